@@ -1,0 +1,50 @@
+import { z } from 'zod';
+import { text } from './fields.ts';
+
+export const Detects = z.strictObject({
+  /** The test's title. */
+  check: text,
+  /** Text in the failed assertion's own message. */
+  fails_with: text,
+  /** Pins the wrong value. A list or map written without quotes means its JSON. */
+  received: z
+    .preprocess((value) => (typeof value === 'object' ? JSON.stringify(value) : value), text)
+    .optional(),
+});
+export type Detects = z.infer<typeof Detects>;
+
+/** `case.yaml` */
+export const CaseFile = z.strictObject({
+  version: z.literal(1),
+  title: text,
+  /** An added host's name, or a folder relative to this file. */
+  host: text,
+  /** The kind of bug, by which the catalog lists it. */
+  kind: text.optional(),
+  signature: z.strictObject({
+    inputs: text,
+    precondition: text,
+    assertion_that_fails: text,
+    actual_output: text,
+    env: text,
+  }),
+  detects: z.array(Detects).min(1),
+  expected_because: text.optional(),
+});
+export type CaseFile = z.infer<typeof CaseFile>;
+
+export const ProbeKind = z.enum(['partial', 'stub', 'overreach', 'alternative']);
+export type ProbeKind = z.infer<typeof ProbeKind>;
+
+/** The tree that a copy holds. `patched` is a fix under grading. */
+export const State = z.enum(['clean', 'buggy', 'fixed', ...ProbeKind.options, 'patched']);
+export type State = z.infer<typeof State>;
+
+export const Check = z.object({
+  /** File, describe blocks and title, joined by ` › `. */
+  id: z.string(),
+  title: z.string(),
+  /** False for a control. */
+  detects: z.boolean(),
+});
+export type Check = z.infer<typeof Check>;

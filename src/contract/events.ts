@@ -1,0 +1,90 @@
+import { z } from 'zod';
+import { Check, State } from './case.ts';
+import { sha256 } from './fields.ts';
+
+export const JobKind = z.enum(['baseline', 'qualify', 'grade', 'replay']);
+export type JobKind = z.infer<typeof JobKind>;
+
+export const PlannedCopy = z.object({
+  /** `clean`, `buggy 2`, or a probe's file name without `.patch`. */
+  id: z.string(),
+  state: State,
+  rounds: z.number(),
+  suite: z.boolean(),
+});
+export type PlannedCopy = z.infer<typeof PlannedCopy>;
+
+export const Phase = z.enum(['install', 'build', 'prepare', 'start', 'suite', 'round']);
+export type Phase = z.infer<typeof Phase>;
+
+export const Outcome = z.enum(['passed', 'failed', 'timedOut', 'skipped']);
+export type Outcome = z.infer<typeof Outcome>;
+
+/** What ran a job's copies. */
+export const Environment = z.object({
+  sandbox: z.enum(['local', 'docker']),
+  platform: z.string(),
+  /** Versions by name: bugwalk, node, playwright, browser and so on. */
+  tools: z.record(z.string(), z.string()),
+});
+export type Environment = z.infer<typeof Environment>;
+
+const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), ...shape });
+const copy = z.string();
+
+/** Fields typed `sha256` name blobs. */
+export const JobEvent = z.discriminatedUnion('type', [
+  event('environment', Environment.shape),
+  /** A later plan adds copies to the earlier ones. */
+  event('plan', { copies: z.array(PlannedCopy), checks: z.array(Check) }),
+  event('note', { level: z.enum(['info', 'warning']), text: z.string() }),
+  event('copy_started', { copy }),
+  event('phase_started', { copy, phase: Phase, round: z.number().optional() }),
+  event('phase_ended', {
+    copy,
+    phase: Phase,
+    round: z.number().optional(),
+    ok: z.boolean(),
+    ms: z.number(),
+    log: sha256.optional(),
+  }),
+  /** An install or build that did not run for this copy: it was kept, or the lab lent its own packages. */
+  event('reused', { copy, phase: z.enum(['install', 'build']), from: z.enum(['cache', 'lab']) }),
+  /** Counts over the baseline's tests, or over all tests while a baseline is being taken. */
+  event('suite_ran', { copy, passed: z.number(), failed: z.number(), notRun: z.number(), tests: sha256 }),
+  event('check_ran', {
+    copy,
+    round: z.number(),
+    check: z.string(),
+    outcome: Outcome,
+    ms: z.number(),
+    /** The first error's own message. */
+    message: z.string().optional(),
+    /** The check's requests and replies, as a JSON list of `Exchange`. */
+    traffic: sha256.optional(),
+  }),
+  /** A copy is `dropped` when an earlier stage has already decided the verdict, or the job was stopped. */
+  event('copy_ended', {
+    copy,
+    status: z.enum(['ran', 'failed', 'dropped']),
+    observations: sha256.optional(),
+  }),
+]);
+export type JobEvent = z.infer<typeof JobEvent>;
+
+/** An event as the journal holds it. `seq` rises within a job; `at` is in milliseconds since 1970. */
+export type Entry = JobEvent & { seq: number; at: number };
+
+export const Job = z.object({
+  id: z.string(),
+  kind: JobKind,
+  /** The case's folder, the host's name or the export's folder. */
+  subject: z.string(),
+  status: z.enum(['running', 'finished', 'failed', 'interrupted']),
+  startedAt: z.number(),
+  endedAt: z.number().nullable(),
+  /** A `Qualification` or `Grade` once finished, `{error}` once failed. */
+  result: z.unknown(),
+});
+export type Job = z.infer<typeof Job>;

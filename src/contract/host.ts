@@ -1,0 +1,113 @@
+import { z } from 'zod';
+import { listOf, text } from './fields.ts';
+
+const port = z.number().int().min(1).max(65535);
+const seconds = z.number().positive().max(86_400);
+const folder = text.refine(
+  (path) => !/^([\\/]|[A-Za-z]:)/.test(path) && !path.split(/[\\/]/).includes('..'),
+  {
+    error: 'must be a folder inside the app, written relative to it',
+  },
+);
+
+export const Suite = z.strictObject({
+  /** Tells suites apart when a host has several. */
+  name: text.optional(),
+  /** `junit` and `jest` commands write JUnit XML or Jest's JSON to `$REPORT_FILE`. */
+  runner: z.enum(['playwright', 'junit', 'jest']),
+  command: text,
+  /** Run instead of `command` on a machine with no browser. */
+  without_browser: text.optional(),
+  dir: folder.optional(),
+  /** Who starts the app for this suite. Left out, the baseline finds out. */
+  server: z.enum(['lab', 'own']).optional(),
+});
+export type Suite = z.infer<typeof Suite>;
+
+/** `bugwalk.yaml` */
+export const HostFile = z.strictObject({
+  version: z.literal(1),
+  name: text.refine((name) => /^[\p{L}\p{N}][\p{L}\p{M}\p{N} ._-]{0,79}$/u.test(name), {
+    error: 'may hold only letters, digits, spaces, dots, dashes and underscores, 80 at most',
+  }),
+  /** The subfolder in which build, migrate, seed, start and the suites run. Install runs at the top. */
+  dir: folder.optional(),
+  /** A version or a range, as in package.json's `engines`. */
+  node: text.optional(),
+  /** `pnpm@10` or `yarn@1`, as in package.json's `packageManager`. */
+  package_manager: text
+    .refine((name) => /^(pnpm|yarn)(@\d[\w.+-]*)?$/.test(name), { error: 'must look like pnpm@10 or yarn@1' })
+    .optional(),
+  install: text.optional(),
+  build: text.optional(),
+  services: listOf(z.literal('postgres')).optional(),
+  migrate: text.optional(),
+  seed: text.optional(),
+  start: text,
+  ready: text
+    .refine((path) => /^\/\S*$/.test(path), { error: 'must be a path such as /health' })
+    .default('/'),
+  /** Where the app listens if it ignores `PORT`. */
+  port: port.optional(),
+  /** Other fixed ports that the app or its suites listen on. */
+  ports: listOf(port).optional(),
+  env: z
+    .record(
+      z.string().regex(/^[A-Za-z_]\w*$/),
+      z.union([z.string(), z.number(), z.boolean()]).transform(String),
+    )
+    .optional(),
+  suite: listOf(Suite),
+  source: listOf(text),
+  tests: listOf(text).optional(),
+  limits: z
+    .strictObject({
+      install_seconds: seconds.optional(),
+      build_seconds: seconds.optional(),
+      start_seconds: seconds.optional(),
+      suite_seconds: seconds.optional(),
+      check_seconds: seconds.optional(),
+    })
+    .optional(),
+});
+export type HostFile = z.infer<typeof HostFile>;
+
+/** A suite's test. Its identity is all of these, joined by `testId`. */
+export const TestName = z.object({
+  suite: z.string(),
+  file: z.string(),
+  path: z.array(z.string()),
+  title: z.string(),
+  /** Counts from 1 among tests that are otherwise named alike. */
+  occurrence: z.number(),
+});
+export type TestName = z.infer<typeof TestName>;
+
+export const testId = (test: TestName): string =>
+  JSON.stringify([test.suite, test.file, test.path, test.title, test.occurrence]);
+
+export function testLabel(test: TestName): string {
+  const label = [test.suite, test.file, ...test.path, test.title].filter(Boolean).join(' › ');
+  return test.occurrence > 1 ? `${label} (${test.occurrence})` : label;
+}
+
+/** What three runs of the suite on clean code showed. It holds no timings, because it goes into bundles. */
+export const Baseline = z.object({
+  /** Tests that passed every time. */
+  passed: z.array(TestName),
+  /** `flickers` passed at least once; the others never did. */
+  setAside: z.array(TestName.extend({ why: z.enum(['fails', 'flickers', 'skipped']) })),
+  /** Entries that are no tests (a file that does not load, say) and failed on clean code. */
+  faults: z.array(z.string()),
+  /** One a suite: who starts the app. */
+  servers: z.array(z.enum(['lab', 'own'])),
+  /** Fixed ports that the app or its suites were seen to use. */
+  ports: z.array(port),
+  /** Whether a browser was there for the suite. */
+  browser: z.boolean(),
+});
+export type Baseline = z.infer<typeof Baseline>;
+
+/** How long clean code takes on this machine, in milliseconds. Timeouts scale from it. */
+export const Pace = z.object({ start: z.number(), suites: z.array(z.number()) });
+export type Pace = z.infer<typeof Pace>;

@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import { Outcome } from './events.ts';
+import { TestName } from './host.ts';
+
+export const TestResult = TestName.extend({ outcome: Outcome, message: z.string().optional() });
+export type TestResult = z.infer<typeof TestResult>;
+
+export const SuiteRun = z.object({
+  tests: z.array(TestResult),
+  /** Failures that belong to no test: a file that does not load, a parent's own assertion. */
+  faults: z.array(z.string()),
+  /** Why a suite gave no results, with the end of its output. Advice only, never evidence. */
+  silence: z.string().optional(),
+});
+export type SuiteRun = z.infer<typeof SuiteRun>;
+
+const Message = z.object({
+  headers: z.record(z.string(), z.union([z.string(), z.array(z.string()), z.undefined()])),
+  /** Base64 of the body's first 64 KiB. */
+  body: z.string(),
+  bytes: z.number(),
+});
+
+/** One request through the recording proxy. It has no reply if the connection broke. */
+export const Exchange = z.object({
+  method: z.string(),
+  url: z.string(),
+  request: Message,
+  reply: Message.extend({ status: z.number() }).optional(),
+});
+export type Exchange = z.infer<typeof Exchange>;
+
+export const CheckResult = z.object({
+  id: z.string(),
+  outcome: Outcome,
+  /** Messages without their code frames. */
+  errors: z.array(z.object({ message: z.string(), assertion: z.boolean() })),
+  /** The 5xx statuses that the app answered during this check. */
+  serverErrors: z.array(z.number()),
+});
+export type CheckResult = z.infer<typeof CheckResult>;
+
+/** All that one copy showed. */
+export const Observations = z.object({
+  /** What stopped the copy before its end. */
+  failure: z
+    .object({
+      code: z.enum(['install_failed', 'build_failed', 'start_failed', 'test_not_run', 'timeout']),
+      message: z.string(),
+    })
+    .optional(),
+  suite: SuiteRun.optional(),
+  rounds: z.array(z.array(CheckResult)),
+});
+export type Observations = z.infer<typeof Observations>;

@@ -1,0 +1,52 @@
+import picomatch from 'picomatch';
+import type { HostFile } from '../../contract/host.ts';
+
+/** The usual test folders and names, their helpers and runner configs. A host's `tests` adds to them. */
+const TESTS = [
+  '**/{test,tests,__tests__,__mocks__,__snapshots__,spec,specs,e2e,cypress,playwright}/**',
+  '**/*.{test,spec,e2e,e2e-spec,cy}.*',
+  '**/*[-_]{test,spec}.*',
+  '**/test.{js,cjs,mjs,ts}',
+  '**/test[-_]*.{js,cjs,mjs,ts,tsx,py}',
+  '**/{test-utils,test-helpers,testUtils,testHelpers}/**',
+  '**/{setupTests,testUtils,testHelpers}.*',
+  '**/{playwright,vitest,jest,cypress}*.{config,setup,workspace}.*',
+  '**/{.mocharc*,conftest.py,pytest.ini,tox.ini}',
+];
+
+/** What says how the app is installed and run. A patch may never change it, whatever `source` says. */
+const SET_UP = [
+  'bugwalk.{yaml,yml}',
+  '**/{package.json,package-lock.json,npm-shrinkwrap.json,pnpm-lock.yaml,pnpm-workspace.yaml,yarn.lock}',
+  '**/{.npmrc,.yarnrc,.yarnrc.yml,.pnpmfile.cjs}',
+  '**/{requirements*.txt,pyproject.toml,setup.py,setup.cfg,poetry.lock,uv.lock}',
+];
+
+export interface Scope {
+  isTest(path: string): boolean;
+  /** Whether a bug or a fix may land here. */
+  isSource(path: string): boolean;
+}
+
+export function scopeOf(file: Pick<HostFile, 'source' | 'tests'>): Scope {
+  const isTest = matcher([...TESTS, ...(file.tests ?? [])]);
+  const isSetUp = matcher(SET_UP);
+  const inSource = matcher(file.source);
+  return { isTest, isSource: (path) => inSource(path) && !isTest(path) && !isSetUp(path) };
+}
+
+/** A plain folder stands for all below it, and a glob that starts with `!` takes paths back out. */
+function matcher(globs: string[]): (path: string) => boolean {
+  const expand = (glob: string) => {
+    const plain = glob
+      .replace(/^!?(\.[\\/])?/, '')
+      .replace(/\\(?=[\w*])/g, '/')
+      .replace(/\/$/, '');
+    return plain === '.' ? ['**'] : picomatch.scan(plain).isGlob ? [plain] : [plain, `${plain}/**`];
+  };
+  const matches = picomatch(globs.filter((glob) => !glob.startsWith('!')).flatMap(expand), {
+    dot: true,
+    ignore: globs.filter((glob) => glob.startsWith('!')).flatMap(expand),
+  });
+  return (path) => matches(path);
+}

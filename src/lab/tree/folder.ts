@@ -1,0 +1,132 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { lstat, mkdir, readdir, readFile, realpath, stat, writeFile } from 'node:fs/promises';
+import { basename, dirname, join, sep } from 'node:path';
+import { promisify } from 'node:util';
+import ignore, { type Ignore } from 'ignore';
+import { InputError } from '../base/errors.ts';
+import { decodeText } from '../base/text.ts';
+import { inMiB, LIMITS } from './limits.ts';
+import { treeFile, unsafePath, type Tree, type TreeFile } from './tree.ts';
+
+const NEVER = new Set(['.git', 'node_modules', '.venv', '__pycache__', '.pytest_cache', '.DS_Store']);
+
+export interface Folder {
+  tree: Tree;
+  /** Paths that were left out although nothing ignores them, each with the reason. */
+  leftOut: { path: string; why: string }[];
+  /** Paths that git tracks, if the folder is a repository. */
+  tracked: Set<string>;
+}
+
+export interface ReadOptions {
+  /** Leaves out a file or a whole folder. */
+  skip?: (path: string) => boolean;
+  /** Read even where a .gitignore covers them, as files that git tracks are. */
+  known?: Iterable<string>;
+}
+
+/** Reads a folder as git would see it, whether or not it is a repository. It never writes there. */
+export async function readFolder(dir: string, { skip, known = [] }: ReadOptions = {}): Promise<Folder> {
+  const root = await realpath(dir);
+  const tracked = await trackedFiles(root);
+  const always = withParents([...tracked, ...known]);
+  const tree = new Map<string, TreeFile>();
+  const leftOut: Folder['leftOut'] = [];
+  let total = 0;
+
+  async function add(path: string): Promise<void> {
+    const full = join(root, path);
+    const why = unsafePath(path) ?? (await whyNotAFile(root, full));
+    if (why) return void leftOut.push({ path, why });
+    const { size, mode } = await stat(full);
+    total += size;
+    if (size > LIMITS.fileBytes) throw tooLarge(dir, `${path} is over ${inMiB(LIMITS.fileBytes)}`);
+    if (total > LIMITS.treeBytes) throw tooLarge(dir, `it holds over ${inMiB(LIMITS.treeBytes)}`);
+    if (tree.size >= LIMITS.files) throw tooLarge(dir, `it holds over ${LIMITS.files} files`);
+    tree.set(path, treeFile(await readFile(full), (mode & 0o100) !== 0));
+  }
+
+  async function walk(prefix: string, inherited: Rule[], ignoredAbove: boolean): Promise<void> {
+    const rules = [...inherited, ...(await ruleIn(root, prefix))];
+    for (const entry of await readdir(join(root, prefix), { withFileTypes: true })) {
+      const path = prefix + entry.name;
+      if (NEVER.has(entry.name) || skip?.(path)) continue;
+      const ignored = ignoredAbove || isIgnored(rules, entry.isDirectory() ? `${path}/` : path);
+      if (ignored && !always.has(path)) continue;
+      if (!entry.isDirectory()) await add(path);
+      else if (!existsSync(join(root, path, 'pyvenv.cfg'))) await walk(`${path}/`, rules, ignored);
+    }
+  }
+
+  await walk('', [], false);
+  return { tree, leftOut, tracked };
+}
+
+export async function writeFolder(dir: string, tree: Tree): Promise<void> {
+  await mkdir(dir, { recursive: true });
+  for (const [path, file] of tree) {
+    await mkdir(dirname(join(dir, path)), { recursive: true });
+    await writeFile(join(dir, path), file.bytes, { mode: file.executable ? 0o755 : 0o644 });
+  }
+}
+
+/** Reads a file that someone handed in, refusing it unread if it is over the limit. */
+export async function readLimited(path: string, limit: number): Promise<Buffer> {
+  const info = await stat(path).catch(() => undefined);
+  if (!info?.isFile()) throw new InputError(`${path} ${info ? 'is not a file' : 'does not exist'}.`);
+  if (info.size > limit) {
+    throw new InputError(
+      `${path} is ${inMiB(info.size)}; the limit for ${basename(path)} is ${inMiB(limit)}.`,
+    );
+  }
+  return readFile(path);
+}
+
+interface Rule {
+  prefix: string;
+  patterns: Ignore;
+}
+
+async function ruleIn(root: string, prefix: string): Promise<Rule[]> {
+  const bytes = await readFile(join(root, prefix, '.gitignore')).catch(() => undefined);
+  if (!bytes) return [];
+  return [
+    { prefix, patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(decodeText(bytes)) },
+  ];
+}
+
+function isIgnored(rules: Rule[], path: string): boolean {
+  return rules.reduce((ignored, { prefix, patterns }) => {
+    const result = patterns.test(path.slice(prefix.length));
+    return result.ignored || (ignored && !result.unignored);
+  }, false);
+}
+
+/** A link counts as a file when it leads to one inside the folder. */
+async function whyNotAFile(root: string, full: string): Promise<string | undefined> {
+  const info = await lstat(full);
+  if (info.isFile()) return undefined;
+  if (!info.isSymbolicLink()) return 'is not a regular file';
+  const target = await realpath(full).catch(() => '');
+  return target.startsWith(root + sep) && (await stat(target)).isFile()
+    ? undefined
+    : 'is a link to a folder, or to something outside';
+}
+
+async function trackedFiles(root: string): Promise<Set<string>> {
+  if (!existsSync(join(root, '.git'))) return new Set();
+  const args = ['-c', 'core.fsmonitor=false', 'ls-files', '-z'];
+  const listing = await promisify(execFile)('git', args, { cwd: root, maxBuffer: LIMITS.reportBytes }).catch(
+    () => ({ stdout: '' }),
+  );
+  return new Set(listing.stdout.split('\0').filter(Boolean));
+}
+
+const withParents = (paths: string[]): Set<string> =>
+  new Set(
+    paths.flatMap((path) => path.split('/').map((_, index, parts) => parts.slice(0, index + 1).join('/'))),
+  );
+
+const tooLarge = (dir: string, why: string) =>
+  new InputError(`${dir} is too large: ${why}. List what the app does not need in a .gitignore.`);
