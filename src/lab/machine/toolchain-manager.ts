@@ -1,0 +1,98 @@
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import semver from 'semver';
+import which from 'which';
+import { z } from 'zod';
+import type { HostFile } from '../../contract/host.ts';
+import { InputError, MachineError, messageOf } from '../base/errors.ts';
+import { findOrInstall, outputOf, toolsIn, type Tool, type ToolOptions } from './toolchain-store.ts';
+
+interface Wanted {
+  name: 'pnpm' | 'yarn';
+  range: string;
+}
+
+const BIN = 'node_modules/.bin';
+const Manifest = z.object({
+  name: z.enum(['pnpm', '@pnpm/exe', 'yarn', '@yarnpkg/cli-dist']),
+  version: z.string(),
+  engines: z.object({ node: z.string().optional() }).optional(),
+});
+
+/** The package managers that a host file states, or names in a command. */
+export function managersOf(file: HostFile): Wanted[] {
+  const suites = file.suite.flatMap((suite) => [suite.command, suite.without_browser]);
+  const commands = [file.install, file.build, file.migrate, file.seed, file.start, ...suites].join('\n');
+  const [stated, version] = file.package_manager?.split(/[@+]/) ?? [];
+  return (['pnpm', 'yarn'] as const)
+    .filter((name) => name === stated || new RegExp(`(^|[\\s;&|("'])${name}($|[\\s;&|)"'])`).test(commands))
+    .map((name) => ({ name, range: rangeOf(name, name === stated ? version : undefined) }));
+}
+
+/** pnpm keeps an exact version: any other would try to download the one that package.json names. */
+function rangeOf(name: Wanted['name'], version: string | undefined): string {
+  if (version === undefined) return name === 'yarn' ? '1' : '*';
+  if (!semver.validRange(version)) {
+    throw new InputError(`The host file's package_manager has no valid version. Write one like ${name}@4.`);
+  }
+  return name === 'yarn' ? String(parseInt(version)) : version;
+}
+
+export async function provideManager(
+  toolsDir: string,
+  wanted: Wanted,
+  node: Tool,
+  options: ToolOptions,
+): Promise<Tool> {
+  const { name, range } = wanted;
+  const usable = (folder: string): Tool[] => {
+    const manifest = manifestBehind(join(folder, name));
+    const fits = manifest && semver.satisfies(manifest.version, range);
+    return fits && semver.satisfies(node.version, manifest.engines?.node ?? '*')
+      ? [{ name, version: manifest.version, folder }]
+      : [];
+  };
+  const onPath = (which.sync(name, { all: true, nothrow: true }) ?? [])
+    .map((program) => dirname(program))
+    .filter((folder) => !holdsOtherNode(folder, node))
+    .flatMap(usable);
+  const stored = () => toolsIn(toolsDir, `${name}-`, BIN, name).flatMap(({ folder }) => usable(folder))[0];
+  return (
+    onPath[0] ?? findOrInstall(toolsDir, name, stored, (folder) => install(folder, wanted, node, options))
+  );
+}
+
+/** The makers' package that a program belongs to. A shim, which needs the user's HOME or a network, has none. */
+function manifestBehind(program: string): z.infer<typeof Manifest> | undefined {
+  try {
+    const folder = dirname(realpathSync(program));
+    const file = [folder, dirname(folder)].map((dir) => join(dir, 'package.json')).find(existsSync);
+    return file ? Manifest.parse(JSON.parse(readFileSync(file, 'utf8'))) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function holdsOtherNode(folder: string, node: Tool): boolean {
+  const beside = join(folder, 'node');
+  return existsSync(beside) && realpathSync(beside) !== realpathSync(join(node.folder, 'node'));
+}
+
+/** npm runs on the chosen Node, so that it picks a version whose `engines` allows that Node. */
+async function install(folder: string, { name, range }: Wanted, node: Tool, options: ToolOptions) {
+  const { signal } = options;
+  const spec = `${name === 'yarn' && range !== '1' ? '@yarnpkg/cli-dist' : name}@${range}`;
+  const env = { ...process.env, PATH: [node.folder, process.env.PATH].join(delimiter) };
+  options.note(`Getting ${spec} with npm. This happens once.`);
+  try {
+    const flags = ['--global=false', '--engine-strict', '--no-audit', '--no-fund', '--loglevel=error'];
+    await outputOf('npm', ['install', '--prefix', folder, ...flags, spec], { cwd: folder, env, signal });
+    return await outputOf(join(folder, BIN, name), ['--version'], { cwd: folder, env, signal });
+  } catch (error) {
+    signal.throwIfAborted();
+    throw new MachineError(
+      `This host needs ${spec} on Node ${node.version}, and npm could not install it. Run ` +
+        `"npm install --global ${spec}", or change package_manager or node in the host file.\n${messageOf(error)}`,
+    );
+  }
+}
