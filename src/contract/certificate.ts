@@ -1,0 +1,76 @@
+import { z } from 'zod';
+import { sha256 } from './fields.ts';
+
+/** The export folder's format. It rises only when an older release could no longer read an export. */
+export const EXPORT_FORMAT = 1;
+
+const count = z.number().int().nonnegative();
+
+export const TreeIds = z.object({ clean: sha256, buggy: sha256, case: sha256 });
+export type TreeIds = z.infer<typeof TreeIds>;
+
+export const CertifiedCopy = z.object({
+  /** The state and a number: `buggy 2`, `stub 1`. */
+  name: z.string(),
+  state: z.string(),
+  /** Only probes have it. */
+  madeByLab: z.boolean().optional(),
+  /** The rounds that really ran. */
+  rounds: count,
+  /** Counts over the baseline's tests. Empty if the suite did not run on this copy. */
+  suiteRuns: z.array(z.object({ passed: count, failed: count, notRun: count })),
+  /** For each check, how many rounds ended each way. */
+  checks: z.array(
+    z.object({ name: z.string(), passed: count, failed: count, timedOut: count, skipped: count }),
+  ),
+  /** Installs and builds that did not run for this copy. */
+  reused: z.array(z.object({ phase: z.string(), from: z.string() })),
+});
+export type CertifiedCopy = z.infer<typeof CertifiedCopy>;
+
+/**
+ * The predicate of the signed statement. Later releases may add fields, and new states, phases and
+ * sandboxes, within the same format: so unknown fields are dropped, and those names are plain strings.
+ */
+export const Certificate = z.object({
+  format: z.literal(EXPORT_FORMAT),
+  verdict: z.literal('qualified'),
+  profile: z.literal('admission'),
+  /** Null when it would give away a check or a changed file. */
+  title: z.string().nullable(),
+  host: z.string(),
+  trees: TreeIds,
+  /** Named `check 1`, `check 2` and so on, in the order of the grader bundle's manifest. */
+  checks: z.array(z.object({ name: z.string(), role: z.enum(['detects', 'control']) })),
+  copies: z.array(CertifiedCopy),
+  baseline: z.object({
+    passed: count,
+    /** A name is null when it would give away a check or a changed file. */
+    setAside: z.array(z.object({ name: z.string().nullable(), why: z.string() })),
+    /** How many entries that are no tests failed on clean code. */
+    faults: count,
+    /** Whether an earlier job took it. */
+    reused: z.boolean(),
+  }),
+  /** Whether the suite ran with a browser. */
+  browser: z.boolean(),
+  environment: z.object({
+    sandbox: z.string(),
+    platform: z.string(),
+    tools: z.record(z.string(), z.string()),
+  }),
+  models: z.array(z.object({ name: z.string() })),
+  timings: z.object({
+    startedAt: z.iso.datetime(),
+    totalMs: count,
+    /** Summed over the copies, which run side by side. */
+    phasesMs: z.record(z.string(), count),
+  }),
+  spendUsd: z.number().nonnegative(),
+  /** Whether a person approved the report. */
+  reportApproved: z.boolean(),
+  caveats: z.array(z.string()),
+  /** The digest of certificate.html. */
+  page: z.object({ sha256 }),
+});
+export type Certificate = z.infer<typeof Certificate>;

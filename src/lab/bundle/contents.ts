@@ -1,0 +1,33 @@
+import type { CaseFile, Check } from '../../contract/case.ts';
+import type { TreeIds } from '../../contract/certificate.ts';
+import type { Baseline, HostFile } from '../../contract/host.ts';
+import { InputError } from '../base/errors.ts';
+import { decodeText } from '../base/text.ts';
+import { treeId, type Tree } from '../tree/tree.ts';
+
+/** All that an export carries: enough to grade a fix and to replay the case. */
+export interface Contents {
+  /** bugwalk.yaml as text. */
+  hostText: string;
+  hostFile: HostFile;
+  clean: Tree;
+  buggy: Tree;
+  /** The exact bytes of case.yaml, bug.patch, fix.patch, report.md, the checks and the probes. */
+  caseFiles: Tree;
+  caseFile: CaseFile;
+  checks: Check[];
+  baseline: Baseline;
+}
+
+export const treeIdsOf = ({ clean, buggy, caseFiles }: Contents): TreeIds => ({
+  clean: treeId(clean),
+  buggy: treeId(buggy),
+  case: treeId(caseFiles),
+});
+
+/** The report as the agent gets it: UTF-8 with plain line ends, however it was saved. */
+export function reportOf({ caseFiles }: Contents): string {
+  const report = caseFiles.get('report.md');
+  if (!report) throw new InputError('The case has no report.md. Write there what a user would report.');
+  return decodeText(report.bytes);
+}

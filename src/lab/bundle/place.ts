@@ -1,0 +1,52 @@
+import { randomUUID } from 'node:crypto';
+import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { codeOf, InputError, MachineError, messageOf } from '../base/errors.ts';
+import { someOf } from '../base/text.ts';
+import { AGENT, CERTIFICATE, EXPORT_FILES, GRADER, SUMS, type ExportFile } from './format.ts';
+
+const DRAFT = '.bugwalk-export-';
+const BAD_PLACE = ['EACCES', 'EPERM', 'EROFS', 'ENOENT', 'ENOTDIR', 'EEXIST', 'ENOTEMPTY', 'ENAMETOOLONG'];
+
+/**
+ * Writes an export's files into a draft folder, then renames. A folder that exists stays in place, because it
+ * may be a mount, a link or a shell's working folder; it lacks SHA256SUMS until the other files are all new.
+ */
+export async function placeFiles(dir: string, files: Record<ExportFile, Buffer>): Promise<void> {
+  try {
+    const exists = await checkFolder(dir);
+    const draft = join(exists ? dir : dirname(dir), DRAFT + randomUUID());
+    await mkdir(draft, { recursive: true });
+    try {
+      for (const name of EXPORT_FILES) await writeFile(join(draft, name), files[name], { flush: true });
+      if (!exists) return await rename(draft, dir);
+      await rm(join(dir, SUMS), { force: true });
+      for (const name of EXPORT_FILES) await rename(join(draft, name), join(dir, name));
+    } finally {
+      await rm(draft, { recursive: true, force: true });
+    }
+  } catch (error) {
+    const code = codeOf(error);
+    if (!code) throw error;
+    const cause = `The export cannot be written to ${dir} (${messageOf(error)}).`;
+    throw BAD_PLACE.includes(code)
+      ? new InputError(`${cause} Choose another folder.`)
+      : new MachineError(`${cause} Check that the disk works and has room.`);
+  }
+}
+
+/** Whether the folder exists. It refuses one that is neither empty nor an earlier export. */
+async function checkFolder(dir: string): Promise<boolean> {
+  const entries = await readdir(dir, { withFileTypes: true }).catch((error: unknown) => {
+    if (codeOf(error) !== 'ENOENT') throw error;
+  });
+  if (!entries) return false;
+  const names = entries.map(({ name }) => name).filter((name) => !name.startsWith(DRAFT));
+  const holdsExport =
+    [AGENT, GRADER, CERTIFICATE].every((name) => names.includes(name)) &&
+    !entries.some((entry) => entry.isDirectory() && EXPORT_FILES.some((name) => name === entry.name));
+  if (names.length === 0 || holdsExport) return true;
+  throw new InputError(
+    `${dir} is not an earlier export, and it holds ${someOf(names)}. Choose a new or empty folder.`,
+  );
+}

@@ -1,0 +1,55 @@
+import type { HostFile, Suite } from '../../contract/host.ts';
+import { compare } from '../base/text.ts';
+
+/** RUNNING.md. It comes from the host file alone, so it can say nothing about the bug. */
+export function runningGuide(host: HostFile): string {
+  const inFolder = (dir?: string) => `in \`${dir ? `app/${dir}` : 'app'}\``;
+  const step = (heading: string, command: string | undefined, dir?: string) =>
+    command ? [`## ${heading}`, `Run ${inFolder(dir)}:`, block(command, 'sh')] : [];
+  const suiteStep = (suite: Suite) => [
+    `${suite.name ? `For the suite "${suite.name}", run` : 'Run'} ${inFolder(suite.dir ?? host.dir)}:`,
+    block(suite.command, 'sh'),
+    suite.without_browser && ['With no browser:', block(suite.without_browser, 'sh')],
+  ];
+  const env = Object.entries(host.env ?? {}).sort(([a], [b]) => compare(a, b));
+
+  const paragraphs = [
+    `# Running ${host.name}`,
+    '`app/` holds the app. `REPORT.md` says what a user saw go wrong. Find the cause and fix it.',
+    host.node && `The app needs Node ${host.node}.`,
+    host.package_manager && `Its package manager is ${host.package_manager}.`,
+    host.services?.includes('postgres') && 'It needs an empty PostgreSQL database, named by `DATABASE_URL`.',
+    env.length > 0 && [
+      'Set these variables for every command:',
+      block(env.map(([name, value]) => `${name}=${value}`).join('\n')),
+    ],
+    step('Install', host.install),
+    step('Build', host.build, host.dir),
+    step('Migrate', host.migrate, host.dir),
+    step('Seed', host.seed, host.dir),
+    step('Start', host.start, host.dir),
+    `${host.port ? `The app listens on port ${host.port}` : 'Set `PORT` to a free port'}. Set \`DATA_DIR\` to an empty folder. The app is ready when \`${host.ready}\` answers with a 2xx status.`,
+    '## Test',
+    "Set `BASE_URL` to the running app's address, unless the suite starts the app itself. Where a command names `REPORT_FILE`, set it to a file that the command may write.",
+    host.suite.flatMap(suiteStep),
+    '## Where a fix may land',
+    'Only changes to these paths in `app` count:',
+    block(host.source.join('\n')),
+    'Changes to anything else are left out. So are changes to tests, their helpers and configuration, package manifests and lock files, wherever they are.',
+    host.tests && ['These paths count as tests too:', block(host.tests.join('\n'))],
+    '## Hand in a patch',
+    'Hand in one unified diff, with paths relative to `app`. Before you change anything, run in `app`:',
+    block('git init -q && git add -A && git commit -q -m start && git tag start', 'sh'),
+    'When you are done:',
+    block('git add -A && git diff --cached --binary start > ../fix.patch', 'sh'),
+    "The patch is applied to a fresh copy. It must keep the app's own tests passing, and pass further checks that use the app through HTTP or a browser.",
+  ];
+  return `${paragraphs.flat(2).filter(Boolean).join('\n\n')}\n`;
+}
+
+/** A code block whose fence is longer than any run of backticks inside it. */
+function block(text: string, language = ''): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${text}\n${fence}`;
+}

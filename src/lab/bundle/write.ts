@@ -1,0 +1,46 @@
+import type { KeyObject } from 'node:crypto';
+import { join, resolve } from 'node:path';
+import { sha256 } from '../base/hash.ts';
+import { packArchive, readArchive } from './archive.ts';
+import { audit } from './audit.ts';
+import { agentTree, contentsOf, graderTree } from './bundles.ts';
+import { certify, type QualifiedJob } from './certificate.ts';
+import type { Contents } from './contents.ts';
+import { seal } from './envelope.ts';
+import { AGENT, CERTIFICATE, EXPORT_FILES, GRADER, PAGE, SIGNER, SUMMED, SUMS } from './format.ts';
+import { fingerprint, publicPem } from './key.ts';
+import { renderPage } from './page.ts';
+import { placeFiles } from './place.ts';
+
+/** Packs, audits, signs and writes an export. The caller vouches that the job qualified these very contents. */
+export async function writeExport(
+  out: string,
+  contents: Contents,
+  record: QualifiedJob,
+  key: KeyObject,
+): Promise<{ files: string[]; signer: string; warnings: string[] }> {
+  const evidence = certify(contents, record);
+  const agent = await packArchive(agentTree(contents));
+  const grader = await packArchive(graderTree(contents));
+
+  // The packed bytes are read back as verify will read them, so that nothing is signed which it would refuse.
+  const agentFiles = await readArchive(agent, AGENT);
+  const warnings = audit(agentFiles, contents);
+  contentsOf(agentFiles, await readArchive(grader, GRADER));
+
+  const signer = fingerprint(key);
+  const digests = { [AGENT]: sha256(agent), [GRADER]: sha256(grader) };
+  const page = Buffer.from(renderPage(evidence, digests, signer));
+  const files = {
+    [AGENT]: agent,
+    [GRADER]: grader,
+    [CERTIFICATE]: seal({ ...evidence, page: { sha256: sha256(page) } }, digests, key),
+    [PAGE]: page,
+    [SIGNER]: publicPem(key),
+  };
+  const sums = SUMMED.map((name) => `${sha256(files[name])}  ${name}\n`).join('');
+
+  const dir = resolve(out);
+  await placeFiles(dir, { ...files, [SUMS]: Buffer.from(sums) });
+  return { files: EXPORT_FILES.map((name) => join(dir, name)), signer, warnings };
+}
