@@ -13,6 +13,7 @@ import { quoted } from './format.ts';
 const MTIME = new Date('2000-01-01T00:00:00Z');
 const GZIP_OS = { offset: 9, unknown: 255 };
 const NAME_BYTES = 4096;
+const CHUNK_BYTES = 256 * 1024;
 /** What an archive may hold besides names and contents: each entry's headers, and padding and read-ahead. */
 const OVERHEAD = { entry: 2560, archive: 1024 * 1024 };
 
@@ -37,11 +38,11 @@ export async function readArchive(packed: Buffer, label: string): Promise<Tree> 
   async function* withinAllowance(chunks: AsyncIterable<Buffer>) {
     let seen = 0;
     for await (const chunk of chunks) {
-      seen += chunk.length;
       if (seen > declared + entries.length * OVERHEAD.entry + OVERHEAD.archive) {
         throw new Error('it unpacks to far more than its files hold');
       }
       yield chunk;
+      seen += chunk.length;
     }
   }
 
@@ -58,7 +59,7 @@ export async function readArchive(packed: Buffer, label: string): Promise<Tree> 
 
   try {
     const sink = tar as unknown as NodeJS.WritableStream;
-    await pipeline(Readable.from([packed]), createGunzip(), withinAllowance, sink);
+    await pipeline(Readable.from([packed]), createGunzip({ chunkSize: CHUNK_BYTES }), withinAllowance, sink);
   } catch (error) {
     throw new InputError(`${label} is refused: ${messageOf(error)}.`);
   }

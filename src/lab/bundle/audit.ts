@@ -1,6 +1,8 @@
 import { InputError } from '../base/errors.ts';
 import { decodeText } from '../base/text.ts';
 import { scopeOf } from '../host/scope.ts';
+import { findCleanCode } from '../patch/clean-code.ts';
+import { findLeaks } from '../patch/leaks.ts';
 import { changedPaths, subtree, type Tree } from '../tree/tree.ts';
 import { reportOf, type Contents } from './contents.ts';
 import { quoted } from './format.ts';
@@ -22,15 +24,18 @@ export class AuditError extends InputError {
 /** The whole audit of an agent bundle's files. Answers with warnings, or throws an `AuditError`. */
 export function audit(agent: Tree, contents: Contents): string[] {
   const scope = scopeOf(contents.hostFile);
+  const cleanCode = findCleanCode(contents.clean, contents.buggy, (path) => scope.isSource(path));
   const findings = [
     ...differences(agent, contents),
     ...graderMaterial(agent, contents, (path) => scope.isTest(path)),
+    ...cleanCode.refusals,
+    ...leaks(contents),
   ];
   if (findings.length > 0) throw new AuditError(findings);
-  return [];
+  return cleanCode.warnings;
 }
 
-/** The part of the audit that no release judges otherwise. What counts as a test may change, so all does. */
+/** The part of the audit that every release judges alike, so it does not ask which files are tests. */
 export const exactFindings = (agent: Tree, contents: Contents): string[] => [
   ...differences(agent, contents),
   ...graderMaterial(agent, contents, () => true),
@@ -71,4 +76,15 @@ function graderMaterial(agent: Tree, contents: Contents, isTest: (path: string) 
     if (!original || (isHelper(original) && isHostTest(path.replace(/^app\//, ''), hash))) return [];
     return `${quoted(path)} is a copy of the case's ${quoted(original)}. Keep case files out of the app and the report, then qualify the case again.`;
   });
+}
+
+function leaks(contents: Contents): string[] {
+  const { clean, buggy, caseFiles, caseFile } = contents;
+  const context = { clean, buggy, checks: subtree(caseFiles, 'checks') };
+  const texts = { 'report.md': reportOf(contents), 'The title in case.yaml': caseFile.title };
+  return Object.entries(texts).flatMap(([where, text]) =>
+    findLeaks(text, context).map(
+      (leak) => `${where} ${leak}. Say only what a user would see, then qualify the case again.`,
+    ),
+  );
 }

@@ -39,7 +39,10 @@ export function runningGuide(host: HostFile): string {
     host.tests && ['These paths count as tests too:', block(host.tests.join('\n'))],
     '## Hand in a patch',
     'Hand in one unified diff, with paths relative to `app`. Before you change anything, run in `app`:',
-    block('git init -q && git add -A && git commit -q -m start && git tag start', 'sh'),
+    block(
+      'git init -q && echo node_modules >> .git/info/exclude\ngit add -A && git tag start $(git write-tree)',
+      'sh',
+    ),
     'When you are done:',
     block('git add -A && git diff --cached --binary start > ../fix.patch', 'sh'),
     "The patch is applied to a fresh copy. It must keep the app's own tests passing, and pass further checks that use the app through HTTP or a browser.",

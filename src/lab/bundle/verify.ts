@@ -1,9 +1,10 @@
 import type { KeyObject } from 'node:crypto';
-import { stat } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Certificate } from '../../contract/certificate.ts';
 import { codeOf, InputError, messageOf } from '../base/errors.ts';
+import { isFolder } from '../base/files.ts';
 import { sha256 } from '../base/hash.ts';
 import { withoutBom } from '../base/text.ts';
 import { readLimited } from '../tree/folder.ts';
@@ -33,9 +34,8 @@ const MOST_BYTES: Record<ExportFile, number> = {
 
 /** Checks an export and gives its contents. It reads each file once, writes nothing and runs nothing. */
 export async function verifyExport(dir: string, trustedKeyFile?: string): Promise<Verification> {
-  const info = await stat(dir).catch(() => undefined);
-  if (!info?.isDirectory()) {
-    const why = info ? 'is not a folder' : 'does not exist';
+  if (!(await isFolder(dir))) {
+    const why = existsSync(dir) ? 'is not a folder' : 'does not exist';
     throw new InputError(`${dir} ${why}. Give the folder that \`bugwalk export\` wrote.`);
   }
   const trusted = trustedKeyFile === undefined ? undefined : await trustedSigner(trustedKeyFile);
