@@ -1,0 +1,52 @@
+import { Document, isSeq } from 'yaml';
+import type { HostFile } from '../../contract/host.ts';
+import type { Detected } from './detect.ts';
+
+/** In the order of the file. */
+const COMMENTS: Record<keyof HostFile, string> = {
+  version: 'The format of this file.',
+  name: 'What cases call this host.',
+  dir: 'The folder in which all but install runs.',
+  node: 'The Node versions that the app runs on.',
+  package_manager: 'The lab gets it if this machine lacks it.',
+  install: 'Runs once, on clean code. The only step that may use the network.',
+  build: 'Runs once for each distinct tree.',
+  services: 'postgres gives DATABASE_URL, reset for each start.',
+  migrate: 'Creates the schema.',
+  seed: 'Adds the data that each start begins with.',
+  start: 'Gets PORT, and DATA_DIR: an empty folder.',
+  ready: 'Polled until it answers 2xx.',
+  port: 'The fixed port that the app is reached on. Local copies take turns.',
+  ports: 'Other fixed ports that the app or its suites listen on.',
+  env: 'Given to every command.',
+  suite: "The app's own tests. A junit or jest command writes its report to $REPORT_FILE.",
+  source: 'Where a bug or a fix may land. Tests never count.',
+  tests: 'Tests and helpers, beyond the usual folders and names.',
+  limits: 'How long each step may take.',
+};
+const EXAMPLES = {
+  start: 'node server.js',
+  suite: {
+    runner: 'junit',
+    command: 'node --test --test-reporter=junit --test-reporter-destination="$REPORT_FILE"',
+  },
+  source: ['src/**'],
+};
+
+/** The draft as a host file. What is missing stands as a commented example. */
+export function hostFileText({ draft, missing }: Detected): string {
+  const keys = Object.keys(COMMENTS) as (keyof HostFile)[];
+  const blocks = keys.flatMap((key) => {
+    if (draft[key] !== undefined) return [`# ${COMMENTS[key]}\n${yamlOf(key, draft[key])}`];
+    const gap = missing.find((each) => each.key === key);
+    return gap ? [`${gap.question}\n${yamlOf(key, EXAMPLES[gap.key])}`.replace(/^(?=.)/gm, '# ')] : [];
+  });
+  return blocks.join('\n');
+}
+
+function yamlOf(key: string, value: unknown): string {
+  const document = new Document({ [key]: value });
+  const node = document.get(key);
+  if (isSeq(node)) node.flow = key === 'ports' || key === 'services';
+  return document.toString({ lineWidth: 0, flowCollectionPadding: false });
+}

@@ -1,0 +1,162 @@
+import type { Suite } from '../../contract/host.ts';
+import { at, captures, exists, pathsIn, portsIn, testsIn, textOf, textOfAll } from './files.ts';
+import { dependenciesOf, type Package, type Project } from './packages.ts';
+import { callOf, type Call } from './runners.ts';
+import { expand, splitBuild, stepsOf } from './scripts.ts';
+import { quoted, stepOf, valueOf, type Step } from './shell.ts';
+
+export interface FoundSuite {
+  name: string;
+  runner: Suite['runner'];
+  dir: string;
+  /** Ends in the runner's call. */
+  steps: Step[];
+  build: Step[];
+  /** What the suite starts by itself. */
+  servers: Step[];
+  /** Where its own servers listen. */
+  ports: number[];
+  /** Where it expects an app that it does not start. */
+  appPort?: number;
+}
+
+const TEST_SCRIPT = /^(tests?|e2e|unit|integration|playwright)([:_-]|$)/;
+const VARIANT =
+  /[:_-](watch|ui|debug|headed|cov|coverage|update|snapshots?|report|codegen|install|dev|open|prod|production|staging|live|remote|docker|bench|perf|load)([:_-]|$)/;
+const LOCAL_PORT = /(?:(?:localhost|127\.0\.0\.1):|\bport:\s*)(\d{2,5})\b/g;
+const TAKES_FILE = /^(-[rc]|--(require|import|loader|config|file|env-file|setupFiles))$/;
+
+export function nodeSuites(project: Project, packages: Package[]): FoundSuite[] {
+  const found: { call: Call; before: Step[] }[] = [];
+  const consider = (steps: Step[]) => {
+    const before: Step[] = [];
+    for (const step of steps) {
+      const call = callOf(project, step);
+      if (!call) before.push(step);
+      else if (!found.some((earlier) => covers(project, earlier.call, call)))
+        found.push({ call, before: [...before] });
+    }
+  };
+  for (const pkg of packages) {
+    const scripts = Object.keys(pkg.scripts).filter((name) => TEST_SCRIPT.test(name) && !VARIANT.test(name));
+    for (const name of ['test', ...scripts]) consider(stepsOf(project, pkg, name));
+  }
+  for (const pkg of packages) {
+    for (const step of unscripted(project, pkg)) {
+      const runner = callOf(project, step)?.runner;
+      const isKnown = found.some(
+        ({ call }) => call.runner === runner && (pkg.dir === '.' || [pkg.dir, '.'].includes(call.step.dir)),
+      );
+      if (!isKnown) consider([step]);
+    }
+  }
+  return found.map(({ call, before }) => suiteOf(project, call, before));
+}
+
+/** For an app with no package.json. */
+export const bareSuites = (project: Project): FoundSuite[] =>
+  nodeTestStep(project, '.')
+    .flatMap((step) => callOf(project, step) ?? [])
+    .map((call) => suiteOf(project, call, []));
+
+/** Calls of runners that a package has tests for, whether or not a script names them. */
+function unscripted(project: Project, pkg: Package): Step[] {
+  const { tree } = project;
+  const tests = testsIn(tree, pkg.dir).map((path) => textOf(tree, at(pkg.dir, path)));
+  const hasPlaywright = pathsIn(tree, pkg.dir).some((path) => /^playwright\.config\./.test(path));
+  const hasOthers = tests.some(
+    (text) => /\b(it|test)\(/.test(text) && !/playwright|node:test|\bcy\.|\{ *page\b/.test(text),
+  );
+  const unit = hasOthers && ['vitest', 'jest', 'mocha'].find((name) => dependenciesOf(pkg).includes(name));
+  return [
+    ...(unit ? [stepOf(pkg.dir, unit === 'mocha' ? [unit, '--recursive'] : [unit])] : []),
+    ...(hasPlaywright ? [stepOf(pkg.dir, ['playwright', 'test'])] : []),
+    ...nodeTestStep(project, pkg.dir, dependenciesOf(pkg).includes('tsx')),
+  ];
+}
+
+function nodeTestStep({ tree }: Project, dir: string, hasTsx = false): Step[] {
+  const files = testsIn(tree, dir).filter((path) => /['"]node:test['"]/.test(textOf(tree, at(dir, path))));
+  if (files.length === 0) return [];
+  const typed = files.filter((path) => /\.[cm]?tsx?$/.test(path));
+  return [
+    stepOf(dir, [
+      hasTsx && typed.length > 0 ? 'tsx' : 'node',
+      '--test',
+      ...(typed.length > 0 ? files.map(quoted) : []),
+    ]),
+  ];
+}
+
+/** Whether the later call would only run tests that the earlier one runs. */
+function covers(project: Project, earlier: Call, later: Call): boolean {
+  const isAlike = earlier.runner === later.runner && earlier.step.dir === later.step.dir;
+  if (!isAlike || earlier.configFile !== later.configFile) return false;
+  const [first, second] = [selectionOf(project, earlier), selectionOf(project, later)];
+  // With no file named, Mocha looks in test/ alone.
+  if (first.length === 0)
+    return earlier.runner.name !== 'mocha' || second.length === 0 || earlier.args.includes('--recursive');
+  return second.length > 0 && second.every((path) => first.includes(path));
+}
+
+const selectionOf = ({ tree }: Project, { args, step }: Call): string[] =>
+  args
+    .map((word) => valueOf(word))
+    .filter((value, index) => {
+      const flag = args[index - 1] ?? '';
+      if (
+        /^--(project|selectProjects|testPathPatterns?|dir|grep)\b/.test(value.startsWith('-') ? value : flag)
+      )
+        return true;
+      return (
+        !value.startsWith('-') &&
+        !TAKES_FILE.test(flag) &&
+        (value.includes('*') || exists(tree, at(step.dir, value)))
+      );
+    });
+
+function suiteOf(project: Project, call: Call, before: Step[]): FoundSuite {
+  const { build, rest } = splitBuild(before);
+  const { dir } = call.step;
+  const name = call.runner.name === 'node' ? 'node-test' : call.runner.name;
+  const suite = {
+    name,
+    runner: call.runner.report,
+    dir,
+    steps: [...rest, call.step],
+    build,
+    servers: [],
+    ports: [],
+  };
+  if (call.runner.name === 'playwright') return { ...suite, ...playwrightParts(project, call, rest) };
+  const tests = textOfAll(project.tree, dir, testsIn(project.tree, dir));
+  const expectsApp =
+    !/\.listen\(|spawn\(|fork\(|BASE_URL|env\.PORT|\b(nock|msw|mock\w*)\b/i.test(tests) &&
+    /fetch\(|request\(|axios/.test(tests);
+  return {
+    ...suite,
+    appPort: expectsApp ? portsIn(tests, /http:\/\/(?:localhost|127\.0\.0\.1):(\d+)/g)[0] : undefined,
+  };
+}
+
+function playwrightParts(project: Project, { step, configText }: Call, rest: Step[]): Partial<FoundSuite> {
+  const withEnv = (...env: string[]) => [...rest, { ...step, env: [...step.env, ...env] }];
+  const urlVariable = /baseURL\s*[:=][^\n]*?process\.env\.(\w*URL\w*)/i.exec(configText)?.[1];
+  const toApp = urlVariable && urlVariable !== 'BASE_URL' ? [`${urlVariable}="$BASE_URL"`] : [];
+  const skip = /webServer:\s*process\.env\.(\w+)\s*\?\s*undefined/.exec(configText)?.[1];
+  const followsLab = urlVariable !== undefined || /process\.env\.(PORT|BASE_URL)\b/.test(configText);
+  const ports = portsIn(configText, LOCAL_PORT);
+
+  if (!/\bwebServer\b/.test(configText) || (skip && followsLab)) {
+    const skipping = skip && skip !== urlVariable && skip !== 'BASE_URL' ? [`${skip}=1`] : [];
+    return { steps: withEnv(...skipping, ...toApp), appPort: followsLab ? undefined : ports[0] };
+  }
+  const commands = [...configText.matchAll(/command:[^\n'"`]*(['"`])(.+?)\1/g)].map(
+    (match) => match[2] ?? '',
+  );
+  const servers = commands.flatMap((command) => expand(project, command, step.dir) ?? []);
+  if (/process\.env\.PORT\b/.test(configText) || ports.length === 0) return { servers };
+  // The config waits on fixed ports, so its servers must not move to the lab's.
+  const unset = ['PORT', ...captures(configText, /process\.env\.(BASE_URL)\b/g).slice(0, 1)];
+  return { servers, ports, steps: [stepOf(step.dir, ['unset', ...unset]), ...withEnv()] };
+}
