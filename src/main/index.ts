@@ -1,0 +1,34 @@
+import { app } from 'electron';
+import { join } from 'node:path';
+import { messageOf } from '../lab/base/errors.ts';
+import { relay } from './ipc.ts';
+import { labProcess } from './lab-process.ts';
+import { setMenu } from './menu.ts';
+import { openWindow, registerScheme } from './window.ts';
+
+/** This file runs as out/main/index.cjs. */
+const root = join(__dirname, '..', '..');
+
+app.setName('Bugwalk');
+// Chromium's own files stay out of the workspace, whose default place is also named after the app.
+app.setPath('userData', join(app.getPath('appData'), 'bugwalk-window'));
+registerScheme();
+
+async function start(): Promise<void> {
+  await app.whenReady();
+  setMenu();
+  const window = await openWindow(join(root, 'out'));
+  const lab = labProcess(join(root, 'dist', 'cli', 'child.js'));
+  relay(window, lab);
+
+  app.on('window-all-closed', () => app.quit());
+  app.once('will-quit', (event) => {
+    event.preventDefault();
+    void lab.stop().then(() => app.exit());
+  });
+}
+
+start().catch((error: unknown) => {
+  console.error(messageOf(error));
+  app.exit(3);
+});

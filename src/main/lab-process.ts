@@ -1,0 +1,66 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+/** How long the lab gets to clean up. What it leaves is removed at its next start. */
+const CLEAN_UP_MS = 30_000;
+const LAST_WORDS = 4000;
+
+export interface LabProcess {
+  /** Does nothing if the lab runs. */
+  start(onMessage: (message: string) => void, onStopped: (reason: string) => void): void;
+  send(message: string): void;
+  /** Has the lab cancel its jobs, and waits until it is gone. */
+  stop(): Promise<void>;
+}
+
+/** `npm start` names the Node that it runs on: the lab's native modules were built for that one. */
+function spawnNode(script: string): ChildProcess {
+  const node = process.env.BUGWALK_NODE;
+  return spawn(node ?? process.execPath, [script], {
+    env: node ? process.env : { ...process.env, ELECTRON_RUN_AS_NODE: '1' },
+    stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+    windowsHide: true,
+  });
+}
+
+/** Resolves once the child is gone, with how it ended and the last that it wrote. */
+async function endOf(child: ChildProcess): Promise<string> {
+  let written = '';
+  child.stderr?.setEncoding('utf8').on('data', (text: string) => {
+    written = (written + text).slice(-LAST_WORDS);
+  });
+  const ending = await new Promise<string>((resolve) => {
+    child.on('error', (error) => resolve(`It could not be started: ${error.message}.`));
+    child.once('exit', (code, signal) =>
+      resolve(signal ? `It was ended by ${signal}.` : `It exited with code ${code}.`),
+    );
+  });
+  // Output can arrive just after the exit, and a process that the lab left may hold the pipe open.
+  await sleep(100);
+  return `${ending}\n${written}`.trim();
+}
+
+export function labProcess(script: string): LabProcess {
+  let running: { child: ChildProcess; ended: Promise<void> } | undefined;
+  return {
+    start(onMessage, onStopped) {
+      if (running) return;
+      const child = spawnNode(script).on('message', onMessage);
+      const ended = endOf(child).then((reason) => {
+        running = undefined;
+        onStopped(reason);
+      });
+      running = { child, ended };
+    },
+    // Sending fails only when the lab is gone, which `onStopped` reports.
+    send: (message) => void running?.child.send(message, () => {}),
+    async stop() {
+      if (!running) return;
+      const { child, ended } = running;
+      if (child.connected) child.disconnect();
+      const limit = setTimeout(() => child.kill('SIGKILL'), CLEAN_UP_MS);
+      await ended;
+      clearTimeout(limit);
+    },
+  };
+}

@@ -1,0 +1,53 @@
+import { BrowserWindow, nativeTheme, protocol, type Session, session } from 'electron';
+import { join } from 'node:path';
+import { HEADERS, loadScreens } from '../lab/serve/screens.ts';
+
+const SCHEME = 'bugwalk';
+/** The only page that the window shows. A scheme of our own gives it an origin and real headers. */
+export const PAGE = `${SCHEME}://app/`;
+
+/** Must be called before the app is ready. */
+export function registerScheme(): void {
+  protocol.registerSchemesAsPrivileged([{ scheme: SCHEME, privileges: { standard: true, secure: true } }]);
+}
+
+async function prepare(browsing: Session, folder: string): Promise<void> {
+  const screens = await loadScreens(folder);
+  browsing.protocol.handle(SCHEME, ({ url }) => {
+    const file = url.startsWith(PAGE) ? screens.get(url.slice(PAGE.length)) : undefined;
+    if (!file) return new Response('Not found', { status: 404, headers: HEADERS });
+    return new Response(new Uint8Array(file.body), { headers: { ...HEADERS, 'content-type': file.type } });
+  });
+  browsing.setPermissionRequestHandler((_contents, _permission, answer) => answer(false));
+  browsing.setPermissionCheckHandler(() => false);
+  // The spell checker would download dictionaries.
+  browsing.setSpellCheckerEnabled(false);
+  browsing.setSpellCheckerLanguages([]);
+}
+
+/** Opens the window on the screens that electron-vite built into `out`. */
+export async function openWindow(out: string): Promise<BrowserWindow> {
+  await prepare(session.defaultSession, join(out, 'renderer'));
+  const window = new BrowserWindow({
+    title: 'Bugwalk',
+    width: 1280,
+    height: 800,
+    minWidth: 860,
+    minHeight: 520,
+    useContentSize: true,
+    autoHideMenuBar: true,
+    backgroundColor: nativeTheme.shouldUseDarkColors ? '#16191e' : '#ffffff',
+    webPreferences: {
+      preload: join(out, 'preload', 'index.cjs'),
+      sandbox: true,
+      contextIsolation: true,
+      nodeIntegration: false,
+      webviewTag: false,
+      spellcheck: false,
+    },
+  });
+  window.webContents.on('will-navigate', (event) => event.preventDefault());
+  window.webContents.setWindowOpenHandler(() => ({ action: 'deny' }));
+  void window.loadURL(PAGE);
+  return window;
+}

@@ -1,0 +1,24 @@
+import { CasesScreen } from './cases/CasesScreen.tsx';
+import { bridge, connect, useConnection } from './lab/connection.ts';
+import { Blank } from './ui/Blank.tsx';
+
+export function App() {
+  const lost = useConnection((state) => state.lost);
+  if (lost === null) return <CasesScreen />;
+
+  return (
+    <main className="whole" role="alert">
+      <Blank icon="warning" title={bridge ? 'The lab has stopped' : 'The lab is out of reach'}>
+        <p>
+          {bridge
+            ? 'A job that it was running is interrupted. Finished results are kept.'
+            : 'If bugwalk serve has stopped, run it again and open the new address that it prints.'}
+        </p>
+        {lost && <pre className="output">{lost}</pre>}
+        <button className="primary" autoFocus onClick={connect}>
+          {bridge ? 'Restart the lab' : 'Try again'}
+        </button>
+      </Blank>
+    </main>
+  );
+}

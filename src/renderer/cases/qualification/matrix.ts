@@ -1,0 +1,95 @@
+import type { Check } from '../../../contract/case.ts';
+import type { JobEvent, Phase, PlannedCopy } from '../../../contract/events.ts';
+import { type Cell, checkCells, type CheckRan, suiteCell, type SuiteRan } from './cells.ts';
+
+export interface Progress {
+  status: 'waiting' | 'running' | 'ran' | 'failed' | 'dropped';
+  /** The phase that it is in, or stopped in. */
+  phase: Phase | null;
+  /** Rounds that have ended. */
+  rounds: number;
+}
+
+export interface Row extends Progress {
+  copy: PlannedCopy;
+  /** The suite's, then one for each check. */
+  cells: Cell[];
+}
+
+export interface Matrix {
+  /** Those that detect the bug, then the controls. */
+  checks: Check[];
+  rows: Row[];
+  /** The host's baseline, if this job takes it. */
+  baseline: { done: number; of: number } | null;
+  notes: Extract<JobEvent, { type: 'note' }>[];
+}
+
+interface Seen extends Progress {
+  suite?: SuiteRan;
+  runs: CheckRan[];
+}
+
+function note(seen: Seen, event: Extract<JobEvent, { copy: string }>): void {
+  switch (event.type) {
+    case 'copy_started':
+      seen.status = 'running';
+      break;
+    case 'phase_started':
+      seen.phase = event.phase;
+      break;
+    case 'phase_ended':
+      if (event.phase === 'round') seen.rounds++;
+      break;
+    case 'suite_ran':
+      seen.suite = event;
+      break;
+    case 'check_ran':
+      seen.runs.push(event);
+      break;
+    case 'copy_ended':
+      seen.status = event.status;
+      break;
+    case 'reused':
+  }
+}
+
+const isBaseline = (copy: PlannedCopy) => copy.id.startsWith('baseline');
+
+/** All that the screen shows of a job, from its events alone. `over` is whether the job has ended. */
+export function matrixOf(events: JobEvent[], over: boolean): Matrix {
+  const copies = new Map<string, { copy: PlannedCopy; seen: Seen }>();
+  const listed = new Map<string, Check>();
+  const notes: Matrix['notes'] = [];
+
+  for (const event of events) {
+    if (event.type === 'plan') {
+      for (const check of event.checks) listed.set(check.id, check);
+      for (const copy of event.copies) {
+        copies.set(copy.id, { copy, seen: { status: 'waiting', phase: null, rounds: 0, runs: [] } });
+      }
+    } else if (event.type === 'note') {
+      notes.push(event);
+    } else if ('copy' in event) {
+      const planned = copies.get(event.copy);
+      if (planned) note(planned.seen, event);
+    }
+  }
+
+  const checks = [...listed.values()].sort((a, b) => Number(b.detects) - Number(a.detects));
+  const all = [...copies.values()].map(({ copy, seen: { status, phase, rounds, suite, runs } }): Row => {
+    // A job whose process died leaves copies that never ended.
+    const cutOff = over && (status === 'waiting' || status === 'running');
+    const cells = [suiteCell(copy, suite), ...checkCells(copy, checks, runs)];
+    return { copy, status: cutOff ? 'dropped' : status, phase, rounds, cells };
+  });
+
+  const baseline = all.filter((row) => isBaseline(row.copy));
+  const done = baseline.filter((row) => row.status === 'ran').length;
+  return {
+    checks,
+    rows: all.filter((row) => !isBaseline(row.copy)),
+    baseline: baseline.length > 0 ? { done, of: baseline.length } : null,
+    notes,
+  };
+}

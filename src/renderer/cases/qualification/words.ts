@@ -1,0 +1,77 @@
+import type { Outcome, Phase } from '../../../contract/events.ts';
+import type { Cell, Expected } from './cells.ts';
+import type { Row } from './matrix.ts';
+
+const OUTCOMES: Record<Outcome, string> = {
+  passed: 'passed',
+  failed: 'failed',
+  timedOut: 'timed out',
+  skipped: 'not run',
+};
+
+export const EXPECTED: Record<Expected, string> = {
+  pass: 'must pass',
+  fail: 'must fail',
+  some: 'one must fail',
+  either: 'may fail',
+};
+
+const PHASES: Record<Phase, string> = {
+  install: 'installing',
+  build: 'building',
+  prepare: 'preparing data',
+  start: 'starting',
+  suite: 'running the suite',
+  round: 'running checks',
+};
+
+export const isPending = ({ status }: Row): boolean => status === 'waiting' || status === 'running';
+
+export function observedWords({ expected, observed }: Cell, row: Row): string {
+  if (!observed) return expected === null ? 'not needed' : isPending(row) ? 'waiting' : 'no result';
+  const word = OUTCOMES[observed.outcome];
+  return observed.of > 1 ? `${word} ${observed.count}/${observed.of}` : word;
+}
+
+export function progressWords({ status, phase, rounds, copy }: Row): string {
+  switch (status) {
+    case 'waiting':
+    case 'dropped':
+      return status;
+    case 'ran':
+      return rounds === 1 ? '1 round' : `${rounds} rounds`;
+    case 'failed':
+      return phase ? `failed while ${PHASES[phase]}` : 'failed';
+    case 'running':
+      // The app starts anew for each round, which would make the words flicker.
+      if (copy.rounds > 1 && (rounds > 0 || phase === 'round')) {
+        return `round ${Math.min(rounds + 1, copy.rounds)} of ${copy.rounds}`;
+      }
+      return phase ? PHASES[phase] : 'setting up';
+  }
+}
+
+/** Why a cell expects what it does. */
+export function whyExpected({ expected }: Cell, { copy }: Row, isSuite: boolean): string {
+  if (expected === null) return 'The suite runs on another copy of the same tree.';
+  if (isSuite) {
+    return copy.state === 'buggy'
+      ? "The host's own tests must miss the bug."
+      : "Every test in the host's baseline must pass.";
+  }
+  if (expected === 'fail') return 'This check detects the bug, so it must fail as declared in every round.';
+  if (expected === 'either') return 'A control may pass or fail on this wrong fix.';
+  if (expected === 'some') {
+    return copy.state === 'overreach'
+      ? 'This wrong fix must fail at least one check.'
+      : 'This wrong fix must fail at least one check that detects the bug, by an assertion.';
+  }
+  return copy.state === 'buggy'
+    ? 'A control must pass: the bug does not affect it.'
+    : 'This copy has no bug, so every check must pass.';
+}
+
+export function duration(ms: number): string {
+  const seconds = Math.max(0, Math.round(ms / 1000));
+  return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}

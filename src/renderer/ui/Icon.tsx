@@ -1,0 +1,20 @@
+const PATHS = {
+  check: 'M3.5 8.5l3 3 6-7',
+  cross: 'M4 4l8 8M12 4l-8 8',
+  dash: 'M4.5 8h7',
+  circle: 'M8 3.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9',
+  spinner: 'M8 2.5A5.5 5.5 0 1 1 2.5 8',
+  warning: 'M8 2.2l6.2 11.1H1.8zM8 6.6v3M8 11.4v.1',
+  info: 'M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2M8 7.5V11M8 5.1v.1',
+  grid: 'M2.5 2.5h11v11h-11zM2.5 6.2h11M2.5 9.8h11M6.5 2.5v11',
+};
+export type IconName = keyof typeof PATHS;
+
+/** Decoration: the words beside it carry the meaning. */
+export function Icon({ name }: { name: IconName }) {
+  return (
+    <svg className={`icon icon-${name}`} viewBox="0 0 16 16" aria-hidden="true">
+      <path d={PATHS[name]} />
+    </svg>
+  );
+}

@@ -1,0 +1,25 @@
+import type { ReactNode } from 'react';
+import { Icon } from './Icon.tsx';
+
+const ICONS = { good: 'check', warn: 'warning', bad: 'warning', plain: 'info' } as const;
+export type Tone = keyof typeof ICONS;
+
+interface Props {
+  tone: Tone;
+  onDismiss?: () => void;
+  children: ReactNode;
+}
+
+export function Notice({ tone, onDismiss, children }: Props) {
+  return (
+    <div className={`notice ${tone}`} role={tone === 'bad' ? 'alert' : 'status'}>
+      <Icon name={ICONS[tone]} />
+      <div className="text">{children}</div>
+      {onDismiss && (
+        <button className="bare" aria-label="Dismiss" onClick={onDismiss}>
+          <Icon name="cross" />
+        </button>
+      )}
+    </div>
+  );
+}
