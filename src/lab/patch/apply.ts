@@ -71,7 +71,9 @@ export async function applyPatch(
   return { ok: true, tree: result, ignored };
 }
 
-function whyRefused({ from, to, modes }: Change): string | undefined {
+function whyRefused({ kind, from, to, modes }: Change): string | undefined {
+  // `diff -r` says "Only in" of any .git or node_modules that it passes by.
+  if (kind === 'only_named') return undefined;
   for (const path of [from, to]) {
     const why = path.length > 4096 ? 'is too long' : unsafePath(path);
     if (why) return `The patch names ${JSON.stringify(path.slice(0, 200))}, which ${why}`;

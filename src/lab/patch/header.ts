@@ -20,7 +20,7 @@ const NO_FILE = '/dev/null';
 const GIT_PREFIX = /^[abciow12]\//;
 /** `diff -N` dates a missing file at the start of 1970, in local time. */
 const EPOCH = /\s(?:1970-01-01|1969-12-31) \d\d:\d0:00|\s(?:Jan +1|Dec 31) \d\d:\d0:00 19(?:70|69)/;
-const DATE_AFTER_SPACES = / (?:\d{4}-\d\d-\d\d|[A-Z][a-z]{2} [A-Z][a-z]{2} +\d+) \d\d:\d\d.*$/;
+const DATE_AFTER_SPACES = /(?<! ) +(?:\d{4}-\d\d-\d\d|[A-Z][a-z]{2} [A-Z][a-z]{2} +\d+) \d\d:\d\d.*$/;
 
 export function readHeader({ header, hunks }: Section): Header {
   const lines = header.map((line) => Buffer.from(line, 'latin1').toString());
@@ -33,7 +33,7 @@ export function readHeader({ header, hunks }: Section): Header {
   const facts = { modes, newMode, blobs };
   const binary = field('Binary files')?.replace(/ differ$/, '');
 
-  const only = field('Only in')?.replace(/\/?: /, '/');
+  const only = field('Only in')?.replace(/\/?: /, '/').replace(/^\.\//, '');
   if (only) return { ...facts, kind: 'only_named', oldName: only, newName: only, rooted: false };
 
   for (const kind of ['rename', 'copy'] as const) {

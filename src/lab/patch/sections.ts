@@ -19,7 +19,7 @@ const COMMIT = /^(?:From|commit) [0-9a-f]{7,64}\b/;
 const HUNK = /^@@(?: |$)/;
 const GIT_HEADER =
   /^(?:(?:old|new|new file|deleted file) mode|(?:rename|copy) (?:from|to)|(?:dis)?similarity index|index|Binary files) /;
-const ONE_LINE_SECTION = /^(?:Binary files .+ and .+ differ|Only in \S+: .+)$/;
+const ONE_LINE_SECTION = /^(?:Binary files .+ differ|Only in \S+: .+)$/;
 const OTHER_FORMAT =
   /^(?:diff --(?:cc|combined) |\*{15}$|\*\*\* (?:Add|Update|Delete) File: |\d+(?:,\d+)?[acd]\d+(?:,\d+)?$)/;
 const STRAY_HUNK = /^[\s>]*(?:@@ -\d|diff --git )/;
@@ -61,6 +61,10 @@ export function splitPatch(patch: Buffer): { sections: Section[]; unread?: numbe
     return !current?.hunks.length || HUNK.test(textAt(index + 2) || textAt(index + 3));
   }
 
+  /** The tail of a hunk that a fence has cut short. */
+  const isStrayAddition = (text: string) =>
+    sections.length > 0 && fenceIndent === undefined && !inCommitMessage && /^\+(?! \S|[\d=-])/.test(text);
+
   for (let index = 0; index < lines.length; index++) {
     const text = textAt(index);
     const indent = FENCE.exec(text)?.[1]?.length;
@@ -96,7 +100,7 @@ export function splitPatch(patch: Buffer): { sections: Section[]; unread?: numbe
       unread ??= index + 1;
     } else if (body) {
       body.push(savedWithCrlf ? text : rawAt(index));
-    } else if (current && /^(?:\+|-[^-\s])/.test(text)) {
+    } else if (current ? /^(?:\+|-[^-\s])/.test(text) : isStrayAddition(text)) {
       unread ??= index + 1;
     }
   }
