@@ -123,7 +123,7 @@ function suiteOf(project: Project, call: Call, before: Step[]): FoundSuite {
     name,
     runner: call.runner.report,
     dir,
-    steps: [...rest, call.step],
+    steps: reporting(call, rest),
     build,
     servers: [],
     ports: [],
@@ -137,6 +137,14 @@ function suiteOf(project: Project, call: Call, before: Step[]): FoundSuite {
     ...suite,
     appPort: expectsApp ? portsIn(tests, /http:\/\/(?:localhost|127\.0\.0\.1):(\d+)/g)[0] : undefined,
   };
+}
+
+/** A file that Vitest's config gives the JUnit reporter beats every flag, so the report is fetched from there. */
+function reporting({ runner, step, configText }: Call, rest: Step[]): Step[] {
+  const own = /['"]junit['"]\s*,\s*\{[^}]*outputFile:\s*['"]([^'"]+)/.exec(configText)?.[1];
+  if (runner.name !== 'vitest' || !own) return [...rest, step];
+  const tail = [';', 'mv', quoted(own), '"$REPORT_FILE"'];
+  return [stepOf(step.dir, ['rm', '-f', quoted(own)]), ...rest, { ...step, tail }];
 }
 
 function playwrightParts(project: Project, { step, configText }: Call, rest: Step[]): Partial<FoundSuite> {
