@@ -101,6 +101,8 @@ export const Baseline = z.object({
   faults: z.array(z.string()),
   /** One a suite: who starts the app. */
   servers: z.array(z.enum(['lab', 'own'])),
+  /** Where the app was seen to listen, if it ignores `PORT` and the host file does not say. */
+  port: port.optional(),
   /** Fixed ports that the app or its suites were seen to use. */
   ports: z.array(port),
   /** Whether a browser was there for the suite. */
@@ -108,6 +110,6 @@ export const Baseline = z.object({
 });
 export type Baseline = z.infer<typeof Baseline>;
 
-/** How long clean code takes on this machine, in milliseconds. Timeouts scale from it. */
-export const Pace = z.object({ start: z.number(), suites: z.array(z.number()) });
+/** Clean code's slowest start and suite on this machine, in milliseconds. Timeouts scale from it. */
+export const Pace = z.object({ start: z.number(), suite: z.number() });
 export type Pace = z.infer<typeof Pace>;

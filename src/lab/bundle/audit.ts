@@ -4,7 +4,7 @@ import { scopeOf } from '../host/scope.ts';
 import { findCleanCode } from '../patch/clean-code.ts';
 import { findLeaks } from '../patch/leaks.ts';
 import { changedPaths, subtree, type Tree } from '../tree/tree.ts';
-import { reportOf, type Contents } from './contents.ts';
+import { reportOf, type Draft } from './contents.ts';
 import { quoted } from './format.ts';
 
 /** A file with fewer characters, such as `export {};`, gives nothing away. */
@@ -22,7 +22,7 @@ export class AuditError extends InputError {
 }
 
 /** The whole audit of an agent bundle's files. Answers with warnings, or throws an `AuditError`. */
-export function audit(agent: Tree, contents: Contents): string[] {
+export function audit(agent: Tree, contents: Draft): string[] {
   const scope = scopeOf(contents.hostFile);
   const cleanCode = findCleanCode(contents.clean, contents.buggy, (path) => scope.isSource(path));
   const findings = [
@@ -36,12 +36,12 @@ export function audit(agent: Tree, contents: Contents): string[] {
 }
 
 /** The part of the audit that every release judges alike, so it does not ask which files are tests. */
-export const exactFindings = (agent: Tree, contents: Contents): string[] => [
+export const exactFindings = (agent: Tree, contents: Draft): string[] => [
   ...differences(agent, contents),
   ...graderMaterial(agent, contents, () => true),
 ];
 
-function differences(agent: Tree, contents: Contents): string[] {
+function differences(agent: Tree, contents: Draft): string[] {
   const report = agent.get('REPORT.md');
   return [
     ...[...agent.keys()]
@@ -57,7 +57,7 @@ function differences(agent: Tree, contents: Contents): string[] {
   ].map((finding) => `${finding}. Export the case again.`);
 }
 
-function graderMaterial(agent: Tree, contents: Contents, isTest: (path: string) => boolean): string[] {
+function graderMaterial(agent: Tree, contents: Draft, isTest: (path: string) => boolean): string[] {
   const textOf = (bytes: Buffer) => decodeText(bytes).trim();
   const isHelper = (path: string) => path.startsWith('checks/') && !/\.(spec|test)\.[^/]+$/.test(path);
   const isHostTest = (path: string, hash: string) => contents.clean.get(path)?.hash === hash && isTest(path);
@@ -78,7 +78,7 @@ function graderMaterial(agent: Tree, contents: Contents, isTest: (path: string) 
   });
 }
 
-function leaks(contents: Contents): string[] {
+function leaks(contents: Draft): string[] {
   const { clean, buggy, caseFiles, caseFile } = contents;
   const context = { clean, buggy, checks: subtree(caseFiles, 'checks') };
   const texts = { 'report.md': reportOf(contents), 'The title in case.yaml': caseFile.title };

@@ -8,7 +8,7 @@ import { parseYaml } from '../base/yaml.ts';
 import { inMiB, LIMITS } from '../tree/limits.ts';
 import { changedPaths, filterTree, subtree, treeOf, under, unsafePath, type Tree } from '../tree/tree.ts';
 import { refuseClashes } from './archive.ts';
-import { reportOf, treeIdsOf, type Contents } from './contents.ts';
+import { reportOf, treeIdsOf, type Contents, type Draft } from './contents.ts';
 import { AGENT, checked, GRADER, parseJson, quoted, refuseNewerFormat } from './format.ts';
 import { runningGuide } from './running.ts';
 
@@ -23,7 +23,7 @@ const Manifest = z.object({
 });
 
 /** The files of agent.tar.gz. */
-export const agentTree = (contents: Contents): Tree =>
+export const agentTree = (contents: Draft): Tree =>
   new Map([
     ...under('app', contents.buggy),
     ...treeOf({ 'REPORT.md': reportOf(contents), 'RUNNING.md': runningGuide(contents.hostFile) }),

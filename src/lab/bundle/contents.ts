@@ -19,6 +19,9 @@ export interface Contents {
   baseline: Baseline;
 }
 
+/** What the agent bundle and its audit are made from. It is known before any copy runs. */
+export type Draft = Omit<Contents, 'checks' | 'baseline'>;
+
 export const treeIdsOf = ({ clean, buggy, caseFiles }: Contents): TreeIds => ({
   clean: treeId(clean),
   buggy: treeId(buggy),
@@ -26,8 +29,10 @@ export const treeIdsOf = ({ clean, buggy, caseFiles }: Contents): TreeIds => ({
 });
 
 /** The report as the agent gets it: UTF-8 with plain line ends, however it was saved. */
-export function reportOf({ caseFiles }: Contents): string {
-  const report = caseFiles.get('report.md');
-  if (!report) throw new InputError('The case has no report.md. Write there what a user would report.');
-  return decodeText(report.bytes);
+export function reportOf({ caseFiles }: Pick<Contents, 'caseFiles'>): string {
+  const report = decodeText(caseFiles.get('report.md')?.bytes ?? Buffer.alloc(0));
+  if (report.trim()) return report;
+  throw new InputError(
+    'report.md is missing or empty. Write there what a user would report, then qualify the case again.',
+  );
 }

@@ -1,0 +1,33 @@
+import { Option } from 'commander';
+import { ProbeKind } from '../contract/case.ts';
+import { someOf } from '../lab/base/text.ts';
+import { capture as captureEdit } from '../lab/case/capture.ts';
+import { findCase, hostOfCase } from '../lab/case/library.ts';
+import { command, inLab } from './command.ts';
+import { shown } from './output.ts';
+
+export function capturedText({ file, changed, ignored }: Awaited<ReturnType<typeof captureEdit>>): string {
+  const leftOut = ignored.length ? `\nLeft out, as tests or outside the source: ${someOf(ignored, 20)}` : '';
+  return `Wrote ${shown(file)}, which changes ${someOf(changed, 20)}.${leftOut}`;
+}
+
+export const capture = command(
+  'capture',
+  "write the edit in a case's scratch tree as its bug, its fix or a probe",
+)
+  .argument('<case>', 'a folder or a name')
+  .addOption(
+    new Option('--as <kind>', 'what the edit is')
+      .choices(['bug', 'fix', ...ProbeKind.options])
+      .default('bug'),
+  )
+  .action(
+    inLab(async ({ lab }, reference: string, { as }: { as: 'bug' | 'fix' | ProbeKind }) => {
+      const place = await findCase(lab, reference);
+      const captured = await captureEdit(place.dir, await hostOfCase(lab, place), as);
+      return {
+        json: captured,
+        text: `${capturedText(captured)}\nThe scratch tree now holds the buggy code.`,
+      };
+    }),
+  );

@@ -1,0 +1,77 @@
+import type { CaseSummary } from '../contract/calls.ts';
+import { InputError } from '../lab/base/errors.ts';
+import { compare } from '../lab/base/text.ts';
+import { labCalls } from '../lab/calls.ts';
+import { qualify } from '../lab/qualify/qualify.ts';
+import { exportCase } from '../lab/share/export.ts';
+import { inLab, runningCommand, type Context, type Result } from './command.ts';
+import { exportedText } from './export.ts';
+import { VERDICT_EXIT, verdictText } from './output.ts';
+
+interface Options {
+  host?: string;
+  kind?: string;
+  out?: string;
+}
+
+export const catalog = runningCommand(
+  'catalog',
+  'list cases by host and kind of bug, or admit one again and deliver it',
+)
+  .argument('[case]', 'the case to deliver')
+  .option('--host <name>', 'only cases on this host')
+  .option('--kind <kind>', 'only this kind of bug')
+  .option('--out <dir>', "deliver the case's export here (default: a folder named after it)")
+  .action(
+    inLab(async (context, name: string | undefined, { host, kind, out }: Options) => {
+      const all = await labCalls(context.lab).listCases();
+      const cases = all
+        .filter(
+          (each) =>
+            (!name || each.name === name) && (!host || each.host === host) && (!kind || each.kind === kind),
+        )
+        .sort((a, b) => compare(a.host, b.host) || compare(a.kind ?? '~', b.kind ?? '~'));
+      if (!name && !out) return { json: { cases }, text: listing(cases) };
+
+      const [only, another] = cases;
+      if (only && !another) return deliver(context, only.dir, out ?? `${only.name}-export`);
+      throw new InputError(
+        `${only ? 'Several cases match' : 'No case matches'}. Name one of these:\n${listing(only ? cases : all)}`,
+      );
+    }),
+  );
+
+/** A catalog is no proof: what it delivers has just passed admission here. */
+async function deliver({ lab, run }: Context, dir: string, out: string): Promise<Result> {
+  const result = await qualify(lab, dir, run);
+  if (result.verdict !== 'qualified') {
+    return {
+      json: { ...result, files: [] },
+      text: `${verdictText(result)}\nNothing was delivered.`,
+      exitCode: VERDICT_EXIT[result.verdict],
+    };
+  }
+  const exported = await exportCase(lab, dir, out);
+  return { json: { ...exported, ...result }, text: `${verdictText(result)}\n${exportedText(exported)}` };
+}
+
+function listing(cases: CaseSummary[]): string {
+  if (!cases.length) return 'No case matches.';
+  const width = (pick: (each: CaseSummary) => string) => Math.max(...cases.map((each) => pick(each).length));
+  const kindOf = ({ kind }: CaseSummary) => kind ?? 'other';
+  const lines = cases.flatMap((each, index) => {
+    const notes = [
+      each.origin !== 'catalog' && each.origin,
+      each.problem && 'cannot be read',
+      each.exportable && 'qualified',
+    ].filter(Boolean);
+    const line = `  ${kindOf(each).padEnd(width(kindOf))}  ${each.name.padEnd(width(({ name }) => name))}  ${each.title}`;
+    return [
+      ...(each.host === cases[index - 1]?.host ? [] : [each.host || 'unknown host']),
+      notes.length ? `${line} (${notes.join(', ')})` : line,
+    ];
+  });
+  return [...lines, '', 'Admit one on fresh copies and export it:  bugwalk catalog <case> --out <dir>'].join(
+    '\n',
+  );
+}

@@ -1,0 +1,69 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import type { RunOptions } from '../lab/copy/bench.ts';
+import type { OpenLab } from '../lab/lab.ts';
+import { print } from './output.ts';
+import { Progress } from './progress.ts';
+
+/** A command's answer: `json` with `--json`, else `text`. */
+export interface Result {
+  json: object;
+  text: string;
+  exitCode?: number;
+}
+
+export interface Context {
+  lab: OpenLab;
+  /** Aborts on Ctrl-C. */
+  signal: AbortSignal;
+  progress: Progress;
+  /** For the lab's jobs: `--sandbox`, `--jobs`, the signal and live progress. */
+  run: RunOptions;
+}
+
+/** Every command takes `--json`. */
+export const command = (name: string, description: string): Command =>
+  new Command(name).description(description).option('--json', 'print one JSON object on standard output');
+
+/** A command that runs copies. */
+export const runningCommand = (name: string, description: string): Command =>
+  command(name, description)
+    .addOption(new Option('--sandbox <kind>', 'where copies run').choices(['local', 'docker']))
+    .option('--jobs <n>', 'copies at a time (default: one a core)', wholeNumber(1, 256));
+
+export const KEY_OPTION = ['--key <pem>', 'accept only an export that this public key signed'] as const;
+
+export const wholeNumber = (least: number, most: number) => (text: string) => {
+  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+  throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+};
+
+/** Makes an action of a function that needs no workspace. Commander passes the command itself last. */
+export const answering =
+  <Args extends unknown[]>(act: (...args: Args) => Promise<Result>) =>
+  async (...args: unknown[]): Promise<void> => {
+    const { json, text, exitCode = 0 } = await act(...(args as Args));
+    if ((args.at(-1) as Command).opts().json) process.stdout.write(`${JSON.stringify(json, null, 2)}\n`);
+    else print(process.stdout, text);
+    process.exitCode = exitCode;
+  };
+
+/** Makes an action that has the workspace open. Ctrl-C stops its jobs, and it ends once they have cleaned up. */
+export const inLab = <Args extends unknown[]>(act: (context: Context, ...args: Args) => Promise<Result>) =>
+  answering(async (...args: Args) => {
+    const { sandbox, jobs } = (args.at(-1) as Command).opts<RunOptions>();
+    const controller = new AbortController();
+    for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => controller.abort());
+    const { signal } = controller;
+    const progress = new Progress(process.stderr);
+    // Loaded here, so that `--help` and `doctor` work even if SQLite does not load.
+    const lab = await (await import('../lab/lab.ts')).openLab();
+    try {
+      return await act(
+        { lab, signal, progress, run: { sandbox, jobs, signal, onEntry: progress.show } },
+        ...args,
+      );
+    } finally {
+      await lab.close();
+      progress.clear();
+    }
+  });

@@ -1,0 +1,19 @@
+import { examine } from '../lab/doctor.ts';
+import { getBrowser } from '../lab/machine/browser.ts';
+import { answering, command } from './command.ts';
+import { print } from './output.ts';
+
+export const doctor = command('doctor', 'say what this machine lacks, and how to get it')
+  .option('--fix', 'get a browser if there is none')
+  .action(
+    answering(async ({ fix }: { fix?: boolean }) => {
+      if (fix) await getBrowser((text) => print(process.stderr, text));
+      const checks = await examine();
+      const ok = checks.every((check) => check.ok || !check.required);
+      const lines = checks.map(
+        ({ name, ok, required, detail, remedy }) =>
+          `${(ok ? 'ok' : required ? 'NEEDED' : '-').padEnd(7)} ${name.padEnd(10)} ${detail}${remedy ? `\n${' '.repeat(19)}${remedy}` : ''}`,
+      );
+      return { json: { ok, checks }, text: lines.join('\n'), exitCode: ok ? 0 : 3 };
+    }),
+  );

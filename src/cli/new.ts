@@ -1,0 +1,39 @@
+import { join } from 'node:path';
+import { capture } from '../lab/case/capture.ts';
+import { findCase, hostOfCase } from '../lab/case/library.ts';
+import { newCase } from '../lab/case/scaffold.ts';
+import { capturedText } from './capture.ts';
+import { command, inLab } from './command.ts';
+import { ask, canAsk, shown } from './output.ts';
+
+export const new_ = command('new', 'start a case, with a scratch copy of the app in which to make the bug')
+  .argument('<host>', 'a name or a folder')
+  .argument('[dir]', 'the folder for the case')
+  .option('--out <dir>', 'the same as [dir]')
+  .action(
+    inLab(
+      async (
+        { lab, progress },
+        host: string,
+        folder: string | undefined,
+        options: { out?: string; json?: boolean },
+      ) => {
+        const made = await newCase(lab, host, folder ?? options.out);
+        const dir = shown(made.dir);
+        const edit = `Made ${dir}. Make the bug by editing the app in ${shown(made.scratch)}.`;
+        const then = [
+          `Fill in ${shown(join(made.dir, 'case.yaml'))}, report.md and checks/, and try it:  bugwalk qualify ${dir} --quick`,
+          `For each probe, edit the scratch tree again:  bugwalk capture ${dir} --as partial|stub|alternative`,
+        ];
+        const later = [`Write your edit as bug.patch:  bugwalk capture ${dir}`, ...then];
+        if (options.json || !canAsk()) return { json: made, text: [edit, ...later].join('\n') };
+
+        progress.say(edit);
+        if ((await ask('Press Enter to capture your edit, or Ctrl-C to do that later.')) === undefined) {
+          return { json: made, text: `\n${later.join('\n')}` };
+        }
+        const captured = await capture(made.dir, await hostOfCase(lab, await findCase(lab, made.dir)), 'bug');
+        return { json: made, text: [capturedText(captured), ...then].join('\n') };
+      },
+    ),
+  );

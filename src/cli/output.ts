@@ -1,0 +1,49 @@
+import { isAbsolute, relative } from 'node:path';
+import { createInterface } from 'node:readline/promises';
+import type { Grade, Qualification, Verdict } from '../contract/verdict.ts';
+import { shellWord } from '../lab/base/files.ts';
+import { plural, someOf } from '../lab/base/text.ts';
+
+/** Apps and strangers write much of what is printed, and none of it may steer the terminal. */
+// eslint-disable-next-line no-control-regex
+export const plain = (text: string): string => text.replace(/[\u0000-\u0008\u000b-\u001f\u007f-\u009f]/g, '');
+
+export const print = (stream: NodeJS.WriteStream, text: string): void =>
+  void stream.write(`${plain(text)}\n`);
+
+/** A path as the user would type it from here. */
+export function shown(path: string): string {
+  const near = relative('.', path) || '.';
+  const short = near.startsWith('..') || isAbsolute(near) ? path : near;
+  return /^[\p{L}\p{N}_./-]+$/u.test(short) ? short : shellWord(short);
+}
+
+export const canAsk = (): boolean => process.stdin.isTTY && process.stderr.isTTY;
+
+/** Asks at the terminal. Nothing, if the user ends the question with Ctrl-C or Ctrl-D. */
+export async function ask(question: string): Promise<string | undefined> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const closed = new Promise<undefined>((resolve) => terminal.on('close', () => resolve(undefined)));
+  return Promise.race([terminal.question(`${plain(question)} `).catch(() => undefined), closed]).finally(() =>
+    terminal.close(),
+  );
+}
+
+export const reasonLines = (reasons: { code: string; message: string }[]): string[] =>
+  reasons.map(({ code, message }) => `  ${code}: ${message}`);
+
+export const VERDICT_EXIT: Record<Verdict, number> = { qualified: 0, rejected: 1, invalid: 3, incomplete: 3 };
+export const GRADE_EXIT: Record<Grade['outcome'], number> = { resolved: 0, unresolved: 1, undecided: 3 };
+
+export function verdictText({ verdict, profile, reasons, copies }: Qualification): string {
+  const rounds = copies.reduce((sum, copy) => sum + copy.rounds, 0);
+  const ran = copies.length ? `: ${plural(copies.length, 'copy', 'copies')}, ${plural(rounds, 'round')}` : '';
+  return [`${verdict} (${profile}${ran})`, ...reasonLines(reasons)].join('\n');
+}
+
+export const gradeText = ({ outcome, reasons, ignored }: Grade): string =>
+  [
+    outcome,
+    ...reasonLines(reasons),
+    ...(ignored.length ? [`  Left out, as tests or outside the source: ${someOf(ignored, 20)}`] : []),
+  ].join('\n');

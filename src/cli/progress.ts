@@ -1,0 +1,97 @@
+import type { Entry, PlannedCopy } from '../contract/events.ts';
+import { plural } from '../lab/base/text.ts';
+import { plain, print } from './output.ts';
+
+interface Row extends PlannedCopy {
+  doing?: string;
+  startedAt?: number;
+  tests?: string;
+  roundsRun: number;
+  failing: Set<string>;
+}
+
+const DOING = {
+  install: 'installing',
+  build: 'building',
+  prepare: 'preparing data',
+  start: 'starting',
+  suite: 'running the suite',
+  round: 'running the checks',
+};
+
+/** A job's journal on a terminal: a line for each copy as it ends, and on a TTY, live lines for those at work. */
+export class Progress {
+  private readonly rows = new Map<string, Row>();
+  private checks = 0;
+  private liveLines = 0;
+
+  constructor(private readonly stream: NodeJS.WriteStream) {}
+
+  say(text: string): void {
+    this.clear();
+    print(this.stream, text);
+  }
+
+  clear(): void {
+    if (!this.liveLines) return;
+    this.stream.moveCursor(0, -this.liveLines);
+    this.stream.clearScreenDown();
+    this.liveLines = 0;
+  }
+
+  readonly show = (entry: Entry): void => {
+    if (entry.type === 'note') this.say(entry.level === 'warning' ? `warning: ${entry.text}` : entry.text);
+    if (entry.type === 'plan') this.plan(entry);
+    if ('copy' in entry) this.update(entry);
+    this.draw();
+  };
+
+  private plan({ copies, checks }: Extract<Entry, { type: 'plan' }>): void {
+    for (const copy of copies) this.rows.set(copy.id, { ...copy, roundsRun: 0, failing: new Set() });
+    this.checks = checks.length;
+    const count = plural(copies.length, 'copy', 'copies');
+    this.say(
+      checks.length
+        ? `Running ${plural(checks.length, 'check')} on ${count}`
+        : `Taking the baseline on ${count}`,
+    );
+  }
+
+  private update(entry: Extract<Entry, { copy: string }>): void {
+    // An install or a build may take minutes, and a log would show nothing of it.
+    if (entry.type === 'phase_started' && (entry.phase === 'install' || entry.phase === 'build')) {
+      this.say(`  ${entry.copy.padEnd(14)} ${DOING[entry.phase]}`);
+    }
+    const row = this.rows.get(entry.copy);
+    if (!row) return;
+    if (entry.type === 'copy_started') Object.assign(row, { startedAt: entry.at, doing: 'opening' });
+    if (entry.type === 'phase_started')
+      row.doing = entry.round ? `round ${entry.round} of ${row.rounds}` : DOING[entry.phase];
+    if (entry.type === 'suite_ran')
+      row.tests = `suite ${entry.passed}/${entry.passed + entry.failed + entry.notRun}`;
+    if (entry.type === 'check_ran') {
+      row.roundsRun = entry.round;
+      if (entry.outcome !== 'passed') row.failing.add(entry.check);
+    }
+    if (entry.type !== 'copy_ended') return;
+    this.rows.delete(row.id);
+    if (entry.status === 'dropped') return;
+    const checks = row.failing.size ? `${row.failing.size} of ${this.checks} checks fail` : 'all checks pass';
+    const rounds = row.roundsRun ? `${checks} in ${plural(row.roundsRun, 'round')}` : '';
+    const seconds = `${((entry.at - (row.startedAt ?? entry.at)) / 1000).toFixed(1)} s`;
+    const stopped = entry.status === 'failed' ? '  stopped early' : '';
+    this.say(
+      `  ${row.id.padEnd(14)} ${(row.tests ?? '').padEnd(14)} ${rounds.padEnd(34)} ${seconds.padStart(7)}${stopped}`,
+    );
+  }
+
+  private draw(): void {
+    if (!this.stream.isTTY) return;
+    this.clear();
+    const rows = [...this.rows.values()];
+    const lines = rows.filter((row) => row.doing).map((row) => `  ${row.id.padEnd(14)} ${row.doing} …`);
+    if (lines.length < rows.length) lines.push(`  ${rows.length - lines.length} waiting`);
+    for (const line of lines) print(this.stream, plain(line).slice(0, (this.stream.columns || 80) - 1));
+    this.liveLines = lines.length;
+  }
+}

@@ -1,0 +1,24 @@
+import { replay as replayCase } from '../lab/share/replay.ts';
+import { inLab, KEY_OPTION, runningCommand } from './command.ts';
+import { VERDICT_EXIT, verdictText } from './output.ts';
+
+export const replay = runningCommand(
+  'replay',
+  'run an export or a case again on fresh copies, and compare it with the record',
+)
+  .argument('<export or case>', 'a folder or a name')
+  .option(...KEY_OPTION)
+  .action(
+    inLab(async ({ lab, run }, reference: string, { key }: { key?: string }) => {
+      const result = await replayCase(lab, reference, { ...run, key });
+      const { recorded, matches } = result;
+      const comparison = recorded
+        ? `This ${matches ? 'matches' : 'differs from'} the recorded verdict, ${recorded}.`
+        : 'It has no recorded verdict.';
+      return {
+        json: result,
+        text: `${verdictText(result)}\n${comparison}`,
+        exitCode: VERDICT_EXIT[result.verdict],
+      };
+    }),
+  );

@@ -1,0 +1,30 @@
+import { verifyExport } from '../lab/bundle/verify.ts';
+import { answering, command, KEY_OPTION, type Result } from './command.ts';
+
+export async function verified(dir: string, key?: string): Promise<Result> {
+  const verification = await verifyExport(dir, key);
+  const { ok, signer } = verification;
+  if (!verification.ok) {
+    const { problems } = verification;
+    return {
+      json: { ok, signer, problems },
+      text: ['does not verify', ...problems].join('\n  '),
+      exitCode: 1,
+    };
+  }
+  const trust = key
+    ? 'That is the key you gave.'
+    : 'Nothing has changed since. To know whose key that is, pass their public key with --key.';
+  return {
+    json: { ok, signer, problems: [], certificate: verification.certificate },
+    text: `verified: signed by ${signer}\n  ${trust}`,
+  };
+}
+
+export const verify = command(
+  'verify',
+  "check an export's digests, signature and bundles, running none of it",
+)
+  .argument('<export>', 'the folder that `export` wrote')
+  .option(...KEY_OPTION)
+  .action(answering((dir: string, { key }: { key?: string }) => verified(dir, key)));

@@ -1,0 +1,90 @@
+import { runnerFile } from '../base/package.ts';
+import { withCopy, type Copy } from '../copy/copy.ts';
+import type { Bench } from '../copy/bench.ts';
+import { httpGet, isSuccess } from '../sandbox/http.ts';
+import { portTaken } from '../sandbox/local/ports.ts';
+import { LIMITS } from '../tree/limits.ts';
+import { treeOf } from '../tree/tree.ts';
+
+const LOG = 'lab/ports.log';
+
+/** How long an app that answers on a port of its own choice gets to open PORT as well. */
+const OTHER_PORT_GRACE_MS = 5000;
+
+/** Resets the copy, and has each Node process that follows note the ports that it uses. */
+export async function resetWatched(copy: Copy): Promise<void> {
+  const { root } = copy.sandbox;
+  await copy.reset();
+  await copy.sandbox.put(treeOf({ 'lab/watch-ports.cjs': runnerFile('watch-ports.cjs'), [LOG]: '' }));
+  copy.env.NODE_OPTIONS = `--require "${`${root}/lab/watch-ports.cjs`.replace(/["\\]/g, '\\$&')}"`;
+  copy.env.BUGWALK_PORT_LOG = `${root}/${LOG}`;
+}
+
+async function notedPorts(copy: Copy): Promise<Record<'asked' | 'listening' | 'connected', number[]>> {
+  const lines = String((await copy.sandbox.get(LOG, LIMITS.reportBytes)) ?? '').split('\n');
+  const given = [copy.port, Number(copy.env.PGPORT)];
+  const ports = (what: string) =>
+    [
+      ...new Set(lines.filter((line) => line.startsWith(what)).map((line) => Number(line.split(' ')[1]))),
+    ].filter((port) => !given.includes(port));
+  return { asked: ports('asked'), listening: ports('listening'), connected: ports('connected') };
+}
+
+/**
+ * The ports that a watched copy named by number. Its processes must have ended: whatever still answers on
+ * one of them is someone else's, and a suite that tested that would miss every bug.
+ */
+export async function namedPorts(copy: Copy): Promise<number[]> {
+  const { job } = copy.bench;
+  const { asked, listening, connected } = await notedPorts(copy);
+  const named: number[] = [];
+  for (const port of new Set([...asked, ...connected.filter((each) => !listening.includes(each))])) {
+    const stranger = listening.includes(port)
+      ? undefined
+      : await copy.sandbox.connect(port).catch(() => undefined);
+    stranger?.destroy();
+    if (!stranger) named.push(port);
+    else if (asked.includes(port) || (await httpGet(copy.sandbox, port, '/', 2000, job.signal)))
+      throw portTaken(port);
+    else
+      job.warn(
+        `The app or its suite uses a service on port ${port} that all copies share and the lab cannot reset.`,
+      );
+  }
+  return named;
+}
+
+/** Starts the clean app once to see which of the paths answers 2xx, and on which port if not on PORT. */
+export function findApp(bench: Bench, paths: string[]): Promise<{ ready: string; port?: number }> {
+  return withCopy(bench, 'baseline', bench.host.tree, async (copy) => {
+    const firstReady = async (port: number) => {
+      for (const ready of paths) {
+        const reply = await httpGet(copy.sandbox, port, ready, 30_000, bench.job.signal);
+        if (isSuccess(reply) || !reply) return reply && ready;
+      }
+    };
+    let found: { ready: string; port?: number } = { ready: '/' };
+    let elsewhereSince: number | undefined;
+
+    async function isReady(): Promise<boolean> {
+      const ready = await firstReady(copy.port);
+      if (ready) found = { ready };
+      if (ready || bench.host.file.port) return !!ready;
+      const { asked, listening } = await notedPorts(copy);
+      for (const port of asked.filter((each) => listening.includes(each)).reverse()) {
+        const there = await firstReady(port);
+        if (!there) continue;
+        found = { ready: there, port };
+        return Date.now() - (elsewhereSince ??= Date.now()) > OTHER_PORT_GRACE_MS;
+      }
+      return false;
+    }
+
+    await resetWatched(copy);
+    await copy.start({ isReady }).catch(async (error: unknown) => {
+      await namedPorts(copy);
+      throw error;
+    });
+    return found;
+  });
+}

@@ -1,0 +1,97 @@
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { ProbeKind } from '../../contract/case.ts';
+import { InputError } from '../base/errors.ts';
+import { isFolder, writeAtomic } from '../base/files.ts';
+import type { Host } from '../host/host.ts';
+import { applyPatch } from '../patch/apply.ts';
+import { makePatch } from '../patch/make.ts';
+import { readFolder, readLimited, writeFolder } from '../tree/folder.ts';
+import { LIMITS } from '../tree/limits.ts';
+import { changedPaths, filterTree, type Tree } from '../tree/tree.ts';
+
+/** The folder of a case in which its author edits the app. */
+export const SCRATCH = 'scratch';
+
+export interface Edit {
+  /** The base with the changes inside `source`. */
+  tree: Tree;
+  changed: string[];
+  /** Changes to tests and outside `source`. */
+  ignored: string[];
+  /** Links and other things that no tree may hold. */
+  refused: string[];
+}
+
+/** What was changed in a folder that began as `base`. Whether it was committed there makes no difference. */
+export async function editIn(folder: string, base: Tree, { scope }: Host): Promise<Edit> {
+  const { tree, leftOut } = await readFolder(folder, { known: base.keys() });
+  if (![...base.keys()].some((path) => tree.has(path)))
+    throw new InputError(`${folder} holds none of the app's files.`);
+  const all = changedPaths(base, tree);
+  const inSource = (path: string) => scope.isSource(path);
+  return {
+    tree: new Map([...filterTree(base, (path) => !inSource(path)), ...filterTree(tree, inSource)]),
+    changed: all.filter(inSource),
+    ignored: all.filter((path) => !inSource(path)),
+    refused: leftOut.filter(({ path }) => inSource(path)).map(({ path, why }) => `${path} ${why}`),
+  };
+}
+
+/**
+ * Writes the scratch tree's edit as one of the case's patches. A fix or a probe starts from the buggy
+ * tree, and the scratch tree returns to that afterwards, ready for the next.
+ */
+export async function capture(
+  dir: string,
+  host: Host,
+  as: 'bug' | 'fix' | ProbeKind,
+): Promise<{ file: string; changed: string[]; ignored: string[] }> {
+  const scratch = join(dir, SCRATCH);
+  const hasBug = existsSync(join(dir, 'bug.patch'));
+  if (as !== 'bug' && !hasBug) throw new InputError('The case has no bug.patch yet. Capture the bug first.');
+  if (!(await isFolder(scratch))) {
+    await writeFolder(scratch, hasBug ? await buggyTree(dir, host) : host.tree);
+    throw new InputError(
+      `There was no scratch tree, so here is one: ${scratch}. Edit it, then capture again.`,
+    );
+  }
+
+  const base = as === 'bug' ? host.tree : await buggyTree(dir, host);
+  const { tree, changed, ignored, refused } = await editIn(scratch, base, host);
+  if (refused.length) throw new InputError(`In ${scratch}, ${refused[0]}. Remove it, then capture again.`);
+  if (!changed.length) {
+    const elsewhere = ignored.length ? ` Only ${ignored.join(', ')} changed, where no patch may land.` : '';
+    throw new InputError(
+      `Nothing in the source has changed. Edit ${host.file.source.join(', ')} in ${scratch}.${elsewhere}`,
+    );
+  }
+
+  const file = as === 'bug' || as === 'fix' ? join(dir, `${as}.patch`) : freeProbe(dir, as);
+  await writeAtomic(file, await makePatch(base, tree));
+  if (as !== 'bug') {
+    for (const path of changed) await rm(join(scratch, path), { force: true });
+    await writeFolder(
+      scratch,
+      filterTree(base, (path) => changed.includes(path)),
+    );
+  }
+  return { file, changed, ignored };
+}
+
+async function buggyTree(dir: string, host: Host): Promise<Tree> {
+  const path = join(dir, 'bug.patch');
+  const applied = await applyPatch(host.tree, await readLimited(path, LIMITS.patchBytes), (file) =>
+    host.scope.isSource(file),
+  );
+  if (applied.ok) return applied.tree;
+  throw new InputError(`${path}: ${applied.message}`);
+}
+
+function freeProbe(dir: string, kind: ProbeKind): string {
+  for (let count = 1; ; count++) {
+    const file = join(dir, 'probes', `${kind}${count === 1 ? '' : `-${count}`}.patch`);
+    if (!existsSync(file)) return file;
+  }
+}

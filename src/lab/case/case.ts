@@ -1,0 +1,49 @@
+import { join } from 'node:path';
+import { CaseFile, ProbeKind } from '../../contract/case.ts';
+import { InputError } from '../base/errors.ts';
+import { parseYaml } from '../base/yaml.ts';
+import { readFolder, readLimited } from '../tree/folder.ts';
+import { LIMITS } from '../tree/limits.ts';
+import { sortedFiles, subtree, treeId, type Tree } from '../tree/tree.ts';
+
+export const CASE_FILE = 'case.yaml';
+
+/** What belongs to a case. Notes and the scratch tree beside these do not. */
+const PARTS = /^(case\.yaml|bug\.patch|fix\.patch|report\.md|checks(\/.*)?|probes(\/[^/]*\.(patch|diff))?)$/;
+
+/** A case as it was when it was read. */
+export interface Case {
+  /** Changes with any byte of it. */
+  id: string;
+  files: Tree;
+  file: CaseFile;
+  checks: Tree;
+  /** In the order in which admission runs them. */
+  probes: { id: string; kind: ProbeKind; path: string }[];
+}
+
+const PROBE_ORDER: ProbeKind[] = ['partial', 'stub', 'alternative', 'overreach'];
+
+/** `dir` names its files in errors. */
+export function caseOf(files: Tree, dir: string): Case {
+  const file = parseYaml(files.get(CASE_FILE)?.bytes ?? Buffer.alloc(0), join(dir, CASE_FILE), CaseFile);
+  const probes = sortedFiles(subtree(files, 'probes')).map(([name]) => {
+    const kind = ProbeKind.options.find((each) => name.toLowerCase().startsWith(each));
+    if (kind && name.endsWith('.patch'))
+      return { id: name.replace(/\.patch$/, ''), kind, path: `probes/${name}` };
+    throw new InputError(
+      `${join(dir, 'probes', name)} is not named as a probe. Begin its name with partial, stub, overreach or alternative, and end it with .patch.`,
+    );
+  });
+  probes.sort((a, b) => PROBE_ORDER.indexOf(a.kind) - PROBE_ORDER.indexOf(b.kind));
+  return { id: treeId(files), files, file, checks: subtree(files, 'checks'), probes };
+}
+
+export async function readCase(dir: string): Promise<Case> {
+  await readLimited(join(dir, CASE_FILE), LIMITS.yamlBytes);
+  const { tree, leftOut } = await readFolder(dir, { skip: (path) => !PARTS.test(path) });
+  const [odd] = leftOut;
+  if (odd) throw new InputError(`${join(dir, odd.path)} ${odd.why}. Put a plain file in its place.`);
+  // No file of a case is run, and some file systems call every file executable.
+  return caseOf(new Map([...tree].map(([path, file]) => [path, { ...file, executable: false }])), dir);
+}

@@ -1,0 +1,53 @@
+import { readdir, realpath } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { stringify } from 'yaml';
+import { InputError } from '../base/errors.ts';
+import { isFolder } from '../base/files.ts';
+import { packagePath } from '../base/package.ts';
+import { findHost, unknownHost } from '../host/registry.ts';
+import type { Store } from '../store/store.ts';
+import { readFolder, writeFolder } from '../tree/folder.ts';
+import { treeFile, under } from '../tree/tree.ts';
+import { SCRATCH } from './capture.ts';
+import { rememberCase } from './library.ts';
+
+/** Starts a case: files to fill in, and a scratch copy of the host's tree in which to make the bug. */
+export async function newCase(
+  store: Store,
+  reference: string,
+  folder?: string,
+): Promise<{ dir: string; scratch: string; host: string }> {
+  const host = await findHost(store, reference);
+  if (!host) throw new InputError(await unknownHost(store, reference));
+  const { name, ready } = host.file;
+  const target = resolve(folder ?? freeFolder(name));
+  if (existsSync(target) && (!(await isFolder(target)) || (await readdir(target)).length)) {
+    throw new InputError(`${target} already holds files. Give a new folder for the case.`);
+  }
+
+  const byName = (await findHost(store, name, target))?.id === host.id;
+  const values = {
+    HOST: stringify(byName ? name : `./${relative(target, reference)}`, { lineWidth: 0 }).trim(),
+    READY: JSON.stringify(ready),
+  };
+  const { tree: template } = await readFolder(packagePath('resources', 'new-case'));
+  const filled = [...template].map(([path, { bytes }]) => {
+    const text = bytes.toString().replace(/__(HOST|READY)__/g, (_, key: keyof typeof values) => values[key]);
+    return [path, treeFile(text)] as const;
+  });
+  await writeFolder(
+    target,
+    new Map([...filled, ['.gitignore', treeFile(`/${SCRATCH}/\n`)], ...under(SCRATCH, host.tree)]),
+  );
+  const dir = await realpath(target);
+  await rememberCase(store, dir);
+  return { dir, scratch: join(dir, SCRATCH), host: name };
+}
+
+function freeFolder(host: string): string {
+  for (let count = 1; ; count++) {
+    const folder = `${host}-case-${count}`;
+    if (!existsSync(folder)) return folder;
+  }
+}

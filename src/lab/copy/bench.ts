@@ -1,0 +1,107 @@
+import type { Phase } from '../../contract/events.ts';
+import type { Baseline, Pace } from '../../contract/host.ts';
+import type { Observations } from '../../contract/observations.ts';
+import { MachineError } from '../base/errors.ts';
+import type { Host } from '../host/host.ts';
+import { HOW_TO_GET_A_BROWSER } from '../machine/browser.ts';
+import type { JobOptions, RunningJob } from '../job/job.ts';
+import { openBackend, type BackendKind, type SandboxKind } from '../sandbox/backends.ts';
+import type { Backend } from '../sandbox/sandbox.ts';
+
+/** All that copies of one host need, in one job. */
+export interface Bench {
+  job: RunningJob;
+  backend: Backend;
+  host: Host;
+  /** Absent while it is being taken. */
+  baseline?: Baseline;
+  /** Absent until clean code has been timed on this machine. */
+  pace?: Pace;
+  /** The published way: no kept build, and a new runner for each round. */
+  cold?: boolean;
+}
+
+/** What the user may choose for any job that runs copies. */
+export interface RunOptions extends JobOptions {
+  sandbox?: SandboxKind;
+  /** Copies at a time. By default, one a core. */
+  jobs?: number;
+}
+
+export async function openBench(job: RunningJob, host: Host, sandbox: BackendKind): Promise<Bench> {
+  const backend = await openBackend(sandbox, job, host.file);
+  job.emit({ type: 'environment', ...backend.environment });
+  return { job, backend, host };
+}
+
+/** What stops a copy because of its tree or host file. It is an observation, not a fault of the lab's. */
+export class CopyFailure extends Error {
+  constructor(
+    readonly code: NonNullable<Observations['failure']>['code'],
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+type Step = 'install' | 'build' | 'start' | 'suite' | 'check';
+
+const DEFAULT_SECONDS: Record<Step, number> = {
+  install: 1800,
+  build: 1800,
+  start: 120,
+  suite: 600,
+  check: 30,
+};
+
+/** The host file's limit, or else one scaled from the clean run, or else the default. */
+export function limitMs({ host, pace }: Bench, step: Step): number {
+  const given = host.file.limits?.[`${step}_seconds`];
+  if (given) return given * 1000;
+  if (pace && step === 'start') return 20_000 + 10 * pace.start;
+  // The margin lets a runner's own timeout, often 30 s, name the test that hangs.
+  if (pace && step === 'suite') return 45_000 + 5 * pace.suite;
+  return DEFAULT_SECONDS[step] * 1000;
+}
+
+export const outOfTime = (what: string, step: Step, ms: number): CopyFailure =>
+  new CopyFailure(
+    'timeout',
+    `${what} did not end within ${Math.round(ms / 1000)} s. Mend what hangs, or raise \`limits.${step}_seconds\` in the host file.`,
+  );
+
+/** Journals one phase of a copy. `work` calls `log` with a way to get its output. */
+export async function inPhase<T>(
+  { job }: Bench,
+  at: { copy: string; phase: Phase; round?: number },
+  work: (log: (output: () => Buffer) => void) => Promise<T>,
+): Promise<T> {
+  job.emit({ type: 'phase_started', ...at });
+  const started = performance.now();
+  let output = (): Buffer => Buffer.alloc(0);
+  let ok = false;
+  try {
+    const result = await work((get) => (output = get));
+    ok = true;
+    return result;
+  } finally {
+    const ms = Math.round(performance.now() - started);
+    const bytes = output();
+    job.emit({
+      type: 'phase_ended',
+      ...at,
+      ok,
+      ms,
+      ...(bytes.length && { log: await job.store.blobs.put(bytes) }),
+    });
+  }
+}
+
+/** Another machine's baseline may count tests that need a browser. A host says so with `without_browser`. */
+export function requireBrowser({ backend, host }: Bench, baseline: Baseline): void {
+  if (!baseline.browser || backend.hasBrowser || !host.file.suite.some((suite) => suite.without_browser))
+    return;
+  throw new MachineError(
+    `This case was certified with browser tests, and there is no browser here. ${HOW_TO_GET_A_BROWSER}`,
+  );
+}

@@ -1,0 +1,129 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Teardown } from '../base/teardown.ts';
+import { httpGet, isSuccess } from '../sandbox/http.ts';
+import { lastLines } from '../sandbox/output.ts';
+import type { AppSandbox, Running } from '../sandbox/sandbox.ts';
+import type { Tree } from '../tree/tree.ts';
+import { CopyFailure, inPhase, limitMs, type Bench } from './bench.ts';
+import { commandOptions, runStep } from './commands.ts';
+import { builtLayer } from './layers.ts';
+import { startPostgres, type Postgres } from './postgres.ts';
+
+/** A start command may put the app in the background and exit with 0. */
+const BACKGROUND_GRACE_MS = 5000;
+
+/** A fresh instance of one tree: its own files, processes and data. */
+export class Copy {
+  /** Variables for each command that follows. */
+  readonly env: Record<string, string>;
+  /** The app as last started. */
+  app: Running | undefined;
+  private used = false;
+
+  constructor(
+    readonly bench: Bench,
+    readonly id: string,
+    readonly tree: Tree,
+    readonly sandbox: AppSandbox,
+    readonly port: number,
+    private readonly postgres: Postgres | undefined,
+    readonly close: () => Promise<void>,
+  ) {
+    this.env = {
+      PORT: String(port),
+      BASE_URL: `http://127.0.0.1:${port}`,
+      DATA_DIR: `${sandbox.root}/data`,
+      ...postgres?.env,
+    };
+  }
+
+  /** Ends its processes, and returns its files and data to what they were before any use. */
+  async reset(): Promise<void> {
+    if (this.used) {
+      await this.sandbox.reset();
+      await this.postgres?.reset();
+    }
+    this.used = true;
+  }
+
+  /** Starts the app and waits until it is ready. `isReady` replaces the look at the host's `ready` path. */
+  async start({ round, isReady }: { round?: number; isReady?: () => Promise<boolean> } = {}): Promise<void> {
+    const { bench, sandbox, port } = this;
+    const { start, ready } = bench.host.file;
+    await inPhase(bench, { copy: this.id, phase: 'start', round }, async (log) => {
+      const app = (this.app = sandbox.spawn(start, commandOptions(bench, this.env)));
+      log(() => app.output());
+      const began = performance.now();
+      const limit = limitMs(bench, 'start');
+      let exit: { code: number; at: number } | undefined;
+      void app.exit.then((code) => (exit = { code, at: performance.now() }));
+      const failure = async (what: string) => {
+        await app.kill();
+        return new CopyFailure(
+          'start_failed',
+          `The start command \`${start}\` ${what}${lastLines(app.output())}`,
+        );
+      };
+
+      for (;;) {
+        const waited = performance.now() - began;
+        const reply = isReady
+          ? undefined
+          : await httpGet(sandbox, port, ready, Math.min(limit, 10_000), bench.job.signal);
+        if (isReady ? await isReady() : isSuccess(reply)) return;
+        bench.job.signal.throwIfAborted();
+        if (exit && (exit.code !== 0 || performance.now() - exit.at > BACKGROUND_GRACE_MS)) {
+          throw await failure(`exited with ${exit.code} before the app was ready.`);
+        }
+        if (waited > limit) {
+          const seen = reply
+            ? `${ready} answers ${reply.status}`
+            : `nothing answers 2xx at ${ready} on port ${port}`;
+          throw await failure(
+            `was not ready within ${Math.round(limit / 1000)} s: ${seen}. ` +
+              'Check `ready` in the host file, and give `port` if the app ignores PORT.',
+          );
+        }
+        await sleep(Math.min(200, 5 + waited / 25));
+      }
+    });
+  }
+}
+
+/** Gives a copy that is installed, built, migrated and seeded, but not started. The caller closes it. */
+export async function openCopy(bench: Bench, id: string, tree: Tree): Promise<Copy> {
+  const { backend, baseline, host, job } = bench;
+  const layer = await builtLayer(bench, id, tree);
+  const teardown = new Teardown();
+  try {
+    const others = [...(host.file.ports ?? []), ...(baseline?.ports ?? [])];
+    const ports = await backend.holdPorts({ app: host.file.port ?? baseline?.port, others }, job.signal);
+    teardown.add(() => ports.release());
+    const sandbox = await backend.openApp(layer);
+    teardown.add(() => sandbox.destroy());
+    const postgres = host.file.services?.includes('postgres')
+      ? await startPostgres(bench, sandbox, ports.postgres)
+      : undefined;
+    teardown.add(() => postgres?.stop());
+
+    const copy = new Copy(bench, id, tree, sandbox, ports.app, postgres, () => teardown.run());
+    for (const step of ['migrate', 'seed'] as const)
+      await runStep(bench, id, sandbox, step, commandOptions(bench, copy.env));
+    if (host.file.migrate || host.file.seed) await sandbox.checkpoint();
+    await postgres?.checkpoint();
+    return copy;
+  } catch (error) {
+    await teardown.run();
+    throw error;
+  }
+}
+
+export async function withCopy<T>(
+  bench: Bench,
+  id: string,
+  tree: Tree,
+  work: (copy: Copy) => Promise<T>,
+): Promise<T> {
+  const copy = await openCopy(bench, id, tree);
+  return work(copy).finally(() => copy.close());
+}

@@ -1,0 +1,118 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import semver from 'semver';
+import { messageOf } from './base/errors.ts';
+import { dependencyPath } from './base/package.ts';
+import { findBrowser, HOW_TO_GET_A_BROWSER } from './machine/browser.ts';
+import { findPostgres, HOW_TO_GET_POSTGRES } from './machine/postgres.ts';
+
+export interface Finding {
+  name: string;
+  ok: boolean;
+  /** Whether the main job needs it. */
+  required: boolean;
+  /** What was found, or what goes without it. */
+  detail: string;
+  /** How to get it, if it is missing. */
+  remedy?: string;
+}
+
+interface Need {
+  name: string;
+  /** What goes without it. The main job needs those that do not say. */
+  optional?: string;
+  remedy: string;
+  find(): Promise<string | undefined> | string | undefined;
+}
+
+const versionOf = (program: string) =>
+  promisify(execFile)(program, ['--version']).then(
+    ({ stdout }) => /\d+(\.\d+)+/.exec(stdout)?.[0],
+    () => undefined,
+  );
+
+const NEEDS: Need[] = [
+  {
+    name: 'system',
+    remedy: 'Local copies need Linux or macOS. On Windows, run Bugwalk inside WSL.',
+    find: () => (process.platform === 'win32' ? undefined : `${process.platform}-${process.arch}`),
+  },
+  {
+    name: 'node',
+    remedy: 'Install Node 20.19 or later.',
+    find: () => (semver.gte(process.versions.node, '20.19.0') ? process.versions.node : undefined),
+  },
+  {
+    name: 'git',
+    remedy: 'Install git (`apt-get install git`, `xcode-select --install`).',
+    find: () => versionOf('git'),
+  },
+  {
+    name: 'workspace',
+    remedy:
+      'Set BUGWALK_HOME to a folder that you can write to. If SQLite does not load, run `npm rebuild sqlite3`.',
+    // Loaded here, so that a driver which does not load is a finding and not the doctor's own end.
+    async find() {
+      const { openStore, workspaceDir } = await import('./store/store.ts');
+      const { db, dir } = await openStore(workspaceDir());
+      await db.close();
+      return dir;
+    },
+  },
+  {
+    name: 'npm',
+    optional: 'hosts that install packages',
+    remedy: 'It comes with Node.',
+    find: () => versionOf('npm'),
+  },
+  {
+    name: 'browser',
+    optional: 'tests and checks that open a page',
+    remedy: HOW_TO_GET_A_BROWSER,
+    find: () => findBrowser().then((browser) => browser && `${browser.version} at ${browser.path}`),
+  },
+  {
+    name: 'postgres',
+    optional: 'hosts with `services: [postgres]`',
+    remedy: HOW_TO_GET_POSTGRES,
+    find: () => findPostgres().then((postgres) => postgres && `${postgres.version} in ${postgres.bin}`),
+  },
+  {
+    name: 'python',
+    optional: 'Python hosts',
+    remedy: 'Install Python 3 with its venv module.',
+    find: () => versionOf('python3'),
+  },
+  {
+    name: 'electron',
+    optional: 'the desktop window',
+    remedy: '`npm start` in a checkout downloads it. `bugwalk serve` gives the same screens in a browser.',
+    find() {
+      const electron = dependencyPath('electron');
+      return electron && existsSync(join(electron, 'path.txt')) ? electron : undefined;
+    },
+  },
+];
+
+/** What this machine has, what it lacks, and how to get that. */
+export function examine(): Promise<Finding[]> {
+  return Promise.all(
+    NEEDS.map(async (need): Promise<Finding> => {
+      const about = { name: need.name, required: !need.optional };
+      try {
+        const detail = await need.find();
+        if (detail) return { ...about, ok: true, detail };
+        return {
+          ...about,
+          ok: false,
+          detail: need.optional ? `missing; needed only for ${need.optional}` : 'missing',
+          remedy: need.remedy,
+        };
+      } catch (error) {
+        return { ...about, ok: false, detail: messageOf(error).split('\n')[0] ?? '', remedy: need.remedy };
+      }
+    }),
+  );
+}

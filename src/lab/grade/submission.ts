@@ -1,0 +1,55 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Grade } from '../../contract/verdict.ts';
+import { messageOf } from '../base/errors.ts';
+import { isFolder } from '../base/files.ts';
+import { editIn } from '../case/capture.ts';
+import type { Host } from '../host/host.ts';
+import { applyPatch } from '../patch/apply.ts';
+import { readLimited } from '../tree/folder.ts';
+import { LIMITS } from '../tree/limits.ts';
+import type { Tree } from '../tree/tree.ts';
+
+/** The buggy tree with a fix's changes inside `source`, or why there is none. */
+export type Submission = { ignored: string[] } & ({ tree: Tree } | { reason: Grade['reasons'][number] });
+
+const CODES = {
+  empty: 'empty_patch',
+  refused: 'patch_refused',
+  does_not_apply: 'patch_does_not_apply',
+} as const;
+
+/** `fix` is a patch's bytes, a patch file, or a folder in which the agent bundle's app was edited. */
+export async function readSubmission(fix: Buffer | string, buggy: Tree, host: Host): Promise<Submission> {
+  if (typeof fix === 'string' && (await isFolder(fix))) return fromFolder(fix, buggy, host);
+  const patch = typeof fix === 'string' ? await readLimited(fix, LIMITS.patchBytes) : fix;
+  const applied = await applyPatch(buggy, patch, (path) => host.scope.isSource(path));
+  const { ignored } = applied;
+  return applied.ok
+    ? { ignored, tree: applied.tree }
+    : { ignored, reason: { code: CODES[applied.why], message: applied.message } };
+}
+
+async function fromFolder(folder: string, buggy: Tree, host: Host): Promise<Submission> {
+  const isBundle = ['app', 'REPORT.md', 'RUNNING.md'].every((name) => existsSync(join(folder, name)));
+  try {
+    const { tree, changed, ignored, refused } = await editIn(
+      isBundle ? join(folder, 'app') : folder,
+      buggy,
+      host,
+    );
+    if (refused[0])
+      return {
+        ignored,
+        reason: { code: 'patch_refused', message: `${refused[0]}. A fix may hold only plain files.` },
+      };
+    return changed.length
+      ? { ignored, tree }
+      : { ignored, reason: { code: 'empty_patch', message: 'Nothing in the source was changed.' } };
+  } catch (error) {
+    return {
+      ignored: [],
+      reason: { code: 'capture_failed', message: `The fix could not be read. ${messageOf(error)}` },
+    };
+  }
+}

@@ -1,0 +1,104 @@
+import { existsSync } from 'node:fs';
+import { realpath } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { InputError } from '../base/errors.ts';
+import { isFolder } from '../base/files.ts';
+import { packagePath } from '../base/package.ts';
+import type { Store } from '../store/store.ts';
+import { readFolder, readLimited, type Folder } from '../tree/folder.ts';
+import { LIMITS } from '../tree/limits.ts';
+import { filterTree, type Tree } from '../tree/tree.ts';
+import { HOST_FILE, hostOf, type Host } from './host.ts';
+
+/** An added host. `file` is its host file in the workspace, or null if the app has its own. */
+export interface HostRecord {
+  name: string;
+  dir: string;
+  file: string | null;
+  snapshot: string;
+}
+
+export const listHosts = ({ db }: Store): Promise<HostRecord[]> =>
+  db.query<HostRecord>('SELECT * FROM hosts ORDER BY name');
+
+export async function recordHost(
+  { db, blobs }: Store,
+  host: Omit<HostRecord, 'snapshot'>,
+  tree: Tree,
+): Promise<void> {
+  const snapshot = await blobs.putTree(tree);
+  await db.transaction(async (query) => {
+    await query('DELETE FROM hosts WHERE dir = ? OR name = ?', host.dir, host.name);
+    await query('INSERT INTO hosts VALUES (?, ?, ?, ?)', host.name, host.dir, host.file, snapshot);
+  });
+}
+
+const SECRETS = /(^|\/)(\.env(\.(?!example$|sample$|template$|dist$|test$)[^/]+)?|\.npmrc)$/;
+
+/** An app's files, less what must not reach a copy or a bundle: cases, exports, the workspace and local secrets. */
+export async function readApp(store: Store, dir: string): Promise<Pick<Folder, 'tree' | 'leftOut'>> {
+  const has = (path: string, ...names: string[]) => names.every((name) => existsSync(join(dir, path, name)));
+  const { tree, leftOut, tracked } = await readFolder(dir, {
+    known: [HOST_FILE],
+    skip: (path) =>
+      join(dir, path) === store.dir || has(path, 'case.yaml', 'checks') || has(path, 'grader.tar.gz'),
+  });
+  const isSecret = (path: string) =>
+    SECRETS.test(path) &&
+    !tracked.has(path) &&
+    (!path.endsWith('.npmrc') || /_auth|_password/.test(String(tree.get(path)?.bytes)));
+  const why =
+    'may hold secrets and git does not track it; put what the app needs under `env` in the host file';
+  return {
+    tree: filterTree(tree, (path) => !isSecret(path)),
+    leftOut: [...leftOut, ...[...tree.keys()].filter(isSecret).map((path) => ({ path, why }))],
+  };
+}
+
+export function hostInTree(tree: Tree, dir: string): Host | undefined {
+  const own = tree.get(HOST_FILE);
+  return own && hostOf(tree, own.bytes, join(dir, HOST_FILE));
+}
+
+export const hostWithFile = async (tree: Tree, file: string): Promise<Host> =>
+  hostOf(tree, await readLimited(file, LIMITS.yamlBytes), file);
+
+/**
+ * A host by name (added, then bundled) or by folder. An added host is its pinned tree; a folder with its
+ * own host file is read as it is now.
+ */
+export async function findHost(store: Store, reference: string, from = '.'): Promise<Host | undefined> {
+  const records = await listHosts(store);
+  const named = records.find(({ name }) => name.normalize() === reference.normalize());
+  if (named) return pinned(store, named);
+
+  const bundled = /^[\w-]+$/.test(reference) ? [packagePath('resources', 'hosts', reference)] : [];
+  for (const candidate of [
+    ...bundled,
+    resolve(from, reference),
+    resolve(from, reference.replaceAll('\\', '/')),
+  ]) {
+    if (!(await isFolder(candidate))) continue;
+    const dir = await realpath(candidate);
+    if (existsSync(join(dir, HOST_FILE))) return hostInTree((await readApp(store, dir)).tree, dir);
+    const added = records.find((record) => record.dir === dir);
+    if (added) return pinned(store, added);
+  }
+  return undefined;
+}
+
+export async function unknownHost(store: Store, reference: string): Promise<string> {
+  const names = [...new Set([...(await listHosts(store)).map(({ name }) => name), 'task-report'])];
+  return (
+    `"${reference}" is neither an added host (${names.join(', ')}) nor a folder with a ${HOST_FILE}. ` +
+    'Correct the name, or run `bugwalk host add <folder>`.'
+  );
+}
+
+async function pinned(store: Store, { dir, file, snapshot }: HostRecord): Promise<Host> {
+  const tree = await store.blobs.getTree(snapshot);
+  const host = file ? await hostWithFile(tree, file) : hostInTree(tree, dir);
+  if (!host)
+    throw new InputError(`The host in ${dir} has no host file. Run \`bugwalk host add\` on it again.`);
+  return host;
+}

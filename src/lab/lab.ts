@@ -1,0 +1,28 @@
+import { Stopped, type Lab } from './job/job.ts';
+import { removeLeftovers } from './sandbox/backends.ts';
+import { markOrphansInterrupted } from './store/journal.ts';
+import { openStore, workspaceDir } from './store/store.ts';
+
+export type { Lab };
+
+export interface OpenLab extends Lab {
+  /** Cancels this process's jobs, waits for their clean-up, and closes the store. */
+  close(): Promise<void>;
+}
+
+/** Opens the workspace, and clears up after processes that died while they used it. */
+export async function openLab(workspace = workspaceDir()): Promise<OpenLab> {
+  const store = await openStore(workspace);
+  await markOrphansInterrupted(store);
+  await removeLeftovers(store);
+  const running: Lab['running'] = new Map();
+  return {
+    ...store,
+    running,
+    async close() {
+      for (const controller of running.keys()) controller.abort(new Stopped('cancelled'));
+      await Promise.allSettled(running.values());
+      await store.db.close();
+    },
+  };
+}

@@ -1,0 +1,90 @@
+import type { Check } from '../../contract/case.ts';
+import type { Baseline } from '../../contract/host.ts';
+import type { Profile, Qualification, Reason } from '../../contract/verdict.ts';
+import { keptBaseline, keptPace } from '../baseline/kept.ts';
+import { NoTestsRan, takeBaseline } from '../baseline/take.ts';
+import type { Case } from '../case/case.ts';
+import { listChecks } from '../checks/rounds.ts';
+import { specFiles } from '../checks/runner.ts';
+import { CopyFailure, openBench, type Bench } from '../copy/bench.ts';
+import type { Host } from '../host/host.ts';
+import { Stopped, type RunningJob } from '../job/job.ts';
+import type { Ran } from '../plan/faults.ts';
+import { runPlan } from '../plan/run-plan.ts';
+import type { BackendKind } from '../sandbox/backends.ts';
+import { treeId } from '../tree/tree.ts';
+import { controlReasons, declares, missingChecks, treesOf, type Trees } from './files.ts';
+import { judge, verdictOf } from './judge.ts';
+import { planOf } from './plan.ts';
+
+export interface ProveOptions {
+  profile: Profile;
+  sandbox: BackendKind;
+  cold?: boolean;
+  jobs?: number;
+  /** An export's baseline, in place of this workspace's. */
+  baseline?: Baseline;
+  /** Sees the trees once the files stage has passed, before any copy runs. */
+  onTrees?: (trees: Trees, bench: Bench) => void | Promise<void>;
+}
+
+/** What a qualified verdict is bound to, besides the case and the host. */
+export interface Proof {
+  buggy: string;
+  checks: Check[];
+  baseline: Baseline;
+}
+
+/** Takes a case through the stages of qualification. */
+export async function prove(
+  job: RunningJob,
+  host: Host,
+  kase: Case,
+  options: ProveOptions,
+): Promise<{ result: Qualification; proof?: Proof }> {
+  const { profile, cold, jobs } = options;
+  const resultOf = (reasons: Reason[], ran: Ran[] = []): Qualification => ({
+    ...verdictOf(reasons),
+    profile,
+    copies: ran.map(({ spec, rounds }) => ({ id: spec.id, state: spec.state, rounds: rounds.length })),
+    warnings: [...job.warnings],
+    job: job.id,
+  });
+
+  const { trees, reasons } = await treesOf(host, kase, profile);
+  try {
+    const bench = await openBench(job, host, options.sandbox);
+    const checks = await checksOf(bench, kase);
+    reasons.push(...controlReasons(checks));
+    if (!reasons.length) reasons.push(...missingChecks(kase.file.detects, checks));
+    if (reasons.length) return { result: resultOf(reasons) };
+    await options.onTrees?.(trees, bench);
+
+    const baseline = options.baseline ?? (await keptBaseline(bench)) ?? (await takeBaseline(bench, jobs));
+    const claims = { file: kase.file, checks, baseline };
+    const stages = planOf(trees, { files: kase.checks, count: checks.length }, profile, cold);
+    const decided = (soFar: Ran[]) => judge(soFar, claims).length > 0;
+    const ran = await runPlan({ ...bench, baseline, pace: await keptPace(bench), cold }, stages, {
+      checks,
+      jobs,
+      decided,
+    });
+    job.assertUnbroken();
+    return {
+      result: resultOf(judge(ran, claims), ran),
+      proof: { buggy: treeId(trees.buggy), checks, baseline },
+    };
+  } catch (thrown) {
+    const error: unknown = job.signal.aborted ? job.signal.reason : thrown;
+    if (!(error instanceof CopyFailure || error instanceof NoTestsRan || error instanceof Stopped))
+      throw error;
+    return { result: resultOf(reasons.length ? reasons : [{ code: error.code, message: error.message }]) };
+  }
+}
+
+async function checksOf(bench: Bench, { checks, file }: Case): Promise<Check[]> {
+  if (!specFiles(checks).length)
+    throw new CopyFailure('test_not_run', 'The case has no checks. Write them in checks/*.spec.ts.');
+  const listed = await listChecks(bench, checks);
+  return listed.map((check) => ({ ...check, detects: file.detects.some((entry) => declares(entry, check)) }));
+}

@@ -1,0 +1,64 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Qualification } from '../../contract/verdict.ts';
+import { InputError } from '../base/errors.ts';
+import { isFolder } from '../base/files.ts';
+import { someOf } from '../base/text.ts';
+import { capture, editIn, SCRATCH } from '../case/capture.ts';
+import { readCase } from '../case/case.ts';
+import { findCase, hostOfCase, rememberCase } from '../case/library.ts';
+import type { RunOptions } from '../copy/bench.ts';
+import { runJob, type Lab } from '../job/job.ts';
+import { chooseSandbox } from '../sandbox/backends.ts';
+import { giveaways } from './giveaways.ts';
+import { prove } from './prove.ts';
+import { bindJob, keepProof } from './record.ts';
+
+export interface QualifyOptions extends RunOptions {
+  quick?: boolean;
+  cold?: boolean;
+}
+
+/** Qualifies a case as it is now. Later edits to its folder do not reach the job. */
+export async function qualify(
+  lab: Lab,
+  reference: string,
+  options: QualifyOptions = {},
+): Promise<Qualification> {
+  const place = await findCase(lab, reference);
+  const { dir } = place;
+  const sandbox = chooseSandbox(options.sandbox, { trusted: place.origin !== 'imported' });
+  const scratch = join(dir, SCRATCH);
+  const hasScratch = await isFolder(scratch);
+  if (!existsSync(join(dir, 'bug.patch')) && hasScratch)
+    await capture(dir, await hostOfCase(lab, place), 'bug');
+  const kase = await readCase(dir);
+  const host = await hostOfCase(lab, place);
+  if (!kase.files.has('bug.patch')) {
+    throw new InputError(
+      `${dir} has no bug.patch. \`bugwalk capture\` gives a tree to edit, and writes the patch from it.`,
+    );
+  }
+  if (place.origin === 'own') await rememberCase(lab, dir);
+
+  const profile = options.quick ? 'quick' : 'admission';
+  return runJob(lab, { kind: 'qualify', subject: dir }, options, async (job) => {
+    await bindJob(lab, job.id, kase, host, profile);
+    const { result, proof } = await prove(job, host, kase, {
+      profile,
+      sandbox,
+      cold: options.cold,
+      jobs: options.jobs,
+      async onTrees({ buggy }) {
+        giveaways(host, kase, buggy).forEach(job.warn);
+        const edit = hasScratch ? await editIn(scratch, buggy, host).catch(() => undefined) : undefined;
+        if (edit?.changed.length)
+          job.warn(
+            `The scratch tree has edits that no patch holds (${someOf(edit.changed)}). \`bugwalk capture\` takes them.`,
+          );
+      },
+    });
+    if (proof) await keepProof(lab, job.id, proof);
+    return result;
+  });
+}

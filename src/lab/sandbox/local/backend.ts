@@ -1,0 +1,77 @@
+import { mkdir, symlink } from 'node:fs/promises';
+import { delimiter, dirname, join } from 'node:path';
+import type { HostFile } from '../../../contract/host.ts';
+import { MachineError } from '../../base/errors.ts';
+import { keyOf } from '../../base/hash.ts';
+import { playwrightCli, VERSION, versionAt } from '../../base/package.ts';
+import type { RunningJob } from '../../job/job.ts';
+import { findBrowser } from '../../machine/browser.ts';
+import { findPostgres, HOW_TO_GET_POSTGRES } from '../../machine/postgres.ts';
+import { provideToolchain } from '../../machine/toolchain.ts';
+import type { Store } from '../../store/store.ts';
+import type { Backend, Sandbox } from '../sandbox.ts';
+import { hasLocalLayer, openLocalApp } from './app.ts';
+import { installEnvironment, userPath } from './environment.ts';
+import { holdLocalPorts } from './ports.ts';
+import { LocalSandbox, makeScratch } from './sandbox.ts';
+
+/** PostgreSQL refuses to run as root. */
+const NOBODY = 65534;
+
+export const NO_LOCAL_ON_WINDOWS = 'Local copies need Linux or macOS. On Windows, run Bugwalk inside WSL.';
+
+export async function localBackend(job: RunningJob, file: HostFile): Promise<Backend> {
+  if (process.platform === 'win32') throw new MachineError(NO_LOCAL_ON_WINDOWS);
+  const { store, signal, note } = job;
+  const browser = await findBrowser();
+  const toolchain = await provideToolchain(join(store.dir, 'tools'), file, { note, signal });
+  const postgres = file.services?.includes('postgres') ? await neededPostgres() : undefined;
+
+  const PATH = [...toolchain.path, ...userPath(), ...(postgres ? [postgres.bin] : [])].join(delimiter);
+  const env = { PATH, ...(browser && { BUGWALK_BROWSER: browser.path }) };
+  const platform = `${process.platform}-${process.arch}`;
+  const tools = {
+    bugwalk: VERSION,
+    playwright: versionAt(dirname(playwrightCli())),
+    ...toolchain.versions,
+    ...(browser && { browser: `Chromium ${browser.version}` }),
+    ...(postgres && { postgres: postgres.version }),
+  };
+
+  return {
+    environment: { sandbox: 'local', platform, tools },
+    fingerprint: keyOf('local', platform, toolchain.versions, store.dir),
+    hasBrowser: !!browser,
+    hasLayer: (layer) => Promise.resolve(hasLocalLayer(store, layer)),
+    openApp: (options) =>
+      openLocalApp(store, options, async (scratch) => {
+        if (!options.network) return env;
+        // What an install leaves in its home is no part of the app.
+        const HOME = join(scratch, 'root', 'home');
+        return { ...env, ...(await installEnvironment(join(store.dir, 'cache', 'downloads'))), HOME };
+      }),
+    async openTool(tool) {
+      if (tool === 'checks') return openChecks(store, env);
+      const uid = process.getuid?.() === 0 ? NOBODY : undefined;
+      const serverPath = [postgres?.bin ?? [], userPath()].flat().join(delimiter);
+      return new LocalSandbox(store, await makeScratch(store, uid), { env: { PATH: serverPath }, uid });
+    },
+    holdPorts: holdLocalPorts,
+  };
+}
+
+async function neededPostgres() {
+  const postgres = await findPostgres();
+  if (postgres) return postgres;
+  throw new MachineError(`This host needs PostgreSQL, which is not installed. ${HOW_TO_GET_POSTGRES}`);
+}
+
+/** The checks run on the lab's own Node and Playwright, whatever the host uses. */
+async function openChecks(store: Store, env: Record<string, string>): Promise<Sandbox> {
+  const own = { ...env, BUGWALK_NODE: process.execPath, ELECTRON_RUN_AS_NODE: '1' };
+  const sandbox = new LocalSandbox(store, await makeScratch(store), { env: own });
+  const scope = join(sandbox.root, 'node_modules', '@playwright');
+  await mkdir(scope, { recursive: true });
+  await symlink(dirname(playwrightCli()), join(scope, 'test'));
+  return sandbox;
+}

@@ -1,0 +1,53 @@
+import { randomInt } from 'node:crypto';
+import { connect } from 'node:net';
+import { MachineError } from '../../base/errors.ts';
+import { lease, tryLease, type Release } from '../../machine/lease.ts';
+import type { Ports } from '../sandbox.ts';
+
+/** Below the ranges from which systems pick ports for outgoing connections. */
+const FREE_RANGE = [20_000, 32_000] as const;
+
+/** Copies on one machine share its loopback, so those with fixed ports take turns. */
+export async function holdLocalPorts(
+  fixed: { app?: number; others: number[] },
+  signal: AbortSignal,
+): Promise<Ports> {
+  const held: Release[] = [];
+  const release = () => held.splice(0).forEach((letGo) => letGo());
+
+  async function anyFree(): Promise<number> {
+    for (;;) {
+      const port = randomInt(...FREE_RANGE);
+      const letGo = await tryLease(`port ${port}`);
+      if (letGo) held.push(letGo);
+      if (letGo && !(await isTaken(port))) return port;
+    }
+  }
+
+  try {
+    // Always in one order, so that two copies cannot each hold a port that the other waits for.
+    const wanted = [...new Set([fixed.app ?? [], fixed.others].flat())].sort((a, b) => a - b);
+    for (const port of wanted) {
+      held.push(await lease([`port ${port}`], signal));
+      if (await isTaken(port)) throw portTaken(port);
+    }
+    return { app: fixed.app ?? (await anyFree()), postgres: await anyFree(), release };
+  } catch (error) {
+    release();
+    throw error;
+  }
+}
+
+export const portTaken = (port: number): MachineError =>
+  new MachineError(
+    `This host uses the fixed port ${port}, and another program is listening on it. ` +
+      'Stop that program: the tests would reach it instead of the copy.',
+  );
+
+async function isTaken(port: number): Promise<boolean> {
+  const accepts = (host: string) =>
+    new Promise<boolean>((resolve) => {
+      const socket = connect(port, host, () => resolve(!!socket.destroy())).on('error', () => resolve(false));
+    });
+  return (await accepts('127.0.0.1')) || accepts('::1');
+}

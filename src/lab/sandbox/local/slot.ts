@@ -1,0 +1,171 @@
+import * as fs from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { setImmediate as yieldToLoop } from 'node:timers/promises';
+import { randomId } from '../../base/files.ts';
+import { sha256 } from '../../base/hash.ts';
+
+export type LayerEntry =
+  | { kind: 'dir'; mode: number }
+  | { kind: 'link'; target: string }
+  | { kind: 'file'; hash: string; mode: number; mtime: number; relocate?: true };
+
+/** Entries by path, parents first. The bytes of files are objects named by their hash. */
+export type Layer = Map<string, LayerEntry>;
+
+/** Slots' folder names are all this long, so one can replace another even inside a binary file. */
+export const PLACEHOLDER = 'bw-any-slot-name';
+
+/** Installed packages, which a quick reset does not look into. Tools keep their data in dot folders beside them. */
+const PACKAGES = /(^|\/)(node_modules\/([^./][^/]*|\.pnpm)|site-packages)$/;
+
+/**
+ * A folder that holds one copy's files at a time, and shares none of them. Copying all of `node_modules`
+ * for each copy would be slow, so `restore` rewrites only what differs from the layer. It knows a file to
+ * be untouched by its change time, which no process can set back.
+ *
+ * Installs and builds write their own path into what they make. A layer has a placeholder in place of the
+ * slot's name, so that each copy's files point at that copy and never at another's source.
+ */
+export class Slot {
+  private readonly name: string;
+  private known = new Map<string, { entry: LayerEntry; stamp: string }>();
+  private lastYield = 0;
+
+  constructor(readonly root: string) {
+    this.name = basename(root);
+    try {
+      this.known = new Map(JSON.parse(fs.readFileSync(`${root}.json`, 'utf8')) as []);
+    } catch {
+      // With no record, every file counts as changed.
+    }
+  }
+
+  /** Writes down what it knows, for the next process that gets this slot. */
+  leave(): void {
+    fs.writeFileSync(`${this.root}.json`, JSON.stringify([...this.known]));
+  }
+
+  async restore(layer: Layer, objectDirs: string[], { quick = false } = {}): Promise<void> {
+    fs.mkdirSync(this.root, { recursive: true });
+    const present = new Set<string>();
+    const unvisited = new Set<string>();
+    await this.walk('', (path, info) => {
+      const wanted = layer.get(path);
+      if (wanted?.kind === 'dir' && info.isDirectory()) {
+        if ((info.mode & 0o777) !== wanted.mode) fs.chmodSync(this.at(path), wanted.mode);
+        present.add(path);
+        if (!(quick && PACKAGES.test(path))) return true;
+        unvisited.add(path);
+      } else if (wanted && sameEntry(this.unchanged(path, info), wanted)) {
+        present.add(path);
+      } else {
+        fs.rmSync(this.at(path), { recursive: true, force: true });
+      }
+      return false;
+    });
+    if (!quick) for (const path of this.known.keys()) if (!present.has(path)) this.known.delete(path);
+
+    for (const [path, entry] of layer) {
+      if (present.has(path)) continue;
+      if (!unvisited.has(dirname(path))) this.create(path, entry, objectDirs);
+      else if (entry.kind === 'dir') unvisited.add(path);
+      await this.breathe();
+    }
+  }
+
+  /** Its files as a layer. The bytes of new ones go into `objectDir`. */
+  async capture(objectDir: string): Promise<Layer> {
+    const layer: Layer = new Map();
+    await this.walk('', (path, info) => {
+      const entry = this.unchanged(path, info) ?? this.describe(path, info, objectDir);
+      if (entry) layer.set(path, entry);
+      if (entry && entry.kind !== 'dir') this.known.set(path, { entry, stamp: stampOf(info) });
+      return info.isDirectory();
+    });
+    return layer;
+  }
+
+  private describe(path: string, info: fs.Stats, objectDir: string): LayerEntry | undefined {
+    if (info.isDirectory()) return { kind: 'dir', mode: (info.mode & 0o777) | 0o700 };
+    if (info.isSymbolicLink()) {
+      return { kind: 'link', target: fs.readlinkSync(this.at(path)).replaceAll(this.name, PLACEHOLDER) };
+    }
+    if (!info.isFile()) return undefined;
+    const bytes = fs.readFileSync(this.at(path));
+    const relocate = overwrite(bytes, this.name, PLACEHOLDER);
+    const hash = sha256(bytes);
+    const object = objectPath(objectDir, hash);
+    if (!fs.existsSync(object)) {
+      const draft = `${object}.${randomId()}.tmp`;
+      fs.mkdirSync(dirname(object), { recursive: true });
+      fs.writeFileSync(draft, bytes);
+      fs.renameSync(draft, object);
+    }
+    return {
+      kind: 'file',
+      hash,
+      mode: info.mode & 0o777,
+      mtime: info.mtimeMs,
+      ...(relocate && { relocate }),
+    };
+  }
+
+  private create(path: string, entry: LayerEntry, objectDirs: string[]): void {
+    const full = this.at(path);
+    if (entry.kind === 'dir') return void fs.mkdirSync(full, { mode: entry.mode });
+    if (entry.kind === 'link') {
+      fs.symlinkSync(entry.target.replaceAll(PLACEHOLDER, this.name), full);
+    } else {
+      const objects = objectDirs.map((dir) => objectPath(dir, entry.hash));
+      const object = objects.find((candidate) => fs.existsSync(candidate)) ?? objects[0] ?? '';
+      if (entry.relocate) {
+        const bytes = fs.readFileSync(object);
+        overwrite(bytes, PLACEHOLDER, this.name);
+        fs.writeFileSync(full, bytes);
+      } else {
+        fs.copyFileSync(object, full, fs.constants.COPYFILE_FICLONE);
+      }
+      fs.chmodSync(full, entry.mode);
+      fs.utimesSync(full, entry.mtime / 1000, entry.mtime / 1000);
+    }
+    this.known.set(path, { entry, stamp: stampOf(fs.lstatSync(full)) });
+  }
+
+  private unchanged(path: string, info: fs.Stats): LayerEntry | undefined {
+    const known = this.known.get(path);
+    return known?.stamp === stampOf(info) ? known.entry : undefined;
+  }
+
+  /** Goes into a folder when `visit` answers true. Synchronous calls are several times faster here. */
+  private async walk(prefix: string, visit: (path: string, info: fs.Stats) => boolean): Promise<void> {
+    for (const name of fs.readdirSync(this.at(prefix))) {
+      const path = prefix + name;
+      if (visit(path, fs.lstatSync(this.at(path)))) await this.walk(`${path}/`, visit);
+      else await this.breathe();
+    }
+  }
+
+  private async breathe(): Promise<void> {
+    if (performance.now() - this.lastYield < 20) return;
+    await yieldToLoop();
+    this.lastYield = performance.now();
+  }
+
+  private at(path: string): string {
+    return `${this.root}/${path}`;
+  }
+}
+
+const objectPath = (dir: string, hash: string) => join(dir, hash.slice(0, 2), hash);
+
+const stampOf = (info: fs.Stats) => `${info.ino}:${info.size}:${info.mtimeMs}:${info.ctimeMs}`;
+
+const sameEntry = (a: LayerEntry | undefined, b: LayerEntry) =>
+  a === b || JSON.stringify(a) === JSON.stringify(b);
+
+/** Replaces a word by another of its length, in place. Answers whether it was there. */
+function overwrite(bytes: Buffer, word: string, replacement: string): boolean {
+  const first = bytes.indexOf(word);
+  for (let at = first; at >= 0; at = bytes.indexOf(word, at + word.length)) bytes.write(replacement, at);
+  return first >= 0;
+}

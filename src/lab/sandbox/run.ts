@@ -1,0 +1,40 @@
+import type { Sandbox, SpawnOptions } from './sandbox.ts';
+
+export const TIMED_OUT = Symbol('timed out');
+
+/** Waits for a promise, but no longer than `ms`. Throws the signal's reason when it aborts. */
+export function within<T>(
+  promise: Promise<T>,
+  ms: number,
+  signal: AbortSignal,
+): Promise<T | typeof TIMED_OUT> {
+  let forget = () => {};
+  return new Promise<T | typeof TIMED_OUT>((resolve, reject) => {
+    const abort = () => reject(signal.reason as Error);
+    const timer = setTimeout(resolve, ms, TIMED_OUT);
+    signal.addEventListener('abort', abort);
+    forget = () => {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', abort);
+    };
+    promise.then(resolve, reject);
+    if (signal.aborted) abort();
+  }).finally(() => forget());
+}
+
+export interface Finished {
+  code: number | typeof TIMED_OUT;
+  output: Buffer;
+}
+
+/** Runs a command to its end or its limit. Nothing that it started outlives it. */
+export async function run(
+  sandbox: Sandbox,
+  command: string,
+  options: SpawnOptions & { limitMs: number; signal: AbortSignal },
+): Promise<Finished> {
+  options.signal.throwIfAborted();
+  const running = sandbox.spawn(command, options);
+  const code = await within(running.exit, options.limitMs, options.signal).finally(() => running.kill());
+  return { code, output: running.output() };
+}

@@ -1,0 +1,82 @@
+import type { Duplex } from 'node:stream';
+import type { Environment } from '../../contract/events.ts';
+import type { Tree } from '../tree/tree.ts';
+
+export interface SpawnOptions {
+  /** Relative to the sandbox's root. */
+  cwd?: string;
+  /** Added to the sandbox's own few variables. The lab's environment is never passed on. */
+  env?: Record<string, string>;
+  /** Folders under the root to put first on PATH. */
+  path?: string[];
+  /** Takes standard output, which then stays out of `output()`. */
+  onStdout?: (chunk: Buffer) => void;
+}
+
+export interface Running {
+  /** The command's exit code. What it started may live on until `kill`. */
+  readonly exit: Promise<number>;
+  write(text: string): void;
+  /** What it has printed, byte for byte, less the middle of a flood. */
+  output(): Buffer;
+  /** Ends the command and all that it started, and waits until they are gone. */
+  kill(): Promise<void>;
+}
+
+/** A place with files and processes of its own. Paths are relative to `root`. */
+export interface Sandbox {
+  /** The absolute path of its files, as its own processes see it. */
+  readonly root: string;
+  put(files: Tree): Promise<void>;
+  /** Nothing, unless the path is a regular file within the limit. */
+  get(path: string, limit: number): Promise<Buffer | undefined>;
+  /** Runs a command with `sh -c`. */
+  spawn(command: string, options?: SpawnOptions): Running;
+  /** Connects to a port on the sandbox's loopback. */
+  connect(port: number): Promise<Duplex>;
+  destroy(): Promise<void>;
+}
+
+export interface KeepOptions {
+  omit?: string[];
+  /** Sees the hash of each file by its path, and throws to refuse the layer. */
+  check?: (files: Map<string, string>) => void;
+}
+
+/** A sandbox whose files can be kept as a layer, and put back. It has the folders `app`, `data` and `home`. */
+export interface AppSandbox extends Sandbox {
+  /** Keeps its files for later sandboxes to open from. */
+  keep(layer: string, options?: KeepOptions): Promise<void>;
+  /** Makes its present files the ones that `reset` returns to. */
+  checkpoint(): Promise<void>;
+  /** Ends its processes, and returns its files to the checkpoint, or else to its layer. */
+  reset(): Promise<void>;
+}
+
+export interface AppOptions {
+  /** Sandboxes of one family share an install, so a back end may reuse one's files for the next. */
+  family: string;
+  layer?: string;
+  /** For the install alone. */
+  network?: boolean;
+}
+
+export interface Ports {
+  app: number;
+  postgres: number;
+  release(): void;
+}
+
+/** Makes sandboxes for one host. */
+export interface Backend {
+  readonly environment: Environment;
+  /** All besides the host that an install or a build depends on. Part of each cache key. */
+  readonly fingerprint: string;
+  readonly hasBrowser: boolean;
+  hasLayer(layer: string): Promise<boolean>;
+  openApp(options: AppOptions): Promise<AppSandbox>;
+  /** A sandbox with the lab's Playwright, or PostgreSQL's programs. It shares only the loopback of `beside`. */
+  openTool(tool: 'checks' | 'postgres', beside?: Sandbox): Promise<Sandbox>;
+  /** Waits until the fixed ports are one copy's alone, and picks free ones for the rest. */
+  holdPorts(fixed: { app?: number; others: number[] }, signal: AbortSignal): Promise<Ports>;
+}

@@ -1,0 +1,82 @@
+import { resolve } from 'node:path';
+import { InputError } from '../base/errors.ts';
+import { sha256 } from '../base/hash.ts';
+import { plural } from '../base/text.ts';
+import { reportOf } from '../bundle/contents.ts';
+import { signingKey } from '../bundle/key.ts';
+import { writeExport } from '../bundle/write.ts';
+import { readCase, type Case } from '../case/case.ts';
+import { findCase, hostOfCase } from '../case/library.ts';
+import { treesOf } from '../qualify/files.ts';
+import { draftOf } from '../qualify/giveaways.ts';
+import { decidingRun, readProof, runsIn, runsOf, type Run } from '../qualify/record.ts';
+import { readEntries, readJob } from '../store/journal.ts';
+import type { Store } from '../store/store.ts';
+import { treeId } from '../tree/tree.ts';
+
+/** The bytes in the case's folder have not passed admission. */
+export class NotQualified extends InputError {}
+
+export interface Exported {
+  dir: string;
+  files: string[];
+  signer: string;
+  warnings: string[];
+}
+
+/** Exports a case, if exactly its present bytes passed admission on its host's present bytes. */
+export async function exportCase(store: Store, reference: string, out: string): Promise<Exported> {
+  const place = await findCase(store, reference);
+  const kase = await readCase(place.dir);
+  const host = await hostOfCase(store, place);
+  const runs = await runsOf(store, kase, host);
+  const run = decidingRun(runs);
+  const { buggy } = (await treesOf(host, kase, 'quick')).trees;
+  const proof = run?.verdict === 'qualified' && run.proof ? await readProof(store, run.proof) : undefined;
+  if (!run || proof?.buggy !== treeId(buggy)) {
+    const why = whyNot(run, runs, await runsIn(store, place.dir));
+    throw new NotQualified(
+      `${why} Only bytes that qualified can be exported: run \`bugwalk qualify ${reference}\`.`,
+    );
+  }
+
+  const record = {
+    job: await readJob(store, run.job),
+    entries: await readEntries(store, run.job),
+    reportApproved:
+      (await store.db.query('SELECT 1 FROM approvals WHERE report_hash = ?', reportHash(kase))).length > 0,
+  };
+  const contents = { ...draftOf(host, kase, buggy), checks: proof.checks, baseline: proof.baseline };
+  const written = await writeExport(out, contents, record, await signingKey(store.dir));
+  const rejections = runs.filter(({ verdict }) => verdict === 'rejected').length;
+  const luck = rejections
+    ? [
+        `These same bytes were rejected ${plural(rejections, 'time')} before. Something in the case or its host is flaky.`,
+      ]
+    : [];
+  return { dir: resolve(out), ...written, warnings: [...written.warnings, ...luck] };
+}
+
+function whyNot(deciding: Run | undefined, ofTheseBytes: Run[], ofThisFolder: Run[]): string {
+  if (deciding && deciding.verdict !== 'qualified') return `The case's last verdict is ${deciding.verdict}.`;
+  if (ofTheseBytes.some(({ verdict }) => verdict === 'qualified'))
+    return 'A quick qualification does not allow an export.';
+  const changed = ofThisFolder.some(
+    ({ verdict, profile }) => verdict === 'qualified' && profile === 'admission',
+  );
+  return changed
+    ? 'The case or its host has changed since it qualified.'
+    : 'The case has not qualified in this workspace.';
+}
+
+const reportHash = (kase: Case) => sha256(reportOf({ caseFiles: kase.files }));
+
+/** Records that a person has read the report. The approval holds for this text and no other. */
+export async function approveReport(
+  store: Store,
+  reference: string,
+): Promise<{ report: string; sha256: string }> {
+  const kase = await readCase((await findCase(store, reference)).dir);
+  await store.db.query('INSERT OR IGNORE INTO approvals VALUES (?, ?)', reportHash(kase), Date.now());
+  return { report: reportOf({ caseFiles: kase.files }), sha256: reportHash(kase) };
+}

@@ -1,0 +1,42 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Certificate } from '../../contract/certificate.ts';
+import { InputError } from '../base/errors.ts';
+import type { Contents } from '../bundle/contents.ts';
+import { EXPORT_FILES } from '../bundle/format.ts';
+import { fingerprint, signingKey } from '../bundle/key.ts';
+import { verifyExport } from '../bundle/verify.ts';
+import { caseOf, type Case } from '../case/case.ts';
+import { HOST_FILE, hostOf, type Host } from '../host/host.ts';
+import type { Store } from '../store/store.ts';
+
+/** A verified export, as a host and a case. */
+export interface OpenExport {
+  host: Host;
+  kase: Case;
+  contents: Contents;
+  certificate: Certificate;
+  signer: string;
+  /** Whether this workspace signed it. Anything else is someone else's code. */
+  trusted: boolean;
+}
+
+export const isExport = (dir: string): boolean => EXPORT_FILES.some((name) => existsSync(join(dir, name)));
+
+export async function openExport(store: Store, dir: string, keyFile?: string): Promise<OpenExport> {
+  const verified = await verifyExport(dir, keyFile);
+  if (!verified.ok) {
+    throw new InputError(
+      [`${dir} does not verify, so it is not used. Get the export again.`, ...verified.problems].join('\n- '),
+    );
+  }
+  const { contents, certificate, signer } = verified;
+  return {
+    host: hostOf(contents.clean, Buffer.from(contents.hostText), HOST_FILE),
+    kase: caseOf(contents.caseFiles, 'case'),
+    contents,
+    certificate,
+    signer,
+    trusted: signer === fingerprint(await signingKey(store.dir)),
+  };
+}

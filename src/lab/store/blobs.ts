@@ -1,0 +1,47 @@
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { MachineError } from '../base/errors.ts';
+import { writeAtomic } from '../base/files.ts';
+import { sha256 } from '../base/hash.ts';
+import { sortedFiles, type Tree, type TreeFile } from '../tree/tree.ts';
+
+type Listing = [path: string, executable: boolean, hash: string][];
+
+/** Large things, each stored once under its SHA-256. */
+export class Blobs {
+  constructor(private readonly dir: string) {}
+
+  async put(data: Buffer | string): Promise<string> {
+    const hash = sha256(data);
+    if (!existsSync(this.pathOf(hash))) await writeAtomic(this.pathOf(hash), data);
+    return hash;
+  }
+
+  async get(hash: string): Promise<Buffer> {
+    const bytes = await readFile(this.pathOf(hash)).catch(() => undefined);
+    if (bytes && sha256(bytes) === hash) return bytes;
+    throw new MachineError(
+      `${this.pathOf(hash)} is missing or damaged. Delete it if it is there, then add the host or qualify the case again.`,
+    );
+  }
+
+  /** Answers with the tree's id, which names the listing of its files. */
+  async putTree(tree: Tree): Promise<string> {
+    for (const file of tree.values()) await this.put(file.bytes);
+    const listing: Listing = sortedFiles(tree).map(([path, file]) => [path, file.executable, file.hash]);
+    return this.put(JSON.stringify([listing]));
+  }
+
+  async getTree(id: string): Promise<Tree> {
+    const [listing] = JSON.parse((await this.get(id)).toString()) as [Listing];
+    const tree = new Map<string, TreeFile>();
+    for (const [path, executable, hash] of listing)
+      tree.set(path, { bytes: await this.get(hash), executable, hash });
+    return tree;
+  }
+
+  private pathOf(hash: string): string {
+    return join(this.dir, hash.slice(0, 2), hash);
+  }
+}

@@ -1,0 +1,75 @@
+// The only file that imports the driver, which its maintainers have deprecated.
+import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import sqlite3 from 'sqlite3';
+import { codeOf } from '../base/errors.ts';
+
+type Value = string | number | null;
+export type Query = <Row = never>(sql: string, ...values: Value[]) => Promise<Row[]>;
+
+const BUSY_TIMEOUT_MS = 60_000;
+
+/** One connection with one queue, so that no statement lands inside another caller's transaction. */
+export class Database {
+  private readonly queue = pLimit(1);
+
+  private constructor(private readonly connection: sqlite3.Database) {}
+
+  static async open(file: string): Promise<Database> {
+    const connection = await new Promise<sqlite3.Database>((resolve, reject) => {
+      const opened: sqlite3.Database = new sqlite3.Database(file, (error) =>
+        error ? reject(error) : resolve(opened),
+      );
+    });
+    connection.configure('busyTimeout', BUSY_TIMEOUT_MS);
+    const database = new Database(connection);
+    await database.useWal();
+    await database.query('PRAGMA synchronous = NORMAL');
+    await database.query('PRAGMA foreign_keys = ON');
+    return database;
+  }
+
+  readonly query: Query = (sql, ...values) => this.queue(() => this.direct(sql, ...values));
+
+  /** `work` must do nothing but query: other processes wait for it. */
+  transaction<T>(work: (query: Query) => Promise<T>): Promise<T> {
+    return this.queue(async () => {
+      await this.direct('BEGIN IMMEDIATE');
+      try {
+        const result = await work(this.direct);
+        await this.direct('COMMIT');
+        return result;
+      } catch (error) {
+        // SQLite has rolled back by itself after some errors.
+        await this.direct('ROLLBACK').catch(() => undefined);
+        throw error;
+      }
+    });
+  }
+
+  close(): Promise<void> {
+    return this.queue(
+      () =>
+        new Promise((resolve, reject) =>
+          this.connection.close((error) => (error ? reject(error) : resolve())),
+        ),
+    );
+  }
+
+  private readonly direct: Query = <Row>(sql: string, ...values: Value[]) =>
+    new Promise<Row[]>((resolve, reject) => {
+      this.connection.all<Row>(sql, values, (error, rows) => (error ? reject(error) : resolve(rows)));
+    });
+
+  /** The busy timeout does not cover two processes that turn a new file to WAL at once. */
+  private async useWal(): Promise<void> {
+    for (let attempt = 0; ; attempt++) {
+      try {
+        return void (await this.query('PRAGMA journal_mode = WAL'));
+      } catch (error) {
+        if (codeOf(error) !== 'SQLITE_BUSY' || attempt === 100) throw error;
+        await sleep(50);
+      }
+    }
+  }
+}

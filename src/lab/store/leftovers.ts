@@ -1,0 +1,26 @@
+import { isAlive, thisProcess, type Owner } from '../machine/processes.ts';
+import type { Store } from './store.ts';
+
+/** A sandbox that is in use, written down so that a later start can remove it if its owner dies. */
+export interface Leftover {
+  id: string;
+  sandbox: 'local' | 'docker';
+  /** Where the back end finds it. */
+  place: string;
+}
+
+export async function recordLeftover({ db }: Store, { id, sandbox, place }: Leftover): Promise<void> {
+  const { pid, started } = thisProcess();
+  await db.query('INSERT INTO leftovers VALUES (?, ?, ?, ?, ?)', id, sandbox, place, pid, started);
+}
+
+export async function forgetLeftover({ db }: Store, id: string): Promise<void> {
+  await db.query('DELETE FROM leftovers WHERE id = ?', id);
+}
+
+export async function orphanedLeftovers({ db }: Store): Promise<Leftover[]> {
+  const rows = await db.query<Leftover & Owner>(
+    'SELECT id, sandbox, place, owner_pid AS pid, owner_started AS started FROM leftovers',
+  );
+  return rows.filter((owner) => !isAlive(owner));
+}

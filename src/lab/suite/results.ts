@@ -1,0 +1,62 @@
+import { posix } from 'node:path';
+import { testId, type Suite } from '../../contract/host.ts';
+import type { SuiteRun, TestResult } from '../../contract/observations.ts';
+import type { Tree } from '../tree/tree.ts';
+import { readJest, readPlaywright } from './json.ts';
+import { readJunit } from './junit.ts';
+import { shortMessage } from './report.ts';
+
+export interface Place {
+  /** The suite's name in test ids. */
+  suite: string;
+  /** The absolute path of the app in the copy. */
+  app: string;
+  /** Where the suite ran, relative to the app. */
+  cwd: string;
+  tree: Tree;
+}
+
+/** A report as tests that are named the same in every copy. Throws if the report cannot be read. */
+export function readResults(runner: Suite['runner'], bytes: Buffer, place: Place): SuiteRun {
+  const relative = (text: string) =>
+    text.replaceAll(`file://${place.app}/`, '').replaceAll(`${place.app}/`, '');
+  const isFile = (name: string) =>
+    (name.startsWith(`${place.app}/`) && /\.\w+$/.test(name)) || place.tree.has(posix.join(place.cwd, name));
+  // pytest names a module that it cannot collect with dots.
+  const isModule = (name: string) => isFile(`${name.replaceAll('.', '/')}.py`);
+
+  const readers = {
+    junit: () => readJunit(bytes, isFile),
+    jest: () => readJest(bytes),
+    playwright: () => readPlaywright(bytes),
+  };
+  const { entries, faults } = readers[runner]();
+  const tests: TestResult[] = [];
+  const seen = new Map<string, number>();
+  for (const { file, path, title, outcome, message } of entries) {
+    const namesItsFile = file !== '' && `/${file}`.endsWith(`/${title}`);
+    if (
+      !path.length &&
+      (isFile(title) || namesItsFile || (!file && isModule(title) && outcome !== 'passed'))
+    ) {
+      if (outcome === 'failed' || outcome === 'timedOut') faults.push(`${relative(title)} fails as a whole`);
+      continue;
+    }
+    const name = {
+      suite: place.suite,
+      file: relative(file),
+      path: path.map(relative),
+      title: relative(title),
+    };
+    const key = testId({ ...name, occurrence: 0 });
+    const occurrence = (seen.get(key) ?? 0) + 1;
+    seen.set(key, occurrence);
+    tests.push({
+      ...name,
+      occurrence,
+      outcome,
+      ...(message && { message: shortMessage(relative(message)) }),
+    });
+  }
+  return { tests, faults: faults.map((fault) => (place.suite ? `${place.suite}: ${fault}` : fault)) };
+}

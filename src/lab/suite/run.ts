@@ -1,0 +1,135 @@
+import { posix } from 'node:path';
+import type { Suite } from '../../contract/host.ts';
+import type { SuiteRun } from '../../contract/observations.ts';
+import { messageOf } from '../base/errors.ts';
+import { randomId } from '../base/files.ts';
+import { runnerFile } from '../base/package.ts';
+import { inPhase, limitMs, outOfTime } from '../copy/bench.ts';
+import { commandOptions } from '../copy/commands.ts';
+import type { Copy } from '../copy/copy.ts';
+import { QUIET_FLAGS } from '../machine/browser.ts';
+import { lastLines } from '../sandbox/output.ts';
+import { run, TIMED_OUT } from '../sandbox/run.ts';
+import { inMiB, LIMITS } from '../tree/limits.ts';
+import { treeOf, type Tree } from '../tree/tree.ts';
+import { judgeSuite, fails } from './judge.ts';
+import { readResults } from './results.ts';
+
+/** Runs one of the host's suites on a copy that has just been reset, and started if the suite needs that. */
+export async function runSuite(copy: Copy, index: number, suite: Suite): Promise<SuiteRun> {
+  const { bench, sandbox, tree } = copy;
+  const { backend, baseline, host, job } = bench;
+  const withBrowser = backend.hasBrowser && (baseline?.browser ?? true);
+  const given = (!withBrowser && suite.without_browser) || suite.command;
+  const dir = suite.dir ?? host.file.dir ?? '';
+  const lab = `${sandbox.root}/lab`;
+  const report = `lab/report-${randomId()}.${suite.runner === 'junit' ? 'xml' : 'json'}`;
+
+  const env: Record<string, string> = {
+    ...copy.env,
+    BUGWALK_LAB: lab,
+    PLAYWRIGHT_BROWSERS_PATH: `${lab}/browsers`,
+    PLAYWRIGHT_SKIP_VALIDATE_HOST_REQUIREMENTS: '1',
+    PLAYWRIGHT_HTML_OPEN: 'never',
+    REPORT_FILE: `${sandbox.root}/${report}`,
+  };
+  let command = given;
+  if (suite.runner === 'playwright') {
+    // The host's own reporters may write to REPORT_FILE as well.
+    Object.assign(env, {
+      PW_TEST_REPORTER: `${lab}/suite-reporter.cjs`,
+      BUGWALK_REPORT: env.REPORT_FILE,
+      REPORT_FILE: `${lab}/unread`,
+    });
+    if (/\bplaywright test\b[^;&|#<>()\n]*$/.test(command)) command += ' --retries=0';
+  }
+  if (withBrowser && usesPlaywright(tree))
+    command = `node "$BUGWALK_LAB/link-browser.cjs" ${QUIET_FLAGS.join(' ')}\n${command}`;
+  const helpers = ['suite-reporter.cjs', 'link-browser.cjs'];
+  await sandbox.put(treeOf(Object.fromEntries(helpers.map((name) => [`lab/${name}`, runnerFile(name)]))));
+
+  return inPhase(bench, { copy: copy.id, phase: 'suite' }, async (log) => {
+    const ms = limitMs(bench, 'suite');
+    const { code, output } = await run(sandbox, command, {
+      ...commandOptions(bench, env, dir),
+      limitMs: ms,
+      signal: job.signal,
+    });
+    log(() => output);
+    if (code === TIMED_OUT) throw outOfTime(`The suite \`${given}\``, 'suite', ms);
+
+    // With every process of the copy gone, nothing can rewrite the report while it is read.
+    await copy.app?.kill();
+    const bytes = await sandbox.get(report, LIMITS.reportBytes);
+    const silent = (why: string) => ({
+      tests: [],
+      faults: [],
+      silence: `The suite \`${given}\` ${why}.${lastLines(output)}`,
+    });
+    if (!bytes?.length) {
+      const where =
+        suite.runner === 'playwright' ? '' : ` of up to ${inMiB(LIMITS.reportBytes)} to $REPORT_FILE`;
+      return silent(`wrote no report${where}`);
+    }
+    try {
+      const name = suite.name ?? (host.file.suite.length > 1 ? `suite ${index + 1}` : '');
+      const results = readResults(suite.runner, bytes, {
+        suite: name,
+        app: `${sandbox.root}/app`,
+        cwd: posix.normalize(dir),
+        tree,
+      });
+      return results.tests.some(({ outcome }) => outcome === 'passed')
+        ? results
+        : { ...silent('passed no test'), ...results };
+    } catch (error) {
+      return silent(
+        `wrote a report that is not what \`runner: ${suite.runner}\` reads (${messageOf(error).slice(0, 200)})`,
+      );
+    }
+  });
+}
+
+const usesPlaywright = (tree: Tree) =>
+  [...tree].some(
+    ([path, file]) => posix.basename(path) === 'package.json' && file.bytes.includes('playwright'),
+  );
+
+/** Runs all of the host's suites as the baseline says, each on a newly started app. */
+export async function runSuites(copy: Copy): Promise<SuiteRun> {
+  const runs: SuiteRun[] = [];
+  for (const [index, suite] of copy.bench.host.file.suite.entries()) {
+    await copy.reset();
+    if (copy.bench.baseline?.servers[index] !== 'own') await copy.start();
+    runs.push(await runSuite(copy, index, suite));
+  }
+  return journalSuites(copy, runs);
+}
+
+/** Joins the runs of a copy's suites, and writes them to the journal. */
+export async function journalSuites(
+  { bench: { baseline, job }, id }: Copy,
+  runs: SuiteRun[],
+): Promise<SuiteRun> {
+  const silence = runs.find((one) => one.silence)?.silence;
+  const all = {
+    tests: runs.flatMap((one) => one.tests),
+    faults: runs.flatMap((one) => one.faults),
+    ...(silence && { silence }),
+  };
+  const judged = baseline && judgeSuite(all, baseline);
+  const passed = judged?.passed ?? all.tests.filter(({ outcome }) => outcome === 'passed').length;
+  const failed = judged
+    ? judged.failed.length + judged.timedOut.length + judged.faults.length
+    : all.tests.filter(fails).length;
+  const notRun = judged?.notRun.length ?? all.tests.length - passed - failed;
+  job.emit({
+    type: 'suite_ran',
+    copy: id,
+    passed,
+    failed,
+    notRun,
+    tests: await job.store.blobs.put(JSON.stringify(all)),
+  });
+  return all;
+}

@@ -1,0 +1,50 @@
+// Runs in Playwright's main process: the proxy, and the gate at which the worker waits for each round's app.
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { connect, type AddressInfo } from 'node:net';
+import { createInterface } from 'node:readline';
+import type { Exchange } from '../contract/observations.ts';
+import { PREFIX, type RunnerMessage } from './protocol.cts';
+import { recordingProxy } from './proxy.cts';
+import { run } from './request.cts';
+
+/** Exchanges by the id of the test during which they began. */
+export const traffic = new Map<string, Exchange[]>();
+
+export const tell = (message: RunnerMessage): void =>
+  void process.stdout.write(`\n${PREFIX}${JSON.stringify(message)}\n`);
+
+export default async function openGate(): Promise<() => void> {
+  const answers = createInterface(process.stdin);
+  const secret = `/${randomUUID()}`;
+  let round = 0;
+  let appIsReady: Promise<unknown> = Promise.resolve();
+  let current: Exchange[] = [];
+
+  const server = recordingProxy(createServer({ maxHeaderSize: 1 << 20 }), {
+    connect: () => connect({ port: run.appPort, host: '127.0.0.1', noDelay: true }),
+    record: (exchange) => current.push(exchange),
+    intercept(incoming, response) {
+      if (!incoming.url?.startsWith(secret)) return false;
+      const [, , wanted, testId] = incoming.url.split('/');
+      current = [];
+      if (testId) traffic.set(testId, current);
+      if (Number(wanted) !== round) {
+        round = Number(wanted);
+        appIsReady = once(answers, 'line');
+        tell({ type: 'round', round });
+      }
+      void appIsReady.then(() => response.end());
+      return true;
+    },
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  process.env.BASE_URL = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  process.env.BUGWALK_GATE = process.env.BASE_URL + secret;
+
+  return () => {
+    answers.close();
+    server.close().closeAllConnections();
+  };
+}

@@ -1,0 +1,23 @@
+// The config that the lab supplies for a case's checks.
+import { defineConfig } from '@playwright/test';
+import { run } from './request.cts';
+
+export default defineConfig({
+  testDir: __dirname,
+  testMatch: 'rounds.cjs',
+  globalSetup: './gate.cjs',
+  reporter: './checks-reporter.cjs',
+  build: { external: ['**/runner/*.cjs'] },
+  workers: 1,
+  retries: 0,
+  forbidOnly: true,
+  timeout: run.checkTimeoutMs,
+  updateSnapshots: 'none',
+  snapshotPathTemplate: '../checks/snapshots/{arg}{ext}',
+  use: {
+    baseURL: process.env.BASE_URL,
+    locale: 'en-US',
+    timezoneId: 'UTC',
+    launchOptions: { executablePath: process.env.BUGWALK_BROWSER, args: run.browserFlags },
+  },
+});

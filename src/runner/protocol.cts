@@ -1,0 +1,32 @@
+import type { Outcome } from '../contract/events.ts';
+import type { Exchange } from '../contract/observations.ts';
+
+/** `run.json`: what the lab asks of one run of the checks. */
+export interface RunRequest {
+  /** Spec files, relative to `checks/`. */
+  files: string[];
+  rounds: number;
+  appPort: number;
+  checkTimeoutMs: number;
+  /** Keeps the worker, and so its browser, after a check fails. */
+  warm: boolean;
+  browserFlags: string[];
+}
+
+/** What the runner tells the lab, a line each on standard output. The lab answers `round` with any line. */
+export type RunnerMessage =
+  | { type: 'checks'; checks: { id: string; title: string }[] }
+  | { type: 'round'; round: number }
+  | { type: 'error'; message: string }
+  | {
+      type: 'result';
+      round: number;
+      id: string;
+      outcome: Outcome;
+      ms: number;
+      errors: { message: string; assertion: boolean }[];
+      exchanges: Exchange[];
+    };
+
+/** Sets the runner's lines apart from whatever else gets printed. */
+export const PREFIX = '\u001ebugwalk ';

@@ -1,0 +1,95 @@
+import {
+  request,
+  type IncomingMessage,
+  type OutgoingHttpHeaders,
+  type Server,
+  type ServerResponse,
+} from 'node:http';
+import type { Duplex } from 'node:stream';
+import type { Exchange } from '../contract/observations.ts';
+
+const KEPT_BYTES = 64 * 1024;
+
+export interface ProxyOptions {
+  connect(): Duplex;
+  /** Gets each exchange as its request begins. It fills in as bodies and the reply arrive. */
+  record(exchange: Exchange): void;
+  /** Answers a request in the app's place by returning true. */
+  intercept?(incoming: IncomingMessage, response: ServerResponse): boolean;
+}
+
+/**
+ * Makes a server relay to the app and record what passes. Nothing is held back: headers, `100 Continue` and
+ * each piece of a body go on as they come, so that a check can force the order of overlapping requests.
+ */
+export function recordingProxy(server: Server, options: ProxyOptions): Server {
+  function relay(incoming: IncomingMessage, response: ServerResponse): void {
+    if (options.intercept?.(incoming, response)) return;
+    const exchange: Exchange = {
+      method: incoming.method ?? '',
+      url: incoming.url ?? '',
+      request: watch(incoming),
+    };
+    options.record(exchange);
+
+    const outgoing = request({
+      method: incoming.method,
+      path: incoming.url,
+      headers: endToEnd(incoming),
+      createConnection: () => options.connect(),
+    });
+    outgoing.on('continue', () => response.writeContinue());
+    outgoing.on('response', (reply) => {
+      const status = reply.statusCode ?? 0;
+      exchange.reply = Object.assign(watch(reply), { status });
+      response.sendDate = false;
+      response.writeHead(status, reply.statusMessage, endToEnd(reply)).flushHeaders();
+      reply.on('error', () => response.destroy()).pipe(response);
+    });
+    // An app that is gone must look gone to the check, not like a 502 of ours.
+    outgoing.on('error', () => exchange.reply ?? response.destroy());
+    response.on('close', () => outgoing.destroy());
+    outgoing.flushHeaders();
+    incoming.pipe(outgoing);
+  }
+
+  function tunnel(incoming: IncomingMessage, client: Duplex, head: Buffer): void {
+    const app = options.connect();
+    const headers = incoming.rawHeaders.map((part, index) => (index % 2 ? `${part}\r\n` : `${part}: `));
+    app.write(`${incoming.method} ${incoming.url} HTTP/1.1\r\n${headers.join('')}\r\n`, 'latin1');
+    app.write(head);
+    app.on('error', () => client.destroy()).pipe(client);
+    client.on('error', () => app.destroy()).pipe(app);
+  }
+
+  // A kept-alive connection that the proxy closed just as a check used it would fail that check.
+  server.keepAliveTimeout = 0;
+  server.requestTimeout = 0;
+  return server.on('request', relay).on('checkContinue', relay).on('upgrade', tunnel);
+}
+
+/** The headers as they were spelt, less those that belong to one connection. */
+function endToEnd({ rawHeaders }: IncomingMessage): OutgoingHttpHeaders {
+  const headers = new Map<string, [string, string[]]>();
+  for (let index = 0; index < rawHeaders.length; index += 2) {
+    const [name = '', value = ''] = rawHeaders.slice(index, index + 2);
+    if (/^(connection|keep-alive)$/i.test(name)) continue;
+    const [spelling, values] = headers.get(name.toLowerCase()) ?? [name, []];
+    headers.set(name.toLowerCase(), [spelling, [...values, value]]);
+  }
+  return Object.fromEntries(
+    [...headers.values()].map(([name, values]) => [name, values.length > 1 ? values : values[0]]),
+  );
+}
+
+function watch(message: IncomingMessage): Exchange['request'] {
+  const seen = { headers: message.headers, body: '', bytes: 0 };
+  let kept = Buffer.alloc(0);
+  message.on('data', (chunk: Buffer) => {
+    seen.bytes += chunk.length;
+    if (kept.length >= KEPT_BYTES) return;
+    kept = Buffer.concat([kept, chunk]).subarray(0, KEPT_BYTES);
+    seen.body = kept.toString('base64');
+  });
+  return seen;
+}

@@ -1,0 +1,40 @@
+// Added to a host's own Playwright run, whatever its version. Appends one JSON line a run to $BUGWALK_REPORT.
+import { appendFileSync } from 'node:fs';
+import type { Reporter, Suite, TestCase, TestError } from '@playwright/test/reporter';
+
+/** Only a test's first attempt counts, so retries cannot hide a failure. */
+function describe(test: TestCase) {
+  const [, project, , ...titles] = test.titlePath();
+  let file: Suite = test.parent;
+  while (file.parent?.parent?.parent) file = file.parent;
+  const first = test.results[0];
+  const status = !first || first.status === 'interrupted' ? 'skipped' : first.status;
+  const asExpected = status === test.expectedStatus ? 'passed' : 'failed';
+  return {
+    file: (file.location ?? test.location).file,
+    path: [project, ...titles.slice(0, -1)].filter(Boolean),
+    title: test.title,
+    outcome: status === 'skipped' || status === 'timedOut' ? status : asExpected,
+    message: first?.error?.message,
+  };
+}
+
+export default class SuiteReporter implements Reporter {
+  private suite: Suite | undefined;
+  private readonly errors: string[] = [];
+
+  printsToStdio = () => false;
+
+  onBegin(_: unknown, suite: Suite): void {
+    this.suite = suite;
+  }
+
+  onError(error: TestError): void {
+    this.errors.push(error.message ?? '');
+  }
+
+  onEnd(): void {
+    const tests = (this.suite?.allTests() ?? []).map(describe);
+    appendFileSync(process.env.BUGWALK_REPORT ?? '', `${JSON.stringify({ tests, errors: this.errors })}\n`);
+  }
+}
