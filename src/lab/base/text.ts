@@ -11,7 +11,10 @@ export function withoutBom(bytes: Buffer): Buffer {
 /** A text file as people save it: UTF-8, UTF-16 or Windows-1252, with any line ends. */
 export function decodeText(bytes: Buffer): string {
   const plain = withoutBom(bytes);
-  const text = isUtf8(plain) ? plain.toString() : new TextDecoder('windows-1252').decode(plain);
+  // Without `stream`, Node 20 takes a shortcut that reads Windows-1252 as Latin-1.
+  const text = isUtf8(plain)
+    ? plain.toString()
+    : new TextDecoder('windows-1252').decode(plain, { stream: true });
   return text.replace(/\r\n?/g, '\n');
 }
 
