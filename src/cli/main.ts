@@ -16,6 +16,7 @@ import { print } from './output.ts';
 import { qualify } from './qualify.ts';
 import { replay } from './replay.ts';
 
+import { serve } from './serve.ts';
 import { verify } from './verify.ts';
 
 const program = new Command('bugwalk')
@@ -35,6 +36,7 @@ const commands = [
   import_,
   replay,
   grade,
+  serve,
 ];
 for (const each of commands) program.addCommand(each);
 
