@@ -5,6 +5,8 @@ import { Dialog } from '../ui/Dialog.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import type { Told } from './store.ts';
 
+type Exported = { dir: string; files: string[]; warnings?: string[] };
+
 const NOT_YET = 'Only a case that has qualified as it is now can be exported. A quick run does not count.';
 
 export function ExportButton({ item, tell }: { item: CaseSummary; tell: (told: Told | null) => void }) {
@@ -16,9 +18,10 @@ export function ExportButton({ item, tell }: { item: CaseSummary; tell: (told: T
   async function exportTo(out: string) {
     setBusy(true);
     try {
-      const { dir, files } = await lab.exportCase({ case: item.dir, out });
+      const { dir, files, warnings = [] }: Exported = await lab.exportCase({ case: item.dir, out });
       setForm(null);
-      tell({ tone: 'good', text: `Exported ${files.length} files to ${dir}` });
+      const lines = [`Exported ${files.length} files to ${dir}`, ...warnings];
+      tell({ tone: warnings.length > 0 ? 'warn' : 'good', text: lines.join('\n') });
     } catch (error) {
       if (bridge) tell({ tone: 'bad', text: messageOf(error) });
       else setForm({ path: out, error: messageOf(error) });

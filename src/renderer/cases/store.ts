@@ -1,10 +1,11 @@
 import { create } from 'zustand';
 import type { CaseSummary } from '../../contract/calls.ts';
 import { lab, messageOf } from '../lab/connection.ts';
+import type { Tone } from '../ui/Notice.tsx';
 
 /** The outcome of something that the user asked for. */
 export interface Told {
-  tone: 'good' | 'bad';
+  tone: Tone;
   text: string;
 }
 

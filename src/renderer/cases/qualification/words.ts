@@ -21,7 +21,7 @@ const PHASES: Record<Phase, string> = {
   build: 'building',
   prepare: 'preparing data',
   start: 'starting',
-  suite: 'running the suite',
+  suite: 'running suite',
   round: 'running checks',
 };
 
@@ -41,7 +41,7 @@ export function progressWords({ status, phase, rounds, copy }: Row): string {
     case 'ran':
       return rounds === 1 ? '1 round' : `${rounds} rounds`;
     case 'failed':
-      return phase ? `failed while ${PHASES[phase]}` : 'failed';
+      return phase ? `${phase} failed` : 'failed';
     case 'running':
       // The app starts anew for each round, which would make the words flicker.
       if (copy.rounds > 1 && (rounds > 0 || phase === 'round')) {
