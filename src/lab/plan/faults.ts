@@ -41,8 +41,10 @@ export function checkFaults(copy: Ran, checks: Check[]): Faults {
   const timedOut = all.filter(({ outcome }) => outcome === 'timedOut');
   const ranIn = (round: CheckResult[], check: Check) =>
     round.some(({ id, outcome }) => id === check.id && outcome !== 'skipped');
-  // Whatever cut the rounds short is reported by itself.
-  const stoppedEarly = copy.failure || copy.rounds.at(-1)?.some(({ outcome }) => outcome !== 'passed');
+  // Whatever cut the rounds short is reported by itself. With the bug, a failed check is no reason to stop.
+  const stops = ({ outcome }: CheckResult) =>
+    copy.spec.state === 'buggy' ? outcome === 'timedOut' : outcome !== 'passed';
+  const stoppedEarly = copy.failure || copy.rounds.at(-1)?.some(stops);
   const short = copy.rounds.length < copy.spec.rounds && !stoppedEarly;
   const notRun = checks.filter((check) => short || !copy.rounds.every((round) => ranIn(round, check)));
   return {

@@ -3,6 +3,18 @@ import type { CaseFile, Detects } from '../../contract/case.ts';
 import type { CheckResult } from '../../contract/observations.ts';
 import { compare } from '../base/text.ts';
 
+/** The line with which Playwright names a failed matcher. */
+const MATCHER = /^(Error: )?expect\(.*\)\.\w/m;
+
+/**
+ * Whether an error comes from comparing a value. `toPass`, `poll` and `resolves` also fail, under the author's
+ * own message, when the code inside them throws.
+ */
+export const isAssertion = ({ assertion, message }: CheckResult['errors'][number]): boolean =>
+  assertion &&
+  (message.startsWith('AssertionError') ||
+    (MATCHER.test(message) && !/^Received promise rejected instead of resolved/m.test(message)));
+
 /**
  * Why a failed check did not fail as its case declares, or nothing if it did.
  * `onClean` are the 5xx statuses that the same check gets from clean code.
@@ -13,8 +25,8 @@ export function undeclared(
   signature: CaseFile['signature'],
   onClean: number[],
 ): string | undefined {
-  const crash = result.errors.find(({ assertion }) => !assertion);
-  if (crash || !result.errors.length) return 'it ends in an error, not in a failed assertion';
+  if (!result.errors.length || !result.errors.every(isAssertion))
+    return 'it ends in an error, not in a failed assertion';
 
   const named = result.errors.filter(({ message }) =>
     squeeze(message).includes(squeeze(declared.fails_with)),
@@ -39,37 +51,79 @@ const squeeze = (text: string) => text.normalize().replace(/\s+/g, ' ');
 
 /** Whether the value that the assertion received is, or holds, the declared one. Layout and quotes do not count. */
 function shows(message: string, received: string): boolean {
-  const seen = ` ${tokens(receivedIn(message))} `;
+  const { parts, hasGaps } = message.startsWith('AssertionError') ? fromAssert(message) : fromExpect(message);
+  const seen = parts.map(tokens);
   const plain = received.replace(/^Received[^:\n]*:/, '');
-  return [plain, withSortedKeys(plain)].some((form) => seen.includes(` ${tokens(form)} `));
+  return [plain, withSortedKeys(plain)]
+    .map(tokens)
+    .some((form) => seen.some((part) => part.includes(form)) || (hasGaps && holdsInOrder(form, seen)));
 }
 
-/** Playwright prints it after `Received:`, or as the lines of a diff that do not start with a minus. */
-function receivedIn(message: string): string {
-  const lines = (message.split('\nCall log:')[0] ?? '').split('\n');
-  const diff = lines.findIndex((line) => /^\+ Received\b/.test(line));
-  if (diff >= 0) {
-    const kept = lines.slice(diff + 1).filter((line) => /^[+ ] /.test(line));
-    return kept.map((line) => line.slice(2).replace(/\b(Array|Object) (?=[[{])/, '')).join('\n');
+function holdsInOrder(whole: string, parts: string[]): boolean {
+  let from = 0;
+  return parts.every((part) => {
+    const at = whole.indexOf(part, from);
+    from = at + part.length - 1;
+    return at >= 0;
+  });
+}
+
+/** What a message prints of the received value. A long diff leaves gaps where the two values agree. */
+interface Printed {
+  parts: string[];
+  hasGaps?: boolean;
+}
+
+function fromExpect(message: string): Printed {
+  // The author's own words come before the matcher's line.
+  const own = message.slice(message.search(MATCHER));
+  if (/^.*\.toBeOK\(/.test(own)) {
+    const status = own.match(/^← .*/gm)?.at(-1);
+    return { parts: [status, own.split('\nResponse text:')[1]].filter((part) => part !== undefined) };
   }
-  const first = lines.findIndex((line) => /^Received\b[^:]*:/.test(line));
-  if (first >= 0)
-    return lines
-      .slice(first)
-      .map((line) => line.replace(/^(Received\b[^:]*:|(Expected|Timeout)\b.*)/, ''))
-      .join('\n');
-  return lines
-    .filter((line) => !line.startsWith('- '))
-    .map((line) => line.replace(/^\+ /, ''))
-    .join('\n');
+  const body = (own.split(/\nCall [lL]og:/)[0] ?? '').replace(/^Expected[^:\n]*: +"([^"\\]|\\.)*"/gm, '');
+  const diff = /^\+ Received\b.*\n([^]*)/m.exec(body)?.[1];
+  if (diff !== undefined) return fromDiff(diff, /^@@ .*/m);
+
+  const parts = body
+    .split(/^(?=Expected\b|Received\b|Timeout:)/m)
+    .flatMap((field) => /^Received(?! difference)[^:\n]*:([^]*)/.exec(field)?.[1] ?? []);
+  // These print the value once, since it is the very one that was ruled out.
+  const same = /^.*\.not\.to(?:Be|Equal|StrictEqual)\([^]*\nExpected: not ([^]*)/.exec(body)?.[1];
+  return { parts: parts.length || same === undefined ? parts : [same] };
 }
 
+function fromAssert(message: string): Printed {
+  const diff = /^\+ actual - expected.*\n([^]*)/m.exec(message)?.[1];
+  if (diff !== undefined) return fromDiff(diff, /^\.\.\..*/m);
+  const [, actual] =
+    /\n\n(.*?) !==? .*\s*$/.exec(message) ??
+    /\n\n([^]*)\n\nshould loosely deep-equal\n/.exec(message) ??
+    /\. Input:\n([^]*)/.exec(message) ??
+    [];
+  return { parts: actual === undefined ? [] : [actual] };
+}
+
+/** The received side of a diff: its lines that do not start with a minus. */
+function fromDiff(diff: string, gap: RegExp): Printed {
+  const parts = diff.split(gap).map((hunk) =>
+    hunk
+      .split('\n')
+      .filter((line) => /^[+ ] /.test(line) && !/^ +\^$/.test(line))
+      .map((line) => line.slice(2).replace(/\b(Array|Object) (?=[[{])/, ''))
+      .join('\n'),
+  );
+  const shown = parts.filter(Boolean);
+  return { parts: shown, hasGaps: parts.length > 1 && shown.length > 0 };
+}
+
+/** Words, numbers and signs with a space around each, so that 2 is no part of 12. */
 function tokens(text: string): string {
   const found = text
     .normalize()
     .replace(/\\(?=["'\\])/g, '')
     .match(/[\p{L}\p{M}\p{N}_.-]+|[^\s,"']/gu);
-  return found?.join(' ') ?? '';
+  return ` ${found?.join(' ') ?? ''} `;
 }
 
 /** Playwright prints an object's keys in order. */

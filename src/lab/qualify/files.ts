@@ -73,11 +73,10 @@ export async function treesOf(
 
 /** `check` is a title, with or without the describe blocks and file before it. */
 export const declares = ({ check }: Detects, { id, title }: Pick<Check, 'id' | 'title'>): boolean => {
-  const wanted = check.normalize();
-  return (
-    title.trim().normalize() === wanted ||
-    ` › ${id.normalize()}`.endsWith(` › ${wanted.replaceAll(' > ', ' › ')}`)
-  );
+  const plain = (name: string) => name.trim().normalize().replaceAll(' > ', ' › ');
+  const path = ` › ${plain(id)}`;
+  const wanted = plain(check);
+  return plain(title) === wanted || (wanted.length > plain(title).length && path.endsWith(` › ${wanted}`));
 };
 
 export function controlReasons(checks: Check[]): Reason[] {

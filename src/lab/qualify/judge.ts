@@ -6,7 +6,7 @@ import { ReasonCode, type Reason, type Verdict } from '../../contract/verdict.ts
 import { someOf } from '../base/text.ts';
 import { checkFaults, firstError, resultsOf, suiteFaults, type Ran } from '../plan/faults.ts';
 import { fails } from '../suite/judge.ts';
-import { undeclared } from './declared.ts';
+import { isAssertion, undeclared } from './declared.ts';
 import { declares } from './files.ts';
 
 export interface Claims {
@@ -40,10 +40,22 @@ const VERDICTS: Record<ReasonCode, Verdict> = {
   interrupted: 'incomplete',
 };
 
+/** What to do next, for failures whose own message is only a command and its output. */
+const REMEDIES: Partial<Record<ReasonCode, string>> = {
+  install_failed: 'Mend `install` in the host file, or what it needs.',
+  build_failed: 'Mend the patch if only its tree fails, or else `build` in the host file.',
+  start_failed: 'Mend the patch if only its tree fails, or else the host file.',
+};
+
 /** Puts one stage's reasons in order, and gives the verdict of the first. */
 export function verdictOf(found: Reason[]): { verdict: Verdict; reasons: Reason[] } {
   const rank = ({ code }: Reason) => ReasonCode.options.indexOf(code);
-  const reasons = found.toSorted((a, b) => rank(a) - rank(b));
+  const reasons = found
+    .toSorted((a, b) => rank(a) - rank(b))
+    .map(({ code, message }) => ({
+      code,
+      message: REMEDIES[code] ? `${message}\n  ${REMEDIES[code]}` : message,
+    }));
   return { verdict: reasons[0] ? VERDICTS[reasons[0].code] : 'qualified', reasons };
 }
 
@@ -226,8 +238,7 @@ function probed(copy: Ran, { baseline, checks }: Claims): Reason[] {
       ? []
       : [on(copy, 'wrong_fix_accepted', 'No check fails. Add a control on what this probe breaks.')];
   }
-  const byAssertion = ({ outcome, errors }: CheckResult) =>
-    outcome === 'failed' && errors.some(({ assertion }) => assertion);
+  const byAssertion = ({ outcome, errors }: CheckResult) => outcome === 'failed' && errors.some(isAssertion);
   if (checks.some((check) => check.detects && resultsOf([copy], check).some(byAssertion))) return [];
   return [
     on(
