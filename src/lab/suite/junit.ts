@@ -1,5 +1,5 @@
 import { XMLParser } from 'fast-xml-parser';
-import { decodeText } from '../base/text.ts';
+import { plural, withoutBom } from '../base/text.ts';
 import { failureOutcome, type Report } from './report.ts';
 
 type XmlNode = Record<string, unknown>;
@@ -13,6 +13,9 @@ interface Element {
 /** Names that runners give every suite or class, and that so say nothing. */
 const FILLERS = new Set(['', 'test', 'pytest', 'Mocha Tests']);
 
+/** The last two mark a test that passed only on a retry. */
+const FAILURES = new Set(['failure', 'error', 'flakyFailure', 'flakyError']);
+
 const parser = new XMLParser({
   preserveOrder: true,
   ignoreAttributes: false,
@@ -21,25 +24,29 @@ const parser = new XMLParser({
   parseTagValue: false,
   trimValues: false,
   htmlEntities: true,
-  processEntities: { maxTotalExpansions: Infinity, maxExpandedLength: Infinity },
+  // Escapes are unlimited, and an entity that the report defines for itself is refused: it could grow without end.
+  processEntities: { maxTotalExpansions: Infinity, maxExpandedLength: Infinity, maxEntitySize: 1 },
 });
 
 /** Reads JUnit XML as node:test, Vitest, Mocha, pytest and others write it. Throws if it is not whole. */
 export function readJunit(bytes: Buffer, isFile: (name: string) => boolean): Report {
-  // Test output often brings control characters, which XML forbids.
-  // eslint-disable-next-line no-control-regex
-  const xml = decodeText(bytes).replace(/[\u0000-\u0008\u000b-\u001f]/g, '\ufffd');
-  if (xml.slice(0, xml.search(/<testsuite/)).includes('<!ENTITY')) throw new Error('it defines XML entities');
+  // Test output often brings control characters, which XML forbids, and bytes that are not UTF-8. Neither
+  // may change how the names beside them are read.
+  const xml = withoutBom(bytes)
+    .toString()
+    // eslint-disable-next-line no-control-regex
+    .replace(/[\u0000-\u0008\u000b\u000c\u000e-\u001f]/g, '\ufffd');
   const report: Report = { entries: [], faults: [] };
 
   function visit(element: Element, parents: string[], inheritedFile?: string): void {
     const { name = '', classname = '', file = inheritedFile } = element.attributes;
+    if (FAILURES.has(element.tag)) return void report.faults.push('an error outside any test');
     if (element.tag !== 'testcase') {
-      const below = element.tag === 'testsuite' ? [...parents, name] : parents;
-      return element.children.forEach((child) => visit(child, below, file));
+      const path = element.tag === 'testsuite' ? [...parents, name] : parents;
+      return element.children.forEach((child) => visit(child, path, file));
     }
     const names = [...new Set([...parents, classname])];
-    const failure = element.children.find(({ tag }) => tag === 'failure' || tag === 'error');
+    const failure = element.children.find(({ tag }) => FAILURES.has(tag));
     const skipped = element.children.find(({ tag }) => tag === 'skipped');
     const headline = `${failure?.attributes.type} ${failure?.attributes.message ?? failure?.text.split('\n')[0]}`;
     // A to-do test of node:test is marked skipped even when it fails.
@@ -55,16 +62,32 @@ export function readJunit(bytes: Buffer, isFile: (name: string) => boolean): Rep
 
   const roots = elementsOf(parser.parse(xml, true) as XmlNode[]);
   roots.forEach((root) => visit(root, []));
-
-  // node:test writes a test that has subtests as a suite, and drops a failure of its own. Its count keeps it.
-  const counted = roots
-    .flatMap((root) => root.children)
-    .some(({ tag, text }) => tag === '#comment' && /^ (fail|cancelled) [1-9]/.test(text));
-  if (counted && !report.entries.some(({ outcome }) => outcome === 'failed' || outcome === 'timedOut')) {
-    report.faults.push('a test fails outside its subtests');
-  }
+  report.faults.push(...roots.flatMap(failedParents));
   return report;
 }
+
+/**
+ * node:test writes a test that has subtests as a suite, and drops a failure of its own. Only the counts at the
+ * end keep it. They cover tests but not `describe` blocks, and the XML writes those two alike.
+ */
+function failedParents(root: Element): string[] {
+  const comments = root.children.filter(({ tag }) => tag === '#comment').map(({ text }) => text);
+  const count = (name: string) =>
+    Number(comments.findLast((text) => text.startsWith(` ${name} `))?.slice(name.length + 1) ?? 0);
+  const failedLeaves = (element: Element) => below(element, 'testcase').filter(isCountedFailure).length;
+
+  const parents = count('fail') + count('cancelled') - failedLeaves(root);
+  const withFailedLeaf = below(root, 'testsuite').filter(failedLeaves).length;
+  if (parents > withFailedLeaf)
+    return [`${plural(parents - withFailedLeaf, 'test')} failed outside any subtest`];
+  const unsure = parents - Math.max(0, withFailedLeaf - count('suites'));
+  return unsure > 0 ? [`${plural(unsure, 'test')} with subtests failed`] : [];
+}
+
+const below = ({ children }: Element, tag: string): Element[] =>
+  children.flatMap((child) => [...(child.tag === tag ? [child] : []), ...below(child, tag)]);
+
+const isCountedFailure = (test: Element) => below(test, 'failure').length && !below(test, 'skipped').length;
 
 function elementsOf(nodes: XmlNode[]): Element[] {
   return nodes.flatMap((node) => {
