@@ -1,5 +1,6 @@
 import {
   isMap,
+  isPair,
   isNode,
   isScalar,
   isSeq,
@@ -41,30 +42,82 @@ export function parseYaml<Schema extends z.ZodType>(
   schema: Schema,
 ): z.infer<Schema> {
   const lineCounter = new LineCounter();
-  const document = parseDocument(decodeText(bytes), { lineCounter, prettyErrors: false, merge: true });
+  const text = decodeText(bytes);
+  const document = parseDocument(text, {
+    lineCounter,
+    prettyErrors: false,
+    merge: true,
+    logLevel: 'error',
+  });
   const at = (offset: number) => `${label}:${Math.max(1, lineCounter.linePos(offset).line)}:`;
 
-  const [error] = document.errors;
-  if (error)
-    throw new InputError(`${at(error.pos[0])} ${error.message}. ${SYNTAX_REMEDIES[error.code] ?? QUOTE_IT}`);
-
-  let data: unknown;
-  try {
-    data = withoutBlanks(document.toJS({ maxAliasCount: 100 }));
-  } catch (cause) {
-    throw new InputError(`${at(aliasOffset(document))} ${messageOf(cause)}. ${QUOTE_IT}`);
+  /** What pasting left in a file that does not read is the likelier cause, and harder to see. */
+  function refusal(message: string): InputError {
+    const pasted = PASTED.find(([sign]) => sign.test(text));
+    return new InputError(pasted ? `${at(text.search(pasted[0]))} ${pasted[1]}` : message);
   }
 
-  const parsed = schema.safeParse(data, { reportInput: true });
+  // A glob such as `!vendor` without quotes reads as a tag, which is only a warning.
+  const [error] = [
+    ...document.errors,
+    ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED'),
+  ];
+  if (error)
+    throw refusal(`${at(error.pos[0])} ${error.message}. ${SYNTAX_REMEDIES[error.code] ?? QUOTE_IT}`);
+
+  function parse() {
+    let data: unknown;
+    try {
+      data = withoutBlanks(document.toJS({ maxAliasCount: 100 }));
+    } catch (cause) {
+      throw new InputError(`${at(aliasOffset(document))} ${messageOf(cause)}. ${QUOTE_IT}`);
+    }
+    return schema.safeParse(data, { reportInput: true });
+  }
+
+  keepSpelling(document);
+  let parsed = parse();
+  if (!parsed.success && readAsNumbers(document, parsed.error.issues)) parsed = parse();
   if (parsed.success) return parsed.data;
   const version = parsed.error.issues.filter((issue) => issue.path[0] === 'version' && isNewer(issue.input));
   const faults = (version.length ? version : parsed.error.issues).flatMap((issue) =>
     explain(issue, document),
   );
-  throw new InputError(faults.map(([path, text]) => `${at(offsetOf(document, path))} ${text}`).join('\n'));
+  throw new InputError(
+    faults.map(([path, text]) => `${at(locate(document, path).offset)} ${text}`).join('\n'),
+  );
 }
 
 const isNewer = (version: unknown) => typeof version === 'number' && version > 1;
+
+/** `node: 20.10` and `DEBUG: True` mean that text, not 20.1 and true. A `received` list or map stays JSON. */
+function keepSpelling(document: Document): void {
+  visit(document, {
+    Collection(_, __, above) {
+      const parent = above.at(-1);
+      return isPair(parent) && String(parent.key) === 'received' ? visit.SKIP : undefined;
+    },
+    Scalar(_, scalar) {
+      const isConverted = typeof scalar.value === 'number' || typeof scalar.value === 'boolean';
+      if (isConverted && scalar.source !== String(scalar.value)) scalar.value = scalar.source;
+    },
+  });
+}
+
+/** Turns text such as "3000" or 1.0 into a number where one is wanted. Answers whether there was any. */
+function readAsNumbers(document: Document, issues: z.core.$ZodIssue[]): boolean {
+  const wantsNumber = (issue: z.core.$ZodIssue) =>
+    issue.code === 'invalid_type'
+      ? issue.expected === 'number'
+      : issue.code === 'invalid_value' && typeof issue.values[0] === 'number';
+  const scalars = issues
+    .filter(wantsNumber)
+    .map(({ path }) => locate(document, path).node)
+    .filter(isScalar)
+    .filter(({ value }) => typeof value === 'string' && /^\d+(\.\d+)?$/.test(value));
+  for (const scalar of scalars) scalar.value = Number(scalar.value);
+  return scalars.length > 0;
+}
 
 /** `key:` with nothing after it means the same as leaving the key out. */
 function withoutBlanks(value: unknown): unknown {
@@ -98,6 +151,10 @@ function complaint(issue: z.core.$ZodIssue): string {
   if (issue.code === 'invalid_type') return `must be ${KINDS[issue.expected] ?? issue.expected}.`;
   if (issue.code === 'too_small' && issue.origin === 'array') return 'is empty. List at least one.';
   if (issue.code === 'too_small' && issue.origin === 'string') return 'is empty. Fill it in.';
+  if (issue.code === 'too_small') return `must be ${issue.inclusive ? 'at least' : 'over'} ${issue.minimum}.`;
+  if (issue.code === 'too_big') return `must be at most ${issue.maximum}.`;
+  if (issue.code === 'invalid_union') return `must be ${KINDS.string}.`;
+  if (issue.code === 'invalid_key') return 'is not a valid name. Use letters, digits and underscores.';
   return issue.code === 'custom' ? `${issue.message}.` : `is not valid: ${issue.message}.`;
 }
 
@@ -111,8 +168,8 @@ function nameOf(path: Path, document: Document): string {
     .join('');
 }
 
-/** Where the path's key stands, or else the nearest key above it. */
-function offsetOf(document: Document, path: Path): number {
+/** The path's value and where its key stands, or else those of the nearest key above it. */
+function locate(document: Document, path: Path): { node: unknown; offset: number } {
   let node: unknown = document.contents;
   let offset = 0;
   for (const key of path) {
@@ -126,7 +183,7 @@ function offsetOf(document: Document, path: Path): number {
     offset = anchor.range?.[0] ?? offset;
     node = next;
   }
-  return offset;
+  return { node, offset };
 }
 
 /** A glob such as `*.js` without quotes reads as an alias. */
