@@ -7,6 +7,7 @@ import { packagePath } from '../base/package.ts';
 import type { Store } from '../store/store.ts';
 import { readFolder, readLimited, type Folder } from '../tree/folder.ts';
 import { LIMITS } from '../tree/limits.ts';
+import { repositoryView } from '../tree/repository.ts';
 import { filterTree, type Tree } from '../tree/tree.ts';
 import { HOST_FILE, hostOf, type Host } from './host.ts';
 
@@ -33,15 +34,19 @@ export async function recordHost(
   });
 }
 
-const SECRETS = /(^|\/)(\.env(\.(?!example$|sample$|template$|dist$|test$)[^/]+)?|\.npmrc)$/;
+const SECRETS = /(^|\/)(\.env(?![^/]*\.(example|sample|template|dist)$)([.-][^/]+|rc)?|\.npmrc)$/;
 
 /** An app's files, less what must not reach a copy or a bundle: cases, exports, the workspace and local secrets. */
-export async function readApp(store: Store, dir: string): Promise<Pick<Folder, 'tree' | 'leftOut'>> {
+export async function readApp(store: Pick<Store, 'dir'>, dir: string): Promise<Folder> {
   const has = (path: string, ...names: string[]) => names.every((name) => existsSync(join(dir, path, name)));
-  const { tree, leftOut, tracked } = await readFolder(dir, {
-    known: [HOST_FILE],
+  const { tracked, ignored } = await repositoryView(dir);
+  const { tree, leftOut } = await readFolder(dir, {
+    known: [HOST_FILE, ...tracked],
     skip: (path) =>
-      join(dir, path) === store.dir || has(path, 'case.yaml', 'checks') || has(path, 'grader.tar.gz'),
+      (ignored.has(path) && path !== HOST_FILE) ||
+      join(dir, path) === store.dir ||
+      has(path, 'case.yaml', 'checks') ||
+      has(path, 'grader.tar.gz'),
   });
   const isSecret = (path: string) =>
     SECRETS.test(path) &&

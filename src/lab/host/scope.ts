@@ -42,7 +42,8 @@ function matcher(globs: string[]): (path: string) => boolean {
       .replace(/^!?(\.[\\/])?/, '')
       .replace(/\\(?=[\w*])/g, '/')
       .replace(/\/$/, '');
-    return plain === '.' ? ['**'] : picomatch.scan(plain).isGlob ? [plain] : [plain, `${plain}/**`];
+    if (plain === '' || plain === '.') return ['**'];
+    return picomatch.scan(plain).isGlob ? [plain] : [plain, `${plain}/**`];
   };
   const matches = picomatch(globs.filter((glob) => !glob.startsWith('!')).flatMap(expand), {
     dot: true,

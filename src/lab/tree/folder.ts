@@ -1,8 +1,6 @@
-import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { lstat, mkdir, readdir, readFile, realpath, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, sep } from 'node:path';
-import { promisify } from 'node:util';
 import ignore, { type Ignore } from 'ignore';
 import { InputError } from '../base/errors.ts';
 import { decodeText } from '../base/text.ts';
@@ -15,22 +13,19 @@ export interface Folder {
   tree: Tree;
   /** Paths that were left out although nothing ignores them, each with the reason. */
   leftOut: { path: string; why: string }[];
-  /** Paths that git tracks, if the folder is a repository. */
-  tracked: Set<string>;
 }
 
 export interface ReadOptions {
   /** Leaves out a file or a whole folder. */
   skip?: (path: string) => boolean;
-  /** Read even where a .gitignore covers them, as files that git tracks are. */
+  /** Read even where a .gitignore covers them. */
   known?: Iterable<string>;
 }
 
-/** Reads a folder as git would see it, whether or not it is a repository. It never writes there. */
+/** Reads a folder less what its .gitignore files cover, whether or not it is a repository. It never writes there. */
 export async function readFolder(dir: string, { skip, known = [] }: ReadOptions = {}): Promise<Folder> {
   const root = await realpath(dir);
-  const tracked = await trackedFiles(root);
-  const always = withParents([...tracked, ...known]);
+  const always = withParents([...known]);
   const tree = new Map<string, TreeFile>();
   const leftOut: Folder['leftOut'] = [];
   let total = 0;
@@ -60,7 +55,7 @@ export async function readFolder(dir: string, { skip, known = [] }: ReadOptions 
   }
 
   await walk('', [], false);
-  return { tree, leftOut, tracked };
+  return { tree, leftOut };
 }
 
 export async function writeFolder(dir: string, tree: Tree): Promise<void> {
@@ -112,15 +107,6 @@ async function whyNotAFile(root: string, full: string): Promise<string | undefin
   return target.startsWith(root + sep) && (await stat(target)).isFile()
     ? undefined
     : 'is a link to a folder, or to something outside';
-}
-
-async function trackedFiles(root: string): Promise<Set<string>> {
-  if (!existsSync(join(root, '.git'))) return new Set();
-  const args = ['-c', 'core.fsmonitor=false', 'ls-files', '-z'];
-  const listing = await promisify(execFile)('git', args, { cwd: root, maxBuffer: LIMITS.reportBytes }).catch(
-    () => ({ stdout: '' }),
-  );
-  return new Set(listing.stdout.split('\0').filter(Boolean));
 }
 
 const withParents = (paths: string[]): Set<string> =>
