@@ -246,8 +246,8 @@ describe('routes', () => {
   });
 
   it('that tell of health come first for ready', () => {
-    const { readyPaths, draft } = detect(files);
-    expect([draft.ready, ...readyPaths.slice(0, 3)]).toEqual(['/healthz', '/healthz', '/', '/api/notes']);
+    const { readyPaths } = detect(files);
+    expect(readyPaths.slice(0, 3)).toEqual(['/healthz', '/', '/api/notes']);
   });
 
   it('are 20 at most', () => {
@@ -261,7 +261,7 @@ describe('the host file', () => {
     const detected = detect({ 'README.md': '' }, '(Café) app');
     expect(detected.missing.map(({ key }) => key)).toEqual(['start', 'suite', 'source']);
     const text = hostFileText(detected);
-    expect(parse(text)).toEqual({ version: 1, name: 'Café- app', ready: '/' });
+    expect(parse(text)).toEqual({ version: 1, name: 'Café- app' });
     expect(HostFile.parse(parse(text.replace(/^# (?![A-Z]|$)/gm, ''))).start).toBe('node server.js');
   });
 

@@ -20,7 +20,7 @@ const add = runningCommand('add', "work out how to run an app, pin its tree and 
             `Its host file is ${shown(added.file)}. Run \`bugwalk host add\` again once that is mended.`,
           ]
         : [
-            `Added ${added.name}: ${plural(passed, 'test')} pass, ${setAside} set aside.`,
+            `Added ${added.name}: ${plural(passed, 'test passes', 'tests pass')}, ${setAside} set aside.`,
             ...added.setAside.slice(0, 20).map(({ test, why }) => `  ${why}: ${test}`),
             `Its host file is ${shown(added.file)}.`,
             `Next: bugwalk new ${shown(added.name)}`,

@@ -10,12 +10,46 @@ const LOG = 'lab/ports.log';
 
 /** How long an app that answers on a port of its own choice gets to open PORT as well. */
 const OTHER_PORT_GRACE_MS = 5000;
+/** How long an app that answers, but not with 2xx, gets to finish starting. */
+const SETTLE_MS = 10_000;
 
-/** Resets the copy, and has each Node process that follows note the ports that it uses. */
+/** What src/runner/watch-ports does for Node. Python loads a `sitecustomize` on its path by itself. */
+const WATCH_PYTHON = `import os, socket
+
+def note(what, address):
+    log = os.environ.get("BUGWALK_PORT_LOG")
+    if log and isinstance(address, tuple) and len(address) > 1 and address[1]:
+        if what != "connected" or str(address[0]).startswith(("localhost", "127.", "0.0.0.0", "::")):
+            with open(log, "a") as file:
+                file.write("%s %s\\n" % (what, address[1]))
+
+def watch(name, what):
+    original = getattr(socket.socket, name)
+    def method(self, address):
+        note(what, address)
+        result = original(self, address)
+        if name == "bind":
+            note("listening", self.getsockname())
+        return result
+    setattr(socket.socket, name, method)
+
+watch("bind", "asked")
+watch("connect", "connected")
+watch("connect_ex", "connected")
+`;
+
+/** Resets the copy, and has each Node and Python process that follows note the ports that it uses. */
 export async function resetWatched(copy: Copy): Promise<void> {
   const { root } = copy.sandbox;
   await copy.reset();
-  await copy.sandbox.put(treeOf({ 'lab/watch-ports.cjs': runnerFile('watch-ports.cjs'), [LOG]: '' }));
+  await copy.sandbox.put(
+    treeOf({
+      'lab/watch-ports.cjs': runnerFile('watch-ports.cjs'),
+      'lab/python/sitecustomize.py': WATCH_PYTHON,
+      [LOG]: '',
+    }),
+  );
+  copy.env.PYTHONPATH = [`${root}/lab/python`, copy.bench.host.file.env?.PYTHONPATH ?? []].flat().join(':');
   copy.env.NODE_OPTIONS = `--require "${`${root}/lab/watch-ports.cjs`.replace(/["\\]/g, '\\$&')}"`;
   copy.env.BUGWALK_PORT_LOG = `${root}/${LOG}`;
 }
@@ -54,15 +88,28 @@ export async function namedPorts(copy: Copy): Promise<number[]> {
   return named;
 }
 
-/** Starts the clean app once to see which of the paths answers 2xx, and on which port if not on PORT. */
-export function findApp(bench: Bench, paths: string[]): Promise<{ ready: string; port?: number }> {
+/** The app is up, and none of the paths that the lab guessed answers 2xx. */
+export class NoReadyPath extends Error {}
+
+/** Starts the clean app once to see which port it answers on, if not PORT, and which of the guesses at `ready`. */
+export function findApp(bench: Bench, guesses?: string[]): Promise<{ ready: string; port?: number }> {
+  const paths = guesses ?? [bench.host.file.ready];
   return withCopy(bench, 'baseline', bench.host.tree, async (copy) => {
-    const firstReady = async (port: number) => {
+    let answeringSince: number | undefined;
+    const hasSettled = () => Date.now() - (answeringSince ??= Date.now()) > SETTLE_MS;
+
+    async function firstReady(port: number): Promise<string | undefined> {
+      let mayRecover = false;
       for (const ready of paths) {
         const reply = await httpGet(copy.sandbox, port, ready, 30_000, bench.job.signal);
         if (isSuccess(reply) || !reply) return reply && ready;
+        // A health path that answers 503 at first is a better sign than a page that answers at once.
+        mayRecover ||= reply.status >= 500;
+        if (mayRecover && !hasSettled()) return undefined;
       }
-    };
+      if (guesses && port === copy.port && !mayRecover && hasSettled()) throw new NoReadyPath();
+      return undefined;
+    }
     let found: { ready: string; port?: number } = { ready: '/' };
     let elsewhereSince: number | undefined;
 
@@ -82,6 +129,7 @@ export function findApp(bench: Bench, paths: string[]): Promise<{ ready: string;
 
     await resetWatched(copy);
     await copy.start({ isReady }).catch(async (error: unknown) => {
+      await copy.app?.kill();
       await namedPorts(copy);
       throw error;
     });

@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { testLabel, type Baseline } from '../../contract/host.ts';
+import { testLabel, type Baseline, type HostFile } from '../../contract/host.ts';
 import type { SuiteRun } from '../../contract/observations.ts';
 import { plural, someOf } from '../base/text.ts';
 import type { Bench } from '../copy/bench.ts';
@@ -36,20 +36,17 @@ export async function takeBaseline(given: Bench, jobs?: number, app?: { port?: n
     checks: [],
     copies: RUNS.map((run) => ({ id: `baseline ${run}`, state: 'clean', rounds: 0, suite: true })),
   });
-  const { port } = app ?? (await findApp(given, [host.file.ready]));
+  const { port } = app ?? (await findApp(given));
   if (port) job.note(`The app ignores PORT and listens on ${port}, so local copies take turns.`);
 
-  const clock = timed({
-    ...given,
-    baseline: undefined,
-    host: { ...host, file: { ...host.file, port: host.file.port ?? port } },
-  });
+  const clock = timed(withPorts({ ...given, baseline: undefined }, { port: host.file.port ?? port }));
   const servers = host.file.suite.map((suite) => suite.server);
-  const runAt = (run: number) => onCore(given, jobs, () => cleanRun(clock.bench, `baseline ${run}`, servers));
-  const first = await runAt(1);
-  // Until it is known which of the ports that the first run named are fixed, the others must not overlap.
-  const queue = pLimit(first.ports.size ? 1 : (jobs ?? RUNS.length));
-  const others = await Promise.allSettled(RUNS.slice(1).map((run) => queue(runAt, run)));
+  const runAt = (bench: Bench, run: number) => onCore(given, jobs, () => cleanRun(bench, run, servers));
+  const first = await runAt(clock.bench, 1);
+  // Any port that the first run named may be fixed, so the others hold them all.
+  const holding = withPorts(clock.bench, { ports: [...(host.file.ports ?? []), ...first.ports] });
+  const queue = pLimit(jobs ?? RUNS.length);
+  const others = await Promise.allSettled(RUNS.slice(1).map((run) => queue(runAt, holding, run)));
   const runs = [first, ...others.map(valueOf)];
 
   const summary = summarise(runs.map((run) => run.suite));
@@ -77,14 +74,24 @@ export async function takeBaseline(given: Bench, jobs?: number, app?: { port?: n
   return baseline;
 }
 
+const withPorts = (bench: Bench, ports: Pick<HostFile, 'port' | 'ports'>): Bench => ({
+  ...bench,
+  host: { ...bench.host, file: { ...bench.host.file, ...ports } },
+});
+
 function valueOf<T>(settled: PromiseSettledResult<T>): T {
   if (settled.status === 'rejected') throw settled.reason;
   return settled.value;
 }
 
 /** Fills in `servers` where the host file leaves it open: whichever way passes more tests. */
-async function cleanRun(bench: Bench, id: string, servers: ('lab' | 'own' | undefined)[]): Promise<CleanRun> {
+async function cleanRun(
+  bench: Bench,
+  nth: number,
+  servers: ('lab' | 'own' | undefined)[],
+): Promise<CleanRun> {
   const { job, host } = bench;
+  const id = `baseline ${nth}`;
   job.emit({ type: 'copy_started', copy: id });
   let status: 'ran' | 'failed' = 'failed';
   try {
@@ -108,7 +115,7 @@ async function cleanRun(bench: Bench, id: string, servers: ('lab' | 'own' | unde
         const alone = !servers[index] && !isGreen(run) ? await attempt('own') : undefined;
         if (alone && passes(alone) > passes(run)) [run, servers[index]] = [alone, 'own'];
         servers[index] ??= 'lab';
-        if (!run.tests.length && id.endsWith(' 1'))
+        if (!run.tests.length && nth === 1)
           throw new NoTestsRan(`No test ran. Check \`suite\` in the host file. ${run.silence}`);
         runs.push(run);
       }
@@ -152,7 +159,7 @@ function warnAbout({ job, host }: Bench, baseline: Baseline, runs: CleanRun[]): 
   const unsound = baseline.setAside.filter(({ why }) => why !== 'skipped').map(testLabel);
   if (unsound.length)
     job.warn(
-      `Set aside ${plural(unsound.length, 'test')} that fail or flicker on clean code: ${someOf(unsound)}.`,
+      `Set aside ${plural(unsound.length, 'test')} for failing or flickering on clean code: ${someOf(unsound)}.`,
     );
   if (baseline.faults.length) job.warn(`On clean code, ${someOf(baseline.faults)}.`);
   if (

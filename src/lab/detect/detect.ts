@@ -14,7 +14,7 @@ import { sourceOf } from './source.ts';
 import { entryStart, nodeStart, type Start } from './start.ts';
 import { bareSuites, nodeSuites, type FoundSuite } from './suites.ts';
 
-export { hostFileText } from './host-text.ts';
+export { hostFileText, withValues } from './host-text.ts';
 export { dataPathsOf };
 
 export interface Detected {
@@ -24,7 +24,7 @@ export interface Detected {
   missing: { key: 'start' | 'suite' | 'source'; question: string }[];
   /** Guesses that the user should know of. */
   notes: string[];
-  /** Candidates for `ready`, best first. */
+  /** Candidates for `ready`, best first. Only a running app shows which of them answers. */
   readyPaths: string[];
   /** Parameterless GET routes that may show the app's data. */
   dataPaths: string[];
@@ -81,7 +81,6 @@ export function detectHost(tree: Tree, folderName: string): Detected {
     migrate: commandOf(database.migrate, dir),
     seed: commandOf(database.seed, dir),
     start: commandOf(start?.steps ?? [], dir),
-    ready: readyPaths[0],
     port,
     ports: unique([...(start?.ports ?? []), ...suites.flatMap((suite) => suite.ports)]).filter(
       (each) => each !== port,

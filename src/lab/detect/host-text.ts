@@ -1,4 +1,4 @@
-import { Document, isSeq } from 'yaml';
+import { Document, isMap, isScalar, isSeq, parseDocument } from 'yaml';
 import type { HostFile } from '../../contract/host.ts';
 import type { Detected } from './detect.ts';
 
@@ -24,6 +24,7 @@ const COMMENTS: Record<keyof HostFile, string> = {
   tests: 'Tests and helpers, beyond the usual folders and names.',
   limits: 'How long each step may take.',
 };
+const STYLE = { lineWidth: 0, flowCollectionPadding: false };
 const EXAMPLES = {
   start: 'node server.js',
   suite: {
@@ -48,5 +49,20 @@ function yamlOf(key: string, value: unknown): string {
   const document = new Document({ [key]: value });
   const node = document.get(key);
   if (isSeq(node)) node.flow = key === 'ports' || key === 'services';
-  return document.toString({ lineWidth: 0, flowCollectionPadding: false });
+  return document.toString(STYLE);
+}
+
+/** A host file with these values, and all else as it was. A new key goes after `start`. */
+export function withValues(text: string, values: Partial<Pick<HostFile, 'name' | 'ready' | 'port'>>): string {
+  const document: Document = parseDocument(text);
+  const { contents } = document;
+  if (document.errors.length || !isMap(contents)) return text;
+  let at = contents.items.findIndex(({ key }) => isScalar(key) && key.value === 'start');
+  for (const [name, value] of Object.entries(values)) {
+    const key = document.createNode(name);
+    Object.assign(key, { spaceBefore: true, commentBefore: ` ${COMMENTS[name as keyof HostFile]}` });
+    if (contents.has(name)) contents.set(name, value);
+    else contents.items.splice(++at, 0, document.createPair(key, value));
+  }
+  return document.toString(STYLE);
 }

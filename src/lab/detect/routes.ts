@@ -19,10 +19,12 @@ const HEALTH =
 /** Routes that act, stream or are static, and so show nothing about the data. */
 const NO_DATA =
   /(^|[/_-])(log-?out|sign-?out|log-?in|sign-?in|o?auth|callback|reset|delete|remove|clear|seed|shutdown|crash|stream|sse|ws|metrics|version|uptime|static|assets)([/_-]|$)|\.(?!json$|csv$)\w+$/i;
+/** What an app that sends strangers away from `/` may still serve. */
+const OPEN = ['/login', '/signin', '/favicon.ico'];
 const DECLARED = [
   /(?:\.get|\.route|\.all|\bget)\(\s*['"`](\/[^'"`\s]*)['"`](?![^)\n]*methods\s*=\s*.(?![^)\n]*GET))/g,
   /@\w+\.get\(\s*['"]()['"]/g,
-  /(?:url|path|pathname)\s*===?\s*['"](\/[^'"\s]*)['"]/g,
+  /(?:url|path|pathname)\s*[=!]==?\s*['"](\/[^'"\s]*)['"]/g,
   /['"`]GET['"`]?,?\s+(?:(?:url|path):\s*)?['"`]?(\/[^'"`\s]*)['"`]/g,
   /\bcase ['"](\/[^'"\s]*)['"]/g,
 ];
@@ -42,7 +44,12 @@ export function readyPathsOf(tree: Tree, dir: string, dataPaths: string[]): stri
   const own = dir === '.' ? tree : new Map([...tree].filter(([path]) => path.startsWith(`${dir}/`)));
   const health = routesOf(own).filter((path) => HEALTH.test(path));
   const rank = (path: string) => (/ready|health/.test(path) ? 0 : 1);
-  return unique([...health.sort((a, b) => rank(a) - rank(b)).slice(0, 4), '/', ...dataPaths.slice(0, 5)]);
+  return unique([
+    ...health.sort((a, b) => rank(a) - rank(b)).slice(0, 4),
+    '/',
+    ...dataPaths.slice(0, 5),
+    ...OPEN,
+  ]);
 }
 
 function routesOf(tree: Tree): string[] {

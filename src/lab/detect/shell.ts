@@ -88,7 +88,12 @@ export function flagValue(words: string[], flag: RegExp): string | undefined {
   return found?.includes('=') ? found.slice(found.indexOf('=') + 1) : found && values[index + 1];
 }
 
-export const lineOf = (step: Step): string => [...step.env, ...step.words, ...step.tail].join(' ');
+/** The lab watches for fixed ports through NODE_OPTIONS, so a script's own value is added to the lab's. */
+const adding = (assignment: string): string =>
+  assignment.replace(/^NODE_OPTIONS=(?!.*NODE_OPTIONS)/, () => 'NODE_OPTIONS="$NODE_OPTIONS "');
+
+export const lineOf = (step: Step): string =>
+  [...step.env.map(adding), ...step.words, ...step.tail].join(' ');
 
 /** The steps as one command for a shell that starts in `from`. */
 export function commandOf(steps: Step[], from: string): string {
