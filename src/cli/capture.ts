@@ -1,14 +1,17 @@
 import { Option } from 'commander';
 import { ProbeKind } from '../contract/case.ts';
 import { someOf } from '../lab/base/text.ts';
-import { capture as captureEdit } from '../lab/case/capture.ts';
+import { capture as captureEdit, type Captured } from '../lab/case/capture.ts';
 import { findCase, hostOfCase } from '../lab/case/library.ts';
 import { command, inLab } from './command.ts';
 import { shown } from './output.ts';
 
-export function capturedText({ file, changed, ignored }: Awaited<ReturnType<typeof captureEdit>>): string {
-  const leftOut = ignored.length ? `\nLeft out, as tests or outside the source: ${someOf(ignored, 20)}` : '';
-  return `Wrote ${shown(file)}, which changes ${someOf(changed, 20)}.${leftOut}`;
+export function capturedText({ file, changed, ignored, backup }: Captured): string {
+  const leftOut = ignored.length
+    ? `\nLeft out, as tests, backups or outside the source: ${someOf(ignored, 20)}`
+    : '';
+  const kept = backup ? `\nThe patch that it replaces is kept as ${shown(backup)}.` : '';
+  return `Wrote ${shown(file)}, which changes ${someOf(changed, 20)}.${leftOut}${kept}`;
 }
 
 export const capture = command(

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { InputError } from '../lab/base/errors.ts';
 import { capture } from '../lab/case/capture.ts';
 import { findCase, hostOfCase } from '../lab/case/library.ts';
 import { newCase } from '../lab/case/scaffold.ts';
@@ -18,6 +19,7 @@ export const new_ = command('new', 'start a case, with a scratch copy of the app
         folder: string | undefined,
         options: { out?: string; json?: boolean },
       ) => {
+        if (folder && options.out) throw new InputError('Give the folder once: as [dir] or with --out.');
         const made = await newCase(lab, host, folder ?? options.out);
         const dir = shown(made.dir);
         const edit = `Made ${dir}. Make the bug by editing the app in ${shown(made.scratch)}.`;
@@ -29,11 +31,20 @@ export const new_ = command('new', 'start a case, with a scratch copy of the app
         if (options.json || !canAsk()) return { json: made, text: [edit, ...later].join('\n') };
 
         progress.say(edit);
-        if ((await ask('Press Enter to capture your edit, or Ctrl-C to do that later.')) === undefined) {
-          return { json: made, text: `\n${later.join('\n')}` };
+        while ((await ask('Press Enter to capture your edit, or Ctrl-C to do that later.')) !== undefined) {
+          try {
+            const captured = await capture(
+              made.dir,
+              await hostOfCase(lab, await findCase(lab, made.dir)),
+              'bug',
+            );
+            return { json: made, text: [capturedText(captured), ...then].join('\n') };
+          } catch (error) {
+            if (!(error instanceof InputError)) throw error;
+            progress.say(error.message);
+          }
         }
-        const captured = await capture(made.dir, await hostOfCase(lab, await findCase(lab, made.dir)), 'bug');
-        return { json: made, text: [capturedText(captured), ...then].join('\n') };
+        return { json: made, text: `\n${later.join('\n')}` };
       },
     ),
   );

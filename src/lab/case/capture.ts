@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
+import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ProbeKind } from '../../contract/case.ts';
 import { InputError } from '../base/errors.ts';
 import { isFolder, writeAtomic } from '../base/files.ts';
+import { someOf } from '../base/text.ts';
 import type { Host } from '../host/host.ts';
 import { applyPatch } from '../patch/apply.ts';
 import { makePatch } from '../patch/make.ts';
@@ -14,11 +15,14 @@ import { changedPaths, filterTree, type Tree } from '../tree/tree.ts';
 /** The folder of a case in which its author edits the app. */
 export const SCRATCH = 'scratch';
 
+/** Editors and `patch` leave these beside a file, and most hold its code from before the edit. */
+const DROPPING = /\.(?:orig|rej|bak|sw[n-p])$|~$|(?:^|\/)(?:\.#[^/]+|#[^/]+#)$/;
+
 export interface Edit {
   /** The base with the changes inside `source`. */
   tree: Tree;
   changed: string[];
-  /** Changes to tests and outside `source`. */
+  /** Changes to tests and outside `source`, and editors' backups. */
   ignored: string[];
   /** Links and other things that no tree may hold. */
   refused: string[];
@@ -30,24 +34,28 @@ export async function editIn(folder: string, base: Tree, { scope }: Host): Promi
   if (![...base.keys()].some((path) => tree.has(path)))
     throw new InputError(`${folder} holds none of the app's files.`);
   const all = changedPaths(base, tree);
-  const inSource = (path: string) => scope.isSource(path);
+  const inSource = (path: string) => scope.isSource(path) && (base.has(path) || !DROPPING.test(path));
+  const hidesSource = (path: string) =>
+    inSource(path) || all.some((gone) => gone.startsWith(`${path}/`) && inSource(gone));
   return {
     tree: new Map([...filterTree(base, (path) => !inSource(path)), ...filterTree(tree, inSource)]),
     changed: all.filter(inSource),
     ignored: all.filter((path) => !inSource(path)),
-    refused: leftOut.filter(({ path }) => inSource(path)).map(({ path, why }) => `${path} ${why}`),
+    refused: leftOut.filter(({ path }) => hidesSource(path)).map(({ path, why }) => `${path} ${why}`),
   };
+}
+
+export interface Captured extends Pick<Edit, 'changed' | 'ignored'> {
+  file: string;
+  /** Where the patch that this one replaced is kept. */
+  backup: string | null;
 }
 
 /**
  * Writes the scratch tree's edit as one of the case's patches. A fix or a probe starts from the buggy
  * tree, and the scratch tree returns to that afterwards, ready for the next.
  */
-export async function capture(
-  dir: string,
-  host: Host,
-  as: 'bug' | 'fix' | ProbeKind,
-): Promise<{ file: string; changed: string[]; ignored: string[] }> {
+export async function capture(dir: string, host: Host, as: 'bug' | 'fix' | ProbeKind): Promise<Captured> {
   const scratch = join(dir, SCRATCH);
   const hasBug = existsSync(join(dir, 'bug.patch'));
   if (as !== 'bug' && !hasBug) throw new InputError('The case has no bug.patch yet. Capture the bug first.');
@@ -62,14 +70,15 @@ export async function capture(
   const { tree, changed, ignored, refused } = await editIn(scratch, base, host);
   if (refused.length) throw new InputError(`In ${scratch}, ${refused[0]}. Remove it, then capture again.`);
   if (!changed.length) {
-    const elsewhere = ignored.length ? ` Only ${ignored.join(', ')} changed, where no patch may land.` : '';
+    const elsewhere = ignored.length ? ` Only ${someOf(ignored, 20)} changed, where no patch may land.` : '';
     throw new InputError(
       `Nothing in the source has changed. Edit ${host.file.source.join(', ')} in ${scratch}.${elsewhere}`,
     );
   }
 
-  const file = as === 'bug' || as === 'fix' ? join(dir, `${as}.patch`) : freeProbe(dir, as);
-  await writeAtomic(file, await makePatch(base, tree));
+  const file =
+    as === 'bug' || as === 'fix' ? join(dir, `${as}.patch`) : freePath(join(dir, 'probes', as), '.patch');
+  const backup = await replace(file, await makePatch(base, tree));
   if (as !== 'bug') {
     for (const path of changed) await rm(join(scratch, path), { force: true });
     await writeFolder(
@@ -77,7 +86,16 @@ export async function capture(
       filterTree(base, (path) => changed.includes(path)),
     );
   }
-  return { file, changed, ignored };
+  return { file, changed, ignored, backup };
+}
+
+/** An earlier patch may be the only record of an edit, so it is kept. Answers with where. */
+async function replace(file: string, patch: Buffer): Promise<string | null> {
+  const earlier = existsSync(file) ? await readFile(file) : patch;
+  const backup = earlier.equals(patch) ? null : freePath(file, '.bak');
+  if (backup) await writeAtomic(backup, earlier);
+  await writeAtomic(file, patch);
+  return backup;
 }
 
 async function buggyTree(dir: string, host: Host): Promise<Tree> {
@@ -89,9 +107,9 @@ async function buggyTree(dir: string, host: Host): Promise<Tree> {
   throw new InputError(`${path}: ${applied.message}`);
 }
 
-function freeProbe(dir: string, kind: ProbeKind): string {
+function freePath(stem: string, ending: string): string {
   for (let count = 1; ; count++) {
-    const file = join(dir, 'probes', `${kind}${count === 1 ? '' : `-${count}`}.patch`);
+    const file = `${stem}${count === 1 ? '' : `-${count}`}${ending}`;
     if (!existsSync(file)) return file;
   }
 }

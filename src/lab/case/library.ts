@@ -21,7 +21,10 @@ export type CasePlace = Pick<CaseSummary, 'name' | 'dir' | 'origin'>;
 
 /** Beside an imported case's folder: the host that came with it. */
 export const IMPORTED_HOST = 'host.json';
-export const ImportedHost = z.object({ text: z.string(), snapshot: z.string(), signer: z.string() });
+const ImportedHost = z.object({ text: z.string(), snapshot: z.string(), signer: z.string() });
+
+/** Beside an imported case's folder: the export that it came from. */
+export const importedExport = (caseDir: string): string => join(dirname(caseDir), 'export');
 
 export const importsDir = (store: Store): string => join(store.dir, 'imports');
 
@@ -72,10 +75,7 @@ function placeOf(store: Store, dir: string): CasePlace {
 
 /** The host that a case names. The rest of its case.yaml may still be a draft. */
 export async function hostOfCase(store: Store, { dir, origin }: CasePlace): Promise<Host> {
-  if (origin === 'imported') {
-    const kept = ImportedHost.parse(JSON.parse(await readFile(join(dir, '..', IMPORTED_HOST), 'utf8')));
-    return hostOf(await store.blobs.getTree(kept.snapshot), Buffer.from(kept.text), HOST_FILE);
-  }
+  if (origin === 'imported') return importedHost(store, dir);
   const path = join(dir, CASE_FILE);
   const bytes = await readLimited(path, LIMITS.yamlBytes);
   const { host: reference } = parseYaml(bytes, path, z.object({ host: text }));
@@ -86,4 +86,15 @@ export async function hostOfCase(store: Store, { dir, origin }: CasePlace): Prom
       .split('\n')
       .findIndex((each) => each.startsWith('host')) + 1;
   throw new InputError(`${path}:${line || 1}: ${await unknownHost(store, reference)}`);
+}
+
+async function importedHost(store: Store, dir: string): Promise<Host> {
+  try {
+    const kept = ImportedHost.parse(JSON.parse(await readFile(join(dir, '..', IMPORTED_HOST), 'utf8')));
+    return hostOf(await store.blobs.getTree(kept.snapshot), Buffer.from(kept.text), HOST_FILE);
+  } catch {
+    throw new InputError(
+      `This workspace lacks the host that came with ${dir}. Run \`bugwalk import\` on ${importedExport(dir)}.`,
+    );
+  }
 }

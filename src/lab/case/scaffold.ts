@@ -1,5 +1,5 @@
-import { readdir, realpath } from 'node:fs/promises';
 import { existsSync } from 'node:fs';
+import { mkdir, readdir, realpath } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
 import { stringify } from 'yaml';
 import { InputError } from '../base/errors.ts';
@@ -26,9 +26,14 @@ export async function newCase(
     throw new InputError(`${target} already holds files. Give a new folder for the case.`);
   }
 
-  const byName = (await findHost(store, name, target))?.id === host.id;
+  await mkdir(target, { recursive: true });
+  // `..` in case.yaml is followed from the real folder, not from a link to it.
+  const dir = await realpath(target);
+  const byName = (await findHost(store, name, dir))?.id === host.id;
+  const typed = existsSync(reference) ? reference : reference.replaceAll('\\', '/');
+  const byFolder = existsSync(typed) ? relative(dir, await realpath(typed)) : reference;
   const values = {
-    HOST: stringify(byName ? name : `./${relative(target, reference)}`, { lineWidth: 0 }).trim(),
+    HOST: stringify(byName ? name : byFolder, { lineWidth: 0 }).trim(),
     READY: JSON.stringify(ready),
   };
   const { tree: template } = await readFolder(packagePath('resources', 'new-case'));
@@ -37,10 +42,9 @@ export async function newCase(
     return [path, treeFile(text)] as const;
   });
   await writeFolder(
-    target,
+    dir,
     new Map([...filled, ['.gitignore', treeFile(`/${SCRATCH}/\n`)], ...under(SCRATCH, host.tree)]),
   );
-  const dir = await realpath(target);
   await rememberCase(store, dir);
   return { dir, scratch: join(dir, SCRATCH), host: name };
 }
