@@ -2,6 +2,7 @@ import type { CaseSummary } from '../contract/calls.ts';
 import { InputError } from '../lab/base/errors.ts';
 import { compare } from '../lab/base/text.ts';
 import { labCalls } from '../lab/calls.ts';
+import { findCase, type CasePlace } from '../lab/case/library.ts';
 import { qualify } from '../lab/qualify/qualify.ts';
 import { exportCase } from '../lab/share/export.ts';
 import { inLab, runningCommand, type Context, type Result } from './command.ts';
@@ -14,27 +15,31 @@ interface Options {
   out?: string;
 }
 
+const kindOf = ({ kind }: CaseSummary) => kind ?? 'other';
+
 export const catalog = runningCommand(
   'catalog',
   'list cases by host and kind of bug, or admit one again and deliver it',
 )
-  .argument('[case]', 'the case to deliver')
+  .argument('[case]', 'the case to deliver: a folder or a name')
   .option('--host <name>', 'only cases on this host')
   .option('--kind <kind>', 'only this kind of bug')
   .option('--out <dir>', "deliver the case's export here (default: a folder named after it)")
   .action(
     inLab(async (context, name: string | undefined, { host, kind, out }: Options) => {
-      const all = await labCalls(context.lab).listCases();
-      const cases = all
-        .filter(
-          (each) =>
-            (!name || each.name === name) && (!host || each.host === host) && (!kind || each.kind === kind),
-        )
-        .sort((a, b) => compare(a.host, b.host) || compare(a.kind ?? '~', b.kind ?? '~'));
+      if (name && !host && !kind) return deliver(context, await findCase(context.lab, name), out);
+
+      const all = (await labCalls(context.lab).listCases()).sort(
+        (a, b) => compare(a.host, b.host) || compare(a.kind ?? '~', b.kind ?? '~'),
+      );
+      const cases = all.filter(
+        (each) =>
+          (!name || each.name === name) && (!host || each.host === host) && (!kind || kindOf(each) === kind),
+      );
       if (!name && !out) return { json: { cases }, text: listing(cases) };
 
       const [only, another] = cases;
-      if (only && !another) return deliver(context, only.dir, out ?? `${only.name}-export`);
+      if (only && !another) return deliver(context, only, out);
       throw new InputError(
         `${only ? 'Several cases match' : 'No case matches'}. Name one of these:\n${listing(only ? cases : all)}`,
       );
@@ -42,7 +47,11 @@ export const catalog = runningCommand(
   );
 
 /** A catalog is no proof: what it delivers has just passed admission here. */
-async function deliver({ lab, run }: Context, dir: string, out: string): Promise<Result> {
+async function deliver(
+  { lab, run }: Context,
+  { dir, name }: CasePlace,
+  out = `${name}-export`,
+): Promise<Result> {
   const result = await qualify(lab, dir, run);
   if (result.verdict !== 'qualified') {
     return {
@@ -52,13 +61,16 @@ async function deliver({ lab, run }: Context, dir: string, out: string): Promise
     };
   }
   const exported = await exportCase(lab, dir, out);
-  return { json: { ...exported, ...result }, text: `${verdictText(result)}\n${exportedText(exported)}` };
+  const warnings = [...new Set([...result.warnings, ...exported.warnings])];
+  return {
+    json: { ...exported, ...result, warnings },
+    text: `${verdictText(result)}\n${exportedText(exported)}`,
+  };
 }
 
 function listing(cases: CaseSummary[]): string {
   if (!cases.length) return 'No case matches.';
   const width = (pick: (each: CaseSummary) => string) => Math.max(...cases.map((each) => pick(each).length));
-  const kindOf = ({ kind }: CaseSummary) => kind ?? 'other';
   const lines = cases.flatMap((each, index) => {
     const notes = [
       each.origin !== 'catalog' && each.origin,

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { InputError } from '../base/errors.ts';
+import { shellWord } from '../base/files.ts';
 import { sha256 } from '../base/hash.ts';
 import { plural } from '../base/text.ts';
 import { reportOf } from '../bundle/contents.ts';
@@ -13,9 +14,7 @@ import { decidingRun, readProof, runsIn, runsOf, type Run } from '../qualify/rec
 import { readEntries, readJob } from '../store/journal.ts';
 import type { Store } from '../store/store.ts';
 import { treeId } from '../tree/tree.ts';
-
-/** The bytes in the case's folder have not passed admission. */
-export class NotQualified extends InputError {}
+import { markForeign } from './open.ts';
 
 export interface Exported {
   dir: string;
@@ -35,8 +34,8 @@ export async function exportCase(store: Store, reference: string, out: string): 
   const proof = run?.verdict === 'qualified' && run.proof ? await readProof(store, run.proof) : undefined;
   if (!run || proof?.buggy !== treeId(buggy)) {
     const why = whyNot(run, runs, await runsIn(store, place.dir));
-    throw new NotQualified(
-      `${why} Only bytes that qualified can be exported: run \`bugwalk qualify ${reference}\`.`,
+    throw new InputError(
+      `${why} Only bytes that qualified can be exported: run \`bugwalk qualify ${/^[\w./-]+$/.test(reference) ? reference : shellWord(reference)}\`.`,
     );
   }
 
@@ -47,7 +46,9 @@ export async function exportCase(store: Store, reference: string, out: string): 
       (await store.db.query('SELECT 1 FROM approvals WHERE report_hash = ?', reportHash(kase))).length > 0,
   };
   const contents = { ...draftOf(host, kase, buggy), checks: proof.checks, baseline: proof.baseline };
-  const written = await writeExport(out, contents, record, await signingKey(store.dir));
+  const key = await signingKey(store.dir);
+  if (place.origin === 'imported') await markForeign(store, kase, host);
+  const written = await writeExport(out, contents, record, key);
   const rejections = runs.filter(({ verdict }) => verdict === 'rejected').length;
   const luck = rejections
     ? [

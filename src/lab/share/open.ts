@@ -2,6 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Certificate } from '../../contract/certificate.ts';
 import { InputError } from '../base/errors.ts';
+import { writeAtomic } from '../base/files.ts';
+import { keyOf } from '../base/hash.ts';
 import type { Contents } from '../bundle/contents.ts';
 import { EXPORT_FILES } from '../bundle/format.ts';
 import { fingerprint, signingKey } from '../bundle/key.ts';
@@ -17,11 +19,18 @@ export interface OpenExport {
   contents: Contents;
   certificate: Certificate;
   signer: string;
-  /** Whether this workspace signed it. Anything else is someone else's code. */
+  /** Whether this workspace signed it, and not for an imported case. Anything else is someone else's code. */
   trusted: boolean;
 }
 
 export const isExport = (dir: string): boolean => EXPORT_FILES.some((name) => existsSync(join(dir, name)));
+
+const foreignMark = (store: Store, kase: Case, host: Host) =>
+  join(store.dir, 'keys', 'foreign', keyOf(kase.id, host.id));
+
+/** Signing an imported case does not make it this workspace's own code. */
+export const markForeign = (store: Store, kase: Case, host: Host): Promise<void> =>
+  writeAtomic(foreignMark(store, kase, host), '');
 
 export async function openExport(store: Store, dir: string, keyFile?: string): Promise<OpenExport> {
   const verified = await verifyExport(dir, keyFile);
@@ -31,12 +40,9 @@ export async function openExport(store: Store, dir: string, keyFile?: string): P
     );
   }
   const { contents, certificate, signer } = verified;
-  return {
-    host: hostOf(contents.clean, Buffer.from(contents.hostText), HOST_FILE),
-    kase: caseOf(contents.caseFiles, 'case'),
-    contents,
-    certificate,
-    signer,
-    trusted: signer === fingerprint(await signingKey(store.dir)),
-  };
+  const host = hostOf(contents.clean, Buffer.from(contents.hostText), HOST_FILE);
+  const kase = caseOf(contents.caseFiles, 'case');
+  const trusted =
+    signer === fingerprint(await signingKey(store.dir)) && !existsSync(foreignMark(store, kase, host));
+  return { host, kase, contents, certificate, signer, trusted };
 }

@@ -3,7 +3,7 @@ import type { Baseline } from '../../contract/host.ts';
 import type { Qualification, Verdict } from '../../contract/verdict.ts';
 import { InputError } from '../base/errors.ts';
 import { readCase, type Case } from '../case/case.ts';
-import { findCase, hostOfCase } from '../case/library.ts';
+import { findCase, hostOfCase, importedExport } from '../case/library.ts';
 import { requireBrowser, type RunOptions } from '../copy/bench.ts';
 import type { Host } from '../host/host.ts';
 import { runJob, type Lab } from '../job/job.ts';
@@ -36,7 +36,7 @@ export async function replay(
 ): Promise<Replay> {
   const { dir, host, kase, trusted, recorded, certified } = isExport(reference)
     ? await ofExport(lab, reference, options.key)
-    : await ofCase(lab, reference);
+    : await ofCase(lab, reference, options.key);
   const sandbox = chooseSandbox(options.sandbox, { trusted });
   return runJob(lab, { kind: 'replay', subject: dir }, options, async (job) => {
     const { result } = await prove(job, host, kase, {
@@ -61,12 +61,17 @@ async function ofExport(lab: Lab, folder: string, key?: string): Promise<Subject
   return { dir: resolve(folder), host, kase, trusted, recorded: certificate.verdict, certified };
 }
 
-async function ofCase(lab: Lab, reference: string): Promise<Subject> {
+async function ofCase(lab: Lab, reference: string, key?: string): Promise<Subject> {
   const place = await findCase(lab, reference);
   const kase = await readCase(place.dir);
   if (place.origin === 'imported') {
-    const imported = await ofExport(lab, resolve(place.dir, '..', 'export'));
+    const imported = await ofExport(lab, importedExport(place.dir), key);
     if (imported.kase.id === kase.id) return { ...imported, dir: place.dir, trusted: false };
+  }
+  if (key !== undefined) {
+    throw new InputError(
+      `No signature covers ${place.dir} as it is now, so --key cannot be checked. Replay an export, or leave --key out.`,
+    );
   }
   const host = await hostOfCase(lab, place);
   const runs = await runsOf(lab, kase, host);
