@@ -1,18 +1,27 @@
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import { InputError } from '../lab/base/errors.ts';
 import { grade as gradeFix } from '../lab/grade/grade.ts';
 import { inMiB, LIMITS } from '../lab/tree/limits.ts';
 import { inLab, KEY_OPTION, runningCommand } from './command.ts';
 import { GRADE_EXIT, gradeText } from './output.ts';
 
-async function readInput(signal: AbortSignal): Promise<Buffer> {
+/** The bytes of standard input or of a pipe such as `<(git diff)`. A file or a folder stays a path. */
+async function fixIn(argument: string, signal: AbortSignal): Promise<Buffer | string> {
+  const isStdin = argument === '-' || argument === '/dev/stdin';
+  if (!isStdin && !(await stat(argument).catch(() => undefined))?.isFIFO()) return argument;
+  const input = isStdin ? process.stdin : createReadStream(argument);
   const chunks: Buffer[] = [];
   let bytes = 0;
   signal.addEventListener('abort', () =>
-    process.stdin.destroy(new InputError('Cancelled before the patch had arrived.')),
+    input.destroy(new InputError('Cancelled before the patch had arrived.')),
   );
-  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
-    if ((bytes += chunk.length) > LIMITS.patchBytes)
-      throw new InputError(`The patch is over the limit of ${inMiB(LIMITS.patchBytes)}.`);
+  for await (const chunk of input as AsyncIterable<Buffer>) {
+    if ((bytes += chunk.length) > LIMITS.patchBytes) {
+      throw new InputError(
+        `The patch is over the limit of ${inMiB(LIMITS.patchBytes)}. Leave out large and generated files.`,
+      );
+    }
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
@@ -24,10 +33,7 @@ export const grade = runningCommand('grade', 'grade a fix against an export')
   .option(...KEY_OPTION)
   .action(
     inLab(async ({ lab, run, signal }, dir: string, patch: string, { key }: { key?: string }) => {
-      const result = await gradeFix(lab, dir, patch === '-' ? await readInput(signal) : patch, {
-        ...run,
-        key,
-      });
+      const result = await gradeFix(lab, dir, await fixIn(patch, signal), { ...run, key });
       return { json: result, text: gradeText(result), exitCode: GRADE_EXIT[result.outcome] };
     }),
   );

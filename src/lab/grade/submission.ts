@@ -21,7 +21,29 @@ const CODES = {
 
 /** `fix` is a patch's bytes, a patch file, or a folder in which the agent bundle's app was edited. */
 export async function readSubmission(fix: Buffer | string, buggy: Tree, host: Host): Promise<Submission> {
-  if (typeof fix === 'string' && (await isFolder(fix))) return fromFolder(fix, buggy, host);
+  const read =
+    typeof fix === 'string' && (await isFolder(fix))
+      ? await fromFolder(fix, buggy, host)
+      : await fromPatch(fix, buggy, host);
+  const clash = 'tree' in read && caseClash(buggy, read.tree);
+  return clash ? { ignored: read.ignored, reason: { code: 'patch_refused', message: clash } } : read;
+}
+
+/** Where the file system ignores letter case, as on macOS, a new `app.TEST.js` would overwrite `app.test.js`. */
+function caseClash(buggy: Tree, fixed: Tree): string | undefined {
+  const folded = (path: string) => path.normalize('NFD').toUpperCase().toLowerCase();
+  const taken = new Map(
+    [...fixed.keys()].filter((path) => buggy.has(path)).map((path) => [folded(path), path]),
+  );
+  for (const path of [...fixed.keys()].filter((each) => !buggy.has(each))) {
+    const twin = taken.get(folded(path));
+    if (twin) return `The fix adds ${path}, which some file systems take for ${twin}. Give it another name.`;
+    taken.set(folded(path), path);
+  }
+  return undefined;
+}
+
+async function fromPatch(fix: Buffer | string, buggy: Tree, host: Host): Promise<Submission> {
   const patch = typeof fix === 'string' ? await readLimited(fix, LIMITS.patchBytes) : fix;
   const applied = await applyPatch(buggy, patch, (path) => host.scope.isSource(path));
   const { ignored } = applied;

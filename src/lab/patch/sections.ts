@@ -29,7 +29,8 @@ const STRAY_HUNK = /^[\s>]*(?:@@ -\d|diff --git )/;
  * `unread` is the number of the first line that holds a change but belongs to no section.
  */
 export function splitPatch(patch: Buffer): { sections: Section[]; unread?: number } {
-  const lines = withoutBom(patch).toString('latin1').split('\n');
+  const whole = withoutBom(patch).toString('latin1');
+  const lines = whole.split(whole.includes('\n') ? '\n' : '\r');
   if (lines.at(-1) === '') lines.pop();
   const sections: Section[] = [];
   let current: Section | undefined;
