@@ -26,6 +26,14 @@ const SYNTAX_REMEDIES: Partial<Record<YAMLError['code'], string>> = {
 const QUOTE_IT =
   'Check the indentation, and put quotes around text that holds a colon or starts with a symbol.';
 
+const PASTED: [RegExp, string][] = [
+  [/^```/m, 'This line is a Markdown fence. Remove it, and the one that closes it.'],
+  [
+    /^ *(-|(- )?\w+:)?\u00a0/m,
+    'This line has a no-break space, as text from a web page may. Type a plain one.',
+  ],
+];
+
 const KINDS: Record<string, string> = {
   string: 'text (put quotes around it)',
   array: 'a list',
@@ -83,9 +91,7 @@ export function parseYaml<Schema extends z.ZodType>(
   const faults = (version.length ? version : parsed.error.issues).flatMap((issue) =>
     explain(issue, document),
   );
-  throw new InputError(
-    faults.map(([path, text]) => `${at(locate(document, path).offset)} ${text}`).join('\n'),
-  );
+  throw refusal(faults.map(([path, fault]) => `${at(locate(document, path).offset)} ${fault}`).join('\n'));
 }
 
 const isNewer = (version: unknown) => typeof version === 'number' && version > 1;
