@@ -17,10 +17,13 @@ export function QualificationPane({ last }: { last: NonNullable<CaseSummary['las
   const row = matrix.rows.find(({ copy }) => copy.id === place?.copy);
   const cell = place && row?.cells[place.column];
 
+  const trouble = error !== null && <Notice tone="bad">This job cannot be followed. {error}</Notice>;
+  if (!job) return trouble;
+
   return (
     <>
-      {error !== null && <Notice tone="bad">This job cannot be followed. {error}</Notice>}
-      {job && <Summary job={job} last={last} matrix={matrix} />}
+      {trouble}
+      <Summary job={job} last={last} matrix={matrix} />
       {matrix.rows.length > 0 ? (
         <>
           <MatrixGrid matrix={matrix} place={place} onSelect={select} />
@@ -37,6 +40,7 @@ export function QualificationPane({ last }: { last: NonNullable<CaseSummary['las
           {matrix.baseline && (
             <p>The suite runs on clean code first, to learn which of its tests can be relied on.</p>
           )}
+          <p>{matrix.notes.findLast(({ level }) => level === 'info')?.text}</p>
         </Blank>
       )}
     </>

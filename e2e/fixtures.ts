@@ -1,0 +1,94 @@
+import { _electron, test as base, chromium, type ElectronApplication, type Page } from '@playwright/test';
+import { execFile, spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtemp, realpath, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import which from 'which';
+import { packagePath } from '../src/lab/base/package.ts';
+import { findBrowser, HOW_TO_GET_A_BROWSER, QUIET_FLAGS } from '../src/lab/machine/browser.ts';
+
+export const CLI = packagePath('dist/cli/main.js');
+type Env = Record<string, string>;
+
+/** Skips the test for want of a part, or fails it on CI. */
+function lacking(what: string): never {
+  base.skip(!process.env.CI, what);
+  throw new Error(what);
+}
+
+interface Fixtures {
+  /** A new folder, which holds the workspace. */
+  dir: string;
+  env: Env;
+  /** Runs the CLI on that workspace, and gives its JSON. */
+  bugwalk: (...args: string[]) => Promise<Record<string, unknown>>;
+  openWindow: () => Promise<{ app: ElectronApplication; page: Page }>;
+  /** A browser's page. */
+  tab: Page;
+}
+
+export const test = base.extend<Fixtures, { display: Env }>({
+  // eslint-disable-next-line no-empty-pattern
+  async dir({}, use) {
+    const dir = await realpath(await mkdtemp(join(tmpdir(), 'bugwalk é ')));
+    await use(dir);
+    await rm(dir, { recursive: true, force: true, maxRetries: 5 });
+  },
+
+  env: ({ dir }, use) =>
+    use({ ...(process.env as Env), BUGWALK_HOME: join(dir, 'home'), XDG_CONFIG_HOME: join(dir, 'config') }),
+
+  bugwalk: ({ env }, use) =>
+    use(async (...args) => {
+      const output = await new Promise<string>((resolve) =>
+        execFile(process.execPath, [CLI, ...args, '--json'], { env }, (_failed, stdout) => resolve(stdout)),
+      );
+      return JSON.parse(output) as Record<string, unknown>;
+    }),
+
+  display: [
+    // eslint-disable-next-line no-empty-pattern
+    async ({}, use) => {
+      const needsOne = process.platform === 'linux' && !process.env.DISPLAY;
+      if (!needsOne) return use({});
+      if (!which.sync('xvfb-run', { nothrow: true })) lacking('There is no display. Install xvfb and xauth.');
+      // The display lasts until `cat` has its input closed.
+      const hold = ['sh', '-c', 'echo "$DISPLAY $XAUTHORITY"; cat'];
+      const xvfb = spawn('xvfb-run', ['-a', '-s', '-screen 0 1400x900x24', ...hold]);
+      const [DISPLAY = '', XAUTHORITY = ''] = String(await once(xvfb.stdout, 'data')).split(/\s/);
+      await use({ DISPLAY, XAUTHORITY });
+      xvfb.stdin.end();
+      await once(xvfb, 'exit');
+    },
+    { scope: 'worker' },
+  ],
+
+  async openWindow({ env, display }, use) {
+    const found = spawnSync(process.execPath, [packagePath('scripts/test-electron.js')], {
+      encoding: 'utf8',
+    });
+    if (found.status !== 0) lacking(found.stderr);
+    const opened: ElectronApplication[] = [];
+    await use(async () => {
+      const app = await _electron.launch({
+        executablePath: found.stdout.trim(),
+        args: [packagePath('out/main/index.cjs'), ...QUIET_FLAGS],
+        // Chromium refuses to start as root with the operating system's sandbox on.
+        chromiumSandbox: process.getuid?.() !== 0,
+        env: { ...env, ...display, BUGWALK_NODE: process.execPath },
+      });
+      opened.push(app);
+      return { app, page: await app.firstWindow() };
+    });
+    for (const app of opened) await app.close();
+  },
+
+  // eslint-disable-next-line no-empty-pattern
+  async tab({}, use) {
+    const { path } = (await findBrowser()) ?? lacking(`There is no browser. ${HOW_TO_GET_A_BROWSER}`);
+    const browser = await chromium.launch({ executablePath: path, args: QUIET_FLAGS });
+    await use(await browser.newPage({ viewport: { width: 1280, height: 800 } }));
+    await browser.close();
+  },
+});
