@@ -49,8 +49,12 @@ export const JobEvent = z.discriminatedUnion('type', [
     ms: z.number(),
     log: sha256.optional(),
   }),
-  /** An install or build that did not run for this copy: it was kept, or the lab lent its own packages. */
-  event('reused', { copy, phase: z.enum(['install', 'build']), from: z.enum(['cache', 'lab']) }),
+  /** What this copy took over in place of making it anew. */
+  event('reused', {
+    copy,
+    phase: z.enum(['install', 'build', 'build cache', 'runner']),
+    from: z.enum(['cache', 'lab', "lab's machine", 'clean build', 'buggy build', 'copy before']),
+  }),
   /** Counts over the baseline's tests, or over all tests while a baseline is being taken. */
   event('suite_ran', { copy, passed: z.number(), failed: z.number(), notRun: z.number(), tests: sha256 }),
   event('check_ran', {

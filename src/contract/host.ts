@@ -38,8 +38,14 @@ export const HostFile = z.strictObject({
   package_manager: text
     .refine((name) => /^(pnpm|yarn)(@\d[\w.+-]*)?$/.test(name), { error: 'must look like pnpm@10 or yarn@1' })
     .optional(),
+  /** The Docker image to start from. It must have Node. */
+  image: text.optional(),
   install: text.optional(),
   build: text.optional(),
+  /** Folders, relative to the top, that make the next build faster and that the app does not need to run. */
+  build_cache: listOf(
+    folder.refine((path) => /[^./\\]/.test(path), { error: 'must be a folder below the top of the app' }),
+  ).optional(),
   services: listOf(z.literal('postgres')).optional(),
   migrate: text.optional(),
   seed: text.optional(),
@@ -67,6 +73,9 @@ export const HostFile = z.strictObject({
       start_seconds: seconds.optional(),
       suite_seconds: seconds.optional(),
       check_seconds: seconds.optional(),
+      /** Of the app's container. Local copies have no limit. */
+      memory_mb: z.number().int().min(128).optional(),
+      processes: z.number().int().min(64).optional(),
     })
     .optional(),
 });

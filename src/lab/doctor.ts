@@ -8,6 +8,8 @@ import { dependencyPath } from './base/package.ts';
 import { findBrowser, HOW_TO_GET_A_BROWSER } from './machine/browser.ts';
 import { findPostgres, HOW_TO_GET_POSTGRES } from './machine/postgres.ts';
 
+import { findEngine, HOW_TO_GET_AN_ENGINE } from './sandbox/docker/engine.ts';
+
 export interface Finding {
   name: string;
   ok: boolean;
@@ -72,6 +74,12 @@ const NEEDS: Need[] = [
     optional: 'tests and checks that open a page',
     remedy: HOW_TO_GET_A_BROWSER,
     find: () => findBrowser().then((browser) => browser && `${browser.version} at ${browser.path}`),
+  },
+  {
+    name: 'docker',
+    optional: "sealed copies, and other people's cases",
+    remedy: HOW_TO_GET_AN_ENGINE,
+    find: () => findEngine().then((engine) => engine && `${engine.version} at ${engine.address.host}`),
   },
   {
     name: 'postgres',

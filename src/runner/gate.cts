@@ -5,7 +5,7 @@ import { createServer } from 'node:http';
 import { connect, type AddressInfo } from 'node:net';
 import { createInterface } from 'node:readline';
 import type { Exchange } from '../contract/observations.ts';
-import { PREFIX, type RunnerMessage } from './protocol.cts';
+import type { RunnerMessage } from './protocol.cts';
 import { recordingProxy } from './proxy.cts';
 import { run } from './request.cts';
 
@@ -13,17 +13,18 @@ import { run } from './request.cts';
 export const traffic = new Map<string, Exchange[]>();
 
 export const tell = (message: RunnerMessage): void =>
-  void process.stdout.write(`\n${PREFIX}${JSON.stringify(message)}\n`);
+  void process.stdout.write(`\n${run.prefix}${JSON.stringify(message)}\n`);
 
 export default async function openGate(): Promise<() => void> {
   const answers = createInterface(process.stdin);
   const secret = `/${randomUUID()}`;
   let round = 0;
+  let appPort = 0;
   let appIsReady: Promise<unknown> = Promise.resolve();
   let current: Exchange[] = [];
 
   const server = recordingProxy(createServer({ maxHeaderSize: 1 << 20 }), {
-    connect: () => connect({ port: run.appPort, host: '127.0.0.1', noDelay: true }),
+    connect: () => connect({ port: appPort, host: '127.0.0.1', noDelay: true }),
     record: (exchange) => current.push(exchange),
     intercept(incoming, response) {
       if (!incoming.url?.startsWith(secret)) return false;
@@ -32,7 +33,7 @@ export default async function openGate(): Promise<() => void> {
       if (testId) traffic.set(testId, current);
       if (Number(wanted) !== round) {
         round = Number(wanted);
-        appIsReady = once(answers, 'line');
+        appIsReady = once(answers, 'line').then(([line]) => (appPort = Number(line)));
         tell({ type: 'round', round });
       }
       void appIsReady.then(() => response.end());

@@ -6,14 +6,16 @@ export interface RunRequest {
   /** Spec files, relative to `checks/`. */
   files: string[];
   rounds: number;
-  appPort: number;
+
   checkTimeoutMs: number;
   /** Keeps the worker, and so its browser, after a check fails. */
   warm: boolean;
   browserFlags: string[];
+  /** Sets the runner's lines apart from whatever else gets printed. */
+  prefix: string;
 }
 
-/** What the runner tells the lab, a line each on standard output. The lab answers `round` with any line. */
+/** What the runner tells the lab, a line each on standard output. The lab answers `round` with the app's port. */
 export type RunnerMessage =
   | { type: 'checks'; checks: { id: string; title: string }[] }
   | { type: 'round'; round: number }
@@ -27,6 +29,3 @@ export type RunnerMessage =
       errors: { message: string; assertion: boolean }[];
       exchanges: Exchange[];
     };
-
-/** Sets the runner's lines apart from whatever else gets printed. */
-export const PREFIX = '\u001ebugwalk ';

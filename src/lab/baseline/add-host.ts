@@ -29,7 +29,7 @@ export interface AddedHost {
 export async function addHost(lab: Lab, folder: string, options: AddOptions = {}): Promise<AddedHost> {
   if (!(await isFolder(folder)))
     throw new InputError(`${folder} is not a folder. Give the folder that holds the app.`);
-  const sandbox = chooseSandbox(options.sandbox, { trusted: true });
+  const sandbox = await chooseSandbox(options.sandbox, { trusted: true });
   const dir = await realpath(folder);
   const { tree, leftOut } = await readApp(lab, dir);
   if (!tree.size) throw new InputError(`${folder} is empty. Give the folder that holds the app.`);

@@ -94,7 +94,7 @@ export class NoReadyPath extends Error {}
 /** Starts the clean app once to see which port it answers on, if not PORT, and which of the guesses at `ready`. */
 export function findApp(bench: Bench, guesses?: string[]): Promise<{ ready: string; port?: number }> {
   const paths = guesses ?? [bench.host.file.ready];
-  return withCopy(bench, 'baseline', bench.host.tree, async (copy) => {
+  return withCopy(bench, { id: 'baseline', tree: bench.host.tree, seeds: 'clean' }, async (copy) => {
     let answeringSince: number | undefined;
     const hasSettled = () => Date.now() - (answeringSince ??= Date.now()) > SETTLE_MS;
 

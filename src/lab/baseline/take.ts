@@ -95,7 +95,7 @@ async function cleanRun(
   job.emit({ type: 'copy_started', copy: id });
   let status: 'ran' | 'failed' = 'failed';
   try {
-    return await withCopy(bench, id, host.tree, async (copy) => {
+    return await withCopy(bench, { id, tree: host.tree, seeds: 'clean' }, async (copy) => {
       const ports = new Set<number>();
       async function watched<T>(started: boolean, work: () => Promise<T>): Promise<T> {
         await resetWatched(copy);

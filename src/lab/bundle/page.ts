@@ -143,7 +143,7 @@ function circumstances(evidence: Evidence): [string, Part][] {
     ['Sandbox', `${environment.sandbox}, on ${environment.platform}`],
     ['Tools', list(tools, 'none recorded')],
     ['Browser', evidence.browser ? 'the suite ran with one' : 'none: tests that need one did not run'],
-    ['Reused', list(reused, 'no install and no build')],
+    ['Reused', list(reused, 'nothing')],
     ['Time', seconds(timings.totalMs)],
     ['Summed over copies', list(phases, 'none recorded')],
     ['Models', list(models, 'none')],

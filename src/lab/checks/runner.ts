@@ -1,98 +1,152 @@
 import { EventEmitter, on } from 'node:events';
 import { createInterface } from 'node:readline';
 import { PassThrough } from 'node:stream';
-import { PREFIX, type RunnerMessage, type RunRequest } from '../../runner/protocol.cts';
+import type { RunnerMessage, RunRequest } from '../../runner/protocol.cts';
 import { runnerFile } from '../base/package.ts';
-import { limitMs, outOfTime, type Bench } from '../copy/bench.ts';
+import { CopyFailure, limitMs, outOfTime, type Bench } from '../copy/bench.ts';
 import { QUIET_FLAGS } from '../machine/browser.ts';
+import { lastLines } from '../sandbox/output.ts';
 import { TIMED_OUT, within } from '../sandbox/run.ts';
-import type { Sandbox } from '../sandbox/sandbox.ts';
+import type { Running, Sandbox } from '../sandbox/sandbox.ts';
 import { sortedFiles, treeOf, under, type Tree } from '../tree/tree.ts';
 
-const RUNNER_FILES = [
-  'playwright.config',
-  'protocol',
-  'request',
-  'proxy',
-  'gate',
-  'rounds',
-  'checks-reporter',
-];
+const RUNNER_FILES = ['playwright.config', 'request', 'proxy', 'gate', 'rounds', 'checks-reporter'];
+const PREFIX = '\u001ebugwalk ';
+const COMMAND = `mkdir -p node_modules/@playwright && ln -sfn "$BUGWALK_PLAYWRIGHT" node_modules/@playwright/test &&
+"$BUGWALK_NODE" node_modules/@playwright/test/cli.js test -c runner/playwright.config.cjs`;
 
 /** Room for Playwright and a browser to start, on top of a check's own time and that of its hooks. */
 const MARGIN_MS = 60_000;
+
+type Message<Type> = Extract<RunnerMessage, { type: Type }>;
 
 export const specFiles = (checks: Tree): string[] =>
   sortedFiles(checks)
     .map(([path]) => path)
     .filter((path) => /\.(spec|test)\.c?[jt]s$/.test(path));
 
-/** Playwright running a case's checks, in a sandbox that holds none of the app. */
-export interface Runner {
-  /** Its next message, or nothing once it has exited. */
-  next(): Promise<RunnerMessage | undefined>;
-  /** Lets the round that it asked for begin. */
-  proceed(): void;
-  output(): Buffer;
-  close(): Promise<void>;
+/** One Playwright process. It waits before each of its rounds until it is told where the app is. */
+interface Session {
+  running: Running;
+  messages: AsyncIterator<[RunnerMessage | undefined], [undefined]>;
+  /** Its request for the next round may overtake a result of this one. */
+  early: Message<'round' | 'result'>[];
+  checks?: Message<'checks'>['checks'];
+  roundsRun: number;
 }
 
-/** With no app to run beside, it only lists the checks. */
-export async function openRunner(
-  bench: Bench,
-  checks: Tree,
-  run?: { beside: Sandbox; appPort: number; rounds: number },
-): Promise<Runner> {
-  const request: RunRequest = {
-    files: specFiles(checks),
-    rounds: run?.rounds ?? 1,
-    appPort: run?.appPort ?? 0,
-    checkTimeoutMs: limitMs(bench, 'check'),
-    warm: !bench.cold,
-    browserFlags: QUIET_FLAGS,
-  };
-  const own = treeOf({
-    'package.json': '{}\n',
-    'runner/run.json': JSON.stringify(request),
-    ...Object.fromEntries(RUNNER_FILES.map((name) => [`runner/${name}.cjs`, runnerFile(`${name}.cjs`)])),
-  });
-  const sandbox = await bench.backend.openTool('checks', run?.beside);
-  try {
-    await sandbox.put(new Map([...under('checks', checks), ...own]));
-  } catch (error) {
-    await sandbox.destroy();
-    throw error;
+/** Runs a case's checks, in a sandbox that holds none of the app. Playwright stays up from round to round. */
+export class Runner {
+  /** Whether Playwright is up from an earlier round. */
+  get isWarm(): boolean {
+    return !!this.session?.roundsRun;
+  }
+  private session: Session | undefined;
+
+  private constructor(
+    readonly sandbox: Sandbox,
+    private readonly request: RunRequest,
+  ) {}
+
+  /** `rounds` is how many one Playwright process serves. */
+  static async open(bench: Bench, checks: Tree, rounds: number): Promise<Runner> {
+    const request: RunRequest = {
+      files: specFiles(checks),
+      rounds,
+      checkTimeoutMs: limitMs(bench, 'check'),
+      warm: !bench.cold,
+      browserFlags: QUIET_FLAGS,
+      prefix: PREFIX,
+    };
+    const own = treeOf({
+      'package.json': '{}\n',
+      'runner/run.json': JSON.stringify(request),
+      ...Object.fromEntries(RUNNER_FILES.map((name) => [`runner/${name}.cjs`, runnerFile(`${name}.cjs`)])),
+    });
+    const sandbox = await bench.backend.openTool('checks');
+    await sandbox.put(new Map([...under('checks', checks), ...own])).catch(async (error: unknown) => {
+      await sandbox.destroy();
+      throw error;
+    });
+    return new Runner(sandbox, request);
   }
 
-  const stdout = new PassThrough();
-  const events = new EventEmitter();
-  const messages = on(events, 'message') as AsyncIterator<[RunnerMessage | undefined], [undefined]>;
-  createInterface(stdout)
-    .on('line', (line) => {
-      if (line.startsWith(PREFIX)) events.emit('message', JSON.parse(line.slice(PREFIX.length)));
-    })
-    .on('close', () => events.emit('message', undefined));
+  /** Starts Playwright if it is not up, without waiting for it. */
+  warmUp(): Session {
+    if (this.session) return this.session;
+    const stdout = new PassThrough();
+    const events = new EventEmitter();
+    const messages = on(events, 'message') as Session['messages'];
+    createInterface(stdout)
+      .on(
+        'line',
+        (line) => line.startsWith(PREFIX) && events.emit('message', parsed(line.slice(PREFIX.length))),
+      )
+      .on('close', () => events.emit('message', undefined));
+    const running = this.sandbox.spawn(COMMAND, {
+      env: { TZ: 'UTC', LANG: 'C.UTF-8', PLAYWRIGHT_NO_COPY_PROMPT: '1' },
+      onStdout: (chunk) => stdout.write(chunk),
+    });
+    running.exit
+      .then(() => running.kill())
+      .catch(() => undefined)
+      .finally(() => stdout.end());
+    return (this.session = { running, messages, early: [], roundsRun: 0 });
+  }
 
-  const playwright =
-    '"$BUGWALK_NODE" node_modules/@playwright/test/cli.js test -c runner/playwright.config.cjs';
-  const running = sandbox.spawn(run ? playwright : `${playwright} --list`, {
-    env: { TZ: 'UTC', LANG: 'C.UTF-8', BASE_URL: 'http://127.0.0.1', PLAYWRIGHT_NO_COPY_PROMPT: '1' },
-    onStdout: (chunk) => stdout.write(chunk),
-  });
-  running.exit
-    .then(() => running.kill())
-    .catch(() => undefined)
-    .finally(() => stdout.end());
+  /** The checks that the files declare. Throws `test_not_run` if they do not load. */
+  async list(signal: AbortSignal): Promise<Message<'checks'>['checks']> {
+    const session = this.warmUp();
+    while (!session.checks?.length) await this.listen(session, signal);
+    return session.checks;
+  }
 
-  return {
-    async next() {
-      const ms = 3 * request.checkTimeoutMs + MARGIN_MS;
-      const next = await within(messages.next(), ms, bench.job.signal);
-      if (next === TIMED_OUT) throw outOfTime('A check', 'check', ms);
-      return next.value[0];
-    },
-    proceed: () => running.write('\n'),
-    output: () => running.output(),
-    close: () => sandbox.destroy(),
-  };
+  /** Runs one round against the app on this port. After an error, or if the caller stops early, Playwright is ended. */
+  async *round(appPort: number, signal: AbortSignal): AsyncGenerator<Message<'result'>> {
+    const session = this.warmUp();
+    let isWhole = false;
+    try {
+      const round = ++session.roundsRun;
+      for (let left = (await this.list(signal)).length; left > 0;) {
+        const index = session.early.findIndex((message) => message.round === round);
+        const [message] = index < 0 ? [] : session.early.splice(index, 1);
+        if (!message) await this.listen(session, signal);
+        else if (message.type === 'round') session.running.write(`${appPort}\n`);
+        else {
+          left--;
+          yield message;
+        }
+      }
+      isWhole = true;
+    } finally {
+      if (!isWhole || session.roundsRun === this.request.rounds) {
+        this.session = undefined;
+        await session.running.kill();
+      }
+    }
+  }
+
+  private async listen(session: Session, signal: AbortSignal): Promise<void> {
+    const ms = 3 * this.request.checkTimeoutMs + MARGIN_MS;
+    const next = await within(session.messages.next(), ms, signal);
+    if (next === TIMED_OUT) throw outOfTime('A check', 'check', ms);
+    const [message] = next.value;
+    if (message?.type === 'checks') session.checks = message.checks;
+    else if (message && message.type !== 'error') session.early.push(message);
+    else {
+      const details = lastLines(message?.message ?? session.running.output());
+      throw new CopyFailure(
+        'test_not_run',
+        `The checks did not all run. Mend them so that Playwright loads and runs each one.${details}`,
+      );
+    }
+  }
+}
+
+function parsed(line: string): RunnerMessage {
+  try {
+    return JSON.parse(line) as RunnerMessage;
+  } catch {
+    return { type: 'error', message: "The runner's report was garbled." };
+  }
 }

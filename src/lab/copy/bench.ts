@@ -5,8 +5,8 @@ import { MachineError } from '../base/errors.ts';
 import type { Host } from '../host/host.ts';
 import { HOW_TO_GET_A_BROWSER } from '../machine/browser.ts';
 import type { JobOptions, RunningJob } from '../job/job.ts';
-import { openBackend, type BackendKind, type SandboxKind } from '../sandbox/backends.ts';
-import type { Backend } from '../sandbox/sandbox.ts';
+import { openBackend, type SandboxChoice, type SandboxKind } from '../sandbox/backends.ts';
+import type { AppOptions, AppSandbox, Backend } from '../sandbox/sandbox.ts';
 
 /** All that copies of one host need, in one job. */
 export interface Bench {
@@ -19,6 +19,8 @@ export interface Bench {
   pace?: Pace;
   /** The published way: no kept build, and a new runner for each round. */
   cold?: boolean;
+  /** Sets this job's builds apart from those that earlier jobs kept, but for the clean one. */
+  rebuild?: string;
 }
 
 /** What the user may choose for any job that runs copies. */
@@ -28,10 +30,19 @@ export interface RunOptions extends JobOptions {
   jobs?: number;
 }
 
-export async function openBench(job: RunningJob, host: Host, sandbox: BackendKind): Promise<Bench> {
+export async function openBench(job: RunningJob, host: Host, sandbox: SandboxChoice): Promise<Bench> {
   const backend = await openBackend(sandbox, job, host.file);
   job.emit({ type: 'environment', ...backend.environment });
   return { job, backend, host };
+}
+
+export async function withApp<T>(
+  { backend }: Bench,
+  options: AppOptions,
+  work: (sandbox: AppSandbox) => Promise<T>,
+): Promise<T> {
+  const sandbox = await backend.openApp(options);
+  return work(sandbox).finally(() => sandbox.destroy());
 }
 
 /** What stops a copy because of its tree or host file. It is an observation, not a fault of the lab's. */

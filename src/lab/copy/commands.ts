@@ -44,6 +44,10 @@ export function commandOptions(
   return { cwd, env, path: [...new Set([cwd, 'app'])].map((folder) => `${folder}/node_modules/.bin`) };
 }
 
+/** One option for NODE_OPTIONS, whatever its value holds. */
+export const nodeOption = (name: string, value: string): string =>
+  `--${name}="${value.replace(/["\\]/g, '\\$&')}"`;
+
 const STEPS = {
   install: { phase: 'install', code: 'install_failed', limit: 'install' },
   build: { phase: 'build', code: 'build_failed', limit: 'build' },

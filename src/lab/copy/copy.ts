@@ -2,11 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Teardown } from '../base/teardown.ts';
 import { httpGet, isSuccess } from '../sandbox/http.ts';
 import { lastLines } from '../sandbox/output.ts';
-import type { AppSandbox, Running } from '../sandbox/sandbox.ts';
-import type { Tree } from '../tree/tree.ts';
+import type { AppSandbox, Running, Sandbox } from '../sandbox/sandbox.ts';
+import { under, type Tree } from '../tree/tree.ts';
 import { CopyFailure, inPhase, limitMs, type Bench } from './bench.ts';
 import { commandOptions, runStep } from './commands.ts';
-import { builtLayer } from './layers.ts';
+import { layerFor, type Source } from './layers.ts';
 import { startPostgres, type Postgres } from './postgres.ts';
 
 /** A start command may put the app in the background and exit with 0. */
@@ -90,17 +90,25 @@ export class Copy {
   }
 }
 
+export interface CopyOptions extends Source {
+  id: string;
+  /** The sandbox of the checks that are to reach it. */
+  beside?: Sandbox;
+}
+
 /** Gives a copy that is installed, built, migrated and seeded, but not started. The caller closes it. */
-export async function openCopy(bench: Bench, id: string, tree: Tree): Promise<Copy> {
+export async function openCopy(bench: Bench, options: CopyOptions): Promise<Copy> {
+  const { id, tree, beside } = options;
   const { backend, baseline, host, job } = bench;
-  const layer = await builtLayer(bench, id, tree);
+  const { holdsTree, ...layer } = await layerFor(bench, id, options);
   const teardown = new Teardown();
   try {
     const others = [...(host.file.ports ?? []), ...(baseline?.ports ?? [])];
     const ports = await backend.holdPorts({ app: host.file.port ?? baseline?.port, others }, job.signal);
     teardown.add(() => ports.release());
-    const sandbox = await backend.openApp(layer);
+    const sandbox = await backend.openApp({ ...layer, beside });
     teardown.add(() => sandbox.destroy());
+    if (!holdsTree) await sandbox.put(under('app', tree));
     const postgres = host.file.services?.includes('postgres')
       ? await startPostgres(bench, sandbox, ports.postgres)
       : undefined;
@@ -109,7 +117,7 @@ export async function openCopy(bench: Bench, id: string, tree: Tree): Promise<Co
     const copy = new Copy(bench, id, tree, sandbox, ports.app, postgres, () => teardown.run());
     for (const step of ['migrate', 'seed'] as const)
       await runStep(bench, id, sandbox, step, commandOptions(bench, copy.env));
-    if (host.file.migrate || host.file.seed) await sandbox.checkpoint();
+    await sandbox.checkpoint();
     await postgres?.checkpoint();
     return copy;
   } catch (error) {
@@ -120,10 +128,9 @@ export async function openCopy(bench: Bench, id: string, tree: Tree): Promise<Co
 
 export async function withCopy<T>(
   bench: Bench,
-  id: string,
-  tree: Tree,
+  options: CopyOptions,
   work: (copy: Copy) => Promise<T>,
 ): Promise<T> {
-  const copy = await openCopy(bench, id, tree);
+  const copy = await openCopy(bench, options);
   return work(copy).finally(() => copy.close());
 }

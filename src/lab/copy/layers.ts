@@ -1,117 +1,128 @@
-import { posix } from 'node:path';
-import { randomId } from '../base/files.ts';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { MachineError } from '../base/errors.ts';
+import { randomId, shellWord, writeAtomic } from '../base/files.ts';
 import { keyOf } from '../base/hash.ts';
-import { HOST_FILE } from '../host/host.ts';
 import { withLease } from '../machine/lease.ts';
-import type { AppOptions, AppSandbox } from '../sandbox/sandbox.ts';
-import { filterTree, treeId, under, type Tree } from '../tree/tree.ts';
-import { CopyFailure, inPhase, type Bench } from './bench.ts';
+import { lastLines } from '../sandbox/output.ts';
+import { run } from '../sandbox/run.ts';
+import type { AppSandbox } from '../sandbox/sandbox.ts';
+import { treeId, under, type Tree } from '../tree/tree.ts';
+import { limitMs, withApp, type Bench } from './bench.ts';
 import { commandOptions, runStep } from './commands.ts';
-import { lentPackages } from './lend.ts';
+import { installedLayer } from './install.ts';
 import { startPostgres } from './postgres.ts';
 
-/** Shorter files are equal by chance: an empty `__init__.py`, a one-line `index.js`. */
-const DISTINCTIVE_BYTES = 80;
+/** A tree to build. */
+export interface Source {
+  tree: Tree;
+  /** Keeps the build's cache, for other builds to start from. */
+  seeds?: 'clean' | 'buggy';
+  /**
+   * The build whose cache this one starts from. The checks must end the other way on that tree: then a
+   * build that kept stale code cannot give the result that its copy is there to show.
+   */
+  after?: Source;
+}
 
-/** The layer that holds the tree, installed and built. Each install and build runs once, across processes too. */
-export async function builtLayer(
+const CACHE_TAR = 'build-cache.tar';
+const CACHE_BYTES = 2 ** 31 - 1024;
+
+/** The layer to open a copy from, and whether it holds the tree already. Each build runs once, across processes too. */
+export async function layerFor(
   bench: Bench,
   copy: string,
-  tree: Tree,
-): Promise<Required<Omit<AppOptions, 'network'>>> {
-  const { backend, host, job } = bench;
-  const { install, build, dir, env, services } = host.file;
-  // Lock files, manifests and whatever else an install might read: all but source, tests and docs.
-  const inputs = filterTree(
-    host.tree,
-    (path) =>
-      !host.scope.isSource(path) && !host.scope.isTest(path) && !/\.md$/i.test(path) && path !== HOST_FILE,
-  );
-  const family = keyOf('install', backend.fingerprint, install, env, treeId(inputs));
-  const layer = keyOf('build', family, build, dir, services, treeId(tree), bench.cold && randomId());
+  source: Source,
+): Promise<{ family: string; layer: string; holdsTree: boolean }> {
+  const { backend, host, job, cold } = bench;
+  const { build, dir, services, build_cache } = host.file;
+  const family = await installedLayer(bench, copy);
+  if (!build) return { family, layer: family, holdsTree: false };
 
-  async function once(key: string, phase: 'install' | 'build', make: () => Promise<void>): Promise<void> {
-    await withLease([`layer ${key}`], job.signal, async () => {
-      if (!(await backend.hasLayer(key))) await make();
-      else if (host.file[phase]) job.emit({ type: 'reused', copy, phase, from: 'cache' });
-    });
-  }
+  const caches = cold ? undefined : build_cache;
+  const keyFor = ({ tree, after }: Source): string =>
+    keyOf(
+      'build',
+      family,
+      build,
+      dir,
+      services,
+      build_cache,
+      treeId(tree),
+      caches && after && keyFor(after),
+      after && bench.rebuild,
+    );
+  const cacheFile = (of: Source) => join(job.store.dir, 'cache', 'builds', `${keyFor(of)}.tar`);
 
-  await once(family, 'install', () =>
-    using(bench, { family, network: true }, (box) => installIn(box, bench, copy, family)),
-  );
-  await once(layer, 'build', () =>
-    using(bench, { family, layer: family }, (box) => buildIn(box, bench, copy, tree, layer)),
-  );
-  return { family, layer };
-}
-
-async function using(
-  { backend }: Bench,
-  options: AppOptions,
-  work: (sandbox: AppSandbox) => Promise<void>,
-): Promise<void> {
-  const sandbox = await backend.openApp(options);
-  await work(sandbox).finally(() => sandbox.destroy());
-}
-
-/** Installs on the clean tree, and keeps only what the install added. */
-async function installIn(sandbox: AppSandbox, bench: Bench, copy: string, layer: string): Promise<void> {
-  const { host, job } = bench;
-  const files = under('app', host.tree);
-  const lent = await lentPackages(host);
-  if (lent) {
-    await inPhase(bench, { copy, phase: 'install' }, () => sandbox.put(under('app', lent)));
-    job.emit({ type: 'reused', copy, phase: 'install', from: 'lab' });
-  } else if (host.file.install) {
-    await sandbox.put(files);
-    await runStep(bench, copy, sandbox, 'install', commandOptions(bench, {}, ''));
-  }
-  await sandbox.keep(layer, { omit: [...files.keys()], check: (added) => refuseCopiedSource(bench, added) });
-}
-
-/** An install that copies the app's source would make every copy run the clean code. */
-function refuseCopiedSource({ host }: Bench, added: Map<string, string>): void {
-  const source = [...host.tree].filter(
-    ([path, file]) => host.scope.isSource(path) && file.bytes.length >= DISTINCTIVE_BYTES,
-  );
-  const tail = (path: string) => path.split('/').slice(-2).join('/');
-  const byContent = new Map(source.map(([path, file]) => [`${file.hash} ${posix.basename(path)}`, path]));
-  for (const [path, hash] of added) {
-    const original = byContent.get(`${hash} ${posix.basename(path)}`);
-    // A library that the app keeps a copy of, as public/jquery.js, lies in another folder of its package.
-    if (!original || (/node_modules|site-packages/.test(path) && !tail(path).endsWith(tail(original))))
-      continue;
-    throw new CopyFailure(
-      'install_failed',
-      `The install copies ${original} to ${path.replace(/^app\//, '')}, so every copy would run the clean code. ` +
-        'Install only dependencies there and move the rest to `build`; if the file is a library, take it out of `source`.',
+  async function make(wanted: Source, layer: string): Promise<void> {
+    const after = caches && wanted.after;
+    if (after && !(await backend.hasLayer(keyFor(after)))) await make(after, keyFor(after));
+    // Caches hold absolute paths, so builds that use them take turns in one place.
+    await withApp(
+      bench,
+      { family: caches ? keyOf(family, 'builds') : family, layer: family },
+      async (sandbox) => {
+        await sandbox.put(under('app', wanted.tree));
+        const seed = after && (await readFile(cacheFile(after)).catch(() => undefined));
+        if (seed && after.seeds) {
+          await sandbox.put([[CACHE_TAR, { bytes: seed, executable: false }]]);
+          await shell(bench, sandbox, `tar -xf ${CACHE_TAR} -C app && rm ${CACHE_TAR}`);
+          job.emit({ type: 'reused', copy, phase: 'build cache', from: `${after.seeds} build` });
+        }
+        await runBuild(bench, copy, sandbox);
+        const kept =
+          build_cache && (await takeCaches(bench, sandbox, build_cache, !!caches && !!wanted.seeds));
+        if (kept) await writeAtomic(cacheFile(wanted), kept);
+        await sandbox.keep(layer);
+      },
     );
   }
+
+  const layer = cold ? keyOf(keyFor(source), randomId()) : keyFor(source);
+  const isNew =
+    !(await backend.hasLayer(layer)) &&
+    (await withLease([`layer ${caches ? `builds of ${family}` : layer}`], job.signal, async () => {
+      if (await backend.hasLayer(layer)) return false;
+      await make(source, layer);
+      return true;
+    }));
+  if (!isNew) job.emit({ type: 'reused', copy, phase: 'build', from: 'cache' });
+  return { family, layer, holdsTree: true };
 }
 
-async function buildIn(
-  sandbox: AppSandbox,
+/** Takes the caches out of the sandbox: they hold other trees' code, which no copy may see. */
+async function takeCaches(
   bench: Bench,
-  copy: string,
-  tree: Tree,
-  layer: string,
-): Promise<void> {
-  await sandbox.put(under('app', tree));
-  const { build, services } = bench.host.file;
-  if (build && services?.includes('postgres')) {
-    // Some builds check or read the database.
-    const ports = await bench.backend.holdPorts({ others: [] }, bench.job.signal);
-    try {
-      const postgres = await startPostgres(bench, sandbox, ports.postgres);
-      await runStep(bench, copy, sandbox, 'build', commandOptions(bench, postgres.env)).finally(() =>
-        postgres.stop(),
-      );
-    } finally {
-      ports.release();
-    }
-  } else {
-    await runStep(bench, copy, sandbox, 'build', commandOptions(bench, {}));
+  sandbox: AppSandbox,
+  caches: string[],
+  wanted: boolean,
+): Promise<Buffer | undefined> {
+  const paths = caches.map((path) => shellWord(`./${path}`)).join(' ');
+  if (wanted) await shell(bench, sandbox, `cd app && mkdir -p ${paths} && tar -cf ../${CACHE_TAR} ${paths}`);
+  const tar = wanted ? await sandbox.get(CACHE_TAR, CACHE_BYTES) : undefined;
+  await shell(bench, sandbox, `rm -f ${CACHE_TAR} && cd app && rm -rf ${paths}`);
+  return tar;
+}
+
+async function shell(bench: Bench, sandbox: AppSandbox, command: string): Promise<void> {
+  const { code, output } = await run(sandbox, command, {
+    limitMs: limitMs(bench, 'build'),
+    signal: bench.job.signal,
+  });
+  if (code !== 0) throw new MachineError(`A build's cache could not be moved.${lastLines(output)}`);
+}
+
+async function runBuild(bench: Bench, copy: string, sandbox: AppSandbox): Promise<void> {
+  if (!bench.host.file.services?.includes('postgres'))
+    return runStep(bench, copy, sandbox, 'build', commandOptions(bench, {}));
+  // Some builds check or read the database.
+  const ports = await bench.backend.holdPorts({ others: [] }, bench.job.signal);
+  try {
+    const postgres = await startPostgres(bench, sandbox, ports.postgres);
+    await runStep(bench, copy, sandbox, 'build', commandOptions(bench, postgres.env)).finally(() =>
+      postgres.stop(),
+    );
+  } finally {
+    ports.release();
   }
-  await sandbox.keep(layer);
 }

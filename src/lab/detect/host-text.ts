@@ -9,8 +9,10 @@ const COMMENTS: Record<keyof HostFile, string> = {
   dir: 'The folder in which all but install runs.',
   node: 'The Node versions that the app runs on.',
   package_manager: 'The lab gets it if this machine lacks it.',
+  image: 'The Docker image to start from. It must have Node.',
   install: 'Runs once, on clean code. The only step that may use the network.',
   build: 'Runs once for each distinct tree.',
+  build_cache: 'Folders that make the next build faster.',
   services: 'postgres gives DATABASE_URL, reset for each start.',
   migrate: 'Creates the schema.',
   seed: 'Adds the data that each start begins with.',
@@ -22,7 +24,7 @@ const COMMENTS: Record<keyof HostFile, string> = {
   suite: "The app's own tests. A junit or jest command writes its report to $REPORT_FILE.",
   source: 'Where a bug or a fix may land. Tests never count.',
   tests: 'Tests and helpers, beyond the usual folders and names.',
-  limits: 'How long each step may take.',
+  limits: 'How long each step may take, and how much a container may use.',
 };
 const STYLE = { lineWidth: 0, flowCollectionPadding: false };
 const EXAMPLES = {

@@ -1,13 +1,14 @@
 import { resolve } from 'node:path';
-import type { State } from '../../contract/case.ts';
+
 import type { Grade } from '../../contract/verdict.ts';
 import { MachineError } from '../base/errors.ts';
 import { keptPace, timed } from '../baseline/kept.ts';
+import { withRunners } from '../checks/pool.ts';
 import { openBench, requireBrowser, type Bench, type RunOptions } from '../copy/bench.ts';
 import { runJob, Stopped, type Lab } from '../job/job.ts';
 import { resultsOf } from '../plan/faults.ts';
 import type { CopySpec } from '../plan/run-copy.ts';
-import { runPlan } from '../plan/run-plan.ts';
+import { runPlan, type PlanOptions } from '../plan/run-plan.ts';
 import { detection } from '../qualify/judge.ts';
 import { FULL_ROUNDS } from '../qualify/plan.ts';
 import { chooseSandbox } from '../sandbox/backends.ts';
@@ -25,7 +26,7 @@ export async function grade(
 ): Promise<Grade> {
   const opened = await openExport(lab, folder, options.key);
   const submission = await readSubmission(fix, opened.contents.buggy, opened.host);
-  const sandbox = chooseSandbox(options.sandbox, opened);
+  const sandbox = await chooseSandbox(options.sandbox, opened);
 
   return runJob(lab, { kind: 'grade', subject: resolve(folder) }, options, async (job) => {
     const gradeOf = (reasons: Reasons): Grade => ({
@@ -38,7 +39,13 @@ export async function grade(
     try {
       const bench = { ...(await openBench(job, opened.host, sandbox)), baseline: opened.contents.baseline };
       requireBrowser(bench, bench.baseline);
-      const reasons = await tryFix(bench, opened, submission.tree, options.jobs);
+      const reasons = await withRunners(bench, opened.kase.checks, FULL_ROUNDS + 2, (runners) =>
+        tryFix(bench, opened, submission.tree, {
+          checks: opened.contents.checks,
+          runners,
+          jobs: options.jobs,
+        }),
+      );
       job.assertUnbroken();
       return gradeOf(reasons);
     } catch (thrown) {
@@ -58,26 +65,44 @@ export async function grade(
 async function tryFix(
   bench: Bench,
   { contents, kase }: OpenExport,
-  patched: Tree,
-  jobs?: number,
+  tree: Tree,
+  options: PlanOptions,
 ): Promise<Reasons> {
   const { baseline, checks } = contents;
-  const copy = (state: State, tree: Tree, rounds: number, suite: boolean): CopySpec => ({
-    id: state,
-    state,
+  const clean: CopySpec = {
+    id: 'clean',
+    state: 'clean',
+    tree: contents.clean,
+    seeds: 'clean',
+    rounds: 1,
+    suite: true,
+  };
+  // Nothing that was built from clean code comes near the fix.
+  const buggy: CopySpec = {
+    id: 'buggy',
+    state: 'buggy',
+    tree: contents.buggy,
+    seeds: 'buggy',
+    rounds: 1,
+    suite: false,
+  };
+  const patched: CopySpec = {
+    id: 'patched',
+    state: 'patched',
     tree,
-    rounds,
-    suite,
-    checks: { files: kase.checks, count: checks.length },
+    after: buggy,
+    rounds: FULL_ROUNDS,
+    suite: true,
     untilFailure: true,
-  });
+  };
 
   let pace = await keptPace(bench);
   const cleanRanFirst = !pace;
   async function tryClean(): Promise<Reasons> {
     const clock = timed(bench);
-    const ran = await runPlan(clock.bench, [[copy('clean', contents.clean, 1, true)]], { checks, jobs });
-    const faults = ran.flatMap((clean) => shortfalls(clean, baseline, checks));
+    const faults = (await runPlan(clock.bench, [[clean]], options)).flatMap((copy) =>
+      shortfalls(copy, baseline, checks),
+    );
     if (faults.length) return machineFault('The clean code does not pass', faults);
     pace = await clock.keep();
     return [];
@@ -85,22 +110,20 @@ async function tryFix(
   const unfit = cleanRanFirst ? await tryClean() : [];
   if (unfit.length) return unfit;
 
-  const plan = [[copy('patched', patched, FULL_ROUNDS, true), copy('buggy', contents.buggy, 1, false)]];
-  const [fix, buggy] = await runPlan({ ...bench, pace }, plan, { checks, jobs });
-  if (!fix || !buggy) throw new Error('A copy of the plan is missing.');
+  const [control, fix] = await runPlan({ ...bench, pace }, [[patched, buggy]], options);
+  if (fix?.spec !== patched || control?.spec !== buggy) throw new Error('A copy of the plan is missing.');
 
   const reasons = shortfalls(fix, baseline, checks);
   if (reasons.length) {
     const broken = cleanRanFirst ? [] : await tryClean();
     return broken.length ? broken : reasons;
   }
-  const unseen = checks.filter(
-    (check) => check.detects && !resultsOf([buggy], check).some(({ outcome }) => outcome === 'failed'),
+  const detecting = checks.filter((check) => check.detects);
+  const odd = detecting.flatMap((check) => detection(check, [control], [fix], kase));
+  const allFail = detecting.every((check) =>
+    resultsOf([control], check).some(({ outcome }) => outcome === 'failed'),
   );
-  const odd = checks
-    .filter((check) => check.detects)
-    .flatMap((check) => detection(check, [buggy], [fix], kase));
-  return unseen.length || odd.length
-    ? machineFault('The bug does not show as declared', buggy.failure ? [buggy.failure] : odd)
-    : [];
+  return allFail && !odd.length
+    ? []
+    : machineFault('The bug does not show as declared', control.failure ? [control.failure] : odd);
 }

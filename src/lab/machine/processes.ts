@@ -31,10 +31,9 @@ export const isAlive = (owner: Owner): boolean => rowOf(owner.pid)?.started === 
  * Kills every process whose mark starts with `mark`, those in their sessions, and their descendants,
  * and waits until they are gone. `leader` is the process that the lab spawned, which leads a session.
  */
-export async function killMarked(mark: string, leader?: { pid: number; exited: boolean }): Promise<void> {
+export function killMarked(mark: string, leader?: { pid: number; exited: boolean }): Promise<void> {
   const groups = new Set<number>();
-  for (let attempt = 0; attempt < 1000; attempt++) {
-    const rows = table();
+  return killUntilNone((rows) => {
     const pidWasReused = leader?.exited && rows.some((row) => row.pid === leader.pid);
     if (leader && !pidWasReused) groups.add(leader.pid);
     const doomed = new Set(rows.filter((row) => row.environment().includes(`${MARK}=${mark}`)));
@@ -44,8 +43,21 @@ export async function killMarked(mark: string, leader?: { pid: number; exited: b
       for (const row of doomed) groups.add(row.group);
       for (const row of rows) if (groups.has(row.group) || pids.has(row.parent)) doomed.add(row);
     }
-    if (!doomed.size) return;
-    for (const { pid } of doomed) attemptTo(() => process.kill(pid, 'SIGKILL'));
+    return [...doomed];
+  });
+}
+
+/** For a container's agent alone: kills all but itself and the container's init. */
+export const killOthers = (): Promise<void> =>
+  killUntilNone((rows) => rows.filter(({ pid }) => pid !== 1 && pid !== process.pid));
+
+async function killUntilNone(choose: (rows: Row[]) => Row[]): Promise<void> {
+  for (let attempt = 0; attempt < 1000; attempt++) {
+    const doomed = choose(table());
+    if (!doomed.length) return;
+    // All stop before any dies, or one that forks without end would fill each place as it came free.
+    for (const signal of ['SIGSTOP', 'SIGKILL'])
+      for (const { pid } of doomed) attemptTo(() => process.kill(pid, signal));
     await sleep(Math.min(20, 2 + attempt));
   }
   throw new MachineError('Some processes of a copy would not end. Check for a hung disk or mount.');

@@ -1,33 +1,39 @@
 import type { PlannedCopy } from '../../contract/events.ts';
-import type { Observations } from '../../contract/observations.ts';
-import { runRounds } from '../checks/rounds.ts';
+import type { CheckResult, Observations } from '../../contract/observations.ts';
+import type { RunnerPool } from '../checks/pool.ts';
+import { runRound } from '../checks/rounds.ts';
+import type { Runner } from '../checks/runner.ts';
 import { CopyFailure, type Bench } from '../copy/bench.ts';
-import { withCopy } from '../copy/copy.ts';
+import { withCopy, type Copy } from '../copy/copy.ts';
+import type { Source } from '../copy/layers.ts';
 import { runSuites } from '../suite/run.ts';
-import type { Tree } from '../tree/tree.ts';
 
 /** One copy to run, as plain data. */
-export interface CopySpec extends PlannedCopy {
-  tree: Tree;
-  checks: { files: Tree; count: number };
+export interface CopySpec extends PlannedCopy, Source {
+  /** Stops after the first round in which a check does not pass. Any copy stops after a timeout. */
   untilFailure?: boolean;
 }
 
 /** The one primitive that qualifying, grading and replaying are made of. It observes, and judges nothing. */
-export async function runCopy(bench: Bench, spec: CopySpec): Promise<Observations> {
+export async function runCopy(bench: Bench, spec: CopySpec, runners: RunnerPool): Promise<Observations> {
   const { job } = bench;
   const seen: Observations = { rounds: [] };
+  const isLast = ({ outcome }: CheckResult) =>
+    outcome === 'timedOut' || (spec.untilFailure && outcome !== 'passed');
+
+  async function observe(copy: Copy, runner: Runner): Promise<void> {
+    if (runner.isWarm) job.emit({ type: 'reused', copy: spec.id, phase: 'runner', from: 'copy before' });
+    if (spec.suite) seen.suite = await runSuites(copy);
+    while (seen.rounds.length < spec.rounds && !seen.rounds.at(-1)?.some(isLast)) {
+      seen.rounds.push(await runRound(copy, runner, seen.rounds.length + 1));
+    }
+  }
+
   job.emit({ type: 'copy_started', copy: spec.id });
   try {
-    await withCopy(bench, spec.id, spec.tree, async (copy) => {
-      if (spec.suite) seen.suite = await runSuites(copy);
-      const { checks, rounds, untilFailure } = spec;
-      await runRounds(
-        copy,
-        { files: checks.files, checks: checks.count, count: rounds, untilFailure },
-        seen.rounds,
-      );
-    });
+    await runners.use((runner) =>
+      withCopy(bench, { ...spec, beside: runner.sandbox }, (copy) => observe(copy, runner)),
+    );
   } catch (error) {
     if (!(error instanceof CopyFailure) || job.signal.aborted) throw error;
     seen.failure = { code: error.code, message: error.message };

@@ -1,23 +1,36 @@
 import { setMaxListeners } from 'node:events';
-import { availableParallelism } from 'node:os';
+
 import pLimit from 'p-limit';
-import type { Check } from '../../contract/case.ts';
+import type { Check, State } from '../../contract/case.ts';
+import type { PlannedCopy } from '../../contract/events.ts';
+import { compare } from '../base/text.ts';
+import type { RunnerPool } from '../checks/pool.ts';
 import type { Bench } from '../copy/bench.ts';
 import { withLease } from '../machine/lease.ts';
 import type { Ran } from './faults.ts';
 import { runCopy, type CopySpec } from './run-copy.ts';
 
-/** Waits for one of the workspace's cores, which all of its processes share. */
-export function onCore<T>({ job }: Bench, jobs: number | undefined, work: () => Promise<T>): Promise<T> {
+/** Waits for a place among the copies that the machine can run at a time. All jobs of the workspace share them. */
+export function onCore<T>(
+  { job, backend }: Bench,
+  jobs: number | undefined,
+  work: () => Promise<T>,
+): Promise<T> {
   const cores = Array.from(
-    { length: Math.max(jobs ?? 0, availableParallelism()) },
+    { length: Math.max(jobs ?? 0, backend.capacity) },
     (_, core) => `core ${core} ${job.store.dir}`,
   );
   return withLease(cores, job.signal, work);
 }
 
+/** Copies are listed by state and name, whatever order they run in. */
+const asListed = (a: PlannedCopy, b: PlannedCopy) =>
+  LISTED.indexOf(a.state) - LISTED.indexOf(b.state) || compare(a.id, b.id);
+const LISTED: State[] = ['clean', 'buggy', 'fixed', 'patched', 'partial', 'stub', 'alternative', 'overreach'];
+
 export interface PlanOptions {
   checks: Check[];
+  runners: RunnerPool;
   /** Copies at a time. By default, one a core. */
   jobs?: number;
   /** Asked as each stage ends, in order, with the copies so far. True drops all later stages. */
@@ -28,21 +41,24 @@ export interface PlanOptions {
 export async function runPlan(
   bench: Bench,
   stages: CopySpec[][],
-  { checks, jobs, decided }: PlanOptions,
+  { checks, runners, jobs, decided }: PlanOptions,
 ): Promise<Ran[]> {
   const { job } = bench;
-  const copies = stages.flat().map(({ id, state, rounds, suite }) => ({ id, state, rounds, suite }));
+  const copies = stages
+    .flat()
+    .toSorted(asListed)
+    .map(({ id, state, rounds, suite }) => ({ id, state, rounds, suite }));
   job.emit({ type: 'plan', copies, checks });
 
   const drop = new AbortController();
   const signal = AbortSignal.any([job.signal, drop.signal]);
   setMaxListeners(0, signal);
   const own: Bench = { ...bench, job: { ...job, signal } };
-  const queue = pLimit(bench.cold ? 1 : (jobs ?? availableParallelism()));
+  const queue = pLimit(bench.cold ? 1 : (jobs ?? bench.backend.capacity));
 
   async function attempt(spec: CopySpec): Promise<Ran> {
     try {
-      return { spec, ...(await onCore(own, jobs, () => runCopy(own, spec))) };
+      return { spec, ...(await onCore(own, jobs, () => runCopy(own, spec, runners))) };
     } catch (error) {
       job.emit({ type: 'copy_ended', copy: spec.id, status: 'dropped' });
       // A fault of the lab's in any copy ends the whole plan, and is what the caller hears of.
@@ -59,7 +75,7 @@ export async function runPlan(
       ran.push(...(await Promise.all(stage)));
       if (decided?.(ran)) break;
     }
-    return ran;
+    return ran.sort((a, b) => asListed(a.spec, b.spec));
   } finally {
     drop.abort();
     await allEnded;

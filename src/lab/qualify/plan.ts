@@ -1,38 +1,59 @@
 import type { State } from '../../contract/case.ts';
-import type { Profile } from '../../contract/verdict.ts';
+import type { Baseline } from '../../contract/host.ts';
+import type { Profile, Reason } from '../../contract/verdict.ts';
+import type { Source } from '../copy/layers.ts';
+import { suiteFaults, type Ran } from '../plan/faults.ts';
 import type { CopySpec } from '../plan/run-copy.ts';
-import type { Tree } from '../tree/tree.ts';
+import { changedPaths } from '../tree/tree.ts';
 import type { Trees } from './files.ts';
 
 /** Rounds on the first buggy and the first fixed copy of an admission, and on a graded fix. */
 export const FULL_ROUNDS = 20;
 
-/** The copies of a profile, by stage: clean, buggy, fixed, probes. */
-export function planOf(
-  trees: Trees,
-  checks: CopySpec['checks'],
-  profile: Profile,
-  cold = false,
-): CopySpec[][] {
-  const quick = profile === 'quick';
-  const one = (id: string, state: State, tree: Tree): CopySpec => ({
+/**
+ * The copies of a profile, by stage. One short buggy copy goes ahead of the others, since it refuses most bad
+ * cases by itself.
+ */
+export function planOf(trees: Trees, profile: Profile, cold = false): CopySpec[][] {
+  const clean: Source = { tree: trees.clean, seeds: 'clean' };
+  const buggy: Source = { tree: trees.buggy, seeds: 'buggy', after: clean };
+  const fixed = changedPaths(trees.clean, trees.fixed).length ? { tree: trees.fixed, after: buggy } : clean;
+  const one = (id: string, state: State, source: Source): CopySpec => ({
     id,
     state,
-    tree,
-    checks,
+    ...source,
     rounds: 1,
     suite: true,
   });
-  const several = (state: 'buggy' | 'fixed') =>
-    Array.from({ length: quick ? 1 : 5 }, (_, index) => ({
-      ...one(quick ? state : `${state} ${index + 1}`, state, trees[state]),
-      rounds: index === 0 && !quick ? FULL_ROUNDS : 1,
-      suite: cold || state === 'buggy' || index === 0,
+  if (profile === 'quick')
+    return [[one('clean', 'clean', clean)], [one('buggy', 'buggy', buggy)], [one('fixed', 'fixed', fixed)]];
+
+  const several = (state: 'buggy' | 'fixed', source: Source, numbers: number[]) =>
+    numbers.map((number) => ({
+      ...one(`${state} ${number}`, state, source),
+      rounds: number === 1 ? FULL_ROUNDS : 1,
+      suite: cold || state === 'buggy' || number === 1,
     }));
   return [
-    [one('clean', 'clean', trees.clean)],
-    several('buggy'),
-    several('fixed'),
-    trees.probes.map(({ id, kind, tree }) => one(id, kind, tree)),
+    [one('clean', 'clean', clean)],
+    several('buggy', buggy, [2]),
+    several('buggy', buggy, [1, 3, 4, 5]),
+    several('fixed', fixed, [1, 2, 3, 4, 5]),
+    trees.probes.map(({ id, kind, tree }) =>
+      one(id, kind, { tree, after: kind === 'alternative' ? buggy : clean }),
+    ),
   ];
+}
+
+/**
+ * Whether the reasons so far are final. One buggy copy cannot tell a bug that never shows from a flaky check,
+ * nor a timeout or a flickering test from a suite that catches the bug.
+ */
+export function isFinal(reasons: Reason[], ran: Ran[], baseline: Baseline, profile: Profile): boolean {
+  const [scout, another] = ran.filter(({ spec }) => spec.state === 'buggy');
+  if (!scout || another || profile === 'quick') return reasons.length > 0;
+  const suiteFails = !!suiteFaults(scout, baseline).failed;
+  return reasons.some(({ code }) =>
+    code === 'suite_catches_bug' ? suiteFails : !['bug_not_detected', 'timeout'].includes(code),
+  );
 }

@@ -4,23 +4,25 @@ import type { Profile, Qualification, Reason } from '../../contract/verdict.ts';
 import { keptBaseline, keptPace } from '../baseline/kept.ts';
 import { NoTestsRan, takeBaseline } from '../baseline/take.ts';
 import type { Case } from '../case/case.ts';
-import { listChecks } from '../checks/rounds.ts';
+import { withRunners, type RunnerPool } from '../checks/pool.ts';
 import { specFiles } from '../checks/runner.ts';
 import { CopyFailure, openBench, type Bench } from '../copy/bench.ts';
 import type { Host } from '../host/host.ts';
 import { Stopped, type RunningJob } from '../job/job.ts';
 import type { Ran } from '../plan/faults.ts';
 import { runPlan } from '../plan/run-plan.ts';
-import type { BackendKind } from '../sandbox/backends.ts';
+import type { SandboxChoice } from '../sandbox/backends.ts';
 import { treeId } from '../tree/tree.ts';
 import { controlReasons, declares, missingChecks, treesOf, type Trees } from './files.ts';
 import { judge, verdictOf } from './judge.ts';
-import { planOf } from './plan.ts';
+import { isFinal, planOf } from './plan.ts';
 
 export interface ProveOptions {
   profile: Profile;
-  sandbox: BackendKind;
+  sandbox: SandboxChoice;
   cold?: boolean;
+  /** Builds the case's own trees anew, as a benchmark must. */
+  rebuild?: boolean;
   jobs?: number;
   /** An export's baseline, in place of this workspace's. */
   baseline?: Baseline;
@@ -52,20 +54,30 @@ export async function prove(
   });
 
   const { trees, reasons } = await treesOf(host, kase, profile);
-  try {
-    const bench = await openBench(job, host, options.sandbox);
-    const checks = await checksOf(bench, kase);
+
+  async function runStages(
+    bench: Bench,
+    runners: RunnerPool,
+  ): Promise<{ result: Qualification; proof?: Proof }> {
+    const listed = await runners.use((runner) => runner.list(job.signal));
+    const checks = listed.map((check) => ({
+      ...check,
+      detects: kase.file.detects.some((entry) => declares(entry, check)),
+    }));
     reasons.push(...controlReasons(checks));
     if (!reasons.length) reasons.push(...missingChecks(kase.file.detects, checks));
     if (reasons.length) return { result: resultOf(reasons) };
     await options.onTrees?.(trees, bench);
 
-    const baseline = options.baseline ?? (await keptBaseline(bench)) ?? (await takeBaseline(bench, jobs));
+    const baseline =
+      options.baseline ??
+      (await keptBaseline(bench)) ??
+      (await takeBaseline({ ...bench, cold: false }, jobs));
     const claims = { file: kase.file, checks, baseline };
-    const stages = planOf(trees, { files: kase.checks, count: checks.length }, profile, cold);
-    const decided = (soFar: Ran[]) => judge(soFar, claims).length > 0;
-    const ran = await runPlan({ ...bench, baseline, pace: await keptPace(bench), cold }, stages, {
+    const decided = (soFar: Ran[]) => isFinal(judge(soFar, claims), soFar, baseline, profile);
+    const ran = await runPlan({ ...bench, baseline, pace: await keptPace(bench) }, stages, {
       checks,
+      runners,
       jobs,
       decided,
     });
@@ -74,17 +86,23 @@ export async function prove(
       result: resultOf(judge(ran, claims), ran),
       proof: { buggy: treeId(trees.buggy), checks, baseline },
     };
+  }
+
+  const stages = planOf(trees, profile, cold);
+  try {
+    if (!specFiles(kase.checks).length)
+      throw new CopyFailure('test_not_run', 'The case has no checks. Write them in checks/*.spec.ts.');
+    const bench = {
+      ...(await openBench(job, host, options.sandbox)),
+      cold,
+      rebuild: options.rebuild ? job.id : undefined,
+    };
+    const rounds = stages.flat().reduce((sum, copy) => sum + copy.rounds, 0);
+    return await withRunners(bench, kase.checks, rounds, (runners) => runStages(bench, runners));
   } catch (thrown) {
     const error: unknown = job.signal.aborted ? job.signal.reason : thrown;
     if (!(error instanceof CopyFailure || error instanceof NoTestsRan || error instanceof Stopped))
       throw error;
     return { result: resultOf(reasons.length ? reasons : [{ code: error.code, message: error.message }]) };
   }
-}
-
-async function checksOf(bench: Bench, { checks, file }: Case): Promise<Check[]> {
-  if (!specFiles(checks).length)
-    throw new CopyFailure('test_not_run', 'The case has no checks. Write them in checks/*.spec.ts.');
-  const listed = await listChecks(bench, checks);
-  return listed.map((check) => ({ ...check, detects: file.detects.some((entry) => declares(entry, check)) }));
 }

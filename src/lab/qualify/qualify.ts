@@ -17,6 +17,7 @@ import { bindJob, keepProof } from './record.ts';
 export interface QualifyOptions extends RunOptions {
   quick?: boolean;
   cold?: boolean;
+  rebuild?: boolean;
 }
 
 /** Qualifies a case as it is now. Later edits to its folder do not reach the job. */
@@ -27,7 +28,7 @@ export async function qualify(
 ): Promise<Qualification> {
   const place = await findCase(lab, reference);
   const { dir } = place;
-  const sandbox = chooseSandbox(options.sandbox, { trusted: place.origin !== 'imported' });
+  const sandbox = await chooseSandbox(options.sandbox, { trusted: place.origin !== 'imported' });
   const scratch = join(dir, SCRATCH);
   const hasScratch = await isFolder(scratch);
   if (!existsSync(join(dir, 'bug.patch')) && hasScratch)
@@ -48,6 +49,7 @@ export async function qualify(
       profile,
       sandbox,
       cold: options.cold,
+      rebuild: options.rebuild,
       jobs: options.jobs,
       async onTrees({ buggy }) {
         giveaways(host, kase, buggy).forEach(job.warn);

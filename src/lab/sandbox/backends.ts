@@ -1,39 +1,60 @@
 import type { HostFile } from '../../contract/host.ts';
-import { InputError } from '../base/errors.ts';
+import { InputError, MachineError } from '../base/errors.ts';
 import type { RunningJob } from '../job/job.ts';
 import { forgetLeftover, orphanedLeftovers } from '../store/leftovers.ts';
 import type { Store } from '../store/store.ts';
+import { dockerBackend } from './docker/backend.ts';
+import { removeContainer } from './docker/container.ts';
+import { findEngine, HOW_TO_GET_AN_ENGINE, type Address, type Engine } from './docker/engine.ts';
 import { localBackend } from './local/backend.ts';
 import { removeLocal } from './local/sandbox.ts';
 import type { Backend } from './sandbox.ts';
 
 export type SandboxKind = 'local' | 'docker';
-export type BackendKind = keyof typeof BACKENDS;
 
-/** Which sandbox to use. Someone else's code runs as local processes only when the user asks for just that. */
-export function chooseSandbox(asked: SandboxKind | undefined, code: { trusted: boolean }): BackendKind {
-  if (asked === 'docker') {
-    throw new InputError('This release has no Docker sandbox. Use --sandbox local, for code that you trust.');
-  }
-  if (!asked && !code.trusted) {
-    throw new InputError(
-      "This case is someone else's code, and local processes do not contain it. If you trust it, pass --sandbox local.",
-    );
-  }
-  return 'local';
+/** Where a job's copies run: in this engine, or else as local processes. */
+export interface SandboxChoice {
+  engine?: Engine;
+  trusted: boolean;
 }
 
-const BACKENDS = { local: localBackend };
-
-export function openBackend(kind: BackendKind, job: RunningJob, file: HostFile): Promise<Backend> {
-  return BACKENDS[kind](job, file);
+/**
+ * Docker when an engine answers, unless the user asks otherwise. BUGWALK_SANDBOX sets the default for the
+ * user's own code; someone else's runs as local processes only when asked for by `--sandbox local`.
+ */
+export async function chooseSandbox(
+  asked: SandboxKind | undefined,
+  { trusted }: { trusted: boolean },
+): Promise<SandboxChoice> {
+  const kind = asked ?? ((trusted && process.env.BUGWALK_SANDBOX) || undefined);
+  if (kind && kind !== 'local' && kind !== 'docker')
+    throw new InputError(`BUGWALK_SANDBOX is ${kind}. Set it to local or docker, or unset it.`);
+  const engine = kind === 'local' ? undefined : await findEngine();
+  if (engine || kind === 'local' || (trusted && !kind)) return { engine, trusted };
+  if (kind) throw new MachineError(`No Docker engine answers. ${HOW_TO_GET_AN_ENGINE}`);
+  throw new InputError(
+    `This case is someone else's code, and no Docker engine answers to contain it. ${HOW_TO_GET_AN_ENGINE} If you trust the code, pass --sandbox local.`,
+  );
 }
 
-/** Removes the sandboxes of dead processes, and only those. */
+export const openBackend = (
+  { engine, trusted }: SandboxChoice,
+  job: RunningJob,
+  file: HostFile,
+): Promise<Backend> => (engine ? dockerBackend(job, file, engine, trusted) : localBackend(job, file));
+
+/** Removes the sandboxes of dead processes, and only those. Containers wait until their engine answers. */
 export async function removeLeftovers(store: Store): Promise<void> {
+  const engines = new Map<string, Engine | undefined>();
   for (const leftover of await orphanedLeftovers(store)) {
-    if (leftover.sandbox !== 'local') continue;
-    await removeLocal(leftover);
-    await forgetLeftover(store, leftover.id);
+    const { id, place } = leftover;
+    if (leftover.sandbox === 'local') {
+      await removeLocal(leftover);
+      await forgetLeftover(store, id);
+      continue;
+    }
+    if (!engines.has(place)) engines.set(place, await findEngine([JSON.parse(place) as Address]));
+    const container = engines.get(place)?.docker.getContainer(id);
+    if (container) await removeContainer(store, container, id).catch(() => undefined);
   }
 }

@@ -35,6 +35,7 @@ export async function run(
 ): Promise<Finished> {
   options.signal.throwIfAborted();
   const running = sandbox.spawn(command, options);
+  running.endInput();
   const code = await within(running.exit, options.limitMs, options.signal).finally(() => running.kill());
   return { code, output: running.output() };
 }

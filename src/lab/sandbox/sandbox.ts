@@ -1,6 +1,8 @@
 import type { Duplex } from 'node:stream';
 import type { Environment } from '../../contract/events.ts';
-import type { Tree } from '../tree/tree.ts';
+import type { HostFile } from '../../contract/host.ts';
+
+export type Files = Iterable<readonly [path: string, { bytes: Buffer; executable: boolean }]>;
 
 export interface SpawnOptions {
   /** Relative to the sandbox's root. */
@@ -17,6 +19,8 @@ export interface Running {
   /** The command's exit code. What it started may live on until `kill`. */
   readonly exit: Promise<number>;
   write(text: string): void;
+  /** Its input stays open until this is called: some servers end when theirs closes. */
+  endInput(): void;
   /** What it has printed, byte for byte, less the middle of a flood. */
   output(): Buffer;
   /** Ends the command and all that it started, and waits until they are gone. */
@@ -27,7 +31,7 @@ export interface Running {
 export interface Sandbox {
   /** The absolute path of its files, as its own processes see it. */
   readonly root: string;
-  put(files: Tree): Promise<void>;
+  put(files: Files): Promise<void>;
   /** Nothing, unless the path is a regular file within the limit. */
   get(path: string, limit: number): Promise<Buffer | undefined>;
   /** Runs a command with `sh -c`. */
@@ -49,7 +53,7 @@ export interface AppSandbox extends Sandbox {
   keep(layer: string, options?: KeepOptions): Promise<void>;
   /** Makes its present files the ones that `reset` returns to. */
   checkpoint(): Promise<void>;
-  /** Ends its processes, and returns its files to the checkpoint, or else to its layer. */
+  /** Ends its processes, and returns its files to the checkpoint. Installed packages are left as they are. */
   reset(): Promise<void>;
 }
 
@@ -59,6 +63,8 @@ export interface AppOptions {
   layer?: string;
   /** For the install alone. */
   network?: boolean;
+  /** Shares this sandbox's loopback, and nothing else of it. */
+  beside?: Sandbox;
 }
 
 export interface Ports {
@@ -73,10 +79,23 @@ export interface Backend {
   /** All besides the host that an install or a build depends on. Part of each cache key. */
   readonly fingerprint: string;
   readonly hasBrowser: boolean;
+  /** How many copies its cores and memory can run at a time. */
+  readonly capacity: number;
   hasLayer(layer: string): Promise<boolean>;
   openApp(options: AppOptions): Promise<AppSandbox>;
   /** A sandbox with the lab's Playwright, or PostgreSQL's programs. It shares only the loopback of `beside`. */
   openTool(tool: 'checks' | 'postgres', beside?: Sandbox): Promise<Sandbox>;
   /** Waits until the fixed ports are one copy's alone, and picks free ones for the rest. */
   holdPorts(fixed: { app?: number; others: number[] }, signal: AbortSignal): Promise<Ports>;
+  /** Another back end to install with, where this one's sandboxes cannot reach a registry. */
+  installer?(): Promise<{ backend: Backend; copyIn(from: string, layer: string): Promise<void> } | undefined>;
 }
+
+/** What a copy with its runner is taken to need, unless the host file gives its limit. */
+const COPY_MB = 2048;
+
+export const capacityOf = (machine: { cores: number; memoryBytes: number }, file: HostFile): number =>
+  Math.max(
+    1,
+    Math.min(machine.cores, Math.floor(machine.memoryBytes / 2 ** 20 / (file.limits?.memory_mb ?? COPY_MB))),
+  );

@@ -37,7 +37,7 @@ export async function replay(
   const { dir, host, kase, trusted, recorded, certified } = isExport(reference)
     ? await ofExport(lab, reference, options.key)
     : await ofCase(lab, reference, options.key);
-  const sandbox = chooseSandbox(options.sandbox, { trusted });
+  const sandbox = await chooseSandbox(options.sandbox, { trusted });
   return runJob(lab, { kind: 'replay', subject: dir }, options, async (job) => {
     const { result } = await prove(job, host, kase, {
       profile: 'quick',

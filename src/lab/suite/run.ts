@@ -2,51 +2,24 @@ import { posix } from 'node:path';
 import type { Suite } from '../../contract/host.ts';
 import type { SuiteRun } from '../../contract/observations.ts';
 import { messageOf } from '../base/errors.ts';
-import { randomId } from '../base/files.ts';
-import { runnerFile } from '../base/package.ts';
+
 import { inPhase, limitMs, outOfTime } from '../copy/bench.ts';
 import { commandOptions } from '../copy/commands.ts';
 import type { Copy } from '../copy/copy.ts';
-import { QUIET_FLAGS } from '../machine/browser.ts';
+
 import { lastLines } from '../sandbox/output.ts';
 import { run, TIMED_OUT } from '../sandbox/run.ts';
 import { inMiB, LIMITS } from '../tree/limits.ts';
-import { treeOf, type Tree } from '../tree/tree.ts';
+import { harness } from './harness.ts';
 import { judgeSuite, fails } from './judge.ts';
 import { readResults } from './results.ts';
 
 /** Runs one of the host's suites on a copy that has just been reset, and started if the suite needs that. */
 export async function runSuite(copy: Copy, index: number, suite: Suite): Promise<SuiteRun> {
   const { bench, sandbox, tree } = copy;
-  const { backend, baseline, host, job } = bench;
-  const withBrowser = backend.hasBrowser && (baseline?.browser ?? true);
-  const given = (!withBrowser && suite.without_browser) || suite.command;
+  const { host, job } = bench;
   const dir = suite.dir ?? host.file.dir ?? '';
-  const lab = `${sandbox.root}/lab`;
-  const report = `lab/report-${randomId()}.${suite.runner === 'junit' ? 'xml' : 'json'}`;
-
-  const env: Record<string, string> = {
-    ...copy.env,
-    BUGWALK_LAB: lab,
-    PLAYWRIGHT_BROWSERS_PATH: `${lab}/browsers`,
-    PLAYWRIGHT_SKIP_VALIDATE_HOST_REQUIREMENTS: '1',
-    PLAYWRIGHT_HTML_OPEN: 'never',
-    REPORT_FILE: `${sandbox.root}/${report}`,
-  };
-  let command = given;
-  if (suite.runner === 'playwright') {
-    // The host's own reporters may write to REPORT_FILE as well.
-    Object.assign(env, {
-      PW_TEST_REPORTER: `${lab}/suite-reporter.cjs`,
-      BUGWALK_REPORT: env.REPORT_FILE,
-      REPORT_FILE: `${lab}/unread`,
-    });
-    if (/\bplaywright test\b[^;&|#<>()\n]*$/.test(command)) command += ' --retries=0';
-  }
-  if (withBrowser && usesPlaywright(tree))
-    command = `node "$BUGWALK_LAB/link-browser.cjs" ${QUIET_FLAGS.join(' ')}\n${command}`;
-  const helpers = ['suite-reporter.cjs', 'link-browser.cjs'];
-  await sandbox.put(treeOf(Object.fromEntries(helpers.map((name) => [`lab/${name}`, runnerFile(name)]))));
+  const { given, command, env, report, faults } = await harness(copy, suite);
 
   return inPhase(bench, { copy: copy.id, phase: 'suite' }, async (log) => {
     const ms = limitMs(bench, 'suite');
@@ -61,6 +34,7 @@ export async function runSuite(copy: Copy, index: number, suite: Suite): Promise
     // With every process of the copy gone, nothing can rewrite the report while it is read.
     await copy.app?.kill();
     const bytes = await sandbox.get(report, LIMITS.reportBytes);
+    const unreported = (await sandbox.get(faults, LIMITS.yamlBytes))?.toString().trim().split('\n') ?? [];
     const silent = (why: string) => ({
       tests: [],
       faults: [],
@@ -79,6 +53,7 @@ export async function runSuite(copy: Copy, index: number, suite: Suite): Promise
         cwd: posix.normalize(dir),
         tree,
       });
+      results.faults.push(...unreported);
       return results.tests.some(({ outcome }) => outcome === 'passed')
         ? results
         : { ...silent('passed no test'), ...results };
@@ -89,11 +64,6 @@ export async function runSuite(copy: Copy, index: number, suite: Suite): Promise
     }
   });
 }
-
-const usesPlaywright = (tree: Tree) =>
-  [...tree].some(
-    ([path, file]) => posix.basename(path) === 'package.json' && file.bytes.includes('playwright'),
-  );
 
 /** Runs all of the host's suites as the baseline says, each on a newly started app. */
 export async function runSuites(copy: Copy): Promise<SuiteRun> {

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writeAtomic } from '../../base/files.ts';
 import { keyOf } from '../../base/hash.ts';
@@ -7,36 +7,40 @@ import { tryLease, type Release } from '../../machine/lease.ts';
 import type { Leftover } from '../../store/leftovers.ts';
 import type { Store } from '../../store/store.ts';
 import type { AppOptions, AppSandbox, KeepOptions } from '../sandbox.ts';
+import { hashesOf, PLACEHOLDER, Slot, type Layer, type LayerEntry } from '../slot.ts';
 import { LocalSandbox, makeScratch } from './sandbox.ts';
-import { PLACEHOLDER, Slot, type Layer } from './slot.ts';
 
 const EMPTY: Layer = new Map(['app', 'data', 'home'].map((name) => [name, { kind: 'dir', mode: 0o755 }]));
 
 const layerFile = (store: Store, layer: string) => join(store.dir, 'cache', 'layers', `${layer}.json`);
+export const objectsDir = (store: Store): string => join(store.dir, 'cache', 'objects');
+export const slotsDir = (store: Store): string => join(store.dir, 'cache', 'copies');
 
 export const hasLocalLayer = (store: Store, layer: string): boolean => existsSync(layerFile(store, layer));
+
+export const readLayer = async (store: Store, layer: string): Promise<Layer> =>
+  new Map(JSON.parse(await readFile(layerFile(store, layer), 'utf8')) as [string, LayerEntry][]);
 
 export async function openLocalApp(
   store: Store,
   { family, layer }: AppOptions,
   envOf: (scratch: string) => Promise<Record<string, string>>,
 ): Promise<AppSandbox> {
-  const files = layer
-    ? (new Map(JSON.parse(await readFile(layerFile(store, layer), 'utf8')) as []) as Layer)
-    : EMPTY;
+  const files = layer ? await readLayer(store, layer) : EMPTY;
   const scratch = await makeScratch(store);
   const env = await envOf(scratch.place);
   const { slot, release } = await freeSlot(store, family);
   const sandbox = new LocalApp(store, scratch, env, slot, release, files);
-  await sandbox.open().catch(async (error: unknown) => {
+  await slot.restore(files, [objectsDir(store)]).catch(async (error: unknown) => {
     await sandbox.destroy();
     throw error;
   });
   return sandbox;
 }
 
+/** The first that is free, so a family that one sandbox uses at a time always has the same path. */
 async function freeSlot(store: Store, family: string): Promise<{ slot: Slot; release: Release }> {
-  const slots = join(store.dir, 'cache', 'copies');
+  const slots = slotsDir(store);
   await mkdir(slots, { recursive: true });
   // Node looks upward for a package.json, and must not find one that lies around the workspace.
   await writeFile(join(slots, 'package.json'), '{}\n', { flag: 'wx' }).catch(() => undefined);
@@ -48,47 +52,37 @@ async function freeSlot(store: Store, family: string): Promise<{ slot: Slot; rel
 }
 
 class LocalApp extends LocalSandbox implements AppSandbox {
-  private readonly sharedObjects: string;
   private readonly ownObjects: string;
 
   constructor(
-    private readonly workspace: Store,
+    store: Store,
     scratch: Leftover,
     env: Record<string, string>,
     private readonly slot: Slot,
     private readonly release: Release,
     private files: Layer,
   ) {
-    super(workspace, scratch, { root: slot.root, env });
-    this.sharedObjects = join(workspace.dir, 'cache', 'objects');
+    super(store, scratch, { root: slot.root, env });
     this.ownObjects = join(scratch.place, 'objects');
-  }
-
-  open(): Promise<void> {
-    return this.slot.restore(this.files, [this.sharedObjects]);
   }
 
   async keep(layer: string, { omit = [], check }: KeepOptions = {}): Promise<void> {
     await this.killAll();
-    const files = await this.slot.capture(this.sharedObjects);
+    const files = await this.slot.capture(objectsDir(this.store));
     for (const path of omit) files.delete(path);
-    check?.(
-      new Map([...files].flatMap(([path, entry]) => (entry.kind === 'file' ? [[path, entry.hash]] : []))),
-    );
-    await writeAtomic(layerFile(this.workspace, layer), JSON.stringify([...files]));
+    check?.(hashesOf(files));
+    await writeAtomic(layerFile(this.store, layer), JSON.stringify([...files]));
   }
 
   async checkpoint(): Promise<void> {
     await this.killAll();
-    this.files = await this.slot.capture(this.ownObjects);
+    this.files = await this.slot.capture(this.ownObjects, { quick: true });
   }
 
   async reset(): Promise<void> {
     await this.killAll();
-    const tmp = join(this.scratch.place, 'tmp');
-    await rm(tmp, { recursive: true, force: true });
-    await mkdir(tmp);
-    await this.slot.restore(this.files, [this.sharedObjects, this.ownObjects], { quick: true });
+    await this.emptyTmp();
+    await this.slot.restore(this.files, [objectsDir(this.store), this.ownObjects], { quick: true });
   }
 
   override async destroy(): Promise<void> {

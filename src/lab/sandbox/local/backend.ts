@@ -1,4 +1,4 @@
-import { mkdir, symlink } from 'node:fs/promises';
+import { availableParallelism, totalmem } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import type { HostFile } from '../../../contract/host.ts';
 import { MachineError } from '../../base/errors.ts';
@@ -8,8 +8,7 @@ import type { RunningJob } from '../../job/job.ts';
 import { findBrowser } from '../../machine/browser.ts';
 import { findPostgres, HOW_TO_GET_POSTGRES } from '../../machine/postgres.ts';
 import { provideToolchain } from '../../machine/toolchain.ts';
-import type { Store } from '../../store/store.ts';
-import type { Backend, Sandbox } from '../sandbox.ts';
+import { capacityOf, type Backend } from '../sandbox.ts';
 import { hasLocalLayer, openLocalApp } from './app.ts';
 import { installEnvironment, userPath } from './environment.ts';
 import { holdLocalPorts } from './ports.ts';
@@ -18,7 +17,8 @@ import { LocalSandbox, makeScratch } from './sandbox.ts';
 /** PostgreSQL refuses to run as root. */
 const NOBODY = 65534;
 
-export const NO_LOCAL_ON_WINDOWS = 'Local copies need Linux or macOS. On Windows, run Bugwalk inside WSL.';
+const NO_LOCAL_ON_WINDOWS =
+  'Local copies need Linux or macOS. On Windows, start Docker Desktop or run Bugwalk inside WSL.';
 
 export async function localBackend(job: RunningJob, file: HostFile): Promise<Backend> {
   if (process.platform === 'win32') throw new MachineError(NO_LOCAL_ON_WINDOWS);
@@ -42,6 +42,7 @@ export async function localBackend(job: RunningJob, file: HostFile): Promise<Bac
     environment: { sandbox: 'local', platform, tools },
     fingerprint: keyOf('local', platform, toolchain.versions, store.dir),
     hasBrowser: !!browser,
+    capacity: capacityOf({ cores: availableParallelism(), memoryBytes: totalmem() }, file),
     hasLayer: (layer) => Promise.resolve(hasLocalLayer(store, layer)),
     openApp: (options) =>
       openLocalApp(store, options, async (scratch) => {
@@ -51,7 +52,15 @@ export async function localBackend(job: RunningJob, file: HostFile): Promise<Bac
         return { ...env, ...(await installEnvironment(join(store.dir, 'cache', 'downloads'))), HOME };
       }),
     async openTool(tool) {
-      if (tool === 'checks') return openChecks(store, env);
+      if (tool === 'checks') {
+        // The checks run on the lab's own Node and Playwright, whatever the host uses.
+        const own = {
+          BUGWALK_NODE: process.execPath,
+          ELECTRON_RUN_AS_NODE: '1',
+          BUGWALK_PLAYWRIGHT: dirname(playwrightCli()),
+        };
+        return new LocalSandbox(store, await makeScratch(store), { env: { ...env, ...own } });
+      }
       const uid = process.getuid?.() === 0 ? NOBODY : undefined;
       const serverPath = [postgres?.bin ?? [], userPath()].flat().join(delimiter);
       return new LocalSandbox(store, await makeScratch(store, uid), { env: { PATH: serverPath }, uid });
@@ -64,14 +73,4 @@ async function neededPostgres() {
   const postgres = await findPostgres();
   if (postgres) return postgres;
   throw new MachineError(`This host needs PostgreSQL, which is not installed. ${HOW_TO_GET_POSTGRES}`);
-}
-
-/** The checks run on the lab's own Node and Playwright, whatever the host uses. */
-async function openChecks(store: Store, env: Record<string, string>): Promise<Sandbox> {
-  const own = { ...env, BUGWALK_NODE: process.execPath, ELECTRON_RUN_AS_NODE: '1' };
-  const sandbox = new LocalSandbox(store, await makeScratch(store), { env: own });
-  const scope = join(sandbox.root, 'node_modules', '@playwright');
-  await mkdir(scope, { recursive: true });
-  await symlink(dirname(playwrightCli()), join(scope, 'test'));
-  return sandbox;
 }

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { homedir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { delimiter, isAbsolute, join } from 'node:path';
 import { promisify } from 'node:util';
 
 /** The user's PATH, less what `npm run` and `npx` put on it: a copy must not find the lab's packages. */
@@ -16,14 +16,22 @@ const NPM_SETTINGS = /^(registry|cafile|strict-ssl|proxy|https-proxy|noproxy|nod
 
 const withoutLogin = (value: string) => value.replace(/(\w+:\/\/)[^/@\s]*@/g, '$1');
 
-/** What an install gets besides a copy's variables: the way to the registries, and a download cache. */
-export async function installEnvironment(downloads: string): Promise<Record<string, string>> {
+async function networkSettings(): Promise<[string, string][]> {
   const inherited = Object.entries(process.env).filter(([name]) => NETWORK_VARIABLES.test(name));
   const npm = Object.entries(await npmSettings())
     .filter(([name, value]) => NPM_SETTINGS.test(name) && value !== null && String(value) !== '')
     .map(([name, value]): [string, string] => [`npm_config_${name.replaceAll('-', '_')}`, String(value)]);
+  return [...inherited, ...npm].map(([name, value]) => [name, withoutLogin(value ?? '')]);
+}
+
+/** The way to the registries for an install in a container, where this machine's paths mean nothing. */
+export const registryEnvironment = async (): Promise<Record<string, string>> =>
+  Object.fromEntries((await networkSettings()).filter(([, value]) => !isAbsolute(value)));
+
+/** What a local install gets besides a copy's variables: the way to the registries, and a download cache. */
+export async function installEnvironment(downloads: string): Promise<Record<string, string>> {
   return {
-    ...Object.fromEntries([...inherited, ...npm].map(([name, value]) => [name, withoutLogin(value ?? '')])),
+    ...Object.fromEntries(await networkSettings()),
     npm_config_cache: join(downloads, 'npm'),
     XDG_CACHE_HOME: join(downloads, 'cache'),
     XDG_DATA_HOME: join(downloads, 'data'),

@@ -1,8 +1,8 @@
 import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { setImmediate as yieldToLoop } from 'node:timers/promises';
-import { randomId } from '../../base/files.ts';
-import { sha256 } from '../../base/hash.ts';
+import { randomId } from '../base/files.ts';
+import { sha256 } from '../base/hash.ts';
 
 export type LayerEntry =
   | { kind: 'dir'; mode: number }
@@ -28,11 +28,14 @@ const PACKAGES = /(^|\/)(node_modules\/([^./][^/]*|\.pnpm)|site-packages)$/;
  */
 export class Slot {
   private readonly name: string;
+  /** False in a container, where every copy has the same path. */
+  private readonly moves: boolean;
   private known = new Map<string, { entry: LayerEntry; stamp: string }>();
   private lastYield = 0;
 
   constructor(readonly root: string) {
     this.name = basename(root);
+    this.moves = this.name.length === PLACEHOLDER.length;
     try {
       this.known = new Map(JSON.parse(fs.readFileSync(`${root}.json`, 'utf8')) as []);
     } catch {
@@ -73,29 +76,30 @@ export class Slot {
     }
   }
 
-  /** Its files as a layer. The bytes of new ones go into `objectDir`. */
-  async capture(objectDir: string): Promise<Layer> {
+  /** Its files as a layer. The bytes of new ones go into `objectDir`. A quick one is for a quick `restore` alone. */
+  async capture(objectDir?: string, { quick = false } = {}): Promise<Layer> {
     const layer: Layer = new Map();
     await this.walk('', (path, info) => {
       const entry = this.unchanged(path, info) ?? this.describe(path, info, objectDir);
       if (entry) layer.set(path, entry);
       if (entry && entry.kind !== 'dir') this.known.set(path, { entry, stamp: stampOf(info) });
-      return info.isDirectory();
+      return info.isDirectory() && !(quick && PACKAGES.test(path));
     });
     return layer;
   }
 
-  private describe(path: string, info: fs.Stats, objectDir: string): LayerEntry | undefined {
+  private describe(path: string, info: fs.Stats, objectDir?: string): LayerEntry | undefined {
     if (info.isDirectory()) return { kind: 'dir', mode: (info.mode & 0o777) | 0o700 };
     if (info.isSymbolicLink()) {
-      return { kind: 'link', target: fs.readlinkSync(this.at(path)).replaceAll(this.name, PLACEHOLDER) };
+      const target = fs.readlinkSync(this.at(path));
+      return { kind: 'link', target: this.moves ? target.replaceAll(this.name, PLACEHOLDER) : target };
     }
     if (!info.isFile()) return undefined;
     const bytes = fs.readFileSync(this.at(path));
-    const relocate = overwrite(bytes, this.name, PLACEHOLDER);
+    const relocate = this.moves && overwrite(bytes, this.name, PLACEHOLDER);
     const hash = sha256(bytes);
-    const object = objectPath(objectDir, hash);
-    if (!fs.existsSync(object)) {
+    const object = objectDir && objectPath(objectDir, hash);
+    if (object && !fs.existsSync(object)) {
       const draft = `${object}.${randomId()}.tmp`;
       fs.mkdirSync(dirname(object), { recursive: true });
       fs.writeFileSync(draft, bytes);
@@ -156,7 +160,10 @@ export class Slot {
   }
 }
 
-const objectPath = (dir: string, hash: string) => join(dir, hash.slice(0, 2), hash);
+export const hashesOf = (layer: Layer): Map<string, string> =>
+  new Map([...layer].flatMap(([path, entry]) => (entry.kind === 'file' ? [[path, entry.hash]] : [])));
+
+export const objectPath = (dir: string, hash: string): string => join(dir, hash.slice(0, 2), hash);
 
 const stampOf = (info: fs.Stats) => `${info.ino}:${info.size}:${info.mtimeMs}:${info.ctimeMs}`;
 

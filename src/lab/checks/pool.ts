@@ -1,0 +1,43 @@
+import type { Bench } from '../copy/bench.ts';
+import type { Tree } from '../tree/tree.ts';
+import { Runner } from './runner.ts';
+
+/** Starting Playwright costs more than most rounds do, so a job's copies hand their runners on. Never in a cold run. */
+export class RunnerPool {
+  private readonly idle: Runner[] = [];
+
+  constructor(
+    private readonly bench: Bench,
+    private readonly checks: Tree,
+    /** About how many rounds one runner will serve. Playwright declares them all as it starts. */
+    private readonly rounds: number,
+  ) {}
+
+  async use<T>(work: (runner: Runner) => Promise<T>): Promise<T> {
+    const { bench } = this;
+    const runner = this.idle.pop() ?? (await Runner.open(bench, this.checks, bench.cold ? 1 : this.rounds));
+    let isSound = false;
+    try {
+      const result = await work(runner);
+      isSound = !bench.cold;
+      return result;
+    } finally {
+      if (isSound) this.idle.push(runner);
+      else await runner.sandbox.destroy();
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.idle.splice(0).map((runner) => runner.sandbox.destroy()));
+  }
+}
+
+export async function withRunners<T>(
+  bench: Bench,
+  checks: Tree,
+  rounds: number,
+  work: (runners: RunnerPool) => Promise<T>,
+): Promise<T> {
+  const runners = new RunnerPool(bench, checks, rounds);
+  return work(runners).finally(() => runners.close());
+}

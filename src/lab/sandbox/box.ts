@@ -1,0 +1,122 @@
+import { spawn } from 'node:child_process';
+import { lstat, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { connect } from 'node:net';
+import { delimiter, dirname, join } from 'node:path';
+import type { Duplex } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { killMarked, MARK } from '../machine/processes.ts';
+import { Output } from './output.ts';
+import type { Files, Running, Sandbox, SpawnOptions } from './sandbox.ts';
+
+export interface BoxOptions {
+  root: string;
+  tmp: string;
+  /** Begins the mark of each of its processes. */
+  id: string;
+  env: Record<string, string>;
+  /** Runs its processes as this user and group. */
+  uid?: number;
+}
+
+/** A folder and the processes started in it. The lab holds one for a local sandbox, and an agent one in a container. */
+export class Box implements Omit<Sandbox, 'destroy'> {
+  readonly root: string;
+  private readonly live = new Set<Running>();
+  private spawned = 0;
+
+  constructor(private readonly options: BoxOptions) {
+    this.root = options.root;
+  }
+
+  async put(files: Files): Promise<void> {
+    const folders = new Set<string>();
+    for (const [path, { bytes, executable }] of files) {
+      const full = join(this.root, path);
+      if (!folders.has(dirname(full))) await mkdir(dirname(full), { recursive: true });
+      folders.add(dirname(full));
+      await writeFile(full, bytes, { mode: executable ? 0o755 : 0o644 });
+    }
+  }
+
+  async get(path: string, limit: number): Promise<Buffer | undefined> {
+    const info = await lstat(join(this.root, path)).catch(() => undefined);
+    return info?.isFile() && info.size <= limit ? readFile(join(this.root, path)) : undefined;
+  }
+
+  /** `onOutput` sees what goes into `output()`, as it comes. */
+  spawn(
+    command: string,
+    { cwd = '', env, path = [], onStdout }: SpawnOptions = {},
+    onOutput?: (chunk: Buffer) => void,
+  ): Running {
+    const { id, tmp, uid } = this.options;
+    const mark = `${id}.${++this.spawned}.`;
+    const own: Record<string, string> = {
+      HOME: join(this.root, 'home'),
+      TMPDIR: tmp,
+      ...this.options.env,
+      ...env,
+    };
+    const PATH = [...path.map((folder) => join(this.root, folder)), own.PATH].join(delimiter);
+    // The shell stays as the parent, and so carries the mark for a program that overwrites its environment.
+    const child = spawn('/bin/sh', ['-c', `${command}\nexit $?`], {
+      cwd: join(this.root, cwd),
+      env: { ...own, PATH, GIT_CEILING_DIRECTORIES: this.root, [MARK]: mark },
+      detached: true,
+      uid,
+      gid: uid,
+    });
+    const output = new Output();
+    const add = (chunk: Buffer) => {
+      output.add(chunk);
+      onOutput?.(chunk);
+    };
+    child.stdout.on('data', onStdout ?? add);
+    child.stderr.on('data', add);
+    child.stdin.on('error', () => undefined);
+
+    const leader = child.pid === undefined ? undefined : { pid: child.pid, exited: false };
+    const closed = new Promise((resolve) => child.on('close', resolve));
+    const exit = new Promise<number>((resolve) => {
+      child.on('exit', (code) => {
+        if (leader) leader.exited = true;
+        resolve(code ?? 137);
+      });
+      child.on('error', (error) => {
+        add(Buffer.from(`Could not run a command in ${cwd}: ${error.message}\n`));
+        resolve(127);
+      });
+    });
+    const kill = async () => {
+      await killMarked(mark, leader);
+      await Promise.race([closed, sleep(1000, undefined, { ref: false })]);
+      for (const stream of child.stdio) stream?.destroy();
+      this.live.delete(running);
+    };
+    let killed: Promise<void> | undefined;
+    const running: Running = {
+      exit,
+      write: (text) => void child.stdin.write(text),
+      endInput: () => void child.stdin.end(),
+      output: () => output.bytes(),
+      kill: () => (killed ??= kill()),
+    };
+    this.live.add(running);
+    return running;
+  }
+
+  connect(port: number): Promise<Duplex> {
+    return new Promise((resolve, reject) => {
+      const socket = connect(port, '127.0.0.1', () => resolve(socket)).on('error', reject);
+    });
+  }
+
+  async killAll(): Promise<void> {
+    await Promise.all([...this.live].map((running) => running.kill()));
+  }
+
+  async emptyTmp(): Promise<void> {
+    await rm(this.options.tmp, { recursive: true, force: true });
+    await mkdir(this.options.tmp);
+  }
+}

@@ -1,0 +1,87 @@
+import { dirname } from 'node:path';
+import semver from 'semver';
+import type { HostFile } from '../../../contract/host.ts';
+import { MachineError } from '../../base/errors.ts';
+import { keyOf } from '../../base/hash.ts';
+import { playwrightCli, VERSION, versionAt } from '../../base/package.ts';
+import type { RunningJob } from '../../job/job.ts';
+import { localBackend } from '../local/backend.ts';
+import { registryEnvironment } from '../local/environment.ts';
+import { capacityOf, type Backend, type Sandbox } from '../sandbox.ts';
+import { layerArchive } from './archives.ts';
+import { Container, engineFault, imageOf, TMP, type ContainerOptions } from './container.ts';
+import type { Engine } from './engine.ts';
+import { baseFor, defaultBase, inspectImage, provideImage } from './image.ts';
+
+const DEFAULT_LIMITS = { memoryMb: 4096, processes: 1024 };
+/** Each copy has a loopback of its own, so all can use the same. */
+const PORTS = { app: 23_000, postgres: 25_432 };
+
+export async function dockerBackend(
+  job: RunningJob,
+  file: HostFile,
+  engine: Engine,
+  trusted: boolean,
+): Promise<Backend> {
+  const { store } = job;
+  const base = baseFor(file);
+  const image = await provideImage(job, engine, base, file);
+  const node = image.versions.node ?? '0.0.0';
+  if (file.node && !semver.satisfies(node, file.node)) {
+    throw new MachineError(
+      `This host needs Node ${file.node}, and ${base} has ${node}. Give another as \`image\` in the host file.`,
+    );
+  }
+  const checksImage = semver.gte(node, '20.0.0') ? image : await provideImage(job, engine, defaultBase());
+  const limits = {
+    memoryMb: file.limits?.memory_mb ?? DEFAULT_LIMITS.memoryMb,
+    processes: file.limits?.processes ?? DEFAULT_LIMITS.processes,
+  };
+  const open = (options: Partial<ContainerOptions>) =>
+    Container.open(store, engine, { image: image.id, user: 'app', env: image.env, ...limits, ...options });
+  const containerOf = (sandbox?: Sandbox) => (sandbox instanceof Container ? sandbox : undefined);
+  const tools = {
+    bugwalk: VERSION,
+    playwright: versionAt(dirname(playwrightCli())),
+    ...image.versions,
+    docker: engine.version,
+    image: image.id,
+  };
+
+  return {
+    environment: { sandbox: 'docker', platform: engine.platform, tools },
+    fingerprint: keyOf('docker', engine.platform, image.id, store.dir),
+    hasBrowser: true,
+    capacity: capacityOf(engine, file),
+    hasLayer: async (layer) => !!(await inspectImage(engine, imageOf(layer))),
+    async openApp({ layer, network, beside }) {
+      // What an install leaves in its home is no part of the app.
+      const env = network ? { ...image.env, ...(await registryEnvironment()), HOME: TMP } : image.env;
+      return open({ image: layer ? imageOf(layer) : image.id, env, network, beside: containerOf(beside) });
+    },
+    openTool(tool, beside) {
+      const { id, env } = tool === 'checks' ? checksImage : image;
+      return open({ ...DEFAULT_LIMITS, image: id, env, user: tool, beside: containerOf(beside) });
+    },
+    holdPorts: (fixed) =>
+      Promise.resolve({ ...PORTS, app: fixed.app ?? PORTS.app, release: () => undefined }),
+
+    async installer() {
+      const networks = await engine.docker.listNetworks().catch(engineFault);
+      const isOffline = !networks.some(({ Driver }) => Driver === 'bridge');
+      if (!isOffline || !trusted || engine.platform !== `${process.platform}-${process.arch}`)
+        return undefined;
+      job.note(
+        "The engine's containers have no network, so the install runs on this machine and is copied in.",
+      );
+      return {
+        // Native modules must be built for the Node that will load them.
+        backend: await localBackend(job, { ...file, node: String(semver.major(node)), services: undefined }),
+        async copyIn(from, layer) {
+          const container = await open({ archive: layerArchive(store, from) });
+          await container.keep(layer).finally(() => container.destroy());
+        },
+      };
+    },
+  };
+}

@@ -1,0 +1,172 @@
+import { PassThrough, type Duplex, type Readable } from 'node:stream';
+import type Docker from 'dockerode';
+import { MachineError, messageOf } from '../../base/errors.ts';
+import { randomId } from '../../base/files.ts';
+import { sha256 } from '../../base/hash.ts';
+import { forgetLeftover, recordLeftover } from '../../store/leftovers.ts';
+import type { Store } from '../../store/store.ts';
+import type { BoxOptions } from '../box.ts';
+import { lastLines, Output } from '../output.ts';
+import { TIMED_OUT, within } from '../run.ts';
+import type { AppSandbox, KeepOptions } from '../sandbox.ts';
+import { statusOf, type Engine } from './engine.ts';
+import { Link } from './link.ts';
+
+export const ROOT = '/work';
+/** Where an image has the agent and the lab's Playwright. */
+export const LAB = '/bugwalk';
+export const TMP = '/tmp/own';
+
+export const USERS = { root: 0, app: 10001, checks: 10002, postgres: 10003 };
+
+const ENGINE_MS = 120_000;
+
+export const imageOf = (key: string): string => `bugwalk:${key.slice(0, 32)}`;
+
+export interface ContainerOptions {
+  image: string;
+  user: keyof typeof USERS;
+  env: Record<string, string>;
+  network?: boolean;
+  /** Joins this container's network namespace, and shares nothing else with it. */
+  beside?: Container;
+  memoryMb: number;
+  processes: number;
+  /** A tar to unpack at `/` before it starts. */
+  archive?: Readable;
+}
+
+export class Container extends Link implements AppSandbox {
+  private destroyed: Promise<void> | undefined;
+
+  private constructor(
+    private readonly store: Store,
+    private readonly handle: Docker.Container,
+    private readonly name: string,
+    /** The container whose network namespace it is in. */
+    private readonly networkOwner: string,
+    private readonly stream: Duplex,
+  ) {
+    const stdout = new PassThrough();
+    const stderr = new Output();
+    super(ROOT, stream, stdout, () => lastLines(stderr.bytes()));
+    (handle.modem as Docker['modem']).demuxStream(stream, stdout, new PassThrough().on('data', stderr.add));
+    for (const event of ['end', 'close', 'error']) stream.on(event, () => stdout.end());
+  }
+
+  static async open(store: Store, engine: Engine, options: ContainerOptions): Promise<Container> {
+    const { image, user, env, beside, memoryMb, processes } = options;
+    const name = `bugwalk-${randomId()}`;
+    const box: BoxOptions = { root: ROOT, tmp: TMP, id: name, env };
+    await recordLeftover(store, { id: name, sandbox: 'docker', place: JSON.stringify(engine.address) });
+    let stream: Duplex | undefined;
+    try {
+      const handle = await engine.docker.createContainer({
+        abortSignal: AbortSignal.timeout(ENGINE_MS),
+        name,
+        Image: image,
+        User: `${USERS[user]}:${USERS[user]}`,
+        Entrypoint: ['node', `${LAB}/lab/sandbox/docker/agent.js`],
+        Cmd: [JSON.stringify(box)],
+        WorkingDir: '/',
+        Labels: { bugwalk: user, 'bugwalk.workspace': sha256(store.dir).slice(0, 16) },
+        Healthcheck: { Test: ['NONE'] },
+        OpenStdin: true,
+        StdinOnce: true,
+        AttachStdin: true,
+        HostConfig: {
+          AutoRemove: true,
+          Init: true,
+          NetworkMode: beside ? `container:${beside.networkOwner}` : options.network ? 'default' : 'none',
+          // Only the making of an image runs as root, and its package manager needs the usual capabilities.
+          CapDrop: user === 'root' ? [] : ['ALL'],
+          SecurityOpt: ['no-new-privileges'],
+          Memory: memoryMb * 2 ** 20,
+          MemorySwap: memoryMb * 2 ** 20,
+          PidsLimit: processes,
+          ShmSize: 256 * 2 ** 20,
+          LogConfig: { Type: 'none', Config: {} },
+        },
+      });
+      if (options.archive) await handle.putArchive(options.archive, { path: '/' });
+      stream = await inTime(attach(engine.docker, handle.id));
+      const container = new Container(store, handle, name, beside?.networkOwner ?? name, stream);
+      await inTime(Promise.all([handle.start(), container.ready]));
+      return container;
+    } catch (error) {
+      stream?.destroy();
+      await removeContainer(store, engine.docker.getContainer(name), name).catch(() => undefined);
+      throw new MachineError(`A container of ${image} does not start. ${messageOf(error)}`);
+    }
+  }
+
+  async keep(layer: string, { omit = [], check }: KeepOptions = {}): Promise<void> {
+    const listing = await this.call({ op: 'strip', omit, list: !!check });
+    check?.(new Map(JSON.parse(String(listing)) as [string, string][]));
+    await this.commit(imageOf(layer));
+  }
+
+  async commit(image: string, labels: Record<string, string> = {}): Promise<void> {
+    const [repo, tag] = image.split(':');
+    await this.handle
+      .commit({ _query: { container: this.handle.id, repo, tag }, _body: { Labels: labels } })
+      .catch(engineFault);
+  }
+
+  async checkpoint(): Promise<void> {
+    await this.call({ op: 'checkpoint' });
+  }
+
+  async reset(): Promise<void> {
+    await this.call({ op: 'reset' });
+  }
+
+  /** Throws if the container was lost before: nothing that it showed may count. */
+  destroy(): Promise<void> {
+    return (this.destroyed ??= (async () => {
+      const { lost } = this;
+      await removeContainer(this.store, this.handle, this.name)
+        .catch((error: unknown) => lost ?? engineFault(error))
+        .finally(() => this.stream.destroy());
+      if (lost) throw lost;
+    })());
+  }
+}
+
+async function inTime<T>(call: Promise<T>): Promise<T> {
+  const result = await within(call, ENGINE_MS, new AbortController().signal);
+  if (result === TIMED_OUT) throw new Error(`it gave no answer within ${ENGINE_MS / 1000} s`);
+  return result;
+}
+
+export function engineFault(error: unknown): never {
+  throw new MachineError(`The Docker engine failed: ${messageOf(error)}`);
+}
+
+/** dockerode's own `attach` sends its options as a body too, and the engine passes that on as input. */
+function attach({ modem }: Docker, id: string): Promise<Duplex> {
+  const request = {
+    path: `/containers/${id}/attach?stream=1&stdin=1&stdout=1&stderr=1`,
+    method: 'POST',
+    isStream: true,
+    hijack: true,
+    openStdin: true,
+    // With no body at all, the client never sends the request.
+    file: Buffer.alloc(0),
+    statusCodes: { 101: true, 200: true },
+  };
+  return new Promise((resolve, reject) =>
+    modem.dial(request, (error, stream) => (error ? reject(error) : resolve(stream as Duplex))),
+  );
+}
+
+/** Waits until it is gone, whether we remove it or the engine already is. */
+export async function removeContainer(store: Store, handle: Docker.Container, name: string): Promise<void> {
+  try {
+    await inTime(handle.remove({ force: true, v: true }));
+  } catch (error) {
+    if (statusOf(error) === 409) await inTime(handle.wait({ condition: 'removed' })).catch(() => undefined);
+    else if (statusOf(error) !== 404) throw error;
+  }
+  await forgetLeftover(store, name);
+}

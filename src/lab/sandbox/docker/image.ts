@@ -1,0 +1,170 @@
+import type Docker from 'dockerode';
+import semver from 'semver';
+import { z } from 'zod';
+import type { HostFile } from '../../../contract/host.ts';
+import { MachineError, messageOf } from '../../base/errors.ts';
+import { shellWord } from '../../base/files.ts';
+import { keyOf } from '../../base/hash.ts';
+import type { RunningJob } from '../../job/job.ts';
+import { withLease } from '../../machine/lease.ts';
+import { lastLines } from '../output.ts';
+import { run } from '../run.ts';
+import { labArchive, labArchiveKey } from './archives.ts';
+import { Container, engineFault, imageOf, LAB, ROOT, USERS } from './container.ts';
+import { statusOf, type Engine } from './engine.ts';
+
+/** A base image with the lab's agent, its Playwright, a browser and what the host needs. It holds none of the app. */
+export interface Image {
+  /** Its digest. */
+  id: string;
+  env: Record<string, string>;
+  versions: Record<string, string>;
+}
+
+const DEFAULT_NODE = 22;
+const LIMIT_MS = 1_800_000;
+const FOUND = 'bugwalk.found';
+
+export const defaultBase = (major = DEFAULT_NODE): string =>
+  process.env.BUGWALK_IMAGE || `node:${major}-bookworm`;
+
+export function baseFor({ image, node }: HostFile): string {
+  const fits = (major: number) =>
+    !node || (semver.validRange(node) !== null && semver.intersects(node, `${major}.x`));
+  return image ?? defaultBase([DEFAULT_NODE, 24, 20, 26, 18].find(fits));
+}
+
+export const inspectImage = (
+  { docker }: Engine,
+  name: string,
+): Promise<Docker.ImageInspectInfo | undefined> =>
+  docker
+    .getImage(name)
+    .inspect()
+    .catch((error: unknown) => (statusOf(error) === 404 ? undefined : engineFault(error)));
+
+/** Makes the image once for each base and set of needs. */
+export async function provideImage(
+  job: RunningJob,
+  engine: Engine,
+  base: string,
+  file?: HostFile,
+): Promise<Image> {
+  const from = (await inspectImage(engine, base)) ?? (await pull(job, engine, base));
+  const script = setUpScript(file);
+  const name = imageOf(keyOf(from.Id, script, await labArchiveKey()));
+  const PATH =
+    from.Config.Env?.find((line) => line.startsWith('PATH='))?.slice(5) ?? '/usr/local/bin:/usr/bin:/bin';
+
+  const made = await withLease([`image ${engine.id} ${name}`], job.signal, async () => {
+    const kept = await inspectImage(engine, name);
+    if (kept) return kept;
+    job.note(`Making an image from ${base}. This happens once.`);
+    const options = {
+      image: from.Id,
+      user: 'root',
+      env: { PATH },
+      network: true,
+      memoryMb: 2048,
+      processes: 1024,
+    } as const;
+    const container = await Container.open(job.store, engine, { ...options, archive: labArchive() });
+    try {
+      const onStdout = (chunk: Buffer) =>
+        chunk
+          .toString()
+          .match(/(?<=^step: ).*/gm)
+          ?.forEach((step) => job.note(`  ${step}`));
+      const { code, output } = await run(container, script, {
+        onStdout,
+        limitMs: LIMIT_MS,
+        signal: job.signal,
+      });
+      if (code !== 0)
+        throw new MachineError(
+          `An image cannot be made from ${base}. Give one that has what is missing as \`image\` in the host file.${lastLines(output)}`,
+        );
+      await container.commit(name, { [FOUND]: String(await container.get('../bugwalk/found', 10_000)) });
+    } finally {
+      await container.destroy();
+    }
+    return inspectImage(engine, name);
+  });
+
+  const lines = (made?.Config.Labels[FOUND] ?? '').split('\n').map((line) => line.split(/=(.*)/));
+  const { browser_path, postgres_bin, ...versions } = z
+    .record(z.string(), z.string())
+    .parse(Object.fromEntries(lines.filter(([, value]) => value)));
+  const env = {
+    PATH: postgres_bin ? `${PATH}:${postgres_bin}` : PATH,
+    BUGWALK_NODE: 'node',
+    BUGWALK_PLAYWRIGHT: `${LAB}/node_modules/@playwright/test`,
+    ...(browser_path && { BUGWALK_BROWSER: browser_path }),
+  };
+  return { id: made?.Id ?? name, env, versions };
+}
+
+async function pull(job: RunningJob, engine: Engine, base: string): Promise<Docker.ImageInspectInfo> {
+  job.note(`Pulling ${base}`);
+  try {
+    const stream = await engine.docker.pull(/:[^/]+$/.test(base) ? base : `${base}:latest`, {
+      abortSignal: job.signal,
+    });
+    await new Promise((resolve, reject) => {
+      const onProgress = ({ status, id, error }: { status?: string; id?: string; error?: string }) => {
+        if (error) reject(new Error(error));
+        if (status === 'Pull complete') job.note(`  layer ${id}`);
+      };
+      engine.docker.modem.followProgress(
+        stream,
+        (error) => (error ? reject(error) : resolve(undefined)),
+        onProgress,
+      );
+    });
+    return await engine.docker.getImage(base).inspect();
+  } catch (error) {
+    job.signal.throwIfAborted();
+    throw new MachineError(
+      `The engine has no image ${base} and cannot pull it (${messageOf(error).trim()}). ` +
+        'Set BUGWALK_IMAGE to an image with Node that it has, or use --sandbox local for code that you trust.',
+    );
+  }
+}
+
+/** Installs only what the base lacks, so a base that has it all needs no network. */
+function setUpScript(file?: HostFile): string {
+  const commands = JSON.stringify([file?.install, file?.build, file?.start, file?.suite]);
+  const manager = file?.package_manager?.replace(/\+.*/, '') ?? /\b(pnpm|yarn)\b/.exec(commands)?.[0];
+  const [tool, version = 'latest'] = manager?.split('@') ?? [];
+  const spec =
+    tool === 'yarn' && /^([2-9]|1\d)/.test(version) ? `@yarnpkg/cli-dist@${version}` : `${tool}@${version}`;
+  const postgres = file?.services?.includes('postgres');
+  const users = Object.entries(USERS).filter(([, uid]) => uid);
+
+  return `set -e
+exec 3>&1 1>&2
+browser() { command -v chromium-headless-shell || command -v chromium || true; }
+initdb() { ls /usr/lib/postgresql/*/bin/initdb 2>/dev/null | tail -n 1; }
+number() { "$@" --version 2>/dev/null | grep -oE '[0-9]+([.][0-9]+)+' | head -n 1; }
+need=
+[ -n "$(browser)" ] || need="$need chromium-headless-shell"
+${postgres ? '[ -n "$(initdb)" ] || need="$need postgresql"' : ''}
+${/python/.test(commands) ? 'python3 -c "import ensurepip" || need="$need python3-venv"' : ''}
+if [ -n "$need" ]; then
+  echo "step: installing$need" >&3
+  apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $need
+  rm -rf /var/lib/apt/lists/*
+fi
+${tool ? `case "$(number ${tool})" in ${version === 'latest' ? '?*' : `${shellWord(version)} | ${shellWord(version)}.*`}) ;; *) echo "step: installing ${tool}" >&3; npm install --global --force ${shellWord(spec)} ;; esac` : ''}
+${users.map(([name, uid]) => `echo 'bugwalk-${name}:x:${uid}:${uid}::${ROOT}/home:/bin/sh' >>/etc/passwd`).join('\n')}
+{
+  echo "node=$(number node)"
+  echo "browser_path=$(browser)"
+  echo "browser=Chromium $(number "$(browser)")"
+  ${tool ? `echo "${tool}=$(number ${tool})"` : ''}
+  ${postgres ? 'echo "postgres_bin=$(dirname "$(initdb)")"; echo "postgres=$(number "$(initdb)")"' : ''}
+} >${LAB}/found
+cd /
+rm -rf ${ROOT}/* /tmp/*
+chmod 1777 ${ROOT}`;
+}
