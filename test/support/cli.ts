@@ -10,8 +10,8 @@ const made: string[] = [];
 afterAll(() => made.splice(0).forEach((dir) => rmSync(dir, { recursive: true, force: true })));
 
 /** A folder that goes when the test file ends. Its name has a space and an accent, as users' folders do. */
-export function tempDir(): string {
-  made.push(realpathSync(mkdtempSync(join(tmpdir(), 'bw é '))));
+export function tempDir(prefix = 'bw é '): string {
+  made.push(realpathSync(mkdtempSync(join(tmpdir(), prefix))));
   return made.at(-1)!;
 }
 

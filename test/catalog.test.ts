@@ -1,0 +1,54 @@
+// `npm test` gives each catalog case to one back end: the demo has the third. `npm run test:catalog` runs every pair.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { makePatch } from '../src/lab/patch/make.ts';
+import { verifyExport } from '../src/lab/bundle/verify.ts';
+import { codes, tempDir, workspace } from './support/cli.ts';
+import { engine, noEngine } from './support/sandbox.ts';
+
+const CASES = ['daily-counts-time-zone', 'overlapping-edits', 'stale-reply'];
+const everyPair = process.env.BUGWALK_EVERY_PAIR;
+const pairs = everyPair
+  ? ['local', 'docker'].flatMap((sandbox) => CASES.map((name) => [name, sandbox]))
+  : [
+      ['overlapping-edits', 'local'],
+      ['stale-reply', engine ? 'docker' : 'local'],
+    ];
+const lab = workspace();
+
+for (const [name, sandbox] of pairs) {
+  test.skipIf(sandbox === 'docker' && noEngine())(
+    `${name} is admitted and delivered, ${sandbox}`,
+    { timeout: 1_200_000 },
+    async () => {
+      const out = join(tempDir(), 'export');
+      const delivered = await lab.run(['catalog', name, '--out', out, '--sandbox', sandbox]);
+      expect(delivered.json, delivered.stderr).toMatchObject({
+        verdict: 'qualified',
+        profile: 'admission',
+        warnings: [],
+      });
+
+      const { certificate, contents } = await verifyExport(out);
+      expect(certificate.copies).toHaveLength(15);
+      expect(certificate.baseline.passed).toBeGreaterThanOrEqual(60);
+      expect(certificate).toMatchObject({
+        browser: true,
+        baseline: { setAside: [] },
+        environment: { sandbox },
+      });
+      if (sandbox === 'docker') expect(certificate.environment.tools.image).toMatch(/^sha256:[0-9a-f]{64}$/);
+      if (sandbox === 'local' && !everyPair) return;
+
+      const grade = (input) => lab.run(['grade', out, '-', '--sandbox', sandbox], { input });
+      expect((await grade(await makePatch(contents.buggy, contents.clean))).json).toMatchObject({
+        resolved: true,
+      });
+      if (!everyPair) return;
+      expect(
+        codes(await grade(readFileSync(join(import.meta.dirname, '../cases', name, 'probes/stub.patch')))),
+      ).toEqual(['checks_fail']);
+    },
+  );
+}

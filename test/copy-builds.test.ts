@@ -1,0 +1,64 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { codes, tempDir, workspace } from './support/cli.ts';
+import { hostFile, writeTinyCase } from './support/fixtures.ts';
+
+/** Copies src/ to out/, and notes which search it built and which one its cache held. */
+const BUILD = `import { appendFileSync, cpSync, existsSync, readFileSync } from 'node:fs';
+const wanted = (path) => (existsSync(path) ? /wanted = (.*);/.exec(readFileSync(path, 'utf8'))[1] : null);
+appendFileSync(process.env.LOG, JSON.stringify([wanted('src/search.js'), wanted('.cache/search.js'), process.cwd()]) + '\\n');
+const isStale = existsSync('.cache') && new RegExp(process.env.STALE).test(wanted('src/search.js'));
+if (!isStale) cpSync('src', '.cache', { recursive: true });
+cpSync('.cache', 'out', { recursive: true });
+`;
+
+function cachedCase(stale) {
+  const log = join(tempDir(), 'builds.log');
+  const file = hostFile({
+    build: 'node build.js',
+    build_cache: ['.cache'],
+    start: 'test ! -e .cache && node out/server.js',
+    env: { LOG: log, STALE: stale },
+  });
+  const { case: dir } = writeTinyCase(tempDir(), { host: { 'bugwalk.yaml': file, 'build.js': BUILD } });
+  return {
+    dir,
+    builds: () =>
+      readFileSync(log, 'utf8')
+        .trim()
+        .split('\n')
+        .map((line) => JSON.parse(line)),
+  };
+}
+
+test('each build starts from the cache of a tree that ends the other way, so a stale one cannot pass', async () => {
+  // Only the alternative fix is built wrongly. From the clean build's cache, it would pass.
+  const { dir, builds } = cachedCase('toLocaleLowerCase');
+  const result = await workspace().run(['qualify', dir]);
+  expect(codes(result), result.stderr).toEqual(['right_fix_refused']);
+
+  const [clean, buggy] = ['query.trim().toLowerCase()', 'query.trim()'];
+  expect(builds()).toHaveLength(5);
+  expect(Object.fromEntries(builds())).toEqual({
+    [clean]: null,
+    [buggy]: clean,
+    'query.trim().replace(/^./, (first) => first.toLowerCase())': clean,
+    "query === 'APPLE' ? 'apple' : query.trim()": clean,
+    "query.toLocaleLowerCase('en').trim()": buggy,
+  });
+  expect(new Set(builds().map(([, , place]) => place)).size).toBe(1);
+});
+
+test('a cold run builds each copy with no cache, and so shows the bug that a stale cache hides', async () => {
+  const { dir, builds } = cachedCase('.');
+  const lab = workspace();
+  expect(codes(await lab.run(['qualify', dir, '--quick']))).toEqual(['bug_not_detected', 'bug_not_detected']);
+  const before = builds().length;
+  expect((await lab.run(['qualify', dir, '--quick', '--cold'])).json.verdict).toBe('qualified');
+  expect(
+    builds()
+      .slice(before)
+      .map(([, cache]) => cache),
+  ).toEqual([null, null, null]);
+});

@@ -1,0 +1,57 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { sha256 } from '../../src/lab/base/hash.ts';
+import { hostOf } from '../../src/lab/host/host.ts';
+import { runJob } from '../../src/lab/job/job.ts';
+import { openLab } from '../../src/lab/lab.ts';
+import { chooseSandbox, openBackend } from '../../src/lab/sandbox/backends.ts';
+import { findEngine } from '../../src/lab/sandbox/docker/engine.ts';
+import { run } from '../../src/lab/sandbox/run.ts';
+import type { Backend, Sandbox } from '../../src/lab/sandbox/sandbox.ts';
+import { lacking } from './cli.ts';
+import { hostFile } from './fixtures.ts';
+
+/** The tests use an engine only when they are given one. */
+export const engine = process.env.DOCKER_HOST ? await findEngine() : undefined;
+export const noEngine = () => lacking('a Docker engine in DOCKER_HOST', engine);
+
+export const containersOf = (home: string) =>
+  engine!.docker.listContainers({
+    all: true,
+    filters: { label: [`bugwalk.workspace=${sha256(home).slice(0, 16)}`] },
+  });
+
+export async function withBackend(
+  kind: 'local' | 'docker',
+  home: string,
+  work: (backend: Backend) => Promise<void>,
+  changes = {},
+) {
+  const lab = await openLab(home);
+  const { file } = hostOf(new Map(), Buffer.from(hostFile(changes)), 'bugwalk.yaml');
+  const choice = await chooseSandbox(kind, { trusted: true });
+  await runJob(lab, { kind: 'baseline', subject: 'test' }, {}, async (job) => {
+    await work(await openBackend(choice, job, file));
+    return {};
+  }).finally(() => lab.close());
+}
+
+export async function sh(sandbox: Sandbox, command: string, options = {}) {
+  const { code, output } = await run(sandbox, command, {
+    limitMs: 120_000,
+    signal: new AbortController().signal,
+    ...options,
+  });
+  return { code, output, text: output.toString().trim() };
+}
+
+/** The processes of this machine, containers' too, whose command line or environment holds the word. */
+export const processesWith = (word: string) =>
+  readdirSync('/proc').filter((pid) =>
+    ['cmdline', 'environ'].some((file) => {
+      try {
+        return /^\d+$/.test(pid) && readFileSync(`/proc/${pid}/${file}`).includes(word);
+      } catch {
+        return false;
+      }
+    }),
+  );
