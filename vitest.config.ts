@@ -1,5 +1,16 @@
+import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
-  test: { include: ['test/**/*.test.ts'], testTimeout: 300_000, hookTimeout: 300_000, maxWorkers: 2 },
+  test: {
+    include: ['test/**/*.test.ts'],
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
+    maxWorkers: 2,
+    // The tests use a Docker engine only when DOCKER_HOST gives them one, and then only where they say so.
+    env: {
+      BUGWALK_SANDBOX: 'local',
+      DOCKER_HOST: process.env.DOCKER_HOST ?? `unix://${join(import.meta.dirname, 'no-engine.sock')}`,
+    },
+  },
 });

@@ -1,31 +1,15 @@
 // `npm start`: opens the desktop app, or says why it cannot and serves the same screens to a browser.
 import { spawn, spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import './set-up.js';
 
 const DOWNLOAD_SECONDS = 120;
 const root = fileURLToPath(new URL('..', import.meta.url));
 const cli = join(root, 'dist/cli/main.js');
 const shell = join(root, 'out/main/index.cjs');
 const electronPackage = join(root, 'node_modules/electron');
-
-const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-
-function npm(...args) {
-  const { status } = spawnSync(`npm ${args.join(' ')}`, { cwd: root, shell: true, stdio: ['ignore', 2, 2] });
-  if (status === 0) return;
-  console.error(
-    `\`npm ${args.join(' ')}\` failed. Mend what it reports above, then run \`npm start\` again.`,
-  );
-  process.exit(3);
-}
-
-function isBuilt() {
-  const builtAt = Math.min(...[cli, shell, join(root, 'out/renderer/index.html')].map(changedAt));
-  const sources = readdirSync(join(root, 'src'), { recursive: true });
-  return sources.every((path) => changedAt(join(root, 'src', path)) <= builtAt);
-}
 
 /** Importing `electron` would give the same path, after a download that has no time limit. */
 function electronBinary() {
@@ -63,9 +47,6 @@ async function runWindow() {
   process.off('SIGINT', quit).off('SIGTERM', quit);
   return ending === 0 || electron.killed ? undefined : `Electron could not run (${ending}).`;
 }
-
-if (!existsSync(join(root, 'node_modules'))) npm('ci');
-if (!isBuilt()) npm('run', 'build');
 
 const obstacle = await runWindow();
 if (obstacle) {

@@ -8,7 +8,7 @@ import { codes, tempDir, workspace } from './support/cli.ts';
 import { engine, noEngine } from './support/sandbox.ts';
 
 const CASES = ['daily-counts-time-zone', 'overlapping-edits', 'stale-reply'];
-const everyPair = process.env.BUGWALK_EVERY_PAIR;
+const everyPair = process.env.MODE === 'every-pair';
 const pairs = everyPair
   ? ['local', 'docker'].flatMap((sandbox) => CASES.map((name) => [name, sandbox]))
   : [

@@ -62,3 +62,15 @@ test('a cold run builds each copy with no cache, and so shows the bug that a sta
       .map(([, cache]) => cache),
   ).toEqual([null, null, null]);
 });
+
+test('an install that compiles the source, with no build to do it again, is refused', async () => {
+  const file = hostFile({ install: 'mkdir dist && sed s/wanted/w/g src/search.js >dist/search.js' });
+  const result = await workspace().run([
+    'qualify',
+    writeTinyCase(tempDir(), { host: { 'bugwalk.yaml': file } }).case,
+    '--quick',
+  ]);
+  expect(result.json.reasons).toEqual([
+    { code: 'install_failed', message: expect.stringContaining('compiles src/search.js to dist/search.js') },
+  ]);
+});

@@ -16,9 +16,9 @@ import {
   RIGHT_FIX,
   SERVER,
   suiteFile,
+  type Files,
   writeFiles,
   writeTinyCase,
-  type Files,
 } from './support/fixtures.ts';
 
 const RIGHT = 'query.trim().toLowerCase()';
@@ -217,8 +217,8 @@ import { appendFileSync, rmSync, writeFileSync } from 'node:fs';
 const left = spawn('sleep', ['200'], { detached: true, stdio: 'ignore' });
 appendFileSync(${JSON.stringify(pids)}, left.pid + ' ');
 if (process.env.NODE_TEST_CONTEXT) {
-  rmSync(process.env.REPORT_FILE, { force: true });
-  writeFileSync(process.env.REPORT_FILE, ${JSON.stringify(report)});
+  rmSync(process.env['REPORT' + '_FILE'], { force: true });
+  writeFileSync(process.env['REPORT' + '_FILE'], ${JSON.stringify(report)});
   process.exit(0);
 }\n`;
     const result = await grade(fixTo('query.trim()', forger));
@@ -236,6 +236,10 @@ if (process.env.NODE_TEST_CONTEXT) {
     ['.git', adding('.git/hooks/pre-commit')],
     ['node_modules', adding('src/node_modules/assert/index.js')],
     ["another file's name in capitals", adding('src/SERVER.js')],
+    [
+      "code that names the suite's report",
+      diff(SERVER, `${SERVER}console.log(process.env.REPORT_FILE);\n`, 'src/server.js'),
+    ],
   ])('a right fix beside %s', async (_, extra) => {
     expect(summary(await grade(extra + RIGHT_FIX))).toEqual(unresolved('patch_refused'));
   });

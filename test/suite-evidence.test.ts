@@ -59,6 +59,16 @@ test("suite_catches_bug: a parent's own assertion after its subtests, beside a t
   expect(expectVerdict(ended, 'rejected', 'suite_catches_bug')).toContain('outside any subtest');
 });
 
+test("suite_catches_bug: a describe block's `after` hook, which node:test's JUnit report leaves out", async () => {
+  const ended = await withTests(`
+    import { after, describe } from 'node:test';
+    describe('block', () => {
+      after(async () => assert.equal(${HAS_BUG}, false));
+      test('passes', () => {});
+    });`);
+  expect(expectVerdict(ended, 'rejected', 'suite_catches_bug')).toContain('"block" fails outside its tests');
+});
+
 test('test_not_run: the bug ends the test process early, with exit code 0', async () => {
   const ended = await withTests(`
     test('exits', async () => void (${HAS_BUG} && process.exit(0)));

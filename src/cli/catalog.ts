@@ -1,6 +1,7 @@
 import type { CaseSummary } from '../contract/calls.ts';
 import { InputError } from '../lab/base/errors.ts';
 import { compare } from '../lab/base/text.ts';
+import { checkFolder } from '../lab/bundle/place.ts';
 import { labCalls } from '../lab/calls.ts';
 import { findCase, type CasePlace } from '../lab/case/library.ts';
 import { qualify } from '../lab/qualify/qualify.ts';
@@ -52,6 +53,7 @@ async function deliver(
   { dir, name }: CasePlace,
   out = `${name}-export`,
 ): Promise<Result> {
+  await checkFolder(out);
   const result = await qualify(lab, dir, run);
   if (result.verdict !== 'qualified') {
     return {

@@ -27,7 +27,12 @@ export const command = (name: string, description: string): Command =>
 /** A command that runs copies. */
 export const runningCommand = (name: string, description: string): Command =>
   command(name, description)
-    .addOption(new Option('--sandbox <kind>', 'where copies run').choices(['local', 'docker']))
+    .addOption(
+      new Option('--sandbox <kind>', 'where copies run (default: docker if an engine answers)').choices([
+        'local',
+        'docker',
+      ]),
+    )
     .option('--jobs <n>', 'copies at a time (default: one a core)', wholeNumber(1, 256));
 
 export const KEY_OPTION = ['--key <pem>', 'accept only an export that this public key signed'] as const;

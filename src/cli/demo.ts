@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { InputError } from '../lab/base/errors.ts';
 import { packagePath } from '../lab/base/package.ts';
+import { checkFolder } from '../lab/bundle/place.ts';
 import { grade } from '../lab/grade/grade.ts';
 import { getBrowser } from '../lab/machine/browser.ts';
 import { makePatch } from '../lab/patch/make.ts';
@@ -21,9 +22,12 @@ export const demo = runningCommand(
 )
   .option('--out <dir>', 'where to export (default: demo/ in the workspace)')
   .action(
-    inLab(async ({ lab, run, progress }, { out = join(lab.dir, 'demo') }: { out?: string }) => {
+    inLab(async ({ lab, run: asked, progress }, { out = join(lab.dir, 'demo') }: { out?: string }) => {
+      await checkFolder(out);
+      // The bundled code is ours, and an image would need the network.
+      const run = { ...asked, sandbox: asked.sandbox ?? 'local' };
       const dir = packagePath('cases', CASE);
-      const browser = !!(await getBrowser((text) => progress.say(text)));
+      const browser = run.sandbox === 'docker' || !!(await getBrowser((text) => progress.say(text)));
       const noBrowser = 'No browser could be had, so the demo runs on the API tests alone.';
       if (!browser) progress.say(noBrowser);
 

@@ -12,7 +12,7 @@ export const import_ = command(
       const imported = await importExport(lab, dir, key);
       const lines = [
         `Imported "${imported.title}" as ${imported.name}, signed by ${imported.signer}.`,
-        `It is someone else's code. If you trust it:  bugwalk replay ${imported.name} --sandbox local`,
+        `It is someone else's code, so it runs in Docker, or locally with --sandbox local:  bugwalk replay ${imported.name}`,
       ];
       return { json: imported, text: lines.join('\n') };
     }),

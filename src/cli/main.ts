@@ -65,6 +65,6 @@ try {
     );
   }
   if (process.exitCode && process.argv.includes('--json')) {
-    process.stdout.write(`${JSON.stringify({ error: messageOf(error) }, null, 2)}\n`);
+    process.stdout.write(`${JSON.stringify({ error: messageOf(error).replace(/^error: /, '') }, null, 2)}\n`);
   }
 }

@@ -38,7 +38,8 @@ const versionOf = (program: string) =>
 const NEEDS: Need[] = [
   {
     name: 'system',
-    remedy: 'Local copies need Linux or macOS. On Windows, run Bugwalk inside WSL.',
+    optional: 'local copies',
+    remedy: 'On Windows, start Docker Desktop or run Bugwalk inside WSL.',
     find: () => (process.platform === 'win32' ? undefined : `${process.platform}-${process.arch}`),
   },
   {

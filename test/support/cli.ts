@@ -24,14 +24,7 @@ export function workspace(home = tempDir()) {
   ) {
     const child = spawn(process.execPath, [CLI, ...args], {
       cwd,
-      // Without an engine of the tests' own, the lab must not find the user's.
-      env: {
-        DOCKER_HOST: `unix://${home}/no-engine.sock`,
-        ...process.env,
-        BUGWALK_HOME: home,
-        BUGWALK_SANDBOX: 'local',
-        ...env,
-      },
+      env: { ...process.env, BUGWALK_HOME: home, ...env },
     });
     child.stdin.on('error', () => {}).end(input);
     let stdout = '';

@@ -10,8 +10,7 @@ import type { Backend, Sandbox } from '../../src/lab/sandbox/sandbox.ts';
 import { lacking } from './cli.ts';
 import { hostFile } from './fixtures.ts';
 
-/** The tests use an engine only when they are given one. */
-export const engine = process.env.DOCKER_HOST ? await findEngine() : undefined;
+export const engine = await findEngine();
 export const noEngine = () => lacking('a Docker engine in DOCKER_HOST', engine);
 
 export const containersOf = (home: string) =>

@@ -1,4 +1,5 @@
 import { runnerFile } from '../base/package.ts';
+import { nodeOption } from '../copy/commands.ts';
 import { withCopy, type Copy } from '../copy/copy.ts';
 import type { Bench } from '../copy/bench.ts';
 import { httpGet, isSuccess } from '../sandbox/http.ts';
@@ -50,7 +51,7 @@ export async function resetWatched(copy: Copy): Promise<void> {
     }),
   );
   copy.env.PYTHONPATH = [`${root}/lab/python`, copy.bench.host.file.env?.PYTHONPATH ?? []].flat().join(':');
-  copy.env.NODE_OPTIONS = `--require "${`${root}/lab/watch-ports.cjs`.replace(/["\\]/g, '\\$&')}"`;
+  copy.env.NODE_OPTIONS = nodeOption('require', `${root}/lab/watch-ports.cjs`);
   copy.env.BUGWALK_PORT_LOG = `${root}/${LOG}`;
 }
 

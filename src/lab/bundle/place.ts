@@ -36,7 +36,7 @@ export async function placeFiles(dir: string, files: Record<ExportFile, Buffer>)
 }
 
 /** Whether the folder exists. It refuses one that is neither empty nor an earlier export. */
-async function checkFolder(dir: string): Promise<boolean> {
+export async function checkFolder(dir: string): Promise<boolean> {
   const entries = await readdir(dir, { withFileTypes: true }).catch((error: unknown) => {
     if (codeOf(error) !== 'ENOENT') throw error;
   });

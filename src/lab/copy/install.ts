@@ -48,7 +48,10 @@ async function install(bench: Bench, copy: string, layer: string): Promise<void>
     await runStep(bench, copy, sandbox, 'install', commandOptions(bench, {}, ''));
     await sandbox.keep(layer, {
       omit: [...files.keys()],
-      check: (added) => refuseCopiedSource(bench, added),
+      check: (added) => {
+        refuseCopiedSource(bench, added);
+        refuseCompiledSource(bench, added);
+      },
     });
   });
 }
@@ -69,6 +72,25 @@ function refuseCopiedSource({ host }: Bench, added: Map<string, string>): void {
       'install_failed',
       `The install copies ${original} to ${path.replace(/^app\//, '')}, so every copy would run the clean code. ` +
         'Install only dependencies there and move the rest to `build`; if the file is a library, take it out of `source`.',
+    );
+  }
+}
+
+/** So would one that compiles it, as src/app.ts to dist/app.js, with no build to do that again for each tree. */
+function refuseCompiledSource({ host }: Bench, added: Map<string, string>): void {
+  if (host.file.build) return;
+  const stem = (path: string) => /([^/]+)\.[cm]?[jt]sx?$/.exec(path)?.[1];
+  const sources = new Map(
+    [...host.tree.keys()].filter((path) => host.scope.isSource(path)).map((path) => [stem(path), path]),
+  );
+  for (const path of added.keys()) {
+    const isOutput =
+      /\/(dist|build|lib|out)\//.test(path) && !/\/(node_modules|site-packages|vendor|\.yarn)\//.test(path);
+    const original = isOutput && stem(path) && sources.get(stem(path));
+    if (!original) continue;
+    throw new CopyFailure(
+      'install_failed',
+      `The install compiles ${original} to ${path.replace(/^app\//, '')}, so every copy would run the clean code. Give that step as \`build\` too.`,
     );
   }
 }

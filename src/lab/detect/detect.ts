@@ -1,8 +1,8 @@
-import type { z } from 'zod';
-import type { HostFile, Suite } from '../../contract/host.ts';
+import type { Suite } from '../../contract/host.ts';
 import type { Tree } from '../tree/tree.ts';
 import { buildSteps } from './build.ts';
 import { databaseOf } from './database.ts';
+import type { Detected } from './detected.ts';
 import { envOf } from './env.ts';
 import { codeIn, textOfAll, unique } from './files.ts';
 import { installCommand, installRoots, managerOf, nodeOf } from './install.ts';
@@ -15,20 +15,7 @@ import { entryStart, nodeStart, type Start } from './start.ts';
 import { bareSuites, nodeSuites, type FoundSuite } from './suites.ts';
 
 export { hostFileText, withValues } from './host-text.ts';
-export { dataPathsOf };
-
-export interface Detected {
-  /** All that could be worked out. */
-  draft: Partial<z.input<typeof HostFile>>;
-  /** What could not. */
-  missing: { key: 'start' | 'suite' | 'source'; question: string }[];
-  /** Guesses that the user should know of. */
-  notes: string[];
-  /** Candidates for `ready`, best first. Only a running app shows which of them answers. */
-  readyPaths: string[];
-  /** Parameterless GET routes that may show the app's data. */
-  dataPaths: string[];
-}
+export { dataPathsOf, type Detected };
 
 const QUESTIONS = {
   start: 'Which command starts the app? It must listen on $PORT.',

@@ -1,6 +1,6 @@
 import { Document, isMap, isScalar, isSeq, parseDocument } from 'yaml';
 import type { HostFile } from '../../contract/host.ts';
-import type { Detected } from './detect.ts';
+import type { Detected } from './detected.ts';
 
 /** In the order of the file. */
 const COMMENTS: Record<keyof HostFile, string> = {

@@ -8,7 +8,7 @@ import type { Host } from '../host/host.ts';
 import { applyPatch } from '../patch/apply.ts';
 import { readLimited } from '../tree/folder.ts';
 import { LIMITS } from '../tree/limits.ts';
-import type { Tree } from '../tree/tree.ts';
+import { changedPaths, type Tree, type TreeFile } from '../tree/tree.ts';
 
 /** The buggy tree with a fix's changes inside `source`, or why there is none. */
 export type Submission = { ignored: string[] } & ({ tree: Tree } | { reason: Grade['reasons'][number] });
@@ -25,8 +25,20 @@ export async function readSubmission(fix: Buffer | string, buggy: Tree, host: Ho
     typeof fix === 'string' && (await isFolder(fix))
       ? await fromFolder(fix, buggy, host)
       : await fromPatch(fix, buggy, host);
-  const clash = 'tree' in read && caseClash(buggy, read.tree);
-  return clash ? { ignored: read.ignored, reason: { code: 'patch_refused', message: clash } } : read;
+  const message = 'tree' in read && (caseClash(buggy, read.tree) ?? reachesForReport(buggy, read.tree));
+  return message ? { ignored: read.ignored, reason: { code: 'patch_refused', message } } : read;
+}
+
+/** A suite that loads the app lets it write the suite's report. This stops the plain way to do that, not every way. */
+function reachesForReport(buggy: Tree, fixed: Tree): string | undefined {
+  const wordsIn = (file?: TreeFile): string[] =>
+    file?.bytes.toString('latin1').match(/\b(REPORT_FILE|BUGWALK_[A-Z]+)\b/g) ?? [];
+  for (const path of changedPaths(buggy, fixed)) {
+    const word = wordsIn(fixed.get(path)).find((each) => !wordsIn(buggy.get(path)).includes(each));
+    if (word)
+      return `The fix makes ${path} use ${word}, a variable that belongs to the grader. Give your own another name.`;
+  }
+  return undefined;
 }
 
 /** Where the file system ignores letter case, as on macOS, a new `app.TEST.js` would overwrite `app.test.js`. */

@@ -31,8 +31,10 @@ export async function qualify(
   const sandbox = await chooseSandbox(options.sandbox, { trusted: place.origin !== 'imported' });
   const scratch = join(dir, SCRATCH);
   const hasScratch = await isFolder(scratch);
-  if (!existsSync(join(dir, 'bug.patch')) && hasScratch)
-    await capture(dir, await hostOfCase(lab, place), 'bug');
+  const captured =
+    hasScratch &&
+    !existsSync(join(dir, 'bug.patch')) &&
+    (await capture(dir, await hostOfCase(lab, place), 'bug'));
   const kase = await readCase(dir);
   const host = await hostOfCase(lab, place);
   if (!kase.files.has('bug.patch')) {
@@ -45,6 +47,9 @@ export async function qualify(
   const profile = options.quick ? 'quick' : 'admission';
   return runJob(lab, { kind: 'qualify', subject: dir }, options, async (job) => {
     await bindJob(lab, job.id, kase, host, profile);
+    if (captured) job.note(`Wrote bug.patch from the scratch tree. It changes ${someOf(captured.changed)}.`);
+    if (captured && captured.ignored.length)
+      job.warn(`bug.patch leaves out ${someOf(captured.ignored)}: tests, or files outside the source.`);
     const { result, proof } = await prove(job, host, kase, {
       profile,
       sandbox,
