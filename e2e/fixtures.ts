@@ -37,7 +37,12 @@ export const test = base.extend<Fixtures, { display: Env }>({
   },
 
   env: ({ dir }, use) =>
-    use({ ...(process.env as Env), BUGWALK_HOME: join(dir, 'home'), XDG_CONFIG_HOME: join(dir, 'config') }),
+    use({
+      ...(process.env as Env),
+      BUGWALK_HOME: join(dir, 'home'),
+      BUGWALK_SANDBOX: 'local',
+      XDG_CONFIG_HOME: join(dir, 'config'),
+    }),
 
   bugwalk: ({ env }, use) =>
     use(async (...args) => {
