@@ -41,6 +41,7 @@ export const test = base.extend<Fixtures, { display: Env }>({
       ...(process.env as Env),
       BUGWALK_HOME: join(dir, 'home'),
       BUGWALK_SANDBOX: 'local',
+      DOCKER_HOST: `unix://${dir}/no-engine.sock`,
       XDG_CONFIG_HOME: join(dir, 'config'),
     }),
 

@@ -21,6 +21,7 @@ export interface CaseSummary {
 /** The arguments of each call, checked where they enter the lab. */
 export const CallArguments = {
   listCases: z.tuple([]),
+  hasEngine: z.tuple([]),
   readReport: z.tuple([z.string()]),
   startQualification: z.tuple([
     z.object({ case: z.string(), quick: z.boolean(), sandbox: z.enum(['local', 'docker']).optional() }),
@@ -34,6 +35,8 @@ type Args<Name extends keyof typeof CallArguments> = z.infer<(typeof CallArgumen
 /** What the screens may ask of the lab. A case is named by its folder. */
 export interface LabCalls {
   listCases(): Promise<CaseSummary[]>;
+  /** Whether a Docker engine answers. */
+  hasEngine(): Promise<boolean>;
   /** The case's report.md. */
   readReport(...dir: Args<'readReport'>): Promise<string>;
   /** Answers with the job's id as soon as it has one. */
@@ -41,5 +44,5 @@ export interface LabCalls {
   /** The job, and its events after the given `seq`. Waits up to a few seconds for news from a running job. */
   followJob(...jobAndSeq: Args<'followJob'>): Promise<{ job: Job; events: Entry[] }>;
   cancelJob(...job: Args<'cancelJob'>): Promise<void>;
-  exportCase(...options: Args<'exportCase'>): Promise<{ dir: string; files: string[] }>;
+  exportCase(...options: Args<'exportCase'>): Promise<{ dir: string; files: string[]; warnings: string[] }>;
 }

@@ -7,6 +7,7 @@ import { findCase, hostOfCase, knownCases, type CasePlace } from './case/library
 import type { Lab } from './job/job.ts';
 import { qualify } from './qualify/qualify.ts';
 import { decidingRun, runsIn, runsOf } from './qualify/record.ts';
+import { findEngine } from './sandbox/docker/engine.ts';
 import { exportCase } from './share/export.ts';
 import { markOrphansInterrupted, readEntries, readJob, requestCancel } from './store/journal.ts';
 
@@ -21,6 +22,8 @@ export const labCalls = (lab: Lab): LabCalls => ({
     for (const place of await knownCases(lab)) summaries.push(await summaryOf(lab, place));
     return summaries;
   },
+
+  hasEngine: async () => !!(await findEngine()),
 
   async readReport(reference) {
     const { files } = await readCase((await findCase(lab, reference)).dir);

@@ -5,8 +5,6 @@ import { Dialog } from '../ui/Dialog.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import type { Told } from './store.ts';
 
-type Exported = { dir: string; files: string[]; warnings?: string[] };
-
 const NOT_YET = 'Only a case that has qualified as it is now can be exported. A quick run does not count.';
 
 export function ExportButton({ item, tell }: { item: CaseSummary; tell: (told: Told | null) => void }) {
@@ -18,7 +16,7 @@ export function ExportButton({ item, tell }: { item: CaseSummary; tell: (told: T
   async function exportTo(out: string) {
     setBusy(true);
     try {
-      const { dir, files, warnings = [] }: Exported = await lab.exportCase({ case: item.dir, out });
+      const { dir, files, warnings } = await lab.exportCase({ case: item.dir, out });
       setForm(null);
       const lines = [`Exported ${files.length} files to ${dir}`, ...warnings];
       tell({ tone: warnings.length > 0 ? 'warn' : 'good', text: lines.join('\n') });

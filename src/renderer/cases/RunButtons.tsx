@@ -22,9 +22,13 @@ export function RunButtons({ item, tell, onStarted }: Props) {
     tell(null);
     setStarting(true);
     try {
-      await lab.startQualification({ case: item.dir, quick, sandbox });
-      await refreshCases();
-      onStarted();
+      if (item.origin === 'imported' && !sandbox && !(await lab.hasEngine())) {
+        ask({ quick });
+      } else {
+        await lab.startQualification({ case: item.dir, quick, sandbox });
+        await refreshCases();
+        onStarted();
+      }
     } catch (error) {
       tell({ tone: 'bad', text: messageOf(error) });
     }
@@ -40,9 +44,7 @@ export function RunButtons({ item, tell, onStarted }: Props) {
   }
 
   function request(quick: boolean) {
-    if (blocked) return;
-    if (item.origin === 'imported') ask({ quick });
-    else void start(quick);
+    if (!blocked) void start(quick);
   }
 
   // Cancel takes the place of Quick run, so the second click of a double click is ignored there.
@@ -68,8 +70,9 @@ export function RunButtons({ item, tell, onStarted }: Props) {
           onClose={() => ask(null)}
         >
           <p>
-            This case was imported. Its app and its checks will run as your user, able to read your files and
-            reach the network. Go on only if you trust whoever made it.
+            This case was imported, and no Docker engine answers to contain it. Its app and its checks will
+            run as your user, able to read your files and reach the network. Go on only if you trust whoever
+            made it.
           </p>
         </Dialog>
       )}
