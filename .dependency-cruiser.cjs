@@ -4,6 +4,8 @@ const LAYERS = [
   ['tree', 'machine'],
   ['store', 'host', 'patch', 'detect'],
   ['job', 'bundle', 'case'],
+  ['ledger'],
+  ['model'],
   ['sandbox'],
   ['copy'],
   ['suite', 'checks'],
@@ -11,7 +13,8 @@ const LAYERS = [
   ['baseline'],
   ['qualify'],
   ['share'],
-  ['grade'],
+  ['grade', 'agent'],
+  ['race'],
   ['serve'],
 ];
 

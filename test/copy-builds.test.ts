@@ -74,3 +74,13 @@ test('an install that compiles the source, with no build to do it again, is refu
     { code: 'install_failed', message: expect.stringContaining('compiles src/search.js to dist/search.js') },
   ]);
 });
+
+test('what the install compiled from clean code is in no copy', async () => {
+  const file = hostFile({
+    install: 'mkdir dist && sed s/wanted/w/g src/search.js >dist/search.js',
+    build: 'if [ -e dist/search.js ]; then echo stale; fi; exit 1',
+  });
+  const { case: dir } = writeTinyCase(tempDir(), { host: { 'bugwalk.yaml': file } });
+  const { json } = await workspace().run(['qualify', dir, '--quick']);
+  expect(json.reasons[0].message).toMatch(/exited with 1\.\n +Mend/);
+});

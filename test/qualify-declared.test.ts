@@ -137,6 +137,9 @@ test.each<[string, number[], boolean]>([
   ['a 503', [], false],
   ['it answers 500.', [], true],
   ['an Internal Server Error', [], true],
+  ['a 500 response', [], true],
+  ['no server error, only an empty list', [], false],
+  ['it lists 500 rows', [], false],
   ['an empty list', [500], true],
 ])('a 500 when the case says "%s" and clean code answers %j', (output, onClean, fine) => {
   const result = { ...results.get('toBe')!, serverErrors: [500] };

@@ -54,7 +54,7 @@ const probes = (['partial', 'stub', 'alternative', 'overreach'] as const).map((i
   tree,
 }));
 const plan = (profile: Profile, cold = false) =>
-  planOf({ clean: tree, buggy: tree, fixed: tree, probes }, { files: tree, count: 3 }, profile, cold).flat();
+  planOf({ clean: tree, buggy: tree, fixed: tree, probes }, profile, cold).flat();
 
 /** What the copies of a sound admission show. */
 function sound(): Ran[] {
@@ -229,6 +229,14 @@ test('a test that failed throughout the baseline counts once it passes on the cl
   const ran = sound();
   ran[0]!.suite!.tests[4]!.outcome = 'passed';
   expect(codes(ran)).toEqual(['suite_catches_bug']);
+});
+
+test('a fault that flickers on clean code counts when every buggy copy has it', () => {
+  const ran = sound();
+  ran[0]!.suite!.faults = [];
+  expect(codes(ran)).toEqual(['suite_catches_bug']);
+  ran[3]!.suite!.faults = [];
+  expect(codes(ran)).toEqual([]);
 });
 
 test('a test that times out catches the bug only by doing so on all five copies', () => {

@@ -1,6 +1,6 @@
 // The clean, buggy and fixed stages, on the three copies of a quick qualification.
 import { expect, test, vi } from 'vitest';
-import { caseFile, checksFile, DETECTS, fixTo, hostFile } from './support/fixtures.ts';
+import { caseFile, checksFile, DETECTS, fixTo, hostFile, SERVER } from './support/fixtures.ts';
 import { bugOf, expectVerdict, gate, NO_PROBES, qualifier } from './support/qualify.ts';
 
 const lab = qualifier();
@@ -41,6 +41,20 @@ test('a draft with no probes qualifies: odd titles, and a 500 that was declared'
     profile: 'quick',
     copies: ['clean', 'buggy', 'fixed'].map((state) => ({ state, rounds: 1 })),
   });
+});
+
+test('the app knows itself by the address that the checks use, with a worker fixture in one file', async () => {
+  const ended = await lab.quick({
+    host: { 'src/server.js': SERVER.replace('{ ok: true }', 'process.env.BASE_URL') },
+    case: {
+      'checks/address.spec.ts': `import { expect, test as base } from '@playwright/test';
+        const test = base.extend({ path: [({}, use) => use('/health'), { scope: 'worker' }] });
+        test('has one address', async ({ request, baseURL, path }) => {
+          expect(await (await request.get(path)).json()).toBe(baseURL);
+        });`,
+    },
+  });
+  expectVerdict(ended, 'qualified');
 });
 
 test('--cold builds each copy anew, one at a time', async () => {
@@ -148,6 +162,35 @@ test('undeclared_failure: a 500 where a wrong value was declared', async () => {
   });
   expect(expectVerdict(ended, 'invalid', 'undeclared_failure', 'undeclared_failure')).toContain(
     'answers 500',
+  );
+});
+
+test('undeclared_failure: a 500 in a hook before the check, and a connection that the app drops', async () => {
+  const wrong = (what: string) => `expect(await find(request, 'PEAR'), '${what}').toEqual(['pear'])`;
+  const ended = await lab.quick({
+    case: {
+      ...bugOf("query === 'A' ? query.lower() : query === 'B' ? process.exit() : query.trim()"),
+      ...withChecks(
+        `test.describe('set up', () => {
+          test.beforeAll(({ request }) => request.get('/items?q=A'));
+          test('after a hook', async ({ request }) => ${wrong('hook')});
+        });
+        test.describe('last', () => {
+          test.describe.configure({ mode: 'parallel' });
+          test('after a crash', async ({ request }) => {
+            expect(await find(request, 'B').catch(() => 'nothing'), 'with no 500').toEqual([]);
+          });
+        });`,
+        [
+          ...DETECTS,
+          { check: 'after a hook', fails_with: 'hook' },
+          { check: 'after a crash', fails_with: 'with no 500' },
+        ],
+      ),
+    },
+  });
+  expect(expectVerdict(ended, 'invalid', 'undeclared_failure', 'undeclared_failure')).toMatch(
+    /answers 500[^]*drops a connection/,
   );
 });
 

@@ -96,7 +96,14 @@ for (const kind of ['local', 'docker'] as const) {
     test('reset ends processes and returns files, data, home and tmp to the checkpoint', () =>
       inApp(async (sandbox) => {
         await sandbox.put(
-          treeOf({ 'app/changed': 'aaaa', 'app/deleted/file': 'b', 'app/swapped': 'c', 'data/seed': 'd' }),
+          treeOf({
+            'app/changed': 'aaaa',
+            'app/deleted/file': 'b',
+            'app/swapped': 'c',
+            'data/seed': 'd',
+            'app/restored': 'e',
+            'app/kept': 'f',
+          }),
         );
         await sandbox.checkpoint();
         const state = `find . "$TMPDIR" -mindepth 1 -exec ls -dl {} + | awk '{ print $1, $NF }' | sort; cat app/changed app/swapped data/*`;
@@ -106,6 +113,8 @@ for (const kind of ['local', 'docker'] as const) {
         const damage = `cp -p app/changed "$TMPDIR/old"; printf zzzz >app/changed; touch -r "$TMPDIR/old" app/changed
           rm -r app/deleted app/swapped; mkdir app/swapped; echo more >>data/seed; touch app/new data/new "$HOME/new"`;
         expect((await sh(sandbox, `set -e; ${damage}`)).code).toBe(0);
+        await sh(sandbox, 'printf x >app/restored; printf e >app/restored');
+        expect([...(await sandbox.untouched())]).toEqual([['app/kept', sha256('f')]]);
         await sandbox.reset();
         expect(await running.exit).not.toBe(0);
         expect((await sh(sandbox, state)).text).toBe(before);
@@ -125,7 +134,8 @@ for (const kind of ['local', 'docker'] as const) {
           }),
         ).rejects.toThrow('refused');
         expect(await backend.hasLayer(layer)).toBe(false);
-        const check = vi.fn();
+        await first.put(treeOf({ 'app/compiled': 'clean' }));
+        const check = vi.fn((files) => [...files.keys()].filter((path) => path === 'app/compiled'));
         await first.keep(layer, { omit: ['app/source'], check });
         await first.destroy();
         expect(check.mock.calls[0][0].get('app/node_modules/dep/index.js')).toBe(sha256('dep'));
@@ -151,6 +161,8 @@ for (const kind of ['local', 'docker'] as const) {
           }
           await Promise.all(both.map((sandbox) => sandbox.destroy()));
         }
+        await backend.dropLayer(layer);
+        expect(await backend.hasLayer(layer)).toBe(false);
       }));
   });
 }

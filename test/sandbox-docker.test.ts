@@ -93,11 +93,11 @@ describe.skipIf(noEngine())('containers', () => {
           (
             await sh(
               sandbox,
-              `grep -rals '[${word[0]}]${word.slice(1)}' /work /tmp /proc/[0-9]*/environ /proc/[0-9]*/root/work`,
+              `grep -rals '[${word[0]}]${word.slice(1)}' /workspace /tmp /proc/[0-9]*/environ /proc/[0-9]*/root/workspace`,
             )
           ).text;
-        expect(await finds(app, 'SOURCE-TEXT')).toContain('/work/app/src/a.js');
-        expect(await finds(checks, 'CHECK-TEXT')).toContain('/work/checks/a.spec.ts');
+        expect(await finds(app, 'SOURCE-TEXT')).toContain('/workspace/app/src/a.js');
+        expect(await finds(checks, 'CHECK-TEXT')).toContain('/workspace/checks/a.spec.ts');
         expect(await finds(app, 'CHECK-TEXT')).toBe('');
         expect(await finds(checks, 'SOURCE-TEXT')).toBe('');
 

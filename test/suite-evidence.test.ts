@@ -1,7 +1,7 @@
 // What a host's suite does and does not prove, on real copies.
 import { expect, test } from 'vitest';
 import { hostFile, NODE_TEST, suiteFile } from './support/fixtures.ts';
-import { expectVerdict, HAS_BUG, qualifier, turns } from './support/qualify.ts';
+import { bugOf, expectVerdict, HAS_BUG, qualifier, turns } from './support/qualify.ts';
 
 const lab = qualifier();
 
@@ -84,4 +84,11 @@ test('timeout: a test that never ends', async () => {
     },
   });
   expect(expectVerdict(ended, 'incomplete', 'timeout')).toContain('limits.suite_seconds');
+});
+
+test('an app that rewrites a test, even to what it was, does not pass the suite', async () => {
+  const rewrite = `import * as fs from 'node:fs';
+    fs.writeFileSync('test/items.test.js', fs.readFileSync('test/items.test.js'));\n`;
+  const ended = await lab.quick({ host: command(SUITE), case: bugOf('query.trim()', rewrite) });
+  expect(expectVerdict(ended, 'rejected', 'suite_catches_bug')).toContain('test/items.test.js is rewritten');
 });

@@ -52,12 +52,20 @@ export const answering =
     process.exitCode = exitCode;
   };
 
+const PATIENCE_MS = 5000;
+
 /** Makes an action that has the workspace open. Ctrl-C stops its jobs, and it ends once they have cleaned up. */
 export const inLab = <Args extends unknown[]>(act: (context: Context, ...args: Args) => Promise<Result>) =>
   answering(async (...args: Args) => {
     const { sandbox, jobs } = (args.at(-1) as Command).opts<RunOptions>();
     const controller = new AbortController();
-    for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => controller.abort());
+    let stoppedAt: number | undefined;
+    function stop(): void {
+      // npm passes one Ctrl-C on as two. A later one gives up on the clean-up, which the next start then does.
+      if (Date.now() - (stoppedAt ??= Date.now()) > PATIENCE_MS) process.exit(3);
+      controller.abort();
+    }
+    for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, stop);
     const { signal } = controller;
     const progress = new Progress(process.stderr);
     // Loaded here, so that `--help` and `doctor` work even if SQLite does not load.
@@ -72,3 +80,14 @@ export const inLab = <Args extends unknown[]>(act: (context: Context, ...args: A
       progress.clear();
     }
   });
+
+/** An option's amount in dollars. */
+export function dollars(text: string): number {
+  if (/^\$?(\d{1,5}(\.\d*)?|\.\d+)$/.test(text)) return Number(text.replace('$', ''));
+  throw new InvalidArgumentError('Give an amount in US dollars, such as 0.25.');
+}
+
+/** A command with an action of its own takes the `--json` that was meant for its subcommand. */
+export function passJsonOn(parent: Command, acting: Command): void {
+  if (parent.opts().json) acting.setOptionValue('json', true);
+}

@@ -11,12 +11,15 @@ import { export_ } from './export.ts';
 import { grade } from './grade.ts';
 import { host } from './host.ts';
 import { import_ } from './import.ts';
+import { ledger } from './ledger.ts';
+import { models } from './models.ts';
 import { new_ } from './new.ts';
 import { print } from './output.ts';
 import { qualify } from './qualify.ts';
+import { race } from './race.ts';
 import { replay } from './replay.ts';
-
 import { serve } from './serve.ts';
+import { transcript } from './transcript.ts';
 import { verify } from './verify.ts';
 
 const program = new Command('bugwalk')
@@ -36,6 +39,10 @@ const commands = [
   import_,
   replay,
   grade,
+  models,
+  race,
+  transcript,
+  ledger,
   serve,
 ];
 for (const each of commands) program.addCommand(each);

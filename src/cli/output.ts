@@ -3,6 +3,7 @@ import { createInterface } from 'node:readline/promises';
 import type { Grade, Qualification, Verdict } from '../contract/verdict.ts';
 import { shellWord } from '../lab/base/files.ts';
 import { plural, someOf } from '../lab/base/text.ts';
+import { toMicros, usdText } from '../lab/ledger/money.ts';
 
 /** Apps and strangers write much of what is printed, and none of it may steer the terminal. */
 // eslint-disable-next-line no-control-regex
@@ -47,3 +48,11 @@ export const gradeText = ({ outcome, reasons, ignored }: Grade): string =>
     ...reasonLines(reasons),
     ...(ignored.length ? [`  Left out, as tests or outside the source: ${someOf(ignored, 20)}`] : []),
   ].join('\n');
+
+export function table(rows: string[][]): string {
+  const widths = rows[0]?.map((_, at) => rows.reduce((most, row) => Math.max(most, row[at]?.length ?? 0), 0));
+  const line = (row: string[]) => row.map((cell, at) => cell.padEnd(widths?.[at] ?? 0)).join('  ');
+  return rows.map((row) => line(row).trimEnd()).join('\n');
+}
+
+export const money = (usd: number): string => usdText(toMicros(usd));

@@ -19,11 +19,21 @@ const DOING = {
   round: 'running the checks',
 };
 
+function laneLine(entry: Extract<Entry, { lane: string }>): string | undefined {
+  if (entry.type === 'lane_stage') return `try ${entry.try}: ${entry.stage}`;
+  if (entry.type === 'message' && entry.call) return `  ${entry.agent}: ${entry.summary.slice(0, 70)}`;
+  if (entry.type === 'lane_ended') return `${entry.ending}: ${entry.message}`;
+  if (entry.type !== 'try_ended') return undefined;
+  const codes = [...new Set(entry.reasons.map(({ code }) => code))].join(', ');
+  return `try ${entry.number}: ${entry.accepted ? 'admitted' : `refused (${codes})`}, score ${entry.score.total}`;
+}
+
 /** A job's journal on a terminal: a line for each copy as it ends, and on a TTY, live lines for those at work. */
 export class Progress {
   private readonly rows = new Map<string, Row>();
   private checks = 0;
   private liveLines = 0;
+  private isRacing = false;
 
   constructor(private readonly stream: NodeJS.WriteStream) {}
 
@@ -41,8 +51,12 @@ export class Progress {
 
   readonly show = (entry: Entry): void => {
     if (entry.type === 'note') this.say(entry.level === 'warning' ? `warning: ${entry.text}` : entry.text);
-    if (entry.type === 'plan') this.plan(entry);
-    if ('copy' in entry) this.update(entry);
+    // The copies of a race are its lanes' own business.
+    this.isRacing ||= entry.type === 'lane_started';
+    const line = 'lane' in entry && laneLine(entry);
+    if (line) this.say(`  ${entry.lane.padEnd(14)} ${line}`);
+    if (entry.type === 'plan' && !this.isRacing) this.plan(entry);
+    if ('copy' in entry && !this.isRacing) this.update(entry);
     this.draw();
   };
 

@@ -59,7 +59,30 @@ export const Certificate = z.object({
     platform: z.string(),
     tools: z.record(z.string(), z.string()),
   }),
-  models: z.array(z.object({ name: z.string() })),
+  /** Every model that was called to make the case, in any lane. `id` is its provider's name for it. */
+  models: z.array(
+    z.object({
+      name: z.string(),
+      id: z.string().optional(),
+      /** What it did for the winning lane. */
+      roles: z.array(z.string()).optional(),
+      calls: count.optional(),
+      usd: z.number().optional(),
+    }),
+  ),
+  /** Only a case that a race delivered has it. */
+  race: z
+    .object({
+      lanes: count,
+      totalMs: count,
+      /** The winning lane's. */
+      tries: z.array(z.object({ stage: z.string(), reasons: z.array(z.string()), score: count, ms: count })),
+      /** Held for calls whose cost is not known, on top of `spendUsd`. */
+      uncertainUsd: z.number().nonnegative(),
+      /** Whether the case's files have changed since the race delivered them. */
+      edited: z.boolean(),
+    })
+    .optional(),
   timings: z.object({
     startedAt: z.iso.datetime(),
     totalMs: count,

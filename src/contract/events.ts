@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import { Check, State } from './case.ts';
 import { sha256 } from './fields.ts';
+import { Usage } from './model.ts';
+import { Ending, RacePlan, Role, Stage, Try } from './race.ts';
 
-export const JobKind = z.enum(['baseline', 'qualify', 'grade', 'replay']);
+export const JobKind = z.enum(['baseline', 'qualify', 'grade', 'replay', 'race', 'connection']);
 export type JobKind = z.infer<typeof JobKind>;
 
 export const PlannedCopy = z.object({
@@ -32,6 +34,9 @@ export type Environment = z.infer<typeof Environment>;
 const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
 const copy = z.string();
+const lane = z.string();
+/** Names one conversation of a lane: its role, and a number from the second on. */
+const agent = z.string();
 
 /** Fields typed `sha256` name blobs. */
 export const JobEvent = z.discriminatedUnion('type', [
@@ -74,6 +79,24 @@ export const JobEvent = z.discriminatedUnion('type', [
     status: z.enum(['ran', 'failed', 'dropped']),
     observations: sha256.optional(),
   }),
+  event('race_planned', { title: z.string(), tries: z.number(), ...RacePlan.shape }),
+  event('lane_started', { lane }),
+  /** `job` is the qualification that runs this stage. */
+  event('lane_stage', { lane, try: z.number(), stage: Stage, job: z.string().optional() }),
+  /** `tools` is the JSON of the definitions that the model is given. */
+  event('agent_started', { lane, agent, role: Role, model: z.string(), modelId: z.string(), tools: sha256 }),
+  /** `message` is the JSON of a `Message`. A model's own has its ledger entry, and what that holds so far. */
+  event('message', {
+    lane,
+    agent,
+    message: sha256,
+    summary: z.string(),
+    call: z.object({ entry: z.number(), micros: z.number(), usage: Usage.optional() }).optional(),
+  }),
+  /** The author's edit of the app, whenever it changes. */
+  event('edit', { lane, patch: sha256 }),
+  event('try_ended', { lane, ...Try.shape }),
+  event('lane_ended', { lane, ending: Ending, message: z.string() }),
 ]);
 export type JobEvent = z.infer<typeof JobEvent>;
 
@@ -83,12 +106,12 @@ export type Entry = JobEvent & { seq: number; at: number };
 export const Job = z.object({
   id: z.string(),
   kind: JobKind,
-  /** The case's folder, the host's name or the export's folder. */
+  /** The case's folder, the host's name, the export's folder or the spec's file. */
   subject: z.string(),
   status: z.enum(['running', 'finished', 'failed', 'interrupted']),
   startedAt: z.number(),
   endedAt: z.number().nullable(),
-  /** A `Qualification` or `Grade` once finished, `{error}` once failed. */
+  /** A `Qualification`, `Grade` or `Race` once finished, `{error}` once failed. */
   result: z.unknown(),
 });
 export type Job = z.infer<typeof Job>;

@@ -64,6 +64,8 @@ export const HostFile = z.strictObject({
     )
     .optional(),
   suite: listOf(Suite),
+  /** Lint and type checks, in which a race's bug may cause no new error. By default, package.json's scripts. */
+  lint: listOf(text).optional(),
   source: listOf(text),
   tests: listOf(text).optional(),
   limits: z

@@ -27,6 +27,8 @@ export const Exchange = z.object({
   url: z.string(),
   request: Message,
   reply: Message.extend({ status: z.number() }).optional(),
+  /** The app ended the connection while the check was still waiting. */
+  dropped: z.boolean().optional(),
 });
 export type Exchange = z.infer<typeof Exchange>;
 
@@ -35,7 +37,7 @@ export const CheckResult = z.object({
   outcome: Outcome,
   /** Messages without their code frames. */
   errors: z.array(z.object({ message: z.string(), assertion: z.boolean() })),
-  /** The 5xx statuses that the app answered during this check. */
+  /** The app's 5xx statuses during this check and its round's `beforeAll` hooks. A dropped connection is 0. */
   serverErrors: z.array(z.number()),
 });
 export type CheckResult = z.infer<typeof CheckResult>;

@@ -1,4 +1,5 @@
 import { Stopped, type Lab } from './job/job.ts';
+import { markOrphansUncertain } from './ledger/ledger.ts';
 import { removeLeftovers } from './sandbox/backends.ts';
 import { markOrphansInterrupted } from './store/journal.ts';
 import { openStore, workspaceDir } from './store/store.ts';
@@ -14,6 +15,7 @@ export interface OpenLab extends Lab {
 export async function openLab(workspace = workspaceDir()): Promise<OpenLab> {
   const store = await openStore(workspace);
   await markOrphansInterrupted(store);
+  await markOrphansUncertain(store);
   await removeLeftovers(store);
   const running: Lab['running'] = new Map();
   return {

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Reporter, Suite, TestCase, TestError, TestResult, TestStep } from '@playwright/test/reporter';
-import { tell, traffic } from './gate.cts';
+import { hookTraffic, tell, traffic, troubleIn } from './gate.cts';
 
 const MESSAGE_CHARACTERS = 50_000;
 
@@ -25,7 +25,8 @@ export default class ChecksReporter implements Reporter {
 
   onBegin(_: unknown, suite: Suite): void {
     const first = suite.allTests().filter((test) => nameOf(test).round === 1);
-    tell({ type: 'checks', checks: first.map((test) => ({ id: nameOf(test).id, title: test.title })) });
+    const checks = first.map((test) => ({ id: nameOf(test).id, title: test.title }));
+    tell({ type: 'checks', checks, baseUrl: process.env.BASE_URL ?? '' });
   }
 
   onError(error: TestError): void {
@@ -38,6 +39,7 @@ export default class ChecksReporter implements Reporter {
 
   onTestEnd(test: TestCase, result: TestResult): void {
     if (result.retry > 0) return;
+    const exchanges = traffic.get(test.id) ?? [];
     const expectations = failedExpectations(result.steps);
     const isAssertion = (message: string) =>
       message.startsWith('AssertionError') ||
@@ -48,7 +50,8 @@ export default class ChecksReporter implements Reporter {
       outcome: result.status === 'interrupted' ? 'skipped' : result.status,
       ms: result.duration,
       errors: result.errors.map(messageOf).map((message) => ({ message, assertion: isAssertion(message) })),
-      exchanges: traffic.get(test.id) ?? [],
+      exchanges,
+      serverErrors: [...new Set(troubleIn([...(hookTraffic.get(nameOf(test).round) ?? []), ...exchanges]))],
     });
     traffic.delete(test.id);
   }

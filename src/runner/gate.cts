@@ -11,6 +11,11 @@ import { run } from './request.cts';
 
 /** Exchanges by the id of the test during which they began. */
 export const traffic = new Map<string, Exchange[]>();
+/** Exchanges outside any test, as of a `beforeAll` hook, by round. */
+export const hookTraffic = new Map<number, Exchange[]>();
+
+export const troubleIn = (exchanges: Exchange[]): number[] =>
+  exchanges.flatMap(({ reply, dropped }) => (dropped ? 0 : reply && reply.status >= 500 ? reply.status : []));
 
 export const tell = (message: RunnerMessage): void =>
   void process.stdout.write(`\n${run.prefix}${JSON.stringify(message)}\n`);
@@ -29,13 +34,14 @@ export default async function openGate(): Promise<() => void> {
     intercept(incoming, response) {
       if (!incoming.url?.startsWith(secret)) return false;
       const [, , wanted, testId] = incoming.url.split('/');
-      current = [];
-      if (testId) traffic.set(testId, current);
       if (Number(wanted) !== round) {
         round = Number(wanted);
+        hookTraffic.set(round, []).delete(round - 2);
         appIsReady = once(answers, 'line').then(([line]) => (appPort = Number(line)));
         tell({ type: 'round', round });
       }
+      current = (!testId && hookTraffic.get(round)) || [];
+      if (testId) traffic.set(testId, current);
       void appIsReady.then(() => response.end());
       return true;
     },

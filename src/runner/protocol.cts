@@ -6,7 +6,6 @@ export interface RunRequest {
   /** Spec files, relative to `checks/`. */
   files: string[];
   rounds: number;
-
   checkTimeoutMs: number;
   /** Keeps the worker, and so its browser, after a check fails. */
   warm: boolean;
@@ -17,7 +16,7 @@ export interface RunRequest {
 
 /** What the runner tells the lab, a line each on standard output. The lab answers `round` with the app's port. */
 export type RunnerMessage =
-  | { type: 'checks'; checks: { id: string; title: string }[] }
+  | { type: 'checks'; checks: { id: string; title: string }[]; baseUrl: string }
   | { type: 'round'; round: number }
   | { type: 'error'; message: string }
   | {
@@ -28,4 +27,8 @@ export type RunnerMessage =
       ms: number;
       errors: { message: string; assertion: boolean }[];
       exchanges: Exchange[];
+      serverErrors: number[];
     };
+
+/** One entry of what `list-files` prints. */
+export type Listed = [path: string, stamp: string, kind: 'file' | 'executable' | 'other', bytes: number];

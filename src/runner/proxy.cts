@@ -32,6 +32,11 @@ export function recordingProxy(server: Server, options: ProxyOptions): Server {
     };
     options.record(exchange);
 
+    function drop(): void {
+      if (!response.destroyed && !incoming.socket.destroyed) exchange.dropped = true;
+      response.destroy();
+    }
+
     const outgoing = request({
       method: incoming.method,
       path: incoming.url,
@@ -44,10 +49,10 @@ export function recordingProxy(server: Server, options: ProxyOptions): Server {
       exchange.reply = Object.assign(watch(reply), { status });
       response.sendDate = false;
       response.writeHead(status, reply.statusMessage, endToEnd(reply)).flushHeaders();
-      reply.on('error', () => response.destroy()).pipe(response);
+      reply.on('error', drop).pipe(response);
     });
     // An app that is gone must look gone to the check, not like a 502 of ours.
-    outgoing.on('error', () => exchange.reply ?? response.destroy());
+    outgoing.on('error', () => exchange.reply ?? drop());
     response.on('close', () => outgoing.destroy());
     outgoing.flushHeaders();
     incoming.pipe(outgoing);

@@ -23,6 +23,7 @@ for (let round = 1; round <= run.rounds; round++) {
       await passGate(round);
     });
     test.beforeEach(() => passGate(round, test.info().testId));
+    test.afterEach(() => passGate(round));
 
     // Playwright replaces its worker after an unexpected failure. The reporter reads the real status.
     if (run.warm) {

@@ -7,6 +7,7 @@ import { chooseSandbox, openBackend } from '../../src/lab/sandbox/backends.ts';
 import { findEngine } from '../../src/lab/sandbox/docker/engine.ts';
 import { run } from '../../src/lab/sandbox/run.ts';
 import type { Backend, Sandbox } from '../../src/lab/sandbox/sandbox.ts';
+import { treeOf } from '../../src/lab/tree/tree.ts';
 import { lacking } from './cli.ts';
 import { hostFile } from './fixtures.ts';
 
@@ -26,7 +27,7 @@ export async function withBackend(
   changes = {},
 ) {
   const lab = await openLab(home);
-  const { file } = hostOf(new Map(), Buffer.from(hostFile(changes)), 'bugwalk.yaml');
+  const { file } = hostOf(treeOf({ 'src/app.js': '' }), Buffer.from(hostFile(changes)), 'bugwalk.yaml');
   const choice = await chooseSandbox(kind, { trusted: true });
   await runJob(lab, { kind: 'baseline', subject: 'test' }, {}, async (job) => {
     await work(await openBackend(choice, job, file));

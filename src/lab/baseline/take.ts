@@ -15,6 +15,8 @@ import { findApp, namedPorts, resetWatched } from './ports.ts';
 import { summarise } from './summary.ts';
 
 const RUNS = [1, 2, 3];
+/** As Vitest and Mocha ask for them. */
+const RETRIES = /\bretry\s*:\s*[1-9]|\.retries\(\s*[1-9]/;
 
 /** The suite showed nothing to judge a bug by. */
 export class NoTestsRan extends Error {
@@ -113,7 +115,9 @@ async function cleanRun(
           watched(server === 'lab', () => runSuite(copy, index, suite));
         let run = await attempt(servers[index] ?? 'lab');
         const alone = !servers[index] && !isGreen(run) ? await attempt('own') : undefined;
-        if (alone && passes(alone) > passes(run)) [run, servers[index]] = [alone, 'own'];
+        // One more try tells a suite that wants no server from a test that flickers.
+        if (alone && passes(alone) > passes(run) && passes(alone) > passes(await attempt('lab')))
+          [run, servers[index]] = [alone, 'own'];
         servers[index] ??= 'lab';
         if (!run.tests.length && nth === 1)
           throw new NoTestsRan(`No test ran. Check \`suite\` in the host file. ${run.silence}`);
@@ -161,6 +165,14 @@ function warnAbout({ job, host }: Bench, baseline: Baseline, runs: CleanRun[]): 
     job.warn(
       `Set aside ${plural(unsound.length, 'test')} for failing or flickering on clean code: ${someOf(unsound)}.`,
     );
+  const retrying = [...host.tree].filter(
+    ([path, { bytes }]) => host.scope.isTest(path) && RETRIES.test(bytes.toString()),
+  );
+  if (retrying.length && host.file.suite.some(({ runner }) => runner === 'junit')) {
+    job.warn(
+      `${someOf(retrying.map(([path]) => path))} asks for retries, which a JUnit report hides. A bug that fails such a test only at times looks missed.`,
+    );
+  }
   if (baseline.faults.length) job.warn(`On clean code, ${someOf(baseline.faults)}.`);
   if (
     !baseline.browser &&

@@ -13,13 +13,17 @@ export interface QualifiedJob {
   entries: Entry[];
   /** Whether a person approved the report. */
   reportApproved: boolean;
+  origin?: Origin;
 }
+
+/** What it took models to make a case. */
+export type Origin = Pick<Certificate, 'models' | 'spendUsd' | 'race'>;
 
 /** What the certificate says, before there is a page to take a digest of. */
 export type Evidence = Omit<Certificate, 'page'>;
 
 const IN_PROCESS =
-  "A suite that loads the app in its own process is weaker evidence than the checks, which run outside the app's process and see it only through HTTP or a browser.";
+  "A suite that loads the app in its own process is weaker evidence than the checks, which run outside the app's process and see it only through HTTP or a browser. Any suite runs as the app's user, so the app could tamper with it.";
 
 const AGAIN = 'Run `bugwalk qualify` on the case, without --quick, then export it.';
 
@@ -32,7 +36,10 @@ export const rolesOf = ({ checks }: Contents): Certificate['checks'] =>
   checks.map(({ detects }, index) => ({ name: checkName(index), role: detects ? 'detects' : 'control' }));
 
 /** Reads the evidence out of a job's journal. Only a job that passed admission has any. */
-export function certify(contents: Contents, { job, entries, reportApproved }: QualifiedJob): Evidence {
+export function certify(
+  contents: Contents,
+  { job, entries, reportApproved, origin }: QualifiedJob,
+): Evidence {
   const result = Qualification.safeParse(job.result).data;
   if (!result || job.status !== 'finished' || job.endedAt === null) {
     throw new InputError(`The case has no finished qualification. ${AGAIN}`);
@@ -76,6 +83,7 @@ export function certify(contents: Contents, { job, entries, reportApproved }: Qu
       phasesMs: phasesOf(admission),
     },
     spendUsd: 0,
+    ...origin,
     reportApproved,
     caveats: [IN_PROCESS],
   };
@@ -100,7 +108,7 @@ function copiesOf(entries: Entry[], result: Qualification, { checks }: Contents)
     return {
       name: `${state} ${ran.slice(0, index + 1).filter((copy) => copy.state === state).length}`,
       state,
-      ...(ProbeKind.safeParse(state).success && { madeByLab: false }),
+      ...(ProbeKind.safeParse(state).success && { madeByLab: /-lab\b/.test(id) }),
       rounds,
       suiteRuns: ofType(own, 'suite_ran').map(({ passed, failed, notRun }) => ({ passed, failed, notRun })),
       checks: checks.map((check, position) => {

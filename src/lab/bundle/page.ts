@@ -138,7 +138,21 @@ function circumstances(evidence: Evidence): [string, Part][] {
   );
   const tools = Object.entries(environment.tools).map(([name, version]) => `${name} ${version}`);
   const phases = Object.entries(timings.phasesMs).map(([phase, ms]) => `${phase} ${seconds(ms)}`);
-  const models = evidence.models.map(({ name }) => name);
+  const models = evidence.models.map(
+    ({ name, id, roles }) => `${id ?? name}${roles?.length ? ` (${roles.join(', ')})` : ''}`,
+  );
+  const { race } = evidence;
+  const raced: [string, Part][] = race
+    ? [
+        [
+          'Race',
+          `${plural(race.lanes, 'lane')}, won on try ${race.tries.length} in ${seconds(race.totalMs)}${race.edited ? '; the case was edited afterwards' : ''}`,
+        ],
+      ]
+    : [];
+  const uncertain = race?.uncertainUsd
+    ? `, and up to ${usd(race.uncertainUsd)} for calls of unknown cost`
+    : '';
   return [
     ['Sandbox', `${environment.sandbox}, on ${environment.platform}`],
     ['Tools', list(tools, 'none recorded')],
@@ -147,11 +161,13 @@ function circumstances(evidence: Evidence): [string, Part][] {
     ['Time', seconds(timings.totalMs)],
     ['Summed over copies', list(phases, 'none recorded')],
     ['Models', list(models, 'none')],
-    ['Metered spend', `${evidence.spendUsd.toFixed(2)} USD`],
+    ...raced,
+    ['Metered spend', usd(evidence.spendUsd) + uncertain],
     ['Report', evidence.reportApproved ? 'approved by a person' : 'no person is on record as approving it'],
   ];
 }
 
+const usd = (amount: number) => `${amount.toFixed(6).replace(/0{1,4}$/, '')} USD`;
 const seconds = (ms: number) => `${(ms / 1000).toFixed(1)} s`;
 
 const facts = (rows: [string, Part][]): Markup =>

@@ -8,7 +8,7 @@ import { someOf } from '../base/text.ts';
 import type { Host } from '../host/host.ts';
 import { applyPatch } from '../patch/apply.ts';
 import { makePatch } from '../patch/make.ts';
-import { readFolder, readLimited, writeFolder } from '../tree/folder.ts';
+import { readFolder, readLimited, writeFolder, type Folder } from '../tree/folder.ts';
 import { LIMITS } from '../tree/limits.ts';
 import { changedPaths, filterTree, type Tree } from '../tree/tree.ts';
 
@@ -29,10 +29,14 @@ export interface Edit {
 }
 
 /** What was changed in a folder that began as `base`. Whether it was committed there makes no difference. */
-export async function editIn(folder: string, base: Tree, { scope }: Host): Promise<Edit> {
-  const { tree, leftOut } = await readFolder(folder, { known: base.keys() });
-  if (![...base.keys()].some((path) => tree.has(path)))
+export async function editIn(folder: string, base: Tree, host: Host): Promise<Edit> {
+  const now = await readFolder(folder, { known: base.keys() });
+  if (![...base.keys()].some((path) => now.tree.has(path)))
     throw new InputError(`${folder} holds none of the app's files.`);
+  return editOf(now, base, host);
+}
+
+export function editOf({ tree, leftOut }: Folder, base: Tree, { scope }: Host): Edit {
   const all = changedPaths(base, tree);
   const inSource = (path: string) => scope.isSource(path) && (base.has(path) || !DROPPING.test(path));
   const hidesSource = (path: string) =>

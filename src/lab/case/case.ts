@@ -36,6 +36,11 @@ export function caseOf(files: Tree, dir: string): Case {
     );
   });
   probes.sort((a, b) => PROBE_ORDER.indexOf(a.kind) - PROBE_ORDER.indexOf(b.kind));
+  const unloadable = [...files.keys()].find((path) => /^checks\/.*\.(spec|test)\.m[jt]s$/.test(path));
+  if (unloadable)
+    throw new InputError(
+      `${join(dir, unloadable)} would not run: checks are loaded as CommonJS. End its name with .ts or .js.`,
+    );
   return { id: treeId(files), files, file, checks: subtree(files, 'checks'), probes };
 }
 

@@ -11,23 +11,22 @@ export async function runRound(copy: Copy, runner: Runner, round: number): Promi
   const { job } = copy.bench;
   runner.warmUp();
   await copy.reset();
-  await copy.start({ round });
+  // An app that builds links or checks origins must know itself by the address that the checks use.
+  await copy.start({ round, env: { BASE_URL: await runner.baseUrl(job.signal) } });
 
   return inPhase(copy.bench, { copy: copy.id, phase: 'round', round }, async (log) => {
     log(() => copy.app?.output() ?? Buffer.alloc(0));
     const results: CheckResult[] = [];
-    for await (const { id, outcome, errors, exchanges, ms } of runner.round(copy.port, job.signal)) {
+    for await (const { id, outcome, errors, serverErrors, exchanges, ms } of runner.round(
+      copy.port,
+      job.signal,
+    )) {
       const launch = errors.find(
         (error) => error.message.includes('browserType.launch: ') && !error.assertion,
       );
       if (launch) throw noBrowser(copy.bench, launch.message);
-      const statuses = exchanges.map(({ reply }) => reply?.status ?? 0);
-      results.push({
-        id,
-        outcome,
-        errors,
-        serverErrors: [...new Set(statuses.filter((status) => status >= 500))],
-      });
+
+      results.push({ id, outcome, errors, serverErrors });
       const traffic = exchanges.length ? await job.store.blobs.put(JSON.stringify(exchanges)) : undefined;
       job.emit({
         type: 'check_ran',

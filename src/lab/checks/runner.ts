@@ -18,12 +18,15 @@ const COMMAND = `mkdir -p node_modules/@playwright && ln -sfn "$BUGWALK_PLAYWRIG
 /** Room for Playwright and a browser to start, on top of a check's own time and that of its hooks. */
 const MARGIN_MS = 60_000;
 
+/** With these, Playwright would run one file's checks for every round before the next file's. */
+const REORDERS = /\bscope['"]?\s*:\s*['"`]worker|\bparallel\b/;
+
 type Message<Type> = Extract<RunnerMessage, { type: Type }>;
 
 export const specFiles = (checks: Tree): string[] =>
   sortedFiles(checks)
     .map(([path]) => path)
-    .filter((path) => /\.(spec|test)\.c?[jt]s$/.test(path));
+    .filter((path) => /\.(spec|test)\.(c?[jt]s|[jt]sx)$/.test(path));
 
 /** One Playwright process. It waits before each of its rounds until it is told where the app is. */
 interface Session {
@@ -31,7 +34,7 @@ interface Session {
   messages: AsyncIterator<[RunnerMessage | undefined], [undefined]>;
   /** Its request for the next round may overtake a result of this one. */
   early: Message<'round' | 'result'>[];
-  checks?: Message<'checks'>['checks'];
+  listed?: Message<'checks'>;
   roundsRun: number;
 }
 
@@ -52,7 +55,7 @@ export class Runner {
   static async open(bench: Bench, checks: Tree, rounds: number): Promise<Runner> {
     const request: RunRequest = {
       files: specFiles(checks),
-      rounds,
+      rounds: [...checks.values()].some(({ bytes }) => REORDERS.test(bytes.toString())) ? 1 : rounds,
       checkTimeoutMs: limitMs(bench, 'check'),
       warm: !bench.cold,
       browserFlags: QUIET_FLAGS,
@@ -96,9 +99,12 @@ export class Runner {
 
   /** The checks that the files declare. Throws `test_not_run` if they do not load. */
   async list(signal: AbortSignal): Promise<Message<'checks'>['checks']> {
-    const session = this.warmUp();
-    while (!session.checks?.length) await this.listen(session, signal);
-    return session.checks;
+    return (await this.listed(signal)).checks;
+  }
+
+  /** The proxy's address, at which the next round's checks will find the app. */
+  async baseUrl(signal: AbortSignal): Promise<string> {
+    return (await this.listed(signal)).baseUrl;
   }
 
   /** Runs one round against the app on this port. After an error, or if the caller stops early, Playwright is ended. */
@@ -126,12 +132,18 @@ export class Runner {
     }
   }
 
+  private async listed(signal: AbortSignal): Promise<Message<'checks'>> {
+    const session = this.warmUp();
+    while (!session.listed?.checks.length) await this.listen(session, signal);
+    return session.listed;
+  }
+
   private async listen(session: Session, signal: AbortSignal): Promise<void> {
     const ms = 3 * this.request.checkTimeoutMs + MARGIN_MS;
     const next = await within(session.messages.next(), ms, signal);
     if (next === TIMED_OUT) throw outOfTime('A check', 'check', ms);
     const [message] = next.value;
-    if (message?.type === 'checks') session.checks = message.checks;
+    if (message?.type === 'checks') session.listed = message;
     else if (message && message.type !== 'error') session.early.push(message);
     else {
       const details = lastLines(message?.message ?? session.running.output());

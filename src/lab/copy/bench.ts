@@ -31,6 +31,8 @@ export interface RunOptions extends JobOptions {
 }
 
 export async function openBench(job: RunningJob, host: Host, sandbox: SandboxChoice): Promise<Bench> {
+  if (sandbox.silent)
+    job.warn(`The Docker engine ${sandbox.silent} does not answer, so copies run as local processes.`);
   const backend = await openBackend(sandbox, job, host.file);
   job.emit({ type: 'environment', ...backend.environment });
   return { job, backend, host };

@@ -12,6 +12,13 @@ import { startPostgres, type Postgres } from './postgres.ts';
 /** A start command may put the app in the background and exit with 0. */
 const BACKGROUND_GRACE_MS = 5000;
 
+interface StartOptions {
+  round?: number;
+  env?: Record<string, string>;
+  /** Replaces the look at the host's `ready` path. */
+  isReady?: () => Promise<boolean>;
+}
+
 /** A fresh instance of one tree: its own files, processes and data. */
 export class Copy {
   /** Variables for each command that follows. */
@@ -46,12 +53,12 @@ export class Copy {
     this.used = true;
   }
 
-  /** Starts the app and waits until it is ready. `isReady` replaces the look at the host's `ready` path. */
-  async start({ round, isReady }: { round?: number; isReady?: () => Promise<boolean> } = {}): Promise<void> {
+  /** Starts the app and waits until it is ready. */
+  async start({ round, env, isReady }: StartOptions = {}): Promise<void> {
     const { bench, sandbox, port } = this;
     const { start, ready } = bench.host.file;
     await inPhase(bench, { copy: this.id, phase: 'start', round }, async (log) => {
-      const app = (this.app = sandbox.spawn(start, commandOptions(bench, this.env)));
+      const app = (this.app = sandbox.spawn(start, commandOptions(bench, { ...this.env, ...env })));
       log(() => app.output());
       const began = performance.now();
       const limit = limitMs(bench, 'start');
@@ -102,6 +109,7 @@ export async function openCopy(bench: Bench, options: CopyOptions): Promise<Copy
   const { backend, baseline, host, job } = bench;
   const { holdsTree, ...layer } = await layerFor(bench, id, options);
   const teardown = new Teardown();
+  if (bench.cold && holdsTree) teardown.add(() => backend.dropLayer(layer.layer));
   try {
     const others = [...(host.file.ports ?? []), ...(baseline?.ports ?? [])];
     const ports = await backend.holdPorts({ app: host.file.port ?? baseline?.port, others }, job.signal);

@@ -50,7 +50,7 @@ async function install(bench: Bench, copy: string, layer: string): Promise<void>
       omit: [...files.keys()],
       check: (added) => {
         refuseCopiedSource(bench, added);
-        refuseCompiledSource(bench, added);
+        return compiledSource(bench, added);
       },
     });
   });
@@ -66,8 +66,9 @@ function refuseCopiedSource({ host }: Bench, added: Map<string, string>): void {
   for (const [path, hash] of added) {
     const original = byContent.get(`${hash} ${posix.basename(path)}`);
     // A library that the app keeps a copy of, as public/jquery.js, lies in another folder of its package.
-    if (!original || (/node_modules|site-packages/.test(path) && !tail(path).endsWith(tail(original))))
-      continue;
+    const isLibrary =
+      /(node_modules|site-packages)\/.*\//.test(path) && !tail(path).endsWith(tail(original ?? ''));
+    if (!original || isLibrary) continue;
     throw new CopyFailure(
       'install_failed',
       `The install copies ${original} to ${path.replace(/^app\//, '')}, so every copy would run the clean code. ` +
@@ -76,21 +77,23 @@ function refuseCopiedSource({ host }: Bench, added: Map<string, string>): void {
   }
 }
 
-/** So would one that compiles it, as src/app.ts to dist/app.js, with no build to do that again for each tree. */
-function refuseCompiledSource({ host }: Bench, added: Map<string, string>): void {
-  if (host.file.build) return;
-  const stem = (path: string) => /([^/]+)\.[cm]?[jt]sx?$/.exec(path)?.[1];
+/** So would one that compiles it, as src/app.ts to dist/app.js. If there is a build, each tree must make these anew. */
+function compiledSource({ host }: Bench, added: Map<string, string>): string[] {
+  const stem = (path: string) => /([^/]+?)(\.d)?\.[cm]?[jt]sx?(\.map)?$/.exec(path)?.[1];
   const sources = new Map(
     [...host.tree.keys()].filter((path) => host.scope.isSource(path)).map((path) => [stem(path), path]),
   );
-  for (const path of added.keys()) {
-    const isOutput =
-      /\/(dist|build|lib|out)\//.test(path) && !/\/(node_modules|site-packages|vendor|\.yarn)\//.test(path);
-    const original = isOutput && stem(path) && sources.get(stem(path));
-    if (!original) continue;
-    throw new CopyFailure(
-      'install_failed',
-      `The install compiles ${original} to ${path.replace(/^app\//, '')}, so every copy would run the clean code. Give that step as \`build\` too.`,
-    );
-  }
+  const own = [...added.keys()].filter(
+    (path) => !/\/(node_modules|site-packages|vendor|\.yarn)\//.test(path),
+  );
+  const compiled = own.filter(
+    (path) => /\/(dist|build|lib|out)\//.test(path) && stem(path) && sources.has(stem(path)),
+  );
+  const [first] = compiled;
+  if (!first) return [];
+  if (host.file.build) return [...compiled, ...own.filter((path) => path.endsWith('.tsbuildinfo'))];
+  throw new CopyFailure(
+    'install_failed',
+    `The install compiles ${sources.get(stem(first))} to ${first.replace(/^app\//, '')}, so every copy would run the clean code. Give that step as \`build\` too.`,
+  );
 }

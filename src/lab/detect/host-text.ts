@@ -22,6 +22,7 @@ const COMMENTS: Record<keyof HostFile, string> = {
   ports: 'Other fixed ports that the app or its suites listen on.',
   env: 'Given to every command.',
   suite: "The app's own tests. A junit or jest command writes its report to $REPORT_FILE.",
+  lint: 'Lint and type checks, in which a planted bug may cause no new error.',
   source: 'Where a bug or a fix may land. Tests never count.',
   tests: 'Tests and helpers, beyond the usual folders and names.',
   limits: 'How long each step may take, and how much a container may use.',
@@ -33,6 +34,7 @@ const EXAMPLES = {
     runner: 'junit',
     command: 'node --test --test-reporter=junit --test-reporter-destination="$REPORT_FILE"',
   },
+  lint: 'Lint and type checks, in which a planted bug may cause no new error.',
   source: ['src/**'],
 };
 

@@ -1,10 +1,11 @@
-import { resolve } from 'node:path';
-
+import { posix, resolve } from 'node:path';
 import type { Grade } from '../../contract/verdict.ts';
 import { MachineError } from '../base/errors.ts';
 import { keptPace, timed } from '../baseline/kept.ts';
 import { withRunners } from '../checks/pool.ts';
 import { openBench, requireBrowser, type Bench, type RunOptions } from '../copy/bench.ts';
+import type { Host } from '../host/host.ts';
+import { withTests } from '../host/scope.ts';
 import { runJob, Stopped, type Lab } from '../job/job.ts';
 import { resultsOf } from '../plan/faults.ts';
 import type { CopySpec } from '../plan/run-copy.ts';
@@ -13,7 +14,7 @@ import { detection } from '../qualify/judge.ts';
 import { FULL_ROUNDS } from '../qualify/plan.ts';
 import { chooseSandbox } from '../sandbox/backends.ts';
 import { openExport, type OpenExport } from '../share/open.ts';
-import type { Tree } from '../tree/tree.ts';
+import { changedPaths, type Tree } from '../tree/tree.ts';
 import { machineFault, outcomeOf, shortfalls, type Reasons } from './judge.ts';
 import { readSubmission } from './submission.ts';
 
@@ -25,8 +26,7 @@ export async function grade(
   options: RunOptions & { key?: string } = {},
 ): Promise<Grade> {
   const opened = await openExport(lab, folder, options.key);
-  const submission = await readSubmission(fix, opened.contents.buggy, opened.host);
-  const sandbox = await chooseSandbox(options.sandbox, opened);
+  const submission = await readSubmission(fix, opened.contents.buggy, guardingSuite(opened));
 
   return runJob(lab, { kind: 'grade', subject: resolve(folder) }, options, async (job) => {
     const gradeOf = (reasons: Reasons): Grade => ({
@@ -37,6 +37,7 @@ export async function grade(
     });
     if ('reason' in submission) return gradeOf([submission.reason]);
     try {
+      const sandbox = await chooseSandbox(options.sandbox, opened);
       const bench = { ...(await openBench(job, opened.host, sandbox)), baseline: opened.contents.baseline };
       requireBrowser(bench, bench.baseline);
       const reasons = await withRunners(bench, opened.kase.checks, FULL_ROUNDS + 2, (runners) =>
@@ -56,6 +57,20 @@ export async function grade(
       ]);
     }
   });
+}
+
+/** Whatever its name, a file in which the baseline found a test is one, unless the bug lies there too. */
+function guardingSuite({ host, contents: { baseline, clean, buggy } }: OpenExport): Host {
+  const dirs = ['', ...host.file.suite.map(({ dir }) => dir ?? host.file.dir ?? '')];
+  const files = baseline.passed.flatMap(({ file }) => dirs.map((dir) => posix.join(dir, file)));
+  const ofBug = changedPaths(clean, buggy);
+  return {
+    ...host,
+    scope: withTests(
+      host.scope,
+      files.filter((path) => buggy.has(path) && !ofBug.includes(path)),
+    ),
+  };
 }
 
 /**

@@ -3,14 +3,15 @@ import type { HostFile } from '../../contract/host.ts';
 
 /** The usual test folders and names, their helpers and runner configs. A host's `tests` adds to them. */
 const TESTS = [
-  '**/{test,tests,__tests__,__mocks__,__snapshots__,spec,specs,e2e,cypress,playwright}/**',
-  '**/*.{test,spec,e2e,e2e-spec,cy}.*',
+  '**/{test,tests,__tests__,__mocks__,__snapshots__,__fixtures__,spec,specs,e2e,cypress,playwright}/**',
+  '**/*.{test,tests,spec,e2e,e2e-spec,cy}.*',
+  '**/*[a-z]{Test,Tests}.{js,cjs,mjs,ts}',
   '**/*[-_]{test,spec}.*',
-  '**/test.{js,cjs,mjs,ts}',
+  '**/{test,tests}.{js,cjs,mjs,ts,py}',
   '**/test[-_]*.{js,cjs,mjs,ts,tsx,py}',
   '**/{test-utils,test-helpers,testUtils,testHelpers}/**',
   '**/{setupTests,testUtils,testHelpers}.*',
-  '**/{playwright,vitest,jest,cypress}*.{config,setup,workspace}.*',
+  '**/{playwright,vite,vitest,jest,cypress}*.{config,setup,workspace}.*',
   '**/{.mocharc*,conftest.py,pytest.ini,tox.ini}',
 ];
 
@@ -33,6 +34,15 @@ export function scopeOf(file: Pick<HostFile, 'source' | 'tests'>): Scope {
   const isSetUp = matcher(SET_UP);
   const inSource = matcher(file.source);
   return { isTest, isSource: (path) => inSource(path) && !isTest(path) && !isSetUp(path) };
+}
+
+/** The scope with these files as tests too. */
+export function withTests(scope: Scope, paths: string[]): Scope {
+  const more = new Set(paths);
+  return {
+    isTest: (path) => more.has(path) || scope.isTest(path),
+    isSource: (path) => !more.has(path) && scope.isSource(path),
+  };
 }
 
 /** A plain folder stands for all below it, and a glob that starts with `!` takes paths back out. */

@@ -28,6 +28,13 @@ export function placer(tree: Tree, headers: Header[]): (header: Header) => Place
       if (path && path !== name) roots.add(name.slice(0, -path.length));
     }
   }
+  // A repository made around the agent bundle's `app/` puts that before every name.
+  const around = ({ kind, oldName }: Header) =>
+    kind === 'modify' &&
+    oldName.startsWith('app/') &&
+    !tree.has(oldName) &&
+    tree.has(oldName.slice('app/'.length));
+  if (headers.some(around)) roots.add('app/');
   const shortestFirst = [...roots].sort((a, b) => a.length - b.length);
 
   function belowRoot(name: string): string | undefined {

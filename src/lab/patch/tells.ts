@@ -5,6 +5,8 @@ import { readCode, word, type Binding, type Code } from './code.ts';
 /** A line, counted from 0, and the rest of the sentence. */
 type Tell = [line: number, sentence: string];
 
+const NEW_COMMENT = 'has a comment that the bug added or changed; take that change out';
+const OWNS_UP = /\b(bug(gy)?|intentional(ly)?|deliberate(ly)?|on purpose|planted|injected)\b/i;
 const CONSTANT = '(?:true|false|True|False)';
 const DEAD_BRANCH = new RegExp(
   [
@@ -17,18 +19,24 @@ const DEAD_BRANCH = new RegExp(
 );
 
 /** Warnings about what planting left behind, by which an agent could find the bug without understanding it. */
-export function findTells(clean: Tree, buggy: Tree): string[] {
+export const findTells = (clean: Tree, buggy: Tree): string[] => tellsOf(clean, buggy, false);
+
+/** Those that no reader would miss: comments and dead branches. */
+export const findPlainTells = (clean: Tree, buggy: Tree): string[] => tellsOf(clean, buggy, true);
+
+function tellsOf(clean: Tree, buggy: Tree, onlyPlain: boolean): string[] {
   return fileChanges(clean, buggy).flatMap((change) => {
     const { path, before, after } = change;
     if (after === '') return [];
     const [old, now] = [readCode(path, before), readCode(path, after)];
-    const tells = [
-      ...(old && now
-        ? [...comments(change, old, now), ...deadBranches(change, old, now), ...unused(change, old, now)]
-        : []),
-      ...formatting(change),
-      ...lineEnds(clean.get(path)?.bytes, buggy.get(path)?.bytes),
-    ];
+    const tells =
+      old && now
+        ? [...comments(change, old, now), ...deadBranches(change, old, now)]
+        : markupComments(change);
+    if (!onlyPlain) {
+      if (old && now) tells.push(...unused(change, old, now));
+      tells.push(...formatting(change), ...lineEnds(clean.get(path)?.bytes, buggy.get(path)?.bytes));
+    }
     return tells.sort(([a], [b]) => a - b).map(([line, sentence]) => `${path}:${line + 1} ${sentence}.`);
   });
 }
@@ -37,13 +45,21 @@ const addedLines = ({ blocks }: FileChange): [number, string][] =>
   blocks.flatMap(({ newAt, added }) => added.map((text, index): [number, string] => [newAt + index, text]));
 
 function comments({ before }: FileChange, old: Code, now: Code): Tell[] {
-  // In a new file, comments are as ordinary as anywhere else.
-  if (before === '') return [];
   const known = new Set(old.comments.map(({ text }) => squeeze(text)));
+  // In a new file, comments are as ordinary as anywhere else, unless they own up.
   return now.comments
-    .filter(({ text }) => !known.has(squeeze(text)))
+    .filter(({ text }) => (before === '' ? OWNS_UP.test(text) : !known.has(squeeze(text))))
     .filter(({ line }, index, added) => added[index - 1]?.line !== line - 1)
-    .map(({ line }) => [line, 'has a comment that the bug added or changed; take that change out']);
+    .map(({ line }) => [line, NEW_COMMENT]);
+}
+
+/** In pages, styles and SQL, which `readCode` does not read. */
+function markupComments(change: FileChange): Tell[] {
+  if (!/\.(html?|css|scss|sql|ejs|hbs|vue|svelte|astro)$/.test(change.path)) return [];
+  const commentIn = (line: string) => /(?:<!--|(?:^|\s)(?:\/\*|\/\/|-- )).*/.exec(line)?.[0].trim() ?? '';
+  return addedLines(change)
+    .filter(([, text]) => !change.before.includes(commentIn(text)) && (change.before || OWNS_UP.test(text)))
+    .map(([line]) => [line, NEW_COMMENT]);
 }
 
 function deadBranches(change: FileChange, old: Code, now: Code): Tell[] {

@@ -38,14 +38,24 @@ export function undeclared(
     return `it does not receive ${received}`;
   }
 
-  const words = [declared.fails_with, received, signature.actual_output].join(' ');
-  const isDeclared = (status: number) =>
-    new RegExp(`(?<![\\d.,])${status}(?![.,]?\\d)|5xx|server error`, 'i').test(words);
-  const status = result.serverErrors.find((each) => !onClean.includes(each) && !isDeclared(each));
+  // `fails_with` may well say what should not happen. `actual_output` says what does.
+  const actual = signature.actual_output.replace(/\b(no|not|never|without|nor)\b[^.,;:]*/gi, '');
+  const words = [declared.fails_with, received, actual].join('. ');
+  const status = result.serverErrors.find((each) => !onClean.includes(each) && !wording(each).test(words));
+  if (status === undefined) return undefined;
   return status
     ? `the app answers ${status}, which neither \`received\` nor \`actual_output\` mentions`
-    : undefined;
+    : 'the app drops a connection, and `actual_output` mentions no crash or lost connection';
 }
+
+/** After a status, unlike after a count, there is no word or one of these. */
+const AFTER_STATUS =
+  'errors?|internal|server|status|response|reply|page|bad|service|gateway|not|instead|rather|and|but|with|for|on|in|at|from|when|if|because|is|to';
+
+const wording = (status: number) =>
+  status
+    ? new RegExp(`(?<![\\d.,])${status}(?![.,]?\\d)(?! +(?!(${AFTER_STATUS})\\b)[a-z])|5xx|server error`, 'i')
+    : /crash|connection|ECONN|hang(s|ing)? up|(app|server|process) (dies|exits)/i;
 
 const squeeze = (text: string) => text.normalize().replace(/\s+/g, ' ');
 

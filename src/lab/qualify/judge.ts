@@ -165,9 +165,15 @@ function alwaysFailing(buggy: Ran[], clean: Ran[], baseline: Baseline): string[]
     buggy.length > 1
       ? baseline.passed.filter((test) => failing.some((each) => each.get(testId(test)) === 'timedOut'))
       : [];
-  return [...setAside, ...timedOut]
-    .filter((test) => failing.every((each) => each.has(testId(test))))
-    .map(testLabel);
+  const has = (fault: string) => (copy: Ran) => copy.suite?.faults.includes(fault);
+  return [
+    ...[...setAside, ...timedOut]
+      .filter((test) => failing.every((each) => each.has(testId(test))))
+      .map(testLabel),
+    ...baseline.faults
+      .filter((fault) => !clean.every(has(fault)) && buggy.every(has(fault)))
+      .map((fault) => `What gives "${fault}"`),
+  ];
 }
 
 /** Whether one `detects` check fails as declared in every round. */

@@ -37,13 +37,17 @@ export interface Proof {
   baseline: Baseline;
 }
 
+export interface Proved {
+  result: Qualification;
+  /** There once they have loaded. */
+  checks?: Check[];
+  /** Both are there once copies have run. */
+  proof?: Proof;
+  ran?: Ran[];
+}
+
 /** Takes a case through the stages of qualification. */
-export async function prove(
-  job: RunningJob,
-  host: Host,
-  kase: Case,
-  options: ProveOptions,
-): Promise<{ result: Qualification; proof?: Proof }> {
+export async function prove(job: RunningJob, host: Host, kase: Case, options: ProveOptions): Promise<Proved> {
   const { profile, cold, jobs } = options;
   const resultOf = (reasons: Reason[], ran: Ran[] = []): Qualification => ({
     ...verdictOf(reasons),
@@ -55,10 +59,7 @@ export async function prove(
 
   const { trees, reasons } = await treesOf(host, kase, profile);
 
-  async function runStages(
-    bench: Bench,
-    runners: RunnerPool,
-  ): Promise<{ result: Qualification; proof?: Proof }> {
+  async function runStages(bench: Bench, runners: RunnerPool): Promise<Proved> {
     const listed = await runners.use((runner) => runner.list(job.signal));
     const checks = listed.map((check) => ({
       ...check,
@@ -66,7 +67,7 @@ export async function prove(
     }));
     reasons.push(...controlReasons(checks));
     if (!reasons.length) reasons.push(...missingChecks(kase.file.detects, checks));
-    if (reasons.length) return { result: resultOf(reasons) };
+    if (reasons.length) return { result: resultOf(reasons), checks };
     await options.onTrees?.(trees, bench);
 
     const baseline =
@@ -84,7 +85,9 @@ export async function prove(
     job.assertUnbroken();
     return {
       result: resultOf(judge(ran, claims), ran),
+      checks,
       proof: { buggy: treeId(trees.buggy), checks, baseline },
+      ran,
     };
   }
 

@@ -16,6 +16,8 @@ export type SandboxKind = 'local' | 'docker';
 export interface SandboxChoice {
   engine?: Engine;
   trusted: boolean;
+  /** The engine that the user's environment names, if it does not answer. */
+  silent?: string;
 }
 
 /**
@@ -30,7 +32,8 @@ export async function chooseSandbox(
   if (kind && kind !== 'local' && kind !== 'docker')
     throw new InputError(`BUGWALK_SANDBOX is ${kind}. Set it to local or docker, or unset it.`);
   const engine = kind === 'local' ? undefined : await findEngine();
-  if (engine || kind === 'local' || (trusted && !kind)) return { engine, trusted };
+  if (engine || kind === 'local') return { engine, trusted };
+  if (trusted && !kind) return { trusted, silent: process.env.DOCKER_HOST || process.env.DOCKER_CONTEXT };
   if (kind) throw new MachineError(`No Docker engine answers. ${HOW_TO_GET_AN_ENGINE}`);
   throw new InputError(
     `This case is someone else's code, and no Docker engine answers to contain it. ${HOW_TO_GET_AN_ENGINE} If you trust the code, pass --sandbox local.`,

@@ -43,8 +43,8 @@ export interface Sandbox {
 
 export interface KeepOptions {
   omit?: string[];
-  /** Sees the hash of each file by its path, and throws to refuse the layer. */
-  check?: (files: Map<string, string>) => void;
+  /** Sees the hash of each file by its path. It throws to refuse the layer, or answers with more to omit. */
+  check?: (files: Map<string, string>) => string[] | undefined;
 }
 
 /** A sandbox whose files can be kept as a layer, and put back. It has the folders `app`, `data` and `home`. */
@@ -55,6 +55,8 @@ export interface AppSandbox extends Sandbox {
   checkpoint(): Promise<void>;
   /** Ends its processes, and returns its files to the checkpoint. Installed packages are left as they are. */
   reset(): Promise<void>;
+  /** The hashes, by path, of the files that nothing has touched since the checkpoint or the last reset. */
+  untouched(): Promise<Map<string, string>>;
 }
 
 export interface AppOptions {
@@ -82,6 +84,7 @@ export interface Backend {
   /** How many copies its cores and memory can run at a time. */
   readonly capacity: number;
   hasLayer(layer: string): Promise<boolean>;
+  dropLayer(layer: string): Promise<void>;
   openApp(options: AppOptions): Promise<AppSandbox>;
   /** A sandbox with the lab's Playwright, or PostgreSQL's programs. It shares only the loopback of `beside`. */
   openTool(tool: 'checks' | 'postgres', beside?: Sandbox): Promise<Sandbox>;

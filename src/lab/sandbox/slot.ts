@@ -88,6 +88,17 @@ export class Slot {
     return layer;
   }
 
+  /** Installed packages are not looked into. */
+  async untouched(): Promise<Map<string, string>> {
+    const hashes = new Map<string, string>();
+    await this.walk('', (path, info) => {
+      const entry = this.unchanged(path, info);
+      if (entry?.kind === 'file') hashes.set(path, entry.hash);
+      return info.isDirectory() && !PACKAGES.test(path);
+    });
+    return hashes;
+  }
+
   private describe(path: string, info: fs.Stats, objectDir?: string): LayerEntry | undefined {
     if (info.isDirectory()) return { kind: 'dir', mode: (info.mode & 0o777) | 0o700 };
     if (info.isSymbolicLink()) {

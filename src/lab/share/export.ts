@@ -15,6 +15,7 @@ import { readEntries, readJob } from '../store/journal.ts';
 import type { Store } from '../store/store.ts';
 import { treeId } from '../tree/tree.ts';
 import { markForeign } from './open.ts';
+import { originOf } from './origin.ts';
 
 export interface Exported {
   dir: string;
@@ -42,6 +43,7 @@ export async function exportCase(store: Store, reference: string, out: string): 
   const record = {
     job: await readJob(store, run.job),
     entries: await readEntries(store, run.job),
+    origin: await originOf(store, { buggy: proof.buggy, caseId: kase.id, dir: place.dir }),
     reportApproved:
       (await store.db.query('SELECT 1 FROM approvals WHERE report_hash = ?', reportHash(kase))).length > 0,
   };

@@ -33,16 +33,20 @@ export class Database {
 
   /** `work` must do nothing but query: other processes wait for it. */
   transaction<T>(work: (query: Query) => Promise<T>): Promise<T> {
+    return this.queue(() => this.atomically(work));
+  }
+
+  /** A transaction that is on the disk when it answers, and so outlasts a power cut. */
+  durableTransaction<T>(work: (query: Query) => Promise<T>): Promise<T> {
     return this.queue(async () => {
-      await this.direct('BEGIN IMMEDIATE');
+      await this.direct('PRAGMA synchronous = FULL');
+      // On macOS a plain fsync leaves the bytes in the drive's cache.
+      await this.direct('PRAGMA fullfsync = ON');
       try {
-        const result = await work(this.direct);
-        await this.direct('COMMIT');
-        return result;
-      } catch (error) {
-        // SQLite has rolled back by itself after some errors.
-        await this.direct('ROLLBACK').catch(() => undefined);
-        throw error;
+        return await this.atomically(work);
+      } finally {
+        await this.direct('PRAGMA synchronous = NORMAL');
+        await this.direct('PRAGMA fullfsync = OFF');
       }
     });
   }
@@ -60,6 +64,19 @@ export class Database {
     new Promise<Row[]>((resolve, reject) => {
       this.connection.all<Row>(sql, values, (error, rows) => (error ? reject(error) : resolve(rows)));
     });
+
+  private async atomically<T>(work: (query: Query) => Promise<T>): Promise<T> {
+    await this.direct('BEGIN IMMEDIATE');
+    try {
+      const result = await work(this.direct);
+      await this.direct('COMMIT');
+      return result;
+    } catch (error) {
+      // SQLite has rolled back by itself after some errors.
+      await this.direct('ROLLBACK').catch(() => undefined);
+      throw error;
+    }
+  }
 
   /** The busy timeout does not cover two processes that turn a new file to WAL at once. */
   private async useWal(): Promise<void> {

@@ -27,6 +27,58 @@ const MIGRATIONS: string[][] = [
        id TEXT PRIMARY KEY, sandbox TEXT NOT NULL, place TEXT NOT NULL,
        owner_pid INTEGER NOT NULL, owner_started TEXT NOT NULL)`,
   ],
+  // The ledger. Amounts are whole micro-dollars, and a call outside any lane has the lane ''.
+  [
+    `CREATE TABLE ledger_entries (
+       entry INTEGER PRIMARY KEY, at INTEGER NOT NULL, day TEXT NOT NULL, job TEXT NOT NULL,
+       lane TEXT NOT NULL, purpose TEXT NOT NULL, model TEXT NOT NULL,
+       reserved INTEGER NOT NULL CHECK (reserved >= 0),
+       owner_pid INTEGER NOT NULL, owner_started TEXT NOT NULL) STRICT`,
+    'CREATE INDEX ledger_entries_by_job ON ledger_entries (job)',
+    `CREATE TABLE ledger_doubts (
+       entry INTEGER PRIMARY KEY REFERENCES ledger_entries, at INTEGER NOT NULL, note TEXT NOT NULL) STRICT`,
+    `CREATE TABLE ledger_settlements (
+       entry INTEGER PRIMARY KEY REFERENCES ledger_entries, at INTEGER NOT NULL,
+       micros INTEGER NOT NULL CHECK (micros >= 0), reconciled INTEGER NOT NULL, usage TEXT, note TEXT) STRICT`,
+    ...['ledger_entries', 'ledger_doubts', 'ledger_settlements'].flatMap((table) => {
+      const refuse = `BEGIN SELECT RAISE(ABORT, 'The ledger is append-only'); END`;
+      return [
+        `CREATE TRIGGER ${table}_no_update BEFORE UPDATE ON ${table} ${refuse}`,
+        `CREATE TRIGGER ${table}_no_delete BEFORE DELETE ON ${table} ${refuse}`,
+        // REPLACE deletes a row without firing the trigger above.
+        `CREATE TRIGGER ${table}_no_replace BEFORE INSERT ON ${table}
+           WHEN EXISTS (SELECT 1 FROM ${table} WHERE entry = NEW.entry) ${refuse}`,
+      ];
+    }),
+    // Triggers derive these two from the three above, so that checking a cap never reads the history.
+    'CREATE TABLE ledger_open (entry INTEGER PRIMARY KEY)',
+    `CREATE TABLE ledger_totals (
+       job TEXT, lane TEXT, model TEXT, day TEXT, calls INTEGER NOT NULL, settled INTEGER NOT NULL,
+       reserved INTEGER NOT NULL, overruns INTEGER NOT NULL, PRIMARY KEY (job, lane, model, day)) WITHOUT ROWID`,
+    'CREATE INDEX ledger_totals_by_day ON ledger_totals (day)',
+    `CREATE TRIGGER ledger_reserved AFTER INSERT ON ledger_entries BEGIN
+       INSERT INTO ledger_open VALUES (NEW.entry);
+       INSERT INTO ledger_totals VALUES (NEW.job, NEW.lane, NEW.model, NEW.day, 1, 0, NEW.reserved, 0)
+         ON CONFLICT DO UPDATE SET calls = calls + 1, reserved = reserved + NEW.reserved;
+     END`,
+    `CREATE TRIGGER ledger_doubted AFTER INSERT ON ledger_doubts BEGIN
+       DELETE FROM ledger_open WHERE entry = NEW.entry;
+     END`,
+    `CREATE TRIGGER ledger_settled AFTER INSERT ON ledger_settlements BEGIN
+       DELETE FROM ledger_open WHERE entry = NEW.entry;
+       UPDATE ledger_totals
+         SET settled = settled + NEW.micros, reserved = ledger_totals.reserved - e.reserved,
+             overruns = overruns + (NEW.micros > e.reserved)
+         FROM ledger_entries e
+         WHERE e.entry = NEW.entry AND (e.job, e.lane, e.model, e.day) =
+           (ledger_totals.job, ledger_totals.lane, ledger_totals.model, ledger_totals.day);
+     END`,
+  ],
+  [
+    `CREATE TABLE origins (
+       race TEXT PRIMARY KEY REFERENCES jobs, buggy TEXT NOT NULL, case_id TEXT NOT NULL, dir TEXT NOT NULL)`,
+    'CREATE INDEX origins_by_bug ON origins (buggy)',
+  ],
 ];
 
 export async function migrate(database: Database, workspace: string): Promise<void> {

@@ -24,7 +24,7 @@ export function readPlaywright(bytes: Buffer): Report {
     .map((line) => PlaywrightRun.parse(JSON.parse(line)));
   return {
     entries: runs.flatMap((run) => run.tests),
-    faults: runs.some((run) => run.errors.length) ? ['an error outside any test'] : [],
+    faults: runs.flatMap((run) => run.errors.map(() => 'an error outside any test')),
   };
 }
 

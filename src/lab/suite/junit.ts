@@ -52,7 +52,8 @@ export function readJunit(bytes: Buffer, isFile: (name: string) => boolean): Rep
     // A to-do test of node:test is marked skipped even when it fails.
     const fails = failure && skipped?.attributes.type !== 'todo';
     report.entries.push({
-      file: file ?? names.find(isFile) ?? '',
+      // Only some versions of node:test name the file, and a baseline must hold on the others too.
+      file: classname === 'test' && !isFile(name) ? '' : (file ?? names.find(isFile) ?? ''),
       path: names.filter((part) => !FILLERS.has(part) && !isFile(part)),
       title: name,
       outcome: fails ? failureOutcome(headline) : skipped ? 'skipped' : 'passed',

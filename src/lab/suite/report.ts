@@ -9,7 +9,8 @@ export interface Report {
 }
 
 /** How the runners word a test that ran out of time. This only ever tells `timeout` from a rejection. */
-const TIMED_OUT = /testTimeoutFailure|test timed out|(exceeded )?timeout of \d+ ?ms|Failed: Timeout\b/i;
+const TIMED_OUT =
+  /testTimeoutFailure|cancelledByParent|(test|hook) timed out|(exceeded )?timeout of \d+ ?ms|Failed: Timeout\b/i;
 
 export const failureOutcome = (text: string): Outcome => (TIMED_OUT.test(text) ? 'timedOut' : 'failed');
 

@@ -58,5 +58,10 @@ export function readResults(runner: Suite['runner'], bytes: Buffer, place: Place
       ...(message && { message: shortMessage(relative(message)) }),
     });
   }
-  return { tests, faults: faults.map((fault) => (place.suite ? `${place.suite}: ${fault}` : fault)) };
+  // Numbered, so that one which clean code has does not hide a second.
+  const numbered = faults.map((fault, index) => {
+    const before = faults.slice(0, index).filter((other) => other === fault).length;
+    return `${place.suite && `${place.suite}: `}${fault}${before ? ` (${before + 1})` : ''}`;
+  });
+  return { tests, faults: numbered };
 }

@@ -14,6 +14,8 @@ import { harness } from './harness.ts';
 import { judgeSuite, fails } from './judge.ts';
 import { readResults } from './results.ts';
 
+const CODE = /\.([cm]?[jt]sx?|py)$/;
+
 /** Runs one of the host's suites on a copy that has just been reset, and started if the suite needs that. */
 export async function runSuite(copy: Copy, index: number, suite: Suite): Promise<SuiteRun> {
   const { bench, sandbox, tree } = copy;
@@ -35,6 +37,14 @@ export async function runSuite(copy: Copy, index: number, suite: Suite): Promise
     await copy.app?.kill();
     const bytes = await sandbox.get(report, LIMITS.reportBytes);
     const unreported = (await sandbox.get(faults, LIMITS.yamlBytes))?.toString().trim().split('\n') ?? [];
+    // The app runs as the suite's user, and could mend a test in place of itself.
+    const untouched = await sandbox.untouched();
+    const rewritten = [...tree]
+      .filter(
+        ([path, { hash }]) =>
+          host.scope.isTest(path) && CODE.test(path) && untouched.get(`app/${path}`) !== hash,
+      )
+      .map(([path]) => `${path} is rewritten in the copy`);
     const silent = (why: string) => ({
       tests: [],
       faults: [],
@@ -53,7 +63,7 @@ export async function runSuite(copy: Copy, index: number, suite: Suite): Promise
         cwd: posix.normalize(dir),
         tree,
       });
-      results.faults.push(...unreported);
+      results.faults.push(...unreported, ...rewritten);
       return results.tests.some(({ outcome }) => outcome === 'passed')
         ? results
         : { ...silent('passed no test'), ...results };

@@ -7,7 +7,7 @@ import { decodeText } from '../base/text.ts';
 import { inMiB, LIMITS } from './limits.ts';
 import { treeFile, unsafePath, type Tree, type TreeFile } from './tree.ts';
 
-const NEVER = new Set(['.git', 'node_modules', '.venv', '__pycache__', '.pytest_cache', '.DS_Store']);
+export const NEVER = new Set(['.git', 'node_modules', '.venv', '__pycache__', '.pytest_cache', '.DS_Store']);
 
 export interface Folder {
   tree: Tree;
@@ -85,10 +85,25 @@ interface Rule {
 
 async function ruleIn(root: string, prefix: string): Promise<Rule[]> {
   const bytes = await readFile(join(root, prefix, '.gitignore')).catch(() => undefined);
-  if (!bytes) return [];
-  return [
-    { prefix, patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(decodeText(bytes)) },
-  ];
+  return bytes ? [ruleOf(prefix, bytes)] : [];
+}
+
+const ruleOf = (prefix: string, bytes: Buffer): Rule => ({
+  prefix,
+  patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(decodeText(bytes)),
+});
+
+/** Tells whether the tree's own .gitignore files cover a path. */
+export function ignoredIn(tree: Tree): (path: string) => boolean {
+  const rules = [...tree]
+    .filter(([path]) => basename(path) === '.gitignore')
+    .map(([path, { bytes }]) => ruleOf(path.slice(0, -'.gitignore'.length), bytes))
+    .sort((a, b) => a.prefix.length - b.prefix.length);
+  return (path) =>
+    isIgnored(
+      rules.filter(({ prefix }) => path.startsWith(prefix)),
+      path,
+    );
 }
 
 function isIgnored(rules: Rule[], path: string): boolean {

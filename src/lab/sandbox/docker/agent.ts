@@ -57,6 +57,9 @@ async function act(request: Request, body: Buffer): Promise<Buffer | string | nu
       await endEverything();
       await slot.restore(checkpoint, [OBJECTS], { quick: true });
       return '';
+    case 'untouched':
+      await killOthers();
+      return JSON.stringify([...(await slot.untouched())]);
     case 'strip':
       await endEverything();
       for (const path of request.omit) await rm(join(box.root, path), { force: true });

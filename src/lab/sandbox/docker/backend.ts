@@ -54,6 +54,11 @@ export async function dockerBackend(
     hasBrowser: true,
     capacity: capacityOf(engine, file),
     hasLayer: async (layer) => !!(await inspectImage(engine, imageOf(layer))),
+    dropLayer: (layer) =>
+      engine.docker
+        .getImage(imageOf(layer))
+        .remove()
+        .then(() => undefined, engineFault),
     async openApp({ layer, network, beside }) {
       // What an install leaves in its home is no part of the app.
       const env = network ? { ...image.env, ...(await registryEnvironment()), HOME: TMP } : image.env;

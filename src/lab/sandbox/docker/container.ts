@@ -12,7 +12,7 @@ import type { AppSandbox, KeepOptions } from '../sandbox.ts';
 import { statusOf, type Engine } from './engine.ts';
 import { Link } from './link.ts';
 
-export const ROOT = '/work';
+export const ROOT = '/workspace';
 /** Where an image has the agent and the lab's Playwright. */
 export const LAB = '/bugwalk';
 export const TMP = '/tmp/own';
@@ -20,6 +20,8 @@ export const TMP = '/tmp/own';
 export const USERS = { root: 0, app: 10001, checks: 10002, postgres: 10003 };
 
 const ENGINE_MS = 120_000;
+/** For calls that move a whole install. */
+const COPYING_MS = 1_800_000;
 
 export const imageOf = (key: string): string => `bugwalk:${key.slice(0, 32)}`;
 
@@ -88,7 +90,7 @@ export class Container extends Link implements AppSandbox {
           LogConfig: { Type: 'none', Config: {} },
         },
       });
-      if (options.archive) await handle.putArchive(options.archive, { path: '/' });
+      if (options.archive) await inTime(handle.putArchive(options.archive, { path: '/' }), COPYING_MS);
       stream = await inTime(attach(engine.docker, handle.id));
       const container = new Container(store, handle, name, beside?.networkOwner ?? name, stream);
       await inTime(Promise.all([handle.start(), container.ready]));
@@ -102,15 +104,15 @@ export class Container extends Link implements AppSandbox {
 
   async keep(layer: string, { omit = [], check }: KeepOptions = {}): Promise<void> {
     const listing = await this.call({ op: 'strip', omit, list: !!check });
-    check?.(new Map(JSON.parse(String(listing)) as [string, string][]));
+    const more = check?.(hashesIn(listing));
+    if (more?.length) await this.call({ op: 'strip', omit: more, list: false });
     await this.commit(imageOf(layer));
   }
 
   async commit(image: string, labels: Record<string, string> = {}): Promise<void> {
     const [repo, tag] = image.split(':');
-    await this.handle
-      .commit({ _query: { container: this.handle.id, repo, tag }, _body: { Labels: labels } })
-      .catch(engineFault);
+    const request = { _query: { container: this.handle.id, repo, tag }, _body: { Labels: labels } };
+    await inTime(this.handle.commit(request), COPYING_MS).catch(engineFault);
   }
 
   async checkpoint(): Promise<void> {
@@ -119,6 +121,10 @@ export class Container extends Link implements AppSandbox {
 
   async reset(): Promise<void> {
     await this.call({ op: 'reset' });
+  }
+
+  async untouched(): Promise<Map<string, string>> {
+    return hashesIn(await this.call({ op: 'untouched' }));
   }
 
   /** Throws if the container was lost before: nothing that it showed may count. */
@@ -133,9 +139,11 @@ export class Container extends Link implements AppSandbox {
   }
 }
 
-async function inTime<T>(call: Promise<T>): Promise<T> {
-  const result = await within(call, ENGINE_MS, new AbortController().signal);
-  if (result === TIMED_OUT) throw new Error(`it gave no answer within ${ENGINE_MS / 1000} s`);
+const hashesIn = (listing?: Buffer) => new Map(JSON.parse(String(listing)) as [string, string][]);
+
+async function inTime<T>(call: Promise<T>, ms = ENGINE_MS): Promise<T> {
+  const result = await within(call, ms, new AbortController().signal);
+  if (result === TIMED_OUT) throw new Error(`it gave no answer within ${ms / 1000} s`);
   return result;
 }
 

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writeAtomic } from '../../base/files.ts';
 import { keyOf } from '../../base/hash.ts';
@@ -17,6 +17,9 @@ export const objectsDir = (store: Store): string => join(store.dir, 'cache', 'ob
 export const slotsDir = (store: Store): string => join(store.dir, 'cache', 'copies');
 
 export const hasLocalLayer = (store: Store, layer: string): boolean => existsSync(layerFile(store, layer));
+
+export const dropLocalLayer = (store: Store, layer: string): Promise<void> =>
+  rm(layerFile(store, layer), { force: true });
 
 export const readLayer = async (store: Store, layer: string): Promise<Layer> =>
   new Map(JSON.parse(await readFile(layerFile(store, layer), 'utf8')) as [string, LayerEntry][]);
@@ -70,7 +73,7 @@ class LocalApp extends LocalSandbox implements AppSandbox {
     await this.killAll();
     const files = await this.slot.capture(objectsDir(this.store));
     for (const path of omit) files.delete(path);
-    check?.(hashesOf(files));
+    for (const path of check?.(hashesOf(files)) ?? []) files.delete(path);
     await writeAtomic(layerFile(this.store, layer), JSON.stringify([...files]));
   }
 
@@ -83,6 +86,10 @@ class LocalApp extends LocalSandbox implements AppSandbox {
     await this.killAll();
     await this.emptyTmp();
     await this.slot.restore(this.files, [objectsDir(this.store), this.ownObjects], { quick: true });
+  }
+
+  untouched(): Promise<Map<string, string>> {
+    return this.slot.untouched();
   }
 
   override async destroy(): Promise<void> {

@@ -9,7 +9,7 @@ import { findBrowser } from '../../machine/browser.ts';
 import { findPostgres, HOW_TO_GET_POSTGRES } from '../../machine/postgres.ts';
 import { provideToolchain } from '../../machine/toolchain.ts';
 import { capacityOf, type Backend } from '../sandbox.ts';
-import { hasLocalLayer, openLocalApp } from './app.ts';
+import { dropLocalLayer, hasLocalLayer, openLocalApp } from './app.ts';
 import { installEnvironment, userPath } from './environment.ts';
 import { holdLocalPorts } from './ports.ts';
 import { LocalSandbox, makeScratch } from './sandbox.ts';
@@ -44,6 +44,7 @@ export async function localBackend(job: RunningJob, file: HostFile): Promise<Bac
     hasBrowser: !!browser,
     capacity: capacityOf({ cores: availableParallelism(), memoryBytes: totalmem() }, file),
     hasLayer: (layer) => Promise.resolve(hasLocalLayer(store, layer)),
+    dropLayer: (layer) => dropLocalLayer(store, layer),
     openApp: (options) =>
       openLocalApp(store, options, async (scratch) => {
         if (!options.network) return env;

@@ -1,0 +1,97 @@
+import { writeFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { Option } from 'commander';
+import type { LedgerReport } from '../contract/ledger.ts';
+import { InputError, messageOf } from '../lab/base/errors.ts';
+import { plural } from '../lab/base/text.ts';
+import { csvLines } from '../lab/ledger/csv.ts';
+import { reconcile as reconcileEntry, toMicros } from '../lab/ledger/ledger.ts';
+import { readLedger, readLedgerEntries } from '../lab/ledger/report.ts';
+import { readJob } from '../lab/store/journal.ts';
+import { command, dollars, inLab, passJsonOn, wholeNumber } from './command.ts';
+import { money, shown, table } from './output.ts';
+
+type Grouping = 'job' | 'model' | 'day';
+
+const MOST_UNCERTAIN = 20;
+
+function reportText(report: LedgerReport, by: Grouping[]): string {
+  if (!report.calls) return 'The ledger has no call.';
+  const groups = {
+    job: report.byJob.map((sums) => ({ name: sums.job, ...sums })),
+    model: report.byModel.map((sums) => ({ name: sums.model, ...sums })),
+    day: report.byDay.map((sums) => ({ name: sums.day, ...sums })),
+  };
+  const tables = by.map((grouping) =>
+    table([
+      [grouping === 'day' ? 'day (UTC)' : grouping, 'calls', 'settled', 'reserved'],
+      ...groups[grouping].map((row) => [
+        row.name,
+        `${row.calls}`,
+        money(row.settledUsd),
+        money(row.reservedUsd),
+      ]),
+    ]),
+  );
+  const total = `${money(report.settledUsd)} settled and ${money(report.reservedUsd)} reserved, in ${plural(report.calls, 'call')}.`;
+  return [...tables, total, ...uncertainText(report)].join('\n\n');
+}
+
+function uncertainText({ entries }: LedgerReport): string[] {
+  const held = entries.filter(({ state, usd }) => state === 'uncertain' && usd > 0);
+  if (!held.length) return [];
+  const rows = held
+    .slice(-MOST_UNCERTAIN)
+    .map(({ id, at, model, usd, note }) => [
+      `${id}`,
+      new Date(at).toISOString(),
+      model,
+      money(usd),
+      note ?? '',
+    ]);
+  const some = held.length > rows.length ? ` These are the last ${rows.length}; --csv lists all.` : '';
+  return [
+    `${plural(held.length, 'call is', 'calls are')} uncertain: the provider may have billed up to the reservation.${some}`,
+    table([['entry', 'time', 'model', 'reserved', 'why'], ...rows]),
+    "Look each up on the provider's bill, then:  bugwalk ledger reconcile <entry> --usd <amount>",
+  ];
+}
+
+const reconcile = command('reconcile', 'settle an uncertain entry at what the provider billed')
+  .argument('<entry>', "the entry's number", wholeNumber(1, Number.MAX_SAFE_INTEGER))
+  .requiredOption('--usd <amount>', 'what the call cost; 0 if it was not billed', dollars)
+  .option('--note <text>', 'where the amount came from')
+  .action(
+    inLab(async ({ lab }, id: number, { usd, note }: { usd: number; note?: string }) => {
+      await reconcileEntry(lab, id, toMicros(usd), note);
+      const [entry] = await readLedgerEntries(lab, { entry: id });
+      return { json: { entry }, text: `Entry ${id} is settled at ${money(usd)}.` };
+    }),
+  );
+
+export const ledger = command('ledger', 'show what paid calls have cost, by job, model and day')
+  .option('--job <id>', 'only this job')
+  .addOption(new Option('--by <grouping>', 'show only these sums').choices(['job', 'model', 'day']))
+  .option('--csv <file>', 'write every entry as CSV; - for standard output')
+  .addCommand(reconcile)
+  .hook('preAction', passJsonOn)
+  .action(
+    inLab(async ({ lab }, options: { job?: string; by?: Grouping; csv?: string; json?: boolean }) => {
+      const { job, by, csv, json } = options;
+      if (csv === '-' && json) throw new InputError('--json needs standard output. Give --csv a file.');
+      const report = await readLedger(lab, job);
+      if (job !== undefined && !report.calls) await readJob(lab, job);
+      if (!csv) return { json: report, text: reportText(report, by ? [by] : ['job', 'model', 'day']) };
+
+      const lines = csvLines(report.entries);
+      if (csv === '-') return { json: report, text: lines.join('\n') };
+      const file = resolve(csv);
+      await writeFile(file, `${lines.join('\r\n')}\r\n`).catch((error) => {
+        throw new InputError(`${file} cannot be written (${messageOf(error)}). Give --csv another file.`);
+      });
+      return {
+        json: { ...report, file },
+        text: `Wrote ${plural(report.calls, 'entry', 'entries')} to ${shown(file)}.`,
+      };
+    }),
+  );

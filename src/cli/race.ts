@@ -1,0 +1,71 @@
+import { InvalidArgumentError } from 'commander';
+import { RaceSettings, type Race } from '../contract/race.ts';
+import { InputError } from '../lab/base/errors.ts';
+import { fieldOf, planOf, race as runRace } from '../lab/race/race.ts';
+import { dollars, inLab, runningCommand, wholeNumber } from './command.ts';
+import { money, shown, table } from './output.ts';
+
+interface Options extends Partial<Pick<RaceSettings, 'probeModel' | 'tries' | 'steps' | 'minutes' | 'out'>> {
+  model: string[];
+  budget: number;
+  laneBudget?: number;
+  dryRun?: boolean;
+}
+
+const EXIT: Record<Race['outcome'], number> = { delivered: 0, not_delivered: 1, undecided: 3, cancelled: 3 };
+
+function minutes(text: string): number {
+  if (RaceSettings.shape.minutes.safeParse(Number(text)).success) return Number(text);
+  throw new InvalidArgumentError('Give a number of minutes, such as 30.');
+}
+
+function raceText(result: Race): string {
+  const lanes = result.lanes.map(({ name, ending, tries, settledUsd, message }) => [
+    ...[name, ending, `${tries.length}`, `${tries.at(-1)?.score.total ?? '-'}`, money(settledUsd)],
+    message.split('\n')[0] ?? '',
+  ]);
+  const uncertain = result.reservedUsd
+    ? `, and ${money(result.reservedUsd)} is held for calls of unknown cost`
+    : '';
+  return [
+    ...(lanes.length ? [table([['lane', 'ending', 'tries', 'score', 'spent', ''], ...lanes]), ''] : []),
+    `${money(result.settledUsd)} was spent${uncertain}. The job is ${result.job}.`,
+    result.case
+      ? `delivered: ${shown(result.case)}\nRead it, then:  bugwalk export ${shown(result.case)} --out <dir>`
+      : `${result.outcome}${lanes.length ? `\nRead what a lane did:  bugwalk transcript ${result.job} --lane <lane>` : ''}`,
+  ].join('\n');
+}
+
+export const race = runningCommand('race', 'have models build a described bug side by side, in Docker')
+  .argument('<spec>', 'a spec.yaml')
+  .requiredOption('--model <name...>', 'a model of settings.yaml; one for each lane')
+  .requiredOption('--budget <usd>', 'the most that the race may cost', dollars)
+  .option('--lane-budget <usd>', 'the most that one lane may cost (default: an equal share)', dollars)
+  .option('--probe-model <name>', "writes the probes and referees (default: the lane's own)")
+  .option('--tries <n>', 'submissions in each lane (default: 3)', wholeNumber(1, 20))
+  .option('--steps <n>', 'calls to a model in each lane (default: 150)', wholeNumber(1, 10_000))
+  .option('--minutes <n>', 'how long the lanes may run (default: 60)', minutes)
+  .option('--out <dir>', 'the folder for the case (default: one named after the spec)')
+  .option('--dry-run', 'check the spec and the models, say the most that it can cost, and stop')
+  .action(
+    inLab(async ({ lab, run }, spec: string, { model, budget, laneBudget, dryRun, ...rest }: Options) => {
+      if (model.length > 16) throw new InputError('A race has 16 lanes at most.');
+      const settings = RaceSettings.parse({
+        ...rest,
+        models: model,
+        budgetUsd: budget,
+        laneBudgetUsd: laneBudget,
+      });
+      const field = await fieldOf(lab, spec, settings);
+      if (dryRun) {
+        const plan = planOf(field);
+        const lanes = table([
+          ['lane', 'cap'],
+          ...plan.lanes.map(({ name, capUsd }) => [name, money(capUsd)]),
+        ]);
+        return { json: plan, text: `${lanes}\n\nThis race costs ${money(plan.maxUsd)} at most.` };
+      }
+      const result = await runRace(lab, field, run);
+      return { json: result, text: raceText(result), exitCode: EXIT[result.outcome] };
+    }),
+  );

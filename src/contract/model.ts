@@ -1,0 +1,35 @@
+import { z } from 'zod';
+
+export const ToolCall = z.object({
+  id: z.string(),
+  name: z.string(),
+  /** As the model wrote them: JSON, but perhaps cut off or malformed. */
+  arguments: z.string(),
+});
+export type ToolCall = z.infer<typeof ToolCall>;
+
+export const AssistantMessage = z.object({
+  role: z.literal('assistant'),
+  content: z.string(),
+  toolCalls: z.array(ToolCall),
+  reasoning: z.string().optional(),
+  /** Reasoning in the provider's own fields. Some refuse a later request unless it brings them back. */
+  echo: z.record(z.string(), z.unknown()).optional(),
+});
+export type AssistantMessage = z.infer<typeof AssistantMessage>;
+
+export const Message = z.discriminatedUnion('role', [
+  z.object({ role: z.enum(['system', 'user']), content: z.string() }),
+  AssistantMessage,
+  z.object({ role: z.literal('tool'), callId: z.string(), content: z.string() }),
+]);
+export type Message = z.infer<typeof Message>;
+
+/** Tokens. `input` includes `cachedInput`, and `output` includes `reasoning`. */
+export const Usage = z.object({
+  input: z.number(),
+  cachedInput: z.number(),
+  output: z.number(),
+  reasoning: z.number(),
+});
+export type Usage = z.infer<typeof Usage>;

@@ -1,0 +1,112 @@
+import { z } from 'zod';
+import { listOf, text } from './fields.ts';
+
+/** `spec.yaml`: the bug that a race is to build. */
+export const Spec = z.strictObject({
+  version: z.literal(1),
+  /** An added host's name, or a folder relative to this file. */
+  host: text,
+  title: text,
+  /** What a user would see go wrong. */
+  behavior: text,
+  where: listOf(text).optional(),
+  why_tests_miss: text.optional(),
+  checks: listOf(text).optional(),
+  sources: listOf(z.union([text, z.object({ url: text, title: text.optional() })])).optional(),
+});
+export type Spec = z.infer<typeof Spec>;
+
+/** What the user chooses for a race. */
+export const RaceSettings = z.object({
+  /** Names in settings.yaml, one a lane. */
+  models: z.array(z.string()).min(1).max(16),
+  /** Writes the probes and referees in every lane. By default, each lane's own model does. */
+  probeModel: z.string().optional(),
+  budgetUsd: z.number().min(0).max(100_000),
+  laneBudgetUsd: z.number().min(0).max(100_000).optional(),
+  tries: z.number().int().min(1).max(20).default(3),
+  /** Calls to a model, in each lane. */
+  steps: z.number().int().min(1).max(10_000).default(150),
+  minutes: z.number().positive().max(10_000).default(60),
+  out: z.string().optional(),
+});
+export type RaceSettings = z.infer<typeof RaceSettings>;
+
+/** What is known before the start. `dir` is where the case will go. */
+export const RacePlan = z.object({
+  lanes: z.array(z.object({ name: z.string(), capUsd: z.number() })),
+  maxUsd: z.number(),
+  dir: z.string(),
+});
+export type RacePlan = z.infer<typeof RacePlan>;
+
+export const Role = z.enum(['author', 'probe writer', 'referee']);
+export type Role = z.infer<typeof Role>;
+
+export const Stage = z.enum(['writing', 'cheap tests', 'quick', 'symptom', 'probes', 'admission']);
+export type Stage = z.infer<typeof Stage>;
+
+/** How good a try's checks are, from 0 to 100. A part that the try did not reach has no points. */
+export const Score = z.object({
+  total: z.number(),
+  parts: z.array(z.object({ name: z.string(), points: z.number(), of: z.number(), note: z.string() })),
+});
+export type Score = z.infer<typeof Score>;
+
+export const Try = z.object({
+  number: z.number(),
+  accepted: z.boolean(),
+  /** The last that it reached. */
+  stage: Stage,
+  /** Qualification's codes, and the race's own. */
+  reasons: z.array(z.object({ code: z.string(), message: z.string() })),
+  warnings: z.array(z.string()),
+  score: Score,
+  /** Where its files are kept. */
+  dir: z.string(),
+  ms: z.number(),
+});
+export type Try = z.infer<typeof Try>;
+
+export const Ending = z.enum([
+  'won',
+  'overtaken',
+  'out_of_tries',
+  'gave_up',
+  'spend_cap',
+  'step_cap',
+  'time_cap',
+  'overrun',
+  'no_probes',
+  'unconfirmed',
+  'provider_fault',
+  'lab_fault',
+  'cancelled',
+  'interrupted',
+]);
+export type Ending = z.infer<typeof Ending>;
+
+export const LaneResult = z.object({
+  name: z.string(),
+  ending: Ending,
+  message: z.string(),
+  tries: z.array(Try),
+  ms: z.number(),
+  settledUsd: z.number(),
+  reservedUsd: z.number(),
+});
+export type LaneResult = z.infer<typeof LaneResult>;
+
+export const Race = z.object({
+  outcome: z.enum(['delivered', 'not_delivered', 'undecided', 'cancelled']),
+  /** The delivered case's folder. */
+  case: z.string().nullable(),
+  winner: z.string().nullable(),
+  lanes: z.array(LaneResult),
+  /** The most that it could cost, as said before the start. */
+  maxUsd: z.number(),
+  settledUsd: z.number(),
+  reservedUsd: z.number(),
+  job: z.string(),
+});
+export type Race = z.infer<typeof Race>;

@@ -1,0 +1,127 @@
+// A lane's transcript in the Agent Trajectory Interchange Format.
+import type { Entry } from '../../contract/events.ts';
+import { Message } from '../../contract/model.ts';
+import { InputError } from '../base/errors.ts';
+import { VERSION } from '../base/package.ts';
+import { readEntries, readJob } from '../store/journal.ts';
+import type { Store } from '../store/store.ts';
+import { argumentsOf, type Tool } from './tool.ts';
+
+type Of<Type> = Extract<Entry, { type: Type }>;
+
+interface Step {
+  step_id: number;
+  timestamp: string;
+  source: 'system' | 'user' | 'agent';
+  message: string;
+  reasoning_content?: string;
+  tool_calls?: object[];
+  observation?: { results: { source_call_id: string; content: string }[] };
+  metrics?: { prompt_tokens: number; completion_tokens: number; cached_tokens: number; cost_usd: number };
+  extra?: object;
+}
+
+export interface Trajectory {
+  schema_version: string;
+  session_id: string;
+  trajectory_id: string;
+  agent: { name: string; version: string; model_name: string; tool_definitions: object[] };
+  steps: Step[];
+  final_metrics: object;
+  subagent_trajectories?: Trajectory[];
+}
+
+/** The lane's first agent, with the others as its subagents. With no lane named: the only one, or the winner. */
+export async function transcriptOf(store: Store, job: string, lane?: string): Promise<Trajectory> {
+  await readJob(store, job);
+  const entries = await readEntries(store, job);
+  const agents = entries.filter((entry) => entry.type === 'agent_started');
+  const lanes = [...new Set(agents.map((agent) => agent.lane))];
+  const winner = entries
+    .filter((entry) => entry.type === 'lane_ended')
+    .find(({ ending }) => ending === 'won');
+  const wanted = lane ?? (lanes.length === 1 ? lanes[0] : winner?.lane);
+  const messages = entries.filter((entry) => entry.type === 'message');
+
+  const trajectories: Trajectory[] = [];
+  for (const agent of agents.filter((each) => each.lane === wanted)) {
+    const own = messages.filter((each) => each.lane === agent.lane && each.agent === agent.agent);
+    if (own.length) trajectories.push(await trajectoryOf(store, job, agent, own));
+  }
+  const [first, ...others] = trajectories;
+  if (first) return others.length ? { ...first, subagent_trajectories: others } : first;
+  throw new InputError(
+    lanes.length ? `Give --lane as one of: ${lanes.join(', ')}.` : `No agent ran in the job ${job}.`,
+  );
+}
+
+async function trajectoryOf(
+  { blobs }: Store,
+  job: string,
+  agent: Of<'agent_started'>,
+  entries: Of<'message'>[],
+): Promise<Trajectory> {
+  const json = async (hash: string): Promise<unknown> => JSON.parse((await blobs.get(hash)).toString());
+  const steps: Step[] = [];
+  for (const entry of entries) {
+    const message = Message.parse(await json(entry.message));
+    const last = steps.at(-1);
+    if (message.role !== 'tool') steps.push(stepOf(steps.length + 1, entry, message));
+    else if (last)
+      (last.observation ??= { results: [] }).results.push({
+        source_call_id: message.callId,
+        content: message.content,
+      });
+  }
+
+  const sum = (key: keyof NonNullable<Step['metrics']>) =>
+    steps.reduce((total, { metrics }) => total + (metrics?.[key] ?? 0), 0);
+  const isMetered = steps.every(({ source, metrics }) => source !== 'agent' || metrics);
+  const tools = (await json(agent.tools)) as Tool['definition'][];
+  return {
+    schema_version: 'ATIF-v1.8',
+    session_id: `${job}/${agent.lane}`,
+    trajectory_id: `${job}/${agent.lane}/${agent.agent}`,
+    agent: {
+      name: `bugwalk ${agent.role}`,
+      version: VERSION,
+      model_name: agent.modelId,
+      tool_definitions: tools.map((definition) => ({ type: 'function', function: definition })),
+    },
+    steps,
+    final_metrics: {
+      total_steps: steps.length,
+      // A total that leaves out a reply with no `usage` would count it as zero.
+      ...(isMetered && {
+        total_prompt_tokens: sum('prompt_tokens'),
+        total_completion_tokens: sum('completion_tokens'),
+        total_cached_tokens: sum('cached_tokens'),
+        total_cost_usd: Math.round(sum('cost_usd') * 1e6) / 1e6,
+      }),
+    },
+  };
+}
+
+function stepOf(id: number, { at, call }: Of<'message'>, message: Exclude<Message, { role: 'tool' }>): Step {
+  const step = { step_id: id, timestamp: new Date(at).toISOString(), message: message.content };
+  if (message.role !== 'assistant') return { ...step, source: message.role };
+  const calls = message.toolCalls.map((each) => ({
+    tool_call_id: each.id,
+    function_name: each.name,
+    arguments: argumentsOf(each) ?? {},
+    ...(!argumentsOf(each) && { extra: { malformed_arguments: each.arguments } }),
+  }));
+  return {
+    ...step,
+    source: 'agent',
+    reasoning_content: message.reasoning,
+    tool_calls: calls.length ? calls : undefined,
+    metrics: call?.usage && {
+      prompt_tokens: call.usage.input,
+      completion_tokens: call.usage.output,
+      cached_tokens: call.usage.cachedInput,
+      cost_usd: call.micros / 1e6,
+    },
+    extra: { ledger_entry: call?.entry },
+  };
+}

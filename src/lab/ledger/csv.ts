@@ -1,0 +1,35 @@
+import type { LedgerEntry } from '../../contract/ledger.ts';
+
+/** Providers write some of this text, and a spreadsheet runs a cell that starts like a formula. */
+function textCell(text: string | null): string {
+  const line = (text ?? '').replace(/\p{Cc}+/gu, ' ');
+  // Where the list separator is a semicolon, one starts a new cell even inside these quotes.
+  const inert = line.replace(/(^|;)(?=[\s"]*[=+\-@＝＋－＠])/g, "$1'");
+  // A job's id such as 12e4567890123456 would be read as a number, and lose digits.
+  return `"${(/^\d+e\d+$|^\d{16,}$/.test(inert) ? `'${inert}` : inert).replaceAll('"', '""')}"`;
+}
+
+const COLUMNS: Record<string, (entry: LedgerEntry) => string | number | undefined> = {
+  entry: ({ id }) => id,
+  time: ({ at }) => new Date(at).toISOString(),
+  job: ({ job }) => textCell(job),
+  lane: ({ lane }) => textCell(lane),
+  purpose: ({ purpose }) => textCell(purpose),
+  model: ({ model }) => textCell(model),
+  state: ({ state }) => state,
+  usd: ({ usd }) => usd.toFixed(6),
+  reservation_usd: ({ reservationUsd }) => reservationUsd.toFixed(6),
+  reconciled: ({ reconciled }) => String(reconciled),
+  input_tokens: ({ usage }) => usage?.input,
+  cached_input_tokens: ({ usage }) => usage?.cachedInput,
+  output_tokens: ({ usage }) => usage?.output,
+  reasoning_tokens: ({ usage }) => usage?.reasoning,
+  note: ({ note }) => textCell(note),
+};
+
+export function csvLines(entries: LedgerEntry[]): string[] {
+  const cells = Object.values(COLUMNS);
+  return [Object.keys(COLUMNS), ...entries.map((entry) => cells.map((cell) => cell(entry)))].map((row) =>
+    row.join(','),
+  );
+}

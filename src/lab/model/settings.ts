@@ -1,0 +1,76 @@
+import { chmod, readFile, realpath, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { isMap, isScalar, parseDocument } from 'yaml';
+import { LIKE_A_KEY, ModelSettings, Settings } from '../../contract/settings.ts';
+import { codeOf, InputError, messageOf } from '../base/errors.ts';
+import { writeAtomic } from '../base/files.ts';
+import { decodeText } from '../base/text.ts';
+import { parseYaml } from '../base/yaml.ts';
+import { withLease } from '../machine/lease.ts';
+import type { Store } from '../store/store.ts';
+
+export const settingsFile = ({ dir }: Store): string => join(dir, 'settings.yaml');
+
+/** A file that is missing or blank names no model. */
+async function bytesOf(file: string): Promise<Buffer> {
+  const bytes = await readFile(file).catch((error) => {
+    if (codeOf(error) === 'ENOENT') return Buffer.alloc(0);
+    throw new InputError(`${file} cannot be read (${messageOf(error)}). Make it a file that you can read.`);
+  });
+  const text = decodeText(bytes);
+  return /^\s*[^#\s]/m.test(text) ? bytes : Buffer.from(`${text.trim()}\nversion: 1\n`.trimStart());
+}
+
+function parse(bytes: Buffer, file: string): Settings {
+  try {
+    return parseYaml(bytes, file, Settings);
+  } catch (error) {
+    // A fault quotes what it found, which may be a key that was pasted in the wrong place.
+    const hide = (part: string) => part.replace(/[^\s`"]+/g, (word) => (LIKE_A_KEY.test(word) ? '…' : word));
+    throw new InputError(messageOf(error).split(file).map(hide).join(file));
+  }
+}
+
+export const readSettings = async (store: Store): Promise<Settings> =>
+  parse(await bytesOf(settingsFile(store)), settingsFile(store));
+
+/** Adds a model to the file, and keeps the comments and the order that it has. */
+export async function addModel(
+  store: Store,
+  name: string,
+  model: ModelSettings,
+  signal: AbortSignal,
+): Promise<void> {
+  if (!/^[\p{L}\p{N}][\p{L}\p{N}._-]{0,39}$/u.test(name)) {
+    throw new InputError(
+      "A model's name may hold only letters, digits, dots, dashes and underscores, 40 at most.",
+    );
+  }
+  const [fault] = ModelSettings.safeParse(model).error?.issues ?? [];
+  if (fault) throw new InputError(`\`${fault.path.join('.') || name}\` ${fault.message}.`);
+
+  // The file may be a link into the user's dotfiles.
+  const file = await realpath(settingsFile(store)).catch(() => settingsFile(store));
+  await withLease([`settings ${file}`], signal, async () => {
+    const bytes = await bytesOf(file);
+    if (Object.hasOwn(parse(bytes, file).models, name)) {
+      throw new InputError(
+        `${file} already has a model named ${name}. Edit it there, or choose another name.`,
+      );
+    }
+    const document = parseDocument(decodeText(bytes));
+    const models = document.get('models', true);
+    if (!isMap(models) || !models.items.length) {
+      const block = document.createNode({});
+      if (isScalar(models) || isMap(models)) block.commentBefore = models.comment ?? models.commentBefore;
+      document.set('models', block);
+    }
+    const prices = document.createNode(model.usd_per_million, { flow: true });
+    document.setIn(['models', name], document.createNode({ ...model, usd_per_million: prices }));
+    const text = document.toString({ lineWidth: 0 });
+    parse(Buffer.from(text), file);
+    const before = await stat(file).catch(() => undefined);
+    await writeAtomic(file, text);
+    if (before) await chmod(file, before.mode);
+  });
+}

@@ -1,0 +1,74 @@
+// What the agents are told.
+import { readFileSync } from 'node:fs';
+import type { Baseline } from '../../contract/host.ts';
+import { clip } from '../agent/window.ts';
+import { packagePath } from '../base/package.ts';
+import { plural, someOf } from '../base/text.ts';
+import type { Host } from '../host/host.ts';
+import { lintCommands } from '../suite/lint.ts';
+import type { Bug, Seat } from './lane.ts';
+
+export const prompt = (name: 'author' | 'probe-writer' | 'referee'): string =>
+  readFileSync(packagePath('resources', 'prompts', `${name}.md`), 'utf8').trim();
+
+const lines = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join('\n');
+
+/** `room` is the bytes that the model can be sent in all. Lists take a part of it. */
+export function authorTask({ spec, bench: { host, baseline }, tries }: Seat, room: number): string {
+  const sources = spec.sources?.map((source) =>
+    typeof source === 'string' ? source : [source.title, source.url].filter(Boolean).join(' '),
+  );
+  return lines(
+    `# The bug to build: ${spec.title}`,
+    spec.behavior,
+    spec.where && `Where to look: ${spec.where.join('; ')}`,
+    spec.why_tests_miss && `Why the suite should miss it: ${spec.why_tests_miss}`,
+    spec.checks && `What the checks should cover: ${spec.checks.join('; ')}`,
+    sources && `Drawn from: ${sources.join('; ')}`,
+    `You have ${plural(tries, 'try', 'tries')}.\n`,
+    howItRuns(host, room / 16),
+    `\n# What its suite covers: ${plural(baseline.passed.length, 'test')}`,
+    coverage(baseline, room / 8),
+  );
+}
+
+export const probeWriterTask = ({ bench }: Seat, { patch, report }: Bug, room: number): string =>
+  lines(
+    '# The report',
+    clip(report, room / 8),
+    '\n# The change that made the bug, from the original code to what you have',
+    clip(patch, room / 4),
+    howItRuns(bench.host, room / 16),
+  );
+
+function howItRuns(host: Host, room: number): string {
+  const { name, dir, build, start, ready, port, suite, source, services } = host.file;
+  const files = [...host.tree.keys()].filter((path) => host.scope.isSource(path)).sort();
+  const address = port ? `http://127.0.0.1:${port}` : '$BASE_URL';
+  const lint = lintCommands(host);
+  return lines(
+    `# The app: ${name}`,
+    `It is installed${build ? ' and built' : ''}. PORT, BASE_URL and DATA_DIR are set${services ? ', and DATABASE_URL is a running PostgreSQL' : ''}.`,
+    dir && `Its commands run in /workspace/app/${dir}.`,
+    build && `Build, after each edit: ${build}`,
+    `Start: ${start}`,
+    `To look at it, start it and ask in one command: (${start}) & sleep 2; node -e 'fetch(process.argv[1]).then((r) => r.text()).then(console.log)' "${address}${ready}"`,
+    `Suite: ${suite.map(({ command }) => command).join('; ')}`,
+    lint.length > 0 && `Lint and types: ${lint.join('; ')}`,
+    `Source (${source.join(', ')}): ${someOf(files, Math.floor(room / 40))}`,
+  );
+}
+
+/** Each file's titles, or as many of them as fit. */
+function coverage({ passed }: Baseline, room: number): string {
+  const files = new Map<string, string[]>();
+  for (const { suite, file, title } of passed) {
+    const name = file || suite || 'tests';
+    files.set(name, [...(files.get(name) ?? []), title]);
+  }
+  const listed = (most: number) =>
+    [...files]
+      .map(([file, titles]) => `${file}: ${most ? someOf(titles, most) : plural(titles.length, 'test')}`)
+      .join('\n');
+  return [Infinity, 20, 10, 5, 2].map(listed).find((text) => text.length <= room) ?? clip(listed(0), room);
+}

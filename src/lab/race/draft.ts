@@ -1,0 +1,92 @@
+// A submission as a case, and the tests of it that need no copy.
+import { isMap, parseDocument } from 'yaml';
+import type { Spec, Try } from '../../contract/race.ts';
+import type { Work } from '../agent/workshop.ts';
+import { InputError } from '../base/errors.ts';
+import { decodeText, someOf } from '../base/text.ts';
+import { audit, AuditError } from '../bundle/audit.ts';
+import { agentTree } from '../bundle/bundles.ts';
+import { CASE_FILE, caseOf, type Case } from '../case/case.ts';
+import { specFiles } from '../checks/runner.ts';
+import type { Host } from '../host/host.ts';
+import { makePatch } from '../patch/make.ts';
+import { findPlainTells, findTells } from '../patch/tells.ts';
+import { draftOf } from '../qualify/giveaways.ts';
+import { filterTree, treeFile, type Tree } from '../tree/tree.ts';
+
+const AGENTS_CASE = '/workspace/case';
+const AUTHORS_PARTS = /^(case\.yaml|report\.md|checks\/.*)$/;
+
+export interface Drafted extends Pick<Try, 'reasons' | 'warnings'> {
+  files: Tree;
+  /** Absent if case.yaml cannot be read. */
+  kase?: Case;
+}
+
+/** `reference` is how the delivered case.yaml is to name its host. */
+export async function draft(
+  { edit, caseFiles }: Work,
+  spec: Spec,
+  host: Host,
+  reference: string,
+): Promise<Drafted> {
+  const reasons: Try['reasons'] = [];
+  const refuse = (code: string, message: string) => reasons.push({ code, message });
+  const notTaken = [...caseFiles.keys()].filter((path) => !AUTHORS_PARTS.test(path));
+  const warnings = [
+    ...(edit.ignored.length
+      ? [`Left out of the bug, as tests or outside the source: ${someOf(edit.ignored, 10)}.`]
+      : []),
+    ...(notTaken.length
+      ? [`Left out of the case, whose patches and probes are the lab's to write: ${someOf(notTaken, 10)}.`]
+      : []),
+  ];
+
+  // No file of a case is run, and `readCase` reads none as executable.
+  const files = new Map(
+    [...filterTree(caseFiles, (path) => AUTHORS_PARTS.test(path))].map(([path, file]) => [
+      path,
+      treeFile(file.bytes),
+    ]),
+  );
+  files.set('bug.patch', treeFile(await makePatch(host.tree, edit.tree)));
+  if (!decodeText(files.get('report.md')?.bytes ?? Buffer.alloc(0)).trim())
+    files.set('report.md', treeFile(`${spec.behavior}\n`));
+
+  for (const why of edit.refused) refuse('out_of_scope', `${why}. Remove it.`);
+  if (!edit.changed.length)
+    refuse(
+      'no_bug',
+      `Nothing in the source has changed. Edit ${host.file.source.join(', ')} in /workspace/app.`,
+    );
+  const plain = findPlainTells(host.tree, edit.tree);
+  for (const tell of plain) refuse('gives_itself_away', tell);
+  warnings.push(...findTells(host.tree, edit.tree).filter((tell) => !plain.includes(tell)));
+
+  let kase: Case | undefined;
+  const written = files.get(CASE_FILE);
+  try {
+    if (!written) throw new InputError(`There is no ${AGENTS_CASE}/${CASE_FILE}. Write it.`);
+    files.set(CASE_FILE, treeFile(withHost(decodeText(written.bytes), reference)));
+    kase = caseOf(files, AGENTS_CASE);
+    if (!specFiles(kase.checks).length)
+      refuse('test_not_run', `There are no checks. Write them in ${AGENTS_CASE}/checks/*.spec.ts.`);
+    const contents = draftOf(host, kase, edit.tree);
+    warnings.push(...audit(agentTree(contents), contents));
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    if (error instanceof AuditError)
+      for (const finding of error.findings)
+        refuse('gives_itself_away', finding.replace('qualify the case', 'submit'));
+    else refuse('malformed_case', error.message);
+  }
+  return { files, kase, reasons, warnings };
+}
+
+/** A file that does not parse stays as it is, so that the error names the author's own line. */
+function withHost(text: string, reference: string): string {
+  const document = parseDocument(text);
+  if (document.errors.length || !isMap(document.contents)) return text;
+  document.set('host', reference);
+  return document.toString({ lineWidth: 0 });
+}

@@ -1,0 +1,45 @@
+// Who races, and what each may spend.
+import type { RaceSettings } from '../../contract/race.ts';
+import { toMicros } from '../ledger/ledger.ts';
+import { findModel, worstCaseMicros } from '../model/model.ts';
+import type { Store } from '../store/store.ts';
+import { ModelLane } from './model-lane.ts';
+import type { Entrant } from './run-lane.ts';
+
+/** One lane a model, and the most that all can cost in micro-dollars. Paid lanes share the budget equally by default. */
+export async function entrantsOf(
+  store: Store,
+  settings: RaceSettings,
+): Promise<{ entrants: Entrant[]; most: number }> {
+  const { models, probeModel, budgetUsd, laneBudgetUsd, steps } = settings;
+  const shared = probeModel === undefined ? undefined : await findModel(store, probeModel);
+  const teams = [];
+  for (const name of models) {
+    const author = await findModel(store, name);
+    const second = shared ?? author;
+    teams.push({ author, second, call: Math.max(worstCaseMicros(author), worstCaseMicros(second)) });
+  }
+
+  const jobCap = toMicros(budgetUsd);
+  const share = Math.floor(jobCap / (teams.filter(({ call }) => call > 0).length || 1));
+  const laneCap = laneBudgetUsd === undefined ? share : Math.min(jobCap, toMicros(laneBudgetUsd));
+  const names = new Set<string>();
+  const entrants = teams.map(({ author, second, call }): Entrant => {
+    let name = author.name;
+    for (let count = 2; names.has(name); count++) name = `${author.name}-${count}`;
+    names.add(name);
+    // The cap on steps does not bound the cost, since a step may take several attempts.
+    return {
+      name,
+      cap: call && laneCap,
+      fill: (seat) => new ModelLane(seat, { author, second, steps, caps: { jobCap, laneCap } }),
+    };
+  });
+  return {
+    entrants,
+    most: Math.min(
+      jobCap,
+      entrants.reduce((sum, { cap }) => sum + cap, 0),
+    ),
+  };
+}

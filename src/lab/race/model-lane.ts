@@ -1,0 +1,201 @@
+// A lane whose author, probe writer and referee are models.
+import { z } from 'zod';
+import { ProbeKind } from '../../contract/case.ts';
+import type { Role } from '../../contract/race.ts';
+import { Agent, GaveUp, roomOf } from '../agent/agent.ts';
+import { Unreadable } from '../agent/files.ts';
+import { tool, type Answer, type Tool } from '../agent/tool.ts';
+import { clip } from '../agent/window.ts';
+import { Workshop, type Work } from '../agent/workshop.ts';
+import { someOf } from '../base/text.ts';
+import type { Account } from '../ledger/ledger.ts';
+import type { Model } from '../model/model.ts';
+import { makePatch } from '../patch/make.ts';
+import { subtree, treeId } from '../tree/tree.ts';
+import { authorTask, probeWriterTask, prompt } from './brief.ts';
+import { LaneEnded, type Bug, type Lane, type Probe, type ProbeWriter, type Seat } from './lane.ts';
+import { whyNoProbe } from './probes.ts';
+import { buggySource, cleanSource, copyName, tryChecks, trySuite } from './trial.ts';
+
+const ANSWER_CHARACTERS = 16_000;
+const REFEREE_STEPS = 4;
+
+export interface ModelLaneOptions {
+  author: Model;
+  /** Writes the probes and referees, each in a conversation of its own. */
+  second: Model;
+  caps: Pick<Account, 'jobCap' | 'laneCap'>;
+  /** Calls to a model, by all three together. */
+  steps: number;
+}
+
+export class ModelLane implements Lane {
+  private steps = 0;
+  private readonly started: Role[] = [];
+
+  constructor(
+    private readonly seat: Seat,
+    private readonly options: ModelLaneOptions,
+  ) {}
+
+  async author(submit: Parameters<Lane['author']>[0]): Promise<void> {
+    const { seat } = this;
+    const { job, host } = seat.bench;
+    const shop = new Workshop(seat.bench, copyName(seat, 'author'), cleanSource(seat));
+    let shown = treeId(host.tree);
+    const journalEdit = async ({ edit }: Work) => {
+      if (shown === (shown = treeId(edit.tree))) return;
+      const patch = await job.store.blobs.put(await makePatch(host.tree, edit.tree));
+      job.emit({ type: 'edit', lane: seat.name, patch });
+    };
+    const tools = [
+      shop.bash(journalEdit),
+      tool('run_suite', "Runs the app's suite on a fresh copy with your edit.", {}, () =>
+        withWork(shop, async ({ edit }) => ({
+          text: await trySuite(seat, 'buggy', buggySource(seat, edit.tree)),
+        })),
+      ),
+      tool('run_checks', 'Runs your checks once on clean code and once with your edit.', {}, () =>
+        withWork(shop, async ({ edit, caseFiles }) => ({
+          text: await tryChecks(seat, edit.tree, subtree(caseFiles, 'checks')),
+        })),
+      ),
+      tool('submit', 'Hands in the bug and the case for admission. It costs a try.', {}, () =>
+        withWork(shop, async (work) => {
+          const { advice, isOver } = await submit(work);
+          return { text: advice, done: isOver, pin: true };
+        }),
+      ),
+    ];
+    try {
+      await (
+        await this.start('author', prompt('author'), authorTask(seat, roomOf(this.options.author)), tools)
+      ).work();
+    } catch (error) {
+      throw error instanceof GaveUp
+        ? new LaneEnded('gave_up', `The author stopped working: ${error.message}`)
+        : error;
+    } finally {
+      await shop.close();
+    }
+  }
+
+  probeWriter(bug: Bug): ProbeWriter {
+    const { seat } = this;
+    const shop = new Workshop(seat.bench, copyName(seat, 'probe writer'), bug.source);
+    const probes = new Map<ProbeKind, Probe>();
+    const save = async ({ edit }: Work, kind: ProbeKind, about = '') => {
+      const others = [...probes.values()].filter((probe) => probe.kind !== kind);
+      const why = edit.refused[0] ?? whyNoProbe(edit.tree, seat.bench.host.tree, bug.source.tree, others);
+      if (why) return { text: `Not saved: ${why}.` };
+      probes.set(kind, { id: kind, kind, tree: edit.tree, about });
+      await shop.undo([...edit.changed, ...edit.ignored]);
+      const leftOut = edit.ignored.length
+        ? ` Left out, as tests or outside the source: ${someOf(edit.ignored)}.`
+        : '';
+      return { text: `Saved the ${kind} fix, and put the buggy code back.${leftOut}` };
+    };
+    const tools = [
+      shop.bash(),
+      tool('run_suite', "Runs the app's suite on a fresh copy with your edit.", {}, () =>
+        withWork(shop, async ({ edit }) => ({
+          text: await trySuite(seat, 'patched', { tree: edit.tree, after: bug.source }),
+        })),
+      ),
+      tool(
+        'save_probe',
+        'Keeps your edit as the fix of this kind, in place of any earlier one, and puts the buggy code back.',
+        {
+          kind: ProbeKind,
+          about: z.string().describe('For a wrong fix: an input on which it is wrong').optional(),
+        },
+        ({ kind, about }) => withWork(shop, (work) => save(work, kind, about)),
+      ),
+      tool('submit', 'Hands in the saved fixes.', {}, () => ({
+        text: `Handed in: ${[...probes.keys()].join(', ') || 'nothing'}.`,
+        done: true,
+      })),
+    ];
+    let agent: Agent | undefined;
+    return {
+      write: async (faults) => {
+        agent ??= await this.start(
+          'probe writer',
+          prompt('probe-writer'),
+          probeWriterTask(seat, bug, roomOf(this.options.second)),
+          tools,
+        );
+        // One that stops without handing in has still saved what it saved.
+        await agent.work(faults).catch((error: unknown) => {
+          if (!(error instanceof GaveUp)) throw error;
+        });
+        return [...probes.values()];
+      },
+      close: () => shop.close(),
+    };
+  }
+
+  async referee(question: string): Promise<{ yes: boolean; reason: string }> {
+    let verdict: { yes: boolean; reason: string } | undefined;
+    const shape = { reason: z.string(), answer: z.enum(['yes', 'no']) };
+    const answer = tool(
+      'verdict',
+      'Gives your answer, and the reason for it.',
+      shape,
+      ({ answer, reason }) => {
+        verdict = { yes: answer === 'yes', reason };
+        return { text: 'Noted.', done: true };
+      },
+    );
+    const last = this.steps + REFEREE_STEPS;
+    const agent = await this.start(
+      'referee',
+      prompt('referee'),
+      clip(question, roomOf(this.options.second) / 2),
+      [answer],
+      () => {
+        if (this.steps === last) throw new GaveUp();
+      },
+    );
+    await agent.work().catch((error: unknown) => {
+      if (!(error instanceof GaveUp)) throw error;
+    });
+    if (verdict) return verdict;
+    throw new LaneEnded(
+      'unconfirmed',
+      'The referee gave no verdict, so the case cannot be confirmed. Another --probe-model may.',
+    );
+  }
+
+  private start(role: Role, system: string, task: string, tools: Tool[], check?: () => void): Promise<Agent> {
+    const { seat, options } = this;
+    const { job } = seat.bench;
+    this.started.push(role);
+    const number = this.started.filter((each) => each === role).length;
+    return Agent.start({
+      job,
+      model: role === 'author' ? options.author : options.second,
+      account: { job: job.id, lane: seat.name, purpose: role, ...options.caps },
+      role,
+      name: number > 1 ? `${role} ${number}` : role,
+      system,
+      task,
+      tools,
+      beforeStep: () => {
+        check?.();
+        if (this.steps++ >= options.steps)
+          throw new LaneEnded('step_cap', `The lane has used its ${options.steps} steps. Raise --steps.`);
+      },
+    });
+  }
+}
+
+async function withWork(shop: Workshop, use: (work: Work) => Promise<Answer>): Promise<Answer> {
+  const work = await shop.read().catch((error: unknown) => {
+    if (error instanceof Unreadable) return error;
+    throw error;
+  });
+  if (work instanceof Unreadable) return { text: work.message };
+  const answer = await use(work);
+  return { ...answer, text: clip(answer.text, ANSWER_CHARACTERS) };
+}

@@ -1,0 +1,92 @@
+// Whether checks that notice nothing ran the changed lines at all.
+import { posix } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
+import { runnerFile } from '../base/package.ts';
+import { withRunners } from '../checks/pool.ts';
+import { CopyFailure } from '../copy/bench.ts';
+import { nodeOption } from '../copy/commands.ts';
+import { withCopy, type Copy } from '../copy/copy.ts';
+import { fileChanges, type FileChange } from '../patch/changes.ts';
+import { onCore } from '../plan/run-plan.ts';
+import { LIMITS } from '../tree/limits.ts';
+import { treeOf, type Tree } from '../tree/tree.ts';
+import type { Seat } from './lane.ts';
+import { buggySource, copyName } from './trial.ts';
+
+const Range = z.object({ startOffset: z.number(), endOffset: z.number(), count: z.number() });
+const Script = z.object({ url: z.string(), functions: z.array(z.object({ ranges: z.array(Range) })) });
+type Script = z.infer<typeof Script>;
+
+const COUNTS = 'lab/coverage';
+const WAIT_MS = 1000;
+
+/** Changed places as `path:line`. One is `unknown` if Node did not load its file as it is: built, or a page's. */
+export type Reach = Record<'ran' | 'missed' | 'unknown', string[]>;
+
+export async function reachOf(seat: Seat, buggy: Tree, checks: Tree): Promise<Reach> {
+  const { bench } = seat;
+  const scripts = await onCore(bench, undefined, () =>
+    withRunners(bench, checks, 1, (runners) =>
+      runners.use((runner) =>
+        withCopy(
+          bench,
+          { ...buggySource(seat, buggy), id: copyName(seat, 'coverage'), beside: runner.sandbox },
+          (copy) =>
+            counted(copy, async () => {
+              const round = runner.round(copy.port, bench.job.signal);
+              while (!(await round.next()).done);
+            }),
+        ),
+      ),
+    ),
+  ).catch((error: unknown) => {
+    if (error instanceof CopyFailure) return [];
+    throw error;
+  });
+
+  const reach: Reach = { ran: [], missed: [], unknown: [] };
+  for (const change of fileChanges(bench.host.tree, buggy)) {
+    const text = buggy.get(change.path)?.bytes.toString() ?? '';
+    const ranges = scripts
+      .filter(({ url }) => decodeURI(url).endsWith(posix.join('/app', change.path)))
+      .map(({ functions }) => functions.flatMap((each) => each.ranges))
+      .filter(([whole]) => whole?.endOffset === text.length);
+    for (const block of change.blocks) {
+      const ran = ranges.some((each) => offsetsOf(block, text).some((offset) => countAt(each, offset) > 0));
+      reach[ran ? 'ran' : ranges.length ? 'missed' : 'unknown'].push(`${change.path}:${block.newAt + 1}`);
+    }
+  }
+  return reach;
+}
+
+async function counted(copy: Copy, work: () => Promise<void>): Promise<Script[]> {
+  const { sandbox } = copy;
+  await sandbox.put(treeOf({ 'lab/coverage.cjs': runnerFile('coverage.cjs') }));
+  copy.env.NODE_OPTIONS = nodeOption('require', `${sandbox.root}/lab/coverage.cjs`);
+  copy.env.BUGWALK_COVERAGE = `${sandbox.root}/${COUNTS}`;
+  await copy.start();
+  await work();
+  await sandbox.put(treeOf({ [`${COUNTS}.wanted`]: '' }));
+  await sleep(WAIT_MS);
+  const lines = (await sandbox.get(COUNTS, LIMITS.reportBytes))?.toString().split('\n') ?? [];
+  return lines.flatMap((line) => {
+    try {
+      return z.array(Script).parse(JSON.parse(line));
+    } catch {
+      return [];
+    }
+  });
+}
+
+/** Where the block's lines begin. For lines that were only removed, where the next one does. */
+function offsetsOf({ newAt, added }: FileChange['blocks'][number], text: string): number[] {
+  const starts = [...text.matchAll(/^[ \t]*/gm)].map((match) => match.index + match[0].length);
+  return starts.slice(newAt, newAt + Math.max(1, added.length));
+}
+
+/** The innermost range has the count. */
+const countAt = (ranges: z.infer<typeof Range>[], offset: number): number =>
+  ranges
+    .filter(({ startOffset, endOffset }) => startOffset <= offset && offset < endOffset)
+    .sort((a, b) => b.startOffset - a.startOffset || a.endOffset - b.endOffset)[0]?.count ?? 0;
