@@ -1,0 +1,48 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { sizeOf, Window } from '../src/lab/agent/window.ts';
+import { eachHunkUndone } from '../src/lab/race/hunks.ts';
+import { treeOf } from '../src/lab/tree/tree.ts';
+
+const text = fc
+  .tuple(fc.constantFrom('a', '🍐', '"\n'), fc.nat(6000))
+  .map(([piece, count]) => piece.repeat(count));
+
+test('however long the transcript, what is sent fits, and keeps the task, the advice and whole turns', () => {
+  const turns = fc.array(fc.array(fc.tuple(text, text), { minLength: 1, maxLength: 3 }), { maxLength: 25 });
+  fc.assert(
+    fc.property(turns, fc.integer({ min: 8000, max: 60_000 }), (all, room) => {
+      const window = new Window('system', 'the task');
+      window.add({ role: 'user', content: 'the advice' }, true);
+      for (const [turn, calls] of all.entries()) {
+        const id = (index) => `${turn}.${index}`;
+        const toolCalls = calls.map(([command], index) => ({
+          id: id(index),
+          name: 'bash',
+          arguments: JSON.stringify({ command }),
+        }));
+        window.add({ role: 'assistant', content: '', toolCalls });
+        calls.forEach(([, content], index) => window.add({ role: 'tool', callId: id(index), content }));
+
+        const sent = window.fit(room);
+        expect(sizeOf(sent)).toBeLessThanOrEqual(room);
+        expect(sent[1].content).toMatch(/^the task[^]*the advice/);
+        const asked = sent.flatMap(({ toolCalls = [] }) => toolCalls.map((each) => each.id));
+        expect(sent.flatMap(({ callId }) => callId ?? [])).toEqual(asked);
+        expect(asked.at(-1)).toBe(id(calls.length - 1));
+      }
+    }),
+    { seed: 1, numRuns: 40 },
+  );
+});
+
+test('each hunk is undone alone, byte for byte', () => {
+  const file = (first, last) => Buffer.from(`${first}\r\n${'caf\xe9\r\n'.repeat(9)}${last}`, 'latin1');
+  const undone = eachHunkUndone(treeOf({ a: file(1, 2) }), treeOf({ a: file('x', 'y'), added: '' }));
+  expect(undone).toEqual([
+    treeOf({ a: file(1, 'y'), added: '' }),
+    treeOf({ a: file('x', 2), added: '' }),
+    treeOf({ a: file('x', 'y') }),
+  ]);
+  expect(eachHunkUndone(treeOf({ a: file(1, 2) }), treeOf({ a: file('x', 2) }))).toEqual([]);
+});
