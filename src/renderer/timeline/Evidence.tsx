@@ -1,0 +1,3 @@
+export function Evidence({ copy }: { job: string; copy: string; check?: string }) {
+  return <section aria-label="Evidence">{copy}</section>;
+}
