@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { State } from '../src/contract/case.ts';
 import type { JobEvent, Outcome } from '../src/contract/events.ts';
-import { matrixOf } from '../src/renderer/cases/qualification/matrix.ts';
-import { observedWords, progressWords } from '../src/renderer/cases/qualification/words.ts';
+import { matrixOf } from '../src/contract/matrix/matrix.ts';
+import { observedWords, progressWords } from '../src/contract/matrix/words.ts';
 
 const checks = [
   { id: 'first', title: 'first', detects: true },

@@ -1,8 +1,8 @@
 import type { Check } from '../../../contract/case.ts';
-import type { Cell } from './cells.ts';
-import type { Row } from './matrix.ts';
+import type { Cell } from '../../../contract/matrix/cells.ts';
+import type { Row } from '../../../contract/matrix/matrix.ts';
 import { toneOf } from './MatrixGrid.tsx';
-import { observedWords, whyExpected } from './words.ts';
+import { observedWords, whyExpected } from '../../../contract/matrix/words.ts';
 
 /** With no check, the cell is the suite's. */
 export function CellDetail({ row, cell, check }: { row: Row; cell: Cell; check: Check | undefined }) {

@@ -1,9 +1,9 @@
 import { useEffect, useRef } from 'react';
 import { Icon, type IconName } from '../../ui/Icon.tsx';
 import { arrowKeys } from '../../ui/keys.ts';
-import type { Cell } from './cells.ts';
-import type { Matrix, Row } from './matrix.ts';
-import { EXPECTED, observedWords, progressWords } from './words.ts';
+import type { Cell } from '../../../contract/matrix/cells.ts';
+import type { Matrix, Row } from '../../../contract/matrix/matrix.ts';
+import { EXPECTED, observedWords, progressWords } from '../../../contract/matrix/words.ts';
 
 /** Column 0 is the suite. */
 export interface Place {

@@ -4,7 +4,7 @@ import type { CaseSummary } from '../../../contract/calls.ts';
 import { Blank } from '../../ui/Blank.tsx';
 import { Notice } from '../../ui/Notice.tsx';
 import { CellDetail } from './CellDetail.tsx';
-import { matrixOf } from './matrix.ts';
+import { matrixOf } from '../../../contract/matrix/matrix.ts';
 import { MatrixGrid, type Place } from './MatrixGrid.tsx';
 import { Summary } from './Summary.tsx';
 import { useJob } from './useJob.ts';

@@ -4,8 +4,8 @@ import type { Job } from '../../../contract/events.ts';
 import type { Qualification } from '../../../contract/verdict.ts';
 import { Icon } from '../../ui/Icon.tsx';
 import { LOOKS } from '../verdicts.ts';
-import type { Matrix } from './matrix.ts';
-import { duration, isPending } from './words.ts';
+import type { Matrix } from '../../../contract/matrix/matrix.ts';
+import { duration, isPending } from '../../../contract/matrix/words.ts';
 
 const PROFILES = { admission: 'Admission', quick: 'Quick run' };
 const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });

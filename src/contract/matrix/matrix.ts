@@ -1,5 +1,5 @@
-import type { Check } from '../../../contract/case.ts';
-import type { JobEvent, Phase, PlannedCopy } from '../../../contract/events.ts';
+import type { Check } from '../case.ts';
+import type { JobEvent, Phase, PlannedCopy } from '../events.ts';
 import { type Cell, checkCells, type CheckRan, suiteCell, type SuiteRan } from './cells.ts';
 
 export interface Progress {

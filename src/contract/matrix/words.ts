@@ -1,4 +1,4 @@
-import type { Outcome, Phase } from '../../../contract/events.ts';
+import type { Outcome, Phase } from '../events.ts';
 import type { Cell, Expected } from './cells.ts';
 import type { Row } from './matrix.ts';
 

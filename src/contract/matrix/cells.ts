@@ -1,5 +1,5 @@
-import type { Check, State } from '../../../contract/case.ts';
-import type { JobEvent, Outcome, PlannedCopy } from '../../../contract/events.ts';
+import type { Check, State } from '../case.ts';
+import type { JobEvent, Outcome, PlannedCopy } from '../events.ts';
 
 export type CheckRan = Extract<JobEvent, { type: 'check_ran' }>;
 export type SuiteRan = Extract<JobEvent, { type: 'suite_ran' }>;
