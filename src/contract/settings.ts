@@ -58,6 +58,8 @@ export const ModelSettings = z
   .refine((model) => model.preset ?? model.base_url, { error: 'needs a `base_url` or a `preset`' });
 export type ModelSettings = z.infer<typeof ModelSettings>;
 
+export const DEFAULT_CONTEXT_TOKENS = 32_768;
+
 /** `settings.yaml` */
 export const Settings = z.strictObject({
   version: z.literal(1),

@@ -68,9 +68,10 @@ export async function chat(
 function pauseAfter(last: Fault, all: Fault[], { backOffMs }: Model): number | undefined {
   const spent = all.length >= RATE_ATTEMPTS || all.filter(({ kind }) => kind !== 'rate').length >= ATTEMPTS;
   if (!last.passing || spent) return undefined;
+  const backOff = backOffMs * 2 ** (all.length - 1);
   // The jitter keeps lanes that failed together from coming back together.
-  const pause = last.retryAfterMs ?? backOffMs * 2 ** (all.length - 1) * (1 + Math.random() / 4);
-  return pause > LONGEST_PAUSE_MS ? undefined : Math.max(pause, backOffMs / 4);
+  const pause = last.retryAfterMs ?? backOff * (1 + Math.random() / 4);
+  return pause > LONGEST_PAUSE_MS ? undefined : Math.max(pause, backOff / 4);
 }
 
 async function attempt(

@@ -36,6 +36,7 @@ export function worstCaseMicros(model: Priced, inputTokens = largestInput(model)
 
 const count = z.number().int().min(0).max(1e9);
 const detail = count.catch(0);
+const usd = z.number().min(0).max(1e6).catch(0);
 
 const Reported = z.object({
   // No prompt is empty: a server that does not count sends zeros.
@@ -46,7 +47,9 @@ const Reported = z.object({
     .object({ cached_tokens: detail, cache_write_tokens: detail })
     .catch({ cached_tokens: 0, cache_write_tokens: 0 }),
   completion_tokens_details: z.object({ reasoning_tokens: detail }).catch({ reasoning_tokens: 0 }),
-  cost: z.number().min(0).max(1e6).catch(0),
+  cost: usd,
+  is_byok: z.boolean().catch(false),
+  cost_details: z.object({ upstream_inference_cost: usd }).catch({ upstream_inference_cost: 0 }),
 });
 
 export interface Bill {
@@ -73,7 +76,9 @@ export function billOf(model: Priced, reported: unknown, wroteAnything: boolean)
     [written, prices.cache_write ?? prices.input],
     [output, prices.output],
   );
-  // The higher of the two: a router may pick a dearer provider, or report only its own fee.
-  const micros = Math.max(priced, model.reportsCost ? toMicros(data.cost) : 0);
+  // With the user's own key for the provider behind it, OpenRouter's `cost` is only its fee.
+  const cost = data.cost + (data.is_byok ? data.cost_details.upstream_inference_cost : 0);
+  // The higher of the two, since a router may pick a dearer provider.
+  const micros = Math.max(priced, model.reportsCost ? toMicros(cost) : 0);
   return { usage: { input, cachedInput, output, reasoning }, micros };
 }

@@ -1,4 +1,9 @@
-import type { LimitField, ModelSettings, Prices } from '../../contract/settings.ts';
+import {
+  DEFAULT_CONTEXT_TOKENS,
+  type LimitField,
+  type ModelSettings,
+  type Prices,
+} from '../../contract/settings.ts';
 import { InputError } from '../base/errors.ts';
 import { someOf } from '../base/text.ts';
 import { toMicros } from '../ledger/money.ts';
@@ -36,7 +41,7 @@ export function withDefaults(name: string, settings: ModelSettings): Omit<Model,
   const baseUrl = (settings.base_url ?? preset?.baseUrl ?? '').replace(/(\/chat\/completions)?\/*$/, '');
   // A vendor's quirks go with its address. Its key is sent only where the settings ask for it.
   const quirks = preset ?? Object.values(PRESETS).find((each) => each.baseUrl === baseUrl);
-  const contextTokens = settings.context_tokens ?? 32_768;
+  const contextTokens = settings.context_tokens ?? DEFAULT_CONTEXT_TOKENS;
   return {
     name,
     id: settings.model,

@@ -1,7 +1,7 @@
 import { chmod, readFile, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { isMap, isScalar, parseDocument } from 'yaml';
-import { LIKE_A_KEY, ModelSettings, Settings } from '../../contract/settings.ts';
+import { isMap, isScalar, parseDocument, visit } from 'yaml';
+import { DEFAULT_CONTEXT_TOKENS, LIKE_A_KEY, ModelSettings, Settings } from '../../contract/settings.ts';
 import { codeOf, InputError, messageOf } from '../base/errors.ts';
 import { writeAtomic } from '../base/files.ts';
 import { decodeText } from '../base/text.ts';
@@ -21,8 +21,24 @@ async function bytesOf(file: string): Promise<Buffer> {
   return /^\s*[^#\s]/m.test(text) ? bytes : Buffer.from(`${text.trim()}\nversion: 1\n`.trimStart());
 }
 
+/** YAML reads `{ input: 0,10 }` as a price of 0 and a blank key `10`, which would make a paid model free. */
+function refuseCommas(text: string, file: string): void {
+  visit(parseDocument(text), {
+    Pair(_, { key, value }) {
+      if (value !== null || !isScalar(key) || !key.range) return;
+      const written = /[\d.]+, *\d[\d.]*$/.exec(text.slice(0, key.range[1]));
+      if (!written) return;
+      const line = text.slice(0, written.index).split('\n').length;
+      throw new InputError(
+        `${file}:${line}: \`${written[0]}\` has a comma, which ends a value. Write numbers as 0.25 or 8192.`,
+      );
+    },
+  });
+}
+
 function parse(bytes: Buffer, file: string): Settings {
   try {
+    refuseCommas(decodeText(bytes), file);
     return parseYaml(bytes, file, Settings);
   } catch (error) {
     // A fault quotes what it found, which may be a key that was pasted in the wrong place.
@@ -48,6 +64,13 @@ export async function addModel(
   }
   const [fault] = ModelSettings.safeParse(model).error?.issues ?? [];
   if (fault) throw new InputError(`\`${fault.path.join('.') || name}\` ${fault.message}.`);
+  const { max_output_tokens: output = 0, context_tokens: context = DEFAULT_CONTEXT_TOKENS } = model;
+  if (output >= context) {
+    throw new InputError(
+      `A reply of ${output} tokens leaves no room for a prompt in a context of ${context}. ` +
+        'Lower the first or raise the second.',
+    );
+  }
 
   // The file may be a link into the user's dotfiles.
   const file = await realpath(settingsFile(store)).catch(() => settingsFile(store));
