@@ -99,3 +99,9 @@ export async function startProvider(script: Script) {
     close: () => new Promise<void>((resolve) => server.close(() => resolve()).closeAllConnections()),
   };
 }
+
+/** A script that takes the steps in turn, and then repeats the last. */
+export function inTurn(...steps: [Step, ...Step[]]): Script {
+  let next = 0;
+  return () => steps[Math.min(next++, steps.length - 1)]!;
+}
