@@ -72,6 +72,10 @@ export const JobEvent = z.discriminatedUnion('type', [
     message: z.string().optional(),
     /** The check's requests and replies, as a JSON list of `Exchange`. */
     traffic: sha256.optional(),
+    /** A JPEG of each page that was open at the check's end. Only some rounds take them. */
+    screenshots: z.array(sha256).optional(),
+    /** Playwright's trace.zip. Only a replay records one. */
+    trace: sha256.optional(),
   }),
   /** A copy is `dropped` when an earlier stage has already decided the verdict, or the job was stopped. */
   event('copy_ended', {

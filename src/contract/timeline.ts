@@ -1,12 +1,144 @@
 import { z } from 'zod';
-import type { Job } from './events.ts';
+import type { Check, State } from './case.ts';
+import type { Entry, Job, Phase } from './events.ts';
+import { sha256 } from './fields.ts';
+import type { Ending, Stage } from './race.ts';
+import type { Qualification, Verdict } from './verdict.ts';
+
+export type EntryOf<Type extends Entry['type']> = Extract<Entry, { type: Type }>;
+
+/** The track of the events that belong to no copy and no lane. */
+export const JOB_TRACK = '';
+
+/** A row of the timeline. Its times, like all here, are in milliseconds since 1970. */
+export interface Track {
+  id: string;
+  kind: 'job' | 'lane' | 'copy';
+  status: 'waiting' | 'running' | 'ran' | 'failed' | 'dropped' | Ending;
+  /** Null until it has an event. `seq` is that of its newest. */
+  span: { from: number; to: number; seq: number } | null;
+  /** Absent for a copy that no plan names. Copies that were planned together have the same `plan`. */
+  planned?: { state: State; rounds: number; suite: boolean; plan: number };
+  suite?: EntryOf<'suite_ran'>;
+  /** The blob of a copy's `Observations`, once it has ended. */
+  observations?: string;
+}
+
+/** What the timeline opens on. It grows with a job's copies, but not with their rounds or messages. */
+export interface Outline {
+  job: Job;
+  tracks: Track[];
+  checks: Check[];
+  /** Null if the job kept no snapshot of a case. `foreign` is someone else's code. */
+  replayable: 'own' | 'foreign' | null;
+  /** Its newest replay, or the job that it replays. */
+  twin: { job: string; is: 'replay' | 'recorded' } | null;
+}
+
+export interface Bar {
+  from: number;
+  /** Null while it lasts. */
+  to: number | null;
+  what: Phase | Stage;
+  /** The round, or a lane's try. With `last`, the bar stands for all of those rounds. */
+  number?: number;
+  last?: number;
+  /** False if the phase itself broke off. */
+  ok: boolean;
+  /** Whether a check of this round failed. */
+  failed?: boolean;
+}
+
+/** One track within a window of time. Marks are a lane's messages, the job's notes or a copy's unexpected results. */
+export interface Drawing {
+  bars: Bar[];
+  marks: number[];
+}
+
+/** A track's events around one moment, and whether it has more at either end. */
+export interface Steps {
+  steps: Entry[];
+  earlier: boolean;
+  later: boolean;
+}
+
+/** One check in one round. `log` is the blob of the app's output in that round. */
+export type Run = EntryOf<'check_ran'> & { log?: string };
+
+/** An `Exchange` as text. The status is null if no reply came. */
+export interface Call {
+  method: string;
+  url: string;
+  status: number | null;
+  lines: string[];
+}
+
+/** The result of a replay that the timeline started. */
+export interface TimelineReplay extends Qualification {
+  recorded: Verdict | null;
+  matches: boolean;
+  /** How many results of checks both jobs have, and those among them whose outcomes differ. */
+  compared: number;
+  different: { copy: string; check: string }[];
+}
+
+/** The states that a quick run has, and that evidence is laid out by. */
+export const SIDES = ['clean', 'buggy', 'fixed'] as const;
+
+/** The copy that stands for a state: the first that ran its checks to the end, or else the first that is to. */
+export function copyFor(tracks: Track[], state: State): Track | undefined {
+  const able = tracks.filter(({ planned }) => planned?.state === state && planned.rounds > 0);
+  return able.find(({ status }) => status === 'ran') ?? able[0];
+}
+
+const job = z.string();
+const track = z.string();
+const Expected = z.enum(['passed', 'failed']);
 
 export const TimelineArguments = {
-  followTimeline: z.tuple([z.string()]),
+  readOutline: z.tuple([job]),
+  drawTrack: z.tuple([
+    z.object({
+      job,
+      track,
+      from: z.number(),
+      to: z.number(),
+      expected: z.array(z.tuple([z.string(), Expected])),
+    }),
+  ]),
+  readSteps: z.tuple([z.object({ job, track, at: z.number() })]),
+  readRun: z.tuple([
+    z.object({
+      job,
+      copy: track,
+      check: z.string(),
+      round: z.number().optional(),
+      expected: Expected.optional(),
+    }),
+  ]),
+  readSuiteLogs: z.tuple([job, track]),
+  readTraffic: z.tuple([sha256]),
+  readRecording: z.tuple([sha256, z.enum(['utf8', 'base64'])]),
+  openTrace: z.tuple([z.object({ trace: sha256, launch: z.boolean() })]),
+  replayJob: z.tuple([z.object({ job, sandbox: z.enum(['local', 'docker']).optional() })]),
 };
 type Args<Name extends keyof typeof TimelineArguments> = z.infer<(typeof TimelineArguments)[Name]>;
+export type TimelineQuery<Name extends keyof typeof TimelineArguments> = Args<Name>[0];
 
-/** What the timeline may ask of the lab. */
+/** What the timeline may ask of the lab. No answer grows with the length of a track. */
 export interface TimelineCalls {
-  followTimeline(...job: Args<'followTimeline'>): Promise<{ job: Job }>;
+  readOutline(...job: Args<'readOutline'>): Promise<Outline>;
+  /** `expected` gives the outcome that each check must have. Any other is marked. */
+  drawTrack(...window: Args<'drawTrack'>): Promise<Drawing>;
+  readSteps(...moment: Args<'readSteps'>): Promise<Steps>;
+  /** The check's run in that round. If there is none, its first that was not as expected, or else its first. */
+  readRun(...which: Args<'readRun'>): Promise<Run | null>;
+  /** The blobs of what a copy's suites printed. */
+  readSuiteLogs(...jobAndCopy: Args<'readSuiteLogs'>): Promise<string[]>;
+  readTraffic(...blob: Args<'readTraffic'>): Promise<Call[]>;
+  readRecording(...blobAndEncoding: Args<'readRecording'>): Promise<string>;
+  /** The loopback address of Playwright's viewer on this trace. `launch` also hands it to the default browser. */
+  openTrace(...options: Args<'openTrace'>): Promise<string>;
+  /** Runs the job's own snapshot again. Answers with the new job's id as soon as it has one. */
+  replayJob(...options: Args<'replayJob'>): Promise<string>;
 }

@@ -1,3 +1,4 @@
+import { relative } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { Reporter, Suite, TestCase, TestError, TestResult, TestStep } from '@playwright/test/reporter';
 import { hookTraffic, tell, traffic, troubleIn } from './gate.cts';
@@ -44,6 +45,8 @@ export default class ChecksReporter implements Reporter {
     const isAssertion = (message: string) =>
       message.startsWith('AssertionError') ||
       (expectations.includes(message) && !/^(Type|Reference|Syntax|Range)Error\b/.test(message));
+    const attached = (wanted: string) => result.attachments.filter(({ name }) => name === wanted);
+    const trace = attached('trace').at(-1)?.path;
     tell({
       type: 'result',
       ...nameOf(test),
@@ -52,6 +55,8 @@ export default class ChecksReporter implements Reporter {
       errors: result.errors.map(messageOf).map((message) => ({ message, assertion: isAssertion(message) })),
       exchanges,
       serverErrors: [...new Set(troubleIn([...(hookTraffic.get(nameOf(test).round) ?? []), ...exchanges]))],
+      screenshots: attached('bugwalk screenshot').flatMap(({ body }) => body?.toString('base64') ?? []),
+      trace: trace && relative(process.cwd(), trace),
     });
     traffic.delete(test.id);
   }

@@ -5,7 +5,7 @@ import { createServer } from 'node:http';
 import { connect, type AddressInfo } from 'node:net';
 import { createInterface } from 'node:readline';
 import type { Exchange } from '../contract/observations.ts';
-import type { RunnerMessage } from './protocol.cts';
+import type { RoundOrder, RunnerMessage } from './protocol.cts';
 import { recordingProxy } from './proxy.cts';
 import { run } from './request.cts';
 
@@ -24,12 +24,12 @@ export default async function openGate(): Promise<() => void> {
   const answers = createInterface(process.stdin);
   const secret = `/${randomUUID()}`;
   let round = 0;
-  let appPort = 0;
+  let order: RoundOrder = { appPort: 0, screenshots: false };
   let appIsReady: Promise<unknown> = Promise.resolve();
   let current: Exchange[] = [];
 
   const server = recordingProxy(createServer({ maxHeaderSize: 1 << 20 }), {
-    connect: () => connect({ port: appPort, host: '127.0.0.1', noDelay: true }),
+    connect: () => connect({ port: order.appPort, host: '127.0.0.1', noDelay: true }),
     record: (exchange) => current.push(exchange),
     intercept(incoming, response) {
       if (!incoming.url?.startsWith(secret)) return false;
@@ -37,12 +37,14 @@ export default async function openGate(): Promise<() => void> {
       if (Number(wanted) !== round) {
         round = Number(wanted);
         hookTraffic.set(round, []).delete(round - 2);
-        appIsReady = once(answers, 'line').then(([line]) => (appPort = Number(line)));
+        appIsReady = once(answers, 'line').then(
+          ([line]) => (order = JSON.parse(line as string) as RoundOrder),
+        );
         tell({ type: 'round', round });
       }
       current = (!testId && hookTraffic.get(round)) || [];
       if (testId) traffic.set(testId, current);
-      void appIsReady.then(() => response.end());
+      void appIsReady.then(() => response.end(JSON.stringify(order)));
       return true;
     },
   });

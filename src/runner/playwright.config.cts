@@ -18,6 +18,7 @@ export default defineConfig({
     baseURL: process.env.BASE_URL,
     locale: 'en-US',
     timezoneId: 'UTC',
+    trace: { mode: run.trace ? 'on' : 'off', attachments: false },
     launchOptions: { executablePath: process.env.BUGWALK_BROWSER, args: run.browserFlags },
   },
 });

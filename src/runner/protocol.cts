@@ -9,12 +9,19 @@ export interface RunRequest {
   checkTimeoutMs: number;
   /** Keeps the worker, and so its browser, after a check fails. */
   warm: boolean;
+  trace: boolean;
   browserFlags: string[];
   /** Sets the runner's lines apart from whatever else gets printed. */
   prefix: string;
 }
 
-/** What the runner tells the lab, a line each on standard output. The lab answers `round` with the app's port. */
+/** The lab's answer to `round`, as a line of JSON. */
+export interface RoundOrder {
+  appPort: number;
+  screenshots: boolean;
+}
+
+/** What the runner tells the lab, a line each on standard output. */
 export type RunnerMessage =
   | { type: 'checks'; checks: { id: string; title: string }[]; baseUrl: string }
   | { type: 'round'; round: number }
@@ -28,6 +35,10 @@ export type RunnerMessage =
       errors: { message: string; assertion: boolean }[];
       exchanges: Exchange[];
       serverErrors: number[];
+      /** In base64. */
+      screenshots: string[];
+      /** A path in the sandbox. */
+      trace?: string;
     };
 
 /** One entry of what `list-files` prints. */

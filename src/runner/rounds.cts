@@ -2,18 +2,42 @@
 // that one worker and one browser serve every round.
 import { get } from 'node:http';
 import { join, sep } from 'node:path';
-import { test } from '@playwright/test';
+import { json } from 'node:stream/consumers';
+import { type Page, test } from '@playwright/test';
+import type { RoundOrder } from './protocol.cts';
 import { run } from './request.cts';
 
 const checks = join(__dirname, '..', 'checks');
 
+const MOST_SCREENSHOTS = 3;
+/** A page that hangs must not use up the time that a check's hooks are given. */
+const SCREENSHOT_MS = Math.min(2000, run.checkTimeoutMs / 4);
+
 const passGate = (...path: (string | number)[]) =>
-  new Promise((resolve, reject) => {
-    get([process.env.BUGWALK_GATE, ...path].join('/'), (reply) => reply.resume().on('end', resolve)).on(
-      'error',
-      reject,
-    );
+  new Promise<RoundOrder>((resolve, reject) => {
+    get([process.env.BUGWALK_GATE, ...path].join('/'), (reply) =>
+      resolve(json(reply) as Promise<RoundOrder>),
+    ).on('error', reject);
   });
+
+/** Runs after the check and its own hooks, and fails in silence. */
+async function takeScreenshots(round: number, playwright: object): Promise<void> {
+  // Asking for the `page` fixture would start a browser for checks that use none.
+  const pages = (playwright as { _allPages?(): Page[] })._allPages?.() ?? [];
+  if (!pages.length) return;
+  // What a page asks of the app in this extra moment counts against no check.
+  await passGate(round, 'screenshots');
+  const options = { type: 'jpeg', quality: 80, caret: 'initial', timeout: SCREENSHOT_MS } as const;
+  const taken = await Promise.allSettled(
+    pages.slice(-MOST_SCREENSHOTS).map((page) => page.screenshot(options)),
+  );
+  for (const each of taken) {
+    if (each.status === 'fulfilled')
+      test
+        .info()
+        .attachments.push({ name: 'bugwalk screenshot', contentType: 'image/jpeg', body: each.value });
+  }
+}
 
 for (let round = 1; round <= run.rounds; round++) {
   test.describe(String(round), () => {
@@ -22,8 +46,12 @@ for (let round = 1; round <= run.rounds; round++) {
       test.setTimeout(0);
       await passGate(round);
     });
-    test.beforeEach(() => passGate(round, test.info().testId));
-    test.afterEach(() => passGate(round));
+    let order: RoundOrder | undefined;
+    test.beforeEach(async () => void (order = await passGate(round, test.info().testId)));
+    test.afterEach(async ({ playwright }) => {
+      if (order?.screenshots) await takeScreenshots(round, playwright);
+      await passGate(round);
+    });
 
     // Playwright replaces its worker after an unexpected failure. The reporter reads the real status.
     if (run.warm) {

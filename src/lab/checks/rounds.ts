@@ -4,6 +4,7 @@ import { inPhase, type Bench } from '../copy/bench.ts';
 import type { Copy } from '../copy/copy.ts';
 import { HOW_TO_GET_A_BROWSER } from '../machine/browser.ts';
 import { lastLines } from '../sandbox/output.ts';
+import { keepRecordings, takesScreenshots } from './recordings.ts';
 import type { Runner } from './runner.ts';
 
 /** Runs the checks once, on a newly started app with reset data. */
@@ -17,17 +18,14 @@ export async function runRound(copy: Copy, runner: Runner, round: number): Promi
   return inPhase(copy.bench, { copy: copy.id, phase: 'round', round }, async (log) => {
     log(() => copy.app?.output() ?? Buffer.alloc(0));
     const results: CheckResult[] = [];
-    for await (const { id, outcome, errors, serverErrors, exchanges, ms } of runner.round(
-      copy.port,
-      job.signal,
-    )) {
+    for await (const result of runner.round(copy.port, job.signal, takesScreenshots(copy.id, round))) {
+      const { id, outcome, errors, serverErrors, ms } = result;
       const launch = errors.find(
         (error) => error.message.includes('browserType.launch: ') && !error.assertion,
       );
       if (launch) throw noBrowser(copy.bench, launch.message);
 
       results.push({ id, outcome, errors, serverErrors });
-      const traffic = exchanges.length ? await job.store.blobs.put(JSON.stringify(exchanges)) : undefined;
       job.emit({
         type: 'check_ran',
         copy: copy.id,
@@ -36,7 +34,7 @@ export async function runRound(copy: Copy, runner: Runner, round: number): Promi
         outcome,
         ms,
         message: errors[0]?.message.slice(0, 4000),
-        traffic,
+        ...(await keepRecordings(job.store, runner.sandbox, result)),
       });
     }
     return results;

@@ -1,7 +1,7 @@
 import { EventEmitter, on } from 'node:events';
 import { createInterface } from 'node:readline';
 import { PassThrough } from 'node:stream';
-import type { RunnerMessage, RunRequest } from '../../runner/protocol.cts';
+import type { RoundOrder, RunnerMessage, RunRequest } from '../../runner/protocol.cts';
 import { runnerFile } from '../base/package.ts';
 import { CopyFailure, limitMs, outOfTime, type Bench } from '../copy/bench.ts';
 import { QUIET_FLAGS } from '../machine/browser.ts';
@@ -21,7 +21,10 @@ const MARGIN_MS = 60_000;
 /** With these, Playwright would run one file's checks for every round before the next file's. */
 const REORDERS = /\bscope['"]?\s*:\s*['"`]worker|\bparallel\b/;
 
-type Message<Type> = Extract<RunnerMessage, { type: Type }>;
+/** A check that starts a trace of its own would fail under ours. */
+const TRACES = /\btracing\b/;
+
+export type Message<Type> = Extract<RunnerMessage, { type: Type }>;
 
 export const specFiles = (checks: Tree): string[] =>
   sortedFiles(checks)
@@ -53,11 +56,13 @@ export class Runner {
 
   /** `rounds` is how many one Playwright process serves. */
   static async open(bench: Bench, checks: Tree, rounds: number): Promise<Runner> {
+    const mention = (words: RegExp) => [...checks.values()].some(({ bytes }) => words.test(bytes.toString()));
     const request: RunRequest = {
       files: specFiles(checks),
-      rounds: [...checks.values()].some(({ bytes }) => REORDERS.test(bytes.toString())) ? 1 : rounds,
+      rounds: mention(REORDERS) ? 1 : rounds,
       checkTimeoutMs: limitMs(bench, 'check'),
       warm: !bench.cold,
+      trace: !!bench.trace && !mention(TRACES),
       browserFlags: QUIET_FLAGS,
       prefix: PREFIX,
     };
@@ -108,8 +113,9 @@ export class Runner {
   }
 
   /** Runs one round against the app on this port. After an error, or if the caller stops early, Playwright is ended. */
-  async *round(appPort: number, signal: AbortSignal): AsyncGenerator<Message<'result'>> {
+  async *round(appPort: number, signal: AbortSignal, screenshots = false): AsyncGenerator<Message<'result'>> {
     const session = this.warmUp();
+    const order: RoundOrder = { appPort, screenshots };
     let isWhole = false;
     try {
       const round = ++session.roundsRun;
@@ -117,7 +123,7 @@ export class Runner {
         const index = session.early.findIndex((message) => message.round === round);
         const [message] = index < 0 ? [] : session.early.splice(index, 1);
         if (!message) await this.listen(session, signal);
-        else if (message.type === 'round') session.running.write(`${appPort}\n`);
+        else if (message.type === 'round') session.running.write(`${JSON.stringify(order)}\n`);
         else {
           left--;
           yield message;

@@ -21,6 +21,8 @@ export interface Bench {
   cold?: boolean;
   /** Sets this job's builds apart from those that earlier jobs kept, but for the clean one. */
   rebuild?: string;
+  /** Records a Playwright trace of each check. */
+  trace?: boolean;
 }
 
 /** What the user may choose for any job that runs copies. */

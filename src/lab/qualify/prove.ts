@@ -12,6 +12,7 @@ import { Stopped, type RunningJob } from '../job/job.ts';
 import type { Ran } from '../plan/faults.ts';
 import { runPlan } from '../plan/run-plan.ts';
 import type { SandboxChoice } from '../sandbox/backends.ts';
+import { readJob } from '../store/journal.ts';
 import { treeId } from '../tree/tree.ts';
 import { controlReasons, declares, missingChecks, treesOf, type Trees } from './files.ts';
 import { judge, verdictOf } from './judge.ts';
@@ -99,6 +100,8 @@ export async function prove(job: RunningJob, host: Host, kase: Case, options: Pr
       ...(await openBench(job, host, options.sandbox)),
       cold,
       rebuild: options.rebuild ? job.id : undefined,
+      // A trace slows each action of a check, so no run that admits or refuses a case records one.
+      trace: (await readJob(job.store, job.id)).kind === 'replay',
     };
     const rounds = stages.flat().reduce((sum, copy) => sum + copy.rounds, 0);
     return await withRunners(bench, kase.checks, rounds, (runners) => runStages(bench, runners));

@@ -78,6 +78,23 @@ const MIGRATIONS: string[][] = [
     `CREATE TABLE origins (
        race TEXT PRIMARY KEY REFERENCES jobs, buggy TEXT NOT NULL, case_id TEXT NOT NULL, dir TEXT NOT NULL)`,
     'CREATE INDEX origins_by_bug ON origins (buggy)',
+    // What each case.yaml said when it had this stamp. It can be made again from the files.
+    `CREATE TABLE case_index (
+       dir TEXT PRIMARY KEY, stamp TEXT NOT NULL, title TEXT NOT NULL, host TEXT NOT NULL, kind TEXT)`,
+  ],
+  // The timeline seeks by these, and so never reads a whole journal. The job's own events have the track ''.
+  [
+    `ALTER TABLE events ADD COLUMN type TEXT AS (event ->> 'type')`,
+    `ALTER TABLE events ADD COLUMN track TEXT AS (coalesce(event ->> 'copy', event ->> 'lane', ''))`,
+    `ALTER TABLE events ADD COLUMN round INTEGER AS (event ->> 'round')`,
+    `ALTER TABLE events ADD COLUMN check_id TEXT AS (event ->> 'check')`,
+    `ALTER TABLE events ADD COLUMN outcome TEXT AS (event ->> 'outcome')`,
+    'CREATE INDEX events_by_track ON events (job, track, at)',
+    'CREATE INDEX events_by_type ON events (job, type, track, at)',
+    'CREATE INDEX events_by_round ON events (job, track, round, outcome) WHERE round IS NOT NULL',
+    'CREATE INDEX events_by_check ON events (job, track, check_id, outcome, at) WHERE check_id IS NOT NULL',
+    'CREATE TABLE replays (job TEXT PRIMARY KEY REFERENCES jobs, recorded TEXT NOT NULL REFERENCES jobs)',
+    'CREATE INDEX replays_by_recorded ON replays (recorded)',
   ],
 ];
 

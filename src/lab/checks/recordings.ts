@@ -1,0 +1,25 @@
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import type { Store } from '../store/store.ts';
+import { LIMITS } from '../tree/limits.ts';
+import type { Message } from './runner.ts';
+
+const TRACE_PATH = /^test-results\/[^./\\][^/\\]*\/trace\.zip$/;
+
+/** Later rounds, and the third and later copies of one tree, would only show the same again. */
+export const takesScreenshots = (copy: string, round: number): boolean =>
+  round === 1 && !/ [3-9]$/.test(copy);
+
+/** Puts what a check left into the blob store. No verdict rests on any of it. */
+export async function keepRecordings(
+  { blobs }: Store,
+  sandbox: Sandbox,
+  { exchanges, screenshots, trace = '' }: Message<'result'>,
+): Promise<{ traffic?: string; screenshots?: string[]; trace?: string }> {
+  const zip = TRACE_PATH.test(trace) ? await sandbox.get(trace, LIMITS.reportBytes) : undefined;
+  const pictures = await Promise.all(screenshots.map((each) => blobs.put(Buffer.from(each, 'base64'))));
+  return {
+    ...(exchanges.length && { traffic: await blobs.put(JSON.stringify(exchanges)) }),
+    ...(pictures.length && { screenshots: pictures }),
+    ...(zip && { trace: await blobs.put(zip) }),
+  };
+}
