@@ -15,6 +15,8 @@ const LAYERS = [
   ['share'],
   ['grade', 'agent'],
   ['race'],
+  ['timeline', 'site'],
+  ['screens'],
   ['serve'],
 ];
 

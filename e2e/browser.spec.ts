@@ -6,8 +6,8 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { packagePath } from '../src/lab/base/package.ts';
 import { caseFile, checksFile, DETECTS, writeFiles, writeTinyCase } from '../test/support/fixtures.ts';
-import { test as base, CLI } from './fixtures.ts';
-import { screensOf } from './screens.ts';
+import { test as base, CLI, expectAccessible } from './fixtures.ts';
+import { JOB, screensOf } from './screens.ts';
 
 const START = packagePath('scripts/start.js');
 const HOSTILE = '<img src=x onerror="document.title=1"><script>document.title=1</script>';
@@ -78,9 +78,9 @@ test('npm start with no Electron says so, and serves the screens', async ({ dir,
 
   await test.step('hostile text stays text', async () => {
     await expect(tab.getByRole('heading', { level: 1 })).toHaveText(HOSTILE);
-    await expect(ui.cases('Your cases')).toContainText(HOSTILE);
+    await expect(ui.cases.first()).toContainText(HOSTILE);
     await expect(tab.getByRole('columnheader').last()).toHaveText(HOSTILE);
-    await tab.getByRole('tab', { name: 'Report' }).click();
+    await ui.tab('Overview');
     await expect(tab.getByRole('tabpanel')).toContainText(HOSTILE);
     await expect(tab.locator('main img, body script')).toHaveCount(0);
     await expect(tab).toHaveTitle('Bugwalk');
@@ -101,7 +101,8 @@ test('npm start with no Electron says so, and serves the screens', async ({ dir,
   await test.step('a malformed case says what is wrong', async () => {
     writeFiles(tiny.case, { 'case.yaml': caseFile({ detects: [] }) });
     await expect(tab.getByRole('tabpanel')).toContainText(/cannot be read.*case\.yaml:\d+/);
-    await expect(ui.button('Qualify')).toBeDisabled();
+    await ui.button('Qualify').click();
+    await expect(ui.notices).toContainText('`detects` is empty');
   });
 
   expect(complaints).toEqual([]);
@@ -116,26 +117,39 @@ test('npm start with no display says so, and serves', async ({ launch }) => {
   expect(await (await fetch(url)).text()).toContain('<title>Bugwalk</title>');
 });
 
-test("serve follows the CLI's job, and exports to a typed path", async ({ dir, bugwalk, launch, tab }) => {
+test("serve follows the CLI's job, and runs several cases in turn", async ({ dir, bugwalk, launch, tab }) => {
   const { url, output } = await launch([CLI, 'serve', '--json']);
   expect(JSON.parse(output.stdout)).toEqual({ url });
   await tab.goto(url);
   const ui = screensOf(tab);
-  await expect(ui.cases('Catalog')).toHaveCount(3);
+  await expect(ui.cases).toHaveCount(3);
 
-  const admission = bugwalk('qualify', writeTinyCase(dir).case);
-  await ui.cases('Your cases').click();
+  await test.step('a folder is opened by its path', async () => {
+    await tab.keyboard.press('ControlOrMeta+o');
+    await ui.dialog.getByLabel('Folder').fill(dir);
+    await tab.keyboard.press('Enter');
+    await expect(ui.dialog.getByRole('alert')).toContainText('has no case.yaml');
+    await expectAccessible(tab, 'dialog');
+    await ui.dialog.getByLabel('Folder').fill(writeTinyCase(dir).case);
+    await tab.keyboard.press('Enter');
+    await expect(ui.cases).toHaveCount(4);
+  });
+
+  const run = bugwalk('qualify', join(dir, 'case'), '--quick');
   await expect(ui.verdict).toHaveText('Running');
   await ui.expectToEnd('Qualified');
-  await expect(ui.copies).toHaveCount(14);
-  await admission;
+  await run;
 
-  await ui.button('Export…').click();
-  await ui.dialog.getByLabel('Folder').fill(dir);
-  await tab.keyboard.press('Enter');
-  await expect(ui.dialog.getByRole('alert')).toContainText('Choose a new or empty folder');
-  await ui.dialog.getByLabel('Folder').fill(join(dir, 'out'));
-  await tab.keyboard.press('Enter');
-  await expect(tab.getByText('Exported 6 files')).toBeVisible();
-  expect(await bugwalk('verify', join(dir, 'out'))).toMatchObject({ ok: true });
+  await bugwalk('new', join(dir, 'app'), join(dir, 'draft'));
+  await tab.getByLabel('Origin, host or kind').selectOption('Yours');
+  await expect(ui.cases).toHaveCount(2);
+  await tab.getByRole('listbox', { name: 'Cases' }).press('ControlOrMeta+a');
+  await expectAccessible(tab, 'several');
+  await ui.button('Quick run').click();
+  await expect(ui.notices).toContainText('draft: Nothing in the source has changed', JOB);
+  await ui.open('Jobs');
+  await expect(tab.getByRole('listbox', { name: 'Jobs' }).getByRole('option')).toHaveText([
+    /Qualified · Quick run/,
+    /Qualified · Quick run/,
+  ]);
 });

@@ -1,4 +1,12 @@
-import { _electron, test as base, chromium, type ElectronApplication, type Page } from '@playwright/test';
+import {
+  _electron,
+  test as base,
+  chromium,
+  expect,
+  type ElectronApplication,
+  type Page,
+} from '@playwright/test';
+import axe from 'axe-core';
 import { execFile, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtemp, realpath, rm } from 'node:fs/promises';
@@ -12,10 +20,41 @@ export const CLI = packagePath('dist/cli/main.js');
 type Env = Record<string, string>;
 
 /** Skips the test for want of a part, or fails it on CI. */
-function lacking(what: string): never {
+export function lacking(what: string): never {
   base.skip(!process.env.CI, what);
   throw new Error(what);
 }
+
+/** Axe finds nothing serious in either theme. With BUGWALK_SHOTS set to a folder, a named screen is pictured there. */
+export async function expectAccessible(page: Page, name?: string): Promise<void> {
+  if (!(await page.evaluate('"axe" in window'))) await page.evaluate(`${axe.source};0`);
+  for (const colorScheme of ['dark', 'light'] as const) {
+    await page.emulateMedia({ colorScheme });
+    if (name && process.env.BUGWALK_SHOTS)
+      await page.screenshot({ path: join(process.env.BUGWALK_SHOTS, `${name}-${colorScheme}.png`) });
+    const only = colorScheme === 'dark' ? { runOnly: ['color-contrast'] } : {};
+    const { violations } = await page.evaluate<axe.AxeResults>(
+      `axe.run(${JSON.stringify({ ...only, resultTypes: ['violations'] })})`,
+    );
+    const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+    expect
+      .soft(
+        serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 200)}`)),
+        `${name}, ${colorScheme}`,
+      )
+      .toEqual([]);
+  }
+}
+
+/** Playwright cannot reach a native dialog, so this answers the next ones. */
+export const answerDialogs = (app: ElectronApplication, answer: { path?: string; button?: number }) =>
+  app.evaluate(({ dialog }, { path = '', button = 0 }) => {
+    Object.assign(dialog, {
+      showOpenDialog: async () => ({ filePaths: [path] }),
+      showSaveDialog: async () => ({ filePath: path }),
+      showMessageBox: async () => ({ response: button }),
+    });
+  }, answer);
 
 interface Fixtures {
   /** A new folder, which holds the workspace. */
@@ -87,7 +126,10 @@ export const test = base.extend<Fixtures, { display: Env }>({
       opened.push(app);
       return { app, page: await app.firstWindow() };
     });
-    for (const app of opened) await app.close();
+    for (const app of opened) {
+      await answerDialogs(app, { button: 1 }).catch(() => undefined);
+      await app.close();
+    }
   },
 
   // eslint-disable-next-line no-empty-pattern

@@ -1,7 +1,7 @@
-import { expect, type Page } from '@playwright/test';
+import { expect, type Locator, type Page } from '@playwright/test';
 
 /** A busy machine can take this long over a job. */
-const JOB = { timeout: 480_000 };
+export const JOB = { timeout: 480_000 };
 
 /** The screens as a user finds things on them, in the window or in a browser. */
 export function screensOf(page: Page) {
@@ -15,7 +15,26 @@ export function screensOf(page: Page) {
     cells: matrix.getByRole('gridcell'),
     detail: page.getByRole('region', { name: 'Selected cell' }),
     dialog: page.getByRole('dialog'),
-    cases: (group: string) => page.getByRole('group', { name: group }).getByRole('option'),
+    notices: page.getByRole('region', { name: 'Notices' }),
+    cases: page.getByRole('listbox', { name: 'Cases' }).getByRole('option'),
+    open: (screen: string) =>
+      page.getByRole('navigation', { name: 'Screens' }).getByRole('link', { name: screen }).click(),
+    tab: (name: string) => page.getByRole('tab', { name }).click(),
+    /** Opens one of a case's files in the editor. */
+    async file(path: string) {
+      await page.getByRole('listbox', { name: 'Files' }).getByTitle(path, { exact: true }).click();
+      return page.getByRole('textbox', { name: path });
+    },
+    /** Replaces what an editor holds, as a paste would. */
+    async type(editor: Locator, text: string) {
+      await editor.press('ControlOrMeta+a');
+      await page.keyboard.insertText(text);
+    },
+    async dismissNotices() {
+      await page
+        .getByRole('button', { name: 'Dismiss' })
+        .evaluateAll((all: HTMLElement[]) => all.forEach((each) => each.click()));
+    },
     button: (name: string) => page.getByRole('button', { name, exact: true }),
     /** The suite's cell, then the checks'. */
     cellsOf: (copy: string) =>

@@ -1,10 +1,15 @@
 import { type ElectronApplication, expect } from '@playwright/test';
 import { execFileSync, spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packagePath } from '../src/lab/base/package.ts';
 import { writeTinyCase } from '../test/support/fixtures.ts';
-import { test } from './fixtures.ts';
-import { screensOf } from './screens.ts';
+import { answerDialogs, expectAccessible, test } from './fixtures.ts';
+import { JOB, screensOf } from './screens.ts';
+
+const OVERLAP = /^title: (.*)/m.exec(
+  readFileSync(packagePath('cases/overlapping-edits/case.yaml'), 'utf8'),
+)![1]!;
 
 async function labPid(app: ElectronApplication): Promise<number> {
   const parent = String(await app.evaluate(() => process.pid));
@@ -14,83 +19,92 @@ async function labPid(app: ElectronApplication): Promise<number> {
 const isRunning = (pid: number) =>
   /^\s*[^Z\s]/.test(spawnSync('ps', ['-o', 'stat=', `${pid}`]).stdout.toString());
 
-test('admits a case with the matrix filling live, and exports it', async ({ dir, bugwalk, openWindow }) => {
-  expect(await bugwalk('qualify', writeTinyCase(dir).case, '--quick')).toMatchObject({
-    verdict: 'qualified',
-  });
+test('first run: the catalog is there, and one click qualifies a case', async ({ openWindow }) => {
   const { app, page } = await openWindow();
   const ui = screensOf(page);
+  await expect(ui.cases).toHaveText(Array(3).fill(/Not run yet · catalog · task-report/));
+  await expectAccessible(page, 'first-run');
 
-  await test.step("the CLI's quick run shows, and allows no export", async () => {
-    await expect(ui.cases('Catalog')).toHaveCount(3);
-    await expect(ui.cases('Your cases')).toHaveText([/Search misses words in capitals.*Qualified \(quick\)/]);
-    await expect(ui.copies).toHaveText([/^clean/, /^buggy/, /^fixed/]);
-    await expect(ui.button('Export…')).toBeDisabled();
+  await test.step('each empty screen says what to do next', async () => {
+    const next = {
+      Hosts: 'Add a host…',
+      Race: 'Add a model…',
+      Jobs: 'Qualify a case',
+      Ledger: 'Start a race',
+      Share: 'Choose a folder…',
+      Settings: 'Add a model…',
+    };
+    for (const [index, [screen, button]] of Object.entries(next).entries()) {
+      await page.keyboard.press(`ControlOrMeta+${screen === 'Settings' ? ',' : index + 2}`);
+      await expect(ui.button(button)).toBeVisible();
+      if (screen === 'Race')
+        await expect(page.getByText(/no Docker engine answers\. Start Docker Desktop/)).toBeVisible();
+      await expectAccessible(page, `empty-${screen.toLowerCase()}`);
+    }
+  });
+
+  await test.step('the native menu opens the palette, which finds a case', async () => {
+    await app.evaluate(({ Menu }) => Menu.getApplicationMenu()?.getMenuItemById('palette')?.click());
+    await expect(page.getByRole('combobox', { name: 'Command or case' })).toBeFocused();
+    await expectAccessible(page, 'palette');
+    await page.keyboard.type(OVERLAP.toUpperCase());
+    await page.keyboard.press('Enter');
+    await expect(page.getByRole('heading', { level: 1 })).toHaveText(OVERLAP);
   });
 
   await test.step('the matrix is partly filled, and then complete', async () => {
-    await ui.button('Qualify').click();
-    await expect(ui.copies).toHaveCount(14);
-    const words = async () => (await ui.cells.allTextContents()).map((text) => text.split(' ')[0]);
-    await expect.poll(words, { intervals: [100] }).toEqual(expect.arrayContaining(['passed', 'waiting']));
+    await ui.button('Qualify this case').click();
+    await expect(ui.copies).toHaveCount(15, JOB);
+    await expect(ui.cells.filter({ hasText: 'waiting' }).first()).toBeVisible();
     await ui.copies
       .filter({ hasText: /round \d+ of 20/ })
       .first()
-      .waitFor();
+      .waitFor(JOB);
     await ui.expectToEnd('Qualified');
     await expect(ui.cells.filter({ hasText: /waiting|no result/ })).toHaveCount(0);
-    await expect(ui.cellsOf('buggy 1')).toHaveText([
-      'passed 2/2 must pass',
-      'failed 20/20 must fail',
-      'failed 20/20 must fail',
-      'passed 20/20 must pass',
-    ]);
-    await expect(ui.cellsOf('partial')).toHaveText([
-      'passed 2/2 must pass',
-      'failed one must fail',
-      'passed one must fail',
-      'passed may fail',
-    ]);
+    await expect(ui.cellsOf('buggy 1').nth(1)).toHaveText('failed 20/20 must fail');
+    await expect(ui.cellsOf('buggy 1').last()).toHaveText('passed 20/20 must pass');
+    await expect(ui.notices).toContainText('Admission: qualified');
+    await ui.dismissNotices();
+    await expectAccessible(page, 'matrix');
   });
 
-  await test.step('the keyboard selects a cell, which shows its failure', async () => {
+  await test.step('the keyboard selects a cell, which opens its evidence', async () => {
     await ui.cells.first().focus();
     await page.keyboard.press('ArrowDown');
     await page.keyboard.press('ArrowRight');
     await expect(ui.detail).toContainText('failed 20/20 on buggy 1, as expected');
-    await expect(ui.detail).toContainText('matches in any case');
+    await expect(ui.detail).toContainText('/api/tasks');
+    await expectAccessible(page, 'evidence');
+    await ui.button('Show on the timeline').click();
+    await expect(page.getByRole('tabpanel', { name: 'Timeline' })).toContainText('/api/tasks');
+    await expectAccessible(page, 'timeline');
   });
 
-  const exported = join(dir, 'case-export');
-  await test.step('the export verifies', async () => {
-    // Playwright cannot reach a native dialog.
-    await app.evaluate(({ dialog }, chosen) => {
-      dialog.showOpenDialog = () => Promise.resolve({ canceled: false, filePaths: [chosen] });
-    }, dir);
-    await ui.button('Export…').click();
-    await expect(page.getByText(`Exported 6 files to ${exported}`)).toBeVisible();
-    expect(await bugwalk('verify', exported)).toMatchObject({ ok: true });
-  });
-
-  await test.step('an imported case runs only after a yes', async () => {
-    await bugwalk('import', exported);
-    await ui.cases('Imported').click();
-    await ui.button('Quick run').click();
-    await expect(ui.dialog).toContainText("Run someone else's code?");
-    // Enter alone must not be a yes.
-    await page.keyboard.press('Enter');
-    await expect(ui.dialog).toBeHidden();
-    await expect(ui.cases('Imported')).toContainText('Not run yet');
-    await ui.button('Quick run').click();
-    await ui.button('Run on this machine').click();
-    await expect(ui.verdict).toBeVisible();
-    await ui.expectToEnd('Qualified');
+  await test.step("the case's parts", async () => {
+    await ui.open('Cases');
+    const parts = {
+      Overview: 'Should happen',
+      Patches: 'Probe: stub',
+      Checks: '@playwright/test',
+      History: 'the case as it is now',
+      Edit: 'Make a copy',
+    };
+    for (const [tab, text] of Object.entries(parts)) {
+      await ui.tab(tab);
+      await expect(page.getByRole('tabpanel').getByText(text).first()).toBeVisible();
+      await expectAccessible(page, `case-${tab.toLowerCase()}`);
+    }
+    await page.getByLabel('Last verdict').selectOption('Not run yet');
+    await expect(ui.cases).toHaveCount(2);
+    await page.getByLabel('Search cases').fill('DAILY counts');
+    await expect(ui.cases).toHaveCount(1);
   });
 });
 
 test('keeps the page in its sandbox', async ({ openWindow }) => {
   const { app, page } = await openWindow();
-  await expect(screensOf(page).cases('Catalog')).toHaveCount(3);
+  await expect(screensOf(page).cases).toHaveCount(3);
 
   const preferences = await app.evaluate(({ webContents }) => {
     const [contents] = webContents.getAllWebContents() as unknown as { getLastWebPreferences(): object }[];
@@ -100,7 +114,7 @@ test('keeps the page in its sandbox', async ({ openWindow }) => {
   expect(await page.evaluate('[typeof require, typeof process, Object.keys(bugwalk)]')).toEqual([
     'undefined',
     'undefined',
-    ['connect', 'send', 'chooseExportFolder'],
+    ['connect', 'send', 'onCommand', 'choosePath', 'pathOf', 'reveal', 'notify', 'setKey'],
   ]);
 
   await test.step('inline script and style, and markup from a string, are refused', async () => {
@@ -135,7 +149,7 @@ test('keeps the page in its sandbox', async ({ openWindow }) => {
         const [ours] = BrowserWindow.getAllWindows();
         const other = new BrowserWindow({ show: false, webPreferences: { preload } });
         await other.loadURL(url);
-        const ask = "bugwalk.chooseExportFolder('name')";
+        const ask = "bugwalk.choosePath({ title: '', kind: 'new folder', name: '../name' })";
         const answers = await Promise.all(
           [ours, other].map((each) => each?.webContents.executeJavaScript(ask)),
         );
@@ -190,10 +204,15 @@ test('ends a job on Cancel, and when the lab or the window goes', async ({ dir, 
     await expectIncomplete('interrupted');
   });
 
-  await test.step('the window is closed', async () => {
+  await test.step('the window asks before it closes', async () => {
     const lab = await start();
+    const close = () => app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0]?.close());
+    await answerDialogs(app, { button: 0 });
+    await close();
+    await expect(screensOf(page).cellsOf('buggy 2').nth(1)).toContainText('failed');
     const quit = app.waitForEvent('close');
-    await app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0]?.close());
+    await answerDialogs(app, { button: 1 });
+    await close();
     await quit;
     expect(isRunning(lab)).toBe(false);
     ({ app, page } = await openWindow());

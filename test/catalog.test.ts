@@ -1,4 +1,5 @@
-// `npm test` gives each catalog case to one back end: the demo has the third. `npm run test:catalog` runs every pair.
+// `npm test` gives each catalog case to one back end: the demo and the window's first run have the other two.
+// `npm run test:catalog` runs every pair.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -11,10 +12,7 @@ const CASES = ['daily-counts-time-zone', 'overlapping-edits', 'stale-reply'];
 const everyPair = process.env.MODE === 'every-pair';
 const pairs = everyPair
   ? ['local', 'docker'].flatMap((sandbox) => CASES.map((name) => [name, sandbox]))
-  : [
-      ['overlapping-edits', 'local'],
-      ['stale-reply', engine ? 'docker' : 'local'],
-    ];
+  : [['stale-reply', engine ? 'docker' : 'local']];
 const lab = workspace();
 
 for (const [name, sandbox] of pairs) {

@@ -1,8 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import type { CaseSummary } from '../src/contract/calls.ts';
-import type { Finding } from '../src/lab/doctor.ts';
+import type { CaseSummary, Finding } from '../src/contract/views.ts';
 import { tempDir, workspace } from './support/cli.ts';
 import { onlyNode } from './support/exports.ts';
 import { caseFile, writeFiles, writeTinyCase } from './support/fixtures.ts';

@@ -1,10 +1,10 @@
-import type { CaseSummary } from '../contract/calls.ts';
+import type { CaseSummary } from '../contract/views.ts';
 import { InputError } from '../lab/base/errors.ts';
 import { compare } from '../lab/base/text.ts';
 import { checkFolder } from '../lab/bundle/place.ts';
-import { labCalls } from '../lab/calls.ts';
-import { findCase, type CasePlace } from '../lab/case/library.ts';
+import { findCase, knownCases, type CasePlace } from '../lab/case/library.ts';
 import { qualify } from '../lab/qualify/qualify.ts';
+import { summarise } from '../lab/screens/case-list.ts';
 import { exportCase } from '../lab/share/export.ts';
 import { inLab, runningCommand, type Context, type Result } from './command.ts';
 import { exportedText } from './export.ts';
@@ -30,7 +30,7 @@ export const catalog = runningCommand(
     inLab(async (context, name: string | undefined, { host, kind, out }: Options) => {
       if (name && !host && !kind) return deliver(context, await findCase(context.lab, name), out);
 
-      const all = (await labCalls(context.lab).listCases()).sort(
+      const all = (await summarise(context.lab, await knownCases(context.lab))).sort(
         (a, b) => compare(a.host, b.host) || compare(a.kind ?? '~', b.kind ?? '~'),
       );
       const cases = all.filter(

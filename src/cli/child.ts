@@ -1,12 +1,14 @@
 // The lab as a child of Electron's main process. It takes calls on Node's IPC channel.
+import type { FromLab, ToLab } from '../contract/bridge.ts';
 import { messageOf } from '../lab/base/errors.ts';
 import { labCalls } from '../lab/calls.ts';
 import { openLab } from '../lab/lab.ts';
+import { supplyKeys } from '../lab/model/keys.ts';
 import { answerCalls } from '../lab/serve/answer.ts';
 
 // With the parent dead these writes fail, and that must not cut the clean-up short.
 process.stderr.on('error', () => {});
-const send = (message: string) => process.send?.(message, () => {});
+const send = (message: string | FromLab) => process.send?.(message, () => {});
 
 // The channel closes when the window does, and when the parent dies.
 const stopped = new Promise((resolve) => {
@@ -17,7 +19,15 @@ const stopped = new Promise((resolve) => {
 try {
   const lab = await openLab();
   // Node keeps the messages that came early until there is a listener.
-  answerCalls(labCalls(lab), { send, listen: (onMessage) => process.on('message', onMessage) });
+  answerCalls(labCalls(lab), {
+    send,
+    listen: (onCall) =>
+      process.on('message', (message: string | ToLab) =>
+        typeof message === 'string' ? onCall(message) : supplyKeys((name) => new Map(message.keys).get(name)),
+      ),
+  });
+  let told = 0;
+  setInterval(() => told !== lab.running.size && send({ running: (told = lab.running.size) }), 100);
   await stopped;
   await lab.close();
   process.exit(0);

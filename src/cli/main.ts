@@ -19,6 +19,7 @@ import { qualify } from './qualify.ts';
 import { race } from './race.ts';
 import { replay } from './replay.ts';
 import { serve } from './serve.ts';
+import { site } from './site.ts';
 import { transcript } from './transcript.ts';
 import { verify } from './verify.ts';
 
@@ -39,6 +40,7 @@ const commands = [
   import_,
   replay,
   grade,
+  site,
   models,
   race,
   transcript,

@@ -1,48 +1,158 @@
 import { z } from 'zod';
+import { ProbeKind } from './case.ts';
 import type { Entry, Job } from './events.ts';
-import type { Profile, Verdict } from './verdict.ts';
+import { sha256 } from './fields.ts';
+import type { LedgerReport } from './ledger.ts';
+import { RaceSettings, type RacePlan } from './race.ts';
+import { TimelineArguments, type TimelineCalls } from './timeline.ts';
+import type * as View from './views.ts';
 
-export interface CaseSummary {
-  /** The folder's name. */
-  name: string;
-  dir: string;
-  origin: 'catalog' | 'own' | 'imported';
-  title: string;
-  host: string;
-  kind: string | null;
-  /** Why the case cannot be read, if it cannot. */
-  problem: string | null;
-  /** Its newest qualification. `current` is false once the case or its host has changed. */
-  last: { job: string; verdict: Verdict | 'running'; profile: Profile; current: boolean } | null;
-  /** Whether the bytes now in the folder passed admission. */
-  exportable: boolean;
-}
+const text = z.string();
+const path = z.string().min(1);
+const sandbox = z.enum(['local', 'docker']);
+const usd = z.number().min(0).max(100_000);
+/** The lab checks these against their own schemas, so that a fault gets a sentence. */
+const fields = z.record(text, z.unknown());
+
+/** Names a text that the screens edit. */
+export const Editable = z.union([
+  z.strictObject({ case: path, path }),
+  z.strictObject({ host: text }),
+  z.strictObject({ draft: z.string().regex(/^[a-z]+$/) }),
+]);
+export type Editable = z.infer<typeof Editable>;
 
 /** The arguments of each call, checked where they enter the lab. */
 export const CallArguments = {
-  listCases: z.tuple([]),
+  examine: z.tuple([]),
   hasEngine: z.tuple([]),
-  readReport: z.tuple([z.string()]),
-  startQualification: z.tuple([
-    z.object({ case: z.string(), quick: z.boolean(), sandbox: z.enum(['local', 'docker']).optional() }),
-  ]),
-  followJob: z.tuple([z.string(), z.number()]),
-  cancelJob: z.tuple([z.string()]),
-  exportCase: z.tuple([z.object({ case: z.string(), out: z.string() })]),
-};
-type Args<Name extends keyof typeof CallArguments> = z.infer<(typeof CallArguments)[Name]>;
+  getBrowser: z.tuple([]),
 
-/** What the screens may ask of the lab. A case is named by its folder. */
-export interface LabCalls {
-  listCases(): Promise<CaseSummary[]>;
-  /** Whether a Docker engine answers. */
-  hasEngine(): Promise<boolean>;
-  /** The case's report.md. */
-  readReport(...dir: Args<'readReport'>): Promise<string>;
-  /** Answers with the job's id as soon as it has one. */
-  startQualification(...options: Args<'startQualification'>): Promise<string>;
+  listJobs: z.tuple([z.number().int().min(1)]),
+  followJob: z.tuple([text, z.number()]),
+  cancelJob: z.tuple([text]),
+  readBlob: z.tuple([sha256]),
+
+  listCases: z.tuple([]),
+  summariseCases: z.tuple([z.array(path)]),
+  readCase: z.tuple([path]),
+  openCase: z.tuple([path]),
+  forgetCase: z.tuple([path]),
+  approveReport: z.tuple([path, sha256]),
+  startQualification: z.tuple([
+    z.object({ case: path, quick: z.boolean(), cold: z.boolean().optional(), sandbox: sandbox.optional() }),
+  ]),
+
+  newCase: z.tuple([z.object({ host: text, name: text })]),
+  copyCase: z.tuple([path]),
+  listCaseFiles: z.tuple([path]),
+  removeCaseFile: z.tuple([path, path]),
+  makeScratch: z.tuple([path]),
+  capture: z.tuple([path, z.enum(['bug', 'fix', ...ProbeKind.options])]),
+  readText: z.tuple([Editable]),
+  writeText: z.tuple([Editable, text, sha256.nullable()]),
+
+  listHosts: z.tuple([]),
+  pinHost: z.tuple([z.object({ dir: path, detect: z.boolean() })]),
+  startBaseline: z.tuple([path]),
+
+  planRace: z.tuple([RaceSettings]),
+  startRace: z.tuple([fields, RaceSettings]),
+  saveTranscript: z.tuple([z.object({ job: text, lane: text, out: path })]),
+
+  readLedger: z.tuple([text.nullable()]),
+  reconcile: z.tuple([z.object({ entry: z.number().int(), usd, note: text })]),
+  saveLedger: z.tuple([path]),
+
+  readSettings: z.tuple([]),
+  saveModel: z.tuple([z.object({ name: text, settings: fields, replace: z.boolean() })]),
+  removeModel: z.tuple([text]),
+  testModel: z.tuple([text]),
+  setDayCap: z.tuple([usd.nullable()]),
+  setSandbox: z.tuple([sandbox.nullable()]),
+  savePublicKey: z.tuple([path]),
+  trustSigner: z.tuple([z.object({ name: text, file: path })]),
+  forgetSigner: z.tuple([text]),
+
+  exportCase: z.tuple([z.object({ case: path, out: path })]),
+  writeSite: z.tuple([z.object({ cases: z.array(path), out: path, reveal: z.boolean() })]),
+  inspectExport: z.tuple([path]),
+  importExport: z.tuple([path]),
+  startReplay: z.tuple([z.object({ export: path, sandbox: sandbox.optional() })]),
+  startGrade: z.tuple([z.object({ export: path, fix: path, sandbox: sandbox.optional() })]),
+
+  ...TimelineArguments,
+};
+
+/** A case is named by its folder. A call that starts a job answers with its id as soon as it has one. */
+interface Answers {
+  examine: View.Finding[];
+  hasEngine: boolean;
+  /** Whether there is one now. */
+  getBrowser: boolean;
+
+  /** The newest so many, and all that are running. */
+  listJobs: { jobs: View.JobSummary[]; total: number };
   /** The job, and its events after the given `seq`. Waits up to a few seconds for news from a running job. */
-  followJob(...jobAndSeq: Args<'followJob'>): Promise<{ job: Job; events: Entry[] }>;
-  cancelJob(...job: Args<'cancelJob'>): Promise<void>;
-  exportCase(...options: Args<'exportCase'>): Promise<{ dir: string; files: string[]; warnings: string[] }>;
+  followJob: { job: Job; events: Entry[] };
+  cancelJob: void;
+  readBlob: string;
+
+  listCases: View.CaseRow[];
+  summariseCases: View.CaseSummary[];
+  readCase: View.CaseDetail;
+  /** Adds a folder to the list. This and the next few answer with the case's folder. */
+  openCase: string;
+  newCase: string;
+  copyCase: string;
+  importExport: string;
+  /** Takes it off the list, and leaves its folder. */
+  forgetCase: void;
+  /** Only if the report still has this hash. */
+  approveReport: void;
+  startQualification: string;
+
+  listCaseFiles: View.CaseFiles;
+  /** Where the file is kept. */
+  removeCaseFile: string;
+  makeScratch: void;
+  capture: { file: string; changed: string[]; ignored: string[] };
+  readText: View.Text;
+  /** The new hash. Null, and nothing is written, if the file no longer has the given one. */
+  writeText: string | null;
+
+  listHosts: View.HostSummary[];
+  /** Works out the host file and pins the tree. It runs none of the app. */
+  pinHost: { name: string; notes: string[] };
+  startBaseline: string;
+
+  planRace: Omit<RacePlan, 'dir'>;
+  startRace: string;
+  saveTranscript: void;
+
+  /** Of one job, or of all. Of the settled entries it has only the newest. */
+  readLedger: LedgerReport & { byLane: { lane: string; settledUsd: number; reservedUsd: number }[] };
+  reconcile: void;
+  saveLedger: void;
+
+  readSettings: View.SettingsView;
+  saveModel: void;
+  removeModel: void;
+  testModel: { ok: boolean; usd: number; reasons: { message: string }[] };
+  setDayCap: void;
+  setSandbox: void;
+  savePublicKey: void;
+  trustSigner: void;
+  forgetSigner: void;
+
+  exportCase: { dir: string; files: string[]; warnings: string[] };
+  writeSite: { index: string; cases: number; warnings: string[] };
+  inspectExport: View.Inspection;
+  startReplay: string;
+  startGrade: string;
 }
+
+/** What the screens may ask of the lab. */
+export type LabCalls = TimelineCalls & {
+  [Name in keyof Answers]: (...args: z.infer<(typeof CallArguments)[Name]>) => Promise<Answers[Name]>;
+};

@@ -65,6 +65,8 @@ export const Settings = z.strictObject({
   version: z.literal(1),
   /** The most that all of the workspace's jobs may spend in one UTC day. */
   usd_per_day: z.number().min(0).max(1_000_000).optional(),
+  /** Where the user's own code runs, unless a flag or BUGWALK_SANDBOX says otherwise. */
+  sandbox: z.enum(['local', 'docker']).optional(),
   api_key: noKey,
   models: z.record(z.string(), ModelSettings).default({}),
 });

@@ -3,23 +3,12 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import semver from 'semver';
+import type { Finding } from '../contract/views.ts';
 import { messageOf } from './base/errors.ts';
 import { dependencyPath } from './base/package.ts';
 import { findBrowser, HOW_TO_GET_A_BROWSER } from './machine/browser.ts';
 import { findPostgres, HOW_TO_GET_POSTGRES } from './machine/postgres.ts';
-
 import { findEngine, HOW_TO_GET_AN_ENGINE } from './sandbox/docker/engine.ts';
-
-export interface Finding {
-  name: string;
-  ok: boolean;
-  /** Whether the main job needs it. */
-  required: boolean;
-  /** What was found, or what goes without it. */
-  detail: string;
-  /** How to get it, if it is missing. */
-  remedy?: string;
-}
 
 interface Need {
   name: string;

@@ -4,6 +4,8 @@ import { messageOf } from '../lab/base/errors.ts';
 import { relay } from './ipc.ts';
 import { labProcess } from './lab-process.ts';
 import { setMenu } from './menu.ts';
+import { recoverPath } from './path.ts';
+import { askBeforeClosing } from './quit.ts';
 import { openWindow, registerScheme } from './window.ts';
 
 /** This file runs as out/main/index.cjs. */
@@ -15,11 +17,12 @@ app.setPath('userData', join(app.getPath('appData'), 'bugwalk-window'));
 registerScheme();
 
 async function start(): Promise<void> {
-  await app.whenReady();
-  setMenu();
+  await Promise.all([app.whenReady(), app.isPackaged && recoverPath()]);
   const window = await openWindow(join(root, 'out'));
   const lab = labProcess(join(root, 'dist', 'cli', 'child.js'));
   relay(window, lab);
+  setMenu(window);
+  askBeforeClosing(window, lab);
 
   app.on('window-all-closed', () => app.quit());
   app.once('will-quit', (event) => {

@@ -1,12 +1,38 @@
-import { type BrowserWindow, dialog, ipcMain, type IpcMainEvent, type IpcMainInvokeEvent } from 'electron';
+import {
+  type BrowserWindow,
+  dialog,
+  ipcMain,
+  type IpcMainEvent,
+  type IpcMainInvokeEvent,
+  Notification,
+  shell,
+} from 'electron';
 import { basename, join } from 'node:path';
-import { Channel } from '../contract/bridge.ts';
+import { Channel, type PathQuestion } from '../contract/bridge.ts';
+import { Keys } from './keys.ts';
 import type { LabProcess } from './lab-process.ts';
 import { PAGE } from './window.ts';
+
+const isText = (value: unknown) => typeof value === 'string';
+
+async function choosePath(
+  window: BrowserWindow,
+  { title, kind, name = '' }: PathQuestion,
+): Promise<string | null> {
+  if (kind === 'new file')
+    return (await dialog.showSaveDialog(window, { title, defaultPath: basename(name) })).filePath || null;
+  const { filePaths } = await dialog.showOpenDialog(window, {
+    title,
+    message: title,
+    properties: kind === 'file' ? ['openFile'] : ['openDirectory', 'createDirectory'],
+  });
+  return filePaths[0] === undefined ? null : join(filePaths[0], kind === 'new folder' ? basename(name) : '');
+}
 
 /** Answers the bridge, for the window's own page and no other sender. */
 export function relay(window: BrowserWindow, lab: LabProcess): void {
   const page = window.webContents;
+  const keys = new Keys();
   const isOurs = ({ sender, senderFrame }: IpcMainEvent | IpcMainInvokeEvent) =>
     sender === page && senderFrame?.parent === null && senderFrame.url === PAGE;
   const sendOn = (channel: string) => (text: string) => {
@@ -14,20 +40,28 @@ export function relay(window: BrowserWindow, lab: LabProcess): void {
   };
 
   ipcMain.on(Channel.connect, (event) => {
-    if (isOurs(event)) lab.start(sendOn(Channel.message), sendOn(Channel.stopped));
+    if (!isOurs(event)) return;
+    lab.start(sendOn(Channel.message), sendOn(Channel.stopped));
+    lab.send(keys.message);
   });
   ipcMain.on(Channel.message, (event, message: unknown) => {
-    if (isOurs(event) && typeof message === 'string') lab.send(message);
+    if (isOurs(event) && isText(message)) lab.send(message);
   });
-  ipcMain.handle(Channel.chooseExportFolder, async (event, given: unknown) => {
-    if (!isOurs(event) || typeof given !== 'string') return null;
-    const name = basename(given);
-    const { filePaths } = await dialog.showOpenDialog(window, {
-      title: `Choose where to put ${name}`,
-      message: `Choose where to put ${name}`,
-      buttonLabel: 'Export here',
-      properties: ['openDirectory', 'createDirectory'],
-    });
-    return filePaths[0] === undefined ? null : join(filePaths[0], name);
+  ipcMain.on(Channel.reveal, (event, path: unknown) => {
+    if (isOurs(event) && isText(path)) shell.showItemInFolder(path);
+  });
+  ipcMain.on(Channel.notify, (event, title: unknown, body: unknown) => {
+    if (!isOurs(event) || !isText(title) || !isText(body) || window.isFocused()) return;
+    // Some Linux desktops read markup in a notification.
+    new Notification({ title, body: body.replace(/[<>]/g, ' ') }).on('click', () => window.show()).show();
+  });
+  ipcMain.handle(Channel.choosePath, (event, question: PathQuestion) =>
+    isOurs(event) ? choosePath(window, question) : null,
+  );
+  ipcMain.handle(Channel.setKey, (event, variable: unknown, key: unknown) => {
+    if (!isOurs(event) || !isText(variable) || !(key === null || isText(key))) return false;
+    const lasts = keys.set(variable, key);
+    lab.send(keys.message);
+    return lasts;
   });
 }

@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { FromLab, ToLab } from '../contract/bridge.ts';
 
 /** How long the lab gets to clean up. What it leaves is removed at its next start. */
 const CLEAN_UP_MS = 30_000;
@@ -8,7 +9,9 @@ const LAST_WORDS = 4000;
 export interface LabProcess {
   /** Does nothing if the lab runs. */
   start(onMessage: (message: string) => void, onStopped: (reason: string) => void): void;
-  send(message: string): void;
+  send(message: string | ToLab): void;
+  /** Whether it runs a job. */
+  isBusy(): boolean;
   /** Has the lab cancel its jobs, and waits until it is gone. */
   stop(): Promise<void>;
 }
@@ -42,18 +45,23 @@ async function endOf(child: ChildProcess): Promise<string> {
 
 export function labProcess(script: string): LabProcess {
   let running: { child: ChildProcess; ended: Promise<void> } | undefined;
+  let jobs = 0;
   return {
     start(onMessage, onStopped) {
       if (running) return;
-      const child = spawnNode(script).on('message', onMessage);
+      const child = spawnNode(script).on('message', (message: string | FromLab) =>
+        typeof message === 'string' ? onMessage(message) : (jobs = message.running),
+      );
       const ended = endOf(child).then((reason) => {
         running = undefined;
+        jobs = 0;
         onStopped(reason);
       });
       running = { child, ended };
     },
     // Sending fails only when the lab is gone, which `onStopped` reports.
     send: (message) => void running?.child.send(message, () => {}),
+    isBusy: () => jobs > 0,
     async stop() {
       if (!running) return;
       const { child, ended } = running;

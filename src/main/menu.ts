@@ -1,11 +1,49 @@
-import { Menu } from 'electron';
+import { type BrowserWindow, Menu, type MenuItemConstructorOptions, nativeTheme } from 'electron';
+import { Channel } from '../contract/bridge.ts';
+import { commands } from '../contract/commands.ts';
 
-export function setMenu(): void {
+const isMac = process.platform === 'darwin';
+const LINE = { type: 'separator' } as const;
+
+export function setMenu(window: BrowserWindow): void {
+  // The page takes the shortcuts itself, so that they work in a browser too.
+  const itemsOf = (menu: string) =>
+    commands
+      .filter((command) => command.menu === menu)
+      .map(({ name, label, keys }): MenuItemConstructorOptions => ({
+        id: name,
+        label,
+        accelerator: keys?.replace('Mod', 'CmdOrCtrl'),
+        registerAccelerator: false,
+        click: () => window.webContents.send(Channel.command, name),
+      }));
+  const themes = (['system', 'light', 'dark'] as const).map((theme): MenuItemConstructorOptions => ({
+    type: 'radio',
+    label: { system: "The system's theme", light: 'Light', dark: 'Dark' }[theme],
+    checked: nativeTheme.themeSource === theme,
+    click: () => (nativeTheme.themeSource = theme),
+  }));
+
   Menu.setApplicationMenu(
     Menu.buildFromTemplate([
-      { role: process.platform === 'darwin' ? 'appMenu' : 'fileMenu' },
+      ...(isMac ? [{ role: 'appMenu' } as const] : []),
+      { label: '&File', submenu: [...itemsOf('File'), LINE, { role: isMac ? 'close' : 'quit' }] },
       { role: 'editMenu' },
-      { role: 'viewMenu' },
+      {
+        label: '&View',
+        submenu: [
+          ...themes,
+          LINE,
+          { role: 'resetZoom' },
+          { role: 'zoomIn' },
+          { role: 'zoomOut' },
+          LINE,
+          { role: 'togglefullscreen' },
+          { role: 'toggleDevTools' },
+        ],
+      },
+      { label: '&Go', submenu: itemsOf('Go') },
+      { label: '&Case', submenu: itemsOf('Case') },
       { role: 'windowMenu' },
     ]),
   );

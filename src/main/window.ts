@@ -32,10 +32,9 @@ export async function openWindow(out: string): Promise<BrowserWindow> {
     title: 'Bugwalk',
     width: 1280,
     height: 800,
-    minWidth: 860,
-    minHeight: 520,
+    minWidth: 1024,
+    minHeight: 600,
     useContentSize: true,
-    autoHideMenuBar: true,
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#16191e' : '#ffffff',
     webPreferences: {
       preload: join(out, 'preload', 'index.cjs'),

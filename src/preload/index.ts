@@ -1,9 +1,9 @@
-import { contextBridge, ipcRenderer } from 'electron';
+import { contextBridge, ipcRenderer, webUtils } from 'electron';
 import { type Bridge, Channel } from '../contract/bridge.ts';
 
 /** The listener gets the text alone: the event would hand `ipcRenderer` to the page. */
-function listen(channel: string, listener: (text: string) => void): void {
-  ipcRenderer.removeAllListeners(channel).on(channel, (_event, text: string) => listener(text));
+function listen<Text extends string>(channel: string, listener: (text: Text) => void): void {
+  ipcRenderer.removeAllListeners(channel).on(channel, (_event, text: Text) => listener(text));
 }
 
 const bridge: Bridge = {
@@ -13,7 +13,13 @@ const bridge: Bridge = {
     ipcRenderer.send(Channel.connect);
   },
   send: (message) => ipcRenderer.send(Channel.message, message),
-  chooseExportFolder: (name) => ipcRenderer.invoke(Channel.chooseExportFolder, name),
+  onCommand: (listener) => listen(Channel.command, listener),
+  choosePath: (question) => ipcRenderer.invoke(Channel.choosePath, question),
+  // Electron before 32 has the path on the file.
+  pathOf: (file) => (file as { path?: string }).path ?? webUtils.getPathForFile(file as File),
+  reveal: (path) => ipcRenderer.send(Channel.reveal, path),
+  notify: (title, body) => ipcRenderer.send(Channel.notify, title, body),
+  setKey: (variable, key) => ipcRenderer.invoke(Channel.setKey, variable, key),
 };
 
 contextBridge.exposeInMainWorld('bugwalk', bridge);

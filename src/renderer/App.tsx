@@ -1,10 +1,10 @@
-import { CasesScreen } from './cases/CasesScreen.tsx';
 import { bridge, connect, useConnection } from './lab/connection.ts';
+import { Shell } from './shell/Shell.tsx';
 import { Blank } from './ui/Blank.tsx';
 
 export function App() {
   const lost = useConnection((state) => state.lost);
-  if (lost === null) return <CasesScreen />;
+  if (lost === null) return <Shell />;
 
   return (
     <main className="whole" role="alert">

@@ -1,8 +1,11 @@
 import './ui/theme.css';
 import './ui/controls.css';
+import './ui/layout.css';
 import { createRoot } from 'react-dom/client';
 import { App } from './App.tsx';
 import { connect } from './lab/connection.ts';
+import { listenForCommands } from './shell/commands.ts';
 
 connect();
+listenForCommands();
 createRoot(document.getElementById('root')!).render(<App />);

@@ -5,7 +5,7 @@ import type { Reason } from '../../contract/verdict.ts';
 import { InputError } from '../base/errors.ts';
 import { isFolder } from '../base/files.ts';
 import { CopyFailure, openBench, type RunOptions } from '../copy/bench.ts';
-import { HOST_FILE } from '../host/host.ts';
+import { HOST_FILE, type Host } from '../host/host.ts';
 import { hostInTree, hostWithFile, listHosts, readApp, recordHost } from '../host/registry.ts';
 import { runJob, Stopped, type Lab } from '../job/job.ts';
 import { chooseSandbox } from '../sandbox/backends.ts';
@@ -25,11 +25,14 @@ export interface AddedHost {
   warnings: readonly string[];
 }
 
-/** Pins an app's tree, writes its host file if it has none, and takes its baseline. */
-export async function addHost(lab: Lab, folder: string, options: AddOptions = {}): Promise<AddedHost> {
+/** Pins an app's tree, and writes its host file if it has none. It runs nothing of the app's. */
+export async function pinHost(
+  lab: Lab,
+  folder: string,
+  options: FileOptions,
+): Promise<WorkspaceFile & { host: Host; warnings: string[] }> {
   if (!(await isFolder(folder)))
     throw new InputError(`${folder} is not a folder. Give the folder that holds the app.`);
-  const sandbox = await chooseSandbox(options.sandbox, { trusted: true });
   const dir = await realpath(folder);
   const { tree, leftOut } = await readApp(lab, dir);
   if (!tree.size) throw new InputError(`${folder} is empty. Give the folder that holds the app.`);
@@ -41,22 +44,33 @@ export async function addHost(lab: Lab, folder: string, options: AddOptions = {}
   const { file, notes, readyPaths }: WorkspaceFile = own
     ? { file: join(dir, HOST_FILE), notes: [] }
     : await workspaceFile(lab, dir, tree, options);
-  let host = own ?? (await hostWithFile(tree, file));
+  const host = own ?? (await hostWithFile(tree, file));
   const { name } = host.file;
   const replaced = (await listHosts(lab)).find((record) => record.name === name && record.dir !== dir);
   await recordHost(lab, { name, dir, file: own ? null : file }, tree);
 
+  const warnings = leftOut.map(({ path, why }) => `Left out ${path}, which ${why}.`);
+  if (replaced) warnings.unshift(`The name ${name} now means this folder, and no longer ${replaced.dir}.`);
+  return { host, file, notes, readyPaths, warnings };
+}
+
+/** Pins a host, and takes its baseline. */
+export async function addHost(lab: Lab, folder: string, options: AddOptions = {}): Promise<AddedHost> {
+  const sandbox = await chooseSandbox(options.sandbox, { trusted: true });
+  const { file, notes, readyPaths, warnings, ...pinned } = await pinHost(lab, folder, options);
+  let { host } = pinned;
+  const { name } = host.file;
+
   return runJob(lab, { kind: 'baseline', subject: name }, options, async (job) => {
-    if (replaced) job.warn(`The name ${name} now means this folder, and no longer ${replaced.dir}.`);
-    for (const { path, why } of leftOut) job.warn(`Left out ${path}, which ${why}.`);
-    for (const note of notes) job.note(note);
+    warnings.forEach(job.warn);
+    notes.forEach(job.note);
     const added = { name, file, warnings: job.warnings };
     try {
       const bench = await openBench(job, host, sandbox);
       const app = readyPaths && (await findApp(bench, readyPaths));
       if (app) {
         await completeFile(file, app);
-        host = await hostWithFile(tree, file);
+        host = await hostWithFile(host.tree, file);
       }
       const { passed, setAside } = await takeBaseline({ ...bench, host }, options.jobs, app && {});
       const counts = { passed: passed.length, setAside: setAside.length };

@@ -64,13 +64,13 @@ export async function capture(dir: string, host: Host, as: 'bug' | 'fix' | Probe
   const hasBug = existsSync(join(dir, 'bug.patch'));
   if (as !== 'bug' && !hasBug) throw new InputError('The case has no bug.patch yet. Capture the bug first.');
   if (!(await isFolder(scratch))) {
-    await writeFolder(scratch, hasBug ? await buggyTree(dir, host) : host.tree);
+    await makeScratch(dir, host);
     throw new InputError(
       `There was no scratch tree, so here is one: ${scratch}. Edit it, then capture again.`,
     );
   }
 
-  const base = as === 'bug' ? host.tree : await buggyTree(dir, host);
+  const base = as === 'bug' ? host.tree : await plantedTree(dir, host);
   const { tree, changed, ignored, refused } = await editIn(scratch, base, host);
   if (refused.length) throw new InputError(`In ${scratch}, ${refused[0]}. Remove it, then capture again.`);
   if (!changed.length) {
@@ -102,8 +102,15 @@ async function replace(file: string, patch: Buffer): Promise<string | null> {
   return backup;
 }
 
-async function buggyTree(dir: string, host: Host): Promise<Tree> {
+/** Leaves a scratch tree that is there as it is. */
+export async function makeScratch(dir: string, host: Host): Promise<void> {
+  if (!existsSync(join(dir, SCRATCH))) await writeFolder(join(dir, SCRATCH), await plantedTree(dir, host));
+}
+
+/** The host's tree with the case's bug, once it has one. */
+export async function plantedTree(dir: string, host: Host): Promise<Tree> {
   const path = join(dir, 'bug.patch');
+  if (!existsSync(path)) return host.tree;
   const applied = await applyPatch(host.tree, await readLimited(path, LIMITS.patchBytes), (file) =>
     host.scope.isSource(file),
   );

@@ -11,6 +11,8 @@ export const CASE_FILE = 'case.yaml';
 /** What belongs to a case. Notes and the scratch tree beside these do not. */
 const PARTS = /^(case\.yaml|bug\.patch|fix\.patch|report\.md|checks(\/.*)?|probes(\/[^/]*\.(patch|diff))?)$/;
 
+export const isPart = (path: string): boolean => PARTS.test(path);
+
 /** A case as it was when it was read. */
 export interface Case {
   /** Changes with any byte of it. */
@@ -46,7 +48,7 @@ export function caseOf(files: Tree, dir: string): Case {
 
 export async function readCase(dir: string): Promise<Case> {
   await readLimited(join(dir, CASE_FILE), LIMITS.yamlBytes);
-  const { tree, leftOut } = await readFolder(dir, { skip: (path) => !PARTS.test(path) });
+  const { tree, leftOut } = await readFolder(dir, { skip: (path) => !isPart(path) });
   const [odd] = leftOut;
   if (odd) throw new InputError(`${join(dir, odd.path)} ${odd.why}. Put a plain file in its place.`);
   // No file of a case is run, and some file systems call every file executable.

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { readdir, readFile, realpath } from 'node:fs/promises';
 import { basename, dirname, join, sep } from 'node:path';
 import { z } from 'zod';
-import type { CaseSummary } from '../../contract/calls.ts';
 import { text } from '../../contract/fields.ts';
+import type { CaseSummary } from '../../contract/views.ts';
 import { InputError } from '../base/errors.ts';
 import { isFolder } from '../base/files.ts';
 import { packagePath } from '../base/package.ts';
@@ -60,7 +60,7 @@ export async function findCase(store: Store, reference: string): Promise<CasePla
   );
 }
 
-function placeOf(store: Store, dir: string): CasePlace {
+export function placeOf(store: Store, dir: string): CasePlace {
   const inside = (parent: string) => dir.startsWith(parent + sep);
   // An import stays someone else's code when it is opened from another workspace.
   const imported =

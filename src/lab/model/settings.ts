@@ -1,6 +1,6 @@
 import { chmod, readFile, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { isMap, isScalar, parseDocument, visit } from 'yaml';
+import { isMap, isScalar, parseDocument, visit, type Document } from 'yaml';
 import { DEFAULT_CONTEXT_TOKENS, LIKE_A_KEY, ModelSettings, Settings } from '../../contract/settings.ts';
 import { codeOf, InputError, messageOf } from '../base/errors.ts';
 import { writeAtomic } from '../base/files.ts';
@@ -9,7 +9,7 @@ import { parseYaml } from '../base/yaml.ts';
 import { withLease } from '../machine/lease.ts';
 import type { Store } from '../store/store.ts';
 
-export const settingsFile = ({ dir }: Store): string => join(dir, 'settings.yaml');
+export const settingsFile = ({ dir }: Pick<Store, 'dir'>): string => join(dir, 'settings.yaml');
 
 /** A file that is missing or blank names no model. */
 async function bytesOf(file: string): Promise<Buffer> {
@@ -47,7 +47,7 @@ function parse(bytes: Buffer, file: string): Settings {
   }
 }
 
-export const readSettings = async (store: Store): Promise<Settings> =>
+export const readSettings = async (store: Pick<Store, 'dir'>): Promise<Settings> =>
   parse(await bytesOf(settingsFile(store)), settingsFile(store));
 
 /** Adds a model to the file, and keeps the comments and the order that it has. */
@@ -56,6 +56,7 @@ export async function addModel(
   name: string,
   model: ModelSettings,
   signal: AbortSignal,
+  replace = false,
 ): Promise<void> {
   if (!/^[\p{L}\p{N}][\p{L}\p{N}._-]{0,39}$/u.test(name)) {
     throw new InputError(
@@ -72,16 +73,12 @@ export async function addModel(
     );
   }
 
-  // The file may be a link into the user's dotfiles.
-  const file = await realpath(settingsFile(store)).catch(() => settingsFile(store));
-  await withLease([`settings ${file}`], signal, async () => {
-    const bytes = await bytesOf(file);
-    if (Object.hasOwn(parse(bytes, file).models, name)) {
+  await edit(store, signal, (document, settings) => {
+    if (!replace && Object.hasOwn(settings.models, name)) {
       throw new InputError(
-        `${file} already has a model named ${name}. Edit it there, or choose another name.`,
+        `${settingsFile(store)} already has a model named ${name}. Edit it there, or choose another name.`,
       );
     }
-    const document = parseDocument(decodeText(bytes));
     const models = document.get('models', true);
     if (!isMap(models) || !models.items.length) {
       const block = document.createNode({});
@@ -90,6 +87,26 @@ export async function addModel(
     }
     const prices = document.createNode(model.usd_per_million, { flow: true });
     document.setIn(['models', name], document.createNode({ ...model, usd_per_million: prices }));
+  });
+}
+
+/** Sets one value, or removes it if that is null. */
+export const setSetting = (store: Store, path: string[], value: string | number | null): Promise<void> =>
+  edit(store, new AbortController().signal, (document) =>
+    value === null ? void document.deleteIn(path) : document.setIn(path, value),
+  );
+
+async function edit(
+  store: Store,
+  signal: AbortSignal,
+  change: (document: Document, settings: Settings) => void,
+): Promise<void> {
+  // The file may be a link into the user's dotfiles.
+  const file = await realpath(settingsFile(store)).catch(() => settingsFile(store));
+  await withLease([`settings ${file}`], signal, async () => {
+    const bytes = await bytesOf(file);
+    const document = parseDocument(decodeText(bytes));
+    change(document, parse(bytes, file));
     const text = document.toString({ lineWidth: 0 });
     parse(Buffer.from(text), file);
     const before = await stat(file).catch(() => undefined);

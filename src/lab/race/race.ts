@@ -54,11 +54,12 @@ export async function fieldOf(lab: Lab, specPath: string, settings: RaceSettings
   };
 }
 
-export const planOf = ({ entrants, most, dir }: Field): RacePlan => ({
+export const capsOf = ({ entrants, most }: Pick<Field, 'entrants' | 'most'>): Omit<RacePlan, 'dir'> => ({
   lanes: entrants.map(({ name, cap }) => ({ name, capUsd: toUsd(cap) })),
   maxUsd: toUsd(most),
-  dir,
 });
+
+export const planOf = (field: Field): RacePlan => ({ ...capsOf(field), dir: field.dir });
 
 /** Runs the lanes side by side, and delivers the first case that passes admission. */
 export async function race(lab: Lab, field: Field, options: RunOptions = {}): Promise<Race> {

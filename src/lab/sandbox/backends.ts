@@ -1,8 +1,9 @@
 import type { HostFile } from '../../contract/host.ts';
 import { InputError, MachineError } from '../base/errors.ts';
 import type { RunningJob } from '../job/job.ts';
+import { readSettings } from '../model/settings.ts';
 import { forgetLeftover, orphanedLeftovers } from '../store/leftovers.ts';
-import type { Store } from '../store/store.ts';
+import { workspaceDir, type Store } from '../store/store.ts';
 import { dockerBackend } from './docker/backend.ts';
 import { removeContainer } from './docker/container.ts';
 import { findEngine, HOW_TO_GET_AN_ENGINE, type Address, type Engine } from './docker/engine.ts';
@@ -21,14 +22,16 @@ export interface SandboxChoice {
 }
 
 /**
- * Docker when an engine answers, unless the user asks otherwise. BUGWALK_SANDBOX sets the default for the
- * user's own code; someone else's runs as local processes only when asked for by `--sandbox local`.
+ * Docker when an engine answers, unless the user asks otherwise. BUGWALK_SANDBOX or the settings give the
+ * default for the user's own code; someone else's runs as local processes only when asked for by `--sandbox local`.
  */
 export async function chooseSandbox(
   asked: SandboxKind | undefined,
   { trusted }: { trusted: boolean },
 ): Promise<SandboxChoice> {
-  const kind = asked ?? ((trusted && process.env.BUGWALK_SANDBOX) || undefined);
+  const usual = async () =>
+    process.env.BUGWALK_SANDBOX || (await readSettings({ dir: workspaceDir() })).sandbox;
+  const kind = asked ?? (trusted ? await usual() : undefined);
   if (kind && kind !== 'local' && kind !== 'docker')
     throw new InputError(`BUGWALK_SANDBOX is ${kind}. Set it to local or docker, or unset it.`);
   const engine = kind === 'local' ? undefined : await findEngine();

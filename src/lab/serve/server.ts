@@ -11,7 +11,7 @@ import { answerCalls } from './answer.ts';
 import { HEADERS, type Screens } from './screens.ts';
 
 const LOOPBACK = '127.0.0.1';
-const LARGEST_CALL = 1024 * 1024;
+const LARGEST_CALL = 8 * 1024 * 1024;
 
 export interface Served {
   /** Holds the token: whoever has it can run code as this user. */

@@ -10,6 +10,9 @@ type Listing = [path: string, executable: boolean, hash: string][];
 
 /** Large things, each stored once under its SHA-256. */
 export class Blobs {
+  /** The screens ask for one host's tree again and again. */
+  private lastTree: { id: string; tree: Tree } | undefined;
+
   constructor(private readonly dir: string) {}
 
   async put(data: Buffer | string): Promise<string> {
@@ -34,10 +37,12 @@ export class Blobs {
   }
 
   async getTree(id: string): Promise<Tree> {
+    if (this.lastTree?.id === id) return this.lastTree.tree;
     const [listing] = JSON.parse((await this.get(id)).toString()) as [Listing];
     const tree = new Map<string, TreeFile>();
     for (const [path, executable, hash] of listing)
       tree.set(path, { bytes: await this.get(hash), executable, hash });
+    this.lastTree = { id, tree };
     return tree;
   }
 

@@ -1,61 +1,163 @@
-import type { CaseSummary } from '../../contract/calls.ts';
-import { Icon } from '../ui/Icon.tsx';
-import { arrowKeys } from '../ui/keys.ts';
-import { selectCase } from './store.ts';
-import { type Look, LOOKS } from './verdicts.ts';
+import { useCallback, useMemo, useRef, useState } from 'react';
+import type { CaseRow, CaseSummary } from '../../contract/views.ts';
+import { lab } from '../lab/connection.ts';
+import { usePolled } from '../lab/polled.ts';
+import { run } from '../shell/commands.ts';
+import { go, usePlace } from '../shell/place.ts';
+import { List, Row } from '../ui/List.tsx';
+import { count, lookOf, matches, type Look } from '../ui/words.ts';
+import { useCases } from './store.ts';
 
-const GROUPS = [
-  ['own', 'Your cases'],
-  ['imported', 'Imported'],
-  ['catalog', 'Catalog'],
-] as const;
+const ORIGINS = { own: 'Yours', imported: 'Imported', catalog: 'Catalog' };
+const VERDICTS = ['qualified', 'rejected', 'invalid', 'incomplete', 'running'];
 
-export const inListOrder = (cases: CaseSummary[]): CaseSummary[] =>
-  GROUPS.flatMap(([origin]) => cases.filter((item) => item.origin === origin));
-
-function lookOf({ problem, last }: CaseSummary): Look {
-  if (problem !== null) return { word: 'Cannot be read', tone: 'bad', icon: 'warning' };
-  if (!last) return { word: 'Not run yet', tone: 'plain', icon: 'circle' };
-  const look = LOOKS[last.verdict];
+/** Nothing is said of a case until it has been read whole: it may have changed since its last run. */
+export function caseLook(summary?: CaseSummary): Look {
+  const plain = (word: string): Look => ({ word, tone: 'plain', icon: 'circle' });
+  if (!summary) return plain('');
+  const { problem, last } = summary;
+  if (problem !== null) return { word: 'Needs editing', tone: 'warn', icon: 'warning' };
+  if (!last) return plain('Not run yet');
+  const look = lookOf(last.verdict);
   if (last.verdict === 'running') return look;
-  if (!last.current) return { word: 'Changed since its last run', tone: 'plain', icon: 'circle' };
+  if (!last.current) return plain('Out of date');
   return last.profile === 'quick' ? { ...look, word: `${look.word} (quick)` } : look;
 }
 
-function Item({ item, selected }: { item: CaseSummary; selected: boolean }) {
-  const { word, tone, icon } = lookOf(item);
+function Filter(props: {
+  label: string;
+  options: [string, string][];
+  value: string;
+  onChange: (value: string) => void;
+}) {
   return (
-    <div
-      role="option"
-      aria-selected={selected}
-      tabIndex={selected ? 0 : -1}
-      className={tone}
-      onFocus={() => selectCase(item.dir)}
+    <select
+      aria-label={props.label}
+      value={props.value}
+      onChange={(event) => props.onChange(event.target.value)}
     >
-      <Icon name={icon} />
-      <span className="title">{item.title || item.name}</span>
-      <span className="about">{[word, item.host].filter(Boolean).join(' · ')}</span>
-    </div>
+      {props.options.map(([value, words]) => (
+        <option key={value} value={value}>
+          {words}
+        </option>
+      ))}
+    </select>
   );
 }
 
-export function CaseList({ cases, selected }: { cases: CaseSummary[]; selected: string }) {
+export function CaseList({ rows }: { rows: CaseRow[] }) {
+  const { dir, tab } = usePlace((state) => state.cases);
+  const { chosen, queue } = useCases();
+  const [filter, setFilter] = useState({ query: '', verdict: '', group: '' });
+  const [range, setRange] = useState([0, 20]);
+  const onRange = useCallback((first: number, last: number) => setRange([first, last + 1]), []);
+
+  const shown = useMemo(
+    () =>
+      rows.filter(
+        ({ title, name, host, kind, verdict, origin }) =>
+          matches(`${title} ${name} ${host} ${kind ?? ''}`, filter.query) &&
+          ['', verdict ?? 'none'].includes(filter.verdict) &&
+          ['', `origin ${origin}`, `host ${host}`, `kind ${kind}`].includes(filter.group),
+      ),
+    [rows, filter],
+  );
+  const keys = useMemo(() => shown.map((row) => row.dir), [shown]);
+  const inView = keys.slice(...range);
+  const summaries = useRef(new Map<string, CaseSummary>()).current;
+  for (const summary of usePolled(inView.join(), () => lab.summariseCases(inView), 3000).data ?? [])
+    summaries.set(summary.dir, summary);
+
+  const distinct = (key: 'host' | 'kind') =>
+    [...new Set(rows.flatMap((row) => row[key] || []))]
+      .sort()
+      .map((value): [string, string] => [`${key} ${value}`, `${key === 'host' ? 'Host' : 'Kind'}: ${value}`]);
+  function narrow(change: Partial<typeof filter>) {
+    setFilter({ ...filter, ...change });
+    useCases.setState({ chosen: [] });
+  }
+
   return (
-    <div role="listbox" aria-label="Cases" className="case-list" onKeyDown={arrowKeys('option', 1)}>
-      {GROUPS.map(([origin, label]) => {
-        const members = cases.filter((item) => item.origin === origin);
-        if (members.length === 0) return null;
-        return (
-          <div key={origin} role="group" aria-label={label}>
-            <div className="group" aria-hidden="true">
-              {label} <span>{members.length}</span>
-            </div>
-            {members.map((item) => (
-              <Item key={item.dir} item={item} selected={item.dir === selected} />
-            ))}
-          </div>
-        );
-      })}
-    </div>
+    <aside className="side" aria-label="Cases">
+      <header>
+        <h2>Cases</h2>
+        <button className="small" onClick={() => run('newCase')}>
+          New case…
+        </button>
+      </header>
+      <div className="filters">
+        <input
+          type="search"
+          aria-label="Search cases"
+          placeholder="Search"
+          value={filter.query}
+          onChange={(event) => narrow({ query: event.target.value })}
+        />
+        <Filter
+          label="Last verdict"
+          options={[
+            ['', 'Any verdict'],
+            ...VERDICTS.map((each): [string, string] => [each, lookOf(each).word]),
+            ['none', 'Not run yet'],
+          ]}
+          value={filter.verdict}
+          onChange={(verdict) => narrow({ verdict })}
+        />
+        <Filter
+          label="Origin, host or kind"
+          options={[
+            ['', 'All cases'],
+            ...Object.entries(ORIGINS).map(([origin, words]): [string, string] => [
+              `origin ${origin}`,
+              words,
+            ]),
+            ...distinct('host'),
+            ...distinct('kind'),
+          ]}
+          value={filter.group}
+          onChange={(group) => narrow({ group })}
+        />
+      </div>
+      {!shown.length && <p>No case matches. Clear the search or the filters.</p>}
+      {shown.length > 0 && (
+        <List
+          label="Cases"
+          keys={keys}
+          current={dir}
+          onSelect={(key) => go({ screen: 'cases', dir: key, tab })}
+          several={{ chosen, onChoose: (keys) => useCases.setState({ chosen: keys }) }}
+          onRange={onRange}
+          row={(index) => {
+            const { dir, title, host, origin } = shown[index]!;
+            const look: Look = queue.includes(dir)
+              ? { word: 'Waiting', tone: 'plain', icon: 'circle' }
+              : caseLook(summaries.get(dir));
+            return (
+              <Row
+                look={look}
+                title={title}
+                about={[origin !== 'own' && origin, summaries.get(dir)?.host ?? host]}
+              />
+            );
+          }}
+        />
+      )}
+      <footer className="inline">
+        <span className="wide">
+          {queue.length ? `${queue.length} waiting to run` : count(shown.length, 'case')}
+        </span>
+        {queue.length > 0 ? (
+          <button className="link" onClick={() => useCases.setState({ queue: [] })}>
+            Stop
+          </button>
+        ) : (
+          shown.length > 1 && (
+            <button className="link" onClick={() => useCases.setState({ chosen: keys })}>
+              Select all
+            </button>
+          )
+        )}
+      </footer>
+    </aside>
   );
 }

@@ -1,74 +1,113 @@
-import { useState } from 'react';
-import type { CaseSummary } from '../../contract/calls.ts';
+import { COMMANDS } from '../../contract/commands.ts';
+import type { CaseSummary } from '../../contract/views.ts';
+import { CancelButton } from '../jobs/CancelButton.tsx';
+import { lab } from '../lab/connection.ts';
+import { usePolled } from '../lab/polled.ts';
+import { ExportView } from '../share/ExportView.tsx';
+import { run } from '../shell/commands.ts';
+import { Lacking } from '../shell/machine.tsx';
+import { CASE_TABS, go, usePlace } from '../shell/place.ts';
 import { Blank } from '../ui/Blank.tsx';
-import { arrowKeys } from '../ui/keys.ts';
-import { Notice } from '../ui/Notice.tsx';
-import { ExportButton } from './ExportButton.tsx';
+import { Header } from '../ui/Header.tsx';
+import { Pending } from '../ui/Pending.tsx';
+import { Tabs } from '../ui/Tabs.tsx';
+import { keysText } from '../ui/words.ts';
+import { NOT_EXPORTABLE } from './actions.ts';
+import { EditPane } from './edit/EditPane.tsx';
+import { History } from './History.tsx';
+import { Overview } from './Overview.tsx';
+import { Checks, Patches } from './Parts.tsx';
 import { QualificationPane } from './qualification/QualificationPane.tsx';
-import { Report } from './Report.tsx';
-import { RunButtons } from './RunButtons.tsx';
-import type { Told } from './store.ts';
 
-const TABS = ['Qualification', 'Report'] as const;
+type Tab = (typeof CASE_TABS)[number];
 
-function Qualifications({ item: { problem, last } }: { item: CaseSummary }) {
-  if (problem !== null) {
-    return (
-      <Blank icon="warning" title="This case cannot be read">
-        <pre className="output">{problem}</pre>
-        <p>Mend the file, and the case shows here again.</p>
-      </Blank>
-    );
-  }
-  if (last) return <QualificationPane key={last.job} last={last} />;
+function NotRun() {
   return (
-    <Blank icon="grid" title="This case has not run here yet">
-      <p>
-        <b>Qualify</b> runs the suite and the checks on fresh copies of the app: clean, buggy, fixed, and one
-        for each probe. A case that qualifies can be exported.
-      </p>
-      <p>
-        <b>Quick run</b> takes one clean, one buggy and one fixed copy. Use it for drafts.
-      </p>
-    </Blank>
+    <>
+      <Lacking part="git">Cases need git, and this machine has none.</Lacking>
+      <Lacking part="browser">
+        There is no browser here, so local copies can run only tests and checks that use the API.
+      </Lacking>
+      <Blank icon="grid" title="This case has not run here yet">
+        <p>
+          Qualifying proves on fresh clean, buggy and fixed copies that the app's own tests miss the bug, that
+          the checks catch it every time, and that they tell right fixes from wrong ones. It needs no key and
+          no network.
+        </p>
+        <button className="primary" onClick={() => run('qualify')}>
+          Qualify this case
+        </button>
+      </Blank>
+    </>
   );
 }
 
-export function CaseView({ item }: { item: CaseSummary }) {
-  const [tab, setTab] = useState<(typeof TABS)[number]>('Qualification');
-  const [told, tell] = useState<Told | null>(null);
+function Detail({ dir, tab }: { dir: string; tab: Tab }) {
+  const { data, error } = usePolled(dir, () => lab.readCase(dir), 3000);
+  if (!data) return <Pending what="The case" error={error} />;
+  if (tab === 'Patches') return <Patches detail={data} />;
+  if (tab === 'Checks') return <Checks detail={data} />;
+  if (tab === 'History') return <History detail={data} />;
+  return tab === 'Certificate' && data.export ? (
+    <ExportView path={data.export} isImported />
+  ) : (
+    <Overview dir={dir} detail={data} />
+  );
+}
+
+function Panel({ item, tab }: { item: CaseSummary; tab: Tab }) {
+  if (tab === 'Edit') return <EditPane item={item} />;
+  if (item.problem !== null) {
+    return (
+      <Blank icon="warning" title="This case cannot be read">
+        <pre className="output">{item.problem}</pre>
+        <button onClick={() => go({ screen: 'cases', dir: item.dir, tab: 'Edit' })}>Edit it</button>
+      </Blank>
+    );
+  }
+  if (tab !== 'Qualification') return <Detail dir={item.dir} tab={tab} />;
+  return item.last ? <QualificationPane key={item.last.job} run={item.last} /> : <NotRun />;
+}
+
+export function CaseView({ dir }: { dir: string }) {
+  const wanted = usePlace(({ cases }) => cases.tab);
+  const { data, error } = usePolled(dir, () => lab.summariseCases([dir]), 1500);
+  const [item] = data ?? [];
+  if (!item) return <Pending what="The case" error={error} />;
+  const tabs = CASE_TABS.filter((tab) => tab !== 'Certificate' || item.origin === 'imported');
+  const tab = tabs.find((each) => each === wanted) ?? 'Qualification';
+  const running = item.last?.verdict === 'running' ? item.last.job : null;
 
   return (
     <>
-      <header className="case-header">
-        <div className="naming">
-          <h1 title={item.title}>{item.title || item.name}</h1>
-          <p title={item.dir}>{[item.name, item.host, item.kind].filter(Boolean).join(' · ')}</p>
-        </div>
-        <ExportButton item={item} tell={tell} />
-        <RunButtons item={item} tell={tell} onStarted={() => setTab('Qualification')} />
-      </header>
-      <div role="tablist" onKeyDown={arrowKeys('tab', TABS.length)}>
-        {TABS.map((name) => (
-          <div
-            key={name}
-            role="tab"
-            aria-selected={name === tab}
-            tabIndex={name === tab ? 0 : -1}
-            onFocus={() => setTab(name)}
-          >
-            {name}
-          </div>
-        ))}
-      </div>
-      {told && (
-        <Notice tone={told.tone} onDismiss={() => tell(null)}>
-          {told.text}
-        </Notice>
-      )}
-      <section role="tabpanel" aria-label={tab}>
-        {tab === 'Report' ? <Report dir={item.dir} /> : <Qualifications item={item} />}
-      </section>
+      <Header title={item.title} about={[item.name, item.host, item.kind].filter(Boolean).join(' · ')}>
+        {running && <CancelButton key={running} job={running} />}
+        <button
+          aria-disabled={!item.exportable}
+          title={item.exportable ? undefined : NOT_EXPORTABLE}
+          onClick={() => run('exportCase')}
+        >
+          Export…
+        </button>
+        <button
+          aria-disabled={!!running}
+          title={`One clean, buggy and fixed copy (${keysText(COMMANDS.quickRun.keys)})`}
+          onClick={() => run('quickRun')}
+        >
+          Quick run
+        </button>
+        <button
+          className="primary"
+          aria-disabled={!!running}
+          title={keysText(COMMANDS.qualify.keys)}
+          onClick={() => run('qualify')}
+        >
+          Qualify
+        </button>
+      </Header>
+      <Tabs names={tabs} current={tab} onSelect={(name) => go({ screen: 'cases', dir, tab: name })}>
+        <Panel item={item} tab={tab} />
+      </Tabs>
     </>
   );
 }

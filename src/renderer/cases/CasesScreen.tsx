@@ -1,56 +1,56 @@
 import './cases.css';
 import { useEffect } from 'react';
+import { run } from '../shell/commands.ts';
+import { usePlace } from '../shell/place.ts';
+import { attempt } from '../shell/toasts.tsx';
 import { Blank } from '../ui/Blank.tsx';
-import logo from '../ui/logo.svg';
 import { Notice } from '../ui/Notice.tsx';
-import { CaseList, inListOrder } from './CaseList.tsx';
+import { Pending } from '../ui/Pending.tsx';
+import { writeSite } from './actions.ts';
+import { CaseList } from './CaseList.tsx';
 import { CaseView } from './CaseView.tsx';
-import { refreshCases, useCases, watchCases } from './store.ts';
+import { useCases } from './store.ts';
 
-function NoCase({ loaded, error }: { loaded: boolean; error: string | null }) {
-  if (error !== null) {
-    return (
-      <Blank icon="warning" title="The cases cannot be listed">
-        <pre className="output">{error}</pre>
-        <button onClick={() => void refreshCases()}>Try again</button>
-      </Blank>
-    );
-  }
-  if (!loaded) return <Blank icon="spinner" title="Opening the lab" />;
+function Several({ dirs }: { dirs: string[] }) {
   return (
-    <Blank icon="grid" title="No cases yet">
-      <p>
-        Start one with <code>bugwalk new &lt;host&gt;</code>, or bring one in with{' '}
-        <code>bugwalk import &lt;export&gt;</code>.
-      </p>
+    <Blank icon="grid" title={`${dirs.length} cases are selected`}>
+      <p>They run one after another. Only those that have qualified as they are now are exported.</p>
+      <div className="inline">
+        <button onClick={() => run('forgetCase')}>Take off the list…</button>
+        <button onClick={() => attempt(() => writeSite(dirs))}>Site…</button>
+        <button onClick={() => run('exportCase')}>Export…</button>
+        <button onClick={() => run('quickRun')}>Quick run</button>
+        <button className="primary" onClick={() => run('qualify')}>
+          Qualify
+        </button>
+      </div>
     </Blank>
   );
 }
 
 export function CasesScreen() {
-  const { cases, error, selected } = useCases();
-  useEffect(watchCases, []);
-  const listed = inListOrder(cases ?? []);
-  const current = listed.find(({ dir }) => dir === selected) ?? listed[0];
+  const { rows, error, chosen } = useCases();
+  const { dir } = usePlace((state) => state.cases);
+  const current = (rows?.find((row) => row.dir === dir) ?? rows?.[0])?.dir;
 
   // Pinned, so that a case which arrives later does not take the first one's place on screen.
   useEffect(() => {
-    if (current) useCases.setState({ selected: current.dir });
-  }, [current]);
+    if (current && current !== dir) usePlace.setState({ cases: { dir: current } });
+  }, [current, dir]);
 
   return (
-    <div className="cases">
-      <nav aria-label="Cases">
-        <div className="brand">
-          <img src={logo} alt="" />
-          Bugwalk
-        </div>
-        {current && <CaseList cases={listed} selected={current.dir} />}
-        {current && error !== null && <Notice tone="bad">This list may be out of date. {error}</Notice>}
-      </nav>
-      <main>
-        {current ? <CaseView key={current.dir} item={current} /> : <NoCase loaded={!!cases} error={error} />}
+    <>
+      {rows && <CaseList rows={rows} />}
+      <main className="screen">
+        {rows && error && <Notice tone="bad">The list may be out of date. {error}</Notice>}
+        {chosen.length > 1 ? (
+          <Several dirs={chosen} />
+        ) : current ? (
+          <CaseView key={current} dir={current} />
+        ) : (
+          <Pending what="The cases" error={error} />
+        )}
       </main>
-    </div>
+    </>
   );
 }

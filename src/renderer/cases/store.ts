@@ -1,53 +1,41 @@
 import { create } from 'zustand';
-import type { CaseSummary } from '../../contract/calls.ts';
+import type { ProbeKind } from '../../contract/case.ts';
+import type { CaseRow } from '../../contract/views.ts';
 import { lab, messageOf } from '../lab/connection.ts';
-import type { Tone } from '../ui/Notice.tsx';
+import { poll } from '../lab/polled.ts';
+import { usePlace } from '../shell/place.ts';
 
-/** The outcome of something that the user asked for. */
-export interface Told {
-  tone: Tone;
-  text: string;
-}
+export type Meaning = 'bug' | 'fix' | ProbeKind;
 
 interface Cases {
-  /** Null until the first answer. */
-  cases: CaseSummary[] | null;
-  /** Why the list could not be read the last time. */
-  error: string | null;
-  /** A case's folder. */
-  selected: string | null;
+  /** Absent until the first answer. */
+  rows?: CaseRow[];
+  error?: string;
+  /** The folders of several that are chosen together. */
+  chosen: string[];
+  /** Those that wait for their turn to be qualified. */
+  queue: string[];
+  /** By case, what an edit of its source is for. The bug, unless it says otherwise. */
+  meanings: Record<string, Meaning>;
 }
 
-export const useCases = create<Cases>(() => ({ cases: null, error: null, selected: null }));
+export const useCases = create<Cases>(() => ({ chosen: [], queue: [], meanings: {} }));
 
-export const selectCase = (dir: string): void => useCases.setState({ selected: dir });
-
-let asked = 0;
-let shown = 0;
-
-/** Reads the list again. An answer that a later one has overtaken is dropped. */
-export async function refreshCases(): Promise<void> {
-  const turn = ++asked;
-  const news = await lab.listCases().then(
-    (cases) => ({ cases, error: null }),
-    (error: unknown) => ({ error: messageOf(error) }),
-  );
-  if (turn < shown) return;
-  shown = turn;
-  useCases.setState(news);
+/** What a command acts on. */
+export function chosenCases(): string[] {
+  const { chosen } = useCases.getState();
+  const { dir } = usePlace.getState().cases;
+  return chosen.length > 1 ? chosen : dir ? [dir] : [];
 }
 
-const REFRESH_MS = 4000;
+const ORIGINS = ['own', 'imported', 'catalog'];
 
-/** Keeps the list fresh while the page is in view, so that edits and the CLI's jobs show up. */
-export function watchCases(): () => void {
-  let watching = true;
-  void (async () => {
-    await refreshCases();
-    while (watching) {
-      await new Promise((resolve) => setTimeout(resolve, REFRESH_MS));
-      if (watching && !document.hidden) await refreshCases();
-    }
-  })();
-  return () => (watching = false);
+export async function readCases(): Promise<void> {
+  const rows = (await lab.listCases()).sort((a, b) => ORIGINS.indexOf(a.origin) - ORIGINS.indexOf(b.origin));
+  const before = useCases.getState();
+  if (before.error || JSON.stringify(rows) !== JSON.stringify(before.rows))
+    useCases.setState({ rows, error: undefined });
 }
+
+export const watchCases = (): (() => void) =>
+  poll(() => readCases().catch((error: unknown) => useCases.setState({ error: messageOf(error) })), 3000);

@@ -6,15 +6,21 @@ export type Tone = keyof typeof ICONS;
 
 interface Props {
   tone: Tone;
+  action?: { label: string; run: () => void };
   onDismiss?: () => void;
   children: ReactNode;
 }
 
-export function Notice({ tone, onDismiss, children }: Props) {
+export function Notice({ tone, action, onDismiss, children }: Props) {
   return (
     <div className={`notice ${tone}`} role={tone === 'bad' ? 'alert' : 'status'}>
       <Icon name={ICONS[tone]} />
       <div className="text">{children}</div>
+      {action && (
+        <button className="small" onClick={action.run}>
+          {action.label}
+        </button>
+      )}
       {onDismiss && (
         <button className="bare" aria-label="Dismiss" onClick={onDismiss}>
           <Icon name="cross" />

@@ -1,28 +1,40 @@
 import type { Check } from '../../../contract/case.ts';
 import type { Cell } from '../../../contract/matrix/cells.ts';
 import type { Row } from '../../../contract/matrix/matrix.ts';
-import { toneOf } from './MatrixGrid.tsx';
 import { observedWords, whyExpected } from '../../../contract/matrix/words.ts';
+import { go } from '../../shell/place.ts';
+import { Evidence } from '../../timeline/Evidence.tsx';
+import { Icon } from '../../ui/Icon.tsx';
+import { toneOf } from './MatrixGrid.tsx';
 
-/** With no check, the cell is the suite's. */
-export function CellDetail({ row, cell, check }: { row: Row; cell: Cell; check: Check | undefined }) {
-  const { failure, met } = cell;
+interface Props {
+  job: string;
+  row: Row;
+  cell: Cell;
+  /** With none, the cell is the suite's. */
+  check: Check | undefined;
+  onClose: () => void;
+}
+
+export function CellDetail({ job, row, cell, check, onClose }: Props) {
+  const selection = { job, copy: row.copy.id, check: check?.id };
   return (
-    <section className="detail" aria-label="Selected cell" tabIndex={0}>
-      <div>
-        <h2>{check?.title ?? 'Suite'}</h2>
-        <p>
+    <section className="cell-detail" aria-label="Selected cell">
+      <header className="inline">
+        <p className="wide clipped">
           <span className={`observed ${toneOf(cell)}`}>{observedWords(cell, row)}</span> on {row.copy.id}
-          {met !== null && (met ? ', as expected' : ', not as expected')}
+          {cell.met !== null && (cell.met ? ', as expected' : ', not as expected')}.{' '}
+          <span className="muted">{whyExpected(cell, row, !check)}</span>
         </p>
-        <p className="why">{whyExpected(cell, row, !check)}</p>
-      </div>
-      {failure?.message && (
-        <pre className="output">
-          {row.copy.rounds > 1 && <span className="why">Round {failure.round}: </span>}
-          {failure.message}
-        </pre>
-      )}
+        <button className="link" onClick={() => go({ screen: 'jobs', ...selection })}>
+          Show on the timeline
+        </button>
+        <button className="bare" aria-label="Close the evidence" onClick={onClose}>
+          <Icon name="cross" />
+        </button>
+      </header>
+      {/* A result that arrives while the cell is selected is read at once. */}
+      <Evidence key={String(!cell.observed)} {...selection} />
     </section>
   );
 }

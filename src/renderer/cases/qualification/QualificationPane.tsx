@@ -1,18 +1,16 @@
 import './qualification.css';
-import { useMemo, useState } from 'react';
-import type { CaseSummary } from '../../../contract/calls.ts';
+import { useState } from 'react';
+import type { CaseRun } from '../../../contract/views.ts';
 import { Blank } from '../../ui/Blank.tsx';
 import { Notice } from '../../ui/Notice.tsx';
 import { CellDetail } from './CellDetail.tsx';
-import { matrixOf } from '../../../contract/matrix/matrix.ts';
 import { MatrixGrid, type Place } from './MatrixGrid.tsx';
 import { Summary } from './Summary.tsx';
-import { useJob } from './useJob.ts';
+import { useMatrix } from './useMatrix.ts';
 
-export function QualificationPane({ last }: { last: NonNullable<CaseSummary['last']> }) {
-  const { job, events, error } = useJob(last.job);
-  const over = job !== null && job.status !== 'running';
-  const matrix = useMemo(() => matrixOf(events, over), [events, over]);
+/** Any job that runs checks: its outcome, its matrix, and the evidence of one cell. */
+export function QualificationPane({ run }: { run: Pick<CaseRun, 'job' | 'current'> & Partial<CaseRun> }) {
+  const { job, error, over, matrix } = useMatrix(run.job);
   const [place, select] = useState<Place | null>(null);
   const row = matrix.rows.find(({ copy }) => copy.id === place?.copy);
   const cell = place && row?.cells[place.column];
@@ -23,14 +21,20 @@ export function QualificationPane({ last }: { last: NonNullable<CaseSummary['las
   return (
     <>
       {trouble}
-      <Summary job={job} last={last} matrix={matrix} />
+      <Summary job={job} run={run} matrix={matrix} />
       {matrix.rows.length > 0 ? (
         <>
           <MatrixGrid matrix={matrix} place={place} onSelect={select} />
           {row && cell ? (
-            <CellDetail row={row} cell={cell} check={matrix.checks[place.column - 1]} />
+            <CellDetail
+              job={job.id}
+              row={row}
+              cell={cell}
+              check={matrix.checks[place.column - 1]}
+              onClose={() => select(null)}
+            />
           ) : (
-            <p className="hint">Select a cell to see what was expected of it, and how it failed.</p>
+            <p className="hint">Select a cell to see its evidence.</p>
           )}
         </>
       ) : over ? (

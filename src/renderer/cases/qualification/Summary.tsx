@@ -1,22 +1,21 @@
 import { useEffect, useState } from 'react';
-import type { CaseSummary } from '../../../contract/calls.ts';
 import type { Job } from '../../../contract/events.ts';
-import type { Qualification } from '../../../contract/verdict.ts';
-import { Icon } from '../../ui/Icon.tsx';
-import { LOOKS } from '../verdicts.ts';
+import type { Grade, Qualification } from '../../../contract/verdict.ts';
+import type { CaseRun } from '../../../contract/views.ts';
+import { Badge } from '../../ui/Badge.tsx';
+import { lookOf, when } from '../../ui/words.ts';
 import type { Matrix } from '../../../contract/matrix/matrix.ts';
 import { duration, isPending } from '../../../contract/matrix/words.ts';
 
 const PROFILES = { admission: 'Admission', quick: 'Quick run' };
-const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
 interface Props {
   job: Job;
-  last: NonNullable<CaseSummary['last']>;
+  run: Pick<CaseRun, 'current'> & Partial<CaseRun>;
   matrix: Matrix;
 }
 
-function Elapsed({ since }: { since: number }) {
+export function Elapsed({ since }: { since: number }) {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {
     const timer = setInterval(() => setNow(Date.now()), 1000);
@@ -42,52 +41,60 @@ function ProgressBar({ rows }: Matrix) {
 
 /** How a job stands. One that broke off has no result, only a cause. */
 function outcomeOf(job: Job): Pick<Qualification, 'warnings'> & {
-  verdict: keyof typeof LOOKS;
+  verdict: string;
   reasons: { code: string; message: string }[];
 } {
   const brokeOff = (code: string, message: string) => ({
-    verdict: 'incomplete' as const,
+    verdict: job.kind === 'grade' ? 'undecided' : 'incomplete',
     reasons: [{ code, message }],
     warnings: [],
   });
   switch (job.status) {
     case 'running':
       return { verdict: 'running', reasons: [], warnings: [] };
-    case 'finished':
-      return job.result as Qualification;
+    case 'finished': {
+      const result = job.result as Qualification | Grade;
+      if ('verdict' in result) return result;
+      const warnings = result.ignored.length
+        ? [`Left out, as tests or outside the source: ${result.ignored.join(', ')}`]
+        : [];
+      return { verdict: result.outcome, reasons: result.reasons, warnings };
+    }
     case 'failed':
       return brokeOff('error', (job.result as { error: string }).error);
     case 'interrupted':
-      return brokeOff('interrupted', 'The process that ran this job ended before it did. Qualify again.');
+      return brokeOff('interrupted', 'The process that ran this job ended before it did. Start it again.');
   }
 }
 
-export function Summary({ job, last, matrix }: Props) {
+export function Summary({ job, run, matrix }: Props) {
   const { verdict, reasons, warnings } = outcomeOf(job);
-  const { word, tone, icon } = LOOKS[verdict];
+  const { word, tone, icon } = lookOf(verdict);
   const running = verdict === 'running';
-  const stale = !running && !last.current;
+  const stale = !running && !run.current;
   const noted = (level: string) =>
     matrix.notes.filter((note) => note.level === level).map(({ text }) => text);
   const remarks = [...new Set([...warnings, ...noted('warning')])];
-  const quickOnly = verdict === 'qualified' && last.profile === 'quick' && !stale;
+  const quickOnly = verdict === 'qualified' && run.profile === 'quick' && !stale;
 
   return (
     <section className="summary" aria-label="Verdict">
       <div className="headline">
-        <strong role="status" className={`verdict ${stale ? 'plain' : tone}`}>
-          <Icon name={icon} />
-          {stale ? `${word}, out of date` : word}
-        </strong>
+        <Badge
+          role="status"
+          word={stale ? `${word}, out of date` : word}
+          tone={stale ? 'plain' : tone}
+          icon={icon}
+        />
         <span className="step">
-          {PROFILES[last.profile]}
+          {run.profile ? PROFILES[run.profile] : job.kind === 'grade' ? 'Grade' : 'Replay'}
           {running && ` · ${stepOf(matrix)}`}
           {quickOnly && ' · Qualify in full to allow an export'}
           {stale && ' · The case or its host has changed since'}
         </span>
         {running && <ProgressBar {...matrix} />}
         <span className="time">
-          {running ? <Elapsed since={job.startedAt} /> : WHEN.format(job.startedAt)}
+          {running ? <Elapsed since={job.startedAt} /> : when(job.startedAt)}
           {job.status === 'finished' && job.endedAt !== null && ` · ${duration(job.endedAt - job.startedAt)}`}
         </span>
       </div>

@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
-import type { Entry, Job } from '../../../contract/events.ts';
-import { lab, messageOf } from '../../lab/connection.ts';
-import { refreshCases } from '../store.ts';
+import type { Entry, Job } from '../../contract/events.ts';
+import { lab, messageOf } from './connection.ts';
+import { refresh } from './polled.ts';
 
 interface Followed {
   job: Job | null;
@@ -11,7 +11,7 @@ interface Followed {
 
 const RETRY_MS = 3000;
 
-/** Follows a job's journal from its first event to its end. */
+/** Follows a job's journal from its first event to its end. Key the component by the job. */
 export function useJob(id: string): Followed {
   const [followed, setFollowed] = useState<Followed>({ job: null, events: [], error: null });
 
@@ -19,12 +19,12 @@ export function useJob(id: string): Followed {
     let wanted = true;
     async function follow() {
       let events: Entry[] = [];
-      while (wanted) {
+      for (let sawItRun = false; wanted; sawItRun = true) {
         try {
           const news = await lab.followJob(id, events.at(-1)?.seq ?? 0);
           events = events.concat(news.events);
           if (wanted) setFollowed({ job: news.job, events, error: null });
-          if (news.job.status !== 'running' && news.events.length === 0) return refreshCases();
+          if (news.job.status !== 'running') return sawItRun && refresh();
         } catch (error) {
           if (wanted) setFollowed((last) => ({ ...last, error: messageOf(error) }));
           await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
@@ -36,4 +36,12 @@ export function useJob(id: string): Followed {
   }, [id]);
 
   return followed;
+}
+
+export async function endOf(id: string): Promise<void> {
+  for (let seq = 0; ;) {
+    const { job, events } = await lab.followJob(id, seq);
+    if (job.status !== 'running') return;
+    seq = events.at(-1)?.seq ?? seq;
+  }
 }

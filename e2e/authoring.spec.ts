@@ -1,0 +1,174 @@
+import { expect } from '@playwright/test';
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import {
+  BUGGY,
+  caseFile,
+  checksFile,
+  hostFiles,
+  RIGHT_FIX,
+  search,
+  writeFiles,
+} from '../test/support/fixtures.ts';
+import { TINY_PROBES } from '../test/support/scripts.ts';
+import { answerDialogs, expectAccessible, test } from './fixtures.ts';
+import { JOB, screensOf } from './screens.ts';
+
+const SOURCE = 'scratch/src/search.js';
+const crlf = (text: string) => text.replaceAll('\n', '\r\n');
+
+test('from a folder to a shared case, with no terminal', async ({ dir, env, bugwalk, openWindow }) => {
+  let { app, page } = await openWindow();
+  let ui = screensOf(page);
+  const folder = join(env.BUGWALK_HOME!, 'cases', 'capitals');
+  const onDisk = (path: string) => () => readFileSync(join(folder, path), 'utf8');
+
+  await test.step('a host is worked out, corrected and given its baseline', async () => {
+    const files = hostFiles({
+      'bugwalk.yaml': undefined,
+      'package.json': JSON.stringify({
+        name: 'fruit',
+        type: 'module',
+        scripts: { start: 'node src/server.js', test: 'node --test' },
+      }),
+      'test/old.test.js':
+        "import { test } from 'node:test';\ntest('is always red', () => Promise.reject(new Error('red')));\n",
+    });
+    await answerDialogs(app, { path: writeFiles(join(dir, 'app'), files) });
+    await ui.open('Hosts');
+    await ui.button('Add…').click();
+    const editor = page.getByRole('textbox', { name: 'bugwalk.yaml' });
+    await expect(editor).toContainText('node src/server.js');
+    await editor.press('ControlOrMeta+End');
+    await page.keyboard.insertText('\nready: /health\n');
+    await ui.button('Take the baseline').click();
+    const baseline = page.getByRole('region', { name: 'Baseline' });
+    await expect(baseline).toContainText('2 tests pass', JOB);
+    await expect(baseline).toContainText('has your edits');
+    await expect(page.getByRole('table', { name: 'Tests set aside' })).toContainText('is always red');
+    await expectAccessible(page, 'host');
+  });
+
+  await test.step('a draft outlasts a crash', async () => {
+    await ui.button('New case…').click();
+    await ui.dialog.getByLabel('Name').fill('Capitals');
+    await page.keyboard.press('Enter');
+    await ui.type(await ui.file('case.yaml'), caseFile({ host: 'fruit' }));
+    await expect.poll(onDisk('case.yaml')).toBe(caseFile({ host: 'fruit' }));
+    process.kill(await app.evaluate(() => process.pid), 'SIGKILL');
+    ({ app, page } = await openWindow());
+    ui = screensOf(page);
+    await ui.tab('Edit');
+    await expect(await ui.file('case.yaml')).toContainText('Search misses words in capitals');
+  });
+
+  await test.step("another editor's change shows up, and keeps its line ends", async () => {
+    const editor = await ui.file('report.md');
+    writeFileSync(join(folder, 'report.md'), crlf('I searched for APPLE.\n'));
+    await expect(editor).toHaveText('I searched for APPLE.');
+    await editor.press('ControlOrMeta+End');
+    await page.keyboard.type('I got nothing.\n');
+    await expect.poll(onDisk('report.md')).toBe(crlf('I searched for APPLE.\nI got nothing.\n'));
+  });
+
+  await test.step('one keystroke tries the bug, and an edit dates the verdict', async () => {
+    await ui.type(await ui.file('checks/bug.spec.ts'), checksFile());
+    await ui.type(await ui.file(SOURCE), BUGGY);
+    await page.keyboard.press('ControlOrMeta+Enter');
+    await expect(ui.verdict).toHaveText('Running');
+    await ui.expectToEnd('Qualified');
+    await ui.file('checks/bug.spec.ts');
+    await expectAccessible(page, 'editor');
+    for (const kind of ['partial', 'stub', 'alternative'] as const) {
+      const editor = await ui.file(SOURCE);
+      await expect(editor).toContainText('query.trim();');
+      await ui.type(editor, search(TINY_PROBES[kind]));
+      await page.getByLabel('What the edit is').selectOption(kind);
+      await ui.button('Capture').click();
+      await expect(ui.notices).toContainText(`Wrote ${kind}.patch`);
+    }
+    await expect(ui.verdict).toHaveText('Qualified, out of date');
+    await ui.dismissNotices();
+  });
+
+  const exported = join(dir, 'capitals-export');
+  await test.step('it is approved, admitted and exported', async () => {
+    await ui.tab('Overview');
+    await ui.button('Approve this text').click();
+    await expect(page.getByText('Approved', { exact: true })).toBeVisible();
+    await expect(ui.button('Export…')).toBeDisabled();
+    await ui.button('Qualify').click();
+    await expect(ui.copies).toHaveCount(14);
+    await ui.expectToEnd('Qualified');
+    await answerDialogs(app, { path: dir });
+    await ui.button('Export…').click();
+    await expect(ui.notices).toContainText(`Exported 6 files to ${exported}`);
+    expect(await bugwalk('verify', exported)).toMatchObject({
+      ok: true,
+      certificate: { reportApproved: true },
+    });
+
+    await ui.open('Share');
+    await ui.button('Write a site…').click();
+    await ui.button('Choose a folder…').last().click();
+    await expect(ui.notices).toContainText('Wrote 1 case');
+    expect(existsSync(join(dir, 'bugwalk-site', 'index.html'))).toBe(true);
+    await ui.dismissNotices();
+  });
+
+  await test.step("dropped in under another key, it is someone else's code", async () => {
+    renameSync(join(env.BUGWALK_HOME!, 'keys'), join(dir, 'their keys'));
+    const session = await page.context().newCDPSession(page);
+    const data = { items: [], files: [join(exported, 'certificate.json')], dragOperationsMask: 1 };
+    for (const type of ['dragEnter', 'dragOver', 'drop'] as const)
+      await session.send('Input.dispatchDragEvent', { type, x: 600, y: 250, data });
+    await expect(page.getByText('A key that you do not know')).toBeVisible();
+
+    await ui.button('Replay').click();
+    await expect(ui.dialog).toContainText("Run someone else's code?");
+    // Enter alone must not be a yes.
+    await page.keyboard.press('Enter');
+    await expect(ui.dialog).toBeHidden();
+    await expect(ui.summary).toBeHidden();
+    await ui.button('Replay').click();
+    await ui.button('Run on this machine').click();
+    await expect(ui.verdict).toBeVisible();
+    await ui.expectToEnd('Qualified');
+    await expect(
+      page
+        .getByRole('row', { name: /^buggy 2 of 2/ })
+        .first()
+        .getByRole('cell'),
+    ).toHaveText(['buggy', ...Array(2).fill('2 of 2 tests pass, 2 of 3 checks fail')]);
+    await expectAccessible(page, 'export');
+  });
+
+  await test.step('it is imported, its signer trusted, and a fix graded', async () => {
+    await ui.button('Import').click();
+    await expect(ui.cases.filter({ hasText: 'imported' })).toHaveAttribute('aria-selected', 'true');
+    await ui.open('Settings');
+    await answerDialogs(app, { path: join(exported, 'signer.pub') });
+    await ui.button('Trust a signer…').click();
+    await ui.dialog.getByLabel('Name').fill('The other lab');
+    await page.keyboard.press('Enter');
+    await expect(page.getByRole('table', { name: 'Signers' })).toContainText('The other lab');
+    await ui.open('Cases');
+    await ui.tab('Certificate');
+    await expect(page.getByRole('tabpanel')).toContainText('The other lab');
+
+    writeFileSync(
+      join(dir, 'fix.patch'),
+      RIGHT_FIX.replace(
+        '+  const wanted = query.trim().toLowerCase()',
+        '+  const wanted = query.toLowerCase()',
+      ),
+    );
+    await answerDialogs(app, { path: join(dir, 'fix.patch') });
+    await ui.button('Grade a patch…').click();
+    await ui.button('Run on this machine').click();
+    await expect(ui.verdict).toBeVisible();
+    await ui.expectToEnd('Unresolved');
+    await expect(ui.summary).toContainText('checks_fail');
+    await expectAccessible(page, 'grade');
+  });
+});

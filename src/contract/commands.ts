@@ -1,0 +1,36 @@
+/** What the native menus, the shortcuts and the command palette offer. `Mod` is Cmd on macOS, and else Ctrl. */
+export const COMMANDS = {
+  newCase: { menu: 'File', label: 'New case…', keys: 'Mod+N' },
+  openCase: { menu: 'File', label: "Open a case's folder…", keys: 'Mod+O' },
+  addHost: { menu: 'File', label: 'Add a host…' },
+  newRace: { menu: 'File', label: 'New race' },
+  openExport: { menu: 'File', label: "Open someone's export…", keys: 'Mod+I' },
+  writeSite: { menu: 'File', label: 'Write a results site…' },
+  quickRun: { menu: 'Case', label: 'Quick run', keys: 'Mod+Enter' },
+  qualify: { menu: 'Case', label: 'Qualify', keys: 'Mod+Shift+Enter' },
+  qualifyCold: { menu: 'Case', label: 'Qualify cold, one copy at a time' },
+  exportCase: { menu: 'Case', label: 'Export…', keys: 'Mod+E' },
+  forgetCase: { menu: 'Case', label: 'Take off the list…' },
+  palette: { menu: 'Go', label: 'Command palette', keys: 'Mod+K' },
+  cases: { menu: 'Go', label: 'Cases', keys: 'Mod+1' },
+  hosts: { menu: 'Go', label: 'Hosts', keys: 'Mod+2' },
+  race: { menu: 'Go', label: 'Race', keys: 'Mod+3' },
+  jobs: { menu: 'Go', label: 'Jobs', keys: 'Mod+4' },
+  ledger: { menu: 'Go', label: 'Ledger', keys: 'Mod+5' },
+  share: { menu: 'Go', label: 'Share', keys: 'Mod+6' },
+  settings: { menu: 'Go', label: 'Settings', keys: 'Mod+,' },
+} as const;
+
+export type CommandName = keyof typeof COMMANDS;
+
+export interface Command {
+  name: CommandName;
+  menu: string;
+  label: string;
+  keys?: string;
+}
+
+export const commands = Object.entries(COMMANDS).map(([name, command]): Command => ({
+  name: name as CommandName,
+  ...command,
+}));

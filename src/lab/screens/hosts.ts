@@ -1,0 +1,60 @@
+import { readdir, realpath } from 'node:fs/promises';
+import type { LabCalls } from '../../contract/calls.ts';
+import { InputError } from '../base/errors.ts';
+import { packagePath } from '../base/package.ts';
+import { addHost, pinHost } from '../baseline/add-host.ts';
+import { listHosts } from '../host/registry.ts';
+import type { Lab } from '../job/job.ts';
+import { started } from './jobs.ts';
+
+/** The added hosts, then the bundled ones whose names they have not taken. */
+export async function allHosts(
+  lab: Lab,
+): Promise<{ name: string; dir: string; file: string | null; bundled: boolean }[]> {
+  const added = await listHosts(lab);
+  const bundled = (await readdir(packagePath('resources', 'hosts'))).filter(
+    (name) => !added.some((host) => host.name === name),
+  );
+  return [
+    ...added.map(({ name, dir, file }) => ({ name, dir, file, bundled: false })),
+    ...bundled.map((name) => ({
+      name,
+      dir: packagePath('resources', 'hosts', name),
+      file: null,
+      bundled: true,
+    })),
+  ];
+}
+
+export const hostCalls = (lab: Lab) =>
+  ({
+    async listHosts() {
+      const jobs = await lab.db.query<{ id: string; subject: string }>(
+        `SELECT id, subject, max(rowid) FROM jobs WHERE kind = 'baseline' GROUP BY subject`,
+      );
+      return (await allHosts(lab)).map(({ name, dir, bundled }) => ({
+        name,
+        dir,
+        bundled,
+        job: jobs.find(({ subject }) => subject === name)?.id ?? null,
+      }));
+    },
+
+    async pinHost({ dir, detect }) {
+      try {
+        const { host, notes, warnings } = await pinHost(lab, dir, { detect });
+        return { name: host.file.name, notes: [...warnings, ...notes] };
+      } catch (error) {
+        // A host that could be worked out only in part is listed all the same, with its file to fill in.
+        const real = await realpath(dir).catch(() => dir);
+        const listed = (await listHosts(lab)).find((host) => host.dir === real);
+        if (!(error instanceof InputError) || !listed) throw error;
+        return {
+          name: listed.name,
+          notes: [error.message.replace('run `bugwalk host add` again', 'take the baseline')],
+        };
+      }
+    },
+
+    startBaseline: (dir) => started((onStart) => addHost(lab, dir, { onStart })),
+  }) satisfies Partial<LabCalls>;

@@ -1,0 +1,50 @@
+import { basename } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { LabCalls } from '../../contract/calls.ts';
+import type { JobSummary } from '../../contract/views.ts';
+import type { Lab } from '../job/job.ts';
+import { markOrphansInterrupted, readEntries, readJob, requestCancel } from '../store/journal.ts';
+
+const FOLLOW_MS = 3000;
+const POLL_MS = 100;
+
+/** Answers with a job's id as soon as it has one. Its end, and any later error, reach the screens through the journal. */
+export const started = (run: (onStart: (job: string) => void) => Promise<unknown>): Promise<string> =>
+  new Promise((onStart, reject) => void run(onStart).catch(reject));
+
+const JOBS = `
+  SELECT id, jobs.kind, subject, status, started_at AS startedAt, ended_at AS endedAt, profile,
+    CASE jobs.kind WHEN 'race' THEN (SELECT event ->> 'title' FROM events WHERE job = id AND seq = 1)
+      ELSE (SELECT title FROM case_index WHERE dir = subject) END AS title,
+    CASE WHEN status = 'finished' THEN coalesce(result ->> 'verdict', result ->> 'outcome',
+      iif(json_array_length(result, '$.reasons'), 'failed', 'done')) END AS outcome
+  FROM jobs LEFT JOIN qualifications ON job = id
+  WHERE jobs.rowid IN (
+    SELECT * FROM (SELECT rowid FROM jobs ORDER BY rowid DESC LIMIT ?)
+    UNION SELECT rowid FROM jobs WHERE status = 'running')
+  ORDER BY jobs.rowid DESC`;
+
+export const jobCalls = (lab: Lab) =>
+  ({
+    async listJobs(limit) {
+      await markOrphansInterrupted(lab);
+      const rows = await lab.db.query<Omit<JobSummary, 'title'> & { title: string | null }>(JOBS, limit);
+      const [count] = await lab.db.query<{ total: number }>('SELECT count(*) AS total FROM jobs');
+      const jobs = rows.map((row) => ({ ...row, title: row.title || basename(row.subject) }));
+      return { jobs, total: count?.total ?? 0 };
+    },
+
+    async followJob(id, afterSeq) {
+      await markOrphansInterrupted(lab);
+      for (let waited = 0; ; waited += POLL_MS) {
+        // The job first: once it has ended, all of its events are there.
+        const job = await readJob(lab, id);
+        const events = await readEntries(lab, id, afterSeq);
+        if (events.length || job.status !== 'running' || waited >= FOLLOW_MS) return { job, events };
+        await sleep(POLL_MS);
+      }
+    },
+
+    cancelJob: (id) => requestCancel(lab, id),
+    readBlob: async (hash) => String(await lab.blobs.get(hash)),
+  }) satisfies Partial<LabCalls>;

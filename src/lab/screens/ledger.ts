@@ -1,0 +1,32 @@
+import type { LabCalls } from '../../contract/calls.ts';
+import { writeAtomic } from '../base/files.ts';
+import type { Lab } from '../job/job.ts';
+import { csvLines } from '../ledger/csv.ts';
+import { markOrphansUncertain, reconcile, spendOf, toMicros, toUsd } from '../ledger/ledger.ts';
+import { readLedger, readLedgerEntries } from '../ledger/report.ts';
+
+const NEWEST = 100;
+
+export const ledgerCalls = (lab: Lab) =>
+  ({
+    async readLedger(job) {
+      await markOrphansUncertain(lab);
+      const { entries, ...sums } = await readLedger(lab, job ?? undefined);
+      const spend = job ? await spendOf(lab, job) : [];
+      const sum = (lane: string, key: 'settled' | 'reserved') =>
+        toUsd(spend.reduce((total, row) => total + (row.lane === lane ? row[key] : 0), 0));
+      return {
+        ...sums,
+        entries: entries.filter(
+          ({ state }, index) => state !== 'settled' || index >= entries.length - NEWEST,
+        ),
+        byLane: [...new Set(spend.flatMap(({ lane }) => lane ?? []))].map((lane) => ({
+          lane,
+          settledUsd: sum(lane, 'settled'),
+          reservedUsd: sum(lane, 'reserved'),
+        })),
+      };
+    },
+    reconcile: ({ entry, usd, note }) => reconcile(lab, entry, toMicros(usd), note || undefined),
+    saveLedger: async (out) => writeAtomic(out, `${csvLines(await readLedgerEntries(lab)).join('\r\n')}\r\n`),
+  }) satisfies Partial<LabCalls>;

@@ -1,0 +1,52 @@
+import type { LabCalls } from '../../contract/calls.ts';
+import { Settings, type ModelSettings } from '../../contract/settings.ts';
+import { InputError } from '../base/errors.ts';
+import { writeAtomic } from '../base/files.ts';
+import { fingerprint, publicPem, signingKey } from '../bundle/key.ts';
+import type { Lab } from '../job/job.ts';
+import { testConnection } from '../model/connection.ts';
+import { readKey } from '../model/keys.ts';
+import { withDefaults } from '../model/model.ts';
+import { addModel, readSettings, setSetting, settingsFile } from '../model/settings.ts';
+import { forgetSigner, trustedSigners, trustSigner } from '../share/signers.ts';
+
+export const settingsCalls = (lab: Lab) =>
+  ({
+    async readSettings() {
+      let problem: string | null = null;
+      const settings = await readSettings(lab).catch((error: unknown) => {
+        if (!(error instanceof InputError)) throw error;
+        problem = error.message;
+        return Settings.parse({ version: 1 });
+      });
+      return {
+        file: settingsFile(lab),
+        problem,
+        usdPerDay: settings.usd_per_day ?? null,
+        sandbox: settings.sandbox ?? null,
+        models: Object.entries(settings.models).map(([name, own]) => {
+          const { baseUrl, keyVariable = null } = withDefaults(name, own);
+          return {
+            name,
+            settings: own,
+            baseUrl,
+            keyVariable,
+            keyMissing: !!keyVariable && !readKey(keyVariable),
+          };
+        }),
+        signer: fingerprint(await signingKey(lab.dir)),
+        trusted: await trustedSigners(lab),
+      };
+    },
+
+    // `addModel` checks the settings.
+    saveModel: ({ name, settings, replace }) =>
+      addModel(lab, name, settings as ModelSettings, new AbortController().signal, replace),
+    removeModel: (name) => setSetting(lab, ['models', name], null),
+    testModel: (name) => testConnection(lab, name),
+    setDayCap: (usd) => setSetting(lab, ['usd_per_day'], usd),
+    setSandbox: (kind) => setSetting(lab, ['sandbox'], kind),
+    savePublicKey: async (out) => writeAtomic(out, publicPem(await signingKey(lab.dir))),
+    trustSigner: ({ name, file }) => trustSigner(lab, name, file),
+    forgetSigner: (name) => forgetSigner(lab, name),
+  }) satisfies Partial<LabCalls>;

@@ -1,0 +1,24 @@
+import { List } from '../ui/List.tsx';
+import { nameOf } from '../ui/words.ts';
+
+interface Props {
+  paths: string[];
+  current: string;
+  /** Those with edits that no patch holds. */
+  edited?: string[];
+  onSelect: (path: string) => void;
+}
+
+export function FileList({ paths, current, edited = [], onSelect }: Props) {
+  function row(index: number) {
+    const path = paths[index] ?? '';
+    const folder = path.replace(/^scratch\//, 'app/').slice(0, -nameOf(path).length - 1);
+    return (
+      <span className="file clipped" title={path}>
+        {nameOf(path)} {edited.includes(path) && <b>edited </b>}
+        <span className="muted">{path.includes('/') && folder}</span>
+      </span>
+    );
+  }
+  return <List label="Files" keys={paths} current={current} rowHeight={26} row={row} onSelect={onSelect} />;
+}

@@ -1,0 +1,64 @@
+import type { CaseDetail } from '../../contract/views.ts';
+import { lab } from '../lab/connection.ts';
+import { attempt } from '../shell/toasts.tsx';
+import { Badge } from '../ui/Badge.tsx';
+import { Facts } from '../ui/Facts.tsx';
+import { Table } from '../ui/Table.tsx';
+
+/** The report is never rendered as Markdown: it may be a stranger's. */
+export function Overview({ dir, detail: { file, report } }: { dir: string; detail: CaseDetail }) {
+  const { signature } = file;
+  const isEmpty = !report.text.trim();
+  return (
+    <div className="sheet" tabIndex={0}>
+      <section>
+        <div className="inline">
+          <h2>Report</h2>
+          <span className="wide muted">All that an agent is told about the bug.</span>
+          {report.approved ? (
+            <Badge word="Approved" tone="good" icon="check" />
+          ) : (
+            <button
+              className="small"
+              disabled={isEmpty}
+              title="The certificate will say that a person has read it. Any edit ends the approval."
+              onClick={() => attempt(() => lab.approveReport(dir, report.sha256))}
+            >
+              Approve this text
+            </button>
+          )}
+        </div>
+        <pre className="output">
+          {isEmpty
+            ? 'It is empty. Under Edit, write in report.md the symptom, never the cause.'
+            : report.text.trim()}
+        </pre>
+      </section>
+      <section>
+        <h2>Signature</h2>
+        <Facts
+          of={{
+            Inputs: signature.inputs,
+            Precondition: signature.precondition,
+            'Should happen': signature.assertion_that_fails,
+            Happens: signature.actual_output,
+            'Depends on': signature.env,
+            'Right because': file.expected_because,
+          }}
+        />
+      </section>
+      <section>
+        <h2>Checks that detect the bug</h2>
+        <Table
+          label="Checks that detect the bug"
+          columns={['Check', 'Fails with', 'Receives']}
+          rows={file.detects.map(({ check, fails_with, received }) => [
+            check,
+            fails_with,
+            <code>{received}</code>,
+          ])}
+        />
+      </section>
+    </div>
+  );
+}

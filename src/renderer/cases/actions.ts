@@ -1,0 +1,180 @@
+// What buttons, menus and shortcuts do to cases.
+import { bridge, lab, messageOf } from '../lab/connection.ts';
+import { refresh } from '../lab/polled.ts';
+import { endOf } from '../lab/useJob.ts';
+import { saveAll } from '../lab/useText.ts';
+import { sandboxForStranger } from '../share/actions.ts';
+import { ask, withPath } from '../shell/ask.tsx';
+import { go, usePlace, type Place } from '../shell/place.ts';
+import { tell } from '../shell/toasts.tsx';
+import { count, nameOf } from '../ui/words.ts';
+import { readCases, useCases } from './store.ts';
+
+export const NOT_EXPORTABLE =
+  'Only a case that has qualified as it is now can be exported. A quick run does not count.';
+
+export const reveal = (path: string) => bridge && { label: 'Show', run: () => bridge?.reveal(path) };
+
+export async function showCase(dir: string, tab?: Extract<Place, { screen: 'cases' }>['tab']): Promise<void> {
+  await readCases();
+  useCases.setState({ chosen: [] });
+  go({ screen: 'cases', dir, tab });
+}
+
+export async function newCase(host?: string): Promise<void> {
+  const hosts = await lab.listHosts();
+  await ask({
+    title: 'New case',
+    action: 'Create',
+    text: 'You get a copy of the app in which to make the bug, and files to fill in.',
+    fields: {
+      name: { label: 'Name', placeholder: 'search misses capitals' },
+      host: { label: 'Host', value: host, options: hosts.map(({ name }) => [name, name]) },
+    },
+    submit: async (values) => showCase(await lab.newCase(values), 'Edit'),
+  });
+}
+
+export const openCase = (): Promise<void> =>
+  withPath({ title: "Open a case's folder", kind: 'folder' }, async (path) =>
+    showCase(await lab.openCase(path)),
+  );
+
+export async function forgetCases(dirs: string[]): Promise<void> {
+  const own = dirs.filter(
+    (dir) => useCases.getState().rows?.find((row) => row.dir === dir)?.origin !== 'catalog',
+  );
+  if (!own.length) return tell('plain', 'The catalog is always listed.');
+  await ask({
+    title: `Take ${count(own.length, 'case')} off the list?`,
+    action: 'Take off',
+    text: 'No file is deleted. To list a case again, open its folder.',
+    async submit() {
+      for (const dir of own) await lab.forgetCase(dir);
+      useCases.setState({ chosen: [] });
+    },
+  });
+}
+
+/** In the editor, an edit of the source that is meant as the bug becomes the bug before it is tried. */
+async function captureBug(dir: string): Promise<void> {
+  const isEditing = usePlace.getState().cases.tab === 'Edit';
+  if (!isEditing || (useCases.getState().meanings[dir] ?? 'bug') !== 'bug') return;
+  if ((await lab.listCaseFiles(dir)).uncaptured?.length) await lab.capture(dir, 'bug');
+}
+
+let isStarting = false;
+
+/** Several take turns: one job already uses every core. */
+export async function qualifyCases(dirs: string[], how: { quick: boolean; cold?: boolean }): Promise<void> {
+  if (isStarting || useCases.getState().queue.length)
+    return tell('plain', 'Other cases are waiting to start.');
+  isStarting = true;
+  try {
+    if (!(await saveAll()))
+      return tell('bad', 'Some edits are not on disk yet, so the run would not see them.');
+    await readCases();
+    const rows =
+      useCases.getState().rows?.filter(({ dir, verdict }) => dirs.includes(dir) && verdict !== 'running') ??
+      [];
+    const stranger = rows.some(({ origin }) => origin === 'imported') ? await sandboxForStranger() : {};
+    if (!stranger) return;
+    const starts = rows.map(
+      ({ dir, origin }) =>
+        () =>
+          lab.startQualification({ case: dir, ...how, ...(origin === 'imported' && stranger) }),
+    );
+    if (dirs.length > 1)
+      return void inTurn(
+        rows.map(({ dir }) => dir),
+        starts,
+      );
+    if (rows[0]) await captureBug(rows[0].dir);
+    await starts[0]?.();
+    if (usePlace.getState().cases.tab !== 'Edit') go({ screen: 'cases', dir: dirs[0], tab: 'Qualification' });
+  } finally {
+    isStarting = false;
+  }
+}
+
+async function inTurn(dirs: string[], starts: (() => Promise<string>)[]): Promise<void> {
+  useCases.setState({ queue: dirs });
+  for (const [index, dir] of dirs.entries()) {
+    if (!useCases.getState().queue.includes(dir)) return;
+    const started = starts[index]?.().finally(refresh);
+    useCases.setState({ queue: dirs.slice(index + 1) });
+    await started?.then(endOf).catch((error: unknown) => tell('bad', `${nameOf(dir)}: ${messageOf(error)}`));
+  }
+}
+
+export async function exportCases(dirs: string[]): Promise<void> {
+  const all = await lab.summariseCases(dirs);
+  const ready = all.filter(({ exportable }) => exportable);
+  const [first] = ready;
+  if (!first) return tell('warn', NOT_EXPORTABLE);
+  const name = dirs.length > 1 ? 'exports' : `${first.name}-export`;
+
+  await withPath({ title: `Choose where to put ${name}`, kind: 'new folder', name }, async (out) => {
+    if (dirs.length === 1) {
+      const { dir, files, warnings } = await lab.exportCase({ case: first.dir, out });
+      return tell(
+        warnings.length ? 'warn' : 'good',
+        [`Exported ${files.length} files to ${dir}`, ...warnings].join('\n'),
+        reveal(dir),
+      );
+    }
+    const remarks = all.flatMap((each) =>
+      each.exportable ? [] : `${each.name} was left out: it has not qualified as it is now.`,
+    );
+    const folders: string[] = [];
+    for (const { dir, name } of ready) {
+      const folder = ready.some((other) => other.name === name && other.dir !== dir)
+        ? `${name}-${folders.length + 1}`
+        : name;
+      try {
+        const { warnings } = await lab.exportCase({ case: dir, out: `${out}/${folder}` });
+        folders.push(folder);
+        remarks.push(...warnings.map((warning) => `${name}: ${warning}`));
+      } catch (error) {
+        remarks.push(`${name}: ${messageOf(error)}`);
+      }
+    }
+    tell(
+      remarks.length ? 'warn' : 'good',
+      [`Exported ${count(folders.length, 'case')} to ${out}`, ...remarks].join('\n'),
+      reveal(out),
+    );
+  });
+}
+
+/** With no case given, of all that have run. */
+export async function writeSite(cases: string[]): Promise<void> {
+  let showAll = false;
+  const isYes = await ask({
+    title: 'Write a results site',
+    action: 'Choose a folder…',
+    text: `Pages that open from a file, with the report, matrix, certificate and timeline of ${cases.length ? count(cases.length, 'case') : 'every case that has run'}.`,
+    fields: {
+      secrets: {
+        label: 'The bug, the fix and the checks',
+        options: [
+          ['out', 'Leave them out'],
+          ['in', 'Show them: any agent that reads the site has the answers'],
+        ],
+      },
+    },
+    submit: ({ secrets }) => (showAll = secrets === 'in'),
+  });
+  if (!isYes) return;
+  await withPath(
+    { title: 'Choose where to put the site', kind: 'new folder', name: 'bugwalk-site' },
+    async (out) => {
+      const { index, cases: written, warnings } = await lab.writeSite({ cases, out, reveal: showAll });
+      tell(
+        warnings.length ? 'warn' : 'good',
+        [`Wrote ${count(written, 'case')} to ${index}`, ...warnings].join('\n'),
+        reveal(index),
+      );
+    },
+  );
+}

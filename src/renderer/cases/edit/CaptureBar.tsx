@@ -1,0 +1,72 @@
+import type { CaseFiles } from '../../../contract/views.ts';
+import { lab } from '../../lab/connection.ts';
+import { saveAll } from '../../lab/useText.ts';
+import { attempt, tell } from '../../shell/toasts.tsx';
+import { count, nameOf } from '../../ui/words.ts';
+import { useCases, type Meaning } from '../store.ts';
+
+const MEANINGS: Record<Meaning, string> = {
+  bug: 'the bug',
+  partial: 'a partial fix',
+  stub: 'a stub fix',
+  overreach: 'an overreaching fix',
+  alternative: 'an alternative fix',
+  fix: 'the fix',
+};
+
+/** Turns an edit of the app's source into one of the case's patches. */
+export function CaptureBar({ dir, files: { uncaptured, paths } }: { dir: string; files: CaseFiles }) {
+  const meaning = useCases(({ meanings }) => meanings[dir] ?? 'bug');
+  if (!uncaptured) {
+    return (
+      <div className="capture inline">
+        <span className="wide muted">
+          To change the bug or write a probe, get a copy of the app's source.
+        </span>
+        <button className="small" onClick={() => attempt(() => lab.makeScratch(dir))}>
+          Get the source
+        </button>
+      </div>
+    );
+  }
+
+  async function capture() {
+    await saveAll();
+    const { file, changed } = await lab.capture(dir, meaning);
+    tell(
+      'good',
+      `Wrote ${nameOf(file)}, which changes ${changed.join(', ')}. The source now holds the buggy code.`,
+    );
+  }
+  const hasBug = paths.includes('bug.patch');
+  const idle = hasBug
+    ? 'The source holds the buggy code. Edit it into a probe, or another bug.'
+    : "Make the bug by editing the app's source.";
+  return (
+    <div className="capture inline">
+      <span className={`wide clipped ${uncaptured.length ? '' : 'muted'}`}>
+        {uncaptured.length
+          ? `${count(uncaptured.length, 'source file has', 'source files have')} edits that no patch holds.`
+          : idle}
+      </span>
+      <select
+        aria-label="What the edit is"
+        value={meaning}
+        onChange={(event) =>
+          useCases.setState(({ meanings }) => ({
+            meanings: { ...meanings, [dir]: event.target.value as Meaning },
+          }))
+        }
+      >
+        {Object.entries(MEANINGS).map(([value, words]) => (
+          <option key={value} value={value} disabled={!hasBug && value !== 'bug'}>
+            as {words}
+          </option>
+        ))}
+      </select>
+      <button className="small" onClick={() => attempt(capture)}>
+        Capture
+      </button>
+    </div>
+  );
+}

@@ -1,0 +1,73 @@
+import './editor.css';
+import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
+import { bracketMatching, indentOnInput } from '@codemirror/language';
+import { searchKeymap } from '@codemirror/search';
+import { EditorState, Transaction } from '@codemirror/state';
+import {
+  EditorView,
+  highlightActiveLineGutter,
+  highlightSpecialChars,
+  keymap,
+  lineNumbers,
+} from '@codemirror/view';
+import { useEffect, useRef } from 'react';
+import { languageOf, LOOK } from './look.ts';
+
+interface Props {
+  path: string;
+  text: string;
+  /** Without it, the text can only be read. */
+  onChange?: (text: string) => void;
+}
+
+/** CodeMirror. A file keeps its own line ends. */
+export function Code({ path, text, onChange }: Props) {
+  const host = useRef<HTMLDivElement>(null);
+  const view = useRef<EditorView>(null);
+  const latest = useRef({ text, onChange });
+  latest.current = { text, onChange };
+  const lineEnd = text.includes('\r\n') && !/(?<!\r)\n/.test(text) ? '\r\n' : '\n';
+  const readOnly = !onChange;
+
+  useEffect(() => {
+    // In a shadow root it adopts its style sheets, where otherwise it would add a <style>, which the policy forbids.
+    const root = host.current?.shadowRoot ?? host.current?.attachShadow({ mode: 'open' });
+    const editor = (view.current = new EditorView({
+      root,
+      parent: root,
+      doc: latest.current.text,
+      extensions: [
+        ...[
+          lineNumbers(),
+          highlightActiveLineGutter(),
+          highlightSpecialChars(),
+          history(),
+          indentOnInput(),
+          bracketMatching(),
+        ],
+        keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
+        EditorState.lineSeparator.of(lineEnd),
+        EditorState.readOnly.of(readOnly),
+        EditorView.clipboardInputFilter.of((pasted) => pasted.replace(/\r?\n/g, lineEnd)),
+        EditorView.contentAttributes.of({ 'aria-label': path, tabindex: '0' }),
+        EditorView.updateListener.of(({ docChanged, state, transactions }) => {
+          if (docChanged && !transactions.some((each) => each.annotation(Transaction.remote)))
+            latest.current.onChange?.(state.sliceDoc());
+        }),
+        languageOf(path),
+        LOOK,
+      ],
+    }));
+    return () => editor.destroy();
+  }, [path, lineEnd, readOnly]);
+
+  // A change from outside can be undone like any other.
+  useEffect(() => {
+    const editor = view.current;
+    if (!editor || editor.state.sliceDoc() === latest.current.text) return;
+    const changes = { from: 0, to: editor.state.doc.length, insert: latest.current.text };
+    editor.dispatch({ changes, annotations: Transaction.remote.of(true) });
+  }, [text]);
+
+  return <div ref={host} className="code" />;
+}

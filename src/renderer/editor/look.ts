@@ -1,0 +1,52 @@
+import { javascript } from '@codemirror/lang-javascript';
+import { markdown } from '@codemirror/lang-markdown';
+import { yaml } from '@codemirror/lang-yaml';
+import { HighlightStyle, syntaxHighlighting } from '@codemirror/language';
+import type { Extension } from '@codemirror/state';
+import { EditorView } from '@codemirror/view';
+import { tags } from '@lezer/highlight';
+
+export function languageOf(path: string): Extension {
+  if (/\.[cm]?[jt]sx?$|\.json$/.test(path))
+    return javascript({ typescript: /tsx?$/.test(path), jsx: path.endsWith('x') });
+  if (/\.ya?ml$/.test(path)) return [yaml(), EditorView.lineWrapping];
+  return path.endsWith('.md') ? [markdown(), EditorView.lineWrapping] : [];
+}
+
+/** The page's colours, so that light and dark need no second theme. */
+export const LOOK: Extension = [
+  EditorView.theme({
+    '&': { height: '100%', color: 'var(--text)' },
+    '&.cm-focused': { outline: 'none' },
+    '.cm-scroller': { font: '12px/1.6 var(--mono)' },
+    '.cm-content': { padding: '8px 0', caretColor: 'var(--text)' },
+    '.cm-gutters': {
+      padding: '0 6px',
+      border: 'none',
+      backgroundColor: 'var(--page)',
+      color: 'var(--muted)',
+    },
+    '&.cm-focused .cm-activeLineGutter': { color: 'var(--text)' },
+    '.cm-activeLineGutter': { backgroundColor: 'transparent' },
+    '.cm-panels': { borderColor: 'var(--line)', backgroundColor: 'var(--panel)', color: 'var(--text)' },
+    '.cm-button, .cm-textfield': {
+      border: '1px solid var(--edge)',
+      background: 'var(--page)',
+      color: 'inherit',
+    },
+    '.cm-searchMatch': { backgroundColor: 'var(--warn-tint)', outline: '1px solid var(--warn)' },
+  }),
+  syntaxHighlighting(
+    HighlightStyle.define([
+      { tag: [tags.keyword, tags.bool, tags.null], color: 'var(--caught)' },
+      { tag: [tags.string, tags.regexp, tags.monospace], color: 'var(--string)' },
+      { tag: tags.number, color: 'var(--warn)' },
+      {
+        tag: [tags.definition(tags.propertyName), tags.function(tags.variableName), tags.typeName],
+        color: 'var(--accent)',
+      },
+      { tag: tags.comment, color: 'var(--muted)' },
+      { tag: tags.heading, fontWeight: '600' },
+    ]),
+  ),
+];

@@ -1,0 +1,16 @@
+import { useState } from 'react';
+import { lab } from '../lab/connection.ts';
+import { attempt } from '../shell/toasts.tsx';
+
+/** It stops a job whichever process runs it. */
+export function CancelButton({ job }: { job: string }) {
+  const [isAsked, setAsked] = useState(false);
+  return (
+    <button
+      aria-disabled={isAsked}
+      onClick={() => attempt(() => lab.cancelJob(job).then(() => setAsked(true)))}
+    >
+      {isAsked ? 'Cancelling' : 'Cancel'}
+    </button>
+  );
+}

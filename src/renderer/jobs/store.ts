@@ -1,0 +1,63 @@
+import { create } from 'zustand';
+import type { JobSummary } from '../../contract/views.ts';
+import { bridge, lab, messageOf } from '../lab/connection.ts';
+import { poll, refresh } from '../lab/polled.ts';
+import { go } from '../shell/place.ts';
+import { tell } from '../shell/toasts.tsx';
+import { lookOf, type Look } from '../ui/words.ts';
+
+const PAGE = 100;
+/** Whoever started a shorter job is still looking at it. */
+const LONG_MS = 20_000;
+
+const KINDS = {
+  baseline: 'Baseline',
+  qualify: 'Admission',
+  grade: 'Grade',
+  replay: 'Replay',
+  race: 'Race',
+  connection: 'Connection test',
+};
+
+export const useJobs = create<{ jobs?: JobSummary[]; total: number; limit: number; error?: string }>(() => ({
+  total: 0,
+  limit: PAGE,
+}));
+
+export const jobLook = ({ status, outcome }: JobSummary): Look => lookOf(outcome ?? status);
+export const kindOf = ({ kind, profile }: JobSummary): string =>
+  profile === 'quick' ? 'Quick run' : KINDS[kind];
+
+export function readMoreJobs(): void {
+  const { limit, total, jobs = [] } = useJobs.getState();
+  if (limit >= total || jobs.length < limit) return;
+  useJobs.setState({ limit: limit * 2 });
+  refresh();
+}
+
+/** A race tells of its own end, and not of its tries'. */
+const isOfRace = ({ subject }: JobSummary) => /[\\/]races[\\/]\w+[\\/]lane-\d+[\\/]try-\d+$/.test(subject);
+
+function announce(job: JobSummary): void {
+  const { word, tone } = jobLook(job);
+  const show = () => go({ screen: job.kind === 'race' ? 'race' : 'jobs', job: job.id });
+  tell(tone === 'good' ? 'good' : 'plain', `${kindOf(job)}: ${word.toLowerCase()}\n${job.title}`, {
+    label: 'Show',
+    run: show,
+  });
+  bridge?.notify(`${kindOf(job)}: ${word.toLowerCase()}`, job.title);
+}
+
+export async function readJobs(): Promise<void> {
+  const news = await lab.listJobs(useJobs.getState().limit);
+  const { jobs: before = [], error } = useJobs.getState();
+  if (!error && useJobs.getState().jobs && JSON.stringify(news.jobs) === JSON.stringify(before)) return;
+  useJobs.setState({ ...news, error: undefined });
+  for (const was of before.filter((job) => job.status === 'running' && !isOfRace(job))) {
+    const job = news.jobs.find(({ id }) => id === was.id);
+    if (job?.endedAt && job.endedAt - job.startedAt > LONG_MS) announce(job);
+  }
+}
+
+export const watchJobs = (): (() => void) =>
+  poll(() => readJobs().catch((error: unknown) => useJobs.setState({ error: messageOf(error) })), 1500);

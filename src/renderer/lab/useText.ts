@@ -1,0 +1,96 @@
+import { useEffect, useSyncExternalStore } from 'react';
+import type { Editable } from '../../contract/calls.ts';
+import type { Text } from '../../contract/views.ts';
+import { lab, messageOf } from './connection.ts';
+import { poll } from './polled.ts';
+
+const POLL_MS = 1500;
+
+interface State {
+  /** What the editor shows. Absent until the file has been read. */
+  text?: string;
+  /** The file as last read or written. */
+  saved?: Text;
+  /** The file has changed on disk, and there are edits that it lacks. */
+  theirs?: Text;
+  error?: string;
+}
+
+/**
+ * A file that is written after every keystroke, so that a crash loses nothing. It outlives its editor: what
+ * could not be written, as while the lab is down, is written when it can be.
+ */
+class OpenText {
+  state: State = {};
+  private readonly listeners = new Set<() => void>();
+  private turn = Promise.resolve();
+
+  constructor(private readonly what: Editable) {}
+
+  get isSaved(): boolean {
+    return this.state.text === this.state.saved?.text;
+  }
+
+  readonly subscribe = (listener: () => void) => {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  };
+
+  readonly edit = (text: string): void => {
+    this.set({ text });
+    void this.sync();
+  };
+
+  readonly resolve = (keep: 'mine' | 'theirs'): void => {
+    const { text, theirs } = this.state;
+    this.set({ text: keep === 'mine' ? text : theirs?.text, saved: theirs, theirs: undefined });
+    void this.sync();
+  };
+
+  /** Writes what is unsaved, or else picks up a change on disk. */
+  readonly sync = (): Promise<void> =>
+    (this.turn = this.turn
+      .then(() => (this.isSaved ? this.read() : this.write()))
+      .then(
+        () => void (this.state.error && this.set({ error: undefined })),
+        (error: unknown) => this.set({ error: messageOf(error) }),
+      ));
+
+  private async read(): Promise<void> {
+    const saved = await lab.readText(this.what);
+    if (this.isSaved && saved.hash !== this.state.saved?.hash) this.set({ saved, text: saved.text });
+  }
+
+  private async write(): Promise<void> {
+    const { text = '', saved, theirs } = this.state;
+    if (theirs) return;
+    const hash = await lab.writeText(this.what, text, saved?.hash ?? null);
+    this.set(hash ? { saved: { text, hash } } : { theirs: await lab.readText(this.what) });
+  }
+
+  private set(news: State): void {
+    this.state = { ...this.state, ...news };
+    this.listeners.forEach((listener) => listener());
+  }
+}
+
+const texts = new Map<string, OpenText>();
+
+/** Answers whether all edits are on disk now. */
+export async function saveAll(): Promise<boolean> {
+  const unsaved = [...texts.values()].filter(({ isSaved }) => !isSaved);
+  await Promise.all(unsaved.map(({ sync }) => sync()));
+  return unsaved.every(({ state }) => !state.error && !state.theirs);
+}
+
+export function useText(what: Editable): State & Pick<OpenText, 'edit' | 'resolve'> {
+  const key = JSON.stringify(what);
+  const open = texts.get(key) ?? new OpenText(what);
+  texts.set(key, open);
+  useEffect(() => poll(open.sync, POLL_MS), [open]);
+  return {
+    ...useSyncExternalStore(open.subscribe, () => open.state),
+    edit: open.edit,
+    resolve: open.resolve,
+  };
+}

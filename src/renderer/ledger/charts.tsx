@@ -1,0 +1,77 @@
+import type { LedgerReport } from '../../contract/ledger.ts';
+import { Table } from '../ui/Table.tsx';
+import { money } from '../ui/words.ts';
+
+type Sums = Pick<LedgerReport, 'calls' | 'settledUsd' | 'reservedUsd'>;
+
+const DAYS = 30;
+const DAY_MS = 86_400_000;
+const MOST_SHARES = 8;
+
+const totalOf = ({ settledUsd, reservedUsd }: Sums) => settledUsd + reservedUsd;
+const percent = (usd: number, most: number) => `${most && (100 * usd) / most}%`;
+
+/** The 30 days up to the last with a call. */
+export function Days({ days }: { days: LedgerReport['byDay'] }) {
+  const last = Math.max(...days.map(({ day }) => Date.parse(day)));
+  const all = Array.from({ length: DAYS }, (_, index) => {
+    const day = new Date(last - (DAYS - 1 - index) * DAY_MS).toISOString().slice(0, 10);
+    return days.find((each) => each.day === day) ?? { day, calls: 0, settledUsd: 0, reservedUsd: 0 };
+  });
+  const most = Math.max(...all.map(totalOf));
+  const words = ({ day, settledUsd, reservedUsd }: (typeof all)[number]) =>
+    `${day}: ${money(settledUsd)} settled, ${money(reservedUsd)} reserved`;
+
+  return (
+    <section>
+      <div className="inline">
+        <h2 className="wide">By day, UTC</h2>
+        <span className="key settled">Settled</span>
+        <span className="key reserved">Reserved</span>
+      </div>
+      <div
+        className="days"
+        role="img"
+        aria-label={all
+          .filter(({ calls }) => calls)
+          .map(words)
+          .join('; ')}
+      >
+        <span className="muted">{money(most)}</span>
+        {all.map((day) => (
+          <div key={day.day} title={words(day)}>
+            <i className="reserved" style={{ height: percent(day.reservedUsd, most) }} />
+            <i className="settled" style={{ height: percent(day.settledUsd, most) }} />
+          </div>
+        ))}
+      </div>
+      <div className="axis muted">
+        <span>{all[0]?.day}</span>
+        <span>{all.at(-1)?.day}</span>
+      </div>
+    </section>
+  );
+}
+
+/** The dearest few. */
+export function Shares({ title, rows }: { title: string; rows: (Sums & { name: string })[] }) {
+  const dearest = rows.toSorted((a, b) => totalOf(b) - totalOf(a)).slice(0, MOST_SHARES);
+  const most = Math.max(...dearest.map(totalOf));
+  return (
+    <section>
+      <h2>{rows.length > MOST_SHARES ? `${title}: the dearest ${MOST_SHARES} of ${rows.length}` : title}</h2>
+      <Table
+        label={title}
+        columns={['Name', 'Share', '#Calls', '#Settled', '#Reserved']}
+        rows={dearest.map(({ name, calls, settledUsd, reservedUsd }) => [
+          name,
+          <span className="share">
+            <i className="settled" style={{ width: percent(settledUsd, most) }} />
+            <i className="reserved" style={{ width: percent(reservedUsd, most) }} />
+          </span>,
+          ...[calls, money(settledUsd), money(reservedUsd)],
+        ])}
+      />
+    </section>
+  );
+}

@@ -1,0 +1,169 @@
+import { useState, type FormEvent } from 'react';
+import type { SettingsView } from '../../contract/views.ts';
+import { lab } from '../lab/connection.ts';
+import { usePolled } from '../lab/polled.ts';
+import { editModel, setKey } from '../settings/actions.ts';
+import { Lacking } from '../shell/machine.tsx';
+import { go } from '../shell/place.ts';
+import { attempt } from '../shell/toasts.tsx';
+import { Field, type FieldLook } from '../ui/Field.tsx';
+import { Header } from '../ui/Header.tsx';
+import { Notice } from '../ui/Notice.tsx';
+import { Pending } from '../ui/Pending.tsx';
+import { count, money } from '../ui/words.ts';
+import { settingsOf, specOf, useDraft, type Draft } from './draft.ts';
+
+function Models({
+  models,
+  chosen,
+  onChange,
+}: {
+  models: SettingsView['models'];
+  chosen: string[];
+  onChange: (names: string[]) => void;
+}) {
+  return (
+    <div className="entrants" role="group" aria-label="Models">
+      {models.map(({ name, settings: { usd_per_million: price }, keyVariable, keyMissing }) => (
+        <div key={name} className="inline">
+          <label className="inline wide">
+            <input
+              type="checkbox"
+              checked={chosen.includes(name)}
+              onChange={({ target }) =>
+                onChange(target.checked ? [...chosen, name] : chosen.filter((each) => each !== name))
+              }
+            />
+            <span className="clipped">{name}</span>
+          </label>
+          {keyMissing && keyVariable ? (
+            <button type="button" className="link" onClick={() => attempt(() => setKey(keyVariable))}>
+              Its key is missing
+            </button>
+          ) : (
+            <span className="muted">
+              {price ? `${money(price.input)} in, ${money(price.output)} out` : 'no price'}
+            </span>
+          )}
+        </div>
+      ))}
+      <div className="inline">
+        <span className="wide muted">
+          {models.length ? 'One lane each. Prices are for a million tokens.' : 'No model has been added yet.'}
+        </span>
+        <button type="button" className="link" onClick={() => attempt(() => editModel())}>
+          Add a model…
+        </button>
+      </div>
+    </div>
+  );
+}
+
+export function RaceForm() {
+  const [typed, change] = useDraft();
+  const { data, error } = usePolled('race', () => Promise.all([lab.listHosts(), lab.readSettings()]));
+  const [hosts = [], settings] = data ?? [];
+  const names = settings?.models.map(({ name }) => name) ?? [];
+  const draft = typed && {
+    ...typed,
+    host: (hosts.find(({ name }) => name === typed.host) ?? hosts[0])?.name ?? '',
+    models: typed.models.filter((name) => names.includes(name)),
+    probeModel: names.includes(typed.probeModel) ? typed.probeModel : '',
+  };
+  const asked = draft?.models.length ? settingsOf(draft) : undefined;
+  const plan = usePolled(JSON.stringify(asked) ?? '', async () => asked && lab.planRace(asked));
+  const [isStarting, setStarting] = useState(false);
+  if (!draft || !settings) return <Pending what="The settings" error={error} />;
+
+  const field = (name: Exclude<keyof Draft, 'models'>, look: FieldLook) => (
+    <Field {...look} value={draft[name]} onChange={(value) => change({ [name]: value })} />
+  );
+  function start(event: FormEvent) {
+    event.preventDefault();
+    if (!draft || !asked || !plan.data || isStarting) return;
+    setStarting(true);
+    attempt(async () =>
+      go({
+        screen: 'race',
+        job: await lab.startRace(specOf(draft), asked).finally(() => setStarting(false)),
+      }),
+    );
+  }
+
+  return (
+    <form className="pane" onSubmit={start}>
+      <Header
+        title="New race"
+        about="Each model works in a container of its own, with no network and no keys."
+      />
+      <Lacking part="docker">Agents run only in containers, and no Docker engine answers.</Lacking>
+      {settings.problem && <Notice tone="bad">{settings.problem}</Notice>}
+      <div className="sheet">
+        <div className="halves">
+          <section>
+            <h2>The bug</h2>
+            <div className="fields">
+              {field('host', { label: 'Host', options: hosts.map(({ name }) => [name, name]) })}
+              {field('title', { label: 'Title', placeholder: 'Search misses words in capitals' })}
+              {field('behavior', { label: 'What a user would see go wrong', type: 'lines' })}
+              {field('where', { label: 'Where to look', placeholder: 'Optional', optional: true })}
+              {field('why_tests_miss', {
+                label: 'Why the suite should miss it',
+                placeholder: 'Optional',
+                optional: true,
+              })}
+              {field('checks', {
+                label: 'What the checks should cover',
+                placeholder: 'Optional',
+                optional: true,
+              })}
+            </div>
+          </section>
+          <section>
+            <h2>Models and limits</h2>
+            <Models
+              models={settings.models}
+              chosen={draft.models}
+              onChange={(models) => change({ models })}
+            />
+            <div className="fields">
+              {field('budget', { label: 'Budget, USD', type: 'number', narrow: true })}
+              {field('laneBudget', {
+                label: 'For each lane',
+                type: 'number',
+                placeholder: 'An equal share',
+                narrow: true,
+                optional: true,
+              })}
+              {field('probeModel', {
+                label: 'Who writes the probes and referees',
+                options: [
+                  ['', "Each lane's own model"],
+                  ...names.map((name): [string, string] => [name, name]),
+                ],
+              })}
+              {field('tries', { label: 'Tries', type: 'number', narrow: true })}
+              {field('steps', { label: 'Steps', type: 'number', narrow: true })}
+              {field('minutes', { label: 'Minutes', type: 'number', narrow: true })}
+            </div>
+            {plan.error && <Notice tone="bad">{plan.error}</Notice>}
+            <div className="start inline">
+              <p className="wide" role="status">
+                {plan.data ? (
+                  <>
+                    {count(plan.data.lanes.length, 'lane')}, <b>{money(plan.data.maxUsd)} at most</b>
+                  </>
+                ) : (
+                  !asked && 'Choose at least one model.'
+                )}
+              </p>
+              <button className="primary" disabled={!plan.data || isStarting}>
+                Start the race
+              </button>
+            </div>
+          </section>
+        </div>
+      </div>
+    </form>
+  );
+}

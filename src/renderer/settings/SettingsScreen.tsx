@@ -1,0 +1,146 @@
+import type { SettingsView } from '../../contract/views.ts';
+import { lab } from '../lab/connection.ts';
+import { usePolled } from '../lab/polled.ts';
+import { ask, withPath } from '../shell/ask.tsx';
+import { examine, Lacking, useMachine } from '../shell/machine.tsx';
+import { attempt, tell } from '../shell/toasts.tsx';
+import { Facts } from '../ui/Facts.tsx';
+import { Field } from '../ui/Field.tsx';
+import { Header } from '../ui/Header.tsx';
+import { Notice } from '../ui/Notice.tsx';
+import { Pending } from '../ui/Pending.tsx';
+import { Table } from '../ui/Table.tsx';
+import { money } from '../ui/words.ts';
+import { trustSigner } from './actions.ts';
+import { Models } from './Models.tsx';
+
+function Limits({ usdPerDay, sandbox }: SettingsView) {
+  const changeCap = () =>
+    ask({
+      title: 'The cap for a day',
+      action: 'Save',
+      fields: {
+        cap: {
+          label: 'USD for each UTC day',
+          type: 'number',
+          value: usdPerDay?.toString(),
+          optional: true,
+          hint: 'Leave it empty for no cap.',
+        },
+      },
+      submit: ({ cap }) => lab.setDayCap(cap ? Number(cap) : null),
+    });
+  return (
+    <div className="halves">
+      <section>
+        <h2>Cap for a day</h2>
+        <p>
+          {usdPerDay === null
+            ? 'There is none. Each race has its own budget.'
+            : `All jobs together may spend ${money(usdPerDay)} in a UTC day.`}{' '}
+          <button className="link" onClick={() => void changeCap()}>
+            Change…
+          </button>
+        </p>
+      </section>
+      <section>
+        <Field
+          label="Where your own cases run"
+          hint="Agents and other people's cases run in Docker whatever this says."
+          options={[
+            ['', 'In Docker if an engine answers, else locally'],
+            ['docker', 'Always in Docker'],
+            ['local', 'As local processes'],
+          ]}
+          value={sandbox ?? ''}
+          onChange={(kind) =>
+            attempt(() => lab.setSandbox(kind === 'docker' || kind === 'local' ? kind : null))
+          }
+        />
+      </section>
+    </div>
+  );
+}
+
+function Signers({ signer, trusted }: SettingsView) {
+  const save = () =>
+    withPath({ title: 'Save your public key', kind: 'new file', name: 'signer.pub' }, async (out) => {
+      await lab.savePublicKey(out);
+      tell('good', `Wrote ${out}`);
+    });
+  return (
+    <section>
+      <div className="inline">
+        <h2 className="wide">Signers</h2>
+        <button className="small" onClick={() => attempt(save)}>
+          Save your public key…
+        </button>
+        <button className="small" onClick={() => attempt(trustSigner)}>
+          Trust a signer…
+        </button>
+      </div>
+      <Table
+        label="Signers"
+        columns={['Name', 'Fingerprint', '_Actions']}
+        rows={[
+          ['This workspace', <code>{signer}</code>, null],
+          ...trusted.map(({ name, fingerprint }) => [
+            name,
+            <code>{fingerprint}</code>,
+            <button
+              className="small"
+              aria-label={`Remove ${name}`}
+              onClick={() => attempt(() => lab.forgetSigner(name))}
+            >
+              Remove
+            </button>,
+          ]),
+        ]}
+      />
+    </section>
+  );
+}
+
+function Machine() {
+  const findings = useMachine((state) => state.findings) ?? [];
+  return (
+    <section>
+      <div className="inline">
+        <h2 className="wide">This machine</h2>
+        <button className="small" onClick={() => attempt(examine)}>
+          Look again
+        </button>
+      </div>
+      <Lacking part="browser">
+        There is no browser, so local copies can run only tests and checks that use the API.
+      </Lacking>
+      <Facts
+        of={Object.fromEntries(
+          findings
+            .filter(({ name }) => name !== 'electron')
+            .map(({ name, detail, remedy }) => [name, remedy ? `${detail}. ${remedy}` : detail]),
+        )}
+      />
+    </section>
+  );
+}
+
+export function SettingsScreen() {
+  const { data, error } = usePolled('settings', () => lab.readSettings());
+  return (
+    <main className="screen">
+      <Header title="Settings" about={data?.file} />
+      {data ? (
+        <div className="sheet">
+          {data.problem && <Notice tone="bad">{data.problem}</Notice>}
+          <Models models={data.models} />
+          <Limits {...data} />
+          <Signers {...data} />
+          <Machine />
+        </div>
+      ) : (
+        <Pending what="The settings" error={error} />
+      )}
+    </main>
+  );
+}

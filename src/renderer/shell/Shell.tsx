@@ -1,0 +1,90 @@
+import './shell.css';
+import { useEffect, type DragEvent, type FunctionComponent } from 'react';
+import { COMMANDS } from '../../contract/commands.ts';
+import { CasesScreen } from '../cases/CasesScreen.tsx';
+import { watchCases } from '../cases/store.ts';
+import { HostsScreen } from '../hosts/HostsScreen.tsx';
+import { JobsScreen } from '../jobs/JobsScreen.tsx';
+import { useJobs, watchJobs } from '../jobs/store.ts';
+import { bridge } from '../lab/connection.ts';
+import { saveAll } from '../lab/useText.ts';
+import { LedgerScreen } from '../ledger/LedgerScreen.tsx';
+import { RaceScreen } from '../race/RaceScreen.tsx';
+import { SettingsScreen } from '../settings/SettingsScreen.tsx';
+import { ShareScreen } from '../share/ShareScreen.tsx';
+import { Icon, type IconName } from '../ui/Icon.tsx';
+import logo from '../ui/logo.svg';
+import { keysText } from '../ui/words.ts';
+import { Questions } from './ask.tsx';
+import { run, usePalette } from './commands.ts';
+import { examine } from './machine.tsx';
+import { Palette } from './Palette.tsx';
+import { go, usePlace, type Screen } from './place.ts';
+import { attempt, tell, Toasts } from './toasts.tsx';
+
+const SCREENS: Record<Screen, [IconName, FunctionComponent]> = {
+  cases: ['grid', CasesScreen],
+  hosts: ['box', HostsScreen],
+  race: ['flag', RaceScreen],
+  jobs: ['tracks', JobsScreen],
+  ledger: ['bars', LedgerScreen],
+  share: ['share', ShareScreen],
+  settings: ['sliders', SettingsScreen],
+};
+
+function Rail({ current }: { current: Screen }) {
+  const running = useJobs(({ jobs }) => jobs?.filter(({ status }) => status === 'running').length ?? 0);
+  return (
+    <nav className="rail" aria-label="Screens">
+      <img src={logo} alt="Bugwalk" />
+      {(Object.keys(SCREENS) as Screen[]).map((screen) => (
+        <a
+          key={screen}
+          href={`#${screen}`}
+          aria-current={screen === current ? 'page' : undefined}
+          title={keysText(COMMANDS[screen].keys)}
+          onClick={(event) => (event.preventDefault(), go({ screen }))}
+        >
+          <Icon name={SCREENS[screen][0]} />
+          {COMMANDS[screen].label}
+          {screen === 'jobs' && running > 0 && <b aria-hidden="true">{running}</b>}
+        </a>
+      ))}
+      <button className="bare" aria-label="Command palette" onClick={() => run('palette')}>
+        <Icon name="search" />
+        {keysText(COMMANDS.palette.keys)}
+      </button>
+    </nav>
+  );
+}
+
+function onDrop(event: DragEvent) {
+  const [file] = event.dataTransfer.files;
+  if (!file) return;
+  event.preventDefault();
+  if (bridge) return go({ screen: 'share', path: bridge.pathOf(file) });
+  tell('plain', 'A browser does not say where a dropped folder lies. Choose Share, and type its path.');
+}
+
+export function Shell() {
+  const screen = usePlace((state) => state.screen);
+  const isPaletteOpen = usePalette(({ isOpen }) => isOpen);
+  useEffect(watchCases, []);
+  useEffect(watchJobs, []);
+  useEffect(() => attempt(() => saveAll().then(examine)), []);
+  const [, Current] = SCREENS[screen];
+
+  return (
+    <div
+      className="shell"
+      onDragOver={(event) => event.dataTransfer.types.includes('Files') && event.preventDefault()}
+      onDrop={onDrop}
+    >
+      <Rail current={screen} />
+      <Current />
+      <Toasts />
+      <Questions />
+      {isPaletteOpen && <Palette />}
+    </div>
+  );
+}

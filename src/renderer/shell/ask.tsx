@@ -1,0 +1,102 @@
+// Modal questions, asked from anywhere and answered by a promise.
+import { useState } from 'react';
+import { create } from 'zustand';
+import type { PathQuestion } from '../../contract/bridge.ts';
+import { bridge, messageOf } from '../lab/connection.ts';
+import { refresh } from '../lab/polled.ts';
+import { Dialog } from '../ui/Dialog.tsx';
+import { Field, type FieldLook } from '../ui/Field.tsx';
+import { Notice } from '../ui/Notice.tsx';
+
+interface Question<Name extends string = string> {
+  title: string;
+  action: string;
+  text?: string;
+  fields?: Record<Name, FieldLook & { value?: string }>;
+  /** If it throws, the question stays open with the error, and with what was typed. */
+  submit?: (values: Record<Name, string>) => unknown;
+}
+
+type Open = Question & { id: number; close: (isYes: boolean) => void };
+
+const useQuestions = create<{ open: Open[] }>(() => ({ open: [] }));
+let lastId = 0;
+
+/** Answers whether the user went ahead. */
+export function ask<Name extends string>(question: Question<Name>): Promise<boolean> {
+  return new Promise((resolve) => {
+    const id = ++lastId;
+    function close(isYes: boolean): void {
+      useQuestions.setState(({ open }) => ({ open: open.filter((each) => each.id !== id) }));
+      refresh();
+      resolve(isYes);
+    }
+    useQuestions.setState(({ open }) => ({ open: [...open, { ...(question as Question), id, close }] }));
+  });
+}
+
+/** A browser has no dialog that gives a path, so it asks for one to be typed. */
+export async function withPath(question: PathQuestion, use: (path: string) => unknown): Promise<void> {
+  if (bridge) {
+    const path = await bridge.choosePath(question);
+    if (path !== null) await use(path);
+    return;
+  }
+  const label = question.kind.endsWith('file') ? 'File' : 'Folder';
+  await ask({
+    title: question.title,
+    action: 'OK',
+    fields: {
+      path: {
+        label,
+        value: question.name,
+        hint: 'A relative path starts from where the server was started.',
+      },
+    },
+    submit: ({ path }) => use(path.trim()),
+  });
+}
+
+function Asking({ title, action, text, fields = {}, submit, close }: Open) {
+  const entries = Object.entries(fields);
+  const [values, setValues] = useState(() =>
+    Object.fromEntries(entries.map(([name, { value, options }]) => [name, value ?? options?.[0]?.[0] ?? ''])),
+  );
+  const [state, setState] = useState<{ busy?: boolean; error?: string }>({});
+
+  async function goAhead() {
+    setState({ busy: true });
+    try {
+      await submit?.(values);
+      close(true);
+    } catch (error) {
+      setState({ error: messageOf(error) });
+    }
+  }
+
+  return (
+    <Dialog
+      title={title}
+      action={action}
+      busy={state.busy}
+      onSubmit={() => void goAhead()}
+      onClose={() => close(false)}
+    >
+      {text && <p>{text}</p>}
+      <div className="fields">
+        {entries.map(([name, field]) => (
+          <Field
+            key={name}
+            {...field}
+            value={values[name] ?? ''}
+            onChange={(value) => setValues({ ...values, [name]: value })}
+          />
+        ))}
+      </div>
+      {state.error && <Notice tone="bad">{state.error}</Notice>}
+    </Dialog>
+  );
+}
+
+export const Questions = () =>
+  useQuestions(({ open }) => open).map((question) => <Asking key={question.id} {...question} />);

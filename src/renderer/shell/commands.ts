@@ -1,0 +1,61 @@
+import { create } from 'zustand';
+import { commands, type CommandName } from '../../contract/commands.ts';
+import { exportCases, forgetCases, newCase, openCase, qualifyCases, writeSite } from '../cases/actions.ts';
+import { chosenCases } from '../cases/store.ts';
+import { addHost } from '../hosts/actions.ts';
+import { bridge } from '../lab/connection.ts';
+import { openExport } from '../share/actions.ts';
+import { isMac } from '../ui/words.ts';
+import { go, usePlace } from './place.ts';
+import { attempt, tell } from './toasts.tsx';
+
+export const usePalette = create(() => ({ isOpen: false }));
+
+const onCases = (act: (dirs: string[]) => Promise<void>) => () =>
+  usePlace.getState().screen === 'cases' && chosenCases().length
+    ? act(chosenCases())
+    : tell('plain', 'Select a case first.');
+
+const ACTIONS: Record<CommandName, () => unknown> = {
+  newCase: () => newCase(),
+  openCase,
+  addHost,
+  newRace: () => go({ screen: 'race', job: undefined }),
+  openExport,
+  writeSite: () => writeSite([]),
+  quickRun: onCases((dirs) => qualifyCases(dirs, { quick: true })),
+  qualify: onCases((dirs) => qualifyCases(dirs, { quick: false })),
+  qualifyCold: onCases((dirs) => qualifyCases(dirs, { quick: false, cold: true })),
+  exportCase: onCases(exportCases),
+  forgetCase: onCases(forgetCases),
+  palette: () => usePalette.setState({ isOpen: true }),
+  cases: () => go({ screen: 'cases' }),
+  hosts: () => go({ screen: 'hosts' }),
+  race: () => go({ screen: 'race' }),
+  jobs: () => go({ screen: 'jobs' }),
+  ledger: () => go({ screen: 'ledger' }),
+  share: () => go({ screen: 'share' }),
+  settings: () => go({ screen: 'settings' }),
+};
+
+export const run = (name: CommandName): void => attempt(() => Promise.resolve(ACTIONS[name]()));
+
+const isAsking = () => !!document.querySelector('dialog[open]');
+
+/** Takes the native menus' commands, and the shortcuts before any editor does. */
+export function listenForCommands(): void {
+  bridge?.onCommand((name) => isAsking() || run(name));
+  addEventListener(
+    'keydown',
+    (event) => {
+      if (!(isMac ? event.metaKey : event.ctrlKey) || event.altKey || event.repeat || isAsking()) return;
+      const pressed = `mod+${event.shiftKey && !/\d/.test(event.key) ? 'shift+' : ''}${event.key.toLowerCase()}`;
+      const command = commands.find(({ keys }) => keys?.toLowerCase() === pressed);
+      if (!command) return;
+      event.preventDefault();
+      event.stopPropagation();
+      run(command.name);
+    },
+    { capture: true },
+  );
+}

@@ -1,0 +1,35 @@
+// What this machine lacks, said where it matters.
+import { useState } from 'react';
+import { create } from 'zustand';
+import type { Finding } from '../../contract/views.ts';
+import { lab } from '../lab/connection.ts';
+import { Notice } from '../ui/Notice.tsx';
+import { attempt, tell } from './toasts.tsx';
+
+export const useMachine = create<{ findings?: Finding[] }>(() => ({}));
+
+export const examine = async (): Promise<void> => useMachine.setState({ findings: await lab.examine() });
+
+/** Shows nothing unless the machine lacks the part. */
+export function Lacking({ part, children }: { part: 'docker' | 'browser' | 'git'; children: string }) {
+  const finding = useMachine(({ findings }) => findings?.find(({ name }) => name === part));
+  const [isBusy, setBusy] = useState(false);
+  if (!finding || finding.ok) return null;
+
+  async function mend() {
+    setBusy(true);
+    try {
+      if (part === 'browser' && !(await lab.getBrowser()))
+        tell('warn', 'No browser could be had. Install Chromium or Chrome.');
+      await examine();
+    } finally {
+      setBusy(false);
+    }
+  }
+  const label = isBusy ? 'Working…' : part === 'browser' ? 'Get one' : 'Look again';
+  return (
+    <Notice tone="warn" action={{ label, run: () => isBusy || attempt(mend) }}>
+      {part === 'browser' ? children : `${children} ${finding.remedy ?? ''}`}
+    </Notice>
+  );
+}

@@ -1,0 +1,42 @@
+import { create } from 'zustand';
+
+export const CASE_TABS = [
+  'Qualification',
+  'Overview',
+  'Patches',
+  'Checks',
+  'History',
+  'Edit',
+  'Certificate',
+] as const;
+
+/** What each screen has selected. It is kept while another screen shows. */
+interface Selections {
+  cases: { dir?: string; tab?: (typeof CASE_TABS)[number] };
+  hosts: { host?: string };
+  /** With no job, the form for a new race. */
+  race: { job?: string };
+  jobs: { job?: string; copy?: string; check?: string };
+  ledger: object;
+  share: { path?: string };
+  settings: object;
+}
+
+export type Screen = keyof Selections;
+export type Place = { [Each in Screen]: { screen: Each } & Selections[Each] }[Screen];
+
+export const usePlace = create<{ screen: Screen } & Selections>(() => ({
+  screen: 'cases',
+  cases: {},
+  hosts: {},
+  race: {},
+  jobs: {},
+  ledger: {},
+  share: {},
+  settings: {},
+}));
+
+/** With nothing but a screen, that shows what it showed last. */
+export function go({ screen, ...selection }: Place): void {
+  usePlace.setState({ screen, ...(Object.keys(selection).length > 0 && { [screen]: selection }) });
+}

@@ -1,0 +1,52 @@
+import { create } from 'zustand';
+import { messageOf } from '../lab/connection.ts';
+import { refresh } from '../lab/polled.ts';
+import { Notice, type Tone } from '../ui/Notice.tsx';
+
+interface Toast {
+  id: number;
+  tone: Tone;
+  text: string;
+  action?: { label: string; run: () => void };
+}
+
+const MOST = 3;
+const GOOD_NEWS_MS = 10_000;
+
+const useToasts = create<{ toasts: Toast[] }>(() => ({ toasts: [] }));
+const dismiss = (id: number) =>
+  useToasts.setState(({ toasts }) => ({ toasts: toasts.filter((toast) => toast.id !== id) }));
+let lastId = 0;
+
+/** Warnings and errors stay until they are dismissed. */
+export function tell(tone: Tone, text: string, action?: Toast['action']): void {
+  const id = ++lastId;
+  useToasts.setState(({ toasts }) => ({
+    toasts: [...toasts.filter((toast) => toast.text !== text), { id, tone, text, action }].slice(-MOST),
+  }));
+  if (tone === 'good' || tone === 'plain') setTimeout(() => dismiss(id), GOOD_NEWS_MS);
+}
+
+/** Does what the user asked for, says why if that fails, and has the screens show the result. */
+export function attempt(work: () => Promise<unknown>): void {
+  void work()
+    .catch((error: unknown) => tell('bad', messageOf(error)))
+    .finally(refresh);
+}
+
+export function Toasts() {
+  return (
+    <section className="toasts" aria-label="Notices" aria-live="polite">
+      {useToasts((state) => state.toasts).map(({ id, tone, text, action }) => (
+        <Notice
+          key={id}
+          tone={tone}
+          onDismiss={() => dismiss(id)}
+          action={action && { label: action.label, run: () => (dismiss(id), action.run()) }}
+        >
+          {text}
+        </Notice>
+      ))}
+    </section>
+  );
+}

@@ -1,0 +1,50 @@
+import { useId } from 'react';
+
+export interface FieldLook {
+  label: string;
+  hint?: string;
+  placeholder?: string;
+  /** Values with their words. */
+  options?: [string, string][];
+  type?: 'password' | 'number' | 'lines';
+  optional?: boolean;
+  /** Shares its row. */
+  narrow?: boolean;
+}
+
+type Props = FieldLook & { value: string; onChange: (value: string) => void };
+
+export function Field({ label, hint, placeholder, options, type, optional, narrow, value, onChange }: Props) {
+  const id = useId();
+  const shared = {
+    id,
+    value,
+    'aria-describedby': hint && `${id}-hint`,
+    onChange: (event: { target: { value: string } }) => onChange(event.target.value),
+  };
+  const typed = { ...shared, placeholder, required: !optional, spellCheck: false };
+  return (
+    <div className={narrow ? 'field narrow' : 'field'}>
+      <label htmlFor={id}>{label}</label>
+      {options ? (
+        <select {...shared}>
+          {options.map(([option, words]) => (
+            <option key={option} value={option}>
+              {words}
+            </option>
+          ))}
+        </select>
+      ) : type === 'lines' ? (
+        <textarea {...typed} rows={3} />
+      ) : (
+        <input
+          {...typed}
+          type={type}
+          autoComplete="off"
+          {...(type === 'number' && { min: 0, step: 'any' })}
+        />
+      )}
+      {hint && <small id={`${id}-hint`}>{hint}</small>}
+    </div>
+  );
+}

@@ -1,0 +1,46 @@
+import type { IconName } from './Icon.tsx';
+import type { Tone } from './Notice.tsx';
+
+export const isMac = navigator.userAgent.includes('Mac OS');
+
+export const keysText = (keys = ''): string =>
+  isMac ? keys.replace('Mod+', '⌘').replace('Shift+', '⇧') : keys.replace('Mod', 'Ctrl');
+
+const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+export const when = (at: number): string => WHEN.format(at);
+
+/** `$3.00`, `$0.0125`: every digit that counts. */
+export const money = (usd: number): string => `$${usd.toFixed(6).replace(/0{1,4}$/, '')}`;
+
+export const count = (number: number, one: string, many = `${one}s`): string =>
+  `${number.toLocaleString()} ${number === 1 ? one : many}`;
+
+/** Whether the text holds each word of the query, in any letter case. */
+export const matches = (text: string, query: string): boolean =>
+  query
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.toLowerCase().includes(word));
+
+export const nameOf = (path: string): string => path.split(/[\\/]/).at(-1) ?? path;
+
+export interface Look {
+  word: string;
+  tone: Tone;
+  icon: IconName;
+}
+
+const GOOD = ['qualified', 'resolved', 'delivered', 'done', 'won', 'admitted'];
+const BAD = ['rejected', 'unresolved', 'not_delivered', 'failed', 'out_of_tries', 'gave_up', 'refused'];
+const PLAIN = ['overtaken', 'cancelled'];
+
+/** How a verdict, an outcome or an ending is shown. One that decides nothing is a warning. */
+export function lookOf(code: string): Look {
+  const word = code.replace(/^./, (first) => first.toUpperCase()).replaceAll('_', ' ');
+  if (code === 'running') return { word, tone: 'plain', icon: 'spinner' };
+  if (GOOD.includes(code)) return { word, tone: 'good', icon: 'check' };
+  if (BAD.includes(code)) return { word, tone: 'bad', icon: 'cross' };
+  return PLAIN.includes(code)
+    ? { word, tone: 'plain', icon: 'dash' }
+    : { word, tone: 'warn', icon: 'warning' };
+}
