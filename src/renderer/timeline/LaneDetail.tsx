@@ -1,0 +1,84 @@
+import { Fragment } from 'react';
+import type { Message } from '../../contract/model.ts';
+import type { EntryOf } from '../../contract/timeline.ts';
+import { go } from '../shell/place.ts';
+import { Diff } from '../ui/Diff.tsx';
+import { useRecording } from './load.ts';
+import { useOutline } from './outline.ts';
+import { Facts } from './Text.tsx';
+
+const SPEAKERS = {
+  system: 'Instructions',
+  user: 'From the lab',
+  assistant: 'From the model',
+  tool: 'From a tool',
+};
+
+/** A tool's arguments as the model meant them: a file's lines as lines. */
+function argumentsOf(json: string): string {
+  try {
+    return Object.entries(JSON.parse(json) as object)
+      .map(([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)
+      .join('\n');
+  } catch {
+    return json;
+  }
+}
+
+export function MessageDetail({ step }: { step: EntryOf<'message'> }) {
+  const { value, error } = useRecording(step.message);
+  if (!value) return <p className="tl-none">{error}</p>;
+  const message = JSON.parse(value) as Message;
+  const own = message.role === 'assistant' ? message : undefined;
+  const parts = [
+    ['Reasoning', own?.reasoning],
+    [SPEAKERS[message.role], message.content],
+    ...(own?.toolCalls ?? []).map((call) => [`Calls ${call.name}`, argumentsOf(call.arguments) || ' ']),
+  ];
+  return parts.map(
+    ([title, text], index) =>
+      text && (
+        <Fragment key={index}>
+          <h3>{title}</h3>
+          <pre>{text}</pre>
+        </Fragment>
+      ),
+  );
+}
+
+export function PatchDetail({ patch }: { patch: string }) {
+  const { value, error } = useRecording(patch);
+  return value === undefined ? <p className="tl-none">{error}</p> : <Diff patch={value} />;
+}
+
+export function TryDetail({ step: { reasons, warnings, score } }: { step: EntryOf<'try_ended'> }) {
+  const facts = [
+    ...reasons.map(({ code, message }) => [code, message]),
+    ...warnings.map((warning) => ['warning', warning]),
+    ...score.parts.map(({ name, points, of, note }) => [name, `${points} of ${of}. ${note}`]),
+  ];
+  return <Facts facts={facts} />;
+}
+
+/** The qualification that runs a lane's stage is a job of its own. */
+export function StageDetail({ job }: { job: string }) {
+  const { outline, error } = useOutline(job);
+  const check = outline?.checks.find(({ detects }) => detects)?.id;
+  return (
+    <>
+      <p className="tl-none">{error ?? 'This stage is a qualification, with a timeline of its own.'}</p>
+      <div className="tl-copies">
+        <button className="small" onClick={() => go({ screen: 'jobs', job })}>
+          Open its timeline
+        </button>
+        {outline?.tracks
+          .filter(({ planned }) => planned)
+          .map(({ id, status }) => (
+            <button className="small" key={id} onClick={() => go({ screen: 'jobs', job, copy: id, check })}>
+              {id} {status !== 'ran' && <small>{status}</small>}
+            </button>
+          ))}
+      </div>
+    </>
+  );
+}

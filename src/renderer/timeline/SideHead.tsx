@@ -1,0 +1,69 @@
+import { EXPECTED } from '../../contract/matrix/words.ts';
+import type { Run } from '../../contract/timeline.ts';
+import { bridge, lab } from '../lab/connection.ts';
+import { ask } from '../shell/ask.tsx';
+import { attempt, tell } from '../shell/toasts.tsx';
+import { ToneIcon } from './Glyph.tsx';
+import type { Side } from './sides.ts';
+import { outcomeTone } from './tones.ts';
+import { OUTCOMES } from './words.ts';
+
+interface Props {
+  side: Side;
+  twinIs: string | undefined;
+}
+
+async function openTrace(trace: string): Promise<void> {
+  const url = await lab.openTrace({ trace, launch: !!bridge });
+  if (!bridge) window.open(url, '_blank', 'noopener');
+  const show = () =>
+    void ask({
+      title: 'Open this address in a browser',
+      action: 'Done',
+      fields: { url: { label: 'Address', value: url } },
+    });
+  tell('plain', "Playwright's viewer opens in your browser.", { label: 'Show its address', run: show });
+}
+
+/** A column's copy, what the check did there, and what it did in the twin job. */
+export function SideHead({ side: { name, track, selected, expected, run, twin }, twinIs }: Props) {
+  const result = ({ outcome, trace }: Run, of: string, aside: string) => {
+    const tone = outcomeTone(outcome, expected);
+    return (
+      <>
+        <span className={`tl-outcome ${tone}`}>
+          <ToneIcon tone={tone} outcome={outcome} /> {OUTCOMES[outcome]}
+        </span>{' '}
+        <small title={aside}>{aside}</small>{' '}
+        {trace && (
+          <button
+            className="tl-link"
+            aria-label={`Trace of ${of}`}
+            onClick={() => attempt(() => openTrace(trace))}
+          >
+            Trace
+          </button>
+        )}
+      </>
+    );
+  };
+  const round = run && (track.planned?.rounds ?? 0) > 1 && `round ${run.round}`;
+  return (
+    <div className={selected ? 'tl-head tl-selected' : 'tl-head'} role="group" aria-label={name}>
+      <p>
+        <b title={name}>{name}</b>{' '}
+        {run && result(run, name, [expected && EXPECTED[expected], round].filter(Boolean).join(' · '))}
+      </p>
+      {twin && (
+        <p>
+          <span>{twinIs}</span>{' '}
+          {result(
+            twin,
+            `${twinIs} ${name}`,
+            !run ? '' : run.outcome === twin.outcome ? 'the same' : 'differs',
+          )}
+        </p>
+      )}
+    </div>
+  );
+}

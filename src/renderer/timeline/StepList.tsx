@@ -1,0 +1,65 @@
+import { memo, useEffect, useId } from 'react';
+import type { Entry } from '../../contract/events.ts';
+import type { Steps } from '../../contract/timeline.ts';
+import { ToneIcon } from './Glyph.tsx';
+import type { Row } from './rows.ts';
+import { type Moment, momentOf } from './selection.ts';
+import { listKeys } from './Tracks.tsx';
+import { OUTCOMES, stepWords } from './words.ts';
+
+interface Props {
+  list: Steps & { row: Row };
+  step: Entry | undefined;
+  pick: (moment: Moment) => void;
+}
+
+export const StepList = memo(function StepList({ list: { row, steps, earlier, later }, step, pick }: Props) {
+  const id = useId();
+  const active = step && `${id}${step.seq}`;
+  useEffect(
+    () => document.getElementById(active ?? '')?.scrollIntoView({ block: 'nearest' }),
+    [active, steps[0]?.seq],
+  );
+  const go = (to: Entry | undefined) => to && pick(momentOf(row, to));
+  const more = (words: string, to: Entry | undefined) => (
+    <div className="tl-step tl-more" role="option" aria-selected={false} onClick={() => go(to)}>
+      {words}
+    </div>
+  );
+
+  return (
+    <div className="tl-steps">
+      <h2>{row.name}</h2>
+      {steps.length > 0 && (
+        <div
+          role="listbox"
+          tabIndex={0}
+          aria-label="Steps"
+          aria-activedescendant={active}
+          onKeyDown={listKeys(step ? steps.indexOf(step) : 0, steps.length, (index) => go(steps[index]))}
+        >
+          {earlier && more('Earlier steps…', steps[0])}
+          {steps.map((each) => {
+            const { title, aside, tone, heads } = stepWords(each, row);
+            const outcome = each.type === 'check_ran' ? each.outcome : undefined;
+            return (
+              <div
+                key={each.seq}
+                id={`${id}${each.seq}`}
+                className={`tl-step ${tone ?? ''}${heads ? ' tl-heads' : ''}`}
+                role="option"
+                aria-selected={each === step}
+                aria-label={outcome && `${title}, ${OUTCOMES[outcome]}`}
+                onClick={() => go(each)}
+              >
+                {tone && <ToneIcon tone={tone} outcome={outcome} />}
+                <span title={title}>{title}</span> <small>{aside}</small>
+              </div>
+            );
+          })}
+          {later && more('Later steps…', steps.at(-1))}
+        </div>
+      )}
+    </div>
+  );
+});

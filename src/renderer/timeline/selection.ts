@@ -1,0 +1,101 @@
+import { useCallback, useEffect, useState } from 'react';
+import type { Entry } from '../../contract/events.ts';
+import { copyFor, type Outline } from '../../contract/timeline.ts';
+import { lab } from '../lab/connection.ts';
+import { useLoad } from './load.ts';
+import { isLive, type Row } from './rows.ts';
+import { requiredOf } from './tones.ts';
+
+/** The one selection: a row and a time. `seq` tells apart steps that ended in the same millisecond. */
+export interface Moment {
+  row: string;
+  time: number;
+  seq?: number;
+}
+
+/** A moment named by what happened at it. With no check it is the suite's, or else the row's end. */
+export interface Aim {
+  row: string;
+  check?: string;
+  round?: number;
+  suite?: boolean;
+}
+
+export const momentOf = (row: Row, { at, seq }: Pick<Entry, 'at' | 'seq'>): Moment => ({
+  row: row.key,
+  time: at - row.outline.job.startedAt,
+  seq,
+});
+
+async function find(row: Row, { check, round, suite }: Aim): Promise<Moment> {
+  const { outline, track } = row;
+  const expected = requiredOf(
+    track,
+    outline.checks.find(({ id }) => id === check),
+  );
+  const run = check && (await lab.readRun({ job: outline.job.id, copy: track.id, check, round, expected }));
+  const step = run || (suite && track.suite);
+  return step ? momentOf(row, step) : { row: row.key, time: row.to };
+}
+
+/** Until the user picks: what runs now, and in the end what failed, or else the bug as it shows. */
+function firstAim(outline: Outline, rows: Row[]): Aim {
+  const own = rows.filter((row) => row.outline === outline && row.track.kind !== 'job' && row.track.span);
+  const lanes = own.filter(({ track }) => track.kind === 'lane');
+  const having = (status: string) =>
+    (lanes.length ? lanes : own).find(({ track }) => track.status === status);
+  const shown = copyFor(outline.tracks, 'patched') ?? copyFor(outline.tracks, 'buggy');
+  const first = isLive(outline) ? having('running') : (having('won') ?? having('failed'));
+  const row =
+    first ?? lanes[0] ?? own.find(({ track }) => track === shown && track.status === 'ran') ?? own[0];
+  if (first || !row) return { row: (first ?? rows[0])?.key ?? '' };
+  return { row: row.key, check: outline.checks.find(({ detects }) => detects)?.id, suite: true };
+}
+
+export function useSelection(outline: Outline, rows: Row[], start: Aim | undefined) {
+  const [wish, setWish] = useState<Aim | 'follow' | null>(start ?? 'follow');
+  const [moment, setMoment] = useState<Moment>();
+  const aim = wish === 'follow' ? firstAim(outline, rows) : wish;
+  const aimed = rows.find(({ key }) => key === aim?.row);
+
+  const found = useLoad([aim, aimed?.to], async () => (aim && aimed ? find(aimed, aim) : undefined));
+  useEffect(() => {
+    if (found.fresh && found.value) setMoment(found.value);
+  }, [found.fresh, found.value]);
+
+  const pick = useCallback((picked: Moment) => {
+    setWish(null);
+    setMoment(picked);
+  }, []);
+  return { moment, row: aim?.row ?? moment?.row, following: wish === 'follow', pick, aimAt: setWish };
+}
+
+/** The steps of the selected row around the selected time, and the one that ends next. */
+export function useSteps(row: Row | undefined, moment: Moment | undefined) {
+  const at = (row?.outline.job.startedAt ?? 0) + (moment?.time ?? 0);
+  const [anchor, setAnchor] = useState({ row: row?.key, at });
+  const { value, fresh, error } = useLoad(
+    [anchor, row?.track.span?.seq],
+    async () =>
+      row && {
+        row,
+        ...(await lab.readSteps({ job: row.outline.job.id, track: row.track.id, at: anchor.at })),
+      },
+  );
+  const nearAnEnd =
+    fresh &&
+    value &&
+    ((value.earlier && at <= (value.steps[5]?.at ?? at)) ||
+      (value.later && at >= (value.steps.at(-6)?.at ?? at)));
+  if (anchor.row !== row?.key || (nearAnEnd && anchor.at !== at)) setAnchor({ row: row?.key, at });
+
+  // The panes keep their step until those of a newly picked row have come.
+  const [shown, setShown] = useState<{ list: NonNullable<typeof value>; step: Entry | undefined }>();
+  if (value && value.row.key === row?.key) {
+    const { steps } = value;
+    const step =
+      steps.find(({ seq }) => seq === moment?.seq) ?? steps.find((each) => each.at >= at) ?? steps.at(-1);
+    if (shown?.list !== value || shown.step !== step) setShown({ list: value, step });
+  }
+  return { ...shown, error };
+}

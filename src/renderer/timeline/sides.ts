@@ -1,0 +1,102 @@
+import type { Check } from '../../contract/case.ts';
+import type { Expected } from '../../contract/matrix/cells.ts';
+import { type Call, copyFor, type Outline, type Run, SIDES, type Track } from '../../contract/timeline.ts';
+import { lab } from '../lab/connection.ts';
+import { compareCalls, type Compared } from './compare.ts';
+import { expectedOf, requiredOf } from './tones.ts';
+
+/** One column of a check's evidence. */
+export interface Side {
+  name: string;
+  track: Track;
+  selected: boolean;
+  expected: Expected | undefined;
+  run: Run | null;
+  calls: Call[] | null;
+  /** The same check on the same state, in the replay or in the job that this one replays. */
+  twin?: Run | null;
+}
+
+export interface Question {
+  outline: Outline;
+  twin: Outline | undefined;
+  copy: Track;
+  check: string;
+  round: number | undefined;
+  /** Shows the selected copy beside its twin, in place of the other states. */
+  besideTwin: boolean;
+}
+
+const isSound = ({ planned }: Track) => !!planned && ['clean', 'fixed'].includes(planned.state);
+
+export const twinCopy = ({ planned }: Track, twin: Outline | undefined): Track | undefined =>
+  planned && twin && SIDES.some((state) => state === planned.state)
+    ? copyFor(twin.tracks, planned.state)
+    : undefined;
+
+/** Clean, buggy and fixed, with the selected copy in its state's place or after them. */
+export function copiesBeside({ job, tracks }: Outline, copy: Track): Track[] {
+  // In a race, copies of other plans hold other bugs.
+  const peers =
+    job.kind === 'race' ? tracks.filter(({ planned }) => planned?.plan === copy.planned?.plan) : tracks;
+  const copies = SIDES.flatMap((state) =>
+    copy.planned?.state === state ? copy : (copyFor(peers, state) ?? []),
+  );
+  return copies.includes(copy) ? copies : [...copies, copy];
+}
+
+export async function loadSides(question: Question): Promise<{ sides: Side[]; requests: Compared[] }> {
+  const { outline, twin, copy, check, round } = question;
+  const planned: Check | undefined = outline.checks.find(({ id }) => id === check);
+  const runOn = ({ job }: Outline, track: Track) =>
+    lab.readRun({ job: job.id, copy: track.id, check, round, expected: requiredOf(track, planned) });
+  async function sideOf(owner: Outline, track: Track): Promise<Side> {
+    const run = await runOn(owner, track);
+    const calls = run && (run.traffic ? await lab.readTraffic(run.traffic) : []);
+    return {
+      name: track.id,
+      track,
+      selected: track === copy,
+      expected: expectedOf(track, planned),
+      run,
+      calls,
+    };
+  }
+
+  const sides = await Promise.all(copiesBeside(outline, copy).map((track) => sideOf(outline, track)));
+  const sound = sides.filter(({ track }) => isSound(track)).map(({ calls }) => calls ?? []);
+  const compare = (shown: Side[], against: number[]) => ({
+    sides: shown,
+    requests: compareCalls(
+      shown.map(({ calls }) => calls),
+      against,
+      sound,
+    ),
+  });
+
+  const [own, other] = [sides.find(({ selected }) => selected), twinCopy(copy, twin)];
+  if (question.besideTwin && twin && own && other) {
+    const pair = [own, await sideOf(twin, other)];
+    if (outline.twin?.is === 'recorded') pair.reverse();
+    return compare(
+      pair.map((side, index) => ({ ...side, name: `${index ? 'replay' : 'recorded'}: ${side.name}` })),
+      [1, 0],
+    );
+  }
+
+  for (const side of sides) {
+    const track = twinCopy(side.track, twin);
+    if (twin && track) side.twin = await runOn(twin, track);
+  }
+  // Copies without the bug are marked against the suspect, and all others against the first of those.
+  const reference = Math.max(
+    0,
+    sides.findIndex(({ track, run }) => isSound(track) && run),
+  );
+  const last = sides.findLastIndex(({ track, run }) => !isSound(track) && run);
+  const suspect = last < 0 ? reference : last;
+  return compare(
+    sides,
+    sides.map(({ track }, side) => (isSound(track) || side === reference ? suspect : reference)),
+  );
+}

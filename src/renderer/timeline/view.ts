@@ -1,0 +1,54 @@
+import { useCallback, useMemo, useState } from 'react';
+
+/** The window of time that the ruler shows. */
+export interface View {
+  from: number;
+  to: number;
+}
+
+const NARROWEST_MS = 50;
+
+export const percent = ({ from, to }: View, time: number): number => (100 * (time - from)) / (to - from);
+
+/** The time under the pointer, in an element as wide as the view. */
+export function timeAt({ from, to }: View, element: Element, clientX: number): number {
+  const { left, width } = element.getBoundingClientRect();
+  return from + (to - from) * Math.min(1, Math.max(0, (clientX - left) / width));
+}
+
+export function useView(end: number, live: boolean) {
+  // A running job's ruler grows in jumps, so that its bars stand still between them.
+  const whole = live ? 5000 * 1.5 ** Math.ceil(Math.log(Math.max(1, end / 5000)) / Math.log(1.5)) : end;
+  const [zoomed, setZoomed] = useState<View | null>(null);
+  const view = useMemo(() => zoomed ?? { from: 0, to: whole }, [zoomed, whole]);
+
+  const change = useCallback(
+    (next: (view: View) => { from: number; width: number }) =>
+      setZoomed((last) => {
+        const { from, width } = next(last ?? { from: 0, to: whole });
+        const start = Math.max(0, Math.min(from, whole - width));
+        return width >= whole ? null : { from: start, to: start + width };
+      }),
+    [whole],
+  );
+  const moves = useMemo(
+    () => ({
+      /** Keeps `around` where it is on the screen. */
+      zoom: (factor: number, around: number) =>
+        change(({ from, to }) => {
+          const width = Math.max(NARROWEST_MS, (to - from) / factor);
+          const part = around >= from && around <= to ? (around - from) / (to - from) : 0.5;
+          return { from: around - part * width, width };
+        }),
+      /** By a part of the view's width. */
+      pan: (part: number) =>
+        change(({ from, to }) => ({ from: from + part * (to - from), width: to - from })),
+      reveal: (time: number) =>
+        change(({ from, to }) => ({ from: time - (to - from) / 5, width: to - from })),
+      fit: () => setZoomed(null),
+    }),
+    [change],
+  );
+  return { view, isZoomed: !!zoomed, moves };
+}
+export type Moves = ReturnType<typeof useView>['moves'];

@@ -1,0 +1,95 @@
+import type { Entry, Outcome } from '../../contract/events.ts';
+import type { Bar, EntryOf } from '../../contract/timeline.ts';
+import type { Row } from './rows.ts';
+import { expectedOf, outcomeTone, suiteTone, type Tone } from './tones.ts';
+
+export const OUTCOMES: Record<Outcome, string> = {
+  passed: 'passed',
+  failed: 'failed',
+  timedOut: 'timed out',
+  skipped: 'not run',
+};
+
+export const spaced = (code: string): string => code.replaceAll('_', ' ');
+
+export function length(ms: number): string {
+  if (ms < 1000) return `${Math.round(ms)} ms`;
+  return ms < 60_000 ? `${(ms / 1000).toFixed(1)} s` : clock(ms, 0);
+}
+
+/** `1:05.3`, with the hours in front once there are any. */
+export function clock(ms: number, decimals = 1): string {
+  const [, hours, rest = ''] =
+    /T(\d\d):(.*)Z/.exec(new Date(Math.max(0, Math.round(ms))).toISOString()) ?? [];
+  const whole = Math.floor(ms / 86_400_000) * 24 + Number(hours);
+  const short = rest.slice(0, decimals ? 6 + decimals : 5);
+  return whole > 0 ? `${whole}:${short}` : short.replace(/^0/, '');
+}
+
+export function barWords({ what, number, last }: Bar): string {
+  if (what === 'round') return last === undefined ? `round ${number}` : `rounds ${number} to ${last}`;
+  return what;
+}
+
+export const suiteWords = ({ passed, failed, notRun }: EntryOf<'suite_ran'>): string =>
+  [`${passed} passed`, failed && `${failed} failed`, notRun && `${notRun} not run`]
+    .filter(Boolean)
+    .join(', ');
+
+export const titleOf = (check: string): string => check.split(' › ').at(-1) ?? check;
+
+export interface StepWords {
+  title: string;
+  aside?: string;
+  tone?: Tone;
+  /** It begins a round, a stage or a conversation. */
+  heads?: boolean;
+}
+
+const capital = (word: string) => word.charAt(0).toUpperCase() + word.slice(1);
+
+export function stepWords(step: Entry, { outline, track }: Row): StepWords {
+  switch (step.type) {
+    case 'check_ran': {
+      const check = outline.checks.find(({ id }) => id === step.check);
+      const tone = outcomeTone(step.outcome, expectedOf(track, check));
+      return { title: check?.title ?? titleOf(step.check), aside: length(step.ms), tone };
+    }
+    case 'suite_ran':
+      return { title: 'Suite', aside: suiteWords(step), tone: suiteTone(step) };
+    case 'phase_started':
+      return { title: capital(step.phase), aside: track.status === 'running' ? 'running' : 'cut off' };
+    case 'phase_ended': {
+      const heads = step.round !== undefined;
+      const name = !heads ? step.phase : `round ${step.round}${step.phase === 'start' ? ': start' : ''}`;
+      if (step.ok) return { title: capital(name), aside: length(step.ms), heads };
+      return { title: `${capital(name)} did not finish`, aside: length(step.ms), tone: 'bad' };
+    }
+    case 'reused':
+      return { title: `Reused the ${step.phase}`, aside: step.from };
+    case 'copy_ended':
+      return step.status === 'failed' ? { title: 'The copy failed', tone: 'bad' } : { title: 'Dropped' };
+    case 'environment':
+      return { title: 'Environment', aside: step.sandbox };
+    case 'note':
+      return { title: step.text, tone: step.level === 'warning' ? 'warn' : undefined };
+    case 'lane_stage':
+      return { title: `Try ${step.try}: ${step.stage}`, heads: true };
+    case 'agent_started':
+      return { title: `${capital(step.agent)} starts`, aside: step.model, heads: true };
+    case 'message':
+      return { title: step.summary || '(empty)', aside: step.call && 'model' };
+    case 'edit':
+      return { title: 'Edit of the app' };
+    case 'try_ended':
+      return {
+        title: `Try ${step.number} ${step.accepted ? 'accepted' : 'refused'}`,
+        aside: `score ${step.score.total}`,
+        tone: step.accepted ? 'good' : 'bad',
+      };
+    case 'lane_ended':
+      return { title: capital(spaced(step.ending)), tone: step.ending === 'won' ? 'good' : 'warn' };
+    default:
+      return { title: capital(spaced(step.type)) };
+  }
+}
