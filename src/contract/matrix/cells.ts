@@ -18,7 +18,7 @@ export interface Cell {
   failure: { round: number; message: string } | null;
 }
 
-function expectedOf(state: State, check: Check): Expected {
+export function expectedOf(state: State, check: Check): Expected {
   switch (state) {
     case 'buggy':
       return check.detects ? 'fail' : 'pass';
@@ -35,13 +35,17 @@ function expectedOf(state: State, check: Check): Expected {
 /** The first of these that happened at all is the one to show. */
 const NOTABLE: Outcome[] = ['skipped', 'timedOut', 'failed', 'passed'];
 
-function tally(runs: CheckRan[]): Cell['observed'] {
-  const outcome = NOTABLE.find((notable) => runs.some((run) => run.outcome === notable));
+/** `count` gives the number of rounds that ended one way. */
+export function tally(count: (outcome: Outcome) => number): Cell['observed'] {
+  const outcome = NOTABLE.find((notable) => count(notable) > 0);
   if (!outcome) return null;
-  return { outcome, count: runs.filter((run) => run.outcome === outcome).length, of: runs.length };
+  return { outcome, count: count(outcome), of: NOTABLE.reduce((sum, each) => sum + count(each), 0) };
 }
 
-export function suiteCell(copy: PlannedCopy, ran: SuiteRan | undefined): Cell {
+export function suiteCell(
+  copy: PlannedCopy,
+  ran: Pick<SuiteRan, 'passed' | 'failed' | 'notRun'> | undefined,
+): Cell {
   if (!ran) return { expected: copy.suite ? 'pass' : null, observed: null, met: null, failure: null };
   const of = ran.passed + ran.failed + ran.notRun;
   const observed: Cell['observed'] =
@@ -59,9 +63,14 @@ export function checkCells(copy: PlannedCopy, checks: Check[], runs: CheckRan[])
     const own = runs.filter((run) => run.check === check.id);
     const failed = own.find((run) => run.outcome !== 'passed');
     const failure = failed ? { round: failed.round, message: failed.message ?? '' } : null;
-    return { expected: expectedOf(copy.state, check), observed: tally(own), failure };
+    const observed = tally((outcome) => own.filter((run) => run.outcome === outcome).length);
+    return { expected: expectedOf(copy.state, check), observed, failure };
   });
+  return judged(copy, cells);
+}
 
+/** Says of each of one copy's check cells whether it is as expected. */
+export function judged(copy: PlannedCopy, cells: (Omit<Cell, 'met'> & { expected: Expected })[]): Cell[] {
   // A partial or a stub must fail by an assertion, which a timeout is not.
   const catches = ({ observed }: Pick<Cell, 'observed'>) =>
     observed?.outcome === 'failed' || (observed?.outcome === 'timedOut' && copy.state === 'overreach');

@@ -2,7 +2,7 @@ import type { Outcome, Phase } from '../events.ts';
 import type { Cell, Expected } from './cells.ts';
 import type { Row } from './matrix.ts';
 
-const OUTCOMES: Record<Outcome, string> = {
+export const OUTCOMES: Record<Outcome, string> = {
   passed: 'passed',
   failed: 'failed',
   timedOut: 'timed out',
@@ -31,6 +31,13 @@ export function observedWords({ expected, observed }: Cell, row: Row): string {
   if (!observed) return expected === null ? 'not needed' : isPending(row) ? 'waiting' : 'no result';
   const word = OUTCOMES[observed.outcome];
   return observed.of > 1 ? `${word} ${observed.count}/${observed.of}` : word;
+}
+
+/** A failure that is expected has a colour of its own, so that the bug's footprint stands out. */
+export function toneOf({ observed, met }: Cell): string {
+  if (!observed) return 'empty';
+  if (met === null) return 'plain';
+  return !met ? 'bad' : observed.outcome === 'passed' ? 'good' : 'caught';
 }
 
 export function progressWords({ status, phase, rounds, copy }: Row): string {

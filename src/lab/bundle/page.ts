@@ -7,13 +7,13 @@ import { PAGE_STYLE } from './page-style.ts';
 /** As many checks as fit across a printed page. */
 const CHECKS_PER_TABLE = 5;
 
-interface Markup {
+export interface Markup {
   markup: string;
 }
-type Part = string | number | Markup | Part[];
+export type Part = string | number | Markup | Part[];
 
 /** Escapes every value that is not itself the result of this tag. */
-const tag = (strings: TemplateStringsArray, ...parts: Part[]): Markup => ({
+export const tag = (strings: TemplateStringsArray, ...parts: Part[]): Markup => ({
   markup: String.raw({ raw: strings }, ...parts.map(escaped)),
 });
 
@@ -25,18 +25,11 @@ function escaped(part: Part): string {
 
 /** certificate.html: one page with no scripts that loads nothing. */
 export function renderPage(evidence: Evidence, digests: Digests, signer: string): string {
-  const { copies, checks, baseline, timings, trees } = evidence;
+  const { copies, checks, baseline, timings } = evidence;
   const title = evidence.title ?? `A bug case on ${evidence.host}`;
   const rounds = copies.reduce((sum, copy) => sum + copy.rounds, 0);
   const figure = (count: number, one: string, many = `${one}s`) =>
     tag`<div><b>${count}</b>${count === 1 ? one : many}</div>`;
-  const hashes = {
-    ...digests,
-    Signer: signer,
-    'Clean tree': trees.clean,
-    'Buggy tree': trees.buggy,
-    'Case files': trees.case,
-  };
 
   return tag`<!doctype html>
 <html lang="en">
@@ -72,7 +65,7 @@ ${baselinePart(evidence)}
 <h2>How it ran</h2>
 ${facts(circumstances(evidence))}
 <h2>Digests (SHA-256)</h2>
-${facts(Object.entries(hashes).map(([name, hash]) => [name, tag`<code>${hash}</code>`]))}
+${digestsPart(evidence, { ...digests, Signer: signer })}
 <h2>How to read this</h2>
 <ul>
 ${evidence.caveats.map((caveat) => tag`<li>${caveat}</li>`)}
@@ -118,7 +111,7 @@ const tally = (counts: Partial<Record<(typeof ENDINGS)[number][0], number>>): Pa
     return count ? tag`<span class="${style}">${count} ${words}</span> ` : '';
   });
 
-function baselinePart({ baseline: { passed, setAside, faults, reused } }: Evidence): Markup {
+export function baselinePart({ baseline: { passed, setAside, faults, reused } }: Evidence): Markup {
   const tests = setAside.map(
     ({ name, why }) => tag`<li>${name ?? tag`<i>name withheld</i>`} <span class="soft">(${why})</span></li>`,
   );
@@ -129,7 +122,7 @@ ${tests.length > 0 ? `${plural(tests.length, 'test was', 'tests were')} set asid
 ${tests.length > 0 ? tag`<ul>${tests}</ul>` : ''}`;
 }
 
-function circumstances(evidence: Evidence): [string, Part][] {
+export function circumstances(evidence: Evidence): [string, Part][] {
   const { environment, timings, copies } = evidence;
   const list = (items: string[], none: string) => items.join(' · ') || none;
   const reuses = copies.flatMap((copy) => copy.reused.map(({ phase, from }) => `${phase} from the ${from}`));
@@ -167,8 +160,13 @@ function circumstances(evidence: Evidence): [string, Part][] {
   ];
 }
 
+export function digestsPart({ trees }: Evidence, first: Record<string, string>): Markup {
+  const hashes = { ...first, 'Clean tree': trees.clean, 'Buggy tree': trees.buggy, 'Case files': trees.case };
+  return facts(Object.entries(hashes).map(([name, hash]) => [name, tag`<code>${hash}</code>`]));
+}
+
 const usd = (amount: number) => `${amount.toFixed(6).replace(/0{1,4}$/, '')} USD`;
 const seconds = (ms: number) => `${(ms / 1000).toFixed(1)} s`;
 
-const facts = (rows: [string, Part][]): Markup =>
+export const facts = (rows: [string, Part][]): Markup =>
   tag`<dl>${rows.map(([name, value]) => tag`<dt>${name}</dt><dd>${value}</dd>\n`)}</dl>`;

@@ -2,18 +2,20 @@ import { resolve } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import { shellWord } from '../base/files.ts';
 import { sha256 } from '../base/hash.ts';
-import { plural } from '../base/text.ts';
-import { reportOf } from '../bundle/contents.ts';
+import { decodeText, plural } from '../base/text.ts';
+import type { QualifiedJob } from '../bundle/certificate.ts';
+import { reportOf, type Contents } from '../bundle/contents.ts';
 import { signingKey } from '../bundle/key.ts';
 import { writeExport } from '../bundle/write.ts';
 import { readCase, type Case } from '../case/case.ts';
 import { findCase, hostOfCase } from '../case/library.ts';
+import type { Host } from '../host/host.ts';
 import { treesOf } from '../qualify/files.ts';
 import { draftOf } from '../qualify/giveaways.ts';
 import { decidingRun, readProof, runsIn, runsOf, type Run } from '../qualify/record.ts';
 import { readEntries, readJob } from '../store/journal.ts';
 import type { Store } from '../store/store.ts';
-import { treeId } from '../tree/tree.ts';
+import { treeId, type Tree } from '../tree/tree.ts';
 import { markForeign } from './open.ts';
 import { originOf } from './origin.ts';
 
@@ -30,34 +32,58 @@ export async function exportCase(store: Store, reference: string, out: string): 
   const kase = await readCase(place.dir);
   const host = await hostOfCase(store, place);
   const runs = await runsOf(store, kase, host);
-  const run = decidingRun(runs);
   const { buggy } = (await treesOf(host, kase, 'quick')).trees;
-  const proof = run?.verdict === 'qualified' && run.proof ? await readProof(store, run.proof) : undefined;
-  if (!run || proof?.buggy !== treeId(buggy)) {
-    const why = whyNot(run, runs, await runsIn(store, place.dir));
+  const admission = await admissionOf(store, { dir: place.dir, kase, host, buggy }, runs);
+  if (!admission) {
+    const why = whyNot(decidingRun(runs), runs, await runsIn(store, place.dir));
     throw new InputError(
       `${why} Only bytes that qualified can be exported: run \`bugwalk qualify ${/^[\w./-]+$/.test(reference) ? reference : shellWord(reference)}\`.`,
     );
   }
 
-  const record = {
-    job: await readJob(store, run.job),
-    entries: await readEntries(store, run.job),
-    origin: await originOf(store, { buggy: proof.buggy, caseId: kase.id, dir: place.dir }),
-    reportApproved:
-      (await store.db.query('SELECT 1 FROM approvals WHERE report_hash = ?', reportHash(kase))).length > 0,
-  };
-  const contents = { ...draftOf(host, kase, buggy), checks: proof.checks, baseline: proof.baseline };
   const key = await signingKey(store.dir);
   if (place.origin === 'imported') await markForeign(store, kase, host);
-  const written = await writeExport(out, contents, record, key);
+  const written = await writeExport(out, admission.contents, admission.record, key);
+  return { dir: resolve(out), ...written, warnings: [...written.warnings, ...luckOf(runs)] };
+}
+
+/** A case and its host as they are now. */
+export interface Present {
+  dir: string;
+  kase: Case;
+  host: Host;
+  buggy: Tree;
+}
+
+/** All that a certificate is made from, if these bytes passed admission. `runs` are those of these bytes. */
+export async function admissionOf(
+  store: Store,
+  { dir, kase, host, buggy }: Present,
+  runs: Run[],
+): Promise<{ contents: Contents; record: QualifiedJob } | undefined> {
+  const run = decidingRun(runs);
+  const proof = run?.verdict === 'qualified' && run.proof ? await readProof(store, run.proof) : undefined;
+  if (!run || proof?.buggy !== treeId(buggy)) return undefined;
+  return {
+    contents: { ...draftOf(host, kase, buggy), checks: proof.checks, baseline: proof.baseline },
+    record: {
+      job: await readJob(store, run.job),
+      entries: await readEntries(store, run.job),
+      origin: await originOf(store, { buggy: proof.buggy, caseId: kase.id, dir }),
+      reportApproved:
+        (await store.db.query('SELECT 1 FROM approvals WHERE report_hash = ?', reportHash(kase))).length > 0,
+    },
+  };
+}
+
+/** A warning, if bytes that qualified have also been rejected. */
+export function luckOf(runs: Run[]): string[] {
   const rejections = runs.filter(({ verdict }) => verdict === 'rejected').length;
-  const luck = rejections
+  return rejections
     ? [
         `These same bytes were rejected ${plural(rejections, 'time')} before. Something in the case or its host is flaky.`,
       ]
     : [];
-  return { dir: resolve(out), ...written, warnings: [...written.warnings, ...luck] };
 }
 
 function whyNot(deciding: Run | undefined, ofTheseBytes: Run[], ofThisFolder: Run[]): string {
@@ -72,7 +98,11 @@ function whyNot(deciding: Run | undefined, ofTheseBytes: Run[], ofThisFolder: Ru
     : 'The case has not qualified in this workspace.';
 }
 
-const reportHash = (kase: Case) => sha256(reportOf({ caseFiles: kase.files }));
+/** The report's text, which may be empty. */
+export const reportText = ({ files }: Case): string =>
+  decodeText(files.get('report.md')?.bytes ?? Buffer.alloc(0));
+
+const reportHash = (kase: Case) => sha256(reportText(kase));
 
 /** Records that a person has read the report. The approval holds for this text and no other. */
 export async function approveReport(
@@ -80,6 +110,7 @@ export async function approveReport(
   reference: string,
 ): Promise<{ report: string; sha256: string }> {
   const kase = await readCase((await findCase(store, reference)).dir);
+  const report = reportOf({ caseFiles: kase.files });
   await store.db.query('INSERT OR IGNORE INTO approvals VALUES (?, ?)', reportHash(kase), Date.now());
-  return { report: reportOf({ caseFiles: kase.files }), sha256: reportHash(kase) };
+  return { report, sha256: reportHash(kase) };
 }

@@ -1,0 +1,26 @@
+import { State } from '../case.ts';
+import type { Certificate } from '../certificate.ts';
+import { expectedOf, judged, suiteCell, tally } from './cells.ts';
+import type { Matrix, Row } from './matrix.ts';
+
+/** The matrix that a certificate states. It leaves out a copy whose state only a later release knows. */
+export function certifiedMatrix(certificate: Pick<Certificate, 'checks' | 'copies'>): Matrix {
+  const checks = certificate.checks
+    .map(({ name, role }) => ({ id: name, title: name, detects: role === 'detects' }))
+    .sort((a, b) => Number(b.detects) - Number(a.detects));
+
+  const rows = certificate.copies.flatMap((certified): Row[] => {
+    const { name, rounds, suiteRuns } = certified;
+    const state = State.safeParse(certified.state).data;
+    if (!state) return [];
+    const copy = { id: name, state, rounds, suite: suiteRuns.length > 0 };
+    const cells = checks.map((check) => {
+      const counts = certified.checks.find((each) => each.name === check.id);
+      const observed = tally((outcome) => counts?.[outcome] ?? 0);
+      return { expected: expectedOf(state, check), observed, failure: null };
+    });
+    const suite = suiteCell(copy, suiteRuns.at(-1));
+    return [{ copy, status: 'ran', phase: null, rounds, cells: [suite, ...judged(copy, cells)] }];
+  });
+  return { checks, rows, baseline: null, notes: [] };
+}

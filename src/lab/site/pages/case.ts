@@ -1,0 +1,44 @@
+import { tag, type Markup, type Part } from '../../bundle/page.ts';
+import { INDEX } from '../folder.ts';
+import type { CaseView } from '../view.ts';
+import { certificatePart } from './certificate.ts';
+import { absent, dateText, page } from './frame.ts';
+import { matrixPart } from './matrix.ts';
+import { revealedSections } from './revealed.ts';
+import { badge, STATUSES, titleOf } from './status.ts';
+import { ARROW_KEYS, timelinePart } from './timeline.ts';
+
+export function casePage(view: CaseView): string {
+  const { shown, revealed } = view;
+  const sections: [string, Part][] = [
+    ['Report', reportPart(view)],
+    ['Matrix', matrixPart(view)],
+    ['Timeline', timelinePart(view)],
+    ['Certificate', certificatePart(view)],
+    ...(revealed ? revealedSections(revealed) : []),
+  ];
+  const body = tag`
+<h1>${titleOf(view)}</h1>
+<p class="soft">Host ${view.host} · case <code>${view.id.slice(0, 12)}</code>
+${shown ? ` · ${shown.profile} profile · ${dateText(shown.startedAt)}` : ''}
+${view.title === null ? ' · its title is withheld' : ''}</p>
+${verdictPart(view)}
+${sections.map(([name, part]) => tag`<section id="${name.toLowerCase()}"><h2>${name}</h2>${part}</section>\n`)}`;
+  const links = tag`<a href="../${INDEX}"><b>Bugwalk results</b></a>
+${sections.map(([name]) => tag`<a href="#${name.toLowerCase()}">${name}</a> `)}`;
+  return page({ title: `${titleOf(view)} · Bugwalk`, links, reveal: !!revealed, script: ARROW_KEYS }, body);
+}
+
+function verdictPart({ status, reasons, cautions }: CaseView): Markup {
+  const items = [
+    ...reasons.map(({ code, message }) => tag`<li><code>${code}</code> ${message ?? ''}</li>`),
+    ...cautions.map((caution) => tag`<li>${caution}</li>`),
+  ];
+  return tag`<div class="verdict"><p>${badge(status)} ${STATUSES[status].meaning}</p>
+${items.length > 0 ? tag`<ul>${items}</ul>` : ''}</div>`;
+}
+
+function reportPart({ report }: CaseView): Markup {
+  if (report === null) return absent('The report is withheld, because it could give the bug away.');
+  return report.trim() ? tag`<div class="report">${report.trim()}</div>` : absent('The case has no report.');
+}
