@@ -82,15 +82,6 @@ export interface TimelineReplay extends Qualification {
   different: { copy: string; check: string }[];
 }
 
-/** The states that a quick run has, and that evidence is laid out by. */
-export const SIDES = ['clean', 'buggy', 'fixed'] as const;
-
-/** The copy that stands for a state: the first that ran its checks to the end, or else the first that is to. */
-export function copyFor(tracks: Track[], state: State): Track | undefined {
-  const able = tracks.filter(({ planned }) => planned?.state === state && planned.rounds > 0);
-  return able.find(({ status }) => status === 'ran') ?? able[0];
-}
-
 const job = z.string();
 const track = z.string();
 const Expected = z.enum(['passed', 'failed']);

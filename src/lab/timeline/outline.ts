@@ -76,9 +76,10 @@ export async function readOutline(store: Store, id: string): Promise<Outline> {
   };
 }
 
-/** Puts each copy that a lane ran below that lane. */
+/** Puts each copy that a lane ran below that lane, and copies in the order in which they were planned or run. */
 function underLanes(tracks: Track[]): Track[] {
   const lanes = tracks.filter(({ kind }) => kind === 'lane');
   const place = ({ id }: Track) => lanes.findIndex((lane) => id === lane.id || id.startsWith(`${lane.id}: `));
-  return tracks.toSorted((a, b) => place(a) - place(b));
+  const turn = ({ kind, planned, span }: Track) => (kind === 'copy' ? (planned?.plan ?? span?.seq ?? 0) : 0);
+  return tracks.toSorted((a, b) => place(a) - place(b) || turn(a) - turn(b));
 }

@@ -1,4 +1,5 @@
-import { copyFor, type TimelineReplay } from '../../contract/timeline.ts';
+import { copyFor } from '../../contract/sides.ts';
+import type { TimelineReplay } from '../../contract/timeline.ts';
 import { Qualification } from '../../contract/verdict.ts';
 import { InputError } from '../base/errors.ts';
 import { caseOf } from '../case/case.ts';

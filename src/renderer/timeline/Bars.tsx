@@ -1,23 +1,13 @@
 import { memo } from 'react';
-import type { Drawing } from '../../contract/timeline.ts';
-import { lab } from '../lab/connection.ts';
+import { draw } from './drawing.ts';
 import { useLoad } from './load.ts';
 import type { Row } from './rows.ts';
-import { barTone, requiredOf } from './tones.ts';
+import { barTone } from './tones.ts';
 import { percent, type View } from './view.ts';
 import { barWords, length } from './words.ts';
 
 /** About the part of the view's width, in percent, that a letter takes. */
 const LETTER = 0.85;
-
-function draw({ outline, track }: Row, { from, to }: View): Promise<Drawing> {
-  const { id: job, startedAt } = outline.job;
-  const expected = outline.checks.flatMap((check): [string, 'passed' | 'failed'][] => {
-    const outcome = requiredOf(track, check);
-    return outcome ? [[check.id, outcome]] : [];
-  });
-  return lab.drawTrack({ job, track: track.id, from: startedAt + from, to: startedAt + to, expected });
-}
 
 /** One row's phases and marks within the view. */
 export const Bars = memo(function Bars({ row, view }: { row: Row; view: View }) {
@@ -43,7 +33,7 @@ export const Bars = memo(function Bars({ row, view }: { row: Row; view: View }) 
         return (
           <span
             key={index}
-            className={`tl-bar ${barTone(bar, track)}${bar.last === undefined ? '' : ' tl-many'}`}
+            className={`tl-bar ${barTone(bar, track)}`}
             style={box(from, to)}
             title={`${words}: ${length(to - from)}${bar.last === undefined ? '' : '. Zoom in to see each'}`}
           >
@@ -54,6 +44,7 @@ export const Bars = memo(function Bars({ row, view }: { row: Row; view: View }) 
       {value?.marks.map((at) => (
         <i
           key={at}
+          data-time={at - startedAt}
           className={track.kind === 'copy' ? 'tl-mark tl-amiss' : 'tl-mark'}
           style={{ left: `${place(at - startedAt)}%` }}
           title={track.kind === 'copy' ? 'A check was not as expected' : undefined}

@@ -42,6 +42,7 @@ export function CheckEvidence({ outline, copy, check, round }: Props) {
 
   const { sides, requests } = value;
   const title = outline.checks.find(({ id }) => id === value.check)?.title ?? titleOf(value.check);
+  const own = sides.find(({ selected }) => selected);
   const differing = requests.filter(({ differs }) => differs).length;
   const hasTrace = sides.some((side) => side.run?.trace ?? side.twin?.trace);
   const columns = (cell: (side: Side) => ReactNode) => (
@@ -56,6 +57,7 @@ export function CheckEvidence({ outline, copy, check, round }: Props) {
     <>
       <header>
         <h2 title={title}>{title}</h2>
+        {own?.run && (own.track.planned?.rounds ?? 0) > 1 && <small>round {own.run.round}</small>}
         <div role="tablist" aria-label="Evidence" onKeyDown={arrowKeys('tab', TABS.length)}>
           {TABS.map((name) => (
             <div
@@ -80,7 +82,7 @@ export function CheckEvidence({ outline, copy, check, round }: Props) {
       <div className="tl-body" role="tabpanel" aria-label={tab} tabIndex={0}>
         <div className="tl-columns tl-heads-row">
           {sides.map((side) => (
-            <SideHead key={side.name} side={side} twinIs={outline.twin?.is} />
+            <SideHead key={side.name} side={side} twinIs={outline.twin?.is} round={own?.run?.round} />
           ))}
         </div>
         {tab === 'Result' && columns((side) => <Result side={side} others={sides} />)}

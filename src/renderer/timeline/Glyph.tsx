@@ -7,6 +7,7 @@ const PATHS = {
   pause: 'M5.5 3.5v9M10.5 3.5v9',
   back: 'M4 3.5v9M12 3.5L6.5 8l5.5 4.5z',
   forward: 'M12 3.5v9M4 3.5L9.5 8 4 12.5z',
+  amiss: 'M6 4l4 4-4 4-4-4zM11.5 5l3 3-3 3',
   in: 'M8 3.5v9M3.5 8h9',
   out: 'M3.5 8h9',
   fit: 'M2.5 4v8M13.5 4v8M5 8h6',

@@ -7,6 +7,8 @@ const FIRST_LINES = 30;
 const MOST_LINES = 5000;
 const MOST_CHARACTERS = 600;
 
+const reveal = (element: HTMLElement | null) => element?.scrollIntoView({ block: 'nearest' });
+
 export function Requests({ sides, requests }: { sides: Side[]; requests: Compared[] }) {
   const [toggled, setToggled] = useState<number[]>([]);
   if (!requests.length) return <p className="tl-none tl-padded">This check sent no request to the app.</p>;
@@ -17,7 +19,7 @@ export function Requests({ sides, requests }: { sides: Side[]; requests: Compare
     const toggle = () =>
       setToggled(toggled.includes(index) ? toggled.filter((each) => each !== index) : [...toggled, index]);
     return (
-      <div key={index} className="tl-request">
+      <div key={index} ref={index === first ? reveal : undefined} className="tl-request">
         <button className="tl-columns" aria-expanded={isOpen} onClick={toggle}>
           {request.calls.map((call, side) => (
             <span key={side} title={call?.url}>

@@ -13,17 +13,19 @@ export function ticksOf({ from, to }: View): { times: number[]; decimals: number
   return { times, decimals: gap < 100 ? 2 : gap < 1000 ? 1 : 0 };
 }
 
-/** Pressing picks a time, and dragging goes on picking. */
+/** Pressing picks a time, or the very time of a mark. Dragging goes on picking. */
 export function scrubbing(view: View, seek: (time: number) => void) {
   const follow = ({ currentTarget, clientX }: PointerEvent) => seek(timeAt(view, currentTarget, clientX));
   return {
     onPointerDown(event: PointerEvent) {
       if (event.button !== 0) return;
       event.currentTarget.setPointerCapture(event.pointerId);
-      follow(event);
+      const { time } = (event.target as HTMLElement).dataset;
+      if (time) seek(Number(time));
+      else follow(event);
     },
     onPointerMove(event: PointerEvent) {
-      if (event.currentTarget.hasPointerCapture(event.pointerId)) follow(event);
+      if (event.movementX && event.currentTarget.hasPointerCapture(event.pointerId)) follow(event);
     },
   };
 }

@@ -11,6 +11,8 @@ import { OUTCOMES } from './words.ts';
 interface Props {
   side: Side;
   twinIs: string | undefined;
+  /** The selected copy's. */
+  round: number | undefined;
 }
 
 async function openTrace(trace: string): Promise<void> {
@@ -26,7 +28,7 @@ async function openTrace(trace: string): Promise<void> {
 }
 
 /** A column's copy, what the check did there, and what it did in the twin job. */
-export function SideHead({ side: { name, track, selected, expected, run, twin }, twinIs }: Props) {
+export function SideHead({ side: { name, track, selected, expected, run, twin }, twinIs, round }: Props) {
   const result = ({ outcome, trace }: Run, of: string, aside: string) => {
     const tone = outcomeTone(outcome, expected);
     return (
@@ -47,12 +49,16 @@ export function SideHead({ side: { name, track, selected, expected, run, twin },
       </>
     );
   };
-  const round = run && (track.planned?.rounds ?? 0) > 1 && `round ${run.round}`;
   return (
     <div className={selected ? 'tl-head tl-selected' : 'tl-head'} role="group" aria-label={name}>
       <p>
         <b title={name}>{name}</b>{' '}
-        {run && result(run, name, [expected && EXPECTED[expected], round].filter(Boolean).join(' · '))}
+        {run &&
+          result(
+            run,
+            name,
+            round && run.round !== round ? `round ${run.round}` : expected ? EXPECTED[expected] : '',
+          )}
       </p>
       {twin && (
         <p>

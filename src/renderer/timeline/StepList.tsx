@@ -49,10 +49,13 @@ export const StepList = memo(function StepList({ list: { row, steps, earlier, la
                 className={`tl-step ${tone ?? ''}${heads ? ' tl-heads' : ''}`}
                 role="option"
                 aria-selected={each === step}
-                aria-label={outcome && `${title}, ${OUTCOMES[outcome]}`}
                 onClick={() => go(each)}
               >
-                {tone && <ToneIcon tone={tone} outcome={outcome} />}
+                {!heads && (
+                  <i {...(outcome && { role: 'img', 'aria-label': OUTCOMES[outcome] })}>
+                    {tone && <ToneIcon tone={tone} outcome={outcome} />}
+                  </i>
+                )}
                 <span title={title}>{title}</span> <small>{aside}</small>
               </div>
             );

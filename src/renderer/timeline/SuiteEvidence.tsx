@@ -1,4 +1,3 @@
-import { testLabel } from '../../contract/host.ts';
 import type { SuiteRun } from '../../contract/observations.ts';
 import type { Track } from '../../contract/timeline.ts';
 import { lab } from '../lab/connection.ts';
@@ -60,12 +59,13 @@ function Tests({ blob, counted }: { blob: string; counted: number }) {
         <p className="tl-none">Tests that the baseline set aside are listed here, but not counted.</p>
       )}
       {sorted.slice(0, MOST_TESTS).map((test, index) => {
-        const tone = (['bad', 'warn', 'good'] as const)[rank(test.outcome)];
+        const tone = (['bad', 'warn', 'good'] as const)[rank(test.outcome)] ?? 'bad';
+        const label = [test.suite, test.file, ...test.path, test.title].filter(Boolean).join(' › ');
         return (
           <div key={index}>
             <p className={`tl-test ${tone}`}>
               <ToneIcon tone={tone} />
-              <span title={testLabel(test)}>{tone === 'good' ? test.title : testLabel(test)}</span>{' '}
+              <span title={label}>{tone === 'good' ? test.title : label}</span>{' '}
               {tone !== 'good' && <small>{OUTCOMES[test.outcome]}</small>}
             </p>
             {test.message && <pre className={`tl-failure ${tone}`}>{test.message}</pre>}

@@ -1,7 +1,9 @@
 import { type KeyboardEvent, useCallback, useEffect, useMemo } from 'react';
 import type { Outline } from '../../contract/timeline.ts';
+import { attempt, tell } from '../shell/toasts.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Chart } from './Chart.tsx';
+import { nextUnexpected } from './drawing.ts';
 import { useOutline } from './outline.ts';
 import { usePlayback } from './playback.ts';
 import { ReplayButton, ReplayStatus } from './Replay.tsx';
@@ -60,6 +62,13 @@ function Viewer({ outline, start }: { outline: Outline; start: Aim | undefined }
     const next = step && list?.steps[list.steps.indexOf(step) + by];
     if (next) pick(momentOf(list.row, next));
   }
+  const toUnexpected = () =>
+    attempt(async () => {
+      playback.pause();
+      const next = await nextUnexpected(rows, time);
+      if (next) pick(next);
+      else tell('plain', 'No check went against what is expected of it.');
+    });
   const zoom = (factor: number) => moves.zoom(factor, time);
 
   function onKeyDown(event: KeyboardEvent) {
@@ -71,6 +80,7 @@ function Viewer({ outline, start }: { outline: Outline; start: Aim | undefined }
       ' ': playback.toggle,
       ArrowLeft: () => stepBy(-1),
       ArrowRight: () => stepBy(1),
+      n: toUnexpected,
       '+': () => zoom(2),
       '=': () => zoom(2),
       '-': () => zoom(1 / 2),
@@ -84,7 +94,7 @@ function Viewer({ outline, start }: { outline: Outline; start: Aim | undefined }
 
   return (
     <section className="tl" aria-label="Timeline" onKeyDown={onKeyDown}>
-      <Toolbar {...{ time, end, playback, isZoomed, zoom }} step={stepBy} fit={moves.fit}>
+      <Toolbar {...{ time, end, playback, isZoomed, toUnexpected, zoom }} step={stepBy} fit={moves.fit}>
         {replay && <ReplayStatus replay={replay} />}
         {isLive(outline) && (
           <button className="small" aria-disabled={following} onClick={() => aimAt('follow')}>

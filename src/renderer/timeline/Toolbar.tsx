@@ -9,12 +9,13 @@ interface Props {
   playback: Playback;
   isZoomed: boolean;
   step: (by: number) => void;
+  toUnexpected: () => void;
   zoom: (factor: number) => void;
   fit: () => void;
   children: ReactNode;
 }
 
-export function Toolbar({ time, end, playback, isZoomed, step, zoom, fit, children }: Props) {
+export function Toolbar({ time, end, playback, isZoomed, step, toUnexpected, zoom, fit, children }: Props) {
   const { playing, toggle, speed, setSpeed } = playback;
   return (
     <div className="tl-toolbar">
@@ -26,6 +27,7 @@ export function Toolbar({ time, end, playback, isZoomed, step, zoom, fit, childr
         onClick={toggle}
       />
       <GlyphButton glyph="forward" label="Next step" keys="→" onClick={() => step(1)} />
+      <GlyphButton glyph="amiss" label="Next unexpected result" keys="N" onClick={toUnexpected} />
       <select aria-label="Speed" value={speed} onChange={({ target }) => setSpeed(Number(target.value))}>
         {SPEEDS.map((each) => (
           <option key={each} value={each}>

@@ -44,42 +44,46 @@ const steady = (line: string) =>
 /** What a line is about: its key, or else its text less what looks like an id. */
 const shapeOf = (line: string) => /^\s*"?[\w-]+"?: /.exec(line)?.[0] ?? line.replace(/[\w-]*\d[\w-]*/g, '#');
 
-/** The lines of `own`, with those marked that `other` lacks. */
-function changed(own: string[], other: string[]): Line[] {
-  const lines: Line[] = own.map((text) => ({ text }));
-  const parts = diffArrays(other.map(steady), own.map(steady), { maxEditLength: MOST_EDITS });
-  if (!parts) {
-    const others = new Set(other.map(steady));
-    return own.map((text) => ({ text, mark: others.has(steady(text)) ? undefined : 'differs' }));
-  }
-  let [here, there] = [0, 0];
+/** The shapes of the lines that differ between two copies without the bug. */
+function noiseOf([first, second]: Match): Set<string> {
+  if (!first || !second) return new Set();
+  const others = second.lines.map(steady);
+  const shared = new Set(others);
+  const isSame = (line: string, at: number) =>
+    others.length === first.lines.length ? line === others[at] : shared.has(line);
+  return new Set(
+    first.lines
+      .map(steady)
+      .filter((line, at) => !isSame(line, at))
+      .map(shapeOf),
+  );
+}
+
+/** The lines of `own`, with those marked that `other` lacks. Noisy lines are paired by their shape alone. */
+function markLines(own: string[], other: string[], noise: Set<string>): Line[] {
+  const masked = (lines: string[]) =>
+    lines.map(steady).map((line) => (noise.has(shapeOf(line)) ? shapeOf(line) : line));
+  const [ours, theirs] = [masked(own), masked(other)];
+  const parts = diffArrays(theirs, ours, { maxEditLength: MOST_EDITS });
+  if (!parts) return own.map((text, at) => ({ text, mark: ours[at] === theirs[at] ? undefined : 'differs' }));
+
+  const lines: Line[] = [];
+  let there = 0;
   for (const [index, { added, removed, count }] of parts.entries()) {
     const before = parts[index - 1];
     const replaces = before?.removed && before.count === count;
-    for (let offset = 0; added && offset < count; offset++) {
-      const text = own[here + offset] ?? '';
-      lines[here + offset] = {
-        text,
-        mark: 'differs',
-        other: replaces ? other[there - count + offset] : undefined,
-      };
+    for (const [offset, text] of own.slice(lines.length, lines.length + (removed ? 0 : count)).entries()) {
+      if (added)
+        lines.push({ text, mark: 'differs', other: replaces ? other[there - count + offset] : undefined });
+      else
+        lines.push({
+          text,
+          mark: steady(text) === steady(other[there + offset] ?? '') ? undefined : 'varies',
+        });
     }
-    if (!removed) here += count;
     if (!added) there += count;
   }
   return lines;
-}
-
-/** `sound` is the same request on two copies without the bug. What differs between those is only noise. */
-export function markLines(own: Call, other: Call | undefined, [first, second]: Match): Line[] {
-  if (!other) return own.lines.map((text) => ({ text }));
-  const noisy = first && second ? changed(first.lines, second.lines).filter(({ mark }) => mark) : [];
-  const noise = new Set(noisy.map(({ text }) => shapeOf(text)));
-  return changed(own.lines, other.lines).map((line) =>
-    line.mark && line.other !== undefined && noise.has(shapeOf(line.text))
-      ? { ...line, mark: 'varies' }
-      : line,
-  );
 }
 
 /** A changed line in pieces, of which those are marked that its other lacks. */
@@ -100,8 +104,9 @@ export function compareCalls(sides: (Call[] | null)[], against: number[], sound:
   return matchCalls([...sides.map((calls) => calls ?? []), ...sound])
     .map((match) => {
       const calls = match.slice(0, sides.length);
+      const noise = noiseOf(match.slice(sides.length));
       const lines = calls.map((call, side) =>
-        call ? markLines(call, calls[against[side] ?? side], match.slice(sides.length)) : [],
+        call ? markLines(call.lines, (calls[against[side] ?? side] ?? call).lines, noise) : [],
       );
       const isMissing = calls.some((call, side) => !call && sides[side]);
       return { calls, lines, differs: isMissing || lines.flat().some(({ mark }) => mark === 'differs') };

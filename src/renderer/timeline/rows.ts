@@ -1,4 +1,5 @@
-import { copyFor, type Outline, SIDES, type Track } from '../../contract/timeline.ts';
+import { copyFor, SIDES } from '../../contract/sides.ts';
+import type { Outline, Track } from '../../contract/timeline.ts';
 
 /** A track as the timeline lays it out. `from` and `to` count from its own job's start, as all times on screen do. */
 export interface Row {

@@ -1,6 +1,7 @@
 import { useCallback, useEffect, useState } from 'react';
 import type { Entry } from '../../contract/events.ts';
-import { copyFor, type Outline } from '../../contract/timeline.ts';
+import { copyFor } from '../../contract/sides.ts';
+import type { Outline } from '../../contract/timeline.ts';
 import { lab } from '../lab/connection.ts';
 import { useLoad } from './load.ts';
 import { isLive, type Row } from './rows.ts';

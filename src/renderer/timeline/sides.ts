@@ -1,6 +1,7 @@
 import type { Check } from '../../contract/case.ts';
 import type { Expected } from '../../contract/matrix/cells.ts';
-import { type Call, copyFor, type Outline, type Run, SIDES, type Track } from '../../contract/timeline.ts';
+import { copyFor, SIDES } from '../../contract/sides.ts';
+import type { Call, Outline, Run, Track } from '../../contract/timeline.ts';
 import { lab } from '../lab/connection.ts';
 import { compareCalls, type Compared } from './compare.ts';
 import { expectedOf, requiredOf } from './tones.ts';

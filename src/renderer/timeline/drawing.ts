@@ -1,0 +1,28 @@
+import type { Drawing } from '../../contract/timeline.ts';
+import { lab } from '../lab/connection.ts';
+import type { Row } from './rows.ts';
+import type { Moment } from './selection.ts';
+import { requiredOf } from './tones.ts';
+import type { View } from './view.ts';
+
+export function draw({ outline, track }: Row, { from, to }: View): Promise<Drawing> {
+  const { id: job, startedAt } = outline.job;
+  const expected = outline.checks.flatMap((check): [string, 'passed' | 'failed'][] => {
+    const outcome = requiredOf(track, check);
+    return outcome ? [[check.id, outcome]] : [];
+  });
+  return lab.drawTrack({ job, track: track.id, from: startedAt + from, to: startedAt + to, expected });
+}
+
+/** The first result after this time that is not as expected, or else the first of all. */
+export async function nextUnexpected(rows: Row[], after: number): Promise<Moment | undefined> {
+  const copies = rows.filter(({ track, to }) => track.planned?.rounds && to > after);
+  const found = await Promise.all(
+    copies.map(async (row) => {
+      const { marks } = await draw(row, { from: Math.floor(after) + 1, to: row.to });
+      return { row: row.key, time: Math.min(...marks) - row.outline.job.startedAt };
+    }),
+  );
+  const [next] = found.filter(({ time }) => time < Infinity).sort((a, b) => a.time - b.time);
+  return next ?? (after > 0 ? nextUnexpected(rows, 0) : undefined);
+}
