@@ -15,6 +15,6 @@ export default defineConfig({
   renderer: {
     plugins: [react()],
     // The content security policy allows no `data:` address, so no asset may be inlined.
-    build: { target: 'chrome114', minify: true, assetsInlineLimit: 0 },
+    build: { target: 'chrome114', minify: true, assetsInlineLimit: 0, chunkSizeWarningLimit: 2000 },
   },
 });

@@ -11,7 +11,7 @@ import {
   writeFiles,
 } from '../test/support/fixtures.ts';
 import { TINY_PROBES } from '../test/support/scripts.ts';
-import { answerDialogs, expectAccessible, test } from './fixtures.ts';
+import { answerDialogs, expectAccessible, labPid, test } from './fixtures.ts';
 import { JOB, screensOf } from './screens.ts';
 
 const SOURCE = 'scratch/src/search.js';
@@ -62,6 +62,17 @@ test('from a folder to a shared case, with no terminal', async ({ dir, env, bugw
     await expect(await ui.file('case.yaml')).toContainText('Search misses words in capitals');
   });
 
+  await test.step('what is typed as the lab dies is written once it is back', async () => {
+    const editor = await ui.file('report.md');
+    const lab = await labPid(app);
+    process.kill(lab, 'SIGSTOP');
+    await ui.type(editor, 'Half');
+    await page.keyboard.type(' a thought');
+    process.kill(lab, 'SIGKILL');
+    await ui.button('Restart the lab').click();
+    await expect.poll(onDisk('report.md')).toBe('Half a thought');
+  });
+
   await test.step("another editor's change shows up, and keeps its line ends", async () => {
     const editor = await ui.file('report.md');
     writeFileSync(join(folder, 'report.md'), crlf('I searched for APPLE.\n'));
@@ -76,7 +87,7 @@ test('from a folder to a shared case, with no terminal', async ({ dir, env, bugw
     await ui.type(await ui.file(SOURCE), BUGGY);
     await page.keyboard.press('ControlOrMeta+Enter');
     await expect(ui.verdict).toHaveText('Running');
-    await ui.expectToEnd('Qualified');
+    await ui.expectToEnd('Qualified (quick)');
     await ui.file('checks/bug.spec.ts');
     await expectAccessible(page, 'editor');
     for (const kind of ['partial', 'stub', 'alternative'] as const) {
@@ -133,7 +144,7 @@ test('from a folder to a shared case, with no terminal', async ({ dir, env, bugw
     await ui.button('Replay').click();
     await ui.button('Run on this machine').click();
     await expect(ui.verdict).toBeVisible();
-    await ui.expectToEnd('Qualified');
+    await ui.expectToEnd('Qualified (quick)');
     await expect(
       page
         .getByRole('row', { name: /^buggy 2 of 2/ })

@@ -72,7 +72,7 @@ test('npm start with no Electron says so, and serves the screens', async ({ dir,
   await test.step('a quick run qualifies', async () => {
     await ui.button('Quick run').click();
     await expect(ui.verdict).toHaveText('Running');
-    await ui.expectToEnd('Qualified');
+    await ui.expectToEnd('Qualified (quick)');
     await expect(ui.cells.filter({ hasText: 'failed must fail' })).toHaveCount(2);
   });
 
@@ -81,7 +81,7 @@ test('npm start with no Electron says so, and serves the screens', async ({ dir,
     await expect(ui.cases.first()).toContainText(HOSTILE);
     await expect(tab.getByRole('columnheader').last()).toHaveText(HOSTILE);
     await ui.tab('Overview');
-    await expect(tab.getByRole('tabpanel')).toContainText(HOSTILE);
+    await expect(tab.getByRole('main')).toContainText(HOSTILE);
     await expect(tab.locator('main img, body script')).toHaveCount(0);
     await expect(tab).toHaveTitle('Bugwalk');
     await tab.getByRole('tab', { name: 'Qualification' }).click();
@@ -100,7 +100,7 @@ test('npm start with no Electron says so, and serves the screens', async ({ dir,
 
   await test.step('a malformed case says what is wrong', async () => {
     writeFiles(tiny.case, { 'case.yaml': caseFile({ detects: [] }) });
-    await expect(tab.getByRole('tabpanel')).toContainText(/cannot be read.*case\.yaml:\d+/);
+    await expect(tab.getByRole('main')).toContainText(/cannot be read.*case\.yaml:\d+/);
     await ui.button('Qualify').click();
     await expect(ui.notices).toContainText('`detects` is empty');
   });
@@ -137,7 +137,7 @@ test("serve follows the CLI's job, and runs several cases in turn", async ({ dir
 
   const run = bugwalk('qualify', join(dir, 'case'), '--quick');
   await expect(ui.verdict).toHaveText('Running');
-  await ui.expectToEnd('Qualified');
+  await ui.expectToEnd('Qualified (quick)');
   await run;
 
   await bugwalk('new', join(dir, 'app'), join(dir, 'draft'));
@@ -149,7 +149,7 @@ test("serve follows the CLI's job, and runs several cases in turn", async ({ dir
   await expect(ui.notices).toContainText('draft: Nothing in the source has changed', JOB);
   await ui.open('Jobs');
   await expect(tab.getByRole('listbox', { name: 'Jobs' }).getByRole('option')).toHaveText([
-    /Qualified · Quick run/,
-    /Qualified · Quick run/,
+    /Qualified \(quick\) · Quick run/,
+    /Qualified \(quick\) · Quick run/,
   ]);
 });

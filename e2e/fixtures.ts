@@ -7,7 +7,7 @@ import {
   type Page,
 } from '@playwright/test';
 import axe from 'axe-core';
-import { execFile, spawn, spawnSync } from 'node:child_process';
+import { execFile, execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtemp, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -17,6 +17,7 @@ import { packagePath } from '../src/lab/base/package.ts';
 import { findBrowser, HOW_TO_GET_A_BROWSER, QUIET_FLAGS } from '../src/lab/machine/browser.ts';
 
 export const CLI = packagePath('dist/cli/main.js');
+const ACTION_MS = 30_000;
 type Env = Record<string, string>;
 
 /** Skips the test for want of a part, or fails it on CI. */
@@ -53,8 +54,14 @@ export const answerDialogs = (app: ElectronApplication, answer: { path?: string;
       showOpenDialog: async () => ({ filePaths: [path] }),
       showSaveDialog: async () => ({ filePath: path }),
       showMessageBox: async () => ({ response: button }),
+      showMessageBoxSync: () => button,
     });
   }, answer);
+
+export async function labPid(app: ElectronApplication): Promise<number> {
+  const parent = String(await app.evaluate(() => process.pid));
+  return Number(execFileSync('pgrep', ['-P', parent, '-f', 'child.js']));
+}
 
 interface Fixtures {
   /** A new folder, which holds the workspace. */
@@ -124,6 +131,7 @@ export const test = base.extend<Fixtures, { display: Env }>({
         env: { ...env, ...display, BUGWALK_NODE: process.execPath },
       });
       opened.push(app);
+      app.context().setDefaultTimeout(ACTION_MS);
       return { app, page: await app.firstWindow() };
     });
     for (const app of opened) {

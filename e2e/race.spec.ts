@@ -68,7 +68,7 @@ test('a race, from its models to its ledger', async ({ dir, env, openWindow }) =
     await ui.button('Missing: the key of quick').click();
     await ui.dialog.getByLabel('Key').fill(KEY);
     await page.keyboard.press('Enter');
-    await expect(ui.button('Set: the key of slow')).toBeVisible();
+    await expect(ui.button('Present: the key of slow')).toBeVisible();
     await ui.dismissNotices();
     await expectAccessible(page, 'settings');
   });

@@ -1,20 +1,15 @@
-import { type ElectronApplication, expect } from '@playwright/test';
-import { execFileSync, spawnSync } from 'node:child_process';
+import { expect } from '@playwright/test';
+import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packagePath } from '../src/lab/base/package.ts';
 import { writeTinyCase } from '../test/support/fixtures.ts';
-import { answerDialogs, expectAccessible, test } from './fixtures.ts';
+import { answerDialogs, expectAccessible, labPid, test } from './fixtures.ts';
 import { JOB, screensOf } from './screens.ts';
 
 const OVERLAP = /^title: (.*)/m.exec(
   readFileSync(packagePath('cases/overlapping-edits/case.yaml'), 'utf8'),
 )![1]!;
-
-async function labPid(app: ElectronApplication): Promise<number> {
-  const parent = String(await app.evaluate(() => process.pid));
-  return Number(execFileSync('pgrep', ['-P', parent, '-f', 'child.js']));
-}
 
 const isRunning = (pid: number) =>
   /^\s*[^Z\s]/.test(spawnSync('ps', ['-o', 'stat=', `${pid}`]).stdout.toString());
@@ -74,10 +69,12 @@ test('first run: the catalog is there, and one click qualifies a case', async ({
     await page.keyboard.press('ArrowDown');
     await page.keyboard.press('ArrowRight');
     await expect(ui.detail).toContainText('failed 20/20 on buggy 1, as expected');
-    await expect(ui.detail).toContainText('/api/tasks');
+    await expect(ui.detail).toContainText('new title, old notes, todo');
     await expectAccessible(page, 'evidence');
     await ui.button('Show on the timeline').click();
-    await expect(page.getByRole('tabpanel', { name: 'Timeline' })).toContainText('/api/tasks');
+    await expect(page.getByRole('tabpanel', { name: 'Timeline' })).toContainText(
+      'new title, old notes, todo',
+    );
     await expectAccessible(page, 'timeline');
   });
 

@@ -105,11 +105,15 @@ describe.skipIf(noEngine())('in Docker', () => {
             yield SUBMIT;
           },
           *referee(question) {
-            yield verdict(verdicts++ && !question.includes('only this part') ? 'yes' : 'no');
+            const isOfSymptom = question.includes('the symptom that was asked for');
+            yield verdict(
+              (isOfSymptom ? verdicts++ : !question.includes('first.toLowerCase')) ? 'yes' : 'no',
+            );
           },
           *probes() {
             heard.broken = yield* saveProbes({ ...TINY_PROBES, stub: "'nothing'" });
-            heard.questioned = yield* saveProbes({ stub: TINY_PROBES.stub });
+            // It swaps the partial fix that beat the checks for one that they catch.
+            yield* saveProbes({ stub: TINY_PROBES.stub, partial: "query.trim().replace('A', 'a')" });
             yield SUBMIT;
           },
         },
@@ -136,9 +140,13 @@ describe.skipIf(noEngine())('in Docker', () => {
     expect(heard.weak).toMatch(/first\.toLowerCase\(\)[^]*stop wrong fixes: 20 of 25/);
     expect(JSON.stringify(provider.sentTo('probes'))).not.toMatch(/PEAR|Plum|capital initial/);
     // Undoing the second hunk alone mends the bug, so it is no partial fix.
-    expect(readdirSync(join(result.json.case, 'probes')).filter((name) => name.includes('lab'))).toEqual([
+    expect(readdirSync(join(result.json.case, 'probes')).filter((name) => name.includes('-'))).toEqual([
+      'partial-kept-1.patch',
       'partial-lab-1.patch',
     ]);
+    expect(lane.tries.at(-1).warnings.join()).toContain('partial-lab-2 was dropped');
+    const unsealed = await lab.run(['qualify', result.json.case], { env: noDocker() });
+    expect([unsealed.code, unsealed.json.error]).toEqual([2, expect.stringContaining("a model's code")]);
   });
 
   test('every ending has a name, and a fault of the provider is not the fault of the model', async () => {
@@ -211,6 +219,7 @@ describe.skipIf(noEngine())('in Docker', () => {
     );
     const result = await race('--budget', '0', '--minutes', '0.05');
     expect(endings(result), result.stderr).toEqual({ paid: 'spend_cap', free: 'time_cap' });
+    expect(result.stderr).toContain('warning: paid can make no call');
     expect(provider.requests.map(({ model }) => model)).toEqual(['free']);
     expect(await containersOf(lab.home)).toEqual([]);
   });

@@ -63,7 +63,10 @@ export const race = runningCommand('race', 'have models build a described bug si
           ['lane', 'cap'],
           ...plan.lanes.map(({ name, capUsd }) => [name, money(capUsd)]),
         ]);
-        return { json: plan, text: `${lanes}\n\nThis race costs ${money(plan.maxUsd)} at most.` };
+        return {
+          json: plan,
+          text: [lanes, '', ...plan.warnings, `This race costs ${money(plan.maxUsd)} at most.`].join('\n'),
+        };
       }
       const result = await runRace(lab, field, run);
       return { json: result, text: raceText(result), exitCode: EXIT[result.outcome] };

@@ -36,6 +36,7 @@ export type RaceSettings = z.infer<typeof RaceSettings>;
 export const RacePlan = z.object({
   lanes: z.array(z.object({ name: z.string(), capUsd: z.number() })),
   maxUsd: z.number(),
+  warnings: z.array(z.string()),
   dir: z.string(),
 });
 export type RacePlan = z.infer<typeof RacePlan>;

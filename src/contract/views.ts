@@ -23,7 +23,11 @@ export interface CaseSummary extends Omit<CaseRow, 'verdict'> {
   problem: string | null;
   /** Its newest qualification. `current` is false once the case or its host has changed. */
   last: CaseRun | null;
-  /** Whether the bytes now in the folder passed admission. */
+  /** Whether models wrote it. Like an imported case, it then runs in Docker. */
+  raced: boolean;
+  /** The verdict that decides about an export of the bytes now in the folder. A quick pass is none. */
+  standing: Verdict | null;
+  /** Whether they passed admission. */
   exportable: boolean;
 }
 
@@ -69,11 +73,15 @@ export interface HostSummary {
   bundled: boolean;
   /** Its newest baseline job. */
   job: string | null;
+  /** Whether that job was about the tree and the host file as they are now. */
+  current: boolean;
 }
 
 export interface JobSummary extends Omit<Job, 'result'> {
   title: string;
   profile: Profile | null;
+  /** Whether a race started it. */
+  isTry: boolean;
   /** A verdict, or the like for other kinds of job, once it has finished. */
   outcome: string | null;
 }
@@ -101,6 +109,8 @@ export interface SettingsView {
     baseUrl: string;
     keyVariable: string | null;
     keyMissing: boolean;
+    /** The most that its connection test can cost. */
+    testUsd: number;
   }[];
   /** The fingerprint of this workspace's key. */
   signer: string;

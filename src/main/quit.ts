@@ -4,6 +4,19 @@ import type { LabProcess } from './lab-process.ts';
 /** Jobs that the CLI started go on without the window, so only the lab's own count. */
 export function askBeforeClosing(window: BrowserWindow, lab: LabProcess): void {
   let isAsking = false;
+  // The page holds on to the window while it has edits that could not be written.
+  window.webContents.on('will-prevent-unload', (event) => {
+    const buttons = ['Stay', 'Discard them and quit'];
+    if (
+      dialog.showMessageBoxSync(window, {
+        type: 'warning',
+        message: 'Some edits are not on disk.',
+        buttons,
+        cancelId: 0,
+      }) === 1
+    )
+      event.preventDefault();
+  });
   window.on('close', (event) => {
     if (!lab.isBusy()) return;
     event.preventDefault();

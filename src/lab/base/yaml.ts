@@ -73,6 +73,18 @@ export function parseYaml<Schema extends z.ZodType>(
   if (error)
     throw refusal(`${at(error.pos[0])} ${error.message}. ${SYNTAX_REMEDIES[error.code] ?? QUOTE_IT}`);
 
+  // `{ price: 0,10 }` would read as a price of 0, beside a key with no value.
+  visit(document, {
+    Pair(_, { key, value }) {
+      if (value !== null || !isScalar(key) || !key.range) return;
+      const written = /[^\s:{]*, *[^,]*$/.exec(text.slice(0, key.range[1]));
+      if (!written) return;
+      throw refusal(
+        `${at(written.index)} \`${written[0]}\` has a comma, which ends a value. Write numbers as 0.25 or 8192, and put quotes around text.`,
+      );
+    },
+  });
+
   function parse() {
     let data: unknown;
     try {

@@ -18,6 +18,8 @@ export type AddOptions = RunOptions & FileOptions;
 export interface AddedHost {
   name: string;
   file: string;
+  /** Changes with the tree and the host file. */
+  id: string;
   baseline: { passed: number; setAside: number };
   setAside: { test: string; why: string }[];
   /** Why there is no baseline, if there is none. */
@@ -76,6 +78,7 @@ export async function addHost(lab: Lab, folder: string, options: AddOptions = {}
       const counts = { passed: passed.length, setAside: setAside.length };
       return {
         ...added,
+        id: host.id,
         baseline: counts,
         setAside: setAside.map((test) => ({ test: testLabel(test), why: test.why })),
         reasons: [],
@@ -91,6 +94,7 @@ export async function addHost(lab: Lab, folder: string, options: AddOptions = {}
         throw error;
       return {
         ...added,
+        id: host.id,
         baseline: { passed: 0, setAside: 0 },
         setAside: [],
         reasons: [{ code: error.code, message: error.message }],

@@ -89,7 +89,7 @@ async function editedFile(file: string, tree: Tree, name?: string): Promise<Work
   const { ready } = parseYaml(Buffer.from(host.text), file, z.object({ ready: z.string().optional() }));
   return {
     file,
-    notes: ['The host file has your edits, so it stays. --detect works it out anew.'],
+    notes: ['The host file has your edits, so it stays until you have it detected anew.'],
     readyPaths: ready ? undefined : readyPathsOf(tree, host.file.dir ?? '.', dataPathsOf(tree)),
   };
 }

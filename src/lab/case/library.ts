@@ -15,6 +15,7 @@ import type { Store } from '../store/store.ts';
 import { readLimited } from '../tree/folder.ts';
 import { LIMITS } from '../tree/limits.ts';
 import { CASE_FILE } from './case.ts';
+import { headingOf, keepHeading } from './headings.ts';
 
 /** Where a case is. */
 export type CasePlace = Pick<CaseSummary, 'name' | 'dir' | 'origin'>;
@@ -39,6 +40,13 @@ export async function knownCases(store: Store): Promise<CasePlace[]> {
 
 export async function rememberCase({ db }: Store, dir: string): Promise<void> {
   await db.query('INSERT OR IGNORE INTO cases VALUES (?)', dir);
+  await keepHeading(db.query, headingOf(dir));
+}
+
+/** Whether models wrote it: it is a race's try, or was delivered to this folder or with these bytes. */
+export async function isRaced({ db, dir: home }: Store, dir: string, caseId = ''): Promise<boolean> {
+  if (dir.startsWith(join(home, 'races') + sep)) return true;
+  return (await db.query('SELECT 1 FROM origins WHERE dir = ? OR case_id = ?', dir, caseId)).length > 0;
 }
 
 /** A case by its folder, its case.yaml or its name. */

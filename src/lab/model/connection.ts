@@ -31,6 +31,8 @@ const REQUEST: ChatRequest = {
   ],
 };
 
+export const testReservation = (model: Model): number => reservationFor(model, REQUEST);
+
 /** Makes one call as a lane would, through the ledger, and says what would keep a lane from working. */
 export async function testConnection(lab: Lab, name: string, options: JobOptions = {}): Promise<Connection> {
   const model = await findModel(lab, name);
@@ -43,7 +45,7 @@ export async function testConnection(lab: Lab, name: string, options: JobOptions
 }
 
 async function call(job: RunningJob, model: Model): Promise<{ reply?: ChatReply; reasons: Problem[] }> {
-  const jobCap = reservationFor(model, REQUEST);
+  const jobCap = testReservation(model);
   job.note(`Calling ${model.id} at ${model.baseUrl} once. This costs ${usdText(jobCap)} at most.`);
   try {
     const account = { job: job.id, purpose: 'connection test', jobCap };

@@ -1,6 +1,6 @@
 import { chmod, readFile, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { isMap, isScalar, parseDocument, visit, type Document } from 'yaml';
+import { isMap, isScalar, parseDocument, type Document } from 'yaml';
 import { DEFAULT_CONTEXT_TOKENS, LIKE_A_KEY, ModelSettings, Settings } from '../../contract/settings.ts';
 import { codeOf, InputError, messageOf } from '../base/errors.ts';
 import { writeAtomic } from '../base/files.ts';
@@ -21,24 +21,8 @@ async function bytesOf(file: string): Promise<Buffer> {
   return /^\s*[^#\s]/m.test(text) ? bytes : Buffer.from(`${text.trim()}\nversion: 1\n`.trimStart());
 }
 
-/** YAML reads `{ input: 0,10 }` as a price of 0 and a blank key `10`, which would make a paid model free. */
-function refuseCommas(text: string, file: string): void {
-  visit(parseDocument(text), {
-    Pair(_, { key, value }) {
-      if (value !== null || !isScalar(key) || !key.range) return;
-      const written = /[\d.]+, *\d[\d.]*$/.exec(text.slice(0, key.range[1]));
-      if (!written) return;
-      const line = text.slice(0, written.index).split('\n').length;
-      throw new InputError(
-        `${file}:${line}: \`${written[0]}\` has a comma, which ends a value. Write numbers as 0.25 or 8192.`,
-      );
-    },
-  });
-}
-
 function parse(bytes: Buffer, file: string): Settings {
   try {
-    refuseCommas(decodeText(bytes), file);
     return parseYaml(bytes, file, Settings);
   } catch (error) {
     // A fault quotes what it found, which may be a key that was pasted in the wrong place.

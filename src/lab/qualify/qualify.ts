@@ -6,7 +6,7 @@ import { isFolder } from '../base/files.ts';
 import { someOf } from '../base/text.ts';
 import { capture, editIn, SCRATCH } from '../case/capture.ts';
 import { readCase } from '../case/case.ts';
-import { findCase, hostOfCase, rememberCase } from '../case/library.ts';
+import { findCase, hostOfCase, isRaced, rememberCase } from '../case/library.ts';
 import type { RunOptions } from '../copy/bench.ts';
 import { runJob, type Lab } from '../job/job.ts';
 import { chooseSandbox } from '../sandbox/backends.ts';
@@ -28,7 +28,6 @@ export async function qualify(
 ): Promise<Qualification> {
   const place = await findCase(lab, reference);
   const { dir } = place;
-  const sandbox = await chooseSandbox(options.sandbox, { trusted: place.origin !== 'imported' });
   const scratch = join(dir, SCRATCH);
   const hasScratch = await isFolder(scratch);
   const captured =
@@ -42,6 +41,10 @@ export async function qualify(
       `${dir} has no bug.patch. \`bugwalk capture\` gives a tree to edit, and writes the patch from it.`,
     );
   }
+  const sandbox = await chooseSandbox(options.sandbox, {
+    trusted: place.origin !== 'imported',
+    raced: await isRaced(lab, dir, kase.id),
+  });
   if (place.origin === 'own') await rememberCase(lab, dir);
 
   const profile = options.quick ? 'quick' : 'admission';

@@ -32,6 +32,7 @@ export async function entrantsOf(
     return {
       name,
       cap: call && laneCap,
+      leastCall: worstCaseMicros(author, 0),
       fill: (seat) => new ModelLane(seat, { author, second, steps, caps: { jobCap, laneCap } }),
     };
   });

@@ -163,7 +163,7 @@ export class ModelLane implements Lane {
     if (verdict) return verdict;
     throw new LaneEnded(
       'unconfirmed',
-      'The referee gave no verdict, so the case cannot be confirmed. Another --probe-model may.',
+      'The referee gave no verdict, so the case cannot be confirmed. Another model may referee better.',
     );
   }
 
@@ -184,7 +184,7 @@ export class ModelLane implements Lane {
       beforeStep: () => {
         check?.();
         if (this.steps++ >= options.steps)
-          throw new LaneEnded('step_cap', `The lane has used its ${options.steps} steps. Raise --steps.`);
+          throw new LaneEnded('step_cap', `The lane has used its ${options.steps} steps.`);
       },
     });
   }

@@ -9,6 +9,7 @@ import { makePatch } from '../patch/make.ts';
 import { suiteFaults, type Ran } from '../plan/faults.ts';
 import { judge } from '../qualify/judge.ts';
 import { treeId, type Tree } from '../tree/tree.ts';
+import type { Disputes } from './disputes.ts';
 import { eachHunkUndone } from './hunks.ts';
 import { LaneEnded, type Bug, type Lane, type Probe, type ProbeWriter, type Seat } from './lane.ts';
 import { cleanSource, oneCopy, runTrial } from './trial.ts';
@@ -33,6 +34,8 @@ interface Tried {
   broken?: string;
   /** How the checks got it wrong. It names checks, so only their author may read it. */
   missed?: Reason;
+  /** Whether every check passed on a wrong fix, or one failed on the alternative. A crash or a hang is neither. */
+  beatChecks?: boolean;
 }
 
 /** The probes of one bug. They stay the same while the author mends the checks. */
@@ -41,11 +44,12 @@ export class Probes {
   private written: Probe[] | undefined;
   /** Each kind goes back once for a second look, so that the writer cannot search for one that the checks stop. */
   private readonly questioned = new Set<ProbeKind>();
-  private readonly leavesBug = new Map<string, boolean>();
+  private warnings: string[] = [];
 
   constructor(
     private readonly seat: Seat,
-    private readonly lane: Lane,
+    lane: Lane,
+    private readonly disputes: Disputes,
     readonly bug: Bug,
   ) {
     this.writer = lane.probeWriter(bug);
@@ -60,13 +64,17 @@ export class Probes {
     kase: Case,
     checks: Check[],
   ): Promise<{ probes: Probe[]; reasons: Reason[]; warnings: string[] }> {
+    this.warnings = [];
     const own = await this.fromWriter(kase, checks);
     const all = [...own, ...(await this.fromHunks(kase, checks, own))];
+    const held = await this.run(this.distinct(this.disputes.probes, all), kase, checks);
+    all.push(...held.filter(({ broken }) => !broken));
+    for (const { probe, beatChecks } of all) if (beatChecks) this.disputes.hold(probe);
     const reasons: Reason[] = [];
     for (const { probe, missed } of all) if (missed) reasons.push(await this.advice(probe, missed));
-    const hasOverreach = own.some(({ probe }) => probe.kind === 'overreach');
-    const warnings = hasOverreach ? [] : ['The probe writer gave no sound overreach probe.'];
-    return { probes: all.map(({ probe }) => probe), reasons, warnings };
+    if (!own.some(({ probe }) => probe.kind === 'overreach'))
+      this.warnings.push('The probe writer gave no sound overreach probe.');
+    return { probes: all.map(({ probe }) => probe), reasons, warnings: this.warnings };
   }
 
   private async fromWriter(kase: Case, checks: Check[]): Promise<Tried[]> {
@@ -79,6 +87,10 @@ export class Probes {
         tried.filter((each) => isSame(each.probe, probe)).map((each) => ({ ...each, probe })),
       );
       const fresh = written.filter((probe) => !known.some((each) => each.probe === probe));
+      for (const { probe, beatChecks } of tried) {
+        const isWithdrawn = beatChecks && !written.some((each) => isSame(each, probe));
+        if (isWithdrawn && (await this.stands(probe))) this.disputes.hold(probe);
+      }
       tried = [...known, ...(await this.run(fresh, kase, checks))];
 
       const faults = ProbeKind.options.flatMap(
@@ -99,7 +111,7 @@ export class Probes {
     if (!lacking.length) return sound;
     throw new LaneEnded(
       'no_probes',
-      `The probe writer gave no sound ${lacking.join(' or ')} probe. The author is not at fault: another --probe-model may do better.`,
+      `The probe writer gave no sound ${lacking.join(' or ')} probe. The author is not at fault: another model may write better ones.`,
     );
   }
 
@@ -116,34 +128,38 @@ export class Probes {
 
   /** A hunk undone alone is a partial fix if it leaves the bug. Where the checks say no, they cannot be their own judge. */
   private async fromHunks(kase: Case, checks: Check[], own: Tried[]): Promise<Tried[]> {
-    const clean = this.seat.bench.host.tree;
-    const buggy = this.bug.source.tree;
-    const probes: Probe[] = [];
-    for (const [index, tree] of eachHunkUndone(clean, buggy).entries()) {
-      if (whyNoProbe(tree, clean, buggy, [...own.map(({ probe }) => probe), ...probes])) continue;
-      probes.push({
+    const probes = eachHunkUndone(this.seat.bench.host.tree, this.bug.source.tree).map(
+      (tree, index): Probe => ({
         id: `partial-lab-${index + 1}`,
         kind: 'partial',
         tree,
         about: 'One hunk of the bug, undone alone.',
-      });
-    }
+      }),
+    );
     const kept: Tried[] = [];
-    for (const tried of await this.run(probes, kase, checks)) {
-      if (!tried.broken && (!tried.missed || (await this.isStillBuggy(tried.probe)))) kept.push(tried);
+    for (const tried of await this.run(this.distinct(probes, own), kase, checks)) {
+      // One that crashes or hangs is half of a change, and nobody is there to mend it.
+      if (!tried.broken && (!tried.missed || (tried.beatChecks && (await this.stands(tried.probe)))))
+        kept.push(tried);
     }
     return kept;
   }
 
-  private async isStillBuggy({ id, tree }: Probe): Promise<boolean> {
-    const { spec, bench } = this.seat;
-    const question = async () =>
-      `A bug was described so: ${spec.behavior}\n\nThis change to the right code made it:\n${this.bug.patch}\n` +
-      `Now only this part of the change is left:\n${String(await makePatch(bench.host.tree, tree))}\n` +
-      'Does a user still meet the described bug, on any input?';
-    const answer = this.leavesBug.get(id) ?? (await this.lane.referee(await question())).yes;
-    this.leavesBug.set(id, answer);
-    return answer;
+  private distinct(probes: Probe[], beside: Tried[]): Probe[] {
+    const all = beside.map(({ probe }) => probe);
+    for (const probe of probes)
+      if (!whyNoProbe(probe.tree, this.seat.bench.host.tree, this.bug.source.tree, all)) all.push(probe);
+    return all.slice(beside.length);
+  }
+
+  private async stands(probe: Probe): Promise<boolean> {
+    if (!(await this.disputes.isMistaken(probe))) return true;
+    const ruling =
+      probe.kind === 'alternative'
+        ? 'failed a check, and the referee found it wrong'
+        : 'passed every check, and the referee found it right';
+    this.warnings.push(`The probe ${probe.id} was dropped: it ${ruling}.`);
+    return false;
   }
 
   private async run(probes: Probe[], kase: Case, checks: Check[]): Promise<Tried[]> {
@@ -160,15 +176,19 @@ export class Probes {
     );
     const ran = await runTrial(seat, copies, kase.checks, checks);
     const triedOf = (probe: Probe, copy: Ran): Tried => {
-      // Once the suite has run, a failure is of the checks' making, and its message may quote them.
+      // Once the suite has run, any failure but the start's is of the checks' making, and its message may quote them.
       const broken =
-        (!copy.suite && copy.failure?.message) || Object.values(suiteFaults(copy, baseline)).join(' ');
+        ((!copy.suite || copy.failure?.code === 'start_failed') && copy.failure?.message) ||
+        Object.values(suiteFaults(copy, baseline)).join(' ');
       const [missed] = judge([{ ...copy, spec: { ...copy.spec, id: `the ${probe.kind} probe` } }], {
         file: kase.file,
         checks,
         baseline,
       });
-      return broken ? { probe, broken } : { probe, missed };
+      const allPass = copy.rounds.flat().every(({ outcome }) => outcome === 'passed');
+      const beatChecks =
+        missed?.code === 'right_fix_refused' || (missed?.code === 'wrong_fix_accepted' && allPass);
+      return broken ? { probe, broken } : { probe, missed, beatChecks };
     };
     return probes.flatMap((probe, index) => (ran[index] ? triedOf(probe, ran[index]) : []));
   }

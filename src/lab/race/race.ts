@@ -27,6 +27,7 @@ const FAULTS: Ending[] = [
   'no_probes',
   'unconfirmed',
   'interrupted',
+  'cancelled',
 ];
 const CONTAINED = 'Agents never run outside a container';
 
@@ -57,6 +58,12 @@ export async function fieldOf(lab: Lab, specPath: string, settings: RaceSettings
 export const capsOf = ({ entrants, most }: Pick<Field, 'entrants' | 'most'>): Omit<RacePlan, 'dir'> => ({
   lanes: entrants.map(({ name, cap }) => ({ name, capUsd: toUsd(cap) })),
   maxUsd: toUsd(most),
+  warnings: entrants
+    .filter(({ cap, leastCall }) => leastCall > cap)
+    .map(
+      ({ name, cap, leastCall }) =>
+        `${name} can make no call: one reserves over ${usdText(leastCall)}, and its cap is ${usdText(cap)}.`,
+    ),
 });
 
 export const planOf = (field: Field): RacePlan => ({ ...capsOf(field), dir: field.dir });
@@ -70,6 +77,7 @@ export async function race(lab: Lab, field: Field, options: RunOptions = {}): Pr
   return runJob(lab, { kind: 'race', subject: field.specPath }, options, async (job) => {
     job.emit({ type: 'race_planned', title: field.spec.title, tries: field.tries, ...planOf(field) });
     job.note(`Racing ${plural(field.entrants.length, 'lane')}. This costs ${usdText(field.most)} at most.`);
+    planOf(field).warnings.forEach(job.warn);
     const { ended, won } = await runLanes(lab, job, field, { engine, trusted: true }, options.jobs).catch(
       (thrown: unknown) => {
         const error: unknown = job.signal.aborted ? job.signal.reason : thrown;
@@ -128,10 +136,7 @@ async function runLanes(lab: Lab, job: RunningJob, field: Field, sandbox: Sandbo
       return first.push({ lane, admitted }) === 1;
     },
   };
-  const outOfTime = new LaneEnded(
-    'time_cap',
-    `The race has used its ${plural(minutes, 'minute')}. Raise --minutes.`,
-  );
+  const outOfTime = new LaneEnded('time_cap', `The race has used its ${plural(minutes, 'minute')}.`);
   const timer = setTimeout(() => stop.abort(outOfTime), minutes * 60_000);
   const ended = await Promise.all(
     field.entrants.map((entrant, index) =>

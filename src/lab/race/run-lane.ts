@@ -12,6 +12,8 @@ export interface Entrant {
   name: string;
   /** The most that it may spend, in micro-dollars. */
   cap: number;
+  /** What even its shortest call reserves. */
+  leastCall: number;
   fill: (seat: Seat) => Lane;
 }
 

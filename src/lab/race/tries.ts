@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { Check } from '../../contract/case.ts';
 import type { Stage, Try } from '../../contract/race.ts';
 import type { Profile } from '../../contract/verdict.ts';
 import type { Work } from '../agent/workshop.ts';
@@ -10,10 +11,11 @@ import { lint, newLintErrors, type LintRun } from '../suite/lint.ts';
 import { CopyFailure } from '../copy/bench.ts';
 import { onCore } from '../plan/run-plan.ts';
 import { writeFolder } from '../tree/folder.ts';
-import { treeFile, treeId, type Tree } from '../tree/tree.ts';
+import { treeFile, type Tree } from '../tree/tree.ts';
 import { admit, type Admitter } from './admit.ts';
+import { Disputes } from './disputes.ts';
 import { draft } from './draft.ts';
-import type { Lane, Seat } from './lane.ts';
+import { LaneEnded, type Lane, type Seat } from './lane.ts';
 import { Probes } from './probes.ts';
 import { reachOf } from './reach.ts';
 import { noticesBug, scoreOf, type Shown } from './score.ts';
@@ -46,6 +48,7 @@ interface Attempt extends Pick<Try, 'number' | 'stage' | 'warnings' | 'dir'> {
 export class Tries {
   readonly done: Try[] = [];
   private probes: Probes | undefined;
+  private readonly disputes: Disputes;
 
   constructor(
     private readonly course: Course,
@@ -53,7 +56,9 @@ export class Tries {
     private readonly lane: Lane,
     /** Where each try's files are kept. */
     private readonly dir: string,
-  ) {}
+  ) {
+    this.disputes = new Disputes(seat, lane);
+  }
 
   async take(work: Work): Promise<{ tried: Try; admitted?: Admitted }> {
     const began = Date.now();
@@ -75,6 +80,7 @@ export class Tries {
 
   async close(): Promise<void> {
     await this.probes?.close();
+    this.probes = undefined;
   }
 
   private async stages(attempt: Attempt, work: Work): Promise<Reasons> {
@@ -114,8 +120,19 @@ export class Tries {
         },
       ];
 
+    // A probe that breaks only in admission is flaky. That is no fault of the author's, so new ones are written.
+    for (let tries = 0; tries < 2; tries++) {
+      const found = await this.probeAndAdmit(attempt, kase, buggy, quick.checks);
+      if (!found.some(({ code }) => code === 'probe_broken')) return found;
+      await this.close();
+    }
+    throw new LaneEnded('no_probes', 'Two sets of probes broke in admission. The author is not at fault.');
+  }
+
+  private async probeAndAdmit(attempt: Attempt, kase: Case, buggy: Tree, checks: Check[]): Promise<Reasons> {
+    const { shown, dir } = attempt;
     this.enter(attempt, 'probes');
-    const probed = await (await this.probesFor(kase, buggy)).test(kase, quick.checks);
+    const probed = await (await this.probesFor(kase, buggy)).test(kase, checks);
     attempt.warnings.push(...probed.warnings);
     shown.probes = { all: probed.probes.length, right: probed.probes.length - probed.reasons.length };
     const whole = new Map(kase.files);
@@ -157,15 +174,14 @@ export class Tries {
     }));
   }
 
-  /** Another bug needs other probes. */
+  /** Another bug needs other probes, and another report another stub. */
   private async probesFor(kase: Case, buggy: Tree): Promise<Probes> {
-    if (this.probes && treeId(this.probes.bug.source.tree) === treeId(buggy)) return this.probes;
-    await this.probes?.close();
     const bug = {
       source: buggySource(this.seat, buggy),
       patch: String(kase.files.get('bug.patch')?.bytes),
       report: reportOf({ caseFiles: kase.files }),
     };
-    return (this.probes = new Probes(this.seat, this.lane, bug));
+    if (this.probes?.bug.patch !== bug.patch || this.probes.bug.report !== bug.report) await this.close();
+    return (this.probes ??= new Probes(this.seat, this.lane, this.disputes, bug));
   }
 }

@@ -27,19 +27,21 @@ export interface SandboxChoice {
  */
 export async function chooseSandbox(
   asked: SandboxKind | undefined,
-  { trusted }: { trusted: boolean },
+  /** `raced` is a case that models wrote. Its host may be trusted, but it is not. */
+  { trusted, raced }: { trusted: boolean; raced?: boolean },
 ): Promise<SandboxChoice> {
+  const isOwn = trusted && !raced;
   const usual = async () =>
     process.env.BUGWALK_SANDBOX || (await readSettings({ dir: workspaceDir() })).sandbox;
-  const kind = asked ?? (trusted ? await usual() : undefined);
+  const kind = asked ?? (isOwn ? await usual() : undefined);
   if (kind && kind !== 'local' && kind !== 'docker')
     throw new InputError(`BUGWALK_SANDBOX is ${kind}. Set it to local or docker, or unset it.`);
   const engine = kind === 'local' ? undefined : await findEngine();
   if (engine || kind === 'local') return { engine, trusted };
-  if (trusted && !kind) return { trusted, silent: process.env.DOCKER_HOST || process.env.DOCKER_CONTEXT };
+  if (isOwn && !kind) return { trusted, silent: process.env.DOCKER_HOST || process.env.DOCKER_CONTEXT };
   if (kind) throw new MachineError(`No Docker engine answers. ${HOW_TO_GET_AN_ENGINE}`);
   throw new InputError(
-    `This case is someone else's code, and no Docker engine answers to contain it. ${HOW_TO_GET_AN_ENGINE} If you trust the code, pass --sandbox local.`,
+    `This case is ${raced ? "a model's" : "someone else's"} code, and no Docker engine answers to contain it. ${HOW_TO_GET_AN_ENGINE} If you trust the code, pass --sandbox local.`,
   );
 }
 

@@ -3,7 +3,7 @@ import type { LabCalls } from '../../contract/calls.ts';
 import { InputError } from '../base/errors.ts';
 import { packagePath } from '../base/package.ts';
 import { addHost, pinHost } from '../baseline/add-host.ts';
-import { listHosts } from '../host/registry.ts';
+import { findHost, listHosts } from '../host/registry.ts';
 import type { Lab } from '../job/job.ts';
 import { started } from './jobs.ts';
 
@@ -29,15 +29,16 @@ export async function allHosts(
 export const hostCalls = (lab: Lab) =>
   ({
     async listHosts() {
-      const jobs = await lab.db.query<{ id: string; subject: string }>(
-        `SELECT id, subject, max(rowid) FROM jobs WHERE kind = 'baseline' GROUP BY subject`,
+      const jobs = await lab.db.query<{ id: string; subject: string; hostId: string | null }>(
+        `SELECT id, subject, result ->> 'id' AS hostId, max(rowid) FROM jobs WHERE kind = 'baseline' GROUP BY subject`,
       );
-      return (await allHosts(lab)).map(({ name, dir, bundled }) => ({
-        name,
-        dir,
-        bundled,
-        job: jobs.find(({ subject }) => subject === name)?.id ?? null,
-      }));
+      const hosts = [];
+      for (const { name, dir, bundled } of await allHosts(lab)) {
+        const job = jobs.find(({ subject }) => subject === name);
+        const current = !job?.hostId || job.hostId === (await findHost(lab, name).catch(() => undefined))?.id;
+        hosts.push({ name, dir, bundled, job: job?.id ?? null, current });
+      }
+      return hosts;
     },
 
     async pinHost({ dir, detect }) {

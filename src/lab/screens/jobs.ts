@@ -13,7 +13,8 @@ export const started = (run: (onStart: (job: string) => void) => Promise<unknown
   new Promise((onStart, reject) => void run(onStart).catch(reject));
 
 const JOBS = `
-  SELECT id, jobs.kind, subject, status, started_at AS startedAt, ended_at AS endedAt, profile,
+  SELECT id, jobs.kind, subject, status, started_at AS startedAt, ended_at AS endedAt,
+    iif(jobs.kind = 'replay', 'quick', profile) AS profile,
     CASE jobs.kind WHEN 'race' THEN (SELECT event ->> 'title' FROM events WHERE job = id AND seq = 1)
       ELSE (SELECT title FROM case_index WHERE dir = subject) END AS title,
     CASE WHEN status = 'finished' THEN coalesce(result ->> 'verdict', result ->> 'outcome',
@@ -28,9 +29,16 @@ export const jobCalls = (lab: Lab) =>
   ({
     async listJobs(limit) {
       await markOrphansInterrupted(lab);
-      const rows = await lab.db.query<Omit<JobSummary, 'title'> & { title: string | null }>(JOBS, limit);
+      const rows = await lab.db.query<Omit<JobSummary, 'title' | 'isTry'> & { title: string | null }>(
+        JOBS,
+        limit,
+      );
       const [count] = await lab.db.query<{ total: number }>('SELECT count(*) AS total FROM jobs');
-      const jobs = rows.map((row) => ({ ...row, title: row.title || basename(row.subject) }));
+      const jobs = rows.map((row) => {
+        const [, lane, number] = /[\\/]races[\\/]\w+[\\/]lane-(\d+)[\\/]try-(\d+)$/.exec(row.subject) ?? [];
+        const title = lane ? `Try ${number} in lane ${lane} of a race` : row.title || basename(row.subject);
+        return { ...row, title, isTry: !!lane };
+      });
       return { jobs, total: count?.total ?? 0 };
     },
 

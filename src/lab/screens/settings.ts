@@ -4,7 +4,8 @@ import { InputError } from '../base/errors.ts';
 import { writeAtomic } from '../base/files.ts';
 import { fingerprint, publicPem, signingKey } from '../bundle/key.ts';
 import type { Lab } from '../job/job.ts';
-import { testConnection } from '../model/connection.ts';
+import { toUsd } from '../ledger/ledger.ts';
+import { testConnection, testReservation } from '../model/connection.ts';
 import { readKey } from '../model/keys.ts';
 import { withDefaults } from '../model/model.ts';
 import { addModel, readSettings, setSetting, settingsFile } from '../model/settings.ts';
@@ -25,10 +26,15 @@ export const settingsCalls = (lab: Lab) =>
         usdPerDay: settings.usd_per_day ?? null,
         sandbox: settings.sandbox ?? null,
         models: Object.entries(settings.models).map(([name, own]) => {
-          const { baseUrl, keyVariable = null } = withDefaults(name, own);
+          const model = withDefaults(name, own);
+          const { baseUrl, keyVariable = null } = model;
+          const testUsd = own.usd_per_million
+            ? toUsd(testReservation({ ...model, prices: own.usd_per_million, dayCap: undefined }))
+            : 0;
           return {
             name,
             settings: own,
+            testUsd,
             baseUrl,
             keyVariable,
             keyMissing: !!keyVariable && !readKey(keyVariable),

@@ -24,7 +24,7 @@ export const sharingCalls = (lab: Lab) =>
       const dir = resolve(EXPORT_FILES.some((name) => name === basename(path)) ? dirname(path) : path);
       const verified = await verifyExport(dir);
       if (!verified.ok) return { dir, ok: false, problems: verified.problems };
-      const { kase, signer, certificate, trusted } = await openExport(lab, dir);
+      const { kase, signer, certificate, trusted, raced } = await openExport(lab, dir);
       const known = [
         { name: 'this workspace', fingerprint: fingerprint(await signingKey(lab.dir)) },
         ...(await trustedSigners(lab)),
@@ -34,7 +34,7 @@ export const sharingCalls = (lab: Lab) =>
         ok: true,
         signer,
         signerName: known.find((each) => each.fingerprint === signer)?.name ?? null,
-        isOwn: trusted,
+        isOwn: trusted && !raced,
         title: kase.file.title,
         report: decodeText(kase.files.get('report.md')?.bytes ?? Buffer.alloc(0)),
         certificate,

@@ -8,7 +8,7 @@ import { reportOf, type Contents } from '../bundle/contents.ts';
 import { signingKey } from '../bundle/key.ts';
 import { writeExport } from '../bundle/write.ts';
 import { readCase, type Case } from '../case/case.ts';
-import { findCase, hostOfCase } from '../case/library.ts';
+import { findCase, hostOfCase, placeOf } from '../case/library.ts';
 import type { Host } from '../host/host.ts';
 import { treesOf } from '../qualify/files.ts';
 import { draftOf } from '../qualify/giveaways.ts';
@@ -69,7 +69,10 @@ export async function admissionOf(
     record: {
       job: await readJob(store, run.job),
       entries: await readEntries(store, run.job),
-      origin: await originOf(store, { buggy: proof.buggy, caseId: kase.id, dir }),
+      origin:
+        placeOf(store, dir).origin !== 'own'
+          ? undefined
+          : await originOf(store, { buggy: proof.buggy, caseId: kase.id, dir }),
       reportApproved:
         (await store.db.query('SELECT 1 FROM approvals WHERE report_hash = ?', reportHash(kase))).length > 0,
     },

@@ -21,6 +21,8 @@ export interface OpenExport {
   signer: string;
   /** Whether this workspace signed it, and not for an imported case. Anything else is someone else's code. */
   trusted: boolean;
+  /** Whether models wrote the case. */
+  raced: boolean;
 }
 
 export const isExport = (dir: string): boolean => EXPORT_FILES.some((name) => existsSync(join(dir, name)));
@@ -44,5 +46,5 @@ export async function openExport(store: Store, dir: string, keyFile?: string): P
   const kase = caseOf(contents.caseFiles, 'case');
   const trusted =
     signer === fingerprint(await signingKey(store.dir)) && !existsSync(foreignMark(store, kase, host));
-  return { host, kase, contents, certificate, signer, trusted };
+  return { host, kase, contents, certificate, signer, trusted, raced: !!certificate.race };
 }

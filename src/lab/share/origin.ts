@@ -21,8 +21,7 @@ export async function recordOrigin(
 /** The race that made this bug, whether the case has since been moved or edited. All its lanes' spend counts. */
 export async function originOf(store: Store, { buggy, caseId, dir }: Delivered): Promise<Origin | undefined> {
   const [found] = await store.db.query<{ race: string; caseId: string }>(
-    `SELECT race, case_id AS caseId FROM origins WHERE buggy = ?1 AND (case_id = ?2 OR dir = ?3)
-     ORDER BY dir = ?3 DESC, rowid DESC`,
+    `SELECT race, case_id AS caseId FROM origins WHERE buggy = ?1 ORDER BY case_id = ?2 DESC, dir = ?3 DESC, rowid DESC`,
     ...[buggy, caseId, dir],
   );
   if (!found) return undefined;

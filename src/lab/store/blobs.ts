@@ -6,12 +6,14 @@ import { writeAtomic } from '../base/files.ts';
 import { sha256 } from '../base/hash.ts';
 import { sortedFiles, type Tree, type TreeFile } from '../tree/tree.ts';
 
+const RECENT_TREES = 8;
+
 type Listing = [path: string, executable: boolean, hash: string][];
 
 /** Large things, each stored once under its SHA-256. */
 export class Blobs {
-  /** The screens ask for one host's tree again and again. */
-  private lastTree: { id: string; tree: Tree } | undefined;
+  /** The screens ask for the hosts' trees again and again. */
+  private recentTrees: { id: string; tree: Tree }[] = [];
 
   constructor(private readonly dir: string) {}
 
@@ -37,12 +39,13 @@ export class Blobs {
   }
 
   async getTree(id: string): Promise<Tree> {
-    if (this.lastTree?.id === id) return this.lastTree.tree;
+    const recent = this.recentTrees.find((each) => each.id === id);
+    if (recent) return recent.tree;
     const [listing] = JSON.parse((await this.get(id)).toString()) as [Listing];
     const tree = new Map<string, TreeFile>();
     for (const [path, executable, hash] of listing)
       tree.set(path, { bytes: await this.get(hash), executable, hash });
-    this.lastTree = { id, tree };
+    this.recentTrees = [{ id, tree }, ...this.recentTrees].slice(0, RECENT_TREES);
     return tree;
   }
 

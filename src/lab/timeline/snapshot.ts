@@ -1,5 +1,5 @@
 import type { Outline } from '../../contract/timeline.ts';
-import { findCase } from '../case/library.ts';
+import { findCase, isRaced } from '../case/library.ts';
 import type { Store } from '../store/store.ts';
 
 /** A qualification, and the blobs that it was bound to. */
@@ -9,6 +9,7 @@ export interface Snapshot {
   blobs: { case: string; tree: string; hostFile: string };
   proof: string | null;
   trusted: boolean;
+  raced: boolean;
 }
 
 /** The job's own snapshot, or that of the job which it replays. */
@@ -22,12 +23,17 @@ export async function snapshotOf(store: Store, job: string): Promise<Snapshot | 
   // With its folder gone, nothing shows that a case was the user's own.
   const place = await findCase(store, row.dir).catch(() => undefined);
   const trusted = !!place && place.origin !== 'imported';
-  return { ...row, blobs: JSON.parse(row.snapshot) as Snapshot['blobs'], trusted };
+  return {
+    ...row,
+    blobs: JSON.parse(row.snapshot) as Snapshot['blobs'],
+    trusted,
+    raced: await isRaced(store, row.dir),
+  };
 }
 
 export async function replayableOf(store: Store, job: string): Promise<Outline['replayable']> {
   const snapshot = await snapshotOf(store, job);
-  return snapshot ? (snapshot.trusted ? 'own' : 'foreign') : null;
+  return snapshot ? (snapshot.trusted && !snapshot.raced ? 'own' : 'foreign') : null;
 }
 
 export async function twinOf({ db }: Store, id: string): Promise<Outline['twin']> {

@@ -15,12 +15,13 @@ const VERDICTS = ['qualified', 'rejected', 'invalid', 'incomplete', 'running'];
 export function caseLook(summary?: CaseSummary): Look {
   const plain = (word: string): Look => ({ word, tone: 'plain', icon: 'circle' });
   if (!summary) return plain('');
-  const { problem, last } = summary;
+  const { problem, last, standing } = summary;
   if (problem !== null) return { word: 'Needs editing', tone: 'warn', icon: 'warning' };
   if (!last) return plain('Not run yet');
   const look = lookOf(last.verdict);
   if (last.verdict === 'running') return look;
   if (!last.current) return plain('Out of date');
+  if (standing && last.verdict === 'qualified') return lookOf(standing);
   return last.profile === 'quick' ? { ...look, word: `${look.word} (quick)` } : look;
 }
 

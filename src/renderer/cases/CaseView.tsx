@@ -66,7 +66,11 @@ function Panel({ item, tab }: { item: CaseSummary; tab: Tab }) {
     );
   }
   if (tab !== 'Qualification') return <Detail dir={item.dir} tab={tab} />;
-  return item.last ? <QualificationPane key={item.last.job} run={item.last} /> : <NotRun />;
+  return item.last ? (
+    <QualificationPane key={item.last.job} run={{ ...item.last, standing: item.standing }} />
+  ) : (
+    <NotRun />
+  );
 }
 
 export function CaseView({ dir }: { dir: string }) {

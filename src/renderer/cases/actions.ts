@@ -8,7 +8,7 @@ import { ask, withPath } from '../shell/ask.tsx';
 import { go, usePlace, type Place } from '../shell/place.ts';
 import { tell } from '../shell/toasts.tsx';
 import { count, nameOf } from '../ui/words.ts';
-import { readCases, useCases } from './store.ts';
+import { bugEdits, readCases, useCases, type Meaning } from './store.ts';
 
 export const NOT_EXPORTABLE =
   'Only a case that has qualified as it is now can be exported. A quick run does not count.';
@@ -56,11 +56,18 @@ export async function forgetCases(dirs: string[]): Promise<void> {
   });
 }
 
-/** In the editor, an edit of the source that is meant as the bug becomes the bug before it is tried. */
+export async function capture(dir: string, meaning: Meaning): Promise<void> {
+  await saveAll();
+  const { file, changed, backup } = await lab.capture(dir, meaning);
+  bugEdits.delete(dir);
+  const kept = backup ? ` The one before is kept as ${nameOf(backup)}.` : '';
+  tell('good', `Wrote ${nameOf(file)}, which changes ${changed.join(', ')}.${kept}`);
+}
+
+/** An edit that was typed here as the bug becomes the bug before it is tried. No other is ever captured unasked. */
 async function captureBug(dir: string): Promise<void> {
-  const isEditing = usePlace.getState().cases.tab === 'Edit';
-  if (!isEditing || (useCases.getState().meanings[dir] ?? 'bug') !== 'bug') return;
-  if ((await lab.listCaseFiles(dir)).uncaptured?.length) await lab.capture(dir, 'bug');
+  if (!bugEdits.has(dir) || (useCases.getState().meanings[dir] ?? 'bug') !== 'bug') return;
+  if ((await lab.listCaseFiles(dir)).uncaptured?.length) await capture(dir, 'bug');
 }
 
 let isStarting = false;
@@ -71,18 +78,13 @@ export async function qualifyCases(dirs: string[], how: { quick: boolean; cold?:
     return tell('plain', 'Other cases are waiting to start.');
   isStarting = true;
   try {
-    if (!(await saveAll()))
-      return tell('bad', 'Some edits are not on disk yet, so the run would not see them.');
-    await readCases();
-    const rows =
-      useCases.getState().rows?.filter(({ dir, verdict }) => dirs.includes(dir) && verdict !== 'running') ??
-      [];
-    const stranger = rows.some(({ origin }) => origin === 'imported') ? await sandboxForStranger() : {};
-    if (!stranger) return;
+    await saveAll();
+    const rows = (await lab.summariseCases(dirs)).filter(({ last }) => last?.verdict !== 'running');
+    const foreign = rows.filter(({ origin, raced }) => origin === 'imported' || raced);
+    const where = foreign.length ? await sandboxForStranger() : {};
+    if (!where) return;
     const starts = rows.map(
-      ({ dir, origin }) =>
-        () =>
-          lab.startQualification({ case: dir, ...how, ...(origin === 'imported' && stranger) }),
+      (row) => () => lab.startQualification({ case: row.dir, ...how, ...(foreign.includes(row) && where) }),
     );
     if (dirs.length > 1)
       return void inTurn(

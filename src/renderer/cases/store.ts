@@ -21,6 +21,9 @@ interface Cases {
 
 export const useCases = create<Cases>(() => ({ chosen: [], queue: [], meanings: {} }));
 
+/** The cases whose source has been edited here, as the bug, since it was last captured. */
+export const bugEdits = new Set<string>();
+
 /** What a command acts on. */
 export function chosenCases(): string[] {
   const { chosen } = useCases.getState();

@@ -4,7 +4,7 @@ import { Notice } from '../ui/Notice.tsx';
 import { Pending } from '../ui/Pending.tsx';
 import { Code } from './Code.tsx';
 
-export function FileEditor({ what, path }: { what: Editable; path: string }) {
+export function FileEditor({ what, path, onEdit }: { what: Editable; path: string; onEdit?: () => void }) {
   const { text, saved, theirs, error, edit, resolve } = useText(what);
   if (text === undefined) return <Pending what="The file" error={error} />;
   return (
@@ -23,7 +23,11 @@ export function FileEditor({ what, path }: { what: Editable; path: string }) {
           </button>
         </div>
       )}
-      <Code path={path} text={text} onChange={saved?.locked ? undefined : edit} />
+      <Code
+        path={path}
+        text={text}
+        onChange={saved?.locked ? undefined : (typed) => (edit(typed), onEdit?.())}
+      />
       <p className="saving clipped">
         {saved?.locked ??
           (text === saved?.text ? 'Saved as you type. Changes on disk show up here.' : 'Saving…')}

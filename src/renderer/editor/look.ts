@@ -9,13 +9,20 @@ import { tags } from '@lezer/highlight';
 export function languageOf(path: string): Extension {
   if (/\.[cm]?[jt]sx?$|\.json$/.test(path))
     return javascript({ typescript: /tsx?$/.test(path), jsx: path.endsWith('x') });
-  if (/\.ya?ml$/.test(path)) return [yaml(), EditorView.lineWrapping];
-  return path.endsWith('.md') ? [markdown(), EditorView.lineWrapping] : [];
+  if (/\.ya?ml$/.test(path)) return yaml();
+  return path.endsWith('.md') ? markdown() : [];
 }
 
 /** The page's colours, so that light and dark need no second theme. */
 export const LOOK: Extension = [
+  EditorView.lineWrapping,
   EditorView.theme({
+    '::-webkit-scrollbar': { width: '12px' },
+    '::-webkit-scrollbar-thumb': {
+      border: '3px solid transparent',
+      borderRadius: '6px',
+      background: 'var(--edge) padding-box',
+    },
     '&': { height: '100%', color: 'var(--text)' },
     '&.cm-focused': { outline: 'none' },
     '.cm-scroller': { font: '12px/1.6 var(--mono)' },

@@ -78,6 +78,11 @@ function HostView({ host, isRunning }: { host: HostSummary; isRunning: boolean }
           <FileEditor what={{ host: name }} path="bugwalk.yaml" />
         </div>
         <section className="pane" aria-label="Baseline">
+          {!host.current && (
+            <Notice tone="warn">
+              The app or its host file has changed since this baseline. Take it again.
+            </Notice>
+          )}
           {job ? <BaselinePane key={job} id={job} /> : <NoBaseline {...host} />}
         </section>
       </div>
@@ -94,6 +99,7 @@ export function HostsScreen() {
 
   function hostLook(host: HostSummary): Look {
     const job = jobOf(host);
+    if (!host.current) return { word: 'Baseline out of date', tone: 'plain', icon: 'circle' };
     if (!job)
       return {
         word: host.bundled ? 'Bundled' : host.job ? 'Added' : 'No baseline yet',
@@ -117,6 +123,7 @@ export function HostsScreen() {
             label="Hosts"
             keys={hosts.map(({ name }) => name)}
             current={current?.name}
+            rowHeight={50}
             onSelect={(host) => go({ screen: 'hosts', host })}
             row={(index) => <Row look={hostLook(hosts[index]!)} title={hosts[index]!.name} about={[]} />}
           />

@@ -9,7 +9,7 @@ import { Header } from '../ui/Header.tsx';
 import { List, Row } from '../ui/List.tsx';
 import { Pending } from '../ui/Pending.tsx';
 import { Tabs } from '../ui/Tabs.tsx';
-import { when } from '../ui/words.ts';
+import { lately, when } from '../ui/words.ts';
 import { CancelButton } from './CancelButton.tsx';
 import { jobLook, kindOf, readMoreJobs, useJobs } from './store.ts';
 
@@ -83,7 +83,7 @@ export function JobsScreen() {
             <Row
               look={jobLook(jobs[index]!)}
               title={jobs[index]!.title}
-              about={[kindOf(jobs[index]!), when(jobs[index]!.startedAt)]}
+              about={[kindOf(jobs[index]!), lately(jobs[index]!.startedAt)]}
             />
           )}
         />

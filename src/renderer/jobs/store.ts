@@ -24,9 +24,12 @@ export const useJobs = create<{ jobs?: JobSummary[]; total: number; limit: numbe
   limit: PAGE,
 }));
 
-export const jobLook = ({ status, outcome }: JobSummary): Look => lookOf(outcome ?? status);
+export const jobLook = ({ status, outcome, profile }: JobSummary): Look => ({
+  ...lookOf(outcome ?? status),
+  ...(outcome === 'qualified' && profile === 'quick' && { word: 'Qualified (quick)' }),
+});
 export const kindOf = ({ kind, profile }: JobSummary): string =>
-  profile === 'quick' ? 'Quick run' : KINDS[kind];
+  kind === 'qualify' && profile === 'quick' ? 'Quick run' : KINDS[kind];
 
 export function readMoreJobs(): void {
   const { limit, total, jobs = [] } = useJobs.getState();
@@ -34,9 +37,6 @@ export function readMoreJobs(): void {
   useJobs.setState({ limit: limit * 2 });
   refresh();
 }
-
-/** A race tells of its own end, and not of its tries'. */
-const isOfRace = ({ subject }: JobSummary) => /[\\/]races[\\/]\w+[\\/]lane-\d+[\\/]try-\d+$/.test(subject);
 
 function announce(job: JobSummary): void {
   const { word, tone } = jobLook(job);
@@ -53,7 +53,7 @@ export async function readJobs(): Promise<void> {
   const { jobs: before = [], error } = useJobs.getState();
   if (!error && useJobs.getState().jobs && JSON.stringify(news.jobs) === JSON.stringify(before)) return;
   useJobs.setState({ ...news, error: undefined });
-  for (const was of before.filter((job) => job.status === 'running' && !isOfRace(job))) {
+  for (const was of before.filter((job) => job.status === 'running' && !job.isTry)) {
     const job = news.jobs.find(({ id }) => id === was.id);
     if (job?.endedAt && job.endedAt - job.startedAt > LONG_MS) announce(job);
   }

@@ -15,7 +15,10 @@ let send: (message: string) => void;
 const rpc = createBirpc<LabCalls>(
   {},
   {
-    post: (message: string) => send(message),
+    post(message: string) {
+      if (useConnection.getState().lost !== null) throw new Error('The lab has stopped.');
+      send(message);
+    },
     on: (onMessage) => (receive = onMessage),
     serialize: JSON.stringify,
     deserialize: JSON.parse,

@@ -25,7 +25,7 @@ class OpenText {
   private readonly listeners = new Set<() => void>();
   private turn = Promise.resolve();
 
-  constructor(private readonly what: Editable) {}
+  constructor(readonly what: Editable) {}
 
   get isSaved(): boolean {
     return this.state.text === this.state.saved?.text;
@@ -76,11 +76,18 @@ class OpenText {
 
 const texts = new Map<string, OpenText>();
 
-/** Answers whether all edits are on disk now. */
-export async function saveAll(): Promise<boolean> {
-  const unsaved = [...texts.values()].filter(({ isSaved }) => !isSaved);
-  await Promise.all(unsaved.map(({ sync }) => sync()));
-  return unsaved.every(({ state }) => !state.error && !state.theirs);
+const unsaved = () => [...texts.values()].filter(({ isSaved }) => !isSaved);
+
+addEventListener('beforeunload', (event) => unsaved().length && event.preventDefault());
+
+/** Throws unless all edits are on disk. */
+export async function saveAll(): Promise<void> {
+  await Promise.all(unsaved().map(({ sync }) => sync()));
+  const stuck = unsaved().find(({ state }) => state.error ?? state.theirs);
+  if (stuck)
+    throw new Error(
+      `Your edits of ${Object.values(stuck.what).join(': ')} are not on disk yet. Open it to see why.`,
+    );
 }
 
 export function useText(what: Editable): State & Pick<OpenText, 'edit' | 'resolve'> {

@@ -71,7 +71,13 @@ export function RaceForm() {
     probeModel: names.includes(typed.probeModel) ? typed.probeModel : '',
   };
   const asked = draft?.models.length ? settingsOf(draft) : undefined;
-  const plan = usePolled(JSON.stringify(asked) ?? '', async () => asked && lab.planRace(asked));
+  const plan = usePolled(JSON.stringify(asked) ?? '', async () => {
+    if (!asked) return undefined;
+    const { tries, steps, minutes } = asked;
+    if (![tries, steps].every((each) => Number.isInteger(each) && each > 0) || tries > 20 || !minutes)
+      throw new Error('Give 1 to 20 tries, a whole number of steps, and some minutes.');
+    return lab.planRace(asked);
+  });
   const [isStarting, setStarting] = useState(false);
   if (!draft || !settings) return <Pending what="The settings" error={error} />;
 
@@ -112,6 +118,11 @@ export function RaceForm() {
                 placeholder: 'Optional',
                 optional: true,
               })}
+              {field('sources', {
+                label: 'A report that it is drawn from',
+                placeholder: 'Optional',
+                optional: true,
+              })}
               {field('checks', {
                 label: 'What the checks should cover',
                 placeholder: 'Optional',
@@ -147,6 +158,7 @@ export function RaceForm() {
               {field('minutes', { label: 'Minutes', type: 'number', narrow: true })}
             </div>
             {plan.error && <Notice tone="bad">{plan.error}</Notice>}
+            {!!plan.data?.warnings.length && <Notice tone="warn">{plan.data.warnings.join('\n')}</Notice>}
             <div className="start inline">
               <p className="wide" role="status">
                 {plan.data ? (

@@ -1,15 +1,17 @@
 import './race.css';
+import { useState } from 'react';
 import { jobLook, useJobs } from '../jobs/store.ts';
 import { run } from '../shell/commands.ts';
 import { go, usePlace } from '../shell/place.ts';
 import { List, Row } from '../ui/List.tsx';
-import { when } from '../ui/words.ts';
+import { lately } from '../ui/words.ts';
 import { RaceForm } from './RaceForm.tsx';
 import { RaceView } from './RaceView.tsx';
 
 export function RaceScreen() {
   const { job } = usePlace((state) => state.race);
   const races = useJobs((state) => state.jobs)?.filter(({ kind }) => kind === 'race') ?? [];
+  const [picked, pick] = useState<string>();
   // The lanes need the whole width.
   if (job) {
     return (
@@ -28,13 +30,14 @@ export function RaceScreen() {
           <List
             label="Races"
             keys={races.map(({ id }) => id)}
-            current={undefined}
-            onSelect={(id) => go({ screen: 'race', job: id })}
+            current={picked}
+            onSelect={pick}
+            onOpen={(id) => go({ screen: 'race', job: id })}
             row={(index) => (
               <Row
                 look={jobLook(races[index]!)}
                 title={races[index]!.title}
-                about={[when(races[index]!.startedAt)]}
+                about={[lately(races[index]!.startedAt)]}
               />
             )}
           />

@@ -24,6 +24,11 @@ export function RaceView({ id, onBack }: { id: string; onBack: () => void }) {
   const isRunning = job.status === 'running';
   const result = (job.result ?? {}) as Partial<Race> & { error?: string };
   const delivered = result.case;
+  // The first note gives the cost, which shows above. A retry's is news only while it lasts.
+  const note = events
+    .filter((event) => event.type === 'note')
+    .slice(1)
+    .findLast(({ level, seq }) => level === 'warning' || (isRunning && seq === events.at(-1)?.seq));
   const hasLanes = events.some(({ type }) => type === 'lane_started');
 
   return (
@@ -48,6 +53,7 @@ export function RaceView({ id, onBack }: { id: string; onBack: () => void }) {
         {isRunning ? <Elapsed since={job.startedAt} /> : job.endedAt && duration(job.endedAt - job.startedAt)}
       </section>
       {result.error && <Notice tone="bad">{result.error}</Notice>}
+      {note && <Notice tone={note.level === 'warning' ? 'warn' : 'plain'}>{note.text}</Notice>}
       {hasLanes ? (
         <div className="lanes">
           {plan.lanes.map((lane) => (

@@ -7,6 +7,7 @@ const EMPTY = {
   where: '',
   why_tests_miss: '',
   checks: '',
+  sources: '',
   models: [] as string[],
   probeModel: '',
   budget: '1',
@@ -43,9 +44,10 @@ export const specOf = ({
   where,
   why_tests_miss,
   checks,
+  sources,
 }: Draft): Record<string, string> =>
   Object.fromEntries(
-    Object.entries({ host, title, behavior, where, why_tests_miss, checks }).filter(([, value]) =>
+    Object.entries({ host, title, behavior, where, why_tests_miss, checks, sources }).filter(([, value]) =>
       value.trim(),
     ),
   );

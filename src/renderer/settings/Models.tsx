@@ -5,7 +5,7 @@ import { money } from '../ui/words.ts';
 import { editModel, removeModel, setKey, testModel } from './actions.ts';
 
 export function Models({ models }: Pick<SettingsView, 'models'>) {
-  const rows = models.map(({ name, settings, baseUrl, keyVariable, keyMissing }) => {
+  const rows = models.map(({ name, settings, baseUrl, keyVariable, keyMissing, testUsd }) => {
     const price = settings.usd_per_million;
     const button = (label: string, act: () => Promise<unknown>) => (
       <button className="small" aria-label={`${label} ${name}`} onClick={() => attempt(act)}>
@@ -22,16 +22,16 @@ export function Models({ models }: Pick<SettingsView, 'models'>) {
         <button
           className="link"
           title={keyVariable}
-          aria-label={`${keyMissing ? 'Missing' : 'Set'}: the key of ${name}`}
+          aria-label={`${keyMissing ? 'Missing' : 'Present'}: the key of ${name}`}
           onClick={() => attempt(() => setKey(keyVariable))}
         >
-          {keyMissing ? 'Missing' : 'Set'}
+          {keyMissing ? 'Missing' : 'Present'}
         </button>
       ) : (
         'None'
       ),
       <>
-        {button('Test', () => testModel(name))}
+        {button('Test', () => testModel(name, testUsd))}
         {button('Edit', () => editModel(name, settings))}
         {button('Remove', () => removeModel(name))}
       </>,

@@ -25,7 +25,7 @@ function Limits({ usdPerDay, sandbox }: SettingsView) {
           type: 'number',
           value: usdPerDay?.toString(),
           optional: true,
-          hint: 'Leave it empty for no cap.',
+          hint: 'Leave it empty for no cap. A race under way keeps the cap that it started with.',
         },
       },
       submit: ({ cap }) => lab.setDayCap(cap ? Number(cap) : null),
@@ -44,9 +44,10 @@ function Limits({ usdPerDay, sandbox }: SettingsView) {
         </p>
       </section>
       <section>
+        <h2>Sandbox</h2>
         <Field
           label="Where your own cases run"
-          hint="Agents and other people's cases run in Docker whatever this says."
+          hint="What models or other people wrote runs in Docker whatever this says."
           options={[
             ['', 'In Docker if an engine answers, else locally'],
             ['docker', 'Always in Docker'],

@@ -89,7 +89,12 @@ export const removeModel = (name: string): Promise<boolean> =>
     submit: () => lab.removeModel(name),
   });
 
-export async function testModel(name: string): Promise<void> {
+export async function testModel(name: string, most: number): Promise<void> {
+  if (
+    most &&
+    !(await ask({ title: `Call ${name} once?`, action: 'Call', text: `This costs ${money(most)} at most.` }))
+  )
+    return;
   tell('plain', `Calling ${name} once…`);
   const { ok, usd, reasons } = await lab.testModel(name);
   if (ok) tell('good', `${name} answers, calls tools and reports its usage. The test cost ${money(usd)}.`);

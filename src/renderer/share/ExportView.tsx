@@ -43,17 +43,28 @@ function Circumstances({ signer, signerName, certificate }: Verified) {
 function VerifiedView({ verified, isImported }: { verified: Verified; isImported?: boolean }) {
   const { dir, isOwn, title, report, certificate } = verified;
   const [replay, setReplay] = useState<string>();
-  const sandbox = () => (isOwn ? Promise.resolve({}) : sandboxForStranger());
+  /** The folder, if it still holds what is shown. */
+  async function unchanged(): Promise<string> {
+    const now = await lab.inspectExport(dir);
+    if (
+      now.ok &&
+      now.signer === verified.signer &&
+      JSON.stringify(now.certificate) === JSON.stringify(certificate)
+    )
+      return dir;
+    throw new Error('The export has changed since it was verified. Open it again.');
+  }
   async function startReplay() {
-    const where = await sandbox();
-    if (where) setReplay(await lab.startReplay({ export: dir, ...where }));
+    const where = isOwn ? {} : await sandboxForStranger();
+    if (where) setReplay(await lab.startReplay({ export: await unchanged(), ...where }));
   }
   async function grade(kind: 'file' | 'folder') {
-    const where = await sandbox();
+    // A fix is someone else's code, whoever made the case.
+    const where = await sandboxForStranger();
     const title = kind === 'file' ? 'Choose the patch' : 'Choose the folder in which the app was fixed';
     if (where)
       await withPath({ title, kind }, async (fix) =>
-        go({ screen: 'jobs', job: await lab.startGrade({ export: dir, fix, ...where }) }),
+        go({ screen: 'jobs', job: await lab.startGrade({ export: await unchanged(), fix, ...where }) }),
       );
   }
 
@@ -69,7 +80,9 @@ function VerifiedView({ verified, isImported }: { verified: Verified; isImported
           {!isImported && (
             <button
               className="primary"
-              onClick={() => attempt(async () => showCase(await lab.importExport(dir), 'Overview'))}
+              onClick={() =>
+                attempt(async () => showCase(await lab.importExport(await unchanged()), 'Overview'))
+              }
             >
               Import
             </button>

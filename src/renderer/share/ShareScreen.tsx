@@ -7,7 +7,7 @@ import { Icon } from '../ui/Icon.tsx';
 import { ExportView } from './ExportView.tsx';
 
 export function ShareScreen() {
-  const { path } = usePlace((state) => state.share);
+  const { path, openedAt } = usePlace((state) => state.share);
   if (path) {
     return (
       <main className="screen">
@@ -15,7 +15,7 @@ export function ShareScreen() {
           <button onClick={() => go({ screen: 'share', path: undefined })}>Close</button>
         </Header>
         <div className="pane">
-          <ExportView key={path} path={path} />
+          <ExportView key={openedAt} path={path} />
         </div>
       </main>
     );

@@ -1,9 +1,10 @@
 import { useEffect, useRef, useState, type KeyboardEvent } from 'react';
 import { commands } from '../../contract/commands.ts';
+import { showCase } from '../cases/actions.ts';
 import { useCases } from '../cases/store.ts';
 import { keysText, matches } from '../ui/words.ts';
 import { run, usePalette } from './commands.ts';
-import { go } from './place.ts';
+import { attempt } from './toasts.tsx';
 
 const MOST = 12;
 
@@ -25,7 +26,7 @@ export function Palette() {
     ...rows.map(({ dir, title, host }) => ({
       label: title,
       note: host,
-      act: () => go({ screen: 'cases', dir }),
+      act: () => attempt(() => showCase(dir)),
     })),
   ]
     .filter(({ label }) => matches(label, query))

@@ -11,6 +11,7 @@ import { saveAll } from '../lab/useText.ts';
 import { LedgerScreen } from '../ledger/LedgerScreen.tsx';
 import { RaceScreen } from '../race/RaceScreen.tsx';
 import { SettingsScreen } from '../settings/SettingsScreen.tsx';
+import { showExport } from '../share/actions.ts';
 import { ShareScreen } from '../share/ShareScreen.tsx';
 import { Icon, type IconName } from '../ui/Icon.tsx';
 import logo from '../ui/logo.svg';
@@ -50,9 +51,9 @@ function Rail({ current }: { current: Screen }) {
           {screen === 'jobs' && running > 0 && <b aria-hidden="true">{running}</b>}
         </a>
       ))}
-      <button className="bare" aria-label="Command palette" onClick={() => run('palette')}>
+      <button className="bare" title={keysText(COMMANDS.palette.keys)} onClick={() => run('palette')}>
         <Icon name="search" />
-        {keysText(COMMANDS.palette.keys)}
+        Find
       </button>
     </nav>
   );
@@ -62,7 +63,7 @@ function onDrop(event: DragEvent) {
   const [file] = event.dataTransfer.files;
   if (!file) return;
   event.preventDefault();
-  if (bridge) return go({ screen: 'share', path: bridge.pathOf(file) });
+  if (bridge) return showExport(bridge.pathOf(file));
   tell('plain', 'A browser does not say where a dropped folder lies. Choose Share, and type its path.');
 }
 
@@ -71,7 +72,7 @@ export function Shell() {
   const isPaletteOpen = usePalette(({ isOpen }) => isOpen);
   useEffect(watchCases, []);
   useEffect(watchJobs, []);
-  useEffect(() => attempt(() => saveAll().then(examine)), []);
+  useEffect(() => attempt(() => Promise.all([saveAll(), examine()])), []);
   const [, Current] = SCREENS[screen];
 
   return (

@@ -18,7 +18,7 @@ interface Selections {
   race: { job?: string };
   jobs: { job?: string; copy?: string; check?: string };
   ledger: object;
-  share: { path?: string };
+  share: { path?: string; openedAt?: number };
   settings: object;
 }
 

@@ -10,6 +10,8 @@ interface Props {
   rowHeight?: number;
   row: (index: number) => ReactNode;
   onSelect: (key: string) => void;
+  /** On a click, and on Enter. */
+  onOpen?: (key: string) => void;
   /** Lets several be chosen: with Shift, with Ctrl or Cmd, and all with Ctrl+A. */
   several?: { chosen: string[]; onChoose: (keys: string[]) => void };
   /** Hears which rows are drawn. */
@@ -17,7 +19,17 @@ interface Props {
 }
 
 /** A list box that draws only the rows in view. */
-export function List({ label, keys, current, rowHeight = 50, row, onSelect, several, onRange }: Props) {
+export function List({
+  label,
+  keys,
+  current,
+  rowHeight = 64,
+  row,
+  onSelect,
+  onOpen,
+  several,
+  onRange,
+}: Props) {
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
   const at = current === undefined ? -1 : keys.indexOf(current);
@@ -45,6 +57,7 @@ export function List({ label, keys, current, rowHeight = 50, row, onSelect, seve
       several.onChoose(chosen.includes(key) ? chosen.filter((each) => each !== key) : [...chosen, key]);
     } else several?.onChoose([]);
     onSelect(key);
+    if (event.type === 'click') onOpen?.(key);
   }
 
   function onKeyDown(event: KeyboardEvent) {
@@ -58,6 +71,7 @@ export function List({ label, keys, current, rowHeight = 50, row, onSelect, seve
       Escape: at,
     }[event.key];
     if (to !== undefined) pick(to, event);
+    else if (event.key === 'Enter' && current !== undefined) onOpen?.(current);
     else if (several && event.key === 'a' && (event.ctrlKey || event.metaKey)) several.onChoose(keys);
     else return;
     event.preventDefault();
@@ -101,7 +115,7 @@ export function Row({ look, title, about }: { look: Look; title: string; about: 
   return (
     <div className={`row ${look.tone}`} title={title}>
       <Icon name={look.icon} />
-      <span className="title clipped">{title}</span>
+      <span className="title">{title}</span>
       <span className="about clipped">{[look.word, ...about].filter(Boolean).join(' · ')}</span>
     </div>
   );

@@ -9,6 +9,15 @@ export const keysText = (keys = ''): string =>
 const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 export const when = (at: number): string => WHEN.format(at);
 
+/** The time if it was today, and else the day. */
+export const lately = (at: number): string =>
+  new Date(at).toLocaleString(
+    undefined,
+    new Date(at).toDateString() === new Date().toDateString()
+      ? { timeStyle: 'short' }
+      : { month: 'short', day: 'numeric' },
+  );
+
 /** `$3.00`, `$0.0125`: every digit that counts. */
 export const money = (usd: number): string => `$${usd.toFixed(6).replace(/0{1,4}$/, '')}`;
 

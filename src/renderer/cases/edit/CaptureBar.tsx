@@ -1,8 +1,8 @@
 import type { CaseFiles } from '../../../contract/views.ts';
 import { lab } from '../../lab/connection.ts';
-import { saveAll } from '../../lab/useText.ts';
-import { attempt, tell } from '../../shell/toasts.tsx';
-import { count, nameOf } from '../../ui/words.ts';
+import { attempt } from '../../shell/toasts.tsx';
+import { count } from '../../ui/words.ts';
+import { capture } from '../actions.ts';
 import { useCases, type Meaning } from '../store.ts';
 
 const MEANINGS: Record<Meaning, string> = {
@@ -30,14 +30,6 @@ export function CaptureBar({ dir, files: { uncaptured, paths } }: { dir: string;
     );
   }
 
-  async function capture() {
-    await saveAll();
-    const { file, changed } = await lab.capture(dir, meaning);
-    tell(
-      'good',
-      `Wrote ${nameOf(file)}, which changes ${changed.join(', ')}. The source now holds the buggy code.`,
-    );
-  }
   const hasBug = paths.includes('bug.patch');
   const idle = hasBug
     ? 'The source holds the buggy code. Edit it into a probe, or another bug.'
@@ -64,7 +56,7 @@ export function CaptureBar({ dir, files: { uncaptured, paths } }: { dir: string;
           </option>
         ))}
       </select>
-      <button className="small" onClick={() => attempt(capture)}>
+      <button className="small" onClick={() => attempt(() => capture(dir, meaning))}>
         Capture
       </button>
     </div>

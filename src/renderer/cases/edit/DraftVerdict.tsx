@@ -1,19 +1,19 @@
 import { COMMANDS } from '../../../contract/commands.ts';
-import type { CaseRun, CaseSummary } from '../../../contract/views.ts';
+import type { CaseSummary } from '../../../contract/views.ts';
 import { Notice } from '../../ui/Notice.tsx';
 import { keysText } from '../../ui/words.ts';
-import { Summary } from '../qualification/Summary.tsx';
+import { Summary, type ShownRun } from '../qualification/Summary.tsx';
 import { useMatrix } from '../qualification/useMatrix.ts';
 import { useCases } from '../store.ts';
 
-function Last({ run }: { run: CaseRun }) {
+function Last({ run }: { run: ShownRun & { job: string } }) {
   const { job, matrix } = useMatrix(run.job);
   return job && <Summary job={job} run={run} matrix={matrix} />;
 }
 
 /** Under the editor: what is wrong with the draft, or how its last run went. */
 export function DraftVerdict({
-  item: { dir, problem, last },
+  item: { dir, problem, last, standing },
   hasEdits,
 }: {
   item: CaseSummary;
@@ -25,7 +25,7 @@ export function DraftVerdict({
       {problem !== null ? (
         <Notice tone="warn">{problem.replaceAll(`${dir}/`, '')}</Notice>
       ) : last ? (
-        <Last key={last.job} run={{ ...last, current: last.current && !editsBug }} />
+        <Last key={last.job} run={{ ...last, standing, current: last.current && !editsBug }} />
       ) : (
         <Notice tone="plain">
           {keysText(COMMANDS.quickRun.keys)} tries the case on one clean, one buggy and one fixed copy.

@@ -11,6 +11,7 @@ import { Pending } from '../../ui/Pending.tsx';
 import { matches } from '../../ui/words.ts';
 import { showCase } from '../actions.ts';
 import { FileList } from '../FileList.tsx';
+import { bugEdits } from '../store.ts';
 import { CaptureBar } from './CaptureBar.tsx';
 import { DraftVerdict } from './DraftVerdict.tsx';
 
@@ -84,7 +85,14 @@ function Editing({ item }: { item: CaseSummary }) {
         </div>
         <div className="pane">
           <CaptureBar dir={dir} files={data} />
-          <FileEditor key={path} what={{ case: dir, path }} path={path} />
+          <FileEditor
+            key={path}
+            what={{ case: dir, path }}
+            path={path}
+            onEdit={() =>
+              path.startsWith('scratch/') ? bugEdits.add(dir) : path === 'bug.patch' && bugEdits.delete(dir)
+            }
+          />
         </div>
       </div>
       <DraftVerdict item={item} hasEdits={!!data.uncaptured?.length} />

@@ -1,15 +1,14 @@
 import './qualification.css';
 import { useState } from 'react';
-import type { CaseRun } from '../../../contract/views.ts';
 import { Blank } from '../../ui/Blank.tsx';
 import { Notice } from '../../ui/Notice.tsx';
 import { CellDetail } from './CellDetail.tsx';
 import { MatrixGrid, type Place } from './MatrixGrid.tsx';
-import { Summary } from './Summary.tsx';
+import { Summary, type ShownRun } from './Summary.tsx';
 import { useMatrix } from './useMatrix.ts';
 
 /** Any job that runs checks: its outcome, its matrix, and the evidence of one cell. */
-export function QualificationPane({ run }: { run: Pick<CaseRun, 'job' | 'current'> & Partial<CaseRun> }) {
+export function QualificationPane({ run }: { run: ShownRun & { job: string } }) {
   const { job, error, over, matrix } = useMatrix(run.job);
   const [place, select] = useState<Place | null>(null);
   const row = matrix.rows.find(({ copy }) => copy.id === place?.copy);

@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
 import type { Job } from '../../../contract/events.ts';
 import type { Grade, Qualification } from '../../../contract/verdict.ts';
-import type { CaseRun } from '../../../contract/views.ts';
+import type { CaseRun, CaseSummary } from '../../../contract/views.ts';
 import { Badge } from '../../ui/Badge.tsx';
 import { lookOf, when } from '../../ui/words.ts';
 import type { Matrix } from '../../../contract/matrix/matrix.ts';
@@ -9,9 +9,19 @@ import { duration, isPending } from '../../../contract/matrix/words.ts';
 
 const PROFILES = { admission: 'Admission', quick: 'Quick run' };
 
+export type ShownRun = Pick<CaseRun, 'current'> & Partial<CaseRun & Pick<CaseSummary, 'standing'>>;
+
+/** What a quick pass leaves open. */
+const afterQuick = ({ standing }: ShownRun) =>
+  standing === 'qualified'
+    ? 'The case has passed admission too'
+    : standing
+      ? `Its admission was ${standing}: see History`
+      : 'It ran no probe, and allows no export';
+
 interface Props {
   job: Job;
-  run: Pick<CaseRun, 'current'> & Partial<CaseRun>;
+  run: ShownRun;
   matrix: Matrix;
 }
 
@@ -75,21 +85,25 @@ export function Summary({ job, run, matrix }: Props) {
   const noted = (level: string) =>
     matrix.notes.filter((note) => note.level === level).map(({ text }) => text);
   const remarks = [...new Set([...warnings, ...noted('warning')])];
-  const quickOnly = verdict === 'qualified' && run.profile === 'quick' && !stale;
+  const quickOnly = verdict === 'qualified' && (run.profile === 'quick' || job.kind === 'replay') && !stale;
 
   return (
     <section className="summary" aria-label="Verdict">
       <div className="headline">
         <Badge
           role="status"
-          word={stale ? `${word}, out of date` : word}
+          word={stale ? `${word}, out of date` : quickOnly ? `${word} (quick)` : word}
           tone={stale ? 'plain' : tone}
           icon={icon}
         />
         <span className="step">
-          {run.profile ? PROFILES[run.profile] : job.kind === 'grade' ? 'Grade' : 'Replay'}
+          {job.kind === 'qualify'
+            ? PROFILES[run.profile ?? 'admission']
+            : job.kind === 'grade'
+              ? 'Grade'
+              : 'Replay'}
           {running && ` · ${stepOf(matrix)}`}
-          {quickOnly && ' · Qualify in full to allow an export'}
+          {quickOnly && ` · ${afterQuick(run)}`}
           {stale && ' · The case or its host has changed since'}
         </span>
         {running && <ProgressBar {...matrix} />}
