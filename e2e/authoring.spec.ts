@@ -110,7 +110,23 @@ test('from a folder to a shared case, with no terminal', async ({ dir, env, bugw
     await expect(ui.button('Export…')).toBeDisabled();
     await ui.button('Qualify').click();
     await expect(ui.copies).toHaveCount(14);
+    await ui.copies
+      .filter({ hasText: /round \d+ of 20/ })
+      .first()
+      .waitFor(JOB);
     await ui.expectToEnd('Qualified');
+    await expect(ui.cellsOf('buggy 1')).toHaveText([
+      'passed 2/2 must pass',
+      'failed 20/20 must fail',
+      'failed 20/20 must fail',
+      'passed 20/20 must pass',
+    ]);
+    await expect(ui.cellsOf('partial')).toHaveText([
+      'passed 2/2 must pass',
+      'failed one must fail',
+      'passed one must fail',
+      'passed may fail',
+    ]);
     await answerDialogs(app, { path: dir });
     await ui.button('Export…').click();
     await expect(ui.notices).toContainText(`Exported 6 files to ${exported}`);

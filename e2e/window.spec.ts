@@ -47,34 +47,28 @@ test('first run: the catalog is there, and one click qualifies a case', async ({
     await expect(page.getByRole('heading', { level: 1 })).toHaveText(OVERLAP);
   });
 
-  await test.step('the matrix is partly filled, and then complete', async () => {
+  await test.step('the matrix fills', async () => {
     await ui.button('Qualify this case').click();
     await expect(ui.copies).toHaveCount(15, JOB);
-    await expect(ui.cells.filter({ hasText: 'waiting' }).first()).toBeVisible();
-    await ui.copies
-      .filter({ hasText: /round \d+ of 20/ })
-      .first()
-      .waitFor(JOB);
-    await ui.expectToEnd('Qualified');
-    await expect(ui.cells.filter({ hasText: /waiting|no result/ })).toHaveCount(0);
-    await expect(ui.cellsOf('buggy 1').nth(1)).toHaveText('failed 20/20 must fail');
-    await expect(ui.cellsOf('buggy 1').last()).toHaveText('passed 20/20 must pass');
-    await expect(ui.notices).toContainText('Admission: qualified');
+    await expect(ui.cellsOf('buggy 2').last()).toHaveText('passed must pass', JOB);
+    await expect(ui.cellsOf('buggy 2').first()).toHaveText(/^passed (\d\d+)\/\1 must pass/);
+    await expect(ui.cellsOf('stub').first()).toHaveText('waiting must pass');
+    // The rest takes minutes. `npm run test:long` waits for it, and authoring.spec.ts sees a small case through.
+    if (!process.env.BUGWALK_LONG) await ui.button('Cancel').click();
+    await ui.expectToEnd(process.env.BUGWALK_LONG ? 'Qualified' : 'Incomplete');
+    await expect(ui.notices).toContainText(`Admission: ${(await ui.verdict.innerText()).toLowerCase()}`);
     await ui.dismissNotices();
     await expectAccessible(page, 'matrix');
   });
 
   await test.step('the keyboard selects a cell, which opens its evidence', async () => {
     await ui.cells.first().focus();
-    await page.keyboard.press('ArrowDown');
-    await page.keyboard.press('ArrowRight');
-    await expect(ui.detail).toContainText('failed 20/20 on buggy 1, as expected');
+    for (const key of ['ArrowDown', 'ArrowDown', 'ArrowRight']) await page.keyboard.press(key);
+    await expect(ui.detail).toContainText('failed on buggy 2, as expected');
     await expect(ui.detail).toContainText('new title, old notes, todo');
     await expectAccessible(page, 'evidence');
     await ui.button('Show on the timeline').click();
-    await expect(page.getByRole('tabpanel', { name: 'Timeline' })).toContainText(
-      'new title, old notes, todo',
-    );
+    await expect(page.getByRole('main')).toContainText('new title, old notes, todo');
     await expectAccessible(page, 'timeline');
   });
 
@@ -171,7 +165,7 @@ test('keeps the page in its sandbox', async ({ openWindow }) => {
   });
 });
 
-test('ends a job on Cancel, and when the lab or the window goes', async ({ dir, bugwalk, openWindow }) => {
+test('ends a job when the lab or the window goes', async ({ dir, bugwalk, openWindow }) => {
   await bugwalk('qualify', writeTinyCase(dir).case, '--quick');
   let { app, page } = await openWindow();
 
@@ -187,18 +181,12 @@ test('ends a job on Cancel, and when the lab or the window goes', async ({ dir, 
     await expect(screensOf(page).summary.getByText(code, { exact: true })).toBeVisible();
   }
 
-  await test.step('Cancel', async () => {
-    await start();
-    await screensOf(page).button('Cancel').click();
-    await expectIncomplete('cancelled');
-    await expect(screensOf(page).copies.filter({ hasText: 'dropped' })).not.toHaveCount(0);
-  });
-
   await test.step('the lab dies, and is restarted', async () => {
     process.kill(await start(), 'SIGKILL');
     await expect(page.getByRole('alert')).toContainText(/The lab has stopped.*SIGKILL/);
     await screensOf(page).button('Restart the lab').click();
     await expectIncomplete('interrupted');
+    await expect(screensOf(page).copies.filter({ hasText: 'dropped' })).not.toHaveCount(0);
   });
 
   await test.step('the window asks before it closes', async () => {

@@ -34,6 +34,7 @@ describe('forms', () => {
     ['old/ and new/', named('old/src/a.js', 'new/src/a.js')],
     ['a copy beside the app', named('../orig/src/a.js', './src/a.js')],
     ['absolute paths', named('/workspace/app/src/a.js')],
+    ["a repository around the bundle's app/", GIT.replaceAll('/src/', '/app/src/')],
     ['no prefix', `diff --git src/a.js src/a.js\n${named('src/a.js')}`],
     ['one prefix twice', named('a/src/a.js')],
     ['mnemonic prefixes', GIT.replaceAll('a/src', 'i/src').replaceAll('b/src', 'w/src')],

@@ -173,7 +173,11 @@ describe.skipIf(noEngine())('containers', () => {
       },
       case: {
         'checks/search.spec.ts': checksFile(
-          "test('runs as another user', () => expect(process.getuid()).toBe(10002));",
+          `test('runs as another user', () => expect(process.getuid()).toBe(10002));
+          test('has a browser', async ({ page }) => {
+            await page.goto('/items?q=pl');
+            await expect(page.getByText('["plum"]')).toBeVisible();
+          });`,
         ),
       },
     });

@@ -145,3 +145,24 @@ it('reads a file that was damaged anywhere, or names a line of it', () => {
     { seed: 1, numRuns: 1000 },
   );
 });
+
+it('refuses a comma that would cut a value short', () => {
+  expect(() => readHost(`${HOST}env: { GREETING: hello, world }\n`)).toThrow(
+    /:10: `hello, world` has a comma/,
+  );
+});
+
+it('takes no test for source, however it is named', () => {
+  const { isSource } = readHost(HOST).scope;
+  const names = [
+    'tests.py',
+    'test.py',
+    'tests.js',
+    'a.tests.ts',
+    'appTest.js',
+    '__fixtures__/a.js',
+    'vite.config.ts',
+    'latest.js',
+  ];
+  expect(names.filter((name) => isSource(`src/${name}`))).toEqual(['latest.js']);
+});

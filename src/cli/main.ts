@@ -2,52 +2,35 @@
 import { Command, CommanderError } from 'commander';
 import { codeOf, InputError, MachineError, messageOf } from '../lab/base/errors.ts';
 import { VERSION } from '../lab/base/package.ts';
-import { approve } from './approve.ts';
-import { capture } from './capture.ts';
-import { catalog } from './catalog.ts';
-import { demo } from './demo.ts';
-import { doctor } from './doctor.ts';
-import { export_ } from './export.ts';
-import { grade } from './grade.ts';
-import { host } from './host.ts';
-import { import_ } from './import.ts';
-import { ledger } from './ledger.ts';
-import { models } from './models.ts';
-import { new_ } from './new.ts';
 import { print } from './output.ts';
-import { qualify } from './qualify.ts';
-import { race } from './race.ts';
-import { replay } from './replay.ts';
-import { serve } from './serve.ts';
-import { site } from './site.ts';
-import { transcript } from './transcript.ts';
-import { verify } from './verify.ts';
 
 const program = new Command('bugwalk')
   .description("Plants bugs that a web app's own tests miss, proves them fair, and exports them signed.")
   .version(VERSION);
-const commands = [
-  demo,
-  doctor,
-  catalog,
-  host,
-  new_,
-  capture,
-  qualify,
-  approve,
-  export_,
-  verify,
-  import_,
-  replay,
-  grade,
-  site,
-  models,
-  race,
-  transcript,
-  ledger,
-  serve,
-];
-for (const each of commands) program.addCommand(each);
+const COMMANDS: Record<string, () => Promise<Command>> = {
+  demo: async () => (await import('./demo.ts')).demo,
+  doctor: async () => (await import('./doctor.ts')).doctor,
+  catalog: async () => (await import('./catalog.ts')).catalog,
+  host: async () => (await import('./host.ts')).host,
+  new: async () => (await import('./new.ts')).new_,
+  capture: async () => (await import('./capture.ts')).capture,
+  qualify: async () => (await import('./qualify.ts')).qualify,
+  approve: async () => (await import('./approve.ts')).approve,
+  export: async () => (await import('./export.ts')).export_,
+  verify: async () => (await import('./verify.ts')).verify,
+  import: async () => (await import('./import.ts')).import_,
+  replay: async () => (await import('./replay.ts')).replay,
+  grade: async () => (await import('./grade.ts')).grade,
+  site: async () => (await import('./site.ts')).site,
+  models: async () => (await import('./models.ts')).models,
+  race: async () => (await import('./race.ts')).race,
+  transcript: async () => (await import('./transcript.ts')).transcript,
+  ledger: async () => (await import('./ledger.ts')).ledger,
+  serve: async () => (await import('./serve.ts')).serve,
+};
+// Loading them all would slow the start of each.
+const named = Object.entries(COMMANDS).find(([name]) => name === process.argv[2]);
+for (const load of named ? [named[1]] : Object.values(COMMANDS)) program.addCommand(await load());
 
 function throwOnExit(command: Command): void {
   command.exitOverride().showHelpAfterError('(add --help for usage)').commands.forEach(throwOnExit);

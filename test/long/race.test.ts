@@ -3,13 +3,13 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { tempDir, workspace } from './support/cli.ts';
-import { endings, KEY, racing } from './support/race.ts';
-import { containersOf, noEngine } from './support/sandbox.ts';
-import { bash, call, SUBMIT, verdict, write } from './support/scripts.ts';
+import { tempDir, workspace } from '../support/cli.ts';
+import { endings, KEY, racing } from '../support/race.ts';
+import { containersOf, noEngine } from '../support/sandbox.ts';
+import { bash, call, SUBMIT, verdict, write } from '../support/scripts.ts';
 
 const given = (path) =>
-  readFileSync(join(import.meta.dirname, '../cases/daily-counts-time-zone', path), 'utf8');
+  readFileSync(join(import.meta.dirname, '../../cases/daily-counts-time-zone', path), 'utf8');
 const CHECKS = given('checks/daily-counts.spec.ts');
 
 function* apply(patch) {

@@ -1,18 +1,13 @@
-// `npm test` gives each catalog case to one back end: the demo and the window's first run have the other two.
-// `npm run test:catalog` runs every pair.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { makePatch } from '../src/lab/patch/make.ts';
-import { verifyExport } from '../src/lab/bundle/verify.ts';
-import { codes, tempDir, workspace } from './support/cli.ts';
-import { engine, noEngine } from './support/sandbox.ts';
+import { makePatch } from '../../src/lab/patch/make.ts';
+import { verifyExport } from '../../src/lab/bundle/verify.ts';
+import { codes, tempDir, workspace } from '../support/cli.ts';
+import { noEngine } from '../support/sandbox.ts';
 
 const CASES = ['daily-counts-time-zone', 'overlapping-edits', 'stale-reply'];
-const everyPair = process.env.MODE === 'every-pair';
-const pairs = everyPair
-  ? ['local', 'docker'].flatMap((sandbox) => CASES.map((name) => [name, sandbox]))
-  : [['stale-reply', engine ? 'docker' : 'local']];
+const pairs = ['local', 'docker'].flatMap((sandbox) => CASES.map((name) => [name, sandbox]));
 const lab = workspace();
 
 for (const [name, sandbox] of pairs) {
@@ -37,15 +32,13 @@ for (const [name, sandbox] of pairs) {
         environment: { sandbox },
       });
       if (sandbox === 'docker') expect(certificate.environment.tools.image).toMatch(/^sha256:[0-9a-f]{64}$/);
-      if (sandbox === 'local' && !everyPair) return;
 
       const grade = (input) => lab.run(['grade', out, '-', '--sandbox', sandbox], { input });
       expect((await grade(await makePatch(contents.buggy, contents.clean))).json).toMatchObject({
         resolved: true,
       });
-      if (!everyPair) return;
       expect(
-        codes(await grade(readFileSync(join(import.meta.dirname, '../cases', name, 'probes/stub.patch')))),
+        codes(await grade(readFileSync(join(import.meta.dirname, '../../cases', name, 'probes/stub.patch')))),
       ).toEqual(['checks_fail']);
     },
   );

@@ -2,6 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { sizeOf, Window } from '../src/lab/agent/window.ts';
 import { eachHunkUndone } from '../src/lab/race/hunks.ts';
+import { differences } from '../src/lab/race/symptom.ts';
+import { newLintErrors } from '../src/lab/suite/lint.ts';
 import { treeOf } from '../src/lab/tree/tree.ts';
 
 const text = fc
@@ -45,4 +47,32 @@ test('each hunk is undone alone, byte for byte', () => {
     treeOf({ a: file('x', 'y') }),
   ]);
   expect(eachHunkUndone(treeOf({ a: file(1, 2) }), treeOf({ a: file('x', 2) }))).toEqual([]);
+});
+
+test('the referee is shown the reply that differs, where it differs', () => {
+  const exchange = (url, text) => ({
+    method: 'GET',
+    url,
+    request: { body: '' },
+    reply: { status: 200, body: Buffer.from(text).toString('base64') },
+  });
+  const run = (total, time) => [
+    exchange('/list', `${'a'.repeat(2000)} total ${total} ${'b'.repeat(2000)}`),
+    ...[1, 2, 3, 4, 5].map((asset) => exchange(`/${asset}.js`, `made at 10:00:${time}.123Z`)),
+  ];
+  expect(differences(run(7, 10), run(6, 20))).toEqual([
+    expect.stringContaining('GET /list'),
+    expect.stringMatching(/right app: …a+ total 7 b+$/),
+    expect.stringMatching(/handed in: …a+ total 6 b+$/),
+  ]);
+});
+
+test('a lint error is new only if clean code lacks it, wherever it has moved to', () => {
+  const run = (passed, ...lines) => [{ command: 'lint', passed, lines }];
+  const old = (line) => `src/a.js:${line}:1 error no-eval`;
+  const added = 'src/a.js:9:7 error no-unused-vars';
+  expect(newLintErrors(run(false, old(3), '1 error'), run(false, old(12), '1 error'))).toEqual([]);
+  expect(newLintErrors(run(false, old(3)), run(false, old(3), added))).toEqual(run(false, added));
+  expect(newLintErrors(run(false, old(3)), run(false, old(3), old(4)))).toEqual(run(false, old(4)));
+  expect(newLintErrors(run(true), run(false, 'Oh no'))).toEqual(run(false, 'Oh no'));
 });
