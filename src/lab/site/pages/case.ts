@@ -31,7 +31,9 @@ ${sections.map(([name]) => tag`<a href="#${name.toLowerCase()}">${name}</a> `)}`
 
 function verdictPart({ status, reasons, cautions }: CaseView): Markup {
   const items = [
-    ...reasons.map(({ code, message }) => tag`<li><code>${code}</code> ${message ?? ''}</li>`),
+    ...reasons.map(
+      ({ code, message }) => tag`<li>Reason: <code>${code}</code>${message ? `. ${message}` : ''}</li>`,
+    ),
     ...cautions.map((caution) => tag`<li>${caution}</li>`),
   ];
   return tag`<div class="verdict"><p>${badge(status)} ${STATUSES[status].meaning}</p>

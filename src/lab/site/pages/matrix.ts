@@ -5,6 +5,9 @@ import { tag, type Markup } from '../../bundle/page.ts';
 import type { CaseView } from '../view.ts';
 import { absent } from './frame.ts';
 
+/** With more checks than this, a cell takes two lines. */
+const FIT_ON_ONE_LINE = 4;
+
 const groupOf = ({ copy }: Row) => (['clean', 'buggy', 'fixed'].includes(copy.state) ? copy.state : 'probe');
 
 export function matrixPart({ shown, status }: CaseView): Markup {
@@ -16,7 +19,7 @@ export function matrixPart({ shown, status }: CaseView): Markup {
   return tag`<p class="soft">${status === 'signed' ? 'As the signed certificate states it. ' : ''}A row is a fresh
 copy of the app. A cell gives what was observed, then what was expected. The suite's figures count tests, and the
 checks' count rounds. Partial, stub and overreach copies hold wrong fixes; an alternative holds a right one.</p>
-<div class="scroll" role="region" aria-label="Copies by checks" tabindex="0"><table class="matrix">
+<div class="scroll" role="region" aria-label="Copies by checks" tabindex="0"><table class="matrix${checks.length > FIT_ON_ONE_LINE ? ' many' : ''}">
 <thead><tr><th scope="col">Copy</th><th scope="col">suite <small>the host's own tests</small></th>
 ${checks.map(
   ({ title, detects }) =>
@@ -27,7 +30,7 @@ ${groups.map((group) => tag`<tbody>${group.map(rowPart)}</tbody>`)}
 }
 
 const rowPart = (row: Row) => tag`
-<tr><th scope="row">${row.copy.id} <small>${progressWords(row)}</small></th>
+<tr><th scope="row"><div>${row.copy.id} <small>${progressWords(row)}</small></div></th>
 ${row.cells.map((cell) => cellPart(cell, row))}</tr>`;
 
 const cellPart = (cell: Cell, row: Row) =>

@@ -40,10 +40,10 @@ ul { padding-left: 18px; }
 a { color: var(--accent); text-decoration: none; }
 a:hover { text-decoration: underline; }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: 1px; }
-code, pre { font: 12px/1.5 ui-monospace, 'SF Mono', 'Cascadia Mono', Menlo, Consolas, 'DejaVu Sans Mono', monospace; }
+code, pre, .report { font: 12px/1.5 ui-monospace, 'SF Mono', 'Cascadia Mono', Menlo, Consolas, 'DejaVu Sans Mono', monospace; }
 small { font-size: 11px; }
 small, .soft, .absent, dt { color: var(--muted); font-weight: 400; }
-dl { display: grid; grid-template-columns: 140px minmax(0, 1fr); gap: 3px 12px; margin: 0 0 10px; }
+dl { display: grid; grid-template-columns: 150px minmax(0, 1fr); gap: 3px 12px; margin: 0 0 10px; }
 dd { margin: 0; }
 .badge { padding: 2px 9px; border-radius: 11px; background: var(--tint); color: var(--ink); font-size: 12px;
   font-weight: 600; white-space: nowrap; }
@@ -71,16 +71,24 @@ input { width: 300px; }
 
 .verdict { margin-top: 14px; }
 .verdict .badge { margin-right: 6px; padding: 4px 12px; border-radius: 14px; font-size: 13px; }
+.verdict ul { padding: 6px 12px; border-left: 3px solid var(--edge); list-style: none; }
 .verdict li { white-space: pre-wrap; }
 .report { padding: 12px 16px; border-radius: 6px; background: var(--panel); white-space: pre-wrap; }
 .columns { display: grid; grid-template-columns: 3fr 2fr; gap: 0 40px; }
 
-.matrix { border-spacing: 2px; overflow-wrap: normal; font-size: 12px; }
+.matrix { width: 100%; border-spacing: 2px; overflow-wrap: normal; font-size: 12px; }
 .matrix :is(th, td) { padding: 3px 8px; }
 .matrix thead th { vertical-align: bottom; line-height: 1.3; }
 .matrix thead small { display: block; }
-.matrix tr > :first-child { position: sticky; left: 0; padding-left: 0; background: var(--page); white-space: nowrap; }
-.matrix td { width: 190px; border-radius: 4px; background: var(--tint); }
+.matrix tr > :first-child { position: sticky; left: 0; width: 170px; padding-left: 0; background: var(--page); }
+.matrix th div { display: flex; justify-content: space-between; align-items: baseline; gap: 16px; white-space: nowrap; }
+.matrix td { border-radius: 4px; background: var(--tint); }
+.matrix.many td small { display: block; line-height: 1.2; }
+.matrix.many :is(td, thead th + th) { padding-inline: 6px; }
+.matrix.many thead th { font-size: 11px; font-weight: 500; }
+.matrix.many th div { display: block; }
+.matrix.many th div small { display: block; line-height: 1.2; }
+.matrix.many tr > :first-child { width: 100px; }
 .matrix td > * { white-space: nowrap; }
 .matrix td b { margin-right: 3px; color: var(--ink); font-weight: 500; }
 .matrix .empty b { font-weight: 400; }
