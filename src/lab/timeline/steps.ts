@@ -27,7 +27,7 @@ export async function readSteps(
 function isStep(entry: Entry, isNewest: boolean): boolean {
   switch (entry.type) {
     case 'phase_started':
-      return isNewest;
+      return isNewest && entry.round === undefined;
     case 'phase_ended':
       return !entry.ok || (entry.phase !== 'round' && entry.phase !== 'suite');
     case 'copy_ended':

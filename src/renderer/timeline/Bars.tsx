@@ -14,7 +14,7 @@ export const Bars = memo(function Bars({ row, view }: { row: Row; view: View }) 
   const { track } = row;
   const { value } = useLoad([view, track.span?.seq], async () => (track.span ? draw(row, view) : undefined));
   const { startedAt } = row.outline.job;
-  const place = (time: number) => Math.max(-1, Math.min(101, percent(view, time)));
+  const place = (time: number) => Math.max(0, Math.min(100, percent(view, time)));
   const box = (from: number, to: number) => ({
     left: `${place(from)}%`,
     width: `${place(to) - place(from)}%`,
@@ -25,6 +25,7 @@ export const Bars = memo(function Bars({ row, view }: { row: Row; view: View }) 
       {track.span && <i className="tl-life" style={box(row.from, row.to)} />}
       {value?.bars.map((bar, index) => {
         const [from, to] = [bar.from - startedAt, bar.to === null ? row.to : bar.to - startedAt];
+        if (to < view.from || from > view.to) return null;
         const words = barWords(bar);
         const room = (place(to) - place(from)) / LETTER - 1;
         const label = [words, ...(bar.what === 'round' ? [`${bar.number}`] : [])].find(
@@ -46,7 +47,7 @@ export const Bars = memo(function Bars({ row, view }: { row: Row; view: View }) 
           key={at}
           data-time={at - startedAt}
           className={track.kind === 'copy' ? 'tl-mark tl-amiss' : 'tl-mark'}
-          style={{ left: `${place(at - startedAt)}%` }}
+          style={{ left: `${percent(view, at - startedAt)}%` }}
           title={track.kind === 'copy' ? 'A check was not as expected' : undefined}
         />
       ))}

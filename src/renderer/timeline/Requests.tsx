@@ -44,7 +44,9 @@ export function Requests({ sides, requests }: { sides: Side[]; requests: Compare
 /** Long exchanges are folded to the lines around their differences. */
 function Exchange({ request: { lines, differs } }: { request: Compared }) {
   const [isWhole, setWhole] = useState(false);
-  const shown = lines.map((side) => (isWhole ? side.slice(0, MOST_LINES) : folded(side)));
+  const shown = lines.map((side) =>
+    isWhole ? side.slice(0, MOST_LINES) : folded(side, isMarked(side) ? side : lines.find(isMarked)),
+  );
   const canUnfold = shown.flat().some((line) => !line || line.text.length > MOST_CHARACTERS);
   const varies = shown.flat().some((line) => line?.mark === 'varies');
 
@@ -72,12 +74,12 @@ function Exchange({ request: { lines, differs } }: { request: Compared }) {
   );
 }
 
-/** Null stands for lines that are left out. */
-function folded(lines: Line[]): (Line | null)[] {
-  const differs = (line: Line) => line.mark === 'differs';
-  const isMarked = lines.some(differs);
+const isMarked = (lines: Line[]) => lines.some(({ mark }) => mark === 'differs');
+
+/** Keeps the places at which `guide` is marked, or else the first lines. Null stands for lines that are left out. */
+function folded(lines: Line[], guide: Line[] | undefined): (Line | null)[] {
   const kept = lines.map((_, at) =>
-    isMarked ? lines.slice(Math.max(0, at - CONTEXT), at + CONTEXT + 1).some(differs) : at < FIRST_LINES,
+    guide ? isMarked(guide.slice(Math.max(0, at - CONTEXT), at + CONTEXT + 1)) : at < FIRST_LINES,
   );
   return lines.flatMap((line, at) => (kept[at] ? [line] : at === 0 || kept[at - 1] ? [null] : []));
 }

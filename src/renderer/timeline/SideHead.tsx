@@ -28,7 +28,7 @@ async function openTrace(trace: string): Promise<void> {
 }
 
 /** A column's copy, what the check did there, and what it did in the twin job. */
-export function SideHead({ side: { name, track, selected, expected, run, twin }, twinIs, round }: Props) {
+export function SideHead({ side: { name, selected, expected, run, twin }, twinIs, round }: Props) {
   const result = ({ outcome, trace }: Run, of: string, aside: string) => {
     const tone = outcomeTone(outcome, expected);
     return (
