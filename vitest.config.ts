@@ -6,7 +6,7 @@ export default defineConfig({
     include: [process.env.BUGWALK_LONG ? 'test/long/*.test.ts' : 'test/*.test.ts'],
     testTimeout: 300_000,
     hookTimeout: 300_000,
-    maxWorkers: 2,
+    maxWorkers: process.env.BUGWALK_LONG ? 1 : 3,
     // The tests use a Docker engine only when DOCKER_HOST gives them one, and then only where they say so.
     env: {
       BUGWALK_SANDBOX: 'local',

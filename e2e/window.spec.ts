@@ -14,7 +14,8 @@ const OVERLAP = /^title: (.*)/m.exec(
 const isRunning = (pid: number) =>
   /^\s*[^Z\s]/.test(spawnSync('ps', ['-o', 'stat=', `${pid}`]).stdout.toString());
 
-test('first run: the catalog is there, and one click qualifies a case', async ({ openWindow }) => {
+test('first run: the catalog is there, and one click qualifies a case', async ({ env, openWindow }) => {
+  if (!process.env.BUGWALK_LONG) env.BUGWALK_BROWSER = 'none';
   const { app, page } = await openWindow();
   const ui = screensOf(page);
   await expect(ui.cases).toHaveText(Array(3).fill(/Not run yet · catalog · task-report/));
@@ -48,7 +49,8 @@ test('first run: the catalog is there, and one click qualifies a case', async ({
   });
 
   await test.step('the matrix fills', async () => {
-    await ui.button('Qualify this case').click();
+    await expect(page.getByText('There is no browser here')).toHaveCount(process.env.BUGWALK_LONG ? 0 : 1);
+ await ui.button('Qualify this case').click();
     await expect(ui.copies).toHaveCount(15, JOB);
     await expect(ui.cellsOf('buggy 2').last()).toHaveText('passed must pass', JOB);
     await expect(ui.cellsOf('buggy 2').first()).toHaveText(/^passed (\d\d+)\/\1 must pass/);

@@ -54,7 +54,7 @@ test.skipIf(lacking('PostgreSQL', await findPostgres()))(
       seed: 'node scripts/fill.js',
     });
 
-    const result = await lab.run(['qualify', caseOnFruit()]);
+    const result = await lab.run(['qualify', caseOnFruit(), '--jobs', '2']);
     expectQualified(result);
     expect(result.json.copies).toContainEqual(expect.objectContaining({ state: 'fixed', rounds: 20 }));
   },

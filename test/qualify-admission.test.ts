@@ -19,7 +19,7 @@ test('a sound case qualifies as it was at the start, with a flickering test set 
     host: { 'test/items.test.js': suiteFile(flickers) },
     case: { 'checks/search.spec.ts': checks },
   });
-  const running = lab.run(['qualify', dir]);
+  const running = lab.run(['qualify', dir, '--jobs', '2']);
   await reached();
   writeFiles(dir, { 'checks/search.spec.ts': `${checks}test('is wrong', () => expect(1).toBe(2));` });
   open();

@@ -115,7 +115,7 @@ describe('calls', () => {
 
   test.each([
     ['listCases', ['extra']],
-    ['readReport', []],
+    ['readCase', []],
     ['startQualification', [{ case: 'x', quick: 'yes' }]],
     ['startQualification', [{ case: 'x', quick: true, sandbox: 'none' }]],
     ['followJob', ['job', '0']],
@@ -126,7 +126,7 @@ describe('calls', () => {
   });
 
   test("the lab's error crosses as its message alone", async () => {
-    const reply = await call(await socket(), 'readReport', [join(lab.home, 'no such case')]);
+    const reply = await call(await socket(), 'readCase', [join(lab.home, 'no such case')]);
     expect(reply.e).toEqual({ message: expect.stringContaining('no such case') });
   });
 
@@ -134,7 +134,7 @@ describe('calls', () => {
     const client = await socket();
     for (const junk of ['{', 'null', '[]', '{"t":"s","i":"1"}', Buffer.of(255)]) client.send(junk);
     expect((await call(client, 'listCases', [])).r).toBeInstanceOf(Array);
-    client.on('error', () => {}).send('x'.repeat(2 ** 21));
+    client.on('error', () => {}).send('x'.repeat(2 ** 24));
     await new Promise((resolve) => client.on('close', resolve));
     expect((await call(await socket(), 'listCases', [])).r).toBeInstanceOf(Array);
   });

@@ -1,11 +1,21 @@
-import { symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { tempDir } from '../support/cli.ts';
-import { checkout, demo, install, OPTIONS, run } from '../support/installed.ts';
+import { checkout, demo, install, OPTIONS, ROOT, run } from '../support/installed.ts';
 
-test('the demo runs from a git URL, with a browser', OPTIONS, async () => {
+test('the demo runs from the tarball of `npm pack`', OPTIONS, async () => {
+  const source = await checkout();
+  symlinkSync(join(ROOT, 'node_modules'), join(source, 'node_modules'));
+  await run(source, 'npm', ['pack']);
+  const project = await install(join(source, readdirSync(source).find((name) => name.endsWith('.tgz'))));
+  expect(existsSync(join(project, 'node_modules/electron'))).toBe(false);
+  const { result } = await demo(project);
+  expect(result.verification.certificate).toMatchObject({ browser: true, baseline: { setAside: [] } });
+});
+
+test('the demo runs from a git URL', OPTIONS, async () => {
   const source = await checkout();
   const author = ['-c', 'user.name=Test', '-c', 'user.email=test@example.invalid'];
   for (const args of [['init'], ['add', '.'], [...author, 'commit', '--no-gpg-sign', '-m', 'All']])
@@ -13,6 +23,6 @@ test('the demo runs from a git URL, with a browser', OPTIONS, async () => {
   const link = join(tempDir('bw-'), 'repository');
   symlinkSync(source, link);
 
-  const { result } = await demo(await install(`git+${pathToFileURL(link)}`));
-  expect(result.verification.certificate).toMatchObject({ browser: true, baseline: { setAside: [] } });
+  const { result } = await demo(await install(`git+${pathToFileURL(link)}`), { BUGWALK_BROWSER: 'none' });
+ expect(result.verification.certificate.browser).toBe(false);
 });

@@ -65,14 +65,6 @@ export function parseYaml<Schema extends z.ZodType>(
     return new InputError(pasted ? `${at(text.search(pasted[0]))} ${pasted[1]}` : message);
   }
 
-  // A glob such as `!vendor` without quotes reads as a tag, which is only a warning.
-  const [error] = [
-    ...document.errors,
-    ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED'),
-  ];
-  if (error)
-    throw refusal(`${at(error.pos[0])} ${error.message}. ${SYNTAX_REMEDIES[error.code] ?? QUOTE_IT}`);
-
   // `{ price: 0,10 }` would read as a price of 0, beside a key with no value.
   visit(document, {
     Pair(_, { key, value }) {
@@ -84,6 +76,14 @@ export function parseYaml<Schema extends z.ZodType>(
       );
     },
   });
+
+  // A glob such as `!vendor` without quotes reads as a tag, which is only a warning.
+  const [error] = [
+    ...document.errors,
+    ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED'),
+  ];
+  if (error)
+    throw refusal(`${at(error.pos[0])} ${error.message}. ${SYNTAX_REMEDIES[error.code] ?? QUOTE_IT}`);
 
   function parse() {
     let data: unknown;

@@ -1,11 +1,10 @@
 import type { Check } from '../../../contract/case.ts';
 import type { Cell } from '../../../contract/matrix/cells.ts';
 import type { Row } from '../../../contract/matrix/matrix.ts';
-import { observedWords, whyExpected } from '../../../contract/matrix/words.ts';
+import { observedWords, toneOf, whyExpected } from '../../../contract/matrix/words.ts';
 import { go } from '../../shell/place.ts';
 import { Evidence } from '../../timeline/Evidence.tsx';
 import { Icon } from '../../ui/Icon.tsx';
-import { toneOf } from './MatrixGrid.tsx';
 
 interface Props {
   job: string;

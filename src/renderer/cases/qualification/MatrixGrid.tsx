@@ -3,7 +3,7 @@ import { Icon, type IconName } from '../../ui/Icon.tsx';
 import { arrowKeys } from '../../ui/keys.ts';
 import type { Cell } from '../../../contract/matrix/cells.ts';
 import type { Matrix, Row } from '../../../contract/matrix/matrix.ts';
-import { EXPECTED, observedWords, progressWords } from '../../../contract/matrix/words.ts';
+import { EXPECTED, observedWords, progressWords, toneOf } from '../../../contract/matrix/words.ts';
 
 /** Column 0 is the suite. */
 export interface Place {
@@ -18,13 +18,6 @@ const STATUS_ICONS: Record<Row['status'], IconName> = {
   failed: 'warning',
   dropped: 'dash',
 };
-
-/** A failure that is expected has a colour of its own, so that the bug's footprint stands out. */
-export function toneOf({ observed, met }: Cell): string {
-  if (!observed) return 'empty';
-  if (met === null) return 'plain';
-  return !met ? 'bad' : observed.outcome === 'passed' ? 'good' : 'caught';
-}
 
 const groupOf = ({ copy }: Row) => (['clean', 'buggy', 'fixed'].includes(copy.state) ? copy.state : 'probe');
 const startsGroup = (rows: Row[], index: number) =>
