@@ -50,7 +50,7 @@ test('first run: the catalog is there, and one click qualifies a case', async ({
 
   await test.step('the matrix fills', async () => {
     await expect(page.getByText('There is no browser here')).toHaveCount(process.env.BUGWALK_LONG ? 0 : 1);
- await ui.button('Qualify this case').click();
+    await ui.button('Qualify this case').click();
     await expect(ui.copies).toHaveCount(15, JOB);
     await expect(ui.cellsOf('buggy 2').last()).toHaveText('passed must pass', JOB);
     await expect(ui.cellsOf('buggy 2').first()).toHaveText(/^passed (\d\d+)\/\1 must pass/);

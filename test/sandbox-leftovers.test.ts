@@ -11,7 +11,9 @@ async function stuck(lab, sandbox) {
     host: { 'bugwalk.yaml': hostFile({ start: `(setsid sleep ${word} &); sleep ${word}` }) },
   });
   const tmp = tempDir();
-  const job = lab.start(['qualify', dir, '--sandbox', sandbox, '--jobs', '2', '--json'], { env: { TMPDIR: tmp } });
+  const job = lab.start(['qualify', dir, '--sandbox', sandbox, '--jobs', '2', '--json'], {
+    env: { TMPDIR: tmp },
+  });
   await vi.waitUntil(() => processesWith(`sleep\0${word}`).length === 2, { timeout: 200_000, interval: 200 });
   const scratch = () =>
     existsSync(tmp) ? readdirSync(tmp).filter((name) => name.startsWith('bugwalk-')) : [];

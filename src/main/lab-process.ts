@@ -19,7 +19,7 @@ export interface LabProcess {
 /** `npm start` names the Node that it runs on: the lab's native modules were built for that one. */
 function spawnNode(script: string): ChildProcess {
   const isTooOld = parseInt(process.versions.node) < 20;
- const node = process.env.BUGWALK_NODE || (isTooOld ? 'node' : undefined);
+  const node = process.env.BUGWALK_NODE || (isTooOld ? 'node' : undefined);
   return spawn(node ?? process.execPath, [script], {
     env: node ? process.env : { ...process.env, ELECTRON_RUN_AS_NODE: '1' },
     stdio: ['ignore', 'ignore', 'pipe', 'ipc'],

@@ -9,7 +9,12 @@ test('the demo runs from the tarball of `npm pack`', OPTIONS, async () => {
   const source = await checkout();
   symlinkSync(join(ROOT, 'node_modules'), join(source, 'node_modules'));
   await run(source, 'npm', ['pack']);
-  const project = await install(join(source, readdirSync(source).find((name) => name.endsWith('.tgz'))));
+  const project = await install(
+    join(
+      source,
+      readdirSync(source).find((name) => name.endsWith('.tgz')),
+    ),
+  );
   expect(existsSync(join(project, 'node_modules/electron'))).toBe(false);
   const { result } = await demo(project);
   expect(result.verification.certificate).toMatchObject({ browser: true, baseline: { setAside: [] } });
@@ -24,5 +29,5 @@ test('the demo runs from a git URL', OPTIONS, async () => {
   symlinkSync(source, link);
 
   const { result } = await demo(await install(`git+${pathToFileURL(link)}`), { BUGWALK_BROWSER: 'none' });
- expect(result.verification.certificate.browser).toBe(false);
+  expect(result.verification.certificate.browser).toBe(false);
 });

@@ -23,7 +23,12 @@ export function workspace(home = tempDir()) {
     { env = {}, cwd = home, input = undefined as Buffer | string | undefined } = {},
   ) {
     // Other test files keep the cores busy, and a second runner would only add to that. Tests of copies side by side say so.
-    const jobs = !process.env.BUGWALK_LONG && ['qualify', 'grade', 'replay'].includes(args[0]!) && !args.includes('--jobs') ? ['--jobs', '1'] : [];
+    const jobs =
+      !process.env.BUGWALK_LONG &&
+      ['qualify', 'grade', 'replay'].includes(args[0]!) &&
+      !args.includes('--jobs')
+        ? ['--jobs', '1']
+        : [];
     const child = spawn(process.execPath, [CLI, ...args, ...jobs], {
       cwd,
       env: { ...process.env, BUGWALK_HOME: home, ...env },

@@ -18,7 +18,7 @@ const isFree = async (dir: string) =>
 
 /** The real path of the folder for the case. It is checked before anything is spent. */
 export async function folderFor(specPath: string, out?: string): Promise<string> {
-  const dir = resolve(out ?? (await freeName(`${basename(specPath, extname(specPath))}-case`)));
+  const dir = resolve(out ?? freeName(`${basename(specPath, extname(specPath))}-case`));
   if (!(await isFree(dir))) throw new InputError(`${dir} already holds files. Give a new folder as --out.`);
   let parent = dirname(dir);
   while (!existsSync(parent)) parent = dirname(parent);
@@ -33,7 +33,7 @@ export async function folderFor(specPath: string, out?: string): Promise<string>
   return existsSync(dir) ? realpath(dir) : join(await realpath(parent), relative(parent, dir));
 }
 
-async function freeName(stem: string): Promise<string> {
+function freeName(stem: string): string {
   for (let count = 1; ; count++) {
     const name = count > 1 ? `${stem}-${count}` : stem;
     if (!existsSync(name)) return name;
@@ -62,7 +62,7 @@ export async function deliver(
   wanted: string,
 ): Promise<string> {
   // Another race may have taken the folder since. A sibling names the host by the same path.
-  const dir = (await isFree(wanted)) ? wanted : await freeName(wanted);
+  const dir = (await isFree(wanted)) ? wanted : freeName(wanted);
   await recordOrigin(store, id, { buggy: treeId(buggy), caseId: kase.id, dir });
   const draft = join(dirname(dir), `.bugwalk-case-${randomId()}`);
   try {

@@ -70,7 +70,8 @@ export function newLintErrors(clean: LintRun[], changed: LintRun[]): LintRun[] {
       before.passed ||
       added.some(
         (line) =>
-          /\berror\b|^\S+:\d+:\d+:? |^\s*[×✖] \D/i.test(line) && !/(?<![:\d])\d+ (errors?|problems?)\b/.test(line),
+          /\berror\b|^\S+:\d+:\d+:? |^\s*[×✖] \D/i.test(line) &&
+          !/(?<![:\d])\d+ (errors?|problems?)\b/.test(line),
       );
     return isNew ? [{ command, passed, lines: added }] : [];
   });

@@ -5,7 +5,7 @@ export function Facts({ of }: { of: Record<string, ReactNode> }) {
   return (
     <dl className="facts">
       {Object.entries(of)
-        .filter(([, value]) => value)
+        .filter(([, value]) => !!value)
         .map(([name, value]) => (
           <Fragment key={name}>
             <dt>{name}</dt>
