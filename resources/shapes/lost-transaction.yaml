@@ -1,0 +1,15 @@
+id: lost-transaction
+rule:
+  any:
+    - pattern: $RUN(() => $WORK)
+constraints:
+  RUN: { regex: (?i)(transaction|withLock|runExclusive|atomic)$ }
+  WORK: { kind: call_expression, regex: \.map\( }
+fix: $WORK
+metadata:
+  family: race
+  summary: Several writes are no longer all or nothing.
+  about: [all or nothing, atomic, transaction, none]
+  examples:
+    - before: return db.transaction(() => ids.map(close));
+      after: return ids.map(close);

@@ -1,0 +1,128 @@
+import {
+  endOf,
+  EXPRESSIONS,
+  is,
+  isField,
+  kindOf,
+  nodesAt,
+  parentOf,
+  parse,
+  partsOf,
+  PRIMARIES,
+  same,
+  startOf,
+  type Node,
+  type Source,
+} from './syntax.ts';
+
+export interface Edit {
+  start: number;
+  end: number;
+  text: string;
+}
+
+/** The edits must not overlap. */
+export const edited = (text: string, ...edits: Edit[]): string =>
+  edits
+    .toSorted((a, b) => b.start - a.start)
+    .reduce((whole, edit) => whole.slice(0, edit.start) + edit.text + whole.slice(edit.end), text);
+
+export const over = (node: Node, text: string): Edit => ({ start: startOf(node), end: endOf(node), text });
+
+export const lineStart = (text: string, at: number): number => (at ? text.lastIndexOf('\n', at - 1) + 1 : 0);
+
+/** A line end as the file has them, and the indentation of the line at an offset. */
+export function newLineAt(text: string, at: number): string {
+  const indent = /^[ \t]*/.exec(text.slice(lineStart(text, at), at))?.[0] ?? '';
+  return (text.includes('\r\n') ? '\r\n' : '\n') + indent;
+}
+
+/** Parents in which an expression stands alone, so that no operator can take part of it. */
+const ROOMY =
+  /^(?:arguments|array|pair|variable_declarator|return_statement|template_substitution|jsx_expression|parenthesized_expression|arrow_function|spread_element)$/;
+
+/** Puts an expression in another's place, with parentheses where it needs them and nowhere else. */
+export function replaceExpression(source: Source, node: Node, text: string): Edit {
+  const standing = (place: Node, code: string) => {
+    const { root } = parse(source.path, edited(source.text, over(place, code)));
+    return nodesAt(root, startOf(place), startOf(place) + code.length).find((each) =>
+      is(each, ...EXPRESSIONS),
+    );
+  };
+  const put = standing(node, text);
+  if (!put) return over(node, `(${text})`);
+
+  const parent = parentOf(node);
+  const [inner] = partsOf(put);
+  if (
+    inner &&
+    is(put, 'parenthesized_expression') &&
+    ROOMY.test(kindOf(parent)) &&
+    standing(node, inner.text())
+  )
+    return over(node, inner.text());
+  const wrapped = parent && is(parent, 'parenthesized_expression') && !isCondition(parent);
+  const isBare = is(put, ...PRIMARIES) || (!text.includes('\n') && ROOMY.test(kindOf(parentOf(parent))));
+  return wrapped && isBare && !text.includes('?.') && standing(parent, text)
+    ? over(parent, text)
+    : over(node, text);
+}
+
+/** Parentheses that belong to a statement. */
+export const isCondition = (node: Node): boolean =>
+  is(node, 'parenthesized_expression') &&
+  (isField(node, 'condition') || is(parentOf(node), 'switch_statement'));
+
+const LISTS = /^(?:arguments|array|object|named_imports|formal_parameters|\w+_pattern|\w+_declaration)$/;
+const BLOCKS = /^(?:program|statement_block|switch_case|switch_default)$/;
+
+/** Takes a statement or an item out of its list, with its comma, its comments and its lines. */
+export function removal({ text }: Source, node: Node): Edit | undefined {
+  const parent = parentOf(node);
+  const inList = LISTS.test(kindOf(parent));
+  if (!parent || !(inList || BLOCKS.test(kindOf(parent)))) return undefined;
+  const items = partsOf(parent);
+  const index = items.findIndex((item) => same(item, node));
+  const [before, after] = [items[index - 1], items[index + 1]];
+  if (inList && !before && !after) return { start: startOf(parent) + 1, end: endOf(parent) - 1, text: '' };
+
+  const rest = /^(,?)[ \t]*(?:\/\/.*|\/\*.*\*\/)?\r?\n/.exec(text.slice(endOf(node)));
+  const startsLine = (each: Node) => !text.slice(lineStart(text, startOf(each)), startOf(each)).trim();
+  if (!rest || !startsLine(node) || (inList && !rest[1])) {
+    if (after) return { start: startOf(node), end: startOf(after), text: '' };
+    return { start: before ? endOf(before) : startOf(node), end: endOf(node), text: '' };
+  }
+
+  let first = node;
+  for (let above = first.prev() as Node | null; above; above = first.prev() as Node | null) {
+    const touches = above.range().end.line + 1 === first.range().start.line;
+    // What heads a file is about the file.
+    if (!is(above, 'comment') || !touches || !startsLine(above) || (!before && is(parent, 'program'))) break;
+    first = above;
+  }
+  let start = lineStart(text, startOf(first)) || startOf(first);
+  let end = endOf(node) + rest[0].length;
+  const blankAbove = /\n([ \t]*\r?\n)$/.exec(text.slice(0, start))?.[1];
+  const blankBelow = /^[ \t]*\r?\n/.exec(text.slice(end))?.[0];
+  if (blankBelow && (blankAbove || !before)) end += blankBelow.length;
+  else if (blankAbove && !after) start -= blankAbove.length;
+  return { start, end, text: '' };
+}
+
+/** `now`, with the line breaks that `old` has in the part with which both begin and the part with which both end. */
+export function keepLayout(old: string, now: string): string {
+  const tokens = (text: string) => [...text.matchAll(/[\w$]+|\S/gu)];
+  const [was, will] = [tokens(old), tokens(now)];
+  const most = Math.min(was.length, will.length);
+  let [head, tail] = [0, 0];
+  while (head < most && was[head]?.[0] === will[head]?.[0]) head++;
+  while (head + tail < most && was.at(-1 - tail)?.[0] === will.at(-1 - tail)?.[0]) tail++;
+  const middle = (list: RegExpExecArray[]) => {
+    const [first, last] = [list[head], list.at(-1 - tail)];
+    return first && last && head + tail < list.length
+      ? [first.index, last.index + last[0].length]
+      : undefined;
+  };
+  const [from, to] = [middle(was), middle(will)];
+  return from && to ? old.slice(0, from[0]) + now.slice(to[0], to[1]) + old.slice(from[1]) : now;
+}

@@ -1,0 +1,48 @@
+import type { ShapeFile } from '../../contract/shape.ts';
+import { keepLayout, newLineAt, removal, replaceExpression, type Edit } from './edit.ts';
+import { endOf, EXPRESSIONS, is, startOf, type Matcher, type Node, type Source } from './syntax.ts';
+
+export type Fix = Pick<ShapeFile, 'fix' | 'transform'>;
+
+export const VARIABLE = /\$(?:\$\$)?([A-Z][A-Z\d_]*)/g;
+
+export const templateOf = ({ fix }: Fix): string => (typeof fix === 'string' ? fix : fix.template);
+
+/** The ways to apply a shape's fix to a match. ast-grep's Node binding only finds. */
+export function editsOf(source: Source, match: Node, shape: Fix): Edit[] {
+  const { fix, transform = {} } = shape;
+  const template = templateOf(shape).trim();
+  if (!template) return [removal(source, match) ?? []].flat();
+
+  function captured(name: string): string {
+    const one = match.getMatch(name) as Node | null;
+    const nodes = one ? [one] : (match.getMultipleMatches(name) as Node[]);
+    const [first, last] = [nodes[0], nodes.at(-1)];
+    return first && last ? source.text.slice(startOf(first), endOf(last)) : '';
+  }
+
+  // A person slips in one place, so each match of a transform's expression is a change of its own.
+  let choices: Record<string, string>[] = [{}];
+  for (const [name, { replace }] of Object.entries(transform)) {
+    choices = choices.flatMap((made) => {
+      const from = replace.source.replace(/^\$+/, '');
+      const text = made[from] ?? captured(from);
+      return [...text.matchAll(new RegExp(replace.replace, 'gi'))].map(({ index }) => {
+        const here = Object.assign(new RegExp(replace.replace, 'yi'), { lastIndex: index });
+        return { ...made, [name]: text.replace(here, replace.by) };
+      });
+    });
+  }
+
+  const before = match.prev() as Node | null;
+  const expands = typeof fix !== 'string' && before?.matches({ rule: fix.expandStart } as Matcher);
+  const [start, end] = [startOf(expands && before ? before : match), endOf(match)];
+  return choices.map((made) => {
+    const filled = template
+      .replaceAll('\n', newLineAt(source.text, start))
+      .replace(VARIABLE, (_, name: string) => made[name] ?? captured(name));
+    if (expands || !is(match, ...EXPRESSIONS)) return { start, end, text: filled };
+    const isOneCapture = /^\$+\w+$/.test(template);
+    return replaceExpression(source, match, isOneCapture ? filled : keepLayout(match.text(), filled));
+  });
+}

@@ -1,0 +1,93 @@
+// Code that does nothing, which a change can leave and no author would write.
+import { over, removal, type Edit } from './edit.ts';
+import { isPure } from './pure.ts';
+import { isExported, isWrite, resolve, usesOf } from './scope.ts';
+import { field, is, parentOf, partsOf, same, type Matcher, type Node, type Source } from './syntax.ts';
+
+interface Leftover {
+  rule: Matcher['rule'];
+  /** Without edits, the site is given up. */
+  mend?(source: Source, node: Node): (Edit | undefined)[] | undefined;
+}
+
+const patterns = (...list: string[]) => ({ any: list.map((pattern) => ({ pattern })) });
+const captured = (node: Node, name: string) => node.getMatch(name)?.text() ?? '';
+const NOTHING_INSIDE = { regex: String.raw`^.\s*.$` };
+
+const LEFTOVERS: Leftover[] = [
+  {
+    rule: { kind: 'expression_statement', has: { pattern: '$A = $A' } },
+    mend: (source, node) => [removal(source, node)],
+  },
+  {
+    rule: {
+      kind: 'expression_statement',
+      has: { any: [{ kind: 'identifier' }, { kind: 'member_expression' }] },
+    },
+    mend: (source, node) => [isPure(node) ? removal(source, node) : undefined],
+  },
+  {
+    rule: patterns('$A.map(($B) => $B)', '$A.map($B => $B)'),
+    mend: (_, node) => [over(node, captured(node, 'A'))],
+  },
+  {
+    rule: { pattern: '$_ ? $A : $A' },
+    mend: (_, node) => [isPure(field(node, 'condition')) ? over(node, captured(node, 'A')) : undefined],
+  },
+  {
+    rule: {
+      kind: 'pair',
+      regex: String.raw`^[\w$]+: [\w$]+$`,
+      pattern: { context: '({ $A: $A })', selector: 'pair' },
+    },
+    mend: (_, node) => [over(node, captured(node, 'A'))],
+  },
+  {
+    rule: {
+      kind: 'lexical_declaration',
+      regex: '^const',
+      has: { all: ['name', 'value'].map((name) => ({ has: { field: name, kind: 'identifier' } })) },
+    },
+    mend: inlineAlias,
+  },
+  {
+    rule: { kind: 'statement_block', ...NOTHING_INSIDE },
+    mend(source, node) {
+      const branch = parentOf(node);
+      const isIdle =
+        is(branch, 'if_statement') && !field(branch, 'alternative') && isPure(field(branch, 'condition'));
+      return branch && isIdle ? [removal(source, branch)] : undefined;
+    },
+  },
+  { rule: { kind: 'object', ...NOTHING_INSIDE, inside: { any: [{ kind: 'arguments' }, { kind: 'pair' }] } } },
+  { rule: patterns('($A) => $A', '$A => $A', '$A === $A', '({ ...$A, ...$A })') },
+  { rule: { kind: 'ternary_expression', has: { field: 'condition', regex: '^(true|false)$' } } },
+  { rule: { kind: 'binary_expression', regex: String.raw`^(true|false) (&&|\|\|)|(&&|\|\|) (true|false)$` } },
+  { rule: { kind: 'string', regex: 'Stryker was here' } },
+];
+
+/** Edits for the first leftover that the clean file lacks: none if there is none, nothing if it cannot be mended. */
+export function mendLeftover(clean: Source, now: Source): Edit[] | undefined {
+  for (const { rule, mend } of LEFTOVERS) {
+    const found = now.root.findAll({ rule }) as Node[];
+    const known = found.length ? clean.root.findAll({ rule }).map((node) => node.text()) : [];
+    if (found.length <= known.length) continue;
+    const added = found.find((node) => !known.includes(node.text()));
+    const edits = added && mend?.(now, added);
+    return edits?.every((edit) => !!edit) ? edits : undefined;
+  }
+  return [];
+}
+
+/** After `const trimmed = value`, the code says `value`. */
+function inlineAlias(source: Source, statement: Node): (Edit | undefined)[] | undefined {
+  const [declarator, another] = partsOf(statement);
+  const [name, value] = [field(declarator, 'name'), field(declarator, 'value')];
+  const [alias, original] = [name && resolve(name), value && resolve(value)];
+  if (another || !alias || !original || isExported(alias) || usesOf(original).some(isWrite)) return undefined;
+  const renamed = usesOf(alias).map((use) => {
+    if (!same(resolve(use, original.name)?.node, original.node)) return undefined;
+    return over(use, is(use, 'identifier') ? original.name : `${alias.name}: ${original.name}`);
+  });
+  return [removal(source, statement), ...renamed];
+}

@@ -1,0 +1,89 @@
+import { scopeOf } from '../host/scope.ts';
+import { findTells } from '../patch/tells.ts';
+import { changedPaths, treeFile, type Tree } from '../tree/tree.ts';
+import { edited, over, type Edit } from './edit.ts';
+import { mendLeftover } from './leftovers.ts';
+import { dropParameter, type Edits } from './parameters.ts';
+import { isWrite, usesOf, type Binding } from './scope.ts';
+import type { Site } from './sites.ts';
+import { faultsIn, field, parentOf, partsOf, same, sourceIn, type Source } from './syntax.ts';
+import { dropBinding, holderOf, isStillMentioned, isUnused, lostNames, newly } from './unused.ts';
+
+/** A change that needs more tidying than this is no longer a small slip. */
+const MOST_STEPS = 12;
+
+/**
+ * The tree with the sites' wrong code, as its author would have left it. Nothing if it cannot be left tidy, or
+ * if the sites overlap. Tidying may reach a function's callers, in files that pass `isSource`.
+ */
+export function plant(
+  tree: Tree,
+  sites: Site[],
+  isSource: (path: string) => boolean = scopeOf({ source: ['**'] }).isSource,
+): Tree | undefined {
+  let buggy: Tree | undefined = tree;
+  for (const file of new Set(sites.map((site) => site.file))) {
+    const edits = sites.filter((site) => site.file === file).map((site) => ({ ...site, text: site.wrong }));
+    buggy &&= withEdits(buggy, file, edits);
+  }
+
+  for (let step = 0; buggy && step <= MOST_STEPS * sites.length; step++) {
+    const next = nextStep(tree, buggy, isSource);
+    if (!next) return undefined;
+    if (!next.length)
+      return findTells(tree, buggy).length || !changedPaths(tree, buggy).length ? undefined : buggy;
+    for (const [file, edits] of next) buggy &&= withEdits(buggy, file, edits);
+  }
+  return undefined;
+}
+
+/** Nothing if the edits overlap. */
+export function withEdits(tree: Tree, path: string, edits: Edit[]): Tree | undefined {
+  const file = tree.get(path);
+  const sorted = edits.toSorted((a, b) => a.start - b.start);
+  if (!file || sorted.some(({ start }, index) => start < (sorted[index - 1]?.end ?? 0))) return undefined;
+  return new Map(tree).set(path, treeFile(edited(file.bytes.toString(), ...edits), file.executable));
+}
+
+/** No edits once the tree is tidy, and nothing if it cannot be made so. */
+function nextStep(tree: Tree, buggy: Tree, isSource: (path: string) => boolean): Edits | undefined {
+  for (const path of changedPaths(tree, buggy)) {
+    const [clean, now] = [sourceIn(tree, path), sourceIn(buggy, path)];
+    if (!clean || !now || faultsIn(now) > faultsIn(clean)) return undefined;
+    const mended = mendLeftover(clean, now);
+    if (mended?.length !== 0) return mended && [[path, mended]];
+
+    const lost = lostNames(clean, now);
+    const unused = lost.flatMap((name) => newly(clean, now, name, isUnused));
+    for (const binding of unused) {
+      const edits = drop(buggy, now, binding, isSource);
+      if (edits) return edits;
+    }
+    if (unused.length || lost.some((name) => isStillMentioned(now, name))) return undefined;
+
+    const [constant] = lost.flatMap((name) => newly(clean, now, name, isNeedlessLet));
+    const keyword = field(parentOf(constant?.declaration), 'kind');
+    if (keyword) return [[path, [over(keyword, 'const')]]];
+  }
+  return [];
+}
+
+function drop(
+  tree: Tree,
+  source: Source,
+  binding: Binding,
+  isSource: (path: string) => boolean,
+): Edits | undefined {
+  if (binding.kind === 'parameter' && same(holderOf(binding.node), binding.declaration))
+    return usesOf(binding).length ? undefined : dropParameter(tree, source, binding, isSource);
+  const edit = dropBinding(source, binding);
+  return edit && [[source.path, [edit]]];
+}
+
+function isNeedlessLet(binding: Binding): boolean {
+  const { node, declaration } = binding;
+  const statement = parentOf(declaration);
+  const isAlone = same(field(declaration, 'name'), node) && partsOf(statement).length === 1;
+  const isSet = field(statement, 'kind')?.text() === 'let' && !!field(declaration, 'value');
+  return isAlone && isSet && !usesOf(binding).some(isWrite);
+}

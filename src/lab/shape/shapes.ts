@@ -1,0 +1,97 @@
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { ShapeFile } from '../../contract/shape.ts';
+import { InputError, messageOf } from '../base/errors.ts';
+import { isFolder } from '../base/files.ts';
+import { packagePath } from '../base/package.ts';
+import { parseYaml } from '../base/yaml.ts';
+import { readLimited } from '../tree/folder.ts';
+import { LIMITS } from '../tree/limits.ts';
+import { treeOf } from '../tree/tree.ts';
+import { edited } from './edit.ts';
+import { templateOf, VARIABLE } from './fix.ts';
+import { findSites, type Finder } from './sites.ts';
+import { parse, type Grammar, type Matcher } from './syntax.ts';
+
+/** An ast-grep rule that turns right code into a known kind of bug. */
+export interface Shape extends Finder {
+  /** The mistake, in one sentence. */
+  summary: string;
+  /** Words by which docs speak of the behavior that it breaks. */
+  about: string[];
+  examples: ShapeFile['metadata']['examples'];
+  /** The file that it came from. */
+  file: string;
+}
+
+const BUNDLED = packagePath('resources', 'shapes');
+
+/** Where a workspace keeps its user's shapes. */
+export const shapesFolder = (home: string): string => join(home, 'shapes');
+
+/** The bundled shapes, then those in `folders`, which may be missing. A later shape replaces one with its id. */
+export async function loadShapes(folders: string[]): Promise<Shape[]> {
+  const shapes = new Map<string, Shape>();
+  for (const folder of new Set([BUNDLED, ...folders])) {
+    const names = (await isFolder(folder)) ? await readdir(folder) : [];
+    for (const name of names.filter((each) => /^[^.].*\.ya?ml$/.test(each)).sort()) {
+      const shape = await readShape(join(folder, name));
+      // Our tests run the examples of our own.
+      if (folder !== BUNDLED) checkExamples(shape);
+      shapes.set(shape.id, shape);
+    }
+  }
+  return [...shapes.values()];
+}
+
+async function readShape(file: string): Promise<Shape> {
+  const bytes = await readLimited(file, LIMITS.yamlBytes);
+  const { id, rule, constraints, utils, transform, fix, metadata } = parseYaml(bytes, file, ShapeFile);
+  const matcher = { rule, ...(constraints && { constraints }), ...(utils && { utils }) } as Matcher;
+
+  const known = new Set([...variablesIn(JSON.stringify(matcher)), ...Object.keys(transform ?? {})]);
+  const sources = Object.values(transform ?? {}).map(({ replace }) => replace.source);
+  const unknown = variablesIn([templateOf({ fix }), ...sources].join(' ')).find((name) => !known.has(name));
+  if (unknown)
+    throw new InputError(`${file}: the rule captures no $${unknown}. Correct the name, or capture it.`);
+
+  const refusal = (path: string) => {
+    try {
+      const { root } = parse(path, '');
+      root.find(matcher);
+      if (typeof fix !== 'string') root.find({ rule: fix.expandStart });
+      return undefined;
+    } catch (error) {
+      return messageOf(error).replace(/\s*\n\s*(?:\|->)?/g, ' ');
+    }
+  };
+  const [inTsx, inTs] = [refusal('a.tsx'), refusal('a.ts')];
+  if (inTsx)
+    throw new InputError(
+      `${file}: ast-grep refuses the rule: ${inTsx} Correct it; docs/shapes.md has the format.`,
+    );
+  const grammars: Grammar[] = inTs ? ['Tsx'] : ['Tsx', 'TypeScript'];
+  return { id, ...metadata, matcher, grammars, fix, transform, file };
+}
+
+const variablesIn = (text: string) => [...text.matchAll(VARIABLE)].map(([, name]) => name ?? '');
+
+/** Each example is the body of an async function. */
+export function checkExamples(shape: Shape): void {
+  if (!shape.examples.some(({ after }) => after))
+    throw new InputError(`${shape.file}: no example has an \`after\`. Add one that shows the mistake.`);
+  const [head, foot] = ['async function example() {\n', '\n}\n'];
+  for (const [index, { before, after = [] }] of shape.examples.entries()) {
+    const text = head + before + foot;
+    const made = findSites(treeOf({ 'example.tsx': text }), () => true, [shape]).map((site) =>
+      edited(text, { ...site, text: site.wrong })
+        .slice(head.length, -2)
+        .trim(),
+    );
+    if (JSON.stringify(made) === JSON.stringify(after)) continue;
+    const shown = (codes: string[]) => codes.map((code) => `\`${code}\``).join(' and ') || 'no match';
+    throw new InputError(
+      `${shape.file}: example ${index + 1} should give ${shown(after)}, and gives ${shown(made)}. Correct the rule or the example.`,
+    );
+  }
+}

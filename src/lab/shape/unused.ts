@@ -1,0 +1,92 @@
+import { word } from '../patch/code.ts';
+import { over, removal, type Edit } from './edit.ts';
+import { isPure } from './pure.ts';
+import { isExported, isWrite, namesIn, resolve, usesOf, type Binding } from './scope.ts';
+import {
+  endOf,
+  field,
+  functionAround,
+  is,
+  parentOf,
+  partsOf,
+  same,
+  startOf,
+  type Node,
+  type Source,
+} from './syntax.ts';
+
+/** The names that `now` has less often than `clean`. Only those can have fallen out of use. */
+export function lostNames(clean: Source, now: Source): string[] {
+  const balance = new Map<string, number>();
+  for (const [{ root }, step] of [
+    [clean, 1],
+    [now, -1],
+  ] as const)
+    for (const name of namesIn(root).map((node) => node.text()))
+      balance.set(name, (balance.get(name) ?? 0) + step);
+  return [...balance].filter(([, lost]) => lost > 0).map(([name]) => name);
+}
+
+export const declared = ({ root }: Source, name: string): Binding[] =>
+  namesIn(root, name).flatMap((node) => [resolve(node) ?? []].flat().filter((each) => same(each.node, node)));
+
+/** Bindings that pass a test now, and did not in the clean file. */
+export function newly(
+  clean: Source,
+  now: Source,
+  name: string,
+  test: (binding: Binding) => boolean,
+): Binding[] {
+  const keyOf = ({ kind, node }: Binding) => `${kind} ${functionAround(node)}`;
+  const found = declared(now, name).filter(test);
+  const known = new Set(found.length ? declared(clean, name).filter(test).map(keyOf) : []);
+  return found.filter((binding) => !known.has(keyOf(binding)));
+}
+
+export const isUnused = (binding: Binding): boolean => !isExported(binding) && usesOf(binding).every(isWrite);
+
+/** What must go for a name to go: its part of a pattern or an import, or the whole if it is all there is. */
+export function holderOf(node: Node): Node {
+  const parent = parentOf(node);
+  if (!parent || is(parent, 'formal_parameters', 'arrow_function')) return node;
+  const isList = is(
+    parent,
+    'object_pattern',
+    'array_pattern',
+    'named_imports',
+    'import_clause',
+    'lexical_declaration',
+    'variable_declaration',
+  );
+  if (isList) return partsOf(parent).length > 1 ? node : holderOf(parent);
+  const isWhole = /_pattern$|_parameter$|^import_|^namespace_import$|^variable_declarator$|_declaration$/;
+  return isWhole.test(String(parent.kind())) ? holderOf(parent) : node;
+}
+
+/** Nothing, if the code would then do something else. Whole parameters are `dropParameter`'s. */
+export function dropBinding(source: Source, binding: Binding): Edit | undefined {
+  if (usesOf(binding).length) return undefined;
+  const holder = holderOf(binding.node);
+  const list = parentOf(holder);
+  const items = partsOf(list);
+  if (is(list, 'array_pattern') && !same(items.at(-1), holder)) return undefined;
+  if (items.some((item) => is(item, 'rest_pattern') && !same(item, holder))) return undefined;
+  if (is(list, 'import_clause')) {
+    const kept = items.find((item) => !same(item, holder));
+    return list && kept && over(list, kept.text());
+  }
+  if (is(list, 'catch_clause')) {
+    const body = field(list, 'body');
+    return list && body && { start: startOf(list), end: endOf(list), text: `catch ${body.text()}` };
+  }
+  return isPure(holder) ? removal(source, holder) : undefined;
+}
+
+/** Whether a comment still speaks of a name that the code has lost. Plain words may be about anything. */
+export const isStillMentioned = ({ root }: Source, name: string): boolean =>
+  !namesIn(root, name).length &&
+  (root.findAll({ rule: { kind: 'comment' } }) as Node[]).some((comment) =>
+    /^[a-z]+$/.test(name)
+      ? comment.text().includes(`\`${name}\``)
+      : new RegExp(word(name)).test(comment.text()),
+  );
