@@ -122,7 +122,7 @@ test("serve follows the CLI's job, and runs several cases in turn", async ({ dir
   expect(JSON.parse(output.stdout)).toEqual({ url });
   await tab.goto(url);
   const ui = screensOf(tab);
-  await expect(ui.cases).toHaveCount(3);
+  await expect(ui.cases).toHaveCount(4);
 
   await test.step('a folder is opened by its path', async () => {
     await tab.keyboard.press('ControlOrMeta+o');
@@ -132,7 +132,7 @@ test("serve follows the CLI's job, and runs several cases in turn", async ({ dir
     await expectAccessible(tab, 'dialog');
     await ui.dialog.getByLabel('Folder').fill(writeTinyCase(dir).case);
     await tab.keyboard.press('Enter');
-    await expect(ui.cases).toHaveCount(4);
+    await expect(ui.cases).toHaveCount(5);
   });
 
   const run = bugwalk('qualify', join(dir, 'case'), '--quick');

@@ -18,7 +18,10 @@ test('first run: the catalog is there, and one click qualifies a case', async ({
   if (!process.env.BUGWALK_LONG) env.BUGWALK_BROWSER = 'none';
   const { app, page } = await openWindow();
   const ui = screensOf(page);
-  await expect(ui.cases).toHaveText(Array(3).fill(/Not run yet · catalog · task-report/));
+  await expect(ui.cases).toHaveText([
+    ...Array(3).fill(/Not run yet · catalog · task-report/),
+    /Needs its host · catalog · umami/,
+  ]);
   await expectAccessible(page, 'first-run');
 
   await test.step('each empty screen says what to do next', async () => {
@@ -89,7 +92,7 @@ test('first run: the catalog is there, and one click qualifies a case', async ({
       await expectAccessible(page, `case-${tab.toLowerCase()}`);
     }
     await page.getByLabel('Last verdict').selectOption('Not run yet');
-    await expect(ui.cases).toHaveCount(2);
+    await expect(ui.cases).toHaveCount(3);
     await page.getByLabel('Search cases').fill('DAILY counts');
     await expect(ui.cases).toHaveCount(1);
   });
@@ -97,7 +100,7 @@ test('first run: the catalog is there, and one click qualifies a case', async ({
 
 test('keeps the page in its sandbox', async ({ openWindow }) => {
   const { app, page } = await openWindow();
-  await expect(screensOf(page).cases).toHaveCount(3);
+  await expect(screensOf(page).cases).toHaveCount(4);
 
   const preferences = await app.evaluate(({ webContents }) => {
     const [contents] = webContents.getAllWebContents() as unknown as { getLastWebPreferences(): object }[];

@@ -110,10 +110,11 @@ test('the catalog lists by host and kind, with the cases that the workspace has 
 
   const bundled = readdirSync(inRepo('cases'));
   expect(await names()).toEqual([...bundled, 'own', 'draft'].sort());
-  expect(await names('--host', 'task-report')).toEqual(bundled.sort());
+  expect(await names('--host', 'task-report')).toEqual(bundled.filter((name) => !name.startsWith('umami')).sort());
   expect(await names('--kind', 'letter-case')).toEqual(['own']);
   expect(await names('--host', 'task-report', '--kind', 'letter-case')).toEqual([]);
   const { stdout } = await start(['catalog']).done;
   expect(stdout).toMatch(/^fruit\n +letter-case +own +Red \[31malert \(own\)$/m);
   expect(stdout).toMatch(/draft .*cannot be read/);
+  expect(stdout).toMatch(/^umami\n.*\(needs its host\)$[^]*bugwalk host add <folder> --name umami/m);
 });

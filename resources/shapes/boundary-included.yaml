@@ -1,9 +1,7 @@
 id: boundary-included
-utils:
-  loop: { inside: { kind: for_statement } }
 rule:
-  any: [{ pattern: $A < $B }]
-  not: { matches: loop }
+  pattern: $A < $B
+  not: { inside: { kind: for_statement } }
 fix: $A <= $B
 metadata:
   family: boundary

@@ -7,6 +7,9 @@ rule:
   any:
     - matches: setting
       inside: { kind: object, has: { nthChild: 2 }, inside: { kind: arguments } }
+    - kind: shorthand_property_identifier
+      regex: (?i)sort|order|page|limit|offset|embed|include|filter|locale|unit|search
+      inside: { kind: object, has: { nthChild: 2 }, inside: { kind: arguments } }
     - kind: object
       has: { matches: setting }
       not: { has: { nthChild: 2 } }

@@ -4,6 +4,8 @@ rule:
     - pattern: $A === undefined
     - pattern: $A === null
     - pattern: $A == null
+  # Beside a test of type it makes no difference.
+  not: { inside: { kind: binary_expression, regex: 'isArray|typeof ' } }
 fix: '!$A'
 constraints:
   A: { any: [{ kind: identifier }, { kind: member_expression }, { kind: subscript_expression }] }

@@ -2,6 +2,7 @@ id: lost-default
 rule:
   pattern: $A ?? $B
 constraints:
+  A: { not: { regex: ^process\.env } }
   # Without a list or an object the code would only crash.
   B: { not: { any: [{ kind: array }, { kind: object }] } }
 fix: $A

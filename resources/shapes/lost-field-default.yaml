@@ -2,6 +2,7 @@ id: lost-field-default
 rule:
   kind: object_assignment_pattern
   has: { field: left, pattern: $NAME }
+  inside: { inside: { kind: variable_declarator } }
   not: { has: { field: right, any: [{ kind: array }, { kind: object }] } }
 fix: $NAME
 metadata:

@@ -9,7 +9,7 @@ rule:
   has:
     field: consequence
     any:
-      - regex: '^\{?\s*(throw|continue)\b'
+      - regex: '^\{?\s*(throw\b|continue\b|return;?\s*\}?$)'
       - regex: '^\{?\s*return\b.*(?i:\b4\d\d\b|bad_?request|forbidden|unauthori[sz]ed|conflict)'
 fix: ''
 metadata:

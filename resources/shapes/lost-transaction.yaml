@@ -1,7 +1,6 @@
 id: lost-transaction
 rule:
-  any:
-    - pattern: $RUN(() => $WORK)
+  pattern: await $RUN(() => $WORK)
 constraints:
   RUN: { regex: (?i)(transaction|withLock|runExclusive|atomic)$ }
   WORK: { kind: call_expression, regex: \.map\( }
@@ -11,5 +10,5 @@ metadata:
   summary: Several writes are no longer all or nothing.
   about: [all or nothing, atomic, transaction, none]
   examples:
-    - before: return db.transaction(() => ids.map(close));
+    - before: return await db.transaction(() => ids.map(close));
       after: return ids.map(close);

@@ -1,8 +1,7 @@
 id: merge-order
 rule:
   kind: object
-  any:
-    - pattern: '{ ...$OLD, ...$NEW }'
+  pattern: '{ ...$OLD, ...$NEW }'
 constraints:
   OLD: { not: { has: { stopBy: end, kind: object } } }
 fix: '{ ...$NEW, ...$OLD }'

@@ -2,6 +2,7 @@ id: nullish-to-or
 rule:
   pattern: $A ?? $B
 constraints:
+  A: { not: { regex: ^process\.env } }
   # With these the two operators nearly always agree.
   B: { not: { regex: '^(0|false|''''|""|\[\]|\{\})$' } }
 fix: $A || $B

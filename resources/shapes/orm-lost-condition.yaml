@@ -9,6 +9,7 @@ rule:
         - { kind: pair, has: { field: key, regex: ^where$ } }
         - { kind: variable_declarator, has: { field: name, regex: ^where$ } }
         - kind: arguments
+          regex: ^\(\s*\{
           inside: { has: { field: function, regex: \.(where|find|findOne|countDocuments)$ } }
 fix: ''
 metadata:

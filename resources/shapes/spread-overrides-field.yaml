@@ -3,6 +3,7 @@ rule:
   kind: object
   pattern: '{ ...$GIVEN, $FIELD }'
 constraints:
+  GIVEN: { not: { regex: '^[A-Z_]+$' } }
   FIELD: { any: [{ kind: pair }, { kind: shorthand_property_identifier }], not: { regex: \n } }
 fix: '{ $FIELD, ...$GIVEN }'
 metadata:

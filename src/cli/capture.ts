@@ -27,7 +27,7 @@ export const capture = command(
   .action(
     inLab(async ({ lab }, reference: string, { as }: { as: 'bug' | 'fix' | ProbeKind }) => {
       const place = await findCase(lab, reference);
-      const captured = await captureEdit(place.dir, await hostOfCase(lab, place), as);
+      const captured = await captureEdit(lab, place.dir, await hostOfCase(lab, place), as);
       return {
         json: captured,
         text: `${capturedText(captured)}\nThe scratch tree now holds the buggy code.`,

@@ -76,7 +76,7 @@ function listing(cases: CaseSummary[]): string {
   const lines = cases.flatMap((each, index) => {
     const notes = [
       each.origin !== 'catalog' && each.origin,
-      each.problem && 'cannot be read',
+      each.problem && (each.needsHost ? 'needs its host' : 'cannot be read'),
       each.exportable && 'qualified',
     ].filter(Boolean);
     const line = `  ${kindOf(each).padEnd(width(kindOf))}  ${each.name.padEnd(width(({ name }) => name))}  ${each.title}`;
@@ -85,7 +85,11 @@ function listing(cases: CaseSummary[]): string {
       notes.length ? `${line} (${notes.join(', ')})` : line,
     ];
   });
-  return [...lines, '', 'Admit one on fresh copies and export it:  bugwalk catalog <case> --out <dir>'].join(
-    '\n',
-  );
+  const remedies = cases.flatMap(({ needsHost, problem }) => (needsHost ? [problem] : []));
+  return [
+    ...lines,
+    '',
+    ...remedies,
+    'Admit one on fresh copies and export it:  bugwalk catalog <case> --out <dir>',
+  ].join('\n');
 }

@@ -34,6 +34,7 @@ export const new_ = command('new', 'start a case, with a scratch copy of the app
         while ((await ask('Press Enter to capture your edit, or Ctrl-C to do that later.')) !== undefined) {
           try {
             const captured = await capture(
+              lab,
               made.dir,
               await hostOfCase(lab, await findCase(lab, made.dir)),
               'bug',

@@ -13,6 +13,17 @@ export const Detects = z.strictObject({
 });
 export type Detects = z.infer<typeof Detects>;
 
+/** A bug named by its shape and place, instead of a bug.patch. */
+export const Plant = z.strictObject({
+  shape: text,
+  file: text,
+  /** The nearest function with a name. */
+  function: text.optional(),
+  /** Which of several sites there, from 1. */
+  occurrence: z.int().min(1).optional(),
+});
+export type Plant = z.infer<typeof Plant>;
+
 /** `case.yaml` */
 export const CaseFile = z.strictObject({
   version: z.literal(1),
@@ -21,6 +32,7 @@ export const CaseFile = z.strictObject({
   host: text,
   /** The kind of bug, by which the catalog lists it. */
   kind: text.optional(),
+  plant: Plant.optional(),
   signature: z.strictObject({
     inputs: text,
     precondition: text,

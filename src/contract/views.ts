@@ -21,6 +21,8 @@ export interface CaseRow {
 export interface CaseSummary extends Omit<CaseRow, 'verdict'> {
   /** Why the case cannot be read, if it cannot. */
   problem: string | null;
+  /** Whether that is only because it is a catalog case on an app which the user has yet to add. */
+  needsHost: boolean;
   /** Its newest qualification. `current` is false once the case or its host has changed. */
   last: CaseRun | null;
   /** Whether models wrote it. Like an imported case, it then runs in Docker. */
@@ -57,6 +59,8 @@ export interface CaseFiles {
   paths: string[];
   /** Source files whose edits no patch holds. Null if there is no scratch tree. */
   uncaptured: string[] | null;
+  /** Whether `plant` in case.yaml gives the bug. Known only where there is a scratch tree. */
+  planted?: boolean;
 }
 
 /** A text to edit. `hash` is null while there is no such file. */

@@ -8,9 +8,11 @@ import { someOf } from '../base/text.ts';
 import type { Host } from '../host/host.ts';
 import { applyPatch } from '../patch/apply.ts';
 import { makePatch } from '../patch/make.ts';
+import type { Store } from '../store/store.ts';
 import { readFolder, readLimited, writeFolder, type Folder } from '../tree/folder.ts';
 import { LIMITS } from '../tree/limits.ts';
 import { changedPaths, filterTree, type Tree } from '../tree/tree.ts';
+import { plantIn, plantOf } from './planted.ts';
 
 /** The folder of a case in which its author edits the app. */
 export const SCRATCH = 'scratch';
@@ -59,18 +61,27 @@ export interface Captured extends Pick<Edit, 'changed' | 'ignored'> {
  * Writes the scratch tree's edit as one of the case's patches. A fix or a probe starts from the buggy
  * tree, and the scratch tree returns to that afterwards, ready for the next.
  */
-export async function capture(dir: string, host: Host, as: 'bug' | 'fix' | ProbeKind): Promise<Captured> {
+export async function capture(
+  store: Store,
+  dir: string,
+  host: Host,
+  as: 'bug' | 'fix' | ProbeKind,
+): Promise<Captured> {
   const scratch = join(dir, SCRATCH);
-  const hasBug = existsSync(join(dir, 'bug.patch'));
-  if (as !== 'bug' && !hasBug) throw new InputError('The case has no bug.patch yet. Capture the bug first.');
+  if (as === 'bug' && (await plantOf(dir)))
+    throw new InputError(
+      '`plant` in case.yaml gives this case its bug. Remove it to capture another, or capture a probe with --as.',
+    );
+  if (as !== 'bug' && !(await hasBug(dir)))
+    throw new InputError('The case has no bug.patch yet. Capture the bug first.');
   if (!(await isFolder(scratch))) {
-    await makeScratch(dir, host);
+    await makeScratch(store, dir, host);
     throw new InputError(
       `There was no scratch tree, so here is one: ${scratch}. Edit it, then capture again.`,
     );
   }
 
-  const base = as === 'bug' ? host.tree : await plantedTree(dir, host);
+  const base = as === 'bug' ? host.tree : await plantedTree(store, dir, host);
   const { tree, changed, ignored, refused } = await editIn(scratch, base, host);
   if (refused.length) throw new InputError(`In ${scratch}, ${refused[0]}. Remove it, then capture again.`);
   if (!changed.length) {
@@ -103,12 +114,18 @@ async function replace(file: string, patch: Buffer): Promise<string | null> {
 }
 
 /** Leaves a scratch tree that is there as it is. */
-export async function makeScratch(dir: string, host: Host): Promise<void> {
-  if (!existsSync(join(dir, SCRATCH))) await writeFolder(join(dir, SCRATCH), await plantedTree(dir, host));
+export async function makeScratch(store: Store, dir: string, host: Host): Promise<void> {
+  if (!existsSync(join(dir, SCRATCH)))
+    await writeFolder(join(dir, SCRATCH), await plantedTree(store, dir, host));
 }
 
+export const hasBug = async (dir: string): Promise<boolean> =>
+  existsSync(join(dir, 'bug.patch')) || !!(await plantOf(dir));
+
 /** The host's tree with the case's bug, once it has one. */
-export async function plantedTree(dir: string, host: Host): Promise<Tree> {
+export async function plantedTree(store: Store, dir: string, host: Host): Promise<Tree> {
+  const wanted = await plantOf(dir);
+  if (wanted) return (await plantIn(store, host, wanted, dir)).buggy;
   const path = join(dir, 'bug.patch');
   if (!existsSync(path)) return host.tree;
   const applied = await applyPatch(host.tree, await readLimited(path, LIMITS.patchBytes), (file) =>

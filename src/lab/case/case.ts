@@ -29,6 +29,10 @@ const PROBE_ORDER: ProbeKind[] = ['partial', 'stub', 'alternative', 'overreach']
 /** `dir` names its files in errors. */
 export function caseOf(files: Tree, dir: string): Case {
   const file = parseYaml(files.get(CASE_FILE)?.bytes ?? Buffer.alloc(0), join(dir, CASE_FILE), CaseFile);
+  if (file.plant && files.has('bug.patch'))
+    throw new InputError(
+      `${join(dir, CASE_FILE)} has \`plant\`, and the case has a bug.patch too. Remove one of them.`,
+    );
   const probes = sortedFiles(subtree(files, 'probes')).map(([name]) => {
     const kind = ProbeKind.options.find((each) => name.toLowerCase().startsWith(each));
     if (kind && name.endsWith('.patch'))

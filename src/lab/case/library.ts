@@ -81,6 +81,9 @@ export function placeOf(store: Store, dir: string): CasePlace {
   };
 }
 
+/** A catalog case may be on an app that is not bundled. */
+export class HostNotAdded extends InputError {}
+
 /** The host that a case names. The rest of its case.yaml may still be a draft. */
 export async function hostOfCase(store: Store, { dir, origin }: CasePlace): Promise<Host> {
   if (origin === 'imported') return importedHost(store, dir);
@@ -89,6 +92,10 @@ export async function hostOfCase(store: Store, { dir, origin }: CasePlace): Prom
   const { host: reference } = parseYaml(bytes, path, z.object({ host: text }));
   const host = await findHost(store, reference, dir);
   if (host) return host;
+  if (origin === 'catalog')
+    throw new HostNotAdded(
+      `${basename(dir)} runs on your own clone of ${reference}. Add it: bugwalk host add <folder> --name ${reference}`,
+    );
   const line =
     decodeText(bytes)
       .split('\n')

@@ -1,12 +1,12 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Qualification } from '../../contract/verdict.ts';
 import { InputError } from '../base/errors.ts';
 import { isFolder } from '../base/files.ts';
 import { someOf } from '../base/text.ts';
-import { capture, editIn, SCRATCH } from '../case/capture.ts';
+import { capture, editIn, hasBug, SCRATCH } from '../case/capture.ts';
 import { readCase } from '../case/case.ts';
 import { findCase, hostOfCase, isRaced, rememberCase } from '../case/library.ts';
+import { withBug } from '../case/planted.ts';
 import type { RunOptions } from '../copy/bench.ts';
 import { runJob, type Lab } from '../job/job.ts';
 import { chooseSandbox } from '../sandbox/backends.ts';
@@ -31,11 +31,10 @@ export async function qualify(
   const scratch = join(dir, SCRATCH);
   const hasScratch = await isFolder(scratch);
   const captured =
-    hasScratch &&
-    !existsSync(join(dir, 'bug.patch')) &&
-    (await capture(dir, await hostOfCase(lab, place), 'bug'));
-  const kase = await readCase(dir);
+    hasScratch && !(await hasBug(dir)) && (await capture(lab, dir, await hostOfCase(lab, place), 'bug'));
+  const written = await readCase(dir);
   const host = await hostOfCase(lab, place);
+  const kase = await withBug(lab, written, host, dir);
   if (!kase.files.has('bug.patch')) {
     throw new InputError(
       `${dir} has no bug.patch. \`bugwalk capture\` gives a tree to edit, and writes the patch from it.`,

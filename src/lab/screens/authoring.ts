@@ -7,6 +7,7 @@ import { isFolder } from '../base/files.ts';
 import { capture, editIn, makeScratch, plantedTree, SCRATCH } from '../case/capture.ts';
 import { CASE_FILE, isPart, readCase } from '../case/case.ts';
 import { findCase, hostOfCase, rememberCase, type CasePlace } from '../case/library.ts';
+import { plantOf } from '../case/planted.ts';
 import { newCase } from '../case/scaffold.ts';
 import type { Lab } from '../job/job.ts';
 import { readFolder, writeFolder } from '../tree/folder.ts';
@@ -61,10 +62,14 @@ export const authoringCalls = (lab: Lab) =>
       if (!(await isFolder(scratch))) return { paths, uncaptured: null };
       try {
         const host = await hostOfCase(lab, place);
-        const base = await plantedTree(place.dir, host).catch(() => host.tree);
+        const base = await plantedTree(lab, place.dir, host).catch(() => host.tree);
         const edit = await editIn(scratch, base, host);
         const source = [...edit.tree.keys()].filter((path) => host.scope.isSource(path)).sort();
-        return { paths: [...paths, ...source.map((path) => `${SCRATCH}/${path}`)], uncaptured: edit.changed };
+        return {
+          paths: [...paths, ...source.map((path) => `${SCRATCH}/${path}`)],
+          uncaptured: edit.changed,
+          planted: !!(await plantOf(place.dir)),
+        };
       } catch (error) {
         // The file at fault must stay in reach of the editor.
         if (error instanceof InputError) return { paths, uncaptured: [] };
@@ -84,11 +89,11 @@ export const authoringCalls = (lab: Lab) =>
 
     async makeScratch(reference) {
       const place = await editable(lab, reference);
-      await makeScratch(place.dir, await hostOfCase(lab, place));
+      await makeScratch(lab, place.dir, await hostOfCase(lab, place));
     },
 
     async capture(reference, as) {
       const place = await editable(lab, reference);
-      return capture(place.dir, await hostOfCase(lab, place), as);
+      return capture(lab, place.dir, await hostOfCase(lab, place), as);
     },
   }) satisfies Partial<LabCalls>;

@@ -5,7 +5,8 @@ import type { CaseRow, CaseRun, CaseSummary } from '../../contract/views.ts';
 import { InputError } from '../base/errors.ts';
 import { readCase, type Case } from '../case/case.ts';
 import { headingOf, keepHeading, stampOf, type Heading } from '../case/headings.ts';
-import { hostOfCase, isRaced, knownCases, type CasePlace } from '../case/library.ts';
+import { HostNotAdded, hostOfCase, isRaced, knownCases, type CasePlace } from '../case/library.ts';
+import { withBug } from '../case/planted.ts';
 import type { Host } from '../host/host.ts';
 import { decidingRun, runsIn, runsOf, type Run } from '../qualify/record.ts';
 import { markOrphansInterrupted } from '../store/journal.ts';
@@ -62,18 +63,21 @@ export async function summarise(store: Store, places: CasePlace[]): Promise<Case
       host: named,
       kind,
       problem: null,
+      needsHost: false,
       exportable: false,
       standing: null,
       raced: false,
     };
     const [last] = await runsIn(store, place.dir);
     try {
-      const kase = await readCase(place.dir);
-      const folder = resolve(place.dir, kase.file.host.replaceAll('\\', '/'));
+      const written = await readCase(place.dir);
+      const folder = resolve(place.dir, written.file.host.replaceAll('\\', '/'));
       const mayBeFolder = existsSync(folder);
-      const key = place.origin === 'imported' ? place.dir : `${kase.file.host} ${mayBeFolder ? folder : ''}`;
+      const key =
+        place.origin === 'imported' ? place.dir : `${written.file.host} ${mayBeFolder ? folder : ''}`;
       const host = hosts.get(key) ?? (await hostOfCase(store, place));
       hosts.set(key, host);
+      const kase = await withBug(store, written, host, place.dir);
       const standing = decidingRun(await runsOf(store, kase, host))?.verdict ?? null;
       summaries.push({
         ...summary,
@@ -85,7 +89,12 @@ export async function summarise(store: Store, places: CasePlace[]): Promise<Case
       });
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      summaries.push({ ...summary, problem: error.message, last: last ? runOf(last) : null });
+      summaries.push({
+        ...summary,
+        problem: error.message,
+        needsHost: error instanceof HostNotAdded,
+        last: last ? runOf(last) : null,
+      });
     }
   }
   return summaries;

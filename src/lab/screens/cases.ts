@@ -5,6 +5,7 @@ import { sha256 } from '../base/hash.ts';
 import { decodeText } from '../base/text.ts';
 import { readCase } from '../case/case.ts';
 import { findCase, hostOfCase, importedExport, placeOf, rememberCase } from '../case/library.ts';
+import { withBug } from '../case/planted.ts';
 import type { Lab } from '../job/job.ts';
 import { makePatch } from '../patch/make.ts';
 import { treesOf } from '../qualify/files.ts';
@@ -20,8 +21,9 @@ const MOST_RUNS = 200;
 
 async function detailOf(lab: Lab, reference: string): Promise<CaseDetail> {
   const place = await findCase(lab, reference);
-  const kase = await readCase(place.dir);
+  const written = await readCase(place.dir);
   const host = await hostOfCase(lab, place);
+  const kase = await withBug(lab, written, host, place.dir);
   const textOf = (path: string) => decodeText(kase.files.get(path)?.bytes ?? Buffer.alloc(0));
   const { buggy } = (await treesOf(host, kase, 'quick')).trees;
   const hash = sha256(textOf('report.md'));

@@ -1,8 +1,19 @@
 // Code that does nothing, which a change can leave and no author would write.
-import { over, removal, type Edit } from './edit.ts';
+import { newLineAt, over, removal, type Edit } from './edit.ts';
 import { isPure } from './pure.ts';
 import { isExported, isWrite, resolve, usesOf } from './scope.ts';
-import { field, is, parentOf, partsOf, same, type Matcher, type Node, type Source } from './syntax.ts';
+import {
+  endOf,
+  field,
+  is,
+  parentOf,
+  partsOf,
+  same,
+  startOf,
+  type Matcher,
+  type Node,
+  type Source,
+} from './syntax.ts';
 
 interface Leftover {
   rule: Matcher['rule'];
@@ -54,6 +65,7 @@ const LEFTOVERS: Leftover[] = [
     rule: { kind: 'statement_block', ...NOTHING_INSIDE },
     mend(source, node) {
       const branch = parentOf(node);
+      if (is(branch, 'finally_clause')) return [dropFinally(source, branch as Node)];
       const isIdle =
         is(branch, 'if_statement') && !field(branch, 'alternative') && isPure(field(branch, 'condition'));
       return branch && isIdle ? [removal(source, branch)] : undefined;
@@ -63,6 +75,13 @@ const LEFTOVERS: Leftover[] = [
   { rule: patterns('($A) => $A', '$A => $A', '$A === $A', '({ ...$A, ...$A })') },
   { rule: { kind: 'ternary_expression', has: { field: 'condition', regex: '^(true|false)$' } } },
   { rule: { kind: 'binary_expression', regex: String.raw`^(true|false) (&&|\|\|)|(&&|\|\|) (true|false)$` } },
+  {
+    rule: {
+      kind: 'statement_block',
+      inside: { kind: 'try_statement', field: 'body' },
+      not: { regex: String.raw`\(|\b(await|throw)\b` },
+    },
+  },
   { rule: { kind: 'string', regex: 'Stryker was here' } },
 ];
 
@@ -77,6 +96,21 @@ export function mendLeftover(clean: Source, now: Source): Edit[] | undefined {
     return edits?.every((edit) => !!edit) ? edits : undefined;
   }
   return [];
+}
+
+/** With no `catch`, the `try` goes too, unless that would move a declaration or indent a template anew. */
+function dropFinally({ text }: Source, clause: Node): Edit | undefined {
+  const statement = parentOf(clause);
+  const [body, handler] = [field(statement, 'body'), field(statement, 'handler')];
+  if (handler) return { start: endOf(handler), end: endOf(clause), text: '' };
+  const [first] = partsOf(body);
+  if (!statement || !body || !first || !is(parentOf(statement), 'statement_block')) return undefined;
+  if (/\b(?:const|let|function|class)\b|`/.test(body.text())) return undefined;
+  const inner = body.text().slice(1, -1).trim();
+  return over(
+    statement,
+    inner.replaceAll(newLineAt(text, startOf(first)), newLineAt(text, startOf(statement))),
+  );
 }
 
 /** After `const trimmed = value`, the code says `value`. */

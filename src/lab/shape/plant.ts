@@ -2,6 +2,7 @@ import { scopeOf } from '../host/scope.ts';
 import { findTells } from '../patch/tells.ts';
 import { changedPaths, treeFile, type Tree } from '../tree/tree.ts';
 import { edited, over, type Edit } from './edit.ts';
+import { foldLines } from './fold.ts';
 import { mendLeftover } from './leftovers.ts';
 import { dropParameter, type Edits } from './parameters.ts';
 import { isWrite, usesOf, type Binding } from './scope.ts';
@@ -64,6 +65,8 @@ function nextStep(tree: Tree, buggy: Tree, isSource: (path: string) => boolean):
     const [constant] = lost.flatMap((name) => newly(clean, now, name, isNeedlessLet));
     const keyword = field(parentOf(constant?.declaration), 'kind');
     if (keyword) return [[path, [over(keyword, 'const')]]];
+    const fold = foldLines(clean, now);
+    if (fold) return [[path, [fold]]];
   }
   return [];
 }

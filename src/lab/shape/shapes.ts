@@ -29,19 +29,27 @@ const BUNDLED = packagePath('resources', 'shapes');
 /** Where a workspace keeps its user's shapes. */
 export const shapesFolder = (home: string): string => join(home, 'shapes');
 
+let bundled: Promise<Shape[]> | undefined;
+
 /** The bundled shapes, then those in `folders`, which may be missing. A later shape replaces one with its id. */
 export async function loadShapes(folders: string[]): Promise<Shape[]> {
-  const shapes = new Map<string, Shape>();
-  for (const folder of new Set([BUNDLED, ...folders])) {
-    const names = (await isFolder(folder)) ? await readdir(folder) : [];
-    for (const name of names.filter((each) => /^[^.].*\.ya?ml$/.test(each)).sort()) {
-      const shape = await readShape(join(folder, name));
-      // Our tests run the examples of our own.
-      if (folder !== BUNDLED) checkExamples(shape);
-      shapes.set(shape.id, shape);
-    }
+  bundled ??= shapesIn(BUNDLED);
+  const shapes = [...(await bundled)];
+  for (const folder of folders.filter((each) => each !== BUNDLED)) {
+    const own = await shapesIn(folder);
+    // Our tests run the examples of the bundled ones.
+    own.forEach(checkExamples);
+    shapes.push(...own);
   }
-  return [...shapes.values()];
+  return [...new Map(shapes.map((shape) => [shape.id, shape])).values()];
+}
+
+async function shapesIn(folder: string): Promise<Shape[]> {
+  const names = (await isFolder(folder)) ? await readdir(folder) : [];
+  const shapes: Shape[] = [];
+  for (const name of names.filter((each) => /^[^.].*\.ya?ml$/.test(each)).sort())
+    shapes.push(await readShape(join(folder, name)));
+  return shapes;
 }
 
 async function readShape(file: string): Promise<Shape> {

@@ -41,7 +41,7 @@ export const is = (node: Node | null | undefined, ...kinds: string[]): boolean =
   kinds.includes(kindOf(node));
 export const same = (a?: Node | null, b?: Node | null): boolean => !!a && !!b && a.id() === b.id();
 export const field = (node: Node | null | undefined, name: string): Node | undefined =>
-  (node?.field(name as never) as Node | null) ?? undefined;
+  (node?.field(name as never) as unknown as Node | null) ?? undefined;
 export const parentOf = (node?: Node | null): Node | undefined =>
   (node?.parent() as Node | null) ?? undefined;
 export const operatorOf = (node?: Node): string => field(node, 'operator')?.text() ?? '';

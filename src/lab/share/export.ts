@@ -9,6 +9,7 @@ import { signingKey } from '../bundle/key.ts';
 import { writeExport } from '../bundle/write.ts';
 import { readCase, type Case } from '../case/case.ts';
 import { findCase, hostOfCase, placeOf } from '../case/library.ts';
+import { withBug } from '../case/planted.ts';
 import type { Host } from '../host/host.ts';
 import { treesOf } from '../qualify/files.ts';
 import { draftOf } from '../qualify/giveaways.ts';
@@ -29,8 +30,9 @@ export interface Exported {
 /** Exports a case, if exactly its present bytes passed admission on its host's present bytes. */
 export async function exportCase(store: Store, reference: string, out: string): Promise<Exported> {
   const place = await findCase(store, reference);
-  const kase = await readCase(place.dir);
+  const read = await readCase(place.dir);
   const host = await hostOfCase(store, place);
+  const kase = await withBug(store, read, host, place.dir);
   const runs = await runsOf(store, kase, host);
   const { buggy } = (await treesOf(host, kase, 'quick')).trees;
   const admission = await admissionOf(store, { dir: place.dir, kase, host, buggy }, runs);

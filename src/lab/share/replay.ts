@@ -4,6 +4,7 @@ import type { Qualification, Verdict } from '../../contract/verdict.ts';
 import { InputError } from '../base/errors.ts';
 import { readCase, type Case } from '../case/case.ts';
 import { findCase, hostOfCase, importedExport, isRaced } from '../case/library.ts';
+import { withBug } from '../case/planted.ts';
 import { requireBrowser, type RunOptions } from '../copy/bench.ts';
 import type { Host } from '../host/host.ts';
 import { runJob, type Lab } from '../job/job.ts';
@@ -63,10 +64,10 @@ async function ofExport(lab: Lab, folder: string, key?: string): Promise<Subject
 
 async function ofCase(lab: Lab, reference: string, key?: string): Promise<Subject> {
   const place = await findCase(lab, reference);
-  const kase = await readCase(place.dir);
+  const written = await readCase(place.dir);
   if (place.origin === 'imported') {
     const imported = await ofExport(lab, importedExport(place.dir), key);
-    if (imported.kase.id === kase.id) return { ...imported, dir: place.dir, trusted: false };
+    if (imported.kase.id === written.id) return { ...imported, dir: place.dir, trusted: false };
   }
   if (key !== undefined) {
     throw new InputError(
@@ -74,6 +75,7 @@ async function ofCase(lab: Lab, reference: string, key?: string): Promise<Subjec
     );
   }
   const host = await hostOfCase(lab, place);
+  const kase = await withBug(lab, written, host, place.dir);
   const runs = await runsOf(lab, kase, host);
   const recorded =
     (decidingRun(runs) ?? runs.find(({ verdict }) => verdict === 'qualified'))?.verdict ?? null;

@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import { readCase, type Case } from '../case/case.ts';
 import { findCase, hostOfCase, knownCases, type CasePlace } from '../case/library.ts';
+import { withBug } from '../case/planted.ts';
 import type { Host } from '../host/host.ts';
 import { treesOf } from '../qualify/files.ts';
 import { runsIn } from '../qualify/record.ts';
@@ -41,8 +42,9 @@ export async function writeSite(store: Store, { cases, out, reveal }: SiteOption
   const warnings: string[] = [];
 
   async function read(place: CasePlace): Promise<CaseView> {
-    const kase = await readCase(place.dir);
-    const host = await hostOf(place, kase);
+    const written = await readCase(place.dir);
+    const host = await hostOf(place, written);
+    const kase = await withBug(store, written, host, place.dir);
     const { buggy } = (await treesOf(host, kase, 'quick')).trees;
     const present = { dir: place.dir, kase, host, buggy };
     return viewOf(store, present, await standingOf(store, place, present), reveal);

@@ -16,6 +16,7 @@ export function caseLook(summary?: CaseSummary): Look {
   const plain = (word: string): Look => ({ word, tone: 'plain', icon: 'circle' });
   if (!summary) return plain('');
   const { problem, last, standing } = summary;
+  if (summary.needsHost) return { word: 'Needs its host', tone: 'warn', icon: 'info' };
   if (problem !== null) return { word: 'Needs editing', tone: 'warn', icon: 'warning' };
   if (!last) return plain('Not run yet');
   const look = lookOf(last.verdict);

@@ -57,6 +57,14 @@ function Detail({ dir, tab }: { dir: string; tab: Tab }) {
 
 function Panel({ item, tab }: { item: CaseSummary; tab: Tab }) {
   if (tab === 'Edit') return <EditPane item={item} />;
+  if (item.needsHost) {
+    return (
+      <Blank icon="info" title={`Add the host ${item.host} first`}>
+        <pre className="output">{item.problem}</pre>
+        <button onClick={() => go({ screen: 'hosts' })}>Go to the hosts</button>
+      </Blank>
+    );
+  }
   if (item.problem !== null) {
     return (
       <Blank icon="warning" title="This case cannot be read">

@@ -15,7 +15,13 @@ const MEANINGS: Record<Meaning, string> = {
 };
 
 /** Turns an edit of the app's source into one of the case's patches. */
-export function CaptureBar({ dir, files: { uncaptured, paths } }: { dir: string; files: CaseFiles }) {
+export function CaptureBar({
+  dir,
+  files: { uncaptured, paths, planted },
+}: {
+  dir: string;
+  files: CaseFiles;
+}) {
   const meaning = useCases(({ meanings }) => meanings[dir] ?? 'bug');
   if (!uncaptured) {
     return (
@@ -30,7 +36,7 @@ export function CaptureBar({ dir, files: { uncaptured, paths } }: { dir: string;
     );
   }
 
-  const hasBug = paths.includes('bug.patch');
+  const hasBug = planted || paths.includes('bug.patch');
   const idle = hasBug
     ? 'The source holds the buggy code. Edit it into a probe, or another bug.'
     : "Make the bug by editing the app's source.";

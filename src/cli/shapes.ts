@@ -1,0 +1,40 @@
+import { InputError } from '../lab/base/errors.ts';
+import { compare, plural } from '../lab/base/text.ts';
+import { findHost, unknownHost } from '../lab/host/registry.ts';
+import { loadShapes, shapesFolder } from '../lab/shape/shapes.ts';
+import { findSites } from '../lab/shape/sites.ts';
+import { command, inLab } from './command.ts';
+import { shown, table } from './output.ts';
+
+export const shapes = command(
+  'shapes',
+  'list the kinds of bug that can be planted, and where they fit a host',
+)
+  .argument('[host]', 'count the sites of each in this host: a folder or a name')
+  .action(
+    inLab(async ({ lab }, reference: string | undefined) => {
+      const folder = shapesFolder(lab.dir);
+      const all = await loadShapes([folder]);
+      const host = reference === undefined ? undefined : await findHost(lab, reference);
+      if (reference !== undefined && !host) throw new InputError(await unknownHost(lab, reference));
+      const found = host && findSites(host.tree, host.scope.isSource, all);
+
+      const listed = all
+        .map(({ id, family, summary, file }) => {
+          const sites = found?.filter(({ shape }) => shape === id).length;
+          return { id, family, summary, file, sites };
+        })
+        .sort((a, b) => compare(a.family, b.family) || compare(a.id, b.id));
+      const rows = listed.map(({ id, family, summary, sites }) => [
+        family,
+        id,
+        ...(found ? [String(sites)] : []),
+        summary,
+      ]);
+      const total = found ? `, with ${plural(found.length, 'site')} in ${host.file.name}` : '';
+      return {
+        json: { shapes: listed },
+        text: `${table(rows)}\n\n${plural(all.length, 'shape')}${total}. Your own go in ${shown(folder)}.`,
+      };
+    }),
+  );
