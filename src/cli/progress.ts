@@ -1,4 +1,5 @@
 import type { Entry, PlannedCopy } from '../contract/events.ts';
+import { DROPS, type Candidate, type Traffic } from '../contract/walk.ts';
 import { plural } from '../lab/base/text.ts';
 import { plain, print } from './output.ts';
 
@@ -28,6 +29,15 @@ function laneLine(entry: Extract<Entry, { lane: string }>): string | undefined {
   return `try ${entry.number}: ${entry.accepted ? 'admitted' : `refused (${codes})`}, score ${entry.score.total}`;
 }
 
+const trafficLine = ({ recorded, replayed, composed, routes }: Traffic) =>
+  `${replayed} of ${plural(recorded, 'recorded request')} replay, and ${composed} more were composed, on ${plural(routes, 'route')}`;
+
+function candidateLine({ file, line, shape, stage, dropped, detail }: Candidate): string[] {
+  if (stage === 'sites' || (stage === 'built' && dropped !== 'caught')) return [];
+  const what = dropped ? [DROPS[dropped], ...(detail ? [detail.split('\n')[0]] : [])].join(': ') : stage;
+  return [`  ${`${file}:${line}`.padEnd(32)} ${shape.padEnd(26)} ${what}`];
+}
+
 /** A job's journal on a terminal: a line for each copy as it ends, and on a TTY, live lines for those at work. */
 export class Progress {
   private readonly rows = new Map<string, Row>();
@@ -51,6 +61,8 @@ export class Progress {
 
   readonly show = (entry: Entry): void => {
     if (entry.type === 'note') this.say(entry.level === 'warning' ? `warning: ${entry.text}` : entry.text);
+    if (entry.type === 'traffic_learnt') this.say(trafficLine(entry));
+    if (entry.type === 'candidates') entry.candidates.flatMap(candidateLine).forEach((line) => this.say(line));
     // The copies of a race are its lanes' own business.
     this.isRacing ||= entry.type === 'lane_started';
     const line = 'lane' in entry && laneLine(entry);

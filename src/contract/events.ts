@@ -3,8 +3,9 @@ import { Check, State } from './case.ts';
 import { sha256 } from './fields.ts';
 import { Usage } from './model.ts';
 import { Ending, RacePlan, Role, Stage, Try } from './race.ts';
+import { Candidate, Traffic } from './walk.ts';
 
-export const JobKind = z.enum(['baseline', 'qualify', 'grade', 'replay', 'race', 'connection']);
+export const JobKind = z.enum(['baseline', 'qualify', 'grade', 'replay', 'race', 'connection', 'walk']);
 export type JobKind = z.infer<typeof JobKind>;
 
 export const PlannedCopy = z.object({
@@ -101,6 +102,11 @@ export const JobEvent = z.discriminatedUnion('type', [
   event('edit', { lane, patch: sha256 }),
   event('try_ended', { lane, ...Try.shape }),
   event('lane_ended', { lane, ending: Ending, message: z.string() }),
+  /** A later walk takes over the screening of one with the same `sites` key, and all of one with the same `cases` key. */
+  event('walk_planned', { count: z.number(), seed: z.string(), out: z.string(), keys: z.object({ sites: sha256, cases: sha256 }) }),
+  event('traffic_learnt', Traffic.shape),
+  /** Each replaces what was known of the candidate with its id. */
+  event('candidates', { candidates: z.array(Candidate) }),
 ]);
 export type JobEvent = z.infer<typeof JobEvent>;
 
@@ -115,7 +121,7 @@ export const Job = z.object({
   status: z.enum(['running', 'finished', 'failed', 'interrupted']),
   startedAt: z.number(),
   endedAt: z.number().nullable(),
-  /** A `Qualification`, `Grade` or `Race` once finished, `{error}` once failed. */
+  /** A `Qualification`, `Grade`, `Race` or `Walk` once finished, `{error}` once failed. */
   result: z.unknown(),
 });
 export type Job = z.infer<typeof Job>;

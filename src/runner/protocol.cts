@@ -43,3 +43,42 @@ export type RunnerMessage =
 
 /** One entry of what `list-files` prints. */
 export type Listed = [path: string, stamp: string, kind: 'file' | 'executable' | 'other', bytes: number];
+
+/** A site does the right thing where `expression`, as code, has one of these values, as literals. */
+export interface Guard {
+  expression: string;
+  values: string[];
+}
+
+/** What src/runner/switches does in an app whose sites have been made switches. Sites go by their number. */
+export interface Switches {
+  /** The sites that run their wrong code. */
+  on?: number[];
+  /** Sets the app's clock ahead. */
+  days?: number;
+  /** The site whose values each reply reports, and to which `mend` applies. */
+  watch?: number;
+  mend?: Guard;
+  /** A file for the sites that are reached and the requests that are served, a line of JSON each. */
+  log?: string;
+}
+
+/** Bodies are in base64. */
+export interface Served {
+  at: number;
+  method: string;
+  url: string;
+  headers: Record<string, string | string[] | undefined>;
+  body: string;
+  reply?: { status: number; cookies: string[]; body: string };
+}
+
+/** When one of a suite's Playwright tests ran. It has no line if a helper in another file declared it. */
+export interface TestSpan {
+  at: number;
+  until: number;
+  file: string;
+  line?: number;
+}
+
+export type Logged = Served | TestSpan | { at: number; site: number };

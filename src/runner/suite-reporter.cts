@@ -1,6 +1,7 @@
 // Added to a host's own Playwright run, whatever its version. Appends one JSON line a run to $BUGWALK_REPORT.
 import { appendFileSync } from 'node:fs';
-import type { Reporter, Suite, TestCase, TestError } from '@playwright/test/reporter';
+import type { Reporter, Suite, TestCase, TestError, TestResult } from '@playwright/test/reporter';
+import type { Logged, Switches } from './protocol.cts';
 
 /** Only a test's first attempt counts, so retries cannot hide a failure. */
 function describe(test: TestCase) {
@@ -36,5 +37,14 @@ export default class SuiteReporter implements Reporter {
   onEnd(): void {
     const tests = (this.suite?.allTests() ?? []).map(describe);
     appendFileSync(process.env.BUGWALK_REPORT ?? '', `${JSON.stringify({ tests, errors: this.errors })}\n`);
+  }
+
+  /** A walk tells by the time which test reached a site. */
+  onTestEnd(test: TestCase, { startTime }: TestResult): void {
+    const { log } = JSON.parse(process.env.BUGWALK_SWITCHES ?? '{}') as Switches;
+    const { file } = describe(test);
+    const line = file === test.location.file ? test.location.line : undefined;
+    const ran: Logged = { at: startTime.getTime(), until: Date.now(), file, line };
+    if (log) appendFileSync(log, `${JSON.stringify(ran)}\n`);
   }
 }

@@ -9,6 +9,9 @@ import { treeOf, type Tree } from '../tree/tree.ts';
 
 const HELPERS = ['suite-reporter.cjs', 'node-test-reporter.cjs', 'link-browser.cjs'];
 
+/** A command that ends in Playwright's own, so that options can be added to it. */
+export const TAKES_OPTIONS = /\bplaywright test\b[^;&|#<>()\n]*$/;
+
 /** A suite's command with the lab's reporters and browser added, and the files in which its results land. */
 export interface Harness {
   /** As the host file has it. */
@@ -45,7 +48,7 @@ export async function harness({ bench, sandbox, tree, env: own }: Copy, suite: S
       BUGWALK_REPORT: env.REPORT_FILE,
       REPORT_FILE: `${lab}/unread`,
     });
-    if (/\bplaywright test\b[^;&|#<>()\n]*$/.test(command)) command += ' --retries=0';
+    if (TAKES_OPTIONS.test(command)) command += ' --retries=0';
   }
 
   const scripts = /\b(npm|pnpm|yarn)\b/.test(given) ? `${given}\n${manifests(tree)}` : given;

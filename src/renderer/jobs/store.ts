@@ -17,6 +17,7 @@ const KINDS = {
   replay: 'Replay',
   race: 'Race',
   connection: 'Connection test',
+  walk: 'Walk',
 };
 
 export const useJobs = create<{ jobs?: JobSummary[]; total: number; limit: number; error?: string }>(() => ({

@@ -1,0 +1,105 @@
+// Turns recorded requests into scripts, by finding the values that flow from one reply into a later request.
+import { unzipSync } from 'node:zlib';
+import type { Served } from '../../runner/protocol.cts';
+import { Flow, inputsOf, isIdSegment, isLeaf, isWrite, keeping, keyOfScript, leavesOf } from './script.ts';
+import { mapInputs, nameAt, parseJson, renumbered, stepOf } from './script.ts';
+import type { Json, Leaf, Path, Script, Step } from './script.ts';
+
+/** A script, and the status that each of its steps had when it was recorded. */
+export interface Recording {
+  script: Script;
+  statuses: (number | undefined)[];
+}
+
+const ID_KEY = /(^|_)(id|uuid|slug|token|key|cursor|jwt)$|[a-z](Id|ID|Token|Key|Cursor)$/;
+const OWN_HEADERS = /^(authorization|if-(none-)?match|range|prefer|idempotency-key|x-(?!bugwalk|forwarded).*)$/;
+const ASSET = /\.(m?js|css|map|svg|png|jpe?g|gif|webp|ico|woff2?|ttf)$|^\/_next\//;
+/** A value this long is no coincidence. */
+const DISTINCT_CHARS = 8;
+const MOST_WRITES = 12;
+
+function jsonOf(base64: string): Json | undefined {
+  const bytes = Buffer.from(base64, 'base64');
+  try {
+    return parseJson(String(bytes[0] === 0x1f ? unzipSync(bytes) : bytes));
+  } catch {
+    return undefined;
+  }
+}
+
+const stem = (word: string) => word.replace(/_?ids?$/i, '').replace(/(ies|y|e?s|e)$/, '').toLowerCase();
+const nounsOf = ({ path }: Step) => path.flatMap((each) => (isIdSegment(each) ? [] : stem(each as string)));
+
+function stepFrom({ method, url, headers, body }: Served, id: number): Step | undefined {
+  const json = jsonOf(body);
+  if ((body && isLeaf(json ?? null)) || !url.startsWith('/') || ASSET.test(url.split('?')[0] ?? '')) return undefined;
+  const own = Object.entries(headers).filter(
+    ([name, value]) => OWN_HEADERS.test(name) || (name === 'user-agent' && !/playwright|^node|undici|headless/i.test(String(value))),
+  );
+  return {
+    ...stepOf(method, url, id),
+    headers: Object.fromEntries(own.map(([name, value]) => [name, String(value)])),
+    ...(body && { body: json }),
+  };
+}
+
+/** One script for each different request: the writes that made its data, and then itself. */
+export function scriptsOf(served: Served[]): Recording[] {
+  const steps: Script = [];
+  const givers = new Map<string, { step: Step; path: Path }[]>();
+  const cookies = new Map<string, number>();
+  /** The steps that made what a step is about. A login makes no data, so headers do not count. */
+  const subjects = new Map<number, Set<number>>();
+  const statuses = new Map<number, number | undefined>();
+
+  function flowing(step: Step, leaf: Leaf, at: Path): Leaf {
+    if (typeof leaf !== 'string' && typeof leaf !== 'number') return leaf;
+    const [, prefix = '', text = ''] = /^(Bearer |Token )?(.*)$/s.exec(String(leaf)) ?? [];
+    const known = givers.get(text) ?? [];
+    const hint = stem(at[0] === 'path' ? String(step.path[Number(at[1]) - 1] as string) : nameAt(at));
+    const hints = hint ? [hint] : nounsOf(step);
+    const giver =
+      text.length >= DISTINCT_CHARS
+        ? known[0]
+        : known.findLast(
+            (each) => isWrite(each.step) && /^_?id$/.test(nameAt(each.path)) && hints.includes(nounsOf(each.step).at(-1) ?? ''),
+          );
+    return giver ? new Flow(giver.step.id, giver.path, prefix) : leaf;
+  }
+
+  for (const [index, exchange] of served.entries()) {
+    const literal = stepFrom(exchange, index + 1);
+    if (!literal) continue;
+    const step = mapInputs(literal, (leaf, at) => flowing(literal, leaf, at));
+    const after = String(exchange.headers.cookie ?? '').split(/; */).flatMap((pair) => cookies.get(pair) ?? []);
+    if (after.length) step.after = [...new Set(after)];
+    steps.push(step);
+    statuses.set(step.id, exchange.reply?.status);
+    const sources = inputsOf(step).flatMap(([at, leaf]) => (leaf instanceof Flow && at[0] !== 'headers' ? leaf.step : []));
+    subjects.set(step.id, new Set(sources.flatMap((id) => [id, ...(subjects.get(id) ?? [])])));
+
+    if (!exchange.reply || exchange.reply.status >= 400) continue;
+    for (const line of exchange.reply.cookies) cookies.set(line.split(';')[0] ?? '', step.id);
+    const sent = new Set(inputsOf(literal).flatMap(([, leaf]) => (typeof leaf === 'object' ? [] : String(leaf))));
+    for (const [path, leaf] of leavesOf(jsonOf(exchange.reply.body)).slice(0, 500)) {
+      if (typeof leaf === 'object' || !ID_KEY.test(nameAt(path))) continue;
+      const text = String(leaf);
+      if (text.length >= DISTINCT_CHARS ? sent.has(text) : step.method !== 'POST' || path.length > 2) continue;
+      givers.set(text, [...(givers.get(text) ?? []), { step, path }]);
+    }
+  }
+
+  const recordings = new Map<string, Recording>();
+  for (const [index, step] of steps.entries()) {
+    const own = subjects.get(step.id) ?? new Set();
+    const earlier = steps.slice(Math.max(0, index - 300), index);
+    const writes = earlier
+      .filter((each) => isWrite(each) && (statuses.get(each.id) ?? 0) < 400)
+      .filter((each) => [...(subjects.get(each.id) ?? [])].some((id) => own.has(id)))
+      .slice(-MOST_WRITES);
+    const script = keeping(steps.slice(0, index + 1), (each) => each === step || writes.includes(each));
+    const recording = { script: renumbered(script), statuses: script.map(({ id }) => statuses.get(id)) };
+    if (!recordings.has(keyOfScript(script))) recordings.set(keyOfScript(script), recording);
+  }
+  return [...recordings.values()];
+}

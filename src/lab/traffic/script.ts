@@ -1,0 +1,188 @@
+// A script is a few requests that can be sent to any fresh copy.
+
+export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+export type Path = (string | number)[];
+
+/** A value from the reply to an earlier step, such as an id or a token. */
+export class Flow {
+  constructor(
+    readonly step: number,
+    readonly path: Path,
+    readonly prefix = '',
+  ) {}
+}
+
+/** Text that the app takes only once. Each run of a script adds its own number. */
+export class Fresh {
+  constructor(readonly text: string) {}
+
+  numbered(run: number): string {
+    if (this.text.includes('@')) return this.text.replace('@', `${run}@`);
+    return this.text.replace(/\s*$/, (end) => `${this.text.trim().includes(' ') ? ' ' : ''}${run}${end}`);
+  }
+}
+
+export type Leaf = null | boolean | number | string | Flow | Fresh;
+export type Value = Leaf | Value[] | { [key: string]: Value };
+
+export interface Step {
+  /** Unique within its script. */
+  id: number;
+  method: string;
+  /** Decoded segments. */
+  path: Leaf[];
+  query: Record<string, Leaf>;
+  headers: Record<string, Leaf>;
+  /** Sent as JSON. */
+  body?: Value;
+  /** Steps whose cookies it needs. */
+  after?: number[];
+  /** Sent at the same time as the step before. */
+  together?: boolean;
+}
+export type Script = Step[];
+
+export interface Answer {
+  /** 0 if there was no reply. */
+  status: number;
+  text: string;
+  json?: Json;
+  headers: Record<string, string | string[] | undefined>;
+}
+
+export const isLeaf = (value: Value | undefined): value is Leaf =>
+  value !== undefined && (!value || typeof value !== 'object' || value instanceof Flow || value instanceof Fresh);
+
+export const isRecord = <T extends Value>(value: T | undefined): value is T & Record<string, T> =>
+  value !== undefined && !isLeaf(value) && !Array.isArray(value);
+
+export function leavesOf(value: Value | undefined, path: Path = []): [Path, Leaf][] {
+  if (value === undefined) return [];
+  if (isLeaf(value)) return [[path, value]];
+  return Array.isArray(value)
+    ? value.flatMap((each, index) => leavesOf(each, [...path, index]))
+    : Object.entries(value).flatMap(([key, each]) => leavesOf(each, [...path, key]));
+}
+
+export function mapLeaves(value: Value, change: (leaf: Leaf, path: Path) => Value, path: Path = []): Value {
+  if (isLeaf(value)) return change(value, path);
+  return Array.isArray(value)
+    ? value.map((each, index) => mapLeaves(each, change, [...path, index]))
+    : Object.fromEntries(Object.entries(value).map(([key, each]) => [key, mapLeaves(each, change, [...path, key])]));
+}
+
+/** A step with each of its inputs changed. A path begins with `path`, `query`, `headers` or `body`. */
+export function mapInputs(step: Step, change: (leaf: Leaf, path: Path) => Leaf): Step {
+  const { path, query, headers, body } = step;
+  const inputs = mapLeaves({ path, query, headers, ...(body !== undefined && { body }) }, change);
+  return { ...step, ...(inputs as object) };
+}
+
+export const inputsOf = ({ path, query, headers, body }: Step): [Path, Leaf][] =>
+  leavesOf({ path, query, headers, body: body ?? [] });
+
+export function valueAt(value: Json | undefined, path: Path): Json | undefined {
+  let found = value;
+  for (const key of path) {
+    if (!found || typeof found !== 'object' || !Object.hasOwn(found, key)) return undefined;
+    found = (found as Record<string, Json>)[key];
+  }
+  return found;
+}
+
+/** The name under which a value stands. */
+export const nameAt = (path: Path): string => path.findLast((key) => typeof key === 'string') ?? '';
+
+export function parseJson(text: string): Json | undefined {
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    return undefined;
+  }
+}
+
+export const isWrite = ({ method }: Pick<Step, 'method'>): boolean => !['GET', 'HEAD', 'OPTIONS'].includes(method);
+
+export const isIdSegment = (segment: Leaf): boolean =>
+  typeof segment !== 'string' || /^(\d+|[\da-f-]{16,})$/i.test(segment);
+
+/** `GET /api/tasks/:id` */
+export const routeOf = ({ method, path }: Step): string =>
+  `${method} /${path.map((segment) => (isIdSegment(segment) ? ':id' : (segment as string))).join('/')}`;
+
+/** The steps whose replies a step uses. */
+export const needsOf = (step: Step): number[] => [
+  ...inputsOf(step).flatMap(([, leaf]) => (leaf instanceof Flow ? leaf.step : [])),
+  ...(step.after ?? []),
+];
+
+/** The chosen steps, and those that they need. */
+export function keeping(script: Script, isChosen: (step: Step) => boolean): Script {
+  const needed = new Set<number>();
+  const kept = script.toReversed().filter((step) => {
+    if (!isChosen(step) && !needed.has(step.id)) return false;
+    for (const id of needsOf(step)) needed.add(id);
+    return true;
+  });
+  return regrouped(kept.reverse(), script);
+}
+
+/** The script less one step, and less those that need it. */
+export function without(script: Script, id: number): Script {
+  const gone = new Set([id]);
+  const kept = script.filter((step) => {
+    if (needsOf(step).some((each) => gone.has(each))) gone.add(step.id);
+    return !gone.has(step.id);
+  });
+  return regrouped(kept, script);
+}
+
+/** A step whose partners have gone must not join the step that is now before it. */
+function regrouped(kept: Script, whole: Script): Script {
+  const groups = groupsOf(whole);
+  const groupOf = (step?: Step) => groups.find((group) => group.some(({ id }) => id === step?.id));
+  return kept.map((step, index) =>
+    step.together && groupOf(step) !== groupOf(kept[index - 1]) ? { ...step, together: undefined } : step,
+  );
+}
+
+/** The steps, by those that are sent at one time. */
+export function groupsOf(script: Script): Step[][] {
+  const groups: Step[][] = [];
+  for (const step of script) {
+    const last = groups.at(-1);
+    if (step.together && last) last.push(step);
+    else groups.push([step]);
+  }
+  return groups;
+}
+
+/** The steps numbered from `first` on. Flows from steps outside them are left as they are. */
+export function renumbered(script: Script, first = 1): Script {
+  const ids = new Map(script.map(({ id }, index) => [id, first + index]));
+  const idOf = (id: number) => ids.get(id) ?? id;
+  return script.map((step) => ({
+    ...mapInputs(step, (leaf) => (leaf instanceof Flow ? new Flow(idOf(leaf.step), leaf.path, leaf.prefix) : leaf)),
+    id: idOf(step.id),
+    after: step.after?.map(idOf),
+  }));
+}
+
+export const nextId = (script: Script): number => Math.max(0, ...script.map(({ id }) => id)) + 1;
+
+/** Equal for scripts that send the same. */
+export const keyOfScript = (script: Script): string => JSON.stringify(renumbered(script));
+
+/** A step that needs nothing, from an address as it is sent or written in docs. */
+export function stepOf(method: string, url: string, id = 1): Step {
+  const { pathname, searchParams } = new URL(url.replace(/^\/+/, '/'), 'http://app');
+  const decoded = (segment: string) => {
+    try {
+      return decodeURIComponent(segment);
+    } catch {
+      return segment;
+    }
+  };
+  const path = pathname.slice(1).split('/').map(decoded);
+  return { id, method, path, query: Object.fromEntries(searchParams), headers: {} };
+}

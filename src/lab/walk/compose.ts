@@ -1,0 +1,86 @@
+// Recordings are too thin by themselves, so these make requests that the suite never sent.
+import { isZoneName } from '../traffic/edges.ts';
+import type { Knowledge } from '../traffic/knowledge.ts';
+import { Flow, isIdSegment, isRecord, isWrite, nextId, routeOf, valueAt } from '../traffic/script.ts';
+import type { Answer, Json, Leaf, Script, Step } from '../traffic/script.ts';
+import { differences } from '../traffic/views.ts';
+import { isParameter } from '../traffic/words.ts';
+
+type Send = (script: Script) => Promise<Answer[]>;
+
+const MOST_NAMES = 600;
+const NAMES_AT_ONCE = 20;
+
+/** Scripts for a request that the docs or the source name, with its parameters filled from known paths. */
+export function filledIn(named: Step, { examples, fields }: Knowledge): Script[] {
+  const known = [...examples.values()].flatMap((scripts) => scripts.slice(0, 1));
+  const lastOf = (script: Script) => script.at(-1) as Step;
+  const depth = named.path.findLastIndex(isParameter) + 1;
+  const fits = (path: Leaf[]) =>
+    path.length >= depth &&
+    named.path.slice(0, depth).every((segment, index) => isParameter(segment) || segment === path[index]);
+  const hosts = new Map(
+    known.filter((script) => fits(lastOf(script).path)).map((script) => [routeOf({ ...lastOf(script), method: '', path: lastOf(script).path.slice(0, depth) }), script]),
+  );
+  const guess = [{ ...named, path: named.path.map((segment) => (isParameter(segment) ? '1' : segment)) }];
+
+  return [...[...hosts.values()].slice(0, 3), ...(hosts.size ? [] : [guess])].map((script) => {
+    const last = lastOf(script);
+    const path = named.path.map((segment, index) => (index < depth ? (last.path[index] ?? segment) : segment));
+    const step = { ...named, id: last.id, path, headers: last.headers, after: last.after };
+    const samples = [...(fields.get(routeOf(step)) ?? [])].flatMap(([name, [value]]) => (value === undefined ? [] : [[name, value] as const]));
+    return [...script.slice(0, -1), isWrite(step) && step.method !== 'DELETE' ? { ...step, body: Object.fromEntries(samples) } : step];
+  });
+}
+
+/** For a read that lists things with ids: making one like them, and reading, changing and deleting that. */
+export function aroundList(script: Script, json: Json | undefined): Script[] {
+  const list = script.at(-1);
+  const items = Array.isArray(json) ? json : Object.values(isRecord(json) ? json : {}).find(Array.isArray);
+  const item: Json | undefined = (items as Json[] | undefined)?.[0];
+  if (!list || isWrite(list) || list.path.slice(-1).some(isIdSegment) || !isRecord(item) || !valueAt(item, ['id'])) return [];
+
+  const body = Object.fromEntries(Object.entries(item).filter(([name]) => name !== 'id'));
+  const post: Step = { ...list, method: 'POST', query: {}, body };
+  const one = (method: string, offset: number): Step => ({
+    ...post,
+    id: nextId(script) + offset,
+    method,
+    path: [...list.path, new Flow(post.id, ['id'])],
+    body: method.startsWith('P') ? body : undefined,
+  });
+  const made = [...script.slice(0, -1), post];
+  const all = { ...list, query: {}, id: nextId(script) + 2 };
+  return [
+    [...made, one('GET', 0)],
+    [...made, all],
+    ...['PATCH', 'PUT'].map((method) => [...made, one(method, 0), one('GET', 1)]),
+    [...made, one('DELETE', 0), all],
+  ];
+}
+
+/** The names that a read treats otherwise than a name which means nothing. */
+export async function parametersOf(send: Send, script: Script, names: string[], isNoise: (answers: [Answer, Answer]) => boolean): Promise<string[]> {
+  const read = script.at(-1) as Step;
+  const ask = async (groups: string[][]) => {
+    const steps = groups.map((group, index) => ({
+      ...read,
+      id: read.id + index,
+      query: { ...read.query, ...Object.fromEntries(group.map((name) => [name, isZoneName(name) ? 'No/Where' : 'z,z z'])) },
+    }));
+    const [nonsense, ...answers] = (await send([...script.slice(0, -1), ...steps])).slice(script.length - 1);
+    return groups.slice(1).filter((_, index) => {
+      const answer = answers[index];
+      if (!nonsense || !answer) return false;
+      return answer.status !== nonsense.status || (!differences(nonsense, answer).next().done && !isNoise([nonsense, answer]));
+    });
+  };
+  const untried = names.filter((name) => !(name in read.query)).slice(0, MOST_NAMES);
+  const groups = Array.from({ length: Math.ceil(untried.length / NAMES_AT_ONCE) }, (_, index) =>
+    untried.slice(index * NAMES_AT_ONCE, (index + 1) * NAMES_AT_ONCE),
+  );
+  const telling = await ask([['qqzx'], ...groups]);
+  // Where all of them tell, it is their number or their order that does.
+  if (!telling.length || (telling.length === groups.length && groups.length > 3)) return [];
+  return (await ask([['qqzx'], ...telling.flat().map((name) => [name])])).flat();
+}

@@ -1,0 +1,113 @@
+import { stringify } from 'yaml';
+import type { CaseFile } from '../../contract/case.ts';
+import type { Drop } from '../../contract/walk.ts';
+import { makePatch } from '../patch/make.ts';
+import { plant } from '../shape/plant.ts';
+import { alternatives } from '../shape/rewrite.ts';
+import type { Shape } from '../shape/shapes.ts';
+import { look, shown } from '../traffic/views.ts';
+import { treeOf, type Tree } from '../tree/tree.ts';
+import type { Explored } from './explore.ts';
+import { findGuards } from './guards.ts';
+import { intentOf } from './intent.ts';
+import type { Rig } from './rig.ts';
+import { settle, type MadeCheck } from './settle.ts';
+import { guarded } from './switches.ts';
+import { WITNESSES, type Finding } from './witness.ts';
+import { writeChecks } from './write-checks.ts';
+import { writeReport } from './write-report.ts';
+
+export class Dropped extends Error {
+  constructor(
+    readonly code: Drop,
+    detail = '',
+  ) {
+    super(detail);
+  }
+}
+
+export interface Drafted {
+  files: Tree;
+  buggy: Tree;
+  title: string;
+}
+
+export interface DraftOptions {
+  explored: Explored;
+  shapes: Shape[];
+  /** How case.yaml names the host. */
+  host: string;
+  /** Another bug that the suite misses. A fix that brings it along overreaches, and its witness is a control. */
+  beside?: Finding;
+}
+
+/** A whole case for one bug, or for several at once. Its stub and partial fix are of the first bug, with the others mended. */
+export async function draftCase(rig: Rig, findings: [Finding, ...Finding[]], { explored, shapes, host, beside }: DraftOptions): Promise<Drafted> {
+  const clean = rig.copy.bench.host.tree;
+  const [{ site, number }] = findings;
+  const buggy = plant(clean, findings.map((each) => each.site));
+  if (!buggy) throw new Dropped('untidy');
+
+  const checks = await settle(rig, findings, beside?.witnesses.slice(0, 2) ?? [], explored);
+  const witnessesOf = (finding: Finding) => checks.filter(({ bug }) => bug?.site === finding.number);
+  if (findings.some((each) => witnessesOf(each).length < WITNESSES.least)) throw new Dropped('few_witnesses');
+
+  const scripts = checks.map(({ script }) => script);
+  const passes = async (switches: Parameters<Rig['run']>[1], upTo = checks.length) => {
+    const answers = await rig.run(scripts.slice(0, upTo), switches);
+    return answers.map((each, at) => checks[at]?.expected.every(({ view, right }) => shown(look(each.at(-1), view)) === shown(right)) ?? false);
+  };
+  const own = witnessesOf(findings[0]);
+  const guards = await findGuards(
+    own.map(({ bug }) => bug?.seen ?? new Map<string, string[]>()),
+    (mend) => passes({ on: [number], watch: number, mend }, own.length),
+  );
+  if (!guards) throw new Dropped('no_probes');
+  const overreaches = beside && (await passes({ on: [beside.number] })).includes(false);
+
+  const probes: Record<string, Tree | undefined> = {
+    'stub-lab': guarded(clean, site, guards.stub),
+    'partial-lab': guarded(clean, site, guards.partial),
+    'alternative-lab': alternatives(clean, site)[0],
+    'overreach-lab': overreaches ? plant(clean, [beside.site]) : undefined,
+    ...Object.fromEntries(findings.slice(1).map((each, index) => [`partial-lab-${index + 2}`, plant(clean, [each.site])])),
+  };
+
+  const { text, detects } = writeChecks(checks);
+  const { report, title, signature } = writeReport(await reported(rig, findings, checks));
+  const shapeOf = (finding: Finding) => shapes.find(({ id }) => id === finding.site.shape);
+  const file: CaseFile = {
+    version: 1,
+    title,
+    kind: findings.length > 1 ? 'combined' : site.family,
+    host,
+    signature,
+    detects,
+    expected_because: findings.map((each) => intentOf(witnessesOf(each), shapeOf(each)?.about ?? [], clean)).join('\n'),
+  };
+  const files: Record<string, Buffer | string> = {
+    'case.yaml': stringify(file, { lineWidth: 0 }),
+    'bug.patch': await makePatch(clean, buggy),
+    'report.md': report,
+    'checks/api.spec.ts': text,
+  };
+  for (const [name, tree] of Object.entries(probes)) if (tree) files[`probes/${name}.patch`] = await makePatch(buggy, tree);
+  return { files: treeOf(files), buggy, title };
+}
+
+/** A report starts from a fresh install, as only the very first check does. */
+async function reported(rig: Rig, findings: Finding[], checks: MadeCheck[]): Promise<MadeCheck[]> {
+  const found: MadeCheck[] = [];
+  for (const { number } of findings) {
+    const check = checks.find(({ bug }) => bug?.site === number) as MadeCheck;
+    const { view } = check.expected[0] as MadeCheck['expected'][number];
+    const alone = async (on: number[]) => look((await rig.run([check.script], { on }))[0]?.at(-1), view);
+    if (check.run === 1) found.push(check);
+    else {
+      const [right, wrong] = [await alone([]), await alone(findings.map((each) => each.number))];
+      if (shown(right) === shown(wrong)) throw new Dropped('few_witnesses');
+      found.push({ ...check, run: 1, expected: [{ view, right }], bug: { site: number, wrong, seen: new Map() } });
+    }
+  }
+  return found;
+}

@@ -1,0 +1,48 @@
+import type { Guard } from '../../runner/protocol.cts';
+import { isIdName } from '../traffic/views.ts';
+import type { Seen } from './rig.ts';
+
+const MOST_VALUES = 12;
+const MOST_TRIALS = 5;
+
+/**
+ * Conditions under which a site's right code makes a stub and a partial fix. `seen` has the values at the site for
+ * each check that the bug fails, the reported one first. `trial` answers which of those checks a guard mends.
+ */
+export async function findGuards(
+  seen: Seen[],
+  trial: (guard: Guard) => Promise<boolean[]>,
+): Promise<{ stub: Guard; partial: Guard } | undefined> {
+  const tried = new Set<string>();
+
+  /** The guard that comes closest to mending just these checks. It mends the first of them, and never all checks. */
+  async function mending(wanted: number[], other?: Guard): Promise<Guard | undefined> {
+    const guards = [...(seen[wanted[0] ?? 0]?.keys() ?? [])].flatMap((expression) => {
+      const values = [...new Set(wanted.flatMap((index) => seen[index]?.get(expression) ?? []))];
+      const covered = seen.filter((each) => each.get(expression)?.every((value) => values.includes(value))).length;
+      // An id says where a check stands in the order, and nothing of its input.
+      const cost = 100 * covered + (isIdName(expression.split('.').at(-1) ?? '') ? 250 : 0) + 5 * values.length + expression.length / 10;
+      return values.length <= MOST_VALUES && covered < seen.length ? [{ guard: { expression, values }, cost }] : [];
+    });
+    let best: { guard: Guard; extra: number } | undefined;
+    for (const { guard } of guards.sort((a, b) => a.cost - b.cost).slice(0, MOST_TRIALS)) {
+      if (JSON.stringify(guard) === JSON.stringify(other) || tried.has(JSON.stringify([guard, wanted[0]]))) continue;
+      tried.add(JSON.stringify([guard, wanted[0]]));
+      const mended = await trial(guard);
+      if (!mended[wanted[0] ?? 0] || mended.every(Boolean)) continue;
+      const extra = mended.filter((is, index) => is !== wanted.includes(index)).length;
+      if (extra < (best?.extra ?? Infinity)) best = { guard, extra };
+      if (!extra) break;
+    }
+    return best?.guard;
+  }
+
+  const stub = await mending([0]);
+  if (!stub) return undefined;
+  const others = [...seen.keys()].slice(1);
+  for (const wanted of [...others.map((index) => [0, index]), ...others.map((index) => [index])]) {
+    const partial = await mending(wanted, stub);
+    if (partial) return { stub, partial };
+  }
+  return undefined;
+}

@@ -1,0 +1,101 @@
+// Turns witnesses and controls into checks, with the values that they get when run in order on one app.
+import { isWrite, routeOf, type Answer, type Json, type Script, type Step } from '../traffic/script.ts';
+import { isPinnable, look, outline, shown, STATUS, type View } from '../traffic/views.ts';
+import type { Explored } from './explore.ts';
+import { LATER, seenIn, type Rig, type Seen } from './rig.ts';
+import type { Finding, Witness } from './witness.ts';
+
+const ROUTE_CONTROLS = 8;
+const VIEWS_A_CONTROL = 3;
+
+export interface Expectation {
+  view: View;
+  right: Json | undefined;
+}
+
+export interface MadeCheck {
+  script: Script;
+  /** Numbers its unique texts. */
+  run: number;
+  /** On clean code. */
+  statuses: number[];
+  expected: Expectation[];
+  /** A control that is close to a witness. */
+  isNear?: boolean;
+  /** What the bug of site number `site` gives in place of the one expectation. Controls have none. */
+  bug?: { site: number; wrong: Json | undefined; seen: Seen };
+}
+
+interface Planned {
+  script: Script;
+  view?: View;
+  site?: number;
+  isNear?: boolean;
+}
+
+/** For each of the app's routes, a recorded request that follows a write if one does. */
+function routeControls({ plain }: Explored): Planned[] {
+  const best = new Map<string, Script>();
+  for (const { script, status } of plain) {
+    const route = routeOf(script.at(-1) as Step);
+    if (status < 300 && script.length <= 4 && script.length > (best.get(route)?.length ?? 0)) best.set(route, script);
+  }
+  const worth = (script: Script) => script.filter(isWrite).length + (isWrite(script.at(-1) as Step) ? -2 : 0);
+  return [...best.values()]
+    .sort((a, b) => worth(b) - worth(a))
+    .slice(0, ROUTE_CONTROLS)
+    .map((script) => ({ script }));
+}
+
+/**
+ * Keeps only what holds in two fresh runs of each side, one of them with the clock set ahead. To drop a check
+ * changes the data of those after it, so it goes on until none is dropped.
+ */
+export async function settle(rig: Rig, findings: Finding[], more: Witness[], explored: Explored): Promise<MadeCheck[]> {
+  const on = findings.map(({ number }) => number);
+  let plan: Planned[] = [
+    ...findings.flatMap(({ number, witnesses }) => witnesses.map((each) => ({ ...each, site: number }))),
+    ...findings.flatMap(({ neighbours }) => neighbours.map((each) => ({ ...each, isNear: true }))),
+    ...more,
+    ...routeControls(explored),
+  ];
+  for (let round = 0; round < 4; round++) {
+    const scripts = plan.map(({ script }) => script);
+    const runs: Answer[][][] = [];
+    for (const days of [0, LATER])
+      runs.push(await rig.run(scripts, { days }), await rig.run(scripts, { days, on, watch: on[0] }));
+    const checks = plan.map((planned, at) => checkOf(planned, at + 1, runs.map((run) => run[at] ?? [])));
+    if (checks.every((check) => check !== undefined)) return checks;
+    plan = plan.filter((_, at) => checks[at]);
+  }
+  return [];
+}
+
+/** `runs` are of clean, buggy, clean and buggy code. */
+function checkOf({ script, view, site, isNear }: Planned, run: number, runs: Answer[][]): MadeCheck | undefined {
+  const [clean = [], buggy = [], , buggyLater = []] = runs;
+  const statuses = clean.map(({ status }) => status);
+  const before = (answers: Answer[]) => answers.slice(0, -1).map(({ status }) => status).sort().join();
+  const isOrderly = (answers: Answer[]) =>
+    answers.length === script.length && before(answers) === before(clean) && answers.every(({ status }) => status);
+  if (!runs.every(isOrderly) || statuses.some((status) => status >= 500)) return undefined;
+
+  const valuesOf = (each: View) => runs.map((answers) => look(answers.at(-1), each));
+  const isSame = (each: View) => new Set(valuesOf(each).map(shown)).size === 1;
+  if (view && site !== undefined) {
+    const [right, wrong, rightLater, wrongLater] = valuesOf(view);
+    const isStable = shown(right) === shown(rightLater) && shown(wrong) === shown(wrongLater);
+    if (!isStable || isSame(view) || !isPinnable(right) || !isPinnable(wrong)) return undefined;
+    if (view.kind !== 'status' && !isSame(STATUS)) return undefined;
+    const later = seenIn(buggyLater);
+    const seen = new Map([...seenIn(buggy)].filter(([code, values]) => String(later.get(code)) === String(values)));
+    return { script, run, statuses, expected: [{ view, right }], bug: { site, wrong, seen } };
+  }
+
+  const last = clean.at(-1) as Answer;
+  if (!isSame(STATUS) || (view && !isSame(view))) return undefined;
+  const views = (view && view.kind !== 'status' ? [view] : outline(last))
+    .filter((each) => last.status < 400 && isSame(each) && look(last, each) !== undefined && isPinnable(look(last, each)))
+    .slice(0, VIEWS_A_CONTROL);
+  return { script, run, statuses, isNear, expected: [STATUS, ...views].map((each) => ({ view: each, right: look(last, each) })) };
+}

@@ -1,0 +1,136 @@
+import { mkdir, realpath } from 'node:fs/promises';
+import { join, relative } from 'node:path';
+import picomatch from 'picomatch';
+import { DROPS, type Drop, type Traffic, type Walk } from '../../contract/walk.ts';
+import { InputError, MachineError, messageOf } from '../base/errors.ts';
+import { keyOf } from '../base/hash.ts';
+import { plural } from '../base/text.ts';
+import { keptBaseline, keptPace } from '../baseline/kept.ts';
+import { NoTestsRan, takeBaseline } from '../baseline/take.ts';
+import { CopyFailure, openBench, type RunOptions } from '../copy/bench.ts';
+import type { Host } from '../host/host.ts';
+import { findHost, unknownHost } from '../host/registry.ts';
+import { runJob, Stopped, type Lab, type RunningJob } from '../job/job.ts';
+import { chooseSandbox } from '../sandbox/backends.ts';
+import { plant } from '../shape/plant.ts';
+import { loadShapes } from '../shape/shapes.ts';
+import { findSites, type Site } from '../shape/sites.ts';
+import { strykerSites } from '../shape/stryker.ts';
+import { readTraffic } from '../traffic/files.ts';
+import { scriptsOf } from '../traffic/recorded.ts';
+import { readLimited } from '../tree/folder.ts';
+import { LIMITS } from '../tree/limits.ts';
+import { treeId } from '../tree/tree.ts';
+import { Candidates } from './candidates.ts';
+import { makeCases } from './cases.ts';
+import { explore } from './explore.ts';
+import { rigsOf } from './rig.ts';
+import { Screen } from './screen.ts';
+import { screenSites } from './survivors.ts';
+import { switched } from './switches.ts';
+import { watchSuites } from './watch.ts';
+
+export interface WalkOptions extends RunOptions {
+  /** With 0, the walk only lists the suite's blind spots. */
+  count: number;
+  out: string;
+  seed?: string;
+  /** Globs of the files to plant in. */
+  only?: string[];
+  /** Files of HAR, curl lines or OpenAPI. */
+  traffic?: string[];
+  /** Stryker's JSON report. */
+  stryker?: string;
+  combine?: boolean;
+}
+
+/** Turns a host into qualified cases, with no model. */
+export async function walk(lab: Lab, reference: string, options: WalkOptions): Promise<Walk> {
+  const { count, seed = '1', jobs, only } = options;
+  const host = await findHost(lab, reference);
+  if (!host) throw new InputError(await unknownHost(lab, reference));
+  const isChosen = only ? picomatch(only, { dot: true }) : () => true;
+  const isSource = (path: string) => host.scope.isSource(path) && isChosen(path);
+  if (![...host.tree.keys()].some(isSource))
+    throw new InputError(`--only matches no file of the host's source (${host.file.source.join(', ')}).`);
+
+  const shapes = await loadShapes([join(lab.dir, 'shapes')]);
+  const report = options.stryker && (await readLimited(options.stryker, LIMITS.reportBytes));
+  const all = [...findSites(host.tree, isSource, shapes), ...(report ? strykerSites(host.tree, isSource, report, options.stryker ?? '') : [])];
+  const given = (await Promise.all((options.traffic ?? []).map(readTraffic))).flatMap(scriptsOf);
+  const out = await folderAt(options.out);
+  const sandbox = await chooseSandbox(options.sandbox, { trusted: true });
+
+  return runJob(lab, { kind: 'walk', subject: host.file.name }, options, async (job) => {
+    const candidates = new Candidates(job);
+    let traffic: Traffic | undefined;
+
+    async function work(host: Host): Promise<void> {
+      const sites = await plantable(job, host, all, candidates);
+      if (!sites.length) return;
+      const opened = await openBench(job, host, sandbox);
+      const baseline = (await keptBaseline(opened)) ?? (await takeBaseline(opened, jobs));
+      const bench = { ...opened, baseline, pace: await keptPace(opened) };
+      const tree = switched(host.tree, sites);
+      const sitesKey = keyOf(host.id, bench.backend.fingerprint, baseline, treeId(tree));
+      const keys = { sites: sitesKey, cases: keyOf(sitesKey, seed, out, given, !!options.combine) };
+      job.emit({ type: 'walk_planned', count, seed, out, keys });
+      const resumed = await candidates.resume(sites, keys);
+      if (resumed) job.note(`An earlier walk has screened ${plural(resumed, 'site')}.`);
+
+      const withRig = rigsOf(bench, tree, jobs);
+      job.note(`Watching the suite on ${plural(sites.length, 'site')}`);
+      const { screen, explored } = await withRig('watching', async (rig) => {
+        const watched = await watchSuites(rig, baseline);
+        const recorded = watched.flatMap(({ served }) => scriptsOf(served));
+        return { screen: new Screen(baseline, watched), explored: await explore(rig, host, [...given, ...recorded], seed) };
+      });
+      job.emit({ type: 'traffic_learnt', ...(traffic = explored.traffic) });
+
+      const ran = new Set(sites.filter((_, number) => screen.isCovered(number) || explored.leads.some(({ reach }) => reach.has(number))).map(({ file }) => file));
+      candidates.update(candidates.at('sites', sites), ({ file }) => ({ stage: 'built', ...(!ran.has(file) && { dropped: 'never_run' }) }));
+      await screenSites(sites, candidates, screen, withRig, jobs ?? bench.backend.capacity);
+
+      const named = (await findHost(lab, host.file.name, out))?.id === host.id;
+      const hostName = named ? host.file.name : relative(join(out, 'case'), await realpath(reference));
+      const bugs = options.combine ? 2 : 1;
+      await makeCases({ lab, bench, sandbox, jobs, withRig, sites, candidates, explored, shapes, host: hostName, count, seed, out, bugs });
+    }
+
+    const stopped = await work(host).catch((thrown: unknown) => {
+      const error: unknown = job.signal.aborted ? job.signal.reason : thrown;
+      if (error instanceof Stopped) return error;
+      throw error instanceof CopyFailure || error instanceof NoTestsRan ? new MachineError(`The walk cannot go on. ${error.message}`) : error;
+    });
+    const found = { ...candidates.result(), traffic, job: job.id };
+    if (stopped) return { outcome: stopped.code, reason: 'The walk was stopped. The same command goes on from here.', ...found };
+    return found.cases.length >= count ? { outcome: 'complete', ...found } : { outcome: 'exhausted', reason: whyFew(found), ...found };
+  });
+}
+
+async function folderAt(path: string): Promise<string> {
+  await mkdir(path, { recursive: true }).catch((error: unknown) => {
+    throw new InputError(`Cases cannot be written in ${path} (${messageOf(error)}). Give another folder as --out.`);
+  });
+  return realpath(path);
+}
+
+async function plantable(job: RunningJob, { tree }: Host, all: Site[], candidates: Candidates): Promise<Site[]> {
+  const tidy = new Set<Site>();
+  for (const site of all) {
+    if (plant(tree, [site])) tidy.add(site);
+    // A job whose clock stands still is taken to have slept.
+    await new Promise(setImmediate);
+    job.signal.throwIfAborted();
+  }
+  candidates.update(all, (site) => (tidy.has(site) ? {} : { dropped: 'untidy' }));
+  return [...tidy];
+}
+
+function whyFew({ funnel, traffic }: Pick<Walk, 'funnel' | 'traffic'>): string {
+  if (!funnel.sites) return 'No shape matches the source. Shapes are for JavaScript and TypeScript, and you can add your own.';
+  if (traffic && !traffic.routes) return 'No request to the started app succeeded. Give some with --traffic.';
+  const [code, count] = Object.entries(funnel.dropped).sort(([, a], [, b]) => b - a)[0] ?? [];
+  const most = code ? ` The commonest cause, for ${plural(count ?? 0, 'site')}: ${DROPS[code as Drop]}.` : '';
+  return `No candidate is left.${most} More shapes, or more requests with --traffic, may find others.`;
+}
