@@ -12,3 +12,13 @@ metadata:
   examples:
     - before: return { ...task, ...changes };
       after: return { ...changes, ...task };
+    - before: |
+        return {
+          ...task,
+          ...changes,
+        };
+      after: |
+        return {
+          ...changes,
+          ...task,
+        };

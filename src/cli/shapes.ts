@@ -17,7 +17,7 @@ export const shapes = command(
       const all = await loadShapes([folder]);
       const host = reference === undefined ? undefined : await findHost(lab, reference);
       if (reference !== undefined && !host) throw new InputError(await unknownHost(lab, reference));
-      const found = host && findSites(host.tree, host.scope.isSource, all);
+      const found = host && findSites(host.tree, (path) => host.scope.isSource(path), all);
 
       const listed = all
         .map(({ id, family, summary, file }) => {

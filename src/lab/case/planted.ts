@@ -78,7 +78,7 @@ export async function plantIn(
     );
   }
 
-  const buggy = plant(host.tree, [site], host.scope.isSource);
+  const buggy = plant(host.tree, [site], (path) => host.scope.isSource(path));
   if (buggy) return { site, buggy };
   throw fault(
     `cannot leave tidy code at ${file}:${site.line}. Choose another site, or write a bug.patch with \`bugwalk capture\` instead.`,

@@ -8,6 +8,7 @@ import {
   parentOf,
   parse,
   partsOf,
+  previousOf,
   PRIMARIES,
   same,
   startOf,
@@ -94,7 +95,7 @@ export function removal({ text }: Source, node: Node): Edit | undefined {
   }
 
   let first = node;
-  for (let above = first.prev() as Node | null; above; above = first.prev() as Node | null) {
+  for (let above = previousOf(first); above; above = previousOf(first)) {
     const touches = above.range().end.line + 1 === first.range().start.line;
     // What heads a file is about the file.
     if (!is(above, 'comment') || !touches || !startsLine(above) || (!before && is(parent, 'program'))) break;

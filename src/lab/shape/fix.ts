@@ -1,6 +1,17 @@
 import type { ShapeFile } from '../../contract/shape.ts';
-import { keepLayout, newLineAt, removal, replaceExpression, type Edit } from './edit.ts';
-import { endOf, EXPRESSIONS, is, startOf, type Matcher, type Node, type Source } from './syntax.ts';
+import { edited, keepLayout, newLineAt, over, removal, replaceExpression, type Edit } from './edit.ts';
+import {
+  endOf,
+  EXPRESSIONS,
+  is,
+  nodeAround,
+  parse,
+  partsOf,
+  previousOf,
+  startOf,
+  type Node,
+  type Source,
+} from './syntax.ts';
 
 export type Fix = Pick<ShapeFile, 'fix' | 'transform'>;
 
@@ -15,7 +26,7 @@ export function editsOf(source: Source, match: Node, shape: Fix): Edit[] {
   if (!template) return [removal(source, match) ?? []].flat();
 
   function captured(name: string): string {
-    const one = match.getMatch(name) as Node | null;
+    const one = match.getMatch(name);
     const nodes = one ? [one] : (match.getMultipleMatches(name) as Node[]);
     const [first, last] = [nodes[0], nodes.at(-1)];
     return first && last ? source.text.slice(startOf(first), endOf(last)) : '';
@@ -34,15 +45,26 @@ export function editsOf(source: Source, match: Node, shape: Fix): Edit[] {
     });
   }
 
-  const before = match.prev() as Node | null;
-  const expands = typeof fix !== 'string' && before?.matches({ rule: fix.expandStart } as Matcher);
+  const before = previousOf(match);
+  const expands = typeof fix !== 'string' && before?.matches({ rule: fix.expandStart });
   const [start, end] = [startOf(expands && before ? before : match), endOf(match)];
   return choices.map((made) => {
     const filled = template
       .replaceAll('\n', newLineAt(source.text, start))
       .replace(VARIABLE, (_, name: string) => made[name] ?? captured(name));
     if (expands || !is(match, ...EXPRESSIONS)) return { start, end, text: filled };
+    const kept = is(match, 'object') && inPlace(source, match, filled);
+    if (kept) return { start, end, text: kept };
     const isOneCapture = /^\$+\w+$/.test(template);
     return replaceExpression(source, match, isOneCapture ? filled : keepLayout(match.text(), filled));
   });
+}
+
+/** An object that keeps its number of properties keeps its layout too. */
+function inPlace({ path, text }: Source, object: Node, code: string): string | undefined {
+  const other = nodeAround(parse(path, `(${code})`).root, 1, code.length + 1);
+  const [old, now] = [partsOf(object), partsOf(other)];
+  if (!is(other, 'object') || old.length !== now.length) return undefined;
+  const edits = old.map((part, index) => over(part, now[index]?.text() ?? ''));
+  return edited(text.slice(0, endOf(object)), ...edits).slice(startOf(object));
 }

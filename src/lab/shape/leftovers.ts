@@ -18,7 +18,7 @@ import {
 interface Leftover {
   rule: Matcher['rule'];
   /** Without edits, the site is given up. */
-  mend?(source: Source, node: Node): (Edit | undefined)[] | undefined;
+  mend?: (source: Source, node: Node) => (Edit | undefined)[] | undefined;
 }
 
 const patterns = (...list: string[]) => ({ any: list.map((pattern) => ({ pattern })) });

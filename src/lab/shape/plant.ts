@@ -12,6 +12,7 @@ import { dropBinding, holderOf, isStillMentioned, isUnused, lostNames, newly } f
 
 /** A change that needs more tidying than this is no longer a small slip. */
 const MOST_STEPS = 12;
+const ALL_BUT_TESTS = scopeOf({ source: ['**'] });
 
 /**
  * The tree with the sites' wrong code, as its author would have left it. Nothing if it cannot be left tidy, or
@@ -20,7 +21,7 @@ const MOST_STEPS = 12;
 export function plant(
   tree: Tree,
   sites: Site[],
-  isSource: (path: string) => boolean = scopeOf({ source: ['**'] }).isSource,
+  isSource: (path: string) => boolean = (path) => ALL_BUT_TESTS.isSource(path),
 ): Tree | undefined {
   let buggy: Tree | undefined = tree;
   for (const file of new Set(sites.map((site) => site.file))) {

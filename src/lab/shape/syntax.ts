@@ -41,9 +41,10 @@ export const is = (node: Node | null | undefined, ...kinds: string[]): boolean =
   kinds.includes(kindOf(node));
 export const same = (a?: Node | null, b?: Node | null): boolean => !!a && !!b && a.id() === b.id();
 export const field = (node: Node | null | undefined, name: string): Node | undefined =>
-  (node?.field(name as never) as unknown as Node | null) ?? undefined;
+  node?.field(name as never) ?? undefined;
 export const parentOf = (node?: Node | null): Node | undefined =>
   (node?.parent() as Node | null) ?? undefined;
+export const previousOf = (node: Node): Node | null => node.prev();
 export const operatorOf = (node?: Node): string => field(node, 'operator')?.text() ?? '';
 
 /** Whether the node is this field of its parent. */
@@ -57,7 +58,7 @@ export const partsOf = (node?: Node): Node[] =>
 export const upFrom = (node: Node): Node[] => [node, ...(node.ancestors() as Node[])];
 
 export const findKinds = (node: Node, ...kinds: string[]): Node[] =>
-  node.findAll({ rule: { any: kinds.map((kind) => ({ kind })) } }) as Node[];
+  node.findAll({ rule: { any: kinds.map((kind) => ({ kind })) } });
 
 /** The deepest node that holds the range. */
 export function nodeAround(root: Node, start: number, end: number): Node {
