@@ -11,7 +11,7 @@ const LAYERS = [
   ['copy'],
   ['suite', 'checks'],
   ['plan'],
-  ['baseline'],
+  ['baseline', 'probe'],
   ['qualify'],
   ['share'],
   ['grade', 'agent', 'walk'],

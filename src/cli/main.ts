@@ -15,6 +15,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   shapes: async () => (await import('./shapes.ts')).shapes,
   new: async () => (await import('./new.ts')).new_,
   capture: async () => (await import('./capture.ts')).capture,
+  probes: async () => (await import('./probes.ts')).probes,
   qualify: async () => (await import('./qualify.ts')).qualify,
   approve: async () => (await import('./approve.ts')).approve,
   export: async () => (await import('./export.ts')).export_,

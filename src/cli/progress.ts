@@ -62,7 +62,8 @@ export class Progress {
   readonly show = (entry: Entry): void => {
     if (entry.type === 'note') this.say(entry.level === 'warning' ? `warning: ${entry.text}` : entry.text);
     if (entry.type === 'traffic_learnt') this.say(trafficLine(entry));
-    if (entry.type === 'candidates') entry.candidates.flatMap(candidateLine).forEach((line) => this.say(line));
+    if (entry.type === 'candidates')
+      entry.candidates.flatMap(candidateLine).forEach((line) => this.say(line));
     // The copies of a race are its lanes' own business.
     this.isRacing ||= entry.type === 'lane_started';
     const line = 'lane' in entry && laneLine(entry);

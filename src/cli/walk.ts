@@ -5,7 +5,11 @@ import { inLab, runningCommand, wholeNumber } from './command.ts';
 import { shown, table } from './output.ts';
 
 function blindSpots({ blindSpots }: Walk): string[] {
-  const rows = blindSpots.map(({ file, line, shape, covered }) => [`  ${file}:${line}`, shape, covered ? '' : 'no test runs it']);
+  const rows = blindSpots.map(({ file, line, shape, covered }) => [
+    `  ${file}:${line}`,
+    shape,
+    covered ? '' : 'no test runs it',
+  ]);
   return rows.length ? ['The suite misses these changes:', table(rows), ''] : [];
 }
 
@@ -19,14 +23,21 @@ function walkText(result: Walk): string {
     '',
     `${plural(cases.length, 'case')}${cases.length ? ':' : '.'}`,
     ...(cases.length ? [table(cases.map(({ dir, shape }) => [`  ${shown(dir)}`, shape]))] : []),
-    ...(cases.length ? ["Read each case's `expected_because` before you export it: a change can be a correction."] : []),
+    ...(cases.length
+      ? ["Read each case's `expected_because` before you export it: a change can be a correction."]
+      : []),
     ...(reason ? [reason] : []),
   ].join('\n');
 }
 
 export const walk = runningCommand('walk', 'make qualified cases from an app, with no model')
   .argument('<host>', 'a folder or a name')
-  .option('--count <n>', "how many cases to make; 0 only lists the suite's blind spots", wholeNumber(0, 10_000), 5)
+  .option(
+    '--count <n>',
+    "how many cases to make; 0 only lists the suite's blind spots",
+    wholeNumber(0, 10_000),
+    5,
+  )
   .option('--out <dir>', 'the folder for the cases', 'walked')
   .option('--seed <seed>', 'the same seed gives the same cases', '1')
   .option('--only <glob...>', 'plant only in these files')

@@ -5,7 +5,16 @@ import { Usage } from './model.ts';
 import { Ending, RacePlan, Role, Stage, Try } from './race.ts';
 import { Candidate, Traffic } from './walk.ts';
 
-export const JobKind = z.enum(['baseline', 'qualify', 'grade', 'replay', 'race', 'connection', 'walk']);
+export const JobKind = z.enum([
+  'baseline',
+  'qualify',
+  'grade',
+  'replay',
+  'race',
+  'connection',
+  'walk',
+  'probes',
+]);
 export type JobKind = z.infer<typeof JobKind>;
 
 export const PlannedCopy = z.object({
@@ -103,7 +112,13 @@ export const JobEvent = z.discriminatedUnion('type', [
   event('try_ended', { lane, ...Try.shape }),
   event('lane_ended', { lane, ending: Ending, message: z.string() }),
   /** A later walk takes over the screening of one with the same `sites` key, and all of one with the same `cases` key. */
-  event('walk_planned', { count: z.number(), seed: z.string(), out: z.string(), keys: z.object({ sites: sha256, cases: sha256 }) }),
+  event('walk_planned', {
+    host: sha256,
+    count: z.number(),
+    seed: z.string(),
+    out: z.string(),
+    keys: z.object({ sites: sha256, cases: sha256 }),
+  }),
   event('traffic_learnt', Traffic.shape),
   /** Each replaces what was known of the candidate with its id. */
   event('candidates', { candidates: z.array(Candidate) }),

@@ -70,6 +70,9 @@ export const hasReached = ({ stage }: Candidate, wanted: WalkStage): boolean =>
 export function funnelOf(candidates: Candidate[]): Funnel {
   const dropped: Funnel['dropped'] = {};
   for (const each of candidates) if (each.dropped) dropped[each.dropped] = (dropped[each.dropped] ?? 0) + 1;
-  const counts = WalkStage.options.map((stage) => [stage, candidates.filter((each) => hasReached(each, stage)).length]);
+  const counts = WalkStage.options.map((stage) => [
+    stage,
+    candidates.filter((each) => hasReached(each, stage)).length,
+  ]);
   return { ...(Object.fromEntries(counts) as Record<WalkStage, number>), dropped };
 }

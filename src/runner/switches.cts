@@ -21,10 +21,16 @@ const lastNoted = new Map<number, number>();
 
 /** The plain values in and under a variable, each with the code that reads it. */
 function* readings(code: string, value: unknown, depth = 0): Generator<[string, string]> {
-  if (value instanceof URLSearchParams || value instanceof URL) yield* readings(`String(${code})`, String(value));
+  if (value instanceof URLSearchParams || value instanceof URL)
+    yield* readings(`String(${code})`, String(value));
   else if (value instanceof Date) yield* readings(`Number(${code})`, Number(value));
   else if (value === undefined) yield [code, 'undefined'];
-  else if (value === null || typeof value === 'boolean' || Number.isFinite(value) || typeof value === 'string')
+  else if (
+    value === null ||
+    typeof value === 'boolean' ||
+    Number.isFinite(value) ||
+    typeof value === 'string'
+  )
     yield [code, JSON.stringify(value)];
   else if (typeof value === 'object' && depth < 2 && !ArrayBuffer.isView(value)) {
     if (Array.isArray(value)) yield [`Object(${code}).length`, String(value.length)];
@@ -72,7 +78,8 @@ function bodyOf(target: object, ...methods: string[]): () => string {
   let last: unknown;
   const keep = (chunk: unknown) => {
     // Some wrappers of `end` hand their chunk on to `write`.
-    if (bytes > BODY_BYTES || chunk === last || !(typeof chunk === 'string' || ArrayBuffer.isView(chunk))) return;
+    if (bytes > BODY_BYTES || chunk === last || !(typeof chunk === 'string' || ArrayBuffer.isView(chunk)))
+      return;
     last = chunk;
     bytes += chunks[chunks.push(Buffer.from(chunk as string)) - 1]?.length ?? 0;
   };
@@ -86,7 +93,11 @@ function record(request: IncomingMessage, response: ServerResponse): void {
   const [sent, answered] = [bodyOf(request, 'push'), bodyOf(response, 'write', 'end')];
   response.once('finish', () => {
     const cookies = [response.getHeader('set-cookie') ?? []].flat().map(String);
-    const served: Served = { ...head, body: sent(), reply: { status: response.statusCode, cookies, body: answered() } };
+    const served: Served = {
+      ...head,
+      body: sent(),
+      reply: { status: response.statusCode, cookies, body: answered() },
+    };
     note(served);
   });
 }
@@ -94,7 +105,10 @@ function record(request: IncomingMessage, response: ServerResponse): void {
 function valuesHeader(): string {
   let room = HEADER_CHARS;
   const fitting = [...values]
-    .map(([code, seen]) => ({ entry: [code, [...seen]], size: Buffer.byteLength(JSON.stringify([code, ...seen])) }))
+    .map(([code, seen]) => ({
+      entry: [code, [...seen]],
+      size: Buffer.byteLength(JSON.stringify([code, ...seen])),
+    }))
     .filter(({ size }) => size < 600 && (room -= size) > 0);
   return Buffer.from(JSON.stringify(fitting.map(({ entry }) => entry))).toString('base64');
 }

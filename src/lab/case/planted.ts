@@ -1,9 +1,11 @@
 // A case may name its bug by `plant:`, and so hold none of its host's code.
+import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parseDocument } from 'yaml';
 import { z } from 'zod';
 import { Plant } from '../../contract/case.ts';
 import { InputError } from '../base/errors.ts';
+import { keyOf } from '../base/hash.ts';
 import { decodeText, plural, someOf } from '../base/text.ts';
 import { parseYaml } from '../base/yaml.ts';
 import type { Host } from '../host/host.ts';
@@ -14,7 +16,7 @@ import { findSites, type Site } from '../shape/sites.ts';
 import type { Store } from '../store/store.ts';
 import { readLimited } from '../tree/folder.ts';
 import { LIMITS } from '../tree/limits.ts';
-import { treeFile, type Tree } from '../tree/tree.ts';
+import { treeFile, treeId, type Tree } from '../tree/tree.ts';
 import { CASE_FILE, caseOf, type Case } from './case.ts';
 
 type Home = Pick<Store, 'dir'>;
@@ -31,8 +33,15 @@ export async function withBug(home: Home, kase: Case, host: Host, dir: string): 
   const files = new Map(kase.files)
     .set(CASE_FILE, treeFile(document.toString({ lineWidth: 0 })))
     .set('bug.patch', treeFile(await makePatch(host.tree, buggy)));
+  const made = madeProbesDir(home, kase, host, buggy);
+  for (const name of await readdir(made).catch(() => []))
+    if (name.endsWith('.patch')) files.set(`probes/${name}`, treeFile(await readFile(join(made, name))));
   return { ...caseOf(files, dir), file: kase.file };
 }
+
+/** Where the lab keeps the probes that it made for these very bytes of a case with `plant:`. */
+export const madeProbesDir = (home: Home, written: Case, host: Host, buggy: Tree): string =>
+  join(home.dir, 'probes', keyOf(written.id, host.id, treeId(buggy)).slice(0, 32));
 
 /** What a case's folder says to plant. The rest of its case.yaml may still be a draft. */
 export async function plantOf(dir: string): Promise<Plant | undefined> {

@@ -15,6 +15,9 @@ export interface Trees {
 
 const NEEDED: ProbeKind[] = ['partial', 'stub', 'alternative'];
 
+export const lackedProbes = ({ probes }: Case): ProbeKind[] =>
+  NEEDED.filter((each) => !probes.some(({ kind }) => kind === each));
+
 /** Applies a case's patches. A quick qualification leaves the probes alone. The trees are whole only with no reasons. */
 export async function treesOf(
   host: Host,
@@ -64,8 +67,8 @@ export async function treesOf(
     else states.set(treeId(tree), path);
     trees.probes.push({ id, kind, tree });
   }
-  for (const kind of NEEDED.filter((each) => !kase.probes.some((probe) => probe.kind === each))) {
-    const message = `There is no probes/${kind}*.patch. Edit the scratch tree into one, and run \`bugwalk capture <case> --as ${kind}\`.`;
+  for (const kind of lackedProbes(kase)) {
+    const message = `There is no probes/${kind}*.patch. Edit the scratch tree into one, and run \`bugwalk capture <case> --as ${kind}\`; or try \`bugwalk probes <case>\`.`;
     reasons.push({ code: 'probe_missing', message });
   }
   return { trees, reasons };

@@ -11,6 +11,7 @@ import type { RunOptions } from '../copy/bench.ts';
 import { runJob, type Lab } from '../job/job.ts';
 import { chooseSandbox } from '../sandbox/backends.ts';
 import { giveaways } from './giveaways.ts';
+import { makeProbes } from './make-probes.ts';
 import { prove } from './prove.ts';
 import { bindJob, keepProof } from './record.ts';
 
@@ -34,6 +35,10 @@ export async function qualify(
     hasScratch && !(await hasBug(dir)) && (await capture(lab, dir, await hostOfCase(lab, place), 'bug'));
   const written = await readCase(dir);
   const host = await hostOfCase(lab, place);
+  const made =
+    written.file.plant && !options.quick
+      ? await makeProbes(lab, dir, { ...options, onStart: undefined })
+      : undefined;
   const kase = await withBug(lab, written, host, dir);
   if (!kase.files.has('bug.patch')) {
     throw new InputError(
@@ -49,6 +54,7 @@ export async function qualify(
   const profile = options.quick ? 'quick' : 'admission';
   return runJob(lab, { kind: 'qualify', subject: dir }, options, async (job) => {
     await bindJob(lab, job.id, kase, host, profile);
+    for (const { message } of made?.reasons ?? []) job.warn(message);
     if (captured) job.note(`Wrote bug.patch from the scratch tree. It changes ${someOf(captured.changed)}.`);
     if (captured && captured.ignored.length)
       job.warn(`bug.patch leaves out ${someOf(captured.ignored)}: tests, or files outside the source.`);

@@ -6,6 +6,7 @@ import { packagePath } from '../base/package.ts';
 import { plural, someOf } from '../base/text.ts';
 import type { Host } from '../host/host.ts';
 import { lintCommands } from '../suite/lint.ts';
+import { blindSpotsNear } from '../walk/head-start.ts';
 import type { Bug, Seat } from './lane.ts';
 
 export const prompt = (name: 'author' | 'probe-writer' | 'referee'): string =>
@@ -14,7 +15,15 @@ export const prompt = (name: 'author' | 'probe-writer' | 'referee'): string =>
 const lines = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join('\n');
 
 /** `room` is the bytes that the model can be sent in all. Lists take a part of it. */
-export function authorTask({ spec, bench: { host, baseline }, tries }: Seat, room: number): string {
+export async function authorTask(
+  { spec, bench: { host, baseline, job }, tries }: Seat,
+  room: number,
+): Promise<string> {
+  const spots = await blindSpotsNear(
+    job.store,
+    host,
+    [spec.title, spec.behavior, ...(spec.where ?? [])].join(' '),
+  );
   const sources = spec.sources?.map((source) =>
     typeof source === 'string' ? source : [source.title, source.url].filter(Boolean).join(' '),
   );
@@ -29,6 +38,8 @@ export function authorTask({ spec, bench: { host, baseline }, tries }: Seat, roo
     howItRuns(host, room / 16),
     `\n# What its suite covers: ${plural(baseline.passed.length, 'test')}`,
     coverage(baseline, room / 8),
+    spots.length > 0 && '\n# Changes near this behavior that the suite is known to miss',
+    ...spots.map(({ file, line, shape }) => `${file}:${line}: ${shape.replaceAll('-', ' ')}`),
   );
 }
 

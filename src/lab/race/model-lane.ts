@@ -68,9 +68,8 @@ export class ModelLane implements Lane {
       ),
     ];
     try {
-      await (
-        await this.start('author', prompt('author'), authorTask(seat, roomOf(this.options.author)), tools)
-      ).work();
+      const task = await authorTask(seat, roomOf(this.options.author));
+      await (await this.start('author', prompt('author'), task, tools)).work();
     } catch (error) {
       throw error instanceof GaveUp
         ? new LaneEnded('gave_up', `The author stopped working: ${error.message}`)

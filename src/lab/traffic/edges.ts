@@ -3,42 +3,111 @@ import type { Random } from './random.ts';
 import { Flow, Fresh, type Leaf } from './script.ts';
 import type { Words } from './words.ts';
 
-const ZONES = ['America/Los_Angeles', 'Asia/Tokyo', 'Asia/Kolkata', 'Europe/Berlin', 'Pacific/Auckland', 'America/New_York'];
+const ZONES = [
+  'America/Los_Angeles',
+  'Asia/Tokyo',
+  'Asia/Kolkata',
+  'Europe/Berlin',
+  'Pacific/Auckland',
+  'America/New_York',
+];
 /** Clock changes, and the ends of months and years. */
-const DAYS = ['2026-03-08', '2026-03-29', '2025-11-02', '2025-10-26', '2024-02-29', '2026-02-28', '2025-12-31', '2026-01-01'];
-const TIMES = ['00:00:00Z', '23:59:59Z', '02:30:00Z', '07:30:00Z', '12:20:00Z', '19:00:00Z', '00:30:00+09:00', '23:30:00-08:00'];
+const DAYS = [
+  '2026-03-08',
+  '2026-03-29',
+  '2025-11-02',
+  '2025-10-26',
+  '2024-02-29',
+  '2026-02-28',
+  '2025-12-31',
+  '2026-01-01',
+];
+const TIMES = [
+  '00:00:00Z',
+  '23:59:59Z',
+  '02:30:00Z',
+  '07:30:00Z',
+  '12:20:00Z',
+  '19:00:00Z',
+  '00:30:00+09:00',
+  '23:30:00-08:00',
+];
 const SIGNS = ['%', '_', ',', '"', "'", '\\', '.', '+', '@', '=', '-', '<b>', '&', '/', '(', '*', '\n'];
 const DAY_MS = 86_400_000;
 
 export const isZoneName = (name: string): boolean => /^tz$|zone/i.test(name);
 
-const shifted = (day: string, days: number) => new Date(Date.parse(day) + days * DAY_MS).toISOString().slice(0, 10);
+const shifted = (day: string, days: number) =>
+  new Date(Date.parse(day) + days * DAY_MS).toISOString().slice(0, 10);
 
 function nearNumber(value: number, { numbers }: Words, random: Random): number {
   // A time since 1970, in seconds or milliseconds.
   const hour = value > 1e12 ? 3_600_000 : value > 1e9 ? 3600 : 0;
   if (hour) return value + hour * (random.pick([-24, -8, -1, 1, 5, 9, 24]) ?? 0);
   const limits = numbers.slice(0, 30).flatMap((each) => [each, each + 1, each - 1]);
-  return random.pickAmong([0, -1, 1, 2, 3, 5], [value + 1, value - 1, -value, value * 2, value + 0.5, 1000], limits) ?? 0;
+  return (
+    random.pickAmong(
+      [0, -1, 1, 2, 3, 5],
+      [value + 1, value - 1, -value, value * 2, value + 0.5, 1000],
+      limits,
+    ) ?? 0
+  );
 }
 
 function nearDay(value: string, random: Random): string {
   const day = value.slice(0, 10);
   const near = [-7, -6, -2, -1, 1, 2, 6, 7].map((days) => shifted(day, days));
   if (value.length > 10) return `${random.pickAmong([day], [day], near, DAYS)}T${random.pick(TIMES)}`;
-  return random.pickAmong(near, near, DAYS, [...[365, 366, -365, -366].map((days) => shifted(day, days)), '2026-02-30']) ?? day;
+  return (
+    random.pickAmong(near, near, DAYS, [
+      ...[365, 366, -365, -366].map((days) => shifted(day, days)),
+      '2026-02-30',
+    ]) ?? day
+  );
 }
 
 function nearText(value: string, others: string[], words: Words, random: Random): string {
   const other = random.pick(others) ?? 'other';
   const sign = random.pick(SIGNS) ?? '';
   const limit = random.pick(words.numbers.filter((each) => each > 2 && each <= 2000).slice(0, 12)) ?? 50;
-  const letters = [value.toUpperCase(), value.toLowerCase(), value.replace(/^./, (first) => first.toUpperCase())];
-  const spaces = [` ${value} `, `${value} `, ` ${value}`, value.replace(' ', '  '), `${value} two more`, '', ' '];
-  const accents = [value.replace(/[aeiou]/i, '$&\u0301').normalize(), `É${value}`, `${value} crème brûlée`, `${value} 🙂`];
+  const letters = [
+    value.toUpperCase(),
+    value.toLowerCase(),
+    value.replace(/^./, (first) => first.toUpperCase()),
+  ];
+  const spaces = [
+    ` ${value} `,
+    `${value} `,
+    ` ${value}`,
+    value.replace(' ', '  '),
+    `${value} two more`,
+    '',
+    ' ',
+  ];
+  const accents = [
+    value.replace(/[aeiou]/i, '$&\u0301').normalize(),
+    `É${value}`,
+    `${value} crème brûlée`,
+    `${value} 🙂`,
+  ];
   const signs = [sign + value, value + sign, sign, `${value}${sign}a${sign}b`, `-${value}`];
-  const lists = [`${value},${other}`, `${other},${value}`, `${value}, ${other}`, `${value},${value}`, `${value} ${other}`, `${value},`];
-  const sizes = [value.slice(0, 3), value.slice(1), `${value} 10`, `${value} 2`, 'a'.repeat(limit), 'a'.repeat(limit + 1), 'é🙂'.repeat(limit / 2)];
+  const lists = [
+    `${value},${other}`,
+    `${other},${value}`,
+    `${value}, ${other}`,
+    `${value},${value}`,
+    `${value} ${other}`,
+    `${value},`,
+  ];
+  const sizes = [
+    value.slice(0, 3),
+    value.slice(1),
+    `${value} 10`,
+    `${value} 2`,
+    'a'.repeat(limit),
+    'a'.repeat(limit + 1),
+    'é🙂'.repeat(limit / 2),
+  ];
   return random.pickAmong(letters, letters, spaces, accents, signs, lists, sizes) ?? value;
 }
 

@@ -22,9 +22,15 @@ export class Knowledge {
       for (const [name, value] of Object.entries(isRecord(step.body) ? step.body : {}))
         this.takes(this.fields, route, name, value);
       for (const [path, leaf] of [...inputsOf(step), ...leavesOf(answer.json).slice(0, 200)])
-        if (typeof leaf !== 'object' && !isNow(leaf) && String(leaf).length < 60) add(this.values, nameAt(path), leaf);
+        if (typeof leaf !== 'object' && !isNow(leaf) && String(leaf).length < 60)
+          add(this.values, nameAt(path), leaf);
       if (index === script.length - 1 || isWrite(step))
-        add(this.examples, route, keeping(script.slice(0, index + 1), (each) => each === step), 6);
+        add(
+          this.examples,
+          route,
+          keeping(script.slice(0, index + 1), (each) => each === step),
+          6,
+        );
     }
   }
 
@@ -32,20 +38,26 @@ export class Knowledge {
   takes(by: Knowledge['fields'], route: string, name: string, value?: Value): void {
     const names = by.get(route) ?? new Map<string, Value[]>();
     by.set(route, names.set(name, names.get(name) ?? []));
-    if (value !== undefined && !leavesOf(value).some(([, leaf]) => leaf instanceof Flow)) add(names, name, value);
+    if (value !== undefined && !leavesOf(value).some(([, leaf]) => leaf instanceof Flow))
+      add(names, name, value);
   }
 }
 
 /** A time that the app took from its clock, or an id that it drew: neither is the same in the next run. */
 export function isNow(leaf: Leaf): boolean {
-  if (typeof leaf === 'number') return [leaf, leaf * 1000].some((ms) => Math.abs(ms - Date.now()) < 86_400_000);
+  if (typeof leaf === 'number')
+    return [leaf, leaf * 1000].some((ms) => Math.abs(ms - Date.now()) < 86_400_000);
   if (typeof leaf !== 'string') return false;
   const days = leaf.match(/\d{4}-\d\d-\d\d(?=[T ]\d)/g) ?? [];
-  return days.some((day) => Math.abs(Date.parse(day) - Date.now()) < 2 * 86_400_000) || /[\da-f]{8}-[\da-f-]{27}/i.test(leaf);
+  return (
+    days.some((day) => Math.abs(Date.parse(day) - Date.now()) < 2 * 86_400_000) ||
+    /[\da-f]{8}-[\da-f-]{27}/i.test(leaf)
+  );
 }
 
 function add<T>(lists: Map<string, T[]>, key: string, item: T, most = MOST_VALUES): void {
   const list = lists.get(key) ?? [];
   const text = JSON.stringify(item);
-  if (list.length < most && !list.some((each) => JSON.stringify(each) === text)) lists.set(key, [...list, item]);
+  if (list.length < most && !list.some((each) => JSON.stringify(each) === text))
+    lists.set(key, [...list, item]);
 }

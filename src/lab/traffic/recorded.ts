@@ -12,7 +12,8 @@ export interface Recording {
 }
 
 const ID_KEY = /(^|_)(id|uuid|slug|token|key|cursor|jwt)$|[a-z](Id|ID|Token|Key|Cursor)$/;
-const OWN_HEADERS = /^(authorization|if-(none-)?match|range|prefer|idempotency-key|x-(?!bugwalk|forwarded).*)$/;
+const OWN_HEADERS =
+  /^(authorization|if-(none-)?match|range|prefer|idempotency-key|x-(?!bugwalk|forwarded).*)$/;
 const ASSET = /\.(m?js|css|map|svg|png|jpe?g|gif|webp|ico|woff2?|ttf)$|^\/_next\//;
 /** A value this long is no coincidence. */
 const DISTINCT_CHARS = 8;
@@ -27,14 +28,21 @@ function jsonOf(base64: string): Json | undefined {
   }
 }
 
-const stem = (word: string) => word.replace(/_?ids?$/i, '').replace(/(ies|y|e?s|e)$/, '').toLowerCase();
+const stem = (word: string) =>
+  word
+    .replace(/_?ids?$/i, '')
+    .replace(/(ies|y|e?s|e)$/, '')
+    .toLowerCase();
 const nounsOf = ({ path }: Step) => path.flatMap((each) => (isIdSegment(each) ? [] : stem(each as string)));
 
 function stepFrom({ method, url, headers, body }: Served, id: number): Step | undefined {
   const json = jsonOf(body);
-  if ((body && isLeaf(json ?? null)) || !url.startsWith('/') || ASSET.test(url.split('?')[0] ?? '')) return undefined;
+  if ((body && isLeaf(json ?? null)) || !url.startsWith('/') || ASSET.test(url.split('?')[0] ?? ''))
+    return undefined;
   const own = Object.entries(headers).filter(
-    ([name, value]) => OWN_HEADERS.test(name) || (name === 'user-agent' && !/playwright|^node|undici|headless/i.test(String(value))),
+    ([name, value]) =>
+      OWN_HEADERS.test(name) ||
+      (name === 'user-agent' && !/playwright|^node|undici|headless/i.test(String(value))),
   );
   return {
     ...stepOf(method, url, id),
@@ -62,7 +70,10 @@ export function scriptsOf(served: Served[]): Recording[] {
       text.length >= DISTINCT_CHARS
         ? known[0]
         : known.findLast(
-            (each) => isWrite(each.step) && /^_?id$/.test(nameAt(each.path)) && hints.includes(nounsOf(each.step).at(-1) ?? ''),
+            (each) =>
+              isWrite(each.step) &&
+              /^_?id$/.test(nameAt(each.path)) &&
+              hints.includes(nounsOf(each.step).at(-1) ?? ''),
           );
     return giver ? new Flow(giver.step.id, giver.path, prefix) : leaf;
   }
@@ -71,20 +82,27 @@ export function scriptsOf(served: Served[]): Recording[] {
     const literal = stepFrom(exchange, index + 1);
     if (!literal) continue;
     const step = mapInputs(literal, (leaf, at) => flowing(literal, leaf, at));
-    const after = String(exchange.headers.cookie ?? '').split(/; */).flatMap((pair) => cookies.get(pair) ?? []);
+    const after = String(exchange.headers.cookie ?? '')
+      .split(/; */)
+      .flatMap((pair) => cookies.get(pair) ?? []);
     if (after.length) step.after = [...new Set(after)];
     steps.push(step);
     statuses.set(step.id, exchange.reply?.status);
-    const sources = inputsOf(step).flatMap(([at, leaf]) => (leaf instanceof Flow && at[0] !== 'headers' ? leaf.step : []));
+    const sources = inputsOf(step).flatMap(([at, leaf]) =>
+      leaf instanceof Flow && at[0] !== 'headers' ? leaf.step : [],
+    );
     subjects.set(step.id, new Set(sources.flatMap((id) => [id, ...(subjects.get(id) ?? [])])));
 
     if (!exchange.reply || exchange.reply.status >= 400) continue;
     for (const line of exchange.reply.cookies) cookies.set(line.split(';')[0] ?? '', step.id);
-    const sent = new Set(inputsOf(literal).flatMap(([, leaf]) => (typeof leaf === 'object' ? [] : String(leaf))));
+    const sent = new Set(
+      inputsOf(literal).flatMap(([, leaf]) => (typeof leaf === 'object' ? [] : String(leaf))),
+    );
     for (const [path, leaf] of leavesOf(jsonOf(exchange.reply.body)).slice(0, 500)) {
       if (typeof leaf === 'object' || !ID_KEY.test(nameAt(path))) continue;
       const text = String(leaf);
-      if (text.length >= DISTINCT_CHARS ? sent.has(text) : step.method !== 'POST' || path.length > 2) continue;
+      if (text.length >= DISTINCT_CHARS ? sent.has(text) : step.method !== 'POST' || path.length > 2)
+        continue;
       givers.set(text, [...(givers.get(text) ?? []), { step, path }]);
     }
   }

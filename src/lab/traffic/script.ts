@@ -51,7 +51,8 @@ export interface Answer {
 }
 
 export const isLeaf = (value: Value | undefined): value is Leaf =>
-  value !== undefined && (!value || typeof value !== 'object' || value instanceof Flow || value instanceof Fresh);
+  value !== undefined &&
+  (!value || typeof value !== 'object' || value instanceof Flow || value instanceof Fresh);
 
 export const isRecord = <T extends Value>(value: T | undefined): value is T & Record<string, T> =>
   value !== undefined && !isLeaf(value) && !Array.isArray(value);
@@ -68,7 +69,9 @@ export function mapLeaves(value: Value, change: (leaf: Leaf, path: Path) => Valu
   if (isLeaf(value)) return change(value, path);
   return Array.isArray(value)
     ? value.map((each, index) => mapLeaves(each, change, [...path, index]))
-    : Object.fromEntries(Object.entries(value).map(([key, each]) => [key, mapLeaves(each, change, [...path, key])]));
+    : Object.fromEntries(
+        Object.entries(value).map(([key, each]) => [key, mapLeaves(each, change, [...path, key])]),
+      );
 }
 
 /** A step with each of its inputs changed. A path begins with `path`, `query`, `headers` or `body`. */
@@ -101,7 +104,8 @@ export function parseJson(text: string): Json | undefined {
   }
 }
 
-export const isWrite = ({ method }: Pick<Step, 'method'>): boolean => !['GET', 'HEAD', 'OPTIONS'].includes(method);
+export const isWrite = ({ method }: Pick<Step, 'method'>): boolean =>
+  !['GET', 'HEAD', 'OPTIONS'].includes(method);
 
 export const isIdSegment = (segment: Leaf): boolean =>
   typeof segment !== 'string' || /^(\d+|[\da-f-]{16,})$/i.test(segment);
@@ -162,7 +166,9 @@ export function renumbered(script: Script, first = 1): Script {
   const ids = new Map(script.map(({ id }, index) => [id, first + index]));
   const idOf = (id: number) => ids.get(id) ?? id;
   return script.map((step) => ({
-    ...mapInputs(step, (leaf) => (leaf instanceof Flow ? new Flow(idOf(leaf.step), leaf.path, leaf.prefix) : leaf)),
+    ...mapInputs(step, (leaf) =>
+      leaf instanceof Flow ? new Flow(idOf(leaf.step), leaf.path, leaf.prefix) : leaf,
+    ),
     id: idOf(step.id),
     after: step.after?.map(idOf),
   }));

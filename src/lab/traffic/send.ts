@@ -9,7 +9,9 @@ const SILENCE: Answer = { status: 0, text: '', headers: {} };
 
 /** The address of a step whose inputs are plain values. */
 export function urlOf({ path, query }: Step): string {
-  const search = String(new URLSearchParams(Object.entries(query).map(([name, leaf]): [string, string] => [name, textOf(leaf)])));
+  const search = String(
+    new URLSearchParams(Object.entries(query).map(([name, leaf]): [string, string] => [name, textOf(leaf)])),
+  );
   return `/${path.map((leaf) => encodeURIComponent(textOf(leaf))).join('/')}${search && `?${search}`}`;
 }
 
@@ -48,13 +50,16 @@ export class Sender {
         if (leaf instanceof Fresh) return leaf.numbered(run);
         if (!(leaf instanceof Flow)) return leaf;
         const value = valueAt(answers.get(leaf.step)?.json, leaf.path);
-        if (typeof value === 'string' || typeof value === 'number') return leaf.prefix ? leaf.prefix + value : value;
+        if (typeof value === 'string' || typeof value === 'number')
+          return leaf.prefix ? leaf.prefix + value : value;
         isWhole = false;
         return null;
       };
       const steps = group.map((step) => mapInputs(step, plain));
       if (!isWhole) break;
-      const replies = await Promise.all(steps.map((step) => this.send(step, [...cookies.values()].join('; '))));
+      const replies = await Promise.all(
+        steps.map((step) => this.send(step, [...cookies.values()].join('; '))),
+      );
       this.signal.throwIfAborted();
       for (const [index, { id }] of steps.entries()) {
         const answer = replies[index] ?? SILENCE;
@@ -83,7 +88,14 @@ export class Sender {
     let timer: NodeJS.Timeout | undefined;
     try {
       const { agent, port } = this;
-      const outgoing = request({ agent, host: '127.0.0.1', port, method: step.method, path: urlOf(step), headers });
+      const outgoing = request({
+        agent,
+        host: '127.0.0.1',
+        port,
+        method: step.method,
+        path: urlOf(step),
+        headers,
+      });
       timer = setTimeout(() => {
         this.hangs = true;
         outgoing.destroy(new Error('no reply'));
@@ -95,7 +107,8 @@ export class Sender {
       let bytes = 0;
       for await (const chunk of reply as AsyncIterable<Buffer>) {
         chunks.push(chunk);
-        if ((bytes += chunk.length) > BODY_BYTES || reply.headers['content-type'] === 'text/event-stream') break;
+        if ((bytes += chunk.length) > BODY_BYTES || reply.headers['content-type'] === 'text/event-stream')
+          break;
       }
       const text = Buffer.concat(chunks).toString();
       return { status: reply.statusCode ?? 0, text, json: parseJson(text), headers: reply.headers };
@@ -107,4 +120,9 @@ export class Sender {
   }
 }
 
-const socketMethods = (idle: () => void) => ({ ref: idle, unref: idle, setKeepAlive: idle, setTimeout: idle });
+const socketMethods = (idle: () => void) => ({
+  ref: idle,
+  unref: idle,
+  setKeepAlive: idle,
+  setTimeout: idle,
+});

@@ -15,9 +15,18 @@ function cutsOf(script: Script): Cut[] {
   const steps = script.slice(0, -1).map(({ id }): Cut => [`${id}`, (all) => without(all, id)]);
   const inputs = script.flatMap(({ id, query, headers, body, together }): Cut[] => [
     ...(together ? [[`${id} together`, edit(id, () => ({ together: undefined }))] satisfies Cut] : []),
-    ...Object.keys(query).map((name): Cut => [`${id} ?${name}`, edit(id, (step) => ({ query: omit(step.query, name) }))]),
-    ...Object.keys(headers).map((name): Cut => [`${id} ${name}:`, edit(id, (step) => ({ headers: omit(step.headers, name) }))]),
-    ...Object.keys(fields(body)).map((name): Cut => [`${id} .${name}`, edit(id, (step) => ({ body: omit(fields(step.body), name) }))]),
+    ...Object.keys(query).map((name): Cut => [
+      `${id} ?${name}`,
+      edit(id, (step) => ({ query: omit(step.query, name) })),
+    ]),
+    ...Object.keys(headers).map((name): Cut => [
+      `${id} ${name}:`,
+      edit(id, (step) => ({ headers: omit(step.headers, name) })),
+    ]),
+    ...Object.keys(fields(body)).map((name): Cut => [
+      `${id} .${name}`,
+      edit(id, (step) => ({ body: omit(fields(step.body), name) })),
+    ]),
   ]);
   // What ties a request to the script's own data stays: it keeps a check apart from the checks before it.
   const tied = (cut: Cut) => flowsIn(cut[1](script)) < flowsIn(script);
@@ -32,7 +41,10 @@ const flowsIn = (script: Script) => JSON.stringify(script).split('"prefix":').le
  * The smallest script found whose last step still shows what `shows` looks for; nothing if the given one does not.
  * Each call of `shows` costs fresh starts of the app, so it gets many scripts. Only the first meets fresh data.
  */
-export async function shrink(given: Script, shows: (scripts: Script[]) => Promise<boolean[]>): Promise<Script | undefined> {
+export async function shrink(
+  given: Script,
+  shows: (scripts: Script[]) => Promise<boolean[]>,
+): Promise<Script | undefined> {
   let sound: Script | undefined;
   let best = given;
   const needed = new Set<string>();

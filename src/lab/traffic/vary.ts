@@ -22,7 +22,10 @@ export class Varier {
     const { random } = this;
     let script = given;
     for (let left = 1 + random.below(3); left > 0; left--) {
-      const target = random.pickAmong(script.filter(({ id }) => focus.includes(id)), script.slice(-4));
+      const target = random.pickAmong(
+        script.filter(({ id }) => focus.includes(id)),
+        script.slice(-4),
+      );
       if (!target) break;
       const draw = random.below(20);
       if (draw < 4 && isWrite(target)) script = this.repeated(script, target, draw === 0);
@@ -37,7 +40,8 @@ export class Varier {
     const { knowledge, random } = this;
     const inBody = isRecord(step.body) && random.chance(0.9);
     const present: Record<string, Value> = inBody && isRecord(step.body) ? step.body : step.query;
-    const taken = (inBody ? knowledge.fields : knowledge.parameters).get(routeOf(step)) ?? new Map<string, Value[]>();
+    const taken =
+      (inBody ? knowledge.fields : knowledge.parameters).get(routeOf(step)) ?? new Map<string, Value[]>();
     const plain = Object.keys(present).filter((name) => !(present[name] instanceof Flow));
     const local = [...taken.keys()].filter((name) => this.words.names.includes(name));
     const name = random.pickAmong(plain, [...taken.keys()], local);
@@ -47,14 +51,27 @@ export class Varier {
       return { ...step, path: step.path.with(-1, this.near('', last)) };
     const [header, text] = random.pick(Object.entries(step.headers)) ?? [];
     if (header && header !== 'authorization' && typeof text === 'string' && random.chance(0.3))
-      return { ...step, headers: { ...step.headers, [header]: String(this.near(header, text) as string).replace(/[^ -~]/g, '').trim() } };
+      return {
+        ...step,
+        headers: {
+          ...step.headers,
+          [header]: String(this.near(header, text) as string)
+            .replace(/[^ -~]/g, '')
+            .trim(),
+        },
+      };
     if (name === undefined || present[name] instanceof Flow) return step;
 
     const { [name]: now, ...rest } = present;
-    const value = now !== undefined && random.chance(0.12) ? undefined : this.valueFor(name, now, taken.get(name) ?? [], script);
+    const value =
+      now !== undefined && random.chance(0.12)
+        ? undefined
+        : this.valueFor(name, now, taken.get(name) ?? [], script);
     const next = value === undefined ? rest : { ...present, [name]: value };
     if (inBody) return { ...step, body: next };
-    const query = Object.entries(next).flatMap(([key, each]) => (isLeaf(each) && each !== null ? [[key, each] as const] : []));
+    const query = Object.entries(next).flatMap(([key, each]) =>
+      isLeaf(each) && each !== null ? [[key, each] as const] : [],
+    );
     return { ...step, query: Object.fromEntries(query) };
   }
 
@@ -70,19 +87,29 @@ export class Varier {
     const written = script
       .flatMap(({ body }) => leavesOf(body))
       .flatMap(([, leaf]) => (isLeaf(sample) && isKin(sample, leaf) ? [leaf] : []))
-      .map((leaf) => (typeof sample === 'string' && typeof leaf === 'string' && isDay(sample) ? leaf.slice(0, 10) : leaf));
-    const guesses = known.length < 3 ? [...words.strings.slice(0, 40), ...knowledge.values.keys(), '1', '2'] : [];
-    const value = random.pickAmong<Value>(now === undefined ? [] : [now, now], accepted, known, written, guesses) ?? '1';
+      .map((leaf) =>
+        typeof sample === 'string' && typeof leaf === 'string' && isDay(sample) ? leaf.slice(0, 10) : leaf,
+      );
+    const guesses =
+      known.length < 3 ? [...words.strings.slice(0, 40), ...knowledge.values.keys(), '1', '2'] : [];
+    const value =
+      random.pickAmong<Value>(now === undefined ? [] : [now, now], accepted, known, written, guesses) ?? '1';
     if (random.chance(0.04)) return random.pick<Value>([null, '', 0, false, []]) ?? null;
     if (value !== now && random.chance(0.5)) return value;
     if (isLeaf(value)) return this.near(name, value);
     if (!Array.isArray(value)) {
-      const key = random.pickAmong(Object.keys(value), accepted.flatMap((each) => (isRecord(each) ? Object.keys(each) : [])));
+      const key = random.pickAmong(
+        Object.keys(value),
+        accepted.flatMap((each) => (isRecord(each) ? Object.keys(each) : [])),
+      );
       return key === undefined ? value : { ...value, [key]: this.valueFor(key, value[key], [], script) };
     }
     const item = random.pick(value) ?? null;
     const other = isLeaf(item) ? this.near(name, item) : item;
-    return random.pick([[...value, item], [...value, other], [other, ...value], [other], value.toReversed()]) ?? value;
+    return (
+      random.pick([[...value, item], [...value, other], [other, ...value], [other], value.toReversed()]) ??
+      value
+    );
   }
 
   /** The write once more, or several times at once. */
@@ -100,7 +127,13 @@ export class Varier {
   private withWrite(script: Script): Script {
     const last = script.at(-1);
     const write = this.borrowed(script, true);
-    const longer = write ? [...script, ...write.slice(0, -1), ...write.slice(-1).map((step) => (this.random.chance(0.5) ? this.changed(step, script) : step))] : script;
+    const longer = write
+      ? [
+          ...script,
+          ...write.slice(0, -1),
+          ...write.slice(-1).map((step) => (this.random.chance(0.5) ? this.changed(step, script) : step)),
+        ]
+      : script;
     return last && write && !isWrite(last) ? [...longer, { ...last, id: nextId(longer) }] : longer;
   }
 
@@ -110,8 +143,12 @@ export class Varier {
     let script = given;
     const reads = given.filter((step) => !isWrite(step));
     for (let left = 8; left > 0; left--) {
-      const own = random.pickAmong(reads.filter(({ id }) => focus.includes(id)), reads.slice(-1));
-      const steps = own && random.chance(0.8) ? [{ ...own, id: nextId(script) }] : this.borrowed(script, false);
+      const own = random.pickAmong(
+        reads.filter(({ id }) => focus.includes(id)),
+        reads.slice(-1),
+      );
+      const steps =
+        own && random.chance(0.8) ? [{ ...own, id: nextId(script) }] : this.borrowed(script, false);
       const read = steps?.at(-1);
       if (!steps || !read) continue;
       const once = own || random.chance(0.4) ? this.changed(read, script) : read;
@@ -126,7 +163,9 @@ export class Varier {
     const routes = [...knowledge.examples.keys()].filter((route) => route.startsWith('GET ') !== write);
     const own = script.map((step) => routeOf(step).split(' ')[1] ?? '');
     const related = routes.filter((route) => own.some((path) => route.includes(path.replace(/\/:id.*/, ''))));
-    const example = random.pick(knowledge.examples.get(random.pickAmong(routes, related, related) ?? '') ?? []);
+    const example = random.pick(
+      knowledge.examples.get(random.pickAmong(routes, related, related) ?? '') ?? [],
+    );
     if (!example) return undefined;
 
     const steps = renumbered(example, nextId(script));
@@ -135,7 +174,9 @@ export class Varier {
       return random.pick(script.filter((step) => giver && routeOf(step) === routeOf(giver)))?.id ?? id;
     };
     const pointed = steps.map((step) => ({
-      ...mapInputs(step, (leaf) => (leaf instanceof Flow ? new Flow(twinOf(leaf.step), leaf.path, leaf.prefix) : leaf)),
+      ...mapInputs(step, (leaf) =>
+        leaf instanceof Flow ? new Flow(twinOf(leaf.step), leaf.path, leaf.prefix) : leaf,
+      ),
       after: step.after?.map(twinOf),
     }));
     const kept = keeping(pointed, (step) => step === pointed.at(-1));
@@ -145,6 +186,11 @@ export class Varier {
 
 const isDay = (text: string) => /^\d{4}-\d\d-\d\d$/.test(text);
 
-const kindOf = (leaf: Leaf) => (typeof leaf === 'string' && /^\d{4}-\d\d-\d\d/.test(leaf) ? 'day' : typeof leaf === 'string' && /^\d+$/.test(leaf) ? 'number' : typeof leaf);
+const kindOf = (leaf: Leaf) =>
+  typeof leaf === 'string' && /^\d{4}-\d\d-\d\d/.test(leaf)
+    ? 'day'
+    : typeof leaf === 'string' && /^\d+$/.test(leaf)
+      ? 'number'
+      : typeof leaf;
 
 const isKin = (a: Leaf, b: Leaf) => typeof a !== 'object' && kindOf(a) === kindOf(b);

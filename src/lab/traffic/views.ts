@@ -5,14 +5,15 @@ import { isLeaf, isRecord, leavesOf, nameAt, valueAt, type Answer, type Json, ty
 export type View =
   | { kind: 'status' }
   | { kind: 'value' | 'length'; path: Path }
-  /** One member of each item of a list. */
-  | { kind: 'column'; path: Path; member: Path }
+  /** One member of each item of a list, or of a few items from one on. */
+  | { kind: 'column'; path: Path; member: Path; from?: number }
   /** A line of a text, or one of its parts between commas. */
   | { kind: 'line'; line: number; cell?: number };
 
 export const STATUS: View = { kind: 'status' };
 
 const MOST_ITEMS = 12;
+export const WINDOW = 3;
 const MOST_CHARS = 400;
 const LABEL = /^(title|name|label|text|slug|username|email|tag|date)$/i;
 export const isIdName = (name: string): boolean => /^_?id$|_id$|[a-z]Id$/.test(name);
@@ -26,7 +27,9 @@ export function look(answer: Answer | undefined, view: View): Json | undefined {
   const value = valueAt(answer?.json, view.path);
   if (view.kind === 'value') return value;
   if (!Array.isArray(value)) return undefined;
-  return view.kind === 'column' ? value.map((item) => valueAt(item, view.member) ?? null) : value.length;
+  if (view.kind !== 'column') return value.length;
+  const items = view.from === undefined ? value : value.slice(view.from, view.from + WINDOW);
+  return items.map((item) => valueAt(item, view.member) ?? null);
 }
 
 export const shown = (value: Json | undefined): string => JSON.stringify(value) ?? 'undefined';
@@ -39,7 +42,9 @@ export const isPinnable = (value: Json | undefined): boolean =>
 
 /** The name of what a view shows. */
 export const subjectOf = (view: View): string =>
-  view.kind === 'status' || view.kind === 'line' ? '' : nameAt(view.kind === 'column' ? [...view.path, ...view.member] : view.path);
+  view.kind === 'status' || view.kind === 'line'
+    ? ''
+    : nameAt(view.kind === 'column' ? [...view.path, ...view.member] : view.path);
 
 function* viewsAt(values: (Json | undefined)[], path: Path, everything: boolean): Generator<View> {
   if (!everything && new Set(values.map(shown)).size < 2) return;
@@ -47,19 +52,33 @@ function* viewsAt(values: (Json | undefined)[], path: Path, everything: boolean)
     const items = values.flat();
     const isShort = values.every((list) => list.length <= MOST_ITEMS);
     if (isShort && items.every((item) => isLeaf(item))) return yield { kind: 'value', path };
-    const members = new Map(items.flatMap((item) => leavesOf(item)).map(([at]) => {
-      const index = at.findIndex((key) => typeof key === 'number');
-      const member = index < 0 ? at : at.slice(0, index);
-      return [member.join('.'), member] as const;
-    }));
-    const labelsFirst = [...members.values()].sort((a, b) => Number(LABEL.test(nameAt(b))) - Number(LABEL.test(nameAt(a))) || a.length - b.length);
+    const members = new Map(
+      items
+        .flatMap((item) => leavesOf(item))
+        .map(([at]) => {
+          const index = at.findIndex((key) => typeof key === 'number');
+          const member = index < 0 ? at : at.slice(0, index);
+          return [member.join('.'), member] as const;
+        }),
+    );
+    const labelsFirst = [...members.values()].sort(
+      (a, b) => Number(LABEL.test(nameAt(b))) - Number(LABEL.test(nameAt(a))) || a.length - b.length,
+    );
     if (isShort) for (const member of labelsFirst) yield { kind: 'column', path, member };
     yield { kind: 'length', path };
-    if (!everything) for (let index = 0; index < Math.min(...values.map((list) => list.length), 400); index++)
-      yield* viewsAt(values.map((list) => list[index]), [...path, index], false);
+    const [first = [], second = []] = everything ? [] : values;
+    for (const member of labelsFirst) {
+      const [a, b] = [first, second].map((list) => list.map((item) => valueAt(item, member)));
+      const from = a?.findIndex((each, index) => shown(each) !== shown(b?.[index]) && isPinnable(each)) ?? -1;
+      if (from >= 0) yield { kind: 'column', path, member, from };
+    }
   } else if (values.every((each) => isRecord(each))) {
     for (const key of new Set(values.flatMap((each) => Object.keys(each))))
-      yield* viewsAt(values.map((each) => valueAt(each, [key])), [...path, key], everything);
+      yield* viewsAt(
+        values.map((each) => valueAt(each, [key])),
+        [...path, key],
+        everything,
+      );
   } else yield { kind: 'value', path };
 }
 
@@ -68,7 +87,8 @@ function* lineViews(texts: string[]): Generator<View> {
   for (let line = 0; line < Math.min(Math.max(a.length, b.length), 2000); line++) {
     if (a[line] === b[line]) continue;
     yield { kind: 'line', line };
-    for (let cell = 0; cell < Math.min(30, a[line]?.split(',').length ?? 0); cell++) yield { kind: 'line', line, cell };
+    for (let cell = 0; cell < Math.min(30, a[line]?.split(',').length ?? 0); cell++)
+      yield { kind: 'line', line, cell };
   }
 }
 
@@ -83,7 +103,9 @@ export function* differences(clean: Answer, buggy: Answer): Generator<View> {
   const isJson = clean.json !== undefined && buggy.json !== undefined;
   const ids: View[] = [];
   let tried = 0;
-  for (const view of isJson ? viewsAt([clean.json, buggy.json], [], false) : lineViews([clean.text, buggy.text])) {
+  for (const view of isJson
+    ? viewsAt([clean.json, buggy.json], [], false)
+    : lineViews([clean.text, buggy.text])) {
     if (++tried > 600) break;
     const [right, wrong] = [look(clean, view), look(buggy, view)];
     if (shown(right) === shown(wrong) || !isPinnable(right) || !isPinnable(wrong)) continue;
@@ -95,4 +117,6 @@ export function* differences(clean: Answer, buggy: Answer): Generator<View> {
 
 /** Views that together say much of one reply. */
 export const outline = ({ status, json }: Answer): View[] =>
-  status >= 400 || json === undefined ? [] : [...viewsAt([json], [], true)].filter((view) => !isIdName(subjectOf(view)));
+  status >= 400 || json === undefined
+    ? []
+    : [...viewsAt([json], [], true)].filter((view) => !isIdName(subjectOf(view)));

@@ -11,9 +11,11 @@ export interface Words {
 }
 
 export const isDoc = (path: string): boolean =>
-  /\.(md|mdx|markdown)$/i.test(path) && !/(^|\/)(\.|change|history|licen[cs]e|contributing|code_of)/i.test(path);
+  /\.(md|mdx|markdown)$/i.test(path) &&
+  !/(^|\/)(\.|change|history|licen[cs]e|contributing|code_of)/i.test(path);
 
-const found = (text: string, pattern: RegExp) => [...text.matchAll(pattern)].map((match) => match.at(-1) ?? '');
+const found = (text: string, pattern: RegExp) =>
+  [...text.matchAll(pattern)].map((match) => match.at(-1) ?? '');
 
 /** The commonest first. */
 function ranked<T>(items: T[]): T[] {
@@ -31,7 +33,9 @@ export function wordsIn(text: string): Words {
     ...strings.filter((each) => /^[a-z_$][\w-]*$/i.test(each)),
     ...found(code, /[{,]\s*([a-z_]\w*)(?=\s*[:,}=])/g),
   ];
-  const numbers = found(code, /(?<![\w.])(\d[\d_]{0,8})(?![\w.])/g).map((each) => Number(each.replaceAll('_', '')));
+  const numbers = found(code, /(?<![\w.])(\d[\d_]{0,8})(?![\w.])/g).map((each) =>
+    Number(each.replaceAll('_', '')),
+  );
   return { names: ranked(names), strings: ranked(strings), numbers: ranked(numbers) };
 }
 
@@ -41,7 +45,8 @@ export const textIn = (tree: Tree, keep: (path: string) => boolean): string =>
     .join('\n');
 
 const PARAMETER = /^(:\w+|\{\w+\}|<\w+>|\[\w+\])\??$/;
-export const isParameter = (segment: unknown): boolean => typeof segment === 'string' && PARAMETER.test(segment);
+export const isParameter = (segment: unknown): boolean =>
+  typeof segment === 'string' && PARAMETER.test(segment);
 
 /** Requests that docs spell out, and routes that the source declares. Their paths may hold parameters. */
 export function namedRequests(tree: Tree, isSource: (path: string) => boolean): Step[] {

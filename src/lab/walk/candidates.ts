@@ -49,7 +49,12 @@ export class Candidates {
           const isKept = isSame && (!each.dir || existsSync(each.dir));
           const { id, shape, file, line, covered } = each;
           if (hasReached(each, 'survived'))
-            known.set(id, isKept && (each.dropped || each.dir) ? each : { id, shape, file, line, covered, stage: 'survived' });
+            known.set(
+              id,
+              isKept && (each.dropped || each.dir)
+                ? each
+                : { id, shape, file, line, covered, stage: 'survived' },
+            );
           else if (each.dropped === 'caught') known.set(id, each);
         }
       }
@@ -63,9 +68,17 @@ export class Candidates {
     const { all } = this;
     const dirs = [...new Set(all.flatMap(({ dir }) => dir ?? []))];
     return {
-      cases: dirs.map((dir) => ({ dir, shape: all.filter((each) => each.dir === dir).map(({ shape }) => shape).join('+') })),
+      cases: dirs.map((dir) => ({
+        dir,
+        shape: all
+          .filter((each) => each.dir === dir)
+          .map(({ shape }) => shape)
+          .join('+'),
+      })),
       funnel: funnelOf(all),
-      blindSpots: all.filter((each) => hasReached(each, 'survived')).map(({ file, line, shape, covered }) => ({ file, line, shape, covered })),
+      blindSpots: all
+        .filter((each) => hasReached(each, 'survived'))
+        .map(({ file, line, shape, covered }) => ({ file, line, shape, covered })),
       candidates: all,
     };
   }

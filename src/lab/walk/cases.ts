@@ -9,7 +9,7 @@ import { sha256 } from '../base/hash.ts';
 import { compare } from '../base/text.ts';
 import { caseOf } from '../case/case.ts';
 import { rememberCase } from '../case/library.ts';
-import type { Bench } from '../copy/bench.ts';
+import { CopyFailure, type Bench } from '../copy/bench.ts';
 import { runJob, Stopped, type Lab } from '../job/job.ts';
 import { giveaways } from '../qualify/giveaways.ts';
 import { prove } from '../qualify/prove.ts';
@@ -21,7 +21,7 @@ import { keyOfScript } from '../traffic/script.ts';
 import { writeFolder } from '../tree/folder.ts';
 import type { Candidates } from './candidates.ts';
 import { draftCase, Dropped, type Drafted, type DraftOptions } from './draft.ts';
-import type { Rig, WithRig } from './rig.ts';
+import type { Rig, WithRig } from '../probe/rig.ts';
 import { allEnded } from './survivors.ts';
 import { findWitnesses, symptomOf, WITNESSES, type Finding, type Witness } from './witness.ts';
 
@@ -53,14 +53,22 @@ export async function makeCases(making: Making): Promise<void> {
   let ready: Finding[] = [];
   let cleanLint: Promise<LintRun[]> | undefined;
   let rigs = 0;
-  const onRig = <T>(name: string, work: (rig: Rig) => Promise<T>) => queue(() => making.withRig(`${name} ${++rigs}`, work));
+  const onRig = <T>(name: string, work: (rig: Rig) => Promise<T>) =>
+    queue(() => making.withRig(`${name} ${++rigs}`, work));
 
   async function search(site: Site): Promise<Finding | undefined> {
-    const finding = await onRig('search', (rig) => findWitnesses(rig, site, sites.indexOf(site), explored, seed));
-    const [first] = finding.witnesses;
-    const isEnough = finding.witnesses.length >= WITNESSES.least;
-    candidates.update([site], () => (isEnough ? { stage: 'witnessed' } : { dropped: first ? 'few_witnesses' : 'no_witness' }));
-    return first && finding;
+    const finding = await onRig('search', (rig) =>
+      findWitnesses(rig, site, sites.indexOf(site), explored, seed),
+    ).catch((error: unknown) => {
+      // The bug may keep the app from starting.
+      if (!(error instanceof CopyFailure)) throw error;
+    });
+    const [first] = finding?.witnesses ?? [];
+    const isEnough = (finding?.witnesses.length ?? 0) >= WITNESSES.least;
+    candidates.update([site], () =>
+      isEnough ? { stage: 'witnessed' } : { dropped: first ? 'few_witnesses' : 'no_witness' },
+    );
+    return finding && first ? finding : undefined;
   }
 
   async function admit({ files, buggy, title }: Drafted, group: Finding[]): Promise<string> {
@@ -70,17 +78,30 @@ export async function makeCases(making: Making): Promise<void> {
     if (tell) throw new Dropped('gives_away', tell);
     const clean = { tree: host.tree, seeds: 'clean' as const };
     const before = await (cleanLint ??= lint(bench, 'lint clean', clean));
-    const [error] = newLintErrors(before, await lint(bench, 'lint buggy', { tree: buggy, seeds: 'buggy', after: clean }));
+    const [error] = newLintErrors(
+      before,
+      await lint(bench, 'lint buggy', { tree: buggy, seeds: 'buggy', after: clean }),
+    );
     if (error) throw new Dropped('gives_away', `\`${error.command}\` has a new error: ${error.lines[0]}`);
 
     job.note(`Admitting: ${title}`);
     const { lab, sandbox, jobs } = making;
-    const result = await runJob(lab, { kind: 'qualify', subject: dir }, { signal: job.signal }, async (own) => {
-      await bindJob(lab, own.id, kase, host, 'admission');
-      const proved = await prove(own, host, kase, { profile: 'admission', sandbox, jobs, baseline: bench.baseline });
-      if (proved.proof) await keepProof(lab, own.id, proved.proof);
-      return proved.result;
-    });
+    const result = await runJob(
+      lab,
+      { kind: 'qualify', subject: dir },
+      { signal: job.signal },
+      async (own) => {
+        await bindJob(lab, own.id, kase, host, 'admission');
+        const proved = await prove(own, host, kase, {
+          profile: 'admission',
+          sandbox,
+          jobs,
+          baseline: bench.baseline,
+        });
+        if (proved.proof) await keepProof(lab, own.id, proved.proof);
+        return proved.result;
+      },
+    );
     job.assertUnbroken();
     const [reason] = result.reasons;
     if (reason?.code === 'cancelled' || reason?.code === 'interrupted') throw new Stopped(reason.code);
@@ -99,12 +120,18 @@ export async function makeCases(making: Making): Promise<void> {
 
   const drop = (group: Finding[]) => (error: unknown) => {
     if (!(error instanceof Dropped)) throw error;
-    candidates.update(group.map(({ site }) => site), () => ({ dropped: error.code, detail: error.message || undefined }));
+    candidates.update(
+      group.map(({ site }) => site),
+      () => ({ dropped: error.code, detail: error.message || undefined }),
+    );
     return undefined;
   };
 
   const reachable = new Set(explored.leads.flatMap(({ reach }) => [...reach.keys()]));
-  candidates.update(candidates.at('survived', sites).filter((site) => !reachable.has(sites.indexOf(site))), () => ({ dropped: 'unreached' }));
+  candidates.update(
+    candidates.at('survived', sites).filter((site) => !reachable.has(sites.indexOf(site))),
+    () => ({ dropped: 'unreached' }),
+  );
 
   while (missing() > 0) {
     const groups = groupsOf(ready, making.bugs).slice(0, missing());
@@ -116,20 +143,35 @@ export async function makeCases(making: Making): Promise<void> {
         const first = finding.witnesses[0] as Witness;
         const symptom = sha256(`${symptomOf(first)} ${keyOfScript(first.script)}`).slice(0, 16);
         const { file, line } = finding.site;
-        const twin = candidates.all.find((each) => each.symptom && !each.dropped && (each.symptom === symptom || (each.file === file && each.line === line)));
-        candidates.update([finding.site], () => (twin ? { dropped: 'duplicate', detail: twin.id } : { symptom }));
+        const twin = candidates.all.find(
+          (each) =>
+            each.symptom &&
+            !each.dropped &&
+            (each.symptom === symptom || (each.file === file && each.line === line)),
+        );
+        candidates.update([finding.site], () =>
+          twin ? { dropped: 'duplicate', detail: twin.id } : { symptom },
+        );
         if (!twin) ready.push(finding);
       }
       continue;
     }
     ready = ready.filter((finding) => !groups.flat().includes(finding));
     const drafts = await allEnded(
-      groups.map((group) => onRig('draft', (rig) => draftCase(rig, group, { ...making, beside: nearest(found, group) })).catch(drop(group))),
+      groups.map((group) =>
+        onRig('draft', (rig) => draftCase(rig, group, { ...making, beside: nearest(found, group) })).catch(
+          drop(group),
+        ),
+      ),
     );
     for (const [index, group] of groups.entries()) {
       const draft = drafts[index];
       const dir = draft && (await admit(draft, group).catch(drop(group)));
-      if (dir) candidates.update(group.map(({ site }) => site), () => ({ stage: 'qualified', dir }));
+      if (dir)
+        candidates.update(
+          group.map(({ site }) => site),
+          () => ({ stage: 'qualified', dir }),
+        );
     }
   }
 }
@@ -143,12 +185,18 @@ function nextWave(candidates: Candidates, sites: Site[], seed: string): Site[] {
   };
   for (const each of candidates.all) {
     if (each.symptom && !each.dropped) count(each, 3);
-    else if (each.dropped && !['untidy', 'never_run', 'caught', 'unreached'].includes(each.dropped)) count(each, 1);
+    else if (each.dropped && !['untidy', 'never_run', 'caught', 'unreached'].includes(each.dropped))
+      count(each, 1);
   }
   const order = new Map(candidates.at('survived', sites).map((site) => [site, sha256(`${seed} ${site.id}`)]));
   const cost = ({ shape, file }: Site) => (turns.get(shape) ?? 0) + (turns.get(file) ?? 0);
   const wave: Site[] = [];
-  for (let next; wave.length < WAVE && ([next] = [...order].sort(([a, x], [b, y]) => cost(a) - cost(b) || compare(x, y))) && next; ) {
+  for (
+    let next;
+    wave.length < WAVE &&
+    ([next] = [...order].sort(([a, x], [b, y]) => cost(a) - cost(b) || compare(x, y))) &&
+    next;
+  ) {
     wave.push(next[0]);
     order.delete(next[0]);
     count(next[0], 3);
@@ -160,7 +208,9 @@ function nextWave(candidates: Candidates, sites: Site[], seed: string): Site[] {
 function groupsOf(findings: Finding[], size: number): [Finding, ...Finding[]][] {
   const groups: [Finding, ...Finding[]][] = [];
   for (const finding of findings) {
-    const open = groups.find((group) => group.length < size && group.every(({ site }) => site.file !== finding.site.file));
+    const open = groups.find(
+      (group) => group.length < size && group.every(({ site }) => site.file !== finding.site.file),
+    );
     if (open) open.push(finding);
     else groups.push([finding]);
   }
@@ -170,15 +220,27 @@ function groupsOf(findings: Finding[], size: number): [Finding, ...Finding[]][] 
 function nearest(found: Finding[], group: [Finding, ...Finding[]]): Finding | undefined {
   const { file, line } = group[0].site;
   const distance = ({ site }: Finding) => (site.file === file ? Math.abs(site.line - line) : 1e6);
-  const isApart = ({ site }: Finding) => group.every((each) => each.site.file !== site.file || each.site.end <= site.start || site.end <= each.site.start);
+  const isApart = ({ site }: Finding) =>
+    group.every(
+      (each) => each.site.file !== site.file || each.site.end <= site.start || site.end <= each.site.start,
+    );
   return found.filter(isApart).sort((a, b) => distance(a) - distance(b))[0];
 }
 
 /** Named after the symptom, since the name must not give the cause away. */
 function folderFor(out: string, title: string, group: Finding[]): string {
-  const words = title.toLowerCase().split(', and ')[0]?.match(/[a-z\d]+/g) ?? [];
-  const name = words.filter((word) => !/^(api|id|v\d|gives|the|a|that|it|with|answers|should|request)$/.test(word)).join('-');
-  const stem = join(out, `${name.slice(0, 50)}-${sha256(group.map(({ site }) => site.id).join()).slice(0, 4)}`);
+  const words =
+    title
+      .toLowerCase()
+      .split(', and ')[0]
+      ?.match(/[a-z\d]+/g) ?? [];
+  const name = words
+    .filter((word) => !/^(api|id|v\d|gives|the|a|that|it|with|answers|should|request)$/.test(word))
+    .join('-');
+  const stem = join(
+    out,
+    `${name.slice(0, 50)}-${sha256(group.map(({ site }) => site.id).join()).slice(0, 4)}`,
+  );
   let dir = stem;
   for (let count = 2; existsSync(dir); count++) dir = `${stem}-${count}`;
   return dir;

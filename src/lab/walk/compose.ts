@@ -1,7 +1,16 @@
 // Recordings are too thin by themselves, so these make requests that the suite never sent.
 import { isZoneName } from '../traffic/edges.ts';
 import type { Knowledge } from '../traffic/knowledge.ts';
-import { Flow, isIdSegment, isRecord, isWrite, nextId, routeOf, valueAt } from '../traffic/script.ts';
+import {
+  Flow,
+  isIdSegment,
+  isRecord,
+  isWrite,
+  keeping,
+  nextId,
+  routeOf,
+  valueAt,
+} from '../traffic/script.ts';
 import type { Answer, Json, Leaf, Script, Step } from '../traffic/script.ts';
 import { differences } from '../traffic/views.ts';
 import { isParameter } from '../traffic/words.ts';
@@ -20,16 +29,27 @@ export function filledIn(named: Step, { examples, fields }: Knowledge): Script[]
     path.length >= depth &&
     named.path.slice(0, depth).every((segment, index) => isParameter(segment) || segment === path[index]);
   const hosts = new Map(
-    known.filter((script) => fits(lastOf(script).path)).map((script) => [routeOf({ ...lastOf(script), method: '', path: lastOf(script).path.slice(0, depth) }), script]),
+    known
+      .filter((script) => fits(lastOf(script).path))
+      .map((script) => [
+        routeOf({ ...lastOf(script), method: '', path: lastOf(script).path.slice(0, depth) }),
+        script,
+      ]),
   );
   const guess = [{ ...named, path: named.path.map((segment) => (isParameter(segment) ? '1' : segment)) }];
 
   return [...[...hosts.values()].slice(0, 3), ...(hosts.size ? [] : [guess])].map((script) => {
     const last = lastOf(script);
-    const path = named.path.map((segment, index) => (index < depth ? (last.path[index] ?? segment) : segment));
+    const path = named.path.map((segment, index) =>
+      index < depth ? (last.path[index] ?? segment) : segment,
+    );
     const step = { ...named, id: last.id, path, headers: last.headers, after: last.after };
-    const samples = [...(fields.get(routeOf(step)) ?? [])].flatMap(([name, [value]]) => (value === undefined ? [] : [[name, value] as const]));
-    return [...script.slice(0, -1), isWrite(step) && step.method !== 'DELETE' ? { ...step, body: Object.fromEntries(samples) } : step];
+    const samples = [...(fields.get(routeOf(step)) ?? [])].flatMap(([name, [value]]) =>
+      value === undefined ? [] : [[name, value] as const],
+    );
+    const whole =
+      isWrite(step) && step.method !== 'DELETE' ? { ...step, body: Object.fromEntries(samples) } : step;
+    return keeping([...script.slice(0, -1), whole], (each) => each === whole);
   });
 }
 
@@ -38,7 +58,14 @@ export function aroundList(script: Script, json: Json | undefined): Script[] {
   const list = script.at(-1);
   const items = Array.isArray(json) ? json : Object.values(isRecord(json) ? json : {}).find(Array.isArray);
   const item: Json | undefined = (items as Json[] | undefined)?.[0];
-  if (!list || isWrite(list) || list.path.slice(-1).some(isIdSegment) || !isRecord(item) || !valueAt(item, ['id'])) return [];
+  if (
+    !list ||
+    isWrite(list) ||
+    list.path.slice(-1).some(isIdSegment) ||
+    !isRecord(item) ||
+    !valueAt(item, ['id'])
+  )
+    return [];
 
   const body = Object.fromEntries(Object.entries(item).filter(([name]) => name !== 'id'));
   const post: Step = { ...list, method: 'POST', query: {}, body };
@@ -60,19 +87,30 @@ export function aroundList(script: Script, json: Json | undefined): Script[] {
 }
 
 /** The names that a read treats otherwise than a name which means nothing. */
-export async function parametersOf(send: Send, script: Script, names: string[], isNoise: (answers: [Answer, Answer]) => boolean): Promise<string[]> {
+export async function parametersOf(
+  send: Send,
+  script: Script,
+  names: string[],
+  isNoise: (answers: [Answer, Answer]) => boolean,
+): Promise<string[]> {
   const read = script.at(-1) as Step;
   const ask = async (groups: string[][]) => {
     const steps = groups.map((group, index) => ({
       ...read,
       id: read.id + index,
-      query: { ...read.query, ...Object.fromEntries(group.map((name) => [name, isZoneName(name) ? 'No/Where' : 'z,z z'])) },
+      query: {
+        ...read.query,
+        ...Object.fromEntries(group.map((name) => [name, isZoneName(name) ? 'No/Where' : 'z,z z'])),
+      },
     }));
     const [nonsense, ...answers] = (await send([...script.slice(0, -1), ...steps])).slice(script.length - 1);
     return groups.slice(1).filter((_, index) => {
       const answer = answers[index];
       if (!nonsense || !answer) return false;
-      return answer.status !== nonsense.status || (!differences(nonsense, answer).next().done && !isNoise([nonsense, answer]));
+      return (
+        answer.status !== nonsense.status ||
+        (!differences(nonsense, answer).next().done && !isNoise([nonsense, answer]))
+      );
     });
   };
   const untried = names.filter((name) => !(name in read.query)).slice(0, MOST_NAMES);

@@ -8,11 +8,11 @@ import type { Shape } from '../shape/shapes.ts';
 import { look, shown } from '../traffic/views.ts';
 import { treeOf, type Tree } from '../tree/tree.ts';
 import type { Explored } from './explore.ts';
-import { findGuards } from './guards.ts';
+import { findGuards } from '../probe/guards.ts';
 import { intentOf } from './intent.ts';
-import type { Rig } from './rig.ts';
+import type { Rig } from '../probe/rig.ts';
 import { settle, type MadeCheck } from './settle.ts';
-import { guarded } from './switches.ts';
+import { guarded } from '../probe/switches.ts';
 import { WITNESSES, type Finding } from './witness.ts';
 import { writeChecks } from './write-checks.ts';
 import { writeReport } from './write-report.ts';
@@ -42,10 +42,20 @@ export interface DraftOptions {
 }
 
 /** A whole case for one bug, or for several at once. Its stub and partial fix are of the first bug, with the others mended. */
-export async function draftCase(rig: Rig, findings: [Finding, ...Finding[]], { explored, shapes, host, beside }: DraftOptions): Promise<Drafted> {
-  const clean = rig.copy.bench.host.tree;
+export async function draftCase(
+  rig: Rig,
+  findings: [Finding, ...Finding[]],
+  { explored, shapes, host, beside }: DraftOptions,
+): Promise<Drafted> {
+  const { tree: clean, scope } = rig.copy.bench.host;
+  const planted = (...bugs: Finding[]) =>
+    plant(
+      clean,
+      bugs.map((each) => each.site),
+      (path) => scope.isSource(path),
+    );
   const [{ site, number }] = findings;
-  const buggy = plant(clean, findings.map((each) => each.site));
+  const buggy = planted(...findings);
   if (!buggy) throw new Dropped('untidy');
 
   const checks = await settle(rig, findings, beside?.witnesses.slice(0, 2) ?? [], explored);
@@ -55,7 +65,11 @@ export async function draftCase(rig: Rig, findings: [Finding, ...Finding[]], { e
   const scripts = checks.map(({ script }) => script);
   const passes = async (switches: Parameters<Rig['run']>[1], upTo = checks.length) => {
     const answers = await rig.run(scripts.slice(0, upTo), switches);
-    return answers.map((each, at) => checks[at]?.expected.every(({ view, right }) => shown(look(each.at(-1), view)) === shown(right)) ?? false);
+    return answers.map(
+      (each, at) =>
+        checks[at]?.expected.every(({ view, right }) => shown(look(each.at(-1), view)) === shown(right)) ??
+        false,
+    );
   };
   const own = witnessesOf(findings[0]);
   const guards = await findGuards(
@@ -69,8 +83,10 @@ export async function draftCase(rig: Rig, findings: [Finding, ...Finding[]], { e
     'stub-lab': guarded(clean, site, guards.stub),
     'partial-lab': guarded(clean, site, guards.partial),
     'alternative-lab': alternatives(clean, site)[0],
-    'overreach-lab': overreaches ? plant(clean, [beside.site]) : undefined,
-    ...Object.fromEntries(findings.slice(1).map((each, index) => [`partial-lab-${index + 2}`, plant(clean, [each.site])])),
+    'overreach-lab': overreaches ? planted(beside) : undefined,
+    ...Object.fromEntries(
+      findings.slice(1).map((each, index) => [`partial-lab-${index + 2}`, planted(each)]),
+    ),
   };
 
   const { text, detects } = writeChecks(checks);
@@ -83,7 +99,9 @@ export async function draftCase(rig: Rig, findings: [Finding, ...Finding[]], { e
     host,
     signature,
     detects,
-    expected_because: findings.map((each) => intentOf(witnessesOf(each), shapeOf(each)?.about ?? [], clean)).join('\n'),
+    expected_because: findings
+      .map((each) => intentOf(witnessesOf(each), shapeOf(each)?.about ?? [], clean))
+      .join('\n'),
   };
   const files: Record<string, Buffer | string> = {
     'case.yaml': stringify(file, { lineWidth: 0 }),
@@ -91,7 +109,8 @@ export async function draftCase(rig: Rig, findings: [Finding, ...Finding[]], { e
     'report.md': report,
     'checks/api.spec.ts': text,
   };
-  for (const [name, tree] of Object.entries(probes)) if (tree) files[`probes/${name}.patch`] = await makePatch(buggy, tree);
+  for (const [name, tree] of Object.entries(probes))
+    if (tree) files[`probes/${name}.patch`] = await makePatch(buggy, tree);
   return { files: treeOf(files), buggy, title };
 }
 
@@ -106,7 +125,12 @@ async function reported(rig: Rig, findings: Finding[], checks: MadeCheck[]): Pro
     else {
       const [right, wrong] = [await alone([]), await alone(findings.map((each) => each.number))];
       if (shown(right) === shown(wrong)) throw new Dropped('few_witnesses');
-      found.push({ ...check, run: 1, expected: [{ view, right }], bug: { site: number, wrong, seen: new Map() } });
+      found.push({
+        ...check,
+        run: 1,
+        expected: [{ view, right }],
+        bug: { site: number, wrong, seen: new Map() },
+      });
     }
   }
   return found;

@@ -10,7 +10,7 @@ import { Varier } from '../traffic/vary.ts';
 import { isDoc, namedRequests, textIn, wordsIn } from '../traffic/words.ts';
 import { aroundList, filledIn, parametersOf } from './compose.ts';
 import { Noise } from './noise.ts';
-import { LATER, reachedBy, type Rig } from './rig.ts';
+import { reachedBy, type Rig } from '../probe/rig.ts';
 
 const MOST_RECORDINGS = 600;
 const BATCHES = 4;
@@ -36,8 +36,10 @@ export interface Explored {
 /** The writes before a step, and reads like it, which may have filled a cache. */
 export function leadingTo(script: Script, index: number): Script {
   const last = script[index] as Step;
-  const isAlike = (step: Step) => JSON.stringify([step.path, step.query]) === JSON.stringify([last.path, last.query]);
-  const isCached = (step: Step, at: number) => script.slice(at, index).some(isWrite) && (isAlike(step) || routeOf(step) === routeOf(last));
+  const isAlike = (step: Step) =>
+    JSON.stringify([step.path, step.query]) === JSON.stringify([last.path, last.query]);
+  const isCached = (step: Step, at: number) =>
+    script.slice(at, index).some(isWrite) && (isAlike(step) || routeOf(step) === routeOf(last));
   const upTo = script.slice(0, index + 1);
   return keeping(upTo, (step) => step === last || isWrite(step) || isCached(step, upTo.indexOf(step)));
 }
@@ -64,7 +66,12 @@ export async function explore(rig: Rig, host: Host, given: Recording[], seed: st
       if (!isRecord(step.body)) return step;
       const fields = Object.entries(step.body).map(([name, value]) => {
         const key = `${routeOf(step)} ${name}`;
-        return [name, typeof value === 'string' && value.trim() && (unique.has(key) || key === more) ? new Fresh(value) : value] as const;
+        return [
+          name,
+          typeof value === 'string' && value.trim() && (unique.has(key) || key === more)
+            ? new Fresh(value)
+            : value,
+        ] as const;
       });
       return { ...step, body: Object.fromEntries(fields) };
     });
@@ -74,10 +81,17 @@ export async function explore(rig: Rig, host: Host, given: Recording[], seed: st
     async function learnUnique(script: Script, answers: Answer[]): Promise<void> {
       for (const [index, step] of script.entries()) {
         const route = routeOf(step);
-        if (step.method !== 'POST' || !isRecord(step.body) || (answers[index]?.status ?? 400) >= 400 || sent.has(route)) continue;
+        if (
+          step.method !== 'POST' ||
+          !isRecord(step.body) ||
+          (answers[index]?.status ?? 400) >= 400 ||
+          sent.has(route)
+        )
+          continue;
         sent.add(route);
         const own = keeping(script.slice(0, index + 1), (each) => each === step);
-        const works = async (more?: string) => ((await send(withFresh(own, more)))[own.length - 1]?.status ?? 400) < 400;
+        const works = async (more?: string) =>
+          ((await send(withFresh(own, more)))[own.length - 1]?.status ?? 400) < 400;
         if (await works()) continue;
         for (const name of Object.keys(step.body)) {
           if (!(await works(`${route} ${name}`))) continue;
@@ -87,7 +101,10 @@ export async function explore(rig: Rig, host: Host, given: Recording[], seed: st
       }
     }
 
-    async function attempt(draft: Script, isWanted: (status: number) => boolean): Promise<Answer | undefined> {
+    async function attempt(
+      draft: Script,
+      isWanted: (status: number) => boolean,
+    ): Promise<Answer | undefined> {
       if (sent.has(keyOfScript(draft))) return undefined;
       sent.add(keyOfScript(draft));
       const answers = await send(withFresh(draft));
@@ -109,7 +126,8 @@ export async function explore(rig: Rig, host: Host, given: Recording[], seed: st
       for (const script of steps.flatMap((step) => filledIn(step, knowledge))) await attempt(script, exists);
       for (const [route, [script = []]] of [...knowledge.examples]) {
         if (!route.startsWith('GET ')) continue;
-        for (const composed of aroundList(script, (await send(script)).at(-1)?.json)) await attempt(composed, (status) => status < 400);
+        for (const composed of aroundList(script, (await send(script)).at(-1)?.json))
+          await attempt(composed, (status) => status < 400);
       }
     }
     return count;
@@ -117,38 +135,54 @@ export async function explore(rig: Rig, host: Host, given: Recording[], seed: st
 
   const scripts = plain.map(({ script }) => script);
   const sample = spread(plain, 150).map(({ script }) => script);
-  const [first, second] = [await rig.run(sample), await rig.run(sample, { days: LATER })];
+  const [first, second] = [await rig.run(sample), await rig.run(sample)];
   sample.forEach((script, index) => noise.learn(script, first[index] ?? [], second[index] ?? []));
 
   await rig.started({}, async (send) => {
     for (const [route, examples] of knowledge.examples) {
-      const script = examples.toSorted((a, b) => JSON.stringify(a).length - JSON.stringify(b).length)[0] ?? [];
+      const script =
+        examples.toSorted((a, b) => JSON.stringify(a).length - JSON.stringify(b).length)[0] ?? [];
       const read = script.at(-1);
       if (!read || isWrite(read)) continue;
       const isNoise = ([a, b]: [Answer, Answer]) => !!noise.signal(read, a, b).next().done;
-      for (const name of await parametersOf(send, script, words.names, isNoise)) knowledge.takes(knowledge.parameters, route, name);
+      for (const name of await parametersOf(send, script, words.names, isNoise))
+        knowledge.takes(knowledge.parameters, route, name);
     }
   });
 
   const leads = [...plain];
   const features = new Set<string>();
   const isNew = (step: Step, answer: Answer) =>
-    reachedBy(answer).filter((site) => features.size < features.add(`${routeOf(step)} ${answer.status} ${site}`).size).length > 0;
+    reachedBy(answer).filter(
+      (site) => features.size < features.add(`${routeOf(step)} ${answer.status} ${site}`).size,
+    ).length > 0;
   const random = new Random(seed);
   const varier = new Varier(knowledge, words, random);
   for (let batch = 0; batch < BATCHES && scripts.length; batch++) {
-    const varied = Array.from({ length: BATCH }, () => varier.vary(random.pick(spread(leads, 200))?.script ?? []));
+    const varied = Array.from({ length: BATCH }, () =>
+      varier.vary(random.pick(spread(leads, 200))?.script ?? []),
+    );
     for (const [at, answers] of (await rig.run(varied)).entries()) {
       const script = varied[at] ?? [];
       for (const [index, answer] of answers.entries()) {
         if (answer.status >= 500 || !isNew(script[index] as Step, answer)) continue;
         const own = leadingTo(script, index);
-        leads.push(leadOf(own, own.map((step) => answers[script.findIndex(({ id }) => id === step.id)] as Answer)));
+        leads.push(
+          leadOf(
+            own,
+            own.map((step) => answers[script.findIndex(({ id }) => id === step.id)] as Answer),
+          ),
+        );
       }
     }
   }
 
-  const traffic = { recorded: recordings.length, replayed, composed: plain.length - replayed, routes: knowledge.examples.size };
+  const traffic = {
+    recorded: recordings.length,
+    replayed,
+    composed: plain.length - replayed,
+    routes: knowledge.examples.size,
+  };
   return { leads, plain, knowledge, noise, traffic };
 }
 

@@ -15,7 +15,9 @@ export function intentOf(witnesses: MadeCheck[], about: string[], tree: Tree): s
     if (view?.kind === 'status' && Number(bug?.wrong) >= 500)
       return `With the change, the app fails with ${shown(bug?.wrong)} where it answered ${shown(right)}`;
     if (view?.kind !== 'value' || isWrite(script.at(-1) as Step)) continue;
-    const written = script.flatMap(({ body }) => leavesOf(body)).findLast(([path]) => nameAt(path) === subjectOf(view));
+    const written = script
+      .flatMap(({ body }) => leavesOf(body))
+      .findLast(([path]) => nameAt(path) === subjectOf(view));
     if (written && written[1] === right)
       return `Data is lost: with the change, \`${subjectOf(view)}\` is written as ${shown(right)} and reads back as ${shown(bug?.wrong)}`;
   }
@@ -23,22 +25,39 @@ export function intentOf(witnesses: MadeCheck[], about: string[], tree: Tree): s
   return `${UNCONFIRMED}: decide whether the clean behavior is the right one.${passage ? ` ${passage}` : ''}`;
 }
 
+/** The line of the docs that speaks most of what the witnesses send and show. */
 function closestPassage(witnesses: MadeCheck[], about: string[], tree: Tree): string | undefined {
   const namesIn = ({ script, expected }: MadeCheck) => [
-    ...script.slice(-2).flatMap(inputsOf).flatMap(([path]) => (path[0] === 'path' ? [] : nameAt(path))),
+    ...script
+      .slice(-2)
+      .flatMap(inputsOf)
+      .map(([path, leaf]) => (path[0] === 'path' ? leaf : nameAt(path))),
     ...expected.map(({ view }) => subjectOf(view)),
   ];
-  const names = [...new Set(witnesses.flatMap(namesIn))].filter(Boolean);
-  const share = (name: string) => witnesses.filter((each) => namesIn(each).includes(name)).length / witnesses.length;
+  const names = [...new Set(witnesses.flatMap(namesIn))].filter(
+    (name) => typeof name === 'string' && name !== '' && name !== 'api',
+  ) as string[];
+  const share = (name: string) =>
+    witnesses.filter((each) => namesIn(each).includes(name)).length / witnesses.length;
+  const mentions = (text: string) => {
+    const words = text.split(/[^\w$]+/);
+    return names.filter((name) => words.includes(name)).reduce((sum, name) => sum + share(name), 0);
+  };
+  const topics = about.map((word) => new RegExp(`\\b${word.replace(/[^\w ]/g, '.')}`, 'i'));
+
   let best: { score: number; text: string } | undefined;
   for (const [path, { bytes }] of sortedFiles(tree).filter(([each]) => isDoc(each))) {
-    for (const [index, line] of decodeText(bytes).split('\n').entries()) {
-      const words = line.split(/[^\w$]+/);
-      const named = names.filter((name) => words.includes(name)).reduce((sum, name) => sum + share(name), 0);
-      const topical = about.filter((word) => line.toLowerCase().includes(word.toLowerCase())).length;
-      const score = Math.min(named, 2) + Math.min(topical, 2);
-      if (named >= 0.5 && topical && score > (best?.score ?? 0))
-        best = { score, text: `${path}:${index + 1} may settle it: "${line.replace(/\s+/g, ' ').replace(/^[| ]+|[| ]+$/g, '').slice(0, 300)}"` };
+    const lines = decodeText(bytes).split('\n');
+    for (const [index, line] of lines.entries()) {
+      const topical = topics.filter((topic) => topic.test(line)).length;
+      const nearby = topical && mentions(lines.slice(Math.max(0, index - 6), index + 1).join(' '));
+      const score = Math.min(topical, 2) + Math.min(mentions(line), 1.5) + nearby / 2;
+      const quote = line
+        .replace(/\s+/g, ' ')
+        .replace(/^[-| ]+|[| ]+$/g, '')
+        .slice(0, 300);
+      if (nearby >= 0.5 && score > (best?.score ?? 0))
+        best = { score, text: `${path}:${index + 1} may settle it: "${quote}"` };
     }
   }
   return best?.text;

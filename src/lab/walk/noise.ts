@@ -39,5 +39,7 @@ export class Noise {
 
 function keyOf(step: Step, view: View): string {
   const subject = view.kind === 'line' ? `cell ${view.cell}` : subjectOf(view);
-  return isIdName(subject) ? subject : `${routeOf(step)} ${view.kind === 'status' ? 'status' : 'body'} ${subject}`;
+  return isIdName(subject)
+    ? subject
+    : `${routeOf(step)} ${view.kind === 'status' ? 'status' : 'body'} ${subject}`;
 }

@@ -7,7 +7,7 @@ import { CopyFailure } from '../copy/bench.ts';
 import { TAKES_OPTIONS } from '../suite/harness.ts';
 import { fails } from '../suite/judge.ts';
 import { runSuite } from '../suite/run.ts';
-import type { Rig } from './rig.ts';
+import type { Rig } from '../probe/rig.ts';
 import type { Watched } from './watch.ts';
 
 /** A file that takes less is run whole: to prove a choice of its tests would take longer. */
@@ -40,7 +40,11 @@ export class Screen {
       let caught = await this.run(rig, index, [site], chosen && [...chosen.values()].flat());
       const file = caught?.test?.file;
       // A test may fail only because the one before it was left out.
-      if (chosen && caught && !(await this.isProved(rig, index, chosen.get(file ?? '') ?? [...chosen.values()].flat())))
+      if (
+        chosen &&
+        caught &&
+        !(await this.isProved(rig, index, chosen.get(file ?? '') ?? [...chosen.values()].flat()))
+      )
         caught = await this.run(rig, index, [site]);
       if (caught) return caught.why;
     }
@@ -77,7 +81,9 @@ export class Screen {
     const allowed = 1 + own(baseline.setAside).filter(({ why }) => why !== 'skipped').length;
     const narrowed = (command: string) =>
       suite.runner === 'playwright' && TAKES_OPTIONS.test(command)
-        ? command.replace(/\bplaywright test\b/, (start) => [start, ...(places ?? []).map(shellWord), `--max-failures=${allowed}`].join(' '))
+        ? command.replace(/\bplaywright test\b/, (start) =>
+            [start, ...(places ?? []).map(shellWord), `--max-failures=${allowed}`].join(' '),
+          )
         : command;
 
     try {
@@ -109,7 +115,10 @@ function choose(reaching: TestSpan[], all: TestSpan[]): Map<string, string[]> {
     const ms = inFile(all).reduce((sum, { at, until }) => sum + until - at, 0);
     const pattern = `${file.replace(/[^\w/-]/g, '.')}$`;
     const lines = [...new Set(inFile(reaching).map(({ line }) => line))];
-    chosen.set(file, ms < QUICK_FILE_MS || lines.includes(undefined) ? [pattern] : lines.map((line) => `${pattern}:${line}`));
+    chosen.set(
+      file,
+      ms < QUICK_FILE_MS || lines.includes(undefined) ? [pattern] : lines.map((line) => `${pattern}:${line}`),
+    );
   }
   return chosen;
 }

@@ -2,7 +2,7 @@
 import { isWrite, routeOf, type Answer, type Json, type Script, type Step } from '../traffic/script.ts';
 import { isPinnable, look, outline, shown, STATUS, type View } from '../traffic/views.ts';
 import type { Explored } from './explore.ts';
-import { LATER, seenIn, type Rig, type Seen } from './rig.ts';
+import { LATER, seenIn, type Rig, type Seen } from '../probe/rig.ts';
 import type { Finding, Witness } from './witness.ts';
 
 const ROUTE_CONTROLS = 8;
@@ -20,8 +20,6 @@ export interface MadeCheck {
   /** On clean code. */
   statuses: number[];
   expected: Expectation[];
-  /** A control that is close to a witness. */
-  isNear?: boolean;
   /** What the bug of site number `site` gives in place of the one expectation. Controls have none. */
   bug?: { site: number; wrong: Json | undefined; seen: Seen };
 }
@@ -30,7 +28,7 @@ interface Planned {
   script: Script;
   view?: View;
   site?: number;
-  isNear?: boolean;
+  incidental?: Set<string>;
 }
 
 /** For each of the app's routes, a recorded request that follows a write if one does. */
@@ -38,7 +36,8 @@ function routeControls({ plain }: Explored): Planned[] {
   const best = new Map<string, Script>();
   for (const { script, status } of plain) {
     const route = routeOf(script.at(-1) as Step);
-    if (status < 300 && script.length <= 4 && script.length > (best.get(route)?.length ?? 0)) best.set(route, script);
+    if (status < 300 && script.length <= 4 && script.length > (best.get(route)?.length ?? 0))
+      best.set(route, script);
   }
   const worth = (script: Script) => script.filter(isWrite).length + (isWrite(script.at(-1) as Step) ? -2 : 0);
   return [...best.values()]
@@ -51,11 +50,18 @@ function routeControls({ plain }: Explored): Planned[] {
  * Keeps only what holds in two fresh runs of each side, one of them with the clock set ahead. To drop a check
  * changes the data of those after it, so it goes on until none is dropped.
  */
-export async function settle(rig: Rig, findings: Finding[], more: Witness[], explored: Explored): Promise<MadeCheck[]> {
+export async function settle(
+  rig: Rig,
+  findings: Finding[],
+  more: Witness[],
+  explored: Explored,
+): Promise<MadeCheck[]> {
   const on = findings.map(({ number }) => number);
   let plan: Planned[] = [
-    ...findings.flatMap(({ number, witnesses }) => witnesses.map((each) => ({ ...each, site: number }))),
-    ...findings.flatMap(({ neighbours }) => neighbours.map((each) => ({ ...each, isNear: true }))),
+    ...findings.flatMap(({ number, witnesses, incidental }) =>
+      witnesses.map((each) => ({ ...each, site: number, incidental })),
+    ),
+    ...findings.flatMap(({ neighbours }) => neighbours),
     ...more,
     ...routeControls(explored),
   ];
@@ -64,7 +70,13 @@ export async function settle(rig: Rig, findings: Finding[], more: Witness[], exp
     const runs: Answer[][][] = [];
     for (const days of [0, LATER])
       runs.push(await rig.run(scripts, { days }), await rig.run(scripts, { days, on, watch: on[0] }));
-    const checks = plan.map((planned, at) => checkOf(planned, at + 1, runs.map((run) => run[at] ?? [])));
+    const checks = plan.map((planned, at) =>
+      checkOf(
+        planned,
+        at + 1,
+        runs.map((run) => run[at] ?? []),
+      ),
+    );
     if (checks.every((check) => check !== undefined)) return checks;
     plan = plan.filter((_, at) => checks[at]);
   }
@@ -72,12 +84,23 @@ export async function settle(rig: Rig, findings: Finding[], more: Witness[], exp
 }
 
 /** `runs` are of clean, buggy, clean and buggy code. */
-function checkOf({ script, view, site, isNear }: Planned, run: number, runs: Answer[][]): MadeCheck | undefined {
+function checkOf(
+  { script, view, site, incidental }: Planned,
+  run: number,
+  runs: Answer[][],
+): MadeCheck | undefined {
   const [clean = [], buggy = [], , buggyLater = []] = runs;
   const statuses = clean.map(({ status }) => status);
-  const before = (answers: Answer[]) => answers.slice(0, -1).map(({ status }) => status).sort().join();
+  const before = (answers: Answer[]) =>
+    answers
+      .slice(0, -1)
+      .map(({ status }) => status)
+      .sort()
+      .join();
   const isOrderly = (answers: Answer[]) =>
-    answers.length === script.length && before(answers) === before(clean) && answers.every(({ status }) => status);
+    answers.length === script.length &&
+    before(answers) === before(clean) &&
+    answers.every(({ status }) => status);
   if (!runs.every(isOrderly) || statuses.some((status) => status >= 500)) return undefined;
 
   const valuesOf = (each: View) => runs.map((answers) => look(answers.at(-1), each));
@@ -88,14 +111,26 @@ function checkOf({ script, view, site, isNear }: Planned, run: number, runs: Ans
     if (!isStable || isSame(view) || !isPinnable(right) || !isPinnable(wrong)) return undefined;
     if (view.kind !== 'status' && !isSame(STATUS)) return undefined;
     const later = seenIn(buggyLater);
-    const seen = new Map([...seenIn(buggy)].filter(([code, values]) => String(later.get(code)) === String(values)));
+    const seen = new Map(
+      [...seenIn(buggy)].filter(
+        ([code, values]) => !incidental?.has(code) && String(later.get(code)) === String(values),
+      ),
+    );
     return { script, run, statuses, expected: [{ view, right }], bug: { site, wrong, seen } };
   }
 
   const last = clean.at(-1) as Answer;
   if (!isSame(STATUS) || (view && !isSame(view))) return undefined;
   const views = (view && view.kind !== 'status' ? [view] : outline(last))
-    .filter((each) => last.status < 400 && isSame(each) && look(last, each) !== undefined && isPinnable(look(last, each)))
+    .filter(
+      (each) =>
+        last.status < 400 && isSame(each) && look(last, each) !== undefined && isPinnable(look(last, each)),
+    )
     .slice(0, VIEWS_A_CONTROL);
-  return { script, run, statuses, isNear, expected: [STATUS, ...views].map((each) => ({ view: each, right: look(last, each) })) };
+  return {
+    script,
+    run,
+    statuses,
+    expected: [STATUS, ...views].map((each) => ({ view: each, right: look(last, each) })),
+  };
 }

@@ -13,7 +13,7 @@ import { findHost, unknownHost } from '../host/registry.ts';
 import { runJob, Stopped, type Lab, type RunningJob } from '../job/job.ts';
 import { chooseSandbox } from '../sandbox/backends.ts';
 import { plant } from '../shape/plant.ts';
-import { loadShapes } from '../shape/shapes.ts';
+import { loadShapes, shapesFolder } from '../shape/shapes.ts';
 import { findSites, type Site } from '../shape/sites.ts';
 import { strykerSites } from '../shape/stryker.ts';
 import { readTraffic } from '../traffic/files.ts';
@@ -24,10 +24,10 @@ import { treeId } from '../tree/tree.ts';
 import { Candidates } from './candidates.ts';
 import { makeCases } from './cases.ts';
 import { explore } from './explore.ts';
-import { rigsOf } from './rig.ts';
+import { rigsOf } from '../probe/rig.ts';
 import { Screen } from './screen.ts';
 import { screenSites } from './survivors.ts';
-import { switched } from './switches.ts';
+import { switched } from '../probe/switches.ts';
 import { watchSuites } from './watch.ts';
 
 export interface WalkOptions extends RunOptions {
@@ -54,9 +54,12 @@ export async function walk(lab: Lab, reference: string, options: WalkOptions): P
   if (![...host.tree.keys()].some(isSource))
     throw new InputError(`--only matches no file of the host's source (${host.file.source.join(', ')}).`);
 
-  const shapes = await loadShapes([join(lab.dir, 'shapes')]);
+  const shapes = await loadShapes([shapesFolder(lab.dir)]);
   const report = options.stryker && (await readLimited(options.stryker, LIMITS.reportBytes));
-  const all = [...findSites(host.tree, isSource, shapes), ...(report ? strykerSites(host.tree, isSource, report, options.stryker ?? '') : [])];
+  const all = [
+    ...findSites(host.tree, isSource, shapes),
+    ...(report ? strykerSites(host.tree, isSource, report, options.stryker ?? '') : []),
+  ];
   const given = (await Promise.all((options.traffic ?? []).map(readTraffic))).flatMap(scriptsOf);
   const out = await folderAt(options.out);
   const sandbox = await chooseSandbox(options.sandbox, { trusted: true });
@@ -74,7 +77,7 @@ export async function walk(lab: Lab, reference: string, options: WalkOptions): P
       const tree = switched(host.tree, sites);
       const sitesKey = keyOf(host.id, bench.backend.fingerprint, baseline, treeId(tree));
       const keys = { sites: sitesKey, cases: keyOf(sitesKey, seed, out, given, !!options.combine) };
-      job.emit({ type: 'walk_planned', count, seed, out, keys });
+      job.emit({ type: 'walk_planned', host: host.id, count, seed, out, keys });
       const resumed = await candidates.resume(sites, keys);
       if (resumed) job.note(`An earlier walk has screened ${plural(resumed, 'site')}.`);
 
@@ -83,42 +86,85 @@ export async function walk(lab: Lab, reference: string, options: WalkOptions): P
       const { screen, explored } = await withRig('watching', async (rig) => {
         const watched = await watchSuites(rig, baseline);
         const recorded = watched.flatMap(({ served }) => scriptsOf(served));
-        return { screen: new Screen(baseline, watched), explored: await explore(rig, host, [...given, ...recorded], seed) };
+        return {
+          screen: new Screen(baseline, watched),
+          explored: await explore(rig, host, [...given, ...recorded], seed),
+        };
       });
       job.emit({ type: 'traffic_learnt', ...(traffic = explored.traffic) });
 
-      const ran = new Set(sites.filter((_, number) => screen.isCovered(number) || explored.leads.some(({ reach }) => reach.has(number))).map(({ file }) => file));
-      candidates.update(candidates.at('sites', sites), ({ file }) => ({ stage: 'built', ...(!ran.has(file) && { dropped: 'never_run' }) }));
+      const ran = new Set(
+        sites
+          .filter(
+            (_, number) => screen.isCovered(number) || explored.leads.some(({ reach }) => reach.has(number)),
+          )
+          .map(({ file }) => file),
+      );
+      candidates.update(candidates.at('sites', sites), ({ file }) => ({
+        stage: 'built',
+        ...(!ran.has(file) && { dropped: 'never_run' }),
+      }));
       await screenSites(sites, candidates, screen, withRig, jobs ?? bench.backend.capacity);
 
       const named = (await findHost(lab, host.file.name, out))?.id === host.id;
       const hostName = named ? host.file.name : relative(join(out, 'case'), await realpath(reference));
       const bugs = options.combine ? 2 : 1;
-      await makeCases({ lab, bench, sandbox, jobs, withRig, sites, candidates, explored, shapes, host: hostName, count, seed, out, bugs });
+      await makeCases({
+        lab,
+        bench,
+        sandbox,
+        jobs,
+        withRig,
+        sites,
+        candidates,
+        explored,
+        shapes,
+        host: hostName,
+        count,
+        seed,
+        out,
+        bugs,
+      });
     }
 
     const stopped = await work(host).catch((thrown: unknown) => {
       const error: unknown = job.signal.aborted ? job.signal.reason : thrown;
       if (error instanceof Stopped) return error;
-      throw error instanceof CopyFailure || error instanceof NoTestsRan ? new MachineError(`The walk cannot go on. ${error.message}`) : error;
+      throw error instanceof CopyFailure || error instanceof NoTestsRan
+        ? new MachineError(`The walk cannot go on. ${error.message}`)
+        : error;
     });
     const found = { ...candidates.result(), traffic, job: job.id };
-    if (stopped) return { outcome: stopped.code, reason: 'The walk was stopped. The same command goes on from here.', ...found };
-    return found.cases.length >= count ? { outcome: 'complete', ...found } : { outcome: 'exhausted', reason: whyFew(found), ...found };
+    if (stopped)
+      return {
+        outcome: stopped.code,
+        reason: 'The walk was stopped. The same command goes on from here.',
+        ...found,
+      };
+    return found.cases.length >= count
+      ? { outcome: 'complete', ...found }
+      : { outcome: 'exhausted', reason: whyFew(found), ...found };
   });
 }
 
 async function folderAt(path: string): Promise<string> {
   await mkdir(path, { recursive: true }).catch((error: unknown) => {
-    throw new InputError(`Cases cannot be written in ${path} (${messageOf(error)}). Give another folder as --out.`);
+    throw new InputError(
+      `Cases cannot be written in ${path} (${messageOf(error)}). Give another folder as --out.`,
+    );
   });
   return realpath(path);
 }
 
-async function plantable(job: RunningJob, { tree }: Host, all: Site[], candidates: Candidates): Promise<Site[]> {
+async function plantable(
+  job: RunningJob,
+  { tree, scope }: Host,
+  all: Site[],
+  candidates: Candidates,
+): Promise<Site[]> {
   const tidy = new Set<Site>();
   for (const site of all) {
-    if (plant(tree, [site])) tidy.add(site);
+    if (plant(tree, [site], (path) => scope.isSource(path))) tidy.add(site);
     // A job whose clock stands still is taken to have slept.
     await new Promise(setImmediate);
     job.signal.throwIfAborted();
@@ -128,7 +174,8 @@ async function plantable(job: RunningJob, { tree }: Host, all: Site[], candidate
 }
 
 function whyFew({ funnel, traffic }: Pick<Walk, 'funnel' | 'traffic'>): string {
-  if (!funnel.sites) return 'No shape matches the source. Shapes are for JavaScript and TypeScript, and you can add your own.';
+  if (!funnel.sites)
+    return 'No shape matches the source. Shapes are for JavaScript and TypeScript, and you can add your own.';
   if (traffic && !traffic.routes) return 'No request to the started app succeeded. Give some with --traffic.';
   const [code, count] = Object.entries(funnel.dropped).sort(([, a], [, b]) => b - a)[0] ?? [];
   const most = code ? ` The commonest cause, for ${plural(count ?? 0, 'site')}: ${DROPS[code as Drop]}.` : '';

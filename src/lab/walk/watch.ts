@@ -5,7 +5,7 @@ import { CopyFailure } from '../copy/bench.ts';
 import { judgeSuite } from '../suite/judge.ts';
 import { journalSuites, runSuite } from '../suite/run.ts';
 import { parseJson } from '../traffic/script.ts';
-import type { Rig } from './rig.ts';
+import type { Rig } from '../probe/rig.ts';
 
 const LOG = 'lab/switches.log';
 const LOG_BYTES = 200 * 2 ** 20;
@@ -30,7 +30,9 @@ export async function watchSuites(rig: Rig, baseline: Baseline): Promise<Watched
     if (baseline.servers[index] !== 'own') await copy.start();
     runs.push(await runSuite(copy, index, suite));
     const lines = String((await sandbox.get(LOG, LOG_BYTES)) ?? '').split('\n');
-    const logged = lines.flatMap((line) => (parseJson(line) as Logged | undefined) ?? []).sort((a, b) => a.at - b.at);
+    const logged = lines
+      .flatMap((line) => (parseJson(line) as Logged | undefined) ?? [])
+      .sort((a, b) => a.at - b.at);
 
     const tests = logged
       .filter((each) => 'until' in each)

@@ -1,19 +1,19 @@
 // Varies requests until clean and buggy code answer them differently.
-import { CopyFailure } from '../copy/bench.ts';
+import { LATER, reachedBy, seenIn, type Rig, type Seen } from '../probe/rig.ts';
 import type { Site } from '../shape/sites.ts';
 import { Random } from '../traffic/random.ts';
-import { isWrite, keyOfScript, renumbered, routeOf, type Answer, type Script, type Step } from '../traffic/script.ts';
+import { isWrite, keyOfScript, renumbered, routeOf, type Script, type Step } from '../traffic/script.ts';
 import { shrink } from '../traffic/shrink.ts';
 import { Varier } from '../traffic/vary.ts';
 import { isIdName, look, shown, subjectOf, type View } from '../traffic/views.ts';
-import { wordsIn } from '../traffic/words.ts';
+import { wordsIn, type Words } from '../traffic/words.ts';
 import { leadingTo, leadOf, type Explored, type Lead } from './explore.ts';
-import { reachedBy, seenIn, type Rig } from './rig.ts';
 
+export const WITNESSES = { least: 3, most: 4 };
+const NEIGHBOURS = 3;
 const BATCHES = 5;
 const BATCH = 50;
-const MOST_SHRUNK = 4;
-export const WITNESSES = { least: 3, most: 4 };
+const MOST_SHRUNK = 6;
 const CONTEXT_LINES = 12;
 
 /** A script, and the part of its last reply to look at. */
@@ -26,125 +26,185 @@ export interface Finding {
   site: Site;
   /** The site's number among the switches. */
   number: number;
-  /** The first is the smallest, and goes into the report. */
+  /** The first goes into the report. */
   witnesses: Witness[];
   /** Close to a witness, and the same on clean and buggy code. */
   neighbours: Witness[];
+  /** Values at the site, such as ids, that change when the same script is sent again. */
+  incidental: Set<string>;
 }
 
 export const symptomOf = ({ script, view }: Witness): string =>
   `${routeOf(script.at(-1) as Step)} ${view.kind === 'status' ? 'status' : subjectOf(view)}`;
 
-export async function findWitnesses(rig: Rig, site: Site, number: number, explored: Explored, seed: string): Promise<Finding> {
-  const { noise, knowledge } = explored;
-  const random = new Random(`${seed} ${site.id}`);
-  const lines = String(rig.copy.bench.host.tree.get(site.file)?.bytes).split('\n');
-  const around = [...lines.slice(site.line - 1, site.endLine), ...lines.slice(Math.max(0, site.line - CONTEXT_LINES), site.endLine + CONTEXT_LINES)];
-  const varier = new Varier(knowledge, wordsIn([...around, ...lines.filter((line) => /^(export )?const [A-Z_]+ =/.test(line))].join('\n')), random);
-  const finding: Finding = { site, number, witnesses: [], neighbours: [] };
-  const taken = new Set<string>();
+export const findWitnesses = (
+  rig: Rig,
+  site: Site,
+  number: number,
+  explored: Explored,
+  seed: string,
+): Promise<Finding> => new Search(rig, site, number, explored, new Random(`${seed} ${site.id}`)).run();
 
-  async function compare(scripts: Script[]) {
+type Compared = Awaited<ReturnType<Search['compare']>>[number];
+
+class Search {
+  private readonly finding: Finding;
+  private readonly varier: Varier;
+  /** Of each witness: what it shows, and what the site sees. */
+  private readonly known: { shows?: string; seen: Seen; key: string }[] = [];
+  private readonly tried = new Set<string>();
+
+  constructor(
+    private readonly rig: Rig,
+    site: Site,
+    private readonly number: number,
+    private readonly explored: Explored,
+    private readonly random: Random,
+  ) {
+    this.finding = { site, number, witnesses: [], neighbours: [], incidental: new Set() };
+    const text = String(rig.copy.bench.host.tree.get(site.file)?.bytes);
+    this.varier = new Varier(explored.knowledge, wordsAround(site, text), random);
+  }
+
+  async run(): Promise<Finding> {
+    const { number, random, finding } = this;
+    const leads = this.explored.leads.filter(({ reach }) => reach.has(number));
+    const isDone = () => finding.witnesses.length >= WITNESSES.least || this.tried.size >= MOST_SHRUNK;
+    for (let batch = 0; batch < BATCHES && !isDone(); batch++) {
+      const picked = Array.from({ length: BATCH }, () => pickLead(leads, number, random));
+      const results = await this.compare(
+        picked.map(({ script, reach }) => this.varier.vary(script, reach.get(number))),
+      );
+      // Later batches build on the writes of this one.
+      for (const { script, right } of results.slice(0, 10)) {
+        const lead = leadOf(script.slice(0, script.findLastIndex(isWrite) + 2), right);
+        if (lead.reach.has(number) && lead.status && lead.status < 400 && lead.script.length < 10)
+          leads.push(lead);
+      }
+
+      const hits = results.flatMap(({ script, found, right }) =>
+        found
+          .slice(0, 3)
+          .map(({ index, view }) => ({
+            script: leadingTo(script, index),
+            view,
+            status: right[index]?.status ?? 0,
+          })),
+      );
+      let left = 2;
+      for (const hit of hits.sort((a, b) => weight(a) - weight(b))) {
+        const key = `${batch} ${symptomOf(hit)}`;
+        if (!left || isDone() || this.tried.has(key)) continue;
+        this.tried.add(key);
+        left--;
+        await this.confirm(hit.script, hit.status);
+      }
+      if (finding.witnesses.length) await this.widen();
+    }
+    return finding;
+  }
+
+  async compare(scripts: Script[]) {
+    const { rig, number } = this;
     const clean = await rig.run(scripts);
     const buggy = await rig.run(scripts, { on: [number], watch: number });
     return scripts.map((script, at) => {
       const [right = [], wrong = []] = [clean[at], buggy[at]];
-      const found = noise.between(script, right, wrong);
-      const view = found.find(({ index }) => index === script.length - 1)?.view;
+      const found = this.explored.noise.between(script, right, wrong);
       // After a refusal on one side only, all that follows differs too, and tells nothing more.
-      const isSound = !found.some(({ index, view }) => index < script.length - 1 && view.kind === 'status');
-      return { script, right, wrong, found, view: isSound ? view : undefined };
+      const first = found.find(({ index, view }) => view.kind === 'status' || index === script.length - 1);
+      return {
+        script,
+        right,
+        wrong,
+        found,
+        view: first?.index === script.length - 1 ? first.view : undefined,
+      };
     });
   }
 
-  /** Witnesses count as different if the site sees different values. */
-  function add(witness: Witness, wrong: Answer[]): void {
-    const seen = [...seenIn(wrong)].filter(([code]) => !isIdName(code.split('.').at(-1) ?? ''));
-    const keys = [keyOfScript(witness.script), ...(seen.length ? [JSON.stringify(seen)] : [])];
-    if (keys.some((key) => taken.has(key))) return;
-    for (const key of keys) taken.add(key);
-    finding.witnesses.push({ ...witness, script: renumbered(witness.script) });
+  private async confirm(script: Script, status: number): Promise<void> {
+    const shows = async (scripts: Script[]) =>
+      (await this.compare(scripts)).map(({ view, right }) => !!view && right.at(-1)?.status === status);
+    const small = await shrink(script, shows);
+    const [alone, again] = small ? await this.compare([small, small]) : [];
+    if (!alone?.view || !again) return;
+    const [later = []] = await this.rig.run([alone.script], { days: LATER });
+    if (shown(look(later.at(-1), alone.view)) !== shown(look(alone.right.at(-1), alone.view))) return;
+
+    const second = seenIn(again.wrong);
+    for (const [code, values] of seenIn(alone.wrong))
+      if (second.has(code) && String(second.get(code)) !== String(values)) this.finding.incidental.add(code);
+    this.add(alone);
   }
 
-  async function confirm(script: Script, status: number): Promise<void> {
-    const shows = async (scripts: Script[]) =>
-      (await compare(scripts)).map(({ view, right }) => !!view && right.at(-1)?.status === status);
-    const small = await shrink(script, shows);
-    const [alone] = small ? await compare([small]) : [];
-    if (alone?.view) add({ script: alone.script, view: alone.view }, alone.wrong);
+  /** A witness must show another wrong value than the others, and lack some value that the site saw in each. */
+  private add({ script, view, right, wrong }: Compared): void {
+    const { witnesses, incidental } = this.finding;
+    if (!view || witnesses.length >= WITNESSES.most) return;
+    const isTelling = view.kind !== 'status' && !isIdName(subjectOf(view));
+    const values = [right, wrong].map((answers) => look(answers.at(-1), view) ?? null);
+    const shows = isTelling && shown(values).length > 16 ? shown(values) : undefined;
+    const seen = new Map([...seenIn(wrong)].filter(([code]) => !incidental.has(code)));
+    const key = keyOfScript(script);
+    const holdsAll = (other: Seen) =>
+      [...other].every(
+        ([code, each]) => incidental.has(code) || each.every((value) => seen.get(code)?.includes(value)),
+      );
+    const isLike = (other: (typeof this.known)[number]) =>
+      other.key === key || (shows ? other.shows === shows : other.seen.size > 0 && holdsAll(other.seen));
+    if (this.known.some(isLike)) return;
+    this.known.push({ shows, seen, key });
+    witnesses.push({ script: renumbered(script), view });
   }
 
   /** One or two changes to a witness give more of them, and controls on the other side of its edge. */
-  async function widen(): Promise<void> {
-    const origins = Array.from({ length: BATCH + 30 }, () => random.pick(finding.witnesses) as Witness);
-    const scripts = origins.map(({ script }) => {
-      const change = (steps: Script) => {
-        const target = random.pickAmong(steps.slice(-1), steps.slice(-3), steps);
-        return steps.map((step) => (step === target ? varier.changed(step, steps) : step));
-      };
-      return random.chance(0.6) ? change(script) : change(change(script));
-    });
-    const results = (await compare(scripts)).map((result, at) => ({ ...result, origin: origins[at] as Witness }));
-    const values = new Set<string>();
-    const smallFirst = results.toSorted((a, b) => Number(keyOfScript(a.script).length > 1.3 * keyOfScript(a.origin.script).length) - Number(keyOfScript(b.script).length > 1.3 * keyOfScript(b.origin.script).length));
-    for (const isPicky of [true, false]) {
-      for (const { script, right, wrong, found, view, origin } of smallFirst) {
-        const isWhole = right.length === script.length && right.slice(0, -1).every(({ status }) => status < 400);
-        if (!isWhole) continue;
-        const value = view && shown([look(right.at(-1), view) ?? null, look(wrong.at(-1), view) ?? null]);
-        if (view && value && finding.witnesses.length < WITNESSES.most && !(isPicky && values.has(value))) {
-          values.add(value);
-          add({ script, view }, wrong);
-        }
-        const key = `${shown(look(right.at(-1), origin.view))} ${right.at(-1)?.status}`;
-        const reaches = wrong.some((answer) => reachedBy(answer).includes(number));
-        if (!found.length && reaches && finding.neighbours.length < 3 && !taken.has(key)) {
-          taken.add(key);
-          finding.neighbours.push({ script: renumbered(script), view: origin.view });
-        }
-      }
+  private async widen(): Promise<void> {
+    const { random, finding } = this;
+    const change = (steps: Script) => {
+      const target = random.pickAmong(steps.slice(-1), steps.slice(-3), steps);
+      return steps.map((step) => (step === target ? this.varier.changed(step, steps) : step));
+    };
+    const origins = Array.from({ length: 2 * BATCH }, () => random.pick(finding.witnesses) as Witness);
+    const results = await this.compare(
+      origins.map(({ script }) => (random.chance(0.6) ? change(script) : change(change(script)))),
+    );
+
+    const sides = new Set<string>();
+    for (const [at, result] of results.entries()) {
+      const { script, right, wrong, found } = result;
+      const { view } = origins[at] as Witness;
+      const isPlain = keyOfScript(script).length < keyOfScript(origins[at]?.script ?? []).length + 100;
+      if (!isPlain || right.length < script.length || right.slice(0, -1).some(({ status }) => status >= 400))
+        continue;
+      this.add(result);
+      const side = `${right.at(-1)?.status} ${shown(look(right.at(-1), view))}`;
+      const reaches = wrong.some((answer) => reachedBy(answer).includes(this.number));
+      if (found.length || !reaches || finding.neighbours.length >= NEIGHBOURS || sides.has(side)) continue;
+      sides.add(side);
+      finding.neighbours.push({ script: renumbered(script), view });
     }
   }
+}
 
-  const leads = explored.leads.filter(({ reach }) => reach.has(number));
-  let shrunk = 0;
-  try {
-    for (let batch = 0; batch < BATCHES && shrunk < MOST_SHRUNK && finding.witnesses.length < WITNESSES.least; batch++) {
-      const scripts = Array.from({ length: BATCH }, () => {
-        const lead = pickLead(leads, number, random);
-        return varier.vary(lead.script, lead.reach.get(number));
-      });
-      const results = await compare(scripts);
-      const hits = results.flatMap(({ script, found, right }) =>
-        found.slice(0, 3).map(({ index, view }) => ({ script: leadingTo(script, index), view, status: right[index]?.status ?? 0 })),
-      );
-      for (const { script, right } of results.slice(0, 10)) {
-        const lead = leadOf(script.slice(0, script.findLastIndex(isWrite) + 2), right);
-        if (lead.reach.has(number) && lead.status && lead.status < 400 && lead.script.length < 10) leads.push(lead);
-      }
-
-      const symptoms = new Set(finding.witnesses.map(symptomOf));
-      for (const hit of hits.sort((a, b) => weight(a) - weight(b))) {
-        if (symptoms.has(symptomOf(hit)) || finding.witnesses.length >= 2 || shrunk >= MOST_SHRUNK) continue;
-        symptoms.add(symptomOf(hit));
-        shrunk++;
-        await confirm(hit.script, hit.status);
-      }
-      if (finding.witnesses.length) await widen();
-    }
-  } catch (error) {
-    if (!(error instanceof CopyFailure)) throw error;
-  }
-  return finding;
+/** The site's own lines count twice. A file's constants are often its limits. */
+function wordsAround({ line, endLine }: Site, text: string): Words {
+  const lines = text.split('\n');
+  const around = lines.slice(Math.max(0, line - CONTEXT_LINES), endLine + CONTEXT_LINES);
+  const constants = lines.filter((each) => /^(export )?const [A-Z_]+ =/.test(each));
+  return wordsIn([...lines.slice(line - 1, endLine), ...around, ...constants].join('\n'));
 }
 
 /** A wrong answer to a sound request makes a better report than a bad request that is let through. */
 const weight = ({ script, view, status }: Witness & { status: number }) =>
-  keyOfScript(script).length * (status >= 400 ? 3 : 1) * (isIdName(subjectOf(view)) ? 3 : 1);
+  keyOfScript(script).length *
+  (status >= 400 ? 3 : 1) *
+  (isIdName(subjectOf(view)) || view.kind === 'line' ? 3 : 1);
 
 /** Each route that reaches the site gets a like share. */
 function pickLead(leads: Lead[], site: number, random: Random): Lead {
-  const routeAt = ({ script, reach }: Lead) => routeOf(script.find(({ id }) => id === reach.get(site)?.at(-1)) as Step);
+  const routeAt = ({ script, reach }: Lead) =>
+    routeOf(script.find(({ id }) => id === reach.get(site)?.at(-1)) as Step);
   const route = random.pick([...new Set(leads.map(routeAt))]);
   const own = leads.filter((lead) => routeAt(lead) === route);
   const sound = own.filter(({ status }) => status < 400);

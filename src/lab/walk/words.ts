@@ -1,18 +1,34 @@
 // How checks and reports speak of requests and replies.
-import { Flow, Fresh, inputsOf, isIdSegment, mapLeaves, type Leaf, type Path, type Script, type Step } from '../traffic/script.ts';
+import {
+  Flow,
+  Fresh,
+  inputsOf,
+  isIdSegment,
+  mapLeaves,
+  type Leaf,
+  type Path,
+  type Script,
+  type Step,
+} from '../traffic/script.ts';
 import { textOf } from '../traffic/send.ts';
-import type { View } from '../traffic/views.ts';
+import { WINDOW, type View } from '../traffic/views.ts';
 import type { MadeCheck } from './settle.ts';
 
-const TAKEN = /^(request|reply|body|lines|json|test|expect|item|class|case|default|export|import|new|delete|package|function|switch|var|let|const|do|in|for|if|this|with|enum|public|private|static|interface|return|try|catch|void|break|null|true|false|\d.*|)$/;
+const TAKEN =
+  /^(request|reply|body|lines|json|test|expect|item|class|case|default|export|import|new|delete|package|function|switch|var|let|const|do|in|for|if|this|with|enum|public|private|static|interface|return|try|catch|void|break|null|true|false|\d.*|)$/;
 
 /** A variable's name for the reply of each step that a later one uses: `project`, `task`, `task2`. */
 export function namesOf(script: Script): Map<number, string> {
-  const used = new Set(script.flatMap(inputsOf).flatMap(([, leaf]) => (leaf instanceof Flow ? leaf.step : [])));
+  const used = new Set(
+    script.flatMap(inputsOf).flatMap(([, leaf]) => (leaf instanceof Flow ? leaf.step : [])),
+  );
   const names = new Map<number, string>();
   for (const { id, path } of script.filter((step) => used.has(step.id))) {
     const noun = (path.findLast((segment) => !isIdSegment(segment)) ?? '') as string;
-    const word = noun.replace(/ies$/, 'y').replace(/(?<!s)s$/, '').replace(/\W+(\w?)/g, (_, next: string) => next.toUpperCase());
+    const word = noun
+      .replace(/ies$/, 'y')
+      .replace(/(?<!s)s$/, '')
+      .replace(/\W+(\w?)/g, (_, next: string) => next.toUpperCase());
     const stem = TAKEN.test(word) ? 'created' : word;
     let name = stem;
     for (let count = 2; [...names.values()].includes(name); count++) name = `${stem}${count}`;
@@ -21,11 +37,17 @@ export function namesOf(script: Script): Map<number, string> {
   return names;
 }
 
-const dotted = (path: Path) => path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`)).join('').replace(/^\./, '');
+const dotted = (path: Path) =>
+  path
+    .map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`))
+    .join('')
+    .replace(/^\./, '');
 
 function plain({ script, run }: MadeCheck, leaf: Leaf): Leaf {
   if (leaf instanceof Fresh) return leaf.numbered(run);
-  return leaf instanceof Flow ? `${leaf.prefix}<${namesOf(script).get(leaf.step)} ${dotted(leaf.path)}>` : leaf;
+  return leaf instanceof Flow
+    ? `${leaf.prefix}<${namesOf(script).get(leaf.step)} ${dotted(leaf.path)}>`
+    : leaf;
 }
 
 /** `GET /api/tasks?project=<project id>&q=Plan`, cut to a length if one is given. */
@@ -34,24 +56,37 @@ export function requestLine(check: MadeCheck, { method, path, query }: Step, mos
     leaf instanceof Flow
       ? textOf(plain(check, leaf))
       : textOf(plain(check, leaf)).replace(/[^\p{L}\p{N}_.~,:@=!*'()$-]/gu, encodeURIComponent);
-  const search = Object.entries(query).map(([name, leaf]) => `${part(name)}=${part(leaf).replaceAll('%2F', '/')}`);
+  const search = Object.entries(query).map(
+    ([name, leaf]) => `${part(name)}=${part(leaf).replaceAll('%2F', '/')}`,
+  );
   const line = [...`${method} /${path.map(part).join('/')}${search.length ? '?' : ''}${search.join('&')}`];
   return line.length > most ? `${line.slice(0, most - 1).join('')}…` : line.join('');
 }
 
 /** The request line, headers and body. */
 export function requestText(check: MadeCheck, step: Step): string {
-  const headers = Object.entries(step.headers).map(([name, leaf]) => `${name}: ${textOf(plain(check, leaf))}`);
-  const body = step.body === undefined ? [] : JSON.stringify(mapLeaves(step.body, (leaf) => plain(check, leaf))).replace(/"(<\w+ [\w.[\]]+>)"/g, '$1');
+  const headers = Object.entries(step.headers).map(
+    ([name, leaf]) => `${name}: ${textOf(plain(check, leaf))}`,
+  );
+  const body =
+    step.body === undefined
+      ? []
+      : JSON.stringify(mapLeaves(step.body, (leaf) => plain(check, leaf))).replace(
+          /"(<\w+ [\w.[\]]+>)"/g,
+          '$1',
+        );
   return [requestLine(check, step), ...headers, body].flat().join('\n');
 }
 
-/** `the status`, ``the `title` of each of `items` ``. Bare words have no backticks. */
+/** `the status`, ``the `title` values of `items` ``. Bare words have no backticks. */
 export function viewWords(view: View, bare = false): string {
   const named = (path: Path) => (bare ? dotted(path) : `\`${dotted(path)}\``);
   if (view.kind === 'status') return 'the status';
-  if (view.kind === 'line') return `${view.cell === undefined ? '' : `column ${view.cell + 1} of `}line ${view.line + 1}`;
+  if (view.kind === 'line')
+    return `${view.cell === undefined ? '' : `column ${view.cell + 1} of `}line ${view.line + 1}`;
   if (view.kind === 'value') return view.path.length ? named(view.path) : 'the body';
   if (view.kind !== 'column') return `the number of ${view.path.length ? named(view.path) : 'items'}`;
-  return `the ${named(view.member)} of each ${view.path.length ? `of ${named(view.path)}` : 'item'}`;
+  const list = view.path.length ? named(view.path) : 'the items';
+  const some = view.from === undefined ? list : `${list} ${view.from + 1} to ${view.from + WINDOW}`;
+  return view.member.length ? `the ${named(view.member)} values of ${some}` : some;
 }

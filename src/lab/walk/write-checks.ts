@@ -1,8 +1,17 @@
 // Writes checks as a person would: plain Playwright, one assertion on what the bug changes.
 import type { Detects } from '../../contract/case.ts';
-import { Flow, Fresh, groupsOf, inputsOf, isLeaf, type Path, type Step, type Value } from '../traffic/script.ts';
+import {
+  Flow,
+  Fresh,
+  groupsOf,
+  inputsOf,
+  isLeaf,
+  type Path,
+  type Step,
+  type Value,
+} from '../traffic/script.ts';
 import { textOf } from '../traffic/send.ts';
-import { shown, type View } from '../traffic/views.ts';
+import { shown, WINDOW, type View } from '../traffic/views.ts';
 import type { MadeCheck } from './settle.ts';
 import { namesOf, requestLine, viewWords } from './words.ts';
 
@@ -14,8 +23,14 @@ const quoted = (text: string) =>
 
 const members = (path: Path, optional = '') =>
   path
-    .map((key) => (typeof key === 'string' && IDENTIFIER.test(key) ? `${optional}.${key}` : `${optional && '?.'}[${typeof key === 'string' ? quoted(key) : key}]`))
+    .map((key) =>
+      typeof key === 'string' && IDENTIFIER.test(key)
+        ? `${optional}.${key}`
+        : `${optional && '?.'}[${typeof key === 'string' ? quoted(key) : key}]`,
+    )
     .join('');
+
+const safely = (name: string, path: Path) => name + members(path.slice(0, 1)) + members(path.slice(1), '?');
 
 function code(value: Value | undefined, check: MadeCheck, indent: string): string {
   if (value instanceof Flow) {
@@ -32,7 +47,9 @@ function code(value: Value | undefined, check: MadeCheck, indent: string): strin
   const inner = `${indent}  `;
   const parts = Array.isArray(value)
     ? value.map((each) => code(each, check, inner))
-    : Object.entries(value).map(([key, each]) => `${IDENTIFIER.test(key) ? key : quoted(key)}: ${code(each, check, inner)}`);
+    : Object.entries(value).map(
+        ([key, each]) => `${IDENTIFIER.test(key) ? key : quoted(key)}: ${code(each, check, inner)}`,
+      );
   const [open, close, pad] = Array.isArray(value) ? ['[', ']', ''] : ['{', '}', parts.length ? ' ' : ''];
   const flat = `${open}${pad}${parts.join(', ')}${pad}${close}`;
   const fits = flat.length + indent.length < WIDTH - 30 && !flat.includes('\n');
@@ -41,7 +58,9 @@ function code(value: Value | undefined, check: MadeCheck, indent: string): strin
 
 function call(step: Step, check: MadeCheck, indent: string): string {
   const segments = step.path.map((leaf) =>
-    leaf instanceof Flow ? `\${${code(leaf, check, '')}}` : encodeURIComponent(leaf instanceof Fresh ? leaf.numbered(check.run) : textOf(leaf)),
+    leaf instanceof Flow
+      ? `\${${code(leaf, check, '')}}`
+      : encodeURIComponent(leaf instanceof Fresh ? leaf.numbered(check.run) : textOf(leaf)),
   );
   const path = `/${segments.join('/')}`;
   const status = check.statuses[check.script.indexOf(step)] ?? 0;
@@ -53,36 +72,56 @@ function call(step: Step, check: MadeCheck, indent: string): string {
     ...(step.body !== undefined && { data: step.body }),
     ...([status, check.bug?.wrong].some((each) => /^30[12378]$/.test(shown(each))) && { maxRedirects: 0 }),
   };
-  const given = [path.includes('${') ? `\`${path}\`` : quoted(path), ...(Object.keys(options).length ? [code(options, check, indent)] : [])];
+  const given = [
+    path.includes('${') ? `\`${path}\`` : quoted(path),
+    ...(Object.keys(options).length ? [code(options, check, indent)] : []),
+  ];
   return `request.${isNamed ? step.method.toLowerCase() : 'fetch'}(${given.join(', ')})`;
 }
 
 /** A wrong fix may answer with anything, and must then fail the assertion and not throw before it. */
 function reading(view: View): string {
   if (view.kind === 'status') return 'reply.status()';
-  if (view.kind === 'line') return `lines[${view.line}]${view.cell === undefined ? '' : `?.split(',')[${view.cell}]`}`;
-  const value = `body${members(view.path, '?').replace(/^\?(\.(?=\[))?/, '')}`;
+  if (view.kind === 'line')
+    return `lines[${view.line}]${view.cell === undefined ? '' : `?.split(',')[${view.cell}]`}`;
+  const value = safely('body', view.path);
   if (view.kind === 'value') return value;
-  return view.kind === 'column' ? `${value}?.map((item) => item${members(view.member, '?').replace(/^\?(\.(?=\[))?/, '')})` : `${value}?.length`;
+  if (view.kind !== 'column') return `${value}?.length`;
+  const some = view.from === undefined ? '' : `?.slice(${view.from}, ${view.from + WINDOW})`;
+  return `${value}${some}?.map((item) => ${safely('item', view.member)})`;
 }
 
 function test(check: MadeCheck, title: string): string {
   const { script, expected } = check;
   const names = namesOf(script);
-  const used = new Set(script.flatMap(inputsOf).flatMap(([, leaf]) => (leaf instanceof Flow ? leaf.step : [])));
+  const used = new Set(
+    script.flatMap(inputsOf).flatMap(([, leaf]) => (leaf instanceof Flow ? leaf.step : [])),
+  );
   const lines = groupsOf(script).flatMap((group) => {
     const [step] = group as [Step];
     if (step === script.at(-1)) return `const reply = await ${call(step, check, '  ')};`;
     if (group.length === 1)
-      return used.has(step.id) ? `const ${names.get(step.id)} = await json(${call(step, check, '  ')});` : `await ${call(step, check, '  ')};`;
-    const calls = group.map((each) => (used.has(each.id) ? `json(${call(each, check, '    ')})` : call(each, check, '    ')));
-    const kept = group.map(({ id }) => (used.has(id) ? names.get(id) : '')).join(', ').replace(/(, )+$/, '');
+      return used.has(step.id)
+        ? `const ${names.get(step.id)} = await json(${call(step, check, '  ')});`
+        : `await ${call(step, check, '  ')};`;
+    const calls = group.map((each) =>
+      used.has(each.id) ? `json(${call(each, check, '    ')})` : call(each, check, '    '),
+    );
+    const kept = group
+      .map(({ id }) => (used.has(id) ? names.get(id) : ''))
+      .join(', ')
+      .replace(/(, )+$/, '');
     return `${kept && `const [${kept}] = `}await Promise.all([\n${calls.map((each) => `    ${each},\n`).join('')}  ]);`;
   });
-  const kinds = new Set(expected.map(({ view }) => (view.kind === 'status' || view.kind === 'line' ? view.kind : 'body')));
+  const kinds = new Set(
+    expected.map(({ view }) => (view.kind === 'status' || view.kind === 'line' ? view.kind : 'body')),
+  );
   const assertions = expected.map(({ view, right }) => {
     // A member that an item lacks was seen as null.
-    const read = view.kind === 'column' && Array.isArray(right) && [right, check.bug?.wrong].flat().includes(null) ? reading(view).replace(/\)$/, ' ?? null)') : reading(view);
+    const read =
+      view.kind === 'column' && Array.isArray(right) && [right, check.bug?.wrong].flat().includes(null)
+        ? reading(view).replace(/\)$/, ' ?? null)')
+        : reading(view);
     return `expect(${read}, ${quoted(viewWords(view, true))}).${right && typeof right === 'object' ? 'toEqual' : 'toBe'}(${code(right, check, '  ')});`;
   });
   const body = [
@@ -99,7 +138,10 @@ export function writeChecks(checks: MadeCheck[]): { text: string; detects: Detec
   const titles: string[] = [];
   for (const check of checks) {
     const [first] = check.expected;
-    const about = check.bug && first ? `gives the right ${viewWords(first.view, true).replace(/^the /, '')}` : 'works as before';
+    const about =
+      check.bug && first
+        ? `gives the right ${viewWords(first.view, true).replace(/^the /, '')}`
+        : 'works as before';
     const title = `${requestLine(check, check.script.at(-1) as Step, 90)} ${about}`;
     let free = title;
     for (let count = 2; titles.includes(free); count++) free = `${title}, example ${count}`;
@@ -113,7 +155,9 @@ export function writeChecks(checks: MadeCheck[]): { text: string; detects: Detec
 import { expect, test${helper && ', type APIResponse'} } from '@playwright/test';\n\n${helper}`;
 
   const detects = checks.flatMap(({ bug, expected: [first] }, at) =>
-    bug && first ? [{ check: titles[at] ?? '', fails_with: viewWords(first.view, true), received: shown(bug.wrong) }] : [],
+    bug && first
+      ? [{ check: titles[at] ?? '', fails_with: viewWords(first.view, true), received: shown(bug.wrong) }]
+      : [],
   );
   return { text: head + tests.join('\n'), detects };
 }

@@ -7,22 +7,26 @@ import { namesOf, requestText, viewWords } from './words.ts';
 
 const lastOf = ({ script }: MadeCheck) => script.at(-1) as Step;
 const firstOf = ({ expected }: MadeCheck) => expected[0] as Expectation;
-const capital = (text: string) => text.replace(/^[a-z]/, (first) => first.toUpperCase());
 
 function headline(check: MadeCheck): string {
   const { view, right } = firstOf(check);
   const route = routeOf(lastOf(check));
   if (view.kind !== 'status') {
-    const list = view.kind === 'column' || view.kind === 'length' ? subjectOf({ kind: 'length', path: view.path }) || 'items' : '';
+    const list =
+      view.kind === 'column' || view.kind === 'length'
+        ? subjectOf({ kind: 'length', path: view.path }) || 'items'
+        : '';
     return `${route} gives the wrong ${(view.kind === 'line' ? 'text' : list) || subjectOf(view) || 'reply'}`;
   }
   const wrong = Number(check.bug?.wrong);
   if (wrong >= 500) return `${route} fails with a server error`;
   if (Number(right) >= 400 && wrong < 400) return `${route} accepts a request that it should refuse`;
-  return Number(right) < 400 && wrong >= 400 ? `${route} refuses a valid request` : `${route} answers with the wrong status`;
+  return Number(right) < 400 && wrong >= 400
+    ? `${route} refuses a valid request`
+    : `${route} answers with the wrong status`;
 }
 
-const valueText = (value: Expectation['right']) => (value === undefined ? 'missing' : `\`${shown(value)}\``);
+const valueText = (value: Expectation['right']) => (value === undefined ? 'nothing' : `\`${shown(value)}\``);
 
 function steps(check: MadeCheck): string {
   const names = namesOf(check.script);
@@ -42,23 +46,30 @@ function story(check: MadeCheck): string {
 
 ${steps(check)}
 
-${check.script.length > 1 ? 'In the last reply' : 'In the reply'}, I expected ${viewWords(view)} to be ${valueText(right)}. It is ${valueText(check.bug?.wrong)}.`;
+${check.script.length > 1 ? 'In the last reply' : 'In the reply'}, I expected ${viewWords(view)} to be ${valueText(right)}. I got ${valueText(check.bug?.wrong)}.`;
 }
 
 /** `reported` has one check for each bug. */
-export function writeReport(reported: MadeCheck[]): { report: string } & Pick<CaseFile, 'title' | 'signature'> {
+export function writeReport(
+  reported: MadeCheck[],
+): { report: string } & Pick<CaseFile, 'title' | 'signature'> {
   const title = reported.map(headline).join(', and ');
-  const stories = reported.map((check) => (reported.length > 1 ? `## ${headline(check)}\n\n${story(check)}` : story(check)));
+  const stories = reported.map((check) =>
+    reported.length > 1 ? `## ${headline(check)}\n\n${story(check)}` : story(check),
+  );
   const each = (text: (check: MadeCheck) => string) => reported.map(text).join('; and ');
-  const setUp = (check: MadeCheck) => check.script.slice(0, -1).map((step) => requestText(check, step).replaceAll('\n', ' '));
+  const setUp = (check: MadeCheck) =>
+    check.script.slice(0, -1).map((step) => requestText(check, step).replaceAll('\n', ' '));
   return {
     title,
     report: `# ${title}\n\n${stories.join('\n\n')}\n\nIt happens every time, and with other values than these too.\n`,
     signature: {
       inputs: each((check) => requestText(check, lastOf(check)).replaceAll('\n', ' ')),
       precondition: each((check) => setUp(check).join(', then ') || 'cold'),
-      assertion_that_fails: each((check) => `${capital(viewWords(firstOf(check).view, true))} is ${shown(firstOf(check).right)}`),
-      actual_output: each((check) => `It is ${shown(check.bug?.wrong)}`),
+      assertion_that_fails: each(
+        (check) => `Expected ${viewWords(firstOf(check).view, true)} to be ${shown(firstOf(check).right)}`,
+      ),
+      actual_output: each((check) => shown(check.bug?.wrong)),
       env: 'any',
     },
   };

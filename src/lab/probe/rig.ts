@@ -4,6 +4,7 @@ import type { Bench } from '../copy/bench.ts';
 import { nodeOption } from '../copy/commands.ts';
 import { withCopy, type Copy } from '../copy/copy.ts';
 import { onCore } from '../plan/run-plan.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
 import { parseJson, type Answer, type Script } from '../traffic/script.ts';
 import { Sender } from '../traffic/send.ts';
 import { treeOf, type Tree } from '../tree/tree.ts';
@@ -13,19 +14,26 @@ export const LATER = 400;
 
 /** A copy whose sites are switches. What it shows picks candidates; only an admission proves them. */
 export class Rig {
-  constructor(readonly copy: Copy) {}
+  private constructor(readonly copy: Copy) {}
+
+  static async on(copy: Copy): Promise<Rig> {
+    await copy.sandbox.put(treeOf({ 'lab/switches.cjs': runnerFile('switches.cjs') }));
+    await copy.sandbox.checkpoint();
+    copy.env.NODE_OPTIONS = nodeOption('require', `${copy.sandbox.root}/lab/switches.cjs`);
+    return new Rig(copy);
+  }
 
   /** Fresh data, and these switches for every process that follows. */
   async reset(switches: Switches): Promise<void> {
-    const { copy } = this;
-    await copy.reset();
-    await copy.sandbox.put(treeOf({ 'lab/switches.cjs': runnerFile('switches.cjs') }));
-    copy.env.NODE_OPTIONS = nodeOption('require', `${copy.sandbox.root}/lab/switches.cjs`);
-    copy.env.BUGWALK_SWITCHES = JSON.stringify(switches);
+    await this.copy.reset();
+    this.copy.env.BUGWALK_SWITCHES = JSON.stringify(switches);
   }
 
   /** `work` talks to a newly started app. */
-  async started<T>(switches: Switches, work: (send: (script: Script) => Promise<Answer[]>) => Promise<T>): Promise<T> {
+  async started<T>(
+    switches: Switches,
+    work: (send: (script: Script) => Promise<Answer[]>) => Promise<T>,
+  ): Promise<T> {
     const { bench, sandbox, port } = this.copy;
     await this.reset(switches);
     await this.copy.start();
@@ -44,19 +52,21 @@ export class Rig {
   }
 }
 
-export type WithRig = <T>(id: string, work: (rig: Rig) => Promise<T>) => Promise<T>;
+export type WithRig = <T>(id: string, work: (rig: Rig) => Promise<T>, beside?: Sandbox) => Promise<T>;
 
 /** Each rig takes one of the machine's cores, and a track of the timeline. */
 export const rigsOf =
   (bench: Bench, tree: Tree, jobs?: number): WithRig =>
-  (id, work) =>
+  (id, work, beside) =>
     onCore(bench, jobs, async () => {
       const { job, host } = bench;
       job.emit({ type: 'copy_started', copy: id });
       let status: 'ran' | 'failed' = 'failed';
       try {
         const source = { tree, after: { tree: host.tree, seeds: 'clean' as const } };
-        const result = await withCopy(bench, { id, ...source }, (copy) => work(new Rig(copy)));
+        const result = await withCopy(bench, { id, beside, ...source }, async (copy) =>
+          work(await Rig.on(copy)),
+        );
         status = 'ran';
         return result;
       } finally {
@@ -75,7 +85,8 @@ export type Seen = Map<string, string[]>;
 export function seenIn(replies: Pick<Answer, 'headers'>[]): Seen {
   const seen: Seen = new Map();
   for (const { headers } of replies) {
-    const entries = parseJson(Buffer.from(String(headers['x-bugwalk-values'] ?? ''), 'base64').toString()) ?? [];
+    const entries =
+      parseJson(Buffer.from(String(headers['x-bugwalk-values'] ?? ''), 'base64').toString()) ?? [];
     for (const [code, values] of entries as [string, string[]][])
       seen.set(code, [...new Set([...(seen.get(code) ?? []), ...values])]);
   }

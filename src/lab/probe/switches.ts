@@ -5,7 +5,11 @@ import { treeFile, type Tree } from '../tree/tree.ts';
 
 /** All sites in one tree, each switched by its place in the list. One build then serves to screen them all. */
 export const switched = (tree: Tree, sites: Site[]): Tree =>
-  branched(tree, sites, (site) => `globalThis.process?.bugwalk?.(${sites.indexOf(site)}, () => ({ ${site.names.join(', ')} }))`);
+  branched(
+    tree,
+    sites,
+    (site) => `globalThis.process?.bugwalk?.(${sites.indexOf(site)}, () => ({ ${site.names.join(', ')} }))`,
+  );
 
 /** A wrong fix: the site is right for the guard's values, and wrong for all others. */
 export const guarded = (tree: Tree, site: Site, { expression, values }: Guard): Tree =>
@@ -17,14 +21,17 @@ function branched(tree: Tree, sites: Site[], isWrong: (site: Site) => string): T
     const file = tree.get(path);
     if (!file) continue;
     const text = file.bytes.toString();
-    const outerFirst = sites.filter((site) => site.file === path).sort((a, b) => a.start - b.start || b.end - a.end);
+    const outerFirst = sites
+      .filter((site) => site.file === path)
+      .sort((a, b) => a.start - b.start || b.end - a.end);
 
     const between = (from: number, to: number): string => {
       let code = '';
-      for (let site; (site = outerFirst[0]) && site.start < to; ) {
+      for (let site; (site = outerFirst[0]) && site.start < to;) {
         outerFirst.shift();
         if (site.start < from || site.end > to) continue;
-        code += text.slice(from, site.start) + branch(site, isWrong(site), between(site.start, site.end), text);
+        code +=
+          text.slice(from, site.start) + branch(site, isWrong(site), between(site.start, site.end), text);
         from = site.end;
       }
       return code + text.slice(from, to);

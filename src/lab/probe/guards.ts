@@ -1,5 +1,4 @@
 import type { Guard } from '../../runner/protocol.cts';
-import { isIdName } from '../traffic/views.ts';
 import type { Seen } from './rig.ts';
 
 const MOST_VALUES = 12;
@@ -19,14 +18,18 @@ export async function findGuards(
   async function mending(wanted: number[], other?: Guard): Promise<Guard | undefined> {
     const guards = [...(seen[wanted[0] ?? 0]?.keys() ?? [])].flatMap((expression) => {
       const values = [...new Set(wanted.flatMap((index) => seen[index]?.get(expression) ?? []))];
-      const covered = seen.filter((each) => each.get(expression)?.every((value) => values.includes(value))).length;
-      // An id says where a check stands in the order, and nothing of its input.
-      const cost = 100 * covered + (isIdName(expression.split('.').at(-1) ?? '') ? 250 : 0) + 5 * values.length + expression.length / 10;
-      return values.length <= MOST_VALUES && covered < seen.length ? [{ guard: { expression, values }, cost }] : [];
+      const covered = seen.filter((each) =>
+        each.get(expression)?.every((value) => values.includes(value)),
+      ).length;
+      const cost = 100 * covered + 5 * values.length + expression.length / 10;
+      return values.length <= MOST_VALUES && covered < seen.length
+        ? [{ guard: { expression, values }, cost }]
+        : [];
     });
     let best: { guard: Guard; extra: number } | undefined;
     for (const { guard } of guards.sort((a, b) => a.cost - b.cost).slice(0, MOST_TRIALS)) {
-      if (JSON.stringify(guard) === JSON.stringify(other) || tried.has(JSON.stringify([guard, wanted[0]]))) continue;
+      if (JSON.stringify(guard) === JSON.stringify(other) || tried.has(JSON.stringify([guard, wanted[0]])))
+        continue;
       tried.add(JSON.stringify([guard, wanted[0]]));
       const mended = await trial(guard);
       if (!mended[wanted[0] ?? 0] || mended.every(Boolean)) continue;

@@ -1,0 +1,20 @@
+import { makeProbes } from '../lab/qualify/make-probes.ts';
+import { inLab, runningCommand } from './command.ts';
+import { reasonLines, shown } from './output.ts';
+
+export const probes = runningCommand(
+  'probes',
+  'make the stub, partial and alternative fixes that a case lacks',
+)
+  .argument('<case>', 'a folder or a name')
+  .action(
+    inLab(async ({ lab, run }, reference: string) => {
+      const made = await makeProbes(lab, reference, run);
+      const lines = [...made.files.map((file) => `Wrote ${shown(file)}`), ...reasonLines(made.reasons)];
+      return {
+        json: made,
+        text: lines.join('\n') || 'The case has all three.',
+        exitCode: made.reasons.length ? 3 : 0,
+      };
+    }),
+  );

@@ -1,0 +1,130 @@
+// Makes the probes that a case lacks, as real patches, by watching its checks run on the bug.
+import { join } from 'node:path';
+import type { ProbeKind } from '../../contract/case.ts';
+import type { Exchange } from '../../contract/observations.ts';
+import type { Guard } from '../../runner/protocol.cts';
+import { InputError } from '../base/errors.ts';
+import { writeAtomic } from '../base/files.ts';
+import { keptBaseline, keptPace } from '../baseline/kept.ts';
+import { takeBaseline } from '../baseline/take.ts';
+import { readCase, type Case } from '../case/case.ts';
+import { findCase, hostOfCase, isRaced } from '../case/library.ts';
+import { madeProbesDir, plantIn, withBug } from '../case/planted.ts';
+import { withRunners } from '../checks/pool.ts';
+import { runRound } from '../checks/rounds.ts';
+import type { Runner } from '../checks/runner.ts';
+import { CopyFailure, openBench, type Bench, type RunOptions } from '../copy/bench.ts';
+import { runJob, Stopped, type Lab } from '../job/job.ts';
+import { makePatch } from '../patch/make.ts';
+import { findGuards } from '../probe/guards.ts';
+import { rigsOf, seenIn, type Rig } from '../probe/rig.ts';
+import { guarded, switched } from '../probe/switches.ts';
+import { chooseSandbox } from '../sandbox/backends.ts';
+import { siteOfChange } from '../shape/change.ts';
+import { alternatives } from '../shape/rewrite.ts';
+import type { Tree } from '../tree/tree.ts';
+import { isAssertion } from './declared.ts';
+import { declares, lackedProbes, treesOf } from './files.ts';
+
+export interface MadeProbes {
+  files: string[];
+  /** Why some could not be made. */
+  reasons: { code: string; message: string }[];
+}
+
+const ROUNDS = 30;
+
+/** Writes into the case's folder; for a case with `plant:`, which is to hold none of its host's code, into the workspace. */
+export async function makeProbes(lab: Lab, reference: string, options: RunOptions = {}): Promise<MadeProbes> {
+  const place = await findCase(lab, reference);
+  const written = await readCase(place.dir);
+  const host = await hostOfCase(lab, place);
+  const kase = await withBug(lab, written, host, place.dir);
+  const lacked = lackedProbes(kase);
+  if (!lacked.length) return { files: [], reasons: [] };
+
+  const { trees, reasons } = await treesOf(host, kase, 'quick');
+  if (reasons[0]) throw new InputError(reasons[0].message);
+  const { plant } = written.file;
+  const site = plant
+    ? (await plantIn(lab, host, plant, place.dir)).site
+    : siteOfChange(trees.fixed, trees.buggy);
+  if (!site) {
+    throw new InputError(
+      'Probes can be made only for a bug that lies in one function of one JavaScript or TypeScript file. Write them with `bugwalk capture <case> --as <kind>`.',
+    );
+  }
+  const dir = plant ? madeProbesDir(lab, written, host, trees.buggy) : join(place.dir, 'probes');
+  const sandbox = await chooseSandbox(options.sandbox, {
+    trusted: place.origin !== 'imported',
+    raced: await isRaced(lab, place.dir, kase.id),
+  });
+
+  return runJob(lab, { kind: 'probes', subject: place.dir }, options, async (job): Promise<MadeProbes> => {
+    const made: MadeProbes = { files: [], reasons: [] };
+    let guards: Partial<Record<ProbeKind, Guard>> | undefined;
+    try {
+      if (lacked.some((kind) => kind !== 'alternative')) {
+        const opened = await openBench(job, host, sandbox);
+        const baseline = (await keptBaseline(opened)) ?? (await takeBaseline(opened, options.jobs));
+        const bench = { ...opened, baseline, pace: await keptPace(opened) };
+        guards = await guardsFor(bench, kase, switched(trees.fixed, [site]), options.jobs);
+        if (!guards) made.reasons.push({ code: 'probe_missing', message: NO_GUARD });
+      }
+    } catch (thrown) {
+      const error: unknown = job.signal.aborted ? job.signal.reason : thrown;
+      if (!(error instanceof CopyFailure || error instanceof Stopped)) throw error;
+      return { files: [], reasons: [{ code: error.code, message: error.message }] };
+    }
+    for (const kind of lacked) {
+      const guard = guards?.[kind];
+      const tree =
+        kind === 'alternative'
+          ? alternatives(trees.fixed, site)[0]
+          : guard && guarded(trees.fixed, site, guard);
+      if (!tree) continue;
+      made.files.push(join(dir, `${kind}-lab.patch`));
+      await writeAtomic(join(dir, `${kind}-lab.patch`), await makePatch(trees.buggy, tree));
+    }
+    return made;
+  });
+}
+
+const NO_GUARD =
+  'No value at the bug tells the checks in `detects` apart, so no fix can mend only some of them. Add checks with other inputs, or write the probes with `bugwalk capture <case> --as <kind>`.';
+
+async function guardsFor(bench: Bench, kase: Case, tree: Tree, jobs?: number) {
+  const { job } = bench;
+  const traffic = new Map<string, string | undefined>();
+  const emit: typeof job.emit = (event) => {
+    if (event.type === 'check_ran') traffic.set(event.check, event.traffic);
+    job.emit(event);
+  };
+  const watching = { ...bench, job: { ...job, emit } };
+
+  async function search(rig: Rig, runner: Runner) {
+    const checks = await runner.list(job.signal);
+    const detects = kase.file.detects.flatMap((entry) => checks.filter((check) => declares(entry, check)));
+    let round = 0;
+    const results = async (mend?: Guard) => {
+      await rig.reset({ on: [0], watch: 0, mend });
+      const all = await runRound(rig.copy, runner, ++round);
+      return detects.map(({ id }) => all.find((result) => result.id === id));
+    };
+    await results();
+    const seen = [];
+    for (const { id } of detects) {
+      const hash = traffic.get(id);
+      const exchanges = hash ? (JSON.parse(String(await job.store.blobs.get(hash))) as Exchange[]) : [];
+      seen.push(seenIn(exchanges.flatMap(({ reply }) => reply ?? [])));
+    }
+    return findGuards(seen, async (mend) =>
+      (await results(mend)).map((result) => !result?.errors.some(isAssertion)),
+    );
+  }
+  return withRunners(watching, kase.checks, ROUNDS, (runners) =>
+    runners.use((runner) =>
+      rigsOf(watching, tree, jobs)('probing', (rig) => search(rig, runner), runner.sandbox),
+    ),
+  );
+}

@@ -1,0 +1,45 @@
+import { hasReached, type Candidate } from '../../contract/walk.ts';
+import type { Host } from '../host/host.ts';
+import { readEntries } from '../store/journal.ts';
+import type { Store } from '../store/store.ts';
+
+const MOST = 8;
+const CONTEXT_LINES = 3;
+
+const wordsOf = (text: string) =>
+  new Set(
+    text
+      .replace(/([a-z])([A-Z])/g, '$1 $2')
+      .toLowerCase()
+      .match(/\p{L}{4,}/gu)
+      ?.map((word) => word.slice(0, 5)),
+  );
+
+/** The blind spots that walks of this very host have found, and that are closest in their words to a text. */
+export async function blindSpotsNear(store: Store, host: Host, text: string): Promise<Candidate[]> {
+  const walks = await store.db.query<{ job: string }>(
+    `SELECT job FROM jobs JOIN events ON job = jobs.id AND type = 'walk_planned'
+     WHERE kind = 'walk' AND event ->> 'host' = ? ORDER BY jobs.rowid DESC LIMIT 5`,
+    host.id,
+  );
+  const spots = new Map<string, Candidate>();
+  for (const { job } of walks) {
+    for (const entry of await readEntries(store, job))
+      for (const each of entry.type === 'candidates' ? entry.candidates : [])
+        if (hasReached(each, 'survived')) spots.set(each.id, each);
+  }
+  const wanted = wordsOf(text);
+  const closeness = ({ file, line, shape }: Candidate) => {
+    const lines = String(host.tree.get(file)?.bytes)
+      .split('\n')
+      .slice(Math.max(0, line - 1 - CONTEXT_LINES), line + CONTEXT_LINES);
+    const shared = (words: string) => [...wordsOf(words)].filter((word) => wanted.has(word)).length;
+    return 2 * shared(`${file} ${shape}`) + shared(lines.join(' '));
+  };
+  return [...spots.values()]
+    .map((spot) => ({ spot, score: closeness(spot) }))
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score)
+    .slice(0, MOST)
+    .map(({ spot }) => spot);
+}

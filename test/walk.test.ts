@@ -1,0 +1,133 @@
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { runInNewContext } from 'node:vm';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { findHost } from '../src/lab/host/registry.ts';
+import { openLab } from '../src/lab/lab.ts';
+import { switched } from '../src/lab/probe/switches.ts';
+import { plant } from '../src/lab/shape/plant.ts';
+import { loadShapes } from '../src/lab/shape/shapes.ts';
+import { findSites } from '../src/lab/shape/sites.ts';
+import { treeOf } from '../src/lab/tree/tree.ts';
+import { blindSpotsNear } from '../src/lab/walk/head-start.ts';
+import { codes, tempDir, workspace } from './support/cli.ts';
+import { caseFile, hostFiles, writeFiles, writeTinyCase } from './support/fixtures.ts';
+
+test('a switch does what its planted bug does, and nothing while it is off', async () => {
+  // No semicolons, a line that begins with a site, and sites inside sites.
+  const code = `function page(items, query, size) {
+  const words = []
+  items.filter((item) => item.length > 1).forEach((item) => words.push(item))
+  if (!query) return words
+  const wanted = query.trim().toLowerCase()
+  return words.filter((word) => word.includes(wanted)).sort().slice(0, Math.min(size ?? 2, 3))
+}
+`;
+  const tree = treeOf({ 'a.js': code });
+  const sites = findSites(tree, () => true, await loadShapes([])).filter((site) => plant(tree, [site]));
+  expect(sites.length).toBeGreaterThan(5);
+  const load = (from, on?) =>
+    runInNewContext(`${from.get('a.js').bytes}; page`, { process: { bugwalk: (site) => site === on } });
+  const outcome = (page, args) => {
+    try {
+      return JSON.stringify(page(...args));
+    } catch {
+      return 'throws';
+    }
+  };
+  const pairs = [
+    [load(switched(tree, sites)), load(tree)],
+    ...sites.map((site, on) => [load(switched(tree, sites), on), load(plant(tree, [site]))]),
+  ];
+  const word = fc.string({ unit: fc.constantFrom('a', 'A', 'b', ' '), maxLength: 3 });
+  fc.assert(
+    fc.property(fc.array(word), word, fc.option(fc.nat(5)), (...args) => {
+      for (const [bySwitch, planted] of pairs) expect(outcome(bySwitch, args)).toBe(outcome(planted, args));
+    }),
+    { seed: 6 },
+  );
+});
+
+test('a walk lists the blind spots, and a later one takes them over', async () => {
+  const lab = workspace();
+  const app = writeFiles(tempDir(), hostFiles());
+  const args = ['walk', app, '--count', '0', '--only', 'src/search.js', '--jobs', '1'];
+  const { json, code } = await lab.run(args);
+  expect([code, json.outcome, json.cases]).toEqual([0, 'complete', []]);
+  expect(json.traffic).toMatchObject({ recorded: 3, replayed: 3 });
+  expect(json.blindSpots).toContainEqual({
+    file: 'src/search.js',
+    line: 2,
+    shape: 'lost-case-folding',
+    covered: true,
+  });
+  expect(json.candidates).toContainEqual(
+    expect.objectContaining({
+      shape: 'lost-filter',
+      dropped: 'caught',
+      detail: expect.stringContaining('finds one'),
+    }),
+  );
+
+  const again = await lab.run(args);
+  expect(again.stderr).toContain(`An earlier walk has screened ${json.funnel.built} sites`);
+  expect(again.json.blindSpots).toEqual(json.blindSpots);
+
+  const opened = await openLab(lab.home);
+  const near = async (text) =>
+    (await blindSpotsNear(opened, await findHost(opened, app), text)).map(({ shape }) => shape);
+  expect((await near('Letter case matters in a search'))[0]).toBe('lost-case-folding');
+  expect(await near('Invoices are rounded wrongly')).toEqual([]);
+  await opened.close();
+});
+
+test('an app with no site gets the funnel and the reason, and bad input names its cause', async () => {
+  const lab = workspace();
+  const app = writeFiles(tempDir(), hostFiles({ 'src/plain.js': 'export const one = 1;\n' }));
+  const none = await lab.run(['walk', app, '--only', 'src/plain.js']);
+  expect(none).toMatchObject({
+    code: 0,
+    json: { outcome: 'exhausted', funnel: { sites: 0 }, reason: expect.stringContaining('No shape matches') },
+  });
+  const bad = await lab.run(['walk', app, '--only', 'lib/**']);
+  expect(bad).toMatchObject({ code: 2, json: { error: expect.stringContaining('--only matches no file') } });
+});
+
+test('a case with `plant:` and no probes qualifies and exports, and its folder gains no code', async () => {
+  const lab = workspace();
+  const tiny = writeTinyCase(tempDir(), {
+    case: {
+      'case.yaml': caseFile({ plant: { shape: 'lost-case-folding', file: 'src/search.js' } }),
+      ...Object.fromEntries(
+        ['bug', 'probes/partial', 'probes/stub', 'probes/alternative'].map((name) => [
+          `${name}.patch`,
+          undefined,
+        ]),
+      ),
+    },
+  });
+  const admitted = await lab.run(['qualify', tiny.case]);
+  expect(admitted.json, admitted.stderr).toMatchObject({ verdict: 'qualified' });
+  expect(admitted.json.copies.map(({ id }) => id)).toEqual(
+    expect.arrayContaining(['partial-lab', 'stub-lab', 'alternative-lab']),
+  );
+  expect(readdirSync(tiny.case).sort()).toEqual(['case.yaml', 'checks', 'report.md']);
+  const out = join(tempDir(), 'export');
+  await lab.run(['export', tiny.case, '--out', out]);
+  expect((await workspace().run(['verify', out])).json.ok).toBe(true);
+});
+
+test('`probes` writes only what a case lacks, and says when it cannot', async () => {
+  const lab = workspace();
+  const tiny = writeTinyCase(tempDir(), { case: { 'probes/stub.patch': undefined } });
+  const made = await lab.run(['probes', tiny.case]);
+  expect(made.json).toEqual({ files: [join(tiny.case, 'probes/stub-lab.patch')], reasons: [] });
+  expect(readFileSync(made.json.files[0], 'utf8')).toContain('query !== "PEAR"');
+
+  const detects = [{ check: 'finds capitals', fails_with: 'matches in any case' }];
+  writeFiles(tiny.case, { 'case.yaml': caseFile({ detects }) });
+  rmSync(made.json.files[0]);
+  expect(codes(await lab.run(['probes', tiny.case]))).toEqual(['probe_missing']);
+  expect(existsSync(made.json.files[0])).toBe(false);
+});
