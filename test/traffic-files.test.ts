@@ -166,7 +166,7 @@ describe('OpenAPI', () => {
           { url: 'https://{host}/api/{v}/', variables: { host: { default: 'h' }, v: { default: 'v2' } } },
         ],
         components: {
-          parameters: { 'a/b': { name: 'size', in: 'query', schema: { type: 'integer', minimum: 5 } } },
+          parameters: { 'a/b': { name: 'size', in: 'query', schema: { type: 'integer', minimum: '5' } } },
         },
       },
     );
@@ -256,6 +256,8 @@ test.each<[string | object, RegExp]>([
   ['curl -s', /:1: This command has no address/],
   ['openapi: 3.0.0\npaths:\n\t/a: {}', /given.txt:3: Tabs/],
   ['openapi: 3.0.0\npaths: &a\n  /a: *a', /in place of YAML's aliases/],
+  ['```yaml\nopenapi: 3.0.0\n```', /:1: this line has a Markdown fence/],
+  [api({ '/a': { get: { parameters: [{ name: 'q', in: 'Query' }] } } }), /q of \/a has no valid `in`/],
   [{ swagger: '1.2' }, /of version 1.2/],
   [posting(ref('Gone')), /Gone names nothing/],
   [posting({ $ref: 'pet.yaml#/Pet' }), /names another file/],

@@ -69,6 +69,11 @@ function yamlOf(text: string, name: string): Json {
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' });
   const [error] = document.errors;
+  const pasted = error && /^```|^ *(-|(- )?\w+:)?\u00a0/m.exec(text);
+  if (pasted)
+    throw new InputError(
+      `${name}:${lineCounter.linePos(pasted.index).line}: this line has a Markdown fence or a no-break space. Remove it.`,
+    );
   if (error)
     throw new InputError(
       `${name}:${lineCounter.linePos(error.pos[0]).line}: ${error.message}. Correct the YAML.`,

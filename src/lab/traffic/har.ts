@@ -10,7 +10,7 @@ const Entry = z.object({
   startedDateTime: z.string().nullish(),
   _resourceType: z.string().nullish(),
   request: z.object({
-    method: z.string(),
+    method: z.string().regex(/^[a-z-]+$/i),
     url: z.string(),
     headers: Pairs,
     cookies: Pairs,

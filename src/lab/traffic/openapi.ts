@@ -6,6 +6,15 @@ import { listOf, partOf, sampleOf, type Follow, type Part } from './samples.ts';
 import { isRecord, parseJson, valueAt, type Json } from './script.ts';
 
 const METHODS = ['post', 'get', 'put', 'patch', 'delete', 'head'];
+const PLACES = new Set<Json | undefined>([
+  'path',
+  'query',
+  'querystring',
+  'header',
+  'cookie',
+  'body',
+  'formData',
+]);
 const SEPARATORS = new Map<Json | undefined, string>([
   ['ssv', ' '],
   ['spaceDelimited', ' '],
@@ -30,6 +39,11 @@ export function readOpenApi(data: Json, name: string): Served[] {
     for (const method of METHODS.filter((each) => isRecord(item[each]))) {
       const operation = partOf(item[method]);
       const all = [...listOf(item.parameters), ...listOf(operation.parameters)].map(follow);
+      const lost = all.find((each) => !PLACES.has(each.in));
+      if (lost)
+        throw new InputError(
+          `${name}: the parameter ${textOf(lost.name)} of ${template} has no valid \`in\`. Set it to path, query, header or cookie.`,
+        );
       // An operation's own parameter replaces its path's.
       const parameters = [
         ...new Map(all.map((each) => [JSON.stringify([each.in, each.name]), each])).values(),

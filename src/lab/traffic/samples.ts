@@ -7,7 +7,10 @@ export type Follow = (value: Json | undefined) => Part;
 
 export const partOf = (value: Json | undefined): Part => (isRecord(value) ? value : {});
 export const listOf = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);
-const numberOf = (value: Json | undefined) => (typeof value === 'number' ? value : undefined);
+const numberOf = (value: Json | undefined) =>
+  typeof value === 'number' || (typeof value === 'string' && /^-?\d+(\.\d+)?$/.test(value))
+    ? Number(value)
+    : undefined;
 
 const FORMATS = new Map<Json | undefined, string>([
   ['date', '2024-03-10'],
