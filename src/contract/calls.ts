@@ -6,6 +6,7 @@ import type { LedgerReport } from './ledger.ts';
 import { RaceSettings, type RacePlan } from './race.ts';
 import { TimelineArguments, type TimelineCalls } from './timeline.ts';
 import type * as View from './views.ts';
+import { Decision, WalkSettings, type MarkedSource, type WalkedCase, type WalkRow } from './walk-views.ts';
 
 const text = z.string();
 const path = z.string().min(1);
@@ -59,6 +60,13 @@ export const CallArguments = {
   planRace: z.tuple([RaceSettings]),
   startRace: z.tuple([fields, RaceSettings]),
   saveTranscript: z.tuple([z.object({ job: text, lane: text, out: path })]),
+
+  listWalks: z.tuple([]),
+  startWalk: z.tuple([WalkSettings]),
+  readWalkSettings: z.tuple([text]),
+  readWalkSource: z.tuple([z.object({ job: text, file: path })]),
+  listWalkedCases: z.tuple([text]),
+  decideCase: z.tuple([z.object({ job: text, dir: path, decision: Decision })]),
 
   readLedger: z.tuple([text.nullable()]),
   reconcile: z.tuple([z.object({ entry: z.number().int(), usd, note: text })]),
@@ -129,6 +137,15 @@ interface Answers {
   planRace: Omit<RacePlan, 'dir'>;
   startRace: string;
   saveTranscript: void;
+
+  /** Newest first. */
+  listWalks: WalkRow[];
+  startWalk: string;
+  /** Null for a walk that the CLI started. */
+  readWalkSettings: WalkSettings | null;
+  readWalkSource: MarkedSource;
+  listWalkedCases: WalkedCase[];
+  decideCase: void;
 
   /** Of one job, or of all. Of the settled entries it has only the newest. */
   readLedger: LedgerReport & { byLane: { lane: string; settledUsd: number; reservedUsd: number }[] };

@@ -84,7 +84,7 @@ export interface HostSummary {
 export interface JobSummary extends Omit<Job, 'result'> {
   title: string;
   profile: Profile | null;
-  /** Whether a race started it. */
+  /** Whether a race started it, or a walk that is still running. */
   isTry: boolean;
   /** A verdict, or the like for other kinds of job, once it has finished. */
   outcome: string | null;

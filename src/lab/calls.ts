@@ -12,6 +12,7 @@ import { raceCalls } from './screens/race.ts';
 import { settingsCalls } from './screens/settings.ts';
 import { sharingCalls } from './screens/sharing.ts';
 import { textCalls } from './screens/texts.ts';
+import { walkCalls } from './screens/walk.ts';
 import { timelineCalls } from './timeline/calls.ts';
 
 /** The lab as the screens see it. */
@@ -25,6 +26,7 @@ export const labCalls = (lab: Lab): LabCalls => ({
   ...textCalls(lab),
   ...hostCalls(lab),
   ...raceCalls(lab),
+  ...walkCalls(lab),
   ...ledgerCalls(lab),
   ...settingsCalls(lab),
   ...sharingCalls(lab),

@@ -1,4 +1,4 @@
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { LabCalls } from '../../contract/calls.ts';
 import type { JobSummary } from '../../contract/views.ts';
@@ -25,6 +25,10 @@ const JOBS = `
     UNION SELECT rowid FROM jobs WHERE status = 'running')
   ORDER BY jobs.rowid DESC`;
 
+const WALKED_FOLDERS = `
+  SELECT event ->> 'out' AS out FROM events INDEXED BY events_by_type
+  WHERE type = 'walk_planned' AND job IN (SELECT id FROM jobs WHERE status = 'running' AND kind = 'walk')`;
+
 export const jobCalls = (lab: Lab) =>
   ({
     async listJobs(limit) {
@@ -34,10 +38,11 @@ export const jobCalls = (lab: Lab) =>
         limit,
       );
       const [count] = await lab.db.query<{ total: number }>('SELECT count(*) AS total FROM jobs');
+      const walked = await lab.db.query<{ out: string }>(WALKED_FOLDERS);
       const jobs = rows.map((row) => {
         const [, lane, number] = /[\\/]races[\\/]\w+[\\/]lane-(\d+)[\\/]try-(\d+)$/.exec(row.subject) ?? [];
         const title = lane ? `Try ${number} in lane ${lane} of a race` : row.title || basename(row.subject);
-        return { ...row, title, isTry: !!lane };
+        return { ...row, title, isTry: !!lane || walked.some(({ out }) => out === dirname(row.subject)) };
       });
       return { jobs, total: count?.total ?? 0 };
     },

@@ -32,6 +32,7 @@ function isStep(entry: Entry, isNewest: boolean): boolean {
       return !entry.ok || (entry.phase !== 'round' && entry.phase !== 'suite');
     case 'copy_ended':
       return entry.status !== 'ran';
+    case 'candidates':
     case 'copy_started':
     case 'lane_started':
     case 'plan':

@@ -2,7 +2,7 @@ import './editor.css';
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { bracketMatching, indentOnInput } from '@codemirror/language';
 import { searchKeymap } from '@codemirror/search';
-import { EditorState, Transaction } from '@codemirror/state';
+import { Compartment, EditorState, Transaction } from '@codemirror/state';
 import {
   EditorView,
   highlightActiveLineGutter,
@@ -12,22 +12,28 @@ import {
 } from '@codemirror/view';
 import { useEffect, useRef } from 'react';
 import { languageOf, LOOK } from './look.ts';
+import { noted, type LineNote } from './notes.ts';
 
 interface Props {
   path: string;
   text: string;
   /** Without it, the text can only be read. */
   onChange?: (text: string) => void;
+  /** For a text that is only read. The current one is brought into view. */
+  notes?: LineNote[];
 }
 
+const NOTES = new Compartment();
+
 /** CodeMirror. A file keeps its own line ends. */
-export function Code({ path, text, onChange }: Props) {
+export function Code({ path, text, onChange, notes }: Props) {
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
   const latest = useRef({ text, onChange });
   latest.current = { text, onChange };
   const lineEnd = text.includes('\r\n') && !/(?<!\r)\n/.test(text) ? '\r\n' : '\n';
   const readOnly = !onChange;
+  const line = notes?.find(({ isCurrent }) => isCurrent)?.line;
 
   useEffect(() => {
     // In a shadow root it adopts its style sheets, where otherwise it would add a <style>, which the policy forbids.
@@ -56,6 +62,7 @@ export function Code({ path, text, onChange }: Props) {
         }),
         languageOf(path),
         LOOK,
+        NOTES.of([]),
       ],
     }));
     return () => editor.destroy();
@@ -68,6 +75,18 @@ export function Code({ path, text, onChange }: Props) {
     const changes = { from: 0, to: editor.state.doc.length, insert: latest.current.text };
     editor.dispatch({ changes, annotations: Transaction.remote.of(true) });
   }, [text]);
+
+  useEffect(() => {
+    const editor = view.current;
+    if (notes) editor?.dispatch({ effects: NOTES.reconfigure(noted(editor.state.doc, notes)) });
+  }, [path, text, notes]);
+
+  useEffect(() => {
+    const editor = view.current;
+    if (!editor || !line || line > editor.state.doc.lines) return;
+    const anchor = editor.state.doc.line(line).from;
+    editor.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: 'center' }) });
+  }, [path, line]);
 
   return <div ref={host} className="code" />;
 }

@@ -24,6 +24,7 @@ function JobView({ job, copy, check }: { job: JobSummary; copy?: string; check?:
       <Header title={job.title} about={`${kindOf(job)} · ${when(job.startedAt)} · ${id}`}>
         <Badge {...jobLook(job)} />
         {kind === 'race' && <button onClick={() => go({ screen: 'race', job: id })}>Show the lanes</button>}
+        {kind === 'walk' && <button onClick={() => go({ screen: 'walk', job: id })}>Show the funnel</button>}
         {job.status === 'running' && <CancelButton job={id} />}
       </Header>
       {['qualify', 'replay', 'grade'].includes(kind) ? (
@@ -56,8 +57,8 @@ export function JobsScreen() {
         {jobs ? (
           <Blank icon="tracks" title="No jobs yet">
             <p>
-              Each qualification, baseline, race and grade shows here on a timeline, those that the CLI starts
-              too.
+              Each qualification, baseline, race, walk and grade shows here on a timeline, those that the CLI
+              starts too.
             </p>
             <button onClick={() => go({ screen: 'cases' })}>Qualify a case</button>
           </Blank>

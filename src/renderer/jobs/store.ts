@@ -18,6 +18,7 @@ const KINDS = {
   race: 'Race',
   connection: 'Connection test',
   walk: 'Walk',
+  probes: 'Making probes',
 };
 
 export const useJobs = create<{ jobs?: JobSummary[]; total: number; limit: number; error?: string }>(() => ({
@@ -41,7 +42,8 @@ export function readMoreJobs(): void {
 
 function announce(job: JobSummary): void {
   const { word, tone } = jobLook(job);
-  const show = () => go({ screen: job.kind === 'race' ? 'race' : 'jobs', job: job.id });
+  const show = () =>
+    go({ screen: job.kind === 'race' || job.kind === 'walk' ? job.kind : 'jobs', job: job.id });
   tell(tone === 'good' ? 'good' : 'plain', `${kindOf(job)}: ${word.toLowerCase()}\n${job.title}`, {
     label: 'Show',
     run: show,

@@ -1,4 +1,4 @@
-import { useText } from '../lab/useText.ts';
+import { useForm } from '../lab/useForm.ts';
 
 const EMPTY = {
   host: '',
@@ -18,24 +18,7 @@ const EMPTY = {
 };
 export type Draft = typeof EMPTY;
 
-function parsed(text: string): Draft {
-  try {
-    return { ...EMPTY, ...(JSON.parse(text) as Partial<Draft>) };
-  } catch {
-    return EMPTY;
-  }
-}
-
-/** The form for a new race, kept in the workspace as it is typed. */
-export function useDraft(): [Draft | undefined, (change: Partial<Draft>) => void] {
-  const { text, theirs, edit, resolve } = useText({ draft: 'race' });
-  const draft = text === undefined ? undefined : parsed(text);
-  function change(news: Partial<Draft>) {
-    edit(JSON.stringify({ ...draft, ...news }));
-    if (theirs) resolve('mine');
-  }
-  return [draft, change];
-}
+export const useDraft = () => useForm('race', EMPTY);
 
 export const specOf = ({
   host,

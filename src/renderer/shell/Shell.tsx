@@ -16,6 +16,7 @@ import { ShareScreen } from '../share/ShareScreen.tsx';
 import { Icon, type IconName } from '../ui/Icon.tsx';
 import logo from '../ui/logo.svg';
 import { keysText } from '../ui/words.ts';
+import { WalkScreen } from '../walk/WalkScreen.tsx';
 import { Questions } from './ask.tsx';
 import { run, usePalette } from './commands.ts';
 import { examine } from './machine.tsx';
@@ -27,6 +28,7 @@ const SCREENS: Record<Screen, [IconName, FunctionComponent]> = {
   cases: ['grid', CasesScreen],
   hosts: ['box', HostsScreen],
   race: ['flag', RaceScreen],
+  walk: ['funnel', WalkScreen],
   jobs: ['tracks', JobsScreen],
   ledger: ['bars', LedgerScreen],
   share: ['share', ShareScreen],

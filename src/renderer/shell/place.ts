@@ -16,6 +16,8 @@ interface Selections {
   hosts: { host?: string };
   /** With no job, the form for a new race. */
   race: { job?: string };
+  /** With no job, the form for a new walk. `again` has the settings of a stopped one. */
+  walk: { job?: string; again?: { host: string; count?: string; seed?: string; out?: string } };
   jobs: { job?: string; copy?: string; check?: string };
   ledger: object;
   share: { path?: string; openedAt?: number };
@@ -30,6 +32,7 @@ export const usePlace = create<{ screen: Screen } & Selections>(() => ({
   cases: {},
   hosts: {},
   race: {},
+  walk: {},
   jobs: {},
   ledger: {},
   share: {},

@@ -89,6 +89,10 @@ export function stepWords(step: Entry, { outline, track }: Row): StepWords {
       };
     case 'lane_ended':
       return { title: capital(spaced(step.ending)), tone: step.ending === 'won' ? 'good' : 'warn' };
+    case 'walk_planned':
+      return { title: 'Walk planned', aside: `seed ${step.seed}` };
+    case 'traffic_learnt':
+      return { title: 'Traffic learnt', aside: `${step.recorded} recorded, ${step.composed} composed` };
     default:
       return { title: capital(spaced(step.type)) };
   }

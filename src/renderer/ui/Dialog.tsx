@@ -14,7 +14,14 @@ interface Props {
 export function Dialog({ title, action, busy, onSubmit, onClose, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   const heading = useId();
-  useEffect(() => dialog.current?.showModal(), []);
+  useEffect(() => {
+    const opener = document.activeElement;
+    dialog.current?.showModal();
+    // The browser gives the focus back after Cancel, but not when an open dialog is removed.
+    return () => {
+      if (document.activeElement === document.body && opener instanceof HTMLElement) opener.focus();
+    };
+  }, []);
 
   return (
     <dialog ref={dialog} aria-labelledby={heading} onClose={onClose}>

@@ -39,7 +39,7 @@ export interface Look {
   icon: IconName;
 }
 
-const GOOD = ['qualified', 'resolved', 'delivered', 'done', 'won', 'admitted'];
+const GOOD = ['qualified', 'resolved', 'delivered', 'done', 'won', 'admitted', 'complete'];
 const BAD = ['rejected', 'unresolved', 'not_delivered', 'failed', 'out_of_tries', 'gave_up', 'refused'];
 const PLAIN = ['overtaken', 'cancelled'];
 
@@ -47,6 +47,7 @@ const PLAIN = ['overtaken', 'cancelled'];
 export function lookOf(code: string): Look {
   const word = code.replace(/^./, (first) => first.toUpperCase()).replaceAll('_', ' ');
   if (code === 'running') return { word, tone: 'plain', icon: 'spinner' };
+  if (code === 'exhausted') return { word: 'Out of candidates', tone: 'warn', icon: 'warning' };
   if (GOOD.includes(code)) return { word, tone: 'good', icon: 'check' };
   if (BAD.includes(code)) return { word, tone: 'bad', icon: 'cross' };
   return PLAIN.includes(code)

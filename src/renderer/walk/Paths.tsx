@@ -1,0 +1,57 @@
+import { useId } from 'react';
+import type { PathQuestion } from '../../contract/bridge.ts';
+import { withPath } from '../shell/ask.tsx';
+import { attempt } from '../shell/toasts.tsx';
+import { Icon } from '../ui/Icon.tsx';
+import { nameOf } from '../ui/words.ts';
+
+interface Props {
+  label: string;
+  hint: string;
+  /** What stands there while there is no path. */
+  empty: string;
+  action: string;
+  kind: PathQuestion['kind'];
+  paths: string[];
+  onAdd: (path: string) => void;
+  onRemove: (path: string) => void;
+}
+
+/** A field whose values are files or folders. */
+export function Paths({ label, hint, empty, action, kind, paths, onAdd, onRemove }: Props) {
+  const id = useId();
+  return (
+    <div className="field paths" role="group" aria-labelledby={id}>
+      <div className="inline">
+        <span id={id} className="wide">
+          {label}
+        </span>
+        <button
+          type="button"
+          className="link"
+          onClick={() => attempt(() => withPath({ title: label, kind }, onAdd))}
+        >
+          {action}
+        </button>
+      </div>
+      <ul>
+        {!paths.length && <li className="inline muted">{empty}</li>}
+        {paths.map((path) => (
+          <li key={path} className="inline" title={path}>
+            <span className="clipped">{nameOf(path)}</span>
+            <span className="wide clipped muted">{path.slice(0, -nameOf(path).length)}</span>
+            <button
+              type="button"
+              className="bare"
+              aria-label={`Remove ${nameOf(path)}`}
+              onClick={() => onRemove(path)}
+            >
+              <Icon name="cross" />
+            </button>
+          </li>
+        ))}
+      </ul>
+      <small>{hint}</small>
+    </div>
+  );
+}
