@@ -23,6 +23,7 @@ test('a walk, from its form to a case that is kept', async ({ dir, bugwalk, open
     await expect(page.getByRole('heading', { level: 1 })).toHaveText('fruit');
     await page.keyboard.press('ControlOrMeta+7');
     await page.getByLabel('Cases to make').fill('1');
+    await page.getByLabel('Plant only in').fill('src/search.js');
     writeFiles(dir, { 'calls.txt': 'curl localhost/items -d @body' });
     await answerDialogs(app, { path: join(dir, 'calls.txt') });
     await ui.button('Add a file…').click();

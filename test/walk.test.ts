@@ -12,7 +12,7 @@ import { findSites } from '../src/lab/shape/sites.ts';
 import { treeOf } from '../src/lab/tree/tree.ts';
 import { blindSpotsNear } from '../src/lab/walk/head-start.ts';
 import { codes, tempDir, workspace } from './support/cli.ts';
-import { caseFile, hostFiles, writeFiles, writeTinyCase } from './support/fixtures.ts';
+import { caseFile, hostFiles, suiteFile, writeFiles, writeTinyCase } from './support/fixtures.ts';
 
 test('a switch does what its planted bug does, and nothing while it is off', async () => {
   // No semicolons, a line that begins with a site, and sites inside sites.
@@ -51,11 +51,12 @@ test('a switch does what its planted bug does, and nothing while it is off', asy
 
 test('a walk lists the blind spots, and a later one takes them over', async () => {
   const lab = workspace();
-  const app = writeFiles(tempDir(), hostFiles());
+  const trims = "test('trims', async () => assert.deepEqual(await find('%20app'), ['apple']));";
+  const app = writeFiles(tempDir(), hostFiles({ 'test/items.test.js': suiteFile(trims) }));
   const args = ['walk', app, '--count', '0', '--only', 'src/search.js', '--jobs', '1'];
   const { json, code } = await lab.run(args);
   expect([code, json.outcome, json.cases]).toEqual([0, 'complete', []]);
-  expect(json.traffic).toMatchObject({ recorded: 3, replayed: 3 });
+  expect(json.traffic).toMatchObject({ recorded: 4, replayed: 4 });
   expect(json.blindSpots).toContainEqual({
     file: 'src/search.js',
     line: 2,
@@ -64,14 +65,14 @@ test('a walk lists the blind spots, and a later one takes them over', async () =
   });
   expect(json.candidates).toContainEqual(
     expect.objectContaining({
-      shape: 'lost-filter',
+      shape: 'lost-trim',
       dropped: 'caught',
-      detail: expect.stringContaining('finds one'),
+      detail: expect.stringContaining('trims'),
     }),
   );
 
   const again = await lab.run(args);
-  expect(again.stderr).toContain(`An earlier walk has screened ${json.funnel.built} sites`);
+  expect(again.stderr).toContain(`An earlier walk has screened 2 sites`);
   expect(again.json.blindSpots).toEqual(json.blindSpots);
 
   const opened = await openLab(lab.home);
