@@ -5,7 +5,9 @@ import { fieldOf, planOf, race as runRace } from '../lab/race/race.ts';
 import { dollars, inLab, runningCommand, wholeNumber } from './command.ts';
 import { money, shown, table } from './output.ts';
 
-interface Options extends Partial<Pick<RaceSettings, 'probeModel' | 'tries' | 'steps' | 'minutes' | 'out'>> {
+interface Options extends Partial<
+  Pick<RaceSettings, 'probeModel' | 'walk' | 'tries' | 'steps' | 'minutes' | 'out'>
+> {
   model: string[];
   budget: number;
   laneBudget?: number;
@@ -42,6 +44,7 @@ export const race = runningCommand('race', 'have models build a described bug si
   .requiredOption('--budget <usd>', 'the most that the race may cost', dollars)
   .option('--lane-budget <usd>', 'the most that one lane may cost (default: an equal share)', dollars)
   .option('--probe-model <name>', "writes the probes and referees (default: the lane's own)")
+  .option('--walk', 'add a lane in which the walk builds the case; only its referee is a model')
   .option('--tries <n>', 'submissions in each lane (default: 3)', wholeNumber(1, 20))
   .option('--steps <n>', 'calls to a model in each lane (default: 150)', wholeNumber(1, 10_000))
   .option('--minutes <n>', 'how long the lanes may run (default: 60)', minutes)

@@ -22,6 +22,8 @@ export const RaceSettings = z.object({
   models: z.array(z.string()).min(1).max(16),
   /** Writes the probes and referees in every lane. By default, each lane's own model does. */
   probeModel: z.string().optional(),
+  /** Adds a lane that the walk fills. */
+  walk: z.boolean().optional(),
   budgetUsd: z.number().min(0).max(100_000),
   laneBudgetUsd: z.number().min(0).max(100_000).optional(),
   tries: z.number().int().min(1).max(20).default(3),

@@ -1,6 +1,7 @@
 // What the agents are told.
 import { readFileSync } from 'node:fs';
 import type { Baseline } from '../../contract/host.ts';
+import type { Spec } from '../../contract/race.ts';
 import { clip } from '../agent/window.ts';
 import { packagePath } from '../base/package.ts';
 import { plural, someOf } from '../base/text.ts';
@@ -14,16 +15,15 @@ export const prompt = (name: 'author' | 'probe-writer' | 'referee'): string =>
 
 const lines = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join('\n');
 
+export const specWords = ({ title, behavior, where = [] }: Spec): string =>
+  [title, behavior, ...where].join(' ');
+
 /** `room` is the bytes that the model can be sent in all. Lists take a part of it. */
 export async function authorTask(
   { spec, bench: { host, baseline, job }, tries }: Seat,
   room: number,
 ): Promise<string> {
-  const spots = await blindSpotsNear(
-    job.store,
-    host,
-    [spec.title, spec.behavior, ...(spec.where ?? [])].join(' '),
-  );
+  const spots = await blindSpotsNear(job.store, host, specWords(spec));
   const sources = spec.sources?.map((source) =>
     typeof source === 'string' ? source : [source.title, source.url].filter(Boolean).join(' '),
   );

@@ -5,6 +5,7 @@ import { findModel, worstCaseMicros } from '../model/model.ts';
 import type { Store } from '../store/store.ts';
 import { ModelLane } from './model-lane.ts';
 import type { Entrant } from './run-lane.ts';
+import { WalkLane } from './walk-lane.ts';
 
 /** One lane a model, and the most that all can cost in micro-dollars. Paid lanes share the budget equally by default. */
 export async function entrantsOf(
@@ -24,18 +25,33 @@ export async function entrantsOf(
   const share = Math.floor(jobCap / (teams.filter(({ call }) => call > 0).length || 1));
   const laneCap = laneBudgetUsd === undefined ? share : Math.min(jobCap, toMicros(laneBudgetUsd));
   const names = new Set<string>();
-  const entrants = teams.map(({ author, second, call }): Entrant => {
-    let name = author.name;
-    for (let count = 2; names.has(name); count++) name = `${author.name}-${count}`;
+  const freeName = (stem: string) => {
+    let name = stem;
+    for (let count = 2; names.has(name); count++) name = `${stem}-${count}`;
     names.add(name);
+    return name;
+  };
+  const entrants = teams.map(({ author, second, call }): Entrant => {
     // The cap on steps does not bound the cost, since a step may take several attempts.
     return {
-      name,
+      name: freeName(author.name),
       cap: call && laneCap,
       leastCall: worstCaseMicros(author, 0),
       fill: (seat) => new ModelLane(seat, { author, second, steps, caps: { jobCap, laneCap } }),
     };
   });
+  const referee = teams[0]?.second;
+  if (settings.walk && referee) {
+    // It takes no share: its referee draws on what the other lanes have not yet spent.
+    const cap = Math.min(laneCap, settings.tries * worstCaseMicros(referee));
+    const options = { author: referee, second: referee, steps, caps: { jobCap, laneCap: cap } };
+    entrants.push({
+      name: freeName('walk'),
+      cap,
+      leastCall: worstCaseMicros(referee, 0),
+      fill: (seat) => new WalkLane(seat, new ModelLane(seat, options)),
+    });
+  }
   return {
     entrants,
     most: Math.min(

@@ -2,17 +2,17 @@ import { stringify } from 'yaml';
 import type { CaseFile } from '../../contract/case.ts';
 import type { Drop } from '../../contract/walk.ts';
 import { makePatch } from '../patch/make.ts';
+import { findGuards } from '../probe/guards.ts';
+import type { Rig } from '../probe/rig.ts';
+import { guarded } from '../probe/switches.ts';
 import { plant } from '../shape/plant.ts';
 import { alternatives } from '../shape/rewrite.ts';
 import type { Shape } from '../shape/shapes.ts';
 import { look, shown } from '../traffic/views.ts';
 import { treeOf, type Tree } from '../tree/tree.ts';
 import type { Explored } from './explore.ts';
-import { findGuards } from '../probe/guards.ts';
 import { intentOf } from './intent.ts';
-import type { Rig } from '../probe/rig.ts';
 import { settle, type MadeCheck } from './settle.ts';
-import { guarded } from '../probe/switches.ts';
 import { WITNESSES, type Finding } from './witness.ts';
 import { writeChecks } from './write-checks.ts';
 import { writeReport } from './write-report.ts';
@@ -30,6 +30,8 @@ export interface Drafted {
   files: Tree;
   buggy: Tree;
   title: string;
+  /** By their files' names. */
+  probes: Record<string, Tree | undefined>;
 }
 
 export interface DraftOptions {
@@ -111,7 +113,7 @@ export async function draftCase(
   };
   for (const [name, tree] of Object.entries(probes))
     if (tree) files[`probes/${name}.patch`] = await makePatch(buggy, tree);
-  return { files: treeOf(files), buggy, title };
+  return { files: treeOf(files), buggy, title, probes };
 }
 
 /** A report starts from a fresh install, as only the very first check does. */

@@ -28,18 +28,26 @@ export async function blindSpotsNear(store: Store, host: Host, text: string): Pr
       for (const each of entry.type === 'candidates' ? entry.candidates : [])
         if (hasReached(each, 'survived')) spots.set(each.id, each);
   }
+  return nearestTo(text, host, [...spots.values()]).slice(0, MOST);
+}
+
+/** The sites that share words with a text, the closest first. */
+export function nearestTo<T extends Pick<Candidate, 'file' | 'line' | 'shape'>>(
+  text: string,
+  host: Host,
+  sites: T[],
+): T[] {
   const wanted = wordsOf(text);
-  const closeness = ({ file, line, shape }: Candidate) => {
+  const closeness = ({ file, line, shape }: T) => {
     const lines = String(host.tree.get(file)?.bytes)
       .split('\n')
       .slice(Math.max(0, line - 1 - CONTEXT_LINES), line + CONTEXT_LINES);
     const shared = (words: string) => [...wordsOf(words)].filter((word) => wanted.has(word)).length;
     return 2 * shared(`${file} ${shape}`) + shared(lines.join(' '));
   };
-  return [...spots.values()]
-    .map((spot) => ({ spot, score: closeness(spot) }))
+  return sites
+    .map((site) => ({ site, score: closeness(site) }))
     .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score)
-    .slice(0, MOST)
-    .map(({ spot }) => spot);
+    .map(({ site }) => site);
 }

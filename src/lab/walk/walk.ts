@@ -10,11 +10,12 @@ import { NoTestsRan, takeBaseline } from '../baseline/take.ts';
 import { CopyFailure, openBench, type RunOptions } from '../copy/bench.ts';
 import type { Host } from '../host/host.ts';
 import { findHost, unknownHost } from '../host/registry.ts';
-import { runJob, Stopped, type Lab, type RunningJob } from '../job/job.ts';
+import { runJob, Stopped, type Lab } from '../job/job.ts';
+import { rigsOf } from '../probe/rig.ts';
+import { switched } from '../probe/switches.ts';
 import { chooseSandbox } from '../sandbox/backends.ts';
-import { plant } from '../shape/plant.ts';
 import { loadShapes, shapesFolder } from '../shape/shapes.ts';
-import { findSites, type Site } from '../shape/sites.ts';
+import { findSites } from '../shape/sites.ts';
 import { strykerSites } from '../shape/stryker.ts';
 import { readTraffic } from '../traffic/files.ts';
 import { scriptsOf } from '../traffic/recorded.ts';
@@ -23,12 +24,7 @@ import { LIMITS } from '../tree/limits.ts';
 import { treeId } from '../tree/tree.ts';
 import { Candidates } from './candidates.ts';
 import { makeCases } from './cases.ts';
-import { explore } from './explore.ts';
-import { rigsOf } from '../probe/rig.ts';
-import { Screen } from './screen.ts';
-import { screenSites } from './survivors.ts';
-import { switched } from '../probe/switches.ts';
-import { watchSuites } from './watch.ts';
+import { plantable, survey } from './survey.ts';
 
 export interface WalkOptions extends RunOptions {
   /** With 0, the walk only lists the suite's blind spots. */
@@ -69,7 +65,8 @@ export async function walk(lab: Lab, reference: string, options: WalkOptions): P
     let traffic: Traffic | undefined;
 
     async function work(host: Host): Promise<void> {
-      const sites = await plantable(job, host, all, candidates);
+      const sites = await plantable(job, host, all);
+      candidates.update(all, (site) => (sites.includes(site) ? {} : { dropped: 'untidy' }));
       if (!sites.length) return;
       const opened = await openBench(job, host, sandbox);
       const baseline = (await keptBaseline(opened)) ?? (await takeBaseline(opened, jobs));
@@ -81,50 +78,14 @@ export async function walk(lab: Lab, reference: string, options: WalkOptions): P
       const resumed = await candidates.resume(sites, keys);
       if (resumed) job.note(`An earlier walk has screened ${plural(resumed, 'site')}.`);
 
-      const withRig = rigsOf(bench, tree, jobs);
-      job.note(`Watching the suite on ${plural(sites.length, 'site')}`);
-      const { screen, explored } = await withRig('watching', async (rig) => {
-        const watched = await watchSuites(rig, baseline);
-        const recorded = watched.flatMap(({ served }) => scriptsOf(served));
-        return {
-          screen: new Screen(baseline, watched),
-          explored: await explore(rig, host, [...given, ...recorded], seed),
-        };
-      });
-      job.emit({ type: 'traffic_learnt', ...(traffic = explored.traffic) });
-
-      const ran = new Set(
-        sites
-          .filter(
-            (_, number) => screen.isCovered(number) || explored.leads.some(({ reach }) => reach.has(number)),
-          )
-          .map(({ file }) => file),
-      );
-      candidates.update(candidates.at('sites', sites), ({ file }) => ({
-        stage: 'built',
-        ...(!ran.has(file) && { dropped: 'never_run' }),
-      }));
-      await screenSites(sites, candidates, screen, withRig, jobs ?? bench.backend.capacity);
+      const ground = { bench, withRig: rigsOf(bench, tree, jobs), sites, candidates, seed, jobs };
+      const explored = await survey(ground, given);
+      traffic = explored.traffic;
 
       const named = (await findHost(lab, host.file.name, out))?.id === host.id;
       const hostName = named ? host.file.name : relative(join(out, 'case'), await realpath(reference));
       const bugs = options.combine ? 2 : 1;
-      await makeCases({
-        lab,
-        bench,
-        sandbox,
-        jobs,
-        withRig,
-        sites,
-        candidates,
-        explored,
-        shapes,
-        host: hostName,
-        count,
-        seed,
-        out,
-        bugs,
-      });
+      await makeCases({ ...ground, lab, sandbox, explored, shapes, host: hostName, count, out, bugs });
     }
 
     const stopped = await work(host).catch((thrown: unknown) => {
@@ -154,23 +115,6 @@ async function folderAt(path: string): Promise<string> {
     );
   });
   return realpath(path);
-}
-
-async function plantable(
-  job: RunningJob,
-  { tree, scope }: Host,
-  all: Site[],
-  candidates: Candidates,
-): Promise<Site[]> {
-  const tidy = new Set<Site>();
-  for (const site of all) {
-    if (plant(tree, [site], (path) => scope.isSource(path))) tidy.add(site);
-    // A job whose clock stands still is taken to have slept.
-    await new Promise(setImmediate);
-    job.signal.throwIfAborted();
-  }
-  candidates.update(all, (site) => (tidy.has(site) ? {} : { dropped: 'untidy' }));
-  return [...tidy];
 }
 
 function whyFew({ funnel, traffic }: Pick<Walk, 'funnel' | 'traffic'>): string {

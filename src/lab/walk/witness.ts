@@ -1,4 +1,5 @@
 // Varies requests until clean and buggy code answer them differently.
+import { CopyFailure } from '../copy/bench.ts';
 import { LATER, reachedBy, seenIn, type Rig, type Seen } from '../probe/rig.ts';
 import type { Site } from '../shape/sites.ts';
 import { Random } from '../traffic/random.ts';
@@ -37,18 +38,25 @@ export interface Finding {
 export const symptomOf = ({ script, view }: Witness): string =>
   `${routeOf(script.at(-1) as Step)} ${view.kind === 'status' ? 'status' : subjectOf(view)}`;
 
-export const findWitnesses = (
+export async function findWitnesses(
   rig: Rig,
   site: Site,
   number: number,
   explored: Explored,
   seed: string,
-): Promise<Finding> => new Search(rig, site, number, explored, new Random(`${seed} ${site.id}`)).run();
+): Promise<Finding> {
+  const search = new Search(rig, site, number, explored, new Random(`${seed} ${site.id}`));
+  await search.run().catch((error: unknown) => {
+    // The bug may keep the app from starting.
+    if (!(error instanceof CopyFailure)) throw error;
+  });
+  return search.finding;
+}
 
 type Compared = Awaited<ReturnType<Search['compare']>>[number];
 
 class Search {
-  private readonly finding: Finding;
+  readonly finding: Finding;
   private readonly varier: Varier;
   /** Of each witness: what it shows, and what the site sees. */
   private readonly known: { shows?: string; seen: Seen; key: string }[] = [];
@@ -66,7 +74,7 @@ class Search {
     this.varier = new Varier(explored.knowledge, wordsAround(site, text), random);
   }
 
-  async run(): Promise<Finding> {
+  async run(): Promise<void> {
     const { number, random, finding } = this;
     const leads = this.explored.leads.filter(({ reach }) => reach.has(number));
     const isDone = () => finding.witnesses.length >= WITNESSES.least || this.tried.size >= MOST_SHRUNK;
@@ -83,13 +91,11 @@ class Search {
       }
 
       const hits = results.flatMap(({ script, found, right }) =>
-        found
-          .slice(0, 3)
-          .map(({ index, view }) => ({
-            script: leadingTo(script, index),
-            view,
-            status: right[index]?.status ?? 0,
-          })),
+        found.slice(0, 3).map(({ index, view }) => ({
+          script: leadingTo(script, index),
+          view,
+          status: right[index]?.status ?? 0,
+        })),
       );
       let left = 2;
       for (const hit of hits.sort((a, b) => weight(a) - weight(b))) {
@@ -101,7 +107,6 @@ class Search {
       }
       if (finding.witnesses.length) await this.widen();
     }
-    return finding;
   }
 
   async compare(scripts: Script[]) {

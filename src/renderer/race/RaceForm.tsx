@@ -81,7 +81,7 @@ export function RaceForm() {
   const [isStarting, setStarting] = useState(false);
   if (!draft || !settings) return <Pending what="The settings" error={error} />;
 
-  const field = (name: Exclude<keyof Draft, 'models'>, look: FieldLook) => (
+  const field = (name: Exclude<keyof Draft, 'models' | 'walk'>, look: FieldLook) => (
     <Field {...look} value={draft[name]} onChange={(value) => change({ [name]: value })} />
   );
   function start(event: FormEvent) {
@@ -138,6 +138,14 @@ export function RaceForm() {
               onChange={(models) => change({ models })}
             />
             <div className="fields">
+              <label className="inline">
+                <input
+                  type="checkbox"
+                  checked={draft.walk}
+                  onChange={({ target }) => change({ walk: target.checked })}
+                />
+                Add the walk as a lane. Only its referee is a model.
+              </label>
               {field('budget', { label: 'Budget, USD', type: 'number', narrow: true })}
               {field('laneBudget', {
                 label: 'For each lane',

@@ -10,6 +10,7 @@ const EMPTY = {
   sources: '',
   models: [] as string[],
   probeModel: '',
+  walk: false,
   budget: '1',
   laneBudget: '',
   tries: '3',
@@ -38,6 +39,7 @@ export const specOf = ({
 export const settingsOf = (draft: Draft) => ({
   models: draft.models,
   probeModel: draft.probeModel || undefined,
+  walk: draft.walk,
   budgetUsd: Number(draft.budget),
   laneBudgetUsd: draft.laneBudget ? Number(draft.laneBudget) : undefined,
   tries: Number(draft.tries),

@@ -1,0 +1,104 @@
+// `npm run bench:stryker -- [file...]`: times StrykerJS and the walk's screening on the same mutants of task-report.
+// docs/walk.md has the method.
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { hasReached } from '../src/contract/walk.ts';
+import { takeBaseline } from '../src/lab/baseline/take.ts';
+import { keptPace } from '../src/lab/baseline/kept.ts';
+import { openBench, type Bench } from '../src/lab/copy/bench.ts';
+import { commandOptions } from '../src/lab/copy/commands.ts';
+import { withCopy } from '../src/lab/copy/copy.ts';
+import { findHost } from '../src/lab/host/registry.ts';
+import { runJob } from '../src/lab/job/job.ts';
+import { openLab } from '../src/lab/lab.ts';
+import { rigsOf } from '../src/lab/probe/rig.ts';
+import { switched } from '../src/lab/probe/switches.ts';
+import { chooseSandbox } from '../src/lab/sandbox/backends.ts';
+import { run } from '../src/lab/sandbox/run.ts';
+import { strykerSites } from '../src/lab/shape/stryker.ts';
+import { harness } from '../src/lab/suite/harness.ts';
+import { Candidates } from '../src/lab/walk/candidates.ts';
+import { Screen } from '../src/lab/walk/screen.ts';
+import { screenSites } from '../src/lab/walk/survivors.ts';
+import { watchSuites } from '../src/lab/walk/watch.ts';
+
+const STRYKER = '@stryker-mutator/core@9';
+const files = process.argv.length > 2 ? process.argv.slice(2) : ['src/csv.js', 'src/paging.js'];
+const scratch = mkdtempSync(join(tmpdir(), 'bugwalk-bench-'));
+
+/** Stryker has no runner for Playwright. Each worker gets an app of its own, and stops at the first failure. */
+const COMMAND = `export PORT=$((PORT + 1 + STRYKER_MUTATOR_WORKER)) DATA_DIR=$(mktemp -d)
+export BASE_URL=http://127.0.0.1:$PORT
+node src/server.js & app=$!
+node node_modules/@playwright/test/cli.js test --max-failures=1 --output="$DATA_DIR/results"
+code=$?; kill $app; rm -r "$DATA_DIR"; exit $code`;
+
+async function stryker(bench: Bench): Promise<{ report: string; ms: number }> {
+  execFileSync('npm', ['install', '--silent', '--prefix', scratch, STRYKER], { stdio: 'inherit' });
+  const [config, report] = [join(scratch, 'stryker.json'), join(scratch, 'report.json')];
+  const options = { mutate: files, concurrency: bench.backend.capacity, commandRunner: { command: COMMAND } };
+  writeFileSync(
+    config,
+    JSON.stringify({ ...options, reporters: ['json'], jsonReporter: { fileName: report } }),
+  );
+
+  return withCopy(bench, { id: 'stryker', tree: bench.host.tree, seeds: 'clean' }, async (copy) => {
+    const { command, env } = await harness(copy, {
+      runner: 'junit',
+      command: `"${scratch}/node_modules/.bin/stryker" run "${config}"`,
+    });
+    const began = Date.now();
+    const { code, output } = await run(copy.sandbox, command, {
+      ...commandOptions(bench, env),
+      limitMs: 86_400_000,
+      signal: bench.job.signal,
+    });
+    if (code !== 0) throw new Error(output);
+    return { report: readFileSync(report, 'utf8'), ms: Date.now() - began };
+  });
+}
+
+const interrupted = new AbortController();
+process.on('SIGINT', () => interrupted.abort());
+const lab = await openLab(join(scratch, 'home'));
+try {
+  const host = await findHost(lab, 'task-report');
+  if (!host) throw new Error('The bundled host is missing.');
+  await runJob(lab, { kind: 'walk', subject: 'bench' }, { signal: interrupted.signal }, async (job) => {
+    const opened = await openBench(job, host, await chooseSandbox('local', { trusted: true }));
+    const bench = { ...opened, baseline: await takeBaseline(opened), pace: await keptPace(opened) };
+    const theirs = await stryker(bench);
+
+    const sitesIn = (report: string) =>
+      strykerSites(host.tree, () => true, Buffer.from(report), 'The report');
+    const sites = sitesIn(theirs.report.replace(/"status":"\w+"/g, '"status":"Survived"'));
+    const began = Date.now();
+    const withRig = rigsOf(bench, switched(host.tree, sites));
+    const screen = new Screen(
+      bench.baseline,
+      await withRig('watching', (rig) => watchSuites(rig, bench.baseline)),
+    );
+    const candidates = new Candidates(job);
+    candidates.update(sites, () => ({ stage: 'built' }));
+    await screenSites(sites, candidates, screen, withRig, bench.backend.capacity);
+    const ms = Date.now() - began;
+
+    const mutants = theirs.report.match(/"mutatorName"/g)?.length ?? 0;
+    const change = ({ file, start, end, wrong }: (typeof sites)[number]) =>
+      `${file} ${start} ${end} ${wrong}`;
+    const missed = new Set(sitesIn(theirs.report).map(change));
+    const survivors = sites.filter((site) => hasReached(candidates.of(site), 'survived'));
+    const disputed = sites.filter((site) => survivors.includes(site) !== missed.has(change(site)));
+    console.log(`${files.join(', ')}
+Stryker    ${mutants} mutants in ${(theirs.ms / 1000).toFixed(0)} s
+walk       ${sites.length} of them in ${(ms / 1000).toFixed(0)} s
+survivors  ${missed.size} by Stryker, ${survivors.length} by the walk; they differ on ${disputed.map(({ id }) => id).join(', ') || 'none'}
+speed-up   ${(theirs.ms / mutants / (ms / sites.length)).toFixed(1)}x a mutant`);
+    return { outcome: 'complete' };
+  });
+} finally {
+  await lab.close();
+  rmSync(scratch, { recursive: true, force: true });
+}

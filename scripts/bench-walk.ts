@@ -1,0 +1,52 @@
+// `npm run bench:walk -- [host] [--count 20] [--out dir]`: times a whole walk in a new workspace.
+// docs/walk.md has the method.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { availableParallelism, cpus, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Command } from 'commander';
+import { Progress } from '../src/cli/progress.ts';
+import { WalkStage } from '../src/contract/walk.ts';
+import { openLab } from '../src/lab/lab.ts';
+import { walk } from '../src/lab/walk/walk.ts';
+
+const program = new Command('npm run bench:walk --')
+  .argument('[host]', 'a folder, or a bundled host', 'task-report')
+  .option('--count <n>', 'how many cases to make', Number, 20)
+  .option('--out <dir>', 'keep the cases in this folder')
+  .parse();
+const { count, out } = program.opts<{ count: number; out?: string }>();
+const [host] = program.processedArgs as [string];
+
+const interrupted = new AbortController();
+process.on('SIGINT', () => interrupted.abort());
+const scratch = mkdtempSync(join(tmpdir(), 'bugwalk-bench-'));
+const lab = await openLab(join(scratch, 'home'));
+const progress = new Progress(process.stderr);
+
+try {
+  const marks: { began?: number; screened?: number } = {};
+  const { cases, funnel, outcome } = await walk(lab, host, {
+    count,
+    out: out ?? join(scratch, 'cases'),
+    sandbox: 'local',
+    signal: interrupted.signal,
+    onEntry(entry) {
+      progress.show(entry);
+      // The host is installed and has its baseline by then.
+      if (entry.type === 'walk_planned') marks.began = entry.at;
+      if (entry.type === 'copy_ended' && entry.copy.startsWith('screening')) marks.screened = entry.at;
+    },
+  });
+  const minutes = (at = NaN) => (at - (marks.began ?? NaN)) / 60_000;
+  const whole = minutes(Date.now());
+  console.log(`${host}, local sandbox, ${outcome}
+machine    ${availableParallelism()} cores (${cpus()[0]?.model}), Node ${process.versions.node}
+funnel     ${WalkStage.options.map((stage) => `${funnel[stage]} ${stage}`).join(', ')}
+dropped    ${JSON.stringify(funnel.dropped)}
+survivors  found in ${minutes(marks.screened).toFixed(1)} min
+cases      ${cases.length} from ${new Set(cases.map(({ shape }) => shape)).size} shapes in ${whole.toFixed(1)} min
+rate       ${((60 * cases.length) / whole).toFixed(1)} an hour`);
+} finally {
+  await lab.close();
+  rmSync(scratch, { recursive: true, force: true });
+}

@@ -1,0 +1,114 @@
+import { existsSync } from 'node:fs';
+import { rename, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import { randomId } from '../base/files.ts';
+import { sha256 } from '../base/hash.ts';
+import { caseOf, type Case } from '../case/case.ts';
+import { rememberCase } from '../case/library.ts';
+import { CopyFailure } from '../copy/bench.ts';
+import { runJob, Stopped, type Lab } from '../job/job.ts';
+import { onCore } from '../plan/run-plan.ts';
+import { giveaways } from '../qualify/giveaways.ts';
+import { prove } from '../qualify/prove.ts';
+import { bindJob, keepProof } from '../qualify/record.ts';
+import type { SandboxChoice } from '../sandbox/backends.ts';
+import type { Site } from '../shape/sites.ts';
+import { lint, newLintErrors, type LintRun } from '../suite/lint.ts';
+import { writeFolder } from '../tree/folder.ts';
+import type { Tree } from '../tree/tree.ts';
+import { Dropped, type Drafted } from './draft.ts';
+import type { Ground } from './survey.ts';
+
+/** The second keeps the cores busy while the first waits for its last copies. */
+const AT_ONCE = 2;
+
+export interface Admitting extends Pick<Ground, 'bench' | 'jobs'> {
+  lab: Lab;
+  sandbox: SandboxChoice;
+  out: string;
+}
+
+/** Puts drafts through the normal admission, each as a job of its own. */
+export class Admissions {
+  private readonly queue;
+  private cleanLint: Promise<LintRun[]> | undefined;
+
+  constructor(private readonly options: Admitting) {
+    this.queue = pLimit(Math.min(AT_ONCE, options.jobs ?? AT_ONCE));
+  }
+
+  /** Answers with the case's folder, which is written only once the case has qualified. */
+  admit({ files, buggy, title }: Drafted, sites: Site[]): Promise<string> {
+    const { lab, bench, out } = this.options;
+    return this.queue(async () => {
+      const dir = folderFor(out, title, sites);
+      const kase = caseOf(files, dir);
+      const [tell] = giveaways(bench.host, kase, buggy);
+      if (tell) throw new Dropped('gives_away', tell);
+      await this.lint(buggy);
+      bench.job.note(`Admitting: ${title}`);
+      await this.prove(kase, dir);
+
+      const draft = join(out, `.bugwalk-case-${randomId()}`);
+      try {
+        await writeFolder(draft, files);
+        await rename(draft, dir);
+      } finally {
+        await rm(draft, { recursive: true, force: true });
+      }
+      await rememberCase(lab, dir);
+      return dir;
+    });
+  }
+
+  private async lint(tree: Tree): Promise<void> {
+    const { bench, jobs } = this.options;
+    const clean = { tree: bench.host.tree, seeds: 'clean' as const };
+    const before = await (this.cleanLint ??= onCore(bench, jobs, () => lint(bench, 'lint clean', clean)));
+    const after = await onCore(bench, jobs, () =>
+      lint(bench, `lint ${randomId(3)}`, { tree, seeds: 'buggy', after: clean }),
+    ).catch((error: unknown) => {
+      // Screening turns the type checker off, so a bug that does not compile shows only here.
+      throw error instanceof CopyFailure ? new Dropped('refused', `${error.code}: ${error.message}`) : error;
+    });
+    const [error] = newLintErrors(before, after);
+    if (error) throw new Dropped('gives_away', `\`${error.command}\` has a new error: ${error.lines[0]}`);
+  }
+
+  private async prove(kase: Case, dir: string): Promise<void> {
+    const { lab, bench, sandbox, jobs } = this.options;
+    const { job, host, baseline } = bench;
+    const result = await runJob(
+      lab,
+      { kind: 'qualify', subject: dir },
+      { signal: job.signal },
+      async (own) => {
+        await bindJob(lab, own.id, kase, host, 'admission');
+        const proved = await prove(own, host, kase, { profile: 'admission', sandbox, jobs, baseline });
+        if (proved.proof) await keepProof(lab, own.id, proved.proof);
+        return proved.result;
+      },
+    );
+    job.assertUnbroken();
+    const [reason] = result.reasons;
+    if (reason?.code === 'cancelled' || reason?.code === 'interrupted') throw new Stopped(reason.code);
+    if (result.verdict !== 'qualified') throw new Dropped('refused', `${reason?.code}: ${reason?.message}`);
+  }
+}
+
+/** Named after the symptom, since the name must not give the cause away. */
+function folderFor(out: string, title: string, sites: Site[]): string {
+  const words =
+    title
+      .toLowerCase()
+      .split(', and ')[0]
+      ?.match(/[a-z\d]+/g) ?? [];
+  const name = words
+    .filter((word) => !/^(api|id|v\d|gives|the|a|that|it|with|answers|should|request)$/.test(word))
+    .join('-');
+  const stem = join(out, `${name.slice(0, 50)}-${sha256(sites.map(({ id }) => id).join()).slice(0, 4)}`);
+  let dir = stem;
+  for (let count = 2; existsSync(dir); count++) dir = `${stem}-${count}`;
+  return dir;
+}

@@ -1,0 +1,61 @@
+// Which survivors come next, and which go together.
+import { sha256 } from '../base/hash.ts';
+import { compare } from '../base/text.ts';
+import type { Site } from '../shape/sites.ts';
+import type { Candidates } from './candidates.ts';
+import type { Finding } from './witness.ts';
+
+/** Survivors are taken so many at a time on any machine, so that a seed gives the same cases on all. */
+const WAVE = 4;
+
+/** The survivors whose shapes and files have had the fewest turns. */
+export function nextWave(candidates: Candidates, sites: Site[], seed: string): Site[] {
+  const turns = new Map<string, number>();
+  const count = ({ shape, file }: { shape: string; file: string }, weight: number) => {
+    turns.set(shape, (turns.get(shape) ?? 0) + 2 * weight);
+    turns.set(file, (turns.get(file) ?? 0) + weight);
+  };
+  for (const each of candidates.all) {
+    if (each.symptom && !each.dropped) count(each, 3);
+    else if (each.dropped && !['untidy', 'never_run', 'caught', 'unreached'].includes(each.dropped))
+      count(each, 1);
+  }
+  const order = new Map(candidates.at('survived', sites).map((site) => [site, sha256(`${seed} ${site.id}`)]));
+  const cost = ({ shape, file }: Site) => (turns.get(shape) ?? 0) + (turns.get(file) ?? 0);
+  const wave: Site[] = [];
+  for (
+    let next;
+    wave.length < WAVE &&
+    ([next] = [...order].sort(([a, x], [b, y]) => cost(a) - cost(b) || compare(x, y))) &&
+    next;
+  ) {
+    wave.push(next[0]);
+    order.delete(next[0]);
+    count(next[0], 3);
+  }
+  return wave;
+}
+
+/** Groups of bugs in different files. */
+export function groupsOf(findings: Finding[], size: number): [Finding, ...Finding[]][] {
+  const groups: [Finding, ...Finding[]][] = [];
+  for (const finding of findings) {
+    const open = groups.find(
+      (group) => group.length < size && group.every(({ site }) => site.file !== finding.site.file),
+    );
+    if (open) open.push(finding);
+    else groups.push([finding]);
+  }
+  return groups.filter((group) => group.length === size);
+}
+
+/** The bug closest to a group's that can be planted beside it. */
+export function nearest(found: Finding[], group: [Finding, ...Finding[]]): Finding | undefined {
+  const { file, line } = group[0].site;
+  const distance = ({ site }: Finding) => (site.file === file ? Math.abs(site.line - line) : 1e6);
+  const isApart = ({ site }: Finding) =>
+    group.every(
+      (each) => each.site.file !== site.file || each.site.end <= site.start || site.end <= each.site.start,
+    );
+  return found.filter(isApart).sort((a, b) => distance(a) - distance(b))[0];
+}
