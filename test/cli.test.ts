@@ -110,7 +110,9 @@ test('the catalog lists by host and kind, with the cases that the workspace has 
 
   const bundled = readdirSync(inRepo('cases'));
   expect(await names()).toEqual([...bundled, 'own', 'draft'].sort());
-  expect(await names('--host', 'task-report')).toEqual(bundled.filter((name) => !name.startsWith('umami')).sort());
+  expect(await names('--host', 'task-report')).toEqual(
+    bundled.filter((name) => !name.startsWith('umami')).sort(),
+  );
   expect(await names('--kind', 'letter-case')).toEqual(['own']);
   expect(await names('--host', 'task-report', '--kind', 'letter-case')).toEqual([]);
   const { stdout } = await start(['catalog']).done;

@@ -64,7 +64,8 @@ export function scriptsOf(served: Served[]): Recording[] {
     if (typeof leaf !== 'string' && typeof leaf !== 'number') return leaf;
     const [, prefix = '', text = ''] = /^(Bearer |Token )?(.*)$/s.exec(String(leaf)) ?? [];
     const known = givers.get(text) ?? [];
-    const hint = stem(at[0] === 'path' ? String(step.path[Number(at[1]) - 1] as string) : nameAt(at));
+    const name = at[0] === 'path' ? step.path[Number(at[1]) - 1] : nameAt(at);
+    const hint = typeof name === 'string' ? stem(name) : '';
     const hints = hint ? [hint] : nounsOf(step);
     const giver =
       text.length >= DISTINCT_CHARS

@@ -50,16 +50,11 @@ export class Varier {
     if (typeof last === 'string' && step.path.slice(0, -1).some(isIdSegment) && random.chance(0.3))
       return { ...step, path: step.path.with(-1, this.near('', last)) };
     const [header, text] = random.pick(Object.entries(step.headers)) ?? [];
-    if (header && header !== 'authorization' && typeof text === 'string' && random.chance(0.3))
-      return {
-        ...step,
-        headers: {
-          ...step.headers,
-          [header]: String(this.near(header, text) as string)
-            .replace(/[^ -~]/g, '')
-            .trim(),
-        },
-      };
+    if (header && header !== 'authorization' && typeof text === 'string' && random.chance(0.3)) {
+      const value = this.near(header, text);
+      const sendable = typeof value === 'string' ? value.replace(/[^ -~]/g, '').trim() : value;
+      return { ...step, headers: { ...step.headers, [header]: sendable } };
+    }
     if (name === undefined || present[name] instanceof Flow) return step;
 
     const { [name]: now, ...rest } = present;

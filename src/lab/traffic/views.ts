@@ -46,7 +46,11 @@ export const subjectOf = (view: View): string =>
     ? ''
     : nameAt(view.kind === 'column' ? [...view.path, ...view.member] : view.path);
 
-function* viewsAt(values: (Json | undefined)[], path: Path, everything: boolean): Generator<View> {
+function* viewsAt(
+  values: (Json | undefined)[],
+  path: Path,
+  everything: boolean,
+): Generator<View, void, void> {
   if (!everything && new Set(values.map(shown)).size < 2) return;
   if (values.every((each) => Array.isArray(each))) {
     const items = values.flat();
@@ -96,7 +100,7 @@ function* lineViews(texts: string[]): Generator<View> {
  * The views in which two replies differ, the most telling first. Two refusals with one status differ only in
  * wording, and a reply that clean code fails to give is no measure of anything.
  */
-export function* differences(clean: Answer, buggy: Answer): Generator<View> {
+export function* differences(clean: Answer, buggy: Answer): Generator<View, void, void> {
   if (!clean.status || !buggy.status || clean.status >= 500) return;
   if (clean.status !== buggy.status) return yield STATUS;
   if (clean.status >= 400 || clean.text === buggy.text) return;
