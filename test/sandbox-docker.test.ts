@@ -175,7 +175,7 @@ describe.skipIf(noEngine())('containers', () => {
         'checks/search.spec.ts': checksFile(
           `test('runs as another user', () => expect(process.getuid()).toBe(10002));
           test('has a browser', async ({ page }) => {
-            await page.goto('/items?q=pl');
+            await page.goto('/items?q=plu');
             await expect(page.getByText('["plum"]')).toBeVisible();
           });`,
         ),
@@ -184,7 +184,7 @@ describe.skipIf(noEngine())('containers', () => {
     const result = await lab.run(['qualify', dir, '--quick'], {
       env: { BUGWALK_SANDBOX: '', DOCKER_HOST: `tcp://127.0.0.1:${port}` },
     });
-    expect(result.json, result.stderr).toMatchObject({ verdict: 'qualified' });
+    expect(result.json, result.stderr).toMatchObject({ verdict: 'qualified', reasons: [] });
     expect(await containersOf(lab.home)).toEqual([]);
   });
 
