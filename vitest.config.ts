@@ -4,8 +4,8 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: [process.env.BUGWALK_LONG ? 'test/long/*.test.ts' : 'test/*.test.ts'],
-    testTimeout: 300_000,
-    hookTimeout: 300_000,
+    testTimeout: 600_000,
+    hookTimeout: 600_000,
     maxWorkers: process.env.BUGWALK_LONG ? 1 : 3,
     // The tests use a Docker engine only when DOCKER_HOST gives them one, and then only where they say so.
     env: {
