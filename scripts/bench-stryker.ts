@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { hasReached } from '../src/contract/walk.ts';
+import { hasReached } from '../src/contract/funnel.ts';
 import { takeBaseline } from '../src/lab/baseline/take.ts';
 import { keptPace } from '../src/lab/baseline/kept.ts';
 import { openBench, type Bench } from '../src/lab/copy/bench.ts';

@@ -5,7 +5,7 @@ import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Command } from 'commander';
 import { Progress } from '../src/cli/progress.ts';
-import { WalkStage } from '../src/contract/walk.ts';
+import { STAGES } from '../src/contract/funnel.ts';
 import { openLab } from '../src/lab/lab.ts';
 import { walk } from '../src/lab/walk/walk.ts';
 
@@ -41,7 +41,7 @@ try {
   const whole = minutes(Date.now());
   console.log(`${host}, local sandbox, ${outcome}
 machine    ${availableParallelism()} cores (${cpus()[0]?.model}), Node ${process.versions.node}
-funnel     ${WalkStage.options.map((stage) => `${funnel[stage]} ${stage}`).join(', ')}
+funnel     ${STAGES.map((stage) => `${funnel[stage]} ${stage}`).join(', ')}
 dropped    ${JSON.stringify(funnel.dropped)}
 survivors  found in ${minutes(marks.screened).toFixed(1)} min
 cases      ${cases.length} from ${new Set(cases.map(({ shape }) => shape)).size} shapes in ${whole.toFixed(1)} min

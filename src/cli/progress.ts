@@ -1,5 +1,6 @@
 import type { Entry, PlannedCopy } from '../contract/events.ts';
-import { DROPS, type Candidate, type Traffic } from '../contract/walk.ts';
+import { DROPS } from '../contract/funnel.ts';
+import type { Candidate, Traffic } from '../contract/walk.ts';
 import { plural } from '../lab/base/text.ts';
 import { plain, print } from './output.ts';
 

@@ -1,4 +1,5 @@
-import { DROPS, WalkStage, type Drop, type Walk } from '../contract/walk.ts';
+import { DROPS, STAGES, type Drop } from '../contract/funnel.ts';
+import type { Walk } from '../contract/walk.ts';
 import { plural } from '../lab/base/text.ts';
 import { walk as runWalk, type WalkOptions } from '../lab/walk/walk.ts';
 import { inLab, runningCommand, wholeNumber } from './command.ts';
@@ -18,7 +19,7 @@ function walkText(result: Walk): string {
   const drops = Object.entries(funnel.dropped).map(([code, count]) => [`  ${count}`, DROPS[code as Drop]]);
   return [
     ...blindSpots(result),
-    WalkStage.options.map((stage) => `${funnel[stage]} ${stage}`).join(' → '),
+    STAGES.map((stage) => `${funnel[stage]} ${stage}`).join(' → '),
     ...(drops.length ? ['Dropped:', table(drops)] : []),
     '',
     `${plural(cases.length, 'case')}${cases.length ? ':' : '.'}`,

@@ -1,4 +1,5 @@
-import { funnelOf, hasReached, type Candidate, type Walk } from '../../contract/walk.ts';
+import { funnelOf, hasReached } from '../../contract/funnel.ts';
+import type { Candidate, Walk } from '../../contract/walk.ts';
 import type { RunningJob } from '../job/job.ts';
 import type { Site } from '../shape/sites.ts';
 import { readEntries } from '../store/journal.ts';

@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
 import type { CaseFile } from '../../contract/case.ts';
-import type { Drop } from '../../contract/walk.ts';
+import type { Drop } from '../../contract/funnel.ts';
 import { makePatch } from '../patch/make.ts';
 import { findGuards } from '../probe/guards.ts';
 import type { Rig } from '../probe/rig.ts';

@@ -1,4 +1,5 @@
-import { hasReached, type Candidate } from '../../contract/walk.ts';
+import { hasReached } from '../../contract/funnel.ts';
+import type { Candidate } from '../../contract/walk.ts';
 import type { Host } from '../host/host.ts';
 import { readEntries } from '../store/journal.ts';
 import type { Store } from '../store/store.ts';

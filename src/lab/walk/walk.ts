@@ -1,7 +1,8 @@
 import { mkdir, realpath } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import picomatch from 'picomatch';
-import { DROPS, type Drop, type Traffic, type Walk } from '../../contract/walk.ts';
+import { DROPS, type Drop } from '../../contract/funnel.ts';
+import type { Traffic, Walk } from '../../contract/walk.ts';
 import { InputError, MachineError, messageOf } from '../base/errors.ts';
 import { keyOf } from '../base/hash.ts';
 import { plural } from '../base/text.ts';

@@ -1,11 +1,12 @@
 import { useMemo, useState } from 'react';
-import { Drop, DROPS, hasReached, WalkStage, type Candidate } from '../../contract/walk.ts';
+import { DROPS, hasReached, STAGES, type Drop, type WalkStage } from '../../contract/funnel.ts';
+import type { Candidate } from '../../contract/walk.ts';
 import { Blank } from '../ui/Blank.tsx';
 import { Facts } from '../ui/Facts.tsx';
 import { Icon } from '../ui/Icon.tsx';
 import { List } from '../ui/List.tsx';
 import { count, matches } from '../ui/words.ts';
-import { candidateLook, capital, placeOf, STAGES } from './words.ts';
+import { candidateLook, capital, placeOf, STAGE_WORDS } from './words.ts';
 
 /** Those that reached a stage, or those that were dropped for one reason. */
 export type Group = WalkStage | Drop;
@@ -58,13 +59,13 @@ export function Candidates({ candidates, group, onGroup, onShow }: Props) {
           value={group}
           onChange={({ target }) => onGroup(target.value as Group)}
         >
-          {WalkStage.options.map((stage) => (
+          {STAGES.map((stage) => (
             <option key={stage} value={stage}>
-              {stage === 'sites' ? 'All candidates' : STAGES[stage].word}
+              {stage === 'sites' ? 'All candidates' : STAGE_WORDS[stage].word}
             </option>
           ))}
           <optgroup label="Dropped">
-            {Drop.options.map((drop) => (
+            {(Object.keys(DROPS) as Drop[]).map((drop) => (
               <option key={drop} value={drop}>
                 {capital(DROPS[drop])}
               </option>
@@ -88,7 +89,7 @@ export function Candidates({ candidates, group, onGroup, onShow }: Props) {
             <Facts
               of={{
                 Shape: current.shape,
-                Reached: STAGES[current.stage].word,
+                Reached: STAGE_WORDS[current.stage].word,
                 Dropped: current.dropped && capital(DROPS[current.dropped]),
                 [current.dropped === 'caught' ? 'By' : 'Detail']: current.detail,
                 Tests:

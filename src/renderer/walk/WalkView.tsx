@@ -1,7 +1,8 @@
 import { useMemo, useState } from 'react';
 import type { Entry, Job } from '../../contract/events.ts';
 import { duration } from '../../contract/matrix/words.ts';
-import { hasReached, type Candidate, type Walk } from '../../contract/walk.ts';
+import { hasReached } from '../../contract/funnel.ts';
+import type { Candidate, Walk } from '../../contract/walk.ts';
 import { Elapsed } from '../cases/qualification/Summary.tsx';
 import { CancelButton } from '../jobs/CancelButton.tsx';
 import { lab } from '../lab/connection.ts';

@@ -1,7 +1,8 @@
-import { DROPS, type Candidate, type WalkStage } from '../../contract/walk.ts';
+import { DROPS, type WalkStage } from '../../contract/funnel.ts';
+import type { Candidate } from '../../contract/walk.ts';
 import type { Look } from '../ui/words.ts';
 
-export const STAGES: Record<WalkStage, { word: string; means: string; waiting: string }> = {
+export const STAGE_WORDS: Record<WalkStage, { word: string; means: string; waiting: string }> = {
   sites: { word: 'Sites', means: 'a shape fits', waiting: 'Found' },
   built: { word: 'Built', means: 'planted in a copy', waiting: 'Built' },
   survived: { word: 'Survived', means: 'the suite misses it', waiting: 'Missed by the suite' },
@@ -13,7 +14,7 @@ export const capital = (text: string): string => text.charAt(0).toUpperCase() + 
 
 export function candidateLook({ stage, dropped }: Candidate): Look {
   if (dropped) return { word: capital(DROPS[dropped]), tone: 'plain', icon: 'dash' };
-  const word = STAGES[stage].waiting;
+  const word = STAGE_WORDS[stage].waiting;
   return stage === 'qualified'
     ? { word, tone: 'good', icon: 'check' }
     : { word, tone: 'plain', icon: 'circle' };
