@@ -35,7 +35,7 @@ export function Candidates({ candidates, group, onGroup, onShow }: Props) {
   const [query, setQuery] = useState('');
   const [picked, pick] = useState<string>();
   const shown = useMemo(() => {
-    const stage = WalkStage.safeParse(group).data;
+    const stage = STAGES.find((each) => each === group);
     return candidates.filter(
       (each) =>
         (stage ? hasReached(each, stage) : each.dropped === group) &&

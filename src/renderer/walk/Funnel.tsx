@@ -1,4 +1,4 @@
-import { DROPS, funnelOf, STAGES } from '../../contract/funnel.ts';
+import { DROPS, funnelOf, STAGES, type Drop } from '../../contract/funnel.ts';
 import type { Candidate } from '../../contract/walk.ts';
 import { STAGE_WORDS } from './words.ts';
 
