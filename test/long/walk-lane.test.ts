@@ -18,7 +18,8 @@ test.skipIf(noEngine())(
         yield { content: 'I would rather not.' };
       },
       *referee(question) {
-        yield verdict(/\?q=\S*[A-Z]/.test(question.replace(/%[\dA-F]{2}/g, '')) ? 'yes' : 'no');
+        const sent = [...question.matchAll(/\?q=(\S*)/g)].map(([, query]) => decodeURIComponent(query));
+        yield verdict(sent.every((query) => /[A-Z]/.test(query)) ? 'yes' : 'no');
       },
     };
     const { race, provider } = await racing(
