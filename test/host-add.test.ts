@@ -179,6 +179,13 @@ test('an install that copies the source is refused', async () => {
   );
 });
 
+test('a library that the app keeps under vendor/ may also be installed', async () => {
+  const install = 'mkdir node_modules && cp -R src/vendor/router node_modules';
+  const dir = app({ 'bugwalk.yaml': hostFile({ install }), 'src/vendor/router/index.js': SERVER });
+  const result = await workspace().run(['host', 'add', dir]);
+  expect([result.code, codes(result)]).toEqual([0, []]);
+});
+
 test('a suite that writes no report gives no baseline, whatever it prints', async () => {
   const dir = app({ 'bugwalk.yaml': hostFile({ suite: { runner: 'junit', command: 'node --test' } }) });
   const result = await workspace().run(['host', 'add', dir]);

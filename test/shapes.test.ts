@@ -79,7 +79,7 @@ describe('sites', () => {
     expect(sitesIn(code, id).map(({ start, end }) => code.slice(start, end))[0]).toBe(range);
   });
 
-  test('names are the locals that are surely set, then the other parameters', () => {
+  test('names are the locals that are surely set: those that are read, then the others', () => {
     const code = `import { lib } from 'lib';
 const top = 1;
 export function outer(given) {

@@ -33,7 +33,9 @@ function laneLine(entry: Extract<Entry, { lane: string }>): string | undefined {
 const trafficLine = ({ recorded, replayed, composed, routes }: Traffic) =>
   `${replayed} of ${plural(recorded, 'recorded request')} replay, and ${composed} more were composed, on ${plural(routes, 'route')}`;
 
-function candidateLine({ file, line, shape, stage, dropped, detail }: Candidate): string[] {
+function candidateLine({ file, line, shape, stage, dropped, detail, symptom }: Candidate): string[] {
+  // To learn its symptom moves a candidate no further.
+  if (stage === 'witnessed' && symptom && !dropped) return [];
   if (stage === 'sites' || (stage === 'built' && dropped !== 'caught')) return [];
   const what = dropped ? [DROPS[dropped], ...(detail ? [detail.split('\n')[0]] : [])].join(': ') : stage;
   return [`  ${`${file}:${line}`.padEnd(32)} ${shape.padEnd(26)} ${what}`];

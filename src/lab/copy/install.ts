@@ -65,10 +65,11 @@ function refuseCopiedSource({ host }: Bench, added: Map<string, string>): void {
   const byContent = new Map(source.map(([path, file]) => [`${file.hash} ${posix.basename(path)}`, path]));
   for (const [path, hash] of added) {
     const original = byContent.get(`${hash} ${posix.basename(path)}`);
+    if (!original) continue;
     // A library that the app keeps a copy of, as public/jquery.js, lies in another folder of its package.
     const isLibrary =
-      /(node_modules|site-packages)\/.*\//.test(path) && !tail(path).endsWith(tail(original ?? ''));
-    if (!original || isLibrary) continue;
+      !tail(path).endsWith(tail(original)) || /(^|\/)(vendor|third[_-]party)\//.test(original);
+    if (isLibrary && /(node_modules|site-packages)\/.*\//.test(path)) continue;
     throw new CopyFailure(
       'install_failed',
       `The install copies ${original} to ${path.replace(/^app\//, '')}, so every copy would run the clean code. ` +

@@ -1,7 +1,9 @@
 import { namesIn, visibleAt, type Binding } from './scope.ts';
 import { endOf, field, FUNCTIONS, is, same, startOf, upFrom, type Node } from './syntax.ts';
 
-/** The local values that can be read when a range starts: those that it reads, then its function's parameters. */
+const MOST_NAMES = 10;
+
+/** The local values that can be read when a range starts: those that it reads, its function's parameters, then the rest. */
 export function namesAt(range: Node): string[] {
   const around = upFrom(range);
   const visible = visibleAt(range);
@@ -26,5 +28,9 @@ export function namesAt(range: Node): string[] {
     is(use, 'type_identifier') ? [] : (visible.get(use.text()) ?? []),
   );
   const parameters = [...visible.values()].filter(({ scope }) => same(scope, fn));
-  return [...new Set([...read, ...parameters])].filter(isReady).map(({ name }) => name);
+  const nearestFirst = [...visible.values()].reverse();
+  return [...new Set([...read, ...parameters, ...nearestFirst])]
+    .filter(isReady)
+    .slice(0, MOST_NAMES)
+    .map(({ name }) => name);
 }

@@ -39,7 +39,9 @@ export function readJunit(bytes: Buffer, isFile: (name: string) => boolean): Rep
   const report: Report = { entries: [], faults: [] };
 
   function visit(element: Element, parents: string[], inheritedFile?: string): void {
-    const { name = '', classname = '', file = inheritedFile } = element.attributes;
+    const { classname = '', file = inheritedFile } = element.attributes;
+    // node:test escapes a quote twice.
+    const name = (element.attributes.name ?? '').replaceAll('&quot;', '"');
     if (FAILURES.has(element.tag)) return void report.faults.push('an error outside any test');
     if (element.tag !== 'testcase') {
       const path = element.tag === 'testsuite' ? [...parents, name] : parents;

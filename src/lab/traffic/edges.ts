@@ -100,15 +100,20 @@ function nearText(value: string, others: string[], words: Words, random: Random)
     `${value},`,
   ];
   const sizes = [
-    value.slice(0, 3),
-    value.slice(1),
     `${value} 10`,
     `${value} 2`,
     'a'.repeat(limit),
     'a'.repeat(limit + 1),
     'é🙂'.repeat(limit / 2),
   ];
-  return random.pickAmong(letters, letters, spaces, accents, signs, lists, sizes) ?? value;
+  const parts = [
+    value.slice(0, 3),
+    value.slice(1),
+    value.slice(1, -1),
+    value.slice(-3),
+    ...value.split(' ').slice(-1),
+  ];
+  return random.pickAmong(letters, letters, parts, spaces, accents, signs, lists, sizes) ?? value;
 }
 
 /** `others` are values that the same name has had. */

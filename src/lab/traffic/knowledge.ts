@@ -1,5 +1,5 @@
 import { Flow, inputsOf, isRecord, isWrite, keeping, leavesOf, nameAt, routeOf } from './script.ts';
-import type { Answer, Leaf, Script, Value } from './script.ts';
+import type { Answer, Json, Leaf, Script, Value } from './script.ts';
 
 const MOST_VALUES = 40;
 
@@ -10,6 +10,8 @@ export class Knowledge {
   readonly fields = new Map<string, Map<string, Value[]>>();
   /** By name, from requests and replies alike. */
   readonly values = new Map<string, Leaf[]>();
+  /** By a read's route: one thing that it gave, without its id. */
+  readonly things = new Map<string, Record<string, Json>>();
   /** By route: short scripts that end in a request to it which succeeds. */
   readonly examples = new Map<string, Script[]>();
 
@@ -24,6 +26,8 @@ export class Knowledge {
       for (const [path, leaf] of [...inputsOf(step), ...leavesOf(answer.json).slice(0, 200)])
         if (typeof leaf !== 'object' && !isNow(leaf) && String(leaf).length < 60)
           add(this.values, nameAt(path), leaf);
+      if (!isWrite(step) && isRecord(answer.json) && !this.things.has(route))
+        this.things.set(route, withoutId(answer.json));
       if (index === script.length - 1 || isWrite(step))
         add(
           this.examples,
@@ -34,6 +38,13 @@ export class Knowledge {
     }
   }
 
+  /** Values of a name. One such as `title:contains`, `title_like` or `filter[title]` has those of `title` too. */
+  valuesOf(name: string): Leaf[] {
+    return [...new Set([name, ...name.split(/[^a-z\d]+/i)])].flatMap(
+      (each) => (each && this.values.get(each)) || [],
+    );
+  }
+
   /** A value with a flow in it means nothing outside its own script, so only its name is kept. */
   takes(by: Knowledge['fields'], route: string, name: string, value?: Value): void {
     const names = by.get(route) ?? new Map<string, Value[]>();
@@ -42,6 +53,9 @@ export class Knowledge {
       add(names, name, value);
   }
 }
+
+export const withoutId = (thing: Record<string, Json>): Record<string, Json> =>
+  Object.fromEntries(Object.entries(thing).filter(([name]) => name !== 'id'));
 
 /** A time that the app took from its clock, or an id that it drew: neither is the same in the next run. */
 export function isNow(leaf: Leaf): boolean {

@@ -71,12 +71,12 @@ export class Varier {
   }
 
   private near(name: string, leaf: Leaf): Leaf {
-    return near(name, leaf, this.knowledge.values.get(name) ?? [], this.words, this.random);
+    return near(name, leaf, this.knowledge.valuesOf(name), this.words, this.random);
   }
 
   private valueFor(name: string, now: Value | undefined, accepted: Value[], script: Script): Value {
     const { knowledge, random, words } = this;
-    const known = [...accepted, ...(knowledge.values.get(name) ?? [])];
+    const known = [...accepted, ...knowledge.valuesOf(name)];
     const sample = now ?? random.pick(known);
     // What the script itself wrote is the likeliest thing to search or filter by, and to tie with.
     const written = script

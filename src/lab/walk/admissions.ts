@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
+import type { ReasonCode } from '../../contract/verdict.ts';
 import { randomId } from '../base/files.ts';
 import { sha256 } from '../base/hash.ts';
 import { caseOf, type Case } from '../case/case.ts';
@@ -22,6 +23,15 @@ import type { Ground } from './survey.ts';
 
 /** The second keeps the cores busy while the first waits for its last copies. */
 const AT_ONCE = 2;
+
+/** Each check has held in four fresh runs, so these mean that the app does not always answer the same. */
+const UNSTEADY: ReasonCode[] = [
+  'checks_fail_without_bug',
+  'control_fails',
+  'flaky_check',
+  'right_fix_refused',
+];
+export class Unsteady extends Dropped {}
 
 export interface Admitting extends Pick<Ground, 'bench' | 'jobs'> {
   lab: Lab;
@@ -93,7 +103,9 @@ export class Admissions {
     job.assertUnbroken();
     const [reason] = result.reasons;
     if (reason?.code === 'cancelled' || reason?.code === 'interrupted') throw new Stopped(reason.code);
-    if (result.verdict !== 'qualified') throw new Dropped('refused', `${reason?.code}: ${reason?.message}`);
+    if (result.verdict === 'qualified') return;
+    const Refusal = reason && UNSTEADY.includes(reason.code) ? Unsteady : Dropped;
+    throw new Refusal('refused', `${reason?.code}: ${reason?.message}`);
   }
 }
 

@@ -1,6 +1,6 @@
 // Recordings are too thin by themselves, so these make requests that the suite never sent.
 import { isZoneName } from '../traffic/edges.ts';
-import type { Knowledge } from '../traffic/knowledge.ts';
+import { withoutId, type Knowledge } from '../traffic/knowledge.ts';
 import {
   Flow,
   isIdSegment,
@@ -21,7 +21,7 @@ const MOST_NAMES = 600;
 const NAMES_AT_ONCE = 20;
 
 /** Scripts for a request that the docs or the source name, with its parameters filled from known paths. */
-export function filledIn(named: Step, { examples, fields }: Knowledge): Script[] {
+export function filledIn(named: Step, { examples, fields, things }: Knowledge): Script[] {
   const known = [...examples.values()].flatMap((scripts) => scripts.slice(0, 1));
   const lastOf = (script: Script) => script.at(-1) as Step;
   const depth = named.path.findLastIndex(isParameter) + 1;
@@ -47,8 +47,10 @@ export function filledIn(named: Step, { examples, fields }: Knowledge): Script[]
     const samples = [...(fields.get(routeOf(step)) ?? [])].flatMap(([name, [value]]) =>
       value === undefined ? [] : [[name, value] as const],
     );
-    const whole =
-      isWrite(step) && step.method !== 'DELETE' ? { ...step, body: Object.fromEntries(samples) } : step;
+    const body = samples.length
+      ? Object.fromEntries(samples)
+      : (things.get(routeOf({ ...step, method: 'GET' })) ?? {});
+    const whole = isWrite(step) && step.method !== 'DELETE' ? { ...step, body } : step;
     return keeping([...script.slice(0, -1), whole], (each) => each === whole);
   });
 }
@@ -67,7 +69,7 @@ export function aroundList(script: Script, json: Json | undefined): Script[] {
   )
     return [];
 
-  const body = Object.fromEntries(Object.entries(item).filter(([name]) => name !== 'id'));
+  const body = withoutId(item);
   const post: Step = { ...list, method: 'POST', query: {}, body };
   const one = (method: string, offset: number): Step => ({
     ...post,

@@ -41,13 +41,15 @@ export interface DraftOptions {
   host: string;
   /** Another bug that the suite misses. A fix that brings it along overreaches, and its witness is a control. */
   beside?: Finding;
+  /** Leaves out the controls that write. */
+  readsOnly?: boolean;
 }
 
 /** A whole case for one bug, or for several at once. Its stub and partial fix are of the first bug, with the others mended. */
 export async function draftCase(
   rig: Rig,
   findings: [Finding, ...Finding[]],
-  { explored, shapes, host, beside }: DraftOptions,
+  { explored, shapes, host, beside, readsOnly }: DraftOptions,
 ): Promise<Drafted> {
   const { tree: clean, scope } = rig.copy.bench.host;
   const planted = (...bugs: Finding[]) =>
@@ -60,7 +62,7 @@ export async function draftCase(
   const buggy = planted(...findings);
   if (!buggy) throw new Dropped('untidy');
 
-  const checks = await settle(rig, findings, beside?.witnesses.slice(0, 2) ?? [], explored);
+  const checks = await settle(rig, findings, beside?.witnesses.slice(0, 2) ?? [], explored, readsOnly);
   const witnessesOf = (finding: Finding) => checks.filter(({ bug }) => bug?.site === finding.number);
   if (findings.some((each) => witnessesOf(each).length < WITNESSES.least)) throw new Dropped('few_witnesses');
 

@@ -8,8 +8,8 @@ import type { Finding } from './witness.ts';
 /** Survivors are taken so many at a time on any machine, so that a seed gives the same cases on all. */
 const WAVE = 4;
 
-/** The survivors whose shapes and files have had the fewest turns. */
-export function nextWave(candidates: Candidates, sites: Site[], seed: string): Site[] {
+/** The survivors whose shapes and files have had the fewest turns. Those that were put off come after all others. */
+export function nextWave(candidates: Candidates, sites: Site[], seed: string, putOff: Set<Site>): Site[] {
   const turns = new Map<string, number>();
   const count = ({ shape, file }: { shape: string; file: string }, weight: number) => {
     turns.set(shape, (turns.get(shape) ?? 0) + 2 * weight);
@@ -20,7 +20,10 @@ export function nextWave(candidates: Candidates, sites: Site[], seed: string): S
     else if (each.dropped && !['untidy', 'never_run', 'caught', 'unreached'].includes(each.dropped))
       count(each, 1);
   }
-  const order = new Map(candidates.at('survived', sites).map((site) => [site, sha256(`${seed} ${site.id}`)]));
+  const left = candidates.at('survived', sites);
+  const fresh = left.filter((site) => !putOff.has(site));
+  for (const site of left) if (putOff.has(site)) count(site, 1);
+  const order = new Map((fresh.length ? fresh : left).map((site) => [site, sha256(`${seed} ${site.id}`)]));
   const cost = ({ shape, file }: Site) => (turns.get(shape) ?? 0) + (turns.get(file) ?? 0);
   const wave: Site[] = [];
   for (

@@ -1,7 +1,7 @@
 // Turns witnesses and controls into checks, with the values that they get when run in order on one app.
 import { isWrite, routeOf, type Answer, type Json, type Script, type Step } from '../traffic/script.ts';
 import { isPinnable, look, outline, shown, STATUS, type View } from '../traffic/views.ts';
-import type { Explored } from './explore.ts';
+import type { Explored, Lead } from './explore.ts';
 import { LATER, seenIn, type Rig, type Seen } from '../probe/rig.ts';
 import type { Finding, Witness } from './witness.ts';
 
@@ -32,7 +32,7 @@ interface Planned {
 }
 
 /** For each of the app's routes, a recorded request that follows a write if one does. */
-function routeControls({ plain }: Explored): Planned[] {
+function routeControls(plain: Lead[]): Planned[] {
   const best = new Map<string, Script>();
   for (const { script, status } of plain) {
     const route = routeOf(script.at(-1) as Step);
@@ -55,15 +55,16 @@ export async function settle(
   findings: Finding[],
   more: Witness[],
   explored: Explored,
+  readsOnly = false,
 ): Promise<MadeCheck[]> {
   const on = findings.map(({ number }) => number);
+  const isAllowed = ({ script }: Planned) => !readsOnly || !script.some(isWrite);
   let plan: Planned[] = [
     ...findings.flatMap(({ number, witnesses, incidental }) =>
       witnesses.map((each) => ({ ...each, site: number, incidental })),
     ),
-    ...findings.flatMap(({ neighbours }) => neighbours),
-    ...more,
-    ...routeControls(explored),
+    ...[...findings.flatMap(({ neighbours }) => neighbours), ...more].filter(isAllowed),
+    ...routeControls(explored.plain.filter(isAllowed)),
   ];
   for (let round = 0; round < 4; round++) {
     const scripts = plan.map(({ script }) => script);

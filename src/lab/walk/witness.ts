@@ -38,15 +38,17 @@ export interface Finding {
 export const symptomOf = ({ script, view }: Witness): string =>
   `${routeOf(script.at(-1) as Step)} ${view.kind === 'status' ? 'status' : subjectOf(view)}`;
 
+/** `patience` is how many batches of requests may show no difference before it gives up. */
 export async function findWitnesses(
   rig: Rig,
   site: Site,
   number: number,
   explored: Explored,
   seed: string,
+  patience = BATCHES,
 ): Promise<Finding> {
   const search = new Search(rig, site, number, explored, new Random(`${seed} ${site.id}`));
-  await search.run().catch((error: unknown) => {
+  await search.run(patience).catch((error: unknown) => {
     // The bug may keep the app from starting.
     if (!(error instanceof CopyFailure)) throw error;
   });
@@ -74,7 +76,7 @@ class Search {
     this.varier = new Varier(explored.knowledge, wordsAround(site, text), random);
   }
 
-  async run(): Promise<void> {
+  async run(patience: number): Promise<void> {
     const { number, random, finding } = this;
     const leads = this.explored.leads.filter(({ reach }) => reach.has(number));
     const isDone = () => finding.witnesses.length >= WITNESSES.least || this.tried.size >= MOST_SHRUNK;
@@ -97,6 +99,7 @@ class Search {
           status: right[index]?.status ?? 0,
         })),
       );
+      if (!hits.length && !this.tried.size && batch + 1 >= patience) return;
       let left = 2;
       for (const hit of hits.sort((a, b) => weight(a) - weight(b))) {
         const key = `${batch} ${symptomOf(hit)}`;
