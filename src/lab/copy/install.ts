@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { keyOf } from '../base/hash.ts';
 import { HOST_FILE } from '../host/host.ts';
+import { isVendored } from '../host/scope.ts';
 import { withLease } from '../machine/lease.ts';
 import { filterTree, treeId, under } from '../tree/tree.ts';
 import { CopyFailure, inPhase, withApp, type Bench } from './bench.ts';
@@ -67,8 +68,7 @@ function refuseCopiedSource({ host }: Bench, added: Map<string, string>): void {
     const original = byContent.get(`${hash} ${posix.basename(path)}`);
     if (!original) continue;
     // A library that the app keeps a copy of, as public/jquery.js, lies in another folder of its package.
-    const isLibrary =
-      !tail(path).endsWith(tail(original)) || /(^|\/)(vendor|third[_-]party)\//.test(original);
+    const isLibrary = !tail(path).endsWith(tail(original)) || isVendored(original);
     if (isLibrary && /(node_modules|site-packages)\/.*\//.test(path)) continue;
     throw new CopyFailure(
       'install_failed',

@@ -61,3 +61,6 @@ function matcher(globs: string[]): (path: string) => boolean {
   });
   return (path) => matches(path);
 }
+
+/** Whether a file is the app's copy of someone else's library. */
+export const isVendored = (path: string): boolean => /(^|\/)(vendor|third[_-]party)\//.test(path);

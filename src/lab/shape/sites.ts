@@ -1,4 +1,5 @@
 import { compare } from '../base/text.ts';
+import { isVendored } from '../host/scope.ts';
 import { sortedFiles, type Tree } from '../tree/tree.ts';
 import { edited, lineStart, type Edit } from './edit.ts';
 import { editsOf, type Fix } from './fix.ts';
@@ -53,7 +54,7 @@ export interface Finder extends Fix {
 /** In order of file and place. Of two shapes that make the same change, the earlier has it. */
 export function findSites(tree: Tree, isSource: (path: string) => boolean, shapes: Finder[]): Site[] {
   return sortedFiles(tree).flatMap(([path]) => {
-    const source = isSource(path) ? sourceIn(tree, path) : undefined;
+    const source = isSource(path) && !isVendored(path) ? sourceIn(tree, path) : undefined;
     if (!source) return [];
     const changes = shapes
       .filter(({ grammars }) => grammars.includes(source.grammar))

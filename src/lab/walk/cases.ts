@@ -17,6 +17,13 @@ export interface Making extends Ground, Admitting, Omit<DraftOptions, 'beside' |
   bugs: number;
 }
 
+/** Cases that are being drafted or admitted, or wait for that. */
+const MOST_AHEAD = 3;
+
+interface Ready extends Pick<DraftOptions, 'beside'> {
+  group: [Finding, ...Finding[]];
+}
+
 export async function makeCases(making: Making): Promise<void> {
   const { bench, candidates, sites, explored, seed } = making;
   const admissions = new Admissions(making);
@@ -24,7 +31,9 @@ export async function makeCases(making: Making): Promise<void> {
   const missing = () => making.count - candidates.result().cases.length;
   /** Bugs that have witnesses, whatever became of them. */
   const found: Finding[] = [];
-  let ready: Finding[] = [];
+  /** Those that wait for another to be combined with. */
+  let single: Finding[] = [];
+  const ready: Ready[] = [];
   /** Most bugs that show at all show at once, so the long search waits until each has had a short one. */
   const putOff = new Set<Site>();
   /** Whether the app has been seen to answer the same requests in two ways. */
@@ -54,12 +63,10 @@ export async function makeCases(making: Making): Promise<void> {
     return first ? finding : undefined;
   }
 
-  async function make(group: [Finding, ...Finding[]]): Promise<void> {
+  async function make({ group, beside }: Ready): Promise<void> {
     const own = group.map(({ site }) => site);
     const readsOnly = isUnsteady;
-    const draft = await onRig('draft', (rig) =>
-      draftCase(rig, group, { ...making, readsOnly, beside: nearest(found, group) }),
-    );
+    const draft = await onRig('draft', (rig) => draftCase(rig, group, { ...making, readsOnly, beside }));
     try {
       const dir = await admissions.admit(draft, own);
       candidates.update(own, () => ({ stage: 'qualified', dir }));
@@ -67,7 +74,7 @@ export async function makeCases(making: Making): Promise<void> {
       if (readsOnly || !(error instanceof Unsteady)) throw error;
       if (!isUnsteady) bench.job.note('A check was unsteady, so controls only read from here on.');
       isUnsteady = true;
-      await make(group);
+      await make({ group, beside });
     }
   }
 
@@ -79,30 +86,48 @@ export async function makeCases(making: Making): Promise<void> {
     );
   };
 
-  while (missing() > 0) {
-    const groups = groupsOf(ready, making.bugs).slice(0, missing());
-    if (!groups.length) {
-      const wave = nextWave(candidates, sites, seed, putOff);
-      if (!wave.length) return;
-      found.push(...(await allEnded(wave.map(search))).filter((each) => each !== undefined));
-      for (const finding of found.filter(({ site }) => wave.includes(site) && !candidates.of(site).dropped)) {
-        const first = finding.witnesses[0] as Witness;
-        const symptom = sha256(`${symptomOf(first)} ${keyOfScript(first.script)}`).slice(0, 16);
-        const { file, line } = finding.site;
-        const twin = candidates.all.find(
-          (each) =>
-            each.symptom &&
-            !each.dropped &&
-            (each.symptom === symptom || (each.file === file && each.line === line)),
-        );
-        candidates.update([finding.site], () =>
-          twin ? { dropped: 'duplicate', detail: twin.id } : { symptom },
-        );
-        if (!twin) ready.push(finding);
-      }
-      continue;
+  /** What becomes of a draft has no part in this, so the order of bugs does not depend on timing. */
+  async function searchWave(): Promise<boolean> {
+    const wave = nextWave(candidates, sites, seed, putOff);
+    const findings = (await allEnded(wave.map(search))).filter((each) => each !== undefined);
+    found.push(...findings);
+    for (const finding of findings.filter(({ site }) => !candidates.of(site).dropped)) {
+      const first = finding.witnesses[0] as Witness;
+      const symptom = sha256(`${symptomOf(first)} ${keyOfScript(first.script)}`).slice(0, 16);
+      const { file, line } = finding.site;
+      const twin = candidates.all.find(
+        (each) => each.symptom && (each.symptom === symptom || (each.file === file && each.line === line)),
+      );
+      candidates.update([finding.site], () =>
+        twin ? { dropped: 'duplicate', detail: twin.id } : { symptom },
+      );
+      if (!twin) single.push(finding);
     }
-    ready = ready.filter((finding) => !groups.flat().includes(finding));
-    await allEnded(groups.map((group) => make(group).catch(drop(group))));
+    const groups = groupsOf(single, making.bugs);
+    single = single.filter((finding) => !groups.flat().includes(finding));
+    ready.push(...groups.map((group) => ({ group, beside: nearest(found, group) })));
+    return wave.length > 0;
   }
+
+  // The search goes on beside the admissions, and takes the cores that they leave idle.
+  const running = new Set<Promise<void>>();
+  const faults: unknown[] = [];
+  try {
+    for (let hasSites = true; missing() > 0 && !faults.length;) {
+      const hasRoom = running.size < Math.min(missing(), MOST_AHEAD, making.jobs ?? Infinity);
+      const next = hasRoom && ready.shift();
+      if (next) {
+        const work: Promise<void> = make(next)
+          .catch(drop(next.group))
+          .catch((error: unknown) => void faults.push(error))
+          .finally(() => running.delete(work));
+        running.add(work);
+      } else if (hasRoom && hasSites) hasSites = await searchWave();
+      else if (running.size) await Promise.race(running);
+      else break;
+    }
+  } finally {
+    await Promise.all(running);
+  }
+  if (faults.length) throw faults[0];
 }

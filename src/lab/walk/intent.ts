@@ -51,12 +51,12 @@ function closestPassage(witnesses: MadeCheck[], about: string[], tree: Tree): st
     for (const [index, line] of lines.entries()) {
       const topical = topics.filter((topic) => topic.test(line)).length;
       const nearby = topical && mentions(lines.slice(Math.max(0, index - 6), index + 1).join(' '));
-      const score = Math.min(topical, 2) + Math.min(mentions(line), 1.5) + nearby / 2;
+      const score = 1.2 * Math.min(topical, 2) + Math.min(mentions(line), 2) + Math.min(nearby, 1) / 2;
       const quote = line
         .replace(/\s+/g, ' ')
         .replace(/^[-| ]+|[| ]+$/g, '')
         .slice(0, 300);
-      if (nearby >= 0.5 && score > (best?.score ?? 0))
+      if ((nearby >= 0.5 || mentions(line) >= 2) && score > (best?.score ?? 0))
         best = { score, text: `${path}:${index + 1} may settle it: "${quote}"` };
     }
   }

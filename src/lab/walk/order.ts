@@ -16,7 +16,7 @@ export function nextWave(candidates: Candidates, sites: Site[], seed: string, pu
     turns.set(file, (turns.get(file) ?? 0) + weight);
   };
   for (const each of candidates.all) {
-    if (each.symptom && !each.dropped) count(each, 3);
+    if (each.symptom) count(each, 3);
     else if (each.dropped && !['untidy', 'never_run', 'caught', 'unreached'].includes(each.dropped))
       count(each, 1);
   }
