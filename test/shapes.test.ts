@@ -79,6 +79,12 @@ describe('sites', () => {
     expect(sitesIn(code, id).map(({ start, end }) => code.slice(start, end))[0]).toBe(range);
   });
 
+  test('vendored code has no site', () => {
+    const code = fn('return Math.ceil(a / b);');
+    expect(sitesIn(code, 'lost-last-page', 'public/a.js')).toHaveLength(1);
+    expect(sitesIn(code, 'lost-last-page', 'public/vendor/a.js')).toEqual([]);
+  });
+
   test('names are the locals that are surely set: those that are read, then the others', () => {
     const code = `import { lib } from 'lib';
 const top = 1;

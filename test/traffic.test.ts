@@ -5,6 +5,8 @@ import { Random } from '../src/lab/traffic/random.ts';
 import { scriptsOf } from '../src/lab/traffic/recorded.ts';
 import { Flow, keyOfScript, needsOf, routeOf, stepOf } from '../src/lab/traffic/script.ts';
 import { shrink } from '../src/lab/traffic/shrink.ts';
+import { near } from '../src/lab/traffic/edges.ts';
+import { sweep } from '../src/lab/traffic/sweep.ts';
 import { Varier } from '../src/lab/traffic/vary.ts';
 import { differences, look } from '../src/lab/traffic/views.ts';
 import { namedRequests, wordsIn } from '../src/lab/traffic/words.ts';
@@ -147,4 +149,19 @@ describe('differences', () => {
       { seed: 6 },
     );
   });
+});
+
+test('a sweep leaves the deciding input in every direction, and the others alone', () => {
+  const asking = (q, page = '1') => [{ ...stepOf('GET', '/items'), query: { q, page } }];
+  fc.assert(
+    fc.property(fc.nat(), (seed) => {
+      const random = new Random(String(seed));
+      const nearby = (name, leaf) => near(name, leaf, [], wordsIn(''), random);
+      const queries = sweep([[asking(' fig,'), asking('fig')]], nearby).map(([{ query }]) => query);
+      expect(queries.map(({ q }) => q)).toEqual(expect.arrayContaining([' fig', 'fig ', 'FIG']));
+      expect(new Set(queries.map(({ page }) => page))).toEqual(new Set(['1']));
+      expect(sweep([[asking(' fig'), asking('fig', '2')]], nearby)).toEqual([]);
+    }),
+    { seed: 6, numRuns: 20 },
+  );
 });

@@ -70,7 +70,7 @@ export class Varier {
     return { ...step, query: Object.fromEntries(query) };
   }
 
-  private near(name: string, leaf: Leaf): Leaf {
+  near(name: string, leaf: Leaf): Leaf {
     return near(name, leaf, this.knowledge.valuesOf(name), this.words, this.random);
   }
 

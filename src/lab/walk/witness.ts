@@ -5,12 +5,13 @@ import type { Site } from '../shape/sites.ts';
 import { Random } from '../traffic/random.ts';
 import { isWrite, keyOfScript, renumbered, routeOf, type Script, type Step } from '../traffic/script.ts';
 import { shrink } from '../traffic/shrink.ts';
+import { sweep, type Pair } from '../traffic/sweep.ts';
 import { Varier } from '../traffic/vary.ts';
 import { isIdName, look, shown, subjectOf, type View } from '../traffic/views.ts';
 import { wordsIn, type Words } from '../traffic/words.ts';
 import { leadingTo, leadOf, type Explored, type Lead } from './explore.ts';
 
-export const WITNESSES = { least: 3, most: 4 };
+export const WITNESSES = { least: 3, most: 6 };
 const NEIGHBOURS = 3;
 const BATCHES = 5;
 const BATCH = 50;
@@ -178,22 +179,37 @@ class Search {
       origins.map(({ script }) => (random.chance(0.6) ? change(script) : change(change(script)))),
     );
 
+    const tries = results
+      .map((result, at) => ({ ...result, origin: origins[at] as Witness }))
+      .filter(
+        (each) =>
+          isSound(each) && keyOfScript(each.script).length < keyOfScript(each.origin.script).length + 100,
+      );
+    const quiet = tries.filter(
+      ({ found, wrong }) => !found.length && wrong.some((answer) => reachedBy(answer).includes(this.number)),
+    );
+
+    const pairs = quiet
+      .filter(({ right, origin }) => origin.view.kind === 'status' || (right.at(-1)?.status ?? 400) < 400)
+      .map(({ origin, script }): Pair => [origin.script, script]);
+    const swept = sweep(pairs, (name, leaf) => this.varier.near(name, leaf));
+    if (swept.length) for (const result of (await this.compare(swept)).filter(isSound)) this.add(result);
+    // One more than is needed, in case one proves unstable.
+    for (const result of tries) if (finding.witnesses.length <= WITNESSES.least) this.add(result);
+
     const sides = new Set<string>();
-    for (const [at, result] of results.entries()) {
-      const { script, right, wrong, found } = result;
-      const { view } = origins[at] as Witness;
-      const isPlain = keyOfScript(script).length < keyOfScript(origins[at]?.script ?? []).length + 100;
-      if (!isPlain || right.length < script.length || right.slice(0, -1).some(({ status }) => status >= 400))
-        continue;
-      this.add(result);
-      const side = `${right.at(-1)?.status} ${shown(look(right.at(-1), view))}`;
-      const reaches = wrong.some((answer) => reachedBy(answer).includes(this.number));
-      if (found.length || !reaches || finding.neighbours.length >= NEIGHBOURS || sides.has(side)) continue;
+    for (const { script, right, origin } of quiet) {
+      const side = `${right.at(-1)?.status} ${shown(look(right.at(-1), origin.view))}`;
+      if (finding.neighbours.length >= NEIGHBOURS || sides.has(side)) continue;
       sides.add(side);
-      finding.neighbours.push({ script: renumbered(script), view });
+      finding.neighbours.push({ script: renumbered(script), view: origin.view });
     }
   }
 }
+
+/** Clean code has taken every step before the last. */
+const isSound = ({ script, right }: Compared) =>
+  right.length === script.length && right.slice(0, -1).every(({ status }) => status < 400);
 
 /** The site's own lines count twice. A file's constants are often its limits. */
 function wordsAround({ line, endLine }: Site, text: string): Words {
