@@ -7,6 +7,10 @@ import { sortedFiles, type Tree } from '../tree/tree.ts';
 import type { MadeCheck } from './settle.ts';
 
 export const UNCONFIRMED = 'Intent unconfirmed';
+/** A name on no more lines of the docs than this has its full weight. */
+const RARE = 3;
+/** A line that is beside the point misleads, so below this there is no quote. */
+const LEAST_SCORE = 0.9;
 
 /** The case's `expected_because`. `about` are the words by which docs speak of what the shape breaks. */
 export function intentOf(witnesses: MadeCheck[], about: string[], tree: Tree): string {
@@ -37,26 +41,37 @@ function closestPassage(witnesses: MadeCheck[], about: string[], tree: Tree): st
   const names = [...new Set(witnesses.flatMap(namesIn))].filter(
     (name) => typeof name === 'string' && name !== '' && name !== 'api',
   ) as string[];
-  const share = (name: string) =>
-    witnesses.filter((each) => namesIn(each).includes(name)).length / witnesses.length;
+  const docs = sortedFiles(tree)
+    .filter(([path]) => isDoc(path))
+    .map(([path, { bytes }]) => ({ path, lines: decodeText(bytes).split('\n') }));
+  const wordsOf = (text: string) => text.split(/[^\w$]+/);
+  const everyLine = docs.flatMap(({ lines }) => lines.map(wordsOf));
+  // A name counts for more, the more witnesses have it and the fewer lines do.
+  const weights = names.map((name) => {
+    const share = witnesses.filter((each) => namesIn(each).includes(name)).length / witnesses.length;
+    return {
+      name,
+      weight: share * Math.min(1, RARE / everyLine.filter((words) => words.includes(name)).length),
+    };
+  });
   const mentions = (text: string) => {
-    const words = text.split(/[^\w$]+/);
-    return names.filter((name) => words.includes(name)).reduce((sum, name) => sum + share(name), 0);
+    const words = wordsOf(text);
+    return weights.reduce((sum, { name, weight }) => sum + (words.includes(name) ? weight : 0), 0);
   };
   const topics = about.map((word) => new RegExp(`\\b${word.replace(/[^\w ]/g, '.')}`, 'i'));
 
   let best: { score: number; text: string } | undefined;
-  for (const [path, { bytes }] of sortedFiles(tree).filter(([each]) => isDoc(each))) {
-    const lines = decodeText(bytes).split('\n');
+  for (const { path, lines } of docs) {
     for (const [index, line] of lines.entries()) {
-      const topical = topics.filter((topic) => topic.test(line)).length;
-      const nearby = topical && mentions(lines.slice(Math.max(0, index - 6), index + 1).join(' '));
-      const score = 1.2 * Math.min(topical, 2) + Math.min(mentions(line), 2) + Math.min(nearby, 1) / 2;
+      if (line.startsWith('#')) continue;
+      const topical = Math.min(2, topics.filter((topic) => topic.test(line)).length);
+      const nearby = Math.min(1, mentions(lines.slice(Math.max(0, index - 6), index + 1).join(' ')));
+      const score = mentions(line) + (topical * nearby) / 2.5;
       const quote = line
         .replace(/\s+/g, ' ')
         .replace(/^[-| ]+|[| ]+$/g, '')
         .slice(0, 300);
-      if ((nearby >= 0.5 || mentions(line) >= 2) && score > (best?.score ?? 0))
+      if (score > (best?.score ?? LEAST_SCORE))
         best = { score, text: `${path}:${index + 1} may settle it: "${quote}"` };
     }
   }
