@@ -46,13 +46,12 @@ function closestPassage(witnesses: MadeCheck[], about: string[], tree: Tree): st
     .map(([path, { bytes }]) => ({ path, lines: decodeText(bytes).split('\n') }));
   const wordsOf = (text: string) => text.split(/[^\w$]+/);
   const everyLine = docs.flatMap(({ lines }) => lines.map(wordsOf));
-  // A name counts for more, the more witnesses have it and the fewer lines do.
+  const inPaths = witnesses.flatMap(({ script }) => script.flatMap(({ path }) => path));
+  // A name counts for more, the more witnesses have it and the fewer lines do. A part of a path says little.
   const weights = names.map((name) => {
     const share = witnesses.filter((each) => namesIn(each).includes(name)).length / witnesses.length;
-    return {
-      name,
-      weight: share * Math.min(1, RARE / everyLine.filter((words) => words.includes(name)).length),
-    };
+    const rarity = Math.min(1, RARE / everyLine.filter((words) => words.includes(name)).length);
+    return { name, weight: share * rarity * (inPaths.includes(name) ? 0.5 : 1) };
   });
   const mentions = (text: string) => {
     const words = wordsOf(text);
