@@ -38,6 +38,8 @@ test('from a folder to a shared case, with no terminal', async ({ dir, env, bugw
     await ui.open('Hosts');
     await ui.button('Add…').click();
     const editor = page.getByRole('textbox', { name: 'bugwalk.yaml' });
+    // The bundled host shows until the new one is listed, and has the same start command.
+    await expect(editor).toContainText('name: fruit');
     await expect(editor).toContainText('node src/server.js');
     await editor.press('ControlOrMeta+End');
     await page.keyboard.insertText('\nready: /health\n');
