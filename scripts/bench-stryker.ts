@@ -1,9 +1,10 @@
-// `npm run bench:stryker -- [file...]`: times StrykerJS and the walk's screening on the same mutants of task-report.
-// docs/walk.md has the method.
+// `npm run bench:stryker -- [file...] [--keep run.json]`: times StrykerJS and the walk's screening on the same
+// mutants of task-report. `--keep` saves Stryker's run, or uses the saved one. docs/walk.md has the method.
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { parseArgs } from 'node:util';
 import { hasReached } from '../src/contract/funnel.ts';
 import { takeBaseline } from '../src/lab/baseline/take.ts';
 import { keptPace } from '../src/lab/baseline/kept.ts';
@@ -20,12 +21,15 @@ import { run } from '../src/lab/sandbox/run.ts';
 import { strykerSites } from '../src/lab/shape/stryker.ts';
 import { harness } from '../src/lab/suite/harness.ts';
 import { Candidates } from '../src/lab/walk/candidates.ts';
-import { Screen } from '../src/lab/walk/screen.ts';
+import { screensOf } from '../src/lab/walk/screen.ts';
 import { screenSites } from '../src/lab/walk/survivors.ts';
-import { watchSuites } from '../src/lab/walk/watch.ts';
 
 const STRYKER = '@stryker-mutator/core@9';
-const files = process.argv.length > 2 ? process.argv.slice(2) : ['src/csv.js', 'src/paging.js'];
+const FILES = ['cache', 'calendar', 'csv', 'paging', 'task', 'task-query', 'text'].map(
+  (name) => `src/${name}.js`,
+);
+const { values, positionals } = parseArgs({ options: { keep: { type: 'string' } }, allowPositionals: true });
+const files = positionals.length ? positionals : FILES;
 const scratch = mkdtempSync(join(tmpdir(), 'bugwalk-bench-'));
 
 /** Stryker has no runner for Playwright. Each worker gets an app of its own, and stops at the first failure. */
@@ -35,10 +39,22 @@ node src/server.js & app=$!
 node node_modules/@playwright/test/cli.js test --max-failures=1 --output="$DATA_DIR/results"
 code=$?; kill $app; rm -r "$DATA_DIR"; exit $code`;
 
-async function stryker(bench: Bench): Promise<{ report: string; ms: number }> {
+interface Run {
+  report: string;
+  ms: number;
+}
+
+async function stryker(bench: Bench): Promise<Run> {
   execFileSync('npm', ['install', '--silent', '--prefix', scratch, STRYKER], { stdio: 'inherit' });
   const [config, report] = [join(scratch, 'stryker.json'), join(scratch, 'report.json')];
-  const options = { mutate: files, concurrency: bench.backend.capacity, commandRunner: { command: COMMAND } };
+  // With its usual limit, a survivor that shares the cores runs out of time and counts as detected.
+  const limit = { timeoutMS: 20_000 };
+  const options = {
+    mutate: files,
+    concurrency: bench.backend.capacity,
+    commandRunner: { command: COMMAND },
+    ...limit,
+  };
   writeFileSync(
     config,
     JSON.stringify({ ...options, reporters: ['json'], jsonReporter: { fileName: report } }),
@@ -69,20 +85,20 @@ try {
   await runJob(lab, { kind: 'walk', subject: 'bench' }, { signal: interrupted.signal }, async (job) => {
     const opened = await openBench(job, host, await chooseSandbox('local', { trusted: true }));
     const bench = { ...opened, baseline: await takeBaseline(opened), pace: await keptPace(opened) };
-    const theirs = await stryker(bench);
+    const { keep } = values;
+    const theirs =
+      keep && existsSync(keep) ? (JSON.parse(readFileSync(keep, 'utf8')) as Run) : await stryker(bench);
+    if (keep) writeFileSync(keep, JSON.stringify(theirs));
 
     const sitesIn = (report: string) =>
       strykerSites(host.tree, () => true, Buffer.from(report), 'The report');
     const sites = sitesIn(theirs.report.replace(/"status":"\w+"/g, '"status":"Survived"'));
     const began = Date.now();
     const withRig = rigsOf(bench, switched(host.tree, sites));
-    const screen = new Screen(
-      bench.baseline,
-      await withRig('watching', (rig) => watchSuites(rig, bench.baseline)),
-    );
+    const screens = await withRig('watching', (rig) => screensOf(rig, bench.baseline));
     const candidates = new Candidates(job);
     candidates.update(sites, () => ({ stage: 'built' }));
-    await screenSites(sites, candidates, screen, withRig, bench.backend.capacity);
+    await screenSites(sites, candidates, screens, withRig, bench.backend.capacity);
     const ms = Date.now() - began;
 
     const mutants = theirs.report.match(/"mutatorName"/g)?.length ?? 0;

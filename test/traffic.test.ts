@@ -9,7 +9,8 @@ import { near } from '../src/lab/traffic/edges.ts';
 import { sweep } from '../src/lab/traffic/sweep.ts';
 import { Varier } from '../src/lab/traffic/vary.ts';
 import { differences, look } from '../src/lab/traffic/views.ts';
-import { namedRequests, wordsIn } from '../src/lab/traffic/words.ts';
+import { namedRequests } from '../src/lab/traffic/named.ts';
+import { wordsIn } from '../src/lab/traffic/words.ts';
 import { treeOf } from '../src/lab/tree/tree.ts';
 
 const base64 = (json) => (json === undefined ? '' : Buffer.from(JSON.stringify(json)).toString('base64'));
@@ -63,7 +64,7 @@ describe('recorded traffic', () => {
       'src/app.js': "app.patch('/users/:id', edit); cache.get('key');",
       'src/app/(site)/api/[team]/route.ts': 'export async function POST() {}',
     });
-    const named = namedRequests(tree, (path) => path.startsWith('src/'));
+    const named = namedRequests(tree, (path) => path.startsWith('src/')).map(({ step }) => step);
     expect(named.map(routeOf)).toEqual([
       'GET /posts',
       'DELETE /posts/:id',

@@ -17,6 +17,7 @@ export const DROPS = {
   refused: 'refused at admission',
 } as const;
 export type Drop = keyof typeof DROPS;
+export const DROP_CODES = Object.keys(DROPS) as Drop[];
 
 export type Funnel = Record<WalkStage, number> & { dropped: Partial<Record<Drop, number>> };
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DROPS, STAGES, type Drop, type Funnel } from './funnel.ts';
+import { DROP_CODES, STAGES, type Funnel } from './funnel.ts';
 
 /** A site on its way to becoming a case. */
 export const Candidate = z.object({
@@ -8,7 +8,7 @@ export const Candidate = z.object({
   file: z.string(),
   line: z.number(),
   stage: z.enum(STAGES),
-  dropped: z.enum(Object.keys(DROPS) as Drop[]).optional(),
+  dropped: z.enum(DROP_CODES).optional(),
   /** The test that caught it, the reasons of its admission, and so on. */
   detail: z.string().optional(),
   /** Whether any test ran its code. */

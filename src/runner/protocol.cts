@@ -54,6 +54,8 @@ export interface Guard {
 export interface Switches {
   /** The sites that run their wrong code. */
   on?: number[];
+  /** In place of `on`: a site for each of some Playwright tests, by the test's id. */
+  trials?: Record<string, number>;
   /** Sets the app's clock ahead. */
   days?: number;
   /** The site whose values each reply reports, and to which `mend` applies. */
@@ -66,6 +68,7 @@ export interface Switches {
 /** Bodies are in base64. */
 export interface Served {
   at: number;
+  ended?: number;
   method: string;
   url: string;
   headers: Record<string, string | string[] | undefined>;
@@ -77,7 +80,10 @@ export interface Served {
 export interface TestSpan {
   at: number;
   until: number;
+  id: string;
   file: string;
+  path: string[];
+  title: string;
   line?: number;
 }
 

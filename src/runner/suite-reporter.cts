@@ -3,6 +3,8 @@ import { appendFileSync } from 'node:fs';
 import type { Reporter, Suite, TestCase, TestError, TestResult } from '@playwright/test/reporter';
 import type { Logged, Switches } from './protocol.cts';
 
+const { log, trials } = JSON.parse(process.env.BUGWALK_SWITCHES ?? '{}') as Switches;
+
 /** Only a test's first attempt counts, so retries cannot hide a failure. */
 function describe(test: TestCase) {
   const [, project, , ...titles] = test.titlePath();
@@ -10,10 +12,11 @@ function describe(test: TestCase) {
   while (file.parent?.parent?.parent) file = file.parent;
   const first = test.results[0];
   const status = !first || first.status === 'interrupted' ? 'skipped' : first.status;
-  const asExpected = status === test.expectedStatus ? 'passed' : 'failed';
+  const expected = trials && test.id in trials ? 'passed' : test.expectedStatus;
+  const asExpected = status === expected ? 'passed' : 'failed';
   return {
     file: (file.location ?? test.location).file,
-    path: [project, ...titles.slice(0, -1)].filter(Boolean),
+    path: [project ?? '', ...titles.slice(0, -1)].filter(Boolean),
     title: test.title,
     outcome: status === 'skipped' || status === 'timedOut' ? status : asExpected,
     message: first?.error?.message,
@@ -41,10 +44,10 @@ export default class SuiteReporter implements Reporter {
 
   /** A walk tells by the time which test reached a site. */
   onTestEnd(test: TestCase, { startTime }: TestResult): void {
-    const { log } = JSON.parse(process.env.BUGWALK_SWITCHES ?? '{}') as Switches;
-    const { file } = describe(test);
+    if (!log) return;
+    const { file, path, title } = describe(test);
     const line = file === test.location.file ? test.location.line : undefined;
-    const ran: Logged = { at: startTime.getTime(), until: Date.now(), file, line };
-    if (log) appendFileSync(log, `${JSON.stringify(ran)}\n`);
+    const ran: Logged = { at: startTime.getTime(), until: Date.now(), id: test.id, file, path, title, line };
+    appendFileSync(log, `${JSON.stringify(ran)}\n`);
   }
 }

@@ -4,7 +4,14 @@ import { appendFileSync } from 'node:fs';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Logged, Served, Switches } from './protocol.cts';
 
-const { on = [], days, watch, mend, log } = JSON.parse(process.env.BUGWALK_SWITCHES ?? '{}') as Switches;
+const {
+  on: given = [],
+  days,
+  watch,
+  mend,
+  log,
+} = JSON.parse(process.env.BUGWALK_SWITCHES ?? '{}') as Switches;
+let on = given;
 /** A suite may fake the clock. */
 const now = Date.now;
 
@@ -95,6 +102,7 @@ function record(request: IncomingMessage, response: ServerResponse): void {
     const cookies = [response.getHeader('set-cookie') ?? []].flat().map(String);
     const served: Served = {
       ...head,
+      ended: now(),
       body: sent(),
       reply: { status: response.statusCode, cookies, body: answered() },
     };
@@ -116,6 +124,8 @@ function valuesHeader(): string {
 subscribe('http.server.request.start', (message) => {
   const { request, response } = message as { request: IncomingMessage; response: ServerResponse };
   if (log) return record(request, response);
+  const named = request.headers['x-bugwalk-on'];
+  on = named ? [Number(named)] : given;
   reached = new Set();
   values = new Map();
   before(response, 'writeHead', () => {

@@ -18,3 +18,9 @@ export class Teardown {
     if (errors.length) throw errors[0];
   }
 }
+
+/** As `Promise.all`, but no work is left running when it throws. */
+export async function allEnded<T>(work: Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}

@@ -12,20 +12,26 @@ import { treeOf, type Tree } from '../tree/tree.ts';
 /** Far enough to cross any edge of a day, a week, a month or a year that a reply may depend on. */
 export const LATER = 400;
 
+const LOADED = ['switches.cjs', 'trials.cjs'];
+
 /** A copy whose sites are switches. What it shows picks candidates; only an admission proves them. */
 export class Rig {
   private constructor(readonly copy: Copy) {}
 
   static async on(copy: Copy): Promise<Rig> {
-    await copy.sandbox.put(treeOf({ 'lab/switches.cjs': runnerFile('switches.cjs') }));
+    await copy.sandbox.put(
+      treeOf(Object.fromEntries(LOADED.map((name) => [`lab/${name}`, runnerFile(name)]))),
+    );
     await copy.sandbox.checkpoint();
-    copy.env.NODE_OPTIONS = nodeOption('require', `${copy.sandbox.root}/lab/switches.cjs`);
     return new Rig(copy);
   }
 
   /** Fresh data, and these switches for every process that follows. */
   async reset(switches: Switches): Promise<void> {
     await this.copy.reset();
+    this.copy.env.NODE_OPTIONS = LOADED.slice(0, switches.trials ? 2 : 1)
+      .map((name) => nodeOption('require', `${this.copy.sandbox.root}/lab/${name}`))
+      .join(' ');
     this.copy.env.BUGWALK_SWITCHES = JSON.stringify(switches);
   }
 

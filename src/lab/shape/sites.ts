@@ -42,6 +42,8 @@ export interface Site {
   names: string[];
 }
 
+export const overlap = (a: Site, b: Site): boolean => a.file === b.file && a.start < b.end && b.start < a.end;
+
 /** What finding needs of a shape. */
 export interface Finder extends Fix {
   id: string;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { InputError } from '../base/errors.ts';
 import { compare, decodeText, someOf } from '../base/text.ts';
+import { isVendored } from '../host/scope.ts';
 import type { Tree } from '../tree/tree.ts';
 import { newLineAt, replaceExpression } from './edit.ts';
 import { sitesOf, type Change, type Site } from './sites.ts';
@@ -47,7 +48,7 @@ export function strykerSites(
   return files
     .sort((a, b) => compare(a.path ?? '', b.path ?? ''))
     .flatMap(({ path, mutants }) => {
-      const source = path && isSource(path) ? sourceIn(tree, path) : undefined;
+      const source = path && isSource(path) && !isVendored(path) ? sourceIn(tree, path) : undefined;
       if (!source) return [];
       const missed = mutants.filter(({ status }) => status === 'Survived' || status === 'NoCoverage');
       return sitesOf(

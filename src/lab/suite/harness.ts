@@ -49,6 +49,11 @@ export async function harness({ bench, sandbox, tree, env: own }: Copy, suite: S
       REPORT_FILE: `${lab}/unread`,
     });
     if (TAKES_OPTIONS.test(command)) command += ' --retries=0';
+    // npx would take half a second to find what is first on the PATH already.
+    command = command.replace(
+      /^npx (?=playwright test\b)/,
+      '$(test -x node_modules/.bin/playwright || echo npx) ',
+    );
   }
 
   const scripts = /\b(npm|pnpm|yarn)\b/.test(given) ? `${given}\n${manifests(tree)}` : given;

@@ -1,5 +1,15 @@
-import { Flow, inputsOf, isRecord, isWrite, keeping, leavesOf, nameAt, routeOf } from './script.ts';
-import type { Answer, Json, Leaf, Script, Value } from './script.ts';
+import {
+  Flow,
+  inputsOf,
+  isIdSegment,
+  isRecord,
+  isWrite,
+  keeping,
+  leavesOf,
+  nameAt,
+  routeOf,
+} from './script.ts';
+import type { Answer, Json, Leaf, Path, Script, Value } from './script.ts';
 
 const MOST_VALUES = 40;
 
@@ -10,8 +20,12 @@ export class Knowledge {
   readonly fields = new Map<string, Map<string, Value[]>>();
   /** By name, from requests and replies alike. */
   readonly values = new Map<string, Leaf[]>();
+  /** The names of the fields that replies have. */
+  readonly shown: string[] = [];
   /** By a read's route: one thing that it gave, without its id. */
   readonly things = new Map<string, Record<string, Json>>();
+  /** By the route of a POST: where its reply has the id of what it made. */
+  readonly ids = new Map<string, Path>();
   /** By route: short scripts that end in a request to it which succeeds. */
   readonly examples = new Map<string, Script[]>();
 
@@ -26,8 +40,13 @@ export class Knowledge {
       for (const [path, leaf] of [...inputsOf(step), ...leavesOf(answer.json).slice(0, 200)])
         if (typeof leaf !== 'object' && !isNow(leaf) && String(leaf).length < 60)
           add(this.values, nameAt(path), leaf);
+      for (const [path] of leavesOf(answer.json).slice(0, 200))
+        if (!this.shown.includes(nameAt(path))) this.shown.push(nameAt(path));
       if (!isWrite(step) && isRecord(answer.json) && !this.things.has(route))
         this.things.set(route, withoutId(answer.json));
+      const [id] =
+        leavesOf(answer.json).find(([path]) => path.length < 3 && /^_?id$/.test(nameAt(path))) ?? [];
+      if (id && step.method === 'POST' && !step.path.slice(-1).some(isIdSegment)) this.ids.set(route, id);
       if (index === script.length - 1 || isWrite(step))
         add(
           this.examples,

@@ -1,6 +1,7 @@
 // Turns recorded requests into scripts, by finding the values that flow from one reply into a later request.
 import { unzipSync } from 'node:zlib';
 import type { Served } from '../../runner/protocol.cts';
+import { subjectsOf } from './join.ts';
 import { Flow, inputsOf, isIdSegment, isLeaf, isWrite, keeping, keyOfScript, leavesOf } from './script.ts';
 import { mapInputs, nameAt, parseJson, renumbered, stepOf } from './script.ts';
 import type { Json, Leaf, Path, Script, Step } from './script.ts';
@@ -28,12 +29,13 @@ function jsonOf(base64: string): Json | undefined {
   }
 }
 
-const stem = (word: string) =>
+export const stem = (word: string): string =>
   word
     .replace(/_?ids?$/i, '')
     .replace(/(ies|y|e?s|e)$/, '')
     .toLowerCase();
-const nounsOf = ({ path }: Step) => path.flatMap((each) => (isIdSegment(each) ? [] : stem(each as string)));
+export const nounsOf = ({ path }: Step): string[] =>
+  path.flatMap((each) => (isIdSegment(each) ? [] : stem(each as string)));
 
 function stepFrom({ method, url, headers, body }: Served, id: number): Step | undefined {
   const json = jsonOf(body);
@@ -51,18 +53,15 @@ function stepFrom({ method, url, headers, body }: Served, id: number): Step | un
   };
 }
 
-/** One script for each different request: the writes that made its data, and then itself. */
-export function scriptsOf(served: Served[]): Recording[] {
+/** The requests that can be sent again. A step's id is its place among those served, from 1. */
+export function stepsOf(served: Served[]): Script {
   const steps: Script = [];
   const givers = new Map<string, { step: Step; path: Path }[]>();
   const cookies = new Map<string, number>();
-  /** The steps that made what a step is about. A login makes no data, so headers do not count. */
-  const subjects = new Map<number, Set<number>>();
-  const statuses = new Map<number, number | undefined>();
 
   function flowing(step: Step, leaf: Leaf, at: Path): Leaf {
     if (typeof leaf !== 'string' && typeof leaf !== 'number') return leaf;
-    const [, prefix = '', text = ''] = /^(Bearer |Token )?(.*)$/s.exec(String(leaf)) ?? [];
+    const [, prefix = '', text = ''] = /^(Bearer |Token )?(.*)$/is.exec(String(leaf)) ?? [];
     const known = givers.get(text) ?? [];
     const name = at[0] === 'path' ? step.path[Number(at[1]) - 1] : nameAt(at);
     const hint = typeof name === 'string' ? stem(name) : '';
@@ -88,11 +87,6 @@ export function scriptsOf(served: Served[]): Recording[] {
       .flatMap((pair) => cookies.get(pair) ?? []);
     if (after.length) step.after = [...new Set(after)];
     steps.push(step);
-    statuses.set(step.id, exchange.reply?.status);
-    const sources = inputsOf(step).flatMap(([at, leaf]) =>
-      leaf instanceof Flow && at[0] !== 'headers' ? leaf.step : [],
-    );
-    subjects.set(step.id, new Set(sources.flatMap((id) => [id, ...(subjects.get(id) ?? [])])));
 
     if (!exchange.reply || exchange.reply.status >= 400) continue;
     for (const line of exchange.reply.cookies) cookies.set(line.split(';')[0] ?? '', step.id);
@@ -107,17 +101,25 @@ export function scriptsOf(served: Served[]): Recording[] {
       givers.set(text, [...(givers.get(text) ?? []), { step, path }]);
     }
   }
+  return steps;
+}
 
+/** One script for each different request: the writes that made its data, and then itself. */
+export function scriptsOf(served: Served[]): Recording[] {
+  const steps = stepsOf(served);
+  const statusOf = ({ id }: Step) => served[id - 1]?.reply?.status;
+  const subjects = new Map<number, Set<number>>();
   const recordings = new Map<string, Recording>();
   for (const [index, step] of steps.entries()) {
-    const own = subjects.get(step.id) ?? new Set();
+    const own = new Set(subjectsOf(step).flatMap((id) => [id, ...(subjects.get(id) ?? [])]));
+    subjects.set(step.id, own);
     const earlier = steps.slice(Math.max(0, index - 300), index);
     const writes = earlier
-      .filter((each) => isWrite(each) && (statuses.get(each.id) ?? 0) < 400)
+      .filter((each) => isWrite(each) && (statusOf(each) ?? 0) < 400)
       .filter((each) => [...(subjects.get(each.id) ?? [])].some((id) => own.has(id)))
       .slice(-MOST_WRITES);
     const script = keeping(steps.slice(0, index + 1), (each) => each === step || writes.includes(each));
-    const recording = { script: renumbered(script), statuses: script.map(({ id }) => statuses.get(id)) };
+    const recording = { script: renumbered(script), statuses: script.map(statusOf) };
     if (!recordings.has(keyOfScript(script))) recordings.set(keyOfScript(script), recording);
   }
   return [...recordings.values()];

@@ -23,7 +23,8 @@ function decidingInput([witness, quiet]: Pair): { index: number; path: Path } | 
 /** For pairs that differ in one input: the quiet script, with that input at each value that `near` gives. */
 export function sweep(pairs: Pair[], near: (name: string, leaf: Leaf) => Leaf): Script[] {
   const byInput = new Map<string, Script[]>();
-  for (const pair of pairs.toSorted(([, a], [, b]) => plainness(b) - plainness(a))) {
+  const ranked = pairs.map((pair) => ({ pair, rank: plainness(pair[1]) })).sort((a, b) => b.rank - a.rank);
+  for (const { pair } of ranked) {
     const input = decidingInput(pair);
     const key = JSON.stringify(input);
     if (!input || byInput.has(key) || byInput.size >= MOST_INPUTS) continue;
@@ -39,7 +40,7 @@ export function sweep(pairs: Pair[], near: (name: string, leaf: Leaf) => Leaf): 
 }
 
 /** An empty value has few neighbours, and one that is full of signs hides what each neighbour does. */
-function plainness(script: Script): number {
+export function plainness(script: Script): number {
   const texts = script.flatMap(inputsOf).flatMap(([, leaf]) => (typeof leaf === 'string' ? [leaf] : []));
   return -texts.filter((text) => !/^\w[\w :.-]*\w$/.test(text)).length;
 }

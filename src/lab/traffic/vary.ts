@@ -1,13 +1,15 @@
 // Makes new scripts out of known ones.
 import { near } from './edges.ts';
+import { pointedAt } from './join.ts';
 import type { Knowledge } from './knowledge.ts';
 import type { Random } from './random.ts';
-import { Flow, isIdSegment, isLeaf, isRecord, isWrite, keeping, leavesOf, mapInputs } from './script.ts';
-import { nextId, renumbered, routeOf } from './script.ts';
+import { Flow, isIdSegment, isLeaf, isRecord, isWrite, leavesOf } from './script.ts';
+import { nextId, routeOf } from './script.ts';
 import type { Leaf, Script, Step, Value } from './script.ts';
 import type { Words } from './words.ts';
 
 const MOST_STEPS = 40;
+const READS = 8;
 
 export class Varier {
   /** `words` come from the code that the scripts are to put to the test. */
@@ -20,7 +22,7 @@ export class Varier {
   /** A script with a few changes, most of them to the `focus` steps, and with reads of what it wrote. */
   vary(given: Script, focus: number[] = []): Script {
     const { random } = this;
-    let script = given;
+    let script = given.some(isWrite) ? given : this.withWrite(given);
     for (let left = 1 + random.below(3); left > 0; left--) {
       const target = random.pickAmong(
         script.filter(({ id }) => focus.includes(id)),
@@ -33,6 +35,11 @@ export class Varier {
       else script = script.map((step) => (step === target ? this.changed(step, script) : step));
     }
     return this.withReads(script, focus).slice(0, MOST_STEPS);
+  }
+
+  /** The script as it is, and then many reads like its last. */
+  reread(script: Script): Script {
+    return this.withReads(script, [], 2 * READS);
   }
 
   /** The step with one input changed, added or left out. */
@@ -88,8 +95,19 @@ export class Varier {
     const guesses =
       known.length < 3 ? [...words.strings.slice(0, 40), ...knowledge.values.keys(), '1', '2'] : [];
     const value =
-      random.pickAmong<Value>(now === undefined ? [] : [now, now], accepted, known, written, guesses) ?? '1';
+      random.pickAmong<Value>(
+        now === undefined ? [] : [now, now],
+        accepted,
+        known,
+        written,
+        written,
+        guesses,
+      ) ?? '1';
     if (random.chance(0.04)) return random.pick<Value>([null, '', 0, false, []]) ?? null;
+    // What takes one field's name, as an order does, takes the others' too.
+    const namesFields = accepted.some((each) => typeof each === 'string' && knowledge.values.has(each));
+    if (namesFields && typeof value === 'string' && random.chance(0.5))
+      return value.replace(/[a-z]\w*/i, random.pick(knowledge.shown) ?? '$&');
     if (value !== now && random.chance(0.5)) return value;
     if (isLeaf(value)) return this.near(name, value);
     if (!Array.isArray(value)) {
@@ -133,11 +151,11 @@ export class Varier {
   }
 
   /** Reads are cheap, so one set of data gets many. */
-  private withReads(given: Script, focus: number[]): Script {
+  private withReads(given: Script, focus: number[], count = READS): Script {
     const { random } = this;
     let script = given;
     const reads = given.filter((step) => !isWrite(step));
-    for (let left = 8; left > 0; left--) {
+    for (let left = count; left > 0; left--) {
       const own = random.pickAmong(
         reads.filter(({ id }) => focus.includes(id)),
         reads.slice(-1),
@@ -163,18 +181,7 @@ export class Varier {
     );
     if (!example) return undefined;
 
-    const steps = renumbered(example, nextId(script));
-    const twinOf = (id: number) => {
-      const giver = steps.find((step) => step.id === id);
-      return random.pick(script.filter((step) => giver && routeOf(step) === routeOf(giver)))?.id ?? id;
-    };
-    const pointed = steps.map((step) => ({
-      ...mapInputs(step, (leaf) =>
-        leaf instanceof Flow ? new Flow(twinOf(leaf.step), leaf.path, leaf.prefix) : leaf,
-      ),
-      after: step.after?.map(twinOf),
-    }));
-    const kept = keeping(pointed, (step) => step === pointed.at(-1));
+    const kept = pointedAt(script, example, (steps) => random.pick(steps));
     return write || kept.length === 1 ? kept : undefined;
   }
 }

@@ -1,7 +1,6 @@
 // What an app's source and docs suggest to send it. These are guesses: a wrong one costs a request.
 import { decodeText } from '../base/text.ts';
 import { sortedFiles, type Tree } from '../tree/tree.ts';
-import { stepOf, type Step } from './script.ts';
 
 export interface Words {
   /** May name a parameter. */
@@ -47,19 +46,3 @@ export const textIn = (tree: Tree, keep: (path: string) => boolean): string =>
 const PARAMETER = /^(:\w+|\{\w+\}|<\w+>|\[\w+\])\??$/;
 export const isParameter = (segment: unknown): boolean =>
   typeof segment === 'string' && PARAMETER.test(segment);
-
-/** Requests that docs spell out, and routes that the source declares. Their paths may hold parameters. */
-export function namedRequests(tree: Tree, isSource: (path: string) => boolean): Step[] {
-  const lines = [
-    ...textIn(tree, isDoc).matchAll(/\b(GET|POST|PUT|PATCH|DELETE) +(\/[^\s`|#]*)/g),
-    ...textIn(tree, isSource).matchAll(/\.(get|post|put|patch|delete)\(\s*['"`](\/[^'"`\s$*]*)['"`]/g),
-  ].map(([, method = '', url = '']) => `${method.toUpperCase()} ${url}`);
-
-  for (const [path, { bytes }] of sortedFiles(tree)) {
-    const folder = /(?:^|\/)(?:app|routes)(\/.*)\/(?:route|\+server)\.[jt]s$/.exec(path)?.[1];
-    if (!folder || !isSource(path)) continue;
-    for (const method of found(String(bytes), /\bexport [\w ]*\b(GET|POST|PUT|PATCH|DELETE)\b/g))
-      lines.push(`${method} ${folder.replace(/\/\(\w+\)/g, '')}`);
-  }
-  return [...new Set(lines)].map((line) => stepOf(line.split(' ')[0] ?? '', line.split(' ')[1] ?? ''));
-}

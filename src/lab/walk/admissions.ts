@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import type { ReasonCode } from '../../contract/verdict.ts';
+import type { Entry } from '../../contract/events.ts';
+import type { Reason } from '../../contract/verdict.ts';
 import { randomId } from '../base/files.ts';
 import { sha256 } from '../base/hash.ts';
 import { caseOf, type Case } from '../case/case.ts';
@@ -24,15 +25,6 @@ import type { Ground } from './survey.ts';
 /** The second keeps the cores busy while the first waits for its last copies. */
 const AT_ONCE = 2;
 
-/** Each check has held in four fresh runs, so these mean that the app does not always answer the same. */
-const UNSTEADY: ReasonCode[] = [
-  'checks_fail_without_bug',
-  'control_fails',
-  'flaky_check',
-  'right_fix_refused',
-];
-export class Unsteady extends Dropped {}
-
 export interface Admitting extends Pick<Ground, 'bench' | 'jobs'> {
   lab: Lab;
   sandbox: SandboxChoice;
@@ -49,7 +41,7 @@ export class Admissions {
   }
 
   /** Answers with the case's folder, which is written only once the case has qualified. */
-  admit({ files, buggy, title }: Drafted, sites: Site[]): Promise<string> {
+  admit({ files, buggy, title, delicate }: Drafted, sites: Site[]): Promise<string> {
     const { lab, bench, out } = this.options;
     return this.queue(async () => {
       const dir = folderFor(out, title, sites);
@@ -58,7 +50,7 @@ export class Admissions {
       if (tell) throw new Dropped('gives_away', tell);
       await this.lint(buggy);
       bench.job.note(`Admitting: ${title}`);
-      await this.prove(kase, dir);
+      await this.prove(kase, dir, delicate);
 
       const draft = join(out, `.bugwalk-case-${randomId()}`);
       try {
@@ -86,13 +78,14 @@ export class Admissions {
     if (error) throw new Dropped('gives_away', `\`${error.command}\` has a new error: ${error.lines[0]}`);
   }
 
-  private async prove(kase: Case, dir: string): Promise<void> {
+  private async prove(kase: Case, dir: string, delicate: string[]): Promise<void> {
     const { lab, bench, sandbox, jobs } = this.options;
     const { job, host, baseline } = bench;
+    const entries: Entry[] = [];
     const result = await runJob(
       lab,
       { kind: 'qualify', subject: dir },
-      { signal: job.signal },
+      { signal: job.signal, onEntry: (entry) => entries.push(entry) },
       async (own) => {
         await bindJob(lab, own.id, kase, host, 'admission');
         const proved = await prove(own, host, kase, { profile: 'admission', sandbox, jobs, baseline });
@@ -104,9 +97,33 @@ export class Admissions {
     const [reason] = result.reasons;
     if (reason?.code === 'cancelled' || reason?.code === 'interrupted') throw new Stopped(reason.code);
     if (result.verdict === 'qualified') return;
-    const Refusal = reason && UNSTEADY.includes(reason.code) ? Unsteady : Dropped;
-    throw new Refusal('refused', `${reason?.code}: ${reason?.message}`);
+    throw new Dropped(
+      'refused',
+      `${reason?.code}: ${reason?.message}`,
+      onlyFailed(delicate, result.reasons, entries),
+    );
   }
+}
+
+/** Whether an admission has no fault but failures of the controls with these titles. */
+export function onlyFailed(titles: string[], reasons: Reason[], entries: Entry[]): boolean {
+  const plan = entries.find((entry) => entry.type === 'plan');
+  const astray = entries.flatMap((entry) => {
+    if (entry.type !== 'check_ran') return [];
+    const { state = '' } = plan?.copies.find(({ id }) => id === entry.copy) ?? {};
+    const check = plan?.checks.find(({ id }) => id === entry.check);
+    if (!['clean', 'buggy', 'fixed', 'alternative'].includes(state)) return [];
+    return entry.outcome === (state === 'buggy' && check?.detects ? 'failed' : 'passed')
+      ? []
+      : (check?.title ?? '');
+  });
+  return (
+    reasons.every(({ code }) =>
+      ['checks_fail_without_bug', 'control_fails', 'right_fix_refused'].includes(code),
+    ) &&
+    astray.length > 0 &&
+    astray.every((title) => titles.includes(title))
+  );
 }
 
 /** Named after the symptom, since the name must not give the cause away. */

@@ -1,5 +1,6 @@
 // Recordings are too thin by themselves, so these make requests that the suite never sent.
 import { isZoneName } from '../traffic/edges.ts';
+import { pointedAt, subjectsOf } from '../traffic/join.ts';
 import { withoutId, type Knowledge } from '../traffic/knowledge.ts';
 import {
   Flow,
@@ -12,13 +13,15 @@ import {
   valueAt,
 } from '../traffic/script.ts';
 import type { Answer, Json, Leaf, Script, Step } from '../traffic/script.ts';
-import { differences } from '../traffic/views.ts';
+import { differences, isIdName, subjectOf } from '../traffic/views.ts';
 import { isParameter } from '../traffic/words.ts';
+import type { Lead } from './lead.ts';
 
-type Send = (script: Script) => Promise<Answer[]>;
+export type Send = (script: Script) => Promise<Answer[]>;
 
-const MOST_NAMES = 600;
 const NAMES_AT_ONCE = 20;
+const MOST_WRITES = 30;
+const MOST_READS = 60;
 
 /** Scripts for a request that the docs or the source name, with its parameters filled from known paths. */
 export function filledIn(named: Step, { examples, fields, things }: Knowledge): Script[] {
@@ -30,7 +33,11 @@ export function filledIn(named: Step, { examples, fields, things }: Knowledge): 
     named.path.slice(0, depth).every((segment, index) => isParameter(segment) || segment === path[index]);
   const hosts = new Map(
     known
-      .filter((script) => fits(lastOf(script).path))
+      .filter(
+        (script) => fits(lastOf(script).path) && !(isWrite(named) && isOwnAccount(lastOf(script), depth)),
+      )
+      // The last for each path counts: one that makes its own data, if any does.
+      .sort((a, b) => Math.min(1, subjectsOf(lastOf(a)).length) - Math.min(1, subjectsOf(lastOf(b)).length))
       .map((script) => [
         routeOf({ ...lastOf(script), method: '', path: lastOf(script).path.slice(0, depth) }),
         script,
@@ -53,6 +60,15 @@ export function filledIn(named: Step, { examples, fields, things }: Knowledge): 
     const whole = isWrite(step) && step.method !== 'DELETE' ? { ...step, body } : step;
     return keeping([...script.slice(0, -1), whole], (each) => each === whole);
   });
+}
+
+/** To change or delete the account that logs in would end all requests after it. */
+function isOwnAccount({ path, headers, after = [] }: Step, depth: number): boolean {
+  const logins = [
+    ...after,
+    ...Object.values(headers).flatMap((leaf) => (leaf instanceof Flow ? leaf.step : [])),
+  ];
+  return path.slice(0, depth).some((leaf) => leaf instanceof Flow && logins.includes(leaf.step));
 }
 
 /** For a read that lists things with ids: making one like them, and reading, changing and deleting that. */
@@ -88,6 +104,41 @@ export function aroundList(script: Script, json: Json | undefined): Script[] {
   ];
 }
 
+/** Each write with each read of the same data that it changes, unless a lead has the two already. */
+export async function effectsOf(send: Send, { examples }: Knowledge, leads: Lead[]): Promise<Script[]> {
+  const known = new Set(
+    leads.flatMap(({ script }) => script.map((step) => `${routeOf(step)} ${routeOf(script.at(-1) as Step)}`)),
+  );
+  const own = [...examples.values()].flatMap((scripts) =>
+    scripts.filter((each) => subjectsOf(each.at(-1) as Step).length).slice(0, 1),
+  );
+  const found: Script[] = [];
+  for (const script of own.filter((each) => isWrite(each.at(-1) as Step)).slice(0, MOST_WRITES)) {
+    const [before, write] = [script.slice(0, -1), script.at(-1) as Step];
+    const reads = own
+      .map((other) => pointedAt(before, other))
+      .flatMap((steps) => (steps.length === 1 ? steps : []))
+      .filter((read) => !isWrite(read) && !known.has(`${routeOf(write)} ${routeOf(read)}`))
+      .filter((read) => subjectsOf(read).some((id) => subjectsOf(write).includes(id)))
+      .slice(0, MOST_READS);
+    const from = (first: number) => reads.map((read, index) => ({ ...read, id: first + index }));
+    const first = nextId(script);
+    const answers = reads.length
+      ? await send([...before, ...from(first), write, ...from(first + reads.length)])
+      : [];
+    for (const [index, read] of reads.entries()) {
+      const [old, fresh] = [answers[before.length + index], answers[script.length + reads.length + index]];
+      if (
+        old &&
+        fresh &&
+        [...differences(old, fresh)].some((view) => view.kind !== 'status' && !isIdName(subjectOf(view)))
+      )
+        found.push([...script, { ...read, id: first }]);
+    }
+  }
+  return found;
+}
+
 /** The names that a read treats otherwise than a name which means nothing. */
 export async function parametersOf(
   send: Send,
@@ -115,7 +166,7 @@ export async function parametersOf(
       );
     });
   };
-  const untried = names.filter((name) => !(name in read.query)).slice(0, MOST_NAMES);
+  const untried = names.filter((name) => !(name in read.query));
   const groups = Array.from({ length: Math.ceil(untried.length / NAMES_AT_ONCE) }, (_, index) =>
     untried.slice(index * NAMES_AT_ONCE, (index + 1) * NAMES_AT_ONCE),
   );

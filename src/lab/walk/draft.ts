@@ -12,7 +12,7 @@ import { look, shown } from '../traffic/views.ts';
 import { treeOf, type Tree } from '../tree/tree.ts';
 import type { Explored } from './explore.ts';
 import { intentOf } from './intent.ts';
-import { settle, type MadeCheck } from './settle.ts';
+import { readsItsWrite, settle, type MadeCheck } from './settle.ts';
 import { WITNESSES, type Finding } from './witness.ts';
 import { writeChecks } from './write-checks.ts';
 import { writeReport } from './write-report.ts';
@@ -21,6 +21,8 @@ export class Dropped extends Error {
   constructor(
     readonly code: Drop,
     detail = '',
+    /** Nothing failed but controls that read what they wrote, so the app does not always answer the same. */
+    readonly isUnsteady = false,
   ) {
     super(detail);
   }
@@ -30,6 +32,8 @@ export interface Drafted {
   files: Tree;
   buggy: Tree;
   title: string;
+  /** The titles of the controls that `isUnsteady` would leave out. */
+  delicate: string[];
   /** By their files' names. */
   probes: Record<string, Tree | undefined>;
 }
@@ -41,15 +45,15 @@ export interface DraftOptions {
   host: string;
   /** Another bug that the suite misses. A fix that brings it along overreaches, and its witness is a control. */
   beside?: Finding;
-  /** Leaves out the controls that write. */
-  readsOnly?: boolean;
+  /** Leaves out the controls that read what they wrote. */
+  isUnsteady?: boolean;
 }
 
 /** A whole case for one bug, or for several at once. Its stub and partial fix are of the first bug, with the others mended. */
 export async function draftCase(
   rig: Rig,
   findings: [Finding, ...Finding[]],
-  { explored, shapes, host, beside, readsOnly }: DraftOptions,
+  { explored, shapes, host, beside, isUnsteady }: DraftOptions,
 ): Promise<Drafted> {
   const { tree: clean, scope } = rig.copy.bench.host;
   const planted = (...bugs: Finding[]) =>
@@ -62,7 +66,7 @@ export async function draftCase(
   const buggy = planted(...findings);
   if (!buggy) throw new Dropped('untidy');
 
-  const checks = await settle(rig, findings, beside?.witnesses.slice(0, 2) ?? [], explored, readsOnly);
+  const checks = await settle(rig, findings, beside?.witnesses.slice(0, 2) ?? [], explored, isUnsteady);
   const witnessesOf = (finding: Finding) => checks.filter(({ bug }) => bug?.site === finding.number);
   if (findings.some((each) => witnessesOf(each).length < WITNESSES.least)) throw new Dropped('few_witnesses');
 
@@ -93,7 +97,7 @@ export async function draftCase(
     ),
   };
 
-  const { text, detects } = writeChecks(checks);
+  const { text, detects, titles } = writeChecks(checks);
   const { report, title, signature } = writeReport(await reported(rig, findings, checks));
   const shapeOf = (finding: Finding) => shapes.find(({ id }) => id === finding.site.shape);
   const file: CaseFile = {
@@ -115,7 +119,8 @@ export async function draftCase(
   };
   for (const [name, tree] of Object.entries(probes))
     if (tree) files[`probes/${name}.patch`] = await makePatch(buggy, tree);
-  return { files: treeOf(files), buggy, title, probes };
+  const delicate = titles.filter((_, at) => !checks[at]?.bug && readsItsWrite(scripts[at] ?? []));
+  return { files: treeOf(files), buggy, title, delicate, probes };
 }
 
 /** A report starts from a fresh install, as only the very first check does. */

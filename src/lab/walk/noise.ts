@@ -1,4 +1,4 @@
-import { routeOf, type Answer, type Script, type Step } from '../traffic/script.ts';
+import { isWrite, leavesOf, routeOf, type Answer, type Script, type Step } from '../traffic/script.ts';
 import { differences, isIdName, subjectOf, type View } from '../traffic/views.ts';
 
 export interface Difference {
@@ -7,7 +7,7 @@ export interface Difference {
   view: View;
 }
 
-/** The parts of replies that differ between two runs of clean code. */
+/** The parts of replies that differ between two runs of clean code. A part may do so only after a write. */
 export class Noise {
   private readonly keys = new Set<string>();
 
@@ -15,13 +15,17 @@ export class Noise {
     for (const [index, step] of script.entries()) {
       const [a, b] = [first[index], second[index]];
       if (!a || a.status !== b?.status) return;
-      for (const view of differences(a, b)) this.keys.add(keyOf(step, view));
+      // With more or fewer things in it, every part differs, and none by its own nature.
+      if (leavesOf(a.json).length !== leavesOf(b.json).length) continue;
+      for (const view of differences(a, b))
+        for (const writes of [true, script.some(isWrite)]) this.keys.add(keyOf(step, view, writes));
     }
   }
 
   /** The views in which two replies differ for some other reason. */
-  *signal(step: Step, clean: Answer, buggy: Answer): Generator<View> {
-    for (const view of differences(clean, buggy)) if (!this.keys.has(keyOf(step, view))) yield view;
+  *signal(script: Script, step: Step, clean: Answer, buggy: Answer): Generator<View> {
+    for (const view of differences(clean, buggy))
+      if (!this.keys.has(keyOf(step, view, script.some(isWrite)))) yield view;
   }
 
   /** The steps that differ. Of requests sent together, which gets what is chance. */
@@ -30,16 +34,15 @@ export class Noise {
     for (const [index, step] of script.entries()) {
       const [a, b] = [clean[index], buggy[index]];
       if (!a || !b || step.together || script[index + 1]?.together) continue;
-      const [view] = this.signal(step, a, b);
+      const [view] = this.signal(script, step, a, b);
       if (view) found.push({ index, view });
     }
     return found;
   }
 }
 
-function keyOf(step: Step, view: View): string {
+function keyOf(step: Step, view: View, writes: boolean): string {
   const subject = view.kind === 'line' ? `cell ${view.cell}` : subjectOf(view);
-  return isIdName(subject)
-    ? subject
-    : `${routeOf(step)} ${view.kind === 'status' ? 'status' : 'body'} ${subject}`;
+  const place = isIdName(subject) ? '' : `${routeOf(step)} ${view.kind === 'status' ? 'status' : 'body'}`;
+  return `${writes} ${place} ${subject}`;
 }

@@ -1,7 +1,7 @@
 // Which survivors come next, and which go together.
 import { sha256 } from '../base/hash.ts';
 import { compare } from '../base/text.ts';
-import type { Site } from '../shape/sites.ts';
+import { overlap, type Site } from '../shape/sites.ts';
 import type { Candidates } from './candidates.ts';
 import type { Finding } from './witness.ts';
 
@@ -56,9 +56,6 @@ export function groupsOf(findings: Finding[], size: number): [Finding, ...Findin
 export function nearest(found: Finding[], group: [Finding, ...Finding[]]): Finding | undefined {
   const { file, line } = group[0].site;
   const distance = ({ site }: Finding) => (site.file === file ? Math.abs(site.line - line) : 1e6);
-  const isApart = ({ site }: Finding) =>
-    group.every(
-      (each) => each.site.file !== site.file || each.site.end <= site.start || site.end <= each.site.start,
-    );
+  const isApart = ({ site }: Finding) => !group.some((each) => overlap(each.site, site));
   return found.filter(isApart).sort((a, b) => distance(a) - distance(b))[0];
 }

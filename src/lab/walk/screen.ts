@@ -1,21 +1,26 @@
-// Finds the sites whose wrong code the suite misses.
-import { testId, testLabel, type Baseline, type Suite } from '../../contract/host.ts';
-import type { TestResult } from '../../contract/observations.ts';
-import type { TestSpan } from '../../runner/protocol.cts';
-import { shellWord } from '../base/files.ts';
-import { CopyFailure } from '../copy/bench.ts';
-import { TAKES_OPTIONS } from '../suite/harness.ts';
-import { fails } from '../suite/judge.ts';
-import { runSuite } from '../suite/run.ts';
+// Finds what catches a site's wrong code in one suite.
+import type { Baseline } from '../../contract/host.ts';
+import type { Switches, TestSpan } from '../../runner/protocol.cts';
 import type { Rig } from '../probe/rig.ts';
-import type { Watched } from './watch.ts';
+import { Forecast, type Outlook } from './forecast.ts';
+import { failuresOf, isSelectable, select, type Catch, type Selection } from './selection.ts';
+import { watchSuites, type Watched } from './watch.ts';
 
-/** A file that takes less is run whole: to prove a choice of its tests would take longer. */
-const QUICK_FILE_MS = 2500;
+/** Why each of some sites is caught, by its number. */
+export type Caught = Map<number, string>;
 
-interface Catch {
-  why: string;
-  test?: TestResult;
+/** A run has to try so many sites to be quicker than one for each. */
+const LEAST_SHARED = 2;
+
+/** Watches each of the host's suites on clean code. */
+export async function screensOf(rig: Rig, baseline: Baseline): Promise<Screen[]> {
+  const screens: Screen[] = [];
+  for (const [index, watched] of (await watchSuites(rig, baseline)).entries()) {
+    const suite = rig.copy.bench.host.file.suite[index];
+    const forecast = suite && isSelectable(suite) ? await Forecast.learn(rig, watched) : undefined;
+    screens.push(new Screen(baseline, index, watched, forecast));
+  }
+  return screens;
 }
 
 export class Screen {
@@ -24,101 +29,117 @@ export class Screen {
 
   constructor(
     private readonly baseline: Baseline,
-    private readonly watched: Watched[],
+    private readonly index: number,
+    readonly watched: Watched,
+    private readonly forecast: Forecast | undefined,
   ) {}
 
-  isCovered(site: number): boolean {
-    return this.watched.some(({ reach }) => reach.has(site));
+  covers(site: number): boolean {
+    return this.watched.reach.has(site);
   }
 
-  /** What catches the site among the tests that reach it, if anything does. */
-  async catcher(rig: Rig, site: number): Promise<string | undefined> {
-    for (const [index, { reach, tests }] of this.watched.entries()) {
-      const reaching = reach.get(site);
+  /** What catches each site among the tests that may fail with it. */
+  async catchers(rig: Rig, sites: number[]): Promise<Caught> {
+    const outlooks = new Map<number, Outlook | undefined>();
+    for (const site of sites) {
+      const reaching = this.watched.reach.get(site);
       if (!reaching) continue;
-      const chosen = reaching === 'all' ? undefined : choose(reaching, tests);
-      let caught = await this.run(rig, index, [site], chosen && [...chosen.values()].flat());
-      const file = caught?.test?.file;
-      // A test may fail only because the one before it was left out.
-      if (
-        chosen &&
-        caught &&
-        !(await this.isProved(rig, index, chosen.get(file ?? '') ?? [...chosen.values()].flat()))
-      )
-        caught = await this.run(rig, index, [site]);
-      if (caught) return caught.why;
+      const unforeseen = reaching === 'all' ? undefined : { doubtful: reaching, shareable: [] };
+      outlooks.set(site, (await this.forecast?.of(rig, site, reaching)) ?? unforeseen);
     }
-    return undefined;
+
+    const caught = await this.inSharedRuns(rig, outlooks);
+    for (const [site, outlook] of outlooks) {
+      if (caught.has(site) || outlook?.doubtful.length === 0) continue;
+      const selection = outlook && select(outlook.doubtful, this.watched.tests);
+      let [first] = await this.run(rig, { on: [site] }, selection);
+      if (first && selection && !(await this.isProved(rig, selection, first)))
+        [first] = await this.run(rig, { on: [site] });
+      if (first) caught.set(site, first.why);
+    }
+    return caught;
   }
 
-  /** Runs the whole suite on the sites all at once, and on halves of them while it fails. */
-  async catchersOfAll(rig: Rig, sites: number[]): Promise<Map<number, string>> {
-    let caught: Catch | undefined;
-    for (const index of sites.length ? this.watched.keys() : []) caught ??= await this.run(rig, index, sites);
-    if (!caught) return new Map();
-    if (sites.length === 1) return new Map(sites.map((site) => [site, caught.why]));
-    const half = sites.length >> 1;
-    return new Map([
-      ...(await this.catchersOfAll(rig, sites.slice(0, half))),
-      ...(await this.catchersOfAll(rig, sites.slice(half))),
-    ]);
+  /** Runs the whole suite on the sites all at once, until it passes on those that are left. */
+  async catchersOfAll(rig: Rig, sites: number[]): Promise<Caught> {
+    const [first] = sites.length ? await this.run(rig, { on: sites }) : [];
+    if (!first) return new Map();
+    if (sites.length === 1) return new Map(sites.map((site) => [site, first.why]));
+    const culprit = await this.culprit(rig, sites, first);
+    const caught: Caught = new Map(culprit && [culprit]);
+    for (const part of culprit ? [sites.filter((site) => !caught.has(site))] : halves(sites))
+      for (const [site, why] of await this.catchersOfAll(rig, part)) caught.set(site, why);
+    return caught;
   }
 
-  private isProved(rig: Rig, index: number, places: string[]): Promise<boolean> {
-    const key = [index, ...places].join('\n');
-    const proof = this.proofs.get(key) ?? this.run(rig, index, [], places).then((caught) => !caught);
+  /** Gives each site a test of its own, and all of those one run. A test that passes is no longer doubtful. */
+  private async inSharedRuns(rig: Rig, outlooks: Map<number, Outlook | undefined>): Promise<Caught> {
+    const caught: Caught = new Map();
+    for (;;) {
+      const siteOf = new Map<TestSpan, number>();
+      for (const [site, outlook] of outlooks) {
+        const test = caught.has(site) ? undefined : outlook?.shareable.find((each) => !siteOf.has(each));
+        if (test) siteOf.set(test, site);
+      }
+      if (siteOf.size < LEAST_SHARED) return caught;
+
+      const selection = select([...siteOf.keys()], this.watched.tests);
+      const trials = Object.fromEntries([...siteOf].map(([{ id }, site]) => [id, site]));
+      const failures = await this.run(rig, { trials }, selection);
+      // A test with no site has failed, so the tests of this run did not keep apart.
+      if (failures.some((each) => !siteOf.has(this.spanOf(each) as TestSpan))) return caught;
+      for (const [test, site] of siteOf) {
+        const failure = failures.find((each) => this.spanOf(each) === test);
+        const outlook = outlooks.get(site) as Outlook;
+        outlook.shareable = outlook.shareable.filter((each) => each !== test);
+        if (!failure) outlook.doubtful = outlook.doubtful.filter((each) => each !== test);
+        else if (await this.isProved(rig, selection, failure)) caught.set(site, failure.why);
+      }
+    }
+  }
+
+  /** The one site that fails this test by itself, found by halving those that the test reaches. */
+  private async culprit(rig: Rig, sites: number[], failure: Catch): Promise<[number, string] | undefined> {
+    const test = this.spanOf(failure);
+    const selection = test && this.forecast && select([test], this.watched.tests);
+    if (!selection || !(await this.isProved(rig, selection, failure))) return undefined;
+    let suspects = sites.filter((site) => {
+      const reaching = this.watched.reach.get(site);
+      return reaching === 'all' || reaching?.includes(test);
+    });
+    while (suspects.length > 1) {
+      const [some, others] = halves(suspects);
+      suspects = (await this.run(rig, { on: some }, selection)).length ? some : others;
+    }
+    const [site] = suspects;
+    const [alone] = site === undefined ? [] : await this.run(rig, { on: [site] }, selection);
+    return alone && [site as number, alone.why];
+  }
+
+  /** A test may fail only because the one before it was left out. */
+  private isProved(rig: Rig, selection: Selection, { test }: Catch): Promise<boolean> {
+    const own = selection.has(test?.file ?? '')
+      ? new Map([...selection].filter(([file]) => file === test?.file))
+      : selection;
+    const key = [...own.values()].join('\n');
+    const proof = this.proofs.get(key) ?? this.run(rig, {}, own).then((failures) => !failures.length);
     this.proofs.set(key, proof);
     return proof;
   }
 
-  private async run(rig: Rig, index: number, on: number[], places?: string[]): Promise<Catch | undefined> {
-    const { copy } = rig;
-    const { baseline } = this;
-    const suite = copy.bench.host.file.suite[index] as Suite;
-    const name = suite.name ?? (this.watched.length > 1 ? `suite ${index + 1}` : '');
-    const own = <T extends { suite: string }>(tests: T[]) => tests.filter((test) => test.suite === name);
-    // The tests that fail on clean code too must not end the run.
-    const allowed = 1 + own(baseline.setAside).filter(({ why }) => why !== 'skipped').length;
-    const narrowed = (command: string) =>
-      suite.runner === 'playwright' && TAKES_OPTIONS.test(command)
-        ? command.replace(/\bplaywright test\b/, (start) =>
-            [start, ...(places ?? []).map(shellWord), `--max-failures=${allowed}`].join(' '),
-          )
-        : command;
-
-    try {
-      await rig.reset({ on });
-      if (baseline.servers[index] !== 'own') await copy.start();
-      const { command, without_browser } = suite;
-      const run = await runSuite(copy, index, {
-        ...suite,
-        command: narrowed(command),
-        without_browser: without_browser && narrowed(without_browser),
-      });
-      const counted = new Set(own(baseline.passed).map(testId));
-      const test = run.tests.find((each) => fails(each) && counted.has(testId(each)));
-      if (test) return { why: testLabel(test), test };
-      const fault = run.faults.find((each) => !baseline.faults.includes(each)) ?? run.silence?.split('\n')[0];
-      return fault === undefined ? undefined : { why: fault };
-    } catch (error) {
-      if (!(error instanceof CopyFailure)) throw error;
-      return { why: error.code === 'timeout' ? 'the suite hangs' : 'the app does not start' };
-    }
-  }
-}
-
-/** Playwright's filters for these tests, by file. */
-function choose(reaching: TestSpan[], all: TestSpan[]): Map<string, string[]> {
-  const chosen = new Map<string, string[]>();
-  for (const file of [...new Set(reaching.map((test) => test.file))].sort()) {
-    const inFile = (tests: TestSpan[]) => tests.filter((test) => test.file === file);
-    const ms = inFile(all).reduce((sum, { at, until }) => sum + until - at, 0);
-    const pattern = `${file.replace(/[^\w/-]/g, '.')}$`;
-    const lines = [...new Set(inFile(reaching).map(({ line }) => line))];
-    chosen.set(
-      file,
-      ms < QUICK_FILE_MS || lines.includes(undefined) ? [pattern] : lines.map((line) => `${pattern}:${line}`),
+  private spanOf({ test }: Catch): TestSpan | undefined {
+    return this.watched.tests.find(
+      ({ file, path, title }) =>
+        file === test?.file && title === test.title && String(path) === String(test.path),
     );
   }
-  return chosen;
+
+  private run(rig: Rig, switches: Switches, selection?: Selection): Promise<Catch[]> {
+    return failuresOf(rig, this.baseline, this.index, switches, selection);
+  }
 }
+
+const halves = (sites: number[]): [number[], number[]] => [
+  sites.slice(0, sites.length >> 1),
+  sites.slice(sites.length >> 1),
+];

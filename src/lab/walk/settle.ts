@@ -1,7 +1,8 @@
 // Turns witnesses and controls into checks, with the values that they get when run in order on one app.
 import { isWrite, routeOf, type Answer, type Json, type Script, type Step } from '../traffic/script.ts';
 import { isPinnable, look, outline, shown, STATUS, type View } from '../traffic/views.ts';
-import type { Explored, Lead } from './explore.ts';
+import type { Explored } from './explore.ts';
+import type { Lead } from './lead.ts';
 import { LATER, seenIn, type Rig, type Seen } from '../probe/rig.ts';
 import type { Finding, Witness } from './witness.ts';
 
@@ -31,6 +32,10 @@ interface Planned {
   incidental?: Set<string>;
 }
 
+/** On an app with a race of its own, only a read or a lone POST gives the same reply every time. */
+export const readsItsWrite = (script: Script): boolean =>
+  script.slice(0, -1).some(isWrite) || script.some((step) => isWrite(step) && step.method !== 'POST');
+
 /** For each of the app's routes, a recorded request that follows a write if one does. */
 function routeControls(plain: Lead[]): Planned[] {
   const best = new Map<string, Script>();
@@ -55,15 +60,17 @@ export async function settle(
   findings: Finding[],
   more: Witness[],
   explored: Explored,
-  readsOnly = false,
+  isUnsteady = false,
 ): Promise<MadeCheck[]> {
   const on = findings.map(({ number }) => number);
-  const isAllowed = ({ script }: Planned) => !readsOnly || !script.some(isWrite);
+  const isAllowed = ({ script }: Planned) => !isUnsteady || !readsItsWrite(script);
   let plan: Planned[] = [
     ...findings.flatMap(({ number, witnesses, incidental }) =>
       witnesses.map((each) => ({ ...each, site: number, incidental })),
     ),
-    ...[...findings.flatMap(({ neighbours }) => neighbours), ...more].filter(isAllowed),
+    ...[...findings.flatMap(({ neighbours }) => neighbours), ...more]
+      .filter(isAllowed)
+      .sort((a, b) => Number(a.script.some(isWrite)) - Number(b.script.some(isWrite))),
     ...routeControls(explored.plain.filter(isAllowed)),
   ];
   for (let round = 0; round < 4; round++) {

@@ -10,9 +10,8 @@ import type { Site } from '../shape/sites.ts';
 import { scriptsOf, type Recording } from '../traffic/recorded.ts';
 import type { Candidates } from './candidates.ts';
 import { explore, type Explored } from './explore.ts';
-import { Screen } from './screen.ts';
+import { screensOf } from './screen.ts';
 import { screenSites } from './survivors.ts';
-import { watchSuites } from './watch.ts';
 
 export interface Ground {
   bench: Bench & { baseline: Baseline };
@@ -41,11 +40,11 @@ export async function survey(ground: Ground, given: Recording[] = []): Promise<E
   const { bench, withRig, sites, candidates, seed } = ground;
   const { job, host, baseline } = bench;
   job.note(`Watching the suite on ${plural(sites.length, 'site')}`);
-  const { screen, explored } = await withRig('watching', async (rig) => {
-    const watched = await watchSuites(rig, baseline);
-    const recorded = watched.flatMap(({ served }) => scriptsOf(served));
+  const { screens, explored } = await withRig('watching', async (rig) => {
+    const screens = await screensOf(rig, baseline);
+    const recorded = screens.flatMap(({ watched }) => scriptsOf(watched.served));
     return {
-      screen: new Screen(baseline, watched),
+      screens,
       explored: await explore(rig, host, [...given, ...recorded], seed),
     };
   });
@@ -53,13 +52,15 @@ export async function survey(ground: Ground, given: Recording[] = []): Promise<E
 
   const reached = new Set(explored.leads.flatMap(({ reach }) => [...reach.keys()]));
   const ran = new Set(
-    sites.filter((_, number) => screen.isCovered(number) || reached.has(number)).map(({ file }) => file),
+    sites
+      .filter((_, number) => screens.some((screen) => screen.covers(number)) || reached.has(number))
+      .map(({ file }) => file),
   );
   candidates.update(candidates.at('sites', sites), ({ file }) => ({
     stage: 'built',
     ...(!ran.has(file) && { dropped: 'never_run' }),
   }));
-  await screenSites(sites, candidates, screen, withRig, ground.jobs ?? bench.backend.capacity);
+  await screenSites(sites, candidates, screens, withRig, ground.jobs ?? bench.backend.capacity);
   candidates.update(
     candidates.at('survived', sites).filter((site) => !reached.has(sites.indexOf(site))),
     () => ({ dropped: 'unreached' }),

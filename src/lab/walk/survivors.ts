@@ -1,54 +1,69 @@
-import type { Site } from '../shape/sites.ts';
+import { allEnded } from '../base/teardown.ts';
+import type { Rig, WithRig } from '../probe/rig.ts';
+import { overlap, type Site } from '../shape/sites.ts';
 import type { Candidates } from './candidates.ts';
-import type { WithRig } from '../probe/rig.ts';
-import type { Screen } from './screen.ts';
+import type { Caught, Screen } from './screen.ts';
 
-/** So many survivors share one run of the whole suite. A stopped walk loses no more than these. */
-const AT_ONCE = 24;
+/** So many sites are screened together. A stopped walk loses no more than these, on each core. */
+const AT_ONCE = 72;
 
 /** Moves each built site on to `survived`, or drops it as caught. `sites` are all the switches, in order. */
 export async function screenSites(
   sites: Site[],
   candidates: Candidates,
-  screen: Screen,
+  screens: Screen[],
   withRig: WithRig,
   workers: number,
 ): Promise<void> {
-  const covered = (site: Site) => screen.isCovered(sites.indexOf(site));
   const built = candidates.at('built', sites);
-  const waiting = built.filter(covered);
-  // These cannot fail a test, but go through the whole suite like the rest.
-  const unreached = built.filter((site) => !covered(site));
+  const covered = (site: Site) => screens.some((screen) => screen.covers(sites.indexOf(site)));
 
-  const work = (worker: number) =>
-    withRig(`screening ${worker}`, async (rig) => {
-      const passed = unreached.splice(0);
-      async function confirm(): Promise<void> {
-        const batch = passed.splice(0);
-        const caught = await screen.catchersOfAll(
-          rig,
-          batch.map((site) => sites.indexOf(site)),
-        );
-        candidates.update(batch, (site) => {
-          const detail = caught.get(sites.indexOf(site));
-          return {
-            covered: covered(site),
-            ...(detail ? { dropped: 'caught', detail } : { stage: 'survived' }),
-          };
-        });
-      }
-      for (let site; (site = waiting.shift());) {
-        const detail = await screen.catcher(rig, sites.indexOf(site));
-        if (detail) candidates.update([site], () => ({ covered: true, dropped: 'caught', detail }));
-        else if (passed.push(site) >= AT_ONCE) await confirm();
-      }
-      await confirm();
-    });
-  await allEnded(Array.from({ length: Math.min(workers, built.length) }, (_, index) => work(index + 1)));
+  /** Answers with the sites that nothing has caught. */
+  async function sift(given: Site[], catchers: (screen: Screen, numbers: number[]) => Promise<Caught>) {
+    let left = given;
+    for (const screen of screens) {
+      const caught = await catchers(
+        screen,
+        left.map((site) => sites.indexOf(site)),
+      );
+      const detailOf = (site: Site) => caught.get(sites.indexOf(site));
+      candidates.update(left.filter(detailOf), (site) => ({
+        covered: covered(site),
+        dropped: 'caught',
+        detail: detailOf(site),
+      }));
+      left = left.filter((site) => !detailOf(site));
+    }
+    return left;
+  }
+
+  async function work(rig: Rig, share: Site[]): Promise<void> {
+    const passed = await sift(share, (screen, numbers) => screen.catchers(rig, numbers));
+    for (const batch of apart(passed)) {
+      const survivors = await sift(batch, (screen, numbers) => screen.catchersOfAll(rig, numbers));
+      candidates.update(survivors, (site) => ({ covered: covered(site), stage: 'survived' }));
+    }
+  }
+
+  // Dealt out like cards: neighbours overlap, and want the same tests.
+  const length = workers * Math.ceil(built.length / AT_ONCE / workers);
+  const shares = Array.from({ length }, (_, index) => built.filter((_, at) => at % length === index));
+  await allEnded(
+    Array.from({ length: Math.min(workers, built.length) }, (_, index) =>
+      withRig(`screening ${index + 1}`, async (rig) => {
+        for (let share; (share = shares.shift());) await work(rig, share);
+      }),
+    ),
+  );
 }
 
-/** As `Promise.all`, but no work is left running when it throws. */
-export async function allEnded<T>(work: Promise<T>[]): Promise<T[]> {
-  await Promise.allSettled(work);
-  return Promise.all(work);
+/** Batches in which no site lies in another, whose wrong code would hide it. */
+function apart(sites: Site[]): Site[][] {
+  const batches: Site[][] = [];
+  for (const site of sites) {
+    const free = batches.find((batch) => !batch.some((other) => overlap(site, other)));
+    if (free) free.push(site);
+    else batches.push([site]);
+  }
+  return batches;
 }

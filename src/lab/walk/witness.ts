@@ -5,17 +5,19 @@ import type { Site } from '../shape/sites.ts';
 import { Random } from '../traffic/random.ts';
 import { isWrite, keyOfScript, renumbered, routeOf, type Script, type Step } from '../traffic/script.ts';
 import { shrink } from '../traffic/shrink.ts';
-import { sweep, type Pair } from '../traffic/sweep.ts';
+import { plainness, sweep, type Pair } from '../traffic/sweep.ts';
 import { Varier } from '../traffic/vary.ts';
 import { isIdName, look, shown, subjectOf, type View } from '../traffic/views.ts';
 import { wordsIn, type Words } from '../traffic/words.ts';
-import { leadingTo, leadOf, type Explored, type Lead } from './explore.ts';
+import type { Explored } from './explore.ts';
+import { leadingTo, leadOf, type Lead } from './lead.ts';
 
 export const WITNESSES = { least: 3, most: 6 };
 const NEIGHBOURS = 3;
 const BATCHES = 5;
 const BATCH = 50;
 const MOST_SHRUNK = 6;
+const MOST_REPEATED = 12;
 const CONTEXT_LINES = 12;
 
 /** A script, and the part of its last reply to look at. */
@@ -81,10 +83,14 @@ class Search {
     const { number, random, finding } = this;
     const leads = this.explored.leads.filter(({ reach }) => reach.has(number));
     const isDone = () => finding.witnesses.length >= WITNESSES.least || this.tried.size >= MOST_SHRUNK;
-    for (let batch = 0; batch < BATCHES && !isDone(); batch++) {
-      const picked = Array.from({ length: BATCH }, () => pickLead(leads, number, random));
+    // Reads of the app's own data come first: they make the shortest reports, and the steadiest checks.
+    const reads = leads.filter(({ script }) => !script.some(isWrite));
+    for (let batch = reads.length ? -1 : 0; batch < BATCHES && !isDone(); batch++) {
+      const picked = Array.from({ length: BATCH }, () => pickLead(batch < 0 ? reads : leads, number, random));
       const results = await this.compare(
-        picked.map(({ script, reach }) => this.varier.vary(script, reach.get(number))),
+        picked.map(({ script, reach }) =>
+          batch < 0 ? this.varier.reread(script) : this.varier.vary(script, reach.get(number)),
+        ),
       );
       // Later batches build on the writes of this one.
       for (const { script, right } of results.slice(0, 10)) {
@@ -100,9 +106,8 @@ class Search {
           status: right[index]?.status ?? 0,
         })),
       );
-      if (!hits.length && !this.tried.size && batch + 1 >= patience) return;
       let left = 2;
-      for (const hit of hits.sort((a, b) => weight(a) - weight(b))) {
+      for (const hit of await this.repeatable(hits.sort((a, b) => weight(a) - weight(b)))) {
         const key = `${batch} ${symptomOf(hit)}`;
         if (!left || isDone() || this.tried.has(key)) continue;
         this.tried.add(key);
@@ -110,6 +115,7 @@ class Search {
         await this.confirm(hit.script, hit.status);
       }
       if (finding.witnesses.length) await this.widen();
+      else if (batch + 1 >= patience) return;
     }
   }
 
@@ -132,6 +138,14 @@ class Search {
     });
   }
 
+  /** Many differences in a batch come from what its other scripts left, or from a race of the app's. */
+  private async repeatable<T extends Witness>(hits: T[]): Promise<T[]> {
+    if (!hits.some(({ script }) => script.some(isWrite))) return hits;
+    const first = hits.slice(0, MOST_REPEATED);
+    const results = await this.compare(first.map(({ script }) => script));
+    return first.filter((_, at) => results[at]?.view);
+  }
+
   private async confirm(script: Script, status: number): Promise<void> {
     const shows = async (scripts: Script[]) =>
       (await this.compare(scripts)).map(({ view, right }) => !!view && right.at(-1)?.status === status);
@@ -147,8 +161,8 @@ class Search {
     this.add(alone);
   }
 
-  /** A witness must show another wrong value than the others, and lack some value that the site saw in each. */
-  private add({ script, view, right, wrong }: Compared): void {
+  /** A witness must show another wrong value than the others, or else lack some value that the site saw in each. */
+  private add({ script, view, right, wrong }: Compared, mayShowTheSame = false): void {
     const { witnesses, incidental } = this.finding;
     if (!view || witnesses.length >= WITNESSES.most) return;
     const isTelling = view.kind !== 'status' && !isIdName(subjectOf(view));
@@ -161,10 +175,22 @@ class Search {
         ([code, each]) => incidental.has(code) || each.every((value) => seen.get(code)?.includes(value)),
       );
     const isLike = (other: (typeof this.known)[number]) =>
-      other.key === key || (shows ? other.shows === shows : other.seen.size > 0 && holdsAll(other.seen));
+      other.key === key ||
+      (shows && !mayShowTheSame
+        ? other.shows === shows
+        : (!shows || other.shows === shows) && other.seen.size > 0 && holdsAll(other.seen));
     if (this.known.some(isLike)) return;
     this.known.push({ shows, seen, key });
     witnesses.push({ script: renumbered(script), view });
+  }
+
+  /** Keeps the witnesses that hold in their order, without the data that other scripts of their batches left. */
+  private async vet(): Promise<void> {
+    const { witnesses } = this.finding;
+    if (!witnesses.some(({ script }) => script.some(isWrite))) return;
+    const results = await this.compare(witnesses.splice(0).map(({ script }) => script));
+    this.known.length = 0;
+    for (const result of results.filter(isSound)) this.add(result, true);
   }
 
   /** One or two changes to a witness give more of them, and controls on the other side of its edge. */
@@ -184,7 +210,9 @@ class Search {
       .filter(
         (each) =>
           isSound(each) && keyOfScript(each.script).length < keyOfScript(each.origin.script).length + 100,
-      );
+      )
+      .map((each) => ({ ...each, rank: plainness(each.script) }))
+      .sort((a, b) => b.rank - a.rank);
     const quiet = tries.filter(
       ({ found, wrong }) => !found.length && wrong.some((answer) => reachedBy(answer).includes(this.number)),
     );
@@ -195,7 +223,10 @@ class Search {
     const swept = sweep(pairs, (name, leaf) => this.varier.near(name, leaf));
     if (swept.length) for (const result of (await this.compare(swept)).filter(isSound)) this.add(result);
     // One more than is needed, in case one proves unstable.
-    for (const result of tries) if (finding.witnesses.length <= WITNESSES.least) this.add(result);
+    for (const mayShowTheSame of [false, true])
+      for (const result of tries)
+        if (finding.witnesses.length <= WITNESSES.least) this.add(result, mayShowTheSame);
+    await this.vet();
 
     const sides = new Set<string>();
     for (const { script, right, origin } of quiet) {

@@ -134,7 +134,7 @@ function test(check: MadeCheck, title: string): string {
   return `test(${quoted(title)}, async ({ request }) => {\n${body.map((line) => `  ${line}\n`).join('')}});\n`;
 }
 
-export function writeChecks(checks: MadeCheck[]): { text: string; detects: Detects[] } {
+export function writeChecks(checks: MadeCheck[]): { text: string; detects: Detects[]; titles: string[] } {
   const titles: string[] = [];
   for (const check of checks) {
     const [first] = check.expected;
@@ -159,5 +159,5 @@ import { expect, test${helper && ', type APIResponse'} } from '@playwright/test'
       ? [{ check: titles[at] ?? '', fails_with: viewWords(first.view, true), received: shown(bug.wrong) }]
       : [],
   );
-  return { text: head + tests.join('\n'), detects };
+  return { text: head + tests.join('\n'), detects, titles };
 }

@@ -1,5 +1,5 @@
 import { useMemo, useState } from 'react';
-import { DROPS, hasReached, STAGES, type Drop, type WalkStage } from '../../contract/funnel.ts';
+import { DROP_CODES, DROPS, hasReached, STAGES, type Drop, type WalkStage } from '../../contract/funnel.ts';
 import type { Candidate } from '../../contract/walk.ts';
 import { Blank } from '../ui/Blank.tsx';
 import { Facts } from '../ui/Facts.tsx';
@@ -65,7 +65,7 @@ export function Candidates({ candidates, group, onGroup, onShow }: Props) {
             </option>
           ))}
           <optgroup label="Dropped">
-            {(Object.keys(DROPS) as Drop[]).map((drop) => (
+            {DROP_CODES.map((drop) => (
               <option key={drop} value={drop}>
                 {capital(DROPS[drop])}
               </option>

@@ -1,0 +1,121 @@
+// The inputs that a route's handler declares, as a JSON Schema. These are guesses: a wrong one costs a request.
+import { resolve } from '../shape/scope.ts';
+import { field, findKinds, FUNCTIONS, is, partsOf, sourceIn, type Node } from '../shape/syntax.ts';
+import { sortedFiles, type Tree } from '../tree/tree.ts';
+import { listOf, partOf, type Part } from './samples.ts';
+import type { Json } from './script.ts';
+
+/** In zod a field is required unless it says otherwise, and in the others optional. */
+const LIBRARIES = new Map([
+  ['z', false],
+  ['zod', false],
+  ['joi', true],
+  ['yup', true],
+]);
+const USES_LIBRARY = /\b(z|zod|joi|yup)\s*\./i;
+const TYPES = new Map<string, Part>([
+  ...['string', 'number', 'boolean', 'integer'].map((type): [string, Part] => [type, { type }]),
+  ...['uuid', 'email', 'url', 'uri'].map((format): [string, Part] => [format, { format }]),
+  ['int', { type: 'integer' }],
+  ['guid', { format: 'uuid' }],
+  ['date', { format: 'date' }],
+  ['datetime', { format: 'date-time' }],
+  ['record', { type: 'object' }],
+  ...['optional', 'nullish', 'default'].map((name): [string, Part] => [name, { optional: true }]),
+  ['required', { optional: false }],
+]);
+const MOST_DEPTH = 40;
+
+export class Schemas {
+  /** What the files that use a schema library export, by name. */
+  private readonly exported = new Map<string, Node>();
+
+  constructor(tree: Tree, isSource: (path: string) => boolean) {
+    for (const [path, { bytes }] of sortedFiles(tree)) {
+      const source = isSource(path) && USES_LIBRARY.test(String(bytes)) ? sourceIn(tree, path) : undefined;
+      for (const each of source
+        ? findKinds(source.root, 'variable_declarator', 'function_declaration')
+        : []) {
+        const name = field(each, 'name');
+        if (name && is(resolve(name)?.scope, 'program')) this.exported.set(name.text(), each);
+      }
+    }
+  }
+
+  /** The first schema of zod, Joi or Yup that a handler names; or else the fields that it reads from a body. */
+  of(handler: Node): Part | undefined {
+    for (const node of findKinds(handler, 'call_expression', 'identifier')) {
+      const schema = this.read(node, 0);
+      if (Object.keys(partOf(schema?.properties)).length) return schema;
+    }
+    const text = handler.text();
+    const [, listed = ''] = /\{([^{}]*)\}\s*=\s*(?:\w+\.body|await [\w.]+\.json\(\))/.exec(text) ?? [];
+    const names = [...listed.matchAll(/(?:^|,)\s*(\w+)/g), ...text.matchAll(/\bbody\??\.(\w+)/g)];
+    return names.length
+      ? { properties: Object.fromEntries(names.map(([, name = '']) => [name, {}])) }
+      : undefined;
+  }
+
+  private read(node: Node | undefined, depth: number): Part | undefined {
+    if (!node || depth > MOST_DEPTH) return undefined;
+    const read = (other?: Node) => this.read(other, depth + 1);
+    if (is(node, 'identifier', 'shorthand_property_identifier')) {
+      const optional = LIBRARIES.get(node.text().toLowerCase());
+      return optional === undefined ? read(field(this.declarationOf(node), 'value')) : { optional };
+    }
+    if (is(node, 'member_expression')) return read(field(node, 'object'));
+    if (is(node, 'object')) {
+      const parts = partsOf(node).flatMap<Part>((member) => {
+        if (is(member, 'spread_element')) return read(partsOf(member)[0]) ?? [];
+        const name = (field(member, 'key') ?? member).text().replace(/['"]/g, '');
+        const value = read(field(member, 'value') ?? member);
+        return value ? { properties: { [name]: value }, required: value.optional ? [] : [name] } : [];
+      });
+      return parts.length ? parts.reduce(merged, {}) : undefined;
+    }
+    if (!is(node, 'call_expression')) return undefined;
+
+    const [callee, given] = [field(node, 'function'), partsOf(field(node, 'arguments'))];
+    if (is(callee, 'identifier')) {
+      // A helper that adds fields to those that it is given.
+      const declaration = this.declarationOf(callee as Node);
+      const helper = field(declaration, 'value') ?? declaration;
+      const calls = helper && is(helper, ...FUNCTIONS) ? findKinds(helper, 'call_expression') : [];
+      const own = read(
+        calls.find((call) => /^(z|zod|joi|yup)\s*\.object$/i.test(field(call, 'function')?.text() ?? '')),
+      );
+      return own && merged(own, read(given[0]) ?? {});
+    }
+    const base = read(callee);
+    const method = field(callee, 'property')?.text() ?? '';
+    if (!base) return undefined;
+    if (/^(object|strictObject|looseObject|extend|merge|keys|shape)$/.test(method))
+      return { ...merged(base, read(given[0]) ?? {}), type: 'object' };
+    if (/^(array|items|of)$/.test(method))
+      return { optional: !!base.optional, type: 'array', items: read(given[0]) ?? base };
+    if (/^(enum|literal|valid|oneOf)$/.test(method))
+      return {
+        ...base,
+        enum: given.flatMap((each) => findKinds(each, 'string_fragment')).map((each) => each.text()),
+      };
+    if (method === 'union') return { ...read(partsOf(given[0])[0]), ...base };
+    if (method === 'partial') return { ...base, required: [] };
+    const bound = Number(given[0]?.text());
+    if (/^(min|max)$/.test(method) && Number.isFinite(bound))
+      return { ...base, [`${method}imum`]: bound, [`${method}Length`]: bound };
+    return { ...base, ...TYPES.get(method) };
+  }
+
+  private declarationOf(name: Node): Node | undefined {
+    const binding = resolve(name);
+    if (binding?.kind === 'import') return this.exported.get(name.text());
+    // `const { body } = parse(schema)` is not the schema.
+    return is(field(binding?.declaration, 'name'), 'identifier') ? binding?.declaration : undefined;
+  }
+}
+
+const merged = (a: Part, b: Part): Part => ({
+  ...a,
+  properties: { ...partOf(a.properties), ...partOf(b.properties) },
+  required: [...listOf(a.required), ...listOf(b.required)] as Json[],
+});

@@ -1,0 +1,84 @@
+// Takes survivors through the search for witnesses, a wave at a time.
+import { sha256 } from '../base/hash.ts';
+import { allEnded } from '../base/teardown.ts';
+import type { WithRig } from '../probe/rig.ts';
+import type { Site } from '../shape/sites.ts';
+import { keyOfScript } from '../traffic/script.ts';
+import type { Explored } from './explore.ts';
+import { groupsOf, nearest, nextWave } from './order.ts';
+import type { Ground } from './survey.ts';
+import { findWitnesses, symptomOf, WITNESSES, type Finding, type Witness } from './witness.ts';
+
+/** The bugs of one case, and another that its overreach brings along. */
+export interface Ready {
+  group: [Finding, ...Finding[]];
+  beside?: Finding;
+}
+
+export interface Searching extends Pick<Ground, 'candidates' | 'sites' | 'seed'> {
+  explored: Explored;
+  /** Bugs in one case. */
+  bugs: number;
+}
+
+export class Finder {
+  /** Bugs that have witnesses, whatever became of them. */
+  private readonly found: Finding[] = [];
+  /** Those that wait for another to be combined with. */
+  private single: Finding[] = [];
+  /** Most bugs that show at all show at once, so the long search waits until each has had a short one. */
+  private readonly putOff = new Set<Site>();
+
+  constructor(
+    private readonly options: Searching,
+    private readonly withRig: WithRig,
+  ) {}
+
+  /** Nothing once no survivor is left. What becomes of a draft has no part in this, so timing has none. */
+  async wave(): Promise<Ready[] | undefined> {
+    const { candidates, sites, seed, bugs } = this.options;
+    const wave = nextWave(candidates, sites, seed, this.putOff);
+    if (!wave.length) return undefined;
+    const findings = (await allEnded(wave.map((site) => this.search(site)))).filter(
+      (each) => each !== undefined,
+    );
+    this.found.push(...findings);
+    for (const finding of findings.filter(({ site }) => !candidates.of(site).dropped)) {
+      const first = finding.witnesses[0] as Witness;
+      const symptom = sha256(`${symptomOf(first)} ${keyOfScript(first.script)}`).slice(0, 16);
+      const { file, line } = finding.site;
+      const twin = candidates.all.find(
+        (each) => each.symptom && (each.symptom === symptom || (each.file === file && each.line === line)),
+      );
+      candidates.update([finding.site], () =>
+        twin ? { dropped: 'duplicate', detail: twin.id } : { symptom },
+      );
+      if (!twin) this.single.push(finding);
+    }
+    const groups = groupsOf(this.single, bugs);
+    this.single = this.single.filter((finding) => !groups.flat().includes(finding));
+    return groups.map((group) => ({ group, beside: nearest(this.found, group) }));
+  }
+
+  private async search(site: Site): Promise<Finding | undefined> {
+    const { candidates, sites, explored, seed } = this.options;
+    const isShort = !this.putOff.has(site);
+    const finding = await this.withRig('search', (rig) =>
+      findWitnesses(
+        rig,
+        site,
+        sites.indexOf(site),
+        explored,
+        isShort ? seed : `${seed} again`,
+        isShort ? 1 : undefined,
+      ),
+    );
+    const [first] = finding.witnesses;
+    if (!first && isShort) return void this.putOff.add(site);
+    const isEnough = finding.witnesses.length >= WITNESSES.least;
+    candidates.update([site], () =>
+      isEnough ? { stage: 'witnessed' } : { dropped: first ? 'few_witnesses' : 'no_witness' },
+    );
+    return first ? finding : undefined;
+  }
+}

@@ -1,0 +1,128 @@
+// Sends a suite's recorded requests again, to tell which of its tests may fail with a site on. That is far quicker
+// than to run them. It only chooses tests: a site is caught when a test has really failed.
+import type { Served, TestSpan } from '../../runner/protocol.cts';
+import { CopyFailure } from '../copy/bench.ts';
+import { reachedBy, type Rig } from '../probe/rig.ts';
+import { stepsOf } from '../traffic/recorded.ts';
+import { keeping, leavesOf, type Answer, type Script } from '../traffic/script.ts';
+import type { Watched } from './watch.ts';
+
+/** One of so many tests that get other replies will nearly always fail. */
+const ENOUGH = 3;
+const UNTELLING = /^(date|content-length|connection|keep-alive|x-bugwalk-.*)$/;
+
+export interface Outlook {
+  /** The tests that may fail. All others get the replies that they get on clean code. */
+  doubtful: TestSpan[];
+  /** Those of them that get other replies, and that can run beside the tests of other sites. */
+  shareable: TestSpan[];
+}
+
+/** Each part of each reply, by its place. */
+type Parts = Map<string, unknown>;
+
+interface Replay {
+  script: Script;
+  clean: Parts;
+  /** The places that differ between runs of clean code. */
+  noise: Set<string>;
+  /** It sends all its requests through Playwright's `request`, and none from a browser or by `fetch`. */
+  isDirect: boolean;
+}
+
+export class Forecast {
+  private constructor(
+    private readonly tests: TestSpan[],
+    private readonly replays: Map<TestSpan, Replay>,
+  ) {}
+
+  /** The second run goes backwards, so that ids and whatever else depends on earlier tests count as noise. */
+  static async learn(rig: Rig, { served, tests }: Watched): Promise<Forecast> {
+    const steps = stepsOf(served).map((step) => {
+      const [before, own] = [served[step.id - 2], served[step.id - 1] as Served];
+      return own.at < (before?.ended ?? 0) ? { ...step, together: true } : step;
+    });
+    const scripts = tests.map(({ at, until }) =>
+      keeping(steps, ({ id }) => at <= (served[id - 1]?.at ?? 0) && (served[id - 1]?.at ?? 0) <= until),
+    );
+    const replays = new Map<TestSpan, Replay>();
+    if (!tests.length) return new Forecast(tests, replays);
+
+    const first = await rig.run(scripts);
+    const second = (await rig.run(scripts.toReversed())).reverse();
+    for (const [index, test] of tests.entries()) {
+      const [script = [], answers = []] = [scripts[index], first[index]];
+      const recorded = script.map(({ id }) => served[id - 1] as Served);
+      const statuses = (all: ({ status: number } | undefined)[]) =>
+        String(all.map((each) => each?.status).sort());
+      if (!script.length || statuses(answers) !== statuses(recorded.map(({ reply }) => reply))) continue;
+      const clean = partsOf(answers);
+      replays.set(test, {
+        script,
+        clean,
+        noise: new Set(differing(clean, partsOf(second[index] ?? []))),
+        isDirect: recorded.every(({ headers }) => !headers['sec-fetch-mode']),
+      });
+    }
+    return new Forecast(tests, replays);
+  }
+
+  /** Nothing if the suite's tests cannot be told apart, or the app does not start with the site on. */
+  async of(rig: Rig, site: number, reaching: TestSpan[] | 'all'): Promise<Outlook | undefined> {
+    if (!this.replays.size) return undefined;
+    const tests = reaching === 'all' ? this.tests : reaching;
+    // Sites begin at different tests, so that fewer of them want the same one.
+    const start = (site * 37) % tests.length;
+    const outlook = rig.started({ on: [site] }, async (send) => {
+      const quiet = new Set<TestSpan>();
+      const changed: TestSpan[] = [];
+      for (const test of [...tests.slice(start), ...tests.slice(0, start)]) {
+        const replay = this.replays.get(test);
+        if (!replay || changed.length >= ENOUGH) continue;
+        const answers = await send(replay.script);
+        if (differs(replay, answers)) changed.push(test);
+        else if (reaching === 'all' || answers.some((answer) => reachedBy(answer).includes(site)))
+          quiet.add(test);
+      }
+
+      // A site that leaves the app crashed, or a cache spoilt, would fail the tests of the sites after it.
+      let isTraceless = reaching !== 'all';
+      for (const replay of changed.flatMap((test) => this.replays.get(test) ?? []))
+        isTraceless &&= !differs(replay, await send(replay.script.map(switchedOff)));
+      return {
+        doubtful: tests.filter((test) => !quiet.has(test)),
+        shareable: changed.filter((test) => isTraceless && this.replays.get(test)?.isDirect),
+      };
+    });
+    return outlook.catch((error: unknown) => {
+      if (!(error instanceof CopyFailure)) throw error;
+      return undefined;
+    });
+  }
+}
+
+const switchedOff = (step: Script[number]) => ({
+  ...step,
+  headers: { ...step.headers, 'x-bugwalk-on': 'none' },
+});
+
+const differs = ({ clean, noise }: Replay, answers: Answer[]) =>
+  differing(clean, partsOf(answers)).some((place) => !noise.has(place));
+
+const differing = (a: Parts, b: Parts) =>
+  [...new Set([...a.keys(), ...b.keys()])].filter((place) => a.get(place) !== b.get(place));
+
+function partsOf(answers: Answer[]): Parts {
+  const parts: Parts = new Map();
+  for (const [index, { status, headers, json, text }] of answers.entries()) {
+    const own = Object.entries(headers).filter(([name]) => !UNTELLING.test(name));
+    const body = json === undefined ? text.split('\n').map((line) => line.split(',')) : json;
+    const whole = {
+      status,
+      headers: Object.fromEntries(own.map(([name, value]) => [name, String(value)])),
+      body,
+    };
+    for (const [path, leaf] of leavesOf(whole)) parts.set(`${index} ${path.join()}`, leaf);
+  }
+  return parts;
+}

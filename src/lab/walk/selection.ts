@@ -1,0 +1,84 @@
+// Runs a suite, or some of its tests, with some sites on.
+import { testId, testLabel, type Baseline, type Suite } from '../../contract/host.ts';
+import type { TestResult } from '../../contract/observations.ts';
+import type { Switches, TestSpan } from '../../runner/protocol.cts';
+import { shellWord } from '../base/files.ts';
+import { CopyFailure } from '../copy/bench.ts';
+import type { Rig } from '../probe/rig.ts';
+import { TAKES_OPTIONS } from '../suite/harness.ts';
+import { fails } from '../suite/judge.ts';
+import { runSuite } from '../suite/run.ts';
+
+/** A file that takes less is run whole: to prove a choice of its tests would take longer. */
+const QUICK_FILE_MS = 2500;
+
+export interface Catch {
+  why: string;
+  /** Absent if the run failed outside any test. */
+  test?: TestResult;
+}
+
+/** Playwright's filters for some tests, by file. */
+export type Selection = Map<string, string[]>;
+
+export const isSelectable = ({ runner, command }: Suite): boolean =>
+  runner === 'playwright' && TAKES_OPTIONS.test(command);
+
+export function select(wanted: TestSpan[], all: TestSpan[]): Selection {
+  const selection: Selection = new Map();
+  for (const file of [...new Set(wanted.map((test) => test.file))].sort()) {
+    const inFile = (tests: TestSpan[]) => tests.filter((test) => test.file === file);
+    const ms = inFile(all).reduce((sum, { at, until }) => sum + until - at, 0);
+    const pattern = `${file.replace(/[^\w/-]/g, '.')}$`;
+    const lines = [...new Set(inFile(wanted).map(({ line }) => line))];
+    selection.set(
+      file,
+      ms < QUICK_FILE_MS || lines.includes(undefined) ? [pattern] : lines.map((line) => `${pattern}:${line}`),
+    );
+  }
+  return selection;
+}
+
+/** What fails that passes in the baseline. It stops at the first failure, unless each test has a site of its own. */
+export async function failuresOf(
+  rig: Rig,
+  baseline: Baseline,
+  index: number,
+  switches: Switches,
+  selection?: Selection,
+): Promise<Catch[]> {
+  const { copy } = rig;
+  const suites = copy.bench.host.file.suite;
+  const suite = suites[index] as Suite;
+  const name = suite.name ?? (suites.length > 1 ? `suite ${index + 1}` : '');
+  const own = <T extends { suite: string }>(tests: T[]) => tests.filter((test) => test.suite === name);
+  // The tests that fail on clean code too must not end the run.
+  const allowed = 1 + own(baseline.setAside).filter(({ why }) => why !== 'skipped').length;
+  const options = [
+    ...[...(selection?.values() ?? [])].flat().map(shellWord),
+    ...(switches.trials ? ['--workers=1', '--max-failures=0'] : [`--max-failures=${allowed}`]),
+  ];
+  const narrowed = (command: string) =>
+    isSelectable({ ...suite, command })
+      ? command.replace(/\bplaywright test\b/, (start) => [start, ...options].join(' '))
+      : command;
+
+  try {
+    await rig.reset(switches);
+    if (baseline.servers[index] !== 'own') await copy.start();
+    const { command, without_browser } = suite;
+    const run = await runSuite(copy, index, {
+      ...suite,
+      command: narrowed(command),
+      without_browser: without_browser && narrowed(without_browser),
+    });
+    const counted = new Set(own(baseline.passed).map(testId));
+    const failed = run.tests.filter((each) => fails(each) && counted.has(testId(each)));
+    if (failed.length) return failed.map((test) => ({ why: testLabel(test), test }));
+    const fault = run.faults.find((each) => !baseline.faults.includes(each)) ?? run.silence?.split('\n')[0];
+    return fault === undefined ? [] : [{ why: fault }];
+  } catch (error) {
+    if (!(error instanceof CopyFailure)) throw error;
+    return [{ why: error.code === 'timeout' ? 'the suite hangs' : 'the app does not start' }];
+  }
+}
