@@ -9,6 +9,8 @@ import type { Watched } from './watch.ts';
 
 /** One of so many tests that get other replies will nearly always fail. */
 const ENOUGH = 3;
+/** If this share of the tests can be sent again, the rest are left to the run of the whole suite. */
+const MOST = 0.9;
 const UNTELLING = /^(date|content-length|connection|keep-alive|x-bugwalk-.*)$/;
 
 export interface Outlook {
@@ -78,7 +80,11 @@ export class Forecast {
       const changed: TestSpan[] = [];
       for (const test of [...tests.slice(start), ...tests.slice(0, start)]) {
         const replay = this.replays.get(test);
-        if (!replay || changed.length >= ENOUGH) continue;
+        if (changed.length >= ENOUGH) break;
+        if (!replay) {
+          if (this.replays.size >= MOST * this.tests.length) quiet.add(test);
+          continue;
+        }
         const answers = await send(replay.script);
         if (differs(replay, answers)) changed.push(test);
         else if (reaching === 'all' || answers.some((answer) => reachedBy(answer).includes(site)))
@@ -86,7 +92,7 @@ export class Forecast {
       }
 
       // A site that leaves the app crashed, or a cache spoilt, would fail the tests of the sites after it.
-      let isTraceless = reaching !== 'all';
+      let isTraceless = true;
       for (const replay of changed.flatMap((test) => this.replays.get(test) ?? []))
         isTraceless &&= !differs(replay, await send(replay.script.map(switchedOff)));
       return {

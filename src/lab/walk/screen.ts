@@ -6,8 +6,8 @@ import { Forecast, type Outlook } from './forecast.ts';
 import { failuresOf, isSelectable, select, type Catch, type Selection } from './selection.ts';
 import { watchSuites, type Watched } from './watch.ts';
 
-/** Why each of some sites is caught, by its number. */
-export type Caught = Map<number, string>;
+/** The numbers of sites, each with why it is caught. */
+export type Caught = AsyncGenerator<[site: number, why: string]>;
 
 /** A run has to try so many sites to be quicker than one for each. */
 const LEAST_SHARED = 2;
@@ -39,7 +39,7 @@ export class Screen {
   }
 
   /** What catches each site among the tests that may fail with it. */
-  async catchers(rig: Rig, sites: number[]): Promise<Caught> {
+  async *catchers(rig: Rig, sites: number[]): Caught {
     const outlooks = new Map<number, Outlook | undefined>();
     for (const site of sites) {
       const reaching = this.watched.reach.get(site);
@@ -48,52 +48,54 @@ export class Screen {
       outlooks.set(site, (await this.forecast?.of(rig, site, reaching)) ?? unforeseen);
     }
 
-    const caught = await this.inSharedRuns(rig, outlooks);
+    yield* this.inSharedRuns(rig, outlooks);
     for (const [site, outlook] of outlooks) {
-      if (caught.has(site) || outlook?.doubtful.length === 0) continue;
+      if (outlook?.doubtful.length === 0) continue;
       const selection = outlook && select(outlook.doubtful, this.watched.tests);
       let [first] = await this.run(rig, { on: [site] }, selection);
       if (first && selection && !(await this.isProved(rig, selection, first)))
         [first] = await this.run(rig, { on: [site] });
-      if (first) caught.set(site, first.why);
+      if (first) yield [site, first.why];
     }
-    return caught;
   }
 
   /** Runs the whole suite on the sites all at once, until it passes on those that are left. */
-  async catchersOfAll(rig: Rig, sites: number[]): Promise<Caught> {
+  async *catchersOfAll(rig: Rig, sites: number[]): Caught {
     const [first] = sites.length ? await this.run(rig, { on: sites }) : [];
-    if (!first) return new Map();
-    if (sites.length === 1) return new Map(sites.map((site) => [site, first.why]));
-    const culprit = await this.culprit(rig, sites, first);
-    const caught: Caught = new Map(culprit && [culprit]);
-    for (const part of culprit ? [sites.filter((site) => !caught.has(site))] : halves(sites))
-      for (const [site, why] of await this.catchersOfAll(rig, part)) caught.set(site, why);
-    return caught;
+    if (!first) return;
+    const culprit =
+      sites.length === 1
+        ? ([sites[0] as number, first.why] as [number, string])
+        : await this.culprit(rig, sites, first);
+    if (culprit) yield culprit;
+    for (const part of culprit ? [sites.filter((site) => site !== culprit[0])] : halves(sites))
+      yield* this.catchersOfAll(rig, part);
   }
 
-  /** Gives each site a test of its own, and all of those one run. A test that passes is no longer doubtful. */
-  private async inSharedRuns(rig: Rig, outlooks: Map<number, Outlook | undefined>): Promise<Caught> {
-    const caught: Caught = new Map();
+  /** Gives each site a test of its own, and all of those one run. What it settles leaves `outlooks`. */
+  private async *inSharedRuns(rig: Rig, outlooks: Map<number, Outlook | undefined>): Caught {
     for (;;) {
       const siteOf = new Map<TestSpan, number>();
       for (const [site, outlook] of outlooks) {
-        const test = caught.has(site) ? undefined : outlook?.shareable.find((each) => !siteOf.has(each));
+        const test = outlook?.shareable.find((each) => !siteOf.has(each));
         if (test) siteOf.set(test, site);
       }
-      if (siteOf.size < LEAST_SHARED) return caught;
+      if (siteOf.size < LEAST_SHARED) return;
 
       const selection = select([...siteOf.keys()], this.watched.tests);
       const trials = Object.fromEntries([...siteOf].map(([{ id }, site]) => [id, site]));
       const failures = await this.run(rig, { trials }, selection);
       // A test with no site has failed, so the tests of this run did not keep apart.
-      if (failures.some((each) => !siteOf.has(this.spanOf(each) as TestSpan))) return caught;
+      if (failures.some((each) => !siteOf.has(this.spanOf(each) as TestSpan))) return;
       for (const [test, site] of siteOf) {
         const failure = failures.find((each) => this.spanOf(each) === test);
         const outlook = outlooks.get(site) as Outlook;
         outlook.shareable = outlook.shareable.filter((each) => each !== test);
         if (!failure) outlook.doubtful = outlook.doubtful.filter((each) => each !== test);
-        else if (await this.isProved(rig, selection, failure)) caught.set(site, failure.why);
+        else if (await this.isProved(rig, selection, failure)) {
+          outlooks.delete(site);
+          yield [site, failure.why];
+        }
       }
     }
   }

@@ -19,20 +19,15 @@ export async function screenSites(
   const covered = (site: Site) => screens.some((screen) => screen.covers(sites.indexOf(site)));
 
   /** Answers with the sites that nothing has caught. */
-  async function sift(given: Site[], catchers: (screen: Screen, numbers: number[]) => Promise<Caught>) {
+  async function sift(given: Site[], catchers: (screen: Screen, numbers: number[]) => Caught) {
     let left = given;
     for (const screen of screens) {
-      const caught = await catchers(
-        screen,
-        left.map((site) => sites.indexOf(site)),
-      );
-      const detailOf = (site: Site) => caught.get(sites.indexOf(site));
-      candidates.update(left.filter(detailOf), (site) => ({
-        covered: covered(site),
-        dropped: 'caught',
-        detail: detailOf(site),
-      }));
-      left = left.filter((site) => !detailOf(site));
+      const numbers = left.map((site) => sites.indexOf(site));
+      for await (const [number, detail] of catchers(screen, numbers)) {
+        const site = sites[number] as Site;
+        candidates.update([site], () => ({ covered: covered(site), dropped: 'caught', detail }));
+        left = left.filter((other) => other !== site);
+      }
     }
     return left;
   }

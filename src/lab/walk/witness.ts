@@ -188,8 +188,8 @@ class Search {
   private async vet(): Promise<void> {
     const { witnesses } = this.finding;
     if (!witnesses.some(({ script }) => script.some(isWrite))) return;
-    const results = await this.compare(witnesses.splice(0).map(({ script }) => script));
-    this.known.length = 0;
+    const results = await this.compare(witnesses.map(({ script }) => script));
+    witnesses.length = this.known.length = 0;
     for (const result of results.filter(isSound)) this.add(result, true);
   }
 
