@@ -23,6 +23,11 @@ describe('JUnit from node:test', () => {
   const counts = (suites: number, fail: number, cancelled = 0) =>
     `<!-- suites ${suites} --><!-- fail ${fail} --><!-- cancelled ${cancelled} -->`;
 
+  test('a quote in a title, which some versions escape twice', () => {
+    const run = junit(leaf('says &amp;quot;hi&amp;quot;') + leaf('says &quot;bye&quot;') + counts(0, 0));
+    expect(lines(run)).toEqual(['passed: says "hi"', 'passed: says "bye"']);
+  });
+
   test('outcomes, nesting and repeated titles', () => {
     const run = junit(
       leaf('saves', FAILURE) +

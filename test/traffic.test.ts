@@ -9,6 +9,8 @@ import { near } from '../src/lab/traffic/edges.ts';
 import { sweep } from '../src/lab/traffic/sweep.ts';
 import { Varier } from '../src/lab/traffic/vary.ts';
 import { differences, look } from '../src/lab/traffic/views.ts';
+import { partOf, sampleOf } from '../src/lab/traffic/samples.ts';
+import { withInputs } from '../src/lab/walk/fill.ts';
 import { namedRequests } from '../src/lab/traffic/named.ts';
 import { wordsIn } from '../src/lab/traffic/words.ts';
 import { treeOf } from '../src/lab/tree/tree.ts';
@@ -72,6 +74,56 @@ describe('recorded traffic', () => {
       'POST /api/[team]',
     ]);
     expect(named[0].query).toEqual({ _sort: '-views' });
+  });
+});
+
+describe('inputs that a handler declares', () => {
+  const inputsOf = (files) => namedRequests(treeOf(files), () => true)[0].inputs;
+  const samples = (files) => [false, true].map((isFull) => sampleOf(inputsOf(files), partOf, isFull));
+
+  test('zod, through imports, spreads and a helper', () => {
+    const files = {
+      'app/api/notes/route.ts': `import { filters, paged } from '@/schema';
+        export async function GET(request) { const { query } = await parse(request, paged({ ...filters })); }`,
+      'schema.ts': `import { z } from 'zod';
+        const kind = z.enum(['memo', 'task']);
+        export const filters = { kind, owner: z.email().optional() };
+        export function paged(shape) { return z.object({ page: z.coerce.number().int().min(2), ...shape }).refine(Boolean); }`,
+    };
+    expect(samples(files)).toEqual([
+      { page: 2, kind: 'memo' },
+      { page: 2, kind: 'memo', owner: 'ada@example.com' },
+    ]);
+  });
+
+  test('Joi, whose fields are optional unless they say otherwise', () => {
+    const code = `const note = Joi.object({ title: Joi.string().required(), tags: Joi.array().items(Joi.string()) });
+      router.post('/notes', validate(note), add);`;
+    expect(samples({ 'a.js': code })).toEqual([{ title: 'sample' }, { title: 'sample', tags: ['sample'] }]);
+  });
+
+  test('no schema, but fields read from the body; and neither', () => {
+    const code =
+      "app.post('/notes', (req) => { const { title, done = false } = req.body; use(req.body.email) })";
+    expect(Object.keys(samples({ 'a.js': code })[1])).toEqual(['title', 'done', 'email']);
+    expect(inputsOf({ 'a.js': "const a = b, b = a; app.get('/notes', () => send({ a }))" })).toBeUndefined();
+  });
+
+  test("a field that names a thing gets a new one's id, and what is written falls within what is read", () => {
+    const knowledge = new Knowledge();
+    knowledge.learn([{ ...stepOf('POST', '/shops'), body: {} }], [answer({ data: { id: 7 } })]);
+    const declared = (fields) => inputsOf({ 'a.js': `app.post('/x', check(z.object({ ${fields} })))` });
+    const ways = (method, fields) => withInputs([stepOf(method, '/sales')], declared(fields), knowledge).ways;
+
+    const [bare, [shop, sale]] = ways(
+      'POST',
+      'shopId: z.number().optional(), timestamp: z.number().optional()',
+    );
+    expect(Object.keys(bare[0].body)).toEqual(['timestamp']);
+    expect([routeOf(shop), sale.body.shopId]).toEqual(['POST /shops', new Flow(shop.id, ['data', 'id'])]);
+    const [[{ query }]] = ways('GET', 'startAt: z.number(), endAt: z.number()');
+    expect(query.startAt).toBeLessThan(sale.body.timestamp * 1000);
+    expect(query.endAt).toBeGreaterThan(sale.body.timestamp * 1000);
   });
 });
 

@@ -10,9 +10,11 @@ import { plant } from '../src/lab/shape/plant.ts';
 import { loadShapes } from '../src/lab/shape/shapes.ts';
 import { findSites } from '../src/lab/shape/sites.ts';
 import { treeOf } from '../src/lab/tree/tree.ts';
+import { readEntries } from '../src/lab/store/journal.ts';
+import { onlyFailed } from '../src/lab/walk/admissions.ts';
 import { blindSpotsNear } from '../src/lab/walk/head-start.ts';
 import { codes, tempDir, workspace } from './support/cli.ts';
-import { caseFile, hostFiles, suiteFile, writeFiles, writeTinyCase } from './support/fixtures.ts';
+import { caseFile, CLEAN, hostFiles, suiteFile, writeFiles, writeTinyCase } from './support/fixtures.ts';
 
 test('a switch does what its planted bug does, and nothing while it is off', async () => {
   // No semicolons, a line that begins with a site, and sites inside sites.
@@ -82,6 +84,82 @@ test('a walk lists the blind spots, and a later one takes them over', async () =
   expect(await near('Invoices are rounded wrongly')).toEqual([]);
   await opened.close();
 });
+
+test('a Playwright suite is screened in fewer runs than it catches sites, with the same result as one by one', async () => {
+  const lab = workspace();
+  const { json, stderr } = await lab.run([
+    'walk',
+    'task-report',
+    '--count',
+    '0',
+    '--only',
+    'src/paging.js',
+    '--jobs',
+    '1',
+  ]);
+  // As found by running, for each site by itself, all tests that reach it.
+  expect(
+    json.blindSpots.map(({ shape, line }) => `${shape} ${line}`),
+    stderr,
+  ).toEqual(['nullish-to-or 12', 'nullish-to-or 14', 'boundary-included 23']);
+  const caught = json.candidates.filter(({ dropped }) => dropped === 'caught');
+  for (const { detail } of caught) expect(detail).toContain('tests/api/listing.spec.js');
+
+  const opened = await openLab(lab.home);
+  const entries = await readEntries(opened.store, json.job);
+  await opened.close();
+  const runs = entries.filter(
+    ({ type, phase, copy }) => type === 'phase_ended' && phase === 'suite' && copy.startsWith('screening'),
+  );
+  expect(runs.length).toBeLessThan(caught.length);
+});
+
+test("`--stryker` adds a report's survivors, and the suite is asked again", async () => {
+  const mutant = (replacement, start, end) => ({
+    mutatorName: 'MethodExpression',
+    status: 'Survived',
+    replacement,
+    location: { start: { line: 3, column: start }, end: { line: 3, column: end } },
+  });
+  const mutants = [mutant('items', 10, 55), mutant('item.startsWith(wanted)', 33, 54)];
+  const dir = writeFiles(tempDir(), {
+    'report.json': JSON.stringify({ files: { 'src/search.js': { source: CLEAN, mutants } } }),
+  });
+  const app = writeFiles(tempDir(), hostFiles());
+  const { json } = await workspace().run([
+    'walk',
+    app,
+    '--count',
+    '0',
+    '--only',
+    'src/search.js',
+    '--stryker',
+    join(dir, 'report.json'),
+  ]);
+  const own = json.candidates.filter(({ shape }) => shape === 'stryker-MethodExpression');
+  expect(own.map(({ stage, dropped }) => dropped ?? stage)).toEqual(['caught', 'survived']);
+});
+
+test.each([
+  ['a control that writes, on a right fix', 'fixed 1', 'writes', 'failed', 'checks_fail_without_bug', true],
+  ['a witness, on a right fix', 'fixed 1', 'witness', 'failed', 'checks_fail_without_bug', false],
+  ['a witness that passes with the bug', 'buggy 1', 'witness', 'passed', 'control_fails', false],
+  ['a control that only reads', 'buggy 1', 'reads', 'failed', 'control_fails', false],
+  ['the suite', 'buggy 1', 'writes', 'failed', 'suite_catches_bug', false],
+])(
+  'a second admission is only for unsteady controls that write: %s',
+  (_, copy, check, outcome, code, again) => {
+    const copies = ['buggy', 'fixed'].map((state) => ({ id: `${state} 1`, state }));
+    const checks = ['witness', 'writes', 'reads'].map((id) => ({ id, title: id, detects: id === 'witness' }));
+    const entries = [
+      { type: 'plan', copies, checks },
+      { type: 'check_ran', copy: 'buggy 1', check: 'witness', outcome: 'failed' },
+      { type: 'check_ran', copy: 'buggy 1', check: 'writes', outcome: 'failed' },
+      { type: 'check_ran', copy, check, outcome },
+    ];
+    expect(onlyFailed(['writes'], [{ code }], entries)).toBe(again);
+  },
+);
 
 test('an app with no site gets the funnel and the reason, and bad input names its cause', async () => {
   const lab = workspace();

@@ -39,8 +39,8 @@ export function sweep(pairs: Pair[], near: (name: string, leaf: Leaf) => Leaf): 
   return [...byInput.values()].flat();
 }
 
-/** An empty value has few neighbours, and one that is full of signs hides what each neighbour does. */
+/** 0, less one for each text that is empty or full of signs. Those hide what a change does, and read badly. */
 export function plainness(script: Script): number {
   const texts = script.flatMap(inputsOf).flatMap(([, leaf]) => (typeof leaf === 'string' ? [leaf] : []));
-  return -texts.filter((text) => !/^\w[\w :.-]*\w$/.test(text)).length;
+  return -texts.filter((text) => !/^\w([\w :./-]*\w)?$/.test(text)).length;
 }

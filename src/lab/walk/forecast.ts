@@ -5,6 +5,7 @@ import { CopyFailure } from '../copy/bench.ts';
 import { reachedBy, type Rig } from '../probe/rig.ts';
 import { stepsOf } from '../traffic/recorded.ts';
 import { keeping, leavesOf, type Answer, type Script } from '../traffic/script.ts';
+import type { Send } from './compose.ts';
 import type { Watched } from './watch.ts';
 
 /** One of so many tests that get other replies will nearly always fail. */
@@ -36,6 +37,8 @@ export class Forecast {
   private constructor(
     private readonly tests: TestSpan[],
     private readonly replays: Map<TestSpan, Replay>,
+    /** The tests clean up after themselves, so one started app can serve site after site. */
+    private readonly isRepeatable: boolean,
   ) {}
 
   /** The second run goes backwards, so that ids and whatever else depends on earlier tests count as noise. */
@@ -48,9 +51,8 @@ export class Forecast {
       keeping(steps, ({ id }) => at <= (served[id - 1]?.at ?? 0) && (served[id - 1]?.at ?? 0) <= until),
     );
     const replays = new Map<TestSpan, Replay>();
-    if (!tests.length) return new Forecast(tests, replays);
 
-    const first = await rig.run(scripts);
+    const first = await rig.run([...scripts, ...scripts]);
     const second = (await rig.run(scripts.toReversed())).reverse();
     for (const [index, test] of tests.entries()) {
       const [script = [], answers = []] = [scripts[index], first[index]];
@@ -66,51 +68,72 @@ export class Forecast {
         isDirect: recorded.every(({ headers }) => !headers['sec-fetch-mode']),
       });
     }
-    return new Forecast(tests, replays);
+    const changed = tests.filter((test, index) => {
+      const replay = replays.get(test);
+      return replay && differs(replay, first[tests.length + index] ?? []);
+    });
+    // A test that changes the app's own data tells nothing a second time. A few of them can be done without.
+    const isRepeatable = replays.size - changed.length >= MOST * tests.length;
+    if (isRepeatable) for (const test of changed) replays.delete(test);
+    return new Forecast(tests, replays, isRepeatable);
   }
 
-  /** Nothing if the suite's tests cannot be told apart, or the app does not start with the site on. */
-  async of(rig: Rig, site: number, reaching: TestSpan[] | 'all'): Promise<Outlook | undefined> {
-    if (!this.replays.size) return undefined;
+  /** A site gets none if the app does not start with it on. `reach` has the tests that run each site's code. */
+  async outlooks(rig: Rig, reach: Watched['reach']): Promise<Map<number, Outlook>> {
+    const outlooks = new Map<number, Outlook>();
+    // Code that runs outside any test, as when the app starts, needs a start of its own.
+    const needsStart = (site?: number) => site === undefined || reach.get(site) === 'all';
+    const waiting = [...reach.keys()].sort((a, b) => Number(needsStart(a)) - Number(needsStart(b)));
+    for (let first; this.replays.size && (first = waiting.shift()) !== undefined;) {
+      let site = first;
+      const inTurn = async (send: Send) => {
+        for (;;) {
+          const { isTraceless, ...outlook } = await this.outlook(send, site, reach.get(site) ?? []);
+          outlooks.set(site, outlook);
+          if (!isTraceless || !this.isRepeatable || needsStart(site) || needsStart(waiting[0])) return;
+          site = waiting.shift() as number;
+        }
+      };
+      await rig.started({ on: needsStart(site) ? [site] : [] }, inTurn).catch((error: unknown) => {
+        if (!(error instanceof CopyFailure)) throw error;
+      });
+    }
+    return outlooks;
+  }
+
+  private async outlook(send: Send, site: number, reaching: TestSpan[] | 'all') {
     const tests = reaching === 'all' ? this.tests : reaching;
+    const quiet = new Set<TestSpan>();
+    const changed = new Map<TestSpan, Replay>();
     // Sites begin at different tests, so that fewer of them want the same one.
     const start = (site * 37) % tests.length;
-    const outlook = rig.started({ on: [site] }, async (send) => {
-      const quiet = new Set<TestSpan>();
-      const changed: TestSpan[] = [];
-      for (const test of [...tests.slice(start), ...tests.slice(0, start)]) {
-        const replay = this.replays.get(test);
-        if (changed.length >= ENOUGH) break;
-        if (!replay) {
-          if (this.replays.size >= MOST * this.tests.length) quiet.add(test);
-          continue;
-        }
-        const answers = await send(replay.script);
-        if (differs(replay, answers)) changed.push(test);
-        else if (reaching === 'all' || answers.some((answer) => reachedBy(answer).includes(site)))
-          quiet.add(test);
+    for (const test of [...tests.slice(start), ...tests.slice(0, start)]) {
+      const replay = this.replays.get(test);
+      if (changed.size >= ENOUGH) break;
+      if (!replay) {
+        if (this.replays.size >= MOST * this.tests.length) quiet.add(test);
+        continue;
       }
+      const answers = await send(switchedTo(site, replay.script));
+      if (differs(replay, answers)) changed.set(test, replay);
+      else if (reaching === 'all' || answers.some((answer) => reachedBy(answer).includes(site)))
+        quiet.add(test);
+    }
 
-      // A site that leaves the app crashed, or a cache spoilt, would fail the tests of the sites after it.
-      let isTraceless = true;
-      for (const replay of changed.flatMap((test) => this.replays.get(test) ?? []))
-        isTraceless &&= !differs(replay, await send(replay.script.map(switchedOff)));
-      return {
-        doubtful: tests.filter((test) => !quiet.has(test)),
-        shareable: changed.filter((test) => isTraceless && this.replays.get(test)?.isDirect),
-      };
-    });
-    return outlook.catch((error: unknown) => {
-      if (!(error instanceof CopyFailure)) throw error;
-      return undefined;
-    });
+    // A site that leaves the app crashed, or a cache spoilt, would fail the tests of the sites after it.
+    let isTraceless = true;
+    for (const replay of changed.values())
+      isTraceless &&= !differs(replay, await send(switchedTo('none', replay.script)));
+    return {
+      isTraceless,
+      doubtful: tests.filter((test) => !quiet.has(test)),
+      shareable: [...changed].flatMap(([test, { isDirect }]) => (isTraceless && isDirect ? test : [])),
+    };
   }
 }
 
-const switchedOff = (step: Script[number]) => ({
-  ...step,
-  headers: { ...step.headers, 'x-bugwalk-on': 'none' },
-});
+const switchedTo = (site: number | 'none', script: Script) =>
+  script.map((step) => ({ ...step, headers: { ...step.headers, 'x-bugwalk-on': site } }));
 
 const differs = ({ clean, noise }: Replay, answers: Answer[]) =>
   differing(clean, partsOf(answers)).some((place) => !noise.has(place));

@@ -40,13 +40,16 @@ export class Screen {
 
   /** What catches each site among the tests that may fail with it. */
   async *catchers(rig: Rig, sites: number[]): Caught {
-    const outlooks = new Map<number, Outlook | undefined>();
-    for (const site of sites) {
-      const reaching = this.watched.reach.get(site);
-      if (!reaching) continue;
-      const unforeseen = reaching === 'all' ? undefined : { doubtful: reaching, shareable: [] };
-      outlooks.set(site, (await this.forecast?.of(rig, site, reaching)) ?? unforeseen);
-    }
+    const reach = new Map(
+      [...this.watched.reach].filter(([site]) => sites.includes(site)).sort(([a], [b]) => a - b),
+    );
+    const foreseen = await this.forecast?.outlooks(rig, reach);
+    const outlooks = new Map(
+      [...reach].map(([site, tests]): [number, Outlook | undefined] => [
+        site,
+        foreseen?.get(site) ?? (tests === 'all' ? undefined : { doubtful: tests, shareable: [] }),
+      ]),
+    );
 
     yield* this.inSharedRuns(rig, outlooks);
     for (const [site, outlook] of outlooks) {

@@ -253,6 +253,7 @@ function wordsAround({ line, endLine }: Site, text: string): Words {
 /** A wrong answer to a sound request makes a better report than a bad request that is let through. */
 const weight = ({ script, view, status }: Witness & { status: number }) =>
   keyOfScript(script).length *
+  (1 - plainness(script) / 2) *
   (status >= 400 ? 3 : 1) *
   (isIdName(subjectOf(view)) || view.kind === 'line' ? 3 : 1);
 

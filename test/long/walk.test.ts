@@ -1,0 +1,82 @@
+// Whole walks of a small shop, whose suite sends next to nothing.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { tempDir, workspace } from '../support/cli.ts';
+import { hostFiles, SERVER, writeFiles } from '../support/fixtures.ts';
+
+const NOTES = `const notes = [];
+export const listNotes = () => notes;
+export function addNote(text) {
+  const note = { id: notes.length + 1, text: text.trim() };
+  notes.push(note);
+  return note;
+}
+`;
+
+/** `quirk` runs before each request. */
+const shop = (quirk = '') =>
+  writeFiles(
+    tempDir(),
+    hostFiles({
+      'src/notes.js': NOTES,
+      'src/server.js': `import { json } from 'node:stream/consumers';
+import { addNote, listNotes } from './notes.js';
+const routes = {};
+const app = { get: (path, run) => (routes['GET ' + path] = run), post: (path, run) => (routes['POST ' + path] = run) };
+app.get('/notes', () => listNotes());
+app.post('/notes', (req) => {
+  const { text } = req.body;
+  return addNote(text);
+});
+${SERVER.replace('createServer((', 'createServer(async (').replace(
+  'try {',
+  `try {
+    ${quirk}
+    const route = routes[request.method + ' ' + pathname];
+    if (route) return send(200, route({ body: request.method === 'POST' && (await json(request)) }));`,
+)}`,
+    }),
+  );
+
+const walk = (app: string, ...flags: string[]) =>
+  workspace().run(['walk', app, '--count', '1', '--out', tempDir(), ...flags]);
+const textOf = ({ json }, path: string) => readFileSync(join(json.cases[0].dir, path), 'utf8');
+
+test('`--combine` joins two bugs, one on a route that only the source names, and a seed repeats the case', async () => {
+  const app = shop();
+  const flags = ['--combine', '--only', 'src/search.js', 'src/notes.js'];
+  const first = await walk(app, ...flags);
+  expect(first.json.outcome, first.stderr).toBe('complete');
+  expect(textOf(first, 'bug.patch').match(/^\+\+\+ .*/gm)).toEqual([
+    '+++ b/src/notes.js',
+    '+++ b/src/search.js',
+  ]);
+  expect(readdirSync(join(first.json.cases[0].dir, 'probes'))).toContain('partial-lab-2.patch');
+  expect(textOf(first, 'report.md').match(/^## /gm)).toHaveLength(2);
+
+  const second = await walk(app, ...flags, '--jobs', '1');
+  for (const path of ['bug.patch', 'report.md', 'checks/api.spec.ts', 'probes/stub-lab.patch'])
+    expect(textOf(second, path)).toBe(textOf(first, path));
+});
+
+// The real Playwright gives its version, so these apps go astray only in an admission.
+const IN_ADMISSION = "request.headers['user-agent']?.startsWith('Playwright/')";
+
+test('controls that read an unsteady write are left out, with a warning', async () => {
+  const app = shop(
+    `if (${IN_ADMISSION} && request.method === 'GET' && pathname === '/notes') listNotes().length = 0;`,
+  );
+  const result = await walk(app, '--only', 'src/search.js');
+  expect(result.json.outcome, result.stderr).toBe('complete');
+  expect(result.stderr).toContain('was unsteady');
+  expect(textOf(result, 'checks/api.spec.ts')).toContain("request.post('/notes'");
+});
+
+test('an unsteady witness gets no second admission', async () => {
+  const app = shop(`if (${IN_ADMISSION} && searchParams.has('q')) return send(200, ['stale']);`);
+  const { json, stderr } = await walk(app, '--only', 'src/search.js');
+  expect(json.cases).toEqual([]);
+  expect(json.funnel.dropped.refused).toBeGreaterThan(0);
+  expect(stderr.match(/Admitting/g)).toHaveLength(json.funnel.dropped.refused);
+});
