@@ -32,12 +32,12 @@ const { values, positionals } = parseArgs({ options: { keep: { type: 'string' } 
 const files = positionals.length ? positionals : FILES;
 const scratch = mkdtempSync(join(tmpdir(), 'bugwalk-bench-'));
 
-/** Stryker has no runner for Playwright. Each worker gets an app of its own, and stops at the first failure. */
-const COMMAND = `export PORT=$((PORT + 1 + STRYKER_MUTATOR_WORKER)) DATA_DIR=$(mktemp -d)
-export BASE_URL=http://127.0.0.1:$PORT
-node src/server.js & app=$!
-node node_modules/@playwright/test/cli.js test --max-failures=1 --output="$DATA_DIR/results"
-code=$?; kill $app; rm -r "$DATA_DIR"; exit $code`;
+/** Stryker has no runner for Playwright. Each run gets an app on a free port, and stops at the first failure. */
+const COMMAND = `export DATA_DIR=$(mktemp -d); mkfifo "$DATA_DIR/log"
+PORT=0 node src/server.js >"$DATA_DIR/log" & app=$!
+read -r line <"$DATA_DIR/log" &&
+  BASE_URL=\${line##* } node node_modules/@playwright/test/cli.js test --max-failures=1 --output="$DATA_DIR/results"
+code=$?; kill -9 $app; rm -r "$DATA_DIR"; exit $code`;
 
 interface Run {
   report: string;

@@ -23,8 +23,11 @@ for (const name of ['write', 'end']) {
     const site = trials[test?.testId ?? ''];
     if (test && site !== undefined && !this.headersSent) {
       this.setHeader('x-bugwalk-on', site);
-      // Playwright replaces its worker after an unexpected failure. The reporter reads the real status.
-      test.expectedStatus = 'failed';
+      // Playwright replaces its worker after an unexpected end. The reporter reads the real status.
+      Object.defineProperty(test, 'expectedStatus', {
+        get: () => (test.status === 'failed' ? 'failed' : 'passed'),
+        set: () => undefined,
+      });
     }
     return original?.apply(this, args);
   };

@@ -39,6 +39,8 @@ export interface Step {
   after?: number[];
   /** Sent at the same time as the step before. */
   together?: boolean;
+  /** If it lacks a value from an earlier reply, the script goes on without it. */
+  isSkippable?: boolean;
 }
 export type Script = Step[];
 

@@ -56,9 +56,9 @@ export class Sender {
         return null;
       };
       const steps = group.map((step) => mapInputs(step, plain));
-      if (!isWhole) break;
+      if (!isWhole && !group.every(({ isSkippable }) => isSkippable)) break;
       const replies = await Promise.all(
-        steps.map((step) => this.send(step, [...cookies.values()].join('; '))),
+        (isWhole ? steps : []).map((step) => this.send(step, [...cookies.values()].join('; '))),
       );
       this.signal.throwIfAborted();
       for (const [index, { id }] of steps.entries()) {

@@ -9,7 +9,7 @@ import type { Send } from './compose.ts';
 import type { Watched } from './watch.ts';
 
 /** One of so many tests that get other replies will nearly always fail. */
-const ENOUGH = 3;
+const ENOUGH = 4;
 /** If this share of the tests can be sent again, the rest are left to the run of the whole suite. */
 const MOST = 0.9;
 const UNTELLING = /^(date|content-length|connection|keep-alive|x-bugwalk-.*)$/;
@@ -17,7 +17,9 @@ const UNTELLING = /^(date|content-length|connection|keep-alive|x-bugwalk-.*)$/;
 export interface Outlook {
   /** The tests that may fail. All others get the replies that they get on clean code. */
   doubtful: TestSpan[];
-  /** Those of them that get other replies, and that can run beside the tests of other sites. */
+  /** Those of them that are seen to get other replies. */
+  changed: TestSpan[];
+  /** Those of these that can run beside the tests of other sites. */
   shareable: TestSpan[];
 }
 
@@ -45,7 +47,8 @@ export class Forecast {
   static async learn(rig: Rig, { served, tests }: Watched): Promise<Forecast> {
     const steps = stepsOf(served).map((step) => {
       const [before, own] = [served[step.id - 2], served[step.id - 1] as Served];
-      return own.at < (before?.ended ?? 0) ? { ...step, together: true } : step;
+      // A test that fails halfway still cleans up after itself.
+      return { ...step, isSkippable: true, together: own.at < (before?.ended ?? 0) };
     });
     const scripts = tests.map(({ at, until }) =>
       keeping(steps, ({ id }) => at <= (served[id - 1]?.at ?? 0) && (served[id - 1]?.at ?? 0) <= until),
@@ -127,6 +130,7 @@ export class Forecast {
     return {
       isTraceless,
       doubtful: tests.filter((test) => !quiet.has(test)),
+      changed: [...changed.keys()],
       shareable: [...changed].flatMap(([test, { isDirect }]) => (isTraceless && isDirect ? test : [])),
     };
   }

@@ -3,7 +3,7 @@ import type { Baseline } from '../../contract/host.ts';
 import type { Switches, TestSpan } from '../../runner/protocol.cts';
 import type { Rig } from '../probe/rig.ts';
 import { Forecast, type Outlook } from './forecast.ts';
-import { failuresOf, isSelectable, select, type Catch, type Selection } from './selection.ts';
+import { compileTests, failuresOf, isSelectable, select, type Catch, type Selection } from './selection.ts';
 import { watchSuites, type Watched } from './watch.ts';
 
 /** The numbers of sites, each with why it is caught. */
@@ -34,6 +34,10 @@ export class Screen {
     private readonly forecast: Forecast | undefined,
   ) {}
 
+  async prepare(rig: Rig): Promise<void> {
+    if (this.forecast) await compileTests(rig, this.index);
+  }
+
   covers(site: number): boolean {
     return this.watched.reach.has(site);
   }
@@ -47,17 +51,14 @@ export class Screen {
     const outlooks = new Map(
       [...reach].map(([site, tests]): [number, Outlook | undefined] => [
         site,
-        foreseen?.get(site) ?? (tests === 'all' ? undefined : { doubtful: tests, shareable: [] }),
+        foreseen?.get(site) ??
+          (tests === 'all' ? undefined : { doubtful: tests, changed: [], shareable: [] }),
       ]),
     );
 
     yield* this.inSharedRuns(rig, outlooks);
     for (const [site, outlook] of outlooks) {
-      if (outlook?.doubtful.length === 0) continue;
-      const selection = outlook && select(outlook.doubtful, this.watched.tests);
-      let [first] = await this.run(rig, { on: [site] }, selection);
-      if (first && selection && !(await this.isProved(rig, selection, first)))
-        [first] = await this.run(rig, { on: [site] });
+      const first = await this.catcher(rig, site, outlook);
       if (first) yield [site, first.why];
     }
   }
@@ -101,6 +102,22 @@ export class Screen {
         }
       }
     }
+  }
+
+  /** Begins with the file of the quickest test that gets other replies, since each file takes time to load. */
+  private async catcher(rig: Rig, site: number, outlook?: Outlook): Promise<Catch | undefined> {
+    if (!outlook) return (await this.run(rig, { on: [site] }))[0];
+    const { doubtful, changed } = outlook;
+    const [quickest] = changed
+      .filter((test) => doubtful.includes(test))
+      .sort((a, b) => a.until - a.at - (b.until - b.at));
+    for (const isFirst of [true, false]) {
+      const tests = doubtful.filter(({ file }) => (file === quickest?.file) === isFirst);
+      const selection = select(tests, this.watched.tests);
+      const [first] = tests.length ? await this.run(rig, { on: [site] }, selection) : [];
+      if (first) return (await this.isProved(rig, selection, first)) ? first : this.catcher(rig, site);
+    }
+    return undefined;
   }
 
   /** The one site that fails this test by itself, found by halving those that the test reaches. */

@@ -3,9 +3,11 @@ import { testId, testLabel, type Baseline, type Suite } from '../../contract/hos
 import type { TestResult } from '../../contract/observations.ts';
 import type { Switches, TestSpan } from '../../runner/protocol.cts';
 import { shellWord } from '../base/files.ts';
-import { CopyFailure } from '../copy/bench.ts';
+import { CopyFailure, limitMs } from '../copy/bench.ts';
+import { commandOptions } from '../copy/commands.ts';
 import type { Rig } from '../probe/rig.ts';
-import { TAKES_OPTIONS } from '../suite/harness.ts';
+import { run } from '../sandbox/run.ts';
+import { harness, TAKES_OPTIONS } from '../suite/harness.ts';
 import { fails } from '../suite/judge.ts';
 import { runSuite } from '../suite/run.ts';
 
@@ -39,6 +41,35 @@ export function select(wanted: TestSpan[], all: TestSpan[]): Selection {
   return selection;
 }
 
+/** Has Playwright compile the tests, and keeps that for the rig's later runs. It halves the cost of a short one. */
+export async function compileTests(rig: Rig, index: number): Promise<void> {
+  const { copy } = rig;
+  const suite = copy.bench.host.file.suite[index] as Suite;
+  await rig.reset({});
+  copy.env.PWTEST_CACHE_DIR = `${copy.sandbox.root}/lab/compiled`;
+  const { command, env } = await harness(copy, withOptions(suite, ['--list']));
+  const { bench, sandbox } = copy;
+  await run(sandbox, command, {
+    ...commandOptions(bench, env, suite.dir),
+    limitMs: limitMs(bench, 'suite'),
+    signal: bench.job.signal,
+  });
+  await sandbox.checkpoint();
+}
+
+function withOptions(suite: Suite, options: string[]): Suite {
+  const changed = (command: string) =>
+    isSelectable({ ...suite, command })
+      ? command.replace(/\bplaywright test\b/, (start) => [start, ...options].join(' '))
+      : command;
+  const { command, without_browser } = suite;
+  return {
+    ...suite,
+    command: changed(command),
+    without_browser: without_browser && changed(without_browser),
+  };
+}
+
 /** What fails that passes in the baseline. It stops at the first failure, unless each test has a site of its own. */
 export async function failuresOf(
   rig: Rig,
@@ -58,24 +89,15 @@ export async function failuresOf(
     ...[...(selection?.values() ?? [])].flat().map(shellWord),
     ...(switches.trials ? ['--workers=1', '--max-failures=0'] : [`--max-failures=${allowed}`]),
   ];
-  const narrowed = (command: string) =>
-    isSelectable({ ...suite, command })
-      ? command.replace(/\bplaywright test\b/, (start) => [start, ...options].join(' '))
-      : command;
 
   try {
     await rig.reset(switches);
     if (baseline.servers[index] !== 'own') await copy.start();
-    const { command, without_browser } = suite;
-    const run = await runSuite(copy, index, {
-      ...suite,
-      command: narrowed(command),
-      without_browser: without_browser && narrowed(without_browser),
-    });
+    const { tests, faults, silence } = await runSuite(copy, index, withOptions(suite, options));
     const counted = new Set(own(baseline.passed).map(testId));
-    const failed = run.tests.filter((each) => fails(each) && counted.has(testId(each)));
+    const failed = tests.filter((each) => fails(each) && counted.has(testId(each)));
     if (failed.length) return failed.map((test) => ({ why: testLabel(test), test }));
-    const fault = run.faults.find((each) => !baseline.faults.includes(each)) ?? run.silence?.split('\n')[0];
+    const fault = faults.find((each) => !baseline.faults.includes(each)) ?? silence?.split('\n')[0];
     return fault === undefined ? [] : [{ why: fault }];
   } catch (error) {
     if (!(error instanceof CopyFailure)) throw error;

@@ -5,7 +5,7 @@ import type { Candidates } from './candidates.ts';
 import type { Caught, Screen } from './screen.ts';
 
 /** So many sites are screened together. A stopped walk loses no more than these, on each core. */
-const AT_ONCE = 72;
+const AT_ONCE = 160;
 
 /** Moves each built site on to `survived`, or drops it as caught. `sites` are all the switches, in order. */
 export async function screenSites(
@@ -46,6 +46,7 @@ export async function screenSites(
   await allEnded(
     Array.from({ length: Math.min(workers, built.length) }, (_, index) =>
       withRig(`screening ${index + 1}`, async (rig) => {
+        for (const screen of screens) await screen.prepare(rig);
         for (let share; (share = shares.shift());) await work(rig, share);
       }),
     ),

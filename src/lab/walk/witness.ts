@@ -1,6 +1,6 @@
 // Varies requests until clean and buggy code answer them differently.
 import { CopyFailure } from '../copy/bench.ts';
-import { LATER, reachedBy, seenIn, type Rig, type Seen } from '../probe/rig.ts';
+import { LATER, reachedBy, seenIn, type Rig } from '../probe/rig.ts';
 import type { Site } from '../shape/sites.ts';
 import { Random } from '../traffic/random.ts';
 import { isWrite, keyOfScript, renumbered, routeOf, type Script, type Step } from '../traffic/script.ts';
@@ -9,6 +9,8 @@ import { plainness, sweep, type Pair } from '../traffic/sweep.ts';
 import { Varier } from '../traffic/vary.ts';
 import { isIdName, look, shown, subjectOf, type View } from '../traffic/views.ts';
 import { wordsIn, type Words } from '../traffic/words.ts';
+import { compare, isSound, type Compared } from './compare.ts';
+import { isLike } from './distinct.ts';
 import type { Explored } from './explore.ts';
 import { leadingTo, leadOf, type Lead } from './lead.ts';
 
@@ -58,13 +60,11 @@ export async function findWitnesses(
   return search.finding;
 }
 
-type Compared = Awaited<ReturnType<Search['compare']>>[number];
-
 class Search {
   readonly finding: Finding;
   private readonly varier: Varier;
-  /** Of each witness: what it shows, and what the site sees. */
-  private readonly known: { shows?: string; seen: Seen; key: string }[] = [];
+  /** What each witness has shown. */
+  private readonly known: Compared[] = [];
   private readonly tried = new Set<string>();
 
   constructor(
@@ -119,31 +119,19 @@ class Search {
     }
   }
 
-  async compare(scripts: Script[]) {
-    const { rig, number } = this;
-    const clean = await rig.run(scripts);
-    const buggy = await rig.run(scripts, { on: [number], watch: number });
-    return scripts.map((script, at) => {
-      const [right = [], wrong = []] = [clean[at], buggy[at]];
-      const found = this.explored.noise.between(script, right, wrong);
-      // After a refusal on one side only, all that follows differs too, and tells nothing more.
-      const first = found.find(({ index, view }) => view.kind === 'status' || index === script.length - 1);
-      return {
-        script,
-        right,
-        wrong,
-        found,
-        view: first?.index === script.length - 1 ? first.view : undefined,
-      };
-    });
+  private compare(scripts: Script[]): Promise<Compared[]> {
+    return compare(this.rig, this.number, this.explored.noise, scripts);
   }
 
-  /** Many differences in a batch come from what its other scripts left, or from a race of the app's. */
+  /** Many differences in a batch come from what its other scripts left, or from chance. */
   private async repeatable<T extends Witness>(hits: T[]): Promise<T[]> {
     if (!hits.some(({ script }) => script.some(isWrite))) return hits;
-    const first = hits.slice(0, MOST_REPEATED);
-    const results = await this.compare(first.map(({ script }) => script));
-    return first.filter((_, at) => results[at]?.view);
+    const scripts = hits.slice(0, MOST_REPEATED).map(({ script }) => script);
+    const [results, again] = [await this.compare(scripts), await this.rig.run(scripts)];
+    return hits.filter((_, at) => {
+      const { view, right = [] } = results[at] ?? {};
+      return view && shown(look(right.at(-1), view)) === shown(look(again[at]?.at(-1), view));
+    });
   }
 
   private async confirm(script: Script, status: number): Promise<void> {
@@ -161,27 +149,12 @@ class Search {
     this.add(alone);
   }
 
-  /** A witness must show another wrong value than the others, or else lack some value that the site saw in each. */
-  private add({ script, view, right, wrong }: Compared, mayShowTheSame = false): void {
+  private add(result: Compared, isLenient = false): void {
     const { witnesses, incidental } = this.finding;
-    if (!view || witnesses.length >= WITNESSES.most) return;
-    const isTelling = view.kind !== 'status' && !isIdName(subjectOf(view));
-    const values = [right, wrong].map((answers) => look(answers.at(-1), view) ?? null);
-    const shows = isTelling && shown(values).length > 16 ? shown(values) : undefined;
-    const seen = new Map([...seenIn(wrong)].filter(([code]) => !incidental.has(code)));
-    const key = keyOfScript(script);
-    const holdsAll = (other: Seen) =>
-      [...other].every(
-        ([code, each]) => incidental.has(code) || each.every((value) => seen.get(code)?.includes(value)),
-      );
-    const isLike = (other: (typeof this.known)[number]) =>
-      other.key === key ||
-      (shows && !mayShowTheSame
-        ? other.shows === shows
-        : (!shows || other.shows === shows) && other.seen.size > 0 && holdsAll(other.seen));
-    if (this.known.some(isLike)) return;
-    this.known.push({ shows, seen, key });
-    witnesses.push({ script: renumbered(script), view });
+    if (!result.view || witnesses.length >= WITNESSES.most) return;
+    if (this.known.some((earlier) => isLike(result, earlier, incidental, isLenient))) return;
+    this.known.push(result);
+    witnesses.push({ script: renumbered(result.script), view: result.view });
   }
 
   /** Keeps the witnesses that hold in their order, without the data that other scripts of their batches left. */
@@ -223,9 +196,9 @@ class Search {
     const swept = sweep(pairs, (name, leaf) => this.varier.near(name, leaf));
     if (swept.length) for (const result of (await this.compare(swept)).filter(isSound)) this.add(result);
     // One more than is needed, in case one proves unstable.
-    for (const mayShowTheSame of [false, true])
+    for (const isLenient of [false, true])
       for (const result of tries)
-        if (finding.witnesses.length <= WITNESSES.least) this.add(result, mayShowTheSame);
+        if (finding.witnesses.length <= WITNESSES.least) this.add(result, isLenient);
     await this.vet();
 
     const sides = new Set<string>();
@@ -237,10 +210,6 @@ class Search {
     }
   }
 }
-
-/** Clean code has taken every step before the last. */
-const isSound = ({ script, right }: Compared) =>
-  right.length === script.length && right.slice(0, -1).every(({ status }) => status < 400);
 
 /** The site's own lines count twice. A file's constants are often its limits. */
 function wordsAround({ line, endLine }: Site, text: string): Words {
