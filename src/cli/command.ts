@@ -87,6 +87,17 @@ export function dollars(text: string): number {
   throw new InvalidArgumentError('Give an amount in US dollars, such as 0.25.');
 }
 
+/** Adds the options of a command that may call a model. */
+export const paying = (command: Command, whatFor: string): Command =>
+  command
+    .option('--model <name>', `a model of settings.yaml, ${whatFor}`)
+    .option('--budget <usd>', 'the most that it may cost', dollars, 1);
+
+export interface PayingOptions {
+  model?: string;
+  budget: number;
+}
+
 /** A command with an action of its own takes the `--json` that was meant for its subcommand. */
 export function passJsonOn(parent: Command, acting: Command): void {
   if (parent.opts().json) acting.setOptionValue('json', true);

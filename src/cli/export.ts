@@ -14,9 +14,12 @@ export const export_ = command('export', 'write the agent bundle, the grader bun
   .argument('<case>', 'a folder or a name')
   .requiredOption('--out <dir>', 'the folder to write')
   .addOption(new Option('--format <format>', 'the layout').choices(['bugwalk']).default('bugwalk'))
+  .option('--accept-match', 'export although a search found words of the report on the web')
   .action(
-    inLab(async ({ lab }, reference: string, { out }: { out: string }) => {
-      const exported = await exportCase(lab, reference, out);
-      return { json: exported, text: exportedText(exported) };
-    }),
+    inLab(
+      async ({ lab }, reference: string, { out, acceptMatch }: { out: string; acceptMatch?: boolean }) => {
+        const exported = await exportCase(lab, reference, out, { acceptMatch });
+        return { json: exported, text: exportedText(exported) };
+      },
+    ),
   );

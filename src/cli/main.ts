@@ -2,6 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import { codeOf, InputError, MachineError, messageOf } from '../lab/base/errors.ts';
 import { VERSION } from '../lab/base/package.ts';
+import { Stopped } from '../lab/job/job.ts';
 import { print } from './output.ts';
 
 const program = new Command('bugwalk')
@@ -25,7 +26,11 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   grade: async () => (await import('./grade.ts')).grade,
   site: async () => (await import('./site.ts')).site,
   walk: async () => (await import('./walk.ts')).walk,
+  harvest: async () => (await import('./harvest.ts')).harvest,
+  report: async () => (await import('./report.ts')).report,
+  reproduce: async () => (await import('./reproduce.ts')).reproduce,
   models: async () => (await import('./models.ts')).models,
+  design: async () => (await import('./design.ts')).design,
   race: async () => (await import('./race.ts')).race,
   transcript: async () => (await import('./transcript.ts')).transcript,
   ledger: async () => (await import('./ledger.ts')).ledger,
@@ -53,6 +58,7 @@ try {
     const isExpected =
       error instanceof InputError ||
       error instanceof MachineError ||
+      error instanceof Stopped ||
       /^(E[A-Z]+|SQLITE_\w+)$/.test(codeOf(error) ?? '');
     print(
       process.stderr,

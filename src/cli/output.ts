@@ -1,5 +1,6 @@
 import { isAbsolute, relative } from 'node:path';
 import { createInterface } from 'node:readline/promises';
+import type { Spent } from '../contract/evidence.ts';
 import type { Grade, Qualification, Verdict } from '../contract/verdict.ts';
 import { shellWord } from '../lab/base/files.ts';
 import { plural, someOf } from '../lab/base/text.ts';
@@ -56,3 +57,12 @@ export function table(rows: string[][]): string {
 }
 
 export const money = (usd: number): string => usdText(toMicros(usd));
+
+/** Nothing, if the jobs were free. */
+export function spentLines(...jobs: Spent[]): string[] {
+  const sum = (key: 'settledUsd' | 'reservedUsd') => jobs.reduce((total, job) => total + job[key], 0);
+  const held = sum('reservedUsd')
+    ? `, and ${money(sum('reservedUsd'))} is held for calls of unknown cost`
+    : '';
+  return sum('settledUsd') || held ? [`${money(sum('settledUsd'))} was spent${held}.`] : [];
+}

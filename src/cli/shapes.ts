@@ -3,6 +3,7 @@ import { compare, plural } from '../lab/base/text.ts';
 import { findHost, unknownHost } from '../lab/host/registry.ts';
 import { loadShapes, shapesFolder } from '../lab/shape/shapes.ts';
 import { findSites } from '../lab/shape/sites.ts';
+import { sourcesOf } from '../lab/shape/sources.ts';
 import { command, inLab } from './command.ts';
 import { shown, table } from './output.ts';
 
@@ -19,17 +20,18 @@ export const shapes = command(
       if (reference !== undefined && !host) throw new InputError(await unknownHost(lab, reference));
       const found = host && findSites(host.tree, (path) => host.scope.isSource(path), all);
 
+      const sources = await Promise.all(all.map((shape) => sourcesOf(lab, shape)));
       const listed = all
-        .map(({ id, family, summary, file }) => {
+        .map(({ id, family, summary, file }, index) => {
           const sites = found?.filter(({ shape }) => shape === id).length;
-          return { id, family, summary, file, sites };
+          return { id, family, summary, file, sites, sources: sources[index] ?? [] };
         })
         .sort((a, b) => compare(a.family, b.family) || compare(a.id, b.id));
-      const rows = listed.map(({ id, family, summary, sites }) => [
+      const rows = listed.map(({ id, family, summary, sites, sources }) => [
         family,
         id,
         ...(found ? [String(sites)] : []),
-        summary,
+        sources.length ? `${summary} (${plural(sources.length, 'real fix', 'real fixes')})` : summary,
       ]);
       const total = found ? `, with ${plural(found.length, 'site')} in ${host.file.name}` : '';
       return {

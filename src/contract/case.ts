@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { text } from './fields.ts';
+import { sha256, text } from './fields.ts';
 
 export const Detects = z.strictObject({
   /** The test's title. */
@@ -24,6 +24,11 @@ export const Plant = z.strictObject({
 });
 export type Plant = z.infer<typeof Plant>;
 
+/** A commit that fixed a real bug of some shape. */
+export const FixSource = z.strictObject({ repository: text, commit: text, licence: text });
+export const PatternSource = FixSource.extend({ shape: text });
+export type PatternSource = z.infer<typeof PatternSource>;
+
 /** `case.yaml` */
 export const CaseFile = z.strictObject({
   version: z.literal(1),
@@ -42,6 +47,9 @@ export const CaseFile = z.strictObject({
   }),
   detects: z.array(Detects).min(1),
   expected_because: text.optional(),
+  pattern_from: z.array(PatternSource).optional(),
+  /** Files of checks/ that may not change, and the SHA-256 of each one's text with LF line ends. */
+  pinned: z.record(z.string(), sha256).optional(),
 });
 export type CaseFile = z.infer<typeof CaseFile>;
 

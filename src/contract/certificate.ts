@@ -64,7 +64,7 @@ export const Certificate = z.object({
     z.object({
       name: z.string(),
       id: z.string().optional(),
-      /** What it did for the winning lane. */
+      /** What it did for the case: in a race, for the winning lane. */
       roles: z.array(z.string()).optional(),
       calls: count.optional(),
       usd: z.number().optional(),
@@ -92,6 +92,8 @@ export const Certificate = z.object({
   spendUsd: z.number().nonnegative(),
   /** Whether a person approved the report. */
   reportApproved: z.boolean(),
+  /** What a search for phrases of the report found: `match`, `clear` or `not_checked`. Only there if one was made. */
+  wording: z.object({ outcome: z.string(), checkedAt: z.iso.datetime() }).optional(),
   caveats: z.array(z.string()),
   /** The digest of certificate.html. */
   page: z.object({ sha256 }),

@@ -14,6 +14,11 @@ export const JobKind = z.enum([
   'connection',
   'walk',
   'probes',
+  'design',
+  'spec',
+  'harvest',
+  'report',
+  'reproduce',
 ]);
 export type JobKind = z.infer<typeof JobKind>;
 

@@ -1,6 +1,15 @@
 import { z } from 'zod';
 import { listOf, text } from './fields.ts';
 
+export const Standing = z.enum(['qualified_before', 'not_measured', 'out_of_scope']);
+export type Standing = z.infer<typeof Standing>;
+
+export const STANDING_WORDS: Record<Standing, string> = {
+  qualified_before: 'qualified before',
+  not_measured: 'not measured yet',
+  out_of_scope: 'out of scope',
+};
+
 /** `spec.yaml`: the bug that a race is to build. */
 export const Spec = z.strictObject({
   version: z.literal(1),
@@ -13,6 +22,14 @@ export const Spec = z.strictObject({
   why_tests_miss: text.optional(),
   checks: listOf(text).optional(),
   sources: listOf(z.union([text, z.object({ url: text, title: text.optional() })])).optional(),
+  /** What a fix must do to count. */
+  grading_rule: text.optional(),
+  kind: text.optional(),
+  standing: Standing.optional(),
+  /** The job that wrote it. */
+  design: text.optional(),
+  /** False until a person has accepted what the designer wrote. */
+  accepted: z.boolean().optional(),
 });
 export type Spec = z.infer<typeof Spec>;
 

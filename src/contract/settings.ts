@@ -26,6 +26,10 @@ const address = text
     error: `may hold no login and nothing after a ? or #. ${KEEP_KEYS_OUT}`,
   });
 
+const keyVariable = text.refine((name) => /^[A-Za-z_]\w*$/.test(name) && !LIKE_A_KEY.test(name), {
+  error: `must be a name such as SMALL_KEY, never the key itself. ${KEEP_KEYS_OUT}`,
+});
+
 const price = z.number().min(0).max(100_000);
 
 export const Prices = z.strictObject({
@@ -42,11 +46,7 @@ export const ModelSettings = z
     preset: PresetName.optional(),
     base_url: address.optional(),
     model: text,
-    api_key_env: text
-      .refine((name) => /^[A-Za-z_]\w*$/.test(name) && !LIKE_A_KEY.test(name), {
-        error: `must be a name such as SMALL_KEY, never the key itself. ${KEEP_KEYS_OUT}`,
-      })
-      .optional(),
+    api_key_env: keyVariable.optional(),
     api_key: noKey,
     /** A model without it is refused when it is asked for, so that the file's other models still work. */
     usd_per_million: Prices.optional(),
@@ -60,6 +60,8 @@ export type ModelSettings = z.infer<typeof ModelSettings>;
 
 export const DEFAULT_CONTEXT_TOKENS = 32_768;
 
+export const SEARCH_KEY = 'TAVILY_API_KEY';
+
 /** `settings.yaml` */
 export const Settings = z.strictObject({
   version: z.literal(1),
@@ -69,5 +71,14 @@ export const Settings = z.strictObject({
   sandbox: z.enum(['local', 'docker']).optional(),
   api_key: noKey,
   models: z.record(z.string(), ModelSettings).default({}),
+  /** Tavily. */
+  search: z
+    .strictObject({
+      base_url: address.optional(),
+      api_key_env: keyVariable.optional(),
+      api_key: noKey,
+      usd_per_credit: price.optional(),
+    })
+    .optional(),
 });
 export type Settings = z.infer<typeof Settings>;

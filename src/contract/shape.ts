@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { FixSource } from './case.ts';
 import { listOf, text } from './fields.ts';
 
 /** An ast-grep rule object, which ast-grep itself checks. */
@@ -33,6 +34,8 @@ export const ShapeFile = z.strictObject({
     family: text,
     summary: text,
     about: listOf(text),
+    /** The fix that it was harvested from. */
+    source: FixSource.optional(),
     /** `after` has one entry for each site. Without it, the shape must not match. */
     examples: listOf(z.strictObject({ before: text, after: listOf(text).optional() })),
   }),

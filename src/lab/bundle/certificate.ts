@@ -2,6 +2,7 @@ import { win32 } from 'node:path';
 import { ProbeKind } from '../../contract/case.ts';
 import { EXPORT_FORMAT, type Certificate, type CertifiedCopy } from '../../contract/certificate.ts';
 import { Phase, type Entry, type Job, type Outcome } from '../../contract/events.ts';
+import { WORDING_CAVEAT } from '../../contract/evidence.ts';
 import { testLabel } from '../../contract/host.ts';
 import { Qualification } from '../../contract/verdict.ts';
 import { InputError } from '../base/errors.ts';
@@ -14,6 +15,7 @@ export interface QualifiedJob {
   /** Whether a person approved the report. */
   reportApproved: boolean;
   origin?: Origin;
+  wording?: Certificate['wording'];
 }
 
 /** What it took models to make a case. */
@@ -38,7 +40,7 @@ export const rolesOf = ({ checks }: Contents): Certificate['checks'] =>
 /** Reads the evidence out of a job's journal. Only a job that passed admission has any. */
 export function certify(
   contents: Contents,
-  { job, entries, reportApproved, origin }: QualifiedJob,
+  { job, entries, reportApproved, origin, wording }: QualifiedJob,
 ): Evidence {
   const result = Qualification.safeParse(job.result).data;
   if (!result || job.status !== 'finished' || job.endedAt === null) {
@@ -85,7 +87,8 @@ export function certify(
     spendUsd: 0,
     ...origin,
     reportApproved,
-    caveats: [IN_PROCESS],
+    ...(wording && { wording: { outcome: wording.outcome, checkedAt: wording.checkedAt } }),
+    caveats: wording ? [IN_PROCESS, WORDING_CAVEAT] : [IN_PROCESS],
   };
 }
 

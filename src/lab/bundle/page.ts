@@ -1,4 +1,5 @@
 import type { CertifiedCopy } from '../../contract/certificate.ts';
+import { WORDING_WORDS } from '../../contract/evidence.ts';
 import { plural } from '../base/text.ts';
 import type { Evidence } from './certificate.ts';
 import type { Digests } from './envelope.ts';
@@ -143,6 +144,11 @@ export function circumstances(evidence: Evidence): [string, Part][] {
         ],
       ]
     : [];
+  const { outcome = '', checkedAt = '' } = evidence.wording ?? {};
+  const words: Record<string, string> = WORDING_WORDS;
+  const searched: [string, Part][] = outcome
+    ? [['Wording', `${words[outcome] ?? outcome} (${checkedAt.slice(0, 10)})`]]
+    : [];
   const uncertain = race?.uncertainUsd
     ? `, and up to ${usd(race.uncertainUsd)} for calls of unknown cost`
     : '';
@@ -157,6 +163,7 @@ export function circumstances(evidence: Evidence): [string, Part][] {
     ...raced,
     ['Metered spend', usd(evidence.spendUsd) + uncertain],
     ['Report', evidence.reportApproved ? 'approved by a person' : 'no person is on record as approving it'],
+    ...searched,
   ];
 }
 

@@ -93,7 +93,7 @@ export async function capture(
 
   const file =
     as === 'bug' || as === 'fix' ? join(dir, `${as}.patch`) : freePath(join(dir, 'probes', as), '.patch');
-  const backup = await replace(file, await makePatch(base, tree));
+  const backup = await replaceKeeping(file, await makePatch(base, tree));
   if (as !== 'bug') {
     for (const path of changed) await rm(join(scratch, path), { force: true });
     await writeFolder(
@@ -104,12 +104,12 @@ export async function capture(
   return { file, changed, ignored, backup };
 }
 
-/** An earlier patch may be the only record of an edit, so it is kept. Answers with where. */
-async function replace(file: string, patch: Buffer): Promise<string | null> {
-  const earlier = existsSync(file) ? await readFile(file) : patch;
-  const backup = earlier.equals(patch) ? null : freePath(file, '.bak');
+/** The earlier file may be the only record of someone's work, so it is kept. Answers with where. */
+export async function replaceKeeping(file: string, bytes: Buffer): Promise<string | null> {
+  const earlier = existsSync(file) ? await readFile(file) : bytes;
+  const backup = earlier.equals(bytes) || !earlier.length ? null : freePath(file, '.bak');
   if (backup) await writeAtomic(backup, earlier);
-  await writeAtomic(file, patch);
+  await writeAtomic(file, bytes);
   return backup;
 }
 

@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import { CaseFile, ProbeKind } from '../../contract/case.ts';
 import { InputError } from '../base/errors.ts';
+import { sha256 } from '../base/hash.ts';
+import { decodeText } from '../base/text.ts';
 import { parseYaml } from '../base/yaml.ts';
 import { readFolder, readLimited } from '../tree/folder.ts';
 import { LIMITS } from '../tree/limits.ts';
@@ -26,6 +28,10 @@ export interface Case {
 
 const PROBE_ORDER: ProbeKind[] = ['partial', 'stub', 'alternative', 'overreach'];
 
+/** By their text, so that a checkout with other line ends keeps the pins. */
+export const pinsOf = (checks: Tree): Record<string, string> =>
+  Object.fromEntries(sortedFiles(checks).map(([name, { bytes }]) => [name, sha256(decodeText(bytes))]));
+
 /** `dir` names its files in errors. */
 export function caseOf(files: Tree, dir: string): Case {
   const file = parseYaml(files.get(CASE_FILE)?.bytes ?? Buffer.alloc(0), join(dir, CASE_FILE), CaseFile);
@@ -47,7 +53,14 @@ export function caseOf(files: Tree, dir: string): Case {
     throw new InputError(
       `${join(dir, unloadable)} would not run: checks are loaded as CommonJS. End its name with .ts or .js.`,
     );
-  return { id: treeId(files), files, file, checks: subtree(files, 'checks'), probes };
+  const checks = subtree(files, 'checks');
+  const pins = file.pinned ? pinsOf(checks) : {};
+  const [altered] = Object.entries(file.pinned ?? {}).find(([name, hash]) => pins[name] !== hash) ?? [];
+  if (altered)
+    throw new InputError(
+      `${join(dir, 'checks', altered)} is pinned in ${CASE_FILE}, and has been changed or removed. Put it back, and add new checks in a new file.`,
+    );
+  return { id: treeId(files), files, file, checks, probes };
 }
 
 export async function readCase(dir: string): Promise<Case> {

@@ -52,7 +52,8 @@ export function readyPathsOf(tree: Tree, dir: string, dataPaths: string[]): stri
   ]);
 }
 
-function routesOf(tree: Tree): string[] {
+/** Parameterless GET routes, the likeliest first. */
+export function routesOf(tree: Tree): string[] {
   const code = new Map(codeIn(tree, '.').map((path) => [path, withoutComments(textOf(tree, path))]));
   const mounts = [...code].flatMap(([path, text]) => mountsIn(path, text));
   const readme = textMatching(tree, '.', /^readme(\.\w+)?$/i);

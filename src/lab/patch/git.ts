@@ -49,5 +49,5 @@ export const gitFault = (result: GitResult): MachineError =>
     `git failed: ${result.stderr.trim()}. Check that \`git --version\` works and that ${tmpdir()} has free space.`,
   );
 
-const NO_GIT =
+export const NO_GIT =
   'Bugwalk needs git for patches, and found none on PATH. Install it (`apt install git`, `brew install git` or https://git-scm.com/downloads) and try again.';

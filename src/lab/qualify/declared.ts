@@ -128,7 +128,7 @@ function fromDiff(diff: string, gap: RegExp): Printed {
 }
 
 /** Words, numbers and signs with a space around each, so that 2 is no part of 12. */
-function tokens(text: string): string {
+export function tokens(text: string): string {
   const found = text
     .normalize()
     .replace(/\\(?=["'\\])/g, '')

@@ -1,17 +1,12 @@
 // What the agents are told.
-import { readFileSync } from 'node:fs';
 import type { Baseline } from '../../contract/host.ts';
 import type { Spec } from '../../contract/race.ts';
 import { clip } from '../agent/window.ts';
-import { packagePath } from '../base/package.ts';
 import { plural, someOf } from '../base/text.ts';
 import type { Host } from '../host/host.ts';
 import { lintCommands } from '../suite/lint.ts';
 import { blindSpotsNear } from '../walk/head-start.ts';
 import type { Bug, Seat } from './lane.ts';
-
-export const prompt = (name: 'author' | 'probe-writer' | 'referee'): string =>
-  readFileSync(packagePath('resources', 'prompts', `${name}.md`), 'utf8').trim();
 
 const lines = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join('\n');
 
@@ -33,6 +28,7 @@ export async function authorTask(
     spec.where && `Where to look: ${spec.where.join('; ')}`,
     spec.why_tests_miss && `Why the suite should miss it: ${spec.why_tests_miss}`,
     spec.checks && `What the checks should cover: ${spec.checks.join('; ')}`,
+    spec.grading_rule && `The rule that your checks must hold a fix to: ${spec.grading_rule}`,
     sources && `Drawn from: ${sources.join('; ')}`,
     `You have ${plural(tries, 'try', 'tries')}.\n`,
     howItRuns(host, room / 16),

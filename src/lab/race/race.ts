@@ -11,7 +11,9 @@ import { spendOf, toUsd, usdText } from '../ledger/ledger.ts';
 import { onCore } from '../plan/run-plan.ts';
 import type { SandboxChoice } from '../sandbox/backends.ts';
 import { findEngine, HOW_TO_GET_AN_ENGINE } from '../sandbox/docker/engine.ts';
+import { contribute, contributionsTo, toBug } from '../store/contributions.ts';
 import { lint } from '../suite/lint.ts';
+import { treeId } from '../tree/tree.ts';
 import { deliver, folderFor, hostReference } from './deliver.ts';
 import { entrantsOf } from './entrants.ts';
 import { LaneEnded } from './lane.ts';
@@ -45,9 +47,16 @@ export interface Field extends Pick<RaceSettings, 'tries' | 'minutes'> {
 
 /** Checks all that can be checked before anything is spent. */
 export async function fieldOf(lab: Lab, specPath: string, settings: RaceSettings): Promise<Field> {
+  const { spec, host } = await readSpec(lab, specPath);
+  if (spec.standing === 'out_of_scope') throw new InputError(`${specPath} is out of scope. Design another.`);
+  if (spec.accepted === false)
+    throw new InputError(
+      `Nobody has accepted ${specPath}. Read it, its grading rule too, and run \`bugwalk design --accept\` on it.`,
+    );
   return {
     specPath: resolve(specPath),
-    ...(await readSpec(lab, specPath)),
+    spec,
+    host,
     ...(await entrantsOf(lab, settings)),
     dir: await folderFor(specPath, settings.out),
     tries: settings.tries,
@@ -87,6 +96,10 @@ export async function race(lab: Lab, field: Field, options: RunOptions = {}): Pr
       },
     );
     const delivered = won && (await deliver(job, won.admitted, field.dir));
+    if (won && field.spec.design) {
+      const bug = toBug(field.host.id, treeId(won.admitted.buggy));
+      for (const each of await contributionsTo(lab, field.spec.design)) await contribute(lab, bug, each);
+    }
 
     const spend = await spendOf(lab, job.id);
     const sums = (rows: typeof spend) => ({

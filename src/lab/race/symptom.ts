@@ -70,6 +70,7 @@ export async function symptomQuestion(
   const lines = [
     `This bug was asked for: ${spec.title}`,
     spec.behavior,
+    ...(spec.grading_rule ? [`A fix is to be graded by this rule: ${spec.grading_rule}`] : []),
     '',
     'These checks fail on the app that was handed in.',
   ];

@@ -20,6 +20,7 @@ export interface Shape extends Finder {
   /** Words by which docs speak of the behavior that it breaks. */
   about: string[];
   examples: ShapeFile['metadata']['examples'];
+  source?: ShapeFile['metadata']['source'];
   /** The file that it came from. */
   file: string;
 }
@@ -52,9 +53,13 @@ async function shapesIn(folder: string): Promise<Shape[]> {
   return shapes;
 }
 
-async function readShape(file: string): Promise<Shape> {
-  const bytes = await readLimited(file, LIMITS.yamlBytes);
-  const { id, rule, constraints, utils, transform, fix, metadata } = parseYaml(bytes, file, ShapeFile);
+const readShape = async (file: string) =>
+  shapeOf(parseYaml(await readLimited(file, LIMITS.yamlBytes), file, ShapeFile), file);
+
+export function shapeOf(
+  { id, rule, constraints, utils, transform, fix, metadata }: ShapeFile,
+  file: string,
+): Shape {
   const matcher = { rule, ...(constraints && { constraints }), ...(utils && { utils }) } as Matcher;
 
   const known = new Set([...variablesIn(JSON.stringify(matcher)), ...Object.keys(transform ?? {})]);

@@ -14,11 +14,13 @@ import type { Host } from '../host/host.ts';
 import { treesOf } from '../qualify/files.ts';
 import { draftOf } from '../qualify/giveaways.ts';
 import { decidingRun, readProof, runsIn, runsOf, type Run } from '../qualify/record.ts';
+import { contributionsTo, toBug, toPin } from '../store/contributions.ts';
 import { readEntries, readJob } from '../store/journal.ts';
 import type { Store } from '../store/store.ts';
 import { treeId, type Tree } from '../tree/tree.ts';
 import { markForeign } from './open.ts';
-import { originOf } from './origin.ts';
+import { originOf, withHelp } from './origin.ts';
+import { matchLines, wordingOf } from './wording.ts';
 
 export interface Exported {
   dir: string;
@@ -28,7 +30,12 @@ export interface Exported {
 }
 
 /** Exports a case, if exactly its present bytes passed admission on its host's present bytes. */
-export async function exportCase(store: Store, reference: string, out: string): Promise<Exported> {
+export async function exportCase(
+  store: Store,
+  reference: string,
+  out: string,
+  { acceptMatch = false } = {},
+): Promise<Exported> {
   const place = await findCase(store, reference);
   const read = await readCase(place.dir);
   const host = await hostOfCase(store, place);
@@ -42,6 +49,15 @@ export async function exportCase(store: Store, reference: string, out: string): 
       `${why} Only bytes that qualified can be exported: run \`bugwalk qualify ${/^[\w./-]+$/.test(reference) ? reference : shellWord(reference)}\`.`,
     );
   }
+
+  const wording = await wordingOf(store, reportText(kase));
+  if (wording?.outcome === 'match' && !acceptMatch)
+    throw new InputError(
+      [
+        'The report has words that are on the web. Reword it, or export with --accept-match:',
+        ...matchLines(wording),
+      ].join('\n- '),
+    );
 
   const key = await signingKey(store.dir);
   if (place.origin === 'imported') await markForeign(store, kase, host);
@@ -74,7 +90,12 @@ export async function admissionOf(
       origin:
         placeOf(store, dir).origin !== 'own'
           ? undefined
-          : await originOf(store, { buggy: proof.buggy, caseId: kase.id, dir }),
+          : await withHelp(
+              store,
+              await originOf(store, { buggy: proof.buggy, caseId: kase.id, dir }),
+              await contributionsTo(store, toBug(host.id, proof.buggy), toPin(kase.file.pinned ?? {})),
+            ),
+      wording: await wordingOf(store, reportText(kase)),
       reportApproved:
         (await store.db.query('SELECT 1 FROM approvals WHERE report_hash = ?', reportHash(kase))).length > 0,
     },

@@ -1,5 +1,7 @@
 import type { Origin } from '../bundle/certificate.ts';
-import { spendOf, toUsd, type Spend } from '../ledger/ledger.ts';
+import { spendOf, toMicros, toUsd, type Spend } from '../ledger/ledger.ts';
+import { SEARCH_SERVICE } from '../search/tavily.ts';
+import type { Contribution } from '../store/contributions.ts';
 import { readEntries, readJob } from '../store/journal.ts';
 import type { Store } from '../store/store.ts';
 
@@ -65,4 +67,33 @@ export async function originOf(store: Store, { buggy, caseId, dir }: Delivered):
       edited: found.caseId !== caseId,
     },
   };
+}
+
+/** Adds the models and the spend of a designer, a report writer and so on. A search costs money, but is no model. */
+export async function withHelp(
+  store: Store,
+  raced: Origin | undefined,
+  help: Contribution[],
+): Promise<Origin | undefined> {
+  if (!help.length) return raced;
+  const models = new Map(raced?.models.map((model) => [model.name, model]));
+  const plus = (usd = 0, micros: number) => toUsd(toMicros(usd) + micros);
+  let spendUsd = raced?.spendUsd ?? 0;
+  for (const { job, role, modelId } of help) {
+    for (const { model: name, calls, settled } of await spendOf(store, job)) {
+      spendUsd = plus(spendUsd, settled);
+      if (name === SEARCH_SERVICE) continue;
+      const known = models.get(name);
+      const roles = [...new Set([...(known?.roles ?? []), role])];
+      const id = known?.id ?? modelId ?? undefined;
+      models.set(name, {
+        name,
+        id,
+        roles,
+        calls: (known?.calls ?? 0) + calls,
+        usd: plus(known?.usd, settled),
+      });
+    }
+  }
+  return { ...raced, models: [...models.values()], spendUsd };
 }

@@ -96,6 +96,15 @@ const MIGRATIONS: string[][] = [
     'CREATE TABLE replays (job TEXT PRIMARY KEY REFERENCES jobs, recorded TEXT NOT NULL REFERENCES jobs)',
     'CREATE INDEX replays_by_recorded ON replays (recorded)',
   ],
+  [
+    `CREATE TABLE shape_sources (
+       shape TEXT NOT NULL, repository TEXT NOT NULL, commit_id TEXT NOT NULL, licence TEXT NOT NULL,
+       UNIQUE (shape, repository, commit_id))`,
+    `CREATE TABLE contributions (
+       subject TEXT NOT NULL, job TEXT NOT NULL REFERENCES jobs, role TEXT NOT NULL, model_id TEXT,
+       UNIQUE (subject, job))`,
+    'CREATE TABLE wordings (report_hash TEXT PRIMARY KEY, wording TEXT NOT NULL)',
+  ],
 ];
 
 export async function migrate(database: Database, workspace: string): Promise<void> {

@@ -8,6 +8,7 @@ import { guarded } from '../probe/switches.ts';
 import { plant } from '../shape/plant.ts';
 import { alternatives } from '../shape/rewrite.ts';
 import type { Shape } from '../shape/shapes.ts';
+import { sourcesOf } from '../shape/sources.ts';
 import { look, shown } from '../traffic/views.ts';
 import { treeOf, type Tree } from '../tree/tree.ts';
 import type { Explored } from './explore.ts';
@@ -100,6 +101,12 @@ export async function draftCase(
   const { text, detects, titles } = writeChecks(checks);
   const { report, title, signature } = writeReport(await reported(rig, findings, checks));
   const shapeOf = (finding: Finding) => shapes.find(({ id }) => id === finding.site.shape);
+  const origins = await Promise.all(
+    findings
+      .flatMap((each) => shapeOf(each) ?? [])
+      .map((shape) => sourcesOf(rig.copy.bench.job.store, shape)),
+  );
+  const patternFrom = origins.flatMap((sources) => sources.slice(0, 1));
   const file: CaseFile = {
     version: 1,
     title,
@@ -110,6 +117,7 @@ export async function draftCase(
     expected_because: findings
       .map((each) => intentOf(witnessesOf(each), shapeOf(each)?.about ?? [], clean))
       .join('\n'),
+    ...(patternFrom.length > 0 && { pattern_from: patternFrom }),
   };
   const files: Record<string, Buffer | string> = {
     'case.yaml': stringify(file, { lineWidth: 0 }),

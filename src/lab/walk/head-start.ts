@@ -7,7 +7,8 @@ import type { Store } from '../store/store.ts';
 const MOST = 8;
 const CONTEXT_LINES = 3;
 
-const wordsOf = (text: string) =>
+/** The stems of a text's longer words, in code too. */
+export const wordsOf = (text: string): Set<string> =>
   new Set(
     text
       .replace(/([a-z])([A-Z])/g, '$1 $2')

@@ -19,6 +19,11 @@ const KINDS = {
   connection: 'Connection test',
   walk: 'Walk',
   probes: 'Making probes',
+  design: 'Design',
+  spec: 'Writing a spec',
+  harvest: 'Harvest',
+  report: 'Report',
+  reproduce: 'Reproduction',
 };
 
 export const useJobs = create<{ jobs?: JobSummary[]; total: number; limit: number; error?: string }>(() => ({

@@ -1,0 +1,143 @@
+// The four ways from what people have written to a case: design, harvest, report and reproduce.
+import { z } from 'zod';
+import type { CaseFile, PatternSource } from './case.ts';
+import type { Standing } from './race.ts';
+import type { Qualification } from './verdict.ts';
+
+/** A name in settings.yaml, and the most that the job may cost. */
+export const Paid = z.object({
+  model: z.string().optional(),
+  budgetUsd: z.number().min(0).max(100_000).default(1),
+});
+export type Paid = z.input<typeof Paid>;
+
+/** In dollars. `reservedUsd` is held for calls of unknown cost. */
+export interface Spent {
+  settledUsd: number;
+  reservedUsd: number;
+  job: string;
+}
+
+/** A search result, or a pasted report, which has no address. */
+export interface Source {
+  url?: string;
+  title: string;
+  text: string;
+}
+
+export interface Idea {
+  title: string;
+  behavior: string;
+  kind: string;
+  standing: Standing;
+  /** Why it has that standing. */
+  because: string;
+  sources: Pick<Source, 'url' | 'title'>[];
+}
+
+export interface Design extends Spent {
+  topic: string;
+  /** An added host's name, or its folder. */
+  host: string;
+  model: string;
+  search: 'found' | 'nothing_found' | 'failed' | 'not_made';
+  sources: Source[];
+  ideas: Idea[];
+  warnings: string[];
+}
+
+export interface DesignedSpec extends Spent {
+  file: string;
+  text: string;
+  standing: Standing;
+}
+
+export const HARVEST_STAGES = ['commits', 'fixes', 'small', 'confirmed', 'proposed', 'kept'] as const;
+
+export interface Fix extends PatternSource {
+  /** The commit's first line. */
+  subject: string;
+  file: string;
+  line: number;
+}
+
+export interface Harvest {
+  repository: string;
+  /** Counts of commits. `proposed` are small fixes that no known shape explains. */
+  funnel: Record<(typeof HARVEST_STAGES)[number], number>;
+  confirmed: Fix[];
+  /** The new shapes, each with the fixes that it turns back. */
+  shapes: { id: string; summary: string; file: string; fixes: Fix[] }[];
+  warnings: string[];
+  job: string;
+}
+
+export const Wording = z.object({
+  outcome: z.enum(['match', 'clear', 'not_checked']),
+  checkedAt: z.iso.datetime(),
+  searches: z.array(
+    z.object({
+      phrase: z.string(),
+      matches: z.array(z.object({ url: z.string(), title: z.string() })),
+      error: z.string().optional(),
+    }),
+  ),
+});
+export type Wording = z.infer<typeof Wording>;
+
+export const WORDING_WORDS: Record<Wording['outcome'], string> = {
+  match: 'a phrase of the report is on the web',
+  clear: 'none of the phrases searched for is on the web',
+  not_checked: 'not checked',
+};
+
+export const WORDING_CAVEAT =
+  "The search for the report's phrases tests wording, not novelty: the same bug may be known in other words.";
+
+export interface Reported extends Spent {
+  /** `refused` means that the model's report failed the checks twice. */
+  outcome: 'written' | 'unchanged' | 'refused';
+  file: string;
+  report: string;
+  /** Where the report that this one replaced is kept. */
+  backup: string | null;
+  /** Why the model's report was refused. */
+  faults: string[];
+  /** What the present report gives away. An export refuses these. */
+  leaks: string[];
+  /** Words in it that may hint at the cause. */
+  hints: string[];
+  wording: Wording | null;
+}
+
+export type Signature = CaseFile['signature'];
+
+export const SIGNATURE_QUESTIONS: Record<keyof Signature, string> = {
+  inputs: 'What exactly was sent or done?',
+  precondition: 'What state is needed first?',
+  assertion_that_fails: 'What should have happened?',
+  actual_output: 'What exactly came out? Give a status, a value or an error message.',
+  env: 'Which versions or settings does it depend on?',
+};
+
+export interface Reproduction extends Spent {
+  outcome:
+    | 'reproduced'
+    | 'needs_check'
+    | 'fixed'
+    | 'fix_refused'
+    | 'BUG_NOT_REPRODUCED'
+    | 'BUG_NOT_REPRODUCIBLE_DETERMINISTICALLY'
+    | 'INSUFFICIENT_BUG_SIGNATURE'
+    | 'TEST_FRAMEWORK_NOT_AVAILABLE';
+  message: string;
+  signature: Partial<Signature>;
+  missing: (keyof Signature)[];
+  /** How many values of each kind were replaced. */
+  redacted: Record<string, number>;
+  dir: string | null;
+  /** The SHA-256 of each of the red check's files. */
+  pinned?: Record<string, string>;
+  qualification?: Qualification;
+  warnings: string[];
+}

@@ -1,0 +1,63 @@
+import { fileChanges } from '../patch/changes.ts';
+import { edited } from '../shape/edit.ts';
+import { editsOf } from '../shape/fix.ts';
+import { sitesOf, type Finder, type Site } from '../shape/sites.ts';
+import { parse, type Node, type Source } from '../shape/syntax.ts';
+import { treeOf } from '../tree/tree.ts';
+import { sharedEnds, spelt, tokensOf } from './tokens.ts';
+
+/** The tokens on either side of a change that the commit must have left alone. */
+const CONTEXT = 5;
+
+/** One file before and after a fix. */
+export interface Pair {
+  buggy: Source;
+  fixed: Source;
+}
+
+export const blocksOf = ({ buggy, fixed }: Pair) =>
+  fileChanges(treeOf({ file: buggy.text }), treeOf({ file: fixed.text }))[0]?.blocks ?? [];
+
+/** The sites of the fixed code at which a shape's wrong code is what stood there before the fix. */
+export function turnedBack(pair: Pair, shapes: Finder[]): Site[] {
+  const { buggy, fixed } = pair;
+  const blocks = blocksOf(pair);
+  const isTouched = (node: Node) => {
+    const { start, end } = node.range();
+    return blocks.some(({ newAt, added }) => start.line <= newAt + added.length && end.line >= newAt - 1);
+  };
+  const changes = shapes
+    .filter(({ grammars }) => grammars.includes(fixed.grammar))
+    .flatMap((shape) =>
+      (fixed.root.findAll(shape.matcher) as Node[])
+        .filter(isTouched)
+        .flatMap((match) => editsOf(fixed, match, shape))
+        .map((edit) => ({ shape, edit })),
+    );
+
+  const right = tokensOf(fixed);
+  const [before, after] = [spelt(tokensOf(buggy)), spelt(right)];
+  const gained = (run: string) => after.split(run).length - before.split(run).length;
+  return sitesOf(fixed, changes).filter((site) => {
+    const wrong = tokensOf(parse(fixed.path, edited(fixed.text, { ...site, text: site.wrong })));
+    const [head, tail] = sharedEnds(right, wrong);
+    const [was, is] = [wrong, right].map((tokens) =>
+      spelt(tokens.slice(Math.max(0, head - CONTEXT), tokens.length - tail + CONTEXT)),
+    );
+    return gained(was ?? '') < 0 && gained(is ?? '') > 0;
+  });
+}
+
+/** Whether one site of the shape gives the whole buggy file, but for layout and comments. */
+export function roundTrip(pair: Pair, shape: Finder): Site | undefined {
+  const { buggy, fixed } = pair;
+  const code = (source: Source) => {
+    // An import that only the fix needs is tidied away when the bug is planted.
+    const imports = source.root.findAll({ rule: { kind: 'import_statement' } }).map((node) => node.range());
+    const isImport = (at: number) => imports.some(({ start, end }) => start.index <= at && at < end.index);
+    return spelt(tokensOf(source).filter(({ start }) => !isImport(start)));
+  };
+  return turnedBack(pair, [shape]).find(
+    (site) => code(parse(fixed.path, edited(fixed.text, { ...site, text: site.wrong }))) === code(buggy),
+  );
+}

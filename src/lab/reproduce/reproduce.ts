@@ -1,0 +1,133 @@
+// From a report of a real bug to a red check.
+import { extname } from 'node:path';
+import { stringify } from 'yaml';
+import type { CaseFile } from '../../contract/case.ts';
+import {
+  SIGNATURE_QUESTIONS,
+  type Paid,
+  type Reproduction,
+  type Signature,
+} from '../../contract/evidence.ts';
+import { InputError } from '../base/errors.ts';
+import { CASE_FILE, pinsOf } from '../case/case.ts';
+import { rememberCase } from '../case/library.ts';
+import type { RunOptions } from '../copy/bench.ts';
+import { findHost, unknownHost } from '../host/registry.ts';
+import { runJob, type Lab } from '../job/job.ts';
+import { findModel } from '../model/model.ts';
+import { payerOf, spentBy } from '../model/structured.ts';
+import { folderFor, hostReference } from '../race/deliver.ts';
+import { chooseSandbox } from '../sandbox/backends.ts';
+import { contribute, toPin } from '../store/contributions.ts';
+import { readLimited, writeFolder } from '../tree/folder.ts';
+import { LIMITS } from '../tree/limits.ts';
+import { treeOf, under } from '../tree/tree.ts';
+import { checkByModel } from './author.ts';
+import { missingFrom, signatureByModel } from './extract.ts';
+import { checked } from './pasted.ts';
+import { CHECK_TITLE, checkCode, draftCode, FAILS_WITH, planByRules } from './plan.ts';
+import { Redactor } from './redact.ts';
+import { hasUnreadCurl } from './requests.ts';
+import { signatureByRules, tidied, titleOf } from './rules.ts';
+import { trialsOn, type Finding } from './trial.ts';
+
+export interface ReproduceOptions extends Paid, RunOptions {
+  host: string;
+  /** By default, a folder named after `name`, which is the report's file. */
+  out?: string;
+  name?: string;
+  /** The user's own check, a Playwright file. */
+  check?: string;
+  /** Parts that the user gives. They count over the report's. */
+  given?: Partial<Signature>;
+  /** Called once at most, for the parts that are missing. */
+  ask?: (missing: (keyof Signature)[]) => Promise<Partial<Signature>>;
+}
+
+const NEEDS_CHECK: Finding = {
+  outcome: 'needs_check',
+  message: 'The signature is whole, and the check is yours to finish.',
+};
+
+export async function reproduce(lab: Lab, pasted: string, options: ReproduceOptions): Promise<Reproduction> {
+  const host = await findHost(lab, options.host);
+  if (!host) throw new InputError(await unknownHost(lab, options.host));
+  const model = options.model === undefined ? undefined : await findModel(lab, options.model);
+  const own = options.check === undefined ? undefined : await readLimited(options.check, LIMITS.yamlBytes);
+  const dir = await folderFor(options.name ?? 'report', options.out);
+  const sandbox = await chooseSandbox(options.sandbox, { trusted: true });
+  // Nothing below this line, the journal included, sees the report as it was pasted.
+  const redactor = new Redactor();
+  const report = tidied(redactor.redact(checked(pasted, 'The report')));
+  const redacted = (parts: Partial<Signature> = {}): Partial<Signature> =>
+    Object.fromEntries(
+      Object.entries(parts).flatMap(([part, text]) =>
+        text?.trim() ? [[part, redactor.redact(text.trim())]] : [],
+      ),
+    );
+
+  return runJob(lab, { kind: 'reproduce', subject: dir }, options, async (job) => {
+    const payer = payerOf(job, options);
+    if (hasUnreadCurl(report))
+      job.warn('A curl command in the report cannot be read, so no check is held to it.');
+    const byRules = signatureByRules(report);
+    const found = {
+      ...(model ? await signatureByModel(payer, model, report, byRules) : byRules),
+      ...redacted(options.given),
+    };
+    if (missingFrom(found).length) Object.assign(found, redacted(await options.ask?.(missingFrom(found))));
+    const missing = missingFrom(found);
+    const resultOf = async (
+      { outcome, message }: Finding,
+      rest: Pick<Reproduction, 'signature' | 'dir' | 'pinned'>,
+    ) => ({
+      ...{ outcome, message, missing, redacted: redactor.counts, warnings: [...job.warnings] },
+      ...rest,
+      ...(await spentBy(job)),
+    });
+    if (missing.length) {
+      const message = `The report leaves this open: ${missing.map((part) => SIGNATURE_QUESTIONS[part]).join(' ')}`;
+      return resultOf({ outcome: 'INSUFFICIENT_BUG_SIGNATURE', message }, { signature: found, dir: null });
+    }
+
+    const {
+      inputs = '',
+      precondition = 'cold',
+      assertion_that_fails = '',
+      actual_output = '',
+      env = 'any',
+    } = found;
+    const signature = { inputs, precondition, assertion_that_fails, actual_output, env };
+    const ending = extname(options.check ?? '') === '.js' ? 'js' : 'ts';
+    const checksOf = (code: string | Buffer) => treeOf({ [`reported.spec.${ending}`]: code });
+    const trial = trialsOn(job, host, sandbox, options.jobs);
+    const tryOut = (code: string | Buffer) => trial(checksOf(code), signature);
+
+    const plan = planByRules(signature);
+    const ready = own ?? (plan && !model ? checkCode(plan, false) : undefined);
+    const tried = ready
+      ? { code: ready, finding: await tryOut(ready) }
+      : model && (await checkByModel(payer, model, { host, signature }, tryOut));
+    const { code, finding } = tried ?? { code: draftCode(signature), finding: NEEDS_CHECK };
+
+    const pinned = finding.detects && pinsOf(checksOf(code));
+    const file: CaseFile = {
+      version: 1,
+      title: titleOf(report),
+      host: await hostReference(lab, host, options.host, CASE_FILE, dir),
+      signature,
+      detects: finding.detects ?? [{ check: CHECK_TITLE, fails_with: FAILS_WITH }],
+      pinned,
+    };
+    const texts = treeOf({ [CASE_FILE]: stringify(file, { lineWidth: 0 }), 'report.md': `${report}\n` });
+    await writeFolder(dir, new Map([...texts, ...under('checks', checksOf(code))]));
+    await rememberCase(lab, dir);
+    if (model)
+      await contribute(lab, pinned ? toPin(pinned) : dir, {
+        job: job.id,
+        role: 'reproducer',
+        modelId: model.id,
+      });
+    return resultOf(finding, { signature, dir, pinned });
+  });
+}

@@ -1,0 +1,91 @@
+// The requests that a report spells out.
+import { InputError } from '../base/errors.ts';
+import { readCurl } from '../traffic/curl.ts';
+import { parseJson } from '../traffic/script.ts';
+
+export interface Request {
+  method: string;
+  /** The path and the query. */
+  url: string;
+  headers: Record<string, string>;
+  body: string;
+}
+
+export interface Spelt extends Request {
+  /** As it stands in the report. */
+  text: string;
+  at: number;
+}
+
+const QUOTED = String.raw`\$?'[^']*'|"(?:\\[^]|[^"\\])*"`;
+/** To the end of its line, or of its backticks. Bash, cmd and PowerShell each have a mark for "it goes on". */
+const CURL = new RegExp(
+  String.raw`\bcurl(?:\.exe)? +(?=[-'"\\^$\x60]|http|localhost|[\w.-]+[:/.]\w)(?:[\\^\x60] *\n|\^"|${QUOTED}|[^\n\x60])+`,
+  'g',
+);
+const LINE =
+  /\b(GET|POST|PUT|PATCH|DELETE|HEAD)`? +(?:(?:request )?to +)?`?(?:https?:\/\/[^/\s]+)?(\/[^\s`"'<>]*)/g;
+/** What a browser adds by itself, or what names the reporter's own server. */
+const NOT_AN_INPUT = /^(sec-|host$|origin$|referer$|connection$|content-length$|accept-encoding$|priority$)/;
+
+export function requestsIn(text: string): Spelt[] {
+  const curls = [...text.matchAll(CURL)].flatMap(({ 0: command, index }) =>
+    fromCurl(command).map((request) => ({ ...request, text: command.trim(), at: index })),
+  );
+  const lines = [...text.matchAll(LINE)]
+    .filter(({ index }) => !curls.some(({ at, text }) => at <= index && index < at + text.length))
+    .map(({ 0: line, 1: method = '', 2: path = '', index }): Spelt => {
+      const rest = text.slice(index + line.length);
+      const lead = /^(?: HTTP\/[\d.]+|\n[\w-]+: .*|with|the|body|json|and|[\s`:,])*(?=[[{])/i.exec(rest)?.[0];
+      const body = lead === undefined || /GET|HEAD/.test(method) ? '' : jsonAt(rest.slice(lead.length));
+      const url = path.replace(/[.,;:)]+$/, '');
+      const headers: Request['headers'] = body ? { 'content-type': 'application/json' } : {};
+      return { method, url, headers, body, text: `${method} ${url} ${body}`.trim(), at: index };
+    });
+  // `GET /tasks/:id` names a route. A bare mention of a request that is spelt out elsewhere adds nothing.
+  const all = [...curls, ...lines.filter(({ url }) => !/\/[:{]/.test(url))].sort((a, b) => a.at - b.at);
+  const isMention = (each: Spelt) =>
+    !curls.includes(each) &&
+    !each.body &&
+    all.some(
+      (other) =>
+        other !== each &&
+        other.method === each.method &&
+        (other.url === each.url || other.url.split('?')[0] === each.url) &&
+        (curls.includes(other) || !!other.body || other.url !== each.url || other.at > each.at),
+    );
+  return all.filter((each) => !isMention(each));
+}
+
+/** The JSON value with which the text begins. */
+export function jsonAt(text: string): string {
+  for (const { index } of text.slice(0, 20_000).matchAll(/[\]}]/g))
+    if (parseJson(text.slice(0, index + 1)) !== undefined) return text.slice(0, index + 1);
+  return '';
+}
+
+function fromCurl(command: string): Request[] {
+  const joined = command.replace(/[\\^`] *\n/g, ' ');
+  const bash = (joined.includes('^"') ? joined.replace(/\^(.)/g, '$1') : joined)
+    .replace(/(?<= )[‘’]|[‘’](?= |$)/g, "'")
+    .replace(/[“”]/g, '"');
+  try {
+    return readCurl(bash, 'curl').map(({ method, url, headers, body }) => ({
+      method,
+      url,
+      headers: Object.fromEntries(
+        Object.entries(headers).flatMap(([name, value]) =>
+          NOT_AN_INPUT.test(name) ? [] : [[name, String(value)]],
+        ),
+      ),
+      body: Buffer.from(body, 'base64').toString(),
+    }));
+  } catch (error) {
+    if (error instanceof InputError) return [];
+    throw error;
+  }
+}
+
+/** Whether the text has a curl command that gives no request, such as an upload or one with an open quote. */
+export const hasUnreadCurl = (text: string): boolean =>
+  [...text.matchAll(CURL)].some(([command]) => !fromCurl(command).length);

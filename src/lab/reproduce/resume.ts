@@ -1,0 +1,133 @@
+// The later steps on a reproduction's folder: pin a check that a person finished, and take a fix.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseDocument } from 'yaml';
+import type { Reproduction } from '../../contract/evidence.ts';
+import { InputError } from '../base/errors.ts';
+import { writeAtomic } from '../base/files.ts';
+import { decodeText, someOf } from '../base/text.ts';
+import { CASE_FILE, caseOf, pinsOf, readCase, type Case } from '../case/case.ts';
+import { findCase, hostOfCase, rememberCase } from '../case/library.ts';
+import type { RunOptions } from '../copy/bench.ts';
+import { HOST_FILE, hostOf, type Host } from '../host/host.ts';
+import { runJob, type Lab, type RunningJob } from '../job/job.ts';
+import { applyPatch } from '../patch/apply.ts';
+import { makePatch } from '../patch/make.ts';
+import { prove } from '../qualify/prove.ts';
+import { chooseSandbox, type SandboxChoice } from '../sandbox/backends.ts';
+import { contribute, contributionsTo, toPin } from '../store/contributions.ts';
+import { readLimited, writeFolder } from '../tree/folder.ts';
+import { LIMITS } from '../tree/limits.ts';
+import { filterTree, treeFile, treeOf, under } from '../tree/tree.ts';
+import { missingFrom } from './extract.ts';
+import { trialsOn } from './trial.ts';
+
+/** Beside the case: the app with its fix, which is the case's clean code. */
+const FIXED_HOST = 'host';
+const CONTROL = 'checks/control.spec.ts';
+
+type Step = Pick<Reproduction, 'outcome' | 'message' | 'pinned' | 'qualification'>;
+interface Work {
+  job: RunningJob;
+  dir: string;
+  kase: Case;
+  host: Host;
+  sandbox: SandboxChoice;
+  jobs?: number;
+}
+
+export async function resume(
+  lab: Lab,
+  reference: string,
+  options: RunOptions & { fix?: string },
+): Promise<Reproduction> {
+  const place = await findCase(lab, reference);
+  const { dir } = place;
+  const kase = await readCase(dir);
+  if (kase.files.has('bug.patch') || kase.file.plant)
+    throw new InputError(`${dir} has its bug, so it is an ordinary case. Run \`bugwalk qualify\` on it.`);
+  const host = await hostOfCase(lab, place);
+  const fix = options.fix === undefined ? undefined : await readLimited(options.fix, LIMITS.patchBytes);
+  if (fix && !kase.file.pinned)
+    throw new InputError(
+      `${dir} has no pinned red check yet. Run \`bugwalk reproduce\` on it without --fix first.`,
+    );
+  const sandbox = await chooseSandbox(options.sandbox, { trusted: true });
+  const { signature } = kase.file;
+  const missing = missingFrom(signature);
+
+  return runJob(lab, { kind: 'reproduce', subject: dir }, options, async (job) => {
+    const work = { job, dir, kase, host, sandbox, jobs: options.jobs };
+    const step: Step = missing.length
+      ? {
+          outcome: 'INSUFFICIENT_BUG_SIGNATURE',
+          message: `\`actual_output\` in ${CASE_FILE} has no status, value or error.`,
+        }
+      : await (fix ? takeFix(work, fix) : pin(work));
+    await rememberCase(lab, dir);
+    const free = { redacted: {}, settledUsd: 0, reservedUsd: 0 };
+    return { ...step, signature, missing, dir, ...free, warnings: [...job.warnings], job: job.id };
+  });
+}
+
+/** case.yaml with these keys set, and with its comments. */
+function withKeys({ files }: Case, keys: Record<string, unknown>): string {
+  const document = parseDocument(decodeText(files.get(CASE_FILE)?.bytes ?? Buffer.alloc(0)));
+  for (const [key, value] of Object.entries(keys)) document.set(key, value);
+  return document.toString({ lineWidth: 0 });
+}
+
+async function pin({ job, dir, kase, host, sandbox, jobs }: Work): Promise<Step> {
+  const { detects, ...finding } = await trialsOn(job, host, sandbox, jobs)(kase.checks, kase.file.signature);
+  if (!detects) return finding;
+  const pinned = pinsOf(kase.checks);
+  await writeAtomic(join(dir, CASE_FILE), withKeys(kase, { detects, pinned }));
+  for (const each of await contributionsTo(job.store, dir)) await contribute(job.store, toPin(pinned), each);
+  return { ...finding, pinned };
+}
+
+/** Nothing is written unless the case passes a quick qualification, so that another fix can be tried. */
+async function takeFix({ job, dir, kase, host, sandbox, jobs }: Work, patch: Buffer): Promise<Step> {
+  if (existsSync(join(dir, FIXED_HOST)))
+    throw new InputError(`${join(dir, FIXED_HOST)} is in the way. Move it.`);
+  const buggy = new Map(host.tree).set(HOST_FILE, treeFile(host.text));
+  const applied = await applyPatch(buggy, patch, (path) => host.scope.isSource(path));
+  if (applied.ignored.length)
+    job.warn(`Left out of the fix, as tests or outside the source: ${someOf(applied.ignored)}.`);
+  if (!applied.ok) throw new InputError(`The fix: ${applied.message}`);
+
+  const control = `import { expect, test } from '@playwright/test';
+
+test('the app answers', async ({ request }) => {
+  await expect(await request.get(${JSON.stringify(host.file.ready)})).toBeOK();
+});
+`;
+  const added = filterTree(
+    treeOf({
+      [CONTROL]: control,
+      'bug.patch': await makePatch(applied.tree, buggy),
+      [CASE_FILE]: withKeys(kase, { host: `./${FIXED_HOST}` }),
+    }),
+    (path) => path !== CONTROL || !kase.files.has(path),
+  );
+  const fixed = hostOf(applied.tree, Buffer.from(host.text), HOST_FILE);
+  const whole = caseOf(new Map([...kase.files, ...added]), dir);
+  const { result: qualification } = await prove(job, fixed, whole, { profile: 'quick', sandbox, jobs });
+  const { pinned } = kase.file;
+  if (qualification.verdict !== 'qualified')
+    return {
+      outcome: 'fix_refused',
+      message: 'With this fix as its clean code, the case does not qualify.',
+      pinned,
+      qualification,
+    };
+
+  await writeFolder(dir, under(FIXED_HOST, applied.tree));
+  for (const [path, { bytes }] of added) await writeAtomic(join(dir, path), bytes);
+  return {
+    outcome: 'fixed',
+    message: 'The pinned check passes with the fix, and this is now an ordinary case.',
+    pinned,
+    qualification,
+  };
+}
