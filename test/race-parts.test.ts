@@ -74,5 +74,8 @@ test('a lint error is new only if clean code lacks it, wherever it has moved to'
   expect(newLintErrors(run(false, old(3), '1 error'), run(false, old(12), '1 error'))).toEqual([]);
   expect(newLintErrors(run(false, old(3)), run(false, old(3), added))).toEqual(run(false, added));
   expect(newLintErrors(run(false, old(3)), run(false, old(3), old(4)))).toEqual(run(false, old(4)));
+  const cut = (line, errors) => run(false, line, 'Diagnostics not shown: 31.', `Found ${errors} errors.`);
+  expect(newLintErrors(cut(old(3), 5), cut(added, 5))).toEqual([]);
+  expect(newLintErrors(cut(old(3), 5), cut(old(3), 6))).toHaveLength(1);
   expect(newLintErrors(run(true), run(false, 'Oh no'))).toEqual(run(false, 'Oh no'));
 });

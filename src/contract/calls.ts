@@ -1,9 +1,10 @@
 import { z } from 'zod';
-import { ProbeKind } from './case.ts';
+import { CaseFile, ProbeKind } from './case.ts';
 import type { Entry, Job } from './events.ts';
+import { Paid } from './evidence.ts';
 import { sha256 } from './fields.ts';
 import type { LedgerReport } from './ledger.ts';
-import { RaceSettings, type RacePlan } from './race.ts';
+import { RaceSettings, type RacePlan, type Spec } from './race.ts';
 import { TimelineArguments, type TimelineCalls } from './timeline.ts';
 import type * as View from './views.ts';
 import { Decision, WalkSettings, type MarkedSource, type WalkedCase, type WalkRow } from './walk-views.ts';
@@ -19,6 +20,8 @@ const fields = z.record(text, z.unknown());
 export const Editable = z.union([
   z.strictObject({ case: path, path }),
   z.strictObject({ host: text }),
+  /** The job that wrote it. */
+  z.strictObject({ spec: text }),
   z.strictObject({ draft: z.string().regex(/^[a-z]+$/) }),
 ]);
 export type Editable = z.infer<typeof Editable>;
@@ -68,6 +71,20 @@ export const CallArguments = {
   listWalkedCases: z.tuple([text]),
   decideCase: z.tuple([z.object({ job: text, dir: path, decision: Decision })]),
 
+  startDesign: z.tuple([Paid.extend({ topic: text, host: text, report: text, search: z.boolean() })]),
+  startSpec: z.tuple([Paid.extend({ design: text, pick: z.int().min(1) })]),
+  acceptSpec: z.tuple([text]),
+  startHarvest: z.tuple([path]),
+  startReport: z.tuple([Paid.extend({ case: path, search: z.boolean().optional() })]),
+  startReproduction: z.tuple([
+    Paid.extend({
+      report: text,
+      host: text,
+      given: z.partialRecord(CaseFile.shape.signature.keyof(), text).optional(),
+    }),
+  ]),
+  resumeReproduction: z.tuple([z.object({ case: path, fix: path.optional() })]),
+
   readLedger: z.tuple([text.nullable()]),
   reconcile: z.tuple([z.object({ entry: z.number().int(), usd, note: text })]),
   saveLedger: z.tuple([path]),
@@ -82,7 +99,7 @@ export const CallArguments = {
   trustSigner: z.tuple([z.object({ name: text, file: path })]),
   forgetSigner: z.tuple([text]),
 
-  exportCase: z.tuple([z.object({ case: path, out: path })]),
+  exportCase: z.tuple([z.object({ case: path, out: path, acceptMatch: z.boolean().optional() })]),
   writeSite: z.tuple([z.object({ cases: z.array(path), out: path, reveal: z.boolean() })]),
   inspectExport: z.tuple([path]),
   importExport: z.tuple([path]),
@@ -146,6 +163,15 @@ interface Answers {
   readWalkSource: MarkedSource;
   listWalkedCases: WalkedCase[];
   decideCase: void;
+
+  startDesign: string;
+  startSpec: string;
+  /** Takes the job that wrote it. */
+  acceptSpec: Spec;
+  startHarvest: string;
+  startReport: string;
+  startReproduction: string;
+  resumeReproduction: string;
 
   /** Of one job, or of all. Of the settled entries it has only the newest. */
   readLedger: LedgerReport & { byLane: { lane: string; settledUsd: number; reservedUsd: number }[] };

@@ -2,6 +2,7 @@
 import type { CaseFile, ProbeKind } from './case.ts';
 import type { Certificate } from './certificate.ts';
 import type { Job } from './events.ts';
+import type { Wording } from './evidence.ts';
 import type { ModelSettings } from './settings.ts';
 import type { Profile, Verdict } from './verdict.ts';
 
@@ -41,6 +42,8 @@ export interface CaseRun {
 }
 
 export interface CaseDetail {
+  /** What a search found of this very report. */
+  wording: Wording | null;
   file: CaseFile;
   report: { text: string; sha256: string; approved: boolean };
   bug: string;
@@ -116,6 +119,8 @@ export interface SettingsView {
     /** The most that its connection test can cost. */
     testUsd: number;
   }[];
+  /** Tavily's. */
+  search: { keyVariable: string; keyMissing: boolean };
   /** The fingerprint of this workspace's key. */
   signer: string;
   trusted: { name: string; fingerprint: string }[];

@@ -35,6 +35,8 @@ export function turnedBack(pair: Pair, shapes: Finder[]): Site[] {
         .map((edit) => ({ shape, edit })),
     );
 
+  if (!changes.length) return [];
+
   const right = tokensOf(fixed);
   const [before, after] = [spelt(tokensOf(buggy)), spelt(right)];
   const gained = (run: string) => after.split(run).length - before.split(run).length;

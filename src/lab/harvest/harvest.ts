@@ -62,7 +62,9 @@ export async function harvest(lab: Lab, folder: string, options: JobOptions = {}
     const confirmed: Fix[] = [];
     const made = new Map<string, Harvest['shapes'][number]>();
 
-    for (const commit of fixes) {
+    for (const [index, commit] of fixes.entries()) {
+      if (index && index % 200 === 0)
+        job.note(`Read ${index} of ${fixes.length}: ${funnel.confirmed} confirmed.`);
       await breathe();
       job.signal.throwIfAborted();
       const pairs = await pairsOf(job, history, commit);
@@ -91,8 +93,8 @@ export async function harvest(lab: Lab, folder: string, options: JobOptions = {}
       // One that is there may have been edited.
       if (!existsSync(path))
         await writeAtomic(path, stringify({ ...file, metadata: { ...file.metadata, source } }));
-      const fixes = [...(made.get(file.id)?.fixes ?? []), fix];
-      made.set(file.id, { id: file.id, summary: shape.summary, file: path, fixes });
+      const earlier = made.get(file.id)?.fixes ?? [];
+      made.set(file.id, { id: file.id, summary: shape.summary, file: path, fixes: [...earlier, fix] });
     }
 
     await recordSources(lab, [...confirmed, ...[...made.values()].flatMap((shape) => shape.fixes)]);

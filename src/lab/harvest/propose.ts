@@ -24,8 +24,9 @@ export interface Proposal {
   fix: string;
 }
 
-const LONGEST = 100;
-const LETTERS = 'ABCDEF';
+/** A rule with more to it than this fits nowhere but where it came from. */
+const LONGEST = 60;
+const LETTERS = 'ABC';
 
 const GLOBALS = { Array, Boolean, Date, JSON, Map, Math, Number, Object, Promise, RegExp, Set, String, URL };
 const FUNCTIONS =
@@ -75,7 +76,7 @@ export function propose({ buggy, fixed }: Pair): Proposal | undefined {
         ];
   const rights = anchors
     .flatMap(([from, to]) => upFrom(nodeAround(fixed.root, from?.start ?? 0, to?.end ?? 0)))
-    .filter((node) => is(node, ...EXPRESSIONS));
+    .filter((node) => is(node, ...EXPRESSIONS) && !is(node, 'parenthesized_expression'));
   for (const right of rights.sort((a, b) => a.text().length - b.text().length).slice(0, 4)) {
     const from = now.findIndex(({ start }) => start === startOf(right));
     const rest = now.length - 1 - now.findIndex(({ end }) => end === endOf(right));
@@ -150,6 +151,9 @@ function generalised(right: Node, wrong: Node, library: Set<string>): Proposal |
     ) && !!parentOf(node);
   const pattern = hide(right, (node) => shared.has(keyOf(node)) || isChain(node));
   if (!fix || !pattern || !shared.size) return undefined;
+  // Where the pattern fits, nothing says that another name is imported.
+  const isImported = (name: string) => tokensIn(pattern).some(({ text }) => text === name);
+  if (tokensIn(fix).some(({ text }) => library.has(text) && !isImported(text))) return undefined;
   return isTelling(tidy(pattern), tidy(fix)) ? renamed(tidy(pattern), tidy(fix)) : undefined;
 }
 
@@ -163,7 +167,7 @@ const tidy = (code: string) =>
 function isTelling(pattern: string, fix: string): boolean {
   const marks = (code: string) =>
     tokensIn(code).filter(({ text }) => !/^(\$[A-Z]|[()[\]{},.:'])$/.test(text));
-  const isPlain = (code: string) => code.length <= LONGEST && !/TOO_MANY|\/[/*]/.test(code);
+  const isPlain = (code: string) => code.length <= LONGEST && !/TOO_MANY|\/[/*]|\breturn\b/.test(code);
   return (
     [pattern, fix].every(isPlain) && marks(pattern).length > 0 && spelt(marks(pattern)) !== spelt(marks(fix))
   );

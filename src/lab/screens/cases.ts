@@ -12,6 +12,7 @@ import { treesOf } from '../qualify/files.ts';
 import { qualify } from '../qualify/qualify.ts';
 import { runsIn } from '../qualify/record.ts';
 import { approveReport } from '../share/export.ts';
+import { wordingOf } from '../share/wording.ts';
 import { readJob } from '../store/journal.ts';
 import { sortedFiles } from '../tree/tree.ts';
 import { listCases, runOf, summarise } from './case-list.ts';
@@ -39,6 +40,7 @@ async function detailOf(lab: Lab, reference: string): Promise<CaseDetail> {
       sha256: hash,
       approved: (await lab.db.query('SELECT 1 FROM approvals WHERE report_hash = ?', hash)).length > 0,
     },
+    wording: (await wordingOf(lab, textOf('report.md'))) ?? null,
     bug: textOf('bug.patch'),
     fix: textOf('fix.patch') || decodeText(await makePatch(buggy, host.tree)),
     checks: sortedFiles(kase.checks)

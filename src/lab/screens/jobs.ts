@@ -16,6 +16,7 @@ const JOBS = `
   SELECT id, jobs.kind, subject, status, started_at AS startedAt, ended_at AS endedAt,
     iif(jobs.kind = 'replay', 'quick', profile) AS profile,
     CASE jobs.kind WHEN 'race' THEN (SELECT event ->> 'title' FROM events WHERE job = id AND seq = 1)
+      WHEN 'design' THEN subject
       WHEN 'grade' THEN (SELECT title FROM case_index
         WHERE subject GLOB '*/imports/*/export' AND instr(dir, substr(subject, 1, length(subject) - 6)) = 1)
       ELSE (SELECT title FROM case_index WHERE dir = subject) END AS title,

@@ -1,5 +1,5 @@
 import type { LabCalls } from '../../contract/calls.ts';
-import { Settings, type ModelSettings } from '../../contract/settings.ts';
+import { SEARCH_KEY, Settings, type ModelSettings } from '../../contract/settings.ts';
 import { InputError } from '../base/errors.ts';
 import { writeAtomic } from '../base/files.ts';
 import { fingerprint, publicPem, signingKey } from '../bundle/key.ts';
@@ -20,6 +20,7 @@ export const settingsCalls = (lab: Lab) =>
         problem = error.message;
         return Settings.parse({ version: 1 });
       });
+      const searchKey = settings.search?.api_key_env ?? SEARCH_KEY;
       return {
         file: settingsFile(lab),
         problem,
@@ -40,6 +41,7 @@ export const settingsCalls = (lab: Lab) =>
             keyMissing: !!keyVariable && !readKey(keyVariable),
           };
         }),
+        search: { keyVariable: searchKey, keyMissing: !readKey(searchKey) },
         signer: fingerprint(await signingKey(lab.dir)),
         trusted: await trustedSigners(lab),
       };

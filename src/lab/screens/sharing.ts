@@ -16,7 +16,7 @@ import { started } from './jobs.ts';
 
 export const sharingCalls = (lab: Lab) =>
   ({
-    exportCase: ({ case: reference, out }) => exportCase(lab, reference, out),
+    exportCase: ({ case: reference, out, acceptMatch }) => exportCase(lab, reference, out, { acceptMatch }),
     writeSite: (options) => writeSite(lab, options),
 
     async inspectExport(path) {

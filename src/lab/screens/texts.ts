@@ -15,12 +15,14 @@ import { HOST_FILE } from '../host/host.ts';
 import type { Lab } from '../job/job.ts';
 import { readLimited } from '../tree/folder.ts';
 import { CATALOG_IS_FIXED, pathIn } from './authoring.ts';
+import { specFileOf } from './evidence.ts';
 import { allHosts } from './hosts.ts';
 
 const MOST_BYTES = 2 * 1024 * 1024;
 
 async function locate(lab: Lab, what: Editable): Promise<{ file: string; locked?: string }> {
   if ('draft' in what) return { file: join(lab.dir, 'drafts', `${what.draft}.json`) };
+  if ('spec' in what) return { file: await specFileOf(lab, what.spec) };
   if ('case' in what) {
     const place = await findCase(lab, what.case);
     return {

@@ -54,6 +54,8 @@ export async function lint(bench: Bench, id: string, source: Source): Promise<Li
   });
 }
 
+const totalIn = (lines: string[]) => Number(/^Found (\d+) error/m.exec(lines.join('\n'))?.[1] ?? 0);
+
 /** The checks that fail with lines which clean code does not get. Numbers and layout move with any edit, so they do not count. */
 export function newLintErrors(clean: LintRun[], changed: LintRun[]): LintRun[] {
   const plain = (line: string) => line.replace(/[\d.]*\d|\s+/g, '');
@@ -65,6 +67,9 @@ export function newLintErrors(clean: LintRun[], changed: LintRun[]): LintRun[] {
       const at = known.indexOf(plain(line));
       return at < 0 || !known.splice(at, 1);
     });
+    // Biome prints some twenty of its findings, and not the same ones each time. Its total holds.
+    if (!before.passed && lines.some((line) => /^\s*Diagnostics not shown/.test(line)))
+      return totalIn(lines) > totalIn(before.lines) ? [{ command, passed, lines: added }] : [];
     // Where clean code fails too, a quoted source line that has changed is no error in itself.
     const isNew =
       before.passed ||

@@ -1,4 +1,5 @@
 import type { CaseDetail } from '../../contract/views.ts';
+import { searchWording, WordingNotice, writeReport } from '../evidence/Report.tsx';
 import { lab } from '../lab/connection.ts';
 import { attempt } from '../shell/toasts.tsx';
 import { Badge } from '../ui/Badge.tsx';
@@ -6,7 +7,7 @@ import { Facts } from '../ui/Facts.tsx';
 import { Table } from '../ui/Table.tsx';
 
 /** The report is never rendered as Markdown: it may be a stranger's. */
-export function Overview({ dir, detail: { file, report } }: { dir: string; detail: CaseDetail }) {
+export function Overview({ dir, detail: { file, report, wording } }: { dir: string; detail: CaseDetail }) {
   const { signature } = file;
   const isEmpty = !report.text.trim();
   return (
@@ -15,6 +16,12 @@ export function Overview({ dir, detail: { file, report } }: { dir: string; detai
         <div className="inline">
           <h2>Report</h2>
           <span className="wide muted">All that an agent is told about the bug.</span>
+          <button className="small" onClick={() => attempt(() => writeReport(dir))}>
+            Write…
+          </button>
+          <button className="small" disabled={isEmpty} onClick={() => attempt(() => searchWording(dir))}>
+            Search for its wording…
+          </button>
           {report.approved ? (
             <Badge word="Approved" tone="good" icon="check" />
           ) : (
@@ -33,6 +40,7 @@ export function Overview({ dir, detail: { file, report } }: { dir: string; detai
             ? 'It is empty. Under Edit, write in report.md the symptom, never the cause.'
             : report.text.trim()}
         </pre>
+        {wording && <WordingNotice wording={wording} />}
       </section>
       <section>
         <h2>Signature</h2>
@@ -44,6 +52,9 @@ export function Overview({ dir, detail: { file, report } }: { dir: string; detai
             Happens: signature.actual_output,
             'Depends on': signature.env,
             'Right because': file.expected_because,
+            'Pattern from': file.pattern_from
+              ?.map(({ repository, commit, licence }) => `${repository} ${commit.slice(0, 9)} (${licence})`)
+              .join(', '),
           }}
         />
       </section>

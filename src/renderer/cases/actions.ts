@@ -1,4 +1,5 @@
 // What buttons, menus and shortcuts do to cases.
+import { wordingText } from '../evidence/Report.tsx';
 import { bridge, lab, messageOf } from '../lab/connection.ts';
 import { refresh } from '../lab/polled.ts';
 import { endOf } from '../lab/useJob.ts';
@@ -115,10 +116,18 @@ export async function exportCases(dirs: string[]): Promise<void> {
   const [first] = ready;
   if (!first) return tell('warn', NOT_EXPORTABLE);
   const name = dirs.length > 1 ? 'exports' : `${first.name}-export`;
+  // Among several cases, one with a match is left out, and the reason says so.
+  const wording = dirs.length === 1 ? (await lab.readCase(first.dir)).wording : null;
+  const acceptMatch = wording?.outcome === 'match';
+  if (
+    acceptMatch &&
+    !(await ask({ title: 'Export all the same?', action: 'Export', text: wordingText(wording) }))
+  )
+    return;
 
   await withPath({ title: `Choose where to put ${name}`, kind: 'new folder', name }, async (out) => {
     if (dirs.length === 1) {
-      const { dir, files, warnings } = await lab.exportCase({ case: first.dir, out });
+      const { dir, files, warnings } = await lab.exportCase({ case: first.dir, out, acceptMatch });
       return tell(
         warnings.length ? 'warn' : 'good',
         [`Exported ${files.length} files to ${dir}`, ...warnings].join('\n'),

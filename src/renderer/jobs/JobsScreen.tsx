@@ -11,7 +11,7 @@ import { Pending } from '../ui/Pending.tsx';
 import { Tabs } from '../ui/Tabs.tsx';
 import { lately, when } from '../ui/words.ts';
 import { CancelButton } from './CancelButton.tsx';
-import { jobLook, kindOf, readMoreJobs, useJobs } from './store.ts';
+import { isEvidence, jobLook, kindOf, readMoreJobs, useJobs } from './store.ts';
 
 const TABS = ['Timeline', 'Result'] as const;
 
@@ -25,6 +25,9 @@ function JobView({ job, copy, check }: { job: JobSummary; copy?: string; check?:
         <Badge {...jobLook(job)} />
         {kind === 'race' && <button onClick={() => go({ screen: 'race', job: id })}>Show the lanes</button>}
         {kind === 'walk' && <button onClick={() => go({ screen: 'walk', job: id })}>Show the funnel</button>}
+        {isEvidence(job) && (
+          <button onClick={() => go({ screen: 'evidence', job: id })}>Show the result</button>
+        )}
         {job.status === 'running' && <CancelButton job={id} />}
       </Header>
       {['qualify', 'replay', 'grade'].includes(kind) ? (

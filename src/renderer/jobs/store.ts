@@ -38,6 +38,9 @@ export const jobLook = ({ status, outcome, profile }: JobSummary): Look => ({
 export const kindOf = ({ kind, profile }: JobSummary): string =>
   kind === 'qualify' && profile === 'quick' ? 'Quick run' : KINDS[kind];
 
+export const isEvidence = ({ kind }: JobSummary): boolean =>
+  ['design', 'spec', 'harvest', 'report', 'reproduce'].includes(kind);
+
 export function readMoreJobs(): void {
   const { limit, total, jobs = [] } = useJobs.getState();
   if (limit >= total || jobs.length < limit) return;
@@ -47,8 +50,9 @@ export function readMoreJobs(): void {
 
 function announce(job: JobSummary): void {
   const { word, tone } = jobLook(job);
-  const show = () =>
-    go({ screen: job.kind === 'race' || job.kind === 'walk' ? job.kind : 'jobs', job: job.id });
+  const screen =
+    job.kind === 'race' || job.kind === 'walk' ? job.kind : isEvidence(job) ? 'evidence' : 'jobs';
+  const show = () => go({ screen, job: job.id });
   tell(tone === 'good' ? 'good' : 'plain', `${kindOf(job)}: ${word.toLowerCase()}\n${job.title}`, {
     label: 'Show',
     run: show,

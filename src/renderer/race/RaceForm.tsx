@@ -1,11 +1,13 @@
 import { useState, type FormEvent } from 'react';
+import type { Spec } from '../../contract/race.ts';
 import type { SettingsView } from '../../contract/views.ts';
 import { lab } from '../lab/connection.ts';
 import { usePolled } from '../lab/polled.ts';
 import { editModel, setKey } from '../settings/actions.ts';
 import { Lacking } from '../shell/machine.tsx';
-import { go } from '../shell/place.ts';
+import { go, usePlace } from '../shell/place.ts';
 import { attempt } from '../shell/toasts.tsx';
+import { Facts } from '../ui/Facts.tsx';
 import { Field, type FieldLook } from '../ui/Field.tsx';
 import { Header } from '../ui/Header.tsx';
 import { Notice } from '../ui/Notice.tsx';
@@ -59,8 +61,15 @@ function Models({
   );
 }
 
+const Designed = ({ host, title, behavior, where, grading_rule }: Spec) => (
+  <Facts
+    of={{ Host: host, Title: title, Symptom: behavior, Where: where?.join(', '), 'Graded by': grading_rule }}
+  />
+);
+
 export function RaceForm() {
   const [typed, change] = useDraft();
+  const { designed } = usePlace((state) => state.race);
   const { data, error } = usePolled('race', () => Promise.all([lab.listHosts(), lab.readSettings()]));
   const [hosts = [], settings] = data ?? [];
   const names = settings?.models.map(({ name }) => name) ?? [];
@@ -91,7 +100,7 @@ export function RaceForm() {
     attempt(async () =>
       go({
         screen: 'race',
-        job: await lab.startRace(specOf(draft), asked).finally(() => setStarting(false)),
+        job: await lab.startRace(designed ?? specOf(draft), asked).finally(() => setStarting(false)),
       }),
     );
   }
@@ -108,27 +117,31 @@ export function RaceForm() {
         <div className="halves">
           <section>
             <h2>The bug</h2>
-            <div className="fields">
-              {field('host', { label: 'Host', options: hosts.map(({ name }) => [name, name]) })}
-              {field('title', { label: 'Title', placeholder: 'Search misses words in capitals' })}
-              {field('behavior', { label: 'What a user would see go wrong', type: 'lines' })}
-              {field('where', { label: 'Where to look', placeholder: 'Optional', optional: true })}
-              {field('why_tests_miss', {
-                label: 'Why the suite should miss it',
-                placeholder: 'Optional',
-                optional: true,
-              })}
-              {field('sources', {
-                label: 'A report that it is drawn from',
-                placeholder: 'Optional',
-                optional: true,
-              })}
-              {field('checks', {
-                label: 'What the checks should cover',
-                placeholder: 'Optional',
-                optional: true,
-              })}
-            </div>
+            {designed ? (
+              <Designed {...designed} />
+            ) : (
+              <div className="fields">
+                {field('host', { label: 'Host', options: hosts.map(({ name }) => [name, name]) })}
+                {field('title', { label: 'Title', placeholder: 'Search misses words in capitals' })}
+                {field('behavior', { label: 'What a user would see go wrong', type: 'lines' })}
+                {field('where', { label: 'Where to look', placeholder: 'Optional', optional: true })}
+                {field('why_tests_miss', {
+                  label: 'Why the suite should miss it',
+                  placeholder: 'Optional',
+                  optional: true,
+                })}
+                {field('sources', {
+                  label: 'A report that it is drawn from',
+                  placeholder: 'Optional',
+                  optional: true,
+                })}
+                {field('checks', {
+                  label: 'What the checks should cover',
+                  placeholder: 'Optional',
+                  optional: true,
+                })}
+              </div>
+            )}
           </section>
           <section>
             <h2>Models and limits</h2>

@@ -11,7 +11,7 @@ import { Notice } from '../ui/Notice.tsx';
 import { Pending } from '../ui/Pending.tsx';
 import { Table } from '../ui/Table.tsx';
 import { money } from '../ui/words.ts';
-import { trustSigner } from './actions.ts';
+import { setKey, trustSigner } from './actions.ts';
 import { Models } from './Models.tsx';
 
 function Limits({ usdPerDay, sandbox }: SettingsView) {
@@ -62,6 +62,19 @@ function Limits({ usdPerDay, sandbox }: SettingsView) {
     </div>
   );
 }
+
+const Search = ({ keyVariable, keyMissing }: SettingsView['search']) => (
+  <section>
+    <h2>Search</h2>
+    <p>
+      Tavily finds public reports for a design, and looks for a report's wording.{' '}
+      {keyMissing ? `${keyVariable} is not set.` : `Its key is in ${keyVariable}.`}{' '}
+      <button className="link" onClick={() => attempt(() => setKey(keyVariable))}>
+        Set its key…
+      </button>
+    </p>
+  </section>
+);
 
 function Signers({ signer, trusted }: SettingsView) {
   const save = () =>
@@ -136,6 +149,7 @@ export function SettingsScreen() {
           {data.problem && <Notice tone="bad">{data.problem}</Notice>}
           <Models models={data.models} />
           <Limits {...data} />
+          <Search {...data.search} />
           <Signers {...data} />
           <Machine />
         </div>

@@ -3,6 +3,7 @@ import { useEffect, type DragEvent, type FunctionComponent } from 'react';
 import { COMMANDS } from '../../contract/commands.ts';
 import { CasesScreen } from '../cases/CasesScreen.tsx';
 import { watchCases } from '../cases/store.ts';
+import { EvidenceScreen } from '../evidence/EvidenceScreen.tsx';
 import { HostsScreen } from '../hosts/HostsScreen.tsx';
 import { JobsScreen } from '../jobs/JobsScreen.tsx';
 import { useJobs, watchJobs } from '../jobs/store.ts';
@@ -29,6 +30,7 @@ const SCREENS: Record<Screen, [IconName, FunctionComponent]> = {
   hosts: ['box', HostsScreen],
   race: ['flag', RaceScreen],
   walk: ['funnel', WalkScreen],
+  evidence: ['page', EvidenceScreen],
   jobs: ['tracks', JobsScreen],
   ledger: ['bars', LedgerScreen],
   share: ['share', ShareScreen],

@@ -1,4 +1,5 @@
 import { create } from 'zustand';
+import type { Spec } from '../../contract/race.ts';
 
 export const CASE_TABS = [
   'Qualification',
@@ -10,14 +11,18 @@ export const CASE_TABS = [
   'Certificate',
 ] as const;
 
+export const EVIDENCE_TABS = ['Design', 'Harvest', 'Reproduce'] as const;
+
 /** What each screen has selected. It is kept while another screen shows. */
 interface Selections {
   cases: { dir?: string; tab?: (typeof CASE_TABS)[number] };
   hosts: { host?: string };
-  /** With no job, the form for a new race. */
-  race: { job?: string };
+  /** With no job, the form for a new race. `designed` is a spec that has just been accepted. */
+  race: { job?: string; designed?: Spec };
   /** With no job, the form for a new walk. `again` has the settings of a stopped one. */
   walk: { job?: string; again?: { host: string; count?: string; seed?: string; out?: string } };
+  /** With no job, the tab's form. */
+  evidence: { job?: string; tab?: (typeof EVIDENCE_TABS)[number] };
   jobs: { job?: string; copy?: string; check?: string };
   ledger: object;
   share: { path?: string; openedAt?: number };
@@ -33,6 +38,7 @@ export const usePlace = create<{ screen: Screen } & Selections>(() => ({
   hosts: {},
   race: {},
   walk: {},
+  evidence: {},
   jobs: {},
   ledger: {},
   share: {},

@@ -7,6 +7,7 @@ export interface FieldLook {
   /** Values with their words. */
   options?: [string, string][];
   type?: 'password' | 'number' | 'lines';
+  rows?: number;
   optional?: boolean;
   /** Shares its row. */
   narrow?: boolean;
@@ -14,7 +15,8 @@ export interface FieldLook {
 
 type Props = FieldLook & { value: string; onChange: (value: string) => void };
 
-export function Field({ label, hint, placeholder, options, type, optional, narrow, value, onChange }: Props) {
+export function Field(props: Props) {
+  const { label, hint, placeholder, options, type, rows = 3, optional, narrow, value, onChange } = props;
   const id = useId();
   const shared = {
     id,
@@ -35,7 +37,7 @@ export function Field({ label, hint, placeholder, options, type, optional, narro
           ))}
         </select>
       ) : type === 'lines' ? (
-        <textarea {...typed} rows={3} />
+        <textarea {...typed} rows={rows} />
       ) : (
         <input
           {...typed}

@@ -9,6 +9,7 @@ const PATHS = {
   box: 'M8 1.8l5.5 3v6.4l-5.5 3-5.5-3V4.8zM2.5 4.8L8 7.8l5.5-3M8 7.8v6.4',
   flag: 'M3.5 14V2.5M3.5 3h9.5l-2.2 3 2.2 3H3.5',
   funnel: 'M2 2.8h12L9.5 8.3v4l-3 1.4V8.3z',
+  page: 'M3.5 2h6l3 3v9h-9zM9.5 2v3h3M5.8 8h4.4M5.8 11h4.4',
   tracks: 'M2 4h7M5 8h9M3.5 12h6',
   bars: 'M2 13.5h12M4 11V8M8 11V3M12 11V6',
   share: 'M8 10V2M5 4.8L8 2l3 2.8M3 8.5v5h10v-5',

@@ -39,13 +39,36 @@ export interface Look {
   icon: IconName;
 }
 
-const GOOD = ['qualified', 'resolved', 'delivered', 'done', 'won', 'admitted', 'complete'];
-const BAD = ['rejected', 'unresolved', 'not_delivered', 'failed', 'out_of_tries', 'gave_up', 'refused'];
-const PLAIN = ['overtaken', 'cancelled'];
+const GOOD = [
+  'qualified',
+  'resolved',
+  'delivered',
+  'done',
+  'won',
+  'admitted',
+  'complete',
+  'written',
+  'reproduced',
+  'fixed',
+];
+const BAD = [
+  'rejected',
+  'unresolved',
+  'not_delivered',
+  'failed',
+  'out_of_tries',
+  'gave_up',
+  'refused',
+  'fix_refused',
+];
+const PLAIN = ['overtaken', 'cancelled', 'unchanged'];
 
 /** How a verdict, an outcome or an ending is shown. One that decides nothing is a warning. */
 export function lookOf(code: string): Look {
-  const word = code.replace(/^./, (first) => first.toUpperCase()).replaceAll('_', ' ');
+  const word = code
+    .toLowerCase()
+    .replace(/^./, (first) => first.toUpperCase())
+    .replaceAll('_', ' ');
   if (code === 'running') return { word, tone: 'plain', icon: 'spinner' };
   if (code === 'exhausted') return { word: 'Out of candidates', tone: 'warn', icon: 'warning' };
   if (GOOD.includes(code)) return { word, tone: 'good', icon: 'check' };

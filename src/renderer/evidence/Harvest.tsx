@@ -1,0 +1,81 @@
+import { HARVEST_STAGES, type Harvest } from '../../contract/evidence.ts';
+import { lab } from '../lab/connection.ts';
+import { refresh } from '../lab/polled.ts';
+import { withPath } from '../shell/ask.tsx';
+import { go } from '../shell/place.ts';
+import { attempt } from '../shell/toasts.tsx';
+import { Table } from '../ui/Table.tsx';
+
+const chooseClone = () =>
+  withPath({ title: 'Choose a git clone', kind: 'folder' }, async (folder) => {
+    go({ screen: 'evidence', job: await lab.startHarvest(folder) });
+    refresh();
+  });
+
+export function HarvestForm() {
+  return (
+    <div className="sheet evidence-form">
+      <p>
+        A harvest reads a clone's history, offline and for free. It finds the commits that fix a known shape
+        of bug, and makes new shapes of other small fixes. Every later walk uses them.
+      </p>
+      <div>
+        <button className="primary" onClick={() => attempt(chooseClone)}>
+          Choose a clone…
+        </button>
+      </div>
+    </div>
+  );
+}
+
+const MEANS: Record<keyof Harvest['funnel'], string> = {
+  commits: 'Without merges',
+  fixes: 'By their messages',
+  small: 'And change scripts',
+  confirmed: 'Fix a known shape',
+  proposed: 'Others that give a rule',
+  kept: 'The rule undoes the fix',
+};
+
+export function Harvested({ harvest: { funnel, confirmed, shapes } }: { harvest: Harvest }) {
+  return (
+    <>
+      <Table
+        label="Funnel"
+        columns={['Stage', 'Commits that are', '#Commits']}
+        rows={HARVEST_STAGES.map((stage) => [stage, MEANS[stage], funnel[stage].toLocaleString()])}
+      />
+      {shapes.length > 0 && (
+        <section>
+          <div className="inline">
+            <h2 className="wide">New shapes</h2>
+            <button className="small" onClick={() => go({ screen: 'walk', job: undefined })}>
+              Walk a host
+            </button>
+          </div>
+          <Table
+            label="New shapes"
+            columns={['Shape', 'Mistake', '#Fixes']}
+            rows={shapes.map(({ id, summary, fixes }) => [id, summary, fixes.length])}
+          />
+        </section>
+      )}
+      {confirmed.length > 0 && (
+        <section>
+          <h2>Fixes of known shapes</h2>
+          <Table
+            label="Fixes of known shapes"
+            columns={['Commit', 'Message', 'Shape', 'Where', 'Licence']}
+            rows={confirmed.map(({ commit, subject, shape, file, line, licence }) => [
+              <code>{commit.slice(0, 9)}</code>,
+              subject,
+              shape,
+              `${file}:${line}`,
+              licence,
+            ])}
+          />
+        </section>
+      )}
+    </>
+  );
+}
