@@ -60,7 +60,7 @@ const KINDS: [kind: string, patterns: RegExp[]][] = [
   [
     'name',
     [
-      /(?:(?<![\w/])|file:\/\/)(?:\/home|\/Users|[A-Z]:(?:\\\\?|\/)Users)(?:\\\\?|\/)([^\s\\/:"']+(?: [A-Z]\w+(?=[\\/]))?)/dg,
+      /(?:(?<![\w/]|(?:GET|POST|PUT|PATCH|DELETE|to) `?)|file:\/\/)(?:\/home|\/Users|[A-Z]:(?:\\\\?|\/)Users)(?:\\\\?|\/)([^\s\\/:"']+(?: [A-Z]\w+(?=[\\/]))?)/dg,
       ...valuesOf(PERSON_NAME),
     ],
   ],

@@ -20,7 +20,7 @@ export interface Spelt extends Request {
 const QUOTED = String.raw`\$?'[^']*'|"(?:\\[^]|[^"\\])*"`;
 /** To the end of its line, or of its backticks. Bash, cmd and PowerShell each have a mark for "it goes on". */
 const CURL = new RegExp(
-  String.raw`\bcurl(?:\.exe)? +(?=[-'"\\^$\x60]|http|localhost|[\w.-]+[:/.]\w)(?:[\\^\x60] *\n|\^"|${QUOTED}|[^\n\x60])+`,
+  String.raw`\bcurl(?:\.exe)? +(?=[-'"“‘\\^$\x60]|http|localhost|[\w.-]+[:/.]\w)(?:[\\^\x60] *\n|\^"|${QUOTED}|[^\n\x60])+`,
   'g',
 );
 const LINE =

@@ -107,7 +107,9 @@ export function signatureByRules(report: string): Partial<Signature> {
 
   for (const { part, lines } of sectionsOf(report)) {
     const text = lines.filter((line) => !STACK_FRAME.test(line)).join('\n');
-    if (part !== 'prose') into(headed, part, text);
+    // Versions are often a template's last field, and so have the closing words below them.
+    const own = part === 'env' ? text.trim().replace(/\n\n\D*$/, '') : text;
+    if (part !== 'prose') into(headed, part, own);
     if (part === 'prose' || part === 'inputs') readProse(text, (each, words) => into(guessed, each, words));
   }
 

@@ -1,0 +1,194 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { missingFrom } from '../src/lab/reproduce/extract.ts';
+import { marksOf } from '../src/lab/reproduce/marks.ts';
+import { checked } from '../src/lab/reproduce/pasted.ts';
+import { Redactor } from '../src/lab/reproduce/redact.ts';
+import { requestsIn } from '../src/lab/reproduce/requests.ts';
+import { signatureByRules, tidied } from '../src/lab/reproduce/rules.ts';
+
+const read = (text) => signatureByRules(tidied(checked(text, 'It')));
+const sent = (text) => requestsIn(text).map(({ method, url, body }) => `${method} ${url} ${body}`.trim());
+
+describe('rules', () => {
+  test("GitHub's classic template, half filled in, with Windows line ends", () => {
+    const text = `<!-- Please fill this in -->
+**Describe the bug**
+A clear and concise description of what the bug is.
+
+**To Reproduce**
+Steps to reproduce the behavior:
+1. Go to the report page
+2. Type "2026-03-08" as the day
+3. Scroll down to '....'
+4. See error
+
+**Expected behavior**
+The total is 12.
+
+**Actual behavior**
+The total is 11.
+
+**Desktop (please complete the following information):**
+ - OS: [e.g. iOS]
+ - Browser: Firefox 128
+
+- [x] I have searched the existing issues
+`;
+    expect(read(text.replaceAll('\n', '\r\n'))).toEqual({
+      inputs: '1. Go to the report page\n2. Type "2026-03-08" as the day',
+      assertion_that_fails: 'The total is 12.',
+      actual_output: 'The total is 11.',
+      env: '- Browser: Firefox 128',
+    });
+  });
+
+  test('an issue form with a stack trace', () => {
+    const signature = read(`### What happened?
+
+POST /api/tasks with {"title": null} crashes. It should answer with a 400.
+
+### Relevant log output
+
+\`\`\`shell
+\u001b[31mTypeError: Cannot read properties of null (reading 'trim')\u001b[0m
+    at createTask (/app/src/tasks.js:12:20)
+    at async Server.<anonymous> (/app/src/server.js:40:5)
+\`\`\`
+
+### Which browser?
+
+_No response_
+
+### Version
+
+2.3.1
+`);
+    expect(sent(signature.inputs)).toEqual(['POST /api/tasks {"title": null}']);
+    expect(signature).toMatchObject({ assertion_that_fails: 'It should answer with a 400.', env: '2.3.1' });
+    expect(signature.actual_output).not.toContain('tasks.js');
+    expect(marksOf(signature.actual_output)).toEqual({
+      statuses: [],
+      errors: ["Cannot read properties of null (reading 'trim')"],
+      values: [],
+    });
+  });
+
+  test('prose', () => {
+    expect(
+      read(
+        'When I search for "PEAR" I get 0 results, but it should find the pear. This only happens with capitals. I am on Node 20.11.1.',
+      ),
+    ).toEqual({
+      inputs: 'When I search for "PEAR"',
+      actual_output: 'I get 0 results',
+      assertion_that_fails: 'but it should find the pear.',
+      precondition: 'This only happens with capitals.',
+      env: 'Node 20.11.1',
+    });
+  });
+
+  test('a copy of a terminal, in a quoted mail', () => {
+    const signature = read(
+      `> Hi,\n>\n> $ curl -s localhost:3000/items?q=PEAR\n> {"error":"no such fruit"}\n>\n> I expected ["pear"].`,
+    );
+    expect(sent(signature.inputs)).toEqual(['GET /items?q=PEAR']);
+    expect(marksOf(signature.actual_output).values).toEqual(['{"error":"no such fruit"}']);
+    expect(signature.assertion_that_fails).toBe('I expected ["pear"].');
+  });
+
+  test('labels', () => {
+    const signature = read(
+      'Request: GET /items?page=0\nExpected: 200\nActual: 500 Internal Server Error\nNode: 22',
+    );
+    expect(signature).toEqual({
+      inputs: 'GET /items?page=0',
+      assertion_that_fails: '200',
+      actual_output: '500 Internal Server Error',
+      env: 'Node: 22',
+    });
+  });
+
+  test('what is not there is missing, and not made up', () => {
+    expect(read('Search is broken, please fix!')).toEqual({});
+    expect(missingFrom(read('I clicked Save. It should work, but it gives a wrong result.'))).toEqual([
+      'actual_output',
+    ]);
+  });
+
+  test.each([
+    [
+      'bash',
+      `curl -X POST http://a.io/x?y=1 \\\n  -H 'content-type: application/json' \\\n  -d '{"a":"b c"}' | jq .`,
+    ],
+    [
+      'cmd',
+      `curl ^"http://a.io/x?y=1^" ^\n  -H ^"content-type: application/json^" ^\n  --data-raw ^"^{^\\^"a^\\^":^\\^"b c^\\^"^}^"`,
+    ],
+    ['PowerShell', `curl.exe 'http://a.io/x?y=1' \`\n  --json '{"a":"b c"}'`],
+    ['backticks', `I ran \`curl 'a.io/x?y=1' --json '{"a":"b c"}'\` and it isn't right.`],
+    ['a word processor', `curl “http://a.io/x?y=1” --json ‘{"a":"b c"}’`],
+    ['raw HTTP', `POST /x?y=1 HTTP/1.1\nHost: a.io\nContent-Type: application/json\n\n{"a":"b c"}`],
+  ])('a request from %s', (_, text) => expect(sent(text)).toEqual(['POST /x?y=1 {"a":"b c"}']));
+
+  test.each([
+    ['a 500 instead of 200', { statuses: [500], values: [] }],
+    ['It returns 200 items, not 50', { statuses: [], values: ['200'] }],
+    ['HTTP/1.1 200 OK with `{"n":2}`', { statuses: [200], values: ['{"n":2}'] }],
+  ])('the marks of "%s"', (text, marks) => expect(marksOf(text)).toMatchObject(marks));
+});
+
+describe('redaction', () => {
+  const shapeOf = (text) =>
+    text
+      .replace(/\p{Lu}/gu, 'A')
+      .replace(/\p{Ll}/gu, 'a')
+      .replace(/\d/g, '0');
+
+  test.each([
+    ['Mail Jane.Doe+tag@acme.io', 'Jane.Doe'],
+    ['GET /users?email=jane.doe%40acme.io', 'jane.doe'],
+    [`-H 'Authorization: Basic amFuZTpodW50ZXIy'`, 'amFuZTpodW50ZXIy'],
+    [`-H 'Cookie: theme=dark; sid=9f8e7d6c5b4a'`, '9f8e7d6c5b4a'],
+    [`-H 'X-Api-Key: Zq81hhTw02'`, 'Zq81hhTw02'],
+    ['curl -u jane:hunter2 localhost', 'hunter2'],
+    ['postgres://app:hunter2@db/shop', 'hunter2'],
+    ['{"password": "correct horse"}', 'correct horse'],
+    ['-d "{\\"password\\":\\"hunter2\\"}"', 'hunter2'],
+    ['DB_PASSWORD=hunter2 and later hunter2 again', 'hunter2'],
+    ['my password is hunter2.', 'hunter2'],
+    [`key ghp_${'a1B2'.repeat(9)}`, 'a1B2a1B2'],
+    ['eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJqYW5lIn0.c2lnbmF0dXJl', 'eyJzdWIiOiJqYW5lIn0'],
+    ['-----BEGIN RSA PRIVATE KEY-----\nMIIEowIBAAKC\n-----END RSA PRIVATE KEY-----', 'MIIEowIBAAKC'],
+    ['Card 4111 1111 1111 1111', '1111 1111'],
+    ['Call +44 20 7946 0958', '7946 0958'],
+    ['from 203.0.113.57', '113.57'],
+    ['at f (C:\\Users\\jdoe\\app\\a.js:1:2) and /home/jdoe/app', 'jdoe'],
+    ['{"lastName":"Müller"}', 'Müller'],
+  ])('%s', (text, secret) => {
+    const redacted = new Redactor().redact(text);
+    expect(redacted).not.toContain(secret);
+    expect(shapeOf(redacted)).toBe(shapeOf(text));
+  });
+
+  test('leaves alone what a bug hangs on', () => {
+    const text = `GET /days?from=2026-03-08T02:30:00+05:30&at=1772937000000&id=0b9c6c0e-5f0a-4c59-9a57-3e1f4a2b7c11 on 127.0.0.1:3000,
+Chrome/126.0.0.0, pkg@1.2.3, a@example.com, GET /home/feed, SyntaxError: Unexpected token: '<', the token is expired, {"name":"pear"}`;
+    expect(new Redactor().redact(text)).toBe(text);
+  });
+
+  test('one value has one stand-in in any letter case, and two have two', () => {
+    const part = fc.stringMatching(/^[a-z]{6,12}$/);
+    fc.assert(
+      fc.property(part, part, (one, other) => {
+        fc.pre(one !== other);
+        const [a, upper, b] = new Redactor()
+          .redact(`${one}@acme.io ${one.toUpperCase()}@ACME.io ${other}@acme.io`)
+          .split(' ');
+        expect(upper.toLowerCase()).toBe(a);
+        expect(new Set([a, upper, b, `${one}@acme.io`]).size).toBe(4);
+      }),
+      { seed: 7 },
+    );
+  });
+});
