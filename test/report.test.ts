@@ -74,7 +74,7 @@ test('with no model a report stands, and an empty one gets the template', async 
     backup: null,
     settledUsd: 0,
   });
-  expect(reportIn(empty)).toMatch(/GET \/items\?q=PEAR[^]*I expected `\["pear"\]`\.\s+I got `\[\]`/);
+  expect(reportIn(empty)).toMatch(/GET \/items\?q=PEAR[^]*to be `\["pear"\]`\. I got `\[\]`/);
 
   const { case: lone } = writeTinyCase(tempDir(), {
     case: { 'report.md': '', 'case.yaml': caseFile({ detects: [DETECTS[0]] }) },
@@ -106,20 +106,21 @@ test('each value must be the recorded one, in its own role', () => {
   const right = {
     title: 'Wrong days',
     story: 'I asked for page two, from 2 March 2026.',
-    expected: 'It should be `[3,2,1]`.',
-    observed: 'It is `[1, 3, 2]`.',
+    subject: 'the counts',
+    expected: '`[3,2,1]`',
+    observed: '[1, 3, 2]',
   };
   const faults = (changes) => wrongValues({ ...right, ...changes }, symptom).join(' ');
   expect(faults({})).toBe('');
   expect(faults({ expected: right.observed, observed: right.expected })).toMatch(
     /`expected` must.*`observed` must/,
   );
-  expect(faults({ observed: 'It is `[1, 2, 3]`.' })).toContain('`observed` must');
-  expect(faults({ expected: 'It is `[1, 3, 2]`, not `[3, 2, 1]`.' })).toContain('may not give the observed');
-  expect(faults({ expected: 'It should be [1, 3, 2] or `[3, 2, 1]`.' })).toContain(
-    'may not give the observed',
-  );
-  expect(faults({ title: 'Seven days are wrong' })).toContain('The number 7');
+  for (const observed of ['[1, 2, 3]', '["1", "3", "2"]', '[-1, 3, 2]'])
+    expect(faults({ observed })).toContain('`observed` must');
+  expect(faults({ story: 'My notes say [1, 3, 2].' })).toContain('only as `observed`');
+  expect(faults({ title: 'Shows 2 instead of 3' })).toContain('may not say which value');
+  for (const number of ['Seven', 'twenty', '-2', '2.3'])
+    expect(faults({ title: `${number} days` })).toContain('The number');
 });
 
 test('leaks are refused, and hints are flagged', () => {
@@ -135,6 +136,8 @@ test('leaks are refused, and hints are flagged', () => {
     'See other.js',
     'matchingItems fails',
     'no toLowerCase',
+    'see Src/Search',
+    'it calls trim() alone',
     'const wanted = query.trim();',
     'it finds  capitals',
   ])

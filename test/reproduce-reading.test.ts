@@ -2,7 +2,9 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { missingFrom } from '../src/lab/reproduce/extract.ts';
 import { marksOf } from '../src/lab/reproduce/marks.ts';
+import { otherInputs, otherSymptom } from '../src/lab/reproduce/match.ts';
 import { checked } from '../src/lab/reproduce/pasted.ts';
+import { planByRules } from '../src/lab/reproduce/plan.ts';
 import { Redactor } from '../src/lab/reproduce/redact.ts';
 import { requestsIn } from '../src/lab/reproduce/requests.ts';
 import { signatureByRules, tidied } from '../src/lab/reproduce/rules.ts';
@@ -67,10 +69,11 @@ _No response_
     expect(sent(signature.inputs)).toEqual(['POST /api/tasks {"title": null}']);
     expect(signature).toMatchObject({ assertion_that_fails: 'It should answer with a 400.', env: '2.3.1' });
     expect(signature.actual_output).not.toContain('tasks.js');
-    expect(marksOf(signature.actual_output)).toEqual({
+    expect(marksOf(signature)).toEqual({
       statuses: [],
       errors: ["Cannot read properties of null (reading 'trim')"],
       values: [],
+      isEmpty: false,
     });
   });
 
@@ -93,8 +96,49 @@ _No response_
       `> Hi,\n>\n> $ curl -s localhost:3000/items?q=PEAR\n> {"error":"no such fruit"}\n>\n> I expected ["pear"].`,
     );
     expect(sent(signature.inputs)).toEqual(['GET /items?q=PEAR']);
-    expect(marksOf(signature.actual_output).values).toEqual(['{"error":"no such fruit"}']);
+    expect(marksOf(signature).values).toEqual(['{"error":"no such fruit"}']);
     expect(signature.assertion_that_fails).toBe('I expected ["pear"].');
+  });
+
+  test('Jira, a curl command in a sentence, and the output of curl -i and -v', () => {
+    expect(
+      read(
+        '*Steps to Reproduce:*\n# Open the list\n# Type {{PEAR}}\n\n*Expected Result:*\n1 row\n\n*Actual Result:*\n0 rows',
+      ),
+    ).toEqual({
+      inputs: '1. Open the list\n1. Type `PEAR`',
+      assertion_that_fails: '1 row',
+      actual_output: '0 rows',
+    });
+    const inline = read('When I run curl localhost:3000/items?page=0 I get a 500 but it should be 200.');
+    expect([sent(inline.inputs), marksOf(inline).statuses]).toEqual([['GET /items?page=0'], [500]]);
+    for (const output of [
+      'HTTP/1.1 200 OK\nContent-Length: 11\n',
+      '*   Trying 127.0.0.1:3000...\n> GET /a HTTP/1.1\n>\n< HTTP/1.1 200 OK\n< Content-Length: 11\n<',
+    ]) {
+      const signature = read(`$ curl -i localhost:3000/a\n${output}\n{"total":7}\n\nThe total should be 8.`);
+      expect(marksOf(signature)).toMatchObject({ statuses: [200], values: ['{"total":7}'] });
+      expect(signature.env).toBeUndefined();
+    }
+  });
+
+  test('steps keep their repeats, and a request that is there for contrast is left out', () => {
+    expect(sent('1. GET /a\n2. DELETE /a/1\n3. DELETE /a/1\n4. GET /a')).toHaveLength(4);
+    expect(
+      sent(read('GET /a?tz=Paris gives a 400, it should be 200. GET /a?tz=No is refused too.').inputs),
+    ).toEqual(['GET /a?tz=Paris']);
+  });
+
+  test.each([
+    ['a body in prose', 'POST /projects with name "Home" gives a 400. It should be 201.'],
+    [
+      'a step in prose',
+      'Steps:\n1. Create a task in the UI\n2. GET /tasks/4711\n\nExpected: 200\nActual: 404',
+    ],
+    ['a negated wish', 'GET /a gives a 500. It should not return a 404.'],
+  ])('write no check for %s', (_, text) => {
+    expect(missingFrom(read(text))).toEqual([]);
+    expect(planByRules({ precondition: 'cold', ...read(text) })).toBeUndefined();
   });
 
   test('labels', () => {
@@ -132,10 +176,58 @@ _No response_
   ])('a request from %s', (_, text) => expect(sent(text)).toEqual(['POST /x?y=1 {"a":"b c"}']));
 
   test.each([
+    ['Status Code: 422', { statuses: [422] }],
+    ['400 Bad Request: database is locked', { statuses: [400], errors: ['database is locked'] }],
+    ['HTTPError: 500 Server Error: Oops for url: http://localhost:3000/a', { statuses: [500], errors: [] }],
     ['a 500 instead of 200', { statuses: [500], values: [] }],
     ['It returns 200 items, not 50', { statuses: [], values: ['200'] }],
     ['HTTP/1.1 200 OK with `{"n":2}`', { statuses: [200], values: ['{"n":2}'] }],
-  ])('the marks of "%s"', (text, marks) => expect(marksOf(text)).toMatchObject(marks));
+  ])('the marks of "%s"', (text, marks) => expect(marksOf({ actual_output: text })).toMatchObject(marks));
+});
+
+describe('a failure counts only with the reported', () => {
+  const message = (body, headers = {}) => ({ headers, body: btoa(body), bytes: body.length });
+  const seen = (received, status, body, { method = 'GET', url = '/a?page=2', headers = {} } = {}) => ({
+    errors: [
+      { assertion: true, message: `expect(received).toBe(expected)\n\nExpected: 20\nReceived: ${received}` },
+    ],
+    log: '',
+    traffic: [{ method, url, request: message('', headers), reply: { ...message(body), status } }],
+  });
+
+  test.each([
+    [
+      '{"page":1,"total":19}',
+      seen('19', 200, '{"page":1,"total":19,"more":2}'),
+      seen('1', 200, '{"page":1,"total":5}'),
+    ],
+    ['Page 2 has 19 rows', seen('19', 200, '[]'), seen('2', 200, '{"n":19}')],
+    [
+      '`items` has `zebra` with 99',
+      seen('99', 200, '{"items":{"x":"zebra"}}'),
+      seen('{"items": 5}', 200, '{"items":5}'),
+    ],
+    ['The list is empty', seen('[]', 200, '[]'), seen('undefined', 200, '[1]')],
+    ['200 OK', seen('200', 200, ''), seen('5', 200, '5')],
+    [
+      '400: database is locked',
+      seen('400', 400, 'The database is locked.'),
+      seen('400', 400, 'Unknown zone'),
+    ],
+  ])('symptom: %s', (actual_output, same, other) => {
+    const marks = marksOf({ actual_output, inputs: 'GET /a?page=2' });
+    expect([otherSymptom(same, marks), otherSymptom(other, marks)]).toEqual([undefined, expect.any(String)]);
+  });
+
+  test.each([
+    ['POST /a with name "Home"', seen('400', 400, '', { method: 'POST', url: '/a' }), 'input Home'],
+    ['GET /a/4711', seen('404', 404, '', { url: '/a/4711' }), 'no earlier reply'],
+    [
+      `curl a.io/a -H 'Cookie: s=x'`,
+      seen('401', 401, '', { url: '/a', headers: { cookie: 's=x' } }),
+      'Log in first',
+    ],
+  ])('inputs: %s', (inputs, other, words) => expect(otherInputs(other, { inputs }, '')).toContain(words));
 });
 
 describe('redaction', () => {
@@ -157,6 +249,19 @@ describe('redaction', () => {
     ['-d "{\\"password\\":\\"hunter2\\"}"', 'hunter2'],
     ['DB_PASSWORD=hunter2 and later hunter2 again', 'hunter2'],
     ['my password is hunter2.', 'hunter2'],
+    ...[
+      'SECRET_KEY_BASE=X',
+      'DB_PASS=X',
+      'STRIPE_KEY = X',
+      'password:X',
+      '**Password:** X',
+      '<password>X</password>',
+      'API key: X',
+      '/a?sig=X',
+      'curl -uadmin:X a.io',
+      '^\\^"password^\\^":^\\^"X^\\^"',
+    ].map((form) => [form.replace('X', 'hunter2'), 'hunter2']),
+    ['{"dob":"1890-02-28"}', '1890'],
     [`key ghp_${'a1B2'.repeat(9)}`, 'a1B2a1B2'],
     ['eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJqYW5lIn0.c2lnbmF0dXJl', 'eyJzdWIiOiJqYW5lIn0'],
     ['-----BEGIN RSA PRIVATE KEY-----\nMIIEowIBAAKC\n-----END RSA PRIVATE KEY-----', 'MIIEowIBAAKC'],
@@ -173,7 +278,8 @@ describe('redaction', () => {
 
   test('leaves alone what a bug hangs on', () => {
     const text = `GET /days?from=2026-03-08T02:30:00+05:30&at=1772937000000&id=0b9c6c0e-5f0a-4c59-9a57-3e1f4a2b7c11 on 127.0.0.1:3000,
-Chrome/126.0.0.0, pkg@1.2.3, a@example.com, GET /home/feed, SyntaxError: Unexpected token: '<', the token is expired, {"name":"pear"}`;
+Chrome/126.0.0.0, pkg@1.2.3, a@example.com, GET /home/feed, SyntaxError: Unexpected token: '<', the token is expired, {"name":"pear"},
+{"error":"password is incorrect"}, JsonWebTokenError: token is malformed, {"password":"must be longer"}, ?pageToken=2&sort_key=due, logo@2x.png`;
     expect(new Redactor().redact(text)).toBe(text);
   });
 

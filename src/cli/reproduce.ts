@@ -2,7 +2,6 @@ import { basename } from 'node:path';
 import { SIGNATURE_QUESTIONS, type Reproduction, type Signature } from '../contract/evidence.ts';
 import { InputError } from '../lab/base/errors.ts';
 import { isFolder } from '../lab/base/files.ts';
-import { plural } from '../lab/base/text.ts';
 import { readPasted } from '../lab/reproduce/pasted.ts';
 import { reproduce as runReproduce } from '../lab/reproduce/reproduce.ts';
 import { resume } from '../lab/reproduce/resume.ts';
@@ -41,9 +40,7 @@ function reproductionText(result: Reproduction): string {
   const parts = PARTS.map(
     (part) => part.padEnd(width) + (signature[part] ?? '?').replaceAll('\n', `\n${' '.repeat(width)}`),
   );
-  const replaced = Object.entries(redacted).map(([kind, count]) =>
-    plural(count, kind, `${kind}${kind.endsWith('s') ? 'es' : 's'}`),
-  );
+  const replaced = Object.entries(redacted).map(([kind, count]) => `${kind} (${count})`);
   return [
     ...parts,
     '',

@@ -49,8 +49,9 @@ export const SPEC = {
 export const REPORT = {
   title: 'My search for a pear comes back empty',
   story: 'I wanted to look up a fruit that we certainly stock. I typed its name with the caps key still on.',
-  expected: 'I expected the list to be `["pear"]`.',
-  observed: 'What came back was `[]`.',
+  subject: 'the list of matching fruit',
+  expected: '["pear"]',
+  observed: '[]',
 };
 
 export const ISSUE = `### Describe the bug

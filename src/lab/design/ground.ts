@@ -59,11 +59,11 @@ export function ungrounded(where: string[], host: Host): string[] {
 export const isGrounded = (entry: string): boolean => ROUTE.test(entry) || PLACE.test(entry);
 
 /** All of the items, those that share most words with the text first. */
-export function closest(text: string, items: string[], contentOf = (_item: string) => ''): string[] {
+export function closest(text: string, items: string[], contentOf?: (item: string) => string): string[] {
   const wanted = wordsOf(text);
   const shared = (words: string) => [...wordsOf(words)].filter((each) => wanted.has(each)).length;
   return items
-    .map((item) => ({ item, score: 3 * shared(item) + shared(contentOf(item)) }))
+    .map((item) => ({ item, score: 3 * shared(item) + shared(contentOf?.(item) ?? '') }))
     .sort((a, b) => b.score - a.score)
     .map(({ item }) => item);
 }

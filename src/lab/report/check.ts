@@ -4,56 +4,100 @@ import { someOf } from '../base/text.ts';
 import { fileChanges } from '../patch/changes.ts';
 import { word } from '../patch/code.ts';
 import { findLeaks, type LeakContext } from '../patch/leaks.ts';
+import { NOTHING } from '../qualify/asserted.ts';
 import { tokens } from '../qualify/declared.ts';
 import type { Symptom } from './symptom.ts';
 
 export interface Written {
   title: string;
   story: string;
+  /** What the two values are of. */
+  subject: string;
   expected: string;
   observed: string;
 }
 
-const NUMBER_WORDS = 'two three four five six seven eight nine ten eleven twelve'.split(' ');
+/** "One" is mostly no number. */
+const NUMBER_WORDS = Object.entries({
+  ...{
+    zero: 0,
+    two: 2,
+    three: 3,
+    four: 4,
+    five: 5,
+    six: 6,
+    seven: 7,
+    eight: 8,
+    nine: 9,
+    ten: 10,
+    eleven: 11,
+    twelve: 12,
+  },
+  ...{
+    dozen: 12,
+    thirteen: 13,
+    fourteen: 14,
+    fifteen: 15,
+    sixteen: 16,
+    seventeen: 17,
+    eighteen: 18,
+    nineteen: 19,
+  },
+  ...{
+    twenty: 20,
+    thirty: 30,
+    forty: 40,
+    fifty: 50,
+    sixty: 60,
+    seventy: 70,
+    eighty: 80,
+    ninety: 90,
+    hundred: 100,
+    thousand: 1000,
+  },
+});
 
 /** `03` in a date is the 3 of prose, and "three" is 3 too. */
-function numbersIn(text: string): string[] {
-  const spelt = NUMBER_WORDS.flatMap((name, index) =>
-    new RegExp(word(name), 'i').test(text) ? index + 2 : [],
+function numbersIn(text: string): number[] {
+  const spelt = NUMBER_WORDS.flatMap(([name, number]) =>
+    new RegExp(word(name), 'i').test(text) ? number : [],
   );
-  const digits = text.replace(/(?<=\d),(?=\d{3}\b)/g, '').match(/\d+/g) ?? [];
-  return [...spelt, ...digits].map((number) => String(number).replace(/^0+(?=\d)/, ''));
+  const digits = text.replace(/(?<=\d),(?=\d{3}\b)/g, '').match(/((?<![\w:])-)?\d+(\.\d+)?/g) ?? [];
+  return [...spelt, ...digits.map(Number)];
 }
 
-/** Faults in its values. They tell nothing of the cause, so the model may read them. */
-export function wrongValues(written: Written, symptom: Symptom): string[] {
-  const requests = symptom.requests.join('\n');
-  const roles = [
-    ['expected', 'observed'],
-    ['observed', 'expected'],
-  ] as const;
-  const faults = roles.flatMap(([role, other]) => {
-    const [own, wrong] = [tokens(symptom[role]), tokens(symptom[other])];
-    const quoted = [...written[role].matchAll(/(`+)(.+?)\1/gs)].map(([, , code = '']) => tokens(code));
-    if (!quoted.includes(own))
-      return `\`${role}\` must give the ${role} value, whole and in backticks: ${symptom[role]}`;
-    const prose = tokens(written[role].replace(/(`+).+?\1|\.(?!\d)/gs, ' '));
-    const isBare = prose.includes(wrong) && !tokens(requests).includes(wrong);
-    return (own !== wrong && quoted.includes(wrong)) || isBare
-      ? `\`${role}\` may not give the ${other} value.`
-      : [];
-  });
+const withoutLayout = (value: string) =>
+  value.replace(/^`+|`+$/g, '').replace(/("(?:\\.|[^"\\])*")|\s+/g, '$1');
+const CLAIM =
+  /\b(expect\w*|instead of|rather than|should (be|have|show)|got|gives|gave|shows|returns)( to be| only| just)? +[`"[{\d-]/i;
 
-  // The replies hold numbers enough to excuse any, so only the requests and the two values count.
-  const text = [requests, decoded(requests), symptom.expected, symptom.observed].join('\n');
-  const known = new Set([...numbersIn(text), ...(text.match(/\d+/g) ?? [])]);
-  const unknown = [...new Set(numbersIn(Object.values(written).join('\n')))].filter(
-    (each) => !known.has(each),
-  );
+/**
+ * Faults in its values. They tell nothing of the cause, so the model may read them. Code writes the sentence
+ * that gives the two values their roles, and the prose may not give them others.
+ */
+export function wrongValues({ expected, observed, ...rest }: Written, symptom: Symptom): string[] {
+  const requests = decoded(symptom.requests.join('\n'));
+  const prose = Object.values(rest).join('\n');
+  const [said, sent] = [prose, requests].map((text) => tokens(text.replace(/\.(?!\w)/g, ' ')));
+  const given = { expected, observed };
+  const faults = (['expected', 'observed'] as const).flatMap((role) => {
+    const value = symptom[role];
+    if (withoutLayout(given[role]) !== withoutLayout(value))
+      return `\`${role}\` must be exactly the ${role} value: ${value}`;
+    const isRepeated =
+      value !== NOTHING &&
+      tokens(value).trim() &&
+      said?.includes(tokens(value)) &&
+      !sent?.includes(tokens(value));
+    return isRepeated ? `Give ${value} only as \`${role}\`, and not in the prose.` : [];
+  });
+  if (CLAIM.test(prose))
+    faults.push('The prose may not say which value was expected or came. Code adds that.');
+
+  const known = new Set([...numbersIn(requests), ...(requests.match(/\d+/g) ?? []).map(Number)]);
+  const unknown = [...new Set(numbersIn(prose))].filter((each) => !known.has(each));
   if (unknown.length)
-    faults.push(
-      `The number ${someOf(unknown, 10)} is in neither the requests nor the two values. Leave it out.`,
-    );
+    faults.push(`The number ${someOf(unknown.map(String), 10)} is not in the requests. Leave it out.`);
   return faults;
 }
 
@@ -79,13 +123,24 @@ const changedCode = ({ clean, buggy }: LeakContext) =>
 /** Stricter than an export's audit, which has to let people's own reports pass. */
 export function leaksIn(report: string, secrets: Secrets): string[] {
   const { clean, titles, isSource, visible } = secrets;
-  const says = (name: string) => new RegExp(word(name)).test(report) && !visible.includes(name);
+  const says = (name: string, after = '', flags = '') =>
+    new RegExp(word(name) + after, flags).test(report) && !visible.toLowerCase().includes(name.toLowerCase());
+  const namesFile = (path: string) =>
+    says(posix.basename(path), '', 'i') || (path.includes('/') && says(path.replace(/\.\w+$/, ''), '', 'i'));
   const paths = [...clean.keys()].filter((path) => isSource(path) && /\.\w+$/.test(path));
-  const names = new Set(changedCode(secrets).match(/\b[a-z]\w*(?:[A-Z]|_[a-z])\w*/g));
+  // A name that is also a plain word counts only where it is written as code.
+  const namesCode = (name: string) =>
+    says(name, /[a-z][A-Z]|\w[_.]\w/.test(name) ? '' : '(?=\\()') ||
+    (report.includes(`\`${name}\``) && says(name));
+  const code = changedCode(secrets);
+  const names = new Set([
+    ...(code.match(/[A-Za-z_]\w+/g) ?? []),
+    ...(code.match(/[A-Za-z_]\w+\.[A-Za-z_]\w+/g) ?? []),
+  ]);
   return [
     ...findLeaks(report, secrets),
-    ...paths.filter((path) => says(posix.basename(path))).map((path) => `names the file ${path}`),
-    ...[...names].filter(says).map((name) => `names ${name} from the changed code`),
+    ...paths.filter(namesFile).map((path) => `names the file ${path}`),
+    ...[...names].filter(namesCode).map((name) => `names ${name} from the changed code`),
     ...titles
       .filter(
         (title) => title.includes(' ') && plain(report).includes(plain(title)) && !visible.includes(title),

@@ -8,32 +8,35 @@ const text = z.string().trim().min(1);
 const Answer = z.object({
   title: text.max(160).regex(/^.*$/),
   story: text.max(1500).describe('What I was doing, in two to four sentences'),
-  expected: text.max(1500).describe('A sentence with the expected value in backticks'),
-  observed: text.max(1500).describe('A sentence with the observed value in backticks'),
+  subject: text
+    .max(160)
+    .describe('Fills the gap in "I expected … to be", as in "the number of tasks on that day"'),
+  expected: text.describe('The expected value, exactly'),
+  observed: text.describe('The observed value, exactly'),
 });
 
 /** More backticks than the text has in a row. */
 const fenceFor = (code: string, least: number) =>
   '`'.repeat(Math.max(least, ...(code.match(/`+/g) ?? []).map((run) => run.length + 1)));
 
-/** Code adds the requests, so that the report can always be followed. */
-function render({ title, story, expected, observed }: Written, { requests }: Symptom): string {
+const quoted = (value: string) => `${fenceFor(value, 1)}${value}${fenceFor(value, 1)}`;
+
+/** Code adds the requests and the values, so that the report can always be followed. */
+function render(
+  { title, story, subject }: Omit<Written, 'expected' | 'observed'>,
+  { requests, expected, observed }: Symptom,
+): string {
   const sent = requests.join('\n');
   const fence = fenceFor(sent, 3);
   const steps = sent ? [`These are the requests, in order:\n\n${fence}\n${sent}\n${fence}`] : [];
-  return `${[`# ${title}`, story, ...steps, expected, observed].join('\n\n')}\n`;
+  const values = `I expected ${subject} to be ${quoted(expected)}. I got ${quoted(observed)}.`;
+  return `${[`# ${title}`, story, ...steps, values].join('\n\n')}\n`;
 }
 
 export function templateReport(symptom: Symptom): string {
-  const quoted = (value: string) => `${fenceFor(value, 1)}${value}${fenceFor(value, 1)}`;
   const route = /^\w+ [^\s?]*/.exec(symptom.requests.at(-1) ?? '')?.[0] ?? 'The app';
-  const written = {
-    title: `${route} gives a wrong result`,
-    story: 'It happens every time, and with other values than these too.',
-    expected: `I expected ${quoted(symptom.expected)}.`,
-    observed: `I got ${quoted(symptom.observed)}.`,
-  };
-  return render(written, symptom);
+  const story = 'It happens every time, and with other values than these too.';
+  return render({ title: `${route} gives a wrong result`, story, subject: 'the result' }, symptom);
 }
 
 /** To say what leaked would show the model the patch. */

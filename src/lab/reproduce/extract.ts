@@ -50,7 +50,7 @@ export async function signatureByModel(
     const losesRequests =
       requestsIn(byRules.inputs ?? '').length > 0 && keyOf(signature.inputs) !== keyOf(byRules.inputs);
     if (losesRequests) signature.inputs = byRules.inputs;
-    if (!isConcrete(marksOf(signature.actual_output ?? '')))
+    if (!isConcrete(marksOf(signature)))
       signature.actual_output = byRules.actual_output ?? signature.actual_output;
     return signature;
   } catch (error) {
@@ -64,6 +64,6 @@ export async function signatureByModel(
 export function missingFrom(signature: Partial<Signature>): (keyof Signature)[] {
   const needed = ['inputs', 'assertion_that_fails', 'actual_output'] as const;
   return needed.filter((part) =>
-    part === 'actual_output' ? !isConcrete(marksOf(signature[part] ?? '')) : !signature[part]?.trim(),
+    part === 'actual_output' ? !isConcrete(marksOf(signature)) : !signature[part]?.trim(),
   );
 }

@@ -1,150 +1,88 @@
-// Whether a failed check sent what the report sent, and got what it got.
-import { isDeepStrictEqual } from 'node:util';
+// What code can look for in a report's words.
 import type { Signature } from '../../contract/evidence.ts';
-import type { Exchange } from '../../contract/observations.ts';
-import { assertedIn, NOTHING } from '../qualify/asserted.ts';
 import { tokens } from '../qualify/declared.ts';
-import { bodyOf, isAsset, type Seen } from '../qualify/observe.ts';
-import { isIdSegment, parseJson } from '../traffic/script.ts';
-import { jsonAt, requestsIn, type Request } from './requests.ts';
+import { jsonAt, requestsIn } from './requests.ts';
 
-/** What code can look for. An actual output with none of these could be any failure. */
+/** An actual output with none of these could be any failure. */
 export interface Marks {
   statuses: number[];
   errors: string[];
   values: string[];
+  /** It says that nothing came. */
+  isEmpty: boolean;
 }
 
-const STATUS =
-  /(?:\bHTTP(?:\/[\d.]+)?|\bstatus(?: ?code)?["']?(?: is| of)?:?|\bcode:?|\berror) `?([1-5]\d\d)\b|\b([1-5]\d\d)`?(?= \(?(?:OK|Created|No Content|Bad |Unauthorized|Forbidden|Not Found|Conflict|Unprocessable|Internal|Service Unav|[Ee]rror|status|response))|\b(?:an?|with|returns?|gives?|gets?|got|answers?|instead of|be|^) ?`?([45][012]\d|20[014])\b(?![.,]\d|`? (?!instead|and|but|with|when|for|every|each|from|on|in|rather)[a-z])/gm;
+const REASON = String.raw`OK|Created|No Content|Bad \w+|Unauthorized|Forbidden|Not Found|Conflict|Unprocessable \w+|Internal Server Error|Service Unavailable`;
+const STATUS = new RegExp(
+  [
+    String.raw`(?:\bHTTP(?:/[\d.]+|Error:)?|\bstatus(?:[ _]?code)?["']?(?: is| of)?:?|\bcode:?|\berror) \x60?([1-5]\d\d)\b`,
+    String.raw`\b([1-5]\d\d)\x60?(?= \(?(?:${REASON}|error|status|response))`,
+    // A count has its noun after it.
+    String.raw`(?:\b(?:an?|with|returns?|gives?|gets?|got|answers?|instead of|be)|^) ?\x60?([45][012]\d|20[014])\b(?![.,]\d|\x60? (?!instead|and|but|with|when|for|every|each|from|on|in|rather)[a-z])`,
+  ].join('|'),
+  'gim',
+);
+const ERROR = new RegExp(
+  String.raw`(?:\b(?:[A-Z]\w*)?(?:Error|Exception)(?: \[\w+\])?:|\b[45]\d\d(?: (?:${REASON}))?(?::| -| with the (?:message|error):?)) +(?![[{])([^\n\x60"]+)`,
+  'g',
+);
+/** What the reporter's HTTP client said. The app never says it. */
+const CLIENTS = /^(\d{3} |Request failed with status|HTTP Error \d)/;
 const EMPTY = /\b(empty|nothing|blank|no (results?|rows?|items?|matches|hits|entries))\b/i;
-const EMPTY_VALUES = ['[]', '{}', '0', '""', 'null', 'undefined', NOTHING];
 
 export const statusesIn = (text: string): number[] => [
   ...new Set([...text.matchAll(STATUS)].map((match) => Number(match[1] ?? match[2] ?? match[3]))),
 ];
 
-/** Text in fences, backticks or quotes, and JSON. */
-export function literalsIn(text: string): string[] {
-  const found: string[] = [];
+/** Text in fences, backticks or quotes, and JSON. `prose` is the rest. */
+export function literalsIn(text: string): { literals: string[]; prose: string } {
+  const literals: string[] = [];
   const marks = /```.*\n([^]*?)```|`([^`\n]+)`|["“]([^"”\n]+)["”]|(?<!\w)['‘]([^'’\n]+)['’](?!\w)|[[{]/g;
+  let [prose, from] = ['', 0];
   for (let match; (match = marks.exec(text));) {
     const quoted = match.slice(1).find(Boolean);
     const json = quoted ? '' : jsonAt(text.slice(match.index));
     marks.lastIndex += Math.max(0, json.length - 1);
-    // A fence may hold a whole HTTP reply.
-    found.push((quoted ?? json).replace(/^\s*<? ?HTTP\/[\d.]+ .*(\n<? ?[\w-]+: .*)*/, '').trim());
+    literals.push((quoted ?? json).trim());
+    prose += `${text.slice(from, match.index)} `;
+    from = marks.lastIndex;
   }
-  return found.filter(Boolean);
+  return { literals: literals.filter(Boolean), prose: prose + text.slice(from) };
 }
 
-export function marksOf(actual: string): Marks {
+export function marksOf({
+  actual_output = '',
+  inputs = '',
+  assertion_that_fails = '',
+}: Partial<Signature>): Marks {
   // "500 instead of 200" and "2, not 3" also say what did not happen.
-  const said = actual.replace(
+  const said = actual_output.replace(
     /(\b(instead of|rather than|expected|should)|, not)\b(?![^\n]*["`}]$).*/gim,
     '',
   );
-  const errors = [...said.matchAll(/\b(?:[A-Z]\w*)?(?:Error|Exception)(?: \[\w+\])?: ([^\n`"]+)/g)].map(
-    ([, message = '']) => message.replace(/[\s.]+$/, ''),
-  );
   const statuses = statusesIn(said);
-  const isOther = (value: string) =>
-    !errors.some((error) => value.includes(error) || error.includes(value)) &&
-    !statuses.includes(Number.parseInt(value)) &&
-    !requestsIn(value).length;
-  const literals = literalsIn(said).filter(isOther);
-  const prose = said.replace(/```[^]*?```|`.*?`|\/\S+|^\d+\. /gm, ' ');
+  const messages = [...said.matchAll(ERROR)].map(([, message = '']) => message.replace(/[\s.]+$/, ''));
+  const errors = messages.filter((message) => !CLIENTS.test(message));
+
+  const { literals, prose } = literalsIn(
+    said.replace(/^<? ?HTTP\/[\d.]+ [\w ]*(\n<? ?[\w-]+: .*)*(\n<$)?/gm, ''),
+  );
   const isFailure = errors.length > 0 || statuses.some((status) => status >= 400);
-  const loose = isFailure ? [] : (prose.match(/(?<![\w.])-?\d+(\.\d+)?(?!\w)/g) ?? []).filter(isOther);
-  const values = [
-    ...literals,
-    ...(literals.length ? [] : loose),
-    ...(!isFailure && EMPTY.test(prose) ? EMPTY_VALUES : []),
-  ];
-  return { statuses, errors, values };
+  const numbers = isFailure
+    ? []
+    : (prose.replace(/\/\S+|^\d+\. /gm, ' ').match(/(?<![\w.])-?\d+(\.\d+)?(?!\w)/g) ?? []);
+  const values = [...literals, ...numbers].filter(
+    (value) =>
+      !messages.some((error) => value.includes(error) || error.includes(value)) &&
+      !statuses.includes(Number.parseInt(value)) &&
+      !requestsIn(value).length,
+  );
+  // In "page 2 has 19 rows", the 2 only says where to look.
+  const context = tokens(`${inputs} ${assertion_that_fails}`.replace(/\.(?!\w)/g, ' '));
+  const telling = values.filter((value) => /^[[{]/.test(value) || !context.includes(tokens(value)));
+  const isEmpty = !isFailure && !telling.length && EMPTY.test(prose);
+  return { statuses, errors, values: telling.length || isEmpty || isFailure ? telling : values, isEmpty };
 }
 
-export const isConcrete = ({ statuses, errors, values }: Marks): boolean =>
-  statuses.length + errors.length + values.length > 0;
-
-const replyText = ({ reply }: Exchange) => (reply ? bodyOf(reply) : '');
-const short = (text: string) => (text.length > 300 ? `${text.slice(0, 300)}…` : text);
-
-/** Why this failure is not the reported one, or nothing if it is. */
-export function otherSymptom(seen: Seen, { statuses, errors, values }: Marks): string | undefined {
-  const asserted = assertedIn(seen);
-  if (!asserted)
-    return `it ends without comparing two values: ${short(seen.errors[0]?.message.split('\n')[0] ?? seen.outcome)}`;
-  const exchanges = seen.traffic.filter((each) => !isAsset(each));
-  const last = exchanges.at(-1);
-  const reply = last ? replyText(last) : '';
-  const got = `The last reply is ${last?.reply?.status ?? 'missing'} ${short(reply)}`.trim();
-
-  if (statuses.length && !statuses.includes(last?.reply?.status ?? 0))
-    return `the report has the status ${statuses.join(' or ')}. ${got}`;
-  const output = tokens(`${reply} ${seen.log} ${asserted.observed}`.replace(/\.(?!\w)/g, ' '));
-  if (errors.length && !errors.some((error) => output.includes(tokens(error.replace(/\.(?!\w)/g, ' ')))))
-    return `neither the reply nor the app's log has "${errors[0]}". ${got}`;
-
-  const observed = tokens(asserted.observed);
-  const shows = (value: string) => {
-    const wanted = tokens(value);
-    if (!wanted.trim() || !observed.trim() || EMPTY_VALUES.includes(value))
-      return value === asserted.observed;
-    // A short value could be anywhere in a reply, so the assertion itself must have received it.
-    return (
-      observed.includes(wanted) ||
-      wanted.includes(observed) ||
-      (value.length >= 12 && tokens(reply).includes(wanted))
-    );
-  };
-  if (values.length && !values.some(shows))
-    return `it receives ${short(asserted.observed)}, and the report has ${short(values[0] ?? '')}. ${got}`;
-  return undefined;
-}
-
-/** The reporter's ids are not in a new app, so one that an earlier reply gave may stand in. */
-function isSent(request: Request, exchange: Exchange, earlier: string): boolean {
-  const [wanted, sent] = [request, exchange].map(
-    ({ url }) => new URL(url.replace(/^\/+/, '/'), 'http://app'),
-  ) as [URL, URL];
-  const [a = [], b = []] = [wanted, sent].map(({ pathname }) => pathname.split('/'));
-  const isSame = (segment: string, other = '') =>
-    segment === other || (isIdSegment(segment) && tokens(earlier).includes(tokens(other)));
-  const pairs = ({ searchParams }: URL) => [...searchParams].sort();
-  const value = (body: string) => parseJson(body) ?? body;
-  const headers = Object.entries(request.headers).filter(
-    ([name]) => !/^(authorization|cookie|user-agent)$|token|key/.test(name),
-  );
-  return (
-    request.method === exchange.method &&
-    a.length === b.length &&
-    a.every((segment, index) => isSame(segment, b[index])) &&
-    isDeepStrictEqual(pairs(wanted), pairs(sent)) &&
-    (!request.body || isDeepStrictEqual(value(request.body), value(bodyOf(exchange.request)))) &&
-    headers.every(([name, text]) => exchange.request.headers[name] === text)
-  );
-}
-
-/** Why the check's inputs are not the report's, or nothing if they are. `code` is the check's source. */
-export function otherInputs({ traffic }: Seen, { inputs }: Signature, code: string): string | undefined {
-  const requests = requestsIn(inputs);
-  let from = 0;
-  for (const request of requests) {
-    const before = (index: number) => traffic.slice(0, index).map(replyText).join('\n');
-    const at = traffic.findIndex((each, index) => index >= from && isSent(request, each, before(index)));
-    if (at < 0)
-      return `it does not send exactly this, in the report's order: ${short(`${request.method} ${request.url} ${request.body}`.trim())}`;
-    from = at + 1;
-  }
-  if (requests.length) return undefined;
-  if (!traffic.length) return 'it sends the app nothing';
-  const sent = traffic.map(
-    ({ url, request }) => `${[...new URLSearchParams(url)].flat().join(' ')} ${bodyOf(request)}`,
-  );
-  // A button's label is in the check, and in no request.
-  const lacking = literalsIn(inputs).find(
-    (value) => !tokens(`${sent.join(' ')} ${code}`).includes(tokens(value)),
-  );
-  return lacking && `it does not use the report's input ${short(lacking)}`;
-}
+export const isConcrete = ({ statuses, errors, values, isEmpty }: Marks): boolean =>
+  isEmpty || statuses.length + errors.length + values.length > 0;

@@ -4,7 +4,7 @@ import type { Signature } from '../../contract/evidence.ts';
 import { tokens } from '../qualify/declared.ts';
 import { leavesOf, parseJson } from '../traffic/script.ts';
 import { literalsIn, marksOf, statusesIn } from './marks.ts';
-import { requestsIn } from './requests.ts';
+import { besideRequests, requestsIn } from './requests.ts';
 
 export const CHECK_TITLE = 'shows the reported bug';
 export const FAILS_WITH = 'as the report expects';
@@ -69,12 +69,30 @@ export function planFaults({ steps, look_at, test, value }: Plan, signature: Sig
   ];
 }
 
-/** Where the report gives its requests, and the status or the whole reply that it expects, no model is needed. */
+/** Words that a list of steps has around its requests. */
+const FILLER =
+  /\b(i|we|you|just|when|first|then|and|again|run|ran|send|sent|call(ed)?|do|make|execute|the|an?|this|these|following|requests?|commands?|start|app|server|see|observe|check|look at|response|reply|result|output|error|sh|bash|shell|console|http|code|noformat)\b/gi;
+
+/**
+ * Where the inputs are whole requests and nothing else, and the report gives the status or the whole reply that
+ * it expects, no model is needed. In any doubt there is no plan.
+ */
 export function planByRules(signature: Signature): Plan | undefined {
-  const steps = z.array(Step).min(1).safeParse(requestsIn(signature.inputs)).data;
-  if (!steps || signature.precondition !== 'cold') return undefined;
-  const { statuses } = marksOf(signature.actual_output);
+  const requests = requestsIn(signature.inputs);
+  const steps = z.array(Step).min(1).safeParse(requests).data;
+  const lacksBody = requests.some(
+    ({ text, method, body }) => !text.startsWith('curl') && method.startsWith('P') && !body,
+  );
+  const hasOtherSteps = /\p{L}/u.test(besideRequests(signature.inputs).replace(FILLER, ''));
   const wish = signature.assertion_that_fails;
+  const { literals, prose } = literalsIn(wish);
+  const isNegated = /\b(not|no|never|without)\b|n['’]t/i.test(
+    prose.replace(/\d{3} (Not Found|No Content)/gi, ''),
+  );
+  if (!steps || signature.precondition !== 'cold' || lacksBody || hasOtherSteps || isNegated)
+    return undefined;
+
+  const { statuses } = marksOf(signature);
   const [status, another] = statusesIn(wish).filter((each) => !statuses.includes(each));
   const plan = { steps, path: [], value: 'null' };
   if (status && !another && statuses.length)
@@ -85,8 +103,12 @@ export function planByRules(signature: Signature): Plan | undefined {
     !/\b(reject|refus|invalid|validat|error|4xx)/i.test(wish)
   )
     return { ...plan, look_at: 'status', test: 'succeeds' };
-  const [json, more] = literalsIn(wish).filter((text) => /^[[{]/.test(text) && parseJson(text) !== undefined);
-  return json && !more && !/\b(not|never|includes?|contains?|like)\b|n't/i.test(wish.replace(json, ''))
+  const [json, more] = literals;
+  return json &&
+    !more &&
+    /^[[{]/.test(json) &&
+    parseJson(json) !== undefined &&
+    !/\b(includes?|contains?|like)\b/i.test(prose)
     ? { ...plan, look_at: 'json', test: 'equals', value: json }
     : undefined;
 }

@@ -1,16 +1,22 @@
 // A bug may hang on a value's length, letter case or punctuation, so a stand-in keeps all three.
 import { Random } from '../traffic/random.ts';
 
-const SECRET_NAME = String.raw`[\w-]{0,40}(?:passw(?:or)?d|passphrase|pwd|secret|token|api[_-]?key|access[_-]?key|private[_-]?key|session[_-]?id|signature)`;
-const PERSON_NAME = String.raw`(?:(?:first|last|full|given|family|sur)[_ -]?name|street|address|date[_ -]?of[_ -]?birth|dob)`;
-/** Words after "token:" in a sentence or an error. */
-const NO_VALUE = String.raw`(?!(?:null|undefined|true|false|none|invalid|expired|missing|required|is|the|must|not)\b|\$)`;
+const SECRET_NAME = String.raw`(?![\w-]{0,20}(?:page|next|continuation)[_-]?token|\w{0,40}Error)[\w-]{0,40}(?:passw(?:or)?d|passphrase|pwd|[_-]pass|secret|token|(?:api|access|private)[_ -]?key|(?<!sort|cache|group|primary|foreign)[_-]key|session[_-]?id|signature|(?<=[?&])(?:sig|key(?==[\w-]{16})))(?:[_-](?:key|base|id|hash|confirm\w*))*`;
+const PERSON_NAME = String.raw`(?:(?:first|last|full|given|family|sur)[_ -]?name|street|address)`;
+const BIRTH = String.raw`(?:date[_ -]?of[_ -]?birth|birth_?(?:date|day)|dob)`;
+/** What follows "token:" in a sentence or an error, and a variable. */
+const NO_VALUE = String.raw`(?!(?:null|undefined|true|false|none|invalid|incorrect|wrong|malformed|expired|missing|required|is|the|must|not|cannot|should|too)\b|\$)`;
+/** As JSON, bash and cmd write it. */
+const QUOTE = String.raw`[\\^]{0,3}"`;
 
-const valuesOf = (name: string) => [
-  new RegExp(String.raw`\b${name}\\?["']? ?[:=] ?\\?"([^"\\\n]+)`, 'gid'),
-  new RegExp(String.raw`\b${name}["']? ?[:=] ?'([^'\n]+)`, 'gid'),
-  new RegExp(String.raw`\b${name}=${NO_VALUE}([^\s&"'\x60;,]+)`, 'gid'),
-];
+const valuesOf = (name: string) =>
+  [
+    String.raw`\b${name}(?:${QUOTE}|')? ?[:=] ?${QUOTE}${NO_VALUE}((?:[^"\\^\n]|\^(?![\\"]))+)`,
+    String.raw`\b${name}["']? ?[:=] ?'${NO_VALUE}([^'\n]+)`,
+    String.raw`\b${name} ?= ?${NO_VALUE}([^\s&"'\x60;,^\\]+)`,
+    String.raw`\b${name}${QUOTE}: ?(\d+)`,
+    String.raw`<${name}>([^<\n]+)`,
+  ].map((source) => new RegExp(source, 'gid'));
 
 /** Each pattern's group is what gets replaced. Of two that overlap, the earlier counts. */
 const KINDS: [kind: string, patterns: RegExp[]][] = [
@@ -24,18 +30,20 @@ const KINDS: [kind: string, patterns: RegExp[]][] = [
       /\bBearer +([\w.~+/=-]{12,})/dg,
       /(?<=\bcookie["']?: ?["']?(?:[^\n"']{0,4000}; ?)?|(?: -b|--cookie) \$?["']?(?:[^\n"']{0,4000}; ?)?)[\w.-]+=([^\s;"']+)/dgi,
       /:\/\/([^\s/@:]*:[^\s/]+)@/dg,
-      /(?: -u|--user)[ =]["']?([^\s"':]*:[^\s"']+)/dg,
+      /(?: -u ?|--user[ =])["']?([^\s"':]*:[^\s"']+)/dg,
       ...valuesOf(SECRET_NAME),
+      // After "is", a plain word is more likely a verdict on the secret than the secret.
       new RegExp(
-        String.raw`(?<!unexpected |invalid )\b${SECRET_NAME}(?::| is) +\x60?${NO_VALUE}([^\s"'\x60]{3,}[^\s"'\x60.,])`,
+        String.raw`(?<!unexpected |invalid )\b${SECRET_NAME}(?:\**:\** *| is +(?=\S*[\d!@#%_]))\x60?${NO_VALUE}([^\s"'\x60]{3,}[^\s"'\x60.,])`,
         'gid',
       ),
+      /(?:hooks\.slack\.com\/services|discord\.com\/api\/webhooks)\/([\w/-]+)/dg,
     ],
   ],
   [
     'email address',
     [
-      /(?<![\p{L}\p{N}._+-])([\p{L}\p{N}._+-]{1,64}(?:@|%40)(?!example\.(?:com|org|net)\b)[\p{L}\p{N}.-]{1,200})\.(?!test\b|invalid\b|example\b)\p{L}{2,}/dgu,
+      /(?<![\p{L}\p{N}._+-])([\p{L}\p{N}._+-]{1,64}(?:@|%40)(?!example\.(?:com|org|net)\b)[\p{L}\p{N}.-]{1,200})\.(?!(?:test|invalid|example|png|jpe?g|svg|webp|gif)\b)\p{L}{2,}/dgu,
     ],
   ],
   ['card number', [/(?<![\w.-])([3-6]\d{3}(?:[ -]?\d{4}){3}|3[47]\d\d[ -]?\d{6}[ -]?\d{5})(?![\w-])/dg]],
@@ -57,6 +65,8 @@ const KINDS: [kind: string, patterns: RegExp[]][] = [
       /(?<![\w.]|[a-z]\/|(?:version|v|chrome|edge):? )(?!127\.|0\.)((?:(?:25[0-5]|2[0-4]\d|1?\d?\d)\.){3}(?:25[0-5]|2[0-4]\d|1?\d?\d))(?!\w|\.\d)/dgi,
     ],
   ],
+  // Only the year goes, so that the date stays one.
+  ['year of birth', [new RegExp(String.raw`\b${BIRTH}\W{1,8}(?:\d\d?[./-]\d\d?[./-])?(\d{4})`, 'gid')]],
   [
     'name',
     [
@@ -111,10 +121,12 @@ export class Redactor {
       );
   }
 
-  /** It depends on the value's shape and its place in the report alone, so nothing can be worked back from it. */
+  /** It depends on the value's shape and its place in the report, so the value cannot be worked back from it. */
   private standIn(value: string): string {
     const { kind, seed } = this.found.get(keyOf(value)) ?? {};
     const random = new Random(`stand-in ${seed}`);
+    // Four years keep a 29 February.
+    if (kind === 'year of birth') return String(1960 + (Number(value) % 4) + 4 * random.below(10));
     if (kind === 'IP address')
       return value.replace(/\d+/g, (part) => `1${random.below(10)}${random.below(10)}`.slice(0, part.length));
     const draw = () =>

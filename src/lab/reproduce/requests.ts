@@ -15,12 +15,13 @@ export interface Spelt extends Request {
   /** As it stands in the report. */
   text: string;
   at: number;
+  end: number;
 }
 
 const QUOTED = String.raw`\$?'[^']*'|"(?:\\[^]|[^"\\])*"`;
 /** To the end of its line, or of its backticks. Bash, cmd and PowerShell each have a mark for "it goes on". */
 const CURL = new RegExp(
-  String.raw`\bcurl(?:\.exe)? +(?=[-'"“‘\\^$\x60]|http|localhost|[\w.-]+[:/.]\w)(?:[\\^\x60] *\n|\^"|${QUOTED}|[^\n\x60])+`,
+  String.raw`\bcurl(?:\.exe)? +(?=[-'"“‘\\^$\x60]|http|localhost|[\w.-]+[:/.]\w)(?:[\\^\x60] *\n|\^"|${QUOTED}|(?!,? (?:I|it|and|but|which|gives|returns|fails) )[^\n\x60])+`,
   'g',
 );
 const LINE =
@@ -30,22 +31,36 @@ const NOT_AN_INPUT = /^(sec-|host$|origin$|referer$|connection$|content-length$|
 
 export function requestsIn(text: string): Spelt[] {
   const curls = [...text.matchAll(CURL)].flatMap(({ 0: command, index }) =>
-    fromCurl(command).map((request) => ({ ...request, text: command.trim(), at: index })),
+    fromCurl(command).map((request) => ({
+      ...request,
+      text: command.trim(),
+      at: index,
+      end: index + command.length,
+    })),
   );
   const lines = [...text.matchAll(LINE)]
-    .filter(({ index }) => !curls.some(({ at, text }) => at <= index && index < at + text.length))
+    .filter(({ index }) => !curls.some(({ at, end }) => at <= index && index < end))
     .map(({ 0: line, 1: method = '', 2: path = '', index }): Spelt => {
       const rest = text.slice(index + line.length);
       const lead = /^(?: HTTP\/[\d.]+|\n[\w-]+: .*|with|the|body|json|and|[\s`:,])*(?=[[{])/i.exec(rest)?.[0];
       const body = lead === undefined || /GET|HEAD/.test(method) ? '' : jsonAt(rest.slice(lead.length));
       const url = path.replace(/[.,;:)]+$/, '');
       const headers: Request['headers'] = body ? { 'content-type': 'application/json' } : {};
-      return { method, url, headers, body, text: `${method} ${url} ${body}`.trim(), at: index };
+      const end = index + line.length + (body ? (lead ?? '').length + body.length : 0);
+      return { method, url, headers, body, text: `${method} ${url} ${body}`.trim(), at: index, end };
     });
   // `GET /tasks/:id` names a route. A bare mention of a request that is spelt out elsewhere adds nothing.
   const all = [...curls, ...lines.filter(({ url }) => !/\/[:{]/.test(url))].sort((a, b) => a.at - b.at);
+  const isStep = ({ at, end }: Spelt) => {
+    const before = text.slice(text.lastIndexOf('\n', at) + 1, at);
+    return (
+      /^\s*(\d+[.)]|[-*]) /.test(before) ||
+      (/^\W*$/.test(before) && /^[^\w\n]*(\n|$)/.test(text.slice(end, end + 20)))
+    );
+  };
   const isMention = (each: Spelt) =>
     !curls.includes(each) &&
+    !isStep(each) &&
     !each.body &&
     all.some(
       (other) =>
@@ -57,10 +72,20 @@ export function requestsIn(text: string): Spelt[] {
   return all.filter((each) => !isMention(each));
 }
 
+/** The text without the requests that it spells out. */
+export const besideRequests = (text: string): string =>
+  requestsIn(text)
+    .reduce((all, { at, end }) => all.slice(0, at) + ' '.repeat(end - at) + all.slice(end), text)
+    .replace(/```\w*|`\s*`/g, ' ');
+
 /** The JSON value with which the text begins. */
 export function jsonAt(text: string): string {
-  for (const { index } of text.slice(0, 20_000).matchAll(/[\]}]/g))
-    if (parseJson(text.slice(0, index + 1)) !== undefined) return text.slice(0, index + 1);
+  if (!/^(\{\s*["}]|\[\s*([[\]{"\d-]|true|false|null))/.test(text)) return '';
+  let depth = 0;
+  for (const { 0: mark, index } of text.slice(0, 20_000).matchAll(/"(?:\\.|[^"\\\n])*"|[[\]{}]/g)) {
+    depth += mark.length > 1 ? 0 : '[{'.includes(mark) ? 1 : -1;
+    if (!depth) return parseJson(text.slice(0, index + 1)) === undefined ? '' : text.slice(0, index + 1);
+  }
   return '';
 }
 

@@ -4,14 +4,12 @@ import { requestsIn } from './requests.ts';
 
 type Part = keyof Signature;
 
-const HEADINGS: [Part | 'prose', RegExp][] = [
+const HEADINGS: [Section['part'], RegExp][] = [
   ['assertion_that_fails', /^(what (did |do )?(you |i |is |was )?(the )?)?(expect|should)|^desired/],
   ['precondition', /^(pre-?conditions?|prerequisites?|set-?up|given|before you start)\b/],
   ['inputs', /reproduc|^repro\b|^steps\b|^requests?$|^what (did you do|i did)/],
-  [
-    'actual_output',
-    /^(actual|current|observed)\b|instead|^(relevant )?(log|error|stack|trace|console|server log)|^(output|response|results?|got)$/,
-  ],
+  ['actual_output', /^(actual|current|observed)\b|instead|^(error( message)?|output|response|results?|got)$/],
+  ['log', /^(relevant |server |error |console )?(logs?|stack|trace(back)?|console)\b/],
   [
     'env',
     /^(your )?(environment|system|desktop|smartphone|platform|os|browsers?|node(\.js)?|database|runtime)\b|versions?\b/,
@@ -31,7 +29,7 @@ const ERROR_LINE =
 export const STACK_FRAME = /^\s*(at .*(:\d+:\d+\)?|\(<anonymous>\)|\(native\))\s*\{?|File ".*", line \d+.*)$/;
 const SHOULD = /\b(should(n't)?|expect(ed|ing|s)?|ought to|supposed to|must)\b/i;
 const HAPPENS =
-  /\b(instead|i (get|got|see|saw)|we (get|got|see)|returns?|returned|gives?|gave|responds?|answers?|shows?|comes? back|came back|fails?|failed|crash\w*|throws?)\b/i;
+  /\b(instead|i (get|got|see|saw)|we (get|got|see)|return(s|ed|ing)?|gives?|giving|gave|getting|responds?|answers?|show(s|ing)?|comes? back|came back|fails?|failed|crash\w*|throws?)\b/i;
 const ACTION =
   /\b(click\w*|open(s|ed)?|send|sent|submit\w*|enter(ed)?|typed?|search(ed|ing)? for|call(ed|ing)?|request(ed)?|creat(e|ed|ing)|add(ed)?|delet(e|ed)|go to|went to|visit\w*|navigat\w+|select(ed)?|upload\w*|ask(ed)? for)\b/i;
 const QUALIFIER =
@@ -43,7 +41,8 @@ const TURN =
   /(?:[,;] *| +)(?=(?:but|whereas|however|although|though|when it should|instead of|rather than)\b)|[,;] +(?=(?:i )?(?:got|get|expected|it should|should)\b)/i;
 
 interface Section {
-  part: Part | 'prose';
+  /** Of a log, only the errors count. */
+  part: Part | 'prose' | 'log';
   lines: string[];
 }
 
@@ -51,8 +50,16 @@ interface Section {
 export function tidied(report: string): string {
   const lines = report.replace(/<!--[^]*?-->|<\/?(details|summary)>/g, '').split('\n');
   const isQuoted = lines.filter((line) => line.startsWith('>')).length > lines.filter(Boolean).length / 2;
+  // In Jira, # begins an item of a list, and braces make code.
+  const isJira = /^(h\d\. |\*\w[^*]*\*:?$|\{(code|noformat))/m.test(report);
+  const fromJira = (line: string) =>
+    line
+      .replace(/^# /, '1. ')
+      .replace(/^\{(code|noformat).*?\}$/, '```')
+      .replace(/\{\{(.+?)\}\}(?!\})/g, '`$1`');
   return lines
     .map((line) => (isQuoted ? line.replace(/^> ?/, '') : line).trimEnd())
+    .map((line) => (isJira ? fromJira(line) : line))
     .filter((line) => !line || !UNFILLED.test(line.trim()))
     .join('\n')
     .replace(/\n{3,}/g, '\n\n')
@@ -67,7 +74,7 @@ function sectionsOf(report: string): Section[] {
     const [, marked, bold, label, rest = ''] =
       (inFence
         ? undefined
-        : /^(?:(?:#{1,6}|h\d\.) +(.+)|\*\*([^*]+)\*\*:?|(\w[\w .'?-]{1,40})(?::(?= |$)|(?<=\?)$))\s*(.*)$/.exec(
+        : /^(?:(?:#{1,6}|h\d\.) +(.+)|\*\*?(\w[^*]*)\*\*?:?|(\w[\w .'?-]{1,40})(?::(?= |$)|(?<=\?)$))\s*(.*)$/.exec(
             line,
           )) ?? [];
     const heading = (marked ?? bold ?? label)?.toLowerCase().replace(/^\W+|\W+$/g, '');
@@ -105,20 +112,22 @@ export function signatureByRules(report: string): Partial<Signature> {
   const into = (parts: typeof headed, part: Part, text: string) =>
     text.trim() && (parts[part] ??= []).push(text.trim());
 
-  for (const { part, lines } of sectionsOf(report)) {
+  const sections = sectionsOf(withoutChatter(report));
+  for (const { part, lines } of sections) {
     const text = lines.filter((line) => !STACK_FRAME.test(line)).join('\n');
     // Versions are often a template's last field, and so have the closing words below them.
     const own = part === 'env' ? text.trim().replace(/\n\n\D*$/, '') : text;
-    if (part !== 'prose') into(headed, part, own);
+    if (part !== 'prose' && part !== 'log') into(headed, part, own);
     if (part === 'prose' || part === 'inputs') readProse(text, (each, words) => into(guessed, each, words));
   }
 
   const parts = { ...guessed, ...headed };
-  // A command or an error counts wherever it stands.
-  const given = requestsIn((parts.inputs ?? []).join('\n'));
-  const requests = requestsIn(report).map(({ text }) => text);
-  if (!headed.inputs && requests.length) parts.inputs = requests;
-  else if (!given.length) parts.inputs = [...(parts.inputs ?? []), ...requests];
+  // A request or an error counts wherever it stands.
+  if (!requestsIn((headed.inputs ?? []).join('\n')).length) {
+    const told = sections.flatMap(({ part, lines }) => (part === 'log' ? [] : lines)).join('\n');
+    const steps = headed.inputs ?? guessed.inputs?.filter((words) => !requestsIn(words).length) ?? [];
+    parts.inputs = [...steps, ...failingRequests(told, guessed.actual_output?.[0])];
+  }
   const errors = report.split('\n').filter((line) => ERROR_LINE.test(line) && !STACK_FRAME.test(line));
   const said = [...(parts.actual_output ?? []), ...(parts.assertion_that_fails ?? [])].join('\n');
   parts.actual_output = [
@@ -127,9 +136,29 @@ export function signatureByRules(report: string): Partial<Signature> {
   ];
   return Object.fromEntries(
     Object.entries(parts).flatMap(([part, texts]) =>
-      texts.length ? [[part, [...new Set(texts)].join('\n')]] : [],
+      texts.length ? [[part, (part === 'inputs' ? texts : [...new Set(texts)]).join('\n')]] : [],
     ),
   );
+}
+
+/** Without what `curl -v` says of the connection and the request, and with the reply as `curl -i` gives it. */
+const withoutChatter = (report: string) =>
+  /^< HTTP\//m.test(report)
+    ? report.replace(/^[*>]( .*)?\n|^[{}] \[\d+ bytes data\]\n|^<( |$)/gm, '')
+    : report;
+
+/** One that follows both a request and the symptom is there for contrast. A body in prose stays with its request. */
+function failingRequests(text: string, symptom = ''): string[] {
+  const all = requestsIn(text);
+  const at = symptom ? text.indexOf(symptom.replace(/^```\n|\n```$/g, '')) : -1;
+  const before = all.filter((request) => request.at <= at);
+  return (before.length ? before : all).map(({ text: spelt, body, end }) => {
+    const [rest = ''] = body
+      ? []
+      : (/^`? (?:with|and) .*?(?=[.!?](?:\s|$)|$)/m.exec(text.slice(end, end + 500).split('\n')[0] ?? '') ??
+        []);
+    return spelt + (rest.split(HAPPENS)[0] ?? '').replace(/^`/, '').trimEnd();
+  });
 }
 
 function readProse(text: string, add: (part: Part, words: string) => void): void {
@@ -138,7 +167,7 @@ function readProse(text: string, add: (part: Part, words: string) => void): void
   /** A block belongs to the sentence before it, or is the output of the command before it. */
   let last: Part | undefined;
   for (const piece of rest.split(
-    /((?:^ *(?:```|~~~).*\n[^]*?^ *(?:```|~~~)$)|^ *(?:\$ )?\0(?:\n(?:[[{<]|HTTP\/|[ }\]]).*)*)/m,
+    /((?:^ *(?:```|~~~).*\n[^]*?^ *(?:```|~~~)$)|^ *(?:\$ )?\0(?:\nHTTP\/.*(?:\n[\w-]+: .*)*\n?)?(?:\n(?:[[{<]|[ }\]]).*)*)/m,
   )) {
     if (/^ *(```|~~~|(\$ )?\0)/.test(piece)) {
       const output = piece.replace(/^ *(```|~~~).*$/gm, '').split('\0');

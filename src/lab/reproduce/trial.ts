@@ -11,7 +11,8 @@ import { undeclared } from '../qualify/declared.ts';
 import { bodyOf, observe, type Seen } from '../qualify/observe.ts';
 import type { SandboxChoice } from '../sandbox/backends.ts';
 import type { Tree } from '../tree/tree.ts';
-import { marksOf, otherInputs, otherSymptom } from './marks.ts';
+import { marksOf } from './marks.ts';
+import { otherInputs, otherSymptom } from './match.ts';
 
 /** As many as an admission's longest copy has. Each starts the app anew. */
 const ROUNDS = { copies: 2, each: 10 };
@@ -59,7 +60,7 @@ function findingOf(seen: Seen[], signature: Signature, code: string): Finding {
     return { outcome: 'BUG_NOT_REPRODUCED', message: `The check passes in all ${rounds} rounds.${last}` };
   }
 
-  const marks = marksOf(signature.actual_output);
+  const marks = marksOf(signature);
   const whyNot = (each: Seen) =>
     isRed(each) ? (otherInputs(each, signature, code) ?? otherSymptom(each, marks)) : 'it passes';
   for (const results of red) {

@@ -29,12 +29,12 @@ export function HarvestForm() {
 }
 
 const MEANS: Record<keyof Harvest['funnel'], string> = {
-  commits: 'Without merges',
-  fixes: 'By their messages',
-  small: 'And change scripts',
-  confirmed: 'Fix a known shape',
-  proposed: 'Others that give a rule',
-  kept: 'The rule undoes the fix',
+  commits: 'All but merges',
+  fixes: 'Its message says that it fixes something',
+  small: 'It makes a small change to JavaScript or TypeScript',
+  confirmed: 'It fixes an instance of a known shape',
+  proposed: 'No shape fits, but a rule can be made of it',
+  kept: 'That rule turns the fix back',
 };
 
 export function Harvested({ harvest: { funnel, confirmed, shapes } }: { harvest: Harvest }) {
@@ -42,7 +42,7 @@ export function Harvested({ harvest: { funnel, confirmed, shapes } }: { harvest:
     <>
       <Table
         label="Funnel"
-        columns={['Stage', 'Commits that are', '#Commits']}
+        columns={['Stage', 'Which commits', '#Commits']}
         rows={HARVEST_STAGES.map((stage) => [stage, MEANS[stage], funnel[stage].toLocaleString()])}
       />
       {shapes.length > 0 && (

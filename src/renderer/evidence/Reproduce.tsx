@@ -133,7 +133,8 @@ export function Reproduced({ result }: { result: Reproduction }) {
   const { outcome, message, signature, missing, redacted, pinned = {}, dir, job, qualification } = result;
   const typed = begun.get(job);
   const reasons = qualification?.reasons.map((reason) => reason.message) ?? [];
-  const shown = (text?: string) => (text ? <span className="lines">{text}</span> : 'Not in the report');
+  const shown = (text?: string) =>
+    text ? <span className="lines">{text.replace(/^```.*\n?/gm, '').trim()}</span> : 'Not in the report';
   return (
     <>
       <Notice tone={lookOf(outcome).tone}>{[message, ...reasons].join('\n')}</Notice>
