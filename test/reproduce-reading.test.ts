@@ -176,6 +176,8 @@ _No response_
   ])('a request from %s', (_, text) => expect(sent(text)).toEqual(['POST /x?y=1 {"a":"b c"}']));
 
   test.each([
+    ['I get a 500. Other titles return 201 Created.', { statuses: [500] }],
+    ['400 Bad Request: title should be text', { errors: ['title should be text'] }],
     ['Status Code: 422', { statuses: [422] }],
     ['400 Bad Request: database is locked', { statuses: [400], errors: ['database is locked'] }],
     ['HTTPError: 500 Server Error: Oops for url: http://localhost:3000/a', { statuses: [500], errors: [] }],

@@ -60,21 +60,25 @@ export function marksOf({
     /(\b(instead of|rather than|expected|should)|, not)\b(?![^\n]*["`}]$).*/gim,
     '',
   );
-  const statuses = statusesIn(said);
-  const messages = [...said.matchAll(ERROR)].map(([, message = '']) => message.replace(/[\s.]+$/, ''));
+  // A later status is mostly there for contrast, as in "other titles give a 201".
+  const [status, ...others] = statusesIn(said);
+  const statuses = status ? [status] : [];
+  const messages = [...actual_output.matchAll(ERROR)].map(([, message = '']) =>
+    message.replace(/[\s.]+$/, ''),
+  );
   const errors = messages.filter((message) => !CLIENTS.test(message));
 
   const { literals, prose } = literalsIn(
     said.replace(/^<? ?HTTP\/[\d.]+ [\w ]*(\n<? ?[\w-]+: .*)*(\n<$)?/gm, ''),
   );
-  const isFailure = errors.length > 0 || statuses.some((status) => status >= 400);
+  const isFailure = errors.length > 0 || (status ?? 0) >= 400;
   const numbers = isFailure
     ? []
     : (prose.replace(/\/\S+|^\d+\. /gm, ' ').match(/(?<![\w.])-?\d+(\.\d+)?(?!\w)/g) ?? []);
   const values = [...literals, ...numbers].filter(
     (value) =>
       !messages.some((error) => value.includes(error) || error.includes(value)) &&
-      !statuses.includes(Number.parseInt(value)) &&
+      ![status, ...others].includes(Number.parseInt(value)) &&
       !requestsIn(value).length,
   );
   // In "page 2 has 19 rows", the 2 only says where to look.
