@@ -106,7 +106,7 @@ test('a Playwright suite is screened in fewer runs than it catches sites, with t
   for (const { detail } of caught) expect(detail).toContain('tests/api/listing.spec.js');
 
   const opened = await openLab(lab.home);
-  const entries = await readEntries(opened.store, json.job);
+  const entries = await readEntries(opened, json.job);
   await opened.close();
   const runs = entries.filter(
     ({ type, phase, copy }) => type === 'phase_ended' && phase === 'suite' && copy.startsWith('screening'),
@@ -121,7 +121,7 @@ test("`--stryker` adds a report's survivors, and the suite is asked again", asyn
     replacement,
     location: { start: { line: 3, column: start }, end: { line: 3, column: end } },
   });
-  const mutants = [mutant('items', 10, 55), mutant('item.startsWith(wanted)', 33, 54)];
+  const mutants = [mutant('!item.includes(wanted)', 33, 54), mutant('item.startsWith(wanted)', 33, 54)];
   const dir = writeFiles(tempDir(), {
     'report.json': JSON.stringify({ files: { 'src/search.js': { source: CLEAN, mutants } } }),
   });

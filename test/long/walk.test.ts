@@ -8,7 +8,8 @@ import { hostFiles, SERVER, writeFiles } from '../support/fixtures.ts';
 const NOTES = `const notes = [];
 export const listNotes = () => notes;
 export function addNote(text) {
-  const note = { id: notes.length + 1, text: text.trim() };
+  const id = notes.length + 1;
+  const note = { id, text: text.trim() };
   notes.push(note);
   return note;
 }
@@ -79,4 +80,16 @@ test('an unsteady witness gets no second admission', async () => {
   expect(json.cases).toEqual([]);
   expect(json.funnel.dropped.refused).toBeGreaterThan(0);
   expect(stderr.match(/Admitting/g)).toHaveLength(json.funnel.dropped.refused);
+});
+
+test('a check reads back what the witnesses wrote, and another seed does not write the same bug again', async () => {
+  const [app, out, lab] = [shop(), tempDir(), workspace()];
+  const withSeed = (seed) =>
+    lab.run(['walk', app, '--count', '2', '--out', out, '--only', 'src/notes.js', '--seed', seed]);
+  const first = await withSeed('1');
+  expect(first.json.cases, first.stderr).toHaveLength(2);
+  const { dir } = first.json.cases.find(({ shape }) => shape === 'lost-trim');
+  expect(readFileSync(join(dir, 'case.yaml'), 'utf8')).toMatch(/check: POST \/notes[^]*check: GET \/notes/);
+  const { json } = await withSeed('2');
+  expect(json.candidates).toContainEqual(expect.objectContaining({ dropped: 'duplicate', detail: dir }));
 });

@@ -24,7 +24,7 @@ import { propose } from './propose.ts';
 const MOST = { files: 8, lines: 80, fileBytes: 200_000 };
 
 const FIXES =
-  /\b(\w*fix(es|ed|ing)?|bugs?|correct(s|ed|ly)?|repair\w*|resolve[sd]?|regression|wrong|broken|incorrect\w*|crash\w*|closes? #\d+)\b/i;
+  /\b((hot|bug|quick)?fix(es|ed|ing)?|bugs?|correct(s|ed|ly)?|repair\w*|resolve[sd]?|regression|wrong|broken|incorrect\w*|crash\w*|closes? #\d+)\b/i;
 const CHORE =
   /^(docs?|style|test|chore|build|ci|refactor|feat)\b.{0,30}:|\bfix\w*:? (a |the |some )?(lint\w*|eslint|typos?|types?|typescript|ts|typings?|build|tests?|format\w*|imports?|merge|warnings?|spelling)\b|\b(lint\w*|types?|build|typo) (fix|error)/i;
 
@@ -38,7 +38,7 @@ const isCode = (path: string) => isScript(path) && OWN_CODE.isSource(path) && !i
 
 /** Finds the commits of a local clone that fix an instance of a shape, and makes new shapes of other small fixes. */
 export async function harvest(lab: Lab, folder: string, options: JobOptions = {}): Promise<Harvest> {
-  const history = await History.open(folder);
+  const history = await History.open(folder, options.signal);
   const repository = await history.name();
   // With its own harvest among the shapes, a second run would confirm what the first one proposed.
   const shapes = (await loadShapes([shapesFolder(lab.dir)])).filter(

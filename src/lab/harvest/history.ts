@@ -4,6 +4,7 @@ import { realpath } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { codeOf, InputError, MachineError } from '../base/errors.ts';
 import { isFolder } from '../base/files.ts';
+import { Stopped } from '../job/job.ts';
 import { NO_GIT, type GitResult } from '../patch/git.ts';
 
 export interface Commit {
@@ -58,6 +59,7 @@ export class History {
     return new Promise((resolve, reject) => {
       const child = execFile('git', all, options, (error, stdout, stderr) => {
         if (!error || typeof error.code === 'number') resolve({ ok: !error, stdout, stderr: String(stderr) });
+        else if (this.signal?.aborted) reject(new Stopped('cancelled'));
         else reject(codeOf(error) === 'ENOENT' ? new MachineError(NO_GIT) : error);
       });
       child.stdin?.on('error', () => undefined).end(input);

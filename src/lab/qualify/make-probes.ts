@@ -23,7 +23,6 @@ import { chooseSandbox } from '../sandbox/backends.ts';
 import { siteOfChange } from '../shape/change.ts';
 import { alternatives } from '../shape/rewrite.ts';
 import type { Tree } from '../tree/tree.ts';
-import { isAssertion } from './declared.ts';
 import { declares, lackedProbes, treesOf } from './files.ts';
 
 export interface MadeProbes {
@@ -119,7 +118,7 @@ async function guardsFor(bench: Bench, kase: Case, tree: Tree, jobs?: number) {
       seen.push(seenIn(exchanges.flatMap(({ reply }) => reply ?? [])));
     }
     return findGuards(seen, async (mend) =>
-      (await results(mend)).map((result) => !result?.errors.some(isAssertion)),
+      (await results(mend)).map((result) => result?.outcome === 'passed'),
     );
   }
   return withRunners(watching, kase.checks, ROUNDS, (runners) =>

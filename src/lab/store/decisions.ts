@@ -13,8 +13,10 @@ type Home = Pick<Store, 'dir'>;
 const nameOf = (dir: string) => `${basename(dir)}-${sha256(dir).slice(0, 8)}`;
 const keptMark = (home: Home, dir: string) => join(home.dir, 'kept', nameOf(dir));
 
+export const droppedFolders = (home: Home): string => join(home.dir, 'dropped');
+
 /** Where the case that was in `dir` lies while it is dropped. */
-export const droppedFolder = (home: Home, dir: string): string => join(home.dir, 'dropped', nameOf(dir));
+export const droppedFolder = (home: Home, dir: string): string => join(droppedFolders(home), nameOf(dir));
 
 export function decisionOn(home: Home, dir: string): Decision {
   if (!existsSync(dir)) return existsSync(droppedFolder(home, dir)) ? 'dropped' : 'undecided';

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { rename, rm } from 'node:fs/promises';
+import { readdir, readFile, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import type { Entry } from '../../contract/events.ts';
@@ -16,6 +16,7 @@ import { prove } from '../qualify/prove.ts';
 import { bindJob, keepProof } from '../qualify/record.ts';
 import type { SandboxChoice } from '../sandbox/backends.ts';
 import type { Site } from '../shape/sites.ts';
+import { droppedFolders } from '../store/decisions.ts';
 import { lint, newLintErrors, type LintRun } from '../suite/lint.ts';
 import { writeFolder } from '../tree/folder.ts';
 import type { Tree } from '../tree/tree.ts';
@@ -46,6 +47,8 @@ export class Admissions {
     return this.queue(async () => {
       const dir = folderFor(out, title, sites);
       const kase = caseOf(files, dir);
+      const twin = await caseWith(files.get('bug.patch')?.bytes, [out, droppedFolders(lab)]);
+      if (twin) throw new Dropped('duplicate', twin);
       const [tell] = giveaways(bench.host, kase, buggy);
       if (tell) throw new Dropped('gives_away', tell);
       await this.lint(buggy);
@@ -124,6 +127,17 @@ export function onlyFailed(titles: string[], reasons: Reason[], entries: Entry[]
     astray.length > 0 &&
     astray.every((title) => titles.includes(title))
   );
+}
+
+/** A case of an earlier walk that has this very bug. It may be one that a person has dropped. */
+async function caseWith(patch: Buffer | undefined, folders: string[]): Promise<string | undefined> {
+  for (const folder of folders) {
+    for (const name of await readdir(folder).catch(() => [])) {
+      const other = await readFile(join(folder, name, 'bug.patch')).catch(() => undefined);
+      if (other && patch?.equals(other) && !name.startsWith('.')) return join(folder, name);
+    }
+  }
+  return undefined;
 }
 
 /** Named after the symptom, since the name must not give the cause away. */

@@ -1,5 +1,6 @@
 // Keeps the search, drafts and admissions going side by side, until there are enough cases.
 import pLimit from 'p-limit';
+import { CopyFailure } from '../copy/bench.ts';
 import type { WithRig } from '../probe/rig.ts';
 import { Admissions, type Admitting } from './admissions.ts';
 import { draftCase, Dropped, type DraftOptions } from './draft.ts';
@@ -26,7 +27,14 @@ export async function makeCases(making: Making): Promise<void> {
   async function make({ group, beside }: Ready): Promise<void> {
     const own = group.map(({ site }) => site);
     try {
-      const draft = await withRig('draft', (rig) => draftCase(rig, group, { ...making, isUnsteady, beside }));
+      const draft = await withRig('draft', (rig) =>
+        draftCase(rig, group, { ...making, isUnsteady, beside }),
+      ).catch((error: unknown) => {
+        // Two bugs together may keep the app from starting.
+        throw error instanceof CopyFailure
+          ? new Dropped('refused', `${error.code}: ${error.message}`)
+          : error;
+      });
       const dir = await admissions.admit(draft, own);
       candidates.update(own, () => ({ stage: 'qualified', dir }));
     } catch (error) {

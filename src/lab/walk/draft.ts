@@ -13,10 +13,13 @@ import { look, shown } from '../traffic/views.ts';
 import { treeOf, type Tree } from '../tree/tree.ts';
 import type { Explored } from './explore.ts';
 import { intentOf } from './intent.ts';
-import { readsItsWrite, settle, type MadeCheck } from './settle.ts';
+import { AFTERMATH, readsItsWrite, settle, type MadeCheck } from './settle.ts';
 import { WITNESSES, type Finding } from './witness.ts';
 import { writeChecks } from './write-checks.ts';
 import { writeReport } from './write-report.ts';
+
+const WEAKENED =
+  '// This app does not always read back what it wrote, so no control does. A fix that breaks an update or a delete can pass.\n';
 
 export class Dropped extends Error {
   constructor(
@@ -123,11 +126,13 @@ export async function draftCase(
     'case.yaml': stringify(file, { lineWidth: 0 }),
     'bug.patch': await makePatch(clean, buggy),
     'report.md': report,
-    'checks/api.spec.ts': text,
+    'checks/api.spec.ts': (isUnsteady ? WEAKENED : '') + text,
   };
   for (const [name, tree] of Object.entries(probes))
     if (tree) files[`probes/${name}.patch`] = await makePatch(buggy, tree);
-  const delicate = titles.filter((_, at) => !checks[at]?.bug && readsItsWrite(scripts[at] ?? []));
+  const delicate = titles.filter(
+    (_, at) => (checks[at]?.bug?.site ?? AFTERMATH) === AFTERMATH && readsItsWrite(scripts[at] ?? []),
+  );
   return { files: treeOf(files), buggy, title, delicate, probes };
 }
 

@@ -62,7 +62,8 @@ function closestPassage(witnesses: MadeCheck[], about: string[], tree: Tree): st
   let best: { score: number; text: string } | undefined;
   for (const { path, lines } of docs) {
     for (const [index, line] of lines.entries()) {
-      if (line.startsWith('#')) continue;
+      // Headings, markup and badges promise nothing.
+      if (/^(#|\s*(<|\[?!\[))/.test(line)) continue;
       const topical = Math.min(2, topics.filter((topic) => topic.test(line)).length);
       const nearby = Math.min(1, mentions(lines.slice(Math.max(0, index - 6), index + 1).join(' ')));
       const score = mentions(line) + (topical * nearby) / 2.5;

@@ -70,7 +70,7 @@ function withOptions(suite: Suite, options: string[]): Suite {
   };
 }
 
-/** What fails that passes in the baseline. It stops at the first failure, unless each test has a site of its own. */
+/** What fails that the baseline has not set aside. It stops at the first failure, unless each test has a site of its own. */
 export async function failuresOf(
   rig: Rig,
   baseline: Baseline,
@@ -94,8 +94,9 @@ export async function failuresOf(
     await rig.reset(switches);
     if (baseline.servers[index] !== 'own') await copy.start();
     const { tests, faults, silence } = await runSuite(copy, index, withOptions(suite, options));
-    const counted = new Set(own(baseline.passed).map(testId));
-    const failed = tests.filter((each) => fails(each) && counted.has(testId(each)));
+    // An entry that the baseline never saw counts too: Mocha reports a failed hook as one.
+    const setAside = new Set(baseline.setAside.map(testId));
+    const failed = tests.filter((each) => fails(each) && !setAside.has(testId(each)));
     if (failed.length) return failed.map((test) => ({ why: testLabel(test), test }));
     const fault = faults.find((each) => !baseline.faults.includes(each)) ?? silence?.split('\n')[0];
     return fault === undefined ? [] : [{ why: fault }];

@@ -9,6 +9,9 @@ import type { Finding, Witness } from './witness.ts';
 const ROUTE_CONTROLS = 8;
 const VIEWS_A_CONTROL = 3;
 
+/** In place of a site: the check was meant as a control, and reads something that the bug changes. */
+export const AFTERMATH = -1;
+
 export interface Expectation {
   view: View;
   right: Json | undefined;
@@ -129,6 +132,12 @@ function checkOf(
 
   const last = clean.at(-1) as Answer;
   if (!isSame(STATUS) || (view && !isSame(view))) return undefined;
+  // Without this, a fix that answers right and stores nothing would pass.
+  const isRouteRead = !view && !isWrite(script.at(-1) as Step) && last.status < 400;
+  for (const each of isRouteRead ? outline(last) : []) {
+    const check = checkOf({ script, view: each, site: AFTERMATH }, run, runs);
+    if (check) return check;
+  }
   const views = (view && view.kind !== 'status' ? [view] : outline(last))
     .filter(
       (each) =>

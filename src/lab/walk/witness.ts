@@ -7,26 +7,22 @@ import { isWrite, keyOfScript, renumbered, routeOf, type Script, type Step } fro
 import { shrink } from '../traffic/shrink.ts';
 import { plainness, sweep, type Pair } from '../traffic/sweep.ts';
 import { Varier } from '../traffic/vary.ts';
-import { isIdName, look, shown, subjectOf, type View } from '../traffic/views.ts';
+import { isIdName, look, shown, subjectOf } from '../traffic/views.ts';
 import { wordsIn, type Words } from '../traffic/words.ts';
 import { compare, isSound, type Compared } from './compare.ts';
 import { isLike } from './distinct.ts';
+import { neighboursIn, slipsIn, type Witness } from './edges.ts';
 import type { Explored } from './explore.ts';
 import { leadingTo, leadOf, type Lead } from './lead.ts';
 
 export const WITNESSES = { least: 3, most: 6 };
-const NEIGHBOURS = 3;
 const BATCHES = 5;
 const BATCH = 50;
 const MOST_SHRUNK = 6;
 const MOST_REPEATED = 12;
 const CONTEXT_LINES = 12;
 
-/** A script, and the part of its last reply to look at. */
-export interface Witness {
-  script: Script;
-  view: View;
-}
+export type { Witness };
 
 export interface Finding {
   site: Site;
@@ -201,13 +197,9 @@ class Search {
         if (finding.witnesses.length <= WITNESSES.least) this.add(result, isLenient);
     await this.vet();
 
-    const sides = new Set<string>();
-    for (const { script, right, origin } of quiet) {
-      const side = `${right.at(-1)?.status} ${shown(look(right.at(-1), origin.view))}`;
-      if (finding.neighbours.length >= NEIGHBOURS || sides.has(side)) continue;
-      sides.add(side);
-      finding.neighbours.push({ script: renumbered(script), view: origin.view });
-    }
+    for (const { script, view } of slipsIn(tries, this.known, finding.incidental))
+      if (view) finding.witnesses.push({ script: renumbered(script), view });
+    if (quiet.length) finding.neighbours = neighboursIn(quiet);
   }
 }
 
