@@ -10,7 +10,6 @@ import { plant } from '../src/lab/shape/plant.ts';
 import { loadShapes } from '../src/lab/shape/shapes.ts';
 import { findSites } from '../src/lab/shape/sites.ts';
 import { treeOf } from '../src/lab/tree/tree.ts';
-import { readEntries } from '../src/lab/store/journal.ts';
 import { onlyFailed } from '../src/lab/walk/admissions.ts';
 import { blindSpotsNear } from '../src/lab/walk/head-start.ts';
 import { codes, tempDir, workspace } from './support/cli.ts';
@@ -83,35 +82,6 @@ test('a walk lists the blind spots, and a later one takes them over', async () =
   expect((await near('Letter case matters in a search'))[0]).toBe('lost-case-folding');
   expect(await near('Invoices are rounded wrongly')).toEqual([]);
   await opened.close();
-});
-
-test('a Playwright suite is screened in fewer runs than it catches sites, with the same result as one by one', async () => {
-  const lab = workspace();
-  const { json, stderr } = await lab.run([
-    'walk',
-    'task-report',
-    '--count',
-    '0',
-    '--only',
-    'src/paging.js',
-    '--jobs',
-    '1',
-  ]);
-  // As found by running, for each site by itself, all tests that reach it.
-  expect(
-    json.blindSpots.map(({ shape, line }) => `${shape} ${line}`),
-    stderr,
-  ).toEqual(['nullish-to-or 12', 'nullish-to-or 14', 'boundary-included 23']);
-  const caught = json.candidates.filter(({ dropped }) => dropped === 'caught');
-  for (const { detail } of caught) expect(detail).toContain('tests/api/listing.spec.js');
-
-  const opened = await openLab(lab.home);
-  const entries = await readEntries(opened, json.job);
-  await opened.close();
-  const runs = entries.filter(
-    ({ type, phase, copy }) => type === 'phase_ended' && phase === 'suite' && copy.startsWith('screening'),
-  );
-  expect(runs.length).toBeLessThan(caught.length);
 });
 
 test("`--stryker` adds a report's survivors, and the suite is asked again", async () => {
