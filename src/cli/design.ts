@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { Design } from '../contract/evidence.ts';
-import { STANDING_WORDS } from '../contract/race.ts';
+import { STANDING_WORDS } from '../contract/evidence-words.ts';
 import { InputError } from '../lab/base/errors.ts';
 import { design as runDesign } from '../lab/design/ideas.ts';
 import { acceptSpec, draftSpec, readDesign, specFile } from '../lab/design/spec.ts';

@@ -1,4 +1,5 @@
-import { HARVEST_STAGES, type Harvest } from '../contract/evidence.ts';
+import { HARVEST_STAGES } from '../contract/evidence-words.ts';
+import type { Harvest } from '../contract/evidence.ts';
 import { plural } from '../lab/base/text.ts';
 import { harvest as runHarvest } from '../lab/harvest/harvest.ts';
 import { command, inLab } from './command.ts';

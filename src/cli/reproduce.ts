@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
-import { SIGNATURE_QUESTIONS, type Reproduction, type Signature } from '../contract/evidence.ts';
+import { SIGNATURE_QUESTIONS } from '../contract/evidence-words.ts';
+import type { Reproduction, Signature } from '../contract/evidence.ts';
 import { InputError } from '../lab/base/errors.ts';
 import { isFolder } from '../lab/base/files.ts';
 import { readPasted } from '../lab/reproduce/pasted.ts';

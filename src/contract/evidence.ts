@@ -52,8 +52,6 @@ export interface DesignedSpec extends Spent {
   standing: Standing;
 }
 
-export const HARVEST_STAGES = ['commits', 'fixes', 'small', 'confirmed', 'proposed', 'kept'] as const;
-
 export interface Fix extends PatternSource {
   /** The commit's first line. */
   subject: string;
@@ -64,7 +62,7 @@ export interface Fix extends PatternSource {
 export interface Harvest {
   repository: string;
   /** Counts of commits. `proposed` are small fixes that no known shape explains. */
-  funnel: Record<(typeof HARVEST_STAGES)[number], number>;
+  funnel: Record<'commits' | 'fixes' | 'small' | 'confirmed' | 'proposed' | 'kept', number>;
   confirmed: Fix[];
   /** The new shapes, each with the fixes that it turns back. */
   shapes: { id: string; summary: string; file: string; fixes: Fix[] }[];
@@ -85,15 +83,6 @@ export const Wording = z.object({
 });
 export type Wording = z.infer<typeof Wording>;
 
-export const WORDING_WORDS: Record<Wording['outcome'], string> = {
-  match: 'a phrase of the report is on the web',
-  clear: 'none of the phrases searched for is on the web',
-  not_checked: 'not checked',
-};
-
-export const WORDING_CAVEAT =
-  "The search for the report's phrases tests wording, not novelty: the same bug may be known in other words.";
-
 export interface Reported extends Spent {
   /** `refused` means that the model's report failed the checks twice. */
   outcome: 'written' | 'unchanged' | 'refused';
@@ -111,14 +100,6 @@ export interface Reported extends Spent {
 }
 
 export type Signature = CaseFile['signature'];
-
-export const SIGNATURE_QUESTIONS: Record<keyof Signature, string> = {
-  inputs: 'What exactly was sent or done?',
-  precondition: 'What state is needed first?',
-  assertion_that_fails: 'What should have happened?',
-  actual_output: 'What exactly came out? Give a status, a value or an error message.',
-  env: 'Which versions or settings does it depend on?',
-};
 
 export interface Reproduction extends Spent {
   outcome:

@@ -4,12 +4,6 @@ import { listOf, text } from './fields.ts';
 export const Standing = z.enum(['qualified_before', 'not_measured', 'out_of_scope']);
 export type Standing = z.infer<typeof Standing>;
 
-export const STANDING_WORDS: Record<Standing, string> = {
-  qualified_before: 'qualified before',
-  not_measured: 'not measured yet',
-  out_of_scope: 'out of scope',
-};
-
 /** `spec.yaml`: the bug that a race is to build. */
 export const Spec = z.strictObject({
   version: z.literal(1),

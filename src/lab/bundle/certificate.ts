@@ -2,7 +2,7 @@ import { win32 } from 'node:path';
 import { ProbeKind } from '../../contract/case.ts';
 import { EXPORT_FORMAT, type Certificate, type CertifiedCopy } from '../../contract/certificate.ts';
 import { Phase, type Entry, type Job, type Outcome } from '../../contract/events.ts';
-import { WORDING_CAVEAT } from '../../contract/evidence.ts';
+import { WORDING_CAVEAT } from '../../contract/evidence-words.ts';
 import { testLabel } from '../../contract/host.ts';
 import { Qualification } from '../../contract/verdict.ts';
 import { InputError } from '../base/errors.ts';

@@ -1,5 +1,5 @@
 import type { CertifiedCopy } from '../../contract/certificate.ts';
-import { WORDING_WORDS } from '../../contract/evidence.ts';
+import { WORDING_WORDS } from '../../contract/evidence-words.ts';
 import { plural } from '../base/text.ts';
 import type { Evidence } from './certificate.ts';
 import type { Digests } from './envelope.ts';

@@ -2,12 +2,8 @@
 import { extname } from 'node:path';
 import { stringify } from 'yaml';
 import type { CaseFile } from '../../contract/case.ts';
-import {
-  SIGNATURE_QUESTIONS,
-  type Paid,
-  type Reproduction,
-  type Signature,
-} from '../../contract/evidence.ts';
+import { SIGNATURE_QUESTIONS } from '../../contract/evidence-words.ts';
+import type { Paid, Reproduction, Signature } from '../../contract/evidence.ts';
 import { InputError } from '../base/errors.ts';
 import { CASE_FILE, pinsOf } from '../case/case.ts';
 import { rememberCase } from '../case/library.ts';

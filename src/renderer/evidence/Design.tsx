@@ -1,5 +1,6 @@
 import type { Design, DesignedSpec } from '../../contract/evidence.ts';
-import { STANDING_WORDS, type Standing } from '../../contract/race.ts';
+import { STANDING_WORDS } from '../../contract/evidence-words.ts';
+import type { Standing } from '../../contract/race.ts';
 import { FileEditor } from '../editor/FileEditor.tsx';
 import { lab } from '../lab/connection.ts';
 import { saveAll } from '../lab/useText.ts';

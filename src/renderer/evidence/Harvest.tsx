@@ -1,4 +1,5 @@
-import { HARVEST_STAGES, type Harvest } from '../../contract/evidence.ts';
+import { HARVEST_STAGES } from '../../contract/evidence-words.ts';
+import type { Harvest } from '../../contract/evidence.ts';
 import { lab } from '../lab/connection.ts';
 import { refresh } from '../lab/polled.ts';
 import { withPath } from '../shell/ask.tsx';

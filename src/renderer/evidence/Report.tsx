@@ -1,4 +1,5 @@
-import { WORDING_CAVEAT, WORDING_WORDS, type Reported, type Wording } from '../../contract/evidence.ts';
+import { WORDING_CAVEAT, WORDING_WORDS } from '../../contract/evidence-words.ts';
+import type { Reported, Wording } from '../../contract/evidence.ts';
 import { lab } from '../lab/connection.ts';
 import { setKey } from '../settings/actions.ts';
 import { ask } from '../shell/ask.tsx';

@@ -1,5 +1,6 @@
 import { useState } from 'react';
-import { SIGNATURE_QUESTIONS, type Reproduction, type Signature } from '../../contract/evidence.ts';
+import { SIGNATURE_QUESTIONS } from '../../contract/evidence-words.ts';
+import type { Reproduction, Signature } from '../../contract/evidence.ts';
 import { lab } from '../lab/connection.ts';
 import { withPath } from '../shell/ask.tsx';
 import { go } from '../shell/place.ts';
