@@ -1,7 +1,6 @@
-import { WORDING_CAVEAT, WORDING_WORDS } from '../contract/evidence-words.ts';
+import { matchLines, WORDING_CAVEAT, WORDING_WORDS } from '../contract/evidence-words.ts';
 import type { Reported, Wording } from '../contract/evidence.ts';
 import { report as runReport } from '../lab/report/report.ts';
-import { matchLines } from '../lab/share/wording.ts';
 import { inLab, paying, runningCommand, type PayingOptions } from './command.ts';
 import { shown, spentLines } from './output.ts';
 

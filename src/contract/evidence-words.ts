@@ -26,3 +26,6 @@ export const STANDING_WORDS: Record<Standing, string> = {
   not_measured: 'not measured yet',
   out_of_scope: 'out of scope',
 };
+
+export const matchLines = ({ searches }: Wording): string[] =>
+  searches.flatMap(({ phrase, matches }) => matches.slice(0, 3).map(({ url }) => `"${phrase}" is on ${url}`));

@@ -1,10 +1,9 @@
 import { fileChanges } from '../patch/changes.ts';
 import { edited } from '../shape/edit.ts';
-import { editsOf } from '../shape/fix.ts';
-import { sitesOf, type Finder, type Site } from '../shape/sites.ts';
+import { changesIn, sitesOf, type Finder, type Site } from '../shape/sites.ts';
 import { parse, type Node, type Source } from '../shape/syntax.ts';
 import { treeOf } from '../tree/tree.ts';
-import { sharedEnds, spelt, tokensOf } from './tokens.ts';
+import { sharedEnds, spelt, tokensOf, withoutImports } from './tokens.ts';
 
 /** The tokens on either side of a change that the commit must have left alone. */
 const CONTEXT = 5;
@@ -26,14 +25,7 @@ export function turnedBack(pair: Pair, shapes: Finder[]): Site[] {
     const { start, end } = node.range();
     return blocks.some(({ newAt, added }) => start.line <= newAt + added.length && end.line >= newAt - 1);
   };
-  const changes = shapes
-    .filter(({ grammars }) => grammars.includes(fixed.grammar))
-    .flatMap((shape) =>
-      (fixed.root.findAll(shape.matcher) as Node[])
-        .filter(isTouched)
-        .flatMap((match) => editsOf(fixed, match, shape))
-        .map((edit) => ({ shape, edit })),
-    );
+  const changes = changesIn(fixed, shapes, isTouched);
 
   if (!changes.length) return [];
 
@@ -53,12 +45,7 @@ export function turnedBack(pair: Pair, shapes: Finder[]): Site[] {
 /** Whether one site of the shape gives the whole buggy file, but for layout and comments. */
 export function roundTrip(pair: Pair, shape: Finder): Site | undefined {
   const { buggy, fixed } = pair;
-  const code = (source: Source) => {
-    // An import that only the fix needs is tidied away when the bug is planted.
-    const imports = source.root.findAll({ rule: { kind: 'import_statement' } }).map((node) => node.range());
-    const isImport = (at: number) => imports.some(({ start, end }) => start.index <= at && at < end.index);
-    return spelt(tokensOf(source).filter(({ start }) => !isImport(start)));
-  };
+  const code = (source: Source) => spelt(withoutImports(source));
   return turnedBack(pair, [shape]).find(
     (site) => code(parse(fixed.path, edited(fixed.text, { ...site, text: site.wrong }))) === code(buggy),
   );

@@ -17,7 +17,7 @@ import {
   type Source,
 } from '../shape/syntax.ts';
 import type { Pair } from './confirm.ts';
-import { sharedEnds, spelt, tokensIn, tokensOf, type Token } from './tokens.ts';
+import { sharedEnds, spelt, tokensIn, withoutImports } from './tokens.ts';
 
 export interface Proposal {
   pattern: string;
@@ -87,13 +87,6 @@ export function propose({ buggy, fixed }: Pair): Proposal | undefined {
     if (proposal) return proposal;
   }
   return undefined;
-}
-
-function withoutImports(source: Source): Token[] {
-  const imports = findKinds(source.root, 'import_statement');
-  return tokensOf(source).filter(
-    ({ start }) => !imports.some((node) => startOf(node) <= start && start < endOf(node)),
-  );
 }
 
 const keyOf = (node: Node) => spelt(tokensIn(node.text()));

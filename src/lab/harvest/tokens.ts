@@ -9,7 +9,7 @@ export interface Token {
 }
 
 export function tokensIn(code: string): Token[] {
-  return [...code.matchAll(/[\p{L}\p{N}_$]+|,(?=\s*[)\]}])|[^\s;]/gu)]
+  return [...code.matchAll(/[\p{L}\p{N}_$]+|[^\s;]/gu)]
     .filter((found) => found[0] !== ',' || !/^\s*[)\]}]/.test(code.slice(found.index + 1, found.index + 200)))
     .map(({ 0: text, index }) => ({
       text: text === '"' ? "'" : text,
@@ -25,6 +25,14 @@ export function tokensOf({ text, root }: Source): Token[] {
     return { start, end, text: ' '.repeat(end - start) };
   });
   return tokensIn(edited(text, ...blanks));
+}
+
+/** An import that only the fix needs is tidied away when the bug is planted. */
+export function withoutImports(source: Source): Token[] {
+  const imports = findKinds(source.root, 'import_statement');
+  return tokensOf(source).filter(
+    ({ start }) => !imports.some((node) => startOf(node) <= start && start < endOf(node)),
+  );
 }
 
 export const spelt = (tokens: Token[]): string => ` ${tokens.map(({ text }) => text).join(' ')} `;

@@ -136,6 +136,9 @@ export function tokens(text: string): string {
   return ` ${found?.join(' ') ?? ''} `;
 }
 
+/** The same for sentences, whose full stops are no part of a word or a number. */
+export const proseTokens = (text: string): string => tokens(text.replace(/\.(?!\w)/g, ' '));
+
 /** Playwright prints an object's keys in order. */
 function withSortedKeys(text: string): string {
   const sorted = (_: string, value: unknown) =>

@@ -11,7 +11,7 @@ import { spendOf, toUsd, usdText } from '../ledger/ledger.ts';
 import { onCore } from '../plan/run-plan.ts';
 import type { SandboxChoice } from '../sandbox/backends.ts';
 import { findEngine, HOW_TO_GET_AN_ENGINE } from '../sandbox/docker/engine.ts';
-import { contribute, contributionsTo, toBug } from '../store/contributions.ts';
+import { passOn, toBug } from '../store/contributions.ts';
 import { lint } from '../suite/lint.ts';
 import { treeId } from '../tree/tree.ts';
 import { deliver, folderFor, hostReference } from './deliver.ts';
@@ -96,10 +96,8 @@ export async function race(lab: Lab, field: Field, options: RunOptions = {}): Pr
       },
     );
     const delivered = won && (await deliver(job, won.admitted, field.dir));
-    if (won && field.spec.design) {
-      const bug = toBug(field.host.id, treeId(won.admitted.buggy));
-      for (const each of await contributionsTo(lab, field.spec.design)) await contribute(lab, bug, each);
-    }
+    if (won && field.spec.design)
+      await passOn(lab, field.spec.design, toBug(field.host.id, treeId(won.admitted.buggy)));
 
     const spend = await spendOf(lab, job.id);
     const sums = (rows: typeof spend) => ({

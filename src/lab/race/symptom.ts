@@ -3,6 +3,7 @@ import type { Check } from '../../contract/case.ts';
 import type { Entry } from '../../contract/events.ts';
 import { Exchange } from '../../contract/observations.ts';
 import { clip } from '../agent/window.ts';
+import { bodyOf } from '../qualify/observe.ts';
 import type { Seat } from './lane.ts';
 
 const MOST_CHECKS = 4;
@@ -12,7 +13,6 @@ const REPLY_CHARACTERS = 500;
 /** What differs from copy to copy anyway: ids and times. */
 const NOISE = /[0-9a-f]{8}-[0-9a-f-]{27}|\d{2}:\d{2}:\d{2}\.\d+Z/g;
 
-const bodyOf = ({ body }: Exchange['request']) => Buffer.from(body, 'base64').toString();
 const replyOf = (exchange?: Exchange) =>
   exchange?.reply ? `${exchange.reply.status} ${bodyOf(exchange.reply)}` : 'no reply';
 

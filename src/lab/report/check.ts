@@ -5,7 +5,7 @@ import { fileChanges } from '../patch/changes.ts';
 import { word } from '../patch/code.ts';
 import { findLeaks, type LeakContext } from '../patch/leaks.ts';
 import { NOTHING } from '../qualify/asserted.ts';
-import { tokens } from '../qualify/declared.ts';
+import { proseTokens, tokens } from '../qualify/declared.ts';
 import type { Symptom } from './symptom.ts';
 
 export interface Written {
@@ -78,7 +78,7 @@ const CLAIM =
 export function wrongValues({ expected, observed, ...rest }: Written, symptom: Symptom): string[] {
   const requests = decoded(symptom.requests.join('\n'));
   const prose = Object.values(rest).join('\n');
-  const [said, sent] = [prose, requests].map((text) => tokens(text.replace(/\.(?!\w)/g, ' ')));
+  const [said, sent] = [prose, requests].map(proseTokens);
   const given = { expected, observed };
   const faults = (['expected', 'observed'] as const).flatMap((role) => {
     const value = symptom[role];

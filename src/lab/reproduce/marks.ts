@@ -1,6 +1,6 @@
 // What code can look for in a report's words.
 import type { Signature } from '../../contract/evidence.ts';
-import { tokens } from '../qualify/declared.ts';
+import { proseTokens, tokens } from '../qualify/declared.ts';
 import { jsonAt, requestsIn } from './requests.ts';
 
 /** An actual output with none of these could be any failure. */
@@ -82,7 +82,7 @@ export function marksOf({
       !requestsIn(value).length,
   );
   // In "page 2 has 19 rows", the 2 only says where to look.
-  const context = tokens(`${inputs} ${assertion_that_fails}`.replace(/\.(?!\w)/g, ' '));
+  const context = proseTokens(`${inputs} ${assertion_that_fails}`);
   const telling = values.filter((value) => /^[[{]/.test(value) || !context.includes(tokens(value)));
   const isEmpty = !isFailure && !telling.length && EMPTY.test(prose);
   return { statuses, errors, values: telling.length || isEmpty || isFailure ? telling : values, isEmpty };

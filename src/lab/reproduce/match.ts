@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Signature } from '../../contract/evidence.ts';
 import type { Exchange } from '../../contract/observations.ts';
 import { assertedIn, NOTHING } from '../qualify/asserted.ts';
-import { tokens } from '../qualify/declared.ts';
+import { proseTokens, tokens } from '../qualify/declared.ts';
 import { bodyOf, isAsset, type Seen } from '../qualify/observe.ts';
 import { isIdSegment, isRecord, parseJson, type Json } from '../traffic/script.ts';
 import { literalsIn, type Marks } from './marks.ts';
@@ -14,7 +14,6 @@ const ID_OR_TIME = /^([\da-f-]{16,}|\d{4}-\d\d-\d\dT[\d:]+\.\d+Z)$/i;
 
 const replyText = ({ reply }: Exchange) => (reply ? bodyOf(reply) : '');
 const short = (text: string) => (text.length > 300 ? `${text.slice(0, 300)}…` : text);
-const words = (text: string) => tokens(text.replace(/\.(?!\w)/g, ' '));
 const lastOf = ({ traffic }: Seen) => traffic.findLast((each) => !isAsset(each));
 
 /** Whether the reply has all that the report's JSON has, but for ids and moments. */
@@ -49,18 +48,18 @@ export function otherSymptom(seen: Seen, { statuses, errors, values, isEmpty }: 
 
   if (statuses.length && !statuses.includes(status))
     return `the report has the status ${statuses.join(' or ')}. ${got}`;
-  const output = words(`${reply} ${seen.log} ${observed}`);
-  if (errors.length && !errors.some((error) => output.includes(words(error))))
+  const output = proseTokens(`${reply} ${seen.log} ${observed}`);
+  if (errors.length && !errors.some((error) => output.includes(proseTokens(error))))
     return `neither the reply nor the app's log has "${errors[0]}". ${got}`;
   if (isEmpty) return EMPTY_VALUES.includes(observed) ? undefined : butReported('nothing');
 
   const isWhole = (value: string) => /^[[{]/.test(value) && fits(parseJson(value) ?? value, parseJson(reply));
   const isReceived = (value: string) =>
     isWhole(value) ||
-    (EMPTY_VALUES.includes(value) ? observed === value : words(observed).includes(words(value)));
+    (EMPTY_VALUES.includes(value) ? observed === value : proseTokens(observed).includes(proseTokens(value)));
   // A field's name says where to look. A short value could be anywhere in a reply, so one must have been received.
   const wanted = values.filter((value) => !reply.includes(`"${value}":`));
-  const lacking = wanted.find((value) => !isReceived(value) && !output.includes(words(value)));
+  const lacking = wanted.find((value) => !isReceived(value) && !output.includes(proseTokens(value)));
   if (lacking) return butReported(lacking);
   const isShown = status >= 400 && statuses.length > 0;
   if (isShown || errors.length || wanted.some(isReceived)) return undefined;

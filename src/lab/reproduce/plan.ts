@@ -1,7 +1,7 @@
 // A check as data. Code turns it into Playwright, so nothing that a model or a report wrote is ever run.
 import { z } from 'zod';
 import type { Signature } from '../../contract/evidence.ts';
-import { tokens } from '../qualify/declared.ts';
+import { proseTokens } from '../qualify/declared.ts';
 import { leavesOf, parseJson } from '../traffic/script.ts';
 import { literalsIn, marksOf, statusesIn } from './marks.ts';
 import { besideRequests, requestsIn } from './requests.ts';
@@ -51,17 +51,11 @@ export function planFaults({ steps, look_at, test, value }: Plan, signature: Sig
   const words = [assertion_that_fails, inputs, precondition, test === 'lacks' ? actual_output : ''].join(
     '\n',
   );
-  const said = tokens(words.toLowerCase().replace(/\.(?!\w)/g, ' '));
+  const said = proseTokens(words.toLowerCase());
   const isSaid = (leaf: unknown) =>
     leaf === null ||
     typeof leaf === 'boolean' ||
-    said.includes(
-      tokens(
-        JSON.stringify(leaf)
-          .toLowerCase()
-          .replace(/\.(?!\w)/g, ' '),
-      ),
-    );
+    said.includes(proseTokens(JSON.stringify(leaf).toLowerCase()));
   const invented = leavesOf(expected).flatMap(([, leaf]) => (isSaid(leaf) ? [] : JSON.stringify(leaf)));
   return [
     ...faults,

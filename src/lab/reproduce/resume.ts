@@ -15,7 +15,7 @@ import { applyPatch } from '../patch/apply.ts';
 import { makePatch } from '../patch/make.ts';
 import { prove } from '../qualify/prove.ts';
 import { chooseSandbox, type SandboxChoice } from '../sandbox/backends.ts';
-import { contribute, contributionsTo, toPin } from '../store/contributions.ts';
+import { passOn, toPin } from '../store/contributions.ts';
 import { readLimited, writeFolder } from '../tree/folder.ts';
 import { LIMITS } from '../tree/limits.ts';
 import { filterTree, treeFile, treeOf, under } from '../tree/tree.ts';
@@ -82,7 +82,7 @@ async function pin({ job, dir, kase, host, sandbox, jobs }: Work): Promise<Step>
   if (!detects) return finding;
   const pinned = pinsOf(kase.checks);
   await writeAtomic(join(dir, CASE_FILE), withKeys(kase, { detects, pinned }));
-  for (const each of await contributionsTo(job.store, dir)) await contribute(job.store, toPin(pinned), each);
+  await passOn(job.store, dir, toPin(pinned));
   return { ...finding, pinned };
 }
 

@@ -57,15 +57,7 @@ export interface Finder extends Fix {
 export function findSites(tree: Tree, isSource: (path: string) => boolean, shapes: Finder[]): Site[] {
   return sortedFiles(tree).flatMap(([path]) => {
     const source = isSource(path) && !isVendored(path) ? sourceIn(tree, path) : undefined;
-    if (!source) return [];
-    const changes = shapes
-      .filter(({ grammars }) => grammars.includes(source.grammar))
-      .flatMap((shape) =>
-        (source.root.findAll(shape.matcher) as Node[])
-          .flatMap((match) => editsOf(source, match, shape))
-          .map((edit) => ({ shape, edit })),
-      );
-    return sitesOf(source, changes);
+    return source ? sitesOf(source, changesIn(source, shapes)) : [];
   });
 }
 
@@ -73,6 +65,20 @@ export interface Change {
   shape: Pick<Finder, 'id' | 'family'>;
   edit: Edit;
 }
+
+export const changesIn = (
+  source: Source,
+  shapes: Finder[],
+  isWanted: (match: Node) => boolean = () => true,
+): Change[] =>
+  shapes
+    .filter(({ grammars }) => grammars.includes(source.grammar))
+    .flatMap((shape) =>
+      (source.root.findAll(shape.matcher) as Node[])
+        .filter(isWanted)
+        .flatMap((match) => editsOf(source, match, shape))
+        .map((edit) => ({ shape, edit })),
+    );
 
 /** Leaves out a change that does not parse, has no range, or repeats another. */
 export function sitesOf(source: Source, changes: Change[]): Site[] {

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { matchLines } from '../../contract/evidence-words.ts';
 import { InputError } from '../base/errors.ts';
 import { shellWord } from '../base/files.ts';
 import { sha256 } from '../base/hash.ts';
@@ -20,7 +21,7 @@ import type { Store } from '../store/store.ts';
 import { treeId, type Tree } from '../tree/tree.ts';
 import { markForeign } from './open.ts';
 import { originOf, withHelp } from './origin.ts';
-import { matchLines, wordingOf } from './wording.ts';
+import { wordingOf } from './wording.ts';
 
 export interface Exported {
   dir: string;

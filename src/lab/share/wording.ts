@@ -17,6 +17,3 @@ export async function keepWording(store: Store, report: string, wording: Wording
   if (earlier && WEIGHT[earlier.outcome] > WEIGHT[wording.outcome]) return;
   await store.db.query('REPLACE INTO wordings VALUES (?, ?)', sha256(report), JSON.stringify(wording));
 }
-
-export const matchLines = ({ searches }: Wording): string[] =>
-  searches.flatMap(({ phrase, matches }) => matches.slice(0, 3).map(({ url }) => `"${phrase}" is on ${url}`));

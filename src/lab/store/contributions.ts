@@ -27,3 +27,8 @@ export const contributionsTo = ({ db }: Store, ...to: string[]): Promise<Contrib
      WHERE subject IN (SELECT value FROM json_each(?)) ORDER BY rowid`,
     JSON.stringify(to),
   );
+
+/** Counts what went into an earlier step towards what came of it. */
+export async function passOn(store: Store, from: string, to: string): Promise<void> {
+  for (const each of await contributionsTo(store, from)) await contribute(store, to, each);
+}

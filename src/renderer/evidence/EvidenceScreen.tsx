@@ -9,16 +9,17 @@ import type {
   Spent,
 } from '../../contract/evidence.ts';
 import { CancelButton } from '../jobs/CancelButton.tsx';
+import { JobRow } from '../jobs/JobRow.tsx';
 import { isEvidence, jobLook, kindOf, useJobs } from '../jobs/store.ts';
 import { useJob } from '../lab/useJob.ts';
 import { EVIDENCE_TABS, go, usePlace } from '../shell/place.ts';
 import { Badge } from '../ui/Badge.tsx';
 import { Header } from '../ui/Header.tsx';
-import { List, Row } from '../ui/List.tsx';
+import { List } from '../ui/List.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Pending } from '../ui/Pending.tsx';
 import { Tabs } from '../ui/Tabs.tsx';
-import { lately, money, when } from '../ui/words.ts';
+import { money, when } from '../ui/words.ts';
 import { DesignForm, Ideas, SpecEditor } from './Design.tsx';
 import { Harvested, HarvestForm } from './Harvest.tsx';
 import { ReportResult } from './Report.tsx';
@@ -92,13 +93,7 @@ export function EvidenceScreen() {
             keys={jobs.map(({ id }) => id)}
             current={job}
             onSelect={(job) => go({ screen: 'evidence', job })}
-            row={(index) => (
-              <Row
-                look={jobLook(jobs[index]!)}
-                title={jobs[index]!.title}
-                about={[kindOf(jobs[index]!), lately(jobs[index]!.startedAt)]}
-              />
-            )}
+            row={(index) => <JobRow job={jobs[index]!} />}
           />
         )}
       </aside>

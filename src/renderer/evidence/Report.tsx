@@ -1,4 +1,4 @@
-import { WORDING_CAVEAT, WORDING_WORDS } from '../../contract/evidence-words.ts';
+import { matchLines, WORDING_CAVEAT, WORDING_WORDS } from '../../contract/evidence-words.ts';
 import type { Reported, Wording } from '../../contract/evidence.ts';
 import { lab } from '../lab/connection.ts';
 import { setKey } from '../settings/actions.ts';
@@ -41,13 +41,11 @@ export async function searchWording(dir: string): Promise<void> {
   });
 }
 
-export const wordingText = ({ outcome, searches }: Wording): string =>
+export const wordingText = (wording: Wording): string =>
   [
-    `Wording: ${WORDING_WORDS[outcome]}.`,
-    ...searches.flatMap(({ phrase, matches }) =>
-      matches.slice(0, 3).map(({ url }) => `"${phrase}" is on ${url}`),
-    ),
-    ...new Set(searches.flatMap(({ error }) => error ?? [])),
+    `Wording: ${WORDING_WORDS[wording.outcome]}.`,
+    ...matchLines(wording),
+    ...new Set(wording.searches.flatMap(({ error }) => error ?? [])),
   ].join('\n');
 
 export const WordingNotice = ({ wording }: { wording: Wording }) => (

@@ -6,11 +6,12 @@ import { Timeline } from '../timeline/Timeline.tsx';
 import { Badge } from '../ui/Badge.tsx';
 import { Blank } from '../ui/Blank.tsx';
 import { Header } from '../ui/Header.tsx';
-import { List, Row } from '../ui/List.tsx';
+import { List } from '../ui/List.tsx';
 import { Pending } from '../ui/Pending.tsx';
 import { Tabs } from '../ui/Tabs.tsx';
-import { lately, when } from '../ui/words.ts';
+import { when } from '../ui/words.ts';
 import { CancelButton } from './CancelButton.tsx';
+import { JobRow } from './JobRow.tsx';
 import { isEvidence, jobLook, kindOf, readMoreJobs, useJobs } from './store.ts';
 
 const TABS = ['Timeline', 'Result'] as const;
@@ -83,13 +84,7 @@ export function JobsScreen() {
           current={current?.id}
           onSelect={(job) => go({ screen: 'jobs', job })}
           onRange={(_, last) => void (last > jobs.length - 20 && readMoreJobs())}
-          row={(index) => (
-            <Row
-              look={jobLook(jobs[index]!)}
-              title={jobs[index]!.title}
-              about={[kindOf(jobs[index]!), lately(jobs[index]!.startedAt)]}
-            />
-          )}
+          row={(index) => <JobRow job={jobs[index]!} />}
         />
       </aside>
       <main className="screen">
