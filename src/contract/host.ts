@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { listOf, text } from './fields.ts';
+import { Login } from './login.ts';
+import { SERVICES } from './services.ts';
 
 const port = z.number().int().min(1).max(65535);
 const seconds = z.number().positive().max(86_400);
@@ -9,6 +11,14 @@ const folder = text.refine(
     error: 'must be a folder inside the app, written relative to it',
   },
 );
+
+const variables = z.record(
+  z.string().regex(/^[A-Za-z_]\w*$/),
+  z.union([z.string(), z.number(), z.boolean()]).transform(String),
+);
+const sqlName = text.refine((name) => /^\w[\w-]{0,62}$/.test(name), {
+  error: 'may hold only letters, digits, dashes and underscores, 63 at most',
+});
 
 export const Suite = z.strictObject({
   /** Tells suites apart when a host has several. */
@@ -34,6 +44,10 @@ export const HostFile = z.strictObject({
   dir: folder.optional(),
   /** A version or a range, as in package.json's `engines`. */
   node: text.optional(),
+  /** A version or a range of Python, as `3.12` or `>=3.10 <3.13`. */
+  python: text.optional(),
+  /** Programs that `install` needs on its PATH. */
+  python_tools: listOf(z.enum(['uv', 'poetry'])).optional(),
   /** `pnpm@10` or `yarn@1`, as in package.json's `packageManager`. */
   package_manager: text
     .refine((name) => /^(pnpm|yarn)(@\d[\w.+-]*)?$/.test(name), { error: 'must look like pnpm@10 or yarn@1' })
@@ -46,7 +60,11 @@ export const HostFile = z.strictObject({
   build_cache: listOf(
     folder.refine((path) => /[^./\\]/.test(path), { error: 'must be a folder below the top of the app' }),
   ).optional(),
-  services: listOf(z.literal('postgres')).optional(),
+  services: listOf(z.enum(SERVICES)).optional(),
+  /** More databases for PostgreSQL or MySQL to make, where the app's code fixes their names. */
+  databases: listOf(sqlName).optional(),
+  /** More PostgreSQL users, where the app's code fixes their names. Any password is accepted. */
+  database_users: listOf(sqlName).optional(),
   migrate: text.optional(),
   seed: text.optional(),
   start: text,
@@ -57,12 +75,9 @@ export const HostFile = z.strictObject({
   port: port.optional(),
   /** Other fixed ports that the app or its suites listen on. */
   ports: listOf(port).optional(),
-  env: z
-    .record(
-      z.string().regex(/^[A-Za-z_]\w*$/),
-      z.union([z.string(), z.number(), z.boolean()]).transform(String),
-    )
-    .optional(),
+  env: variables.optional(),
+  /** How to log in, where the walk cannot find out. */
+  login: Login.optional(),
   suite: listOf(Suite),
   /** Lint and type checks, in which a race's bug may cause no new error. By default, package.json's scripts. */
   lint: listOf(text).optional(),
