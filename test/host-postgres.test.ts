@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { findPostgres } from '../src/lab/machine/postgres.ts';
+import { findServer } from '../src/lab/machine/servers.ts';
 import { lacking, workspace } from './support/cli.ts';
 import { suiteFile } from './support/fixtures.ts';
 import { add, bareApp, caseOnFruit, expectQualified, manifest, scripts, sh } from './support/hosts.ts';
@@ -27,7 +27,7 @@ await pool.end();
 `;
 
 // The suite and one check each add a kiwi and expect no other, so every run and round needs reset data.
-test.skipIf(lacking('PostgreSQL', await findPostgres()))(
+test.skipIf(lacking('PostgreSQL', await findServer('postgres')))(
   'a pg app tested by node:test is migrated, seeded, and reset for every round of an admission',
   { tags: 'long' },
   async () => {

@@ -1,3 +1,40 @@
 /** The servers that the lab can give a copy. */
 export const SERVICES = ['postgres', 'mysql', 'mongodb', 'redis', 'smtp'] as const;
 export type ServiceName = (typeof SERVICES)[number];
+
+export const SERVICE_TITLES: Record<ServiceName, string> = {
+  postgres: 'PostgreSQL',
+  mysql: 'MySQL or MariaDB',
+  mongodb: 'MongoDB',
+  redis: 'Redis or Valkey',
+  smtp: 'the mail sink',
+};
+
+/** Where the services listen in a network of the copy's own. `mailbox` is the mail sink's HTTP side. */
+export const STANDARD_PORTS = {
+  postgres: 5432,
+  mysql: 3306,
+  mongodb: 27_017,
+  redis: 6379,
+  smtp: 1025,
+  mailbox: 8025,
+};
+export type ServicePorts = typeof STANDARD_PORTS;
+
+/** The mail sink answers on these as well. */
+export const OTHER_SMTP_PORTS = [25, 587];
+
+export const portNamesOf = (services: ServiceName[] = []): (keyof ServicePorts)[] =>
+  services.includes('smtp') ? [...services, 'mailbox'] : services;
+
+/** The databases that a check can have killed. */
+export const DATABASES: ServiceName[] = ['postgres', 'mysql', 'mongodb'];
+
+/** One of the list that `GET $MAILBOX_URL/messages` gives. */
+export interface MailMessage {
+  to: string[];
+  from: string;
+  subject: string;
+  text: string;
+  html: string;
+}

@@ -3,11 +3,12 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import semver from 'semver';
+import { SERVICES } from '../contract/services.ts';
 import type { Finding } from '../contract/views.ts';
 import { messageOf } from './base/errors.ts';
 import { dependencyPath } from './base/package.ts';
 import { findBrowser, HOW_TO_GET_A_BROWSER } from './machine/browser.ts';
-import { findPostgres, HOW_TO_GET_POSTGRES } from './machine/postgres.ts';
+import { findServer, howToGet, serversOf } from './machine/servers.ts';
 import { findEngine, HOW_TO_GET_AN_ENGINE } from './sandbox/docker/engine.ts';
 
 interface Need {
@@ -71,12 +72,12 @@ const NEEDS: Need[] = [
     remedy: HOW_TO_GET_AN_ENGINE,
     find: () => findEngine().then((engine) => engine && `${engine.version} at ${engine.address.host}`),
   },
-  {
-    name: 'postgres',
-    optional: 'hosts with `services: [postgres]`',
-    remedy: HOW_TO_GET_POSTGRES,
-    find: () => findPostgres().then((postgres) => postgres && `${postgres.version} in ${postgres.bin}`),
-  },
+  ...serversOf([...SERVICES]).map((name) => ({
+    name,
+    optional: `hosts with \`services: [${name}]\``,
+    remedy: howToGet(name),
+    find: () => findServer(name).then((server) => server && `${server.version} in ${server.bin}`),
+  })),
   {
     name: 'python',
     optional: 'Python hosts',

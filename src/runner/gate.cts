@@ -59,6 +59,14 @@ export default async function openGate(): Promise<() => void> {
         );
         return true;
       }
+      if (wanted === 'mailbox') {
+        // Each copy has its own mailbox, and one runner serves many copies.
+        if (order.mailboxUrl)
+          response.writeHead(307, { location: `${order.mailboxUrl}/${testId ?? ''}` }).end();
+        else
+          response.writeHead(404).end('This host has no mailbox. Add smtp to `services` in the host file.');
+        return true;
+      }
       mishaps.length = 0;
       if (Number(wanted) !== round) {
         round = Number(wanted);
@@ -76,6 +84,7 @@ export default async function openGate(): Promise<() => void> {
   process.env.BASE_URL = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   process.env.BUGWALK_GATE = process.env.BASE_URL + secret;
   process.env.BUGWALK_FAULTS = `${process.env.BUGWALK_GATE}/faults`;
+  process.env.MAILBOX_URL = `${process.env.BUGWALK_GATE}/mailbox`;
 
   return () => {
     answers.close();

@@ -18,6 +18,7 @@ export interface RunRequest {
 /** The lab's answer to `round`, as a line of JSON. */
 export interface RoundOrder {
   appPort: number;
+  mailboxUrl?: string;
   screenshots: boolean;
 }
 
@@ -106,4 +107,15 @@ export interface RelayedAnswer {
   status: number;
   type: string;
   body: string;
+}
+
+/** The mail sink's one argument, as JSON. */
+export interface MailSinkOptions {
+  /** Holds the messages, one a line. */
+  file: string;
+  addresses: string[];
+  smtpPort: number;
+  /** Opened if the system allows it. */
+  otherSmtpPorts: number[];
+  httpPort: number;
 }

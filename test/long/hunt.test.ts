@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Findings } from '../../src/lab/findings/folder.ts';
-import { findPostgres } from '../../src/lab/machine/postgres.ts';
+import { findServer } from '../../src/lab/machine/servers.ts';
 import { lacking, tempDir, workspace } from '../support/cli.ts';
 import { ALL_FAULTS, FAULTS, wordsOf, writeFaulty } from '../support/faulty.ts';
 import { writeFiles } from '../support/fixtures.ts';
@@ -39,7 +39,7 @@ test(
   LONGEST_MS,
 );
 
-test.skipIf(lacking('PostgreSQL', await findPostgres())).each([
+test.skipIf(lacking('PostgreSQL', await findServer('postgres'))).each([
   [
     false,
     [

@@ -1,13 +1,14 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { sha256 } from '../../src/lab/base/hash.ts';
+import { openBench, type Bench } from '../../src/lab/copy/bench.ts';
 import { hostOf } from '../../src/lab/host/host.ts';
 import { runJob } from '../../src/lab/job/job.ts';
 import { openLab } from '../../src/lab/lab.ts';
-import { chooseSandbox, openBackend } from '../../src/lab/sandbox/backends.ts';
+import { chooseSandbox } from '../../src/lab/sandbox/backends.ts';
 import { findEngine } from '../../src/lab/sandbox/docker/engine.ts';
 import { run } from '../../src/lab/sandbox/run.ts';
 import type { Backend, Sandbox } from '../../src/lab/sandbox/sandbox.ts';
-import { treeOf } from '../../src/lab/tree/tree.ts';
+import { treeOf, type Tree } from '../../src/lab/tree/tree.ts';
 import { lacking } from './cli.ts';
 import { hostFile } from './fixtures.ts';
 
@@ -20,17 +21,26 @@ export const containersOf = (home: string) =>
     filters: { label: [`bugwalk.workspace=${sha256(home).slice(0, 16)}`] },
   });
 
-export async function withBackend(
+export const withBackend = (
   kind: 'local' | 'docker',
   home: string,
   work: (backend: Backend) => Promise<void>,
   changes = {},
+) =>
+  withBench(kind, home, { tree: treeOf({ 'src/app.js': '' }), ...changes }, ({ backend }) => work(backend));
+
+/** Runs `work` on a bench for a host of these files, in this process. */
+export async function withBench(
+  kind: 'local' | 'docker',
+  home: string,
+  { tree, ...changes }: { tree: Tree; [key: string]: unknown },
+  work: (bench: Bench) => Promise<void>,
 ) {
   const lab = await openLab(home);
-  const { file } = hostOf(treeOf({ 'src/app.js': '' }), Buffer.from(hostFile(changes)), 'bugwalk.yaml');
+  const host = hostOf(tree, Buffer.from(hostFile(changes)), 'bugwalk.yaml');
   const choice = await chooseSandbox(kind, { trusted: true });
   await runJob(lab, { kind: 'baseline', subject: 'test' }, {}, async (job) => {
-    await work(await openBackend(choice, job, file));
+    await work(await openBench(job, host, choice));
     return {};
   }).finally(() => lab.close());
 }

@@ -15,7 +15,8 @@ export const VERSION = versionAt(root);
 
 /** The folder of a package as Node would find it from the package in `from`. */
 export function dependencyPath(name: string, from = root): string | undefined {
-  const folder = (createRequire(join(from, 'package.json')).resolve.paths(name) ?? [])
+  // The slash tells a package such as punycode from Node's own module of that name.
+  const folder = (createRequire(join(from, 'package.json')).resolve.paths(`${name}/`) ?? [])
     .map((modules) => join(modules, name))
     .find((candidate) => existsSync(join(candidate, 'package.json')));
   return folder && realpathSync(folder);

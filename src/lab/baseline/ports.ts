@@ -57,7 +57,7 @@ export async function resetWatched(copy: Copy): Promise<void> {
 
 async function notedPorts(copy: Copy): Promise<Record<'asked' | 'listening' | 'connected', number[]>> {
   const lines = String((await copy.sandbox.get(LOG, LIMITS.reportBytes)) ?? '').split('\n');
-  const given = [copy.port, Number(copy.env.PGPORT)];
+  const given = [copy.port, ...Object.values(copy.services.ports)];
   const ports = (what: string) =>
     [
       ...new Set(lines.filter((line) => line.startsWith(what)).map((line) => Number(line.split(' ')[1]))),

@@ -33,7 +33,7 @@ export async function inflict(
     if (fault === 'kill the app') await restart();
     else if (fault === 'cap memory')
       await restart({ ...(await withProbe(copy)), BUGWALK_MEMORY_MB: `${amount}` });
-    else if (fault === 'kill the database' && copy.postgres) await copy.postgres.crash();
+    else if (fault === 'kill the database' && copy.services.hasDatabase) await copy.services.crashDatabases();
     else if (fault === 'start afresh') await startAfresh();
     else if (fault !== 'revive the app') return { refusal: `Bugwalk cannot "${fault}" on this host.` };
     else if (!(await isAnswering(copy, 1000))) await startAfresh();

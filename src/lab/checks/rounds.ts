@@ -1,4 +1,5 @@
 import type { CheckResult } from '../../contract/observations.ts';
+import type { RoundOrder } from '../../runner/protocol.cts';
 import { MachineError } from '../base/errors.ts';
 import { inPhase, type Bench } from '../copy/bench.ts';
 import type { Copy } from '../copy/copy.ts';
@@ -7,6 +8,13 @@ import { lastLines } from '../sandbox/output.ts';
 import { inflict } from './faults.ts';
 import { keepRecordings, takesScreenshots } from './recordings.ts';
 import type { Runner } from './runner.ts';
+
+/** Tells a runner where this copy is. */
+export const orderFor = ({ port, services }: Copy, screenshots = false): RoundOrder => ({
+  appPort: port,
+  mailboxUrl: services.env.MAILBOX_URL,
+  screenshots,
+});
 
 /** Runs the checks once, on a newly started app with reset data. */
 export async function runRound(copy: Copy, runner: Runner, round: number): Promise<CheckResult[]> {
@@ -20,9 +28,8 @@ export async function runRound(copy: Copy, runner: Runner, round: number): Promi
   return inPhase(copy.bench, { copy: copy.id, phase: 'round', round }, async (log) => {
     log(() => copy.app?.output() ?? Buffer.alloc(0));
     const results: CheckResult[] = [];
-    const ran = runner.round(copy.port, job.signal, takesScreenshots(copy.id, round), (fault) =>
-      inflict(copy, fault, env),
-    );
+    const order = orderFor(copy, takesScreenshots(copy.id, round));
+    const ran = runner.round(order, job.signal, (fault) => inflict(copy, fault, env));
     for await (const result of ran) {
       const { id, outcome, errors, serverErrors, ms } = result;
       const launch = errors.find(

@@ -112,15 +112,13 @@ export class Runner {
     return (await this.listed(signal)).baseUrl;
   }
 
-  /** Runs one round against the app on this port. After an error, or if the caller stops early, Playwright is ended. */
+  /** Runs one round against the app that the order names. After an error, or if the caller stops early, Playwright is ended. */
   async *round(
-    appPort: number,
+    order: RoundOrder,
     signal: AbortSignal,
-    screenshots = false,
     inflict?: (fault: Message<'fault'>) => Promise<FaultAnswer>,
   ): AsyncGenerator<Message<'result'>> {
     const session = this.warmUp();
-    const order: RoundOrder = { appPort, screenshots };
     let isWhole = false;
     try {
       const round = ++session.roundsRun;

@@ -4,6 +4,7 @@ import { lastLines } from '../sandbox/output.ts';
 import { run, TIMED_OUT } from '../sandbox/run.ts';
 import type { Sandbox, SpawnOptions } from '../sandbox/sandbox.ts';
 import { CopyFailure, inPhase, limitMs, outOfTime, strainOf, type Bench } from './bench.ts';
+import { mergeVariables } from './variables.ts';
 
 /** What every command of a host gets, unless its `env` says otherwise. */
 const FIXED = {
@@ -25,19 +26,17 @@ const FIXED = {
   pnpm_config_verify_deps_before_run: 'false',
 };
 
-/** Where and with what a host's command runs. `given` holds the lab's variables, which the host's `env` may quote. */
+/**
+ * Where and with what a host's command runs. `given` holds the lab's variables, which the host's `env` may quote,
+ * as it may those in `quotable`.
+ */
 export function commandOptions(
   { host }: Bench,
   given: Record<string, string>,
   dir = host.file.dir ?? '',
+  quotable?: Record<string, string>,
 ): SpawnOptions {
-  const expand = (value: string) =>
-    value.replace(/\$\{(\w+)\}|\$(\w+)/g, (whole, a?: string, b?: string) => given[a ?? b ?? ''] ?? whole);
-  const own = Object.entries(host.file.env ?? {}).map(([name, value]): [string, string] => [
-    name,
-    expand(value),
-  ]);
-  const env: Record<string, string> = { ...FIXED, ...Object.fromEntries(own), ...given };
+  const env: Record<string, string> = { ...FIXED, ...mergeVariables(host.file, given, quotable) };
   if (given.NODE_OPTIONS)
     env.NODE_OPTIONS = `${host.file.env?.NODE_OPTIONS ?? FIXED.NODE_OPTIONS} ${given.NODE_OPTIONS}`;
   const cwd = posix.join('app', dir);

@@ -6,8 +6,9 @@ import type { AppSandbox, Running, Sandbox } from '../sandbox/sandbox.ts';
 import { under, type Tree } from '../tree/tree.ts';
 import { CopyFailure, inPhase, limitMs, strainOf, type Bench } from './bench.ts';
 import { commandOptions, runStep } from './commands.ts';
-import { layerFor, type Source } from './layers.ts';
-import { startPostgres, type Postgres } from './postgres.ts';
+import { fixedPortOf, layerFor, type Source } from './layers.ts';
+import { Services } from './services/services.ts';
+import { appVariables } from './variables.ts';
 
 /** A start command may put the app in the background and exit with 0. */
 const BACKGROUND_GRACE_MS = 5000;
@@ -36,22 +37,17 @@ export class Copy {
     readonly tree: Tree,
     readonly sandbox: AppSandbox,
     readonly port: number,
-    readonly postgres: Postgres | undefined,
+    readonly services: Services,
     readonly close: () => Promise<void>,
   ) {
-    this.env = {
-      PORT: String(port),
-      BASE_URL: `http://127.0.0.1:${port}`,
-      DATA_DIR: `${sandbox.root}/data`,
-      ...postgres?.env,
-    };
+    this.env = { ...appVariables(port, sandbox.root), ...services.env };
   }
 
   /** Ends its processes, and returns its files and data to what they were before any use. */
   async reset(): Promise<void> {
     if (this.used) {
       await this.sandbox.reset();
-      await this.postgres?.reset();
+      await this.services.reset();
     }
     this.used = true;
   }
@@ -133,21 +129,19 @@ export async function openCopy(bench: Bench, options: CopyOptions): Promise<Copy
   if (bench.cold && holdsTree) teardown.add(() => backend.dropLayer(layer.layer));
   try {
     const others = [...(host.file.ports ?? []), ...(baseline?.ports ?? [])];
-    const ports = await backend.holdPorts({ app: host.file.port ?? baseline?.port, others }, job.signal);
+    const ports = await backend.holdPorts({ app: fixedPortOf(bench), others }, job.signal);
     teardown.add(() => ports.release());
     const sandbox = await backend.openApp({ ...layer, beside });
     teardown.add(() => sandbox.destroy());
     if (!holdsTree) await sandbox.put(under('app', tree));
-    const postgres = host.file.services?.includes('postgres')
-      ? await startPostgres(bench, sandbox, ports.postgres)
-      : undefined;
-    teardown.add(() => postgres?.stop());
+    const services = await Services.start(bench, sandbox, ports.services);
+    teardown.add(() => services.stop());
 
-    const copy = new Copy(bench, id, tree, sandbox, ports.app, postgres, () => teardown.run());
+    const copy = new Copy(bench, id, tree, sandbox, ports.app, services, () => teardown.run());
     for (const step of ['migrate', 'seed'] as const)
       await runStep(bench, id, sandbox, step, commandOptions(bench, copy.env));
     await sandbox.checkpoint();
-    await postgres?.checkpoint();
+    await services.checkpoint();
     return copy;
   } catch (error) {
     await teardown.run();

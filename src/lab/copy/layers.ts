@@ -3,15 +3,17 @@ import { join } from 'node:path';
 import { MachineError } from '../base/errors.ts';
 import { randomId, shellWord, writeAtomic } from '../base/files.ts';
 import { keyOf } from '../base/hash.ts';
+import { Teardown } from '../base/teardown.ts';
 import { withLease } from '../machine/lease.ts';
 import { lastLines } from '../sandbox/output.ts';
 import { run } from '../sandbox/run.ts';
-import type { AppSandbox } from '../sandbox/sandbox.ts';
+import { USUAL_PORT, type AppSandbox } from '../sandbox/sandbox.ts';
 import { treeId, under, type Tree } from '../tree/tree.ts';
 import { limitMs, withApp, type Bench } from './bench.ts';
 import { commandOptions, runStep } from './commands.ts';
 import { installedLayer } from './install.ts';
-import { startPostgres } from './postgres.ts';
+import { Services } from './services/services.ts';
+import { appVariables, buildsInPort } from './variables.ts';
 
 /** A tree to build. */
 export interface Source {
@@ -35,7 +37,7 @@ export async function layerFor(
   source: Source,
 ): Promise<{ family: string; layer: string; holdsTree: boolean }> {
   const { backend, host, job, cold } = bench;
-  const { build, dir, services, build_cache } = host.file;
+  const { build, dir, env, services, databases, database_users, build_cache } = host.file;
   const family = await installedLayer(bench, copy);
   if (!build) return { family, layer: family, holdsTree: false };
 
@@ -46,7 +48,9 @@ export async function layerFor(
       family,
       build,
       dir,
-      services,
+      env,
+      [services, databases, database_users],
+      buildsInPort(host.file) && fixedPortOf(bench),
       build_cache,
       treeId(tree),
       caches && after && keyFor(after),
@@ -109,20 +113,26 @@ async function shell(bench: Bench, sandbox: AppSandbox, command: string): Promis
     limitMs: limitMs(bench, 'build'),
     signal: bench.job.signal,
   });
-  if (code !== 0) throw new MachineError(`A build's cache could not be moved.${lastLines(output)}`);
+  if (code !== 0) throw new MachineError(`A build's files could not be moved.${lastLines(output)}`);
 }
 
+/** The port that every copy of this host must have, if there is one. */
+export const fixedPortOf = ({ host: { file }, baseline }: Bench): number | undefined =>
+  file.port ?? baseline?.port ?? (buildsInPort(file) ? USUAL_PORT : undefined);
+
+/** Some builds check or read the database, so a build has the host's services. */
 async function runBuild(bench: Bench, copy: string, sandbox: AppSandbox): Promise<void> {
-  if (!bench.host.file.services?.includes('postgres'))
-    return runStep(bench, copy, sandbox, 'build', commandOptions(bench, {}));
-  // Some builds check or read the database.
-  const ports = await bench.backend.holdPorts({ others: [] }, bench.job.signal);
+  const teardown = new Teardown();
   try {
-    const postgres = await startPostgres(bench, sandbox, ports.postgres);
-    await runStep(bench, copy, sandbox, 'build', commandOptions(bench, postgres.env)).finally(() =>
-      postgres.stop(),
-    );
+    const ports = await bench.backend.holdPorts({ others: [] }, bench.job.signal);
+    teardown.add(() => ports.release());
+    const services = await Services.start(bench, sandbox, ports.services);
+    teardown.add(() => services.stop());
+    const quotable = appVariables(fixedPortOf(bench) ?? USUAL_PORT, sandbox.root);
+    await runStep(bench, copy, sandbox, 'build', commandOptions(bench, services.env, undefined, quotable));
   } finally {
-    ports.release();
+    await teardown.run();
   }
+  // Like the services' data, what a build puts in DATA_DIR reaches no copy.
+  await shell(bench, sandbox, 'rm -rf data && mkdir data');
 }

@@ -1,4 +1,5 @@
 // No acknowledged write is lost, and the app recovers, when the network, the app or its database fails.
+import { DATABASES } from '../../contract/services.ts';
 import type { Host } from '../host/host.ts';
 import type { Knowledge } from '../traffic/knowledge.ts';
 import { nextId, routeOf, type Script, type Step } from '../traffic/script.ts';
@@ -17,7 +18,7 @@ export const KILL = 'lost_write kill the app';
 
 /** An app that is not meant to keep its data loses no write when it is killed. */
 export const meansToKeep = ({ file, tree, scope }: Host): boolean =>
-  !!file.services?.length ||
+  !!file.services?.some((name) => DATABASES.includes(name)) ||
   /\bDATA_DIR\b/.test(JSON.stringify([file.env, file.start]) + textIn(tree, (path) => scope.isSource(path)));
 
 /** `changes` are its updates, with the fields that each can change. */
@@ -101,7 +102,7 @@ export function onResource(host: Host, resource: Resource, changes: [Step, Free[
       ],
     },
   ];
-  if (host.file.services?.includes('postgres'))
+  if (host.file.services?.some((name) => DATABASES.includes(name)))
     suspects.push({
       ...common,
       kind: 'no_recovery',

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { runnerFile } from '../base/package.ts';
 import { withRunners } from '../checks/pool.ts';
+import { orderFor } from '../checks/rounds.ts';
 import { CopyFailure } from '../copy/bench.ts';
 import { nodeOption } from '../copy/commands.ts';
 import { withCopy, type Copy } from '../copy/copy.ts';
@@ -34,7 +35,7 @@ export async function reachOf(seat: Seat, buggy: Tree, checks: Tree): Promise<Re
           { ...buggySource(seat, buggy), id: copyName(seat, 'coverage'), beside: runner.sandbox },
           (copy) =>
             counted(copy, async () => {
-              const round = runner.round(copy.port, bench.job.signal);
+              const round = runner.round(orderFor(copy), bench.job.signal);
               while (!(await round.next()).done);
             }),
         ),

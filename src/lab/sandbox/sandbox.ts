@@ -1,6 +1,7 @@
 import type { Duplex } from 'node:stream';
 import type { Environment } from '../../contract/events.ts';
 import type { HostFile } from '../../contract/host.ts';
+import { STANDARD_PORTS, type ServiceName, type ServicePorts } from '../../contract/services.ts';
 
 export type Files = Iterable<readonly [path: string, { bytes: Buffer; executable: boolean }]>;
 
@@ -80,11 +81,18 @@ export interface AppOptions {
   beside?: Sandbox;
 }
 
+/** The app's port where all copies can, or must, have the same. */
+export const USUAL_PORT = 23_000;
+
 export interface Ports {
   app: number;
-  postgres: number;
+  services: ServicePorts;
   release(): void;
 }
+
+/** For copies that each have a loopback of their own, where no port needs holding. */
+export const ownPorts = ({ app = USUAL_PORT }: { app?: number }): Promise<Ports> =>
+  Promise.resolve({ app, services: STANDARD_PORTS, release: () => undefined });
 
 /** Makes sandboxes for one host. */
 export interface Backend {
@@ -98,8 +106,8 @@ export interface Backend {
   hasLayer(layer: string): Promise<boolean>;
   dropLayer(layer: string): Promise<void>;
   openApp(options: AppOptions): Promise<AppSandbox>;
-  /** A sandbox with the lab's Playwright, or PostgreSQL's programs. It shares only the loopback of `beside`. */
-  openTool(tool: 'checks' | 'postgres', beside?: Sandbox): Promise<Sandbox>;
+  /** A sandbox with the lab's Playwright, or a service's programs. It shares only the loopback of `beside`. */
+  openTool(tool: 'checks' | ServiceName, beside?: Sandbox): Promise<Sandbox>;
   /** Waits until the fixed ports are one copy's alone, and picks free ones for the rest. */
   holdPorts(fixed: { app?: number; others: number[] }, signal: AbortSignal): Promise<Ports>;
   /** Another back end to install with, where this one's sandboxes cannot reach a registry. */

@@ -8,17 +8,14 @@ import type { Bench } from '../copy/bench.ts';
 import type { Host } from '../host/host.ts';
 import { runJob, type JobOptions, type Lab } from '../job/job.ts';
 import { findBrowser } from '../machine/browser.ts';
-import { findPostgres } from '../machine/postgres.ts';
+import { findServer, serversOf } from '../machine/servers.ts';
 import { installEnvironment, userPath } from '../sandbox/local/environment.ts';
-import type { Backend } from '../sandbox/sandbox.ts';
+import { ownPorts, type Backend } from '../sandbox/sandbox.ts';
 import { Blobs } from '../store/blobs.ts';
 import type { Database } from '../store/database.ts';
 import { inTempFolder } from '../patch/git.ts';
 import { Cell, layerPath, tmpOf } from './cell.ts';
 import { must } from './users.ts';
-
-/** Those of the lab's containers. */
-const PORTS = { app: 23_000, postgres: 25_432 };
 
 /** SQLite is native code, and a container that grades once has nothing to remember. */
 const NO_DATABASE = { query: () => Promise.resolve([]), transaction: () => Promise.resolve() };
@@ -42,9 +39,9 @@ async function backendFor(file: HostFile): Promise<Backend> {
     );
   }
   const browser = await findBrowser();
-  const postgres = file.services?.includes('postgres') ? await findPostgres() : undefined;
+  const servers = await Promise.all(serversOf(file.services).map(findServer));
   const env = {
-    PATH: [...userPath(), ...(postgres ? [postgres.bin] : [])].join(':'),
+    PATH: [...userPath(), ...servers.flatMap((server) => server?.bin ?? [])].join(':'),
     BUGWALK_NODE: process.execPath,
     BUGWALK_PLAYWRIGHT: dirname(playwrightCli()),
     ...(browser && { BUGWALK_BROWSER: browser.path }),
@@ -64,8 +61,7 @@ async function backendFor(file: HostFile): Promise<Backend> {
     openApp: async ({ layer, network }) =>
       Cell.open('app', { ...env, ...(network && (await installing(tmpOf('app')))) }, layer),
     openTool: (tool) => Cell.open(tool, env),
-    holdPorts: (fixed) =>
-      Promise.resolve({ ...PORTS, app: fixed.app ?? PORTS.app, release: () => undefined }),
+    holdPorts: ownPorts,
   };
 }
 

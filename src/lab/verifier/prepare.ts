@@ -10,7 +10,7 @@ import { installedLayer } from '../copy/install.ts';
 import { lentPackages } from '../copy/lend.ts';
 import type { Host } from '../host/host.ts';
 import { findBrowser, QUIET_FLAGS } from '../machine/browser.ts';
-import { findPostgres } from '../machine/postgres.ts';
+import { findServer } from '../machine/servers.ts';
 import { inTempFolder } from '../patch/git.ts';
 import { Box } from '../sandbox/box.ts';
 import { userPath } from '../sandbox/local/environment.ts';
@@ -91,7 +91,7 @@ async function linkTools(work: string, { file }: Host): Promise<void> {
       `cd ${shellWord(join(work, dir))} && PLAYWRIGHT_BROWSERS_PATH=${BROWSERS} ${link}`,
     ]);
 
-  const postgres = file.services?.includes('postgres') ? await findPostgres() : undefined;
+  const postgres = file.services?.includes('postgres') ? await findServer('postgres') : undefined;
   for (const program of postgres ? ['initdb', 'pg_ctl'] : []) {
     const path = `/usr/local/bin/${program}`;
     if (!existsSync(path)) await symlink(`${postgres?.bin}/${program}`, path);

@@ -3,10 +3,11 @@ import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { chmod, stat } from 'node:fs/promises';
 import { promisify } from 'node:util';
+import { SERVICES } from '../../contract/services.ts';
 import { MachineError, messageOf } from '../base/errors.ts';
 
 /** The users that the image's set-up script adds, less `bugwalk-`. */
-export const ROLES = ['app', 'checks', 'postgres'] as const;
+export const ROLES = ['app', 'checks', ...SERVICES] as const;
 export type Role = (typeof ROLES)[number];
 
 /** Where any user may write. */

@@ -8,15 +8,13 @@ import type { RunningJob } from '../../job/job.ts';
 import { holdingLayers } from '../cache/evict.ts';
 import { localBackend } from '../local/backend.ts';
 import { registryEnvironment } from '../local/environment.ts';
-import { capacityOf, type Backend, type Sandbox } from '../sandbox.ts';
+import { capacityOf, ownPorts, type Backend, type Sandbox } from '../sandbox.ts';
 import { layerArchive } from './archives.ts';
 import { Container, engineFault, imageOf, TMP, type ContainerOptions } from './container.ts';
 import type { Engine } from './engine.ts';
 import { baseFor, defaultBase, inspectImage, provideImage } from './image.ts';
 
 const DEFAULT_LIMITS = { memoryMb: 4096, processes: 1024 };
-/** Each copy has a loopback of its own, so all can use the same. */
-const PORTS = { app: 23_000, postgres: 25_432 };
 
 export async function dockerBackend(
   job: RunningJob,
@@ -66,11 +64,10 @@ export async function dockerBackend(
       return open({ image: layer ? imageOf(layer) : image.id, env, network, beside: containerOf(beside) });
     },
     openTool(tool, beside) {
-      const { id, env } = tool === 'checks' ? checksImage : image;
+      const { id, env } = tool === 'checks' || tool === 'smtp' ? checksImage : image;
       return open({ ...DEFAULT_LIMITS, image: id, env, user: tool, beside: containerOf(beside) });
     },
-    holdPorts: (fixed) =>
-      Promise.resolve({ ...PORTS, app: fixed.app ?? PORTS.app, release: () => undefined }),
+    holdPorts: ownPorts,
 
     async installer() {
       const networks = await engine.docker.listNetworks().catch(engineFault);

@@ -18,7 +18,16 @@ export const ROOT = '/workspace';
 export const LAB = '/bugwalk';
 export const TMP = '/tmp/own';
 
-export const USERS = { root: 0, app: 10001, checks: 10002, postgres: 10003 };
+export const USERS = {
+  root: 0,
+  app: 10001,
+  checks: 10002,
+  postgres: 10003,
+  mysql: 10004,
+  mongodb: 10005,
+  redis: 10006,
+  smtp: 10007,
+};
 
 const ENGINE_MS = 120_000;
 /** For calls that move a whole install. */

@@ -1,12 +1,13 @@
 import { availableParallelism, totalmem } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import type { HostFile } from '../../../contract/host.ts';
+import { SERVICE_TITLES, type ServiceName } from '../../../contract/services.ts';
 import { MachineError } from '../../base/errors.ts';
 import { keyOf } from '../../base/hash.ts';
 import { playwrightCli, VERSION, versionAt } from '../../base/package.ts';
 import type { RunningJob } from '../../job/job.ts';
 import { findBrowser } from '../../machine/browser.ts';
-import { findPostgres, HOW_TO_GET_POSTGRES } from '../../machine/postgres.ts';
+import { findServer, howToGet, serversOf, type InstalledServer } from '../../machine/servers.ts';
 import { provideToolchain } from '../../machine/toolchain.ts';
 import { holdingLayers } from '../cache/evict.ts';
 import { capacityOf, type Backend } from '../sandbox.ts';
@@ -26,9 +27,11 @@ export async function localBackend(job: RunningJob, file: HostFile): Promise<Bac
   const { store, signal, note } = job;
   const browser = await findBrowser();
   const toolchain = await provideToolchain(join(store.dir, 'tools'), file, { note, signal });
-  const postgres = file.services?.includes('postgres') ? await neededPostgres() : undefined;
+  const servers = await neededServers(file);
 
-  const PATH = [...toolchain.path, ...userPath(), ...(postgres ? [postgres.bin] : [])].join(delimiter);
+  const PATH = [...toolchain.path, ...userPath(), ...[...servers.values()].map(({ bin }) => bin)].join(
+    delimiter,
+  );
   const env = { PATH, ...(browser && { BUGWALK_BROWSER: browser.path }) };
   const platform = `${process.platform}-${process.arch}`;
   const tools = {
@@ -36,7 +39,7 @@ export async function localBackend(job: RunningJob, file: HostFile): Promise<Bac
     playwright: versionAt(dirname(playwrightCli())),
     ...toolchain.versions,
     ...(browser && { browser: `Chromium ${browser.version}` }),
-    ...(postgres && { postgres: postgres.version }),
+    ...Object.fromEntries([...servers].map(([name, { version }]) => [name, version])),
   };
 
   return {
@@ -54,25 +57,35 @@ export async function localBackend(job: RunningJob, file: HostFile): Promise<Bac
         return { ...env, ...(await installEnvironment(join(store.dir, 'cache', 'downloads'))), HOME };
       }),
     async openTool(tool) {
-      if (tool === 'checks') {
-        // The checks run on the lab's own Node and Playwright, whatever the host uses.
-        const own = {
-          BUGWALK_NODE: process.execPath,
-          ELECTRON_RUN_AS_NODE: '1',
-          BUGWALK_PLAYWRIGHT: dirname(playwrightCli()),
-        };
+      // The checks and the mail sink run on the lab's own Node and packages, whatever the host uses.
+      const own = {
+        BUGWALK_NODE: process.execPath,
+        ELECTRON_RUN_AS_NODE: '1',
+        BUGWALK_PLAYWRIGHT: dirname(playwrightCli()),
+      };
+      if (tool === 'checks')
         return new LocalSandbox(store, await makeScratch(store), { env: { ...env, ...own } });
-      }
-      const uid = process.getuid?.() === 0 ? NOBODY : undefined;
-      const serverPath = [postgres?.bin ?? [], userPath()].flat().join(delimiter);
-      return new LocalSandbox(store, await makeScratch(store, uid), { env: { PATH: serverPath }, uid });
+      const uid = tool === 'postgres' && process.getuid?.() === 0 ? NOBODY : undefined;
+      const serverPath = [servers.get(tool)?.bin ?? [], userPath()].flat().join(delimiter);
+      return new LocalSandbox(store, await makeScratch(store, uid), {
+        env: { ...own, PATH: serverPath },
+        uid,
+      });
     },
-    holdPorts: (fixed, until) => holdLocalPorts(fixed, until, () => removeLocalLeftovers(store)),
+    holdPorts: (fixed, until) =>
+      holdLocalPorts(fixed, file.services, until, () => removeLocalLeftovers(store)),
   };
 }
 
-async function neededPostgres() {
-  const postgres = await findPostgres();
-  if (postgres) return postgres;
-  throw new MachineError(`This host needs PostgreSQL, which is not installed. ${HOW_TO_GET_POSTGRES}`);
+async function neededServers(file: HostFile): Promise<Map<ServiceName, InstalledServer>> {
+  const servers = new Map<ServiceName, InstalledServer>();
+  for (const name of serversOf(file.services)) {
+    const server = await findServer(name);
+    if (!server)
+      throw new MachineError(
+        `This host needs ${SERVICE_TITLES[name]}, which is not installed. ${howToGet(name)}`,
+      );
+    servers.set(name, server);
+  }
+  return servers;
 }

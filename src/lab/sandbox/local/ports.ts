@@ -1,5 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { connect } from 'node:net';
+import { portNamesOf, STANDARD_PORTS, type ServiceName } from '../../../contract/services.ts';
 import { MachineError } from '../../base/errors.ts';
 import { lease, tryLease, type Release } from '../../machine/lease.ts';
 import type { Ports } from '../sandbox.ts';
@@ -10,6 +11,7 @@ const FREE_RANGE = [20_000, 32_000] as const;
 /** Copies on one machine share its loopback, so those with fixed ports take turns. */
 export async function holdLocalPorts(
   fixed: { app?: number; others: number[] },
+  names: ServiceName[] | undefined,
   signal: AbortSignal,
   /** Ends the apps of labs that were killed, which keep their ports but not their leases. */
   endOrphans: () => Promise<void>,
@@ -34,7 +36,9 @@ export async function holdLocalPorts(
       await endOrphans();
       if (await isTaken(port)) throw portTaken(port);
     }
-    return { app: fixed.app ?? (await anyFree()), postgres: await anyFree(), release };
+    const services = { ...STANDARD_PORTS };
+    for (const name of portNamesOf(names)) services[name] = await anyFree();
+    return { app: fixed.app ?? (await anyFree()), services, release };
   } catch (error) {
     release();
     throw error;
