@@ -19,9 +19,12 @@ import which from 'which';
 import { HostFile } from '../src/contract/host.ts';
 import { InputError, MachineError } from '../src/lab/base/errors.ts';
 import { sha256 } from '../src/lab/base/hash.ts';
-import { majorFor } from '../src/lab/machine/toolchain-download.ts';
+import { hostOf } from '../src/lab/host/host.ts';
 import { findOrInstall, toolsIn } from '../src/lab/machine/toolchain-store.ts';
+import { checkImageVersions, lineFor, NODE } from '../src/lab/machine/toolchain-versions.ts';
 import { provideToolchain, type Toolchain } from '../src/lab/machine/toolchain.ts';
+import { treeOf } from '../src/lab/tree/tree.ts';
+import { hostFile } from './support/fixtures.ts';
 
 let root: string, tools: string, url: string, server: Server;
 let served: Map<string, Buffer | string>, asked: string[], notes: string[];
@@ -206,7 +209,85 @@ describe('Node', () => {
     ['*', 22],
     ['<19', 18],
     ['^19 || ^24', 24],
-  ])('for %s is of major %i', (range, major) => expect(majorFor(range)).toBe(major));
+  ])('for %s is of major %i', (range, major) => expect(lineFor(NODE, range)).toBe(major));
+});
+
+describe('the nearest Node', () => {
+  it.each([
+    ['90.1.0', ['v91.0.0', 'v90.5.0', 'v89.0.0'], '90.5.0'],
+    ['91', ['v93.0.0', 'v92.1.0', 'v90.0.0'], '92.1.0'],
+    ['91', ['v90.0.0', 'v89.0.0'], '90.0.0'],
+  ])('to %s among %s is %s, and is searched for once', async (node, releases, version) => {
+    releaseNodes(...releases);
+    const toolchain = await provide({ node });
+    expect([versionOf('node', toolchain), toolchain.versions.node]).toEqual([`v${version}`, version]);
+    [asked, notes] = [[], []];
+    expect(await provide({ node })).toEqual(toolchain);
+    expect([asked, notes]).toEqual([[], [expect.stringContaining(`nearest that can: Node ${version}`)]]);
+  });
+
+  it('is an installed one, after one question to a source that fails', async () => {
+    write('.nvm/versions/node/v99.0.0/bin/node', saying('v99.0.0'));
+    expect((await provide({ node: 90 })).versions).toEqual({ node: '99.0.0' });
+    expect(asked).toEqual(['/index.json']);
+
+    write('.nvm/versions/node/v90.0.0/bin/node', saying('v90.0.0'));
+    expect((await provide({ node: 90 })).versions).toEqual({ node: '90.0.0' });
+  });
+
+  it('stands in for an image too, unless it is far older', () => {
+    const file = { node: '24.1.0', python: '3.12' } as HostFile;
+    expect(checkImageVersions(file, { node: '22.3.0', python: '3.12.1' }, 'base')).toEqual([
+      expect.stringContaining('Node 22.3.0'),
+    ]);
+    expect(() => checkImageVersions(file, { node: '24.1.0', python: '3.6.0' }, 'base')).toThrow(
+      'needs Python 3.12, and base has 3.6.0',
+    );
+  });
+});
+
+describe('Python', () => {
+  it.each([
+    '.pyenv/versions/3.12.4/bin',
+    '.local/share/uv/python/cpython-3.12.4-linux-x86_64-gnu/bin',
+    '.asdf/installs/python/3.12.4/bin',
+  ])('is found in %s, and nothing beside it joins PATH', async (folder) => {
+    write('.pyenv/versions/3.9.1/bin/python3', saying('Python 3.9.1'));
+    write(`${folder}/python3`, saying('Python 3.12.4'));
+    write(`${folder}/node`, saying('v1.0.0'));
+    const toolchain = await provide({ python: '>=3.10 <3.13' });
+    expect(['python', 'python3', 'node'].map((name) => versionOf(name, toolchain))).toEqual([
+      'Python 3.12.4',
+      'Python 3.12.4',
+      process.version,
+    ]);
+    expect(toolchain.versions.python).toBe('3.12.4');
+  });
+
+  it('comes from behind the shim on PATH, for a host that only names it in a command', async () => {
+    const real = write('real/python3', saying('Python 3.11.2'));
+    addToPath(write('shims/python3', saying(`3.11.2\n${real}/python3\nTrue`)));
+    expect(versionOf('python', await provide({ install: 'python3 -m venv .venv' }))).toBe('Python 3.11.2');
+  });
+
+  it('comes from conda-forge, at the next line when it lacks the first', async () => {
+    const python = `${write('made/python3', saying('Python 3.31.0'))}/python3`;
+    write(
+      'bin/micromamba',
+      `#!/bin/sh\ncase "$9" in 'python>=3.31,<3.32'*) mkdir -p "$5/bin" && cp '${python}' "$5/bin" ;;
+*) echo "$9 does not exist" >&2; exit 1 ;; esac\n`,
+    );
+    expect(versionOf('python', await provide({ python: '3.30' }))).toBe('Python 3.31.0');
+  });
+
+  it('that cannot be had gets a remedy', () =>
+    expect(provide({ python: '3.12' })).rejects.toThrow(/Install Python 3\.12/));
+
+  it.each(['latest', '2.7'])('cannot be %s in a host file', (python) =>
+    expect(() => hostOf(treeOf({ 'src/a.js': '' }), Buffer.from(hostFile({ python })), 'file')).toThrow(
+      /file:\d+: `python` is .* not a version of Python 3/,
+    ),
+  );
 });
 
 describe('a package manager', () => {

@@ -5,6 +5,7 @@ import { keyOf } from '../base/hash.ts';
 import { decodeText } from '../base/text.ts';
 import { timeLimit } from '../base/time-limit.ts';
 import { parseYaml } from '../base/yaml.ts';
+import { lineFor, PYTHON } from '../machine/toolchain-versions.ts';
 import { LIMITS } from '../tree/limits.ts';
 import { treeId, type Tree } from '../tree/tree.ts';
 import { scopeOf, type Scope } from './scope.ts';
@@ -55,6 +56,11 @@ function* faultsOf(file: HostFile, paths: string[]): Generator<Fault> {
   yield* checkFolder(['dir'], file.dir);
   if (file.node && !semver.validRange(file.node))
     yield [['node'], `is "${file.node}", which is not a version. Write one like 22 or ">=22.12"`];
+  if (file.python && lineFor(PYTHON, file.python) === undefined)
+    yield [
+      ['python'],
+      `is "${file.python}", which is not a version of Python 3. Write one like 3.12 or ">=3.10 <3.13"`,
+    ];
   const names = file.suite.map(({ name }, index) => name ?? `suite ${index + 1}`);
   for (const [index, { dir }] of file.suite.entries()) {
     yield* checkFolder(['suite', index, 'dir'], dir);

@@ -6,6 +6,7 @@ import { z } from 'zod';
 import type { HostFile } from '../../contract/host.ts';
 import { InputError, MachineError, messageOf } from '../base/errors.ts';
 import { findOrInstall, outputOf, toolsIn, type Tool, type ToolOptions } from './toolchain-store.ts';
+import { namesProgram } from './toolchain-variables.ts';
 
 interface Wanted {
   name: 'pnpm' | 'yarn';
@@ -21,11 +22,9 @@ const Manifest = z.object({
 
 /** The package managers that a host file states, or names in a command. */
 export function managersOf(file: HostFile): Wanted[] {
-  const suites = file.suite.flatMap((suite) => [suite.command, suite.without_browser]);
-  const commands = [file.install, file.build, file.migrate, file.seed, file.start, ...suites].join('\n');
   const [stated, version] = file.package_manager?.split(/[@+]/) ?? [];
   return (['pnpm', 'yarn'] as const)
-    .filter((name) => name === stated || new RegExp(`(^|[\\s;&|("'])${name}($|[\\s;&|)"'])`).test(commands))
+    .filter((name) => name === stated || namesProgram(file, name))
     .map((name) => ({ name, range: rangeOf(name, name === stated ? version : undefined) }));
 }
 
@@ -78,16 +77,20 @@ function holdsOtherNode(folder: string, node: Tool): boolean {
   return existsSync(beside) && realpathSync(beside) !== realpathSync(join(node.folder, 'node'));
 }
 
+/** What npm installs for a manager. */
+export const packageOf = ({ name, range }: Wanted): string =>
+  `${name === 'yarn' && range !== '1' ? '@yarnpkg/cli-dist' : name}@${range}`;
+
 /** npm runs on the chosen Node, so that it picks a version whose `engines` allows that Node. */
-async function install(folder: string, { name, range }: Wanted, node: Tool, options: ToolOptions) {
+async function install(folder: string, wanted: Wanted, node: Tool, options: ToolOptions) {
   const { signal } = options;
-  const spec = `${name === 'yarn' && range !== '1' ? '@yarnpkg/cli-dist' : name}@${range}`;
+  const spec = packageOf(wanted);
   const env = { ...process.env, PATH: [node.folder, process.env.PATH].join(delimiter) };
   options.note(`Getting ${spec} with npm. This happens once.`);
   try {
     const flags = ['--global=false', '--engine-strict', '--no-audit', '--no-fund', '--loglevel=error'];
     await outputOf('npm', ['install', '--prefix', folder, ...flags, spec], { cwd: folder, env, signal });
-    return await outputOf(join(folder, BIN, name), ['--version'], { cwd: folder, env, signal });
+    return await outputOf(join(folder, BIN, wanted.name), ['--version'], { cwd: folder, env, signal });
   } catch (error) {
     signal.throwIfAborted();
     throw new MachineError(

@@ -1,37 +1,26 @@
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import semver from 'semver';
 import which from 'which';
-import { InputError } from '../base/errors.ts';
-import { installNode } from './toolchain-download.ts';
-import { findOrInstall, outputOf, toolsIn, type Tool, type ToolOptions } from './toolchain-store.ts';
+import { condaForge, officialNode } from './toolchain-download.ts';
+import type { Runtime } from './toolchain-runtime.ts';
+import { outputOf, toolsIn, type Tool } from './toolchain-store.ts';
+import { NODE } from './toolchain-versions.ts';
 
-export async function provideNode(
-  toolsDir: string,
-  wanted: string | undefined,
-  options: ToolOptions,
-): Promise<Tool> {
-  const range = wanted ?? '*';
-  if (!semver.validRange(range)) {
-    throw new InputError(
-      `The host file's node, "${range}", is not a version. Write one like 22 or ">=22.12".`,
-    );
-  }
-  const fits = (tool: Tool) => semver.satisfies(tool.version, range);
-  const running = { name: 'node', version: process.versions.node, folder: dirname(process.execPath) };
-  if (!process.versions.electron && (!wanted || fits(running))) return running;
-
-  const stored = () => toolsIn(toolsDir, 'node-', 'bin', 'node').find(fits);
-  // Folder names give versions for free, while asking a program on PATH costs a process.
-  const listed = () => stored() ?? managedNodes().find(fits);
-  const onPath = async () => (await nodesOnPath(options.signal)).find(fits);
-  const installed = process.versions.electron
-    ? ((await onPath()) ?? listed())
-    : (listed() ?? (await onPath()));
-  return (
-    installed ?? findOrInstall(toolsDir, 'node', stored, (folder) => installNode(folder, range, options))
-  );
-}
+export const nodeRuntime: Runtime = {
+  ...NODE,
+  program: 'node',
+  async find(fits, stored, signal) {
+    const running = { name: 'node', version: process.versions.node, folder: dirname(process.execPath) };
+    // Folder names give versions for free, while asking a program on PATH costs a process.
+    const listed = () => stored.find(fits) ?? managedNodes().find(fits);
+    const onPath = async () => (await nodesOnPath(signal)).find(fits);
+    if (process.versions.electron) return (await onPath()) ?? listed();
+    return fits(running) ? running : (listed() ?? (await onPath()));
+  },
+  sources: () => [...condaForge(NODE, 'nodejs'), officialNode],
+  remedy: (line) =>
+    `Install Node ${line} (on PATH, or with nvm, fnm, Volta, asdf or mise), or point NODEJS_ORG_MIRROR at a mirror.`,
+};
 
 /** What nvm, fnm, Volta, asdf and mise have installed. */
 function managedNodes(): Tool[] {

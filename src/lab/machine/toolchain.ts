@@ -3,30 +3,45 @@ import { join } from 'node:path';
 import which from 'which';
 import type { HostFile } from '../../contract/host.ts';
 import { managersOf, provideManager } from './toolchain-manager.ts';
-import { provideNode } from './toolchain-node.ts';
+import { nodeRuntime } from './toolchain-node.ts';
+import { providePythonTool, pythonLaunchers } from './toolchain-python-tools.ts';
+import { pythonRuntime } from './toolchain-python.ts';
+import { provideRuntime } from './toolchain-runtime.ts';
 import type { Tool, ToolOptions } from './toolchain-store.ts';
+import { needsPython, pythonToolsOf } from './toolchain-variables.ts';
 
 export interface Toolchain {
   /** Folders to put first on PATH. Empty when PATH already leads to the right programs. */
   path: string[];
-  /** `node`, and `pnpm` or `yarn` when the host uses one. */
+  /** `node`, and those of `pnpm`, `yarn`, `python`, `uv` and `poetry` that the host uses. */
   versions: Record<string, string>;
 }
 
-/** Finds or gets the Node and the package manager that a host needs, for copies that run as local processes. */
+/** Finds or gets the runtimes and package managers that a host needs, for copies that run as local processes. */
 export async function provideToolchain(
   toolsDir: string,
   file: HostFile,
   options: ToolOptions,
 ): Promise<Toolchain> {
-  const node = await provideNode(toolsDir, file.node, options);
+  const node = await provideRuntime(toolsDir, nodeRuntime, file.node ?? '*', options);
   const tools = [node];
   // Managers come first, because Node's folder may hold corepack shims of the same names.
   for (const wanted of managersOf(file)) tools.unshift(await provideManager(toolsDir, wanted, node, options));
   // Moving a folder such as /usr/bin to the front would hide the user's Python, so PATH changes only if it must.
   const path = tools.every(isFirstOnPath) ? [] : [...new Set(tools.map((tool) => tool.folder))];
-  return { path, versions: Object.fromEntries(tools.map((tool) => [tool.name, tool.version])) };
+  if (!needsPython(file)) return { path, versions: versionsOf(tools) };
+
+  const python = await provideRuntime(toolsDir, pythonRuntime, file.python ?? '3', options);
+  const pythonTools = [];
+  for (const name of pythonToolsOf(file))
+    pythonTools.push(await providePythonTool(toolsDir, name, python, options));
+  return {
+    path: [await pythonLaunchers(toolsDir, python, pythonTools), ...path],
+    versions: { ...versionsOf(tools), python: python.version, ...versionsOf(pythonTools) },
+  };
 }
+
+const versionsOf = (tools: Tool[]) => Object.fromEntries(tools.map((tool) => [tool.name, tool.version]));
 
 function isFirstOnPath({ name, folder }: Tool): boolean {
   const first = which.sync(name, { nothrow: true });

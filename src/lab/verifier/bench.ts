@@ -1,20 +1,21 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import semver from 'semver';
 import type { HostFile } from '../../contract/host.ts';
-import { MachineError } from '../base/errors.ts';
 import { playwrightCli, VERSION } from '../base/package.ts';
 import type { Bench } from '../copy/bench.ts';
 import type { Host } from '../host/host.ts';
 import { runJob, type JobOptions, type Lab } from '../job/job.ts';
 import { findBrowser } from '../machine/browser.ts';
 import { findServer, serversOf } from '../machine/servers.ts';
+import { parseFound, toolchainVariables } from '../machine/toolchain-variables.ts';
+import { checkImageVersions } from '../machine/toolchain-versions.ts';
 import { installEnvironment, userPath } from '../sandbox/local/environment.ts';
 import { ownPorts, type Backend } from '../sandbox/sandbox.ts';
 import { Blobs } from '../store/blobs.ts';
 import type { Database } from '../store/database.ts';
 import { inTempFolder } from '../patch/git.ts';
 import { Cell, layerPath, tmpOf } from './cell.ts';
+import { CODE } from './places.ts';
 import { must } from './users.ts';
 
 /** SQLite is native code, and a container that grades once has nothing to remember. */
@@ -33,15 +34,13 @@ export function onBench<T>(host: Host, options: JobOptions, work: (bench: Bench)
 }
 
 async function backendFor(file: HostFile): Promise<Backend> {
-  if (file.node && !semver.satisfies(process.version, file.node)) {
-    throw new MachineError(
-      `This host needs Node ${file.node}, and the base image has ${process.version}. Give another as \`image\` in the host file.`,
-    );
-  }
+  const versions = imageVersions();
+  checkImageVersions(file, { ...versions, node: process.versions.node }, 'the base image');
   const browser = await findBrowser();
   const servers = await Promise.all(serversOf(file.services).map(findServer));
   const env = {
     PATH: [...userPath(), ...servers.flatMap((server) => server?.bin ?? [])].join(':'),
+    ...toolchainVariables(versions),
     BUGWALK_NODE: process.execPath,
     BUGWALK_PLAYWRIGHT: dirname(playwrightCli()),
     ...(browser && { BUGWALK_BROWSER: browser.path }),
@@ -65,8 +64,12 @@ async function backendFor(file: HostFile): Promise<Backend> {
   };
 }
 
+/** What the image's set-up script found. */
+const imageVersions = () => parseFound(readFileSync(`${CODE}/found`, 'utf8'));
+
 /** What an install leaves in its home is no part of the app. */
 export const installing = async (tmp: string): Promise<Record<string, string>> => ({
-  ...(await installEnvironment(tmp)),
+  ...toolchainVariables(imageVersions()),
+  ...(await installEnvironment(tmp, imageVersions())),
   HOME: tmp,
 });

@@ -1,10 +1,10 @@
 import { dirname } from 'node:path';
 import semver from 'semver';
 import type { HostFile } from '../../../contract/host.ts';
-import { MachineError } from '../../base/errors.ts';
 import { keyOf } from '../../base/hash.ts';
 import { playwrightCli, VERSION, versionAt } from '../../base/package.ts';
 import type { RunningJob } from '../../job/job.ts';
+import { checkImageVersions } from '../../machine/toolchain-versions.ts';
 import { holdingLayers } from '../cache/evict.ts';
 import { localBackend } from '../local/backend.ts';
 import { registryEnvironment } from '../local/environment.ts';
@@ -26,11 +26,7 @@ export async function dockerBackend(
   const base = baseFor(file);
   const image = await provideImage(job, engine, base, file);
   const node = image.versions.node ?? '0.0.0';
-  if (file.node && !semver.satisfies(node, file.node)) {
-    throw new MachineError(
-      `This host needs Node ${file.node}, and ${base} has ${node}. Give another as \`image\` in the host file.`,
-    );
-  }
+  checkImageVersions(file, image.versions, base).forEach((note) => job.note(note));
   const checksImage = semver.gte(node, '20.0.0') ? image : await provideImage(job, engine, defaultBase());
   const limits = {
     memoryMb: file.limits?.memory_mb ?? DEFAULT_LIMITS.memoryMb,
@@ -60,7 +56,9 @@ export async function dockerBackend(
         .then(() => undefined, engineFault),
     async openApp({ layer, network, beside }) {
       // What an install leaves in its home is no part of the app.
-      const env = network ? { ...image.env, ...(await registryEnvironment()), HOME: TMP } : image.env;
+      const env = network
+        ? { ...image.env, ...(await registryEnvironment(image.versions)), HOME: TMP }
+        : image.env;
       return open({ image: layer ? imageOf(layer) : image.id, env, network, beside: containerOf(beside) });
     },
     openTool(tool, beside) {
@@ -79,7 +77,12 @@ export async function dockerBackend(
       );
       return {
         // Native modules must be built for the Node that will load them.
-        backend: await localBackend(job, { ...file, node: String(semver.major(node)), services: undefined }),
+        backend: await localBackend(job, {
+          ...file,
+          node: String(semver.major(node)),
+          python: image.versions.python,
+          services: undefined,
+        }),
         async copyIn(from, layer) {
           const container = await open({ archive: layerArchive(store, from) });
           await container.keep(layer).finally(() => container.destroy());

@@ -1,17 +1,19 @@
 import type Docker from 'dockerode';
 import semver from 'semver';
-import { z } from 'zod';
 import type { HostFile } from '../../../contract/host.ts';
 import { MachineError, messageOf } from '../../base/errors.ts';
-import { shellWord } from '../../base/files.ts';
 import { keyOf } from '../../base/hash.ts';
 import type { RunningJob } from '../../job/job.ts';
 import { withLease } from '../../machine/lease.ts';
+import { needsPython, parseFound, toolchainVariables } from '../../machine/toolchain-variables.ts';
+import { lineFor, NODE } from '../../machine/toolchain-versions.ts';
+import { registryEnvironment } from '../local/environment.ts';
 import { lastLines } from '../output.ts';
 import { run } from '../run.ts';
 import { labArchive, labArchiveKey } from './archives.ts';
 import { Container, engineFault, imageOf, inTime, LAB, ROOT, USERS } from './container.ts';
 import { statusOf, type Engine } from './engine.ts';
+import { toolchainReport, toolchainSteps } from './toolchain.ts';
 
 /** A base image with the lab's agent, its Playwright, a browser and what the host needs. It holds none of the app. */
 export interface Image {
@@ -22,6 +24,8 @@ export interface Image {
 }
 
 const DEFAULT_NODE = 22;
+/** The lab's agent runs on the image's Node. */
+const OLDEST_NODE = 18;
 const LIMIT_MS = 1_800_000;
 const FOUND = 'bugwalk.found';
 
@@ -31,7 +35,10 @@ export const defaultBase = (major = DEFAULT_NODE): string =>
 export function baseFor({ image, node }: HostFile): string {
   const fits = (major: number) =>
     !node || (semver.validRange(node) !== null && semver.intersects(node, `${major}.x`));
-  return image ?? defaultBase([DEFAULT_NODE, 24, 20, 26, 18].find(fits));
+  const other = node ? lineFor(NODE, node) : undefined;
+  return (
+    image ?? defaultBase([DEFAULT_NODE, 24, 20, 26].find(fits) ?? (other && Math.max(other, OLDEST_NODE)))
+  );
 }
 
 export const inspectImage = (
@@ -75,6 +82,7 @@ export async function provideImage(
           .match(/(?<=^step: ).*/gm)
           ?.forEach((step) => job.note(`  ${step}`));
       const { code, output } = await run(container, script, {
+        env: await registryEnvironment(),
         onStdout,
         limitMs: LIMIT_MS,
         signal: job.signal,
@@ -90,14 +98,13 @@ export async function provideImage(
     return inspectImage(engine, name);
   });
 
-  const lines = (made?.Config.Labels[FOUND] ?? '').split('\n').map((line) => line.split(/=(.*)/));
-  const { browser_path, postgres_bin, ...versions } = z
-    .record(z.string(), z.string())
-    .parse(Object.fromEntries(lines.filter(([, value]) => value)));
+  const { browser_path, postgres_bin, node_dir, ...versions } = parseFound(made?.Config.Labels[FOUND] ?? '');
   const env = {
     PATH: postgres_bin ? `${PATH}:${postgres_bin}` : PATH,
     BUGWALK_NODE: 'node',
     BUGWALK_PLAYWRIGHT: `${LAB}/node_modules/@playwright/test`,
+    ...toolchainVariables(versions),
+    ...(node_dir && { npm_config_nodedir: node_dir }),
     ...(browser_path && { BUGWALK_BROWSER: browser_path }),
   };
   return { id: made?.Id ?? name, env, versions };
@@ -132,11 +139,6 @@ async function pull(job: RunningJob, engine: Engine, base: string): Promise<Dock
 
 /** Installs only what the base lacks, so a base that has it all needs no network. */
 export function setUpScript(file?: HostFile): string {
-  const commands = JSON.stringify([file?.install, file?.build, file?.start, file?.suite]);
-  const manager = file?.package_manager?.replace(/\+.*/, '') ?? /\b(pnpm|yarn)\b/.exec(commands)?.[0];
-  const [tool, version = 'latest'] = manager?.split('@') ?? [];
-  const spec =
-    tool === 'yarn' && /^([2-9]|1\d)/.test(version) ? `@yarnpkg/cli-dist@${version}` : `${tool}@${version}`;
   const postgres = file?.services?.includes('postgres');
   const users = Object.entries(USERS).filter(([, uid]) => uid);
 
@@ -148,19 +150,19 @@ number() { "$@" --version 2>/dev/null | grep -oE '[0-9]+([.][0-9]+)+' | head -n 
 need=
 [ -n "$(browser)" ] || need="$need chromium-headless-shell"
 ${postgres ? '[ -n "$(initdb)" ] || need="$need postgresql"' : ''}
-${/python/.test(commands) ? 'python3 -c "import ensurepip" || need="$need python3-venv"' : ''}
+${file && needsPython(file) ? 'python3 -c "import ensurepip" || need="$need python3-venv"' : ''}
 if [ -n "$need" ]; then
   echo "step: installing$need" >&3
   apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $need
   rm -rf /var/lib/apt/lists/*
 fi
-${tool ? `case "$(number ${tool})" in ${version === 'latest' ? '?*' : `${shellWord(version)} | ${shellWord(version)}.*`}) ;; *) echo "step: installing ${tool}" >&3; npm install --global --force ${shellWord(spec)} ;; esac` : ''}
+${file ? toolchainSteps(file) : ''}
 ${users.map(([name, uid]) => `echo 'bugwalk-${name}:x:${uid}:${uid}::${ROOT}/home:/bin/sh' >>/etc/passwd`).join('\n')}
 {
   echo "node=$(number node)"
   echo "browser_path=$(browser)"
   echo "browser=Chromium $(number "$(browser)")"
-  ${tool ? `echo "${tool}=$(number ${tool})"` : ''}
+  ${file ? toolchainReport(file) : ''}
   ${postgres ? 'echo "postgres_bin=$(dirname "$(initdb)")"; echo "postgres=$(number "$(initdb)")"' : ''}
 } >${LAB}/found
 cd /

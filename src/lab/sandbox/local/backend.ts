@@ -8,6 +8,7 @@ import { playwrightCli, VERSION, versionAt } from '../../base/package.ts';
 import type { RunningJob } from '../../job/job.ts';
 import { findBrowser } from '../../machine/browser.ts';
 import { findServer, howToGet, serversOf, type InstalledServer } from '../../machine/servers.ts';
+import { toolchainVariables } from '../../machine/toolchain-variables.ts';
 import { provideToolchain } from '../../machine/toolchain.ts';
 import { holdingLayers } from '../cache/evict.ts';
 import { capacityOf, type Backend } from '../sandbox.ts';
@@ -32,7 +33,7 @@ export async function localBackend(job: RunningJob, file: HostFile): Promise<Bac
   const PATH = [...toolchain.path, ...userPath(), ...[...servers.values()].map(({ bin }) => bin)].join(
     delimiter,
   );
-  const env = { PATH, ...(browser && { BUGWALK_BROWSER: browser.path }) };
+  const env = { PATH, ...toolchainVariables(toolchain.versions), ...(browser && { BUGWALK_BROWSER: browser.path }) };
   const platform = `${process.platform}-${process.arch}`;
   const tools = {
     bugwalk: VERSION,
@@ -54,7 +55,8 @@ export async function localBackend(job: RunningJob, file: HostFile): Promise<Bac
         if (!options.network) return env;
         // What an install leaves in its home is no part of the app.
         const HOME = join(scratch, 'root', 'home');
-        return { ...env, ...(await installEnvironment(join(store.dir, 'cache', 'downloads'))), HOME };
+        const downloads = join(store.dir, 'cache', 'downloads');
+        return { ...env, ...(await installEnvironment(downloads, toolchain.versions, PATH)), HOME };
       }),
     async openTool(tool) {
       // The checks and the mail sink run on the lab's own Node and packages, whatever the host uses.
