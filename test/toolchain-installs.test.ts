@@ -84,6 +84,24 @@ async function expectBaseline(fields: object, files: Files) {
   expect(result.json.baseline.passed).toBeGreaterThan(0);
 }
 
+const MODERN_YARN_LOCK = `__metadata:
+  version: 8
+
+"fruit-list@npm:1.0.0":
+  version: 1.0.0
+  resolution: "fruit-list@npm:1.0.0"
+  languageName: node
+  linkType: hard
+
+"fruit@workspace:.":
+  version: 0.0.0-use.local
+  resolution: "fruit@workspace:."
+  dependencies:
+    fruit-list: "npm:1.0.0"
+  languageName: unknown
+  linkType: soft
+`;
+
 const nodeApp = (pinned: string) => () => {
   const [name] = pinned.split('@');
   return expectBaseline(
@@ -95,7 +113,7 @@ const nodeApp = (pinned: string) => () => {
         scripts: { start: 'node src/server.js' },
         dependencies: { 'fruit-list': '1.0.0' },
       }),
-      ...(name === 'yarn' && { 'yarn.lock': '' }),
+      ...(/^yarn@[34]/.test(pinned) && { 'yarn.lock': MODERN_YARN_LOCK }),
       '.npmrc': 'engine-strict=true\n',
       'src/server.js': `import 'fruit-list';\n${SERVER}`,
     },
@@ -128,9 +146,16 @@ const pythonApp = (name: string, install: string, python: string) => () =>
     { 'pyproject.toml': PYPROJECT, '.python-version': '3.99\n' },
   );
 
-test.skipIf(noPython)('pip', pythonApp('pip', 'python -m venv .venv && .venv/bin/pip install fruit-list', '.venv/bin/python'));
+test.skipIf(noPython)(
+  'pip',
+  pythonApp('pip', 'python -m venv .venv && .venv/bin/pip install fruit-list', '.venv/bin/python'),
+);
 test.skipIf(noPython)('uv', pythonApp('uv', 'uv sync', 'uv run python'));
-test.skipIf(noPython)('Poetry', { tags: ['long'] }, pythonApp('poetry', 'poetry install --no-root', 'poetry run python'));
+test.skipIf(noPython)(
+  'Poetry',
+  { tags: ['long'] },
+  pythonApp('poetry', 'poetry install --no-root', 'poetry run python'),
+);
 
 test.skipIf(noCompiler || noPython)('a native addon compiles with no download of headers', async () => {
   const dir = app({
@@ -143,6 +168,8 @@ test.skipIf(noCompiler || noPython)('a native addon compiles with no download of
     'binding.gyp': JSON.stringify({ targets: [{ target_name: 'addon', sources: ['addon.cc'] }] }),
     'addon.cc': '#include <node.h>\n#include <uv.h>\nNODE_MODULE_INIT() {}\n',
   });
-  const result = await lab.run(['host', 'add', dir], { env: { ...userSettings, npm_config_nodedir: '/other' } });
+  const result = await lab.run(['host', 'add', dir], {
+    env: { ...userSettings, npm_config_nodedir: '/other' },
+  });
   expect(result.code, result.stdout + result.stderr).toBe(0);
 });

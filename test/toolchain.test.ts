@@ -48,7 +48,8 @@ beforeEach(async () => {
   for (const name of ['npm', 'tar', 'gzip', 'mkdir', 'cp'])
     symlinkSync(which.sync(name), join(root, 'bin', name));
   for (const name of Object.keys(process.env)) {
-    if (/^(npm_config_|NVM_|FNM_|VOLTA_|ASDF_|MISE_|XDG_)|_proxy$/i.test(name)) vi.stubEnv(name, undefined);
+    if (/^(npm_config_|NVM_|PYENV_|UV_|FNM_|VOLTA_|ASDF_|MISE_|XDG_)|_proxy$/i.test(name))
+      vi.stubEnv(name, undefined);
   }
   vi.stubEnv('PATH', join(root, 'bin'));
   vi.stubEnv('HOME', root);
