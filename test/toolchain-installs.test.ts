@@ -104,8 +104,10 @@ const MODERN_YARN_LOCK = `__metadata:
 
 const nodeApp = (pinned: string) => () => {
   const [name] = pinned.split('@');
+  const isModernYarn = /^yarn@[34]/.test(pinned);
+  const install = `${name} install${isModernYarn ? ' --no-immutable' : ''}`;
   return expectBaseline(
-    { name, package_manager: pinned, install: `CI=false ${name} install`, start: `${name} run start` },
+    { name, package_manager: pinned, install, start: `${name} run start` },
     {
       'package.json': manifest({
         ...(pinned.includes('.') && { packageManager: pinned }),
@@ -113,7 +115,7 @@ const nodeApp = (pinned: string) => () => {
         scripts: { start: 'node src/server.js' },
         dependencies: { 'fruit-list': '1.0.0' },
       }),
-      ...(/^yarn@[34]/.test(pinned) && { 'yarn.lock': MODERN_YARN_LOCK }),
+      ...(isModernYarn && { 'yarn.lock': MODERN_YARN_LOCK }),
       '.npmrc': 'engine-strict=true\n',
       'src/server.js': `import 'fruit-list';\n${SERVER}`,
     },

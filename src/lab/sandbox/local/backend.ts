@@ -33,7 +33,11 @@ export async function localBackend(job: RunningJob, file: HostFile): Promise<Bac
   const PATH = [...toolchain.path, ...userPath(), ...[...servers.values()].map(({ bin }) => bin)].join(
     delimiter,
   );
-  const env = { PATH, ...toolchainVariables(toolchain.versions), ...(browser && { BUGWALK_BROWSER: browser.path }) };
+  const env = {
+    PATH,
+    ...toolchainVariables(toolchain.versions),
+    ...(browser && { BUGWALK_BROWSER: browser.path }),
+  };
   const platform = `${process.platform}-${process.arch}`;
   const tools = {
     bugwalk: VERSION,
