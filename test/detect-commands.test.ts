@@ -19,9 +19,9 @@ const draftOf = (scripts: Texts, files?: Texts) => detectHost(treeWith(scripts, 
 const commandsOf = (scripts: Texts, files?: Texts) =>
   HostFile.parse(draftOf(scripts, files)).suite.map((suite) => suite.command);
 
-const JEST = '--json --outputFile="$REPORT_FILE"';
+const JEST = '--json --outputFile="$REPORT_FILE" --forceExit';
 const VITEST = 'vitest run --reporter=junit --outputFile="$REPORT_FILE"';
-const MOCHA = 'mocha --reporter=xunit --reporter-option output="$REPORT_FILE"';
+const MOCHA = 'mocha --reporter=xunit --reporter-option output="$REPORT_FILE" --exit';
 const NODE = '--test-reporter=junit --test-reporter-destination="$REPORT_FILE"';
 
 describe('a test script', () => {
@@ -37,7 +37,7 @@ describe('a test script', () => {
     ['eslint . && tsc --noEmit && vitest watch --coverage --retry 2 && echo done', VITEST],
     [
       'nyc --reporter lcov mocha -b -R dot --exit "a/**/*.js" b/*.{js,ts} | tee log',
-      `${MOCHA} --exit "a/**/*.js" b/*.{js,ts}`,
+      `${MOCHA} "a/**/*.js" b/*.{js,ts}`,
     ],
     [`mocha $(find . -name '*.spec.js') 2>&1`, `${MOCHA} $(find . -name '*.spec.js') 2>&1`],
     [
@@ -64,7 +64,7 @@ describe('a test script', () => {
     };
     const files = { 'prepare.js': '' };
     expect(commandsOf(scripts, files)).toEqual([
-      `node prepare.js && A=1 ${MOCHA} dist/test --exit`,
+      `node prepare.js && A=1 ${MOCHA} dist/test`,
       `node prepare.js && A=1 jest ${JEST} -i`,
     ]);
     expect(draftOf(scripts, files).build).toBe('rimraf dist && tsc');

@@ -159,6 +159,7 @@ describe('layout', () => {
       'apps/api/a.js': 'app.listen(process.env.PORT || 4000)',
       'apps/web/package.json': { scripts: { dev: 'vite', test: 'vitest' } },
       'apps/web/src/a.js': '',
+      'apps/web/vite.config.js': "server: { proxy: { '/api': 'http://localhost:4000' } }",
     });
     expect(draft).toMatchObject({
       dir: 'apps/web',
@@ -181,7 +182,10 @@ describe('Python', () => {
     ).toMatchObject({
       install: `${PIP} -r requirements.txt pytest`,
       start: '.venv/bin/python -m flask --app app:app run --no-reload --host 127.0.0.1 --port "$PORT"',
-      suite: { runner: 'junit', command: '.venv/bin/python -m pytest --junitxml="$REPORT_FILE"' },
+      suite: {
+        runner: 'junit',
+        command: '.venv/bin/python -m pytest --junitxml="$REPORT_FILE" --continue-on-collection-errors',
+      },
       source: ['app.py'],
     });
   });
@@ -197,7 +201,7 @@ describe('Python', () => {
     expect(draft).toMatchObject({
       install: `${PIP} httpx 'fastapi>=0.1' pytest uvicorn`,
       start: expect.stringContaining('-m uvicorn shop.main:api '),
-      env: { PYTHONPATH: 'src' },
+      env: { PYTHONPATH: 'src:.' },
     });
   });
 

@@ -119,7 +119,7 @@ describe("the workspace's host file", () => {
     expect(backups.map((each) => readFileSync(join(dirname(file), each), 'utf8'))).toEqual([mine]);
   });
 
-  test('takes for `ready` a health path that is slow to pass, and says so when no path answers', async () => {
+  test('takes for `ready` a health path that is slow to pass, and says so when every path fails', async () => {
     const lab = workspace();
     const serving = (status: string) =>
       bareApp({
@@ -130,10 +130,13 @@ describe("the workspace's host file", () => {
       });
     const [slow, closed] = await Promise.all([
       add(lab, serving("url === '/health' && ++asked < 3 ? 503 : 200")),
-      workspace().run(['host', 'add', serving('401')]),
+      workspace().run(['host', 'add', serving('500')]),
     ]);
     expect(slow.written.ready).toBe('/health');
-    expectError(closed, 2, 'answers 2xx at none of /, /login', 'Add `ready:`');
+    expect([closed.code, codes(closed)]).toEqual([3, ['start_failed']]);
+    expect(closed.json.reasons[0].message).toMatch(
+      /\/ answers 500, \/login answers 500.*`start` at .*bugwalk.yaml:\d+/s,
+    );
   });
 
   test('follows the app until the user edits it', async () => {

@@ -1,33 +1,66 @@
 import { Command } from 'commander';
+import { InputError } from '../lab/base/errors.ts';
 import { plural } from '../lab/base/text.ts';
-import { addHost } from '../lab/baseline/add-host.ts';
+import { addHost, type AddedHost } from '../lab/baseline/add-host.ts';
+import { pinHost, type Pinned } from '../lab/baseline/pin.ts';
+import { isAboutPoorBaseline } from '../lab/baseline/warnings.ts';
 import { listHosts } from '../lab/host/registry.ts';
 import { command, inLab, runningCommand } from './command.ts';
 import { ask, canAsk, reasonLines, shown } from './output.ts';
+
+interface AddFlags {
+  name?: string;
+  detect?: boolean;
+  dryRun?: boolean;
+}
 
 const add = runningCommand('add', "work out how to run an app, pin its tree and take its suite's baseline")
   .argument('<dir>', "the app's folder, which is only read")
   .option('--name <name>', 'what to call it')
   .option('--detect', 'work out the host file anew, keeping a backup of the old one')
+  .option('--dry-run', 'write and print the host file, and run nothing')
   .action(
-    inLab(async ({ lab, run }, dir: string, { name, detect }: { name?: string; detect?: boolean }) => {
-      const added = await addHost(lab, dir, { ...run, name, detect, ask: canAsk() ? ask : undefined });
-      const { passed, setAside } = added.baseline;
-      const lines = added.reasons.length
-        ? [
-            `${added.name} has no baseline.`,
-            ...reasonLines(added.reasons),
-            `Its host file is ${shown(added.file)}. Run \`bugwalk host add\` again once that is mended.`,
-          ]
-        : [
-            `Added ${added.name}: ${plural(passed, 'test passes', 'tests pass')}, ${setAside} set aside.`,
-            ...added.setAside.slice(0, 20).map(({ test, why }) => `  ${why}: ${test}`),
-            `Its host file is ${shown(added.file)}.`,
-            `Next: bugwalk new ${shown(added.name)}`,
-          ];
-      return { json: added, text: lines.join('\n'), exitCode: added.reasons.length ? 3 : 0 };
+    inLab(async ({ lab, run }, dir: string, { name, detect, dryRun }: AddFlags) => {
+      const options = { name, detect, ask: canAsk() ? ask : undefined };
+      if (dryRun) return preview(await pinHost(lab, dir, { ...options, dryRun }), dir);
+      const added = await addHost(lab, dir, { ...run, ...options });
+      return { json: added, text: addedLines(added).join('\n'), exitCode: added.reasons.length ? 3 : 0 };
     }),
   );
+
+function preview({ name, file, host, notes, warnings, problem }: Pinned, dir: string) {
+  if (!host) throw new InputError(problem?.message);
+  const remarks = [
+    ...warnings,
+    ...notes,
+    `Nothing was run. This file is ${shown(file)}.`,
+    `Next: bugwalk host add ${shown(dir)}`,
+  ];
+  const text = [host.text, ...remarks.map((remark) => `# ${remark.replaceAll('\n', ' ')}`)].join('\n');
+  return { json: { name, file, text: host.text, notes, warnings }, text };
+}
+
+function addedLines({ name, file, baseline, setAside, changes, reasons, warnings }: AddedHost): string[] {
+  const changed = changes.length
+    ? ['Changed after trying it:', ...changes.map((change) => `  ${change}`)]
+    : [];
+  if (reasons.length) {
+    return [
+      `${name} has no baseline.`,
+      ...changed,
+      ...reasonLines(reasons),
+      `Its host file is ${shown(file)}. Run \`bugwalk host add\` again once that is mended.`,
+    ];
+  }
+  return [
+    ...warnings.filter(isAboutPoorBaseline),
+    `Added ${name}: ${plural(baseline.passed, 'test passes', 'tests pass')}, ${baseline.setAside} set aside.`,
+    ...setAside.slice(0, 20).map(({ test, why }) => `  ${why}: ${test}`),
+    `Its host file is ${shown(file)}.`,
+    ...changed,
+    `Next: bugwalk walk ${shown(name)}, or bugwalk new ${shown(name)}`,
+  ];
+}
 
 const list = command('list', 'list the added hosts').action(
   inLab(async ({ lab }) => {

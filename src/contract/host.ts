@@ -31,6 +31,8 @@ export const Suite = z.strictObject({
   dir: folder.optional(),
   /** Who starts the app for this suite. Left out, the baseline finds out. */
   server: z.enum(['lab', 'own']).optional(),
+  /** Added to the host's `env` for this suite alone. */
+  env: variables.optional(),
 });
 export type Suite = z.infer<typeof Suite>;
 
@@ -71,6 +73,12 @@ export const HostFile = z.strictObject({
   ready: text
     .refine((path) => /^\/\S*$/.test(path), { error: 'must be a path such as /health' })
     .default('/'),
+  /** A status at `ready` that means that the app is up, besides 2xx, a redirect, 401 and 403. */
+  ready_status: z.number().int().min(400).max(599).optional(),
+  /** Ports of servers beside the app, which must listen before it is ready. */
+  ready_ports: listOf(port).optional(),
+  /** What the app prints once it has set itself up, if it answers before that. */
+  ready_log: text.optional(),
   /** Where the app listens if it ignores `PORT`. */
   port: port.optional(),
   /** Other fixed ports that the app or its suites listen on. */

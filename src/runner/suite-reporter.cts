@@ -5,6 +5,9 @@ import type { Logged, Switches } from './protocol.cts';
 
 const { log, trials } = JSON.parse(process.env.BUGWALK_SWITCHES ?? '{}') as Switches;
 
+/** While a host file is tried, so many failures with no pass end the run: each further test may wait for its timeout. */
+const HOPELESS = 6;
+
 /** Only a test's first attempt counts, so retries cannot hide a failure. */
 function describe(test: TestCase) {
   const [, project, , ...titles] = test.titlePath();
@@ -25,6 +28,8 @@ function describe(test: TestCase) {
 
 export default class SuiteReporter implements Reporter {
   private suite: Suite | undefined;
+  private passed = 0;
+  private failed = 0;
   private readonly errors: string[] = [];
 
   printsToStdio = () => false;
@@ -42,8 +47,11 @@ export default class SuiteReporter implements Reporter {
     appendFileSync(process.env.BUGWALK_REPORT ?? '', `${JSON.stringify({ tests, errors: this.errors })}\n`);
   }
 
-  /** A walk tells by the time which test reached a site. */
-  onTestEnd(test: TestCase, { startTime }: TestResult): void {
+  onTestEnd(test: TestCase, { startTime, status }: TestResult): void {
+    if (status === 'passed') this.passed++;
+    else if (status !== 'skipped' && ++this.failed === HOPELESS && !this.passed && process.env.BUGWALK_TRIAL)
+      process.kill(process.pid, 'SIGINT');
+    // A walk tells by the time which test reached a site.
     if (!log) return;
     const { file, path, title } = describe(test);
     const line = file === test.location.file ? test.location.line : undefined;

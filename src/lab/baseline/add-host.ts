@@ -1,19 +1,27 @@
-import { realpath } from 'node:fs/promises';
-import { join } from 'node:path';
+import { readFile } from 'node:fs/promises';
 import { testLabel } from '../../contract/host.ts';
 import type { Reason } from '../../contract/verdict.ts';
 import { InputError } from '../base/errors.ts';
-import { isFolder } from '../base/files.ts';
+import { decodeText } from '../base/text.ts';
 import { CopyFailure, openBench, type RunOptions } from '../copy/bench.ts';
-import { HOST_FILE, type Host } from '../host/host.ts';
-import { hostInTree, hostWithFile, listHosts, readApp, recordHost } from '../host/registry.ts';
+import { lineOfKey } from '../detect/host-text.ts';
+import type { Stage } from '../detect/repair/repair.ts';
+import { hostOf } from '../host/host.ts';
+import { hostWithFile } from '../host/registry.ts';
 import { runJob, Stopped, type Lab } from '../job/job.ts';
 import { chooseSandbox } from '../sandbox/backends.ts';
-import { findApp, NoReadyPath } from './ports.ts';
-import { NoTestsRan, takeBaseline } from './take.ts';
-import { completeFile, workspaceFile, type FileOptions, type WorkspaceFile } from './workspace-file.ts';
+import { attempt, stepOf, type Attempt, type TrialContext } from './attempt.ts';
+import type { Guesses } from './find-app.ts';
+import { isGood, learn, progress } from './learn.ts';
+import { pinHost, type Pinned } from './pin.ts';
+import { announceRuns, NoTestsRan, takeBaseline } from './take.ts';
+import { isAboutPoorBaseline } from './warnings.ts';
+import { rewriteFile, type FileOptions } from './workspace-file.ts';
 
-export type AddOptions = RunOptions & FileOptions;
+export interface AddOptions extends RunOptions, FileOptions {
+  /** Goes on where the rules end without a good host file. It answers with its best attempt, if it made any. */
+  takeOver?: (context: TrialContext, last: Attempt, guesses?: Guesses) => Promise<Attempt | undefined>;
+}
 
 export interface AddedHost {
   name: string;
@@ -22,83 +30,103 @@ export interface AddedHost {
   id: string;
   baseline: { passed: number; setAside: number };
   setAside: { test: string; why: string }[];
+  /** What the lab changed in the host file after it had tried it, and why. */
+  changes: string[];
   /** Why there is no baseline, if there is none. */
   reasons: Reason[];
   warnings: readonly string[];
 }
 
-/** Pins an app's tree, and writes its host file if it has none. It runs nothing of the app's. */
-export async function pinHost(
-  lab: Lab,
-  folder: string,
-  options: FileOptions,
-): Promise<WorkspaceFile & { host: Host; warnings: string[] }> {
-  if (!(await isFolder(folder)))
-    throw new InputError(`${folder} is not a folder. Give the folder that holds the app.`);
-  const dir = await realpath(folder);
-  const { tree, leftOut } = await readApp(lab, dir);
-  if (!tree.size) throw new InputError(`${folder} is empty. Give the folder that holds the app.`);
-  const own = hostInTree(tree, dir);
-  if (own && options.name)
-    throw new InputError(`${join(dir, HOST_FILE)} names this host. Change it there, not with --name.`);
-  if (own && options.detect)
-    throw new InputError(`${join(dir, HOST_FILE)} is this app's own host file. Remove it to use --detect.`);
-  const { file, notes, readyPaths }: WorkspaceFile = own
-    ? { file: join(dir, HOST_FILE), notes: [] }
-    : await workspaceFile(lab, dir, tree, options);
-  const host = own ?? (await hostWithFile(tree, file));
-  const { name } = host.file;
-  const replaced = (await listHosts(lab)).find((record) => record.name === name && record.dir !== dir);
-  await recordHost(lab, { name, dir, file: own ? null : file }, tree);
-
-  const warnings = leftOut.map(({ path, why }) => `Left out ${path}, which ${why}.`);
-  if (replaced) warnings.unshift(`The name ${name} now means this folder, and no longer ${replaced.dir}.`);
-  return { host, file, notes, readyPaths, warnings };
-}
-
-/** Pins a host, and takes its baseline. */
+/** Pins a host, works out its host file where that is the lab's to do, and takes its baseline. */
 export async function addHost(lab: Lab, folder: string, options: AddOptions = {}): Promise<AddedHost> {
   const sandbox = await chooseSandbox(options.sandbox, { trusted: true });
-  const { file, notes, readyPaths, warnings, ...pinned } = await pinHost(lab, folder, options);
-  let { host } = pinned;
-  const { name } = host.file;
+  const pinned = await pinHost(lab, folder, options);
+  const { name, file, tree, problem } = pinned;
+  if (problem && !options.takeOver) throw new InputError(problem.message);
 
   return runJob(lab, { kind: 'baseline', subject: name }, options, async (job) => {
-    warnings.forEach(job.warn);
-    notes.forEach(job.note);
-    const added = { name, file, warnings: job.warnings };
+    pinned.warnings.forEach(job.warn);
+    pinned.notes.forEach(job.note);
+    const context = { job, sandbox, tree, file, jobs: options.jobs };
+    const added = { name, file, id: pinned.host?.id ?? '', changes: pinned.changes ?? [] };
+    const failed = async (reason: Reason, step?: Stage, more = ''): Promise<AddedHost> => ({
+      ...added,
+      baseline: { passed: 0, setAside: 0 },
+      setAside: [],
+      reasons: [
+        { ...reason, message: `${reason.message}${more}${step ? await whereToChange(file, step) : ''}` },
+      ],
+      warnings: job.warnings,
+    });
     try {
-      const bench = await openBench(job, host, sandbox);
-      const app = readyPaths && (await findApp(bench, readyPaths));
-      if (app) {
-        await completeFile(file, app);
-        host = await hostWithFile(host.tree, file);
+      const worked = await workOut(context, pinned, options.takeOver);
+      if (worked) {
+        const { attempt: last, changes, discarded } = worked;
+        if (last.stage === 'detect') throw new InputError(last.output);
+        Object.assign(added, { changes, id: hostOf(tree, Buffer.from(last.text), file).id });
+        last.warnings.forEach(job.warn);
+        const tried = discarded.map((change) => `\nIt did not help that the host file ${change}.`).join('');
+        if (last.reason) return await failed(last.reason, last.stage, tried);
       }
-      const { passed, setAside } = await takeBaseline({ ...bench, host }, options.jobs, app && {});
-      const counts = { passed: passed.length, setAside: setAside.length };
+      added.changes.filter((change) => change.includes('leaves out the suite')).forEach(job.warn);
+      const result = worked?.attempt.result;
+      const bench = result?.bench ?? (await openBench(job, await hostWithFile(tree, file), sandbox));
+      const { passed, setAside } = await takeBaseline(bench, options.jobs, result?.run);
       return {
         ...added,
-        id: host.id,
-        baseline: counts,
+        baseline: { passed: passed.length, setAside: setAside.length },
         setAside: setAside.map((test) => ({ test: testLabel(test), why: test.why })),
         reasons: [],
+        warnings: job.warnings.toSorted(
+          (a, b) => Number(isAboutPoorBaseline(b)) - Number(isAboutPoorBaseline(a)),
+        ),
       };
     } catch (error) {
-      if (error instanceof NoReadyPath) {
-        throw new InputError(
-          `The app starts, but answers 2xx at none of ${readyPaths?.join(', ')}.\n` +
-            `Add \`ready:\` with a path that does to ${file}, then run \`bugwalk host add\` again.`,
-        );
-      }
       if (!(error instanceof CopyFailure || error instanceof NoTestsRan || error instanceof Stopped))
         throw error;
-      return {
-        ...added,
-        id: host.id,
-        baseline: { passed: 0, setAside: 0 },
-        setAside: [],
-        reasons: [{ code: error.code, message: error.message }],
-      };
+      const step =
+        error instanceof Stopped ? undefined : (error instanceof CopyFailure && stepOf(error)) || 'suite';
+      return failed({ code: error.code, message: error.message }, step);
     }
   });
+}
+
+/** Tries and completes a host file of the workspace. Nothing, if the file is to be taken as it is. */
+async function workOut(
+  context: TrialContext,
+  { file, host, problem, guesses, detection, changes: known = [] }: Pinned,
+  takeOver: AddOptions['takeOver'],
+): Promise<{ attempt: Attempt; changes: string[]; discarded: string[] } | undefined> {
+  if (!guesses) return undefined;
+  announceRuns(context);
+  const before = host?.text ?? decodeText(await readFile(file));
+  const untried: Attempt = {
+    text: before,
+    stage: 'detect',
+    output: problem?.message ?? '',
+    passed: 0,
+    failed: 0,
+    suites: 0,
+    warnings: [],
+  };
+  const learned =
+    detection && !problem ? await learn(context, detection.detect, detection.lessons) : undefined;
+  const byRules = learned?.attempt ?? (problem ? untried : await attempt(context, before, guesses));
+  await rewriteFile(context.job, file, { from: before, to: byRules.text });
+  if (learned && byRules.result) await detection?.keep(learned);
+  const outcome = {
+    attempt: byRules,
+    changes: learned?.changes ?? known,
+    discarded: learned?.discarded ?? [],
+  };
+
+  const byAgent = isGood(byRules) ? undefined : await takeOver?.(context, byRules, guesses);
+  if (!byAgent || progress(byAgent, byRules) <= 0) return outcome;
+  await rewriteFile(context.job, file, { from: byRules.text, to: byAgent.text, edited: true });
+  return { attempt: byAgent, changes: [...outcome.changes, 'A model rewrote the host file.'], discarded: [] };
+}
+
+async function whereToChange(file: string, key: Stage): Promise<string> {
+  const line = lineOfKey(decodeText(await readFile(file)), key);
+  return line ? `\nThe line to change is \`${key}\` at ${file}:${line}.` : '';
 }

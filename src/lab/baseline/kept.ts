@@ -3,12 +3,13 @@ import { keyOf } from '../base/hash.ts';
 import type { Bench } from '../copy/bench.ts';
 
 /** A baseline and a pace hold for one host on one kind of machine. */
-const keyFor = ({ host, backend }: Bench) => keyOf(host.id, backend.fingerprint, backend.hasBrowser);
+export const baselineKey = ({ host, backend }: Bench): string =>
+  keyOf(host.id, backend.fingerprint, backend.hasBrowser);
 
 export async function keptBaseline(bench: Bench): Promise<Baseline | undefined> {
   const [row] = await bench.job.store.db.query<{ baseline: string }>(
     'SELECT baseline FROM baselines WHERE key = ?',
-    keyFor(bench),
+    baselineKey(bench),
   );
   return row && Baseline.parse(JSON.parse(row.baseline));
 }
@@ -16,7 +17,7 @@ export async function keptBaseline(bench: Bench): Promise<Baseline | undefined> 
 export async function keepBaseline(bench: Bench, baseline: Baseline): Promise<void> {
   await bench.job.store.db.query(
     'REPLACE INTO baselines VALUES (?, ?)',
-    keyFor(bench),
+    baselineKey(bench),
     JSON.stringify(baseline),
   );
 }
@@ -24,13 +25,21 @@ export async function keepBaseline(bench: Bench, baseline: Baseline): Promise<vo
 export async function keptPace(bench: Bench): Promise<Pace | undefined> {
   const [row] = await bench.job.store.db.query<{ pace: string }>(
     'SELECT pace FROM paces WHERE key = ?',
-    keyFor(bench),
+    baselineKey(bench),
   );
   return row && Pace.parse(JSON.parse(row.pace));
 }
 
+export async function keepPace(bench: Bench, pace: Pace): Promise<void> {
+  await bench.job.store.db.query(
+    'REPLACE INTO paces VALUES (?, ?)',
+    baselineKey(bench),
+    JSON.stringify(pace),
+  );
+}
+
 /** A bench that times the starts and suites run on it. Call `keep` once clean code has passed there. */
-export function timed(bench: Bench): { bench: Bench; keep(): Promise<Pace> } {
+export function timed(bench: Bench): { bench: Bench; pace: Pace; keep(): Promise<Pace> } {
   const pace: Pace = { start: 0, suite: 0 };
   const emit: Bench['job']['emit'] = (event) => {
     if (event.type === 'phase_ended' && (event.phase === 'start' || event.phase === 'suite')) {
@@ -40,9 +49,7 @@ export function timed(bench: Bench): { bench: Bench; keep(): Promise<Pace> } {
   };
   return {
     bench: { ...bench, pace: undefined, job: { ...bench.job, emit } },
-    async keep() {
-      await bench.job.store.db.query('REPLACE INTO paces VALUES (?, ?)', keyFor(bench), JSON.stringify(pace));
-      return pace;
-    },
+    pace,
+    keep: () => keepPace(bench, pace).then(() => pace),
   };
 }

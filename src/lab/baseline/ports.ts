@@ -1,18 +1,12 @@
 import { runnerFile } from '../base/package.ts';
 import { nodeOption } from '../copy/commands.ts';
-import { withCopy, type Copy } from '../copy/copy.ts';
-import type { Bench } from '../copy/bench.ts';
-import { httpGet, isSuccess } from '../sandbox/http.ts';
+import type { Copy } from '../copy/copy.ts';
+import { httpGet } from '../sandbox/http.ts';
 import { portTaken } from '../sandbox/local/ports.ts';
 import { LIMITS } from '../tree/limits.ts';
 import { treeOf } from '../tree/tree.ts';
 
 const LOG = 'lab/ports.log';
-
-/** How long an app that answers on a port of its own choice gets to open PORT as well. */
-const OTHER_PORT_GRACE_MS = 5000;
-/** How long an app that answers, but not with 2xx, gets to finish starting. */
-const SETTLE_MS = 10_000;
 
 /** What src/runner/watch-ports does for Node. Python loads a `sitecustomize` on its path by itself. */
 const WATCH_PYTHON = `import os, socket
@@ -55,7 +49,7 @@ export async function resetWatched(copy: Copy): Promise<void> {
   copy.env.BUGWALK_PORT_LOG = `${root}/${LOG}`;
 }
 
-async function notedPorts(copy: Copy): Promise<Record<'asked' | 'listening' | 'connected', number[]>> {
+export async function notedPorts(copy: Copy): Promise<Record<'asked' | 'listening' | 'connected', number[]>> {
   const lines = String((await copy.sandbox.get(LOG, LIMITS.reportBytes)) ?? '').split('\n');
   const given = [copy.port, ...Object.values(copy.services.ports)];
   const ports = (what: string) =>
@@ -87,53 +81,4 @@ export async function namedPorts(copy: Copy): Promise<number[]> {
       );
   }
   return named;
-}
-
-/** The app is up, and none of the paths that the lab guessed answers 2xx. */
-export class NoReadyPath extends Error {}
-
-/** Starts the clean app once to see which port it answers on, if not PORT, and which of the guesses at `ready`. */
-export function findApp(bench: Bench, guesses?: string[]): Promise<{ ready: string; port?: number }> {
-  const paths = guesses ?? [bench.host.file.ready];
-  return withCopy(bench, { id: 'baseline', tree: bench.host.tree, seeds: 'clean' }, async (copy) => {
-    let answeringSince: number | undefined;
-    const hasSettled = () => Date.now() - (answeringSince ??= Date.now()) > SETTLE_MS;
-
-    async function firstReady(port: number): Promise<string | undefined> {
-      let mayRecover = false;
-      for (const ready of paths) {
-        const reply = await httpGet(copy.sandbox, port, ready, 30_000, bench.job.signal);
-        if (isSuccess(reply) || !reply) return reply && ready;
-        // A health path that answers 503 at first is a better sign than a page that answers at once.
-        mayRecover ||= reply.status >= 500;
-        if (mayRecover && !hasSettled()) return undefined;
-      }
-      if (guesses && port === copy.port && !mayRecover && hasSettled()) throw new NoReadyPath();
-      return undefined;
-    }
-    let found: { ready: string; port?: number } = { ready: '/' };
-    let elsewhereSince: number | undefined;
-
-    async function isReady(): Promise<boolean> {
-      const ready = await firstReady(copy.port);
-      if (ready) found = { ready };
-      if (ready || bench.host.file.port) return !!ready;
-      const { asked, listening } = await notedPorts(copy);
-      for (const port of asked.filter((each) => listening.includes(each)).reverse()) {
-        const there = await firstReady(port);
-        if (!there) continue;
-        found = { ready: there, port };
-        return Date.now() - (elsewhereSince ??= Date.now()) > OTHER_PORT_GRACE_MS;
-      }
-      return false;
-    }
-
-    await resetWatched(copy);
-    await copy.start({ isReady }).catch(async (error: unknown) => {
-      await copy.app?.kill();
-      await namedPorts(copy);
-      throw error;
-    });
-    return found;
-  });
 }

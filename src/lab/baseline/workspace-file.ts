@@ -8,14 +8,20 @@ import { writeAtomic } from '../base/files.ts';
 import { sha256 } from '../base/hash.ts';
 import { decodeText } from '../base/text.ts';
 import { parseYaml } from '../base/yaml.ts';
+import type { Adjustments } from '../detect/adjustments.ts';
 import { detectHost, hostFileText, withValues, type Detected } from '../detect/detect.ts';
+import { lineOfKey } from '../detect/host-text.ts';
 import { dataPathsOf, readyPathsOf } from '../detect/routes.ts';
 import { HOST_FILE } from '../host/host.ts';
-import { hostWithFile, listHosts, recordHost } from '../host/registry.ts';
+import { hostWithFile, listHosts } from '../host/registry.ts';
+import type { RunningJob } from '../job/job.ts';
 import type { Store } from '../store/store.ts';
 import { readLimited } from '../tree/folder.ts';
 import { LIMITS } from '../tree/limits.ts';
-import type { Tree } from '../tree/tree.ts';
+import { treeId, type Tree } from '../tree/tree.ts';
+import type { Guesses } from './find-app.ts';
+import type { Lessons } from './learn.ts';
+import { forgetLessons, keepLessons, keptLessons } from './lessons.ts';
 
 export interface FileOptions {
   /** For a host file that the lab writes. */
@@ -29,8 +35,18 @@ export interface FileOptions {
 export interface WorkspaceFile {
   file: string;
   notes: string[];
-  /** Candidates for `ready`, while the file gives none. */
-  readyPaths?: string[];
+  /** Why the file cannot be tried as it is. */
+  problem?: { name: string; message: string };
+  /** Present while the file has yet to be tried on the running app. */
+  guesses?: Guesses;
+  /** Present while the lab may change the file. */
+  detection?: {
+    detect: (adjustments: Adjustments) => Detected;
+    lessons: Lessons;
+    keep: (lessons: Lessons) => Promise<void>;
+  };
+  /** What earlier tries changed in it. */
+  changes?: string[];
 }
 
 /** The host file of an app that has none of its own. It follows the app until the user edits it. */
@@ -50,47 +66,87 @@ export async function workspaceFile(
   if (known?.file && !options.detect && (await isEdited(known.file)))
     return editedFile(known.file, tree, options.name);
 
-  const found = detectHost(tree, basename(dir));
-  const detected = await withAnswers(found, options.ask);
+  const first = detectHost(tree, basename(dir));
   const isTaken = (name: string) => records.some((record) => record.name === name);
-  const name = options.name ?? known?.name ?? firstFree(detected.draft.name as string, isTaken);
+  const name = options.name ?? known?.name ?? firstFree(first.draft.name as string, isTaken);
+  const named = (detected: Detected) => ({ ...detected, draft: { ...detected.draft, name } });
+  const detect = (adjustments: Adjustments) => named(detectHost(tree, basename(dir), adjustments));
   // A host keeps its file when it is renamed, so the name's own place may be another host's.
   const placeOf = (folder: string) => join(store.dir, 'hosts', folder, HOST_FILE);
   const file = known?.file ?? placeOf(firstFree(name, (folder) => existsSync(placeOf(folder))));
-  const notes = [...detected.notes];
-  if (await isEdited(file)) {
-    const backup = `${file}.${Date.now()}.bak`;
-    await copyFile(file, backup);
-    notes.push(`The host file as you edited it is now ${backup}`);
-  }
-  const text = hostFileText({ ...detected, draft: { ...detected.draft, name } });
-  await write(file, text, { edited: detected.missing.length < found.missing.length });
-  if (!detected.missing.length) return { file, notes, readyPaths: detected.readyPaths };
 
-  await recordHost(store, { name, dir, file }, tree);
-  const questions = detected.missing.map(({ key, question }) => `\n  ${key}: ${question}`).join('');
-  throw new InputError(
-    [
-      `Some of this app could not be worked out.${questions}`,
-      ...notes,
-      `Fill that in at ${file}, then run \`bugwalk host add\` again.`,
-    ].join('\n'),
-  );
+  const basis = { detected: sha256(hostFileText(named(first))), tree: treeId(tree) };
+  const kept = options.detect || !existsSync(file) ? undefined : await keptLessons(file, basis.detected);
+  if (kept?.tree === basis.tree) return { file, notes: first.notes, changes: kept.changes };
+  await forgetLessons(file);
+  // A suite that was left out may work on the new tree.
+  const lessons = kept && !kept.adjustments.withoutSuites ? kept : { adjustments: {}, changes: [] };
+  const found = lessons === kept ? detect(kept.adjustments) : named(first);
+  const detected = await withAnswers(found, options.ask);
+  const isAnswered = detected.missing.length < found.missing.length;
+
+  const notes = [...detected.notes, ...((await isEdited(file)) ? [await backUp(file)] : [])];
+  const text = hostFileText(detected);
+  await write(file, text, { edited: isAnswered });
+  const keep = ({ adjustments, changes }: Lessons) => keepLessons(file, { ...basis, adjustments, changes });
+  const message = problemOf(detected, notes, file, text);
+  return {
+    file,
+    notes,
+    changes: lessons.changes,
+    guesses: { paths: detected.readyPaths, ports: detected.besidePorts },
+    ...(message && { problem: { name, message } }),
+    ...(!isAnswered && { detection: { detect, lessons, keep } }),
+  };
 }
 
-/** Adds what only the running app could show. */
-export async function completeFile(file: string, found: { ready: string; port?: number }): Promise<void> {
-  await write(file, withValues(await textAt(file), found), { edited: await isEdited(file) });
+function problemOf(
+  { missing, fatal }: Detected,
+  notes: string[],
+  file: string,
+  text: string,
+): string | undefined {
+  const faults = fatal.map(({ key, message }) => `${file}:${lineOfKey(text, key) ?? 1}: ${message}.`);
+  if (!missing.length)
+    return faults.length
+      ? ['Nothing was installed, since this app cannot run as it is.', ...faults].join('\n')
+      : undefined;
+  const questions = missing.map(({ key, question }) => `\n  ${key}: ${question}`).join('');
+  return [
+    `Some of this app could not be worked out.${questions}`,
+    ...faults,
+    ...notes,
+    `Fill that in at ${file}, then run \`bugwalk host add\` again.`,
+  ].join('\n');
+}
+
+/** Replaces the text that a job began with. What the user has written there since is kept as a backup. */
+export async function rewriteFile(
+  job: Pick<RunningJob, 'warn'>,
+  file: string,
+  { from, to, edited }: { from: string; to: string; edited?: boolean },
+): Promise<void> {
+  if (from === to) return;
+  const isChanged = (await textAt(file)) !== from;
+  if (isChanged) job.warn(await backUp(file));
+  await write(file, to, { edited: edited ?? (await isEdited(file)) });
+}
+
+async function backUp(file: string): Promise<string> {
+  const backup = `${file}.${Date.now()}.bak`;
+  await copyFile(file, backup);
+  return `The host file as you edited it is now ${backup}`;
 }
 
 async function editedFile(file: string, tree: Tree, name?: string): Promise<WorkspaceFile> {
   const host = await hostWithFile(tree, file);
   if (name !== undefined) await write(file, withValues(host.text, { name }), { edited: true });
   const { ready } = parseYaml(Buffer.from(host.text), file, z.object({ ready: z.string().optional() }));
+  const paths = readyPathsOf(tree, host.file.dir ?? '.', dataPathsOf(tree));
   return {
     file,
     notes: ['The host file has your edits, so it stays until you have it detected anew.'],
-    readyPaths: ready ? undefined : readyPathsOf(tree, host.file.dir ?? '.', dataPathsOf(tree)),
+    guesses: ready ? undefined : { paths, ports: [] },
   };
 }
 

@@ -4,7 +4,8 @@ import { runnerFile } from '../base/package.ts';
 import { CopyFailure } from '../copy/bench.ts';
 import { nodeOption } from '../copy/commands.ts';
 import type { Copy } from '../copy/copy.ts';
-import { httpGet, isSuccess } from '../sandbox/http.ts';
+import { isUp } from '../copy/ready.ts';
+import { httpGet } from '../sandbox/http.ts';
 import { treeOf } from '../tree/tree.ts';
 
 const PROBE = 'lab/hunted.cjs';
@@ -16,7 +17,7 @@ export async function withProbe({ sandbox }: Copy): Promise<Record<string, strin
 }
 
 export const isAnswering = async ({ sandbox, port, bench }: Copy, limitMs: number): Promise<boolean> =>
-  isSuccess(await httpGet(sandbox, port, bench.host.file.ready, limitMs, bench.job.signal));
+  isUp(bench.host.file, await httpGet(sandbox, port, bench.host.file.ready, limitMs, bench.job.signal));
 
 /** `env` is what the round has started the app with. */
 export async function inflict(

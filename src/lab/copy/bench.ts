@@ -57,6 +57,8 @@ export class CopyFailure extends Error {
   constructor(
     readonly code: NonNullable<Observations['failure']>['code'],
     message: string,
+    /** The host file's command that failed, and all that it printed. */
+    readonly details?: { step: 'install' | 'build' | 'migrate' | 'seed' | 'start'; output: Buffer | string },
   ) {
     super(message);
   }
@@ -89,10 +91,16 @@ export function limitMs({ host, pace }: Bench, step: Step): number {
   return DEFAULT_SECONDS[step] * 1000;
 }
 
-export const outOfTime = (what: string, step: Step, ms: number): CopyFailure =>
+export const outOfTime = (
+  what: string,
+  step: Step,
+  ms: number,
+  details?: CopyFailure['details'],
+): CopyFailure =>
   new CopyFailure(
     'timeout',
     `${what} did not end within ${Math.round(ms / 1000)} s. Mend what hangs, or raise \`limits.${step}_seconds\` in the host file.`,
+    details,
   );
 
 /** Journals one phase of a copy. `work` calls `log` with a way to get its output. */

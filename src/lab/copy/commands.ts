@@ -70,11 +70,13 @@ export async function runStep(
     const finished = await run(sandbox, command, { ...options, limitMs: ms, signal: bench.job.signal });
     log(() => finished.output);
     await strainOf(bench, sandbox);
-    if (finished.code === TIMED_OUT) throw outOfTime(`The ${step} command`, limit, ms);
+    const details = { step, output: finished.output };
+    if (finished.code === TIMED_OUT) throw outOfTime(`The ${step} command`, limit, ms, details);
     if (finished.code !== 0) {
       throw new CopyFailure(
         code,
         `The ${step} command \`${command}\` exited with ${finished.code}.${lastLines(finished.output)}`,
+        details,
       );
     }
   });

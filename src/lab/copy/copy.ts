@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Teardown } from '../base/teardown.ts';
-import { httpGet, isSuccess } from '../sandbox/http.ts';
+import { httpGet } from '../sandbox/http.ts';
 import { lastLines } from '../sandbox/output.ts';
 import type { AppSandbox, Running, Sandbox } from '../sandbox/sandbox.ts';
 import { under, type Tree } from '../tree/tree.ts';
 import { CopyFailure, inPhase, limitMs, strainOf, type Bench } from './bench.ts';
 import { commandOptions, runStep } from './commands.ts';
 import { fixedPortOf, layerFor, type Source } from './layers.ts';
+import { isUp, stillAwaited } from './ready.ts';
 import { Services } from './services/services.ts';
 import { appVariables } from './variables.ts';
 
@@ -86,23 +87,31 @@ export class Copy {
         return new CopyFailure(
           'start_failed',
           `The start command \`${start}\` ${what}${lastLines(app.output())}`,
+          { step: 'start', output: app.output() },
         );
       };
 
+      let upSince: number | undefined;
       for (;;) {
         const waited = performance.now() - began;
-        const reply = isReady
-          ? undefined
-          : await httpGet(sandbox, port, ready, Math.min(limit, 10_000), bench.job.signal);
-        if (isReady ? await isReady() : isSuccess(reply)) return;
+        const reply =
+          isReady || upSince !== undefined
+            ? undefined
+            : await httpGet(sandbox, port, ready, Math.min(limit, 10_000), bench.job.signal);
+        if (isReady ? await isReady() : isUp(bench.host.file, reply)) upSince ??= waited;
+        const awaited =
+          upSince === undefined
+            ? undefined
+            : await stillAwaited(bench.host.file, sandbox, app, waited - upSince);
+        if (upSince !== undefined && !awaited) return;
         bench.job.signal.throwIfAborted();
         if (exit && (exit.code !== 0 || performance.now() - exit.at > BACKGROUND_GRACE_MS)) {
           throw await failure(`exited with ${exit.code} before the app was ready.`);
         }
         if (waited > limit) {
-          const seen = reply
-            ? `${ready} answers ${reply.status}`
-            : `nothing answers 2xx at ${ready} on port ${port}`;
+          const seen =
+            awaited ??
+            (reply ? `${ready} answers ${reply.status}` : `nothing answers at ${ready} on port ${port}`);
           throw await failure(
             `was not ready within ${Math.round(limit / 1000)} s: ${seen}. ` +
               'Check `ready` in the host file, and give `port` if the app ignores PORT.',

@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
-import { keyOf } from '../base/hash.ts';
-import { HOST_FILE } from '../host/host.ts';
+import type { Host } from '../host/host.ts';
 import { isVendored } from '../host/scope.ts';
 import { withLease } from '../machine/lease.ts';
-import { filterTree, treeId, under } from '../tree/tree.ts';
+import { under } from '../tree/tree.ts';
 import { CopyFailure, inPhase, withApp, type Bench } from './bench.ts';
 import { commandOptions, runStep } from './commands.ts';
+import { installKeys, widestScope } from './install-keys.ts';
 import { lentPackages } from './lend.ts';
 
 /** Shorter files are equal by chance: an empty `__init__.py`, a one-line `index.js`. */
@@ -13,52 +13,107 @@ const DISTINCTIVE_BYTES = 80;
 
 /** The layer that holds what the host's install adds, and none of the app. It is made once, across processes too. */
 export async function installedLayer(bench: Bench, copy: string): Promise<string> {
-  const { backend, host, job } = bench;
-  // Lock files, manifests and whatever else an install might read: all but source, tests and docs.
-  const inputs = filterTree(
-    host.tree,
-    (path) =>
-      !host.scope.isSource(path) && !host.scope.isTest(path) && !/\.md$/i.test(path) && path !== HOST_FILE,
-  );
-  const layer = keyOf('install', backend.fingerprint, host.file.install, host.file.env, treeId(inputs));
-  await withLease([`layer ${layer}`], job.signal, async () => {
-    if (!(await backend.hasLayer(layer))) await install(bench, copy, layer);
-    else if (host.file.install) job.emit({ type: 'reused', copy, phase: 'install', from: 'cache' });
-  });
-  return layer;
+  return (await installed(bench, copy)).layer;
 }
 
-async function install(bench: Bench, copy: string, layer: string): Promise<void> {
+interface Installed {
+  layer: string;
+  isGeneral: boolean;
+}
+
+function installed(bench: Bench, copy: string): Promise<Installed> {
+  const { backend, host, job } = bench;
+  const { general, specific } = installKeys(host, backend.fingerprint);
+  const as = (isGeneral: boolean) => ({ layer: isGeneral ? general : specific, isGeneral });
+  return withLease([`layer ${general}`], job.signal, async () => {
+    const [hasGeneral, hasSpecific] = [await backend.hasLayer(general), await backend.hasLayer(specific)];
+    if (!hasGeneral && !hasSpecific) return install(bench, copy, as);
+    if (host.file.install) job.emit({ type: 'reused', copy, phase: 'install', from: 'cache' });
+    return as(hasGeneral);
+  });
+}
+
+/** Thrown to keep an install from being kept under its general key. */
+class HoldsAppFiles extends Error {}
+
+async function install(
+  bench: Bench,
+  copy: string,
+  as: (isGeneral: boolean) => Installed,
+): Promise<Installed> {
   const { backend, host, job } = bench;
   const lent = await lentPackages(host);
   const network = !lent && !!host.file.install;
   const outside = network ? await backend.installer?.() : undefined;
   if (outside) {
-    await outside.copyIn(await installedLayer({ ...bench, backend: outside.backend }, copy), layer);
-    return job.emit({ type: 'reused', copy, phase: 'install', from: "lab's machine" });
+    const from = await installed({ ...bench, backend: outside.backend }, copy);
+    await outside.copyIn(from.layer, as(from.isGeneral).layer);
+    job.emit({ type: 'reused', copy, phase: 'install', from: "lab's machine" });
+    return as(from.isGeneral);
   }
 
-  await withApp(bench, { family: layer, network }, async (sandbox) => {
+  const general = as(true);
+  return withApp(bench, { family: general.layer, network }, async (sandbox) => {
     if (lent) {
       await inPhase(bench, { copy, phase: 'install' }, () => sandbox.put(under('app', lent)));
       job.emit({ type: 'reused', copy, phase: 'install', from: 'lab' });
     }
-    if (!network) return sandbox.keep(layer);
+    if (!network) return sandbox.keep(general.layer).then(() => general);
     const files = under('app', host.tree);
     await sandbox.put(files);
     await runStep(bench, copy, sandbox, 'install', commandOptions(bench, {}, ''));
-    await sandbox.keep(layer, {
-      omit: [...files.keys()],
-      check: (added) => {
-        refuseCopiedSource(bench, added);
-        return compiledSource(bench, added);
-      },
-    });
+    const omit = [...files.keys()];
+    try {
+      const widest = { ...host, scope: widestScope };
+      await sandbox.keep(general.layer, {
+        omit,
+        check(added) {
+          if (copiedSource(widest, added) ?? compiledSource(widest, added).length) throw new HoldsAppFiles();
+          return [];
+        },
+      });
+      return general;
+    } catch (error) {
+      if (!(error instanceof HoldsAppFiles)) throw error;
+      await sandbox.keep(as(false).layer, { omit, check: (added) => staleFiles(host, added) });
+      return as(false);
+    }
   });
 }
 
+/** What an install made from the source, and each tree's build must make anew. Throws if no build can. */
+function staleFiles(host: Host, added: Map<string, string>): string[] {
+  const copied = copiedSource(host, added);
+  if (copied) {
+    throw new CopyFailure(
+      'install_failed',
+      `The install copies ${copied.original} to ${copied.path.replace(/^app\//, '')}, so every copy would run the clean code. ` +
+        'Install only dependencies there and move the rest to `build`; if the file is a library, take it out of `source`.',
+    );
+  }
+  const compiled = compiledSource(host, added);
+  const [first] = compiled;
+  if (!first) return [];
+  if (!host.file.build) {
+    throw new CopyFailure(
+      'install_failed',
+      `The install compiles ${first.original} to ${first.path.replace(/^app\//, '')}, so every copy would run the clean code. Give that step as \`build\` too.`,
+    );
+  }
+  return [
+    ...compiled.map(({ path }) => path),
+    ...ownFiles(added).filter((path) => path.endsWith('.tsbuildinfo')),
+  ];
+}
+
+/** A file that the install made from one of the app's. */
+interface Derived {
+  original: string;
+  path: string;
+}
+
 /** An install that copies the app's source would make every copy run the clean code. */
-function refuseCopiedSource({ host }: Bench, added: Map<string, string>): void {
+function copiedSource(host: Host, added: Map<string, string>): Derived | undefined {
   const source = [...host.tree].filter(
     ([path, file]) => host.scope.isSource(path) && file.bytes.length >= DISTINCTIVE_BYTES,
   );
@@ -70,31 +125,22 @@ function refuseCopiedSource({ host }: Bench, added: Map<string, string>): void {
     // A library that the app keeps a copy of, as public/jquery.js, lies in another folder of its package.
     const isLibrary = !tail(path).endsWith(tail(original)) || isVendored(original);
     if (isLibrary && /(node_modules|site-packages)\/.*\//.test(path)) continue;
-    throw new CopyFailure(
-      'install_failed',
-      `The install copies ${original} to ${path.replace(/^app\//, '')}, so every copy would run the clean code. ` +
-        'Install only dependencies there and move the rest to `build`; if the file is a library, take it out of `source`.',
-    );
+    return { original, path };
   }
+  return undefined;
 }
 
-/** So would one that compiles it, as src/app.ts to dist/app.js. If there is a build, each tree must make these anew. */
-function compiledSource({ host }: Bench, added: Map<string, string>): string[] {
+const ownFiles = (added: Map<string, string>): string[] =>
+  [...added.keys()].filter((path) => !/\/(node_modules|site-packages|vendor|\.yarn)\//.test(path));
+
+/** So would one that compiles it, as src/app.ts to dist/app.js. */
+function compiledSource(host: Host, added: Map<string, string>): Derived[] {
   const stem = (path: string) => /([^/]+?)(\.d)?\.[cm]?[jt]sx?(\.map)?$/.exec(path)?.[1];
   const sources = new Map(
     [...host.tree.keys()].filter((path) => host.scope.isSource(path)).map((path) => [stem(path), path]),
   );
-  const own = [...added.keys()].filter(
-    (path) => !/\/(node_modules|site-packages|vendor|\.yarn)\//.test(path),
-  );
-  const compiled = own.filter(
-    (path) => /\/(dist|build|lib|out)\//.test(path) && stem(path) && sources.has(stem(path)),
-  );
-  const [first] = compiled;
-  if (!first) return [];
-  if (host.file.build) return [...compiled, ...own.filter((path) => path.endsWith('.tsbuildinfo'))];
-  throw new CopyFailure(
-    'install_failed',
-    `The install compiles ${sources.get(stem(first))} to ${first.replace(/^app\//, '')}, so every copy would run the clean code. Give that step as \`build\` too.`,
-  );
+  return ownFiles(added).flatMap((path) => {
+    const original = /\/(dist|build|lib|out)\//.test(path) && stem(path) && sources.get(stem(path));
+    return original ? { original, path } : [];
+  });
 }

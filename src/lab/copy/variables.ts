@@ -26,6 +26,9 @@ const inertVariables = (services?: ServiceName[]): Variables => ({
 
 const quotedIn = (value: string) => [...value.matchAll(QUOTE)].map(([, a, b]) => a ?? b ?? '');
 
+export const quotesLabVariable = ({ services }: HostFile, value: string): boolean =>
+  quotedIn(value).some((name) => name in inertVariables(services));
+
 /** Whether a build may write the app's address into what it makes. Every copy must then have that port. */
 export const buildsInPort = ({ build, env = {} }: HostFile): boolean =>
   !!build &&

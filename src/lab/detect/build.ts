@@ -1,5 +1,6 @@
+import { evidenceOf } from './evidence/evidence.ts';
 import { at, codeIn, exists, OUTPUT, testsIn, textOf, textOfAll, unique, captures } from './files.ts';
-import { dependenciesOf, packageAt, scriptOf, type Package, type Project } from './packages.ts';
+import { dependenciesOf, inBuildOrder, packageAt, scriptOf, type Package, type Project } from './packages.ts';
 import { isCompile, runScript, splitBuild, stepsOf } from './scripts.ts';
 import { frameworkOf } from './servers.ts';
 import { lineOf, stepOf, valueOf, type Step } from './shell.ts';
@@ -12,7 +13,7 @@ const keyOf = (step: Step): string => `${step.dir} ${lineOf(step)}`;
  * script if something that runs needs its output, and the steps lifted out of start and the suites.
  */
 export function buildSteps(project: Project, used: Package[], running: Step[], lifted: Step[]): Step[] {
-  const hooks = used.flatMap((pkg) =>
+  const hooks = inBuildOrder(used).flatMap((pkg) =>
     ['postinstall', 'prepare'].flatMap((name) => {
       const steps = stepsOf(project, pkg, name).filter(
         (step) => !/^(npm|pnpm|yarn|patch-package)$/.test(step.words[0] ?? ''),
@@ -23,20 +24,21 @@ export function buildSteps(project: Project, used: Package[], running: Step[], l
   const done = [...hooks, ...lifted];
   const needy = running.filter(
     (step) =>
-      needsOutput(project, step) &&
-      !lifted.some((each) => each.dir === step.dir && isCompile(each) && each.words[0] !== 'prisma'),
+      project.adjustments.build ??
+      (needsOutput(project, step) &&
+        !lifted.some((each) => each.dir === step.dir && isCompile(each) && each.words[0] !== 'prisma')),
   );
-  const builders = unique([
-    ...needy.flatMap((step) => builderOf(project, step.dir) ?? []),
-    ...builtLibraries(project, used),
-  ]);
+  const libraries = builtLibraries(project, used).filter(
+    (pkg) => !hooks.some((step) => step.dir === pkg.dir),
+  );
+  const builders = unique([...libraries, ...needy].flatMap(({ dir }) => builderOf(project, dir) ?? []));
   const scripted = builders.flatMap((pkg) => stepsOf(project, pkg, 'build'));
   const inScript = new Set(scripted.map(keyOf));
   const apart = (steps: Step[]) => steps.filter((step) => !inScript.has(keyOf(step)));
   const scripts = builders.some((pkg) => pkg.dir === '.')
     ? builders.filter((pkg) => pkg.dir === '.')
-    : builders.toReversed();
-  noteDownloads(project, [...done, ...scripted]);
+    : inBuildOrder(builders.toReversed());
+  const skips = unique([...downloadSwitches(project, [...done, ...scripted]), ...skipsInCi(project)]);
 
   const steps = [
     ...prismaClients(project, used, [...done, ...scripted]),
@@ -44,7 +46,7 @@ export function buildSteps(project: Project, used: Package[], running: Step[], l
     ...scripts.map((pkg) => runScript(project, pkg, 'build')),
     ...apart(lifted),
   ];
-  return [...new Map(steps.map((step) => [keyOf(step), step])).values()];
+  return [...new Map(steps.map((step) => [keyOf(step), { ...step, env: [...skips, ...step.env] }])).values()];
 }
 
 /** A workspace builds from its top, which knows the order. */
@@ -56,9 +58,15 @@ function builderOf(project: Project, dir: string): Package | undefined {
 /** Workspace packages that others import through their build output. */
 const builtLibraries = (project: Project, used: Package[]): Package[] =>
   used
-    .filter((pkg) => pkg.main && scriptOf(pkg, 'build') && !project.tree.has(at(pkg.dir, pkg.main)))
-    .filter((pkg) => used.some((other) => dependenciesOf(other).includes(pkg.name ?? '')))
-    .flatMap((pkg) => builderOf(project, pkg.dir) ?? []);
+    .filter(
+      (pkg) =>
+        scriptOf(pkg, 'build') &&
+        (pkg.main ? !project.tree.has(at(pkg.dir, pkg.main)) : exportsOutput(project, pkg)),
+    )
+    .filter((pkg) => used.some((other) => dependenciesOf(other).includes(pkg.name ?? '')));
+
+const exportsOutput = ({ tree }: Project, pkg: Package): boolean =>
+  /"exports"[^]*"\.\/(dist|build|lib)\//.test(textOf(tree, at(pkg.dir, 'package.json')));
 
 function needsOutput(project: Project, step: Step): boolean {
   const { tree } = project;
@@ -74,6 +82,7 @@ function needsOutput(project: Project, step: Step): boolean {
   const args = step.words.slice(1).map((word) => valueOf(word));
   const isAbsent = (path: string) =>
     /^[\w./-]+\.[cm]?js$/.test(path) && !path.includes('node_modules') && !tree.has(at(step.dir, path));
+  if (/^(n?cp|cpy|mv|rm|rimraf|mkdir|touch)$/.test(step.words[0] ?? '')) return false;
   if (args.some((path) => isOutput(path) || isAbsent(path))) return true;
   if (framework) return false;
   if (args.includes('.') && isOutput(packageAt(project, step.dir)?.main ?? '')) return true;
@@ -94,20 +103,26 @@ const prismaClients = ({ tree }: Project, used: Package[], others: Step[]): Step
         .filter((pkg) => dependenciesOf(pkg).includes('prisma') && exists(tree, at(pkg.dir, 'prisma')))
         .map((pkg) => stepOf(pkg.dir, ['prisma', 'generate']));
 
-function noteDownloads({ tree, notes }: Project, steps: Step[]): void {
+/** Such as SKIP_ENV_VALIDATION: CI builds with as little around it as a copy has. */
+const skipsInCi = ({ tree }: Project): string[] =>
+  evidenceOf(tree)
+    .commands.filter(({ script }) => /\bbuild\b/.test(script))
+    .flatMap(({ env }) => Object.entries(env).map(([name, value]) => `${name}=${value}`))
+    .filter((assignment) => /^SKIP_\w+=\w+$/.test(assignment));
+
+/** Only the install has a network. This gives the switches by which the build's own scripts skip their downloads. */
+function downloadSwitches({ tree, notes }: Project, steps: Step[]): string[] {
   const scripts = unique(
     steps.flatMap((step) => step.words.slice(1).map((word) => at(step.dir, valueOf(word)))),
   );
-  for (const path of scripts) {
+  return scripts.flatMap((path) => {
     const text = textOf(tree, path);
-    if (/https:\/\//.test(text) && /\bfetch\(|https?\s*\.get\(|\b(curl|wget) /.test(text)) {
+    if (!/https:\/\//.test(text) || !/\bfetch\(|https?\s*\.get\(|\b(curl|wget) /.test(text)) return [];
+    const [skip] = captures(text, /\benv\.((?:SKIP|DISABLE|NO)_\w+)/g);
+    if (!skip)
       notes.push(
         `The build runs ${path}, which seems to download something. Only install may use the network.`,
       );
-    } else if (/DATABASE_URL/.test(text)) {
-      notes.push(
-        `The build runs ${path}, which reads DATABASE_URL. If it needs the database, move it to migrate.`,
-      );
-    }
-  }
+    return skip ? `${skip}=1` : [];
+  });
 }

@@ -1,18 +1,21 @@
-import type { Suite } from '../../contract/host.ts';
 import type { Tree } from '../tree/tree.ts';
+import type { Adjustments } from './adjustments.ts';
 import { buildSteps } from './build.ts';
-import { databaseOf } from './database.ts';
+import { commandsOf } from './commands.ts';
 import type { Detected } from './detected.ts';
-import { envOf } from './env.ts';
-import { codeIn, textOfAll, unique } from './files.ts';
-import { installCommand, installRoots, managerOf, nodeOf } from './install.ts';
-import { dependenciesOf, packageAt, projectOf, scriptOf, type Project } from './packages.ts';
-import { pythonApp, type PythonApp } from './python.ts';
+import { envOf, type EnvContext } from './env.ts';
+import { envFilesIn } from './evidence/env-files.ts';
+import { fatalFaults } from './fatal.ts';
+import { codeIn, portsIn, textOfAll, unique } from './files.ts';
+import { envFileCommands, installCommand, installRoots, managerOf } from './install.ts';
+import { dependenciesIn, layoutOf, type Layout } from './layout.ts';
+import { migrateWays, seedWays } from './migrations.ts';
+import { dependenciesOf, packageAt, projectOf, type Project } from './packages.ts';
 import { dataPathsOf, readyPathsOf } from './routes.ts';
-import { commandOf } from './shell.ts';
+import { sqlAlchemyUrl } from './service-env.ts';
+import { servicesOf } from './services.ts';
 import { sourceOf } from './source.ts';
-import { entryStart, nodeStart, type Start } from './start.ts';
-import { bareSuites, nodeSuites, type FoundSuite } from './suites.ts';
+import { nodeOf, pythonOf } from './versions.ts';
 
 export { hostFileText, withValues } from './host-text.ts';
 export { dataPathsOf, type Detected };
@@ -24,81 +27,83 @@ const QUESTIONS = {
 };
 
 /** Works out a host file from an app's files alone. It runs nothing. */
-export function detectHost(tree: Tree, folderName: string): Detected {
-  const project = projectOf(tree);
-  const python = pythonApp(project);
-  const start = startOf(project, python);
-  const dir =
-    start?.server.dir ?? (project.packages.length === 1 ? project.packages[0]?.dir : python?.dir) ?? '.';
-  const startDirs = [dir, ...[...(start?.steps ?? []), ...(start?.build ?? [])].map((step) => step.dir)];
-  const tested = project.packages.filter(
-    (pkg) => pkg.member || startDirs.includes(pkg.dir) || /(^|\/)(e2e|tests?)$/.test(pkg.dir),
-  );
-  const suites = [
-    ...(tested.length > 0 ? nodeSuites(project, tested) : bareSuites(project)),
-    ...(python?.suites ?? []),
-  ];
+export function detectHost(tree: Tree, folderName: string, adjustments: Adjustments = {}): Detected {
+  const project = projectOf(tree, adjustments);
+  const layout = layoutOf(project);
+  const { dir, start, suites, used, python, seen } = layout;
+  const dirs = unique([...used.map((pkg) => pkg.dir), ...(python ? [python.dir] : []), dir]);
 
-  const running = [...(start?.steps ?? []), ...suites.flatMap((suite) => [...suite.steps, ...suite.servers])];
-  const lifted = [...(start?.build ?? []), ...suites.flatMap((suite) => suite.build)];
-  const used = project.packages.filter(
-    (pkg) => tested.includes(pkg) || [...running, ...lifted].some((step) => step.dir === pkg.dir),
-  );
-  const build = buildSteps(project, used, running, lifted);
+  const dependencies = dependenciesIn(layout);
+  const code = textOfAll(tree, '.', codeIn(tree, '.'));
+  const files = envFilesIn(tree, [dir, '.', ...dirs]);
+  const services = servicesOf(project, dependencies, files, code);
+  const context: EnvContext = { project, dir, files, services, dependencies, code };
+  const env = envOf(context);
+
+  const data = { project, dir, used, python, engine: services.engine, seen };
+  const [migrations, seeds] = [migrateWays(data), seedWays(data)];
+  const commands = commandsOf(context, layout, env.values, {
+    build: [...buildSteps(project, used, layout.running, layout.lifted), ...(python?.build ?? [])],
+    migrate: migrations[adjustments.migrate ?? 0] ?? [],
+    seed: seeds[adjustments.seed ?? 0] ?? [],
+  });
   const roots = installRoots(project, used);
   const manager = roots.map((pkg) => managerOf(project, pkg)).find(({ name }) => name !== 'npm');
-  const usedPython = python && (python.suites.length > 0 || python.start === start) ? python : undefined;
-  const database = databaseOf(project, dir, used, usedPython);
-  const dirs = [...used.map((pkg) => pkg.dir), ...(usedPython ? [usedPython.dir] : []), dir];
-  const port = start?.port ?? suites.find((suite) => suite.appPort)?.appPort;
-  const dataPaths = dataPathsOf(tree);
-  const readyPaths = readyPathsOf(tree, dir, dataPaths);
+  const port = start?.port ?? suites.find((suite) => suite.appPort)?.appPort ?? portForPages(project, layout);
+  const otherPorts = (ports: number[]) => unique(ports).filter((each) => each !== port);
 
   const draft = withoutEmpty({
     version: 1,
     name: nameOf(packageAt(project, '.')?.name, folderName),
     dir: dir === '.' ? undefined : dir,
-    node: nodeOf(project, dir),
+    node: adjustments.node ?? (used.length > 0 || !python ? nodeOf(project, dir) : undefined),
+    python: python && (adjustments.python ?? pythonOf(project, python.dir)),
+    python_tools: python?.tools,
     package_manager: manager && `${manager.name}@${manager.version}`,
-    install: [...roots.map((pkg) => installCommand(project, pkg)), usedPython?.install]
-      .filter(Boolean)
-      .join(' && '),
-    build: commandOf(build, dir),
-    services: database.postgres ? ['postgres'] : [],
-    migrate: commandOf(database.migrate, dir),
-    seed: commandOf(database.seed, dir),
-    start: commandOf(start?.steps ?? [], dir),
+    install: [
+      ...envFileCommands(project, dir, [...layout.running, ...migrations.flat(), ...seeds.flat()]),
+      ...roots.map((pkg) => installCommand(project, pkg)),
+      ...(python?.install ? [python.install] : []),
+    ].join(' && '),
+    services: services.services,
+    databases: adjustments.databases,
+    database_users: adjustments.databaseUsers,
+    ...commands,
     port,
-    ports: unique([...(start?.ports ?? []), ...suites.flatMap((suite) => suite.ports)]).filter(
-      (each) => each !== port,
-    ),
-    env: {
-      ...envOf(project, ['.', ...dirs], used.flatMap(dependenciesOf)),
-      ...manager?.env,
-      ...usedPython?.env,
-    },
-    suite: suitesOf(suites, dir),
+    ports: otherPorts([...(start?.ports ?? []), ...suites.flatMap((suite) => suite.ports)]),
+    env: { ...sqlAlchemyUrl(services, dependencies, code), ...manager?.env, ...python?.env, ...env.values },
     source: sourceOf(
       tree,
       dirs,
       project.packages.map((pkg) => pkg.dir),
     ),
+    limits: adjustments.limits,
   });
-  noteLimits(project, dir, draft);
-  const missing = (['start', 'suite', 'source'] as const)
-    .filter((key) => draft[key] === undefined)
-    .map((key) => ({ key, question: QUESTIONS[key] }));
-  return { draft, missing, notes: unique(project.notes), readyPaths, dataPaths };
+  const dataPaths = dataPathsOf(tree);
+  return {
+    draft,
+    missing: (['start', 'suite', 'source'] as const)
+      .filter((key) => draft[key] === undefined)
+      .map((key) => ({ key, question: QUESTIONS[key] })),
+    fatal: fatalFaults(project, used, services, start),
+    candidates: { start: layout.starts, migrate: migrations.length, seed: seeds.length },
+    leftOut: env.leftOut,
+    notes: unique([...(start?.notes ?? []), ...project.notes, ...limitsOf(project, draft)]),
+    readyPaths: readyPathsOf(tree, dir, dataPaths),
+    besidePorts: otherPorts(start?.ports ?? []),
+    dataPaths,
+  };
 }
 
-/** A Python app's package.json is mostly for its styles and scripts, so only a start script at the top beats it. */
-function startOf(project: Project, python: PythonApp | undefined): Start | undefined {
-  if (python?.start && !scriptOf(packageAt(project, '.'), 'start')) return python.start;
-  for (const pkg of project.packages) {
-    const start = nodeStart(project, pkg);
-    if (start) return start;
-  }
-  return python?.start ?? entryStart(project, { dir: '.' });
+/** A browser suite in another package starts its own pages, and those look for the API where their env file says. */
+function portForPages({ tree }: Project, { dir, suites }: Layout): number | undefined {
+  const apart = suites
+    .filter((suite) => suite.servers.length > 0 && suite.dir !== dir)
+    .map((suite) => suite.dir);
+  const urls = envFilesIn(tree, apart)
+    .filter(({ kind }) => kind === 'loaded')
+    .flatMap(({ values }) => Object.entries(values).filter(([name]) => /API|BACKEND/.test(name)));
+  return portsIn(urls.join('\n'), /(?:localhost|127\.0\.0\.1):(\d+)/g)[0];
 }
 
 /** A package's name is often a leftover, such as "server" or "tests". */
@@ -118,46 +123,19 @@ function nameOf(packageName = '', folderName: string): string {
   return (isGeneric ? tidy(folderName) : own) || own || 'app';
 }
 
-function suitesOf(found: FoundSuite[], hostDir: string): Suite | Suite[] {
-  const labels = found.map(({ name, dir }) => (dir === '.' ? name : `${dir} ${name}`));
-  const suites = found.map(({ runner, steps, dir }, index) => {
-    const earlier = labels.slice(0, index).filter((label) => label === labels[index]).length;
-    return {
-      ...(found.length > 1 && { name: `${labels[index]}${earlier > 0 ? ` ${earlier + 1}` : ''}` }),
-      runner,
-      command: commandOf(steps, dir),
-      ...(dir !== hostDir && { dir }),
-    };
-  });
-  return suites.length === 1 && suites[0] ? suites[0] : suites;
-}
-
-function noteLimits(project: Project, dir: string, draft: Detected['draft']): void {
-  const { tree, notes } = project;
-  const code = textOfAll(tree, dir, codeIn(tree, dir));
-  if (dir !== '.') notes.push(`The app seems to live in ${dir}.`);
-  if (draft.port) notes.push(`The app or its tests name port ${draft.port}, so local copies take turns.`);
-  if (code.includes('next/font/google')) {
-    notes.push(
-      'The build downloads Google fonts. With no network, set NEXT_FONT_GOOGLE_MOCKED_RESPONSES in env.',
-    );
-  }
-  if (
-    !draft.node &&
-    (/strip-types|"node [^"]*\.ts\b/.test(JSON.stringify(draft)) || code.includes('node:sqlite'))
-  ) {
-    notes.push(
-      'The app states no Node version, but seems to need 22 or later. Set node if this machine has less.',
-    );
-  }
+function limitsOf(project: Project, draft: Detected['draft']): string[] {
   const others = project.packages
     .flatMap(dependenciesOf)
     .filter((name) => /^(cypress|ava|tap|tape|jasmine|uvu|karma)$/.test(name));
-  if (others.length > 0) {
-    notes.push(
+  const hasSql = [draft.services ?? []]
+    .flat()
+    .some((service) => service === 'postgres' || service === 'mysql');
+  return [
+    draft.dir && `The app seems to live in ${draft.dir}.`,
+    hasSql && !draft.migrate && 'No migrations were found, so the app starts on an empty database.',
+    others.length > 0 &&
       `Tests on ${unique(others).join(', ')} are left out. Add a junit suite if they can write JUnit XML.`,
-    );
-  }
+  ].filter((note) => typeof note === 'string');
 }
 
 function withoutEmpty(draft: Detected['draft']): Detected['draft'] {

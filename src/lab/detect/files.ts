@@ -20,6 +20,17 @@ export const at = (dir: string, ...parts: string[]): string => posix.join(dir, .
 
 export const relative = (from: string, to: string): string => posix.relative(`/${from}`, `/${to}`) || '.';
 
+/** Caches a function of a tree. Trees never change. */
+export function perTree<T>(compute: (tree: Tree) => T): (tree: Tree) => T {
+  const known = new WeakMap<Tree, T>();
+  return (tree) => {
+    if (!known.has(tree)) known.set(tree, compute(tree));
+    return known.get(tree) as T;
+  };
+}
+
+const sortedPaths = perTree((tree) => [...tree.keys()].sort().sort((a, b) => depthOf(a) - depthOf(b)));
+
 /** A file's text; empty if there is no such file. */
 export function textOf(tree: Tree, path: string): string {
   const bytes = tree.get(path)?.bytes;
@@ -29,8 +40,9 @@ export function textOf(tree: Tree, path: string): string {
 /** The paths below a folder, relative to it, nearest first. */
 export function pathsIn(tree: Tree, dir: string): string[] {
   const prefix = dir === '.' ? '' : `${dir}/`;
-  const paths = [...tree.keys()].filter((path) => path.startsWith(prefix)).sort();
-  return paths.map((path) => path.slice(prefix.length)).sort((a, b) => depthOf(a) - depthOf(b));
+  return sortedPaths(tree)
+    .filter((path) => path.startsWith(prefix))
+    .map((path) => path.slice(prefix.length));
 }
 
 export const depthOf = (path: string): number => path.split('/').length;

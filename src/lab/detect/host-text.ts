@@ -8,19 +8,27 @@ const COMMENTS: Record<keyof HostFile, string> = {
   name: 'What cases call this host.',
   dir: 'The folder in which all but install runs.',
   node: 'The Node versions that the app runs on.',
+  python: 'The Python versions that the app runs on.',
+  python_tools: 'The lab gets these if this machine lacks them.',
   package_manager: 'The lab gets it if this machine lacks it.',
   image: 'The Docker image to start from. It must have Node.',
   install: 'Runs once, on clean code. The only step that may use the network.',
   build: 'Runs once for each distinct tree.',
   build_cache: 'Folders that make the next build faster.',
-  services: 'postgres gives DATABASE_URL, reset for each start.',
+  services: "Servers of each copy's own, reset for each start.",
+  databases: 'More databases to make.',
+  database_users: 'More PostgreSQL users to make.',
   migrate: 'Creates the schema.',
   seed: 'Adds the data that each start begins with.',
   start: 'Gets PORT, and DATA_DIR: an empty folder.',
-  ready: 'Polled until it answers 2xx.',
-  port: 'The fixed port that the app is reached on. Local copies take turns.',
+  ready: 'Polled until it answers 2xx, a redirect, 401 or 403.',
+  ready_status: 'Another status at `ready` that means that the app is up.',
+  ready_ports: 'Servers beside the app, which must listen before it is ready.',
+  ready_log: 'What the app prints once it has set itself up.',
+  port: 'The fixed port that the app is reached on.',
   ports: 'Other fixed ports that the app or its suites listen on.',
-  env: 'Given to every command.',
+  env: "Given to every command. A value may quote the lab's variables.",
+  login: 'How to log in, where the walk cannot find out.',
   suite: "The app's own tests. A junit or jest command writes its report to $REPORT_FILE.",
   lint: 'Lint and type checks, in which a planted bug may cause no new error.',
   source: 'Where a bug or a fix may land. Tests never count.',
@@ -34,7 +42,6 @@ const EXAMPLES = {
     runner: 'junit',
     command: 'node --test --test-reporter=junit --test-reporter-destination="$REPORT_FILE"',
   },
-  lint: 'Lint and type checks, in which a planted bug may cause no new error.',
   source: ['src/**'],
 };
 
@@ -50,14 +57,14 @@ export function hostFileText({ draft, missing }: Detected): string {
 }
 
 function yamlOf(key: string, value: unknown): string {
-  const document = new Document({ [key]: value });
+  const document = new Document({ [key]: value }, { aliasDuplicateObjects: false });
   const node = document.get(key);
-  if (isSeq(node)) node.flow = key === 'ports' || key === 'services';
+  if (isSeq(node)) node.flow = !['source', 'suite'].includes(key);
   return document.toString(STYLE);
 }
 
 /** A host file with these values, and all else as it was. A new key goes after `start`. */
-export function withValues(text: string, values: Partial<Pick<HostFile, 'name' | 'ready' | 'port'>>): string {
+export function withValues(text: string, values: Partial<HostFile>): string {
   const document: Document = parseDocument(text);
   const { contents } = document;
   if (document.errors.length || !isMap(contents)) return text;
@@ -70,3 +77,7 @@ export function withValues(text: string, values: Partial<Pick<HostFile, 'name' |
   }
   return document.toString(STYLE);
 }
+
+/** The line of a top-level key, from 1. */
+export const lineOfKey = (text: string, key: string): number | undefined =>
+  text.split('\n').findIndex((line) => line.startsWith(`${key}:`)) + 1 || undefined;

@@ -1,7 +1,8 @@
 import semver from 'semver';
-import { at, textOf } from './files.ts';
+import type { InstallOption } from './adjustments.ts';
+import { at, captures, textMatching, textOf, unique } from './files.ts';
 import { dependenciesOf, packageAt, pnpmWorkspace, type Package, type Project } from './packages.ts';
-import { quoted } from './shell.ts';
+import { flagValue, quoted, type Step } from './shell.ts';
 
 export interface Manager {
   name: 'npm' | 'pnpm' | 'yarn';
@@ -16,7 +17,6 @@ const LOCKS = [
   ['npm', 'npm-shrinkwrap.json'],
   ['yarn', 'yarn.lock'],
 ] as const;
-const LTS_NAMES = ['fermium', 'gallium', 'hydrogen', 'iron', 'jod', 'krypton'];
 
 const ownerOf = (project: Project, pkg: Package): Package => (pkg.member && packageAt(project, '.')) || pkg;
 
@@ -36,10 +36,12 @@ export function managerOf(project: Project, of: Package): Manager {
   if (name !== 'yarn') return { name: 'npm', install: lock ? 'npm ci' : 'npm install', env: {} };
   const format = Number(/^__metadata:\n\s+version: (\d+)/m.exec(lockText)?.[1] ?? 0);
   const version = stated?.split('.')[0] ?? (format > 6 ? '4' : format > 4 ? '3' : format > 0 ? '2' : '1');
+  const release = /yarn-?path:? +"?([^"\s]+)/i.exec(textMatching(tree, pkg.dir, /^\.yarnrc/))?.[1];
+  const lost: Manager['env'] = release && !tree.has(at(pkg.dir, release)) ? { YARN_IGNORE_PATH: '1' } : {};
   if (version === '1')
-    return { name, version, install: `yarn install${lock ? ' --frozen-lockfile' : ''}`, env: {} };
+    return { name, version, install: `yarn install${lock ? ' --frozen-lockfile' : ''}`, env: lost };
   // Plug'n'Play leaves no node_modules/.bin, and keeps packages in a HOME that copies do not share.
-  const env = { YARN_NODE_LINKER: 'node-modules' };
+  const env = { ...lost, YARN_NODE_LINKER: 'node-modules' };
   return { name, version, install: `yarn install --${lock ? '' : 'no-'}immutable`, env };
 }
 
@@ -64,37 +66,65 @@ export function installRoots(project: Project, used: Package[]): Package[] {
   );
 }
 
+const NATIVE = /^(bcrypt|argon2|sqlite3|better-sqlite3|esbuild|sharp)$/;
+
 export function installCommand(project: Project, pkg: Package): string {
-  const { install } = managerOf(project, pkg);
-  if (!LOCKS.some(([, file]) => project.tree.has(at(pkg.dir, file)))) {
-    project.notes.push(`${at(pkg.dir, 'package.json')} has no lock file, so two installs may differ.`);
-  }
-  return pkg.dir === '.' ? install : `(cd ${quoted(pkg.dir)} && ${install})`;
+  const { tree, notes, adjustments } = project;
+  const { name, version, install } = managerOf(project, pkg);
+  const lock = LOCKS.find(([owner, file]) => owner === name && tree.has(at(pkg.dir, file)))?.[1];
+  if (!lock)
+    notes.push(`${at(pkg.dir, 'package.json')} has no lock file for ${name}, so two installs may differ.`);
+
+  const has = (option: InstallOption) => adjustments.install?.includes(option);
+  const isBerry = name === 'yarn' && version !== '1';
+  const unlocked = { npm: 'npm install', pnpm: 'pnpm install --no-frozen-lockfile', yarn: 'yarn install' };
+  const command = [
+    has('unlocked') ? `${unlocked[name]}${isBerry ? ' --no-immutable' : ''}` : install,
+    has('legacy-peer-deps') && name === 'npm' && '--legacy-peer-deps',
+    has('ignore-engines') && !isBerry && (name === 'yarn' ? '--ignore-engines' : '--engine-strict=false'),
+    has('ignore-scripts') && (isBerry ? '--mode=skip-build' : '--ignore-scripts'),
+  ];
+  const native = project.packages.flatMap(dependenciesOf).filter((each) => NATIVE.test(each));
+  const rebuilder = name === 'yarn' && !isBerry ? 'npm' : name;
+  const line = [
+    ...(lock ? withoutMirrors(project, pkg, lock) : []),
+    command.filter(Boolean).join(' '),
+    ...(has('ignore-scripts') && native.length > 0
+      ? [`${rebuilder} rebuild ${unique(native).join(' ')}`]
+      : []),
+  ].join(' && ');
+  return pkg.dir === '.' ? line : `(cd ${quoted(pkg.dir)} && ${line})`;
 }
 
-/** The Node versions that the app states, nearest first. */
-export function nodeOf(project: Project, dir: string): string | undefined {
-  const places = [dir, '.'];
-  const pinned = places
-    .flatMap((place) => [
-      /^\s*([^#\s]+)/m.exec(textOf(project.tree, at(place, '.nvmrc')))?.[1],
-      /^\s*([^#\s]+)/m.exec(textOf(project.tree, at(place, '.node-version')))?.[1],
-      /^node(?:js)?[ \t]+(\S+)/m.exec(textOf(project.tree, at(place, '.tool-versions')))?.[1],
-      packageAt(project, place)?.volta.node,
-    ])
-    .map(rangeOf)
-    .find(Boolean);
-  const engines = places.map((place) => rangeOf(packageAt(project, place)?.engines.node)).find(Boolean);
-  if (!pinned || !engines) return pinned ?? engines;
-  if (semver.subset(pinned, engines) || !semver.intersects(pinned, engines)) return pinned;
-  return engines.includes('||') || engines.includes(' - ') ? pinned : `${pinned} ${engines}`;
+/** The registry of each public package in a lock file. A scoped one may be private, and is left alone. */
+export const registriesIn = (lock: string): string[] =>
+  captures(lock, /(https?:\/\/[\w.:/-]+?)\/[\w.-]+\/-\/[\w.+-]+\.tgz/g);
+
+/**
+ * A lock file names the mirror that a contributor happened to use. The install's own copy of the file gets the
+ * usual registry instead, and its hashes still hold each package to the same bytes.
+ */
+function withoutMirrors({ tree, adjustments }: Project, pkg: Package, lock: string): string[] {
+  const named = registriesIn(String(tree.get(at(pkg.dir, lock))?.bytes));
+  const count = (registry: string) => named.filter((each) => each === registry).length;
+  const [usual, ...rare] = unique(named).sort((a, b) => count(b) - count(a));
+  const [from, to] = adjustments.install?.includes('configured-registry')
+    ? [unique(named), '$(npm config get registry | sed "s#/*\\$##")']
+    : [rare, usual];
+  if (from.length === 0) return [];
+  const edits = from.map((registry) => `-e "s#${registry}/#${to}/#"`).join(' ');
+  return [`sed ${edits} ${lock} > lock.tmp && mv lock.tmp ${lock}`];
 }
 
-/** An exact version also admits later ones of its major, since few machines can get every patch release. */
-function rangeOf(stated = ''): string | undefined {
-  const lts = LTS_NAMES.indexOf(stated.toLowerCase().replace('lts/', ''));
-  if (lts >= 0) return String(14 + 2 * lts);
-  const range = stated.trim().replace(/^v/, '');
-  if (/^\d+\.\d+(\.\d+)?$/.test(range)) return semver.validRange(range) ? `^${range}` : undefined;
-  return /\d/.test(range) && semver.validRange(range) ? range : undefined;
+/** `node --env-file` fails without its file. An empty one is enough, since `env` has the values. */
+export function envFileCommands({ tree, adjustments }: Project, dir: string, steps: Step[]): string[] {
+  const named = steps.flatMap((step) => {
+    const file = flagValue(step.words, /^--env-file$/) ?? (step.words[0] === 'env-cmd' ? '.env' : undefined);
+    return file ? at(step.dir, file) : [];
+  });
+  const absent = unique([
+    ...named,
+    ...(adjustments.install?.includes('env-file') ? [at(dir, '.env')] : []),
+  ]).filter((path) => !tree.has(path) && !/^(\.\.|\/)/.test(path));
+  return absent.length > 0 ? [`touch ${absent.map(quoted).join(' ')}`] : [];
 }

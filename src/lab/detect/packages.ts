@@ -4,6 +4,7 @@ import { parseDocument } from 'yaml';
 import { z } from 'zod';
 import { InputError, messageOf } from '../base/errors.ts';
 import type { Tree } from '../tree/tree.ts';
+import type { Adjustments } from './adjustments.ts';
 import { BESIDE, depthOf, isTest, OUTPUT, pathsIn, textOf } from './files.ts';
 
 const text = z.string().optional().catch(undefined);
@@ -19,6 +20,7 @@ const texts = anyRecord.transform((record) =>
 const Manifest = z.object({
   name: text,
   main: text,
+  type: text,
   packageManager: text,
   bin: z
     .union([z.string().transform((path) => [path]), texts.transform((bins) => Object.values(bins))])
@@ -47,9 +49,10 @@ export interface Project {
   /** The top one first, then the likeliest to be the app. */
   packages: Package[];
   notes: string[];
+  adjustments: Adjustments;
 }
 
-export function projectOf(tree: Tree): Project {
+export function projectOf(tree: Tree, adjustments: Adjustments = {}): Project {
   const top = tree.has('package.json') ? [read(tree, '.', true)] : [];
   const globs = [...(top[0]?.workspaces ?? []), ...list.catch([]).parse(pnpmWorkspace(tree).packages)]
     .map((glob) => glob.replace(/\/$/, ''))
@@ -65,7 +68,8 @@ export function projectOf(tree: Tree): Project {
     .map((path) => posix.dirname(path))
     .filter((dir) => isMember(dir) || depthOf(dir) <= 2)
     .sort((a, b) => rankOf(a) - rankOf(b));
-  return { tree, packages: [...top, ...others.map((dir) => read(tree, dir, isMember(dir)))], notes: [] };
+  const packages = [...top, ...others.map((dir) => read(tree, dir, isMember(dir)))];
+  return { tree, packages, notes: [], adjustments };
 }
 
 const rankOf = (dir: string): number =>
@@ -104,3 +108,14 @@ export const dependenciesOf = (pkg: Package): string[] =>
 
 export const scriptOf = (pkg: Package | undefined, name: string): string | undefined =>
   pkg && Object.hasOwn(pkg.scripts, name) ? pkg.scripts[name] : undefined;
+
+/** The packages, each after those of them that it depends on. */
+export function inBuildOrder(packages: Package[]): Package[] {
+  const visited = new Set<Package>();
+  const visit = (pkg: Package): Package[] => {
+    if (visited.has(pkg)) return [];
+    visited.add(pkg);
+    return [...packages.filter(({ name = '' }) => dependenciesOf(pkg).includes(name)).flatMap(visit), pkg];
+  };
+  return packages.flatMap(visit);
+}

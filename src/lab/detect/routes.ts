@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { compare } from '../base/text.ts';
 import type { Tree } from '../tree/tree.ts';
+import { evidenceOf } from './evidence/evidence.ts';
 import {
   captures,
   codeIn,
@@ -45,6 +46,7 @@ export function readyPathsOf(tree: Tree, dir: string, dataPaths: string[]): stri
   const health = routesOf(own).filter((path) => HEALTH.test(path));
   const rank = (path: string) => (/ready|health/.test(path) ? 0 : 1);
   return unique([
+    ...evidenceOf(tree).healthPaths,
     ...health.sort((a, b) => rank(a) - rank(b)).slice(0, 4),
     '/',
     ...dataPaths.slice(0, 5),

@@ -1,7 +1,7 @@
 import picomatch from 'picomatch';
 import { at } from './files.ts';
 import { managerOf } from './install.ts';
-import { packageAt, scriptOf, type Package, type Project } from './packages.ts';
+import { inBuildOrder, packageAt, scriptOf, type Package, type Project } from './packages.ts';
 import {
   flagValue,
   isAssignment,
@@ -57,7 +57,7 @@ export function stepsOf(
   args: string[] = [],
   calling: string[] = [],
 ): Step[] {
-  const script = scriptOf(pkg, name);
+  const script = scriptOf(pkg, name)?.replaceAll('$npm_execpath', 'npm');
   const key = `${pkg.dir} ${name}`;
   if (script === undefined || calling.includes(key)) return [];
   const within = [...calling, key];
@@ -103,15 +103,31 @@ function unwrapped(step: Step): Step {
     unwrapped({ ...step, words, env: [...step.env, ...env] });
   if (isAssignment(program)) return from(step.words.slice(1), [program]);
   if (/^(cross-env|env|exec)$/.test(program) && /^\w/.test(next)) return from([next, ...rest]);
-  if (/^(npx|--no-install|--no|--yes|-y|--)$/.test(program) && !/^(-p|--package)/.test(next)) {
+  if (/^(npx|bunx|--no-install|--no|--yes|-y|--)$/.test(program) && !/^(-p|--package)/.test(next)) {
     return from(step.words.slice(1));
   }
   if (/^(npm|pnpm|yarn)$/.test(program) && next === 'exec') return from(rest);
+  if (/^(uv|poetry|pipenv|pdm)$/.test(program) && next === 'run')
+    return from(
+      rest.slice(
+        Math.max(
+          0,
+          rest.findIndex((word) => !word.startsWith('-')),
+        ),
+      ),
+    );
+  // `glob -c "tsx --test" "test/**/*.ts"` only adds the files that match.
+  if (program === 'glob' && /^(-c|--cmd)$/.test(next) && rest.length > 1) {
+    const [inner, ...more] = splitScript(valueOf(rest[0]), step.dir) ?? [];
+    if (inner && more.length === 0)
+      return from([...inner.words, `$(glob ${rest.slice(1).join(' ')})`], inner.env);
+  }
   if (/^(\.\/)?node_modules\/\.bin\/./.test(program)) {
     return from([program.replace(/.*\.bin\//, ''), ...step.words.slice(1)]);
   }
   if (/^(nyc|c8|istanbul)$/.test(program)) {
-    const inner = /(^|\/)(_?mocha|jest|vitest|node|tsx|ts-mocha|npm|pnpm|yarn|npx|cross-env|playwright)$/;
+    const inner =
+      /(^|\/)(_?mocha|jest|vitest|node|tsx|ts-mocha|npm|pnpm|yarn|npx|cross-env|playwright|ts-node|glob|ava|tape)$/;
     const index = step.words.findIndex((word) => inner.test(word));
     if (index > 0)
       return from(step.words.slice(index).filter((word) => program !== 'istanbul' || word !== '--'));
@@ -131,7 +147,7 @@ function calledBy(project: Project, step: Step, calling: string[]): Step[] | und
     const passed = extra.filter((word) => word !== '--');
     return pkg ? scripts.map((script) => stepsOf(project, pkg, script, passed, calling)) : [];
   };
-  if (/^(npm|pnpm|yarn)$/.test(program)) return calledByManager(project, step, calling);
+  if (/^(npm|pnpm|yarn|bun)$/.test(program)) return calledByManager(project, step, calling);
   if (/^(npm-run-all2?|run-s|run-p)$/.test(program)) {
     const scripts = args.filter((word) => !word.startsWith('-')).flatMap((word) => named(valueOf(word)));
     const parallel = program === 'run-p' || args.includes('-p') || args.includes('--parallel');
@@ -168,7 +184,7 @@ function calledByManager(project: Project, step: Step, calling: string[]): Step[
   const member = flagValue(own, MEMBER_FLAG);
   const dir = at(step.dir, flagValue(own, FOLDER_FLAG) ?? '.');
   const targets = own.some((word) => ALL_FLAG.test(word))
-    ? project.packages.filter((pkg) => pkg.member && pkg.dir !== '.')
+    ? inBuildOrder(project.packages.filter((pkg) => pkg.member && pkg.dir !== '.'))
     : project.packages.filter((pkg) =>
         member ? pkg.name === member || pkg.dir === at(member) : pkg.dir === dir,
       );

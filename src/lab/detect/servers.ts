@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { at, textOf } from './files.ts';
 import { dependenciesOf, packageAt, type Project } from './packages.ts';
-import { flagValue, quoted, splitScript, valueOf, withoutFlags, type Step } from './shell.ts';
+import { expand } from './scripts.ts';
+import { flagValue, quoted, valueOf, withoutFlags, type Step } from './shell.ts';
 
 interface Framework {
   name: string;
@@ -59,6 +60,12 @@ export function frameworkOf(step: Step): Framework | undefined {
   return FRAMEWORKS.find(({ name }) => line.startsWith(`${name} `));
 }
 
+/** Whether it serves only the browser's code, and has no API of its own. */
+export const servesPagesOnly = (step: Step): boolean =>
+  /^(vite|webpack|react-scripts|ng|vue-cli-service|parcel|serve|http-server)\b/.test(
+    frameworkOf(step)?.name ?? '',
+  );
+
 /** The step with flags for the lab's port, if it is known to take them. */
 export function onLabPort(step: Step): Step | undefined {
   const framework = frameworkOf(step);
@@ -84,23 +91,34 @@ export function withoutWatcher(project: Project, step: Step): Step {
   if (/^(ts-node-dev|tsnd)$/.test(program)) return as('ts-node', ...plain());
   if (/^(node|tsx|bun|nest)$/.test(program))
     return as(program, ...withoutFlags(args, NODE_WATCH, /^--watch-path$/));
-  if (/^(pm2|pm2-runtime|forever)$/.test(program)) {
-    const entry = args.find((word) => /\.[cm]?js$/.test(word) && !word.includes('.config.'));
-    return entry ? as('node', entry) : step;
-  }
+  if (/^(pm2|pm2-runtime|forever)$/.test(program)) return withoutProcessManager(project, step);
   if (!/^(nodemon|node-dev|supervisor)$/.test(program)) return step;
 
   const exec =
     flagValue(args, /^(-x|--exec)$/) ?? nodemonExec(project, step.dir, flagValue(args, /^--config$/));
-  const inner = exec ? splitScript(exec, step.dir) : undefined;
+  const inner = exec ? expand(project, [exec, ...plain()].join(' '), step.dir) : undefined;
   if (inner?.length === 1 && inner[0]) {
-    return { ...as(...inner[0].words, ...plain()), env: [...step.env, ...inner[0].env] };
+    return { ...as(...inner[0].words), env: [...step.env, ...inner[0].env] };
   }
   if (exec) return as('sh', '-c', quoted([exec, ...plain()].join(' ')));
   const pkg = packageAt(project, step.dir);
   const words = plain().length > 0 ? plain() : [quoted(pkg?.main ?? 'index.js')];
   const loader = pkg && dependenciesOf(pkg).includes('tsx') ? 'tsx' : 'ts-node';
   return as(words.some((word) => valueOf(word).endsWith('.ts')) ? loader : 'node', ...words);
+}
+
+/** What pm2 or forever is told to run: a file, the `script` of a pm2 config, or a command in quotes. */
+function withoutProcessManager(project: Project, step: Step): Step {
+  const args = step.words.slice(1).map((word) => valueOf(word));
+  const config = args.find((word) => /(\.config\.\w+|\.json|\.ya?ml)$/.test(word));
+  const entry = config
+    ? /\bscript['"]?\s*:\s*['"]?([^'"\s,]+\.[cm]?js|[^'"\s,]*bin\/www)/.exec(
+        textOf(project.tree, at(step.dir, config)),
+      )?.[1]
+    : args.find((word) => /^\S+\.[cm]?js$|bin\/www$/.test(word));
+  if (entry) return { ...step, words: ['node', quoted(entry)] };
+  const inner = expand(project, args.find((word) => word.includes(' ')) ?? '', step.dir)?.at(-1);
+  return inner ? { ...inner, background: true } : step;
 }
 
 function nodemonExec({ tree }: Project, dir: string, config = 'nodemon.json'): string | undefined {

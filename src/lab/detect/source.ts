@@ -4,7 +4,7 @@ import { at, BESIDE, CODE, isTest, OUTPUT, pathsIn, textMatching, unique } from 
 const PAGE = /\.(html?|ejs|pug|hbs|handlebars|njk|eta|liquid|mustache|jinja2?|s?css)$/;
 const TOOL_FILE =
   /^\.|\.config\.|\.d\.ts$|^(gulpfile|gruntfile|knexfile|karma\.conf|setup|manage|noxfile|fabfile|seed|build)\.|^(webpack|rollup)\./i;
-const NOT_SOURCE = /^(prisma|seeds|seeders|typings|patches)\//;
+const NOT_SOURCE = /^(prisma|seeds|seeders|typings|@types|patches)\//;
 
 /** The folder that TypeScript compiles into. */
 export const outputFolder = (tree: Tree, dir: string): string | undefined =>
@@ -27,7 +27,10 @@ export function sourceOf(tree: Tree, dirs: string[], apart: string[]): string[] 
         // Top-level files go by name: a glob would let a patch add a config that the test runner loads.
         if (below.length === 0) return TOOL_FILE.test(first) ? [] : [literal(at(dir, first))];
         const isApart =
-          first === output || [OUTPUT, BESIDE, NOT_SOURCE].some((kind) => kind.test(`${first}/`));
+          first === output ||
+          (/^(packages|apps)$/.test(first) &&
+            inner.some((other) => other.startsWith(`${at(dir, first)}/`))) ||
+          [OUTPUT, BESIDE, NOT_SOURCE].some((kind) => kind.test(`${first}/`));
         return isApart ? [] : [`${literal(at(dir, first))}/**`];
       });
     return unique(globs).sort();

@@ -1,9 +1,22 @@
 import { posix } from 'node:path';
-import { at, captures, codeIn, portsIn, textMatching, textOf, textOfAll, withoutComments } from './files.ts';
+import { envFilesIn } from './evidence/env-files.ts';
+import { evidenceOf } from './evidence/evidence.ts';
+import { assignmentsOf, spelledOut } from './evidence/steps.ts';
+import {
+  at,
+  captures,
+  codeIn,
+  OUTPUT,
+  portsIn,
+  textMatching,
+  textOf,
+  textOfAll,
+  withoutComments,
+} from './files.ts';
 import { dependenciesOf, packageAt, type Package, type Project } from './packages.ts';
-import { expand, isCheck, isCompile, splitBuild, stepsOf } from './scripts.ts';
+import { isCheck, isCompile, splitBuild, stepsOf } from './scripts.ts';
 import { flagValue, quoted, stepOf, valueOf, type Step } from './shell.ts';
-import { frameworkOf, onLabPort, withoutWatcher } from './servers.ts';
+import { frameworkOf, onLabPort, servesPagesOnly, withoutWatcher } from './servers.ts';
 
 export interface Start {
   /** Ends in the server, whose folder is the host's `dir`. */
@@ -14,34 +27,60 @@ export interface Start {
   port?: number;
   /** Where servers beside it listen. */
   ports: number[];
+  /** What the user should know, if this start is taken. */
+  notes: string[];
 }
 
-const SCRIPTS = ['start', 'start:prod', 'serve', 'preview', 'dev', 'start:dev', 'server', 'dev:server'];
+const SCRIPTS = [
+  ...['start', 'start:prod', 'serve', 'preview', 'dev', 'start:dev', 'server'],
+  ...['server', 'backend', 'api'].flatMap((part) => [
+    `${part}:dev`,
+    `dev:${part}`,
+    `start:${part}`,
+    `${part}:start`,
+  ]),
+];
 const ENTRIES = ['server', 'app', 'index', 'main'].flatMap((name) =>
   ['', 'src/'].flatMap((folder) => ['js', 'mjs', 'cjs', 'ts'].map((ext) => `${folder}${name}.${ext}`)),
 );
 const LISTENS = /\.listen\(|\bserve\(|createServer\(/;
 const READS_PORT =
-  /env(\.|\[['"`])PORT\b|\bPORT\b[^;]{0,200}\}\s*=\s*process\.env|get\w*(<\w+>)?\(['"]PORT['"]/;
+  /env(\.|\[['"`]|: ['"])PORT\b|\bPORT\b[^;]{0,200}\}\s*=\s*process\.env|get\w*(<\w+>)?\(['"]PORT['"]/;
 const LITERAL_PORT =
   /(?:\.listen\(\s*|\bport['"]?\s*[:=,]\s*|\bPORT\b[^\n]{0,20}?(?:\|\||\?\?)\s*['"]?)(\d{2,5})\b/gi;
 const OTHER_SERVICE = /DB|DATABASE|PG|POSTGRES|SQL|MONGO|REDIS|MAIL|SMTP|PROXY|DEBUG|METRICS/;
+const PROXIES = /\bproxy['"]?\s*:/;
+const PAGES_PORTS: Record<string, number> = {
+  vite: 5173,
+  'vite preview': 4173,
+  'react-scripts start': 3000,
+  'ng serve': 4200,
+};
 const DATA_FILE = /(^|\/)(db|data|database|store)\.json5?$|\.(db|sqlite3?)$/;
 
-/** How one package starts, by its scripts or else by its entry file. */
-export function nodeStart(project: Project, pkg: Package): Start | undefined {
-  for (const name of SCRIPTS) {
-    const start = startOf(project, stepsOf(project, pkg, name));
-    if (start && name !== 'start') project.notes.push(`start comes from the "${name}" script.`);
-    if (start) return start;
-  }
-  return (
-    startOf(project, expand(project, procfileOf(project, pkg.dir), pkg.dir) ?? []) ?? entryStart(project, pkg)
+/** The ways in which one package may start: by its scripts, its Procfile, Makefile or Dockerfile, or its entry file. */
+export function nodeStarts(project: Project, pkg: Package): Start[] {
+  const byScript = SCRIPTS.map((name) =>
+    startOf(
+      project,
+      stepsOf(project, pkg, name),
+      name === 'start' ? [] : [`start comes from the "${name}" script.`],
+    ),
   );
+  const byEvidence = evidenceOf(project.tree)
+    .starts.filter(({ dir }) => dir === pkg.dir)
+    .map(({ script, dir, origin }) => ({ origin, steps: spelledOut(project, script, dir) }))
+    // An image has other folders than the tree, so only a file that the tree has or builds is of use.
+    .filter(({ origin, steps }) => {
+      if (origin.endsWith('Procfile')) return true;
+      const [program = '', ...args] = steps.at(-1)?.words.map((word) => valueOf(word)) ?? [];
+      const isOwn = (path: string) =>
+        !path.startsWith('/') && (OUTPUT.test(path) || project.tree.has(at(pkg.dir, path)));
+      return /^(node|tsx|ts-node)$/.test(program) && args.some(isOwn);
+    })
+    .map(({ origin, steps }) => startOf(project, steps, [`start comes from ${origin}.`]));
+  return [...byScript, ...byEvidence, entryStart(project, pkg)].filter((start) => start !== undefined);
 }
-
-export const procfileOf = ({ tree }: Project, dir: string): string =>
-  /^web:(.*)/m.exec(textOf(tree, at(dir, 'Procfile')))?.[1] ?? '';
 
 /** For an app with no script: the first of bin, main and the usual names that listens. */
 export function entryStart(
@@ -60,16 +99,21 @@ export function entryStart(
   const own = packageAt(project, pkg.dir);
   const loader =
     own && entry.endsWith('.ts') && ['tsx', 'ts-node'].find((name) => dependenciesOf(own).includes(name));
-  project.notes.push(`There is no start script, so start runs ${at(pkg.dir, entry)}.`);
-  return startOf(project, [stepOf(pkg.dir, [loader || 'node', quoted(entry)])]);
+  const note = `start runs ${at(pkg.dir, entry)}, which is not one of the app's scripts.`;
+  return startOf(project, [stepOf(pkg.dir, [loader || 'node', quoted(entry)])], [note]);
 }
 
-function startOf(project: Project, written: Step[]): Start | undefined {
+function startOf(project: Project, written: Step[], notes: string[]): Start | undefined {
   const steps = written.filter((step) => !isCheck(step)).map((step) => withoutWatcher(project, step));
   const running = steps.filter(
     (step, index) => (step.background || index === steps.length - 1) && !isCompile(step),
   );
-  const main = running.find(frameworkOf) ?? running.at(-1);
+  // Pages that pass no request on to their API are of no use to HTTP checks, so the API is the app's address then.
+  const isApart = (step: Step) => servesPagesOnly(step) && !PROXIES.test(pagesConfig(project, step.dir));
+  const main =
+    running.find((step) => frameworkOf(step) && !isApart(step)) ??
+    running.findLast((step) => !isApart(step)) ??
+    running.at(-1);
   if (!main || /^(electron|expo|docker|docker-compose|turbo|nx|lerna)$/.test(main.words[0] ?? ''))
     return undefined;
   const isStatic = /output:\s*['"]export/.test(
@@ -79,30 +123,51 @@ function startOf(project: Project, written: Step[]): Start | undefined {
 
   const { build, rest } = splitBuild(steps.filter((step) => step !== main));
   const beside = rest.filter((step) => step.background);
-  const { server, port } = listening(project, { ...main, background: false, tail: [] });
+  const alone = { ...main, background: false, tail: [] };
+  // Pages look for their API on its usual port.
+  const usual = beside.some(isApart) ? usualPort(project, main) : undefined;
+  const { server, port } = usual ? { server: withoutLabPort(alone), port: usual } : listening(project, alone);
   const data = frameworkOf(main)
     ? undefined
     : server.words.find((word) => isDataFile(project, main.dir, word));
   const copy = data && `"$DATA_DIR"/${quoted(posix.basename(valueOf(data)))}`;
   if (copy) {
-    project.notes.push(`start gives the app a copy of ${valueOf(data)}, so that each start has fresh data.`);
+    notes.push(`start gives the app a copy of ${valueOf(data)}, so that each start has fresh data.`);
     server.words = server.words.map((word) => (word === data ? copy : word));
   }
   return {
     steps: [
       // A server beside the app must stay on the port that the app looks for it on.
-      ...rest.map((step) => (step.background ? { ...step, env: ['env', '-u', 'PORT', ...step.env] } : step)),
+      ...rest.map((step) => (step.background ? withoutLabPort(step) : step)),
       ...(copy ? [stepOf(main.dir, ['cp', data, copy])] : []),
       server,
     ],
     server,
     build,
     port,
-    ports: beside.flatMap(
-      (step) =>
-        Number(flagValue(step.words, /^(-p|--port)$/)) || literalPort(serverCode(project, step.dir)) || [],
-    ),
+    ports: beside.flatMap((step) => usualPort(project, step) ?? []),
+    notes,
   };
+}
+
+const withoutLabPort = (step: Step): Step => ({ ...step, env: ['env', '-u', 'PORT', ...step.env] });
+
+const pagesConfig = ({ tree }: Project, dir: string): string =>
+  withoutComments(
+    textMatching(tree, dir, /^((vite|webpack|vue|proxy)[\w.]*\.conf(ig)?\.\w+|package\.json)$/),
+  );
+
+/** Where a server listens when nothing tells it otherwise. */
+function usualPort(project: Project, step: Step): number | undefined {
+  const told = Number(flagValue(step.words, /^(-p|--port)$/) ?? assignmentsOf(step).PORT);
+  if (told) return told;
+  if (servesPagesOnly(step)) {
+    const name = frameworkOf(step)?.name ?? '';
+    return portsIn(pagesConfig(project, step.dir), /\bport['"]?\s*:\s*(\d+)/g)[0] ?? PAGES_PORTS[name];
+  }
+  const settings = envFilesIn(project.tree, [step.dir]).flatMap(({ values }) => Object.entries(values));
+  const [, own] = settings.find(([name]) => /(^|_)(API|BACKEND|SERVER)_PORT$/.test(name)) ?? [];
+  return Number(own) || literalPort(serverCode(project, step.dir));
 }
 
 const isDataFile = ({ tree }: Project, dir: string, word: string): boolean =>

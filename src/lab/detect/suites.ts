@@ -3,6 +3,7 @@ import { at, captures, exists, pathsIn, portsIn, testsIn, textOf, textOfAll } fr
 import { dependenciesOf, type Package, type Project } from './packages.ts';
 import { callOf, type Call } from './runners.ts';
 import { expand, splitBuild, stepsOf } from './scripts.ts';
+import { withoutWatcher } from './servers.ts';
 import { quoted, stepOf, valueOf, type Step } from './shell.ts';
 
 export interface FoundSuite {
@@ -18,12 +19,23 @@ export interface FoundSuite {
   ports: number[];
   /** Where it expects an app that it does not start. */
   appPort?: number;
+  /** Whether its tests load the app themselves, and call no running one. */
+  inProcess?: boolean;
+  /** Whether a step in the app's CI or task files is a run of these tests. */
+  isRunBy: (step: Step) => boolean;
 }
 
-const TEST_SCRIPT = /^(tests?|e2e|unit|integration|playwright)([:_-]|$)/;
+const TEST_SCRIPT =
+  /^(tests?|e2e|unit|integration|playwright)([:_-]|$)|^(front|back)end:test$|^(client|server|api):test$/;
 const VARIANT =
   /[:_-](watch|ui|debug|headed|cov|coverage|update|snapshots?|report|codegen|install|dev|open|prod|production|staging|live|remote|docker|bench|perf|load)([:_-]|$)/;
 const LOCAL_PORT = /(?:(?:localhost|127\.0\.0\.1):|\bport:\s*)(\d{2,5})\b/g;
+const IN_PROCESS = /(from |require\(|import\()['"](\.|@\/|~\/)/;
+const USES_LAB = /env(\.|\[['"])(BASE_URL|PORT)\b(?! *=[^=])/;
+const HAS_OWN_SERVER = /\(app\b|\.listen\(|\.inject\(|\b(msw|nock)\b|\.mock\(/;
+const CALLS_SERVER =
+  /\b(fetch|axios|got|superagent|undici|pactum|frisby)\b|https?\.(get|request)\(|(request|agent)\((['"`]http|\w*url)/i;
+const OTHER_BROWSER = /firefox|webkit|safari|edge|iphone|ipad/i;
 const TAKES_FILE = /^(-[rc]|--(require|import|loader|config|file|env-file|setupFiles))$/;
 
 export function nodeSuites(project: Project, packages: Package[]): FoundSuite[] {
@@ -116,7 +128,7 @@ const selectionOf = ({ tree }: Project, { args, step }: Call): string[] =>
     });
 
 function suiteOf(project: Project, call: Call, before: Step[]): FoundSuite {
-  const { build, rest } = splitBuild(before);
+  const { build, rest } = splitBuild(before.map((step) => withoutWatcher(project, step)));
   const { dir } = call.step;
   const name = call.runner.name === 'node' ? 'node-test' : call.runner.name;
   const suite = {
@@ -127,6 +139,7 @@ function suiteOf(project: Project, call: Call, before: Step[]): FoundSuite {
     build,
     servers: [],
     ports: [],
+    isRunBy: (step: Step) => step.dir === dir && callOf(project, step)?.runner === call.runner,
   };
   if (call.runner.name === 'playwright') return { ...suite, ...playwrightParts(project, call, rest) };
   const tests = textOfAll(project.tree, dir, testsIn(project.tree, dir));
@@ -135,6 +148,10 @@ function suiteOf(project: Project, call: Call, before: Step[]): FoundSuite {
     /fetch\(|request\(|axios/.test(tests);
   return {
     ...suite,
+    inProcess:
+      IN_PROCESS.test(tests) &&
+      !USES_LAB.test(tests) &&
+      (HAS_OWN_SERVER.test(tests) || !CALLS_SERVER.test(tests)),
     appPort: expectsApp ? portsIn(tests, /http:\/\/(?:localhost|127\.0\.0\.1):(\d+)/g)[0] : undefined,
   };
 }
@@ -147,7 +164,18 @@ function reporting({ runner, step, configText }: Call, rest: Step[]): Step[] {
   return [stepOf(step.dir, ['rm', '-f', quoted(own)]), ...rest, { ...step, tail }];
 }
 
-function playwrightParts(project: Project, { step, configText }: Call, rest: Step[]): Partial<FoundSuite> {
+/** Chromium is the only browser, so a config's projects for others are not run. */
+function inChromium({ step, args, configText }: Call): Step {
+  const names = captures(configText.split(/\bprojects\s*:/)[1] ?? '', /\bname:\s*['"]([^'"]+)/g);
+  const kept = names.filter((name) => !OTHER_BROWSER.test(name) && !/google chrome/i.test(name));
+  const isChosen = args.some((word) => word.startsWith('--project'));
+  if (isChosen || kept.length === names.length) return step;
+  return { ...step, words: [...step.words, ...kept.map((name) => `--project=${quoted(name)}`)] };
+}
+
+function playwrightParts(project: Project, call: Call, rest: Step[]): Partial<FoundSuite> {
+  const { configText } = call;
+  const step = inChromium(call);
   const withEnv = (...env: string[]) => [...rest, { ...step, env: [...step.env, ...env] }];
   const urlVariable = /baseURL\s*[:=][^\n]*?process\.env\.(\w*URL\w*)/i.exec(configText)?.[1];
   const toApp = urlVariable && urlVariable !== 'BASE_URL' ? [`${urlVariable}="$BASE_URL"`] : [];
@@ -163,7 +191,7 @@ function playwrightParts(project: Project, { step, configText }: Call, rest: Ste
     (match) => match[2] ?? '',
   );
   const servers = commands.flatMap((command) => expand(project, command, step.dir) ?? []);
-  if (/process\.env\.PORT\b/.test(configText) || ports.length === 0) return { servers };
+  if (/process\.env\.PORT\b/.test(configText) || ports.length === 0) return { servers, steps: withEnv() };
   // The config waits on fixed ports, so its servers must not move to the lab's.
   const unset = ['PORT', ...captures(configText, /process\.env\.(BASE_URL)\b/g).slice(0, 1)];
   return { servers, ports, steps: [stepOf(step.dir, ['unset', ...unset]), ...withEnv()] };

@@ -1,8 +1,8 @@
-import { readdir, realpath } from 'node:fs/promises';
+import { readdir } from 'node:fs/promises';
 import type { LabCalls } from '../../contract/calls.ts';
-import { InputError } from '../base/errors.ts';
 import { packagePath } from '../base/package.ts';
-import { addHost, pinHost } from '../baseline/add-host.ts';
+import { addHost } from '../baseline/add-host.ts';
+import { pinHost } from '../baseline/pin.ts';
 import { findHost, listHosts } from '../host/registry.ts';
 import type { Lab } from '../job/job.ts';
 import { started } from './jobs.ts';
@@ -42,19 +42,10 @@ export const hostCalls = (lab: Lab) =>
     },
 
     async pinHost({ dir, detect }) {
-      try {
-        const { host, notes, warnings } = await pinHost(lab, dir, { detect });
-        return { name: host.file.name, notes: [...warnings, ...notes] };
-      } catch (error) {
-        // A host that could be worked out only in part is listed all the same, with its file to fill in.
-        const real = await realpath(dir).catch(() => dir);
-        const listed = (await listHosts(lab)).find((host) => host.dir === real);
-        if (!(error instanceof InputError) || !listed) throw error;
-        return {
-          name: listed.name,
-          notes: [error.message.replace('run `bugwalk host add` again', 'take the baseline')],
-        };
-      }
+      // A host that could be worked out only in part is listed all the same, with its file to fill in.
+      const { name, notes, warnings, problem } = await pinHost(lab, dir, { detect });
+      const advice = problem?.message.replace('run `bugwalk host add` again', 'take the baseline');
+      return { name, notes: advice ? [advice] : [...warnings, ...notes] };
     },
 
     startBaseline: (dir) => started((onStart) => addHost(lab, dir, { onStart })),

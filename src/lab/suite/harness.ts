@@ -6,6 +6,7 @@ import { nodeOption } from '../copy/commands.ts';
 import type { Copy } from '../copy/copy.ts';
 import { QUIET_FLAGS } from '../machine/browser.ts';
 import { treeOf, type Tree } from '../tree/tree.ts';
+import { UNITTEST_JUNIT } from './unittest-junit.ts';
 
 const HELPERS = ['suite-reporter.cjs', 'node-test-reporter.cjs', 'link-browser.cjs'];
 
@@ -32,10 +33,14 @@ export async function harness({ bench, sandbox, tree, env: own }: Copy, suite: S
   const faults = `${report}.faults`;
   await sandbox.put(treeOf(Object.fromEntries(HELPERS.map((name) => [`lab/${name}`, runnerFile(name)]))));
 
+  if (given.includes('UNITTEST_JUNIT'))
+    await sandbox.put(treeOf({ 'lab/unittest_junit.py': UNITTEST_JUNIT }));
+
   let command = given;
   const env: Record<string, string> = {
     ...own,
     BUGWALK_LAB: lab,
+    UNITTEST_JUNIT: `${lab}/unittest_junit.py`,
     PLAYWRIGHT_BROWSERS_PATH: `${lab}/browsers`,
     PLAYWRIGHT_SKIP_VALIDATE_HOST_REQUIREMENTS: '1',
     PLAYWRIGHT_HTML_OPEN: 'never',

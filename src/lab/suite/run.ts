@@ -16,21 +16,29 @@ import { readResults } from './results.ts';
 
 const CODE = /\.([cm]?[jt]sx?|py)$/;
 
+/** Follows a run that shows whether a host file works. In such a run, Playwright stops if its first tests all fail. */
+export interface Trial {
+  onOutput(output: Buffer): void;
+}
+
 /** Runs one of the host's suites on a copy that has just been reset, and started if the suite needs that. */
-export async function runSuite(copy: Copy, index: number, suite: Suite): Promise<SuiteRun> {
+export async function runSuite(copy: Copy, index: number, suite: Suite, trial?: Trial): Promise<SuiteRun> {
   const { bench, sandbox, tree } = copy;
   const { host, job } = bench;
   const dir = suite.dir ?? host.file.dir ?? '';
   const { given, command, env, report, faults } = await harness(copy, suite);
+  const file = { ...host.file, env: { ...host.file.env, ...suite.env } };
+  const withSuiteEnv = { ...bench, host: { ...host, file } };
 
   return inPhase(bench, { copy: copy.id, phase: 'suite' }, async (log) => {
     const ms = limitMs(bench, 'suite');
     const { code, output } = await run(sandbox, command, {
-      ...commandOptions(bench, env, dir),
+      ...commandOptions(withSuiteEnv, { ...env, ...(trial && { BUGWALK_TRIAL: '1' }) }, dir),
       limitMs: ms,
       signal: job.signal,
     });
     log(() => output);
+    trial?.onOutput(output);
     if (code === TIMED_OUT) throw outOfTime(`The suite \`${given}\``, 'suite', ms);
 
     // With every process of the copy gone, nothing can rewrite the report while it is read.

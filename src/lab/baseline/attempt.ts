@@ -1,0 +1,87 @@
+// Tries one host file: installs, builds and starts the app, and runs its suites once.
+import { stripVTControlCharacters } from 'node:util';
+import type { Reason } from '../../contract/verdict.ts';
+import { CopyFailure, openBench, type Bench } from '../copy/bench.ts';
+import { withValues } from '../detect/detect.ts';
+import type { Stage } from '../detect/repair/repair.ts';
+import { hostOf } from '../host/host.ts';
+import type { RunningJob } from '../job/job.ts';
+import { onCore } from '../plan/run-plan.ts';
+import type { SandboxChoice } from '../sandbox/backends.ts';
+import { fails } from '../suite/judge.ts';
+import type { Tree } from '../tree/tree.ts';
+import { cleanRun, NoTestsRan, passes, type CleanRun, type Observer } from './clean-run.ts';
+import { findApp, type Guesses } from './find-app.ts';
+import { commonestError } from './warnings.ts';
+
+/** Where host files for one app are tried. */
+export interface TrialContext {
+  job: RunningJob;
+  sandbox: SandboxChoice;
+  tree: Tree;
+  /** The host file's path, for messages. */
+  file: string;
+  jobs?: number;
+}
+
+export interface Attempt {
+  /** The host file, with what the running app showed. */
+  text: string;
+  /** Where it stopped. */
+  stage: Stage;
+  reason?: Reason;
+  /** What the failed step or the app printed, with the messages of failed tests. */
+  output: string;
+  passed: number;
+  failed: number;
+  /** How many suites passed a test. At the stage `suite`, the next one did not. */
+  suites: number;
+  /** Held back, since they count only if this host file is taken. */
+  warnings: string[];
+  /** At the stage `done`: the first run of a baseline on this bench. */
+  result?: { bench: Bench; run: CleanRun };
+}
+
+/** With `guesses`, it finds `ready` and the like. Throws InputError if the text is no valid host file. */
+export async function attempt(context: TrialContext, text: string, guesses?: Guesses): Promise<Attempt> {
+  const { job, tree, file, sandbox, jobs } = context;
+  const tried: Attempt = { text, stage: 'start', output: '', passed: 0, failed: 0, suites: 0, warnings: [] };
+  const add = (output: Buffer | string) =>
+    void (tried.output += `${stripVTControlCharacters(String(output))}\n`);
+  const observer: Observer = {
+    onOutput: add,
+    onSuite(run) {
+      const failed = run.tests.filter(fails);
+      add(failed.map(({ message }) => message).join('\n'));
+      tried.passed += passes(run);
+      tried.failed += failed.length + run.faults.length;
+      if (passes(run)) return void tried.suites++;
+      const error = commonestError([run]);
+      throw new NoTestsRan(`No test passes. ${error ? `The commonest error is: ${error}` : run.silence}`);
+    },
+  };
+  const hostWith = (yaml: string) => hostOf(tree, Buffer.from(yaml), file);
+  const opened = await openBench(job, hostWith(text), sandbox);
+  const quiet = { ...opened, job: { ...job, warn: (warning: string) => void tried.warnings.push(warning) } };
+  try {
+    const { found, output } = await findApp(quiet, guesses);
+    add(output);
+    tried.text = withValues(text, found);
+    const host = hostWith(tried.text);
+    tried.stage = 'suite';
+    const servers = host.file.suite.map((suite) => suite.server);
+    const run = await onCore(opened, jobs, () => cleanRun({ ...quiet, host }, 1, servers, observer));
+    Object.assign(tried, { stage: 'done', result: { bench: { ...opened, host }, run } });
+  } catch (error) {
+    if (!(error instanceof CopyFailure || error instanceof NoTestsRan)) throw error;
+    tried.reason = { code: error.code, message: error.message };
+    if (error instanceof CopyFailure) tried.stage = stepOf(error) ?? tried.stage;
+    add((error instanceof CopyFailure && error.details?.output) || error.message);
+  }
+  add(tried.warnings.join('\n'));
+  return tried;
+}
+
+/** The key of the host file whose command failed. */
+export const stepOf = ({ details, code }: CopyFailure): Stage | undefined =>
+  details?.step ?? (code === 'install_failed' ? 'install' : undefined);

@@ -1,0 +1,121 @@
+// Tries a detected host file, and repairs it by what goes wrong, until it works or no repair is left.
+import { MachineError } from '../base/errors.ts';
+import { clipped } from '../base/text.ts';
+import { adjusted, type Adjustments } from '../detect/adjustments.ts';
+import { hostFileText, type Detected } from '../detect/detect.ts';
+import { STAGES, type Repair } from '../detect/repair/repair.ts';
+import { repairsFor } from '../detect/repair/repairs.ts';
+import { attempt, type Attempt, type TrialContext } from './attempt.ts';
+import { isPoor } from './warnings.ts';
+
+const MOST_ATTEMPTS = 12;
+const ERROR_LINE =
+  /error\b|\bERR[_!]|refused|required|missing|not found|does not exist|cannot|unable|invalid/i;
+const NOISE =
+  /^\s*at |complete log of this run|^\s*>?\s*\d+ ?\||\bwarn|^npm (error|ERR!) (code|path|command|errno)\b/i;
+
+/** What has been learned about an app. */
+export interface Lessons {
+  adjustments: Adjustments;
+  /** Each change to the detected host file and its cause, as a sentence. */
+  changes: string[];
+}
+
+export interface Learned extends Lessons {
+  attempt: Attempt;
+  /** The changes that did not help. */
+  discarded: string[];
+}
+
+interface Candidate extends Lessons {
+  attempt: Attempt;
+  repairs: Repair[];
+}
+
+export const isGood = ({ stage, passed, failed }: Attempt): boolean =>
+  stage === 'done' && !isPoor(passed, failed);
+
+export async function learn(
+  context: TrialContext,
+  detect: (adjustments: Adjustments) => Detected,
+  known: Lessons,
+): Promise<Learned> {
+  const { job, tree } = context;
+  const tried = new Set<string>();
+  const discarded: string[] = [];
+
+  async function tryOut(lessons: Lessons, detected: Detected): Promise<Candidate> {
+    const text = hostFileText(detected);
+    tried.add(text);
+    const result = await attempt(context, text, { paths: detected.readyPaths, ports: detected.besidePorts });
+    const repairs = repairsFor({
+      tree,
+      detected,
+      adjustments: lessons.adjustments,
+      stage: result.stage,
+      output: result.output,
+      timedOut: result.reason?.code === 'timeout',
+      suite: result.stage === 'suite' ? result.suites : undefined,
+      poor: isPoor(result.passed, result.failed),
+    });
+    return { ...lessons, attempt: result, repairs };
+  }
+
+  let best = await tryOut(known, detect(known.adjustments));
+  // A depth-first search. A repair that gets no further is undone, and the next one is tried.
+  const path = [best];
+  for (let from = path.at(-1); from && tried.size < MOST_ATTEMPTS; from = path.at(-1)) {
+    const repair = from.repairs.shift();
+    if (!repair && from.attempt.stage === 'done') break;
+    if (!repair) {
+      path.pop();
+      continue;
+    }
+    const adjustments = adjusted(from.adjustments, repair.adjust);
+    const detected = detect(adjustments);
+    if (tried.has(hostFileText(detected)) || detected.missing.length || detected.fatal.length) continue;
+
+    const change = `${troubleOf(from.attempt)} The host file now ${repair.change}.`;
+    job.note(change);
+    const next = await tryOut({ adjustments, changes: [...from.changes, change] }, detected).catch(
+      (error: unknown) => {
+        if (!(error instanceof MachineError) || job.signal.aborted) throw error;
+        job.warn(error.message);
+      },
+    );
+    const gain = next ? progress(next.attempt, from.attempt) : -1;
+    if (!next || gain < 0 || (gain === 0 && faultsIn(next.attempt) === faultsIn(from.attempt))) {
+      job.note('That did not help, and is undone.');
+      discarded.push(repair.change);
+      continue;
+    }
+    path.push(next);
+    // Where a guess only fails in another way, the first error says more.
+    const lead = progress(next.attempt, best.attempt);
+    if (lead > 0 || (lead === 0 && from === best && !repair.guess)) best = next;
+  }
+  return { adjustments: best.adjustments, changes: best.changes, attempt: best.attempt, discarded };
+}
+
+/** Positive if the later attempt got further. */
+export const progress = (later: Attempt, earlier: Attempt): number =>
+  STAGES.indexOf(later.stage) - STAGES.indexOf(earlier.stage) || later.passed - earlier.passed;
+
+const errorLines = ({ output }: Attempt): string[] =>
+  output.split('\n').filter((line) => ERROR_LINE.test(line) && !NOISE.test(line));
+
+/** Equal for two attempts that go wrong in the same way. */
+const faultsIn = (tried: Attempt): string =>
+  [...new Set(errorLines(tried).map((line) => line.replace(/\S*[\d/]\S*/g, '')))].sort().join('\n');
+
+function troubleOf(tried: Attempt): string {
+  const { stage, failed } = tried;
+  const lines = errorLines(tried);
+  const telling = lines.find((line) => /(Error|Exception)\b[^:]{0,40}: \S/.test(line)) ?? lines[0];
+  const what = {
+    suite: 'A suite passed no test',
+    done: failed ? 'Tests failed' : 'The app reported an error',
+  };
+  const subject = stage === 'suite' || stage === 'done' ? what[stage] : `The ${stage} command failed`;
+  return telling ? `${subject} (${clipped(telling.trim(), 140)}).` : `${subject}.`;
+}

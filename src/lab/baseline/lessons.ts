@@ -1,0 +1,27 @@
+// What `host add` has learned about an app, kept beside its host file.
+import { readFile, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { writeAtomic } from '../base/files.ts';
+import { VERSION } from '../base/package.ts';
+import type { Lessons } from './learn.ts';
+
+export interface KeptLessons extends Lessons {
+  /** The hash of the host file as first detected. The lessons hold only while detection gives that again. */
+  detected: string;
+  /** The tree on which the host file beside it was seen to work. */
+  tree: string;
+}
+
+const pathOf = (file: string) => join(dirname(file), '.learned.json');
+
+export const keepLessons = (file: string, lessons: KeptLessons): Promise<void> =>
+  writeAtomic(pathOf(file), JSON.stringify({ ...lessons, version: VERSION }));
+
+export const forgetLessons = (file: string): Promise<void> => rm(pathOf(file), { force: true });
+
+export async function keptLessons(file: string, detected: string): Promise<KeptLessons | undefined> {
+  const kept = await readFile(pathOf(file), 'utf8')
+    .then((text) => JSON.parse(text) as KeptLessons & { version: string })
+    .catch(() => undefined);
+  return kept?.version === VERSION && kept.detected === detected ? kept : undefined;
+}

@@ -1,0 +1,41 @@
+// What no install can mend, and so stops `host add` before it.
+import { posix } from 'node:path';
+import type { Detected } from './detected.ts';
+import { at, exists } from './files.ts';
+import { dependenciesOf, type Package, type Project } from './packages.ts';
+import type { Services } from './services.ts';
+import type { Start } from './start.ts';
+
+export function fatalFaults(
+  project: Project,
+  used: Package[],
+  services: Services,
+  start?: Start,
+): Detected['fatal'] {
+  const { tree, packages } = project;
+  const faults: Detected['fatal'] = [];
+  for (const pkg of used) {
+    for (const [name, source] of Object.entries({ ...pkg.dependencies, ...pkg.devDependencies })) {
+      const folder = /^(?:file|link):(.*)/.exec(source)?.[1];
+      const isAbsent = folder
+        ? posix.isAbsolute(folder) ||
+          at(pkg.dir, folder).startsWith('..') ||
+          (at(pkg.dir, folder) !== '.' && !exists(tree, at(pkg.dir, folder)))
+        : source.startsWith('workspace:') && ![...tree.keys()].some((path) => path.endsWith('/package.json'));
+      if (!isAbsent) continue;
+      const message = `${at(pkg.dir, 'package.json')} takes ${name} from ${source}, which is not in this folder. Add the folder that holds both, with its git submodules checked out`;
+      faults.push({ key: 'install', message });
+    }
+  }
+  const program = start?.server.words[0] ?? '';
+  if (/^(bun|deno)$/.test(program) && !packages.flatMap(dependenciesOf).includes(program))
+    faults.push({
+      key: 'start',
+      message: `The app starts with ${program}, and hosts run on Node or Python. Give a command that starts it on Node`,
+    });
+  if (services.unserved) {
+    const message = `The app keeps its data in ${services.unserved}, which the lab cannot give a copy. Set it to PostgreSQL, MySQL, MongoDB or SQLite under \`services\` and \`env\``;
+    faults.push({ key: 'env', message });
+  }
+  return faults;
+}

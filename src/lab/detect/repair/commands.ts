@@ -1,0 +1,107 @@
+// Repairs of the build, the migrations, the start and the suites.
+import { suiteKey } from '../adjustments.ts';
+import { captures, unique } from '../files.ts';
+import { quoted } from '../shell.ts';
+import { guesses, when, type Repair, type Rule, type Symptoms } from './repair.ts';
+
+const LACKS_BUILD =
+  /(Cannot find (module|package)|ENOENT|Failed to resolve).*\b(dist|build|lib|out)\/|Failed to resolve entry for package|Could not find a production build|Missing staticfiles manifest/;
+const LACKS_TABLE = /no such table|relation \\?"[\w.]+\\?" does not exist|Table '[\w.]+' doesn't exist/i;
+
+const buildScript: Rule = ({ output, stage }) =>
+  when(stage !== 'install' && LACKS_BUILD.test(output), 'builds the app', { build: true });
+
+/** Only the install has a network. */
+const buildDownloads: Rule = ({ output, stage }) => {
+  if (stage !== 'build') return [];
+  const fonts = unique(captures(output, /(https:\/\/fonts\.googleapis\.com\/css2\?[^\s`'"]+\w)/g));
+  const styles = JSON.stringify(Object.fromEntries(fonts.map((url) => [url, '/* No web font. */'])));
+  return [
+    ...when(
+      /\bschema-engine\b/.test(output),
+      'keeps Prisma from downloading an engine that its client does not need',
+      {
+        beforeBuild: ['export PRISMA_SCHEMA_ENGINE_BINARY="$(command -v sh)"'],
+      },
+    ),
+    ...when(fonts.length, "builds without Google's fonts", {
+      beforeBuild: [
+        `echo ${quoted(styles)} > "$TMPDIR/fonts.json"`,
+        'export NEXT_FONT_GOOGLE_MOCKED_RESPONSES="$TMPDIR/fonts.json"',
+      ],
+    }),
+  ];
+};
+
+/** The candidates after the present one. For `migrate` and `seed`, the last of them is none. */
+function nextCandidates({ detected, adjustments }: Symptoms, key: 'start' | 'migrate' | 'seed'): Repair[] {
+  const count = detected.candidates[key];
+  const indexes = Array.from({ length: key === 'start' ? count : count + 1 }, (_, index) => index);
+  return guesses(
+    indexes
+      .filter((index) => index > (adjustments[key] ?? 0))
+      .flatMap((index) =>
+        when(true, index < count ? `has another \`${key}\`` : `has no \`${key}\``, { [key]: index }),
+      ),
+  );
+}
+
+const schema: Rule = (symptoms) => {
+  const { stage, output, detected } = symptoms;
+  if (!LACKS_TABLE.test(output) || stage === 'migrate') return [];
+  const inTests = stage === 'suite' || stage === 'done';
+  return [
+    ...when(inTests && detected.draft.migrate, 'also migrates under NODE_ENV=test', {
+      migrateForTests: true,
+    }),
+    ...(stage === 'done' && !symptoms.poor ? [] : nextCandidates(symptoms, 'migrate').slice(0, -1)),
+  ];
+};
+
+const suites: Rule = ({ stage, output, timedOut, suite, detected }) => {
+  if (stage !== 'suite' && stage !== 'done') return [];
+  const runner = [detected.draft.suite].flat()[suite ?? -1]?.runner;
+  return [
+    ...when(
+      /ECONNREFUSED|Connection refused|fetch failed/.test(output),
+      'lets the suites use the running app',
+      {
+        suitesMayNeedApp: true,
+      },
+    ),
+    ...when(
+      /MongoMemory\w+|fastdl\.mongodb\.org/.test(output),
+      "gives mongodb-memory-server this machine's mongod",
+      {
+        services: ['mongodb'],
+        beforeSuite: [
+          'export MONGOMS_SYSTEM_BINARY="$(command -v mongod)" MONGOMS_SYSTEM_BINARY_VERSION_CHECK=false',
+        ],
+      },
+    ),
+    ...when(timedOut && runner !== 'playwright', 'gives a suite 30 minutes', {
+      limits: { suite_seconds: 1800 },
+    }),
+  ];
+};
+
+const otherCandidates: Rule = (symptoms) => {
+  const { stage, detected, suite, poor, output } = symptoms;
+  if (stage === 'migrate' || stage === 'seed') return nextCandidates(symptoms, stage);
+  if (stage === 'build' || stage === 'start') return nextCandidates(symptoms, 'start');
+  if (stage !== 'suite' && !poor) return [];
+  const all = [detected.draft.suite ?? []].flat();
+  const useless = all[suite ?? -1];
+  const key = useless && suiteKey(useless.dir ?? detected.draft.dir ?? '.', useless.command);
+  // Many suites make their own schema and data, and expect none before.
+  return [
+    ...(useless?.runner === 'playwright' ? [] : nextCandidates(symptoms, 'seed').slice(-1)),
+    ...(/already exists/.test(output) ? nextCandidates(symptoms, 'migrate').slice(-1) : []),
+    ...when(key && all.length > 1, `leaves out the suite "${useless?.name}", which passes no test`, {
+      withoutSuites: key ? [key] : [],
+    }),
+  ];
+};
+
+export const COMMAND_RULES = [buildScript, buildDownloads, schema, suites];
+export const COMMAND_GUESSES = [otherCandidates];
