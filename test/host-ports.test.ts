@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+// Fixed ports, where copies share the machine's network. test/network.test.ts has those in a namespace.
+import { expect, test, vi } from 'vitest';
 import { workspace } from './support/cli.ts';
 import { hostFile, NODE_TEST } from './support/fixtures.ts';
 import {
@@ -17,6 +18,8 @@ import {
   serverOn,
   stranger,
 } from './support/hosts.ts';
+
+vi.stubEnv('BUGWALK_NETWORK', 'shared');
 
 const lab = workspace();
 

@@ -18,6 +18,7 @@ import {
   scripts,
   serverOn,
   sh,
+  SHARED_NETWORK,
   stranger,
 } from './support/hosts.ts';
 
@@ -125,7 +126,7 @@ test(
     await expectCaught(lab);
 
     await stranger(port);
-    expectError(await lab.run(['qualify', caseOnFruit(), '--quick']), 3, `fixed port ${port}`);
+    expectError(await lab.run(['qualify', caseOnFruit(), '--quick'], SHARED_NETWORK), 3, `fixed port ${port}`);
   },
 );
 
@@ -237,5 +238,5 @@ def test_ranks_by_length():
 
   // No file of the host's names the port: only the baseline can have seen it.
   await stranger(port);
-  expectError(await lab.run(['qualify', kase, '--quick']), 3, `fixed port ${port}`);
+  expectError(await lab.run(['qualify', kase, '--quick'], SHARED_NETWORK), 3, `fixed port ${port}`);
 });

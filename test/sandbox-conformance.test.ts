@@ -6,12 +6,12 @@ import { httpGet } from '../src/lab/sandbox/http.ts';
 import { TIMED_OUT } from '../src/lab/sandbox/run.ts';
 import { treeFile, treeOf } from '../src/lab/tree/tree.ts';
 import { lacking, tempDir } from './support/cli.ts';
-import { noEngine, processesWith, sh, withBackend } from './support/sandbox.ts';
+import { KINDS, noEngine, processesWith, sh, withBackend } from './support/sandbox.ts';
 
 const never = new AbortController().signal;
 const noProc = () => lacking('/proc', process.platform === 'linux');
 
-for (const kind of ['local', 'docker'] as const) {
+for (const kind of KINDS) {
   describe.skipIf(kind === 'docker' && noEngine())(kind, () => {
     const home = tempDir();
     const inApp = (work) =>

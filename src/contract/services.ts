@@ -24,6 +24,12 @@ export type ServicePorts = typeof STANDARD_PORTS;
 /** The mail sink answers on these as well. */
 export const OTHER_SMTP_PORTS = [25, 587];
 
+/** The service whose standard port this is. */
+export const serviceAt = (port: number): ServiceName | undefined =>
+  OTHER_SMTP_PORTS.includes(port) || port === STANDARD_PORTS.mailbox
+    ? 'smtp'
+    : SERVICES.find((name) => STANDARD_PORTS[name] === port);
+
 export const portNamesOf = (services: ServiceName[] = []): (keyof ServicePorts)[] =>
   services.includes('smtp') ? [...services, 'mailbox'] : services;
 

@@ -10,6 +10,7 @@ import { dependencyPath } from './base/package.ts';
 import { findBrowser, HOW_TO_GET_A_BROWSER } from './machine/browser.ts';
 import { findServer, howToGet, serversOf } from './machine/servers.ts';
 import { findEngine, HOW_TO_GET_AN_ENGINE } from './sandbox/docker/engine.ts';
+import { whyNetworkIsShared } from './sandbox/local/namespace.ts';
 
 interface Need {
   name: string;
@@ -71,6 +72,17 @@ const NEEDS: Need[] = [
     optional: "sealed copies, and other people's cases",
     remedy: HOW_TO_GET_AN_ENGINE,
     find: () => findEngine().then((engine) => engine && `${engine.version} at ${engine.address.host}`),
+  },
+  {
+    name: 'network',
+    optional: 'local copies with a network of their own',
+    remedy:
+      'It takes Linux with util-linux and iproute2, and user namespaces (Ubuntu: `sysctl kernel.apparmor_restrict_unprivileged_userns=0`). Copies in Docker always have one.',
+    async find() {
+      const why = await whyNetworkIsShared();
+      if (why) throw new Error(`local copies share the machine's, because ${why}`);
+      return 'each local copy has its own';
+    },
   },
   ...serversOf([...SERVICES]).map((name) => ({
     name,

@@ -119,3 +119,23 @@ export interface MailSinkOptions {
   otherSmtpPorts: number[];
   httpPort: number;
 }
+
+/** From the lab to the holder of a network namespace. */
+export interface ConnectRequest {
+  id: number;
+  port: number;
+}
+
+/** Comes with the socket, unless it has an error. The id 0 says that the holder is ready. */
+export interface ConnectReply {
+  id: number;
+  error?: string;
+}
+
+/** `guard.json`, which the network guards of Node and Python read. */
+export interface GuardSettings {
+  /** The ports that the lab gave the copy, by the port that a process may ask for. */
+  ports: Record<number, number>;
+  /** The folders whose unix sockets are the copy's own. */
+  folders: string[];
+}

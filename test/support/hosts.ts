@@ -94,6 +94,9 @@ export async function fixedPort(): Promise<number> {
   }
 }
 
+/** Runs a command as on a system with no network namespaces, where a stranger's port is the copy's too. */
+export const SHARED_NETWORK = { env: { BUGWALK_NETWORK: 'shared' } };
+
 /** Someone else's server, which answers as the clean app does until the test ends. */
 export async function stranger(port: number): Promise<void> {
   const server = createServer((request, response) => {

@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { vi } from 'vitest';
 import { sha256 } from '../../src/lab/base/hash.ts';
 import { openBench, type Bench } from '../../src/lab/copy/bench.ts';
 import { hostOf } from '../../src/lab/host/host.ts';
@@ -6,6 +7,7 @@ import { runJob } from '../../src/lab/job/job.ts';
 import { openLab } from '../../src/lab/lab.ts';
 import { chooseSandbox } from '../../src/lab/sandbox/backends.ts';
 import { findEngine } from '../../src/lab/sandbox/docker/engine.ts';
+import { whyNetworkIsShared } from '../../src/lab/sandbox/local/namespace.ts';
 import { run } from '../../src/lab/sandbox/run.ts';
 import type { Backend, Sandbox } from '../../src/lab/sandbox/sandbox.ts';
 import { treeOf, type Tree } from '../../src/lab/tree/tree.ts';
@@ -15,6 +17,13 @@ import { hostFile } from './fixtures.ts';
 export const engine = await findEngine();
 export const noEngine = () => lacking('a Docker engine in DOCKER_HOST', engine);
 
+const isShared = await whyNetworkIsShared();
+export const noNamespaces = () => lacking('network namespaces', !isShared);
+
+/** `shared` is a local sandbox on a system that has no network namespaces. */
+export const KINDS = ['local', 'shared', 'docker'] as const;
+export type Kind = (typeof KINDS)[number];
+
 export const containersOf = (home: string) =>
   engine!.docker.listContainers({
     all: true,
@@ -22,7 +31,7 @@ export const containersOf = (home: string) =>
   });
 
 export const withBackend = (
-  kind: 'local' | 'docker',
+  kind: Kind,
   home: string,
   work: (backend: Backend) => Promise<void>,
   changes = {},
@@ -31,18 +40,22 @@ export const withBackend = (
 
 /** Runs `work` on a bench for a host of these files, in this process. */
 export async function withBench(
-  kind: 'local' | 'docker',
+  kind: Kind,
   home: string,
   { tree, ...changes }: { tree: Tree; [key: string]: unknown },
   work: (bench: Bench) => Promise<void>,
 ) {
   const lab = await openLab(home);
   const host = hostOf(tree, Buffer.from(hostFile(changes)), 'bugwalk.yaml');
-  const choice = await chooseSandbox(kind, { trusted: true });
+  const choice = await chooseSandbox(kind === 'docker' ? kind : 'local', { trusted: true });
+  vi.stubEnv('BUGWALK_NETWORK', kind === 'shared' ? kind : '');
   await runJob(lab, { kind: 'baseline', subject: 'test' }, {}, async (job) => {
     await work(await openBench(job, host, choice));
     return {};
-  }).finally(() => lab.close());
+  }).finally(() => {
+    vi.unstubAllEnvs();
+    return lab.close();
+  });
 }
 
 export async function sh(sandbox: Sandbox, command: string, options = {}) {

@@ -30,3 +30,7 @@ export const isFolder = (path: string): Promise<boolean> =>
 
 /** One word for `sh`. */
 export const shellWord = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
+
+/** One option for NODE_OPTIONS, whatever its value holds. */
+export const nodeOption = (name: string, value: string): string =>
+  `--${name}="${value.replace(/["\\]/g, '\\$&')}"`;

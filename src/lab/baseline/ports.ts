@@ -1,3 +1,4 @@
+import { SERVICE_TITLES, serviceAt } from '../../contract/services.ts';
 import { runnerFile } from '../base/package.ts';
 import { nodeOption } from '../copy/commands.ts';
 import type { Copy } from '../copy/copy.ts';
@@ -61,13 +62,22 @@ export async function notedPorts(copy: Copy): Promise<Record<'asked' | 'listenin
 
 /**
  * The ports that a watched copy named by number. Its processes must have ended: whatever still answers on
- * one of them is someone else's, and a suite that tested that would miss every bug.
+ * one of them, where copies share the machine's network, is someone else's. A suite's browser could test that, and
+ * miss every bug.
  */
 export async function namedPorts(copy: Copy): Promise<number[]> {
-  const { job } = copy.bench;
+  const { host, job } = copy.bench;
   const { asked, listening, connected } = await notedPorts(copy);
   const named: number[] = [];
   for (const port of new Set([...asked, ...connected.filter((each) => !listening.includes(each))])) {
+    const service = asked.includes(port) ? undefined : serviceAt(port);
+    if (service) {
+      if (!host.file.services?.includes(service))
+        job.warn(
+          `The app or its suite looks for ${SERVICE_TITLES[service]} on port ${port}, and a copy cannot reach this machine's. Add ${service} to \`services\` in the host file.`,
+        );
+      continue;
+    }
     const stranger = listening.includes(port)
       ? undefined
       : await copy.sandbox.connect(port).catch(() => undefined);
@@ -76,9 +86,7 @@ export async function namedPorts(copy: Copy): Promise<number[]> {
     else if (asked.includes(port) || (await httpGet(copy.sandbox, port, '/', 2000, job.signal)))
       throw portTaken(port);
     else
-      job.warn(
-        `The app or its suite uses a service on port ${port} that all copies share and the lab cannot reset.`,
-      );
+      job.warn(`The app or its suite was refused a connection to port ${port}, which is another program's.`);
   }
   return named;
 }

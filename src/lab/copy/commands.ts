@@ -6,6 +6,8 @@ import type { Sandbox, SpawnOptions } from '../sandbox/sandbox.ts';
 import { CopyFailure, inPhase, limitMs, outOfTime, strainOf, type Bench } from './bench.ts';
 import { mergeVariables } from './variables.ts';
 
+export { nodeOption } from '../base/files.ts';
+
 /** What every command of a host gets, unless its `env` says otherwise. */
 const FIXED = {
   TZ: 'UTC',
@@ -42,10 +44,6 @@ export function commandOptions(
   const cwd = posix.join('app', dir);
   return { cwd, env, path: [...new Set([cwd, 'app'])].map((folder) => `${folder}/node_modules/.bin`) };
 }
-
-/** One option for NODE_OPTIONS, whatever its value holds. */
-export const nodeOption = (name: string, value: string): string =>
-  `--${name}="${value.replace(/["\\]/g, '\\$&')}"`;
 
 const STEPS = {
   install: { phase: 'install', code: 'install_failed', limit: 'install' },

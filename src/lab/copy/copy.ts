@@ -140,7 +140,7 @@ export async function openCopy(bench: Bench, options: CopyOptions): Promise<Copy
     const others = [...(host.file.ports ?? []), ...(baseline?.ports ?? [])];
     const ports = await backend.holdPorts({ app: fixedPortOf(bench), others }, job.signal);
     teardown.add(() => ports.release());
-    const sandbox = await backend.openApp({ ...layer, beside });
+    const sandbox = await backend.openApp({ ...layer, beside, ports });
     teardown.add(() => sandbox.destroy());
     if (!holdsTree) await sandbox.put(under('app', tree));
     const services = await Services.start(bench, sandbox, ports.services);

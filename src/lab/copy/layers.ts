@@ -3,11 +3,10 @@ import { join } from 'node:path';
 import { MachineError } from '../base/errors.ts';
 import { randomId, shellWord, writeAtomic } from '../base/files.ts';
 import { keyOf } from '../base/hash.ts';
-import { Teardown } from '../base/teardown.ts';
 import { withLease } from '../machine/lease.ts';
 import { lastLines } from '../sandbox/output.ts';
 import { run } from '../sandbox/run.ts';
-import { USUAL_PORT, type AppSandbox } from '../sandbox/sandbox.ts';
+import { USUAL_PORT, type AppSandbox, type Ports } from '../sandbox/sandbox.ts';
 import { treeId, under, type Tree } from '../tree/tree.ts';
 import { limitMs, withApp, type Bench } from './bench.ts';
 import { commandOptions, runStep } from './commands.ts';
@@ -61,10 +60,11 @@ export async function layerFor(
   async function make(wanted: Source, layer: string): Promise<void> {
     const after = caches && wanted.after;
     if (after && !(await backend.hasLayer(keyFor(after)))) await make(after, keyFor(after));
+    const ports = await backend.holdPorts({ others: [] }, job.signal);
     // Caches hold absolute paths, so builds that use them take turns in one place.
     await withApp(
       bench,
-      { family: caches ? keyOf(family, 'builds') : family, layer: family },
+      { family: caches ? keyOf(family, 'builds') : family, layer: family, ports },
       async (sandbox) => {
         await sandbox.put(under('app', wanted.tree));
         const seed = after && (await readFile(cacheFile(after)).catch(() => undefined));
@@ -73,13 +73,13 @@ export async function layerFor(
           await shell(bench, sandbox, `tar -xf ${CACHE_TAR} -C app && rm ${CACHE_TAR}`);
           job.emit({ type: 'reused', copy, phase: 'build cache', from: `${after.seeds} build` });
         }
-        await runBuild(bench, copy, sandbox);
+        await runBuild(bench, copy, sandbox, ports);
         const kept =
           build_cache && (await takeCaches(bench, sandbox, build_cache, !!caches && !!wanted.seeds));
         if (kept) await writeAtomic(cacheFile(wanted), kept);
         await sandbox.keep(layer);
       },
-    );
+    ).finally(() => ports.release());
   }
 
   const layer = cold ? keyOf(keyFor(source), randomId()) : keyFor(source);
@@ -121,18 +121,11 @@ export const fixedPortOf = ({ host: { file }, baseline }: Bench): number | undef
   file.port ?? baseline?.port ?? (buildsInPort(file) ? USUAL_PORT : undefined);
 
 /** Some builds check or read the database, so a build has the host's services. */
-async function runBuild(bench: Bench, copy: string, sandbox: AppSandbox): Promise<void> {
-  const teardown = new Teardown();
-  try {
-    const ports = await bench.backend.holdPorts({ others: [] }, bench.job.signal);
-    teardown.add(() => ports.release());
-    const services = await Services.start(bench, sandbox, ports.services);
-    teardown.add(() => services.stop());
-    const quotable = appVariables(fixedPortOf(bench) ?? USUAL_PORT, sandbox.root);
-    await runStep(bench, copy, sandbox, 'build', commandOptions(bench, services.env, undefined, quotable));
-  } finally {
-    await teardown.run();
-  }
+async function runBuild(bench: Bench, copy: string, sandbox: AppSandbox, ports: Ports): Promise<void> {
+  const services = await Services.start(bench, sandbox, ports.services);
+  const quotable = appVariables(fixedPortOf(bench) ?? USUAL_PORT, sandbox.root);
+  const options = commandOptions(bench, services.env, undefined, quotable);
+  await runStep(bench, copy, sandbox, 'build', options).finally(() => services.stop());
   // Like the services' data, what a build puts in DATA_DIR reaches no copy.
   await shell(bench, sandbox, 'rm -rf data && mkdir data');
 }

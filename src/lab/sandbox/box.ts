@@ -19,6 +19,15 @@ export interface BoxOptions {
   uid?: number;
 }
 
+/** How one process is started. */
+export interface Launch {
+  program: string;
+  args: string[];
+  cwd: string;
+  env: Record<string, string>;
+  uid?: number;
+}
+
 /** A folder and the processes started in it. The lab holds one for a local sandbox, and an agent one in a container. */
 export class Box implements Omit<Sandbox, 'destroy'> {
   readonly root: string;
@@ -61,12 +70,19 @@ export class Box implements Omit<Sandbox, 'destroy'> {
     };
     const PATH = [...path.map((folder) => join(this.root, folder)), own.PATH].join(delimiter);
     // The shell stays as the parent, and so carries the mark for a program that overwrites its environment.
-    const child = spawn('/bin/sh', ['-c', `${command}\nexit $?`], {
+    const launch = this.adapt({
+      program: '/bin/sh',
+      args: ['-c', `${command}\nexit $?`],
       cwd: join(this.root, cwd),
       env: { ...own, PATH, GIT_CEILING_DIRECTORIES: this.root, [MARK]: mark },
-      detached: true,
       uid,
-      gid: uid,
+    });
+    const child = spawn(launch.program, launch.args, {
+      cwd: launch.cwd,
+      env: launch.env,
+      detached: true,
+      uid: launch.uid,
+      gid: launch.uid,
     });
     const output = new Output();
     let printed = 0;
@@ -110,6 +126,11 @@ export class Box implements Omit<Sandbox, 'destroy'> {
     };
     this.live.add(running);
     return running;
+  }
+
+  /** Where a subclass changes how its processes start. */
+  protected adapt(launch: Launch): Launch {
+    return launch;
   }
 
   connect(port: number): Promise<Duplex> {

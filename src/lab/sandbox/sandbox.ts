@@ -79,6 +79,8 @@ export interface AppOptions {
   network?: boolean;
   /** Shares this sandbox's loopback, and nothing else of it. */
   beside?: Sandbox;
+  /** Those held for it, which it may reach even where it shares the machine's loopback. */
+  ports?: Ports;
 }
 
 /** The app's port where all copies can, or must, have the same. */

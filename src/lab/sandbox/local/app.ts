@@ -34,7 +34,7 @@ export async function openLocalApp(
   { store, signal }: { store: Store; signal: AbortSignal },
   { family, layer }: AppOptions,
   envOf: (scratch: string) => Promise<Record<string, string>>,
-): Promise<AppSandbox> {
+): Promise<LocalSandbox & AppSandbox> {
   const files = layer ? await readLayer(store, layer) : EMPTY;
   const scratch = await makeScratch(store);
   let sandbox: LocalApp | undefined;

@@ -11,10 +11,13 @@ import { findServer, howToGet, serversOf, type InstalledServer } from '../../mac
 import { toolchainVariables } from '../../machine/toolchain-variables.ts';
 import { provideToolchain } from '../../machine/toolchain.ts';
 import { holdingLayers } from '../cache/evict.ts';
-import { capacityOf, type Backend } from '../sandbox.ts';
+import { capacityOf, ownPorts, type AppOptions, type Backend, type Sandbox } from '../sandbox.ts';
 import { dropLocalLayer, hasLocalLayer, openLocalApp } from './app.ts';
 import { installEnvironment, userPath } from './environment.ts';
-import { holdLocalPorts } from './ports.ts';
+import { Guard } from './guard.ts';
+import { Namespace, whyNetworkIsShared } from './namespace.ts';
+import type { Network } from './network.ts';
+import { anyPortBut, holdSharedPorts } from './ports.ts';
 import { LocalSandbox, makeScratch, removeLocalLeftovers } from './sandbox.ts';
 
 /** PostgreSQL refuses to run as root. */
@@ -29,6 +32,7 @@ export async function localBackend(job: RunningJob, file: HostFile): Promise<Bac
   const browser = await findBrowser();
   const toolchain = await provideToolchain(join(store.dir, 'tools'), file, { note, signal });
   const servers = await neededServers(file);
+  const isShared = !!(await whyNetworkIsShared());
 
   const PATH = [...toolchain.path, ...userPath(), ...[...servers.values()].map(({ bin }) => bin)].join(
     delimiter,
@@ -47,41 +51,71 @@ export async function localBackend(job: RunningJob, file: HostFile): Promise<Bac
     ...Object.fromEntries([...servers].map(([name, { version }]) => [name, version])),
   };
 
+  async function installing(scratch: string): Promise<Record<string, string>> {
+    // What an install leaves in its home is no part of the app.
+    const HOME = join(scratch, 'root', 'home');
+    const downloads = join(store.dir, 'cache', 'downloads');
+    return { ...env, ...(await installEnvironment(downloads, toolchain.versions, PATH)), HOME };
+  }
+
   return {
     environment: { sandbox: 'local', platform, tools },
-    fingerprint: keyOf('local', platform, toolchain.versions, store.dir),
+    fingerprint: keyOf('local', platform, toolchain.versions, isShared, store.dir),
     hasBrowser: !!browser,
     capacity: capacityOf({ cores: availableParallelism(), memoryBytes: totalmem() }, file),
     hasLayer: holdingLayers(job, (layer) => hasLocalLayer(store, layer)),
     dropLayer: (layer) => dropLocalLayer(store, layer),
-    openApp: (options) =>
-      openLocalApp(job, options, async (scratch) => {
-        if (!options.network) return env;
-        // What an install leaves in its home is no part of the app.
-        const HOME = join(scratch, 'root', 'home');
-        const downloads = join(store.dir, 'cache', 'downloads');
-        return { ...env, ...(await installEnvironment(downloads, toolchain.versions, PATH)), HOME };
-      }),
-    async openTool(tool) {
-      // The checks and the mail sink run on the lab's own Node and packages, whatever the host uses.
-      const own = {
+    async openApp(options) {
+      if (options.network) return openLocalApp(job, options, installing);
+      const sandbox = await openLocalApp(job, options, () => Promise.resolve(env));
+      return isolate(
+        sandbox,
+        isShared ? guardFor(sandbox, options, file) : namespaceFor(sandbox, options.beside),
+      );
+    },
+    async openTool(tool, beside) {
+      const uid = tool === 'postgres' && process.getuid?.() === 0 ? NOBODY : undefined;
+      const server = tool === 'checks' ? undefined : servers.get(tool);
+      const toolEnv = {
+        ...(server ? { PATH: [server.bin, ...userPath()].join(delimiter) } : env),
+        // The checks and the mail sink run on the lab's own Node and packages, whatever the host uses.
         BUGWALK_NODE: process.execPath,
         ELECTRON_RUN_AS_NODE: '1',
         BUGWALK_PLAYWRIGHT: dirname(playwrightCli()),
       };
-      if (tool === 'checks')
-        return new LocalSandbox(store, await makeScratch(store), { env: { ...env, ...own } });
-      const uid = tool === 'postgres' && process.getuid?.() === 0 ? NOBODY : undefined;
-      const serverPath = [servers.get(tool)?.bin ?? [], userPath()].flat().join(delimiter);
-      return new LocalSandbox(store, await makeScratch(store, uid), {
-        env: { ...own, PATH: serverPath },
-        uid,
-      });
+      const sandbox = new LocalSandbox(store, await makeScratch(store, uid), { env: toolEnv, uid });
+      return isShared ? sandbox : isolate(sandbox, namespaceFor(sandbox, beside));
     },
     holdPorts: (fixed, until) =>
-      holdLocalPorts(fixed, file.services, until, () => removeLocalLeftovers(store)),
+      isShared
+        ? holdSharedPorts(fixed, file.services, until, () => removeLocalLeftovers(store))
+        : ownPorts({ app: fixed.app ?? anyPortBut(fixed.others) }),
   };
 }
+
+async function isolate<T extends LocalSandbox>(sandbox: T, network: Promise<Network>): Promise<T> {
+  try {
+    sandbox.network = await network;
+    return sandbox;
+  } catch (error) {
+    await sandbox.destroy();
+    throw error;
+  }
+}
+
+const namespaceFor = ({ scratch }: LocalSandbox, beside?: Sandbox): Promise<Network> =>
+  beside instanceof LocalSandbox && beside.network instanceof Namespace
+    ? Promise.resolve(beside.network.share())
+    : Namespace.open(scratch.place);
+
+const guardFor = ({ scratch, root }: LocalSandbox, { beside, ports }: AppOptions, { services }: HostFile) =>
+  Guard.open({
+    place: scratch.place,
+    root,
+    ids: [scratch.id, ...(beside instanceof LocalSandbox ? [beside.scratch.id] : [])],
+    ports,
+    services,
+  });
 
 async function neededServers(file: HostFile): Promise<Map<ServiceName, InstalledServer>> {
   const servers = new Map<ServiceName, InstalledServer>();

@@ -8,8 +8,14 @@ import type { Ports } from '../sandbox.ts';
 /** Below the ranges from which systems pick ports for outgoing connections. */
 const FREE_RANGE = [20_000, 32_000] as const;
 
-/** Copies on one machine share its loopback, so those with fixed ports take turns. */
-export async function holdLocalPorts(
+/** Even in a network of its own a copy gets a port by chance, so that a reply which quotes it is seen to vary. */
+export function anyPortBut(others: number[]): number {
+  const port = randomInt(...FREE_RANGE);
+  return [...others, STANDARD_PORTS.mongodb].includes(port) ? anyPortBut(others) : port;
+}
+
+/** For copies that share the machine's loopback, where those with fixed ports take turns. */
+export async function holdSharedPorts(
   fixed: { app?: number; others: number[] },
   names: ServiceName[] | undefined,
   signal: AbortSignal,
@@ -21,7 +27,7 @@ export async function holdLocalPorts(
 
   async function anyFree(): Promise<number> {
     for (;;) {
-      const port = randomInt(...FREE_RANGE);
+      const port = anyPortBut([]);
       const letGo = await tryLease(`port ${port}`);
       if (letGo) held.push(letGo);
       if (letGo && !(await isTaken(port))) return port;

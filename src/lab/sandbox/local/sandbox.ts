@@ -1,12 +1,14 @@
 import { chown, mkdir, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Duplex } from 'node:stream';
 import { randomId } from '../../base/files.ts';
 import { killMarked } from '../../machine/processes.ts';
 import { forgetLeftover, orphanedLeftovers, recordLeftover, type Leftover } from '../../store/leftovers.ts';
 import type { Store } from '../../store/store.ts';
-import { Box, type BoxOptions } from '../box.ts';
+import { Box, type BoxOptions, type Launch } from '../box.ts';
 import type { Sandbox } from '../sandbox.ts';
+import { neverStart, type Network } from './network.ts';
 
 /** A sandbox's folder for temporary files. Its path is short, because Chromium puts sockets in it. */
 export async function makeScratch(store: Store, uid?: number): Promise<Leftover> {
@@ -37,18 +39,42 @@ export async function removeLocalLeftovers(store: Store): Promise<void> {
     if (leftover.sandbox === 'local') await removeScratch(store, leftover).catch(() => undefined);
 }
 
+const RELEASED: Network = {
+  enter: neverStart,
+  connect: () => Promise.reject(new Error('The sandbox has been destroyed.')),
+  release: () => undefined,
+};
+
 /** Processes of this machine in a folder of their own, with none of the lab's environment. No security boundary. */
 export class LocalSandbox extends Box implements Sandbox {
+  /** Without one it has the machine's network, as an install needs. It is released with the sandbox. */
+  network: Network | undefined;
+
   constructor(
     protected readonly store: Store,
-    private readonly scratch: Leftover,
+    readonly scratch: Leftover,
     options: Pick<BoxOptions, 'env' | 'uid'> & { root?: string },
   ) {
     super({ root: join(scratch.place, 'root'), tmp: join(scratch.place, 'tmp'), id: scratch.id, ...options });
   }
 
+  protected override adapt(launch: Launch): Launch {
+    return this.network?.enter(launch) ?? launch;
+  }
+
+  override connect(port: number): Promise<Duplex> {
+    return this.network?.connect?.(port) ?? super.connect(port);
+  }
+
   async destroy(): Promise<void> {
-    await this.killAll();
-    await removeScratch(this.store, this.scratch);
+    try {
+      await this.killAll();
+      await removeScratch(this.store, this.scratch);
+    } finally {
+      const { network } = this;
+      // Nothing that is started later may fall back on the machine's network.
+      this.network = network && RELEASED;
+      network?.release();
+    }
   }
 }

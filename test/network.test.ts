@@ -1,0 +1,180 @@
+// What a local copy can reach and what can reach it: in a namespace, and under the guards where there is none.
+import { once } from 'node:events';
+import { createSocket } from 'node:dgram';
+import { createServer, type AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { commandOptions } from '../src/lab/copy/commands.ts';
+import { withCopy, type Copy } from '../src/lab/copy/copy.ts';
+import { findBrowser, QUIET_FLAGS } from '../src/lab/machine/browser.ts';
+import { treeOf } from '../src/lab/tree/tree.ts';
+import { lacking, tempDir } from './support/cli.ts';
+import { noNamespaces, sh, withBench, type Kind } from './support/sandbox.ts';
+
+const browser = await findBrowser();
+
+/** Each prints what a server at `<port>` or `<path>` greets it with, or `refused`. */
+const CLIENTS = {
+  'src/client.js': `const [to, host = 'localhost'] = process.argv.slice(2);
+const lookup = (name, { all }, done) => (all ? done(null, [{ address: '127.0.0.1', family: 4 }]) : done(null, '127.0.0.1', 4));
+require('node:net')
+  .connect(Number(to) ? { port: to, host, lookup } : to)
+  .on('error', () => console.log('refused'))
+  .pipe(process.stdout);
+`,
+  'src/client.py': `import socket, sys
+to = sys.argv[1]
+try:
+    client = socket.socket(socket.AF_INET if to.isdigit() else socket.AF_UNIX)
+    client.connect(("localhost", int(to)) if to.isdigit() else to)
+    print(client.recv(100).decode())
+except OSError:
+    print("refused")
+`,
+};
+
+/** Each asks for every interface, and prints the address and the port that it got. */
+const SERVERS = {
+  'src/server.js': `const server = require('node:net').createServer((socket) => socket.end('own')).listen(Number(process.argv[2]));
+console.log(server.address().address, server.address().port);
+`,
+  'src/server.py': `import socket, sys
+server = socket.create_server(("0.0.0.0", int(sys.argv[1])))
+print(*server.getsockname())
+while True:
+    with server.accept()[0] as client:
+        client.send(b"own")
+`,
+};
+
+const tree = treeOf({ ...CLIENTS, ...SERVERS });
+const PROGRAMS = ['node src/client.js', 'python3 src/client.py'];
+
+/** A server of the user's, which counts its visitors. */
+async function usersServer(path?: string) {
+  const server = createServer((socket) => socket.end("user's"));
+  const seen = { visits: 0, port: 0 };
+  server.on('connection', () => seen.visits++);
+  onTestFinished(() => void server.close());
+  await once(path ? server.listen(path) : server.listen(0, '127.0.0.1'), 'listening');
+  return Object.assign(seen, { port: (server.address() as AddressInfo).port });
+}
+
+const inCopy = (kind: Kind, work: (copy: Copy) => Promise<void>, host = {}) =>
+  withBench(kind, tempDir(), { tree, ...host }, (bench) => withCopy(bench, { id: 'clean', tree }, work));
+
+const said = async (copy: Copy, command: string) =>
+  (await sh(copy.sandbox, command, commandOptions(copy.bench, copy.env))).text;
+
+async function serving(copy: Copy, command: string) {
+  const running = copy.sandbox.spawn(command, commandOptions(copy.bench, copy.env));
+  const printed = await vi.waitUntil(() => /^(\S+) (\d+)\n/.exec(running.output().toString()), 30_000);
+  return { address: printed[1], port: Number(printed[2]) };
+}
+
+for (const kind of ['local', 'shared'] as const) {
+  describe.skipIf(kind === 'local' && noNamespaces())(kind, () => {
+    test("a copy reaches none of the user's ports and sockets", async () => {
+      const path = join(tempDir('bw '), 'db.sock');
+      const [tcp, unix] = [await usersServer(), await usersServer(path)];
+      const udp = createSocket('udp4', () => tcp.visits++).bind(0, '127.0.0.1');
+      onTestFinished(() => void udp.close());
+      await once(udp, 'listening');
+
+      await inCopy(kind, async (copy) => {
+        const commands = [
+          ...PROGRAMS.flatMap((program) => [`${program} ${tcp.port}`, `${program} '${path}'`]),
+          `node src/client.js ${tcp.port} db.example.test`,
+          `NODE_OPTIONS=--no-warnings node src/client.js ${tcp.port}`,
+        ];
+        for (const command of commands) expect(await said(copy, command), command).toBe('refused');
+        const { port } = udp.address();
+        const send = `const s = dgram.createSocket("udp4"); s.send("a", ${port}, "127.0.0.1", () => s.close(() => console.log("sent")))`;
+        expect(await said(copy, `node -e '${send}'`)).toBe('sent');
+        await said(
+          copy,
+          `python3 -c 'import socket; socket.socket(type=socket.SOCK_DGRAM).sendto(b"a", ("127.0.0.1", ${port}))'`,
+        );
+      });
+      expect([tcp.visits, unix.visits]).toEqual([0, 0]);
+    });
+
+    test("Python is kept from the user's ports where a command replaces PYTHONPATH", async () => {
+      const users = await usersServer();
+      const ask = `PYTHONPATH=src .venv/bin/python src/client.py ${users.port}`;
+      await inCopy(kind, async (copy) => expect(await said(copy, ask)).toBe('refused'), {
+        install: 'python3 -m venv --without-pip .venv',
+      });
+      expect(users.visits).toBe(0);
+    });
+
+    test("an install has the machine's network, and a build does not", async () => {
+      const users = await usersServer();
+      const ask = `node src/client.js ${users.port}`;
+      await inCopy(
+        kind,
+        async (copy) => expect(await said(copy, 'cat installed; echo; cat built')).toBe("user's\nrefused"),
+        { install: `${ask} >installed`, build: `${ask} >built` },
+      );
+    });
+
+    test("a copy's processes and the lab reach the copy's own servers", () =>
+      inCopy(kind, async (copy) => {
+        const unguarded = 'env -u NODE_OPTIONS "$(node -p process.execPath)" -e';
+        const others = `net.createServer((s) => s.end("own")).listen(0, "127.0.0.1", function () { console.log("127.0.0.1", this.address().port + "") })`;
+        for (const server of ['node src/server.js 0', 'python3 src/server.py 0', `${unguarded} '${others}'`]) {
+          const { address, port } = await serving(copy, server);
+          // In a namespace, every interface is the copy's own.
+          if (kind === 'shared') expect(address, server).toBe('127.0.0.1');
+          for (const program of PROGRAMS) expect(await said(copy, `${program} ${port}`), server).toBe('own');
+          const greetings = Array.from({ length: 50 }, async () => text(await copy.sandbox.connect(port)));
+          expect(new Set(await Promise.all(greetings))).toEqual(new Set(['own']));
+        }
+      }));
+
+    test.skipIf(lacking('a browser', browser))('a browser loads a page from the copy, and is online', () =>
+      inCopy(kind, async (copy) => {
+        const page = '<body><script>document.write(`online: ${navigator.onLine}`)</script>';
+        const server = `http.createServer((q, r) => r.writeHead(200, { "content-type": "text/html" }).end("${page}")).listen(0, function () { console.log("any", this.address().port + "") })`;
+        const { port } = await serving(copy, `node -e '${server}'`);
+        const flags = `--headless --no-sandbox --dump-dom ${QUIET_FLAGS.join(' ')}`;
+        const machineIsOnline = await said(
+          copy,
+          'node -p "Object.values(os.networkInterfaces()).flat().some((each) => !each.internal)"',
+        );
+        if (kind === 'local') expect(machineIsOnline).toBe('true');
+        expect(await said(copy, `"$BUGWALK_BROWSER" ${flags} http://localhost:${port}/`)).toContain(
+          `online: ${machineIsOnline}`,
+        );
+      }),
+    );
+  });
+}
+
+describe.skipIf(noNamespaces())('a namespace', () => {
+  test("two copies hold one fixed port at once, beside the user's server on it", async () => {
+    const users = await usersServer();
+    await withBench('local', tempDir(), { tree, port: users.port }, (bench) =>
+      withCopy(bench, { id: 'one', tree }, (one) =>
+        withCopy(bench, { id: 'two', tree }, async (two) => {
+          for (const copy of [one, two]) {
+            await serving(copy, 'node src/server.js $PORT');
+            expect(await text(await copy.sandbox.connect(users.port))).toBe('own');
+          }
+        }),
+      ),
+    );
+    expect(users.visits).toBe(0);
+  });
+
+  test('a copy whose network is lost gives no result', async () => {
+    const holder = `for pid in $(pgrep -P ${process.pid} bugwalk-network); do kill -9 $pid; done`;
+    await expect(
+      inCopy('local', async (copy) => {
+        await said(copy, holder);
+        await expect(copy.sandbox.connect(copy.port)).rejects.toThrow(/network was lost/);
+      }),
+    ).rejects.toThrow(/network was lost/);
+  });
+});
