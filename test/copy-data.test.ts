@@ -26,8 +26,18 @@ test.each([
   [[], 'DATA_DIR', '/var/shop', '/copy/data'],
   [[], 'DATABASE_URL', 'file:dev.db', 'file:dev.db'],
   [[], 'API', '${BASE_URL}/api?$OTHER', 'http://127.0.0.1:4000/api?$OTHER'],
-  [['postgres'], 'DATABASE_URL', 'postgres://me@db/shop', 'postgresql://postgres:postgres@127.0.0.1:5432/app'],
-  [['postgres'], 'DATABASE_URL', 'postgresql+psycopg://$PGHOST:$PGPORT/app', 'postgresql+psycopg://127.0.0.1:5432/app'],
+  [
+    ['postgres'],
+    'DATABASE_URL',
+    'postgres://me@db/shop',
+    'postgresql://postgres:postgres@127.0.0.1:5432/app',
+  ],
+  [
+    ['postgres'],
+    'DATABASE_URL',
+    'postgresql+psycopg://$PGHOST:$PGPORT/app',
+    'postgresql+psycopg://127.0.0.1:5432/app',
+  ],
   [['postgres'], 'DATABASE_URL', 'file:$DATA_DIR/dev.db', 'file:/copy/data/dev.db'],
   [['mysql'], 'DATABASE_URL', 'mysql://me@localhost/shop', 'mysql://me@localhost/shop'],
   [['mysql'], 'DB_HOST', '$MYSQL_HOST', '127.0.0.1'],
@@ -71,7 +81,9 @@ for (const kind of ['local', 'docker'] as const) {
             (await sh(copy.sandbox, command, commandOptions(bench, copy.env))).text;
           for (const name of ['kiwi', 'plum']) {
             await copy.reset();
-            expect(await said('test -s dev.db-wal && test -s "$DATA_DIR/dev.db-wal" && echo logs')).toBe('logs');
+            expect(await said('test -s dev.db-wal && test -s "$DATA_DIR/dev.db-wal" && echo logs')).toBe(
+              'logs',
+            );
             expect(await said(`python3 src/items.py ${name}`)).toBe(`apple ${name}\napple ${name}`);
           }
         }),
@@ -82,7 +94,11 @@ for (const kind of ['local', 'docker'] as const) {
       const build = 'echo "$API $DB" >built && touch "$DB"';
       return withBench(kind, tempDir(), { tree, env, build }, (bench) =>
         withCopy(bench, { id: 'clean', tree }, async (copy) => {
-          const { text } = await sh(copy.sandbox, 'cat built; ls "$DATA_DIR"', commandOptions(bench, copy.env));
+          const { text } = await sh(
+            copy.sandbox,
+            'cat built; ls "$DATA_DIR"',
+            commandOptions(bench, copy.env),
+          );
           expect(text).toBe(`${copy.env.BASE_URL}/api ${copy.env.DATA_DIR}/dev.db`);
         }),
       );

@@ -126,7 +126,11 @@ test(
     await expectCaught(lab);
 
     await stranger(port);
-    expectError(await lab.run(['qualify', caseOnFruit(), '--quick'], SHARED_NETWORK), 3, `fixed port ${port}`);
+    expectError(
+      await lab.run(['qualify', caseOnFruit(), '--quick'], SHARED_NETWORK),
+      3,
+      `fixed port ${port}`,
+    );
   },
 );
 

@@ -27,11 +27,14 @@ for (const kind of KINDS) {
   });
 }
 
-test.skipIf(noNamespaces())('an app that looks for a service which the host file lacks is told so', async () => {
-  const looks = "import { connect } from 'node:net';\nconnect(6379).on('error', () => {});\n";
-  const { warnings } = await add(workspace(), app({ 'src/server.js': looks + SERVER }));
-  expect(warnings).toEqual([expect.stringContaining('Add redis to `services`')]);
-});
+test.skipIf(noNamespaces())(
+  'an app that looks for a service which the host file lacks is told so',
+  async () => {
+    const looks = "import { connect } from 'node:net';\nconnect(6379).on('error', () => {});\n";
+    const { warnings } = await add(workspace(), app({ 'src/server.js': looks + SERVER }));
+    expect(warnings).toEqual([expect.stringContaining('Add redis to `services`')]);
+  },
+);
 
 test('a value of BUGWALK_NETWORK that means nothing is refused', async () => {
   const result = await workspace().run(['host', 'add', app()], { env: { BUGWALK_NETWORK: 'host' } });
@@ -59,7 +62,10 @@ test.runIf(process.getuid?.() === 0 && !noNamespaces() && !lacking('PostgreSQL',
     const { stdout } = await promisify(execFile)(
       'setpriv',
       [...user.split(' '), process.execPath, CLI, 'host', 'add', dir, '--json'],
-      { cwd: home, env: { PATH: process.env.PATH, HOME: home, BUGWALK_HOME: home, BUGWALK_SANDBOX: 'local' } },
+      {
+        cwd: home,
+        env: { PATH: process.env.PATH, HOME: home, BUGWALK_HOME: home, BUGWALK_SANDBOX: 'local' },
+      },
     );
     expect(JSON.parse(stdout).baseline).toEqual({ passed: 3, setAside: 0 });
   },

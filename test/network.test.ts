@@ -123,7 +123,11 @@ for (const kind of ['local', 'shared'] as const) {
       inCopy(kind, async (copy) => {
         const unguarded = 'env -u NODE_OPTIONS "$(node -p process.execPath)" -e';
         const others = `net.createServer((s) => s.end("own")).listen(0, "127.0.0.1", function () { console.log("127.0.0.1", this.address().port + "") })`;
-        for (const server of ['node src/server.js 0', 'python3 src/server.py 0', `${unguarded} '${others}'`]) {
+        for (const server of [
+          'node src/server.js 0',
+          'python3 src/server.py 0',
+          `${unguarded} '${others}'`,
+        ]) {
           const { address, port } = await serving(copy, server);
           // In a namespace, every interface is the copy's own.
           if (kind === 'shared') expect(address, server).toBe('127.0.0.1');

@@ -1,4 +1,4 @@
-import { SERVICE_TITLES, serviceAt } from '../../contract/services.ts';
+import { portNamesOf, SERVICE_TITLES, serviceAt } from '../../contract/services.ts';
 import { runnerFile } from '../base/package.ts';
 import { nodeOption } from '../copy/commands.ts';
 import type { Copy } from '../copy/copy.ts';
@@ -52,7 +52,8 @@ export async function resetWatched(copy: Copy): Promise<void> {
 
 export async function notedPorts(copy: Copy): Promise<Record<'asked' | 'listening' | 'connected', number[]>> {
   const lines = String((await copy.sandbox.get(LOG, LIMITS.reportBytes)) ?? '').split('\n');
-  const given = [copy.port, ...Object.values(copy.services.ports)];
+  const services = portNamesOf(copy.bench.host.file.services).map((name) => copy.services.ports[name]);
+  const given = [copy.port, ...services];
   const ports = (what: string) =>
     [
       ...new Set(lines.filter((line) => line.startsWith(what)).map((line) => Number(line.split(' ')[1]))),
