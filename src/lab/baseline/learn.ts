@@ -56,6 +56,7 @@ export async function learn(
       output: result.output,
       timedOut: result.reason?.code === 'timeout',
       suite: result.stage === 'suite' ? result.suites : undefined,
+      failed: result.failed,
       poor: isPoor(result.passed, result.failed),
     });
     return { ...lessons, attempt: result, repairs };
@@ -84,7 +85,8 @@ export async function learn(
       },
     );
     const gain = next ? progress(next.attempt, from.attempt) : -1;
-    if (!next || gain < 0 || (gain === 0 && faultsIn(next.attempt) === faultsIn(from.attempt))) {
+    const isIdle = (after: Attempt) => (repair.guess && after.stage === 'done') || faultsIn(after) === faultsIn(from.attempt);
+    if (!next || gain < 0 || (gain === 0 && isIdle(next.attempt))) {
       job.note('That did not help, and is undone.');
       discarded.push(repair.change);
       continue;

@@ -26,6 +26,7 @@ export interface Adjustments {
   node?: string;
   python?: string;
   install?: InstallOption[];
+  nodePackages?: string[];
   pythonPackages?: string[];
   services?: ServiceName[];
   databases?: string[];

@@ -88,6 +88,7 @@ export function detectHost(tree: Tree, folderName: string, adjustments: Adjustme
     fatal: fatalFaults(project, used, services, start),
     candidates: { start: layout.starts, migrate: migrations.length, seed: seeds.length },
     leftOut: env.leftOut,
+    optional: env.optional,
     notes: unique([...(start?.notes ?? []), ...project.notes, ...limitsOf(project, draft)]),
     readyPaths: readyPathsOf(tree, dir, dataPaths),
     besidePorts: otherPorts(start?.ports ?? []),

@@ -11,6 +11,8 @@ export interface Detected {
   candidates: Record<'start' | 'migrate' | 'seed', number>;
   /** Variables of the app's examples that got no value. */
   leftOut: string[];
+  /** Those in `env` for which the code has a default of its own. */
+  optional: string[];
   /** Guesses that the user should know of. */
   notes: string[];
   /** Candidates for `ready`, best first. Only a running app shows which of them answers. */

@@ -51,6 +51,8 @@ export interface Env {
   values: Variables;
   /** Variables of the examples that got no value. */
   leftOut: string[];
+  /** Those with an example's value, for which the code has a default of its own. */
+  optional: string[];
 }
 
 /** The host's `env`: the examples' values where they are harmless, and the copy's own services. */
@@ -96,7 +98,8 @@ export function envOf(context: EnvContext): Env {
     project.notes.push(
       `env leaves out ${unset.join(', ')}: the example is blank, or points outside the copy.`,
     );
-  return { values, leftOut: unset };
+  const optional = [...env].filter(([name, value]) => !value.includes('$') && hasDefault(code, name)).map(([name]) => name);
+  return { values, leftOut: unset, optional };
 }
 
 /** Of variables that the evidence gives one command, the harmless ones that `env` does not give it already. */

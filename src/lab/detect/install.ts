@@ -78,6 +78,11 @@ export function installCommand(project: Project, pkg: Package): string {
   const has = (option: InstallOption) => adjustments.install?.includes(option);
   const isBerry = name === 'yarn' && version !== '1';
   const unlocked = { npm: 'npm install', pnpm: 'pnpm install --no-frozen-lockfile', yarn: 'yarn install' };
+  const adding = {
+    npm: `npm install --no-save${has('legacy-peer-deps') ? ' --legacy-peer-deps' : ''}`,
+    pnpm: 'pnpm add -D --ignore-workspace-root-check',
+    yarn: `yarn add -D${isBerry ? '' : ' -W'}`,
+  };
   const command = [
     has('unlocked') ? `${unlocked[name]}${isBerry ? ' --no-immutable' : ''}` : install,
     has('legacy-peer-deps') && name === 'npm' && '--legacy-peer-deps',
@@ -89,6 +94,7 @@ export function installCommand(project: Project, pkg: Package): string {
   const line = [
     ...(lock ? withoutMirrors(project, pkg, lock) : []),
     command.filter(Boolean).join(' '),
+    ...(adjustments.nodePackages ? [`${adding[name]} ${adjustments.nodePackages.join(' ')}`] : []),
     ...(has('ignore-scripts') && native.length > 0
       ? [`${rebuilder} rebuild ${unique(native).join(' ')}`]
       : []),

@@ -17,6 +17,8 @@ export interface Symptoms {
   timedOut: boolean;
   /** The suite that passed no test. */
   suite?: number;
+  /** How many tests and test files failed. */
+  failed: number;
   /** Whether over a fifth of the tests did not pass. */
   poor: boolean;
 }

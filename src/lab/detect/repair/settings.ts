@@ -112,5 +112,16 @@ const allVariables: Rule = (symptoms) => {
   );
 };
 
+/** Tests are often written for the code's defaults, and the examples for a running app. */
+const defaultsForTests: Rule = ({ stage, failed, detected: { draft, optional } }) => {
+  const suites = [draft.suite ?? []].flat();
+  const names = optional.filter((name) => !suites.some(({ env = {} }) => name in env));
+  return guesses(
+    when(stage === 'done' && failed && names.length, `leaves ${someOf(names, 6)} unset for the tests`, {
+      beforeSuite: [`unset ${names.join(' ')}`],
+    }),
+  );
+};
+
 export const SETTING_RULES = [services, databases, variables];
-export const SETTING_GUESSES = [allVariables];
+export const SETTING_GUESSES = [allVariables, defaultsForTests];

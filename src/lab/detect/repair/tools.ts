@@ -101,6 +101,30 @@ const pythonPackages: Rule = ({ output }) => {
   return when(packages.length, `also installs ${packages.join(' and ')}`, { pythonPackages: packages });
 };
 
+/** Tools that developers have installed globally, and so forget to list. */
+const UNLISTED_TOOLS: Record<string, string> = {
+  jsdom: 'jsdom@26',
+  'happy-dom': 'happy-dom',
+  'jest-environment-jsdom': 'jest-environment-jsdom@29',
+  'cross-env': 'cross-env@7',
+  'ts-node': 'ts-node',
+  'sequelize-cli': 'sequelize-cli',
+  tsc: 'typescript@5',
+  tsx: 'tsx',
+  mocha: 'mocha',
+  jest: 'jest@29',
+  bun: 'bun',
+};
+
+const nodePackages: Rule = ({ output, stage }) => {
+  const named = [
+    ...captures(output, /Cannot find (?:dependency|package) '([\w-]+)'/g),
+    ...captures(output, /\b([\w-]+)(?:: (?:command )?not found| cannot be found)/g),
+  ];
+  const packages = unique(named).flatMap((name) => (Object.hasOwn(UNLISTED_TOOLS, name) && UNLISTED_TOOLS[name]) || []);
+  return when(stage !== 'install' && packages.length, `also installs ${packages.join(' and ')}`, { nodePackages: packages });
+};
+
 const NEEDS_NEWER_PYTHON =
   /Requires-Python >=|requires a different Python|cannot import name '\w+' from '(typing|datetime|enum)'|\.py", line \d+\n.*\n.*\nSyntaxError/;
 const NEEDS_OLDER_PYTHON =
@@ -116,4 +140,4 @@ const pythonVersion: Rule = ({ output, tree, detected }) =>
       .flatMap((python) => when(true, `asks for Python ${python}`, { python })),
   );
 
-export const TOOL_RULES = [installOptions, nodeVersion, withoutInstallScripts, pythonPackages, pythonVersion];
+export const TOOL_RULES = [installOptions, nodeVersion, withoutInstallScripts, nodePackages, pythonPackages, pythonVersion];
