@@ -243,7 +243,7 @@ test.each<[string | object, RegExp]>([
   ['{\n"log": {},\n}', /given.txt:3: this is not valid JSON/],
   [har({ request: { method: 'GET' } }), /`log.entries\[0\].request.url` is missing/],
   [har(entry('/app.js')), /no request that the walk can use/],
-  ['curl http://h/a -d a=1', /no request that the walk can use/],
+  ['curl http://h/a -H content-type:text/xml -d "<a/>"', /no request that the walk can use/],
   ['curl http://h/a\n'.repeat(5001), /5001 requests; the limit is 5000/],
   ['curl \\\n http://h/a\ncurl http://h/a -d @given.txt', /given.txt:3: -d names a file/],
   ["curl http://h/a\ncurl 'http://h/b", /:2: A quote .* never closed/],

@@ -6,9 +6,10 @@ export type WalkStage = (typeof STAGES)[number];
 
 export const DROPS = {
   untidy: 'cannot be planted without leaving a trace',
-  never_run: 'in a file that Node never ran',
+  never_run: 'in a file that neither the suite nor the started app loads',
   caught: 'caught by the suite',
   unreached: 'no request reaches it',
+  untied: 'runs as the app loads, and no request is known to use it',
   no_witness: 'no request shows a difference',
   few_witnesses: 'fewer than three stable witnesses',
   duplicate: 'too like an earlier case',
@@ -19,7 +20,11 @@ export const DROPS = {
 export type Drop = keyof typeof DROPS;
 export const DROP_CODES = Object.keys(DROPS) as Drop[];
 
-export type Funnel = Record<WalkStage, number> & { dropped: Partial<Record<Drop, number>> };
+export type Funnel = Record<WalkStage, number> & {
+  dropped: Partial<Record<Drop, number>>;
+  /** The stages that some site has not been tried for. Their counts could still rise. */
+  unfinished: WalkStage[];
+};
 
 interface Standing {
   stage: WalkStage;
@@ -33,5 +38,19 @@ export function funnelOf(candidates: Standing[]): Funnel {
   const dropped: Funnel['dropped'] = {};
   for (const each of candidates) if (each.dropped) dropped[each.dropped] = (dropped[each.dropped] ?? 0) + 1;
   const counts = STAGES.map((stage) => [stage, candidates.filter((each) => hasReached(each, stage)).length]);
-  return { ...(Object.fromEntries(counts) as Record<WalkStage, number>), dropped };
+  // A site may be dropped for want of a request before the suite has been asked about it.
+  const isUnscreened = ({ stage, dropped }: Standing) =>
+    stage === 'built' && dropped !== 'caught' && dropped !== 'never_run';
+  const unfinished = STAGES.filter((stage) =>
+    candidates.some(
+      (each) => (!each.dropped && !hasReached(each, stage)) || (stage === 'survived' && isUnscreened(each)),
+    ),
+  );
+  return { ...(Object.fromEntries(counts) as Record<WalkStage, number>), dropped, unfinished };
+}
+
+/** `12 survived`, `12 survived so far`, or `survived: not finished`: a stage that has not finished shows no zero. */
+export function stageText(funnel: Funnel, stage: WalkStage): string {
+  if (!funnel.unfinished.includes(stage)) return `${funnel[stage]} ${stage}`;
+  return funnel[stage] ? `${funnel[stage]} ${stage} so far` : `${stage}: not finished`;
 }

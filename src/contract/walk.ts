@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { DROP_CODES, STAGES, type Funnel } from './funnel.ts';
+import { UNREACHED, UNREPLAYED } from './reach-words.ts';
 
 /** A site on its way to becoming a case. */
 export const Candidate = z.object({
@@ -20,7 +21,29 @@ export const Candidate = z.object({
 });
 export type Candidate = z.infer<typeof Candidate>;
 
-/** Counts of different requests. */
+const keysOf = <T extends object>(record: T) => Object.keys(record) as (keyof T & string)[];
+
+/** One of the app's routes, and the furthest that a request to it got. It was reached unless it has a `why`. */
+export const RouteReach = z.object({
+  route: z.string(),
+  status: z.number().optional(),
+  why: z.enum(keysOf(UNREACHED)).optional(),
+  /** The start of what the app said. */
+  reply: z.string().optional(),
+});
+export type RouteReach = z.infer<typeof RouteReach>;
+
+/** Recorded requests that went astray at one route in one way. */
+export const Unreplayed = z.object({
+  route: z.string(),
+  count: z.number(),
+  /** What the started app answers. 0 for no reply. */
+  status: z.number(),
+  why: z.enum(keysOf(UNREPLAYED)),
+});
+export type Unreplayed = z.infer<typeof Unreplayed>;
+
+/** Counts of different requests, and how far they got. Journals of earlier releases have only the first four. */
 export const Traffic = z.object({
   recorded: z.number(),
   /** Those of them that get the same status from the started app. */
@@ -28,6 +51,14 @@ export const Traffic = z.object({
   /** Made from the source, the docs and replies. */
   composed: z.number(),
   routes: z.number(),
+  declared: z.array(RouteReach).optional(),
+  unreplayed: z.array(Unreplayed).optional(),
+  /** How many requests a rate limit turned away. */
+  throttled: z.number().optional(),
+  /** As whom the walk logs in, and how. */
+  login: z.string().optional(),
+  /** What the user could give to get further. */
+  advice: z.array(z.string()).optional(),
 });
 export type Traffic = z.infer<typeof Traffic>;
 

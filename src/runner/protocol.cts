@@ -68,10 +68,33 @@ export interface Switches {
   mend?: Guard;
   /** A file for the sites that are reached and the requests that are served, a line of JSON each. */
   log?: string;
+  /** A file for a `Described`, written when a request's query is `bugwalk-describe`. */
+  describe?: string;
+}
+
+export interface RunningRoute {
+  method: string;
+  /** In the framework's own syntax. */
+  path: string;
+  /** The text of its handlers. */
+  code: string;
+  /** JSON Schemas, where the framework has them. */
+  schema?: { body?: unknown; query?: unknown };
+}
+
+/** What a started app says of itself. */
+export interface Described {
+  routes: RunningRoute[];
+  /** The sites that ran before its first request. */
+  atLoad: number[];
+  /** The files that it has loaded, each by the number of its first site. */
+  files: number[];
 }
 
 /** Bodies are in base64. */
 export interface Served {
+  /** Of several with one id, the last is the whole one. */
+  id?: string;
   at: number;
   ended?: number;
   method: string;
@@ -92,7 +115,7 @@ export interface TestSpan {
   line?: number;
 }
 
-export type Logged = Served | TestSpan | { at: number; site: number };
+export type Logged = Served | TestSpan | { at: number; site: number } | { at: number; loaded: number };
 
 /** A command-line agent's request to its model. */
 export interface Relayed {

@@ -2,7 +2,9 @@
 import { subscribe } from 'node:diagnostics_channel';
 import { appendFileSync } from 'node:fs';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { Logged, Served, Switches } from './protocol.cts';
+import type { Described, Logged, Switches } from './protocol.cts';
+import { before, recordRequests } from './recording.cts';
+import type * as Routes from './routes.cts';
 
 const {
   on: given = [],
@@ -10,12 +12,12 @@ const {
   watch,
   mend,
   log,
+  describe,
 } = JSON.parse(process.env.BUGWALK_SWITCHES ?? '{}') as Switches;
 let on = given;
 /** A suite may fake the clock. */
 const now = Date.now;
 
-const BODY_BYTES = 256 * 1024;
 /** Node's clients refuse a reply whose headers pass 16 KiB. */
 const HEADER_CHARS = 7000;
 const MOST_VALUES = 13;
@@ -24,7 +26,13 @@ const note = (line: Logged) => log && appendFileSync(log, `${JSON.stringify(line
 
 let reached = new Set<number>();
 let values = new Map<string, Set<string>>();
+/** The sites that ran before the first request. */
+let atLoad: Set<number> | undefined;
+const loadedFiles = new Set<number>();
 const lastNoted = new Map<number, number>();
+
+const isRequest = (value: object): value is Partial<Record<'body' | 'query' | 'params' | 'url', unknown>> =>
+  'headers' in value && 'method' in value && 'socket' in value;
 
 /** The plain values in and under a variable, each with the code that reads it. */
 function* readings(code: string, value: unknown, depth = 0): Generator<[string, string]> {
@@ -39,7 +47,11 @@ function* readings(code: string, value: unknown, depth = 0): Generator<[string, 
     typeof value === 'string'
   )
     yield [code, JSON.stringify(value)];
-  else if (typeof value === 'object' && depth < 2 && !ArrayBuffer.isView(value)) {
+  else if (typeof value === 'object' && depth < 2 && isRequest(value)) {
+    // Its first keys are a stream's, and say nothing.
+    for (const key of ['body', 'query', 'params', 'url'] as const)
+      if (value[key] !== undefined) yield* readings(`Object(${code}).${key}`, value[key]);
+  } else if (typeof value === 'object' && depth < 2 && !ArrayBuffer.isView(value)) {
     if (Array.isArray(value)) yield [`Object(${code}).length`, String(value.length)];
     for (const key of Object.keys(value).slice(0, Array.isArray(value) ? 3 : 20)) {
       const member = /^[a-z]\w*$/i.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`;
@@ -66,49 +78,12 @@ function isOn(site: number, variables: () => Record<string, unknown>): boolean {
   }
   return on.includes(site) && !isMended;
 }
-Object.assign(process, { bugwalk: isOn });
 
-type Method = (...args: unknown[]) => unknown;
-
-function before(target: object, name: string, look: (first: unknown) => void): void {
-  const methods = target as Record<string, Method>;
-  const original = methods[name];
-  methods[name] = function (...args) {
-    look(args[0]);
-    return original?.apply(this, args);
-  };
+/** A file goes by the number of its first site. */
+function onLoaded(file: number): void {
+  if (loadedFiles.size < loadedFiles.add(file).size) note({ at: now(), loaded: file });
 }
-
-function bodyOf(target: object, ...methods: string[]): () => string {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  let last: unknown;
-  const keep = (chunk: unknown) => {
-    // Some wrappers of `end` hand their chunk on to `write`.
-    if (bytes > BODY_BYTES || chunk === last || !(typeof chunk === 'string' || ArrayBuffer.isView(chunk)))
-      return;
-    last = chunk;
-    bytes += chunks[chunks.push(Buffer.from(chunk as string)) - 1]?.length ?? 0;
-  };
-  for (const name of methods) before(target, name, keep);
-  return () => Buffer.concat(chunks).toString('base64');
-}
-
-function record(request: IncomingMessage, response: ServerResponse): void {
-  const { method = '', url = '' } = request;
-  const head = { at: now(), method, url, headers: { ...request.headers } };
-  const [sent, answered] = [bodyOf(request, 'push'), bodyOf(response, 'write', 'end')];
-  response.once('finish', () => {
-    const cookies = [response.getHeader('set-cookie') ?? []].flat().map(String);
-    const served: Served = {
-      ...head,
-      ended: now(),
-      body: sent(),
-      reply: { status: response.statusCode, cookies, body: answered() },
-    };
-    note(served);
-  });
-}
+Object.assign(process, { bugwalk: isOn, bugwalkLoaded: onLoaded });
 
 function valuesHeader(): string {
   let room = HEADER_CHARS;
@@ -121,12 +96,30 @@ function valuesHeader(): string {
   return Buffer.from(JSON.stringify(fitting.map(({ entry }) => entry))).toString('base64');
 }
 
+// eslint-disable-next-line @typescript-eslint/no-require-imports -- it hooks the loader, which only one start needs
+const routes = describe ? (require('./routes.cjs') as typeof Routes) : undefined;
+
+function writeDescription(): void {
+  if (!describe || !routes) return;
+  const described: Described = {
+    routes: routes.runningRoutes(),
+    atLoad: [...(atLoad ?? [])],
+    files: [...loadedFiles],
+  };
+  appendFileSync(describe, `${JSON.stringify(described)}\n`);
+}
+
+if (log) recordRequests(note);
+
 subscribe('http.server.request.start', (message) => {
+  if (log) return;
   const { request, response } = message as { request: IncomingMessage; response: ServerResponse };
-  if (log) return record(request, response);
+  atLoad ??= reached;
+  if (request.url?.endsWith('?bugwalk-describe')) writeDescription();
   const named = request.headers['x-bugwalk-on'];
   on = named ? [Number(named)] : given;
-  reached = new Set();
+  // What ran at load may bear on any request.
+  reached = new Set(watch !== undefined && atLoad.has(watch) ? [watch] : []);
   values = new Map();
   before(response, 'writeHead', () => {
     if (response.headersSent) return;

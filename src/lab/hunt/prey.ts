@@ -2,8 +2,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isAnswering, withProbe } from '../checks/faults.ts';
 import type { Copy } from '../copy/copy.ts';
+import { senderTo } from '../probe/rig.ts';
 import { routeOf, stepOf, type Answer, type Script } from '../traffic/script.ts';
-import { isStream, Sender } from '../traffic/send.ts';
+import { isStream, type Sender } from '../traffic/send.ts';
 import type { Send } from '../walk/compose.ts';
 import type { Explorable } from '../walk/explore.ts';
 
@@ -139,6 +140,6 @@ export class Prey implements Explorable {
     await copy.reset();
     await copy.start({ env: await withProbe(copy) });
     [this.startedAt, this.startMs, this.previous] = [Date.now(), Date.now() - began, []];
-    return new Sender(() => copy.sandbox.connect(copy.port), copy.port, copy.bench.job.signal, REPLY_MS);
+    return senderTo(copy, REPLY_MS);
   }
 }

@@ -50,6 +50,7 @@ export async function scout(rig: Rig, { baseline, given, seed, methods, after }:
         );
         return [];
       });
+  const { routes: running } = await rig.describe();
   const troubles: Trouble[] = [];
   const prey = new Prey(
     rig.copy,
@@ -59,12 +60,8 @@ export async function scout(rig: Rig, { baseline, given, seed, methods, after }:
     Date.now() > prey.until && job.warn(`The time for ${what} ran out. Give more --minutes.`);
   try {
     prey.until = after(0.2);
-    const { knowledge, traffic } = await explore(
-      prey,
-      host,
-      [...given, ...watched.flatMap(({ served }) => scriptsOf(served))],
-      seed,
-    );
+    const recordings = [...given, ...watched.flatMap(({ served }) => scriptsOf(served))];
+    const { knowledge, traffic } = await explore(prey, host, { recordings, running, seed });
     inTime('learning the routes');
     for (const route of prey.streams) knowledge.examples.delete(route);
     job.emit({ type: 'traffic_learnt', ...traffic });

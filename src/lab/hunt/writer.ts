@@ -6,7 +6,7 @@ import { Flow, inputsOf, stepOf, type Script, type Step, type Value } from '../t
 import { treeOf, type Tree } from '../tree/tree.ts';
 import type { MadeCheck } from '../walk/settle.ts';
 import { namesOf, requestLine, requestText } from '../walk/words.ts';
-import { call, code, quoted } from '../walk/write-checks.ts';
+import { call, code, quoted, replyCode, tokenHelpers } from '../walk/write-checks.ts';
 
 export const NO_SERVER_ERROR = 'toMatch(/^([1-4]\\d\\d|501)$/)';
 
@@ -76,6 +76,7 @@ export class Writer {
     const used = this.script.flatMap(inputsOf).flatMap(([, leaf]) => (leaf instanceof Flow ? leaf.step : []));
     return steps.flatMap((step) => {
       const [name, isOdd] = [this.name(step), this.suspect.odd?.includes(step.id)];
+      if (step.capture) return `const ${name} = await ${replyCode(step, this.check, '  ', true)};`;
       const isLogin = !isOdd && this.script.some(({ after }) => after?.includes(step.id));
       if (isLogin && !used.includes(step.id) && !kept.some(({ id }) => id === step.id))
         return `expect((await ${this.call(step)}).status()).toBeLessThan(400);`;
@@ -147,8 +148,10 @@ export function checkFiles(tests: string[]): Tree {
     .filter(({ names }) => names.length);
   const files = new Set(used.flatMap(({ file }) => (file === 'crawler' ? [file, 'browser'] : file)));
   const imports = used.map(({ file, names }) => `import { ${names.join(', ')} } from './${file}.ts';\n`);
+  const tokens = tokenHelpers(text);
   return treeOf({
-    'finding.spec.ts': `import { expect, test } from '@playwright/test';\n${imports.join('')}\n${text}`,
+    ...tokens.files,
+    'finding.spec.ts': `import { expect, test } from '@playwright/test';\n${imports.join('')}${tokens.line}\n${text}`,
     ...Object.fromEntries(
       [...files].map((file) => [`${file}.ts`, readFileSync(packagePath('resources', 'hunt', `${file}.ts`))]),
     ),

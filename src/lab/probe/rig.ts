@@ -1,9 +1,10 @@
-import type { Switches } from '../../runner/protocol.cts';
+import type { Described, Switches } from '../../runner/protocol.cts';
 import { runnerFile } from '../base/package.ts';
 import type { Bench } from '../copy/bench.ts';
 import { nodeOption } from '../copy/commands.ts';
 import { withCopy, type Copy } from '../copy/copy.ts';
 import { onCore } from '../plan/run-plan.ts';
+import { httpGet } from '../sandbox/http.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { parseJson, type Answer, type Script } from '../traffic/script.ts';
 import { Sender } from '../traffic/send.ts';
@@ -13,6 +14,15 @@ import { treeOf, type Tree } from '../tree/tree.ts';
 export const LATER = 400;
 
 const LOADED = ['switches.cjs', 'trials.cjs'];
+const FILES = [...LOADED, 'recording.cjs', 'routes.cjs'];
+const DESCRIPTION = 'lab/described.log';
+const [DESCRIBE_MS, DESCRIPTION_BYTES] = [60_000, 64 * 2 ** 20];
+
+/** A sender to a started copy, and to its mailbox if it has one. */
+export function senderTo({ bench, sandbox, port, services }: Copy, replyMs?: number): Sender {
+  const mailbox = services.env.MAILBOX_URL ? services.ports.mailbox : undefined;
+  return new Sender((to) => sandbox.connect(to), { app: port, mailbox }, bench.job.signal, replyMs);
+}
 
 /** A copy whose sites are switches. What it shows picks candidates; only an admission proves them. */
 export class Rig {
@@ -20,7 +30,7 @@ export class Rig {
 
   static async on(copy: Copy): Promise<Rig> {
     await copy.sandbox.put(
-      treeOf(Object.fromEntries(LOADED.map((name) => [`lab/${name}`, runnerFile(name)]))),
+      treeOf(Object.fromEntries(FILES.map((name) => [`lab/${name}`, runnerFile(name)]))),
     );
     await copy.sandbox.checkpoint();
     return new Rig(copy);
@@ -40,12 +50,29 @@ export class Rig {
     switches: Switches,
     work: (send: (script: Script) => Promise<Answer[]>) => Promise<T>,
   ): Promise<T> {
-    const { bench, sandbox, port } = this.copy;
     await this.reset(switches);
     await this.copy.start();
-    const sender = new Sender(() => sandbox.connect(port), port, bench.job.signal);
+    const sender = senderTo(this.copy);
     let run = 0;
     return work((script) => sender.run(script, ++run)).finally(() => sender.close());
+  }
+
+  /** Starts the app, and asks it for its routes and for what ran as it loaded. One that is not on Node has none. */
+  async describe(): Promise<Described> {
+    const { bench, sandbox, port } = this.copy;
+    await this.reset({ describe: `${sandbox.root}/${DESCRIPTION}` });
+    await this.copy.start();
+    const path = `${bench.host.file.ready.split('?')[0]}?bugwalk-describe`;
+    await httpGet(sandbox, port, path, DESCRIBE_MS, bench.job.signal);
+    // A proxy in front of the app adds a line of its own.
+    const all = String((await sandbox.get(DESCRIPTION, DESCRIPTION_BYTES)) ?? '')
+      .split('\n')
+      .flatMap((line) => (parseJson(line) as Described | undefined) ?? []);
+    return {
+      routes: all.flatMap(({ routes }) => routes),
+      atLoad: all.flatMap(({ atLoad }) => atLoad),
+      files: all.flatMap(({ files }) => files),
+    };
   }
 
   /** The scripts in order, on a newly started app. */

@@ -4,18 +4,26 @@ import type { Site } from '../shape/sites.ts';
 import { treeFile, type Tree } from '../tree/tree.ts';
 
 /** All sites in one tree, each switched by its place in the list. One build then serves to screen them all. */
-export const switched = (tree: Tree, sites: Site[]): Tree =>
-  branched(
+export function switched(tree: Tree, sites: Site[]): Tree {
+  const numbers = new Map(sites.map((site, number) => [site, number]));
+  return branched(
     tree,
     sites,
-    (site) => `globalThis.process?.bugwalk?.(${sites.indexOf(site)}, () => ({ ${site.names.join(', ')} }))`,
+    (site) => `globalThis.process?.bugwalk?.(${numbers.get(site)}, () => ({ ${site.names.join(', ')} }))`,
+    (path) => `\n;globalThis.process?.bugwalkLoaded?.(${sites.findIndex(({ file }) => file === path)});\n`,
   );
+}
 
 /** A wrong fix: the site is right for the guard's values, and wrong for all others. */
 export const guarded = (tree: Tree, site: Site, { expression, values }: Guard): Tree =>
   branched(tree, [site], () => values.map((value) => `${expression} !== ${value}`).join(' && '));
 
-function branched(tree: Tree, sites: Site[], isWrong: (site: Site) => string): Tree {
+function branched(
+  tree: Tree,
+  sites: Site[],
+  isWrong: (site: Site) => string,
+  endOf: (path: string) => string = () => '',
+): Tree {
   const changed = new Map(tree);
   for (const path of new Set(sites.map(({ file }) => file))) {
     const file = tree.get(path);
@@ -36,7 +44,7 @@ function branched(tree: Tree, sites: Site[], isWrong: (site: Site) => string): T
       }
       return code + text.slice(from, to);
     };
-    changed.set(path, treeFile(unchecked(path, between(0, text.length)), file.executable));
+    changed.set(path, treeFile(unchecked(path, between(0, text.length) + endOf(path)), file.executable));
   }
   return changed;
 }

@@ -1,7 +1,8 @@
 // The inputs that a route's handler declares, as a JSON Schema. These are guesses: a wrong one costs a request.
 import { resolve } from '../shape/scope.ts';
-import { field, findKinds, FUNCTIONS, is, partsOf, sourceIn, type Node } from '../shape/syntax.ts';
+import { field, findKinds, FUNCTIONS, is, isField, partsOf, sourceIn, type Node } from '../shape/syntax.ts';
 import { sortedFiles, type Tree } from '../tree/tree.ts';
+import { fieldsRead } from './fields-read.ts';
 import { listOf, partOf, type Part } from './samples.ts';
 import type { Json } from './script.ts';
 
@@ -44,16 +45,16 @@ export class Schemas {
 
   /** The first schema of zod, Joi or Yup that a handler names; or else the fields that it reads from a body. */
   of(handler: Node): Part | undefined {
-    for (const node of findKinds(handler, 'call_expression', 'identifier')) {
+    for (const node of findKinds(handler, 'call_expression', 'member_expression', 'identifier')) {
       const schema = this.read(node, 0);
-      if (Object.keys(partOf(schema?.properties)).length) return schema;
+      const { body, query, params, ...fields } = partOf(schema?.properties);
+      // A validator may take one schema for each part of a request.
+      const isSplit =
+        !Object.keys(fields).length && [body, query, params].some((part) => partOf(part).properties);
+      const inputs = isSplit ? partOf(body ?? query) : schema;
+      if (Object.keys(partOf(inputs?.properties)).length) return inputs;
     }
-    const text = handler.text();
-    const [, listed = ''] = /\{([^{}]*)\}\s*=\s*(?:\w+\.body|await [\w.]+\.json\(\))/.exec(text) ?? [];
-    const names = [...listed.matchAll(/(?:^|,)\s*(\w+)/g), ...text.matchAll(/\bbody\??\.(\w+)/g)];
-    return names.length
-      ? { properties: Object.fromEntries(names.map(([, name = '']) => [name, {}])) }
-      : undefined;
+    return fieldsRead(handler.text(), 'body');
   }
 
   private read(node: Node | undefined, depth: number): Part | undefined {
@@ -63,7 +64,13 @@ export class Schemas {
       const optional = LIBRARIES.get(node.text().toLowerCase());
       return optional === undefined ? read(field(this.declarationOf(node), 'value')) : { optional };
     }
-    if (is(node, 'member_expression')) return read(field(node, 'object'));
+    if (is(node, 'member_expression')) {
+      // `userSchemas.create`, from a module of them.
+      const member = isField(node, 'function')
+        ? undefined
+        : this.exported.get(field(node, 'property')?.text() ?? '');
+      return read(field(node, 'object')) ?? read(field(member, 'value'));
+    }
     if (is(node, 'object')) {
       const parts = partsOf(node).flatMap<Part>((member) => {
         if (is(member, 'spread_element')) return read(partsOf(member)[0]) ?? [];

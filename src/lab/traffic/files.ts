@@ -26,7 +26,7 @@ export async function readTraffic(path: string): Promise<Served[]> {
     throw new InputError(`${path} has ${served.length} requests; the limit is ${MOST_REQUESTS}. Split it.`);
   if (!served.some((each) => scriptsOf([each]).length))
     throw new InputError(
-      `${path} has no request that the walk can use. Add some to the app's own routes, with a JSON body or none.`,
+      `${path} has no request that the walk can use. Add some to the app's own routes, with a JSON body, a form or none.`,
     );
   return served;
 }

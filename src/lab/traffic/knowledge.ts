@@ -32,7 +32,7 @@ export class Knowledge {
   learn(script: Script, answers: Answer[]): void {
     for (const [index, step] of script.entries()) {
       const answer = answers[index];
-      if (!answer?.status || answer.status >= 400) continue;
+      if (!answer?.status || answer.status >= 400 || step.login) continue;
       const route = routeOf(step);
       for (const [name, leaf] of Object.entries(step.query)) this.takes(this.parameters, route, name, leaf);
       for (const [name, value] of Object.entries(isRecord(step.body) ? step.body : {}))

@@ -2,10 +2,12 @@
 import { unescape } from 'node:querystring';
 import type { Served } from '../../runner/protocol.cts';
 import { InputError } from '../base/errors.ts';
+import type { Named } from './named.ts';
 import { listOf, partOf, sampleOf, type Follow, type Part } from './samples.ts';
-import { isRecord, parseJson, valueAt, type Json } from './script.ts';
+import { isRecord, parseJson, stepOf, valueAt, type Json } from './script.ts';
 
 const METHODS = ['post', 'get', 'put', 'patch', 'delete', 'head'];
+const MOST_DEPTH = 8;
 const PLACES = new Set<Json | undefined>([
   'path',
   'query',
@@ -66,6 +68,39 @@ export function readOpenApi(data: Json, name: string): Served[] {
     }
   }
   return [...served.values()];
+}
+
+/** Each operation with its path as a template, and with the schema of its body or else of its query. */
+export function routesIn(data: Json): Named[] {
+  const api = partOf(data);
+  const follow = followerOf(api, 'The document');
+  /** Without `$ref`, down to a depth. */
+  const inlined = (value: Json | undefined, depth = 0): Json => {
+    if (Array.isArray(value)) return value.map((each) => inlined(each, depth + 1));
+    if (!isRecord(value)) return value ?? null;
+    const entries = depth < MOST_DEPTH ? Object.entries(follow(value)) : [];
+    return Object.fromEntries(entries.map(([key, each]) => [key, inlined(each, depth + 1)]));
+  };
+  return Object.entries(partOf(api.paths)).flatMap(([template, listed]) => {
+    const item = follow(listed);
+    return METHODS.filter((method) => method !== 'head' && isRecord(item[method])).map((method): Named => {
+      const operation = partOf(item[method]);
+      const parameters = [...listOf(item.parameters), ...listOf(operation.parameters)].map(follow);
+      const [media] = Object.values(partOf(follow(operation.requestBody).content));
+      const body = partOf(media ?? parameters.find((each) => each.in === 'body')).schema;
+      const query = parameters.filter((each) => each.in === 'query');
+      const ofQuery = {
+        properties: Object.fromEntries(query.map((each) => [textOf(each.name), each.schema ?? each])),
+        required: query.flatMap((each) => (each.required ? textOf(each.name) : [])),
+      };
+      const inputs = body ?? (query.length && !method.startsWith('p') ? ofQuery : undefined);
+      return {
+        step: stepOf(method.toUpperCase(), basePathOf(api) + template.replace(/\{(\w+)\}/g, ':$1')),
+        inputs: inputs === undefined ? undefined : partOf(inlined(inputs)),
+        from: 'app',
+      };
+    });
+  });
 }
 
 function followerOf(api: Part, name: string): Follow {

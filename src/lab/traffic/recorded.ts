@@ -1,9 +1,10 @@
 // Turns recorded requests into scripts, by finding the values that flow from one reply into a later request.
+import { unescape } from 'node:querystring';
 import { unzipSync } from 'node:zlib';
 import type { Served } from '../../runner/protocol.cts';
 import { subjectsOf } from './join.ts';
 import { Flow, inputsOf, isIdSegment, isLeaf, isWrite, keeping, keyOfScript, leavesOf } from './script.ts';
-import { mapInputs, nameAt, parseJson, renumbered, stepOf } from './script.ts';
+import { mapInputs, nameAt, parseJson, renumbered, routeOf, stepOf } from './script.ts';
 import type { Json, Leaf, Path, Script, Step } from './script.ts';
 
 /** A script, and the status that each of its steps had when it was recorded. */
@@ -12,7 +13,7 @@ export interface Recording {
   statuses: (number | undefined)[];
 }
 
-const ID_KEY = /(^|_)(id|uuid|slug|token|key|cursor|jwt)$|[a-z](Id|ID|Token|Key|Cursor)$/;
+const ID_KEY = /(^|_)(id|uuid|slug|token|key|cursor|jwt)$|[a-z]{4}id$|[a-z](Id|ID|Token|Key|Cursor)$/;
 const OWN_HEADERS =
   /^(authorization|if-(none-)?match|range|prefer|idempotency-key|x-(?!bugwalk|forwarded).*)$/;
 const ASSET = /\.(m?js|css|map|svg|png|jpe?g|gif|webp|ico|woff2?|ttf)$|^\/_next\//;
@@ -37,8 +38,22 @@ export const stem = (word: string): string =>
 export const nounsOf = ({ path }: Step): string[] =>
   path.flatMap((each) => (isIdSegment(each) ? [] : stem(each as string)));
 
+/** Whether a field's name is that of a thing's own id: `id`, or `bookingid` for a booking. */
+export const isIdOf = (noun: string, name: string): boolean =>
+  /^_?id$/.test(name) || (/id$/i.test(name) && stem(name) === noun);
+
+/** Whose account a request speaks of, if it holds a password. */
+function accountIn({ body }: Step): string | undefined {
+  const valueOf = (name: RegExp) => leavesOf(body).find(([path]) => name.test(nameAt(path)))?.[1];
+  const parts = [valueOf(/^e-?mail$/i) ?? valueOf(/^(user_?name|login)$/i), valueOf(/^password$/i)];
+  return parts.every((part) => typeof part === 'string') ? JSON.stringify(parts) : undefined;
+}
+
 function stepFrom({ method, url, headers, body }: Served, id: number): Step | undefined {
-  const json = jsonOf(body);
+  const isForm = !!body && /x-www-form-urlencoded/.test(String(headers['content-type'])) && !jsonOf(body);
+  const json = isForm
+    ? Object.fromEntries(new URLSearchParams(String(Buffer.from(body, 'base64'))))
+    : jsonOf(body);
   if ((body && isLeaf(json ?? null)) || !url.startsWith('/') || ASSET.test(url.split('?')[0] ?? ''))
     return undefined;
   const own = Object.entries(headers).filter(
@@ -50,6 +65,7 @@ function stepFrom({ method, url, headers, body }: Served, id: number): Step | un
     ...stepOf(method, url, id),
     headers: Object.fromEntries(own.map(([name, value]) => [name, String(value)])),
     ...(body && { body: json }),
+    ...(isForm && { isForm }),
   };
 }
 
@@ -58,6 +74,8 @@ export function stepsOf(served: Served[]): Script {
   const steps: Script = [];
   const givers = new Map<string, { step: Step; path: Path }[]>();
   const cookies = new Map<string, number>();
+  /** The first request that succeeded with each account, which may be its sign-up. */
+  const accounts = new Map<string | undefined, Step>();
 
   function flowing(step: Step, leaf: Leaf, at: Path): Leaf {
     if (typeof leaf !== 'string' && typeof leaf !== 'number') return leaf;
@@ -72,7 +90,7 @@ export function stepsOf(served: Served[]): Script {
         : known.findLast(
             (each) =>
               isWrite(each.step) &&
-              /^_?id$/.test(nameAt(each.path)) &&
+              isIdOf(nounsOf(each.step).at(-1) ?? '', nameAt(each.path)) &&
               hints.includes(nounsOf(each.step).at(-1) ?? ''),
           );
     return giver ? new Flow(giver.step.id, giver.path, prefix) : leaf;
@@ -82,14 +100,24 @@ export function stepsOf(served: Served[]): Script {
     const literal = stepFrom(exchange, index + 1);
     if (!literal) continue;
     const step = mapInputs(literal, (leaf, at) => flowing(literal, leaf, at));
-    const after = String(exchange.headers.cookie ?? '')
-      .split(/; */)
-      .flatMap((pair) => cookies.get(pair) ?? []);
+    const pairs = String(exchange.headers.cookie ?? '').split(/; */);
+    const after = pairs.flatMap((pair) => cookies.get(unescape(pair)) ?? []);
+    // A client may make a cookie out of a token in a reply.
+    for (const [, prefix, value = ''] of after.length
+      ? []
+      : pairs.map((pair) => /^(.*?=)(.*)$/.exec(pair) ?? [])) {
+      const [giver] = value.length >= DISTINCT_CHARS ? (givers.get(value) ?? []) : [];
+      if (giver) step.headers.cookie = new Flow(giver.step.id, giver.path, prefix);
+    }
+    const account = accountIn(literal);
+    const signUp = accounts.get(account);
+    if (signUp && routeOf(signUp) !== routeOf(step)) after.push(signUp.id);
     if (after.length) step.after = [...new Set(after)];
     steps.push(step);
 
     if (!exchange.reply || exchange.reply.status >= 400) continue;
-    for (const line of exchange.reply.cookies) cookies.set(line.split(';')[0] ?? '', step.id);
+    if (account && !signUp) accounts.set(account, step);
+    for (const line of exchange.reply.cookies) cookies.set(unescape(line.split(';')[0] ?? ''), step.id);
     const sent = new Set(
       inputsOf(literal).flatMap(([, leaf]) => (typeof leaf === 'object' ? [] : String(leaf))),
     );

@@ -111,3 +111,14 @@ function textFor(schema: Part, key: string): string {
   const least = Math.min(numberOf(schema.minLength) ?? 0, MOST_LENGTH);
   return FORMATS.get(schema.format) ?? plain.padEnd(least, 'x').slice(0, numberOf(schema.maxLength));
 }
+
+const NAMED_TYPES: [RegExp, Part][] = [
+  [/[a-z](List|Ids)$|_(list|ids)$|^(tags|labels|items|roles|categories)$/, { type: 'array', items: {} }],
+  [/^(is|has|can)[A-Z_]|^(done|completed|published|active|enabled|public)$/, { type: 'boolean' }],
+  [/^(offset|skip)$/, { type: 'integer', maximum: 0 }],
+  [/^(limit|page|per_?page|page_?size|age)$|(count|quantity|price|amount)$/i, { type: 'integer' }],
+];
+
+/** The type that a field's name suggests. */
+export const typeNamed = (name: string): Part =>
+  NAMED_TYPES.find(([pattern]) => pattern.test(name))?.[1] ?? {};

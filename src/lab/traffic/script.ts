@@ -25,6 +25,14 @@ export class Fresh {
 export type Leaf = null | boolean | number | string | Flow | Fresh;
 export type Value = Leaf | Value[] | { [key: string]: Value };
 
+/** Where a step finds a token that is in no JSON reply. Its reply then counts as `{ token }`. */
+export interface Capture {
+  /** With `mail`, the step goes to the copy's mailbox and not to the app, and its `query.to` is the address. */
+  from: 'page' | 'cookie' | 'mail';
+  /** The cookie's name, or else a regular expression whose group is the token. */
+  pattern: string;
+}
+
 export interface Step {
   /** Unique within its script. */
   id: number;
@@ -35,13 +43,20 @@ export interface Step {
   headers: Record<string, Leaf>;
   /** Sent as JSON. */
   body?: Value;
+  /** Sends `body` as a form. */
+  isForm?: boolean;
   /** Sent as it stands, in place of `body`. */
   raw?: string;
   /** Follows the path as it stands. */
   tail?: string;
   /** The route that it had before odd values were put in its path. */
   route?: string;
-  /** Steps whose cookies it needs. */
+  /** It is part of logging in as the user with this number, and so is not varied. */
+  login?: number;
+  capture?: Capture;
+  /** Waits this long before it is sent. */
+  pauseMs?: number;
+  /** Steps that must come before it, as those do whose cookies it needs. */
   after?: number[];
   /** Sent at the same time as the step before. */
   together?: boolean;
@@ -101,6 +116,25 @@ export function valueAt(value: Json | undefined, path: Path): Json | undefined {
   return found;
 }
 
+/** The value with a part set, or with `undefined` left out. What is missing on the way is made. */
+export function withValue(value: Value | undefined, [key, ...rest]: Path, part: Value | undefined): Value {
+  if (key === undefined) return part ?? null;
+  if (typeof key === 'number') {
+    const list = Array.isArray(value) ? value : [];
+    return list.toSpliced(key, 1, withValue(list[key], rest, part));
+  }
+  const record: Record<string, Value> = isRecord(value) ? value : {};
+  return part === undefined && !rest.length
+    ? Object.fromEntries(Object.entries(record).filter(([name]) => name !== key))
+    : { ...record, [key]: withValue(record[key], rest, part) };
+}
+
+/** The key of a body that wraps all its fields, as `{ user: { … } }` does. */
+export function envelopeOf(body: Value | undefined): string | undefined {
+  const [only, another] = Object.entries<Value>(isRecord(body) ? body : {});
+  return only && !another && isRecord(only[1]) ? only[0] : undefined;
+}
+
 /** The name under which a value stands. */
 export const nameAt = (path: Path): string => path.findLast((key) => typeof key === 'string') ?? '';
 
@@ -114,6 +148,13 @@ export function parseJson(text: string): Json | undefined {
 
 export const isWrite = ({ method }: Pick<Step, 'method'>): boolean =>
   !['GET', 'HEAD', 'OPTIONS'].includes(method);
+
+/** A write that is not part of logging in. */
+export const changesData = (step: Step): boolean => isWrite(step) && !step.login;
+
+/** The app has turned the request away for its load, so the reply says nothing of its code. */
+export const isThrottled = ({ status, headers }: Answer): boolean =>
+  status === 429 || (status === 503 && 'retry-after' in headers);
 
 export const isIdSegment = (segment: Leaf): boolean =>
   typeof segment !== 'string' || /^(\d+|[\da-f-]{16,})$/i.test(segment);

@@ -1,33 +1,43 @@
-import { isRecord, without, type Script, type Step, type Value } from './script.ts';
+import { isRecord, without, withValue, type Path, type Script, type Step, type Value } from './script.ts';
 
 /** One way to make a script smaller. Cuts can be applied one after another. */
 type Cut = [name: string, apply: (script: Script) => Script];
 
 const ROUNDS = 3;
 
+/** The paths of a body's fields, at any depth but inside lists. */
+const fieldsIn = (value?: Value): Path[] =>
+  Object.entries<Value>(isRecord(value) ? value : {}).flatMap(([name, each]) => [
+    [name],
+    ...fieldsIn(each).map((path) => [name, ...path]),
+  ]);
+const has = (body: Value | undefined, path: Path) =>
+  fieldsIn(body).some((each) => String(each) === String(path));
+
 function cutsOf(script: Script): Cut[] {
   const edit = (id: number, change: (step: Step) => Partial<Step>) => (steps: Script) =>
     steps.map((step) => (step.id === id ? { ...step, ...change(step) } : step));
   const omit = <T>(record: Record<string, T>, name: string) =>
     Object.fromEntries(Object.entries(record).filter(([key]) => key !== name));
-  const fields = (body?: Value): Record<string, Value> => (isRecord(body) ? body : {});
 
   const steps = script.slice(0, -1).map(({ id }): Cut => [`${id}`, (all) => without(all, id)]);
-  const inputs = script.flatMap(({ id, query, headers, body, together }): Cut[] => [
-    ...(together ? [[`${id} together`, edit(id, () => ({ together: undefined }))] satisfies Cut] : []),
-    ...Object.keys(query).map((name): Cut => [
-      `${id} ?${name}`,
-      edit(id, (step) => ({ query: omit(step.query, name) })),
-    ]),
-    ...Object.keys(headers).map((name): Cut => [
-      `${id} ${name}:`,
-      edit(id, (step) => ({ headers: omit(step.headers, name) })),
-    ]),
-    ...Object.keys(fields(body)).map((name): Cut => [
-      `${id} .${name}`,
-      edit(id, (step) => ({ body: omit(fields(step.body), name) })),
-    ]),
-  ]);
+  const inputs = script
+    .filter(({ login }) => !login)
+    .flatMap(({ id, query, headers, body, together }): Cut[] => [
+      ...(together ? [[`${id} together`, edit(id, () => ({ together: undefined }))] satisfies Cut] : []),
+      ...Object.keys(query).map((name): Cut => [
+        `${id} ?${name}`,
+        edit(id, (step) => ({ query: omit(step.query, name) })),
+      ]),
+      ...Object.keys(headers).map((name): Cut => [
+        `${id} ${name}:`,
+        edit(id, (step) => ({ headers: omit(step.headers, name) })),
+      ]),
+      ...fieldsIn(body).map((path): Cut => [
+        `${id} .${path.join('.')}`,
+        edit(id, (step) => (has(step.body, path) ? { body: withValue(step.body, path, undefined) } : {})),
+      ]),
+    ]);
   // What ties a request to the script's own data stays: it keeps a check apart from the checks before it.
   const tied = (cut: Cut) => flowsIn(cut[1](script)) < flowsIn(script);
   return [...steps.reverse(), ...inputs.filter((cut) => !tied(cut))].filter(

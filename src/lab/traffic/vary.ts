@@ -1,9 +1,19 @@
 // Makes new scripts out of known ones.
 import { near } from './edges.ts';
-import { pointedAt } from './join.ts';
+import { pointedAt, renewed } from './join.ts';
 import type { Knowledge } from './knowledge.ts';
 import type { Random } from './random.ts';
-import { Flow, isIdSegment, isLeaf, isRecord, isWrite, leavesOf } from './script.ts';
+import {
+  changesData,
+  envelopeOf,
+  Flow,
+  Fresh,
+  isIdSegment,
+  isLeaf,
+  isRecord,
+  isWrite,
+  leavesOf,
+} from './script.ts';
 import { nextId, routeOf } from './script.ts';
 import type { Leaf, Script, Step, Value } from './script.ts';
 import type { Words } from './words.ts';
@@ -22,11 +32,11 @@ export class Varier {
   /** A script with a few changes, most of them to the `focus` steps, and with reads of what it wrote. */
   vary(given: Script, focus: number[] = []): Script {
     const { random } = this;
-    let script = given.some(isWrite) ? given : this.withWrite(given);
+    let script = given.some(changesData) ? given : this.withWrite(given);
     for (let left = 1 + random.below(3); left > 0; left--) {
       const target = random.pickAmong(
         script.filter(({ id }) => focus.includes(id)),
-        script.slice(-4),
+        script.filter(({ login }) => !login).slice(-4),
       );
       if (!target) break;
       const draw = random.below(20);
@@ -46,9 +56,12 @@ export class Varier {
   changed(step: Step, script: Script): Step {
     const { knowledge, random } = this;
     const inBody = isRecord(step.body) && random.chance(0.9);
-    const present: Record<string, Value> = inBody && isRecord(step.body) ? step.body : step.query;
-    const taken =
+    const envelope = inBody ? envelopeOf(step.body) : undefined;
+    const outer: Record<string, Value> = inBody && isRecord(step.body) ? step.body : step.query;
+    const present = envelope === undefined ? outer : (outer[envelope] as Record<string, Value>);
+    const known =
       (inBody ? knowledge.fields : knowledge.parameters).get(routeOf(step)) ?? new Map<string, Value[]>();
+    const taken = envelope === undefined ? known : fieldsIn(known.get(envelope) ?? []);
     const plain = Object.keys(present).filter((name) => !(present[name] instanceof Flow));
     const local = [...taken.keys()].filter((name) => this.words.names.includes(name));
     const name = random.pickAmong(plain, [...taken.keys()], local);
@@ -70,7 +83,7 @@ export class Varier {
         ? undefined
         : this.valueFor(name, now, taken.get(name) ?? [], script);
     const next = value === undefined ? rest : { ...present, [name]: value };
-    if (inBody) return { ...step, body: next };
+    if (inBody) return { ...step, body: envelope === undefined ? next : { [envelope]: next } };
     const query = Object.entries(next).flatMap(([key, each]) =>
       isLeaf(each) && each !== null ? [[key, each] as const] : [],
     );
@@ -87,7 +100,7 @@ export class Varier {
     const sample = now ?? random.pick(known);
     // What the script itself wrote is the likeliest thing to search or filter by, and to tie with.
     const written = script
-      .flatMap(({ body }) => leavesOf(body))
+      .flatMap(({ body, login }) => leavesOf(body).filter(([, leaf]) => !login || leaf instanceof Fresh))
       .flatMap(([, leaf]) => (isLeaf(sample) && isKin(sample, leaf) ? [leaf] : []))
       .map((leaf) =>
         typeof sample === 'string' && typeof leaf === 'string' && isDay(sample) ? leaf.slice(0, 10) : leaf,
@@ -128,11 +141,13 @@ export class Varier {
   /** The write once more, or several times at once. */
   private repeated(script: Script, write: Step, together: boolean): Script {
     const first = nextId(script);
-    const copies = Array.from({ length: together ? 2 : 1 + this.random.below(3) }, (_, index) => ({
-      ...(this.random.chance(0.3) ? write : this.changed(write, script)),
-      id: first + index,
-      together: together || undefined,
-    }));
+    const copies: Script = [];
+    for (let left = together ? 2 : 1 + this.random.below(3); left > 0; left--) {
+      const copy = this.random.chance(0.3)
+        ? write
+        : renewed(this.changed(write, script), [...script, ...copies]);
+      copies.push({ ...copy, id: first + copies.length, together: together || undefined });
+    }
     return script.toSpliced(script.indexOf(write) + 1, 0, ...copies);
   }
 
@@ -154,7 +169,7 @@ export class Varier {
   private withReads(given: Script, focus: number[], count = READS): Script {
     const { random } = this;
     let script = given;
-    const reads = given.filter((step) => !isWrite(step));
+    const reads = given.filter((step) => !isWrite(step) && !step.login);
     for (let left = count; left > 0; left--) {
       const own = random.pickAmong(
         reads.filter(({ id }) => focus.includes(id)),
@@ -174,7 +189,7 @@ export class Varier {
   private borrowed(script: Script, write: boolean): Script | undefined {
     const { knowledge, random } = this;
     const routes = [...knowledge.examples.keys()].filter((route) => route.startsWith('GET ') !== write);
-    const own = script.map((step) => routeOf(step).split(' ')[1] ?? '');
+    const own = script.filter(({ login }) => !login).map((step) => routeOf(step).split(' ')[1] ?? '');
     const related = routes.filter((route) => own.some((path) => route.includes(path.replace(/\/:id.*/, ''))));
     const example = random.pick(
       knowledge.examples.get(random.pickAmong(routes, related, related) ?? '') ?? [],
@@ -195,4 +210,13 @@ const kindOf = (leaf: Leaf) =>
       ? 'number'
       : typeof leaf;
 
-const isKin = (a: Leaf, b: Leaf) => typeof a !== 'object' && kindOf(a) === kindOf(b);
+const isKin = (a: Leaf, b: Leaf) =>
+  typeof a !== 'object' && kindOf(a) === kindOf(b instanceof Fresh ? b.text : b);
+
+/** The values of each field of some records. */
+function fieldsIn(records: Value[]): Map<string, Value[]> {
+  const fields = new Map<string, Value[]>();
+  for (const [name, value] of records.flatMap((each) => Object.entries<Value>(isRecord(each) ? each : {})))
+    fields.set(name, [...(fields.get(name) ?? []), value]);
+  return fields;
+}

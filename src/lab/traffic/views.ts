@@ -1,6 +1,16 @@
 // A view is one small part of a reply: what a check asserts on.
 import { isNow } from './knowledge.ts';
-import { isLeaf, isRecord, leavesOf, nameAt, valueAt, type Answer, type Json, type Path } from './script.ts';
+import {
+  isLeaf,
+  isRecord,
+  isThrottled,
+  leavesOf,
+  nameAt,
+  valueAt,
+  type Answer,
+  type Json,
+  type Path,
+} from './script.ts';
 
 export type View =
   | { kind: 'status' }
@@ -98,10 +108,11 @@ function* lineViews(texts: string[]): Generator<View> {
 
 /**
  * The views in which two replies differ, the most telling first. Two refusals with one status differ only in
- * wording, and a reply that clean code fails to give is no measure of anything.
+ * wording, and a reply that clean code fails to give is no measure of anything. Nor is one from a rate limit.
  */
 export function* differences(clean: Answer, buggy: Answer): Generator<View, void, void> {
   if (!clean.status || !buggy.status || clean.status >= 500) return;
+  if (isThrottled(clean) || isThrottled(buggy)) return;
   if (clean.status !== buggy.status) return yield STATUS;
   if (clean.status >= 400 || clean.text === buggy.text) return;
   const isJson = clean.json !== undefined && buggy.json !== undefined;

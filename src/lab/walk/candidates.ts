@@ -56,7 +56,8 @@ export class Candidates {
                 ? each
                 : { id, shape, file, line, covered, stage: 'survived' },
             );
-          else if (each.dropped === 'caught') known.set(id, each);
+          else if (each.dropped === 'caught' || (isSame && each.dropped === 'no_witness'))
+            known.set(id, each);
         }
       }
     }

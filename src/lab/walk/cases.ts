@@ -2,9 +2,11 @@
 import pLimit from 'p-limit';
 import { CopyFailure } from '../copy/bench.ts';
 import type { WithRig } from '../probe/rig.ts';
+import { textIn } from '../traffic/words.ts';
 import { Admissions, type Admitting } from './admissions.ts';
 import { draftCase, Dropped, type DraftOptions } from './draft.ts';
 import { Finder, type Ready, type Searching } from './finder.ts';
+import type { Care } from './settle.ts';
 import type { Ground } from './survey.ts';
 
 export interface Making extends Ground, Admitting, Searching, Pick<DraftOptions, 'shapes' | 'host'> {
@@ -13,6 +15,8 @@ export interface Making extends Ground, Admitting, Searching, Pick<DraftOptions,
 
 /** Cases that are being drafted or admitted, or wait for that. */
 const MOST_AHEAD = 3;
+/** An app that watches files may reload its own data after each write. */
+const WATCHES_FILES = /['"]chokidar['"]|\bfs\.watch(File)?\(/;
 
 export async function makeCases(making: Making): Promise<void> {
   const { bench, candidates } = making;
@@ -21,14 +25,15 @@ export async function makeCases(making: Making): Promise<void> {
   const withRig: WithRig = (name, work) => queue(() => making.withRig(`${name} ${++rigs}`, work));
   const finder = new Finder(making, withRig);
   const admissions = new Admissions(making);
-  /** Whether the app has been seen to answer the same requests in two ways. */
-  let isUnsteady = false;
+  const { tree, scope } = bench.host;
+  let care: Care = WATCHES_FILES.test(textIn(tree, (path) => scope.isSource(path))) ? 'pauses' : 'none';
 
   async function make({ group, beside }: Ready): Promise<void> {
     const own = group.map(({ site }) => site);
+    const taken = care;
     try {
       const draft = await withRig('draft', (rig) =>
-        draftCase(rig, group, { ...making, isUnsteady, beside }),
+        draftCase(rig, group, { ...making, care: taken, beside }),
       ).catch((error: unknown) => {
         // Two bugs together may keep the app from starting.
         throw error instanceof CopyFailure
@@ -39,11 +44,11 @@ export async function makeCases(making: Making): Promise<void> {
       candidates.update(own, () => ({ stage: 'qualified', dir }));
     } catch (error) {
       if (!(error instanceof Dropped)) throw error;
-      if (!error.isUnsteady)
+      if (!error.isUnsteady || taken === 'no_read_back')
         return candidates.update(own, () => ({ dropped: error.code, detail: error.message || undefined }));
-      if (!isUnsteady)
-        bench.job.warn('A control that reads what it wrote was unsteady. Cases from here on have none.');
-      isUnsteady = true;
+      if (care === taken) care = taken === 'none' ? 'pauses' : 'no_read_back';
+      const remedy = care === 'pauses' ? 'pause before each write' : 'have none';
+      bench.job.warn(`A control that reads what it wrote was unsteady. Cases from here on ${remedy}.`);
       await make({ group, beside });
     }
   }

@@ -13,13 +13,19 @@ import { look, shown } from '../traffic/views.ts';
 import { treeOf, type Tree } from '../tree/tree.ts';
 import type { Explored } from './explore.ts';
 import { intentOf } from './intent.ts';
-import { AFTERMATH, readsItsWrite, settle, type MadeCheck } from './settle.ts';
+import { limitText, looserLimits } from './limits.ts';
+import { AFTERMATH, readsItsWrite, settle, type Care, type MadeCheck } from './settle.ts';
 import { WITNESSES, type Finding } from './witness.ts';
 import { writeChecks } from './write-checks.ts';
 import { writeReport } from './write-report.ts';
 
-const WEAKENED =
-  '// This app does not always read back what it wrote, so no control does. A fix that breaks an update or a delete can pass.\n';
+const REMARKS: Record<Care, string> = {
+  none: '',
+  pauses:
+    '// This app goes on working after it has answered a write, so each write waits for the one before.\n',
+  no_read_back:
+    '// This app does not always read back what it wrote, so no control does. A fix that breaks an update or a delete can pass.\n',
+};
 
 export class Dropped extends Error {
   constructor(
@@ -36,7 +42,7 @@ export interface Drafted {
   files: Tree;
   buggy: Tree;
   title: string;
-  /** The titles of the controls that `isUnsteady` would leave out. */
+  /** The titles of the controls that read what they wrote. */
   delicate: string[];
   /** By their files' names. */
   probes: Record<string, Tree | undefined>;
@@ -49,15 +55,14 @@ export interface DraftOptions {
   host: string;
   /** Another bug that the suite misses. A fix that brings it along overreaches, and its witness is a control. */
   beside?: Finding;
-  /** Leaves out the controls that read what they wrote. */
-  isUnsteady?: boolean;
+  care?: Care;
 }
 
 /** A whole case for one bug, or for several at once. Its stub and partial fix are of the first bug, with the others mended. */
 export async function draftCase(
   rig: Rig,
   findings: [Finding, ...Finding[]],
-  { explored, shapes, host, beside, isUnsteady }: DraftOptions,
+  { explored, shapes, host, beside, care = 'none' }: DraftOptions,
 ): Promise<Drafted> {
   const { tree: clean, scope } = rig.copy.bench.host;
   const planted = (...bugs: Finding[]) =>
@@ -66,11 +71,11 @@ export async function draftCase(
       bugs.map((each) => each.site),
       (path) => scope.isSource(path),
     );
-  const [{ site, number }] = findings;
+  const [{ site, number, limit }] = findings;
   const buggy = planted(...findings);
   if (!buggy) throw new Dropped('untidy');
 
-  const checks = await settle(rig, findings, beside?.witnesses.slice(0, 2) ?? [], explored, isUnsteady);
+  const checks = await settle(rig, findings, beside?.witnesses.slice(0, 2) ?? [], explored, care);
   const witnessesOf = (finding: Finding) => checks.filter(({ bug }) => bug?.site === finding.number);
   if (findings.some((each) => witnessesOf(each).length < WITNESSES.least)) throw new Dropped('few_witnesses');
 
@@ -84,16 +89,21 @@ export async function draftCase(
     );
   };
   const own = witnessesOf(findings[0]);
-  const guards = await findGuards(
-    own.map(({ bug }) => bug?.seen ?? new Map<string, string[]>()),
-    (mend) => passes({ on: [number], watch: number, mend }, own.length),
-  );
-  if (!guards) throw new Dropped('no_probes');
+  const guards =
+    !limit &&
+    (await findGuards(
+      own.map(({ bug }) => bug?.seen ?? new Map<string, string[]>()),
+      (mend) => passes({ on: [number], watch: number, mend }, own.length),
+    ));
+  const wrong = guards
+    ? { stub: guarded(clean, site, guards.stub), partial: guarded(clean, site, guards.partial) }
+    : limit && looserLimits(clean, site, limit);
+  if (!wrong) throw new Dropped('no_probes');
   const overreaches = beside && (await passes({ on: [beside.number] })).includes(false);
 
   const probes: Record<string, Tree | undefined> = {
-    'stub-lab': guarded(clean, site, guards.stub),
-    'partial-lab': guarded(clean, site, guards.partial),
+    'stub-lab': wrong.stub,
+    'partial-lab': wrong.partial,
     'alternative-lab': alternatives(clean, site)[0],
     'overreach-lab': overreaches ? planted(beside) : undefined,
     ...Object.fromEntries(
@@ -101,8 +111,9 @@ export async function draftCase(
     ),
   };
 
-  const { text, detects, titles } = writeChecks(checks);
-  const { report, title, signature } = writeReport(await reported(rig, findings, checks));
+  const { files: written, detects, titles } = writeChecks(checks, REMARKS[care]);
+  const facts = findings.flatMap((each) => (each.limit ? limitText(each.limit) : []));
+  const { report, title, signature } = writeReport(await reported(rig, findings, checks), facts);
   const shapeOf = (finding: Finding) => shapes.find(({ id }) => id === finding.site.shape);
   const origins = await Promise.all(
     findings
@@ -126,7 +137,7 @@ export async function draftCase(
     'case.yaml': stringify(file, { lineWidth: 0 }),
     'bug.patch': await makePatch(clean, buggy),
     'report.md': report,
-    'checks/api.spec.ts': (isUnsteady ? WEAKENED : '') + text,
+    ...Object.fromEntries(Object.entries(written).map(([name, text]) => [`checks/${name}`, text])),
   };
   for (const [name, tree] of Object.entries(probes))
     if (tree) files[`probes/${name}.patch`] = await makePatch(buggy, tree);

@@ -1,25 +1,35 @@
 // Learns, on clean code, what can be asked of the app and which sites each request reaches.
 import type { Traffic } from '../../contract/walk.ts';
+import type { RunningRoute } from '../../runner/protocol.cts';
+import { plural } from '../base/text.ts';
 import type { Host } from '../host/host.ts';
 import { reachedBy, type Rig } from '../probe/rig.ts';
 import { Knowledge } from '../traffic/knowledge.ts';
-import { namedRequests, type Named } from '../traffic/named.ts';
+import type { Named } from '../traffic/named.ts';
 import { Random } from '../traffic/random.ts';
 import type { Recording } from '../traffic/recorded.ts';
-import { isWrite, routeOf, type Answer, type Step } from '../traffic/script.ts';
+import type { Part } from '../traffic/samples.ts';
+import { isThrottled, isWrite, routeOf, type Answer, type Step } from '../traffic/script.ts';
 import { Varier } from '../traffic/vary.ts';
 import { isDoc, textIn, wordsIn } from '../traffic/words.ts';
 import { aroundList, effectsOf, filledIn, parametersOf } from './compose.ts';
 import { withInputs } from './fill.ts';
+import { findRoutes } from './find-routes.ts';
 import { leadingTo, leadOf, spread, type Lead } from './lead.ts';
 import { Learner } from './learner.ts';
+import { findLogins, type Logins } from './login/login.ts';
+import { LOGIN_PATH, pathOf, SIGNUP_PATH } from './login/session.ts';
 import { Noise } from './noise.ts';
+import { Reach } from './reach.ts';
+import { Visitor } from './visit.ts';
 
 const MOST_RECORDINGS = 600;
 /** Of a query's parameters: for one route, and for all together. */
 const [MOST_NAMES, MOST_GUESSES] = [600, 15_000];
 const BATCHES = 4;
 const BATCH = 60;
+/** Of scripts that are sent twice to find noise: for one route, and for all together. */
+const [NOISE_A_ROUTE, MOST_NOISE] = [3, 150];
 
 export interface Explored {
   leads: Lead[];
@@ -28,36 +38,82 @@ export interface Explored {
   knowledge: Knowledge;
   noise: Noise;
   traffic: Traffic;
+  /** By how much to shrink each batch of scripts. One that logs in costs several times as much. */
+  share: number;
 }
 
 export type Explorable = Pick<Rig, 'started' | 'run'>;
 
+export interface Exploring {
+  recordings: Recording[];
+  /** The routes that the app's framework lists. */
+  running: RunningRoute[];
+  seed: string;
+  /** Gets a line at each stage. */
+  tell?: (text: string) => void;
+}
+
 const exists = (status: number) => ![404, 405].includes(status) && status < 500;
 
-export async function explore(
-  rig: Explorable,
-  host: Host,
-  given: Recording[],
-  seed: string,
-): Promise<Explored> {
-  const isSource = (path: string) => host.scope.isSource(path);
-  const words = wordsIn(`${textIn(host.tree, isDoc)}\n${textIn(host.tree, isSource)}`);
-  const named = namedRequests(host.tree, isSource);
-  const knowledge = new Knowledge();
-  const recordings = spread(given, MOST_RECORDINGS);
+/** All scripts share a seeded account, so one that changes its password or deletes it would end every later login. */
+function endangers({ sessions }: Logins, step: Step, inputs?: Part): boolean {
+  if (!sessions.some(({ isSeeded }) => isSeeded) || !isWrite(step) || LOGIN_PATH.test(pathOf(step)))
+    return false;
+  const isAboutUsers = /\b(users?|accounts?|me|profile)\b/i.test(pathOf(step));
+  const isAboutPassword = /passw/i.test(JSON.stringify([step.path, step.body, inputs]));
+  return step.method === 'POST'
+    ? isAboutPassword && !SIGNUP_PATH.test(pathOf(step))
+    : isAboutUsers || isAboutPassword;
+}
 
-  const { plain, replayed, declared } = await rig.started({}, async (send) => {
+export async function explore(rig: Explorable, host: Host, options: Exploring): Promise<Explored> {
+  const { running, seed, tell = () => undefined } = options;
+  const words = wordsIn(
+    `${textIn(host.tree, isDoc)}\n${textIn(host.tree, (path) => host.scope.isSource(path))}`,
+  );
+  const knowledge = new Knowledge();
+
+  const { plain, recorded, replayed, declared, reach, logins } = await rig.started({}, async (unwatched) => {
+    const { named, routes } = await findRoutes(unwatched, host, running, options.recordings);
+    const reach = new Reach(host, routes);
+    const send = reach.watching(unwatched);
+    const logins = await findLogins(send, host, routes, options.recordings);
+    const isSafe = ({ step, inputs }: Named) => !endangers(logins, step, inputs);
+    const recordings = spread(
+      options.recordings.filter(({ script }) => !script.some((step) => endangers(logins, step))),
+      MOST_RECORDINGS,
+    );
+
     const learner = new Learner(knowledge, send);
-    for (const { script, statuses } of recordings)
-      await learner.attempt(script, (status) =>
-        statuses.at(-1) ? status === statuses.at(-1) : exists(status),
-      );
+    if (recordings.length) tell(`Replaying ${plural(recordings.length, 'recorded request')}`);
+    let failed = 0;
+    for (const recording of recordings) {
+      const wanted = recording.statuses.at(-1);
+      await learner.attempt(recording.script, (status, answers) => {
+        const isSame =
+          status > 0 && !answers.some(isThrottled) && (wanted ? status === wanted : exists(status));
+        if (isSame) return true;
+        failed++;
+        reach.failedToReplay(recording, answers);
+        return false;
+      });
+    }
     const replayed = learner.leads.length;
-    return { plain: learner.leads, replayed, declared: await compose(learner, knowledge, named) };
+
+    tell(`Sending requests to ${plural(routes.length, 'route')}`);
+    const visitor = new Visitor(learner, knowledge, logins.sessions, options.recordings);
+    // Behind a login, what is composed from known requests needs some that have logged in.
+    if (logins.sessions.length) await visitor.visitAll(routes.filter(isSafe));
+    const declared = await compose(learner, knowledge, named.filter(isSafe));
+    if (!logins.sessions.length) await visitor.visitAll(routes);
+    for (const script of await effectsOf(learner.send, knowledge, learner.leads))
+      await learner.attempt(script);
+    return { plain: learner.leads, recorded: replayed + failed, replayed, declared, reach, logins };
   });
 
+  tell('Learning which parts of replies are noise');
   const noise = new Noise();
-  const sample = spread(plain, 150)
+  const sample = spread(plain, Math.min(MOST_NOISE, NOISE_A_ROUTE * knowledge.examples.size))
     .map(({ script }) => script)
     .sort((a, b) => Number(a.some(isWrite)) - Number(b.some(isWrite)));
   const [first, second] = [await rig.run(sample), await rig.run(sample)];
@@ -76,19 +132,24 @@ export async function explore(
     }
   });
 
+  const share = logins.sessions.some(({ steps }) => steps.length) ? 1 / 3 : 1;
+  tell('Varying requests, to reach more of the code');
   const leads = await widened(
     rig,
+    reach,
+    BATCH * share,
     plain,
     new Varier(knowledge, words, new Random(seed)),
     new Random(`${seed} leads`),
   );
   const traffic = {
-    recorded: recordings.length,
+    recorded,
     replayed,
     composed: plain.length - replayed,
     routes: knowledge.examples.size,
+    ...reach.report(logins),
   };
-  return { leads, plain, knowledge, noise, traffic };
+  return { leads, plain, knowledge, noise, traffic, share };
 }
 
 /** Reads come first, since writes are made of what they give. Answers with the routes that declare their inputs. */
@@ -114,26 +175,45 @@ async function compose(learner: Learner, knowledge: Knowledge, named: Named[]): 
         await learner.attempt(composed);
     }
   }
-  for (const script of await effectsOf(learner.send, knowledge, learner.leads)) await learner.attempt(script);
   return declared;
 }
 
-/** Adds varied requests that reach a site by a new route, or with a new status. */
-async function widened(rig: Explorable, plain: Lead[], varier: Varier, random: Random): Promise<Lead[]> {
+/** Adds varied requests that reach a site by a new route, or with a new status, until a batch reaches no new site. */
+async function widened(
+  rig: Explorable,
+  reach: Reach,
+  size: number,
+  plain: Lead[],
+  varier: Varier,
+  random: Random,
+): Promise<Lead[]> {
   const leads = [...plain];
   const features = new Set<string>();
   const isNew = (step: Step, answer: Answer) =>
     reachedBy(answer).filter(
       (site) => features.size < features.add(`${routeOf(step)} ${answer.status} ${site}`).size,
     ).length > 0;
-  for (let batch = 0; batch < BATCHES && plain.length; batch++) {
-    const varied = Array.from({ length: BATCH }, () =>
+  const sitesReached = () => new Set(leads.flatMap((lead) => [...lead.reach.keys()])).size;
+  for (
+    let batch = 0, known = -1;
+    batch < BATCHES && plain.length && (batch < 2 || known < sitesReached());
+    batch++
+  ) {
+    known = sitesReached();
+    const varied = Array.from({ length: size }, () =>
       varier.vary(random.pick(spread(leads, 200))?.script ?? []),
     );
     for (const [at, answers] of (await rig.run(varied)).entries()) {
       const script = varied[at] ?? [];
+      reach.note(script, answers);
       for (const [index, answer] of answers.entries()) {
-        if (answer.status >= 500 || !isNew(script[index] as Step, answer)) continue;
+        if (
+          answer.status >= 500 ||
+          isThrottled(answer) ||
+          script[index]?.login ||
+          !isNew(script[index] as Step, answer)
+        )
+          continue;
         const own = leadingTo(script, index);
         leads.push(
           leadOf(

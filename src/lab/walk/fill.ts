@@ -4,7 +4,7 @@ import { pointedAt } from '../traffic/join.ts';
 import type { Knowledge } from '../traffic/knowledge.ts';
 import { nounsOf, stem } from '../traffic/recorded.ts';
 import { partOf, sampleOf, type Part } from '../traffic/samples.ts';
-import { Flow, isLeaf, isRecord, isWrite, leavesOf, nameAt, nextId } from '../traffic/script.ts';
+import { Flow, isLeaf, isWrite, leavesOf, nameAt, nextId, withValue } from '../traffic/script.ts';
 import type { Leaf, Path, Script, Step, Value } from '../traffic/script.ts';
 
 type Field = [Path, Leaf];
@@ -84,9 +84,4 @@ export function withInputs(script: Script, inputs: Part, { examples, ids }: Know
   };
 }
 
-function withField(value: Value | undefined, [[key, ...rest], leaf]: Field): Value {
-  if (key === undefined) return leaf;
-  if (typeof key === 'number') return [withField(Array.isArray(value) ? value[0] : undefined, [rest, leaf])];
-  const record: Record<string, Value> = isRecord(value) ? value : {};
-  return { ...record, [key]: withField(record[key], [rest, leaf]) };
-}
+const withField = (value: Value, [path, leaf]: Field): Value => withValue(value, path, leaf);

@@ -4,9 +4,10 @@ import { allEnded } from '../base/teardown.ts';
 import type { WithRig } from '../probe/rig.ts';
 import type { Site } from '../shape/sites.ts';
 import { keyOfScript } from '../traffic/script.ts';
-import type { Explored } from './explore.ts';
+import { limitOf } from './limits.ts';
 import { groupsOf, nearest, nextWave } from './order.ts';
-import type { Ground } from './survey.ts';
+import type { Ground, Surveyed } from './survey.ts';
+import { screenSite } from './survivors.ts';
 import { findWitnesses, symptomOf, WITNESSES, type Finding, type Witness } from './witness.ts';
 
 /** The bugs of one case, and another that its overreach brings along. */
@@ -15,8 +16,8 @@ export interface Ready {
   beside?: Finding;
 }
 
-export interface Searching extends Pick<Ground, 'candidates' | 'sites' | 'seed'> {
-  explored: Explored;
+export interface Searching extends Pick<Ground, 'bench' | 'candidates' | 'sites' | 'seed'> {
+  explored: Surveyed;
   /** Bugs in one case. */
   bugs: number;
 }
@@ -32,7 +33,12 @@ export class Finder {
   constructor(
     private readonly options: Searching,
     private readonly withRig: WithRig,
-  ) {}
+  ) {
+    // Of the code that runs at load, only a lost limit can get its probes, so the rest comes last.
+    const { bench, sites, explored } = options;
+    for (const site of [...explored.ties.keys()].map((number) => sites[number] as Site))
+      if (!limitOf(site, String(bench.host.tree.get(site.file)?.bytes))) this.putOff.add(site);
+  }
 
   /** Nothing once no survivor is left. What becomes of a draft has no part in this, so timing has none. */
   async wave(): Promise<Ready[] | undefined> {
@@ -64,15 +70,14 @@ export class Finder {
     const { candidates, sites, explored, seed } = this.options;
     const isShort = !this.putOff.has(site);
     const finding = await this.withRig('search', (rig) =>
-      findWitnesses(
-        rig,
-        site,
-        sites.indexOf(site),
-        explored,
-        isShort ? seed : `${seed} again`,
-        isShort ? 1 : undefined,
-      ),
+      findWitnesses(rig, site, sites.indexOf(site), explored, isShort ? seed : `${seed} again`, {
+        patience: isShort ? 1 : undefined,
+        survives: async () =>
+          candidates.of(site).stage !== 'built' ||
+          screenSite(rig, site, { sites, candidates, screens: explored.screens }),
+      }),
     );
+    if (candidates.of(site).dropped) return undefined;
     const [first] = finding.witnesses;
     if (!first && isShort) return void this.putOff.add(site);
     const isEnough = finding.witnesses.length >= WITNESSES.least;

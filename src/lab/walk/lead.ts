@@ -5,7 +5,7 @@ import { isWrite, keeping, routeOf, type Answer, type Script, type Step } from '
 export interface Lead {
   script: Script;
   status: number;
-  /** The steps that reach each site. */
+  /** The steps that reach each site. Those that log in do not count. */
   reach: Map<number, number[]>;
 }
 
@@ -22,8 +22,9 @@ export function leadingTo(script: Script, index: number): Script {
 
 export function leadOf(script: Script, answers: Answer[]): Lead {
   const reach = new Map<number, number[]>();
-  for (const [index, { id }] of script.entries())
-    for (const site of reachedBy(answers[index])) reach.set(site, [...(reach.get(site) ?? []), id]);
+  for (const [index, { id, login }] of script.entries())
+    for (const site of login ? [] : reachedBy(answers[index]))
+      reach.set(site, [...(reach.get(site) ?? []), id]);
   return { script, status: answers[script.length - 1]?.status ?? 0, reach };
 }
 

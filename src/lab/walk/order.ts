@@ -17,10 +17,11 @@ export function nextWave(candidates: Candidates, sites: Site[], seed: string, pu
   };
   for (const each of candidates.all) {
     if (each.symptom) count(each, 3);
-    else if (each.dropped && !['untidy', 'never_run', 'caught', 'unreached'].includes(each.dropped))
+    else if (each.dropped && !['untidy', 'never_run', 'caught', 'unreached', 'untied'].includes(each.dropped))
       count(each, 1);
   }
-  const left = candidates.at('survived', sites);
+  // A site is still at `built` if its screening waits for a request that shows it.
+  const left = [...candidates.at('survived', sites), ...candidates.at('built', sites)];
   const fresh = left.filter((site) => !putOff.has(site));
   for (const site of left) if (putOff.has(site)) count(site, 1);
   const order = new Map((fresh.length ? fresh : left).map((site) => [site, sha256(`${seed} ${site.id}`)]));

@@ -34,6 +34,11 @@ export class Screen {
     private readonly forecast: Forecast | undefined,
   ) {}
 
+  /** Whether it can run only the tests that may fail with a site. */
+  get isSelective(): boolean {
+    return !!this.forecast;
+  }
+
   async prepare(rig: Rig): Promise<void> {
     if (this.forecast) await compileTests(rig, this.index);
   }

@@ -1,5 +1,16 @@
 // Turns witnesses and controls into checks, with the values that they get when run in order on one app.
-import { isWrite, routeOf, type Answer, type Json, type Script, type Step } from '../traffic/script.ts';
+import {
+  changesData,
+  Fresh,
+  inputsOf,
+  isThrottled,
+  isWrite,
+  routeOf,
+  type Answer,
+  type Json,
+  type Script,
+  type Step,
+} from '../traffic/script.ts';
 import { isPinnable, look, outline, shown, STATUS, type View } from '../traffic/views.ts';
 import type { Explored } from './explore.ts';
 import type { Lead } from './lead.ts';
@@ -11,6 +22,16 @@ const VIEWS_A_CONTROL = 3;
 
 /** In place of a site: the check was meant as a control, and reads something that the bug changes. */
 export const AFTERMATH = -1;
+
+/**
+ * What checks do about an app that does not always read back what it wrote. First they pause before each write, so that
+ * what the last one set off is over. If that is not enough, no control reads what it wrote.
+ */
+export type Care = 'none' | 'pauses' | 'no_read_back';
+const PAUSE_MS = 100;
+
+const paused = (script: Script): Script =>
+  script.map((step) => (changesData(step) && !step.together ? { ...step, pauseMs: PAUSE_MS } : step));
 
 export interface Expectation {
   view: View;
@@ -37,17 +58,20 @@ interface Planned {
 
 /** On an app with a race of its own, only a read or a lone POST gives the same reply every time. */
 export const readsItsWrite = (script: Script): boolean =>
-  script.slice(0, -1).some(isWrite) || script.some((step) => isWrite(step) && step.method !== 'POST');
+  script.slice(0, -1).some(changesData) || script.some((step) => changesData(step) && step.method !== 'POST');
+
+const sizeOf = (script: Script) => script.filter(({ login }) => !login).length;
 
 /** For each of the app's routes, a recorded request that follows a write if one does. */
 function routeControls(plain: Lead[]): Planned[] {
   const best = new Map<string, Script>();
   for (const { script, status } of plain) {
     const route = routeOf(script.at(-1) as Step);
-    if (status < 300 && script.length <= 4 && script.length > (best.get(route)?.length ?? 0))
+    if (status < 300 && sizeOf(script) <= 4 && sizeOf(script) > sizeOf(best.get(route) ?? []))
       best.set(route, script);
   }
-  const worth = (script: Script) => script.filter(isWrite).length + (isWrite(script.at(-1) as Step) ? -2 : 0);
+  const worth = (script: Script) =>
+    script.filter(changesData).length + (isWrite(script.at(-1) as Step) ? -2 : 0);
   return [...best.values()]
     .sort((a, b) => worth(b) - worth(a))
     .slice(0, ROUTE_CONTROLS)
@@ -63,10 +87,10 @@ export async function settle(
   findings: Finding[],
   more: Witness[],
   explored: Explored,
-  isUnsteady = false,
+  care: Care = 'none',
 ): Promise<MadeCheck[]> {
   const on = findings.map(({ number }) => number);
-  const isAllowed = ({ script }: Planned) => !isUnsteady || !readsItsWrite(script);
+  const isAllowed = ({ script }: Planned) => care !== 'no_read_back' || !readsItsWrite(script);
   let plan: Planned[] = [
     ...findings.flatMap(({ number, witnesses, incidental }) =>
       witnesses.map((each) => ({ ...each, site: number, incidental })),
@@ -76,6 +100,7 @@ export async function settle(
       .sort((a, b) => Number(a.script.some(isWrite)) - Number(b.script.some(isWrite))),
     ...routeControls(explored.plain.filter(isAllowed)),
   ];
+  if (care === 'pauses') plan = plan.map((planned) => ({ ...planned, script: paused(planned.script) }));
   for (let round = 0; round < 4; round++) {
     const scripts = plan.map(({ script }) => script);
     const runs: Answer[][][] = [];
@@ -111,7 +136,7 @@ function checkOf(
   const isOrderly = (answers: Answer[]) =>
     answers.length === script.length &&
     before(answers) === before(clean) &&
-    answers.every(({ status }) => status);
+    answers.every((answer) => answer.status && !isThrottled(answer));
   if (!runs.every(isOrderly) || statuses.some((status) => status >= 500)) return undefined;
 
   const valuesOf = (each: View) => runs.map((answers) => look(answers.at(-1), each));
@@ -122,9 +147,14 @@ function checkOf(
     if (!isStable || isSame(view) || !isPinnable(right) || !isPinnable(wrong)) return undefined;
     if (view.kind !== 'status' && !isSame(STATUS)) return undefined;
     const later = seenIn(buggyLater);
+    const stable = [...seenIn(buggy)].filter(([code, values]) => String(later.get(code)) === String(values));
+    // A text that the script itself numbers is an input like any other.
+    const own = script
+      .flatMap(inputsOf)
+      .flatMap(([, leaf]) => (leaf instanceof Fresh ? JSON.stringify(leaf.numbered(run)) : []));
     const seen = new Map(
-      [...seenIn(buggy)].filter(
-        ([code, values]) => !incidental?.has(code) && String(later.get(code)) === String(values),
+      stable.filter(
+        ([code, values]) => !incidental?.has(code) || values.every((value) => own.includes(value)),
       ),
     );
     return { script, run, statuses, expected: [{ view, right }], bug: { site, wrong, seen } };

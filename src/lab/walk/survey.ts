@@ -8,9 +8,10 @@ import type { WithRig } from '../probe/rig.ts';
 import { plant } from '../shape/plant.ts';
 import type { Site } from '../shape/sites.ts';
 import { scriptsOf, type Recording } from '../traffic/recorded.ts';
+import { tieToRequests } from './at-load.ts';
 import type { Candidates } from './candidates.ts';
 import { explore, type Explored } from './explore.ts';
-import { screensOf } from './screen.ts';
+import { screensOf, type Screen } from './screen.ts';
 import { screenSites } from './survivors.ts';
 
 export interface Ground {
@@ -35,35 +36,72 @@ export async function plantable(job: RunningJob, { tree, scope }: Host, all: Sit
   return tidy;
 }
 
-/** `given` is the user's own traffic. */
-export async function survey(ground: Ground, given: Recording[] = []): Promise<Explored> {
+export interface Surveyed extends Explored {
+  /** For each site that runs only as the app loads, the names of the inputs that tie it to requests. */
+  ties: Map<number, string[]>;
+  screens: Screen[];
+}
+
+export interface Surveying {
+  /** The user's own traffic. */
+  given?: Recording[];
+  /** Some cases are wanted, and not every blind spot. */
+  mayDefer?: boolean;
+}
+
+/** Where each site costs a run of the whole suite, more than so many wait until a request has shown their bug. */
+const MOST_SCREENED_AT_ONCE = 20;
+
+export async function survey(ground: Ground, { given = [], mayDefer }: Surveying = {}): Promise<Surveyed> {
   const { bench, withRig, sites, candidates, seed } = ground;
   const { job, host, baseline } = bench;
   job.note(`Watching the suite on ${plural(sites.length, 'site')}`);
-  const { screens, explored } = await withRig('watching', async (rig) => {
+  const { screens, described, explored } = await withRig('watching', async (rig) => {
     const screens = await screensOf(rig, baseline);
-    const recorded = screens.flatMap(({ watched }) => scriptsOf(watched.served));
-    return {
-      screens,
-      explored: await explore(rig, host, [...given, ...recorded], seed),
-    };
+    const described = await rig.describe();
+    const recordings = [...given, ...screens.flatMap(({ watched }) => scriptsOf(watched.served))];
+    const explored = await explore(rig, host, {
+      recordings,
+      running: described.routes,
+      seed,
+      tell: job.note,
+    });
+    return { screens, described, explored };
   });
   job.emit({ type: 'traffic_learnt', ...explored.traffic });
 
+  const numbers = new Map(sites.map((site, number) => [site, number]));
   const reached = new Set(explored.leads.flatMap(({ reach }) => [...reach.keys()]));
+  const atLoad = new Map(
+    described.atLoad
+      .filter((number) => !reached.has(number))
+      .map((number) => [number, sites[number] as Site]),
+  );
+  const ties = tieToRequests(atLoad, host, explored);
+  const isCovered = (site: Site) => screens.some((screen) => screen.covers(numbers.get(site) as number));
+  const loaded = [...reached, ...described.files, ...screens.flatMap(({ watched }) => watched.files)];
   const ran = new Set(
-    sites
-      .filter((_, number) => screens.some((screen) => screen.covers(number)) || reached.has(number))
-      .map(({ file }) => file),
+    [...sites.filter(isCovered), ...loaded.map((number) => sites[number])].map((site) => site?.file),
   );
   candidates.update(candidates.at('sites', sites), ({ file }) => ({
     stage: 'built',
     ...(!ran.has(file) && { dropped: 'never_run' }),
   }));
-  await screenSites(sites, candidates, screens, withRig, ground.jobs ?? bench.backend.capacity);
+
+  const built = candidates.at('built', sites);
+  const isDeferring =
+    mayDefer &&
+    !screens.every(({ isSelective }) => isSelective) &&
+    built.filter(isCovered).length > MOST_SCREENED_AT_ONCE;
+  const now = isDeferring ? [] : built;
+  if (now.length) job.note(`Running the suite on ${plural(now.length, 'site')}`);
+  await screenSites(now, { ...ground, screens }, ground.jobs ?? bench.backend.capacity);
+
+  const left = [...candidates.at('built', sites), ...candidates.at('survived', sites)];
+  const isAway = (number: number) => !reached.has(number) && !ties.has(number);
   candidates.update(
-    candidates.at('survived', sites).filter((site) => !reached.has(sites.indexOf(site))),
-    () => ({ dropped: 'unreached' }),
+    left.filter((site) => isAway(numbers.get(site) as number)),
+    (site) => ({ dropped: atLoad.has(numbers.get(site) as number) ? 'untied' : 'unreached' }),
   );
-  return explored;
+  return { ...explored, ties, screens };
 }

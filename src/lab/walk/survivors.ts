@@ -7,15 +7,38 @@ import type { Caught, Screen } from './screen.ts';
 /** So many sites are screened together. A stopped walk loses no more than these, on each core. */
 const AT_ONCE = 160;
 
-/** Moves each built site on to `survived`, or drops it as caught. `sites` are all the switches, in order. */
+export interface Screening {
+  /** All the switches, in order. */
+  sites: Site[];
+  candidates: Candidates;
+  screens: Screen[];
+  withRig: WithRig;
+}
+
+/** Runs every suite whole with one site on, and moves it on to `survived` or drops it as caught. */
+export async function screenSite(
+  rig: Rig,
+  site: Site,
+  { sites, candidates, screens }: Omit<Screening, 'withRig'>,
+): Promise<boolean> {
+  const number = sites.indexOf(site);
+  const covered = screens.some((screen) => screen.covers(number));
+  for (const screen of screens) {
+    for await (const [, detail] of screen.catchersOfAll(rig, [number])) {
+      candidates.update([site], () => ({ covered, dropped: 'caught', detail }));
+      return false;
+    }
+  }
+  candidates.update([site], () => ({ covered, stage: 'survived' }));
+  return true;
+}
+
+/** Does the same for many sites, in far fewer runs. */
 export async function screenSites(
-  sites: Site[],
-  candidates: Candidates,
-  screens: Screen[],
-  withRig: WithRig,
+  built: Site[],
+  { sites, candidates, screens, withRig }: Screening,
   workers: number,
 ): Promise<void> {
-  const built = candidates.at('built', sites);
   const covered = (site: Site) => screens.some((screen) => screen.covers(sites.indexOf(site)));
 
   /** Answers with the sites that nothing has caught. */

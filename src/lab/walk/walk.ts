@@ -80,7 +80,7 @@ export async function walk(lab: Lab, reference: string, options: WalkOptions): P
       if (resumed) job.note(`An earlier walk has screened ${plural(resumed, 'site')}.`);
 
       const ground = { bench, withRig: rigsOf(bench, tree, jobs), sites, candidates, seed, jobs };
-      const explored = await survey(ground, given);
+      const explored = await survey(ground, { given, mayDefer: count > 0 });
       traffic = explored.traffic;
 
       const named = (await findHost(lab, host.file.name, out))?.id === host.id;

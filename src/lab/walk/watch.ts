@@ -17,6 +17,8 @@ export interface Watched {
   tests: TestSpan[];
   /** The tests that ran each site's code. `all` if that cannot be told, or it ran outside any test. */
   reach: Map<number, TestSpan[] | 'all'>;
+  /** The files that it loaded, each by the number of its first site. */
+  files: number[];
 }
 
 /** Runs each suite once with every switch off, and notes its requests and the sites that it reaches. */
@@ -44,7 +46,9 @@ export async function watchSuites(rig: Rig, baseline: Baseline): Promise<Watched
       const during = tests.filter((test) => test.at <= at && at <= test.until);
       reach.set(site, during.length ? [...new Set([...known, ...during])] : 'all');
     }
-    watched.push({ served: logged.filter((each) => 'url' in each), tests, reach });
+    const served = new Map(logged.filter((each) => 'url' in each).map((each) => [each.id ?? each, each]));
+    const files = logged.flatMap((each) => ('loaded' in each ? each.loaded : []));
+    watched.push({ served: [...served.values()], tests, reach, files });
   }
 
   const { failed, timedOut, notRun, faults } = judgeSuite(await journalSuites(copy, runs), baseline);

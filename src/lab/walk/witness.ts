@@ -12,14 +12,16 @@ import { wordsIn, type Words } from '../traffic/words.ts';
 import { compare, isSound, type Compared } from './compare.ts';
 import { isLike } from './distinct.ts';
 import { neighboursIn, slipsIn, type Witness } from './edges.ts';
-import type { Explored } from './explore.ts';
-import { leadingTo, leadOf, type Lead } from './lead.ts';
+import { leadingTo, leadOf, spread, type Lead } from './lead.ts';
+import { acrossLimit, limitOf, type LostLimit } from './limits.ts';
+import type { Surveyed } from './survey.ts';
 
 export const WITNESSES = { least: 3, most: 6 };
 const BATCHES = 5;
 const BATCH = 50;
 const MOST_SHRUNK = 6;
 const MOST_REPEATED = 12;
+const MOST_UNVARIED = 8;
 const CONTEXT_LINES = 12;
 
 export type { Witness };
@@ -34,22 +36,30 @@ export interface Finding {
   neighbours: Witness[];
   /** Values at the site, such as ids, that change when the same script is sent again. */
   incidental: Set<string>;
+  /** Set if the site runs at load, and its witnesses go past a limit that it has lost. */
+  limit?: LostLimit;
 }
 
 export const symptomOf = ({ script, view }: Witness): string =>
   `${routeOf(script.at(-1) as Step)} ${view.kind === 'status' ? 'status' : subjectOf(view)}`;
 
-/** `patience` is how many batches of requests may show no difference before it gives up. */
+export interface SearchOptions {
+  /** How many batches of requests may show no difference before it gives up. */
+  patience?: number;
+  /** Asked at the first difference: whether the suite misses the bug, so that the search is worth going on with. */
+  survives?: () => Promise<boolean>;
+}
+
 export async function findWitnesses(
   rig: Rig,
   site: Site,
   number: number,
-  explored: Explored,
+  explored: Surveyed,
   seed: string,
-  patience = BATCHES,
+  { patience = BATCHES, survives = () => Promise.resolve(true) }: SearchOptions = {},
 ): Promise<Finding> {
   const search = new Search(rig, site, number, explored, new Random(`${seed} ${site.id}`));
-  await search.run(patience).catch((error: unknown) => {
+  await search.run(patience, survives).catch((error: unknown) => {
     // The bug may keep the app from starting.
     if (!(error instanceof CopyFailure)) throw error;
   });
@@ -67,27 +77,38 @@ class Search {
     private readonly rig: Rig,
     site: Site,
     private readonly number: number,
-    private readonly explored: Explored,
+    private readonly explored: Surveyed,
     private readonly random: Random,
   ) {
     this.finding = { site, number, witnesses: [], neighbours: [], incidental: new Set() };
     const text = String(rig.copy.bench.host.tree.get(site.file)?.bytes);
-    this.varier = new Varier(explored.knowledge, wordsAround(site, text), random);
+    const words = wordsAround(site, text);
+    // At load, the names around a site are a schema's own, and the tied ones are the inputs.
+    const names = explored.ties.get(number) ?? words.names;
+    this.varier = new Varier(explored.knowledge, { ...words, names }, random);
   }
 
-  async run(patience: number): Promise<void> {
+  private get batchSize(): number {
+    return Math.ceil(BATCH * this.explored.share);
+  }
+
+  async run(patience: number, survives: () => Promise<boolean>): Promise<void> {
     const { number, random, finding } = this;
     const leads = this.explored.leads.filter(({ reach }) => reach.has(number));
+    if (await this.crossLimit(leads, survives)) return;
     const isDone = () => finding.witnesses.length >= WITNESSES.least || this.tried.size >= MOST_SHRUNK;
     // Reads of the app's own data come first: they make the shortest reports, and the steadiest checks.
     const reads = leads.filter(({ script }) => !script.some(isWrite));
     for (let batch = reads.length ? -1 : 0; batch < BATCHES && !isDone(); batch++) {
-      const picked = Array.from({ length: BATCH }, () => pickLead(batch < 0 ? reads : leads, number, random));
-      const results = await this.compare(
-        picked.map(({ script, reach }) =>
-          batch < 0 ? this.varier.reread(script) : this.varier.vary(script, reach.get(number)),
-        ),
+      const picked = Array.from({ length: this.batchSize }, () =>
+        pickLead(batch < 0 ? reads : leads, number, random),
       );
+      const varied = picked.map(({ script, reach }) =>
+        batch < 0 ? this.varier.reread(script) : this.varier.vary(script, reach.get(number)),
+      );
+      // Many bugs show in a request as it is, which needs the least shrinking.
+      const unvaried = batch ? [] : spread(leads, MOST_UNVARIED).map(({ script }) => script);
+      const results = await this.compare([...varied, ...unvaried]);
       // Later batches build on the writes of this one.
       for (const { script, right } of results.slice(0, 10)) {
         const lead = leadOf(script.slice(0, script.findLastIndex(isWrite) + 2), right);
@@ -102,8 +123,10 @@ class Search {
           status: right[index]?.status ?? 0,
         })),
       );
+      const repeatable = await this.repeatable(hits.sort((a, b) => weight(a) - weight(b)));
+      if (repeatable.length && !(await survives())) return;
       let left = 2;
-      for (const hit of await this.repeatable(hits.sort((a, b) => weight(a) - weight(b)))) {
+      for (const hit of repeatable) {
         const key = `${batch} ${symptomOf(hit)}`;
         if (!left || isDone() || this.tried.has(key)) continue;
         this.tried.add(key);
@@ -113,6 +136,20 @@ class Search {
       if (finding.witnesses.length) await this.widen();
       else if (batch + 1 >= patience) return;
     }
+  }
+
+  /** Answers whether the site is a lost limit in code that runs at load, which needs no other search. */
+  private async crossLimit(leads: Lead[], survives: () => Promise<boolean>): Promise<boolean> {
+    const { finding, explored } = this;
+    const names = explored.ties.get(this.number);
+    const limit =
+      names && limitOf(finding.site, String(this.rig.copy.bench.host.tree.get(finding.site.file)?.bytes));
+    const found =
+      limit &&
+      (await acrossLimit(limit, names, leads, explored.knowledge, (scripts) => this.compare(scripts)));
+    if (found && (await survives()))
+      Object.assign(finding, { limit: found.limit, witnesses: found.witnesses, neighbours: [found.control] });
+    return !!found;
   }
 
   private compare(scripts: Script[]): Promise<Compared[]> {
@@ -166,10 +203,14 @@ class Search {
   private async widen(): Promise<void> {
     const { random, finding } = this;
     const change = (steps: Script) => {
-      const target = random.pickAmong(steps.slice(-1), steps.slice(-3), steps);
+      const own = steps.filter(({ login }) => !login);
+      const target = random.pickAmong(steps.slice(-1), own.slice(-3), own);
       return steps.map((step) => (step === target ? this.varier.changed(step, steps) : step));
     };
-    const origins = Array.from({ length: 2 * BATCH }, () => random.pick(finding.witnesses) as Witness);
+    const origins = Array.from(
+      { length: 2 * this.batchSize },
+      () => random.pick(finding.witnesses) as Witness,
+    );
     const results = await this.compare(
       origins.map(({ script }) => (random.chance(0.6) ? change(script) : change(change(script)))),
     );
@@ -189,7 +230,7 @@ class Search {
     const pairs = quiet
       .filter(({ right, origin }) => origin.view.kind === 'status' || (right.at(-1)?.status ?? 400) < 400)
       .map(({ origin, script }): Pair => [origin.script, script]);
-    const swept = sweep(pairs, (name, leaf) => this.varier.near(name, leaf));
+    const swept = sweep(pairs, (name, leaf) => this.varier.near(name, leaf)).slice(0, 2 * this.batchSize);
     if (swept.length) for (const result of (await this.compare(swept)).filter(isSound)) this.add(result);
     // One more than is needed, in case one proves unstable.
     for (const isLenient of [false, true])

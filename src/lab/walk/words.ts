@@ -4,18 +4,21 @@ import {
   Fresh,
   inputsOf,
   isIdSegment,
+  leavesOf,
+  mapInputs,
   mapLeaves,
+  type Answer,
   type Leaf,
   type Path,
   type Script,
   type Step,
 } from '../traffic/script.ts';
-import { textOf } from '../traffic/send.ts';
+import { formOf, textOf } from '../traffic/send.ts';
 import { WINDOW, type View } from '../traffic/views.ts';
 import type { MadeCheck } from './settle.ts';
 
 const TAKEN =
-  /^(request|reply|page|before|after|whole|paged|watched|count|writing|sleep|follow|watch|crawl|inflict|eventually|eval|yield|await|super|throw|typeof|instanceof|debugger|continue|else|finally|while|extends|implements|protected|body|lines|json|test|expect|item|class|case|default|export|import|new|delete|package|function|switch|var|let|const|do|in|for|if|this|with|enum|public|private|static|interface|return|try|catch|void|break|null|true|false|\d.*|)$/;
+  /^(request|setTimeout|reply|page|before|after|whole|paged|watched|count|writing|sleep|follow|watch|crawl|inflict|eventually|eval|yield|await|super|throw|typeof|instanceof|debugger|continue|else|finally|while|extends|implements|protected|body|lines|json|test|expect|item|class|case|default|export|import|new|delete|package|function|switch|var|let|const|do|in|for|if|this|with|enum|public|private|static|interface|return|try|catch|void|break|null|true|false|\d.*|)$/;
 
 /** A variable's name for the reply of each step that a later one uses: `project`, `task`, `task2`. */
 export function namesOf(script: Script): Map<number, string> {
@@ -23,13 +26,13 @@ export function namesOf(script: Script): Map<number, string> {
     script.flatMap(inputsOf).flatMap(([, leaf]) => (leaf instanceof Flow ? leaf.step : [])),
   );
   const names = new Map<number, string>();
-  for (const { id, path } of script.filter((step) => used.has(step.id))) {
+  for (const { id, path, capture } of script.filter((step) => used.has(step.id))) {
     const noun = (path.findLast((segment) => !isIdSegment(segment)) ?? '') as string;
     const word = noun
       .replace(/ies$/, 'y')
       .replace(/(?<!s)s$/, '')
       .replace(/\W+(\w?)/g, (_, next: string) => next.toUpperCase());
-    const stem = TAKEN.test(word) ? 'created' : word;
+    const stem = capture ? (capture.from === 'mail' ? 'mail' : 'csrf') : TAKEN.test(word) ? 'created' : word;
     let name = stem;
     for (let count = 2; [...names.values()].includes(name); count++) name = `${stem}${count}`;
     names.set(id, name);
@@ -71,9 +74,22 @@ export function requestLine(
 
 /** The request line, headers and body. */
 export function requestText(check: MadeCheck, step: Step): string {
+  if (step.capture?.from === 'mail') return `Mail to ${textOf(plain(check, step.query.to ?? null))}`;
   const headers = Object.entries(step.headers).map(
     ([name, leaf]) => `${name}: ${textOf(plain(check, leaf))}`,
   );
+  if (step.isForm) {
+    const form = formOf(mapInputs(step, (leaf) => plain(check, leaf))).replace(
+      /%3C(\w+)\+(.+?)%3E/g,
+      '<$1 $2>',
+    );
+    return [
+      requestLine(check, step),
+      ...headers,
+      'content-type: application/x-www-form-urlencoded',
+      form,
+    ].join('\n');
+  }
   const body =
     step.raw !== undefined || step.body === undefined
       ? (step.raw ?? [])
@@ -95,4 +111,16 @@ export function viewWords(view: View, bare = false): string {
   const list = view.path.length ? named(view.path) : 'the items';
   const some = view.from === undefined ? list : `${list} ${view.from + 1} to ${view.from + WINDOW}`;
   return view.member.length ? `the ${named(view.member)} values of ${some}` : some;
+}
+
+/** `422: A title is required` */
+export function refusalText({ status, json, text }: Answer): string {
+  if (!status) return 'nothing';
+  const said = leavesOf(json).flatMap(([path, leaf]) =>
+    typeof leaf === 'string' && !path.includes('stack') ? leaf : [],
+  );
+  const words = (json === undefined ? text.replace(/<head>.*<\/head>|<[^>]*>/gs, ' ') : said.join('; '))
+    .replace(/\s+/g, ' ')
+    .trim();
+  return words ? `${status}: ${words.slice(0, 100)}` : String(status);
 }

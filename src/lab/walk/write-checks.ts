@@ -1,11 +1,14 @@
 // Writes checks as a person would: plain Playwright, one assertion on what the bug changes.
+import { readFileSync } from 'node:fs';
 import type { Detects } from '../../contract/case.ts';
+import { packagePath } from '../base/package.ts';
 import {
   Flow,
   Fresh,
   groupsOf,
   inputsOf,
   isLeaf,
+  nameAt,
   type Path,
   type Step,
   type Value,
@@ -60,7 +63,7 @@ export function code(value: Value | undefined, check: MadeCheck, indent: string)
 export function call(step: Step, check: MadeCheck, indent: string, staysPut = false): string {
   const segments = step.path.map((leaf) =>
     leaf instanceof Flow
-      ? `\${${code(leaf, check, '')}}`
+      ? `\${${/id$/i.test(nameAt(leaf.path)) ? code(leaf, check, '') : `encodeURIComponent(${code(leaf, check, '')})`}}`
       : encodeURIComponent(leaf instanceof Fresh ? leaf.numbered(check.run) : textOf(leaf)),
   );
   const path = `/${segments.join('/')}${step.tail ?? ''}`;
@@ -70,7 +73,9 @@ export function call(step: Step, check: MadeCheck, indent: string, staysPut = fa
     ...(!isNamed && { method: step.method }),
     ...(Object.keys(step.query).length && { params: step.query }),
     ...(Object.keys(step.headers).length && { headers: step.headers }),
-    ...((step.raw ?? step.body) !== undefined && { data: step.raw === undefined ? step.body : RAW }),
+    ...(step.raw !== undefined
+      ? { data: RAW }
+      : step.body !== undefined && { [step.isForm ? 'form' : 'data']: step.body }),
     ...((staysPut || [status, check.bug?.wrong].some((each) => /^30[12378]$/.test(shown(each)))) && {
       maxRedirects: 0,
     }),
@@ -82,6 +87,28 @@ export function call(step: Step, check: MadeCheck, indent: string, staysPut = fa
   // Playwright would turn a text that is no JSON into a JSON string.
   const all = given.join(', ').replace(quoted(RAW), () => `Buffer.from(${quoted(step.raw ?? '')})`);
   return `request.${isNamed ? step.method.toLowerCase() : 'fetch'}(${all})`;
+}
+
+/** The code that gives what later steps read of a step's reply. */
+export function replyCode(step: Step, check: MadeCheck, indent: string, staysPut = false): string {
+  const { capture } = step;
+  const sent = call(step, check, indent, staysPut);
+  if (!capture) return `json(${sent})`;
+  if (capture.from === 'cookie') return `tokenInCookie(request, ${sent}, ${quoted(capture.pattern)})`;
+  const pattern = String(new RegExp(capture.pattern));
+  return capture.from === 'page'
+    ? `tokenInPage(${sent}, ${pattern})`
+    : `tokenInMail(request, ${code(step.query.to, check, indent)}, ${pattern})`;
+}
+
+/** The import of the helpers that `replyCode` has used in a text, and their file. */
+export function tokenHelpers(text: string): { line: string; files: Record<string, Buffer> } {
+  const names = [...new Set(text.match(/\btokenIn(Page|Cookie|Mail)(?=\()/g))].sort();
+  if (!names.length) return { line: '', files: {} };
+  return {
+    line: `import { ${names.join(', ')} } from './tokens.ts';\n`,
+    files: { 'tokens.ts': readFileSync(packagePath('resources', 'checks', 'tokens.ts')) },
+  };
 }
 
 /** A wrong fix may answer with anything, and must then fail the assertion and not throw before it. */
@@ -102,22 +129,26 @@ function test(check: MadeCheck, title: string): string {
   const used = new Set(
     script.flatMap(inputsOf).flatMap(([, leaf]) => (leaf instanceof Flow ? leaf.step : [])),
   );
-  const lines = groupsOf(script).flatMap((group) => {
+  const linesOf = (group: Step[]) => {
     const [step] = group as [Step];
     if (step === script.at(-1)) return `const reply = await ${call(step, check, '  ')};`;
     if (group.length === 1)
       return used.has(step.id)
-        ? `const ${names.get(step.id)} = await json(${call(step, check, '  ')});`
+        ? `const ${names.get(step.id)} = await ${replyCode(step, check, '  ')};`
         : `await ${call(step, check, '  ')};`;
     const calls = group.map((each) =>
-      used.has(each.id) ? `json(${call(each, check, '    ')})` : call(each, check, '    '),
+      used.has(each.id) ? replyCode(each, check, '    ') : call(each, check, '    '),
     );
     const kept = group
       .map(({ id }) => (used.has(id) ? names.get(id) : ''))
       .join(', ')
       .replace(/(, )+$/, '');
     return `${kept && `const [${kept}] = `}await Promise.all([\n${calls.map((each) => `    ${each},\n`).join('')}  ]);`;
-  });
+  };
+  const lines = groupsOf(script).flatMap((group) => [
+    ...(group[0]?.pauseMs ? [`await setTimeout(${group[0].pauseMs});`] : []),
+    linesOf(group),
+  ]);
   const kinds = new Set(
     expected.map(({ view }) => (view.kind === 'status' || view.kind === 'line' ? view.kind : 'body')),
   );
@@ -139,7 +170,11 @@ function test(check: MadeCheck, title: string): string {
   return `test(${quoted(title)}, async ({ request }) => {\n${body.map((line) => `  ${line}\n`).join('')}});\n`;
 }
 
-export function writeChecks(checks: MadeCheck[]): { text: string; detects: Detects[]; titles: string[] } {
+/** `remark` is a comment for the top of the file. */
+export function writeChecks(
+  checks: MadeCheck[],
+  remark = '',
+): { files: Record<string, Buffer | string>; detects: Detects[]; titles: string[] } {
   const titles: string[] = [];
   for (const check of checks) {
     const [first] = check.expected;
@@ -156,13 +191,17 @@ export function writeChecks(checks: MadeCheck[]): { text: string; detects: Detec
   const helper = tests.some((each) => each.includes(' json('))
     ? 'const json = async (pending: Promise<APIResponse>) => (await pending).json();\n\n'
     : '';
-  const head = `// These run in order on one app, so a check may count on the data of those before it.
-import { expect, test${helper && ', type APIResponse'} } from '@playwright/test';\n\n${helper}`;
+  const tokens = tokenHelpers(tests.join());
+  const timers = tests.join().includes('await setTimeout(')
+    ? "import { setTimeout } from 'node:timers/promises';\n"
+    : '';
+  const head = `${remark}// These run in order on one app, so a check may count on the data of those before it.
+${timers}import { expect, test${helper && ', type APIResponse'} } from '@playwright/test';\n${tokens.line}\n${helper}`;
 
   const detects = checks.flatMap(({ bug, expected: [first] }, at) =>
     bug && first
       ? [{ check: titles[at] ?? '', fails_with: viewWords(first.view, true), received: shown(bug.wrong) }]
       : [],
   );
-  return { text: head + tests.join('\n'), detects, titles };
+  return { files: { 'api.spec.ts': head + tests.join('\n'), ...tokens.files }, detects, titles };
 }

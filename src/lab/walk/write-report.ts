@@ -28,12 +28,21 @@ function headline(check: MadeCheck): string {
 
 const valueText = (value: Expectation['right']) => (value === undefined ? 'nothing' : `\`${shown(value)}\``);
 
+const CAPTURES = {
+  page: 'Take the CSRF token from this page',
+  cookie: 'Send this, take the value of the cookie `%`',
+  mail: 'Take the token or code from this mail',
+};
+
 function steps(check: MadeCheck): string {
   const names = namesOf(check.script);
   return groupsOf(check.script)
     .map((group, index) => {
       const replies = group.flatMap(({ id }) => names.get(id) ?? []);
-      const how = `Send${group.length > 1 ? ' these at the same time' : ''}${replies.length ? `, and call the reply ${replies.join(' and ')}` : ''}:`;
+      const { capture } = group[0] as Step;
+      const how = capture
+        ? `${CAPTURES[capture.from].replace('%', capture.pattern)}, and call it ${replies[0] ?? 'csrf'} token:`
+        : `Send${group.length > 1 ? ' these at the same time' : ''}${replies.length ? `, and call the reply ${replies.join(' and ')}` : ''}:`;
       const block = ['```', group.map((step) => requestText(check, step)).join('\n\n'), '```'].join('\n');
       return `${index + 1}. ${how}\n\n${block.replace(/^(?=.)/gm, '   ')}`;
     })
@@ -49,9 +58,10 @@ ${steps(check)}
 ${check.script.length > 1 ? 'In the last reply' : 'In the reply'}, I expected ${viewWords(view)} to be ${valueText(right)}. I got ${valueText(check.bug?.wrong)}.`;
 }
 
-/** `reported` has one check for each bug. */
+/** `reported` has one check for each bug. `facts` say what a bug erased from the code, and a fix must know. */
 export function writeReport(
   reported: MadeCheck[],
+  facts: string[] = [],
 ): { report: string } & Pick<CaseFile, 'title' | 'signature'> {
   const title = reported.map(headline).join(', and ');
   const stories = reported.map((check) =>
@@ -62,7 +72,7 @@ export function writeReport(
     check.script.slice(0, -1).map((step) => requestText(check, step).replaceAll('\n', ' '));
   return {
     title,
-    report: `# ${title}\n\n${stories.join('\n\n')}\n\nIt happens every time, and with other values than these too.\n`,
+    report: `# ${title}\n\n${[...stories, ...facts].join('\n\n')}\n\nIt happens every time, and with other values than these too.\n`,
     signature: {
       inputs: each((check) => requestText(check, lastOf(check)).replaceAll('\n', ' ')),
       precondition: each((check) => setUp(check).join(', then ') || 'cold'),

@@ -10,12 +10,17 @@ export function Funnel({ candidates, onDrop }: { candidates: Candidate[]; onDrop
       {STAGES.map((stage) => {
         const { dropped } = funnelOf(candidates.filter((each) => each.stage === stage));
         const drops = (Object.entries(dropped) as [Drop, number][]).sort(([, a], [, b]) => b - a);
+        const isOpen = !candidates.length || funnel.unfinished.includes(stage);
         return (
           <li key={stage} aria-label={STAGE_WORDS[stage].word}>
             <p>
-              <b>{funnel[stage].toLocaleString()}</b> {STAGE_WORDS[stage].word.toLowerCase()}
+              <b>{isOpen && !funnel[stage] ? '–' : funnel[stage].toLocaleString()}</b>{' '}
+              {STAGE_WORDS[stage].word.toLowerCase()}
             </p>
-            <small className="muted">{STAGE_WORDS[stage].means}</small>
+            <small className="muted">
+              {isOpen && !funnel[stage] ? 'not finished' : STAGE_WORDS[stage].means}
+              {isOpen && funnel[stage] > 0 && ', so far'}
+            </small>
             <progress aria-hidden="true" max={funnel.sites || 1} value={funnel[stage]} />
             {drops.map(([drop, number]) => (
               <button key={drop} className="bare" title="List these candidates" onClick={() => onDrop(drop)}>

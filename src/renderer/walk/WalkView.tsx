@@ -18,11 +18,12 @@ import { Tabs } from '../ui/Tabs.tsx';
 import { count, lookOf, when } from '../ui/words.ts';
 import { BlindSpots } from './BlindSpots.tsx';
 import { Candidates, type Group } from './Candidates.tsx';
+import { Routes } from './Routes.tsx';
 import { Funnel } from './Funnel.tsx';
 import { WalkedCases } from './WalkedCases.tsx';
 import { byPlace } from './words.ts';
 
-const TABS = ['Cases', 'Blind spots', 'Candidates'] as const;
+const TABS = ['Cases', 'Blind spots', 'Candidates', 'Routes'] as const;
 
 function candidatesIn(events: Entry[]): Candidate[] {
   const told = events.flatMap((event) => (event.type === 'candidates' ? event.candidates : []));
@@ -120,6 +121,7 @@ export function WalkView({ id }: { id: string }) {
       <Funnel candidates={candidates} onDrop={(drop) => (setGroup(drop), setTab('Candidates'))} />
       <Tabs names={TABS} current={current} onSelect={setTab}>
         {current === 'Cases' && <WalkedCases job={id} candidates={candidates} isRunning={isRunning} />}
+        {current === 'Routes' && <Routes traffic={traffic} />}
         {current === 'Blind spots' && (
           <BlindSpots job={id} spots={spots} isRunning={isRunning} picked={spot} onPick={setSpot} />
         )}
