@@ -72,8 +72,8 @@ describe.skipIf(noTools() || noCompose())('a set', () => {
       const script = `echo '// looked at' >>src/server.js
 export DATA_DIR=$(mktemp -d) PORT=4000 BASE_URL=http://127.0.0.1:4000
 if [ -d vendor ]; then
-  initdb -D ~/db -U postgres -A trust && pg_ctl -D ~/db -o '-k ""' -l ~/db.log start
-  export DATABASE_URL=postgresql://postgres@127.0.0.1:5432/postgres
+  start-services
+  export DATABASE_URL=postgresql://postgres:postgres@127.0.0.1:5432/app
   psql "$DATABASE_URL" -c "CREATE TABLE items AS SELECT unnest('{apple,pear,plum}'::text[]) AS name"
 fi
 node src/server.js >/dev/null 2>&1 &

@@ -1,5 +1,16 @@
 import type { HostFile, Suite } from '../../contract/host.ts';
+import type { ServiceName } from '../../contract/services.ts';
 import { compare } from '../base/text.ts';
+
+const SERVICE_NEEDS: Record<ServiceName, string> = {
+  postgres: 'It needs an empty PostgreSQL database, named by `DATABASE_URL`.',
+  mysql:
+    'It needs an empty MySQL or MariaDB database, named by `MYSQL_URL` and by `MYSQL_HOST`, `MYSQL_PORT`, `MYSQL_USER`, `MYSQL_PASSWORD` and `MYSQL_DATABASE`. With no PostgreSQL, `DATABASE_URL` names it too.',
+  mongodb:
+    'It needs an empty MongoDB database on a replica set, named by `MONGODB_URL` and by `MONGODB_HOST`, `MONGODB_PORT` and `MONGODB_DATABASE`.',
+  redis: 'It needs an empty Redis, named by `REDIS_URL` and by `REDIS_HOST` and `REDIS_PORT`.',
+  smtp: 'It needs a mail server that accepts everything, named by `SMTP_URL` and by `SMTP_HOST` and `SMTP_PORT`.',
+};
 
 /** RUNNING.md. It comes from the host file alone, so it can say nothing about the bug. */
 export function runningGuide(host: HostFile): string {
@@ -35,7 +46,9 @@ export function runningSteps(host: HostFile, app: string): string[] {
   const paragraphs = [
     host.node && `The app needs Node ${host.node}.`,
     host.package_manager && `Its package manager is ${host.package_manager}.`,
-    host.services?.includes('postgres') && 'It needs an empty PostgreSQL database, named by `DATABASE_URL`.',
+    (host.services ?? []).map((name) => SERVICE_NEEDS[name]),
+    host.databases && `Its SQL server needs these empty databases too: ${host.databases.join(', ')}.`,
+    host.database_users && `PostgreSQL needs these superusers: ${host.database_users.join(', ')}.`,
     env.length > 0 && [
       'Set these variables for every command:',
       block(env.map(([name, value]) => `${name}=${value}`).join('\n')),

@@ -143,7 +143,7 @@ export async function openCopy(bench: Bench, options: CopyOptions): Promise<Copy
     const sandbox = await backend.openApp({ ...layer, beside, ports });
     teardown.add(() => sandbox.destroy());
     if (!holdsTree) await sandbox.put(under('app', tree));
-    const services = await Services.start(bench, sandbox, ports.services);
+    const services = await Services.beside(bench, sandbox, ports.services);
     teardown.add(() => services.stop());
 
     const copy = new Copy(bench, id, tree, sandbox, ports.app, services, () => teardown.run());

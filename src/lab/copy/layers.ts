@@ -122,7 +122,7 @@ export const fixedPortOf = ({ host: { file }, baseline }: Bench): number | undef
 
 /** Some builds check or read the database, so a build has the host's services. */
 async function runBuild(bench: Bench, copy: string, sandbox: AppSandbox, ports: Ports): Promise<void> {
-  const services = await Services.start(bench, sandbox, ports.services);
+  const services = await Services.beside(bench, sandbox, ports.services);
   const quotable = appVariables(fixedPortOf(bench) ?? USUAL_PORT, sandbox.root);
   const options = commandOptions(bench, services.env, undefined, quotable);
   await runStep(bench, copy, sandbox, 'build', options).finally(() => services.stop());

@@ -8,7 +8,7 @@ import { MAIL_PACKAGES } from '../copy/services/smtp.ts';
 import type { Host } from '../host/host.ts';
 import { packagesTree } from '../tree/packages.ts';
 import { treeFile, type Tree } from '../tree/tree.ts';
-import { MAIN, SANDBOX_AGENT } from '../verifier/places.ts';
+import { MAIN, SANDBOX_AGENT, SERVICE_STARTER } from '../verifier/places.ts';
 
 /** A static import, as the compiler writes it. What is loaded with `import()` stays behind. */
 const IMPORT = /^(?:import|export) (?:.* from )?['"](.+)['"];$/gm;
@@ -30,7 +30,7 @@ export async function verifierTree(): Promise<Tree> {
   const runners = (await readdir(packagePath('dist/runner'))).map((name) => `dist/runner/${name}`);
   const packages = new Set(['@playwright/test', ...MAIL_PACKAGES]);
   // A set's loop also visits what is added on the way.
-  const modules = new Set([MAIN, SANDBOX_AGENT, ...runners]);
+  const modules = new Set([MAIN, SANDBOX_AGENT, SERVICE_STARTER, ...runners]);
   for (const path of modules) {
     const bytes = await readFile(packagePath(path));
     files.set(path, treeFile(bytes));

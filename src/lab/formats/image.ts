@@ -9,6 +9,7 @@ import { AGENT, quoted } from '../bundle/format.ts';
 import { HOST_FILE } from '../host/host.ts';
 import { ROOT } from '../sandbox/docker/container.ts';
 import { baseFor, setUpScript } from '../sandbox/docker/image.ts';
+import { IMAGE_NAME, MONGOD, mongodbImage } from '../sandbox/docker/servers.ts';
 import type { Task } from '../share/tasks.ts';
 import { treeOf, type Tree } from '../tree/tree.ts';
 import { BROWSER, BROWSERS, CODE, MAIN, PUBLIC, SECRET, WORK, type Evaluator } from '../verifier/places.ts';
@@ -27,7 +28,7 @@ export function baseOf(file: HostFile): string {
     );
   }
   const base = baseFor(file);
-  if (/^[a-z0-9][\w./:@-]*$/i.test(base)) return base;
+  if (IMAGE_NAME.test(base)) return base;
   throw new InputError(
     `${quoted(base)} is not the name of an image. Correct ${file.image ? '`image` in the host file' : 'BUGWALK_IMAGE'}.`,
   );
@@ -49,6 +50,9 @@ export const commonSteps = (file: HostFile): string[] => [
   `FROM ${baseOf(file)}`,
   'USER root',
   `COPY ${SET_UP} ${CODE_ARCHIVE} ${CODE}/`,
+  ...(file.services?.includes('mongodb')
+    ? [`COPY --from=${mongodbImage()} ${MONGOD.inItsImage} ${MONGOD.copied}`]
+    : []),
   `RUN sh ${CODE}/${SET_UP}`,
   `COPY ${AGENT} ${HOST_FILE} ${PUBLIC}/`,
   `RUN ${VERIFIER} install`,

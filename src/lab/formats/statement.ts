@@ -1,12 +1,23 @@
 import type { HostFile } from '../../contract/host.ts';
+import { STANDARD_PORTS } from '../../contract/services.ts';
 import { block, runningSteps } from '../bundle/running.ts';
+import { serviceVariables } from '../copy/services/services.ts';
 import { makePatch } from '../patch/make.ts';
 import { treesOf } from '../qualify/files.ts';
 import { InputError } from '../base/errors.ts';
 import type { Task } from '../share/tasks.ts';
+import { START_SERVICES } from '../verifier/places.ts';
 
-const START_POSTGRES = `initdb -D ~/db -U postgres -A trust && pg_ctl -D ~/db -o '-k ""' -l ~/db.log start
-export DATABASE_URL=postgresql://postgres@127.0.0.1:5432/postgres`;
+function servicesGuide({ services }: HostFile): string[] {
+  if (!services) return [];
+  const variables = Object.entries(serviceVariables(services, { host: '127.0.0.1', ports: STANDARD_PORTS }));
+  const lines = [START_SERVICES, ...variables.map(([name, value]) => `export ${name}=${value}`)];
+  return [
+    '## Services',
+    "To start the app's services, with no data, run this before you set the app's own variables:",
+    block(lines.join('\n'), 'sh'),
+  ];
+}
 
 /** How to work in a task's container. It comes from the host file alone, so it can say nothing about the bug. */
 export function workingGuide(file: HostFile, work: string): string {
@@ -14,9 +25,7 @@ export function workingGuide(file: HostFile, work: string): string {
     `# Running ${file.name}`,
     `\`${work}\` holds the app${file.install ? ', with its dependencies installed' : ''}.`,
     ...runningSteps({ ...file, install: undefined }, work),
-    ...(file.services?.includes('postgres')
-      ? ['## The database', 'To start one, as a user other than root:', block(START_POSTGRES, 'sh')]
-      : []),
+    ...servicesGuide(file),
     '## When you are done',
     `Leave your changes in \`${work}\`, committed or not. They are applied to a fresh copy. It must keep the app's own tests passing, and pass further checks that use the app through HTTP or a browser.`,
   ];

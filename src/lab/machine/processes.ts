@@ -53,6 +53,14 @@ export const killOthers = (): Promise<void> =>
     rows.filter(({ pid }) => pid !== 1 && pid !== process.pid && attemptTo(() => process.kill(pid, 0))),
   );
 
+/** For an exported task's container alone: kills every process that runs one of these programs. */
+export const killNamed = (names: string[]): Promise<void> =>
+  killUntilNone((rows) =>
+    rows.filter(({ pid }) =>
+      names.includes(attemptTo(() => readFileSync(`/proc/${pid}/comm`, 'utf8').trim()) ?? ''),
+    ),
+  );
+
 async function killUntilNone(choose: (rows: Row[]) => Row[]): Promise<void> {
   for (let attempt = 0; attempt < 1000; attempt++) {
     const doomed = choose(table());

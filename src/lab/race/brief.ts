@@ -55,7 +55,7 @@ export function howItRuns(host: Host, room: number): string {
   const lint = lintCommands(host);
   return lines(
     `# The app: ${name}`,
-    `It is installed${build ? ' and built' : ''}. PORT, BASE_URL and DATA_DIR are set${services ? ', and DATABASE_URL is a running PostgreSQL' : ''}.`,
+    `It is installed${build ? ' and built' : ''}. PORT, BASE_URL and DATA_DIR are set${services ? `, and so are the variables of its running services (${services.join(', ')})` : ''}.`,
     dir && `Its commands run in /workspace/app/${dir}.`,
     build && `Build, after each edit: ${build}`,
     `Start: ${start}`,

@@ -4,6 +4,11 @@
 export const CODE = '/bugwalk';
 export const MAIN = 'dist/lab/verifier/main.js';
 export const SANDBOX_AGENT = 'dist/lab/sandbox/docker/agent.js';
+export const SERVICE_STARTER = 'dist/lab/verifier/start-services.js';
+
+/** The command that gives the agent the host's services, and what it prints once they serve. */
+export const START_SERVICES = 'start-services';
+export const SERVICES_READY = 'The services are ready.';
 
 /** The agent bundle and the host file, which only root may read. */
 export const PUBLIC = `${CODE}/task`;

@@ -1,5 +1,4 @@
 // What runs while a task's image is built. The clean code is not there to be had.
-import { existsSync } from 'node:fs';
 import { chown, mkdir, symlink, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { randomId, shellWord } from '../base/files.ts';
@@ -10,14 +9,13 @@ import { installedLayer } from '../copy/install.ts';
 import { lentPackages } from '../copy/lend.ts';
 import type { Host } from '../host/host.ts';
 import { findBrowser, QUIET_FLAGS } from '../machine/browser.ts';
-import { findServer } from '../machine/servers.ts';
 import { inTempFolder } from '../patch/git.ts';
 import { Box } from '../sandbox/box.ts';
 import { userPath } from '../sandbox/local/environment.ts';
 import { writeFolder } from '../tree/folder.ts';
 import { treeOf } from '../tree/tree.ts';
 import { installing, onBench } from './bench.ts';
-import { AGENT_USER, BROWSER, BROWSERS } from './places.ts';
+import { AGENT_USER, BROWSER, BROWSERS, SERVICE_STARTER, SERVICES_READY, START_SERVICES } from './places.ts';
 import { startRepository } from './repository.ts';
 import { buggyHost } from './task.ts';
 import { must, sweep } from './users.ts';
@@ -51,7 +49,8 @@ export async function prepareWork(work: string): Promise<void> {
 
   await addRepository(work, host);
   await giveToAgent(work);
-  await linkTools(work, host);
+  await linkBrowser(work, host);
+  await addServiceStarter(host);
 }
 
 async function installIn(work: string, bench: Bench): Promise<void> {
@@ -79,8 +78,8 @@ async function addRepository(work: string, { tree }: Host): Promise<void> {
   await must('git', ['-C', work, 'read-tree', 'HEAD']);
 }
 
-/** Puts the browser where the app's own Playwright looks, and PostgreSQL's server on the PATH. */
-async function linkTools(work: string, { file }: Host): Promise<void> {
+/** Puts the browser where the app's own Playwright looks. */
+async function linkBrowser(work: string, { file }: Host): Promise<void> {
   const browser = await findBrowser();
   await mkdir(BROWSERS, { recursive: true });
   if (browser) await symlink(browser.path, BROWSER);
@@ -90,10 +89,18 @@ async function linkTools(work: string, { file }: Host): Promise<void> {
       '-c',
       `cd ${shellWord(join(work, dir))} && PLAYWRIGHT_BROWSERS_PATH=${BROWSERS} ${link}`,
     ]);
+}
 
-  const postgres = file.services?.includes('postgres') ? await findServer('postgres') : undefined;
-  for (const program of postgres ? ['initdb', 'pg_ctl'] : []) {
-    const path = `/usr/local/bin/${program}`;
-    if (!existsSync(path)) await symlink(`${postgres?.bin}/${program}`, path);
-  }
+/** The command returns once they serve, and leaves them running. */
+async function addServiceStarter({ file: { services, databases, database_users } }: Host): Promise<void> {
+  if (!services) return;
+  const settings = shellWord(JSON.stringify({ services, databases, database_users }));
+  const script = `#!/bin/sh
+log=$(mktemp)
+(setsid ${process.execPath} ${packagePath(SERVICE_STARTER)} ${settings}; echo 'The services have ended.') </dev/null >"$log" 2>&1 &
+until [ -s "$log" ]; do sleep 0.1; done
+cat "$log"
+grep -qF '${SERVICES_READY}' "$log"
+`;
+  await writeFile(`/usr/local/bin/${START_SERVICES}`, script, { mode: 0o755 });
 }

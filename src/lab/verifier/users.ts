@@ -5,6 +5,8 @@ import { chmod, stat } from 'node:fs/promises';
 import { promisify } from 'node:util';
 import { SERVICES } from '../../contract/services.ts';
 import { MachineError, messageOf } from '../base/errors.ts';
+import { killNamed } from '../machine/processes.ts';
+import { SERVERS } from '../machine/servers.ts';
 
 /** The users that the image's set-up script adds, less `bugwalk-`. */
 export const ROLES = ['app', 'checks', ...SERVICES] as const;
@@ -35,9 +37,13 @@ export async function uidOf(role: Role): Promise<number> {
 export async function sweep(uid: number): Promise<void> {
   // The kernel signals them all in one step, so none can fork its way out.
   await must('/bin/sh', ['-c', 'kill -9 -1 2>/dev/null || true'], uid);
-  const owned = ['-mindepth', '1', '-uid', String(uid), '-prune'];
+  const owned = ['-ignore_readdir_race', '-mindepth', '1', '-uid', String(uid), '-prune'];
   await must('find', [...COMMON.filter(existsSync), ...owned, '-exec', 'rm', '-rf', '{}', '+']);
 }
+
+/** Ends the servers that an agent which was root has left on the standard ports, under whatever user. */
+export const endServers = (): Promise<void> =>
+  killNamed(['postgres', ...Object.values(SERVERS).flatMap(({ programs }) => programs)]);
 
 /** Shuts other users out of those paths that exist, and answers with the way to open them again. */
 export async function seal(paths: string[]): Promise<() => Promise<void>> {

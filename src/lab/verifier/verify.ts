@@ -13,7 +13,7 @@ import type { Tree } from '../tree/tree.ts';
 import { onBench } from './bench.ts';
 import { clear } from './cell.ts';
 import { AGENT_USER } from './places.ts';
-import { ROLES, seal, sweep } from './users.ts';
+import { endServers, ROLES, seal, sweep } from './users.ts';
 
 export interface Verified {
   grade: Omit<Grade, 'job'>;
@@ -27,6 +27,7 @@ export interface Verified {
  */
 export async function verify(task: Graded, fix: string, hidden: string[]): Promise<Verified> {
   await sweep(AGENT_USER.uid);
+  if (task.host.file.services) await endServers();
   const unseal = await seal(hidden);
   let ignored: string[] = [];
   let tried: Tried;

@@ -44,8 +44,8 @@ export const mysql: Service = {
   },
 
   async setUp(context) {
-    const { file, sandbox, shell } = context;
-    const statements = databasesOf(file).map((name) => `CREATE DATABASE IF NOT EXISTS \`${name}\`;\n`);
+    const { settings, sandbox, shell } = context;
+    const statements = databasesOf(settings).map((name) => `CREATE DATABASE IF NOT EXISTS \`${name}\`;\n`);
     await sandbox.put(treeOf({ 'init.sql': statements.join('') }));
     const version = await shell(`${SERVER} --version`);
     return /MariaDB/.test(version) ? setUpMariaDb(context, version) : setUpMySql(context);

@@ -24,9 +24,9 @@ export const postgres: Service = {
     PGDATABASE: DATABASE,
   }),
 
-  async setUp({ file, ports, loopback, shell }) {
-    const users = [...new Set(file.database_users)].filter((name) => name !== USER);
-    const databases = databasesOf(file).filter((name) => !BUILT_IN_DATABASES.includes(name));
+  async setUp({ settings, ports, loopback, shell }) {
+    const users = [...new Set(settings.database_users)].filter((name) => name !== USER);
+    const databases = databasesOf(settings).filter((name) => !BUILT_IN_DATABASES.includes(name));
     const statements = [
       ...users.map((name) => `CREATE ROLE "${name}" SUPERUSER CREATEDB CREATEROLE LOGIN`),
       ...databases.map((name) => `CREATE DATABASE "${name}"`),
@@ -36,8 +36,8 @@ export const postgres: Service = {
       `initdb -D state --no-sync --wal-segsize=1 --auth=trust --username=${USER} --encoding=UTF8 --locale=C &&
       printf '%s\\n' ${statements.map(shellWord).join(' ')} | postgres --single -D state -F -c exit_on_error=on postgres`,
     );
-    const settings = [...SETTINGS, `listen_addresses=${loopback.join()}`, `port=${ports.postgres}`];
-    return `postgres -D state ${settings.map((setting) => `-c ${setting}`).join(' ')}`;
+    const options = [...SETTINGS, `listen_addresses=${loopback.join()}`, `port=${ports.postgres}`];
+    return `postgres -D state ${options.map((setting) => `-c ${setting}`).join(' ')}`;
   },
 
   ready: /ready to accept connections/,

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SERVICE_TITLES, type ServiceName, type ServicePorts } from '../../../contract/services.ts';
 import { MachineError } from '../../base/errors.ts';
+import { diskFull } from '../../machine/breakdown.ts';
 import { lastLines } from '../../sandbox/output.ts';
 import { run, TIMED_OUT, within } from '../../sandbox/run.ts';
 import type { Running, Sandbox } from '../../sandbox/sandbox.ts';
-import { strainOf, type Bench } from '../bench.ts';
-import type { Service, ServiceContext } from './service.ts';
+import type { Service, ServiceContext, ServiceOwner } from './service.ts';
 
 const LIMIT_MS = 120_000;
 const ABRUPT_LIMIT_MS = 10_000;
@@ -22,22 +22,22 @@ export class Server {
   private running: Running | undefined;
 
   constructor(
-    private readonly bench: Bench,
+    private readonly owner: ServiceOwner,
     readonly name: ServiceName,
     private readonly service: Service,
     private readonly sandbox: Sandbox,
   ) {}
 
   async setUp(ports: ServicePorts): Promise<void> {
-    const { bench, service, sandbox } = this;
+    const { owner, service, sandbox } = this;
     const loopback = (await this.shell(PRINT_IPV6)).includes('::1') ? ['127.0.0.1', '::1'] : ['127.0.0.1'];
     const shell = (command: string) => this.shell(command);
-    const context: ServiceContext = { file: bench.host.file, sandbox, ports, loopback, shell };
+    const context: ServiceContext = { settings: owner.settings, sandbox, ports, loopback, shell };
     this.command = await service.setUp(context);
     const running = this.spawn();
     if (service.bootstrap) {
       await this.untilPrinted(running, service.bootstrap.after);
-      if ((await within(service.bootstrap.send(context), LIMIT_MS, bench.job.signal)) === TIMED_OUT)
+      if ((await within(service.bootstrap.send(context), LIMIT_MS, owner.signal)) === TIMED_OUT)
         throw await this.failure('does not answer', running.output());
     }
     await this.untilPrinted(running, service.ready);
@@ -46,7 +46,7 @@ export class Server {
   /** Makes its present data what `reset` returns to. */
   async checkpoint(): Promise<void> {
     const { running } = this;
-    if (!(await this.end(this.service.signals?.orderly ?? 'TERM', LIMIT_MS, this.bench.job.signal)))
+    if (!(await this.end(this.service.signals?.orderly ?? 'TERM', LIMIT_MS, this.owner.signal)))
       throw await this.failure('did not shut down', running?.output());
     await this.start('cp -pR state checkpoint');
   }
@@ -104,19 +104,19 @@ export class Server {
       const waited = performance.now() - began;
       if (hasExited || waited > LIMIT_MS) throw await this.failure('did not start', running.output());
       await sleep(Math.min(100, 3 + waited / 50));
-      this.bench.job.signal.throwIfAborted();
+      this.owner.signal.throwIfAborted();
     }
   }
 
   private async shell(command: string): Promise<string> {
-    const options = { env: ENV, limitMs: LIMIT_MS, signal: this.bench.job.signal };
+    const options = { env: ENV, limitMs: LIMIT_MS, signal: this.owner.signal };
     const { code, output } = await run(this.sandbox, command, options);
     if (code !== 0) throw await this.failure('could not be set up', output);
     return output.toString();
   }
 
   private async failure(what: string, output: Buffer | string = ''): Promise<MachineError> {
-    await strainOf(this.bench, this.sandbox);
+    if ((await this.sandbox.strain()).disk) return diskFull("a copy's service");
     return new MachineError(
       `The service ${this.name} (${SERVICE_TITLES[this.name]}) ${what}.${lastLines(output)}`,
     );

@@ -1,5 +1,5 @@
 import type { HostFile } from '../../../contract/host.ts';
-import type { ServicePorts } from '../../../contract/services.ts';
+import type { ServiceName, ServicePorts } from '../../../contract/services.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 
 /** Where an app is told to find its services. */
@@ -8,9 +8,19 @@ export interface ServiceAddress {
   ports: ServicePorts;
 }
 
+export type ServiceSettings = Pick<HostFile, 'services' | 'databases' | 'database_users'>;
+
+/** What a set of services needs of whoever starts it. */
+export interface ServiceOwner {
+  settings: ServiceSettings;
+  /** Gives a sandbox that has the service's programs, on the app's loopback. */
+  open(name: ServiceName): Promise<Sandbox>;
+  signal: AbortSignal;
+}
+
 /** What a service is set up with, in its own sandbox. */
 export interface ServiceContext {
-  file: HostFile;
+  settings: ServiceSettings;
   sandbox: Sandbox;
   ports: ServicePorts;
   /** 127.0.0.1, and ::1 if the sandbox has it. */
@@ -35,4 +45,6 @@ export interface Service {
 /** The database that every server has, and the lab's variables name. */
 export const DATABASE = 'app';
 
-export const databasesOf = (file: HostFile): string[] => [...new Set([DATABASE, ...(file.databases ?? [])])];
+export const databasesOf = ({ databases = [] }: ServiceSettings): string[] => [
+  ...new Set([DATABASE, ...databases]),
+];

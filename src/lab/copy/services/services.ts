@@ -7,7 +7,7 @@ import { mysql } from './mysql.ts';
 import { postgres } from './postgres.ts';
 import { redis } from './redis.ts';
 import { Server } from './server.ts';
-import type { Service, ServiceAddress } from './service.ts';
+import type { Service, ServiceAddress, ServiceOwner } from './service.ts';
 import { smtp } from './smtp.ts';
 
 const KINDS: Record<ServiceName, Service> = { postgres, mysql, mongodb, redis, smtp };
@@ -34,14 +34,19 @@ export class Services {
     readonly env: Record<string, string>,
   ) {}
 
-  /** Starts those that the host names, on the loopback of `beside`. The caller stops them. */
-  static async start(bench: Bench, beside: Sandbox, ports: ServicePorts): Promise<Services> {
-    const names = inOrder(bench.host.file.services);
+  /** Starts those that the host names, on the loopback of `app`. The caller stops them. */
+  static beside({ backend, host, job }: Bench, app: Sandbox, ports: ServicePorts): Promise<Services> {
+    const open = (name: ServiceName) => backend.openTool(name, app);
+    return Services.start({ settings: host.file, open, signal: job.signal }, ports);
+  }
+
+  static async start(owner: ServiceOwner, ports: ServicePorts): Promise<Services> {
+    const names = inOrder(owner.settings.services);
     const services = new Services(ports, serviceVariables(names, { host: '127.0.0.1', ports }));
     try {
       await allEnded(
         names.map(async (name) => {
-          const server = new Server(bench, name, KINDS[name], await bench.backend.openTool(name, beside));
+          const server = new Server(owner, name, KINDS[name], await owner.open(name));
           services.servers.push(server);
           await server.setUp(ports);
         }),

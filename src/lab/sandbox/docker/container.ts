@@ -125,6 +125,23 @@ export class Container extends Link implements AppSandbox {
     await this.commit(imageOf(layer));
   }
 
+  /** Copies a file of another image into one of its folders. */
+  async copyFrom(engine: Engine, image: string, path: string, folder: string): Promise<void> {
+    const name = `bugwalk-${randomId()}`;
+    await recordLeftover(this.store, { id: name, sandbox: 'docker', place: JSON.stringify(engine.address) });
+    const Labels = { bugwalk: 'source', [WORKSPACE_LABEL]: workspaceLabel(this.store) };
+    try {
+      // It is never started.
+      const source = await inTime(engine.docker.createContainer({ name, Image: image, Cmd: [path], Labels }));
+      const archive = await inTime(source.getArchive({ path }));
+      await inTime(this.handle.putArchive(archive, { path: folder }), COPYING_MS);
+    } catch (error) {
+      engineFault(error);
+    } finally {
+      await removeContainer(this.store, engine.docker.getContainer(name), name);
+    }
+  }
+
   async commit(image: string, labels: Record<string, string> = {}): Promise<void> {
     const [repo, tag] = image.split(':');
     const request = { _query: { container: this.handle.id, repo, tag }, _body: { Labels: labels } };

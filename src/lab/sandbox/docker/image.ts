@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type Docker from 'dockerode';
 import semver from 'semver';
 import type { HostFile } from '../../../contract/host.ts';
@@ -13,6 +14,7 @@ import { run } from '../run.ts';
 import { labArchive, labArchiveKey } from './archives.ts';
 import { Container, engineFault, imageOf, inTime, LAB, ROOT, USERS } from './container.ts';
 import { statusOf, type Engine } from './engine.ts';
+import { MONGOD, mongodbImage, serverNeeds, serverReport } from './servers.ts';
 import { toolchainReport, toolchainSteps } from './toolchain.ts';
 
 /** A base image with the lab's agent, its Playwright, a browser and what the host needs. It holds none of the app. */
@@ -27,6 +29,8 @@ const DEFAULT_NODE = 22;
 /** The lab's agent runs on the image's Node. */
 const OLDEST_NODE = 18;
 const LIMIT_MS = 1_800_000;
+const OTHER_BASE = 'Set BUGWALK_IMAGE to an image with Node that it has';
+const OTHER_MONGODB = `Set BUGWALK_MONGODB_IMAGE to an image with ${MONGOD.inItsImage} that it has`;
 const FOUND = 'bugwalk.found';
 
 export const defaultBase = (major = DEFAULT_NODE): string =>
@@ -56,7 +60,7 @@ export async function provideImage(
   base: string,
   file?: HostFile,
 ): Promise<Image> {
-  const from = (await inspectImage(engine, base)) ?? (await pull(job, engine, base));
+  const from = (await inspectImage(engine, base)) ?? (await pull(job, engine, base, OTHER_BASE));
   const script = setUpScript(file);
   const name = imageOf(keyOf(from.Id, script, await labArchiveKey()));
   const PATH =
@@ -76,6 +80,7 @@ export async function provideImage(
     } as const;
     const container = await Container.open(job.store, engine, { ...options, archive: labArchive() });
     try {
+      if (file?.services?.includes('mongodb')) await copyMongod(job, engine, container);
       const onStdout = (chunk: Buffer) =>
         chunk
           .toString()
@@ -98,9 +103,9 @@ export async function provideImage(
     return inspectImage(engine, name);
   });
 
-  const { browser_path, postgres_bin, node_dir, ...versions } = parseFound(made?.Config.Labels[FOUND] ?? '');
+  const { browser_path, server_path, node_dir, ...versions } = parseFound(made?.Config.Labels[FOUND] ?? '');
   const env = {
-    PATH: postgres_bin ? `${PATH}:${postgres_bin}` : PATH,
+    PATH: server_path ? `${PATH}:${server_path}` : PATH,
     BUGWALK_NODE: 'node',
     BUGWALK_PLAYWRIGHT: `${LAB}/node_modules/@playwright/test`,
     ...toolchainVariables(versions),
@@ -110,7 +115,21 @@ export async function provideImage(
   return { id: made?.Id ?? name, env, versions };
 }
 
-async function pull(job: RunningJob, engine: Engine, base: string): Promise<Docker.ImageInspectInfo> {
+/** Unless the base has its own. */
+async function copyMongod(job: RunningJob, engine: Engine, container: Container): Promise<void> {
+  const { code } = await run(container, 'command -v mongod', { limitMs: LIMIT_MS, signal: job.signal });
+  if (code === 0) return;
+  const name = mongodbImage();
+  const { Id } = (await inspectImage(engine, name)) ?? (await pull(job, engine, name, OTHER_MONGODB));
+  await container.copyFrom(engine, Id, MONGOD.inItsImage, posix.dirname(MONGOD.copied));
+}
+
+async function pull(
+  job: RunningJob,
+  engine: Engine,
+  base: string,
+  remedy: string,
+): Promise<Docker.ImageInspectInfo> {
   job.note(`Pulling ${base}`);
   try {
     const stream = await engine.docker.pull(/:[^/]+$/.test(base) ? base : `${base}:latest`, {
@@ -132,24 +151,22 @@ async function pull(job: RunningJob, engine: Engine, base: string): Promise<Dock
     job.signal.throwIfAborted();
     throw new MachineError(
       `The engine has no image ${base} and cannot pull it (${messageOf(error).trim()}). ` +
-        'Set BUGWALK_IMAGE to an image with Node that it has, or use --sandbox local for code that you trust.',
+        `${remedy}, or use --sandbox local for code that you trust.`,
     );
   }
 }
 
 /** Installs only what the base lacks, so a base that has it all needs no network. */
 export function setUpScript(file?: HostFile): string {
-  const postgres = file?.services?.includes('postgres');
   const users = Object.entries(USERS).filter(([, uid]) => uid);
 
   return `set -e
 exec 3>&1 1>&2
 browser() { command -v chromium-headless-shell || command -v chromium || true; }
-initdb() { ls /usr/lib/postgresql/*/bin/initdb 2>/dev/null | tail -n 1; }
 number() { "$@" --version 2>/dev/null | grep -oE '[0-9]+([.][0-9]+)+' | head -n 1; }
 need=
 [ -n "$(browser)" ] || need="$need chromium-headless-shell"
-${postgres ? '[ -n "$(initdb)" ] || need="$need postgresql"' : ''}
+${file ? serverNeeds(file) : ''}
 ${file && needsPython(file) ? 'python3 -c "import ensurepip" || need="$need python3-venv"' : ''}
 if [ -n "$need" ]; then
   echo "step: installing$need" >&3
@@ -163,7 +180,7 @@ ${users.map(([name, uid]) => `echo 'bugwalk-${name}:x:${uid}:${uid}::${ROOT}/hom
   echo "browser_path=$(browser)"
   echo "browser=Chromium $(number "$(browser)")"
   ${file ? toolchainReport(file) : ''}
-  ${postgres ? 'echo "postgres_bin=$(dirname "$(initdb)")"; echo "postgres=$(number "$(initdb)")"' : ''}
+  ${file ? serverReport(file) : ''}
 } >${LAB}/found
 cd /
 rm -rf ${ROOT}/* /tmp/*

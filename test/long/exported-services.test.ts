@@ -1,0 +1,65 @@
+// A case on a host with every service: its task's images are built, and grade fixes with no network.
+import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { expect, onTestFinished, test } from 'vitest';
+import { SERVICES } from '../../src/contract/services.ts';
+import { randomId } from '../../src/lab/base/files.ts';
+import { tempDir, workspace } from '../support/cli.ts';
+import { fixTo, hostFile, RIGHT_FIX, writeTinyCase } from '../support/fixtures.ts';
+import { expectQualified } from '../support/hosts.ts';
+import { MAIL_CHECKS, mailingApp } from '../support/mailing-app.ts';
+import { noEngine } from '../support/sandbox.ts';
+
+const docker = async (...args: string[]) => (await promisify(execFile)('docker', args)).stdout;
+
+async function imageOf(folder: string): Promise<string> {
+  const name = `bugwalk-test-task:${randomId()}`;
+  await docker('build', '--quiet', '--network=none', '--label=bugwalk=test', '--tag', name, folder);
+  onTestFinished(async () => void (await docker('rmi', name)));
+  return name;
+}
+
+const inContainer = (image: string, script: string, ...flags: string[]) =>
+  docker('run', '--rm', '--init', '--network=none', ...flags, image, 'sh', '-ec', script);
+
+test.skipIf(noEngine())('a task gives the agent and the verifier every service', async () => {
+  const lab = workspace();
+  const tiny = writeTinyCase(tempDir(), {
+    host: { ...mailingApp(), 'bugwalk.yaml': hostFile({ services: SERVICES, databases: ['shop'] }) },
+    case: { 'checks/search.spec.ts': MAIL_CHECKS },
+  });
+  expectQualified(await lab.run(['qualify', tiny.case, '--jobs', '2']));
+  const out = join(tempDir(), 'tasks');
+  const { json, stdout } = await lab.run(['export', tiny.case, '--format', 'harbor', '--out', out]);
+  expect(json.tasks, stdout).toHaveLength(1);
+  const { dir } = json.tasks[0];
+
+  const told = /```sh\n(start-services\n[^`]+)```/.exec(
+    readFileSync(join(dir, 'instruction.md'), 'utf8'),
+  )?.[1];
+  const tries = `${told}
+psql -Atc 'SELECT current_database()' shop
+mariadb --user=anyone --skip-column-names --execute 'SELECT database()' shop
+redis-cli -u "$REDIS_URL" ping
+node -e 'fetch(process.env.MAILBOX_URL + "/messages").then((reply) => reply.text()).then(console.log)'`;
+  const environment = await imageOf(join(dir, 'environment'));
+  for (const user of ['agent', 'root']) {
+    expect(await inContainer(environment, tries, `--user=${user}`)).toBe(
+      'The services are ready.\nshop\nshop\nPONG\n[]\n',
+    );
+  }
+
+  // An agent that was root in this container has left a server on a standard port.
+  const grade = `redis-server --daemonize yes >/dev/null
+mkdir -p /logs/artifacts && printf %s "$PATCH" >/logs/artifacts/model.patch && sh /tests/test.sh`;
+  const verifier = await imageOf(join(dir, 'tests'));
+  const graded = async (patch: string) =>
+    JSON.parse(await inContainer(verifier, grade, `--env=PATCH=${patch}`));
+  expect(await graded(RIGHT_FIX)).toMatchObject({ outcome: 'resolved' });
+  expect(await graded(fixTo("query === 'APPLE' ? 'apple' : query.trim()"))).toMatchObject({
+    outcome: 'unresolved',
+    reasons: [{ code: 'checks_fail' }],
+  });
+});
