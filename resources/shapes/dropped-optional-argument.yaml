@@ -1,32 +1,37 @@
 id: dropped-optional-argument
+names:
+  takes-default:
+    kind: identifier
+    inside:
+      kind: function_declaration
+      field: name
+      has:
+        field: parameters
+        has:
+          nthChild: 2
+          any:
+            - kind: optional_parameter
+            - { kind: required_parameter, has: { field: value, pattern: $_ } }
 utils:
-  default:
-    any:
-      - kind: optional_parameter
-      - { kind: required_parameter, has: { field: value, pattern: $_ } }
-  callee:
-    { inside: { inside: { kind: call_expression, has: { field: function, kind: identifier, pattern: $F } } } }
-  named: { has: { field: name, pattern: $F } }
+  last:
+    nthChild: { position: 1, reverse: true }
+    not: { any: [{ nthChild: 1 }, { kind: spread_element }, { kind: comment }] }
 rule:
-  pattern: $_
-  inside: { kind: arguments }
-  nthChild: { position: 1, reverse: true }
-  not: { any: [{ nthChild: 1 }, { kind: spread_element }, { kind: comment }] }
   any:
     # Its name says that it is optional.
-    - regex: (?i)^([\w$]+\.)*(\w*(options|opts|locale|limit|order|direction|currency|precision|separator|fallback)|(own|exclude|except|ignore)\w*)$
+    - all:
+        - any: [{ kind: identifier }, { kind: member_expression }]
+        - regex: (?i)^([\w$]+\.)*(\w*(options|opts|locale|limit|order|direction|currency|precision|separator|fallback)|(own|exclude|except|ignore)\w*)$
+        - inside: { kind: arguments }
+        - matches: last
     # Or the function is in this file, and says so.
     - all:
-        - matches: callee
+        - pattern: $_
         - inside:
-            kind: program
-            stopBy: end
-            has:
-              stopBy: end
-              kind: function_declaration
-              all:
-                - matches: named
-                - has: { field: parameters, has: { matches: default, nthChild: 2 } }
+            kind: arguments
+            inside:
+              { kind: call_expression, has: { field: function, kind: identifier, matches: takes-default } }
+        - matches: last
 fix: ''
 metadata:
   family: optional-argument

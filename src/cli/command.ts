@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { RunOptions } from '../lab/copy/bench.ts';
+import { Stopped } from '../lab/job/job.ts';
 import type { OpenLab } from '../lab/lab.ts';
 import { print } from './output.ts';
 import { Progress } from './progress.ts';
@@ -67,7 +68,7 @@ export async function withLab<T>(command: Command, work: (context: Context) => P
   function stop(): void {
     // npm passes one Ctrl-C on as two. A later one gives up on the clean-up, which the next start then does.
     if (Date.now() - (stoppedAt ??= Date.now()) > PATIENCE_MS) process.exit(3);
-    controller.abort();
+    controller.abort(new Stopped('cancelled'));
   }
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, stop);
   const { signal } = controller;

@@ -1,8 +1,8 @@
 import { InputError } from '../lab/base/errors.ts';
 import { compare, plural } from '../lab/base/text.ts';
 import { findHost, unknownHost } from '../lab/host/registry.ts';
+import { searchSites } from '../lab/shape/search.ts';
 import { loadShapes, shapesFolder } from '../lab/shape/shapes.ts';
-import { findSites } from '../lab/shape/sites.ts';
 import { sourcesOf } from '../lab/shape/sources.ts';
 import { command, inLab } from './command.ts';
 import { shown, table } from './output.ts';
@@ -13,12 +13,13 @@ export const shapes = command(
 )
   .argument('[host]', 'count the sites of each in this host: a folder or a name')
   .action(
-    inLab(async ({ lab }, reference: string | undefined) => {
+    inLab(async ({ lab, signal, progress }, reference: string | undefined) => {
       const folder = shapesFolder(lab.dir);
       const all = await loadShapes([folder]);
       const host = reference === undefined ? undefined : await findHost(lab, reference);
       if (reference !== undefined && !host) throw new InputError(await unknownHost(lab, reference));
-      const found = host && findSites(host.tree, (path) => host.scope.isSource(path), all);
+      const watcher = { signal, note: (text: string) => progress.say(text) };
+      const found = host && (await searchSites(watcher, host.tree, (path) => host.scope.isSource(path), all));
 
       const sources = await Promise.all(all.map((shape) => sourcesOf(lab, shape)));
       const listed = all

@@ -23,6 +23,8 @@ export const ShapeFile = z.strictObject({
   rule: Rule,
   constraints: z.record(z.string(), Rule).optional(),
   utils: z.record(z.string(), Rule).optional(),
+  /** Each is a util that matches whatever is spelled like a node that its rule finds in the same file. */
+  names: z.record(z.string(), Rule).optional(),
   transform: z
     .record(
       z.string(),

@@ -8,7 +8,7 @@ export const calleeOf = (call: Node): string =>
   field(call, 'function')
     ?.text()
     .replace(/[\s?!]/g, '') ?? '';
-export const argumentsIn = (call: Node): Node[] => partsOf(field(call, 'arguments'));
+export const argumentsIn = (call: Node): readonly Node[] => partsOf(field(call, 'arguments'));
 
 /** The text of `'x'`, or of `import('x')`, `require('x')` and `require.resolve('x')`. */
 export function specifierIn(node?: Node): string | undefined {

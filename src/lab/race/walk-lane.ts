@@ -3,8 +3,8 @@ import { ProbeKind } from '../../contract/case.ts';
 import { plural } from '../base/text.ts';
 import { rigsOf, type WithRig } from '../probe/rig.ts';
 import { switched } from '../probe/switches.ts';
+import { searchSites } from '../shape/search.ts';
 import { loadShapes, shapesFolder } from '../shape/shapes.ts';
-import { findSites } from '../shape/sites.ts';
 import { changedPaths, filterTree } from '../tree/tree.ts';
 import { Candidates } from '../walk/candidates.ts';
 import { draftCase, Dropped, type Drafted } from '../walk/draft.ts';
@@ -31,7 +31,7 @@ export class WalkLane implements Lane {
     const { bench, spec } = this.seat;
     const { job, host } = bench;
     const shapes = await loadShapes([shapesFolder(job.store.dir)]);
-    const all = findSites(host.tree, (path) => host.scope.isSource(path), shapes);
+    const all = await searchSites(job, host.tree, (path) => host.scope.isSource(path), shapes);
     const near = nearestTo(specWords(spec), host, all).slice(0, 2 * MOST_SITES);
     const sites = (await plantable(job, host, near)).slice(0, MOST_SITES);
     if (!sites.length) throw new LaneEnded('gave_up', "No shape fits the source near the spec's words.");

@@ -1,16 +1,18 @@
+import { excerptAfter } from './excerpt.ts';
 import {
+  countWhile,
   endOf,
   EXPRESSIONS,
   is,
   isField,
   kindOf,
-  nodesAt,
   parentOf,
-  parse,
+  partAfter,
+  partBefore,
   partsOf,
   previousOf,
   PRIMARIES,
-  same,
+  remembered,
   startOf,
   type Node,
   type Source,
@@ -30,12 +32,24 @@ export const edited = (text: string, ...edits: Edit[]): string =>
 
 export const over = (node: Node, text: string): Edit => ({ start: startOf(node), end: endOf(node), text });
 
-export const lineStart = (text: string, at: number): number => (at ? text.lastIndexOf('\n', at - 1) + 1 : 0);
+/** The offset at which each line starts. */
+export const lineStartsOf = remembered(({ text }: Source) => [
+  0,
+  ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1),
+]);
+const lineEndOf = remembered(({ text }: Source) => (text.includes('\r\n') ? '\r\n' : '\n'));
+
+/** Counts from 1. */
+export const lineOf = (source: Source, at: number): number =>
+  countWhile(lineStartsOf(source), (start) => start <= at);
+
+export const lineStart = (source: Source, at: number): number =>
+  lineStartsOf(source)[lineOf(source, at) - 1] ?? 0;
 
 /** A line end as the file has them, and the indentation of the line at an offset. */
-export function newLineAt(text: string, at: number): string {
-  const indent = /^[ \t]*/.exec(text.slice(lineStart(text, at), at))?.[0] ?? '';
-  return (text.includes('\r\n') ? '\r\n' : '\n') + indent;
+export function newLineAt(source: Source, at: number): string {
+  const indent = /^[ \t]*/.exec(source.text.slice(lineStart(source, at), at))?.[0] ?? '';
+  return lineEndOf(source) + indent;
 }
 
 /** Parents in which an expression stands alone, so that no operator can take part of it. */
@@ -44,12 +58,10 @@ const ROOMY =
 
 /** Puts an expression in another's place, with parentheses where it needs them and nowhere else. */
 export function replaceExpression(source: Source, node: Node, text: string): Edit {
-  const standing = (place: Node, code: string) => {
-    const { root } = parse(source.path, edited(source.text, over(place, code)));
-    return nodesAt(root, startOf(place), startOf(place) + code.length).find((each) =>
-      is(each, ...EXPRESSIONS),
-    );
-  };
+  const standing = (place: Node, code: string) =>
+    excerptAfter(source, over(place, code))
+      .nodesAt(startOf(place), startOf(place) + code.length)
+      .find((each) => is(each, ...EXPRESSIONS));
   const put = standing(node, text);
   if (!put) return over(node, `(${text})`);
 
@@ -78,17 +90,16 @@ const LISTS = /^(?:arguments|array|object|named_imports|formal_parameters|\w+_pa
 const BLOCKS = /^(?:program|statement_block|switch_case|switch_default)$/;
 
 /** Takes a statement or an item out of its list, with its comma, its comments and its lines. */
-export function removal({ text }: Source, node: Node): Edit | undefined {
+export function removal(source: Source, node: Node): Edit | undefined {
+  const { text } = source;
   const parent = parentOf(node);
   const inList = LISTS.test(kindOf(parent));
   if (!parent || !(inList || BLOCKS.test(kindOf(parent)))) return undefined;
-  const items = partsOf(parent);
-  const index = items.findIndex((item) => same(item, node));
-  const [before, after] = [items[index - 1], items[index + 1]];
+  const [before, after] = [partBefore(parent, startOf(node)), partAfter(parent, endOf(node))];
   if (inList && !before && !after) return { start: startOf(parent) + 1, end: endOf(parent) - 1, text: '' };
 
   const rest = /^(,?)[ \t]*(?:\/\/.*|\/\*.*\*\/)?\r?\n/.exec(text.slice(endOf(node)));
-  const startsLine = (each: Node) => !text.slice(lineStart(text, startOf(each)), startOf(each)).trim();
+  const startsLine = (each: Node) => !text.slice(lineStart(source, startOf(each)), startOf(each)).trim();
   if (!rest || !startsLine(node) || (inList && !rest[1])) {
     if (after) return { start: startOf(node), end: startOf(after), text: '' };
     return { start: before ? endOf(before) : startOf(node), end: endOf(node), text: '' };
@@ -101,9 +112,11 @@ export function removal({ text }: Source, node: Node): Edit | undefined {
     if (!is(above, 'comment') || !touches || !startsLine(above) || (!before && is(parent, 'program'))) break;
     first = above;
   }
-  let start = lineStart(text, startOf(first)) || startOf(first);
+  let start = lineStart(source, startOf(first)) || startOf(first);
   let end = endOf(node) + rest[0].length;
-  const blankAbove = /\n([ \t]*\r?\n)$/.exec(text.slice(0, start))?.[1];
+  const blankAbove = /\n([ \t]*\r?\n)$/.exec(
+    text.slice(Math.max(0, lineStart(source, start - 1) - 1), start),
+  )?.[1];
   const blankBelow = /^[ \t]*\r?\n/.exec(text.slice(end))?.[0];
   if (blankBelow && (blankAbove || !before)) end += blankBelow.length;
   else if (blankAbove && !after) start -= blankAbove.length;

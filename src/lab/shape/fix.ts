@@ -1,9 +1,10 @@
 import type { ShapeFile } from '../../contract/shape.ts';
-import { edited, keepLayout, newLineAt, over, removal, replaceExpression, type Edit } from './edit.ts';
+import { edited, keepLayout, newLineAt, removal, replaceExpression, type Edit } from './edit.ts';
 import {
   endOf,
   EXPRESSIONS,
   is,
+  located,
   nodeAround,
   parse,
   partsOf,
@@ -23,7 +24,7 @@ export const templateOf = ({ fix }: Fix): string => (typeof fix === 'string' ? f
 export function editsOf(source: Source, match: Node, shape: Fix): Edit[] {
   const { fix, transform = {} } = shape;
   const template = templateOf(shape).trim();
-  if (!template) return [removal(source, match) ?? []].flat();
+  if (!template) return [removal(source, located(source, match)) ?? []].flat();
 
   function captured(name: string): string {
     const one = match.getMatch(name);
@@ -45,18 +46,21 @@ export function editsOf(source: Source, match: Node, shape: Fix): Edit[] {
     });
   }
 
-  const before = previousOf(match);
+  if (!choices.length) return [];
+
+  const node = located(source, match);
+  const before = typeof fix === 'string' ? null : previousOf(node);
   const expands = typeof fix !== 'string' && before?.matches({ rule: fix.expandStart });
-  const [start, end] = [startOf(expands && before ? before : match), endOf(match)];
+  const [start, end] = [startOf(expands && before ? before : node), endOf(node)];
   return choices.map((made) => {
     const filled = template
-      .replaceAll('\n', newLineAt(source.text, start))
+      .replaceAll('\n', newLineAt(source, start))
       .replace(VARIABLE, (_, name: string) => made[name] ?? captured(name));
     if (expands || !is(match, ...EXPRESSIONS)) return { start, end, text: filled };
-    const kept = is(match, 'object') && inPlace(source, match, filled);
+    const kept = is(match, 'object') && inPlace(source, node, filled);
     if (kept) return { start, end, text: kept };
     const isOneCapture = /^\$+\w+$/.test(template);
-    return replaceExpression(source, match, isOneCapture ? filled : keepLayout(match.text(), filled));
+    return replaceExpression(source, node, isOneCapture ? filled : keepLayout(match.text(), filled));
   });
 }
 
@@ -65,6 +69,11 @@ function inPlace({ path, text }: Source, object: Node, code: string): string | u
   const other = nodeAround(parse(path, `(${code})`).root, 1, code.length + 1);
   const [old, now] = [partsOf(object), partsOf(other)];
   if (!is(other, 'object') || old.length !== now.length) return undefined;
-  const edits = old.map((part, index) => over(part, now[index]?.text() ?? ''));
-  return edited(text.slice(0, endOf(object)), ...edits).slice(startOf(object));
+  const from = startOf(object);
+  const edits = old.map((part, index) => ({
+    start: startOf(part) - from,
+    end: endOf(part) - from,
+    text: now[index]?.text() ?? '',
+  }));
+  return edited(text.slice(from, endOf(object)), ...edits);
 }

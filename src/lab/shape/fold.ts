@@ -14,7 +14,8 @@ export function foldLines(clean: Source, now: Source): Edit | undefined {
   return fold && !foldsIn(clean, width).length ? fold : undefined;
 }
 
-function foldsIn({ root, text }: Source, width: number): Edit[] {
+function foldsIn(source: Source, width: number): Edit[] {
+  const { root, text } = source;
   return findKinds(root, ...KINDS).flatMap((node) => {
     const { start, end } = node.range();
     if (start.line === end.line || end.line - start.line > 12 || !mayFold(node)) return [];
@@ -23,7 +24,7 @@ function foldsIn({ root, text }: Source, width: number): Edit[] {
       .replace(/,?\s*\n\s*(?=[)\]])|(?<=[([])\s*\n\s*|\s*\n\s*(?=\??\.\w)/g, '')
       .replace(/,(?=\s*\n\s*\})/, '')
       .replace(/\s*\n\s*/g, ' ');
-    const before = startOf(node) - lineStart(text, startOf(node));
+    const before = startOf(node) - lineStart(source, startOf(node));
     const after = /.*/.exec(text.slice(endOf(node)))?.[0].length ?? 0;
     return before + folded.length + after <= width ? [over(node, folded)] : [];
   });

@@ -99,7 +99,7 @@ export function mendLeftover(clean: Source, now: Source): Edit[] | undefined {
 }
 
 /** With no `catch`, the `try` goes too, unless that would move a declaration or indent a template anew. */
-function dropFinally({ text }: Source, clause: Node): Edit | undefined {
+function dropFinally(source: Source, clause: Node): Edit | undefined {
   const statement = parentOf(clause);
   const [body, handler] = [field(statement, 'body'), field(statement, 'handler')];
   if (handler) return { start: endOf(handler), end: endOf(clause), text: '' };
@@ -109,7 +109,7 @@ function dropFinally({ text }: Source, clause: Node): Edit | undefined {
   const inner = body.text().slice(1, -1).trim();
   return over(
     statement,
-    inner.replaceAll(newLineAt(text, startOf(first)), newLineAt(text, startOf(statement))),
+    inner.replaceAll(newLineAt(source, startOf(first)), newLineAt(source, startOf(statement))),
   );
 }
 

@@ -1,6 +1,8 @@
 // The walk screens many sites in one build, by putting a switch between clean and wrong code in each one's range.
 import { isCondition, type Edit } from './edit.ts';
 import {
+  childrenOf,
+  endOf,
   EXPRESSIONS,
   field,
   is,
@@ -9,7 +11,9 @@ import {
   nodeAround,
   operatorOf,
   parentOf,
+  partBefore,
   partsOf,
+  remembered,
   startOf,
   upFrom,
   type Node,
@@ -94,7 +98,8 @@ const inAttribute = (around: Node[], outer: Node) =>
 function isOptionalChain(node?: Node): boolean {
   if (!node || !is(node, ...CHAIN)) return false;
   return (
-    (node.children() as Node[]).some((child) => child.text() === '?.') || isOptionalChain(partsOf(node)[0])
+    childrenOf(node).some((child) => endOf(child) - startOf(child) === 2 && child.text() === '?.') ||
+    isOptionalChain(partsOf(node)[0])
   );
 }
 
@@ -113,11 +118,13 @@ function isReference(node: Node): boolean {
   );
 }
 
+const endsWithSemicolon = remembered((node: Node) => node.text().endsWith(';'));
+
 /** After a statement with no semicolon, an opening parenthesis would call it. */
 function followsOpenStatement(around: Node[]): boolean {
   const statement = around.find((each) => is(each, 'expression_statement'));
   if (!statement || startOf(statement) !== startOf(around[0] as Node)) return false;
   if (!is(parentOf(statement), 'program', 'statement_block', 'switch_case', 'switch_default')) return false;
-  const before = partsOf(parentOf(statement)).findLast((each) => startOf(each) < startOf(statement));
-  return !!before && !before.text().endsWith(';');
+  const before = partBefore(parentOf(statement), startOf(statement));
+  return !!before && !endsWithSemicolon(before);
 }

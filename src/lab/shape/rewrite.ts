@@ -37,7 +37,7 @@ const semicolon = ({ text }: Source) => (/;\r?$/m.test(text) ? ';' : '');
 const indentStep = ({ text }: Source) => /^(?:\t| {2,4})(?=\S)/m.exec(text)?.[0] ?? '  ';
 
 function block(source: Source, at: Node, statement: string): string {
-  const [line, step] = [newLineAt(source.text, startOf(at)), indentStep(source)];
+  const [line, step] = [newLineAt(source, startOf(at)), indentStep(source)];
   // Indenting would change the text of a template.
   const body = statement.includes('`') ? statement : statement.replace(/\n(?=[^\r\n])/g, `\n${step}`);
   return `{${line}${step}${body}${line}}`;
@@ -66,7 +66,7 @@ const nameResult: Rewrite = (node, source) => {
   const isInferred = is(fn, 'function_declaration') && !field(fn, 'return_type');
   if (/tsx?$/.test(source.path) && !isInferred) return undefined;
   const name = ['result', 'outcome', 'answer'].find((each) => !source.text.includes(each));
-  const [end, line] = [semicolon(source), newLineAt(source.text, startOf(node))];
+  const [end, line] = [semicolon(source), newLineAt(source, startOf(node))];
   return name ? over(node, `const ${name} = ${value.text()}${end}${line}return ${name}${end}`) : undefined;
 };
 

@@ -6,6 +6,7 @@ import {
   kindOf,
   parentOf,
   partsOf,
+  remembered,
   same,
   upFrom,
   type Node,
@@ -48,7 +49,7 @@ function bound(node?: Node): Node[] {
   }
 }
 
-export const parametersOf = (fn: Node): Node[] => {
+export const parametersOf = (fn: Node): readonly Node[] => {
   const only = field(fn, 'parameter');
   return only ? [only] : partsOf(field(fn, 'parameters'));
 };
@@ -78,19 +79,17 @@ export function bindingsOf(scope: Node): Binding[] {
     : [];
 }
 
-/** Everything in scope at a node, by name. */
-export function visibleAt(node: Node): Map<string, Binding> {
-  return new Map(
-    upFrom(node)
-      .reverse()
-      .flatMap(bindingsOf)
-      .map((binding) => [binding.name, binding]),
-  );
-}
+/** What a scope declares, by name. */
+export const declaredIn = remembered((scope: Node) => {
+  const bindings = new Map<string, Binding>();
+  for (const binding of bindingsOf(scope))
+    if (!bindings.has(binding.name)) bindings.set(binding.name, binding);
+  return bindings;
+});
 
 export function resolve(node: Node, name = node.text()): Binding | undefined {
   for (const scope of upFrom(node)) {
-    const binding = bindingsOf(scope).find((each) => each.name === name);
+    const binding = declaredIn(scope).get(name);
     if (binding) return binding;
   }
   return undefined;

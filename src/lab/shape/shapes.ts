@@ -10,6 +10,7 @@ import { LIMITS } from '../tree/limits.ts';
 import { treeOf } from '../tree/tree.ts';
 import { edited } from './edit.ts';
 import { templateOf, VARIABLE } from './fix.ts';
+import { plainMatchesOf } from './match.ts';
 import { findSites, type Finder } from './sites.ts';
 import { parse, type Grammar, type Matcher } from './syntax.ts';
 
@@ -57,7 +58,7 @@ const readShape = async (file: string) =>
   shapeOf(parseYaml(await readLimited(file, LIMITS.yamlBytes), file, ShapeFile), file);
 
 export function shapeOf(
-  { id, rule, constraints, utils, transform, fix, metadata }: ShapeFile,
+  { id, rule, constraints, utils, names, transform, fix, metadata }: ShapeFile,
   file: string,
 ): Shape {
   const matcher = { rule, ...(constraints && { constraints }), ...(utils && { utils }) } as Matcher;
@@ -70,9 +71,9 @@ export function shapeOf(
 
   const refusal = (path: string) => {
     try {
-      const { root } = parse(path, '');
-      root.find(matcher);
-      if (typeof fix !== 'string') root.find({ rule: fix.expandStart });
+      const source = parse(path, '');
+      plainMatchesOf(source, { matcher, names });
+      if (typeof fix !== 'string') source.root.find({ rule: fix.expandStart });
       return undefined;
     } catch (error) {
       return messageOf(error).replace(/\s*\n\s*(?:\|->)?/g, ' ');
@@ -84,7 +85,7 @@ export function shapeOf(
       `${file}: ast-grep refuses the rule: ${inTsx} Correct it; docs/shapes.md has the format.`,
     );
   const grammars: Grammar[] = inTs ? ['Tsx'] : ['Tsx', 'TypeScript'];
-  return { id, ...metadata, matcher, grammars, fix, transform, file };
+  return { id, ...metadata, matcher, names, grammars, fix, transform, file };
 }
 
 const variablesIn = (text: string) => [...text.matchAll(VARIABLE)].map(([, name]) => name ?? '');

@@ -1,22 +1,22 @@
 import { compare } from '../base/text.ts';
 import { isVendored } from '../host/scope.ts';
 import { sortedFiles, type Tree } from '../tree/tree.ts';
-import { edited, lineStart, type Edit } from './edit.ts';
+import { lineOf, lineStart, type Edit } from './edit.ts';
+import { excerptAfter } from './excerpt.ts';
 import { editsOf, type Fix } from './fix.ts';
+import { matchesOf, type Search } from './match.ts';
 import { namesAt } from './names.ts';
 import { rangeAround } from './range.ts';
 import {
   endOf,
-  faultsIn,
   functionAround,
   is,
+  isScript,
   nodeAround,
-  nodesAt,
-  parse,
+  nodeDeeperThan,
   sourceIn,
   startOf,
   type Grammar,
-  type Matcher,
   type Node,
   type Source,
 } from './syntax.ts';
@@ -45,20 +45,49 @@ export interface Site {
 export const overlap = (a: Site, b: Site): boolean => a.file === b.file && a.start < b.end && b.start < a.end;
 
 /** What finding needs of a shape. */
-export interface Finder extends Fix {
+export interface Finder extends Fix, Search {
   id: string;
   family: string;
-  matcher: Matcher;
   /** Those that have every kind of node which the rule names. */
   grammars: Grammar[];
 }
 
+/** Rules that look up or down the tree take the square of its depth, and tidying recurses. */
+export const MOST_DEPTH = 400;
+
+/** What a search reports on its way. A `step` is a moment at which it may be paused. */
+export type Found =
+  { type: 'step' } | { type: 'file'; sites: Site[] } | { type: 'too_deep'; file: string; line: number };
+
+export const searchedFiles = (tree: Tree, isSource: (path: string) => boolean): string[] =>
+  sortedFiles(tree)
+    .map(([path]) => path)
+    .filter((path) => isScript(path) && isSource(path) && !isVendored(path));
+
 /** In order of file and place. Of two shapes that make the same change, the earlier has it. */
-export function findSites(tree: Tree, isSource: (path: string) => boolean, shapes: Finder[]): Site[] {
-  return sortedFiles(tree).flatMap(([path]) => {
-    const source = isSource(path) && !isVendored(path) ? sourceIn(tree, path) : undefined;
-    return source ? sitesOf(source, changesIn(source, shapes)) : [];
-  });
+export const findSites = (tree: Tree, isSource: (path: string) => boolean, shapes: Finder[]): Site[] =>
+  searchedFiles(tree, isSource).flatMap((path) =>
+    [...searchFile(tree, path, shapes)].flatMap((found) => (found.type === 'file' ? found.sites : [])),
+  );
+
+export function* searchFile(tree: Tree, path: string, shapes: Finder[]): Generator<Found, void> {
+  const source = sourceIn(tree, path);
+  if (!source) return;
+  const deep = nodeDeeperThan(source.root, MOST_DEPTH);
+  if (deep) {
+    yield { type: 'too_deep', file: path, line: lineOf(source, startOf(deep)) };
+    return;
+  }
+
+  const sites = new FileSites(source);
+  for (const shape of shapes.filter(({ grammars }) => grammars.includes(source.grammar))) {
+    yield { type: 'step' };
+    for (const match of matchesOf(source, shape)) {
+      for (const edit of editsOf(source, match, shape)) sites.add({ shape, edit });
+      yield { type: 'step' };
+    }
+  }
+  yield { type: 'file', sites: sites.sorted() };
 }
 
 export interface Change {
@@ -66,61 +95,77 @@ export interface Change {
   edit: Edit;
 }
 
-export const changesIn = (
-  source: Source,
-  shapes: Finder[],
-  isWanted: (match: Node) => boolean = () => true,
-): Change[] =>
+export const changesIn = (source: Source, shapes: Finder[], isWanted: (match: Node) => boolean): Change[] =>
   shapes
     .filter(({ grammars }) => grammars.includes(source.grammar))
     .flatMap((shape) =>
-      (source.root.findAll(shape.matcher) as Node[])
+      matchesOf(source, shape)
         .filter(isWanted)
         .flatMap((match) => editsOf(source, match, shape))
         .map((edit) => ({ shape, edit })),
     );
 
-/** Leaves out a change that does not parse, has no range, or repeats another. */
 export function sitesOf(source: Source, changes: Change[]): Site[] {
-  const faults = changes.length ? faultsIn(source) : 0;
-  const results = new Set([source.text]);
-  const ids = new Map<string, number>();
-  const found: { site: Site; at: number }[] = [];
+  const sites = new FileSites(source);
+  for (const change of changes) sites.add(change);
+  return sites.sorted();
+}
 
-  for (const { shape, edit } of changes) {
-    const text = edited(source.text, edit);
-    const range = results.has(text) ? undefined : rangeAround(source.root, edit);
-    if (!range) continue;
-    results.add(text);
+class FileSites {
+  private readonly results = new Set<string>();
+  private readonly ids = new Map<string, number>();
+  private readonly found: { site: Site; at: number }[] = [];
+
+  constructor(private readonly source: Source) {}
+
+  /** Leaves out a change that does not parse, has no range, or repeats another. */
+  add({ shape, edit }: Change): void {
+    const { source } = this;
+    const { path, text, root } = source;
+    if (edit.text === text.slice(edit.start, edit.end)) return;
+    const result = resultKey(text, edit);
+    const range = this.results.has(result) ? undefined : rangeAround(root, edit);
+    if (!range) return;
+    this.results.add(result);
+    if (!excerptAfter(source, edit).keeps(range)) return;
+
+    const [at, last] = changedPart(text, edit);
+    const id = `${shape.id} ${path}:${lineOf(source, at)}:${at - lineStart(source, at) + 1}`;
+    const count = (this.ids.get(id) ?? 0) + 1;
+    this.ids.set(id, count);
     const [start, end] = [startOf(range), endOf(range)];
-    const wrong = text.slice(start, end + text.length - source.text.length);
-    const after = parse(source.path, text);
-    const [put] = nodesAt(after.root, start, start + wrong.length);
-    // The parser makes up a missing token, as a node with no text.
-    if (!put || faultsIn(after) > faults || put.find({ rule: { regex: '^$' } })) continue;
-
-    const [at, last] = changedPart(source.text, edit);
-    const lineOf = (offset: number) => source.text.slice(0, offset).split('\n').length;
-    const id = `${shape.id} ${source.path}:${lineOf(at)}:${at - lineStart(source.text, at) + 1}`;
-    const count = (ids.get(id) ?? 0) + 1;
-    ids.set(id, count);
     const site: Site = {
       id: count > 1 ? `${id}#${count}` : id,
       shape: shape.id,
       family: shape.family,
-      file: source.path,
-      function: functionAround(nodeAround(source.root, edit.start, edit.end)),
-      line: lineOf(at),
-      endLine: lineOf(last),
+      file: path,
+      function: functionAround(nodeAround(root, edit.start, edit.end)),
+      line: lineOf(source, at),
+      endLine: lineOf(source, last),
       start,
       end,
       kind: is(range, 'statement_block') ? 'block' : 'expression',
-      wrong,
+      wrong: text.slice(start, edit.start) + edit.text + text.slice(edit.end, end),
       names: namesAt(range),
     };
-    found.push({ site, at });
+    this.found.push({ site, at });
   }
-  return found.sort((a, b) => a.at - b.at || compare(a.site.id, b.site.id)).map(({ site }) => site);
+
+  sorted(): Site[] {
+    return this.found.sort((a, b) => a.at - b.at || compare(a.site.id, b.site.id)).map(({ site }) => site);
+  }
+}
+
+/** The same for all edits that give the same file: where it first differs, and what stands there up to the rest. */
+function resultKey(text: string, { start, end, text: put }: Edit): string {
+  const growth = put.length - (end - start);
+  const at = (index: number) =>
+    index < start ? text[index] : index < start + put.length ? put[index - start] : text[index - growth];
+  let head = start;
+  while (head < text.length && at(head) === text[head]) head++;
+  let tail = Math.max(end, head, head - growth);
+  while (tail > Math.max(head, head - growth) && at(tail - 1 + growth) === text[tail - 1]) tail--;
+  return `${head} ${tail} ${Array.from({ length: tail + growth - head }, (_, index) => at(head + index)).join('')}`;
 }
 
 /** The offsets of the first and last character of code that an edit changes. */

@@ -3,7 +3,7 @@ import { InputError } from '../base/errors.ts';
 import { compare, decodeText, someOf } from '../base/text.ts';
 import { isVendored } from '../host/scope.ts';
 import type { Tree } from '../tree/tree.ts';
-import { newLineAt, replaceExpression } from './edit.ts';
+import { lineStartsOf, newLineAt, replaceExpression } from './edit.ts';
 import { sitesOf, type Change, type Site } from './sites.ts';
 import { EXPRESSIONS, is, nodesAt, sourceIn, type Source } from './syntax.ts';
 
@@ -72,11 +72,11 @@ function changeOf(
   source: Source,
   { mutatorName, replacement, location }: z.infer<typeof Mutant>,
 ): Change | undefined {
-  const lines = [0, ...[...source.text.matchAll(/\n/g)].map(({ index }) => index + 1)];
+  const lines = lineStartsOf(source);
   const offsetOf = ({ line, column }: z.infer<typeof Position>) => (lines[line - 1] ?? NaN) + column - 1;
   const [start, end] = [offsetOf(location.start), offsetOf(location.end)];
   if (replacement === undefined || !(start < end && end <= source.text.length)) return undefined;
-  const text = replacement.replace(/\r?\n/g, newLineAt(source.text, start));
+  const text = replacement.replace(/\r?\n/g, newLineAt(source, start));
   const expression = nodesAt(source.root, start, end).find((node) => is(node, ...EXPRESSIONS));
   return {
     shape: { id: `stryker-${mutatorName}`, family: 'mutant' },

@@ -19,9 +19,14 @@ export interface Source {
 
 // A native module, which commands that plant nothing should not need.
 let astGrep: typeof AstGrep | undefined;
+let parsed = 0;
+
+/** How many characters this process has parsed. */
+export const parsedSoFar = (): number => parsed;
 
 export function parse(path: string, text: string): Source {
   astGrep ??= createRequire(import.meta.url)('@ast-grep/napi') as typeof AstGrep;
+  parsed += text.length;
   const grammar = /\.[cm]?ts$/.test(path) ? 'TypeScript' : 'Tsx';
   return { path, text, grammar, root: astGrep.parse(grammar, text).root() };
 }
@@ -34,16 +39,45 @@ export function sourceIn(tree: Tree, path: string): Source | undefined {
   return bytes && isScript(path) && isUtf8(bytes) ? parse(path, bytes.toString()) : undefined;
 }
 
-export const startOf = (node: Node): number => node.range().start.index;
-export const endOf = (node: Node): number => node.range().end.index;
-export const kindOf = (node?: Node | null): string => (node ? String(node.kind()) : '');
+/** Keeps a function's answer on each object. A WeakMap of so many keys would slow every collection. */
+export function remembered<Key extends object, Value extends NonNullable<unknown>>(
+  compute: (key: Key) => Value,
+): (key: Key) => Value {
+  const slot = Symbol();
+  return (key) => {
+    const slots = key as Record<symbol, Value>;
+    // Not enumerable, so that a copy made by spreading starts afresh.
+    return slots[slot] ?? (Object.defineProperty(slots, slot, { value: compute(key) })[slot] as Value);
+  };
+}
+
+// ast-grep makes a new object for each node that it hands out, and finds a parent by descending from the root.
+// Nodes that are reached through `childrenOf` stay the same objects, so what is known of them can be kept.
+const PARENT = Symbol();
+type Child = Node & { [PARENT]?: Node };
+
+export const childrenOf = remembered((node: Node): Node[] => {
+  const children = node.children() as Child[];
+  for (const child of children) child[PARENT] = node;
+  return children;
+});
+
+const spanOf = remembered((node: Node) => {
+  const { start, end } = node.range();
+  return { start: start.index, end: end.index };
+});
+
+export const startOf = (node: Node): number => spanOf(node).start;
+export const endOf = (node: Node): number => spanOf(node).end;
+export const kindOf = (node?: Node | null): string => (node ? keptKind(node) : '');
+const keptKind = remembered((node: Node) => String(node.kind()));
 export const is = (node: Node | null | undefined, ...kinds: string[]): boolean =>
   kinds.includes(kindOf(node));
 export const same = (a?: Node | null, b?: Node | null): boolean => !!a && !!b && a.id() === b.id();
 export const field = (node: Node | null | undefined, name: string): Node | undefined =>
   node?.field(name as never) ?? undefined;
 export const parentOf = (node?: Node | null): Node | undefined =>
-  (node?.parent() as Node | null) ?? undefined;
+  (node && ((node as Child)[PARENT] ?? (node.parent() as Node | null))) ?? undefined;
 export const previousOf = (node: Node): Node | null => node.prev();
 export const operatorOf = (node?: Node): string => field(node, 'operator')?.text() ?? '';
 
@@ -51,19 +85,67 @@ export const operatorOf = (node?: Node): string => field(node, 'operator')?.text
 export const isField = (node: Node, name: string): boolean => same(field(parentOf(node), name), node);
 
 /** Children, less punctuation and comments. */
-export const partsOf = (node?: Node): Node[] =>
-  ((node?.children() ?? []) as Node[]).filter((child) => child.isNamed() && !is(child, 'comment'));
+export const partsOf = (node?: Node): readonly Node[] => (node ? namedParts(node) : []);
+const namedParts = remembered((node: Node) =>
+  childrenOf(node).filter((child) => child.isNamed() && !is(child, 'comment')),
+);
+
+/** How many items at the head of a sorted list pass a test that no later one passes. */
+export function countWhile<T>(items: readonly T[], test: (item: T) => boolean): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (test(items[middle] as T)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** The last of a node's parts that starts before an offset. */
+export const partBefore = (node: Node | undefined, offset: number): Node | undefined =>
+  partsOf(node)[countWhile(partsOf(node), (part) => startOf(part) < offset) - 1];
+
+/** The first of a node's parts that ends after an offset. */
+export const partAfter = (node: Node | undefined, offset: number): Node | undefined =>
+  partsOf(node)[countWhile(partsOf(node), (part) => endOf(part) <= offset)];
 
 /** The node, then its ancestors. */
-export const upFrom = (node: Node): Node[] => [node, ...(node.ancestors() as Node[])];
+export function upFrom(node: Node): Node[] {
+  const nodes = [node];
+  for (let above: Child | undefined = node; (above = above[PARENT]);) nodes.push(above);
+  return nodes.concat((nodes.at(-1) as Node).ancestors());
+}
 
 export const findKinds = (node: Node, ...kinds: string[]): Node[] =>
   node.findAll({ rule: { any: kinds.map((kind) => ({ kind })) } });
 
 /** The deepest node that holds the range. */
 export function nodeAround(root: Node, start: number, end: number): Node {
-  const child = (root.children() as Node[]).find((each) => startOf(each) <= start && end <= endOf(each));
-  return child ? nodeAround(child, start, end) : root;
+  for (let node = root; ;) {
+    const children = childrenOf(node);
+    const child = children[countWhile(children, (each) => endOf(each) < end)];
+    if (!child || startOf(child) > start) return node;
+    node = child;
+  }
+}
+
+/** A node that a search found, as the object that `childrenOf` gives. */
+export const located = ({ root }: Source, found: Node): Node =>
+  upFrom(nodeAround(root, startOf(found), endOf(found))).find((node) => same(node, found)) ?? found;
+
+/** The first node that lies more than `most` levels down. */
+export function nodeDeeperThan(root: Node, most: number): Node | undefined {
+  const pending: [Node, number][] = [[root, 0]];
+  for (let next; (next = pending.pop());) {
+    const [node, depth] = next;
+    if (depth > most) return node;
+    for (const child of node.namedChildren() as Node[]) {
+      // A level takes about two characters or more, so short nodes need no look.
+      const { start, end } = child.range();
+      if (depth + 1 + (end.index - start.index) / 2 > most) pending.push([child, depth + 1]);
+    }
+  }
+  return undefined;
 }
 
 /** The nodes that span exactly the range, innermost first. */
@@ -94,7 +176,9 @@ const FAULT = {
   any: [{ kind: 'ERROR' }, { all: [NULLISH, { has: LOGICAL }] }, { all: [LOGICAL, { has: NULLISH }] }],
 };
 
-export const faultsIn = ({ root }: Source): number => root.findAll({ rule: FAULT }).length;
+// Compiling a rule's regular expressions costs more than searching a few lines does.
+export const faultsIn = ({ root, text }: Source): number =>
+  root.findAll({ rule: text.includes('??') ? FAULT : { kind: 'ERROR' } }).length;
 
 /** The name of the nearest function that has one, or failing that, of the top-level variable. */
 export function functionAround(node: Node): string | undefined {

@@ -5,6 +5,7 @@ import type { Bench } from '../copy/bench.ts';
 import type { Host } from '../host/host.ts';
 import type { RunningJob } from '../job/job.ts';
 import type { WithRig } from '../probe/rig.ts';
+import { pause } from '../shape/pause.ts';
 import { plant } from '../shape/plant.ts';
 import type { Site } from '../shape/sites.ts';
 import { scriptsOf, type Recording } from '../traffic/recorded.ts';
@@ -29,9 +30,7 @@ export async function plantable(job: RunningJob, { tree, scope }: Host, all: Sit
   const tidy: Site[] = [];
   for (const site of all) {
     if (plant(tree, [site], (path) => scope.isSource(path))) tidy.push(site);
-    // A job whose clock stands still is taken to have slept.
-    await new Promise(setImmediate);
-    job.signal.throwIfAborted();
+    await pause(job.signal);
   }
   return tidy;
 }
@@ -102,6 +101,14 @@ export async function survey(ground: Ground, { given = [], mayDefer }: Surveying
   candidates.update(
     left.filter((site) => isAway(numbers.get(site) as number)),
     (site) => ({ dropped: atLoad.has(numbers.get(site) as number) ? 'untied' : 'unreached' }),
+  );
+  // Tidying reads a site's whole file several times, so it is tried only on those that could become cases.
+  const survivors = candidates.at('survived', sites);
+  if (survivors.length) job.note(`Tidying ${plural(survivors.length, 'survivor')}`);
+  const tidy = new Set(await plantable(job, host, survivors));
+  candidates.update(
+    survivors.filter((site) => !tidy.has(site)),
+    () => ({ dropped: 'untidy' }),
   );
   return { ...explored, ties, screens };
 }

@@ -15,8 +15,8 @@ import { runJob, Stopped, type Lab } from '../job/job.ts';
 import { rigsOf } from '../probe/rig.ts';
 import { switched } from '../probe/switches.ts';
 import { chooseSandbox } from '../sandbox/backends.ts';
+import { searchSites } from '../shape/search.ts';
 import { loadShapes, shapesFolder } from '../shape/shapes.ts';
-import { findSites } from '../shape/sites.ts';
 import { strykerSites } from '../shape/stryker.ts';
 import { readTraffic } from '../traffic/files.ts';
 import { scriptsOf } from '../traffic/recorded.ts';
@@ -25,7 +25,7 @@ import { LIMITS } from '../tree/limits.ts';
 import { treeId } from '../tree/tree.ts';
 import { Candidates } from './candidates.ts';
 import { makeCases } from './cases.ts';
-import { plantable, survey } from './survey.ts';
+import { survey } from './survey.ts';
 
 export interface WalkOptions extends RunOptions {
   /** With 0, the walk only lists the suite's blind spots. */
@@ -53,10 +53,7 @@ export async function walk(lab: Lab, reference: string, options: WalkOptions): P
 
   const shapes = await loadShapes([shapesFolder(lab.dir)]);
   const report = options.stryker && (await readLimited(options.stryker, LIMITS.reportBytes));
-  const all = [
-    ...findSites(host.tree, isSource, shapes),
-    ...(report ? strykerSites(host.tree, isSource, report, options.stryker ?? '') : []),
-  ];
+  const mutants = report ? strykerSites(host.tree, isSource, report, options.stryker ?? '') : [];
   const given = (await Promise.all((options.traffic ?? []).map(readTraffic))).flatMap(scriptsOf);
   const out = await folderAt(options.out);
   const sandbox = await chooseSandbox(options.sandbox, { trusted: true });
@@ -66,8 +63,8 @@ export async function walk(lab: Lab, reference: string, options: WalkOptions): P
     let traffic: Traffic | undefined;
 
     async function work(host: Host): Promise<void> {
-      const sites = await plantable(job, host, all);
-      candidates.update(all, (site) => (sites.includes(site) ? {} : { dropped: 'untidy' }));
+      const sites = [...(await searchSites(job, host.tree, isSource, shapes)), ...mutants];
+      candidates.update(sites, () => ({}));
       if (!sites.length) return;
       const opened = await openBench(job, host, sandbox);
       const baseline = (await keptBaseline(opened)) ?? (await takeBaseline(opened, jobs));

@@ -1,0 +1,24 @@
+import { setImmediate } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+import { parsedSoFar } from './syntax.ts';
+
+/** A syntax tree takes some forty bytes for each character. */
+const CHARACTERS_BETWEEN_COLLECTIONS = 1_000_000;
+
+let collect: (() => void) | undefined;
+let collectedAt = 0;
+
+/**
+ * Call it often in a loop that parses. It lets signals and timers through, and frees syntax trees: they lie outside
+ * V8's heap, so V8 sees no need to collect them, and Node frees them only on a later turn of the event loop.
+ */
+export async function pause(signal?: AbortSignal): Promise<void> {
+  if (parsedSoFar() - collectedAt > CHARACTERS_BETWEEN_COLLECTIONS) {
+    collectedAt = parsedSoFar();
+    if (!collect) setFlagsFromString('--expose-gc');
+    (collect ??= runInNewContext('gc') as () => void)();
+  }
+  await setImmediate();
+  signal?.throwIfAborted();
+}
