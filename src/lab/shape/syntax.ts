@@ -77,7 +77,7 @@ export const same = (a?: Node | null, b?: Node | null): boolean => !!a && !!b &&
 export const field = (node: Node | null | undefined, name: string): Node | undefined =>
   node?.field(name as never) ?? undefined;
 export const parentOf = (node?: Node | null): Node | undefined =>
-  (node && ((node as Child)[PARENT] ?? (node.parent() as Node | null))) ?? undefined;
+  (node && ((node as Child)[PARENT] ?? node.parent())) ?? undefined;
 export const previousOf = (node: Node): Node | null => node.prev();
 export const operatorOf = (node?: Node): string => field(node, 'operator')?.text() ?? '';
 
