@@ -1,17 +1,19 @@
 // Services and data files, from `host add` to a verdict.
 import { execFile } from 'node:child_process';
-import { chmodSync, chownSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { chmodSync, chownSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, test } from 'vitest';
 import { findServer } from '../src/lab/machine/servers.ts';
 import { CLI, lacking, tempDir, workspace } from './support/cli.ts';
-import { hostFile, SERVER, suiteFile } from './support/fixtures.ts';
+import { hostFile, SERVER, suiteFile, writeFiles, type Files } from './support/fixtures.ts';
 import { add, app, caseOnFruit, expectError, expectQualified } from './support/hosts.ts';
 import { MAIL_CHECKS, mailingApp } from './support/mailing-app.ts';
 import { KINDS, noEngine, noNamespaces } from './support/sandbox.ts';
 
-const [postgres, redis] = await Promise.all([findServer('postgres'), findServer('redis')]);
+const [postgres, mongodb, redis] = await Promise.all(
+  (['postgres', 'mongodb', 'redis'] as const).map(findServer),
+);
 
 for (const kind of KINDS) {
   describe.skipIf(kind === 'docker' ? noEngine() : lacking('Redis', redis))(kind, () => {
@@ -33,6 +35,34 @@ test.skipIf(noNamespaces())(
     const looks = "import { connect } from 'node:net';\nconnect(6379).on('error', () => {});\n";
     const { warnings } = await add(workspace(), app({ 'src/server.js': looks + SERVER }));
     expect(warnings).toEqual([expect.stringContaining('Add redis to `services`')]);
+  },
+);
+
+const canHideMongodb = mongodb && !/^\/usr\/bin$|\/Cellar\//.test(mongodb.bin);
+
+describe.skipIf(lacking("MongoDB outside the system's folders", canHideMongodb))(
+  'a server that is not installed',
+  () => {
+    const dir = () => app({ 'bugwalk.yaml': hostFile({ services: ['mongodb'] }) });
+
+    /** A PATH with Node, the system's programs and these, which leaves out wherever MongoDB is. */
+    function pathWith(programs: Files = {}) {
+      const bin = writeFiles(tempDir(), programs);
+      for (const name of Object.keys(programs)) chmodSync(join(bin, name), 0o755);
+      symlinkSync(process.execPath, join(bin, 'node'));
+      return { env: { PATH: `${bin}:/usr/bin:/bin` } };
+    }
+
+    test('is named, with the way to get it', async () => {
+      const result = await workspace().run(['host', 'add', dir()], pathWith());
+      expectError(result, 3, 'needs MongoDB', 'put its `mongod` on PATH');
+    });
+
+    test('is fetched with micromamba', async () => {
+      const micromamba = `#!/bin/sh\nmkdir -p "$5/bin" && [ "$9" = mongodb ] && ln -s '${mongodb?.bin}/mongod' "$5/bin"\n`;
+      const result = await workspace().run(['host', 'add', dir()], pathWith({ micromamba }));
+      expect(result.json.baseline, result.stderr).toEqual({ passed: 2, setAside: 0 });
+    });
   },
 );
 

@@ -8,6 +8,8 @@ import { mergeVariables } from './variables.ts';
 
 export { nodeOption } from '../base/files.ts';
 
+const PROGRAM_FOLDERS = ['node_modules/.bin', '.venv/bin'];
+
 /** What every command of a host gets, unless its `env` says otherwise. */
 const FIXED = {
   TZ: 'UTC',
@@ -42,7 +44,13 @@ export function commandOptions(
   if (given.NODE_OPTIONS)
     env.NODE_OPTIONS = `${host.file.env?.NODE_OPTIONS ?? FIXED.NODE_OPTIONS} ${given.NODE_OPTIONS}`;
   const cwd = posix.join('app', dir);
-  return { cwd, env, path: [...new Set([cwd, 'app'])].map((folder) => `${folder}/node_modules/.bin`) };
+  return {
+    cwd,
+    env,
+    path: [...new Set([cwd, 'app'])].flatMap((folder) =>
+      PROGRAM_FOLDERS.map((programs) => `${folder}/${programs}`),
+    ),
+  };
 }
 
 const STEPS = {

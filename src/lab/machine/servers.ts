@@ -21,6 +21,8 @@ interface ServerPackage {
   /** Names the folders in `PARENTS` that hold it under `bin`. */
   folders: RegExp;
   install: string;
+  /** The package that the lab may fetch, and the program in it. */
+  conda?: { name: string; program: string };
 }
 
 export const SERVERS: Record<ServerName, ServerPackage> = {
@@ -33,17 +35,20 @@ export const SERVERS: Record<ServerName, ServerPackage> = {
     programs: ['mariadbd', 'mysqld'],
     folders: /^(mariadb|mysql)(@[\d.]+)?$/,
     install: '`apt-get install mariadb-server`, `brew install mariadb`',
+    conda: { name: 'mysql-server', program: 'mysqld' },
   },
   mongodb: {
     programs: ['mongod'],
     folders: /^mongodb(-community)?(@[\d.]+)?$/,
     install:
       "`brew install mongodb/brew/mongodb-community`, MongoDB's own packages, or conda-forge's `mongodb`",
+    conda: { name: 'mongodb', program: 'mongod' },
   },
   redis: {
     programs: ['redis-server', 'valkey-server'],
     folders: /^(redis|valkey)(@[\d.]+)?$/,
     install: '`apt-get install redis-server`, `brew install redis`',
+    conda: { name: 'redis-server', program: 'redis-server' },
   },
 };
 
@@ -55,7 +60,7 @@ export const serversOf = (services: ServiceName[] = []): ServerName[] =>
   [...new Set(services)].filter((name) => name !== 'smtp');
 
 export const howToGet = (name: ServerName): string =>
-  `Install it (${SERVERS[name].install}), or put its \`${SERVERS[name].programs.join('` or `')}\` on PATH. No server needs to run.`;
+  `Install it (${SERVERS[name].install}), or put its \`${SERVERS[name].programs.join('` or `')}\` on PATH. No server needs to run.${SERVERS[name].conda ? ' If micromamba, mamba or conda is installed, the lab fetches it.' : ''}`;
 
 export async function findServer(name: ServerName): Promise<InstalledServer | undefined> {
   const { programs, folders } = SERVERS[name];
@@ -68,7 +73,11 @@ export async function findServer(name: ServerName): Promise<InstalledServer | un
   const program = ['', ...packaged, ...SYSTEM_FOLDERS]
     .flatMap((folder) => programs.map((each) => which.sync(join(folder, each), { nothrow: true })))
     .find(Boolean);
-  if (!program) return undefined;
+  return program ? serverAt(program) : undefined;
+}
+
+/** Nothing, if the program does not run. */
+export function serverAt(program: string): Promise<InstalledServer | undefined> {
   return promisify(execFile)(program, ['--version']).then(
     ({ stdout }) => ({
       bin: dirname(realpathSync(program)),

@@ -22,11 +22,34 @@ const CONDA_TIMEOUTS = Object.fromEntries(
   ]),
 ) as Record<string, string>;
 
+export const findConda = (): string | undefined =>
+  ['micromamba', 'mamba', 'conda'].map((program) => which.sync(program, { nothrow: true })).find(Boolean) ??
+  undefined;
+
+/** Installs one of conda-forge's packages, with the folder as its prefix. */
+export async function condaCreate(
+  conda: string,
+  folder: string,
+  spec: string,
+  signal: AbortSignal,
+): Promise<void> {
+  const args = [
+    'create',
+    '--yes',
+    '--quiet',
+    '--prefix',
+    folder,
+    '--override-channels',
+    '-c',
+    'conda-forge',
+    spec,
+  ];
+  await outputOf(conda, args, { signal, env: { ...CONDA_TIMEOUTS, ...process.env } });
+}
+
 /** conda-forge's package of a language, if micromamba, mamba or conda is installed. */
 export function condaForge(language: Language, name: string): Source[] {
-  const conda = ['micromamba', 'mamba', 'conda']
-    .map((program) => which.sync(program, { nothrow: true }))
-    .find(Boolean);
+  const conda = findConda();
   if (!conda) return [];
 
   const fetch: Source['fetch'] = async (folder, range, line, signal) => {
@@ -37,18 +60,8 @@ export function condaForge(language: Language, name: string): Source[] {
       .map((bound) => bound.replace(/-.*/, '').replace(/^(?=\d)/, '=='));
     const inLine = [`>=${language.lineName(line)}`, `<${language.lineName(line + 1)}`];
     const spec = `${name}${[...inLine, ...(bounds ?? [])].join(',')}`;
-    const args = [
-      'create',
-      '--yes',
-      '--quiet',
-      '--prefix',
-      folder,
-      '--override-channels',
-      '-c',
-      'conda-forge',
-    ];
     try {
-      await outputOf(conda, [...args, spec], { signal, env: { ...CONDA_TIMEOUTS, ...process.env } });
+      await condaCreate(conda, folder, spec, signal);
     } catch (error) {
       throw NOT_IN_CHANNEL.test(messageOf(error)) ? new NoSuchRelease('it has no such release') : error;
     }

@@ -16,7 +16,7 @@ const STORAGE = [
   '--innodb-use-native-aio=0',
 ].join(' ');
 const MARIADB_STORAGE = `${STORAGE} --innodb-log-file-size=8M --loose-debug-no-sync`;
-const MYSQL_STORAGE = `${STORAGE} --loose-innodb-redo-log-capacity=8M --skip-log-bin`;
+const MYSQL_STORAGE = `${STORAGE} --loose-innodb-redo-log-capacity=8M --skip-log-bin --innodb-flush-method=nosync --auto-generate-certs=OFF`;
 
 /** With no grant tables, any user and password are accepted. */
 const SERVING = [
@@ -65,9 +65,9 @@ async function setUpMariaDb({ ports, loopback, shell }: ServiceContext, version:
 
 /** MySQL opens no TCP port while it has no grant tables, so a relay leads from the port to its socket. */
 async function setUpMySql({ sandbox, ports, loopback, shell }: ServiceContext): Promise<string> {
-  await sandbox.put(treeOf({ 'socket-relay.cjs': runnerFile('socket-relay.cjs') }));
+  await sandbox.put(treeOf({ 'mysql-relay.cjs': runnerFile('mysql-relay.cjs') }));
   await shell(`${SERVER} ${PLACES} ${MYSQL_STORAGE} --initialize-insecure`);
-  const relay = `"$BUGWALK_NODE" socket-relay.cjs mysql.sock ${ports.mysql} ${loopback.join(' ')}`;
+  const relay = `"$BUGWALK_NODE" mysql-relay.cjs mysql.sock ${ports.mysql} ${loopback.join(' ')}`;
   const server = `${SERVER} ${PLACES} ${MYSQL_STORAGE} ${SERVING} --skip-networking --loose-mysqlx=OFF --skip-performance-schema`;
   return `sh -c 'rm -f mysql.sock*; ${relay} & exec ${server}'`;
 }

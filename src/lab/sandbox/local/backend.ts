@@ -1,13 +1,14 @@
 import { availableParallelism, totalmem } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import type { HostFile } from '../../../contract/host.ts';
-import { SERVICE_TITLES, type ServiceName } from '../../../contract/services.ts';
+import type { ServiceName } from '../../../contract/services.ts';
 import { MachineError } from '../../base/errors.ts';
 import { keyOf } from '../../base/hash.ts';
 import { playwrightCli, VERSION, versionAt } from '../../base/package.ts';
 import type { RunningJob } from '../../job/job.ts';
 import { findBrowser } from '../../machine/browser.ts';
-import { findServer, howToGet, serversOf, type InstalledServer } from '../../machine/servers.ts';
+import { provideServer } from '../../machine/provide-server.ts';
+import { serversOf, type InstalledServer } from '../../machine/servers.ts';
 import { toolchainVariables } from '../../machine/toolchain-variables.ts';
 import { provideToolchain } from '../../machine/toolchain.ts';
 import { holdingLayers } from '../cache/evict.ts';
@@ -31,7 +32,9 @@ export async function localBackend(job: RunningJob, file: HostFile): Promise<Bac
   const { store, signal, note } = job;
   const browser = await findBrowser();
   const toolchain = await provideToolchain(join(store.dir, 'tools'), file, { note, signal });
-  const servers = await neededServers(file);
+  const servers = new Map<ServiceName, InstalledServer>();
+  for (const name of serversOf(file.services))
+    servers.set(name, await provideServer(join(store.dir, 'tools'), name, { note, signal }));
   const isShared = !!(await whyNetworkIsShared());
 
   const PATH = [...toolchain.path, ...userPath(), ...[...servers.values()].map(({ bin }) => bin)].join(
@@ -116,16 +119,3 @@ const guardFor = ({ scratch, root }: LocalSandbox, { beside, ports }: AppOptions
     ports,
     services,
   });
-
-async function neededServers(file: HostFile): Promise<Map<ServiceName, InstalledServer>> {
-  const servers = new Map<ServiceName, InstalledServer>();
-  for (const name of serversOf(file.services)) {
-    const server = await findServer(name);
-    if (!server)
-      throw new MachineError(
-        `This host needs ${SERVICE_TITLES[name]}, which is not installed. ${howToGet(name)}`,
-      );
-    servers.set(name, server);
-  }
-  return servers;
-}
