@@ -76,7 +76,8 @@ export async function withLab<T>(command: Command, work: (context: Context) => P
   // Loaded here, so that `--help` and `doctor` work even if SQLite does not load.
   const lab = await (await import('../lab/lab.ts')).openLab();
   try {
-    return await work({ lab, signal, progress, run: { sandbox, jobs, signal, onEntry: progress.show } });
+    const run = { sandbox, jobs, signal, onEntry: progress.show, onOutput: progress.waiting.watch };
+    return await work({ lab, signal, progress, run });
   } finally {
     await lab.close();
     progress.clear();
@@ -85,7 +86,9 @@ export async function withLab<T>(command: Command, work: (context: Context) => P
 
 /** Makes an action that has the workspace open. */
 export const inLab = <Args extends unknown[]>(act: (context: Context, ...args: Args) => Promise<Result>) =>
-  answering((...args: Args) => withLab(args.at(-1) as Command, (context) => act(context, ...args)));
+  answering((...args: Args) =>
+    withLab(args.at(-1) as Command, (context) => context.progress.during(() => act(context, ...args))),
+  );
 
 /** An option's amount in dollars. */
 export function dollars(text: string): number {

@@ -3,6 +3,7 @@ import { DROPS } from '../contract/funnel.ts';
 import type { Candidate, Traffic } from '../contract/walk.ts';
 import { plural } from '../lab/base/text.ts';
 import { plain, print } from './output.ts';
+import { DOING, Waiting } from './waiting.ts';
 
 interface Row extends PlannedCopy {
   doing?: string;
@@ -12,14 +13,12 @@ interface Row extends PlannedCopy {
   failing: Set<string>;
 }
 
-const DOING = {
-  install: 'installing',
-  build: 'building',
-  prepare: 'preparing data',
-  start: 'starting',
-  suite: 'running the suite',
-  round: 'running the checks',
-};
+const TICK_MS = 1000;
+/** After so long without a new line, it says what it is waiting for. A TTY does so in place, and so can afford to sooner. */
+const QUIET_MS = { tty: 3000, log: 8000 };
+
+const isUserTyping = ({ stdin } = process) =>
+  stdin.isTTY && (!!stdin.readableFlowing || stdin.listenerCount('readable') > 0);
 
 function laneLine(entry: Extract<Entry, { lane: string }>, isRace: boolean): string | undefined {
   if (entry.type === 'lane_started') return entry.title;
@@ -51,6 +50,8 @@ function candidateLine({ file, line, shape, stage, dropped, detail, symptom }: C
 /** A job's journal on a terminal: a line for each copy as it ends, and on a TTY, live lines for those at work. */
 export class Progress {
   private readonly rows = new Map<string, Row>();
+  readonly waiting = new Waiting();
+  private saidAt = Date.now();
   private checks = 0;
   private liveLines = 0;
   private isRace = false;
@@ -61,6 +62,21 @@ export class Progress {
   say(text: string): void {
     this.clear();
     print(this.stream, text);
+    this.saidAt = Date.now();
+  }
+
+  /** Breaks every long silence while `work` runs. */
+  async during<T>(work: () => Promise<T>): Promise<T> {
+    const timer = setInterval(() => {
+      if (isUserTyping()) [this.saidAt, this.liveLines] = [Date.now(), 0];
+      else if (this.stream.isTTY) this.draw();
+      else if (this.isQuiet()) this.say(this.waiting.lines().join('\n'));
+    }, TICK_MS).unref();
+    return work().finally(() => clearInterval(timer));
+  }
+
+  private isQuiet(): boolean {
+    return Date.now() - this.saidAt >= QUIET_MS[this.stream.isTTY ? 'tty' : 'log'];
   }
 
   clear(): void {
@@ -71,6 +87,7 @@ export class Progress {
   }
 
   readonly show = (entry: Entry): void => {
+    this.waiting.follow(entry);
     if (entry.type === 'note') this.say(entry.level === 'warning' ? `warning: ${entry.text}` : entry.text);
     if (entry.type === 'traffic_learnt') this.say(trafficLine(entry));
     if (entry.type === 'candidates')
@@ -128,8 +145,10 @@ export class Progress {
     if (!this.stream.isTTY) return;
     this.clear();
     const rows = [...this.rows.values()];
-    const lines = rows.filter((row) => row.doing).map((row) => `  ${row.id.padEnd(14)} ${row.doing} …`);
-    if (lines.length < rows.length) lines.push(`  ${rows.length - lines.length} waiting`);
+    const busy = rows.filter((row) => row.doing).map((row) => `  ${row.id.padEnd(14)} ${row.doing} …`);
+    const lines = this.isQuiet() ? this.waiting.lines() : busy;
+    const idle = rows.length - busy.length;
+    if (idle) lines.push(`  ${idle} waiting`);
     for (const line of lines) print(this.stream, plain(line).slice(0, (this.stream.columns || 80) - 1));
     this.liveLines = lines.length;
   }

@@ -114,7 +114,10 @@ export async function inPhase<T>(
   let output = (): Buffer => Buffer.alloc(0);
   let ok = false;
   try {
-    const result = await work((get) => (output = get));
+    const result = await work((get) => {
+      output = get;
+      job.onOutput?.(at.copy, get);
+    });
     ok = true;
     return result;
   } finally {

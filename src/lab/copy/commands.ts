@@ -73,8 +73,12 @@ export async function runStep(
   const { phase, code, limit } = STEPS[step];
   await inPhase(bench, { copy, phase }, async (log) => {
     const ms = limitMs(bench, limit);
-    const finished = await run(sandbox, command, { ...options, limitMs: ms, signal: bench.job.signal });
-    log(() => finished.output);
+    const finished = await run(sandbox, command, {
+      ...options,
+      limitMs: ms,
+      signal: bench.job.signal,
+      watch: log,
+    });
     await strainOf(bench, sandbox);
     const details = { step, output: finished.output };
     if (finished.code === TIMED_OUT) throw outOfTime(`The ${step} command`, limit, ms, details);

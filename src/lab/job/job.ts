@@ -25,6 +25,8 @@ export interface JobOptions {
   signal?: AbortSignal;
   onStart?: (job: string) => void;
   onEntry?: (entry: Entry) => void;
+  /** Gets a way to read what a copy's present phase has printed so far. */
+  onOutput?: (copy: string, output: () => Buffer) => void;
 }
 
 export interface RunningJob {
@@ -33,6 +35,7 @@ export interface RunningJob {
   readonly signal: AbortSignal;
   readonly emit: (event: JobEvent) => void;
   readonly note: (text: string) => void;
+  readonly onOutput: JobOptions['onOutput'];
   /** Journals a warning, and adds it to `warnings`. */
   readonly warn: (text: string) => void;
   readonly warnings: readonly string[];
@@ -127,6 +130,7 @@ async function own<Result>(
       store,
       signal: controller.signal,
       emit,
+      onOutput: options.onOutput,
       note: (text) => emit({ type: 'note', level: 'info', text }),
       warn(text) {
         if (warnings.includes(text)) return;

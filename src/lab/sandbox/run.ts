@@ -27,14 +27,22 @@ export interface Finished {
   output: Buffer;
 }
 
+interface RunLimits {
+  limitMs: number;
+  signal: AbortSignal;
+  /** Gets a way to read the output so far, once the command has started. */
+  watch?: (output: () => Buffer) => void;
+}
+
 /** Runs a command to its end or its limit. Nothing that it started outlives it. */
 export async function run(
   sandbox: Sandbox,
   command: string,
-  options: SpawnOptions & { limitMs: number; signal: AbortSignal },
+  { watch, ...options }: RunLimits & SpawnOptions,
 ): Promise<Finished> {
   options.signal.throwIfAborted();
   const running = sandbox.spawn(command, options);
+  watch?.(() => running.output());
   running.endInput();
   const code = await within(running.exit, options.limitMs, options.signal).finally(() => running.kill());
   return { code, output: running.output() };

@@ -36,8 +36,8 @@ export async function runSuite(copy: Copy, index: number, suite: Suite, trial?: 
       ...commandOptions(withSuiteEnv, { ...env, ...(trial && { BUGWALK_TRIAL: '1' }) }, dir),
       limitMs: ms,
       signal: job.signal,
+      watch: log,
     });
-    log(() => output);
     trial?.onOutput(output);
     if (code === TIMED_OUT) throw outOfTime(`The suite \`${given}\``, 'suite', ms);
 

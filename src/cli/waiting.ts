@@ -1,0 +1,71 @@
+// What a command is waiting for, so that the terminal is never silent for long.
+import type { Entry } from '../contract/events.ts';
+import { clipped } from '../lab/base/text.ts';
+import { lastLines } from '../lab/sandbox/output.ts';
+
+export const DOING = {
+  install: 'installing',
+  build: 'building',
+  prepare: 'preparing data',
+  start: 'starting',
+  suite: 'running the suite',
+  round: 'running the checks',
+};
+
+interface Wait {
+  what: string;
+  since: number;
+  output?: () => Buffer;
+}
+
+const MOST_LINES = 4;
+
+function duration(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  return seconds < 120 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}
+
+/** The phases that copies are in, and the calls to models that are under way. */
+export class Waiting {
+  private readonly waits = new Map<string, Wait>();
+  /** The last thing that the command said it would do. */
+  private step = { text: '', since: Date.now() };
+
+  follow(entry: Entry): void {
+    const { waits } = this;
+    if (entry.type === 'note' && entry.level === 'info') this.begin(entry.text);
+    if (entry.type === 'phase_started') waits.set(entry.copy, { what: DOING[entry.phase], since: entry.at });
+    if (entry.type === 'phase_ended' || entry.type === 'copy_ended') waits.delete(entry.copy);
+    if (entry.type === 'lane_stage') waits.set(entry.lane, { what: entry.stage, since: entry.at });
+    if (entry.type === 'message') {
+      // After the model's own message its tools run, and after any other the model is called.
+      const what = entry.call ? `running ${clipped(entry.summary, 40)}` : 'waiting for the model';
+      waits.set(entry.lane, { what, since: entry.at });
+    }
+    if (entry.type === 'lane_ended') waits.delete(entry.lane);
+  }
+
+  begin(text: string): void {
+    this.step = { text: text.trim().split('\n')[0] ?? '', since: Date.now() };
+  }
+
+  readonly watch = (copy: string, output: () => Buffer): void => {
+    const wait = this.waits.get(copy);
+    if (wait) wait.output = output;
+  };
+
+  /** The longest waits first. */
+  lines(): string[] {
+    const now = Date.now();
+    const waits = [...this.waits].sort(([, a], [, b]) => a.since - b.since);
+    const lines = waits.slice(0, MOST_LINES).map(([who, { what, since, output }]) => {
+      const said = output ? lastLines(output().subarray(-2000), 1).split('\r').at(-1)?.trim() : '';
+      return `  ${who.padEnd(14)} still ${what} (${duration(now - since)})${said ? `: ${clipped(said, 100)}` : ''}`;
+    });
+    if (waits.length > MOST_LINES) lines.push(`  and ${waits.length - MOST_LINES} more`);
+    const { text, since } = this.step;
+    return lines.length
+      ? lines
+      : [`  still working (${duration(now - since)})${text && `: ${clipped(text, 100)}`}`];
+  }
+}
