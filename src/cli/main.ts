@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
-import { codeOf, InputError, MachineError, messageOf } from '../lab/base/errors.ts';
+import { messageOf } from '../lab/base/errors.ts';
 import { VERSION } from '../lab/base/package.ts';
-import { Stopped } from '../lab/job/job.ts';
+import { failureOf } from './failure.ts';
 import { print } from './output.ts';
 
 const program = new Command('bugwalk')
@@ -60,19 +60,9 @@ try {
   await program.parseAsync();
 } catch (error) {
   const isUsage = error instanceof CommanderError;
-  process.exitCode = isUsage && error.exitCode === 0 ? 0 : isUsage || error instanceof InputError ? 2 : 3;
-  if (!isUsage) {
-    // Only a fault in Bugwalk itself gets a stack trace. System errors name their own cause.
-    const isExpected =
-      error instanceof InputError ||
-      error instanceof MachineError ||
-      error instanceof Stopped ||
-      /^(E[A-Z]+|SQLITE_\w+)$/.test(codeOf(error) ?? '');
-    print(
-      process.stderr,
-      `error: ${isExpected || !(error instanceof Error) ? messageOf(error) : error.stack}`,
-    );
-  }
+  const { message, exitCode } = failureOf(error);
+  process.exitCode = isUsage ? (error.exitCode === 0 ? 0 : 2) : exitCode;
+  if (!isUsage) print(process.stderr, `error: ${message}`);
   if (process.exitCode && process.argv.includes('--json')) {
     process.stdout.write(`${JSON.stringify({ error: messageOf(error).replace(/^error: /, '') }, null, 2)}\n`);
   }

@@ -1,25 +1,48 @@
+import type { Walk } from '../contract/walk.ts';
+import { walkSeveral, type HostWalk } from '../lab/walk/several.ts';
 import { walk as runWalk, type WalkOptions } from '../lab/walk/walk.ts';
-import { inLab, runningCommand, wholeNumber } from './command.ts';
+import { inLab, runningCommand, wholeNumber, type Result } from './command.ts';
+import { failureOf } from './failure.ts';
 import { walkText } from './walk-text.ts';
 
+const exitCodeOf = ({ outcome }: Walk) => (outcome === 'cancelled' || outcome === 'interrupted' ? 3 : 0);
+
+function answerOf({ host, out, ...result }: HostWalk): Required<Result> {
+  if ('walk' in result) {
+    const text = `${host}\n${walkText(result.walk)}`;
+    return { json: { host, out, ...result.walk }, text, exitCode: exitCodeOf(result.walk) };
+  }
+  const { message, exitCode } = failureOf(result.error);
+  return { json: { host, error: message }, text: `${host}\nerror: ${message}`, exitCode };
+}
+
 export const walk = runningCommand('walk', 'make qualified cases from an app, with no model')
-  .argument('<host>', 'a folder or a name')
+  .argument('<host...>', 'folders or names')
   .option(
     '--count <n>',
-    "how many cases to make; 0 only lists the suite's blind spots",
+    "how many cases to make for each host; 0 only lists the suite's blind spots",
     wholeNumber(0, 10_000),
     5,
   )
-  .option('--out <dir>', 'the folder for the cases', 'walked')
+  .option('--out <dir>', 'the folder for the cases; several hosts get one each inside it', 'walked')
   .option('--seed <seed>', 'the same seed gives the same cases', '1')
   .option('--only <glob...>', 'plant only in these files')
   .option('--traffic <file...>', 'more requests: HAR, curl lines or OpenAPI')
   .option('--stryker <file>', "more candidates: Stryker's JSON report")
   .option('--combine', 'join two bugs in different files into each case')
   .action(
-    inLab(async ({ lab, run }, host: string, options: WalkOptions) => {
-      const result = await runWalk(lab, host, { ...options, ...run });
-      const isStopped = result.outcome === 'cancelled' || result.outcome === 'interrupted';
-      return { json: result, text: walkText(result), exitCode: isStopped ? 3 : 0 };
+    inLab(async ({ lab, run, progress }, hosts: [string, ...string[]], options: WalkOptions) => {
+      if (hosts.length === 1) {
+        const result = await runWalk(lab, hosts[0], { ...options, ...run });
+        return { json: result, text: walkText(result), exitCode: exitCodeOf(result) };
+      }
+      const onHost = (host: string, index: number, count: number) =>
+        progress.say(`Walking ${host} (${index + 1} of ${count})`);
+      const answers = (await walkSeveral(lab, hosts, { ...options, ...run, onHost })).map(answerOf);
+      return {
+        json: { hosts: answers.map(({ json }) => json) },
+        text: answers.map(({ text }) => text).join('\n\n'),
+        exitCode: Math.max(...answers.map(({ exitCode }) => exitCode)),
+      };
     }),
   );

@@ -103,11 +103,11 @@ export async function survey(ground: Ground, { given = [], mayDefer }: Surveying
     (site) => ({ dropped: atLoad.has(numbers.get(site) as number) ? 'untied' : 'unreached' }),
   );
   // Tidying reads a site's whole file several times, so it is tried only on those that could become cases.
-  const survivors = candidates.at('survived', sites);
-  if (survivors.length) job.note(`Tidying ${plural(survivors.length, 'survivor')}`);
-  const tidy = new Set(await plantable(job, host, survivors));
+  const hopeful = [...candidates.at('built', sites), ...candidates.at('survived', sites)];
+  if (hopeful.length) job.note(`Tidying ${plural(hopeful.length, 'site')}`);
+  const tidy = new Set(await plantable(job, host, hopeful));
   candidates.update(
-    survivors.filter((site) => !tidy.has(site)),
+    hopeful.filter((site) => !tidy.has(site)),
     () => ({ dropped: 'untidy' }),
   );
   return { ...explored, ties, screens };

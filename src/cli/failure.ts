@@ -1,0 +1,15 @@
+import { codeOf, InputError, MachineError, messageOf } from '../lab/base/errors.ts';
+import { Stopped } from '../lab/job/job.ts';
+
+/** Only a fault in Bugwalk itself gets a stack trace. System errors name their own cause. */
+export function failureOf(error: unknown): { message: string; exitCode: number } {
+  const isExpected =
+    error instanceof InputError ||
+    error instanceof MachineError ||
+    error instanceof Stopped ||
+    /^(E[A-Z]+|SQLITE_\w+)$/.test(codeOf(error) ?? '');
+  return {
+    message: isExpected || !(error instanceof Error) ? messageOf(error) : String(error.stack),
+    exitCode: error instanceof InputError ? 2 : 3,
+  };
+}
