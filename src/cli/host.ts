@@ -6,6 +6,7 @@ import { pinHost, type Pinned } from '../lab/baseline/pin.ts';
 import { isAboutPoorBaseline } from '../lab/baseline/warnings.ts';
 import { listHosts } from '../lab/host/registry.ts';
 import { command, inLab, runningCommand } from './command.ts';
+import { remove } from './host-remove.ts';
 import { ask, canAsk, reasonLines, shown } from './output.ts';
 
 interface AddFlags {
@@ -80,6 +81,7 @@ const list = command('list', 'list the added hosts').action(
 );
 
 export const host = new Command('host')
-  .description('add and list the apps that cases are planted in')
+  .description('add, list and remove the apps that cases are planted in')
   .addCommand(add)
-  .addCommand(list);
+  .addCommand(list)
+  .addCommand(remove);

@@ -19,6 +19,7 @@ import {
   type Filing,
   type FindingsReport,
 } from './findings.ts';
+import type { RemovedHost } from './host-removal.ts';
 import { StageModels } from './fix.ts';
 import { FORMATS } from './formats.ts';
 import { HuntSettings, type Finding } from './hunt.ts';
@@ -78,6 +79,7 @@ export const CallArguments = {
   listHosts: z.tuple([]),
   pinHost: z.tuple([z.object({ dir: path, detect: z.boolean() })]),
   startBaseline: z.tuple([path]),
+  removeHost: z.tuple([text]),
 
   planRace: z.tuple([RaceSettings]),
   startRace: z.tuple([fields, RaceSettings]),
@@ -204,6 +206,7 @@ interface Answers {
   /** Works out the host file and pins the tree. It runs none of the app. */
   pinHost: { name: string; notes: string[] };
   startBaseline: string;
+  removeHost: RemovedHost;
 
   planRace: Omit<RacePlan, 'dir'>;
   startRace: string;

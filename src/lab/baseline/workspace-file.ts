@@ -158,7 +158,7 @@ async function write(file: string, text: string, { edited }: { edited: boolean }
   await writeAtomic(stampOf(file), edited ? '' : sha256(text));
 }
 
-const isEdited = async (file: string): Promise<boolean> =>
+export const isEdited = async (file: string): Promise<boolean> =>
   existsSync(file) && sha256(await textAt(file)) !== (await readFile(stampOf(file), 'utf8').catch(() => ''));
 
 const textAt = async (file: string) => decodeText(await readLimited(file, LIMITS.yamlBytes));

@@ -34,6 +34,9 @@ export async function recordHost(
   });
 }
 
+export const forgetHost = async ({ db }: Store, name: string): Promise<void> =>
+  void (await db.query('DELETE FROM hosts WHERE name = ?', name));
+
 const SECRETS = /(^|\/)(\.env(?![^/]*\.(example|sample|template|dist)$)([.-][^/]+|rc)?|\.npmrc)$/;
 
 /** A file by which a folder of findings is known. */

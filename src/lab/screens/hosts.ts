@@ -3,6 +3,7 @@ import type { LabCalls } from '../../contract/calls.ts';
 import { packagePath } from '../base/package.ts';
 import { addHost } from '../baseline/add-host.ts';
 import { pinHost } from '../baseline/pin.ts';
+import { removeHost } from '../baseline/remove-host.ts';
 import { findHost, listHosts } from '../host/registry.ts';
 import type { Lab } from '../job/job.ts';
 import { started } from './jobs.ts';
@@ -49,4 +50,5 @@ export const hostCalls = (lab: Lab) =>
     },
 
     startBaseline: (dir) => started((onStart) => addHost(lab, dir, { onStart })),
+    removeHost: (name) => removeHost(lab, name),
   }) satisfies Partial<LabCalls>;

@@ -17,7 +17,7 @@ import { List, Row } from '../ui/List.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Pending } from '../ui/Pending.tsx';
 import type { Look } from '../ui/words.ts';
-import { pinHost, useHostNotes } from './actions.ts';
+import { pinHost, removeHost, useHostNotes } from './actions.ts';
 import { BaselinePane } from './BaselinePane.tsx';
 
 function NoBaseline({ bundled }: HostSummary) {
@@ -59,6 +59,7 @@ function HostView({ host, isRunning }: { host: HostSummary; isRunning: boolean }
     <>
       <Header title={name} about={bundled ? 'Comes with Bugwalk' : dir}>
         {isRunning && job && <CancelButton key={job} job={job} />}
+        {!bundled && <button onClick={() => void removeHost(name)}>Remove…</button>}
         {!bundled && <button onClick={() => void detectAnew()}>Detect anew…</button>}
         <button onClick={() => attempt(() => newCase(name))}>New case…</button>
         {!bundled && (

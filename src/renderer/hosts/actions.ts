@@ -1,7 +1,10 @@
 import { create } from 'zustand';
+import { removalLines } from '../../contract/host-removal.ts';
 import { lab } from '../lab/connection.ts';
-import { withPath } from '../shell/ask.tsx';
+import { saveAll } from '../lab/useText.ts';
+import { ask, withPath } from '../shell/ask.tsx';
 import { go } from '../shell/place.ts';
+import { tell } from '../shell/toasts.tsx';
 
 /** By host, what the lab said as it worked out the host file. */
 export const useHostNotes = create<Record<string, string[] | undefined>>(() => ({}));
@@ -14,3 +17,16 @@ export async function pinHost(dir: string, detect: boolean): Promise<void> {
 
 export const addHost = (): Promise<void> =>
   withPath({ title: "Choose the app's folder", kind: 'folder' }, (dir) => pinHost(dir, false));
+
+export const removeHost = (name: string): Promise<boolean> =>
+  ask({
+    title: `Remove ${name}?`,
+    action: 'Remove',
+    text: "The app's folder, your cases and a host file that you have edited all stay. Cases on this host cannot run until you add it again.",
+    async submit() {
+      await saveAll();
+      const removed = await lab.removeHost(name);
+      useHostNotes.setState({ [name]: undefined });
+      tell(removed.kept.length || removed.cases.length ? 'warn' : 'good', removalLines(removed).join('\n'));
+    },
+  });
