@@ -26,6 +26,9 @@ export function senderTo({ bench, sandbox, port, services }: Copy, replyMs?: num
 
 /** A copy whose sites are switches. What it shows picks candidates; only an admission proves them. */
 export class Rig {
+  /** The app that `sendWarm` keeps running. */
+  private warm: { sender: Sender; run: number; switches: string } | undefined;
+
   private constructor(readonly copy: Copy) {}
 
   static async on(copy: Copy): Promise<Rig> {
@@ -38,6 +41,7 @@ export class Rig {
 
   /** Fresh data, and these switches for every process that follows. */
   async reset(switches: Switches): Promise<void> {
+    this.cool();
     await this.copy.reset();
     this.copy.env.NODE_OPTIONS = LOADED.slice(0, switches.trials ? 2 : 1)
       .map((name) => nodeOption('require', `${this.copy.sandbox.root}/lab/${name}`))
@@ -55,6 +59,23 @@ export class Rig {
     const sender = senderTo(this.copy);
     let run = 0;
     return work((script) => sender.run(script, ++run)).finally(() => sender.close());
+  }
+
+  /** Sends a script to an app that keeps running, and keeps its data. It is started anew after a crash or a hang. */
+  async sendWarm(script: Script, switches: Switches): Promise<Answer[]> {
+    if (this.warm?.switches !== JSON.stringify(switches)) {
+      await this.reset(switches);
+      await this.copy.start();
+      this.warm = { sender: senderTo(this.copy), run: 0, switches: JSON.stringify(switches) };
+    }
+    const answers = await this.warm.sender.run(script, ++this.warm.run);
+    if (answers.some(({ status }) => !status)) this.cool();
+    return answers;
+  }
+
+  cool(): void {
+    this.warm?.sender.close();
+    this.warm = undefined;
   }
 
   /** Starts the app, and asks it for its routes and for what ran as it loaded. One that is not on Node has none. */
@@ -97,15 +118,20 @@ export const rigsOf =
       let status: 'ran' | 'failed' = 'failed';
       try {
         const source = { tree, after: { tree: host.tree, seeds: 'clean' as const } };
-        const result = await withCopy(bench, { id, beside, ...source }, async (copy) =>
-          work(await Rig.on(copy)),
-        );
+        const result = await withCopy(bench, { id, beside, ...source }, async (copy) => {
+          const rig = await Rig.on(copy);
+          return work(rig).finally(() => rig.cool());
+        });
         status = 'ran';
         return result;
       } finally {
         job.emit({ type: 'copy_ended', copy: id, status: job.signal.aborted ? 'dropped' : status });
       }
     });
+
+/** The script with one site on, or none, for its own requests alone. */
+export const switchedTo = (site: number | 'none', script: Script): Script =>
+  script.map((step) => ({ ...step, headers: { ...step.headers, 'x-bugwalk-on': site } }));
 
 export const reachedBy = (answer?: Answer): number[] =>
   String(answer?.headers['x-bugwalk-reached'] ?? '')

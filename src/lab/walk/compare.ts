@@ -1,7 +1,10 @@
-import { reachedBy, type Rig } from '../probe/rig.ts';
+import { reachedBy, switchedTo, type Rig } from '../probe/rig.ts';
 import type { Answer, Script } from '../traffic/script.ts';
-import type { View } from '../traffic/views.ts';
+import { look, shown, type View } from '../traffic/views.ts';
 import type { Difference, Noise } from './noise.ts';
+
+/** Each costs a start, so after so many the rest of a batch is not sent. */
+const MOST_CRASHES = 2;
 
 export interface Compared {
   script: Script;
@@ -19,15 +22,50 @@ export async function compare(rig: Rig, site: number, noise: Noise, scripts: Scr
   const buggy = await rig.run(scripts, { on: [site], watch: site });
   return scripts.map((script, at) => {
     const [right = [], wrong = []] = [clean[at], buggy[at]];
-    const isReached = (index: number) =>
-      [right, wrong].some((answers) =>
-        answers.slice(0, index + 1).some((answer) => reachedBy(answer).includes(site)),
-      );
-    const found = noise.between(script, right, wrong).filter(({ index }) => isReached(index));
-    // After a refusal on one side only, all that follows differs too, and tells nothing more.
-    const first = found.find(({ index, view }) => view.kind === 'status' || index === script.length - 1);
-    return { script, right, wrong, found, view: first?.index === script.length - 1 ? first.view : undefined };
+    return comparedOf(site, script, right, wrong, noise.between(script, right, wrong));
   });
+}
+
+/**
+ * The same on one running app, with the site switched for each request, which saves two starts a batch. A difference
+ * counts only if clean code then gives its first answer again, so a bug that shows only in growing data is missed.
+ */
+export async function compareInPlace(
+  rig: Rig,
+  site: number,
+  noise: Noise,
+  scripts: Script[],
+): Promise<Compared[]> {
+  const send = (on: number | 'none', script: Script) => rig.sendWarm(switchedTo(on, script), { watch: site });
+  const results: Compared[] = [];
+  let crashes = 0;
+  for (const script of scripts) {
+    const right = crashes < MOST_CRASHES ? await send('none', script) : [];
+    const wrong = right.some((answer) => reachedBy(answer).includes(site)) ? await send(site, script) : right;
+    const again = noise.between(script, right, wrong).length ? await send('none', script) : right;
+    if (wrong.some(({ status }) => !status)) crashes++;
+    const isSteady = (view: View, at: number) =>
+      shown(look(right[at], view)) === shown(look(again[at], view));
+    results.push(comparedOf(site, script, right, wrong, noise.between(script, right, wrong, isSteady)));
+  }
+  return results;
+}
+
+function comparedOf(
+  site: number,
+  script: Script,
+  right: Answer[],
+  wrong: Answer[],
+  all: Difference[],
+): Compared {
+  const isReached = (index: number) =>
+    [right, wrong].some((answers) =>
+      answers.slice(0, index + 1).some((answer) => reachedBy(answer).includes(site)),
+    );
+  const found = all.filter(({ index }) => isReached(index));
+  // After a refusal on one side only, all that follows differs too, and tells nothing more.
+  const first = found.find(({ index, view }) => view.kind === 'status' || index === script.length - 1);
+  return { script, right, wrong, found, view: first?.index === script.length - 1 ? first.view : undefined };
 }
 
 /** Clean code has taken every step before the last. */

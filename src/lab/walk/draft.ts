@@ -71,7 +71,7 @@ export async function draftCase(
       bugs.map((each) => each.site),
       (path) => scope.isSource(path),
     );
-  const [{ site, number, limit }] = findings;
+  const [{ site, number, limit, incidental }] = findings;
   const buggy = planted(...findings);
   if (!buggy) throw new Dropped('untidy');
 
@@ -89,12 +89,16 @@ export async function draftCase(
     );
   };
   const own = witnessesOf(findings[0]);
-  const guards =
-    !limit &&
-    (await findGuards(
-      own.map(({ bug }) => bug?.seen ?? new Map<string, string[]>()),
+  const guardsAmong = (isUsable: (code: string) => boolean) =>
+    findGuards(
+      own.map(({ bug }) => new Map([...(bug?.seen ?? [])].filter(([code]) => isUsable(code)))),
       (mend) => passes({ on: [number], watch: number, mend }, own.length),
-    ));
+    );
+  // A bug that shows for any input has only ids and the like to hard-code.
+  const guards = limit
+    ? undefined
+    : ((await guardsAmong((code) => !incidental.has(code))) ??
+      (await guardsAmong((code) => incidental.has(code))));
   const wrong = guards
     ? { stub: guarded(clean, site, guards.stub), partial: guarded(clean, site, guards.partial) }
     : limit && looserLimits(clean, site, limit);

@@ -71,7 +71,7 @@ export class Finder {
     const isShort = !this.putOff.has(site);
     const finding = await this.withRig('search', (rig) =>
       findWitnesses(rig, site, sites.indexOf(site), explored, isShort ? seed : `${seed} again`, {
-        patience: isShort ? 1 : undefined,
+        isShort,
         survives: async () =>
           candidates.of(site).stage !== 'built' ||
           screenSite(rig, site, { sites, candidates, screens: explored.screens }),
@@ -79,8 +79,8 @@ export class Finder {
     );
     if (candidates.of(site).dropped) return undefined;
     const [first] = finding.witnesses;
-    if (!first && isShort) return void this.putOff.add(site);
     const isEnough = finding.witnesses.length >= WITNESSES.least;
+    if (!isEnough && isShort) return void this.putOff.add(site);
     candidates.update([site], () =>
       isEnough ? { stage: 'witnessed' } : { dropped: first ? 'few_witnesses' : 'no_witness' },
     );

@@ -2,7 +2,7 @@
 // than to run them. It only chooses tests: a site is caught when a test has really failed.
 import type { Served, TestSpan } from '../../runner/protocol.cts';
 import { CopyFailure } from '../copy/bench.ts';
-import { reachedBy, type Rig } from '../probe/rig.ts';
+import { reachedBy, switchedTo, type Rig } from '../probe/rig.ts';
 import { stepsOf } from '../traffic/recorded.ts';
 import { keeping, leavesOf, type Answer, type Script } from '../traffic/script.ts';
 import type { Send } from './compose.ts';
@@ -135,9 +135,6 @@ export class Forecast {
     };
   }
 }
-
-const switchedTo = (site: number | 'none', script: Script) =>
-  script.map((step) => ({ ...step, headers: { ...step.headers, 'x-bugwalk-on': site } }));
 
 const differs = ({ clean, noise }: Replay, answers: Answer[]) =>
   differing(clean, partsOf(answers)).some((place) => !noise.has(place));

@@ -29,13 +29,21 @@ export class Noise {
   }
 
   /** The steps that differ. Of requests sent together, which gets what is chance. */
-  between(script: Script, clean: Answer[] = [], buggy: Answer[] = []): Difference[] {
+  between(
+    script: Script,
+    clean: Answer[] = [],
+    buggy: Answer[] = [],
+    counts: (view: View, index: number) => boolean = () => true,
+  ): Difference[] {
     const found: Difference[] = [];
     for (const [index, step] of script.entries()) {
       const [a, b] = [clean[index], buggy[index]];
       if (!a || !b || step.together || script[index + 1]?.together) continue;
-      const [view] = this.signal(script, step, a, b);
-      if (view) found.push({ index, view });
+      for (const view of this.signal(script, step, a, b)) {
+        if (!counts(view, index)) continue;
+        found.push({ index, view });
+        break;
+      }
     }
     return found;
   }

@@ -1,8 +1,6 @@
 // Turns witnesses and controls into checks, with the values that they get when run in order on one app.
 import {
   changesData,
-  Fresh,
-  inputsOf,
   isThrottled,
   isWrite,
   routeOf,
@@ -53,7 +51,6 @@ interface Planned {
   script: Script;
   view?: View;
   site?: number;
-  incidental?: Set<string>;
 }
 
 /** On an app with a race of its own, only a read or a lone POST gives the same reply every time. */
@@ -92,9 +89,7 @@ export async function settle(
   const on = findings.map(({ number }) => number);
   const isAllowed = ({ script }: Planned) => care !== 'no_read_back' || !readsItsWrite(script);
   let plan: Planned[] = [
-    ...findings.flatMap(({ number, witnesses, incidental }) =>
-      witnesses.map((each) => ({ ...each, site: number, incidental })),
-    ),
+    ...findings.flatMap(({ number, witnesses }) => witnesses.map((each) => ({ ...each, site: number }))),
     ...[...findings.flatMap(({ neighbours }) => neighbours), ...more]
       .filter(isAllowed)
       .sort((a, b) => Number(a.script.some(isWrite)) - Number(b.script.some(isWrite))),
@@ -120,11 +115,7 @@ export async function settle(
 }
 
 /** `runs` are of clean, buggy, clean and buggy code. */
-function checkOf(
-  { script, view, site, incidental }: Planned,
-  run: number,
-  runs: Answer[][],
-): MadeCheck | undefined {
+function checkOf({ script, view, site }: Planned, run: number, runs: Answer[][]): MadeCheck | undefined {
   const [clean = [], buggy = [], , buggyLater = []] = runs;
   const statuses = clean.map(({ status }) => status);
   const before = (answers: Answer[]) =>
@@ -147,15 +138,8 @@ function checkOf(
     if (!isStable || isSame(view) || !isPinnable(right) || !isPinnable(wrong)) return undefined;
     if (view.kind !== 'status' && !isSame(STATUS)) return undefined;
     const later = seenIn(buggyLater);
-    const stable = [...seenIn(buggy)].filter(([code, values]) => String(later.get(code)) === String(values));
-    // A text that the script itself numbers is an input like any other.
-    const own = script
-      .flatMap(inputsOf)
-      .flatMap(([, leaf]) => (leaf instanceof Fresh ? JSON.stringify(leaf.numbered(run)) : []));
     const seen = new Map(
-      stable.filter(
-        ([code, values]) => !incidental?.has(code) || values.every((value) => own.includes(value)),
-      ),
+      [...seenIn(buggy)].filter(([code, values]) => String(later.get(code)) === String(values)),
     );
     return { script, run, statuses, expected: [{ view, right }], bug: { site, wrong, seen } };
   }

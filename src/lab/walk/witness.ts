@@ -9,7 +9,7 @@ import { plainness, sweep, type Pair } from '../traffic/sweep.ts';
 import { Varier } from '../traffic/vary.ts';
 import { isIdName, look, shown, subjectOf } from '../traffic/views.ts';
 import { wordsIn, type Words } from '../traffic/words.ts';
-import { compare, isSound, type Compared } from './compare.ts';
+import { compare, compareInPlace, isSound, type Compared } from './compare.ts';
 import { isLike } from './distinct.ts';
 import { neighboursIn, slipsIn, type Witness } from './edges.ts';
 import { leadingTo, leadOf, spread, type Lead } from './lead.ts';
@@ -44,8 +44,8 @@ export const symptomOf = ({ script, view }: Witness): string =>
   `${routeOf(script.at(-1) as Step)} ${view.kind === 'status' ? 'status' : subjectOf(view)}`;
 
 export interface SearchOptions {
-  /** How many batches of requests may show no difference before it gives up. */
-  patience?: number;
+  /** Tries one batch on an app that keeps running, in place of several batches on newly started ones. */
+  isShort?: boolean;
   /** Asked at the first difference: whether the suite misses the bug, so that the search is worth going on with. */
   survives?: () => Promise<boolean>;
 }
@@ -56,10 +56,10 @@ export async function findWitnesses(
   number: number,
   explored: Surveyed,
   seed: string,
-  { patience = BATCHES, survives = () => Promise.resolve(true) }: SearchOptions = {},
+  { isShort = false, survives = () => Promise.resolve(true) }: SearchOptions = {},
 ): Promise<Finding> {
-  const search = new Search(rig, site, number, explored, new Random(`${seed} ${site.id}`));
-  await search.run(patience, survives).catch((error: unknown) => {
+  const search = new Search(rig, site, number, explored, new Random(`${seed} ${site.id}`), isShort);
+  await search.run(survives).catch((error: unknown) => {
     // The bug may keep the app from starting.
     if (!(error instanceof CopyFailure)) throw error;
   });
@@ -79,6 +79,7 @@ class Search {
     private readonly number: number,
     private readonly explored: Surveyed,
     private readonly random: Random,
+    private readonly isShort: boolean,
   ) {
     this.finding = { site, number, witnesses: [], neighbours: [], incidental: new Set() };
     const text = String(rig.copy.bench.host.tree.get(site.file)?.bytes);
@@ -92,14 +93,15 @@ class Search {
     return Math.ceil(BATCH * this.explored.share);
   }
 
-  async run(patience: number, survives: () => Promise<boolean>): Promise<void> {
+  async run(survives: () => Promise<boolean>): Promise<void> {
     const { number, random, finding } = this;
     const leads = this.explored.leads.filter(({ reach }) => reach.has(number));
     if (await this.crossLimit(leads, survives)) return;
     const isDone = () => finding.witnesses.length >= WITNESSES.least || this.tried.size >= MOST_SHRUNK;
     // Reads of the app's own data come first: they make the shortest reports, and the steadiest checks.
     const reads = leads.filter(({ script }) => !script.some(isWrite));
-    for (let batch = reads.length ? -1 : 0; batch < BATCHES && !isDone(); batch++) {
+    let batches = this.isShort ? 1 : BATCHES;
+    for (let batch = reads.length ? -1 : 0; batch < batches && !isDone(); batch++) {
       const picked = Array.from({ length: this.batchSize }, () =>
         pickLead(batch < 0 ? reads : leads, number, random),
       );
@@ -133,8 +135,10 @@ class Search {
         left--;
         await this.confirm(hit.script, hit.status);
       }
-      if (finding.witnesses.length) await this.widen();
-      else if (batch + 1 >= patience) return;
+      if (!finding.witnesses.length) continue;
+      await this.widen();
+      // Widening finds more witnesses than further batches do.
+      batches = Math.min(batches, Math.max(batch, 0) + 2);
     }
   }
 
@@ -153,12 +157,23 @@ class Search {
   }
 
   private compare(scripts: Script[]): Promise<Compared[]> {
+    return this.isInPlace
+      ? compareInPlace(this.rig, this.number, this.explored.noise, scripts)
+      : this.compareAfresh(scripts);
+  }
+
+  private compareAfresh(scripts: Script[]): Promise<Compared[]> {
     return compare(this.rig, this.number, this.explored.noise, scripts);
+  }
+
+  /** Code that runs at load cannot be switched for one request. */
+  private get isInPlace(): boolean {
+    return this.isShort && !this.explored.ties.has(this.number);
   }
 
   /** Many differences in a batch come from what its other scripts left, or from chance. */
   private async repeatable<T extends Witness>(hits: T[]): Promise<T[]> {
-    if (!hits.some(({ script }) => script.some(isWrite))) return hits;
+    if (this.isInPlace || !hits.some(({ script }) => script.some(isWrite))) return hits;
     const scripts = hits.slice(0, MOST_REPEATED).map(({ script }) => script);
     const [results, again] = [await this.compare(scripts), await this.rig.run(scripts)];
     return hits.filter((_, at) => {
@@ -173,13 +188,24 @@ class Search {
     const small = await shrink(script, shows);
     const [alone, again] = small ? await this.compare([small, small]) : [];
     if (!alone?.view || !again) return;
-    const [later = []] = await this.rig.run([alone.script], { days: LATER });
-    if (shown(look(later.at(-1), alone.view)) !== shown(look(alone.right.at(-1), alone.view))) return;
+    if (!this.isInPlace && !(await this.timeless([alone])).length) return;
 
     const second = seenIn(again.wrong);
     for (const [code, values] of seenIn(alone.wrong))
       if (second.has(code) && String(second.get(code)) !== String(values)) this.finding.incidental.add(code);
     this.add(alone);
+  }
+
+  /** Those whose right value is the same with the app's clock set ahead. They must come from a newly started app. */
+  private async timeless(results: Compared[]): Promise<Compared[]> {
+    const later = await this.rig.run(
+      results.map(({ script }) => script),
+      { days: LATER },
+    );
+    return results.filter(
+      ({ view, right }, at) =>
+        view && shown(look(later[at]?.at(-1), view)) === shown(look(right.at(-1), view)),
+    );
   }
 
   private add(result: Compared, isLenient = false): void {
@@ -193,8 +219,9 @@ class Search {
   /** Keeps the witnesses that hold in their order, without the data that other scripts of their batches left. */
   private async vet(): Promise<void> {
     const { witnesses } = this.finding;
-    if (!witnesses.some(({ script }) => script.some(isWrite))) return;
-    const results = await this.compare(witnesses.map(({ script }) => script));
+    if (!this.isInPlace && !witnesses.some(({ script }) => script.some(isWrite))) return;
+    const fresh = await this.compareAfresh(witnesses.map(({ script }) => script));
+    const results = this.isInPlace ? await this.timeless(fresh) : fresh;
     witnesses.length = this.known.length = 0;
     for (const result of results.filter(isSound)) this.add(result, true);
   }
