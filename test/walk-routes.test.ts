@@ -79,6 +79,39 @@ ${listening('app.use(api.routes())')}`,
     expect((await explored({ 'src/server.js': server })).routes).toEqual(NOTES);
   });
 
+  test('Nest, with a global prefix', { tags: 'long' }, async () => {
+    const nest = writeFiles(tempDir(), { 'package.json': '{}' });
+    const packages = ['common', 'core', 'platform-express'].map((name) => `@nestjs/${name}@11.1.6`);
+    await sh(nest, `npm install --prefer-offline ${packages.join(' ')}`);
+    const { routes } = await explored({
+      'src/server.js': `${STORE}
+const load = require('node:module').createRequire(${JSON.stringify(`${nest}/`)});
+const { BadRequestException, Body, Controller, Get, Module, NotFoundException, Param, Post } = load('@nestjs/common');
+class Notes {
+  create({ title }) {
+    if (!title) throw new BadRequestException(['title should not be empty']);
+    return add(title);
+  }
+  read(id) {
+    if (!find(id)) throw new NotFoundException();
+    return find(id);
+  }
+}
+for (const [name, route, input] of [['create', Post(), Body()], ['read', Get(':id'), Param('id')]]) {
+  input(Notes.prototype, name, 0);
+  route(Notes.prototype, name, Object.getOwnPropertyDescriptor(Notes.prototype, name));
+}
+Controller('notes')(Notes);
+class App {}
+Module({ controllers: [Notes] })(App);
+load('@nestjs/core').NestFactory.create(App, { logger: false }).then(async (app) => {
+  await app.setGlobalPrefix('api/v1').init();
+  ${listening('app.getHttpServer()')}
+});`,
+    });
+    expect(routes).toEqual(NOTES);
+  });
+
   test('a served OpenAPI document, where no framework lists any', async () => {
     const document = {
       openapi: '3.0.0',
@@ -157,8 +190,10 @@ test('hono', async () => {
 
   test("in Jest's sandbox", { tags: 'long' }, async () => {
     const tools = writeFiles(tempDir(), { 'package.json': '{}' });
-    await sh(tools, 'npm install --prefer-offline jest@29.7.0');
-    const files = { 'a.test.js': suite(''), 'package.json': '{ "jest": { "transform": {} } }' };
+    await sh(tools, 'npm install --prefer-offline jest@29.7.0 cookie@1.1.1');
+    // Jest cannot require the ES module that Fastify's own `cookie` is.
+    const jest = { transform: {}, moduleNameMapper: { '^cookie$': join(tools, 'node_modules/cookie') } };
+    const files = { 'a.test.js': suite(''), 'package.json': JSON.stringify({ jest }) };
     expectRecorded(await recorded(files, [join(tools, 'node_modules/jest/bin/jest.js')]));
   });
 });

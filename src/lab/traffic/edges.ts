@@ -129,3 +129,12 @@ export function near(name: string, value: Leaf, others: Leaf[], words: Words, ra
   if (/^\d{4}-\d\d-\d\d(T|$)/.test(value) && Date.parse(value.slice(0, 10))) return nearDay(value, random);
   return nearText(value, texts, words, random);
 }
+
+/** The few values that tell most often: spaces around a text, its other case, and a number as text. */
+export function commonEdges(value: Leaf): Leaf[] {
+  if (value instanceof Fresh) return commonEdges(value.text).map((text) => new Fresh(text as string));
+  if (typeof value === 'number') return [0, -1, value + 0.5, String(value)];
+  return typeof value === 'string'
+    ? [` ${value} `, value.toUpperCase(), `${value} and more`, value.slice(0, 2)]
+    : [];
+}

@@ -59,6 +59,7 @@ function stepFrom({ method, url, headers, body }: Served, id: number): Step | un
   const own = Object.entries(headers).filter(
     ([name, value]) =>
       OWN_HEADERS.test(name) ||
+      (name === 'accept' && !/json|\*\/\*/.test(String(value))) ||
       (name === 'user-agent' && !/playwright|^node|undici|headless/i.test(String(value))),
   );
   return {

@@ -1,5 +1,5 @@
 // Makes new scripts out of known ones.
-import { near } from './edges.ts';
+import { commonEdges, near } from './edges.ts';
 import { pointedAt, renewed } from './join.ts';
 import type { Knowledge } from './knowledge.ts';
 import type { Random } from './random.ts';
@@ -14,12 +14,13 @@ import {
   isWrite,
   leavesOf,
 } from './script.ts';
-import { nextId, routeOf } from './script.ts';
+import { inputsOf, mapInputs, nameAt, nextId, routeOf } from './script.ts';
 import type { Leaf, Script, Step, Value } from './script.ts';
 import type { Words } from './words.ts';
 
 const MOST_STEPS = 40;
 const READS = 8;
+const DRAWN = 3;
 
 export class Varier {
   /** `words` come from the code that the scripts are to put to the test. */
@@ -45,6 +46,25 @@ export class Varier {
       else script = script.map((step) => (step === target ? this.changed(step, script) : step));
     }
     return this.withReads(script, focus).slice(0, MOST_STEPS);
+  }
+
+  /** The script with each input of these names, in the `focus` steps, changed alone in the commonest ways. */
+  aimedAt(script: Script, focus: number[], names: string[]): Script[] {
+    return script
+      .filter(({ id }) => focus.includes(id))
+      .flatMap((step) =>
+        inputsOf(step).flatMap(([path, leaf]) => {
+          if (!['body', 'query'].includes(String(path[0])) || !names.includes(nameAt(path))) return [];
+          const drawn = Array.from({ length: DRAWN }, () => this.near(nameAt(path), leaf));
+          return [...commonEdges(leaf), ...drawn].map((value) =>
+            script.map((each) =>
+              each === step
+                ? mapInputs(step, (old, at) => (String(at) === String(path) ? value : old))
+                : each,
+            ),
+          );
+        }),
+      );
   }
 
   /** The script as it is, and then many reads like its last. */

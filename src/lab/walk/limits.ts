@@ -42,7 +42,8 @@ export function limitOf({ start, end, wrong }: Site, text: string): Limit | unde
     ({ index }, at) =>
       index >= same && String(all.toSpliced(at, 1).map(([digits]) => digits)) === String(kept),
   );
-  if (!lost) return undefined;
+  // A limit is given as an argument or an option. An operand is none.
+  if (!lost || !/[(,:]\s*$/.test(right.slice(0, lost.index))) return undefined;
   const at = start + lost.index;
   return { value: Number(lost[0].replaceAll('_', '')), start: at, end: at + lost[0].length };
 }

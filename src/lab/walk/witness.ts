@@ -21,7 +21,8 @@ const BATCHES = 5;
 const BATCH = 50;
 const MOST_SHRUNK = 6;
 const MOST_REPEATED = 12;
-const MOST_UNVARIED = 8;
+/** Of the leads that the first batch takes as they are, and of those whose named inputs it changes. */
+const [MOST_UNVARIED, MOST_AIMED] = [8, 3];
 const CONTEXT_LINES = 12;
 
 export type { Witness };
@@ -110,7 +111,7 @@ class Search {
       );
       // Many bugs show in a request as it is, which needs the least shrinking.
       const unvaried = batch ? [] : spread(leads, MOST_UNVARIED).map(({ script }) => script);
-      const results = await this.compare([...varied, ...unvaried]);
+      const results = await this.compare([...varied, ...unvaried, ...(batch ? [] : this.aimed(leads))]);
       // Later batches build on the writes of this one.
       for (const { script, right } of results.slice(0, 10)) {
         const lead = leadOf(script.slice(0, script.findLastIndex(isWrite) + 2), right);
@@ -140,6 +141,21 @@ class Search {
       // Widening finds more witnesses than further batches do.
       batches = Math.min(batches, Math.max(batch, 0) + 2);
     }
+  }
+
+  /** Changes to the inputs that the site's own lines name. */
+  private aimed(leads: Lead[]): Script[] {
+    const { file, line, endLine } = this.finding.site;
+    const lines = String(this.rig.copy.bench.host.tree.get(file)?.bytes)
+      .split('\n')
+      .slice(line - 1, endLine);
+    const names = this.explored.ties.get(this.number) ?? lines.join(' ').match(/\w+/g) ?? [];
+    return spread(
+      leads.filter(({ status }) => status < 400),
+      MOST_AIMED,
+    )
+      .flatMap(({ script, reach }) => this.varier.aimedAt(script, reach.get(this.number) ?? [], names))
+      .slice(0, this.batchSize);
   }
 
   /** Answers whether the site is a lost limit in code that runs at load, which needs no other search. */

@@ -20,6 +20,8 @@ function headline(check: MadeCheck): string {
   }
   const wrong = Number(check.bug?.wrong);
   if (wrong >= 500) return `${route} fails with a server error`;
+  if (right === 404 && wrong < 400) return `${route} finds something that should not be there`;
+  if (Number(right) < 400 && wrong === 404) return `${route} does not find what should be there`;
   if (Number(right) >= 400 && wrong < 400) return `${route} accepts a request that it should refuse`;
   return Number(right) < 400 && wrong >= 400
     ? `${route} refuses a valid request`
