@@ -15,7 +15,7 @@ const LAYERS = [
   ['qualify'],
   ['share'],
   ['grade', 'agent', 'walk', 'harvest'],
-  ['gateway'],
+  ['gateway', 'host-agent'],
   ['race', 'verifier', 'formats'],
   ['timeline', 'site', 'design', 'report'],
   ['reproduce', 'fix'],

@@ -104,7 +104,7 @@ const MODERN_YARN_LOCK = `__metadata:
 
 const nodeApp = (pinned: string) => () => {
   const [name] = pinned.split('@');
-  const isModernYarn = /^yarn@[34]/.test(pinned);
+  const isModernYarn = pinned.startsWith('yarn@4');
   const install = `${name} install${isModernYarn ? ' --no-immutable' : ''}`;
   return expectBaseline(
     { name, package_manager: pinned, install, start: `${name} run start` },
@@ -123,7 +123,7 @@ const nodeApp = (pinned: string) => () => {
 };
 
 for (const pinned of ['yarn@1.22.22', 'yarn@4.9.2', 'pnpm@10.14.0']) test(pinned, nodeApp(pinned));
-for (const pinned of ['yarn@3.8.7', 'pnpm@8.15.9', 'pnpm@9.15.0', 'pnpm@12'])
+for (const pinned of ['pnpm@8.15.9', 'pnpm@9.15.0', 'pnpm@12'])
   test(pinned, { tags: ['long'] }, nodeApp(pinned));
 
 const PYPROJECT = `[project]

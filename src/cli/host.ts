@@ -4,28 +4,37 @@ import { plural } from '../lab/base/text.ts';
 import { addHost, type AddedHost } from '../lab/baseline/add-host.ts';
 import { pinHost, type Pinned } from '../lab/baseline/pin.ts';
 import { isAboutPoorBaseline } from '../lab/baseline/warnings.ts';
+import { addHostWithModel, type AddedWithModel } from '../lab/host-agent/host-agent.ts';
 import { listHosts } from '../lab/host/registry.ts';
-import { command, inLab, runningCommand } from './command.ts';
+import { command, inLab, paying, runningCommand, type PayingOptions } from './command.ts';
 import { remove } from './host-remove.ts';
-import { ask, canAsk, reasonLines, shown } from './output.ts';
+import { ask, canAsk, reasonLines, shown, spentLines } from './output.ts';
 
-interface AddFlags {
+interface AddFlags extends PayingOptions {
   name?: string;
   detect?: boolean;
   dryRun?: boolean;
 }
 
-const add = runningCommand('add', "work out how to run an app, pin its tree and take its suite's baseline")
+const add = paying(
+  runningCommand('add', "work out how to run an app, pin its tree and take its suite's baseline"),
+  'to work on the host file where rules end',
+)
   .argument('<dir>', "the app's folder, which is only read")
   .option('--name <name>', 'what to call it')
   .option('--detect', 'work out the host file anew, keeping a backup of the old one')
   .option('--dry-run', 'write and print the host file, and run nothing')
   .action(
-    inLab(async ({ lab, run }, dir: string, { name, detect, dryRun }: AddFlags) => {
+    inLab(async ({ lab, run }, dir: string, { name, detect, dryRun, model, budget }: AddFlags) => {
       const options = { name, detect, ask: canAsk() ? ask : undefined };
+      if (dryRun && model)
+        throw new InputError('--dry-run runs nothing, and so calls no model. Give only one of the two.');
       if (dryRun) return preview(await pinHost(lab, dir, { ...options, dryRun }), dir);
-      const added = await addHost(lab, dir, { ...run, ...options });
-      return { json: added, text: addedLines(added).join('\n'), exitCode: added.reasons.length ? 3 : 0 };
+      const added: AddedWithModel = model
+        ? await addHostWithModel(lab, dir, { ...run, ...options, model, budgetUsd: budget })
+        : await addHost(lab, dir, { ...run, ...options });
+      const lines = [...addedLines(added), ...(added.spent ? spentLines(added.spent) : [])];
+      return { json: added, text: lines.join('\n'), exitCode: added.reasons.length ? 3 : 0 };
     }),
   );
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 
 /** What a conversation is for: three roles of a race, then an evaluation's, then the fix pipeline's. */
 export const Role = z.enum([
-  ...['author', 'probe writer', 'referee', 'solver'],
+  ...['author', 'probe writer', 'referee', 'solver', 'host writer'],
   ...['analyst', 'fixer', 'test writer', 'test rewriter', 'validator', 'reviewer'],
 ] as const);
 export type Role = z.infer<typeof Role>;

@@ -18,9 +18,15 @@ import { announceRuns, NoTestsRan, takeBaseline } from './take.ts';
 import { isAboutPoorBaseline } from './warnings.ts';
 import { rewriteFile, type FileOptions } from './workspace-file.ts';
 
+/** Goes on where the rules end without a good host file. It answers with its best attempt, if it made any. */
+export type TakeOver = (
+  context: TrialContext & { name: string },
+  last: Attempt,
+  guesses?: Guesses,
+) => Promise<Attempt | undefined>;
+
 export interface AddOptions extends RunOptions, FileOptions {
-  /** Goes on where the rules end without a good host file. It answers with its best attempt, if it made any. */
-  takeOver?: (context: TrialContext, last: Attempt, guesses?: Guesses) => Promise<Attempt | undefined>;
+  takeOver?: TakeOver;
 }
 
 export interface AddedHost {
@@ -42,11 +48,18 @@ export async function addHost(lab: Lab, folder: string, options: AddOptions = {}
   const sandbox = await chooseSandbox(options.sandbox, { trusted: true });
   const pinned = await pinHost(lab, folder, options);
   const { name, file, tree, problem } = pinned;
-  if (problem && !options.takeOver) throw new InputError(problem.message);
+  // A file that is the user's, or that was settled earlier, is nobody else's to rewrite.
+  const takeOver = pinned.detection && options.takeOver;
+  if (problem && !takeOver) throw new InputError(problem.message);
 
   return runJob(lab, { kind: 'baseline', subject: name }, options, async (job) => {
     pinned.warnings.forEach(job.warn);
     pinned.notes.forEach(job.note);
+    if (options.takeOver && !takeOver)
+      job.warn(
+        `The model is not called, since ${file} is taken as it is. ` +
+          'It works only on a host file that the lab has just detected, as with --detect.',
+      );
     const context = { job, sandbox, tree, file, jobs: options.jobs };
     const added = { name, file, id: pinned.host?.id ?? '', changes: pinned.changes ?? [] };
     const failed = async (reason: Reason, step?: Stage, more = ''): Promise<AddedHost> => ({
@@ -59,7 +72,7 @@ export async function addHost(lab: Lab, folder: string, options: AddOptions = {}
       warnings: job.warnings,
     });
     try {
-      const worked = await workOut(context, pinned, options.takeOver);
+      const worked = await workOut(context, pinned, takeOver);
       if (worked) {
         const { attempt: last, changes, discarded } = worked;
         if (last.stage === 'detect') throw new InputError(last.output);
@@ -94,8 +107,8 @@ export async function addHost(lab: Lab, folder: string, options: AddOptions = {}
 /** Tries and completes a host file of the workspace. Nothing, if the file is to be taken as it is. */
 async function workOut(
   context: TrialContext,
-  { file, host, problem, guesses, detection, changes: known = [] }: Pinned,
-  takeOver: AddOptions['takeOver'],
+  { name, file, host, problem, guesses, detection, changes: known = [] }: Pinned,
+  takeOver: TakeOver | undefined,
 ): Promise<{ attempt: Attempt; changes: string[]; discarded: string[] } | undefined> {
   if (!guesses) return undefined;
   announceRuns(context);
@@ -120,10 +133,14 @@ async function workOut(
     discarded: learned?.discarded ?? [],
   };
 
-  const byAgent = isGood(byRules) ? undefined : await takeOver?.(context, byRules, guesses);
+  const byAgent = isGood(byRules) ? undefined : await takeOver?.({ ...context, name }, byRules, guesses);
   if (!byAgent || progress(byAgent, byRules) <= 0) return outcome;
   await rewriteFile(context.job, file, { from: byRules.text, to: byAgent.text, edited: true });
-  return { attempt: byAgent, changes: [...outcome.changes, 'A model rewrote the host file.'], discarded: [] };
+  return {
+    attempt: byAgent,
+    changes: [...outcome.changes, 'A model rewrote the host file. Read it before you rely on its cases.'],
+    discarded: [],
+  };
 }
 
 async function whereToChange(file: string, key: Stage): Promise<string> {

@@ -1,8 +1,9 @@
 import type { Phase } from '../../contract/events.ts';
 import type { Baseline, Pace } from '../../contract/host.ts';
 import type { Observations } from '../../contract/observations.ts';
-import { MachineError } from '../base/errors.ts';
+import { InputError, MachineError } from '../base/errors.ts';
 import type { Host } from '../host/host.ts';
+import { hasModelsMark } from '../host/model-mark.ts';
 import { HOW_TO_GET_A_BROWSER } from '../machine/browser.ts';
 import { diskFull } from '../machine/breakdown.ts';
 import type { JobOptions, RunningJob } from '../job/job.ts';
@@ -34,11 +35,17 @@ export interface RunOptions extends JobOptions {
 }
 
 export async function openBench(job: RunningJob, host: Host, sandbox: SandboxChoice): Promise<Bench> {
+  const isModels = hasModelsMark(host.text);
+  if (isModels && !sandbox.engine && !sandbox.isAsked)
+    throw new InputError(
+      `A model wrote the host file of ${host.file.name}, so its commands run only in Docker or with --sandbox local. ` +
+        'To trust them as your own, read the file and delete its first line. `bugwalk host list --json` says where it is.',
+    );
   if (sandbox.silent)
     job.warn(`The Docker engine ${sandbox.silent} does not answer, so copies run as local processes.`);
   // Loaded here: an exported task's verifier has a back end of its own, and neither SQLite nor Docker's client.
   const { openBackend } = await import('../sandbox/backends.ts');
-  const backend = await openBackend(sandbox, job, host.file);
+  const backend = await openBackend({ ...sandbox, trusted: sandbox.trusted && !isModels }, job, host.file);
   job.emit({ type: 'environment', ...backend.environment });
   return { job, backend, host };
 }

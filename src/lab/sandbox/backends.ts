@@ -17,6 +17,8 @@ export type SandboxKind = 'local' | 'docker';
 export interface SandboxChoice {
   engine?: Engine;
   trusted: boolean;
+  /** Whether the user chose it for this job, and not as a default. */
+  isAsked?: boolean;
   /** The engine that the user's environment names, if it does not answer. */
   silent?: string;
 }
@@ -37,7 +39,7 @@ export async function chooseSandbox(
   if (kind && kind !== 'local' && kind !== 'docker')
     throw new InputError(`BUGWALK_SANDBOX is ${kind}. Set it to local or docker, or unset it.`);
   const engine = kind === 'local' ? undefined : await findEngine();
-  if (engine || kind === 'local') return { engine, trusted };
+  if (engine || kind === 'local') return { engine, trusted, isAsked: !!asked };
   if (isOwn && !kind) return { trusted, silent: process.env.DOCKER_HOST || process.env.DOCKER_CONTEXT };
   if (kind) throw new MachineError(`No Docker engine answers. ${HOW_TO_GET_AN_ENGINE}`);
   throw new InputError(
