@@ -3,28 +3,9 @@ import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { HostFile } from '../src/contract/host.ts';
 import { InputError } from '../src/lab/base/errors.ts';
-import { dataPathsOf, detectHost, hostFileText } from '../src/lab/detect/detect.ts';
+import { dataPathsOf, hostFileText } from '../src/lab/detect/detect.ts';
 import { scopeOf } from '../src/lab/host/scope.ts';
-import { treeOf } from '../src/lab/tree/tree.ts';
-
-type Files = Record<string, string | object>;
-const treeWith = (files: Files) =>
-  treeOf(
-    Object.fromEntries(
-      Object.entries(files).map(([path, it]) => [path, typeof it === 'string' ? it : JSON.stringify(it)]),
-    ),
-  );
-const detect = (files: Files, folder = 'shop') => detectHost(treeWith(files), folder);
-const app = (manifest: object = {}, files: Files = {}) =>
-  detect({
-    'package.json': {
-      scripts: { start: 'node src/a.js', test: 'jest' },
-      dependencies: { express: '5' },
-      ...manifest,
-    },
-    'src/a.js': 'app.listen(process.env.PORT)',
-    ...files,
-  });
+import { app, detect, treeWith } from './support/detect.ts';
 
 describe('install', () => {
   it.each([

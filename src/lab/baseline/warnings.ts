@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import { POOR_BASELINE } from '../../contract/baseline-words.ts';
 import { testLabel, type Baseline } from '../../contract/host.ts';
 import type { SuiteRun } from '../../contract/observations.ts';
 import { clipped, plural, someOf } from '../base/text.ts';
@@ -9,12 +10,11 @@ import type { CleanRun } from './clean-run.ts';
 
 /** As Vitest and Mocha ask for them. */
 const RETRIES = /\bretry\s*:\s*[1-9]|\.retries\(\s*[1-9]/;
-const POOR = 'Over a fifth of the suite is set aside';
 
 export const isPoor = (passed: number, others: number): boolean => others * 5 > passed + others;
 
 /** A warning that the baseline says little. It belongs before all others. */
-export const isAboutPoorBaseline = (warning: string): boolean => warning.startsWith(POOR);
+export const isAboutPoorBaseline = (warning: string): boolean => warning.startsWith(POOR_BASELINE);
 
 /** The first line that most failed tests share, whatever numbers it holds. */
 export function commonestError(runs: SuiteRun[]): string | undefined {
@@ -38,7 +38,7 @@ export function warnAbout({ job, host }: Bench, baseline: Baseline, runs: CleanR
     const error = commonestError(runs.map((run) => run.suite));
     const skipped = setAside.length - unsound.length;
     job.warn(
-      `${POOR}: ${setAside.length} of ${passed.length + setAside.length} tests${skipped ? `, ${skipped} of them skipped` : ''}. ` +
+      `${POOR_BASELINE}: ${setAside.length} of ${passed.length + setAside.length} tests${skipped ? `, ${skipped} of them skipped` : ''}. ` +
         `A bug that only those would catch counts as missed.${error ? ` The commonest error is: ${error}` : ''}`,
     );
   }

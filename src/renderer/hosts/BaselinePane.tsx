@@ -1,3 +1,4 @@
+import { POOR_BASELINE } from '../../contract/baseline-words.ts';
 import type { Entry, Job } from '../../contract/events.ts';
 import type { Reason } from '../../contract/verdict.ts';
 import { useJob } from '../lab/useJob.ts';
@@ -43,6 +44,9 @@ export function BaselinePane({ id }: { id: string }) {
   if (!job) return <Pending what="The baseline" error={error} />;
   const { baseline, setAside = [], reasons = [], error: fault } = (job.result ?? {}) as Taken;
   const faults = [...reasons.map(({ message }) => message), ...(fault ? [fault] : [])];
+  const notes = events
+    .filter((event) => event.type === 'note')
+    .sort((a, b) => Number(b.text.startsWith(POOR_BASELINE)) - Number(a.text.startsWith(POOR_BASELINE)));
   const isSound = job.status === 'finished' && !faults.length;
   const look = isSound
     ? { ...lookOf('done'), word: count(baseline?.passed ?? 0, 'test passes', 'tests pass') }
@@ -63,14 +67,11 @@ export function BaselinePane({ id }: { id: string }) {
             {text}
           </Notice>
         ))}
-        {events.map(
-          (event) =>
-            event.type === 'note' && (
-              <Notice key={event.seq} tone={event.level === 'warning' ? 'warn' : 'plain'}>
-                {event.text}
-              </Notice>
-            ),
-        )}
+        {notes.map(({ seq, level, text }) => (
+          <Notice key={seq} tone={level === 'warning' ? 'warn' : 'plain'}>
+            {text}
+          </Notice>
+        ))}
         <Table label="Clean copies" columns={['Clean copy', 'Suite']} rows={copiesOf(events, job)} />
       </section>
       {isSound && (

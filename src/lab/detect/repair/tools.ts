@@ -118,7 +118,7 @@ const UNLISTED_TOOLS: Record<string, string> = {
 
 const nodePackages: Rule = ({ output, stage }) => {
   const named = [
-    ...captures(output, /Cannot find (?:dependency|package) '([\w-]+)'/g),
+    ...captures(output, /Can ?not find (?:dependency|package) '([\w-]+)'/g),
     ...captures(output, /\b([\w-]+)(?:: (?:command )?not found| cannot be found)/g),
   ];
   const packages = unique(named).flatMap((name) => (Object.hasOwn(UNLISTED_TOOLS, name) && UNLISTED_TOOLS[name]) || []);
