@@ -16,7 +16,10 @@ describe('CI', () => {
   deploy:
     steps: [{ run: npm run deploy, env: { LIVE: 1 } }, { with: { node-version: 26 } }]`),
     { '.travis.yml': 'node_js: [22, 24]\nenv:\n  global: [FLAG=1]\nscript: npm test' },
-    { '.gitlab-ci.yml': 'a:\n  image: node:22\n  variables: { FLAG: 1 }\n  script: [npm test]\nb:\n  image: node:24\n  script: [npm test]' },
+    {
+      '.gitlab-ci.yml':
+        'a:\n  image: node:22\n  variables: { FLAG: 1 }\n  script: [npm test]\nb:\n  image: node:24\n  script: [npm test]',
+    },
     {
       '.circleci/config.yml':
         'jobs:\n  a:\n    docker: [{ image: cimg/node:22.1 }, { image: cimg/node:24.1 }]\n    environment: { FLAG: 1 }\n    steps: [checkout, { run: { command: npm test } }]',
@@ -28,7 +31,10 @@ describe('CI', () => {
 
   it('gives a seed the variable that allows it', () => {
     const { draft } = app(
-      { dependencies: { mysql2: '3' }, scripts: { start: 'node src/a.js', 'db:seed': 'node --env-file=.env seed.js', test: 'jest' } },
+      {
+        dependencies: { mysql2: '3' },
+        scripts: { start: 'node src/a.js', 'db:seed': 'node --env-file=.env seed.js', test: 'jest' },
+      },
       {
         '.env.example': 'MAY_SEED=0',
         ...workflow('jobs:\n  a:\n    steps: [{ run: npm run db:seed && npm test, env: { MAY_SEED: 1 } }]'),
@@ -47,8 +53,11 @@ describe('CI', () => {
 it("takes a suite's variables from tox.ini, and keeps 3.10 apart from 3.1", () => {
   const { draft } = detect({
     ...FLASK,
-    'tox.ini': '[testenv]\nsetenv =\n  FAKE_CACHE = 1\n  OUT = {envdir}\ndeps = freezegun\ncommands = pytest {posargs}\n',
-    ...workflow('jobs:\n  a:\n    strategy: { matrix: { py: [3.10, 3.9] } }\n    steps:\n      - { run: tox, with: { python-version: "${{ matrix.py }}" } }'),
+    'tox.ini':
+      '[testenv]\nsetenv =\n  FAKE_CACHE = 1\n  OUT = {envdir}\ndeps = freezegun\ncommands = pytest {posargs}\n',
+    ...workflow(
+      'jobs:\n  a:\n    strategy: { matrix: { py: [3.10, 3.9] } }\n    steps:\n      - { run: tox, with: { python-version: "${{ matrix.py }}" } }',
+    ),
   });
   expect([draft.suite.env, draft.python]).toEqual([{ FAKE_CACHE: '1' }, '>=3.9 <=3.10']);
   expect(draft.install).toMatch(/ freezegun$/);
@@ -80,7 +89,8 @@ describe('services', () => {
   );
 
   it("are mapped to the app's split variables, and to the driver that it has", () => {
-    const example = 'DEV_DB_HOSTNAME=db\nDEV_DB_NAME=shop\nDEV_DB_USERNAME=root\nDEV_DB_PASSWORD=\nDEV_DB_DIALECT=mysql\nDB_SSL=true';
+    const example =
+      'DEV_DB_HOSTNAME=db\nDEV_DB_NAME=shop\nDEV_DB_USERNAME=root\nDEV_DB_PASSWORD=\nDEV_DB_DIALECT=mysql\nDB_SSL=true';
     expect(app({ dependencies: { pg: '8' } }, { '.env.example': example }).draft.env).toEqual({
       DEV_DB_HOSTNAME: '$PGHOST',
       DEV_DB_NAME: '$PGDATABASE',
@@ -95,7 +105,8 @@ describe('services', () => {
     const { draft } = app(
       { dependencies: { mongoose: '8', bullmq: '5', nodemailer: '6' } },
       {
-        '.env': 'STORE=mongodb+srv://me:secret@cluster.example.net/shop?w=1\nMAIL_HOST=smtp.example.com\nTITLE=Shop',
+        '.env':
+          'STORE=mongodb+srv://me:secret@cluster.example.net/shop?w=1\nMAIL_HOST=smtp.example.com\nTITLE=Shop',
         'src/jobs.js': 'connect(process.env.QUEUE_REDIS_HOST, process.env.GEO_DATABASE_URL)',
       },
     );
@@ -112,7 +123,9 @@ describe('services', () => {
       'requirements.txt': 'flask\nsqlalchemy\nasyncpg',
       'db.py': 'create_async_engine(os.environ["DATABASE_URL"])',
     });
-    expect(draft.env.DATABASE_URL).toBe('postgresql+asyncpg://$PGUSER:$PGPASSWORD@$PGHOST:$PGPORT/$PGDATABASE');
+    expect(draft.env.DATABASE_URL).toBe(
+      'postgresql+asyncpg://$PGUSER:$PGPASSWORD@$PGHOST:$PGPORT/$PGDATABASE',
+    );
   });
 });
 
@@ -121,12 +134,18 @@ describe('env', () => {
     const { draft } = app(
       {},
       {
-        '.env.example': 'DATABASE_URL=file:dev.db\nOTHER=sqlite:////var/lib/a.db\nUPLOADS=/app/uploads\nNEW=./absent/b.sqlite',
+        '.env.example':
+          'DATABASE_URL=file:dev.db\nOTHER=sqlite:////var/lib/a.db\nUPLOADS=/app/uploads\nNEW=./absent/b.sqlite',
         '.env.test': 'DATABASE_URL=file:test.db',
       },
     );
     expect([draft.env, draft.suite.env]).toEqual([
-      { DATABASE_URL: 'file:dev.db', OTHER: 'sqlite:///$DATA_DIR/a.db', UPLOADS: '$DATA_DIR/uploads', NEW: '$DATA_DIR/b.sqlite' },
+      {
+        DATABASE_URL: 'file:dev.db',
+        OTHER: 'sqlite:///$DATA_DIR/a.db',
+        UPLOADS: '$DATA_DIR/uploads',
+        NEW: '$DATA_DIR/b.sqlite',
+      },
       { DATABASE_URL: 'file:test.db' },
     ]);
   });
@@ -150,10 +169,14 @@ describe('env', () => {
       {},
       {
         '.env.example': 'RATE_LIMIT_MAX=4\nRATE_LIMIT_WINDOW_MS=1000\nCOOKIE_SECURE=true',
-        'src/b.js': 'const { RATE_LIMIT_MAX, RATE_LIMIT_WINDOW_MS, COOKIE_SECURE } = process.env; if (process.env.FORCE_SSL) go()',
+        'src/b.js':
+          'const { RATE_LIMIT_MAX, RATE_LIMIT_WINDOW_MS, COOKIE_SECURE } = process.env; if (process.env.FORCE_SSL) go()',
       },
     );
-    expect([draft.start, draft.env.RATE_LIMIT_MAX]).toEqual(['RATE_LIMIT_MAX=1000000 COOKIE_SECURE=false node src/a.js', '4']);
+    expect([draft.start, draft.env.RATE_LIMIT_MAX]).toEqual([
+      'RATE_LIMIT_MAX=1000000 COOKIE_SECURE=false node src/a.js',
+      '4',
+    ]);
   });
 });
 
@@ -169,18 +192,32 @@ it.each([
   ],
   [
     { prisma: '6' },
-    { 'prisma/schema.prisma': 'datasource db { provider = "sqlite" }', 'prisma/migrations/1/migration.sql': '' },
+    {
+      'prisma/schema.prisma': 'datasource db { provider = "sqlite" }',
+      'prisma/migrations/1/migration.sql': '',
+    },
     'prisma migrate deploy',
   ],
-])('migrates with %j', (dependencies, files, migrate) => expect(app({ dependencies }, files).draft.migrate).toBe(migrate));
+])('migrates with %j', (dependencies, files, migrate) =>
+  expect(app({ dependencies }, files).draft.migrate).toBe(migrate),
+);
 
 describe('Node layouts', () => {
   it('builds workspaces in the order of their dependencies, and runs no watcher', () => {
-    const library = (name: string, dependencies = {}) => ({ name, main: 'dist/i.js', scripts: { build: 'tsc' }, dependencies });
+    const library = (name: string, dependencies = {}) => ({
+      name,
+      main: 'dist/i.js',
+      scripts: { build: 'tsc' },
+      dependencies,
+    });
     const { draft } = detect({
       'package.json': { workspaces: ['packages/*'] },
       'packages/server/package.json': {
-        scripts: { dev: '$npm_execpath run dev:node', 'dev:node': 'tsx --watch src/i.ts | pretty', test: 'vitest' },
+        scripts: {
+          dev: '$npm_execpath run dev:node',
+          'dev:node': 'tsx --watch src/i.ts | pretty',
+          test: 'vitest',
+        },
         dependencies: { a: '*' },
       },
       'packages/server/src/i.ts': 'listen(process.env.PORT)',
@@ -188,7 +225,10 @@ describe('Node layouts', () => {
       'packages/b/package.json': library('b'),
       'packages/c/package.json': library('c', { b: '*' }),
     });
-    expect([draft.start, draft.build.match(/cd \S+/g)]).toEqual(['tsx src/i.ts', ['cd ../b', 'cd ../c', 'cd ../a']]);
+    expect([draft.start, draft.build.match(/cd \S+/g)]).toEqual([
+      'tsx src/i.ts',
+      ['cd ../b', 'cd ../c', 'cd ../a'],
+    ]);
   });
 
   it('takes the API for the address of pages that have no proxy to it', () => {
@@ -200,18 +240,32 @@ describe('Node layouts', () => {
   });
 
   it('runs what pm2 would', () => {
-    const { draft } = app({ scripts: { start: 'pm2 start apps.config.json --no-daemon' } }, { 'apps.config.json': { apps: [{ script: 'src/a.js' }] } });
+    const { draft } = app(
+      { scripts: { start: 'pm2 start apps.config.json --no-daemon' } },
+      { 'apps.config.json': { apps: [{ script: 'src/a.js' }] } },
+    );
     expect(draft.start).toBe('node src/a.js');
   });
 
   it('runs Playwright in Chromium alone', () => {
-    const config = "projects: [{ name: 'setup' }, { name: 'chromium' }, { name: 'firefox' }, { name: 'Mobile Safari' }]";
-    expect(app({ scripts: {} }, { 'playwright.config.ts': config }).draft.suite.command).toBe('playwright test --project=setup --project=chromium');
+    const config =
+      "projects: [{ name: 'setup' }, { name: 'chromium' }, { name: 'firefox' }, { name: 'Mobile Safari' }]";
+    expect(app({ scripts: {} }, { 'playwright.config.ts': config }).draft.suite.command).toBe(
+      'playwright test --project=setup --project=chromium',
+    );
   });
 
   it("installs past a contributor's mirror, a lost Yarn release and Cypress's download", () => {
-    const lock = ['usual.test/a/-/a-1', 'usual.test/b/-/b-1', 'mirror.test/c/-/c-1', 'private.test/@me/d/-/d-1'].map((url) => `resolved "https://${url}.tgz"`);
-    const { draft } = app({ dependencies: { cypress: '13' } }, { 'yarn.lock': lock.join('\n'), '.yarnrc': 'yarn-path ".yarn/a.cjs"' });
+    const lock = [
+      'usual.test/a/-/a-1',
+      'usual.test/b/-/b-1',
+      'mirror.test/c/-/c-1',
+      'private.test/@me/d/-/d-1',
+    ].map((url) => `resolved "https://${url}.tgz"`);
+    const { draft } = app(
+      { dependencies: { cypress: '13' } },
+      { 'yarn.lock': lock.join('\n'), '.yarnrc': 'yarn-path ".yarn/a.cjs"' },
+    );
     expect(draft.install).toMatch(/^sed -e "s#https:\/\/mirror.test\/#https:\/\/usual.test\/#" yarn.lock /);
     expect(draft.env).toEqual({ YARN_IGNORE_PATH: '1', CYPRESS_INSTALL_BINARY: '0' });
   });
@@ -247,13 +301,16 @@ describe('Python layouts', () => {
       'backend/app/initial_data.py': '',
       'backend/scripts/first.sh': 'set -e\n# Data\npython app/initial_data.py',
       'backend/tests/test_a.py': 'def test_a(): pass',
-      ...workflow('jobs:\n  a:\n    defaults: { run: { working-directory: backend } }\n    steps: [{ run: uv run bash scripts/first.sh }, { run: uv run pytest }]'),
+      ...workflow(
+        'jobs:\n  a:\n    defaults: { run: { working-directory: backend } }\n    steps: [{ run: uv run bash scripts/first.sh }, { run: uv run pytest }]',
+      ),
     });
     expect(draft).toMatchObject({
       dir: 'backend',
       python: '>=3.10 <4.0',
       python_tools: ['uv'],
-      install: 'UV_PROJECT_ENVIRONMENT="$PWD/.venv" uv sync --frozen --no-install-workspace --project backend --group dev',
+      install:
+        'UV_PROJECT_ENVIRONMENT="$PWD/.venv" uv sync --frozen --no-install-workspace --project backend --group dev',
       migrate: '../.venv/bin/python -m alembic upgrade head',
       seed: '../.venv/bin/python app/initial_data.py',
       env: { POSTGRES_SERVER: '$PGHOST' },
@@ -261,8 +318,17 @@ describe('Python layouts', () => {
   });
 
   it("installs from Poetry's lock file, without the project itself", () => {
-    const { draft } = detect({ ...FLASK, 'requirements.txt': '', 'poetry.lock': '', 'pyproject.toml': '[tool.poetry.dependencies]\npython = "^3.11"\nflask = "*"' });
-    expect(draft).toMatchObject({ python: '^3.11', python_tools: ['poetry'], install: expect.stringContaining('poetry install --no-root') });
+    const { draft } = detect({
+      ...FLASK,
+      'requirements.txt': '',
+      'poetry.lock': '',
+      'pyproject.toml': '[tool.poetry.dependencies]\npython = "^3.11"\nflask = "*"',
+    });
+    expect(draft).toMatchObject({
+      python: '^3.11',
+      python_tools: ['poetry'],
+      install: expect.stringContaining('poetry install --no-root'),
+    });
   });
 });
 

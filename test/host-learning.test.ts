@@ -19,10 +19,16 @@ test.skipIf(lacking('Redis', await findServer('redis')))(
     const lab = workspace();
     const dir = bareApp({
       'package.json': manifest({
-        scripts: { start: 'node src/old.js', dev: 'node src/server.js', test: 'node --test test/*.js', 'test:old': 'node --test old/*.js' },
+        scripts: {
+          start: 'node src/old.js',
+          dev: 'node src/server.js',
+          test: 'node --test test/*.js',
+          'test:old': 'node --test old/*.js',
+        },
       }),
       'src/old.js': 'process.exit(7);',
-      'old/a.test.js': "import { test } from 'node:test'; test('is broken', () => { throw new Error('gone'); });",
+      'old/a.test.js':
+        "import { test } from 'node:test'; test('is broken', () => { throw new Error('gone'); });",
       'src/server.js': `import { connect } from 'node:net';
         if (!process.env.SHOP_TITLE) throw new Error('SHOP_TITLE is required');
         connect(6379, '127.0.0.1');
@@ -30,7 +36,11 @@ test.skipIf(lacking('Redis', await findServer('redis')))(
     });
     const before = stampsOf(dir);
     const first = await add(lab, dir);
-    expect(first.written).toMatchObject({ start: 'node src/server.js', services: ['redis'], env: { SHOP_TITLE: 'test' } });
+    expect(first.written).toMatchObject({
+      start: 'node src/server.js',
+      services: ['redis'],
+      env: { SHOP_TITLE: 'test' },
+    });
     expect(first.baseline).toEqual({ passed: 2, setAside: 0 });
     expect(first.changes).toEqual([
       expect.stringContaining('has another `start`'),
@@ -50,8 +60,12 @@ test('names the cause and the line where no repair helps', async () => {
   const dir = bareApp({ 'src/server.js': "throw new Error('The licence has run out');" });
   const result = await workspace().run(['host', 'add', dir]);
   expect([result.code, codes(result)]).toEqual([3, ['start_failed']]);
-  const [, line] = /licence has run out.*`start` at .*bugwalk\.yaml:(\d+)/s.exec(result.json.reasons[0].message)!;
-  expect(readFileSync(result.json.file, 'utf8').split('\n')[Number(line) - 1]).toBe('start: node src/server.js');
+  const [, line] = /licence has run out.*`start` at .*bugwalk\.yaml:(\d+)/s.exec(
+    result.json.reasons[0].message,
+  )!;
+  expect(readFileSync(result.json.file, 'utf8').split('\n')[Number(line) - 1]).toBe(
+    'start: node src/server.js',
+  );
 });
 
 test.each([
@@ -68,7 +82,9 @@ test.each([
 
 test('waits for a database that is set up late, and for a server beside the app', async () => {
   const dir = bareApp({
-    'package.json': manifest({ scripts: scripts('node --test', { start: 'node api.js --port 4100 & node src/server.js' }) }),
+    'package.json': manifest({
+      scripts: scripts('node --test', { start: 'node api.js --port 4100 & node src/server.js' }),
+    }),
     'api.js': `import { createServer } from 'node:http';
       setTimeout(() => createServer((_, response) => response.end('api')).listen(4100), 500);`,
     'src/server.js': serving(
@@ -82,7 +98,11 @@ test('waits for a database that is set up late, and for a server beside the app'
         assert.deepEqual([await get(process.env.BASE_URL), await get('http://127.0.0.1:4100')], ['made', 'api']));`,
   });
   const { written, baseline } = await add(workspace(), dir);
-  expect([written.ready_ports, written.ready_log, baseline.passed]).toEqual([[4100], 'Database connected', 1]);
+  expect([written.ready_ports, written.ready_log, baseline.passed]).toEqual([
+    [4100],
+    'Database connected',
+    1,
+  ]);
 });
 
 test('a dry run and a fatal fault run nothing', async () => {
@@ -90,13 +110,24 @@ test('a dry run and a fatal fault run nothing', async () => {
   const ran = join(tempDir(), 'ran');
   const withDependency = (source: string) =>
     bareApp({
-      'package.json': manifest({ scripts: scripts('node --test', { preinstall: `touch '${ran}'` }), dependencies: { shared: source } }),
+      'package.json': manifest({
+        scripts: scripts('node --test', { preinstall: `touch '${ran}'` }),
+        dependencies: { shared: source },
+      }),
     });
   const dry = await lab.start(['host', 'add', withDependency('1'), '--dry-run']).done;
-  expect([dry.code, parse(dry.stdout)]).toEqual([0, parse(readFileSync(join(lab.home, 'hosts/fruit/bugwalk.yaml'), 'utf8'))]);
+  expect([dry.code, parse(dry.stdout)]).toEqual([
+    0,
+    parse(readFileSync(join(lab.home, 'hosts/fruit/bugwalk.yaml'), 'utf8')),
+  ]);
   expect(parse(dry.stdout).install).toBe('npm install');
 
-  expectError(await lab.run(['host', 'add', withDependency('file:../shared')]), 2, 'bugwalk.yaml:8:', 'shared from file:../shared');
+  expectError(
+    await lab.run(['host', 'add', withDependency('file:../shared')]),
+    2,
+    'bugwalk.yaml:8:',
+    'shared from file:../shared',
+  );
   expect(existsSync(ran)).toBe(false);
 });
 
@@ -105,7 +136,10 @@ test('installs again only after an edit that can affect the install', async () =
   const log = join(tempDir(), 'log');
   const dir = app({ 'src/title.js': 'export default process.env.SHOP_TITLE;', 'lib/more.js': '' });
   async function installsAfter(changes: object): Promise<number> {
-    writeFileSync(join(dir, 'bugwalk.yaml'), hostFile({ install: `echo >> '${log}'`, start: 'exit 1', ...changes }));
+    writeFileSync(
+      join(dir, 'bugwalk.yaml'),
+      hostFile({ install: `echo >> '${log}'`, start: 'exit 1', ...changes }),
+    );
     expect(codes(await lab.run(['host', 'add', dir]))).toEqual(['start_failed']);
     return readFileSync(log).length;
   }
@@ -135,7 +169,8 @@ test('finished runs survive a cancel, and a poor baseline says so first', async 
         command: `echo >> '${runs}'; [ $(wc -l < '${runs}') = 3 ] && touch '${go}' && sleep 600; ${NODE_TEST} test/*.js`,
       },
     }),
-    'test/items.test.js': suiteFile(`for (const id of [1, 2]) test('pays ' + id, () => { throw new Error('No bank for ' + id); });
+    'test/items.test.js':
+      suiteFile(`for (const id of [1, 2]) test('pays ' + id, () => { throw new Error('No bank for ' + id); });
       test('ships', () => { throw new Error('No ship'); });`),
   });
   const stopped = lab.start(['host', 'add', dir, '--jobs', '1']);
@@ -145,7 +180,9 @@ test('finished runs survive a cancel, and a poor baseline says so first', async 
 
   const { code, stdout } = await lab.start(['host', 'add', dir]).done;
   expect([code, readFileSync(runs).length]).toEqual([0, 4]);
-  expect(stdout).toMatch(/^Over a fifth of the suite is set aside: 3 of 5 tests\..* error is: No bank for \d\nAdded fruit: 2 tests pass/);
+  expect(stdout).toMatch(
+    /^Over a fifth of the suite is set aside: 3 of 5 tests\..* error is: No bank for \d\nAdded fruit: 2 tests pass/,
+  );
 });
 
 test("a Django app is installed, migrated and tested by Django's own runner", async () => {

@@ -32,6 +32,8 @@ export interface Attempt {
   reason?: Reason;
   /** What the failed step or the app printed, with the messages of failed tests. */
   output: string;
+  /** What most of the failed tests said. */
+  commonestError?: string;
   passed: number;
   failed: number;
   /** How many suites passed a test. At the stage `suite`, the next one did not. */
@@ -55,8 +57,9 @@ export async function attempt(context: TrialContext, text: string, guesses?: Gue
       add(failed.map(({ message }) => message).join('\n'));
       tried.passed += passes(run);
       tried.failed += failed.length + run.faults.length;
-      if (passes(run)) return void tried.suites++;
       const error = commonestError([run]);
+      tried.commonestError = error ?? tried.commonestError;
+      if (passes(run)) return void tried.suites++;
       throw new NoTestsRan(`No test passes. ${error ? `The commonest error is: ${error}` : run.silence}`);
     },
   };

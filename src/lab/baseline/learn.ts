@@ -3,7 +3,7 @@ import { MachineError } from '../base/errors.ts';
 import { clipped } from '../base/text.ts';
 import { adjusted, type Adjustments } from '../detect/adjustments.ts';
 import { hostFileText, type Detected } from '../detect/detect.ts';
-import { STAGES, type Repair } from '../detect/repair/repair.ts';
+import { STAGES, type Repair, type Symptoms } from '../detect/repair/repair.ts';
 import { repairsFor } from '../detect/repair/repairs.ts';
 import { attempt, type Attempt, type TrialContext } from './attempt.ts';
 import { isPoor } from './warnings.ts';
@@ -29,6 +29,7 @@ export interface Learned extends Lessons {
 
 interface Candidate extends Lessons {
   attempt: Attempt;
+  symptoms: Symptoms;
   repairs: Repair[];
 }
 
@@ -48,7 +49,7 @@ export async function learn(
     const text = hostFileText(detected);
     tried.add(text);
     const result = await attempt(context, text, { paths: detected.readyPaths, ports: detected.besidePorts });
-    const repairs = repairsFor({
+    const symptoms: Symptoms = {
       tree,
       detected,
       adjustments: lessons.adjustments,
@@ -58,8 +59,8 @@ export async function learn(
       suite: result.stage === 'suite' ? result.suites : undefined,
       failed: result.failed,
       poor: isPoor(result.passed, result.failed),
-    });
-    return { ...lessons, attempt: result, repairs };
+    };
+    return { ...lessons, attempt: result, symptoms, repairs: repairsFor(symptoms) };
   }
 
   let best = await tryOut(known, detect(known.adjustments));
@@ -76,7 +77,7 @@ export async function learn(
     const detected = detect(adjustments);
     if (tried.has(hostFileText(detected)) || detected.missing.length || detected.fatal.length) continue;
 
-    const change = `${troubleOf(from.attempt)} The host file now ${repair.change}.`;
+    const change = `${troubleOf(from, repair)} The host file now ${repair.change}.`;
     job.note(change);
     const next = await tryOut({ adjustments, changes: [...from.changes, change] }, detected).catch(
       (error: unknown) => {
@@ -85,7 +86,8 @@ export async function learn(
       },
     );
     const gain = next ? progress(next.attempt, from.attempt) : -1;
-    const isIdle = (after: Attempt) => (repair.guess && after.stage === 'done') || faultsIn(after) === faultsIn(from.attempt);
+    const isIdle = (after: Attempt) =>
+      (repair.guess && after.stage === 'done') || faultsIn(after) === faultsIn(from.attempt);
     if (!next || gain < 0 || (gain === 0 && isIdle(next.attempt))) {
       job.note('That did not help, and is undone.');
       discarded.push(repair.change);
@@ -110,10 +112,18 @@ const errorLines = ({ output }: Attempt): string[] =>
 const faultsIn = (tried: Attempt): string =>
   [...new Set(errorLines(tried).map((line) => line.replace(/\S*[\d/]\S*/g, '')))].sort().join('\n');
 
-function troubleOf(tried: Attempt): string {
+/** What went wrong, with the line that called for the repair. */
+function troubleOf({ attempt: tried, symptoms }: Candidate, repair: Repair): string {
   const { stage, failed } = tried;
   const lines = errorLines(tried);
-  const telling = lines.find((line) => /(Error|Exception)\b[^:]{0,40}: \S/.test(line)) ?? lines[0];
+  const callsForIt = (output: string) =>
+    repairsFor({ ...symptoms, output }).some(({ change }) => change === repair.change);
+  const cause = callsForIt('') ? undefined : [...new Set(lines)].slice(0, 500).find(callsForIt);
+  const telling =
+    cause ??
+    tried.commonestError ??
+    lines.find((line) => /(Error|Exception)\b[^:]{0,40}: \S/.test(line)) ??
+    lines[0];
   const what = {
     suite: 'A suite passed no test',
     done: failed ? 'Tests failed' : 'The app reported an error',

@@ -11,7 +11,7 @@ export interface Detected {
   candidates: Record<'start' | 'migrate' | 'seed', number>;
   /** Variables of the app's examples that got no value. */
   leftOut: string[];
-  /** Those in `env` for which the code has a default of its own. */
+  /** Switches in `env` for which the code has a default of its own. */
   optional: string[];
   /** Guesses that the user should know of. */
   notes: string[];

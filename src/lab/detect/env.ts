@@ -51,7 +51,7 @@ export interface Env {
   values: Variables;
   /** Variables of the examples that got no value. */
   leftOut: string[];
-  /** Those with an example's value, for which the code has a default of its own. */
+  /** Switches with an example's value, for which the code has a default of its own. */
   optional: string[];
 }
 
@@ -98,7 +98,9 @@ export function envOf(context: EnvContext): Env {
     project.notes.push(
       `env leaves out ${unset.join(', ')}: the example is blank, or points outside the copy.`,
     );
-  const optional = [...env].filter(([name, value]) => !value.includes('$') && hasDefault(code, name)).map(([name]) => name);
+  const optional = [...env]
+    .filter(([name, value]) => /^(true|false|yes|no|on|off|[01])$/i.test(value) && hasDefault(code, name))
+    .map(([name]) => name);
   return { values, leftOut: unset, optional };
 }
 

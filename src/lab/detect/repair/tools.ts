@@ -121,8 +121,12 @@ const nodePackages: Rule = ({ output, stage }) => {
     ...captures(output, /Can ?not find (?:dependency|package) '([\w-]+)'/g),
     ...captures(output, /\b([\w-]+)(?:: (?:command )?not found| cannot be found)/g),
   ];
-  const packages = unique(named).flatMap((name) => (Object.hasOwn(UNLISTED_TOOLS, name) && UNLISTED_TOOLS[name]) || []);
-  return when(stage !== 'install' && packages.length, `also installs ${packages.join(' and ')}`, { nodePackages: packages });
+  const packages = unique(named).flatMap(
+    (name) => (Object.hasOwn(UNLISTED_TOOLS, name) && UNLISTED_TOOLS[name]) || [],
+  );
+  return when(stage !== 'install' && packages.length, `also installs ${packages.join(' and ')}`, {
+    nodePackages: packages,
+  });
 };
 
 const NEEDS_NEWER_PYTHON =
@@ -140,4 +144,11 @@ const pythonVersion: Rule = ({ output, tree, detected }) =>
       .flatMap((python) => when(true, `asks for Python ${python}`, { python })),
   );
 
-export const TOOL_RULES = [installOptions, nodeVersion, withoutInstallScripts, nodePackages, pythonPackages, pythonVersion];
+export const TOOL_RULES = [
+  installOptions,
+  nodeVersion,
+  withoutInstallScripts,
+  nodePackages,
+  pythonPackages,
+  pythonVersion,
+];
