@@ -164,7 +164,7 @@ def guard_mysqlclient(module):
 def guard_uvloop(module):
     import asyncio
 
-    module.new_event_loop = asyncio.SelectorEventLoop
+    module.Loop = asyncio.SelectorEventLoop
 
 
 NATIVE_MODULES = {

@@ -71,7 +71,7 @@ export class Server {
   }
 
   private spawn(first = 'true'): Running {
-    const command = `${first} && { ${this.command} & echo $! >pid; wait $!; }`;
+    const command = `rm -f pid && ${first} && { ${this.command} & echo $! >pid; wait $!; }`;
     return (this.running = this.sandbox.spawn(command, { env: ENV }));
   }
 
