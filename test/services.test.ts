@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { SERVICES } from '../src/contract/services.ts';
+import { OTHER_SMTP_PORTS, SERVICES, STANDARD_PORTS } from '../src/contract/services.ts';
 import { commandOptions } from '../src/lab/copy/commands.ts';
 import { withCopy, type Copy } from '../src/lab/copy/copy.ts';
 import { findServer, serversOf } from '../src/lab/machine/servers.ts';
@@ -46,6 +46,11 @@ for (const kind of KINDS) {
           await copy.reset();
           expect(await stores(copy, 'list')).toEqual(inEach(['apple']));
           expect(await stores(copy, 'hasLitter')).toEqual(inEach(false));
+
+          const reaches = (port: number) =>
+            `node -e 'net.connect(${port}, "::1", () => process.exit(0))' && echo ${port}`;
+          const ports = [...Object.values(STANDARD_PORTS), ...OTHER_SMTP_PORTS];
+          expect((await sh(copy.sandbox, ports.map(reaches).join(';'))).text).toBe(ports.join('\n'));
 
           const { mailbox } = copy.services.ports;
           const reply = await httpGet(copy.sandbox, mailbox, '/messages', 10_000, bench.job.signal);

@@ -33,6 +33,11 @@ const ENGINE_MS = 120_000;
 /** For calls that move a whole install. */
 const COPYING_MS = 1_800_000;
 
+/** Engines before 26 switch IPv6 off in a container, and with it ::1. */
+const WITH_IPV6 = { 'net.ipv6.conf.lo.disable_ipv6': '0' };
+/** Those whose kernel has no such setting, and so refuses a container that asks for it. */
+const enginesWithoutIpv6 = new WeakSet<Engine>();
+
 export const imageOf = (key: string): string => `bugwalk:${key.slice(0, 32)}`;
 
 /** On a workspace's containers, and on the images that are made of them. */
@@ -72,6 +77,7 @@ export class Container extends Link implements AppSandbox {
 
   static async open(store: Store, engine: Engine, options: ContainerOptions): Promise<Container> {
     const { image, user, env, beside, memoryMb, processes } = options;
+    const asksForIpv6 = !beside && !options.network && !options.archive && !enginesWithoutIpv6.has(engine);
     const name = `bugwalk-${randomId()}`;
     const box: BoxOptions = { root: ROOT, tmp: TMP, id: name, env };
     await recordLeftover(store, { id: name, sandbox: 'docker', place: JSON.stringify(engine.address) });
@@ -96,6 +102,7 @@ export class Container extends Link implements AppSandbox {
           AutoRemove: true,
           Init: true,
           NetworkMode: beside ? `container:${beside.networkOwner}` : options.network ? 'default' : 'none',
+          Sysctls: asksForIpv6 ? WITH_IPV6 : {},
           // Only the making of an image runs as root, and its package manager needs the usual capabilities.
           CapDrop: user === 'root' ? [] : ['ALL'],
           SecurityOpt: ['no-new-privileges'],
@@ -114,6 +121,10 @@ export class Container extends Link implements AppSandbox {
     } catch (error) {
       stream?.destroy();
       await removeContainer(store, engine.docker.getContainer(name), name).catch(() => undefined);
+      if (asksForIpv6 && /disable_ipv6/.test(messageOf(error))) {
+        enginesWithoutIpv6.add(engine);
+        return Container.open(store, engine, options);
+      }
       throw new Breakdown(`A container of ${image} does not start. ${messageOf(error)}`);
     }
   }
