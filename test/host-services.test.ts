@@ -59,7 +59,7 @@ describe.skipIf(lacking("MongoDB outside the system's folders", canHideMongodb))
     });
 
     test('is fetched with micromamba', async () => {
-      const micromamba = `#!/bin/sh\nmkdir -p "$5/bin" && [ "$9" = mongodb ] && ln -s '${mongodb?.bin}/mongod' "$5/bin"\n`;
+      const micromamba = `#!/bin/sh\nmkdir -p "$4/bin" && [ "$8" = mongodb ] && ln -s '${mongodb?.bin}/mongod' "$4/bin"\n`;
       const result = await workspace().run(['host', 'add', dir()], pathWith({ micromamba }));
       expect(result.json.baseline, result.stderr).toEqual({ passed: 2, setAside: 0 });
     });

@@ -5,6 +5,7 @@ import {
   mkdtempSync,
   readdirSync,
   readFileSync,
+  realpathSync,
   rmSync,
   symlinkSync,
   utimesSync,
@@ -23,7 +24,9 @@ import { hostOf } from '../src/lab/host/host.ts';
 import { findOrInstall, toolsIn } from '../src/lab/machine/toolchain-store.ts';
 import { checkImageVersions, lineFor, NODE } from '../src/lab/machine/toolchain-versions.ts';
 import { provideToolchain, type Toolchain } from '../src/lab/machine/toolchain.ts';
+import { installEnvironment } from '../src/lab/sandbox/local/environment.ts';
 import { treeOf } from '../src/lab/tree/tree.ts';
+import { tempDir } from './support/cli.ts';
 import { hostFile } from './support/fixtures.ts';
 
 let root: string, tools: string, url: string, server: Server;
@@ -178,7 +181,7 @@ describe('Node', () => {
     const node = `${write('made/node', saying('v90.3.0'))}/node`;
     write(
       'bin/micromamba',
-      `#!/bin/sh\necho "$@" > "$HOME/args"\nmkdir -p "$5/bin" && cp '${node}' "$5/bin"\n`,
+      `#!/bin/sh\necho "$@" > "$HOME/args"\nmkdir -p "$4/bin" && cp '${node}' "$4/bin"\n`,
     );
     expect(versionOf('node', await provide({ node: '^90.2 || ^92' }))).toBe('v90.3.0');
     expect(readFileSync(join(root, 'args'), 'utf8')).toContain(
@@ -275,8 +278,8 @@ describe('Python', () => {
     const python = `${write('made/python3', saying('Python 3.31.0'))}/python3`;
     write(
       'bin/micromamba',
-      `#!/bin/sh\ncase "$9" in 'python>=3.31,<3.32'*) mkdir -p "$5/bin" && cp '${python}' "$5/bin" ;;
-*) echo "$9 does not exist" >&2; exit 1 ;; esac\n`,
+      `#!/bin/sh\ncase "$8" in 'python>=3.31,<3.32'*) mkdir -p "$4/bin" && cp '${python}' "$4/bin" ;;
+*) echo "$8 does not exist" >&2; exit 1 ;; esac\n`,
     );
     expect(versionOf('python', await provide({ python: '3.30' }))).toBe('Python 3.31.0');
   });
@@ -289,6 +292,16 @@ describe('Python', () => {
       /file:\d+: `python` is .* not a version of Python 3/,
     ),
   );
+});
+
+it("gives node-gyp the chosen Node's headers, by a path with no space", async () => {
+  const prefix = dirname(write('.nvm/versions/node/v90.0.0/bin/node', saying('v90.0.0')));
+  for (const header of ['node/node.h', 'uv.h']) write(`.nvm/versions/node/v90.0.0/include/${header}`, '');
+  const { path, versions } = await provide({ node: 90 });
+  const scratch = tempDir('scratch-');
+  const env = await installEnvironment(root, versions, { PATH: path.join(delimiter), scratch });
+  expect(env).toMatchObject({ npm_config_nodedir: join(scratch, 'node'), CPATH: join(prefix, 'include') });
+  expect(realpathSync(env.npm_config_nodedir!)).toBe(realpathSync(prefix));
 });
 
 describe('a package manager', () => {
@@ -316,6 +329,11 @@ describe('a package manager', () => {
   it("is Yarn's own build from Yarn 2 on", async () => {
     publishManager('@yarnpkg/cli-dist', { '4.5.0': '*' });
     expect(versionOf('yarn', await provide({ package_manager: 'yarn@4.1.0+sha224.ab' }))).toBe('4.5.0');
+  });
+
+  it('is the very Yarn that is pinned, since a later one may refuse its lock file', async () => {
+    publishManager('@yarnpkg/cli-dist', { '4.1.0': '*', '4.5.0': '*' });
+    expect(versionOf('yarn', await provide({ package_manager: 'yarn@4.1.0' }))).toBe('4.1.0');
   });
 
   it('is not wanted for a file name', async () => {

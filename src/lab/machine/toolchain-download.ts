@@ -13,7 +13,8 @@ import type { Language } from './toolchain-versions.ts';
 /** For the small files that show whether a source is in reach. */
 const ANSWER_MS = 15_000;
 const Releases = z.array(z.object({ version: z.string() }));
-const NOT_IN_CHANNEL = /does not exist|nothing provides|PackagesNotFound|Could not solve|Unsatisfiable/i;
+/** In the last lines that mamba and conda print for a version that the channel lacks. */
+const NOT_IN_CHANNEL = /does not exist|Could not solve|PackagesNotFound|use the search bar/i;
 /** By default, conda and mamba try an unreachable channel for minutes. */
 const CONDA_TIMEOUTS = Object.fromEntries(
   ['CONDA', 'MAMBA'].flatMap((prefix) => [
@@ -33,17 +34,8 @@ export async function condaCreate(
   spec: string,
   signal: AbortSignal,
 ): Promise<void> {
-  const args = [
-    'create',
-    '--yes',
-    '--quiet',
-    '--prefix',
-    folder,
-    '--override-channels',
-    '-c',
-    'conda-forge',
-    spec,
-  ];
+  // With --quiet, micromamba does not say why it failed.
+  const args = ['create', '--yes', '--prefix', folder, '--override-channels', '-c', 'conda-forge', spec];
   await outputOf(conda, args, { signal, env: { ...CONDA_TIMEOUTS, ...process.env } });
 }
 

@@ -28,14 +28,21 @@ export function managersOf(file: HostFile): Wanted[] {
     .map((name) => ({ name, range: rangeOf(name, name === stated ? version : undefined) }));
 }
 
-/** pnpm keeps an exact version: any other would try to download the one that package.json names. */
+/**
+ * An exact version is kept. Another pnpm would try to download the one that package.json names, and another
+ * modern Yarn may want to rewrite the lock file.
+ */
 function rangeOf(name: Wanted['name'], version: string | undefined): string {
   if (version === undefined) return name === 'yarn' ? '1' : '*';
   if (!semver.validRange(version)) {
     throw new InputError(`The host file's package_manager has no valid version. Write one like ${name}@4.`);
   }
-  return name === 'yarn' ? String(parseInt(version)) : version;
+  return name === 'yarn' && parseInt(version) === 1 ? '1' : version;
 }
+
+/** What stands in for a release of Yarn that was never put on npm's registry. */
+export const fallbackOf = ({ name, range }: Wanted): Wanted | undefined =>
+  name === 'yarn' && range.includes('.') ? { name, range: String(parseInt(range)) } : undefined;
 
 export async function provideManager(
   toolsDir: string,
@@ -56,9 +63,16 @@ export async function provideManager(
     .filter((folder) => !holdsOtherNode(folder, node))
     .flatMap(usable);
   const stored = () => toolsIn(toolsDir, `${name}-`, BIN, name).flatMap(({ folder }) => usable(folder))[0];
-  return (
-    onPath[0] ?? findOrInstall(toolsDir, name, stored, (folder) => install(folder, wanted, node, options))
-  );
+  try {
+    return (
+      onPath[0] ??
+      (await findOrInstall(toolsDir, name, stored, (folder) => install(folder, wanted, node, options)))
+    );
+  } catch (error) {
+    const fallback = error instanceof MachineError && fallbackOf(wanted);
+    if (!fallback) throw error;
+    return provideManager(toolsDir, fallback, node, options);
+  }
 }
 
 /** The makers' package that a program belongs to. A shim, which needs the user's HOME or a network, has none. */

@@ -1,7 +1,7 @@
 // The lines of an image's set-up script that provide a host's package managers and Python.
 import type { HostFile } from '../../../contract/host.ts';
 import { shellWord } from '../../base/files.ts';
-import { managersOf, packageOf } from '../../machine/toolchain-manager.ts';
+import { fallbackOf, managersOf, packageOf } from '../../machine/toolchain-manager.ts';
 import { PYTHON_PACKAGES } from '../../machine/toolchain-python-tools.ts';
 import { needsPython, pythonToolsOf } from '../../machine/toolchain-variables.ts';
 import { lineFor, linesIn, PYTHON } from '../../machine/toolchain-versions.ts';
@@ -13,7 +13,10 @@ export function toolchainSteps(file: HostFile): string {
   const managers = managersOf(file).map((wanted) => {
     const { name, range } = wanted;
     const fitting = range === '*' ? '?*' : `${shellWord(range)} | ${shellWord(range)}.*`;
-    return `case "$(number ${name})" in ${fitting}) ;; *) echo "step: installing ${name}" >&3; npm install --global --force ${shellWord(packageOf(wanted))} ;; esac`;
+    const installs = [wanted, fallbackOf(wanted) ?? []]
+      .flat()
+      .map((each) => `npm install --global --force ${shellWord(packageOf(each))}`);
+    return `case "$(number ${name})" in ${fitting}) ;; *) echo "step: installing ${name}" >&3; ${installs.join(' || ')} ;; esac`;
   });
   return [...managers, ...(needsPython(file) ? pythonSteps(file) : [])].join('\n');
 }

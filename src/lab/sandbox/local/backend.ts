@@ -58,7 +58,7 @@ export async function localBackend(job: RunningJob, file: HostFile): Promise<Bac
     // What an install leaves in its home is no part of the app.
     const HOME = join(scratch, 'root', 'home');
     const downloads = join(store.dir, 'cache', 'downloads');
-    return { ...env, ...(await installEnvironment(downloads, toolchain.versions, PATH)), HOME };
+    return { ...env, ...(await installEnvironment(downloads, toolchain.versions, { PATH, scratch })), HOME };
   }
 
   return {

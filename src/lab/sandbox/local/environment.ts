@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync, realpathSync, symlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { promisify } from 'node:util';
@@ -90,11 +90,11 @@ export async function registryEnvironment(versions: Versions = {}): Promise<Vari
 export async function installEnvironment(
   downloads: string,
   versions: Versions = {},
-  PATH = userPath().join(delimiter),
+  { PATH = userPath().join(delimiter), scratch }: { PATH?: string; scratch?: string } = {},
 ): Promise<Variables> {
   return {
     ...(await networkSettings(versions, PATH)),
-    ...addonHeaders(PATH),
+    ...addonHeaders(PATH, scratch),
     npm_config_cache: join(downloads, 'npm'),
     XDG_CACHE_HOME: join(downloads, 'cache'),
     XDG_DATA_HOME: join(downloads, 'data'),
@@ -107,10 +107,21 @@ export async function installEnvironment(
 }
 
 /** Points node-gyp at the headers of the Node on a PATH. Otherwise it downloads them, and may not reach them. */
-function addonHeaders(PATH: string): Variables {
+function addonHeaders(PATH: string, scratch?: string): Variables {
   const node = which.sync('node', { path: PATH, nothrow: true });
   const prefix = node && dirname(dirname(realpathSync(node)));
-  return prefix && existsSync(join(prefix, 'include/node/node.h')) ? { npm_config_nodedir: prefix } : {};
+  const has = (header: string) => !!prefix && existsSync(join(prefix, 'include', header));
+  if (!prefix || !has('node/node.h')) return {};
+  // The Makefile that node-gyp writes breaks on a space in this path, as the workspace has on macOS.
+  const nodeDir = scratch && /\s/.test(prefix) ? join(scratch, 'node') : prefix;
+  if (nodeDir !== prefix) symlinkSync(prefix, nodeDir);
+  return {
+    // node-gyp reads the second name from version 11 on, and npm means to stop passing the first.
+    npm_config_nodedir: nodeDir,
+    npm_package_config_node_gyp_nodedir: nodeDir,
+    // conda-forge's Node shares libuv and OpenSSL, so their headers lie beside its own and not among them.
+    ...(prefix !== '/usr' && has('uv.h') && !has('node/uv.h') && { CPATH: join(prefix, 'include') }),
+  };
 }
 
 /** What a program prints in the user's home, or nothing if it fails. */
