@@ -12,7 +12,7 @@ const MOST_ATTEMPTS = 12;
 const ERROR_LINE =
   /error\b|\bERR[_!]|refused|required|missing|not found|does not exist|cannot|unable|invalid/i;
 const NOISE =
-  /^\s*at |complete log of this run|^\s*>?\s*\d+ ?\||\bwarn|^npm (error|ERR!) (code|path|command|errno)\b/i;
+  /^\s*(at|throw|raise) |complete log of this run|^\s*>?\s*\d+ ?\||\bwarn|^npm (error|ERR!) (code|path|command|errno)\b/i;
 
 /** What has been learned about an app. */
 export interface Lessons {
