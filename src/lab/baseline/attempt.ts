@@ -1,6 +1,7 @@
 // Tries one host file: installs, builds and starts the app, and runs its suites once.
 import { stripVTControlCharacters } from 'node:util';
 import type { Reason } from '../../contract/verdict.ts';
+import { keyOf } from '../base/hash.ts';
 import { CopyFailure, openBench, type Bench } from '../copy/bench.ts';
 import { withValues } from '../detect/detect.ts';
 import type { Stage } from '../detect/repair/repair.ts';
@@ -10,7 +11,7 @@ import { onCore } from '../plan/run-plan.ts';
 import type { SandboxChoice } from '../sandbox/backends.ts';
 import { fails } from '../suite/judge.ts';
 import type { Tree } from '../tree/tree.ts';
-import { cleanRun, NoTestsRan, passes, type CleanRun, type Observer } from './clean-run.ts';
+import { cleanRun, NoTestsRan, passes, type CleanRun, type Observer, type SuiteResult } from './clean-run.ts';
 import { findApp, type Guesses } from './find-app.ts';
 import { commonestError } from './warnings.ts';
 
@@ -22,6 +23,8 @@ export interface TrialContext {
   /** The host file's path, for messages. */
   file: string;
   jobs?: number;
+  /** Suites that passed tests in earlier attempts. One is not run again while only other suites change. */
+  passing?: Map<string, SuiteResult & { output: string }>;
 }
 
 export interface Attempt {
@@ -52,15 +55,27 @@ export async function attempt(context: TrialContext, text: string, guesses?: Gue
     void (tried.output += `${stripVTControlCharacters(String(output))}\n`);
   const observer: Observer = {
     onOutput: add,
-    onSuite(run) {
+    async onSuite(suite, runIt) {
+      const from = tried.output.length;
+      const key = keyOf({ ...hostWith(tried.text).file, suite });
+      const known = context.passing?.get(key);
+      const result = known ?? (await runIt());
+      const { run } = result;
+      if (known) add(known.output);
+      else if (passes(run)) context.passing?.set(key, { ...result, output: tried.output.slice(from) });
       const failed = run.tests.filter(fails);
       add(failed.map(({ message }) => message).join('\n'));
       tried.passed += passes(run);
       tried.failed += failed.length + run.faults.length;
       const error = commonestError([run]);
       tried.commonestError = error ?? tried.commonestError;
-      if (passes(run)) return void tried.suites++;
-      throw new NoTestsRan(`No test passes. ${error ? `The commonest error is: ${error}` : run.silence}`);
+      if (!passes(run)) {
+        // What the suites before it printed would only mislead a repair.
+        tried.output = tried.output.slice(from);
+        throw new NoTestsRan(`No test passes. ${error ? `The commonest error is: ${error}` : run.silence}`);
+      }
+      tried.suites++;
+      return result;
     },
   };
   const hostWith = (yaml: string) => hostOf(tree, Buffer.from(yaml), file);

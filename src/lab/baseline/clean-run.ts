@@ -1,6 +1,6 @@
 // One of a baseline's three runs.
 import { z } from 'zod';
-import { Pace } from '../../contract/host.ts';
+import { Pace, type Suite } from '../../contract/host.ts';
 import { SuiteRun } from '../../contract/observations.ts';
 import { sha256 } from '../base/hash.ts';
 import type { Bench } from '../copy/bench.ts';
@@ -31,16 +31,23 @@ export class NoTestsRan extends Error {
   readonly code = 'no_tests_ran';
 }
 
+export interface SuiteResult {
+  run: SuiteRun;
+  server: Server;
+  ports: number[];
+}
+
 /** Follows a run of a host file that is still being worked out. It may throw to end the run. */
 export interface Observer extends Trial {
-  onSuite(run: SuiteRun): void;
+  /** Answers with the result of `run`, or with that of an earlier run of the same. */
+  onSuite(suite: Suite, run: () => Promise<SuiteResult>): Promise<SuiteResult>;
 }
 
 export const passes = (run: SuiteRun): number =>
   run.tests.filter(({ outcome }) => outcome === 'passed').length;
 const isGreen = (run: SuiteRun) => passes(run) > 0 && !run.faults.length && !run.tests.some(fails);
 
-/** Where `given` leaves open who starts the app for a suite, it takes whichever way passes more tests. */
+/** `given` says for each suite who starts the app, where that is known. */
 export async function cleanRun(
   untimed: Bench,
   nth: number,
@@ -55,43 +62,67 @@ export async function cleanRun(
   try {
     return await withCopy(bench, { id, tree: host.tree, seeds: 'clean' }, async (copy) => {
       const ports = new Set<number>();
-      async function watched<T>(started: boolean, work: () => Promise<T>): Promise<T> {
-        await resetWatched(copy);
-        const result = await copy.withinLimits(async () => {
-          if (started) await copy.start();
-          return work();
-        });
-        await copy.app?.kill();
-        if (started && copy.app) observer?.onOutput(copy.app.output());
-        for (const port of await namedPorts(copy)) ports.add(port);
-        return result;
-      }
-
-      const data = await watched(true, () => readData(copy));
-      const runs: SuiteRun[] = [];
-      const servers: Server[] = [];
+      const data = await watched(copy, ports, true, () => readData(copy), observer);
+      const results: SuiteResult[] = [];
       for (const [index, suite] of host.file.suite.entries()) {
-        const attempt = (server: Server) =>
-          watched(server === 'lab', () => runSuite(copy, index, suite, observer));
-        let server = given[index] ?? 'lab';
-        let run = await attempt(server);
-        const alone = !given[index] && !isGreen(run) ? await attempt('own') : undefined;
-        // One more try tells a suite that wants no server from a test that flickers.
-        if (alone && passes(alone) > passes(run) && passes(alone) > passes(await attempt('lab')))
-          [run, server] = [alone, 'own'];
-        observer?.onSuite(run);
-        if (!run.tests.length && nth === 1)
-          throw new NoTestsRan(`No test ran. Check \`suite\` in the host file. ${run.silence}`);
-        runs.push(run);
-        servers.push(server);
+        const run = () => suiteResult(copy, index, suite, given[index], observer);
+        const result = await (observer ? observer.onSuite(suite, run) : run());
+        if (!result.run.tests.length && nth === 1)
+          throw new NoTestsRan(`No test ran. Check \`suite\` in the host file. ${result.run.silence}`);
+        results.push(result);
+        result.ports.forEach((port) => ports.add(port));
       }
-      const suite = await journalSuites(copy, runs);
+      const suite = await journalSuites(
+        copy,
+        results.map(({ run }) => run),
+      );
+      const servers = results.map(({ server }) => server);
       status = 'ran';
       return { suite, servers, ports: [...ports], data, pace };
     });
   } finally {
     job.emit({ type: 'copy_ended', copy: id, status: job.signal.aborted ? 'dropped' : status });
   }
+}
+
+/** Does `work` on a copy that was just reset, and adds the ports that it named. */
+async function watched<T>(
+  copy: Copy,
+  ports: Set<number>,
+  started: boolean,
+  work: () => Promise<T>,
+  trial?: Trial,
+): Promise<T> {
+  await resetWatched(copy);
+  const result = await copy.withinLimits(async () => {
+    if (started) await copy.start();
+    return work();
+  });
+  await copy.app?.kill();
+  if (started && copy.app) trial?.onOutput(copy.app.output());
+  for (const port of await namedPorts(copy)) ports.add(port);
+  return result;
+}
+
+/** Where `given` leaves open who starts the app, it takes whichever way passes more tests. */
+async function suiteResult(
+  copy: Copy,
+  index: number,
+  suite: Suite,
+  given?: Server,
+  trial?: Trial,
+): Promise<SuiteResult> {
+  const ports = new Set<number>();
+  const runWith = (server: Server) =>
+    watched(copy, ports, server === 'lab', () => runSuite(copy, index, suite, trial), trial);
+  const run = await runWith(given ?? 'lab');
+  const alone = !given && !isGreen(run) ? await runWith('own') : undefined;
+  // One more try tells a suite that wants no server from a test that flickers.
+  const wantsNone = alone && passes(alone) > passes(run) && passes(alone) > passes(await runWith('lab'));
+  return {
+    ...(wantsNone ? { run: alone, server: 'own' } : { run, server: given ?? 'lab' }),
+    ports: [...ports],
+  };
 }
 
 async function readData({ bench, sandbox, port, tree }: Copy): Promise<CleanRun['data']> {

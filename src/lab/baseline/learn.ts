@@ -42,13 +42,14 @@ export async function learn(
   known: Lessons,
 ): Promise<Learned> {
   const { job, tree } = context;
+  const trials: TrialContext = { ...context, passing: new Map() };
   const tried = new Set<string>();
   const discarded: string[] = [];
 
   async function tryOut(lessons: Lessons, detected: Detected): Promise<Candidate> {
     const text = hostFileText(detected);
     tried.add(text);
-    const result = await attempt(context, text, { paths: detected.readyPaths, ports: detected.besidePorts });
+    const result = await attempt(trials, text, { paths: detected.readyPaths, ports: detected.besidePorts });
     const symptoms: Symptoms = {
       tree,
       detected,

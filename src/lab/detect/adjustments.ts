@@ -40,6 +40,8 @@ export interface Adjustments {
   beforeSuite?: string[];
   /** Suites to leave out, each by its folder and command. */
   withoutSuites?: string[];
+  /** Suites to run with CI unset. */
+  outsideCi?: string[];
   limits?: HostFile['limits'];
 }
 

@@ -1,5 +1,6 @@
 // The host file's commands, each with the variables that it alone gets.
 import type { Suite } from '../../contract/host.ts';
+import { suiteKey } from './adjustments.ts';
 import type { Detected } from './detected.ts';
 import { extraVariables, type EnvContext } from './env.ts';
 import { seenVariables } from './evidence/steps.ts';
@@ -89,6 +90,8 @@ function suitesOf(
   const labels = found.map(({ name, dir }) => (dir === '.' ? name : `${dir} ${name}`));
   const suites = found.map(({ runner, steps, dir, inProcess, isRunBy }, index): Suite => {
     const earlier = labels.slice(0, index).filter((label) => label === labels[index]).length;
+    const command = commandOf(steps, dir);
+    const isOutsideCi = adjustments.outsideCi?.includes(suiteKey(dir, command));
     const own = {
       ...(runner !== 'playwright' && testVariables(context, env)),
       ...extraVariables(context, env, seenVariables(seen, isRunBy)),
@@ -97,7 +100,9 @@ function suitesOf(
     return {
       ...(found.length > 1 && { name: `${labels[index]}${earlier > 0 ? ` ${earlier + 1}` : ''}` }),
       runner,
-      command: [...(adjustments.beforeSuite ?? []), commandOf(steps, dir)].join(' && '),
+      command: [...(adjustments.beforeSuite ?? []), ...(isOutsideCi ? ['unset CI'] : []), command].join(
+        ' && ',
+      ),
       ...(dir !== hostDir && { dir }),
       ...(inProcess && !adjustments.suitesMayNeedApp && { server: 'own' }),
       ...(Object.keys(own).length > 0 && { env: own }),

@@ -1,4 +1,5 @@
 // Repairs of the build, the migrations, the start and the suites.
+import type { Suite } from '../../../contract/host.ts';
 import { suiteKey } from '../adjustments.ts';
 import { captures, unique } from '../files.ts';
 import { quoted } from '../shell.ts';
@@ -58,12 +59,32 @@ const schema: Rule = (symptoms) => {
   ];
 };
 
-const suites: Rule = ({ stage, output, timedOut, suite, detected }) => {
+const NO_INTERNET = /ENOTFOUND|EAI_AGAIN|ENETUNREACH|https:\/\/\S+.*fetch failed/;
+
+/** The suite that passed no test, with its key in the adjustments. */
+function uselessSuite({ detected: { draft }, suite }: Symptoms): (Suite & { key: string }) | undefined {
+  const found = [draft.suite].flat()[suite ?? -1];
+  return found && { ...found, key: suiteKey(found.dir ?? draft.dir ?? '.', found.command) };
+}
+
+/** Some tools take a warning, or a font that they cannot download, for an error when CI is set. */
+const outsideCi: Rule = (symptoms) => {
+  const key = uselessSuite(symptoms)?.key;
+  if (!NO_INTERNET.test(symptoms.output) && !symptoms.output.includes('process.env.CI = true')) return [];
+  return [
+    ...when(symptoms.stage === 'build', 'builds with CI unset', { beforeBuild: ['unset CI'] }),
+    ...(key ? when(true, 'runs that suite with CI unset', { outsideCi: [key] }) : []),
+  ];
+};
+
+const suites: Rule = (symptoms) => {
+  const { stage, output, timedOut } = symptoms;
   if (stage !== 'suite' && stage !== 'done') return [];
-  const runner = [detected.draft.suite].flat()[suite ?? -1]?.runner;
+  const runner = uselessSuite(symptoms)?.runner;
   return [
     ...when(
-      /ECONNREFUSED|Connection refused|fetch failed/.test(output),
+      /ECONNREFUSED|Connection refused/.test(output) ||
+        (output.includes('fetch failed') && !NO_INTERNET.test(output)),
       'lets the suites use the running app',
       {
         suitesMayNeedApp: true,
@@ -86,22 +107,21 @@ const suites: Rule = ({ stage, output, timedOut, suite, detected }) => {
 };
 
 const otherCandidates: Rule = (symptoms) => {
-  const { stage, detected, suite, poor, output } = symptoms;
+  const { stage, detected, poor, output } = symptoms;
   if (stage === 'migrate' || stage === 'seed') return nextCandidates(symptoms, stage);
   if (stage === 'build' || stage === 'start') return nextCandidates(symptoms, 'start');
   if (stage !== 'suite' && !poor) return [];
   const all = [detected.draft.suite ?? []].flat();
-  const useless = all[suite ?? -1];
-  const key = useless && suiteKey(useless.dir ?? detected.draft.dir ?? '.', useless.command);
+  const useless = uselessSuite(symptoms);
   // Many suites make their own schema and data, and expect none before.
   return [
     ...(useless?.runner === 'playwright' ? [] : nextCandidates(symptoms, 'seed').slice(-1)),
     ...(/already exists/.test(output) ? nextCandidates(symptoms, 'migrate').slice(-1) : []),
-    ...when(key && all.length > 1, `leaves out the suite "${useless?.name}", which passes no test`, {
-      withoutSuites: key ? [key] : [],
+    ...when(useless && all.length > 1, `leaves out the suite "${useless?.name}", which passes no test`, {
+      withoutSuites: useless ? [useless.key] : [],
     }),
   ];
 };
 
-export const COMMAND_RULES = [buildScript, buildDownloads, schema, suites];
+export const COMMAND_RULES = [buildScript, buildDownloads, outsideCi, schema, suites];
 export const COMMAND_GUESSES = [otherCandidates];
