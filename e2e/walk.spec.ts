@@ -69,6 +69,9 @@ test(
         'Complete',
       );
       await expect(funnel).toContainText('1 qualified');
+      await ui.tab('Routes');
+      await expect(page.getByRole('table', { name: 'Routes of the app' })).toContainText('GET /itemsReached');
+      await expectAccessible(page, 'walk-routes');
       await ui.tab('Cases');
       await expect(kase.getByRole('status').first()).toHaveText('Needs your decision');
       await expect(kase).toContainText('Intent unconfirmed');

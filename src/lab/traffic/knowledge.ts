@@ -22,6 +22,8 @@ export class Knowledge {
   readonly values = new Map<string, Leaf[]>();
   /** The names of the fields that replies have. */
   readonly shown: string[] = [];
+  /** The segments that the app's routes spell out. To vary one only leads off the route. */
+  readonly fixedSegments = new Set<Leaf>();
   /** By a read's route: one thing that it gave, without its id. */
   readonly things = new Map<string, Record<string, Json>>();
   /** By the route of a POST: where its reply has the id of what it made. */

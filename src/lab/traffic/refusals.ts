@@ -124,3 +124,15 @@ export function amended(body: Value, { status, json, text }: Answer): Value | un
   }
   return JSON.stringify(next) === JSON.stringify(body) ? undefined : next;
 }
+
+/** `422: A title is required` */
+export function refusalText({ status, json, text }: Answer): string {
+  if (!status) return 'nothing';
+  const said = leavesOf(json).flatMap(([path, leaf]) =>
+    typeof leaf === 'string' && !path.includes('stack') ? leaf : [],
+  );
+  const words = (json === undefined ? text.replace(/<head>.*<\/head>|<[^>]*>/gs, ' ') : said.join('; '))
+    .replace(/\s+/g, ' ')
+    .trim();
+  return words ? `${status}: ${words.slice(0, 100)}` : String(status);
+}

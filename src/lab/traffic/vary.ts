@@ -87,7 +87,12 @@ export class Varier {
     const name = random.pickAmong(plain, [...taken.keys()], local);
 
     const last = step.path.at(-1);
-    if (typeof last === 'string' && step.path.slice(0, -1).some(isIdSegment) && random.chance(0.3))
+    if (
+      typeof last === 'string' &&
+      !knowledge.fixedSegments.has(last) &&
+      step.path.slice(0, -1).some(isIdSegment) &&
+      random.chance(0.3)
+    )
       return { ...step, path: step.path.with(-1, this.near('', last)) };
     const [header, text] = random.pick(Object.entries(step.headers)) ?? [];
     if (header && header !== 'authorization' && typeof text === 'string' && random.chance(0.3)) {

@@ -75,6 +75,8 @@ export async function explore(rig: Explorable, host: Host, options: Exploring): 
 
   const { plain, recorded, replayed, declared, reach, logins } = await rig.started({}, async (unwatched) => {
     const { named, routes } = await findRoutes(unwatched, host, running, options.recordings);
+    for (const { step } of routes.filter(({ from }) => from === 'app'))
+      for (const segment of step.path) knowledge.fixedSegments.add(segment);
     const reach = new Reach(host, routes);
     const send = reach.watching(unwatched);
     const logins = await findLogins(send, host, routes, options.recordings);

@@ -4,6 +4,7 @@ import { plural, someOf } from '../base/text.ts';
 import type { Host } from '../host/host.ts';
 import type { Named } from '../traffic/named.ts';
 import type { Recording } from '../traffic/recorded.ts';
+import { refusalText } from '../traffic/refusals.ts';
 import { labelOf, routeFor } from '../traffic/routes.ts';
 import { isThrottled, routeOf, type Answer, type Script, type Step } from '../traffic/script.ts';
 import { textIn } from '../traffic/words.ts';
@@ -11,7 +12,6 @@ import type { Send } from './compose.ts';
 import { wantsLogin } from './login/carriers.ts';
 import type { Logins } from './login/login.ts';
 import type { Session } from './login/session.ts';
-import { refusalText } from './words.ts';
 
 const LIMIT_SETTING = /\b[A-Z\d_]*(?:RATE_?LIMIT|THROTTL)[A-Z\d_]*\b/g;
 

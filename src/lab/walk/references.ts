@@ -116,12 +116,12 @@ export function pathsFor(
     ...[referenceFor(name, visits, user) ?? []].flat(),
   ];
   const outer = pathsFor({ path: path.slice(0, at) } as Step, visits, sessions, user).slice(0, 1);
-  const others = outer.flatMap((parent) => [
-    ...references.map(({ before, flow }) => ({
+  const others = outer.flatMap((parent) =>
+    references.map(({ before, flow }) => ({
       before: joined(parent.before, before),
       path: [...parent.path, flow, ...path.slice(at + 1)],
     })),
-  ]);
+  );
   const guesses = outer.map((parent) => ({ ...parent, path: [...parent.path, '1', ...path.slice(at + 1)] }));
   const made = fromParent('POST');
   return [

@@ -16,7 +16,11 @@ import { LATER, seenIn, type Rig, type Seen } from '../probe/rig.ts';
 import type { Finding, Witness } from './witness.ts';
 
 const ROUTE_CONTROLS = 8;
+/** So many routes that reach the bug get a control, even if eight others come before them. */
+const REACHING_CONTROLS = 3;
 const VIEWS_A_CONTROL = 3;
+/** Of the controls that look at the rest of a witness's reply, and of the values that each looks at. */
+const [REST_CONTROLS, VIEWS_OF_REST] = [2, 12];
 
 /** In place of a site: the check was meant as a control, and reads something that the bug changes. */
 export const AFTERMATH = -1;
@@ -51,6 +55,8 @@ interface Planned {
   script: Script;
   view?: View;
   site?: number;
+  /** A control on all of its reply that the bug leaves alone. */
+  isRest?: boolean;
 }
 
 /** On an app with a race of its own, only a read or a lone POST gives the same reply every time. */
@@ -59,11 +65,23 @@ export const readsItsWrite = (script: Script): boolean =>
 
 const sizeOf = (script: Script) => script.filter(({ login }) => !login).length;
 
+/** A fix may mend the one value that a witness looks at, and spoil those beside it. */
+function restControls(witnesses: Witness[]): Planned[] {
+  const byRoute = new Map(
+    witnesses
+      .filter(({ view }) => view.kind !== 'status')
+      .map(({ script }) => [routeOf(script.at(-1) as Step), script]),
+  );
+  return [...byRoute.values()].slice(0, REST_CONTROLS).map((script) => ({ script, isRest: true }));
+}
+
 /** For each of the app's routes, a recorded request that follows a write if one does. */
-function routeControls(plain: Lead[]): Planned[] {
+function routeControls(plain: Lead[], sites: number[]): Planned[] {
   const best = new Map<string, Script>();
-  for (const { script, status } of plain) {
+  const reaching = new Set<Script>();
+  for (const { script, status, reach } of plain) {
     const route = routeOf(script.at(-1) as Step);
+    if (sites.some((site) => reach.has(site))) reaching.add(script);
     if (status < 300 && sizeOf(script) <= 4 && sizeOf(script) > sizeOf(best.get(route) ?? []))
       best.set(route, script);
   }
@@ -71,7 +89,14 @@ function routeControls(plain: Lead[]): Planned[] {
     script.filter(changesData).length + (isWrite(script.at(-1) as Step) ? -2 : 0);
   return [...best.values()]
     .sort((a, b) => worth(b) - worth(a))
-    .slice(0, ROUTE_CONTROLS)
+    .filter(
+      (script, rank, all) =>
+        rank < ROUTE_CONTROLS ||
+        all
+          .filter((each) => reaching.has(each))
+          .slice(0, REACHING_CONTROLS)
+          .includes(script),
+    )
     .map((script) => ({ script }));
 }
 
@@ -93,7 +118,8 @@ export async function settle(
     ...[...findings.flatMap(({ neighbours }) => neighbours), ...more]
       .filter(isAllowed)
       .sort((a, b) => Number(a.script.some(isWrite)) - Number(b.script.some(isWrite))),
-    ...routeControls(explored.plain.filter(isAllowed)),
+    ...restControls(findings.flatMap(({ witnesses }) => witnesses)).filter(isAllowed),
+    ...routeControls(explored.plain.filter(isAllowed), on),
   ];
   if (care === 'pauses') plan = plan.map((planned) => ({ ...planned, script: paused(planned.script) }));
   for (let round = 0; round < 4; round++) {
@@ -115,7 +141,11 @@ export async function settle(
 }
 
 /** `runs` are of clean, buggy, clean and buggy code. */
-function checkOf({ script, view, site }: Planned, run: number, runs: Answer[][]): MadeCheck | undefined {
+function checkOf(
+  { script, view, site, isRest }: Planned,
+  run: number,
+  runs: Answer[][],
+): MadeCheck | undefined {
   const [clean = [], buggy = [], , buggyLater = []] = runs;
   const statuses = clean.map(({ status }) => status);
   const before = (answers: Answer[]) =>
@@ -147,7 +177,7 @@ function checkOf({ script, view, site }: Planned, run: number, runs: Answer[][])
   const last = clean.at(-1) as Answer;
   if (!isSame(STATUS) || (view && !isSame(view))) return undefined;
   // Without this, a fix that answers right and stores nothing would pass.
-  const isRouteRead = !view && !isWrite(script.at(-1) as Step) && last.status < 400;
+  const isRouteRead = !view && !isRest && !isWrite(script.at(-1) as Step) && last.status < 400;
   for (const each of isRouteRead ? outline(last) : []) {
     const check = checkOf({ script, view: each, site: AFTERMATH }, run, runs);
     if (check) return check;
@@ -157,7 +187,7 @@ function checkOf({ script, view, site }: Planned, run: number, runs: Answer[][])
       (each) =>
         last.status < 400 && isSame(each) && look(last, each) !== undefined && isPinnable(look(last, each)),
     )
-    .slice(0, VIEWS_A_CONTROL);
+    .slice(0, isRest ? VIEWS_OF_REST : VIEWS_A_CONTROL);
   return {
     script,
     run,

@@ -4,10 +4,8 @@ import {
   Fresh,
   inputsOf,
   isIdSegment,
-  leavesOf,
   mapInputs,
   mapLeaves,
-  type Answer,
   type Leaf,
   type Path,
   type Script,
@@ -111,16 +109,4 @@ export function viewWords(view: View, bare = false): string {
   const list = view.path.length ? named(view.path) : 'the items';
   const some = view.from === undefined ? list : `${list} ${view.from + 1} to ${view.from + WINDOW}`;
   return view.member.length ? `the ${named(view.member)} values of ${some}` : some;
-}
-
-/** `422: A title is required` */
-export function refusalText({ status, json, text }: Answer): string {
-  if (!status) return 'nothing';
-  const said = leavesOf(json).flatMap(([path, leaf]) =>
-    typeof leaf === 'string' && !path.includes('stack') ? leaf : [],
-  );
-  const words = (json === undefined ? text.replace(/<head>.*<\/head>|<[^>]*>/gs, ' ') : said.join('; '))
-    .replace(/\s+/g, ' ')
-    .trim();
-  return words ? `${status}: ${words.slice(0, 100)}` : String(status);
 }

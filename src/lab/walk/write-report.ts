@@ -11,6 +11,8 @@ const firstOf = ({ expected }: MadeCheck) => expected[0] as Expectation;
 function headline(check: MadeCheck): string {
   const { view, right } = firstOf(check);
   const route = routeOf(lastOf(check));
+  if (view.kind === 'value' && subjectOf(view) && [right, check.bug?.wrong].includes(undefined))
+    return `${route} ${right === undefined ? 'should not show' : 'leaves out'} ${subjectOf(view)}`;
   if (view.kind !== 'status') {
     const list =
       view.kind === 'column' || view.kind === 'length'

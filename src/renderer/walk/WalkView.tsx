@@ -18,8 +18,8 @@ import { Tabs } from '../ui/Tabs.tsx';
 import { count, lookOf, when } from '../ui/words.ts';
 import { BlindSpots } from './BlindSpots.tsx';
 import { Candidates, type Group } from './Candidates.tsx';
-import { Routes } from './Routes.tsx';
 import { Funnel } from './Funnel.tsx';
+import { Routes } from './Routes.tsx';
 import { WalkedCases } from './WalkedCases.tsx';
 import { byPlace } from './words.ts';
 

@@ -21,7 +21,7 @@ const FORMS: [header: string, prefix: string][] = [
 
 type Headers = Session['headers'];
 
-/** A request that a stranger is refused, and the status that he gets. */
+/** A request that a stranger is refused, and the status of that refusal. */
 export interface Lock {
   step: Step;
   status: number;
