@@ -32,12 +32,26 @@ test.each([false, true])('no silence lasts 10 s, whatever is waited for (TTY: %s
     progress.show({ type: 'phase_started', copy: 'clean', phase: 'suite', seq, at: Date.now() });
     progress.waiting.watch('clean', () => Buffer.from('1 of 9\r\u001b[32m2 of 9\u001b[0m\n'));
     await vi.advanceTimersByTimeAsync(140_000);
+    progress.show({
+      type: 'phase_ended',
+      copy: 'clean',
+      phase: 'build',
+      ok: true,
+      ms: 1,
+      seq,
+      at: Date.now(),
+    });
+    await vi.advanceTimersByTimeAsync(10_000);
+    progress.show({ type: 'copy_ended', copy: 'clean', status: 'ran', seq, at: Date.now() });
+    progress.waiting.queue();
+    await vi.advanceTimersByTimeAsync(10_000);
   });
   const times = [started, ...written.map(({ at }) => at), Date.now()];
   expect(Math.max(...times.slice(1).map((at, index) => at - times[index]!))).toBeLessThan(10_000);
   const text = written.map((each) => each.text).join('');
   expect(text).toContain('still working (16 s): Getting Node 22\n');
   expect(text).toMatch(/clean +still running the suite \(2 min \d+ s\): 2 of 9\n/);
+  expect(text).toMatch(/storing the files of the build\n[^]*waiting for a core/);
   expect(stream.moveCursor.mock.calls.length > 0).toBe(isTTY);
 
   await vi.advanceTimersByTimeAsync(20_000);

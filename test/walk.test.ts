@@ -73,7 +73,7 @@ test('a walk lists the blind spots, and a later one takes them over', async () =
   );
 
   const again = await lab.run(args);
-  expect(again.stderr).toContain(`An earlier walk has screened 2 sites`);
+  expect(again.stderr).toContain(`An earlier walk has screened 3 sites`);
   expect(again.json.blindSpots).toEqual(json.blindSpots);
 
   const opened = await openLab(lab.home);

@@ -76,7 +76,8 @@ export async function withLab<T>(command: Command, work: (context: Context) => P
   // Loaded here, so that `--help` and `doctor` work even if SQLite does not load.
   const lab = await (await import('../lab/lab.ts')).openLab();
   try {
-    const run = { sandbox, jobs, signal, onEntry: progress.show, onOutput: progress.waiting.watch };
+    const { watch: onOutput, queue: onQueue } = progress.waiting;
+    const run = { sandbox, jobs, signal, onEntry: progress.show, onOutput, onQueue };
     return await work({ lab, signal, progress, run });
   } finally {
     await lab.close();

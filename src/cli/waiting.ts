@@ -19,6 +19,7 @@ interface Wait {
 }
 
 const MOST_LINES = 4;
+const STORING = 'storing the files of the';
 
 function duration(ms: number): string {
   const seconds = Math.round(ms / 1000);
@@ -28,12 +29,16 @@ function duration(ms: number): string {
 /** The phases that copies are in, and the calls to models that are under way. */
 export class Waiting {
   private readonly waits = new Map<string, Wait>();
+  private readonly queued = new Set<{ since: number }>();
   /** The last thing that the command said it would do. */
   private step = { text: '', since: Date.now() };
 
   follow(entry: Entry): void {
     const { waits } = this;
     if (entry.type === 'note' && entry.level === 'info') this.begin(entry.text);
+    // What was announced is over once a copy moves on. After an install or a build, its files are stored.
+    const isStoring = entry.type === 'phase_ended' && entry.ok && ['install', 'build'].includes(entry.phase);
+    if ('copy' in entry) this.begin(isStoring ? `${STORING} ${entry.phase}` : '');
     if (entry.type === 'phase_started') waits.set(entry.copy, { what: DOING[entry.phase], since: entry.at });
     if (entry.type === 'phase_ended' || entry.type === 'copy_ended') waits.delete(entry.copy);
     if (entry.type === 'lane_stage') waits.set(entry.lane, { what: entry.stage, since: entry.at });
@@ -45,9 +50,15 @@ export class Waiting {
     if (entry.type === 'lane_ended') waits.delete(entry.lane);
   }
 
-  begin(text: string): void {
+  private begin(text: string): void {
     this.step = { text: text.trim().split('\n')[0] ?? '', since: Date.now() };
   }
+
+  readonly queue = (): (() => void) => {
+    const place = { since: Date.now() };
+    this.queued.add(place);
+    return () => void this.queued.delete(place);
+  };
 
   readonly watch = (copy: string, output: () => Buffer): void => {
     const wait = this.waits.get(copy);
@@ -63,7 +74,11 @@ export class Waiting {
       return `  ${who.padEnd(14)} still ${what} (${duration(now - since)})${said ? `: ${clipped(said, 100)}` : ''}`;
     });
     if (waits.length > MOST_LINES) lines.push(`  and ${waits.length - MOST_LINES} more`);
-    const { text, since } = this.step;
+    const [first] = this.queued;
+    const { text, since } =
+      first && !this.step.text.startsWith(STORING)
+        ? { text: 'waiting for a core, which other copies of this workspace hold', since: first.since }
+        : this.step;
     return lines.length
       ? lines
       : [`  still working (${duration(now - since)})${text && `: ${clipped(text, 100)}`}`];

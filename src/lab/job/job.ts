@@ -27,6 +27,8 @@ export interface JobOptions {
   onEntry?: (entry: Entry) => void;
   /** Gets a way to read what a copy's present phase has printed so far. */
   onOutput?: (copy: string, output: () => Buffer) => void;
+  /** Hears that a copy has to queue for a core. Its answer is called when that ends. */
+  onQueue?: () => () => void;
 }
 
 export interface RunningJob {
@@ -36,6 +38,7 @@ export interface RunningJob {
   readonly emit: (event: JobEvent) => void;
   readonly note: (text: string) => void;
   readonly onOutput: JobOptions['onOutput'];
+  readonly onQueue: JobOptions['onQueue'];
   /** Journals a warning, and adds it to `warnings`. */
   readonly warn: (text: string) => void;
   readonly warnings: readonly string[];
@@ -131,6 +134,7 @@ async function own<Result>(
       signal: controller.signal,
       emit,
       onOutput: options.onOutput,
+      onQueue: options.onQueue,
       note: (text) => emit({ type: 'note', level: 'info', text }),
       warn(text) {
         if (warnings.includes(text)) return;

@@ -6,12 +6,12 @@ import type { PlannedCopy } from '../../contract/events.ts';
 import { compare } from '../base/text.ts';
 import type { RunnerPool } from '../checks/pool.ts';
 import type { Bench } from '../copy/bench.ts';
-import { withLease } from '../machine/lease.ts';
+import { lease } from '../machine/lease.ts';
 import type { Ran } from './faults.ts';
 import { runCopy, type CopySpec } from './run-copy.ts';
 
 /** Waits for a place among the copies that the machine can run at a time. All jobs of the workspace share them. */
-export function onCore<T>(
+export async function onCore<T>(
   { job, backend }: { job: Bench['job']; backend: Pick<Bench['backend'], 'capacity'> },
   jobs: number | undefined,
   work: () => Promise<T>,
@@ -20,7 +20,12 @@ export function onCore<T>(
     { length: Math.max(jobs ?? 0, backend.capacity) },
     (_, core) => `core ${core} ${job.store.dir}`,
   );
-  return withLease(cores, job.signal, work);
+  const release = await lease(cores, job.signal).finally(job.onQueue?.());
+  try {
+    return await work();
+  } finally {
+    release();
+  }
 }
 
 /** Copies are listed by state and name, whatever order they run in. */
