@@ -340,3 +340,43 @@ it.each([
 ])('knows without an install that %j cannot run', (manifest, key, cause) =>
   expect(app(manifest).fatal).toEqual([{ key, message: expect.stringContaining(cause) }]),
 );
+
+it.each([
+  [{ test: 'jest --testPathIgnorePatterns=slow', 'test:slow': 'jest slow' }],
+  [{ test: 'jest unit', 'test:slow': 'jest slow' }],
+  [{ test: 'jest', 'test:e2e': 'jest --testRegex e2e' }],
+  [{ test: 'jest', 'api-test': 'mocha' }],
+])('loses no tests of %j', (scripts) => expect(app({ scripts }).draft.suite).toHaveLength(2));
+
+it("runs a Django app's plain test functions, and its tests at the top", () => {
+  const { draft } = detect({ 'requirements.txt': 'django', 'src/manage.py': '', ...PYTHON_TESTS });
+  expect([draft.dir, draft.suite.command]).toEqual([
+    'src',
+    expect.stringMatching(/-m pytest .* \. \.\.\/tests$/),
+  ]);
+});
+
+it('keeps the index and the included files of requirements that name the project', () => {
+  const { draft } = detect({
+    ...FLASK,
+    'requirements.txt': '--extra-index-url https://index.test/simple\n-r more/prod.txt\n-e .\npytest',
+    'more/prod.txt': 'flask',
+  });
+  expect(draft.install).toMatch(/install --extra-index-url https:\/\/index.test\/simple flask pytest$/);
+});
+
+it('runs no install hook that migrates', () => {
+  const scripts = { postinstall: 'npm run up', up: 'knex migrate:latest' };
+  expect(app({ scripts }).draft.install).toBe('npm install --ignore-scripts');
+});
+
+it('tells a folder from the path of a URL', () =>
+  expect(app({}, { '.env.example': 'LOGIN_REDIRECT=/home\nSTORE=/Volumes/disk/up' }).draft.env).toEqual({
+    LOGIN_REDIRECT: '/home',
+    STORE: '$DATA_DIR/up',
+  }));
+
+it('refuses a database file that all copies would share', () =>
+  expect(app({}, { 'src/db.js': "open('/tmp/shop.db')" }).fatal).toEqual([
+    { key: 'env', message: expect.stringContaining('/tmp/shop.db') },
+  ]));

@@ -8,53 +8,54 @@ import { hostFile, NODE_TEST, SERVER, suiteFile, writeFiles } from './support/fi
 import { add, app, bareApp, expectError, manifest, scripts, stampsOf } from './support/hosts.ts';
 import { findServer } from '../src/lab/machine/servers.ts';
 
+const noRedis = lacking('Redis', await findServer('redis'));
 const PASSING = "import { test } from 'node:test'; test('passes', () => {});";
 const serving = (handler: string, more = '') => `import { createServer } from 'node:http';
 createServer(${handler}).listen(process.env.PORT, () => console.log('Listening'));
 ${more}`;
 
-test.skipIf(lacking('Redis', await findServer('redis')))(
-  'mends one fault after another, says what it changed, and remembers it',
-  async () => {
-    const lab = workspace();
-    const dir = bareApp({
-      'package.json': manifest({
-        scripts: {
-          start: 'node src/old.js',
-          dev: 'node src/server.js',
-          test: 'node --test test/*.js',
-          'test:old': 'node --test old/*.js',
-        },
-      }),
-      'src/old.js': 'process.exit(7);',
-      'old/a.test.js':
-        "import { test } from 'node:test'; test('is broken', () => { throw new Error('gone'); });",
-      'src/server.js': `import { connect } from 'node:net';
+test.skipIf(noRedis)('mends one fault after another, says what it changed, and remembers it', async () => {
+  const lab = workspace();
+  const dir = bareApp({
+    'package.json': manifest({
+      scripts: {
+        start: 'node src/old.js',
+        dev: 'node src/server.js',
+        test: 'node --test test/*.js',
+        'test:old': 'node --test old/*.js',
+      },
+    }),
+    'src/old.js': 'process.exit(7);',
+    'old/a.test.js':
+      "import { test } from 'node:test'; test('is broken', () => { throw new Error('gone'); });",
+    'src/server.js': `import { connect } from 'node:net';
         if (!process.env.SHOP_TITLE) throw new Error('SHOP_TITLE is required');
         connect(6379, '127.0.0.1');
         ${SERVER}`,
-    });
-    const before = stampsOf(dir);
-    const first = await add(lab, dir);
-    expect(first.written).toMatchObject({
-      start: 'node src/server.js',
-      services: ['redis'],
-      env: { SHOP_TITLE: 'test' },
-    });
-    expect(first.baseline).toEqual({ passed: 2, setAside: 0 });
-    expect(first.changes).toEqual([
-      expect.stringContaining('has another `start`'),
-      expect.stringMatching(/SHOP_TITLE is required.*gives SHOP_TITLE a stand-in value/),
-      expect.stringMatching(/ECONNREFUSED.*gives each copy Redis/),
-      expect.stringContaining('leaves out the suite "node-test 2"'),
-    ]);
-    expect(first.warnings).toContain(first.changes[3]);
-    expect(stampsOf(dir)).toEqual(before);
+  });
+  const before = stampsOf(dir);
+  const first = await add(lab, dir);
+  expect(first.written).toMatchObject({
+    start: 'node src/server.js',
+    services: ['redis'],
+    env: { SHOP_TITLE: 'test' },
+  });
+  expect(first.baseline).toEqual({ passed: 2, setAside: 0 });
+  expect(first.changes).toEqual([
+    expect.stringContaining('has another `start`'),
+    expect.stringMatching(/SHOP_TITLE is required.*gives SHOP_TITLE a stand-in value/),
+    expect.stringMatching(/ECONNREFUSED.*gives each copy Redis/),
+    expect.stringContaining('leaves out the suite "node-test 2"'),
+  ]);
+  expect(first.warnings).toContain(first.changes[3]);
+  expect(stampsOf(dir)).toEqual(before);
 
-    const again = await lab.run(['host', 'add', dir, '--dry-run']);
-    expect(parse(again.json.text)).toEqual(first.written);
-  },
-);
+  const again = await lab.run(['host', 'add', dir, '--dry-run']);
+  expect(parse(again.json.text)).toEqual(first.written);
+  writeFiles(dir, { 'src/new.js': '' });
+  expect((await lab.run(['host', 'add', dir, '--dry-run'])).code).toBe(0);
+  expect(parse(readFileSync(first.file, 'utf8'))).toEqual(first.written);
+});
 
 test('names the cause and the line where no repair helps', async () => {
   const dir = bareApp({ 'src/server.js': "throw new Error('The licence has run out');" });
@@ -231,3 +232,23 @@ class Home(TestCase):
   ]);
   expect(warnings).toContain('On clean code, an error outside any test.');
 });
+
+test.skipIf(noRedis)(
+  "an install finds no database of the user's, and runs again when its script changes",
+  async () => {
+    const lab = workspace();
+    const log = join(tempDir(), 'log');
+    const dir = app({
+      'bugwalk.yaml': hostFile({
+        install: `node src/setup.js >> '${log}'`,
+        services: ['redis'],
+        start: 'exit 1',
+      }),
+    });
+    for (const word of ['first', 'second']) {
+      writeFiles(dir, { 'src/setup.js': `console.log('${word}', process.env.REDIS_HOST);` });
+      expect(codes(await lab.run(['host', 'add', dir]))).toEqual(['start_failed']);
+    }
+    expect(readFileSync(log, 'utf8')).toBe('first bugwalk.invalid\nsecond bugwalk.invalid\n');
+  },
+);

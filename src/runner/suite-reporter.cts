@@ -6,7 +6,7 @@ import type { Logged, Switches } from './protocol.cts';
 const { log, trials } = JSON.parse(process.env.BUGWALK_SWITCHES ?? '{}') as Switches;
 
 /** While a host file is tried, so many failures with no pass end the run: each further test may wait for its timeout. */
-const HOPELESS = 6;
+const HOPELESS = { tests: 6, files: 3 };
 
 /** Only a test's first attempt counts, so retries cannot hide a failure. */
 function describe(test: TestCase) {
@@ -29,7 +29,7 @@ function describe(test: TestCase) {
 export default class SuiteReporter implements Reporter {
   private suite: Suite | undefined;
   private passed = 0;
-  private failed = 0;
+  private readonly failedIn: string[] = [];
   private readonly errors: string[] = [];
 
   printsToStdio = () => false;
@@ -47,10 +47,16 @@ export default class SuiteReporter implements Reporter {
     appendFileSync(process.env.BUGWALK_REPORT ?? '', `${JSON.stringify({ tests, errors: this.errors })}\n`);
   }
 
+  private isHopeless(): boolean {
+    if (this.passed || this.failedIn.length < HOPELESS.tests) return false;
+    const files = new Set(this.suite?.allTests().map((test) => test.location.file));
+    return new Set(this.failedIn).size >= Math.min(HOPELESS.files, files.size);
+  }
+
   onTestEnd(test: TestCase, { startTime, status }: TestResult): void {
     if (status === 'passed') this.passed++;
-    else if (status !== 'skipped' && ++this.failed === HOPELESS && !this.passed && process.env.BUGWALK_TRIAL)
-      process.kill(process.pid, 'SIGINT');
+    else if (status !== 'skipped') this.failedIn.push(test.location.file);
+    if (process.env.BUGWALK_TRIAL && this.isHopeless()) process.kill(process.pid, 'SIGINT');
     // A walk tells by the time which test reached a site.
     if (!log) return;
     const { file, path, title } = describe(test);

@@ -125,7 +125,7 @@ async function workOut(
   const learned =
     detection && !problem ? await learn(context, detection.detect, detection.lessons) : undefined;
   const byRules = learned?.attempt ?? (problem ? untried : await attempt(context, before, guesses));
-  await rewriteFile(context.job, file, { from: before, to: byRules.text });
+  await rewriteFile(file, { from: before, to: byRules.text });
   if (learned && byRules.result) await detection?.keep(learned);
   const outcome = {
     attempt: byRules,
@@ -135,7 +135,7 @@ async function workOut(
 
   const byAgent = isGood(byRules) ? undefined : await takeOver?.({ ...context, name }, byRules, guesses);
   if (!byAgent || progress(byAgent, byRules) <= 0) return outcome;
-  await rewriteFile(context.job, file, { from: byRules.text, to: byAgent.text, edited: true });
+  await rewriteFile(file, { from: byRules.text, to: byAgent.text, edited: true });
   return {
     attempt: byAgent,
     changes: [...outcome.changes, 'A model rewrote the host file. Read it before you rely on its cases.'],

@@ -6,7 +6,7 @@ import { CopyFailure, type Bench } from '../copy/bench.ts';
 import { withCopy, type Copy } from '../copy/copy.ts';
 import { isUp } from '../copy/ready.ts';
 import { httpGet, isSuccess, type Reply } from '../sandbox/http.ts';
-import { lastLines } from '../sandbox/output.ts';
+import { lastLines, linesOf } from '../sandbox/output.ts';
 import { namedPorts, notedPorts, resetWatched } from './ports.ts';
 
 /** How long an app that answers on a port of its own choice gets to open PORT as well. */
@@ -135,7 +135,7 @@ async function settledOutput({ app }: Copy): Promise<string> {
 
 /** Some apps listen first and set up their database afterwards. A request in between fails, or finds half a schema. */
 function lateReadyLine(output: string): string | undefined {
-  const lines = output.split('\n');
+  const lines = linesOf(output);
   const listens = lines.findIndex((line) => LISTENING.test(line));
   const later =
     listens < 0 ? [] : lines.slice(listens + 1).filter((line) => !/error|fail|unable|not /i.test(line));

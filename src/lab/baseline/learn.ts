@@ -5,6 +5,7 @@ import { adjusted, type Adjustments } from '../detect/adjustments.ts';
 import { hostFileText, type Detected } from '../detect/detect.ts';
 import { STAGES, type Repair, type Symptoms } from '../detect/repair/repair.ts';
 import { repairsFor } from '../detect/repair/repairs.ts';
+import { linesOf } from '../sandbox/output.ts';
 import { attempt, type Attempt, type TrialContext } from './attempt.ts';
 import { isPoor } from './warnings.ts';
 
@@ -55,7 +56,7 @@ export async function learn(
       detected,
       adjustments: lessons.adjustments,
       stage: result.stage,
-      output: result.output,
+      output: linesOf(result.output).join('\n'),
       timedOut: result.reason?.code === 'timeout',
       suite: result.stage === 'suite' ? result.suites : undefined,
       failed: result.failed,
@@ -107,7 +108,7 @@ export const progress = (later: Attempt, earlier: Attempt): number =>
   STAGES.indexOf(later.stage) - STAGES.indexOf(earlier.stage) || later.passed - earlier.passed;
 
 const errorLines = ({ output }: Attempt): string[] =>
-  output.split('\n').filter((line) => ERROR_LINE.test(line) && !NOISE.test(line));
+  linesOf(output).filter((line) => ERROR_LINE.test(line) && !NOISE.test(line));
 
 /** Equal for two attempts that go wrong in the same way. */
 const faultsIn = (tried: Attempt): string =>

@@ -1,4 +1,5 @@
 // What `host add` has learned about an app, kept beside its host file.
+import { existsSync } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { writeAtomic } from '../base/files.ts';
@@ -16,6 +17,8 @@ const pathOf = (file: string) => join(dirname(file), '.learned.json');
 
 export const keepLessons = (file: string, lessons: KeptLessons): Promise<void> =>
   writeAtomic(pathOf(file), JSON.stringify({ ...lessons, version: VERSION }));
+
+export const hasLessons = (file: string): boolean => existsSync(file) && existsSync(pathOf(file));
 
 export const forgetLessons = (file: string): Promise<void> => rm(pathOf(file), { force: true });
 

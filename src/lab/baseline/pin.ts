@@ -2,7 +2,7 @@ import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import { isFolder } from '../base/files.ts';
-import { HOST_FILE, type Host } from '../host/host.ts';
+import { HOST_FILE, hostOf, type Host } from '../host/host.ts';
 import { hostInTree, hostWithFile, listHosts, readApp, recordHost } from '../host/registry.ts';
 import type { Lab } from '../job/job.ts';
 import type { Tree } from '../tree/tree.ts';
@@ -20,11 +20,7 @@ export interface Pinned extends WorkspaceFile {
  * Pins an app's tree, and writes its host file if it has none. It runs nothing of the app's. In a dry run, a host
  * that was added before keeps its tree, and so do its cases.
  */
-export async function pinHost(
-  lab: Lab,
-  folder: string,
-  options: FileOptions & { dryRun?: boolean },
-): Promise<Pinned> {
+export async function pinHost(lab: Lab, folder: string, options: FileOptions): Promise<Pinned> {
   if (!(await isFolder(folder)))
     throw new InputError(`${folder} is not a folder. Give the folder that holds the app.`);
   const dir = await realpath(folder);
@@ -38,8 +34,9 @@ export async function pinHost(
   const written: WorkspaceFile = own
     ? { file: join(dir, HOST_FILE), notes: [] }
     : await workspaceFile(lab, dir, tree, options);
-  const { file, problem } = written;
-  const host = problem ? undefined : (own ?? (await hostWithFile(tree, file)));
+  const { file, problem, unwritten } = written;
+  const previewed = unwritten === undefined ? undefined : hostOf(tree, Buffer.from(unwritten), file);
+  const host = problem ? undefined : (own ?? previewed ?? (await hostWithFile(tree, file)));
   const name = host?.file.name ?? problem?.name ?? '';
 
   const records = await listHosts(lab);
@@ -47,7 +44,8 @@ export async function pinHost(
   const known = records.find((record) => record.dir === dir);
   const record = { name, dir, file: own ? null : file };
   if (!options.dryRun || (!known && !replaced)) await recordHost(lab, record, tree);
-  else if (known && !own && !replaced) await recordHost(lab, record, await lab.blobs.getTree(known.snapshot));
+  else if (known && !own && !replaced && !previewed)
+    await recordHost(lab, record, await lab.blobs.getTree(known.snapshot));
 
   const warnings = leftOut.map(({ path, why }) => `Left out ${path}, which ${why}.`);
   if (replaced && !options.dryRun)

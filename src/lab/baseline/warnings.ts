@@ -4,12 +4,14 @@ import { testLabel, type Baseline } from '../../contract/host.ts';
 import type { SuiteRun } from '../../contract/observations.ts';
 import { clipped, plural, someOf } from '../base/text.ts';
 import type { Bench } from '../copy/bench.ts';
+import type { Host } from '../host/host.ts';
 import { HOW_TO_GET_A_BROWSER } from '../machine/browser.ts';
 import { fails } from '../suite/judge.ts';
 import type { CleanRun } from './clean-run.ts';
 
 /** As Vitest and Mocha ask for them. */
 const RETRIES = /\bretry\s*:\s*[1-9]|\.retries\(\s*[1-9]/;
+const TEST_NAME = /[._-](test|spec)\.[cm]?[jt]sx?$|(^|\/)test_[^/]*\.py$/;
 
 export const isPoor = (passed: number, others: number): boolean => others * 5 > passed + others;
 
@@ -31,6 +33,15 @@ export function commonestError(runs: SuiteRun[]): string | undefined {
   return commonest && clipped(commonest.line, 200);
 }
 
+/** Test files of which no suite reports a test. Nothing can be said where a report names no files. */
+function unreportedFiles({ tree }: Host, { passed, setAside }: Baseline): string[] {
+  const ran = [...new Set([...passed, ...setAside].map(({ file }) => file))];
+  if (ran.includes('')) return [];
+  // A runner may name a file from its own folder.
+  const isReported = (path: string) => ran.some((file) => `/${path}`.endsWith(`/${file}`));
+  return [...tree.keys()].filter((path) => TEST_NAME.test(path) && !isReported(path));
+}
+
 export function warnAbout({ job, host }: Bench, baseline: Baseline, runs: CleanRun[]): void {
   const { passed, setAside } = baseline;
   const unsound = setAside.filter(({ why }) => why !== 'skipped').map(testLabel);
@@ -46,6 +57,12 @@ export function warnAbout({ job, host }: Bench, baseline: Baseline, runs: CleanR
     job.warn(
       `Set aside ${plural(unsound.length, 'test')} for failing or flickering on clean code: ${someOf(unsound)}.`,
     );
+  const unreported = unreportedFiles(host, baseline);
+  if (unreported.length) {
+    job.warn(
+      `The suites report no test of ${plural(unreported.length, 'test file')}: ${someOf(unreported)}. A bug that only those would catch counts as missed.`,
+    );
+  }
   const differing = Object.entries(runs[0]?.data ?? {}).filter(([path, body]) =>
     runs.some(({ data }) => (data[path] ?? body) !== body),
   );

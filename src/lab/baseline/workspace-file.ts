@@ -14,20 +14,21 @@ import { lineOfKey } from '../detect/host-text.ts';
 import { dataPathsOf, readyPathsOf } from '../detect/routes.ts';
 import { HOST_FILE } from '../host/host.ts';
 import { hostWithFile, listHosts } from '../host/registry.ts';
-import type { RunningJob } from '../job/job.ts';
 import type { Store } from '../store/store.ts';
 import { readLimited } from '../tree/folder.ts';
 import { LIMITS } from '../tree/limits.ts';
 import { treeId, type Tree } from '../tree/tree.ts';
 import type { Guesses } from './find-app.ts';
 import type { Lessons } from './learn.ts';
-import { forgetLessons, keepLessons, keptLessons } from './lessons.ts';
+import { forgetLessons, hasLessons, keepLessons, keptLessons } from './lessons.ts';
 
 export interface FileOptions {
   /** For a host file that the lab writes. */
   name?: string;
   /** Works the host file out anew, although the user has edited it. */
   detect?: boolean;
+  /** Leaves the tree and the working host file of a host that was added before as they are. */
+  dryRun?: boolean;
   /** Asks the user for what could not be worked out. */
   ask?: (question: string) => Promise<string | undefined>;
 }
@@ -35,6 +36,8 @@ export interface FileOptions {
 export interface WorkspaceFile {
   file: string;
   notes: string[];
+  /** What a dry run would have put in the file. */
+  unwritten?: string;
   /** Why the file cannot be tried as it is. */
   problem?: { name: string; message: string };
   /** Present while the file has yet to be tried on the running app. */
@@ -78,15 +81,19 @@ export async function workspaceFile(
   const basis = { detected: sha256(hostFileText(named(first))), tree: treeId(tree) };
   const kept = options.detect || !existsSync(file) ? undefined : await keptLessons(file, basis.detected);
   if (kept?.tree === basis.tree) return { file, notes: first.notes, changes: kept.changes };
-  await forgetLessons(file);
   // A suite that was left out may work on the new tree.
   const lessons = kept && !kept.adjustments.withoutSuites ? kept : { adjustments: {}, changes: [] };
   const found = lessons === kept ? detect(kept.adjustments) : named(first);
   const detected = await withAnswers(found, options.ask);
   const isAnswered = detected.missing.length < found.missing.length;
 
-  const notes = [...detected.notes, ...((await isEdited(file)) ? [await backUp(file)] : [])];
   const text = hostFileText(detected);
+  if (options.dryRun && !options.detect && hasLessons(file)) {
+    const note = 'The host file that was seen to work stays as it is until the next `host add`.';
+    return { file, notes: [...detected.notes, note], unwritten: text };
+  }
+  const notes = [...detected.notes, ...((await isEdited(file)) ? [await backUp(file)] : [])];
+  await (kept ? keepLessons(file, { ...kept, tree: '' }) : forgetLessons(file));
   await write(file, text, { edited: isAnswered });
   const keep = ({ adjustments, changes }: Lessons) => keepLessons(file, { ...basis, adjustments, changes });
   const message = problemOf(detected, notes, file, text);
@@ -120,16 +127,18 @@ function problemOf(
   ].join('\n');
 }
 
-/** Replaces the text that a job began with. What the user has written there since is kept as a backup. */
+/** Replaces the text that a job began with. If the user has edited the file since, theirs stays and the job ends. */
 export async function rewriteFile(
-  job: Pick<RunningJob, 'warn'>,
   file: string,
   { from, to, edited }: { from: string; to: string; edited?: boolean },
 ): Promise<void> {
-  if (from === to) return;
-  const isChanged = (await textAt(file)) !== from;
-  if (isChanged) job.warn(await backUp(file));
-  await write(file, to, { edited: edited ?? (await isEdited(file)) });
+  if ((await textAt(file)) !== from) {
+    await writeAtomic(`${file}.tried`, to);
+    throw new InputError(
+      `${file} was edited while it was being tried, and stays as you left it. The lab's own version is ${file}.tried. Run \`bugwalk host add\` again.`,
+    );
+  }
+  if (from !== to) await write(file, to, { edited: edited ?? (await isEdited(file)) });
 }
 
 async function backUp(file: string): Promise<string> {

@@ -1,4 +1,5 @@
 // What an install depends on. An edit to anything else leaves the kept install as it is.
+import { posix } from 'node:path';
 import { keyOf } from '../base/hash.ts';
 import { HOST_FILE, type Host } from '../host/host.ts';
 import { scopeOf } from '../host/scope.ts';
@@ -9,7 +10,7 @@ import { quotesLabVariable } from './variables.ts';
 const TOOL_VARIABLE =
   /^(npm|pnpm|yarn|node|corepack|pip|uv|poetry|python|prisma|cypress|puppeteer|playwright|sharp|mongoms|husky|git|ssl|ld|c|cxx|cpp)(_|$|flags$)|_proxy$|^(cc|ci|path)$/i;
 const APP_FILE =
-  /(^|\/)(src|app|lib|public|static|templates|views)\/|\.([cm]?[jt]sx?|vue|svelte|astro|py|html?|s?css)$/;
+  /(^|\/)(src|app|lib|public|static|templates|views)\/.*\.(json|svg|png|jpe?g|ico|ejs|pug|hbs|njk|sql)$|\.([cm]?[jt]sx?|vue|svelte|astro|py|html?|s?css)$/;
 const TOOL_FILE = /(^|\/)(\.|scripts\/|tools\/|patches\/)|\.config\.|install|prepare|\.prisma$/;
 /** Where an app names the variables that it reads itself. */
 const SETTINGS_FILE = /(^|\/|\.)env\b[^/]*$|compose[^/]*\.ya?ml$|^\.github\//;
@@ -25,10 +26,12 @@ const isAppFile = (path: string) =>
  * Any other was judged against those, and is kept under `specific`.
  */
 export function installKeys(host: Host, fingerprint: string): { general: string; specific: string } {
+  const scripts = installScripts(host);
+  const isRun = (path: string) => scripts.includes(posix.basename(path));
   const keyWithout = (isLeftOut: (path: string) => boolean) => {
     const inputs = filterTree(
       host.tree,
-      (path) => !isLeftOut(path) && !/\.md$/i.test(path) && path !== HOST_FILE,
+      (path) => (!isLeftOut(path) || isRun(path)) && !/\.md$/i.test(path) && path !== HOST_FILE,
     );
     return keyOf('install', fingerprint, host.file.install, installVariables(host), treeId(inputs));
   };
@@ -41,6 +44,23 @@ export function installKeys(host: Host, fingerprint: string): { general: string;
   };
 }
 
+const HOOK = /"(pre|post)?(install|prepare)":\s*"(\\.|[^"\\])*"/g;
+
+/** The names of the script files that the install command and the packages' install hooks run. */
+function installScripts({ file, tree }: Host): string[] {
+  const manifests = [...tree].flatMap(([path, { bytes }]) =>
+    path.endsWith('package.json') ? String(bytes) : [],
+  );
+  const hooks = manifests.flatMap((text) => {
+    const own = text.match(HOOK) ?? [];
+    const called = [...text.matchAll(/"([\w:-]+)":\s*"((?:\\.|[^"\\])*)"/g)].filter(([, name = '']) =>
+      own.some((hook) => hook.split(/[\s";&]+/).includes(name)),
+    );
+    return [...own, ...called.map(([, , script]) => script)];
+  });
+  return [file.install, ...hooks].join(' ').match(/[\w.-]{1,100}\.([cm]?[jt]s|py)\b/g) ?? [];
+}
+
 /** All of `env` but what only the running app reads. A name that the app never mentions may be for a package's install. */
 function installVariables({ file, tree }: Host): [string, string][] {
   const variables = Object.entries(file.env ?? {});
@@ -51,9 +71,7 @@ function installVariables({ file, tree }: Host): [string, string][] {
     const mayBeRun = /(^|\/)(package\.json|setup\.py|\.npmrc|\.yarnrc.*)$|install|prepare/.test(path);
     const text = isApps || mayBeRun ? bytes.toString('latin1') : '';
     // Of package.json, the install runs only these scripts.
-    const read = path.endsWith('package.json')
-      ? text.match(/"(pre|post)?(install|prepare)":.*/g)?.join()
-      : text;
+    const read = path.endsWith('package.json') ? text.match(HOOK)?.join() : text;
     for (const [name] of variables) if (read?.includes(name)) (isApps ? byApp : byInstall).add(name);
   }
   const isAppsAlone = ([name, value]: [string, string]) =>

@@ -7,6 +7,7 @@ import { CopyFailure, inPhase, withApp, type Bench } from './bench.ts';
 import { commandOptions, runStep } from './commands.ts';
 import { installKeys, widestScope } from './install-keys.ts';
 import { lentPackages } from './lend.ts';
+import { unreachableServices } from './variables.ts';
 
 /** Shorter files are equal by chance: an empty `__init__.py`, a one-line `index.js`. */
 const DISTINCTIVE_BYTES = 80;
@@ -61,7 +62,7 @@ async function install(
     if (!network) return sandbox.keep(general.layer).then(() => general);
     const files = under('app', host.tree);
     await sandbox.put(files);
-    await runStep(bench, copy, sandbox, 'install', commandOptions(bench, {}, ''));
+    await runStep(bench, copy, sandbox, 'install', commandOptions(bench, unreachableServices(host.file), ''));
     const omit = [...files.keys()];
     try {
       const widest = { ...host, scope: widestScope };

@@ -24,6 +24,9 @@ const inertVariables = (services?: ServiceName[]): Variables => ({
   ...serviceVariables(services, NOWHERE),
 });
 
+/** What an install gets in place of the services, so that a hook which migrates finds none of the user's. */
+export const unreachableServices = ({ services }: HostFile): Variables => serviceVariables(services, NOWHERE);
+
 const quotedIn = (value: string) => [...value.matchAll(QUOTE)].map(([, a, b]) => a ?? b ?? '');
 
 export const quotesLabVariable = ({ services }: HostFile, value: string): boolean =>

@@ -85,7 +85,7 @@ export function detectHost(tree: Tree, folderName: string, adjustments: Adjustme
     missing: (['start', 'suite', 'source'] as const)
       .filter((key) => draft[key] === undefined)
       .map((key) => ({ key, question: QUESTIONS[key] })),
-    fatal: fatalFaults(project, used, services, start),
+    fatal: fatalFaults(project, used, context, start),
     candidates: { start: layout.starts, migrate: migrations.length, seed: seeds.length },
     leftOut: env.leftOut,
     optional: env.optional,

@@ -23,6 +23,8 @@ const OUTSIDE =
 const USERS_SERVICE = /^(postgres|mysql|mariadb|mongodb|redis|amqp|smtp)[\w+]*:\/\//;
 const SQLITE_FILE = /^(file:|sqlite[\w+]*:(?:\/\/\/)?|)((?!:memory)[^:?]+\.(?:db|sqlite3?))(\?.*)?$/;
 const SYSTEM_FOLDER = /^(~|\/(app|var|data|tmp|home|usr|opt|srv|mnt|root|Users))(\/|$)/;
+const FOLDER_NAME = /(DIR|DIRECTORY|FOLDER|FILE|STORE|STORAGE|(UPLOADS?|DATA|DB|LOG|STORAGE)_PATH)$/;
+const URL_PATH_NAME = /UR[LI]|REDIRECT|ROUTE|PREFIX|ENDPOINT|(BASE|API|PUBLIC|COOKIE|CALLBACK|LOGIN)_PATH/;
 /** Read by the browser's code, and so fixed when that is built. */
 const PUBLIC = /^(VITE|REACT_APP|NEXT_PUBLIC|NUXT_PUBLIC|PUBLIC|VUE_APP)_/;
 
@@ -75,7 +77,7 @@ export function envOf(context: EnvContext): Env {
   }
   // The app loads these files by itself, so `env` need only replace what would leave the copy.
   for (const [name, example] of loaded.flatMap((values) => Object.entries(values))) {
-    const value = serviceValue(services, name, example) ?? ownPath(context, example);
+    const value = serviceValue(services, name, example) ?? ownPath(context, name, example);
     if (value !== undefined && value !== example && !RESERVED.test(name)) env.set(name, value);
   }
   for (const name of variableNames(project.tree)) {
@@ -126,7 +128,7 @@ const hasDefault = (code: string, name: string): boolean =>
 function harmlessValue(context: EnvContext, name: string, written: string): string | undefined {
   // Compose's `${NAME:-fallback}`.
   const example = written.replace(/\$\{\w+:?-([^}]*)\}/g, '$1');
-  const own = serviceValue(context.services, name, example) ?? ownPath(context, example);
+  const own = serviceValue(context.services, name, example) ?? ownPath(context, name, example);
   if (own !== undefined) return own;
   const isUnknown = PLACEHOLDER.test(example) || /\$[{(\w]/.test(example);
   if (SECRET.test(name) && isUnknown) return standInFor(name);
@@ -143,9 +145,11 @@ function harmlessValue(context: EnvContext, name: string, written: string): stri
 }
 
 /** A SQLite file or a data folder, at a place that the copy has and that a reset covers. */
-function ownPath({ project, dir }: EnvContext, example: string): string | undefined {
+function ownPath({ project, dir }: EnvContext, name: string, example: string): string | undefined {
   const [, scheme, path, query = ''] = SQLITE_FILE.exec(example) ?? [];
-  if (!path) return SYSTEM_FOLDER.test(example) ? `$DATA_DIR/${posix.basename(example)}` : undefined;
+  const isOutside = FOLDER_NAME.test(name) ? /^[/~]/.test(example) : SYSTEM_FOLDER.test(example);
+  if (!path)
+    return isOutside && !URL_PATH_NAME.test(name) ? `$DATA_DIR/${posix.basename(example)}` : undefined;
   const folder = posix.dirname(path);
   const isInCopy = folder === '.' || (!/^[/~]/.test(path) && exists(project.tree, at(dir, folder)));
   return isInCopy ? example : `${scheme}$DATA_DIR/${posix.basename(path)}${query}`;

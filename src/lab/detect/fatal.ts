@@ -1,15 +1,19 @@
 // What no install can mend, and so stops `host add` before it.
 import { posix } from 'node:path';
 import type { Detected } from './detected.ts';
+import type { EnvContext } from './env.ts';
 import { at, exists } from './files.ts';
 import { dependenciesOf, type Package, type Project } from './packages.ts';
-import type { Services } from './services.ts';
 import type { Start } from './start.ts';
+
+/** An absolute path to a SQLite file, on a line that reads no variable. */
+const SHARED_FILE =
+  /^(?!.*(?:env|\|\||\?\?|\bor\b|default))[^\n]{0,200}?[=(:,]\s*['"](?:sqlite[\w+]*:\/\/\/|file:)?(\/(?:tmp|var|data|home|opt|srv|app)\/[\w./-]*\.(?:db|sqlite3?))['"]/m;
 
 export function fatalFaults(
   project: Project,
   used: Package[],
-  services: Services,
+  { services, code }: Pick<EnvContext, 'services' | 'code'>,
   start?: Start,
 ): Detected['fatal'] {
   const { tree, packages } = project;
@@ -33,6 +37,11 @@ export function fatalFaults(
       key: 'start',
       message: `The app starts with ${program}, and hosts run on Node or Python. Give a command that starts it on Node`,
     });
+  const shared = SHARED_FILE.exec(code)?.[1];
+  if (shared) {
+    const message = `The code keeps its data in ${shared}, which all copies would share, and no reset would reach. Make that path a setting, and give it in \`env\` below $DATA_DIR`;
+    faults.push({ key: 'env', message });
+  }
   if (services.unserved) {
     const message = `The app keeps its data in ${services.unserved}, which the lab cannot give a copy. Set it to PostgreSQL, MySQL, MongoDB or SQLite under \`services\` and \`env\``;
     faults.push({ key: 'env', message });

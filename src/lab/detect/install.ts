@@ -68,6 +68,16 @@ export function installRoots(project: Project, used: Package[]): Package[] {
 
 const NATIVE = /^(bcrypt|argon2|sqlite3|better-sqlite3|esbuild|sharp)$/;
 
+function migratesOnInstall({ scripts }: Package): boolean {
+  const hooks = Object.entries(scripts).filter(([name]) => /^(pre|post)?(install|prepare)$/.test(name));
+  const called = Object.keys(scripts).filter((name) =>
+    hooks.some(([, hook]) => hook.split(/[\s;&]+/).includes(name)),
+  );
+  return [...hooks.map(([, hook]) => hook), ...called.map((name) => scripts[name] ?? '')].some((script) =>
+    /migrat|\bseed|\bdb[ :](push|reset|sync|init|setup)|drizzle-kit push/.test(script),
+  );
+}
+
 export function installCommand(project: Project, pkg: Package): string {
   const { tree, notes, adjustments } = project;
   const { name, version, install } = managerOf(project, pkg);
@@ -75,7 +85,10 @@ export function installCommand(project: Project, pkg: Package): string {
   if (!lock)
     notes.push(`${at(pkg.dir, 'package.json')} has no lock file for ${name}, so two installs may differ.`);
 
-  const has = (option: InstallOption) => adjustments.install?.includes(option);
+  // An install has this machine's network, where a hook that migrates would find the user's own database.
+  const has = (option: InstallOption) =>
+    !!adjustments.install?.includes(option) ||
+    (option === 'ignore-scripts' && project.packages.some(migratesOnInstall));
   const isBerry = name === 'yarn' && version !== '1';
   const unlocked = { npm: 'npm install', pnpm: 'pnpm install --no-frozen-lockfile', yarn: 'yarn install' };
   const adding = {

@@ -26,7 +26,7 @@ export interface FoundSuite {
 }
 
 const TEST_SCRIPT =
-  /^(tests?|e2e|unit|integration|playwright)([:_-]|$)|^(front|back)end:test$|^(client|server|api):test$/;
+  /^(tests?|e2e|unit|integration|playwright)([:_-]|$)|^(?!pre|post|lint|build|format|docker|db|migrate|seed|start|setup|watch|type)[\w-]+[:_-]tests?$/;
 const VARIANT =
   /[:_-](watch|ui|debug|headed|cov|coverage|update|snapshots?|report|codegen|install|dev|open|prod|production|staging|live|remote|docker|bench|perf|load)([:_-]|$)/;
 const LOCAL_PORT = /(?:(?:localhost|127\.0\.0\.1):|\bport:\s*)(\d{2,5})\b/g;
@@ -36,6 +36,9 @@ const HAS_OWN_SERVER = /\(app\b|\.listen\(|\.inject\(|\b(msw|nock)\b|\.mock\(/;
 const CALLS_SERVER =
   /\b(fetch|axios|got|superagent|undici|pactum|frisby)\b|https?\.(get|request)\(|(request|agent)\((['"`]http|\w*url)/i;
 const OTHER_BROWSER = /firefox|webkit|safari|edge|iphone|ipad/i;
+const FILTER =
+  /^(-[tgf]$|--(testPathIgnorePatterns|testNamePattern|testRegex|testMatch|exclude|ignore|grep|fgrep|invert|test-name-pattern|test-skip-pattern)\b)/;
+const WIDENS = /^--(testRegex|testMatch|roots|rootDir|root|extension)\b/;
 const TAKES_FILE = /^(-[rc]|--(require|import|loader|config|file|env-file|setupFiles))$/;
 
 export function nodeSuites(project: Project, packages: Package[]): FoundSuite[] {
@@ -104,6 +107,10 @@ function nodeTestStep({ tree }: Project, dir: string, hasTsx = false): Step[] {
 function covers(project: Project, earlier: Call, later: Call): boolean {
   const isAlike = earlier.runner === later.runner && earlier.step.dir === later.step.dir;
   if (!isAlike || earlier.configFile !== later.configFile) return false;
+  // What these flags leave out or take in cannot be told from paths, so the later call is kept.
+  const filters = ({ args }: Call) => args.some((word) => FILTER.test(word));
+  if (filters(earlier) || later.args.some((word) => WIDENS.test(word)))
+    return earlier.args.join() === later.args.join();
   const [first, second] = [selectionOf(project, earlier), selectionOf(project, later)];
   // With no file named, Mocha looks in test/ alone.
   if (first.length === 0)
@@ -123,7 +130,7 @@ const selectionOf = ({ tree }: Project, { args, step }: Call): string[] =>
       return (
         !value.startsWith('-') &&
         !TAKES_FILE.test(flag) &&
-        (value.includes('*') || exists(tree, at(step.dir, value)))
+        (!flag.startsWith('-') || value.includes('*') || exists(tree, at(step.dir, value)))
       );
     });
 

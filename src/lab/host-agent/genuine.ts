@@ -1,6 +1,6 @@
 // Shows that a host file's suites really run the app's tests on the app's source. A command that only wrote a
 // passing report would miss every bug, and so make each look like a case.
-import { plural, someOf } from '../base/text.ts';
+import { plural } from '../base/text.ts';
 import { passes, type CleanRun } from '../baseline/clean-run.ts';
 import { CopyFailure, type Bench } from '../copy/bench.ts';
 import { withCopy, type Copy } from '../copy/copy.ts';
@@ -8,7 +8,6 @@ import { runSuite } from '../suite/run.ts';
 import { treeFile, type Tree } from '../tree/tree.ts';
 
 const SCRIPT = /(?<!\.d)\.(?:[cm]?[jt]s|[jt]sx)$/;
-const TEST_NAME = /[._-](?:test|spec)\.\w+$|(?:^|\/)test_[^/]*\.py$/;
 /** The files throw only where these are set, so that the build and the migrations still work. */
 const BREAK = { source: 'BUGWALK_BREAK_SOURCE', tests: 'BUGWALK_BREAK_TESTS' };
 type Part = keyof typeof BREAK;
@@ -27,7 +26,7 @@ export async function doubtsAbout(bench: Bench, clean: CleanRun): Promise<Doubts
     const name = suites[index]?.name ?? (suites.length > 1 ? `suite ${index + 1}` : '');
     return passes({ ...clean.suite, tests: clean.suite.tests.filter(({ suite }) => suite === name) });
   };
-  const warnings = leftOut(bench, clean);
+  const warnings: string[] = [];
 
   const withBroken = (part: Part, isBroken: (path: string) => boolean) =>
     withCopy(bench, { id: `broken ${part}`, tree: broken(host.tree, part, isBroken) }, async (copy) => {
@@ -103,13 +102,4 @@ function broken(tree: Tree, part: Part, isBroken: (path: string) => boolean): Tr
       return [path, treeFile(bytes, file.executable)];
     }),
   );
-}
-
-/** A suite that runs only some test files misses what the others would catch. Not every report names files. */
-function leftOut({ host }: Bench, { suite }: CleanRun): string[] {
-  const ran = new Set(suite.tests.map(({ file }) => file).filter((file) => host.tree.has(file)));
-  const others = [...host.tree.keys()].filter((path) => TEST_NAME.test(path) && !ran.has(path));
-  return ran.size && others.length
-    ? [`The suites report no test of ${plural(others.length, 'test file')}: ${someOf(others)}.`]
-    : [];
 }

@@ -37,7 +37,8 @@ export async function recordHost(
 export const forgetHost = async ({ db }: Store, name: string): Promise<void> =>
   void (await db.query('DELETE FROM hosts WHERE name = ?', name));
 
-const SECRETS = /(^|\/)(\.env(?![^/]*\.(example|sample|template|dist)$)([.-][^/]+|rc)?|\.npmrc)$/;
+const SECRETS =
+  /(^|\/)(?![^/]*(example|sample|template)[^/]*$|[^/]*\.dist$)(\.env([._-][^/]+|rc)?|[^/]+\.env|\.npmrc|(docker-)?compose\.override\.ya?ml)$/;
 
 /** A file by which a folder of findings is known. */
 export const FINDINGS_MARK = 'bugwalk-findings.txt';

@@ -40,3 +40,6 @@ export function lastLines(output: Buffer | string, count = 15): string {
     .slice(-count);
   return lines.map((line) => `\n    ${line.slice(0, 300)}`).join('');
 }
+
+/** The lines of some output, each cut short enough for a pattern that backtracks. */
+export const linesOf = (output: string): string[] => output.split('\n').map((line) => line.slice(0, 600));

@@ -16,7 +16,7 @@ import { readResults } from './results.ts';
 
 const CODE = /\.([cm]?[jt]sx?|py)$/;
 
-/** Follows a run that shows whether a host file works. In such a run, Playwright stops if its first tests all fail. */
+/** Follows a run that shows whether a host file works. There, a Playwright suite beside others stops if its first tests all fail. */
 export interface Trial {
   onOutput(output: Buffer): void;
 }
@@ -33,7 +33,11 @@ export async function runSuite(copy: Copy, index: number, suite: Suite, trial?: 
   return inPhase(bench, { copy: copy.id, phase: 'suite' }, async (log) => {
     const ms = limitMs(bench, 'suite');
     const { code, output } = await run(sandbox, command, {
-      ...commandOptions(withSuiteEnv, { ...env, ...(trial && { BUGWALK_TRIAL: '1' }) }, dir),
+      ...commandOptions(
+        withSuiteEnv,
+        { ...env, ...(trial && host.file.suite.length > 1 && { BUGWALK_TRIAL: '1' }) },
+        dir,
+      ),
       limitMs: ms,
       signal: job.signal,
       watch: log,

@@ -32,8 +32,9 @@ export function pythonApp(project: Project, seen: SeenStep[]): PythonApp | undef
   const { tree, notes, adjustments } = project;
   const dir = folderOf(project);
   if (dir === undefined) return undefined;
-  // A Django project often lies one folder below its requirements.
-  const home = requirementsOf(tree, dir).args.length > 0 ? dir : '.';
+  // The requirements may lie above a Django project, or inside the app's package.
+  const places = [dir, posix.dirname(dir), '.', 'app', 'src'];
+  const home = places.find((place) => requirementsOf(tree, place).args.length > 0) ?? dir;
   const requirements = requirementsOf(tree, home);
   const hasInstall = requirements.args.length > 0;
   const python = hasInstall ? at(relative(dir, '.'), '.venv/bin/python') : 'python3';
@@ -68,7 +69,9 @@ function folderOf({ tree }: Project): string | undefined {
   const all = pathsIn(tree, '.').filter((path) => !BESIDE.test(path));
   if (!all.some((path) => path.endsWith('.py'))) return undefined;
   const isWorkspace = /^\[tool\.uv\.workspace\]/m.test(textMatching(tree, '.', /^pyproject\.toml$/));
-  const markers = all.filter((path) => MARKER.test(path) && depthOf(path) <= 2);
+  const markers = all.filter(
+    (path) => MARKER.test(path) && depthOf(path) <= (path.endsWith('/manage.py') ? 3 : 2),
+  );
   const marker =
     markers.find((path) => path.endsWith('manage.py')) ??
     markers.find((path) => !isWorkspace || depthOf(path) > 1) ??

@@ -2,7 +2,7 @@ import type { HostFile } from '../../../contract/host.ts';
 import { at } from '../files.ts';
 import type { Project } from '../packages.ts';
 import { quoted } from '../shell.ts';
-import { pyProject, testGroups } from './requirements.ts';
+import { pipArguments, pyProject, testGroups } from './requirements.ts';
 
 const VENV = 'python3 -m venv .venv';
 const PIP = '.venv/bin/python -m pip install';
@@ -26,7 +26,7 @@ export function pythonInstall(
   // psycopg2 compiles against PostgreSQL's headers. Its wheel has another name.
   if (adjustments.install?.includes('binary-psycopg2')) {
     const lines = requirements.lines.map((line) => line.replace(/^psycopg2(?![\w-]).*/i, 'psycopg2-binary'));
-    return { install: `${VENV} && ${PIP} ${[...lines.map(quoted), ...more].join(' ')}` };
+    return { install: `${VENV} && ${PIP} ${[...lines.flatMap(pipArguments), ...more].join(' ')}` };
   }
   if (isLocked && file.project && [dir, '.'].some((each) => tree.has(at(each, 'uv.lock')))) {
     const project = dir === '.' ? '' : `UV_PROJECT_ENVIRONMENT="$PWD/.venv" `;

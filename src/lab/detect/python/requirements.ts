@@ -9,6 +9,8 @@ import { quoted } from '../shell.ts';
 
 const REQUIREMENTS =
   /^(requirements([-_.](dev|tests?|testing))?|(dev|test)[-_]requirements|requirements\/(base|common|dev|development|local|tests?|testing))\.txt$/;
+const MAIN_REQUIREMENTS = /^requirements(\/base|\/common)?\.txt$/;
+const PRODUCTION_REQUIREMENTS = /^requirements[/_.-]prod(uction)?\.txt$/;
 const TEST_GROUP = /^(dev|tests?|testing)$/;
 const ITSELF = /^(-e\s*|--editable[ =])?(file:)?\.\/?(\[.*\])?$/;
 
@@ -55,29 +57,49 @@ export const testGroups = (record: object = {}): string[] =>
 
 /** pip's arguments. They never name the project itself: a copy of it in .venv would hide every patch. */
 export function requirementsOf(tree: Tree, dir: string): { args: string[]; lines: string[] } {
-  const files = pathsIn(tree, dir).filter((path) => REQUIREMENTS.test(path));
-  const linesOf = (path: string) =>
-    textOf(tree, at(dir, path))
-      .split('\n')
-      .map((line) => line.replace(/(^|\s)#.*/, '').trim())
-      .filter(Boolean);
+  const named = (pattern: RegExp) => pathsIn(tree, dir).filter((path) => pattern.test(path));
+  const files = [
+    ...(named(MAIN_REQUIREMENTS).length > 0 ? [] : named(PRODUCTION_REQUIREMENTS)),
+    ...named(REQUIREMENTS),
+  ];
+  const linesOf = (path: string) => requirementLines(tree, at(dir, path));
   const listed = files.flatMap(linesOf);
   const namesItself = listed.some((line) => ITSELF.test(line));
   const hasMain = files.some(
-    (path) => /^requirements(\/base|\/common)?\.txt$/.test(path) && linesOf(path).length > 0,
+    (path) =>
+      (MAIN_REQUIREMENTS.test(path) || PRODUCTION_REQUIREMENTS.test(path)) && linesOf(path).length > 0,
   );
   const declared = hasMain && !namesItself ? [] : declaredIn(tree, dir);
   const fromFiles = namesItself
-    ? listed.filter((line) => /^\w/.test(line)).map((line) => quoted(line.replace(/\s*\\$/, '')))
+    ? listed.filter((line) => !ITSELF.test(line)).flatMap(pipArguments)
     : files.filter((path) => linesOf(path).length > 0).map((path) => `-r ${quoted(at(dir, path))}`);
   const forTox = iniLines(textOf(tree, at(dir, 'tox.ini')), 'testenv', 'deps').filter(
     (line) => /^\w[^:{]*$/.test(line) && ![...listed, ...declared].map(nameOf).includes(nameOf(line)),
   );
   return {
     args: unique([...fromFiles, ...[...declared, ...forTox].map(quoted)]),
-    lines: [...listed, ...declared, ...forTox].filter((line) => /^\w/.test(line)),
+    lines: [...listed, ...declared, ...forTox].filter((line) => !ITSELF.test(line)),
   };
 }
+
+/** The lines of a requirements file, with those of the files that it includes. */
+function requirementLines(tree: Tree, path: string, including: string[] = []): string[] {
+  if (including.includes(path)) return [];
+  return textOf(tree, path)
+    .split('\n')
+    .map((line) => line.replace(/(^|\s)#.*|\\$/, '').trim())
+    .filter(Boolean)
+    .flatMap((line) => {
+      const included = /^(?:-r\s*|--requirement[ =])(\S+)$/.exec(line)?.[1];
+      return included ? requirementLines(tree, at(path, '..', included), [...including, path]) : line;
+    });
+}
+
+/** A line of such a file for pip's command line, which takes no hash. */
+export const pipArguments = (line: string): string[] =>
+  line.startsWith('--hash')
+    ? []
+    : [line.startsWith('-') ? line.split(/\s+/).map(quoted).join(' ') : quoted(line)];
 
 export const nameOf = (requirement: string): string =>
   (/^[\w.-]*/.exec(requirement)?.[0] ?? '').toLowerCase().replaceAll('_', '-');

@@ -1,4 +1,4 @@
-import { at, BESIDE, captures, pathsIn, textMatching, textOf, textOfAll } from '../files.ts';
+import { at, BESIDE, captures, pathsIn, relative, textMatching, textOf, textOfAll } from '../files.ts';
 import type { Project } from '../packages.ts';
 import { lineOf, quoted, stepOf } from '../shell.ts';
 import type { FoundSuite } from '../suites.ts';
@@ -10,16 +10,36 @@ const CALLS_SERVER =
   /BASE_URL|\b(requests|httpx)\.(get|post|Session|Client)\(|urlopen|http\.client|selenium|playwright/;
 
 export function pythonSuites({ tree }: Project, { dir, python, dependencies }: PythonPlace): FoundSuite[] {
-  const tests = pathsIn(tree, dir).filter((path) => TEST_FILE.test(path) && !BESIDE.test(path));
+  const testsBelow = (folder: string) =>
+    pathsIn(tree, folder).filter((path) => TEST_FILE.test(path) && !BESIDE.test(path));
+  // An app in src/ or backend/ may have tests at the top too.
+  const above = dir === '.' ? [] : ['tests', 'test'].filter((folder) => testsBelow(folder).length > 0);
+  const outside = above.map((folder) => relative(dir, folder));
+  const tests = [
+    ...testsBelow(dir),
+    ...above.flatMap((folder) => testsBelow(folder).map((path) => relative(dir, at(folder, path)))),
+  ];
   const text = textOfAll(tree, dir, tests);
   if (!/def test/.test(text)) return [];
   const config = textMatching(tree, dir, /^(pytest\.ini|pyproject\.toml|setup\.cfg|tox\.ini)$/);
   const manage = textOf(tree, at(dir, 'manage.py'));
-  const usesPytest = dependencies.includes('pytest-django') || /^(import|from) pytest\b/m.test(text);
+  const usesPytest =
+    dependencies.includes('pytest-django') ||
+    outside.length > 0 ||
+    /^((import|from) pytest\b|(async )?def test_)/m.test(text);
   const [name, words] =
     tree.has(at(dir, 'manage.py')) && !usesPytest
       ? ['django', [python, '"$UNITTEST_JUNIT"', 'manage.py', 'test', '--noinput']]
-      : ['pytest', [python, '-m', 'pytest', ...pytestOptions(config, manage, tests)]];
+      : [
+          'pytest',
+          [
+            python,
+            '-m',
+            'pytest',
+            ...pytestOptions(config, manage, tests),
+            ...(outside.length > 0 ? ['.', ...outside] : []),
+          ],
+        ];
   return [
     {
       name,

@@ -117,9 +117,13 @@ const otherCandidates: Rule = (symptoms) => {
   return [
     ...(useless?.runner === 'playwright' ? [] : nextCandidates(symptoms, 'seed').slice(-1)),
     ...(/already exists/.test(output) ? nextCandidates(symptoms, 'migrate').slice(-1) : []),
-    ...when(useless && all.length > 1, `leaves out the suite "${useless?.name}", which passes no test`, {
-      withoutSuites: useless ? [useless.key] : [],
-    }),
+    ...when(
+      useless && all.length > 1,
+      `leaves out the suite "${useless?.name}", which passed no test in its try`,
+      {
+        withoutSuites: useless ? [useless.key] : [],
+      },
+    ),
   ];
 };
 
