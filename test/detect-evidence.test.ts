@@ -279,7 +279,7 @@ describe('Python layouts', () => {
       'site/settings.py': "DATABASES = {'default': {'ENGINE': 'django.db.backends.sqlite3'}}",
       Procfile: 'web: python manage.py collectstatic --no-input && gunicorn site.wsgi',
       'runtime.txt': 'python-3.10.2',
-      ...PYTHON_TESTS,
+      'site/tests.py': 'class A(TestCase):\n    def test_a(self): pass',
     });
     expect([draft.services, draft.python, draft.build, draft.suite.command]).toEqual([
       undefined,
