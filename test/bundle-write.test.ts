@@ -12,6 +12,7 @@ import { packArchive, readArchive } from '../src/lab/bundle/archive.ts';
 import { agentTree, contentsOf, graderTree } from '../src/lab/bundle/bundles.ts';
 import { EXPORT_FILES } from '../src/lab/bundle/format.ts';
 import { fingerprint, signingKey } from '../src/lab/bundle/key.ts';
+import { runningGuide } from '../src/lab/bundle/running.ts';
 import { writeExport } from '../src/lab/bundle/write.ts';
 import { readFolder } from '../src/lab/tree/folder.ts';
 import { subtree, treeFile, treeId, type Tree } from '../src/lab/tree/tree.ts';
@@ -78,6 +79,27 @@ describe('the bundles', () => {
       'clean/src/shipping.js',
       'manifest.json',
     ]);
+  });
+
+  test('RUNNING.md says all that a Python app and its suite need', () => {
+    const command = 'python "$UNITTEST_JUNIT" manage.py test';
+    const guide = runningGuide({
+      ...sampleContents().hostFile,
+      python: '3.12',
+      python_tools: ['uv'],
+      ready_status: 404,
+      ready_ports: [4001],
+      suite: [{ runner: 'junit', command, env: { MODE: 'test' } }],
+    });
+    for (const words of [
+      'Python 3.12',
+      ': uv.',
+      'a redirect, 401, 403 or 404',
+      'port 4001',
+      'MODE=test',
+      '\npython manage.py test\n',
+    ])
+      expect(guide).toContain(words);
   });
 
   test("RUNNING.md's commands give a patch of the fix alone", async () => {

@@ -38,27 +38,28 @@ export function runningSteps(host: HostFile, app: string): string[] {
     command ? [`## ${heading}`, `Run ${inFolder(dir)}:`, block(command, 'sh')] : [];
   const suiteStep = (suite: Suite) => [
     `${suite.name ? `For the suite "${suite.name}", run` : 'Run'} ${inFolder(suite.dir ?? host.dir)}:`,
-    block(suite.command, 'sh'),
-    suite.without_browser && ['With no browser:', block(suite.without_browser, 'sh')],
+    block(withoutReporter(suite.command), 'sh'),
+    ...(suite.without_browser
+      ? ['With no browser:', block(withoutReporter(suite.without_browser), 'sh')]
+      : []),
+    ...variables('Set these variables for this suite alone:', suite.env),
   ];
-  const env = Object.entries(host.env ?? {}).sort(([a], [b]) => compare(a, b));
 
   const paragraphs = [
     host.node && `The app needs Node ${host.node}.`,
+    host.python && `It needs Python ${host.python}.`,
+    host.python_tools && `It needs these on \`PATH\`: ${host.python_tools.join(', ')}.`,
     host.package_manager && `Its package manager is ${host.package_manager}.`,
     (host.services ?? []).map((name) => SERVICE_NEEDS[name]),
     host.databases && `Its SQL server needs these empty databases too: ${host.databases.join(', ')}.`,
     host.database_users && `PostgreSQL needs these superusers: ${host.database_users.join(', ')}.`,
-    env.length > 0 && [
-      'Set these variables for every command:',
-      block(env.map(([name, value]) => `${name}=${value}`).join('\n')),
-    ],
+    variables('Set these variables for every command:', host.env),
     step('Install', host.install),
     step('Build', host.build, host.dir),
     step('Migrate', host.migrate, host.dir),
     step('Seed', host.seed, host.dir),
     step('Start', host.start, host.dir),
-    `${host.port ? `The app listens on port ${host.port}` : 'Set `PORT` to a free port'}. Set \`DATA_DIR\` to an empty folder. The app is ready when \`${host.ready}\` answers with a 2xx status.`,
+    `${host.port ? `The app listens on port ${host.port}` : 'Set `PORT` to a free port'}. Set \`DATA_DIR\` to an empty folder. ${readiness(host)}`,
     '## Test',
     "Set `BASE_URL` to the running app's address, unless the suite starts the app itself. Where a command names `REPORT_FILE`, set it to a file that the command may write.",
     host.suite.flatMap(suiteStep),
@@ -69,6 +70,25 @@ export function runningSteps(host: HostFile, app: string): string[] {
     host.tests && ['These paths count as tests too:', block(host.tests.join('\n'))],
   ];
   return paragraphs.flat(2).filter((paragraph): paragraph is string => !!paragraph);
+}
+
+function variables(heading: string, env: Record<string, string> = {}): string[] {
+  const sorted = Object.entries(env).sort(([a], [b]) => compare(a, b));
+  return sorted.length ? [heading, block(sorted.map(([name, value]) => `${name}=${value}`).join('\n'))] : [];
+}
+
+/** `$UNITTEST_JUNIT` only adds a report to what follows it, and only the lab has that script. */
+const withoutReporter = (command: string) =>
+  command.replace(/("?)\$(?:UNITTEST_JUNIT|\{UNITTEST_JUNIT\})\1[ \t]+/g, '');
+
+function readiness({ ready, ready_status, ready_ports = [], ready_log }: HostFile): string {
+  const statuses = ready_status ? `401, 403 or ${ready_status}` : '401 or 403';
+  const conditions = [
+    `\`${ready}\` answers with a 2xx status, a redirect, ${statuses}`,
+    ...ready_ports.map((port) => `port ${port} is listened on`),
+    ...(ready_log ? [`it has printed ${JSON.stringify(ready_log)}`] : []),
+  ];
+  return `The app is ready when ${conditions.join(', and ')}.`;
 }
 
 /** A code block whose fence is longer than any run of backticks inside it. */
