@@ -137,7 +137,7 @@ export async function openCopy(bench: Bench, options: CopyOptions): Promise<Copy
   const teardown = new Teardown();
   if (bench.cold && holdsTree) teardown.add(() => backend.dropLayer(layer.layer));
   try {
-    const others = [...(host.file.ports ?? []), ...(baseline?.ports ?? [])];
+    const others = [host.file.ports, host.file.ready_ports, baseline?.ports].flatMap((each) => each ?? []);
     const ports = await backend.holdPorts({ app: fixedPortOf(bench), others }, job.signal);
     teardown.add(() => ports.release());
     const sandbox = await backend.openApp({ ...layer, beside, ports });
