@@ -1,18 +1,25 @@
 // What a local copy can reach and what can reach it: in a namespace, and under the guards where there is none.
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createSocket } from 'node:dgram';
+import { writeFileSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { STANDARD_PORTS, type ServiceName } from '../src/contract/services.ts';
 import { commandOptions } from '../src/lab/copy/commands.ts';
 import { withCopy, type Copy } from '../src/lab/copy/copy.ts';
 import { findBrowser, QUIET_FLAGS } from '../src/lab/machine/browser.ts';
+import { findServer } from '../src/lab/machine/servers.ts';
+import { Guard } from '../src/lab/sandbox/local/guard.ts';
 import { treeOf } from '../src/lab/tree/tree.ts';
 import { lacking, tempDir } from './support/cli.ts';
 import { noNamespaces, sh, withBench, type Kind } from './support/sandbox.ts';
 
 const browser = await findBrowser();
+const hasServers =
+  (await findServer('postgres')) && (await findServer('mysql')) && (await findServer('redis'));
 
 /** Each prints what a server at `<port>` or `<path>` greets it with, or `refused`. */
 const CLIENTS = {
@@ -52,12 +59,12 @@ const tree = treeOf({ ...CLIENTS, ...SERVERS });
 const PROGRAMS = ['node src/client.js', 'python3 src/client.py'];
 
 /** A server of the user's, which counts its visitors. */
-async function usersServer(path?: string) {
-  const server = createServer((socket) => socket.end("user's"));
+async function usersServer(path?: string, port = 0) {
+  const server = createServer((socket) => socket.on('error', () => undefined).end("user's"));
   const seen = { visits: 0, port: 0 };
   server.on('connection', () => seen.visits++);
   onTestFinished(() => void server.close());
-  await once(path ? server.listen(path) : server.listen(0, '127.0.0.1'), 'listening');
+  await once(path ? server.listen(path) : server.listen(port, '127.0.0.1'), 'listening');
   return Object.assign(seen, { port: (server.address() as AddressInfo).port });
 }
 
@@ -155,6 +162,125 @@ for (const kind of ['local', 'shared'] as const) {
     );
   });
 }
+
+describe('the guards', () => {
+  const expectRefused = async (copy: Copy, port: number, prefix = '') => {
+    for (const program of PROGRAMS)
+      expect(await said(copy, `${prefix}${program} ${port}`), program).toBe('refused');
+  };
+
+  test('a port that the copy has given up is no longer its own', () =>
+    inCopy('shared', async (copy) => {
+      const python = 'import socket, time; s = socket.create_server(("", 0)); a = s.getsockname()';
+      for (const server of [
+        `node -e 's = net.createServer().listen(0); p = s.address().port; s.close(); console.log("any", p + ""); setInterval(() => {}, 1000)'`,
+        `python3 -c '${python}; s.close(); print(*a); time.sleep(600)'`,
+        `python3 -c '${python}; del s; print(*a); time.sleep(600)'`,
+        `echo $(node -e 'console.log("any", net.createServer().listen(0).address().port + ""); process.exit()')`,
+      ]) {
+        const { port } = await serving(copy, server);
+        const users = await usersServer(undefined, port);
+        await expectRefused(copy, port);
+        expect(users.visits, server).toBe(0);
+      }
+    }));
+
+  test('a reset forgets that a port was taken', async () => {
+    const { port } = await usersServer();
+    await inCopy('shared', async (copy) => {
+      await said(copy, `node src/server.js ${port}`);
+      for (const program of PROGRAMS)
+        expect(await said(copy, `${program} ${port}`)).toContain('could not listen');
+      await copy.sandbox.reset();
+      await expectRefused(copy, port);
+    });
+  });
+
+  test("an app's BASE_URL permits nothing", async () => {
+    const { port } = await usersServer();
+    await inCopy('shared', (copy) => expectRefused(copy, port, `BASE_URL=http://127.0.0.1:${port} `));
+  });
+
+  test('`ready_ports` are held like the other fixed ports', async () => {
+    const { port } = await usersServer();
+    await expect(inCopy('shared', () => Promise.resolve(), { ready_ports: [port] })).rejects.toThrow(
+      `fixed port ${port}`,
+    );
+  });
+
+  test("database clients are led to the copy's servers, or refused", async () => {
+    const bin = tempDir();
+    for (const name of ['psql', 'mysql', 'mongosh', 'redis-cli'])
+      writeFileSync(join(bin, name), '#!/bin/sh\necho "$@"\n', { mode: 0o755 });
+    const place = tempDir();
+    const services = { ...STANDARD_PORTS, postgres: 1, mysql: 2, mongodb: 3, redis: 4 };
+    const users = await usersServer();
+    async function runner(names: ServiceName[]) {
+      const ports = { app: 5, services, release: () => undefined };
+      const guard = await Guard.open({
+        place,
+        root: place,
+        ids: ['none'],
+        ports,
+        services: names,
+        path: bin,
+      });
+      return (command: string) => {
+        const launch = {
+          program: '/bin/sh',
+          args: ['-c', command],
+          cwd: place,
+          env: { PATH: `${bin}:/usr/bin:/bin` },
+        };
+        const { stdout, stderr } = spawnSync(launch.program, launch.args, guard.enter(launch));
+        return `${stdout.toString()}${stderr.toString()}`.trim();
+      };
+    }
+
+    const run = await runner(['postgres', 'mysql', 'mongodb', 'redis']);
+    const psql = '--host=127.0.0.1 --port=1';
+    for (const [command, expected] of Object.entries({
+      [`psql -h localhost -qp 5432 -v port=9 -c "select 'a'"`]: `${psql} -q -v port=9 -c select 'a'`,
+      'psql "postgres://a:b@/app?host=/run/postgresql&x=y"': `${psql} postgres://a:b@127.0.0.1:1/app?x=y`,
+      'psql "port=5432 dbname=app"': `${psql}  dbname=app host=127.0.0.1 port=1`,
+      'mysql --no-defaults -S /run/my.sock -P3306 -pword':
+        '--no-defaults --host=127.0.0.1 --port=2 --protocol=TCP -pword',
+      'mongosh app': '--host=127.0.0.1 --port=3 app',
+      'mongosh localhost:27017/app': 'mongodb://127.0.0.1:3/app',
+      'redis-cli -n 1 -p 6379 flushall': '-h 127.0.0.1 -p 4 -n 1 flushall',
+    }))
+      expect(run(command), command).toBe(expected);
+    for (const command of [
+      `psql -p ${users.port}`,
+      `redis-cli -u redis://localhost:${users.port}`,
+      'mysql -h db.example.test',
+    ])
+      expect(run(command), command).toContain('only its own servers');
+
+    const runWithNone = await runner([]);
+    expect(runWithNone('redis-cli flushall')).toContain('only its own servers');
+    expect(runWithNone('psql --version')).toBe('--version');
+  });
+
+  test.skipIf(lacking('PostgreSQL, MySQL and Redis', hasServers))(
+    "the real clients reach the copy's servers",
+    { tags: 'long' },
+    () =>
+      inCopy(
+        'shared',
+        async (copy) => {
+          const { postgres, redis } = copy.services.ports;
+          expect(await said(copy, `echo 'SHOW port' | psql -At -h localhost -p $PGPORT`)).toBe(`${postgres}`);
+          expect(await said(copy, `psql -At "$DATABASE_URL" -c 'SHOW port'`)).toBe(`${postgres}`);
+          expect(await said(copy, `mysql -h localhost -P $MYSQL_PORT -N -e 'SELECT DATABASE()' app`)).toMatch(
+            /app$/,
+          );
+          expect(await said(copy, 'redis-cli -u "$REDIS_URL" config get port')).toBe(`port\n${redis}`);
+        },
+        { services: ['postgres', 'mysql', 'redis'] },
+      ),
+  );
+});
 
 describe.skipIf(noNamespaces())('a namespace', () => {
   test("two copies hold one fixed port at once, beside the user's server on it", async () => {

@@ -3,6 +3,7 @@
 It keeps listeners on loopback, refuses connections to what is not the copy's own, and leads standard ports to
 the copy's services. src/runner/network-guard.cts does the same for Node.
 """
+import contextlib
 import errno
 import importlib.machinery
 import importlib.util
@@ -12,6 +13,7 @@ import re
 import socket
 import subprocess
 import sys
+import weakref
 
 HERE = os.path.dirname(os.path.abspath(__file__))
 LOOPBACK = re.compile(r"127\.\d+\.\d+\.\d+|::1")
@@ -23,15 +25,63 @@ with open(os.path.join(HERE, "guard.json")) as file:
 
 
 def record_of(name):
-    """Each listener of the copy leaves a file that holds its address."""
+    """A folder for each port or path, with a file named `<pid> <address>` for each of the copy's listeners there."""
     return os.path.join(HERE, "listening", re.sub(r"[^\w.-]", "_", str(name), flags=re.ASCII))
 
 
-def record(name, host=""):
+def touch(path):
     # Tests may mock `open`.
-    file = os.open(record_of(name), os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
-    os.write(file, host.encode())
-    os.close(file)
+    os.close(os.open(path, os.O_WRONLY | os.O_CREAT))
+
+
+def remove(path):
+    with contextlib.suppress(OSError):
+        os.unlink(path)
+
+
+# By file descriptor, since `ssl` moves one from socket to socket.
+ENTRIES = {}
+FINALIZERS = weakref.WeakKeyDictionary()
+
+
+def record(sock, name, address=""):
+    entry = os.path.join(record_of(name), "%d %s" % (os.getpid(), address))
+    os.makedirs(record_of(name), exist_ok=True)
+    touch(entry)
+    remove(record_of("taken-%s" % name))
+    ENTRIES[sock.fileno()] = os.getpid(), entry
+    FINALIZERS[sock] = weakref.finalize(sock, forget, sock.fileno())
+    FINALIZERS[sock].atexit = False
+
+
+def forget(descriptor):
+    pid, entry = ENTRIES.pop(descriptor, (None, None))
+    # A forked child closes only its own handle on the socket.
+    if pid == os.getpid():
+        remove(entry)
+
+
+def is_alive(pid):
+    try:
+        os.kill(pid, 0)
+        if not os.path.isdir("/proc/self"):
+            return True
+        stat = os.open("/proc/%d/stat" % pid, os.O_RDONLY)
+        try:
+            return b") Z " not in os.read(stat, 100)
+        finally:
+            os.close(stat)
+    except OSError:
+        return False
+
+
+def listeners_at(name):
+    """The addresses at which a live process of the copy listens on this port or path."""
+    try:
+        entries = [entry.split(" ") for entry in os.listdir(record_of(name))]
+    except OSError:
+        return []
+    return [address for pid, address in entries if is_alive(int(pid))]
 
 
 def refusal(address):
@@ -39,16 +89,20 @@ def refusal(address):
     return ConnectionRefusedError(errno.ECONNREFUSED, message)
 
 
-def own_port(host, port, is_udp=False):
+def own_port(host, port, is_udp=False, is_ipv6=False):
     """The port on loopback that a connection may go to."""
     host = os.fsdecode(host)
     if THIS_MACHINE.fullmatch(host) or host == socket.gethostname():
-        if os.path.exists(record_of("udp-%s" % port if is_udp else port)):
-            return int(port)
         if not is_udp and str(port) in SETTINGS["ports"]:
             return SETTINGS["ports"][str(port)]
+        listeners = listeners_at("udp-%s" % port if is_udp else port)
+        if any((address == "::1") == is_ipv6 for address in listeners):
+            return int(port)
+        if listeners:
+            # The same port in the other family may be a stranger's.
+            raise refusal("%s:%s" % (host, port))
         if not is_udp and (
-            os.environ.get("BASE_URL") == "http://127.0.0.1:%s" % port
+            os.environ.get("BUGWALK_BASE_URL") == "http://127.0.0.1:%s" % port
             or subprocess.call(["/bin/sh", os.path.join(HERE, "owns-port.sh"), str(port)]) == 0
         ):
             return int(port)
@@ -60,13 +114,15 @@ def own_port(host, port, is_udp=False):
 
 def route(sock, address):
     if sock.family in INTERNET:
-        return (address[0], own_port(address[0], address[1], sock.type == socket.SOCK_DGRAM)) + address[2:]
+        is_ipv6 = sock.family == socket.AF_INET6 and not os.fsdecode(address[0]).startswith("::ffff:")
+        port = own_port(address[0], address[1], sock.type == socket.SOCK_DGRAM, is_ipv6)
+        return (address[0], port) + address[2:]
     if sock.family == socket.AF_UNIX:
         path = os.fsdecode(address)
         is_inside = "\0" not in path and any(
             os.path.abspath(path).startswith(folder + "/") for folder in SETTINGS["folders"]
         )
-        if not is_inside and not os.path.exists(record_of(path)):
+        if not is_inside and not listeners_at(path):
             raise refusal(path)
     return address
 
@@ -80,14 +136,27 @@ def guard_sockets():
         try:
             original.bind(self, address)
         except OSError as error:
-            if error.errno == errno.EADDRINUSE and self.family in INTERNET:
-                record("taken-%s" % address[1])
+            if error.errno == errno.EADDRINUSE and self.family in INTERNET and not listeners_at(address[1]):
+                touch(record_of("taken-%s" % address[1]))
             raise
         bound = self.getsockname()
         if self.family in INTERNET:
-            record("udp-%s" % bound[1] if self.type == socket.SOCK_DGRAM else bound[1], bound[0])
+            record(self, "udp-%s" % bound[1] if self.type == socket.SOCK_DGRAM else bound[1], bound[0])
         elif self.family == socket.AF_UNIX:
-            record(os.fsdecode(bound))
+            record(self, os.fsdecode(bound))
+
+    real_close, real_detach = socket.socket._real_close, socket.socket.detach
+
+    def detach(self):
+        if self in FINALIZERS:
+            FINALIZERS.pop(self).detach()
+        return real_detach(self)
+
+    def close(self, *args):
+        if self in FINALIZERS:
+            FINALIZERS.pop(self).detach()
+        forget(self.fileno())
+        real_close(self, *args)
 
     def connect(self, address):
         original.connect(self, route(self, address))
@@ -108,6 +177,7 @@ def guard_sockets():
                 raise PermissionError(errno.EACCES, "Bugwalk lets a copy listen on loopback only")
 
     socket.socket.bind, socket.socket.connect, socket.socket.connect_ex = bind, connect, connect_ex
+    socket.socket._real_close, socket.socket.detach = close, detach
     if hasattr(sys, "addaudithook"):
         sys.addaudithook(audit)
 

@@ -3,7 +3,7 @@
 // resources/guard/sitecustomize.py does the same for Python.
 import { spawnSync } from 'node:child_process';
 import { Socket as UdpSocket } from 'node:dgram';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, unlinkSync, writeFileSync } from 'node:fs';
 import { Server, Socket, type AddressInfo } from 'node:net';
 import { hostname } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -11,7 +11,7 @@ import type { GuardSettings } from './protocol.cts';
 
 type Method<This> = (this: This, ...args: unknown[]) => unknown;
 
-interface Target {
+export interface Target {
   host?: string;
   port?: number | string;
   path?: string;
@@ -22,10 +22,42 @@ const THIS_MACHINE = /^((.+\.)?localhost\.?|(::ffff:)?127\.\d+\.\d+\.\d+|0\.0\.0
 
 const settings = JSON.parse(readFileSync(join(__dirname, 'guard.json'), 'utf8')) as GuardSettings;
 
-/** Each listener of the copy leaves a file that holds its address. Tests may mock `fs`, so these are bound early. */
-const files = { existsSync, readFileSync, writeFileSync };
+/** Tests may mock these, so they are bound early. */
+const files = { existsSync, mkdirSync, readdirSync, readFileSync, unlinkSync, writeFileSync };
+const signal = process.kill.bind(process);
+
+/** A folder for each port or path, with a file named `<pid> <address>` for each of the copy's listeners there. */
 const recordOf = (name: string | number) =>
   join(__dirname, 'listening', String(name).replace(/[^\w.-]/g, '_'));
+const entries = new WeakMap<object, string>();
+
+/** A file or a process may go between any two looks at it. */
+function attemptTo<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+function record(listener: object, name: string | number, address = '') {
+  const entry = join(recordOf(name), `${process.pid} ${address}`);
+  files.mkdirSync(recordOf(name), { recursive: true });
+  files.writeFileSync(entry, '');
+  entries.set(listener, entry);
+  attemptTo(() => files.unlinkSync(recordOf(`taken-${name}`)));
+}
+
+const isAlive = (pid: number) =>
+  attemptTo(() => signal(pid, 0)) &&
+  !attemptTo(() => files.readFileSync(`/proc/${pid}/stat`, 'latin1'))?.includes(') Z ');
+
+/** The addresses at which a live process of the copy listens on this port or path. */
+const listenersAt = (name: string | number): string[] =>
+  (attemptTo(() => files.readdirSync(recordOf(name))) ?? []).flatMap((entry) => {
+    const [pid, address = ''] = entry.split(' ');
+    return isAlive(Number(pid)) ? address : [];
+  });
 
 function wrap<This extends object>(
   prototype: This,
@@ -39,18 +71,19 @@ function wrap<This extends object>(
 const isThisMachine = (host?: string) => !host || THIS_MACHINE.test(host) || host === hostname();
 
 /** Where a connection may go, or nothing if it is refused. */
-function route({ host, port, path }: Target): Target | undefined {
+export function route({ host, port, path }: Target): Target | undefined {
   if (path) {
     const isInside = settings.folders.some((folder) => resolve(path).startsWith(`${folder}/`));
-    return (isInside && !path.startsWith('\0')) || files.existsSync(recordOf(path)) ? { path } : undefined;
+    return (isInside && !path.startsWith('\0')) || listenersAt(path).length ? { path } : undefined;
   }
   if (!isThisMachine(host)) return undefined;
-  const record = recordOf(Number(port));
-  if (files.existsSync(record)) return { host: files.readFileSync(record, 'utf8') || '127.0.0.1', port };
   const given = settings.ports[Number(port)];
-  if (given) return { host: '127.0.0.1', port: given };
+  if (given && given !== Number(port)) return { host: '127.0.0.1', port: given };
+  const listeners = listenersAt(Number(port));
+  if (listeners.length) return { host: listeners.find((each) => each === host) ?? listeners[0], port };
+  if (given) return { host: '127.0.0.1', port };
   const isOwn =
-    process.env.BASE_URL === `http://127.0.0.1:${port}` ||
+    process.env.BUGWALK_BASE_URL === `http://127.0.0.1:${port}` ||
     spawnSync('/bin/sh', [join(__dirname, 'owns-port.sh'), String(port)]).status === 0;
   if (!isOwn && files.existsSync(recordOf(`taken-${port}`))) {
     // Whatever waits for the copy's server there would be refused until its time ran out.
@@ -86,12 +119,28 @@ wrap(
         ...rest,
       );
       const bound = this.address();
-      if (typeof bound === 'string' && this.listening) files.writeFileSync(recordOf(bound), '');
-      else if (bound && typeof bound === 'object') files.writeFileSync(recordOf(bound.port), bound.address);
-      else if (!this.listening) files.writeFileSync(recordOf(`taken-${String(port)}`), '');
+      if (typeof bound === 'string' && this.listening) record(this, bound);
+      else if (bound && typeof bound === 'object') record(this, bound.port, bound.address);
+      else if (!this.listening && !listenersAt(String(port)).length)
+        files.writeFileSync(recordOf(`taken-${String(port)}`), '');
       return result;
     },
 );
+
+// The port is free at once, while the event `close` waits for the last connection.
+for (const prototype of [Server.prototype, UdpSocket.prototype]) {
+  wrap<object>(
+    prototype,
+    'close',
+    (original) =>
+      function (...args) {
+        const entry = entries.get(this);
+        if (entry) attemptTo(() => files.unlinkSync(entry));
+        entries.delete(this);
+        return original.apply(this, args);
+      },
+  );
+}
 
 wrap(
   Socket.prototype,
@@ -127,7 +176,7 @@ wrap(
         typeof first === 'object' && first ? first : { port: typeof first === 'function' ? 0 : first };
       if ('fd' in options) return original.apply(this, args);
       const address = (this as UdpSocket & { type: string }).type === 'udp6' ? '::1' : '127.0.0.1';
-      this.once('listening', () => files.writeFileSync(recordOf(`udp-${this.address().port}`), ''));
+      this.prependOnceListener('listening', () => record(this, `udp-${this.address().port}`, address));
       return original.call(
         this,
         { ...options, address },
@@ -136,7 +185,7 @@ wrap(
     },
 );
 
-const isOwnUdpPort = (port: unknown) => files.existsSync(recordOf(`udp-${Number(port)}`));
+const isOwnUdpPort = (port: unknown) => listenersAt(`udp-${Number(port)}`).length > 0;
 const connectedPorts = new WeakMap<UdpSocket, AddressInfo['port']>();
 
 wrap(

@@ -22,7 +22,9 @@ export async function runRound(copy: Copy, runner: Runner, round: number): Promi
   runner.warmUp();
   await copy.reset();
   // An app that builds links or checks origins must know itself by the address that the checks use.
-  const env = { BASE_URL: await runner.baseUrl(job.signal) };
+  const address = await runner.baseUrl(job.signal);
+  // The network guard reads the second name, because an app may set the first to anything.
+  const env = { BASE_URL: address, BUGWALK_BASE_URL: address };
   await copy.start({ round, env });
 
   return inPhase(copy.bench, { copy: copy.id, phase: 'round', round }, async (log) => {

@@ -93,11 +93,13 @@ class LocalApp extends LocalSandbox implements AppSandbox {
 
   async checkpoint(): Promise<void> {
     await this.killAll();
+    await this.network?.forgetListeners?.();
     this.files = await this.slot.capture(this.ownObjects, { quick: true });
   }
 
   async reset(): Promise<void> {
     await this.killAll();
+    await this.network?.forgetListeners?.();
     await this.emptyTmp();
     await this.slot.restore(this.files, [objectsDir(this.store), this.ownObjects], { quick: true });
   }

@@ -73,7 +73,7 @@ export async function localBackend(job: RunningJob, file: HostFile): Promise<Bac
       const sandbox = await openLocalApp(job, options, () => Promise.resolve(env));
       return isolate(
         sandbox,
-        isShared ? guardFor(sandbox, options, file) : namespaceFor(sandbox, options.beside),
+        isShared ? guardFor(sandbox, options, file, PATH) : namespaceFor(sandbox, options.beside),
       );
     },
     async openTool(tool, beside) {
@@ -111,11 +111,17 @@ const namespaceFor = ({ scratch }: LocalSandbox, beside?: Sandbox): Promise<Netw
     ? Promise.resolve(beside.network.share())
     : Namespace.open(scratch.place);
 
-const guardFor = ({ scratch, root }: LocalSandbox, { beside, ports }: AppOptions, { services }: HostFile) =>
+const guardFor = (
+  { scratch, root }: LocalSandbox,
+  { beside, ports }: AppOptions,
+  { services }: HostFile,
+  path: string,
+) =>
   Guard.open({
     place: scratch.place,
     root,
     ids: [scratch.id, ...(beside instanceof LocalSandbox ? [beside.scratch.id] : [])],
     ports,
     services,
+    path,
   });

@@ -1,5 +1,6 @@
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
+import which from 'which';
 import {
   OTHER_SMTP_PORTS,
   portNamesOf,
@@ -23,10 +24,38 @@ export interface GuardOptions {
   ids: string[];
   ports?: Ports;
   services?: ServiceName[];
+  /** The PATH of the copy's commands. */
+  path: string;
 }
 
 const resource = (name: string) => readFile(packagePath('resources', 'guard', name));
 const LOCAL_ADDRESS = /(?<![\w.-])(?:localhost|127\.0\.0\.1|\[::1\]):(\d+)\b/g;
+
+/** The command-line clients of each service. */
+const CLIENTS = {
+  postgres: [
+    'psql',
+    'createdb',
+    'dropdb',
+    'createuser',
+    'dropuser',
+    'clusterdb',
+    'reindexdb',
+    'vacuumdb',
+    'pg_dump',
+    'pg_dumpall',
+    'pg_restore',
+    'pg_isready',
+    'pgbench',
+  ],
+  mysql: [
+    'mysql',
+    'mariadb',
+    ...['admin', 'check', 'dump', 'import', 'show'].flatMap((tool) => [`mysql${tool}`, `mariadb-${tool}`]),
+  ],
+  mongodb: ['mongosh', 'mongo', 'mongodump', 'mongorestore', 'mongoimport', 'mongoexport', 'mongofiles'],
+  redis: ['redis-cli', 'valkey-cli'],
+};
 
 /** Python runs this line at its start, even where a command has replaced PYTHONPATH. */
 const PTH_LINE =
@@ -55,10 +84,12 @@ export class Guard implements Network {
     for (const folder of ['listening', 'bin']) await mkdir(join(dir, folder), { recursive: true });
     await writeFile(join(dir, 'guard.json'), JSON.stringify(settings));
     await writeFile(join(dir, 'marks'), options.ids.map((id) => `${MARK}=${id}\n`).join(''));
-    await writeFile(join(dir, 'network-guard.cjs'), runnerFile('network-guard.cjs'));
+    for (const name of ['network-guard.cjs', 'client-guard.cjs'])
+      await writeFile(join(dir, name), runnerFile(name));
     for (const name of ['sitecustomize.py', 'owns-port.sh'])
       await writeFile(join(dir, name), await resource(name));
     await writeFile(join(dir, 'bin', 'node'), await resource('node.sh'), { mode: 0o755 });
+    await coverClients(dir, options.path);
     await coverVirtualEnvironments(join(root, 'app'));
     return new Guard(dir, redirects);
   }
@@ -88,7 +119,32 @@ export class Guard implements Network {
     };
   }
 
+  async forgetListeners(): Promise<void> {
+    await rm(join(this.dir, 'listening'), { recursive: true, force: true });
+    await mkdir(join(this.dir, 'listening'));
+  }
+
   release(): void {}
+}
+
+const quoted = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
+
+/** Only those that are installed get a shim, so that a script which looks for one gets a true answer. */
+async function coverClients(dir: string, path: string): Promise<void> {
+  const router = [process.execPath, join(dir, 'client-guard.cjs')].map(quoted).join(' ');
+  for (const [service, names] of Object.entries(CLIENTS)) {
+    for (const name of names) {
+      const program = which.sync(name, { path, nothrow: true });
+      if (!program) continue;
+      const shim = [
+        '#!/bin/sh',
+        `routed=$(NODE_OPTIONS= ELECTRON_RUN_AS_NODE=1 ${router} ${service} "$@" </dev/null) || exit`,
+        'eval "$routed"',
+        `exec ${quoted(program)} "$@"\n`,
+      ];
+      await writeFile(join(dir, 'bin', name), shim.join('\n'), { mode: 0o755 });
+    }
+  }
 }
 
 async function coverVirtualEnvironments(app: string): Promise<void> {

@@ -7,6 +7,8 @@ export interface Network {
   enter(launch: Launch): Launch;
   /** Absent if the sandbox's loopback is the machine's. */
   connect?(port: number): Promise<Duplex>;
+  /** Called when all of a sandbox's processes have been ended, and others may follow. */
+  forgetListeners?(): Promise<void>;
   /** Called by each sandbox that used it, once its processes have ended. */
   release(): void;
 }
