@@ -133,7 +133,7 @@ export function recordRequests(note: Note): void {
   before(ServerResponse.prototype, 'assignSocket', function () {
     const request = this.req as unknown;
     if (request && !(request instanceof IncomingMessage))
-      recordExchange(request as IncomingMessage, this, note);
+      recordExchange(request as IncomingMessage, this as ServerResponse, note);
   });
   recordFetchHandlers(() => open > 0, note);
 }

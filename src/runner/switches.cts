@@ -96,7 +96,7 @@ function valuesHeader(): string {
   return Buffer.from(JSON.stringify(fitting.map(({ entry }) => entry))).toString('base64');
 }
 
-// eslint-disable-next-line @typescript-eslint/no-require-imports -- it hooks the loader, which only one start needs
+// It hooks the module loader, which only this one start needs.
 const routes = describe ? (require('./routes.cjs') as typeof Routes) : undefined;
 
 function writeDescription(): void {

@@ -1,5 +1,5 @@
 // The fields that a handler's code reads from a request, as a JSON Schema. These are guesses: a wrong one costs a request.
-import { field, findKinds, is, parse, partsOf, type Node } from '../shape/syntax.ts';
+import { field, findKinds, is, parentOf, parse, partsOf, type Node } from '../shape/syntax.ts';
 import { partOf, typeNamed, type Part } from './samples.ts';
 
 const ROOTS = {
@@ -24,7 +24,7 @@ export function fieldsRead(code: string, part: keyof typeof ROOTS): Part | undef
     if (ROOTS[part].test(text)) return [];
     if (is(node, 'binary_expression') && /(\?\?|\|\|) *\{\}$/.test(text)) return pathOf(field(node, 'left'));
     const name = is(node, 'member_expression') ? (field(node, 'property')?.text() ?? '') : '';
-    const isCalled = is(node.parent() as Node | null, 'call_expression');
+    const isCalled = is(parentOf(node), 'call_expression');
     const outer = name && !isCalled && !BUILT_IN.test(name) ? pathOf(field(node, 'object')) : undefined;
     return outer && [...outer, name];
   }
