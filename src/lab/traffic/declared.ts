@@ -40,6 +40,10 @@ export class Schemas {
         const name = field(each, 'name');
         if (name && is(resolve(name)?.scope, 'program')) this.exported.set(name.text(), each);
       }
+      for (const each of source ? findKinds(source.root, 'assignment_expression') : []) {
+        const [, name] = /^(?:module\.)?exports\.(\w+)$/.exec(field(each, 'left')?.text() ?? '') ?? [];
+        if (name && !this.exported.has(name)) this.exported.set(name, each);
+      }
     }
   }
 
@@ -62,14 +66,14 @@ export class Schemas {
     const read = (other?: Node) => this.read(other, depth + 1);
     if (is(node, 'identifier', 'shorthand_property_identifier')) {
       const optional = LIBRARIES.get(node.text().toLowerCase());
-      return optional === undefined ? read(field(this.declarationOf(node), 'value')) : { optional };
+      return optional === undefined ? read(valueOf(this.declarationOf(node))) : { optional };
     }
     if (is(node, 'member_expression')) {
       // `userSchemas.create`, from a module of them.
       const member = isField(node, 'function')
         ? undefined
         : this.exported.get(field(node, 'property')?.text() ?? '');
-      return read(field(node, 'object')) ?? read(field(member, 'value'));
+      return read(field(node, 'object')) ?? read(valueOf(member));
     }
     if (is(node, 'object')) {
       const parts = partsOf(node).flatMap<Part>((member) => {
@@ -86,7 +90,7 @@ export class Schemas {
     if (is(callee, 'identifier')) {
       // A helper that adds fields to those that it is given.
       const declaration = this.declarationOf(callee as Node);
-      const helper = field(declaration, 'value') ?? declaration;
+      const helper = valueOf(declaration) ?? declaration;
       const calls = helper && is(helper, ...FUNCTIONS) ? findKinds(helper, 'call_expression') : [];
       const own = read(
         calls.find((call) => /^(z|zod|joi|yup)\s*\.object$/i.test(field(call, 'function')?.text() ?? '')),
@@ -115,11 +119,15 @@ export class Schemas {
 
   private declarationOf(name: Node): Node | undefined {
     const binding = resolve(name);
-    if (binding?.kind === 'import') return this.exported.get(name.text());
+    const isRequired = /^require\(/.test(valueOf(binding?.declaration)?.text() ?? '');
+    if (binding?.kind === 'import' || isRequired) return this.exported.get(name.text());
     // `const { body } = parse(schema)` is not the schema.
     return is(field(binding?.declaration, 'name'), 'identifier') ? binding?.declaration : undefined;
   }
 }
+
+/** What a declaration or an assignment gives its name. */
+const valueOf = (node: Node | undefined) => field(node, 'value') ?? field(node, 'right');
 
 const merged = (a: Part, b: Part): Part => ({
   ...a,
