@@ -221,9 +221,10 @@ class Home(TestCase):
     def test_waits(self):
         pass
 `,
-    'shelf/test_broken.py': 'import absent\ndef test_a(): pass\n',
+    'shelf/test_broken.py': 'import absent\n',
   });
-  const { baseline, setAside, warnings } = await add(workspace(), dir);
+  const { baseline, setAside, warnings, written } = await add(workspace(), dir);
+  expect(written.suite.command).toContain('manage.py test');
   expect(baseline.passed).toBe(1);
   expect(setAside).toEqual([
     { test: 'shelf.tests.Home › test_fails_in_part', why: 'fails' },

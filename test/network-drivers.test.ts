@@ -46,7 +46,8 @@ test.skipIf(lacking('PostgreSQL', await findServer('postgres')))(
     onTestFinished(() => void users.close());
     await once(users, 'listening');
     const tree = treeOf({ 'src/drivers.py': DRIVERS });
-    const install = "python3 -m venv .venv && .venv/bin/pip install -q psycopg2-binary 'psycopg[binary]' uvloop gevent";
+    const install =
+      "python3 -m venv .venv && .venv/bin/pip install -q psycopg2-binary 'psycopg[binary]' uvloop gevent";
     await withBench('shared', tempDir('bw-'), { tree, install, services: ['postgres'] }, (bench) =>
       withCopy(bench, { id: 'clean', tree }, async (copy) => {
         const command = `python src/drivers.py ${(users.address() as AddressInfo).port}`;
@@ -68,7 +69,12 @@ test("MySQL's relay answers its call for the whole password, and the driver sees
     socket.write('greeting');
   }).listen(path);
   const port = await fixedPort();
-  const relay = spawn(process.execPath, [packagePath('dist/runner/mysql-relay.cjs'), path, `${port}`, '127.0.0.1']);
+  const relay = spawn(process.execPath, [
+    packagePath('dist/runner/mysql-relay.cjs'),
+    path,
+    `${port}`,
+    '127.0.0.1',
+  ]);
   onTestFinished(() => void (relay.kill(), mysql.close()));
   await once(relay.stdout, 'data');
 

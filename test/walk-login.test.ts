@@ -167,7 +167,9 @@ test("a case's checks sign up, follow the mailed link and log in by themselves",
   const user = users.find(({ key }) => key === req.body?.key);
   user ? res.json({ ok: (user.isConfirmed = true) }) : res.sendStatus(400);
 });`;
-  const files = notesApp(forms(mail) + confirm, { 'src/text.js': "exports.tidy = (text) => 'Note: ' + text.trim();\n" });
+  const files = notesApp(forms(mail) + confirm, {
+    'src/text.js': "exports.tidy = (text) => 'Note: ' + text.trim();\n",
+  });
   const { json, textOf } = await walked(files, { services: ['smtp'] }, 'src/text.js');
   expect(json.traffic.login).toBe(
     '2 new users by POST /register, then POST /confirm, then POST /login, confirmed by mail',

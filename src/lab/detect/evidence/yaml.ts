@@ -27,7 +27,9 @@ export const variables = z
   .union([
     z.record(z.string(), text),
     texts.transform((items) =>
-      Object.fromEntries(items.map((item) => [item.split('=')[0], item.replace(/^[^=]*=?/, '')])),
+      Object.fromEntries(
+        items.map((item): [string, string] => [item.split('=')[0] ?? '', item.replace(/^[^=]*=?/, '')]),
+      ),
     ),
   ])
   .transform((all: Variables) =>
