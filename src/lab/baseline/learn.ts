@@ -95,6 +95,8 @@ export async function learn(
       discarded.push(repair.change);
       continue;
     }
+    // Once a step works, other ways to mend it lead to the same place. Another candidate may not.
+    if (next.attempt.stage !== from.attempt.stage && !repair.guess) path.length = 0;
     path.push(next);
     // Where a guess only fails in another way, the first error says more.
     const lead = progress(next.attempt, best.attempt);
