@@ -380,3 +380,8 @@ it('refuses a database file that all copies would share', () =>
   expect(app({}, { 'src/db.js': "open('/tmp/shop.db')" }).fatal).toEqual([
     { key: 'env', message: expect.stringContaining('/tmp/shop.db') },
   ]));
+
+it('runs no folder of tests twice', () => {
+  const scripts = { test: 'mocha --recursive tests', 'test:api': 'mocha tests/api' };
+  expect(app({ scripts }, { 'tests/api/a.js': '' }).draft.suite).toMatchObject({ runner: 'junit' });
+});

@@ -83,6 +83,7 @@ it.each([
     'Error: pg_config executable not found.',
     { install: expect.stringContaining('flask psycopg2-binary pytest') },
   ],
+  ['install', 'issues with old (6.0)\n - not supporting PEP 517 builds', { python: '3.9' }],
   ['install', 'Failed building wheel for old', { python: '3.9' }],
   ['start', "No module named 'pkg_resources'", { install: expect.stringContaining("'setuptools<81'") }],
   [

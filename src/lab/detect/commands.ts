@@ -87,9 +87,7 @@ function suitesOf(
   env: Variables,
 ): Suite | Suite[] {
   const { adjustments } = context.project;
-  const labels = found.map(({ name, dir }) => (dir === '.' ? name : `${dir} ${name}`));
-  const suites = found.map(({ runner, steps, dir, inProcess, isRunBy }, index): Suite => {
-    const earlier = labels.slice(0, index).filter((label) => label === labels[index]).length;
+  const suites = found.map(({ name, runner, steps, dir, inProcess, isRunBy }): Suite => {
     const command = commandOf(steps, dir);
     const isOutsideCi = adjustments.outsideCi?.includes(suiteKey(dir, command));
     const own = {
@@ -98,7 +96,7 @@ function suitesOf(
       ...adjustments.suiteEnv,
     };
     return {
-      ...(found.length > 1 && { name: `${labels[index]}${earlier > 0 ? ` ${earlier + 1}` : ''}` }),
+      ...(found.length > 1 && { name }),
       runner,
       command: [...(adjustments.beforeSuite ?? []), ...(isOutsideCi ? ['unset CI'] : []), command].join(
         ' && ',

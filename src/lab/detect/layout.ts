@@ -36,10 +36,10 @@ export function layoutOf(project: Project): Layout {
   const tested = project.packages.filter(
     (pkg) => pkg.member || startDirs.includes(pkg.dir) || /(^|\/)(e2e|tests?)$/.test(pkg.dir),
   );
-  const suites = [
+  const suites = labelled([
     ...(tested.length > 0 ? nodeSuites(project, tested) : bareSuites(project)),
     ...(python?.suites ?? []),
-  ].filter(
+  ]).filter(
     ({ steps, dir: from }) =>
       !project.adjustments.withoutSuites?.includes(suiteKey(from, commandOf(steps, from))),
   );
@@ -61,6 +61,15 @@ export function layoutOf(project: Project): Layout {
     python: isPython ? python : undefined,
     seen,
   };
+}
+
+/** Gives each suite a name of its own, which stays when another suite is left out. */
+function labelled(suites: FoundSuite[]): FoundSuite[] {
+  const labels = suites.map(({ name, dir }) => (dir === '.' ? name : `${dir} ${name}`));
+  return suites.map((suite, index) => {
+    const earlier = labels.slice(0, index).filter((label) => label === labels[index]).length;
+    return { ...suite, name: `${labels[index]}${earlier > 0 ? ` ${earlier + 1}` : ''}` };
+  });
 }
 
 /** Every way to start the app, the likeliest first. */

@@ -115,7 +115,10 @@ function covers(project: Project, earlier: Call, later: Call): boolean {
   // With no file named, Mocha looks in test/ alone.
   if (first.length === 0)
     return earlier.runner.name !== 'mocha' || second.length === 0 || earlier.args.includes('--recursive');
-  return second.length > 0 && second.every((path) => first.includes(path));
+  const descends = earlier.runner.name !== 'mocha' || earlier.args.includes('--recursive');
+  const isIncluded = (path: string) =>
+    first.some((each) => each === path || (descends && path.startsWith(`${at(each)}/`)));
+  return second.length > 0 && second.every(isIncluded);
 }
 
 const selectionOf = ({ tree }: Project, { args, step }: Call): string[] =>

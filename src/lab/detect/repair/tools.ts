@@ -132,7 +132,7 @@ const nodePackages: Rule = ({ output, stage }) => {
 const NEEDS_NEWER_PYTHON =
   /Requires-Python >=|requires a different Python|cannot import name '\w+' from '(typing|datetime|enum)'|\.py", line \d+\n.*\n.*\nSyntaxError/;
 const NEEDS_OLDER_PYTHON =
-  /(Failed|Could not) build(ing)? (installable )?wheel|metadata-generation-failed|Getting requirements to build wheel did not|No module named '(imp|cgi|asyncore)'|from 'collections'|module '(collections|inspect)' has no attribute/i;
+  /(Failed|Could not) build(ing)? (installable )?wheel|metadata-generation-failed|not supporting PEP 517|Getting requirements to build wheel did not|No module named '(imp|cgi|asyncore)'|from 'collections'|module '(collections|inspect)' has no attribute/i;
 
 const pythonVersion: Rule = ({ output, tree, detected }) =>
   guesses(
