@@ -89,6 +89,7 @@ describe.skipIf(noEngine())('an evaluation', () => {
     const probe = await lab.run(['evaluation', 'probe', id, '3']);
     expect(probe.json).toMatchObject({ kind: 'partial', case: kase });
     expect(readFileSync(probe.json.file, 'utf8')).toContain(HALF);
+    expect(readFileSync(probe.json.file, 'utf8')).toMatch(/^# Written by a model/);
     expect((await lab.run(['evaluation', 'probe', id, '3'])).json.error).toContain(
       'the same as the partial fix',
     );

@@ -379,6 +379,19 @@ describe('settings.yaml', () => {
     expect(of({ preset: 'ollama' })).toEqual(['http://127.0.0.1:11434/v1', undefined, 'max_tokens']);
   });
 
+  test("a preset's key goes to the preset's own server alone", () => {
+    const keyOf = (base_url: string, api_key_env?: string) =>
+      withDefaults('m', { model: 'id', preset: 'openai', base_url, api_key_env }).keyVariable;
+    expect(keyOf('https://api.openai.com/v2/')).toBe('OPENAI_API_KEY');
+    for (const other of [
+      'http://127.0.0.1:8080/v1',
+      'http://api.openai.com/v1',
+      'https://api.openai.com.test/v1',
+    ])
+      expect(keyOf(other)).toBeUndefined();
+    expect(keyOf('http://127.0.0.1:8080/v1', 'OPENAI_API_KEY')).toBe('OPENAI_API_KEY');
+  });
+
   test('the limit is sent in the one field that the model takes', async () => {
     const settings = { output_limit_field: 'max_completion_tokens', max_output_tokens: 50 } as const;
     const { requests } = await provide(inTurn(OK), settings);

@@ -200,6 +200,14 @@ describe('verify', () => {
   });
 });
 
+test('a fix does not run locally unasked, even on your own export and with a local default', async () => {
+  const { code, json, stderr } = await author.run(['grade', out, fix], {
+    env: { ...env, BUGWALK_SANDBOX: 'local' },
+  });
+  expect([code, json.error]).toEqual([2, expect.stringMatching(/graded fix.*--sandbox local/s)]);
+  expect(stderr).not.toMatch(/checks (pass|fail)/);
+});
+
 describe('in another workspace', () => {
   const reader = workspace();
   const local = ['--sandbox', 'local'];

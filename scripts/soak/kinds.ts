@@ -97,7 +97,7 @@ export const KINDS: Record<string, Kind> = {
     isDone: ({ files }, dir) => Array.isArray(files) && files.length === readdirSync(dir).length,
   },
   grade: {
-    args: (_, admitted) => ['grade', admitted.export, admitted.fix],
+    args: (_, admitted) => ['grade', admitted.export, admitted.fix, '--sandbox', 'local'],
     isDone: ({ outcome }) => outcome === 'resolved',
   },
 };

@@ -47,7 +47,9 @@ describe.skipIf(noTools())('Harbor', () => {
       expect([reward, exception]).toEqual([1, undefined]);
       const out = join(tempDir(), 'export');
       await set.lab.run(['export', set.kase, '--out', out]);
-      expect((await set.lab.run(['grade', out, '-'], { input: patch })).json.outcome).toBe('resolved');
+      expect(
+        (await set.lab.run(['grade', out, '-', '--sandbox', 'local'], { input: patch })).json.outcome,
+      ).toBe('resolved');
     });
 
     test('doing nothing scores 0', async () => {

@@ -43,14 +43,6 @@ export async function rememberCase({ db }: Store, dir: string): Promise<void> {
   await keepHeading(db.query, headingOf(dir));
 }
 
-/** Whether it holds a model's code: a race's try, a race's case by its folder or bytes, or an attempt as a probe. */
-export async function isRaced({ db, dir: home }: Store, dir: string, caseId = ''): Promise<boolean> {
-  if (dir.startsWith(join(home, 'races') + sep)) return true;
-  const sql =
-    'SELECT 1 FROM origins WHERE dir = ?1 OR case_id = ?2 UNION SELECT 1 FROM probed_cases WHERE dir = ?1';
-  return (await db.query(sql, dir, caseId)).length > 0;
-}
-
 /** A case by its folder, its case.yaml or its name. */
 export async function findCase(store: Store, reference: string): Promise<CasePlace> {
   const folder = basename(reference) === CASE_FILE ? dirname(reference) : reference;

@@ -10,6 +10,7 @@ import { findCase, hostOfCase } from '../case/library.ts';
 import { withBug } from '../case/planted.ts';
 import { readSubmission } from '../grade/submission.ts';
 import { guardingSuite } from '../grade/try-fix.ts';
+import { markedPatch } from '../host/model-mark.ts';
 import { makePatch } from '../patch/make.ts';
 import { treesOf } from '../qualify/files.ts';
 import { whyNoProbe } from '../race/probes.ts';
@@ -65,13 +66,11 @@ export async function probeFrom(
   if (useless) throw refusal(useless.replace(/\. Write.*/, ''));
 
   const dir = place.origin === 'catalog' ? await copyOfCatalogCase(store, place) : place.dir;
-  // First, so that a model's code is never in a case that may run outside a container.
-  await store.db.query('INSERT OR IGNORE INTO probed_cases VALUES (?)', dir);
   // The probes that the lab made for a case with `plant:` are kept by its bytes, which now change.
   for (const [name, { bytes }] of subtree(kase.files, 'probes'))
     if (!written.files.has(`probes/${name}`)) await writeAtomic(join(dir, 'probes', name), bytes);
   const file = join(dir, 'probes', `${kind}-${kept.id.slice(0, 6)}-${number}.patch`);
-  await writeAtomic(file, await makePatch(trees.buggy, fix.tree));
+  await writeAtomic(file, markedPatch(await makePatch(trees.buggy, fix.tree)));
   return { kind, file, case: dir, isCopy: dir !== place.dir };
 }
 

@@ -11,6 +11,7 @@ import { findCase, hostOfCase } from '../case/library.ts';
 import { specFiles } from '../checks/runner.ts';
 import { CopyFailure, openBench, type RunOptions } from '../copy/bench.ts';
 import { HOST_FILE, hostOf } from '../host/host.ts';
+import { markedPatch } from '../host/model-mark.ts';
 import { runJob, type Lab } from '../job/job.ts';
 import { toMicros } from '../ledger/ledger.ts';
 import { spentBy } from '../model/structured.ts';
@@ -112,7 +113,9 @@ async function patchesOf(
 ): Promise<Record<string, Buffer>> {
   const part = (keep: (path: string) => boolean) => makePatch(filterTree(buggy, keep), filterTree(app, keep));
   const patches = { 'fix.patch': await part((path) => !isTest(path)), 'tests.patch': await part(isTest) };
-  return Object.fromEntries(Object.entries(patches).filter(([, patch]) => patch.length));
+  return Object.fromEntries(
+    Object.entries(patches).flatMap(([name, patch]) => (patch.length ? [[name, markedPatch(patch)]] : [])),
+  );
 }
 
 function pageOf(title: string, { outcome, message, passes, models }: Omit<Fix, 'dir' | 'files'>): string {

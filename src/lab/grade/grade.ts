@@ -34,7 +34,7 @@ export async function grade(
     const gradeOf = (reasons: Reasons) => gradeIn(job, reasons);
     if ('reason' in submission) return gradeOf([submission.reason]);
     try {
-      const sandbox = await chooseSandbox(options.sandbox, opened);
+      const sandbox = await chooseSandbox(options.sandbox, { trusted: opened.trusted, isFix: true });
       const bench = { ...(await openBench(job, opened.host, sandbox)), baseline: opened.contents.baseline };
       requireBrowser(bench, bench.baseline);
       const reasons = await withRunners(bench, opened.kase.checks, FULL_ROUNDS + 2, (runners) =>

@@ -1,9 +1,15 @@
-// A host file that a model wrote holds someone else's commands, until the user has read it and removed the mark.
-// The mark is a comment, so that removing it changes neither the host's id nor its baseline.
+// What a model wrote is someone else's code. A comment in the file says so, and goes wherever the file is moved.
+// Removing it from a host file changes neither the host's id nor its baseline.
 const MARK = /^\uFEFF?# Written by a model\b/m;
 
 export const hasModelsMark = (text: string): boolean => MARK.test(text);
 
+/** For a host file, which the user may come to trust. */
 export const markedAsModels = (text: string, model: string): string =>
   `# Written by a model (${model}). Read its commands, then delete this line to trust them as your own.\n\n` +
   text.replace(new RegExp(`${MARK.source}.*\\s*`, 'gm'), '');
+
+/** A line for a case.yaml, or for the top of a patch, where git skips it. */
+export const MODELS_CODE = '# Written by a model, so it runs only in Docker or with --sandbox local.\n';
+
+export const markedPatch = (patch: Buffer): Buffer => Buffer.concat([Buffer.from(MODELS_CODE), patch]);

@@ -39,14 +39,15 @@ export const HOW_TO_ADD =
 export function withDefaults(name: string, settings: ModelSettings): Omit<Model, 'prices' | 'dayCap'> {
   const preset = settings.preset && PRESETS[settings.preset];
   const baseUrl = (settings.base_url ?? preset?.baseUrl ?? '').replace(/(\/chat\/completions)?\/*$/, '');
-  // A vendor's quirks go with its address. Its key is sent only where the settings ask for it.
+  // A vendor's quirks go with its address. Its key goes to no other server, unless `api_key_env` names it.
+  const isVendors = !!preset && URL.parse(baseUrl)?.origin === new URL(preset.baseUrl).origin;
   const quirks = preset ?? Object.values(PRESETS).find((each) => each.baseUrl === baseUrl);
   const contextTokens = settings.context_tokens ?? DEFAULT_CONTEXT_TOKENS;
   return {
     name,
     id: settings.model,
     baseUrl,
-    keyVariable: settings.api_key_env ?? preset?.keyVariable,
+    keyVariable: settings.api_key_env ?? (isVendors ? preset.keyVariable : undefined),
     contextTokens,
     maxOutputTokens: settings.max_output_tokens ?? Math.min(8192, Math.floor(contextTokens / 4)),
     limitField: settings.output_limit_field ?? quirks?.limitField ?? 'max_tokens',

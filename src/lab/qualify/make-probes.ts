@@ -8,7 +8,8 @@ import { writeAtomic } from '../base/files.ts';
 import { keptBaseline, keptPace } from '../baseline/kept.ts';
 import { takeBaseline } from '../baseline/take.ts';
 import { readCase, type Case } from '../case/case.ts';
-import { findCase, hostOfCase, isRaced } from '../case/library.ts';
+import { findCase, hostOfCase } from '../case/library.ts';
+import { holdsModelsCode } from '../case/models-code.ts';
 import { madeProbesDir, plantIn, withBug } from '../case/planted.ts';
 import { withRunners } from '../checks/pool.ts';
 import { runRound } from '../checks/rounds.ts';
@@ -56,7 +57,7 @@ export async function makeProbes(lab: Lab, reference: string, options: RunOption
   const dir = plant ? madeProbesDir(lab, written, host, trees.buggy) : join(place.dir, 'probes');
   const sandbox = await chooseSandbox(options.sandbox, {
     trusted: place.origin !== 'imported',
-    raced: await isRaced(lab, place.dir, kase.id),
+    raced: await holdsModelsCode(lab, place.dir, kase),
   });
 
   return runJob(lab, { kind: 'probes', subject: place.dir }, options, async (job): Promise<MadeProbes> => {

@@ -5,7 +5,8 @@ import { isFolder } from '../base/files.ts';
 import { someOf } from '../base/text.ts';
 import { capture, editIn, hasBug, SCRATCH } from '../case/capture.ts';
 import { readCase } from '../case/case.ts';
-import { findCase, hostOfCase, isRaced, rememberCase } from '../case/library.ts';
+import { findCase, hostOfCase, rememberCase } from '../case/library.ts';
+import { holdsModelsCode } from '../case/models-code.ts';
 import { withBug } from '../case/planted.ts';
 import type { RunOptions } from '../copy/bench.ts';
 import { runJudgingJob, type Lab } from '../job/job.ts';
@@ -47,7 +48,7 @@ export async function qualify(
   }
   const sandbox = await chooseSandbox(options.sandbox, {
     trusted: place.origin !== 'imported',
-    raced: await isRaced(lab, dir, kase.id),
+    raced: await holdsModelsCode(lab, dir, kase),
   });
   if (place.origin === 'own') await rememberCase(lab, dir);
 

@@ -9,6 +9,7 @@ import { agentTree } from '../bundle/bundles.ts';
 import { CASE_FILE, caseOf, type Case } from '../case/case.ts';
 import { specFiles } from '../checks/runner.ts';
 import type { Host } from '../host/host.ts';
+import { hasModelsMark, MODELS_CODE } from '../host/model-mark.ts';
 import { makePatch } from '../patch/make.ts';
 import { findPlainTells, findTells } from '../patch/tells.ts';
 import { draftOf } from '../qualify/giveaways.ts';
@@ -67,7 +68,7 @@ export async function draft(
   const written = files.get(CASE_FILE);
   try {
     if (!written) throw new InputError(`There is no ${AGENTS_CASE}/${CASE_FILE}. Write it.`);
-    files.set(CASE_FILE, treeFile(withHost(decodeText(written.bytes), reference)));
+    files.set(CASE_FILE, treeFile(marked(withHost(decodeText(written.bytes), reference))));
     kase = caseOf(files, AGENTS_CASE);
     if (!specFiles(kase.checks).length)
       refuse('test_not_run', `There are no checks. Write them in ${AGENTS_CASE}/checks/*.spec.ts.`);
@@ -90,3 +91,6 @@ function withHost(text: string, reference: string): string {
   document.set('host', reference);
   return document.toString({ lineWidth: 0 });
 }
+
+/** At the end, so that an error still names the author's own line. */
+const marked = (text: string) => (hasModelsMark(text) ? text : `${text.replace(/\n?$/, '\n')}${MODELS_CODE}`);

@@ -3,7 +3,8 @@ import type { Paid, Reported } from '../../contract/evidence.ts';
 import { InputError } from '../base/errors.ts';
 import { replaceKeeping } from '../case/capture.ts';
 import { readCase } from '../case/case.ts';
-import { findCase, hostOfCase, isRaced } from '../case/library.ts';
+import { findCase, hostOfCase } from '../case/library.ts';
+import { holdsModelsCode } from '../case/models-code.ts';
 import { withBug } from '../case/planted.ts';
 import { openBench, type RunOptions } from '../copy/bench.ts';
 import { runJob, type Lab } from '../job/job.ts';
@@ -39,7 +40,7 @@ export async function report(lab: Lab, reference: string, options: ReportOptions
   const writes = !!model || !old.trim();
   if (writes && place.origin !== 'own')
     throw new InputError(`${place.name} is not your own case, so its report stays. Copy its folder first.`);
-  const raced = await isRaced(lab, place.dir, kase.id);
+  const raced = await holdsModelsCode(lab, place.dir, kase);
   const sandbox = writes && (await chooseSandbox(options.sandbox, { trusted: true, raced }));
   const context = { clean: trees.clean, buggy: trees.buggy, checks: kase.checks };
   const file = join(place.dir, 'report.md');

@@ -7,8 +7,10 @@ import { writeAtomic } from '../base/files.ts';
 import { someOf } from '../base/text.ts';
 import { CASE_FILE, pinsOf, readCase, type Case } from '../case/case.ts';
 import { findCase, hostOfCase, rememberCase } from '../case/library.ts';
+import { holdsModelsCode } from '../case/models-code.ts';
 import type { RunOptions } from '../copy/bench.ts';
 import { HOST_FILE, type Host } from '../host/host.ts';
+import { hasModelsMark, markedPatch } from '../host/model-mark.ts';
 import { runJob, type Lab, type RunningJob } from '../job/job.ts';
 import { applyPatch } from '../patch/apply.ts';
 import { chooseSandbox, type SandboxChoice } from '../sandbox/backends.ts';
@@ -46,7 +48,10 @@ export async function resume(
     throw new InputError(
       `${dir} has no pinned red check yet. Run \`bugwalk reproduce\` on it without --fix first.`,
     );
-  const sandbox = await chooseSandbox(options.sandbox, { trusted: true });
+  const sandbox = await chooseSandbox(options.sandbox, {
+    trusted: true,
+    raced: hasModelsMark(String(fix)) || (await holdsModelsCode(lab, dir, kase)),
+  });
   const { signature } = kase.file;
   const missing = missingFrom(signature);
 
@@ -95,7 +100,10 @@ async function takeFix({ job, dir, kase, host, sandbox, jobs }: Work, patch: Buf
     };
 
   await writeFolder(dir, under(FIXED_HOST, applied.tree));
-  for (const [path, { bytes }] of added) await writeAtomic(join(dir, path), bytes);
+  // A model's fix is now the case's clean code.
+  const isModels = (path: string) => path === 'bug.patch' && hasModelsMark(String(patch));
+  for (const [path, { bytes }] of added)
+    await writeAtomic(join(dir, path), isModels(path) ? markedPatch(bytes) : bytes);
   return {
     outcome: 'fixed',
     message: 'The pinned check passes with the fix, and this is now an ordinary case.',

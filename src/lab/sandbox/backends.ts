@@ -29,10 +29,10 @@ export interface SandboxChoice {
  */
 export async function chooseSandbox(
   asked: SandboxKind | undefined,
-  /** `raced` is a case that models wrote. Its host may be trusted, but it is not. */
-  { trusted, raced }: { trusted: boolean; raced?: boolean },
+  /** `raced` is a case with a model's code, and `isFix` a fix under grading. The host may be trusted, but they are not. */
+  { trusted, raced, isFix }: { trusted: boolean; raced?: boolean; isFix?: boolean },
 ): Promise<SandboxChoice> {
-  const isOwn = trusted && !raced;
+  const isOwn = trusted && !raced && !isFix;
   const usual = async () =>
     process.env.BUGWALK_SANDBOX || (await readSettings({ dir: workspaceDir() })).sandbox;
   const kind = asked ?? (isOwn ? await usual() : undefined);
@@ -42,8 +42,11 @@ export async function chooseSandbox(
   if (engine || kind === 'local') return { engine, trusted, isAsked: !!asked };
   if (isOwn && !kind) return { trusted, silent: process.env.DOCKER_HOST || process.env.DOCKER_CONTEXT };
   if (kind) throw new MachineError(`No Docker engine answers. ${HOW_TO_GET_AN_ENGINE}`);
+  const what = isFix
+    ? "A graded fix is someone else's"
+    : `This case is ${raced ? "a model's" : "someone else's"}`;
   throw new InputError(
-    `This case is ${raced ? "a model's" : "someone else's"} code, and no Docker engine answers to contain it. ${HOW_TO_GET_AN_ENGINE} If you trust the code, pass --sandbox local.`,
+    `${what} code, and no Docker engine answers to contain it. ${HOW_TO_GET_AN_ENGINE} If you trust the code, pass --sandbox local.`,
   );
 }
 

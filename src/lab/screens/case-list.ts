@@ -5,7 +5,8 @@ import type { CaseRow, CaseRun, CaseSummary } from '../../contract/views.ts';
 import { InputError } from '../base/errors.ts';
 import { readCase, type Case } from '../case/case.ts';
 import { headingOf, keepHeading, stampOf, type Heading } from '../case/headings.ts';
-import { HostNotAdded, hostOfCase, isRaced, knownCases, type CasePlace } from '../case/library.ts';
+import { HostNotAdded, hostOfCase, knownCases, type CasePlace } from '../case/library.ts';
+import { holdsModelsCode } from '../case/models-code.ts';
 import { withBug } from '../case/planted.ts';
 import { difficultyOf } from '../evaluate/difficulty.ts';
 import type { Host } from '../host/host.ts';
@@ -86,7 +87,7 @@ export async function summarise(store: Store, places: CasePlace[]): Promise<Case
         ...summary,
         host: host.file.name,
         last: last ? runOf(last, kase, host) : null,
-        raced: await isRaced(store, place.dir, kase.id),
+        raced: await holdsModelsCode(store, place.dir, kase),
         difficulty: await difficultyOf(store, taskId(host, kase)),
         standing,
         exportable: standing === 'qualified',

@@ -9,6 +9,7 @@ import { EXPORT_FILES } from '../bundle/format.ts';
 import { fingerprint, signingKey } from '../bundle/key.ts';
 import { verifyExport } from '../bundle/verify.ts';
 import { caseOf, type Case } from '../case/case.ts';
+import { holdsModelsCode } from '../case/models-code.ts';
 import { HOST_FILE, hostOf, type Host } from '../host/host.ts';
 import type { Store } from '../store/store.ts';
 
@@ -21,7 +22,7 @@ export interface OpenExport {
   signer: string;
   /** Whether this workspace signed it, and not for an imported case. Anything else is someone else's code. */
   trusted: boolean;
-  /** Whether models wrote the case. */
+  /** Whether the case holds a model's code. */
   raced: boolean;
 }
 
@@ -46,5 +47,6 @@ export async function openExport(store: Store, dir: string, keyFile?: string): P
   const kase = caseOf(contents.caseFiles, 'case');
   const trusted =
     signer === fingerprint(await signingKey(store.dir)) && !existsSync(foreignMark(store, kase, host));
-  return { host, kase, contents, certificate, signer, trusted, raced: !!certificate.race };
+  const raced = !!certificate.race || (await holdsModelsCode(store, dir, kase));
+  return { host, kase, contents, certificate, signer, trusted, raced };
 }

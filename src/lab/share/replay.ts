@@ -3,7 +3,8 @@ import type { Baseline } from '../../contract/host.ts';
 import type { Qualification, Verdict } from '../../contract/verdict.ts';
 import { InputError } from '../base/errors.ts';
 import { readCase, type Case } from '../case/case.ts';
-import { findCase, hostOfCase, importedExport, isRaced } from '../case/library.ts';
+import { findCase, hostOfCase, importedExport } from '../case/library.ts';
+import { holdsModelsCode } from '../case/models-code.ts';
 import { withBug } from '../case/planted.ts';
 import { requireBrowser, type RunOptions } from '../copy/bench.ts';
 import type { Host } from '../host/host.ts';
@@ -38,7 +39,10 @@ export async function replay(
   const { dir, host, kase, trusted, recorded, certified } = isExport(reference)
     ? await ofExport(lab, reference, options.key)
     : await ofCase(lab, reference, options.key);
-  const sandbox = await chooseSandbox(options.sandbox, { trusted, raced: await isRaced(lab, dir, kase.id) });
+  const sandbox = await chooseSandbox(options.sandbox, {
+    trusted,
+    raced: await holdsModelsCode(lab, dir, kase),
+  });
   return runJob(lab, { kind: 'replay', subject: dir }, options, async (job) => {
     const { result } = await prove(job, host, kase, {
       profile: 'quick',

@@ -1,6 +1,8 @@
 import type { Outline } from '../../contract/timeline.ts';
-import { findCase, isRaced } from '../case/library.ts';
+import { findCase } from '../case/library.ts';
+import { holdsModelsCode } from '../case/models-code.ts';
 import type { Store } from '../store/store.ts';
+import type { Tree } from '../tree/tree.ts';
 
 /** A qualification, and the blobs that it was bound to. */
 export interface Snapshot {
@@ -23,11 +25,13 @@ export async function snapshotOf(store: Store, job: string): Promise<Snapshot | 
   // With its folder gone, nothing shows that a case was the user's own.
   const place = await findCase(store, row.dir).catch(() => undefined);
   const trusted = !!place && place.origin !== 'imported';
+  const blobs = JSON.parse(row.snapshot) as Snapshot['blobs'];
+  const files = await store.blobs.getTree(blobs.case).catch((): Tree => new Map());
   return {
     ...row,
-    blobs: JSON.parse(row.snapshot) as Snapshot['blobs'],
+    blobs,
     trusted,
-    raced: await isRaced(store, row.dir),
+    raced: await holdsModelsCode(store, row.dir, { id: blobs.case, files }),
   };
 }
 
