@@ -6,7 +6,12 @@ import { createRoot } from 'react-dom/client';
 import { App } from './App.tsx';
 import { connect } from './lab/connection.ts';
 import { listenForCommands } from './shell/commands.ts';
+import { Boundary } from './ui/Boundary.tsx';
 
 connect();
 listenForCommands();
-createRoot(document.getElementById('root')!).render(<App />);
+createRoot(document.getElementById('root')!).render(
+  <Boundary what="The app">
+    <App />
+  </Boundary>,
+);

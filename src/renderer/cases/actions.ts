@@ -8,7 +8,8 @@ import { ask, withPath } from '../shell/ask.tsx';
 import { go, usePlace, type Place } from '../shell/place.ts';
 import { tell } from '../shell/toasts.tsx';
 import { count, nameOf } from '../ui/words.ts';
-import { bugEdits, readCases, useCases, type Meaning } from './store.ts';
+import { areBugEdits, forgetBugEdits, type Meaning } from './edit/meaning.ts';
+import { readCases, useCases } from './store.ts';
 
 export const reveal = (path: string) => bridge && { label: 'Show', run: () => bridge?.reveal(path) };
 
@@ -56,15 +57,14 @@ export async function forgetCases(dirs: string[]): Promise<void> {
 export async function capture(dir: string, meaning: Meaning): Promise<void> {
   await saveAll();
   const { file, changed, backup } = await lab.capture(dir, meaning);
-  bugEdits.delete(dir);
+  forgetBugEdits(dir);
   const kept = backup ? ` The one before is kept as ${nameOf(backup)}.` : '';
   tell('good', `Wrote ${nameOf(file)}, which changes ${changed.join(', ')}.${kept}`);
 }
 
 /** An edit that was typed here as the bug becomes the bug before it is tried. No other is ever captured unasked. */
 async function captureBug(dir: string): Promise<void> {
-  if (!bugEdits.has(dir) || (useCases.getState().meanings[dir] ?? 'bug') !== 'bug') return;
-  if ((await lab.listCaseFiles(dir)).uncaptured?.length) await capture(dir, 'bug');
+  if (areBugEdits(dir, (await lab.listCaseFiles(dir)).uncaptured)) await capture(dir, 'bug');
 }
 
 let isStarting = false;

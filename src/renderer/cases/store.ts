@@ -1,11 +1,8 @@
 import { create } from 'zustand';
-import type { ProbeKind } from '../../contract/case.ts';
 import type { CaseRow } from '../../contract/views.ts';
 import { lab, messageOf } from '../lab/connection.ts';
 import { poll } from '../lab/polled.ts';
 import { usePlace } from '../shell/place.ts';
-
-export type Meaning = 'bug' | 'fix' | ProbeKind;
 
 interface Cases {
   /** Absent until the first answer. */
@@ -15,14 +12,9 @@ interface Cases {
   chosen: string[];
   /** Those that wait for their turn to be qualified. */
   queue: string[];
-  /** By case, what an edit of its source is for. The bug, unless it says otherwise. */
-  meanings: Record<string, Meaning>;
 }
 
-export const useCases = create<Cases>(() => ({ chosen: [], queue: [], meanings: {} }));
-
-/** The cases whose source has been edited here, as the bug, since it was last captured. */
-export const bugEdits = new Set<string>();
+export const useCases = create<Cases>(() => ({ chosen: [], queue: [] }));
 
 /** What a command acts on. */
 export function chosenCases(): string[] {

@@ -1,4 +1,4 @@
-import { useState } from 'react';
+import { create } from 'zustand';
 import { SIGNATURE_QUESTIONS } from '../../contract/evidence-words.ts';
 import type { Reproduction, Signature } from '../../contract/evidence.ts';
 import { lab } from '../lab/connection.ts';
@@ -77,8 +77,11 @@ export function ReproduceForm() {
   );
 }
 
-function Missing({ missing, typed }: { missing: (keyof Signature)[]; typed: Typed }) {
-  const [given, setGiven] = useState<Partial<Signature>>({});
+/** By job, what has been typed of the parts that its report lacks. */
+const useGiven = create<Record<string, Partial<Signature>>>(() => ({}));
+
+function Missing({ job, missing, typed }: Pick<Reproduction, 'job' | 'missing'> & { typed: Typed }) {
+  const given = useGiven((all) => all[job]) ?? {};
   const [isStarting, start] = useStart();
   return (
     <form className="evidence-form" onSubmit={(event) => start(() => begin(typed, given), event)}>
@@ -88,7 +91,7 @@ function Missing({ missing, typed }: { missing: (keyof Signature)[]; typed: Type
             key={part}
             label={SIGNATURE_QUESTIONS[part]}
             value={given[part] ?? ''}
-            onChange={(text) => setGiven({ ...given, [part]: text })}
+            onChange={(text) => useGiven.setState({ [job]: { ...given, [part]: text } })}
           />
         ))}
         <div>
@@ -139,7 +142,7 @@ export function Reproduced({ result }: { result: Reproduction }) {
   return (
     <>
       <Notice tone={lookOf(outcome).tone}>{[message, ...reasons].join('\n')}</Notice>
-      {missing.length > 0 && typed && <Missing missing={missing} typed={typed} />}
+      {missing.length > 0 && typed && <Missing job={job} missing={missing} typed={typed} />}
       {dir && <Steps {...result} dir={dir} />}
       <section>
         <h2>Signature</h2>

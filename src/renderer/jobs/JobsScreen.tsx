@@ -7,6 +7,7 @@ import { go, usePlace } from '../shell/place.ts';
 import { Timeline } from '../timeline/Timeline.tsx';
 import { Badge } from '../ui/Badge.tsx';
 import { Blank } from '../ui/Blank.tsx';
+import { Boundary } from '../ui/Boundary.tsx';
 import { Header } from '../ui/Header.tsx';
 import { List } from '../ui/List.tsx';
 import { Pending } from '../ui/Pending.tsx';
@@ -23,7 +24,11 @@ function JobView({ job, copy, check }: { job: JobSummary; copy?: string; check?:
   const [tab, setTab] = useState<(typeof TABS)[number]>(
     ['grade', 'fix', 'harness'].includes(kind) ? 'Result' : 'Timeline',
   );
-  const timeline = <Timeline job={id} start={copy === undefined ? undefined : { copy, check }} />;
+  const timeline = (
+    <Boundary what="The timeline">
+      <Timeline job={id} start={copy === undefined ? undefined : { copy, check }} />
+    </Boundary>
+  );
   return (
     <>
       <Header title={job.title} about={`${kindOf(job)} · ${when(job.startedAt)} · ${id}`}>

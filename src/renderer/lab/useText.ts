@@ -94,7 +94,10 @@ export function useText(what: Editable): State & Pick<OpenText, 'edit' | 'resolv
   const key = JSON.stringify(what);
   const open = texts.get(key) ?? new OpenText(what);
   texts.set(key, open);
-  useEffect(() => poll(open.sync, POLL_MS), [open]);
+  useEffect(() => {
+    const stop = poll(open.sync, POLL_MS);
+    return () => stop();
+  }, [open]);
   return {
     ...useSyncExternalStore(open.subscribe, () => open.state),
     edit: open.edit,

@@ -13,7 +13,7 @@ export function Palette() {
   const [query, setQuery] = useState('');
   const [at, setAt] = useState(0);
   const rows = useCases((state) => state.rows) ?? [];
-  useEffect(() => dialog.current?.showModal(), []);
+  useEffect(() => void dialog.current?.showModal(), []);
 
   const found = [
     ...commands

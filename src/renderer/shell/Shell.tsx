@@ -16,6 +16,7 @@ import { RaceScreen } from '../race/RaceScreen.tsx';
 import { SettingsScreen } from '../settings/SettingsScreen.tsx';
 import { showExport } from '../share/actions.ts';
 import { ShareScreen } from '../share/ShareScreen.tsx';
+import { Boundary } from '../ui/Boundary.tsx';
 import { Icon, type IconName } from '../ui/Icon.tsx';
 import logo from '../ui/logo.svg';
 import { keysText } from '../ui/words.ts';
@@ -78,9 +79,12 @@ function onDrop(event: DragEvent) {
 export function Shell() {
   const screen = usePlace((state) => state.screen);
   const isPaletteOpen = usePalette(({ isOpen }) => isOpen);
-  useEffect(watchCases, []);
-  useEffect(watchJobs, []);
-  useEffect(() => attempt(() => Promise.all([saveAll(), examine()])), []);
+  const selection = usePlace((state) => state[state.screen]);
+  useEffect(() => {
+    const stops = [watchCases(), watchJobs()];
+    attempt(() => Promise.all([saveAll(), examine()]));
+    return () => stops.forEach((stop) => stop());
+  }, []);
   const [, Current] = SCREENS[screen];
 
   return (
@@ -90,10 +94,14 @@ export function Shell() {
       onDrop={onDrop}
     >
       <Rail current={screen} />
-      <Current />
+      <Boundary what="This screen" resetKey={selection}>
+        <Current />
+      </Boundary>
       <Toasts />
-      <Questions />
-      {isPaletteOpen && <Palette />}
+      <Boundary what="A dialog">
+        <Questions />
+        {isPaletteOpen && <Palette />}
+      </Boundary>
     </div>
   );
 }

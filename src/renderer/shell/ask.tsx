@@ -17,7 +17,8 @@ interface Question<Name extends string = string> {
   submit?: (values: Record<Name, string>) => unknown;
 }
 
-type Open = Question & { id: number; close: (isYes: boolean) => void };
+/** `values` are kept here, so that they outlive the dialog when the lab is lost or drawing fails. */
+type Open = Question & { id: number; values: Record<string, string>; close: (isYes: boolean) => void };
 
 const useQuestions = create<{ open: Open[] }>(() => ({ open: [] }));
 let lastId = 0;
@@ -31,7 +32,13 @@ export function ask<Name extends string>(question: Question<Name>): Promise<bool
       refresh();
       resolve(isYes);
     }
-    useQuestions.setState(({ open }) => ({ open: [...open, { ...(question as Question), id, close }] }));
+    const { fields = {} } = question as Question;
+    const values = Object.fromEntries(
+      Object.entries(fields).map(([name, { value, options }]) => [name, value ?? options?.[0]?.[0] ?? '']),
+    );
+    useQuestions.setState(({ open }) => ({
+      open: [...open, { ...(question as Question), id, values, close }],
+    }));
   });
 }
 
@@ -57,11 +64,14 @@ export async function withPath(question: PathQuestion, use: (path: string) => un
   });
 }
 
-function Asking({ title, action, text, fields = {}, submit, close }: Open) {
-  const entries = Object.entries(fields);
-  const [values, setValues] = useState(() =>
-    Object.fromEntries(entries.map(([name, { value, options }]) => [name, value ?? options?.[0]?.[0] ?? ''])),
-  );
+const setValue = (id: number, name: string, value: string) =>
+  useQuestions.setState(({ open }) => ({
+    open: open.map((each) =>
+      each.id === id ? { ...each, values: { ...each.values, [name]: value } } : each,
+    ),
+  }));
+
+function Asking({ id, title, action, text, fields = {}, values, submit, close }: Open) {
   const [state, setState] = useState<{ busy?: boolean; error?: string }>({});
 
   async function goAhead() {
@@ -84,12 +94,12 @@ function Asking({ title, action, text, fields = {}, submit, close }: Open) {
     >
       {text && <p>{text}</p>}
       <div className="fields">
-        {entries.map(([name, field]) => (
+        {Object.entries(fields).map(([name, field]) => (
           <Field
             key={name}
             {...field}
             value={values[name] ?? ''}
-            onChange={(value) => setValues({ ...values, [name]: value })}
+            onChange={(value) => setValue(id, name, value)}
           />
         ))}
       </div>

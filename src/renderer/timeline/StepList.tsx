@@ -16,10 +16,9 @@ interface Props {
 export const StepList = memo(function StepList({ list: { row, steps, earlier, later }, step, pick }: Props) {
   const id = useId();
   const active = step && `${id}${step.seq}`;
-  useEffect(
-    () => document.getElementById(active ?? '')?.scrollIntoView({ block: 'nearest' }),
-    [active, steps[0]?.seq],
-  );
+  useEffect(() => {
+    document.getElementById(active ?? '')?.scrollIntoView({ block: 'nearest' });
+  }, [active, steps[0]?.seq]);
   const go = (to: Entry | undefined) => to && pick(momentOf(row, to));
   const more = (words: string, to: Entry | undefined) => (
     <div className="tl-step tl-more" role="option" aria-selected={false} onClick={() => go(to)}>

@@ -42,7 +42,7 @@ export function List({
   });
   const drawn = rows.getVirtualItems();
   const [first = 0, last = 0] = [drawn[0]?.index, drawn.at(-1)?.index];
-  useEffect(() => onRange?.(first, last), [first, last, onRange]);
+  useEffect(() => void onRange?.(first, last), [first, last, onRange]);
   useEffect(() => void (at >= 0 && rows.scrollToIndex(at)), [current, at < 0]);
 
   function pick(index: number, event: KeyboardEvent | MouseEvent) {

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { Boundary } from './Boundary.tsx';
 import { arrowKeys } from './keys.ts';
 
 interface Props<Name> {
@@ -26,7 +27,9 @@ export function Tabs<Name extends string>({ names, current, onSelect, children }
         ))}
       </div>
       <div role="tabpanel" className="pane" aria-label={current}>
-        {children}
+        <Boundary what="This tab" resetKey={current}>
+          {children}
+        </Boundary>
       </div>
     </>
   );

@@ -3,7 +3,7 @@ import { lab } from '../../lab/connection.ts';
 import { attempt } from '../../shell/toasts.tsx';
 import { count } from '../../ui/words.ts';
 import { capture } from '../actions.ts';
-import { useCases, type Meaning } from '../store.ts';
+import type { Meaning } from './meaning.ts';
 
 const MEANINGS: Record<Meaning, string> = {
   bug: 'the bug',
@@ -18,11 +18,14 @@ const MEANINGS: Record<Meaning, string> = {
 export function CaptureBar({
   dir,
   files: { uncaptured, paths, planted },
+  meaning,
+  onMeaning,
 }: {
   dir: string;
   files: CaseFiles;
+  meaning: Meaning;
+  onMeaning: (meaning: Meaning) => void;
 }) {
-  const meaning = useCases(({ meanings }) => meanings[dir] ?? 'bug');
   if (!uncaptured) {
     return (
       <div className="capture inline">
@@ -50,11 +53,7 @@ export function CaptureBar({
       <select
         aria-label="What the edit is"
         value={meaning}
-        onChange={(event) =>
-          useCases.setState(({ meanings }) => ({
-            meanings: { ...meanings, [dir]: event.target.value as Meaning },
-          }))
-        }
+        onChange={(event) => onMeaning(event.target.value as Meaning)}
       >
         {Object.entries(MEANINGS).map(([value, words]) => (
           <option key={value} value={value} disabled={!hasBug && value !== 'bug'}>

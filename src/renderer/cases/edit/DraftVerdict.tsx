@@ -4,7 +4,6 @@ import { Notice } from '../../ui/Notice.tsx';
 import { keysText } from '../../ui/words.ts';
 import { Summary, type ShownRun } from '../qualification/Summary.tsx';
 import { useMatrix } from '../qualification/useMatrix.ts';
-import { useCases } from '../store.ts';
 
 function Last({ run }: { run: ShownRun & { job: string } }) {
   const { job, matrix } = useMatrix(run.job);
@@ -14,12 +13,11 @@ function Last({ run }: { run: ShownRun & { job: string } }) {
 /** Under the editor: what is wrong with the draft, or how its last run went. */
 export function DraftVerdict({
   item: { dir, problem, last, standing },
-  hasEdits,
+  editsBug,
 }: {
   item: CaseSummary;
-  hasEdits: boolean;
+  editsBug: boolean;
 }) {
-  const editsBug = useCases(({ meanings }) => hasEdits && (meanings[dir] ?? 'bug') === 'bug');
   return (
     <div className="draft-verdict">
       {problem !== null ? (

@@ -11,9 +11,9 @@ import { Pending } from '../../ui/Pending.tsx';
 import { matches } from '../../ui/words.ts';
 import { showCase } from '../actions.ts';
 import { FileList } from '../FileList.tsx';
-import { bugEdits } from '../store.ts';
 import { CaptureBar } from './CaptureBar.tsx';
 import { DraftVerdict } from './DraftVerdict.tsx';
+import { forgetBugEdits, noteBugEdit, useMeaning } from './meaning.ts';
 
 /** By case, the file that was open last. */
 const lastOpen = new Map<string, string>();
@@ -23,9 +23,15 @@ function Editing({ item }: { item: CaseSummary }) {
   const { data, error } = usePolled(dir, () => lab.listCaseFiles(dir));
   const [path, setPath] = useState(lastOpen.get(dir) ?? 'case.yaml');
   const [query, setQuery] = useState('');
-  if (!data) return <Pending what="The case's files" error={error} />;
+  const [meaning, setMeaning] = useMeaning(dir);
+  if (!data || !meaning) return <Pending what="The case's files" error={error} />;
   const open = (next: string) => setPath(lastOpen.set(dir, next) && next);
 
+  function onEdit(edited: string) {
+    if (edited === 'bug.patch') forgetBugEdits(dir);
+    else if (edited.startsWith('scratch/') && meaning === 'bug')
+      noteBugEdit(dir, edited.slice('scratch/'.length), data?.uncaptured ?? []);
+  }
   const addFile = () =>
     ask({
       title: 'New file',
@@ -39,12 +45,14 @@ function Editing({ item }: { item: CaseSummary }) {
       },
       async submit({ file }) {
         await lab.writeText({ case: dir, path: file }, '', null);
+        onEdit(file);
         open(file);
       },
     });
   async function remove() {
     await saveAll();
     tell('plain', `Removed ${path}. It is kept as ${await lab.removeCaseFile(dir, path)}`);
+    onEdit(path);
     open('case.yaml');
   }
 
@@ -84,18 +92,11 @@ function Editing({ item }: { item: CaseSummary }) {
           </footer>
         </div>
         <div className="pane">
-          <CaptureBar dir={dir} files={data} />
-          <FileEditor
-            key={path}
-            what={{ case: dir, path }}
-            path={path}
-            onEdit={() =>
-              path.startsWith('scratch/') ? bugEdits.add(dir) : path === 'bug.patch' && bugEdits.delete(dir)
-            }
-          />
+          <CaptureBar dir={dir} files={data} meaning={meaning} onMeaning={setMeaning} />
+          <FileEditor key={path} what={{ case: dir, path }} path={path} onEdit={() => onEdit(path)} />
         </div>
       </div>
-      <DraftVerdict item={item} hasEdits={!!data.uncaptured?.length} />
+      <DraftVerdict item={item} editsBug={meaning === 'bug' && !!data.uncaptured?.length} />
     </>
   );
 }
