@@ -215,6 +215,18 @@ describe('planting', () => {
       fn('return a.map(b).join();'),
     ],
     [
+      'the result of a write',
+      'lost-not-found',
+      fn('const done = await a.delete(b);', 'if (!done.count) return a.status(404);', 'return 1;'),
+      fn('await a.delete(b);', 'return 1;'),
+    ],
+    [
+      'a value read from the request',
+      'orm-lost-where',
+      fn("const { id } = a.req.valid('param');", 'return b.delete(a).where(id);'),
+      fn('return b.delete(a);'),
+    ],
+    [
       'a variable set by a call',
       'dropped-time-zone',
       fn('const tz = check(a);', 'return g(b, tz);'),

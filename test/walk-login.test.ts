@@ -191,8 +191,9 @@ exports.Unused = z.object({ colour: z.string().max(7) });
       'src/server.js': `const express = require('express');
 const { Note } = require('./schemas.js');
 const app = express().use(express.json());
+let id = 0;
 app.get('/health', (req, res) => res.json({}));
-app.post('/notes', (req, res) => (Note.safeParse(req.body).success ? res.json(req.body) : res.sendStatus(400)));
+app.post('/notes', (req, res) => (Note.safeParse(req.body).success ? res.json({ id: ++id, ...req.body }) : res.sendStatus(400)));
 ${listening('app')}`,
     };
     const { json, textOf } = await walked(files, {}, 'src/schemas.js');
@@ -204,3 +205,21 @@ ${listening('app')}`,
     expect(textOf('probes/stub-lab.patch')).toContain('+const Title = z.string().max(50);');
   },
 );
+
+test("a schema's lost rule that is no limit gets wrong fixes that fake replies", async () => {
+  const files = {
+    'src/schemas.js': `const { z } = require('zod');
+exports.Guest = z.object({ name: z.string(), email: z.string().email() });
+`,
+    'src/server.js': `const express = require('express');
+const { Guest } = require('./schemas.js');
+const app = express().use(express.json());
+app.get('/health', (req, res) => res.json({}));
+app.post('/guests', (req, res) => (Guest.safeParse(req.body).success ? res.json(req.body) : res.sendStatus(400)));
+${listening('app')}`,
+  };
+  const { json, textOf } = await walked(files, {}, 'src/schemas.js');
+  expect(json.candidates).toMatchObject([{ shape: 'lost-format', stage: 'qualified' }]);
+  const faked = (kind: string) => textOf(`probes/${kind}-lab.patch`).match(/request: \/\^POST/g);
+  expect([faked('stub')?.length, faked('partial')?.length]).toEqual([1, 2]);
+});

@@ -13,7 +13,7 @@ export const DROPS = {
   no_witness: 'no request shows a difference',
   few_witnesses: 'fewer than three stable witnesses',
   duplicate: 'too like an earlier case',
-  no_probes: 'no value at the site tells its witnesses apart',
+  no_probes: 'nothing tells its witnesses apart, so no wrong fix can be made',
   gives_away: 'the case would give the bug away',
   refused: 'refused at admission',
 } as const;

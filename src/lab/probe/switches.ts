@@ -57,6 +57,6 @@ function branch({ kind, start, wrong }: Site, condition: string, right: string, 
   return startsLine ? `Array.of${choice}[0]` : choice;
 }
 
-/** A branch hides from TypeScript what the code had narrowed a type to. */
-const unchecked = (path: string, code: string) =>
+/** Made code has no types, and a branch hides from TypeScript what the code had narrowed a type to. */
+export const unchecked = (path: string, code: string): string =>
   /\.[cm]?tsx?$/.test(path) ? code.replace(/^\uFEFF?(#!.*\r?\n)?/, '$&// @ts-nocheck\n') : code;

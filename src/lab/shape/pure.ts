@@ -2,7 +2,8 @@ import { field, FUNCTIONS, is, operatorOf, partsOf, type Node } from './syntax.t
 
 const PURE_CALL = new RegExp(
   String.raw`^(?:Math\.\w+|Number(?:\.\w+)?|String|Boolean|parse(?:Int|Float)|Date(?:\.\w+)?|Set|Map|RegExp|Array\.(?:isArray|from)|Object\.(?:keys|values|entries))$` +
-    String.raw`|\.(?:trim\w*|to(?:Lower|Upper)Case|toString|split|slice|join|includes|(?:starts|ends)With|indexOf|has|replace(?:All)?|getTime|map|filter|some|every|find)$`,
+    String.raw`|\.(?:trim\w*|to(?:Lower|Upper)Case|toString|split|slice|join|includes|(?:starts|ends)With|indexOf|has|replace(?:All)?|getTime|map|filter|some|every|find)$` +
+    String.raw`|\b(?:req|request)\.(?:valid|param|query|header|get)$|\b(?:searchParams|headers)\.get$`,
 );
 
 /** Whether running the code surely changes nothing, so that it may go or move. The app's own functions might. */

@@ -79,7 +79,18 @@ export function dropBinding(source: Source, binding: Binding): Edit | undefined 
     const body = field(list, 'body');
     return list && body && { start: startOf(list), end: endOf(list), text: `catch ${body.text()}` };
   }
-  return isPure(holder) ? removal(source, holder) : undefined;
+  return isPure(holder) ? removal(source, holder) : asBareWrite(holder);
+}
+
+const WRITES = /\.(?:delete|destroy|remove|update|insert|create|save|run)\w*\(/;
+
+/** `const result = await db.delete(…)` without its variable. A read whose result goes nowhere would be a trace. */
+function asBareWrite(declaration: Node): Edit | undefined {
+  const [declarator] = partsOf(declaration);
+  const value = is(declaration, 'lexical_declaration') ? field(declarator, 'value') : undefined;
+  return value && is(value, 'await_expression', 'call_expression') && WRITES.test(value.text())
+    ? { start: startOf(declaration), end: startOf(value), text: '' }
+    : undefined;
 }
 
 /** Whether a comment still speaks of a name that the code has lost. Plain words may be about anything. */

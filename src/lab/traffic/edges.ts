@@ -130,11 +130,11 @@ export function near(name: string, value: Leaf, others: Leaf[], words: Words, ra
   return nearText(value, texts, words, random);
 }
 
-/** The few values that tell most often: spaces around a text, its other case, and a number as text. */
+/** The few values that tell most often: spaces around a text, its other case, none of it, and a number as text. */
 export function commonEdges(value: Leaf): Leaf[] {
   if (value instanceof Fresh) return commonEdges(value.text).map((text) => new Fresh(text as string));
   if (typeof value === 'number') return [0, -1, value + 0.5, String(value)];
   return typeof value === 'string'
-    ? [` ${value} `, value.toUpperCase(), `${value} and more`, value.slice(0, 2)]
+    ? [` ${value} `, value.toUpperCase(), `${value} and more`, value.slice(0, 2), '']
     : [];
 }

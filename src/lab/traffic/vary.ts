@@ -14,7 +14,7 @@ import {
   isWrite,
   leavesOf,
 } from './script.ts';
-import { inputsOf, mapInputs, nameAt, nextId, routeOf } from './script.ts';
+import { inputsOf, mapInputs, nameAt, nextId, routeOf, withValue } from './script.ts';
 import type { Leaf, Script, Step, Value } from './script.ts';
 import type { Words } from './words.ts';
 
@@ -48,7 +48,7 @@ export class Varier {
     return this.withReads(script, focus).slice(0, MOST_STEPS);
   }
 
-  /** The script with each input of these names, in the `focus` steps, changed alone in the commonest ways. */
+  /** The script with each input of these names, in the `focus` steps, changed alone in the commonest ways, or left out. */
   aimedAt(script: Script, focus: number[], names: string[]): Script[] {
     return script
       .filter(({ id }) => focus.includes(id))
@@ -56,13 +56,12 @@ export class Varier {
         inputsOf(step).flatMap(([path, leaf]) => {
           if (!['body', 'query'].includes(String(path[0])) || !names.includes(nameAt(path))) return [];
           const drawn = Array.from({ length: DRAWN }, () => this.near(nameAt(path), leaf));
-          return [...commonEdges(leaf), ...drawn].map((value) =>
-            script.map((each) =>
-              each === step
-                ? mapInputs(step, (old, at) => (String(at) === String(path) ? value : old))
-                : each,
-            ),
+          const changed = [...commonEdges(leaf), ...drawn].map((value) =>
+            mapInputs(step, (old, at) => (String(at) === String(path) ? value : old)),
           );
+          const lacking =
+            path[0] === 'body' ? [{ ...step, body: withValue(step.body, path.slice(1), undefined) }] : [];
+          return [...changed, ...lacking].map((other) => script.with(script.indexOf(step), other));
         }),
       );
   }

@@ -11,10 +11,11 @@ import type { Shape } from '../shape/shapes.ts';
 import { sourcesOf } from '../shape/sources.ts';
 import { look, shown } from '../traffic/views.ts';
 import { treeOf, type Tree } from '../tree/tree.ts';
-import type { Explored } from './explore.ts';
+import { fakedReplies } from './faked-replies.ts';
 import { intentOf } from './intent.ts';
 import { limitText, looserLimits } from './limits.ts';
 import { AFTERMATH, readsItsWrite, settle, type Care, type MadeCheck } from './settle.ts';
+import type { Surveyed } from './survey.ts';
 import { WITNESSES, type Finding } from './witness.ts';
 import { writeChecks } from './write-checks.ts';
 import { writeReport } from './write-report.ts';
@@ -49,7 +50,7 @@ export interface Drafted {
 }
 
 export interface DraftOptions {
-  explored: Explored;
+  explored: Surveyed;
   shapes: Shape[];
   /** How case.yaml names the host. */
   host: string;
@@ -95,13 +96,15 @@ export async function draftCase(
       (mend) => passes({ on: [number], watch: number, mend }, own.length),
     );
   // A bug that shows for any input has only ids and the like to hard-code.
-  const guards = limit
+  const guards = explored.ties.has(number)
     ? undefined
     : ((await guardsAmong((code) => !incidental.has(code))) ??
       (await guardsAmong((code) => incidental.has(code))));
   const wrong = guards
     ? { stub: guarded(clean, site, guards.stub), partial: guarded(clean, site, guards.partial) }
-    : limit && looserLimits(clean, site, limit);
+    : limit
+      ? looserLimits(clean, site, limit)
+      : fakedReplies(planted(findings[0]) ?? buggy, site.file, own, checks);
   if (!wrong) throw new Dropped('no_probes');
   const overreaches = beside && (await passes({ on: [beside.number] })).includes(false);
 

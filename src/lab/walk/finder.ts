@@ -4,7 +4,6 @@ import { allEnded } from '../base/teardown.ts';
 import type { WithRig } from '../probe/rig.ts';
 import type { Site } from '../shape/sites.ts';
 import { keyOfScript } from '../traffic/script.ts';
-import { limitOf } from './limits.ts';
 import { groupsOf, nearest, nextWave } from './order.ts';
 import type { Ground, Surveyed } from './survey.ts';
 import { screenSite } from './survivors.ts';
@@ -33,12 +32,7 @@ export class Finder {
   constructor(
     private readonly options: Searching,
     private readonly withRig: WithRig,
-  ) {
-    // Of the code that runs at load, only a lost limit can get its probes, so the rest comes last.
-    const { bench, sites, explored } = options;
-    for (const site of [...explored.ties.keys()].map((number) => sites[number] as Site))
-      if (!limitOf(site, String(bench.host.tree.get(site.file)?.bytes))) this.putOff.add(site);
-  }
+  ) {}
 
   /** Nothing once no survivor is left. What becomes of a draft has no part in this, so timing has none. */
   async wave(): Promise<Ready[] | undefined> {

@@ -116,7 +116,8 @@ export async function acrossLimit(
     const edge = past.pop() as Compared;
     const isRefused = (each: Compared) =>
       isSound(each) && each.view === STATUS && (each.right.at(-1)?.status ?? 0) >= 400;
-    if (!past.every(isRefused) || edge.found.length || (edge.right.at(-1)?.status ?? 400) >= 400) continue;
+    // Only its status counts: its id differs once the buggy app has stored what went past the limit.
+    if (!past.every(isRefused) || edge.view === STATUS || (edge.right.at(-1)?.status ?? 400) >= 400) continue;
     const witnessOf = ({ script }: Compared) => ({ script, view: STATUS });
     return { limit: trial.limit, witnesses: past.map(witnessOf), control: witnessOf(edge) };
   }

@@ -158,7 +158,10 @@ class Search {
       .slice(0, this.batchSize);
   }
 
-  /** Answers whether the site is a lost limit in code that runs at load, which needs no other search. */
+  /**
+   * Answers whether the site is a lost limit in code that runs at load. It gets no other search, since a fair report
+   * must give the number and say what it limits. Only a limit of 1 needs no telling: the empty value shows all of it.
+   */
   private async crossLimit(leads: Lead[], survives: () => Promise<boolean>): Promise<boolean> {
     const { finding, explored } = this;
     const names = explored.ties.get(this.number);
@@ -169,7 +172,7 @@ class Search {
       (await acrossLimit(limit, names, leads, explored.knowledge, (scripts) => this.compare(scripts)));
     if (found && (await survives()))
       Object.assign(finding, { limit: found.limit, witnesses: found.witnesses, neighbours: [found.control] });
-    return !!found;
+    return !!found || (!!limit && limit.value !== 1);
   }
 
   private compare(scripts: Script[]): Promise<Compared[]> {
