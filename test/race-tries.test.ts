@@ -159,7 +159,7 @@ describe.skipIf(noEngine())('in Docker', () => {
             heard.push(yield call('edit_file', {}));
             heard.push(yield { calls: [['bash', '{"command": "ec']], finish: 'length' });
             yield write({ 'app/src/search.js': BUGGY });
-            heard.push(yield bash('kill -9 -1'));
+            heard.push(yield bash('[ "$(id -u)" = 10001 ] && grep -q init /proc/1/comm && kill -9 -1'));
             heard.push(yield bash('cat src/search.js; yes | head -c 30000000'));
           },
         },

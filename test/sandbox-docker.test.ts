@@ -2,13 +2,14 @@ import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { sha256 } from '../src/lab/base/hash.ts';
+import { strainOf } from '../src/lab/copy/bench.ts';
 import { engineAddresses, findEngine } from '../src/lab/sandbox/docker/engine.ts';
 import { treeOf } from '../src/lab/tree/tree.ts';
 import { codes, tempDir, workspace } from './support/cli.ts';
 import { checksFile, hostFile, SERVER, writeFiles, writeTinyCase } from './support/fixtures.ts';
-import { containersOf, engine, noEngine, sh, withBackend } from './support/sandbox.ts';
+import { containersOf, engine, noEngine, sh, withBackend, withBench } from './support/sandbox.ts';
 
 /** The test engine at another address. */
 async function relayAt(...address) {
@@ -152,6 +153,42 @@ describe.skipIf(noEngine())('containers', () => {
       },
       { limits: { memory_mb: 384, processes: 100 } },
     ));
+
+  test('the processor and the disk are limited, by default too', async () => {
+    const configs = async () => {
+      const all = await containersOf(lab.home);
+      return Promise.all(
+        all.map(async ({ Id }) => (await engine.docker.getContainer(Id).inspect()).HostConfig),
+      );
+    };
+    await withBackend('docker', lab.home, async (backend) => {
+      const checks = await backend.openTool('checks');
+      const [config] = await configs().finally(() => checks.destroy());
+      expect(config).toMatchObject({
+        NanoCpus: Math.min(4, engine.cores) * 1e9,
+        Ulimits: [{ Name: 'fsize', Hard: 16 * 2 ** 30 }],
+      });
+    });
+
+    const changes = { tree: treeOf({ 'src/app.js': '' }), limits: { disk_mb: 16, cpus: 0.5 } };
+    await withBench('docker', lab.home, changes, async (bench) => {
+      const app = await bench.backend.openApp({ family: 'limits' });
+      try {
+        expect(await configs()).toMatchObject([{ NanoCpus: 0.5e9 }]);
+        await sh(app, 'head -c 8M /dev/zero >a');
+        expect((await strainOf(bench, app)).written).toBe(false);
+        expect((await sh(app, 'head -c 9M /dev/zero >/tmp/b; sleep 100')).code).toBe(137);
+        await expect(strainOf(bench, app)).rejects.toMatchObject({
+          code: 'over_limit',
+          message: expect.stringContaining('limits.disk_mb'),
+        });
+        await expect(sh(app, 'truncate -s 16M c; sleep 100')).rejects.toThrow('past its limit on disk');
+        await vi.waitUntil(async () => !(await containersOf(lab.home)).length, { timeout: 60_000 });
+      } finally {
+        await app.destroy().catch(() => {});
+      }
+    });
+  });
 
   // The base image has no pkill, so this picks the ids as it does, among the processes of this one container.
   test.each([

@@ -103,6 +103,8 @@ export const HostFile = z.strictObject({
       /** Of the app's container. Local copies have no limit. */
       memory_mb: z.number().int().min(128).optional(),
       processes: z.number().int().min(64).optional(),
+      cpus: z.number().min(0.1).optional(),
+      disk_mb: z.number().int().min(16).optional(),
     })
     .optional(),
 });

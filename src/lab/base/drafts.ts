@@ -6,9 +6,10 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { codeOf } from './errors.ts';
 import { sha256 } from './hash.ts';
+import { hasNestedPids, namespaceOf } from './namespaces.ts';
 
 /** A folder may be shared with machines or containers whose pids mean nothing here. */
-const MACHINE = sha256(hostname()).slice(0, 6);
+const MACHINE = sha256(hostname() + (hasNestedPids() ? namespaceOf('pid') : '')).slice(0, 6);
 const DRAFT = new RegExp(`^\\.bugwalk-[a-z]+-${MACHINE}-(\\d+)-[0-9a-f]{12}$`);
 
 /** `kind` is one lower-case word. */

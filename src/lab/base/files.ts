@@ -1,24 +1,46 @@
 import { randomBytes } from 'node:crypto';
-import { mkdir, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { mkdir, open, rename, rm, stat } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
 import { draftName } from './drafts.ts';
+import { codeOf } from './errors.ts';
 
 export const randomId = (bytes = 6): string => randomBytes(bytes).toString('hex');
 
-/** Readers see the old file or the new one, never a part. The draft is made in `drafts`, on the same disk. */
+/**
+ * Readers see the old file or the new one, never a part, and the new one is on the disk when this answers. The
+ * draft is made in `drafts`, on the same disk.
+ */
 export async function writeAtomic(
   path: string,
   data: Buffer | string,
   drafts = dirname(path),
 ): Promise<void> {
-  await mkdir(dirname(path), { recursive: true });
+  const made = await mkdir(dirname(path), { recursive: true });
   const draft = join(drafts, draftName('file'));
   try {
-    await writeFile(draft, data);
+    const file = await open(draft, 'w');
+    await file
+      .writeFile(data)
+      .then(() => file.sync())
+      .finally(() => file.close());
     await rename(draft, path);
   } catch (error) {
     await rm(draft, { force: true });
     throw error;
+  }
+  // A name is on the disk once its folder is, and so is the name of each new folder.
+  const top = dirname(resolve(made ?? path));
+  for (let name = resolve(path); name.length > top.length; name = dirname(name))
+    await syncFolder(dirname(name));
+}
+
+/** Windows and some network file systems cannot sync a folder. */
+async function syncFolder(path: string): Promise<void> {
+  try {
+    const folder = await open(path, 'r');
+    await folder.sync().finally(() => folder.close());
+  } catch (error) {
+    if (!['EPERM', 'EACCES', 'EISDIR', 'EINVAL', 'ENOTSUP'].includes(codeOf(error) ?? '')) throw error;
   }
 }
 

@@ -71,11 +71,18 @@ export class CopyFailure extends Error {
   }
 }
 
-/** What ran on a full disk proves nothing, even if the room is back by the job's end. So this throws on one. */
+/**
+ * What ran on a full disk proves nothing, even if the room is back by the job's end. So this throws on one, as it
+ * does on a copy that wrote more than it may.
+ */
 export async function strainOf({ backend }: Bench, sandbox: Sandbox): Promise<Strain> {
   const strain = await sandbox.strain();
-  if (!strain.disk) return strain;
-  throw diskFull(backend.environment.sandbox === 'docker' ? 'the Docker engine' : 'a copy');
+  if (strain.disk) throw diskFull(backend.environment.sandbox === 'docker' ? 'the Docker engine' : 'a copy');
+  if (!strain.written) return strain;
+  throw new CopyFailure(
+    'over_limit',
+    'The app wrote more to disk than its container allows. Mend what runs away, or raise `limits.disk_mb` in the host file.',
+  );
 }
 
 type Step = 'install' | 'build' | 'start' | 'suite' | 'check';

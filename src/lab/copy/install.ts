@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Host } from '../host/host.ts';
 import { isVendored } from '../host/scope.ts';
-import { withLease } from '../machine/lease.ts';
+import { inFolder, withLease } from '../machine/lease.ts';
 import { under } from '../tree/tree.ts';
 import { CopyFailure, inPhase, withApp, type Bench } from './bench.ts';
 import { commandOptions, runStep } from './commands.ts';
@@ -26,7 +26,7 @@ function installed(bench: Bench, copy: string): Promise<Installed> {
   const { backend, host, job } = bench;
   const { general, specific } = installKeys(host, backend.fingerprint);
   const as = (isGeneral: boolean) => ({ layer: isGeneral ? general : specific, isGeneral });
-  return withLease([`layer ${general}`], job.signal, async () => {
+  return withLease([inFolder(job.store.dir, `layer ${general}`)], job.signal, async () => {
     const [hasGeneral, hasSpecific] = [await backend.hasLayer(general), await backend.hasLayer(specific)];
     if (!hasGeneral && !hasSpecific) return install(bench, copy, as);
     if (host.file.install) job.emit({ type: 'reused', copy, phase: 'install', from: 'cache' });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { MachineError } from '../base/errors.ts';
 import { randomId, shellWord, writeAtomic } from '../base/files.ts';
 import { keyOf } from '../base/hash.ts';
-import { withLease } from '../machine/lease.ts';
+import { inFolder, withLease } from '../machine/lease.ts';
 import { lastLines } from '../sandbox/output.ts';
 import { run } from '../sandbox/run.ts';
 import { USUAL_PORT, type AppSandbox, type Ports } from '../sandbox/sandbox.ts';
@@ -85,11 +85,15 @@ export async function layerFor(
   const layer = cold ? keyOf(keyFor(source), randomId()) : keyFor(source);
   const isNew =
     !(await backend.hasLayer(layer)) &&
-    (await withLease([`layer ${caches ? `builds of ${family}` : layer}`], job.signal, async () => {
-      if (await backend.hasLayer(layer)) return false;
-      await make(source, layer);
-      return true;
-    }));
+    (await withLease(
+      [inFolder(job.store.dir, `layer ${caches ? `builds of ${family}` : layer}`)],
+      job.signal,
+      async () => {
+        if (await backend.hasLayer(layer)) return false;
+        await make(source, layer);
+        return true;
+      },
+    ));
   if (!isNew) job.emit({ type: 'reused', copy, phase: 'build', from: 'cache' });
   return { family, layer, holdsTree: true };
 }

@@ -4,7 +4,7 @@ import { InputError, MachineError } from '../base/errors.ts';
 import { plural } from '../base/text.ts';
 import { runJob, type Lab, type RunningJob } from '../job/job.ts';
 import { toMicros, usdText } from '../ledger/ledger.ts';
-import { tryLease } from '../machine/lease.ts';
+import { inFolder, tryLease } from '../machine/lease.ts';
 import { engineForAgents } from '../race/race.ts';
 import { findEngine, HOW_TO_GET_AN_ENGINE } from '../sandbox/docker/engine.ts';
 import { attemptOf } from './given.ts';
@@ -33,7 +33,7 @@ export async function evaluate(
 ): Promise<Evaluation> {
   const planned = await planOf(lab, settings);
   // Until the evaluation is saved, the same command in another process would not find it, and would pay again.
-  let release = await tryLease(`start of ${planned.key} ${lab.dir}`);
+  let release = await tryLease(inFolder(lab.dir, `start of ${planned.key}`));
   if (!release && !settings.fresh)
     throw new InputError('The same evaluation is just starting. Wait for it, or start another with --fresh.');
   const started = () => (release = void release?.());
@@ -120,7 +120,7 @@ export const regrade = (
     return leg(lab, plan, options, undefined, () => Promise.resolve({ id, plan, attempts, key }));
   });
 
-const leaseOf = ({ dir }: Lab, id: string) => `evaluation ${id} ${dir}`;
+const leaseOf = ({ dir }: Lab, id: string) => inFolder(dir, `evaluation ${id}`);
 
 async function alone(
   lab: Lab,

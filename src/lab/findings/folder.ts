@@ -10,7 +10,7 @@ import { writeAtomic } from '../base/files.ts';
 import { keyOf } from '../base/hash.ts';
 import { compare, withoutBom } from '../base/text.ts';
 import { FINDINGS_MARK } from '../host/registry.ts';
-import { withLease } from '../machine/lease.ts';
+import { inFolder, withLease } from '../machine/lease.ts';
 import type { Store } from '../store/store.ts';
 import { readFolder, readLimited, writeFolder } from '../tree/folder.ts';
 import { LIMITS } from '../tree/limits.ts';
@@ -107,7 +107,7 @@ export class Findings {
 
   /** On this machine, one filing or recheck at a time. */
   exclusively<T>(signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
-    return withLease([`findings ${this.dir}`], signal ?? new AbortController().signal, work);
+    return withLease([inFolder(this.dir, 'findings')], signal ?? new AbortController().signal, work);
   }
 
   /** It would hide the user's own files too, so a folder that has some gets none. */
@@ -119,6 +119,6 @@ export class Findings {
   }
 
   private alone<T>(id: string, work: () => Promise<T>): Promise<T> {
-    return withLease([`finding ${id} ${this.dir}`], new AbortController().signal, work);
+    return withLease([inFolder(this.dir, `finding ${id}`)], new AbortController().signal, work);
   }
 }

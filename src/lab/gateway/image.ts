@@ -13,7 +13,7 @@ import { withLease } from '../machine/lease.ts';
 import { openBackend, type SandboxChoice } from '../sandbox/backends.ts';
 import { Container, imageOf } from '../sandbox/docker/container.ts';
 import type { Engine } from '../sandbox/docker/engine.ts';
-import { baseFor, inspectImage, provideImage, type Image } from '../sandbox/docker/image.ts';
+import { baseFor, imageLease, inspectImage, provideImage, type Image } from '../sandbox/docker/image.ts';
 import { registryEnvironment } from '../sandbox/local/environment.ts';
 import { lastLines } from '../sandbox/output.ts';
 import { run } from '../sandbox/run.ts';
@@ -44,11 +44,11 @@ async function agentImage(
 ): Promise<string> {
   const files = agent.from ? await listing(agent.from) : [];
   const name = imageOf(keyOf('agent', base.id, agent.install, agent.env, files));
-  await withLease([`image ${engine.id} ${name}`], job.signal, async () => {
+  await withLease([imageLease(job.store, engine, name)], job.signal, async () => {
     if (await inspectImage(engine, name)) return;
     job.note(`Making an image with ${agent.name}. This happens once.`);
     const container = await Container.open(job.store, engine, {
-      ...{ image: base.id, user: 'root', env: base.env, memoryMb: 4096, processes: 1024 },
+      ...{ image: base.id, user: 'root', env: base.env },
       network: !!agent.install,
       archive: agent.from ? archiveOf(agent.from, files) : undefined,
     });

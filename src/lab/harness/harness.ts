@@ -1,6 +1,6 @@
 import { realpath } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
-import { delimiter, join, resolve } from 'node:path';
+import { basename, delimiter, join, resolve } from 'node:path';
 import {
   HarnessVerdict,
   type HarnessEvaluation,
@@ -12,7 +12,7 @@ import { isFolder, writeAtomic } from '../base/files.ts';
 import { sha256 } from '../base/hash.ts';
 import { requireWritable } from '../base/out-folder.ts';
 import { runJob, type JobOptions, type Lab, type RunningJob } from '../job/job.ts';
-import { withLease } from '../machine/lease.ts';
+import { inFolder, withLease } from '../machine/lease.ts';
 import { onCore } from '../plan/run-plan.ts';
 import { holdingLayers } from '../sandbox/cache/evict.ts';
 import { cacheDir } from '../sandbox/cache/uses.ts';
@@ -99,7 +99,7 @@ async function scoreOne(
     }
   }
   // Cargo goes by the times of files, so no other job may build here between the copy and its last run.
-  return withLease([`harness ${cache}`], signal, () =>
+  return withLease([inFolder(job.store.dir, `harness ${basename(cache)}`)], signal, () =>
     onCore({ job, backend: { capacity: availableParallelism() } }, undefined, inCopy),
   );
 }

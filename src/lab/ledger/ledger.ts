@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Usage } from '../../contract/model.ts';
 import { InputError } from '../base/errors.ts';
-import { isAlive, thisProcess, type Owner } from '../machine/processes.ts';
+import { orphansAmong, thisProcess, type Owner } from '../store/owners.ts';
 import type { Store } from '../store/store.ts';
 import { hasRoom, Overrun, type Account, type Charge } from './caps.ts';
 import { usdText } from './money.ts';
@@ -25,7 +25,7 @@ export async function reserve(
   charge: Charge,
   signal: AbortSignal,
 ): Promise<Reservation> {
-  const { pid, started } = thisProcess();
+  const { pid, started } = await thisProcess(store.dir);
   for (;;) {
     signal.throwIfAborted();
     const [row] = await store.db.durableTransaction(async (query) => {
@@ -84,7 +84,8 @@ export async function markOrphansUncertain(store: Store): Promise<void> {
     `SELECT entry, e.owner_pid AS pid, e.owner_started AS started, jobs.status != 'running' AS jobEnded
      FROM ledger_open CROSS JOIN ledger_entries e USING (entry) LEFT JOIN jobs ON jobs.id = e.job`,
   );
-  for (const orphan of open.filter((row) => row.jobEnded || !isAlive(row)))
+  const orphans = await orphansAmong(store.dir, open);
+  for (const orphan of open.filter((row) => row.jobEnded || orphans.includes(row)))
     await leaveUncertain(store, orphan, 'The lab stopped during the call.');
 }
 

@@ -1,8 +1,10 @@
 import { closeSync, constants, openSync } from 'node:fs';
 import { createServer } from 'node:net';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../base/errors.ts';
 import { sha256 } from '../base/hash.ts';
+import { tryLock } from './file-lock.ts';
 
 export type Release = () => void;
 
@@ -10,10 +12,39 @@ const O_EXLOCK = 0x20;
 const ABSTRACT_NAME_BYTES = 108;
 
 /**
- * Takes a name that one holder on this machine can have at a time, or answers nothing if it is taken.
- * The kernel holds the lease, so it ends with its process, however that dies.
+ * What one holder can have at a time. A bare name is for what belongs to a network, such as a port: a process in
+ * another network namespace does not see it. Whatever is in a folder is named by `inFolder`.
  */
-export async function tryLease(name: string): Promise<Release | undefined> {
+export type Leasable = string | { name: string; file: string };
+
+/** Begins the name of the file that stands in a folder while something in it is leased. */
+export const LEASE_FILE = '.lease-';
+
+/** A name that all processes see which share the folder, in whatever container and under whatever path. */
+export const inFolder = (folder: string, name: string): Exclude<Leasable, string> => ({
+  name: `${name} ${folder}`,
+  file: join(folder, `${LEASE_FILE}${sha256(name).slice(0, 32)}`),
+});
+
+/**
+ * Takes a lease, or answers nothing if it is taken. The kernel holds it, so it ends with its process, however that
+ * dies. The name comes first: it costs less than a file's lock, and serves alone where a folder can hold none.
+ */
+export async function tryLease(wanted: Leasable): Promise<Release | undefined> {
+  if (typeof wanted === 'string') return tryName(wanted);
+  const letGo = await tryName(wanted.name);
+  if (!letGo) return undefined;
+  const lock = await tryLock(wanted.file).catch((error: unknown) => {
+    letGo();
+    throw error;
+  });
+  if (lock === 'unsupported') return letGo;
+  if (lock === 'taken') return void letGo();
+  const held = [lock, letGo];
+  return () => held.splice(0).forEach((release) => release());
+}
+
+async function tryName(name: string): Promise<Release | undefined> {
   const id = `bugwalk-${sha256(name).slice(0, 32)}`;
   try {
     if (process.platform === 'darwin') {
@@ -34,7 +65,7 @@ export async function tryLease(name: string): Promise<Release | undefined> {
 }
 
 /** Waits for any one of the names. */
-export async function lease(names: string[], signal: AbortSignal): Promise<Release> {
+export async function lease(names: Leasable[], signal: AbortSignal): Promise<Release> {
   for (;;) {
     signal.throwIfAborted();
     for (const name of names) {
@@ -45,7 +76,11 @@ export async function lease(names: string[], signal: AbortSignal): Promise<Relea
   }
 }
 
-export async function withLease<T>(names: string[], signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+export async function withLease<T>(
+  names: Leasable[],
+  signal: AbortSignal,
+  work: () => Promise<T>,
+): Promise<T> {
   const release = await lease(names, signal);
   try {
     return await work();

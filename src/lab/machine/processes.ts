@@ -1,113 +1,89 @@
-import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+// Every signal that the lab sends to a process which is not its own child.
+import { execFile } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { MachineError } from '../base/errors.ts';
+import { requireContained } from './containment.ts';
+import { now, processTable, procFile, type Row } from './process-table.ts';
+import { markedVictims } from './victims.ts';
 
-/** The variable that marks every process that the lab starts, and all that those start. */
-export const MARK = 'BUGWALK_PROCESS';
-
-interface Row {
+/** A process that the lab spawned, which leads a session. */
+export interface Leader {
   pid: number;
-  parent: number;
-  /** The session on Linux, the process group elsewhere. */
-  group: number;
-  started: string;
-  environment: () => string;
+  /** On the clock of `now`. */
+  exitedAt?: number;
 }
 
-/** A pid with its start time names one process, even after the pid is used again. */
-export interface Owner {
-  pid: number;
-  started: string;
-}
-
-let self: Owner | undefined;
-export const thisProcess = (): Owner =>
-  (self ??= { pid: process.pid, started: rowOf(process.pid)?.started ?? '' });
-
-export const isAlive = (owner: Owner): boolean => rowOf(owner.pid)?.started === owner.started;
-
-/**
- * Kills every process whose mark starts with `mark`, those in their sessions, and their descendants,
- * and waits until they are gone. `leader` is the process that the lab spawned, which leads a session.
- */
-export function killMarked(mark: string, leader?: { pid: number; exited: boolean }): Promise<void> {
-  const groups = new Set<number>();
+/** Kills what `markedVictims` chooses, and waits until it is gone. */
+export function killMarked(mark: string, leader?: Leader): Promise<void> {
+  const known = new Map<number, number>();
+  if (leader) known.set(leader.pid, leader.exitedAt ?? now());
   return killUntilNone((rows) => {
-    const pidWasReused = leader?.exited && rows.some((row) => row.pid === leader.pid);
-    if (leader && !pidWasReused) groups.add(leader.pid);
-    const doomed = new Set(rows.filter((row) => row.environment().includes(`${MARK}=${mark}`)));
-    for (let known = -1; known !== doomed.size;) {
-      known = doomed.size;
-      const pids = new Set([...doomed].map((row) => row.pid));
-      for (const row of doomed) groups.add(row.group);
-      for (const row of rows) if (groups.has(row.group) || pids.has(row.parent)) doomed.add(row);
-    }
-    return [...doomed];
+    const { pids, sessions } = markedVictims(rows, mark, known, process.pid);
+    for (const session of sessions) known.set(session, now());
+    return pids;
   });
 }
 
-/** For a container's agent alone: kills all that its user may, but itself and the container's init. */
-export const killOthers = (): Promise<void> =>
-  killUntilNone((rows) =>
-    rows.filter(({ pid }) => pid !== 1 && pid !== process.pid && attemptTo(() => process.kill(pid, 0))),
-  );
+/**
+ * For a container's agent, as it starts. It answers with the way to kill all that its user may, but itself and
+ * init. It throws unless there is nothing such yet, since only then is all that comes later the agent's.
+ */
+export function claimContainer(): () => Promise<void> {
+  requireContained();
+  const others = (rows: Row[]) =>
+    rows.map(({ pid }) => pid).filter((pid) => pid !== 1 && pid !== process.pid && send(pid, 0));
+  const [stranger] = others(processTable());
+  if (stranger)
+    throw new MachineError(`The agent must be its user's only process, and process ${stranger} is another.`);
+  return () => killUntilNone(others);
+}
 
-/** For an exported task's container alone: kills every process that runs one of these programs. */
-export const killNamed = (names: string[]): Promise<void> =>
-  killUntilNone((rows) =>
-    rows.filter(({ pid }) =>
-      names.includes(attemptTo(() => readFileSync(`/proc/${pid}/comm`, 'utf8').trim()) ?? ''),
-    ),
+/** For an exported task's container: kills every process that runs one of these programs. */
+export async function killNamed(names: string[]): Promise<void> {
+  requireContained();
+  await killUntilNone((rows) =>
+    rows.map(({ pid }) => pid).filter((pid) => names.includes(procFile(pid, 'comm')?.trim() ?? '')),
   );
+}
 
-async function killUntilNone(choose: (rows: Row[]) => Row[]): Promise<void> {
+/**
+ * The kernel signals them all in one step, so none can fork its way out. Where the change of user is only faked, as
+ * by fakeroot or proot, /proc still shows the real one.
+ */
+const KILL_OWN_USER = `while read -r key real effective rest; do
+  if [ "$key $real $effective" = "Uid: $0 $0" ]; then kill -9 -1 2>/dev/null; exit 0; fi
+done </proc/self/status
+exit 1`;
+
+/** For an exported task's container: kills every process of a user other than root. */
+export async function killUser(uid: number): Promise<void> {
+  if (!Number.isInteger(uid) || uid <= 0) throw new MachineError(`The user ${uid} is not one to end.`);
+  requireContained();
+  const options = { cwd: '/', uid, gid: uid };
+  await promisify(execFile)('/bin/sh', ['-c', KILL_OWN_USER, String(uid)], options).catch(() => {
+    throw new MachineError(`This container cannot run a program as the user ${uid}. It needs a real root.`);
+  });
+  const isTheirs = (pid: number) => new RegExp(`^Uid:\\s+${uid}\\s`, 'm').test(procFile(pid, 'status') ?? '');
+  await killUntilNone((rows) => rows.map(({ pid }) => pid).filter(isTheirs));
+}
+
+async function killUntilNone(choose: (rows: Row[]) => number[]): Promise<void> {
   for (let attempt = 0; attempt < 1000; attempt++) {
-    const doomed = choose(table());
+    const doomed = choose(processTable());
     if (!doomed.length) return;
     // All stop before any dies, or one that forks without end would fill each place as it came free.
-    for (const signal of ['SIGSTOP', 'SIGKILL'])
-      for (const { pid } of doomed) attemptTo(() => process.kill(pid, signal));
+    for (const signal of ['SIGSTOP', 'SIGKILL']) for (const pid of doomed) send(pid, signal);
     await sleep(Math.min(20, 2 + attempt));
   }
   throw new MachineError('Some processes of a copy would not end. Check for a hung disk or mount.');
 }
 
-const rowOf = (pid: number): Row | undefined =>
-  process.platform === 'linux' ? procRow(pid) : psRows(['-p', String(pid)])[0];
-
-function table(): Row[] {
-  if (process.platform !== 'linux') return psRows(['-axE']);
-  return readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) ? (procRow(Number(name)) ?? []) : []));
-}
-
-function procRow(pid: number): Row | undefined {
-  const read = (file: string) => attemptTo(() => readFileSync(`/proc/${pid}/${file}`, 'latin1'));
-  const stat = read('stat');
-  if (!stat) return undefined;
-  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  // A zombie with threads still winding down may hold its sockets.
-  if (fields[0] === 'Z' && Number(fields[17]) <= 1) return undefined;
-  const [parent, group] = [Number(fields[1]), Number(fields[3])];
-  return { pid, parent, group, started: fields[19] ?? '', environment: () => read('environ') ?? '' };
-}
-
-function psRows(selection: string[]): Row[] {
-  const args = [...selection, '-ww', '-o', 'pid=,ppid=,pgid=,stat=,lstart=,command='];
-  const options = { encoding: 'utf8', maxBuffer: 1 << 28, env: { LC_ALL: 'C', TZ: 'UTC' } } as const;
-  return (attemptTo(() => execFileSync('/bin/ps', args, options)) ?? '').split('\n').flatMap((line) => {
-    const [pid, parent, group, state, ...rest] = line.trim().split(/\s+/);
-    if (!state || state.startsWith('Z')) return [];
-    const ids = { pid: Number(pid), parent: Number(parent), group: Number(group) };
-    return { ...ids, started: rest.slice(0, 5).join(' '), environment: () => line };
-  });
-}
-
-/** A process may end between any two looks at it. */
-function attemptTo<T>(look: () => T): T | undefined {
+/** Whether it was sent. A process may end between any two looks at it. */
+function send(pid: number, signal: string | 0): boolean {
   try {
-    return look();
+    return process.kill(pid, signal);
   } catch {
-    return undefined;
+    return false;
   }
 }

@@ -1,12 +1,12 @@
 import { chmod, readFile, realpath, stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { isMap, isScalar, parseDocument, type Document } from 'yaml';
 import { DEFAULT_CONTEXT_TOKENS, LIKE_A_KEY, ModelSettings, Settings } from '../../contract/settings.ts';
 import { codeOf, InputError, messageOf } from '../base/errors.ts';
 import { writeAtomic } from '../base/files.ts';
 import { decodeText } from '../base/text.ts';
 import { parseYaml } from '../base/yaml.ts';
-import { withLease } from '../machine/lease.ts';
+import { inFolder, withLease } from '../machine/lease.ts';
 import type { Store } from '../store/store.ts';
 
 export const settingsFile = ({ dir }: Pick<Store, 'dir'>): string => join(dir, 'settings.yaml');
@@ -87,7 +87,7 @@ async function edit(
 ): Promise<void> {
   // The file may be a link into the user's dotfiles.
   const file = await realpath(settingsFile(store)).catch(() => settingsFile(store));
-  await withLease([`settings ${file}`], signal, async () => {
+  await withLease([inFolder(dirname(file), 'settings')], signal, async () => {
     const bytes = await bytesOf(file);
     const document = parseDocument(decodeText(bytes));
     change(document, parse(bytes, file));

@@ -6,7 +6,7 @@ import type { PlannedCopy } from '../../contract/events.ts';
 import { compare } from '../base/text.ts';
 import type { RunnerPool } from '../checks/pool.ts';
 import type { Bench } from '../copy/bench.ts';
-import { lease } from '../machine/lease.ts';
+import { inFolder, lease } from '../machine/lease.ts';
 import type { Ran } from './faults.ts';
 import { runCopy, type CopySpec } from './run-copy.ts';
 
@@ -16,9 +16,8 @@ export async function onCore<T>(
   jobs: number | undefined,
   work: () => Promise<T>,
 ): Promise<T> {
-  const cores = Array.from(
-    { length: Math.max(jobs ?? 0, backend.capacity) },
-    (_, core) => `core ${core} ${job.store.dir}`,
+  const cores = Array.from({ length: Math.max(jobs ?? 0, backend.capacity) }, (_, core) =>
+    inFolder(job.store.dir, `core ${core}`),
   );
   const release = await lease(cores, job.signal).finally(job.onQueue?.());
   try {

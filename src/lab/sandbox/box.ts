@@ -5,7 +5,9 @@ import { delimiter, dirname, join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isFull } from '../machine/breakdown.ts';
-import { killMarked, MARK } from '../machine/processes.ts';
+import { now } from '../machine/process-table.ts';
+import { killMarked, type Leader } from '../machine/processes.ts';
+import { MARK } from '../machine/victims.ts';
 import { Output } from './output.ts';
 import type { Files, Running, Sandbox, SpawnOptions, Strain } from './sandbox.ts';
 
@@ -98,11 +100,11 @@ export class Box implements Omit<Sandbox, 'destroy'> {
     child.stderr.on('data', add);
     child.stdin.on('error', () => undefined);
 
-    const leader = child.pid === undefined ? undefined : { pid: child.pid, exited: false };
+    const leader: Leader | undefined = child.pid === undefined ? undefined : { pid: child.pid };
     const closed = new Promise((resolve) => child.on('close', resolve));
     const exit = new Promise<number>((resolve) => {
       child.on('exit', (code) => {
-        if (leader) leader.exited = true;
+        if (leader) leader.exitedAt = now();
         resolve(code ?? 137);
       });
       child.on('error', (error) => {
@@ -141,7 +143,7 @@ export class Box implements Omit<Sandbox, 'destroy'> {
 
   strain(): Promise<Strain> {
     const disk = [this.root, this.options.tmp].some(isFull);
-    return Promise.resolve({ disk, output: this.wasFlooded, processes: false });
+    return Promise.resolve({ disk, output: this.wasFlooded, processes: false, written: false });
   }
 
   async killAll(): Promise<void> {

@@ -24,6 +24,8 @@ export interface Strain {
   output: boolean;
   /** Only a container has a limit on processes. */
   processes: boolean;
+  /** It reached its limit on disk, and its processes were ended. Only a container has one. */
+  written: boolean;
 }
 
 export interface Running {

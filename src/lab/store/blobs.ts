@@ -1,16 +1,19 @@
 import { statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { MachineError } from '../base/errors.ts';
 import { writeAtomic } from '../base/files.ts';
 import { sha256 } from '../base/hash.ts';
 import { sortedFiles, type Tree, type TreeFile } from '../tree/tree.ts';
 
 const RECENT_TREES = 8;
+/** Each waits for the disk, which can sync several in one step. */
+const WRITES_AT_ONCE = 16;
 
 type Listing = [path: string, executable: boolean, hash: string][];
 
-/** Large things, each stored once under its SHA-256. */
+/** Large things, each stored once under its SHA-256. Each is on the disk before a row can name it. */
 export class Blobs {
   /** The screens ask for the hosts' trees again and again. */
   private recentTrees: { id: string; tree: Tree }[] = [];
@@ -19,7 +22,7 @@ export class Blobs {
 
   async put(data: Buffer | string): Promise<string> {
     const hash = sha256(data);
-    // A power cut can leave a file that was renamed before its bytes reached the disk.
+    // One of another length is damaged, and is written again.
     const kept = statSync(this.pathOf(hash), { throwIfNoEntry: false });
     if (kept?.size !== Buffer.byteLength(data)) await writeAtomic(this.pathOf(hash), data, this.dir);
     return hash;
@@ -35,7 +38,9 @@ export class Blobs {
 
   /** Answers with the tree's id, which names the listing of its files. */
   async putTree(tree: Tree): Promise<string> {
-    for (const file of tree.values()) await this.put(file.bytes);
+    const contents = new Map([...tree.values()].map(({ hash, bytes }) => [hash, bytes]));
+    const limit = pLimit(WRITES_AT_ONCE);
+    await Promise.all([...contents.values()].map((bytes) => limit(() => this.put(bytes))));
     const listing: Listing = sortedFiles(tree).map(([path, file]) => [path, file.executable, file.hash]);
     return this.put(JSON.stringify([listing]));
   }

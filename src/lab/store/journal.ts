@@ -1,15 +1,15 @@
 import type { Entry, Job, JobEvent, JobKind } from '../../contract/events.ts';
 import { InputError } from '../base/errors.ts';
 import { randomId } from '../base/files.ts';
-import { isAlive, thisProcess, type Owner } from '../machine/processes.ts';
+import { orphansAmong, thisProcess, type Owner } from './owners.ts';
 import type { Store } from './store.ts';
 
 /** Stored with each event, so that a later release can upgrade it as it reads. */
 const EVENT_VERSION = 1;
 
-export async function createJob({ db }: Store, kind: JobKind, subject: string): Promise<string> {
+export async function createJob({ db, dir }: Store, kind: JobKind, subject: string): Promise<string> {
   const id = randomId(8);
-  const { pid, started } = thisProcess();
+  const { pid, started } = await thisProcess(dir);
   await db.query(
     `INSERT INTO jobs (id, kind, subject, status, owner_pid, owner_started, started_at)
      VALUES (?, ?, ?, 'running', ?, ?, ?)`,
@@ -69,11 +69,11 @@ export async function cancelRequested({ db }: Store, job: string): Promise<boole
   return (await db.query('SELECT 1 FROM jobs WHERE id = ? AND cancel_requested', job)).length > 0;
 }
 
-export async function markOrphansInterrupted({ db }: Store): Promise<void> {
+export async function markOrphansInterrupted({ db, dir }: Store): Promise<void> {
   const running = await db.query<Owner & { id: string }>(
     `SELECT id, owner_pid AS pid, owner_started AS started FROM jobs WHERE status = 'running'`,
   );
-  for (const { id } of running.filter((owner) => !isAlive(owner))) {
+  for (const { id } of await orphansAmong(dir, running)) {
     const sql = `UPDATE jobs SET status = 'interrupted', ended_at = ? WHERE id = ? AND status = 'running'`;
     await db.query(sql, Date.now(), id);
   }

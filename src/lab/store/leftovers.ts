@@ -1,4 +1,4 @@
-import { isAlive, thisProcess, type Owner } from '../machine/processes.ts';
+import { orphansAmong, thisProcess, type Owner } from './owners.ts';
 import type { Store } from './store.ts';
 
 /** A sandbox that is in use, written down so that a later start can remove it if its owner dies. */
@@ -9,8 +9,8 @@ export interface Leftover {
   place: string;
 }
 
-export async function recordLeftover({ db }: Store, { id, sandbox, place }: Leftover): Promise<void> {
-  const { pid, started } = thisProcess();
+export async function recordLeftover({ db, dir }: Store, { id, sandbox, place }: Leftover): Promise<void> {
+  const { pid, started } = await thisProcess(dir);
   await db.query('INSERT INTO leftovers VALUES (?, ?, ?, ?, ?)', id, sandbox, place, pid, started);
 }
 
@@ -18,9 +18,9 @@ export async function forgetLeftover({ db }: Store, id: string): Promise<void> {
   await db.query('DELETE FROM leftovers WHERE id = ?', id);
 }
 
-export async function orphanedLeftovers({ db }: Store): Promise<Leftover[]> {
+export async function orphanedLeftovers({ db, dir }: Store): Promise<Leftover[]> {
   const rows = await db.query<Leftover & Owner>(
     'SELECT id, sandbox, place, owner_pid AS pid, owner_started AS started FROM leftovers',
   );
-  return rows.filter((owner) => !isAlive(owner));
+  return orphansAmong(dir, rows);
 }

@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { MachineError, messageOf } from '../base/errors.ts';
 import { packagePath } from '../base/package.ts';
+import { requireContained } from '../machine/containment.ts';
 import { collect } from './collect.ts';
 import { AGENT_USER, CODE, COLLECTED_PATCH, MAIN, PREDICTED_PATCH, REWARDS, SECRET, WORK } from './places.ts';
 import { prepareInstall, prepareWork } from './prepare.ts';
@@ -53,6 +54,7 @@ try {
   // It ends other users' processes and removes their files, which must never happen on someone's machine.
   if (packagePath(MAIN) !== `${CODE}/${MAIN}` || process.getuid?.() !== 0)
     throw new MachineError("The verifier runs only as root, in an exported task's container.");
+  requireContained();
   const step = STEPS[process.argv.slice(2).join(' ')];
   if (!step) throw new MachineError(`The steps are: ${Object.keys(STEPS).join(', ')}.`);
   process.umask(0o022);

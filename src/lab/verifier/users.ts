@@ -5,7 +5,7 @@ import { chmod, stat } from 'node:fs/promises';
 import { promisify } from 'node:util';
 import { SERVICES } from '../../contract/services.ts';
 import { MachineError, messageOf } from '../base/errors.ts';
-import { killNamed } from '../machine/processes.ts';
+import { killNamed, killUser } from '../machine/processes.ts';
 import { SERVERS } from '../machine/servers.ts';
 
 /** The users that the image's set-up script adds, less `bugwalk-`. */
@@ -16,9 +16,9 @@ export type Role = (typeof ROLES)[number];
 const COMMON = ['/tmp', '/var/tmp', '/dev/shm', '/dev/mqueue', '/run/lock'];
 
 /** Runs one of the image's programs, and answers with what it printed. */
-export async function must(program: string, args: string[], uid?: number): Promise<string> {
+export async function must(program: string, args: string[]): Promise<string> {
   try {
-    return (await promisify(execFile)(program, args, { cwd: '/', uid, gid: uid })).stdout.trim();
+    return (await promisify(execFile)(program, args, { cwd: '/' })).stdout.trim();
   } catch (error) {
     throw new MachineError(`${program} failed in the task's container. ${messageOf(error)}`);
   }
@@ -35,8 +35,7 @@ export async function uidOf(role: Role): Promise<number> {
 
 /** Ends every process of a user, and removes what it left where others may look. */
 export async function sweep(uid: number): Promise<void> {
-  // The kernel signals them all in one step, so none can fork its way out.
-  await must('/bin/sh', ['-c', 'kill -9 -1 2>/dev/null || true'], uid);
+  await killUser(uid);
   const owned = ['-ignore_readdir_race', '-mindepth', '1', '-uid', String(uid), '-prune'];
   await must('find', [...COMMON.filter(existsSync), ...owned, '-exec', 'rm', '-rf', '{}', '+']);
 }

@@ -12,6 +12,11 @@ const ABRUPT_LIMIT_MS = 10_000;
 const ENV = { LC_ALL: 'C', TZ: 'UTC' };
 /** Linux lists its IPv6 addresses in this file. macOS always has ::1. */
 const PRINT_IPV6 = "if [ ! -d /proc/net ] || grep -qs '^0\\{31\\}1 ' /proc/net/if_inet6; then echo ::1; fi";
+/**
+ * Sends the signal that is named on its input to its own process group, which is the command's alone. A pid that
+ * was written down could be another process's by then. The shell outlasts the signal, and so ends with the server.
+ */
+const RELAY_SIGNAL = 'trap : INT QUIT TERM; exec 3<&0; { read -r name <&3 && kill -s "$name" 0; } &';
 
 /**
  * One copy's server, in a sandbox of its own. A reset restarts it on a copy of its checkpointed files, so
@@ -71,7 +76,7 @@ export class Server {
   }
 
   private spawn(first = 'true'): Running {
-    const command = `rm -f pid && ${first} && { ${this.command} & echo $! >pid; wait $!; }`;
+    const command = `${RELAY_SIGNAL}\n${first} && ${this.command} </dev/null`;
     return (this.running = this.sandbox.spawn(command, { env: ENV }));
   }
 
@@ -84,13 +89,10 @@ export class Server {
 
   /** Whether the signal ended it in time. */
   private async end(name: string, limitMs: number, signal: AbortSignal): Promise<boolean> {
-    const { running, sandbox } = this;
+    const { running } = this;
     if (!running) return true;
-    // One that has ended by itself has given up its pid.
-    if ((await within(running.exit, 0, signal)) === TIMED_OUT) {
-      const { code } = await run(sandbox, `kill -${name} "$(cat pid)"`, { limitMs, signal });
-      if (code !== 0 || (await within(running.exit, limitMs, signal)) === TIMED_OUT) return false;
-    }
+    running.write(`${name}\n`);
+    if ((await within(running.exit, limitMs, signal)) === TIMED_OUT) return false;
     await running.kill();
     this.running = undefined;
     return true;

@@ -3,7 +3,7 @@ import { lstatSync } from 'node:fs';
 import { readdir, rename, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { draftName, namesIn } from '../../base/drafts.ts';
-import { tryLease } from '../../machine/lease.ts';
+import { inFolder, tryLease } from '../../machine/lease.ts';
 import { dropLocalLayer, objectsDir, readLayer, slotsDir } from '../local/app.ts';
 import { hashesOf, objectPath, type Layer } from '../slot.ts';
 import type { Kept } from './kept.ts';
@@ -107,7 +107,7 @@ async function keptCopies(home: Home): Promise<Kept[]> {
   for (const name of (await namesIn(slotsDir(home))).filter((each) => /^bw[0-9a-f]+$/.test(each))) {
     const root = join(slotsDir(home), name);
     const record = look(`${root}.json`);
-    const release = await tryLease(root);
+    const release = await tryLease(inFolder(slotsDir(home), name));
     release?.();
     kept.push({
       kind: 'copy',
@@ -116,7 +116,7 @@ async function keptCopies(home: Home): Promise<Kept[]> {
       usedAt: record?.mtimeMs ?? 0,
       inUse: !release,
       async remove() {
-        const letGo = await tryLease(root);
+        const letGo = await tryLease(inFolder(slotsDir(home), name));
         return !!letGo && removeAll([`${root}.json`, root]).finally(letGo);
       },
     });

@@ -3,7 +3,7 @@
 import { appendFile, mkdir, readFile, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { draftName, namesIn, sweepDrafts } from '../../base/drafts.ts';
-import { withLease } from '../../machine/lease.ts';
+import { inFolder, withLease } from '../../machine/lease.ts';
 import type { Store } from '../../store/store.ts';
 
 export type Home = Pick<Store, 'dir'>;
@@ -15,7 +15,7 @@ export const layerName = (key: string): string => key.slice(0, 32);
 
 /** Nothing is taken into use while something is being evicted. */
 export const withCache = <T>(home: Home, signal: AbortSignal, work: () => Promise<T>): Promise<T> =>
-  withLease([`cache ${home.dir}`], signal, work);
+  withLease([inFolder(home.dir, 'cache')], signal, work);
 
 /** The layers that one job's back end holds. If its process dies, so do they. */
 export class Holds {

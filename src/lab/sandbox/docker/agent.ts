@@ -5,7 +5,7 @@ import { mkdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { messageOf } from '../../base/errors.ts';
-import { killOthers } from '../../machine/processes.ts';
+import { claimContainer } from '../../machine/processes.ts';
 import { Box, type BoxOptions } from '../box.ts';
 import type { Running } from '../sandbox.ts';
 import { hashesOf, Slot, type Layer } from '../slot.ts';
@@ -17,6 +17,7 @@ const OBJECTS = '/tmp/objects';
 /** Where cgroup v2 and v1 count the forks that they refused. */
 const FORK_EVENTS = ['/sys/fs/cgroup/pids.events', '/sys/fs/cgroup/pids/pids.events'];
 
+const killOthers = claimContainer();
 const options = JSON.parse(process.argv[2] ?? '{}') as BoxOptions;
 const box = new Box(options);
 const slot = new Slot(options.root);
@@ -67,6 +68,9 @@ async function act(request: Request, body: Buffer): Promise<Buffer | string | nu
     case 'untouched':
       await killOthers();
       return JSON.stringify([...(await slot.untouched())]);
+    case 'halt':
+      await killOthers();
+      return '';
     case 'strain':
       return JSON.stringify({ ...(await box.strain()), processes: await wasForkRefused() });
     case 'strip':

@@ -13,8 +13,7 @@ import { layerArchive } from './archives.ts';
 import { Container, engineFault, imageOf, TMP, type ContainerOptions } from './container.ts';
 import type { Engine } from './engine.ts';
 import { baseFor, defaultBase, inspectImage, provideImage } from './image.ts';
-
-const DEFAULT_LIMITS = { memoryMb: 4096, processes: 1024 };
+import { DEFAULT_LIMITS, limitsOf } from './limits.ts';
 
 export async function dockerBackend(
   job: RunningJob,
@@ -28,12 +27,9 @@ export async function dockerBackend(
   const node = image.versions.node ?? '0.0.0';
   checkImageVersions(file, image.versions, base).forEach((note) => job.note(note));
   const checksImage = semver.gte(node, '20.0.0') ? image : await provideImage(job, engine, defaultBase());
-  const limits = {
-    memoryMb: file.limits?.memory_mb ?? DEFAULT_LIMITS.memoryMb,
-    processes: file.limits?.processes ?? DEFAULT_LIMITS.processes,
-  };
+  const limits = limitsOf(file);
   const open = (options: Partial<ContainerOptions>) =>
-    Container.open(store, engine, { image: image.id, user: 'app', env: image.env, ...limits, ...options });
+    Container.open(store, engine, { image: image.id, user: 'app', env: image.env, limits, ...options });
   const containerOf = (sandbox?: Sandbox) => (sandbox instanceof Container ? sandbox : undefined);
   const tools = {
     bugwalk: VERSION,
@@ -63,7 +59,9 @@ export async function dockerBackend(
     },
     openTool(tool, beside) {
       const { id, env } = tool === 'checks' || tool === 'smtp' ? checksImage : image;
-      return open({ ...DEFAULT_LIMITS, image: id, env, user: tool, beside: containerOf(beside) });
+      // A service holds what the app stores, so the host's limit on disk may raise its own.
+      const own = { ...DEFAULT_LIMITS, diskMb: Math.max(limits.diskMb, DEFAULT_LIMITS.diskMb) };
+      return open({ limits: own, image: id, env, user: tool, beside: containerOf(beside) });
     },
     holdPorts: ownPorts,
 

@@ -9,8 +9,9 @@ import type { Store } from '../../store/store.ts';
 import type { BoxOptions } from '../box.ts';
 import { lastLines, Output } from '../output.ts';
 import { TIMED_OUT, within } from '../run.ts';
-import type { AppSandbox, KeepOptions } from '../sandbox.ts';
+import type { AppSandbox, KeepOptions, Strain } from '../sandbox.ts';
 import { statusOf, type Engine } from './engine.ts';
+import { DEFAULT_LIMITS, resourcesOf, watchDisk, type Limits } from './limits.ts';
 import { Link } from './link.ts';
 
 export const ROOT = '/workspace';
@@ -51,14 +52,15 @@ export interface ContainerOptions {
   network?: boolean;
   /** Joins this container's network namespace, and shares nothing else with it. */
   beside?: Container;
-  memoryMb: number;
-  processes: number;
+  limits?: Limits;
   /** A tar to unpack at `/` before it starts. */
   archive?: Readable;
 }
 
 export class Container extends Link implements AppSandbox {
   private destroyed: Promise<void> | undefined;
+  private readonly ended = new AbortController();
+  private wroteTooMuch = false;
 
   private constructor(
     private readonly store: Store,
@@ -73,10 +75,11 @@ export class Container extends Link implements AppSandbox {
     super(ROOT, stream, stdout, () => lastLines(stderr.bytes()));
     (handle.modem as Docker['modem']).demuxStream(stream, stdout, new PassThrough().on('data', stderr.add));
     for (const event of ['end', 'close', 'error']) stream.on(event, () => stdout.end());
+    stream.on('close', () => this.ended.abort());
   }
 
   static async open(store: Store, engine: Engine, options: ContainerOptions): Promise<Container> {
-    const { image, user, env, beside, memoryMb, processes } = options;
+    const { image, user, env, beside, limits = DEFAULT_LIMITS } = options;
     const asksForIpv6 = !beside && !options.network && !options.archive && !enginesWithoutIpv6.has(engine);
     const name = `bugwalk-${randomId()}`;
     const box: BoxOptions = { root: ROOT, tmp: TMP, id: name, env };
@@ -106,9 +109,7 @@ export class Container extends Link implements AppSandbox {
           // Only the making of an image runs as root, and its package manager needs the usual capabilities.
           CapDrop: user === 'root' ? [] : ['ALL'],
           SecurityOpt: ['no-new-privileges'],
-          Memory: memoryMb * 2 ** 20,
-          MemorySwap: memoryMb * 2 ** 20,
-          PidsLimit: processes,
+          ...resourcesOf(limits, engine),
           ShmSize: 256 * 2 ** 20,
           LogConfig: { Type: 'none', Config: {} },
         },
@@ -117,6 +118,7 @@ export class Container extends Link implements AppSandbox {
       stream = await inTime(attach(engine.docker, handle.id));
       const container = new Container(store, handle, name, beside?.networkOwner ?? name, stream);
       await inTime(Promise.all([handle.start(), container.ready]));
+      container.limitDisk(limits);
       return container;
     } catch (error) {
       stream?.destroy();
@@ -127,6 +129,23 @@ export class Container extends Link implements AppSandbox {
       }
       throw new Breakdown(`A container of ${image} does not start. ${messageOf(error)}`);
     }
+  }
+
+  /** At its limit its processes are ended. If it writes on even so, it is removed. */
+  private limitDisk(limits: Limits): void {
+    const onOver = () => {
+      this.wroteTooMuch = true;
+      this.call({ op: 'halt' }).catch(() => undefined);
+    };
+    const onRunaway = () => {
+      this.lose('it went on writing past its limit on disk (`limits.disk_mb`)');
+      this.handle.remove({ force: true, v: true }).catch(() => undefined);
+    };
+    void watchDisk(this.handle, limits, { onOver, onRunaway }, this.ended.signal);
+  }
+
+  override async strain(): Promise<Strain> {
+    return { ...(await super.strain()), written: this.wroteTooMuch };
   }
 
   async keep(layer: string, { omit = [], check }: KeepOptions = {}): Promise<void> {
@@ -175,6 +194,7 @@ export class Container extends Link implements AppSandbox {
   destroy(): Promise<void> {
     return (this.destroyed ??= (async () => {
       const { lost } = this;
+      this.ended.abort();
       await removeContainer(this.store, this.handle, this.name)
         .catch((error: unknown) => lost ?? engineFault(error))
         .finally(() => this.stream.destroy());

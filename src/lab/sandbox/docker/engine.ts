@@ -24,6 +24,8 @@ export interface Engine {
   platform: string;
   cores: number;
   memoryBytes: number;
+  /** A rootless engine may not have been given the processor's cgroup, and then refuses a limit. */
+  canLimitCpu: boolean;
 }
 
 const ANSWER_MS = 10_000;
@@ -35,6 +37,7 @@ const Info = z.object({
   Architecture: z.string(),
   NCPU: z.number(),
   MemTotal: z.number(),
+  CpuCfsQuota: z.boolean().default(false),
 });
 const Config = z.object({ currentContext: z.string() });
 const Context = z.object({ Endpoints: z.object({ docker: z.object({ Host: z.string() }) }) });
@@ -118,6 +121,7 @@ async function engineAt(address: Address): Promise<Engine> {
     platform: `linux-${arch}`,
     cores: info.NCPU,
     memoryBytes: info.MemTotal,
+    canLimitCpu: info.CpuCfsQuota,
   };
 }
 

@@ -5,7 +5,7 @@ import type { HostFile } from '../../../contract/host.ts';
 import { MachineError, messageOf } from '../../base/errors.ts';
 import { keyOf } from '../../base/hash.ts';
 import type { RunningJob } from '../../job/job.ts';
-import { withLease } from '../../machine/lease.ts';
+import { inFolder, withLease, type Leasable } from '../../machine/lease.ts';
 import { needsPython, parseFound, toolchainVariables } from '../../machine/toolchain-variables.ts';
 import { lineFor, NODE } from '../../machine/toolchain-versions.ts';
 import { registryEnvironment } from '../local/environment.ts';
@@ -14,6 +14,7 @@ import { run } from '../run.ts';
 import { labArchive, labArchiveKey } from './archives.ts';
 import { Container, engineFault, imageOf, inTime, LAB, ROOT, USERS } from './container.ts';
 import { statusOf, type Engine } from './engine.ts';
+import { DEFAULT_LIMITS } from './limits.ts';
 import { MONGOD, mongodbImage, serverNeeds, serverReport } from './servers.ts';
 import { toolchainReport, toolchainSteps } from './toolchain.ts';
 
@@ -66,7 +67,7 @@ export async function provideImage(
   const PATH =
     from.Config.Env?.find((line) => line.startsWith('PATH='))?.slice(5) ?? '/usr/local/bin:/usr/bin:/bin';
 
-  const made = await withLease([`image ${engine.id} ${name}`], job.signal, async () => {
+  const made = await withLease([imageLease(job.store, engine, name)], job.signal, async () => {
     const kept = await inspectImage(engine, name);
     if (kept) return kept;
     job.note(`Making an image from ${base}. This happens once.`);
@@ -75,8 +76,7 @@ export async function provideImage(
       user: 'root',
       env: { PATH },
       network: true,
-      memoryMb: 2048,
-      processes: 1024,
+      limits: { ...DEFAULT_LIMITS, memoryMb: 2048 },
     } as const;
     const container = await Container.open(job.store, engine, { ...options, archive: labArchive() });
     try {
@@ -185,4 +185,10 @@ ${users.map(([name, uid]) => `echo 'bugwalk-${name}:x:${uid}:${uid}::${ROOT}/hom
 cd /
 rm -rf ${ROOT}/* /tmp/*
 chmod 1777 ${ROOT}`;
+}
+
+/** The right to make an image. Workspaces share an engine's images, so its name is the same for them all. */
+export function imageLease({ dir }: { dir: string }, engine: Engine, image: string): Leasable {
+  const name = `image ${engine.id} ${image}`;
+  return { ...inFolder(dir, name), name };
 }

@@ -130,7 +130,7 @@ export class Link implements Omit<Sandbox, 'destroy'> {
     }
   }
 
-  private lose(why: string): void {
+  protected lose(why: string): void {
     this.lost ??= new Breakdown(
       `A container was lost: ${why}. The engine may have stopped, the container may have run out of memory (\`limits.memory_mb\`), or something in it may have killed processes that it did not start.${this.lastWords()}`,
     );

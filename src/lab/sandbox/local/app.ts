@@ -3,7 +3,7 @@ import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writeAtomic } from '../../base/files.ts';
 import { keyOf } from '../../base/hash.ts';
-import { tryLease, withLease, type Release } from '../../machine/lease.ts';
+import { inFolder, tryLease, withLease, type Release } from '../../machine/lease.ts';
 import type { Leftover } from '../../store/leftovers.ts';
 import type { Store } from '../../store/store.ts';
 import type { AppOptions, AppSandbox, KeepOptions } from '../sandbox.ts';
@@ -20,7 +20,7 @@ export const slotsDir = (store: Home): string => join(store.dir, 'cache', 'copie
 
 /** A layer's objects are written before it is, and must not be taken for strays meanwhile. */
 export const withObjects = <T>(store: Home, signal: AbortSignal, work: () => Promise<T>): Promise<T> =>
-  withLease([`objects ${store.dir}`], signal, work);
+  withLease([inFolder(store.dir, 'objects')], signal, work);
 
 export const hasLocalLayer = (store: Store, layer: string): boolean => existsSync(layerFile(store, layer));
 
@@ -59,9 +59,9 @@ async function freeSlot(store: Store, family: string): Promise<{ slot: Slot; rel
   // Node looks upward for a package.json, and must not find one that lies around the workspace.
   await writeFile(join(slots, 'package.json'), '{}\n', { flag: 'wx' }).catch(() => undefined);
   for (let index = 0; ; index++) {
-    const root = join(slots, `bw${keyOf(family, index)}`.slice(0, PLACEHOLDER.length));
-    const release = await tryLease(root);
-    if (release) return { slot: new Slot(root), release };
+    const name = `bw${keyOf(family, index)}`.slice(0, PLACEHOLDER.length);
+    const release = await tryLease(inFolder(slots, name));
+    if (release) return { slot: new Slot(join(slots, name)), release };
   }
 }
 

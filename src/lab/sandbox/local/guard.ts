@@ -10,7 +10,7 @@ import {
 import type { GuardSettings } from '../../../runner/protocol.cts';
 import { nodeOption } from '../../base/files.ts';
 import { packagePath, runnerFile } from '../../base/package.ts';
-import { MARK } from '../../machine/processes.ts';
+import { MARK } from '../../machine/victims.ts';
 import { namesIn } from '../../machine/toolchain-store.ts';
 import type { Launch } from '../box.ts';
 import type { Ports } from '../sandbox.ts';
