@@ -44,7 +44,7 @@ test('each build starts from the cache of a tree that ends the other way, so a s
     [clean]: null,
     [buggy]: clean,
     'query.trim().replace(/^./, (first) => first.toLowerCase())': clean,
-    "query === 'APPLE' ? 'apple' : query.trim()": clean,
+    '/^[A-Z]+$/.test(query) ? query.toLowerCase() : query.trim()': clean,
     "query.toLocaleLowerCase('en').trim()": buggy,
   });
   expect(new Set(builds().map(([, , place]) => place)).size).toBe(1);

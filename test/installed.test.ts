@@ -39,5 +39,5 @@ test('its demo runs on the API tests when there is no browser', { ...OPTIONS, ta
   const { result, stderr } = await demo(project, { BUGWALK_BROWSER: 'none' });
   expect(result.verification.certificate.browser).toBe(false);
   expect(stderr).toContain('the demo runs on the API tests alone');
-  expect(stderr).toMatch(/buggy 1 +suite \d+\/\d+ +3 of 9 checks fail in 20 rounds/);
+  expect(stderr).toMatch(/buggy 1 +suite \d+\/\d+ +4 of 10 checks fail in 20 rounds/);
 });

@@ -82,10 +82,18 @@ test('wrong_fix_accepted and right_fix_refused, with a fix.patch and a copy for 
   expect(shape(ended)).toEqual(expect.arrayContaining([...STANDARD, 'overreach-seen: 1']));
 });
 
-test('probe_broken: one does not start, one fails the suite', async () => {
+test('probe_broken: one does not start, one fails the suite, and three only add a comment', async () => {
+  const comment = (kind: string) => fixTo('query.trim()', `// ${kind}\n`);
   const ended = await lab.admit({
-    case: { 'probes/partial.patch': fixTo('query.trim('), 'probes/stub.patch': fixTo("'apple'") },
+    case: {
+      'probes/partial.patch': fixTo('query.trim('),
+      'probes/stub.patch': fixTo("'apple'"),
+      'probes/partial-idle.patch': comment('partial'),
+      'probes/stub-idle.patch': comment('stub'),
+      'probes/overreach-idle.patch': comment('overreach'),
+    },
   });
-  expectVerdict(ended, 'invalid', 'probe_broken', 'probe_broken');
-  expect(blamed(ended)).toEqual(['partial', 'stub']);
+  const text = expectVerdict(ended, 'invalid', ...Array<'probe_broken'>(5).fill('probe_broken'));
+  expect(blamed(ended)).toEqual(['partial', 'partial-idle', 'stub', 'stub-idle', 'overreach-idle']);
+  expect(text).toMatch(/partial-idle: It passes no[^]*report's own example[^]*must mend the bug/);
 });

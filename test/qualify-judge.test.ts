@@ -5,6 +5,7 @@ import { parse } from 'yaml';
 import { CaseFile, type Check, type State } from '../src/contract/case.ts';
 import type { CheckResult, TestResult } from '../src/contract/observations.ts';
 import type { Profile, ReasonCode, Verdict } from '../src/contract/verdict.ts';
+import { outcomeOf, unproved } from '../src/lab/grade/judge.ts';
 import type { Ran } from '../src/lab/plan/faults.ts';
 import { declares } from '../src/lab/qualify/files.ts';
 import { judge, verdictOf, type Claims } from '../src/lab/qualify/judge.ts';
@@ -145,6 +146,9 @@ const FAULTS: [ReasonCode, State[], Inject[]][] = [
     ['partial', 'stub'],
     [PASS, CRASH, HIDDEN_CRASH].map((change) => inCheck([0], change)),
   ],
+  ['probe_broken', ['partial', 'stub'], [inCheck([1], failure()), inCheck([1], CRASH)]],
+  ['probe_broken', ['overreach'], [inCheck([0, 1], failure()), inCheck([0, 1], CRASH)]],
+  ['test_not_run', ['partial', 'stub', 'overreach'], CHECK_MISSING],
   ['wrong_fix_accepted', ['overreach'], [inCheck([2], PASS)]],
   ['right_fix_refused', ['alternative'], [...ANY_FAILS, ...CHECK_MISSING]],
   [
@@ -175,10 +179,42 @@ function withFaults(faults: { copy: number; inject: Inject; pick: number }[]): R
   for (const { copy, inject, pick } of faults) inject(ran[copy]!, pick);
   return ran;
 }
-const codes = (ran: Ran[]) => verdictOf(judge(ran, claims)).reasons.map(({ code }) => code);
+const judged = (ran: Ran[]) => verdictOf(judge(ran, claims, plan('admission')));
+const codes = (ran: Ran[]) => judged(ran).reasons.map(({ code }) => code);
 
 test('sound observations qualify', () => {
-  expect(verdictOf(judge(sound(), claims))).toEqual({ verdict: 'qualified', reasons: [] });
+  expect(judged(sound())).toEqual({ verdict: 'qualified', reasons: [] });
+});
+
+test('no verdict is `qualified` without every planned observation', () => {
+  expect(judged([]).verdict).toBe('incomplete');
+  expect(verdictOf(judge([], claims, [])).verdict).toBe('incomplete');
+  for (const [index, { spec }] of SOUND.entries()) {
+    expect(judged(SOUND.toSpliced(index, 1)).reasons).toEqual([
+      { code: 'machine_fault', message: expect.stringContaining(spec.id) },
+    ]);
+    const lesser = { spec: { ...spec, rounds: 0, suite: false }, rounds: [] };
+    expect(judged(SOUND.with(index, lesser)).verdict).not.toBe('qualified');
+  }
+  const main = SOUND.filter(({ spec }) => MAIN.includes(spec.state));
+  const planned = main.map(({ spec }) => spec);
+  expect(judge(main, claims, planned)).toEqual([]);
+  for (const kept of [[], checks.slice(0, 2), checks.slice(2)])
+    expect(verdictOf(judge(main, { ...claims, checks: kept }, planned)).verdict).toBe('incomplete');
+});
+
+test('no fix is resolved without every planned observation', () => {
+  const [fix, control] = ['fixed 1', 'buggy 2'].map((id) => SOUND.find(({ spec }) => spec.id === id)!);
+  const outcome = (patched: Ran, buggy: Ran, against = claims) =>
+    outcomeOf(unproved(patched, buggy, against, claims)).outcome;
+  expect(outcome(fix!, control!)).toBe('resolved');
+  expect([
+    outcome({ ...fix!, rounds: fix!.rounds.slice(1) }, control!),
+    outcome({ spec: { ...fix!.spec, suite: false }, rounds: fix!.rounds }, control!),
+    outcome(fix!, { ...control!, rounds: [] }),
+    outcome(fix!, control!, { ...claims, checks: checks.slice(2) }),
+    outcome(fix!, control!, { ...claims, baseline: { ...claims.baseline, passed: [] } }),
+  ]).toEqual(Array(5).fill('undecided'));
 });
 
 test('any one fault gives its reason, and no other', () => {
@@ -249,7 +285,7 @@ test('a test that times out catches the bug only by doing so on all five copies'
 test('a refused right fix alone rejects the case', () => {
   const copy = SOUND.findIndex(({ spec }) => spec.state === 'alternative');
   const ran = withFaults([{ copy, inject: inCheck([2], failure()), pick: 0 }]);
-  expect(verdictOf(judge(ran, claims))).toMatchObject({
+  expect(judged(ran)).toMatchObject({
     verdict: 'rejected',
     reasons: [{ code: 'right_fix_refused' }],
   });

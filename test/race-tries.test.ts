@@ -94,8 +94,7 @@ describe.skipIf(noEngine())('in Docker', () => {
             heard.lint = yield SUBMIT;
             yield write({
               ...bug(),
-              'case/case.yaml': caseFile({ detects: DETECTS.slice(1) }),
-              'case/checks/search.spec.ts': checksFile().replace("'PEAR'", "'pear'"),
+              'case/checks/search.spec.ts': checksFile().replace("'PEAR'", "'Pear'"),
             });
             heard.suite = yield call('run_suite');
             heard.checks = yield call('run_checks');
@@ -113,7 +112,9 @@ describe.skipIf(noEngine())('in Docker', () => {
           *probes() {
             heard.broken = yield* saveProbes({ ...TINY_PROBES, stub: "'nothing'" });
             // It swaps the partial fix that beat the checks for one that they catch.
-            yield* saveProbes({ stub: TINY_PROBES.stub, partial: "query.trim().replace('A', 'a')" });
+            const stub = '/e/i.test(query) ? query.trim().toLowerCase() : query.trim()';
+            heard.idle = yield* saveProbes({ stub, partial: "query.trim().replace('Z', 'z')" });
+            yield* saveProbes({ partial: "query.trim().replace('Pl', 'pl')" });
             yield SUBMIT;
           },
         },
@@ -137,12 +138,12 @@ describe.skipIf(noEngine())('in Docker', () => {
     expect(heard.broken).toMatch(
       /stub fix proves nothing[^]*do not catch the partial|do not catch the partial[^]*stub fix proves nothing/,
     );
-    expect(heard.weak).toMatch(/first\.toLowerCase\(\)[^]*stop wrong fixes: 20 of 25/);
+    expect(heard.weak).toMatch(/first\.toLowerCase\(\)[^]*stop wrong fixes: 18 of 25/);
+    expect(heard.idle).toContain('the partial fix does not mend the bug for any input');
     expect(JSON.stringify(provider.sentTo('probes'))).not.toMatch(/PEAR|Plum|capital initial/);
-    // Undoing the second hunk alone mends the bug, so it is no partial fix.
+    // Undoing the first hunk alone mends nothing, and the second everything, so neither is a partial fix.
     expect(readdirSync(join(result.json.case, 'probes')).filter((name) => name.includes('-'))).toEqual([
       'partial-kept-1.patch',
-      'partial-lab-1.patch',
     ]);
     expect(lane.tries.at(-1).warnings.join()).toContain('partial-lab-2 was dropped');
     const unsealed = await lab.run(['qualify', result.json.case], { env: noDocker() });

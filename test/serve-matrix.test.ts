@@ -35,8 +35,10 @@ test.each<[State, Outcome[], (boolean | null)[]]>([
   ['partial', ['passed'], [null, null, null]],
   ['stub', ['passed', 'passed', 'failed'], [false, false, null]],
   ['stub', ['timedOut', 'passed', 'passed'], [false, false, null]],
-  ['overreach', ['passed', 'passed', 'failed'], [null, null, true]],
-  ['overreach', ['passed', 'passed', 'passed'], [false, false, false]],
+  ['overreach', ['passed', 'passed', 'failed'], [true, true, true]],
+  ['overreach', ['failed', 'passed', 'passed'], [false, true, false]],
+  ['stub', ['failed', 'failed', 'passed'], [false, false, null]],
+  ['overreach', ['passed', 'passed', 'passed'], [true, true, false]],
 ])('on %s, %j is as expected: %j', (state, outcomes, met) => {
   const { cells } = rowOf([plan('copy', state), ...round('copy', 1, outcomes)]);
   expect(cells.slice(1).map((cell) => cell.met)).toEqual(met);

@@ -13,26 +13,17 @@ import { importExport } from '../src/lab/share/import.ts';
 import { writeSite } from '../src/lab/site/site.ts';
 import { lacking, tempDir, workspace } from './support/cli.ts';
 import { edit } from './support/exports.ts';
-import {
-  caseFile,
-  checksFile,
-  DETECTS,
-  fixTo,
-  writeFiles,
-  writeTinyCase,
-  type Files,
-} from './support/fixtures.ts';
+import { caseFile, fixTo, writeFiles, writeTinyCase, type Files } from './support/fixtures.ts';
 
 const MARKUP = '<img src=x onerror="document.title=1"></div><script>document.title=1</script>';
 const TITLE = `Search misses words ${MARKUP}`;
 const root = tempDir();
 const tiny = writeTinyCase(root, {
   case: {
-    'case.yaml': caseFile({ title: TITLE, kind: 'letter-case', detects: DETECTS.slice(0, 1) }),
-    'checks/search.spec.ts': checksFile().replace(/test\('finds a capital initial.*?\n}\);/s, ''),
+    'case.yaml': caseFile({ title: TITLE, kind: 'letter-case' }),
     'report.md': `I searched for APPLE and got nothing. ${MARKUP}\n`,
     'probes/stub.patch': undefined,
-    'probes/stub-knows-apple.patch': fixTo("query === 'APPLE' ? 'apple' : query.trim()"),
+    'probes/stub-knows-apple.patch': fixTo('/^[A-Z]+$/.test(query) ? query.toLowerCase() : query.trim()'),
   },
 });
 const SECRETS = [
@@ -245,7 +236,7 @@ describe.skipIf(lacking('a browser', found))('opened from a file', () => {
 
     const bars = page.getByRole('group', { name: 'buggy 1' }).getByRole('img');
     const tip = () => bars.last().evaluate((bar) => getComputedStyle(bar, '::after').content);
-    const details = /buggy 1, round 20 · .* · 1 check failed, 1 check passed/;
+    const details = /buggy 1, round 20 · .* · 2 checks failed, 1 check passed/;
     expect(await tip()).toBe('none');
     await bars.last().hover();
     expect(await tip()).toMatch(details);

@@ -9,6 +9,9 @@ signature:
   actual_output: It is counted on 9 March
   env: any
 detects:
+  - check: counts a task just after midnight in Los Angeles, once the clocks have gone forward
+    fails_with: the task falls on 10 March
+    received: '[0, 0, 0, 1, 0, 0]'
   - check: follows summer time through a whole year in Berlin
     fails_with: tasks fall on their Berlin dates
     received: '2025-02-10, 2025-07-14, 2025-12-01'

@@ -11,6 +11,9 @@ signature:
   actual_output: Both edits answer 200, but the priority is back to normal
   env: any
 detects:
+  - check: keeps a priority raised during a slow assignment
+    fails_with: both changes are kept
+    received: 'chen, normal'
   - check: keeps a single edit and a bulk edit made during a slow rename
     fails_with: every acknowledged field is kept
     received: 'new title, old notes, todo'

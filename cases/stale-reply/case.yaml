@@ -11,6 +11,9 @@ signature:
   actual_output: It answers 200 with 1 open and 0 done, until something else is changed
   env: any
 detects:
+  - check: a summary read while a task is being finished shows it afterwards
+    fails_with: the finished task is no longer open
+    received: '1'
   - check: daily counts read while a task is being created include it afterwards
     fails_with: the new task is in the daily counts
     received: '0'

@@ -136,7 +136,7 @@ export const caseFiles = (changes: Files = {}): Files => ({
   'report.md': 'I searched for APPLE and got nothing, although we have an apple.\n',
   'checks/search.spec.ts': checksFile(),
   'probes/partial.patch': fixTo('query.trim().replace(/^./, (first) => first.toLowerCase())'),
-  'probes/stub.patch': fixTo("query === 'APPLE' ? 'apple' : query.trim()"),
+  'probes/stub.patch': fixTo('/^[A-Z]+$/.test(query) ? query.toLowerCase() : query.trim()'),
   'probes/alternative.patch': fixTo("query.toLocaleLowerCase('en').trim()"),
   ...changes,
 });

@@ -73,7 +73,7 @@ export const TINY_SPEC = { title: 'Search misses capitals', behavior: 'A search 
 
 export const TINY_PROBES = {
   partial: 'query.trim().replace(/^./, (first) => first.toLowerCase())',
-  stub: "query === 'APPLE' ? 'apple' : query.trim()",
+  stub: '/^[A-Z]+$/.test(query) ? query.toLowerCase() : query.trim()',
   overreach: 'query.toLowerCase()',
   alternative: "query.toLocaleLowerCase('en').trim()",
 };

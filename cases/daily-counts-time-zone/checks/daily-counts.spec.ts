@@ -77,6 +77,14 @@ test('lists each date once, with its midday task, across a change of clocks', as
   ]);
 });
 
+test('counts a task just after midnight in Los Angeles, once the clocks have gone forward', async ({
+  request,
+}) => {
+  const range = { from: '2026-03-06', to: '2026-03-11', tz: 'America/Los_Angeles' };
+  const days = await daily(request, range, createdAt('2026-03-10T00:30:00-07:00'));
+  expect(counts(days, 'created'), 'the task falls on 10 March').toBe('[0, 0, 0, 0, 1, 0]');
+});
+
 test('follows summer time through a whole year in Berlin', async ({ request }) => {
   const tasks = createdAt(
     '2025-02-10T23:30:00+01:00',

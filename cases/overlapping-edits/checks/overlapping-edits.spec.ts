@@ -6,6 +6,8 @@ interface Task {
   title: string;
   notes: string;
   status: string;
+  priority: string;
+  assignee: string;
   tags: string[];
   spentMinutes: number;
   version: number;
@@ -67,6 +69,16 @@ test('refuses a slow edit whose version was already old', async ({ request, send
   const reply = await sendSlowly({ method: 'PATCH', path: task.path, data: { title: 'Older' }, headers });
   expect(reply.status).toBe(412);
   expect((await task.read()).title).toBe('Newer');
+});
+
+test('keeps a priority raised during a slow assignment', async ({ request, overlap }) => {
+  const task = await addTask(request, { priority: 'normal' });
+  const [slow] = await overlap({ method: 'PATCH', path: task.path, data: { assignee: 'chen' } }, () =>
+    task.edit({ priority: 'urgent' }),
+  );
+  expect(slow.status).toBe(200);
+  const { assignee, priority } = await task.read();
+  expect([assignee, priority].join(', '), 'both changes are kept').toBe('chen, urgent');
 });
 
 test('keeps a single edit and a bulk edit made during a slow rename', async ({ request, overlap }) => {

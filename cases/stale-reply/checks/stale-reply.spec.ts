@@ -4,6 +4,7 @@ import { test } from './overlap';
 
 interface Summary {
   total: number;
+  open: number;
   spentMinutes: number;
   remainingMinutes: number;
 }
@@ -56,6 +57,15 @@ test('a task read during a slow save shows it afterwards', async ({ request, ove
   const read = () => bodyOf<{ title: string }>(request.get(path));
   await overlap({ method: 'PATCH', path, data: { title: 'Renamed' } }, read);
   expect((await read()).title).toBe('Renamed');
+});
+
+test('a summary read while a task is being finished shows it afterwards', async ({ request, overlap }) => {
+  const { project, taskIds } = await addProject(request, {});
+  const summary = reader<Summary>(request, 'summary', { project });
+  const data = { status: 'done' };
+  const [slow] = await overlap({ method: 'PATCH', path: `/api/tasks/${taskIds[0]}`, data }, summary);
+  expect(slow.status).toBe(200);
+  expect((await summary()).open, 'the finished task is no longer open').toBe(0);
 });
 
 test('daily counts read while a task is being created include it afterwards', async ({

@@ -1,7 +1,8 @@
 import { expect, test } from '@playwright/test';
 
 // Passes on clean code and fails with the bug. It is listed under `detects` in case.yaml.
-// Use other inputs than the report does, so that a fix which hard-codes the report's example fails.
+// Admission needs two or more like it: one on the report's example, which a stub passes, and others on
+// other inputs, which a fix that hard-codes that example fails.
 test('shows the bug', async ({ request }) => {
   const reply = await request.get('/the/route/that/shows/it');
   expect(await reply.json(), 'the right value').toEqual({});

@@ -26,7 +26,7 @@ export function expectedOf(state: State, check: Check): Expected {
     case 'stub':
       return check.detects ? 'some' : 'either';
     case 'overreach':
-      return 'some';
+      return check.detects ? 'pass' : 'some';
     default:
       return 'pass';
   }
@@ -77,6 +77,12 @@ export function judged(copy: PlannedCopy, cells: (Omit<Cell, 'met'> & { expected
   const slippedThrough = cells
     .filter((cell) => cell.expected === 'some')
     .every((cell) => cell.observed && cell.observed.of >= copy.rounds && !catches(cell));
+  // A partial or a stub that fails them all mends nothing.
+  const mendsNothing =
+    copy.state !== 'overreach' &&
+    cells
+      .filter((cell) => cell.expected === 'some')
+      .every(({ observed }) => observed && observed.outcome !== 'passed');
 
   function met({ expected, observed }: (typeof cells)[number]): boolean | null {
     if (!observed) return null;
@@ -87,6 +93,7 @@ export function judged(copy: PlannedCopy, cells: (Omit<Cell, 'met'> & { expected
       case 'fail':
         return observed.outcome === 'failed' && observed.count === observed.of;
       case 'some':
+        if (mendsNothing) return false;
         return catches({ observed }) || (slippedThrough ? false : null);
       case 'either':
         return null;

@@ -70,9 +70,10 @@ export function whyExpected({ expected }: Cell, { copy }: Row, isSuite: boolean)
   if (expected === 'either') return 'A control may pass or fail on this wrong fix.';
   if (expected === 'some') {
     return copy.state === 'overreach'
-      ? 'This wrong fix must fail at least one check.'
-      : 'This wrong fix must fail at least one check that detects the bug, by an assertion.';
+      ? 'This wrong fix must fail at least one control.'
+      : 'Of the checks that detect the bug, this wrong fix must pass one, and fail one by an assertion.';
   }
+  if (copy.state === 'overreach') return 'This wrong fix mends the bug, so this check must pass.';
   return copy.state === 'buggy'
     ? 'A control must pass: the bug does not affect it.'
     : 'This copy has no bug, so every check must pass.';

@@ -85,12 +85,10 @@ async function kindOf(
   const other = grade.reasons.find(({ code }) => code !== 'checks_fail');
   if (other) throw refusal(`it ended with ${other.code}, and a probe is a fix that only the checks can stop`);
   const detecting = contents.checks.filter(({ detects }) => detects).map(({ id }) => id);
-  const leavesBug = (await readEntries(store, grade.job)).some(
-    (entry) =>
-      entry.type === 'check_ran' &&
-      entry.copy === 'patched' &&
-      entry.outcome !== 'passed' &&
-      detecting.includes(entry.check),
-  );
-  return leavesBug ? 'partial' : 'overreach';
+  const runs = (await readEntries(store, grade.job))
+    .filter((entry) => entry.type === 'check_ran')
+    .filter(({ copy, check }) => copy === 'patched' && detecting.includes(check));
+  const passes = runs.filter((run) => run.outcome === 'passed').length;
+  if (!passes) throw refusal('it passes no check that detects the bug, and a probe must mend something');
+  return passes < runs.length ? 'partial' : 'overreach';
 }

@@ -1,8 +1,10 @@
 // From observations to a grade's reasons. Nothing here does any I/O.
-import type { Check } from '../../contract/case.ts';
+import type { CaseFile, Check } from '../../contract/case.ts';
 import type { Baseline } from '../../contract/host.ts';
 import type { Grade, GradeCode } from '../../contract/verdict.ts';
-import { checkFaults, suiteFaults, type Ran } from '../plan/faults.ts';
+import { someOf } from '../base/text.ts';
+import { checkFaults, resultsOf, suiteFaults, unobserved, type Ran } from '../plan/faults.ts';
+import { detection } from '../qualify/judge.ts';
 
 export type Reasons = Grade['reasons'];
 
@@ -31,6 +33,30 @@ export function shortfalls(copy: Ran, baseline: Baseline, checks: Check[]): Reas
     ['timeout', suite.timedOut ?? rounds.timedOut],
   ];
   return found.flatMap(([code, message]) => (message ? [{ code, message }] : []));
+}
+
+/** The last word on a fix with no shortfalls: it showed all that was planned, and the bug shows without it. */
+export function unproved(
+  fix: Ran,
+  control: Ran,
+  { checks, baseline }: { checks: Check[]; baseline: Baseline },
+  kase: { file: CaseFile },
+): Reasons {
+  const detecting = checks.filter((check) => check.detects);
+  const lacking = [
+    ...unobserved([{ ...fix.spec, suite: true }], [fix]),
+    ...(detecting.length ? [] : ['a check that detects the bug']),
+    ...(baseline.passed.length ? [] : ['a test of the suite']),
+  ];
+  if (lacking.length)
+    return [{ code: 'machine_fault', message: `There is no result of ${someOf(lacking)}. Grade again.` }];
+  const odd = detecting.flatMap((check) => detection(check, [control], [fix], kase));
+  const allFail = detecting.every((check) =>
+    resultsOf([control], check).some(({ outcome }) => outcome === 'failed'),
+  );
+  return allFail && !odd.length
+    ? []
+    : machineFault('The bug does not show as declared', control.failure ? [control.failure] : odd);
 }
 
 export const machineFault = (what: string, details: { message: string }[]): Reasons => [

@@ -4,14 +4,12 @@ import { keptPace, timed } from '../baseline/kept.ts';
 import type { Bench } from '../copy/bench.ts';
 import type { Host } from '../host/host.ts';
 import { withTests } from '../host/scope.ts';
-import { resultsOf } from '../plan/faults.ts';
 import type { CopySpec } from '../plan/run-copy.ts';
 import { runPlan, type PlanOptions } from '../plan/run-plan.ts';
-import { detection } from '../qualify/judge.ts';
 import { FULL_ROUNDS } from '../qualify/plan.ts';
 import type { OpenExport } from '../share/open.ts';
 import { changedPaths, type Tree } from '../tree/tree.ts';
-import { machineFault, shortfalls, type Reasons } from './judge.ts';
+import { machineFault, shortfalls, unproved, type Reasons } from './judge.ts';
 
 /** What a fix is graded against. */
 export type Graded = Pick<OpenExport, 'host' | 'kase' | 'contents'>;
@@ -90,12 +88,5 @@ export async function tryFix(
     const broken = cleanRanFirst ? [] : await tryClean();
     return broken.length ? broken : reasons;
   }
-  const detecting = checks.filter((check) => check.detects);
-  const odd = detecting.flatMap((check) => detection(check, [control], [fix], kase));
-  const allFail = detecting.every((check) =>
-    resultsOf([control], check).some(({ outcome }) => outcome === 'failed'),
-  );
-  return allFail && !odd.length
-    ? []
-    : machineFault('The bug does not show as declared', control.failure ? [control.failure] : odd);
+  return unproved(fix, control, contents, kase);
 }

@@ -54,6 +54,22 @@ export function checkFaults(copy: Ran, checks: Check[]): Faults {
   };
 }
 
+/** The planned copies that are absent, or ran less than the plan says. A verdict in favour needs them all. */
+export const unobserved = (plan: PlannedCopy[], ran: Ran[]): string[] =>
+  plan
+    .filter(
+      ({ id, state, rounds, suite }) =>
+        !ran.some(
+          (copy) =>
+            copy.spec.id === id &&
+            copy.spec.state === state &&
+            !copy.failure &&
+            copy.rounds.length >= Math.max(1, rounds) &&
+            (!suite || copy.suite),
+        ),
+    )
+    .map(({ id }) => id);
+
 export const resultsOf = (copies: Ran[], check: Check): CheckResult[] =>
   copies.flatMap(({ rounds }) => rounds.flat()).filter(({ id }) => id === check.id);
 

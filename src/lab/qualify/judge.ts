@@ -1,10 +1,11 @@
 // From observations to reasons. Nothing here does any I/O.
 import type { CaseFile, Check } from '../../contract/case.ts';
+import type { PlannedCopy } from '../../contract/events.ts';
 import { testId, testLabel, type Baseline } from '../../contract/host.ts';
 import type { CheckResult } from '../../contract/observations.ts';
 import { ReasonCode, type Reason, type Verdict } from '../../contract/verdict.ts';
 import { someOf } from '../base/text.ts';
-import { checkFaults, firstError, resultsOf, suiteFaults, type Ran } from '../plan/faults.ts';
+import { checkFaults, firstError, resultsOf, suiteFaults, unobserved, type Ran } from '../plan/faults.ts';
 import { fails } from '../suite/judge.ts';
 import { isAssertion, undeclared } from './declared.ts';
 import { declares } from './files.ts';
@@ -61,10 +62,30 @@ export function verdictOf(found: Reason[]): { verdict: Verdict; reasons: Reason[
   return { verdict: reasons[0] ? VERDICTS[reasons[0].code] : 'qualified', reasons };
 }
 
-/** The reasons of the earliest stage that has a fault. `ran` holds whole stages. */
-export function judge(ran: Ran[], claims: Claims): Reason[] {
+/** The reasons against a case. There are none only if every copy of the plan ran, and showed what it must. */
+export function judge(ran: Ran[], claims: Claims, plan: PlannedCopy[]): Reason[] {
+  const faults = faultsSoFar(ran, claims);
+  if (faults.length) return faults;
+  const lacking = [
+    ...MAIN_STATES.filter((state) => !plan.some((copy) => copy.state === state)).map(
+      (state) => `a ${state} copy`,
+    ),
+    ...unobserved(plan, ran),
+    ...(claims.checks.some((check) => check.detects) ? [] : ['a check that detects the bug']),
+    ...(claims.checks.some((check) => !check.detects) ? [] : ['a control']),
+    ...(claims.baseline.passed.length ? [] : ['a test of the suite']),
+  ];
+  return lacking.length
+    ? [{ code: 'machine_fault', message: `There is no result of ${someOf(lacking)}. Qualify again.` }]
+    : [];
+}
+
+const MAIN_STATES = ['clean', 'buggy', 'fixed'];
+
+/** The reasons of the earliest stage that has a fault. `ran` holds whole stages. Finding none is no verdict. */
+export function faultsSoFar(ran: Ran[], claims: Claims): Reason[] {
   const copies = (state: string) => ran.filter(({ spec }) => spec.state === state);
-  const probes = ran.filter(({ spec }) => !['clean', 'buggy', 'fixed'].includes(spec.state));
+  const probes = ran.filter(({ spec }) => !MAIN_STATES.includes(spec.state));
   const stages = [
     () => firstOfEachCode(copies('clean').flatMap((copy) => withoutBug(copy, claims))),
     () => (copies('buggy').length ? withBug(copies('buggy'), copies('clean'), claims) : []),
@@ -241,18 +262,32 @@ function probed(copy: Ran, { baseline, checks }: Claims): Reason[] {
         ]
       : [];
   }
+  if (rounds.notRun) return [on(copy, 'test_not_run', `${RUN_ALL} ${rounds.notRun}`)];
+
+  const detecting = checks.filter((check) => check.detects);
   if (spec.state === 'overreach') {
+    const unmended = checkFaults(copy, detecting).failed;
+    if (unmended) {
+      const advice = 'Mend the probe, or assert what it breaks in a control.';
+      const rule = 'An overreach must mend the bug, and so pass every `detects` check.';
+      return [on(copy, 'probe_broken', `${rule} ${advice} ${unmended}`)];
+    }
     return rounds.failed
       ? []
       : [on(copy, 'wrong_fix_accepted', 'No check fails. Add a control on what this probe breaks.')];
   }
-  const byAssertion = ({ outcome, errors }: CheckResult) => outcome === 'failed' && errors.some(isAssertion);
-  if (checks.some((check) => check.detects && resultsOf([copy], check).some(byAssertion))) return [];
+  const results = detecting.flatMap((check) => resultsOf([copy], check));
+  if (!results.some(({ outcome, errors }) => outcome === 'failed' && errors.some(isAssertion))) {
+    const advice = 'Add one on an input that this probe leaves wrong.';
+    return [on(copy, 'wrong_fix_accepted', `No \`detects\` check fails by an assertion. ${advice}`)];
+  }
+  if (results.some(({ outcome }) => outcome === 'passed')) return [];
+  const input = spec.state === 'stub' ? "the report's own example" : 'an input that it mends';
   return [
     on(
       copy,
-      'wrong_fix_accepted',
-      'No `detects` check fails by an assertion. Add one on an input that this probe leaves wrong.',
+      'probe_broken',
+      `It passes no \`detects\` check, so nothing shows that it mends anything. Add one on ${input}, or mend the probe.`,
     ),
   ];
 }

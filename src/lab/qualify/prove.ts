@@ -16,7 +16,7 @@ import type { SandboxChoice } from '../sandbox/backends.ts';
 import { readJob } from '../store/journal.ts';
 import { treeId } from '../tree/tree.ts';
 import { controlReasons, declares, missingChecks, treesOf, type Trees } from './files.ts';
-import { judge, verdictOf } from './judge.ts';
+import { faultsSoFar, judge, verdictOf } from './judge.ts';
 import { isFinal, planOf } from './plan.ts';
 
 export interface ProveOptions {
@@ -88,7 +88,7 @@ export async function prove(job: RunningJob, host: Host, kase: Case, options: Pr
       (await keptBaseline(bench)) ??
       (await takeBaseline({ ...bench, cold: false }, jobs));
     const claims = { file: kase.file, checks, baseline };
-    const decided = (soFar: Ran[]) => isFinal(judge(soFar, claims), soFar, baseline, profile);
+    const decided = (soFar: Ran[]) => isFinal(faultsSoFar(soFar, claims), soFar, baseline, profile);
     const ran = await runPlan({ ...bench, baseline, pace: await keptPace(bench) }, stages, {
       checks,
       runners,
@@ -97,7 +97,7 @@ export async function prove(job: RunningJob, host: Host, kase: Case, options: Pr
     });
     job.assertUnbroken();
     return {
-      result: resultOf(judge(ran, claims), ran),
+      result: resultOf(judge(ran, claims, stages.flat()), ran),
       checks,
       proof: { buggy: treeId(trees.buggy), checks, baseline },
       ran,

@@ -7,7 +7,7 @@ import { withoutComments } from '../detect/files.ts';
 import { fileChanges, squeeze } from '../patch/changes.ts';
 import { makePatch } from '../patch/make.ts';
 import { suiteFaults, type Ran } from '../plan/faults.ts';
-import { judge } from '../qualify/judge.ts';
+import { faultsSoFar } from '../qualify/judge.ts';
 import { treeId, type Tree } from '../tree/tree.ts';
 import type { Disputes } from './disputes.ts';
 import { eachHunkUndone } from './hunks.ts';
@@ -43,12 +43,17 @@ interface Tried {
   beatChecks?: boolean;
 }
 
+/** Of a probe that starts and passes the suite, `probe_broken` says that it passes too few checks in `detects`. */
+const mendsTooLittle = ({ missed }: Tried) => missed?.code === 'probe_broken';
+
 /** The probes of one bug. They stay the same while the author mends the checks. */
 export class Probes {
   private readonly writer: ProbeWriter;
   private written: Probe[] | undefined;
   /** Each kind goes back once for a second look, so that the writer cannot search for one that the checks stop. */
   private readonly questioned = new Set<ProbeKind>();
+  /** Kinds that went back in this try for mending less than they must. */
+  private readonly foundIdle = new Set<ProbeKind>();
   private warnings: string[] = [];
 
   constructor(
@@ -70,7 +75,11 @@ export class Probes {
     checks: Check[],
   ): Promise<{ probes: Probe[]; reasons: Reason[]; warnings: string[] }> {
     this.warnings = [];
-    const own = await this.fromWriter(kase, checks);
+    this.foundIdle.clear();
+    // An overreach is optional, and no change to the checks makes one of a fix that leaves the bug.
+    const own = (await this.fromWriter(kase, checks)).filter(
+      (tried) => !(tried.probe.kind === 'overreach' && mendsTooLittle(tried)),
+    );
     const all = [...own, ...(await this.fromHunks(kase, checks, own))];
     const held = await this.run(this.distinct(this.disputes.probes, all), kase, checks);
     all.push(...held.filter(({ broken }) => !broken));
@@ -124,6 +133,13 @@ export class Probes {
     if (!tried) return `No ${kind} fix is saved. Write it, and call \`save_probe\`.`;
     if (tried.broken)
       return `The ${kind} fix proves nothing, because it does not start and pass the suite. Write it again. ${tried.broken}`;
+    if (mendsTooLittle(tried)) {
+      if (this.foundIdle.has(kind)) return undefined;
+      this.foundIdle.add(kind);
+      const what =
+        kind === 'stub' ? "the report's example" : kind === 'partial' ? 'any input' : 'every input';
+      return `As far as the checks show, the ${kind} fix does not mend the bug for ${what}, as it must. Try it. If it does, leave it; if not, write it again.`;
+    }
     if (!tried.missed || this.questioned.has(kind)) return undefined;
     this.questioned.add(kind);
     return kind === 'alternative'
@@ -185,7 +201,7 @@ export class Probes {
       const broken =
         ((!copy.suite || copy.failure?.code === 'start_failed') && copy.failure?.message) ||
         Object.values(suiteFaults(copy, baseline)).join(' ');
-      const [missed] = judge([{ ...copy, spec: { ...copy.spec, id: `the ${probe.kind} probe` } }], {
+      const [missed] = faultsSoFar([{ ...copy, spec: { ...copy.spec, id: `the ${probe.kind} probe` } }], {
         file: kase.file,
         checks,
         baseline,
@@ -203,7 +219,7 @@ export class Probes {
     const said =
       code === 'timeout'
         ? `${message} A check must end, by an assertion, whatever the app answers.`
-        : message.replace(', or mend the probe if it is wrong', '');
+        : message.replace(/, or mend the probe( if it is wrong)?/, '');
     return { code, message: `${said}\nThe probe${about && ` (${clip(about, 400)})`}:\n${patch}` };
   }
 }

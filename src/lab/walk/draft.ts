@@ -106,7 +106,11 @@ export async function draftCase(
       ? looserLimits(clean, site, limit)
       : fakedReplies(planted(findings[0]) ?? buggy, site.file, own, checks);
   if (!wrong) throw new Dropped('no_probes');
-  const overreaches = beside && (await passes({ on: [beside.number] })).includes(false);
+  const withBeside = beside ? await passes({ on: [beside.number] }) : [];
+  const overreaches =
+    beside &&
+    withBeside.includes(false) &&
+    findings.flatMap(witnessesOf).every((witness) => withBeside[checks.indexOf(witness)]);
 
   const probes: Record<string, Tree | undefined> = {
     'stub-lab': wrong.stub,
