@@ -17,9 +17,9 @@ async function fixIn(argument: string, signal: AbortSignal): Promise<Buffer | st
     input.destroy(new InputError('Cancelled before the patch had arrived.')),
   );
   for await (const chunk of input as AsyncIterable<Buffer>) {
-    if ((bytes += chunk.length) > LIMITS.patchBytes) {
+    if ((bytes += chunk.length) > LIMITS.handedInBytes) {
       throw new InputError(
-        `The patch is over the limit of ${inMiB(LIMITS.patchBytes)}. Leave out large and generated files.`,
+        `The patch is over the limit of ${inMiB(LIMITS.handedInBytes)}. Leave out large and generated files.`,
       );
     }
     chunks.push(chunk);

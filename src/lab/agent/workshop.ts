@@ -9,6 +9,7 @@ import { commandOptions } from '../copy/commands.ts';
 import { openCopy, type Copy } from '../copy/copy.ts';
 import type { Source } from '../copy/layers.ts';
 import { QUIET_FLAGS } from '../machine/browser.ts';
+import { neededByFix } from '../patch/needed.ts';
 import { run, TIMED_OUT } from '../sandbox/run.ts';
 import type { Sandbox, SpawnOptions } from '../sandbox/sandbox.ts';
 import { ignoredIn, type Folder } from '../tree/folder.ts';
@@ -45,6 +46,8 @@ export class Workshop {
   private readonly base: Tree;
   /** The files as last read, which a new container starts from. */
   private files: Folder;
+  /** New files that the app's .gitignore covers, and that its edit needs. */
+  private readonly needed = new Set<string>();
   private losses = 0;
 
   constructor(
@@ -113,14 +116,24 @@ export class Workshop {
   async read(signal = this.bench.job.signal, mayAdd?: (path: string) => boolean): Promise<Work> {
     const { host } = this.bench;
     const isIgnored = ignoredIn(this.source.tree);
-    const isWanted = (path: string) => !isIgnored(path) && (mayAdd?.(path) ?? true);
-    const counts = (path: string) => !path.startsWith('app/') || isWanted(path.slice('app/'.length));
-    this.files = await (await this.opened()).watch.read(counts, signal);
-    const app = {
-      tree: subtree(this.files.tree, 'app'),
-      leftOut: this.files.leftOut.map(({ path, why }) => ({ path: path.replace(/^app\//, ''), why })),
-    };
-    return { edit: editOf(app, this.source.tree, host), caseFiles: subtree(this.files.tree, 'case') };
+    for (;;) {
+      const unread: string[] = [];
+      const isWanted = (path: string) => {
+        if (this.needed.has(path) || !isIgnored(path)) return mayAdd?.(path) ?? true;
+        if (host.scope.isSource(path)) unread.push(path);
+        return false;
+      };
+      const counts = (path: string) => !path.startsWith('app/') || isWanted(path.slice('app/'.length));
+      this.files = await (await this.opened()).watch.read(counts, signal);
+      const app = {
+        tree: subtree(this.files.tree, 'app'),
+        leftOut: this.files.leftOut.map(({ path, why }) => ({ path: path.replace(/^app\//, ''), why })),
+      };
+      const edit = editOf(app, this.source.tree, host);
+      const more = neededByFix(this.source.tree, edit.tree, unread);
+      if (!more.length) return { edit, caseFiles: subtree(this.files.tree, 'case') };
+      for (const path of more) this.needed.add(path);
+    }
   }
 
   /** Takes back the agent's edits of these paths in the app. */

@@ -1,6 +1,9 @@
 import type { HostFile, Suite } from '../../contract/host.ts';
 import type { ServiceName } from '../../contract/services.ts';
 import { compare } from '../base/text.ts';
+import { SET_UP, TESTS } from '../host/scope.ts';
+import { inMiB, LIMITS } from '../tree/limits.ts';
+import { afterWork, BEFORE_WORK } from './hand-in.ts';
 
 const SERVICE_NEEDS: Record<ServiceName, string> = {
   postgres: 'It needs an empty PostgreSQL database, named by `DATABASE_URL`.',
@@ -12,24 +15,54 @@ const SERVICE_NEEDS: Record<ServiceName, string> = {
   smtp: 'It needs a mail server that accepts everything, named by `SMTP_URL` and by `SMTP_HOST` and `SMTP_PORT`.',
 };
 
-/** RUNNING.md. It comes from the host file alone, so it can say nothing about the bug. */
-export function runningGuide(host: HostFile): string {
+/** RUNNING.md. It comes from the host file alone, so it can say nothing about the bug. `isCollected` is for a solver whose files the lab takes itself. */
+export function runningGuide(host: HostFile, { isCollected = false } = {}): string {
   const paragraphs = [
     `# Running ${host.name}`,
     '`app/` holds the app. `REPORT.md` says what a user saw go wrong. Find the cause and fix it.',
+    ...(isCollected ? [] : ['Start with the first commands under "Hand in a patch".']),
     ...runningSteps(host, 'app'),
-    '## Hand in a patch',
-    'Hand in one unified diff, with paths relative to `app`. Before you change anything, run in `app`:',
-    block(
-      'git init -q && echo node_modules >> .git/info/exclude\ngit add -A && git tag start $(git write-tree)',
-      'sh',
-    ),
-    'When you are done:',
-    block('git add -A && git diff --cached --binary start > ../fix.patch', 'sh'),
-    "The patch is applied to a fresh copy. It must keep the app's own tests passing, and pass further checks that use the app through HTTP or a browser.",
+    ...(isCollected ? [] : handingIn(host)),
   ];
   return `${paragraphs.join('\n\n')}\n`;
 }
+
+const handingIn = (host: HostFile) => [
+  '## Hand in a patch',
+  'Hand in one unified diff, with paths relative to `app`. Before you install, build or change anything, run in `app`:',
+  block(BEFORE_WORK, 'sh'),
+  'When you are done, this writes `fix.patch` beside `app`, whether or not you have committed:',
+  block(afterWork(host), 'sh'),
+];
+
+/** Every rule by which a fix, or a file of it, can fail. */
+const rules = ({ source, tests = [], limits = {} }: HostFile, app: string) => [
+  '## Where a fix may land',
+  `Only changes to these paths in \`${app}\` count:`,
+  block(source.join('\n')),
+  'Changes to anything else are left out. So are changes to any file in which the suite has a test, and to these paths, which count as tests whatever they hold. Give no new file of the fix such a name:',
+  block([...TESTS, ...tests].join('\n')),
+  'These are left out too, so a fix cannot add a package:',
+  block(SET_UP.join('\n')),
+  'So are backups (`.orig`, `.rej`, `.bak`, `.swp`, `~`), Python environments and caches. A new file that a `.gitignore` covers counts only if a line of the fix names it, or if it is code beside ignored code of the app.',
+  '## How a fix is graded',
+  'It is applied to a fresh copy, with none of your data or installs, and perhaps no network. It fails if:',
+  [
+    "any of the app's own tests that pass now fails, is skipped, or is rewritten as the app runs",
+    'any further check fails, even once in many rounds. The checks use the app through HTTP or a browser',
+    'it has a link, a git repository or `node_modules` inside the source, or a path through `..` or `.git`',
+    `it adds a path that differs from another only in letter case, has a backslash or a control character, or has over ${LIMITS.nameBytes} bytes in one part`,
+    "it makes a file use `REPORT_FILE` or a `BUGWALK_` variable, which are the grader's",
+    `its changes to the source are over ${inMiB(LIMITS.patchBytes)} or ${LIMITS.patchFiles} files, or its whole patch is over ${inMiB(LIMITS.handedInBytes)}`,
+    'the build, the start, the suite or a check fails, hangs or takes many times as long as now',
+    'the app runs out of memory, disk or processes, floods its log, or kills processes that it did not start',
+    ...Object.entries(limits)
+      .sort(([a], [b]) => compare(a, b))
+      .map(([name, most]) => `it goes past the limit \`${name}: ${most}\``),
+  ]
+    .map((rule) => `- ${rule}`)
+    .join('\n'),
+];
 
 /** The paragraphs on what the app needs, how to run and test it, and where a fix may land. `app` is its folder. */
 export function runningSteps(host: HostFile, app: string): string[] {
@@ -63,11 +96,7 @@ export function runningSteps(host: HostFile, app: string): string[] {
     '## Test',
     "Set `BASE_URL` to the running app's address, unless the suite starts the app itself. Where a command names `REPORT_FILE`, set it to a file that the command may write.",
     host.suite.flatMap(suiteStep),
-    '## Where a fix may land',
-    `Only changes to these paths in \`${app}\` count:`,
-    block(host.source.join('\n')),
-    'Changes to anything else are left out. So are changes to tests, their helpers and configuration, package manifests and lock files, wherever they are.',
-    host.tests && ['These paths count as tests too:', block(host.tests.join('\n'))],
+    rules(host, app),
   ];
   return paragraphs.flat(2).filter((paragraph): paragraph is string => !!paragraph);
 }

@@ -120,7 +120,7 @@ export class Run {
     try {
       const patch = await lab.blobs.get(attempt.patch ?? '');
       const graded = await grade(lab, exportOf(lab, kase), patch, {
-        ...{ signal: job.signal, jobs: options.jobs },
+        ...{ signal: job.signal, jobs: options.jobs, isAttempt: true },
         sandbox: sandboxFor([attempt], options),
         onStart: (id) =>
           job.emit({ type: 'lane_stage', lane: attempt.lane, try: 1, stage: 'grading', job: id }),

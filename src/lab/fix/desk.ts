@@ -51,7 +51,10 @@ export class Desk implements Place {
       job: { ...job, emit, signal: AbortSignal.any([job.signal, this.clock.signal]) },
     };
     this.buggy = { tree: host.tree, seeds: 'buggy' };
-    const papers = treeOf({ 'REPORT.md': options.report, 'RUNNING.md': runningGuide(host.file) });
+    const papers = treeOf({
+      'REPORT.md': options.report,
+      'RUNNING.md': runningGuide(host.file, { isCollected: true }),
+    });
     this.shop = new Workshop(this.bench, copyName(this, 'desk'), this.buggy, papers);
     this.journalEdit = editJournal(job, this.name, host.tree);
   }

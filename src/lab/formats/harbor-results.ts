@@ -148,7 +148,7 @@ async function trialOf(dir: string, bytes: Buffer, advice: string): Promise<Harb
     agentMs: began !== undefined && ended !== undefined ? Math.max(0, ended - began) : undefined,
     costUsd: usage?.cost_usd,
     tokens: { input: usage?.n_input_tokens, cached: usage?.n_cache_tokens, output: usage?.n_output_tokens },
-    patch: await fileIn(dir, `artifacts${COLLECTED_PATCH}`, LIMITS.patchBytes).catch(leaveOut),
+    patch: await fileIn(dir, `artifacts${COLLECTED_PATCH}`, LIMITS.handedInBytes).catch(leaveOut),
     trajectory: await trajectoryIn(dir).catch(leaveOut),
     warnings,
   };

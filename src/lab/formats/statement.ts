@@ -6,7 +6,11 @@ import { makePatch } from '../patch/make.ts';
 import { treesOf } from '../qualify/files.ts';
 import { InputError } from '../base/errors.ts';
 import type { Task } from '../share/tasks.ts';
-import { START_SERVICES } from '../verifier/places.ts';
+import { START_SERVICES, WORK } from '../verifier/places.ts';
+
+/** SWE-bench's agents bring their own way to make a prediction, and a .gitignore outranks all that an image can set. */
+const FORCE_ADD =
+  'They may be collected with `git add -A` and `git diff`, so run `git add -f` on each new file of the fix that a `.gitignore` covers.';
 
 function servicesGuide({ services }: HostFile): string[] {
   if (!services) return [];
@@ -27,7 +31,8 @@ export function workingGuide(file: HostFile, work: string): string {
     ...runningSteps({ ...file, install: undefined }, work),
     ...servicesGuide(file),
     '## When you are done',
-    `Leave your changes in \`${work}\`, committed or not. They are applied to a fresh copy. It must keep the app's own tests passing, and pass further checks that use the app through HTTP or a browser.`,
+    `Leave your changes in \`${work}\`, committed or not.`,
+    ...(work === WORK.swebench ? [FORCE_ADD] : []),
   ];
   return `${paragraphs.join('\n\n')}\n`;
 }

@@ -9,6 +9,7 @@ import { FULL_ROUNDS } from '../qualify/plan.ts';
 import { chooseSandbox } from '../sandbox/backends.ts';
 import { openExport } from '../share/open.ts';
 import { outcomeOf, type Reasons } from './judge.ts';
+import { namingLeftOut } from './left-out.ts';
 import { readSubmission } from './submission.ts';
 import { guardingSuite, tryFix } from './try-fix.ts';
 
@@ -17,10 +18,12 @@ export async function grade(
   lab: Lab,
   folder: string,
   fix: Buffer | string,
-  options: RunOptions & { key?: string } = {},
+  options: RunOptions & { key?: string; isAttempt?: boolean } = {},
 ): Promise<Grade> {
   const opened = await openExport(lab, folder, options.key);
-  const submission = await readSubmission(fix, opened.contents.buggy, guardingSuite(opened));
+  const { buggy } = opened.contents;
+  const guarded = guardingSuite(opened);
+  const submission = await readSubmission(fix, buggy, guarded, options);
 
   const gradeIn = (job: RunningJob, reasons: Reasons): Grade => ({
     ...outcomeOf(reasons),
@@ -45,7 +48,7 @@ export async function grade(
         }),
       );
       job.assertUnbroken();
-      return gradeOf(reasons);
+      return gradeOf(namingLeftOut(reasons, submission, buggy, guarded));
     } catch (thrown) {
       const error: unknown = job.signal.aborted ? job.signal.reason : thrown;
       if (!(error instanceof Stopped || error instanceof MachineError)) throw error;

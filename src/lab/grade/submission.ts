@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Grade } from '../../contract/verdict.ts';
-import { messageOf } from '../base/errors.ts';
+import { codeOf, InputError, messageOf } from '../base/errors.ts';
 import { isFolder } from '../base/files.ts';
-import { editIn } from '../case/edit.ts';
 import type { Host } from '../host/host.ts';
-import { applyPatch } from '../patch/apply.ts';
 import { readLimited } from '../tree/folder.ts';
 import { LIMITS } from '../tree/limits.ts';
 import { changedPaths, type Tree, type TreeFile } from '../tree/tree.ts';
+import { fixIn } from './fix-folder.ts';
+import { applyFix } from './fix-patch.ts';
 
 /** The buggy tree with a fix's changes inside `source`, or why there is none. */
 export type Submission = { ignored: string[] } & ({ tree: Tree } | { reason: Grade['reasons'][number] });
@@ -19,12 +19,20 @@ const CODES = {
   does_not_apply: 'patch_does_not_apply',
 } as const;
 
-/** `fix` is a patch's bytes, a patch file, or a folder in which the agent bundle's app was edited. */
-export async function readSubmission(fix: Buffer | string, buggy: Tree, host: Host): Promise<Submission> {
+/**
+ * `fix` is a patch's bytes, a patch file, or a folder in which the agent bundle's app was edited. A patch past a limit
+ * is bad input, and a folder that cannot be read is undecided, unless it is a solver's attempt: that did it itself.
+ */
+export async function readSubmission(
+  fix: Buffer | string,
+  buggy: Tree,
+  host: Host,
+  { isAttempt = false } = {},
+): Promise<Submission> {
   const read =
     typeof fix === 'string' && (await isFolder(fix))
-      ? await fromFolder(fix, buggy, host)
-      : await fromPatch(fix, buggy, host);
+      ? await fromFolder(fix, buggy, host, isAttempt)
+      : await fromPatch(fix, buggy, host, isAttempt);
   const message = 'tree' in read && (caseClash(buggy, read.tree) ?? reachesForReport(buggy, read.tree));
   return message ? { ignored: read.ignored, reason: { code: 'patch_refused', message } } : read;
 }
@@ -55,35 +63,57 @@ function caseClash(buggy: Tree, fixed: Tree): string | undefined {
   return undefined;
 }
 
-async function fromPatch(fix: Buffer | string, buggy: Tree, host: Host): Promise<Submission> {
-  const patch = typeof fix === 'string' ? await readLimited(fix, LIMITS.patchBytes) : fix;
-  const applied = await applyPatch(buggy, patch, (path) => host.scope.isSource(path));
-  const { ignored } = applied;
-  return applied.ok
-    ? { ignored, tree: applied.tree }
-    : { ignored, reason: { code: CODES[applied.why], message: applied.message } };
+const refusal = (message: string): Submission => ({
+  ignored: [],
+  reason: { code: 'patch_refused', message },
+});
+
+async function fromPatch(
+  fix: Buffer | string,
+  buggy: Tree,
+  host: Host,
+  isAttempt: boolean,
+): Promise<Submission> {
+  try {
+    const patch = typeof fix === 'string' ? await readLimited(fix, LIMITS.handedInBytes) : fix;
+    const applied = await applyFix(buggy, patch, host);
+    const { ignored } = applied;
+    return applied.ok
+      ? { ignored, tree: applied.tree }
+      : { ignored, reason: { code: CODES[applied.why], message: applied.message } };
+  } catch (error) {
+    const isThere = typeof fix !== 'string' || existsSync(fix);
+    if (isAttempt && isThere && error instanceof InputError) return refusal(error.message);
+    throw error;
+  }
 }
 
-async function fromFolder(folder: string, buggy: Tree, host: Host): Promise<Submission> {
-  const isBundle = ['app', 'REPORT.md', 'RUNNING.md'].every((name) => existsSync(join(folder, name)));
+/** What the folder's owner can bring about, unlike a failing disk. */
+const WRECKED = ['ENOENT', 'ENOTDIR', 'EISDIR', 'EACCES', 'ELOOP', 'ENAMETOOLONG'];
+
+async function fromFolder(folder: string, buggy: Tree, host: Host, isAttempt: boolean): Promise<Submission> {
+  const isBundle =
+    !isAttempt && ['app', 'REPORT.md', 'RUNNING.md'].every((name) => existsSync(join(folder, name)));
   try {
-    const { tree, changed, ignored, refused } = await editIn(
+    const { tree, changed, ignored, refused } = await fixIn(
       isBundle ? join(folder, 'app') : folder,
       buggy,
       host,
     );
-    if (refused[0])
-      return {
-        ignored,
-        reason: { code: 'patch_refused', message: `${refused[0]}. A fix may hold only plain files.` },
-      };
+    if (refused[0]) return { ...refusal(`${refused[0]}. A fix may hold only plain files.`), ignored };
     return changed.length
       ? { ignored, tree }
       : { ignored, reason: { code: 'empty_patch', message: 'Nothing in the source was changed.' } };
   } catch (error) {
-    return {
-      ignored: [],
-      reason: { code: 'capture_failed', message: `The fix could not be read. ${messageOf(error)}` },
-    };
+    const message = `The fix could not be read. ${messageOf(error)}`;
+    if (isAttempt && (error instanceof InputError || WRECKED.includes(codeOf(error) ?? '')))
+      return refusal(message);
+    return { ignored: [], reason: { code: 'capture_failed', message } };
   }
 }
+
+/** The folder in which a solver worked. It may have removed it. */
+export const readAttemptIn = async (folder: string, buggy: Tree, host: Host): Promise<Submission> =>
+  (await isFolder(folder))
+    ? readSubmission(folder, buggy, host, { isAttempt: true })
+    : refusal(`The folder ${folder} is gone.`);

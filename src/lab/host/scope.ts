@@ -2,7 +2,7 @@ import picomatch from 'picomatch';
 import type { HostFile } from '../../contract/host.ts';
 
 /** The usual test folders and names, their helpers and runner configs. A host's `tests` adds to them. */
-const TESTS = [
+export const TESTS = [
   '**/{test,tests,__tests__,__mocks__,__snapshots__,__fixtures__,spec,specs,e2e,cypress,playwright}/**',
   '**/*.{test,tests,spec,e2e,e2e-spec,cy}.*',
   '**/*[a-z]{Test,Tests}.{js,cjs,mjs,ts}',
@@ -16,7 +16,7 @@ const TESTS = [
 ];
 
 /** What says how the app is installed and run. A patch may never change it, whatever `source` says. */
-const SET_UP = [
+export const SET_UP = [
   'bugwalk.{yaml,yml}',
   '**/{package.json,package-lock.json,npm-shrinkwrap.json,pnpm-lock.yaml,pnpm-workspace.yaml,yarn.lock}',
   '**/{.npmrc,.yarnrc,.yarnrc.yml,.pnpmfile.cjs}',
@@ -45,13 +45,26 @@ export function withTests(scope: Scope, paths: string[]): Scope {
   };
 }
 
+const plainOf = (glob: string) =>
+  glob
+    .replace(/^!?(\.[\\/])?/, '')
+    .replace(/\\(?=[\w*])/g, '/')
+    .replace(/\/$/, '');
+
+/** What `source` takes in. `base` is the part before any wildcard, and `glob` is absent if that is all. */
+export const sourceGlobs = ({ source }: Pick<HostFile, 'source'>): { base: string; glob?: string }[] =>
+  source
+    .filter((glob) => !glob.startsWith('!'))
+    .map(plainOf)
+    .map((plain) => {
+      const { base, isGlob } = picomatch.scan(plain, { unescape: true });
+      return { base: base === '.' ? '' : base, glob: isGlob ? plain : undefined };
+    });
+
 /** A plain folder stands for all below it, and a glob that starts with `!` takes paths back out. */
 function matcher(globs: string[]): (path: string) => boolean {
   const expand = (glob: string) => {
-    const plain = glob
-      .replace(/^!?(\.[\\/])?/, '')
-      .replace(/\\(?=[\w*])/g, '/')
-      .replace(/\/$/, '');
+    const plain = plainOf(glob);
     if (plain === '' || plain === '.') return ['**'];
     return picomatch.scan(plain).isGlob ? [plain] : [plain, `${plain}/**`];
   };

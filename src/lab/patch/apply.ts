@@ -1,6 +1,6 @@
 import { InputError } from '../base/errors.ts';
 import { compare, someOf } from '../base/text.ts';
-import { timeLimit } from '../base/time-limit.ts';
+import { timeLimit, type InTime } from '../base/time-limit.ts';
 import { inMiB, LIMITS } from '../tree/limits.ts';
 import { changedPaths, tooLong, treeFile, unsafePath, type Tree, type TreeFile } from '../tree/tree.ts';
 import { editBinary, editText, tooLarge, type Desk, type Edited } from './edit.ts';
@@ -14,7 +14,17 @@ type Why = 'empty' | 'refused' | 'does_not_apply';
 export type Applied =
   { ok: true; tree: Tree; ignored: string[] } | { ok: false; why: Why; message: string; ignored: string[] };
 
-type Change = Section & Header & Place;
+/** `isUnseen` marks a deletion that does not quote the file. */
+export type Change = Section & Header & Place & { isUnseen?: boolean };
+
+/** A patch as one change a file. `unread` is the first line that holds a change but belongs to none. */
+export interface ReadPatch {
+  changes: Change[];
+  unread?: number;
+  isBlank: boolean;
+  /** What is left of the time for this patch. */
+  inTime: InTime;
+}
 
 const REMEDY = 'Make the patch again with `git diff`, against the tree that it is meant for.';
 /** How the ids of the empty blob start, in SHA-1 and SHA-256. */
@@ -26,14 +36,34 @@ export async function applyPatch(
   patch: Buffer,
   inScope: (path: string) => boolean,
 ): Promise<Applied> {
-  if (patch.length > LIMITS.patchBytes) {
-    throw new InputError(
-      `The patch is ${inMiB(patch.length)}; the limit is ${inMiB(LIMITS.patchBytes)}. Leave out large and generated files.`,
-    );
-  }
-  const inTime = timeLimit(LIMITS.patchSeconds, TOO_SLOW);
-  const { changes, unread } = inTime(() => changesIn(patch, tree));
+  if (patch.length > LIMITS.patchBytes) throw tooManyBytes(patch.length, LIMITS.patchBytes);
+  return applyChanges(tree, readPatch(tree, patch, LIMITS.patchFiles), inScope);
+}
 
+export const tooManyBytes = (bytes: number, most: number): InputError =>
+  new InputError(
+    `The patch is ${inMiB(bytes)}; the limit is ${inMiB(most)}. Leave out large and generated files.`,
+  );
+
+export function readPatch(tree: Tree, patch: Buffer, mostFiles: number): ReadPatch {
+  const inTime = timeLimit(LIMITS.patchSeconds, TOO_SLOW);
+  return inTime(() => {
+    const { sections, unread } = splitPatch(patch, mostFiles);
+    const headed = sections.map((section) => ({ ...section, ...readHeader(section) }));
+    const place = placer(tree, headed);
+    const changes = headed.map((section) => ({ ...section, ...place(section) }));
+    const isBlank = !changes.length && !/[^\s\0\xef\xbb\xbf\xfe\xff]/.test(patch.toString('latin1'));
+    return { changes, unread, isBlank, inTime };
+  });
+}
+
+/** `setAside` are the paths of changes that the caller has taken out already. */
+export async function applyChanges(
+  tree: Tree,
+  { changes, unread, isBlank, inTime }: ReadPatch,
+  inScope: (path: string) => boolean,
+  setAside: string[] = [],
+): Promise<Applied> {
   const refusal = changes.map(whyRefused).find(Boolean);
   if (refusal)
     return { ok: false, why: 'refused', message: `${refusal}. Take that change out.`, ignored: [] };
@@ -41,7 +71,7 @@ export async function applyPatch(
   const counts = ({ kind, from, to }: Change) => kind !== 'no_data' && inScope(from) && inScope(to);
   const kept = inTime(() => changes.filter(counts));
   const leftOut = inTime(() => changes.filter((change) => !counts(change)));
-  const ignored = [...new Set(leftOut.flatMap(({ from, to }) => [from, to]))].sort(compare);
+  const ignored = [...new Set([...setAside, ...leftOut.flatMap(({ from, to }) => [from, to])])].sort(compare);
   const fail = (why: Why, message: string): Applied => ({ ok: false, why, message, ignored });
 
   if (unread) {
@@ -50,11 +80,10 @@ export async function applyPatch(
       `Line ${unread} of the patch is a change, but no part of a unified diff with file names. ${REMEDY}`,
     );
   }
-  if (changes.length === 0) {
-    const blank = /^[\s\0\xef\xbb\xbf\xfe\xff]*$/.test(patch.toString('latin1'));
+  if (kept.length === 0 && ignored.length === 0) {
     return fail(
       'empty',
-      `The patch ${blank ? 'is blank' : 'holds text but no diff'}. Hand in the output of \`git diff\`.`,
+      `The patch ${isBlank ? 'is blank' : 'holds text but no diff'}. Hand in the output of \`git diff\`.`,
     );
   }
   if (kept.length === 0) {
@@ -69,13 +98,6 @@ export async function applyPatch(
     return fail('does_not_apply', `The patch does not apply to ${result}. ${REMEDY}`);
   if (changedPaths(tree, result).length === 0) return fail('empty', 'The patch leaves every file as it was.');
   return { ok: true, tree: result, ignored };
-}
-
-function changesIn(patch: Buffer, tree: Tree): { changes: Change[]; unread?: number } {
-  const { sections, unread } = splitPatch(patch);
-  const headed = sections.map((section) => ({ ...section, ...readHeader(section) }));
-  const place = placer(tree, headed);
-  return { changes: headed.map((section) => ({ ...section, ...place(section) })), unread };
 }
 
 function whyRefused({ kind, from, to, modes }: Change): string | undefined {
@@ -137,8 +159,10 @@ function whyNot(change: Change, source: TreeFile | undefined, targetExists: bool
 }
 
 const edit = (desk: Desk, change: Change, bytes: Buffer | undefined): Promise<Edited> =>
-  change.binary
-    ? editBinary(desk, bytes, change.blobs ?? '', change.binary)
-    : editText(desk, bytes ?? Buffer.alloc(0), change);
+  change.isUnseen
+    ? Promise.resolve(Buffer.alloc(0))
+    : change.binary
+      ? editBinary(desk, bytes, change.blobs ?? '', change.binary)
+      : editText(desk, bytes ?? Buffer.alloc(0), change);
 
 const sum = (numbers: number[]) => numbers.reduce((total, each) => total + each, 0);

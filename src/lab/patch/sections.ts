@@ -1,6 +1,5 @@
 import { InputError } from '../base/errors.ts';
 import { withoutBom } from '../base/text.ts';
-import { LIMITS } from '../tree/limits.ts';
 
 /** One file's part of a patch. Its text is Latin-1, one character a byte, so that any bytes survive. */
 export interface Section {
@@ -28,7 +27,7 @@ const STRAY_HUNK = /^[\s>]*(?:@@ -\d|diff --git )/;
  * Cuts what someone handed in into one section a file, leaving out fences and the prose around them.
  * `unread` is the number of the first line that holds a change but belongs to no section.
  */
-export function splitPatch(patch: Buffer): { sections: Section[]; unread?: number } {
+export function splitPatch(patch: Buffer, mostFiles: number): { sections: Section[]; unread?: number } {
   const whole = withoutBom(patch).toString('latin1');
   const lines = whole.split(whole.includes('\n') ? '\n' : '\r');
   if (lines.at(-1) === '') lines.pop();
@@ -44,11 +43,7 @@ export function splitPatch(patch: Buffer): { sections: Section[]; unread?: numbe
   const textAt = (index: number) => withoutCr(rawAt(index));
 
   function open(index: number): Section {
-    if (sections.length >= LIMITS.patchFiles) {
-      throw new InputError(
-        `The patch touches over ${LIMITS.patchFiles} files, which is the limit. Leave out generated files.`,
-      );
-    }
+    if (sections.length >= mostFiles) throw tooManyFiles(mostFiles);
     const section = { header: [], hunks: [], step, fenced: fenceIndent !== undefined };
     sections.push(section);
     savedWithCrlf = rawAt(index).endsWith('\r');
@@ -107,6 +102,9 @@ export function splitPatch(patch: Buffer): { sections: Section[]; unread?: numbe
   }
   return { sections, unread };
 }
+
+export const tooManyFiles = (most: number): InputError =>
+  new InputError(`The patch touches over ${most} files, which is the limit. Leave out generated files.`);
 
 export const withoutCr = (line: string): string => (line.endsWith('\r') ? line.slice(0, -1) : line);
 

@@ -14,6 +14,9 @@ export const LIMITS = {
   patchBytes: 16 * MiB,
   /** Files that one patch may touch. */
   patchFiles: 5_000,
+  /** A fix's patch with all that grading leaves out of it, such as lock files. The two limits above hold for the rest. */
+  handedInBytes: 256 * MiB,
+  handedInFiles: 250_000,
   /** Lines of a file that a patch changes as text. */
   patchedLines: 2_000_000,
   /** Reading and applying a patch, and a tenth of a second more for each file. */

@@ -1,20 +1,16 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { MachineError } from '../base/errors.ts';
 import { writeAtomic } from '../base/files.ts';
-import { editIn } from '../case/edit.ts';
+import { readAttemptIn } from '../grade/submission.ts';
+import type { Host } from '../host/host.ts';
+import { tooManyBytes } from '../patch/apply.ts';
 import { makePatch } from '../patch/make.ts';
+import { refusedPatch, withLeftOut } from '../patch/notes.ts';
+import { LIMITS } from '../tree/limits.ts';
 import { AGENT_USER, COLLECTED_PATCH, WORK } from './places.ts';
 import { buggyHost } from './task.ts';
 import { sweep } from './users.ts';
-
-/** It stands for a folder that is refused. It adds a link, so every grader refuses it for the same reason. */
-const REFUSED = `diff --git a/not-a-plain-file b/not-a-plain-file
-new file mode 120000
---- /dev/null
-+++ b/not-a-plain-file
-@@ -0,0 +1 @@
-+.
-`;
 
 /**
  * Writes the agent's changes inside `source` as a patch. It reads the folder as `bugwalk grade` does, so the
@@ -25,9 +21,19 @@ export async function collect(): Promise<void> {
   await mkdir(dirname(COLLECTED_PATCH), { recursive: true });
   await rm(COLLECTED_PATCH, { recursive: true, force: true });
   const host = await buggyHost();
-  const { tree, refused } = await editIn(WORK.harbor, host.tree, host);
-  const patch = refused[0]
-    ? `${JSON.stringify(refused[0])}. A fix may hold only plain files.\n\n${REFUSED}`
-    : await makePatch(host.tree, tree);
-  await writeAtomic(COLLECTED_PATCH, patch);
+  await writeAtomic(COLLECTED_PATCH, await patchOf(WORK.harbor, host));
+}
+
+/** What the agent has made unfit for grading becomes a patch that every grader refuses, for the same reason. */
+export async function patchOf(folder: string, host: Host): Promise<Buffer> {
+  const fix = await readAttemptIn(folder, host.tree, host);
+  if ('tree' in fix) {
+    const patch = await makePatch(host.tree, fix.tree);
+    return patch.length > LIMITS.patchBytes
+      ? refusedPatch(tooManyBytes(patch.length, LIMITS.patchBytes).message)
+      : withLeftOut(patch, fix.ignored);
+  }
+  const { code, message } = fix.reason;
+  if (code === 'capture_failed') throw new MachineError(message);
+  return code === 'empty_patch' ? Buffer.alloc(0) : refusedPatch(message);
 }

@@ -20,7 +20,11 @@ function requireDecided({ grade }: Verified): void {
 
 async function gradeForHarbor(): Promise<void> {
   // Harbor lets every user write to the folders in /logs.
-  const verified = await verify(await gradedTask(), COLLECTED_PATCH, [SECRET, '/logs', WORK.harbor]);
+  const verified = await verify(await gradedTask(), { patch: COLLECTED_PATCH }, [
+    SECRET,
+    '/logs',
+    WORK.harbor,
+  ]);
   const json = `${JSON.stringify(verified.grade, null, 2)}\n`;
   process.stdout.write(json);
   await mkdir(REWARDS, { recursive: true });
@@ -35,7 +39,7 @@ async function gradeForSwebench(): Promise<void> {
   const task = await gradedTask();
   // Other runners of these rows leave the fix in the folder. A patch that is the agent's own scratch file goes.
   await sweep(AGENT_USER.uid);
-  const fix = existsSync(PREDICTED_PATCH) ? PREDICTED_PATCH : WORK.swebench;
+  const fix = existsSync(PREDICTED_PATCH) ? { patch: PREDICTED_PATCH } : { folder: WORK.swebench };
   const verified = await verify(task, fix, [SECRET, PREDICTED_PATCH, WORK.swebench]);
   process.stdout.write(swebenchLog(task.contents, verified));
   requireDecided(verified);

@@ -3,6 +3,7 @@ import { chown, mkdir, symlink, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { randomId, shellWord } from '../base/files.ts';
 import { packagePath } from '../base/package.ts';
+import { EXACT_BYTES } from '../bundle/hand-in.ts';
 import type { Bench } from '../copy/bench.ts';
 import { commandOptions, runStep } from '../copy/commands.ts';
 import { installedLayer } from '../copy/install.ts';
@@ -69,7 +70,7 @@ async function addRepository(work: string, { tree }: Host): Promise<void> {
   await must('rm', ['-rf', `${work}/.git`]);
   await inTempFolder(async (dir) => must('mv', [(await startRepository(dir, tree)).path, `${work}/.git`]));
   // The commit has each file's exact bytes, whatever the app's own .gitattributes asks for.
-  const info = { exclude: 'node_modules\n.venv\n__pycache__\n', attributes: '* -text -ident -filter\n' };
+  const info = { exclude: 'node_modules\n.venv\n__pycache__\n', attributes: `${EXACT_BYTES}\n` };
   await writeFolder(`${work}/.git/info`, treeOf(info));
   // SWE-bench's harness runs git there as root.
   await must('git', ['config', '--system', '--add', 'safe.directory', work]);

@@ -6,7 +6,8 @@ import { messageOf } from '../base/errors.ts';
 import { withRunners } from '../checks/pool.ts';
 import { requireBrowser } from '../copy/bench.ts';
 import { outcomeOf, type Reasons } from '../grade/judge.ts';
-import { readSubmission } from '../grade/submission.ts';
+import { namingLeftOut } from '../grade/left-out.ts';
+import { readAttemptIn, readSubmission } from '../grade/submission.ts';
 import { guardingSuite, tryFix, type Graded } from '../grade/try-fix.ts';
 import { FULL_ROUNDS } from '../qualify/plan.ts';
 import type { Tree } from '../tree/tree.ts';
@@ -25,16 +26,28 @@ export interface Verified {
  * Grades a patch file or a folder as `bugwalk grade` does. While the app runs, it is shut out of `hidden`.
  * When this answers, no process of the app's or the agent's is left to change what the caller then writes.
  */
-export async function verify(task: Graded, fix: string, hidden: string[]): Promise<Verified> {
+export async function verify(
+  task: Graded,
+  fix: { patch: string } | { folder: string },
+  hidden: string[],
+): Promise<Verified> {
   await sweep(AGENT_USER.uid);
   if (task.host.file.services) await endServers();
   const unseal = await seal(hidden);
   let ignored: string[] = [];
   let tried: Tried;
   try {
-    const submission = await readSubmission(fix, task.contents.buggy, guardingSuite(task));
+    const [{ buggy }, host] = [task.contents, guardingSuite(task)];
+    const submission =
+      'folder' in fix
+        ? await readAttemptIn(fix.folder, buggy, host)
+        : await readSubmission(fix.patch, buggy, host, { isAttempt: true });
     ({ ignored } = submission);
-    tried = 'reason' in submission ? untried(submission.reason) : await tryTree(task, submission.tree);
+    if ('reason' in submission) tried = untried(submission.reason);
+    else {
+      tried = await tryTree(task, submission.tree);
+      tried.reasons = namingLeftOut(tried.reasons, submission, buggy, host);
+    }
   } catch (error) {
     tried = untried({ code: 'machine_fault', message: messageOf(error) });
   }
