@@ -63,6 +63,25 @@ test('a pasted issue becomes a pinned red check by rules alone, and with a fix a
   expect((await lab.run(['qualify', dir, '--quick'])).json.verdict).toBe('qualified');
 });
 
+test('the app is tested as it is now, and a fix that was made in its folder is tried on the tree that failed', async () => {
+  const own = workspace();
+  const dir = writeFiles(tempDir(), hostFiles());
+  await own.run(['host', 'add', dir, '--dry-run']);
+  writeFiles(dir, { 'src/search.js': BUGGY });
+  const { json } = await own.run(['reproduce', fileOf(ISSUE), '--host', 'fruit']);
+  expect(json).toMatchObject({
+    outcome: 'reproduced',
+    warnings: [expect.stringContaining('has changed since fruit was added')],
+  });
+
+  writeFiles(dir, hostFiles());
+  const fixed = await own.run(['reproduce', json.dir, '--fix', fileOf(RIGHT_FIX, 'fix.patch')]);
+  expect(fixed.json).toMatchObject({
+    outcome: 'fixed',
+    warnings: expect.arrayContaining([expect.stringContaining('when the check was pinned')]),
+  });
+});
+
 test(
   'it asks for what is missing, and a check that the user finishes is pinned',
   { tags: 'long' },

@@ -9,10 +9,12 @@ import { switched } from '../src/lab/probe/switches.ts';
 import { plant } from '../src/lab/shape/plant.ts';
 import { loadShapes } from '../src/lab/shape/shapes.ts';
 import { findSites } from '../src/lab/shape/sites.ts';
+import { appendEntries, readEntries } from '../src/lab/store/journal.ts';
 import { treeOf } from '../src/lab/tree/tree.ts';
 import { onlyFailed } from '../src/lab/walk/admissions.ts';
 import { blindSpotsNear } from '../src/lab/walk/head-start.ts';
 import { codes, tempDir, workspace } from './support/cli.ts';
+import { git } from './support/exports.ts';
 import { caseFile, CLEAN, hostFiles, suiteFile, writeFiles, writeTinyCase } from './support/fixtures.ts';
 
 test('a switch does what its planted bug does, and nothing while it is off', async () => {
@@ -50,7 +52,7 @@ test('a switch does what its planted bug does, and nothing while it is off', asy
   );
 });
 
-test('a walk lists the blind spots, and a later one takes them over', async () => {
+test('a walk lists the blind spots, and a later one takes them and its cases over, after a harvest too', async () => {
   const lab = workspace();
   const trims = "test('trims', async () => assert.deepEqual(await find('%20app'), ['apple']));";
   const app = writeFiles(tempDir(), hostFiles({ 'test/items.test.js': suiteFile(trims) }));
@@ -81,7 +83,31 @@ test('a walk lists the blind spots, and a later one takes them over', async () =
     (await blindSpotsNear(opened, await findHost(opened, app), text)).map(({ shape }) => shape);
   expect((await near('Letter case matters in a search'))[0]).toBe('lost-case-folding');
   expect(await near('Invoices are rounded wrongly')).toEqual([]);
+
+  // The walk is given a case, as an admission would. Then a harvest adds a shape, and with it a site.
+  const { out } = (await readEntries(opened, json.job)).find(({ type }) => type === 'walk_planned');
+  const dir = writeFiles(join(out, 'capitals'), { 'case.yaml': caseFile() });
+  const made = {
+    ...json.candidates.find(({ shape }) => shape === 'lost-case-folding'),
+    stage: 'qualified',
+    dir,
+  };
+  await appendEntries(opened, json.job, [
+    { type: 'candidates', candidates: [made], seq: 1e6, at: Date.now() },
+  ]);
   await opened.close();
+  const clone = tempDir();
+  git(clone, 'init', '-q');
+  for (const method of ['normalize', 'trim']) {
+    writeFiles(clone, { 'a.js': `export const clean = (text) => text.${method}();\n` });
+    git(clone, 'add', '-A');
+    git(clone, 'commit', '-qm', 'Fix the cleaning');
+  }
+  expect((await lab.run(['harvest', clone])).json.shapes).toHaveLength(1);
+  const resumed = await lab.run(args);
+  expect(resumed.json.funnel.sites).toBe(json.funnel.sites + 1);
+  expect(resumed.json.cases).toEqual([{ dir, shape: 'lost-case-folding' }]);
+  expect(resumed.stderr).toContain(`An earlier walk has screened 3 sites`);
 });
 
 test("`--stryker` adds a report's survivors, and the suite is asked again", { tags: 'long' }, async () => {

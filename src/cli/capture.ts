@@ -6,12 +6,15 @@ import { findCase, hostOfCase } from '../lab/case/library.ts';
 import { command, inLab } from './command.ts';
 import { shown } from './output.ts';
 
-export function capturedText({ file, changed, ignored, backup }: Captured): string {
+export function capturedText({ file, changed, ignored, backup, updated }: Captured): string {
   const leftOut = ignored.length
     ? `\nLeft out, as tests, backups or outside the source: ${someOf(ignored, 20)}`
     : '';
   const kept = backup ? `\nThe patch that it replaces is kept as ${shown(backup)}.` : '';
-  return `Wrote ${shown(file)}, which changes ${someOf(changed, 20)}.${leftOut}${kept}`;
+  const merged = updated.length
+    ? `The app has changed, so the scratch tree was brought up to date: ${someOf(updated, 20)}.\n`
+    : '';
+  return `${merged}Wrote ${shown(file)}, which changes ${someOf(changed, 20)}.${leftOut}${kept}`;
 }
 
 export const capture = command(

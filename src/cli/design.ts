@@ -3,7 +3,7 @@ import type { Design } from '../contract/evidence.ts';
 import { STANDING_WORDS } from '../contract/evidence-words.ts';
 import { InputError } from '../lab/base/errors.ts';
 import { design as runDesign } from '../lab/design/ideas.ts';
-import { acceptSpec, draftSpec, readDesign, specFile } from '../lab/design/spec.ts';
+import { acceptSpec, draftSpec, readDesign, requireNewFile } from '../lab/design/spec.ts';
 import { readPasted } from '../lab/reproduce/pasted.ts';
 import { Redactor } from '../lab/reproduce/redact.ts';
 import {
@@ -78,7 +78,7 @@ export const design = paying(
       const { lab, run, progress } = context;
       const { model, budget, out } = options;
       // A file that is in the way is refused before anything is spent.
-      specFile('', { out });
+      requireNewFile(out);
       const found = await ideasFor(context, topic, options);
       const paid = options.from === undefined ? [found] : [];
       const later = `bugwalk design --from ${found.job} --pick <n>`;

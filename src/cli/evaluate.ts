@@ -1,6 +1,6 @@
 import { EvaluationSettings } from '../contract/evaluation.ts';
 import type { StageModels } from '../contract/fix.ts';
-import { outFolder } from '../lab/base/out-folder.ts';
+import { withGivenFolder } from '../lab/job/destination.ts';
 import { evaluate as runEvaluation } from '../lab/evaluate/evaluate.ts';
 import { dollars, inLab, KEY_OPTION, runningCommand, wholeNumber } from './command.ts';
 import { evaluationResult } from './evaluation-text.ts';
@@ -37,7 +37,8 @@ export const evaluate = solving(
         ...{ ...rest, cases, models: model, stages: stage },
         ...{ budgetUsd: budget, attemptBudgetUsd: attemptBudget },
       });
-      const dir = out && (await outFolder(out));
-      return evaluationResult(lab, await runEvaluation(lab, settings, { ...run, parallel }), dir);
+      const evaluated = async (dir?: string) =>
+        evaluationResult(lab, await runEvaluation(lab, settings, { ...run, parallel }), dir);
+      return out ? withGivenFolder(out, evaluated) : evaluated();
     }),
   );

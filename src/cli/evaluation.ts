@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
 import { ProbeKind } from '../contract/case.ts';
 import { InputError } from '../lab/base/errors.ts';
-import { outFolder } from '../lab/base/out-folder.ts';
+import { withGivenFolder } from '../lab/job/destination.ts';
 import { regrade, resume } from '../lab/evaluate/evaluate.ts';
 import { csvOf, TABLES } from '../lab/evaluate/files.ts';
 import { probeFrom } from '../lab/evaluate/probe.ts';
@@ -104,7 +104,9 @@ export const evaluation = command('evaluation', 'list the evaluations, or show, 
         throw new InputError("Give an evaluation's id. `bugwalk evaluation` lists them.");
       if (!id) return listing(lab);
       const read = await readEvaluation(lab, id);
-      const { json, text } = await evaluationResult(lab, read, out && (await outFolder(out)));
+      const { json, text } = await (out
+        ? withGivenFolder(out, (dir) => evaluationResult(lab, read, dir))
+        : evaluationResult(lab, read));
       if (csv) return { json, text: csvOf(read, csv).trimEnd() };
       const next = `Read one:  bugwalk transcript ${read.id} --lane attempt-<n>\nMake a probe of one:  bugwalk evaluation probe ${read.id} <n>`;
       const warnings = read.warnings.map((each) => `warning: ${each}\n`).join('');

@@ -197,7 +197,7 @@ interface Answers {
   /** Where the file is kept. */
   removeCaseFile: string;
   makeScratch: void;
-  capture: { file: string; changed: string[]; backup: string | null };
+  capture: { file: string; changed: string[]; backup: string | null; updated: string[] };
   readText: View.Text;
   /** The new hash. Null, and nothing is written, if the file no longer has the given one. */
   writeText: string | null;

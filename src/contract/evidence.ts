@@ -119,6 +119,8 @@ export interface Reproduction extends Spent {
   dir: string | null;
   /** The SHA-256 of each of the red check's files. */
   pinned?: Record<string, string>;
+  /** The id of the app's tree on which that check has just failed. */
+  failedOn?: string;
   qualification?: Qualification;
   warnings: string[];
 }

@@ -16,7 +16,7 @@ export interface CaseRow {
   title: string;
   host: string;
   kind: string | null;
-  /** Of its newest qualification, whether or not the case has changed since. */
+  /** Of the run that `CaseSummary.last` names, whether or not the case has changed since. */
   verdict: Verdict | 'running' | null;
 }
 
@@ -25,8 +25,13 @@ export interface CaseSummary extends Omit<CaseRow, 'verdict'> {
   problem: string | null;
   /** Whether that is only because it is a catalog case on an app which the user has yet to add. */
   needsHost: boolean;
-  /** Its newest qualification. `current` is false once the case or its host has changed. */
+  /**
+   * Its newest qualification, or if that decided nothing, the one that `standing` comes from. `current` is false once
+   * the case or its host has changed.
+   */
   last: CaseRun | null;
+  /** The job of a newer qualification than `last`, which ended with no verdict. */
+  undecided: string | null;
   /** Whether models wrote it. Like an imported case, it then runs in Docker. */
   raced: boolean;
   difficulty: Difficulty;
@@ -80,8 +85,10 @@ export interface HostSummary {
   name: string;
   dir: string;
   bundled: boolean;
-  /** Its newest baseline job. */
+  /** Its newest baseline job, or if that was stopped, the last that ran to its end on the host as it is. */
   job: string | null;
+  /** A newer baseline job than `job`, which was stopped. */
+  stopped: string | null;
   /** Whether that job was about the tree and the host file as they are now. */
   current: boolean;
 }

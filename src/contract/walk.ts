@@ -8,6 +8,8 @@ export const Candidate = z.object({
   shape: z.string(),
   file: z.string(),
   line: z.number(),
+  /** A hash of its wrong code and where that goes. Unlike the id, it changes when its shape is edited. */
+  change: z.string().optional(),
   stage: z.enum(STAGES),
   dropped: z.enum(DROP_CODES).optional(),
   /** The test that caught it, the reasons of its admission, and so on. */

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { readFile, rm } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ProbeKind } from '../../contract/case.ts';
 import { InputError } from '../base/errors.ts';
@@ -9,21 +9,21 @@ import type { Host } from '../host/host.ts';
 import { applyPatch } from '../patch/apply.ts';
 import { makePatch } from '../patch/make.ts';
 import type { Store } from '../store/store.ts';
-import { readLimited, writeFolder } from '../tree/folder.ts';
+import { readLimited } from '../tree/folder.ts';
 import { LIMITS } from '../tree/limits.ts';
-import { filterTree, type Tree } from '../tree/tree.ts';
-import { editIn, type Edit } from './edit.ts';
+import type { Tree } from '../tree/tree.ts';
+import type { Edit } from './edit.ts';
 import { plantIn, plantOf } from './planted.ts';
+import { SCRATCH, updateScratch, writeChanges, writeScratch } from './scratch.ts';
 
 export { editIn, editOf, type Edit } from './edit.ts';
-
-/** The folder of a case in which its author edits the app. */
-export const SCRATCH = 'scratch';
 
 export interface Captured extends Pick<Edit, 'changed' | 'ignored'> {
   file: string;
   /** Where the patch that this one replaced is kept. */
   backup: string | null;
+  /** The files of the scratch tree into which changes of the host were merged. */
+  updated: string[];
 }
 
 /**
@@ -51,7 +51,7 @@ export async function capture(
   }
 
   const base = as === 'bug' ? host.tree : await plantedTree(store, dir, host);
-  const { tree, changed, ignored, refused } = await editIn(scratch, base, host);
+  const { tree, changed, ignored, refused, updated } = await updateScratch(store, dir, host, base);
   if (refused.length) throw new InputError(`In ${scratch}, ${refused[0]}. Remove it, then capture again.`);
   if (!changed.length) {
     const elsewhere = ignored.length ? ` Only ${someOf(ignored, 20)} changed, where no patch may land.` : '';
@@ -63,14 +63,8 @@ export async function capture(
   const file =
     as === 'bug' || as === 'fix' ? join(dir, `${as}.patch`) : freePath(join(dir, 'probes', as), '.patch');
   const backup = await replaceKeeping(file, await makePatch(base, tree));
-  if (as !== 'bug') {
-    for (const path of changed) await rm(join(scratch, path), { force: true });
-    await writeFolder(
-      scratch,
-      filterTree(base, (path) => changed.includes(path)),
-    );
-  }
-  return { file, changed, ignored, backup };
+  if (as !== 'bug') await writeChanges(scratch, base, changed);
+  return { file, changed, ignored, backup, updated };
 }
 
 /** The earlier file may be the only record of someone's work, so it is kept. Answers with where. */
@@ -85,7 +79,7 @@ export async function replaceKeeping(file: string, bytes: Buffer): Promise<strin
 /** Leaves a scratch tree that is there as it is. */
 export async function makeScratch(store: Store, dir: string, host: Host): Promise<void> {
   if (!existsSync(join(dir, SCRATCH)))
-    await writeFolder(join(dir, SCRATCH), await plantedTree(store, dir, host));
+    await writeScratch(store, dir, host, await plantedTree(store, dir, host));
 }
 
 export const hasBug = async (dir: string): Promise<boolean> =>

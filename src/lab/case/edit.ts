@@ -6,6 +6,9 @@ import { changedPaths, filterTree, type Tree } from '../tree/tree.ts';
 /** Editors and `patch` leave these beside a file, and most hold its code from before the edit. */
 const DROPPING = /\.(?:orig|rej|bak|sw[n-p])$|~$|(?:^|\/)(?:\.#[^/]+|#[^/]+#)$/;
 
+/** In a scratch tree: the list of the host's files that it began from. */
+export const SCRATCH_BASE = '.bugwalk-base.json';
+
 export interface Edit {
   /** The base with the changes inside `source`. */
   tree: Tree;
@@ -18,10 +21,14 @@ export interface Edit {
 
 /** What was changed in a folder that began as `base`. Whether it was committed there makes no difference. */
 export async function editIn(folder: string, base: Tree, host: Host): Promise<Edit> {
-  const now = await readFolder(folder, { known: base.keys() });
+  return editOf(await readEdited(folder, base), base, host);
+}
+
+export async function readEdited(folder: string, base: Tree): Promise<Folder> {
+  const now = await readFolder(folder, { known: base.keys(), skip: (path) => path === SCRATCH_BASE });
   if (![...base.keys()].some((path) => now.tree.has(path)))
     throw new InputError(`${folder} holds none of the app's files.`);
-  return editOf(now, base, host);
+  return now;
 }
 
 export function editOf({ tree, leftOut }: Folder, base: Tree, { scope }: Host): Edit {

@@ -1,26 +1,25 @@
 // Cases that live in the workspace.
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { numbered, withFreePath } from '../job/destination.ts';
 import type { Store } from '../store/store.ts';
 import { writeFolder } from '../tree/folder.ts';
 import { readCase } from './case.ts';
 import { rememberCase, type CasePlace } from './library.ts';
 
-/** A new folder in the workspace. */
-export function folderFor({ dir }: Store, title: string): string {
+/** The folder in the workspace for a case with this title, less the number that it gets if that is taken. */
+export function stemFor({ dir }: Store, title: string): string {
   const stem = (title.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? ['case'])
     .slice(0, 6)
     .join('-')
     .slice(0, 60);
-  for (let count = 1; ; count++) {
-    const folder = join(dir, 'cases', count > 1 ? `${stem}-${count}` : stem);
-    if (!existsSync(folder)) return folder;
-  }
+  return join(dir, 'cases', stem);
 }
 
 export async function copyOfCatalogCase(store: Store, { dir, name }: CasePlace): Promise<string> {
-  const copy = folderFor(store, name);
-  await writeFolder(copy, (await readCase(dir)).files);
-  await rememberCase(store, copy);
-  return copy;
+  const { files } = await readCase(dir);
+  return withFreePath(numbered(stemFor(store, name)), async (copy) => {
+    await writeFolder(copy, files);
+    await rememberCase(store, copy);
+    return copy;
+  });
 }

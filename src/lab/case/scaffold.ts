@@ -5,23 +5,40 @@ import { stringify } from 'yaml';
 import { InputError } from '../base/errors.ts';
 import { isFolder } from '../base/files.ts';
 import { packagePath } from '../base/package.ts';
+import type { Host } from '../host/host.ts';
 import { findHost, unknownHost } from '../host/registry.ts';
+import { busyText, numbered, withFreePath, withSoleUse } from '../job/destination.ts';
 import type { Store } from '../store/store.ts';
 import { readFolder, writeFolder } from '../tree/folder.ts';
-import { treeFile, under } from '../tree/tree.ts';
-import { SCRATCH } from './capture.ts';
+import { treeFile } from '../tree/tree.ts';
 import { rememberCase } from './library.ts';
+import { SCRATCH, writeScratch } from './scratch.ts';
 
-/** Starts a case: files to fill in, and a scratch copy of the host's tree in which to make the bug. */
+interface NewCase {
+  dir: string;
+  scratch: string;
+  host: string;
+}
+
+/**
+ * Starts a case: files to fill in, and a scratch copy of the host's tree in which to make the bug. With no `folder`,
+ * a new one is named after `stem`, or else after the host.
+ */
 export async function newCase(
   store: Store,
   reference: string,
   folder?: string,
-): Promise<{ dir: string; scratch: string; host: string }> {
+  stem?: string,
+): Promise<NewCase> {
   const host = await findHost(store, reference);
   if (!host) throw new InputError(await unknownHost(store, reference));
+  const write = (target: string) => scaffold(store, reference, host, target);
+  if (folder !== undefined) return withSoleUse(folder, busyText(folder), () => write(resolve(folder)));
+  return withFreePath(stem ? numbered(stem) : (count) => `${host.file.name}-case-${count}`, write);
+}
+
+async function scaffold(store: Store, reference: string, host: Host, target: string): Promise<NewCase> {
   const { name, ready } = host.file;
-  const target = resolve(folder ?? freeFolder(name));
   if (existsSync(target) && (!(await isFolder(target)) || (await readdir(target)).length)) {
     throw new InputError(`${target} already holds files. Give a new folder for the case.`);
   }
@@ -41,17 +58,8 @@ export async function newCase(
     const text = bytes.toString().replace(/__(HOST|READY)__/g, (_, key: keyof typeof values) => values[key]);
     return [path, treeFile(text)] as const;
   });
-  await writeFolder(
-    dir,
-    new Map([...filled, ['.gitignore', treeFile(`/${SCRATCH}/\n`)], ...under(SCRATCH, host.tree)]),
-  );
+  await writeFolder(dir, new Map([...filled, ['.gitignore', treeFile(`/${SCRATCH}/\n`)]]));
+  await writeScratch(store, dir, host, host.tree);
   await rememberCase(store, dir);
   return { dir, scratch: join(dir, SCRATCH), host: name };
-}
-
-function freeFolder(host: string): string {
-  for (let count = 1; ; count++) {
-    const folder = `${host}-case-${count}`;
-    if (!existsSync(folder)) return folder;
-  }
 }

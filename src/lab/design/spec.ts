@@ -11,6 +11,7 @@ import { writeAtomic } from '../base/files.ts';
 import { decodeText, plural } from '../base/text.ts';
 import type { Host } from '../host/host.ts';
 import { findHost, unknownHost } from '../host/registry.ts';
+import { busyText, numbered, withFreePath, withSoleUse } from '../job/destination.ts';
 import { runJob, type JobOptions, type Lab } from '../job/job.ts';
 import type { Model } from '../model/model.ts';
 import { askFor, payerOf, roomOf, spentBy, type Payer } from '../model/structured.ts';
@@ -62,40 +63,48 @@ export async function draftSpec(lab: Lab, from: string, options: PickOptions): P
   const host = await findHost(lab, design.host);
   if (!host) throw new InputError(await unknownHost(lab, design.host));
   const model = await designer(lab, options.model ?? design.model);
-  const file = specFile(idea.title, options);
 
-  return runJob(lab, { kind: 'spec', subject: file }, options, async (job) => {
-    const spec: Spec = {
-      version: 1,
-      host: isAbsolute(design.host) ? relative(dirname(file), design.host) || '.' : design.host,
-      title: idea.title,
-      ...(await grounded(payerOf(job, options), model, host, idea)),
-      sources: idea.sources.length
-        ? idea.sources.map(({ url, title }) => (url ? { url, title } : title))
-        : undefined,
-      kind: idea.kind,
-      standing: idea.standing,
-      design: job.id,
-      accepted: false,
-    };
-    const modelId = design.model === model.name ? model.id : null;
-    await contribute(lab, job.id, { job: design.job, role: 'designer', modelId });
-    await contribute(lab, job.id, { job: job.id, role: 'designer', modelId: model.id });
-    const text = new Document(spec).toString({ lineWidth: 110 });
-    await writeAtomic(file, text);
-    return { file, text, standing: idea.standing, ...(await spentBy(job)) };
-  });
+  return withSpecFile(idea.title, options, (file) =>
+    runJob(lab, { kind: 'spec', subject: file }, options, async (job) => {
+      const spec: Spec = {
+        version: 1,
+        host: isAbsolute(design.host) ? relative(dirname(file), design.host) || '.' : design.host,
+        title: idea.title,
+        ...(await grounded(payerOf(job, options), model, host, idea)),
+        sources: idea.sources.length
+          ? idea.sources.map(({ url, title }) => (url ? { url, title } : title))
+          : undefined,
+        kind: idea.kind,
+        standing: idea.standing,
+        design: job.id,
+        accepted: false,
+      };
+      const modelId = design.model === model.name ? model.id : null;
+      await contribute(lab, job.id, { job: design.job, role: 'designer', modelId });
+      await contribute(lab, job.id, { job: job.id, role: 'designer', modelId: model.id });
+      const text = new Document(spec).toString({ lineWidth: 110 });
+      await writeAtomic(file, text);
+      return { file, text, standing: idea.standing, ...(await spentBy(job)) };
+    }),
+  );
 }
 
-export function specFile(title: string, { out, folder = '.' }: Pick<PickOptions, 'out' | 'folder'>): string {
+export function requireNewFile(out: string | undefined): void {
   if (out !== undefined && existsSync(out))
     throw new InputError(`${out} is already there. Give a new file as --out.`);
-  if (out !== undefined) return resolve(out);
+}
+
+function withSpecFile<T>(
+  title: string,
+  { out, folder = '.' }: PickOptions,
+  work: (file: string) => Promise<T>,
+): Promise<T> {
   const stem = (title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ['spec']).slice(0, 5).join('-').slice(0, 60);
-  for (let count = 1; ; count++) {
-    const file = resolve(folder, `${stem}${count > 1 ? `-${count}` : ''}.yaml`);
-    if (!existsSync(file)) return file;
-  }
+  if (out === undefined) return withFreePath(numbered(resolve(folder, stem), '.yaml'), work);
+  return withSoleUse(out, busyText(out), async () => {
+    requireNewFile(out);
+    return work(resolve(out));
+  });
 }
 
 async function grounded(payer: Payer, model: Model, host: Host, { title, behavior }: Idea) {

@@ -4,6 +4,7 @@ import { FIXED_LABEL, type Recheck, type Rechecked, type RecheckSettings } from 
 import type { Finding } from '../../contract/hunt.ts';
 import { InputError } from '../base/errors.ts';
 import type { RunOptions } from '../copy/bench.ts';
+import { hostAsItIs } from '../host/present.ts';
 import { runJob, type Lab, type RunningJob } from '../job/job.ts';
 import { chooseSandbox } from '../sandbox/backends.ts';
 import { Examiner } from './examiner.ts';
@@ -12,7 +13,6 @@ import { IssueText } from './issue-text.ts';
 import type { Rerun } from './rerun.ts';
 import { chosen, openShelf, type OpenShelf } from './shelf.ts';
 import { isDismissed, labelOn, Tracker, type Issue } from './tracker.ts';
-import { hostAsItIs } from './trees.ts';
 
 const LOG_CHARACTERS = 3000;
 

@@ -13,7 +13,7 @@ import {
 import type { FindingsReport } from '../../contract/findings.ts';
 import type { Severity } from '../../contract/hunt.ts';
 import { writeAtomic } from '../base/files.ts';
-import { outFolder } from '../base/out-folder.ts';
+import { withGivenFolder } from '../job/destination.ts';
 import { VERSION } from '../base/package.ts';
 import { plural } from '../base/text.ts';
 import { tag, type Part } from '../bundle/page.ts';
@@ -81,10 +81,11 @@ ${findings.length ? table(['Finding', 'Severity', 'Method', 'To the hunt', 'Now'
 }
 
 /** Answers with the files, the page first. */
-export async function writeReport(report: FindingsReport, out: string): Promise<[string, string]> {
-  const dir = await outFolder(out);
-  const [page, data] = [join(dir, 'report.html'), join(dir, 'report.json')];
-  await writeAtomic(page, reportPage(report));
-  await writeAtomic(data, `${JSON.stringify(report, null, 2)}\n`);
-  return [page, data];
+export function writeReport(report: FindingsReport, out: string): Promise<[string, string]> {
+  return withGivenFolder(out, async (dir) => {
+    const [page, data] = [join(dir, 'report.html'), join(dir, 'report.json')];
+    await writeAtomic(page, reportPage(report));
+    await writeAtomic(data, `${JSON.stringify(report, null, 2)}\n`);
+    return [page, data];
+  });
 }

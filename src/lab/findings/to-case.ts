@@ -8,12 +8,13 @@ import type { CaseSettings, FindingCase } from '../../contract/findings.ts';
 import type { Finding } from '../../contract/hunt.ts';
 import { draftName } from '../base/drafts.ts';
 import { InputError } from '../base/errors.ts';
-import { freeName, outFolder } from '../base/out-folder.ts';
 import { someOf } from '../base/text.ts';
 import { CASE_FILE, caseOf, pinsOf } from '../case/case.ts';
 import { rememberCase } from '../case/library.ts';
 import { CopyFailure, openBench, type Bench, type RunOptions } from '../copy/bench.ts';
 import { HOST_FILE, hostOf, type Host } from '../host/host.ts';
+import { hostAsItIs } from '../host/present.ts';
+import { withOutFolder } from '../job/destination.ts';
 import { runJob, type Lab } from '../job/job.ts';
 import { undeclared } from '../qualify/declared.ts';
 import { observe } from '../qualify/observe.ts';
@@ -24,7 +25,7 @@ import { writeFolder } from '../tree/folder.ts';
 import { changedPaths, filterTree, treeFile, treeOf, under, type Tree } from '../tree/tree.ts';
 import { onHost } from './rerun.ts';
 import { chosen, openShelf } from './shelf.ts';
-import { failedTree, hostAsItIs } from './trees.ts';
+import { failedTree } from './trees.ts';
 
 /** It runs first, since the finding's check may crash the app. */
 const CONTROL = 'checks/00-control.spec.ts';
@@ -75,7 +76,7 @@ const reportOf = ({ title, signature }: Finding) =>
 export async function caseFrom(
   lab: Lab,
   settings: CaseSettings,
-  options: RunOptions = {},
+  options: RunOptions & { stem?: string } = {},
 ): Promise<FindingCase> {
   const shelf = await openShelf(lab, settings);
   const [finding] = (await chosen(shelf, [settings.id])) as [Finding];
@@ -92,39 +93,43 @@ export async function caseFrom(
     throw new InputError(
       `No source file${only.length ? ' that --only names' : ''} has changed since the check of ${finding.id} last failed. A case needs a fix inside \`source\`.`,
     );
-  const dir = await outFolder(settings.out ?? freeName(`finding-${finding.id}-case`));
   const checks = await shelf.folder.checksOf(finding);
   const sandbox = await chooseSandbox(options.sandbox, { trusted: true });
 
-  return runJob(lab, { kind: 'finding_case', subject: dir }, options, async (job) => {
-    if (warning) job.warn(warning);
-    if (changed.length > 1)
-      job.warn(
-        `The bug undoes every change to ${someOf(changed, 10)}. If some are no part of the fix, name the others with --only.`,
-      );
-    const detects = { check: finding.check.title, fails_with: finding.check.failsWith };
-    const bench = await openBench(job, hostOf(fixed, Buffer.from(host.text), HOST_FILE), sandbox);
-    const file: CaseFile = {
-      version: 1,
-      title: finding.title,
-      host: `./${FIXED_HOST}`,
-      signature: await signatureOn(bench, buggy, finding, checks, detects),
-      detects: [detects],
-      pinned: pinsOf(checks),
-    };
-    const texts = treeOf({ [CASE_FILE]: stringify(file, { lineWidth: 0 }), 'report.md': reportOf(finding) });
-    const kase = caseOf(new Map([...texts, ...under('checks', checks)]), dir);
-    const parts = { dir, kase, host, buggy, fixed, control: CONTROL };
-    const { qualification, added } = await withFix(job, parts, { sandbox, jobs: options.jobs });
-    const result = { job: job.id, changed, qualification, warnings: [...job.warnings] };
-    if (qualification.verdict !== 'qualified') return { ...result, outcome: 'refused', dir: null };
+  return withOutFolder(settings.out, options.stem ?? `finding-${finding.id}-case`, (dir) =>
+    runJob(lab, { kind: 'finding_case', subject: dir }, options, async (job) => {
+      if (warning) job.warn(warning);
+      if (changed.length > 1)
+        job.warn(
+          `The bug undoes every change to ${someOf(changed, 10)}. If some are no part of the fix, name the others with --only.`,
+        );
+      const detects = { check: finding.check.title, fails_with: finding.check.failsWith };
+      const bench = await openBench(job, hostOf(fixed, Buffer.from(host.text), HOST_FILE), sandbox);
+      const file: CaseFile = {
+        version: 1,
+        title: finding.title,
+        host: `./${FIXED_HOST}`,
+        signature: await signatureOn(bench, buggy, finding, checks, detects),
+        detects: [detects],
+        pinned: pinsOf(checks),
+      };
+      const texts = treeOf({
+        [CASE_FILE]: stringify(file, { lineWidth: 0 }),
+        'report.md': reportOf(finding),
+      });
+      const kase = caseOf(new Map([...texts, ...under('checks', checks)]), dir);
+      const parts = { dir, kase, host, buggy, fixed, control: CONTROL };
+      const { qualification, added } = await withFix(job, parts, { sandbox, jobs: options.jobs });
+      const result = { job: job.id, changed, qualification, warnings: [...job.warnings] };
+      if (qualification.verdict !== 'qualified') return { ...result, outcome: 'refused', dir: null };
 
-    const draft = join(dirname(dir), draftName('case'));
-    await whileWriting(lab, dir, async () => {
-      await writeFolder(draft, new Map([...kase.files, ...added, ...under(FIXED_HOST, fixed)]));
-      await rename(draft, dir);
-    }).finally(() => rm(draft, { recursive: true, force: true }));
-    await rememberCase(lab, dir);
-    return { ...result, outcome: 'written', dir };
-  });
+      const draft = join(dirname(dir), draftName('case'));
+      await whileWriting(lab, dir, async () => {
+        await writeFolder(draft, new Map([...kase.files, ...added, ...under(FIXED_HOST, fixed)]));
+        await rename(draft, dir);
+      }).finally(() => rm(draft, { recursive: true, force: true }));
+      await rememberCase(lab, dir);
+      return { ...result, outcome: 'written', dir };
+    }),
+  );
 }

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { FixStage, type Fix, type StageModels } from '../../contract/fix.ts';
 import { InputError, MachineError } from '../base/errors.ts';
-import { freeName, isFree, outFolder } from '../base/out-folder.ts';
+import { freeName, outFolder } from '../base/out-folder.ts';
 import { keptBaseline, keptPace } from '../baseline/kept.ts';
 import { NoTestsRan, takeBaseline } from '../baseline/take.ts';
 import { hasBug, plantedTree } from '../case/capture.ts';
@@ -12,6 +12,7 @@ import { specFiles } from '../checks/runner.ts';
 import { CopyFailure, openBench, type RunOptions } from '../copy/bench.ts';
 import { HOST_FILE, hostOf } from '../host/host.ts';
 import { markedPatch } from '../host/model-mark.ts';
+import { fillFolder, withFolderOrSibling } from '../job/destination.ts';
 import { runJob, type Lab } from '../job/job.ts';
 import { toMicros } from '../ledger/ledger.ts';
 import { spentBy } from '../model/structured.ts';
@@ -19,7 +20,6 @@ import { makePatch } from '../patch/make.ts';
 import { engineForAgents } from '../race/race.ts';
 import { endOf } from '../race/run-lane.ts';
 import { reportText } from '../share/export.ts';
-import { writeFolder } from '../tree/folder.ts';
 import { filterTree, treeOf, type Tree } from '../tree/tree.ts';
 import { Desk } from './desk.ts';
 import { crewOf, Pipeline } from './pipeline.ts';
@@ -99,8 +99,7 @@ export async function fix(lab: Lab, reference: string, options: FixOptions): Pro
       'report.md': pageOf(kase.file.title, result),
     });
     // Another run on the same case may have ended first.
-    const dir = (await isFree(wanted)) ? wanted : freeName(wanted);
-    await writeFolder(dir, files);
+    const dir = await withFolderOrSibling(wanted, (free) => fillFolder(free, files));
     return { ...result, dir, files: [...files.keys()].map((name) => join(dir, name)) };
   });
 }

@@ -6,7 +6,7 @@ import { keptBaseline, keptPace } from '../baseline/kept.ts';
 import { NoTestsRan, takeBaseline } from '../baseline/take.ts';
 import { CopyFailure, openBench, type RunOptions } from '../copy/bench.ts';
 import { Findings } from '../findings/folder.ts';
-import { hostAsItIs } from '../findings/trees.ts';
+import { hostAsItIs } from '../host/present.ts';
 import { findHost, unknownHost } from '../host/registry.ts';
 import { runJob, Stopped, type Lab } from '../job/job.ts';
 import { rigsOf } from '../probe/rig.ts';

@@ -3,11 +3,12 @@ import type { Qualification } from '../../contract/verdict.ts';
 import { InputError } from '../base/errors.ts';
 import { isFolder } from '../base/files.ts';
 import { someOf } from '../base/text.ts';
-import { capture, editIn, hasBug, SCRATCH } from '../case/capture.ts';
+import { capture, hasBug } from '../case/capture.ts';
 import { readCase } from '../case/case.ts';
 import { findCase, hostOfCase, rememberCase } from '../case/library.ts';
 import { holdsModelsCode } from '../case/models-code.ts';
 import { withBug } from '../case/planted.ts';
+import { SCRATCH, scratchEdit } from '../case/scratch.ts';
 import type { RunOptions } from '../copy/bench.ts';
 import { runJudgingJob, type Lab } from '../job/job.ts';
 import { chooseSandbox } from '../sandbox/backends.ts';
@@ -30,8 +31,7 @@ export async function qualify(
 ): Promise<Qualification> {
   const place = await findCase(lab, reference);
   const { dir } = place;
-  const scratch = join(dir, SCRATCH);
-  const hasScratch = await isFolder(scratch);
+  const hasScratch = await isFolder(join(dir, SCRATCH));
   const captured =
     hasScratch && !(await hasBug(dir)) && (await capture(lab, dir, await hostOfCase(lab, place), 'bug'));
   const written = await readCase(dir);
@@ -67,7 +67,7 @@ export async function qualify(
       jobs: options.jobs,
       async onTrees({ buggy }) {
         giveaways(host, kase, buggy).forEach(job.warn);
-        const edit = hasScratch ? await editIn(scratch, buggy, host).catch(() => undefined) : undefined;
+        const edit = hasScratch ? await scratchEdit(lab, dir, host, buggy).catch(() => undefined) : undefined;
         if (edit?.changed.length)
           job.warn(
             `The scratch tree has edits that no patch holds (${someOf(edit.changed)}). \`bugwalk capture\` takes them.`,

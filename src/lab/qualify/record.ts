@@ -63,6 +63,17 @@ export const runsIn = ({ db }: Store, dir: string): Promise<Run[]> =>
 export const runsOf = ({ db }: Store, kase: Case, host: Host): Promise<Run[]> =>
   db.query<Run>(`${RUNS} WHERE case_id = ? AND host_id = ? ${NEWEST_FIRST}`, kase.id, host.id);
 
+/** The qualifications of each of these cases' bytes, on any host, newest first. */
+export const runsOfCases = ({ db }: Store, caseIds: string[]): Promise<Run[]> =>
+  db.query<Run>(
+    `${RUNS} WHERE case_id IN (SELECT value FROM json_each(?)) ${NEWEST_FIRST}`,
+    JSON.stringify(caseIds),
+  );
+
+/** Whether it ended with no verdict on the case: it was cancelled, killed or timed out, for instance. */
+export const isUndecided = ({ status, verdict }: Pick<Run, 'status' | 'verdict'>): boolean =>
+  status !== 'running' && (verdict ?? 'incomplete') === 'incomplete';
+
 /** The run that decides about an export: the newest admission with a verdict, or a quick run that found a fault since. */
 export const decidingRun = (runs: Run[]): Run | undefined =>
   runs.find(

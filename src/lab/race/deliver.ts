@@ -3,10 +3,11 @@ import { realpath, rename, rm } from 'node:fs/promises';
 import { basename, dirname, extname, join, relative, resolve } from 'node:path';
 import { draftName } from '../base/drafts.ts';
 import { MachineError, messageOf } from '../base/errors.ts';
-import { freeName, isFree, outFolder } from '../base/out-folder.ts';
+import { freeName, outFolder } from '../base/out-folder.ts';
 import { rememberCase } from '../case/library.ts';
 import type { Host } from '../host/host.ts';
 import { findHost } from '../host/registry.ts';
+import { withFolderOrSibling } from '../job/destination.ts';
 import type { RunningJob } from '../job/job.ts';
 import { recordOrigin } from '../share/origin.ts';
 import { whileWriting } from '../store/drafts.ts';
@@ -34,13 +35,15 @@ export async function hostReference(
 }
 
 /** Writes the winning case whole or not at all, and ties it to its admission and its race. Answers with its folder. */
-export async function deliver(
+export const deliver = (race: RunningJob, admitted: Admitted, wanted: string): Promise<string> =>
+  // Another job may have taken the folder since. A sibling names the host by the same path.
+  withFolderOrSibling(wanted, (dir) => deliverTo(race, admitted, dir));
+
+async function deliverTo(
   { id, store }: RunningJob,
   { kase, buggy, job }: Admitted,
-  wanted: string,
+  dir: string,
 ): Promise<string> {
-  // Another race may have taken the folder since. A sibling names the host by the same path.
-  const dir = (await isFree(wanted)) ? wanted : freeName(wanted);
   await recordOrigin(store, id, { buggy: treeId(buggy), caseId: kase.id, dir });
   const draft = join(dirname(dir), draftName('case'));
   try {

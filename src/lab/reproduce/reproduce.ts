@@ -1,5 +1,5 @@
 // From a report of a real bug to a red check.
-import { extname } from 'node:path';
+import { basename, extname } from 'node:path';
 import { stringify } from 'yaml';
 import type { CaseFile } from '../../contract/case.ts';
 import { SIGNATURE_QUESTIONS } from '../../contract/evidence-words.ts';
@@ -9,13 +9,14 @@ import { CASE_FILE, pinsOf } from '../case/case.ts';
 import { rememberCase } from '../case/library.ts';
 import type { RunOptions } from '../copy/bench.ts';
 import { findHost, unknownHost } from '../host/registry.ts';
+import { fillFolder, withOutFolder } from '../job/destination.ts';
 import { runJob, type Lab } from '../job/job.ts';
 import { findModel } from '../model/model.ts';
 import { payerOf, spentBy } from '../model/structured.ts';
-import { folderFor, hostReference } from '../race/deliver.ts';
+import { hostReference } from '../race/deliver.ts';
 import { chooseSandbox } from '../sandbox/backends.ts';
 import { contribute, toPin } from '../store/contributions.ts';
-import { readLimited, writeFolder } from '../tree/folder.ts';
+import { readLimited } from '../tree/folder.ts';
 import { LIMITS } from '../tree/limits.ts';
 import { treeOf, under } from '../tree/tree.ts';
 import { checkByModel } from './author.ts';
@@ -23,6 +24,7 @@ import { missingFrom, signatureByModel } from './extract.ts';
 import { CHECK_TITLE, checkCode, draftCode, FAILS_WITH, planByRules } from './plan.ts';
 import { readReport } from './read.ts';
 import { Redactor } from './redact.ts';
+import { hostToTest } from './trees.ts';
 import { trialsOn, type Finding } from './trial.ts';
 
 export interface ReproduceOptions extends Paid, RunOptions {
@@ -30,6 +32,8 @@ export interface ReproduceOptions extends Paid, RunOptions {
   /** By default, a folder named after `name`, which is the report's file. */
   out?: string;
   name?: string;
+  /** The default folder, less the number that it gets if that is taken. It counts over `name`. */
+  stem?: string;
   /** The user's own check, a Playwright file. */
   check?: string;
   /** Parts that the user gives. They count over the report's. */
@@ -43,12 +47,22 @@ const NEEDS_CHECK: Finding = {
   message: 'The signature is whole, and the check is yours to finish.',
 };
 
-export async function reproduce(lab: Lab, pasted: string, options: ReproduceOptions): Promise<Reproduction> {
-  const host = await findHost(lab, options.host);
-  if (!host) throw new InputError(await unknownHost(lab, options.host));
+export function reproduce(lab: Lab, pasted: string, options: ReproduceOptions): Promise<Reproduction> {
+  const { out, name = 'report', stem = `${basename(name, extname(name))}-case` } = options;
+  return withOutFolder(out, stem, (dir) => reproduceIn(lab, pasted, options, dir));
+}
+
+async function reproduceIn(
+  lab: Lab,
+  pasted: string,
+  options: ReproduceOptions,
+  wanted: string,
+): Promise<Reproduction> {
+  const named = await findHost(lab, options.host);
+  if (!named) throw new InputError(await unknownHost(lab, options.host));
+  const { host, warning } = await hostToTest(lab, options.host, named);
   const model = options.model === undefined ? undefined : await findModel(lab, options.model);
   const own = options.check === undefined ? undefined : await readLimited(options.check, LIMITS.yamlBytes);
-  const dir = await folderFor(options.name ?? 'report', options.out);
   const sandbox = await chooseSandbox(options.sandbox, { trusted: true });
   // Nothing below this line, the journal included, sees the report as it was pasted.
   const redactor = new Redactor();
@@ -60,7 +74,8 @@ export async function reproduce(lab: Lab, pasted: string, options: ReproduceOpti
       ),
     );
 
-  return runJob(lab, { kind: 'reproduce', subject: dir }, options, async (job) => {
+  return runJob(lab, { kind: 'reproduce', subject: wanted }, options, async (job) => {
+    if (warning) job.warn(warning);
     const payer = payerOf(job, options);
     if (hasUnreadCurl) job.warn('A curl command in the report cannot be read, so no check is held to it.');
     const found = {
@@ -71,7 +86,7 @@ export async function reproduce(lab: Lab, pasted: string, options: ReproduceOpti
     const missing = missingFrom(found);
     const resultOf = async (
       { outcome, message }: Finding,
-      rest: Pick<Reproduction, 'signature' | 'dir' | 'pinned'>,
+      rest: Pick<Reproduction, 'signature' | 'dir' | 'pinned' | 'failedOn'>,
     ) => ({
       ...{ outcome, message, missing, redacted: redactor.counts, warnings: [...job.warnings] },
       ...rest,
@@ -106,13 +121,13 @@ export async function reproduce(lab: Lab, pasted: string, options: ReproduceOpti
     const file: CaseFile = {
       version: 1,
       title,
-      host: await hostReference(lab, host, options.host, CASE_FILE, dir),
+      host: await hostReference(lab, named, options.host, CASE_FILE, wanted),
       signature,
       detects: finding.detects ?? [{ check: CHECK_TITLE, fails_with: FAILS_WITH }],
       pinned,
     };
     const texts = treeOf({ [CASE_FILE]: stringify(file, { lineWidth: 0 }), 'report.md': `${report}\n` });
-    await writeFolder(dir, new Map([...texts, ...under('checks', checksOf(code))]));
+    const dir = await fillFolder(wanted, new Map([...texts, ...under('checks', checksOf(code))]));
     await rememberCase(lab, dir);
     if (model)
       await contribute(lab, pinned ? toPin(pinned) : dir, {
@@ -120,6 +135,11 @@ export async function reproduce(lab: Lab, pasted: string, options: ReproduceOpti
         role: 'reproducer',
         modelId: model.id,
       });
-    return resultOf(finding, { signature, dir, pinned });
+    return resultOf(finding, {
+      signature,
+      dir,
+      pinned,
+      failedOn: pinned && (await lab.blobs.putTree(host.tree)),
+    });
   });
 }

@@ -6,43 +6,50 @@ import { InputError } from '../base/errors.ts';
 import { writeAtomic } from '../base/files.ts';
 import { someOf } from '../base/text.ts';
 import { CASE_FILE, pinsOf, readCase, type Case } from '../case/case.ts';
-import { findCase, hostOfCase, rememberCase } from '../case/library.ts';
+import { findCase, hostOfCase, rememberCase, type CasePlace } from '../case/library.ts';
 import { holdsModelsCode } from '../case/models-code.ts';
 import type { RunOptions } from '../copy/bench.ts';
-import { HOST_FILE, type Host } from '../host/host.ts';
+import type { Host } from '../host/host.ts';
 import { hasModelsMark, markedPatch } from '../host/model-mark.ts';
+import { withSoleUse } from '../job/destination.ts';
 import { runJob, type Lab, type RunningJob } from '../job/job.ts';
-import { applyPatch } from '../patch/apply.ts';
 import { chooseSandbox, type SandboxChoice } from '../sandbox/backends.ts';
 import { passOn, toPin } from '../store/contributions.ts';
 import { readLimited, writeFolder } from '../tree/folder.ts';
 import { LIMITS } from '../tree/limits.ts';
-import { treeFile, under } from '../tree/tree.ts';
+import { changedPaths, under } from '../tree/tree.ts';
 import { missingFrom } from './extract.ts';
+import { hostToTest, treeToFix } from './trees.ts';
 import { trialsOn } from './trial.ts';
 import { FIXED_HOST, withFix, withKeys } from './with-fix.ts';
 
-type Step = Pick<Reproduction, 'outcome' | 'message' | 'pinned' | 'qualification'>;
+type Step = Pick<Reproduction, 'outcome' | 'message' | 'pinned' | 'failedOn' | 'qualification'>;
 interface Work {
   job: RunningJob;
   dir: string;
   kase: Case;
+  /** The app as it is now, and as it was added. */
   host: Host;
+  named: Host;
   sandbox: SandboxChoice;
   jobs?: number;
 }
 
-export async function resume(
-  lab: Lab,
-  reference: string,
-  options: RunOptions & { fix?: string },
-): Promise<Reproduction> {
+type ResumeOptions = RunOptions & { fix?: string };
+
+export async function resume(lab: Lab, reference: string, options: ResumeOptions): Promise<Reproduction> {
   const place = await findCase(lab, reference);
+  const busy = `Another job is working on ${place.dir}. Wait for it to end, or cancel it.`;
+  return withSoleUse(place.dir, busy, () => nextStep(lab, place, options));
+}
+
+async function nextStep(lab: Lab, place: CasePlace, options: ResumeOptions): Promise<Reproduction> {
   const { dir } = place;
   const kase = await readCase(dir);
   if (kase.files.has('bug.patch') || kase.file.plant)
     throw new InputError(`${dir} has its bug, so it is an ordinary case. Run \`bugwalk qualify\` on it.`);
-  const host = await hostOfCase(lab, place);
+  const named = await hostOfCase(lab, place);
+  const { host, warning } = await hostToTest(lab, kase.file.host, named, dir);
   const fix = options.fix === undefined ? undefined : await readLimited(options.fix, LIMITS.patchBytes);
   if (fix && !kase.file.pinned)
     throw new InputError(
@@ -56,7 +63,8 @@ export async function resume(
   const missing = missingFrom(signature);
 
   return runJob(lab, { kind: 'reproduce', subject: dir }, options, async (job) => {
-    const work = { job, dir, kase, host, sandbox, jobs: options.jobs };
+    if (warning) job.warn(warning);
+    const work = { job, dir, kase, host, named, sandbox, jobs: options.jobs };
     const step: Step = missing.length
       ? {
           outcome: 'INSUFFICIENT_BUG_SIGNATURE',
@@ -72,18 +80,27 @@ export async function resume(
 async function pin({ job, dir, kase, host, sandbox, jobs }: Work): Promise<Step> {
   const { detects, ...finding } = await trialsOn(job, host, sandbox, jobs)(kase.checks, kase.file.signature);
   if (!detects) return finding;
+  await requireUnchanged(dir, kase);
   const pinned = pinsOf(kase.checks);
   await writeAtomic(join(dir, CASE_FILE), withKeys(kase, { detects, pinned }));
   await passOn(job.store, dir, toPin(pinned));
-  return { ...finding, pinned };
+  return { ...finding, pinned, failedOn: await job.store.blobs.putTree(host.tree) };
+}
+
+/** A step writes case.yaml as it was read at the start, which would undo an edit made meanwhile. */
+async function requireUnchanged(dir: string, kase: Case): Promise<void> {
+  const edited = changedPaths(kase.files, (await readCase(dir)).files).filter((path) => path !== 'report.md');
+  if (edited.length)
+    throw new InputError(
+      `${someOf(edited)} changed in ${dir} during the run, so nothing was written. Run it again.`,
+    );
 }
 
 /** Nothing is written unless the case passes a quick qualification, so that another fix can be tried. */
-async function takeFix({ job, dir, kase, host, sandbox, jobs }: Work, patch: Buffer): Promise<Step> {
+async function takeFix({ job, dir, kase, host, named, sandbox, jobs }: Work, patch: Buffer): Promise<Step> {
   if (existsSync(join(dir, FIXED_HOST)))
     throw new InputError(`${join(dir, FIXED_HOST)} is in the way. Move it.`);
-  const buggy = new Map(host.tree).set(HOST_FILE, treeFile(host.text));
-  const applied = await applyPatch(buggy, patch, (path) => host.scope.isSource(path));
+  const { buggy, applied } = await treeToFix(job, dir, { host, named }, patch);
   if (applied.ignored.length)
     job.warn(`Left out of the fix, as tests or outside the source: ${someOf(applied.ignored)}.`);
   if (!applied.ok) throw new InputError(`The fix: ${applied.message}`);
@@ -99,6 +116,7 @@ async function takeFix({ job, dir, kase, host, sandbox, jobs }: Work, patch: Buf
       qualification,
     };
 
+  await requireUnchanged(dir, kase);
   await writeFolder(dir, under(FIXED_HOST, applied.tree));
   // A model's fix is now the case's clean code.
   const isModels = (path: string) => path === 'bug.patch' && hasModelsMark(String(patch));

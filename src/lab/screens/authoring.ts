@@ -1,14 +1,16 @@
+import { existsSync } from 'node:fs';
 import { mkdir, rename } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { LabCalls } from '../../contract/calls.ts';
 import { InputError } from '../base/errors.ts';
 import { isFolder } from '../base/files.ts';
-import { capture, editIn, makeScratch, plantedTree, SCRATCH } from '../case/capture.ts';
+import { capture, makeScratch, plantedTree } from '../case/capture.ts';
 import { CASE_FILE, isPart } from '../case/case.ts';
-import { copyOfCatalogCase, folderFor } from '../case/folders.ts';
+import { copyOfCatalogCase, stemFor } from '../case/folders.ts';
 import { findCase, hostOfCase, type CasePlace } from '../case/library.ts';
 import { plantOf } from '../case/planted.ts';
 import { newCase } from '../case/scaffold.ts';
+import { SCRATCH, scratchEdit } from '../case/scratch.ts';
 import type { Lab } from '../job/job.ts';
 import { readFolder } from '../tree/folder.ts';
 import { unsafePath } from '../tree/tree.ts';
@@ -29,7 +31,7 @@ async function editable(lab: Lab, reference: string): Promise<CasePlace> {
 
 export const authoringCalls = (lab: Lab) =>
   ({
-    newCase: async ({ host, name }) => (await newCase(lab, host, folderFor(lab, name))).dir,
+    newCase: async ({ host, name }) => (await newCase(lab, host, undefined, stemFor(lab, name))).dir,
 
     async copyCase(reference) {
       const place = await findCase(lab, reference);
@@ -48,8 +50,10 @@ export const authoringCalls = (lab: Lab) =>
       try {
         const host = await hostOfCase(lab, place);
         const base = await plantedTree(lab, place.dir, host).catch(() => host.tree);
-        const edit = await editIn(scratch, base, host);
-        const source = [...edit.tree.keys()].filter((path) => host.scope.isSource(path)).sort();
+        const edit = await scratchEdit(lab, place.dir, host, base);
+        const source = [...edit.tree.keys()]
+          .filter((path) => host.scope.isSource(path) && existsSync(join(scratch, path)))
+          .sort();
         return {
           paths: [...paths, ...source.map((path) => `${SCRATCH}/${path}`)],
           uncaptured: edit.changed,

@@ -10,7 +10,7 @@ import { holdsModelsCode } from '../case/models-code.ts';
 import { withBug } from '../case/planted.ts';
 import { difficultyOf } from '../evaluate/difficulty.ts';
 import type { Host } from '../host/host.ts';
-import { decidingRun, runsIn, runsOf, type Run } from '../qualify/record.ts';
+import { decidingRun, isUndecided, runsIn, runsOf, runsOfCases, type Run } from '../qualify/record.ts';
 import { taskId } from '../share/tasks.ts';
 import { markOrphansInterrupted } from '../store/journal.ts';
 import type { Store } from '../store/store.ts';
@@ -19,12 +19,7 @@ export async function listCases(store: Store): Promise<CaseRow[]> {
   await markOrphansInterrupted(store);
   const indexed = await store.db.query<Heading>('SELECT * FROM case_index');
   const index = new Map(indexed.map((row) => [row.dir, row]));
-  // With max(), SQLite takes the other columns from the same row.
-  const newest = await store.db.query<Pick<CaseRow, 'dir' | 'verdict'>>(
-    `SELECT subject AS dir, max(rowid), iif(status = 'running', status, coalesce(result ->> 'verdict', 'incomplete')) AS verdict
-     FROM jobs WHERE kind = 'qualify' GROUP BY subject`,
-  );
-  const verdicts = new Map(newest.map(({ dir, verdict }) => [dir, verdict]));
+  const verdicts = await verdictsByFolder(store);
 
   const changed: Heading[] = [];
   const rows = (await knownCases(store)).map((place) => {
@@ -45,6 +40,28 @@ export async function listCases(store: Store): Promise<CaseRow[]> {
     });
   }
   return rows;
+}
+
+/** The verdict of each folder's newest run. One that decided nothing does not hide the verdict on the same bytes. */
+async function verdictsByFolder(store: Store): Promise<Map<string, CaseRow['verdict']>> {
+  // With max(), SQLite takes the other columns from the same row.
+  const newest = await store.db.query<
+    Pick<Run, 'status' | 'verdict' | 'caseId' | 'hostId'> & { dir: string }
+  >(
+    `SELECT subject AS dir, max(jobs.rowid), status, result ->> 'verdict' AS verdict, case_id AS caseId, host_id AS hostId
+     FROM jobs LEFT JOIN qualifications ON job = jobs.id WHERE kind = 'qualify' GROUP BY subject`,
+  );
+  const earlier = await runsOfCases(
+    store,
+    newest.filter(isUndecided).map(({ caseId }) => caseId),
+  );
+  return new Map(
+    newest.map((run) => {
+      if (!isUndecided(run)) return [run.dir, run.status === 'running' ? 'running' : run.verdict];
+      const same = earlier.filter(({ caseId, hostId }) => caseId === run.caseId && hostId === run.hostId);
+      return [run.dir, decidingRun(same)?.verdict ?? 'incomplete'];
+    }),
+  );
 }
 
 export const runOf = (run: Run, kase?: Case, host?: Host): CaseRun => ({
@@ -69,6 +86,7 @@ export async function summarise(store: Store, places: CasePlace[]): Promise<Case
       needsHost: false,
       exportable: false,
       standing: null,
+      undecided: null,
       raced: false,
       difficulty: [],
     };
@@ -82,11 +100,14 @@ export async function summarise(store: Store, places: CasePlace[]): Promise<Case
       const host = hosts.get(key) ?? (await hostOfCase(store, place));
       hosts.set(key, host);
       const kase = await withBug(store, written, host, place.dir);
-      const standing = decidingRun(await runsOf(store, kase, host))?.verdict ?? null;
+      const deciding = decidingRun(await runsOf(store, kase, host));
+      const standing = deciding?.verdict ?? null;
+      const shown = last && isUndecided(last) ? (deciding ?? last) : last;
       summaries.push({
         ...summary,
         host: host.file.name,
-        last: last ? runOf(last, kase, host) : null,
+        last: shown ? runOf(shown, kase, host) : null,
+        undecided: last && last !== shown ? last.job : null,
         raced: await holdsModelsCode(store, place.dir, kase),
         difficulty: await difficultyOf(store, taskId(host, kase)),
         standing,

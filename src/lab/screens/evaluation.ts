@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { LabCalls } from '../../contract/calls.ts';
 import type { Evaluation } from '../../contract/evaluation.ts';
-import { freeName, outFolder } from '../base/out-folder.ts';
+import { freeName } from '../base/out-folder.ts';
 import { findCase } from '../case/library.ts';
 import { evaluate, regrade, resume } from '../evaluate/evaluate.ts';
 import { writeEvaluation } from '../evaluate/files.ts';
@@ -9,6 +9,7 @@ import { probeFrom } from '../evaluate/probe.ts';
 import { listEvaluations, readEvaluation } from '../evaluate/results.ts';
 import type { EvaluateOptions } from '../evaluate/run.ts';
 import { fix } from '../fix/fix.ts';
+import { withGivenFolder } from '../job/destination.ts';
 import type { Lab } from '../job/job.ts';
 import { started } from './jobs.ts';
 
@@ -25,7 +26,7 @@ export const evaluationCalls = (lab: Lab) =>
     regradeEvaluation: ({ id, cases }) => kept((options) => regrade(lab, id, cases, options)),
     probeFromAttempt: ({ id, attempt, kind }) => probeFrom(lab, id, attempt, { kind }),
     saveEvaluation: async ({ id, out }) =>
-      writeEvaluation(lab, await readEvaluation(lab, id), await outFolder(out)),
+      withGivenFolder(out, async (dir) => writeEvaluation(lab, await readEvaluation(lab, id), dir)),
 
     async startFix({ case: reference, ...options }) {
       const out = freeName(join(lab.dir, 'fixes', (await findCase(lab, reference)).name));

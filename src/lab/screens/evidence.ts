@@ -12,7 +12,7 @@ import { Redactor } from '../reproduce/redact.ts';
 import { reproduce } from '../reproduce/reproduce.ts';
 import { resume } from '../reproduce/resume.ts';
 import { readJob } from '../store/journal.ts';
-import { folderFor } from '../case/folders.ts';
+import { stemFor } from '../case/folders.ts';
 import { started } from './jobs.ts';
 
 export async function specFileOf(lab: Lab, job: string): Promise<string> {
@@ -45,7 +45,7 @@ export const evidenceCalls = (lab: Lab) =>
     // The folder is not named after the report, which has not been redacted yet.
     startReproduction: ({ report: pasted, ...options }) =>
       started((onStart) =>
-        reproduce(lab, pasted, { ...options, out: folderFor(lab, 'reported bug'), onStart }),
+        reproduce(lab, pasted, { ...options, stem: stemFor(lab, 'reported bug'), onStart }),
       ),
     resumeReproduction: ({ case: dir, fix }) => started((onStart) => resume(lab, dir, { fix, onStart })),
   }) satisfies Partial<LabCalls>;

@@ -8,6 +8,19 @@ import { findHost, listHosts } from '../host/registry.ts';
 import type { Lab } from '../job/job.ts';
 import { started } from './jobs.ts';
 
+interface BaselineJob {
+  id: string;
+  subject: string;
+  hostId: string | null;
+  isStopped: 0 | 1;
+}
+
+/** Newest first. One that was stopped, or broke off, says nothing about its host. */
+const BASELINE_JOBS = `
+  SELECT id, subject, result ->> 'id' AS hostId,
+    status IN ('interrupted', 'failed') OR coalesce(result ->> '$.reasons[0].code', '') IN ('cancelled', 'interrupted') AS isStopped
+  FROM jobs WHERE kind = 'baseline' ORDER BY rowid DESC`;
+
 /** The added hosts, then the bundled ones whose names they have not taken. */
 export async function allHosts(
   lab: Lab,
@@ -30,14 +43,25 @@ export async function allHosts(
 export const hostCalls = (lab: Lab) =>
   ({
     async listHosts() {
-      const jobs = await lab.db.query<{ id: string; subject: string; hostId: string | null }>(
-        `SELECT id, subject, result ->> 'id' AS hostId, max(rowid) FROM jobs WHERE kind = 'baseline' GROUP BY subject`,
-      );
+      const jobs = await lab.db.query<BaselineJob>(BASELINE_JOBS);
       const hosts = [];
       for (const { name, dir, bundled } of await allHosts(lab)) {
-        const job = jobs.find(({ subject }) => subject === name);
-        const current = !job?.hostId || job.hostId === (await findHost(lab, name).catch(() => undefined))?.id;
-        hosts.push({ name, dir, bundled, job: job?.id ?? null, current });
+        const own = jobs.filter(({ subject }) => subject === name);
+        const [newest] = own;
+        const present = newest && (await findHost(lab, name).catch(() => undefined))?.id;
+        const earlier = newest?.isStopped
+          ? own.find(({ isStopped, hostId }) => !isStopped && hostId === present)
+          : undefined;
+        const job = earlier ?? newest;
+        const current = !job?.hostId || job.hostId === present;
+        hosts.push({
+          name,
+          dir,
+          bundled,
+          job: job?.id ?? null,
+          stopped: (earlier && newest?.id) ?? null,
+          current,
+        });
       }
       return hosts;
     },

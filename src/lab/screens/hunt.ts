@@ -1,6 +1,6 @@
 import type { LabCalls } from '../../contract/calls.ts';
 import type { Finding } from '../../contract/hunt.ts';
-import { folderFor } from '../case/folders.ts';
+import { stemFor } from '../case/folders.ts';
 import { fileFindings } from '../findings/file.ts';
 import { recheck } from '../findings/recheck.ts';
 import { writeReport } from '../findings/report-page.ts';
@@ -28,8 +28,8 @@ export const huntCalls = (lab: Lab) =>
 
     async startFindingCase(settings) {
       const [finding] = (await chosen(await openShelf(lab, settings), [settings.id])) as [Finding];
-      const out = settings.out ?? folderFor(lab, finding.title);
-      return started((onStart) => caseFrom(lab, { ...settings, out }, { onStart }));
+      const stem = stemFor(lab, finding.title);
+      return started((onStart) => caseFrom(lab, settings, { stem, onStart }));
     },
 
     async saveFindingsReport({ out, ...settings }) {

@@ -3,10 +3,11 @@ import { stringify } from 'yaml';
 import type { LabCalls } from '../../contract/calls.ts';
 import { transcriptOf } from '../agent/atif.ts';
 import { randomId, writeAtomic } from '../base/files.ts';
+import { freeName } from '../base/out-folder.ts';
 import type { Lab } from '../job/job.ts';
 import { entrantsOf } from '../race/entrants.ts';
 import { capsOf, fieldOf, race } from '../race/race.ts';
-import { folderFor } from '../case/folders.ts';
+import { stemFor } from '../case/folders.ts';
 import { started } from './jobs.ts';
 
 export const raceCalls = (lab: Lab) =>
@@ -14,7 +15,7 @@ export const raceCalls = (lab: Lab) =>
     planRace: async (settings) => capsOf(await entrantsOf(lab, settings)),
 
     async startRace(spec, settings) {
-      const out = folderFor(lab, typeof spec.title === 'string' ? spec.title : '');
+      const out = freeName(stemFor(lab, typeof spec.title === 'string' ? spec.title : ''));
       const file = join(lab.dir, 'specs', `${basename(out)}-${randomId(3)}.yaml`);
       await writeAtomic(file, stringify({ version: 1, ...spec }));
       const field = await fieldOf(lab, file, { out, ...settings });

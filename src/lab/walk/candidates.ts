@@ -1,14 +1,18 @@
+import { existsSync } from 'node:fs';
 import { funnelOf, hasReached } from '../../contract/funnel.ts';
 import type { Candidate, Walk } from '../../contract/walk.ts';
+import { keyOf } from '../base/hash.ts';
 import type { RunningJob } from '../job/job.ts';
 import type { Site } from '../shape/sites.ts';
 import { readEntries } from '../store/journal.ts';
-import { existsSync } from 'node:fs';
 
+/** Neither depends on the list of sites, which a harvest, an edited shape or an upgrade changes. */
 export interface Keys {
   sites: string;
   cases: string;
 }
+
+const changeOf = ({ file, start, end, wrong }: Site) => keyOf(file, start, end, wrong).slice(0, 16);
 
 /** Where each site stands. Every change goes into the journal, from which a later walk goes on. */
 export class Candidates {
@@ -20,8 +24,9 @@ export class Candidates {
     return [...this.byId.values()];
   }
 
-  of({ id, shape, file, line }: Site): Candidate {
-    return this.byId.get(id) ?? { id, shape, file, line, stage: 'sites' };
+  of(site: Site): Candidate {
+    const { id, shape, file, line } = site;
+    return this.byId.get(id) ?? { id, shape, file, line, change: changeOf(site), stage: 'sites' };
   }
 
   /** The sites that have come this far, and are still in. */
@@ -30,12 +35,15 @@ export class Candidates {
   }
 
   update(sites: Site[], change: (site: Site) => Partial<Candidate>): void {
-    const candidates = sites.map((site) => ({ ...this.of(site), ...change(site) }));
+    this.put(sites.map((site) => ({ ...this.of(site), ...change(site) })));
+  }
+
+  private put(candidates: Candidate[]): void {
     for (const candidate of candidates) this.byId.set(candidate.id, candidate);
     if (candidates.length) this.job.emit({ type: 'candidates', candidates });
   }
 
-  /** Takes over what earlier walks of the same sites found out. Answers with how many they had screened. */
+  /** Takes over what earlier walks found out about these sites. Answers with how many they had screened. */
   async resume(sites: Site[], keys: Keys): Promise<number> {
     const { store, id } = this.job;
     const earlier = await store.db.query<{ job: string; isSame: number }>(
@@ -47,23 +55,46 @@ export class Candidates {
     for (const { job, isSame } of earlier) {
       for (const entry of await readEntries(store, job)) {
         for (const each of entry.type === 'candidates' ? entry.candidates : []) {
-          const isKept = isSame && (!each.dir || existsSync(each.dir));
-          const { id, shape, file, line, covered } = each;
+          const { id, shape, file, line, change, covered } = each;
           if (hasReached(each, 'survived'))
             known.set(
               id,
-              isKept && (each.dropped || each.dir)
-                ? each
-                : { id, shape, file, line, covered, stage: 'survived' },
+              isSame && each.dropped ? each : { id, shape, file, line, change, covered, stage: 'survived' },
             );
           else if (each.dropped === 'caught' || (isSame && each.dropped === 'no_witness'))
             known.set(id, each);
         }
       }
     }
-    const resumed = sites.filter((site) => known.has(site.id));
+    const resumed = sites.filter((site) => known.get(site.id)?.change === this.of(site).change);
     this.update(resumed, (site) => known.get(site.id) ?? {});
     return resumed.length;
+  }
+
+  /** Takes over the cases that earlier walks made in this folder, whatever shapes there are now. */
+  async resumeCases(
+    { host, seed, out, bugs }: { host: string; seed: string; out: string; bugs: number },
+    isChosen: (file: string) => boolean,
+  ): Promise<void> {
+    const { store } = this.job;
+    const earlier = await store.db.query<{ job: string }>(
+      `SELECT job FROM jobs JOIN events ON job = jobs.id AND type = 'walk_planned'
+       WHERE kind = 'walk' AND event ->> 'host' = ? AND event ->> 'seed' = ? AND event ->> 'out' = ? ORDER BY jobs.rowid`,
+      ...[host, seed, out],
+    );
+    const byFolder = new Map<string, Map<string, Candidate>>();
+    for (const { job } of earlier)
+      for (const entry of await readEntries(store, job))
+        for (const each of entry.type === 'candidates' ? entry.candidates : [])
+          if (each.dir)
+            byFolder.set(
+              each.dir,
+              (byFolder.get(each.dir) ?? new Map<string, Candidate>()).set(each.id, each),
+            );
+    for (const [dir, byId] of byFolder) {
+      const own = [...byId.values()];
+      if (existsSync(dir) && own.length === bugs && own.every(({ file }) => isChosen(file))) this.put(own);
+    }
   }
 
   result(): Pick<Walk, 'cases' | 'funnel' | 'blindSpots' | 'candidates'> {

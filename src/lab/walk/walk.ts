@@ -11,7 +11,8 @@ import { NoTestsRan, takeBaseline } from '../baseline/take.ts';
 import { CopyFailure, openBench, type RunOptions } from '../copy/bench.ts';
 import type { Host } from '../host/host.ts';
 import { findHost, unknownHost } from '../host/registry.ts';
-import { runJob, Stopped, type Lab } from '../job/job.ts';
+import { withSoleUse } from '../job/destination.ts';
+import { runJob, Stopped, type Lab, type RunningJob } from '../job/job.ts';
 import { rigsOf } from '../probe/rig.ts';
 import { switched } from '../probe/switches.ts';
 import { chooseSandbox } from '../sandbox/backends.ts';
@@ -22,7 +23,6 @@ import { readTraffic } from '../traffic/files.ts';
 import { scriptsOf } from '../traffic/recorded.ts';
 import { readLimited } from '../tree/folder.ts';
 import { LIMITS } from '../tree/limits.ts';
-import { treeId } from '../tree/tree.ts';
 import { Candidates } from './candidates.ts';
 import { makeCases } from './cases.ts';
 import { survey } from './survey.ts';
@@ -57,8 +57,9 @@ export async function walk(lab: Lab, reference: string, options: WalkOptions): P
   const given = (await Promise.all((options.traffic ?? []).map(readTraffic))).flatMap(scriptsOf);
   const out = await folderAt(options.out);
   const sandbox = await chooseSandbox(options.sandbox, { trusted: true });
+  const bugs = options.combine ? 2 : 1;
 
-  return runJob(lab, { kind: 'walk', subject: host.file.name }, options, async (job) => {
+  const run = async (job: RunningJob): Promise<Walk> => {
     const candidates = new Candidates(job);
     let traffic: Traffic | undefined;
 
@@ -70,10 +71,11 @@ export async function walk(lab: Lab, reference: string, options: WalkOptions): P
       const baseline = (await keptBaseline(opened)) ?? (await takeBaseline(opened, jobs));
       const bench = { ...opened, baseline, pace: await keptPace(opened) };
       const tree = switched(host.tree, sites);
-      const sitesKey = keyOf(host.id, bench.backend.fingerprint, baseline, treeId(tree));
+      const sitesKey = keyOf(host.id, bench.backend.fingerprint, baseline);
       const keys = { sites: sitesKey, cases: keyOf(sitesKey, seed, out, given, !!options.combine) };
       job.emit({ type: 'walk_planned', host: host.id, count, seed, out, keys });
       const resumed = await candidates.resume(sites, keys);
+      await candidates.resumeCases({ host: host.id, seed, out, bugs }, isSource);
       if (resumed) job.note(`An earlier walk has screened ${plural(resumed, 'site')}.`);
 
       const ground = { bench, withRig: rigsOf(bench, tree, jobs), sites, candidates, seed, jobs };
@@ -82,7 +84,6 @@ export async function walk(lab: Lab, reference: string, options: WalkOptions): P
 
       const named = (await findHost(lab, host.file.name, out))?.id === host.id;
       const hostName = named ? host.file.name : relative(join(out, 'case'), await realpath(reference));
-      const bugs = options.combine ? 2 : 1;
       await makeCases({ ...ground, lab, sandbox, explored, shapes, host: hostName, count, out, bugs });
     }
 
@@ -103,7 +104,14 @@ export async function walk(lab: Lab, reference: string, options: WalkOptions): P
     return found.cases.length >= count
       ? { outcome: 'complete', ...found }
       : { outcome: 'exhausted', reason: whyFew(found), ...found };
-  });
+  };
+
+  // Walks of different hosts may share a folder. Two of one host would each make the same cases.
+  const { name } = host.file;
+  const busy = `Another walk of ${name} is writing to ${out}. Wait for it to end, cancel it, or give another --out.`;
+  return withSoleUse(join(out, `.walk of ${name}`), busy, () =>
+    runJob(lab, { kind: 'walk', subject: name }, options, run),
+  );
 }
 
 async function folderAt(path: string): Promise<string> {

@@ -1,6 +1,7 @@
 import { COMMANDS } from '../../contract/commands.ts';
 import type { CaseSummary } from '../../contract/views.ts';
 import { CancelButton } from '../jobs/CancelButton.tsx';
+import { LaterRun } from '../jobs/LaterRun.tsx';
 import { lab } from '../lab/connection.ts';
 import { usePolled } from '../lab/polled.ts';
 import { ExportView } from '../share/ExportView.tsx';
@@ -117,6 +118,9 @@ export function CaseView({ dir }: { dir: string }) {
           Qualify
         </button>
       </Header>
+      <LaterRun job={item.undecided}>
+        A later run ended with no verdict, so the earlier verdict stands.
+      </LaterRun>
       <Tabs names={tabs} current={tab} onSelect={(name) => go({ screen: 'cases', dir, tab: name })}>
         <Panel item={item} tab={tab} />
       </Tabs>

@@ -56,10 +56,13 @@ export async function forgetCases(dirs: string[]): Promise<void> {
 
 export async function capture(dir: string, meaning: Meaning): Promise<void> {
   await saveAll();
-  const { file, changed, backup } = await lab.capture(dir, meaning);
+  const { file, changed, backup, updated } = await lab.capture(dir, meaning);
   forgetBugEdits(dir);
   const kept = backup ? ` The one before is kept as ${nameOf(backup)}.` : '';
-  tell('good', `Wrote ${nameOf(file)}, which changes ${changed.join(', ')}.${kept}`);
+  const merged = updated.length
+    ? ` The app's own changes were merged into ${count(updated.length, 'file')}.`
+    : '';
+  tell('good', `Wrote ${nameOf(file)}, which changes ${changed.join(', ')}.${kept}${merged}`);
 }
 
 /** An edit that was typed here as the bug becomes the bug before it is tried. No other is ever captured unasked. */

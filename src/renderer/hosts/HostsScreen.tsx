@@ -3,6 +3,7 @@ import type { HostSummary } from '../../contract/views.ts';
 import { newCase } from '../cases/actions.ts';
 import { FileEditor } from '../editor/FileEditor.tsx';
 import { CancelButton } from '../jobs/CancelButton.tsx';
+import { LaterRun } from '../jobs/LaterRun.tsx';
 import { jobLook, useJobs } from '../jobs/store.ts';
 import { lab } from '../lab/connection.ts';
 import { usePolled } from '../lab/polled.ts';
@@ -84,6 +85,7 @@ function HostView({ host, isRunning }: { host: HostSummary; isRunning: boolean }
               The app or its host file has changed since this baseline. Take it again.
             </Notice>
           )}
+          <LaterRun job={host.stopped}>A later baseline did not run to its end, so this one stands.</LaterRun>
           {job ? <BaselinePane key={job} id={job} /> : <NoBaseline {...host} />}
         </section>
       </div>
