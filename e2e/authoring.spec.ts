@@ -1,5 +1,5 @@
 import { expect } from '@playwright/test';
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   BUGGY,
@@ -11,19 +11,21 @@ import {
   writeFiles,
 } from '../test/support/fixtures.ts';
 import { TINY_PROBES } from '../test/support/scripts.ts';
-import { answerDialogs, expectAccessible, labPid, test } from './fixtures.ts';
+import { expectAccessible, test } from './fixtures.ts';
 import { JOB, screensOf } from './screens.ts';
 
 const SOURCE = 'scratch/src/search.js';
 const crlf = (text: string) => text.replaceAll('\n', '\r\n');
 
-test('from a folder to a shared case, with no terminal', async ({ dir, env, bugwalk, openWindow }) => {
-  let { app, page } = await openWindow();
-  let ui = screensOf(page);
+test('from a folder to a shared case, with no terminal', async ({ dir, env, bugwalk, openScreens }) => {
+  const { page, server } = await openScreens();
+  const ui = screensOf(page);
   const folder = join(env.BUGWALK_HOME!, 'cases', 'capitals');
   const onDisk = (path: string) => () => readFileSync(join(folder, path), 'utf8');
 
   await test.step('a host is worked out, corrected and given its baseline', async () => {
+    // The suite waits while this file is there.
+    const hold = join(dir, 'hold');
     const files = hostFiles({
       'bugwalk.yaml': undefined,
       'package.json': JSON.stringify({
@@ -31,12 +33,15 @@ test('from a folder to a shared case, with no terminal', async ({ dir, env, bugw
         type: 'module',
         scripts: { start: 'node src/server.js', test: 'node --test' },
       }),
-      'test/old.test.js':
-        "import { test } from 'node:test';\ntest('is always red', () => Promise.reject(new Error('red')));\n",
+      'test/old.test.js': `import { existsSync } from 'node:fs';
+import { test } from 'node:test';
+while (existsSync(${JSON.stringify(hold)})) await new Promise((resolve) => setTimeout(resolve, 100));
+test('is always red', () => Promise.reject(new Error('red')));
+`,
     });
-    await answerDialogs(app, { path: writeFiles(join(dir, 'app'), files) });
     await ui.open('Hosts');
     await ui.button('Add…').click();
+    await ui.givePath(writeFiles(join(dir, 'app'), files));
     const editor = page.getByRole('textbox', { name: 'bugwalk.yaml' });
     // The bundled host shows until the new one is listed, and has the same start command.
     await expect(editor).toContainText('name: fruit');
@@ -49,6 +54,13 @@ test('from a folder to a shared case, with no terminal', async ({ dir, env, bugw
     await expect(baseline).toContainText('has your edits');
     await expect(page.getByRole('table', { name: 'Tests set aside' })).toContainText('is always red');
     await expectAccessible(page, 'host');
+
+    writeFileSync(hold, '');
+    await ui.button('Take the baseline').click();
+    await ui.button('Cancel').click();
+    await expect(baseline).toContainText(/A later baseline did not run to its end.*2 tests pass/);
+    rmSync(hold);
+    await expectAccessible(page, 'host-stopped');
   });
 
   await test.step('a draft outlasts a crash', async () => {
@@ -57,22 +69,10 @@ test('from a folder to a shared case, with no terminal', async ({ dir, env, bugw
     await page.keyboard.press('Enter');
     await ui.type(await ui.file('case.yaml'), caseFile({ host: 'fruit' }));
     await expect.poll(onDisk('case.yaml')).toBe(caseFile({ host: 'fruit' }));
-    process.kill(await app.evaluate(() => process.pid), 'SIGKILL');
-    ({ app, page } = await openWindow());
-    ui = screensOf(page);
+    server.kill('SIGKILL');
+    await openScreens();
     await ui.tab('Edit');
     await expect(await ui.file('case.yaml')).toContainText('Search misses words in capitals');
-  });
-
-  await test.step('what is typed as the lab dies is written once it is back', async () => {
-    const editor = await ui.file('report.md');
-    const lab = await labPid(app);
-    process.kill(lab, 'SIGSTOP');
-    await ui.type(editor, 'Half');
-    await page.keyboard.type(' a thought');
-    process.kill(lab, 'SIGKILL');
-    await ui.button('Restart the lab').click();
-    await expect.poll(onDisk('report.md')).toBe('Half a thought');
   });
 
   await test.step("another editor's change shows up, and keeps its line ends", async () => {
@@ -129,9 +129,17 @@ test('from a folder to a shared case, with no terminal', async ({ dir, env, bugw
       'passed one must fail',
       'passed may fail',
     ]);
-    await answerDialogs(app, { path: dir });
+
+    await ui.button('Qualify').click();
+    await ui.button('Cancel').click();
+    await expect(page.getByText('A later run ended with no verdict')).toBeVisible();
+    await expect(ui.verdict).toHaveText('Qualified');
+    await expect(ui.cases.first()).toContainText('Qualified');
+    await expectAccessible(page, 'case-stopped');
+
     await ui.button('Export…').click();
     await ui.button('Choose a folder…').click();
+    await ui.givePath(exported);
     await expect(ui.notices).toContainText(`Exported 6 files to ${exported}`);
     expect(await bugwalk('verify', exported)).toMatchObject({
       ok: true,
@@ -142,6 +150,7 @@ test('from a folder to a shared case, with no terminal', async ({ dir, env, bugw
     await ui.dialog.getByLabel('Format').selectOption('harbor');
     await ui.button('Choose a folder…').click();
     const tasks = join(dir, 'capitals-harbor');
+    await ui.givePath(tasks);
     await expect(ui.notices).toContainText(`Exported 1 task to ${tasks}`);
     const [{ id }] = JSON.parse(readFileSync(join(tasks, 'bugwalk-tasks.json'), 'utf8')).tasks;
     expect(existsSync(join(tasks, id, 'task.toml'))).toBe(true);
@@ -149,17 +158,16 @@ test('from a folder to a shared case, with no terminal', async ({ dir, env, bugw
     await ui.open('Share');
     await ui.button('Write a site…').click();
     await ui.button('Choose a folder…').last().click();
+    await ui.givePath(join(dir, 'bugwalk-site'));
     await expect(ui.notices).toContainText('Wrote 1 case');
     expect(existsSync(join(dir, 'bugwalk-site', 'index.html'))).toBe(true);
     await ui.dismissNotices();
   });
 
-  await test.step("dropped in under another key, it is someone else's code", async () => {
+  await test.step("opened under another key, it is someone else's code", async () => {
     renameSync(join(env.BUGWALK_HOME!, 'keys'), join(dir, 'their keys'));
-    const session = await page.context().newCDPSession(page);
-    const data = { items: [], files: [join(exported, 'certificate.json')], dragOperationsMask: 1 };
-    for (const type of ['dragEnter', 'dragOver', 'drop'] as const)
-      await session.send('Input.dispatchDragEvent', { type, x: 600, y: 250, data });
+    await page.keyboard.press('ControlOrMeta+i');
+    await ui.givePath(exported);
     await expect(page.getByText('A key that you do not know')).toBeVisible();
 
     await ui.button('Replay').click();
@@ -185,8 +193,8 @@ test('from a folder to a shared case, with no terminal', async ({ dir, env, bugw
     await ui.button('Import').click();
     await expect(ui.cases.filter({ hasText: 'imported' })).toHaveAttribute('aria-selected', 'true');
     await ui.open('Settings');
-    await answerDialogs(app, { path: join(exported, 'signer.pub') });
     await ui.button('Trust a signer…').click();
+    await ui.givePath(join(exported, 'signer.pub'));
     await ui.dialog.getByLabel('Name').fill('The other lab');
     await page.keyboard.press('Enter');
     await expect(page.getByRole('table', { name: 'Signers' })).toContainText('The other lab');
@@ -201,8 +209,8 @@ test('from a folder to a shared case, with no terminal', async ({ dir, env, bugw
         '+  const wanted = query.toLowerCase()',
       ),
     );
-    await answerDialogs(app, { path: join(dir, 'fix.patch') });
     await ui.button('Grade a patch…').click();
+    await ui.givePath(join(dir, 'fix.patch'));
     await ui.button('Run on this machine').click();
     await expect(ui.verdict).toBeVisible();
     await ui.expectToEnd('Unresolved');

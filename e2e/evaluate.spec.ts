@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { search, suiteFile, writeFiles, writeTinyCase } from '../test/support/fixtures.ts';
 import { stagesFor } from '../test/support/pipeline.ts';
 import { scripted, SUBMIT, write } from '../test/support/scripts.ts';
-import { answerDialogs, expectAccessible, lacking, test } from './fixtures.ts';
+import { expectAccessible, lacking, test } from './fixtures.ts';
 import { JOB, screensOf } from './screens.ts';
 
 const RIGHT = { 'app/src/search.js': search('query.trim().toLocaleLowerCase()') };
@@ -14,7 +14,7 @@ const TEST = "test('finds APPLE', async () => assert.deepEqual(await find('APPLE
 test(
   'an evaluation, from its form to a new probe',
   { tag: '@long' },
-  async ({ dir, env, bugwalk, openWindow }) => {
+  async ({ dir, env, bugwalk, openScreens }) => {
     env.DOCKER_HOST = process.env.DOCKER_HOST ?? lacking('There is no Docker engine in DOCKER_HOST.');
     let isDown = true;
     const provider = await scripted({
@@ -35,7 +35,7 @@ test(
     writeFiles(env.BUGWALK_HOME!, { 'settings.yaml': provider.settings() });
     const kase = writeTinyCase(dir).case;
     expect(await bugwalk('qualify', kase)).toMatchObject({ verdict: 'qualified' });
-    const { app, page } = await openWindow();
+    const { page } = await openScreens();
     const ui = screensOf(page);
     const outcome = page.getByRole('region', { name: 'Outcome' });
 
@@ -59,10 +59,10 @@ test(
       await expect(outcome).toContainText('1 of 1 attempt graded · 1 error · $0.00028 spent of $5.00');
       await expect(page.getByRole('table', { name: 'By case' })).toContainText('0% (0–79)');
       await expectAccessible(page, 'evaluation');
-      await answerDialogs(app, { path: dir });
       await ui.button('Save as CSV and JSON…').click();
+      const saved = await ui.dialog.getByLabel('Folder').inputValue();
+      await ui.givePath(join(dir, saved));
       await expect(ui.notices).toContainText('Saved in evaluation-');
-      const [saved = ''] = /evaluation-\w{6}/.exec(await ui.notices.innerText()) ?? [];
       expect(readFileSync(join(dir, saved, 'attempts.csv'), 'utf8')).toContain('"unresolved","checks_fail"');
     });
 

@@ -6,20 +6,20 @@ import { BUGGY, CLEAN, hostFiles, RIGHT_FIX, writeFiles, writeTinyCase } from '.
 import { inTurn, startProvider } from '../test/support/provider.ts';
 import { found, startTavily, TAVILY_KEY } from '../test/support/tavily.ts';
 import { execFileSync } from 'node:child_process';
-import { answerDialogs, expectAccessible, test } from './fixtures.ts';
+import { expectAccessible, test } from './fixtures.ts';
 import { JOB, screensOf } from './screens.ts';
 
 test(
   'a design, a harvest, a reproduction and a report',
   { tag: '@long' },
-  async ({ dir, env, bugwalk, openWindow }) => {
+  async ({ dir, env, bugwalk, openScreens }) => {
     const provider = await startProvider(inTurn(answer(ideas([PAGE.url])), answer(SPEC), answer(REPORT)));
     const tavily = await startTavily(found({ ...PAGE, title: '<img src=x> Search' }));
     writeFiles(join(dir, 'home'), { 'settings.yaml': settingsFor(provider, tavily) });
     env.TAVILY_API_KEY = TAVILY_KEY;
     const host = writeFiles(join(dir, 'buggy'), hostFiles({ 'src/search.js': BUGGY }));
     await bugwalk('host', 'add', host);
-    const { app, page } = await openWindow();
+    const { page } = await openScreens();
     const ui = screensOf(page);
     const main = page.getByRole('main');
 
@@ -66,8 +66,8 @@ test(
       await ui.open('Evidence');
       await ui.button('New').click();
       await ui.tab('Harvest');
-      await answerDialogs(app, { path: clone });
       await ui.button('Choose a clone…').click();
+      await ui.givePath(clone);
       await expect(page.getByRole('table', { name: 'Fixes of known shapes' })).toContainText(
         'lost-case-folding',
         JOB,
@@ -87,16 +87,16 @@ test(
       await expect(main).toContainText('fails in all 20 rounds', JOB);
       await expect(main).not.toContainText('s3cr3t');
       await expectAccessible(page, 'reproduce-pinned');
-      await answerDialogs(app, { path: join(writeFiles(dir, { 'fix.patch': RIGHT_FIX }), 'fix.patch') });
       await ui.button('Add a fix…').click();
+      await ui.givePath(join(writeFiles(dir, { 'fix.patch': RIGHT_FIX }), 'fix.patch'));
       await expect(main).toContainText('now an ordinary case', JOB);
       await ui.button('Open the case').click();
       await expect(main).toContainText('Searching in capitals finds nothing');
     });
 
     await test.step("a model writes a case's report, and a match for its wording is shown", async () => {
-      await answerDialogs(app, { path: writeTinyCase(dir).case });
       await page.keyboard.press('ControlOrMeta+o');
+      await ui.givePath(writeTinyCase(dir).case);
       await expect(page.getByRole('heading', { level: 1 })).toHaveText('Search misses words in capitals');
       await ui.tab('Overview');
       await ui.button('Write…').click();

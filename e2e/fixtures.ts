@@ -7,11 +7,13 @@ import {
   type Page,
 } from '@playwright/test';
 import axe from 'axe-core';
-import { execFile, execFileSync, spawn, spawnSync } from 'node:child_process';
+import { type ChildProcess, execFile, execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtemp, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { text } from 'node:stream/consumers';
 import which from 'which';
 import { packagePath } from '../src/lab/base/package.ts';
 import { findBrowser, HOW_TO_GET_A_BROWSER, QUIET_FLAGS } from '../src/lab/machine/browser.ts';
@@ -69,6 +71,11 @@ interface Fixtures {
   env: Env;
   /** Runs the CLI on that workspace, and gives its JSON. */
   bugwalk: (...args: string[]) => Promise<Record<string, unknown>>;
+  /** Starts `bugwalk serve` on that workspace, and opens it in `tab`. Every screen's tests use this. */
+  openScreens: () => Promise<{ page: Page; server: ChildProcess }>;
+  /** What the screens have thrown, caught by a boundary or not. A test fails unless it is empty at its end. */
+  thrown: string[];
+  /** Electron, for the tests of the shell alone: the one at hand may have a far older Chromium than users get. */
   openWindow: () => Promise<{ app: ElectronApplication; page: Page }>;
   /** A browser's page. */
   tab: Page;
@@ -98,6 +105,36 @@ export const test = base.extend<Fixtures, { display: Env }>({
       );
       return JSON.parse(output) as Record<string, unknown>;
     }),
+
+  async thrown({ tab }, use) {
+    const thrown: string[] = [];
+    tab.on('pageerror', (error) => thrown.push(String(error)));
+    // React logs what a boundary has caught.
+    tab.on('console', (message) => /^\w*Error\b/.test(message.text()) && thrown.push(message.text()));
+    await use(thrown);
+    expect(thrown).toEqual([]);
+  },
+
+  // Naming `thrown` sets it up.
+  // eslint-disable-next-line @typescript-eslint/no-unused-vars
+  async openScreens({ env, tab, thrown }, use) {
+    const stops: (() => Promise<unknown>)[] = [];
+    await use(async () => {
+      const server = spawn(process.execPath, [CLI, 'serve', '--json'], { env });
+      const exited = once(server, 'exit');
+      stops.push(() => (server.kill('SIGINT'), exited));
+      const complaints = text(server.stderr);
+      for await (const line of createInterface(server.stdout)) {
+        await tab.goto((JSON.parse(line) as { url: string }).url);
+        await tab.getByRole('navigation', { name: 'Screens' }).waitFor();
+        return { page: tab, server };
+      }
+      throw new Error(`bugwalk serve did not start. ${await complaints}`);
+    });
+    // With the page gone first, the server's end fails no call.
+    await tab.close();
+    for (const stop of stops) await stop();
+  },
 
   display: [
     // eslint-disable-next-line no-empty-pattern
@@ -144,7 +181,9 @@ export const test = base.extend<Fixtures, { display: Env }>({
   async tab({}, use) {
     const { path } = (await findBrowser()) ?? lacking(`There is no browser. ${HOW_TO_GET_A_BROWSER}`);
     const browser = await chromium.launch({ executablePath: path, args: QUIET_FLAGS });
-    await use(await browser.newPage({ viewport: { width: 1280, height: 800 } }));
+    const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+    page.context().setDefaultTimeout(ACTION_MS);
+    await use(page);
     await browser.close();
   },
 });

@@ -2,13 +2,13 @@ import { expect } from '@playwright/test';
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { provideJazzer, toolsEnv, withJazzer, writeProject } from '../test/support/harnesses.ts';
-import { answerDialogs, expectAccessible, lacking, test } from './fixtures.ts';
-import { JOB } from './screens.ts';
+import { expectAccessible, lacking, test } from './fixtures.ts';
+import { JOB, screensOf } from './screens.ts';
 
 const isLong = !!process.env.BUGWALK_LONG;
 
 // The long tests have a real Jazzer.js. The ordinary ones see what a project without it is told.
-test("a project's first run of the harness score", async ({ dir, env, openWindow }) => {
+test("a project's first run of the harness score", async ({ dir, env, openScreens }) => {
   const project = writeProject('js', join(dir, 'settings'));
   for (const file of readdirSync(join(project, 'fuzz')))
     if (!['constant.js', 'no_compile.js'].includes(file)) rmSync(join(project, 'fuzz', file));
@@ -18,10 +18,10 @@ test("a project's first run of the harness score", async ({ dir, env, openWindow
     withJazzer(project);
     Object.assign(env, toolsEnv);
   }
-  const { app, page } = await openWindow();
-  await page.getByRole('navigation', { name: 'Screens' }).waitFor();
-  await answerDialogs(app, { path: project });
-  await app.evaluate(({ Menu }) => Menu.getApplicationMenu()?.getMenuItemById('scoreHarnesses')?.click());
+  const { page } = await openScreens();
+  const ui = screensOf(page);
+  await ui.command("Score a project's fuzz harnesses");
+  await ui.givePath(project);
 
   await expect(page.getByRole('region', { name: 'fuzz/constant.js' })).toContainText(
     isLong

@@ -8,7 +8,7 @@ import { screensOf } from './screens.ts';
 test('a host is removed after a question, and its edited host file stays', async ({
   dir,
   bugwalk,
-  openWindow,
+  openScreens,
 }) => {
   const scripts = { start: 'node src/server.js', test: 'node --test' };
   const files = hostFiles({
@@ -17,7 +17,7 @@ test('a host is removed after a question, and its edited host file stays', async
   });
   const file = String((await bugwalk('host', 'add', writeFiles(join(dir, 'app'), files), '--dry-run')).file);
   appendFileSync(file, '# mine\n');
-  const { page } = await openWindow();
+  const { page } = await openScreens();
   const ui = screensOf(page);
   await ui.open('Hosts');
 

@@ -6,10 +6,10 @@ import { treeOf } from '../src/lab/tree/tree.ts';
 import { ALL_FAULTS, writeFaulty } from '../test/support/faulty.ts';
 import { CHECK, findingOf } from '../test/support/findings.ts';
 import { fakeGitHub, REPO } from '../test/support/github.ts';
-import { answerDialogs, expectAccessible, test } from './fixtures.ts';
+import { expectAccessible, test } from './fixtures.ts';
 import { JOB, screensOf } from './screens.ts';
 
-test('a finding is shown, filed after a preview, and reported on', async ({ dir, env, openWindow }) => {
+test('a finding is shown, filed after a preview, and reported on', async ({ dir, env, openScreens }) => {
   const github = await fakeGitHub();
   Object.assign(env, github.env);
   const host = 'task-report';
@@ -20,7 +20,7 @@ test('a finding is shown, filed after a preview, and reported on', async ({ dir,
     ...{ version: 1, job: 'a1', host, outcome: 'complete', startedAt: Date.now(), ms: 60_000, seed: '1' },
     ...{ methods: [], findings: [{ ...kept, news: 'new' }], unconfirmed: [], warnings: [] },
   });
-  const { app, page } = await openWindow();
+  const { page } = await openScreens();
   const ui = screensOf(page);
   const finding = page.getByRole('region', { name: 'Finding', exact: true });
 
@@ -43,8 +43,8 @@ test('a finding is shown, filed after a preview, and reported on', async ({ dir,
   await expect(page.getByRole('table', { name: 'Estimate' })).toContainText('$1,150');
   await ui.dismissNotices();
   await expectAccessible(page, 'hunt-report');
-  await answerDialogs(app, { path: dir });
   await ui.button('Save as HTML and JSON…').click();
+  await ui.givePath(join(dir, 'findings-report'));
   await expect(ui.notices).toContainText('Saved in findings-report');
   const saved: unknown = JSON.parse(readFileSync(join(dir, 'findings-report/report.json'), 'utf8'));
   expect(saved).toMatchObject({ estimate: { netUsd: 1150 } });
@@ -56,14 +56,14 @@ if (process.env.BUGWALK_LONG)
     dir,
     env,
     bugwalk,
-    openWindow,
+    openScreens,
   }) => {
     const github = await fakeGitHub();
     Object.assign(env, github.env);
     const mended = ALL_FAULTS.filter((name) => name !== 'announcement-order');
     const library = writeFaulty(join(dir, 'library'), mended);
     await bugwalk('host', 'add', library);
-    const { page } = await openWindow();
+    const { page } = await openScreens();
     const ui = screensOf(page);
     const finding = page.getByRole('region', { name: 'Finding', exact: true });
 

@@ -13,12 +13,12 @@ import {
   TINY_SPEC,
   write,
 } from '../test/support/scripts.ts';
-import { answerDialogs, expectAccessible, lacking, test } from './fixtures.ts';
+import { expectAccessible, lacking, test } from './fixtures.ts';
 import { JOB, screensOf } from './screens.ts';
 
 const KEY = 'sk-scripted-0123456789abcdef';
 
-test('a race, from its models to its ledger', { tag: '@long' }, async ({ dir, env, openWindow }) => {
+test('a race, from its models to its ledger', { tag: '@long' }, async ({ dir, env, openScreens }) => {
   env.DOCKER_HOST = process.env.DOCKER_HOST ?? lacking('There is no Docker engine in DOCKER_HOST.');
   const provider = await scripted({
     quick: {
@@ -38,15 +38,16 @@ test('a race, from its models to its ledger', { tag: '@long' }, async ({ dir, en
       },
     },
   });
-  const { app, page } = await openWindow();
+  env.LAB_KEY = KEY;
+  const { page } = await openScreens();
   const ui = screensOf(page);
   const lane = (name: string) => page.getByRole('region', { name: `Lane ${name}` });
   const outcome = page.getByRole('region', { name: 'Outcome' });
 
-  await test.step('models and a key are added', async () => {
-    await answerDialogs(app, { path: writeFiles(join(dir, 'app'), hostFiles()) });
+  await test.step('models are added', async () => {
     await ui.open('Hosts');
     await ui.button('Add…').click();
+    await ui.givePath(writeFiles(join(dir, 'app'), hostFiles()));
     await expect(page.getByRole('heading', { level: 1 })).toHaveText('fruit');
     await ui.open('Settings');
     for (const name of ['quick', 'slow']) {
@@ -65,9 +66,6 @@ test('a race, from its models to its ledger', { tag: '@long' }, async ({ dir, en
       await ui.button('Save').click();
       await expect(ui.dialog).toBeHidden();
     }
-    await ui.button('Missing: the key of quick').click();
-    await ui.dialog.getByLabel('Key').fill(KEY);
-    await page.keyboard.press('Enter');
     await expect(ui.button('Present: the key of slow')).toBeVisible();
     await ui.dismissNotices();
     await expectAccessible(page, 'settings');
@@ -123,8 +121,8 @@ test('a race, from its models to its ledger', { tag: '@long' }, async ({ dir, en
     await ui.dialog.getByLabel('What it cost').fill('0.0123');
     await page.keyboard.press('Enter');
     await expect(ui.button('Reconcile…')).toHaveCount(1);
-    await answerDialogs(app, { path: join(dir, 'ledger.csv') });
     await ui.button('Save as CSV…').click();
+    await ui.givePath(join(dir, 'ledger.csv'));
     await expect(ui.notices).toContainText('ledger.csv');
     expect(readFileSync(join(dir, 'ledger.csv'), 'utf8')).toMatch(/"slow",settled,0\.012300,[\d.]+,true/);
   });

@@ -30,6 +30,18 @@ export function screensOf(page: Page) {
       await editor.press('ControlOrMeta+a');
       await page.keyboard.insertText(text);
     },
+    /** Answers the question for a file or a folder, which a browser asks to have typed. */
+    async givePath(path: string) {
+      const field = page.getByRole('dialog').getByLabel(/^(File|Folder)$/);
+      await field.fill(path);
+      await field.press('Enter');
+    },
+    /** Runs a command from the palette. */
+    async command(label: string) {
+      await page.keyboard.press('ControlOrMeta+k');
+      await page.getByRole('combobox', { name: 'Command or case' }).fill(label);
+      await page.keyboard.press('Enter');
+    },
     async dismissNotices() {
       await page
         .getByRole('button', { name: 'Dismiss' })

@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { caseFile, SERVER, writeTinyCase } from '../test/support/fixtures.ts';
 import { expectAccessible, test } from './fixtures.ts';
+import { screensOf } from './screens.ts';
 
 const CHECKS = `import { expect, test } from '@playwright/test';
 
@@ -18,8 +19,8 @@ test("shows a check's evidence, and lays a replay beside it", async ({
   dir,
   env,
   bugwalk,
+  openScreens,
   openWindow,
-  tab,
 }) => {
   const tiny = writeTinyCase(dir, {
     host: { 'src/server.js': `${SERVER}console.log('<img src=x> is up');\n` },
@@ -36,7 +37,7 @@ test("shows a check's evidence, and lays a replay beside it", async ({
     writeFileSync(join(dir, name), `#!/bin/sh\nprintf %s "$1" > '${opened}'\n`, { mode: 0o755 });
   env.PATH = dir + delimiter + env.PATH;
 
-  const { page } = await openWindow();
+  const { page } = await openScreens();
   await page.getByRole('navigation', { name: 'Screens' }).getByRole('link', { name: 'Jobs' }).click();
   const timeline = page.getByRole('region', { name: 'Timeline' });
   const evidence = timeline.getByRole('region', { name: 'Evidence' });
@@ -90,9 +91,17 @@ test("shows a check's evidence, and lays a replay beside it", async ({
       /recorded: buggy\s+failed/,
       /replay: buggy\s+failed/,
     ]);
+    const popup = page.context().waitForEvent('page');
     await button('Trace of replay: buggy').click();
+    await expect((await popup).getByText('/items?q=PEAR').first()).toBeVisible();
+  });
+
+  await test.step("Electron's shell hands a trace to the default browser", async () => {
+    const ui = screensOf((await openWindow()).page);
+    await ui.open('Jobs');
+    await ui.button('Trace of buggy').click();
     await expect.poll(() => readFileSync(opened, 'utf8')).not.toBe('');
-    await tab.goto(readFileSync(opened, 'utf8'));
-    await expect(tab.getByText('/items?q=PEAR').first()).toBeVisible();
+    await page.goto(readFileSync(opened, 'utf8'));
+    await expect(page.getByText('/items?q=PEAR').first()).toBeVisible();
   });
 });

@@ -2,7 +2,7 @@ import { expect } from '@playwright/test';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { CLEAN, hostFiles, writeFiles } from '../test/support/fixtures.ts';
-import { answerDialogs, expectAccessible, test } from './fixtures.ts';
+import { expectAccessible, test } from './fixtures.ts';
 import { JOB, screensOf } from './screens.ts';
 
 const MARKUP = '// <img src=x>';
@@ -10,8 +10,8 @@ const MARKUP = '// <img src=x>';
 test(
   'a walk, from its form to a case that is kept',
   { tag: '@long' },
-  async ({ dir, bugwalk, openWindow }) => {
-    const { app, page } = await openWindow();
+  async ({ dir, bugwalk, openScreens }) => {
+    const { page } = await openScreens();
     const ui = screensOf(page);
     const outcome = page.getByRole('region', { name: 'Outcome' });
     const funnel = page.getByRole('list', { name: 'Funnel' });
@@ -20,16 +20,16 @@ test(
 
     await test.step('the form says what is wrong with a file', async () => {
       const host = writeFiles(join(dir, 'app'), hostFiles({ 'src/search.js': `${MARKUP}\n${CLEAN}` }));
-      await answerDialogs(app, { path: host });
       await ui.open('Hosts');
       await ui.button('Add…').click();
+      await ui.givePath(host);
       await expect(page.getByRole('heading', { level: 1 })).toHaveText('fruit');
       await page.keyboard.press('ControlOrMeta+7');
       await page.getByLabel('Cases to make').fill('1');
       await page.getByLabel('Plant only in').fill('src/search.js');
       writeFiles(dir, { 'calls.txt': 'curl localhost/items -d @body' });
-      await answerDialogs(app, { path: join(dir, 'calls.txt') });
       await ui.button('Add a file…').click();
+      await ui.givePath(join(dir, 'calls.txt'));
       await expect(ui.button('Remove calls.txt')).toBeVisible();
       await ui.button('Start the walk').click();
       await expect(page.getByRole('alert')).toContainText('calls.txt:1: -d names a file');

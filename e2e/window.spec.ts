@@ -1,103 +1,74 @@
+// Electron's shell: its menus, dialogs, keys, sandbox and child process. The screens' own tests run in a browser.
 import { expect } from '@playwright/test';
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { stringify } from 'yaml';
 import { packagePath } from '../src/lab/base/package.ts';
-import { writeTinyCase } from '../test/support/fixtures.ts';
-import { answerDialogs, expectAccessible, labPid, test } from './fixtures.ts';
-import { JOB, screensOf } from './screens.ts';
-
-const OVERLAP = /^title: (.*)/m.exec(
-  readFileSync(packagePath('cases/overlapping-edits/case.yaml'), 'utf8'),
-)![1]!;
+import { writeFiles, writeTinyCase } from '../test/support/fixtures.ts';
+import { startProvider } from '../test/support/provider.ts';
+import { answerDialogs, labPid, test } from './fixtures.ts';
+import { screensOf } from './screens.ts';
 
 const isRunning = (pid: number) =>
   /^\s*[^Z\s]/.test(spawnSync('ps', ['-o', 'stat=', `${pid}`]).stdout.toString());
 
 test.describe.configure({ mode: 'parallel' });
 
-test('first run: the catalog is there, and one click qualifies a case', async ({ env, openWindow }) => {
-  if (!process.env.BUGWALK_LONG) env.BUGWALK_BROWSER = 'none';
+test('the shell gives the screens menus, paths and keys, and restarts the lab', async ({
+  dir,
+  env,
+  openWindow,
+}) => {
+  const key = 'sk-scripted-0123456789abcdef';
+  const provider = await startProvider(() => ({ content: 'Hello.' }));
+  const prices = { input: 0, output: 0 };
+  const quick = { model: 'quick', base_url: provider.url, api_key_env: 'LAB_KEY', usd_per_million: prices };
+  writeFiles(env.BUGWALK_HOME!, { 'settings.yaml': stringify({ version: 1, models: { quick } }) });
+  const tiny = writeTinyCase(dir);
   const { app, page } = await openWindow();
   const ui = screensOf(page);
-  await expect(ui.cases).toHaveText([
-    ...Array(3).fill(/Not run yet · catalog · task-report/),
-    /Needs its host · catalog · umami/,
-  ]);
-  await expectAccessible(page, 'first-run');
+  await expect(ui.cases).toHaveCount(4);
 
-  await test.step('each empty screen says what to do next', async () => {
-    const next = {
-      Hosts: 'Add a host…',
-      Race: 'Add a model…',
-      Jobs: 'Qualify a case',
-      Ledger: 'Start a race',
-      Share: 'Choose a folder…',
-      Settings: 'Add a model…',
-    };
-    for (const [index, [screen, button]] of Object.entries(next).entries()) {
-      await page.keyboard.press(`ControlOrMeta+${screen === 'Settings' ? ',' : index + 2}`);
-      await expect(ui.button(button)).toBeVisible();
-      if (screen === 'Race')
-        await expect(page.getByText(/no Docker engine answers\. Start Docker Desktop/)).toBeVisible();
-      await expectAccessible(page, `empty-${screen.toLowerCase()}`);
-    }
+  await test.step('the native menu opens the native dialog', async () => {
+    await answerDialogs(app, { path: tiny.case });
+    await app.evaluate(({ Menu }) => Menu.getApplicationMenu()?.getMenuItemById('openCase')?.click());
+    await expect(page.getByRole('heading', { level: 1 })).toHaveText('Search misses words in capitals');
   });
 
-  await test.step('the native menu opens the palette, which finds a case', async () => {
-    await app.evaluate(({ Menu }) => Menu.getApplicationMenu()?.getMenuItemById('palette')?.click());
-    await expect(page.getByRole('combobox', { name: 'Command or case' })).toBeFocused();
-    await expectAccessible(page, 'palette');
-    await page.keyboard.type(OVERLAP.toUpperCase());
+  await test.step('what is typed as the lab dies is written once it is back', async () => {
+    await ui.tab('Edit');
+    const editor = await ui.file('report.md');
+    await expect(editor).toContainText('APPLE');
+    const lab = await labPid(app);
+    process.kill(lab, 'SIGSTOP');
+    await ui.type(editor, 'Half');
+    await page.keyboard.type(' a thought');
+    process.kill(lab, 'SIGKILL');
+    await ui.button('Restart the lab').click();
+    await expect.poll(() => readFileSync(join(tiny.case, 'report.md'), 'utf8')).toBe('Half a thought');
+  });
+
+  await test.step('a dropped file opens its folder as an export', async () => {
+    const session = await page.context().newCDPSession(page);
+    const dropped = writeFiles(join(dir, 'dropped here'), { 'certificate.json': '{}' });
+    const data = { items: [], files: [join(dropped, 'certificate.json')], dragOperationsMask: 1 };
+    for (const type of ['dragEnter', 'dragOver', 'drop'] as const)
+      await session.send('Input.dispatchDragEvent', { type, x: 600, y: 20, data });
+    await expect(page.getByRole('main')).toContainText(dropped);
+  });
+
+  await test.step('a key that is typed reaches its provider, and no file', async () => {
+    await ui.open('Settings');
+    await ui.button('Missing: the key of quick').click();
+    await ui.dialog.getByLabel('Key').fill(key);
     await page.keyboard.press('Enter');
-    await expect(page.getByRole('heading', { level: 1 })).toHaveText(OVERLAP);
+    await expect(ui.button('Present: the key of quick')).toBeVisible();
+    await page.getByRole('button', { name: /^Test/ }).click();
+    await expect.poll(() => provider.headers[0]?.authorization).toBe(`Bearer ${key}`);
+    expect(spawnSync('grep', ['-rq', '--devices=skip', key, dir]).status).toBe(1);
   });
-
-  await test.step('the matrix fills', async () => {
-    await expect(page.getByText('There is no browser here')).toHaveCount(process.env.BUGWALK_LONG ? 0 : 1);
-    await ui.button('Qualify this case').click();
-    await expect(ui.copies).toHaveCount(15, JOB);
-    await expect(ui.cellsOf('buggy 2').last()).toHaveText('passed must pass', JOB);
-    await expect(ui.cellsOf('buggy 2').first()).toHaveText(/^passed (\d\d+)\/\1 must pass/);
-    await expect(ui.cellsOf('stub').first()).toHaveText('waiting must pass');
-    // The rest takes minutes. `npm run test:long` waits for it, and authoring.spec.ts sees a small case through.
-    if (!process.env.BUGWALK_LONG) await ui.button('Cancel').click();
-    await ui.expectToEnd(process.env.BUGWALK_LONG ? 'Qualified' : 'Incomplete');
-    await expect(ui.notices).toContainText(`Admission: ${(await ui.verdict.innerText()).toLowerCase()}`);
-    await ui.dismissNotices();
-    await expectAccessible(page, 'matrix');
-  });
-
-  await test.step('the keyboard selects a cell, which opens its evidence', async () => {
-    await ui.cells.first().focus();
-    for (const key of ['ArrowDown', 'ArrowDown', 'ArrowRight']) await page.keyboard.press(key);
-    await expect(ui.detail).toContainText('failed on buggy 2, as expected');
-    await expect(ui.detail).toContainText('new title, old notes, todo');
-    await expectAccessible(page, 'evidence');
-    await ui.button('Show on the timeline').click();
-    await expect(page.getByRole('main')).toContainText('new title, old notes, todo');
-    await expectAccessible(page, 'timeline');
-  });
-
-  await test.step("the case's parts", async () => {
-    await ui.open('Cases');
-    const parts = {
-      Overview: 'Should happen',
-      Patches: 'Probe: stub',
-      Checks: '@playwright/test',
-      History: 'the case as it is now',
-      Edit: 'Make a copy',
-    };
-    for (const [tab, text] of Object.entries(parts)) {
-      await ui.tab(tab);
-      await expect(page.getByRole('tabpanel').getByText(text).first()).toBeVisible();
-      await expectAccessible(page, `case-${tab.toLowerCase()}`);
-    }
-    await page.getByLabel('Last verdict').selectOption('Not run yet');
-    await expect(ui.cases).toHaveCount(3);
-    await page.getByLabel('Search cases').fill('DAILY counts');
-    await expect(ui.cases).toHaveCount(1);
-  });
+  await provider.close();
 });
 
 test('keeps the page in its sandbox', async ({ openWindow }) => {
