@@ -210,8 +210,8 @@ test('is always red', () => Promise.reject(new Error('red')));
       ),
     );
     await ui.button('Grade a patch…').click();
-    await ui.givePath(join(dir, 'fix.patch'));
     await ui.button('Run on this machine').click();
+    await ui.givePath(join(dir, 'fix.patch'));
     await expect(ui.verdict).toBeVisible();
     await ui.expectToEnd('Unresolved');
     await expect(ui.summary).toContainText('checks_fail');

@@ -35,6 +35,10 @@ export function screensOf(page: Page) {
       const field = page.getByRole('dialog').getByLabel(/^(File|Folder)$/);
       await field.fill(path);
       await field.press('Enter');
+      // It stays open until the path has been used, which may ask a further question.
+      await expect
+        .poll(async () => !(await field.isVisible()) || (await page.locator('dialog[open]').count()) > 1)
+        .toBe(true);
     },
     /** Runs a command from the palette. */
     async command(label: string) {
