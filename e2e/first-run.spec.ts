@@ -64,10 +64,10 @@ test('first run: the catalog is there, and one click qualifies a case', async ({
     await ui.cells.first().focus();
     for (const key of ['ArrowDown', 'ArrowDown', 'ArrowRight']) await page.keyboard.press(key);
     await expect(ui.detail).toContainText('failed on buggy 2, as expected');
-    await expect(ui.detail).toContainText('new title, old notes, todo');
+    await expect(ui.detail).toContainText('chen, normal');
     await expectAccessible(page, 'evidence');
     await ui.button('Show on the timeline').click();
-    await expect(page.getByRole('main')).toContainText('new title, old notes, todo');
+    await expect(page.getByRole('main')).toContainText('chen, normal');
     await expectAccessible(page, 'timeline');
   });
 
