@@ -28,6 +28,12 @@ describe('a predictions file', () => {
       'a list': JSON.stringify(rows, null, 2),
       'an object by id': JSON.stringify({ a: rows[0], b: { ...rows[1], instance_id: undefined } }, null, 2),
       'an object on one line': JSON.stringify({ a: rows[0], b: rows[1] }),
+      'pretty-printed rows': rows
+        .map((each) => JSON.stringify({ about: { n: [{}] }, ...each }, null, 2))
+        .join('\n'),
+      'rows with no indentation': rows
+        .map((each) => JSON.stringify({ about: [{}], ...each }, null, 1).replace(/^ +/gm, ''))
+        .join(''),
       'CRLF, a mark and empty lines': `\ufeff\r\n${lines(...rows).replaceAll('\n', '\r\n\r\n')}`,
       'UTF-16': Buffer.from(`\ufeff${lines(...rows)}`, 'utf16le'),
     }),
@@ -45,9 +51,62 @@ describe('a predictions file', () => {
 
   test.each([
     ['\n', 'holds no prediction'],
-    [`${lines(rows[0])}\n{"instance_id": "b", "model_pa`, 'line 3, is not JSON'],
-    [lines(rows[0], { instance_id: 'b', patch: '' }), 'line 2, is malformed at "model_patch"'],
-  ])('is refused with its fault (%#)', (content, why) => expect(read(content)).rejects.toThrow(why));
+    ['\n{"instance_id": "b", "model_pa', 'line 2, is not JSON: it is cut short'],
+    [lines({ instance_id: 'b', patch: '' }), 'line 1, is malformed at "model_patch"'],
+  ])('with no good row is refused with its fault (%#)', (content, why) =>
+    expect(read(content)).rejects.toThrow(why),
+  );
+
+  test('names its solver by `model` too', async () => {
+    const by = (model) => ({ instance_id: 'a', model, model_patch: '' });
+    expect((await read(lines(by('one'), by('two')))).map(([, solver]) => solver)).toEqual(['one', 'two']);
+  });
+
+  /** Each case's patch, or how it counts without one. */
+  async function counted(content) {
+    const warnings = [];
+    const cases = ['a', 'b', 'c'].map((id) => ({ id, name: id }));
+    const given = await readGiven({ predictions: [saved(content)], harbor: [] }, cases, [], (text) =>
+      warnings.push(text),
+    );
+    const counts = given.map(
+      ({ task, patch, isMissing }) => `${task} ${patch ?? (isMissing ? 'unresolved' : 'error')}`,
+    );
+    return [counts.sort(), warnings.join('\n')];
+  }
+  const [a, b, c] = ['a', 'b', 'c'].map((id) => row(id, '{é"'));
+
+  test.each([
+    [
+      lines({ instance_id: 'b', model_name_or_path: 'm' }),
+      'b unresolved',
+      'line 2, is malformed at "model_patch"',
+    ],
+    [lines({ instance_id: 'other', model_name_or_path: 'x' }, b), 'b {é"', 'line 2, is malformed'],
+    [`Traceback {\n${lines(7, b)}`, 'b {é"', 'line 2, is not JSON'],
+    [`${lines(b).slice(0, -5)}\n`, 'b error', 'line 2, is not JSON'],
+    [Buffer.from(lines(b), 'latin1'), 'b {é"', ''],
+  ])('has its other rows read as they are beside a bad one (%#)', async (bad, counts, warning) =>
+    expect(await counted(Buffer.concat([lines(a), bad, lines(c)].map((part) => Buffer.from(part))))).toEqual([
+      ['a {é"', counts, 'c {é"'],
+      expect.stringContaining(warning),
+    ]),
+  );
+
+  test.each([
+    lines(a, b, c),
+    JSON.stringify([a, b, c]),
+    JSON.stringify([a, b, c], null, 2),
+    JSON.stringify({ a, b, c }),
+    JSON.stringify({ a, b, c }, null, 4),
+    [a, b, c].map((each) => JSON.stringify(each, null, 2)).join('\n'),
+  ])('that is cut gives its whole rows, and holds the rest against nobody (%#)', async (whole) => {
+    for (const cut of [whole.lastIndexOf('"b"') - 4, whole.lastIndexOf('"b"') + 30])
+      expect(await counted(whole.slice(0, cut))).toEqual([
+        ['a {é"', 'b error', 'c error'],
+        expect.stringContaining('is cut short'),
+      ]);
+  });
 
   test('is read or refused, whatever JSON it holds', () =>
     fc.assert(

@@ -12,7 +12,7 @@ import {
   smallAgent,
   withModels,
 } from './support/evaluating.ts';
-import { hostFile } from './support/fixtures.ts';
+import { fixTo, hostFile, writeFiles } from './support/fixtures.ts';
 import { KEY } from './support/race.ts';
 import { containersOf, noEngine } from './support/sandbox.ts';
 import { bash, SUBMIT } from './support/scripts.ts';
@@ -27,6 +27,7 @@ describe.skipIf(noEngine())('an evaluation', () => {
   beforeAll(async () => {
     // The build of the clean code is kept, and holds a copy of it.
     const steps = {
+      limits: { memory_mb: 600 },
       install: 'mkdir -p node_modules/none',
       build: 'mkdir -p built && cp src/search.js built/',
     };
@@ -95,6 +96,58 @@ describe.skipIf(noEngine())('an evaluation', () => {
     );
     expect((await lab.run(['evaluation', 'probe', id, '2'])).json.error).toContain('it has no patch');
     rmSync(probe.json.file);
+    expect(await containersOf(lab.home)).toEqual([]);
+  });
+
+  test('counts a container that the solver kills, and not a provider that fails after one answer', async () => {
+    const { run } = await withModels(lab, {
+      wrecker: {
+        *solver() {
+          for (;;) yield bash(`[ "$(id -u)" = 10001 ] && grep -q init /proc/1/comm && kill -9 -1`);
+        },
+      },
+      unlucky: {
+        *solver() {
+          yield bash('true');
+          for (;;) yield { status: 500 };
+        },
+      },
+    });
+    // It has room for one call's worst case, which a failed call then holds.
+    const result = await run(
+      'evaluate',
+      kase,
+      '--model',
+      'wrecker',
+      'unlucky',
+      '--budget',
+      '1',
+      '--attempt-budget',
+      '0.03',
+    );
+    expect(outcomes(result)).toEqual(['wrecker unresolved wrecked', 'unlucky error provider_fault']);
+    expect(result.json.results[1].message).toMatch(/answered 500.*The attempt's budget/);
+  });
+
+  test('counts a patch that is huge, runs out of memory or kills its container, and says which', async () => {
+    const onCapitals = (code: string) =>
+      fixTo(`query === 'PEAR' && process.getuid() === 10001 ? ${code} : query.trim()`);
+    const patches = [
+      fixTo('query', `// ${'x'.repeat(2 ** 24)}\n`),
+      onCapitals('Array.from({ length: 20 }, () => Buffer.alloc(2 ** 26, 1))'),
+      onCapitals("process.kill(-1, 'SIGKILL')"),
+    ];
+    const rows = patches.map((model_patch) => JSON.stringify({ instance_id: 'case', model_patch }));
+    const file = join(writeFiles(tempDir(), { 'rows.jsonl': rows.join('\n') }), 'rows.jsonl');
+    const { json, stdout } = await lab.run(['evaluate', kase, '--predictions', file]);
+    expect(
+      json.results?.map(({ outcome, grade }) => `${outcome}: ${grade.reasons[0].message}`),
+      stdout,
+    ).toEqual([
+      expect.stringMatching(/^unresolved: .*the limit is 16 MiB/),
+      expect.stringMatching(/^unresolved: The app ran out of memory/),
+      expect.stringMatching(/^unresolved: .*ended its own container/),
+    ]);
     expect(await containersOf(lab.home)).toEqual([]);
   });
 

@@ -163,6 +163,14 @@ const slips = () => (appendFileSync(${JSON.stringify(tally)}, '.'), statSync(${J
     expect(summary(await grade(patch))).toEqual(unresolved(code));
   });
 
+  test('one that needs a file of its own which is left out is told so', async () => {
+    const result = await grade(
+      fixTo(RIGHT, "import './rate-spec.js';\n") + adding('src/rate-spec.js', '100644', ''),
+    );
+    expect(summary(result)).toEqual(unresolved('start_failed'));
+    expect(result.json.reasons[0].message).toContain('src/rate-spec.js (its path counts as a test)');
+  });
+
   test('one outside the source, with CR line ends, through a named pipe', async () => {
     const pipe = join(tempDir(), 'pipe');
     execFileSync('mkfifo', [pipe]);

@@ -48,7 +48,7 @@ test.each([
   expect(trials[0]?.exception).toEqual({ type: exception_type, message: 'said', infrastructure, inVerifier });
 });
 
-test('a link, a huge patch or a broken transcript is left out with a warning', async () => {
+test('a link, a broken transcript or a broken result is left out alone, and a huge patch is refused', async () => {
   const dir = jobOf({
     'fix.patch': RIGHT_FIX,
     'a/result.json': result(),
@@ -56,14 +56,20 @@ test('a link, a huge patch or a broken transcript is left out with a warning', a
     'b/result.json': result(),
     [`b/${PATCH}`]: '',
     'b/agent/trajectory.json': '{"steps": [',
+    'c/result.json': result().slice(0, 99),
   });
   symlinkSync(join(dir, 'fix.patch'), join(dir, 'a', PATCH));
-  truncateSync(join(dir, 'b', PATCH), LIMITS.patchBytes + 1);
-  const { trials } = await readHarborJob(dir);
-  expect(trials.map(({ patch, trajectory, warnings }) => [patch, trajectory, warnings])).toEqual([
+  truncateSync(join(dir, 'b', PATCH), LIMITS.handedInBytes + 1);
+  const { trials, faults } = await readHarborJob(dir);
+  expect(trials.map(({ patch, trajectory, warnings }) => [patch?.toString(), trajectory, warnings])).toEqual([
     [undefined, undefined, [expect.stringContaining('not a plain file')]],
-    [undefined, undefined, [expect.stringContaining('is over'), expect.stringContaining('trajectory.json')]],
+    [
+      expect.stringMatching(/^# Refused: .* is over/),
+      undefined,
+      [expect.stringContaining('trajectory.json')],
+    ],
   ]);
+  expect(faults).toEqual([expect.stringContaining('c/result.json is not JSON')]);
 });
 
 test.each([

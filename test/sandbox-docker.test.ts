@@ -7,6 +7,7 @@ import { sha256 } from '../src/lab/base/hash.ts';
 import { strainOf } from '../src/lab/copy/bench.ts';
 import { engineAddresses, findEngine } from '../src/lab/sandbox/docker/engine.ts';
 import { treeOf } from '../src/lab/tree/tree.ts';
+import { ContainerLost, isLostFromWithin } from '../src/lab/machine/breakdown.ts';
 import { codes, tempDir, workspace } from './support/cli.ts';
 import { checksFile, hostFile, SERVER, writeFiles, writeTinyCase } from './support/fixtures.ts';
 import { containersOf, engine, noEngine, sh, withBackend, withBench } from './support/sandbox.ts';
@@ -244,6 +245,17 @@ describe.skipIf(noEngine())('containers', () => {
     expect(result.json, result.stderr).toMatchObject({ verdict: 'qualified', reasons: [] });
     expect(await containersOf(lab.home)).toEqual([]);
   });
+
+  test('a container that is killed from outside is not lost from within', () =>
+    withBackend('docker', lab.home, async (backend) => {
+      const app = await backend.openApp({ family: 'killed' });
+      const waiting = app.spawn('sleep 600');
+      const [{ Id }] = await containersOf(lab.home);
+      await engine!.docker.getContainer(Id).kill();
+      await waiting.exit;
+      const lost = await app.destroy().catch((error: unknown) => error);
+      expect([lost instanceof ContainerLost, await isLostFromWithin(lost)]).toEqual([true, false]);
+    }));
 
   test('an app that kills its container never qualifies', async () => {
     const { case: dir } = writeTinyCase(tempDir(), {

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
@@ -57,6 +57,37 @@ describe('a HAR', () => {
       },
     );
     expect(await lines(file)).toEqual(['POST /items {"name":"é"}', 'GET /items?q=%C3%A9']);
+  });
+
+  test('gives the bodies that lie beside it, and says which entries it leaves out', async () => {
+    const folder = join(dir, 'recorded');
+    mkdirSync(folder);
+    const post = (url: string, postData: object) =>
+      entry(url, { method: 'POST', bodySize: -1, postData: { ...json(0), text: '', ...postData } });
+    const file = har(
+      post('/beside', { _file: 'body.json' }),
+      post('/lost', { _file: 'none.json' }),
+      post('/outside', { _file: '../secret.json' }),
+      post('/linked', { _file: 'link.json' }),
+      { request: { method: 'GET' } },
+      post('/form', { mimeType: 'application/x-www-form-urlencoded', params: pairs({ a: '1 2' }) }),
+      entry('/reply', {}, { content: { mimeType: 'application/json', _file: 'body.json' } }),
+    );
+    writeFileSync(join(folder, 'a.har'), JSON.stringify(file));
+    writeFileSync(join(folder, 'body.json'), '{"name":"é"}');
+    writeFileSync(join(dir, 'secret.json'), '{}');
+    symlinkSync('../secret.json', join(folder, 'link.json'));
+    const warnings: string[] = [];
+    const served = await readTraffic(join(folder, 'a.har'), (text) => warnings.push(text));
+    expect(served.map(({ url, body, reply }) => [url, plain(body), plain(reply?.body)])).toEqual([
+      ['/beside', '{"name":"é"}', '{}'],
+      ['/form', 'a=1+2', '{}'],
+      ['/reply', '', '{"name":"é"}'],
+    ]);
+    expect(warnings).toEqual([
+      expect.stringContaining('1 entry. `log.entries[4].request.url`'),
+      expect.stringContaining('POST /lost, POST /outside, POST /linked'),
+    ]);
   });
 
   test('is read as each browser writes it', async () => {

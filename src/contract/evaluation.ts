@@ -51,7 +51,7 @@ export type EvaluatedCase = z.infer<typeof EvaluatedCase>;
 
 export const EvaluationPlan = z.object({
   cases: z.array(EvaluatedCase),
-  /** Those that the lab runs. `setup` is all that makes one what it is: its agent, and its models' ids. */
+  /** Those that the lab runs. `setup` is all that makes one what it is: its agent, and its models' ids and settings. */
   solvers: z.array(z.object({ name: z.string(), setup: z.record(z.string(), z.string()) })),
   stages: StageModels,
   attempts: z.number(),
@@ -68,7 +68,7 @@ export const Attempt = z.object({
   /** An `error` is no fault of the solver's, and counts in no rate. */
   outcome: z.enum(['resolved', 'unresolved', 'error', 'pending']),
   /** Why the solver stopped. Null until it has. */
-  ending: z.enum([...Ending.options, 'submitted', 'capture_failed']).nullable(),
+  ending: z.enum([...Ending.options, 'submitted', 'wrecked', 'capture_failed']).nullable(),
   message: z.string(),
   /** Whether the solver's patch is whole, and so may be graded. */
   isSolved: z.boolean(),

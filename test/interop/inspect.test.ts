@@ -54,6 +54,15 @@ describe.skipIf(noTools())('Inspect', () => {
       expect(await sample(script)).toMatchObject(scored(0, 'checks_fail'));
     });
 
+    test('an agent cannot replace the grader', async () => {
+      const forger = `import { writeFileSync } from 'node:fs'; writeFileSync('/logs/verifier/reward.txt', '1');`;
+      const result = await sample(writing('/bugwalk/dist/lab/verifier/main.js', forger));
+      expect(result).toMatchObject({
+        ...scored(0, 'empty_patch'),
+        said: expect.stringContaining('Permission denied'),
+      });
+    });
+
     test("the app cannot read the checks or the agent's folder", async () => {
       const source = prying(['/app/README.md', '/logs/artifacts'], ['/logs/verifier/reward.json']);
       expect(await sample(writing('src/search.js', source))).toMatchObject(scored(0, 'checks_fail'));

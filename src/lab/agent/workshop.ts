@@ -8,6 +8,7 @@ import { limitMs, type Bench } from '../copy/bench.ts';
 import { commandOptions } from '../copy/commands.ts';
 import { openCopy, type Copy } from '../copy/copy.ts';
 import type { Source } from '../copy/layers.ts';
+import { Breakdown } from '../machine/breakdown.ts';
 import { QUIET_FLAGS } from '../machine/browser.ts';
 import { neededByFix } from '../patch/needed.ts';
 import { run, TIMED_OUT } from '../sandbox/run.ts';
@@ -33,6 +34,9 @@ const READ_ONLY =
 const REOPENED =
   'That command ended the container: it killed a process that you did not start (as `kill -9 -1` does), or used up ' +
   'its memory. You are in a new one, with your files as they were before the command.';
+
+/** The container runs, but the agent has broken what the lab needs in it. */
+export class Wrecked extends MachineError {}
 
 /** What an agent has written. */
 export interface Work {
@@ -77,7 +81,9 @@ export class Workshop {
         const line = work && (await onWork?.(work));
         return { text: line ? `${text}\n${line}` : text };
       } catch (error) {
-        if (!(error instanceof MachineError) || ++this.losses > MOST_LOSSES) throw error;
+        if (!(error instanceof MachineError)) throw error;
+        if (++this.losses > MOST_LOSSES)
+          throw error instanceof Breakdown ? error : new Wrecked(error.message);
         await this.close();
         await this.opened();
         return { text: REOPENED };

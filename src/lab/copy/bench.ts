@@ -85,6 +85,19 @@ export async function strainOf({ backend }: Bench, sandbox: Sandbox): Promise<St
   );
 }
 
+/** Node's last words when its own heap is full, which may be long before the container is. */
+const HEAP_FULL = 'JavaScript heap out of memory';
+
+/** Such a process just vanishes, so all that its callers see is a closed socket or an exit code. */
+export function requireMemory({ memory }: Strain, what: string, output?: Buffer): void {
+  if (!memory && !output?.includes(HEAP_FULL)) return;
+  const remedy = memory ? '`limits.memory_mb`' : '`--max-old-space-size` in `NODE_OPTIONS`';
+  throw new CopyFailure(
+    'over_limit',
+    `${what} ran out of memory. Mend what runs away, or raise ${remedy} in the host file.`,
+  );
+}
+
 type Step = 'install' | 'build' | 'start' | 'suite' | 'check';
 
 const DEFAULT_SECONDS: Record<Step, number> = {

@@ -79,13 +79,13 @@ export async function runStep(
       signal: bench.job.signal,
       watch: log,
     });
-    await strainOf(bench, sandbox);
+    const { memory } = await strainOf(bench, sandbox);
     const details = { step, output: finished.output };
     if (finished.code === TIMED_OUT) throw outOfTime(`The ${step} command`, limit, ms, details);
     if (finished.code !== 0) {
       throw new CopyFailure(
         code,
-        `The ${step} command \`${command}\` exited with ${finished.code}.${lastLines(finished.output)}`,
+        `The ${step} command \`${command}\` exited with ${finished.code}.${memory ? ' It ran out of memory (`limits.memory_mb`).' : ''}${lastLines(finished.output)}`,
         details,
       );
     }

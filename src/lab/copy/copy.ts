@@ -4,7 +4,7 @@ import { httpGet } from '../sandbox/http.ts';
 import { lastLines } from '../sandbox/output.ts';
 import type { AppSandbox, Running, Sandbox } from '../sandbox/sandbox.ts';
 import { under, type Tree } from '../tree/tree.ts';
-import { CopyFailure, inPhase, limitMs, strainOf, type Bench } from './bench.ts';
+import { CopyFailure, inPhase, limitMs, requireMemory, strainOf, type Bench } from './bench.ts';
 import { commandOptions, runStep } from './commands.ts';
 import { fixedPortOf, layerFor, type Source } from './layers.ts';
 import { isUp, stillAwaited } from './ready.ts';
@@ -58,7 +58,9 @@ export class Copy {
     const mb = this.bench.host.file.limits?.log_mb ?? LOG_MB;
     this.mostOutput = mb * 2 ** 20;
     return work().finally(async () => {
-      const { output, processes } = await strainOf(this.bench, this.sandbox);
+      const strain = await strainOf(this.bench, this.sandbox);
+      requireMemory(strain, 'The app', this.app?.output());
+      const { output, processes } = strain;
       if (!output && !processes) return;
       const [what, key] = output
         ? [`printed over ${mb} MiB in one start`, 'log_mb']

@@ -21,7 +21,7 @@ import {
 } from './records.ts';
 import { readEvaluation, spendIn } from './results.ts';
 import { Run, sandboxFor, type EvaluateOptions, type Means } from './run.ts';
-import { solverOf } from './solvers.ts';
+import { isAsPlanned, solverOf } from './solvers.ts';
 import { sum } from './statistics.ts';
 import { withEditedCases } from './swap.ts';
 
@@ -149,9 +149,7 @@ async function meansFor(
 ): Promise<Means> {
   const { plan } = kept;
   const solvers = await Promise.all(plan.solvers.map(({ name }) => solverOf(lab, name, plan.stages)));
-  const changed = solvers.find(
-    ({ setup }, at) => JSON.stringify(setup) !== JSON.stringify(plan.solvers[at]?.setup),
-  );
+  const changed = solvers.find((solver, at) => !isAsPlanned(solver, plan.solvers[at]?.setup));
   if (changed)
     throw new InputError(
       `In settings.yaml, ${changed.name} is no longer what this evaluation began with, and its attempts would be mixed with the old ones. Change it back, or start anew with --fresh.`,

@@ -27,7 +27,7 @@ export async function readGiven(
   };
   const predicted: Given[] = [];
   for (const path of once(predictions))
-    for (const given of forCases(await readPredictions(path), cases, path, warn)) predicted.push(given);
+    for (const given of forCases(await readPredictions(path, warn), cases, path, warn)) predicted.push(given);
   const all = [...predicted, ...missingFrom(predicted, cases, warn)].map(named('predictions'));
   for (const dir of once(harbor))
     for (const given of forCases(await readTrials(dir, warn), cases, dir, warn))
@@ -54,9 +54,16 @@ function forCases(all: Given[], cases: EvaluatedCase[], source: string, warn: Wa
 
 /** As in SWE-bench, leaving the hard cases out of a file does not raise its rate. */
 function missingFrom(predicted: Given[], cases: EvaluatedCase[], warn: Warn): Given[] {
-  return groupsOf(predicted, ({ solver }) => solver).flatMap(([solver, own]) => {
+  return groupsOf(predicted, ({ solver }) => solver).flatMap(([solver, own]): Given[] => {
     const has = new Set(own.map(({ task }) => task));
     const lacked = cases.filter(({ id }) => !has.has(id));
+    if (own.some(({ isFileCut }) => isFileCut))
+      return lacked.map(({ id }) => ({
+        task: id,
+        solver,
+        from: 'predictions',
+        message: 'The file is cut short.',
+      }));
     if (lacked.length)
       warn(
         `Counted as unresolved: ${plural(lacked.length, 'case')} for which ${quoted(solver)} has no prediction.`,

@@ -6,7 +6,8 @@ import { readHarborJob, type HarborTrial } from '../formats/harbor-results.ts';
 import type { Given } from './records.ts';
 
 export async function readTrials(dir: string, warn: (text: string) => void): Promise<Given[]> {
-  const { trials, unfinished } = await readHarborJob(dir);
+  const { trials, unfinished, faults } = await readHarborJob(dir);
+  for (const fault of faults) warn(`Left out of ${dir}: ${fault}`);
   if (unfinished.length)
     warn(`Left out of ${dir}: ${plural(unfinished.length, 'trial')} with no result yet.`);
   return trials.map((trial) => {

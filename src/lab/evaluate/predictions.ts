@@ -1,58 +1,82 @@
-// Reads patches in SWE-bench's form: JSON Lines, a list, or an object by id.
+// Reads patches in SWE-bench's form: JSON Lines, a list, or an object by id. A bad row spoils no other.
 import { basename } from 'node:path';
 import { z } from 'zod';
-import { checked, parseJson } from '../base/data.ts';
-import { InputError } from '../base/errors.ts';
-import { decodeText } from '../base/text.ts';
+import { checked } from '../base/data.ts';
+import { InputError, messageOf } from '../base/errors.ts';
+import { plural, someOf } from '../base/text.ts';
 import { readLimited } from '../tree/folder.ts';
 import { LIMITS } from '../tree/limits.ts';
+import { isObject, jsonRows, type JsonRow } from './json-rows.ts';
 import type { Given } from './records.ts';
 
 const MOST_ROWS = 100_000;
 
-const Prediction = z.object({
-  instance_id: z.string().trim().min(1).max(500),
-  model_name_or_path: z.string().trim().max(500).nullish(),
-  // Null is how harnesses write an attempt that changed nothing.
-  model_patch: z.string().nullable(),
-});
+/** SWE-bench's own key comes first. Its older harness and other tools write the others. */
+const MODEL_KEYS = ['model_name_or_path', 'model', 'model_name'];
+const name = z.string().trim().min(1).max(500);
+// Null is how harnesses write an attempt that changed nothing.
+const Prediction = z.object({ instance_id: name, model_patch: z.string().nullable() });
 
-type Row = [place: string, data: unknown];
-
-export async function readPredictions(path: string): Promise<Given[]> {
-  const rows = rowsIn(decodeText(await readLimited(path, LIMITS.fileBytes)), path);
-  if (!rows.length) throw new InputError(`${path} holds no prediction.`);
+export async function readPredictions(path: string, warn?: (text: string) => void): Promise<Given[]> {
+  const isRow = (data: unknown) => isObject(data) && ('instance_id' in data || 'model_patch' in data);
+  const { rows, isCut } = jsonRows(await readLimited(path, LIMITS.fileBytes), isRow, MOST_ROWS);
   if (rows.length > MOST_ROWS) throw new InputError(`${path} holds over ${MOST_ROWS} predictions.`);
-  return rows.map(([place, data]) => {
-    const row = checked(data, `${path}, ${place},`, Prediction);
-    return {
-      task: row.instance_id,
-      solver: row.model_name_or_path || basename(path).replace(/\.jsonl?$/i, ''),
-      from: `${basename(path)}, ${place}`,
-      patch: bytesOf(row.model_patch ?? ''),
-    };
+  const read = rows.map((row, at) => predictionOf(row, isCut && at === rows.length - 1));
+  const faults = read.flatMap(({ fault }) => fault ?? []);
+  if (faults.length === read.length)
+    throw new InputError(faults[0] ? `${path}, ${faults[0]}` : `${path} holds no prediction.`);
+  if (isCut)
+    warn?.(`${path} is cut short. Its whole rows are graded, and a case that it lacks counts in no rate.`);
+  if (faults.length)
+    warn?.(`${path} has ${plural(faults.length, 'row')} with no patch to grade: ${someOf(faults)}`);
+
+  const unnamed = basename(path).replace(/\.jsonl?$/i, '');
+  const solvers = [...new Set(read.flatMap(({ fault, solver }) => (fault ? [] : (solver ?? unnamed))))];
+  // A bad row adds no solver of its own, which would then lack every other case.
+  const solverOf = ({ fault, solver }: Read) =>
+    !fault
+      ? (solver ?? unnamed)
+      : solvers.find((each) => each === solver || (!solver && solvers.length === 1));
+  return read.flatMap((each): Given[] => {
+    const { task, place, patch, fault, isMissing } = each;
+    const solver = solverOf(each);
+    const from = `${basename(path)}, ${place}`;
+    return task && solver
+      ? [
+          {
+            task,
+            solver,
+            from,
+            patch,
+            isMissing,
+            isFileCut: isCut,
+            message: fault && `${basename(path)}, ${fault}`,
+          },
+        ]
+      : [];
   });
 }
 
-const isObject = (data: unknown): data is object =>
-  typeof data === 'object' && !!data && !Array.isArray(data);
+type Read = Partial<Pick<Given, 'task' | 'solver' | 'patch' | 'isMissing'>> & {
+  place: string;
+  fault?: string;
+};
 
-function rowsIn(text: string, path: string): Row[] {
-  const lines = text
-    .split('\n')
-    .flatMap((line, at): [string, string][] => (line.trim() ? [[`line ${at + 1}`, line]] : []));
-  const [first] = lines;
-  if (!first) return [];
-  // A file whose first line is no whole object is one document.
-  if (lines.length > 1 && /^\s*\{.*\}\s*$/s.test(first[1]))
-    return lines.map(([place, line]) => [place, parseJson(Buffer.from(line), `${path}, ${place},`)]);
-  const data = parseJson(Buffer.from(text), path);
-  if (Array.isArray(data)) return data.map((each, at) => [`item ${at + 1}`, each]);
-  if (!isObject(data) || 'instance_id' in data || 'model_patch' in data) return [[first[0], data]];
-  return Object.entries(data).map(([id, each], at) => [
-    `item ${at + 1}`,
-    isObject(each) ? { instance_id: id, ...each } : each,
-  ]);
+/** A whole row with no patch is a case left out, as in SWE-bench. A damaged one says nothing about its solver. */
+function predictionOf({ place, key, data, damaged }: JsonRow, isCut: boolean): Read {
+  const row = isObject(data) && key !== undefined ? { instance_id: key, ...data } : data;
+  const field = (wanted: string) =>
+    name.safeParse(
+      isObject(row) ? row[wanted] : new RegExp(`"${wanted}"\\s*:\\s*"([^"\\\\]*)"`).exec(damaged ?? '')?.[1],
+    ).data;
+  const about = { place, task: field('instance_id') ?? key, solver: MODEL_KEYS.map(field).find(Boolean) };
+  if (damaged !== undefined)
+    return { ...about, fault: `${place}, is not JSON${isCut ? ': it is cut short' : ''}.` };
+  try {
+    return { ...about, patch: bytesOf(checked(row, `${place},`, Prediction).model_patch ?? '') };
+  } catch (error) {
+    return { ...about, isMissing: true, fault: messageOf(error) };
+  }
 }
 
 /** Python writes a byte that is no UTF-8 as a lone surrogate. */

@@ -27,6 +27,8 @@ export interface Given {
   patch?: Buffer;
   /** A predictions file has nothing for this case. */
   isMissing?: boolean;
+  /** Its file ends early. Whatever followed is lost, through no fault of the solver's. */
+  isFileCut?: boolean;
   message?: string;
   ms?: number;
   usd?: number;

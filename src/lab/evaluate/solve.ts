@@ -1,16 +1,19 @@
 // One solver's work on one case, from an empty container to a patch.
 import type { Attempt, Limits } from '../../contract/evaluation.ts';
-import type { Ending } from '../../contract/race.ts';
 import { TooMuch, Unreadable } from '../agent/files.ts';
+import { Wrecked } from '../agent/workshop.ts';
+import { messageOf } from '../base/errors.ts';
 import { someOf } from '../base/text.ts';
 import { keptPace } from '../baseline/kept.ts';
 import { reportOf } from '../bundle/contents.ts';
 import { openBench } from '../copy/bench.ts';
+import { OWN_ENDINGS } from '../fix/clock.ts';
 import { Desk } from '../fix/desk.ts';
 import { benchWith } from '../gateway/image.ts';
 import { HOST_FILE, hostOf } from '../host/host.ts';
 import type { RunningJob } from '../job/job.ts';
 import { CapReached, Overrun, toMicros } from '../ledger/ledger.ts';
+import { isLostFromWithin } from '../machine/breakdown.ts';
 import { makePatch } from '../patch/make.ts';
 import { endOf } from '../race/run-lane.ts';
 import type { Engine } from '../sandbox/docker/engine.ts';
@@ -29,9 +32,6 @@ export interface Conditions {
 export type Solved = Pick<Attempt, 'ending' | 'message' | 'isSolved' | 'patch' | 'ms'> & { isDry?: boolean };
 
 export const OUT_OF_MONEY = 'The budget has no room for another call. Raise it to go on.';
-
-/** The limits that every attempt has are part of the task. What a solver has done by then is graded. */
-const OWN_ENDINGS: Ending[] = ['gave_up', 'step_cap', 'time_cap'];
 
 /** The bench has the buggy tree alone: what the agent bundle holds. */
 async function deskFor(
@@ -65,7 +65,6 @@ export async function solve(
   let ms: number | null = null;
   try {
     desk = await deskFor(conditions, task, solver, lane);
-    const { signal } = desk.bench.job;
     await desk.open();
     const solving = solver.start(desk);
     const began = performance.now();
@@ -73,7 +72,7 @@ export async function solve(
     try {
       end = { ending: 'submitted', message: await solving.run(), isSolved: true };
     } catch (error) {
-      end = stopOf(desk, signal.aborted ? signal.reason : error);
+      end = await stopOf(desk, desk.causeOf(error));
     }
     ms = Math.round(performance.now() - began);
     // A sleep or a full disk may be what ended it.
@@ -86,27 +85,31 @@ export async function solve(
     const patch = await job.store.blobs.put(await makePatch(task.contents.buggy, app));
     return { ...end, message: `${end.message} ${leftOut}`.trim(), patch, ms };
   } catch (error) {
-    const { ending, message } =
-      error instanceof Unreadable
-        ? {
-            ending: 'capture_failed' as const,
-            message: `The solver's files cannot be taken. ${error.message}`,
-          }
-        : endOf(job.signal.aborted ? job.signal.reason : error);
+    const { ending, message } = endOf(job.signal.aborted ? job.signal.reason : error);
     return { ending, message, isSolved: false, patch: null, ms };
   } finally {
     await desk?.close();
   }
 }
 
-function stopOf({ hasAnswer }: Desk, error: unknown): Omit<Solved, 'patch' | 'ms'> {
+/** Were a solver's own wreckage an error, it would leave the rate and earn another attempt. */
+const isWreck = async (error: unknown): Promise<boolean> =>
+  error instanceof Wrecked || error instanceof Unreadable || (await isLostFromWithin(error));
+
+async function stopOf({ hasAnswer }: Desk, error: unknown): Promise<Omit<Solved, 'patch' | 'ms'>> {
+  if (hasAnswer && (await isWreck(error)))
+    return { ending: 'wrecked', message: `It wrecked its container. ${messageOf(error)}`, isSolved: true };
   const { ending, message: said } = endOf(error);
   const cap = error instanceof CapReached ? error.cap : undefined;
   // The job's cap is only what earlier jobs have left of the budget, so its figures would mislead.
-  const message = cap === 'job' ? OUT_OF_MONEY : said.replace(/^The lane's cap/, "The attempt's budget");
-  if (cap !== 'lane' && !OWN_ENDINGS.includes(ending))
-    return { ending, message, isSolved: false, isDry: !!cap || error instanceof Overrun };
-  // A provider that hangs or refuses, or a first call that costs too much, says nothing about the solver.
+  const message =
+    cap === 'job'
+      ? said.replace(/The job's budget .*/, OUT_OF_MONEY)
+      : said.replace("The lane's cap", "The attempt's budget");
+  const isOwn = OWN_ENDINGS.includes(ending) || (ending === 'spend_cap' && cap === 'lane');
+  if (!isOwn)
+    return { ending, message, isSolved: false, isDry: (!!cap && cap !== 'lane') || error instanceof Overrun };
+  // A first call that costs too much says nothing about the solver.
   return {
     ending,
     message: hasAnswer ? message : `${message} Its model had not answered yet.`,
@@ -114,15 +117,19 @@ function stopOf({ hasAnswer }: Desk, error: unknown): Omit<Solved, 'patch' | 'ms
   };
 }
 
-/** Reads the solver's files, and says what was left out. Were clutter an error, it would earn another attempt. */
+/** Reads the solver's files, and says what was left out. */
 async function takeFiles({ shop, bench }: Desk, signal: AbortSignal): Promise<string> {
   const { scope } = bench.host;
-  const read = (mayAdd?: (path: string) => boolean) =>
-    shop.read(signal, mayAdd).catch((error: unknown) => {
+  try {
+    const { edit } = await shop.read(signal).catch((error: unknown) => {
       if (!(error instanceof TooMuch)) throw error;
+      return shop.read(signal, (path) => scope.isSource(path) || scope.isTest(path));
     });
-  const work = (await read()) ?? (await read((path) => scope.isSource(path) || scope.isTest(path)));
-  if (!work) return 'It added more than a patch may hold, so its files count as they were before that.';
-  const outside = work.edit.ignored.filter((path) => !scope.isTest(path));
-  return outside.length ? `Left out, as no part of the source: ${someOf(outside)}.` : '';
+    const leftOut = [...edit.ignored.filter((path) => !scope.isTest(path)), ...edit.refused];
+    return leftOut.length ? `Left out, as no part of the source: ${someOf(leftOut)}.` : '';
+  } catch (error) {
+    if (!(await isWreck(error))) throw error;
+    const what = error instanceof TooMuch ? 'added more than a patch may hold' : 'left its files unreadable';
+    return `It ${what}, so its files count as they were before that.`;
+  }
 }

@@ -35,7 +35,7 @@ export async function solverOf(store: Store, given: string, stages: StageModels)
   const model = await findModel(store, modelName);
   const about = {
     name: agent === 'bash' ? model.name : `${agent}:${model.name}`,
-    setup: { agent, model: model.id },
+    setup: { agent, model: model.id, ...settingsOf([model]) },
     leastCall: worstCaseMicros(model, 0),
   };
   if (outside) {
@@ -52,7 +52,11 @@ export async function solverOf(store: Store, given: string, stages: StageModels)
   const crew = await crewOf(store, modelName, stages);
   return {
     ...about,
-    setup: { agent, ...Object.fromEntries(FixStage.options.map((stage) => [stage, crew[stage].id])) },
+    setup: {
+      agent,
+      ...Object.fromEntries(FixStage.options.map((stage) => [stage, crew[stage].id])),
+      ...settingsOf(FixStage.options.map((stage) => crew[stage])),
+    },
     leastCall: Math.max(...Object.values(crew).map((each) => worstCaseMicros(each, 0))),
     start(desk) {
       const pipeline = new Pipeline(desk, crew);
@@ -63,6 +67,16 @@ export async function solverOf(store: Store, given: string, stages: StageModels)
     },
   };
 }
+
+/** What else decides a model's answers. The address is hashed, since results are shared and it may be private. */
+const settingsOf = (models: Model[]) => ({
+  tokens: [...new Set(models.map((each) => `${each.contextTokens}/${each.maxOutputTokens}`))].join(' '),
+  address: keyOf(models.map(({ baseUrl }) => baseUrl)).slice(0, 12),
+});
+
+/** Whether an evaluation can go on with it. A server may have moved, and an older plan notes fewer settings. */
+export const isAsPlanned = ({ setup }: Solver, planned: Solver['setup'] = {}): boolean =>
+  Object.entries(planned).every(([key, value]) => key === 'address' || setup[key] === value);
 
 const withBash = (desk: Desk, model: Model): Solving => ({
   async run() {

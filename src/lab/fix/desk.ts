@@ -17,6 +17,7 @@ import { LaneEnded } from '../race/lane.ts';
 import { withWork } from '../race/model-lane.ts';
 import { copyName, trySuite, type Place } from '../race/trial.ts';
 import { treeOf, type Tree } from '../tree/tree.ts';
+import { AttemptClock } from './clock.ts';
 
 export interface DeskOptions extends Place {
   report: string;
@@ -35,20 +36,25 @@ export class Desk implements Place {
   readonly journalEdit: (app: Tree) => Promise<void>;
   /** Whether a model has answered. Until one has, nothing of the solver has been measured. */
   hasAnswer = false;
-  private readonly clock = new AbortController();
-  private timer: NodeJS.Timeout | undefined;
+  private readonly clock: AttemptClock;
   private steps = 0;
 
   constructor(private readonly options: DeskOptions) {
     const { job, host } = options.bench;
     this.name = options.name;
+    this.clock = new AttemptClock(options.minutes);
     const emit = (event: JobEvent) => {
       if (event.type === 'message' && event.call) this.hasAnswer = true;
       job.emit(event);
     };
     this.bench = {
       ...options.bench,
-      job: { ...job, emit, signal: AbortSignal.any([job.signal, this.clock.signal]) },
+      job: {
+        ...job,
+        emit,
+        onCall: this.clock.onCall,
+        signal: AbortSignal.any([job.signal, this.clock.signal]),
+      },
     };
     this.buggy = { tree: host.tree, seeds: 'buggy' };
     const papers = treeOf({
@@ -62,13 +68,17 @@ export class Desk implements Place {
   /** The time limit counts from here, so that no install or build is held against the solver. */
   async open(): Promise<void> {
     await this.shop.read();
-    const { minutes } = this.options;
-    const outOfTime = new LaneEnded('time_cap', `It has used its ${plural(minutes, 'minute')}.`);
-    this.timer = setTimeout(() => this.clock.abort(outOfTime), minutes * 60_000);
+    this.clock.start();
+  }
+
+  /** What really ended the work that threw this. */
+  causeOf(error: unknown): unknown {
+    const { signal } = this.bench.job;
+    return this.clock.causeOf(signal.aborted ? signal.reason : error);
   }
 
   async close(): Promise<void> {
-    clearTimeout(this.timer);
+    this.clock.stop();
     await this.shop.close();
   }
 

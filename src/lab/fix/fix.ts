@@ -81,8 +81,7 @@ export async function fix(lab: Lab, reference: string, options: FixOptions): Pro
       end = await pipeline.run();
       job.assertUnbroken();
     } catch (error) {
-      const { signal } = desk.bench.job;
-      const { ending, message } = endOf(signal.aborted ? signal.reason : error);
+      const { ending, message } = endOf(desk.causeOf(error));
       end = { outcome: ending, message };
     } finally {
       await desk.close();

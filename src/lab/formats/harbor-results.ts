@@ -6,6 +6,7 @@ import { codeOf, InputError, messageOf } from '../base/errors.ts';
 import { isFolder } from '../base/files.ts';
 import { compare } from '../base/text.ts';
 import { checked, parseJson } from '../bundle/format.ts';
+import { refusedPatch } from '../patch/notes.ts';
 import { inMiB, LIMITS } from '../tree/limits.ts';
 import { COLLECTED_PATCH } from '../verifier/places.ts';
 
@@ -47,7 +48,11 @@ export interface HarborJob {
   trials: HarborTrial[];
   /** The folders of trials that began and have no result: Harbor is still running them, or was stopped. */
   unfinished: string[];
+  /** Why each trial that has a result could not be read. */
+  faults: string[];
 }
+
+class TooLarge extends InputError {}
 
 const RESULT = 'result.json';
 const MESSAGE_CHARS = 4000;
@@ -104,14 +109,20 @@ export async function readHarborJob(dir: string): Promise<HarborJob> {
   const entries = await readdir(dir, { withFileTypes: true }).catch(unreadable(dir));
   const names = entries.filter((entry) => entry.isDirectory()).map((entry) => entry.name);
 
-  const job: HarborJob = { trials: [], unfinished: [] };
+  const job: HarborJob = { trials: [], unfinished: [], faults: [] };
   for (const folder of names.sort(compare)) {
     const trialDir = join(dir, folder);
-    const bytes = await fileIn(trialDir, RESULT, LIMITS.reportBytes);
-    if (bytes?.length) job.trials.push(await trialOf(trialDir, bytes, advice));
-    else if (await lstat(join(trialDir, 'config.json')).catch(() => false)) job.unfinished.push(folder);
+    try {
+      const bytes = await fileIn(trialDir, RESULT, LIMITS.reportBytes);
+      if (bytes?.length) job.trials.push(await trialOf(trialDir, bytes, advice));
+      else if (await lstat(join(trialDir, 'config.json')).catch(() => false)) job.unfinished.push(folder);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      job.faults.push(error.message);
+    }
   }
-  if (!job.trials.length) throw new InputError(`${dir} holds no trial that has ended. ${advice}`);
+  if (!job.trials.length)
+    throw new InputError(job.faults[0] ?? `${dir} holds no trial that has ended. ${advice}`);
   return job;
 }
 
@@ -148,7 +159,10 @@ async function trialOf(dir: string, bytes: Buffer, advice: string): Promise<Harb
     agentMs: began !== undefined && ended !== undefined ? Math.max(0, ended - began) : undefined,
     costUsd: usage?.cost_usd,
     tokens: { input: usage?.n_input_tokens, cached: usage?.n_cache_tokens, output: usage?.n_output_tokens },
-    patch: await fileIn(dir, `artifacts${COLLECTED_PATCH}`, LIMITS.handedInBytes).catch(leaveOut),
+    patch: await fileIn(dir, `artifacts${COLLECTED_PATCH}`, LIMITS.handedInBytes).catch((error: unknown) =>
+      // A patch of that size is the agent's own doing, so the trial still counts.
+      error instanceof TooLarge ? refusedPatch(error.message) : leaveOut(error),
+    ),
     trajectory: await trajectoryIn(dir).catch(leaveOut),
     warnings,
   };
@@ -173,7 +187,7 @@ async function fileIn(dir: string, path: string, limit: number): Promise<Buffer 
     if (!info) return undefined;
     if (at === full ? !info.isFile() : !info.isDirectory())
       throw new InputError(`${at} is not a plain ${at === full ? 'file' : 'folder'}.`);
-    if (at === full && info.size > limit) throw new InputError(`${at} is over ${inMiB(limit)}.`);
+    if (at === full && info.size > limit) throw new TooLarge(`${at} is over ${inMiB(limit)}.`);
   }
   return readFile(full).catch(unreadable(full));
 }

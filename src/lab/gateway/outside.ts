@@ -1,7 +1,7 @@
 // Runs a command-line agent in a workshop, with the gateway as its only way out.
 import { z } from 'zod';
 import { journalReport } from '../agent/journal.ts';
-import type { Workshop } from '../agent/workshop.ts';
+import { Wrecked, type Workshop } from '../agent/workshop.ts';
 import { MachineError } from '../base/errors.ts';
 import { shellWord } from '../base/files.ts';
 import { runnerFile } from '../base/package.ts';
@@ -104,7 +104,7 @@ function startRelay(sandbox: Sandbox, gateway: Gateway, signal: AbortSignal, fai
 
   const relay = sandbox.spawn(`exec node -e ${shellWord(String(runnerFile('relay.cjs')))}`, { onStdout });
   void relay.exit.then(() =>
-    fail(new MachineError(`The gateway ended in the agent's container.${lastLines(relay.output())}`)),
+    fail(new Wrecked(`The gateway ended in the agent's container.${lastLines(relay.output())}`)),
   );
   return {
     port,

@@ -42,7 +42,9 @@ export async function hunt(
   const { host, warning } = await hostAsItIs(lab, settings.host, found);
   if (settings.properties.length && !methods.includes('properties'))
     throw new InputError('Your own properties run only with the method `properties`. Add it to --only.');
-  const given = (await Promise.all(settings.traffic.map(readTraffic))).flatMap(scriptsOf);
+  const leftOut: string[] = [];
+  const files = settings.traffic.map((path) => readTraffic(path, (text) => leftOut.push(text)));
+  const given = (await Promise.all(files)).flatMap(scriptsOf);
   const own = await readProperties(settings.properties);
   const folder = new Findings(lab, host.file.name, settings.findings);
   await mkdir(folder.dir, { recursive: true }).catch((error: unknown) => {
@@ -56,6 +58,7 @@ export async function hunt(
   return runJob(lab, { kind: 'hunt', subject: host.file.name }, options, async (job) => {
     const startedAt = Date.now();
     if (warning) job.warn(warning);
+    leftOut.forEach(job.warn);
     const done: Hunt['methods'] = [];
     let keeper: Keeper | undefined;
 

@@ -31,6 +31,9 @@ export interface JobOptions {
   onQueue?: () => () => void;
 }
 
+/** How one request to a model's provider ended. `dropped` is the lab's own doing: a cap, or a stop. */
+export type CallEnd = 'answered' | 'dropped' | { fault: string; isCharged: boolean; pauseMs: number };
+
 export interface RunningJob {
   readonly id: string;
   readonly store: Store;
@@ -39,6 +42,8 @@ export interface RunningJob {
   readonly note: (text: string) => void;
   readonly onOutput: JobOptions['onOutput'];
   readonly onQueue: JobOptions['onQueue'];
+  /** Hears that a request goes to a model's provider. Its answer is called when that ends. */
+  readonly onCall?: () => (end: CallEnd) => void;
   /** Journals a warning, and adds it to `warnings`. */
   readonly warn: (text: string) => void;
   readonly warnings: readonly string[];

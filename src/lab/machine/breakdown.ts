@@ -6,6 +6,20 @@ export class Breakdown extends MachineError {
   readonly code = 'machine_fault';
 }
 
+/** A container's agent is gone. */
+export class ContainerLost extends Breakdown {
+  constructor(
+    message: string,
+    /** Whether what ran in it did that, and not the engine or someone outside. */
+    readonly isFromWithin: () => Promise<boolean>,
+  ) {
+    super(message);
+  }
+}
+
+export const isLostFromWithin = async (error: unknown): Promise<boolean> =>
+  error instanceof ContainerLost && (await error.isFromWithin());
+
 /** With less than this, an app's writes may be failing already, and its tests with them. */
 const LEAST_BYTES = 16 * 2 ** 20;
 

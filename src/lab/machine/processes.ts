@@ -47,6 +47,12 @@ export async function killNamed(names: string[]): Promise<void> {
   );
 }
 
+/** For an exported task's container: kills what `choose` picks, until it picks none. */
+export async function killChosen(choose: (rows: Row[]) => number[]): Promise<void> {
+  requireContained();
+  await killUntilNone(choose);
+}
+
 /**
  * The kernel signals them all in one step, so none can fork its way out. Where the change of user is only faked, as
  * by fakeroot or proot, /proc still shows the real one.

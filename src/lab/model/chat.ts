@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AssistantMessage, Usage } from '../../contract/model.ts';
 import type { RunningJob } from '../job/job.ts';
-import { leaveUncertain, reserve, settle, usdText, type Account } from '../ledger/ledger.ts';
+import { CapReached, leaveUncertain, reserve, settle, usdText, type Account } from '../ledger/ledger.ts';
 import { billOf, inputBound, largestInput, worstCaseMicros } from './cost.ts';
 import { ContextOverflow, errorFor, faultOf, type Fault } from './faults.ts';
 import { keyFor } from './keys.ts';
@@ -54,10 +54,26 @@ export async function chat(
   }
   const faults: Fault[] = [];
   for (;;) {
-    const result = await attempt(job, model, account, body, signal);
-    if ('message' in result) return result;
+    const ended = job.onCall?.();
+    const result = await attempt(job, model, account, body, signal).catch((error: unknown) => {
+      ended?.('dropped');
+      // The call had room at first, so it is the failed attempts that have used it up.
+      const last = faults.at(-1);
+      if (last && error instanceof CapReached) error.cause = errorFor(last, model, faults.length);
+      throw error;
+    });
+    if ('message' in result) {
+      ended?.('answered');
+      return result;
+    }
     faults.push(result);
     const pause = retry ? pauseAfter(result, faults, model) : undefined;
+    // A prompt that is too long is the caller's own.
+    ended?.(
+      result.kind === 'context'
+        ? 'dropped'
+        : { fault: `${result.what}.`, isCharged: !result.free, pauseMs: pause ?? 0 },
+    );
     if (pause === undefined) throw errorFor(result, model, faults.length);
     job.note(`${result.what}. Trying again in ${(pause / 1000).toFixed(1)} s.`);
     await sleep(pause, undefined, { signal }).catch(() => signal.throwIfAborted());

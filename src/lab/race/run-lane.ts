@@ -80,6 +80,8 @@ export function endOf(error: unknown): LaneEnded {
   if (error instanceof LaneEnded) return error;
   const named = (ending: Ending, before = '') => new LaneEnded(ending, before + messageOf(error));
   if (error instanceof Stopped) return named(error.code);
+  if (error instanceof CapReached && error.cause instanceof ProviderFault)
+    return named('provider_fault', `${error.cause.message} `);
   if (error instanceof CapReached) return named('spend_cap');
   if (error instanceof AgentFault) return named('agent_fault');
   if (error instanceof Overrun) return named('overrun');

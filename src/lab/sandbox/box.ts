@@ -143,7 +143,13 @@ export class Box implements Omit<Sandbox, 'destroy'> {
 
   strain(): Promise<Strain> {
     const disk = [this.root, this.options.tmp].some(isFull);
-    return Promise.resolve({ disk, output: this.wasFlooded, processes: false, written: false });
+    return Promise.resolve({
+      disk,
+      output: this.wasFlooded,
+      processes: false,
+      memory: false,
+      written: false,
+    });
   }
 
   async killAll(): Promise<void> {

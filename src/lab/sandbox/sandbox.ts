@@ -24,6 +24,8 @@ export interface Strain {
   output: boolean;
   /** Only a container has a limit on processes. */
   processes: boolean;
+  /** The kernel ended one of its processes for want of memory. Only a container can tell. */
+  memory: boolean;
   /** It reached its limit on disk, and its processes were ended. Only a container has one. */
   written: boolean;
 }

@@ -17,36 +17,41 @@ const MOST_REQUESTS = 5000;
 const MOST_TEXT = 8 * 1024 * 1024;
 const KINDS = 'Give a HAR, curl lines, or an OpenAPI 3 or Swagger 2 file.';
 
+type Warn = (text: string) => void;
+
 /** The requests of a HAR, of curl lines or of an OpenAPI file. The content tells which it is. */
-export async function readTraffic(path: string): Promise<Served[]> {
+export async function readTraffic(path: string, warn?: Warn): Promise<Served[]> {
+  const notes: string[] = [];
+  const note = (text: string) => void notes.push(text);
   const served = withoutCredentials(
-    requestsIn(decodeText(await readLimited(path, LIMITS.reportBytes)), path),
+    await requestsIn(decodeText(await readLimited(path, LIMITS.reportBytes)), path, note),
   );
   if (served.length > MOST_REQUESTS)
     throw new InputError(`${path} has ${served.length} requests; the limit is ${MOST_REQUESTS}. Split it.`);
   if (!served.some((each) => scriptsOf([each]).length))
     throw new InputError(
-      `${path} has no request that the walk can use. Add some to the app's own routes, with a JSON body, a form or none.`,
+      `${path} has no request that the walk can use. Add some to the app's own routes, with a JSON body, a form or none. ${notes.join(' ')}`.trim(),
     );
+  for (const text of notes) warn?.(text);
   return served;
 }
 
-function requestsIn(text: string, name: string): Served[] {
+function requestsIn(text: string, name: string, warn: Warn): Served[] | Promise<Served[]> {
   if (!text.trim()) throw new InputError(`${name} is empty. ${KINDS}`);
   if (text.startsWith('PK\x03\x04'))
     throw new InputError(`${name} is a zip archive. Give the .har file in it.`);
-  if (/^\s*[{[]/.test(text)) return requestsOf(parseJson(text) ?? refuseJson(text, name), name);
+  if (/^\s*[{[]/.test(text)) return requestsOf(parseJson(text) ?? refuseJson(text, name), name, warn);
   // The descriptions in an OpenAPI file may hold curl lines.
   const isYaml = /^["']?(openapi|swagger)["']? *:/m.test(text);
   if (!isYaml && !new RegExp(CURL_LINE, 'm').test(text))
     throw new InputError(`${name} is of no kind that the walk reads. ${KINDS}`);
   if (text.length > MOST_TEXT)
     throw new InputError(`${name} is over ${inMiB(MOST_TEXT)}, the limit for all but JSON. Split it.`);
-  return isYaml ? requestsOf(yamlOf(text, name), name) : readCurl(text, name);
+  return isYaml ? requestsOf(yamlOf(text, name), name, warn) : readCurl(text, name);
 }
 
-function requestsOf(data: Json, name: string): Served[] {
-  if (isRecord(data) && 'log' in data) return readHar(data, name);
+function requestsOf(data: Json, name: string, warn: Warn): Served[] | Promise<Served[]> {
+  if (isRecord(data) && 'log' in data) return readHar(data, name, warn);
   if (isRecord(data) && ('openapi' in data || 'swagger' in data)) return readOpenApi(data, name);
   throw new InputError(`${name} has no \`log\`, \`openapi\` or \`swagger\` at its top. ${KINDS}`);
 }

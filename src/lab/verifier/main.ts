@@ -6,6 +6,7 @@ import { MachineError, messageOf } from '../base/errors.ts';
 import { packagePath } from '../base/package.ts';
 import { requireContained } from '../machine/containment.ts';
 import { collect } from './collect.ts';
+import { dropRootAtLogin } from './login.ts';
 import { AGENT_USER, CODE, COLLECTED_PATCH, MAIN, PREDICTED_PATCH, REWARDS, SECRET, WORK } from './places.ts';
 import { prepareInstall, prepareWork } from './prepare.ts';
 import { swebenchLog } from './swebench-log.ts';
@@ -47,7 +48,7 @@ async function gradeForSwebench(): Promise<void> {
 
 const STEPS: Record<string, () => Promise<void>> = {
   install: prepareInstall,
-  'prepare harbor': () => prepareWork(WORK.harbor),
+  'prepare harbor': () => prepareWork(WORK.harbor).then(dropRootAtLogin),
   'prepare swebench': () => prepareWork(WORK.swebench),
   'collect harbor': collect,
   'grade harbor': gradeForHarbor,

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Entry } from '../../contract/events.ts';
 import { testId } from '../../contract/host.ts';
 import { SuiteRun } from '../../contract/observations.ts';
@@ -13,7 +14,8 @@ import { FULL_ROUNDS } from '../qualify/plan.ts';
 import type { Tree } from '../tree/tree.ts';
 import { onBench } from './bench.ts';
 import { clear } from './cell.ts';
-import { AGENT_USER } from './places.ts';
+import { endLeftovers } from './leftovers.ts';
+import { AGENT_USER, WORK } from './places.ts';
 import { endServers, ROLES, seal, sweep } from './users.ts';
 
 export interface Verified {
@@ -32,6 +34,7 @@ export async function verify(
   hidden: string[],
 ): Promise<Verified> {
   await sweep(AGENT_USER.uid);
+  for (const work of Object.values(WORK).filter(existsSync)) await endLeftovers(work);
   if (task.host.file.services) await endServers();
   const unseal = await seal(hidden);
   let ignored: string[] = [];

@@ -54,12 +54,15 @@ export async function walk(lab: Lab, reference: string, options: WalkOptions): P
   const shapes = await loadShapes([shapesFolder(lab.dir)]);
   const report = options.stryker && (await readLimited(options.stryker, LIMITS.reportBytes));
   const mutants = report ? strykerSites(host.tree, isSource, report, options.stryker ?? '') : [];
-  const given = (await Promise.all((options.traffic ?? []).map(readTraffic))).flatMap(scriptsOf);
+  const leftOut: string[] = [];
+  const files = (options.traffic ?? []).map((path) => readTraffic(path, (text) => leftOut.push(text)));
+  const given = (await Promise.all(files)).flatMap(scriptsOf);
   const out = await folderAt(options.out);
   const sandbox = await chooseSandbox(options.sandbox, { trusted: true });
   const bugs = options.combine ? 2 : 1;
 
   const run = async (job: RunningJob): Promise<Walk> => {
+    leftOut.forEach(job.warn);
     const candidates = new Candidates(job);
     let traffic: Traffic | undefined;
 

@@ -1,6 +1,6 @@
 """Runs a folder of Harbor tasks in Inspect, and prints each sample's score, error and tool output.
 
-The solver is inspect-harbor's oracle, or a scripted model that sends one shell command.
+The solver is inspect-harbor's oracle, or its default one with a scripted model that sends one shell command.
 Inspect's Docker sandbox needs Engine 24, so this has a plain one, on an image that is built already.
 """
 
@@ -9,9 +9,7 @@ import subprocess
 import sys
 
 from inspect_ai import eval
-from inspect_ai.agent import react
 from inspect_ai.model import ModelOutput, ModelUsage, get_model
-from inspect_ai.tool import bash
 from inspect_ai.util import ComposeConfig, ExecResult, SandboxEnvironment, sandboxenv
 from inspect_harbor import harbor, oracle
 
@@ -74,8 +72,7 @@ def calling(tool, **arguments):
 replies = [calling("bash", command=command[0]), calling("submit", answer="done")] if command else []
 [log] = eval(
     harbor(path=tasks, sandbox_env_name="plain"),
-    # As docs/evaluators.md has it.
-    solver=react(tools=[bash(user="agent", timeout=300)]) if command else oracle(),
+    solver=None if command else oracle(),
     model=get_model("mockllm/model", custom_outputs=replies),
     display="none",
     fail_on_error=False,

@@ -16,6 +16,8 @@ const OUTPUT_BYTES = 16 * 1024 * 1024;
 const OBJECTS = '/tmp/objects';
 /** Where cgroup v2 and v1 count the forks that they refused. */
 const FORK_EVENTS = ['/sys/fs/cgroup/pids.events', '/sys/fs/cgroup/pids/pids.events'];
+/** Where they count the processes that they ended for want of memory. */
+const MEMORY_EVENTS = ['/sys/fs/cgroup/memory.events', '/sys/fs/cgroup/memory/memory.oom_control'];
 
 const killOthers = claimContainer();
 const options = JSON.parse(process.argv[2] ?? '{}') as BoxOptions;
@@ -39,6 +41,13 @@ async function wasForkRefused(): Promise<boolean> {
   const counts = await Promise.all(FORK_EVENTS.map((path) => readFile(path, 'utf8').catch(() => '')));
   return counts.some((text) => /^max [1-9]/m.test(text));
 }
+
+async function memoryKills(): Promise<number> {
+  const counts = await Promise.all(MEMORY_EVENTS.map((path) => readFile(path, 'utf8').catch(() => '')));
+  return Number(/^oom_kill (\d+)/m.exec(counts.join('\n'))?.[1] ?? 0);
+}
+/** In an exported task's container, the count includes what ran there before. */
+const earlierKills = await memoryKills();
 
 /** `null` stands for no file, and `undefined` for no answer. */
 async function act(request: Request, body: Buffer): Promise<Buffer | string | null | undefined> {
@@ -72,7 +81,11 @@ async function act(request: Request, body: Buffer): Promise<Buffer | string | nu
       await killOthers();
       return '';
     case 'strain':
-      return JSON.stringify({ ...(await box.strain()), processes: await wasForkRefused() });
+      return JSON.stringify({
+        ...(await box.strain()),
+        processes: await wasForkRefused(),
+        memory: (await memoryKills()) > earlierKills,
+      });
     case 'strip':
       await endEverything();
       for (const path of request.omit) await rm(join(box.root, path), { force: true });

@@ -13,6 +13,7 @@ import type { AppSandbox, KeepOptions, Strain } from '../sandbox.ts';
 import { statusOf, type Engine } from './engine.ts';
 import { DEFAULT_LIMITS, resourcesOf, watchDisk, type Limits } from './limits.ts';
 import { Link } from './link.ts';
+import { endedFromWithin } from './loss.ts';
 
 export const ROOT = '/workspace';
 /** Where an image has the agent and the lab's Playwright. */
@@ -64,6 +65,7 @@ export class Container extends Link implements AppSandbox {
 
   private constructor(
     private readonly store: Store,
+    private readonly engine: Engine,
     private readonly handle: Docker.Container,
     private readonly name: string,
     /** The container whose network namespace it is in. */
@@ -116,7 +118,7 @@ export class Container extends Link implements AppSandbox {
       });
       if (options.archive) await inTime(handle.putArchive(options.archive, { path: '/' }), COPYING_MS);
       stream = await inTime(attach(engine.docker, handle.id));
-      const container = new Container(store, handle, name, beside?.networkOwner ?? name, stream);
+      const container = new Container(store, engine, handle, name, beside?.networkOwner ?? name, stream);
       await inTime(Promise.all([handle.start(), container.ready]));
       container.limitDisk(limits);
       return container;
@@ -142,6 +144,10 @@ export class Container extends Link implements AppSandbox {
       this.handle.remove({ force: true, v: true }).catch(() => undefined);
     };
     void watchDisk(this.handle, limits, { onOver, onRunaway }, this.ended.signal);
+  }
+
+  protected override async isLostFromWithin(): Promise<boolean> {
+    return this.wroteTooMuch || endedFromWithin(this.engine.docker, this.handle.id);
   }
 
   override async strain(): Promise<Strain> {
@@ -195,6 +201,8 @@ export class Container extends Link implements AppSandbox {
     return (this.destroyed ??= (async () => {
       const { lost } = this;
       this.ended.abort();
+      // Asked first, since the engine would log the removal as its own kill.
+      await lost?.isFromWithin();
       await removeContainer(this.store, this.handle, this.name)
         .catch((error: unknown) => lost ?? engineFault(error))
         .finally(() => this.stream.destroy());

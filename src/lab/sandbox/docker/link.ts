@@ -1,6 +1,6 @@
 import { Duplex, type Readable, type Writable } from 'node:stream';
 import { MachineError, messageOf } from '../../base/errors.ts';
-import { Breakdown, diskFull } from '../../machine/breakdown.ts';
+import { ContainerLost, diskFull } from '../../machine/breakdown.ts';
 import { Output } from '../output.ts';
 import type { Files, Running, Sandbox, SpawnOptions, Strain } from '../sandbox.ts';
 import { readFrames, writeFrame, type Reply, type Request } from './frames.ts';
@@ -16,7 +16,7 @@ const faultIn = (said: string) =>
 /** The lab's end of the streams to a container's agent. */
 export class Link implements Omit<Sandbox, 'destroy'> {
   /** Why the agent is gone, once it is. */
-  lost: Breakdown | undefined;
+  lost: ContainerLost | undefined;
   readonly ready: Promise<unknown>;
   private readonly calls = new Map<number, (is: Reply['is'], body: Buffer) => void>();
   private readonly listeners = new Map<number, (is: Reply['is'], body: Buffer) => void>();
@@ -130,9 +130,16 @@ export class Link implements Omit<Sandbox, 'destroy'> {
     }
   }
 
+  /** With no engine in between, only what ran beside the agent can have ended it. */
+  protected isLostFromWithin(): Promise<boolean> {
+    return Promise.resolve(true);
+  }
+
   protected lose(why: string): void {
-    this.lost ??= new Breakdown(
+    let answer: Promise<boolean> | undefined;
+    this.lost ??= new ContainerLost(
       `A container was lost: ${why}. The engine may have stopped, the container may have run out of memory (\`limits.memory_mb\`), or something in it may have killed processes that it did not start.${this.lastWords()}`,
+      () => (answer ??= this.isLostFromWithin()),
     );
     for (const listener of [...this.calls.values(), ...this.listeners.values()])
       listener('ended', Buffer.alloc(0));
