@@ -126,7 +126,7 @@ describe.skipIf(noEngine())('an evaluation', () => {
       '0.03',
     );
     expect(outcomes(result)).toEqual(['wrecker unresolved wrecked', 'unlucky error provider_fault']);
-    expect(result.json.results[1].message).toMatch(/answered 500.*The attempt's budget/);
+    expect(result.json.results[1].message).toMatch(/answered 500.*the attempt's budget/);
   });
 
   test('counts a patch that is huge, runs out of memory or kills its container, and says which', async () => {
@@ -146,7 +146,7 @@ describe.skipIf(noEngine())('an evaluation', () => {
     ).toEqual([
       expect.stringMatching(/^unresolved: .*the limit is 16 MiB/),
       expect.stringMatching(/^unresolved: The app ran out of memory/),
-      expect.stringMatching(/^unresolved: .*ended its own container/),
+      expect.stringMatching(/^unresolved: .*wrecked its own sandbox/),
     ]);
     expect(await containersOf(lab.home)).toEqual([]);
   });

@@ -1,19 +1,17 @@
 // An exported task's verifier runs this too, so nothing that it imports may need a native package or an engine.
 import { posix } from 'node:path';
+import { MachineError } from '../base/errors.ts';
 import { keptPace, timed } from '../baseline/kept.ts';
 import type { Bench } from '../copy/bench.ts';
 import type { Host } from '../host/host.ts';
 import { withTests } from '../host/scope.ts';
-import { isLostFromWithin } from '../machine/breakdown.ts';
+import { Breakdown, isLostFromWithin } from '../machine/breakdown.ts';
 import type { CopySpec } from '../plan/run-copy.ts';
 import { runPlan, type PlanOptions } from '../plan/run-plan.ts';
 import { FULL_ROUNDS } from '../qualify/plan.ts';
 import type { OpenExport } from '../share/open.ts';
 import { changedPaths, type Tree } from '../tree/tree.ts';
 import { machineFault, shortfalls, unproved, type Reasons } from './judge.ts';
-
-const ENDS_ITS_CONTAINER =
-  'With this fix the app ended its own container, twice. It kills processes that it did not start, or runs out of memory or disk.';
 
 /** What a fix is graded against. */
 export type Graded = Pick<OpenExport, 'host' | 'kase' | 'contents'>;
@@ -84,19 +82,27 @@ export async function tryFix(
   const unfit = cleanRanFirst ? await tryClean() : [];
   if (unfit.length) return unfit;
 
-  /** Nothing, if what ran in a container ended it. */
-  const survived = (copies: CopySpec[]) =>
+  /** Answers with the fault, if it is one that a copy's own code can cause. */
+  const attempt = (copies: CopySpec[]) =>
     runPlan({ ...bench, pace }, [copies], options).catch(async (error: unknown) => {
-      if (!(await isLostFromWithin(error))) throw error;
+      if (error instanceof MachineError && (!(error instanceof Breakdown) || (await isLostFromWithin(error))))
+        return error;
+      throw error;
     });
-  let ran = await survived([patched, buggy]);
-  if (!ran) {
-    // It is the fix's doing if it happens again with the fix alone, on a machine where clean code passes.
+  let ran = await attempt([patched, buggy]);
+  if (ran instanceof Error) {
+    // It is the fix's doing if it happens again with the fix alone, on a machine where the other copies run.
     const broken = await tryClean();
     if (broken.length) return broken;
     const controls = await runPlan({ ...bench, pace }, [[buggy]], options);
-    const alone = await survived([patched]);
-    if (!alone) return [{ code: 'over_limit', message: ENDS_ITS_CONTAINER }];
+    const alone = await attempt([patched]);
+    if (alone instanceof Error)
+      return [
+        {
+          code: 'over_limit',
+          message: `With this fix the app wrecked its own sandbox, twice. ${alone.message}`,
+        },
+      ];
     ran = [...controls, ...alone];
   }
   const [control, fix] = ran;
