@@ -12,6 +12,7 @@ import { packArchive, readArchive } from '../src/lab/bundle/archive.ts';
 import { agentTree, contentsOf, graderTree } from '../src/lab/bundle/bundles.ts';
 import { EXPORT_FILES } from '../src/lab/bundle/format.ts';
 import { fingerprint, signingKey } from '../src/lab/bundle/key.ts';
+import { checkFolder } from '../src/lab/bundle/place.ts';
 import { runningGuide } from '../src/lab/bundle/running.ts';
 import { writeExport } from '../src/lab/bundle/write.ts';
 import { readFolder } from '../src/lab/tree/folder.ts';
@@ -164,10 +165,20 @@ describe('the folder', () => {
   test("an earlier export is replaced, and the user's files beside it stay", async () => {
     const dir = await exported(sampleContents(), newKey());
     await writeFile(join(dir, 'my.patch'), 'mine');
+    await expect(write(dir)).rejects.toThrow(/did not sign\. .*--replace/);
+    await writeExport(dir, sampleContents(), sampleRecord(), key, true);
+    // The same bug by the same signer needs no leave.
     await write(dir);
     expect((await verified(dir)).signer).toBe(fingerprint(key));
     expect((await readdir(dir)).sort()).toEqual([...EXPORT_FILES, 'my.patch'].sort());
     expect(await readFile(join(dir, 'my.patch'), 'utf8')).toBe('mine');
+  });
+
+  test('the export of another bug is not replaced unasked', async () => {
+    const dir = await exported();
+    const before = await readFile(join(dir, 'SHA256SUMS'));
+    await expect(checkFolder(dir, { buggy: sha256('another tree'), key })).rejects.toThrow(/another bug/);
+    expect(await readFile(join(dir, 'SHA256SUMS'))).toEqual(before);
   });
 
   test('a link to an empty folder is filled, not replaced', async () => {

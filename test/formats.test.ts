@@ -118,6 +118,15 @@ describe('a set', () => {
   test('replaces an earlier set, and touches no folder that holds anything else', async () => {
     const { out, json: first } = await exportAs('bugwalk', [FRUIT, await exported()]);
     expect((await lab.run(['verify', first.tasks[1].dir])).json.ok).toBe(true);
+    const before = readdirSync(out);
+    for (const [format, why] of [
+      ['bugwalk', 'lacks'],
+      ['harbor', 'format'],
+    ]) {
+      const { code, json } = await exportAs(format, [FRUIT], out);
+      expect([code, json.error, readdirSync(out)]).toEqual([2, expect.stringContaining(why), before]);
+    }
+    expect((await exportAs('bugwalk', [FRUIT, '--replace'], out)).json.tasks).toHaveLength(1);
     // As a kill between two renames leaves it.
     renameSync(join(out, 'bugwalk-tasks.json'), join(out, '.bugwalk-export-unfinished-set'));
     const { json: second } = await exportAs('bugwalk', [FRUIT, FRUIT], out);

@@ -152,7 +152,7 @@ describe('the folder', () => {
   test('one that is not an earlier site is refused and left alone', async () => {
     const out = writeFiles(tempDir(), { 'index.html': 'Mine.' });
     await expect(siteOf([tiny.case], { out })).rejects.toThrow('is not an earlier site');
-    await expect(siteOf([tiny.case], { out: join(out, 'index.html') })).rejects.toThrow('cannot be written');
+    await expect(siteOf([tiny.case], { out: join(out, 'index.html') })).rejects.toThrow('it is a file');
     expect([readdirSync(out), readFileSync(join(out, 'index.html'), 'utf8')]).toEqual([
       ['index.html'],
       'Mine.',

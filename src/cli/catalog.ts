@@ -2,12 +2,11 @@ import { difficultyText } from '../contract/evaluation-words.ts';
 import type { CaseSummary } from '../contract/views.ts';
 import { InputError } from '../lab/base/errors.ts';
 import { compare } from '../lab/base/text.ts';
-import { checkFolder } from '../lab/bundle/place.ts';
 import { findCase, knownCases, type CasePlace } from '../lab/case/library.ts';
 import { qualify } from '../lab/qualify/qualify.ts';
 import { summarise } from '../lab/screens/case-list.ts';
-import { exportCase } from '../lab/share/export.ts';
-import { inLab, runningCommand, type Context, type Result } from './command.ts';
+import { checkOut, exportCase } from '../lab/share/export.ts';
+import { inLab, REPLACE_OPTION, runningCommand, type Context, type Result } from './command.ts';
 import { exportedText } from './export.ts';
 import { VERDICT_EXIT, verdictText } from './output.ts';
 
@@ -15,6 +14,7 @@ interface Options {
   host?: string;
   kind?: string;
   out?: string;
+  replace?: boolean;
 }
 
 const kindOf = ({ kind }: CaseSummary) => kind ?? 'other';
@@ -27,9 +27,11 @@ export const catalog = runningCommand(
   .option('--host <name>', 'only cases on this host')
   .option('--kind <kind>', 'only this kind of bug')
   .option('--out <dir>', "deliver the case's export here (default: a folder named after it)")
+  .option(...REPLACE_OPTION)
   .action(
-    inLab(async (context, name: string | undefined, { host, kind, out }: Options) => {
-      if (name && !host && !kind) return deliver(context, await findCase(context.lab, name), out);
+    inLab(async (context, name: string | undefined, { host, kind, out, replace }: Options) => {
+      if (name && !host && !kind)
+        return deliver(context, await findCase(context.lab, name), { out, replace });
 
       const all = (await summarise(context.lab, await knownCases(context.lab))).sort(
         (a, b) => compare(a.host, b.host) || compare(a.kind ?? '~', b.kind ?? '~'),
@@ -41,7 +43,7 @@ export const catalog = runningCommand(
       if (!name && !out) return { json: { cases }, text: listing(cases) };
 
       const [only, another] = cases;
-      if (only && !another) return deliver(context, only, out);
+      if (only && !another) return deliver(context, only, { out, replace });
       throw new InputError(
         `${only ? 'Several cases match' : 'No case matches'}. Name one of these:\n${listing(only ? cases : all)}`,
       );
@@ -52,9 +54,9 @@ export const catalog = runningCommand(
 async function deliver(
   { lab, run }: Context,
   { dir, name }: CasePlace,
-  out = `${name}-export`,
+  { out = `${name}-export`, replace }: Options,
 ): Promise<Result> {
-  await checkFolder(out);
+  await checkOut(lab, dir, out, replace);
   const result = await qualify(lab, dir, run);
   if (result.verdict !== 'qualified') {
     return {
@@ -63,7 +65,7 @@ async function deliver(
       exitCode: VERDICT_EXIT[result.verdict],
     };
   }
-  const exported = await exportCase(lab, dir, out);
+  const exported = await exportCase(lab, dir, out, { replace });
   const warnings = [...new Set([...result.warnings, ...exported.warnings])];
   return {
     json: { ...exported, ...result, warnings },

@@ -36,6 +36,8 @@ export const runningCommand = (name: string, description: string): Command =>
     )
     .option('--jobs <n>', 'copies at a time (default: one a core)', wholeNumber(1, 256));
 
+export const REPLACE_OPTION = ['--replace', 'replace what is already there'] as const;
+
 export const KEY_OPTION = ['--key <pem>', 'accept only an export that this public key signed'] as const;
 
 export const wholeNumber = (least: number, most: number) => (text: string) => {
@@ -93,7 +95,8 @@ export const inLab = <Args extends unknown[]>(act: (context: Context, ...args: A
 
 /** An option's amount in dollars. */
 export function dollars(text: string): number {
-  if (/^\$?(\d{1,5}(\.\d*)?|\.\d+)$/.test(text)) return Number(text.replace('$', ''));
+  const usd = Number(/^\$?((\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?)$/i.exec(text)?.[1]);
+  if (usd < 100_000) return usd;
   throw new InvalidArgumentError('Give an amount in US dollars, such as 0.25.');
 }
 

@@ -1,14 +1,13 @@
 import { join } from 'node:path';
 import { InputError } from '../lab/base/errors.ts';
 import { packagePath } from '../lab/base/package.ts';
-import { checkFolder } from '../lab/bundle/place.ts';
 import { grade } from '../lab/grade/grade.ts';
 import { getBrowser } from '../lab/machine/browser.ts';
 import { makePatch } from '../lab/patch/make.ts';
 import { qualify } from '../lab/qualify/qualify.ts';
-import { exportCase } from '../lab/share/export.ts';
+import { checkOut, exportCase } from '../lab/share/export.ts';
 import { openExport } from '../lab/share/open.ts';
-import { inLab, runningCommand } from './command.ts';
+import { inLab, REPLACE_OPTION, runningCommand } from './command.ts';
 import { exportedText } from './export.ts';
 import { gradeText, shown, VERDICT_EXIT, verdictText } from './output.ts';
 import { verified } from './verify.ts';
@@ -21,12 +20,14 @@ export const demo = runningCommand(
   'qualify a catalog case, export it, verify it, and grade a wrong fix and the right one',
 )
   .option('--out <dir>', 'where to export (default: demo/ in the workspace)')
+  .option(...REPLACE_OPTION)
   .action(
-    inLab(async ({ lab, run: asked, progress }, { out = join(lab.dir, 'demo') }: { out?: string }) => {
-      await checkFolder(out);
+    inLab(async ({ lab, run: asked, progress }, given: { out?: string; replace?: boolean }) => {
+      const [out, replace] = [given.out ?? join(lab.dir, 'demo'), given.replace ?? !given.out];
       // The bundled code is ours, and an image would need the network.
       const run = { ...asked, sandbox: asked.sandbox ?? 'local' };
       const dir = packagePath('cases', CASE);
+      await checkOut(lab, dir, out, replace);
       const browser = run.sandbox === 'docker' || !!(await getBrowser((text) => progress.say(text)));
       const noBrowser = 'No browser could be had, so the demo runs on the API tests alone.';
       if (!browser) progress.say(noBrowser);
@@ -38,7 +39,7 @@ export const demo = runningCommand(
         return { json: { ok: false, browser, qualification }, text: verdictText(qualification), exitCode };
       }
       progress.say(`${verdictText(qualification)}\n\n2/5 Exporting`);
-      const exported = await exportCase(lab, dir, out);
+      const exported = await exportCase(lab, dir, out, { replace });
       progress.say(`${exportedText(exported)}\n\n3/5 Verifying`);
       const verification = await verified(out);
       if (verification.exitCode) throw new InputError(verification.text);

@@ -4,7 +4,7 @@ import { shellWord } from '../lab/base/files.ts';
 import { plural } from '../lab/base/text.ts';
 import { exportSet, holdsMany, type ExportedSet } from '../lab/formats/export.ts';
 import { exportCase, type Exported } from '../lab/share/export.ts';
-import { command, inLab, KEY_OPTION } from './command.ts';
+import { command, inLab, KEY_OPTION, REPLACE_OPTION } from './command.ts';
 import { shown } from './output.ts';
 
 export const exportedText = ({ dir, signer, warnings }: Exported): string =>
@@ -37,6 +37,7 @@ interface Options {
   format: Format;
   key?: string;
   acceptMatch?: boolean;
+  replace?: boolean;
 }
 
 export const export_ = command(
@@ -47,15 +48,18 @@ export const export_ = command(
   .requiredOption('--out <dir>', 'the folder to write')
   .addOption(new Option('--format <format>', 'the layout').choices(FORMATS).default('bugwalk'))
   .option('--accept-match', 'export although a search found words of the report on the web')
+  .option(...REPLACE_OPTION)
   .option(...KEY_OPTION)
   .action(
-    inLab(async ({ lab, signal }, references: string[], { out, format, key, acceptMatch }: Options) => {
-      const [only, ...more] = references;
-      if (format === 'bugwalk' && only !== undefined && !more.length && !(await holdsMany(only))) {
-        const exported = await exportCase(lab, only, out, { acceptMatch });
-        return { json: exported, text: exportedText(exported) };
-      }
-      const set = await exportSet(lab, references, out, { format, key, acceptMatch, signal });
-      return { json: set, text: setText(set) };
-    }),
+    inLab(
+      async ({ lab, signal }, references: string[], { out, format, key, acceptMatch, replace }: Options) => {
+        const [only, ...more] = references;
+        if (format === 'bugwalk' && only !== undefined && !more.length && !(await holdsMany(only))) {
+          const exported = await exportCase(lab, only, out, { acceptMatch, replace });
+          return { json: exported, text: exportedText(exported) };
+        }
+        const set = await exportSet(lab, references, out, { format, key, acceptMatch, replace, signal });
+        return { json: set, text: setText(set) };
+      },
+    ),
   );

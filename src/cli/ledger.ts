@@ -1,14 +1,13 @@
-import { writeFile } from 'node:fs/promises';
-import { resolve } from 'node:path';
 import { Option } from 'commander';
 import type { LedgerReport } from '../contract/ledger.ts';
-import { InputError, messageOf } from '../lab/base/errors.ts';
+import { InputError } from '../lab/base/errors.ts';
+import { saveFile } from '../lab/base/out-file.ts';
 import { plural } from '../lab/base/text.ts';
 import { csvLines } from '../lab/ledger/csv.ts';
 import { reconcile as reconcileEntry, toMicros } from '../lab/ledger/ledger.ts';
 import { readLedger, readLedgerEntries } from '../lab/ledger/report.ts';
 import { readJob } from '../lab/store/journal.ts';
-import { command, dollars, inLab, passJsonOn, wholeNumber } from './command.ts';
+import { command, dollars, inLab, passJsonOn, REPLACE_OPTION, wholeNumber } from './command.ts';
 import { money, shown, table } from './output.ts';
 
 type Grouping = 'job' | 'model' | 'day';
@@ -73,25 +72,28 @@ export const ledger = command('ledger', 'show what paid calls have cost, by job,
   .option('--job <id>', 'only this job')
   .addOption(new Option('--by <grouping>', 'show only these sums').choices(['job', 'model', 'day']))
   .option('--csv <file>', 'write every entry as CSV; - for standard output')
+  .option(...REPLACE_OPTION)
   .addCommand(reconcile)
   .hook('preAction', passJsonOn)
   .action(
-    inLab(async ({ lab }, options: { job?: string; by?: Grouping; csv?: string; json?: boolean }) => {
-      const { job, by, csv, json } = options;
-      if (csv === '-' && json) throw new InputError('--json needs standard output. Give --csv a file.');
-      const report = await readLedger(lab, job);
-      if (job !== undefined && !report.calls) await readJob(lab, job);
-      if (!csv) return { json: report, text: reportText(report, by ? [by] : ['job', 'model', 'day']) };
+    inLab(
+      async (
+        { lab },
+        options: { job?: string; by?: Grouping; csv?: string; replace?: boolean; json?: boolean },
+      ) => {
+        const { job, by, csv, replace, json } = options;
+        if (csv === '-' && json) throw new InputError('--json needs standard output. Give --csv a file.');
+        const report = await readLedger(lab, job);
+        if (job !== undefined && !report.calls) await readJob(lab, job);
+        if (!csv) return { json: report, text: reportText(report, by ? [by] : ['job', 'model', 'day']) };
 
-      const lines = csvLines(report.entries);
-      if (csv === '-') return { json: report, text: lines.join('\n') };
-      const file = resolve(csv);
-      await writeFile(file, `${lines.join('\r\n')}\r\n`).catch((error) => {
-        throw new InputError(`${file} cannot be written (${messageOf(error)}). Give --csv another file.`);
-      });
-      return {
-        json: { ...report, file },
-        text: `Wrote ${plural(report.calls, 'entry', 'entries')} to ${shown(file)}.`,
-      };
-    }),
+        const lines = csvLines(report.entries);
+        if (csv === '-') return { json: report, text: lines.join('\n') };
+        const file = await saveFile(csv, `${lines.join('\r\n')}\r\n`, replace);
+        return {
+          json: { ...report, file },
+          text: `Wrote ${plural(report.calls, 'entry', 'entries')} to ${shown(file)}.`,
+        };
+      },
+    ),
   );

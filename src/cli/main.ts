@@ -4,6 +4,8 @@ import { messageOf } from '../lab/base/errors.ts';
 import { VERSION } from '../lab/base/package.ts';
 import { failureOf } from './failure.ts';
 import { print } from './output.ts';
+import { expandPaths } from './paths.ts';
+import { guardOutput } from './stdout.ts';
 
 const program = new Command('bugwalk')
   .description("Plants bugs that a web app's own tests miss, proves them fair, and exports them signed.")
@@ -40,6 +42,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   transcript: async () => (await import('./transcript.ts')).transcript,
   ledger: async () => (await import('./ledger.ts')).ledger,
   clean: async () => (await import('./clean.ts')).clean,
+  repair: async () => (await import('./repair.ts')).repair,
   harness: async () => (await import('./harness.ts')).harness,
   mcp: async () => (await import('./mcp.ts')).mcp,
   serve: async () => (await import('./serve.ts')).serve,
@@ -53,8 +56,8 @@ function throwOnExit(command: Command): void {
 }
 throwOnExit(program);
 
-// A reader that has gone, as after `| head`, must not cut the clean-up short.
-for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+program.hook('preAction', (_, acting) => expandPaths(acting));
+guardOutput();
 
 try {
   await program.parseAsync();

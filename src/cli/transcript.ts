@@ -1,18 +1,25 @@
 import { transcriptOf } from '../lab/agent/atif.ts';
-import { writeAtomic } from '../lab/base/files.ts';
+import { saveFile } from '../lab/base/out-file.ts';
 import { jobOfLane } from '../lab/evaluate/records.ts';
-import { command, inLab } from './command.ts';
+import { command, inLab, REPLACE_OPTION } from './command.ts';
 import { shown } from './output.ts';
+
+interface Options {
+  lane?: string;
+  out?: string;
+  replace?: boolean;
+}
 
 export const transcript = command('transcript', "print a lane's messages and tool calls as ATIF")
   .argument('<job>', 'the id of a race, a fix or an evaluation')
   .option('--lane <name>', 'which lane (default: the winner, or the only one); attempt-<n> in an evaluation')
   .option('--out <file>', 'write it here')
+  .option(...REPLACE_OPTION)
   .action(
-    inLab(async ({ lab }, job: string, { lane, out }: { lane?: string; out?: string }) => {
+    inLab(async ({ lab }, job: string, { lane, out, replace }: Options) => {
       const trajectory = await transcriptOf(lab, await jobOfLane(lab, job, lane), lane);
       const text = JSON.stringify(trajectory, null, 2);
-      if (out) await writeAtomic(out, `${text}\n`);
+      if (out) await saveFile(out, `${text}\n`, replace);
       return { json: trajectory, text: out ? `Wrote ${shown(out)}.` : text };
     }),
   );

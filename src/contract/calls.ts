@@ -31,6 +31,8 @@ import { Decision, WalkSettings, type MarkedSource, type WalkedCase, type WalkRo
 
 const text = z.string();
 const path = z.string().min(1);
+/** The user has agreed to lose what is at the path. */
+const replace = z.boolean().optional();
 const sandbox = z.enum(['local', 'docker']);
 const usd = z.number().min(0).max(100_000);
 /** The lab checks these against their own schemas, so that a fault gets a sentence. */
@@ -83,7 +85,7 @@ export const CallArguments = {
 
   planRace: z.tuple([RaceSettings]),
   startRace: z.tuple([fields, RaceSettings]),
-  saveTranscript: z.tuple([z.object({ job: text, lane: text, out: path })]),
+  saveTranscript: z.tuple([z.object({ job: text, lane: text, out: path, replace })]),
 
   listEvaluations: z.tuple([]),
   readEvaluation: z.tuple([text]),
@@ -135,7 +137,7 @@ export const CallArguments = {
 
   readLedger: z.tuple([text.nullable()]),
   reconcile: z.tuple([z.object({ entry: z.number().int(), usd, note: text })]),
-  saveLedger: z.tuple([path]),
+  saveLedger: z.tuple([path, replace]),
 
   readSettings: z.tuple([]),
   saveModel: z.tuple([z.object({ name: text, settings: fields, replace: z.boolean() })]),
@@ -143,17 +145,18 @@ export const CallArguments = {
   testModel: z.tuple([text]),
   setDayCap: z.tuple([usd.nullable()]),
   setSandbox: z.tuple([sandbox.nullable()]),
-  savePublicKey: z.tuple([path]),
+  savePublicKey: z.tuple([path, replace]),
   trustSigner: z.tuple([z.object({ name: text, file: path })]),
   forgetSigner: z.tuple([text]),
 
-  exportCase: z.tuple([z.object({ case: path, out: path, acceptMatch: z.boolean().optional() })]),
+  exportCase: z.tuple([z.object({ case: path, out: path, acceptMatch: z.boolean().optional(), replace })]),
   exportSet: z.tuple([
     z.object({
       cases: z.array(path),
       out: path,
       format: z.enum(FORMATS),
       acceptMatch: z.boolean().optional(),
+      replace,
     }),
   ]),
   writeSite: z.tuple([z.object({ cases: z.array(path), out: path, reveal: z.boolean() })]),

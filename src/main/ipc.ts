@@ -19,8 +19,15 @@ async function choosePath(
   window: BrowserWindow,
   { title, kind, name = '' }: PathQuestion,
 ): Promise<string | null> {
-  if (kind === 'new file')
-    return (await dialog.showSaveDialog(window, { title, defaultPath: basename(name) })).filePath || null;
+  if (kind === 'new file') {
+    const { filePath } = await dialog.showSaveDialog(window, {
+      title,
+      defaultPath: basename(name),
+      // Linux asks only if it is told to.
+      properties: ['showOverwriteConfirmation', 'createDirectory'],
+    });
+    return filePath || null;
+  }
   const { filePaths } = await dialog.showOpenDialog(window, {
     title,
     message: title,

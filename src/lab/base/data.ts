@@ -3,6 +3,7 @@ import type { z } from 'zod';
 import { InputError } from './errors.ts';
 import { quoted, someOf } from './text.ts';
 
+export const MOST_YAML_BYTES = 2 ** 20;
 export const MOST_DEPTH = 100;
 const MOST_VALUES = 1_000_000;
 const MOST_BRACKETS = 4_000_000;

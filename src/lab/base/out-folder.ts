@@ -1,23 +1,29 @@
+// A folder that the user names for a result.
 import { existsSync } from 'node:fs';
-import { access, constants, readdir, realpath } from 'node:fs/promises';
+import { access, constants, readdir, realpath, rename, rmdir } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
-import { InputError } from './errors.ts';
+import { codeOf, InputError } from './errors.ts';
 import { isFolder } from './files.ts';
 
+/** What file managers, disks and git leave in a folder that looks empty, and the lab's own drafts and leases. */
+const CLUTTER =
+  /^(\.DS_Store|\._.*|\.localized|\.directory|Thumbs\.db|desktop\.ini|lost\+found|\.(git)?keep|\.lease-\w+|\.bugwalk-\w+-\w+-\d+-\w+)$/i;
+
+export const isClutter = (name: string): boolean => CLUTTER.test(name);
+
 export const isFree = async (dir: string): Promise<boolean> =>
-  !existsSync(dir) || ((await isFolder(dir)) && !(await readdir(dir)).length);
+  !existsSync(dir) || ((await isFolder(dir)) && (await readdir(dir)).every(isClutter));
 
 /** Answers with the nearest folder that exists, from `out` upwards. */
 export async function requireWritable(out: string): Promise<string> {
-  let folder = out;
-  while (!existsSync(folder)) folder = dirname(folder);
-  const canWrite =
-    (await isFolder(folder)) &&
-    (await access(folder, constants.W_OK).then(
-      () => true,
-      () => false,
-    ));
-  if (!canWrite) throw new InputError(`Nothing can be written in ${folder}. Give another folder as --out.`);
+  let folder = resolve(out);
+  while (!existsSync(folder) && folder !== dirname(folder)) folder = dirname(folder);
+  const refusal = (why: string) =>
+    new InputError(`Nothing can be written in ${folder}: ${why}. Choose another folder.`);
+  if (!(await isFolder(folder))) throw refusal('it is a file');
+  await access(folder, constants.W_OK | constants.X_OK).catch((error: unknown) => {
+    throw refusal(codeOf(error) === 'EROFS' ? 'its disk is read-only' : 'it is read-only for you');
+  });
   return folder;
 }
 
@@ -25,8 +31,22 @@ export async function requireWritable(out: string): Promise<string> {
 export async function outFolder(out: string): Promise<string> {
   const dir = resolve(out);
   if (!(await isFree(dir))) throw new InputError(`${dir} already holds files. Give a new folder as --out.`);
-  const parent = await requireWritable(dirname(dir));
-  return existsSync(dir) ? realpath(dir) : join(await realpath(parent), relative(parent, dir));
+  const nearest = await requireWritable(dir);
+  return join(await realpath(nearest), relative(nearest, dir));
+}
+
+/** The folder in which to make the draft of a free folder: itself if it is there, since its parent may be read-only. */
+export const draftsFor = (dir: string): string => (existsSync(dir) ? dir : dirname(dir));
+
+/**
+ * Gives a draft the name of a free folder. One that exists stays in place and is filled, because it may be a mount,
+ * a link or a shell's working folder.
+ */
+export async function publishFolder(draft: string, dir: string): Promise<void> {
+  if (!existsSync(dir)) return rename(draft, dir);
+  if (!(await isFree(dir))) throw new InputError(`${dir} has been given other files meanwhile.`);
+  for (const name of await readdir(draft)) await rename(join(draft, name), join(dir, name));
+  await rmdir(draft);
 }
 
 export function freeName(stem: string): string {

@@ -13,16 +13,18 @@ import {
   type YAMLError,
 } from 'yaml';
 import type { z } from 'zod';
-import { isWalkable, MOST_DEPTH } from './data.ts';
+import { isWalkable, MOST_DEPTH, MOST_YAML_BYTES } from './data.ts';
 import { InputError, messageOf } from './errors.ts';
 import { clipped, decodeText } from './text.ts';
 import { timeLimit } from './time-limit.ts';
+import { keepProseWhole, refuseCutValues } from './yaml-comments.ts';
 
 type Path = PropertyKey[];
 
 const SECONDS = 5;
 const MOST_FAULTS = 20;
 const LONGEST_FAULT = 1000;
+const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 
 const SYNTAX_REMEDIES: Partial<Record<YAMLError['code'], string>> = {
   TAB_AS_INDENT: 'Indent with spaces.',
@@ -57,6 +59,10 @@ export function parseYaml<Schema extends z.ZodType>(
   label: string,
   schema: Schema,
 ): z.infer<Schema> {
+  if (bytes.length > MOST_YAML_BYTES)
+    throw new InputError(
+      `${label}:1: This is over the limit of ${MOST_YAML_BYTES / 2 ** 20} MiB. Shorten it.`,
+    );
   const text = decodeText(bytes);
   const inTime = timeLimit(SECONDS, `${label}:1: This takes too long to read. Use fewer keys and aliases.`);
   const { document, lineCounter } = inTime(() => {
@@ -112,6 +118,7 @@ export function parseYaml<Schema extends z.ZodType>(
   }
 
   keepSpelling(document);
+  keepProseWhole(document, text);
   let parsed = parse();
   if (!parsed.success && readAsNumbers(document, parsed.error.issues)) parsed = parse();
   if (parsed.success) return parsed.data;
@@ -121,6 +128,17 @@ export function parseYaml<Schema extends z.ZodType>(
     .flatMap((issue) => explain(issue, document))
     .slice(0, MOST_FAULTS);
   throw refusal(...faults.map(([path, fault]) => `${at(locate(document, path).offset)} ${fault}`));
+}
+
+/** As `parseYaml`, for a file that the user can edit. */
+export function parseUsersYaml<Schema extends z.ZodType>(
+  bytes: Buffer,
+  label: string,
+  schema: Schema,
+): z.infer<Schema> {
+  const data = parseYaml(bytes, label, schema);
+  refuseCutValues(bytes, label);
+  return data;
 }
 
 /** The library recurses, so the depth is watched while the text is fed to it piece by piece. */
@@ -150,7 +168,7 @@ function keepSpelling(document: Document): void {
   });
 }
 
-/** Turns text such as "3000" or 1.0 into a number where one is wanted. Answers whether there was any. */
+/** Turns text such as "3000", 1.0, .15 or 2e-1 into a number where one is wanted. Answers whether there was any. */
 function readAsNumbers(document: Document, issues: z.core.$ZodIssue[]): boolean {
   const wantsNumber = (issue: z.core.$ZodIssue) =>
     issue.code === 'invalid_type'
@@ -160,7 +178,7 @@ function readAsNumbers(document: Document, issues: z.core.$ZodIssue[]): boolean 
     .filter(wantsNumber)
     .map(({ path }) => locate(document, path).node)
     .filter(isScalar)
-    .filter(({ value }) => typeof value === 'string' && /^\d+(\.\d+)?$/.test(value));
+    .filter(({ value }) => typeof value === 'string' && DECIMAL.test(value));
   for (const scalar of scalars) scalar.value = Number(scalar.value);
   return scalars.length > 0;
 }

@@ -1,9 +1,15 @@
+import type { KeyObject } from 'node:crypto';
 import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { draftName, sweepDrafts } from '../base/drafts.ts';
 import { codeOf, InputError, MachineError, messageOf } from '../base/errors.ts';
+import { wouldReplace } from '../base/out-file.ts';
+import { isClutter, requireWritable } from '../base/out-folder.ts';
 import { someOf } from '../base/text.ts';
-import { withLease } from '../machine/lease.ts';
+import { inFolder, withLease } from '../machine/lease.ts';
+import { readLimited } from '../tree/folder.ts';
+import { LIMITS } from '../tree/limits.ts';
+import { readStatement, signedPayload } from './envelope.ts';
 import { AGENT, CERTIFICATE, EXPORT_FILES, GRADER, SUMS, type ExportFile } from './format.ts';
 
 const DRAFT = '.bugwalk-export-';
@@ -11,17 +17,24 @@ const DRAFT = '.bugwalk-export-';
 const UNFINISHED = `${DRAFT}unfinished`;
 const BAD_PLACE = ['EACCES', 'EPERM', 'EROFS', 'ENOENT', 'ENOTDIR', 'EEXIST', 'ENOTEMPTY', 'ENAMETOOLONG'];
 
+/** An export that differs from another in neither of these is a newer edition of it. */
+export interface Identity {
+  /** The id of the tree with the bug. */
+  buggy: string;
+  key: KeyObject;
+}
+
 /**
  * Writes an export's files into a draft folder, then renames. A folder that exists stays in place, because it
  * may be a mount, a link or a shell's working folder; it lacks SHA256SUMS until the other files are all new.
  */
-export const placeFiles = (dir: string, files: Record<ExportFile, Buffer>): Promise<void> =>
+export const placeFiles = (dir: string, files: Record<ExportFile, Buffer>, same?: Identity): Promise<void> =>
   // Two at once would mix their files.
-  withLease([`export ${dir}`], new AbortController().signal, () => place(dir, files));
+  withLease([inFolder(dir, 'export')], new AbortController().signal, () => place(dir, files, same));
 
-async function place(dir: string, files: Record<ExportFile, Buffer>): Promise<void> {
+async function place(dir: string, files: Record<ExportFile, Buffer>, same?: Identity): Promise<void> {
   try {
-    const exists = await checkFolder(dir);
+    const exists = await checkFolder(dir, same);
     const draft = join(exists ? dir : dirname(dir), draftName('export'));
     await sweepDrafts(dirname(draft));
     await mkdir(draft, { recursive: true });
@@ -45,18 +58,33 @@ async function place(dir: string, files: Record<ExportFile, Buffer>): Promise<vo
   }
 }
 
-/** Whether the folder exists. It refuses one that is neither empty nor an earlier export. */
-export async function checkFolder(dir: string): Promise<boolean> {
+/**
+ * Whether the folder exists. It refuses one that is read-only, or neither empty nor an earlier export. With `same`,
+ * an earlier export must be that one.
+ */
+export async function checkFolder(dir: string, same?: Identity): Promise<boolean> {
+  await requireWritable(dir);
   const entries = await readdir(dir, { withFileTypes: true }).catch((error: unknown) => {
     if (codeOf(error) !== 'ENOENT') throw error;
   });
   if (!entries) return false;
-  const names = entries.map(({ name }) => name).filter((name) => !name.startsWith(DRAFT));
+  const names = entries.map(({ name }) => name).filter((name) => !name.startsWith(DRAFT) && !isClutter(name));
   const holdsExport =
     [AGENT, GRADER, CERTIFICATE].every((name) => names.includes(name)) &&
     !entries.some((entry) => entry.isDirectory() && EXPORT_FILES.some((name) => name === entry.name));
-  if (names.length === 0 || holdsExport || entries.some(({ name }) => name === UNFINISHED)) return true;
+  if (names.length === 0 || entries.some(({ name }) => name === UNFINISHED)) return true;
+  if (holdsExport && same) await requireSame(dir, same);
+  if (holdsExport) return true;
   throw new InputError(
     `${dir} is not an earlier export, and it holds ${someOf(names)}. Choose a new or empty folder.`,
   );
+}
+
+async function requireSame(dir: string, { buggy, key }: Identity): Promise<void> {
+  const earlier = await readLimited(join(dir, CERTIFICATE), LIMITS.reportBytes)
+    .then((envelope) => readStatement(signedPayload(envelope, key)).certificate)
+    .catch(() => undefined);
+  if (!earlier) throw wouldReplace(`${dir} holds an export that this workspace did not sign.`);
+  if (earlier.trees.buggy !== buggy)
+    throw wouldReplace(`${dir} holds the export of another bug, or of another version of the app.`);
 }

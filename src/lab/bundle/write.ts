@@ -18,6 +18,7 @@ export async function writeExport(
   contents: Contents,
   record: QualifiedJob,
   key: KeyObject,
+  replace = false,
 ): Promise<{ files: string[]; signer: string; warnings: string[] }> {
   const evidence = certify(contents, record);
   const agent = await packArchive(agentTree(contents));
@@ -41,6 +42,7 @@ export async function writeExport(
   const sums = SUMMED.map((name) => `${sha256(files[name])}  ${name}\n`).join('');
 
   const dir = resolve(out);
-  await placeFiles(dir, { ...files, [SUMS]: Buffer.from(sums) });
+  const same = replace ? undefined : { buggy: evidence.trees.buggy, key };
+  await placeFiles(dir, { ...files, [SUMS]: Buffer.from(sums) }, same);
   return { files: EXPORT_FILES.map((name) => join(dir, name)), signer, warnings };
 }

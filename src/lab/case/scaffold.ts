@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, realpath } from 'node:fs/promises';
+import { mkdir, realpath } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
 import { stringify } from 'yaml';
 import { InputError } from '../base/errors.ts';
-import { isFolder } from '../base/files.ts';
+import { isFree, requireWritable } from '../base/out-folder.ts';
 import { packagePath } from '../base/package.ts';
 import type { Host } from '../host/host.ts';
 import { findHost, unknownHost } from '../host/registry.ts';
@@ -39,10 +39,11 @@ export async function newCase(
 
 async function scaffold(store: Store, reference: string, host: Host, target: string): Promise<NewCase> {
   const { name, ready } = host.file;
-  if (existsSync(target) && (!(await isFolder(target)) || (await readdir(target)).length)) {
+  if (!(await isFree(target))) {
     throw new InputError(`${target} already holds files. Give a new folder for the case.`);
   }
 
+  await requireWritable(target);
   await mkdir(target, { recursive: true });
   // `..` in case.yaml is followed from the real folder, not from a link to it.
   const dir = await realpath(target);

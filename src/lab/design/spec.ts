@@ -8,6 +8,7 @@ import type { Design, DesignedSpec, Idea, Paid } from '../../contract/evidence.t
 import type { Spec } from '../../contract/race.ts';
 import { InputError } from '../base/errors.ts';
 import { writeAtomic } from '../base/files.ts';
+import { requireWritable } from '../base/out-folder.ts';
 import { decodeText, plural } from '../base/text.ts';
 import type { Host } from '../host/host.ts';
 import { findHost, unknownHost } from '../host/registry.ts';
@@ -100,10 +101,11 @@ function withSpecFile<T>(
   work: (file: string) => Promise<T>,
 ): Promise<T> {
   const stem = (title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ['spec']).slice(0, 5).join('-').slice(0, 60);
-  if (out === undefined) return withFreePath(numbered(resolve(folder, stem), '.yaml'), work);
+  const writing = (file: string) => requireWritable(file).then(() => work(file));
+  if (out === undefined) return withFreePath(numbered(resolve(folder, stem), '.yaml'), writing);
   return withSoleUse(out, busyText(out), async () => {
     requireNewFile(out);
-    return work(resolve(out));
+    return writing(resolve(out));
   });
 }
 

@@ -1,11 +1,12 @@
 // An evaluation as files: CSV and JSON, with each patch and transcript.
-import { mkdir, rename, rm } from 'node:fs/promises';
+import { mkdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { whyOf } from '../../contract/evaluation-words.ts';
 import type { Estimate, Evaluation, PricedAttempt, Summary } from '../../contract/evaluation.ts';
 import { transcriptIn } from '../agent/atif.ts';
 import { draftName } from '../base/drafts.ts';
 import { textCell } from '../base/csv.ts';
+import { draftsFor, publishFolder } from '../base/out-folder.ts';
 import { whileWriting } from '../store/drafts.ts';
 import { readEntries } from '../store/journal.ts';
 import type { Store } from '../store/store.ts';
@@ -86,10 +87,10 @@ function summaryCells(row: Summary, ks: number[]): Record<string, Cell> {
 /** `dir` is new or empty. It gets its name once it is whole. */
 export async function writeEvaluation(store: Store, evaluation: Evaluation, dir: string): Promise<void> {
   const json = (data: unknown) => `${JSON.stringify(data, null, 2)}\n`;
-  const draft = join(dirname(dir), draftName('evaluation'));
+  const draft = join(draftsFor(dir), draftName('evaluation'));
   const write = (files: Record<string, Buffer | string>) => writeFolder(draft, treeOf(files));
   await mkdir(dirname(dir), { recursive: true });
-  await whileWriting(store, dirname(dir), async () => {
+  await whileWriting(store, dir, async () => {
     try {
       await write(Object.fromEntries(TABLES.map((table) => [`${table}.csv`, csvOf(evaluation, table)])));
       await write({ 'evaluation.json': json(evaluation) });
@@ -102,7 +103,7 @@ export async function writeEvaluation(store: Store, evaluation: Evaluation, dir:
           if (transcript) await write({ [`transcripts/${id}.json`]: json(transcript) });
         }
       }
-      await rename(draft, dir);
+      await publishFolder(draft, dir);
     } finally {
       await rm(draft, { recursive: true, force: true });
     }

@@ -1,6 +1,6 @@
 // A fixed finding as a case: its bug is the way back from the source as it is to the source on which it failed.
-import { rename, rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import picomatch from 'picomatch';
 import { stringify } from 'yaml';
 import type { CaseFile, Detects } from '../../contract/case.ts';
@@ -8,6 +8,7 @@ import type { CaseSettings, FindingCase } from '../../contract/findings.ts';
 import type { Finding } from '../../contract/hunt.ts';
 import { draftName } from '../base/drafts.ts';
 import { InputError } from '../base/errors.ts';
+import { draftsFor, publishFolder } from '../base/out-folder.ts';
 import { someOf } from '../base/text.ts';
 import { CASE_FILE, caseOf, pinsOf } from '../case/case.ts';
 import { rememberCase } from '../case/library.ts';
@@ -123,10 +124,10 @@ export async function caseFrom(
       const result = { job: job.id, changed, qualification, warnings: [...job.warnings] };
       if (qualification.verdict !== 'qualified') return { ...result, outcome: 'refused', dir: null };
 
-      const draft = join(dirname(dir), draftName('case'));
+      const draft = join(draftsFor(dir), draftName('case'));
       await whileWriting(lab, dir, async () => {
         await writeFolder(draft, new Map([...kase.files, ...added, ...under(FIXED_HOST, fixed)]));
-        await rename(draft, dir);
+        await publishFolder(draft, dir);
       }).finally(() => rm(draft, { recursive: true, force: true }));
       await rememberCase(lab, dir);
       return { ...result, outcome: 'written', dir };

@@ -13,7 +13,7 @@ import { whileWriting } from '../store/drafts.ts';
 import type { Store } from '../store/store.ts';
 import { treeFile, under, type Tree } from '../tree/tree.ts';
 import { codeArchive } from './code.ts';
-import { checkSetFolder, placeSet } from './folder.ts';
+import { checkSetFolder, placeSet, requireKept } from './folder.ts';
 import { harborTask } from './harbor.ts';
 import { baseOf } from './image.ts';
 import { swebenchSet, swebenchTask, type Row } from './swebench.ts';
@@ -32,12 +32,18 @@ export async function exportSet(
   store: Store,
   references: string[],
   out: string,
-  { format, signal, ...options }: TaskOptions & { format: Format; signal?: AbortSignal },
+  {
+    format,
+    replace,
+    signal,
+    ...options
+  }: TaskOptions & { format: Format; replace?: boolean; signal?: AbortSignal },
 ): Promise<ExportedSet> {
   if (!references.length) throw new InputError('Give at least one case.');
   const dir = resolve(out);
   await checkSetFolder(dir);
   const tasks = (await tasksOf(store, references, options)).sort((a, b) => compare(a.id, b.id));
+  if (!replace) await requireKept(dir, format, tasks);
   const folderOf = ({ id }: Task) => (format === 'swebench' ? `tasks/${id}` : id);
   const archives = new Map<string, Buffer>();
   const rows: Row[] = [];

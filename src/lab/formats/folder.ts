@@ -6,6 +6,8 @@ import { z } from 'zod';
 import { draftName, sweepDrafts } from '../base/drafts.ts';
 import { codeOf, InputError, MachineError, messageOf } from '../base/errors.ts';
 import { writeAtomic } from '../base/files.ts';
+import { wouldReplace } from '../base/out-file.ts';
+import { isClutter, requireWritable } from '../base/out-folder.ts';
 import { compare, someOf } from '../base/text.ts';
 import { readLimited, writeFolder } from '../tree/folder.ts';
 import { LIMITS } from '../tree/limits.ts';
@@ -47,7 +49,7 @@ export async function placeSet(
       );
       const indexFirst = async (folder: string) =>
         (await readdir(folder))
-          .filter((name) => !name.startsWith('.'))
+          .filter((name) => !name.startsWith('.') && !isClutter(name))
           .sort((a, b) => Number(b === INDEX) - Number(a === INDEX));
       for (const name of await indexFirst(dir)) await rename(join(dir, name), join(old, name));
       for (const name of (await indexFirst(made)).reverse()) await rename(join(made, name), join(dir, name));
@@ -63,6 +65,7 @@ export async function placeSet(
 
 /** Whether the folder exists. It refuses one with a file that no earlier set lists. Hidden ones at its top stay. */
 export async function checkSetFolder(dir: string): Promise<boolean> {
+  await requireWritable(dir);
   const listed = new Set([INDEX, ...(await listedIn(dir))]);
   const folders = new Set(
     [...listed].flatMap((path) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index))),
@@ -72,7 +75,7 @@ export async function checkSetFolder(dir: string): Promise<boolean> {
     for (const entry of await readdir(join(dir, prefix), { withFileTypes: true })) {
       const path = prefix + entry.name;
       const stays = path.startsWith(DRAFT) || (listed.size > 1 && path.startsWith('.'));
-      if (stays || entry.name === '.DS_Store') continue;
+      if (stays || isClutter(entry.name)) continue;
       if (entry.isDirectory() && folders.has(path)) await look(`${path}/`);
       else if (!entry.isFile() || !listed.has(path) || listed.size === 1) others.push(path);
     }
@@ -87,6 +90,24 @@ export async function checkSetFolder(dir: string): Promise<boolean> {
   throw new InputError(
     `${dir} holds ${someOf(others.sort(compare))}, which no earlier export of a set wrote. Choose a new or empty folder.`,
   );
+}
+
+const Earlier = z.object({
+  format: z.string(),
+  tasks: z.array(z.object({ id: z.string(), name: z.string() })),
+});
+
+/** Refuses to replace an earlier set by one that lacks any of its tasks, or has another format. */
+export async function requireKept(dir: string, format: string, tasks: { id: string }[]): Promise<void> {
+  const earlier = await readLimited(join(dir, INDEX), LIMITS.reportBytes)
+    .then((bytes) => Earlier.parse(JSON.parse(String(bytes))))
+    .catch(() => undefined);
+  if (!earlier) return;
+  if (earlier.format !== format) throw wouldReplace(`${dir} holds a set in the format ${earlier.format}.`);
+  const ids = new Set(tasks.map(({ id }) => id));
+  const lost = earlier.tasks.filter(({ id }) => !ids.has(id)).map(({ name }) => name);
+  if (lost.length)
+    throw wouldReplace(`${dir} holds a set with tasks that this one lacks or changes: ${someOf(lost)}.`);
 }
 
 async function listedIn(dir: string): Promise<string[]> {

@@ -1,10 +1,10 @@
 // The command-line agents that the settings name.
 import { realpath } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { AgentSettings } from '../../contract/settings.ts';
 import { InputError } from '../base/errors.ts';
 import { isFolder } from '../base/files.ts';
+import { expandHome } from '../base/home.ts';
 import { readSettings, settingsFile } from '../model/settings.ts';
 import type { Store } from '../store/store.ts';
 
@@ -60,7 +60,7 @@ export async function findAgent(store: Store, name: string): Promise<OutsideAgen
     );
   const { command, install, from } = { ...preset, ...own };
   if (!command) throw new InputError(`In ${file}, the agent ${name} needs a \`command\`.`);
-  const folder = from && resolve(store.dir, from.replace(/^~(?=[\\/]|$)/, homedir()));
+  const folder = from && resolve(store.dir, expandHome(from));
   if (folder && !(await isFolder(folder)))
     throw new InputError(`In ${file}, \`from\` of the agent ${name} is ${folder}, which is not a folder.`);
   return {

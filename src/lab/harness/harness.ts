@@ -10,6 +10,7 @@ import {
 import { InputError, MachineError } from '../base/errors.ts';
 import { isFolder, writeAtomic } from '../base/files.ts';
 import { sha256 } from '../base/hash.ts';
+import { expandHome } from '../base/home.ts';
 import { requireWritable } from '../base/out-folder.ts';
 import { runJob, type JobOptions, type Lab, type RunningJob } from '../job/job.ts';
 import { inFolder, withLease } from '../machine/lease.ts';
@@ -23,6 +24,7 @@ import { findHarnesses, type Harness } from './find.ts';
 import { judge } from './judge.ts';
 import { measure } from './measure.ts';
 import { mirror } from './mirror.ts';
+import { resultFiles } from './result-files.ts';
 import { summaryOf } from './summary.ts';
 
 /** Scores a project's fuzz harnesses, each in a copy of its own, and writes the two files. */
@@ -36,8 +38,9 @@ export async function scoreHarnesses(
   if (!(await isFolder(given.project)))
     throw new InputError(`${resolve(given.project)} is not a folder. Give the project's folder.`);
   const project = await realpath(given.project);
-  const out = resolve(given.out ?? project);
+  const out = resolve(expandHome(given.out ?? project));
   await requireWritable(out);
+  const [json, markdown] = await resultFiles(out);
   const found = await findHarnesses(project, targets);
 
   return runJob(lab, { kind: 'harness', subject: project }, options, async (job) => {
@@ -49,7 +52,6 @@ export async function scoreHarnesses(
       job.note(`${scored.file}: ${scored.verdict}${scored.score ? `, ${scored.score.total} of 100` : ''}`);
       harnesses.push(scored);
     }
-    const [json, markdown] = [join(out, 'harness-evaluation.json'), join(out, 'feedback-summary.md')];
     const result: HarnessEvaluation = {
       version: 1,
       project,

@@ -1,6 +1,8 @@
 import type { HarnessEvaluation, ScoredHarness } from '../../contract/harness.ts';
 import { adviceText } from '../base/advice.ts';
 
+export const HEADING = '# Fuzz harnesses:';
+
 export const adviceOn = (harness: ScoredHarness): string =>
   adviceText(`${harness.file}: ${harness.verdict}`, harness, 'This harness scores');
 
@@ -17,7 +19,7 @@ export function summaryOf({ verdict, trialSeconds, harnesses, warnings }: Harnes
     return `## ${cell(harness.name)}\n\n${fence}text\n${advice}\n${fence}`;
   });
   return `${[
-    `# Fuzz harnesses: ${verdict}`,
+    `${HEADING} ${verdict}`,
     `Trials last ${trialSeconds} s. A score of 70 is production-ready, and one under 30 is broken.`,
     ['| Harness | Verdict | Score | Reasons |', '| --- | --- | --- | --- |', ...rows].join('\n'),
     ...warnings.map((warning) => `Warning: ${cell(warning)}`),

@@ -3,7 +3,9 @@ import { realpath } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import { isFolder } from '../base/files.ts';
+import { expandHome } from '../base/home.ts';
 import { packagePath } from '../base/package.ts';
+import { refuseCutValues } from '../base/yaml-comments.ts';
 import type { Store } from '../store/store.ts';
 import { readFolder, readLimited, type Folder } from '../tree/folder.ts';
 import { LIMITS } from '../tree/limits.ts';
@@ -69,13 +71,19 @@ export async function readApp(store: Pick<Store, 'dir'>, dir: string): Promise<F
   };
 }
 
+function usersHost(tree: Tree, fileBytes: Buffer, label: string): Host {
+  const host = hostOf(tree, fileBytes, label);
+  refuseCutValues(fileBytes, label);
+  return host;
+}
+
 export function hostInTree(tree: Tree, dir: string): Host | undefined {
   const own = tree.get(HOST_FILE);
-  return own && hostOf(tree, own.bytes, join(dir, HOST_FILE));
+  return own && usersHost(tree, own.bytes, join(dir, HOST_FILE));
 }
 
 export const hostWithFile = async (tree: Tree, file: string): Promise<Host> =>
-  hostOf(tree, await readLimited(file, LIMITS.yamlBytes), file);
+  usersHost(tree, await readLimited(file, LIMITS.yamlBytes), file);
 
 /**
  * A host by name (added, then bundled) or by folder. An added host is its pinned tree; a folder with its
@@ -89,7 +97,7 @@ export async function findHost(store: Store, reference: string, from = '.'): Pro
   const bundled = /^[\w-]+$/.test(reference) ? [packagePath('resources', 'hosts', reference)] : [];
   for (const candidate of [
     ...bundled,
-    resolve(from, reference),
+    resolve(from, expandHome(reference)),
     resolve(from, reference.replaceAll('\\', '/')),
   ]) {
     if (!(await isFolder(candidate))) continue;

@@ -4,7 +4,8 @@ import { realpath } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import { isFree, outFolder } from '../base/out-folder.ts';
-import { lease, tryLease } from '../machine/lease.ts';
+import { acrossWorkspaces, lease, tryLease } from '../machine/lease.ts';
+import { workspaceDir } from '../store/store.ts';
 import { writeFolder } from '../tree/folder.ts';
 import type { Tree } from '../tree/tree.ts';
 
@@ -20,7 +21,8 @@ async function realPathOf(path: string): Promise<string> {
 }
 
 /** Some file systems ignore letter case and Unicode forms. */
-const leaseOn = async (path: string) => `writing ${(await realPathOf(path)).normalize().toLowerCase()}`;
+const leaseOn = async (path: string) =>
+  acrossWorkspaces(workspaceDir(), `writing ${(await realPathOf(path)).normalize().toLowerCase()}`);
 
 /** Runs `work` while no other job writes at `path`, or refuses with `whenBusy`. */
 export async function withSoleUse<T>(path: string, whenBusy: string, work: () => Promise<T>): Promise<T> {

@@ -17,13 +17,16 @@ const ABSTRACT_NAME_BYTES = 108;
  */
 export type Leasable = string | { name: string; file: string };
 
-/** Begins the name of the file that stands in a folder while something in it is leased. */
-export const LEASE_FILE = '.lease-';
-
 /** A name that all processes see which share the folder, in whatever container and under whatever path. */
 export const inFolder = (folder: string, name: string): Exclude<Leasable, string> => ({
   name: `${name} ${folder}`,
-  file: join(folder, `${LEASE_FILE}${sha256(name).slice(0, 32)}`),
+  file: join(folder, `.lease-${sha256(name).slice(0, 32)}`),
+});
+
+/** For what workspaces share, such as an engine's image. Within one network namespace it binds them all. */
+export const acrossWorkspaces = (workspace: string, name: string): Leasable => ({
+  ...inFolder(workspace, name),
+  name,
 });
 
 /**

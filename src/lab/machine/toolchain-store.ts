@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
-import { mkdir, mkdtemp, readlink, rm, stat, symlink } from 'node:fs/promises';
+import { mkdir, mkdtemp, readFile, readlink, rm, stat, symlink } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import semver from 'semver';
@@ -74,6 +74,23 @@ async function publish(toolsDir: string, name: string, install: (folder: string)
   } catch (error) {
     await rm(folder, { recursive: true, force: true, maxRetries: 3 });
     if (codeOf(error) !== 'EEXIST') throw error;
+  }
+}
+
+/** A launcher script, or `pg_config`, is smaller than this. */
+const SCRIPT_BYTES = 2 ** 20;
+
+/** After a move of the workspace: hides the tools whose programs name their former folder, so that they are got anew. */
+export async function forgetToolsOf(toolsDir: string, formerDir: string): Promise<void> {
+  async function namesFormer(file: string): Promise<boolean> {
+    const info = await stat(file).catch(() => undefined);
+    if (!info?.isFile() || info.size > SCRIPT_BYTES) return false;
+    return (await readFile(file)).includes(join(formerDir, STORE));
+  }
+  for (const link of namesIn(toolsDir).map((entry) => join(toolsDir, entry))) {
+    if (!(await readlink(link).catch(() => ''))) continue;
+    const programs = namesIn(join(link, 'bin')).map((name) => join(link, 'bin', name));
+    if ((await Promise.all(programs.map(namesFormer))).includes(true)) await rm(link);
   }
 }
 

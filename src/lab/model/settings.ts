@@ -5,7 +5,7 @@ import { DEFAULT_CONTEXT_TOKENS, LIKE_A_KEY, ModelSettings, Settings } from '../
 import { codeOf, InputError, messageOf } from '../base/errors.ts';
 import { writeAtomic } from '../base/files.ts';
 import { decodeText } from '../base/text.ts';
-import { parseYaml } from '../base/yaml.ts';
+import { parseUsersYaml } from '../base/yaml.ts';
 import { inFolder, withLease } from '../machine/lease.ts';
 import type { Store } from '../store/store.ts';
 
@@ -23,7 +23,7 @@ async function bytesOf(file: string): Promise<Buffer> {
 
 function parse(bytes: Buffer, file: string): Settings {
   try {
-    return parseYaml(bytes, file, Settings);
+    return parseUsersYaml(bytes, file, Settings);
   } catch (error) {
     // A fault quotes what it found, which may be a key that was pasted in the wrong place.
     const hide = (part: string) => part.replace(/[^\s`"]+/g, (word) => (LIKE_A_KEY.test(word) ? '…' : word));

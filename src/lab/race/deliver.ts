@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { realpath, rename, rm } from 'node:fs/promises';
-import { basename, dirname, extname, join, relative, resolve } from 'node:path';
+import { realpath, rm } from 'node:fs/promises';
+import { basename, extname, join, relative, resolve } from 'node:path';
 import { draftName } from '../base/drafts.ts';
 import { MachineError, messageOf } from '../base/errors.ts';
-import { freeName, outFolder } from '../base/out-folder.ts';
+import { draftsFor, freeName, outFolder, publishFolder } from '../base/out-folder.ts';
 import { rememberCase } from '../case/library.ts';
 import type { Host } from '../host/host.ts';
 import { findHost } from '../host/registry.ts';
@@ -45,9 +45,11 @@ async function deliverTo(
   dir: string,
 ): Promise<string> {
   await recordOrigin(store, id, { buggy: treeId(buggy), caseId: kase.id, dir });
-  const draft = join(dirname(dir), draftName('case'));
+  const draft = join(draftsFor(dir), draftName('case'));
   try {
-    await whileWriting(store, dir, () => writeFolder(draft, kase.files).then(() => rename(draft, dir)));
+    await whileWriting(store, dir, () =>
+      writeFolder(draft, kase.files).then(() => publishFolder(draft, dir)),
+    );
   } catch (error) {
     await rm(draft, { recursive: true, force: true });
     throw new MachineError(

@@ -2,7 +2,7 @@ import { dirname, resolve } from 'node:path';
 import { Spec } from '../../contract/race.ts';
 import { InputError } from '../base/errors.ts';
 import { decodeText } from '../base/text.ts';
-import { parseYaml } from '../base/yaml.ts';
+import { parseUsersYaml } from '../base/yaml.ts';
 import type { Host } from '../host/host.ts';
 import { findHost, unknownHost } from '../host/registry.ts';
 import type { Store } from '../store/store.ts';
@@ -11,7 +11,7 @@ import { LIMITS } from '../tree/limits.ts';
 
 export async function readSpec(store: Store, path: string): Promise<{ spec: Spec; host: Host }> {
   const bytes = await readLimited(path, LIMITS.yamlBytes);
-  const spec = parseYaml(bytes, path, Spec);
+  const spec = parseUsersYaml(bytes, path, Spec);
   const host = await findHost(store, spec.host, dirname(resolve(path)));
   if (host) return { spec, host };
   const line =

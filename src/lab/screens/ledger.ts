@@ -1,5 +1,5 @@
 import type { LabCalls } from '../../contract/calls.ts';
-import { writeAtomic } from '../base/files.ts';
+import { saveFile } from '../base/out-file.ts';
 import type { Lab } from '../job/job.ts';
 import { csvLines } from '../ledger/csv.ts';
 import { markOrphansUncertain, reconcile, spendOf, toMicros, toUsd } from '../ledger/ledger.ts';
@@ -28,5 +28,6 @@ export const ledgerCalls = (lab: Lab) =>
       };
     },
     reconcile: ({ entry, usd, note }) => reconcile(lab, entry, toMicros(usd), note || undefined),
-    saveLedger: async (out) => writeAtomic(out, `${csvLines(await readLedgerEntries(lab)).join('\r\n')}\r\n`),
+    saveLedger: async (out, replace) =>
+      void (await saveFile(out, `${csvLines(await readLedgerEntries(lab)).join('\r\n')}\r\n`, replace)),
   }) satisfies Partial<LabCalls>;

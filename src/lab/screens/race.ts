@@ -3,6 +3,7 @@ import { stringify } from 'yaml';
 import type { LabCalls } from '../../contract/calls.ts';
 import { transcriptOf } from '../agent/atif.ts';
 import { randomId, writeAtomic } from '../base/files.ts';
+import { saveFile } from '../base/out-file.ts';
 import { freeName } from '../base/out-folder.ts';
 import type { Lab } from '../job/job.ts';
 import { entrantsOf } from '../race/entrants.ts';
@@ -22,6 +23,6 @@ export const raceCalls = (lab: Lab) =>
       return started((onStart) => race(lab, field, { onStart }));
     },
 
-    saveTranscript: async ({ job, lane, out }) =>
-      writeAtomic(out, `${JSON.stringify(await transcriptOf(lab, job, lane), null, 2)}\n`),
+    saveTranscript: async ({ job, lane, out, replace }) =>
+      void (await saveFile(out, `${JSON.stringify(await transcriptOf(lab, job, lane), null, 2)}\n`, replace)),
   }) satisfies Partial<LabCalls>;

@@ -1,7 +1,7 @@
 import type { LabCalls } from '../../contract/calls.ts';
 import { SEARCH_KEY, Settings, type ModelSettings } from '../../contract/settings.ts';
 import { InputError } from '../base/errors.ts';
-import { writeAtomic } from '../base/files.ts';
+import { saveFile } from '../base/out-file.ts';
 import { fingerprint, publicPem, signingKey } from '../bundle/key.ts';
 import { agentNames } from '../gateway/agents.ts';
 import type { Lab } from '../job/job.ts';
@@ -56,7 +56,8 @@ export const settingsCalls = (lab: Lab) =>
     testModel: (name) => testConnection(lab, name),
     setDayCap: (usd) => setSetting(lab, ['usd_per_day'], usd),
     setSandbox: (kind) => setSetting(lab, ['sandbox'], kind),
-    savePublicKey: async (out) => writeAtomic(out, publicPem(await signingKey(lab.dir))),
+    savePublicKey: async (out, replace) =>
+      void (await saveFile(out, String(publicPem(await signingKey(lab.dir))), replace)),
     trustSigner: ({ name, file }) => trustSigner(lab, name, file),
     forgetSigner: (name) => forgetSigner(lab, name),
   }) satisfies Partial<LabCalls>;

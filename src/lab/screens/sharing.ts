@@ -17,7 +17,7 @@ import { started } from './jobs.ts';
 
 export const sharingCalls = (lab: Lab) =>
   ({
-    exportCase: ({ case: reference, out, acceptMatch }) => exportCase(lab, reference, out, { acceptMatch }),
+    exportCase: ({ case: reference, out, ...options }) => exportCase(lab, reference, out, options),
     exportSet: ({ cases, out, ...options }) => exportSet(lab, cases, out, options),
     writeSite: (options) => writeSite(lab, options),
 

@@ -4,7 +4,7 @@ import { ShapeFile } from '../../contract/shape.ts';
 import { InputError, messageOf } from '../base/errors.ts';
 import { isFolder } from '../base/files.ts';
 import { packagePath } from '../base/package.ts';
-import { parseYaml } from '../base/yaml.ts';
+import { parseUsersYaml } from '../base/yaml.ts';
 import { readLimited } from '../tree/folder.ts';
 import { LIMITS } from '../tree/limits.ts';
 import { treeOf } from '../tree/tree.ts';
@@ -55,7 +55,7 @@ async function shapesIn(folder: string): Promise<Shape[]> {
 }
 
 const readShape = async (file: string) =>
-  shapeOf(parseYaml(await readLimited(file, LIMITS.yamlBytes), file, ShapeFile), file);
+  shapeOf(parseUsersYaml(await readLimited(file, LIMITS.yamlBytes), file, ShapeFile), file);
 
 export function shapeOf(
   { id, rule, constraints, utils, names, transform, fix, metadata }: ShapeFile,

@@ -7,9 +7,10 @@ import { decodeText, plural } from '../base/text.ts';
 import type { QualifiedJob } from '../bundle/certificate.ts';
 import { reportOf, type Contents } from '../bundle/contents.ts';
 import { signingKey } from '../bundle/key.ts';
+import { checkFolder } from '../bundle/place.ts';
 import { writeExport } from '../bundle/write.ts';
 import { readCase, type Case } from '../case/case.ts';
-import { findCase, hostOfCase, placeOf } from '../case/library.ts';
+import { findCase, hostOfCase, placeOf, type CasePlace } from '../case/library.ts';
 import { withBug } from '../case/planted.ts';
 import type { Host } from '../host/host.ts';
 import { treesOf } from '../qualify/files.ts';
@@ -36,15 +37,13 @@ export async function exportCase(
   store: Store,
   reference: string,
   out: string,
-  { acceptMatch = false } = {},
+  { acceptMatch = false, replace = false } = {},
 ): Promise<Exported> {
   const place = await findCase(store, reference);
-  const read = await readCase(place.dir);
-  const host = await hostOfCase(store, place);
-  const kase = await withBug(store, read, host, place.dir);
+  const present = await presentOf(store, place);
+  const { kase, host } = present;
   const runs = await runsOf(store, kase, host);
-  const { buggy } = (await treesOf(host, kase, 'quick')).trees;
-  const admission = await admissionOf(store, { dir: place.dir, kase, host, buggy }, runs);
+  const admission = await admissionOf(store, present, runs);
   if (!admission) {
     const why = whyNot(decidingRun(runs), runs, await runsIn(store, place.dir));
     throw new InputError(
@@ -64,7 +63,7 @@ export async function exportCase(
   const key = await signingKey(store.dir);
   if (place.origin === 'imported') await markForeign(store, kase, host);
   const written = await whileWriting(store, out, () =>
-    writeExport(out, admission.contents, admission.record, key),
+    writeExport(out, admission.contents, admission.record, key, replace),
   );
   return { dir: resolve(out), ...written, warnings: [...written.warnings, ...luckOf(runs)] };
 }
@@ -75,6 +74,20 @@ export interface Present {
   kase: Case;
   host: Host;
   buggy: Tree;
+}
+
+async function presentOf(store: Store, place: CasePlace): Promise<Present> {
+  const read = await readCase(place.dir);
+  const host = await hostOfCase(store, place);
+  const kase = await withBug(store, read, host, place.dir);
+  return { dir: place.dir, kase, host, buggy: (await treesOf(host, kase, 'quick')).trees.buggy };
+}
+
+/** Refuses, before a case is admitted, a folder that its export would then be refused. */
+export async function checkOut(store: Store, reference: string, out: string, replace = false): Promise<void> {
+  if (!(await checkFolder(out)) || replace) return;
+  const { buggy } = await presentOf(store, await findCase(store, reference));
+  await checkFolder(out, { buggy: treeId(buggy), key: await signingKey(store.dir) });
 }
 
 /** All that a certificate is made from, if these bytes passed admission. `runs` are those of these bytes. */

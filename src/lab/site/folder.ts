@@ -1,8 +1,9 @@
 import { mkdir, readdir, realpath, rename, rm, rmdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeOf, InputError, MachineError, messageOf } from '../base/errors.ts';
+import { isClutter, requireWritable } from '../base/out-folder.ts';
 import { someOf } from '../base/text.ts';
-import { tryLease } from '../machine/lease.ts';
+import { inFolder, tryLease } from '../machine/lease.ts';
 
 export const INDEX = 'index.html';
 export const PAGES = 'cases';
@@ -21,8 +22,9 @@ export type AddPage = (caseId: string, html: string) => Promise<string>;
 export async function placeSite(dir: string, write: (add: AddPage) => Promise<string>): Promise<void> {
   const writing = <T>(work: Promise<T>) =>
     work.catch((error: unknown) => Promise.reject(explained(dir, error)));
+  await requireWritable(dir);
   const made = await writing(mkdir(dir, { recursive: true }));
-  const release = await tryLease(`site ${await realpath(dir)}`);
+  const release = await tryLease(inFolder(await realpath(dir), 'site'));
   if (!release) throw new InputError(`Another site is being written to ${dir}. Wait until it is done.`);
 
   const draft = join(dir, DRAFT);
@@ -40,14 +42,14 @@ export async function placeSite(dir: string, write: (add: AddPage) => Promise<st
     await writing(replace(dir, draft, index));
   } finally {
     await rm(draft, { recursive: true, force: true }).catch(() => undefined);
+    release();
     // This removes only a folder that stayed empty.
     if (made) await rmdir(dir).catch(() => undefined);
-    release();
   }
 }
 
 async function startDraft(dir: string, draft: string): Promise<void> {
-  const names = (await readdir(dir)).filter((name) => name !== DRAFT && name !== '.DS_Store');
+  const names = (await readdir(dir)).filter((name) => name !== DRAFT && !isClutter(name));
   if (names.length > 0 && !names.includes(MARK)) {
     throw new InputError(
       `${dir} is not an earlier site, and it holds ${someOf(names)}. Choose a new or empty folder.`,

@@ -2,18 +2,31 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import sqlite3 from 'sqlite3';
-import { codeOf } from '../base/errors.ts';
+import { codeOf, MachineError } from '../base/errors.ts';
 
 type Value = string | number | null;
 export type Query = <Row = never>(sql: string, ...values: Value[]) => Promise<Row[]>;
 
 const BUSY_TIMEOUT_MS = 60_000;
 
+/** The workspace's database has lost what it held, or a part of that. */
+export class Damaged extends MachineError {
+  /** `how` follows the file's name. */
+  constructor(file: string, how: string) {
+    super(
+      `${file} ${how}. Quit any other Bugwalk, then put back a backup of that file, or run \`bugwalk repair\`, which saves what can still be read.`,
+    );
+  }
+}
+
 /** One connection with one queue, so that no statement lands inside another caller's transaction. */
 export class Database {
   private readonly queue = pLimit(1);
 
-  private constructor(private readonly connection: sqlite3.Database) {}
+  private constructor(
+    private readonly connection: sqlite3.Database,
+    private readonly file: string,
+  ) {}
 
   static async open(file: string): Promise<Database> {
     const connection = await new Promise<sqlite3.Database>((resolve, reject) => {
@@ -22,10 +35,15 @@ export class Database {
       );
     });
     connection.configure('busyTimeout', BUSY_TIMEOUT_MS);
-    const database = new Database(connection);
-    await database.useWal();
-    await database.query('PRAGMA synchronous = NORMAL');
-    await database.query('PRAGMA foreign_keys = ON');
+    const database = new Database(connection, file);
+    try {
+      await database.useWal();
+      await database.query('PRAGMA synchronous = NORMAL');
+      await database.query('PRAGMA foreign_keys = ON');
+    } catch (error) {
+      await database.close();
+      throw error;
+    }
     return database;
   }
 
@@ -62,7 +80,11 @@ export class Database {
 
   private readonly direct: Query = <Row>(sql: string, ...values: Value[]) =>
     new Promise<Row[]>((resolve, reject) => {
-      this.connection.all<Row>(sql, values, (error, rows) => (error ? reject(error) : resolve(rows)));
+      this.connection.all<Row>(sql, values, (error, rows) => {
+        if (!error) return resolve(rows);
+        const isDamage = ['SQLITE_CORRUPT', 'SQLITE_NOTADB'].includes(codeOf(error) ?? '');
+        reject(isDamage ? new Damaged(this.file, `is damaged (${error.message})`) : error);
+      });
     });
 
   private async atomically<T>(work: (query: Query) => Promise<T>): Promise<T> {

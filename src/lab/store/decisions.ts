@@ -1,5 +1,5 @@
 // What a person has said of a walked case. It is kept outside the case, whose verdict binds to its bytes.
-import { existsSync } from 'node:fs';
+import { existsSync, renameSync } from 'node:fs';
 import { cp, mkdir, rename, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import type { Decision } from '../../contract/walk-views.ts';
@@ -37,6 +37,13 @@ export async function decide(home: Home, dir: string, decision: Decision): Promi
   }
   if (decision === 'kept') await writeAtomic(keptMark(home, dir), `${dir}\n`);
   else await rm(keptMark(home, dir), { force: true });
+}
+
+/** Keeps the decision on a case whose folder has moved with the workspace. */
+export function moveDecision(home: Home, from: string, to: string): void {
+  for (const placeOf of [keptMark, droppedFolder])
+    if (existsSync(placeOf(home, from)) && !existsSync(placeOf(home, to)))
+      renameSync(placeOf(home, from), placeOf(home, to));
 }
 
 async function move(from: string, to: string): Promise<void> {

@@ -129,7 +129,7 @@ export async function migrate(database: Database, workspace: string): Promise<vo
     (await query<{ user_version: number }>('PRAGMA user_version'))[0]?.user_version ?? 0;
   if ((await versionOf(database.query)) === MIGRATIONS.length) return;
 
-  await database.transaction(async (query) => {
+  await database.durableTransaction(async (query) => {
     const version = await versionOf(query);
     if (version > MIGRATIONS.length) {
       throw new InputError(

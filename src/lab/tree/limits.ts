@@ -1,3 +1,5 @@
+import { MOST_YAML_BYTES } from '../base/data.ts';
+
 const MiB = 1024 * 1024;
 
 /** The most that the lab reads of what others hand it. docs/ states these figures. */
@@ -22,7 +24,7 @@ export const LIMITS = {
   /** Reading and applying a patch, and a tenth of a second more for each file. */
   patchSeconds: 60,
   /** A host file or case file. */
-  yamlBytes: 1 * MiB,
+  yamlBytes: MOST_YAML_BYTES,
   /** A suite's report, or a certificate. */
   reportBytes: 64 * MiB,
   /** Processor time for a suite's report. */

@@ -5,6 +5,7 @@ import { DROPS, type Drop } from '../../contract/funnel.ts';
 import type { Traffic, Walk } from '../../contract/walk.ts';
 import { InputError, MachineError, messageOf } from '../base/errors.ts';
 import { keyOf } from '../base/hash.ts';
+import { requireWritable } from '../base/out-folder.ts';
 import { plural } from '../base/text.ts';
 import { keptBaseline, keptPace } from '../baseline/kept.ts';
 import { NoTestsRan, takeBaseline } from '../baseline/take.ts';
@@ -118,6 +119,7 @@ export async function walk(lab: Lab, reference: string, options: WalkOptions): P
 }
 
 async function folderAt(path: string): Promise<string> {
+  await requireWritable(path);
   await mkdir(path, { recursive: true }).catch((error: unknown) => {
     throw new InputError(
       `Cases cannot be written in ${path} (${messageOf(error)}). Give another folder as --out.`,

@@ -1,5 +1,6 @@
 // Exports the chosen cases, in the format that the user picks.
 import { FORMATS, type Format } from '../../contract/formats.ts';
+import { HOW_TO_REPLACE, obstacleIn } from '../../contract/replacing.ts';
 import { wordingText } from '../evidence/Report.tsx';
 import { lab, messageOf } from '../lab/connection.ts';
 import { ask, withPath } from '../shell/ask.tsx';
@@ -53,20 +54,26 @@ export async function exportCases(dirs: string[]): Promise<void> {
   )
     return;
 
-  const write = async (out: string): Promise<Written> => {
+  const write = async (out: string, replace: boolean): Promise<Written> => {
     if (format !== 'bugwalk') {
-      const set = await lab.exportSet({ cases: ready.map(({ dir }) => dir), out, format, acceptMatch });
+      const set = await lab.exportSet({
+        cases: ready.map(({ dir }) => dir),
+        out,
+        format,
+        acceptMatch,
+        replace,
+      });
       return { what: count(set.tasks.length, 'task'), dir: set.dir, remarks: set.warnings };
     }
-    if (!isOne) return exportEach(ready, out);
-    const { dir, files, warnings } = await lab.exportCase({ case: first.dir, out, acceptMatch });
+    if (!isOne) return exportEach(ready, out, replace);
+    const { dir, files, warnings } = await lab.exportCase({ case: first.dir, out, acceptMatch, replace });
     return { what: `${files.length} files`, dir, remarks: warnings };
   };
 
   const [suffix, several] = format === 'bugwalk' ? ['export', 'exports'] : [format, `${format}-tasks`];
   const name = isOne ? `${first.name}-${suffix}` : several;
-  await withPath({ title: `Choose where to put ${name}`, kind: 'new folder', name }, async (out) => {
-    const { what, dir, remarks } = await write(out);
+  await withPath({ title: `Choose where to put ${name}`, kind: 'new folder', name }, async (out, replace) => {
+    const { what, dir, remarks } = await write(out, replace);
     const leftOut = all.flatMap((each) =>
       each.exportable ? [] : `${each.name} was left out: it has not qualified as it is now.`,
     );
@@ -76,7 +83,12 @@ export async function exportCases(dirs: string[]): Promise<void> {
 }
 
 /** A folder for each case, by its name. One that is refused does not stop the others. */
-async function exportEach(cases: { dir: string; name: string }[], out: string): Promise<Written> {
+async function exportEach(
+  cases: { dir: string; name: string }[],
+  out: string,
+  replace: boolean,
+): Promise<Written> {
+  const obstacles: string[] = [];
   const remarks: string[] = [];
   let written = 0;
   for (const { dir, name } of cases) {
@@ -84,12 +96,16 @@ async function exportEach(cases: { dir: string; name: string }[], out: string): 
       ? `${name}-${written + 1}`
       : name;
     try {
-      const { warnings } = await lab.exportCase({ case: dir, out: `${out}/${folder}` });
+      const { warnings } = await lab.exportCase({ case: dir, out: `${out}/${folder}`, replace });
       written++;
       remarks.push(...warnings.map((warning) => `${name}: ${warning}`));
     } catch (error) {
-      remarks.push(`${name}: ${messageOf(error)}`);
+      const obstacle = obstacleIn(messageOf(error));
+      if (obstacle) obstacles.push(obstacle);
+      else remarks.push(`${name}: ${messageOf(error)}`);
     }
   }
+  // One question covers them all.
+  if (obstacles.length) throw new Error([...obstacles, HOW_TO_REPLACE].join(' '));
   return { what: count(written, 'case'), dir: out, remarks };
 }

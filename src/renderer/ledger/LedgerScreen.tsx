@@ -26,10 +26,13 @@ const reconcile = ({ id, model, at, usd }: LedgerEntry) =>
   });
 
 const saveCsv = () =>
-  withPath({ title: 'Save the ledger as CSV', kind: 'new file', name: 'ledger.csv' }, async (out) => {
-    await lab.saveLedger(out);
-    tell('good', `Wrote ${out}`);
-  });
+  withPath(
+    { title: 'Save the ledger as CSV', kind: 'new file', name: 'ledger.csv' },
+    async (out, replace) => {
+      await lab.saveLedger(out, replace);
+      tell('good', `Wrote ${out}`);
+    },
+  );
 
 export function LedgerScreen() {
   const { data: report, error } = usePolled('ledger', () => lab.readLedger(null), 3000);

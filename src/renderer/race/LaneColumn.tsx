@@ -66,8 +66,8 @@ export function LaneColumn({
   const save = () =>
     withPath(
       { title: 'Save the transcript as ATIF', kind: 'new file', name: `${name}.atif.json` },
-      async (out) => {
-        await lab.saveTranscript({ job: job.id, lane: name, out });
+      async (out, replace) => {
+        await lab.saveTranscript({ job: job.id, lane: name, out, replace });
         tell('good', `Wrote ${out}`);
       },
     );

@@ -78,10 +78,13 @@ const Search = ({ keyVariable, keyMissing }: SettingsView['search']) => (
 
 function Signers({ signer, trusted }: SettingsView) {
   const save = () =>
-    withPath({ title: 'Save your public key', kind: 'new file', name: 'signer.pub' }, async (out) => {
-      await lab.savePublicKey(out);
-      tell('good', `Wrote ${out}`);
-    });
+    withPath(
+      { title: 'Save your public key', kind: 'new file', name: 'signer.pub' },
+      async (out, replace) => {
+        await lab.savePublicKey(out, replace);
+        tell('good', `Wrote ${out}`);
+      },
+    );
   return (
     <section>
       <div className="inline">

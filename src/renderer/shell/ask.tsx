@@ -2,6 +2,7 @@
 import { useState } from 'react';
 import { create } from 'zustand';
 import type { PathQuestion } from '../../contract/bridge.ts';
+import { obstacleIn } from '../../contract/replacing.ts';
 import { bridge, messageOf } from '../lab/connection.ts';
 import { refresh } from '../lab/polled.ts';
 import { Dialog } from '../ui/Dialog.tsx';
@@ -42,11 +43,25 @@ export function ask<Name extends string>(question: Question<Name>): Promise<bool
   });
 }
 
+type UsePath = (path: string, replace: boolean) => unknown;
+
+/** If the lab says that something would be lost, asks, and tries again with the user's leave. */
+async function replacingIfAgreed(path: string, use: UsePath): Promise<void> {
+  try {
+    await use(path, false);
+  } catch (error) {
+    const text = obstacleIn(messageOf(error));
+    if (!text) throw error;
+    await ask({ title: 'Replace it?', action: 'Replace', text, submit: () => use(path, true) });
+  }
+}
+
 /** A browser has no dialog that gives a path, so it asks for one to be typed. */
-export async function withPath(question: PathQuestion, use: (path: string) => unknown): Promise<void> {
+export async function withPath(question: PathQuestion, use: UsePath): Promise<void> {
   if (bridge) {
     const path = await bridge.choosePath(question);
-    if (path !== null) await use(path);
+    // The system's dialog has asked about a file that is there.
+    if (path !== null) await (question.kind === 'new file' ? use(path, true) : replacingIfAgreed(path, use));
     return;
   }
   const label = question.kind.endsWith('file') ? 'File' : 'Folder';
@@ -60,7 +75,7 @@ export async function withPath(question: PathQuestion, use: (path: string) => un
         hint: 'A relative path starts from where the server was started.',
       },
     },
-    submit: ({ path }) => use(path.trim()),
+    submit: ({ path }) => replacingIfAgreed(path.trim(), use),
   });
 }
 

@@ -5,7 +5,7 @@ import type { HostFile } from '../../../contract/host.ts';
 import { MachineError, messageOf } from '../../base/errors.ts';
 import { keyOf } from '../../base/hash.ts';
 import type { RunningJob } from '../../job/job.ts';
-import { inFolder, withLease, type Leasable } from '../../machine/lease.ts';
+import { acrossWorkspaces, withLease, type Leasable } from '../../machine/lease.ts';
 import { needsPython, parseFound, toolchainVariables } from '../../machine/toolchain-variables.ts';
 import { lineFor, NODE } from '../../machine/toolchain-versions.ts';
 import { registryEnvironment } from '../local/environment.ts';
@@ -187,8 +187,6 @@ rm -rf ${ROOT}/* /tmp/*
 chmod 1777 ${ROOT}`;
 }
 
-/** The right to make an image. Workspaces share an engine's images, so its name is the same for them all. */
-export function imageLease({ dir }: { dir: string }, engine: Engine, image: string): Leasable {
-  const name = `image ${engine.id} ${image}`;
-  return { ...inFolder(dir, name), name };
-}
+/** The right to make an image. */
+export const imageLease = ({ dir }: { dir: string }, engine: Engine, image: string): Leasable =>
+  acrossWorkspaces(dir, `image ${engine.id} ${image}`);

@@ -1,0 +1,39 @@
+import { plural } from '../lab/base/text.ts';
+import type { Repair } from '../lab/repair.ts';
+import { answering, command } from './command.ts';
+import { shown } from './output.ts';
+
+/** What the loss of rows means for the user, by the tables that it can be in. */
+const CONSEQUENCES: [tables: RegExp, text: string][] = [
+  [
+    /^(all|ledger_)/,
+    "The ledger lacks calls, so its caps count less than was spent. Check the provider's bill.",
+  ],
+  [/^(all|hosts)$/, 'Add any missing host again with `bugwalk host add`. Its host file is still in hosts/.'],
+  [/^(all|qualifications)$/, 'Earlier verdicts are gone. Qualify a case again before you export it.'],
+  [/^(all|evaluations)$/, 'Earlier evaluations are gone.'],
+];
+
+function repairText({ outcome, kept, lost, cases }: Repair): string {
+  if (outcome === 'sound') return 'The database is sound. Nothing was changed.';
+  const saved = lost.includes('all')
+    ? 'Nothing of the old one could be read.'
+    : lost.length
+      ? `These tables lost rows: ${lost.join(', ')}.`
+      : 'Every row was saved.';
+  return [
+    `Made a new database, which lists the ${plural(cases, 'case')} in the workspace's folders. ${saved}`,
+    ...CONSEQUENCES.filter(([tables]) => lost.some((table) => tables.test(table))).map(([, text]) => text),
+    ...(kept ? [`The damaged file is kept as ${shown(kept)}.`] : []),
+  ].join('\n');
+}
+
+export const repair = command(
+  'repair',
+  "rebuild the workspace's database if it is damaged or emptied",
+).action(
+  answering(async () => {
+    const result = await (await import('../lab/repair.ts')).repair();
+    return { json: result, text: repairText(result) };
+  }),
+);

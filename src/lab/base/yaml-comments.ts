@@ -1,0 +1,72 @@
+// In YAML a `#` after a space begins a comment, so `title: Order #12 is lost` says "Order". People mean the rest too.
+import { isPair, isScalar, parseDocument, visit, type Document, type Scalar } from 'yaml';
+import { InputError } from './errors.ts';
+import { clipped, decodeText } from './text.ts';
+
+/** Keys whose values are sentences for people, and so can take the rest of the line with no harm. */
+const PROSE = new Set([
+  ...['title', 'kind', 'inputs', 'precondition', 'assertion_that_fails', 'actual_output', 'expected_because'],
+  ...['behavior', 'where', 'why_tests_miss', 'checks', 'grading_rule', 'summary', 'message'],
+]);
+/** Keys whose values quote what an app or a check says. */
+const QUOTING = new Set(['check', 'fails_with', 'received', 'ready_log', 'password']);
+
+/** `#12` or a colour. */
+const IN_ANY_VALUE = /^#(\d|([0-9a-f]{3}){1,2}\b)/i;
+/** Also `#save`, `# 12` and `# of`. A comment has a space after its sign. */
+const IN_WORDS = /^#([^\s#]| \d+\b| of\b)/;
+
+interface Cut {
+  scalar: Scalar;
+  /** The nearest key, and those above it. */
+  keys: string[];
+  /** From the `#` to the line's end. */
+  rest: string;
+  /** The value with that rest. */
+  whole: string;
+  offset: number;
+}
+
+/** The unquoted values that a comment follows on their line. */
+function cutsIn(document: Document, text: string): Cut[] {
+  const cuts: Cut[] = [];
+  const comment = /([ \t]*)(#.*)/y;
+  visit(document, {
+    Scalar(role, scalar, above) {
+      if (role === 'key' || scalar.type !== 'PLAIN' || !scalar.range) return;
+      const offset = (comment.lastIndex = scalar.range[1]);
+      const [, gap, rest] = comment.exec(text) ?? [];
+      if (!rest) return;
+      const keys = above.filter(isPair).map(({ key }) => (isScalar(key) ? String(key.value) : ''));
+      const whole = `${scalar.source ?? ''}${gap}${rest}`.trim();
+      cuts.push({ scalar, keys: keys.reverse(), rest, whole, offset });
+    },
+  });
+  return cuts;
+}
+
+const isProse = ({ keys: [key = '', parent] }: Cut) =>
+  (PROSE.has(key) && parent !== 'env') || (key === 'env' && parent === 'signature');
+
+export function keepProseWhole(document: Document, text: string): void {
+  for (const cut of cutsIn(document, text))
+    if (isProse(cut) && IN_WORDS.test(cut.rest)) cut.scalar.value = cut.whole;
+}
+
+/**
+ * Refuses any other value that seems to be cut: it is run or compared, so the lab must not guess. It is for files
+ * that the user can edit. What an export or a journal holds was proved as it reads.
+ */
+export function refuseCutValues(bytes: Buffer, label: string): void {
+  const text = decodeText(bytes);
+  if (!/^ *[^#\s].*[ \t]#/m.test(text)) return;
+  const cut = cutsIn(parseDocument(text, { logLevel: 'error' }), text).find((each) => {
+    const [key = '', parent] = each.keys;
+    const isWords = QUOTING.has(key) || (parent === 'env' && !each.scalar.source);
+    return !isProse(each) && (isWords ? IN_WORDS : IN_ANY_VALUE).test(each.rest);
+  });
+  if (!cut) return;
+  throw new InputError(
+    `${label}:${text.slice(0, cut.offset).split('\n').length}: \`${clipped(cut.whole, 200)}\` would be cut at its #, which begins a comment. Put quotes around the value, with any comment after them.`,
+  );
+}
