@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { realpath, rm } from 'node:fs/promises';
-import { basename, extname, join, relative, resolve } from 'node:path';
+import { basename, dirname, extname, join, relative, resolve } from 'node:path';
 import { draftName } from '../base/drafts.ts';
 import { MachineError, messageOf } from '../base/errors.ts';
 import { draftsFor, freeName, outFolder, publishFolder } from '../base/out-folder.ts';

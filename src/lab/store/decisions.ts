@@ -6,9 +6,9 @@ import type { Decision } from '../../contract/walk-views.ts';
 import { codeOf, InputError } from '../base/errors.ts';
 import { randomId, writeAtomic } from '../base/files.ts';
 import { sha256 } from '../base/hash.ts';
-import type { Store } from './store.ts';
 
-type Home = Pick<Store, 'dir'>;
+/** The workspace. */
+type Home = { dir: string };
 
 const nameOf = (dir: string) => `${basename(dir)}-${sha256(dir).slice(0, 8)}`;
 const keptMark = (home: Home, dir: string) => join(home.dir, 'kept', nameOf(dir));
