@@ -68,14 +68,12 @@ function isOn(site: number, variables: () => Record<string, unknown>): boolean {
     note({ at: now(), site });
   }
   if (site !== watch) return on.includes(site);
-  let isMended = false;
-  for (const [name, variable] of Object.entries(variables())) {
-    for (const [code, value] of readings(name, variable)) {
-      const seen = values.get(code) ?? new Set();
-      if (seen.size < MOST_VALUES) values.set(code, seen.add(value));
-      isMended ||= code === mend?.expression && mend.values.includes(value);
-    }
+  const read = new Map(Object.entries(variables()).flatMap(([name, value]) => [...readings(name, value)]));
+  for (const [code, value] of read) {
+    const seen = values.get(code) ?? new Set();
+    if (seen.size < MOST_VALUES) values.set(code, seen.add(value));
   }
+  const isMended = mend?.values.includes(read.get(mend.expression) ?? 'undefined');
   return on.includes(site) && !isMended;
 }
 

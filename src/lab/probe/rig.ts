@@ -141,6 +141,14 @@ export const reachedBy = (answer?: Answer): number[] =>
 /** The values that were seen at a site, by the code that reads them. */
 export type Seen = Map<string, string[]>;
 
+/** The same with `undefined` for each field that only the others have, since a guard can test for that too. */
+export function withAbsent(all: Seen[]): Seen[] {
+  const absent = all.flatMap((seen) =>
+    [...seen.keys()].map((code): [string, string[]] => [code, ['undefined']]),
+  );
+  return all.map((seen) => new Map([...absent, ...seen]));
+}
+
 export function seenIn(replies: Pick<Answer, 'headers'>[]): Seen {
   const seen: Seen = new Map();
   for (const { headers } of replies) {

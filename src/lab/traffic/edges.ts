@@ -130,6 +130,20 @@ export function near(name: string, value: Leaf, others: Leaf[], words: Words, ra
   return nearText(value, texts, words, random);
 }
 
+/** An id of the same form that nothing is likely to have. Nothing for a name or a slug. */
+export function unknownId(id: Leaf, random: Random): string | undefined {
+  if (typeof id !== 'number' && typeof id !== 'string') return undefined;
+  if (/^\d+$/.test(String(id))) return String(9000 + random.below(1000));
+  // A UUID keeps a version and a variant, so that it is still valid.
+  if (/^[\da-f-]{16,}$/i.test(String(id))) {
+    const blank = String(id)
+      .replace(/[\da-f]/gi, '0')
+      .replace(/^(.{13})-0000-0/, '$1-4000-8');
+    return blank.slice(0, -3) + String(100 + random.below(900));
+  }
+  return undefined;
+}
+
 /** The few values that tell most often: spaces around a text, its other case, none of it, and a number as text. */
 export function commonEdges(value: Leaf): Leaf[] {
   if (value instanceof Fresh) return commonEdges(value.text).map((text) => new Fresh(text as string));

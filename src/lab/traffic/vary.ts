@@ -1,5 +1,5 @@
 // Makes new scripts out of known ones.
-import { commonEdges, near } from './edges.ts';
+import { commonEdges, near, unknownId } from './edges.ts';
 import { pointedAt, renewed } from './join.ts';
 import type { Knowledge } from './knowledge.ts';
 import type { Random } from './random.ts';
@@ -85,6 +85,10 @@ export class Varier {
     const local = [...taken.keys()].filter((name) => this.words.names.includes(name));
     const name = random.pickAmong(plain, [...taken.keys()], local);
 
+    const idAt = step.path.findLastIndex(isIdSegment);
+    const otherId = idAt < 0 ? undefined : unknownId(step.path[idAt] ?? null, random);
+    if (otherId && random.chance(name === undefined ? 0.7 : 0.2))
+      return { ...step, path: step.path.with(idAt, otherId) };
     const last = step.path.at(-1);
     if (
       typeof last === 'string' &&

@@ -1,6 +1,6 @@
 // Tells whether a witness adds anything to those before it.
-import { seenIn } from '../probe/rig.ts';
-import { keyOfScript } from '../traffic/script.ts';
+import { seenIn, withAbsent, type Seen } from '../probe/rig.ts';
+import { inputsOf, keyOfScript, nameAt } from '../traffic/script.ts';
 import { isIdName, look, shown, subjectOf } from '../traffic/views.ts';
 import type { Compared } from './compare.ts';
 
@@ -11,23 +11,51 @@ function valuesOf({ view, right, wrong }: Compared): string | undefined {
   return values.length > 16 ? values : undefined;
 }
 
-/**
- * A witness must show other values than an earlier one, or else lack some value that the site saw in that. The
- * second will do only for a status or the like, or if `isLenient`. `incidental` are values that say nothing, as ids do.
- */
-export function isLike(
-  given: Compared,
-  earlier: Compared,
-  incidental: Set<string>,
-  isLenient: boolean,
-): boolean {
-  if (keyOfScript(given.script) === keyOfScript(earlier.script)) return true;
-  const values = valuesOf(given);
-  if (values && values !== valuesOf(earlier)) return false;
-  if (values && !isLenient) return true;
-  const seen = seenIn(given.wrong);
-  const before = [...seenIn(earlier.wrong)].filter(([code]) => !incidental.has(code));
-  return (
-    before.length > 0 && before.every(([code, all]) => all.every((value) => seen.get(code)?.includes(value)))
-  );
+/** The values that a wrong fix could hard-code, at one site. */
+export class SiteInputs {
+  /** Values at the site, such as ids, that change when the same script is sent again. */
+  readonly incidental = new Set<string>();
+  /** What the site has seen in each script that reached it, by the code that reads the value. */
+  private readonly sights: Seen[] = [];
+
+  /** `tied` are the names of the inputs that a site describes, if it runs at load. */
+  constructor(private readonly tied?: string[]) {}
+
+  note(results: Compared[]): void {
+    this.sights.push(...results.map(({ wrong }) => seenIn(wrong)).filter(({ size }) => size));
+  }
+
+  /** Whether no value at the site has depended on the request, so that no guard can be made there. */
+  get isBlind(): boolean {
+    const differs = (code: string) => new Set(this.sights.map((seen) => String(seen.get(code)))).size > 1;
+    const codes = new Set(this.sights.flatMap((seen) => [...seen.keys()]));
+    return !!this.tied || ![...codes].some(differs);
+  }
+
+  /**
+   * A witness must show other values than an earlier one, or else lack some input of that. The second will do only
+   * for a status or the like, or if `isLenient`.
+   */
+  isLike(given: Compared, earlier: Compared, isLenient: boolean): boolean {
+    if (keyOfScript(given.script) === keyOfScript(earlier.script)) return true;
+    const values = valuesOf(given);
+    if (values && values !== valuesOf(earlier)) return false;
+    if (values && !isLenient) return true;
+    const [inputs, others = []] = withAbsent([this.of(given), this.of(earlier)]);
+    const before = [...others].filter(([code]) => !this.incidental.has(code));
+    return (
+      before.length > 0 &&
+      before.every(([code, all]) => all.every((value) => inputs?.get(code)?.includes(value)))
+    );
+  }
+
+  /** What the site saw. A schema is given its tied fields, and for a blind site the whole last request stands in. */
+  private of({ script, wrong }: Compared): Seen {
+    if (!this.isBlind) return seenIn(wrong);
+    if (!this.tied) return new Map([['request', [keyOfScript(script.slice(-1))]]]);
+    const inputs = script.filter(({ login }) => !login).flatMap(inputsOf);
+    const sentAs = (name: string) =>
+      JSON.stringify(inputs.filter(([path]) => nameAt(path) === name).map(([, leaf]) => leaf));
+    return new Map(this.tied.map((name) => [name, [sentAs(name)]]));
+  }
 }

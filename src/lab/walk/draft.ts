@@ -3,7 +3,7 @@ import type { CaseFile } from '../../contract/case.ts';
 import type { Drop } from '../../contract/funnel.ts';
 import { makePatch } from '../patch/make.ts';
 import { findGuards } from '../probe/guards.ts';
-import type { Rig } from '../probe/rig.ts';
+import { withAbsent, type Rig } from '../probe/rig.ts';
 import { guarded } from '../probe/switches.ts';
 import { plant } from '../shape/plant.ts';
 import { alternatives } from '../shape/rewrite.ts';
@@ -11,11 +11,11 @@ import type { Shape } from '../shape/shapes.ts';
 import { sourcesOf } from '../shape/sources.ts';
 import { look, shown } from '../traffic/views.ts';
 import { treeOf, type Tree } from '../tree/tree.ts';
+import type { Explored } from './explore.ts';
 import { fakedReplies } from './faked-replies.ts';
 import { intentOf } from './intent.ts';
 import { limitText, looserLimits } from './limits.ts';
 import { AFTERMATH, readsItsWrite, settle, type Care, type MadeCheck } from './settle.ts';
-import type { Surveyed } from './survey.ts';
 import { WITNESSES, type Finding } from './witness.ts';
 import { writeChecks } from './write-checks.ts';
 import { writeReport } from './write-report.ts';
@@ -50,7 +50,7 @@ export interface Drafted {
 }
 
 export interface DraftOptions {
-  explored: Surveyed;
+  explored: Explored;
   shapes: Shape[];
   /** How case.yaml names the host. */
   host: string;
@@ -72,7 +72,7 @@ export async function draftCase(
       bugs.map((each) => each.site),
       (path) => scope.isSource(path),
     );
-  const [{ site, number, limit, incidental }] = findings;
+  const [{ site, number, limit, inputs }] = findings;
   const buggy = planted(...findings);
   if (!buggy) throw new Dropped('untidy');
 
@@ -92,19 +92,21 @@ export async function draftCase(
   const own = witnessesOf(findings[0]);
   const guardsAmong = (isUsable: (code: string) => boolean) =>
     findGuards(
-      own.map(({ bug }) => new Map([...(bug?.seen ?? [])].filter(([code]) => isUsable(code)))),
+      withAbsent(own.map(({ bug }) => new Map([...(bug?.seen ?? [])].filter(([code]) => isUsable(code))))),
       (mend) => passes({ on: [number], watch: number, mend }, own.length),
     );
-  // A bug that shows for any input has only ids and the like to hard-code.
-  const guards = explored.ties.has(number)
-    ? undefined
-    : ((await guardsAmong((code) => !incidental.has(code))) ??
-      (await guardsAmong((code) => incidental.has(code))));
-  const wrong = guards
-    ? { stub: guarded(clean, site, guards.stub), partial: guarded(clean, site, guards.partial) }
-    : limit
-      ? looserLimits(clean, site, limit)
-      : fakedReplies(planted(findings[0]) ?? buggy, site.file, own, checks);
+  async function wrongFixes() {
+    if (limit) return looserLimits(clean, site, limit);
+    if (inputs.isBlind) return fakedReplies(planted(findings[0]) as Tree, site.file, own, checks);
+    // A bug that shows for any input has only ids and the like to hard-code.
+    const guards =
+      (await guardsAmong((code) => !inputs.incidental.has(code))) ??
+      (await guardsAmong((code) => inputs.incidental.has(code)));
+    return (
+      guards && { stub: guarded(clean, site, guards.stub), partial: guarded(clean, site, guards.partial) }
+    );
+  }
+  const wrong = await wrongFixes();
   if (!wrong) throw new Dropped('no_probes');
   const withBeside = beside ? await passes({ on: [beside.number] }) : [];
   const overreaches =

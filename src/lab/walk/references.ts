@@ -5,6 +5,7 @@ import {
   Flow,
   leavesOf,
   nameAt,
+  type Answer,
   type Json,
   type Leaf,
   type Path,
@@ -21,6 +22,7 @@ const PERSON = /user|author|owner|member|assignee|account|profile/i;
 export interface Visit {
   route: Named;
   script: Script;
+  answers: Answer[];
   reply: Json | undefined;
   user: Session | undefined;
   /** No recording did as much. */

@@ -1,11 +1,23 @@
 // Gets a request through to each route. It first makes what the route is about through the API, as one of the users.
+import { unknownId } from '../traffic/edges.ts';
 import { renewed } from '../traffic/join.ts';
 import type { Knowledge } from '../traffic/knowledge.ts';
 import type { Named } from '../traffic/named.ts';
+import { Random } from '../traffic/random.ts';
 import type { Recording } from '../traffic/recorded.ts';
 import { hasBody } from '../traffic/routes.ts';
 import { partOf, sampleOf } from '../traffic/samples.ts';
-import { Flow, isLeaf, isWrite, leavesOf, mapLeaves, nameAt, routeOf } from '../traffic/script.ts';
+import {
+  changesData,
+  Flow,
+  isLeaf,
+  isWrite,
+  leavesOf,
+  mapLeaves,
+  nameAt,
+  routeOf,
+  valueAt,
+} from '../traffic/script.ts';
 import type { Json, Leaf, Script, Step, Value } from '../traffic/script.ts';
 import { isParameter } from '../traffic/words.ts';
 import { bodiesFor, completed, sendOne, succeeded, type Sent } from './bodies.ts';
@@ -46,7 +58,10 @@ export class Visitor {
       }
       if (known === this.visits.length) break;
     }
-    for (const visit of this.visits) await this.vary(visit);
+    for (const visit of this.visits) {
+      await this.vary(visit);
+      await this.amongOthers(visit);
+    }
   }
 
   private async visit(route: Named, routes: Named[]): Promise<void> {
@@ -107,7 +122,7 @@ export class Visitor {
     const step = script.at(-1) as Step;
     const { knowledge } = this;
     const isKnown = knowledge.examples.get(routeOf(step))?.some((each) => each.length >= script.length);
-    this.visits.push({ route, script, reply: answer.json, user, isNew: !isKnown || !!user });
+    this.visits.push({ route, script, answers, reply: answer.json, user, isNew: !isKnown || !!user });
     if (isKnown && !user) return;
     this.learner.keep(script, answers);
     const full = route.inputs ? partOf(sampleOf(route.inputs, partOf, true)) : {};
@@ -121,7 +136,6 @@ export class Visitor {
     const [before, step] = [script.slice(0, -1), script.at(-1) as Step];
     const bare = { ...step, headers: {}, after: undefined };
     const isOwned = step.path.some((leaf) => leaf instanceof Flow);
-    const isAnswered = (status: number) => status < 500;
     const hasCookie = !!user && !Object.keys(user.headers).some((name) => !/[cx]srf/.test(name));
     if (user && !(isOwned && hasCookie))
       await this.learner.attempt([...(isOwned ? before : []), bare], isAnswered);
@@ -140,6 +154,32 @@ export class Visitor {
     const sent = await sendOne(this.learner.probe, fuller);
     if (succeeded(sent) && sent.answers.every(({ status }) => status < 400))
       this.learner.keep(fuller, sent.answers);
+  }
+
+  /**
+   * A request about one thing, sent for an id that nothing has, and sent beside a second thing that is then read.
+   * With only one thing in the app, a query that has lost its condition answers as before.
+   */
+  private async amongOthers({ script, answers }: Visit): Promise<void> {
+    const [before, step] = [script.slice(0, -1), script.at(-1) as Step];
+    const at = step.path.findLastIndex((leaf) => leaf instanceof Flow);
+    const id = step.path[at];
+    if (!(id instanceof Flow)) return;
+    const made = script.findIndex((each) => each.id === id.step);
+    const sample = valueAt(answers[made]?.json, id.path);
+    const unknown = isLeaf(sample) && unknownId(sample, new Random(routeOf(step)));
+    if (unknown)
+      await this.learner.attempt([...before, { ...step, path: step.path.with(at, unknown) }], isAnswered);
+
+    const fresh = this.learner.withFresh(before);
+    const maker = fresh[made];
+    if (!maker || !changesData(maker)) return;
+    const other = { ...renewed(maker, fresh), id: ++this.lastId };
+    const path = step.path.with(at, new Flow(other.id, id.path, id.prefix));
+    const read = { id: ++this.lastId, method: 'GET', path: path.slice(0, at + 1), query: {} };
+    const { headers, after } = step;
+    const last = isWrite(step) ? [step, { ...read, headers, after }] : [{ ...step, path }];
+    await this.learner.attempt([...fresh, other, ...last]);
   }
 
   private twice(script: Script): Script {
@@ -166,6 +206,8 @@ export class Visitor {
     return joined([...other.steps, ...theirs], own);
   }
 }
+
+const isAnswered = (status: number) => status < 500;
 
 const hasList = (reply: Json | undefined) =>
   Array.isArray(reply) || Object.values(partOf(reply)).some(Array.isArray);

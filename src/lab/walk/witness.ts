@@ -10,7 +10,7 @@ import { Varier } from '../traffic/vary.ts';
 import { isIdName, look, shown, subjectOf } from '../traffic/views.ts';
 import { wordsIn, type Words } from '../traffic/words.ts';
 import { compare, compareInPlace, isSound, type Compared } from './compare.ts';
-import { isLike } from './distinct.ts';
+import { SiteInputs } from './distinct.ts';
 import { neighboursIn, slipsIn, type Witness } from './edges.ts';
 import { leadingTo, leadOf, spread, type Lead } from './lead.ts';
 import { acrossLimit, limitOf, type LostLimit } from './limits.ts';
@@ -20,6 +20,7 @@ export const WITNESSES = { least: 3, most: 6 };
 const BATCHES = 5;
 const BATCH = 50;
 const MOST_SHRUNK = 6;
+const MOST_SHRINKS = 3;
 const MOST_REPEATED = 12;
 /** Of the leads that the first batch takes as they are, and of those whose named inputs it changes. */
 const [MOST_UNVARIED, MOST_AIMED] = [8, 3];
@@ -35,8 +36,7 @@ export interface Finding {
   witnesses: Witness[];
   /** Close to a witness, and the same on clean and buggy code. */
   neighbours: Witness[];
-  /** Values at the site, such as ids, that change when the same script is sent again. */
-  incidental: Set<string>;
+  inputs: SiteInputs;
   /** Set if the site runs at load, and its witnesses go past a limit that it has lost. */
   limit?: LostLimit;
 }
@@ -82,7 +82,8 @@ class Search {
     private readonly random: Random,
     private readonly isShort: boolean,
   ) {
-    this.finding = { site, number, witnesses: [], neighbours: [], incidental: new Set() };
+    const inputs = new SiteInputs(explored.ties.get(number));
+    this.finding = { site, number, witnesses: [], neighbours: [], inputs };
     const text = String(rig.copy.bench.host.tree.get(site.file)?.bytes);
     const words = wordsAround(site, text);
     // At load, the names around a site are a schema's own, and the tied ones are the inputs.
@@ -150,12 +151,12 @@ class Search {
       .split('\n')
       .slice(line - 1, endLine);
     const names = this.explored.ties.get(this.number) ?? lines.join(' ').match(/\w+/g) ?? [];
-    return spread(
-      leads.filter(({ status }) => status < 400),
-      MOST_AIMED,
-    )
+    const sound = leads.filter(({ status }) => status < 400).reverse();
+    const oneARoute = new Map(sound.map((lead) => [routeReaching(this.number, lead), lead]));
+    return [...oneARoute.values()]
+      .slice(-MOST_AIMED)
       .flatMap(({ script, reach }) => this.varier.aimedAt(script, reach.get(this.number) ?? [], names))
-      .slice(0, this.batchSize);
+      .slice(0, BATCH);
   }
 
   /**
@@ -175,10 +176,12 @@ class Search {
     return !!found || (!!limit && limit.value !== 1);
   }
 
-  private compare(scripts: Script[]): Promise<Compared[]> {
-    return this.isInPlace
+  private async compare(scripts: Script[]): Promise<Compared[]> {
+    const results = await (this.isInPlace
       ? compareInPlace(this.rig, this.number, this.explored.noise, scripts)
-      : this.compareAfresh(scripts);
+      : this.compareAfresh(scripts));
+    this.finding.inputs.note(results);
+    return results;
   }
 
   private compareAfresh(scripts: Script[]): Promise<Compared[]> {
@@ -201,17 +204,33 @@ class Search {
     });
   }
 
+  /**
+   * A script that is shrunk among others may come to rely on their data. It gets back one of its own POSTs at a time,
+   * until it shows the bug alone on a new app.
+   */
+  private async shrunk(script: Script, status: number): Promise<Script | undefined> {
+    const shows = ({ view, right }: Compared) => !!view && right.at(-1)?.status === status;
+    for (let least = 0, round = 0; round < MOST_SHRINKS; round++) {
+      const small = await shrink(script, async (scripts) =>
+        (await this.compare(scripts)).map((each) => shows(each) && postsIn(each.script) >= least),
+      );
+      if (!small || postsIn(small) >= postsIn(script)) return small;
+      if ((await this.compareAfresh([small])).every(shows)) return small;
+      least = postsIn(small) + 1;
+    }
+    return undefined;
+  }
+
   private async confirm(script: Script, status: number): Promise<void> {
-    const shows = async (scripts: Script[]) =>
-      (await this.compare(scripts)).map(({ view, right }) => !!view && right.at(-1)?.status === status);
-    const small = await shrink(script, shows);
+    const small = await this.shrunk(script, status);
     const [alone, again] = small ? await this.compare([small, small]) : [];
     if (!alone?.view || !again) return;
     if (!this.isInPlace && !(await this.timeless([alone])).length) return;
 
     const second = seenIn(again.wrong);
     for (const [code, values] of seenIn(alone.wrong))
-      if (second.has(code) && String(second.get(code)) !== String(values)) this.finding.incidental.add(code);
+      if (second.has(code) && String(second.get(code)) !== String(values))
+        this.finding.inputs.incidental.add(code);
     this.add(alone);
   }
 
@@ -228,9 +247,9 @@ class Search {
   }
 
   private add(result: Compared, isLenient = false): void {
-    const { witnesses, incidental } = this.finding;
+    const { witnesses, inputs } = this.finding;
     if (!result.view || witnesses.length >= WITNESSES.most) return;
-    if (this.known.some((earlier) => isLike(result, earlier, incidental, isLenient))) return;
+    if (this.known.some((earlier) => inputs.isLike(result, earlier, isLenient))) return;
     this.known.push(result);
     witnesses.push({ script: renumbered(result.script), view: result.view });
   }
@@ -284,11 +303,13 @@ class Search {
         if (finding.witnesses.length <= WITNESSES.least) this.add(result, isLenient);
     await this.vet();
 
-    for (const { script, view } of slipsIn(tries, this.known, finding.incidental))
+    for (const { script, view } of slipsIn(tries, this.known, finding.inputs.incidental))
       if (view) finding.witnesses.push({ script: renumbered(script), view });
     if (quiet.length) finding.neighbours = neighboursIn(quiet);
   }
 }
+
+const postsIn = (script: Script) => script.filter(({ method, login }) => method === 'POST' && !login).length;
 
 /** The site's own lines count twice. A file's constants are often its limits. */
 function wordsAround({ line, endLine }: Site, text: string): Words {
@@ -305,12 +326,13 @@ const weight = ({ script, view, status }: Witness & { status: number }) =>
   (status >= 400 ? 3 : 1) *
   (isIdName(subjectOf(view)) || view.kind === 'line' ? 3 : 1);
 
+const routeReaching = (site: number, { script, reach }: Lead) =>
+  routeOf(script.find(({ id }) => id === reach.get(site)?.at(-1)) as Step);
+
 /** Each route that reaches the site gets a like share. */
 function pickLead(leads: Lead[], site: number, random: Random): Lead {
-  const routeAt = ({ script, reach }: Lead) =>
-    routeOf(script.find(({ id }) => id === reach.get(site)?.at(-1)) as Step);
-  const route = random.pick([...new Set(leads.map(routeAt))]);
-  const own = leads.filter((lead) => routeAt(lead) === route);
+  const route = random.pick([...new Set(leads.map((lead) => routeReaching(site, lead)))]);
+  const own = leads.filter((lead) => routeReaching(site, lead) === route);
   const sound = own.filter(({ status }) => status < 400);
   return random.pickAmong(own, sound, sound, sound) as Lead;
 }
