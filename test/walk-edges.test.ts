@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { stepOf } from '../src/lab/traffic/script.ts';
+import { SiteInputs } from '../src/lab/walk/distinct.ts';
 import { neighboursIn, slipsIn } from '../src/lab/walk/edges.ts';
 
 const view = { kind: 'value', path: ['prev'] };
@@ -43,4 +44,21 @@ test('controls give each input of a witness another value, although their replie
   expect(
     neighboursIn(quiet.map((query) => tried(query, {}, false))).map(({ script }) => script[0].query),
   ).toEqual([{ page: '2' }, { page: '2', size: '5' }, { page: '1', size: '1' }]);
+});
+
+test('witnesses must differ in what the site sees, unless it sees nothing of the request', () => {
+  const isLike = (inputs, results) => {
+    inputs.note(results);
+    return inputs.isLike(results[1], results[0], true);
+  };
+  const seeing = (...limits) => limits.map((limit, at) => tried(`limit=${limit}&n=${at}`, { limit }, true));
+  expect(isLike(new SiteInputs(), seeing('0', '0', '5'))).toBe(true);
+  expect(isLike(new SiteInputs(), seeing('0', '5'))).toBe(false);
+  expect(isLike(new SiteInputs(), seeing('0', '0', '0'))).toBe(false);
+  // A field that the first lacks is a difference too.
+  const users = [tried('a=1', { pin: '1' }, true), tried('a=2', { pin: '1', user: 'ann' }, true)];
+  expect(isLike(new SiteInputs(), users)).toBe(false);
+  // A schema sees its own field.
+  expect(isLike(new SiteInputs(['limit']), seeing('0', '0'))).toBe(true);
+  expect(isLike(new SiteInputs(['limit']), seeing('0', '5'))).toBe(false);
 });

@@ -1,11 +1,8 @@
 // How the walk signs up and logs in, and whole cases behind a login.
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { routeOf } from '../src/lab/traffic/script.ts';
-import { tempDir, workspace } from './support/cli.ts';
-import { explored, listening, MODULES } from './support/exploring.ts';
-import { hostFile, NODE_TEST, writeFiles } from './support/fixtures.ts';
+import { explored, listening } from './support/exploring.ts';
+import { walked } from './support/walking.ts';
 
 /** Notes that only their owner may read. `auth` adds its routes, and defines `userOf`. */
 const notesApp = (auth: string, more: Record<string, string> = {}) => ({
@@ -135,29 +132,6 @@ test('a login that does not work is named, with what the app said', async () => 
   expect(traffic.advice[0]).toContain('could not log in (POST /door answers 401: Unauthorized)');
 });
 
-/** Walks an app to one case, and gives the text of its files. */
-async function walked(files: Record<string, string>, settings: object, only: string) {
-  const suite = { runner: 'junit', command: `${NODE_TEST} test/*.test.js` };
-  const app = writeFiles(tempDir(), {
-    ...files,
-    'package.json': '{}',
-    'bugwalk.yaml': hostFile({ env: { NODE_PATH: MODULES }, suite, ...settings }),
-    'test/health.test.js': "require('node:test')('is up', () => fetch(process.env.BASE_URL + '/health'));",
-  });
-  const { json, stderr } = await workspace().run([
-    'walk',
-    app,
-    '--count',
-    '1',
-    '--only',
-    only,
-    '--out',
-    tempDir(),
-  ]);
-  expect(json.outcome, stderr).toBe('complete');
-  return { json, textOf: (path: string) => readFileSync(join(json.cases[0].dir, path), 'utf8') };
-}
-
 test("a case's checks sign up, follow the mailed link and log in by themselves", async () => {
   const mail = `const lines = ['HELO app', 'MAIL FROM:<app@example.com>', 'RCPT TO:<' + email + '>', 'DATA',
     'To: ' + email + '\\r\\n\\r\\nOpen https://front.example/welcome?key=' + user.key + '\\r\\n.', 'QUIT'];
@@ -176,50 +150,4 @@ test("a case's checks sign up, follow the mailed link and log in by themselves",
   );
   expect(textOf('checks/api.spec.ts')).toMatch(/tokenInPage\([^]*form: [^]*tokenInMail\(/);
   expect(textOf('report.md')).toContain('Take the token or code from this mail');
-});
-
-test(
-  'a limit in a schema is tied to the requests that use it, and its report gives the number',
-  { tags: 'long' },
-  async () => {
-    const files = {
-      'src/schemas.js': `const { z } = require('zod');
-const Title = z.string().max(40);
-exports.Note = z.object({ title: Title });
-exports.Unused = z.object({ colour: z.string().max(7) });
-`,
-      'src/server.js': `const express = require('express');
-const { Note } = require('./schemas.js');
-const app = express().use(express.json());
-let id = 0;
-app.get('/health', (req, res) => res.json({}));
-app.post('/notes', (req, res) => (Note.safeParse(req.body).success ? res.json({ id: ++id, ...req.body }) : res.sendStatus(400)));
-${listening('app')}`,
-    };
-    const { json, textOf } = await walked(files, {}, 'src/schemas.js');
-    expect(json.candidates.map(({ line, stage, dropped }) => [line, dropped ?? stage])).toEqual([
-      [2, 'qualified'],
-      [4, 'untied'],
-    ]);
-    expect(textOf('report.md')).toContain('`title` should have at most 40 characters.');
-    expect(textOf('probes/stub-lab.patch')).toContain('+const Title = z.string().max(50);');
-  },
-);
-
-test("a schema's lost rule that is no limit gets wrong fixes that fake replies", async () => {
-  const files = {
-    'src/schemas.js': `const { z } = require('zod');
-exports.Guest = z.object({ name: z.string(), email: z.string().email() });
-`,
-    'src/server.js': `const express = require('express');
-const { Guest } = require('./schemas.js');
-const app = express().use(express.json());
-app.get('/health', (req, res) => res.json({}));
-app.post('/guests', (req, res) => (Guest.safeParse(req.body).success ? res.json(req.body) : res.sendStatus(400)));
-${listening('app')}`,
-  };
-  const { json, textOf } = await walked(files, {}, 'src/schemas.js');
-  expect(json.candidates).toMatchObject([{ shape: 'lost-format', stage: 'qualified' }]);
-  const faked = (kind: string) => textOf(`probes/${kind}-lab.patch`).match(/request: \/\^POST/g);
-  expect([faked('stub')?.length, faked('partial')?.length]).toEqual([1, 2]);
 });

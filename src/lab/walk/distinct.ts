@@ -27,9 +27,12 @@ export class SiteInputs {
 
   /** Whether no value at the site has depended on the request, so that no guard can be made there. */
   get isBlind(): boolean {
-    const differs = (code: string) => new Set(this.sights.map((seen) => String(seen.get(code)))).size > 1;
     const codes = new Set(this.sights.flatMap((seen) => [...seen.keys()]));
-    return !!this.tied || ![...codes].some(differs);
+    return !!this.tied || ![...codes].some((code) => this.varies(code));
+  }
+
+  private varies(code: string): boolean {
+    return new Set(this.sights.map((seen) => String(seen.get(code)))).size > 1;
   }
 
   /**
@@ -42,7 +45,10 @@ export class SiteInputs {
     if (values && values !== valuesOf(earlier)) return false;
     if (values && !isLenient) return true;
     const [inputs, others = []] = withAbsent([this.of(given), this.of(earlier)]);
-    const before = [...others].filter(([code]) => !this.incidental.has(code));
+    const { isBlind } = this;
+    const before = [...others].filter(
+      ([code]) => isBlind || (this.varies(code) && !this.incidental.has(code)),
+    );
     return (
       before.length > 0 &&
       before.every(([code, all]) => all.every((value) => inputs?.get(code)?.includes(value)))

@@ -1,0 +1,44 @@
+// Bugs that show only with an id that nothing has, or beside other data.
+import { expect, test } from 'vitest';
+import { z } from 'zod';
+import { unknownId } from '../src/lab/traffic/edges.ts';
+import { Random } from '../src/lab/traffic/random.ts';
+import { listening } from './support/exploring.ts';
+import { walked } from './support/walking.ts';
+
+test('an unknown id has the form of the known one', () => {
+  const other = (id) => unknownId(id, new Random('1'));
+  expect(other(7)).toMatch(/^9\d{3}$/);
+  expect(other('5ebac534954b54139806c112')).toMatch(/^0{21}\d{3}$/);
+  expect(z.uuid().safeParse(other('3f2b8c1e-77aa-4c0d-9e11-5b6a7c8d9e0f')).success).toBe(true);
+  expect(other('my-first-post')).toBeUndefined();
+});
+
+test('a delete that has lost its condition gets a report that holds on a fresh install', async () => {
+  const files = {
+    'src/table.js': `let rows = [];
+let last = 0;
+exports.insert = (text) => (rows.push({ id: ++last, text }), rows.at(-1));
+exports.get = (id) => rows.find((row) => row.id === id);
+exports.select = (chosen = rows) => ({
+  where: (id) => exports.select(chosen.filter((row) => row.id === id)),
+  delete: () => ((rows = rows.filter((row) => !chosen.includes(row))), chosen.length),
+});
+`,
+    'src/remove.js': `const table = require('./table.js');
+exports.remove = (req, res) => res.location(req.path).sendStatus(table.select().where(+req.params.id).delete() ? 204 : 404);
+`,
+    'src/server.js': `const express = require('express');
+const table = require('./table.js');
+const { remove } = require('./remove.js');
+const app = express().use(express.json());
+app.get('/health', (req, res) => res.json({}));
+app.post('/notes', (req, res) => res.json(table.insert(req.body?.text)));
+app.get('/notes/:id', (req, res) => (table.get(+req.params.id) ? res.json(table.get(+req.params.id)) : res.sendStatus(404)));
+app.delete('/notes/:id', remove);
+${listening('app')}`,
+  };
+  const { json, textOf } = await walked(files, {}, 'src/remove.js');
+  expect(json.cases).toMatchObject([{ shape: 'orm-lost-where' }]);
+  expect(textOf('report.md')).toMatch(/POST \/notes[^]*DELETE \/notes\//);
+});
