@@ -110,9 +110,7 @@ export async function draftCase(
   if (!wrong) throw new Dropped('no_probes');
   const withBeside = beside ? await passes({ on: [beside.number] }) : [];
   const overreaches =
-    beside &&
-    withBeside.includes(false) &&
-    findings.flatMap(witnessesOf).every((witness) => withBeside[checks.indexOf(witness)]);
+    beside && withBeside.includes(false) && checks.every(({ bug }, at) => !bug || withBeside[at]);
 
   const probes: Record<string, Tree | undefined> = {
     'stub-lab': wrong.stub,

@@ -2,12 +2,22 @@
 import { CopyFailure } from '../copy/bench.ts';
 import { LATER, reachedBy, seenIn, type Rig } from '../probe/rig.ts';
 import type { Site } from '../shape/sites.ts';
+import { renewed } from '../traffic/join.ts';
 import { Random } from '../traffic/random.ts';
-import { isWrite, keyOfScript, renumbered, routeOf, type Script, type Step } from '../traffic/script.ts';
+import {
+  changesData,
+  isWrite,
+  keyOfScript,
+  nextId,
+  renumbered,
+  routeOf,
+  type Script,
+  type Step,
+} from '../traffic/script.ts';
 import { shrink } from '../traffic/shrink.ts';
 import { plainness, sweep, type Pair } from '../traffic/sweep.ts';
 import { Varier } from '../traffic/vary.ts';
-import { isIdName, look, shown, subjectOf } from '../traffic/views.ts';
+import { isIdName, look, shown, subjectOf, type View } from '../traffic/views.ts';
 import { wordsIn, type Words } from '../traffic/words.ts';
 import { compare, compareInPlace, isSound, type Compared } from './compare.ts';
 import { SiteInputs } from './distinct.ts';
@@ -134,8 +144,7 @@ class Search {
         const key = `${batch} ${symptomOf(hit)}`;
         if (!left || isDone() || this.tried.has(key)) continue;
         this.tried.add(key);
-        left--;
-        await this.confirm(hit.script, hit.status);
+        if (await this.confirm(hit.script, hit.status)) left--;
       }
       if (!finding.witnesses.length) continue;
       await this.widen();
@@ -205,33 +214,39 @@ class Search {
   }
 
   /**
-   * A script that is shrunk among others may come to rely on their data. It gets back one of its own POSTs at a time,
-   * until it shows the bug alone on a new app.
+   * A script that is sent among others may rely on their data. It gets back one POST at a time, its own or a repeated
+   * one, until it shows the bug alone on a new app.
    */
-  private async shrunk(script: Script, status: number): Promise<Script | undefined> {
+  private async shrunk(given: Script, status: number): Promise<Script | undefined> {
     const shows = ({ view, right }: Compared) => !!view && right.at(-1)?.status === status;
+    let script = given;
     for (let least = 0, round = 0; round < MOST_SHRINKS; round++) {
       const small = await shrink(script, async (scripts) =>
-        (await this.compare(scripts)).map((each) => shows(each) && postsIn(each.script) >= least),
+        (await this.compare(scripts)).map((each) => shows(each) && postsIn(each.script).length >= least),
       );
-      if (!small || postsIn(small) >= postsIn(script)) return small;
+      if (!small || !script.some(changesData)) return small;
       if ((await this.compareAfresh([small])).every(shows)) return small;
-      least = postsIn(small) + 1;
+      const [post] = postsIn(small);
+      least = postsIn(small).length + 1;
+      if (least <= postsIn(script).length) continue;
+      if (!post) break;
+      script = small.toSpliced(small.indexOf(post), 0, { ...renewed(post, small), id: nextId(small) });
     }
     return undefined;
   }
 
-  private async confirm(script: Script, status: number): Promise<void> {
+  private async confirm(script: Script, status: number): Promise<boolean> {
     const small = await this.shrunk(script, status);
     const [alone, again] = small ? await this.compare([small, small]) : [];
-    if (!alone?.view || !again) return;
-    if (!this.isInPlace && !(await this.timeless([alone])).length) return;
+    if (!alone?.view || !again) return false;
+    if (!this.isInPlace && !(await this.timeless([alone])).length) return false;
 
     const second = seenIn(again.wrong);
     for (const [code, values] of seenIn(alone.wrong))
       if (second.has(code) && String(second.get(code)) !== String(values))
         this.finding.inputs.incidental.add(code);
     this.add(alone);
+    return true;
   }
 
   /** Those whose right value is the same with the app's clock set ahead. They must come from a newly started app. */
@@ -249,6 +264,8 @@ class Search {
   private add(result: Compared, isLenient = false): void {
     const { witnesses, inputs } = this.finding;
     if (!result.view || witnesses.length >= WITNESSES.most) return;
+    // An id also differs if an earlier witness stored more, or less, than it should.
+    if (showsId(result.view) && witnesses[0] && !showsId(witnesses[0].view)) return;
     if (this.known.some((earlier) => inputs.isLike(result, earlier, isLenient))) return;
     this.known.push(result);
     witnesses.push({ script: renumbered(result.script), view: result.view });
@@ -309,7 +326,9 @@ class Search {
   }
 }
 
-const postsIn = (script: Script) => script.filter(({ method, login }) => method === 'POST' && !login).length;
+const showsId = (view: View) => isIdName(subjectOf(view));
+
+const postsIn = (script: Script) => script.filter(({ method, login }) => method === 'POST' && !login);
 
 /** The site's own lines count twice. A file's constants are often its limits. */
 function wordsAround({ line, endLine }: Site, text: string): Words {
@@ -319,12 +338,13 @@ function wordsAround({ line, endLine }: Site, text: string): Words {
   return wordsIn([...lines.slice(line - 1, endLine), ...around, ...constants].join('\n'));
 }
 
-/** A wrong answer to a sound request makes a better report than a bad request that is let through. */
+/** A wrong answer to a sound request, about the script's own data, makes the best report. */
 const weight = ({ script, view, status }: Witness & { status: number }) =>
   keyOfScript(script).length *
   (1 - plainness(script) / 2) *
   (status >= 400 ? 3 : 1) *
-  (isIdName(subjectOf(view)) || view.kind === 'line' ? 3 : 1);
+  (script.some(changesData) && !postsIn(script).length ? 3 : 1) *
+  (showsId(view) || view.kind === 'line' ? 3 : 1);
 
 const routeReaching = (site: number, { script, reach }: Lead) =>
   routeOf(script.find(({ id }) => id === reach.get(site)?.at(-1)) as Step);
