@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { codes, tempDir, workspace } from './support/cli.ts';
-import { hostFile, writeTinyCase } from './support/fixtures.ts';
+import { fixTo, hostFile, writeFiles, writeTinyCase } from './support/fixtures.ts';
 
 /** Copies src/ to out/, and notes which search it built and which one its cache held. */
 const BUILD = `import { appendFileSync, cpSync, existsSync, readFileSync } from 'node:fs';
@@ -32,7 +32,7 @@ function cachedCase(stale) {
   };
 }
 
-test('each build starts from the cache of a tree that ends the other way, so a stale one cannot pass', async () => {
+test("each probe's build starts from the cache of a tree that ends the other way, so a stale one cannot pass", async () => {
   // Only the alternative fix is built wrongly. From the clean build's cache, it would pass.
   const { dir, builds } = cachedCase('toLocaleLowerCase');
   const result = await workspace().run(['qualify', dir]);
@@ -42,7 +42,7 @@ test('each build starts from the cache of a tree that ends the other way, so a s
   expect(builds()).toHaveLength(5);
   expect(Object.fromEntries(builds())).toEqual({
     [clean]: null,
-    [buggy]: clean,
+    [buggy]: null,
     'query.trim().replace(/^./, (first) => first.toLowerCase())': clean,
     '/^[A-Z]+$/.test(query) ? query.toLowerCase() : query.trim()': clean,
     "query.toLocaleLowerCase('en').trim()": buggy,
@@ -50,25 +50,12 @@ test('each build starts from the cache of a tree that ends the other way, so a s
   expect(new Set(builds().map(([, , place]) => place)).size).toBe(1);
 });
 
-test(
-  'a cold run builds each copy with no cache, and so shows the bug that a stale cache hides',
-  { tags: 'long' },
-  async () => {
-    const { dir, builds } = cachedCase('.');
-    const lab = workspace();
-    expect(codes(await lab.run(['qualify', dir, '--quick']))).toEqual([
-      'bug_not_detected',
-      'bug_not_detected',
-    ]);
-    const before = builds().length;
-    expect((await lab.run(['qualify', dir, '--quick', '--cold'])).json.verdict).toBe('qualified');
-    expect(
-      builds()
-        .slice(before)
-        .map(([, cache]) => cache),
-    ).toEqual([null, null, null]);
-  },
-);
+test('the bug and its fix are built with no cache, which could keep a part of them out', async () => {
+  const { dir, builds } = cachedCase('.');
+  writeFiles(dir, { 'fix.patch': fixTo('query.toLowerCase().trim()') });
+  expect((await workspace().run(['qualify', dir, '--quick'])).json.verdict).toBe('qualified');
+  expect(builds().map(([, cache]) => cache)).toEqual([null, null, null]);
+});
 
 test('an install that compiles the source, with no build to do it again, is refused', async () => {
   const file = hostFile({ install: 'mkdir dist && sed s/wanted/w/g src/search.js >dist/search.js' });

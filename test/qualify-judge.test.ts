@@ -9,7 +9,7 @@ import { outcomeOf, unproved } from '../src/lab/grade/judge.ts';
 import type { Ran } from '../src/lab/plan/faults.ts';
 import { declares } from '../src/lab/qualify/files.ts';
 import { judge, verdictOf, type Claims } from '../src/lab/qualify/judge.ts';
-import { planOf } from '../src/lab/qualify/plan.ts';
+import { planOf, secretOrder } from '../src/lab/qualify/plan.ts';
 import { decidingRun, type Run } from '../src/lab/qualify/record.ts';
 import { treeOf } from '../src/lab/tree/tree.ts';
 import { caseFile, DETECTS } from './support/fixtures.ts';
@@ -289,6 +289,20 @@ test('a refused right fix alone rejects the case', () => {
     verdict: 'rejected',
     reasons: [{ code: 'right_fix_refused' }],
   });
+});
+
+test('no place in the order of an admission, nor a suite before the checks, says what a copy must show', () => {
+  const copies = plan('admission');
+  const orders = Array.from({ length: 400 }, () => secretOrder(copies));
+  const outward = ({ rounds, suite, suiteLast, freshRunner }: (typeof copies)[number]) =>
+    [rounds, suite && !suiteLast, !!freshRunner].join();
+  const shows = ({ state }: (typeof copies)[number]) => (state === 'alternative' ? 'fixed' : state);
+  for (const [place, copy] of orders[0]!.entries()) {
+    const alike = orders.map((order) => order[place]!).filter((other) => outward(other) === outward(copy));
+    expect(new Set(alike.map(shows)).size, `place ${place}`).toBeGreaterThan(1);
+  }
+  expect(new Set(orders.map((order) => order.map(({ state }) => state).join())).size).toBeGreaterThan(350);
+  expect(orders[0]!.map(({ id }) => id).sort()).toEqual(copies.map(({ id }) => id).sort());
 });
 
 test('a cold admission gives every copy the suite', () => {

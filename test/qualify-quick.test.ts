@@ -69,10 +69,11 @@ test('--cold builds each copy anew, one at a time', { tags: 'long' }, async () =
   const own = <T extends { copy: string }>(events: T[]) =>
     events.filter(({ copy }) => !/^baseline/.test(copy));
   const built = own(await lab.events(job, 'phase_ended')).filter(({ phase }) => phase === 'build');
-  expect(built.map(({ copy }) => copy)).toEqual(['clean', 'buggy', 'fixed']);
+  const order = built.map(({ copy }) => copy);
+  expect(order.toSorted()).toEqual(['buggy', 'clean', 'fixed']);
   const turns = own([...(await lab.events(job, 'copy_started')), ...(await lab.events(job, 'copy_ended'))]);
   expect(turns.sort((a, b) => a.seq - b.seq).map(({ copy }) => copy)).toEqual(
-    ['clean', 'buggy', 'fixed'].flatMap((copy) => [copy, copy]),
+    order.flatMap((copy) => [copy, copy]),
   );
 });
 
@@ -192,6 +193,33 @@ test('undeclared_failure: a 500 in a hook before the check, and a connection tha
   expect(expectVerdict(ended, 'invalid', 'undeclared_failure', 'undeclared_failure')).toMatch(
     /answers 500[^]*drops a connection/,
   );
+});
+
+test('checks that count rounds, by any means in their runner, cannot tell the bug from clean code', async () => {
+  const counts = {
+    global: '(globalThis.count = (globalThis.count ?? 0) + 1)',
+    file: "(appendFileSync('count', 'x'), statSync('count').size)",
+    title: 'Number(test.info().titlePath[1])',
+  };
+  const checks = Object.entries(counts).map(
+    ([name, count]) => `test('${name}', () => expect(${count}, 'is not the second').not.toBe(2));`,
+  );
+  const ended = await lab.quick(
+    {
+      case: {
+        'checks/search.spec.ts': `import { appendFileSync, statSync } from 'node:fs';
+          import { expect, test } from '@playwright/test';
+          test('control', () => {});
+          ${checks.join('\n')}`,
+        'case.yaml': caseFile({
+          detects: Object.keys(counts).map((check) => ({ check, fails_with: 'is not the second' })),
+        }),
+      },
+    },
+    '--jobs',
+    '1',
+  );
+  expectVerdict(ended, 'rejected', ...Array<'bug_not_detected'>(3).fill('bug_not_detected'));
 });
 
 test('bug_not_detected', async () => {

@@ -14,9 +14,10 @@ export class RunnerPool {
     private readonly rounds: number,
   ) {}
 
-  async use<T>(work: (runner: Runner) => Promise<T>): Promise<T> {
+  /** With `fresh`, the runner is one in which no check has run. */
+  async use<T>(work: (runner: Runner) => Promise<T>, { fresh = false } = {}): Promise<T> {
     const { bench } = this;
-    const runner = this.idle.pop() ?? (await Runner.open(bench, this.checks, bench.cold ? 1 : this.rounds));
+    const runner = await this.take(fresh);
     let isSound = false;
     try {
       const result = await work(runner);
@@ -26,6 +27,13 @@ export class RunnerPool {
       if (isSound) this.idle.push(runner);
       else await runner.sandbox.destroy();
     }
+  }
+
+  private async take(fresh: boolean): Promise<Runner> {
+    const idle = this.idle.pop();
+    if (idle && !(fresh && idle.isUsed)) return idle;
+    await idle?.sandbox.destroy();
+    return Runner.open(this.bench, this.checks, this.bench.cold ? 1 : this.rounds);
   }
 
   async close(): Promise<void> {

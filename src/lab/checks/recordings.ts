@@ -5,10 +5,6 @@ import type { Message } from './runner.ts';
 
 const TRACE_PATH = /^test-results\/[^./\\][^/\\]*\/trace\.zip$/;
 
-/** Later rounds, and the third and later copies of one tree, would only show the same again. */
-export const takesScreenshots = (copy: string, round: number): boolean =>
-  round === 1 && !/ [3-9]$/.test(copy);
-
 /** Puts what a check left into the blob store. No verdict rests on any of it. */
 export async function keepRecordings(
   { blobs }: Store,

@@ -6,7 +6,7 @@ import type { Copy } from '../copy/copy.ts';
 import { HOW_TO_GET_A_BROWSER } from '../machine/browser.ts';
 import { lastLines } from '../sandbox/output.ts';
 import { inflict } from './faults.ts';
-import { keepRecordings, takesScreenshots } from './recordings.ts';
+import { keepRecordings } from './recordings.ts';
 import type { Runner } from './runner.ts';
 
 /** Tells a runner where this copy is. */
@@ -30,7 +30,8 @@ export async function runRound(copy: Copy, runner: Runner, round: number): Promi
   return inPhase(copy.bench, { copy: copy.id, phase: 'round', round }, async (log) => {
     log(() => copy.app?.output() ?? Buffer.alloc(0));
     const results: CheckResult[] = [];
-    const order = orderFor(copy, takesScreenshots(copy.id, round));
+    // Checks can read the order, so nothing in it may depend on which copy this is.
+    const order = orderFor(copy, round === 1);
     const ran = runner.round(order, job.signal, (fault) => inflict(copy, fault, env));
     for await (const result of ran) {
       const { id, outcome, errors, serverErrors, ms } = result;

@@ -47,6 +47,8 @@ export class Runner {
   get isWarm(): boolean {
     return !!this.session?.roundsRun;
   }
+  /** Whether it has begun a round, of which its processes and files may hold traces. */
+  isUsed = false;
   private session: Session | undefined;
 
   private constructor(
@@ -119,6 +121,7 @@ export class Runner {
     inflict?: (fault: Message<'fault'>) => Promise<FaultAnswer>,
   ): AsyncGenerator<Message<'result'>> {
     const session = this.warmUp();
+    this.isUsed = true;
     let isWhole = false;
     try {
       const round = ++session.roundsRun;

@@ -21,7 +21,8 @@ export interface Source {
   seeds?: 'clean' | 'buggy';
   /**
    * The build whose cache this one starts from. The checks must end the other way on that tree: then a
-   * build that kept stale code cannot give the result that its copy is there to show.
+   * wholly stale build cannot give the result that its copy is there to show. A partly stale one can, so
+   * the bug, its fix and a graded fix have none.
    */
   after?: Source;
 }
@@ -41,7 +42,7 @@ export async function layerFor(
   if (!build) return { family, layer: family, holdsTree: false };
 
   const caches = cold ? undefined : build_cache;
-  const keyFor = ({ tree, after }: Source): string =>
+  const keyFor = ({ tree, after, seeds }: Source): string =>
     keyOf(
       'build',
       family,
@@ -53,7 +54,7 @@ export async function layerFor(
       build_cache,
       treeId(tree),
       caches && after && keyFor(after),
-      after && bench.rebuild,
+      seeds !== 'clean' && bench.rebuild,
     );
   const cacheFile = (of: Source) => join(job.store.dir, 'cache', 'builds', `${keyFor(of)}.tar`);
 

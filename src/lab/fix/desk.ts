@@ -141,6 +141,6 @@ export class Desk implements Place {
   }
 
   sourceOf(tree: Tree): Source {
-    return { tree, after: this.buggy };
+    return { tree };
   }
 }

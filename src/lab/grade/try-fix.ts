@@ -49,7 +49,6 @@ export async function tryFix(
     rounds: 1,
     suite: true,
   };
-  // Nothing that was built from clean code comes near the fix.
   const buggy: CopySpec = {
     id: 'buggy',
     state: 'buggy',
@@ -57,15 +56,17 @@ export async function tryFix(
     seeds: 'buggy',
     rounds: 1,
     suite: false,
+    freshRunner: true,
   };
+  // It is built from no cache: one that kept some stale code could hide the harmful half of a fix.
   const patched: CopySpec = {
     id: 'patched',
     state: 'patched',
     tree,
-    after: buggy,
     rounds: FULL_ROUNDS,
     suite: true,
     untilFailure: true,
+    freshRunner: true,
   };
 
   let pace = await keptPace(bench);

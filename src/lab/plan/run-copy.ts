@@ -12,6 +12,10 @@ import { runSuites } from '../suite/run.ts';
 export interface CopySpec extends PlannedCopy, Source {
   /** Stops after the first round in which a check does not pass. Any copy stops after a timeout. */
   untilFailure?: boolean;
+  /** Its checks run where none has run before. On two such copies, a check that only counts rounds ends alike. */
+  freshRunner?: boolean;
+  /** Runs the suite after the rounds, so that the wait before them does not tell a check that there is one. */
+  suiteLast?: boolean;
 }
 
 /** The one primitive that qualifying, grading and replaying are made of. It observes, and judges nothing. */
@@ -23,16 +27,19 @@ export async function runCopy(bench: Bench, spec: CopySpec, runners: RunnerPool)
 
   async function observe(copy: Copy, runner: Runner): Promise<void> {
     if (runner.isWarm) job.emit({ type: 'reused', copy: spec.id, phase: 'runner', from: 'copy before' });
-    if (spec.suite) seen.suite = await copy.withinLimits(() => runSuites(copy));
+    const suite = async () => void (seen.suite = await copy.withinLimits(() => runSuites(copy)));
+    if (spec.suite && !spec.suiteLast) await suite();
     while (seen.rounds.length < spec.rounds && !seen.rounds.at(-1)?.some(isLast)) {
       seen.rounds.push(await copy.withinLimits(() => runRound(copy, runner, seen.rounds.length + 1)));
     }
+    if (spec.suite && spec.suiteLast) await suite();
   }
 
   job.emit({ type: 'copy_started', copy: spec.id });
   try {
-    await runners.use((runner) =>
-      withCopy(bench, { ...spec, beside: runner.sandbox }, (copy) => observe(copy, runner)),
+    await runners.use(
+      (runner) => withCopy(bench, { ...spec, beside: runner.sandbox }, (copy) => observe(copy, runner)),
+      { fresh: spec.freshRunner },
     );
   } catch (error) {
     if (!(error instanceof CopyFailure) || job.signal.aborted) throw error;

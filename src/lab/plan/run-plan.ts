@@ -37,15 +37,17 @@ export interface PlanOptions {
   runners: RunnerPool;
   /** Copies at a time. By default, one a core. */
   jobs?: number;
+  /** The order in which the copies start. By default, that of the stages. */
+  order?: CopySpec[];
   /** Asked as each stage ends, in order, with the copies so far. True drops all later stages. */
   decided?: (ran: Ran[]) => boolean;
 }
 
-/** Runs stages of copies side by side, earlier stages first. Answers with the stages that count, in order. */
+/** Runs stages of copies side by side. Answers with the stages that count, in order. */
 export async function runPlan(
   bench: Bench,
   stages: CopySpec[][],
-  { checks, runners, jobs, decided }: PlanOptions,
+  { checks, runners, jobs, decided, order = stages.flat() }: PlanOptions,
 ): Promise<Ran[]> {
   const { job } = bench;
   const copies = stages
@@ -71,12 +73,17 @@ export async function runPlan(
     }
   }
 
-  const started = stages.map((stage) => stage.map((spec) => queue(attempt, spec)));
-  const allEnded = Promise.allSettled(started.flat());
+  const started = stages
+    .flatMap((specs, stage) => specs.map((spec) => ({ spec, stage })))
+    .sort((a, b) => order.indexOf(a.spec) - order.indexOf(b.spec))
+    .map(({ spec, stage }) => ({ stage, ended: queue(attempt, spec) }));
+  const allEnded = Promise.allSettled(started.map(({ ended }) => ended));
   const ran: Ran[] = [];
   try {
-    for (const stage of started) {
-      ran.push(...(await Promise.all(stage)));
+    for (const index of stages.keys()) {
+      ran.push(
+        ...(await Promise.all(started.filter(({ stage }) => stage === index).map(({ ended }) => ended))),
+      );
       if (decided?.(ran)) break;
     }
     return ran.sort((a, b) => asListed(a.spec, b.spec));

@@ -1,3 +1,4 @@
+import { randomInt } from 'node:crypto';
 import type { State } from '../../contract/case.ts';
 import type { Baseline } from '../../contract/host.ts';
 import type { Profile, Reason } from '../../contract/verdict.ts';
@@ -11,13 +12,13 @@ import type { Trees } from './files.ts';
 export const FULL_ROUNDS = 20;
 
 /**
- * The copies of a profile, by stage. One short buggy copy goes ahead of the others, since it refuses most bad
- * cases by itself.
+ * The copies of a profile, by the stage in which they are judged. The clean copy and one short buggy copy are
+ * scouts: they refuse most bad cases by themselves. Only probes are built from a kept cache, which can go stale.
  */
 export function planOf(trees: Trees, profile: Profile, cold = false): CopySpec[][] {
   const clean: Source = { tree: trees.clean, seeds: 'clean' };
-  const buggy: Source = { tree: trees.buggy, seeds: 'buggy', after: clean };
-  const fixed = changedPaths(trees.clean, trees.fixed).length ? { tree: trees.fixed, after: buggy } : clean;
+  const buggy: Source = { tree: trees.buggy, seeds: 'buggy' };
+  const fixed = changedPaths(trees.clean, trees.fixed).length ? { tree: trees.fixed } : clean;
   const one = (id: string, state: State, source: Source): CopySpec => ({
     id,
     state,
@@ -25,24 +26,39 @@ export function planOf(trees: Trees, profile: Profile, cold = false): CopySpec[]
     rounds: 1,
     suite: true,
   });
-  if (profile === 'quick')
-    return [[one('clean', 'clean', clean)], [one('buggy', 'buggy', buggy)], [one('fixed', 'fixed', fixed)]];
+  const scouts = (buggyId: string) =>
+    [one('clean', 'clean', clean), one(buggyId, 'buggy', buggy)].map((copy) => [
+      { ...copy, freshRunner: true },
+    ]);
+  if (profile === 'quick') return [...scouts('buggy'), [one('fixed', 'fixed', fixed)]];
 
   const several = (state: 'buggy' | 'fixed', source: Source, numbers: number[]) =>
     numbers.map((number) => ({
       ...one(`${state} ${number}`, state, source),
       rounds: number === 1 ? FULL_ROUNDS : 1,
       suite: cold || state === 'buggy' || number === 1,
+      suiteLast: number > 1,
     }));
   return [
-    [one('clean', 'clean', clean)],
-    several('buggy', buggy, [2]),
+    ...scouts('buggy 2'),
     several('buggy', buggy, [1, 3, 4, 5]),
     several('fixed', fixed, [1, 2, 3, 4, 5]),
     trees.probes.map(({ id, kind, tree }) =>
       one(id, kind, { tree, after: kind === 'alternative' ? buggy : clean }),
     ),
   ];
+}
+
+/**
+ * The scouts, then the long copies, which would leave cores idle at the end, then the rest: each group in an order
+ * drawn by chance. A check can always count its runs, by the clock if by nothing else, but cannot know which is which.
+ */
+export function secretOrder(copies: CopySpec[]): CopySpec[] {
+  const group = ({ freshRunner, rounds }: CopySpec) => (freshRunner ? 0 : rounds > 1 ? 1 : 2);
+  return copies
+    .map((copy) => ({ copy, lot: randomInt(2 ** 47) }))
+    .sort((a, b) => group(a.copy) - group(b.copy) || a.lot - b.lot)
+    .map(({ copy }) => copy);
 }
 
 /**

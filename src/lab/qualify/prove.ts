@@ -17,7 +17,7 @@ import { readJob } from '../store/journal.ts';
 import { treeId } from '../tree/tree.ts';
 import { controlReasons, declares, missingChecks, treesOf, type Trees } from './files.ts';
 import { faultsSoFar, judge, verdictOf } from './judge.ts';
-import { isFinal, planOf } from './plan.ts';
+import { isFinal, planOf, secretOrder } from './plan.ts';
 
 export interface ProveOptions {
   profile: Profile;
@@ -94,6 +94,7 @@ export async function prove(job: RunningJob, host: Host, kase: Case, options: Pr
       runners,
       jobs,
       decided,
+      order: secretOrder(stages.flat()),
     });
     job.assertUnbroken();
     return {

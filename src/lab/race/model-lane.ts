@@ -50,7 +50,7 @@ export class ModelLane implements Lane {
       shop.bash(({ edit }) => journalEdit(edit.tree)),
       tool('run_suite', "Runs the app's suite on a fresh copy with your edit.", {}, () =>
         withWork(shop, async ({ edit }) => ({
-          text: await trySuite(seat, 'buggy', buggySource(seat, edit.tree)),
+          text: await trySuite(seat, 'buggy', buggySource(edit.tree)),
         })),
       ),
       tool('run_checks', 'Runs your checks once on clean code and once with your edit.', {}, () =>

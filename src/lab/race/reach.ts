@@ -32,7 +32,7 @@ export async function reachOf(seat: Seat, buggy: Tree, checks: Tree): Promise<Re
       runners.use((runner) =>
         withCopy(
           bench,
-          { ...buggySource(seat, buggy), id: copyName(seat, 'coverage'), beside: runner.sandbox },
+          { ...buggySource(buggy), id: copyName(seat, 'coverage'), beside: runner.sandbox },
           (copy) =>
             counted(copy, async () => {
               const round = runner.round(orderFor(copy), bench.job.signal);

@@ -16,11 +16,7 @@ export type Place = Pick<Seat, 'name' | 'bench'>;
 
 export const cleanSource = ({ bench }: Seat): Source => ({ tree: bench.host.tree, seeds: 'clean' });
 
-export const buggySource = (seat: Seat, tree: Tree): Source => ({
-  tree,
-  seeds: 'buggy',
-  after: cleanSource(seat),
-});
+export const buggySource = (tree: Tree): Source => ({ tree, seeds: 'buggy' });
 
 /** All lanes write to one journal, so each copy needs a name of its own. */
 export const copyName = ({ name }: Place, what: string): string => `${name}: ${what} ${randomId(3)}`;
@@ -65,7 +61,7 @@ export async function tryChecks(seat: Seat, buggy: Tree, files: Tree): Promise<s
   const parts = { suite: false, checks: true };
   const copies = [
     oneCopy(seat, 'clean', cleanSource(seat), parts),
-    oneCopy(seat, 'buggy', buggySource(seat, buggy), parts),
+    oneCopy(seat, 'buggy', buggySource(buggy), parts),
   ];
   try {
     const report = ({ spec, failure, rounds }: Ran) => [

@@ -162,7 +162,7 @@ export class Tries {
   private async lint(buggy: Tree): Promise<Reasons> {
     const { seat, course } = this;
     const runs = await onCore(seat.bench, course.jobs, () =>
-      lint(seat.bench, copyName(seat, 'lint'), buggySource(seat, buggy)),
+      lint(seat.bench, copyName(seat, 'lint'), buggySource(buggy)),
     ).catch((error: unknown) => {
       // The quick qualification says why it does not build.
       if (error instanceof CopyFailure) return [];
@@ -177,7 +177,7 @@ export class Tries {
   /** Another bug needs other probes, and another report another stub. */
   private async probesFor(kase: Case, buggy: Tree): Promise<Probes> {
     const bug = {
-      source: buggySource(this.seat, buggy),
+      source: buggySource(buggy),
       patch: String(kase.files.get('bug.patch')?.bytes),
       report: reportOf({ caseFiles: kase.files }),
     };
