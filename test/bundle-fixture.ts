@@ -141,6 +141,8 @@ export function sampleRecord({ checks } = sampleContents()): QualifiedJob {
     },
     entries: events.map((event, seq) => ({ ...event, seq, at: seq })),
     reportApproved: false,
+    intent: 'documented',
+    earlierRejections: [],
   };
 }
 

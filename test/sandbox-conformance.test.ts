@@ -120,6 +120,36 @@ for (const kind of KINDS) {
         expect((await sh(sandbox, state)).text).toBe(before);
       }));
 
+    test('reset returns installed packages to the checkpoint too, and says which were touched', () =>
+      withBackend(kind, home, async (backend) => {
+        const [family, layer] = [randomId(16), randomId(16)];
+        const names = ['changed/index.js', '@scope/deleted/lib/a.js', 'grown/index.js', 'kept/index.js'];
+        const first = await backend.openApp({ family });
+        await first.put(new Map(names.map((name) => [`app/node_modules/${name}`, treeFile(name, true)])));
+        await first.keep(layer).finally(() => first.destroy());
+
+        const sandbox = await backend.openApp({ family, layer });
+        const inPackages = async (command: string) =>
+          (await sh(sandbox, command, { cwd: 'app/node_modules' })).text;
+        const state = () => inPackages('find . -type f -perm -u+x | sort | xargs tail; find . | sort');
+        try {
+          await sandbox.checkpoint();
+          const before = await state();
+          for (const round of [1, 2]) {
+            await inPackages(`echo ${round} >>changed/index.js; rm -r @scope; echo >grown/state
+              mkdir .cache kept/__pycache__; echo >.cache/a; echo >kept/__pycache__/a`);
+            expect((await sandbox.touchedPackages()).sort()).toEqual(
+              ['@scope', '@scope/deleted', 'changed', 'grown'].map((name) => `app/node_modules/${name}`),
+            );
+            await sandbox.reset();
+            expect([await state(), await sandbox.touchedPackages()]).toEqual([before, []]);
+          }
+        } finally {
+          await sandbox.destroy();
+          await backend.dropLayer(layer);
+        }
+      }));
+
     test('each sandbox of a layer has its own files, which point at itself', () =>
       withBackend(kind, home, async (backend) => {
         const [family, layer] = [randomId(16), randomId(16)];

@@ -81,6 +81,7 @@ describe('export', () => {
       baseline: { passed: 2, setAside: [], reused: false },
       environment: { sandbox: 'local', tools: { node: expect.stringContaining(process.versions.node) } },
       reportApproved: false,
+      earlierRejections: [],
     });
     const five = (state: string) => [20, 1, 1, 1, 1].map((rounds) => `${state} ${rounds}`);
     const ran = ['clean 1', ...five('buggy'), ...five('fixed'), 'partial 1', 'stub 1', 'alternative 1'];
@@ -287,5 +288,20 @@ describe('once the same bytes stop passing', () => {
     const result = await author.run(['catalog', tiny.case, '--out', dir]);
     expect([result.code, codes(result), existsSync(dir)]).toEqual([1, ['checks_fail_without_bug'], false]);
     await expectNoExport(tiny.case, 'last verdict is rejected');
+  });
+
+  test('an admission that passes after all has the rejection, and the doubt about intent, signed with it', async () => {
+    rmSync(flag);
+    expect((await author.run(['qualify', tiny.case])).json.verdict).toBe('qualified');
+    const { dir } = await exporting(tiny.case);
+    expect(await certificateIn(dir)).toMatchObject({
+      intent: 'unconfirmed',
+      earlierRejections: [
+        { verdict: 'rejected', profile: 'admission', reasons: ['checks_fail_without_bug'] },
+      ],
+    });
+    expect(readFileSync(join(dir, 'certificate.html'), 'utf8')).toMatch(
+      /unconfirmed[^]*checks_fail_without_bug/,
+    );
   });
 });

@@ -1,7 +1,12 @@
 // What a host's suite does and does not prove, on real copies.
-import { expect, test } from 'vitest';
-import { hostFile, NODE_TEST, suiteFile } from './support/fixtures.ts';
+import { expect, test, vi } from 'vitest';
+import { withCopy } from '../src/lab/copy/copy.ts';
+import { runSuite } from '../src/lab/suite/run.ts';
+import { treeOf } from '../src/lab/tree/tree.ts';
+import { tempDir } from './support/cli.ts';
+import { BUGGY, CLEAN, diff, hostFile, NODE_TEST, RIGHT_FIX, suiteFile } from './support/fixtures.ts';
 import { bugOf, expectVerdict, HAS_BUG, qualifier, turns } from './support/qualify.ts';
+import { noEngine, processesWith, withBench } from './support/sandbox.ts';
 
 const lab = qualifier();
 
@@ -91,4 +96,74 @@ test('an app that rewrites a test, even to what it was, does not pass the suite'
     fs.writeFileSync('test/items.test.js', fs.readFileSync('test/items.test.js'));\n`;
   const ended = await lab.quick({ host: command(SUITE), case: bugOf('query.trim()', rewrite) });
   expect(expectVerdict(ended, 'rejected', 'suite_catches_bug')).toContain('test/items.test.js is rewritten');
+});
+
+test('nor does one that rewrites test data or a package, unless clean code does so too', async () => {
+  const rewrite = (path: string) => `fs.appendFileSync('${path}', ' ');\n`;
+  const ended = await lab.quick({
+    host: {
+      ...command(SUITE, { install: 'mkdir -p node_modules/runner && echo >node_modules/runner/index.js' }),
+      'test/items.test.js': suiteFile(`import * as fs from 'node:fs';\n${rewrite('test/scratch.json')}`),
+      'test/scratch.json': '[]',
+      'test/expected.json': '[]',
+    },
+    case: bugOf(
+      'query.trim()',
+      `import * as fs from 'node:fs';\n${rewrite('test/expected.json')}${rewrite('node_modules/runner/index.js')}`,
+    ),
+  });
+  const text = expectVerdict(ended, 'rejected', 'suite_catches_bug');
+  expect(text).toMatch(/test\/expected\.json is rewritten.*node_modules\/runner is rewritten/);
+  expect(text).not.toContain('scratch');
+});
+
+test('out_of_scope: a bug that weakens a test whose file has no test-like name', async () => {
+  const path = 'src/integration/orders.js';
+  const strict = suiteFile(
+    "test('finds capitals', async () => assert.equal((await find('PEAR')).length, 1));",
+  );
+  const ended = await lab.quick({
+    host: { ...command(`${NODE_TEST} ${path}`), [path]: strict },
+    case: {
+      'bug.patch': diff(CLEAN, BUGGY) + diff(strict, strict.replace('length, 1', 'length >= 0, true'), path),
+    },
+  });
+  expect(expectVerdict(ended, 'rejected', 'out_of_scope')).toContain(`bug.patch changes ${path}`);
+});
+
+test('titles that change by chance or with the source files neither stop a case nor hide a catch', async () => {
+  const changing = `import { readdirSync } from 'node:fs';
+    const id = () => Math.random().toString(36).replace(/\\d/g, '');
+    test('tracks parcel ' + id(), () => assert.fail('no carrier here'));
+    for (const file of readdirSync('src')) test(file + ' is named well', () => {});`;
+  const host = (more = '') => ({
+    ...command(SUITE),
+    'src/unused.js': 'export {};\n',
+    'test/items.test.js': suiteFile(changing + more),
+  });
+  const removal = '--- a/src/unused.js\n+++ /dev/null\n@@ -1 +0,0 @@\n-export {};\n';
+  expectVerdict(await lab.quick({ host: host(), case: { 'fix.patch': RIGHT_FIX + removal } }), 'qualified');
+  const catching = host(`test('finds order ' + id(), async () => assert.ok(!(${HAS_BUG})));`);
+  expect(expectVerdict(await lab.quick({ host: catching }), 'rejected', 'suite_catches_bug')).toContain(
+    'finds order {varies}',
+  );
+});
+
+test.skipIf(noEngine())('no process of the copy is left when its report is read', () => {
+  const word = `300.${Date.now()}`;
+  const stray = `setsid env -i sleep ${word} </dev/null >/dev/null 2>&1 &`;
+  const tree = treeOf({ 'src/app.js': '', 'test/a.test.js': "require('node:test')('passes', () => {});" });
+  const suite = { runner: 'junit', command: `(${stray}); ${SUITE}` };
+  return withBench('docker', tempDir(), { tree, suite }, (bench) =>
+    withCopy(bench, { id: 'copy', tree }, async (copy) => {
+      const get = copy.sandbox.get.bind(copy.sandbox);
+      const alive: number[] = [];
+      vi.spyOn(copy.sandbox, 'get').mockImplementation((path, limit) => {
+        alive.push(processesWith(`sleep\0${word}`).length);
+        return get(path, limit);
+      });
+      expect((await runSuite(copy, 0, bench.host.file.suite[0]!)).tests).toHaveLength(1);
+      expect(new Set(alive)).toEqual(new Set([0]));
+    }),
+  );
 });

@@ -28,6 +28,24 @@ export const CertifiedCopy = z.object({
 });
 export type CertifiedCopy = z.infer<typeof CertifiedCopy>;
 
+/** Why the clean behavior is the right one. */
+export const INTENT_WORDS = {
+  documented: "the case's author says why the clean behavior is the right one",
+  crash: 'the bug makes the app fail',
+  data_loss: 'the bug loses data',
+  history: "the bug undoes a fix from the app's history",
+  approved: 'a person decided that the clean behavior is the right one',
+  unconfirmed: 'unconfirmed: nobody has shown that the clean behavior is the right one',
+} as const;
+export type Intent = keyof typeof INTENT_WORDS;
+
+/** How the lines of a walked case's `expected_because` begin. */
+export const WALKED_INTENT = {
+  crash: 'With the change, the app fails with',
+  data_loss: 'Data is lost: with the change,',
+  unconfirmed: 'Intent unconfirmed',
+} as const;
+
 /**
  * The predicate of the signed statement. Later releases may add fields, and new states, phases and
  * sandboxes, within the same format: so unknown fields are dropped, and those names are plain strings.
@@ -90,6 +108,14 @@ export const Certificate = z.object({
     phasesMs: z.record(z.string(), count),
   }),
   spendUsd: z.number().nonnegative(),
+  /** Held for calls whose cost is not known, a race's and its helpers', on top of `spendUsd`. */
+  uncertainUsd: z.number().nonnegative().optional(),
+  /** An `Intent`. Earlier releases wrote neither this nor the next. */
+  intent: z.string().optional(),
+  /** The runs that found a fault in these same bytes before this admission, oldest first. */
+  earlierRejections: z
+    .array(z.object({ verdict: z.string(), profile: z.string(), reasons: z.array(z.string()) }))
+    .optional(),
   /** Whether a person approved the report. */
   reportApproved: z.boolean(),
   /** What a search for phrases of the report found: `match`, `clear` or `not_checked`. Only there if one was made. */

@@ -137,6 +137,8 @@ export const Baseline = z.object({
   setAside: z.array(TestName.extend({ why: z.enum(['fails', 'flickers', 'skipped']) })),
   /** Entries that are no tests (a file that does not load, say) and failed on clean code. */
   faults: z.array(z.string()),
+  /** The packages and test data that clean code changes. Older baselines lack it, and then no such change counts. */
+  rewritten: z.array(z.string()).optional(),
   /** One a suite: who starts the app. */
   servers: z.array(z.enum(['lab', 'own'])),
   /** Where the app was seen to listen, if it ignores `PORT` and the host file does not say. */

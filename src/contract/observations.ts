@@ -9,6 +9,10 @@ export const SuiteRun = z.object({
   tests: z.array(TestResult),
   /** Failures that belong to no test: a file that does not load, a parent's own assertion. */
   faults: z.array(z.string()),
+  /** Installed packages, and the suite's data and unnamed files, that were changed in the copy. */
+  rewritten: z.array(z.string()).optional(),
+  /** The ids of baseline tests that were each about a source file which this tree lacks. */
+  gone: z.array(z.string()).optional(),
   /** Why a suite gave no results, with the end of its output. Advice only, never evidence. */
   silence: z.string().optional(),
 });

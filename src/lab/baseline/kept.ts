@@ -11,7 +11,9 @@ export async function keptBaseline(bench: Bench): Promise<Baseline | undefined> 
     'SELECT baseline FROM baselines WHERE key = ?',
     baselineKey(bench),
   );
-  return row && Baseline.parse(JSON.parse(row.baseline));
+  const baseline = row && Baseline.parse(JSON.parse(row.baseline));
+  // One that did not watch packages and test data is taken again.
+  return baseline?.rewritten && baseline;
 }
 
 export async function keepBaseline(bench: Bench, baseline: Baseline): Promise<void> {

@@ -2,11 +2,12 @@ import { testId, type Baseline, type TestName } from '../../contract/host.ts';
 import type { SuiteRun } from '../../contract/observations.ts';
 import { compare } from '../base/text.ts';
 import { fails } from '../suite/judge.ts';
+import { withSteadyNames } from '../suite/titles.ts';
 
 /** Sorts the tests of some clean runs into those that always passed and those set aside. */
-export function summarise(runs: SuiteRun[]): Pick<Baseline, 'passed' | 'setAside' | 'faults'> {
+export function summarise(runs: SuiteRun[]): Pick<Baseline, 'passed' | 'setAside' | 'faults' | 'rewritten'> {
   const seen = new Map<string, { name: TestName; passes: number; failures: number }>();
-  for (const result of runs.flatMap((run) => run.tests)) {
+  for (const result of withSteadyNames(runs).flatMap((run) => run.tests)) {
     const { suite, file, path, title, occurrence } = result;
     const tally = seen.get(testId(result)) ?? {
       name: { suite, file, path, title, occurrence },
@@ -27,5 +28,6 @@ export function summarise(runs: SuiteRun[]): Pick<Baseline, 'passed' | 'setAside
         why: passes ? 'flickers' : failures ? 'fails' : 'skipped',
       })),
     faults: [...new Set(runs.flatMap((run) => run.faults))].sort(compare),
+    rewritten: [...new Set(runs.flatMap((run) => run.rewritten ?? []))].sort(compare),
   };
 }

@@ -1,6 +1,11 @@
 import { win32 } from 'node:path';
 import { ProbeKind } from '../../contract/case.ts';
-import { EXPORT_FORMAT, type Certificate, type CertifiedCopy } from '../../contract/certificate.ts';
+import {
+  EXPORT_FORMAT,
+  type Certificate,
+  type CertifiedCopy,
+  type Intent,
+} from '../../contract/certificate.ts';
 import { Phase, type Entry, type Job, type Outcome } from '../../contract/events.ts';
 import { WORDING_CAVEAT } from '../../contract/evidence-words.ts';
 import { testLabel } from '../../contract/host.ts';
@@ -14,12 +19,14 @@ export interface QualifiedJob {
   entries: Entry[];
   /** Whether a person approved the report. */
   reportApproved: boolean;
+  intent: Intent;
+  earlierRejections: NonNullable<Certificate['earlierRejections']>;
   origin?: Origin;
   wording?: Certificate['wording'];
 }
 
 /** What it took models to make a case. */
-export type Origin = Pick<Certificate, 'models' | 'spendUsd' | 'race'>;
+export type Origin = Pick<Certificate, 'models' | 'spendUsd' | 'uncertainUsd' | 'race'>;
 
 /** What the certificate says, before there is a page to take a digest of. */
 export type Evidence = Omit<Certificate, 'page'>;
@@ -40,7 +47,7 @@ export const rolesOf = ({ checks }: Contents): Certificate['checks'] =>
 /** Reads the evidence out of a job's journal. Only a job that passed admission has any. */
 export function certify(
   contents: Contents,
-  { job, entries, reportApproved, origin, wording }: QualifiedJob,
+  { job, entries, reportApproved, intent, earlierRejections, origin, wording }: QualifiedJob,
 ): Evidence {
   const result = Qualification.safeParse(job.result).data;
   if (!result || job.status !== 'finished' || job.endedAt === null) {
@@ -85,7 +92,10 @@ export function certify(
       phasesMs: phasesOf(admission),
     },
     spendUsd: 0,
+    uncertainUsd: 0,
     ...origin,
+    intent,
+    earlierRejections,
     reportApproved,
     ...(wording && { wording: { outcome: wording.outcome, checkedAt: wording.checkedAt } }),
     caveats: wording ? [IN_PROCESS, WORDING_CAVEAT] : [IN_PROCESS],

@@ -1,4 +1,4 @@
-import type { CertifiedCopy } from '../../contract/certificate.ts';
+import { INTENT_WORDS, type CertifiedCopy } from '../../contract/certificate.ts';
 import { WORDING_WORDS } from '../../contract/evidence-words.ts';
 import { plural } from '../base/text.ts';
 import type { Evidence } from './certificate.ts';
@@ -58,7 +58,7 @@ ${figure(checks.length, 'check')}${figure(baseline.passed, 'baseline test')}
 </div>
 <h2>What ran</h2>
 <p>The host's own suite must miss the bug. Checks that detect it must fail on buggy copies and pass on clean,
-fixed and alternative ones. Partial, stub and overreach probes are wrong fixes, which must fail a check.
+fixed and alternative ones. Partial, stub and overreach probes are wrong fixes, which must mend something and still fail a check.
 The suite column counts tests; the check columns count rounds.</p>
 ${copyTables(evidence)}
 <h2>Baseline</h2>
@@ -149,9 +149,16 @@ export function circumstances(evidence: Evidence): [string, Part][] {
   const searched: [string, Part][] = outcome
     ? [['Wording', `${words[outcome] ?? outcome} (${checkedAt.slice(0, 10)})`]]
     : [];
-  const uncertain = race?.uncertainUsd
-    ? `, and up to ${usd(race.uncertainUsd)} for calls of unknown cost`
-    : '';
+  const uncertainUsd = evidence.uncertainUsd ?? race?.uncertainUsd;
+  const uncertain = uncertainUsd ? `, and up to ${usd(uncertainUsd)} for calls of unknown cost` : '';
+  const { intent, earlierRejections } = evidence;
+  const intents: Record<string, string> = INTENT_WORDS;
+  const rejections = earlierRejections?.map(
+    ({ verdict, profile, reasons }) => `${verdict} (${profile}: ${reasons.join(', ')})`,
+  );
+  const standing: [string, Part][] = [];
+  if (intent) standing.push(['Intent', intents[intent] ?? intent]);
+  if (rejections) standing.push(['Earlier rejections', list(rejections, 'none of these same bytes')]);
   return [
     ['Sandbox', `${environment.sandbox}, on ${environment.platform}`],
     ['Tools', list(tools, 'none recorded')],
@@ -163,6 +170,7 @@ export function circumstances(evidence: Evidence): [string, Part][] {
     ...raced,
     ['Metered spend', usd(evidence.spendUsd) + uncertain],
     ['Report', evidence.reportApproved ? 'approved by a person' : 'no person is on record as approving it'],
+    ...standing,
     ...searched,
   ];
 }

@@ -8,6 +8,7 @@ import { CopyFailure, inPhase, limitMs, requireMemory, strainOf, type Bench } fr
 import { commandOptions, runStep } from './commands.ts';
 import { fixedPortOf, layerFor, type Source } from './layers.ts';
 import { isUp, stillAwaited } from './ready.ts';
+import { regenerate } from './regenerate.ts';
 import { Services } from './services/services.ts';
 import { appVariables } from './variables.ts';
 
@@ -144,7 +145,10 @@ export async function openCopy(bench: Bench, options: CopyOptions): Promise<Copy
     teardown.add(() => ports.release());
     const sandbox = await backend.openApp({ ...layer, beside, ports });
     teardown.add(() => sandbox.destroy());
-    if (!holdsTree) await sandbox.put(under('app', tree));
+    if (!holdsTree) {
+      await sandbox.put(under('app', tree));
+      await regenerate(bench, id, sandbox, tree);
+    }
     const services = await Services.beside(bench, sandbox, ports.services);
     teardown.add(() => services.stop());
 

@@ -15,6 +15,9 @@ const TOOL_FILE = /(^|\/)(\.|scripts\/|tools\/|patches\/)|\.config\.|install|pre
 /** Where an app names the variables that it reads itself. */
 const SETTINGS_FILE = /(^|\/|\.)env\b[^/]*$|compose[^/]*\.ya?ml$|^\.github\//;
 
+/** Changes with what an install's layer is checked for, so that no layer is used unchecked. */
+const INSTALL = 'install with its inputs';
+
 /** Every file that some host file could call source. */
 export const widestScope = scopeOf({ source: ['.'] });
 
@@ -33,7 +36,7 @@ export function installKeys(host: Host, fingerprint: string): { general: string;
       host.tree,
       (path) => (!isLeftOut(path) || isRun(path)) && !/\.md$/i.test(path) && path !== HOST_FILE,
     );
-    return keyOf('install', fingerprint, host.file.install, installVariables(host), treeId(inputs));
+    return keyOf(INSTALL, fingerprint, host.file.install, installVariables(host), treeId(inputs));
   };
   return {
     general: keyOf(

@@ -7,6 +7,9 @@ import { CopyFailure, inPhase, withApp, type Bench } from './bench.ts';
 import { commandOptions, runStep } from './commands.ts';
 import { installKeys, widestScope } from './install-keys.ts';
 import { lentPackages } from './lend.ts';
+import { manifestsOf } from './manifests.ts';
+import { filesReadBy } from './reads.ts';
+import { noteInputs } from './regenerate.ts';
 import { unreachableServices } from './variables.ts';
 
 /** Shorter files are equal by chance: an empty `__init__.py`, a one-line `index.js`. */
@@ -62,34 +65,39 @@ async function install(
     if (!network) return sandbox.keep(general.layer).then(() => general);
     const files = under('app', host.tree);
     await sandbox.put(files);
-    await runStep(bench, copy, sandbox, 'install', commandOptions(bench, unreachableServices(host.file), ''));
+    const options = commandOptions(bench, unreachableServices(host.file), '');
+    const read = await filesReadBy(bench, sandbox, () => runStep(bench, copy, sandbox, 'install', options));
+    await noteInputs(host, sandbox, read);
     const omit = [...files.keys()];
+    // An exported task installs the buggy tree, and grades with the clean one as its host: both need one key.
+    const readsSource = [...(read ?? [])].some((path) => host.tree.has(path) && host.scope.isSource(path));
     try {
       const widest = { ...host, scope: widestScope };
       await sandbox.keep(general.layer, {
         omit,
         check(added) {
-          if (copiedSource(widest, added) ?? compiledSource(widest, added).length) throw new HoldsAppFiles();
+          if (readsSource || copiedSource(widest, added, read) || compiledSource(widest, added).length)
+            throw new HoldsAppFiles();
           return [];
         },
       });
       return general;
     } catch (error) {
       if (!(error instanceof HoldsAppFiles)) throw error;
-      await sandbox.keep(as(false).layer, { omit, check: (added) => staleFiles(host, added) });
+      await sandbox.keep(as(false).layer, { omit, check: (added) => staleFiles(host, added, read) });
       return as(false);
     }
   });
 }
 
 /** What an install made from the source, and each tree's build must make anew. Throws if no build can. */
-function staleFiles(host: Host, added: Map<string, string>): string[] {
-  const copied = copiedSource(host, added);
+function staleFiles(host: Host, added: Map<string, string>, read?: Set<string>): string[] {
+  const copied = copiedSource(host, added, read);
   if (copied) {
     throw new CopyFailure(
       'install_failed',
       `The install copies ${copied.original} to ${copied.path.replace(/^app\//, '')}, so every copy would run the clean code. ` +
-        'Install only dependencies there and move the rest to `build`; if the file is a library, take it out of `source`.',
+        'Install only dependencies there, link local packages (`link:` or a workspace), and move the rest to `build`; if the file is a library, take it out of `source`.',
     );
   }
   const compiled = compiledSource(host, added);
@@ -114,7 +122,43 @@ interface Derived {
 }
 
 /** An install that copies the app's source would make every copy run the clean code. */
-function copiedSource(host: Host, added: Map<string, string>): Derived | undefined {
+function copiedSource(host: Host, added: Map<string, string>, read?: Set<string>): Derived | undefined {
+  return copiedPackage(host, added) ?? copiedFile(host, added, read);
+}
+
+/** A package of the app's that is installed as files or as an archive, not as a link: under any name, compiled or not. */
+function copiedPackage({ tree, scope }: Host, added: Map<string, string>): Derived | undefined {
+  const packages = manifestsOf(tree);
+  const local = packages.flatMap(({ dir, dependencies }) =>
+    Object.entries(dependencies).flatMap(([name, spec]) => {
+      const folder = /^(?:file:|(?=\.\.?\/))(.*)/.exec(spec)?.[1];
+      return folder ? [{ name, dir: posix.join(dir, folder).replace(/\/$/, '') }] : [];
+    }),
+  );
+  const installed = [...added].filter(([path]) =>
+    /\/node_modules\/.*\/package\.json$|\/\.yarn\/.*\.zip$/.test(path),
+  );
+  for (const { dir, hash, name } of packages) {
+    const names = local.flatMap((each) => (each.dir === dir ? each.name : []));
+    const isCopy = ([path, own]: [string, string]) =>
+      (own === hash && path.endsWith(`/node_modules/${name}/package.json`)) ||
+      names.some(
+        (each) =>
+          path.endsWith(`/node_modules/${each}/package.json`) ||
+          path.includes(`/${each.replace('/', '-')}-file-`),
+      );
+    const [path] = installed.find(isCopy) ?? [];
+    const original =
+      path &&
+      [...tree.keys()].find(
+        (each) => `/${each}`.startsWith(posix.join('/', dir, '/')) && scope.isSource(each),
+      );
+    if (original) return { original, path: path.replace(/\/package\.json$/, '') };
+  }
+  return undefined;
+}
+
+function copiedFile(host: Host, added: Map<string, string>, read?: Set<string>): Derived | undefined {
   const source = [...host.tree].filter(
     ([path, file]) => host.scope.isSource(path) && file.bytes.length >= DISTINCTIVE_BYTES,
   );
@@ -124,7 +168,8 @@ function copiedSource(host: Host, added: Map<string, string>): Derived | undefin
     const original = byContent.get(`${hash} ${posix.basename(path)}`);
     if (!original) continue;
     // A library that the app keeps a copy of, as public/jquery.js, lies in another folder of its package.
-    const isLibrary = !tail(path).endsWith(tail(original)) || isVendored(original);
+    // No install reads that copy.
+    const isLibrary = (!tail(path).endsWith(tail(original)) && !read?.has(original)) || isVendored(original);
     if (isLibrary && /(node_modules|site-packages)\/.*\//.test(path)) continue;
     return { original, path };
   }

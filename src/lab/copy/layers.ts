@@ -1,16 +1,15 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { MachineError } from '../base/errors.ts';
 import { randomId, shellWord, writeAtomic } from '../base/files.ts';
 import { keyOf } from '../base/hash.ts';
 import { inFolder, withLease } from '../machine/lease.ts';
-import { lastLines } from '../sandbox/output.ts';
-import { run } from '../sandbox/run.ts';
 import { USUAL_PORT, type AppSandbox, type Ports } from '../sandbox/sandbox.ts';
 import { treeId, under, type Tree } from '../tree/tree.ts';
-import { limitMs, withApp, type Bench } from './bench.ts';
+import { withApp, type Bench } from './bench.ts';
 import { commandOptions, runStep } from './commands.ts';
 import { installedLayer } from './install.ts';
+import { shell } from './reads.ts';
+import { regenerate } from './regenerate.ts';
 import { Services } from './services/services.ts';
 import { appVariables, buildsInPort } from './variables.ts';
 
@@ -68,6 +67,7 @@ export async function layerFor(
       { family: caches ? keyOf(family, 'builds') : family, layer: family, ports },
       async (sandbox) => {
         await sandbox.put(under('app', wanted.tree));
+        await regenerate(bench, copy, sandbox, wanted.tree);
         const seed = after && (await readFile(cacheFile(after)).catch(() => undefined));
         if (seed && after.seeds) {
           await sandbox.put([[CACHE_TAR, { bytes: seed, executable: false }]]);
@@ -111,14 +111,6 @@ async function takeCaches(
   const tar = wanted ? await sandbox.get(CACHE_TAR, CACHE_BYTES) : undefined;
   await shell(bench, sandbox, `rm -f ${CACHE_TAR} && cd app && rm -rf ${paths}`);
   return tar;
-}
-
-async function shell(bench: Bench, sandbox: AppSandbox, command: string): Promise<void> {
-  const { code, output } = await run(sandbox, command, {
-    limitMs: limitMs(bench, 'build'),
-    signal: bench.job.signal,
-  });
-  if (code !== 0) throw new MachineError(`A build's files could not be moved.${lastLines(output)}`);
 }
 
 /** The port that every copy of this host must have, if there is one. */

@@ -2,9 +2,9 @@ import { readdir, readFile, stat } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { z } from 'zod';
 import { dependencyPath, versionAt } from '../base/package.ts';
-import { decodeText } from '../base/text.ts';
 import type { Host } from '../host/host.ts';
 import { treeFile, type Tree, type TreeFile } from '../tree/tree.ts';
+import { parsed } from './manifests.ts';
 
 const versions = z.record(z.string(), z.string()).optional();
 const Manifest = z.object({ dependencies: versions, devDependencies: versions, scripts: versions });
@@ -70,12 +70,4 @@ export async function lentPackages({ file, tree }: Host): Promise<Tree | undefin
     }
   }
   return files;
-}
-
-function parsed<Schema extends z.ZodType>(schema: Schema, file?: TreeFile): z.infer<Schema> | undefined {
-  try {
-    return file && schema.parse(JSON.parse(decodeText(file.bytes)));
-  } catch {
-    return undefined;
-  }
 }

@@ -1,5 +1,4 @@
 // An exported task's verifier runs this too, so nothing that it imports may need a native package or an engine.
-import { posix } from 'node:path';
 import { MachineError } from '../base/errors.ts';
 import { keptPace, timed } from '../baseline/kept.ts';
 import type { Bench } from '../copy/bench.ts';
@@ -10,16 +9,16 @@ import type { CopySpec } from '../plan/run-copy.ts';
 import { runPlan, type PlanOptions } from '../plan/run-plan.ts';
 import { FULL_ROUNDS } from '../qualify/plan.ts';
 import type { OpenExport } from '../share/open.ts';
+import { unnamedTests } from '../suite/test-files.ts';
 import { changedPaths, type Tree } from '../tree/tree.ts';
 import { machineFault, shortfalls, unproved, type Reasons } from './judge.ts';
 
 /** What a fix is graded against. */
 export type Graded = Pick<OpenExport, 'host' | 'kase' | 'contents'>;
 
-/** Whatever its name, a file in which the baseline found a test is one, unless the bug lies there too. */
+/** Whatever its name, a file of the suite's is a test, unless an older export has its bug there. */
 export function guardingSuite({ host, contents: { baseline, clean, buggy } }: Graded): Host {
-  const dirs = ['', ...host.file.suite.map(({ dir }) => dir ?? host.file.dir ?? '')];
-  const files = baseline.passed.flatMap(({ file }) => dirs.map((dir) => posix.join(dir, file)));
+  const files = unnamedTests(host, clean, baseline);
   const ofBug = changedPaths(clean, buggy);
   return {
     ...host,

@@ -1,10 +1,12 @@
 import type { Check, Detects, ProbeKind } from '../../contract/case.ts';
+import type { Baseline } from '../../contract/host.ts';
 import type { Profile, Reason } from '../../contract/verdict.ts';
 import { someOf } from '../base/text.ts';
 import type { Case } from '../case/case.ts';
 import type { Host } from '../host/host.ts';
 import { applyPatch } from '../patch/apply.ts';
-import { treeId, type Tree } from '../tree/tree.ts';
+import { unnamedTests } from '../suite/test-files.ts';
+import { changedPaths, treeId, type Tree } from '../tree/tree.ts';
 
 export interface Trees {
   clean: Tree;
@@ -72,6 +74,26 @@ export async function treesOf(
     reasons.push({ code: 'probe_missing', message });
   }
   return { trees, reasons };
+}
+
+/** The patches that change or add a file of the suite's which has no test-like name. */
+export function editedTests(host: Host, kase: Case, trees: Trees, baseline: Baseline): Reason[] {
+  const { clean, buggy, fixed, probes } = trees;
+  const own = unnamedTests(host, clean, baseline);
+  const patches: [string, Tree, Tree][] = [['bug.patch', clean, buggy]];
+  if (kase.files.has('fix.patch')) patches.push(['fix.patch', buggy, fixed]);
+  for (const { id, tree } of probes) patches.push([`The probe ${id}`, buggy, tree]);
+  return patches.flatMap(([name, before, after]): Reason[] => {
+    const changed = changedPaths(before, after);
+    const added = changed.filter((path) => !before.has(path));
+    const tests = [
+      ...own,
+      ...(added.length ? unnamedTests(host, after).filter((path) => added.includes(path)) : []),
+    ];
+    const edited = changed.filter((path) => tests.includes(path));
+    const message = `${name} changes ${someOf(edited)}: a test, or a file that only tests use. Keep it inside the app's own code.`;
+    return edited.length ? [{ code: 'out_of_scope', message }] : [];
+  });
 }
 
 /** `check` is a title, with or without the describe blocks and file before it. */

@@ -15,7 +15,7 @@ import { runPlan } from '../plan/run-plan.ts';
 import type { SandboxChoice } from '../sandbox/backends.ts';
 import { readJob } from '../store/journal.ts';
 import { treeId } from '../tree/tree.ts';
-import { controlReasons, declares, missingChecks, treesOf, type Trees } from './files.ts';
+import { controlReasons, declares, editedTests, missingChecks, treesOf, type Trees } from './files.ts';
 import { faultsSoFar, judge, verdictOf } from './judge.ts';
 import { isFinal, planOf, secretOrder } from './plan.ts';
 
@@ -87,6 +87,9 @@ export async function prove(job: RunningJob, host: Host, kase: Case, options: Pr
       options.baseline ??
       (await keptBaseline(bench)) ??
       (await takeBaseline({ ...bench, cold: false }, jobs));
+    reasons.push(...editedTests(host, kase, trees, baseline));
+    if (reasons.length) return { result: resultOf(reasons), checks };
+
     const claims = { file: kase.file, checks, baseline };
     const decided = (soFar: Ran[]) => isFinal(faultsSoFar(soFar, claims), soFar, baseline, profile);
     const ran = await runPlan({ ...bench, baseline, pace: await keptPace(bench) }, stages, {

@@ -69,10 +69,12 @@ export interface AppSandbox extends Sandbox {
   keep(layer: string, options?: KeepOptions): Promise<void>;
   /** Makes its present files the ones that `reset` returns to. */
   checkpoint(): Promise<void>;
-  /** Ends its processes, and returns its files to the checkpoint. Installed packages are left as they are. */
+  /** Ends its processes, and returns its files to the checkpoint. */
   reset(): Promise<void>;
-  /** The hashes, by path, of the files that nothing has touched since the checkpoint or the last reset. */
+  /** Ends its processes, and gives by path the hashes of the files untouched since the checkpoint or the last reset. */
   untouched(): Promise<Map<string, string>>;
+  /** The folders of the installed packages, which `untouched` leaves out, in which something has been touched. */
+  touchedPackages(): Promise<string[]>;
 }
 
 export interface AppOptions {

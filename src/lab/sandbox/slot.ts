@@ -15,8 +15,13 @@ export type Layer = Map<string, LayerEntry>;
 /** Slots' folder names are all this long, so one can replace another even inside a binary file. */
 export const PLACEHOLDER = 'bw-any-slot-name';
 
-/** Installed packages, which a quick reset does not look into. Tools keep their data in dot folders beside them. */
-const PACKAGES = /(^|\/)(node_modules\/([^./][^/]*|\.pnpm)|site-packages)$/;
+/** An installed package, or the folder of their programs. Tools keep their data in other dot folders beside them. */
+const PACKAGE =
+  /^(.*?\/)??(node_modules\/(\.pnpm\/[^/]+|\.bin|@[^/]+\/[^/]+|[^./][^/]*)|site-packages\/[^/]+)(?=\/|$)/;
+const CACHE_IN_PACKAGE = /\/(__pycache__|node_modules\/\.(?!pnpm|bin)[^/]+)(\/|$)/;
+
+/** The hash of a file whose bytes were not read. */
+const UNREAD = '';
 
 /**
  * A folder that holds one copy's files at a time, and shares none of them. Copying all of `node_modules`
@@ -48,42 +53,50 @@ export class Slot {
     fs.writeFileSync(`${this.root}.json`, JSON.stringify([...this.known]));
   }
 
-  async restore(layer: Layer, objectDirs: string[], { quick = false } = {}): Promise<void> {
+  /** Answers with the files that it could not put back, because the layer has them as unread. */
+  async restore(layer: Layer, objectDirs: string[]): Promise<[path: string, executable: boolean][]> {
     fs.mkdirSync(this.root, { recursive: true });
     const present = new Set<string>();
-    const unvisited = new Set<string>();
     await this.walk('', (path, info) => {
       const wanted = layer.get(path);
       if (wanted?.kind === 'dir' && info.isDirectory()) {
         if ((info.mode & 0o777) !== wanted.mode) fs.chmodSync(this.at(path), wanted.mode);
         present.add(path);
-        if (!(quick && PACKAGES.test(path))) return true;
-        unvisited.add(path);
-      } else if (wanted && sameEntry(this.unchanged(path, info), wanted)) {
-        present.add(path);
-      } else {
-        fs.rmSync(this.at(path), { recursive: true, force: true });
+        return true;
       }
+      if (wanted && sameEntry(this.unchanged(path, info), wanted)) present.add(path);
+      else fs.rmSync(this.at(path), { recursive: true, force: true });
       return false;
     });
-    if (!quick) for (const path of this.known.keys()) if (!present.has(path)) this.known.delete(path);
+    for (const path of this.known.keys()) if (!present.has(path)) this.known.delete(path);
 
+    const lacking: [string, boolean][] = [];
     for (const [path, entry] of layer) {
       if (present.has(path)) continue;
-      if (!unvisited.has(dirname(path))) this.create(path, entry, objectDirs);
-      else if (entry.kind === 'dir') unvisited.add(path);
+      if (entry.kind === 'file' && entry.hash === UNREAD) lacking.push([path, !!(entry.mode & 0o100)]);
+      else this.create(path, entry, objectDirs);
       await this.breathe();
     }
+    return lacking;
   }
 
-  /** Its files as a layer. The bytes of new ones go into `objectDir`. A quick one is for a quick `restore` alone. */
-  async capture(objectDir?: string, { quick = false } = {}): Promise<Layer> {
+  /**
+   * Its files as a layer. The bytes of new ones go into `objectDir`. Packages' files that last changed before the
+   * time `unreadBefore` are only noted: a container has them from its image, and to copy them all would be slow.
+   */
+  async capture(objectDir?: string, unreadBefore = 0): Promise<Layer> {
     const layer: Layer = new Map();
     await this.walk('', (path, info) => {
-      const entry = this.unchanged(path, info) ?? this.describe(path, info, objectDir);
+      const known = this.unchanged(path, info);
+      const entry: LayerEntry | undefined =
+        known && (known.kind !== 'file' || known.hash !== UNREAD)
+          ? known
+          : info.isFile() && info.ctimeMs < unreadBefore && PACKAGE.test(path)
+            ? { kind: 'file', hash: UNREAD, mode: info.mode & 0o777, mtime: info.mtimeMs }
+            : this.describe(path, info, objectDir);
       if (entry) layer.set(path, entry);
       if (entry && entry.kind !== 'dir') this.known.set(path, { entry, stamp: stampOf(info) });
-      return info.isDirectory() && !(quick && PACKAGES.test(path));
+      return info.isDirectory();
     });
     return layer;
   }
@@ -92,11 +105,28 @@ export class Slot {
   async untouched(): Promise<Map<string, string>> {
     const hashes = new Map<string, string>();
     await this.walk('', (path, info) => {
+      if (PACKAGE.test(path)) return false;
       const entry = this.unchanged(path, info);
       if (entry?.kind === 'file') hashes.set(path, entry.hash);
-      return info.isDirectory() && !PACKAGES.test(path);
+      return info.isDirectory();
     });
     return hashes;
+  }
+
+  /** The installed packages in which a file was added, removed or touched since it held this layer. */
+  async touchedPackages(layer: Layer): Promise<string[]> {
+    const touched: string[] = [];
+    const present = new Set<string>();
+    await this.walk('', (path, info) => {
+      present.add(path);
+      if (!info.isDirectory() && !this.unchanged(path, info)) touched.push(path);
+      return info.isDirectory();
+    });
+    for (const path of layer.keys()) if (!present.has(path)) touched.push(path);
+    const names = touched.flatMap((path) =>
+      CACHE_IN_PACKAGE.test(path) ? [] : (PACKAGE.exec(path)?.[0] ?? []),
+    );
+    return [...new Set(names)];
   }
 
   private describe(path: string, info: fs.Stats, objectDir?: string): LayerEntry | undefined {

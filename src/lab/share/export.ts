@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { matchLines } from '../../contract/evidence-words.ts';
+import { Qualification } from '../../contract/verdict.ts';
 import { InputError } from '../base/errors.ts';
 import { shellWord } from '../base/files.ts';
 import { sha256 } from '../base/hash.ts';
@@ -17,10 +18,12 @@ import { treesOf } from '../qualify/files.ts';
 import { draftOf } from '../qualify/giveaways.ts';
 import { decidingRun, readProof, runsIn, runsOf, type Run } from '../qualify/record.ts';
 import { contributionsTo, toBug, toPin } from '../store/contributions.ts';
+import { decisionOn } from '../store/decisions.ts';
 import { whileWriting } from '../store/drafts.ts';
 import { readEntries, readJob } from '../store/journal.ts';
 import type { Store } from '../store/store.ts';
 import { treeId, type Tree } from '../tree/tree.ts';
+import { intentOf } from './intent.ts';
 import { markForeign } from './open.ts';
 import { originOf, withHelp } from './origin.ts';
 import { wordingOf } from './wording.ts';
@@ -104,6 +107,8 @@ export async function admissionOf(
     record: {
       job: await readJob(store, run.job),
       entries: await readEntries(store, run.job),
+      intent: intentOf(kase.file, decisionOn(store, dir) === 'kept'),
+      earlierRejections: await rejectionsIn(store, runs),
       origin:
         placeOf(store, dir).origin !== 'own'
           ? undefined
@@ -119,9 +124,23 @@ export async function admissionOf(
   };
 }
 
+const isRejection = ({ verdict }: Run) => verdict === 'rejected' || verdict === 'invalid';
+
+/** Only the reasons' codes, since their messages name checks and files. */
+const rejectionsIn = (store: Store, runs: Run[]): Promise<QualifiedJob['earlierRejections']> =>
+  Promise.all(
+    runs
+      .filter(isRejection)
+      .reverse()
+      .map(async ({ job }) => {
+        const { verdict, profile, reasons } = Qualification.parse((await readJob(store, job)).result);
+        return { verdict, profile, reasons: [...new Set(reasons.map(({ code }) => code))] };
+      }),
+  );
+
 /** A warning, if bytes that qualified have also been rejected. */
 export function luckOf(runs: Run[]): string[] {
-  const rejections = runs.filter(({ verdict }) => verdict === 'rejected').length;
+  const rejections = runs.filter(isRejection).length;
   return rejections
     ? [
         `These same bytes were rejected ${plural(rejections, 'time')} before. Something in the case or its host is flaky.`,

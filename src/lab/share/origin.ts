@@ -52,6 +52,7 @@ export async function originOf(store: Store, { buggy, caseId, dir }: Delivered):
       };
     }),
     spendUsd: toUsd(sum(spend, 'settled')),
+    uncertainUsd: toUsd(sum(spend, 'reserved')),
     race: {
       lanes: entries.filter(({ type }) => type === 'lane_started').length,
       totalMs: Math.max(0, (entries.at(-1)?.at ?? 0) - job.startedAt),
@@ -79,9 +80,11 @@ export async function withHelp(
   const models = new Map(raced?.models.map((model) => [model.name, model]));
   const plus = (usd = 0, micros: number) => toUsd(toMicros(usd) + micros);
   let spendUsd = raced?.spendUsd ?? 0;
+  let uncertainUsd = raced?.uncertainUsd ?? 0;
   for (const { job, role, modelId } of help) {
-    for (const { model: name, calls, settled } of await spendOf(store, job)) {
+    for (const { model: name, calls, settled, reserved } of await spendOf(store, job)) {
       spendUsd = plus(spendUsd, settled);
+      uncertainUsd = plus(uncertainUsd, reserved);
       if (name === SEARCH_SERVICE) continue;
       const known = models.get(name);
       const roles = [...new Set([...(known?.roles ?? []), role])];
@@ -95,5 +98,5 @@ export async function withHelp(
       });
     }
   }
-  return { ...raced, models: [...models.values()], spendUsd };
+  return { ...raced, models: [...models.values()], spendUsd, uncertainUsd };
 }

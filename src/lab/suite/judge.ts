@@ -15,6 +15,8 @@ export interface SuiteJudgement {
 export const fails = ({ outcome }: Pick<TestResult, 'outcome'>): boolean =>
   outcome === 'failed' || outcome === 'timedOut';
 
+export const isRewritten = (path: string): string => `${path} is rewritten in the copy`;
+
 export function judgeSuite(run: SuiteRun, baseline: Baseline): SuiteJudgement {
   const results = new Map(run.tests.map((test) => [testId(test), test.outcome]));
   const setAside = new Set(baseline.setAside.map(testId));
@@ -25,8 +27,15 @@ export function judgeSuite(run: SuiteRun, baseline: Baseline): SuiteJudgement {
     failed: counted.filter((test) => test.outcome === 'failed').map(testLabel),
     timedOut: counted.filter((test) => test.outcome === 'timedOut').map(testLabel),
     notRun: baseline.passed
-      .filter((test) => (results.get(testId(test)) ?? 'skipped') === 'skipped')
+      .filter(
+        (test) => (results.get(testId(test)) ?? 'skipped') === 'skipped' && !run.gone?.includes(testId(test)),
+      )
       .map(testLabel),
-    faults: run.faults.filter((fault) => !baseline.faults.includes(fault)),
+    faults: [
+      ...run.faults.filter((fault) => !baseline.faults.includes(fault)),
+      ...(run.rewritten ?? [])
+        .filter((path) => baseline.rewritten?.includes(path) === false)
+        .map(isRewritten),
+    ],
   };
 }

@@ -11,8 +11,10 @@ import { lastLines } from '../sandbox/output.ts';
 import { run, TIMED_OUT } from '../sandbox/run.ts';
 import { inMiB, LIMITS } from '../tree/limits.ts';
 import { harness } from './harness.ts';
-import { judgeSuite, fails } from './judge.ts';
+import { fails, isRewritten, judgeSuite } from './judge.ts';
 import { readResults } from './results.ts';
+import { unnamedTests } from './test-files.ts';
+import { withBaselineNames } from './titles.ts';
 
 const CODE = /\.([cm]?[jt]sx?|py)$/;
 
@@ -45,18 +47,24 @@ export async function runSuite(copy: Copy, index: number, suite: Suite, trial?: 
     trial?.onOutput(output);
     if (code === TIMED_OUT) throw outOfTime(`The suite \`${given}\``, 'suite', ms);
 
-    // With every process of the copy gone, nothing can rewrite the report while it is read.
     await copy.app?.kill();
+    // This ends every process of the copy, so that none can rewrite the report while it is read.
+    const untouched = await sandbox.untouched();
     const bytes = await sandbox.get(report, LIMITS.reportBytes);
     const unreported = (await sandbox.get(faults, LIMITS.yamlBytes))?.toString().trim().split('\n') ?? [];
-    // The app runs as the suite's user, and could mend a test in place of itself.
-    const untouched = await sandbox.untouched();
-    const rewritten = [...tree]
-      .filter(
-        ([path, { hash }]) =>
-          host.scope.isTest(path) && CODE.test(path) && untouched.get(`app/${path}`) !== hash,
-      )
-      .map(([path]) => `${path} is rewritten in the copy`);
+    // The app runs as the suite's user, and could mend a test, its data or its runner in place of itself.
+    const touched = [...tree].flatMap(([path, { hash }]) =>
+      untouched.get(`app/${path}`) === hash ? [] : path,
+    );
+    const ofSuite = touched.filter((path) => host.scope.isTest(path));
+    const unnamed = touched.some((path) => host.scope.isSource(path))
+      ? unnamedTests(host, host.tree, bench.baseline)
+      : [];
+    const rewritten = [
+      ...ofSuite.filter((path) => !CODE.test(path)),
+      ...touched.filter((path) => unnamed.includes(path)),
+      ...(await sandbox.touchedPackages()).map((path) => path.replace(/^app\//, '')),
+    ];
     const silent = (why: string) => ({
       tests: [],
       faults: [],
@@ -69,13 +77,19 @@ export async function runSuite(copy: Copy, index: number, suite: Suite, trial?: 
     }
     try {
       const name = suite.name ?? (host.file.suite.length > 1 ? `suite ${index + 1}` : '');
-      const results = readResults(suite.runner, bytes, {
+      const read = readResults(suite.runner, bytes, {
         suite: name,
         app: `${sandbox.root}/app`,
         cwd: posix.normalize(dir),
         tree,
       });
-      results.faults.push(...unreported, ...rewritten);
+      read.faults.push(...unreported, ...ofSuite.filter((path) => CODE.test(path)).map(isRewritten));
+      const results = {
+        ...(bench.baseline
+          ? withBaselineNames(read, bench.baseline, { suite: name, clean: host.tree, tree })
+          : read),
+        ...(rewritten.length && { rewritten }),
+      };
       return results.tests.some(({ outcome }) => outcome === 'passed')
         ? results
         : { ...silent('passed no test'), ...results };
@@ -104,9 +118,13 @@ export async function journalSuites(
   runs: SuiteRun[],
 ): Promise<SuiteRun> {
   const silence = runs.find((one) => one.silence)?.silence;
+  const rewritten = [...new Set(runs.flatMap((one) => one.rewritten ?? []))];
+  const gone = runs.flatMap((one) => one.gone ?? []);
   const all = {
     tests: runs.flatMap((one) => one.tests),
     faults: runs.flatMap((one) => one.faults),
+    ...(rewritten.length && { rewritten }),
+    ...(gone.length && { gone }),
     ...(silence && { silence }),
   };
   const judged = baseline && judgeSuite(all, baseline);

@@ -1,9 +1,9 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
-import { chmod, chown, mkdir, rename } from 'node:fs/promises';
+import { chmod, chown, mkdir, readFile, realpath, rename } from 'node:fs/promises';
 import { randomId } from '../base/files.ts';
 import { packagePath } from '../base/package.ts';
 import type { BoxOptions } from '../sandbox/box.ts';
-import { Link } from '../sandbox/docker/link.ts';
+import { hashesIn, Link } from '../sandbox/docker/link.ts';
 import { lastLines, Output } from '../sandbox/output.ts';
 import type { AppSandbox, KeepOptions } from '../sandbox/sandbox.ts';
 import { SANDBOX_AGENT, STATE } from './places.ts';
@@ -27,6 +27,7 @@ export class Cell extends Link implements AppSandbox {
     private readonly role: Role,
     root: string,
     agent: ChildProcessWithoutNullStreams,
+    private readonly layer?: string,
   ) {
     const stderr = new Output();
     super(root, agent.stdin, agent.stdout, () => lastLines(stderr.bytes()));
@@ -51,7 +52,12 @@ export class Cell extends Link implements AppSandbox {
     const root = role === 'app' ? APP_ROOT : `${STATE}/${role}/root`;
     const box: BoxOptions = { root, tmp: tmpOf(role), id: randomId(), env };
     const args = [packagePath(SANDBOX_AGENT), JSON.stringify(box)];
-    const cell = new Cell(role, root, spawn(process.execPath, args, { cwd: '/', env: {}, uid, gid: uid }));
+    const cell = new Cell(
+      role,
+      root,
+      spawn(process.execPath, args, { cwd: '/', env: {}, uid, gid: uid }),
+      layer,
+    );
     await cell.ready;
     return cell;
   }
@@ -66,16 +72,13 @@ export class Cell extends Link implements AppSandbox {
     await rename(draft, layerPath(layer));
   }
 
-  async checkpoint(): Promise<void> {
-    await this.call({ op: 'checkpoint' });
-  }
-
-  async reset(): Promise<void> {
-    await this.call({ op: 'reset' });
-  }
-
-  async untouched(): Promise<Map<string, string>> {
-    return hashesIn(await this.call({ op: 'untouched' }));
+  reset(): Promise<void> {
+    return this.resetWith(async (paths) => {
+      const all = [];
+      for (const path of paths)
+        all.push(this.layer === undefined ? undefined : await fileOf(this.layer, path));
+      return all;
+    });
   }
 
   /** Throws if its agent was lost before: nothing that it showed may count. */
@@ -89,7 +92,12 @@ export class Cell extends Link implements AppSandbox {
   }
 }
 
-const hashesIn = (listing?: Buffer) => new Map(JSON.parse(String(listing)) as [string, string][]);
+/** This reads as root, and the app's user chose the path, so it must not lead out of the layer. */
+async function fileOf(layer: string, path: string): Promise<Buffer | undefined> {
+  const folder = await realpath(layerPath(layer));
+  const real = await realpath(`${folder}/${path}`).catch(() => '');
+  return real.startsWith(`${folder}/`) ? readFile(real) : undefined;
+}
 
 /** Leaves nothing of a user's: no process and no file. */
 export async function clear(role: Role): Promise<void> {

@@ -82,6 +82,7 @@ function tryTree(task: Graded, tree: Tree): Promise<Tried> {
     for (const { tests } of ofFix.filter((entry) => entry.type === 'suite_ran')) {
       const run = SuiteRun.parse(JSON.parse((await bench.job.store.blobs.get(tests)).toString()));
       for (const test of run.tests) if (test.outcome === 'passed') passed.add(testId(test));
+      for (const id of run.gone ?? []) passed.add(id);
     }
     return { reasons, passed };
   });

@@ -1,4 +1,5 @@
 // A change that the suite misses can be a correction. Only a crash or lost data shows by itself that it is not.
+import { WALKED_INTENT } from '../../contract/certificate.ts';
 import { decodeText } from '../base/text.ts';
 import { inputsOf, isWrite, leavesOf, nameAt, type Step } from '../traffic/script.ts';
 import { shown, subjectOf } from '../traffic/views.ts';
@@ -6,7 +7,7 @@ import { isDoc } from '../traffic/words.ts';
 import { sortedFiles, type Tree } from '../tree/tree.ts';
 import type { MadeCheck } from './settle.ts';
 
-export const UNCONFIRMED = 'Intent unconfirmed';
+export const UNCONFIRMED = WALKED_INTENT.unconfirmed;
 /** A name on no more lines of the docs than this has its full weight. */
 const RARE = 3;
 /** A line that is beside the point misleads, so below this there is no quote. */
@@ -17,13 +18,13 @@ export function intentOf(witnesses: MadeCheck[], about: string[], tree: Tree): s
   for (const { script, expected, bug } of witnesses) {
     const { view, right } = expected[0] ?? {};
     if (view?.kind === 'status' && Number(bug?.wrong) >= 500)
-      return `With the change, the app fails with ${shown(bug?.wrong)} where it answered ${shown(right)}`;
+      return `${WALKED_INTENT.crash} ${shown(bug?.wrong)} where it answered ${shown(right)}`;
     if (view?.kind !== 'value' || isWrite(script.at(-1) as Step)) continue;
     const written = script
       .flatMap(({ body }) => leavesOf(body))
       .findLast(([path]) => nameAt(path) === subjectOf(view));
     if (written && written[1] === right)
-      return `Data is lost: with the change, \`${subjectOf(view)}\` is written as ${shown(right)} and reads back as ${shown(bug?.wrong)}`;
+      return `${WALKED_INTENT.data_loss} \`${subjectOf(view)}\` is written as ${shown(right)} and reads back as ${shown(bug?.wrong)}`;
   }
   const passage = closestPassage(witnesses, about, tree);
   return `${UNCONFIRMED}: decide whether the clean behavior is the right one.${passage ? ` ${passage}` : ''}`;

@@ -67,19 +67,21 @@ async function act(request: Request, body: Buffer): Promise<Buffer | string | nu
       return (await box.get(request.path, request.limit)) ?? null;
     case 'checkpoint':
       await endEverything();
-      checkpoint = await slot.capture(OBJECTS, { quick: true });
+      checkpoint = await slot.capture(OBJECTS, performance.timeOrigin);
       return '';
     case 'reset':
       if (!checkpoint) throw new Error('there is no checkpoint');
       await endEverything();
-      await slot.restore(checkpoint, [OBJECTS], { quick: true });
-      return '';
+      return JSON.stringify(await slot.restore(checkpoint, [OBJECTS]));
     case 'untouched':
       await killOthers();
       return JSON.stringify([...(await slot.untouched())]);
     case 'halt':
       await killOthers();
       return '';
+    case 'packages':
+      if (!checkpoint) throw new Error('there is no checkpoint');
+      return JSON.stringify(await slot.touchedPackages(checkpoint));
     case 'strain':
       return JSON.stringify({
         ...(await box.strain()),

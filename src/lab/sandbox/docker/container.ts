@@ -12,7 +12,7 @@ import { TIMED_OUT, within } from '../run.ts';
 import type { AppSandbox, KeepOptions, Strain } from '../sandbox.ts';
 import { statusOf, type Engine } from './engine.ts';
 import { DEFAULT_LIMITS, resourcesOf, watchDisk, type Limits } from './limits.ts';
-import { Link } from './link.ts';
+import { hashesIn, Link } from './link.ts';
 import { endedFromWithin } from './loss.ts';
 
 export const ROOT = '/workspace';
@@ -71,6 +71,8 @@ export class Container extends Link implements AppSandbox {
     /** The container whose network namespace it is in. */
     private readonly networkOwner: string,
     private readonly stream: Duplex,
+    /** Opens another container of its image. */
+    private readonly openTwin: () => Promise<Container>,
   ) {
     const stdout = new PassThrough();
     const stderr = new Output();
@@ -118,7 +120,16 @@ export class Container extends Link implements AppSandbox {
       });
       if (options.archive) await inTime(handle.putArchive(options.archive, { path: '/' }), COPYING_MS);
       stream = await inTime(attach(engine.docker, handle.id));
-      const container = new Container(store, engine, handle, name, beside?.networkOwner ?? name, stream);
+      const openTwin = () => Container.open(store, engine, { image, user, env, limits });
+      const container = new Container(
+        store,
+        engine,
+        handle,
+        name,
+        beside?.networkOwner ?? name,
+        stream,
+        openTwin,
+      );
       await inTime(Promise.all([handle.start(), container.ready]));
       container.limitDisk(limits);
       return container;
@@ -184,16 +195,13 @@ export class Container extends Link implements AppSandbox {
     await inTime(this.handle.commit(request), COPYING_MS).catch(engineFault);
   }
 
-  async checkpoint(): Promise<void> {
-    await this.call({ op: 'checkpoint' });
-  }
-
-  async reset(): Promise<void> {
-    await this.call({ op: 'reset' });
-  }
-
-  async untouched(): Promise<Map<string, string>> {
-    return hashesIn(await this.call({ op: 'untouched' }));
+  reset(): Promise<void> {
+    return this.resetWith(async (paths) => {
+      const twin = await this.openTwin();
+      return Promise.all(paths.map((path) => twin.get(path, Number.MAX_SAFE_INTEGER))).finally(() =>
+        twin.destroy(),
+      );
+    });
   }
 
   /** Throws if the container was lost before: nothing that it showed may count. */
@@ -210,8 +218,6 @@ export class Container extends Link implements AppSandbox {
     })());
   }
 }
-
-const hashesIn = (listing?: Buffer) => new Map(JSON.parse(String(listing)) as [string, string][]);
 
 export async function inTime<T>(call: Promise<T>, ms = ENGINE_MS): Promise<T> {
   const result = await within(call, ms, new AbortController().signal);

@@ -5,7 +5,7 @@ import type { SpawnOptions } from '../sandbox.ts';
 export type Request = { id: number } & (
   | { op: 'put'; files: [path: string, executable: boolean, bytes: number][] }
   | { op: 'get'; path: string; limit: number }
-  | { op: 'checkpoint' | 'reset' | 'untouched' | 'strain' | 'halt' }
+  | { op: 'checkpoint' | 'reset' | 'untouched' | 'packages' | 'strain' | 'halt' }
   | { op: 'strip'; omit: string[]; list: boolean }
   | { op: 'spawn'; command: string; options: Omit<SpawnOptions, 'onStdout'>; stdout: boolean }
   | { op: 'connect'; port: number }

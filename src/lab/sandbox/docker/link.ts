@@ -13,6 +13,9 @@ const CALL_LIMIT_MS = 600_000;
 const faultIn = (said: string) =>
   said.startsWith('ENOSPC') ? diskFull('the Docker engine') : new MachineError(`In a container: ${said}`);
 
+export const hashesIn = (listing?: Buffer): Map<string, string> =>
+  new Map(JSON.parse(String(listing)) as [string, string][]);
+
 /** The lab's end of the streams to a container's agent. */
 export class Link implements Omit<Sandbox, 'destroy'> {
   /** Why the agent is gone, once it is. */
@@ -105,6 +108,33 @@ export class Link implements Omit<Sandbox, 'destroy'> {
 
   async strain(): Promise<Strain> {
     return JSON.parse(String(await this.call({ op: 'strain' }))) as Strain;
+  }
+
+  async checkpoint(): Promise<void> {
+    await this.call({ op: 'checkpoint' });
+  }
+
+  /** The agent keeps no copy of installed packages, so `originals` gives those of their files that were changed. */
+  protected async resetWith(originals: (paths: string[]) => Promise<(Buffer | undefined)[]>): Promise<void> {
+    const lacking = JSON.parse(String(await this.call({ op: 'reset' }))) as [string, boolean][];
+    if (!lacking.length) return;
+    const all = await originals(lacking.map(([path]) => path));
+    await this.put(
+      lacking.map(([path, executable], index) => {
+        const bytes = all[index];
+        if (!bytes) throw new MachineError(`A copy changed ${path}, which could not be put back.`);
+        return [path, { bytes, executable }];
+      }),
+    );
+    await this.checkpoint();
+  }
+
+  async untouched(): Promise<Map<string, string>> {
+    return hashesIn(await this.call({ op: 'untouched' }));
+  }
+
+  async touchedPackages(): Promise<string[]> {
+    return JSON.parse(String(await this.call({ op: 'packages' }))) as string[];
   }
 
   private send(request: Request, body?: Buffer | string): void {

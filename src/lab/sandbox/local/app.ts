@@ -94,18 +94,23 @@ class LocalApp extends LocalSandbox implements AppSandbox {
   async checkpoint(): Promise<void> {
     await this.killAll();
     await this.network?.forgetListeners?.();
-    this.files = await this.slot.capture(this.ownObjects, { quick: true });
+    this.files = await this.slot.capture(this.ownObjects);
   }
 
   async reset(): Promise<void> {
     await this.killAll();
     await this.network?.forgetListeners?.();
     await this.emptyTmp();
-    await this.slot.restore(this.files, [objectsDir(this.store), this.ownObjects], { quick: true });
+    await this.slot.restore(this.files, [objectsDir(this.store), this.ownObjects]);
   }
 
-  untouched(): Promise<Map<string, string>> {
+  async untouched(): Promise<Map<string, string>> {
+    await this.killAll();
     return this.slot.untouched();
+  }
+
+  touchedPackages(): Promise<string[]> {
+    return this.slot.touchedPackages(this.files);
   }
 
   override async destroy(): Promise<void> {
