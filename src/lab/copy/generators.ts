@@ -28,7 +28,7 @@ const OTHER_INSTALL = step(
     '(?:npx )?playwright install',
   ].join('|'),
 );
-const NO_WORK = /^\s*(true|cd|export|source|\.|set)?(\s|$)/;
+const NO_WORK = /^\s*((true|cd|export|source|\.|set)(\s|$)|$)/;
 const HOOKS = ['preinstall', 'install', 'postinstall', 'prepare'];
 
 export interface Generators {
