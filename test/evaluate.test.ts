@@ -129,6 +129,25 @@ describe.skipIf(noEngine())('an evaluation', () => {
     expect(result.json.results[1].message).toMatch(/answered 500.*the attempt's budget/);
   });
 
+  test("takes a solver's new file that the app ignores, whatever else it has left", async () => {
+    const { run } = await withModels(lab, {
+      untidy: {
+        *solver() {
+          yield bash(`mkdir -p src/built scratch/closed && chmod 0 scratch/closed && echo 1 >src/built/run.log
+echo 'export const tidy = (query) => query;' >src/built/tidy.js && sed -i "1i import './built/tidy.js';" src/search.js`);
+          yield SUBMIT;
+        },
+      },
+    });
+    const out = join(tempDir(), 'results');
+    const { json } = await run('evaluate', kase, '--model', 'untidy', '--budget', '1', '--out', out);
+    expect(json.results[0].grade.reasons.map(({ code }) => code)).toEqual(['checks_fail']);
+    expect(readFileSync(join(out, 'patches/1.patch'), 'utf8').match(/(?<=^\+\+\+ b.).*/gm)).toEqual([
+      'src/built/tidy.js',
+      'src/search.js',
+    ]);
+  });
+
   test('counts a patch that is huge, runs out of memory or kills its container, and says which', async () => {
     const onCapitals = (code: string) =>
       fixTo(`query === 'PEAR' && process.getuid() === 10001 ? ${code} : query.trim()`);

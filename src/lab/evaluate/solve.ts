@@ -15,6 +15,7 @@ import type { RunningJob } from '../job/job.ts';
 import { CapReached, Overrun, toMicros } from '../ledger/ledger.ts';
 import { isLostFromWithin } from '../machine/breakdown.ts';
 import { makePatch } from '../patch/make.ts';
+import { withLeftOut } from '../patch/notes.ts';
 import { endOf } from '../race/run-lane.ts';
 import type { Engine } from '../sandbox/docker/engine.ts';
 import type { OpenExport } from '../share/open.ts';
@@ -79,11 +80,12 @@ export async function solve(
     job.assertUnbroken();
     if (!end.isSolved) return { ...end, patch: null, ms };
 
-    const leftOut = solving.handedIn ? '' : await takeFiles(desk, job.signal);
+    const { note = '', outside = [] } = solving.handedIn ? {} : await takeFiles(desk, job.signal);
     const app = solving.handedIn?.() ?? desk.shop.app;
     await desk.journalEdit(app);
-    const patch = await job.store.blobs.put(await makePatch(task.contents.buggy, app));
-    return { ...end, message: `${end.message} ${leftOut}`.trim(), patch, ms };
+    const made = await makePatch(task.contents.buggy, app);
+    const patch = await job.store.blobs.put(made.length ? withLeftOut(made, outside) : made);
+    return { ...end, message: `${end.message} ${note}`.trim(), patch, ms };
   } catch (error) {
     const { ending, message } = endOf(job.signal.aborted ? job.signal.reason : error);
     return { ending, message, isSolved: false, patch: null, ms };
@@ -118,18 +120,22 @@ async function stopOf({ hasAnswer }: Desk, error: unknown): Promise<Omit<Solved,
 }
 
 /** Reads the solver's files, and says what was left out. */
-async function takeFiles({ shop, bench }: Desk, signal: AbortSignal): Promise<string> {
+async function takeFiles(
+  { shop, bench }: Desk,
+  signal: AbortSignal,
+): Promise<{ note?: string; outside?: string[] }> {
   const { scope } = bench.host;
   try {
     const { edit } = await shop.read(signal).catch((error: unknown) => {
       if (!(error instanceof TooMuch)) throw error;
       return shop.read(signal, (path) => scope.isSource(path) || scope.isTest(path));
     });
-    const leftOut = [...edit.ignored.filter((path) => !scope.isTest(path)), ...edit.refused];
-    return leftOut.length ? `Left out, as no part of the source: ${someOf(leftOut)}.` : '';
+    const outside = edit.ignored.filter((path) => !scope.isTest(path));
+    const leftOut = [...outside, ...edit.refused];
+    return leftOut.length ? { outside, note: `Left out, as no part of the source: ${someOf(leftOut)}.` } : {};
   } catch (error) {
     if (!(await isWreck(error))) throw error;
     const what = error instanceof TooMuch ? 'added more than a patch may hold' : 'left its files unreadable';
-    return `It ${what}, so its files count as they were before that.`;
+    return { note: `It ${what}, so its files count as they were before that.` };
   }
 }
