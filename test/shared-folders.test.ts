@@ -13,13 +13,20 @@ import { hostFile, hostFiles, writeFiles } from './support/fixtures.ts';
 import { startProvider } from './support/provider.ts';
 
 const lab = await openLab(tempDir());
-afterAll(() => lab.close());
+/** A test that fails leaves its jobs waiting, and the lab would wait for them. */
+const latches: (() => void)[] = [];
+afterAll(() => {
+  latches.forEach((open) => open());
+  return lab.close();
+});
 const app = writeFiles(tempDir(), hostFiles());
 const neverReady = writeFiles(tempDir(), hostFiles({ 'bugwalk.yaml': hostFile({ start: 'sleep 600' }) }));
 
 function latch() {
   let open;
-  return { opened: new Promise((resolve) => (open = resolve)), open };
+  const opened = new Promise((resolve) => (open = resolve));
+  latches.push(open);
+  return { opened, open };
 }
 
 /** Starts a reproduction, which has chosen its folder and waits for an answer until `finish` is called. */
