@@ -123,10 +123,10 @@ describe('a set', () => {
       ['bugwalk', 'lacks'],
       ['harbor', 'format'],
     ]) {
-      const { code, json } = await exportAs(format, [FRUIT], out);
+      const { code, json } = await exportAs(format, [FRUIT, FRUIT], out);
       expect([code, json.error, readdirSync(out)]).toEqual([2, expect.stringContaining(why), before]);
     }
-    expect((await exportAs('bugwalk', [FRUIT, '--replace'], out)).json.tasks).toHaveLength(1);
+    expect((await exportAs('bugwalk', [FRUIT, FRUIT, '--replace'], out)).json.tasks).toHaveLength(1);
     // As a kill between two renames leaves it.
     renameSync(join(out, 'bugwalk-tasks.json'), join(out, '.bugwalk-export-unfinished-set'));
     const { json: second } = await exportAs('bugwalk', [FRUIT, FRUIT], out);
