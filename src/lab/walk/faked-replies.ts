@@ -45,9 +45,12 @@ export function bodyShowing({ view, right }: Expectation): string {
 const entryOf = (check: MadeCheck) =>
   `  { request: ${String(patternOf(check))}, status: ${check.statuses.at(-1)}, body: ${shown(bodyShowing(check.expected[0] as Expectation))} },`;
 
-/** The app still handles each request, so its data is the buggy app's and no other check changes its result. */
+/**
+ * The app still handles each request, so its data is the buggy app's and no other check changes its result.
+ * The suite loads this code too, and Jest before 27 does not know the `node:` prefix.
+ */
 const fakingCode = (checks: MadeCheck[], isModule: boolean) => `
-${isModule ? "import * as httpChannels from 'node:diagnostics_channel';" : "const httpChannels = require('node:diagnostics_channel');"}
+${isModule ? "import * as httpChannels from 'diagnostics_channel';" : "const httpChannels = require('diagnostics_channel');"}
 
 const HARD_CODED_REPLIES = [
 ${checks.map(entryOf).join('\n')}
