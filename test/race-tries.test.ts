@@ -138,7 +138,7 @@ describe.skipIf(noEngine())('in Docker', () => {
     expect(heard.broken).toMatch(
       /stub fix proves nothing[^]*do not catch the partial|do not catch the partial[^]*stub fix proves nothing/,
     );
-    expect(heard.weak).toMatch(/first\.toLowerCase\(\)[^]*stop wrong fixes: 18 of 25/);
+    expect(heard.weak).toMatch(/first\.toLowerCase\(\)[^]*stop wrong fixes: 20 of 25/);
     expect(heard.idle).toContain('the partial fix does not mend the bug for any input');
     expect(JSON.stringify(provider.sentTo('probes'))).not.toMatch(/PEAR|Plum|capital initial/);
     // Undoing the first hunk alone mends nothing, and the second everything, so neither is a partial fix.

@@ -230,6 +230,7 @@ describe.skipIf(lacking('a browser', found))('opened from a file', () => {
     expect(await cells('buggy 1')).toEqual([
       'passed 2/2 must pass',
       'failed 20/20 must fail',
+      'failed 20/20 must fail',
       'passed 20/20 must pass',
     ]);
     expect(await page.locator('.track').count()).toBe(3 + 14);
