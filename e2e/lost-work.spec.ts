@@ -1,6 +1,6 @@
 // Faults, reloads and stopped jobs lose nothing.
 import { expect, type Page } from '@playwright/test';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { search, writeTinyCase } from '../test/support/fixtures.ts';
 import { expectAccessible, test } from './fixtures.ts';
@@ -93,3 +93,19 @@ for (const chosen of ['partial', 'bug'])
     await expect(ui.summary).toContainText('edits that no patch holds');
     expect([read('bug.patch'), read(SOURCE)]).toEqual([bug, search('query.toLowerCase()')]);
   });
+
+test('a saved file replaces another only after a yes', async ({ dir, openScreens }) => {
+  const file = join(dir, 'notes.txt');
+  writeFileSync(file, 'mine');
+  const { page } = await openScreens();
+  const ui = screensOf(page);
+  await ui.open('Settings');
+  const answers = { Cancel: /^mine$/, Replace: /PUBLIC KEY/ };
+  for (const [answer, text] of Object.entries(answers)) {
+    await ui.button('Save your public key…').click();
+    await ui.givePath(file);
+    await page.getByRole('dialog', { name: 'Replace it?' }).getByRole('button', { name: answer }).click();
+    await expect(ui.dialog).toHaveCount(0);
+    expect(readFileSync(file, 'utf8')).toMatch(text);
+  }
+});

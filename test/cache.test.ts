@@ -60,6 +60,7 @@ describe.for(['local', 'docker'] as const)('%s', (kind) => {
 
   test.skipIf(lacksEngine)('clean leaves what a running job holds, and all that is no cache', async () => {
     const { home, run, key, inJob, keep, expectWhole } = cache();
+    await run(['host', 'list']);
     const own = ['cases/mine/case.yaml', 'keys/signer.pem', 'blobs/ab/cd', 'tools/node/bin'];
     writeFiles(home, Object.fromEntries(own.map((path) => [path, 'kept'])));
     await inJob((backend) => keep(backend, 'idle'));

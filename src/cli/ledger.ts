@@ -1,6 +1,8 @@
+import { dirname } from 'node:path';
 import { Option } from 'commander';
 import type { LedgerReport } from '../contract/ledger.ts';
 import { InputError } from '../lab/base/errors.ts';
+import { isFolder } from '../lab/base/files.ts';
 import { saveFile } from '../lab/base/out-file.ts';
 import { plural } from '../lab/base/text.ts';
 import { csvLines } from '../lab/ledger/csv.ts';
@@ -89,6 +91,8 @@ export const ledger = command('ledger', 'show what paid calls have cost, by job,
 
         const lines = csvLines(report.entries);
         if (csv === '-') return { json: report, text: lines.join('\n') };
+        if (!(await isFolder(dirname(csv))))
+          throw new InputError(`There is no folder ${dirname(csv)}. Give --csv another file.`);
         const file = await saveFile(csv, `${lines.join('\r\n')}\r\n`, replace);
         return {
           json: { ...report, file },
