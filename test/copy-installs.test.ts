@@ -90,3 +90,28 @@ test.each<[string, string?, string?, string?]>([
     ofDependencies,
   });
 });
+
+describe('what runs again for a changed Prisma schema', () => {
+  const prisma = { devDependencies: { prisma: '7' } };
+  function own(root: object, schema = 'packages/db/schema.prisma') {
+    const tree = treeOf({
+      'package.json': manifest({ ...prisma, workspaces: ['packages/*'], ...root }),
+      'packages/db/package.json': manifest(prisma),
+      'src/app.js': '',
+    });
+    const host = hostOf(tree, Buffer.from(hostFile({ install: 'npm ci' })), 'bugwalk.yaml');
+    return generatorsOf(host, () => true, [schema]).own;
+  }
+
+  test('is the generator of the package that holds it', () => {
+    expect(own({})).toBe("(cd './packages/db' && npx --no prisma generate)");
+    expect(own({}, 'prisma/schema.prisma')).toBe("(cd './' && npx --no prisma generate)");
+  });
+
+  test("is the app's own hook if it has one, less its downloads", () => {
+    const postinstall = 'prisma generate --schema a.prisma';
+    expect(own({ scripts: { postinstall } })).toBe("(cd './' && npm run postinstall)");
+    const more = own({ scripts: { postinstall: `${postinstall} && ln -s a b && cd web && npm ci` } });
+    expect(more).toContain(`(${postinstall} && ln -sfn a b && cd web && true\n)`);
+  });
+});

@@ -21,6 +21,8 @@ import { draftsFor, outFolder, publishFolder } from '../src/lab/base/out-folder.
 import { parseUsersYaml, parseYaml } from '../src/lab/base/yaml.ts';
 import { checkFolder } from '../src/lab/bundle/place.ts';
 import { labCalls } from '../src/lab/calls.ts';
+import { inFolder, lease } from '../src/lab/machine/lease.ts';
+import { qualify } from '../src/lab/qualify/qualify.ts';
 import { readCase } from '../src/lab/case/case.ts';
 import { knownCases } from '../src/lab/case/library.ts';
 import { checkSetFolder } from '../src/lab/formats/folder.ts';
@@ -224,6 +226,16 @@ describe('a database', () => {
 });
 
 describe('a workspace that was moved', () => {
+  test('is not taken over while a lab uses it under its other path', async () => {
+    const home = tempDir();
+    await inLab(home, async () => undefined);
+    writeFiles(home, { '.bugwalk-workspace.json': '{"dir":"/elsewhere/workspace"}' });
+    const release = await lease([inFolder(home, 'core 0')], new AbortController().signal);
+    await expect(inLab(home, async () => undefined)).rejects.toThrow('in use as /elsewhere/workspace');
+    await release();
+    await inLab(home, async () => undefined);
+  });
+
   test('keeps its cases, journals and decisions, and gets anew only the tools that name their folder', async () => {
     const [from, to] = [join(tempDir(), 'old "lab"'), join(tempDir(), 'new')];
     const [walked, elsewhere] = [join('walked', 'app', 'one'), `${from}-other/case`];
@@ -273,7 +285,7 @@ describe('YAML that people write', () => {
       { signature: { inputs: 'click #save', env: 'build #7' } },
     ],
     ['where:\n  - row #2', { where: ['row #2'] }],
-    ['title: Lost order # a comment', { title: 'Lost order' }],
+    ['timeout: 300 #5 minutes\nseed: node s.js #add more', { timeout: 300, seed: 'node s.js' }],
     ['title: "Lost" #12', { title: 'Lost' }],
     ['title: # the symptom', {}],
     ['start: node a.js #the server\nport: 80 # 2 were taken', { start: 'node a.js', port: 80 }],
@@ -281,6 +293,7 @@ describe('YAML that people write', () => {
 
   test.each([
     'a: 1\nfails_with: order #12',
+    'a: 1\ntitle: Tags with # are dropped',
     'env:\n  COLOR: #fff',
     'env:\n  CHANNEL: #general',
     'a: 1\nready_log: Worker #one',
@@ -296,7 +309,9 @@ describe('YAML that people write', () => {
     writeFiles(dir, { 'case.yaml': text.replace(/^title:.*/m, 'title: Bug #7') });
     expect((await readCase(dir)).file.title).toBe('Bug #7');
     writeFiles(dir, { 'case.yaml': text.replace(/fails_with:.*/, 'fails_with: item #7') });
-    await expect(readCase(dir)).rejects.toThrow('would be cut');
+    // A case that an earlier release admitted still opens.
+    await readCase(dir);
+    await inLab(tempDir(), (lab) => expect(qualify(lab, dir)).rejects.toThrow('would be cut'));
 
     const app = tempDir();
     mkdirSync(join(app, 'src'));

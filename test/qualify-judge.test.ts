@@ -9,6 +9,7 @@ import { outcomeOf, unproved } from '../src/lab/grade/judge.ts';
 import type { Ran } from '../src/lab/plan/faults.ts';
 import { declares } from '../src/lab/qualify/files.ts';
 import { judge, verdictOf, type Claims } from '../src/lab/qualify/judge.ts';
+import { probesMend } from '../src/lab/bundle/weak-probes.ts';
 import { planOf, secretOrder } from '../src/lab/qualify/plan.ts';
 import { decidingRun, type Run } from '../src/lab/qualify/record.ts';
 import { treeOf } from '../src/lab/tree/tree.ts';
@@ -329,4 +330,21 @@ test('only an admission allows an export, and a later fault takes that back', ()
   expect(decides(['quick', 'qualified'], ['admission', 'rejected'], admitted)).toBe('rejected');
   expect(decides(['quick', 'rejected'], admitted)).toBe('rejected');
   expect(decides(['admission', null], ['admission', 'incomplete'], admitted)).toBe('qualified');
+});
+
+test.each([
+  ['stub', ['passed', 'failed'], true],
+  ['stub', ['failed', 'failed'], false],
+  ['partial', ['failed', 'failed'], false],
+  ['overreach', ['passed', 'passed'], true],
+  ['overreach', ['passed', 'failed'], false],
+])('a stored admission whose %s gave %j shows that it mends: %s', (state, outcomes, holds) => {
+  const checks = ['a', 'b'].map((id) => ({ id, detects: true }));
+  const ran = checks.map(({ id }, at) => ({
+    type: 'check_ran',
+    copy: 'p',
+    check: id,
+    outcome: outcomes[at],
+  }));
+  expect(probesMend([{ type: 'plan', copies: [{ id: 'p', state }], checks }, ...ran])).toBe(holds);
 });

@@ -68,6 +68,16 @@ describe('titles that change', () => {
     expect(faultsOf(baseline, now.slice(0, 3))).toBe('not run');
   });
 
+  test('a test that flickers does not stand in for a steady one of the same title', () => {
+    const baseline = baselineOf(
+      ['tracks a', 'tracks b'],
+      ['tracks c', '!tracks d'],
+      ['tracks e', 'tracks f'],
+    );
+    expect(faultsOf(baseline, ['tracks g', '!tracks h'])).toBe('');
+    expect(faultsOf(baseline, ['!tracks g', 'tracks h'])).toBe('failed');
+  });
+
   test('a hook that fails once in place of a test is no title of that test', () => {
     const baseline = baselineOf(['lists', 'pays'], ['lists', '!before hook'], ['lists', 'pays']);
     expect(baseline.setAside.map(testLabel)).toEqual(['before hook', 'pays']);
@@ -111,6 +121,20 @@ describe('files of the suite with no test-like name', () => {
 
   test("the app's own files are none, though they assert or only tests import them", () => {
     expect(found({})).toEqual([]);
+    const loadedByPlace = {
+      'src/api/cart/route.ts': "import assert from 'node:assert';",
+      'src/app/views.py': 'from src.app import crud\nassert crud',
+      'src/app/crud.py': 'assert True',
+      'test/cart.test.js': "import '../src/api/cart/route.ts';",
+      'tests/test_views.py': 'from src.app import views',
+    };
+    expect(found(loadedByPlace)).toEqual([]);
+  });
+
+  test('helpers and data of a test that has a usual name', () => {
+    const helpers = { 'src/cases.json': '[]', 'src/testing/expected.js': '', 'src/testing/same.js': '' };
+    const imports = Object.keys(helpers).map((path) => `require('${path.replace('src', '.')}');`);
+    expect(found({ ...helpers, 'src/price.test.js': imports.join('') })).toEqual(Object.keys(helpers));
   });
 
   test.each<[string, Record<string, string>, string?]>([

@@ -11,9 +11,7 @@ const PROSE = new Set([
 /** Keys whose values quote what an app or a check says. */
 const QUOTING = new Set(['check', 'fails_with', 'received', 'ready_log', 'password']);
 
-/** `#12` or a colour. */
-const IN_ANY_VALUE = /^#(\d|([0-9a-f]{3}){1,2}\b)/i;
-/** Also `#save`, `# 12` and `# of`. A comment has a space after its sign. */
+/** `#12`, `#save`, `# 12` and `# of`. A comment has a space after its sign. */
 const IN_WORDS = /^#([^\s#]| \d+\b| of\b)/;
 
 interface Cut {
@@ -54,7 +52,7 @@ export function keepProseWhole(document: Document, text: string): void {
 }
 
 /**
- * Refuses any other value that seems to be cut: it is run or compared, so the lab must not guess. It is for files
+ * Refuses a value that may be cut, where the lab must not guess: one that is compared, or a title. It is for files
  * that the user can edit. What an export or a journal holds was proved as it reads.
  */
 export function refuseCutValues(bytes: Buffer, label: string): void {
@@ -62,8 +60,10 @@ export function refuseCutValues(bytes: Buffer, label: string): void {
   if (!/^ *[^#\s].*[ \t]#/m.test(text)) return;
   const cut = cutsIn(parseDocument(text, { logLevel: 'error' }), text).find((each) => {
     const [key = '', parent] = each.keys;
-    const isWords = QUOTING.has(key) || (parent === 'env' && !each.scalar.source);
-    return !isProse(each) && (isWords ? IN_WORDS : IN_ANY_VALUE).test(each.rest);
+    const isEmpty = !each.scalar.source;
+    // The rest of a title's line may be a remark that gives the bug away, so it is neither kept nor dropped.
+    if (isProse(each)) return key === 'title' && !isEmpty && !IN_WORDS.test(each.rest);
+    return (QUOTING.has(key) || (parent === 'env' && isEmpty)) && IN_WORDS.test(each.rest);
   });
   if (!cut) return;
   throw new InputError(

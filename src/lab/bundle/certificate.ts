@@ -13,6 +13,7 @@ import { Qualification } from '../../contract/verdict.ts';
 import { InputError } from '../base/errors.ts';
 import { changedPaths } from '../tree/tree.ts';
 import { treeIdsOf, type Contents } from './contents.ts';
+import { probesMend, WEAK_PROBES } from './weak-probes.ts';
 
 export interface QualifiedJob {
   job: Job;
@@ -98,7 +99,11 @@ export function certify(
     earlierRejections,
     reportApproved,
     ...(wording && { wording: { outcome: wording.outcome, checkedAt: wording.checkedAt } }),
-    caveats: wording ? [IN_PROCESS, WORDING_CAVEAT] : [IN_PROCESS],
+    caveats: [
+      IN_PROCESS,
+      ...(wording ? [WORDING_CAVEAT] : []),
+      ...(probesMend(entries) ? [] : [WEAK_PROBES]),
+    ],
   };
 }
 

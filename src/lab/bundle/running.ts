@@ -40,7 +40,7 @@ const rules = ({ source, tests = [], limits = {} }: HostFile, app: string) => [
   '## Where a fix may land',
   `Only changes to these paths in \`${app}\` count:`,
   block(source.join('\n')),
-  'Changes to anything else are left out. So are changes to any file in which the suite has a test, and to these paths, which count as tests whatever they hold. Give no new file of the fix such a name:',
+  'Changes to anything else are left out. So are changes to any file in which the suite has a test, to helpers and data that only tests use, and to these paths, which count as tests whatever they hold. Give no new file of the fix such a name:',
   block([...TESTS, ...tests].join('\n')),
   'These are left out too, so a fix cannot add a package:',
   block(SET_UP.join('\n')),

@@ -3,7 +3,6 @@ import { CaseFile, ProbeKind } from '../../contract/case.ts';
 import { InputError } from '../base/errors.ts';
 import { sha256 } from '../base/hash.ts';
 import { decodeText } from '../base/text.ts';
-import { refuseCutValues } from '../base/yaml-comments.ts';
 import { parseYaml } from '../base/yaml.ts';
 import { readFolder, readLimited } from '../tree/folder.ts';
 import { LIMITS } from '../tree/limits.ts';
@@ -65,12 +64,10 @@ export function caseOf(files: Tree, dir: string): Case {
 }
 
 export async function readCase(dir: string): Promise<Case> {
-  const bytes = await readLimited(join(dir, CASE_FILE), LIMITS.yamlBytes);
+  await readLimited(join(dir, CASE_FILE), LIMITS.yamlBytes);
   const { tree, leftOut } = await readFolder(dir, { skip: (path) => !isPart(path) });
   const [odd] = leftOut;
   if (odd) throw new InputError(`${join(dir, odd.path)} ${odd.why}. Put a plain file in its place.`);
   // No file of a case is run, and some file systems call every file executable.
-  const kase = caseOf(new Map([...tree].map(([path, file]) => [path, { ...file, executable: false }])), dir);
-  refuseCutValues(bytes, join(dir, CASE_FILE));
-  return kase;
+  return caseOf(new Map([...tree].map(([path, file]) => [path, { ...file, executable: false }])), dir);
 }

@@ -25,11 +25,19 @@ const OTHER_INSTALL = step(
     'python[\\d.]* -m (?:pip|venv|ensurepip)',
     '(?:uv|poetry|pipenv|pdm) (?!run)\\w+',
     '(?:npm|pnpm|yarn) (?:rebuild|config)',
-    '(?:npx )?playwright install',
+    '(?:npx |(?:pnpm|yarn) (?:exec |dlx )?)?(?:playwright|cypress) install',
   ].join('|'),
 );
 const NO_WORK = /^\s*((true|cd|export|source|\.|set)(\s|$)|$)/;
 const HOOKS = ['preinstall', 'install', 'postinstall', 'prepare'];
+
+/** A command without the steps that download, and with those that cannot run twice made so that they can. */
+const repeatable = (command: string) =>
+  command
+    .replace(NODE_INSTALL, ' true ')
+    .replace(OTHER_INSTALL, ' true ')
+    .replace(/\bmkdir (?!-p)/g, 'mkdir -p ')
+    .replace(/\bln -s /g, 'ln -sfn ');
 
 export interface Generators {
   /** The install command's own steps and the app's install hooks, less what `build` does anyway. */
@@ -57,23 +65,33 @@ export function generatorsOf(
   const all = manifests.flatMap(({ dir, scripts }) =>
     HOOKS.flatMap((name) => {
       const script = scripts[name];
-      return script && !script.includes('only-allow') ? { dir, name, isBuilt: build.includes(script) } : [];
+      return script && !script.includes('only-allow')
+        ? { dir, name, script, isBuilt: build.includes(script) }
+        : [];
     }),
   );
   const hooks = all
     .filter(({ isBuilt }) => !isBuilt)
-    .map(({ dir, name }) => within(dir, `${manager} run ${name}`));
+    .map(({ dir, name, script }) =>
+      within(
+        dir,
+        repeatable(script) === script
+          ? `${manager} run ${name}`
+          : `export PATH="$PWD/node_modules/.bin:$PATH" && (${repeatable(script).trim()}\n)`,
+      ),
+    );
   // The commonest dependency that generates code. The hooks of all would also compile each native one again.
-  const clients = manifests
-    .filter(
-      ({ dependencies }) => 'prisma' in dependencies && changed.some((path) => path.endsWith('.prisma')),
-    )
-    .map(({ dir }) => within(dir, 'npx --no prisma generate'));
-  const rest = install
-    .replace(NODE_INSTALL, ' true ')
-    .replace(OTHER_INSTALL, ' true ')
-    // The install has made its folders already.
-    .replace(/\bmkdir /g, 'mkdir -p ');
+  const generates = [install, build, ...all.map(({ script }) => script)].join().includes('prisma generate');
+  const withPrisma = manifests.filter(({ dependencies }) => 'prisma' in dependencies).map(({ dir }) => dir);
+  const ownerOf = (path: string) =>
+    withPrisma
+      .filter((dir) => !posix.relative(dir, path).startsWith('..'))
+      .sort((a, b) => b.length - a.length)[0];
+  const owners = changed.flatMap((path) =>
+    !generates && path.endsWith('.prisma') ? (ownerOf(path) ?? []) : [],
+  );
+  const clients = [...new Set(owners)].map((dir) => within(dir, 'npx --no prisma generate'));
+  const rest = repeatable(install);
   const works = rest.split(/[;&|()\n]/).some((each) => !NO_WORK.test(each));
   const own = [...hooks, ...clients, ...(works ? [`(${rest.trim()}\n)`] : [])].join(' && ');
   return {

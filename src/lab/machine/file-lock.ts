@@ -4,7 +4,7 @@ import { closeSync, constants, fstatSync, openSync, statSync, unlinkSync } from 
 import { codeOf } from '../base/errors.ts';
 
 const O_EXLOCK = 0x20;
-const { O_CREAT, O_NOFOLLOW, O_NONBLOCK, O_RDWR } = constants;
+const { O_CREAT, O_NOFOLLOW, O_NONBLOCK, O_RDONLY, O_RDWR } = constants;
 /** The folder is missing, full or not ours to write in, or its file system has no locks. */
 const NO_LOCKS = [
   'ENOENT',
@@ -42,12 +42,12 @@ export async function tryLock(file: string): Promise<(() => void) | Refusal> {
   }
 }
 
-async function openLocked(file: string): Promise<number | Refusal> {
+async function openLocked(file: string, access = O_CREAT | O_RDWR): Promise<number | Refusal> {
   if (process.platform === 'win32') return 'unsupported';
   const isMac = process.platform === 'darwin';
   let fd: number | undefined;
   try {
-    fd = openSync(file, O_CREAT | O_RDWR | O_NOFOLLOW | (isMac ? O_EXLOCK | O_NONBLOCK : 0), 0o666);
+    fd = openSync(file, access | O_NOFOLLOW | (isMac ? O_EXLOCK | O_NONBLOCK : 0), 0o666);
     const refusal = isMac ? undefined : await flock(fd);
     if (!refusal) return fd;
     closeSync(fd);
@@ -55,6 +55,8 @@ async function openLocked(file: string): Promise<number | Refusal> {
   } catch (error) {
     if (fd !== undefined) closeSync(fd);
     else if (codeOf(error) === 'EAGAIN') return 'taken';
+    // Another user's file can be locked without the right to write it, except on NFS.
+    if (codeOf(error) === 'EACCES' && access !== O_RDONLY) return openLocked(file, O_RDONLY);
     if (NO_LOCKS.includes(codeOf(error) ?? '')) return 'unsupported';
     throw error;
   }

@@ -1,4 +1,5 @@
 import { closeSync, constants, openSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -22,6 +23,17 @@ export const inFolder = (folder: string, name: string): Exclude<Leasable, string
   name: `${name} ${folder}`,
   file: join(folder, `.lease-${sha256(name).slice(0, 32)}`),
 });
+
+/** Whether some process holds a lease in the folder, other than by these files. */
+export async function isInUse(folder: string, except: string[]): Promise<boolean> {
+  for (const name of (await readdir(folder)).filter((each) => each.startsWith('.lease-'))) {
+    if (except.includes(join(folder, name))) continue;
+    const lock = await tryLock(join(folder, name));
+    if (lock === 'taken') return true;
+    if (lock !== 'unsupported') lock();
+  }
+  return false;
+}
 
 /** For what workspaces share, such as an engine's image. Within one network namespace it binds them all. */
 export const acrossWorkspaces = (workspace: string, name: string): Leasable => ({

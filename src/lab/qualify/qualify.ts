@@ -3,8 +3,9 @@ import type { Qualification } from '../../contract/verdict.ts';
 import { InputError } from '../base/errors.ts';
 import { isFolder } from '../base/files.ts';
 import { someOf } from '../base/text.ts';
+import { refuseCutValues } from '../base/yaml-comments.ts';
 import { capture, hasBug } from '../case/capture.ts';
-import { readCase } from '../case/case.ts';
+import { CASE_FILE, readCase } from '../case/case.ts';
 import { findCase, hostOfCase, rememberCase } from '../case/library.ts';
 import { holdsModelsCode } from '../case/models-code.ts';
 import { withBug } from '../case/planted.ts';
@@ -35,6 +36,8 @@ export async function qualify(
   const captured =
     hasScratch && !(await hasBug(dir)) && (await capture(lab, dir, await hostOfCase(lab, place), 'bug'));
   const written = await readCase(dir);
+  const caseFile = place.origin === 'own' && written.files.get(CASE_FILE);
+  if (caseFile) refuseCutValues(caseFile.bytes, join(dir, CASE_FILE));
   const host = await hostOfCase(lab, place);
   const made =
     written.file.plant && !options.quick

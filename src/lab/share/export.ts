@@ -9,12 +9,13 @@ import type { QualifiedJob } from '../bundle/certificate.ts';
 import { reportOf, type Contents } from '../bundle/contents.ts';
 import { signingKey } from '../bundle/key.ts';
 import { checkFolder } from '../bundle/place.ts';
+import { probesMend, WEAK_PROBES } from '../bundle/weak-probes.ts';
 import { writeExport } from '../bundle/write.ts';
 import { readCase, type Case } from '../case/case.ts';
 import { findCase, hostOfCase, placeOf, type CasePlace } from '../case/library.ts';
 import { withBug } from '../case/planted.ts';
 import type { Host } from '../host/host.ts';
-import { treesOf } from '../qualify/files.ts';
+import { editedTests, treesOf } from '../qualify/files.ts';
 import { draftOf } from '../qualify/giveaways.ts';
 import { decidingRun, readProof, runsIn, runsOf, type Run } from '../qualify/record.ts';
 import { contributionsTo, toBug, toPin } from '../store/contributions.ts';
@@ -68,7 +69,8 @@ export async function exportCase(
   const written = await whileWriting(store, out, () =>
     writeExport(out, admission.contents, admission.record, key, replace),
   );
-  return { dir: resolve(out), ...written, warnings: [...written.warnings, ...luckOf(runs)] };
+  const weak = probesMend(admission.record.entries) ? [] : [WEAK_PROBES];
+  return { dir: resolve(out), ...written, warnings: [...written.warnings, ...luckOf(runs), ...weak] };
 }
 
 /** A case and its host as they are now. */
@@ -102,6 +104,9 @@ export async function admissionOf(
   const run = decidingRun(runs);
   const proof = run?.verdict === 'qualified' && run.proof ? await readProof(store, run.proof) : undefined;
   if (!run || proof?.buggy !== treeId(buggy)) return undefined;
+  // An earlier release knew tests only by their names.
+  const { trees } = await treesOf(host, kase, 'admission');
+  if (editedTests(host, kase, trees, proof.baseline).length) return undefined;
   return {
     contents: { ...draftOf(host, kase, buggy), checks: proof.checks, baseline: proof.baseline },
     record: {
@@ -150,6 +155,7 @@ export function luckOf(runs: Run[]): string[] {
 
 function whyNot(deciding: Run | undefined, ofTheseBytes: Run[], ofThisFolder: Run[]): string {
   if (deciding && deciding.verdict !== 'qualified') return `The case's last verdict is ${deciding.verdict}.`;
+  if (deciding) return "The case's admission no longer holds: its bug has changed, or a patch edits a test.";
   if (ofTheseBytes.some(({ verdict }) => verdict === 'qualified'))
     return 'A quick qualification does not allow an export.';
   const changed = ofThisFolder.some(

@@ -1,4 +1,4 @@
-// `workspace.json` says that a folder has had a database, and where the folder was when it was last opened.
+// The marker says that a folder has had a database, and where the folder was when it was last opened.
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { writeAtomic } from '../base/files.ts';
 
 const Marker = z.object({ dir: z.string() });
-const markerOf = (dir: string) => join(dir, 'workspace.json');
+const markerOf = (dir: string) => join(dir, '.bugwalk-workspace.json');
 
 export const markedPlace = (dir: string): Promise<string | undefined> =>
   readFile(markerOf(dir), 'utf8')

@@ -2,18 +2,26 @@
 // been moved or copied, those paths are made to follow it.
 import { existsSync } from 'node:fs';
 import { join, sep } from 'node:path';
-import { inFolder, withLease } from '../machine/lease.ts';
+import { InputError } from '../base/errors.ts';
+import { inFolder, isInUse, withLease } from '../machine/lease.ts';
 import { forgetToolsOf } from '../machine/toolchain-store.ts';
 import type { Database, Query } from './database.ts';
 import { moveDecision } from './decisions.ts';
 import { markedPlace, markPlace } from './marker.ts';
+import { ownLockFile } from './owners.ts';
 import { columnsOf, tablesOf } from './tables.ts';
 
 export async function followMove(db: Database, dir: string): Promise<void> {
   if ((await markedPlace(dir)) === dir) return;
-  await withLease([inFolder(dir, 'move')], new AbortController().signal, async () => {
+  const move = inFolder(dir, 'move');
+  await withLease([move], new AbortController().signal, async () => {
     const former = (await markedPlace(dir)) ?? (await placeByRows(db.query, dir));
     if (former && former !== dir) {
+      // A container may mount the folder elsewhere. To rewrite the rows would hide them from the lab that is at work.
+      if (await isInUse(dir, [move.file, await ownLockFile(dir)]))
+        throw new InputError(
+          `The workspace ${dir} is in use as ${former}. Wait for that work to end, or mount the folder at the same path.`,
+        );
       await db.durableTransaction(async (query) => {
         for (const [from, to] of await rewritePaths(query, former, dir)) moveDecision({ dir }, from, to);
       });

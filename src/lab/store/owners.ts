@@ -55,9 +55,14 @@ export function thisProcess(workspace: string): Promise<Owner> {
   return self;
 }
 
+const ownBirth = async (): Promise<Birth> => [startOf(process.pid), ...(await here())];
+
+export const ownLockFile = async (workspace: string): Promise<string> =>
+  lockFile(workspace, process.pid, await ownBirth());
+
 async function enter(workspace: string): Promise<Owner> {
   const { pid } = process;
-  const birth: Birth = [startOf(pid), ...(await here())];
+  const birth = await ownBirth();
   const lock = await tryLock(lockFile(workspace, pid, birth));
   const isLocked = typeof lock === 'function';
   if (isLocked && locks.push(lock) === 1) process.once('exit', () => locks.forEach((release) => release()));

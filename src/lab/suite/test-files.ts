@@ -15,10 +15,15 @@ const USES_RUNNER = new RegExp(
 );
 const DECLARES_TEST =
   /(?<![.\w$])(test|it|describe|specify)(\.\w+)*\(\s*[^,()\n]*(['"`\w]).{0,300}?,\s*(async\b|function\b|\(.{0,80}\)\s*=>|\w+\s*=>)|^[ \t]*(async )?def test\w*\([^]*\bassert/m;
-const ASSERTS = new RegExp(
-  `${importOf('(node:)?assert(/strict)?|chai|should|expect|supertest|@playwright/test')}|(?<![.\\w$])expect\\(|^[ \\t]*(assert\\b|import pytest)`,
+const USES_MATCHERS = new RegExp(
+  `${importOf('chai|should|expect|supertest|@playwright/test')}|(?<![.\\w$])expect\\(|^[ \\t]*import pytest`,
   'm',
 );
+/** An app's own code may assert too. */
+const ASSERTS = new RegExp(`${importOf('(node:)?assert(/strict)?')}|^[ \\t]*assert\\b`, 'm');
+const HELPER_NAME =
+  /(^|[/._-])(test(ing|-?utils?|-?helpers?)|mocks?|fixtures?|fakes?|stubs?|expected|assert(ion)?s?|matchers?)([/._-]|$)/i;
+const DATA = /\.(json|ya?ml|csv|tsv|txt|xml|snap)$/;
 
 /**
  * A file is the suite's if the baseline has a test in it or it uses a test runner; or if the app never refers to it,
@@ -53,11 +58,18 @@ export function unnamedTests(
   const isUsed = (path: string) =>
     commands.appNames(path) ||
     referrers(path).some((from) => !isTest(from) && posix.dirname(from) !== posix.dirname(path));
+  // That only tests refer to a file proves little, since a framework loads routes and views by their place.
+  const isHelper = (path: string) =>
+    has(USES_MATCHERS, path) ||
+    HELPER_NAME.test(path) ||
+    liesWithTests(path) ||
+    (DATA.test(path) && referrers(path).some((from) => posix.dirname(from) === posix.dirname(path))) ||
+    (has(ASSERTS, path) && referrers(path).every((from) => found.has(from)));
   const belongs = (path: string) =>
     !isApps(path) &&
     (has(DECLARES_TEST, path) ||
-      (has(ASSERTS, path) && (referrers(path).length > 0 || commands.suiteRuns(path))) ||
-      (referrers(path).length > 0 && liesWithTests(path)));
+      ((has(USES_MATCHERS, path) || has(ASSERTS, path)) && commands.suiteRuns(path)) ||
+      (referrers(path).length > 0 && isHelper(path)));
 
   for (let before = -1; before < found.size;) {
     before = found.size;
@@ -118,9 +130,12 @@ function commandsOf({ file }: Pick<Host, 'file'>, tree: Tree) {
     scripts.flatMap(([, name = '', text = '']) => (/test|e2e|spec|check/.test(name) === testing ? text : []));
   const wordsOf = (lines: (string | undefined)[]) =>
     (lines.join(' ').match(/[\w.*{},-]*[/.][\w.*{},/-]*/g) ?? []).map((word) => word.replace(/^\.\//, ''));
-  const apps = new Set(
-    wordsOf([file.start, file.build, file.migrate, file.seed, ...scriptsOf(false)]).map(bare),
+  const own = [file.start, file.build, file.migrate, file.seed, ...scriptsOf(false)];
+  // As in `uvicorn app.main:app` and `python -m app.main`.
+  const modules = [...own.join(' ').matchAll(/([\w.]+):\w|(?:-m|--app) ([\w.]+)/g)].map(([, served, run]) =>
+    (served ?? run ?? '').replaceAll('.', '/'),
   );
+  const apps = new Set([...wordsOf(own).map(bare), ...modules]);
   const suites = wordsOf([...file.suite.map(({ command }) => command), ...scriptsOf(true)])
     .map((word) => word.replace(/\/$/, ''))
     .filter((word) => /\w/.test(word));

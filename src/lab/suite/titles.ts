@@ -74,6 +74,7 @@ export function withBaselineNames(
   const [passed, setAside] = [absent(baseline.passed), absent(baseline.setAside)];
   if (!passed.size && !setAside.size) return run;
 
+  const flickering = new Set<TestName>(baseline.setAside.filter(({ why }) => why === 'flickers'));
   const removed = [...clean.keys()].filter((path) => !tree.has(path));
   const added = [...tree.keys()].filter((path) => !clean.has(path));
   const fileNames = anyOf([...removed, ...added].flatMap(namesOfFile));
@@ -112,10 +113,29 @@ export function withBaselineNames(
       }
     }
   }
+  // Tests of one name are told apart by their order, and never by which of them passes.
+  const sameName = new Map<string, TestName[]>();
+  for (const place of [...passed, ...setAside].filter(varies)) {
+    const name = testId({ ...place, occurrence: 0 });
+    sameName.set(name, [...(sameName.get(name) ?? []), place]);
+  }
+  for (const places of sameName.values()) {
+    const tests = [...unknown].filter((test) => fits(test, places[0] as TestName));
+    if (places.length < 2 || tests.length !== places.length) continue;
+    for (const [index, place] of places.sort((a, b) => a.occurrence - b.occurrence).entries()) {
+      pair(new Set([place]), (test) => test === tests[index]);
+      passed.delete(place);
+      setAside.delete(place);
+    }
+  }
+  // Where it is still unclear which is which, a failure counts against the run, unless clean code always fails so.
+  const steady = new Set([...setAside].filter((test) => !flickering.has(test)));
+  const flickers = new Set([...setAside].filter((test) => flickering.has(test)));
+  pair(steady, ({ outcome }) => outcome !== 'passed');
+  pair(passed, ({ outcome }) => outcome === 'failed');
   pair(passed, ({ outcome }) => outcome === 'passed');
-  pair(setAside, ({ outcome }) => outcome !== 'passed');
   pair(passed, () => true);
-  pair(setAside, () => true);
+  pair(new Set([...steady, ...flickers]), () => true);
 
   const gone = [...passed].filter((test) => isOfRemovedFile(test, removed, baseline.passed, clean));
   return {

@@ -91,9 +91,9 @@ async function exportEach(
   const obstacles: string[] = [];
   const remarks: string[] = [];
   let written = 0;
-  for (const { dir, name } of cases) {
+  for (const [index, { dir, name }] of cases.entries()) {
     const folder = cases.some((other) => other.name === name && other.dir !== dir)
-      ? `${name}-${written + 1}`
+      ? `${name}-${index + 1}`
       : name;
     try {
       const { warnings } = await lab.exportCase({ case: dir, out: `${out}/${folder}`, replace });
