@@ -4,17 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { tempDir, workspace } from './support/cli.ts';
 import { noDocker } from './support/exports.ts';
-import {
-  BUGGY,
-  caseFile,
-  checksFile,
-  CLEAN,
-  DETECTS,
-  hostFile,
-  hostFiles,
-  search,
-  writeFiles,
-} from './support/fixtures.ts';
+import { BUGGY, checksFile, CLEAN, hostFile, hostFiles, search, writeFiles } from './support/fixtures.ts';
 import { endings, KEY, racing } from './support/race.ts';
 import { containersOf, noEngine } from './support/sandbox.ts';
 import {
