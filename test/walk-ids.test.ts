@@ -1,7 +1,7 @@
 // Bugs that show only with an id that nothing has, or beside other data.
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { unknownId } from '../src/lab/traffic/edges.ts';
+import { ofLengths, unknownId } from '../src/lab/traffic/edges.ts';
 import { Random } from '../src/lab/traffic/random.ts';
 import { listening } from './support/exploring.ts';
 import { walked } from './support/walking.ts';
@@ -12,6 +12,10 @@ test('an unknown id has the form of the known one', () => {
   expect(other('5ebac534954b54139806c112')).toMatch(/^0{21}\d{3}$/);
   expect(z.uuid().safeParse(other('3f2b8c1e-77aa-4c0d-9e11-5b6a7c8d9e0f')).success).toBe(true);
   expect(other('my-first-post')).toBeUndefined();
+});
+
+test('a text is tried on both sides of a length, and keeps its end', () => {
+  expect(ofLengths('secret12', [8])).toEqual(['ecret12', 'secret12', 'asecret12']);
 });
 
 test('a delete that has lost its condition gets a report that holds on a fresh install', async () => {

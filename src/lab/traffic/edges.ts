@@ -144,11 +144,19 @@ export function unknownId(id: Leaf, random: Random): string | undefined {
   return undefined;
 }
 
-/** The few values that tell most often: spaces around a text, its other case, none of it, and a number as text. */
+/** The few values that tell most often: spaces around a text, its other case, none of it, a number as text, and a made-up token. */
 export function commonEdges(value: Leaf): Leaf[] {
   if (value instanceof Fresh) return commonEdges(value.text).map((text) => new Fresh(text as string));
+  if (value instanceof Flow) return ['unknown'];
   if (typeof value === 'number') return [0, -1, value + 0.5, String(value)];
   return typeof value === 'string'
     ? [` ${value} `, value.toUpperCase(), `${value} and more`, value.slice(0, 2), '']
     : [];
+}
+
+/** A text at each of these lengths, and one to either side. It keeps its end, where a password has its digits. */
+export function ofLengths(value: Leaf, lengths: number[]): string[] {
+  if (typeof value !== 'string') return [];
+  const sizes = new Set(lengths.flatMap((length) => [length - 1, length, length + 1]));
+  return [...sizes].filter((size) => size > 0).map((size) => value.slice(-size).padStart(size, 'a'));
 }

@@ -1,5 +1,5 @@
 // Makes new scripts out of known ones.
-import { commonEdges, near, unknownId } from './edges.ts';
+import { commonEdges, near, ofLengths, unknownId } from './edges.ts';
 import { pointedAt, renewed } from './join.ts';
 import type { Knowledge } from './knowledge.ts';
 import type { Random } from './random.ts';
@@ -49,14 +49,14 @@ export class Varier {
   }
 
   /** The script with each input of these names, in the `focus` steps, changed alone in the commonest ways, or left out. */
-  aimedAt(script: Script, focus: number[], names: string[]): Script[] {
+  aimedAt(script: Script, focus: number[], names: string[], lengths: number[] = []): Script[] {
     return script
       .filter(({ id }) => focus.includes(id))
       .flatMap((step) =>
         inputsOf(step).flatMap(([path, leaf]) => {
           if (!['body', 'query'].includes(String(path[0])) || !names.includes(nameAt(path))) return [];
           const drawn = Array.from({ length: DRAWN }, () => this.near(nameAt(path), leaf));
-          const changed = [...commonEdges(leaf), ...drawn].map((value) =>
+          const changed = [...commonEdges(leaf), ...ofLengths(leaf, lengths), ...drawn].map((value) =>
             mapInputs(step, (old, at) => (String(at) === String(path) ? value : old)),
           );
           const lacking =

@@ -153,19 +153,23 @@ class Search {
     }
   }
 
-  /** Changes to the inputs that the site's own lines name. */
+  /** Changes to the inputs that the site's own lines or its function name. */
   private aimed(leads: Lead[]): Script[] {
-    const { file, line, endLine } = this.finding.site;
-    const lines = String(this.rig.copy.bench.host.tree.get(file)?.bytes)
+    const { file, line, endLine, function: own = '' } = this.finding.site;
+    const code = String(this.rig.copy.bench.host.tree.get(file)?.bytes)
       .split('\n')
-      .slice(line - 1, endLine);
-    const names = this.explored.ties.get(this.number) ?? lines.join(' ').match(/\w+/g) ?? [];
-    const sound = leads.filter(({ status }) => status < 400).reverse();
-    const oneARoute = new Map(sound.map((lead) => [routeReaching(this.number, lead), lead]));
-    return [...oneARoute.values()]
-      .slice(-MOST_AIMED)
-      .flatMap(({ script, reach }) => this.varier.aimedAt(script, reach.get(this.number) ?? [], names))
-      .slice(0, BATCH);
+      .slice(line - 1, endLine)
+      .join(' ');
+    const names = this.explored.ties.get(this.number) ?? [own, ...(code.match(/\w+/g) ?? [])];
+    const lengths = /length/i.test(code) ? (code.match(/\b\d{1,3}\b/g) ?? []).map(Number) : [];
+    const byRoute = new Map<string, Script[]>();
+    for (const lead of leads.filter(({ status }) => status < 400)) {
+      const route = routeReaching(this.number, lead);
+      if (byRoute.has(route) || byRoute.size >= MOST_AIMED) continue;
+      const aimed = this.varier.aimedAt(lead.script, lead.reach.get(this.number) ?? [], names, lengths);
+      if (aimed.length) byRoute.set(route, aimed);
+    }
+    return [...byRoute.values()].flat().slice(0, BATCH);
   }
 
   /**
