@@ -3,6 +3,8 @@ import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { ofLengths, unknownId } from '../src/lab/traffic/edges.ts';
 import { Random } from '../src/lab/traffic/random.ts';
+import { Flow, stepOf } from '../src/lab/traffic/script.ts';
+import { routeControls } from '../src/lab/walk/settle.ts';
 import { listening } from './support/exploring.ts';
 import { walked } from './support/walking.ts';
 
@@ -16,6 +18,23 @@ test('an unknown id has the form of the known one', () => {
 
 test('a text is tried on both sides of a length, and keeps its end', () => {
   expect(ofLengths('secret12', [8])).toEqual(['ecret12', 'secret12', 'asecret12']);
+});
+
+test('a control reads back what the faulty write was about, and not only a thing beside it', () => {
+  const about = (method, id, made) => ({
+    ...stepOf(method, '/notes', id),
+    path: ['notes', new Flow(made, ['id'])],
+  });
+  const [first, second] = [1, 2].map((id) => stepOf('POST', '/notes', id));
+  const beside = [first, second, about('PATCH', 3, 1), about('GET', 4, 2)];
+  const replaced = [first, second, about('PUT', 3, 1), about('GET', 4, 1)];
+  const own = [first, about('PATCH', 3, 1), about('GET', 4, 1)];
+  const leads = [beside, replaced, own].map((script) => ({
+    script,
+    status: 200,
+    reach: new Map(script === replaced ? [] : [[7, [3]]]),
+  }));
+  expect(routeControls(leads, [7]).map(({ script }) => script)).toEqual([own, replaced]);
 });
 
 test('a delete that has lost its condition gets a report that holds on a fresh install', async () => {

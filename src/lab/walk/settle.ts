@@ -9,6 +9,7 @@ import {
   type Script,
   type Step,
 } from '../traffic/script.ts';
+import { subjectsOf } from '../traffic/join.ts';
 import { isPinnable, look, outline, shown, STATUS, type View } from '../traffic/views.ts';
 import type { Explored } from './explore.ts';
 import type { Lead } from './lead.ts';
@@ -75,11 +76,30 @@ function restControls(witnesses: Witness[]): Planned[] {
   return [...byRoute.values()].slice(0, REST_CONTROLS).map((script) => ({ script, isRest: true }));
 }
 
+/** Whether the script ends in a read of another thing than its last write was about. It says nothing of that write. */
+function readsElsewhere(script: Script): boolean {
+  const [written = [], read = []] = script.slice(-2).map(subjectsOf);
+  return written.length > 0 && read.length > 0 && !read.some((step) => written.includes(step));
+}
+
+/** For each route that writes through a bug's code, a read of the thing that it wrote. */
+function readBacks(plain: Lead[], sites: number[]): Script[] {
+  const byRoute = new Map<string, Script>();
+  for (const { script, status, reach } of plain) {
+    const [write, read] = script.slice(-2);
+    if (!write || !read || status >= 300 || !changesData(write) || isWrite(read)) continue;
+    const isReaching = sites.some((site) => reach.get(site)?.includes(write.id));
+    if (isReaching && subjectsOf(read).length && !readsElsewhere(script) && !byRoute.has(routeOf(write)))
+      byRoute.set(routeOf(write), script);
+  }
+  return [...byRoute.values()].slice(0, REACHING_CONTROLS);
+}
+
 /** For each of the app's routes, a recorded request that follows a write if one does. */
-function routeControls(plain: Lead[], sites: number[]): Planned[] {
+export function routeControls(plain: Lead[], sites: number[]): Planned[] {
   const best = new Map<string, Script>();
   const reaching = new Set<Script>();
-  for (const { script, status, reach } of plain) {
+  for (const { script, status, reach } of plain.filter(({ script }) => !readsElsewhere(script))) {
     const route = routeOf(script.at(-1) as Step);
     if (sites.some((site) => reach.has(site))) reaching.add(script);
     if (status < 300 && sizeOf(script) <= 4 && sizeOf(script) > sizeOf(best.get(route) ?? []))
@@ -87,7 +107,7 @@ function routeControls(plain: Lead[], sites: number[]): Planned[] {
   }
   const worth = (script: Script) =>
     script.filter(changesData).length + (isWrite(script.at(-1) as Step) ? -2 : 0);
-  return [...best.values()]
+  const chosen = [...best.values()]
     .sort((a, b) => worth(b) - worth(a))
     .filter(
       (script, rank, all) =>
@@ -96,8 +116,8 @@ function routeControls(plain: Lead[], sites: number[]): Planned[] {
           .filter((each) => reaching.has(each))
           .slice(0, REACHING_CONTROLS)
           .includes(script),
-    )
-    .map((script) => ({ script }));
+    );
+  return [...new Set([...readBacks(plain, sites), ...chosen])].map((script) => ({ script }));
 }
 
 /**
