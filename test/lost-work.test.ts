@@ -229,7 +229,7 @@ describe('a workspace that was moved', () => {
   test('is not taken over while a lab uses it under its other path', async () => {
     const home = tempDir();
     await inLab(home, async () => undefined);
-    writeFiles(home, { '.bugwalk-workspace.json': '{"dir":"/elsewhere/workspace"}' });
+    writeFiles(home, { 'bugwalk.workspace.json': '{"dir":"/elsewhere/workspace"}' });
     const release = await lease([inFolder(home, 'core 0')], new AbortController().signal);
     await expect(inLab(home, async () => undefined)).rejects.toThrow('in use as /elsewhere/workspace');
     await release();

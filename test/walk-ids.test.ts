@@ -27,14 +27,18 @@ test('a control reads back what the faulty write was about, and not only a thing
   });
   const [first, second] = [1, 2].map((id) => stepOf('POST', '/notes', id));
   const beside = [first, second, about('PATCH', 3, 1), about('GET', 4, 2)];
-  const replaced = [first, second, about('PUT', 3, 1), about('GET', 4, 1)];
-  const own = [first, about('PATCH', 3, 1), about('GET', 4, 1)];
-  const leads = [beside, replaced, own].map((script) => ({
+  const patch = (done) => [
+    { ...first, body: { done: false } },
+    { ...about('PATCH', 3, 1), body: { done } },
+  ];
+  const leads = [beside, [first, about('GET', 2, 1)], patch(false), patch(true)].map((script) => ({
     script,
     status: 200,
-    reach: new Map(script === replaced ? [] : [[7, [3]]]),
+    reach: new Map([[7, [3]]]),
   }));
-  expect(routeControls(leads, [7]).map(({ script }) => script)).toEqual([own, replaced]);
+  const controls = routeControls(leads, [7]).map(({ script }) => script);
+  expect(controls[0]).toEqual([...patch(true), about('GET', 4, 1)]);
+  expect(controls).not.toContain(beside);
 });
 
 test('a delete that has lost its condition gets a report that holds on a fresh install', async () => {

@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { writeAtomic } from '../base/files.ts';
 
 const Marker = z.object({ dir: z.string() });
-const markerOf = (dir: string) => join(dir, '.bugwalk-workspace.json');
+const markerOf = (dir: string) => join(dir, 'bugwalk.workspace.json');
 
 export const markedPlace = (dir: string): Promise<string | undefined> =>
   readFile(markerOf(dir), 'utf8')

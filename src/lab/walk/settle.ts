@@ -3,6 +3,8 @@ import {
   changesData,
   isThrottled,
   isWrite,
+  leavesOf,
+  nextId,
   routeOf,
   type Answer,
   type Json,
@@ -82,15 +84,22 @@ function readsElsewhere(script: Script): boolean {
   return written.length > 0 && read.length > 0 && !read.some((step) => written.includes(step));
 }
 
-/** For each route that writes through a bug's code, a read of the thing that it wrote. */
+const fieldsOf = ({ body }: Step) => leavesOf(body).map(([path, leaf]) => JSON.stringify([path, leaf]));
+
+/** For each route that changes a thing through a bug's code, a write of new values and a read of that thing. */
 function readBacks(plain: Lead[], sites: number[]): Script[] {
+  const routes = new Set(plain.map(({ script }) => routeOf(script.at(-1) as Step)));
   const byRoute = new Map<string, Script>();
   for (const { script, status, reach } of plain) {
-    const [write, read] = script.slice(-2);
-    if (!write || !read || status >= 300 || !changesData(write) || isWrite(read)) continue;
+    const write = script.at(-1) as Step;
+    if (status >= 300 || !changesData(write) || byRoute.has(routeOf(write))) continue;
+    const { path, headers, after } = write;
+    const read = { id: nextId(script), method: 'GET', path, query: {}, headers, after };
+    const earlier = script.slice(0, -1).flatMap(fieldsOf);
+    const isChange = fieldsOf(write).some((field) => !earlier.includes(field));
     const isReaching = sites.some((site) => reach.get(site)?.includes(write.id));
-    if (isReaching && subjectsOf(read).length && !readsElsewhere(script) && !byRoute.has(routeOf(write)))
-      byRoute.set(routeOf(write), script);
+    if (isReaching && isChange && subjectsOf(read).length && routes.has(routeOf(read)))
+      byRoute.set(routeOf(write), [...script, read]);
   }
   return [...byRoute.values()].slice(0, REACHING_CONTROLS);
 }
@@ -117,7 +126,7 @@ export function routeControls(plain: Lead[], sites: number[]): Planned[] {
           .slice(0, REACHING_CONTROLS)
           .includes(script),
     );
-  return [...new Set([...readBacks(plain, sites), ...chosen])].map((script) => ({ script }));
+  return [...readBacks(plain, sites), ...chosen].map((script) => ({ script }));
 }
 
 /**
