@@ -18,7 +18,7 @@ import { shrink } from '../traffic/shrink.ts';
 import { plainness, sweep, type Pair } from '../traffic/sweep.ts';
 import { Varier } from '../traffic/vary.ts';
 import { isIdName, look, shown, subjectOf, type View } from '../traffic/views.ts';
-import { wordsIn, type Words } from '../traffic/words.ts';
+import { aimedScripts, aimOf, pickLead, wordsAround } from './aim.ts';
 import { compare, compareInPlace, isSound, type Compared } from './compare.ts';
 import { SiteInputs } from './distinct.ts';
 import { neighboursIn, slipsIn, type Witness } from './edges.ts';
@@ -32,9 +32,8 @@ const BATCH = 50;
 const MOST_SHRUNK = 6;
 const MOST_SHRINKS = 3;
 const MOST_REPEATED = 12;
-/** Of the leads that the first batch takes as they are, and of those whose named inputs it changes. */
-const [MOST_UNVARIED, MOST_AIMED] = [8, 3];
-const CONTEXT_LINES = 12;
+/** Of the leads that the first batch takes as they are. */
+const MOST_UNVARIED = 8;
 
 export type { Witness };
 
@@ -153,23 +152,11 @@ class Search {
     }
   }
 
-  /** Changes to the inputs that the site's own lines or its function name. */
   private aimed(leads: Lead[]): Script[] {
-    const { file, line, endLine, function: own = '' } = this.finding.site;
-    const code = String(this.rig.copy.bench.host.tree.get(file)?.bytes)
-      .split('\n')
-      .slice(line - 1, endLine)
-      .join(' ');
-    const names = this.explored.ties.get(this.number) ?? [own, ...(code.match(/\w+/g) ?? [])];
-    const lengths = /length/i.test(code) ? (code.match(/\b\d{1,3}\b/g) ?? []).map(Number) : [];
-    const byRoute = new Map<string, Script[]>();
-    for (const lead of leads.filter(({ status }) => status < 400)) {
-      const route = routeReaching(this.number, lead);
-      if (byRoute.has(route) || byRoute.size >= MOST_AIMED) continue;
-      const aimed = this.varier.aimedAt(lead.script, lead.reach.get(this.number) ?? [], names, lengths);
-      if (aimed.length) byRoute.set(route, aimed);
-    }
-    return [...byRoute.values()].flat().slice(0, BATCH);
+    const { finding, number, rig, explored } = this;
+    const text = String(rig.copy.bench.host.tree.get(finding.site.file)?.bytes);
+    const aim = aimOf(finding.site, text, explored.ties.get(number));
+    return aimedScripts(this.varier, number, aim, leads).slice(0, BATCH);
   }
 
   /**
@@ -334,14 +321,6 @@ const showsId = (view: View) => isIdName(subjectOf(view));
 
 const postsIn = (script: Script) => script.filter(({ method, login }) => method === 'POST' && !login);
 
-/** The site's own lines count twice. A file's constants are often its limits. */
-function wordsAround({ line, endLine }: Site, text: string): Words {
-  const lines = text.split('\n');
-  const around = lines.slice(Math.max(0, line - CONTEXT_LINES), endLine + CONTEXT_LINES);
-  const constants = lines.filter((each) => /^(export )?const [A-Z_]+ =/.test(each));
-  return wordsIn([...lines.slice(line - 1, endLine), ...around, ...constants].join('\n'));
-}
-
 /** A wrong answer to a sound request, about the script's own data, makes the best report. */
 const weight = ({ script, view, status }: Witness & { status: number }) =>
   keyOfScript(script).length *
@@ -349,14 +328,3 @@ const weight = ({ script, view, status }: Witness & { status: number }) =>
   (status >= 400 ? 3 : 1) *
   (script.some(changesData) && !postsIn(script).length ? 3 : 1) *
   (showsId(view) || view.kind === 'line' ? 3 : 1);
-
-const routeReaching = (site: number, { script, reach }: Lead) =>
-  routeOf(script.find(({ id }) => id === reach.get(site)?.at(-1)) as Step);
-
-/** Each route that reaches the site gets a like share. */
-function pickLead(leads: Lead[], site: number, random: Random): Lead {
-  const route = random.pick([...new Set(leads.map((lead) => routeReaching(site, lead)))]);
-  const own = leads.filter((lead) => routeReaching(site, lead) === route);
-  const sound = own.filter(({ status }) => status < 400);
-  return random.pickAmong(own, sound, sound, sound) as Lead;
-}
