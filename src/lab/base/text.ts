@@ -35,3 +35,6 @@ export const quoted = (text: string): string => JSON.stringify(clipped(text, 200
 
 /** Orders by code unit, the same in every locale. */
 export const compare = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
+
+/** A pattern that matches just this text, in JavaScript and in ast-grep. */
+export const regexLiteral = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');

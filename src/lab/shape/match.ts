@@ -1,5 +1,6 @@
 // Runs a shape's rule on a file. ast-grep compiles a rule anew at each search, which costs as much as searching a
 // small file does. So a search is left out where it can find nothing, and the rule is made cheap to compile.
+import { regexLiteral } from '../base/text.ts';
 import { needOf, type Need, type Rule } from './prefilter.ts';
 import { remembered, type Matcher, type Node, type Source } from './syntax.ts';
 
@@ -47,10 +48,9 @@ const spellingsOf = ({ names = {} }: Search, find: (search: Search) => Node[]): 
   );
 
 function withNames(matcher: Matcher, spellings: Spellings): Matcher {
-  const literal = (text: string) => text.replace(/[\\.+*?()|[\]{}^$]/g, '\\$&');
   const utils = Object.entries(spellings).map(([id, found]): [string, Rule] => [
     id,
-    { regex: found.length ? `^(?:${found.map(literal).join('|')})$` : '$.^' },
+    { regex: found.length ? `^(?:${found.map(regexLiteral).join('|')})$` : '$.^' },
   ]);
   return utils.length ? { ...matcher, utils: { ...matcher.utils, ...Object.fromEntries(utils) } } : matcher;
 }

@@ -1,5 +1,6 @@
 // A test's name may change by itself: with the date, by chance, or with the list of source files. Nothing here does any I/O.
 import { posix } from 'node:path';
+import { regexLiteral } from '../base/text.ts';
 import { testId, type Baseline, type TestName } from '../../contract/host.ts';
 import type { SuiteRun, TestResult } from '../../contract/observations.ts';
 import type { Tree } from '../tree/tree.ts';
@@ -163,7 +164,7 @@ function namesOfFile(path: string): string[] {
 
 function anyOf(names: string[]): RegExp {
   const longestFirst = names.toSorted((a, b) => b.length - a.length);
-  const escaped = longestFirst.map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  const escaped = longestFirst.map(regexLiteral);
   return new RegExp(`(?<!\\w)(?:${escaped.join('|') || '(?!)'})(?!\\w)`, 'g');
 }
 

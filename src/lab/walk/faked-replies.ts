@@ -1,5 +1,6 @@
 // Wrong fixes that hard-code the reply to some witnesses. They stand in where no guard can be made: in code that runs
 // at load, such as a schema, and at a site that sees no value of the request.
+import { regexLiteral } from '../base/text.ts';
 import { unchecked } from '../probe/switches.ts';
 import { Flow, Fresh, mapInputs, type Json, type Path, type Step } from '../traffic/script.ts';
 import { formOf, urlOf } from '../traffic/send.ts';
@@ -20,7 +21,7 @@ function wireText(step: Step, { run }: MadeCheck): string {
 }
 
 function patternOf(check: MadeCheck): RegExp {
-  const literal = wireText(check.script.at(-1) as Step, check).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  const literal = regexLiteral(wireText(check.script.at(-1) as Step, check));
   return new RegExp(`^${literal.replace(new RegExp(`"?${CARRIED}"?`, 'g'), '[^/?&,}]*')}$`);
 }
 
