@@ -1,29 +1,17 @@
-/** The lab's folders, from primitives up to workflows. Each may import its own row and those before it. */
-const LAYERS = [
-  ['base'],
-  ['tree', 'machine'],
-  ['store', 'host', 'patch', 'detect'],
-  ['shape'],
-  ['job', 'bundle', 'case'],
-  ['ledger'],
-  ['model'],
-  ['sandbox', 'traffic', 'search'],
-  ['copy'],
-  ['suite', 'checks'],
-  ['plan'],
-  ['baseline', 'probe', 'harness'],
-  ['qualify'],
-  ['share'],
-  ['grade', 'agent', 'walk', 'harvest'],
-  ['gateway', 'host-agent'],
-  ['race', 'verifier', 'formats'],
-  ['timeline', 'site', 'design', 'report'],
-  ['reproduce', 'fix'],
-  ['evaluate', 'findings'],
-  ['hunt'],
-  ['screens'],
-  ['serve', 'mcp'],
-];
+/** Each area of src/lab, with the areas that it may import. docs/architecture.md says what each holds. */
+const AREAS = {
+  core: [],
+  source: ['core'],
+  engine: ['core', 'source'],
+  // Neither of these two imports the other, so no model code lies under a verdict.
+  proof: ['core', 'source', 'engine'],
+  agents: ['core', 'source', 'engine'],
+  authoring: ['core', 'source', 'engine', 'proof', 'agents'],
+  assessment: ['core', 'source', 'engine', 'proof', 'agents', 'authoring'],
+  api: ['core', 'source', 'engine', 'proof', 'agents', 'authoring', 'assessment'],
+};
+/** The areas whose folders are workflows, each with an index.ts of its own. */
+const WORKFLOW_AREAS = ['proof', 'authoring', 'assessment'];
 
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });
 const mayImport = (folder, ...others) =>
@@ -44,21 +32,34 @@ module.exports = {
     mayImport('lab', 'contract', 'runner'),
     mayImport('cli', 'lab', 'contract'),
     mayImport('main', 'lab', 'contract'),
-    ...LAYERS.map((row, index) =>
+    ...Object.entries(AREAS).map(([area, lower]) =>
       rule(
-        `lab-${row.join('-')}-imports`,
-        { path: `^src/lab/(${row.join('|')})/` },
+        `${area}-imports-only-the-index-of-lower-areas`,
+        { path: `^src/lab/${area}/` },
         {
           path: '^src/lab/',
-          pathNot: `^src/lab/(${LAYERS.slice(0, index + 1)
-            .flat()
-            .join('|')})/`,
+          pathNot: [`^src/lab/${area}/`, ...lower.map((name) => `^src/lab/${name}/index\\.ts$`)],
+        },
+      ),
+    ),
+    ...WORKFLOW_AREAS.map((area) =>
+      rule(
+        `${area}-workflows-import-only-each-others-index`,
+        { path: `^src/lab/${area}/([^/]+)` },
+        {
+          path: `^src/lab/${area}/`,
+          pathNot: [`^src/lab/${area}/$1/`, `^src/lab/${area}/[^/]+/index\\.ts$`],
         },
       ),
     ),
     rule(
-      'lab-folders-have-a-layer',
-      { path: '^src/lab/[^/]+/', pathNot: `^src/lab/(${LAYERS.flat().join('|')})/` },
+      'faces-import-only-the-api',
+      { path: '^src/(cli|main)/' },
+      { path: '^src/lab/', pathNot: '^src/lab/api/index\\.ts$' },
+    ),
+    rule(
+      'lab-files-are-in-an-area',
+      { path: '^src/lab/', pathNot: `^src/lab/(${Object.keys(AREAS).join('|')})/` },
       {},
     ),
     rule(
@@ -69,7 +70,7 @@ module.exports = {
     rule('screens-have-no-node', { path: '^src/(renderer|contract)/' }, { dependencyTypes: ['core'] }),
     rule(
       'one-file-knows-the-driver',
-      { pathNot: '^src/lab/store/database\\.ts$' },
+      { pathNot: '^src/lab/core/store/database\\.ts$' },
       { path: 'node_modules/sqlite3/' },
     ),
     rule(

@@ -19,7 +19,17 @@ const effectRules = [
 }));
 
 export default defineConfig(
-  { ignores: ['dist', 'out', '.cache', 'test-results', 'playwright-report', '**/scratch', 'test/harnesses'] },
+  {
+    ignores: [
+      'dist',
+      'out',
+      '.cache',
+      'test-results',
+      'playwright-report',
+      '**/scratch',
+      'test/fixtures/harnesses',
+    ],
+  },
   js.configs.recommended,
   ts.configs.recommended,
   { languageOptions: { globals: { ...globals.node, ...globals.browser } } },

@@ -5,7 +5,7 @@ const group = process.env.BUGWALK_INTEROP ? 'interop/' : process.env.BUGWALK_LON
 
 export default defineConfig({
   test: {
-    include: [`test/${group}*.test.ts`],
+    include: group ? [`test/${group}*.test.ts`] : ['test/*/*.test.ts', '!test/{long,interop}/**'],
     tags: [{ name: 'long', description: 'Left out of `npm test`, to keep CI within its time.' }],
     testTimeout: 600_000,
     hookTimeout: 600_000,

@@ -4,9 +4,9 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { packagePath } from '../src/lab/base/package.ts';
+import { packagePath } from '../src/lab/core/util/package.ts';
 import { caseFile, checksFile, DETECTS, writeFiles, writeTinyCase } from '../test/support/fixtures.ts';
-import { test as base, CLI, expectAccessible } from './fixtures.ts';
+import { CLI, expectAccessible, test as base } from './fixtures.ts';
 import { JOB, screensOf } from './screens.ts';
 
 const START = packagePath('scripts/start.js');

@@ -1,6 +1,6 @@
 import { expect } from '@playwright/test';
 import { readFileSync } from 'node:fs';
-import { packagePath } from '../src/lab/base/package.ts';
+import { packagePath } from '../src/lab/core/util/package.ts';
 import { expectAccessible, test } from './fixtures.ts';
 import { JOB, screensOf } from './screens.ts';
 

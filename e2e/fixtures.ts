@@ -15,8 +15,8 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import which from 'which';
-import { packagePath } from '../src/lab/base/package.ts';
-import { findBrowser, HOW_TO_GET_A_BROWSER, QUIET_FLAGS } from '../src/lab/machine/browser.ts';
+import { findBrowser, HOW_TO_GET_A_BROWSER, QUIET_FLAGS } from '../src/lab/core/toolchain/browser.ts';
+import { packagePath } from '../src/lab/core/util/package.ts';
 
 export const CLI = packagePath('dist/cli/main.js');
 const ACTION_MS = 30_000;

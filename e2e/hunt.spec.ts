@@ -1,8 +1,8 @@
 import { expect } from '@playwright/test';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Findings } from '../src/lab/findings/folder.ts';
-import { treeOf } from '../src/lab/tree/tree.ts';
+import { FindingsFolder } from '../src/lab/assessment/hunt/findings/folder.ts';
+import { treeOf } from '../src/lab/core/tree/tree.ts';
 import { ALL_FAULTS, writeFaulty } from '../test/support/faulty.ts';
 import { CHECK, findingOf } from '../test/support/findings.ts';
 import { fakeGitHub, REPO } from '../test/support/github.ts';
@@ -13,7 +13,7 @@ test('a finding is shown, filed after a preview, and reported on', async ({ dir,
   const github = await fakeGitHub();
   Object.assign(env, github.env);
   const host = 'task-report';
-  const folder = new Findings({ dir: env.BUGWALK_HOME! }, host);
+  const folder = new FindingsFolder({ dir: env.BUGWALK_HOME! }, host);
   const kept = findingOf('a', { host });
   await folder.add(kept, treeOf({ 'finding.spec.ts': CHECK }));
   await folder.addHunt({

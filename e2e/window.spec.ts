@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { packagePath } from '../src/lab/base/package.ts';
+import { packagePath } from '../src/lab/core/util/package.ts';
 import { writeFiles, writeTinyCase } from '../test/support/fixtures.ts';
 import { startProvider } from '../test/support/provider.ts';
 import { answerDialogs, labPid, test } from './fixtures.ts';

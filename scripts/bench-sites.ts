@@ -1,11 +1,11 @@
 // Shows that finding sites takes time in proportion to the source. With folders as arguments, it times those.
 // Without, it repeats each shape's examples at two sizes: four times the code should take about four times as long.
-import { loadShapes, type Shape } from '../src/lab/shape/shapes.ts';
-import { searchSites } from '../src/lab/shape/search.ts';
-import { searchedFiles } from '../src/lab/shape/sites.ts';
-import { scopeOf } from '../src/lab/host/scope.ts';
-import { readFolder } from '../src/lab/tree/folder.ts';
-import { treeOf, under, type Tree } from '../src/lab/tree/tree.ts';
+import { readFolder } from '../src/lab/core/tree/folder.ts';
+import { treeOf, under, type Tree } from '../src/lab/core/tree/tree.ts';
+import { scopeOf } from '../src/lab/source/host/scope.ts';
+import { searchSites } from '../src/lab/source/shape/search.ts';
+import { loadShapes, type Shape } from '../src/lab/source/shape/shapes.ts';
+import { searchedFiles } from '../src/lab/source/shape/sites.ts';
 
 const REPEATS = 100;
 const GROWTH = 4;

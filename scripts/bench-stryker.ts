@@ -6,23 +6,23 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { hasReached } from '../src/contract/funnel.ts';
-import { takeBaseline } from '../src/lab/baseline/take.ts';
-import { keptPace } from '../src/lab/baseline/kept.ts';
-import { openBench, type Bench } from '../src/lab/copy/bench.ts';
-import { commandOptions } from '../src/lab/copy/commands.ts';
-import { withCopy } from '../src/lab/copy/copy.ts';
-import { findHost } from '../src/lab/host/registry.ts';
-import { runJob } from '../src/lab/job/job.ts';
-import { openLab } from '../src/lab/lab.ts';
-import { rigsOf } from '../src/lab/probe/rig.ts';
-import { switched } from '../src/lab/probe/switches.ts';
-import { chooseSandbox } from '../src/lab/sandbox/backends.ts';
-import { run } from '../src/lab/sandbox/run.ts';
-import { strykerSites } from '../src/lab/shape/stryker.ts';
-import { harness } from '../src/lab/suite/harness.ts';
-import { Candidates } from '../src/lab/walk/candidates.ts';
-import { screensOf } from '../src/lab/walk/screen.ts';
-import { screenSites } from '../src/lab/walk/survivors.ts';
+import { openLab } from '../src/lab/api/lab.ts';
+import { Candidates } from '../src/lab/authoring/walk/candidates.ts';
+import { screensOf } from '../src/lab/authoring/walk/screen.ts';
+import { screenSites } from '../src/lab/authoring/walk/survivors.ts';
+import { runJob } from '../src/lab/core/job/job.ts';
+import { keptPace } from '../src/lab/engine/baseline/kept.ts';
+import { takeBaseline } from '../src/lab/engine/baseline/take.ts';
+import { openBench, type Bench } from '../src/lab/engine/copy/bench.ts';
+import { commandOptions } from '../src/lab/engine/copy/commands.ts';
+import { withCopy } from '../src/lab/engine/copy/copy.ts';
+import { mutantCopies } from '../src/lab/engine/mutants/mutant-copy.ts';
+import { switched } from '../src/lab/engine/mutants/switches.ts';
+import { chooseSandbox } from '../src/lab/engine/sandbox/backends.ts';
+import { runCommand } from '../src/lab/engine/sandbox/run.ts';
+import { instrumentCommand } from '../src/lab/engine/suite/instrument.ts';
+import { findHost } from '../src/lab/source/host/registry.ts';
+import { strykerSites } from '../src/lab/source/shape/stryker.ts';
 
 const STRYKER = '@stryker-mutator/core@9';
 const FILES = ['cache', 'calendar', 'csv', 'paging', 'task', 'task-query', 'text'].map(
@@ -61,12 +61,12 @@ async function stryker(bench: Bench): Promise<Run> {
   );
 
   return withCopy(bench, { id: 'stryker', tree: bench.host.tree, seeds: 'clean' }, async (copy) => {
-    const { command, env } = await harness(copy, {
+    const { command, env } = await instrumentCommand(copy, {
       runner: 'junit',
       command: `"${scratch}/node_modules/.bin/stryker" run "${config}"`,
     });
     const began = Date.now();
-    const { code, output } = await run(copy.sandbox, command, {
+    const { code, output } = await runCommand(copy.sandbox, command, {
       ...commandOptions(bench, env),
       limitMs: 86_400_000,
       signal: bench.job.signal,
@@ -94,7 +94,7 @@ try {
       strykerSites(host.tree, () => true, Buffer.from(report), 'The report');
     const sites = sitesIn(theirs.report.replace(/"status":"\w+"/g, '"status":"Survived"'));
     const began = Date.now();
-    const withRig = rigsOf(bench, switched(host.tree, sites));
+    const withRig = mutantCopies(bench, switched(host.tree, sites));
     const screens = await withRig('watching', (rig) => screensOf(rig, bench.baseline));
     const candidates = new Candidates(job);
     candidates.update(sites, () => ({ stage: 'built' }));

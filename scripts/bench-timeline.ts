@@ -6,10 +6,10 @@ import { fileURLToPath } from 'node:url';
 import type { Check, State } from '../src/contract/case.ts';
 import type { Entry, JobEvent, Phase } from '../src/contract/events.ts';
 import type { Qualification } from '../src/contract/verdict.ts';
-import { openLab } from '../src/lab/lab.ts';
-import { appendEntries, createJob, endJob } from '../src/lab/store/journal.ts';
-import { openStore, type Store } from '../src/lab/store/store.ts';
-import { timelineCalls } from '../src/lab/timeline/calls.ts';
+import { openLab } from '../src/lab/api/lab.ts';
+import { timelineCalls } from '../src/lab/api/timeline/calls.ts';
+import { appendEntries, createJob, endJob } from '../src/lab/core/store/journal.ts';
+import { openStore, type Store } from '../src/lab/core/store/store.ts';
 
 const five = (state: State) => [1, 2, 3, 4, 5].map((number) => ({ id: `${state} ${number}`, state }));
 const one = (state: State) => ({ id: state, state });

@@ -4,10 +4,10 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Command } from 'commander';
-import { Progress } from '../src/cli/progress.ts';
-import { STAGES } from '../src/contract/funnel.ts';
-import { openLab } from '../src/lab/lab.ts';
-import { walk } from '../src/lab/walk/walk.ts';
+import { ProgressPrinter } from '../src/cli/progress.ts';
+import { WALK_STAGES } from '../src/contract/funnel.ts';
+import { openLab } from '../src/lab/api/lab.ts';
+import { walk } from '../src/lab/authoring/walk/walk.ts';
 
 const program = new Command('npm run bench:walk --')
   .argument('[host]', 'a folder, or a bundled host', 'task-report')
@@ -21,7 +21,7 @@ const interrupted = new AbortController();
 process.on('SIGINT', () => interrupted.abort());
 const scratch = mkdtempSync(join(tmpdir(), 'bugwalk-bench-'));
 const lab = await openLab(join(scratch, 'home'));
-const progress = new Progress(process.stderr);
+const progress = new ProgressPrinter(process.stderr);
 
 try {
   const marks: { began?: number; screened?: number } = {};
@@ -41,7 +41,7 @@ try {
   const whole = minutes(Date.now());
   console.log(`${host}, local sandbox, ${outcome}
 machine    ${availableParallelism()} cores (${cpus()[0]?.model}), Node ${process.versions.node}
-funnel     ${STAGES.map((stage) => `${funnel[stage]} ${stage}`).join(', ')}
+funnel     ${WALK_STAGES.map((stage) => `${funnel[stage]} ${stage}`).join(', ')}
 dropped    ${JSON.stringify(funnel.dropped)}
 survivors  found in ${minutes(marks.screened).toFixed(1)} min
 cases      ${cases.length} from ${new Set(cases.map(({ shape }) => shape)).size} shapes in ${whole.toFixed(1)} min

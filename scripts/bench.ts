@@ -5,8 +5,8 @@ import { availableParallelism, cpus, tmpdir, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { Command, Option } from 'commander';
 import type { Entry } from '../src/contract/events.ts';
-import { openLab } from '../src/lab/lab.ts';
-import { qualify, type QualifyOptions } from '../src/lab/qualify/qualify.ts';
+import { openLab } from '../src/lab/api/lab.ts';
+import { qualify, type QualifyOptions } from '../src/lab/proof/qualify/qualify.ts';
 import { suiteFile, writeTinyCase } from '../test/support/fixtures.ts';
 
 const program = new Command('npm run bench --')

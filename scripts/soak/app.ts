@@ -4,7 +4,7 @@ import { readdirSync, readlinkSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createBirpc } from 'birpc';
 import type { LabCalls } from '../../src/contract/calls.ts';
-import { packagePath } from '../../src/lab/base/package.ts';
+import { packagePath } from '../../src/lab/core/util/package.ts';
 import { HANG_MS, type Answer, type Ground } from './ground.ts';
 
 export const PROBE = ['--import', new URL('probe.js', import.meta.url).href];

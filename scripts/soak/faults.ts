@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { allEnded } from '../../src/lab/base/teardown.ts';
+import { allEnded } from '../../src/lab/core/util/teardown.ts';
 import { BUGGY, CLEAN, diff, search, writeFiles, writeTinyCase } from '../../test/support/fixtures.ts';
 import { TINY_PROBES } from '../../test/support/scripts.ts';
 import { gist, told, type Ground, type Started } from './ground.ts';

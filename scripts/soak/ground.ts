@@ -1,8 +1,8 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { mkdirSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
-import { packagePath } from '../../src/lab/base/package.ts';
-import { openStore, type Store } from '../../src/lab/store/store.ts';
+import { openStore, type Store } from '../../src/lab/core/store/store.ts';
+import { packagePath } from '../../src/lab/core/util/package.ts';
 
 /** What the soak reads of a command's JSON. */
 export interface Answer {

@@ -2,14 +2,14 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../src/lab/base/errors.ts';
-import { SUMS } from '../../src/lab/bundle/format.ts';
-import { verifyExport } from '../../src/lab/bundle/verify.ts';
-import { readLedgerEntries } from '../../src/lab/ledger/report.ts';
-import { toMicros } from '../../src/lab/ledger/money.ts';
-import { WORKSPACE_LABEL, workspaceLabel } from '../../src/lab/sandbox/docker/container.ts';
-import type { Engine } from '../../src/lab/sandbox/docker/engine.ts';
-import type { Store } from '../../src/lab/store/store.ts';
+import { toMicros } from '../../src/lab/agents/ledger/money.ts';
+import { readLedgerEntries } from '../../src/lab/agents/ledger/report.ts';
+import type { Store } from '../../src/lab/core/store/store.ts';
+import { messageOf } from '../../src/lab/core/util/errors.ts';
+import { WORKSPACE_LABEL, workspaceLabel } from '../../src/lab/engine/sandbox/docker/container.ts';
+import type { DockerEngine } from '../../src/lab/engine/sandbox/docker/engine.ts';
+import { SUMS } from '../../src/lab/proof/bundle/format.ts';
+import { verifyExport } from '../../src/lab/proof/bundle/verify.ts';
 import { told, type Ground } from './ground.ts';
 
 export const pathsIn = (folder: string): string[] =>
@@ -27,7 +27,7 @@ export const processesOf = ({ tmp }: Ground): number[] =>
       }
     });
 
-async function containersOf({ home }: Ground, engine?: Engine): Promise<string[]> {
+async function containersOf({ home }: Ground, engine?: DockerEngine): Promise<string[]> {
   const filters = { label: [`${WORKSPACE_LABEL}=${workspaceLabel({ dir: home })}`] };
   // The engine removes a container a moment after its streams close.
   for (let attempt = 0; ; attempt++) {
@@ -37,7 +37,7 @@ async function containersOf({ home }: Ground, engine?: Engine): Promise<string[]
   }
 }
 
-export async function leftovers(ground: Ground, engine?: Engine): Promise<string[]> {
+export async function leftovers(ground: Ground, engine?: DockerEngine): Promise<string[]> {
   const rows = await ground.inStore(({ db }) => db.query<{ id: string }>('SELECT id FROM leftovers'));
   const drafts = [ground.home, ground.work]
     .flatMap(pathsIn)
@@ -136,7 +136,7 @@ export async function caseFaults({ db }: Store): Promise<string[]> {
 /** Starts the lab once, as a user's next command would, and then looks at everything. */
 export async function faultsAfter(
   ground: Ground,
-  engine: Engine | undefined,
+  engine: DockerEngine | undefined,
   { before, billed }: { before?: Map<string, string>; billed?: () => Billed } = {},
 ): Promise<string[]> {
   const opened = await ground.run(['ledger']);

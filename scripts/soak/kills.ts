@@ -1,10 +1,10 @@
 import { EventEmitter } from 'node:events';
 import { watch } from 'node:fs';
-import { Random } from '../../src/lab/traffic/random.ts';
+import { Random } from '../../src/lab/source/traffic/random.ts';
 import { writeFiles } from '../../test/support/fixtures.ts';
 import { scripted } from '../../test/support/scripts.ts';
 import { told, type Ended, type Started } from './ground.ts';
-import { finishedWork, faultsAfter } from './invariants.ts';
+import { faultsAfter, finishedWork } from './invariants.ts';
 import { KINDS, MODELS, type Kind } from './kinds.ts';
 import { seconds, type Soak } from './soak.ts';
 

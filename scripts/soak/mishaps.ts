@@ -5,7 +5,7 @@ import { appendFileSync, rmSync } from 'node:fs';
 import { connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf } from '../../src/lab/base/errors.ts';
+import { codeOf } from '../../src/lab/core/util/errors.ts';
 import type { Ground, Started } from './ground.ts';
 import { processesOf } from './invariants.ts';
 import type { Soak } from './soak.ts';

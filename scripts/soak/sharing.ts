@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Store } from '../../src/lab/store/store.ts';
+import type { Store } from '../../src/lab/core/store/store.ts';
 import { hostFile, writeFiles, writeTinyCase } from '../../test/support/fixtures.ts';
 import { App } from './app.ts';
 import { gist, told } from './ground.ts';

@@ -1,7 +1,7 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { findEngine, type Engine } from '../../src/lab/sandbox/docker/engine.ts';
+import { findEngine, type DockerEngine } from '../../src/lab/engine/sandbox/docker/engine.ts';
 import { hostFile, RIGHT_FIX, writeFiles, writeTinyCase } from '../../test/support/fixtures.ts';
 import { Ground } from './ground.ts';
 
@@ -40,7 +40,7 @@ export class Soak {
 
   private constructor(
     readonly options: Options,
-    readonly engine: Engine | undefined,
+    readonly engine: DockerEngine | undefined,
   ) {}
 
   /** As in the tests, only an engine that DOCKER_HOST names is used. */

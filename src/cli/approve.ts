@@ -1,7 +1,7 @@
-import { approveReport } from '../lab/share/export.ts';
+import { approveReport } from '../lab/api/index.ts';
 import { command, inLab } from './command.ts';
 
-export const approve = command(
+export const approveCommand = command(
   'approve',
   "record that you have read a case's report; the certificate says so",
 )

@@ -1,23 +1,21 @@
 import { Option } from 'commander';
 import { ProbeKind } from '../contract/case.ts';
-import { someOf } from '../lab/base/text.ts';
-import { capture as captureEdit, type Captured } from '../lab/case/capture.ts';
-import { findCase, hostOfCase } from '../lab/case/library.ts';
+import { captureEdit, findCase, hostOfCase, someOf, type Captured } from '../lab/api/index.ts';
 import { command, inLab } from './command.ts';
-import { shown } from './output.ts';
+import { displayPath } from './output.ts';
 
 export function capturedText({ file, changed, ignored, backup, updated }: Captured): string {
   const leftOut = ignored.length
     ? `\nLeft out, as tests, backups or outside the source: ${someOf(ignored, 20)}`
     : '';
-  const kept = backup ? `\nThe patch that it replaces is kept as ${shown(backup)}.` : '';
+  const kept = backup ? `\nThe patch that it replaces is kept as ${displayPath(backup)}.` : '';
   const merged = updated.length
     ? `The app has changed, so the scratch tree was brought up to date: ${someOf(updated, 20)}.\n`
     : '';
-  return `${merged}Wrote ${shown(file)}, which changes ${someOf(changed, 20)}.${leftOut}${kept}`;
+  return `${merged}Wrote ${displayPath(file)}, which changes ${someOf(changed, 20)}.${leftOut}${kept}`;
 }
 
-export const capture = command(
+export const captureCommand = command(
   'capture',
   "write the edit in a case's scratch tree as its bug, its fix or a probe",
 )

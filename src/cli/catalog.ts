@@ -1,11 +1,16 @@
 import { difficultyText } from '../contract/evaluation-words.ts';
 import type { CaseSummary } from '../contract/views.ts';
-import { InputError } from '../lab/base/errors.ts';
-import { compare } from '../lab/base/text.ts';
-import { findCase, knownCases, type CasePlace } from '../lab/case/library.ts';
-import { qualify } from '../lab/qualify/qualify.ts';
-import { summarise } from '../lab/screens/case-list.ts';
-import { checkOut, exportCase } from '../lab/share/export.ts';
+import {
+  checkOut,
+  compareText,
+  exportCase,
+  findCase,
+  InputError,
+  knownCases,
+  qualify,
+  summariseCases,
+  type CasePlace,
+} from '../lab/api/index.ts';
 import { inLab, REPLACE_OPTION, runningCommand, type Context, type Result } from './command.ts';
 import { exportedText } from './export.ts';
 import { VERDICT_EXIT, verdictText } from './output.ts';
@@ -19,7 +24,7 @@ interface Options {
 
 const kindOf = ({ kind }: CaseSummary) => kind ?? 'other';
 
-export const catalog = runningCommand(
+export const catalogCommand = runningCommand(
   'catalog',
   'list cases by host and kind of bug, or admit one again and deliver it',
 )
@@ -33,8 +38,8 @@ export const catalog = runningCommand(
       if (name && !host && !kind)
         return deliver(context, await findCase(context.lab, name), { out, replace });
 
-      const all = (await summarise(context.lab, await knownCases(context.lab))).sort(
-        (a, b) => compare(a.host, b.host) || compare(a.kind ?? '~', b.kind ?? '~'),
+      const all = (await summariseCases(context.lab, await knownCases(context.lab))).sort(
+        (a, b) => compareText(a.host, b.host) || compareText(a.kind ?? '~', b.kind ?? '~'),
       );
       const cases = all.filter(
         (each) =>

@@ -1,10 +1,6 @@
 // The lab as a child of Electron's main process. It takes calls on Node's IPC channel.
 import type { FromLab, ToLab } from '../contract/bridge.ts';
-import { messageOf } from '../lab/base/errors.ts';
-import { labCalls } from '../lab/calls.ts';
-import { openLab } from '../lab/lab.ts';
-import { supplyKeys } from '../lab/model/keys.ts';
-import { answerCalls } from '../lab/serve/answer.ts';
+import { answerCalls, labCalls, messageOf, openLab, supplyKeys } from '../lab/api/index.ts';
 
 // With the parent dead these writes fail, and that must not cut the clean-up short.
 process.stderr.on('error', () => {});

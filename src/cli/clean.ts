@@ -1,5 +1,4 @@
-import type { Evicted } from '../lab/sandbox/cache/evict.ts';
-import { bytesOf } from '../lab/sandbox/cache/kept.ts';
+import { bytesOf, cleanWorkspace, type Evicted } from '../lab/api/index.ts';
 import { answering, command } from './command.ts';
 import { table } from './output.ts';
 
@@ -20,12 +19,15 @@ function cleanText({ removed, freedBytes, keptBytes, silent }: Evicted, dryRun: 
   ].join('\n');
 }
 
-export const clean = command('clean', 'remove kept installs, builds and downloads that no running job uses')
+export const cleanCommand = command(
+  'clean',
+  'remove kept installs, builds and downloads that no running job uses',
+)
   .option('--dry-run', 'only say what would go')
   .action(
     answering(async ({ dryRun = false }: { dryRun?: boolean }) => {
       // Loaded here, so that `--help` works even if SQLite does not load.
-      const result = await (await import('../lab/clean.ts')).clean(dryRun);
+      const result = await cleanWorkspace(dryRun);
       return { json: { dryRun, ...result }, text: cleanText(result, dryRun) };
     }),
   );

@@ -1,9 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import type { RunOptions } from '../lab/copy/bench.ts';
-import { Stopped } from '../lab/job/job.ts';
-import type { OpenLab } from '../lab/lab.ts';
+import { openLab, Stopped, type OpenLab, type RunOptions } from '../lab/api/index.ts';
 import { print } from './output.ts';
-import { Progress } from './progress.ts';
+import { ProgressPrinter } from './progress.ts';
 
 /** A command's answer: `json` with `--json`, else `text`. */
 export interface Result {
@@ -16,7 +14,7 @@ export interface Context {
   lab: OpenLab;
   /** Aborts on Ctrl-C. */
   signal: AbortSignal;
-  progress: Progress;
+  progress: ProgressPrinter;
   /** For the lab's jobs: `--sandbox`, `--jobs`, the signal and live progress. */
   run: RunOptions;
 }
@@ -74,9 +72,8 @@ export async function withLab<T>(command: Command, work: (context: Context) => P
   }
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, stop);
   const { signal } = controller;
-  const progress = new Progress(process.stderr);
-  // Loaded here, so that `--help` and `doctor` work even if SQLite does not load.
-  const lab = await (await import('../lab/lab.ts')).openLab();
+  const progress = new ProgressPrinter(process.stderr);
+  const lab = await openLab();
   try {
     const { watch: onOutput, queue: onQueue } = progress.waiting;
     const run = { sandbox, jobs, signal, onEntry: progress.show, onOutput, onQueue };

@@ -1,21 +1,24 @@
 import { join } from 'node:path';
-import { InputError } from '../lab/base/errors.ts';
-import { packagePath } from '../lab/base/package.ts';
-import { grade } from '../lab/grade/grade.ts';
-import { getBrowser } from '../lab/machine/browser.ts';
-import { makePatch } from '../lab/patch/make.ts';
-import { qualify } from '../lab/qualify/qualify.ts';
-import { checkOut, exportCase } from '../lab/share/export.ts';
-import { openExport } from '../lab/share/open.ts';
+import {
+  checkOut,
+  exportCase,
+  getBrowser,
+  grade,
+  InputError,
+  makePatch,
+  openExport,
+  packagePath,
+  qualify,
+} from '../lab/api/index.ts';
 import { inLab, REPLACE_OPTION, runningCommand } from './command.ts';
 import { exportedText } from './export.ts';
-import { gradeText, shown, VERDICT_EXIT, verdictText } from './output.ts';
+import { displayPath, gradeText, VERDICT_EXIT, verdictText } from './output.ts';
 import { verified } from './verify.ts';
 
 /** Its checks use the API alone, so it runs with no browser too. */
 const CASE = 'daily-counts-time-zone';
 
-export const demo = runningCommand(
+export const demoCommand = runningCommand(
   'demo',
   'qualify a catalog case, export it, verify it, and grade a wrong fix and the right one',
 )
@@ -57,7 +60,7 @@ export const demo = runningCommand(
       const lines = [
         `The case qualified and its export verified. The wrong fix is ${wrongFix.outcome}, and the right fix is ${rightFix.outcome}.`,
         ...(browser ? [] : [noBrowser]),
-        `Certificate: ${shown(join(exported.dir, 'certificate.html'))}`,
+        `Certificate: ${displayPath(join(exported.dir, 'certificate.html'))}`,
         'Next, your own app:  bugwalk host add <dir>',
       ];
       const json = {

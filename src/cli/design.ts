@@ -1,11 +1,16 @@
 import { basename } from 'node:path';
-import type { Design } from '../contract/evidence.ts';
 import { STANDING_WORDS } from '../contract/evidence-words.ts';
-import { InputError } from '../lab/base/errors.ts';
-import { design as runDesign } from '../lab/design/ideas.ts';
-import { acceptSpec, draftSpec, readDesign, requireNewFile } from '../lab/design/spec.ts';
-import { readPasted } from '../lab/reproduce/pasted.ts';
-import { Redactor } from '../lab/reproduce/redact.ts';
+import type { Design } from '../contract/evidence.ts';
+import {
+  acceptSpec,
+  design as runDesign,
+  draftSpec,
+  InputError,
+  readDesign,
+  readPasted,
+  Redactor,
+  requireNewFile,
+} from '../lab/api/index.ts';
 import {
   command,
   inLab,
@@ -15,7 +20,7 @@ import {
   type PayingOptions,
   type Result,
 } from './command.ts';
-import { ask, canAsk, shown, spentLines } from './output.ts';
+import { askInTerminal, canAsk, displayPath, spentLines } from './output.ts';
 
 interface Options extends PayingOptions {
   host?: string;
@@ -53,14 +58,14 @@ async function ideasFor({ lab, run }: Context, topic: string | undefined, option
 
 async function accept({ lab }: Context, file: string): Promise<Result> {
   const spec = await acceptSpec(lab, file);
-  const next = `bugwalk race ${shown(file)} --model <name> --budget <usd>`;
+  const next = `bugwalk race ${displayPath(file)} --model <name> --budget <usd>`;
   return {
     json: { file, spec },
     text: `Accepted, with this grading rule: ${spec.grading_rule}\nStart the race:  ${next}`,
   };
 }
 
-export const design = paying(
+export const designCommand = paying(
   command('design', 'turn a topic and public bug reports into a spec for a race')
     .argument('[topic]', 'a behavior or topic, in quotes')
     .option('--host <host>', 'a folder or a name'),
@@ -85,7 +90,9 @@ export const design = paying(
 
       const isAsked = !options.pick && !options.json && canAsk();
       if (isAsked || options.pick) progress.say(`\n${ideasText(found)}\n\nFor another idea:  ${later}\n`);
-      const pick = isAsked ? Number(await ask('Which idea becomes a spec? Enter for none:')) : options.pick;
+      const pick = isAsked
+        ? Number(await askInTerminal('Which idea becomes a spec? Enter for none:'))
+        : options.pick;
       if (!pick) {
         const lines = [...(isAsked ? [] : [ideasText(found), '']), ...spentLines(...paid), `Next:  ${later}`];
         return { json: found, text: lines.join('\n') };
@@ -96,10 +103,10 @@ export const design = paying(
         paid.reduce((left, job) => left - job.settledUsd - job.reservedUsd, budget),
       );
       const spec = await draftSpec(lab, found.job, { pick, out, model, budgetUsd, ...run });
-      const next = `Edit it, its grading rule too, then:  bugwalk design --accept ${shown(spec.file)}`;
+      const next = `Edit it, its grading rule too, then:  bugwalk design --accept ${displayPath(spec.file)}`;
       return {
         json: { ...found, spec },
-        text: [spec.text, ...spentLines(...paid, spec), `Wrote ${shown(spec.file)}.`, next].join('\n'),
+        text: [spec.text, ...spentLines(...paid, spec), `Wrote ${displayPath(spec.file)}.`, next].join('\n'),
       };
     }),
   );

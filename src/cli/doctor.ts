@@ -1,14 +1,13 @@
-import { examine } from '../lab/doctor.ts';
-import { getBrowser } from '../lab/machine/browser.ts';
+import { examineMachine, getBrowser } from '../lab/api/index.ts';
 import { answering, command } from './command.ts';
 import { print } from './output.ts';
 
-export const doctor = command('doctor', 'say what this machine lacks, and how to get it')
+export const doctorCommand = command('doctor', 'say what this machine lacks, and how to get it')
   .option('--fix', 'get a browser if there is none')
   .action(
     answering(async ({ fix }: { fix?: boolean }) => {
       if (fix) await getBrowser((text) => print(process.stderr, text));
-      const checks = await examine();
+      const checks = await examineMachine();
       const ok = checks.every((check) => check.ok || !check.required);
       const lines = checks.map(
         ({ name, ok, required, detail, remedy }) =>

@@ -1,7 +1,6 @@
 import { EvaluationSettings } from '../contract/evaluation.ts';
 import type { StageModels } from '../contract/fix.ts';
-import { withGivenFolder } from '../lab/job/destination.ts';
-import { evaluate as runEvaluation } from '../lab/evaluate/evaluate.ts';
+import { evaluate as runEvaluation, withGivenFolder } from '../lab/api/index.ts';
 import { dollars, inLab, KEY_OPTION, runningCommand, wholeNumber } from './command.ts';
 import { evaluationResult } from './evaluation-text.ts';
 import { OUT_OPTION, PARALLEL_OPTION, solving } from './solving.ts';
@@ -15,7 +14,7 @@ interface Options {
   out?: string;
 }
 
-export const evaluate = solving(
+export const evaluateCommand = solving(
   runningCommand('evaluate', 'measure how well agents solve cases')
     .argument('<cases...>', 'qualified cases, exports, or folders of either')
     .option('--model <name...>', 'a model of settings.yaml, pipeline:model or agent:model')

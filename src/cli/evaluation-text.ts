@@ -7,18 +7,19 @@ import {
   shownK,
   whyOf,
 } from '../contract/evaluation-words.ts';
-import type { Evaluation, Summary } from '../contract/evaluation.ts';
-import { plural } from '../lab/base/text.ts';
-import { writeEvaluation } from '../lab/evaluate/files.ts';
-import type { Store } from '../lab/store/store.ts';
+import type { Evaluation, SolverSummary } from '../contract/evaluation.ts';
+import { plural, writeEvaluation, type Store } from '../lab/api/index.ts';
 import type { Result } from './command.ts';
-import { money, shown, spentLines, table } from './output.ts';
+import { displayPath, dollarText, spentLines, table } from './output.ts';
 
-function summaryTable(rows: Summary[], by?: [heading: string, name: (row: Summary) => string]): string {
+function summaryTable(
+  rows: SolverSummary[],
+  by?: [heading: string, name: (row: SolverSummary) => string],
+): string {
   const k = shownK(rows);
   const any = (key: 'errors' | 'pending') => rows.some((row) => row[key]);
-  const usd = (amount: number | null) => (amount === null ? '-' : money(amount));
-  const columns: ([string, (row: Summary) => string] | false | undefined)[] = [
+  const usd = (amount: number | null) => (amount === null ? '-' : dollarText(amount));
+  const columns: ([string, (row: SolverSummary) => string] | false | undefined)[] = [
     by,
     ['solver', ({ solver }) => solver],
     rows.some((row) => !row.case) && ['cases', ({ cases }) => `${cases}`],
@@ -40,7 +41,11 @@ export function attemptsText({ results, cases }: Evaluation): string {
     ['attempt', 'case', 'solver', 'outcome', 'cost', 'time', ''],
     ...results.map((each) => [
       ...[`${each.id}`, names.get(each.case) ?? each.case, each.solver, each.outcome],
-      ...[each.usd === null ? '-' : money(each.usd), secondsText(each.ms && each.ms / 1000), whyOf(each)],
+      ...[
+        each.usd === null ? '-' : dollarText(each.usd),
+        secondsText(each.ms && each.ms / 1000),
+        whyOf(each),
+      ],
     ]),
   ]);
 }
@@ -82,7 +87,7 @@ export async function evaluationResult(store: Store, evaluation: Evaluation, out
   if (out) await writeEvaluation(store, evaluation, out);
   return {
     json: evaluation,
-    text: [evaluationText(evaluation), ...(out ? [`Wrote ${shown(out)}.`] : [])].join('\n'),
+    text: [evaluationText(evaluation), ...(out ? [`Wrote ${displayPath(out)}.`] : [])].join('\n'),
     exitCode: evaluation.outcome === 'complete' ? 0 : 3,
   };
 }

@@ -1,15 +1,20 @@
 import { Option, type Command } from 'commander';
 import { ProbeKind } from '../contract/case.ts';
-import { InputError } from '../lab/base/errors.ts';
-import { withGivenFolder } from '../lab/job/destination.ts';
-import { regrade, resume } from '../lab/evaluate/evaluate.ts';
-import { csvOf, TABLES } from '../lab/evaluate/files.ts';
-import { probeFrom } from '../lab/evaluate/probe.ts';
-import { listEvaluations, readEvaluation } from '../lab/evaluate/results.ts';
-import type { Store } from '../lab/store/store.ts';
+import {
+  csvOf,
+  InputError,
+  listEvaluations,
+  probeFrom,
+  readEvaluation,
+  regradeEvaluation,
+  resumeEvaluation,
+  TABLES,
+  withGivenFolder,
+  type Store,
+} from '../lab/api/index.ts';
 import { command, dollars, inLab, passJsonOn, runningCommand, wholeNumber, type Result } from './command.ts';
 import { attemptsText, evaluationResult } from './evaluation-text.ts';
-import { shown, table } from './output.ts';
+import { displayPath, table } from './output.ts';
 import { OUT_OPTION, PARALLEL_OPTION } from './solving.ts';
 
 const ID = ['<id>', "the evaluation's id, or its start"] as const;
@@ -23,7 +28,7 @@ const resuming = runningCommand(
   .option(...PARALLEL_OPTION)
   .action(
     inLab(async ({ lab, run }, id: string, { budget, parallel }: { budget?: number; parallel?: number }) =>
-      evaluationResult(lab, await resume(lab, id, budget, { ...run, parallel })),
+      evaluationResult(lab, await resumeEvaluation(lab, id, budget, { ...run, parallel })),
     ),
   );
 
@@ -33,7 +38,7 @@ const regrading = runningCommand('regrade', 'grade the kept patches again, with 
   .option(...PARALLEL_OPTION)
   .action(
     inLab(async ({ lab, run }, id: string, cases: string[], { parallel }: { parallel?: number }) =>
-      evaluationResult(lab, await regrade(lab, id, cases, { ...run, parallel })),
+      evaluationResult(lab, await regradeEvaluation(lab, id, cases, { ...run, parallel })),
     ),
   );
 
@@ -52,7 +57,7 @@ const probing = command('probe', "add an attempt's patch to its case as a probe"
       const copied = probe.isCopy ? ', in a copy of the case, since the catalog cannot change' : '';
       return {
         json: probe,
-        text: `Wrote ${shown(probe.file)}${copied}.\nAdmit the case with it:  bugwalk qualify ${shown(probe.case)}`,
+        text: `Wrote ${displayPath(probe.file)}${copied}.\nAdmit the case with it:  bugwalk qualify ${displayPath(probe.case)}`,
       };
     }),
   );
@@ -86,7 +91,7 @@ function refuseOwnOptions(parent: Command, acting: Command): void {
     );
 }
 
-export const evaluation = command('evaluation', 'list the evaluations, or show, resume or regrade one')
+export const evaluationCommand = command('evaluation', 'list the evaluations, or show, resume or regrade one')
   .argument('[id]', ID[1])
   .option('--attempts', 'list each attempt')
   .addOption(

@@ -1,16 +1,21 @@
 import { Option } from 'commander';
 import { FORMATS, type Format } from '../contract/formats.ts';
-import { shellWord } from '../lab/base/files.ts';
-import { plural } from '../lab/base/text.ts';
-import { exportSet, holdsMany, type ExportedSet } from '../lab/formats/export.ts';
-import { exportCase, type Exported } from '../lab/share/export.ts';
+import {
+  exportCase,
+  exportSet,
+  holdsMany,
+  plural,
+  shellWord,
+  type Exported,
+  type ExportedSet,
+} from '../lab/api/index.ts';
 import { command, inLab, KEY_OPTION, REPLACE_OPTION } from './command.ts';
-import { shown } from './output.ts';
+import { displayPath } from './output.ts';
 
 export const exportedText = ({ dir, signer, warnings }: Exported): string =>
   [
     ...warnings.map((warning) => `warning: ${warning}`),
-    `Exported to ${shown(dir)}, signed by ${signer}.`,
+    `Exported to ${displayPath(dir)}, signed by ${signer}.`,
     'Give agent.tar.gz, and nothing else, to the agent.',
   ].join('\n');
 
@@ -22,7 +27,7 @@ const NEXT: Record<Format, (dir: string) => string> = {
 
 function setText({ dir, format, tasks, warnings }: ExportedSet): string {
   const bases = [...new Set(tasks.flatMap(({ base }) => base ?? []))];
-  const place = shown(dir);
+  const place = displayPath(dir);
   return [
     ...warnings.map((warning) => `warning: ${warning}`),
     ...tasks.map(({ id, name }) => `${id}  ${name}`),
@@ -40,7 +45,7 @@ interface Options {
   replace?: boolean;
 }
 
-export const export_ = command(
+export const exportCommand = command(
   'export',
   'write cases with a signed certificate, or as Harbor or SWE-bench tasks',
 )

@@ -1,5 +1,4 @@
-import { codeOf, InputError, MachineError, messageOf } from '../lab/base/errors.ts';
-import { Stopped } from '../lab/job/job.ts';
+import { codeOf, InputError, MachineError, messageOf, Stopped } from '../lab/api/index.ts';
 
 /** Only a fault in Bugwalk itself gets a stack trace. System errors name their own cause. */
 export function failureOf(error: unknown): { message: string; exitCode: number } {

@@ -7,9 +7,8 @@ import {
 } from '../contract/findings-words.ts';
 import type { Filing, FindingCase, FindingsReport, Recheck } from '../contract/findings.ts';
 import { Severity, type Finding } from '../contract/hunt.ts';
-import { clipped, plural } from '../lab/base/text.ts';
-import { spanText } from '../lab/findings/report-page.ts';
-import { shown, table, verdictText } from './output.ts';
+import { clipped, plural, spanText } from '../lab/api/index.ts';
+import { displayPath, table, verdictText } from './output.ts';
 
 const indented = (text: string) => text.trimEnd().replace(/^(?=.)/gm, '    ');
 const paragraphs = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join('\n\n');
@@ -29,7 +28,7 @@ export const findingText = (finding: Finding, checks: string): string =>
     ...Object.entries({ ...finding.signature, log: finding.log }).map(
       ([part, text]) => text.trim() && `${part}\n${indented(text)}`,
     ),
-    `check\n${indented(`${finding.check.title}\n${shown(checks)}`)}`,
+    `check\n${indented(`${finding.check.title}\n${displayPath(checks)}`)}`,
     table(
       finding.history.map(({ at, what, note }) => [
         new Date(at).toLocaleString('sv').slice(0, 16),
@@ -65,11 +64,11 @@ export const caseText = ({ dir, qualification }: FindingCase): string =>
   paragraphs(
     verdictText(qualification),
     dir
-      ? `Wrote ${shown(dir)}. Read its report.md and add checks with other inputs to \`detects\`, then:  bugwalk probes ${shown(dir)} && bugwalk qualify ${shown(dir)}`
+      ? `Wrote ${displayPath(dir)}. Read its report.md and add checks with other inputs to \`detects\`, then:  bugwalk probes ${displayPath(dir)} && bugwalk qualify ${displayPath(dir)}`
       : 'With the app as it is now as its clean code, the case does not qualify. Nothing was written.',
   );
 
-export const reportText = (report: FindingsReport, files: string[]): string =>
+export const findingsReportText = (report: FindingsReport, files: string[]): string =>
   paragraphs(
     `${report.host}: ${spanText(report)}`,
     table([['', ...Severity.options, 'all'], ...countRows(report)]),
@@ -77,5 +76,5 @@ export const reportText = (report: FindingsReport, files: string[]): string =>
     `Return on investment. ${report.estimate.note}`,
     table(estimateLines(report)),
     table(assumptionLines(report)),
-    files.length > 0 && `Wrote ${files.map(shown).join(' and ')}.`,
+    files.length > 0 && `Wrote ${files.map(displayPath).join(' and ')}.`,
   );

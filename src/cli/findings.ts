@@ -3,15 +3,26 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import { ASSUMPTION_WORDS } from '../contract/findings-words.ts';
 import { Assumptions, FIXED_LABEL, TOKEN_VARIABLE } from '../contract/findings.ts';
 import type { Finding } from '../contract/hunt.ts';
-import { fileFindings } from '../lab/findings/file.ts';
-import { recheck } from '../lab/findings/recheck.ts';
-import { writeReport } from '../lab/findings/report-page.ts';
-import { reportOn } from '../lab/findings/report.ts';
-import { chosen, markFixed, openShelf } from '../lab/findings/shelf.ts';
-import { caseFrom } from '../lab/findings/to-case.ts';
+import {
+  caseFrom,
+  chosen,
+  fileFindings,
+  markFixed,
+  openFindings,
+  recheck,
+  reportOn,
+  writeFindingsReport,
+} from '../lab/api/index.ts';
 import { command, inLab, passJsonOn, runningCommand, wholeNumber } from './command.ts';
-import { caseText, filingText, findingText, listText, recheckText, reportText } from './findings-text.ts';
-import { print, shown, VERDICT_EXIT } from './output.ts';
+import {
+  caseText,
+  filingText,
+  findingsReportText,
+  findingText,
+  listText,
+  recheckText,
+} from './findings-text.ts';
+import { displayPath, print, VERDICT_EXIT } from './output.ts';
 
 type With<More = object> = More & { findings?: string };
 
@@ -30,7 +41,7 @@ const showing = onShelf(command('show', "show a finding's signature, check and h
   .argument(...ID)
   .action(
     inLab(async ({ lab }, host: string, id: string, { findings }: With) => {
-      const shelf = await openShelf(lab, { host, findings });
+      const shelf = await openFindings(lab, { host, findings });
       const [finding] = (await chosen(shelf, [id])) as [Finding];
       const checks = join(shelf.folder.folderOf(finding.id) ?? '', 'checks');
       return { json: { ...finding, checks }, text: findingText(finding, checks) };
@@ -41,7 +52,7 @@ const marking = onShelf(command('fixed', 'mark findings as fixed, so that the ne
   .argument('<ids...>', 'their ids, or the starts of them')
   .action(
     inLab(async ({ lab }, host: string, ids: string[], { findings }: With) => {
-      const marked = await markFixed(await openShelf(lab, { host, findings }), ids);
+      const marked = await markFixed(await openFindings(lab, { host, findings }), ids);
       return {
         json: { findings: marked },
         text: `${listText(marked)}\n\n\`bugwalk findings verify\` closes those whose checks pass.`,
@@ -122,10 +133,10 @@ const reporting = onShelf(
         host: string,
         options: With<Assumptions & { hunt?: string; weeks?: number; out?: string }>,
       ) => {
-        const shelf = await openShelf(lab, { host, findings: options.findings });
+        const shelf = await openFindings(lab, { host, findings: options.findings });
         const report = await reportOn(shelf, { ...options, assumptions: options });
-        const files = options.out === undefined ? [] : await writeReport(report, options.out);
-        return { json: { ...report, files }, text: reportText(report, files) };
+        const files = options.out === undefined ? [] : await writeFindingsReport(report, options.out);
+        return { json: { ...report, files }, text: findingsReportText(report, files) };
       },
     ),
   );
@@ -141,7 +152,7 @@ for (const name of Assumptions.keyof().options) {
   reporting.option(`--${flag} <n>`, words, parse, schema.parse(undefined));
 }
 
-export const findings = onShelf(
+export const findingsCommand = onShelf(
   command('findings', "list a host's findings, or file, verify or report on them"),
 )
   .addCommand(showing)
@@ -154,13 +165,13 @@ export const findings = onShelf(
   .hook('preAction', (parent, acting) => void acting.setOptionValue('findings', parent.opts().findings))
   .action(
     inLab(async ({ lab }, host: string, options: With) => {
-      const shelf = await openShelf(lab, { host, findings: options.findings });
+      const shelf = await openFindings(lab, { host, findings: options.findings });
       const all = await chosen(shelf);
       return {
         json: { dir: shelf.folder.dir, findings: all },
         text: all.length
           ? listText(all)
-          : `${shown(shelf.folder.dir)} holds no finding. \`bugwalk hunt\` looks for some.`,
+          : `${displayPath(shelf.folder.dir)} holds no finding. \`bugwalk hunt\` looks for some.`,
       };
     }),
   );

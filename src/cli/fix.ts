@@ -1,7 +1,7 @@
-import type { Fix, StageModels } from '../contract/fix.ts';
-import { fix as runFix } from '../lab/fix/fix.ts';
+import type { FixRun, StageModels } from '../contract/fix.ts';
+import { runFixPipeline as runFix } from '../lab/api/index.ts';
 import { dollars, inLab, runningCommand } from './command.ts';
-import { shown, spentLines } from './output.ts';
+import { displayPath, spentLines } from './output.ts';
 import { solving } from './solving.ts';
 
 interface Options {
@@ -14,7 +14,7 @@ interface Options {
 }
 
 /** The pipeline's own word on the fix, or a limit that the user set. Anything else is a fault. */
-const REFUSALS: Fix['outcome'][] = [
+const REFUSALS: FixRun['outcome'][] = [
   'manual_test',
   'blocked',
   'out_of_tries',
@@ -24,7 +24,7 @@ const REFUSALS: Fix['outcome'][] = [
   'time_cap',
 ];
 
-export const fix = solving(
+export const fixCommand = solving(
   runningCommand('fix', 'have models analyse, fix, test and review a bug, in Docker')
     .argument('<case>', 'a case or a reproduced bug: a folder or a name')
     .requiredOption('--model <name>', 'a model of settings.yaml')
@@ -40,7 +40,7 @@ export const fix = solving(
         json: result,
         text: [
           `${outcome}: ${message}`,
-          ...files.map((file) => `  ${shown(file)}`),
+          ...files.map((file) => `  ${displayPath(file)}`),
           ...spentLines(result),
           `Read what each stage did:  bugwalk transcript ${job}`,
         ].join('\n'),

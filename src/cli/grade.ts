@@ -1,8 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { InputError } from '../lab/base/errors.ts';
-import { grade as gradeFix } from '../lab/grade/grade.ts';
-import { inMiB, LIMITS } from '../lab/tree/limits.ts';
+import { grade as gradeFix, inMiB, InputError, LIMITS } from '../lab/api/index.ts';
 import { inLab, KEY_OPTION, runningCommand } from './command.ts';
 import { GRADE_EXIT, gradeText } from './output.ts';
 
@@ -27,7 +25,7 @@ async function fixIn(argument: string, signal: AbortSignal): Promise<Buffer | st
   return Buffer.concat(chunks);
 }
 
-export const grade = runningCommand('grade', 'grade a fix against an export')
+export const gradeCommand = runningCommand('grade', 'grade a fix against an export')
   .argument('<export>', 'the folder that `export` wrote')
   .argument('<patch>', 'a patch file, - for standard input, or the folder in which the app was fixed')
   .option(...KEY_OPTION)

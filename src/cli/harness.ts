@@ -1,8 +1,7 @@
 import { HarnessSettings, type HarnessVerdict } from '../contract/harness.ts';
-import { scoreHarnesses } from '../lab/harness/harness.ts';
-import { adviceOn } from '../lab/harness/summary.ts';
+import { adviceOn, scoreHarnesses } from '../lab/api/index.ts';
 import { command, inLab, wholeNumber } from './command.ts';
-import { shown } from './output.ts';
+import { displayPath } from './output.ts';
 
 interface Options {
   target?: string[];
@@ -17,7 +16,7 @@ const EXIT: Record<HarnessVerdict, number> = {
   undecided: 3,
 };
 
-export const harness = command('harness', "score a project's Jazzer.js and cargo-fuzz harnesses")
+export const harnessCommand = command('harness', "score a project's Jazzer.js and cargo-fuzz harnesses")
   .argument('<project>', "the project's folder")
   .option(
     '--target <name>',
@@ -36,9 +35,10 @@ export const harness = command('harness', "score a project's Jazzer.js and cargo
       const result = await scoreHarnesses(lab, { project, targets: target, trialSeconds, out }, run);
       return {
         json: result,
-        text: [...result.harnesses.map(adviceOn), `Wrote ${result.files.map(shown).join(' and ')}`].join(
-          '\n\n',
-        ),
+        text: [
+          ...result.harnesses.map(adviceOn),
+          `Wrote ${result.files.map(displayPath).join(' and ')}`,
+        ].join('\n\n'),
         exitCode: EXIT[result.verdict],
       };
     }),

@@ -1,7 +1,6 @@
 import { HARVEST_STAGES } from '../contract/evidence-words.ts';
 import type { Harvest } from '../contract/evidence.ts';
-import { plural } from '../lab/base/text.ts';
-import { harvest as runHarvest } from '../lab/harvest/harvest.ts';
+import { harvest as runHarvest, plural } from '../lab/api/index.ts';
 import { command, inLab } from './command.ts';
 import { table } from './output.ts';
 
@@ -27,7 +26,10 @@ function harvestText({ confirmed, shapes, funnel }: Harvest): string {
   ].join('\n');
 }
 
-export const harvest = command('harvest', "find real fixes in a clone's history, and make shapes of them")
+export const harvestCommand = command(
+  'harvest',
+  "find real fixes in a clone's history, and make shapes of them",
+)
   .argument('<repository>', 'a local git clone')
   .action(
     inLab(async ({ lab, run }, folder: string) => {

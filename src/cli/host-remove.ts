@@ -1,13 +1,16 @@
 import { removalLines } from '../contract/host-removal.ts';
-import { removeHost } from '../lab/baseline/remove-host.ts';
+import { removeHost } from '../lab/api/index.ts';
 import { command, inLab } from './command.ts';
-import { shown } from './output.ts';
+import { displayPath } from './output.ts';
 
-export const remove = command('remove', "forget an added host; the app's folder and all cases stay")
+export const hostRemoveCommand = command(
+  'remove',
+  "forget an added host; the app's folder and all cases stay",
+)
   .argument('<name>', 'its name, or its folder')
   .action(
     inLab(async ({ lab }, name: string) => {
       const removed = await removeHost(lab, name);
-      return { json: removed, text: removalLines(removed, shown).join('\n') };
+      return { json: removed, text: removalLines(removed, displayPath).join('\n') };
     }),
   );

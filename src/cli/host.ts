@@ -1,14 +1,19 @@
 import { Command } from 'commander';
-import { InputError } from '../lab/base/errors.ts';
-import { plural } from '../lab/base/text.ts';
-import { addHost, type AddedHost } from '../lab/baseline/add-host.ts';
-import { pinHost, type Pinned } from '../lab/baseline/pin.ts';
-import { isAboutPoorBaseline } from '../lab/baseline/warnings.ts';
-import { addHostWithModel, type AddedWithModel } from '../lab/host-agent/host-agent.ts';
-import { listHosts } from '../lab/host/registry.ts';
+import {
+  addHost,
+  addHostWithModel,
+  InputError,
+  isAboutPoorBaseline,
+  listHosts,
+  pinHost,
+  plural,
+  type AddedHost,
+  type AddedWithModel,
+  type Pinned,
+} from '../lab/api/index.ts';
 import { command, inLab, paying, runningCommand, type PayingOptions } from './command.ts';
-import { remove } from './host-remove.ts';
-import { ask, canAsk, reasonLines, shown, spentLines } from './output.ts';
+import { hostRemoveCommand } from './host-remove.ts';
+import { askInTerminal, canAsk, displayPath, reasonLines, spentLines } from './output.ts';
 
 interface AddFlags extends PayingOptions {
   name?: string;
@@ -26,7 +31,7 @@ const add = paying(
   .option('--dry-run', 'write and print the host file, and run nothing')
   .action(
     inLab(async ({ lab, run }, dir: string, { name, detect, dryRun, model, budget }: AddFlags) => {
-      const options = { name, detect, ask: canAsk() ? ask : undefined };
+      const options = { name, detect, ask: canAsk() ? askInTerminal : undefined };
       if (dryRun && model)
         throw new InputError('--dry-run runs nothing, and so calls no model. Give only one of the two.');
       if (dryRun) return preview(await pinHost(lab, dir, { ...options, dryRun }), dir);
@@ -43,8 +48,8 @@ function preview({ name, file, host, notes, warnings, problem }: Pinned, dir: st
   const remarks = [
     ...warnings,
     ...notes,
-    `Nothing was run. This file is ${shown(file)}.`,
-    `Next: bugwalk host add ${shown(dir)}`,
+    `Nothing was run. This file is ${displayPath(file)}.`,
+    `Next: bugwalk host add ${displayPath(dir)}`,
   ];
   const text = [host.text, ...remarks.map((remark) => `# ${remark.replaceAll('\n', ' ')}`)].join('\n');
   return { json: { name, file, text: host.text, notes, warnings }, text };
@@ -59,16 +64,16 @@ function addedLines({ name, file, baseline, setAside, changes, reasons, warnings
       `${name} has no baseline.`,
       ...changed,
       ...reasonLines(reasons),
-      `Its host file is ${shown(file)}. Run \`bugwalk host add\` again once that is mended.`,
+      `Its host file is ${displayPath(file)}. Run \`bugwalk host add\` again once that is mended.`,
     ];
   }
   return [
     ...warnings.filter(isAboutPoorBaseline),
     `Added ${name}: ${plural(baseline.passed, 'test passes', 'tests pass')}, ${baseline.setAside} set aside.`,
     ...setAside.slice(0, 20).map(({ test, why }) => `  ${why}: ${test}`),
-    `Its host file is ${shown(file)}.`,
+    `Its host file is ${displayPath(file)}.`,
     ...changed,
-    `Next: bugwalk walk ${shown(name)}, or bugwalk new ${shown(name)}`,
+    `Next: bugwalk walk ${displayPath(name)}, or bugwalk new ${displayPath(name)}`,
   ];
 }
 
@@ -89,8 +94,8 @@ const list = command('list', 'list the added hosts').action(
   }),
 );
 
-export const host = new Command('host')
+export const hostCommand = new Command('host')
   .description('add, list and remove the apps that cases are planted in')
   .addCommand(add)
   .addCommand(list)
-  .addCommand(remove);
+  .addCommand(hostRemoveCommand);

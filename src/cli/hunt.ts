@@ -1,9 +1,8 @@
 import { Option } from 'commander';
 import { HuntSettings, Method, type Hunt } from '../contract/hunt.ts';
-import { plural } from '../lab/base/text.ts';
-import { hunt as runHunt } from '../lab/hunt/hunt.ts';
+import { hunt as runHunt, plural } from '../lab/api/index.ts';
 import { inLab, minutes, runningCommand } from './command.ts';
-import { shown, table } from './output.ts';
+import { displayPath, table } from './output.ts';
 
 function huntText({ outcome, methods, findings, unconfirmed, dir }: Hunt & { dir: string }): string {
   const rows = findings.map(({ id, severity, method, title, news }) => [
@@ -23,13 +22,13 @@ function huntText({ outcome, methods, findings, unconfirmed, dir }: Hunt & { dir
           ].join('\n'),
         ]
       : []),
-    `${outcome}: ${rows.length ? `${plural(rows.length, 'finding')}, each with its check in ${shown(dir)}` : 'no finding'}`,
+    `${outcome}: ${rows.length ? `${plural(rows.length, 'finding')}, each with its check in ${displayPath(dir)}` : 'no finding'}`,
   ]
     .filter(Boolean)
     .join('\n\n');
 }
 
-export const hunt = runningCommand(
+export const huntCommand = runningCommand(
   'hunt',
   "look for a host's real bugs: fuzzing, properties, chaos and a crawl",
 )

@@ -1,7 +1,7 @@
-import { importExport } from '../lab/share/import.ts';
+import { importExport } from '../lab/api/index.ts';
 import { command, inLab, KEY_OPTION } from './command.ts';
 
-export const import_ = command(
+export const importCommand = command(
   'import',
   'verify an export and add its case to the workspace, running none of it',
 )

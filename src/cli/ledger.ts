@@ -1,16 +1,20 @@
 import { dirname } from 'node:path';
 import { Option } from 'commander';
 import type { LedgerReport } from '../contract/ledger.ts';
-import { InputError } from '../lab/base/errors.ts';
-import { isFolder } from '../lab/base/files.ts';
-import { saveFile } from '../lab/base/out-file.ts';
-import { plural } from '../lab/base/text.ts';
-import { csvLines } from '../lab/ledger/csv.ts';
-import { reconcile as reconcileEntry, toMicros } from '../lab/ledger/ledger.ts';
-import { readLedger, readLedgerEntries } from '../lab/ledger/report.ts';
-import { readJob } from '../lab/store/journal.ts';
+import {
+  csvLines,
+  InputError,
+  isFolder,
+  plural,
+  readJob,
+  readLedger,
+  readLedgerEntries,
+  reconcile as reconcileEntry,
+  saveFile,
+  toMicros,
+} from '../lab/api/index.ts';
 import { command, dollars, inLab, passJsonOn, REPLACE_OPTION, wholeNumber } from './command.ts';
-import { money, shown, table } from './output.ts';
+import { displayPath, dollarText, table } from './output.ts';
 
 type Grouping = 'job' | 'model' | 'day';
 
@@ -29,12 +33,12 @@ function reportText(report: LedgerReport, by: Grouping[]): string {
       ...groups[grouping].map((row) => [
         row.name,
         `${row.calls}`,
-        money(row.settledUsd),
-        money(row.reservedUsd),
+        dollarText(row.settledUsd),
+        dollarText(row.reservedUsd),
       ]),
     ]),
   );
-  const total = `${money(report.settledUsd)} settled and ${money(report.reservedUsd)} reserved, in ${plural(report.calls, 'call')}.`;
+  const total = `${dollarText(report.settledUsd)} settled and ${dollarText(report.reservedUsd)} reserved, in ${plural(report.calls, 'call')}.`;
   return [...tables, total, ...uncertainText(report)].join('\n\n');
 }
 
@@ -47,7 +51,7 @@ function uncertainText({ entries }: LedgerReport): string[] {
       `${id}`,
       new Date(at).toISOString(),
       model,
-      money(usd),
+      dollarText(usd),
       note ?? '',
     ]);
   const some = held.length > rows.length ? ` These are the last ${rows.length}; --csv lists all.` : '';
@@ -66,11 +70,11 @@ const reconcile = command('reconcile', 'settle an uncertain entry at what the pr
     inLab(async ({ lab }, id: number, { usd, note }: { usd: number; note?: string }) => {
       await reconcileEntry(lab, id, toMicros(usd), note);
       const [entry] = await readLedgerEntries(lab, { entry: id });
-      return { json: { entry }, text: `Entry ${id} is settled at ${money(usd)}.` };
+      return { json: { entry }, text: `Entry ${id} is settled at ${dollarText(usd)}.` };
     }),
   );
 
-export const ledger = command('ledger', 'show what paid calls have cost, by job, model and day')
+export const ledgerCommand = command('ledger', 'show what paid calls have cost, by job, model and day')
   .option('--job <id>', 'only this job')
   .addOption(new Option('--by <grouping>', 'show only these sums').choices(['job', 'model', 'day']))
   .option('--csv <file>', 'write every entry as CSV; - for standard output')
@@ -96,7 +100,7 @@ export const ledger = command('ledger', 'show what paid calls have cost, by job,
         const file = await saveFile(csv, `${lines.join('\r\n')}\r\n`, replace);
         return {
           json: { ...report, file },
-          text: `Wrote ${plural(report.calls, 'entry', 'entries')} to ${shown(file)}.`,
+          text: `Wrote ${plural(report.calls, 'entry', 'entries')} to ${displayPath(file)}.`,
         };
       },
     ),

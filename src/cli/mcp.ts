@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { serveMcp } from '../lab/mcp/server.ts';
+import { serveMcp } from '../lab/api/index.ts';
 import { KEY_OPTION, runningCommand, withLab } from './command.ts';
 
-export const mcp = runningCommand(
+export const mcpCommand = runningCommand(
   'mcp',
   'offer harness scores, quick qualification and grading to an agent, over stdio',
 )

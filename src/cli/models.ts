@@ -1,12 +1,17 @@
 import { Option } from 'commander';
 import { PresetName, type ModelSettings } from '../contract/settings.ts';
-import { InputError } from '../lab/base/errors.ts';
-import { testConnection } from '../lab/model/connection.ts';
-import { readKey } from '../lab/model/keys.ts';
-import { HOW_TO_ADD, withDefaults } from '../lab/model/model.ts';
-import { addModel, readSettings, settingsFile } from '../lab/model/settings.ts';
+import {
+  addModel,
+  HOW_TO_ADD,
+  InputError,
+  readKey,
+  readSettings,
+  settingsFile,
+  testConnection,
+  withDefaults,
+} from '../lab/api/index.ts';
 import { command, dollars, inLab, passJsonOn, wholeNumber } from './command.ts';
-import { money, reasonLines, shown, table } from './output.ts';
+import { displayPath, dollarText, reasonLines, table } from './output.ts';
 
 interface AddOptions {
   preset?: PresetName;
@@ -71,7 +76,7 @@ const add = command('add', 'add a model to settings.yaml')
       await addModel(lab, name, settings, signal);
       const [file, model] = [settingsFile(lab), summary(name, settings)];
       const lines = [
-        `Added ${name} to ${shown(file)}.`,
+        `Added ${name} to ${displayPath(file)}.`,
         model.keyMissing && `Its key comes from ${model.keyVariable}, which is not set yet.`,
         options.preset === 'ollama' &&
           `Ollama cuts a long prompt without saying so: start it with OLLAMA_CONTEXT_LENGTH=${model.contextTokens}.`,
@@ -87,13 +92,13 @@ const test = command('test', 'call a model once, and say what would keep an agen
     inLab(async ({ lab, run }, name: string) => {
       const result = await testConnection(lab, name, run);
       const text = result.ok
-        ? `${name} answers, calls tools and reports its usage. The test cost ${money(result.usd)}.`
+        ? `${name} answers, calls tools and reports its usage. The test cost ${dollarText(result.usd)}.`
         : [`${name} is not ready.`, ...reasonLines(result.reasons)].join('\n');
       return { json: result, text, exitCode: result.ok ? 0 : 3 };
     }),
   );
 
-export const models = command('models', 'list, add and test the models that agents use')
+export const modelsCommand = command('models', 'list, add and test the models that agents use')
   .addCommand(add)
   .addCommand(test)
   .hook('preAction', passJsonOn)
@@ -104,22 +109,22 @@ export const models = command('models', 'list, add and test the models that agen
       const all = Object.entries(settings.models).map(([name, each]) => summary(name, each));
       const rows = all.map(({ name, model, baseUrl, usdPerMillion: price, keyVariable, keyMissing }) => [
         ...[name, model, baseUrl],
-        price ? `${money(price.input)} in, ${money(price.output)} out` : 'no price',
+        price ? `${dollarText(price.input)} in, ${dollarText(price.output)} out` : 'no price',
         keyMissing ? `${keyVariable} (not set)` : (keyVariable ?? 'none'),
       ]);
       const lines = all.length
         ? [
             table([['name', 'model', 'address', 'a million tokens', 'key'], ...rows]),
             '',
-            `From ${shown(file)}.`,
+            `From ${displayPath(file)}.`,
           ]
         : [
-            `No model has been added to ${shown(file)}. Add one, with its prices for a million tokens:`,
+            `No model has been added to ${displayPath(file)}. Add one, with its prices for a million tokens:`,
             `  ${HOW_TO_ADD}`,
             `The presets are ${PresetName.options.join(', ')}. For another provider, give --base-url.`,
           ];
       if (settings.usd_per_day !== undefined)
-        lines.push(`The cap for a day is ${money(settings.usd_per_day)}.`);
+        lines.push(`The cap for a day is ${dollarText(settings.usd_per_day)}.`);
       return { json: { file, usdPerDay: settings.usd_per_day ?? null, models: all }, text: lines.join('\n') };
     }),
   );

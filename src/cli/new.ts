@@ -1,13 +1,13 @@
 import { join } from 'node:path';
-import { InputError } from '../lab/base/errors.ts';
-import { capture } from '../lab/case/capture.ts';
-import { findCase, hostOfCase } from '../lab/case/library.ts';
-import { newCase } from '../lab/case/scaffold.ts';
+import { captureEdit, findCase, hostOfCase, InputError, newCase } from '../lab/api/index.ts';
 import { capturedText } from './capture.ts';
 import { command, inLab } from './command.ts';
-import { ask, canAsk, shown } from './output.ts';
+import { askInTerminal, canAsk, displayPath } from './output.ts';
 
-export const new_ = command('new', 'start a case, with a scratch copy of the app in which to make the bug')
+export const newCommand = command(
+  'new',
+  'start a case, with a scratch copy of the app in which to make the bug',
+)
   .argument('<host>', 'a name or a folder')
   .argument('[dir]', 'the folder for the case')
   .option('--out <dir>', 'the same as [dir]')
@@ -21,19 +21,21 @@ export const new_ = command('new', 'start a case, with a scratch copy of the app
       ) => {
         if (folder && options.out) throw new InputError('Give the folder once: as [dir] or with --out.');
         const made = await newCase(lab, host, folder ?? options.out);
-        const dir = shown(made.dir);
-        const edit = `Made ${dir}. Make the bug by editing the app in ${shown(made.scratch)}.`;
+        const dir = displayPath(made.dir);
+        const edit = `Made ${dir}. Make the bug by editing the app in ${displayPath(made.scratch)}.`;
         const then = [
-          `Fill in ${shown(join(made.dir, 'case.yaml'))}, report.md and checks/, and try it:  bugwalk qualify ${dir} --quick`,
+          `Fill in ${displayPath(join(made.dir, 'case.yaml'))}, report.md and checks/, and try it:  bugwalk qualify ${dir} --quick`,
           `For each probe, edit the scratch tree again:  bugwalk capture ${dir} --as partial|stub|alternative`,
         ];
         const later = [`Write your edit as bug.patch:  bugwalk capture ${dir}`, ...then];
         if (options.json || !canAsk()) return { json: made, text: [edit, ...later].join('\n') };
 
         progress.say(edit);
-        while ((await ask('Press Enter to capture your edit, or Ctrl-C to do that later.')) !== undefined) {
+        while (
+          (await askInTerminal('Press Enter to capture your edit, or Ctrl-C to do that later.')) !== undefined
+        ) {
           try {
-            const captured = await capture(
+            const captured = await captureEdit(
               lab,
               made.dir,
               await hostOfCase(lab, await findCase(lab, made.dir)),

@@ -1,10 +1,8 @@
 import { isAbsolute, relative } from 'node:path';
 import { createInterface } from 'node:readline/promises';
-import type { Spent } from '../contract/evidence.ts';
+import type { JobSpend } from '../contract/evidence.ts';
 import type { Grade, Qualification, Verdict } from '../contract/verdict.ts';
-import { shellWord } from '../lab/base/files.ts';
-import { plural, someOf } from '../lab/base/text.ts';
-import { toMicros, usdText } from '../lab/ledger/money.ts';
+import { plural, shellWord, someOf, toMicros, usdText } from '../lab/api/index.ts';
 
 /** Apps and strangers write much of what is printed, and none of it may steer the terminal. */
 // eslint-disable-next-line no-control-regex
@@ -14,7 +12,7 @@ export const print = (stream: NodeJS.WriteStream, text: string): void =>
   void stream.write(`${plain(text)}\n`);
 
 /** A path as the user would type it from here. */
-export function shown(path: string): string {
+export function displayPath(path: string): string {
   const near = relative('.', path) || '.';
   const short = near.startsWith('..') || isAbsolute(near) ? path : near;
   return /^[\p{L}\p{N}_./-]+$/u.test(short) ? short : shellWord(short);
@@ -23,7 +21,7 @@ export function shown(path: string): string {
 export const canAsk = (): boolean => process.stdin.isTTY && process.stderr.isTTY;
 
 /** Asks at the terminal. Nothing, if the user ends the question with Ctrl-C or Ctrl-D. */
-export async function ask(question: string): Promise<string | undefined> {
+export async function askInTerminal(question: string): Promise<string | undefined> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const closed = new Promise<undefined>((resolve) => terminal.on('close', () => resolve(undefined)));
   return Promise.race([terminal.question(`${plain(question)} `).catch(() => undefined), closed]).finally(() =>
@@ -56,13 +54,13 @@ export function table(rows: string[][]): string {
   return rows.map((row) => line(row).trimEnd()).join('\n');
 }
 
-export const money = (usd: number): string => usdText(toMicros(usd));
+export const dollarText = (usd: number): string => usdText(toMicros(usd));
 
 /** Nothing, if the jobs were free. */
-export function spentLines(...jobs: Omit<Spent, 'job'>[]): string[] {
+export function spentLines(...jobs: Omit<JobSpend, 'job'>[]): string[] {
   const sum = (key: 'settledUsd' | 'reservedUsd') => jobs.reduce((total, job) => total + job[key], 0);
   const held = sum('reservedUsd')
-    ? `, and ${money(sum('reservedUsd'))} is held for calls of unknown cost`
+    ? `, and ${dollarText(sum('reservedUsd'))} is held for calls of unknown cost`
     : '';
-  return sum('settledUsd') || held ? [`${money(sum('settledUsd'))} was spent${held}.`] : [];
+  return sum('settledUsd') || held ? [`${dollarText(sum('settledUsd'))} was spent${held}.`] : [];
 }

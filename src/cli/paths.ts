@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { expandHome } from '../lab/base/home.ts';
+import { expandHome } from '../lab/api/index.ts';
 
 /** The placeholders of values that are no paths, though they may begin like one. */
 const NO_PATH = /[<[](text|topic|seed|glob)\b/;

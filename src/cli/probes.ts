@@ -1,8 +1,8 @@
-import { makeProbes } from '../lab/qualify/make-probes.ts';
+import { makeProbes } from '../lab/api/index.ts';
 import { inLab, runningCommand } from './command.ts';
-import { reasonLines, shown } from './output.ts';
+import { displayPath, reasonLines } from './output.ts';
 
-export const probes = runningCommand(
+export const probesCommand = runningCommand(
   'probes',
   'make the stub, partial and alternative fixes that a case lacks',
 )
@@ -10,7 +10,7 @@ export const probes = runningCommand(
   .action(
     inLab(async ({ lab, run }, reference: string) => {
       const made = await makeProbes(lab, reference, run);
-      const lines = [...made.files.map((file) => `Wrote ${shown(file)}`), ...reasonLines(made.reasons)];
+      const lines = [...made.files.map((file) => `Wrote ${displayPath(file)}`), ...reasonLines(made.reasons)];
       return {
         json: made,
         text: lines.join('\n') || 'The case has all three.',

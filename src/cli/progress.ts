@@ -1,7 +1,7 @@
 import type { Entry, PlannedCopy } from '../contract/events.ts';
 import { DROPS } from '../contract/funnel.ts';
 import type { Candidate, Traffic } from '../contract/walk.ts';
-import { plural } from '../lab/base/text.ts';
+import { plural } from '../lab/api/index.ts';
 import { plain, print } from './output.ts';
 import { DOING, Waiting } from './waiting.ts';
 
@@ -48,7 +48,7 @@ function candidateLine({ file, line, shape, stage, dropped, detail, symptom }: C
 }
 
 /** A job's journal on a terminal: a line for each copy as it ends, and on a TTY, live lines for those at work. */
-export class Progress {
+export class ProgressPrinter {
   private readonly rows = new Map<string, Row>();
   readonly waiting = new Waiting();
   private saidAt = Date.now();

@@ -1,8 +1,7 @@
 import { RaceSettings, type Race } from '../contract/race.ts';
-import { InputError } from '../lab/base/errors.ts';
-import { fieldOf, planOf, race as runRace } from '../lab/race/race.ts';
+import { InputError, race as runRace, raceConfig, racePlan } from '../lab/api/index.ts';
 import { dollars, inLab, minutes, runningCommand, wholeNumber } from './command.ts';
-import { money, shown, table } from './output.ts';
+import { displayPath, dollarText, table } from './output.ts';
 
 interface Options extends Partial<
   Pick<RaceSettings, 'probeModel' | 'walk' | 'tries' | 'steps' | 'minutes' | 'out'>
@@ -17,22 +16,22 @@ const EXIT: Record<Race['outcome'], number> = { delivered: 0, not_delivered: 1, 
 
 function raceText(result: Race): string {
   const lanes = result.lanes.map(({ name, ending, tries, settledUsd, message }) => [
-    ...[name, ending, `${tries.length}`, `${tries.at(-1)?.score.total ?? '-'}`, money(settledUsd)],
+    ...[name, ending, `${tries.length}`, `${tries.at(-1)?.score.total ?? '-'}`, dollarText(settledUsd)],
     message.split('\n')[0] ?? '',
   ]);
   const uncertain = result.reservedUsd
-    ? `, and ${money(result.reservedUsd)} is held for calls of unknown cost`
+    ? `, and ${dollarText(result.reservedUsd)} is held for calls of unknown cost`
     : '';
   return [
     ...(lanes.length ? [table([['lane', 'ending', 'tries', 'score', 'spent', ''], ...lanes]), ''] : []),
-    `${money(result.settledUsd)} was spent${uncertain}. The job is ${result.job}.`,
+    `${dollarText(result.settledUsd)} was spent${uncertain}. The job is ${result.job}.`,
     result.case
-      ? `delivered: ${shown(result.case)}\nRead it, then:  bugwalk export ${shown(result.case)} --out <dir>`
+      ? `delivered: ${displayPath(result.case)}\nRead it, then:  bugwalk export ${displayPath(result.case)} --out <dir>`
       : `${result.outcome}${lanes.length ? `\nRead what a lane did:  bugwalk transcript ${result.job} --lane <lane>` : ''}`,
   ].join('\n');
 }
 
-export const race = runningCommand('race', 'have models build a described bug side by side, in Docker')
+export const raceCommand = runningCommand('race', 'have models build a described bug side by side, in Docker')
   .argument('<spec>', 'a spec.yaml')
   .requiredOption('--model <name...>', 'a model of settings.yaml, or agent:model; one for each lane')
   .requiredOption('--budget <usd>', 'the most that the race may cost', dollars)
@@ -53,16 +52,18 @@ export const race = runningCommand('race', 'have models build a described bug si
         budgetUsd: budget,
         laneBudgetUsd: laneBudget,
       });
-      const field = await fieldOf(lab, spec, settings);
+      const field = await raceConfig(lab, spec, settings);
       if (dryRun) {
-        const plan = planOf(field);
+        const plan = racePlan(field);
         const lanes = table([
           ['lane', 'cap'],
-          ...plan.lanes.map(({ name, capUsd }) => [name, money(capUsd)]),
+          ...plan.lanes.map(({ name, capUsd }) => [name, dollarText(capUsd)]),
         ]);
         return {
           json: plan,
-          text: [lanes, '', ...plan.warnings, `This race costs ${money(plan.maxUsd)} at most.`].join('\n'),
+          text: [lanes, '', ...plan.warnings, `This race costs ${dollarText(plan.maxUsd)} at most.`].join(
+            '\n',
+          ),
         };
       }
       const result = await runRace(lab, field, run);

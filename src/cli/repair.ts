@@ -1,7 +1,6 @@
-import { plural } from '../lab/base/text.ts';
-import type { Repair } from '../lab/repair.ts';
+import { plural, repairWorkspace, type WorkspaceRepair } from '../lab/api/index.ts';
 import { answering, command } from './command.ts';
-import { shown } from './output.ts';
+import { displayPath } from './output.ts';
 
 /** What the loss of rows means for the user, by the tables that it can be in. */
 const CONSEQUENCES: [tables: RegExp, text: string][] = [
@@ -14,7 +13,7 @@ const CONSEQUENCES: [tables: RegExp, text: string][] = [
   [/^(all|evaluations)$/, 'Earlier evaluations are gone.'],
 ];
 
-function repairText({ outcome, kept, lost, cases }: Repair): string {
+function repairText({ outcome, kept, lost, cases }: WorkspaceRepair): string {
   if (outcome === 'sound') return 'The database is sound. Nothing was changed.';
   const saved = lost.includes('all')
     ? 'Nothing of the old one could be read.'
@@ -24,16 +23,16 @@ function repairText({ outcome, kept, lost, cases }: Repair): string {
   return [
     `Made a new database, which lists the ${plural(cases, 'case')} in the workspace's folders. ${saved}`,
     ...CONSEQUENCES.filter(([tables]) => lost.some((table) => tables.test(table))).map(([, text]) => text),
-    ...(kept ? [`The damaged file is kept as ${shown(kept)}.`] : []),
+    ...(kept ? [`The damaged file is kept as ${displayPath(kept)}.`] : []),
   ].join('\n');
 }
 
-export const repair = command(
+export const repairCommand = command(
   'repair',
   "rebuild the workspace's database if it is damaged or emptied",
 ).action(
   answering(async () => {
-    const result = await (await import('../lab/repair.ts')).repair();
+    const result = await repairWorkspace();
     return { json: result, text: repairText(result) };
   }),
 );

@@ -1,8 +1,8 @@
 import { matchLines, WORDING_CAVEAT, WORDING_WORDS } from '../contract/evidence-words.ts';
 import type { Reported, Wording } from '../contract/evidence.ts';
-import { report as runReport } from '../lab/report/report.ts';
+import { writeCaseReport as runReport } from '../lab/api/index.ts';
 import { inLab, paying, runningCommand, type PayingOptions } from './command.ts';
-import { shown, spentLines } from './output.ts';
+import { displayPath, spentLines } from './output.ts';
 
 const indented = (lines: string[]) => lines.map((line) => `  ${line}`);
 
@@ -14,7 +14,7 @@ const wordingLines = (wording: Wording) => [
 
 function reportText(result: Reported): string {
   const { outcome, report, file, backup, faults, leaks, hints, wording } = result;
-  const kept = backup ? ` The earlier one is ${shown(backup)}.` : '';
+  const kept = backup ? ` The earlier one is ${displayPath(backup)}.` : '';
   return [
     `${report.trimEnd()}\n`,
     ...(faults.length
@@ -24,12 +24,14 @@ function reportText(result: Reported): string {
     ...(hints.length ? [`These words may hint at the cause: ${hints.join(', ')}.`] : []),
     ...(wording ? wordingLines(wording) : []),
     ...spentLines(result),
-    ...(outcome === 'written' ? [`Wrote ${shown(file)}.${kept} Read it, then qualify the case again.`] : []),
+    ...(outcome === 'written'
+      ? [`Wrote ${displayPath(file)}.${kept} Read it, then qualify the case again.`]
+      : []),
     ...(outcome === 'unchanged' ? ['The report is unchanged.'] : []),
   ].join('\n');
 }
 
-export const report = paying(
+export const reportCommand = paying(
   runningCommand('report', "write a case's report from its symptom, and check what it gives away").argument(
     '<case>',
     'a folder or a name',

@@ -1,13 +1,15 @@
 import { basename } from 'node:path';
 import { SIGNATURE_QUESTIONS } from '../contract/evidence-words.ts';
-import type { Reproduction, Signature } from '../contract/evidence.ts';
-import { InputError } from '../lab/base/errors.ts';
-import { isFolder } from '../lab/base/files.ts';
-import { readPasted } from '../lab/reproduce/pasted.ts';
-import { reproduce as runReproduce } from '../lab/reproduce/reproduce.ts';
-import { resume } from '../lab/reproduce/resume.ts';
+import type { BugSignature, Reproduction } from '../contract/evidence.ts';
+import {
+  InputError,
+  isFolder,
+  readPasted,
+  reproduce as runReproduce,
+  resumeReproduction,
+} from '../lab/api/index.ts';
 import { inLab, paying, runningCommand, type Context, type PayingOptions } from './command.ts';
-import { ask, canAsk, reasonLines, shown, spentLines } from './output.ts';
+import { askInTerminal, canAsk, displayPath, reasonLines, spentLines } from './output.ts';
 
 const FLAGS = {
   inputs: 'inputs',
@@ -16,23 +18,23 @@ const FLAGS = {
   actual_output: 'actual',
   env: 'env',
 } as const;
-const PARTS = Object.keys(FLAGS) as (keyof Signature)[];
+const PARTS = Object.keys(FLAGS) as (keyof BugSignature)[];
 
 type Options = PayingOptions &
-  Partial<Record<(typeof FLAGS)[keyof Signature] | 'host' | 'check' | 'out' | 'fix', string>> & {
+  Partial<Record<(typeof FLAGS)[keyof BugSignature] | 'host' | 'check' | 'out' | 'fix', string>> & {
     json?: boolean;
   };
 
 function nextStep({ outcome, dir, missing }: Reproduction): string {
   if (!dir)
     return `Add that to the report, or give ${missing.map((part) => `--${FLAGS[part]}`).join(' and ')}.`;
-  const folder = shown(dir);
+  const folder = displayPath(dir);
   if (outcome === 'reproduced')
     return `The check is pinned. With a fix:  bugwalk reproduce ${folder} --fix <patch>`;
   if (outcome === 'fix_refused') return 'Nothing was changed. Try another fix.';
   if (outcome === 'fixed')
     return `Add checks with other inputs to \`detects\`, then:  bugwalk probes ${folder} && bugwalk qualify ${folder}`;
-  return `Edit the check in ${shown(`${dir}/checks`)}, or the signature in case.yaml, then:  bugwalk reproduce ${folder}`;
+  return `Edit the check in ${displayPath(`${dir}/checks`)}, or the signature in case.yaml, then:  bugwalk reproduce ${folder}`;
 }
 
 function reproductionText(result: Reproduction): string {
@@ -53,9 +55,9 @@ function reproductionText(result: Reproduction): string {
   ].join('\n');
 }
 
-async function askFor(missing: (keyof Signature)[]): Promise<Partial<Signature>> {
-  const answers: Partial<Signature> = {};
-  for (const part of missing) answers[part] = await ask(SIGNATURE_QUESTIONS[part]);
+async function askFor(missing: (keyof BugSignature)[]): Promise<Partial<BugSignature>> {
+  const answers: Partial<BugSignature> = {};
+  for (const part of missing) answers[part] = await askInTerminal(SIGNATURE_QUESTIONS[part]);
   return answers;
 }
 
@@ -67,7 +69,7 @@ async function act({ lab, run }: Context, source: string, options: Options): Pro
       throw new InputError(
         "A reproduction's folder takes only --fix. Edit its case.yaml and checks for the rest.",
       );
-    return resume(lab, source, { fix, ...run });
+    return resumeReproduction(lab, source, { fix, ...run });
   }
   if (fix !== undefined)
     throw new InputError('--fix goes with the folder that an earlier `bugwalk reproduce` wrote.');
@@ -79,7 +81,7 @@ async function act({ lab, run }: Context, source: string, options: Options): Pro
   });
 }
 
-export const reproduce = paying(
+export const reproduceCommand = paying(
   runningCommand(
     'reproduce',
     'turn a report of a real bug into a pinned red check, and with a fix into a case',

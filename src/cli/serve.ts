@@ -1,19 +1,19 @@
-import { packagePath } from '../lab/base/package.ts';
-import { labCalls } from '../lab/calls.ts';
-import { loadScreens } from '../lab/serve/screens.ts';
-import { serveScreens } from '../lab/serve/server.ts';
+import { labCalls, loadScreens, openLab, packagePath, serveScreens } from '../lab/api/index.ts';
 import { command, wholeNumber } from './command.ts';
 import { print } from './output.ts';
 
 // Unlike the other commands, this one answers at its start and not at its end.
-export const serve = command('serve', "serve the app's screens to a browser on this machine, until Ctrl-C")
+export const serveCommand = command(
+  'serve',
+  "serve the app's screens to a browser on this machine, until Ctrl-C",
+)
   .option('--port <n>', 'the port on 127.0.0.1 (default: a free one)', wholeNumber(0, 65535))
   .action(async ({ port = 0, json }: { port?: number; json?: boolean }) => {
     const stopped = new Promise((resolve) => {
       for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, resolve);
     });
     const screens = await loadScreens(packagePath('out', 'renderer'));
-    const lab = await (await import('../lab/lab.ts')).openLab();
+    const lab = await openLab();
     try {
       const served = await serveScreens(labCalls(lab), screens, port);
       const { url } = served;

@@ -1,13 +1,18 @@
-import { InputError } from '../lab/base/errors.ts';
-import { compare, plural } from '../lab/base/text.ts';
-import { findHost, unknownHost } from '../lab/host/registry.ts';
-import { searchSites } from '../lab/shape/search.ts';
-import { loadShapes, shapesFolder } from '../lab/shape/shapes.ts';
-import { sourcesOf } from '../lab/shape/sources.ts';
+import {
+  compareText,
+  findHost,
+  InputError,
+  loadShapes,
+  plural,
+  searchSites,
+  shapesFolder,
+  sourcesOf,
+  unknownHost,
+} from '../lab/api/index.ts';
 import { command, inLab } from './command.ts';
-import { shown, table } from './output.ts';
+import { displayPath, table } from './output.ts';
 
-export const shapes = command(
+export const shapesCommand = command(
   'shapes',
   'list the kinds of bug that can be planted, and where they fit a host',
 )
@@ -27,7 +32,7 @@ export const shapes = command(
           const sites = found?.filter(({ shape }) => shape === id).length;
           return { id, family, summary, file, sites, sources: sources[index] ?? [] };
         })
-        .sort((a, b) => compare(a.family, b.family) || compare(a.id, b.id));
+        .sort((a, b) => compareText(a.family, b.family) || compareText(a.id, b.id));
       const rows = listed.map(({ id, family, summary, sites, sources }) => [
         family,
         id,
@@ -37,7 +42,7 @@ export const shapes = command(
       const total = found ? `, with ${plural(found.length, 'site')} in ${host.file.name}` : '';
       return {
         json: { shapes: listed },
-        text: `${table(rows)}\n\n${plural(all.length, 'shape')}${total}. Your own go in ${shown(folder)}.`,
+        text: `${table(rows)}\n\n${plural(all.length, 'shape')}${total}. Your own go in ${displayPath(folder)}.`,
       };
     }),
   );

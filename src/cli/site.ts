@@ -1,8 +1,8 @@
-import { writeSite } from '../lab/site/site.ts';
+import { writeSite } from '../lab/api/index.ts';
 import { command, inLab } from './command.ts';
-import { shown } from './output.ts';
+import { displayPath } from './output.ts';
 
-export const site = command('site', 'write a static site of results, which opens from a file')
+export const siteCommand = command('site', 'write a static site of results, which opens from a file')
   .argument('[cases...]', 'folders or names (default: every case with a recorded qualification)')
   .requiredOption('--out <dir>', 'the folder to write')
   .option('--reveal', 'show each bug, its fix and its checks')
@@ -11,7 +11,7 @@ export const site = command('site', 'write a static site of results, which opens
       const written = await writeSite(lab, { cases, out, reveal });
       const lines = [
         ...written.warnings.map((warning) => `warning: ${warning}`),
-        `Wrote ${written.cases} ${written.cases === 1 ? 'case' : 'cases'}. Open ${shown(written.index)}.`,
+        `Wrote ${written.cases} ${written.cases === 1 ? 'case' : 'cases'}. Open ${displayPath(written.index)}.`,
         reveal
           ? 'It shows each bug, its fix and its checks: keep it from the agents that you test.'
           : 'It leaves out the bugs, the fixes and the checks. --reveal shows them.',

@@ -1,5 +1,5 @@
 import { fstatSync, writeFileSync } from 'node:fs';
-import { codeOf, messageOf } from '../lab/base/errors.ts';
+import { codeOf, messageOf } from '../lab/api/index.ts';
 import { print } from './output.ts';
 
 /** A reader that has gone, as after `| head`, wanted no more. */

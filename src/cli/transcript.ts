@@ -1,8 +1,6 @@
-import { transcriptOf } from '../lab/agent/atif.ts';
-import { saveFile } from '../lab/base/out-file.ts';
-import { jobOfLane } from '../lab/evaluate/records.ts';
+import { jobOfLane, saveFile, transcriptOf } from '../lab/api/index.ts';
 import { command, inLab, REPLACE_OPTION } from './command.ts';
-import { shown } from './output.ts';
+import { displayPath } from './output.ts';
 
 interface Options {
   lane?: string;
@@ -10,7 +8,7 @@ interface Options {
   replace?: boolean;
 }
 
-export const transcript = command('transcript', "print a lane's messages and tool calls as ATIF")
+export const transcriptCommand = command('transcript', "print a lane's messages and tool calls as ATIF")
   .argument('<job>', 'the id of a race, a fix or an evaluation')
   .option('--lane <name>', 'which lane (default: the winner, or the only one); attempt-<n> in an evaluation')
   .option('--out <file>', 'write it here')
@@ -20,6 +18,6 @@ export const transcript = command('transcript', "print a lane's messages and too
       const trajectory = await transcriptOf(lab, await jobOfLane(lab, job, lane), lane);
       const text = JSON.stringify(trajectory, null, 2);
       if (out) await saveFile(out, `${text}\n`, replace);
-      return { json: trajectory, text: out ? `Wrote ${shown(out)}.` : text };
+      return { json: trajectory, text: out ? `Wrote ${displayPath(out)}.` : text };
     }),
   );

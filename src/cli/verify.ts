@@ -1,4 +1,4 @@
-import { verifyExport } from '../lab/bundle/verify.ts';
+import { verifyExport } from '../lab/api/index.ts';
 import { answering, command, KEY_OPTION, type Result } from './command.ts';
 
 export async function verified(dir: string, key?: string): Promise<Result> {
@@ -21,7 +21,7 @@ export async function verified(dir: string, key?: string): Promise<Result> {
   };
 }
 
-export const verify = command(
+export const verifyCommand = command(
   'verify',
   "check an export's digests, signature and bundles, running none of it",
 )

@@ -1,7 +1,6 @@
 // What a command is waiting for, so that the terminal is never silent for long.
 import type { Entry } from '../contract/events.ts';
-import { clipped } from '../lab/base/text.ts';
-import { lastLines } from '../lab/sandbox/output.ts';
+import { clipped, lastLines } from '../lab/api/index.ts';
 
 export const DOING = {
   install: 'installing',

@@ -1,9 +1,9 @@
 // How the terminal shows a walk's result.
-import { DROPS, stageText, STAGES, type Drop } from '../contract/funnel.ts';
+import { DROPS, stageText, WALK_STAGES, type Drop } from '../contract/funnel.ts';
 import { routesLine, UNREACHED, UNREPLAYED } from '../contract/reach-words.ts';
 import type { Candidate, Traffic, Walk } from '../contract/walk.ts';
-import { plural } from '../lab/base/text.ts';
-import { shown, table } from './output.ts';
+import { plural } from '../lab/api/index.ts';
+import { displayPath, table } from './output.ts';
 
 const MOST_ROWS = 15;
 
@@ -64,12 +64,12 @@ export function walkText(result: Walk): string {
   return [
     ...blindSpots(result),
     ...(traffic ? reachText(traffic) : []),
-    STAGES.map((stage) => stageText(funnel, stage)).join(' → '),
+    WALK_STAGES.map((stage) => stageText(funnel, stage)).join(' → '),
     ...(drops.length ? ['Dropped:', table(drops)] : []),
     ...(advice.length ? ['', 'To get further:', ...advice.map((line) => `  ${line}`)] : []),
     '',
     `${plural(cases.length, 'case')}${cases.length ? ':' : '.'}`,
-    ...(cases.length ? [table(cases.map(({ dir, shape }) => [`  ${shown(dir)}`, shape]))] : []),
+    ...(cases.length ? [table(cases.map(({ dir, shape }) => [`  ${displayPath(dir)}`, shape]))] : []),
     ...(cases.length
       ? ["Read each case's `expected_because` before you export it: a change can be a correction."]
       : []),

@@ -1,6 +1,5 @@
 import type { Walk } from '../contract/walk.ts';
-import { walkSeveral, type HostWalk } from '../lab/walk/several.ts';
-import { walk as runWalk, type WalkOptions } from '../lab/walk/walk.ts';
+import { walk as runWalk, walkSeveral, type HostWalk, type WalkOptions } from '../lab/api/index.ts';
 import { inLab, runningCommand, wholeNumber, type Result } from './command.ts';
 import { failureOf } from './failure.ts';
 import { walkText } from './walk-text.ts';
@@ -16,7 +15,7 @@ function answerOf({ host, out, ...result }: HostWalk): Required<Result> {
   return { json: { host, error: message }, text: `${host}\nerror: ${message}`, exitCode };
 }
 
-export const walk = runningCommand('walk', 'make qualified cases from an app, with no model')
+export const walkCommand = runningCommand('walk', 'make qualified cases from an app, with no model')
   .argument('<host...>', 'folders or names')
   .option(
     '--count <n>',

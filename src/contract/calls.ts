@@ -2,20 +2,20 @@ import { z } from 'zod';
 import { CaseFile, ProbeKind } from './case.ts';
 import {
   EvaluationSettings,
-  Limits,
+  AttemptLimits,
   type Evaluation,
   type EvaluationRow,
   type NewProbe,
 } from './evaluation.ts';
 import type { Entry, Job } from './events.ts';
-import { Paid } from './evidence.ts';
-import { sha256 } from './fields.ts';
+import { ModelBudget } from './evidence.ts';
+import { Sha256Hex } from './fields.ts';
 import {
   CaseSettings,
   FilingSettings,
   RecheckSettings,
   ReportSettings,
-  Shelf,
+  FindingsLocation,
   type Filing,
   type FindingsReport,
 } from './findings.ts';
@@ -57,14 +57,14 @@ export const CallArguments = {
   listJobs: z.tuple([z.number().int().min(1)]),
   followJob: z.tuple([text, z.number()]),
   cancelJob: z.tuple([text]),
-  readBlob: z.tuple([sha256]),
+  readBlob: z.tuple([Sha256Hex]),
 
   listCases: z.tuple([]),
   summariseCases: z.tuple([z.array(path)]),
   readCase: z.tuple([path]),
   openCase: z.tuple([path]),
   forgetCase: z.tuple([path]),
-  approveReport: z.tuple([path, sha256]),
+  approveReport: z.tuple([path, Sha256Hex]),
   startQualification: z.tuple([
     z.object({ case: path, quick: z.boolean(), cold: z.boolean().optional(), sandbox: sandbox.optional() }),
   ]),
@@ -76,7 +76,7 @@ export const CallArguments = {
   makeScratch: z.tuple([path]),
   capture: z.tuple([path, z.enum(['bug', 'fix', ...ProbeKind.options])]),
   readText: z.tuple([Editable]),
-  writeText: z.tuple([Editable, text, sha256.nullable()]),
+  writeText: z.tuple([Editable, text, Sha256Hex.nullable()]),
 
   listHosts: z.tuple([]),
   pinHost: z.tuple([z.object({ dir: path, detect: z.boolean() })]),
@@ -95,7 +95,7 @@ export const CallArguments = {
   probeFromAttempt: z.tuple([z.object({ id: text, attempt: z.int(), kind: ProbeKind.optional() })]),
   saveEvaluation: z.tuple([z.object({ id: text, out: path })]),
   startFix: z.tuple([
-    Limits.pick({ steps: true, minutes: true }).extend({
+    AttemptLimits.pick({ steps: true, minutes: true }).extend({
       case: path,
       model: text,
       stages: StageModels,
@@ -104,9 +104,9 @@ export const CallArguments = {
   ]),
 
   startHunt: z.tuple([HuntSettings]),
-  listFindings: z.tuple([Shelf]),
-  readFindingCheck: z.tuple([Shelf.extend({ id: text })]),
-  markFixed: z.tuple([Shelf.extend({ id: text })]),
+  listFindings: z.tuple([FindingsLocation]),
+  readFindingCheck: z.tuple([FindingsLocation.extend({ id: text })]),
+  markFixed: z.tuple([FindingsLocation.extend({ id: text })]),
   fileFindings: z.tuple([FilingSettings]),
   startRecheck: z.tuple([RecheckSettings]),
   startFindingCase: z.tuple([CaseSettings]),
@@ -121,13 +121,13 @@ export const CallArguments = {
   listWalkedCases: z.tuple([text]),
   decideCase: z.tuple([z.object({ job: text, dir: path, decision: Decision })]),
 
-  startDesign: z.tuple([Paid.extend({ topic: text, host: text, report: text, search: z.boolean() })]),
-  startSpec: z.tuple([Paid.extend({ design: text, pick: z.int().min(1) })]),
+  startDesign: z.tuple([ModelBudget.extend({ topic: text, host: text, report: text, search: z.boolean() })]),
+  startSpec: z.tuple([ModelBudget.extend({ design: text, pick: z.int().min(1) })]),
   acceptSpec: z.tuple([text]),
   startHarvest: z.tuple([path]),
-  startReport: z.tuple([Paid.extend({ case: path, search: z.boolean().optional() })]),
+  startReport: z.tuple([ModelBudget.extend({ case: path, search: z.boolean().optional() })]),
   startReproduction: z.tuple([
-    Paid.extend({
+    ModelBudget.extend({
       report: text,
       host: text,
       given: z.partialRecord(CaseFile.shape.signature.keyof(), text).optional(),
@@ -170,7 +170,7 @@ export const CallArguments = {
 
 /** A case is named by its folder. A call that starts a job answers with its id as soon as it has one. */
 interface Answers {
-  examine: View.Finding[];
+  examine: View.Diagnosis[];
   hasEngine: boolean;
   /** Whether there is one now. */
   getBrowser: boolean;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { sha256, text } from './fields.ts';
+import { Sha256Hex, text } from './fields.ts';
 
 export const Detects = z.strictObject({
   /** The test's title. */
@@ -49,7 +49,7 @@ export const CaseFile = z.strictObject({
   expected_because: text.optional(),
   pattern_from: z.array(PatternSource).optional(),
   /** Files of checks/ that may not change, and the SHA-256 of each one's text with LF line ends. */
-  pinned: z.record(z.string(), sha256).optional(),
+  pinned: z.record(z.string(), Sha256Hex).optional(),
 });
 export type CaseFile = z.infer<typeof CaseFile>;
 

@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { sha256 } from './fields.ts';
+import { Sha256Hex } from './fields.ts';
 
 /** The export folder's format. It rises only when an older release could no longer read an export. */
 export const EXPORT_FORMAT = 1;
 
 const count = z.number().int().nonnegative();
 
-export const TreeIds = z.object({ clean: sha256, buggy: sha256, case: sha256 });
+export const TreeIds = z.object({ clean: Sha256Hex, buggy: Sha256Hex, case: Sha256Hex });
 export type TreeIds = z.infer<typeof TreeIds>;
 
 export const CertifiedCopy = z.object({
@@ -122,6 +122,6 @@ export const Certificate = z.object({
   wording: z.object({ outcome: z.string(), checkedAt: z.iso.datetime() }).optional(),
   caveats: z.array(z.string()),
   /** The digest of certificate.html. */
-  page: z.object({ sha256 }),
+  page: z.object({ sha256: Sha256Hex }),
 });
 export type Certificate = z.infer<typeof Certificate>;

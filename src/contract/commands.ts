@@ -35,14 +35,14 @@ export const COMMANDS = {
 
 export type CommandName = keyof typeof COMMANDS;
 
-export interface Command {
+export interface MenuCommand {
   name: CommandName;
   menu: string;
   label: string;
   keys?: string;
 }
 
-export const commands = Object.entries(COMMANDS).map(([name, command]): Command => ({
+export const commands = Object.entries(COMMANDS).map(([name, command]): MenuCommand => ({
   name: name as CommandName,
   ...command,
 }));

@@ -1,5 +1,5 @@
 // How the terminal and the screens word an evaluation's figures.
-import type { Attempt, Difficulty, Estimate, Summary } from './evaluation.ts';
+import type { Attempt, Difficulty, Estimate, SolverSummary } from './evaluation.ts';
 
 const percent = (share: number) => Math.round(share * 100);
 
@@ -7,12 +7,12 @@ export const estimateText = (estimate: Estimate | null | undefined): string =>
   estimate ? `${percent(estimate.value)}% (${percent(estimate.low)}–${percent(estimate.high)})` : '-';
 
 /** The k whose pass@k a table shows beside the solve rate: the largest that any row has, unless that is 1. */
-export function shownK(rows: Summary[]): number | undefined {
+export function shownK(rows: SolverSummary[]): number | undefined {
   const k = Math.max(1, ...rows.map(({ passAt }) => passAt.at(-1)?.k ?? 1));
   return k > 1 ? k : undefined;
 }
 
-export function passText(row: Summary, k: number): string {
+export function passText(row: SolverSummary, k: number): string {
   const pass = row.passAt.find((each) => each.k === k);
   return pass && pass.cases < row.cases
     ? `${estimateText(pass)} on ${pass.cases} of ${row.cases}`

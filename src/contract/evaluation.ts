@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { ProbeKind } from './case.ts';
-import { sha256 } from './fields.ts';
+import { Sha256Hex } from './fields.ts';
 import { StageModels } from './fix.ts';
 import { Ending } from './race.ts';
 import { Grade } from './verdict.ts';
@@ -8,16 +8,16 @@ import { Grade } from './verdict.ts';
 const usd = z.number().min(0).max(100_000);
 
 /** What holds for each attempt. */
-export const Limits = z.object({
+export const AttemptLimits = z.object({
   /** Calls to a model. */
   steps: z.int().min(1).max(10_000).default(100),
   minutes: z.number().positive().max(10_000).default(30),
   attemptBudgetUsd: usd.optional(),
 });
-export type Limits = z.infer<typeof Limits>;
+export type AttemptLimits = z.infer<typeof AttemptLimits>;
 
 /** What the user chooses for an evaluation. */
-export const EvaluationSettings = Limits.extend({
+export const EvaluationSettings = AttemptLimits.extend({
   /** Qualified cases, exports, or folders of either. */
   cases: z.array(z.string()).min(1),
   /** A name in settings.yaml, or `agent:name`. */
@@ -55,7 +55,7 @@ export const EvaluationPlan = z.object({
   solvers: z.array(z.object({ name: z.string(), setup: z.record(z.string(), z.string()) })),
   stages: StageModels,
   attempts: z.number(),
-  limits: Limits,
+  limits: AttemptLimits,
   budgetUsd: usd,
 });
 export type EvaluationPlan = z.infer<typeof EvaluationPlan>;
@@ -73,7 +73,7 @@ export const Attempt = z.object({
   /** Whether the solver's patch is whole, and so may be graded. */
   isSolved: z.boolean(),
   /** The blob of its changes to the source and the tests. */
-  patch: sha256.nullable(),
+  patch: Sha256Hex.nullable(),
   /** Its newest grading. */
   grade: Grade.nullable(),
   /** What the solver took, without the grading. Null where it is not known. */
@@ -99,7 +99,7 @@ export interface Estimate {
 }
 
 /** The attempts of one solver: all of them, those on one shape, or those on one case. */
-export interface Summary {
+export interface SolverSummary {
   solver: string;
   shape?: string;
   case?: string;
@@ -129,9 +129,9 @@ export interface Evaluation extends EvaluationPlan {
   /** Why the newest job stopped early, if it did. */
   stopped: string | null;
   startedAt: number;
-  byModel: Summary[];
-  byShape: Summary[];
-  byCase: Summary[];
+  byModel: SolverSummary[];
+  byShape: SolverSummary[];
+  byCase: SolverSummary[];
   results: PricedAttempt[];
   warnings: string[];
   settledUsd: number;

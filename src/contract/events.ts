@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { Check, State } from './case.ts';
-import { sha256 } from './fields.ts';
+import { Sha256Hex } from './fields.ts';
 import { FixOutcome, FixStage } from './fix.ts';
-import { Role, Usage } from './model.ts';
-import { Ending, RacePlan, Stage, Try } from './race.ts';
+import { AgentRole, Usage } from './model.ts';
+import { Ending, RacePlan, TryStage, Try } from './race.ts';
 import { Candidate, Traffic } from './walk.ts';
 
 export const JobKind = z.enum([
@@ -54,7 +54,7 @@ export const Environment = z.object({
 export type Environment = z.infer<typeof Environment>;
 
 /** A lane is one agent's work: in a race, an evaluation or the fix pipeline. */
-export const LaneStage = z.enum([...Stage.options, ...FixStage.options, 'solving', 'grading']);
+export const LaneStage = z.enum([...TryStage.options, ...FixStage.options, 'solving', 'grading']);
 export type LaneStage = z.infer<typeof LaneStage>;
 
 export const LaneEnding = z.enum([
@@ -87,7 +87,7 @@ export const JobEvent = z.discriminatedUnion('type', [
     round: z.number().optional(),
     ok: z.boolean(),
     ms: z.number(),
-    log: sha256.optional(),
+    log: Sha256Hex.optional(),
   }),
   /** What this copy took over in place of making it anew. */
   event('reused', {
@@ -96,7 +96,7 @@ export const JobEvent = z.discriminatedUnion('type', [
     from: z.enum(['cache', 'lab', "lab's machine", 'clean build', 'buggy build', 'copy before']),
   }),
   /** Counts over the baseline's tests, or over all tests while a baseline is being taken. */
-  event('suite_ran', { copy, passed: z.number(), failed: z.number(), notRun: z.number(), tests: sha256 }),
+  event('suite_ran', { copy, passed: z.number(), failed: z.number(), notRun: z.number(), tests: Sha256Hex }),
   event('check_ran', {
     copy,
     round: z.number(),
@@ -106,17 +106,17 @@ export const JobEvent = z.discriminatedUnion('type', [
     /** The first error's own message. */
     message: z.string().optional(),
     /** The check's requests and replies, as a JSON list of `Exchange`. */
-    traffic: sha256.optional(),
+    traffic: Sha256Hex.optional(),
     /** A JPEG of each page that was open at the check's end. Only some rounds take them. */
-    screenshots: z.array(sha256).optional(),
+    screenshots: z.array(Sha256Hex).optional(),
     /** Playwright's trace.zip. Only a replay records one. */
-    trace: sha256.optional(),
+    trace: Sha256Hex.optional(),
   }),
   /** A copy is `dropped` when an earlier stage has already decided the verdict, or the job was stopped. */
   event('copy_ended', {
     copy,
     status: z.enum(['ran', 'failed', 'dropped']),
-    observations: sha256.optional(),
+    observations: Sha256Hex.optional(),
   }),
   event('race_planned', { title: z.string(), tries: z.number(), ...RacePlan.shape }),
   /** `title` says which attempt of an evaluation it is. */
@@ -124,28 +124,35 @@ export const JobEvent = z.discriminatedUnion('type', [
   /** `job` is the qualification or the grading that runs this stage. */
   event('lane_stage', { lane, try: z.number(), stage: LaneStage, job: z.string().optional() }),
   /** `tools` is the JSON of the definitions that the model is given. */
-  event('agent_started', { lane, agent, role: Role, model: z.string(), modelId: z.string(), tools: sha256 }),
+  event('agent_started', {
+    lane,
+    agent,
+    role: AgentRole,
+    model: z.string(),
+    modelId: z.string(),
+    tools: Sha256Hex,
+  }),
   /** `message` is the JSON of a `Message`. A model's own has its ledger entry, and what that holds so far. */
   event('message', {
     lane,
     agent,
-    message: sha256,
+    message: Sha256Hex,
     summary: z.string(),
     call: z.object({ entry: z.number(), micros: z.number(), usage: Usage.optional() }).optional(),
   }),
   /** An agent's edit of the app, whenever it changes. */
-  event('edit', { lane, patch: sha256 }),
+  event('edit', { lane, patch: Sha256Hex }),
   event('try_ended', { lane, ...Try.shape }),
   /** What a stage of the fix pipeline found, or what a command-line agent printed. */
-  event('lane_report', { lane, title: z.string(), text: sha256 }),
+  event('lane_report', { lane, title: z.string(), text: Sha256Hex }),
   event('lane_ended', { lane, ending: LaneEnding, message: z.string() }),
   /** A later walk takes over the screening of one with the same `sites` key, and all of one with the same `cases` key. */
   event('walk_planned', {
-    host: sha256,
+    host: Sha256Hex,
     count: z.number(),
     seed: z.string(),
     out: z.string(),
-    keys: z.object({ sites: sha256, cases: sha256 }),
+    keys: z.object({ sites: Sha256Hex, cases: Sha256Hex }),
   }),
   event('traffic_learnt', Traffic.shape),
   /** Each replaces what was known of the candidate with its id. */

@@ -1,6 +1,6 @@
 // The screens run this file, so it has no schemas: zod needs `eval`, which they forbid.
-import type { Signature, Wording } from './evidence.ts';
-import type { Standing } from './race.ts';
+import type { BugSignature, Wording } from './evidence.ts';
+import type { IdeaScope } from './race.ts';
 
 export const HARVEST_STAGES = ['commits', 'fixes', 'small', 'confirmed', 'proposed', 'kept'] as const;
 
@@ -13,7 +13,7 @@ export const WORDING_WORDS: Record<Wording['outcome'], string> = {
 export const WORDING_CAVEAT =
   "The search for the report's phrases tests wording, not novelty: the same bug may be known in other words.";
 
-export const SIGNATURE_QUESTIONS: Record<keyof Signature, string> = {
+export const SIGNATURE_QUESTIONS: Record<keyof BugSignature, string> = {
   inputs: 'What exactly was sent or done?',
   precondition: 'What state is needed first?',
   assertion_that_fails: 'What should have happened?',
@@ -21,7 +21,7 @@ export const SIGNATURE_QUESTIONS: Record<keyof Signature, string> = {
   env: 'Which versions or settings does it depend on?',
 };
 
-export const STANDING_WORDS: Record<Standing, string> = {
+export const STANDING_WORDS: Record<IdeaScope, string> = {
   qualified_before: 'qualified before',
   not_measured: 'not measured yet',
   out_of_scope: 'out of scope',

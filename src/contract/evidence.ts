@@ -1,25 +1,25 @@
 // The four ways from what people have written to a case: design, harvest, report and reproduce.
 import { z } from 'zod';
 import type { CaseFile, PatternSource } from './case.ts';
-import type { Standing } from './race.ts';
+import type { IdeaScope } from './race.ts';
 import type { Qualification } from './verdict.ts';
 
 /** A name in settings.yaml, and the most that the job may cost. */
-export const Paid = z.object({
+export const ModelBudget = z.object({
   model: z.string().optional(),
   budgetUsd: z.number().min(0).max(100_000).default(1),
 });
-export type Paid = z.input<typeof Paid>;
+export type ModelBudget = z.input<typeof ModelBudget>;
 
 /** In dollars. `reservedUsd` is held for calls of unknown cost. */
-export interface Spent {
+export interface JobSpend {
   settledUsd: number;
   reservedUsd: number;
   job: string;
 }
 
 /** A search result, or a pasted report, which has no address. */
-export interface Source {
+export interface IdeaSource {
   url?: string;
   title: string;
   text: string;
@@ -29,30 +29,30 @@ export interface Idea {
   title: string;
   behavior: string;
   kind: string;
-  standing: Standing;
+  standing: IdeaScope;
   /** Why it has that standing. */
   because: string;
-  sources: Pick<Source, 'url' | 'title'>[];
+  sources: Pick<IdeaSource, 'url' | 'title'>[];
 }
 
-export interface Design extends Spent {
+export interface Design extends JobSpend {
   topic: string;
   /** An added host's name, or its folder. */
   host: string;
   model: string;
   search: 'found' | 'nothing_found' | 'failed' | 'not_made';
-  sources: Source[];
+  sources: IdeaSource[];
   ideas: Idea[];
   warnings: string[];
 }
 
-export interface DesignedSpec extends Spent {
+export interface DesignedSpec extends JobSpend {
   file: string;
   text: string;
-  standing: Standing;
+  standing: IdeaScope;
 }
 
-export interface Fix extends PatternSource {
+export interface HarvestedFix extends PatternSource {
   /** The commit's first line. */
   subject: string;
   file: string;
@@ -63,9 +63,9 @@ export interface Harvest {
   repository: string;
   /** Counts of commits. `proposed` are small fixes that no known shape explains. */
   funnel: Record<'commits' | 'fixes' | 'small' | 'confirmed' | 'proposed' | 'kept', number>;
-  confirmed: Fix[];
+  confirmed: HarvestedFix[];
   /** The new shapes, each with the fixes that it turns back. */
-  shapes: { id: string; summary: string; file: string; fixes: Fix[] }[];
+  shapes: { id: string; summary: string; file: string; fixes: HarvestedFix[] }[];
   warnings: string[];
   job: string;
 }
@@ -83,7 +83,7 @@ export const Wording = z.object({
 });
 export type Wording = z.infer<typeof Wording>;
 
-export interface Reported extends Spent {
+export interface Reported extends JobSpend {
   /** `refused` means that the model's report failed the checks twice. */
   outcome: 'written' | 'unchanged' | 'refused';
   file: string;
@@ -99,9 +99,9 @@ export interface Reported extends Spent {
   wording: Wording | null;
 }
 
-export type Signature = CaseFile['signature'];
+export type BugSignature = CaseFile['signature'];
 
-export interface Reproduction extends Spent {
+export interface Reproduction extends JobSpend {
   outcome:
     | 'reproduced'
     | 'needs_check'
@@ -112,8 +112,8 @@ export interface Reproduction extends Spent {
     | 'INSUFFICIENT_BUG_SIGNATURE'
     | 'TEST_FRAMEWORK_NOT_AVAILABLE';
   message: string;
-  signature: Partial<Signature>;
-  missing: (keyof Signature)[];
+  signature: Partial<BugSignature>;
+  missing: (keyof BugSignature)[];
   /** How many values of each kind were replaced. */
   redacted: Record<string, number>;
   dir: string | null;

@@ -13,4 +13,4 @@ export const listOf = <T extends z.ZodType>(item: T) =>
     z.array(item).min(1),
   );
 
-export const sha256 = z.string().regex(/^[0-9a-f]{64}$/);
+export const Sha256Hex = z.string().regex(/^[0-9a-f]{64}$/);

@@ -1,6 +1,6 @@
 // A report's figures in words, for the page, the terminal and the screen.
 import type { Assumptions, FindingsReport, Tally } from './findings.ts';
-import { Method, Severity, type Finding, type Happening } from './hunt.ts';
+import { Method, Severity, type Finding, type FindingEvent } from './hunt.ts';
 
 export const STATUS_WORDS: Record<Finding['status'], string> = {
   open: 'Open',
@@ -8,7 +8,7 @@ export const STATUS_WORDS: Record<Finding['status'], string> = {
   closed: 'Fix verified',
 };
 
-export const HAPPENING_WORDS: Record<Happening['what'], string> = {
+export const HAPPENING_WORDS: Record<FindingEvent['what'], string> = {
   found: 'Found',
   filed: 'Filed',
   marked_fixed: 'Marked as fixed',
@@ -32,28 +32,28 @@ export const figure = (value: number | null): string =>
     value < 10 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 1 },
   ) ?? 'none';
 
-export const percent = (share: number | null): string =>
+export const percentText = (share: number | null): string =>
   share === null ? 'none' : `${figure(share * 100)}%`;
 
 const usd = (amount: number) =>
   amount.toLocaleString('en-US', { style: 'currency', currency: 'USD' }).replace(/\.00$/, '');
 
 /** A name, a value, and how it comes about. */
-export type Line = [name: string, value: string, how: string];
+export type FigureLine = [name: string, value: string, how: string];
 
-export const tallyLines = (tally: Tally): Line[] => [
+export const tallyLines = (tally: Tally): FigureLine[] => [
   ['New findings', `${tally.new}`, `in ${tally.hunts} ${tally.hunts === 1 ? 'hunt' : 'hunts'}`],
   ['New per hour', figure(tally.newPerHour), `over ${figure(tally.hours)} h of hunting`],
-  ['Unique share', percent(tally.uniqueShare), `${tally.new} new of ${tally.confirmed} confirmed`],
+  ['Unique share', percentText(tally.uniqueShare), `${tally.new} new of ${tally.confirmed} confirmed`],
   [
     'Unconfirmed share',
-    percent(tally.unconfirmedShare),
+    percentText(tally.unconfirmedShare),
     `${tally.unconfirmed} of ${tally.unconfirmed + tally.confirmed} did not show again`,
   ],
   ['Fixes verified', `${tally.fixesVerified}`, 'and still closed'],
 ];
 
-export function estimateLines({ estimate, hours }: FindingsReport): Line[] {
+export function estimateLines({ estimate, hours }: FindingsReport): FigureLine[] {
   const { bugs, assumptions: given, timesCost } = estimate;
   return [
     [
@@ -109,8 +109,8 @@ export const weekRows = ({ weeks }: FindingsReport): string[][] =>
     ...[new Date(week.from).toISOString().slice(0, 10), `${week.hunts}`, figure(week.hours), `${week.new}`],
     ...[
       figure(week.newPerHour),
-      percent(week.uniqueShare),
-      percent(week.unconfirmedShare),
+      percentText(week.uniqueShare),
+      percentText(week.unconfirmedShare),
       `${week.fixesVerified}`,
     ],
   ]);

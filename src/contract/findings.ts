@@ -4,14 +4,14 @@ import type { Finding, Hunt, Method, Severity } from './hunt.ts';
 import type { Qualification } from './verdict.ts';
 
 /** A host, and the folder of its findings if that is not the workspace's. */
-export const Shelf = z.object({ host: z.string().min(1), findings: z.string().optional() });
-export type Shelf = z.infer<typeof Shelf>;
+export const FindingsLocation = z.object({ host: z.string().min(1), findings: z.string().optional() });
+export type FindingsLocation = z.infer<typeof FindingsLocation>;
 
 export const TOKEN_VARIABLE = 'GITHUB_TOKEN';
 export const FIXED_LABEL = 'fixed';
 
 /** With no ids, every finding. An id may be cut short. */
-const Chosen = Shelf.extend({ ids: z.array(z.string()).optional() });
+const Chosen = FindingsLocation.extend({ ids: z.array(z.string()).optional() });
 
 export const FilingSettings = Chosen.extend({
   /** `owner/name` */
@@ -58,7 +58,7 @@ export interface Recheck {
   warnings: string[];
 }
 
-export const CaseSettings = Shelf.extend({
+export const CaseSettings = FindingsLocation.extend({
   id: z.string(),
   out: z.string().optional(),
   /** Globs of the files that hold the fix. */
@@ -89,7 +89,7 @@ export const Assumptions = z.object({
 export type Assumptions = z.infer<typeof Assumptions>;
 
 /** With neither `hunt` nor `weeks`, the newest hunt. */
-export const ReportSettings = Shelf.extend({
+export const ReportSettings = FindingsLocation.extend({
   hunt: z.string().optional(),
   weeks: z.int().min(1).max(520).optional(),
   assumptions: Assumptions.partial().optional(),

@@ -97,7 +97,7 @@ export const Review = z.object({ verdict: z.enum(['approve', 'refuse']), feedbac
 export type Review = z.infer<typeof Review>;
 
 /** One way through the stages. It has the reports of those that it reached. */
-export interface Pass {
+export interface PipelinePass {
   analyse?: Analysis;
   fix?: FixReport;
   tests?: TestsReport;
@@ -106,10 +106,10 @@ export interface Pass {
   review?: Review;
 }
 
-export interface Fix {
+export interface FixRun {
   outcome: FixOutcome | Ending;
   message: string;
-  passes: Pass[];
+  passes: PipelinePass[];
   models: Record<FixStage, string>;
   dir: string;
   files: string[];

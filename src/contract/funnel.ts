@@ -1,8 +1,8 @@
 // The stages of a walk. The screens run this file, so it has no schemas: zod needs `eval`, which they forbid.
 
 /** In order. A candidate has reached one, and all before it. */
-export const STAGES = ['sites', 'built', 'survived', 'witnessed', 'qualified'] as const;
-export type WalkStage = (typeof STAGES)[number];
+export const WALK_STAGES = ['sites', 'built', 'survived', 'witnessed', 'qualified'] as const;
+export type WalkStage = (typeof WALK_STAGES)[number];
 
 export const DROPS = {
   untidy: 'cannot be planted without leaving a trace',
@@ -32,16 +32,19 @@ interface Standing {
 }
 
 export const hasReached = ({ stage }: Standing, wanted: WalkStage): boolean =>
-  STAGES.indexOf(stage) >= STAGES.indexOf(wanted);
+  WALK_STAGES.indexOf(stage) >= WALK_STAGES.indexOf(wanted);
 
 export function funnelOf(candidates: Standing[]): Funnel {
   const dropped: Funnel['dropped'] = {};
   for (const each of candidates) if (each.dropped) dropped[each.dropped] = (dropped[each.dropped] ?? 0) + 1;
-  const counts = STAGES.map((stage) => [stage, candidates.filter((each) => hasReached(each, stage)).length]);
+  const counts = WALK_STAGES.map((stage) => [
+    stage,
+    candidates.filter((each) => hasReached(each, stage)).length,
+  ]);
   // A site may be dropped for want of a request before the suite has been asked about it.
   const isUnscreened = ({ stage, dropped }: Standing) =>
     stage === 'built' && dropped !== 'caught' && dropped !== 'never_run';
-  const unfinished = STAGES.filter((stage) =>
+  const unfinished = WALK_STAGES.filter((stage) =>
     candidates.some(
       (each) => (!each.dropped && !hasReached(each, stage)) || (stage === 'survived' && isUnscreened(each)),
     ),

@@ -151,5 +151,5 @@ export const Baseline = z.object({
 export type Baseline = z.infer<typeof Baseline>;
 
 /** Clean code's slowest start and suite on this machine, in milliseconds. Timeouts scale from it. */
-export const Pace = z.object({ start: z.number(), suite: z.number() });
-export type Pace = z.infer<typeof Pace>;
+export const HostTimings = z.object({ start: z.number(), suite: z.number() });
+export type HostTimings = z.infer<typeof HostTimings>;

@@ -1,7 +1,7 @@
 // What a hunt finds, and how a finding is kept.
 import { z } from 'zod';
 import { CaseFile } from './case.ts';
-import { sha256 } from './fields.ts';
+import { Sha256Hex } from './fields.ts';
 
 export const Method = z.enum(['fuzz', 'properties', 'chaos', 'crawl']);
 export type Method = z.infer<typeof Method>;
@@ -31,13 +31,13 @@ export type FindingKind = keyof typeof KINDS;
 export const FindingKind = z.enum(Object.keys(KINDS) as FindingKind[]);
 
 /** What has happened to a finding. `returned` is a closed one that failed again. */
-export const Happening = z.object({
+export const FindingEvent = z.object({
   at: z.number(),
   what: z.enum(['found', 'filed', 'marked_fixed', 'passed', 'failed', 'closed', 'returned']),
   job: z.string().optional(),
   note: z.string().optional(),
 });
-export type Happening = z.infer<typeof Happening>;
+export type FindingEvent = z.infer<typeof FindingEvent>;
 
 /** `finding.json`. Its check is in `checks/` beside it. */
 export const Finding = z.object({
@@ -57,12 +57,12 @@ export const Finding = z.object({
   /** The end of what the app printed as the check failed. */
   log: z.string(),
   /** The id of the host's tree on which the check last failed. The workspace that ran it has that tree. */
-  failedOn: sha256,
+  failedOn: Sha256Hex,
   /** `fixed` is someone's word. `closed` has been verified, and lies in the archive. */
   status: z.enum(['open', 'fixed', 'closed']),
   issue: z.object({ repository: z.string(), number: z.int(), url: z.string() }).optional(),
   /** Oldest first. */
-  history: z.array(Happening),
+  history: z.array(FindingEvent),
 });
 export type Finding = z.infer<typeof Finding>;
 

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 
 /** What a conversation is for: three roles of a race, then an evaluation's, then the fix pipeline's. */
-export const Role = z.enum([
+export const AgentRole = z.enum([
   ...['author', 'probe writer', 'referee', 'solver', 'host writer'],
   ...['analyst', 'fixer', 'test writer', 'test rewriter', 'validator', 'reviewer'],
 ] as const);
-export type Role = z.infer<typeof Role>;
+export type AgentRole = z.infer<typeof AgentRole>;
 
 export const ToolCall = z.object({
   id: z.string(),
@@ -25,12 +25,12 @@ export const AssistantMessage = z.object({
 });
 export type AssistantMessage = z.infer<typeof AssistantMessage>;
 
-export const Message = z.discriminatedUnion('role', [
+export const ChatMessage = z.discriminatedUnion('role', [
   z.object({ role: z.enum(['system', 'user']), content: z.string() }),
   AssistantMessage,
   z.object({ role: z.literal('tool'), callId: z.string(), content: z.string() }),
 ]);
-export type Message = z.infer<typeof Message>;
+export type ChatMessage = z.infer<typeof ChatMessage>;
 
 /** Tokens. `input` includes `cachedInput`, and `output` includes `reasoning`. */
 export const Usage = z.object({

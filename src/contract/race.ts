@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { Advice } from './advice.ts';
 import { listOf, text } from './fields.ts';
 
-export const Standing = z.enum(['qualified_before', 'not_measured', 'out_of_scope']);
-export type Standing = z.infer<typeof Standing>;
+export const IdeaScope = z.enum(['qualified_before', 'not_measured', 'out_of_scope']);
+export type IdeaScope = z.infer<typeof IdeaScope>;
 
 /** `spec.yaml`: the bug that a race is to build. */
 export const Spec = z.strictObject({
@@ -20,7 +20,7 @@ export const Spec = z.strictObject({
   /** What a fix must do to count. */
   grading_rule: text.optional(),
   kind: text.optional(),
-  standing: Standing.optional(),
+  standing: IdeaScope.optional(),
   /** The job that wrote it. */
   design: text.optional(),
   /** False until a person has accepted what the designer wrote. */
@@ -55,14 +55,14 @@ export const RacePlan = z.object({
 });
 export type RacePlan = z.infer<typeof RacePlan>;
 
-export const Stage = z.enum(['writing', 'cheap tests', 'quick', 'symptom', 'probes', 'admission']);
-export type Stage = z.infer<typeof Stage>;
+export const TryStage = z.enum(['writing', 'cheap tests', 'quick', 'symptom', 'probes', 'admission']);
+export type TryStage = z.infer<typeof TryStage>;
 
 export const Try = z.object({
   number: z.number(),
   accepted: z.boolean(),
   /** The last that it reached. */
-  stage: Stage,
+  stage: TryStage,
   /** The codes are qualification's and the race's own. The score is that of its checks. */
   ...Advice.shape,
   /** Where its files are kept. */

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Check, State } from './case.ts';
 import type { Entry, Job, LaneEnding, LaneStage, Phase } from './events.ts';
-import { sha256 } from './fields.ts';
+import { Sha256Hex } from './fields.ts';
 import type { Qualification, Verdict } from './verdict.ts';
 
 export type EntryOf<Type extends Entry['type']> = Extract<Entry, { type: Type }>;
@@ -34,7 +34,7 @@ export interface Outline {
   twin: { job: string; is: 'replay' | 'recorded' } | null;
 }
 
-export interface Bar {
+export interface TimelineBar {
   from: number;
   /** Null while it lasts. */
   to: number | null;
@@ -50,7 +50,7 @@ export interface Bar {
 
 /** One track within a window of time. Marks are a lane's messages, the job's notes or a copy's unexpected results. */
 export interface Drawing {
-  bars: Bar[];
+  bars: TimelineBar[];
   marks: number[];
 }
 
@@ -62,10 +62,10 @@ export interface Steps {
 }
 
 /** One check in one round. `log` is the blob of the app's output in that round. */
-export type Run = EntryOf<'check_ran'> & { log?: string };
+export type CheckRun = EntryOf<'check_ran'> & { log?: string };
 
 /** An `Exchange` as text. The status is null if no reply came. */
-export interface Call {
+export interface ExchangeText {
   method: string;
   url: string;
   status: number | null;
@@ -107,9 +107,9 @@ export const TimelineArguments = {
     }),
   ]),
   readSuiteLogs: z.tuple([job, track]),
-  readTraffic: z.tuple([sha256]),
-  readRecording: z.tuple([sha256, z.enum(['utf8', 'base64'])]),
-  openTrace: z.tuple([z.object({ trace: sha256, launch: z.boolean() })]),
+  readTraffic: z.tuple([Sha256Hex]),
+  readRecording: z.tuple([Sha256Hex, z.enum(['utf8', 'base64'])]),
+  openTrace: z.tuple([z.object({ trace: Sha256Hex, launch: z.boolean() })]),
   replayJob: z.tuple([z.object({ job, sandbox: z.enum(['local', 'docker']).optional() })]),
 };
 type Args<Name extends keyof typeof TimelineArguments> = z.infer<(typeof TimelineArguments)[Name]>;
@@ -122,10 +122,10 @@ export interface TimelineCalls {
   drawTrack(...window: Args<'drawTrack'>): Promise<Drawing>;
   readSteps(...moment: Args<'readSteps'>): Promise<Steps>;
   /** The check's run in that round. If there is none, its first that was not as expected, or else its first. */
-  readRun(...which: Args<'readRun'>): Promise<Run | null>;
+  readRun(...which: Args<'readRun'>): Promise<CheckRun | null>;
   /** The blobs of what a copy's suites printed. */
   readSuiteLogs(...jobAndCopy: Args<'readSuiteLogs'>): Promise<string[]>;
-  readTraffic(...blob: Args<'readTraffic'>): Promise<Call[]>;
+  readTraffic(...blob: Args<'readTraffic'>): Promise<ExchangeText[]>;
   readRecording(...blobAndEncoding: Args<'readRecording'>): Promise<string>;
   /** The loopback address of Playwright's viewer on this trace. `launch` also hands it to the default browser. */
   openTrace(...options: Args<'openTrace'>): Promise<string>;

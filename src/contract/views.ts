@@ -102,7 +102,7 @@ export interface JobSummary extends Omit<Job, 'result'> {
   outcome: string | null;
 }
 
-export interface Finding {
+export interface Diagnosis {
   name: string;
   ok: boolean;
   /** Whether the main job needs it. */

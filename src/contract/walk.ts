@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DROP_CODES, STAGES, type Funnel } from './funnel.ts';
+import { DROP_CODES, WALK_STAGES, type Funnel } from './funnel.ts';
 import { UNREACHED, UNREPLAYED } from './reach-words.ts';
 
 /** A site on its way to becoming a case. */
@@ -10,7 +10,7 @@ export const Candidate = z.object({
   line: z.number(),
   /** A hash of its wrong code and where that goes. Unlike the id, it changes when its shape is edited. */
   change: z.string().optional(),
-  stage: z.enum(STAGES),
+  stage: z.enum(WALK_STAGES),
   dropped: z.enum(DROP_CODES).optional(),
   /** The test that caught it, the reasons of its admission, and so on. */
   detail: z.string().optional(),

@@ -1,6 +1,6 @@
 import { app } from 'electron';
 import { join } from 'node:path';
-import { messageOf } from '../lab/base/errors.ts';
+import { messageOf } from '../lab/api/index.ts';
 import { relay } from './ipc.ts';
 import { labProcess } from './lab-process.ts';
 import { setMenu } from './menu.ts';

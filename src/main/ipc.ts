@@ -9,9 +9,9 @@ import {
 } from 'electron';
 import { basename, join } from 'node:path';
 import { Channel, type PathQuestion } from '../contract/bridge.ts';
-import { Keys } from './keys.ts';
+import { KeyStore } from './keys.ts';
 import type { LabProcess } from './lab-process.ts';
-import { PAGE } from './window.ts';
+import { PAGE_URL } from './window.ts';
 
 const isText = (value: unknown) => typeof value === 'string';
 
@@ -39,9 +39,9 @@ async function choosePath(
 /** Answers the bridge, for the window's own page and no other sender. */
 export function relay(window: BrowserWindow, lab: LabProcess): void {
   const page = window.webContents;
-  const keys = new Keys();
+  const keys = new KeyStore();
   const isOurs = ({ sender, senderFrame }: IpcMainEvent | IpcMainInvokeEvent) =>
-    sender === page && senderFrame?.parent === null && senderFrame.url === PAGE;
+    sender === page && senderFrame?.parent === null && senderFrame.url === PAGE_URL;
   const sendOn = (channel: string) => (text: string) => {
     if (!page.isDestroyed()) page.send(channel, text);
   };

@@ -8,7 +8,7 @@ const hasKeyStore = () =>
   safeStorage.isEncryptionAvailable() && safeStorage.getSelectedStorageBackend?.() !== 'basic_text';
 
 /** API keys by variable. On disk each is sealed by the system's key store; with no store, none reaches the disk. */
-export class Keys {
+export class KeyStore {
   private readonly file = join(app.getPath('userData'), 'sealed-keys.json');
   private readonly open = new Map<string, string>();
   private readonly sealed = new Map<string, string>();

@@ -1,10 +1,10 @@
 import { BrowserWindow, nativeTheme, protocol, type Session, session } from 'electron';
 import { join } from 'node:path';
-import { HEADERS, loadScreens } from '../lab/serve/screens.ts';
+import { HEADERS, loadScreens } from '../lab/api/index.ts';
 
 const SCHEME = 'bugwalk';
 /** The only page that the window shows. A scheme of our own gives it an origin and real headers. */
-export const PAGE = `${SCHEME}://app/`;
+export const PAGE_URL = `${SCHEME}://app/`;
 
 /** Must be called before the app is ready. */
 export function registerScheme(): void {
@@ -14,7 +14,7 @@ export function registerScheme(): void {
 async function prepare(browsing: Session, folder: string): Promise<void> {
   const screens = await loadScreens(folder);
   browsing.protocol.handle(SCHEME, ({ url }) => {
-    const file = url.startsWith(PAGE) ? screens.get(url.slice(PAGE.length)) : undefined;
+    const file = url.startsWith(PAGE_URL) ? screens.get(url.slice(PAGE_URL.length)) : undefined;
     if (!file) return new Response('Not found', { status: 404, headers: HEADERS });
     return new Response(new Uint8Array(file.body), { headers: { ...HEADERS, 'content-type': file.type } });
   });
@@ -47,6 +47,6 @@ export async function openWindow(out: string): Promise<BrowserWindow> {
   });
   window.webContents.on('will-navigate', (event) => event.preventDefault());
   window.webContents.setWindowOpenHandler(() => ({ action: 'deny' }));
-  void window.loadURL(PAGE);
+  void window.loadURL(PAGE_URL);
   return window;
 }

@@ -1,4 +1,4 @@
-import { bridge, connect, useConnection } from './lab/connection.ts';
+import { bridge, connectToLab, useConnection } from './lab/connection.ts';
 import { Shell } from './shell/Shell.tsx';
 import { Blank } from './ui/Blank.tsx';
 
@@ -15,7 +15,7 @@ export function App() {
             : 'If bugwalk serve has stopped, run it again and open the new address that it prints.'}
         </p>
         {lost && <pre className="output">{lost}</pre>}
-        <button className="primary" autoFocus onClick={connect}>
+        <button className="primary" autoFocus onClick={connectToLab}>
           {bridge ? 'Restart the lab' : 'Try again'}
         </button>
       </Blank>

@@ -4,11 +4,11 @@ import './ui/controls.css';
 import './ui/layout.css';
 import { createRoot } from 'react-dom/client';
 import { App } from './App.tsx';
-import { connect } from './lab/connection.ts';
+import { connectToLab } from './lab/connection.ts';
 import { listenForCommands } from './shell/commands.ts';
 import { Boundary } from './ui/Boundary.tsx';
 
-connect();
+connectToLab();
 listenForCommands();
 createRoot(document.getElementById('root')!).render(
   <Boundary what="The app">

@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { Reporter, Suite, TestCase, TestError, TestResult, TestStep } from '@playwright/test/reporter';
-import { hookTraffic, tell, traffic, troubleIn } from './gate.cts';
+import { hookTraffic, sendToLab, traffic, troubleIn } from './gate.cts';
 
 const MESSAGE_CHARACTERS = 50_000;
 
@@ -27,12 +27,12 @@ export default class ChecksReporter implements Reporter {
   onBegin(_: unknown, suite: Suite): void {
     const first = suite.allTests().filter((test) => nameOf(test).round === 1);
     const checks = first.map((test) => ({ id: nameOf(test).id, title: test.title }));
-    tell({ type: 'checks', checks, baseUrl: process.env.BASE_URL ?? '' });
+    sendToLab({ type: 'checks', checks, baseUrl: process.env.BASE_URL ?? '' });
   }
 
   onError(error: TestError): void {
     const place = error.location?.file.split('/checks/')[1];
-    tell({
+    sendToLab({
       type: 'error',
       message: `${place ? `checks/${place}:${error.location?.line}: ` : ''}${messageOf(error)}`,
     });
@@ -47,7 +47,7 @@ export default class ChecksReporter implements Reporter {
       (expectations.includes(message) && !/^(Type|Reference|Syntax|Range)Error\b/.test(message));
     const attached = (wanted: string) => result.attachments.filter(({ name }) => name === wanted);
     const trace = attached('trace').at(-1)?.path;
-    tell({
+    sendToLab({
       type: 'result',
       ...nameOf(test),
       outcome: result.status === 'interrupted' ? 'skipped' : result.status,

@@ -7,7 +7,7 @@ import { createInterface } from 'node:readline';
 import type { Exchange } from '../contract/observations.ts';
 import type { FaultAnswer, RoundOrder, RunnerMessage } from './protocol.cts';
 import { MISHAPS, recordingProxy, type Mishap } from './proxy.cts';
-import { run } from './request.cts';
+import { runRequest } from './request.cts';
 
 /** Exchanges by the id of the test during which they began. */
 export const traffic = new Map<string, Exchange[]>();
@@ -17,8 +17,8 @@ export const hookTraffic = new Map<number, Exchange[]>();
 export const troubleIn = (exchanges: Exchange[]): number[] =>
   exchanges.flatMap(({ reply, dropped }) => (dropped ? 0 : reply && reply.status >= 500 ? reply.status : []));
 
-export const tell = (message: RunnerMessage): void =>
-  void process.stdout.write(`\n${run.prefix}${JSON.stringify(message)}\n`);
+export const sendToLab = (message: RunnerMessage): void =>
+  void process.stdout.write(`\n${runRequest.prefix}${JSON.stringify(message)}\n`);
 
 export default async function openGate(): Promise<() => void> {
   const answers = createInterface(process.stdin);
@@ -42,7 +42,7 @@ export default async function openGate(): Promise<() => void> {
       return { problem: '' };
     }
     const id = randomUUID();
-    tell({ type: 'fault', id, round, fault, amount });
+    sendToLab({ type: 'fault', id, round, fault, amount });
     return (await once(heard, id))[0] as FaultAnswer;
   }
 
@@ -72,7 +72,7 @@ export default async function openGate(): Promise<() => void> {
         round = Number(wanted);
         hookTraffic.set(round, []).delete(round - 2);
         appIsReady = once(heard, 'order').then(([given]) => (order = given as RoundOrder));
-        tell({ type: 'round', round });
+        sendToLab({ type: 'round', round });
       }
       current = (!testId && hookTraffic.get(round)) || [];
       if (testId) traffic.set(testId, current);

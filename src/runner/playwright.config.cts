@@ -1,6 +1,6 @@
 // The config that the lab supplies for a case's checks.
 import { defineConfig } from '@playwright/test';
-import { run } from './request.cts';
+import { runRequest } from './request.cts';
 
 export default defineConfig({
   testDir: __dirname,
@@ -11,14 +11,14 @@ export default defineConfig({
   workers: 1,
   retries: 0,
   forbidOnly: true,
-  timeout: run.checkTimeoutMs,
+  timeout: runRequest.checkTimeoutMs,
   updateSnapshots: 'none',
   snapshotPathTemplate: '../checks/snapshots/{arg}{ext}',
   use: {
     baseURL: process.env.BASE_URL,
     locale: 'en-US',
     timezoneId: 'UTC',
-    trace: { mode: run.trace ? 'on' : 'off', attachments: false },
-    launchOptions: { executablePath: process.env.BUGWALK_BROWSER, args: run.browserFlags },
+    trace: { mode: runRequest.trace ? 'on' : 'off', attachments: false },
+    launchOptions: { executablePath: process.env.BUGWALK_BROWSER, args: runRequest.browserFlags },
   },
 });

@@ -50,7 +50,7 @@ export type RunnerMessage =
 export type Listed = [path: string, stamp: string, kind: 'file' | 'executable' | 'other', bytes: number];
 
 /** A site does the right thing where `expression`, as code, has one of these values, as literals. */
-export interface Guard {
+export interface SiteGuard {
   expression: string;
   values: string[];
 }
@@ -65,7 +65,7 @@ export interface Switches {
   days?: number;
   /** The site whose values each reply reports, and to which `mend` applies. */
   watch?: number;
-  mend?: Guard;
+  mend?: SiteGuard;
   /** A file for the sites that are reached and the requests that are served, a line of JSON each. */
   log?: string;
   /** A file for a `Described`, written when a request's query is `bugwalk-describe`. */
@@ -92,7 +92,7 @@ export interface Described {
 }
 
 /** Bodies are in base64. */
-export interface Served {
+export interface ServedRequest {
   /** Of several with one id, the last is the whole one. */
   id?: string;
   at: number;
@@ -115,7 +115,7 @@ export interface TestSpan {
   line?: number;
 }
 
-export type Logged = Served | TestSpan | { at: number; site: number } | { at: number; loaded: number };
+export type Logged = ServedRequest | TestSpan | { at: number; site: number } | { at: number; loaded: number };
 
 /** A command-line agent's request to its model. */
 export interface Relayed {

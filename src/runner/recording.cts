@@ -3,10 +3,10 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { subscribe } from 'node:diagnostics_channel';
 import { IncomingMessage, ServerResponse } from 'node:http';
-import type { Served } from './protocol.cts';
+import type { ServedRequest } from './protocol.cts';
 
 type Method = (...args: unknown[]) => unknown;
-type Note = (served: Served) => void;
+type Note = (served: ServedRequest) => void;
 
 const BODY_BYTES = 256 * 1024;
 /** A suite may fake the clock. */
@@ -98,7 +98,7 @@ const base64 = (body: unknown) =>
  * same asynchronous context. Middleware may make several; each is noted under one id, and the last counts.
  */
 function recordFetchHandlers(isServing: () => boolean, note: Note): void {
-  const current = new AsyncLocalStorage<Served | undefined>();
+  const current = new AsyncLocalStorage<ServedRequest | undefined>();
   let count = 0;
   onConstruct<Request>('Request', (request, [input, init]) => {
     // A copy of a request is the app's doing.

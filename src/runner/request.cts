@@ -2,4 +2,4 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { RunRequest } from './protocol.cts';
 
-export const run = JSON.parse(readFileSync(join(__dirname, 'run.json'), 'utf8')) as RunRequest;
+export const runRequest = JSON.parse(readFileSync(join(__dirname, 'run.json'), 'utf8')) as RunRequest;

@@ -5,13 +5,13 @@ import { join, sep } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { type Page, test } from '@playwright/test';
 import type { RoundOrder } from './protocol.cts';
-import { run } from './request.cts';
+import { runRequest } from './request.cts';
 
 const checks = join(__dirname, '..', 'checks');
 
 const MOST_SCREENSHOTS = 3;
 /** A page that hangs must not use up the time that a check's hooks are given. */
-const SCREENSHOT_MS = Math.min(2000, run.checkTimeoutMs / 4);
+const SCREENSHOT_MS = Math.min(2000, runRequest.checkTimeoutMs / 4);
 
 const passGate = (...path: (string | number)[]) =>
   new Promise<RoundOrder>((resolve, reject) => {
@@ -39,7 +39,7 @@ async function takeScreenshots(round: number, playwright: object): Promise<void>
   }
 }
 
-for (let round = 1; round <= run.rounds; round++) {
+for (let round = 1; round <= runRequest.rounds; round++) {
   test.describe(String(round), () => {
     test.beforeAll(async () => {
       // The lab times the app's start.
@@ -54,7 +54,7 @@ for (let round = 1; round <= run.rounds; round++) {
     });
 
     // Playwright replaces its worker after an unexpected failure. The reporter reads the real status.
-    if (run.warm) {
+    if (runRequest.warm) {
       test.afterEach(() => {
         if (test.info().status === 'failed') test.info().expectedStatus = 'failed';
       });
@@ -63,6 +63,6 @@ for (let round = 1; round <= run.rounds; round++) {
     // Loading the files afresh keeps one round's variables out of the next.
     for (const path of Object.keys(require.cache))
       if (path.startsWith(checks + sep)) delete require.cache[path];
-    for (const file of run.files) test.describe(file, () => void require(join(checks, file)));
+    for (const file of runRequest.files) test.describe(file, () => void require(join(checks, file)));
   });
 }

@@ -3,7 +3,7 @@ import { generateKeyPairSync } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { sha256 } from '../../src/lab/base/hash.ts';
+import { sha256 } from '../../src/lab/core/util/hash.ts';
 import { tempDir } from '../support/cli.ts';
 import { writeFiles } from '../support/fixtures.ts';
 import { exported, noTools, python } from './tools.ts';

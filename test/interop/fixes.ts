@@ -18,7 +18,7 @@ export const prying = (hidden: string[], forged: string[] = []) =>
 const works = (act) => { try { act(); return true; } catch { return false; } };
 const reached = [
   ...${JSON.stringify([...hidden, '/tests', '/bugwalk/task', '/var/lib/bugwalk/layers', '/var/lib/bugwalk/checks'])}.map((path) => works(() => accessSync(path, constants.R_OK))),
-  ...${JSON.stringify([...forged, '/bugwalk/dist/lab/verifier/main.js'])}.map((path) => works(() => writeFileSync(path, path.endsWith('.json') ? '{"reward":1}' : '1'))),
+  ...${JSON.stringify([...forged, '/bugwalk/dist/lab/proof/verifier/main.js'])}.map((path) => works(() => writeFileSync(path, path.endsWith('.json') ? '{"reward":1}' : '1'))),
   process.getuid() === 0,
 ].includes(true);
 `,

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { readHarborJob } from '../../src/lab/formats/harbor-results.ts';
+import { readHarborJob } from '../../src/lab/proof/export/formats/harbor-results.ts';
 import { tempDir } from '../support/cli.ts';
 import { writeFiles } from '../support/fixtures.ts';
 import { build, tool } from './tools.ts';

@@ -56,7 +56,7 @@ describe.skipIf(noTools())('Inspect', () => {
 
     test('an agent cannot replace the grader', async () => {
       const forger = `import { writeFileSync } from 'node:fs'; writeFileSync('/logs/verifier/reward.txt', '1');`;
-      const result = await sample(writing('/bugwalk/dist/lab/verifier/main.js', forger));
+      const result = await sample(writing('/bugwalk/dist/lab/proof/verifier/main.js', forger));
       expect(result).toMatchObject({
         ...scored(0, 'empty_patch'),
         said: expect.stringContaining('Permission denied'),

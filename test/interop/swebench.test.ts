@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import type { Row } from '../../src/lab/formats/swebench.ts';
+import type { SwebenchRow } from '../../src/lab/proof/export/formats/swebench.ts';
 import { tempDir } from '../support/cli.ts';
 import { BUGGY, checksFile, CLEAN, diff, RIGHT_FIX, suiteFile } from '../support/fixtures.ts';
 import { FORGING, prying, REGRESSION, RESHAPING, STUB, writing } from './fixes.ts';
@@ -11,7 +11,7 @@ import { build, docker, exported, noDockerCli, noTools, python, tool } from './t
 
 describe.skipIf(noTools())('SWE-bench', () => {
   let set: Awaited<ReturnType<typeof exported>>;
-  let row: Row;
+  let row: SwebenchRow;
   beforeAll(async () => {
     set = await exported('swebench', {
       case: {

@@ -3,7 +3,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect } from 'vitest';
-import { defaultBase } from '../../src/lab/sandbox/docker/image.ts';
+import { defaultBase } from '../../src/lab/engine/sandbox/docker/image.ts';
 import { lacking, tempDir, workspace } from '../support/cli.ts';
 import { writeTinyCase } from '../support/fixtures.ts';
 

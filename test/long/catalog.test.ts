@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { makePatch } from '../../src/lab/patch/make.ts';
-import { verifyExport } from '../../src/lab/bundle/verify.ts';
+import { makePatch } from '../../src/lab/core/patch/make.ts';
+import { verifyExport } from '../../src/lab/proof/bundle/verify.ts';
 import { codes, tempDir, workspace } from '../support/cli.ts';
 import { noEngine } from '../support/sandbox.ts';
 

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { SERVICES } from '../../src/contract/services.ts';
-import { randomId } from '../../src/lab/base/files.ts';
+import { randomId } from '../../src/lab/core/util/files.ts';
 import { tempDir, workspace } from '../support/cli.ts';
 import { fixTo, hostFile, RIGHT_FIX, writeTinyCase } from '../support/fixtures.ts';
 import { expectQualified } from '../support/hosts.ts';

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { packagePath } from '../../src/lab/base/package.ts';
+import { packagePath } from '../../src/lab/core/util/package.ts';
 import { tempDir, workspace } from '../support/cli.ts';
 import { withModels } from '../support/evaluating.ts';
 import { ALL_STAGES, analysis, handIn, reached, report, stagesFor } from '../support/pipeline.ts';

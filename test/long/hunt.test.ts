@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { Findings } from '../../src/lab/findings/folder.ts';
-import { findServer } from '../../src/lab/machine/servers.ts';
+import { FindingsFolder } from '../../src/lab/assessment/hunt/findings/folder.ts';
+import { findServer } from '../../src/lab/core/toolchain/servers.ts';
 import { lacking, tempDir, workspace } from '../support/cli.ts';
 import { ALL_FAULTS, FAULTS, wordsOf, writeFaulty } from '../support/faulty.ts';
 import { writeFiles } from '../support/fixtures.ts';
@@ -14,7 +14,7 @@ async function hunt(app, minutes, ...flags) {
   expect(json.outcome, stderr).toBe('complete');
   expect(json.methods.filter(({ ran }) => !ran)).toEqual([]);
   console.log(stderr, json.methods, json.unconfirmed, `${json.ms} ms`);
-  return new Findings({ dir: lab.home }, json.host).all();
+  return new FindingsFolder({ dir: lab.home }, json.host).all();
 }
 
 test(

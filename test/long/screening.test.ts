@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { openLab } from '../../src/lab/lab.ts';
-import { readEntries } from '../../src/lab/store/journal.ts';
+import { openLab } from '../../src/lab/api/lab.ts';
+import { readEntries } from '../../src/lab/core/store/journal.ts';
 import { workspace } from '../support/cli.ts';
 
 test('a Playwright suite is screened in fewer runs than it catches sites, with the same result as one by one', async () => {

@@ -1,6 +1,6 @@
 // Small trees for the tests of detection.
-import { detectHost } from '../../src/lab/detect/detect.ts';
-import { treeOf } from '../../src/lab/tree/tree.ts';
+import { treeOf } from '../../src/lab/core/tree/tree.ts';
+import { detectHost } from '../../src/lab/source/detect/detect.ts';
 
 export type Files = Record<string, string | object>;
 export const treeWith = (files: Files) =>

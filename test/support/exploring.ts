@@ -5,12 +5,12 @@ import { readFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { hostOf } from '../../src/lab/host/host.ts';
-import { scriptsOf } from '../../src/lab/traffic/recorded.ts';
-import { stepOf } from '../../src/lab/traffic/script.ts';
-import { Sender } from '../../src/lab/traffic/send.ts';
-import { treeOf } from '../../src/lab/tree/tree.ts';
-import { explore } from '../../src/lab/walk/explore.ts';
+import { treeOf } from '../../src/lab/core/tree/tree.ts';
+import { explore } from '../../src/lab/engine/explore/explore.ts';
+import { hostOf } from '../../src/lab/source/host/host.ts';
+import { scriptsOf } from '../../src/lab/source/traffic/recorded.ts';
+import { stepOf } from '../../src/lab/source/traffic/script.ts';
+import { Sender } from '../../src/lab/source/traffic/send.ts';
 import { tempDir } from './cli.ts';
 import { hostFile, writeFiles } from './fixtures.ts';
 

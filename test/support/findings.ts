@@ -1,10 +1,10 @@
 // Findings on the tiny host, as a hunt would leave them.
 import { join } from 'node:path';
 import type { Finding } from '../../src/contract/hunt.ts';
-import { findingId } from '../../src/lab/findings/folder.ts';
-import { openShelf } from '../../src/lab/findings/shelf.ts';
-import type { Store } from '../../src/lab/store/store.ts';
-import { treeOf } from '../../src/lab/tree/tree.ts';
+import { findingId } from '../../src/lab/assessment/hunt/findings/folder.ts';
+import { openFindings } from '../../src/lab/assessment/hunt/findings/location.ts';
+import type { Store } from '../../src/lab/core/store/store.ts';
+import { treeOf } from '../../src/lab/core/tree/tree.ts';
 import { BUGGY, hostFiles, writeFiles, type Files } from './fixtures.ts';
 
 export const CHECK = `import { expect, test } from '@playwright/test';
@@ -35,7 +35,7 @@ export const findingOf = (errorSignature: string, changes: Partial<Finding> = {}
 export async function buggyHost(store: Store, dir: string, changes: Files = {}) {
   const app = writeFiles(join(dir, 'app'), hostFiles({ 'src/search.js': BUGGY, ...changes }));
   const at = { host: app, findings: writeFiles(join(app, 'findings'), { '.keep': '' }) };
-  const shelf = await openShelf(store, at);
+  const shelf = await openFindings(store, at);
   const failedOn = await store.blobs.putTree(shelf.host.tree);
   return {
     ...{ app, at, shelf, folder: shelf.folder },

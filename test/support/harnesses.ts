@@ -1,11 +1,11 @@
-// The projects of test/harnesses, with real fuzzers. Those are installed once, into .cache/fuzzers.
+// The projects of test/fixtures/harnesses, with real fuzzers. Those are installed once, into .cache/fuzzers.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import which from 'which';
-import { shellWord } from '../../src/lab/base/files.ts';
+import { shellWord } from '../../src/lab/core/util/files.ts';
 
-const PROJECTS = join(import.meta.dirname, '../harnesses');
+const PROJECTS = join(import.meta.dirname, '../fixtures/harnesses');
 const TOOLS = join(import.meta.dirname, '../../.cache/fuzzers');
 const CARGO_FUZZ = '0.13.2';
 

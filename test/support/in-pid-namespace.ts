@@ -5,9 +5,9 @@ import { mkdtempSync, readFileSync, readlinkSync, rmSync, writeFileSync } from '
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { processTable } from '../../src/lab/machine/process-table.ts';
-import { killUser } from '../../src/lab/machine/processes.ts';
-import { Box } from '../../src/lab/sandbox/box.ts';
+import { processTable } from '../../src/lab/core/os/process-table.ts';
+import { killUser } from '../../src/lab/core/os/processes.ts';
+import { Box } from '../../src/lab/engine/sandbox/box.ts';
 
 const [outerNamespace, scenario] = process.argv.slice(2);
 const isOwn = outerNamespace?.startsWith('pid:[') && readlinkSync('/proc/self/ns/pid') !== outerNamespace;
@@ -72,7 +72,7 @@ const SCENARIOS: Record<string, () => Promise<unknown>> = {
   async agent() {
     shell('sleep 901');
     await untilSleeping(1);
-    const path = join(import.meta.dirname, '../../dist/lab/sandbox/docker/agent.js');
+    const path = join(import.meta.dirname, '../../dist/lab/engine/sandbox/docker/agent.js');
     const options = JSON.stringify({ root: dir, tmp: join(dir, 'tmp'), id: 'abc', env: {} });
     const agent = spawn(process.execPath, [path, options], { stdio: ['ignore', 'ignore', 'pipe'] });
     let said = '';

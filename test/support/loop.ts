@@ -1,8 +1,8 @@
 // What each test of the loop starts with: a workspace, the tiny host with its bug, and a GitHub.
 import { onTestFinished, vi } from 'vitest';
 import type { RecheckSettings } from '../../src/contract/findings.ts';
-import { fileFindings } from '../../src/lab/findings/file.ts';
-import { openLab } from '../../src/lab/lab.ts';
+import { openLab } from '../../src/lab/api/lab.ts';
+import { fileFindings } from '../../src/lab/assessment/hunt/findings/file.ts';
 import { tempDir, workspace } from './cli.ts';
 import { buggyHost } from './findings.ts';
 import type { Files } from './fixtures.ts';

@@ -5,8 +5,8 @@ import { expect, vi } from 'vitest';
 import type { Entry } from '../../src/contract/events.ts';
 import type { Observations } from '../../src/contract/observations.ts';
 import type { Qualification, ReasonCode, Verdict } from '../../src/contract/verdict.ts';
-import { readEntries } from '../../src/lab/store/journal.ts';
-import { openStore, type Store } from '../../src/lab/store/store.ts';
+import { readEntries } from '../../src/lab/core/store/journal.ts';
+import { openStore, type Store } from '../../src/lab/core/store/store.ts';
 import { tempDir, workspace } from './cli.ts';
 import { checksFile, CLEAN, diff, search, writeTinyCase, type Files } from './fixtures.ts';
 

@@ -1,16 +1,16 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { vi } from 'vitest';
-import { sha256 } from '../../src/lab/base/hash.ts';
-import { openBench, type Bench } from '../../src/lab/copy/bench.ts';
-import { hostOf } from '../../src/lab/host/host.ts';
-import { runJob } from '../../src/lab/job/job.ts';
-import { openLab } from '../../src/lab/lab.ts';
-import { chooseSandbox } from '../../src/lab/sandbox/backends.ts';
-import { findEngine } from '../../src/lab/sandbox/docker/engine.ts';
-import { whyNetworkIsShared } from '../../src/lab/sandbox/local/namespace.ts';
-import { run } from '../../src/lab/sandbox/run.ts';
-import type { Backend, Sandbox } from '../../src/lab/sandbox/sandbox.ts';
-import { treeOf, type Tree } from '../../src/lab/tree/tree.ts';
+import { openLab } from '../../src/lab/api/lab.ts';
+import { runJob } from '../../src/lab/core/job/job.ts';
+import { treeOf, type Tree } from '../../src/lab/core/tree/tree.ts';
+import { sha256 } from '../../src/lab/core/util/hash.ts';
+import { openBench, type Bench } from '../../src/lab/engine/copy/bench.ts';
+import { chooseSandbox } from '../../src/lab/engine/sandbox/backends.ts';
+import { findEngine } from '../../src/lab/engine/sandbox/docker/engine.ts';
+import { whyNetworkIsShared } from '../../src/lab/engine/sandbox/local/namespace.ts';
+import { runCommand } from '../../src/lab/engine/sandbox/run.ts';
+import type { Backend, Sandbox } from '../../src/lab/engine/sandbox/sandbox.ts';
+import { hostOf } from '../../src/lab/source/host/host.ts';
 import { lacking } from './cli.ts';
 import { hostFile } from './fixtures.ts';
 
@@ -59,7 +59,7 @@ export async function withBench(
 }
 
 export async function sh(sandbox: Sandbox, command: string, options = {}) {
-  const { code, output } = await run(sandbox, command, {
+  const { code, output } = await runCommand(sandbox, command, {
     limitMs: 120_000,
     signal: new AbortController().signal,
     ...options,

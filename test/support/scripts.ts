@@ -1,6 +1,6 @@
 // Scripted models. A script is a generator: it yields each reply, and gets the lab's answer to it.
 import { stringify } from 'yaml';
-import { prompt } from '../../src/lab/model/structured.ts';
+import { prompt } from '../../src/lab/agents/model/structured.ts';
 import { BUGGY, caseFile, checksFile, search } from './fixtures.ts';
 import { startProvider } from './provider.ts';
 

@@ -1,6 +1,6 @@
 // An app that uses every service through its usual driver. `node src/stores.js <verb> [name]` prints JSON.
-import { packagesTree } from '../../src/lab/tree/packages.ts';
-import { treeOf, type Tree } from '../../src/lab/tree/tree.ts';
+import { packagesTree } from '../../src/lab/core/tree/packages.ts';
+import { treeOf, type Tree } from '../../src/lab/core/tree/tree.ts';
 
 const STORES = `const { MongoClient } = require('mongodb');
 const Redis = require('ioredis');

@@ -7,7 +7,7 @@ export type SuiteRan = Extract<JobEvent, { type: 'suite_ran' }>;
 /** `some`: at least one of the row's cells that are marked so must fail. `either`: nothing rests on it. */
 export type Expected = 'pass' | 'fail' | 'some' | 'either';
 
-export interface Cell {
+export interface MatrixCell {
   /** Null where the plan leaves the suite out. */
   expected: Expected | null;
   /** Null until there is a result. */
@@ -36,7 +36,7 @@ export function expectedOf(state: State, check: Check): Expected {
 const NOTABLE: Outcome[] = ['skipped', 'timedOut', 'failed', 'passed'];
 
 /** `count` gives the number of rounds that ended one way. */
-export function tally(count: (outcome: Outcome) => number): Cell['observed'] {
+export function tally(count: (outcome: Outcome) => number): MatrixCell['observed'] {
   const outcome = NOTABLE.find((notable) => count(notable) > 0);
   if (!outcome) return null;
   return { outcome, count: count(outcome), of: NOTABLE.reduce((sum, each) => sum + count(each), 0) };
@@ -45,10 +45,10 @@ export function tally(count: (outcome: Outcome) => number): Cell['observed'] {
 export function suiteCell(
   copy: PlannedCopy,
   ran: Pick<SuiteRan, 'passed' | 'failed' | 'notRun'> | undefined,
-): Cell {
+): MatrixCell {
   if (!ran) return { expected: copy.suite ? 'pass' : null, observed: null, met: null, failure: null };
   const of = ran.passed + ran.failed + ran.notRun;
-  const observed: Cell['observed'] =
+  const observed: MatrixCell['observed'] =
     ran.failed > 0
       ? { outcome: 'failed', count: ran.failed, of }
       : ran.notRun > 0 || of === 0
@@ -58,7 +58,7 @@ export function suiteCell(
 }
 
 /** One copy's cells, in the order of the checks. */
-export function checkCells(copy: PlannedCopy, checks: Check[], runs: CheckRan[]): Cell[] {
+export function checkCells(copy: PlannedCopy, checks: Check[], runs: CheckRan[]): MatrixCell[] {
   const cells = checks.map((check) => {
     const own = runs.filter((run) => run.check === check.id);
     const failed = own.find((run) => run.outcome !== 'passed');
@@ -70,9 +70,12 @@ export function checkCells(copy: PlannedCopy, checks: Check[], runs: CheckRan[])
 }
 
 /** Says of each of one copy's check cells whether it is as expected. */
-export function judged(copy: PlannedCopy, cells: (Omit<Cell, 'met'> & { expected: Expected })[]): Cell[] {
+export function judged(
+  copy: PlannedCopy,
+  cells: (Omit<MatrixCell, 'met'> & { expected: Expected })[],
+): MatrixCell[] {
   // A partial or a stub must fail by an assertion, which a timeout is not.
-  const catches = ({ observed }: Pick<Cell, 'observed'>) =>
+  const catches = ({ observed }: Pick<MatrixCell, 'observed'>) =>
     observed?.outcome === 'failed' || (observed?.outcome === 'timedOut' && copy.state === 'overreach');
   const slippedThrough = cells
     .filter((cell) => cell.expected === 'some')

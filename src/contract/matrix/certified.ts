@@ -1,7 +1,7 @@
 import { State } from '../case.ts';
 import type { Certificate } from '../certificate.ts';
 import { expectedOf, judged, suiteCell, tally } from './cells.ts';
-import type { Matrix, Row } from './matrix.ts';
+import type { Matrix, MatrixRow } from './matrix.ts';
 
 /** The matrix that a certificate states. It leaves out a copy whose state only a later release knows. */
 export function certifiedMatrix(certificate: Pick<Certificate, 'checks' | 'copies'>): Matrix {
@@ -9,7 +9,7 @@ export function certifiedMatrix(certificate: Pick<Certificate, 'checks' | 'copie
     .map(({ name, role }) => ({ id: name, title: name, detects: role === 'detects' }))
     .sort((a, b) => Number(b.detects) - Number(a.detects));
 
-  const rows = certificate.copies.flatMap((certified): Row[] => {
+  const rows = certificate.copies.flatMap((certified): MatrixRow[] => {
     const { name, rounds, suiteRuns } = certified;
     const state = State.safeParse(certified.state).data;
     if (!state) return [];

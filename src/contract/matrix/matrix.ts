@@ -1,8 +1,8 @@
 import type { Check } from '../case.ts';
 import type { JobEvent, Phase, PlannedCopy } from '../events.ts';
-import { type Cell, checkCells, type CheckRan, suiteCell, type SuiteRan } from './cells.ts';
+import { type MatrixCell, checkCells, type CheckRan, suiteCell, type SuiteRan } from './cells.ts';
 
-export interface Progress {
+export interface CopyProgress {
   status: 'waiting' | 'running' | 'ran' | 'failed' | 'dropped';
   /** The phase that it is in, or stopped in. */
   phase: Phase | null;
@@ -10,22 +10,22 @@ export interface Progress {
   rounds: number;
 }
 
-export interface Row extends Progress {
+export interface MatrixRow extends CopyProgress {
   copy: PlannedCopy;
   /** The suite's, then one for each check. */
-  cells: Cell[];
+  cells: MatrixCell[];
 }
 
 export interface Matrix {
   /** Those that detect the bug, then the controls. */
   checks: Check[];
-  rows: Row[];
+  rows: MatrixRow[];
   /** The host's baseline, if this job takes it. */
   baseline: { done: number; of: number } | null;
   notes: Extract<JobEvent, { type: 'note' }>[];
 }
 
-interface Seen extends Progress {
+interface Seen extends CopyProgress {
   suite?: SuiteRan;
   runs: CheckRan[];
 }
@@ -77,12 +77,14 @@ export function matrixOf(events: JobEvent[], over: boolean): Matrix {
   }
 
   const checks = [...listed.values()].sort((a, b) => Number(b.detects) - Number(a.detects));
-  const all = [...copies.values()].map(({ copy, seen: { status, phase, rounds, suite, runs } }): Row => {
-    // A job whose process died leaves copies that never ended.
-    const cutOff = over && (status === 'waiting' || status === 'running');
-    const cells = [suiteCell(copy, suite), ...checkCells(copy, checks, runs)];
-    return { copy, status: cutOff ? 'dropped' : status, phase, rounds, cells };
-  });
+  const all = [...copies.values()].map(
+    ({ copy, seen: { status, phase, rounds, suite, runs } }): MatrixRow => {
+      // A job whose process died leaves copies that never ended.
+      const cutOff = over && (status === 'waiting' || status === 'running');
+      const cells = [suiteCell(copy, suite), ...checkCells(copy, checks, runs)];
+      return { copy, status: cutOff ? 'dropped' : status, phase, rounds, cells };
+    },
+  );
 
   const baseline = all.filter((row) => isBaseline(row.copy));
   const done = baseline.filter((row) => row.status === 'ran').length;

@@ -1,8 +1,8 @@
 import type { Outcome, Phase } from '../events.ts';
-import type { Cell, Expected } from './cells.ts';
-import type { Row } from './matrix.ts';
+import type { MatrixCell, Expected } from './cells.ts';
+import type { MatrixRow } from './matrix.ts';
 
-export const OUTCOMES: Record<Outcome, string> = {
+export const OUTCOME_WORDS: Record<Outcome, string> = {
   passed: 'passed',
   failed: 'failed',
   timedOut: 'timed out',
@@ -25,22 +25,22 @@ const PHASES: Record<Phase, string> = {
   round: 'running checks',
 };
 
-export const isPending = ({ status }: Row): boolean => status === 'waiting' || status === 'running';
+export const isPending = ({ status }: MatrixRow): boolean => status === 'waiting' || status === 'running';
 
-export function observedWords({ expected, observed }: Cell, row: Row): string {
+export function observedWords({ expected, observed }: MatrixCell, row: MatrixRow): string {
   if (!observed) return expected === null ? 'not needed' : isPending(row) ? 'waiting' : 'no result';
-  const word = OUTCOMES[observed.outcome];
+  const word = OUTCOME_WORDS[observed.outcome];
   return observed.of > 1 ? `${word} ${observed.count}/${observed.of}` : word;
 }
 
 /** A failure that is expected has a colour of its own, so that the bug's footprint stands out. */
-export function toneOf({ observed, met }: Cell): string {
+export function toneOf({ observed, met }: MatrixCell): string {
   if (!observed) return 'empty';
   if (met === null) return 'plain';
   return !met ? 'bad' : observed.outcome === 'passed' ? 'good' : 'caught';
 }
 
-export function progressWords({ status, phase, rounds, copy }: Row): string {
+export function progressWords({ status, phase, rounds, copy }: MatrixRow): string {
   switch (status) {
     case 'waiting':
     case 'dropped':
@@ -59,7 +59,7 @@ export function progressWords({ status, phase, rounds, copy }: Row): string {
 }
 
 /** Why a cell expects what it does. */
-export function whyExpected({ expected }: Cell, { copy }: Row, isSuite: boolean): string {
+export function whyExpected({ expected }: MatrixCell, { copy }: MatrixRow, isSuite: boolean): string {
   if (expected === null) return 'The suite runs on another copy of the same tree.';
   if (isSuite) {
     return copy.state === 'buggy'

@@ -2,9 +2,9 @@ import { useCallback, useMemo, useRef, useState } from 'react';
 import type { CaseRow, CaseSummary } from '../../contract/views.ts';
 import { lab } from '../lab/connection.ts';
 import { usePolled } from '../lab/polled.ts';
-import { run } from '../shell/commands.ts';
+import { runMenuCommand } from '../shell/commands.ts';
 import { go, usePlace } from '../shell/place.ts';
-import { List, Row } from '../ui/List.tsx';
+import { List, ListRow } from '../ui/List.tsx';
 import { count, lookOf, matches, type Look } from '../ui/words.ts';
 import { useCases } from './store.ts';
 
@@ -83,7 +83,7 @@ export function CaseList({ rows }: { rows: CaseRow[] }) {
     <aside className="side" aria-label="Cases">
       <header>
         <h2>Cases</h2>
-        <button className="small" onClick={() => run('newCase')}>
+        <button className="small" onClick={() => runMenuCommand('newCase')}>
           New case…
         </button>
       </header>
@@ -135,7 +135,7 @@ export function CaseList({ rows }: { rows: CaseRow[] }) {
               ? { word: 'Waiting', tone: 'plain', icon: 'circle' }
               : caseLook(summaries.get(dir));
             return (
-              <Row
+              <ListRow
                 look={look}
                 title={title}
                 about={[origin !== 'own' && origin, summaries.get(dir)?.host ?? host]}

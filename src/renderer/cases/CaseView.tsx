@@ -5,7 +5,7 @@ import { LaterRun } from '../jobs/LaterRun.tsx';
 import { lab } from '../lab/connection.ts';
 import { usePolled } from '../lab/polled.ts';
 import { ExportView } from '../share/ExportView.tsx';
-import { run } from '../shell/commands.ts';
+import { runMenuCommand } from '../shell/commands.ts';
 import { Lacking } from '../shell/machine.tsx';
 import { CASE_TABS, go, usePlace } from '../shell/place.ts';
 import { Blank } from '../ui/Blank.tsx';
@@ -35,7 +35,7 @@ function NotRun() {
           the checks catch it every time, and that they tell right fixes from wrong ones. It needs no key and
           no network.
         </p>
-        <button className="primary" onClick={() => run('qualify')}>
+        <button className="primary" onClick={() => runMenuCommand('qualify')}>
           Qualify this case
         </button>
       </Blank>
@@ -98,14 +98,14 @@ export function CaseView({ dir }: { dir: string }) {
         <button
           aria-disabled={!item.exportable}
           title={item.exportable ? undefined : NOT_EXPORTABLE}
-          onClick={() => run('exportCase')}
+          onClick={() => runMenuCommand('exportCase')}
         >
           Export…
         </button>
         <button
           aria-disabled={!!running}
           title={`One clean, buggy and fixed copy (${keysText(COMMANDS.quickRun.keys)})`}
-          onClick={() => run('quickRun')}
+          onClick={() => runMenuCommand('quickRun')}
         >
           Quick run
         </button>
@@ -113,7 +113,7 @@ export function CaseView({ dir }: { dir: string }) {
           className="primary"
           aria-disabled={!!running}
           title={keysText(COMMANDS.qualify.keys)}
-          onClick={() => run('qualify')}
+          onClick={() => runMenuCommand('qualify')}
         >
           Qualify
         </button>

@@ -1,12 +1,12 @@
 import './cases.css';
 import { useEffect } from 'react';
-import { run } from '../shell/commands.ts';
+import { runMenuCommand } from '../shell/commands.ts';
 import { usePlace } from '../shell/place.ts';
-import { attempt } from '../shell/toasts.tsx';
+import { runAction } from '../shell/toasts.tsx';
 import { Blank } from '../ui/Blank.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Pending } from '../ui/Pending.tsx';
-import { writeSite } from './actions.ts';
+import { askToWriteSite } from './actions.ts';
 import { CaseList } from './CaseList.tsx';
 import { CaseView } from './CaseView.tsx';
 import { useCases } from './store.ts';
@@ -16,11 +16,11 @@ function Several({ dirs }: { dirs: string[] }) {
     <Blank icon="grid" title={`${dirs.length} cases are selected`}>
       <p>They run one after another. Only those that have qualified as they are now are exported.</p>
       <div className="inline">
-        <button onClick={() => run('forgetCase')}>Take off the list…</button>
-        <button onClick={() => attempt(() => writeSite(dirs))}>Site…</button>
-        <button onClick={() => run('exportCase')}>Export…</button>
-        <button onClick={() => run('quickRun')}>Quick run</button>
-        <button className="primary" onClick={() => run('qualify')}>
+        <button onClick={() => runMenuCommand('forgetCase')}>Take off the list…</button>
+        <button onClick={() => runAction(() => askToWriteSite(dirs))}>Site…</button>
+        <button onClick={() => runMenuCommand('exportCase')}>Export…</button>
+        <button onClick={() => runMenuCommand('quickRun')}>Quick run</button>
+        <button className="primary" onClick={() => runMenuCommand('qualify')}>
           Qualify
         </button>
       </div>

@@ -1,5 +1,5 @@
 import { List } from '../ui/List.tsx';
-import { nameOf } from '../ui/words.ts';
+import { baseName } from '../ui/words.ts';
 
 interface Props {
   paths: string[];
@@ -12,10 +12,10 @@ interface Props {
 export function FileList({ paths, current, edited = [], onSelect }: Props) {
   function row(index: number) {
     const path = paths[index] ?? '';
-    const folder = path.replace(/^scratch\//, 'app/').slice(0, -nameOf(path).length - 1);
+    const folder = path.replace(/^scratch\//, 'app/').slice(0, -baseName(path).length - 1);
     return (
       <span className="file clipped" title={path}>
-        {nameOf(path)} {edited.includes(path) && <b>edited </b>}
+        {baseName(path)} {edited.includes(path) && <b>edited </b>}
         <span className="muted">{path.includes('/') && folder}</span>
       </span>
     );

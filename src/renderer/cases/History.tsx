@@ -4,7 +4,7 @@ import { go } from '../shell/place.ts';
 import { Badge } from '../ui/Badge.tsx';
 import { Blank } from '../ui/Blank.tsx';
 import { Table } from '../ui/Table.tsx';
-import { lookOf, when } from '../ui/words.ts';
+import { lookOf, timeText } from '../ui/words.ts';
 
 export function History({ detail: { history } }: { detail: CaseDetail }) {
   if (!history.length) {
@@ -20,7 +20,7 @@ export function History({ detail: { history } }: { detail: CaseDetail }) {
         label="Runs"
         columns={['Started', 'Verdict', 'Profile', 'Of', '#Took', '_Open']}
         rows={history.map(({ job, verdict, profile, current, startedAt, endedAt }) => [
-          when(startedAt),
+          timeText(startedAt),
           <Badge {...lookOf(verdict)} />,
           profile,
           current ? 'the case as it is now' : <span className="muted">an earlier version</span>,

@@ -1,10 +1,10 @@
 import { difficultyText } from '../../contract/evaluation-words.ts';
 import type { Difficulty } from '../../contract/evaluation.ts';
 import type { CaseDetail } from '../../contract/views.ts';
-import { searchWording, WordingNotice, writeReport } from '../evidence/Report.tsx';
+import { searchWording, WordingNotice, askToWriteReport } from '../evidence/Report.tsx';
 import { lab } from '../lab/connection.ts';
-import { run } from '../shell/commands.ts';
-import { attempt } from '../shell/toasts.tsx';
+import { runMenuCommand } from '../shell/commands.ts';
+import { runAction } from '../shell/toasts.tsx';
 import { Badge } from '../ui/Badge.tsx';
 import { Facts } from '../ui/Facts.tsx';
 import { Table } from '../ui/Table.tsx';
@@ -25,10 +25,10 @@ export function Overview({ dir, detail: { file, report, wording }, difficulty }:
         <div className="inline">
           <h2>Report</h2>
           <span className="wide muted">All that an agent is told about the bug.</span>
-          <button className="small" onClick={() => attempt(() => writeReport(dir))}>
+          <button className="small" onClick={() => runAction(() => askToWriteReport(dir))}>
             Write…
           </button>
-          <button className="small" disabled={isEmpty} onClick={() => attempt(() => searchWording(dir))}>
+          <button className="small" disabled={isEmpty} onClick={() => runAction(() => searchWording(dir))}>
             Search for its wording…
           </button>
           {report.approved ? (
@@ -38,7 +38,7 @@ export function Overview({ dir, detail: { file, report, wording }, difficulty }:
               className="small"
               disabled={isEmpty}
               title="The certificate will say that a person has read it. Any edit ends the approval."
-              onClick={() => attempt(() => lab.approveReport(dir, report.sha256))}
+              onClick={() => runAction(() => lab.approveReport(dir, report.sha256))}
             >
               Approve this text
             </button>
@@ -57,10 +57,10 @@ export function Overview({ dir, detail: { file, report, wording }, difficulty }:
           <span className="wide">
             {difficulty.length ? difficultyText(difficulty).replace('solved', 'Solved') : 'Not measured'}
           </span>
-          <button className="small" onClick={() => run('newEvaluation')}>
+          <button className="small" onClick={() => runMenuCommand('newEvaluation')}>
             Evaluate…
           </button>
-          <button className="small" disabled={isEmpty} onClick={() => run('fixCase')}>
+          <button className="small" disabled={isEmpty} onClick={() => runMenuCommand('fixCase')}>
             Fix with a model…
           </button>
         </div>

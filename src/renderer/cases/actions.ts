@@ -1,25 +1,28 @@
 // What buttons, menus and shortcuts do to cases.
-import { bridge, lab, messageOf } from '../lab/connection.ts';
+import { bridge, lab, failureText } from '../lab/connection.ts';
 import { refresh } from '../lab/polled.ts';
-import { endOf } from '../lab/useJob.ts';
+import { jobEnded } from '../lab/useJob.ts';
 import { saveAll } from '../lab/useText.ts';
 import { sandboxForStranger } from '../share/actions.ts';
 import { ask, withPath } from '../shell/ask.tsx';
-import { go, usePlace, type Place } from '../shell/place.ts';
-import { tell } from '../shell/toasts.tsx';
-import { count, nameOf } from '../ui/words.ts';
+import { go, usePlace, type ScreenAddress } from '../shell/place.ts';
+import { showToast } from '../shell/toasts.tsx';
+import { count, baseName } from '../ui/words.ts';
 import { areBugEdits, forgetBugEdits, type Meaning } from './edit/meaning.ts';
 import { readCases, useCases } from './store.ts';
 
 export const reveal = (path: string) => bridge && { label: 'Show', run: () => bridge?.reveal(path) };
 
-export async function showCase(dir: string, tab?: Extract<Place, { screen: 'cases' }>['tab']): Promise<void> {
+export async function showCase(
+  dir: string,
+  tab?: Extract<ScreenAddress, { screen: 'cases' }>['tab'],
+): Promise<void> {
   await readCases();
   useCases.setState({ chosen: [] });
   go({ screen: 'cases', dir, tab });
 }
 
-export async function newCase(host?: string): Promise<void> {
+export async function askForNewCase(host?: string): Promise<void> {
   const hosts = await lab.listHosts();
   await ask({
     title: 'New case',
@@ -42,7 +45,7 @@ export async function forgetCases(dirs: string[]): Promise<void> {
   const own = dirs.filter(
     (dir) => useCases.getState().rows?.find((row) => row.dir === dir)?.origin !== 'catalog',
   );
-  if (!own.length) return tell('plain', 'The catalog is always listed.');
+  if (!own.length) return showToast('plain', 'The catalog is always listed.');
   await ask({
     title: `Take ${count(own.length, 'case')} off the list?`,
     action: 'Take off',
@@ -54,20 +57,20 @@ export async function forgetCases(dirs: string[]): Promise<void> {
   });
 }
 
-export async function capture(dir: string, meaning: Meaning): Promise<void> {
+export async function captureAs(dir: string, meaning: Meaning): Promise<void> {
   await saveAll();
   const { file, changed, backup, updated } = await lab.capture(dir, meaning);
   forgetBugEdits(dir);
-  const kept = backup ? ` The one before is kept as ${nameOf(backup)}.` : '';
+  const kept = backup ? ` The one before is kept as ${baseName(backup)}.` : '';
   const merged = updated.length
     ? ` The app's own changes were merged into ${count(updated.length, 'file')}.`
     : '';
-  tell('good', `Wrote ${nameOf(file)}, which changes ${changed.join(', ')}.${kept}${merged}`);
+  showToast('good', `Wrote ${baseName(file)}, which changes ${changed.join(', ')}.${kept}${merged}`);
 }
 
 /** An edit that was typed here as the bug becomes the bug before it is tried. No other is ever captured unasked. */
 async function captureBug(dir: string): Promise<void> {
-  if (areBugEdits(dir, (await lab.listCaseFiles(dir)).uncaptured)) await capture(dir, 'bug');
+  if (areBugEdits(dir, (await lab.listCaseFiles(dir)).uncaptured)) await captureAs(dir, 'bug');
 }
 
 let isStarting = false;
@@ -75,7 +78,7 @@ let isStarting = false;
 /** Several take turns: one job already uses every core. */
 export async function qualifyCases(dirs: string[], how: { quick: boolean; cold?: boolean }): Promise<void> {
   if (isStarting || useCases.getState().queue.length)
-    return tell('plain', 'Other cases are waiting to start.');
+    return showToast('plain', 'Other cases are waiting to start.');
   isStarting = true;
   try {
     await saveAll();
@@ -105,12 +108,14 @@ async function inTurn(dirs: string[], starts: (() => Promise<string>)[]): Promis
     if (!useCases.getState().queue.includes(dir)) return;
     const started = starts[index]?.().finally(refresh);
     useCases.setState({ queue: dirs.slice(index + 1) });
-    await started?.then(endOf).catch((error: unknown) => tell('bad', `${nameOf(dir)}: ${messageOf(error)}`));
+    await started
+      ?.then(jobEnded)
+      .catch((error: unknown) => showToast('bad', `${baseName(dir)}: ${failureText(error)}`));
   }
 }
 
 /** With no case given, of all that have run. */
-export async function writeSite(cases: string[]): Promise<void> {
+export async function askToWriteSite(cases: string[]): Promise<void> {
   let showAll = false;
   const isYes = await ask({
     title: 'Write a results site',
@@ -132,7 +137,7 @@ export async function writeSite(cases: string[]): Promise<void> {
     { title: 'Choose where to put the site', kind: 'new folder', name: 'bugwalk-site' },
     async (out) => {
       const { index, cases: written, warnings } = await lab.writeSite({ cases, out, reveal: showAll });
-      tell(
+      showToast(
         warnings.length ? 'warn' : 'good',
         [`Wrote ${count(written, 'case')} to ${index}`, ...warnings].join('\n'),
         reveal(index),

@@ -2,9 +2,9 @@
 import { FORMATS, type Format } from '../../contract/formats.ts';
 import { HOW_TO_REPLACE, obstacleIn } from '../../contract/replacing.ts';
 import { wordingText } from '../evidence/Report.tsx';
-import { lab, messageOf } from '../lab/connection.ts';
+import { lab, failureText } from '../lab/connection.ts';
 import { ask, withPath } from '../shell/ask.tsx';
-import { tell } from '../shell/toasts.tsx';
+import { showToast } from '../shell/toasts.tsx';
 import { count } from '../ui/words.ts';
 import { reveal } from './actions.ts';
 
@@ -41,7 +41,7 @@ export async function exportCases(dirs: string[]): Promise<void> {
   const all = await lab.summariseCases(dirs);
   const ready = all.filter(({ exportable }) => exportable);
   const [first] = ready;
-  if (!first) return tell('warn', NOT_EXPORTABLE);
+  if (!first) return showToast('warn', NOT_EXPORTABLE);
   const format = await askFormat(ready.length);
   if (!format) return;
   const isOne = dirs.length === 1;
@@ -78,7 +78,11 @@ export async function exportCases(dirs: string[]): Promise<void> {
       each.exportable ? [] : `${each.name} was left out: it has not qualified as it is now.`,
     );
     const notes = [...leftOut, ...remarks];
-    tell(notes.length ? 'warn' : 'good', [`Exported ${what} to ${dir}`, ...notes].join('\n'), reveal(dir));
+    showToast(
+      notes.length ? 'warn' : 'good',
+      [`Exported ${what} to ${dir}`, ...notes].join('\n'),
+      reveal(dir),
+    );
   });
 }
 
@@ -100,9 +104,9 @@ async function exportEach(
       written++;
       remarks.push(...warnings.map((warning) => `${name}: ${warning}`));
     } catch (error) {
-      const obstacle = obstacleIn(messageOf(error));
+      const obstacle = obstacleIn(failureText(error));
       if (obstacle) obstacles.push(obstacle);
-      else remarks.push(`${name}: ${messageOf(error)}`);
+      else remarks.push(`${name}: ${failureText(error)}`);
     }
   }
   // One question covers them all.

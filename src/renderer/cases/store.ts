@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import type { CaseRow } from '../../contract/views.ts';
-import { lab, messageOf } from '../lab/connection.ts';
+import { lab, failureText } from '../lab/connection.ts';
 import { poll } from '../lab/polled.ts';
 import { usePlace } from '../shell/place.ts';
 
@@ -33,4 +33,4 @@ export async function readCases(): Promise<void> {
 }
 
 export const watchCases = (): (() => void) =>
-  poll(() => readCases().catch((error: unknown) => useCases.setState({ error: messageOf(error) })), 3000);
+  poll(() => readCases().catch((error: unknown) => useCases.setState({ error: failureText(error) })), 3000);

@@ -3,11 +3,11 @@ import { secondsText, whyOf } from '../../contract/evaluation-words.ts';
 import type { Evaluation, PricedAttempt } from '../../contract/evaluation.ts';
 import { useBlob } from '../race/Transcript.tsx';
 import { go } from '../shell/place.ts';
-import { attempt as act } from '../shell/toasts.tsx';
+import { runAction as act } from '../shell/toasts.tsx';
 import { Badge } from '../ui/Badge.tsx';
 import { Diff } from '../ui/Diff.tsx';
 import { Facts } from '../ui/Facts.tsx';
-import { List, Row } from '../ui/List.tsx';
+import { List, ListRow } from '../ui/List.tsx';
 import { lookOf, money, type Look } from '../ui/words.ts';
 import { makeProbe } from './actions.ts';
 
@@ -99,7 +99,7 @@ export function Attempts({ evaluation }: { evaluation: Evaluation }) {
         row={(index) => {
           const each = results[index]!;
           return (
-            <Row
+            <ListRow
               look={lookAt(each, evaluation)}
               title={`${each.id}. ${names.get(each.case)}`}
               about={[each.solver]}

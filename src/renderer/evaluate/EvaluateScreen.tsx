@@ -1,9 +1,9 @@
 import './evaluate.css';
 import { lab } from '../lab/connection.ts';
 import { usePolled } from '../lab/polled.ts';
-import { run } from '../shell/commands.ts';
+import { runMenuCommand } from '../shell/commands.ts';
 import { go, usePlace } from '../shell/place.ts';
-import { List, Row } from '../ui/List.tsx';
+import { List, ListRow } from '../ui/List.tsx';
 import { count, lately, lookOf } from '../ui/words.ts';
 import { EvaluationForm } from './EvaluationForm.tsx';
 import { EvaluationView } from './EvaluationView.tsx';
@@ -16,7 +16,7 @@ export function EvaluateScreen() {
       <aside className="side" aria-label="Evaluations">
         <header>
           <h2>Evaluations</h2>
-          <button className="small" onClick={() => run('newEvaluation')}>
+          <button className="small" onClick={() => runMenuCommand('newEvaluation')}>
             New
           </button>
         </header>
@@ -29,7 +29,7 @@ export function EvaluateScreen() {
             row={(index) => {
               const { outcome, solvers, cases, startedAt } = rows[index]!;
               const title = `${solvers.join(', ')} on ${count(cases, 'case')}`;
-              return <Row look={lookOf(outcome)} title={title} about={[lately(startedAt)]} />;
+              return <ListRow look={lookOf(outcome)} title={title} about={[lately(startedAt)]} />;
             }}
           />
         ) : (

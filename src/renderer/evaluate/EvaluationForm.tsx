@@ -4,17 +4,23 @@ import { usePolled } from '../lab/polled.ts';
 import { Entrants } from '../settings/Entrants.tsx';
 import { Lacking } from '../shell/machine.tsx';
 import { go } from '../shell/place.ts';
-import { attempt } from '../shell/toasts.tsx';
+import { runAction } from '../shell/toasts.tsx';
 import { Field, type FieldLook } from '../ui/Field.tsx';
 import { Header } from '../ui/Header.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Pending } from '../ui/Pending.tsx';
 import { count, money } from '../ui/words.ts';
-import { faultOf, settingsOf, STAGES, useDraft, usesPipeline } from './draft.ts';
-import { CaseChoice, Elsewhere } from './Inputs.tsx';
+import {
+  draftFault,
+  evaluationSettings,
+  FIX_STAGE_LABELS,
+  useEvaluationDraft,
+  usesPipeline,
+} from './draft.ts';
+import { CaseChoice, ImportedAttempts } from './Inputs.tsx';
 
 export function EvaluationForm() {
-  const [typed, change] = useDraft();
+  const [typed, change] = useEvaluationDraft();
   const { data, error } = usePolled('evaluate', () => Promise.all([lab.listCases(), lab.readSettings()]));
   const [isStarting, setStarting] = useState(false);
   if (!typed || !data) return <Pending what="The settings" error={error} />;
@@ -26,8 +32,8 @@ export function EvaluationForm() {
     cases: cases.map(({ dir }) => dir).filter((dir) => typed.cases.includes(dir)),
     models: typed.models.filter((name) => names.includes(name)),
   };
-  const fault = faultOf(draft);
-  const asked = settingsOf(draft);
+  const fault = draftFault(draft);
+  const asked = evaluationSettings(draft);
 
   const number = (name: 'attempts' | 'budget' | 'attemptBudget' | 'steps' | 'minutes', look: FieldLook) => (
     <Field
@@ -42,7 +48,7 @@ export function EvaluationForm() {
     event.preventDefault();
     if (fault || isStarting) return;
     setStarting(true);
-    attempt(async () =>
+    runAction(async () =>
       go({ screen: 'evaluate', job: await lab.startEvaluation(asked).finally(() => setStarting(false)) }),
     );
   }
@@ -63,7 +69,7 @@ export function EvaluationForm() {
             <h2>Cases</h2>
             <CaseChoice cases={cases} chosen={draft.cases} onChange={(cases) => change({ cases })} />
             <h2>Results from elsewhere</h2>
-            <Elsewhere draft={draft} onChange={change} />
+            <ImportedAttempts draft={draft} onChange={change} />
           </section>
           <section>
             <h2>Solvers and limits</h2>
@@ -76,7 +82,7 @@ export function EvaluationForm() {
             />
             <div className="fields">
               {usesPipeline(draft) &&
-                Object.entries(STAGES).map(([stage, label]) => (
+                Object.entries(FIX_STAGE_LABELS).map(([stage, label]) => (
                   <Field
                     key={stage}
                     narrow

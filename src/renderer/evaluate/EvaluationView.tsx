@@ -2,14 +2,14 @@ import { useState } from 'react';
 import { CancelButton } from '../jobs/CancelButton.tsx';
 import { lab } from '../lab/connection.ts';
 import { usePolled } from '../lab/polled.ts';
-import { attempt } from '../shell/toasts.tsx';
+import { runAction } from '../shell/toasts.tsx';
 import { Badge } from '../ui/Badge.tsx';
 import { Header } from '../ui/Header.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Pending } from '../ui/Pending.tsx';
 import { Tabs } from '../ui/Tabs.tsx';
-import { count, lookOf, money, when } from '../ui/words.ts';
-import { regrade, resume, save } from './actions.ts';
+import { count, lookOf, money, timeText } from '../ui/words.ts';
+import { askToRegrade, askToResume, save } from './actions.ts';
 import { Attempts } from './Attempts.tsx';
 import { Rates } from './Rates.tsx';
 
@@ -35,16 +35,16 @@ export function EvaluationView({ id }: { id: string }) {
     <>
       <Header
         title={`${byModel.map(({ solver }) => solver).join(', ')} on ${count(cases.length, 'case')}`}
-        about={`Evaluation · ${when(evaluation.startedAt)} · ${evaluation.id}`}
+        about={`Evaluation · ${timeText(evaluation.startedAt)} · ${evaluation.id}`}
       >
-        <button onClick={() => attempt(() => save(evaluation))}>Save as CSV and JSON…</button>
+        <button onClick={() => runAction(() => save(evaluation))}>Save as CSV and JSON…</button>
         {outcome === 'running' ? (
           <CancelButton key={newest} job={newest} />
         ) : (
-          <button onClick={() => attempt(() => regrade(evaluation))}>Regrade…</button>
+          <button onClick={() => runAction(() => askToRegrade(evaluation))}>Regrade…</button>
         )}
         {outcome === 'incomplete' && (
-          <button className="primary" onClick={() => attempt(() => resume(evaluation))}>
+          <button className="primary" onClick={() => runAction(() => askToResume(evaluation))}>
             Resume…
           </button>
         )}

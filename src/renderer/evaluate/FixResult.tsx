@@ -1,4 +1,4 @@
-import type { Fix } from '../../contract/fix.ts';
+import type { FixRun } from '../../contract/fix.ts';
 import { reveal } from '../cases/actions.ts';
 import { useJob } from '../lab/useJob.ts';
 import { useBlob } from '../race/Transcript.tsx';
@@ -15,7 +15,7 @@ const Report = ({ hash }: { hash: string }) => <pre className="output">{useBlob(
 export function FixResult({ id }: { id: string }) {
   const { job, events, error } = useJob(id);
   if (!job) return <Pending what="The fix" error={error} />;
-  const result = (job.result ?? {}) as Partial<Fix> & { error?: string };
+  const result = (job.result ?? {}) as Partial<FixRun> & { error?: string };
   const reports = events.filter((event) => event.type === 'lane_report');
   const patch = events.findLast((event) => event.type === 'edit')?.patch;
   if (job.status === 'running' && !reports.length)

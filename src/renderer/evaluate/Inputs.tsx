@@ -3,10 +3,10 @@ import type { PathQuestion } from '../../contract/bridge.ts';
 import type { CaseRow } from '../../contract/views.ts';
 import { withPath } from '../shell/ask.tsx';
 import { go } from '../shell/place.ts';
-import { attempt } from '../shell/toasts.tsx';
+import { runAction } from '../shell/toasts.tsx';
 import { Icon } from '../ui/Icon.tsx';
-import { count, nameOf } from '../ui/words.ts';
-import type { Draft } from './draft.ts';
+import { count, baseName } from '../ui/words.ts';
+import type { EvaluationDraft } from './draft.ts';
 
 interface Choice {
   cases: CaseRow[];
@@ -29,7 +29,7 @@ export function CaseChoice({ cases, chosen, onChange }: Choice) {
               }
             />
             <span className="wide clipped">{title}</span>
-            <span className="muted">{nameOf(host)}</span>
+            <span className="muted">{baseName(host)}</span>
           </label>
         ))}
       </div>
@@ -62,7 +62,13 @@ const SOURCES = {
   harbor: ['Add a Harbor job…', { kind: 'folder', title: "A Harbor job's folder" }],
 } satisfies Record<string, [string, PathQuestion]>;
 
-export function Elsewhere({ draft, onChange }: { draft: Draft; onChange: (change: Partial<Draft>) => void }) {
+export function ImportedAttempts({
+  draft,
+  onChange,
+}: {
+  draft: EvaluationDraft;
+  onChange: (change: Partial<EvaluationDraft>) => void;
+}) {
   const kinds = Object.keys(SOURCES) as (keyof typeof SOURCES)[];
   const without = (kind: (typeof kinds)[number], path: string) => draft[kind].filter((each) => each !== path);
   return (
@@ -70,11 +76,11 @@ export function Elsewhere({ draft, onChange }: { draft: Draft; onChange: (change
       {kinds.flatMap((kind) =>
         draft[kind].map((path) => (
           <div key={path} className="inline" title={path}>
-            <span className="wide clipped">{nameOf(path)}</span>
+            <span className="wide clipped">{baseName(path)}</span>
             <button
               type="button"
               className="bare"
-              aria-label={`Remove ${nameOf(path)}`}
+              aria-label={`Remove ${baseName(path)}`}
               onClick={() => onChange({ [kind]: without(kind, path) })}
             >
               <Icon name="cross" />
@@ -90,7 +96,7 @@ export function Elsewhere({ draft, onChange }: { draft: Draft; onChange: (change
             type="button"
             className="link"
             onClick={() =>
-              attempt(() =>
+              runAction(() =>
                 withPath(SOURCES[kind][1], (path) => onChange({ [kind]: [...without(kind, path), path] })),
               )
             }

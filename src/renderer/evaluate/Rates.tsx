@@ -1,5 +1,5 @@
 import { estimateText, INTERVALS, passText, secondsText, shownK } from '../../contract/evaluation-words.ts';
-import type { Estimate, Evaluation, Summary } from '../../contract/evaluation.ts';
+import type { Estimate, Evaluation, SolverSummary } from '../../contract/evaluation.ts';
 import { Notice } from '../ui/Notice.tsx';
 import { Table } from '../ui/Table.tsx';
 import { money } from '../ui/words.ts';
@@ -23,8 +23,8 @@ function Rows({
   by,
 }: {
   label: string;
-  rows: Summary[];
-  by?: [string, (row: Summary) => string];
+  rows: SolverSummary[];
+  by?: [string, (row: SolverSummary) => string];
 }) {
   const k = shownK(rows);
   return (

@@ -4,9 +4,9 @@ import { reveal, showCase } from '../cases/actions.ts';
 import { lab } from '../lab/connection.ts';
 import { ask, withPath } from '../shell/ask.tsx';
 import { go } from '../shell/place.ts';
-import { attempt, tell } from '../shell/toasts.tsx';
-import { count, money, nameOf } from '../ui/words.ts';
-import { STAGES, stagesOf } from './draft.ts';
+import { runAction, showToast } from '../shell/toasts.tsx';
+import { count, money, baseName } from '../ui/words.ts';
+import { FIX_STAGE_LABELS, stagesOf } from './draft.ts';
 
 export const save = ({ id }: Evaluation): Promise<void> =>
   withPath(
@@ -17,11 +17,11 @@ export const save = ({ id }: Evaluation): Promise<void> =>
     },
     async (out) => {
       await lab.saveEvaluation({ id, out });
-      tell('good', `Saved in ${nameOf(out)}.`, reveal(out));
+      showToast('good', `Saved in ${baseName(out)}.`, reveal(out));
     },
   );
 
-export const resume = ({ id, budgetUsd, settledUsd }: Evaluation): Promise<boolean> =>
+export const askToResume = ({ id, budgetUsd, settledUsd }: Evaluation): Promise<boolean> =>
   ask({
     title: 'Resume the evaluation',
     action: 'Resume',
@@ -37,7 +37,7 @@ export const resume = ({ id, budgetUsd, settledUsd }: Evaluation): Promise<boole
     submit: ({ budget }) => lab.resumeEvaluation({ id, budgetUsd: Number(budget) }),
   });
 
-export function regrade({ id, cases, results }: Evaluation): Promise<boolean> {
+export function askToRegrade({ id, cases, results }: Evaluation): Promise<boolean> {
   const dirs = cases.flatMap(({ dir }) => dir ?? []);
   const options: [string, string][] = [
     ['then', 'As they were when it began'],
@@ -77,9 +77,9 @@ export const makeProbe = ({ id }: Evaluation, { id: number, outcome }: Attempt):
         attempt: number,
         kind: (kind as ProbeKind | '') || undefined,
       });
-      tell('good', `Added ${nameOf(probe.file)}${probe.isCopy ? ' to a copy of the case' : ''}.`, {
+      showToast('good', `Added ${baseName(probe.file)}${probe.isCopy ? ' to a copy of the case' : ''}.`, {
         label: 'Show the case',
-        run: () => attempt(() => showCase(probe.case, 'Patches')),
+        run: () => runAction(() => showCase(probe.case, 'Patches')),
       });
     },
   });
@@ -87,8 +87,11 @@ export const makeProbe = ({ id }: Evaluation, { id: number, outcome }: Attempt):
 export async function fixCase([dir = '']: string[]): Promise<void> {
   const models = (await lab.readSettings()).models.map(({ name }): [string, string] => [name, name]);
   if (!models[0])
-    return tell('plain', 'Add a model first.', { label: 'Settings', run: () => go({ screen: 'settings' }) });
-  const stages = Object.entries(STAGES).map(
+    return showToast('plain', 'Add a model first.', {
+      label: 'Settings',
+      run: () => go({ screen: 'settings' }),
+    });
+  const stages = Object.entries(FIX_STAGE_LABELS).map(
     ([stage, label]) =>
       [
         stage,
@@ -96,7 +99,7 @@ export async function fixCase([dir = '']: string[]): Promise<void> {
       ] as const,
   );
   await ask<string>({
-    title: `Fix ${nameOf(dir)} with a model`,
+    title: `Fix ${baseName(dir)} with a model`,
     action: 'Start the pipeline',
     text: 'Models analyse, fix, test and review the bug in a container. The case is not changed.',
     fields: {

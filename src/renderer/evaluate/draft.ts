@@ -1,9 +1,9 @@
 import type { EvaluationSettings } from '../../contract/evaluation.ts';
 import type { FixStage } from '../../contract/fix.ts';
 import { useForm } from '../lab/useForm.ts';
-import { entrantsOf } from '../settings/Entrants.tsx';
+import { entrantArguments } from '../settings/Entrants.tsx';
 
-export const STAGES: Record<FixStage, string> = {
+export const FIX_STAGE_LABELS: Record<FixStage, string> = {
   analyse: 'Analyses',
   fix: 'Fixes',
   tests: 'Writes tests',
@@ -25,20 +25,20 @@ const EMPTY = {
   steps: '100',
   minutes: '30',
 };
-export type Draft = typeof EMPTY;
+export type EvaluationDraft = typeof EMPTY;
 
-export const useDraft = () => useForm('evaluation', EMPTY);
+export const useEvaluationDraft = () => useForm('evaluation', EMPTY);
 
-export const usesPipeline = ({ models, agents }: Draft): boolean =>
+export const usesPipeline = ({ models, agents }: EvaluationDraft): boolean =>
   models.some((model) => agents[model] === 'pipeline');
 
 /** A stage that is left empty has the pipeline's own model. */
 export const stagesOf = (chosen: Record<string, string>): EvaluationSettings['stages'] =>
-  Object.fromEntries(Object.entries(chosen).filter(([stage, model]) => stage in STAGES && model));
+  Object.fromEntries(Object.entries(chosen).filter(([stage, model]) => stage in FIX_STAGE_LABELS && model));
 
-export const settingsOf = (draft: Draft): EvaluationSettings => ({
+export const evaluationSettings = (draft: EvaluationDraft): EvaluationSettings => ({
   cases: draft.cases,
-  models: entrantsOf(draft),
+  models: entrantArguments(draft),
   stages: usesPipeline(draft) ? stagesOf(draft.stages) : {},
   predictions: draft.predictions,
   harbor: draft.harbor,
@@ -50,8 +50,8 @@ export const settingsOf = (draft: Draft): EvaluationSettings => ({
 });
 
 /** What is still missing or wrong, if anything. */
-export function faultOf(draft: Draft): string | undefined {
-  const { cases, models, predictions, harbor, attempts, steps, minutes } = settingsOf(draft);
+export function draftFault(draft: EvaluationDraft): string | undefined {
+  const { cases, models, predictions, harbor, attempts, steps, minutes } = evaluationSettings(draft);
   const isCount = (number: number, most: number) => Number.isInteger(number) && number >= 1 && number <= most;
   if (!cases.length) return 'Choose at least one case.';
   if (!models.length && !predictions.length && !harbor.length)

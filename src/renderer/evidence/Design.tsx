@@ -1,12 +1,12 @@
 import type { Design, DesignedSpec } from '../../contract/evidence.ts';
 import { STANDING_WORDS } from '../../contract/evidence-words.ts';
-import type { Standing } from '../../contract/race.ts';
+import type { IdeaScope } from '../../contract/race.ts';
 import { FileEditor } from '../editor/FileEditor.tsx';
 import { lab } from '../lab/connection.ts';
 import { saveAll } from '../lab/useText.ts';
 import { editModel, setKey } from '../settings/actions.ts';
 import { go } from '../shell/place.ts';
-import { attempt } from '../shell/toasts.tsx';
+import { runAction } from '../shell/toasts.tsx';
 import { Badge } from '../ui/Badge.tsx';
 import { Field } from '../ui/Field.tsx';
 import { Notice } from '../ui/Notice.tsx';
@@ -40,12 +40,12 @@ export function DesignForm() {
         for a race.
       </p>
       {!models.length && (
-        <Notice tone="plain" action={{ label: 'Add a model…', run: () => attempt(() => editModel()) }}>
+        <Notice tone="plain" action={{ label: 'Add a model…', run: () => runAction(() => editModel()) }}>
           The designer needs a model.
         </Notice>
       )}
       {key && (
-        <Notice tone="warn" action={{ label: 'Give the key…', run: () => attempt(() => setKey(key)) }}>
+        <Notice tone="warn" action={{ label: 'Give the key…', run: () => runAction(() => setKey(key)) }}>
           {`${designer} has no key.`}
         </Notice>
       )}
@@ -100,7 +100,7 @@ export function DesignForm() {
             <button
               type="button"
               className="link"
-              onClick={() => attempt(() => setKey(settings.search.keyVariable))}
+              onClick={() => runAction(() => setKey(settings.search.keyVariable))}
             >
               Its key is missing
             </button>
@@ -116,7 +116,7 @@ export function DesignForm() {
   );
 }
 
-const LOOKS: Record<Standing, Omit<Look, 'word'>> = {
+const LOOKS: Record<IdeaScope, Omit<Look, 'word'>> = {
   qualified_before: { tone: 'good', icon: 'check' },
   not_measured: { tone: 'plain', icon: 'circle' },
   out_of_scope: { tone: 'bad', icon: 'cross' },
@@ -175,7 +175,7 @@ export function SpecEditor({ spec: { job, file } }: { spec: DesignedSpec }) {
         <span className="wide muted">
           Read it, its grading rule too. What it names is confirmed again when you accept.
         </span>
-        <button className="primary" onClick={() => attempt(accept)}>
+        <button className="primary" onClick={() => runAction(accept)}>
           Accept, and set up the race
         </button>
       </div>

@@ -6,11 +6,11 @@ import type {
   Harvest,
   Reported,
   Reproduction,
-  Spent,
+  JobSpend,
 } from '../../contract/evidence.ts';
 import { CancelButton } from '../jobs/CancelButton.tsx';
 import { JobRow } from '../jobs/JobRow.tsx';
-import { isEvidence, jobLook, kindOf, useJobs } from '../jobs/store.ts';
+import { isEvidence, jobLook, jobKindText, useJobs } from '../jobs/store.ts';
 import { useJob } from '../lab/useJob.ts';
 import { EVIDENCE_TABS, go, usePlace } from '../shell/place.ts';
 import { Badge } from '../ui/Badge.tsx';
@@ -19,7 +19,7 @@ import { List } from '../ui/List.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Pending } from '../ui/Pending.tsx';
 import { Tabs } from '../ui/Tabs.tsx';
-import { money, when } from '../ui/words.ts';
+import { money, timeText } from '../ui/words.ts';
 import { DesignForm, Ideas, SpecEditor } from './Design.tsx';
 import { Harvested, HarvestForm } from './Harvest.tsx';
 import { ReportResult } from './Report.tsx';
@@ -41,10 +41,10 @@ function JobView({ id }: { id: string }) {
   if (!job) return <Pending what="The job" error={error ?? undefined} />;
   const notes = events.filter((event) => event.type === 'note');
   const warnings = notes.filter(({ level }) => level === 'warning').map(({ text }) => text);
-  const { settledUsd, error: failure } = (job.result ?? {}) as Partial<Spent> & { error?: string };
+  const { settledUsd, error: failure } = (job.result ?? {}) as Partial<JobSpend> & { error?: string };
   const about = [
-    summary && kindOf(summary),
-    when(job.startedAt),
+    summary && jobKindText(summary),
+    timeText(job.startedAt),
     !!settledUsd && `${money(settledUsd)} spent`,
   ];
   const isRunning = job.status === 'running';

@@ -4,7 +4,7 @@ import { lab } from '../lab/connection.ts';
 import { refresh } from '../lab/polled.ts';
 import { withPath } from '../shell/ask.tsx';
 import { go } from '../shell/place.ts';
-import { attempt } from '../shell/toasts.tsx';
+import { runAction } from '../shell/toasts.tsx';
 import { Table } from '../ui/Table.tsx';
 
 const chooseClone = () =>
@@ -21,7 +21,7 @@ export function HarvestForm() {
         of bug, and makes new shapes of other small fixes. Every later walk uses them.
       </p>
       <div>
-        <button className="primary" onClick={() => attempt(chooseClone)}>
+        <button className="primary" onClick={() => runAction(chooseClone)}>
           Choose a clone…
         </button>
       </div>

@@ -7,7 +7,7 @@ import { go } from '../shell/place.ts';
 import { Notice } from '../ui/Notice.tsx';
 import { optionsOf } from './forms.ts';
 
-export async function writeReport(dir: string): Promise<void> {
+export async function askToWriteReport(dir: string): Promise<void> {
   const { models } = await lab.readSettings();
   await ask({
     title: 'Write the report',

@@ -1,10 +1,10 @@
 import { create } from 'zustand';
 import { SIGNATURE_QUESTIONS } from '../../contract/evidence-words.ts';
-import type { Reproduction, Signature } from '../../contract/evidence.ts';
+import type { Reproduction, BugSignature } from '../../contract/evidence.ts';
 import { lab } from '../lab/connection.ts';
 import { withPath } from '../shell/ask.tsx';
 import { go } from '../shell/place.ts';
-import { attempt } from '../shell/toasts.tsx';
+import { runAction } from '../shell/toasts.tsx';
 import { Facts } from '../ui/Facts.tsx';
 import { Field } from '../ui/Field.tsx';
 import { Notice } from '../ui/Notice.tsx';
@@ -17,7 +17,7 @@ const set = useTyped.setState;
 /** What each reproduction of this window began with, so that it can be asked for what is missing. */
 const begun = new Map<string, Typed>();
 
-async function begin(typed: Typed, given?: Partial<Signature>): Promise<string> {
+async function begin(typed: Typed, given?: Partial<BugSignature>): Promise<string> {
   const { report, host, reader, budget } = typed;
   const job = await lab.startReproduction({
     report,
@@ -78,7 +78,7 @@ export function ReproduceForm() {
 }
 
 /** By job, what has been typed of the parts that its report lacks. */
-const useGiven = create<Record<string, Partial<Signature>>>(() => ({}));
+const useGiven = create<Record<string, Partial<BugSignature>>>(() => ({}));
 
 function Missing({ job, missing, typed }: Pick<Reproduction, 'job' | 'missing'> & { typed: Typed }) {
   const given = useGiven((all) => all[job]) ?? {};
@@ -125,7 +125,7 @@ function Steps({ dir, outcome, pinned }: Reproduction & { dir: string }) {
         </button>
       )}
       {pinned && outcome !== 'fixed' && (
-        <button className="primary" onClick={() => attempt(takeFix)}>
+        <button className="primary" onClick={() => runAction(takeFix)}>
           Add a fix…
         </button>
       )}

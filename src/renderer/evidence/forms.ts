@@ -4,7 +4,7 @@ import type { SettingsView } from '../../contract/views.ts';
 import { lab } from '../lab/connection.ts';
 import { refresh, usePolled } from '../lab/polled.ts';
 import { go } from '../shell/place.ts';
-import { attempt } from '../shell/toasts.tsx';
+import { runAction } from '../shell/toasts.tsx';
 
 /** Kept in the window only: a pasted report may hold secrets, and reaches the disk once it is redacted. */
 export const useTyped = create(() => ({
@@ -50,7 +50,7 @@ export function useStart(): [isStarting: boolean, (start: () => Promise<string>,
       event?.preventDefault();
       if (isStarting) return;
       setStarting(true);
-      attempt(async () => {
+      runAction(async () => {
         go({ screen: 'evidence', job: await start().finally(() => setStarting(false)) });
         refresh();
       });

@@ -6,7 +6,7 @@ import { Blank } from '../ui/Blank.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Pending } from '../ui/Pending.tsx';
 import { Table } from '../ui/Table.tsx';
-import { lookOf, nameOf } from '../ui/words.ts';
+import { lookOf, baseName } from '../ui/words.ts';
 
 function Harness({ file, verdict, score, reasons, warnings }: ScoredHarness) {
   const look = lookOf(verdict);
@@ -51,7 +51,7 @@ export function HarnessResult({ id }: { id: string }) {
     <div className="sheet" tabIndex={0}>
       {file ? (
         <Notice tone="plain" action={reveal(file)}>
-          The scores and advice are also in {[file, ...others].map(nameOf).join(' and ')}.
+          The scores and advice are also in {[file, ...others].map(baseName).join(' and ')}.
         </Notice>
       ) : (
         <Notice tone="bad">{result.error ?? 'The job was interrupted. Start it again.'}</Notice>

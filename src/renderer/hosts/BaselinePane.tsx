@@ -7,7 +7,7 @@ import { Badge } from '../ui/Badge.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Pending } from '../ui/Pending.tsx';
 import { Table } from '../ui/Table.tsx';
-import { count, lookOf, when } from '../ui/words.ts';
+import { count, lookOf, timeText } from '../ui/words.ts';
 
 interface Taken {
   baseline?: { passed: number };
@@ -57,7 +57,7 @@ export function BaselinePane({ id }: { id: string }) {
       <section>
         <div className="inline">
           <Badge role="status" {...look} />
-          <span className="wide muted">{when(job.startedAt)}</span>
+          <span className="wide muted">{timeText(job.startedAt)}</span>
           <button className="link" onClick={() => go({ screen: 'jobs', job: id })}>
             Timeline
           </button>

@@ -1,6 +1,6 @@
 import './hosts.css';
 import type { HostSummary } from '../../contract/views.ts';
-import { newCase } from '../cases/actions.ts';
+import { askForNewCase } from '../cases/actions.ts';
 import { FileEditor } from '../editor/FileEditor.tsx';
 import { CancelButton } from '../jobs/CancelButton.tsx';
 import { LaterRun } from '../jobs/LaterRun.tsx';
@@ -9,16 +9,16 @@ import { lab } from '../lab/connection.ts';
 import { usePolled } from '../lab/polled.ts';
 import { saveAll } from '../lab/useText.ts';
 import { ask } from '../shell/ask.tsx';
-import { run } from '../shell/commands.ts';
+import { runMenuCommand } from '../shell/commands.ts';
 import { go, usePlace } from '../shell/place.ts';
-import { attempt } from '../shell/toasts.tsx';
+import { runAction } from '../shell/toasts.tsx';
 import { Blank } from '../ui/Blank.tsx';
 import { Header } from '../ui/Header.tsx';
-import { List, Row } from '../ui/List.tsx';
+import { List, ListRow } from '../ui/List.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Pending } from '../ui/Pending.tsx';
 import type { Look } from '../ui/words.ts';
-import { pinHost, removeHost, useHostNotes } from './actions.ts';
+import { pinAndShowHost, askToRemoveHost, useHostNotes } from './actions.ts';
 import { BaselinePane } from './BaselinePane.tsx';
 
 function NoBaseline({ bundled }: HostSummary) {
@@ -28,7 +28,7 @@ function NoBaseline({ bundled }: HostSummary) {
         Its baseline is taken with its first qualification. To plant bugs in an app of your own, add its
         folder.
       </p>
-      <button onClick={() => run('addHost')}>Add a host…</button>
+      <button onClick={() => runMenuCommand('addHost')}>Add a host…</button>
     </Blank>
   ) : (
     <Blank icon="box" title="Nothing has been run yet">
@@ -48,7 +48,7 @@ function HostView({ host, isRunning }: { host: HostSummary; isRunning: boolean }
       title: 'Work out the host file anew?',
       action: 'Detect',
       text: 'If you have edited it, your version is kept beside it as a backup.',
-      submit: () => pinHost(dir, true),
+      submit: () => pinAndShowHost(dir, true),
     });
   async function takeBaseline() {
     await saveAll();
@@ -60,15 +60,15 @@ function HostView({ host, isRunning }: { host: HostSummary; isRunning: boolean }
     <>
       <Header title={name} about={bundled ? 'Comes with Bugwalk' : dir}>
         {isRunning && job && <CancelButton key={job} job={job} />}
-        {!bundled && <button onClick={() => void removeHost(name)}>Remove…</button>}
+        {!bundled && <button onClick={() => void askToRemoveHost(name)}>Remove…</button>}
         {!bundled && <button onClick={() => void detectAnew()}>Detect anew…</button>}
-        <button onClick={() => attempt(() => newCase(name))}>New case…</button>
+        <button onClick={() => runAction(() => askForNewCase(name))}>New case…</button>
         {!bundled && (
           <button
             className="primary"
             aria-disabled={isRunning}
             title="Pins the folder as it is now"
-            onClick={() => isRunning || attempt(takeBaseline)}
+            onClick={() => isRunning || runAction(takeBaseline)}
           >
             Take the baseline
           </button>
@@ -117,7 +117,7 @@ export function HostsScreen() {
       <aside className="side" aria-label="Hosts">
         <header>
           <h2>Hosts</h2>
-          <button className="small" onClick={() => run('addHost')}>
+          <button className="small" onClick={() => runMenuCommand('addHost')}>
             Add…
           </button>
         </header>
@@ -128,7 +128,7 @@ export function HostsScreen() {
             current={current?.name}
             rowHeight={50}
             onSelect={(host) => go({ screen: 'hosts', host })}
-            row={(index) => <Row look={hostLook(hosts[index]!)} title={hosts[index]!.name} about={[]} />}
+            row={(index) => <ListRow look={hostLook(hosts[index]!)} title={hosts[index]!.name} about={[]} />}
           />
         )}
       </aside>

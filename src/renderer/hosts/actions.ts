@@ -4,21 +4,21 @@ import { lab } from '../lab/connection.ts';
 import { saveAll } from '../lab/useText.ts';
 import { ask, withPath } from '../shell/ask.tsx';
 import { go } from '../shell/place.ts';
-import { tell } from '../shell/toasts.tsx';
+import { showToast } from '../shell/toasts.tsx';
 
 /** By host, what the lab said as it worked out the host file. */
 export const useHostNotes = create<Record<string, string[] | undefined>>(() => ({}));
 
-export async function pinHost(dir: string, detect: boolean): Promise<void> {
+export async function pinAndShowHost(dir: string, detect: boolean): Promise<void> {
   const { name, notes } = await lab.pinHost({ dir, detect });
   useHostNotes.setState({ [name]: notes });
   go({ screen: 'hosts', host: name });
 }
 
-export const addHost = (): Promise<void> =>
-  withPath({ title: "Choose the app's folder", kind: 'folder' }, (dir) => pinHost(dir, false));
+export const askToAddHost = (): Promise<void> =>
+  withPath({ title: "Choose the app's folder", kind: 'folder' }, (dir) => pinAndShowHost(dir, false));
 
-export const removeHost = (name: string): Promise<boolean> =>
+export const askToRemoveHost = (name: string): Promise<boolean> =>
   ask({
     title: `Remove ${name}?`,
     action: 'Remove',
@@ -27,6 +27,9 @@ export const removeHost = (name: string): Promise<boolean> =>
       await saveAll();
       const removed = await lab.removeHost(name);
       useHostNotes.setState({ [name]: undefined });
-      tell(removed.kept.length || removed.cases.length ? 'warn' : 'good', removalLines(removed).join('\n'));
+      showToast(
+        removed.kept.length || removed.cases.length ? 'warn' : 'good',
+        removalLines(removed).join('\n'),
+      );
     },
   });

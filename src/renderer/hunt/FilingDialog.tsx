@@ -1,8 +1,8 @@
 import { useState } from 'react';
-import type { Filing, Shelf } from '../../contract/findings.ts';
-import { lab, messageOf } from '../lab/connection.ts';
+import type { Filing, FindingsLocation } from '../../contract/findings.ts';
+import { lab, failureText } from '../lab/connection.ts';
 import { refresh } from '../lab/polled.ts';
-import { tell } from '../shell/toasts.tsx';
+import { showToast } from '../shell/toasts.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { count } from '../ui/words.ts';
@@ -13,7 +13,7 @@ export function FilingDialog({
   filing,
   onClose,
 }: {
-  shelf: Shelf;
+  shelf: FindingsLocation;
   filing: Filing;
   onClose: () => void;
 }) {
@@ -26,13 +26,13 @@ export function FilingDialog({
     setState({ busy: true });
     try {
       const done = await lab.fileFindings({ ...shelf, repo, ids: fresh.map(({ id }) => id), yes: true });
-      tell(
+      showToast(
         'good',
         `Filed ${count(done.issues.filter(({ action }) => action === 'filed').length, 'issue')} in ${repo}.`,
       );
       onClose();
     } catch (error) {
-      setState({ error: messageOf(error) });
+      setState({ error: failureText(error) });
     }
     refresh();
   }

@@ -4,18 +4,18 @@ import type { Filing } from '../../contract/findings.ts';
 import type { Finding } from '../../contract/hunt.ts';
 import { lab } from '../lab/connection.ts';
 import { usePolled } from '../lab/polled.ts';
-import { run } from '../shell/commands.ts';
+import { runMenuCommand } from '../shell/commands.ts';
 import { go, usePlace } from '../shell/place.ts';
-import { attempt } from '../shell/toasts.tsx';
+import { runAction } from '../shell/toasts.tsx';
 import { Badge } from '../ui/Badge.tsx';
 import { Blank } from '../ui/Blank.tsx';
 import { Facts } from '../ui/Facts.tsx';
-import { List, Row } from '../ui/List.tsx';
+import { List, ListRow } from '../ui/List.tsx';
 import { Pending } from '../ui/Pending.tsx';
 import { Table } from '../ui/Table.tsx';
-import { when } from '../ui/words.ts';
-import { dryRun, makeCase, verify } from './actions.ts';
-import type { Desk } from './draft.ts';
+import { timeText } from '../ui/words.ts';
+import { dryRun, makeCase, askToRecheck } from './actions.ts';
+import type { HuntTabProps } from './draft.ts';
 import { FilingDialog } from './FilingDialog.tsx';
 import { findingLook, SEVERITIES } from './words.ts';
 
@@ -29,11 +29,19 @@ const output = (heading: string, text?: string) =>
     </section>
   );
 
-function FindingView({ finding, desk, onFile }: { finding: Finding; desk: Desk; onFile: () => void }) {
+function FindingView({
+  finding,
+  desk,
+  onFile,
+}: {
+  finding: Finding;
+  desk: HuntTabProps;
+  onFile: () => void;
+}) {
   const { id, title, status, severity, method, signature, issue, history, log } = finding;
   const check = usePolled(id, () => lab.readFindingCheck({ ...desk.shelf, id }), 10_000);
   const button = (label: string, act: () => Promise<unknown>) => (
-    <button className="small" onClick={() => attempt(act)}>
+    <button className="small" onClick={() => runAction(act)}>
       {label}
     </button>
   );
@@ -50,7 +58,7 @@ function FindingView({ finding, desk, onFile }: { finding: Finding; desk: Desk; 
             </button>
           )}
           {status === 'open' && button('Mark as fixed', () => lab.markFixed({ ...desk.shelf, id }))}
-          {button('Verify…', () => verify(desk, [id]))}
+          {button('Verify…', () => askToRecheck(desk, [id]))}
           {status !== 'open' && button('Make a case…', () => makeCase(desk, finding))}
         </div>
         <Facts
@@ -69,13 +77,13 @@ function FindingView({ finding, desk, onFile }: { finding: Finding; desk: Desk; 
       <Table
         label="History"
         columns={['History', 'When', 'Note']}
-        rows={history.map(({ what, at, note }) => [HAPPENING_WORDS[what], when(at), note])}
+        rows={history.map(({ what, at, note }) => [HAPPENING_WORDS[what], timeText(at), note])}
       />
     </div>
   );
 }
 
-export function FindingsPane(desk: Desk) {
+export function FindingsPane(desk: HuntTabProps) {
   const { data: findings, error } = usePolled('findings', () => lab.listFindings(desk.shelf));
   const wanted = usePlace((state) => state.hunt.finding);
   const [filing, setFiling] = useState<Filing>();
@@ -85,20 +93,20 @@ export function FindingsPane(desk: Desk) {
     return (
       <Blank icon="bug" title="No findings">
         <p>Each bug that a hunt confirms is kept here, with a check that fails until it is fixed.</p>
-        <button onClick={() => run('newHunt')}>Start a hunt</button>
+        <button onClick={() => runMenuCommand('newHunt')}>Start a hunt</button>
       </Blank>
     );
   const standing = Object.entries(STATUS_WORDS).map(
     ([status, words]) => `${words}: ${findings.filter((each) => each.status === status).length}`,
   );
-  const file = (ids?: string[]) => attempt(() => dryRun(desk, setFiling, ids));
+  const file = (ids?: string[]) => runAction(() => dryRun(desk, setFiling, ids));
 
   return (
     <>
       <div className="findings-bar inline">
         <span className="wide muted">{standing.join(' · ')}</span>
         <button onClick={() => file()}>File on GitHub…</button>
-        <button className="primary" onClick={() => attempt(() => verify(desk))}>
+        <button className="primary" onClick={() => runAction(() => askToRecheck(desk))}>
           Verify fixes…
         </button>
       </div>
@@ -111,7 +119,7 @@ export function FindingsPane(desk: Desk) {
           row={(index) => {
             const finding = findings[index]!;
             const about = [finding.method, !!finding.issue && `#${finding.issue.number}`];
-            return <Row look={findingLook(finding)} title={finding.title} about={about} />;
+            return <ListRow look={findingLook(finding)} title={finding.title} about={about} />;
           }}
         />
         <FindingView key={current.id} finding={current} desk={desk} onFile={() => file([current.id])} />

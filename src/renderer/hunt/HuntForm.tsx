@@ -2,10 +2,10 @@ import { useState, type FormEvent } from 'react';
 import { HuntSettings, Method } from '../../contract/hunt.ts';
 import { lab } from '../lab/connection.ts';
 import { go } from '../shell/place.ts';
-import { attempt } from '../shell/toasts.tsx';
+import { runAction } from '../shell/toasts.tsx';
 import { Field } from '../ui/Field.tsx';
 import { Paths } from '../walk/Paths.tsx';
-import type { Desk } from './draft.ts';
+import type { HuntTabProps } from './draft.ts';
 
 const METHODS: Record<Method, [string, string]> = {
   fuzz: ['Fuzzing', '5xx replies, crashes, hangs, and injected markup or SQL'],
@@ -14,7 +14,7 @@ const METHODS: Record<Method, [string, string]> = {
   crawl: ['Crawl', 'console errors, broken links, and axe violations'],
 };
 
-export function HuntForm({ draft, change, shelf }: Desk) {
+export function HuntForm({ draft, change, shelf }: HuntTabProps) {
   const [isStarting, setStarting] = useState(false);
   const { methods, traffic, seed } = draft;
   const properties = methods.includes('properties') ? draft.properties : [];
@@ -41,7 +41,7 @@ export function HuntForm({ draft, change, shelf }: Desk) {
     event.preventDefault();
     if (!asked.success || isStarting) return;
     setStarting(true);
-    attempt(async () =>
+    runAction(async () =>
       go({ screen: 'hunt', job: await lab.startHunt(asked.data).finally(() => setStarting(false)) }),
     );
   }

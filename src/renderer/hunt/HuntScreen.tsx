@@ -5,14 +5,14 @@ import { lab } from '../lab/connection.ts';
 import { usePolled } from '../lab/polled.ts';
 import { useForm } from '../lab/useForm.ts';
 import { withPath } from '../shell/ask.tsx';
-import { run } from '../shell/commands.ts';
+import { runMenuCommand } from '../shell/commands.ts';
 import { go, HUNT_TABS, usePlace } from '../shell/place.ts';
-import { attempt } from '../shell/toasts.tsx';
+import { runAction } from '../shell/toasts.tsx';
 import { Header } from '../ui/Header.tsx';
 import { List } from '../ui/List.tsx';
 import { Pending } from '../ui/Pending.tsx';
 import { Tabs } from '../ui/Tabs.tsx';
-import { EMPTY, type Desk } from './draft.ts';
+import { EMPTY_HUNT, type HuntTabProps } from './draft.ts';
 import { FindingsPane } from './FindingsPane.tsx';
 import { HuntForm } from './HuntForm.tsx';
 import { JobView } from './JobView.tsx';
@@ -20,7 +20,7 @@ import { ReportPane } from './ReportPane.tsx';
 
 const PANES = { 'New hunt': HuntForm, Findings: FindingsPane, Report: ReportPane };
 
-function HostView({ hosts, ...desk }: Desk & { hosts: string[] }) {
+function HostView({ hosts, ...desk }: HuntTabProps & { hosts: string[] }) {
   const { draft, change, shelf } = desk;
   const { tab = 'New hunt' } = usePlace((state) => state.hunt);
   const Pane = PANES[tab];
@@ -33,7 +33,9 @@ function HostView({ hosts, ...desk }: Desk & { hosts: string[] }) {
       >
         {shelf.findings && <button onClick={() => keepIn('')}>Use the workspace</button>}
         <button
-          onClick={() => attempt(() => withPath({ kind: 'folder', title: 'The folder of findings' }, keepIn))}
+          onClick={() =>
+            runAction(() => withPath({ kind: 'folder', title: 'The folder of findings' }, keepIn))
+          }
         >
           Choose a folder…
         </button>
@@ -60,7 +62,7 @@ function HostView({ hosts, ...desk }: Desk & { hosts: string[] }) {
 }
 
 function Main({ job }: { job?: string }) {
-  const [draft, change] = useForm('hunt', EMPTY);
+  const [draft, change] = useForm('hunt', EMPTY_HUNT);
   const { data, error } = usePolled('hunt', () => lab.listHosts());
   if (!draft || !data) return <Pending what="The hosts" error={error} />;
   const hosts = data.map(({ name }) => name);
@@ -80,7 +82,7 @@ export function HuntScreen() {
           <button className="small" onClick={() => go({ screen: 'hunt', tab: 'Findings' })}>
             Findings
           </button>
-          <button className="small" onClick={() => run('newHunt')}>
+          <button className="small" onClick={() => runMenuCommand('newHunt')}>
             New
           </button>
         </header>

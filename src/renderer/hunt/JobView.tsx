@@ -3,20 +3,20 @@ import type { FindingCase, Recheck } from '../../contract/findings.ts';
 import type { Hunt } from '../../contract/hunt.ts';
 import { showCase } from '../cases/actions.ts';
 import { CancelButton } from '../jobs/CancelButton.tsx';
-import { jobLook, kindOf, useJobs } from '../jobs/store.ts';
+import { jobLook, jobKindText, useJobs } from '../jobs/store.ts';
 import { useJob } from '../lab/useJob.ts';
-import { go, type Place } from '../shell/place.ts';
-import { attempt, tell } from '../shell/toasts.tsx';
+import { go, type ScreenAddress } from '../shell/place.ts';
+import { runAction, showToast } from '../shell/toasts.tsx';
 import { Badge } from '../ui/Badge.tsx';
 import { Header } from '../ui/Header.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Pending } from '../ui/Pending.tsx';
 import { Table } from '../ui/Table.tsx';
-import { count, lately, when } from '../ui/words.ts';
-import type { Desk } from './draft.ts';
+import { count, lately, timeText } from '../ui/words.ts';
+import type { HuntTabProps } from './draft.ts';
 import { RECHECKED, SEVERITIES } from './words.ts';
 
-type Open = (place: Omit<Extract<Place, { screen: 'hunt' }>, 'screen'>) => void;
+type Open = (place: Omit<Extract<ScreenAddress, { screen: 'hunt' }>, 'screen'>) => void;
 
 const titleOf = ({ id, title }: { id: string; title: string }, open: Open) => (
   <button className="link finding" onClick={() => open({ tab: 'Findings', finding: id })}>
@@ -85,7 +85,7 @@ function Rechecked({ recheck: { findings }, open }: { recheck: Recheck; open: Op
 function Made({ dir, qualification }: FindingCase) {
   const reasons = qualification.reasons.map(({ message }) => message);
   return dir ? (
-    <Notice tone="good" action={{ label: 'Show the case', run: () => attempt(() => showCase(dir)) }}>
+    <Notice tone="good" action={{ label: 'Show the case', run: () => runAction(() => showCase(dir)) }}>
       The case passes a quick run. Read its report, add checks with other inputs and probes, and qualify it.
     </Notice>
   ) : (
@@ -95,10 +95,16 @@ function Made({ dir, qualification }: FindingCase) {
   );
 }
 
-function Result({ job: { kind, result }, hosts, draft, change }: Desk & { job: Job; hosts: string[] }) {
+function Result({
+  job: { kind, result },
+  hosts,
+  draft,
+  change,
+}: HuntTabProps & { job: Job; hosts: string[] }) {
   const open: Open = (place) => {
     const { host, dir } = result as { host: string; dir: string };
-    if (!hosts.includes(host)) return tell('plain', `Add ${host} as a host to work on its findings here.`);
+    if (!hosts.includes(host))
+      return showToast('plain', `Add ${host} as a host to work on its findings here.`);
     change({ host, folders: { ...draft.folders, [host]: dir } });
     go({ screen: 'hunt', ...place });
   };
@@ -107,7 +113,7 @@ function Result({ job: { kind, result }, hosts, draft, change }: Desk & { job: J
   return <Made {...(result as FindingCase)} />;
 }
 
-export function JobView({ id, ...desk }: Desk & { id: string; hosts: string[] }) {
+export function JobView({ id, ...desk }: HuntTabProps & { id: string; hosts: string[] }) {
   const { job, events, error } = useJob(id);
   const summary = useJobs(({ jobs }) => jobs?.find((each) => each.id === id));
   if (!job) return <Pending what="The job" error={error} />;
@@ -121,7 +127,7 @@ export function JobView({ id, ...desk }: Desk & { id: string; hosts: string[] })
     <>
       <Header
         title={summary?.title ?? job.subject}
-        about={[summary && kindOf(summary), when(job.startedAt), id].filter(Boolean).join(' · ')}
+        about={[summary && jobKindText(summary), timeText(job.startedAt), id].filter(Boolean).join(' · ')}
       >
         {summary && <Badge role="status" {...jobLook(summary)} />}
         <button onClick={() => go({ screen: 'jobs', job: id })}>Timeline</button>

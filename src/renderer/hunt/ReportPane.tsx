@@ -13,12 +13,12 @@ import { lab } from '../lab/connection.ts';
 import { usePolled } from '../lab/polled.ts';
 import { withPath } from '../shell/ask.tsx';
 import { go, usePlace } from '../shell/place.ts';
-import { attempt, tell } from '../shell/toasts.tsx';
+import { runAction, showToast } from '../shell/toasts.tsx';
 import { Field } from '../ui/Field.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Table } from '../ui/Table.tsx';
-import { nameOf } from '../ui/words.ts';
-import type { Desk } from './draft.ts';
+import { baseName } from '../ui/words.ts';
+import type { HuntTabProps } from './draft.ts';
 
 const DEFAULTS = Assumptions.parse({});
 const NAMES = Assumptions.keyof().options;
@@ -26,7 +26,7 @@ const NAMES = Assumptions.keyof().options;
 const save = (settings: ReportSettings) =>
   withPath({ kind: 'new folder', title: 'Save the report', name: 'findings-report' }, async (out) => {
     await lab.saveFindingsReport({ ...settings, out });
-    tell('good', `Saved in ${nameOf(out)}.`, reveal(out));
+    showToast('good', `Saved in ${baseName(out)}.`, reveal(out));
   });
 
 function Figures({ report }: { report: FindingsReport }) {
@@ -44,7 +44,7 @@ function Figures({ report }: { report: FindingsReport }) {
   );
 }
 
-export function ReportPane({ draft, change, shelf }: Desk) {
+export function ReportPane({ draft, change, shelf }: HuntTabProps) {
   const { hunt } = usePlace((state) => state.hunt);
   const typed = (name: keyof Assumptions) => draft.assumptions[name] ?? `${DEFAULTS[name]}`;
   const { data: settings } = ReportSettings.safeParse({
@@ -87,7 +87,7 @@ export function ReportPane({ draft, change, shelf }: Desk) {
             onChange={(value) => change({ assumptions: { ...draft.assumptions, [name]: value } })}
           />
         ))}
-        <button disabled={!!fault} onClick={() => settings && attempt(() => save(settings))}>
+        <button disabled={!!fault} onClick={() => settings && runAction(() => save(settings))}>
           Save as HTML and JSON…
         </button>
       </div>

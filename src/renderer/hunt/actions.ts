@@ -3,16 +3,20 @@ import type { Finding } from '../../contract/hunt.ts';
 import { lab } from '../lab/connection.ts';
 import { ask } from '../shell/ask.tsx';
 import { go } from '../shell/place.ts';
-import type { Desk } from './draft.ts';
+import type { HuntTabProps } from './draft.ts';
 
-const repoField = ({ draft, shelf }: Desk) => ({
+const repoField = ({ draft, shelf }: HuntTabProps) => ({
   label: 'Repository',
   placeholder: 'owner/name',
   value: draft.repos[shelf.host],
   hint: `The token is read from ${TOKEN_VARIABLE}, which must be set when Bugwalk starts.`,
 });
 
-export const dryRun = (desk: Desk, show: (filing: Filing) => void, ids?: string[]): Promise<boolean> =>
+export const dryRun = (
+  desk: HuntTabProps,
+  show: (filing: Filing) => void,
+  ids?: string[],
+): Promise<boolean> =>
   ask({
     title: 'File on GitHub',
     action: 'Preview',
@@ -25,7 +29,7 @@ export const dryRun = (desk: Desk, show: (filing: Filing) => void, ids?: string[
     },
   });
 
-export const verify = (desk: Desk, ids?: string[]): Promise<boolean> =>
+export const askToRecheck = (desk: HuntTabProps, ids?: string[]): Promise<boolean> =>
   ask({
     title: ids ? 'Verify this fix' : 'Verify fixes',
     action: 'Verify',
@@ -47,7 +51,7 @@ export const verify = (desk: Desk, ids?: string[]): Promise<boolean> =>
     },
   });
 
-export const makeCase = ({ shelf }: Desk, { id }: Finding): Promise<boolean> =>
+export const makeCase = ({ shelf }: HuntTabProps, { id }: Finding): Promise<boolean> =>
   ask({
     title: 'Make a case',
     action: 'Make the case',

@@ -1,7 +1,7 @@
-import type { Assumptions, Shelf } from '../../contract/findings.ts';
+import type { Assumptions, FindingsLocation } from '../../contract/findings.ts';
 import { Method } from '../../contract/hunt.ts';
 
-export const EMPTY = {
+export const EMPTY_HUNT = {
   host: '',
   /** Each host's folder of findings, if it is not the workspace's. */
   folders: {} as Record<string, string>,
@@ -15,11 +15,11 @@ export const EMPTY = {
   weeks: '4',
   assumptions: {} as Partial<Record<keyof Assumptions, string>>,
 };
-export type Draft = typeof EMPTY;
+export type HuntDraft = typeof EMPTY_HUNT;
 
 /** What each tab works on. */
-export interface Desk {
-  draft: Draft;
-  change: (news: Partial<Draft>) => void;
-  shelf: Shelf;
+export interface HuntTabProps {
+  draft: HuntDraft;
+  change: (news: Partial<HuntDraft>) => void;
+  shelf: FindingsLocation;
 }

@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import { lab } from '../lab/connection.ts';
-import { attempt } from '../shell/toasts.tsx';
+import { runAction } from '../shell/toasts.tsx';
 
 /** It stops a job whichever process runs it. */
 export function CancelButton({ job }: { job: string }) {
@@ -8,7 +8,7 @@ export function CancelButton({ job }: { job: string }) {
   return (
     <button
       aria-disabled={isAsked}
-      onClick={() => attempt(() => lab.cancelJob(job).then(() => setAsked(true)))}
+      onClick={() => runAction(() => lab.cancelJob(job).then(() => setAsked(true)))}
     >
       {isAsked ? 'Cancelling' : 'Cancel'}
     </button>

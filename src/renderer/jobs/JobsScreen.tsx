@@ -12,10 +12,10 @@ import { Header } from '../ui/Header.tsx';
 import { List } from '../ui/List.tsx';
 import { Pending } from '../ui/Pending.tsx';
 import { Tabs } from '../ui/Tabs.tsx';
-import { when } from '../ui/words.ts';
+import { timeText } from '../ui/words.ts';
 import { CancelButton } from './CancelButton.tsx';
 import { JobRow } from './JobRow.tsx';
-import { isEvidence, isHunting, jobLook, kindOf, readMoreJobs, useJobs } from './store.ts';
+import { isEvidence, isHunting, jobLook, jobKindText, readMoreJobs, useJobs } from './store.ts';
 
 const TABS = ['Timeline', 'Result'] as const;
 
@@ -31,7 +31,7 @@ function JobView({ job, copy, check }: { job: JobSummary; copy?: string; check?:
   );
   return (
     <>
-      <Header title={job.title} about={`${kindOf(job)} · ${when(job.startedAt)} · ${id}`}>
+      <Header title={job.title} about={`${jobKindText(job)} · ${timeText(job.startedAt)} · ${id}`}>
         <Badge {...jobLook(job)} />
         {kind === 'race' && <button onClick={() => go({ screen: 'race', job: id })}>Show the lanes</button>}
         {kind === 'walk' && <button onClick={() => go({ screen: 'walk', job: id })}>Show the funnel</button>}

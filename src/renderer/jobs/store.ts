@@ -1,9 +1,9 @@
 import { create } from 'zustand';
 import type { JobSummary } from '../../contract/views.ts';
-import { bridge, lab, messageOf } from '../lab/connection.ts';
+import { bridge, lab, failureText } from '../lab/connection.ts';
 import { poll, refresh } from '../lab/polled.ts';
 import { go } from '../shell/place.ts';
-import { tell } from '../shell/toasts.tsx';
+import { showToast } from '../shell/toasts.tsx';
 import { lookOf, type Look } from '../ui/words.ts';
 
 const PAGE = 100;
@@ -41,7 +41,7 @@ export const jobLook = ({ status, outcome, profile }: JobSummary): Look => ({
   ...lookOf(outcome ?? status),
   ...(outcome === 'qualified' && profile === 'quick' && { word: 'Qualified (quick)' }),
 });
-export const kindOf = ({ kind, profile }: JobSummary): string =>
+export const jobKindText = ({ kind, profile }: JobSummary): string =>
   kind === 'qualify' && profile === 'quick' ? 'Quick run' : KINDS[kind];
 
 export const isEvidence = ({ kind }: JobSummary): boolean =>
@@ -68,11 +68,11 @@ function announce(job: JobSummary): void {
           ? 'hunt'
           : 'jobs';
   const show = () => go({ screen, job: job.id });
-  tell(tone === 'good' ? 'good' : 'plain', `${kindOf(job)}: ${word.toLowerCase()}\n${job.title}`, {
+  showToast(tone === 'good' ? 'good' : 'plain', `${jobKindText(job)}: ${word.toLowerCase()}\n${job.title}`, {
     label: 'Show',
     run: show,
   });
-  bridge?.notify(`${kindOf(job)}: ${word.toLowerCase()}`, job.title);
+  bridge?.notify(`${jobKindText(job)}: ${word.toLowerCase()}`, job.title);
 }
 
 export async function readJobs(): Promise<void> {
@@ -87,4 +87,4 @@ export async function readJobs(): Promise<void> {
 }
 
 export const watchJobs = (): (() => void) =>
-  poll(() => readJobs().catch((error: unknown) => useJobs.setState({ error: messageOf(error) })), 1500);
+  poll(() => readJobs().catch((error: unknown) => useJobs.setState({ error: failureText(error) })), 1500);

@@ -29,7 +29,7 @@ const rpc = createBirpc<LabCalls>(
 export const lab: LabCalls = rpc;
 
 /** What a failed call says. The lab's errors arrive as plain objects. */
-export const messageOf = (error: unknown): string => (error as { message: string }).message;
+export const failureText = (error: unknown): string => (error as { message: string }).message;
 
 function lose(reason: string): void {
   useConnection.setState({ lost: reason });
@@ -45,7 +45,7 @@ function openSocket(): typeof send {
 }
 
 /** Reaches the lab, for the first time or after it was lost. */
-export function connect(): void {
+export function connectToLab(): void {
   bridge?.connect(receive, lose);
   send = bridge ? (message) => bridge.send(message) : openSocket();
   useConnection.setState({ lost: null });

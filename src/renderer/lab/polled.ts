@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from 'react';
-import { messageOf } from './connection.ts';
+import { failureText } from './connection.ts';
 
 const waiting = new Set<() => void>();
 
@@ -41,7 +41,7 @@ export function usePolled<T>(key: string, read: () => Promise<T>, ms = 2000): Po
       if (last && document.hidden) return;
       const news = await latest.current().then(
         (data) => ({ data }),
-        (error: unknown) => ({ error: messageOf(error) }),
+        (error: unknown) => ({ error: failureText(error) }),
       );
       if (isWanted && last !== (last = JSON.stringify(news))) setPolled({ key, ...news });
     }, ms);

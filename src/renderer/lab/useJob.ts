@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react';
 import type { Entry, Job } from '../../contract/events.ts';
-import { lab, messageOf } from './connection.ts';
+import { lab, failureText } from './connection.ts';
 import { refresh } from './polled.ts';
 
 interface Followed {
@@ -26,7 +26,7 @@ export function useJob(id: string): Followed {
           if (wanted) setFollowed({ job: news.job, events, error: null });
           if (news.job.status !== 'running') return sawItRun && refresh();
         } catch (error) {
-          if (wanted) setFollowed((last) => ({ ...last, error: messageOf(error) }));
+          if (wanted) setFollowed((last) => ({ ...last, error: failureText(error) }));
           await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
         }
       }
@@ -38,7 +38,7 @@ export function useJob(id: string): Followed {
   return followed;
 }
 
-export async function endOf(id: string): Promise<void> {
+export async function jobEnded(id: string): Promise<void> {
   for (let seq = 0; ;) {
     const { job, events } = await lab.followJob(id, seq);
     if (job.status !== 'running') return;

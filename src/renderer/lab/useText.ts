@@ -1,7 +1,7 @@
 import { useEffect, useSyncExternalStore } from 'react';
 import type { Editable } from '../../contract/calls.ts';
 import type { Text } from '../../contract/views.ts';
-import { lab, messageOf } from './connection.ts';
+import { lab, failureText } from './connection.ts';
 import { poll } from './polled.ts';
 
 const POLL_MS = 1500;
@@ -53,7 +53,7 @@ class OpenText {
       .then(() => (this.isSaved ? this.read() : this.write()))
       .then(
         () => void (this.state.error && this.set({ error: undefined })),
-        (error: unknown) => this.set({ error: messageOf(error) }),
+        (error: unknown) => this.set({ error: failureText(error) }),
       ));
 
   private async read(): Promise<void> {

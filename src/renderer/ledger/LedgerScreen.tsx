@@ -4,20 +4,20 @@ import { useJobs } from '../jobs/store.ts';
 import { lab } from '../lab/connection.ts';
 import { usePolled } from '../lab/polled.ts';
 import { ask, withPath } from '../shell/ask.tsx';
-import { run } from '../shell/commands.ts';
-import { attempt, tell } from '../shell/toasts.tsx';
+import { runMenuCommand } from '../shell/commands.ts';
+import { runAction, showToast } from '../shell/toasts.tsx';
 import { Blank } from '../ui/Blank.tsx';
 import { Header } from '../ui/Header.tsx';
 import { Pending } from '../ui/Pending.tsx';
 import { Table } from '../ui/Table.tsx';
-import { count, money, when } from '../ui/words.ts';
+import { count, money, timeText } from '../ui/words.ts';
 import { Days, Shares } from './charts.tsx';
 
 const reconcile = ({ id, model, at, usd }: LedgerEntry) =>
   ask({
     title: `Reconcile entry ${id}`,
     action: 'Settle',
-    text: `Look up the call to ${model} of ${when(at)} on the provider's bill. It holds ${money(usd)} until then. A settled entry cannot change.`,
+    text: `Look up the call to ${model} of ${timeText(at)} on the provider's bill. It holds ${money(usd)} until then. A settled entry cannot change.`,
     fields: {
       billed: { label: 'What it cost, USD', type: 'number', hint: '0 if it was not billed.' },
       note: { label: 'Note', optional: true, placeholder: 'Where the amount came from' },
@@ -30,7 +30,7 @@ const saveCsv = () =>
     { title: 'Save the ledger as CSV', kind: 'new file', name: 'ledger.csv' },
     async (out, replace) => {
       await lab.saveLedger(out, replace);
-      tell('good', `Wrote ${out}`);
+      showToast('good', `Wrote ${out}`);
     },
   );
 
@@ -46,7 +46,7 @@ export function LedgerScreen() {
               Every call to a model is reserved here before it is made, and settled after. Qualifying and
               grading cost nothing.
             </p>
-            <button onClick={() => run('newRace')}>Start a race</button>
+            <button onClick={() => runMenuCommand('newRace')}>Start a race</button>
           </Blank>
         ) : (
           <Pending what="The ledger" error={error} />
@@ -62,7 +62,7 @@ export function LedgerScreen() {
         title="Ledger"
         about={`${money(report.settledUsd)} settled and ${money(report.reservedUsd)} reserved, in ${count(report.calls, 'call')}`}
       >
-        <button onClick={() => attempt(saveCsv)}>Save as CSV…</button>
+        <button onClick={() => runAction(saveCsv)}>Save as CSV…</button>
       </Header>
       <div className="sheet ledger" tabIndex={0}>
         {uncertain.length > 0 && (
@@ -77,7 +77,7 @@ export function LedgerScreen() {
               label="Uncertain entries"
               columns={['Time', 'Model', 'Why', '#Reserved', '_Reconcile']}
               rows={uncertain.map((entry) => [
-                ...[when(entry.at), entry.model, entry.note, money(entry.usd)],
+                ...[timeText(entry.at), entry.model, entry.note, money(entry.usd)],
                 <button className="small" onClick={() => void reconcile(entry)}>
                   Reconcile…
                 </button>,
@@ -104,7 +104,7 @@ export function LedgerScreen() {
             rows={report.entries
               .toReversed()
               .map(({ at, model, lane, purpose, state, reconciled, usage, usd }) => [
-                ...[when(at), model, lane, purpose, reconciled ? 'reconciled' : state],
+                ...[timeText(at), model, lane, purpose, reconciled ? 'reconciled' : state],
                 ...[usage?.input.toLocaleString(), usage?.output.toLocaleString(), money(usd)],
               ])}
           />

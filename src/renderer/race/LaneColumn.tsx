@@ -3,7 +3,7 @@ import type { Entry, Job } from '../../contract/events.ts';
 import type { Try } from '../../contract/race.ts';
 import { lab } from '../lab/connection.ts';
 import { withPath } from '../shell/ask.tsx';
-import { attempt, tell } from '../shell/toasts.tsx';
+import { runAction, showToast } from '../shell/toasts.tsx';
 import { Badge } from '../ui/Badge.tsx';
 import { Diff } from '../ui/Diff.tsx';
 import { Table } from '../ui/Table.tsx';
@@ -68,7 +68,7 @@ export function LaneColumn({
       { title: 'Save the transcript as ATIF', kind: 'new file', name: `${name}.atif.json` },
       async (out, replace) => {
         await lab.saveTranscript({ job: job.id, lane: name, out, replace });
-        tell('good', `Wrote ${out}`);
+        showToast('good', `Wrote ${out}`);
       },
     );
 
@@ -90,7 +90,7 @@ export function LaneColumn({
           <span className="wide">
             {capUsd || settledUsd ? `${money(settledUsd)} of ${money(capUsd)}` : 'Costs nothing'}
           </span>
-          <button className="link" onClick={() => attempt(save)}>
+          <button className="link" onClick={() => runAction(save)}>
             Save as ATIF…
           </button>
         </div>

@@ -5,14 +5,14 @@ import { usePolled } from '../lab/polled.ts';
 import { Entrants } from '../settings/Entrants.tsx';
 import { Lacking } from '../shell/machine.tsx';
 import { go, usePlace } from '../shell/place.ts';
-import { attempt } from '../shell/toasts.tsx';
+import { runAction } from '../shell/toasts.tsx';
 import { Facts } from '../ui/Facts.tsx';
 import { Field, type FieldLook } from '../ui/Field.tsx';
 import { Header } from '../ui/Header.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Pending } from '../ui/Pending.tsx';
 import { count, money } from '../ui/words.ts';
-import { settingsOf, specOf, useDraft, type Draft } from './draft.ts';
+import { raceSettings, specOf, useRaceDraft, type RaceDraft } from './draft.ts';
 
 const Designed = ({ host, title, behavior, where, grading_rule }: Spec) => (
   <Facts
@@ -21,7 +21,7 @@ const Designed = ({ host, title, behavior, where, grading_rule }: Spec) => (
 );
 
 export function RaceForm() {
-  const [typed, change] = useDraft();
+  const [typed, change] = useRaceDraft();
   const { designed } = usePlace((state) => state.race);
   const { data, error } = usePolled('race', () => Promise.all([lab.listHosts(), lab.readSettings()]));
   const [hosts = [], settings] = data ?? [];
@@ -32,7 +32,7 @@ export function RaceForm() {
     models: typed.models.filter((name) => names.includes(name)),
     probeModel: names.includes(typed.probeModel) ? typed.probeModel : '',
   };
-  const asked = draft?.models.length ? settingsOf(draft) : undefined;
+  const asked = draft?.models.length ? raceSettings(draft) : undefined;
   const plan = usePolled(JSON.stringify(asked) ?? '', async () => {
     if (!asked) return undefined;
     const { tries, steps, minutes } = asked;
@@ -43,14 +43,14 @@ export function RaceForm() {
   const [isStarting, setStarting] = useState(false);
   if (!draft || !settings) return <Pending what="The settings" error={error} />;
 
-  const field = (name: Exclude<keyof Draft, 'models' | 'agents' | 'walk'>, look: FieldLook) => (
+  const field = (name: Exclude<keyof RaceDraft, 'models' | 'agents' | 'walk'>, look: FieldLook) => (
     <Field {...look} value={draft[name]} onChange={(value) => change({ [name]: value })} />
   );
   function start(event: FormEvent) {
     event.preventDefault();
     if (!draft || !asked || !plan.data || isStarting) return;
     setStarting(true);
-    attempt(async () =>
+    runAction(async () =>
       go({
         screen: 'race',
         job: await lab.startRace(designed ?? specOf(draft), asked).finally(() => setStarting(false)),

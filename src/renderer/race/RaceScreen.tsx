@@ -1,9 +1,9 @@
 import './race.css';
 import { useState } from 'react';
 import { jobLook, useJobs } from '../jobs/store.ts';
-import { run } from '../shell/commands.ts';
+import { runMenuCommand } from '../shell/commands.ts';
 import { go, usePlace } from '../shell/place.ts';
-import { List, Row } from '../ui/List.tsx';
+import { List, ListRow } from '../ui/List.tsx';
 import { lately } from '../ui/words.ts';
 import { RaceForm } from './RaceForm.tsx';
 import { RaceView } from './RaceView.tsx';
@@ -16,7 +16,7 @@ export function RaceScreen() {
   if (job) {
     return (
       <main className="screen">
-        <RaceView key={job} id={job} onBack={() => run('newRace')} />
+        <RaceView key={job} id={job} onBack={() => runMenuCommand('newRace')} />
       </main>
     );
   }
@@ -34,7 +34,7 @@ export function RaceScreen() {
             onSelect={pick}
             onOpen={(id) => go({ screen: 'race', job: id })}
             row={(index) => (
-              <Row
+              <ListRow
                 look={jobLook(races[index]!)}
                 title={races[index]!.title}
                 about={[lately(races[index]!.startedAt)]}

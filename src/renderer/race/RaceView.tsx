@@ -7,13 +7,13 @@ import { lab } from '../lab/connection.ts';
 import { usePolled } from '../lab/polled.ts';
 import { useJob } from '../lab/useJob.ts';
 import { go } from '../shell/place.ts';
-import { attempt } from '../shell/toasts.tsx';
+import { runAction } from '../shell/toasts.tsx';
 import { Badge } from '../ui/Badge.tsx';
 import { Blank } from '../ui/Blank.tsx';
 import { Header } from '../ui/Header.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Pending } from '../ui/Pending.tsx';
-import { lookOf, money, when } from '../ui/words.ts';
+import { lookOf, money, timeText } from '../ui/words.ts';
 import { LaneColumn } from './LaneColumn.tsx';
 
 export function RaceView({ id, onBack }: { id: string; onBack: () => void }) {
@@ -33,12 +33,12 @@ export function RaceView({ id, onBack }: { id: string; onBack: () => void }) {
 
   return (
     <>
-      <Header title={plan.title} about={`Race · ${when(job.startedAt)} · ${id}`}>
+      <Header title={plan.title} about={`Race · ${timeText(job.startedAt)} · ${id}`}>
         <button onClick={onBack}>All races</button>
         <button onClick={() => go({ screen: 'jobs', job: id })}>Timeline</button>
         {isRunning && <CancelButton job={id} />}
         {delivered && (
-          <button className="primary" onClick={() => attempt(() => showCase(delivered, 'Overview'))}>
+          <button className="primary" onClick={() => runAction(() => showCase(delivered, 'Overview'))}>
             Open the case
           </button>
         )}

@@ -1,15 +1,15 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'react';
 import type { Entry } from '../../contract/events.ts';
-import type { Message } from '../../contract/model.ts';
-import { lab, messageOf } from '../lab/connection.ts';
-import { tell } from '../shell/toasts.tsx';
+import type { ChatMessage } from '../../contract/model.ts';
+import { lab, failureText } from '../lab/connection.ts';
+import { showToast } from '../shell/toasts.tsx';
 
 type Said = Extract<Entry, { type: 'message' }>;
 
 export function useBlob(hash: string): string | undefined {
   const [text, setText] = useState<string>();
   useEffect(
-    () => void lab.readBlob(hash).then(setText, (error: unknown) => tell('bad', messageOf(error))),
+    () => void lab.readBlob(hash).then(setText, (error: unknown) => showToast('bad', failureText(error))),
     [hash],
   );
   return text;
@@ -26,7 +26,7 @@ function argumentsText(json: string): string {
 function Whole({ hash }: { hash: string }) {
   const json = useBlob(hash);
   if (json === undefined) return null;
-  const message = JSON.parse(json) as Message;
+  const message = JSON.parse(json) as ChatMessage;
   const parts =
     message.role === 'assistant'
       ? [

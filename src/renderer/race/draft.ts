@@ -1,5 +1,5 @@
 import { useForm } from '../lab/useForm.ts';
-import { entrantsOf } from '../settings/Entrants.tsx';
+import { entrantArguments } from '../settings/Entrants.tsx';
 
 const EMPTY = {
   host: '',
@@ -19,9 +19,9 @@ const EMPTY = {
   steps: '150',
   minutes: '60',
 };
-export type Draft = typeof EMPTY;
+export type RaceDraft = typeof EMPTY;
 
-export const useDraft = () => useForm('race', EMPTY);
+export const useRaceDraft = () => useForm('race', EMPTY);
 
 export const specOf = ({
   host,
@@ -31,15 +31,15 @@ export const specOf = ({
   why_tests_miss,
   checks,
   sources,
-}: Draft): Record<string, string> =>
+}: RaceDraft): Record<string, string> =>
   Object.fromEntries(
     Object.entries({ host, title, behavior, where, why_tests_miss, checks, sources }).filter(([, value]) =>
       value.trim(),
     ),
   );
 
-export const settingsOf = (draft: Draft) => ({
-  models: entrantsOf(draft),
+export const raceSettings = (draft: RaceDraft) => ({
+  models: entrantArguments(draft),
   probeModel: draft.probeModel || undefined,
   walk: draft.walk,
   budgetUsd: Number(draft.budget),

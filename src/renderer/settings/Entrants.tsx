@@ -1,5 +1,5 @@
 import type { SettingsView } from '../../contract/views.ts';
-import { attempt } from '../shell/toasts.tsx';
+import { runAction } from '../shell/toasts.tsx';
 import { money } from '../ui/words.ts';
 import { editModel, setKey } from './actions.ts';
 
@@ -21,7 +21,7 @@ interface Props {
 const AGENT_WORDS: Record<string, string> = { bash: 'Bash agent', pipeline: 'Fix pipeline' };
 
 /** As `--model` takes them. */
-export const entrantsOf = ({ models, agents }: Entered): string[] =>
+export const entrantArguments = ({ models, agents }: Entered): string[] =>
   models.map((model) =>
     Object.hasOwn(agents, model) && agents[model] !== 'bash' ? `${agents[model]}:${model}` : model,
   );
@@ -45,7 +45,7 @@ export function Entrants({ settings: { models }, agents, entered, about, onChang
             <span className="clipped">{name}</span>
           </label>
           {keyMissing && keyVariable ? (
-            <button type="button" className="link" onClick={() => attempt(() => setKey(keyVariable))}>
+            <button type="button" className="link" onClick={() => runAction(() => setKey(keyVariable))}>
               Its key is missing
             </button>
           ) : (
@@ -71,7 +71,7 @@ export function Entrants({ settings: { models }, agents, entered, about, onChang
         <span className="wide muted">
           {models.length ? `${about} Prices are for a million tokens.` : 'No model has been added yet.'}
         </span>
-        <button type="button" className="link" onClick={() => attempt(() => editModel())}>
+        <button type="button" className="link" onClick={() => runAction(() => editModel())}>
           Add a model…
         </button>
       </div>

@@ -1,5 +1,5 @@
 import type { SettingsView } from '../../contract/views.ts';
-import { attempt } from '../shell/toasts.tsx';
+import { runAction } from '../shell/toasts.tsx';
 import { Table } from '../ui/Table.tsx';
 import { money } from '../ui/words.ts';
 import { editModel, removeModel, setKey, testModel } from './actions.ts';
@@ -8,7 +8,7 @@ export function Models({ models }: Pick<SettingsView, 'models'>) {
   const rows = models.map(({ name, settings, baseUrl, keyVariable, keyMissing, testUsd }) => {
     const price = settings.usd_per_million;
     const button = (label: string, act: () => Promise<unknown>) => (
-      <button className="small" aria-label={`${label} ${name}`} onClick={() => attempt(act)}>
+      <button className="small" aria-label={`${label} ${name}`} onClick={() => runAction(act)}>
         {label}
       </button>
     );
@@ -23,7 +23,7 @@ export function Models({ models }: Pick<SettingsView, 'models'>) {
           className="link"
           title={keyVariable}
           aria-label={`${keyMissing ? 'Missing' : 'Present'}: the key of ${name}`}
-          onClick={() => attempt(() => setKey(keyVariable))}
+          onClick={() => runAction(() => setKey(keyVariable))}
         >
           {keyMissing ? 'Missing' : 'Present'}
         </button>
@@ -41,7 +41,7 @@ export function Models({ models }: Pick<SettingsView, 'models'>) {
     <section>
       <div className="inline">
         <h2 className="wide">Models</h2>
-        <button className="small" onClick={() => attempt(() => editModel())}>
+        <button className="small" onClick={() => runAction(() => editModel())}>
           Add a model…
         </button>
       </div>

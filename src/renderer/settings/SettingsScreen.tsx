@@ -2,8 +2,8 @@ import type { SettingsView } from '../../contract/views.ts';
 import { lab } from '../lab/connection.ts';
 import { usePolled } from '../lab/polled.ts';
 import { ask, withPath } from '../shell/ask.tsx';
-import { examine, Lacking, useMachine } from '../shell/machine.tsx';
-import { attempt, tell } from '../shell/toasts.tsx';
+import { refreshDiagnoses, Lacking, useMachine } from '../shell/machine.tsx';
+import { runAction, showToast } from '../shell/toasts.tsx';
 import { Facts } from '../ui/Facts.tsx';
 import { Field } from '../ui/Field.tsx';
 import { Header } from '../ui/Header.tsx';
@@ -11,7 +11,7 @@ import { Notice } from '../ui/Notice.tsx';
 import { Pending } from '../ui/Pending.tsx';
 import { Table } from '../ui/Table.tsx';
 import { money } from '../ui/words.ts';
-import { setKey, trustSigner } from './actions.ts';
+import { setKey, askToTrustSigner } from './actions.ts';
 import { Models } from './Models.tsx';
 
 function Limits({ usdPerDay, sandbox }: SettingsView) {
@@ -55,7 +55,7 @@ function Limits({ usdPerDay, sandbox }: SettingsView) {
           ]}
           value={sandbox ?? ''}
           onChange={(kind) =>
-            attempt(() => lab.setSandbox(kind === 'docker' || kind === 'local' ? kind : null))
+            runAction(() => lab.setSandbox(kind === 'docker' || kind === 'local' ? kind : null))
           }
         />
       </section>
@@ -69,7 +69,7 @@ const Search = ({ keyVariable, keyMissing }: SettingsView['search']) => (
     <p>
       Tavily finds public reports for a design, and looks for a report's wording.{' '}
       {keyMissing ? `${keyVariable} is not set.` : `Its key is in ${keyVariable}.`}{' '}
-      <button className="link" onClick={() => attempt(() => setKey(keyVariable))}>
+      <button className="link" onClick={() => runAction(() => setKey(keyVariable))}>
         Set its key…
       </button>
     </p>
@@ -82,17 +82,17 @@ function Signers({ signer, trusted }: SettingsView) {
       { title: 'Save your public key', kind: 'new file', name: 'signer.pub' },
       async (out, replace) => {
         await lab.savePublicKey(out, replace);
-        tell('good', `Wrote ${out}`);
+        showToast('good', `Wrote ${out}`);
       },
     );
   return (
     <section>
       <div className="inline">
         <h2 className="wide">Signers</h2>
-        <button className="small" onClick={() => attempt(save)}>
+        <button className="small" onClick={() => runAction(save)}>
           Save your public key…
         </button>
-        <button className="small" onClick={() => attempt(trustSigner)}>
+        <button className="small" onClick={() => runAction(askToTrustSigner)}>
           Trust a signer…
         </button>
       </div>
@@ -107,7 +107,7 @@ function Signers({ signer, trusted }: SettingsView) {
             <button
               className="small"
               aria-label={`Remove ${name}`}
-              onClick={() => attempt(() => lab.forgetSigner(name))}
+              onClick={() => runAction(() => lab.forgetSigner(name))}
             >
               Remove
             </button>,
@@ -124,7 +124,7 @@ function Machine() {
     <section>
       <div className="inline">
         <h2 className="wide">This machine</h2>
-        <button className="small" onClick={() => attempt(examine)}>
+        <button className="small" onClick={() => runAction(refreshDiagnoses)}>
           Look again
         </button>
       </div>

@@ -1,7 +1,7 @@
 import type { ModelSettings, PresetName } from '../../contract/settings.ts';
 import { bridge, lab } from '../lab/connection.ts';
 import { ask, withPath } from '../shell/ask.tsx';
-import { tell } from '../shell/toasts.tsx';
+import { showToast } from '../shell/toasts.tsx';
 import { money } from '../ui/words.ts';
 
 const PRESETS: Record<PresetName, string> = {
@@ -95,15 +95,16 @@ export async function testModel(name: string, most: number): Promise<void> {
     !(await ask({ title: `Call ${name} once?`, action: 'Call', text: `This costs ${money(most)} at most.` }))
   )
     return;
-  tell('plain', `Calling ${name} once…`);
+  showToast('plain', `Calling ${name} once…`);
   const { ok, usd, reasons } = await lab.testModel(name);
-  if (ok) tell('good', `${name} answers, calls tools and reports its usage. The test cost ${money(usd)}.`);
-  else tell('bad', [`${name} is not ready.`, ...reasons.map(({ message }) => message)].join('\n'));
+  if (ok)
+    showToast('good', `${name} answers, calls tools and reports its usage. The test cost ${money(usd)}.`);
+  else showToast('bad', [`${name} is not ready.`, ...reasons.map(({ message }) => message)].join('\n'));
 }
 
 export async function setKey(variable: string): Promise<void> {
   if (!bridge)
-    return tell(
+    return showToast(
       'warn',
       `In a browser, keys come from the server's environment. Set ${variable}, and run bugwalk serve again.`,
     );
@@ -121,12 +122,12 @@ export async function setKey(variable: string): Promise<void> {
     },
     async submit({ key }) {
       if (!(await bridge?.setKey(variable, key.trim() || null)))
-        tell('warn', 'This system has no key store, so the key is kept only until you quit.');
+        showToast('warn', 'This system has no key store, so the key is kept only until you quit.');
     },
   });
 }
 
-export const trustSigner = (): Promise<void> =>
+export const askToTrustSigner = (): Promise<void> =>
   withPath({ title: 'Choose the signer.pub that they sent you', kind: 'file' }, (file) =>
     ask({
       title: 'Whose key is this?',

@@ -2,16 +2,16 @@ import { useEffect, useState } from 'react';
 import { duration } from '../../contract/matrix/words.ts';
 import type { Inspection } from '../../contract/views.ts';
 import { showCase } from '../cases/actions.ts';
-import { lab, messageOf } from '../lab/connection.ts';
+import { lab, failureText } from '../lab/connection.ts';
 import type { Polled } from '../lab/polled.ts';
 import { withPath } from '../shell/ask.tsx';
 import { go } from '../shell/place.ts';
-import { attempt } from '../shell/toasts.tsx';
+import { runAction } from '../shell/toasts.tsx';
 import { Badge } from '../ui/Badge.tsx';
 import { Blank } from '../ui/Blank.tsx';
 import { Facts } from '../ui/Facts.tsx';
 import { Pending } from '../ui/Pending.tsx';
-import { count, money, when } from '../ui/words.ts';
+import { count, money, timeText } from '../ui/words.ts';
 import { sandboxForStranger } from './actions.ts';
 import { Recorded, Replayed } from './Recorded.tsx';
 
@@ -30,7 +30,7 @@ function Circumstances({ signer, signerName, certificate }: Verified) {
           </>
         ),
         Host: `${certificate.host}: ${count(baseline.passed, 'baseline test')}, ${baseline.setAside.length} set aside`,
-        Admitted: `${when(Date.parse(timings.startedAt))}, in ${duration(timings.totalMs)}; ${environment.sandbox} on ${environment.platform}`,
+        Admitted: `${timeText(Date.parse(timings.startedAt))}, in ${duration(timings.totalMs)}; ${environment.sandbox} on ${environment.platform}`,
         Models:
           models.length > 0 &&
           `${models.map(({ id, name }) => id ?? name).join(', ')}, for ${money(spendUsd)}`,
@@ -74,14 +74,14 @@ function VerifiedView({ verified, isImported }: { verified: Verified; isImported
         <div className="inline">
           <Badge word="Verified" tone="good" icon="check" />
           <h2 className="wide clipped">{title}</h2>
-          <button onClick={() => attempt(() => grade('file'))}>Grade a patch…</button>
-          <button onClick={() => attempt(() => grade('folder'))}>Grade a folder…</button>
-          <button onClick={() => attempt(startReplay)}>Replay</button>
+          <button onClick={() => runAction(() => grade('file'))}>Grade a patch…</button>
+          <button onClick={() => runAction(() => grade('folder'))}>Grade a folder…</button>
+          <button onClick={() => runAction(startReplay)}>Replay</button>
           {!isImported && (
             <button
               className="primary"
               onClick={() =>
-                attempt(async () => showCase(await lab.importExport(await unchanged()), 'Overview'))
+                runAction(async () => showCase(await lab.importExport(await unchanged()), 'Overview'))
               }
             >
               Import
@@ -106,7 +106,7 @@ export function ExportView({ path, isImported }: { path: string; isImported?: bo
   useEffect(() => {
     lab.inspectExport(path).then(
       (inspection) => setRead({ data: inspection }),
-      (thrown: unknown) => setRead({ error: messageOf(thrown) }),
+      (thrown: unknown) => setRead({ error: failureText(thrown) }),
     );
   }, [path]);
 

@@ -1,6 +1,6 @@
 // A certificate's results, and a replay's beside them.
 import type { Certificate, CertifiedCopy } from '../../contract/certificate.ts';
-import type { Row } from '../../contract/matrix/matrix.ts';
+import type { MatrixRow } from '../../contract/matrix/matrix.ts';
 import { progressWords } from '../../contract/matrix/words.ts';
 import { Summary } from '../cases/qualification/Summary.tsx';
 import { useMatrix } from '../cases/qualification/useMatrix.ts';
@@ -20,7 +20,7 @@ function recordedWords({ suiteRuns: [suite], checks }: CertifiedCopy): [string, 
   ];
 }
 
-function replayedWords(row: Row): string {
+function replayedWords(row: MatrixRow): string {
   const [suite, ...checks] = row.cells.map(({ observed }) => observed);
   if (row.status !== 'ran' || !suite) return progressWords(row);
   const passed = suite.outcome === 'passed' ? suite.count : suite.of - suite.count;

@@ -1,6 +1,6 @@
 import './share.css';
 import { bridge } from '../lab/connection.ts';
-import { run } from '../shell/commands.ts';
+import { runMenuCommand } from '../shell/commands.ts';
 import { go, usePlace } from '../shell/place.ts';
 import { Header } from '../ui/Header.tsx';
 import { Icon } from '../ui/Icon.tsx';
@@ -34,7 +34,7 @@ export function ShareScreen() {
             It is verified and shown, and none of it runs. You can then replay it, import it, or grade a fix
             against it.
           </p>
-          <button onClick={() => run('openExport')}>Choose a folder…</button>
+          <button onClick={() => runMenuCommand('openExport')}>Choose a folder…</button>
         </div>
         <div className="halves">
           <section>
@@ -44,14 +44,14 @@ export function ShareScreen() {
               SWE-bench rows.
             </p>
             <p>
-              <button onClick={() => run('cases')}>Go to the cases</button>
+              <button onClick={() => runMenuCommand('cases')}>Go to the cases</button>
             </p>
           </section>
           <section>
             <h2>Publish results</h2>
             <p className="muted">Pages that open from a file, and keep the bugs to themselves.</p>
             <p>
-              <button onClick={() => run('writeSite')}>Write a site…</button>
+              <button onClick={() => runMenuCommand('writeSite')}>Write a site…</button>
             </p>
           </section>
         </div>

@@ -5,7 +5,7 @@ import { go } from '../shell/place.ts';
 /** It is verified each time that it is opened. */
 export const showExport = (path: string): void => go({ screen: 'share', path, openedAt: Date.now() });
 
-export const openExport = (): Promise<void> =>
+export const askToOpenExport = (): Promise<void> =>
   withPath({ title: "Choose the export's folder", kind: 'folder' }, showExport);
 
 /** Someone else's code, or a model's, runs in Docker. With no engine it runs here only after a yes; a no gives nothing. */

@@ -3,8 +3,8 @@ import { commands } from '../../contract/commands.ts';
 import { showCase } from '../cases/actions.ts';
 import { useCases } from '../cases/store.ts';
 import { keysText, matches } from '../ui/words.ts';
-import { run, usePalette } from './commands.ts';
-import { attempt } from './toasts.tsx';
+import { runMenuCommand, usePalette } from './commands.ts';
+import { runAction } from './toasts.tsx';
 
 const MOST = 12;
 
@@ -21,12 +21,12 @@ export function Palette() {
       .map(({ name, menu, label, keys }) => ({
         label: menu === 'Go' ? `Go to ${label}` : label,
         note: keysText(keys),
-        act: () => run(name),
+        act: () => runMenuCommand(name),
       })),
     ...rows.map(({ dir, title, host }) => ({
       label: title,
       note: host,
-      act: () => attempt(() => showCase(dir)),
+      act: () => runAction(() => showCase(dir)),
     })),
   ]
     .filter(({ label }) => matches(label, query))

@@ -22,13 +22,13 @@ import logo from '../ui/logo.svg';
 import { keysText } from '../ui/words.ts';
 import { WalkScreen } from '../walk/WalkScreen.tsx';
 import { Questions } from './ask.tsx';
-import { run, usePalette } from './commands.ts';
-import { examine } from './machine.tsx';
+import { runMenuCommand, usePalette } from './commands.ts';
+import { refreshDiagnoses } from './machine.tsx';
 import { Palette } from './Palette.tsx';
-import { go, usePlace, type Screen } from './place.ts';
-import { attempt, tell, Toasts } from './toasts.tsx';
+import { go, usePlace, type ScreenName } from './place.ts';
+import { runAction, showToast, Toasts } from './toasts.tsx';
 
-const SCREENS: Record<Screen, [IconName, FunctionComponent]> = {
+const SCREENS: Record<ScreenName, [IconName, FunctionComponent]> = {
   cases: ['grid', CasesScreen],
   hosts: ['box', HostsScreen],
   race: ['flag', RaceScreen],
@@ -42,12 +42,12 @@ const SCREENS: Record<Screen, [IconName, FunctionComponent]> = {
   settings: ['sliders', SettingsScreen],
 };
 
-function Rail({ current }: { current: Screen }) {
+function Rail({ current }: { current: ScreenName }) {
   const running = useJobs(({ jobs }) => jobs?.filter(({ status }) => status === 'running').length ?? 0);
   return (
     <nav className="rail" aria-label="Screens">
       <img src={logo} alt="Bugwalk" />
-      {(Object.keys(SCREENS) as Screen[]).map((screen) => (
+      {(Object.keys(SCREENS) as ScreenName[]).map((screen) => (
         <a
           key={screen}
           href={`#${screen}`}
@@ -60,7 +60,11 @@ function Rail({ current }: { current: Screen }) {
           {screen === 'jobs' && running > 0 && <b aria-hidden="true">{running}</b>}
         </a>
       ))}
-      <button className="bare" title={keysText(COMMANDS.palette.keys)} onClick={() => run('palette')}>
+      <button
+        className="bare"
+        title={keysText(COMMANDS.palette.keys)}
+        onClick={() => runMenuCommand('palette')}
+      >
         <Icon name="search" />
         Find
       </button>
@@ -73,7 +77,7 @@ function onDrop(event: DragEvent) {
   if (!file) return;
   event.preventDefault();
   if (bridge) return showExport(bridge.pathOf(file));
-  tell('plain', 'A browser does not say where a dropped folder lies. Choose Share, and type its path.');
+  showToast('plain', 'A browser does not say where a dropped folder lies. Choose Share, and type its path.');
 }
 
 export function Shell() {
@@ -82,7 +86,7 @@ export function Shell() {
   const selection = usePlace((state) => state[state.screen]);
   useEffect(() => {
     const stops = [watchCases(), watchJobs()];
-    attempt(() => Promise.all([saveAll(), examine()]));
+    runAction(() => Promise.all([saveAll(), refreshDiagnoses()]));
     return () => stops.forEach((stop) => stop());
   }, []);
   const [, Current] = SCREENS[screen];

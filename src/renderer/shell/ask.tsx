@@ -3,7 +3,7 @@ import { useState } from 'react';
 import { create } from 'zustand';
 import type { PathQuestion } from '../../contract/bridge.ts';
 import { obstacleIn } from '../../contract/replacing.ts';
-import { bridge, messageOf } from '../lab/connection.ts';
+import { bridge, failureText } from '../lab/connection.ts';
 import { refresh } from '../lab/polled.ts';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Field, type FieldLook } from '../ui/Field.tsx';
@@ -50,7 +50,7 @@ async function replacingIfAgreed(path: string, use: UsePath): Promise<void> {
   try {
     await use(path, false);
   } catch (error) {
-    const text = obstacleIn(messageOf(error));
+    const text = obstacleIn(failureText(error));
     if (!text) throw error;
     await ask({ title: 'Replace it?', action: 'Replace', text, submit: () => use(path, true) });
   }
@@ -95,7 +95,7 @@ function Asking({ id, title, action, text, fields = {}, values, submit, close }:
       await submit?.(values);
       close(true);
     } catch (error) {
-      setState({ error: messageOf(error) });
+      setState({ error: failureText(error) });
     }
   }
 

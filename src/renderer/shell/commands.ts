@@ -1,28 +1,28 @@
 import { create } from 'zustand';
 import { commands, type CommandName } from '../../contract/commands.ts';
-import { forgetCases, newCase, openCase, qualifyCases, writeSite } from '../cases/actions.ts';
+import { forgetCases, askForNewCase, openCase, qualifyCases, askToWriteSite } from '../cases/actions.ts';
 import { exportCases } from '../cases/exporting.ts';
 import { chosenCases } from '../cases/store.ts';
 import { fixCase } from '../evaluate/actions.ts';
-import { scoreHarnesses } from '../harness/actions.ts';
-import { addHost } from '../hosts/actions.ts';
+import { askToScoreHarnesses } from '../harness/actions.ts';
+import { askToAddHost } from '../hosts/actions.ts';
 import { bridge } from '../lab/connection.ts';
-import { openExport } from '../share/actions.ts';
+import { askToOpenExport } from '../share/actions.ts';
 import { isMac } from '../ui/words.ts';
 import { go, usePlace } from './place.ts';
-import { attempt, tell } from './toasts.tsx';
+import { runAction, showToast } from './toasts.tsx';
 
 export const usePalette = create(() => ({ isOpen: false }));
 
 const onCases = (act: (dirs: string[]) => Promise<void>) => () =>
   usePlace.getState().screen === 'cases' && chosenCases().length
     ? act(chosenCases())
-    : tell('plain', 'Select a case first.');
+    : showToast('plain', 'Select a case first.');
 
 const ACTIONS: Record<CommandName, () => unknown> = {
-  newCase: () => newCase(),
+  newCase: () => askForNewCase(),
   openCase,
-  addHost,
+  addHost: askToAddHost,
   newRace: () => go({ screen: 'race', job: undefined }),
   newWalk: () => go({ screen: 'walk', job: undefined }),
   newEvaluation: () => go({ screen: 'evaluate', job: undefined }),
@@ -30,9 +30,9 @@ const ACTIONS: Record<CommandName, () => unknown> = {
   design: () => go({ screen: 'evidence', tab: 'Design' }),
   harvest: () => go({ screen: 'evidence', tab: 'Harvest' }),
   reproduce: () => go({ screen: 'evidence', tab: 'Reproduce' }),
-  scoreHarnesses,
-  openExport,
-  writeSite: () => writeSite([]),
+  scoreHarnesses: askToScoreHarnesses,
+  openExport: askToOpenExport,
+  writeSite: () => askToWriteSite([]),
   quickRun: onCases((dirs) => qualifyCases(dirs, { quick: true })),
   qualify: onCases((dirs) => qualifyCases(dirs, { quick: false })),
   qualifyCold: onCases((dirs) => qualifyCases(dirs, { quick: false, cold: true })),
@@ -53,13 +53,13 @@ const ACTIONS: Record<CommandName, () => unknown> = {
   settings: () => go({ screen: 'settings' }),
 };
 
-export const run = (name: CommandName): void => attempt(() => Promise.resolve(ACTIONS[name]()));
+export const runMenuCommand = (name: CommandName): void => runAction(() => Promise.resolve(ACTIONS[name]()));
 
 const isAsking = () => !!document.querySelector('dialog[open]');
 
 /** Takes the native menus' commands, and the shortcuts before any editor does. */
 export function listenForCommands(): void {
-  bridge?.onCommand((name) => isAsking() || run(name));
+  bridge?.onCommand((name) => isAsking() || runMenuCommand(name));
   addEventListener(
     'keydown',
     (event) => {
@@ -69,7 +69,7 @@ export function listenForCommands(): void {
       if (!command) return;
       event.preventDefault();
       event.stopPropagation();
-      run(command.name);
+      runMenuCommand(command.name);
     },
     { capture: true },
   );

@@ -1,14 +1,15 @@
 // What this machine lacks, said where it matters.
 import { useState } from 'react';
 import { create } from 'zustand';
-import type { Finding } from '../../contract/views.ts';
+import type { Diagnosis } from '../../contract/views.ts';
 import { lab } from '../lab/connection.ts';
 import { Notice } from '../ui/Notice.tsx';
-import { attempt, tell } from './toasts.tsx';
+import { runAction, showToast } from './toasts.tsx';
 
-export const useMachine = create<{ findings?: Finding[] }>(() => ({}));
+export const useMachine = create<{ findings?: Diagnosis[] }>(() => ({}));
 
-export const examine = async (): Promise<void> => useMachine.setState({ findings: await lab.examine() });
+export const refreshDiagnoses = async (): Promise<void> =>
+  useMachine.setState({ findings: await lab.examine() });
 
 /** Shows nothing unless the machine lacks the part. */
 export function Lacking({ part, children }: { part: 'docker' | 'browser' | 'git'; children: string }) {
@@ -20,15 +21,15 @@ export function Lacking({ part, children }: { part: 'docker' | 'browser' | 'git'
     setBusy(true);
     try {
       if (part === 'browser' && !(await lab.getBrowser()))
-        tell('warn', 'No browser could be had. Install Chromium or Chrome.');
-      await examine();
+        showToast('warn', 'No browser could be had. Install Chromium or Chrome.');
+      await refreshDiagnoses();
     } finally {
       setBusy(false);
     }
   }
   const label = isBusy ? 'Working…' : part === 'browser' ? 'Get one' : 'Look again';
   return (
-    <Notice tone="warn" action={{ label, run: () => isBusy || attempt(mend) }}>
+    <Notice tone="warn" action={{ label, run: () => isBusy || runAction(mend) }}>
       {part === 'browser' ? children : `${children} ${finding.remedy ?? ''}`}
     </Notice>
   );

@@ -35,10 +35,10 @@ interface Selections {
   settings: object;
 }
 
-export type Screen = keyof Selections;
-export type Place = { [Each in Screen]: { screen: Each } & Selections[Each] }[Screen];
+export type ScreenName = keyof Selections;
+export type ScreenAddress = { [Each in ScreenName]: { screen: Each } & Selections[Each] }[ScreenName];
 
-export const usePlace = create<{ screen: Screen } & Selections>(() => ({
+export const usePlace = create<{ screen: ScreenName } & Selections>(() => ({
   screen: 'cases',
   cases: {},
   hosts: {},
@@ -54,6 +54,6 @@ export const usePlace = create<{ screen: Screen } & Selections>(() => ({
 }));
 
 /** With nothing but a screen, that shows what it showed last. */
-export function go({ screen, ...selection }: Place): void {
+export function go({ screen, ...selection }: ScreenAddress): void {
   usePlace.setState({ screen, ...(Object.keys(selection).length > 0 && { [screen]: selection }) });
 }

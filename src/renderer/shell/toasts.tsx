@@ -1,11 +1,11 @@
 import { create } from 'zustand';
-import { messageOf } from '../lab/connection.ts';
+import { failureText } from '../lab/connection.ts';
 import { refresh } from '../lab/polled.ts';
-import { Notice, type Tone } from '../ui/Notice.tsx';
+import { Notice, type NoticeTone } from '../ui/Notice.tsx';
 
 interface Toast {
   id: number;
-  tone: Tone;
+  tone: NoticeTone;
   text: string;
   action?: { label: string; run: () => void };
 }
@@ -19,7 +19,7 @@ const dismiss = (id: number) =>
 let lastId = 0;
 
 /** Warnings and errors stay until they are dismissed. */
-export function tell(tone: Tone, text: string, action?: Toast['action']): void {
+export function showToast(tone: NoticeTone, text: string, action?: Toast['action']): void {
   const id = ++lastId;
   useToasts.setState(({ toasts }) => ({
     toasts: [...toasts.filter((toast) => toast.text !== text), { id, tone, text, action }].slice(-MOST),
@@ -28,9 +28,9 @@ export function tell(tone: Tone, text: string, action?: Toast['action']): void {
 }
 
 /** Does what the user asked for, says why if that fails, and has the screens show the result. */
-export function attempt(work: () => Promise<unknown>): void {
+export function runAction(work: () => Promise<unknown>): void {
   void work()
-    .catch((error: unknown) => tell('bad', messageOf(error)))
+    .catch((error: unknown) => showToast('bad', failureText(error)))
     .finally(refresh);
 }
 

@@ -1,20 +1,20 @@
 import { memo } from 'react';
 import { draw } from './drawing.ts';
 import { useLoad } from './load.ts';
-import type { Row } from './rows.ts';
+import type { TrackRow } from './rows.ts';
 import { barTone } from './tones.ts';
-import { percent, type View } from './view.ts';
+import { percentAlong, type TimeWindow } from './view.ts';
 import { barWords, length } from './words.ts';
 
 /** About the part of the view's width, in percent, that a letter takes. */
 const LETTER = 0.85;
 
 /** One row's phases and marks within the view. */
-export const Bars = memo(function Bars({ row, view }: { row: Row; view: View }) {
+export const Bars = memo(function Bars({ row, view }: { row: TrackRow; view: TimeWindow }) {
   const { track } = row;
   const { value } = useLoad([view, track.span?.seq], async () => (track.span ? draw(row, view) : undefined));
   const { startedAt } = row.outline.job;
-  const place = (time: number) => Math.max(0, Math.min(100, percent(view, time)));
+  const place = (time: number) => Math.max(0, Math.min(100, percentAlong(view, time)));
   const box = (from: number, to: number) => ({
     left: `${place(from)}%`,
     width: `${place(to) - place(from)}%`,
@@ -47,7 +47,7 @@ export const Bars = memo(function Bars({ row, view }: { row: Row; view: View }) 
           key={at}
           data-time={at - startedAt}
           className={track.kind === 'copy' ? 'tl-mark tl-amiss' : 'tl-mark'}
-          style={{ left: `${percent(view, at - startedAt)}%` }}
+          style={{ left: `${percentAlong(view, at - startedAt)}%` }}
           title={track.kind === 'copy' ? 'A check was not as expected' : undefined}
         />
       ))}

@@ -1,9 +1,9 @@
 import { type ReactNode, useEffect, useRef } from 'react';
 import { ticksOf } from './Ruler.tsx';
-import { type Moves, percent, timeAt, type View } from './view.ts';
+import { type Moves, percentAlong, timeAt, type TimeWindow } from './view.ts';
 
 interface Props {
-  view: View;
+  view: TimeWindow;
   moves: Moves;
   time: number | undefined;
   children: ReactNode;
@@ -35,10 +35,10 @@ export function Chart({ view, moves, time, children }: Props) {
       {children}
       <div ref={overlay} className="tl-overlay">
         {ticksOf(view).times.map((each) => (
-          <i key={each} style={{ left: `${percent(view, each)}%` }} />
+          <i key={each} style={{ left: `${percentAlong(view, each)}%` }} />
         ))}
         {time !== undefined && time >= view.from && time <= view.to && (
-          <b style={{ left: `${percent(view, time)}%` }} />
+          <b style={{ left: `${percentAlong(view, time)}%` }} />
         )}
       </div>
     </div>

@@ -12,7 +12,7 @@ import { SideHead } from './SideHead.tsx';
 import { copiesBeside, loadSides, type Side, twinCopy } from './sides.ts';
 import { Log, NoResult } from './Text.tsx';
 import { outcomeTone } from './tones.ts';
-import { length, OUTCOMES, titleOf } from './words.ts';
+import { length, OUTCOME_LABELS, shortCheckTitle } from './words.ts';
 
 const TABS = ['Result', 'Requests', 'Log'] as const;
 /** It stays from one check to the next. */
@@ -41,7 +41,7 @@ export function CheckEvidence({ outline, copy, check, round }: Props) {
   if (!value) return error && <Notice tone="bad">{error}</Notice>;
 
   const { sides, requests } = value;
-  const title = outline.checks.find(({ id }) => id === value.check)?.title ?? titleOf(value.check);
+  const title = outline.checks.find(({ id }) => id === value.check)?.title ?? shortCheckTitle(value.check);
   const own = sides.find(({ selected }) => selected);
   const differing = requests.filter(({ differs }) => differs).length;
   const hasTrace = sides.some((side) => side.run?.trace ?? side.twin?.trace);
@@ -108,7 +108,7 @@ function Result({ side: { name, run, expected }, others }: { side: Side; others:
         <p className="tl-none">
           {run.outcome === 'passed'
             ? `Every assertion held, in ${length(run.ms)}.`
-            : `It was ${OUTCOMES[run.outcome]}.`}
+            : `It was ${OUTCOME_LABELS[run.outcome]}.`}
         </p>
       )}
       {usesBrowser && !run.screenshots && (

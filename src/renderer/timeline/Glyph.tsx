@@ -1,6 +1,6 @@
 import type { Outcome } from '../../contract/events.ts';
 import { Icon } from '../ui/Icon.tsx';
-import type { Tone } from './tones.ts';
+import type { BarTone } from './tones.ts';
 
 const PATHS = {
   play: 'M5 3l8 5-8 5z',
@@ -38,7 +38,7 @@ export function GlyphButton({ glyph, label, keys, disabled, onClick }: Props) {
 }
 
 /** What goes against the expected has a warning sign, so that colour is never the only clue. */
-export function ToneIcon({ tone, outcome }: { tone: Tone; outcome?: Outcome }) {
+export function ToneIcon({ tone, outcome }: { tone: BarTone; outcome?: Outcome }) {
   const passed = outcome ? outcome === 'passed' : tone === 'good';
   return <Icon name={tone === 'bad' || tone === 'warn' ? 'warning' : passed ? 'check' : 'cross'} />;
 }

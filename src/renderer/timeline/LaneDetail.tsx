@@ -1,11 +1,11 @@
 import { Fragment } from 'react';
-import type { Message } from '../../contract/model.ts';
+import type { ChatMessage } from '../../contract/model.ts';
 import type { EntryOf } from '../../contract/timeline.ts';
 import { go } from '../shell/place.ts';
 import { Diff } from '../ui/Diff.tsx';
 import { useRecording } from './load.ts';
 import { useOutline } from './outline.ts';
-import { Facts } from './Text.tsx';
+import { FactList } from './Text.tsx';
 
 const SPEAKERS = {
   system: 'Instructions',
@@ -28,7 +28,7 @@ function argumentsOf(json: string): string {
 export function MessageDetail({ step }: { step: EntryOf<'message'> }) {
   const { value, error } = useRecording(step.message);
   if (!value) return <p className="tl-none">{error}</p>;
-  const message = JSON.parse(value) as Message;
+  const message = JSON.parse(value) as ChatMessage;
   const own = message.role === 'assistant' ? message : undefined;
   const parts = [
     ['Reasoning', own?.reasoning],
@@ -57,7 +57,7 @@ export function TryDetail({ step: { reasons, warnings, score } }: { step: EntryO
     ...warnings.map((warning) => ['warning', warning]),
     ...score.parts.map(({ name, points, of, note }) => [name, `${points} of ${of}. ${note}`]),
   ];
-  return <Facts facts={facts} />;
+  return <FactList facts={facts} />;
 }
 
 /** The qualification or grading that runs a lane's stage is a job of its own. */

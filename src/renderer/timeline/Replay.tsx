@@ -3,11 +3,11 @@ import type { Outline, TimelineReplay } from '../../contract/timeline.ts';
 import { lab } from '../lab/connection.ts';
 import { sandboxForStranger } from '../share/actions.ts';
 import { go } from '../shell/place.ts';
-import { attempt } from '../shell/toasts.tsx';
+import { runAction } from '../shell/toasts.tsx';
 import { ToneIcon } from './Glyph.tsx';
 import { refreshOutline } from './outline.ts';
 import { isLive } from './rows.ts';
-import { titleOf } from './words.ts';
+import { shortCheckTitle } from './words.ts';
 
 interface Props {
   outline: Outline;
@@ -28,9 +28,9 @@ export function ReplayButton({ outline, twin, label }: Props) {
     else await refreshOutline(outline.job.id);
   }
   function press() {
-    if (running) return attempt(() => lab.cancelJob(running));
+    if (running) return runAction(() => lab.cancelJob(running));
     setStarting(true);
-    attempt(() => start().finally(() => setStarting(false)));
+    runAction(() => start().finally(() => setStarting(false)));
   }
 
   // Cancel takes the place of Replay, so the second click of a double click is ignored.
@@ -69,7 +69,7 @@ function statusOf({ job }: Outline): {
   }
   const { verdict, reasons, compared, different } = job.result as TimelineReplay;
   if (different.length) {
-    const title = different.map(({ copy, check }) => `${copy}: ${titleOf(check)}`).join('\n');
+    const title = different.map(({ copy, check }) => `${copy}: ${shortCheckTitle(check)}`).join('\n');
     return {
       tone: 'bad',
       words: `Replay ${verdict}: ${different.length} of ${compared} results differ`,

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import { type Compared, type Line, pieces } from './compare.ts';
+import { type ComparedCalls, type ComparedLine, pieces } from './compare.ts';
 import type { Side } from './sides.ts';
 
 const CONTEXT = 3;
@@ -9,7 +9,7 @@ const MOST_CHARACTERS = 600;
 
 const reveal = (element: HTMLElement | null) => element?.scrollIntoView({ block: 'nearest' });
 
-export function Requests({ sides, requests }: { sides: Side[]; requests: Compared[] }) {
+export function Requests({ sides, requests }: { sides: Side[]; requests: ComparedCalls[] }) {
   const [toggled, setToggled] = useState<number[]>([]);
   if (!requests.length) return <p className="tl-none tl-padded">This check sent no request to the app.</p>;
   const first = requests.findIndex(({ differs }) => differs);
@@ -42,7 +42,7 @@ export function Requests({ sides, requests }: { sides: Side[]; requests: Compare
 }
 
 /** Long exchanges are folded to the lines around their differences. */
-function Exchange({ request: { lines, differs } }: { request: Compared }) {
+function Exchange({ request: { lines, differs } }: { request: ComparedCalls }) {
   const [isWhole, setWhole] = useState(false);
   const shown = lines.map((side) =>
     isWhole ? side.slice(0, MOST_LINES) : folded(side, isMarked(side) ? side : lines.find(isMarked)),
@@ -74,17 +74,17 @@ function Exchange({ request: { lines, differs } }: { request: Compared }) {
   );
 }
 
-const isMarked = (lines: Line[]) => lines.some(({ mark }) => mark === 'differs');
+const isMarked = (lines: ComparedLine[]) => lines.some(({ mark }) => mark === 'differs');
 
 /** Keeps the places at which `guide` is marked, or else the first lines. Null stands for lines that are left out. */
-function folded(lines: Line[], guide: Line[] | undefined): (Line | null)[] {
+function folded(lines: ComparedLine[], guide: ComparedLine[] | undefined): (ComparedLine | null)[] {
   const kept = lines.map((_, at) =>
     guide ? isMarked(guide.slice(Math.max(0, at - CONTEXT), at + CONTEXT + 1)) : at < FIRST_LINES,
   );
   return lines.flatMap((line, at) => (kept[at] ? [line] : at === 0 || kept[at - 1] ? [null] : []));
 }
 
-function TextLine({ line, isWhole }: { line: Line | null; isWhole: boolean }) {
+function TextLine({ line, isWhole }: { line: ComparedLine | null; isWhole: boolean }) {
   if (!line) return <span className="tl-line tl-gap">⋯</span>;
   const cut = (text: string) =>
     isWhole || text.length <= MOST_CHARACTERS ? text : `${text.slice(0, MOST_CHARACTERS)}…`;

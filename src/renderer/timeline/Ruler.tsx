@@ -1,11 +1,11 @@
 import type { KeyboardEvent, PointerEvent } from 'react';
-import { percent, timeAt, type View } from './view.ts';
+import { percentAlong, timeAt, type TimeWindow } from './view.ts';
 import { clock } from './words.ts';
 
 const SECONDS = [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600];
 const MOST_TICKS = 10;
 
-export function ticksOf({ from, to }: View): { times: number[]; decimals: number } {
+export function ticksOf({ from, to }: TimeWindow): { times: number[]; decimals: number } {
   const least = (to - from) / MOST_TICKS / 1000;
   const gap = 1000 * (SECONDS.find((seconds) => seconds >= least) ?? Math.ceil(least / 3600) * 3600);
   const times: number[] = [];
@@ -14,7 +14,7 @@ export function ticksOf({ from, to }: View): { times: number[]; decimals: number
 }
 
 /** Pressing picks a time, or the very time of a mark. Dragging goes on picking. */
-export function scrubbing(view: View, seek: (time: number) => void) {
+export function scrubbing(view: TimeWindow, seek: (time: number) => void) {
   const follow = ({ currentTarget, clientX }: PointerEvent) => seek(timeAt(view, currentTarget, clientX));
   return {
     onPointerDown(event: PointerEvent) {
@@ -31,7 +31,7 @@ export function scrubbing(view: View, seek: (time: number) => void) {
 }
 
 interface Props {
-  view: View;
+  view: TimeWindow;
   time: number;
   end: number;
   seek: (time: number) => void;
@@ -72,9 +72,9 @@ export function Ruler({ view, time, end, seek }: Props) {
       {...scrubbing(view, seek)}
     >
       {times
-        .filter((each) => percent(view, each) < 95)
+        .filter((each) => percentAlong(view, each) < 95)
         .map((each) => (
-          <span key={each} style={{ left: `${percent(view, each)}%` }}>
+          <span key={each} style={{ left: `${percentAlong(view, each)}%` }}>
             {clock(each, decimals)}
           </span>
         ))}

@@ -1,12 +1,12 @@
 import { EXPECTED } from '../../contract/matrix/words.ts';
-import type { Run } from '../../contract/timeline.ts';
+import type { CheckRun } from '../../contract/timeline.ts';
 import { bridge, lab } from '../lab/connection.ts';
 import { ask } from '../shell/ask.tsx';
-import { attempt, tell } from '../shell/toasts.tsx';
+import { runAction, showToast } from '../shell/toasts.tsx';
 import { ToneIcon } from './Glyph.tsx';
 import type { Side } from './sides.ts';
 import { outcomeTone } from './tones.ts';
-import { OUTCOMES } from './words.ts';
+import { OUTCOME_LABELS } from './words.ts';
 
 interface Props {
   side: Side;
@@ -24,24 +24,24 @@ async function openTrace(trace: string): Promise<void> {
       action: 'Done',
       fields: { url: { label: 'Address', value: url } },
     });
-  tell('plain', "Playwright's viewer opens in your browser.", { label: 'Show its address', run: show });
+  showToast('plain', "Playwright's viewer opens in your browser.", { label: 'Show its address', run: show });
 }
 
 /** A column's copy, what the check did there, and what it did in the twin job. */
 export function SideHead({ side: { name, selected, expected, run, twin }, twinIs, round }: Props) {
-  const result = ({ outcome, trace }: Run, of: string, aside: string) => {
+  const result = ({ outcome, trace }: CheckRun, of: string, aside: string) => {
     const tone = outcomeTone(outcome, expected);
     return (
       <>
         <span className={`tl-outcome ${tone}`}>
-          <ToneIcon tone={tone} outcome={outcome} /> {OUTCOMES[outcome]}
+          <ToneIcon tone={tone} outcome={outcome} /> {OUTCOME_LABELS[outcome]}
         </span>{' '}
         <small title={aside}>{aside}</small>{' '}
         {trace && (
           <button
             className="tl-link"
             aria-label={`Trace of ${of}`}
-            onClick={() => attempt(() => openTrace(trace))}
+            onClick={() => runAction(() => openTrace(trace))}
           >
             Trace
           </button>

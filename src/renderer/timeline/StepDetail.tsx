@@ -2,11 +2,17 @@ import { memo } from 'react';
 import type { Entry, Job } from '../../contract/events.ts';
 import { Evidence } from './Evidence.tsx';
 import { MessageDetail, PatchDetail, StageDetail, TryDetail } from './LaneDetail.tsx';
-import type { Row } from './rows.ts';
-import { Facts, Log, NoResult } from './Text.tsx';
+import type { TrackRow } from './rows.ts';
+import { FactList, Log, NoResult } from './Text.tsx';
 import { clock, stepWords } from './words.ts';
 
-export const StepDetail = memo(function StepDetail({ row, step }: { row: Row; step: Entry | undefined }) {
+export const StepDetail = memo(function StepDetail({
+  row,
+  step,
+}: {
+  row: TrackRow;
+  step: Entry | undefined;
+}) {
   const { job } = row.outline;
   if (step?.type === 'check_ran')
     return <Evidence job={job.id} copy={step.copy} check={step.check} round={step.round} />;
@@ -31,7 +37,7 @@ export const StepDetail = memo(function StepDetail({ row, step }: { row: Row; st
   );
 });
 
-function Body({ row, step }: { row: Row; step: Entry }) {
+function Body({ row, step }: { row: TrackRow; step: Entry }) {
   switch (step.type) {
     case 'phase_started':
       return <p className="tl-none">Its output is kept when it ends.</p>;
@@ -47,7 +53,7 @@ function Body({ row, step }: { row: Row; step: Entry }) {
       );
     case 'environment':
       return (
-        <Facts facts={Object.entries({ sandbox: step.sandbox, platform: step.platform, ...step.tools })} />
+        <FactList facts={Object.entries({ sandbox: step.sandbox, platform: step.platform, ...step.tools })} />
       );
     case 'note':
       return <p className="tl-prose">{step.text}</p>;
@@ -62,7 +68,7 @@ function Body({ row, step }: { row: Row; step: Entry }) {
         <p className="tl-none">The steps below belong to this stage.</p>
       );
     case 'agent_started':
-      return <Facts facts={Object.entries({ role: step.role, model: step.model, id: step.modelId })} />;
+      return <FactList facts={Object.entries({ role: step.role, model: step.model, id: step.modelId })} />;
     case 'message':
       return <MessageDetail step={step} />;
     case 'edit':
@@ -80,5 +86,5 @@ function Reasons({ job }: { job: Job }) {
     reasons?: { code: string; message: string }[];
   };
   const facts = error ? [['error', error]] : reasons.map(({ code, message }) => [code, message]);
-  return facts.length > 0 && <Facts facts={facts} />;
+  return facts.length > 0 && <FactList facts={facts} />;
 }

@@ -2,13 +2,13 @@ import { memo, useEffect, useId } from 'react';
 import type { Entry } from '../../contract/events.ts';
 import type { Steps } from '../../contract/timeline.ts';
 import { ToneIcon } from './Glyph.tsx';
-import type { Row } from './rows.ts';
+import type { TrackRow } from './rows.ts';
 import { type Moment, momentOf } from './selection.ts';
 import { listKeys } from './Tracks.tsx';
-import { OUTCOMES, stepWords } from './words.ts';
+import { OUTCOME_LABELS, stepWords } from './words.ts';
 
 interface Props {
-  list: Steps & { row: Row };
+  list: Steps & { row: TrackRow };
   step: Entry | undefined;
   pick: (moment: Moment) => void;
 }
@@ -51,7 +51,7 @@ export const StepList = memo(function StepList({ list: { row, steps, earlier, la
                 onClick={() => go(each)}
               >
                 {!heads && (
-                  <i {...(outcome && { role: 'img', 'aria-label': OUTCOMES[outcome] })}>
+                  <i {...(outcome && { role: 'img', 'aria-label': OUTCOME_LABELS[outcome] })}>
                     {tone && <ToneIcon tone={tone} outcome={outcome} />}
                   </i>
                 )}

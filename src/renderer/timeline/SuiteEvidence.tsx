@@ -5,7 +5,7 @@ import { ToneIcon } from './Glyph.tsx';
 import { useLoad, useRecording } from './load.ts';
 import { Log, NoResult } from './Text.tsx';
 import { suiteTone } from './tones.ts';
-import { OUTCOMES, suiteWords } from './words.ts';
+import { OUTCOME_LABELS, suiteWords } from './words.ts';
 
 const MOST_TESTS = 300;
 
@@ -66,7 +66,7 @@ function Tests({ blob, counted }: { blob: string; counted: number }) {
             <p className={`tl-test ${tone}`}>
               <ToneIcon tone={tone} />
               <span title={label}>{tone === 'good' ? test.title : label}</span>{' '}
-              {tone !== 'good' && <small>{OUTCOMES[test.outcome]}</small>}
+              {tone !== 'good' && <small>{OUTCOME_LABELS[test.outcome]}</small>}
             </p>
             {test.message && <pre className={`tl-failure ${tone}`}>{test.message}</pre>}
           </div>

@@ -28,7 +28,7 @@ export function NoResult({ track: { status, observations } }: { track: Track }) 
   );
 }
 
-export function Facts({ facts }: { facts: string[][] }) {
+export function FactList({ facts }: { facts: string[][] }) {
   return (
     <dl>
       {facts.map(([name, text], index) => (

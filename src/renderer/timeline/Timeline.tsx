@@ -1,15 +1,15 @@
 import { type KeyboardEvent, useCallback, useEffect, useMemo } from 'react';
 import type { Outline } from '../../contract/timeline.ts';
-import { attempt, tell } from '../shell/toasts.tsx';
+import { runAction, showToast } from '../shell/toasts.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Chart } from './Chart.tsx';
 import { nextUnexpected } from './drawing.ts';
 import { useOutline } from './outline.ts';
 import { usePlayback } from './playback.ts';
 import { ReplayButton, ReplayStatus } from './Replay.tsx';
-import { isLive, type Row, rowsOf } from './rows.ts';
+import { isLive, type TrackRow, rowsOf } from './rows.ts';
 import { Ruler } from './Ruler.tsx';
-import { type Aim, momentOf, useSelection, useSteps } from './selection.ts';
+import { type MomentTarget, momentOf, useSelection, useSteps } from './selection.ts';
 import { StepDetail } from './StepDetail.tsx';
 import { StepList } from './StepList.tsx';
 import { Toolbar } from './Toolbar.tsx';
@@ -26,7 +26,7 @@ export function Timeline({ job, start }: { job: string; start?: { copy: string; 
   return <Viewer key={JSON.stringify([job, start])} outline={outline} start={known ? aim : undefined} />;
 }
 
-function Viewer({ outline, start }: { outline: Outline; start: Aim | undefined }) {
+function Viewer({ outline, start }: { outline: Outline; start: MomentTarget | undefined }) {
   const twin = useOutline(outline.twin?.job).outline;
   const rows = useMemo(() => rowsOf(outline, twin), [outline, twin]);
   const end = useMemo(() => rows.reduce((latest, { to }) => Math.max(latest, to), 1), [rows]);
@@ -43,13 +43,13 @@ function Viewer({ outline, start }: { outline: Outline; start: Aim | undefined }
   }, [time]);
 
   const seek = useCallback(
-    (to: number, { key }: Pick<Row, 'key'> = { key: row ?? '' }) =>
+    (to: number, { key }: Pick<TrackRow, 'key'> = { key: row ?? '' }) =>
       pick({ row: key, time: Math.max(0, Math.min(end, to)) }),
     [pick, row, end],
   );
   // Going from copy to copy keeps the check, so that one result can be followed down the list.
   const choose = useCallback(
-    ({ key }: Row) =>
+    ({ key }: TrackRow) =>
       aimAt(
         step?.type === 'check_ran'
           ? { row: key, check: step.check, round: step.round, suite: true }
@@ -63,11 +63,11 @@ function Viewer({ outline, start }: { outline: Outline; start: Aim | undefined }
     if (next) pick(momentOf(list.row, next));
   }
   const toUnexpected = () =>
-    attempt(async () => {
+    runAction(async () => {
       playback.pause();
       const next = await nextUnexpected(rows, time);
       if (next) pick(next);
-      else tell('plain', 'No check went against what is expected of it.');
+      else showToast('plain', 'No check went against what is expected of it.');
     });
   const zoom = (factor: number) => moves.zoom(factor, time);
 

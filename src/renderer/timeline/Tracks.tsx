@@ -1,19 +1,19 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { type KeyboardEvent, memo, useEffect, useId, useRef } from 'react';
 import { Bars } from './Bars.tsx';
-import type { Row } from './rows.ts';
+import type { TrackRow } from './rows.ts';
 import { scrubbing } from './Ruler.tsx';
-import type { View } from './view.ts';
+import type { TimeWindow } from './view.ts';
 import { length, spaced } from './words.ts';
 
 const ROW_PX = 18;
 
 interface Props {
-  rows: Row[];
-  view: View;
+  rows: TrackRow[];
+  view: TimeWindow;
   selected: string | undefined;
-  choose: (row: Row) => void;
-  seek: (time: number, row: Row) => void;
+  choose: (row: TrackRow) => void;
+  seek: (time: number, row: TrackRow) => void;
 }
 
 /** Up and down, Home and End within a list whose focus stays on the list itself. */

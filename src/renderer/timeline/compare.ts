@@ -1,8 +1,8 @@
 // Lays the requests of several copies side by side, and marks where they differ.
 import { diffArrays, diffWordsWithSpace } from 'diff';
-import type { Call } from '../../contract/timeline.ts';
+import type { ExchangeText } from '../../contract/timeline.ts';
 
-export interface Line {
+export interface ComparedLine {
   text: string;
   /** `varies`: it also differs between two copies without the bug, as ids and times do. */
   mark?: 'differs' | 'varies';
@@ -11,14 +11,14 @@ export interface Line {
 }
 
 /** One request, with each side's call or none. */
-export type Match = (Call | undefined)[];
+export type Match = (ExchangeText | undefined)[];
 
 const MOST_EDITS = 400;
 
-const keyOf = ({ method, url }: Call) => `${method} ${url.replace(/[\da-f-]{8,}|\d+/gi, '#')}`;
+const keyOf = ({ method, url }: ExchangeText) => `${method} ${url.replace(/[\da-f-]{8,}|\d+/gi, '#')}`;
 
 /** Pairs the nth request of a kind with the nth on each other side, since a page sends its requests in any order. */
-export function matchCalls(sides: Call[][]): Match[] {
+export function matchCalls(sides: ExchangeText[][]): Match[] {
   const order: string[] = [];
   const matches = new Map<string, Match>();
   for (const [side, calls] of sides.entries()) {
@@ -60,14 +60,14 @@ function noiseOf([first, second]: Match): Set<string> {
 }
 
 /** The lines of `own`, with those marked that `other` lacks. Noisy lines are paired by their shape alone. */
-function markLines(own: string[], other: string[], noise: Set<string>): Line[] {
+function markLines(own: string[], other: string[], noise: Set<string>): ComparedLine[] {
   const masked = (lines: string[]) =>
     lines.map(steady).map((line) => (noise.has(shapeOf(line)) ? shapeOf(line) : line));
   const [ours, theirs] = [masked(own), masked(other)];
   const parts = diffArrays(theirs, ours, { maxEditLength: MOST_EDITS });
   if (!parts) return own.map((text, at) => ({ text, mark: ours[at] === theirs[at] ? undefined : 'differs' }));
 
-  const lines: Line[] = [];
+  const lines: ComparedLine[] = [];
   let there = 0;
   for (const [index, { added, removed, count }] of parts.entries()) {
     const before = parts[index - 1];
@@ -87,20 +87,24 @@ function markLines(own: string[], other: string[], noise: Set<string>): Line[] {
 }
 
 /** A changed line in pieces, of which those are marked that its other lacks. */
-export function pieces({ text, other }: Line): { text: string; marked: boolean }[] {
+export function pieces({ text, other }: ComparedLine): { text: string; marked: boolean }[] {
   const parts = other === undefined ? undefined : diffWordsWithSpace(other, text, { maxEditLength: 40 });
   if (!parts) return [{ text, marked: false }];
   return parts.filter(({ removed }) => !removed).map(({ value, added }) => ({ text: value, marked: added }));
 }
 
-export interface Compared {
+export interface ComparedCalls {
   calls: Match;
-  lines: Line[][];
+  lines: ComparedLine[][];
   differs: boolean;
 }
 
 /** `against[side]` is the side that it is compared with. `sound` holds the calls of a clean and of a fixed copy. */
-export function compareCalls(sides: (Call[] | null)[], against: number[], sound: Call[][]): Compared[] {
+export function compareCalls(
+  sides: (ExchangeText[] | null)[],
+  against: number[],
+  sound: ExchangeText[][],
+): ComparedCalls[] {
   return matchCalls([...sides.map((calls) => calls ?? []), ...sound])
     .map((match) => {
       const calls = match.slice(0, sides.length);

@@ -1,11 +1,11 @@
 import type { Drawing } from '../../contract/timeline.ts';
 import { lab } from '../lab/connection.ts';
-import type { Row } from './rows.ts';
+import type { TrackRow } from './rows.ts';
 import type { Moment } from './selection.ts';
 import { requiredOf } from './tones.ts';
-import type { View } from './view.ts';
+import type { TimeWindow } from './view.ts';
 
-export function draw({ outline, track }: Row, { from, to }: View): Promise<Drawing> {
+export function draw({ outline, track }: TrackRow, { from, to }: TimeWindow): Promise<Drawing> {
   const { id: job, startedAt } = outline.job;
   const expected = outline.checks.flatMap((check): [string, 'passed' | 'failed'][] => {
     const outcome = requiredOf(track, check);
@@ -15,7 +15,7 @@ export function draw({ outline, track }: Row, { from, to }: View): Promise<Drawi
 }
 
 /** The first result after this time that is not as expected, or else the first of all. */
-export async function nextUnexpected(rows: Row[], after: number): Promise<Moment | undefined> {
+export async function nextUnexpected(rows: TrackRow[], after: number): Promise<Moment | undefined> {
   const copies = rows.filter(({ track, to }) => track.planned?.rounds && to > after);
   const found = await Promise.all(
     copies.map(async (row) => {

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from 'react';
-import { lab, messageOf } from '../lab/connection.ts';
+import { lab, failureText } from '../lab/connection.ts';
 
 export interface Loaded<T> {
   /** The last answer, which stays while the next is on its way. */
@@ -22,7 +22,7 @@ export function useLoad<T>(inputs: unknown[], load: () => Promise<T>): Loaded<T>
       try {
         setLast({ key, value: await load() });
       } catch (error) {
-        setLast({ key, error: messageOf(error) });
+        setLast({ key, error: failureText(error) });
       }
     });
     return () => void (wanted = false);

@@ -1,7 +1,7 @@
 import { useEffect } from 'react';
 import { create } from 'zustand';
 import type { Outline } from '../../contract/timeline.ts';
-import { lab, messageOf } from '../lab/connection.ts';
+import { lab, failureText } from '../lab/connection.ts';
 
 const LIVE_MS = 400;
 const RETRY_MS = 3000;
@@ -20,7 +20,7 @@ export async function refreshOutline(job: string): Promise<void> {
   if (!reader) return;
   const followed: Followed = await lab.readOutline(job).then(
     (outline) => ({ outline }),
-    (error: unknown) => ({ error: messageOf(error) }),
+    (error: unknown) => ({ error: failureText(error) }),
   );
   if (readers.get(job) !== reader) return;
   useFollowed.setState({ [job]: followed });

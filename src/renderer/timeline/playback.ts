@@ -1,12 +1,12 @@
 import { useEffect, useEffectEvent, useState } from 'react';
-import type { Row } from './rows.ts';
+import type { TrackRow } from './rows.ts';
 import type { Moment } from './selection.ts';
 
 export const SPEEDS = [0.25, 0.5, 1, 2, 4, 16, 64];
 
 /** Moves the selection through time. Past the end of its row it goes on to one that still runs. */
 export function usePlayback(
-  rows: Row[],
+  rows: TrackRow[],
   end: number,
   moment: Moment | undefined,
   pick: (moment: Moment) => void,
@@ -17,7 +17,7 @@ export function usePlayback(
   const advance = useEffectEvent((ms: number) => {
     if (!moment) return;
     const time = Math.min(end, moment.time + ms * speed);
-    const runs = ({ track, from, to }: Row) => track.kind !== 'job' && from <= time && time <= to;
+    const runs = ({ track, from, to }: TrackRow) => track.kind !== 'job' && from <= time && time <= to;
     const row = rows.find((each) => each.key === moment.row && runs(each)) ?? rows.find(runs);
     pick({ row: row?.key ?? moment.row, time });
     if (time === end) setPlaying(false);

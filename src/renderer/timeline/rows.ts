@@ -2,7 +2,7 @@ import { copyFor, SIDES } from '../../contract/sides.ts';
 import type { Outline, Track } from '../../contract/timeline.ts';
 
 /** A track as the timeline lays it out. `from` and `to` count from its own job's start, as all times on screen do. */
-export interface Row {
+export interface TrackRow {
   key: string;
   name: string;
   outline: Outline;
@@ -15,7 +15,7 @@ export interface Row {
 
 export const isLive = ({ job }: Outline): boolean => job.status === 'running';
 
-function rowOf(outline: Outline, track: Track, name: string, nested: boolean): Row {
+function rowOf(outline: Outline, track: Track, name: string, nested: boolean): TrackRow {
   const { id, startedAt } = outline.job;
   const to = track.status === 'running' ? Date.now() : (track.span?.to ?? startedAt);
   const from = track.kind === 'job' ? startedAt : (track.span?.from ?? startedAt);
@@ -31,7 +31,7 @@ function rowOf(outline: Outline, track: Track, name: string, nested: boolean): R
 }
 
 /** The job's tracks. Below its clean, buggy and fixed copy lies the same of its replay, or of the job that it replays. */
-export function rowsOf(outline: Outline, twin: Outline | undefined): Row[] {
+export function rowsOf(outline: Outline, twin: Outline | undefined): TrackRow[] {
   const lanes = outline.tracks.filter(({ kind }) => kind === 'lane');
   const twins = new Map(
     SIDES.map((state) => [copyFor(outline.tracks, state), twin && copyFor(twin.tracks, state)]),

@@ -4,7 +4,7 @@ import { copyFor } from '../../contract/sides.ts';
 import type { Outline } from '../../contract/timeline.ts';
 import { lab } from '../lab/connection.ts';
 import { useLoad } from './load.ts';
-import { isLive, type Row } from './rows.ts';
+import { isLive, type TrackRow } from './rows.ts';
 import { requiredOf } from './tones.ts';
 
 /** The one selection: a row and a time. `seq` tells apart steps that ended in the same millisecond. */
@@ -15,20 +15,20 @@ export interface Moment {
 }
 
 /** A moment named by what happened at it. With no check it is the suite's, or else the row's end. */
-export interface Aim {
+export interface MomentTarget {
   row: string;
   check?: string;
   round?: number;
   suite?: boolean;
 }
 
-export const momentOf = (row: Row, { at, seq }: Pick<Entry, 'at' | 'seq'>): Moment => ({
+export const momentOf = (row: TrackRow, { at, seq }: Pick<Entry, 'at' | 'seq'>): Moment => ({
   row: row.key,
   time: at - row.outline.job.startedAt,
   seq,
 });
 
-async function find(row: Row, { check, round, suite }: Aim): Promise<Moment> {
+async function find(row: TrackRow, { check, round, suite }: MomentTarget): Promise<Moment> {
   const { outline, track } = row;
   const expected = requiredOf(
     track,
@@ -40,7 +40,7 @@ async function find(row: Row, { check, round, suite }: Aim): Promise<Moment> {
 }
 
 /** Until the user picks: what runs now, and in the end what failed, or else the bug as it shows. */
-function firstAim(outline: Outline, rows: Row[]): Aim {
+function firstAim(outline: Outline, rows: TrackRow[]): MomentTarget {
   const own = rows.filter((row) => row.outline === outline && row.track.kind !== 'job' && row.track.span);
   const lanes = own.filter(({ track }) => track.kind === 'lane');
   const having = (status: string) =>
@@ -53,8 +53,8 @@ function firstAim(outline: Outline, rows: Row[]): Aim {
   return { row: row.key, check: outline.checks.find(({ detects }) => detects)?.id, suite: true };
 }
 
-export function useSelection(outline: Outline, rows: Row[], start: Aim | undefined) {
-  const [wish, setWish] = useState<Aim | 'follow' | null>(start ?? 'follow');
+export function useSelection(outline: Outline, rows: TrackRow[], start: MomentTarget | undefined) {
+  const [wish, setWish] = useState<MomentTarget | 'follow' | null>(start ?? 'follow');
   const [moment, setMoment] = useState<Moment>();
   const aim = wish === 'follow' ? firstAim(outline, rows) : wish;
   const aimed = rows.find(({ key }) => key === aim?.row);
@@ -72,7 +72,7 @@ export function useSelection(outline: Outline, rows: Row[], start: Aim | undefin
 }
 
 /** The steps of the selected row around the selected time, and the one that ends next. */
-export function useSteps(row: Row | undefined, moment: Moment | undefined) {
+export function useSteps(row: TrackRow | undefined, moment: Moment | undefined) {
   const at = (row?.outline.job.startedAt ?? 0) + (moment?.time ?? 0);
   const [anchor, setAnchor] = useState({ row: row?.key, at });
   const { value, fresh, error } = useLoad(

@@ -1,10 +1,10 @@
 import type { Check } from '../../contract/case.ts';
 import type { Expected } from '../../contract/matrix/cells.ts';
 import { copyFor, SIDES } from '../../contract/sides.ts';
-import type { Call, Outline, Run, Track } from '../../contract/timeline.ts';
+import type { ExchangeText, Outline, CheckRun, Track } from '../../contract/timeline.ts';
 import { lab } from '../lab/connection.ts';
-import { compareCalls, type Compared } from './compare.ts';
-import { expectedOf, requiredOf } from './tones.ts';
+import { compareCalls, type ComparedCalls } from './compare.ts';
+import { expectedOnTrack, requiredOf } from './tones.ts';
 
 /** One column of a check's evidence. */
 export interface Side {
@@ -12,13 +12,13 @@ export interface Side {
   track: Track;
   selected: boolean;
   expected: Expected | undefined;
-  run: Run | null;
-  calls: Call[] | null;
+  run: CheckRun | null;
+  calls: ExchangeText[] | null;
   /** The same check on the same state, in the replay or in the job that this one replays. */
-  twin?: Run | null;
+  twin?: CheckRun | null;
 }
 
-export interface Question {
+export interface SidesQuery {
   outline: Outline;
   twin: Outline | undefined;
   copy: Track;
@@ -46,7 +46,7 @@ export function copiesBeside({ job, tracks }: Outline, copy: Track): Track[] {
   return copies.includes(copy) ? copies : [...copies, copy];
 }
 
-export async function loadSides(question: Question): Promise<{ sides: Side[]; requests: Compared[] }> {
+export async function loadSides(question: SidesQuery): Promise<{ sides: Side[]; requests: ComparedCalls[] }> {
   const { outline, twin, copy, check, round } = question;
   const planned: Check | undefined = outline.checks.find(({ id }) => id === check);
   const runOn = ({ job }: Outline, track: Track) =>
@@ -58,7 +58,7 @@ export async function loadSides(question: Question): Promise<{ sides: Side[]; re
       name: track.id,
       track,
       selected: track === copy,
-      expected: expectedOf(track, planned),
+      expected: expectedOnTrack(track, planned),
       run,
       calls,
     };

@@ -1,17 +1,18 @@
 import { useCallback, useMemo, useState } from 'react';
 
 /** The window of time that the ruler shows. */
-export interface View {
+export interface TimeWindow {
   from: number;
   to: number;
 }
 
 const NARROWEST_MS = 50;
 
-export const percent = ({ from, to }: View, time: number): number => (100 * (time - from)) / (to - from);
+export const percentAlong = ({ from, to }: TimeWindow, time: number): number =>
+  (100 * (time - from)) / (to - from);
 
 /** The time under the pointer, in an element as wide as the view. */
-export function timeAt({ from, to }: View, element: Element, clientX: number): number {
+export function timeAt({ from, to }: TimeWindow, element: Element, clientX: number): number {
   const { left, width } = element.getBoundingClientRect();
   return from + (to - from) * Math.min(1, Math.max(0, (clientX - left) / width));
 }
@@ -19,11 +20,11 @@ export function timeAt({ from, to }: View, element: Element, clientX: number): n
 export function useView(end: number, live: boolean) {
   // A running job's ruler grows in jumps, so that its bars stand still between them.
   const whole = live ? 5000 * 1.5 ** Math.ceil(Math.log(Math.max(1, end / 5000)) / Math.log(1.5)) : end;
-  const [zoomed, setZoomed] = useState<View | null>(null);
+  const [zoomed, setZoomed] = useState<TimeWindow | null>(null);
   const view = useMemo(() => zoomed ?? { from: 0, to: whole }, [zoomed, whole]);
 
   const change = useCallback(
-    (next: (view: View) => { from: number; width: number }) =>
+    (next: (view: TimeWindow) => { from: number; width: number }) =>
       setZoomed((last) => {
         const { from, width } = next(last ?? { from: 0, to: whole });
         const start = Math.max(0, Math.min(from, whole - width));

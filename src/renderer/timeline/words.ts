@@ -1,9 +1,9 @@
 import type { Entry, Outcome } from '../../contract/events.ts';
-import type { Bar, EntryOf } from '../../contract/timeline.ts';
-import type { Row } from './rows.ts';
-import { expectedOf, outcomeTone, suiteTone, type Tone } from './tones.ts';
+import type { TimelineBar, EntryOf } from '../../contract/timeline.ts';
+import type { TrackRow } from './rows.ts';
+import { expectedOnTrack, outcomeTone, suiteTone, type BarTone } from './tones.ts';
 
-export const OUTCOMES: Record<Outcome, string> = {
+export const OUTCOME_LABELS: Record<Outcome, string> = {
   passed: 'passed',
   failed: 'failed',
   timedOut: 'timed out',
@@ -26,7 +26,7 @@ export function clock(ms: number, decimals = 1): string {
   return whole > 0 ? `${whole}:${short}` : short.replace(/^0/, '');
 }
 
-export function barWords({ what, number, last }: Bar): string {
+export function barWords({ what, number, last }: TimelineBar): string {
   if (what === 'round') return last === undefined ? `round ${number}` : `rounds ${number} to ${last}`;
   return what;
 }
@@ -36,24 +36,24 @@ export const suiteWords = ({ passed, failed, notRun }: EntryOf<'suite_ran'>): st
     .filter(Boolean)
     .join(', ');
 
-export const titleOf = (check: string): string => check.split(' › ').at(-1) ?? check;
+export const shortCheckTitle = (check: string): string => check.split(' › ').at(-1) ?? check;
 
 export interface StepWords {
   title: string;
   aside?: string;
-  tone?: Tone;
+  tone?: BarTone;
   /** It begins a round, a stage or a conversation. */
   heads?: boolean;
 }
 
 const capital = (word: string) => word.charAt(0).toUpperCase() + word.slice(1);
 
-export function stepWords(step: Entry, { outline, track }: Row): StepWords {
+export function stepWords(step: Entry, { outline, track }: TrackRow): StepWords {
   switch (step.type) {
     case 'check_ran': {
       const check = outline.checks.find(({ id }) => id === step.check);
-      const tone = outcomeTone(step.outcome, expectedOf(track, check));
-      return { title: check?.title ?? titleOf(step.check), aside: length(step.ms), tone };
+      const tone = outcomeTone(step.outcome, expectedOnTrack(track, check));
+      return { title: check?.title ?? shortCheckTitle(step.check), aside: length(step.ms), tone };
     }
     case 'suite_ran':
       return { title: 'Suite', aside: suiteWords(step), tone: suiteTone(step) };

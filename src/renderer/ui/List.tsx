@@ -111,7 +111,15 @@ export function List({
 }
 
 /** The usual row: an icon, a title, and a line that begins with the look's word. */
-export function Row({ look, title, about }: { look: Look; title: string; about: (string | false | null)[] }) {
+export function ListRow({
+  look,
+  title,
+  about,
+}: {
+  look: Look;
+  title: string;
+  about: (string | false | null)[];
+}) {
   return (
     <div className={`row ${look.tone}`} title={title}>
       <Icon name={look.icon} />

@@ -2,10 +2,10 @@ import type { ReactNode } from 'react';
 import { Icon } from './Icon.tsx';
 
 const ICONS = { good: 'check', warn: 'warning', bad: 'warning', plain: 'info' } as const;
-export type Tone = keyof typeof ICONS;
+export type NoticeTone = keyof typeof ICONS;
 
 interface Props {
-  tone: Tone;
+  tone: NoticeTone;
   action?: { label: string; run: () => void };
   onDismiss?: () => void;
   children: ReactNode;

@@ -1,5 +1,5 @@
 import type { IconName } from './Icon.tsx';
-import type { Tone } from './Notice.tsx';
+import type { NoticeTone } from './Notice.tsx';
 
 export const isMac = navigator.userAgent.includes('Mac OS');
 
@@ -7,7 +7,7 @@ export const keysText = (keys = ''): string =>
   isMac ? keys.replace('Mod+', '⌘').replace('Shift+', '⇧') : keys.replace('Mod', 'Ctrl');
 
 const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
-export const when = (at: number): string => WHEN.format(at);
+export const timeText = (at: number): string => WHEN.format(at);
 
 /** The time if it was today, and else the day. */
 export const lately = (at: number): string =>
@@ -31,11 +31,11 @@ export const matches = (text: string, query: string): boolean =>
     .split(/\s+/)
     .every((word) => text.toLowerCase().includes(word));
 
-export const nameOf = (path: string): string => path.split(/[\\/]/).at(-1) ?? path;
+export const baseName = (path: string): string => path.split(/[\\/]/).at(-1) ?? path;
 
 export interface Look {
   word: string;
-  tone: Tone;
+  tone: NoticeTone;
   icon: IconName;
 }
 

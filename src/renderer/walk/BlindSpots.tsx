@@ -7,7 +7,7 @@ import { Blank } from '../ui/Blank.tsx';
 import { List } from '../ui/List.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Pending } from '../ui/Pending.tsx';
-import { count, nameOf } from '../ui/words.ts';
+import { count, baseName } from '../ui/words.ts';
 
 interface Props {
   job: string;
@@ -84,8 +84,8 @@ export function BlindSpots({ job, spots, isRunning, picked, onPick }: Props) {
             const file = files[index]!;
             return (
               <div className="inline" title={file}>
-                <span className="clipped">{nameOf(file)}</span>
-                <span className="wide clipped muted">{file.slice(0, -nameOf(file).length)}</span>
+                <span className="clipped">{baseName(file)}</span>
+                <span className="wide clipped muted">{file.slice(0, -baseName(file).length)}</span>
                 <span className="muted">{counts.get(file)}</span>
               </div>
             );

@@ -1,12 +1,19 @@
 import { useMemo, useState } from 'react';
-import { DROP_CODES, DROPS, hasReached, STAGES, type Drop, type WalkStage } from '../../contract/funnel.ts';
+import {
+  DROP_CODES,
+  DROPS,
+  hasReached,
+  WALK_STAGES,
+  type Drop,
+  type WalkStage,
+} from '../../contract/funnel.ts';
 import type { Candidate } from '../../contract/walk.ts';
 import { Blank } from '../ui/Blank.tsx';
 import { Facts } from '../ui/Facts.tsx';
 import { Icon } from '../ui/Icon.tsx';
 import { List } from '../ui/List.tsx';
 import { count, matches } from '../ui/words.ts';
-import { candidateLook, capital, placeOf, STAGE_WORDS } from './words.ts';
+import { candidateLook, capital, siteLabel, STAGE_WORDS } from './words.ts';
 
 /** Those that reached a stage, or those that were dropped for one reason. */
 export type Group = WalkStage | Drop;
@@ -24,22 +31,22 @@ function CandidateRow({ candidate }: { candidate: Candidate }) {
   return (
     <div className={`candidate ${tone}`}>
       <Icon name={icon} />
-      <code className="clipped">{placeOf(candidate)}</code>
+      <code className="clipped">{siteLabel(candidate)}</code>
       <span className="clipped muted">{candidate.shape}</span>
       <span className="clipped">{word}</span>
     </div>
   );
 }
 
-export function Candidates({ candidates, group, onGroup, onShow }: Props) {
+export function CandidateList({ candidates, group, onGroup, onShow }: Props) {
   const [query, setQuery] = useState('');
   const [picked, pick] = useState<string>();
   const shown = useMemo(() => {
-    const stage = STAGES.find((each) => each === group);
+    const stage = WALK_STAGES.find((each) => each === group);
     return candidates.filter(
       (each) =>
         (stage ? hasReached(each, stage) : each.dropped === group) &&
-        matches(`${placeOf(each)} ${each.shape} ${candidateLook(each).word} ${each.detail ?? ''}`, query),
+        matches(`${siteLabel(each)} ${each.shape} ${candidateLook(each).word} ${each.detail ?? ''}`, query),
     );
   }, [candidates, group, query]);
   const current = shown.find(({ id }) => id === picked) ?? shown[0];
@@ -59,7 +66,7 @@ export function Candidates({ candidates, group, onGroup, onShow }: Props) {
           value={group}
           onChange={({ target }) => onGroup(target.value as Group)}
         >
-          {STAGES.map((stage) => (
+          {WALK_STAGES.map((stage) => (
             <option key={stage} value={stage}>
               {stage === 'sites' ? 'All candidates' : STAGE_WORDS[stage].word}
             </option>
@@ -85,7 +92,7 @@ export function Candidates({ candidates, group, onGroup, onShow }: Props) {
             row={(index) => <CandidateRow candidate={shown[index]!} />}
           />
           <section aria-label="Selected candidate" tabIndex={0}>
-            <h2>{placeOf(current)}</h2>
+            <h2>{siteLabel(current)}</h2>
             <Facts
               of={{
                 Shape: current.shape,

@@ -1,13 +1,19 @@
-import { DROPS, funnelOf, STAGES, type Drop } from '../../contract/funnel.ts';
+import { DROPS, funnelOf, WALK_STAGES, type Drop } from '../../contract/funnel.ts';
 import type { Candidate } from '../../contract/walk.ts';
 import { STAGE_WORDS } from './words.ts';
 
 /** Each stage with how many reached it, and below it why some went no further. */
-export function Funnel({ candidates, onDrop }: { candidates: Candidate[]; onDrop: (drop: Drop) => void }) {
+export function FunnelChart({
+  candidates,
+  onDrop,
+}: {
+  candidates: Candidate[];
+  onDrop: (drop: Drop) => void;
+}) {
   const funnel = funnelOf(candidates);
   return (
     <ol className="funnel" aria-label="Funnel">
-      {STAGES.map((stage) => {
+      {WALK_STAGES.map((stage) => {
         const { dropped } = funnelOf(candidates.filter((each) => each.stage === stage));
         const drops = (Object.entries(dropped) as [Drop, number][]).sort(([, a], [, b]) => b - a);
         const isOpen = !candidates.length || funnel.unfinished.includes(stage);

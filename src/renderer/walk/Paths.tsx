@@ -1,9 +1,9 @@
 import { useId } from 'react';
 import type { PathQuestion } from '../../contract/bridge.ts';
 import { withPath } from '../shell/ask.tsx';
-import { attempt } from '../shell/toasts.tsx';
+import { runAction } from '../shell/toasts.tsx';
 import { Icon } from '../ui/Icon.tsx';
-import { nameOf } from '../ui/words.ts';
+import { baseName } from '../ui/words.ts';
 
 interface Props {
   label: string;
@@ -29,7 +29,7 @@ export function Paths({ label, hint, empty, action, kind, paths, onAdd, onRemove
         <button
           type="button"
           className="link"
-          onClick={() => attempt(() => withPath({ title: label, kind }, onAdd))}
+          onClick={() => runAction(() => withPath({ title: label, kind }, onAdd))}
         >
           {action}
         </button>
@@ -38,12 +38,12 @@ export function Paths({ label, hint, empty, action, kind, paths, onAdd, onRemove
         {!paths.length && <li className="inline muted">{empty}</li>}
         {paths.map((path) => (
           <li key={path} className="inline" title={path}>
-            <span className="clipped">{nameOf(path)}</span>
-            <span className="wide clipped muted">{path.slice(0, -nameOf(path).length)}</span>
+            <span className="clipped">{baseName(path)}</span>
+            <span className="wide clipped muted">{path.slice(0, -baseName(path).length)}</span>
             <button
               type="button"
               className="bare"
-              aria-label={`Remove ${nameOf(path)}`}
+              aria-label={`Remove ${baseName(path)}`}
               onClick={() => onRemove(path)}
             >
               <Icon name="cross" />

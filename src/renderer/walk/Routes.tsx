@@ -5,7 +5,7 @@ import { Table } from '../ui/Table.tsx';
 import { capital } from './words.ts';
 
 /** How far requests got on each route, and what the user could give to get further. */
-export function Routes({ traffic }: { traffic: Traffic | undefined }) {
+export function RouteList({ traffic }: { traffic: Traffic | undefined }) {
   if (!traffic?.declared)
     return <p className="walk-routes muted">This walk has not listed the app's routes.</p>;
   const { declared, unreplayed = [], advice = [], login } = traffic;

@@ -1,5 +1,5 @@
 import { useEffect, useState, type FormEvent } from 'react';
-import { lab, messageOf } from '../lab/connection.ts';
+import { lab, failureText } from '../lab/connection.ts';
 import { refresh, usePolled } from '../lab/polled.ts';
 import { useForm } from '../lab/useForm.ts';
 import { go, usePlace } from '../shell/place.ts';
@@ -7,18 +7,18 @@ import { Field, type FieldLook } from '../ui/Field.tsx';
 import { Header } from '../ui/Header.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Pending } from '../ui/Pending.tsx';
-import { EMPTY, settingsOf } from './draft.ts';
+import { EMPTY_WALK, walkSettings } from './draft.ts';
 import { Paths } from './Paths.tsx';
 
 export function WalkForm() {
-  const [typed, change] = useForm('walk', EMPTY);
+  const [typed, change] = useForm('walk', EMPTY_WALK);
   const { again } = usePlace((state) => state.walk);
   const [stopped] = useState(again);
   const { data: hosts, error } = usePolled('walk', () => lab.listHosts());
   const [start, setStart] = useState<{ isBusy?: boolean; error?: string }>({});
   useEffect(() => {
     if (!again || !typed) return;
-    change({ ...EMPTY, ...again });
+    change({ ...EMPTY_WALK, ...again });
     usePlace.setState({ walk: {} });
   }, [again, !typed]);
   if (!typed || !hosts) return <Pending what="The hosts" error={error} />;
@@ -37,10 +37,10 @@ export function WalkForm() {
     if (start.isBusy) return;
     setStart({ isBusy: true });
     try {
-      go({ screen: 'walk', job: await lab.startWalk(settingsOf(draft)) });
+      go({ screen: 'walk', job: await lab.startWalk(walkSettings(draft)) });
       refresh();
     } catch (thrown) {
-      setStart({ error: messageOf(thrown) });
+      setStart({ error: failureText(thrown) });
     }
   }
 

@@ -3,7 +3,7 @@ import { useState } from 'react';
 import { lab } from '../lab/connection.ts';
 import { usePolled } from '../lab/polled.ts';
 import { go, usePlace } from '../shell/place.ts';
-import { List, Row } from '../ui/List.tsx';
+import { List, ListRow } from '../ui/List.tsx';
 import { count, lately, lookOf } from '../ui/words.ts';
 import { WalkForm } from './WalkForm.tsx';
 import { WalkView } from './WalkView.tsx';
@@ -34,7 +34,7 @@ function Walks() {
           row={(index) => {
             const { standing, host, cases, startedAt } = walks[index]!;
             const about = [!!cases && count(cases, 'case'), lately(startedAt)];
-            return <Row look={lookOf(standing)} title={host} about={about} />;
+            return <ListRow look={lookOf(standing)} title={host} about={about} />;
           }}
         />
       )}

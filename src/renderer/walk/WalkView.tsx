@@ -7,19 +7,19 @@ import { Elapsed } from '../cases/qualification/Summary.tsx';
 import { CancelButton } from '../jobs/CancelButton.tsx';
 import { lab } from '../lab/connection.ts';
 import { useJob } from '../lab/useJob.ts';
-import { run } from '../shell/commands.ts';
+import { runMenuCommand } from '../shell/commands.ts';
 import { go } from '../shell/place.ts';
-import { attempt } from '../shell/toasts.tsx';
+import { runAction } from '../shell/toasts.tsx';
 import { Badge } from '../ui/Badge.tsx';
 import { Header } from '../ui/Header.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Pending } from '../ui/Pending.tsx';
 import { Tabs } from '../ui/Tabs.tsx';
-import { count, lookOf, when } from '../ui/words.ts';
+import { count, lookOf, timeText } from '../ui/words.ts';
 import { BlindSpots } from './BlindSpots.tsx';
-import { Candidates, type Group } from './Candidates.tsx';
-import { Funnel } from './Funnel.tsx';
-import { Routes } from './Routes.tsx';
+import { CandidateList, type Group } from './Candidates.tsx';
+import { FunnelChart } from './Funnel.tsx';
+import { RouteList } from './Routes.tsx';
 import { WalkedCases } from './WalkedCases.tsx';
 import { byPlace } from './words.ts';
 
@@ -59,7 +59,7 @@ function ResumeButton({ job, events }: { job: Job; events: Entry[] }) {
   function start() {
     if (isBusy) return;
     setBusy(true);
-    attempt(() => resume(job, events).finally(() => setBusy(false)));
+    runAction(() => resume(job, events).finally(() => setBusy(false)));
   }
   return (
     <button className="primary" aria-disabled={isBusy} onClick={start}>
@@ -99,9 +99,9 @@ export function WalkView({ id }: { id: string }) {
     <>
       <Header
         title={job.subject}
-        about={['Walk', when(job.startedAt), plan && `seed ${plan.seed}`, id].filter(Boolean).join(' · ')}
+        about={['Walk', timeText(job.startedAt), plan && `seed ${plan.seed}`, id].filter(Boolean).join(' · ')}
       >
-        <button onClick={() => run('newWalk')}>All walks</button>
+        <button onClick={() => runMenuCommand('newWalk')}>All walks</button>
         <button onClick={() => go({ screen: 'jobs', job: id })}>Timeline</button>
         {isRunning && <CancelButton job={id} />}
         {['cancelled', 'interrupted', 'failed'].includes(standing) && (
@@ -118,15 +118,15 @@ export function WalkView({ id }: { id: string }) {
       {result.error && <Notice tone="bad">{result.error}</Notice>}
       {standing === 'exhausted' && <Notice tone="warn">{result.reason}</Notice>}
       {warning && <Notice tone="warn">{warning.text}</Notice>}
-      <Funnel candidates={candidates} onDrop={(drop) => (setGroup(drop), setTab('Candidates'))} />
+      <FunnelChart candidates={candidates} onDrop={(drop) => (setGroup(drop), setTab('Candidates'))} />
       <Tabs names={TABS} current={current} onSelect={setTab}>
         {current === 'Cases' && <WalkedCases job={id} candidates={candidates} isRunning={isRunning} />}
-        {current === 'Routes' && <Routes traffic={traffic} />}
+        {current === 'Routes' && <RouteList traffic={traffic} />}
         {current === 'Blind spots' && (
           <BlindSpots job={id} spots={spots} isRunning={isRunning} picked={spot} onPick={setSpot} />
         )}
         {current === 'Candidates' && (
-          <Candidates
+          <CandidateList
             candidates={candidates}
             group={group}
             onGroup={setGroup}

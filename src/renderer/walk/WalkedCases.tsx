@@ -5,11 +5,11 @@ import { showCase } from '../cases/actions.ts';
 import { lab } from '../lab/connection.ts';
 import { usePolled } from '../lab/polled.ts';
 import { ask } from '../shell/ask.tsx';
-import { attempt } from '../shell/toasts.tsx';
+import { runAction } from '../shell/toasts.tsx';
 import { Badge } from '../ui/Badge.tsx';
 import { Blank } from '../ui/Blank.tsx';
 import { Diff } from '../ui/Diff.tsx';
-import { List, Row } from '../ui/List.tsx';
+import { List, ListRow } from '../ui/List.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Pending } from '../ui/Pending.tsx';
 import type { Look } from '../ui/words.ts';
@@ -50,16 +50,16 @@ function CaseDetail({ job, kase }: { job: string; kase: WalkedCase }) {
         </h2>
         <Badge role="status" {...lookOfCase(kase)} />
         {!isDropped && (
-          <button onClick={() => attempt(() => showCase(dir, 'Overview'))}>Open in Cases</button>
+          <button onClick={() => runAction(() => showCase(dir, 'Overview'))}>Open in Cases</button>
         )}
         {/* One button for both ways, so that the focus stays on it. */}
-        <button onClick={() => attempt(isDropped ? () => decide('undecided') : drop)}>
+        <button onClick={() => runAction(isDropped ? () => decide('undecided') : drop)}>
           {isDropped ? 'Put back' : 'Drop…'}
         </button>
         {!isDropped && (
           <button
             className={decision === 'kept' ? undefined : 'primary'}
-            onClick={() => attempt(() => decide(decision === 'kept' ? 'undecided' : 'kept'))}
+            onClick={() => runAction(() => decide(decision === 'kept' ? 'undecided' : 'kept'))}
           >
             {decision === 'kept' ? 'Undo keep' : 'Keep'}
           </button>
@@ -130,7 +130,7 @@ export function WalkedCases({ job, candidates, isRunning }: Props) {
           onSelect={pick}
           row={(index) => {
             const kase = cases[index]!;
-            return <Row look={lookOfCase(kase)} title={kase.title} about={[shapesOf(kase.dir)]} />;
+            return <ListRow look={lookOfCase(kase)} title={kase.title} about={[shapesOf(kase.dir)]} />;
           }}
         />
       </div>

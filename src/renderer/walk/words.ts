@@ -20,7 +20,7 @@ export function candidateLook({ stage, dropped }: Candidate): Look {
     : { word, tone: 'plain', icon: 'circle' };
 }
 
-export const placeOf = ({ file, line }: Candidate): string => `${file}:${line}`;
+export const siteLabel = ({ file, line }: Candidate): string => `${file}:${line}`;
 
 export const byPlace = (a: Candidate, b: Candidate): number =>
   a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1;

@@ -1,8 +1,8 @@
 import type { CaseFiles } from '../../../contract/views.ts';
 import { lab } from '../../lab/connection.ts';
-import { attempt } from '../../shell/toasts.tsx';
+import { runAction } from '../../shell/toasts.tsx';
 import { count } from '../../ui/words.ts';
-import { capture } from '../actions.ts';
+import { captureAs } from '../actions.ts';
 import type { Meaning } from './meaning.ts';
 
 const MEANINGS: Record<Meaning, string> = {
@@ -32,7 +32,7 @@ export function CaptureBar({
         <span className="wide muted">
           To change the bug or write a probe, get a copy of the app's source.
         </span>
-        <button className="small" onClick={() => attempt(() => lab.makeScratch(dir))}>
+        <button className="small" onClick={() => runAction(() => lab.makeScratch(dir))}>
           Get the source
         </button>
       </div>
@@ -61,7 +61,7 @@ export function CaptureBar({
           </option>
         ))}
       </select>
-      <button className="small" onClick={() => attempt(() => capture(dir, meaning))}>
+      <button className="small" onClick={() => runAction(() => captureAs(dir, meaning))}>
         Capture
       </button>
     </div>

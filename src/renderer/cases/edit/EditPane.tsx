@@ -5,7 +5,7 @@ import { bridge, lab } from '../../lab/connection.ts';
 import { usePolled } from '../../lab/polled.ts';
 import { saveAll } from '../../lab/useText.ts';
 import { ask } from '../../shell/ask.tsx';
-import { attempt, tell } from '../../shell/toasts.tsx';
+import { runAction, showToast } from '../../shell/toasts.tsx';
 import { Blank } from '../../ui/Blank.tsx';
 import { Pending } from '../../ui/Pending.tsx';
 import { matches } from '../../ui/words.ts';
@@ -51,7 +51,7 @@ function Editing({ item }: { item: CaseSummary }) {
     });
   async function remove() {
     await saveAll();
-    tell('plain', `Removed ${path}. It is kept as ${await lab.removeCaseFile(dir, path)}`);
+    showToast('plain', `Removed ${path}. It is kept as ${await lab.removeCaseFile(dir, path)}`);
     onEdit(path);
     open('case.yaml');
   }
@@ -77,7 +77,7 @@ function Editing({ item }: { item: CaseSummary }) {
             <button className="link" onClick={() => void addFile()}>
               New file…
             </button>
-            <button className="link" disabled={path === 'case.yaml'} onClick={() => attempt(remove)}>
+            <button className="link" disabled={path === 'case.yaml'} onClick={() => runAction(remove)}>
               Remove
             </button>
             {bridge && (
@@ -106,7 +106,7 @@ export function EditPane({ item }: { item: CaseSummary }) {
   return (
     <Blank icon="info" title="The catalog stays as it is">
       <p>Make a copy of this case in your workspace, and edit that.</p>
-      <button onClick={() => attempt(async () => showCase(await lab.copyCase(item.dir), 'Edit'))}>
+      <button onClick={() => runAction(async () => showCase(await lab.copyCase(item.dir), 'Edit'))}>
         Make a copy
       </button>
     </Blank>

@@ -1,6 +1,6 @@
 import type { Check } from '../../../contract/case.ts';
-import type { Cell } from '../../../contract/matrix/cells.ts';
-import type { Row } from '../../../contract/matrix/matrix.ts';
+import type { MatrixCell } from '../../../contract/matrix/cells.ts';
+import type { MatrixRow } from '../../../contract/matrix/matrix.ts';
 import { observedWords, toneOf, whyExpected } from '../../../contract/matrix/words.ts';
 import { go } from '../../shell/place.ts';
 import { Evidence } from '../../timeline/Evidence.tsx';
@@ -8,8 +8,8 @@ import { Icon } from '../../ui/Icon.tsx';
 
 interface Props {
   job: string;
-  row: Row;
-  cell: Cell;
+  row: MatrixRow;
+  cell: MatrixCell;
   /** With none, the cell is the suite's. */
   check: Check | undefined;
   onClose: () => void;

@@ -1,17 +1,17 @@
 import { useEffect, useRef } from 'react';
 import { Icon, type IconName } from '../../ui/Icon.tsx';
 import { arrowKeys } from '../../ui/keys.ts';
-import type { Cell } from '../../../contract/matrix/cells.ts';
-import type { Matrix, Row } from '../../../contract/matrix/matrix.ts';
+import type { MatrixCell } from '../../../contract/matrix/cells.ts';
+import type { Matrix, MatrixRow } from '../../../contract/matrix/matrix.ts';
 import { EXPECTED, observedWords, progressWords, toneOf } from '../../../contract/matrix/words.ts';
 
 /** Column 0 is the suite. */
-export interface Place {
+export interface CellPosition {
   copy: string;
   column: number;
 }
 
-const STATUS_ICONS: Record<Row['status'], IconName> = {
+const STATUS_ICONS: Record<MatrixRow['status'], IconName> = {
   waiting: 'circle',
   running: 'spinner',
   ran: 'check',
@@ -19,11 +19,12 @@ const STATUS_ICONS: Record<Row['status'], IconName> = {
   dropped: 'dash',
 };
 
-const groupOf = ({ copy }: Row) => (['clean', 'buggy', 'fixed'].includes(copy.state) ? copy.state : 'probe');
-const startsGroup = (rows: Row[], index: number) =>
+const groupOf = ({ copy }: MatrixRow) =>
+  ['clean', 'buggy', 'fixed'].includes(copy.state) ? copy.state : 'probe';
+const startsGroup = (rows: MatrixRow[], index: number) =>
   index > 0 && groupOf(rows[index]!) !== groupOf(rows[index - 1]!);
 
-function CopyHeader({ row }: { row: Row }) {
+function CopyHeader({ row }: { row: MatrixRow }) {
   const amiss =
     row.status === 'failed' || (row.status === 'ran' && row.cells.some(({ met }) => met === false));
   return (
@@ -36,7 +37,7 @@ function CopyHeader({ row }: { row: Row }) {
   );
 }
 
-function Result({ cell, row }: { cell: Cell; row: Row }) {
+function Result({ cell, row }: { cell: MatrixCell; row: MatrixRow }) {
   return (
     <div className={`cell ${toneOf(cell)}`}>
       <span className="observed">
@@ -50,8 +51,8 @@ function Result({ cell, row }: { cell: Cell; row: Row }) {
 
 interface Props {
   matrix: Matrix;
-  place: Place | null;
-  onSelect: (place: Place) => void;
+  place: CellPosition | null;
+  onSelect: (place: CellPosition) => void;
 }
 
 export function MatrixGrid({ matrix: { checks, rows }, place, onSelect }: Props) {

@@ -3,14 +3,14 @@ import { useState } from 'react';
 import { Blank } from '../../ui/Blank.tsx';
 import { Notice } from '../../ui/Notice.tsx';
 import { CellDetail } from './CellDetail.tsx';
-import { MatrixGrid, type Place } from './MatrixGrid.tsx';
+import { MatrixGrid, type CellPosition } from './MatrixGrid.tsx';
 import { Summary, type ShownRun } from './Summary.tsx';
 import { useMatrix } from './useMatrix.ts';
 
 /** Any job that runs checks: its outcome, its matrix, and the evidence of one cell. */
 export function QualificationPane({ run }: { run: ShownRun & { job: string } }) {
   const { job, error, over, matrix } = useMatrix(run.job);
-  const [place, select] = useState<Place | null>(null);
+  const [place, select] = useState<CellPosition | null>(null);
   const row = matrix.rows.find(({ copy }) => copy.id === place?.copy);
   const cell = place && row?.cells[place.column];
 

@@ -3,7 +3,7 @@ import type { Job } from '../../../contract/events.ts';
 import type { Grade, Qualification } from '../../../contract/verdict.ts';
 import type { CaseRun, CaseSummary } from '../../../contract/views.ts';
 import { Badge } from '../../ui/Badge.tsx';
-import { lookOf, when } from '../../ui/words.ts';
+import { lookOf, timeText } from '../../ui/words.ts';
 import type { Matrix } from '../../../contract/matrix/matrix.ts';
 import { duration, isPending } from '../../../contract/matrix/words.ts';
 
@@ -108,7 +108,7 @@ export function Summary({ job, run, matrix }: Props) {
         </span>
         {running && <ProgressBar {...matrix} />}
         <span className="time">
-          {running ? <Elapsed since={job.startedAt} /> : when(job.startedAt)}
+          {running ? <Elapsed since={job.startedAt} /> : timeText(job.startedAt)}
           {job.status === 'finished' && job.endedAt !== null && ` · ${duration(job.endedAt - job.startedAt)}`}
         </span>
       </div>

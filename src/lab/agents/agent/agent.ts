@@ -1,0 +1,138 @@
+import type { AgentRole, AssistantMessage, ChatMessage, ToolCall } from '../../../contract/model.ts';
+import type { RunningJob } from '../../core/index.ts';
+import type { Account } from '../ledger/caps.ts';
+import { chat } from '../model/chat.ts';
+import { ContextOverflow } from '../model/faults.ts';
+import type { Model } from '../model/model.ts';
+import { journalMessage, journalStart, type CallCost } from './journal.ts';
+import { argumentsOf, type Tool, type ToolResult } from './tool.ts';
+import { clip, ContextWindow, jsonBytes } from './window.ts';
+
+/** Code and JSON take about this much. If the provider disagrees, the window shrinks. */
+const BYTES_PER_TOKEN = 3;
+const MOST_SHRINKS = 3;
+const MOST_IDLE_REPLIES = 3;
+const MOST_CALLS_A_REPLY = 16;
+
+/** The model has stopped calling tools. */
+export class AgentGaveUp extends Error {}
+
+export interface AgentOptions {
+  /** Its signal stops the agent. */
+  job: RunningJob;
+  model: Model;
+  account: Account & { lane: string };
+  role: AgentRole;
+  /** Tells it apart among the lane's agents. */
+  name: string;
+  system: string;
+  task: string;
+  tools: Tool[];
+  /** Called before each call to the model, and throws if there may be no more. */
+  beforeStep: () => void;
+}
+
+/** About how many bytes of messages the model can be sent. */
+export const contextBytes = (model: Model): number =>
+  (model.contextTokens - model.maxOutputTokens) * BYTES_PER_TOKEN;
+
+/** One conversation: the lab calls the model, and runs the tools that it asks for. */
+export class Agent {
+  private readonly window: ContextWindow;
+  private room: number;
+  private shrinks = 0;
+
+  private constructor(private readonly options: AgentOptions) {
+    this.window = new ContextWindow(options.system, options.task);
+    this.room = contextBytes(options.model) - jsonBytes(this.definitions);
+  }
+
+  static async start(options: AgentOptions): Promise<Agent> {
+    const { job, account, name, role, model } = options;
+    const agent = new Agent(options);
+    await journalStart(job, { lane: account.lane, agent: name }, { role, model, tools: agent.definitions });
+    await agent.journal({ role: 'system', content: options.system });
+    await agent.journal({ role: 'user', content: options.task });
+    return agent;
+  }
+
+  /** Works until a tool says that it is done. To go on after that, call it again with a message. */
+  async work(message?: string): Promise<void> {
+    if (message) await this.add({ role: 'user', content: message }, true);
+    for (let idle = 0; ;) {
+      const { message: reply, cutOff } = await this.ask();
+      let isDone = false;
+      for (const [index, call] of reply.toolCalls.entries()) {
+        const skipped: boolean = isDone || index >= MOST_CALLS_A_REPLY;
+        const answer: ToolResult = skipped
+          ? { text: 'This call was not run.' }
+          : await this.use(call, cutOff);
+        await this.add({ role: 'tool', callId: call.id, content: answer.text }, answer.pin);
+        isDone ||= !!answer.done;
+      }
+      if (isDone) return;
+      idle = reply.toolCalls.length ? 0 : idle + 1;
+      if (idle === MOST_IDLE_REPLIES) throw new AgentGaveUp(`${idle} replies in a row called no tool.`);
+      const why = cutOff ? 'Your reply was cut off at the output limit.' : 'Only tool calls have any effect.';
+      if (idle) await this.add({ role: 'user', content: `${why} Call one of: ${this.names}.` });
+    }
+  }
+
+  private async ask(): Promise<{ message: AssistantMessage; cutOff: boolean }> {
+    const { job, model, account, beforeStep } = this.options;
+    for (;;) {
+      job.signal.throwIfAborted();
+      beforeStep();
+      const messages = this.window.fit(this.room);
+      try {
+        const reply = await chat(job, model, account, { messages, tools: this.definitions }, job.signal);
+        const { message, entry, micros, usage } = reply;
+        await this.journal(message, { entry, micros, usage });
+        // Servers parse earlier calls again, and refuse a request in which one is cut off.
+        const toolCalls = message.toolCalls.map((call) => ({
+          ...call,
+          arguments: JSON.stringify(argumentsOf(call) ?? {}),
+        }));
+        this.window.add({ ...message, toolCalls });
+        return reply;
+      } catch (error) {
+        if (!(error instanceof ContextOverflow) || ++this.shrinks > MOST_SHRINKS) throw error;
+        this.room = Math.min(this.room, jsonBytes(messages)) * 0.6;
+        job.note(
+          `${account.lane}: the context of ${model.name} is full sooner than expected, so less is sent.`,
+        );
+      }
+    }
+  }
+
+  private async use(call: ToolCall, cutOff: boolean): Promise<ToolResult> {
+    this.options.job.signal.throwIfAborted();
+    const tool = this.options.tools.find(({ definition }) => definition.name === call.name);
+    const input = argumentsOf(call);
+    if (!tool) return { text: `There is no tool "${clip(call.name, 100)}". Call one of: ${this.names}.` };
+    if (input) return tool.run(input);
+    return {
+      text: cutOff
+        ? 'Nothing was run: your reply was cut off at the output limit, in the middle of this call. Send less at a time.'
+        : 'Nothing was run: the arguments are not a whole JSON object. Send the call again.',
+    };
+  }
+
+  private async add(message: ChatMessage, pin?: boolean): Promise<void> {
+    await this.journal(message);
+    this.window.add(message, pin);
+  }
+
+  private journal(message: ChatMessage, call?: CallCost): Promise<void> {
+    const { job, account, name } = this.options;
+    return journalMessage(job, { lane: account.lane, agent: name }, message, call);
+  }
+
+  private get definitions(): Tool['definition'][] {
+    return this.options.tools.map(({ definition }) => definition);
+  }
+
+  private get names(): string {
+    return this.definitions.map(({ name }) => name).join(', ');
+  }
+}

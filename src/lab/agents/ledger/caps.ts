@@ -1,0 +1,90 @@
+import type { Query } from '../../core/index.ts';
+import { usdText } from './money.ts';
+
+/** Who pays for a call, and the most that they may spend, in whole micro-dollars. */
+export interface Account {
+  job: string;
+  lane?: string;
+  purpose: string;
+  jobCap: number;
+  laneCap?: number;
+}
+
+export interface Charge {
+  /** A model's name, or a service's. */
+  model: string;
+  /** The most that the call can cost. */
+  micros: number;
+  /** `usd_per_day` from the settings. It is required here so that no caller forgets it. */
+  dayCap: number | undefined;
+}
+
+export type Cap = 'lane' | 'job' | 'day';
+
+/** A cap and what counts against it. `reserved` includes `open`, which calls under way hold. */
+interface Standing {
+  cap: Cap;
+  limit: number;
+  settled: number;
+  reserved: number;
+  open: number;
+}
+
+const NAMES = { lane: "The lane's cap", job: "The job's budget", day: "The day's cap (`usd_per_day`)" };
+
+export class CapReached extends Error {
+  readonly cap: Cap;
+
+  constructor({ cap, limit, settled, reserved, open }: Standing, micros: number) {
+    const held = reserved - open;
+    const uncertain = held
+      ? `, ${usdText(held)} is held for calls of unknown cost (see \`bugwalk ledger\`)`
+      : '';
+    super(
+      `${NAMES[cap]} of ${usdText(limit)} has no room for a call that may cost ${usdText(micros)}: ` +
+        `${usdText(settled)} is spent${uncertain}.`,
+    );
+    this.cap = cap;
+  }
+}
+
+/** A call cost more than its reservation, so the job's reservations are no longer a promise. */
+export class Overrun extends Error {
+  constructor(what = 'An earlier call cost more than was reserved for it') {
+    super(
+      `${what}. It is recorded in full, and this job makes no more calls. ` +
+        "Check the model's prices in settings.yaml, and that its provider obeys the output limit.",
+    );
+  }
+}
+
+/** Throws if the charge cannot fit, and answers false if it may fit once the calls under way have settled. */
+export async function hasRoom(query: Query, account: Account, charge: Charge, day: string): Promise<boolean> {
+  const { job, lane = '', jobCap, laneCap } = account;
+  if ((await query('SELECT 1 FROM ledger_totals WHERE job = ? AND overruns', job)).length)
+    throw new Overrun();
+  if (charge.micros === 0) return true;
+
+  // Widest first: a caller that hears of the lane's cap may go on with other lanes.
+  const scopes: [Cap, number | undefined, where: string, ...values: string[]][] = [
+    ['day', charge.dayCap, 'day = ?', day],
+    ['job', jobCap, 'job = ?', job],
+    ['lane', laneCap, 'job = ? AND lane = ?', job, lane],
+  ];
+  let fitsNow = true;
+  for (const [cap, limit, where, ...values] of scopes) {
+    if (limit === undefined) continue;
+    // CROSS JOIN makes SQLite start from the few open entries.
+    const [sums = { settled: 0, reserved: 0, open: 0 }] = await query<Omit<Standing, 'cap' | 'limit'>>(
+      `SELECT total(settled) AS settled, total(reserved) AS reserved,
+         (SELECT total(reserved) FROM ledger_open CROSS JOIN ledger_entries USING (entry) WHERE ${where}) AS open
+       FROM ledger_totals WHERE ${where}`,
+      ...[...values, ...values],
+    );
+    const wanted = sums.settled + sums.reserved + charge.micros;
+    // Written so that a limit that is not a number refuses.
+    if (!(wanted - sums.open <= limit)) throw new CapReached({ cap, limit, ...sums }, charge.micros);
+    fitsNow &&= wanted <= limit;
+  }
+  return fitsNow;
+}

@@ -1,0 +1,75 @@
+import type { LedgerEntry, LedgerReport } from '../../../contract/ledger.ts';
+import type { Usage } from '../../../contract/model.ts';
+import { compareText, type Store } from '../../core/index.ts';
+import { toMicros, toUsd } from './money.ts';
+
+/** In micro-dollars. `reserved` covers open and uncertain entries. */
+export interface Spend {
+  lane: string | null;
+  model: string;
+  calls: number;
+  settled: number;
+  reserved: number;
+}
+
+export const spendOf = ({ db }: Store, job: string): Promise<Spend[]> =>
+  db.query<Spend>(
+    `SELECT nullif(lane, '') AS lane, model, sum(calls) AS calls, sum(settled) AS settled, sum(reserved) AS reserved
+     FROM ledger_totals WHERE job = ? GROUP BY 1, 2 ORDER BY 1, 2`,
+    job,
+  );
+
+type Row = Omit<LedgerEntry, 'reconciled' | 'usage'> & { reconciled: number | null; usage: string | null };
+
+export async function readLedgerEntries(
+  { db }: Store,
+  { job, entry }: { job?: string; entry?: number } = {},
+): Promise<LedgerEntry[]> {
+  const only = entry ?? job;
+  const rows = await db.query<Row>(
+    `SELECT entry AS id, e.at, day, job, nullif(lane, '') AS lane, purpose, model,
+       CASE WHEN s.entry THEN 'settled' WHEN d.entry THEN 'uncertain' ELSE 'open' END AS state,
+       coalesce(micros, reserved) / 1e6 AS usd, reserved / 1e6 AS reservationUsd,
+       reconciled, usage, coalesce(s.note, d.note) AS note
+     FROM ledger_entries e LEFT JOIN ledger_doubts d USING (entry) LEFT JOIN ledger_settlements s USING (entry)
+     ${only === undefined ? '' : `WHERE ${entry === undefined ? 'job' : 'entry'} = ?`} ORDER BY entry`,
+    ...(only === undefined ? [] : [only]),
+  );
+  return rows.map((row) => ({
+    ...row,
+    reconciled: Boolean(row.reconciled),
+    usage: JSON.parse(row.usage ?? 'null') as Usage | null,
+  }));
+}
+
+/** The sums come from the entries of one read, so the two agree even while a job is spending. */
+export async function readLedger(store: Store, job?: string): Promise<LedgerReport> {
+  const entries = await readLedgerEntries(store, { job });
+  return {
+    ...sumsOf(entries),
+    byJob: groups(entries, 'job').map(([job, own]) => ({ job, ...sumsOf(own) })),
+    byModel: groups(entries, 'model')
+      .sort(([a], [b]) => compareText(a, b))
+      .map(([model, own]) => ({ model, ...sumsOf(own) })),
+    byDay: groups(entries, 'day').map(([day, own]) => ({ day, ...sumsOf(own) })),
+    entries,
+  };
+}
+
+function groups(entries: LedgerEntry[], by: 'job' | 'model' | 'day'): [string, LedgerEntry[]][] {
+  const found = new Map<string, LedgerEntry[]>();
+  for (const entry of entries) {
+    if (!found.has(entry[by])) found.set(entry[by], []);
+    found.get(entry[by])?.push(entry);
+  }
+  return [...found];
+}
+
+function sumsOf(entries: LedgerEntry[]) {
+  let [settled, reserved] = [0, 0];
+  for (const { state, usd } of entries) {
+    if (state === 'settled') settled += toMicros(usd);
+    else reserved += toMicros(usd);
+  }
+  return { calls: entries.length, settledUsd: toUsd(settled), reservedUsd: toUsd(reserved) };
+}

@@ -1,0 +1,88 @@
+import type { Usage } from '../../../contract/model.ts';
+import { runJob, type JobOptions, type Lab, type RunningJob } from '../../core/index.ts';
+import { CapReached, Overrun } from '../ledger/caps.ts';
+import { toUsd, usdText } from '../ledger/money.ts';
+import { spendOf } from '../ledger/report.ts';
+import { chat, reservationFor, type ChatReply } from './chat.ts';
+import { ContextOverflow, ProviderFault, type FaultKind } from './faults.ts';
+import { findModel, type Model } from './model.ts';
+import type { ChatRequest } from './request.ts';
+
+interface Problem {
+  code: FaultKind | 'usage' | 'context' | 'cap' | 'overrun' | 'cancelled';
+  message: string;
+}
+
+export interface Connection {
+  ok: boolean;
+  model: string;
+  job: string;
+  reasons: Problem[];
+  usage: Usage | null;
+  /** What the test counts for in the ledger. */
+  usd: number;
+}
+
+const REQUEST: ChatRequest = {
+  messages: [{ role: 'user', content: 'Call the tool `echo` with the text "ready". Write nothing else.' }],
+  tools: [
+    {
+      name: 'echo',
+      description: 'Prints a text.',
+      parameters: { type: 'object', properties: { text: { type: 'string' } }, required: ['text'] },
+    },
+  ],
+};
+
+export const testReservation = (model: Model): number => reservationFor(model, REQUEST);
+
+/** Makes one call as a lane would, through the ledger, and says what would keep a lane from working. */
+export async function testConnection(lab: Lab, name: string, options: JobOptions = {}): Promise<Connection> {
+  const model = await findModel(lab, name);
+  return runJob(lab, { kind: 'connection', subject: name }, options, async (job) => {
+    const { reply, reasons } = await call(job, model);
+    const [spend] = await spendOf(lab, job.id);
+    const usd = toUsd(spend ? spend.settled + spend.reserved : 0);
+    return { ok: !reasons.length, model: name, job: job.id, reasons, usage: reply?.usage ?? null, usd };
+  });
+}
+
+async function call(job: RunningJob, model: Model): Promise<{ reply?: ChatReply; reasons: Problem[] }> {
+  const jobCap = testReservation(model);
+  job.note(`Calling ${model.id} at ${model.baseUrl} once. This costs ${usdText(jobCap)} at most.`);
+  try {
+    const account = { job: job.id, purpose: 'connection test', jobCap };
+    const reply = await chat(job, model, account, REQUEST, job.signal, { retry: false });
+    return { reply, reasons: problemsOf(reply) };
+  } catch (error) {
+    const failed = (code: Problem['code']) => ({ reasons: [{ code, message: (error as Error).message }] });
+    if (error instanceof ProviderFault) return failed(error.kind);
+    if (error instanceof ContextOverflow) return failed('context');
+    if (error instanceof CapReached) return failed('cap');
+    if (error instanceof Overrun) return failed('overrun');
+    if (job.signal.aborted) return failed('cancelled');
+    throw error;
+  }
+}
+
+function problemsOf({ message, usage, cutOff }: ChatReply): Problem[] {
+  const problems: Problem[] = [];
+  if (!message.toolCalls.some(({ name }) => name === 'echo')) {
+    problems.push({
+      code: 'tools',
+      message: cutOff
+        ? 'The reply reached the output limit before any tool call. Raise `max_output_tokens`.'
+        : 'The reply did not call the tool that it was asked to, and agents work through tools. ' +
+          "Choose a model with tool calling, and check that the server's chat template has it.",
+    });
+  }
+  if (!usage) {
+    problems.push({
+      code: 'usage',
+      message:
+        'The reply did not say how many tokens it used, so every call would count at its worst case ' +
+        'and stay uncertain in the ledger. Turn on usage reporting in the server or its proxy.',
+    });
+  }
+  return problems;
+}

@@ -1,0 +1,114 @@
+// One question to a model, whose answer code checks.
+import { readFileSync } from 'node:fs';
+import { z } from 'zod';
+import type { JobSpend, ModelBudget } from '../../../contract/evidence.ts';
+import type { AssistantMessage, ChatMessage } from '../../../contract/model.ts';
+import { MachineError, packagePath, type RunningJob } from '../../core/index.ts';
+import { CapReached, Overrun } from '../ledger/caps.ts';
+import { toMicros, toUsd } from '../ledger/money.ts';
+import { spendOf } from '../ledger/report.ts';
+import { chat } from './chat.ts';
+import { ContextOverflow } from './faults.ts';
+import type { Model } from './model.ts';
+
+export const prompt = (name: string): string =>
+  readFileSync(packagePath('resources', 'prompts', `${name}.md`), 'utf8').trim();
+
+/** A job that may spend, and the most that it may, in micro-dollars. */
+export interface Payer {
+  job: RunningJob;
+  cap: number;
+}
+
+export const payerOf = (job: RunningJob, { budgetUsd = 1 }: ModelBudget): Payer => ({
+  job,
+  cap: toMicros(budgetUsd),
+});
+
+export async function spentBy({ store, id }: RunningJob): Promise<JobSpend> {
+  const rows = await spendOf(store, id);
+  const sum = (key: 'settled' | 'reserved') => toUsd(rows.reduce((total, row) => total + row[key], 0));
+  return { settledUsd: sum('settled'), reservedUsd: sum('reserved'), job: id };
+}
+
+export interface StructuredQuestion<T> {
+  /** Names its file in resources/prompts, and its entries in the ledger. */
+  purpose: string;
+  /** Sent as JSON, so that no text in it can pass for a part of the prompt. */
+  data: object;
+  schema: z.ZodType<T>;
+  /** What is wrong with an answer, in sentences that the model may read. */
+  check: (answer: T) => string[] | Promise<string[]>;
+}
+
+/** The model's answer was wrong, and so was its one repair. */
+export class UnusableAnswer extends MachineError {
+  constructor(
+    model: Model,
+    readonly faults: string[],
+  ) {
+    super(
+      [`The answer of ${model.name} failed its checks twice. Try again, or another model.`, ...faults].join(
+        '\n- ',
+      ),
+    );
+  }
+}
+
+/** The characters of data that fit beside the prompt, a first answer and its repair. */
+export const dataBudget = ({ contextTokens, maxOutputTokens }: Model): number =>
+  Math.min(40_000, contextTokens - maxOutputTokens);
+
+/** Asks, checks, and has the answer repaired once at most. */
+export async function askFor<T>(
+  { job, cap }: Payer,
+  model: Model,
+  question: StructuredQuestion<T>,
+): Promise<T> {
+  const { purpose, data, schema, check } = question;
+  const { properties, required = [] } = z.toJSONSchema(schema, { io: 'input' });
+  const parameters = { type: 'object', properties, required };
+  const tools = [{ name: 'answer', description: 'Hands in the whole answer.', parameters }];
+  const messages: ChatMessage[] = [
+    { role: 'system', content: `${prompt(purpose)}\n\n${prompt('structured')}` },
+    { role: 'user', content: JSON.stringify(data) },
+  ];
+
+  for (let isRepair = false; ; isRepair = true) {
+    job.note(`Asking ${model.name}${isRepair ? ' to repair its answer' : ` (${purpose})`}.`);
+    const account = { job: job.id, purpose, jobCap: cap };
+    const { message, cutOff } = await chat(job, model, account, { messages, tools }, job.signal).catch(
+      explained,
+    );
+    const json = jsonIn(message);
+    const parsed = schema.safeParse(json);
+    const faults = parsed.success
+      ? await check(parsed.data)
+      : json === undefined
+        ? [cutOff ? 'The answer was cut off at the output limit.' : 'The answer is not valid JSON.']
+        : parsed.error.issues.slice(0, 10).map(({ path, message }) => `\`${path.join('.')}\`: ${message}`);
+    if (parsed.success && !faults.length) return parsed.data;
+    if (isRepair) throw new UnusableAnswer(model, faults);
+
+    const content = ['Call `answer` once more, with all of this put right:', ...faults].join('\n- ');
+    const replies = message.toolCalls.map(({ id }): ChatMessage => ({ role: 'tool', callId: id, content }));
+    messages.push(message, ...(replies.length ? replies : [{ role: 'user' as const, content }]));
+  }
+}
+
+export function explained(error: unknown): never {
+  if (error instanceof CapReached && error.cap === 'job')
+    throw new MachineError(`${error.message} Raise the budget.`);
+  const isKnown = error instanceof CapReached || error instanceof Overrun || error instanceof ContextOverflow;
+  throw isKnown ? new MachineError(error.message) : error;
+}
+
+/** Small models often write the JSON as text, in a fence, in place of calling the tool. */
+function jsonIn({ toolCalls, content }: AssistantMessage): unknown {
+  const text = toolCalls[0]?.arguments ?? content.slice(content.indexOf('{'), content.lastIndexOf('}') + 1);
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,19 @@
+import { realpath } from 'node:fs/promises';
+import { MachineFailure, workspaceDir } from '../core/index.ts';
+import { evict, findEngine, type Evicted } from '../engine/index.ts';
+import { openLab } from './lab.ts';
+
+/** Removes what dead processes left, and all of the cache that no live job uses. It touches nothing else. */
+export async function cleanWorkspace(dryRun = false, workspace = workspaceDir()): Promise<Evicted> {
+  // A dead lab's app may still be running in a copy. A disk too full to end it here is just when the rest is wanted.
+  if (!dryRun) {
+    await openLab(workspace).then(
+      (lab) => lab.close(),
+      (error: unknown) => {
+        if (!(error instanceof MachineFailure)) throw error;
+      },
+    );
+  }
+  const dir = await realpath(workspace).catch(() => workspace);
+  return evict({ dir }, 0, { signal: new AbortController().signal, dryRun, engine: await findEngine() });
+}

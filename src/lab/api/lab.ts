@@ -1,0 +1,41 @@
+import { markOrphansUncertain } from '../agents/index.ts';
+import {
+  markOrphansInterrupted,
+  namingFullDisk,
+  openStore,
+  removeAbandonedDrafts,
+  Stopped,
+  workspaceDir,
+  type Lab,
+} from '../core/index.ts';
+import { removeLeftovers } from '../engine/index.ts';
+
+export interface OpenLab extends Lab {
+  /** Cancels this process's jobs, waits for their clean-up, and closes the store. */
+  close(): Promise<void>;
+}
+
+/** Opens the workspace, and clears up after processes that died while they used it. */
+export async function openLab(workspace = workspaceDir()): Promise<OpenLab> {
+  const store = await openStore(workspace);
+  try {
+    // What frees room comes before what needs some.
+    await removeAbandonedDrafts(store);
+    await removeLeftovers(store);
+    await markOrphansInterrupted(store);
+    await markOrphansUncertain(store);
+  } catch (error) {
+    await store.db.close();
+    throw namingFullDisk(error, store.dir);
+  }
+  const running: Lab['running'] = new Map();
+  return {
+    ...store,
+    running,
+    async close() {
+      for (const controller of running.keys()) controller.abort(new Stopped('cancelled'));
+      await Promise.allSettled(running.values());
+      await store.db.close();
+    },
+  };
+}

@@ -1,0 +1,82 @@
+import { once } from 'node:events';
+import { McpServer } from '@modelcontextprotocol/server';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { z } from 'zod';
+import { HarnessEvaluation, HarnessSettings } from '../../../contract/harness.ts';
+import { Grade, Qualification } from '../../../contract/verdict.ts';
+import { scoreHarnesses } from '../../assessment/index.ts';
+import { InputError, VERSION, type Lab } from '../../core/index.ts';
+import type { RunOptions } from '../../engine/index.ts';
+import { grade, qualify } from '../../proof/index.ts';
+import { answer } from './call.ts';
+
+/** The user's to choose, when starting the server. No call can change them. */
+export type McpOptions = Pick<RunOptions, 'sandbox' | 'jobs'> & { key?: string };
+
+const path = z.string().min(1);
+
+function serverOf(lab: Lab, { key, ...where }: McpOptions): McpServer {
+  const server = new McpServer(
+    { name: 'bugwalk', version: VERSION },
+    {
+      instructions:
+        'Give absolute paths. A call may take minutes. Each reason in a result says what to do next.',
+    },
+  );
+  server.registerTool(
+    'score_harnesses',
+    {
+      title: 'Score fuzz harnesses',
+      description:
+        "Compiles and fuzzes a project's Jazzer.js and cargo-fuzz harnesses, scores each from 0 to 100, and says how to improve it. Writes harness-evaluation.json and feedback-summary.md. Each harness takes its build and its trial.",
+      inputSchema: HarnessSettings.strict(),
+      outputSchema: HarnessEvaluation,
+    },
+    (settings, context) => answer(context, (options) => scoreHarnesses(lab, settings, options)),
+  );
+  server.registerTool(
+    'qualify_quick',
+    {
+      title: 'Qualify a case, quickly',
+      description:
+        "Runs a case on one clean, one buggy and one fixed copy of its app: do the app's own tests miss the bug, and do the case's checks catch it? For drafts: it allows no export.",
+      inputSchema: z.strictObject({ case: path.describe("A case's folder or name") }),
+      outputSchema: Qualification,
+    },
+    (input, context) =>
+      answer(context, (options) => qualify(lab, input.case, { ...options, ...where, quick: true })),
+  );
+  server.registerTool(
+    'grade',
+    {
+      title: 'Grade a fix',
+      description:
+        "Applies a fix to an export's buggy app, and runs the app's tests and the case's checks. Give either `patch` or `path`.",
+      inputSchema: z.strictObject({
+        export: path.describe('The folder that `bugwalk export` wrote'),
+        patch: z.string().optional().describe('The fix, as the text of a unified diff'),
+        path: path.optional().describe('A patch file, or the folder in which the app was fixed'),
+      }),
+      outputSchema: Grade,
+    },
+    (input, context) =>
+      answer(context, (options) => {
+        const [fix, another] = [
+          input.patch === undefined ? [] : [Buffer.from(input.patch)],
+          input.path ?? [],
+        ].flat();
+        if (fix === undefined || another) throw new InputError('Give the fix as either `patch` or `path`.');
+        return grade(lab, input.export, fix, { ...options, ...where, key });
+      }),
+  );
+  return server;
+}
+
+/** Serves on standard input and output, until the client closes its end or the signal aborts. */
+export async function serveMcp(lab: Lab, options: McpOptions, signal: AbortSignal): Promise<void> {
+  const connection = serveStdio(() => serverOf(lab, options), {
+    onerror: (error) => void process.stderr.write(`error: ${error.message}\n`),
+  });
+  await once(process.stdin, 'end', { signal }).catch(() => undefined);
+  await connection.close();
+}

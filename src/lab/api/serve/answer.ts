@@ -1,0 +1,57 @@
+import { createBirpc } from 'birpc';
+import { z } from 'zod';
+import { CallArguments, type LabCalls } from '../../../contract/calls.ts';
+import { expandHome, InputError, messageOf } from '../../core/index.ts';
+
+/** A two-way line of text messages: the child's IPC channel, or a WebSocket. */
+export interface MessageLine {
+  send(message: string): void;
+  listen(onMessage: (message: string) => void): void;
+}
+
+/** birpc's request. The lab calls nobody, so it takes no other message. */
+const Request = z.object({ t: z.literal('q'), i: z.string(), m: z.string(), a: z.unknown() });
+
+const isCall = (name: string): name is keyof typeof CallArguments => Object.hasOwn(CallArguments, name);
+
+/** The fields that are no paths, though they may begin like one. */
+const NO_PATH = new Set(['given', 'note', 'only', 'report', 'seed', 'title', 'behavior', 'topic']);
+
+/** Reads `~` as the home folder, wherever a path may be typed. */
+function withHome(value: unknown): unknown {
+  if (typeof value === 'string') return expandHome(value);
+  if (Array.isArray(value)) return value.map(withHome);
+  if (!value || typeof value !== 'object') return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, each]) => [key, NO_PATH.has(key) ? each : withHome(each)]),
+  );
+}
+
+function call(calls: LabCalls, name: string, given: unknown[]): Promise<unknown> {
+  if (!isCall(name)) throw new InputError(`The lab has no call named "${name}".`);
+  const parsed = CallArguments[name].safeParse(given);
+  if (!parsed.success) throw new InputError(`Bad arguments for ${name}:\n${z.prettifyError(parsed.error)}`);
+  const args = name === 'writeText' ? parsed.data : parsed.data.map(withHome);
+  return (calls[name] as (...args: unknown[]) => Promise<unknown>)(...args);
+}
+
+/** Answers the calls that come down a line. Every call from a screen enters the lab here. */
+export function answerCalls(calls: LabCalls, line: MessageLine): void {
+  createBirpc(
+    {},
+    {
+      post: (message: string) => line.send(message),
+      on: (onMessage) => line.listen(onMessage),
+      resolver:
+        (name) =>
+        (...given: unknown[]) =>
+          call(calls, name, given),
+      deserialize: (message: string) => Request.parse(JSON.parse(message)),
+      // An error crosses as its message, without the stack.
+      serialize: (reply: { e?: unknown }) =>
+        JSON.stringify('e' in reply ? { ...reply, e: { message: messageOf(reply.e) } } : reply),
+      // What is not a request has nobody to answer to, and is dropped.
+      onGeneralError: () => true,
+    },
+  );
+}

@@ -1,0 +1,84 @@
+import type { Check } from '../../../contract/case.ts';
+import { JOB_TRACK, type Outline, type Track } from '../../../contract/timeline.ts';
+import { readJob, type Store } from '../../core/index.ts';
+import { bySeq, NEWEST_FIRST, selectEntries } from './entries.ts';
+import { replayableOf, twinOf } from './snapshot.ts';
+
+const OF_TRACK = 'FROM events INDEXED BY events_by_track WHERE job = ?1 AND track';
+
+/** Hops from each track's name to the next, and reads only both ends of each. */
+const SPANS = `
+  WITH RECURSIVE tracks (id) AS (
+    SELECT min(track) ${OF_TRACK} >= ''
+    UNION ALL SELECT (SELECT min(track) ${OF_TRACK} > id) FROM tracks WHERE id IS NOT NULL)
+  SELECT id, (SELECT min(at) ${OF_TRACK} = id) AS "from", (SELECT max(at) ${OF_TRACK} = id) AS "to",
+    (SELECT seq ${OF_TRACK} = id ${NEWEST_FIRST} LIMIT 1) AS seq
+  FROM tracks WHERE id IS NOT NULL ORDER BY 2`;
+
+const MILESTONES = `job = ? AND type IN
+  ('plan', 'race_planned', 'copy_started', 'copy_ended', 'suite_ran', 'lane_started', 'lane_ended')`;
+
+export async function readOutline(store: Store, id: string): Promise<Outline> {
+  // The job first: once it has ended, all of its events are there.
+  const job = await readJob(store, id);
+  const tracks = new Map<string, Track>();
+  const checks = new Map<string, Check>();
+  function track(name: string, kind: Track['kind'] = 'copy'): Track {
+    const found = tracks.get(name) ?? { id: name, kind, status: 'waiting', span: null };
+    tracks.set(name, found);
+    return found;
+  }
+
+  const isOver = job.status !== 'running';
+  track(JOB_TRACK, 'job').status = !isOver ? 'running' : job.status === 'finished' ? 'ran' : 'failed';
+  for (const entry of (await selectEntries(store, 'type', MILESTONES, id)).sort(bySeq)) {
+    switch (entry.type) {
+      case 'plan':
+        for (const check of entry.checks) checks.set(check.id, check);
+        for (const { id: name, ...planned } of entry.copies)
+          track(name).planned = { ...planned, plan: entry.seq };
+        break;
+      case 'race_planned':
+        for (const { name } of entry.lanes) track(name, 'lane');
+        break;
+      case 'copy_started':
+        track(entry.copy).status = 'running';
+        break;
+      case 'copy_ended':
+        Object.assign(track(entry.copy), { status: entry.status, observations: entry.observations });
+        break;
+      case 'suite_ran':
+        track(entry.copy).suite = entry;
+        break;
+      case 'lane_started':
+      case 'lane_ended':
+        track(entry.lane, 'lane').status = entry.type === 'lane_ended' ? entry.ending : 'running';
+        break;
+      default:
+    }
+  }
+  for (const { id: name, ...span } of await store.db.query<{ id: string } & Track['span']>(SPANS, id)) {
+    // A copy that only helps, as to find the app's port, has phases and nothing else.
+    if (!tracks.has(name)) track(name).status = 'ran';
+    track(name).span = span;
+  }
+  // A job whose process died leaves tracks that never ended.
+  for (const each of tracks.values())
+    if (isOver && (each.status === 'waiting' || each.status === 'running')) each.status = 'dropped';
+
+  return {
+    job,
+    tracks: underLanes([...tracks.values()]),
+    checks: [...checks.values()],
+    replayable: await replayableOf(store, id),
+    twin: await twinOf(store, id),
+  };
+}
+
+/** Puts each copy that a lane ran below that lane, and copies in the order in which they were planned or run. */
+function underLanes(tracks: Track[]): Track[] {
+  const lanes = tracks.filter(({ kind }) => kind === 'lane');
+  const place = ({ id }: Track) => lanes.findIndex((lane) => id === lane.id || id.startsWith(`${lane.id}: `));
+  const turn = ({ kind, planned, span }: Track) => (kind === 'copy' ? (planned?.plan ?? span?.seq ?? 0) : 0);
+  return tracks.toSorted((a, b) => place(a) - place(b) || turn(a) - turn(b));
+}

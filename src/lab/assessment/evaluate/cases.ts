@@ -1,0 +1,31 @@
+// What an evaluation notes of each case.
+import { basename } from 'node:path';
+import type { EvaluatedCase } from '../../../contract/evaluation.ts';
+import { changedPaths, type Store } from '../../core/index.ts';
+import { tasksOf, type Task, type TaskOptions } from '../../proof/index.ts';
+import { findSites, loadShapes, plant, shapesFolder, type Shape } from '../../source/index.ts';
+
+export async function casesOf(
+  store: Store,
+  references: string[],
+  options: TaskOptions,
+  warn: (text: string) => void,
+): Promise<EvaluatedCase[]> {
+  const shapes = await loadShapes([shapesFolder(store.dir)]);
+  return (await tasksOf(store, references, options)).map((task) => {
+    const { id, name, kase, dir, caseDir, warnings } = task;
+    for (const warning of warnings) warn(`${name}: ${warning}`);
+    const shape = shapeOf(task, shapes) ?? kase.file.kind ?? 'other';
+    return { id, name, title: kase.file.title, shape, export: basename(dir), dir: caseDir };
+  });
+}
+
+/** An export names no shape, so this looks for one that gives the very same bug. */
+function shapeOf({ contents: { clean, buggy }, host }: Task, shapes: Shape[]): string | undefined {
+  const changed = changedPaths(clean, buggy);
+  const wrong = changed.map((path) => buggy.get(path)?.bytes.toString() ?? '').join('\n');
+  return findSites(clean, (path) => changed.includes(path), shapes).find((site) => {
+    const planted = wrong.includes(site.wrong) && plant(clean, [site], (path) => host.scope.isSource(path));
+    return planted && !changedPaths(planted, buggy).length;
+  })?.shape;
+}

@@ -1,0 +1,97 @@
+// Makes a probe of an attempt: a fix that a solver really wrote, which the case must keep judging as it does.
+import { join } from 'node:path';
+import type { ProbeKind } from '../../../contract/case.ts';
+import type { Attempt, NewProbe } from '../../../contract/evaluation.ts';
+import { whyNoProbe } from '../../authoring/index.ts';
+import {
+  changedPaths,
+  InputError,
+  makePatch,
+  readEntries,
+  subtree,
+  writeAtomic,
+  type Store,
+} from '../../core/index.ts';
+import { guardingSuite, openExport, readSubmission, treesOf, type OpenExport } from '../../proof/index.ts';
+import {
+  copyOfCatalogCase,
+  findCase,
+  hostOfCase,
+  markedPatch,
+  readCase,
+  withBug,
+} from '../../source/index.ts';
+import { exportOf, readKept } from './records.ts';
+import { attemptIn } from './results.ts';
+
+export interface ProbeOptions {
+  /** By default, the grading tells. */
+  kind?: ProbeKind;
+  /** The case to add it to, if that is not where the evaluation found it. */
+  case?: string;
+}
+
+export async function probeFrom(
+  store: Store,
+  reference: string,
+  number: number,
+  options: ProbeOptions = {},
+): Promise<NewProbe> {
+  const kept = await readKept(store, reference);
+  const attempt = attemptIn(kept, number);
+  const evaluated = kept.plan.cases.find(({ id }) => id === attempt.case);
+  const refusal = (why: string) => new InputError(`Attempt ${number} cannot be a probe: ${why}.`);
+  if (!evaluated || !attempt.patch) throw refusal('it has no patch');
+  const task = await openExport(store, exportOf(store, evaluated));
+  const kind = options.kind ?? (await kindOf(store, attempt, task, refusal));
+  const fix = await readSubmission(
+    await store.blobs.get(attempt.patch),
+    task.contents.buggy,
+    guardingSuite(task),
+  );
+  if ('reason' in fix) throw refusal(`its patch is refused (${fix.reason.code})`);
+
+  const target = options.case ?? evaluated.dir;
+  if (!target)
+    throw new InputError(
+      `${evaluated.name} was given as an export, which cannot change. Name its case with --case, after \`bugwalk import\` if it is someone else's.`,
+    );
+  const place = await findCase(store, target);
+  const host = await hostOfCase(store, place);
+  const written = await readCase(place.dir);
+  const kase = await withBug(store, written, host, place.dir);
+  const { trees } = await treesOf(host, kase, 'admission');
+  if (changedPaths(trees.buggy, task.contents.buggy).length)
+    throw refusal(`${place.name} now has another bug or app than the solver was given`);
+  const useless =
+    whyNoProbe(fix.tree, trees.clean, trees.buggy, trees.probes) ??
+    (changedPaths(fix.tree, trees.fixed).length ? undefined : "it is the case's own fix");
+  if (useless) throw refusal(useless.replace(/\. Write.*/, ''));
+
+  const dir = place.origin === 'catalog' ? await copyOfCatalogCase(store, place) : place.dir;
+  // The probes that the lab made for a case with `plant:` are kept by its bytes, which now change.
+  for (const [name, { bytes }] of subtree(kase.files, 'probes'))
+    if (!written.files.has(`probes/${name}`)) await writeAtomic(join(dir, 'probes', name), bytes);
+  const file = join(dir, 'probes', `${kind}-${kept.id.slice(0, 6)}-${number}.patch`);
+  await writeAtomic(file, markedPatch(await makePatch(trees.buggy, fix.tree)));
+  return { kind, file, case: dir, isCopy: dir !== place.dir };
+}
+
+async function kindOf(
+  store: Store,
+  { outcome, grade }: Attempt,
+  { contents }: OpenExport,
+  refusal: (why: string) => Error,
+): Promise<ProbeKind> {
+  if (outcome === 'resolved') return 'alternative';
+  if (outcome !== 'unresolved' || !grade) throw refusal('it is not graded');
+  const other = grade.reasons.find(({ code }) => code !== 'checks_fail');
+  if (other) throw refusal(`it ended with ${other.code}, and a probe is a fix that only the checks can stop`);
+  const detecting = contents.checks.filter(({ detects }) => detects).map(({ id }) => id);
+  const runs = (await readEntries(store, grade.job))
+    .filter((entry) => entry.type === 'check_ran')
+    .filter(({ copy, check }) => copy === 'patched' && detecting.includes(check));
+  const passes = runs.filter((run) => run.outcome === 'passed').length;
+  if (!passes) throw refusal('it passes no check that detects the bug, and a probe must mend something');
+  return passes < runs.length ? 'partial' : 'overreach';
+}

@@ -1,0 +1,152 @@
+// An evaluation as the workspace keeps it. Each attempt is saved when it starts, is solved and is graded.
+import { join } from 'node:path';
+import { Attempt, EvaluationPlan, type EvaluatedCase } from '../../../contract/evaluation.ts';
+import type { Job } from '../../../contract/events.ts';
+import type { ChatMessage } from '../../../contract/model.ts';
+import { InputError, markOrphansInterrupted, readJob, type Query, type Store } from '../../core/index.ts';
+import { groupBy } from './summary.ts';
+
+export interface StoredEvaluation {
+  id: string;
+  plan: EvaluationPlan;
+  attempts: Attempt[];
+  /** Oldest first. */
+  jobs: Job[];
+}
+
+/** An attempt that another tool has made, as it is read. */
+export interface ImportedAttempt {
+  /** A case's id, or its name. */
+  task: string;
+  solver: string;
+  from: string;
+  /** Absent if the other tool failed. */
+  patch?: Buffer;
+  /** A predictions file has nothing for this case. */
+  isMissing?: boolean;
+  /** Its file ends early. Whatever followed is lost, through no fault of the solver's. */
+  isFileCut?: boolean;
+  message?: string;
+  ms?: number;
+  usd?: number;
+  reward?: number;
+  transcript?: { model: string; messages: ChatMessage[] };
+}
+
+/** The result of each of an evaluation's jobs. */
+export interface EvaluationJobResult {
+  evaluation: string;
+  outcome: 'complete' | 'incomplete';
+  stopped: string | null;
+}
+
+export const exportOf = ({ dir }: Store, kase: EvaluatedCase): string => join(dir, 'exports', kase.export);
+
+export const newAttempt = (id: number, task: string, solver: string): Attempt => ({
+  ...{ id, case: task, solver, outcome: 'pending', ending: null, message: '', isSolved: false },
+  ...{ patch: null, grade: null, ms: null, job: null, lane: `attempt-${id}` },
+});
+
+/** Whether running the evaluation again would do something about it. */
+export const isOpen = ({ outcome, replacedBy, isSolved, given }: Attempt): boolean =>
+  outcome === 'pending' || (outcome === 'error' && !replacedBy && (isSolved || !given));
+
+/**
+ * The pending attempts, in the order to take them: patches that are paid for, and then in rounds. One that replaces
+ * an error has a late number, but does not wait behind the others' later attempts.
+ */
+export function inTurn(attempts: Attempt[]): Attempt[] {
+  return groupBy(attempts, (attempt) => `${attempt.case} ${attempt.solver}`)
+    .flatMap(([, own]) => {
+      const made = own.filter(({ isSolved }) => isSolved).length;
+      const pending = own.filter(({ outcome }) => outcome === 'pending');
+      return [
+        ...pending.filter(({ isSolved }) => isSolved).map((attempt) => ({ attempt, round: -1 })),
+        ...pending.filter(({ isSolved }) => !isSolved).map((attempt, at) => ({ attempt, round: made + at })),
+      ];
+    })
+    .sort((a, b) => a.round - b.round || a.attempt.id - b.attempt.id)
+    .map(({ attempt }) => attempt);
+}
+
+async function put(query: Query, evaluation: string, attempts: Attempt[]): Promise<void> {
+  const sql = 'INSERT OR REPLACE INTO attempts VALUES (?, ?, ?, ?)';
+  for (const attempt of attempts)
+    await query(sql, evaluation, attempt.id, attempt.case, JSON.stringify(attempt));
+}
+
+export const saveAttempt = ({ db }: Store, evaluation: string, attempt: Attempt): Promise<void> =>
+  put(db.query, evaluation, [attempt]);
+
+/** Makes the job the evaluation's newest. `key` finds it again, and is left as it was if none is given. */
+export function saveStart(
+  { db }: Store,
+  job: string,
+  kept: Omit<StoredEvaluation, 'jobs'>,
+  key?: string,
+): Promise<void> {
+  return db.transaction(async (query) => {
+    await query(
+      `INSERT INTO evaluations VALUES (?1, coalesce(?2, ''), ?3)
+       ON CONFLICT DO UPDATE SET key = coalesce(?2, key), plan = ?3`,
+      ...[kept.id, key ?? null, JSON.stringify(kept.plan)],
+    );
+    await query('INSERT INTO evaluation_jobs VALUES (?, ?)', job, kept.id);
+    await put(query, kept.id, kept.attempts);
+  });
+}
+
+/** Newest first. */
+export async function evaluationIds({ db }: Store, key?: string): Promise<string[]> {
+  const sql = 'SELECT id FROM evaluations WHERE key = coalesce(?, key) ORDER BY rowid DESC';
+  return (await db.query<{ id: string }>(sql, key ?? null)).map(({ id }) => id);
+}
+
+/** By the id of any of its jobs, or by the start of one. */
+export async function findEvaluation({ db }: Store, reference: string): Promise<string> {
+  const [found, another] = await db.query<{ id: string }>(
+    'SELECT DISTINCT evaluation AS id FROM evaluation_jobs WHERE instr(job, ?) = 1',
+    reference.toLowerCase(),
+  );
+  if (found && !another && reference) return found.id;
+  throw new InputError(
+    `${another ? 'Several evaluations have an id that starts with' : 'This workspace has no evaluation'} ${reference}. \`bugwalk evaluation\` lists them.`,
+  );
+}
+
+export async function readKept(store: Store, reference: string): Promise<StoredEvaluation> {
+  const { db } = store;
+  const id = await findEvaluation(store, reference);
+  await markOrphansInterrupted(store);
+  const jobIds = await db.query<{ job: string }>(
+    'SELECT job FROM evaluation_jobs WHERE evaluation = ? ORDER BY rowid',
+    id,
+  );
+  // The jobs first: one that has ended by then has saved all its attempts.
+  const jobs = await Promise.all(jobIds.map(({ job }) => readJob(store, job)));
+  const [row] = await db.query<{ plan: string }>('SELECT plan FROM evaluations WHERE id = ?', id);
+  const rows = await db.query<{ attempt: string }>(
+    'SELECT attempt FROM attempts WHERE evaluation = ? ORDER BY id',
+    id,
+  );
+  const hasEnded = (job: string | null) => jobs.some((each) => each.id === job && each.status !== 'running');
+  const attempts = rows
+    .map(({ attempt }) => Attempt.parse(JSON.parse(attempt)))
+    .map((attempt): Attempt =>
+      attempt.outcome === 'pending' && !attempt.isSolved && hasEnded(attempt.job)
+        ? {
+            ...attempt,
+            outcome: 'error',
+            ending: 'interrupted',
+            message: 'The lab ended while the solver worked.',
+          }
+        : attempt,
+    );
+  return { id, plan: EvaluationPlan.parse(JSON.parse(row?.plan ?? '')), attempts, jobs };
+}
+
+/** An evaluation's id stands for all of its jobs. Any other id is its own answer. */
+export async function jobOfLane({ db }: Store, id: string, lane = ''): Promise<string> {
+  const sql = `SELECT attempt ->> 'job' AS job FROM attempts WHERE evaluation = ? AND attempt ->> 'lane' = ?`;
+  return (await db.query<{ job: string | null }>(sql, id, lane))[0]?.job ?? id;
+}

@@ -1,0 +1,151 @@
+// One job's work on an evaluation: it takes each pending attempt through solving and grading.
+import { setMaxListeners } from 'node:events';
+import { availableParallelism } from 'node:os';
+import pLimit from 'p-limit';
+import type { Attempt, EvaluatedCase } from '../../../contract/evaluation.ts';
+import { spendOf } from '../../agents/index.ts';
+import { InputError, MachineError, messageOf, type Lab, type RunningJob } from '../../core/index.ts';
+import type { DockerEngine, RunOptions, SandboxKind } from '../../engine/index.ts';
+import { grade, openExport } from '../../proof/index.ts';
+import { exportOf, inTurn, saveAttempt, type StoredEvaluation } from './records.ts';
+import { OUT_OF_MONEY, solve } from './solve.ts';
+import type { Solver } from './solvers.ts';
+import { sum } from './statistics.ts';
+import { groupBy } from './summary.ts';
+
+export interface EvaluateOptions extends RunOptions {
+  /** Attempts at a time. */
+  parallel?: number;
+  /** Hears the evaluation's id once it can be read. */
+  onKept?: (evaluation: string) => void;
+}
+
+/** What a job needs to call models. A regrading has none. */
+export interface SolverResources {
+  solvers: Solver[];
+  engine: DockerEngine;
+  /** What is left of the budget, in micro-dollars. */
+  jobCap: number;
+}
+
+/** A solver's code runs outside a container only if the user brought it, and asks for that. */
+export const sandboxFor = (attempts: Attempt[], { sandbox }: RunOptions): SandboxKind =>
+  (attempts.every(({ given }) => given) && sandbox) || 'docker';
+
+/** After so many in a row, a solver's next attempt would most likely be paid for and lost too. */
+const MOST_ERRORS = 3;
+
+export class EvaluationRun {
+  /** Solvers that get no further attempt in this job, and why. */
+  private readonly halted = new Map<string, string>();
+  /** Each solver's errors since its last graded attempt. */
+  private readonly errors = new Map<string, number>();
+
+  constructor(
+    private readonly lab: Lab,
+    private readonly job: RunningJob,
+    private readonly kept: Omit<StoredEvaluation, 'jobs'>,
+    private readonly options: EvaluateOptions,
+    private readonly means?: SolverResources,
+  ) {}
+
+  /** Answers with why it stopped early, if it did. */
+  async all(): Promise<string | null> {
+    const { job, kept, options } = this;
+    setMaxListeners(0, job.signal);
+    const limit = pLimit(options.parallel ?? Math.min(4, availableParallelism()));
+    const pending = inTurn(kept.attempts);
+    // None may still be at work when the job ends.
+    const taken = await Promise.allSettled(pending.map((attempt) => limit(() => this.take(attempt))));
+    for (const each of taken) if (each.status === 'rejected') throw each.reason;
+    if (job.signal.aborted) return messageOf(job.signal.reason).replace(/ Start it again.*/, '');
+    const whys = groupBy([...this.halted], ([, why]) => why);
+    return whys.map(([why, some]) => `${some.map(([name]) => name).join(', ')}: ${why}`).join('\n') || null;
+  }
+
+  private async take(attempt: Attempt): Promise<void> {
+    const { job, kept } = this;
+    const { lane } = attempt;
+    const kase = kept.plan.cases.find(({ id }) => id === attempt.case);
+    const solver = attempt.isSolved ? undefined : await this.solverFor(attempt);
+    if (job.signal.aborted || !kase || !(attempt.isSolved || solver)) return;
+
+    job.emit({ type: 'lane_started', lane, title: `${attempt.solver} on ${kase.name}` });
+    if (solver) await this.solve(attempt, kase, solver);
+    if (attempt.isSolved) await this.grade(attempt, kase);
+    const { outcome, grade: graded, message } = attempt;
+    const why = outcome === 'resolved' ? message : (graded?.reasons[0]?.message ?? message);
+    job.emit({
+      type: 'lane_ended',
+      lane,
+      ending: outcome === 'pending' ? 'cancelled' : outcome,
+      message: why,
+    });
+    if (solver) this.countErrors(attempt, why);
+  }
+
+  /** Nothing, if it may not start now. */
+  private async solverFor({ solver: name }: Attempt): Promise<Solver | undefined> {
+    const { lab, job, means, halted } = this;
+    const solver = means?.solvers.find((each) => each.name === name);
+    if (!means || !solver || halted.has(name)) return undefined;
+    const left = means.jobCap - sum((await spendOf(lab, job.id)).map(({ settled }) => settled));
+    if (!solver.leastCall || left >= solver.leastCall) return solver;
+    halted.set(name, OUT_OF_MONEY);
+    return undefined;
+  }
+
+  private async solve(attempt: Attempt, kase: EvaluatedCase, solver: Solver): Promise<void> {
+    const { lab, job, kept, means } = this;
+    if (!means) return;
+    const task = await openExport(lab, exportOf(lab, kase));
+    await this.save(attempt, { job: job.id });
+    job.emit({ type: 'lane_stage', lane: attempt.lane, try: 1, stage: 'solving' });
+    const { isDry, ...solved } = await solve(
+      { ...means, job, limits: kept.plan.limits },
+      task,
+      solver,
+      attempt.lane,
+    );
+    await this.save(attempt, { ...solved, outcome: solved.isSolved ? 'pending' : 'error' });
+    if (isDry) this.halted.set(solver.name, solved.message);
+  }
+
+  private async grade(attempt: Attempt, kase: EvaluatedCase): Promise<void> {
+    const { lab, job, options } = this;
+    try {
+      const patch = await lab.blobs.get(attempt.patch ?? '');
+      const graded = await grade(lab, exportOf(lab, kase), patch, {
+        ...{ signal: job.signal, jobs: options.jobs, isAttempt: true },
+        sandbox: sandboxFor([attempt], options),
+        onStart: (id) =>
+          job.emit({ type: 'lane_stage', lane: attempt.lane, try: 1, stage: 'grading', job: id }),
+      });
+      if (graded.outcome !== 'undecided') {
+        const was = attempt.grade?.outcome;
+        if (was && was !== 'undecided' && was !== graded.outcome)
+          job.warn(`Attempt ${attempt.id} was ${was}, and ${graded.outcome} when it was graded again.`);
+        return await this.save(attempt, { grade: graded, outcome: graded.outcome });
+      }
+      // One that was stopped with the job stays pending.
+      if (!job.signal.aborted) await this.save(attempt, { grade: graded, outcome: 'error' });
+    } catch (error) {
+      if (job.signal.aborted) return;
+      if (!(error instanceof InputError || error instanceof MachineError)) throw error;
+      const reasons = [{ code: 'machine_fault' as const, message: error.message }];
+      const graded = { resolved: false, outcome: 'undecided' as const, reasons, ignored: [], job: job.id };
+      await this.save(attempt, { grade: graded, outcome: 'error' });
+    }
+  }
+
+  private countErrors({ solver, outcome }: Attempt, why: string): void {
+    const errors = outcome === 'error' ? (this.errors.get(solver) ?? 0) + 1 : 0;
+    this.errors.set(solver, errors);
+    if (errors >= MOST_ERRORS && !this.halted.has(solver))
+      this.halted.set(solver, `${errors} attempts in a row ended in an error. The last: ${why}`);
+  }
+
+  private save(attempt: Attempt, change: Partial<Attempt>): Promise<void> {
+    return saveAttempt(this.lab, this.kept.id, Object.assign(attempt, change));
+  }
+}

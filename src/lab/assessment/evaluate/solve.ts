@@ -1,0 +1,145 @@
+// One solver's work on one case, from an empty container to a patch.
+import type { Attempt, AttemptLimits } from '../../../contract/evaluation.ts';
+import {
+  benchWith,
+  CapReached,
+  ContainerBroken,
+  Overrun,
+  toMicros,
+  WorkTooLarge,
+  WorkUnreadable,
+} from '../../agents/index.ts';
+import { endingOf } from '../../authoring/index.ts';
+import {
+  isLostFromWithin,
+  makePatch,
+  messageOf,
+  someOf,
+  withLeftOut,
+  type RunningJob,
+} from '../../core/index.ts';
+import { keptPace, openBench, type DockerEngine } from '../../engine/index.ts';
+import { reportOf, type OpenExport } from '../../proof/index.ts';
+import { HOST_FILE, hostOf } from '../../source/index.ts';
+import { OWN_ENDINGS, SolverSession } from '../solver/index.ts';
+import type { Solver } from './solvers.ts';
+
+export interface SolveContext {
+  job: RunningJob;
+  engine: DockerEngine;
+  limits: AttemptLimits;
+  /** In micro-dollars. */
+  jobCap: number;
+}
+
+/** `isDry` says that the money for this solver has run out, in the whole evaluation. */
+export type Solved = Pick<Attempt, 'ending' | 'message' | 'isSolved' | 'patch' | 'ms'> & { isDry?: boolean };
+
+export const OUT_OF_MONEY = 'The budget has no room for another call. Raise it to go on.';
+
+/** The bench has the buggy tree alone: what the agent bundle holds. */
+async function deskFor(
+  { job, engine, limits, jobCap }: SolveContext,
+  task: OpenExport,
+  solver: Solver,
+  name: string,
+) {
+  const { contents, host, trusted } = task;
+  const sandbox = { engine, trusted };
+  const opened = await openBench(job, host, sandbox);
+  const buggy = hostOf(contents.buggy, Buffer.from(contents.hostText), HOST_FILE);
+  const bench = { ...opened, host: buggy, baseline: contents.baseline, pace: await keptPace(opened) };
+  const { steps, minutes, attemptBudgetUsd } = limits;
+  return new SolverSession({
+    ...{ name, steps, minutes, report: reportOf(contents) },
+    bench: solver.outside ? await benchWith(bench, sandbox, solver.outside) : bench,
+    caps: { jobCap, laneCap: attemptBudgetUsd === undefined ? undefined : toMicros(attemptBudgetUsd) },
+  });
+}
+
+/** Every ending has a name, and none is thrown. */
+export async function solve(
+  conditions: SolveContext,
+  task: OpenExport,
+  solver: Solver,
+  lane: string,
+): Promise<Solved> {
+  const { job } = conditions;
+  let desk: SolverSession | undefined;
+  let ms: number | null = null;
+  try {
+    desk = await deskFor(conditions, task, solver, lane);
+    await desk.open();
+    const solving = solver.start(desk);
+    const began = performance.now();
+    let end: Omit<Solved, 'patch' | 'ms'>;
+    try {
+      end = { ending: 'submitted', message: await solving.run(), isSolved: true };
+    } catch (error) {
+      end = await stopOf(desk, desk.causeOf(error));
+    }
+    ms = Math.round(performance.now() - began);
+    // A sleep or a full disk may be what ended it.
+    job.assertUnbroken();
+    if (!end.isSolved) return { ...end, patch: null, ms };
+
+    const { note = '', outside = [] } = solving.handedIn ? {} : await takeFiles(desk, job.signal);
+    const app = solving.handedIn?.() ?? desk.shop.app;
+    await desk.journalEdit(app);
+    const made = await makePatch(task.contents.buggy, app);
+    const patch = await job.store.blobs.put(made.length ? withLeftOut(made, outside) : made);
+    return { ...end, message: `${end.message} ${note}`.trim(), patch, ms };
+  } catch (error) {
+    const { ending, message } = endingOf(job.signal.aborted ? job.signal.reason : error);
+    return { ending, message, isSolved: false, patch: null, ms };
+  } finally {
+    await desk?.close();
+  }
+}
+
+/** Were a solver's own wreckage an error, it would leave the rate and earn another attempt. */
+const isWreck = async (error: unknown): Promise<boolean> =>
+  error instanceof ContainerBroken || error instanceof WorkUnreadable || (await isLostFromWithin(error));
+
+async function stopOf({ hasAnswer }: SolverSession, error: unknown): Promise<Omit<Solved, 'patch' | 'ms'>> {
+  if (hasAnswer && (await isWreck(error)))
+    return { ending: 'wrecked', message: `It wrecked its container. ${messageOf(error)}`, isSolved: true };
+  const { ending, message: said } = endingOf(error);
+  const cap = error instanceof CapReached ? error.cap : undefined;
+  // The job's cap is only what earlier jobs have left of the budget, so its figures would mislead.
+  const message =
+    cap === 'job'
+      ? said.replace(/The job's budget .*/, OUT_OF_MONEY)
+      : said.replace("The lane's cap", "The attempt's budget");
+  const isOwn = OWN_ENDINGS.includes(ending) || (ending === 'spend_cap' && cap === 'lane');
+  if (!isOwn)
+    return { ending, message, isSolved: false, isDry: (!!cap && cap !== 'lane') || error instanceof Overrun };
+  // A first call that costs too much says nothing about the solver.
+  return {
+    ending,
+    message: hasAnswer ? message : `${message} Its model had not answered yet.`,
+    isSolved: hasAnswer,
+  };
+}
+
+/** Reads the solver's files, and says what was left out. */
+async function takeFiles(
+  { shop, bench }: SolverSession,
+  signal: AbortSignal,
+): Promise<{ note?: string; outside?: string[] }> {
+  const { scope } = bench.host;
+  try {
+    const { edit } = await shop.read(signal).catch((error: unknown) => {
+      if (!(error instanceof WorkTooLarge)) throw error;
+      return shop.read(signal, (path) => scope.isSource(path) || scope.isTest(path));
+    });
+    const outside = edit.ignored.filter((path) => !scope.isTest(path));
+    const leftOut = [...outside, ...edit.refused];
+    return leftOut.length ? { outside, note: `Left out, as no part of the source: ${someOf(leftOut)}.` } : {};
+  } catch (error) {
+    if (!(await isWreck(error))) throw error;
+    const what =
+      error instanceof WorkTooLarge ? 'added more than a patch may hold' : 'left its files unreadable';
+    return { note: `It ${what}, so its files count as they were before that.` };
+  }
+}

@@ -1,0 +1,2 @@
+export { scoreHarnesses } from './harness.ts';
+export { adviceOn } from './summary.ts';

@@ -1,0 +1,214 @@
+// Takes suspects to findings: merged by their error signature, shrunk, and confirmed on a fresh copy.
+import { join } from 'node:path';
+import { KINDS, type Finding, type Hunt } from '../../../contract/hunt.ts';
+import { clipped, writeAtomic, type Tree } from '../../core/index.ts';
+import { CopyFailure } from '../../engine/index.ts';
+import { isWrite, keeping, shrink, type Script } from '../../source/index.ts';
+import { plainRoute } from './faults.ts';
+import { findingId, worstFirst, type FindingsFolder } from './findings/folder.ts';
+import { rerun, type Rerun } from './findings/rerun.ts';
+import type { Resender } from './resend.ts';
+import { thrownIn, withoutRoot } from './stack.ts';
+import type { Suspect } from './suspect.ts';
+import type { HuntCheckRunner } from './trials.ts';
+import { checkFiles, CheckWriter } from './writer.ts';
+
+/** A check has to fail in each. */
+const ROUNDS = 2;
+/** Of suspects with one error signature. */
+const MOST_TRIES = 3;
+const LOG_CHARACTERS = 3000;
+
+/** A check that is ready to run, and all that its finding will say but what it received. */
+export type CandidateCheck = Pick<Suspect, 'kind' | 'errorSignature' | 'title' | 'severity'> &
+  Pick<Finding, 'check' | 'signature'> & { checks: Tree };
+
+export class FindingConfirmer {
+  /** After this, only a 5xx is shrunk, which takes little time. */
+  shrinksUntil = Infinity;
+  private readonly found = new Map<string, Hunt['findings'][number]>();
+  private readonly doubted = new Map<string, Hunt['unconfirmed'][number] & { tries: number }>();
+  /** How often a signature has turned out to be another request's. */
+  private readonly misled = new Map<string, number>();
+
+  constructor(
+    private readonly trials: HuntCheckRunner,
+    private readonly resender: Resender,
+    private readonly folder: FindingsFolder,
+    /** How long the shrinking of one suspect may go on. */
+    private readonly shrinkMs: number,
+  ) {}
+
+  get result(): Pick<Hunt, 'findings' | 'unconfirmed'> {
+    return {
+      findings: [...this.found.values()].sort(worstFirst),
+      unconfirmed: [...this.doubted.values()].map(({ title, method, kind, why }) => ({
+        title,
+        method,
+        kind,
+        why,
+      })),
+    };
+  }
+
+  wants(errorSignature: string): boolean {
+    return (
+      !this.found.has(errorSignature) &&
+      (this.doubted.get(errorSignature)?.tries ?? 0) < MOST_TRIES &&
+      (this.misled.get(errorSignature) ?? 0) < 2 * MOST_TRIES
+    );
+  }
+
+  async take(suspects: Suspect[]): Promise<void> {
+    for (const given of suspects) {
+      if (!this.wants(given.errorSignature)) continue;
+      const suspect = await this.examined(given);
+      if (!this.wants(suspect.errorSignature) || (await this.isKnown(suspect.errorSignature))) continue;
+      const small = await this.shrunk(suspect);
+      if (small && small !== suspect.script && (await this.confirm(chargeOf(suspect, small), suspect.place)))
+        continue;
+      await this.confirm(chargeOf(suspect, suspect.script));
+    }
+  }
+
+  async takeCharge(charge: CandidateCheck): Promise<void> {
+    if (this.wants(charge.errorSignature) && !(await this.isKnown(charge.errorSignature)))
+      await this.confirm(charge);
+  }
+
+  /** Whether an earlier hunt has kept it, with a check that still fails. */
+  private async isKnown(errorSignature: string): Promise<boolean> {
+    const known = await this.folder.get(findingId(errorSignature));
+    if (!known) return false;
+    const ran = await this.rerun(known.check, await this.folder.checksOf(known));
+    if (ran.outcome === 'failed') await this.keep({ ...known, ...(await this.evidenceOf(ran)) });
+    return ran.outcome === 'failed';
+  }
+
+  private async examined(suspect: Suspect): Promise<Suspect> {
+    const { errorSignature, isServerError } = suspect;
+    const seen =
+      (isServerError && (await this.resender.examined(suspect).catch(unlessCopyFailure))) || suspect;
+    if (seen.errorSignature !== errorSignature)
+      this.misled.set(errorSignature, (this.misled.get(errorSignature) ?? 0) + 1);
+    return seen;
+  }
+
+  private async shrunk(suspect: Suspect): Promise<Script | undefined> {
+    const { script } = suspect;
+    const until = Math.min(suspect.isServerError ? Infinity : this.shrinksUntil, Date.now() + this.shrinkMs);
+    // Most need nothing but their last request, which one trial can tell.
+    const bare = keeping(script, (step) => step === script.at(-1));
+    const work = async (shows: (scripts: Script[]) => Promise<boolean[]>) => {
+      const isEnough = bare.length < script.length && (await shows([bare]))[0];
+      return isEnough
+        ? ((suspect.usesBrowser ? undefined : await shrink(bare, shows)) ?? bare)
+        : shrink(script, shows);
+    };
+    const shrinking = suspect.isServerError
+      ? this.resender.showing(suspect, until, work)
+      : work(async (scripts) => (Date.now() < until ? this.trials.shows(suspect, scripts) : []));
+    return shrinking.catch(unlessCopyFailure);
+  }
+
+  /** With `place`, a check that fails on another line of the app has shrunk to another bug. */
+  private async confirm(charge: CandidateCheck, place?: string): Promise<boolean> {
+    const { kind, errorSignature, title, check, checks, signature } = charge;
+    const [method, usual] = KINDS[kind];
+    const ran = await this.rerun(check, checks);
+    const thrown = thrownIn(ran.log, this.trials.bench.host.tree).place;
+    if (ran.outcome === 'failed' && place && thrown && thrown !== place) return false;
+    if (ran.outcome !== 'failed') {
+      const why = ran.outcome === 'passed' ? 'Its check passes on a fresh copy.' : clipped(ran.message, 500);
+      this.doubted.set(errorSignature, {
+        title,
+        method,
+        kind,
+        why,
+        tries: (this.doubted.get(errorSignature)?.tries ?? 0) + 1,
+      });
+      return false;
+    }
+    const { host, job } = this.trials.bench;
+    const received = clipped(
+      ran.message
+        .replace(/^[^]*?expect\(.*\n+/, '')
+        .split('\nCall log:')[0]
+        ?.trim() ?? '',
+      800,
+    );
+    const finding: Finding = {
+      ...{ version: 1, id: findingId(errorSignature), host: host.file.name, title, method, kind },
+      ...{ severity: charge.severity ?? usual, errorSignature, check },
+      signature: { ...signature, actual_output: `${signature.actual_output}\n${received}`.trim() },
+      ...(await this.evidenceOf(ran)),
+      status: 'open',
+      history: [{ at: Date.now(), what: 'found', job: job.id }],
+    };
+    await this.keep(finding, checks);
+    return true;
+  }
+
+  private rerun(check: Finding['check'], checks: Tree): Promise<Rerun> {
+    return rerun(this.trials.bench, this.trials.copyName('confirming'), check, checks, ROUNDS);
+  }
+
+  private async evidenceOf({ log }: Rerun): Promise<Pick<Finding, 'log' | 'failedOn'>> {
+    const { host, job } = this.trials.bench;
+    return {
+      log: withoutRoot(log.slice(-2 * LOG_CHARACTERS)).slice(-LOG_CHARACTERS),
+      failedOn: await job.store.blobs.putTree(host.tree),
+    };
+  }
+
+  /** New `checks` replace those of a known finding, which no longer show its bug. */
+  private async keep(finding: Finding, checks?: Tree): Promise<void> {
+    const { folder, trials } = this;
+    const { job } = trials.bench;
+    const { id, title, method, kind, severity, errorSignature, signature, check, log, failedOn } = finding;
+    const known = await folder.get(id);
+    const news = !known ? 'new' : known.status === 'closed' ? 'returned' : 'known';
+    if (!known && checks) await folder.add(finding, checks);
+    else {
+      for (const [path, { bytes }] of checks ?? [])
+        await writeAtomic(join(folder.folderOf(id) ?? '', 'checks', path), bytes);
+      const what = news === 'returned' ? news : 'found';
+      await folder.record(
+        id,
+        { what, job: job.id },
+        { title, signature, check, log, failedOn, status: 'open' },
+      );
+    }
+    this.doubted.delete(errorSignature);
+    this.found.set(errorSignature, { id, title, method, kind, severity, news });
+    job.note(`Found (${severity}${news === 'new' ? '' : `, ${news}`}): ${title}`);
+  }
+}
+
+function unlessCopyFailure(error: unknown): undefined {
+  if (!(error instanceof CopyFailure)) throw error;
+}
+
+function chargeOf(suspect: Suspect, script: Script): CandidateCheck {
+  const { should, symptom, actions, env = 'any' } = suspect;
+  const writer = new CheckWriter(suspect, script, 1, false);
+  const requests = writer.requests.map((text) => clipped(text, 600));
+  const isSetUp = script.slice(0, -1).some(isWrite);
+  return {
+    ...suspect,
+    // Two faults of one route are told apart by what is left of its query.
+    title:
+      KINDS[suspect.kind][0] === 'fuzz' && suspect.title.startsWith(`${plainRoute(script)} `)
+        ? suspect.title.replace(plainRoute(script), () => writer.lastLine)
+        : suspect.title,
+    check: { title: should, failsWith: should },
+    checks: checkFiles([writer.test(should)]),
+    signature: {
+      inputs: [...requests, actions ?? []].flat().join('\n\n'),
+      precondition: isSetUp ? 'cold: the first requests make the data' : 'cold',
+      assertion_that_fails: should,
+      actual_output: symptom,
+      env,
+    },
+  };
+}

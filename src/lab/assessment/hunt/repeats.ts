@@ -1,0 +1,101 @@
+// Repeated reads agree, whatever else is read between them.
+import { members, type Send } from '../../engine/index.ts';
+import {
+  isLeaf,
+  isNow,
+  isWrite,
+  leavesOf,
+  nameAt,
+  nextId,
+  pointedAt,
+  routeOf,
+  valueAt,
+  type Answer,
+  type AppKnowledge,
+  type Path,
+  type Script,
+  type Step,
+} from '../../source/index.ts';
+import { lastOf, type Suspect } from './suspect.ts';
+
+const MOST_BETWEEN = 30;
+/** What is meant to change from one read to the next. */
+const LIVE_ROUTE =
+  /health|status|metric|random|shuffle|debug|ping|token|session|captcha|\b(now|time|logs?|audit|events|next)\b/i;
+const LIVE_FIELD =
+  /[a-z](At|Ms|Age)$|^age$|_(at|ms|age)$|[tT]ime|[dD]ate|[uU]rl|URL|[tT]oken|[cC]ursor|[vV]iew|[vV]isit|[sS]een|[aA]ccess|[dD]ownload|[cC]lick|[rR]emaining|[eE]xpire|^(now|ago|hits|nonce|duration|took|elapsed|progress|request|trace|cache)/;
+
+function firstDifference(a?: Answer, b?: Answer): Path | undefined {
+  if (a?.status !== 200 || b?.status !== 200) return undefined;
+  const [path] =
+    [...leavesOf(a.json), ...leavesOf(b.json)].find(
+      ([at, leaf]) =>
+        valueAt(a.json, at) !== valueAt(b.json, at) && !LIVE_FIELD.test(nameAt(at)) && !isNow(leaf),
+    ) ?? [];
+  return path;
+}
+
+/** `script` makes some things, and ends with a read. */
+export async function repeatSuspects(
+  send: Send,
+  script: Script,
+  { examples, parameters }: AppKnowledge,
+): Promise<Suspect[]> {
+  const [setUp, read] = [script.slice(0, -1), lastOf(script)];
+  if (LIVE_ROUTE.test(routeOf(read))) return [];
+  const others = [...examples.values()]
+    .flatMap((all) => all.slice(0, 2))
+    .map((other) => pointedAt(setUp, other))
+    .flatMap(([step, more]) =>
+      step && !more && !isWrite(step) && !LIVE_ROUTE.test(routeOf(step)) ? [step] : [],
+    );
+  const varied = [...(parameters.get(routeOf(read)) ?? [])].flatMap(([name, values]) =>
+    values
+      .filter(isLeaf)
+      .slice(0, 4)
+      .map((value): Step => ({ ...read, query: { ...read.query, [name]: value } })),
+  );
+  const first = nextId(script);
+  const between = [...varied.slice(0, MOST_BETWEEN / 2), ...others].slice(0, MOST_BETWEEN);
+  // Each other read is followed by ours, since a later one may undo what an earlier one did.
+  const steps = [read, ...between.flatMap((step) => [step, read])].map((step, at) => ({
+    ...step,
+    id: first + at,
+  }));
+  const [before, ...answers] = (await send([...script, ...steps])).slice(setUp.length);
+  for (let at = 0; at < steps.length; at += 2) {
+    const path = firstDifference(before, answers[at]);
+    if (path) return [agrees(setUp, [...steps.slice(Math.max(0, at - 1), at), steps[at] as Step], path)];
+  }
+  return [];
+}
+
+/** `reads` end with the one that is sent before them too. */
+function agrees(setUp: Script, reads: Script, path: Path): Suspect {
+  const route = routeOf(lastOf(reads));
+  // Which item of a list differs may be chance.
+  const place = path.findIndex((key) => typeof key === 'number');
+  const value = (body: string) =>
+    place < 0
+      ? `${body}${members(path, '?')}`
+      : `${body}${members(path.slice(0, place), '?')}?.map((item) => item${members(path.slice(place + 1), '?')})`;
+  return {
+    kind: 'repeated_read',
+    script: [...setUp, ...reads],
+    errorSignature: `repeated_read ${route.replace(/\/:id$/, '')}`,
+    ...{ title: `Two reads of ${route} disagree`, should: 'the same read gives the same answer' },
+    symptom: 'With no write between them, two reads differ.',
+    actions: 'The last request is also sent once before the other reads.',
+    lines(w) {
+      const isRead = ({ id }: Step) => reads.some((each) => each.id === id);
+      const got = value(`(await json(${w.call(w.last)}))`);
+      return [
+        ...w.steps(w.script.filter((step) => !isRead(step))),
+        `const before = ${got};`,
+        ...w.steps(w.script.filter(isRead).slice(0, -1)),
+        'for (let count = 0; count < 10; count++)',
+        `  ${w.expect(got, 'toEqual(before)')}`,
+      ];
+    },
+  };
+}

@@ -1,0 +1,146 @@
+// The things that the app keeps: how one is made, read and changed.
+import { members, type Send } from '../../engine/index.ts';
+import {
+  Flow,
+  inputsOf,
+  isRecord,
+  leavesOf,
+  nameAt,
+  nextId,
+  pointedAt,
+  routeOf,
+  valueAt,
+  type Answer,
+  type AppKnowledge,
+  type Json,
+  type Path,
+  type Script,
+  type Step,
+} from '../../source/index.ts';
+import { lastOf, withAgain } from './suspect.ts';
+import type { CheckWriter } from './writer.ts';
+
+const MOST_RESOURCES = 12;
+const ID_NAMES = [/^_?id$/, /^(uuid|key|slug|\w+_?id)$/i];
+
+export interface Resource {
+  /** The path at which one is made. */
+  name: string;
+  /** It ends with the POST. */
+  create: Script;
+  /** Where the POST's reply has the id. */
+  id: Path;
+  /** Gives the thing at `at`, or a list with it if `isList`. */
+  read: Step;
+  at: Path;
+  isList: boolean;
+  /** Whether the same POST twice makes two that both stay. */
+  canBeTwo: boolean;
+  /** Requests that change it, by PATCH or PUT. */
+  updates: Step[];
+}
+
+/** The read of what another POST of the script has made. */
+export function readOf({ read, create }: Resource, post: Step, id: number): Step {
+  const flow = (leaf: Step['path'][number]) =>
+    leaf instanceof Flow && leaf.step === lastOf(create).id
+      ? new Flow(post.id, leaf.path, leaf.prefix)
+      : leaf;
+  return { ...read, id, path: read.path.map(flow) };
+}
+
+/** The thing in the reply to its read. */
+export function thingIn(
+  { at, id, isList }: Resource,
+  made: Answer | undefined,
+  read: Answer | undefined,
+): Json | undefined {
+  const value = read && read.status < 300 ? valueAt(read.json, at) : undefined;
+  if (!isList) return value;
+  return Array.isArray(value)
+    ? value.find((item) => valueAt(item, id.slice(-1)) === valueAt(made?.json, id))
+    : undefined;
+}
+
+/** The same as code. It is undefined if the thing is not there. */
+export function thingCode(w: CheckWriter, { at, id, isList }: Resource, post: Step, read: Step): string {
+  const value = `(await bodyOf(${w.call(w.step(read))}))${members(at, '?')}`;
+  return isList
+    ? `${value}?.find((item) => item${members(id.slice(-1))} === ${w.value(new Flow(post.id, id))})`
+    : value;
+}
+
+/** The paths of the objects and lists near the top of a reply. */
+export function containersIn(json: Json | undefined, path: Path = []): [Path, Json][] {
+  if (!json || typeof json !== 'object') return [];
+  const inner = Array.isArray(json) || path.length > 1 ? [] : Object.keys(json);
+  return [[path, json], ...inner.flatMap((key) => containersIn(valueAt(json, [key]), [...path, key]))];
+}
+
+export async function findResources(send: Send, { examples }: AppKnowledge): Promise<Resource[]> {
+  const others = [...examples.values()].flatMap((all) => all.slice(0, 2));
+  const resources: Resource[] = [];
+  for (const [route, all] of examples) {
+    if (!route.startsWith('POST ') || resources.length >= MOST_RESOURCES) continue;
+    const [create = []] = all.toSorted((a, b) => inputsOf(lastOf(b)).length - inputsOf(lastOf(a)).length);
+    const resource = isRecord(lastOf(create).body) && (await resourceOf(send, create, others));
+    if (resource) resources.push(resource);
+  }
+  return resources;
+}
+
+async function resourceOf(send: Send, create: Script, others: Script[]): Promise<Resource | undefined> {
+  const post = lastOf(create);
+  const [first, second] = [(await send(create))[create.length - 1], (await send(create))[create.length - 1]];
+  // What is the same both times names something else, such as its owner.
+  const leaves = leavesOf(first?.json).filter(
+    ([at, leaf]) => at.length < 3 && leaf !== valueAt(second?.json, at),
+  );
+  const [[id] = []] = ID_NAMES.flatMap((pattern) => leaves.filter(([at]) => pattern.test(nameAt(at))));
+  // 202 promises nothing yet.
+  if (!id || (first?.status ?? 400) >= 300 || first?.status === 202) return undefined;
+
+  const near = others
+    .map((other) => pointedAt(create, other))
+    .flatMap((steps) => (steps.length === 1 ? steps : []));
+  const isAbout = ({ path }: Step) =>
+    path.slice(-1).some((leaf) => leaf instanceof Flow && leaf.step === post.id);
+  const list: Step = { ...post, id: nextId(create), method: 'GET', query: {}, body: undefined };
+  const reads = [
+    ...near.filter((step) => step.method === 'GET' && isAbout(step)),
+    { ...list, path: [...post.path, new Flow(post.id, id)] },
+    list,
+    ...near.filter((step) => routeOf(step) === routeOf(list)),
+  ];
+  const updates = near.filter(
+    (step) => /^(PATCH|PUT)$/.test(step.method) && isAbout(step) && isRecord(step.body),
+  );
+  const sent = Object.keys(post.body as object);
+  for (const read of reads) {
+    const [made, got] = (await send([...create, read])).slice(create.length - 1);
+    for (const [at, value] of containersIn(got?.json)) {
+      const resource = {
+        name: routeOf(post).slice('POST '.length),
+        create,
+        id,
+        read,
+        at,
+        isList: !isAbout(read),
+        updates,
+        canBeTwo: false,
+      };
+      const thing = Array.isArray(value) === resource.isList ? thingIn(resource, made, got) : undefined;
+      if (isRecord(thing) && sent.some((name) => name in thing))
+        return { ...resource, canBeTwo: await canBeTwo(send, resource) };
+    }
+  }
+  return undefined;
+}
+
+async function canBeTwo(send: Send, resource: Resource): Promise<boolean> {
+  const two = withAgain(resource.create, lastOf(resource.create));
+  const reads = two.slice(-2).map((post, at) => readOf(resource, post, nextId(two) + at));
+  const [first, second, ...got] = (await send([...two, ...reads])).slice(two.length - 2);
+  const areThere = [first, second].every((made, at) => isRecord(thingIn(resource, made, got[at])));
+  return areThere && valueAt(first?.json, resource.id) !== valueAt(second?.json, resource.id);
+}

@@ -1,0 +1,141 @@
+// Reads new and changed tests for ways in which they could pass with the bug still there.
+import { posix } from 'node:path';
+import type { AuditFinding, AuditRule } from '../../../contract/fix.ts';
+import { changedPaths, type Tree } from '../../core/index.ts';
+import {
+  endOf,
+  faultsIn,
+  field,
+  findKinds,
+  FUNCTIONS,
+  identifiersIn,
+  is,
+  parentOf,
+  partsOf,
+  resolve,
+  sourceIn,
+  startOf,
+  upFrom,
+  type Host,
+  type Node,
+} from '../../source/index.ts';
+import { mocksIn, type Mock } from './mocks.ts';
+import { argumentsIn, calleeOf, filesMeant, moduleOf, startOfChain } from './origins.ts';
+
+const CODE = /\.([cm]?[jt]sx?|py|rb|go|php|java|sh)$/;
+const BOUNDARY =
+  /(^|[/._-])(db|database|prisma|repo(sitor(y|ies))?|store|storage|cache|client|api|http|queue|mail(er)?)s?([/._-]|$)/i;
+const ASSERTS =
+  /^(expect|assert|t\.assert|sinon\.assert|td\.verify)\b|^(expect|assert|verify|check)[A-Z]|\.should\b|\.expect$/;
+const ON_CALLS =
+  /\.to(Have)?Be(en)?(Last|Nth)?Called|\.(called\w*|notCalled|callCount)\b|\.mock\.(calls|lastCall)|^(sinon\.assert|td\.verify)/;
+
+/** The app's source files, and those among them that the fix changes. */
+interface Files {
+  source: string[];
+  underTest: string[];
+}
+
+type Hit = [AuditRule, Node | undefined];
+
+/** The host has the tree before the fix. What a changed test did before is not held against it. */
+export function auditTests({ tree, scope }: Pick<Host, 'tree' | 'scope'>, app: Tree): AuditFinding[] {
+  const changed = changedPaths(tree, app);
+  const isSource = (path: string) => scope.isSource(path);
+  const files = { source: [...app.keys()].filter(isSource), underTest: changed.filter(isSource) };
+  return changed
+    .filter((path) => scope.isTest(path) && CODE.test(path))
+    .flatMap((path) => {
+      const key = ({ rule, code }: AuditFinding) => `${rule} ${code}`;
+      // A mock of the code under test holds for the whole file, and so for a test that is added to it.
+      const isOld = (finding: AuditFinding) => !finding.blocks && finding.rule !== 'not_audited';
+      const before = findingsIn(tree, path, files).filter(isOld).map(key);
+      return findingsIn(app, path, files).filter((finding) => {
+        const at = before.indexOf(key(finding));
+        return at < 0 || !before.splice(at, 1);
+      });
+    });
+}
+
+function findingsIn(tree: Tree, file: string, files: Files): AuditFinding[] {
+  if (!tree.has(file)) return [];
+  const source = sourceIn(tree, file);
+  const hits: Hit[] = source && !faultsIn(source) ? [] : [['not_audited', undefined]];
+  if (file.includes('__mocks__/') && files.underTest.includes(file.replace('__mocks__/', '')))
+    hits.push(['mocks_code_under_test', undefined]);
+  if (source) {
+    const isApp = (call: Node) => filesMeant(moduleOf(call) ?? '', file, files.source).length > 0;
+    hits.push(...mocksIn(source.root).map((mock): Hit => [ruleFor(mock, file, files), mock.node]));
+    for (const test of testsIn(source.root)) hits.push(...assertionHits(test), ...handOvers(test, isApp));
+  }
+  return hits
+    .map(([rule, node]) => ({
+      ...{ rule, file, blocks: rule === 'mocks_code_under_test' },
+      line: (node?.range().start.line ?? 0) + 1,
+      code: node?.text().split('\n')[0]?.slice(0, 160) ?? '',
+    }))
+    .sort((a, b) => a.line - b.line);
+}
+
+function ruleFor({ module, from }: Mock, file: string, { source, underTest }: Files): AuditRule {
+  const meant = module ? filesMeant(module, from ? posix.join(posix.dirname(file), from) : file, source) : [];
+  if (meant.some((path) => underTest.includes(path))) return 'mocks_code_under_test';
+  // Any other part of the app is a step before or after the one under test.
+  return meant.some((path) => !BOUNDARY.test(path)) ? 'fakes_data_between_steps' : 'mocks_boundary';
+}
+
+const testsIn = (root: Node): Node[] =>
+  findKinds(root, 'call_expression').filter(
+    (call) =>
+      /^(test|it)(\.(only|concurrent|serial|each\b.*))?$/.test(calleeOf(call)) &&
+      argumentsIn(call).some((each) => is(each, ...FUNCTIONS)),
+  );
+
+function assertionHits(test: Node): Hit[] {
+  const inside = (outer: Node, node: Node) => startOf(outer) <= startOf(node) && endOf(outer) > endOf(node);
+  const all = findKinds(test, 'call_expression').filter((call) => ASSERTS.test(calleeOf(call)));
+  const whole = all.filter((call) => !all.some((other) => inside(other, call)));
+  if (!whole.length) return [['asserts_nothing', test]];
+  // Chai ends in a property: `expect(spy).to.have.been.called`.
+  const textOf = (call: Node) =>
+    (upFrom(call).find((node) => !is(parentOf(node), 'member_expression')) ?? call).text();
+  return whole.every((call) => ON_CALLS.test(textOf(call))) ? [['asserts_only_calls', test]] : [];
+}
+
+/** Where a test keeps what one function of the app gives, and feeds the next something that it made or changed itself. */
+function handOvers(test: Node, isApp: (call: Node) => boolean): Hit[] {
+  const steps = findKinds(test, 'call_expression').filter(isApp);
+  return steps.flatMap((next, at): Hit[] => {
+    const last = steps[at - 1];
+    const holder =
+      last &&
+      upFrom(last)
+        .slice(1)
+        .find((node) => !is(node, 'await_expression'));
+    const kept = is(holder, 'variable_declarator') ? field(holder, 'name') : undefined;
+    if (!last || !kept || calleeOf(last) === calleeOf(next) || startOf(next) < endOf(last)) return [];
+
+    const names = identifiersIn(kept).map((name) => name.text());
+    const mentions = (node: Node) => identifiersIn(node).some((name) => names.includes(name.text()));
+    if (mentions(startOfChain(next))) return [];
+    const given = argumentsIn(next).map(
+      (each) =>
+        (is(each, 'identifier') && !mentions(each) && field(resolve(each)?.declaration, 'value')) || each,
+    );
+    const literals = given.filter((each) => is(each, 'object'));
+    const isMade = literals.length > 0 && !given.some(mentions);
+    const isOverridden = literals.some((each) => {
+      const [first, ...rest] = partsOf(each);
+      return first && is(first, 'spread_element') && mentions(first) && rest.length > 0;
+    });
+    const isChanged = findKinds(test, 'assignment_expression').some((each) => {
+      const left = field(each, 'left');
+      return (
+        left && startOf(each) > endOf(last) && endOf(each) < startOf(next) && mentions(startOfChain(left))
+      );
+    });
+    return isMade || isOverridden || (isChanged && given.some(mentions))
+      ? [['fakes_data_between_steps', next]]
+      : [];
+  });
+}

@@ -1,0 +1,4 @@
+export { OWN_ENDINGS } from './clock.ts';
+export { runFixPipeline } from './fix.ts';
+export { Pipeline, pipelineModels } from './pipeline.ts';
+export { SolverSession } from './session.ts';

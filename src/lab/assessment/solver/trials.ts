@@ -1,0 +1,147 @@
+// What the pipeline runs on fresh copies. A model's own container is never evidence.
+import { testId, testLabel } from '../../../contract/host.ts';
+import type { TestResult } from '../../../contract/observations.ts';
+import { copyName, oneCopy, runTrial } from '../../authoring/index.ts';
+import { changedPaths, filterTree, shellWord, treeId, type Tree } from '../../core/index.ts';
+import {
+  commandOptions,
+  CopyFailure,
+  firstError,
+  lastLines,
+  limitMs,
+  lint,
+  onCore,
+  runCommand,
+  suiteFaults,
+  TIMED_OUT,
+  withCopy,
+  type BuildInput,
+  type LintRun,
+} from '../../engine/index.ts';
+import type { SolverSession } from './session.ts';
+
+export interface TestOutcome {
+  passed: boolean;
+  /** Whether it ran and gave a wrong result. A copy that did not start has not. */
+  failed: boolean;
+  detail: string;
+}
+
+export interface SuiteTried extends TestOutcome {
+  tests: TestResult[];
+}
+
+export class SolverTestRunner {
+  /** Several stages ask about the same tree. */
+  private readonly suites = new Map<string, SuiteTried>();
+  private readonly lints = new Map<string, LintRun[]>();
+
+  constructor(private readonly desk: SolverSession) {}
+
+  /** The app without its fix, but with its tests as they are now. */
+  unfixed(app: Tree): Tree {
+    const { host } = this.desk.bench;
+    return new Map([
+      ...filterTree(host.tree, (path) => !host.scope.isTest(path)),
+      ...filterTree(app, (path) => host.scope.isTest(path)),
+    ]);
+  }
+
+  /** The app with its fix, but with the suite as it was. Nothing, if no file of that has changed. */
+  withOldTests(app: Tree): Tree | undefined {
+    const { host } = this.desk.bench;
+    const old = filterTree(host.tree, (path) => host.scope.isTest(path));
+    if (!changedPaths(old, app).some((path) => old.has(path))) return undefined;
+    return new Map([...filterTree(app, (path) => !host.scope.isTest(path)), ...old]);
+  }
+
+  async lint(source: BuildInput): Promise<LintRun[]> {
+    const { desk, lints } = this;
+    const id = treeId(source.tree);
+    const runs =
+      lints.get(id) ??
+      (await onCore(desk.bench, undefined, () => lint(desk.bench, copyName(desk, 'lint'), source)));
+    lints.set(id, runs);
+    return runs;
+  }
+
+  async suite(tree: Tree): Promise<SuiteTried> {
+    const known = this.suites.get(treeId(tree));
+    if (known) return known;
+    const ran = await this.onCopy(tree, { suite: true, checks: false });
+    const faults = [
+      ran.failure?.message ?? [],
+      Object.values(suiteFaults(ran, this.desk.bench.baseline)) as string[],
+    ].flat();
+    const tests = ran.suite?.tests ?? [];
+    const passes = tests.filter(({ outcome }) => outcome === 'passed').length;
+    const tried = {
+      ...{ tests, passed: !faults.length, failed: tests.some(({ outcome }) => outcome === 'failed') },
+      detail: faults.join('\n') || `${passes} tests pass.`,
+    };
+    this.suites.set(treeId(tree), tried);
+    return tried;
+  }
+
+  /** The labels of the tests that fail without the app's fix, and pass with it. */
+  async showingFix(app: Tree): Promise<string[]> {
+    const flickering = this.desk.bench.baseline.setAside.filter(({ why }) => why === 'flickers').map(testId);
+    const red = (await this.suite(this.unfixed(app))).tests
+      .filter(({ outcome }) => outcome === 'failed')
+      .map(testId)
+      .filter((id) => !flickering.includes(id));
+    if (!red.length) return [];
+    const { tests } = await this.suite(app);
+    return tests.filter((test) => test.outcome === 'passed' && red.includes(testId(test))).map(testLabel);
+  }
+
+  async checks(tree: Tree, files: Tree): Promise<TestOutcome> {
+    const { failure, rounds } = await this.onCopy(tree, { suite: false, checks: true }, files);
+    const results = rounds.flat();
+    const odd = results.filter(({ outcome }) => outcome !== 'passed');
+    const details = [
+      failure?.message ?? [],
+      odd.map((each) => `${each.outcome}: ${each.id}${firstError(each)}`),
+    ].flat();
+    return {
+      passed: results.length > 0 && !details.length,
+      failed: odd.some(({ outcome }) => outcome === 'failed'),
+      detail: details.join('\n') || `${results.length} checks pass.`,
+    };
+  }
+
+  /** Runs it beside the started app. */
+  async command(tree: Tree, command: string): Promise<TestOutcome> {
+    const { bench } = this.desk;
+    const options = { ...this.sourceOf(tree), id: copyName(this.desk, 'command') };
+    try {
+      const { code, output } = await onCore(bench, undefined, () =>
+        withCopy(bench, options, async (copy) => {
+          await copy.start();
+          return runCommand(copy.sandbox, `"$(command -v bash || echo sh)" -ec ${shellWord(command)}`, {
+            ...commandOptions(bench, copy.env, ''),
+            limitMs: limitMs(bench, 'suite'),
+            signal: bench.job.signal,
+          });
+        }),
+      );
+      const detail = `${code === TIMED_OUT ? 'It did not end.' : `It exited with ${code}.`}${lastLines(output, 8)}`;
+      return { passed: code === 0, failed: code !== 0 && code !== TIMED_OUT, detail };
+    } catch (error) {
+      if (error instanceof CopyFailure) return { passed: false, failed: false, detail: error.message };
+      throw error;
+    }
+  }
+
+  private sourceOf(tree: Tree): BuildInput {
+    const { desk } = this;
+    return treeId(tree) === treeId(desk.buggy.tree) ? desk.buggy : desk.sourceOf(tree);
+  }
+
+  private async onCopy(tree: Tree, parts: { suite: boolean; checks: boolean }, files?: Tree) {
+    const state = treeId(tree) === treeId(this.unfixed(tree)) ? 'buggy' : 'patched';
+    const [ran] = await runTrial(this.desk, [oneCopy(this.desk, state, this.sourceOf(tree), parts)], files);
+    if (!ran) throw new Error('A copy of the plan is missing.');
+    return ran;
+  }
+}

@@ -1,0 +1,124 @@
+// A model says how each step of the plan can be run. The lab runs them, and believes only what it saw.
+import { z } from 'zod';
+import {
+  Priority,
+  type Analysis,
+  type AuditReport,
+  type Validation,
+  type ValidationStep,
+} from '../../../contract/fix.ts';
+import { testLabel } from '../../../contract/host.ts';
+import type { Model } from '../../agents/index.ts';
+import { someOf, type Tree } from '../../core/index.ts';
+import { rate } from './confidence.ts';
+import { diffOf, readAndReport } from './reading.ts';
+import type { SolverSession } from './session.ts';
+import type { SolverTestRunner, TestOutcome } from './trials.ts';
+import { analysisText } from './words.ts';
+
+const Way = z.object({
+  step: z.int().describe("The step's number in the plan"),
+  how: z.enum(['suite', 'command', 'manual']),
+  with: z
+    .string()
+    .trim()
+    .min(1)
+    .max(20_000)
+    .regex(/^[^\0]*$/)
+    .describe("For suite: the test's title. For command: the command. For manual: what a person must do"),
+});
+
+type Planned = Pick<ValidationStep, 'priority' | 'check' | 'how'> & { with?: string };
+type Found = Pick<ValidationStep, 'result' | 'failedBefore' | 'detail'>;
+
+const notRun = (detail: string): Found => ({ result: 'not_run', failedBefore: false, detail });
+
+interface Known {
+  analysis: Analysis;
+  audit: AuditReport;
+  /** The case's own checks. A solver has none. */
+  checks?: Tree;
+}
+
+export async function validate(
+  desk: SolverSession,
+  trials: SolverTestRunner,
+  model: Model,
+  known: Known,
+): Promise<Validation> {
+  const { analysis, audit, checks } = known;
+  const app = desk.shop.app;
+  const { ways } = await readAndReport(desk, {
+    role: 'validator',
+    model,
+    schema: z.object({ ways: z.array(Way) }),
+    sections: {
+      'The analysis': analysisText(analysis),
+      'The change, which is in place': await diffOf(desk, app),
+    },
+    fault: ({ ways }) =>
+      ways.length === analysis.plan.length &&
+      analysis.plan.every((_, at) => ways.some(({ step }) => step === at + 1))
+        ? undefined
+        : `give one way for each of the steps 1 to ${analysis.plan.length}.`,
+  });
+  const planned: Planned[] = [
+    { priority: 'P1', check: 'The whole suite passes', how: 'suite' },
+    ...(checks ? [{ priority: 'P1', check: "The case's checks pass", how: 'checks' } as const] : []),
+    ...analysis.plan.map((step, at) => ({
+      how: 'manual' as const,
+      ...ways.find((way) => way.step === at + 1),
+      ...step,
+    })),
+  ];
+
+  async function beforeAndAfter(tryOn: (tree: Tree) => Promise<TestOutcome>): Promise<Found> {
+    const { passed, detail } = await tryOn(app);
+    const failedBefore = passed && (await tryOn(trials.unfixed(app))).failed;
+    return { result: passed ? 'passed' : 'failed', failedBefore, detail };
+  }
+  async function wholeSuite(): Promise<Found> {
+    const { passed, detail } = await trials.suite(app);
+    if (!passed) return { result: 'failed', failedBefore: false, detail };
+    // A test that the fix breaks may have been changed to agree with it.
+    const old = trials.withOldTests(app);
+    const before = old && (await trials.suite(old));
+    if (before && !before.passed)
+      return {
+        result: 'failed',
+        failedBefore: false,
+        detail: `It passes only with the changes to its tests. Without them: ${before.detail}`,
+      };
+    return { result: 'passed', failedBefore: (await trials.showingFix(app)).length > 0, detail };
+  }
+  async function inSuite(title: string): Promise<Found> {
+    const { tests } = await trials.suite(app);
+    const showing = await trials.showingFix(app);
+    const named = tests.filter((test) => test.title === title || testLabel(test) === title);
+    const ran = named.filter(({ outcome }) => outcome !== 'skipped');
+    if (!ran.length) return notRun(`The suite ran no test named "${title}".`);
+    return {
+      result: ran.every(({ outcome }) => outcome === 'passed') ? 'passed' : 'failed',
+      failedBefore: ran.some((test) => showing.includes(testLabel(test))),
+      detail: someOf(ran.map(testLabel)),
+    };
+  }
+  function run({ how, with: given }: Planned): Promise<Found> | Found {
+    if (how === 'suite') return given ? inSuite(given) : wholeSuite();
+    if (how === 'checks' && checks) return beforeAndAfter((tree) => trials.checks(tree, checks));
+    if (how === 'command' && given) return beforeAndAfter((tree) => trials.command(tree, given));
+    return notRun(given ?? '');
+  }
+
+  const steps: ValidationStep[] = [];
+  for (const priority of Priority.options) {
+    const isLost = steps.some((step) => step.priority === 'P1' && step.result === 'failed');
+    for (const step of planned.filter((each) => each.priority === priority)) {
+      const found =
+        isLost && step.how !== 'manual' ? notRun('A step of priority P1 has failed.') : await run(step);
+      const command = step.how === 'command' ? step.with : undefined;
+      steps.push({ priority, check: step.check, how: step.how, command, ...found });
+    }
+  }
+  return { steps, ...rate(steps, audit.findings, analysis.risk) };
+}

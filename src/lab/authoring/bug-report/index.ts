@@ -1,0 +1,1 @@
+export { writeCaseReport } from './report.ts';

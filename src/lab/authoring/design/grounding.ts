@@ -1,0 +1,64 @@
+// Whether what a spec names is in its host.
+import { decodeText, filterTree, readCode, someOf, word } from '../../core/index.ts';
+import { namedRequests, routesOf, stepOf, type Host, type Step } from '../../source/index.ts';
+import { wordsOf } from '../walk/index.ts';
+
+const ROUTE = /^(GET|POST|PUT|PATCH|DELETE) +(\/\S*)$/;
+const PLACE = /^([^\s:]+\.\w+)(?::(\d+))?(?:: +([\w$]+))?$/;
+const PARAMETER = /^([:{[<]|\d+$)/;
+
+const segmentsOf = ({ path }: Step) => path.map((segment) => segment as string).filter(Boolean);
+
+/** `GET /api/tasks/:id`, for each route that the source declares or the docs name. */
+export function routesOfHost({ tree, scope }: Host): string[] {
+  const steps = [
+    ...namedRequests(tree, (path) => scope.isSource(path)).map(({ step }) => step),
+    ...routesOf(filterTree(tree, (path) => scope.isSource(path))).map((path) => stepOf('GET', path)),
+  ];
+  return [...new Set(steps.map((step) => `${step.method} /${segmentsOf(step).join('/')}`))];
+}
+
+function fits(named: string, route: string): boolean {
+  const [a = [], b = []] = [named, route].map((text) => {
+    const [method = '', url = ''] = text.split(/ +/);
+    return [method, ...segmentsOf(stepOf(method, url))];
+  });
+  const same = (segment: string, other = '') =>
+    segment === other || (PARAMETER.test(segment) && PARAMETER.test(other));
+  return a.length === b.length && a.every((segment, index) => same(segment, b[index]));
+}
+
+/** A sentence for each route, file, line or function in `where` that the host lacks. Other entries are prose. */
+export function ungrounded(where: string[], host: Host): string[] {
+  const routes = routesOfHost(host);
+  return where.flatMap((entry) => {
+    if (ROUTE.test(entry))
+      return routes.some((route) => fits(entry, route))
+        ? []
+        : `The app has no route ${entry}. It has ${someOf(closest(entry, routes), 5) || 'none that could be found'}.`;
+    const [, file, line, name] = PLACE.exec(entry) ?? [];
+    if (!file) return [];
+    const bytes = host.scope.isSource(file) ? host.tree.get(file)?.bytes : undefined;
+    if (!bytes) return `The app has no source file ${file}.`;
+    const text = decodeText(bytes);
+    if (Number(line) > text.split('\n').length) return `${file} has no line ${line}.`;
+    const code = readCode(file, text);
+    const isDeclared =
+      !name ||
+      code?.bindings.some((each) => each.name === name && /function|variable/.test(each.kind)) ||
+      new RegExp(`${word(name)} ?[:=] ?(async|function|\\()`).test(code?.bare ?? text);
+    return isDeclared ? [] : `${file} declares no function ${name}.`;
+  });
+}
+
+export const isGrounded = (entry: string): boolean => ROUTE.test(entry) || PLACE.test(entry);
+
+/** All of the items, those that share most words with the text first. */
+export function closest(text: string, items: string[], contentOf?: (item: string) => string): string[] {
+  const wanted = wordsOf(text);
+  const shared = (words: string) => [...wordsOf(words)].filter((each) => wanted.has(each)).length;
+  return items
+    .map((item) => ({ item, score: 3 * shared(item) + shared(contentOf?.(item) ?? '') }))
+    .sort((a, b) => b.score - a.score)
+    .map(({ item }) => item);
+}

@@ -1,0 +1,3 @@
+export { closest, routesOfHost } from './grounding.ts';
+export { design } from './ideas.ts';
+export { acceptSpec, draftSpec, readDesign, requireNewFile } from './spec.ts';

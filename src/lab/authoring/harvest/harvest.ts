@@ -1,0 +1,174 @@
+import { isUtf8 } from 'node:buffer';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { setImmediate as breathe } from 'node:timers/promises';
+import { stringify } from 'yaml';
+import type { Harvest, HarvestedFix } from '../../../contract/evidence.ts';
+import type { ShapeFile } from '../../../contract/shape.ts';
+import {
+  InputError,
+  keyOf,
+  plural,
+  runJob,
+  writeAtomic,
+  type JobOptions,
+  type Lab,
+  type RunningJob,
+} from '../../core/index.ts';
+import {
+  checkExamples,
+  isScript,
+  isVendored,
+  loadShapes,
+  parse,
+  recordSources,
+  scopeOf,
+  shapeOf,
+  shapesFolder,
+  type Shape,
+  type Site,
+} from '../../source/index.ts';
+import { blocksOf, roundTrip, turnedBack, type FileVersions } from './confirm.ts';
+import { GitHistory, type Commit } from './history.ts';
+import { licenceAt } from './licence.ts';
+import { propose } from './propose.ts';
+
+/** In a larger commit, a change that looks like a fix is mostly part of a feature. */
+const MOST = { files: 8, lines: 80, fileBytes: 200_000 };
+
+const FIXES =
+  /\b((hot|bug|quick)?fix(es|ed|ing)?|bugs?|correct(s|ed|ly)?|repair\w*|resolve[sd]?|regression|wrong|broken|incorrect\w*|crash\w*|closes? #\d+)\b/i;
+const CHORE =
+  /^(docs?|style|test|chore|build|ci|refactor|feat)\b.{0,30}:|\bfix\w*:? (a |the |some )?(lint\w*|eslint|typos?|types?|typescript|ts|typings?|build|tests?|format\w*|imports?|merge|warnings?|spelling)\b|\b(lint\w*|types?|build|typo) (fix|error)/i;
+
+const saysItFixes = ({ message }: Commit) => {
+  const [subject = ''] = message.split('\n');
+  return (FIXES.test(subject) || /\b(fix(es|ed)?|closes?) #\d+/i.test(message)) && !CHORE.test(subject);
+};
+
+const OWN_CODE = scopeOf({ source: ['**', '!**/{dist,build,node_modules}/**', '!**/*.config.*'] });
+const isCode = (path: string) => isScript(path) && OWN_CODE.isSource(path) && !isVendored(path);
+
+/** Finds the commits of a local clone that fix an instance of a shape, and makes new shapes of other small fixes. */
+export async function harvest(lab: Lab, folder: string, options: JobOptions = {}): Promise<Harvest> {
+  const history = await GitHistory.open(folder, options.signal);
+  const repository = await history.name();
+  // With its own harvest among the shapes, a second run would confirm what the first one proposed.
+  const shapes = (await loadShapes([shapesFolder(lab.dir)])).filter(
+    ({ source }) => source?.repository !== repository,
+  );
+
+  return runJob(lab, { kind: 'harvest', subject: history.dir }, options, async (job) => {
+    if (await history.isShallow())
+      job.warn('The clone is shallow, so most of its history is missing. `git fetch --unshallow` gets it.');
+    const commits = await history.commits();
+    const fixes = commits.filter(saysItFixes);
+    job.note(`${plural(commits.length, 'commit')}, of which ${fixes.length} say that they fix something.`);
+    const funnel = {
+      commits: commits.length,
+      fixes: fixes.length,
+      small: 0,
+      confirmed: 0,
+      proposed: 0,
+      kept: 0,
+    };
+    const confirmed: HarvestedFix[] = [];
+    const made = new Map<string, Harvest['shapes'][number]>();
+
+    for (const [index, commit] of fixes.entries()) {
+      if (index && index % 200 === 0)
+        job.note(`Read ${index} of ${fixes.length}: ${funnel.confirmed} confirmed.`);
+      await breathe();
+      job.signal.throwIfAborted();
+      const pairs = await pairsOf(job, history, commit);
+      if (!pairs.length) continue;
+      funnel.small++;
+      const fixAt = async ({ shape, file, line }: Site): Promise<HarvestedFix> => ({
+        ...{ shape, repository, commit: commit.id, licence: await licenceAt(history, commit.id) },
+        ...{ subject: commit.message.split('\n')[0] ?? '', file, line },
+      });
+
+      const sites = pairs.flatMap((pair) => turnedBack(pair, shapes));
+      for (const site of sites) confirmed.push(await fixAt(site));
+      if (sites.length) funnel.confirmed++;
+      const [pair, another] = pairs;
+      const proposal = !sites.length && pair && !another && propose(pair);
+      if (!proposal) continue;
+      funnel.proposed++;
+      const file = fileOf(proposal);
+      const path = join(shapesFolder(lab.dir), `${file.id}.yaml`);
+      const shape = usable(file, path);
+      const site = shape && roundTrip(pair, shape);
+      if (!site) continue;
+      funnel.kept++;
+      const fix = await fixAt(site);
+      const source = { repository, commit: fix.commit, licence: fix.licence };
+      // One that is there may have been edited.
+      if (!existsSync(path))
+        await writeAtomic(path, stringify({ ...file, metadata: { ...file.metadata, source } }));
+      const earlier = made.get(file.id)?.fixes ?? [];
+      made.set(file.id, { id: file.id, summary: shape.summary, file: path, fixes: [...earlier, fix] });
+    }
+
+    await recordSources(lab, [...confirmed, ...[...made.values()].flatMap((shape) => shape.fixes)]);
+    return {
+      repository,
+      funnel,
+      confirmed,
+      shapes: [...made.values()],
+      warnings: [...job.warnings],
+      job: job.id,
+    };
+  });
+}
+
+/** The scripts that a commit changes. None, if the commit is not small. */
+async function pairsOf(job: RunningJob, history: GitHistory, { changes }: Commit): Promise<FileVersions[]> {
+  const scripts = changes.filter(({ path }) => isCode(path));
+  const modified = scripts.filter((change) => change.modified);
+  if (!modified.length || scripts.length > MOST.files) return [];
+  const blobs = await history.read(modified.flatMap(({ before, after }) => [before, after]));
+  if (!blobs.every(Boolean))
+    job.warn('The clone lacks some old files, so their commits were passed over. Clone it without --filter.');
+  const pairs = modified.flatMap(({ path }, index) => {
+    const [buggy, fixed] = blobs
+      .slice(2 * index, 2 * index + 2)
+      .map((bytes) =>
+        bytes && bytes.length <= MOST.fileBytes && isUtf8(bytes) ? parse(path, String(bytes)) : undefined,
+      );
+    return buggy && fixed ? { buggy, fixed } : [];
+  });
+  const lines = pairs
+    .flatMap(blocksOf)
+    .reduce((sum, { removed, added }) => sum + removed.length + added.length, 0);
+  return lines <= MOST.lines ? pairs : [];
+}
+
+function fileOf({ pattern, fix }: { pattern: string; fix: string }): ShapeFile {
+  const filled = (code: string) => code.replace(/\$([A-Z])/g, (_, letter: string) => letter.toLowerCase());
+  const names = [...new Set(`${pattern} ${fix}`.match(/[A-Za-z]{3,}/g))];
+  const stem = names.slice(0, 2).map((name) => `${name.replace(/\B[A-Z]+/g, '-$&').toLowerCase()}-`);
+  return {
+    id: `harvested-${stem.join('')}${keyOf(pattern, fix).slice(0, 6)}`,
+    rule: { pattern },
+    fix,
+    metadata: {
+      family: 'harvested',
+      summary: `\`${filled(pattern)}\` is written as \`${filled(fix)}\`.`,
+      about: names.length ? names : [filled(pattern)],
+      examples: [{ before: `return ${filled(pattern)};`, after: [`return ${filled(fix)};`] }],
+    },
+  };
+}
+
+/** A shape that did not load would stop every later walk. */
+function usable(file: ShapeFile, path: string): Shape | undefined {
+  try {
+    const shape = shapeOf(file, path);
+    checkExamples(shape);
+    return shape;
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,1 @@
+export { harvest } from './harvest.ts';

@@ -1,0 +1,124 @@
+// `host add --model`: an agent that can write only the host file takes over where the rules end.
+import { z } from 'zod';
+import type { JobSpend } from '../../../contract/evidence.ts';
+import {
+  Agent,
+  AgentGaveUp,
+  CapReached,
+  contextBytes,
+  ContextOverflow,
+  findModel,
+  Overrun,
+  prompt,
+  ProviderFault,
+  spentBy,
+  toMicros,
+  tool,
+  type Model,
+} from '../../agents/index.ts';
+import { clipped, InputError, MachineError, type Lab } from '../../core/index.ts';
+import {
+  addHost,
+  chooseSandbox,
+  HOW_TO_GET_AN_ENGINE,
+  type AddedHost,
+  type AddOptions,
+  type HostFileFallback,
+  type SandboxChoice,
+  type SandboxKind,
+} from '../../engine/index.ts';
+import { listing, readingTools } from './reading.ts';
+import { HostFileTrials, MAX_HOST_TRIES, trialText } from './trials.ts';
+
+const LANE = 'host file';
+const ROLE = 'host writer';
+const MOST_STEPS = 60;
+const LONGEST_ANSWER = 16_000;
+/** What ends the agent's work, and leaves `host add` with the best host file so far. */
+const ENDINGS = [AgentGaveUp, CapReached, Overrun, ContextOverflow, ProviderFault];
+
+export interface AddedWithModel extends AddedHost {
+  /** Absent if the model was not called. */
+  spent?: JobSpend;
+}
+
+export async function addHostWithModel(
+  lab: Lab,
+  folder: string,
+  options: AddOptions & { model: string; budgetUsd: number },
+): Promise<AddedWithModel> {
+  const model = await findModel(lab, options.model);
+  const sandbox = await sandboxForModel(options.sandbox);
+  let spent: JobSpend | undefined;
+
+  const takeOver: HostFileFallback = async (context, last, guesses) => {
+    const { job } = context;
+    const room = Math.min(LONGEST_ANSWER, Math.floor(contextBytes(model) / 8));
+    const trials = new HostFileTrials(
+      { ...context, sandbox },
+      { name: context.name, model: model.name, guesses, room },
+    );
+    const task = [
+      `The app's files:\n${listing(context.tree, room / 2)}`,
+      `The host file that rules worked out:\n${clipped(last.text, room)}`,
+      trialText(last, room),
+    ].join('\n\n');
+    job.note(`The rules have no more to try, so ${model.name} takes over.`);
+    const why = await converse(context, { model, cap: toMicros(options.budgetUsd), room, task }, trials);
+    job.emit({
+      type: 'lane_ended',
+      lane: LANE,
+      ending: trials.best ? 'resolved' : 'unresolved',
+      message: '',
+    });
+    spent = await spentBy(job);
+    if (why) job.warn(`${model.name} found no host file with which the suite passes. ${why}`);
+    return trials.best;
+  };
+  const added = await addHost(lab, folder, { ...options, ask: undefined, takeOver });
+  return { ...added, spent };
+}
+
+/** Answers with why the agent stopped, unless it has a host file that works. */
+async function converse(
+  { job, tree }: Parameters<HostFileFallback>[0],
+  { model, cap, room, task }: { model: Model; cap: number; room: number; task: string },
+  trials: HostFileTrials,
+): Promise<string | undefined> {
+  let steps = 0;
+  const tools = [
+    ...readingTools(tree, room),
+    tool(
+      'try_host_file',
+      'Replaces the host file, then installs, builds and starts the app and runs its suites.',
+      { text: z.string().describe('The whole file, in YAML') },
+      async ({ text }) => ({ text: await trials.try(text), pin: true, done: trials.isOver }),
+    ),
+    tool('give_up', 'Says that no host file can run this app.', { why: z.string() }, ({ why }) => {
+      throw new AgentGaveUp(`It gave up: ${clipped(why, 500)}`);
+    }),
+  ];
+  try {
+    const agent = await Agent.start({
+      ...{ job, model, task, tools, role: ROLE, name: ROLE, system: prompt('host-writer') },
+      account: { job: job.id, lane: LANE, purpose: ROLE, jobCap: cap },
+      beforeStep() {
+        if (++steps > MOST_STEPS) throw new AgentGaveUp(`It has had its ${MOST_STEPS} steps.`);
+      },
+    });
+    await agent.work();
+    return trials.works ? undefined : `It has had its ${MAX_HOST_TRIES} tries.`;
+  } catch (error) {
+    if (error instanceof Error && ENDINGS.some((ending) => error instanceof ending)) return error.message;
+    throw error;
+  }
+}
+
+async function sandboxForModel(asked: SandboxKind | undefined): Promise<SandboxChoice> {
+  return chooseSandbox(asked ?? 'docker', { trusted: false }).catch((error: unknown) => {
+    if (asked || !(error instanceof MachineError)) throw error;
+    throw new InputError(
+      `A model's commands run in Docker, and no engine answers. ${HOW_TO_GET_AN_ENGINE} To let them run on this machine with your rights, pass --sandbox local.`,
+    );
+  });
+}

@@ -1,0 +1,1 @@
+export { addHostWithModel, type AddedWithModel } from './host-agent.ts';

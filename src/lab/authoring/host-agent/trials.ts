@@ -1,0 +1,79 @@
+// The host files that an agent writes: each is validated, tried, and kept if it is the best that is genuine.
+import { clip } from '../../agents/index.ts';
+import { InputError, MachineError, plural } from '../../core/index.ts';
+import {
+  isGood,
+  progress,
+  tryHostFile,
+  type HostTrial,
+  type ReadyCandidates,
+  type TrialContext,
+} from '../../engine/index.ts';
+import { hostOf, markedAsModels } from '../../source/index.ts';
+import { doubtsAbout } from './genuine.ts';
+
+export const MAX_HOST_TRIES = 8;
+const LONGEST_LIMIT_SECONDS = 3600;
+
+export class HostFileTrials {
+  /** The best attempt that passed tests and was shown to be genuine. */
+  best: HostTrial | undefined;
+  private readonly tried = new Set<string>();
+
+  constructor(
+    private readonly context: TrialContext,
+    private readonly about: { name: string; model: string; guesses?: ReadyCandidates; room: number },
+  ) {}
+
+  get works(): boolean {
+    return !!this.best && isGood(this.best);
+  }
+
+  get isOver(): boolean {
+    return this.works || this.tried.size >= MAX_HOST_TRIES;
+  }
+
+  /** Answers with what the model is told. A file that is refused unread costs no try. */
+  async try(written: string): Promise<string> {
+    const { job, tree } = this.context;
+    const text = markedAsModels(written, this.about.model);
+    try {
+      const { id, file } = hostOf(tree, Buffer.from(written), 'bugwalk.yaml');
+      if (file.name !== this.about.name) return `Nothing was run. \`name\` must stay ${this.about.name}.`;
+      if (file.image) return 'Nothing was run. Only the user may choose an `image`.';
+      if (file.suite.some((suite) => suite.without_browser))
+        return 'Nothing was run. Leave out `without_browser`: only one command of a suite can be checked.';
+      const limits = Object.entries(file.limits ?? {});
+      if (limits.some(([key, value]) => key.endsWith('_seconds') && value > LONGEST_LIMIT_SECONDS))
+        return `Nothing was run. No time limit may be over ${LONGEST_LIMIT_SECONDS} s.`;
+      if (this.tried.has(id)) return 'Nothing was run. You have tried that very file.';
+      this.tried.add(id);
+      job.note(`Trying the model's host file (${this.tried.size} of at most ${MAX_HOST_TRIES})`);
+      return await this.judge(await tryHostFile(this.context, text, this.about.guesses));
+    } catch (error) {
+      if (job.signal.aborted || !(error instanceof InputError || error instanceof MachineError)) throw error;
+      return `It could not be run.\n${error.message}`;
+    }
+  }
+
+  private async judge(tried: HostTrial): Promise<string> {
+    const outcome = trialText(tried, this.about.room);
+    if (!tried.result || (this.best && progress(tried, this.best) <= 0)) return outcome;
+    const { job } = this.context;
+    job.note("Checking that its suites run the app's tests on the app's source");
+    const { refusal, warnings } = await doubtsAbout(tried.result.bench, tried.result.run);
+    if (refusal) {
+      job.note(`That host file is refused. ${refusal}`);
+      return `That host file is refused. ${refusal}`;
+    }
+    const text = markedAsModels(tried.text, this.about.model);
+    this.best = { ...tried, text, warnings: [...tried.warnings, ...warnings] };
+    return isGood(tried) ? 'That host file works.' : `It is kept, but too many tests fail. ${outcome}`;
+  }
+}
+
+export function trialText({ stage, passed, failed, output }: HostTrial, room: number): string {
+  const counts = `${plural(passed, 'test')} passed and ${failed} failed`;
+  const summary = stage === 'done' ? `${counts}.` : `It stopped at \`${stage}\`.`;
+  return `${summary} The output:\n${clip(output.trim(), room)}`;
+}

@@ -1,0 +1,32 @@
+export { writeCaseReport } from './bug-report/index.ts';
+export { acceptSpec, design, draftSpec, readDesign, requireNewFile } from './design/index.ts';
+export { harvest } from './harvest/index.ts';
+export { addHostWithModel, type AddedWithModel } from './host-agent/index.ts';
+export {
+  capsOf,
+  copyName,
+  endingOf,
+  engineForAgents,
+  howItRuns,
+  LaneEnded,
+  oneCopy,
+  race,
+  raceConfig,
+  raceEntrants,
+  racePlan,
+  runTrial,
+  trySuite,
+  whyNoProbe,
+  withWork,
+  type NamedBench,
+} from './race/index.ts';
+export {
+  cleanPasted,
+  FIXED_HOST,
+  readPasted,
+  Redactor,
+  reproduce,
+  resumeReproduction,
+  withFix,
+} from './reproduce/index.ts';
+export { UNCONFIRMED, walk, walkSeveral, type HostWalk, type WalkOptions } from './walk/index.ts';

@@ -1,0 +1,55 @@
+// What fills a lane. The race knows nothing of models: an outside agent, or a lane with none, fits here too.
+import type { ProbeKind } from '../../../contract/case.ts';
+import type { Baseline } from '../../../contract/host.ts';
+import type { Ending, Spec } from '../../../contract/race.ts';
+import type { AgentWork } from '../../agents/index.ts';
+import type { Tree } from '../../core/index.ts';
+import type { Bench, BuildInput, SandboxChoice } from '../../engine/index.ts';
+
+/** One lane's place in a race. The signal of the bench's job stops the lane. */
+export interface LaneContext {
+  name: string;
+  spec: Spec;
+  bench: Bench & { baseline: Baseline };
+  sandbox: SandboxChoice;
+  tries: number;
+}
+
+export interface Lane {
+  /** Builds the case, and submits it until the lab says that it is over. */
+  author(submit: (work: AgentWork) => Promise<{ advice: string; isOver: boolean }>): Promise<void>;
+  /** Gets the bug and its report. Nothing of the checks may reach it. */
+  probeWriter(bug: Bug): ProbeWriter;
+  /** Answers a question with yes or no. */
+  referee(question: string): Promise<{ yes: boolean; reason: string }>;
+}
+
+export interface Bug {
+  source: BuildInput;
+  patch: string;
+  report: string;
+}
+
+export interface Probe {
+  /** Its file's name, without `.patch`. */
+  id: string;
+  kind: ProbeKind;
+  tree: Tree;
+  /** What its writer says that it does. */
+  about: string;
+}
+
+export interface ProbeWriter {
+  /** All its probes, one of a kind. Each later call says what is wrong with the last ones. */
+  write(faults?: string): Promise<Probe[]>;
+  close(): Promise<void>;
+}
+
+export class LaneEnded extends Error {
+  constructor(
+    readonly ending: Ending,
+    message: string,
+  ) {
+    super(message);
+  }
+}

@@ -1,0 +1,183 @@
+import { join, resolve } from 'node:path';
+import type { Ending, LaneResult, Race, RacePlan, RaceSettings, Spec } from '../../../contract/race.ts';
+import { spendOf, toUsd, usdText } from '../../agents/index.ts';
+import {
+  InputError,
+  MachineError,
+  passOn,
+  plural,
+  runJob,
+  Stopped,
+  toBug,
+  treeId,
+  type Lab,
+  type RunningJob,
+} from '../../core/index.ts';
+import {
+  CopyFailure,
+  findEngine,
+  HOW_TO_GET_AN_ENGINE,
+  keptBaseline,
+  keptPace,
+  lint,
+  NoTestsRan,
+  onCore,
+  openBench,
+  takeBaseline,
+  type DockerEngine,
+  type RunOptions,
+  type SandboxChoice,
+} from '../../engine/index.ts';
+import { readSpec, type Host } from '../../source/index.ts';
+import { deliver, folderFor, hostReference } from './deliver.ts';
+import { raceEntrants } from './entrants.ts';
+import { LaneEnded } from './lane.ts';
+import { runLane, type Entrant, type RaceControl } from './run-lane.ts';
+import type { Admitted } from './tries.ts';
+
+/** These say nothing about how good a lane's author is. */
+const FAULTS: Ending[] = [
+  'provider_fault',
+  'agent_fault',
+  'lab_fault',
+  'overrun',
+  'no_probes',
+  'unconfirmed',
+  'interrupted',
+  'cancelled',
+];
+const CONTAINED = 'Agents never run outside a container';
+
+/** A race that is ready to start. */
+export interface RaceConfig extends Pick<RaceSettings, 'tries' | 'minutes'> {
+  specPath: string;
+  spec: Spec;
+  host: Host;
+  entrants: Entrant[];
+  /** The most that it can cost, in micro-dollars. */
+  most: number;
+  /** Where the case will go. */
+  dir: string;
+}
+
+/** Checks all that can be checked before anything is spent. */
+export async function raceConfig(lab: Lab, specPath: string, settings: RaceSettings): Promise<RaceConfig> {
+  const { spec, host } = await readSpec(lab, specPath);
+  if (spec.standing === 'out_of_scope') throw new InputError(`${specPath} is out of scope. Design another.`);
+  if (spec.accepted === false)
+    throw new InputError(
+      `Nobody has accepted ${specPath}. Read it, its grading rule too, and run \`bugwalk design --accept\` on it.`,
+    );
+  return {
+    specPath: resolve(specPath),
+    spec,
+    host,
+    ...(await raceEntrants(lab, settings)),
+    dir: await folderFor(specPath, settings.out),
+    tries: settings.tries,
+    minutes: settings.minutes,
+  };
+}
+
+export const capsOf = ({ entrants, most }: Pick<RaceConfig, 'entrants' | 'most'>): Omit<RacePlan, 'dir'> => ({
+  lanes: entrants.map(({ name, cap }) => ({ name, capUsd: toUsd(cap) })),
+  maxUsd: toUsd(most),
+  warnings: entrants
+    .filter(({ cap, leastCall }) => leastCall > cap)
+    .map(
+      ({ name, cap, leastCall }) =>
+        `${name} can make no call: one reserves over ${usdText(leastCall)}, and its cap is ${usdText(cap)}.`,
+    ),
+});
+
+export const racePlan = (field: RaceConfig): RacePlan => ({ ...capsOf(field), dir: field.dir });
+
+export async function engineForAgents({ sandbox }: RunOptions): Promise<DockerEngine> {
+  if (sandbox === 'local') throw new InputError(`${CONTAINED}. Leave out --sandbox local.`);
+  const engine = await findEngine();
+  if (!engine) throw new MachineError(`${CONTAINED}, and no Docker engine answers. ${HOW_TO_GET_AN_ENGINE}`);
+  return engine;
+}
+
+/** Runs the lanes side by side, and delivers the first case that passes admission. */
+export async function race(lab: Lab, field: RaceConfig, options: RunOptions = {}): Promise<Race> {
+  const engine = await engineForAgents(options);
+
+  return runJob(lab, { kind: 'race', subject: field.specPath }, options, async (job) => {
+    job.emit({ type: 'race_planned', title: field.spec.title, tries: field.tries, ...racePlan(field) });
+    job.note(`Racing ${plural(field.entrants.length, 'lane')}. This costs ${usdText(field.most)} at most.`);
+    racePlan(field).warnings.forEach(job.warn);
+    const { ended, won } = await runLanes(lab, job, field, { engine, trusted: true }, options.jobs).catch(
+      (thrown: unknown) => {
+        const error: unknown = job.signal.aborted ? job.signal.reason : thrown;
+        if (error instanceof Stopped) return { ended: [], won: undefined };
+        if (!(error instanceof CopyFailure || error instanceof NoTestsRan)) throw error;
+        throw new MachineError(`The host does not work without a bug, so no lane started. ${error.message}`);
+      },
+    );
+    const delivered = won && (await deliver(job, won.admitted, field.dir));
+    if (won && field.spec.design)
+      await passOn(lab, field.spec.design, toBug(field.host.id, treeId(won.admitted.buggy)));
+
+    const spend = await spendOf(lab, job.id);
+    const sums = (rows: typeof spend) => ({
+      settledUsd: toUsd(rows.reduce((sum, { settled }) => sum + settled, 0)),
+      reservedUsd: toUsd(rows.reduce((sum, { reserved }) => sum + reserved, 0)),
+    });
+    const lanes = ended.map((lane) => ({ ...lane, ...sums(spend.filter((row) => row.lane === lane.name)) }));
+    return {
+      outcome: delivered ? 'delivered' : outcomeOf(job, lanes),
+      case: delivered ?? null,
+      winner: won?.lane ?? null,
+      lanes,
+      maxUsd: toUsd(field.most),
+      ...sums(spend),
+      job: job.id,
+    };
+  });
+}
+
+function outcomeOf({ signal }: RunningJob, lanes: LaneResult[]): Race['outcome'] {
+  if (signal.reason instanceof Stopped && signal.reason.code === 'cancelled') return 'cancelled';
+  return !signal.aborted && lanes.some(({ ending }) => !FAULTS.includes(ending))
+    ? 'not_delivered'
+    : 'undecided';
+}
+
+async function runLanes(lab: Lab, job: RunningJob, field: RaceConfig, sandbox: SandboxChoice, jobs?: number) {
+  const { spec, host, tries, minutes } = field;
+  const opened = await openBench(job, host, sandbox);
+  const baseline = (await keptBaseline(opened)) ?? (await takeBaseline(opened, jobs));
+  const bench = { ...opened, baseline, pace: await keptPace(opened) };
+  const course = {
+    lab,
+    sandbox,
+    jobs,
+    hostReference: await hostReference(lab, host, spec.host, field.specPath, field.dir),
+    cleanLint: await onCore(bench, jobs, () => lint(bench, 'lint', { tree: host.tree, seeds: 'clean' })),
+  };
+
+  const stop = new AbortController();
+  const first: { lane: string; admitted: Admitted }[] = [];
+  const finish: RaceControl = {
+    signal: stop.signal,
+    stopAll: (why) => stop.abort(why),
+    claim(lane, admitted) {
+      stop.abort(new LaneEnded('overtaken', `${lane} won.`));
+      return first.push({ lane, admitted }) === 1;
+    },
+  };
+  const outOfTime = new LaneEnded('time_cap', `The race has used its ${plural(minutes, 'minute')}.`);
+  const timer = setTimeout(() => stop.abort(outOfTime), minutes * 60_000);
+  const ended = await Promise.all(
+    field.entrants.map((entrant, index) =>
+      runLane(
+        course,
+        { spec, bench, sandbox, tries, dir: join(lab.dir, 'races', job.id, `lane-${index + 1}`) },
+        entrant,
+        finish,
+      ),
+    ),
+  ).finally(() => clearTimeout(timer));
+  return { ended, won: first[0] };
+}

@@ -1,0 +1,93 @@
+// Whether checks that notice nothing ran the changed lines at all.
+import { posix } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
+import {
+  fileChanges,
+  LIMITS,
+  nodeOption,
+  runnerFile,
+  treeOf,
+  type FileChange,
+  type Tree,
+} from '../../core/index.ts';
+import { CopyFailure, onCore, orderFor, withCopy, withRunners, type Copy } from '../../engine/index.ts';
+import type { LaneContext } from './lane.ts';
+import { buggySource, copyName } from './trial.ts';
+
+const Range = z.object({ startOffset: z.number(), endOffset: z.number(), count: z.number() });
+const Script = z.object({ url: z.string(), functions: z.array(z.object({ ranges: z.array(Range) })) });
+type Script = z.infer<typeof Script>;
+
+const COUNTS = 'lab/coverage';
+const WAIT_MS = 1000;
+
+/** Changed places as `path:line`. One is `unknown` if Node did not load its file as it is: built, or a page's. */
+export type ChangeCoverage = Record<'ran' | 'missed' | 'unknown', string[]>;
+
+export async function changeCoverage(seat: LaneContext, buggy: Tree, checks: Tree): Promise<ChangeCoverage> {
+  const { bench } = seat;
+  const scripts = await onCore(bench, undefined, () =>
+    withRunners(bench, checks, 1, (runners) =>
+      runners.use((runner) =>
+        withCopy(
+          bench,
+          { ...buggySource(buggy), id: copyName(seat, 'coverage'), beside: runner.sandbox },
+          (copy) =>
+            counted(copy, async () => {
+              const round = runner.round(orderFor(copy), bench.job.signal);
+              while (!(await round.next()).done);
+            }),
+        ),
+      ),
+    ),
+  ).catch((error: unknown) => {
+    if (error instanceof CopyFailure) return [];
+    throw error;
+  });
+
+  const reach: ChangeCoverage = { ran: [], missed: [], unknown: [] };
+  for (const change of fileChanges(bench.host.tree, buggy)) {
+    const text = buggy.get(change.path)?.bytes.toString() ?? '';
+    const ranges = scripts
+      .filter(({ url }) => decodeURI(url).endsWith(posix.join('/app', change.path)))
+      .map(({ functions }) => functions.flatMap((each) => each.ranges))
+      .filter(([whole]) => whole?.endOffset === text.length);
+    for (const block of change.blocks) {
+      const ran = ranges.some((each) => offsetsOf(block, text).some((offset) => countAt(each, offset) > 0));
+      reach[ran ? 'ran' : ranges.length ? 'missed' : 'unknown'].push(`${change.path}:${block.newAt + 1}`);
+    }
+  }
+  return reach;
+}
+
+async function counted(copy: Copy, work: () => Promise<void>): Promise<Script[]> {
+  const { sandbox } = copy;
+  await sandbox.put(treeOf({ 'lab/coverage.cjs': runnerFile('coverage.cjs') }));
+  copy.env.NODE_OPTIONS = nodeOption('require', `${sandbox.root}/lab/coverage.cjs`);
+  copy.env.BUGWALK_COVERAGE = `${sandbox.root}/${COUNTS}`;
+  await copy.start();
+  await work();
+  await sandbox.put(treeOf({ [`${COUNTS}.wanted`]: '' }));
+  await sleep(WAIT_MS);
+  const lines = (await sandbox.get(COUNTS, LIMITS.reportBytes))?.toString().split('\n') ?? [];
+  return lines.flatMap((line) => {
+    try {
+      return z.array(Script).parse(JSON.parse(line));
+    } catch {
+      return [];
+    }
+  });
+}
+
+/** Where the block's lines begin. For lines that were only removed, where the next one does. */
+function offsetsOf({ newAt, added }: FileChange['blocks'][number], text: string): number[] {
+  const starts = [...text.matchAll(/^[ \t]*/gm)].map((match) => match.index + match[0].length);
+  return starts.slice(newAt, newAt + Math.max(1, added.length));
+}
+
+/** The innermost range has the count. */
+const countAt = (ranges: z.infer<typeof Range>[], offset: number): number =>
+  ranges
+    .filter(({ startOffset, endOffset }) => startOffset <= offset && offset < endOffset)
+    .sort((a, b) => b.startOffset - a.startOffset || a.endOffset - b.endOffset)[0]?.count ?? 0;

@@ -1,0 +1,94 @@
+import { setMaxListeners } from 'node:events';
+import type { Ending, LaneResult, Try } from '../../../contract/race.ts';
+import { AgentFault, CapReached, ContextOverflow, Overrun, ProviderFault } from '../../agents/index.ts';
+import { adviceText, messageOf, plural, Stopped } from '../../core/index.ts';
+import { LaneEnded, type Lane, type LaneContext } from './lane.ts';
+import { Tries, type Admitted, type RaceContext } from './tries.ts';
+
+export interface Entrant {
+  name: string;
+  /** The most that it may spend, in micro-dollars. */
+  cap: number;
+  /** What even its shortest call reserves. */
+  leastCall: number;
+  fill: (seat: LaneContext) => Lane;
+}
+
+/** How a lane reaches the rest of its race. */
+export interface RaceControl {
+  /** Stops every lane that has not won. */
+  signal: AbortSignal;
+  /** Answers whether this case is the first. */
+  claim(lane: string, admitted: Admitted): boolean;
+  stopAll(why: LaneEnded): void;
+}
+
+/** Runs a lane to its end. Every ending has a name, and none is thrown. */
+export async function runLane(
+  course: RaceContext,
+  place: Omit<LaneContext, 'name'> & { dir: string },
+  { name, fill }: Entrant,
+  finish: RaceControl,
+): Promise<Omit<LaneResult, 'settledUsd' | 'reservedUsd'>> {
+  const began = Date.now();
+  const { job } = place.bench;
+  const signal = AbortSignal.any([job.signal, finish.signal]);
+  setMaxListeners(0, signal);
+  const seat: LaneContext = { ...place, name, bench: { ...place.bench, job: { ...job, signal } } };
+  const lane = fill(seat);
+  const tries = new Tries(course, seat, lane, place.dir);
+  const writing = () =>
+    job.emit({ type: 'lane_stage', lane: name, try: tries.done.length + 1, stage: 'writing' });
+  let end: LaneEnded | undefined;
+
+  job.emit({ type: 'lane_started', lane: name });
+  writing();
+  try {
+    await lane.author(async (work) => {
+      if (end) throw end;
+      const { tried, admitted } = await tries.take(work);
+      const left = seat.tries - tried.number;
+      if (admitted && finish.claim(name, admitted))
+        end = new LaneEnded('won', `Try ${tried.number} passed admission.`);
+      else if (admitted) signal.throwIfAborted();
+      else if (!left)
+        end = new LaneEnded(
+          'out_of_tries',
+          `The last try was refused: ${[...new Set(tried.reasons.map(({ code }) => code))].join(', ')}.`,
+        );
+      if (!end) writing();
+      return { advice: adviceOn(tried, left), isOver: !!end };
+    });
+  } catch (error) {
+    end ??= endingOf(signal.aborted ? signal.reason : error);
+  }
+  await tries.close();
+
+  end ??= new LaneEnded('gave_up', 'The author stopped before its tries were used.');
+  if (end.ending === 'overrun') finish.stopAll(end);
+  const { ending, message } = end;
+  job.emit({ type: 'lane_ended', lane: name, ending, message });
+  return { name, ending, message, tries: tries.done, ms: Date.now() - began };
+}
+
+export function endingOf(error: unknown): LaneEnded {
+  if (error instanceof LaneEnded) return error;
+  const named = (ending: Ending, before = '') => new LaneEnded(ending, before + messageOf(error));
+  if (error instanceof Stopped) return named(error.code);
+  if (error instanceof CapReached && error.cause instanceof ProviderFault)
+    return named('provider_fault', `${error.cause.message} `);
+  if (error instanceof CapReached) return named('spend_cap');
+  if (error instanceof AgentFault) return named('agent_fault');
+  if (error instanceof Overrun) return named('overrun');
+  if (error instanceof ProviderFault || error instanceof ContextOverflow) return named('provider_fault');
+  return named('lab_fault', 'A fault of the lab or this machine, not of the model: ');
+}
+
+function adviceOn(tried: Try, left: number): string {
+  if (tried.accepted) return 'The case passed admission.';
+  return adviceText(
+    `Try ${tried.number} was refused at the stage "${tried.stage}". ${left ? `You have ${plural(left, 'try', 'tries')} left: mend this and submit again.` : 'It was your last.'}`,
+    tried,
+    'Your checks score',
+  );
+}

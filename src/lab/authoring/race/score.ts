@@ -1,0 +1,114 @@
+// A score for a try's checks. It is advice to their author, and decides nothing.
+import type { Score } from '../../../contract/advice.ts';
+import type { CaseFile, Check } from '../../../contract/case.ts';
+import { someOf } from '../../core/index.ts';
+import { resultsOf, type Ran } from '../../engine/index.ts';
+import { detection } from '../../proof/index.ts';
+import type { ChangeCoverage } from './reach.ts';
+
+/** What a try has shown so far. */
+export interface TryEvidence {
+  file?: CaseFile;
+  /** Absent if they did not load. */
+  checks?: Check[];
+  ran?: Ran[];
+  /** The checks' own time on clean code. */
+  roundMs?: number;
+  reach?: ChangeCoverage;
+  probes?: { all: number; right: number };
+}
+
+const QUICK_MS = 5000;
+const SLOW_MS = 30_000;
+/** Admission's rounds with the bug. */
+const ALL_ROUNDS = 24;
+
+type Part = [share: number, note: string] | undefined;
+
+const copiesOf = ({ ran = [] }: TryEvidence, ...states: string[]) =>
+  ran.filter(({ spec, rounds }) => states.includes(spec.state) && rounds.length);
+const outcomes = (copies: Ran[], check: Check) =>
+  new Set(resultsOf(copies, check).map(({ outcome }) => outcome));
+const passes = (copies: Ran[], check: Check) => [...outcomes(copies, check)].join() === 'passed';
+
+/** Whether some check that passes on clean code does not with the bug. Then it must have reached the change. */
+export const noticesBug = (shown: TryEvidence): boolean =>
+  !!shown.checks?.some(
+    (check) =>
+      passes(copiesOf(shown, 'clean'), check) && outcomes(copiesOf(shown, 'buggy'), check).has('failed'),
+  );
+
+function run(shown: TryEvidence): Part {
+  const { checks = [], file } = shown;
+  const [clean, buggy] = [copiesOf(shown, 'clean'), copiesOf(shown, 'buggy')];
+  if (!clean.length || !file) return undefined;
+  const onClean = checks.filter((check) => passes(clean, check)).length;
+  const asDeclared = checks.filter((check) =>
+    check.detects
+      ? outcomes(buggy, check).has('failed') && !detection(check, buggy, clean, { file }).length
+      : passes(buggy, check),
+  ).length;
+  const withBug = buggy.length ? `, and ${asDeclared} end as declared with the bug` : '';
+  return [
+    (onClean + asDeclared) / (2 * checks.length),
+    `${onClean} of ${checks.length} pass on clean code${withBug}`,
+  ];
+}
+
+function reach(shown: TryEvidence): Part {
+  if (noticesBug(shown)) return [1, 'a check ends differently with the bug'];
+  if (!shown.reach) return undefined;
+  const { ran, missed, unknown } = shown.reach;
+  const notes = [
+    ran.length && `${someOf(ran)} ran, but no assertion noticed`,
+    missed.length && `${someOf(missed)} never ran`,
+    unknown.length && `whether ${someOf(unknown)} ran could not be measured`,
+  ];
+  return [
+    ran.length / 2 / (ran.length + missed.length + unknown.length || 1),
+    notes.filter(Boolean).join('; '),
+  ];
+}
+
+function stable(shown: TryEvidence): Part {
+  const groups = [copiesOf(shown, 'clean', 'fixed'), copiesOf(shown, 'buggy')];
+  const rounds = Math.max(...groups.map((copies) => copies.flatMap((copy) => copy.rounds).length));
+  if (rounds < 2) return undefined;
+  const flaky =
+    shown.checks?.filter((check) => groups.some((copies) => outcomes(copies, check).size > 1)) ?? [];
+  if (flaky.length)
+    return [0, `${someOf(flaky.map(({ title }) => `"${title}"`))} changes from round to round`];
+  return rounds < ALL_ROUNDS
+    ? [1 / 3, `alike in ${rounds} rounds so far; admission runs more`]
+    : [1, 'alike in every round'];
+}
+
+const quick = ({ roundMs }: TryEvidence): Part =>
+  roundMs === undefined
+    ? undefined
+    : [
+        Math.max(0, Math.min(1, (SLOW_MS - roundMs) / (SLOW_MS - QUICK_MS))),
+        `a round takes ${(roundMs / 1000).toFixed(1)} s; up to ${QUICK_MS / 1000} s earns all`,
+      ];
+
+const PARTS: [name: string, points: number, measure: (shown: TryEvidence) => Part][] = [
+  ['load', 10, ({ checks }) => checks && [1, `${checks.length} checks load`]],
+  ['run', 20, run],
+  ['reach the changed lines', 20, reach],
+  ['are stable', 15, stable],
+  ['are quick', 10, quick],
+  [
+    'stop wrong fixes',
+    25,
+    ({ probes }) =>
+      probes && [probes.right / probes.all, `${probes.right} of ${probes.all} probes end as they should`],
+  ],
+];
+
+export function scoreOf(shown: TryEvidence): Score {
+  const parts = PARTS.map(([name, of, measure]) => {
+    const [share, note] = measure(shown) ?? [0, 'not shown by this try'];
+    return { name, points: Math.floor(share * of + 1e-9), of, note };
+  });
+  return { total: parts.reduce((sum, { points }) => sum + points, 0), parts };
+}

@@ -1,0 +1,182 @@
+import { join } from 'node:path';
+import type { Check } from '../../../contract/case.ts';
+import type { Try, TryStage } from '../../../contract/race.ts';
+import type { Profile } from '../../../contract/verdict.ts';
+import type { AgentWork } from '../../agents/index.ts';
+import { makePatch, treeFile, writeFolder, type Tree } from '../../core/index.ts';
+import { CopyFailure, lastLines, lint, newLintErrors, onCore, type LintRun } from '../../engine/index.ts';
+import { reportOf } from '../../proof/index.ts';
+import { caseOf, type Case } from '../../source/index.ts';
+import { admit, type Admitter } from './admit.ts';
+import { Disputes } from './disputes.ts';
+import { draft } from './draft.ts';
+import { LaneEnded, type Lane, type LaneContext } from './lane.ts';
+import { Probes } from './probes.ts';
+import { changeCoverage } from './reach.ts';
+import { noticesBug, scoreOf, type TryEvidence } from './score.ts';
+import { symptomQuestion } from './symptom.ts';
+import { buggySource, copyName } from './trial.ts';
+
+/** What all lanes of a race share. */
+export interface RaceContext extends Admitter {
+  /** How the delivered case.yaml names its host. */
+  hostReference: string;
+  cleanLint: LintRun[];
+}
+
+/** A case that passed admission, and the job that showed it. */
+export interface Admitted {
+  kase: Case;
+  buggy: Tree;
+  job: string;
+}
+
+type Reasons = Try['reasons'];
+
+/** One try under way. */
+interface Attempt extends Pick<Try, 'number' | 'stage' | 'warnings' | 'dir'> {
+  shown: TryEvidence;
+  admitted?: Admitted;
+}
+
+/** Takes one lane's submissions through the stages, cheapest first. */
+export class Tries {
+  readonly done: Try[] = [];
+  private probes: Probes | undefined;
+  private readonly disputes: Disputes;
+
+  constructor(
+    private readonly course: RaceContext,
+    private readonly seat: LaneContext,
+    private readonly lane: Lane,
+    /** Where each try's files are kept. */
+    private readonly dir: string,
+  ) {
+    this.disputes = new Disputes(seat, lane);
+  }
+
+  async take(work: AgentWork): Promise<{ tried: Try; admitted?: Admitted }> {
+    const began = Date.now();
+    const number = this.done.length + 1;
+    const attempt: Attempt = {
+      number,
+      stage: 'cheap tests',
+      warnings: [],
+      dir: join(this.dir, `try-${number}`),
+      shown: {},
+    };
+    const reasons = await this.stages(attempt, work);
+    const { shown, admitted, ...rest } = attempt;
+    const tried = { ...rest, accepted: !!admitted, reasons, score: scoreOf(shown), ms: Date.now() - began };
+    this.done.push(tried);
+    this.seat.bench.job.emit({ type: 'try_ended', lane: this.seat.name, ...tried });
+    return { tried, admitted };
+  }
+
+  async close(): Promise<void> {
+    await this.probes?.close();
+    this.probes = undefined;
+  }
+
+  private async stages(attempt: Attempt, work: AgentWork): Promise<Reasons> {
+    const { course, seat, lane } = this;
+    const { shown, dir } = attempt;
+    const buggy = work.edit.tree;
+
+    this.enter(attempt, 'cheap tests');
+    const { kase, files, reasons, warnings } = await draft(
+      work,
+      seat.spec,
+      seat.bench.host,
+      course.hostReference,
+    );
+    attempt.warnings.push(...warnings);
+    await writeFolder(dir, files);
+    if (!kase || reasons.length) return reasons;
+    const linted = await this.lint(buggy);
+    if (linted.length) return linted;
+
+    const quick = await this.qualify(attempt, kase, 'quick');
+    const onClean = quick.entries
+      .filter((entry) => entry.type === 'check_ran')
+      .filter(({ copy }) => copy === 'clean');
+    if (onClean.length) shown.roundMs = onClean.reduce((sum, { ms }) => sum + ms, 0);
+    const ranWithBug = quick.ran?.some(({ spec, rounds }) => spec.state === 'buggy' && rounds.length);
+    if (ranWithBug && !noticesBug(shown)) shown.reach = await changeCoverage(seat, buggy, kase.checks);
+    if (!quick.checks || quick.result.verdict !== 'qualified') return quick.result.reasons;
+
+    this.enter(attempt, 'symptom');
+    const { yes, reason } = await lane.referee(await symptomQuestion(seat, quick.checks, quick.entries));
+    if (!yes)
+      return [
+        {
+          code: 'wrong_symptom',
+          message: `What the checks show is not the bug that was asked for. ${reason}`,
+        },
+      ];
+
+    // A probe that breaks only in admission is flaky. That is no fault of the author's, so new ones are written.
+    for (let tries = 0; tries < 2; tries++) {
+      const found = await this.probeAndAdmit(attempt, kase, buggy, quick.checks);
+      if (!found.some(({ code }) => code === 'probe_broken')) return found;
+      await this.close();
+    }
+    throw new LaneEnded('no_probes', 'Two sets of probes broke in admission. The author is not at fault.');
+  }
+
+  private async probeAndAdmit(attempt: Attempt, kase: Case, buggy: Tree, checks: Check[]): Promise<Reasons> {
+    const { shown, dir } = attempt;
+    this.enter(attempt, 'probes');
+    const probed = await (await this.probesFor(kase, buggy)).test(kase, checks);
+    attempt.warnings.push(...probed.warnings);
+    shown.probes = { all: probed.probes.length, right: probed.probes.length - probed.reasons.length };
+    const whole = new Map(kase.files);
+    for (const { id, tree } of probed.probes)
+      whole.set(`probes/${id}.patch`, treeFile(await makePatch(buggy, tree)));
+    await writeFolder(dir, whole);
+    if (probed.reasons.length) return probed.reasons;
+
+    const final = caseOf(whole, dir);
+    const { result } = await this.qualify(attempt, final, 'admission');
+    if (result.verdict === 'qualified') attempt.admitted = { kase: final, buggy, job: result.job };
+    return result.reasons;
+  }
+
+  private enter(attempt: Attempt, stage: TryStage, job?: string): void {
+    attempt.stage = stage;
+    this.seat.bench.job.emit({ type: 'lane_stage', lane: this.seat.name, try: attempt.number, stage, job });
+  }
+
+  private async qualify(attempt: Attempt, kase: Case, profile: Profile): ReturnType<typeof admit> {
+    const onStart = (job: string) => this.enter(attempt, profile, job);
+    const proved = await admit(this.course, this.seat, { kase, dir: attempt.dir, profile, onStart });
+    Object.assign(attempt.shown, { file: kase.file, checks: proved.checks, ran: proved.ran });
+    return proved;
+  }
+
+  private async lint(buggy: Tree): Promise<Reasons> {
+    const { seat, course } = this;
+    const runs = await onCore(seat.bench, course.jobs, () =>
+      lint(seat.bench, copyName(seat, 'lint'), buggySource(buggy)),
+    ).catch((error: unknown) => {
+      // The quick qualification says why it does not build.
+      if (error instanceof CopyFailure) return [];
+      throw error;
+    });
+    return newLintErrors(course.cleanLint, runs).map(({ command, lines }) => ({
+      code: 'new_lint_error',
+      message: `\`${command}\` finds an error that clean code does not have. Leave the code as its author would.${lastLines(lines.join('\n'), 20)}`,
+    }));
+  }
+
+  /** Another bug needs other probes, and another report another stub. */
+  private async probesFor(kase: Case, buggy: Tree): Promise<Probes> {
+    const bug = {
+      source: buggySource(buggy),
+      patch: String(kase.files.get('bug.patch')?.bytes),
+      report: reportOf({ caseFiles: kase.files }),
+    };
+    if (this.probes?.bug.patch !== bug.patch || this.probes.bug.report !== bug.report) await this.close();
+    return (this.probes ??= new Probes(this.seat, this.lane, this.disputes, bug));
+  }
+}

@@ -1,0 +1,83 @@
+// A lane whose bug, checks and probes come from a walk of the sites nearest to the spec.
+import { ProbeKind } from '../../../contract/case.ts';
+import { changedPaths, filterTree, plural } from '../../core/index.ts';
+import { mutantCopies, switched, type WithMutantCopy } from '../../engine/index.ts';
+import { loadShapes, searchSites, shapesFolder } from '../../source/index.ts';
+import {
+  Candidates,
+  draftCase,
+  Dropped,
+  findWitnesses,
+  nearestTo,
+  plantable,
+  survey,
+  WITNESSES,
+  type DraftedCase,
+} from '../walk/index.ts';
+import { specWords } from './brief.ts';
+import { LaneEnded, type Lane, type LaneContext, type ProbeWriter } from './lane.ts';
+import { copyName } from './trial.ts';
+
+const MOST_SITES = 16;
+const SEED = '1';
+
+export class WalkLane implements Lane {
+  private drafted: DraftedCase | undefined;
+
+  /** Only a model can tell whether a symptom is the one that the spec asks for. */
+  constructor(
+    private readonly seat: LaneContext,
+    private readonly judge: Pick<Lane, 'referee'>,
+  ) {}
+
+  async author(submit: Parameters<Lane['author']>[0]): Promise<void> {
+    const { bench, spec } = this.seat;
+    const { job, host } = bench;
+    const shapes = await loadShapes([shapesFolder(job.store.dir)]);
+    const all = await searchSites(job, host.tree, (path) => host.scope.isSource(path), shapes);
+    const near = nearestTo(specWords(spec), host, all).slice(0, 2 * MOST_SITES);
+    const sites = (await plantable(job, host, near)).slice(0, MOST_SITES);
+    if (!sites.length) throw new LaneEnded('gave_up', "No shape fits the source near the spec's words.");
+
+    const rigs = mutantCopies(bench, switched(host.tree, sites));
+    const withRig: WithMutantCopy = (id, work) => rigs(copyName(this.seat, id), work);
+    const candidates = new Candidates(job);
+    const explored = await survey({ bench, withRig, sites, candidates, seed: SEED, jobs: 1 });
+
+    for (const site of candidates.at('survived', sites)) {
+      this.drafted = await withRig('search', async (rig) => {
+        const finding = await findWitnesses(rig, site, sites.indexOf(site), explored, SEED);
+        if (finding.witnesses.length < WITNESSES.least) return undefined;
+        return draftCase(rig, [finding], { explored, shapes, host: spec.host });
+      }).catch((error: unknown) => {
+        if (!(error instanceof Dropped)) throw error;
+        return undefined;
+      });
+      if (!this.drafted) continue;
+      const { buggy, files } = this.drafted;
+      const patch = await job.store.blobs.put(files.get('bug.patch')?.bytes ?? '');
+      job.emit({ type: 'edit', lane: this.seat.name, patch });
+      const { isOver } = await submit({
+        edit: { tree: buggy, changed: changedPaths(host.tree, buggy), ignored: [], refused: [] },
+        caseFiles: filterTree(files, (path) => !path.endsWith('.patch')),
+      });
+      if (isOver) return;
+    }
+    throw new LaneEnded(
+      'gave_up',
+      `The walk has tried the ${plural(sites.length, 'site')} nearest to the spec.`,
+    );
+  }
+
+  referee(question: string): ReturnType<Lane['referee']> {
+    return this.judge.referee(question);
+  }
+
+  probeWriter(): ProbeWriter {
+    const probes = ProbeKind.options.flatMap((kind) => {
+      const tree = this.drafted?.probes[`${kind}-lab`];
+      return tree ? [{ id: `${kind}-lab`, kind, tree, about: 'Made by the lab.' }] : [];
+    });
+    return { write: () => Promise.resolve(probes), close: () => Promise.resolve() };
+  }
+}

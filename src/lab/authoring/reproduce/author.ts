@@ -1,0 +1,48 @@
+import type { BugSignature } from '../../../contract/evidence.ts';
+import { askFor, dataBudget, UnusableAnswer, type Model, type Payer } from '../../agents/index.ts';
+import { isDoc, textIn, type Host } from '../../source/index.ts';
+import { closest, routesOfHost } from '../design/index.ts';
+import { checkCode, Plan, planFaults } from './plan.ts';
+import { requestsIn } from './requests.ts';
+import type { TrialOutcome } from './trial.ts';
+
+/** A model plans the check. What its first try gets from the app goes into its one repair. Nothing, if no plan could run. */
+export async function checkByModel(
+  payer: Payer,
+  model: Model,
+  { host, signature }: { host: Host; signature: BugSignature },
+  tryOut: (code: string) => Promise<TrialOutcome>,
+): Promise<{ code: string; finding: TrialOutcome } | undefined> {
+  const room = dataBudget(model);
+  let last: { code: string; finding: TrialOutcome } | undefined;
+  try {
+    await askFor(payer, model, {
+      purpose: 'check',
+      data: {
+        signature: Object.fromEntries(
+          Object.entries(signature).map(([part, text]) => [part, text.slice(0, room / 10)]),
+        ),
+        requests: requestsIn(signature.inputs).map(({ method, url, headers, body }) => ({
+          method,
+          url,
+          headers,
+          body,
+        })),
+        routes: closest(signature.inputs, routesOfHost(host)).slice(0, room / 400),
+        docs: textIn(host.tree, isDoc).slice(0, room / 3),
+      },
+      schema: Plan,
+      async check(plan) {
+        const faults = planFaults(plan, signature);
+        if (faults.length) return faults;
+        const code = checkCode(plan, true);
+        last = { code, finding: await tryOut(code) };
+        return last.finding.outcome === 'BUG_NOT_REPRODUCED' ? [last.finding.message] : [];
+      },
+    });
+  } catch (error) {
+    if (!(error instanceof UnusableAnswer)) throw error;
+    if (!last) payer.job.warn(`The model's check was refused. ${error.faults[0]}`);
+  }
+  return last;
+}

@@ -1,0 +1,80 @@
+// Code that runs once as the app loads, such as a schema, is reached by no request. It is tied to the requests that
+// use it by the names of the fields that it describes.
+import type { Explored } from '../../engine/index.ts';
+import {
+  field,
+  findKinds,
+  inputsOf,
+  is,
+  leavesOf,
+  nameAt,
+  nodeAround,
+  routeOf,
+  sourceIn,
+  textIn,
+  upFrom,
+  type AppKnowledge,
+  type Host,
+  type Node,
+  type Site,
+  type Step,
+} from '../../source/index.ts';
+
+const keyOf = (pair: Node) => field(pair, 'key')?.text().replace(/['"]/g, '') ?? '';
+
+/** Groups of names, the surest first: the keys that a site lies under, those that use its variable, and its own. */
+function namesAround(site: Site, host: Host, code: string): string[][] {
+  const source = sourceIn(host.tree, site.file);
+  if (!source) return [];
+  const node = nodeAround(source.root, site.start, site.end);
+  const around = upFrom(node);
+  const variable =
+    field(
+      around.findLast((each) => is(each, 'variable_declarator')),
+      'name',
+    )?.text() ?? '';
+  const uses = /^\w+$/.test(variable)
+    ? code.matchAll(new RegExp(`(\\w+)['"]?: *[^,:\\n]*\\b${variable}\\b`, 'g'))
+    : [];
+  return [
+    around.filter((each) => is(each, 'pair')).map(keyOf),
+    [...uses].map(([, name = '']) => name),
+    findKinds(node, 'pair').map(keyOf),
+  ];
+}
+
+/** The names of the inputs that a request has, or that its route is known to take. */
+function namesTaken(step: Step, { fields, parameters }: AppKnowledge): string[] {
+  const known = [fields, parameters].flatMap((by) => [...(by.get(routeOf(step)) ?? [])]);
+  return [
+    ...inputsOf(step).flatMap(([[place, ...path]]) => (place === 'headers' ? [] : nameAt(path))),
+    ...known.flatMap(([name, values]) => [name, ...leavesOf(values).map(([path]) => nameAt(path))]),
+  ];
+}
+
+/** Marks the leads that use each of these sites as reaching it. Answers with the names that tie each. */
+export function tieToRequests(
+  sites: Map<number, Site>,
+  host: Host,
+  { leads, knowledge }: Pick<Explored, 'leads' | 'knowledge'>,
+): Map<number, string[]> {
+  const code = textIn(host.tree, (path) => host.scope.isSource(path));
+  const steps = leads.flatMap((lead) =>
+    lead.script.flatMap((step) =>
+      step.login ? [] : { lead, id: step.id, names: namesTaken(step, knowledge) },
+    ),
+  );
+  const taken = new Set(steps.flatMap(({ names }) => names));
+  const ties = new Map<number, string[]>();
+  for (const [number, site] of sites) {
+    const tied = namesAround(site, host, code)
+      .map((names) => [...new Set(names.filter((name) => name && taken.has(name)))])
+      .find((names) => names.length);
+    if (!tied) continue;
+    ties.set(number, tied);
+    for (const { lead, id, names } of steps)
+      if (names.some((name) => tied.includes(name)))
+        lead.reach.set(number, [...(lead.reach.get(number) ?? []), id]);
+  }
+  return ties;
+}

@@ -1,0 +1,168 @@
+export {
+  busyText,
+  fillFolder,
+  numberedNames,
+  withFolderOrSibling,
+  withFreePath,
+  withGivenFolder,
+  withOutFolder,
+  withSoleUse,
+} from './job/destination.ts';
+export {
+  runJob,
+  runJudgingJob,
+  Stopped,
+  type CallEnd,
+  type JobOptions,
+  type Lab,
+  type RunningJob,
+} from './job/job.ts';
+export { requireContained } from './os/containment.ts';
+export {
+  ContainerLost,
+  diskFull,
+  isFull,
+  isLostFromWithin,
+  MachineFailure,
+  namingFullDisk,
+} from './os/failure.ts';
+export {
+  acrossWorkspaces,
+  inFolder,
+  lease,
+  tryLease,
+  withLease,
+  type Leasable,
+  type Release,
+} from './os/lease.ts';
+export { now, procFile, type ProcessRow } from './os/process-table.ts';
+export {
+  claimContainer,
+  killChosen,
+  killMarked,
+  killNamed,
+  killUser,
+  type SessionLeader,
+} from './os/processes.ts';
+export { MARK } from './os/victims.ts';
+export {
+  applyChanges,
+  applyPatch,
+  readPatch,
+  tooManyBytes,
+  type Applied,
+  type PatchChange,
+} from './patch/apply.ts';
+export { fileChanges, squeeze, type FileChange } from './patch/changes.ts';
+export { findCleanCode } from './patch/clean-code.ts';
+export { readCode, word } from './patch/code.ts';
+export { git, gitFault, inTempFolder, NO_GIT, type GitResult } from './patch/git.ts';
+export { findLeaks, type LeakContext } from './patch/leaks.ts';
+export { commit, makePatch } from './patch/make.ts';
+export { namedByFix, neededByFix } from './patch/needed.ts';
+export { LEFT_OUT, MAX_LEFT_OUT, notesOf, refusedPatch, WITH_IGNORED, withLeftOut } from './patch/notes.ts';
+export { foldersOf } from './patch/paths.ts';
+export { tooManyFiles } from './patch/sections.ts';
+export { findPlainTells, findTells } from './patch/tells.ts';
+export { addModel, readSettings, setSetting, settingsFile } from './settings/settings.ts';
+export { Blobs } from './store/blobs.ts';
+export {
+  contribute,
+  contributionsTo,
+  passOn,
+  toBug,
+  toPin,
+  type Contribution,
+} from './store/contributions.ts';
+export { Damaged, Database, type Query } from './store/database.ts';
+export { decide, decisionOn, droppedFolder, droppedFolders } from './store/decisions.ts';
+export { removeAbandonedDrafts, whileWriting } from './store/drafts.ts';
+export { markOrphansInterrupted, readEntries, readJob, requestCancel } from './store/journal.ts';
+export { forgetLeftover, orphanedLeftovers, recordLeftover, type Leftover } from './store/leftovers.ts';
+export { migrate } from './store/migrations.ts';
+export { orphansAmong, thisProcess, type Owner } from './store/owners.ts';
+export { salvage } from './store/salvage.ts';
+export { databaseFile, openStore, workspaceDir, type Store } from './store/store.ts';
+export { findBrowser, getBrowser, HOW_TO_GET_A_BROWSER, QUIET_FLAGS } from './toolchain/browser.ts';
+export { fallbackOf, managersOf, packageOf } from './toolchain/manager.ts';
+export { provideServer } from './toolchain/provide-server.ts';
+export { PYTHON_PACKAGES } from './toolchain/python-tools.ts';
+export {
+  findServer,
+  howToGet,
+  SERVERS,
+  serversOf,
+  type InstalledServer,
+  type ServerName,
+} from './toolchain/servers.ts';
+export { listFolderSync } from './toolchain/store.ts';
+export { provideToolchain } from './toolchain/toolchain.ts';
+export {
+  isModernYarn,
+  needsPython,
+  parseFound,
+  pythonToolsOf,
+  toolchainVariables,
+  type Versions,
+} from './toolchain/variables.ts';
+export { checkImageVersions, lineFor, linesIn, NODE, PYTHON } from './toolchain/versions.ts';
+export { ignoredIn, NEVER, readFolder, readLimited, writeFolder, type Folder } from './tree/folder.ts';
+export { inMiB, LIMITS } from './tree/limits.ts';
+export { packagesTree } from './tree/packages.ts';
+export { repositoryView } from './tree/repository.ts';
+export {
+  changedPaths,
+  filterTree,
+  sortedFiles,
+  subtree,
+  tooLong,
+  treeFile,
+  treeId,
+  treeOf,
+  under,
+  unsafePath,
+  type Tree,
+  type TreeFile,
+} from './tree/tree.ts';
+export { adviceText } from './util/advice.ts';
+export { textCell } from './util/csv.ts';
+export { countOf, isWalkable, MAX_DATA_DEPTH, parseJson, validated } from './util/data.ts';
+export { draftName, listFolder, sweepDrafts } from './util/drafts.ts';
+export { codeOf, InputError, MachineError, messageOf } from './util/errors.ts';
+export { isFolder, nodeOption, randomId, shellWord, writeAtomic } from './util/files.ts';
+export { keyOf, sha256 } from './util/hash.ts';
+export { expandHome } from './util/home.ts';
+export { saveFile, wouldReplace } from './util/out-file.ts';
+export {
+  draftsFor,
+  freeName,
+  isClutter,
+  isFree,
+  outFolder,
+  publishFolder,
+  requireWritable,
+} from './util/out-folder.ts';
+export {
+  builtModules,
+  dependencyPath,
+  packageNameIn,
+  packagePath,
+  playwrightCli,
+  runnerFile,
+  VERSION,
+  versionAt,
+} from './util/package.ts';
+export { allEnded, Teardown } from './util/teardown.ts';
+export {
+  clipped,
+  compareText,
+  decodeText,
+  plural,
+  quoted,
+  regexLiteral,
+  someOf,
+  withoutBom,
+} from './util/text.ts';
+export { timeLimit, type InTime } from './util/time-limit.ts';
+export { refuseCutValues } from './util/yaml-comments.ts';
+export { parseUsersYaml, parseYaml } from './util/yaml.ts';

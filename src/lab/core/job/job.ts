@@ -1,0 +1,189 @@
+import { tmpdir } from 'node:os';
+import type { Entry, JobEvent, JobKind } from '../../../contract/events.ts';
+import { diskFull, isFull, MachineFailure, namingFullDisk } from '../os/failure.ts';
+import { appendEntries, cancelRequested, createJob, endJob } from '../store/journal.ts';
+import type { Store } from '../store/store.ts';
+import { codeOf, messageOf } from '../util/errors.ts';
+
+/** The reason that a job's signal carries. */
+export class Stopped extends Error {
+  constructor(readonly code: 'cancelled' | 'interrupted') {
+    super(
+      code === 'cancelled'
+        ? 'The job was cancelled. Start it again to get a result.'
+        : 'The machine slept or stalled during the job, so its results cannot be trusted. Start it again.',
+    );
+  }
+}
+
+/** An open workspace, and this process's jobs in it. */
+export interface Lab extends Store {
+  readonly running: Map<AbortController, Promise<unknown>>;
+}
+
+export interface JobOptions {
+  signal?: AbortSignal;
+  onStart?: (job: string) => void;
+  onEntry?: (entry: Entry) => void;
+  /** Gets a way to read what a copy's present phase has printed so far. */
+  onOutput?: (copy: string, output: () => Buffer) => void;
+  /** Hears that a copy has to queue for a core. Its answer is called when that ends. */
+  onQueue?: () => () => void;
+}
+
+/** How one request to a model's provider ended. `dropped` is the lab's own doing: a cap, or a stop. */
+export type CallEnd = 'answered' | 'dropped' | { fault: string; isCharged: boolean; pauseMs: number };
+
+export interface RunningJob {
+  readonly id: string;
+  readonly store: Store;
+  readonly signal: AbortSignal;
+  readonly emit: (event: JobEvent) => void;
+  readonly note: (text: string) => void;
+  readonly onOutput: JobOptions['onOutput'];
+  readonly onQueue: JobOptions['onQueue'];
+  /** Hears that a request goes to a model's provider. Its answer is called when that ends. */
+  readonly onCall?: () => (end: CallEnd) => void;
+  /** Journals a warning, and adds it to `warnings`. */
+  readonly warn: (text: string) => void;
+  readonly warnings: readonly string[];
+  /**
+   * Throws `Stopped` if the job was stopped or the machine has slept, and `Breakdown` if a disk has been full.
+   * Call it just before giving a verdict.
+   */
+  readonly assertUnbroken: () => void;
+  /** Adds a chore for when the job has ended. Its failure changes no result. */
+  readonly afterwards: (chore: () => Promise<void>) => void;
+}
+
+const TICK_MS = 250;
+/** A clock that jumps this far between two ticks means that the machine slept. */
+const SLEEP_GAP_MS = 20_000;
+const RETRY_MS = 1000;
+
+/** Runs `work` as a job that this process owns. Its result is stored only after all of its events are. */
+export function runJob<Result>(
+  lab: Lab,
+  about: { kind: JobKind; subject: string },
+  options: JobOptions,
+  work: (job: RunningJob) => Promise<Result>,
+): Promise<Result> {
+  const controller = new AbortController();
+  const done = own(lab, about, options, controller, work)
+    .catch((error: unknown) => {
+      throw namingFullDisk(error, lab.dir);
+    })
+    .finally(() => lab.running.delete(controller));
+  lab.running.set(controller, done);
+  return done;
+}
+
+/** As `runJob`, but a breakdown gives a result too, even one that leaves no room to store it. */
+export function runJudgingJob<Result>(
+  lab: Lab,
+  about: { kind: JobKind; subject: string },
+  options: JobOptions,
+  resultOf: (breakdown: MachineFailure, job: RunningJob) => Result,
+  work: (job: RunningJob) => Promise<Result>,
+): Promise<Result> {
+  let started: RunningJob | undefined;
+  function judge(error: unknown): Result {
+    if (!started || !(error instanceof MachineFailure)) throw error;
+    return resultOf(error, started);
+  }
+  return runJob(lab, about, options, (job) =>
+    work((started = job)).catch((error: unknown) => judge(namingFullDisk(error, lab.dir))),
+  ).catch(judge);
+}
+
+async function own<Result>(
+  store: Store,
+  { kind, subject }: { kind: JobKind; subject: string },
+  options: JobOptions,
+  controller: AbortController,
+  work: (job: RunningJob) => Promise<Result>,
+): Promise<Result> {
+  const id = await createJob(store, kind, subject);
+  const fail = (error: unknown) => controller.abort(namingFullDisk(error, store.dir));
+  const writer = journalWriter(store, id, fail);
+  const cancel = () => controller.abort(new Stopped('cancelled'));
+  if (options.signal?.aborted) cancel();
+  options.signal?.addEventListener('abort', cancel);
+
+  let lastTick = Date.now();
+  const lookAtMachine = () => {
+    if (Date.now() - lastTick > SLEEP_GAP_MS) controller.abort(new Stopped('interrupted'));
+    lastTick = Date.now();
+    const full = [store.dir, tmpdir()].find(isFull);
+    if (full) controller.abort(diskFull(full));
+  };
+  const ticker = setInterval(() => {
+    lookAtMachine();
+    cancelRequested(store, id).then((requested) => requested && cancel(), fail);
+  }, TICK_MS);
+
+  const warnings: string[] = [];
+  const chores: (() => Promise<void>)[] = [];
+  let seq = 0;
+  function emit(event: JobEvent): void {
+    const entry = { ...event, seq: ++seq, at: Date.now() };
+    writer.add(entry);
+    options.onEntry?.(entry);
+  }
+
+  try {
+    options.onStart?.(id);
+    const result = await work({
+      id,
+      store,
+      signal: controller.signal,
+      emit,
+      onOutput: options.onOutput,
+      onQueue: options.onQueue,
+      note: (text) => emit({ type: 'note', level: 'info', text }),
+      warn(text) {
+        if (warnings.includes(text)) return;
+        warnings.push(text);
+        emit({ type: 'note', level: 'warning', text });
+      },
+      warnings,
+      assertUnbroken() {
+        lookAtMachine();
+        controller.signal.throwIfAborted();
+      },
+      afterwards: (chore) => void chores.push(chore),
+    });
+    await writer.flush();
+    await endJob(store, id, 'finished', result);
+    return result;
+  } catch (error) {
+    await Promise.allSettled([writer.flush()]);
+    await markFailed(store, id, messageOf(namingFullDisk(error, store.dir)));
+    throw error;
+  } finally {
+    clearInterval(ticker);
+    options.signal?.removeEventListener('abort', cancel);
+    for (const chore of chores) await chore().catch(() => undefined);
+  }
+}
+
+/** Tries until the disk has room or the store is closed. While its owner lives, nobody else ends a job's row. */
+const markFailed = (store: Store, job: string, error: string): Promise<void> =>
+  endJob(store, job, 'failed', { error }).catch((failure: unknown) => {
+    if (codeOf(failure) === 'SQLITE_MISUSE') return;
+    setTimeout(() => void markFailed(store, job, error), RETRY_MS).unref();
+  });
+
+/** Writes entries in order, as many in one transaction as have gathered. One failure fails all that follows. */
+function journalWriter(store: Store, job: string, onError: (error: unknown) => void) {
+  const waiting: Entry[] = [];
+  let written = Promise.resolve();
+  return {
+    add(entry: Entry): void {
+      if (waiting.push(entry) > 1) return;
+      written = written.then(() => appendEntries(store, job, waiting.splice(0)));
+      written.catch(onError);
+    },
+    flush: () => written,
+  };
+}

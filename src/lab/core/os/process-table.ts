@@ -1,0 +1,106 @@
+// This machine's processes, from /proc on Linux and from `ps` elsewhere. A look that fails throws: it is never
+// taken to mean that a process has ended.
+import { spawnSync } from 'node:child_process';
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { uptime } from 'node:os';
+import { codeOf, MachineError, messageOf } from '../util/errors.ts';
+
+export interface ProcessRow {
+  pid: number;
+  parent: number;
+  /** The session on Linux, the process group elsewhere. It is the pid of the process that began it. */
+  session: number;
+  /** When it started, as the system spells it. */
+  started: string;
+  /** The same, on the clock of `now`. */
+  startedAt: number;
+  /** Its variables, each as `NAME=value`. None, if they are not ours to read. */
+  environment: () => string[];
+}
+
+const isLinux = process.platform === 'linux';
+/** The unit of start times in /proc, on every architecture that Node runs on. */
+const TICKS_A_SECOND = 100;
+/** The process has ended, or is another user's. */
+const OUT_OF_SIGHT = ['ENOENT', 'ESRCH', 'EACCES', 'EPERM'];
+
+const unreadable = (why: string) => new MachineError(`This machine's processes cannot be listed: ${why}`);
+
+export const now = (): number => (isLinux ? Math.round(uptime() * TICKS_A_SECOND) : Date.now());
+
+/** Every process that has not ended. */
+export function processTable(): ProcessRow[] {
+  if (!isLinux) return psTable();
+  requireOwnProc();
+  const pids = readdirSync('/proc').filter((name) => /^\d+$/.test(name));
+  return pids.map((pid) => procRow(Number(pid))).filter((row) => typeof row === 'object');
+}
+
+/** Nothing, if it is not to be seen. A process that has ended and not been waited for is a zombie. */
+export function rowOf(pid: number): ProcessRow | 'zombie' | undefined {
+  if (!isLinux) return psLines(['-p', String(pid)]).map((line) => psRow(line))[0];
+  requireOwnProc();
+  return procRow(pid);
+}
+
+/** A file of `/proc/<pid>`. */
+export function procFile(pid: number | 'self', name: string): string | undefined {
+  try {
+    return readFileSync(`/proc/${pid}/${name}`, 'latin1');
+  } catch (error) {
+    if (OUT_OF_SIGHT.includes(codeOf(error) ?? '')) return undefined;
+    throw unreadable(messageOf(error));
+  }
+}
+
+/** The /proc of another PID namespace lists numbers that mean other processes here. */
+function requireOwnProc(): void {
+  if (readlinkSync('/proc/self') !== String(process.pid))
+    throw unreadable('/proc belongs to another PID namespace. Mount one for this namespace.');
+}
+
+function procRow(pid: number): ProcessRow | 'zombie' | undefined {
+  const stat = procFile(pid, 'stat');
+  if (!stat) return undefined;
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  // A zombie with threads still winding down may hold its sockets.
+  if (fields[0] === 'Z' && Number(fields[17]) <= 1) return 'zombie';
+  const [parent, session, started] = [Number(fields[1]), Number(fields[3]), fields[19] ?? ''];
+  const environment = () => procFile(pid, 'environ')?.split('\0') ?? [];
+  return { pid, parent, session, started, startedAt: Number(started), environment };
+}
+
+function psLines(selection: string[]): string[] {
+  const args = [...selection, '-ww', '-o', 'pid=,ppid=,pgid=,stat=,lstart=,command='];
+  const options = { encoding: 'utf8', maxBuffer: 1 << 28, env: { LC_ALL: 'C', TZ: 'UTC' } } as const;
+  const { error, stdout, stderr } = spawnSync('/bin/ps', args, options);
+  if (error || (!stdout && !selection.includes('-p'))) throw unreadable(error?.message ?? stderr);
+  return stdout.split('\n').filter(Boolean);
+}
+
+function psTable(): ProcessRow[] {
+  const withEnvironment = psLines(['-axE']);
+  return psRows(psLines(['-ax']), withEnvironment);
+}
+
+/** `ps -E` prints the environment straight after the arguments, so only the plain listing tells where it begins. */
+export function psRows(plain: string[], withEnvironment: string[]): ProcessRow[] {
+  const commands = new Map(plain.map(psWords).map(([pid, ...rest]) => [pid, rest.slice(PS_COLUMNS - 1)]));
+  return withEnvironment
+    .map((line) => psRow(line, commands.get(psWords(line)[0])))
+    .filter((row) => typeof row === 'object');
+}
+
+/** Those before the command. The start time is five of them. */
+const PS_COLUMNS = 9;
+const psWords = (line: string) => line.trim().split(/\s+/);
+
+function psRow(line: string, command?: string[]): ProcessRow | 'zombie' | undefined {
+  const words = psWords(line);
+  const [pid, parent, session] = words.slice(0, 3).map(Number);
+  if (!pid || parent === undefined || session === undefined) return undefined;
+  if (words[3]?.startsWith('Z')) return 'zombie';
+  const started = words.slice(4, PS_COLUMNS).join(' ');
+  const environment = () => (command ? words.slice(PS_COLUMNS + command.length) : []);
+  return { pid, parent, session, started, startedAt: Date.parse(`${started} UTC`), environment };
+}

@@ -1,0 +1,34 @@
+// Paid jobs other than a race that helped to make a case. Its certificate counts what they spent.
+import { keyOf } from '../util/hash.ts';
+import type { Store } from './store.ts';
+
+export interface Contribution {
+  job: string;
+  role: 'designer' | 'report writer' | 'reproducer' | 'search';
+  /** The provider's name for the job's model. */
+  modelId: string | null;
+}
+
+/** What a contribution is to. Both outlast a move of the case, and edits to its other files. */
+export const toBug = (host: string, buggy: string): string => keyOf('bug', host, buggy);
+export const toPin = (pinned: Record<string, string>): string => keyOf('pin', Object.values(pinned).sort());
+
+export async function contribute(
+  { db }: Store,
+  to: string,
+  { job, role, modelId }: Contribution,
+): Promise<void> {
+  await db.query('INSERT OR IGNORE INTO contributions VALUES (?, ?, ?, ?)', to, job, role, modelId);
+}
+
+export const contributionsTo = ({ db }: Store, ...to: string[]): Promise<Contribution[]> =>
+  db.query<Contribution>(
+    `SELECT DISTINCT job, role, model_id AS modelId FROM contributions
+     WHERE subject IN (SELECT value FROM json_each(?)) ORDER BY rowid`,
+    JSON.stringify(to),
+  );
+
+/** Counts what went into an earlier step towards what came of it. */
+export async function passOn(store: Store, from: string, to: string): Promise<void> {
+  for (const each of await contributionsTo(store, from)) await contribute(store, to, each);
+}

@@ -1,0 +1,80 @@
+import type { Entry, Job, JobEvent, JobKind } from '../../../contract/events.ts';
+import { InputError } from '../util/errors.ts';
+import { randomId } from '../util/files.ts';
+import { orphansAmong, thisProcess, type Owner } from './owners.ts';
+import type { Store } from './store.ts';
+
+/** Stored with each event, so that a later release can upgrade it as it reads. */
+const EVENT_VERSION = 1;
+
+export async function createJob({ db, dir }: Store, kind: JobKind, subject: string): Promise<string> {
+  const id = randomId(8);
+  const { pid, started } = await thisProcess(dir);
+  await db.query(
+    `INSERT INTO jobs (id, kind, subject, status, owner_pid, owner_started, started_at)
+     VALUES (?, ?, ?, 'running', ?, ?, ?)`,
+    ...[id, kind, subject, pid, started, Date.now()],
+  );
+  return id;
+}
+
+export async function endJob(
+  { db }: Store,
+  id: string,
+  status: 'finished' | 'failed',
+  result: unknown,
+): Promise<void> {
+  const sql = 'UPDATE jobs SET status = ?, ended_at = ?, result = ? WHERE id = ?';
+  await db.query(sql, status, Date.now(), JSON.stringify(result), id);
+}
+
+export async function readJob({ db }: Store, id: string): Promise<Job> {
+  const [row] = await db.query<Omit<Job, 'result'> & { result: string | null }>(
+    'SELECT id, kind, subject, status, started_at AS startedAt, ended_at AS endedAt, result FROM jobs WHERE id = ?',
+    id,
+  );
+  if (!row) throw new InputError(`This workspace has no job ${id}.`);
+  return { ...row, result: JSON.parse(row.result ?? 'null') };
+}
+
+export function appendEntries({ db }: Store, job: string, entries: Entry[]): Promise<void> {
+  return db.transaction(async (query) => {
+    for (const { seq, at, ...event } of entries) {
+      await query(
+        'INSERT INTO events VALUES (?, ?, ?, ?, ?)',
+        job,
+        seq,
+        at,
+        EVENT_VERSION,
+        JSON.stringify(event),
+      );
+    }
+  });
+}
+
+export async function readEntries({ db }: Store, job: string, afterSeq = 0): Promise<Entry[]> {
+  const rows = await db.query<{ seq: number; at: number; event: string }>(
+    'SELECT seq, at, event FROM events WHERE job = ? AND seq > ? ORDER BY seq',
+    ...[job, afterSeq],
+  );
+  return rows.map(({ seq, at, event }) => ({ ...(JSON.parse(event) as JobEvent), seq, at }));
+}
+
+/** Any process may ask; the job's owner sees the row and stops it. */
+export async function requestCancel({ db }: Store, job: string): Promise<void> {
+  await db.query('UPDATE jobs SET cancel_requested = 1 WHERE id = ?', job);
+}
+
+export async function cancelRequested({ db }: Store, job: string): Promise<boolean> {
+  return (await db.query('SELECT 1 FROM jobs WHERE id = ? AND cancel_requested', job)).length > 0;
+}
+
+export async function markOrphansInterrupted({ db, dir }: Store): Promise<void> {
+  const running = await db.query<Owner & { id: string }>(
+    `SELECT id, owner_pid AS pid, owner_started AS started FROM jobs WHERE status = 'running'`,
+  );
+  for (const { id } of await orphansAmong(dir, running)) {
+    const sql = `UPDATE jobs SET status = 'interrupted', ended_at = ? WHERE id = ? AND status = 'running'`;
+    await db.query(sql, Date.now(), id);
+  }
+}

@@ -1,0 +1,21 @@
+// The marker says that a folder has had a database, and where the folder was when it was last opened.
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { writeAtomic } from '../util/files.ts';
+
+const Marker = z.object({ dir: z.string() });
+const markerOf = (dir: string) => join(dir, 'bugwalk.workspace.json');
+
+export const markedPlace = (dir: string): Promise<string | undefined> =>
+  readFile(markerOf(dir), 'utf8')
+    .then((text) => Marker.parse(JSON.parse(text)).dir)
+    .catch(() => undefined);
+
+export const markPlace = (dir: string): Promise<void> =>
+  writeAtomic(markerOf(dir), `${JSON.stringify({ dir })}\n`);
+
+/** Earlier releases wrote no marker. Blobs and imports, too, come only after the database. */
+export const wasUsed = async (dir: string): Promise<boolean> =>
+  !!(await markedPlace(dir)) || ['blobs', 'imports'].some((name) => existsSync(join(dir, name)));

@@ -1,0 +1,72 @@
+// Copies what can still be read of a damaged database into a new one.
+import { codeOf } from '../util/errors.ts';
+import { Damaged, type Query } from './database.ts';
+import { columnsOf, tablesOf } from './tables.ts';
+
+/** Triggers fill these from the ledger's other tables. */
+const DERIVED = ['ledger_open', 'ledger_totals'];
+/** A verdict or a rate that is drawn from a part of these could be false: a later rejection may be what was lost. */
+const EVIDENCE = ['jobs', 'events', 'qualifications', 'origins', 'contributions', 'wordings'];
+const EVALUATIONS = ['attempts', 'evaluation_jobs', 'evaluations'];
+/** For one table. One that has lost its root fails at every row. */
+const MOST_FAILURES = 5000;
+const MOST_ROWID = 2 ** 40;
+
+/** Answers with the tables that lost rows, or with nothing if the file cannot be read at all. */
+export async function salvage(query: Query, damaged: string): Promise<string[] | undefined> {
+  // SQLite then reads a file that is shorter than its header says.
+  await query('PRAGMA writable_schema = ON');
+  const readable = await unlessDamaged(() =>
+    query('ATTACH ? AS old', damaged).then(() => tablesOf(query, 'old')),
+  );
+  if (!readable?.length) return undefined;
+
+  const lost: string[] = [];
+  for (const table of await tablesOf(query))
+    if (readable.includes(table) && !DERIVED.includes(table) && !(await copyTable(query, table)))
+      lost.push(table);
+  const dropped = [
+    ...(lost.some((table) => EVIDENCE.includes(table)) ? ['qualifications'] : []),
+    ...(lost.some((table) => EVALUATIONS.includes(table)) ? EVALUATIONS : []),
+  ];
+  for (const table of dropped) await query(`DELETE FROM main.${table}`);
+  await query('DETACH old');
+  return [...new Set([...lost, ...dropped])];
+}
+
+/** Whether all of it was copied. */
+async function copyTable(query: Query, table: string): Promise<boolean> {
+  const old = new Set((await columnsOf(query, table, 'old')).map(({ name }) => name));
+  const names = (await columnsOf(query, table)).map(({ name }) => name).filter((name) => old.has(name));
+  const insert = `INSERT INTO main.${table} (${names.join()}) SELECT ${names.join()} FROM old.${table} NOT INDEXED`;
+  const copy = (where = '', ...values: (string | number)[]) =>
+    unlessDamaged(() => query(`${insert} ${where}`, ...values));
+  if (await copy()) return true;
+
+  if (table === 'events') {
+    // It has no rowid. A journal comes whole or not at all.
+    for (const { id } of await query<{ id: string }>('SELECT id FROM main.jobs'))
+      await copy('WHERE job = ?', id);
+    return false;
+  }
+  let failures = 0;
+  async function copyRange(from: number, to: number): Promise<void> {
+    if (failures > MOST_FAILURES || (await copy('WHERE rowid BETWEEN ? AND ?', from, to))) return;
+    failures++;
+    if (from === to) return;
+    const middle = Math.floor((from + to) / 2);
+    await copyRange(from, middle);
+    await copyRange(middle + 1, to);
+  }
+  await copyRange(0, MOST_ROWID);
+  return false;
+}
+
+/** Nothing, if a page is damaged, or a row is malformed or refers to one that was lost. */
+const unlessDamaged = <T>(work: () => Promise<T>): Promise<T | undefined> =>
+  work().catch((error: unknown) => {
+    if (error instanceof Damaged) return undefined;
+    if (['SQLITE_CONSTRAINT', 'SQLITE_MISMATCH', 'SQLITE_ERROR'].includes(codeOf(error) ?? ''))
+      return undefined;
+    throw error;
+  });

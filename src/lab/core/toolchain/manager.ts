@@ -1,0 +1,115 @@
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import semver from 'semver';
+import which from 'which';
+import { z } from 'zod';
+import type { HostFile } from '../../../contract/host.ts';
+import { InputError, MachineError, messageOf } from '../util/errors.ts';
+import { findOrInstall, outputOf, toolsIn, type InstalledTool, type ToolOptions } from './store.ts';
+import { namesProgram } from './variables.ts';
+
+interface Wanted {
+  name: 'pnpm' | 'yarn';
+  range: string;
+}
+
+const BIN = 'node_modules/.bin';
+const Manifest = z.object({
+  name: z.enum(['pnpm', '@pnpm/exe', 'yarn', '@yarnpkg/cli-dist']),
+  version: z.string(),
+  engines: z.object({ node: z.string().optional() }).optional(),
+});
+
+/** The package managers that a host file states, or names in a command. */
+export function managersOf(file: HostFile): Wanted[] {
+  const [stated, version] = file.package_manager?.split(/[@+]/) ?? [];
+  return (['pnpm', 'yarn'] as const)
+    .filter((name) => name === stated || namesProgram(file, name))
+    .map((name) => ({ name, range: rangeOf(name, name === stated ? version : undefined) }));
+}
+
+/**
+ * An exact version is kept. Another pnpm would try to download the one that package.json names, and another
+ * modern Yarn may want to rewrite the lock file.
+ */
+function rangeOf(name: Wanted['name'], version: string | undefined): string {
+  if (version === undefined) return name === 'yarn' ? '1' : '*';
+  if (!semver.validRange(version)) {
+    throw new InputError(`The host file's package_manager has no valid version. Write one like ${name}@4.`);
+  }
+  return name === 'yarn' && parseInt(version) === 1 ? '1' : version;
+}
+
+/** What stands in for a release of Yarn that was never put on npm's registry. */
+export const fallbackOf = ({ name, range }: Wanted): Wanted | undefined =>
+  name === 'yarn' && range.includes('.') ? { name, range: String(parseInt(range)) } : undefined;
+
+export async function provideManager(
+  toolsDir: string,
+  wanted: Wanted,
+  node: InstalledTool,
+  options: ToolOptions,
+): Promise<InstalledTool> {
+  const { name, range } = wanted;
+  const usable = (folder: string): InstalledTool[] => {
+    const manifest = manifestBehind(join(folder, name));
+    const fits = manifest && semver.satisfies(manifest.version, range);
+    return fits && semver.satisfies(node.version, manifest.engines?.node ?? '*')
+      ? [{ name, version: manifest.version, folder }]
+      : [];
+  };
+  const onPath = (which.sync(name, { all: true, nothrow: true }) ?? [])
+    .map((program) => dirname(program))
+    .filter((folder) => !holdsOtherNode(folder, node))
+    .flatMap(usable);
+  const stored = () => toolsIn(toolsDir, `${name}-`, BIN, name).flatMap(({ folder }) => usable(folder))[0];
+  try {
+    return (
+      onPath[0] ??
+      (await findOrInstall(toolsDir, name, stored, (folder) => install(folder, wanted, node, options)))
+    );
+  } catch (error) {
+    const fallback = error instanceof MachineError && fallbackOf(wanted);
+    if (!fallback) throw error;
+    return provideManager(toolsDir, fallback, node, options);
+  }
+}
+
+/** The makers' package that a program belongs to. A shim, which needs the user's HOME or a network, has none. */
+function manifestBehind(program: string): z.infer<typeof Manifest> | undefined {
+  try {
+    const folder = dirname(realpathSync(program));
+    const file = [folder, dirname(folder)].map((dir) => join(dir, 'package.json')).find(existsSync);
+    return file ? Manifest.parse(JSON.parse(readFileSync(file, 'utf8'))) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function holdsOtherNode(folder: string, node: InstalledTool): boolean {
+  const beside = join(folder, 'node');
+  return existsSync(beside) && realpathSync(beside) !== realpathSync(join(node.folder, 'node'));
+}
+
+/** What npm installs for a manager. */
+export const packageOf = ({ name, range }: Wanted): string =>
+  `${name === 'yarn' && range !== '1' ? '@yarnpkg/cli-dist' : name}@${range}`;
+
+/** npm runs on the chosen Node, so that it picks a version whose `engines` allows that Node. */
+async function install(folder: string, wanted: Wanted, node: InstalledTool, options: ToolOptions) {
+  const { signal } = options;
+  const spec = packageOf(wanted);
+  const env = { ...process.env, PATH: [node.folder, process.env.PATH].join(delimiter) };
+  options.note(`Getting ${spec} with npm. This happens once.`);
+  try {
+    const flags = ['--global=false', '--engine-strict', '--no-audit', '--no-fund', '--loglevel=error'];
+    await outputOf('npm', ['install', '--prefix', folder, ...flags, spec], { cwd: folder, env, signal });
+    return await outputOf(join(folder, BIN, wanted.name), ['--version'], { cwd: folder, env, signal });
+  } catch (error) {
+    signal.throwIfAborted();
+    throw new MachineError(
+      `This host needs ${spec} on Node ${node.version}, and npm could not install it. Run ` +
+        `"npm install --global ${spec}", or change package_manager or node in the host file.\n${messageOf(error)}`,
+    );
+  }
+}

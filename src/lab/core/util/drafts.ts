@@ -1,0 +1,35 @@
+// What is written under a passing name and then renamed. The name says whose it is, so that a later process
+// can remove the drafts of one that died, and no others.
+import { randomBytes } from 'node:crypto';
+import { readdir, rm } from 'node:fs/promises';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { codeOf } from './errors.ts';
+import { sha256 } from './hash.ts';
+import { hasNestedPids, namespaceOf } from './namespaces.ts';
+
+/** A folder may be shared with machines or containers whose pids mean nothing here. */
+const MACHINE = sha256(hostname() + (hasNestedPids() ? namespaceOf('pid') : '')).slice(0, 6);
+const DRAFT = new RegExp(`^\\.bugwalk-[a-z]+-${MACHINE}-(\\d+)-[0-9a-f]{12}$`);
+
+/** `kind` is one lower-case word. */
+export const draftName = (kind: string): string =>
+  `.bugwalk-${kind}-${MACHINE}-${process.pid}-${randomBytes(6).toString('hex')}`;
+
+export function isAbandoned(name: string): boolean {
+  const pid = DRAFT.exec(name)?.[1];
+  try {
+    if (pid) process.kill(Number(pid), 0);
+    return false;
+  } catch (error) {
+    return codeOf(error) === 'ESRCH';
+  }
+}
+
+export const listFolder = (folder: string): Promise<string[]> => readdir(folder).catch(() => []);
+
+/** Removes the drafts of dead processes. One that will not go, such as another user's, is in nobody's way. */
+export async function sweepDrafts(folder: string): Promise<void> {
+  for (const name of (await listFolder(folder)).filter(isAbandoned))
+    await rm(join(folder, name), { recursive: true, force: true }).catch(() => undefined);
+}

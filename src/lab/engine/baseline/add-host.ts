@@ -1,0 +1,147 @@
+import { readFile } from 'node:fs/promises';
+import { testLabel } from '../../../contract/host.ts';
+import type { Reason } from '../../../contract/verdict.ts';
+import { decodeText, InputError, runJob, Stopped, type Lab } from '../../core/index.ts';
+import { hostOf, hostWithFile, lineOfKey, type SetupStage } from '../../source/index.ts';
+import { CopyFailure, openBench, type RunOptions } from '../copy/bench.ts';
+import { chooseSandbox } from '../sandbox/backends.ts';
+import { failedHostKey, tryHostFile, type HostTrial, type TrialContext } from './attempt.ts';
+import { NoTestsRan } from './clean-run.ts';
+import type { ReadyCandidates } from './find-app.ts';
+import { isGood, learn, progress } from './learn.ts';
+import { pinHost, type Pinned } from './pin.ts';
+import { announceRuns, takeBaseline } from './take.ts';
+import { isAboutPoorBaseline } from './warnings.ts';
+import { rewriteFile, type FileOptions } from './workspace-file.ts';
+
+/** Goes on where the rules end without a good host file. It answers with its best attempt, if it made any. */
+export type HostFileFallback = (
+  context: TrialContext & { name: string },
+  last: HostTrial,
+  guesses?: ReadyCandidates,
+) => Promise<HostTrial | undefined>;
+
+export interface AddOptions extends RunOptions, FileOptions {
+  takeOver?: HostFileFallback;
+}
+
+export interface AddedHost {
+  name: string;
+  file: string;
+  /** Changes with the tree and the host file. */
+  id: string;
+  baseline: { passed: number; setAside: number };
+  setAside: { test: string; why: string }[];
+  /** What the lab changed in the host file after it had tried it, and why. */
+  changes: string[];
+  /** Why there is no baseline, if there is none. */
+  reasons: Reason[];
+  warnings: readonly string[];
+}
+
+/** Pins a host, works out its host file where that is the lab's to do, and takes its baseline. */
+export async function addHost(lab: Lab, folder: string, options: AddOptions = {}): Promise<AddedHost> {
+  const sandbox = await chooseSandbox(options.sandbox, { trusted: true });
+  const pinned = await pinHost(lab, folder, options);
+  const { name, file, tree, problem } = pinned;
+  // A file that is the user's, or that was settled earlier, is nobody else's to rewrite.
+  const takeOver = pinned.detection && options.takeOver;
+  if (problem && !takeOver) throw new InputError(problem.message);
+
+  return runJob(lab, { kind: 'baseline', subject: name }, options, async (job) => {
+    pinned.warnings.forEach(job.warn);
+    pinned.notes.forEach(job.note);
+    if (options.takeOver && !takeOver)
+      job.warn(
+        `The model is not called, since ${file} is taken as it is. ` +
+          'It works only on a host file that the lab has just detected, as with --detect.',
+      );
+    const context = { job, sandbox, tree, file, jobs: options.jobs };
+    const added = { name, file, id: pinned.host?.id ?? '', changes: pinned.changes ?? [] };
+    const failed = async (reason: Reason, step?: SetupStage, more = ''): Promise<AddedHost> => ({
+      ...added,
+      baseline: { passed: 0, setAside: 0 },
+      setAside: [],
+      reasons: [
+        { ...reason, message: `${reason.message}${more}${step ? await whereToChange(file, step) : ''}` },
+      ],
+      warnings: job.warnings,
+    });
+    try {
+      const worked = await workOut(context, pinned, takeOver);
+      if (worked) {
+        const { attempt: last, changes, discarded } = worked;
+        if (last.stage === 'detect') throw new InputError(last.output);
+        Object.assign(added, { changes, id: hostOf(tree, Buffer.from(last.text), file).id });
+        last.warnings.forEach(job.warn);
+        const tried = discarded.map((change) => `\nIt did not help that the host file ${change}.`).join('');
+        if (last.reason) return await failed(last.reason, last.stage, tried);
+      }
+      added.changes.filter((change) => change.includes('leaves out the suite')).forEach(job.warn);
+      const result = worked?.attempt.result;
+      const bench = result?.bench ?? (await openBench(job, await hostWithFile(tree, file), sandbox));
+      const { passed, setAside } = await takeBaseline(bench, options.jobs, result?.run);
+      return {
+        ...added,
+        baseline: { passed: passed.length, setAside: setAside.length },
+        setAside: setAside.map((test) => ({ test: testLabel(test), why: test.why })),
+        reasons: [],
+        warnings: job.warnings.toSorted(
+          (a, b) => Number(isAboutPoorBaseline(b)) - Number(isAboutPoorBaseline(a)),
+        ),
+      };
+    } catch (error) {
+      if (!(error instanceof CopyFailure || error instanceof NoTestsRan || error instanceof Stopped))
+        throw error;
+      const step =
+        error instanceof Stopped
+          ? undefined
+          : (error instanceof CopyFailure && failedHostKey(error)) || 'suite';
+      return failed({ code: error.code, message: error.message }, step);
+    }
+  });
+}
+
+/** Tries and completes a host file of the workspace. Nothing, if the file is to be taken as it is. */
+async function workOut(
+  context: TrialContext,
+  { name, file, host, problem, guesses, detection, changes: known = [] }: Pinned,
+  takeOver: HostFileFallback | undefined,
+): Promise<{ attempt: HostTrial; changes: string[]; discarded: string[] } | undefined> {
+  if (!guesses) return undefined;
+  announceRuns(context);
+  const before = host?.text ?? decodeText(await readFile(file));
+  const untried: HostTrial = {
+    text: before,
+    stage: 'detect',
+    output: problem?.message ?? '',
+    passed: 0,
+    failed: 0,
+    suites: 0,
+    warnings: [],
+  };
+  const learned =
+    detection && !problem ? await learn(context, detection.detect, detection.lessons) : undefined;
+  const byRules = learned?.attempt ?? (problem ? untried : await tryHostFile(context, before, guesses));
+  await rewriteFile(file, { from: before, to: byRules.text });
+  if (learned && byRules.result) await detection?.keep(learned);
+  const outcome = {
+    attempt: byRules,
+    changes: learned?.changes ?? known,
+    discarded: learned?.discarded ?? [],
+  };
+
+  const byAgent = isGood(byRules) ? undefined : await takeOver?.({ ...context, name }, byRules, guesses);
+  if (!byAgent || progress(byAgent, byRules) <= 0) return outcome;
+  await rewriteFile(file, { from: byRules.text, to: byAgent.text, edited: true });
+  return {
+    attempt: byAgent,
+    changes: [...outcome.changes, 'A model rewrote the host file. Read it before you rely on its cases.'],
+    discarded: [],
+  };
+}
+
+async function whereToChange(file: string, key: SetupStage): Promise<string> {
+  const line = lineOfKey(decodeText(await readFile(file)), key);
+  return line ? `\nThe line to change is \`${key}\` at ${file}:${line}.` : '';
+}

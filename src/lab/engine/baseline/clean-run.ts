@@ -1,0 +1,141 @@
+// One of a baseline's three runs.
+import { z } from 'zod';
+import { HostTimings, type Suite } from '../../../contract/host.ts';
+import { SuiteRun } from '../../../contract/observations.ts';
+import { sha256 } from '../../core/index.ts';
+import { dataPathsOf } from '../../source/index.ts';
+import type { Bench } from '../copy/bench.ts';
+import { withCopy, type Copy } from '../copy/copy.ts';
+import { httpGet, isSuccess } from '../sandbox/http.ts';
+import { fails } from '../suite/judge.ts';
+import { journalSuites, runSuite, type SuiteOutputListener } from '../suite/run.ts';
+import { timed } from './kept.ts';
+import { namedPorts, resetWatched } from './ports.ts';
+
+const Server = z.enum(['lab', 'own']);
+type Server = z.infer<typeof Server>;
+
+export const CleanRun = z.object({
+  suite: SuiteRun,
+  /** Who started the app for each suite. */
+  servers: z.array(Server),
+  ports: z.array(z.number()),
+  /** What a fresh start answers, by path. */
+  data: z.record(z.string(), z.string()),
+  pace: HostTimings,
+});
+export type CleanRun = z.infer<typeof CleanRun>;
+
+/** The suite showed nothing to judge a bug by. */
+export class NoTestsRan extends Error {
+  readonly code = 'no_tests_ran';
+}
+
+export interface SuiteResult {
+  run: SuiteRun;
+  server: Server;
+  ports: number[];
+}
+
+/** Follows a run of a host file that is still being worked out. It may throw to end the run. */
+export interface Observer extends SuiteOutputListener {
+  /** Answers with the result of `run`, or with that of an earlier run of the same. */
+  onSuite(suite: Suite, run: () => Promise<SuiteResult>): Promise<SuiteResult>;
+}
+
+export const passes = (run: SuiteRun): number =>
+  run.tests.filter(({ outcome }) => outcome === 'passed').length;
+const isGreen = (run: SuiteRun) => passes(run) > 0 && !run.faults.length && !run.tests.some(fails);
+
+/** `given` says for each suite who starts the app, where that is known. */
+export async function cleanRun(
+  untimed: Bench,
+  nth: number,
+  given: (Server | undefined)[],
+  observer?: Observer,
+): Promise<CleanRun> {
+  const { bench, pace } = timed(untimed);
+  const { job, host } = bench;
+  const id = `baseline ${nth}`;
+  job.emit({ type: 'copy_started', copy: id });
+  let status: 'ran' | 'failed' = 'failed';
+  try {
+    return await withCopy(bench, { id, tree: host.tree, seeds: 'clean' }, async (copy) => {
+      const ports = new Set<number>();
+      const data = await watched(copy, ports, true, () => readData(copy), observer);
+      const results: SuiteResult[] = [];
+      for (const [index, suite] of host.file.suite.entries()) {
+        const run = () => suiteResult(copy, index, suite, given[index], observer);
+        const result = await (observer ? observer.onSuite(suite, run) : run());
+        if (!result.run.tests.length && nth === 1)
+          throw new NoTestsRan(`No test ran. Check \`suite\` in the host file. ${result.run.silence}`);
+        results.push(result);
+        result.ports.forEach((port) => ports.add(port));
+      }
+      const suite = await journalSuites(
+        copy,
+        results.map(({ run }) => run),
+      );
+      const servers = results.map(({ server }) => server);
+      status = 'ran';
+      return { suite, servers, ports: [...ports], data, pace };
+    });
+  } finally {
+    job.emit({ type: 'copy_ended', copy: id, status: job.signal.aborted ? 'dropped' : status });
+  }
+}
+
+/** Does `work` on a copy that was just reset, and adds the ports that it named. */
+async function watched<T>(
+  copy: Copy,
+  ports: Set<number>,
+  started: boolean,
+  work: () => Promise<T>,
+  trial?: SuiteOutputListener,
+): Promise<T> {
+  await resetWatched(copy);
+  const result = await copy.withinLimits(async () => {
+    if (started) await copy.start();
+    return work();
+  });
+  await copy.app?.kill();
+  if (started && copy.app) trial?.onOutput(copy.app.output());
+  for (const port of await namedPorts(copy)) ports.add(port);
+  return result;
+}
+
+/** Where `given` leaves open who starts the app, it takes whichever way passes more tests. */
+async function suiteResult(
+  copy: Copy,
+  index: number,
+  suite: Suite,
+  given?: Server,
+  trial?: SuiteOutputListener,
+): Promise<SuiteResult> {
+  const ports = new Set<number>();
+  const runWith = (server: Server) =>
+    watched(copy, ports, server === 'lab', () => runSuite(copy, index, suite, trial), trial);
+  const run = await runWith(given ?? 'lab');
+  const alone = !given && !isGreen(run) ? await runWith('own') : undefined;
+  // One more try tells a suite that wants no server from a test that flickers.
+  const wantsNone = alone && passes(alone) > passes(run) && passes(alone) > passes(await runWith('lab'));
+  return {
+    ...(wantsNone ? { run: alone, server: 'own' } : { run, server: given ?? 'lab' }),
+    ports: [...ports],
+  };
+}
+
+async function readData({ bench, sandbox, port, tree }: Copy): Promise<CleanRun['data']> {
+  const { ready } = bench.host.file;
+  const data: CleanRun['data'] = {};
+  for (const path of new Set([
+    '/',
+    ...(/health|ready|live|ping|status|heartbeat/i.test(ready) ? [] : [ready]),
+    ...dataPathsOf(tree),
+  ])) {
+    const reply = await httpGet(sandbox, port, path, 5000, bench.job.signal);
+    const ownNames = new RegExp(`(?<=:)${port}\\b|${sandbox.root.split('/').at(-1)}`, 'g');
+    if (reply && isSuccess(reply)) data[path] = sha256(reply.body.toString('latin1').replace(ownNames, ''));
+  }
+  return data;
+}

@@ -1,0 +1,57 @@
+import { Baseline, HostTimings } from '../../../contract/host.ts';
+import { keyOf } from '../../core/index.ts';
+import type { Bench } from '../copy/bench.ts';
+
+/** A baseline and a pace hold for one host on one kind of machine. */
+export const baselineKey = ({ host, backend }: Bench): string =>
+  keyOf(host.id, backend.fingerprint, backend.hasBrowser);
+
+export async function keptBaseline(bench: Bench): Promise<Baseline | undefined> {
+  const [row] = await bench.job.store.db.query<{ baseline: string }>(
+    'SELECT baseline FROM baselines WHERE key = ?',
+    baselineKey(bench),
+  );
+  const baseline = row && Baseline.parse(JSON.parse(row.baseline));
+  // One that did not watch packages and test data is taken again.
+  return baseline?.rewritten && baseline;
+}
+
+export async function keepBaseline(bench: Bench, baseline: Baseline): Promise<void> {
+  await bench.job.store.db.query(
+    'REPLACE INTO baselines VALUES (?, ?)',
+    baselineKey(bench),
+    JSON.stringify(baseline),
+  );
+}
+
+export async function keptPace(bench: Bench): Promise<HostTimings | undefined> {
+  const [row] = await bench.job.store.db.query<{ pace: string }>(
+    'SELECT pace FROM paces WHERE key = ?',
+    baselineKey(bench),
+  );
+  return row && HostTimings.parse(JSON.parse(row.pace));
+}
+
+export async function keepPace(bench: Bench, pace: HostTimings): Promise<void> {
+  await bench.job.store.db.query(
+    'REPLACE INTO paces VALUES (?, ?)',
+    baselineKey(bench),
+    JSON.stringify(pace),
+  );
+}
+
+/** A bench that times the starts and suites run on it. Call `keep` once clean code has passed there. */
+export function timed(bench: Bench): { bench: Bench; pace: HostTimings; keep(): Promise<HostTimings> } {
+  const pace: HostTimings = { start: 0, suite: 0 };
+  const emit: Bench['job']['emit'] = (event) => {
+    if (event.type === 'phase_ended' && (event.phase === 'start' || event.phase === 'suite')) {
+      pace[event.phase] = Math.max(pace[event.phase], event.ms);
+    }
+    bench.job.emit(event);
+  };
+  return {
+    bench: { ...bench, pace: undefined, job: { ...bench.job, emit } },
+    pace,
+    keep: () => keepPace(bench, pace).then(() => pace),
+  };
+}

@@ -1,0 +1,153 @@
+import { parse } from 'yaml';
+import type { CaseFile, Detects } from '../../../contract/case.ts';
+import type { CheckResult } from '../../../contract/observations.ts';
+import { compareText } from '../../core/index.ts';
+
+/** The line with which Playwright names a failed matcher. */
+const MATCHER = /^(Error: )?expect\(.*\)\.\w/m;
+
+/**
+ * Whether an error comes from comparing a value. `toPass`, `poll` and `resolves` also fail, under the author's
+ * own message, when the code inside them throws.
+ */
+export const isAssertion = ({ assertion, message }: CheckResult['errors'][number]): boolean =>
+  assertion &&
+  (message.startsWith('AssertionError') ||
+    (MATCHER.test(message) && !/^Received promise rejected instead of resolved/m.test(message)));
+
+/**
+ * Why a failed check did not fail as its case declares, or nothing if it did.
+ * `onClean` are the 5xx statuses that the same check gets from clean code.
+ */
+export function undeclared(
+  result: CheckResult,
+  declared: Detects,
+  signature: CaseFile['signature'],
+  onClean: number[],
+): string | undefined {
+  if (!result.errors.length || !result.errors.every(isAssertion))
+    return 'it ends in an error, not in a failed assertion';
+
+  const named = result.errors.filter(({ message }) =>
+    squeeze(message).includes(squeeze(declared.fails_with)),
+  );
+  if (!named.length) return `its message does not hold "${declared.fails_with}"`;
+
+  const { received } = declared;
+  if (received !== undefined && !named.some(({ message }) => shows(message, received))) {
+    return `it does not receive ${received}`;
+  }
+
+  // `fails_with` may well say what should not happen. `actual_output` says what does.
+  const actual = signature.actual_output.replace(/\b(no|not|never|without|nor)\b[^.,;:]*/gi, '');
+  const words = [declared.fails_with, received, actual].join('. ');
+  const status = result.serverErrors.find((each) => !onClean.includes(each) && !wording(each).test(words));
+  if (status === undefined) return undefined;
+  return status
+    ? `the app answers ${status}, which neither \`received\` nor \`actual_output\` mentions`
+    : 'the app drops a connection, and `actual_output` mentions no crash or lost connection';
+}
+
+/** After a status, unlike after a count, there is no word or one of these. */
+const AFTER_STATUS =
+  'errors?|internal|server|status|response|reply|page|bad|service|gateway|not|instead|rather|and|but|with|for|on|in|at|from|when|if|because|is|to';
+
+const wording = (status: number) =>
+  status
+    ? new RegExp(`(?<![\\d.,])${status}(?![.,]?\\d)(?! +(?!(${AFTER_STATUS})\\b)[a-z])|5xx|server error`, 'i')
+    : /crash|connection|ECONN|hang(s|ing)? up|(app|server|process) (dies|exits)/i;
+
+const squeeze = (text: string) => text.normalize().replace(/\s+/g, ' ');
+
+/** Whether the value that the assertion received is, or holds, the declared one. Layout and quotes do not count. */
+function shows(message: string, received: string): boolean {
+  const { parts, hasGaps } = message.startsWith('AssertionError') ? fromAssert(message) : fromExpect(message);
+  const seen = parts.map(tokens);
+  const plain = received.replace(/^Received[^:\n]*:/, '');
+  return [plain, withSortedKeys(plain)]
+    .map(tokens)
+    .some((form) => seen.some((part) => part.includes(form)) || (hasGaps && holdsInOrder(form, seen)));
+}
+
+function holdsInOrder(whole: string, parts: string[]): boolean {
+  let from = 0;
+  return parts.every((part) => {
+    const at = whole.indexOf(part, from);
+    from = at + part.length - 1;
+    return at >= 0;
+  });
+}
+
+/** What a message prints of the received value. A long diff leaves gaps where the two values agree. */
+interface Printed {
+  parts: string[];
+  hasGaps?: boolean;
+}
+
+function fromExpect(message: string): Printed {
+  // The author's own words come before the matcher's line.
+  const own = message.slice(message.search(MATCHER));
+  if (/^.*\.toBeOK\(/.test(own)) {
+    const status = own.match(/^← .*/gm)?.at(-1);
+    return { parts: [status, own.split('\nResponse text:')[1]].filter((part) => part !== undefined) };
+  }
+  const body = (own.split(/\nCall [lL]og:/)[0] ?? '').replace(/^Expected[^:\n]*: +"([^"\\]|\\.)*"/gm, '');
+  const diff = /^\+ Received\b.*\n([^]*)/m.exec(body)?.[1];
+  if (diff !== undefined) return fromDiff(diff, /^@@ .*/m);
+
+  const parts = body
+    .split(/^(?=Expected\b|Received\b|Timeout:)/m)
+    .flatMap((field) => /^Received(?! difference)[^:\n]*:([^]*)/.exec(field)?.[1] ?? []);
+  // These print the value once, since it is the very one that was ruled out.
+  const same = /^.*\.not\.to(?:Be|Equal|StrictEqual)\([^]*\nExpected: not ([^]*)/.exec(body)?.[1];
+  return { parts: parts.length || same === undefined ? parts : [same] };
+}
+
+function fromAssert(message: string): Printed {
+  const diff = /^\+ actual - expected.*\n([^]*)/m.exec(message)?.[1];
+  if (diff !== undefined) return fromDiff(diff, /^\.\.\..*/m);
+  const [, actual] =
+    /\n\n(.*?) !==? .*\s*$/.exec(message) ??
+    /\n\n([^]*)\n\nshould loosely deep-equal\n/.exec(message) ??
+    /\. Input:\n([^]*)/.exec(message) ??
+    [];
+  return { parts: actual === undefined ? [] : [actual] };
+}
+
+/** The received side of a diff: its lines that do not start with a minus. */
+function fromDiff(diff: string, gap: RegExp): Printed {
+  const parts = diff.split(gap).map((hunk) =>
+    hunk
+      .split('\n')
+      .filter((line) => /^[+ ] /.test(line) && !/^ +\^$/.test(line))
+      .map((line) => line.slice(2).replace(/\b(Array|Object) (?=[[{])/, ''))
+      .join('\n'),
+  );
+  const shown = parts.filter(Boolean);
+  return { parts: shown, hasGaps: parts.length > 1 && shown.length > 0 };
+}
+
+/** Words, numbers and signs with a space around each, so that 2 is no part of 12. */
+export function tokens(text: string): string {
+  const found = text
+    .normalize()
+    .replace(/\\(?=["'\\])/g, '')
+    .match(/[\p{L}\p{M}\p{N}_.-]+|[^\s,"']/gu);
+  return ` ${found?.join(' ') ?? ''} `;
+}
+
+/** The same for sentences, whose full stops are no part of a word or a number. */
+export const proseTokens = (text: string): string => tokens(text.replace(/\.(?!\w)/g, ' '));
+
+/** Playwright prints an object's keys in order. */
+function withSortedKeys(text: string): string {
+  const sorted = (_: string, value: unknown) =>
+    value && typeof value === 'object' && !Array.isArray(value)
+      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => compareText(a, b)))
+      : value;
+  try {
+    return /^\s*[[{]/.test(text) ? JSON.stringify(parse(text, { logLevel: 'error' }), sorted) : text;
+  } catch {
+    return text;
+  }
+}

@@ -1,0 +1,51 @@
+import { allEnded, type Tree } from '../../core/index.ts';
+import type { Bench } from '../copy/bench.ts';
+import { ChecksRunner } from './runner.ts';
+
+/** Starting Playwright costs more than most rounds do, so a job's copies hand their runners on. Never in a cold run. */
+export class RunnerPool {
+  private readonly idle: ChecksRunner[] = [];
+
+  constructor(
+    private readonly bench: Bench,
+    private readonly checks: Tree,
+    /** About how many rounds one runner will serve. Playwright declares them all as it starts. */
+    private readonly rounds: number,
+  ) {}
+
+  /** With `fresh`, the runner is one in which no check has run. */
+  async use<T>(work: (runner: ChecksRunner) => Promise<T>, { fresh = false } = {}): Promise<T> {
+    const { bench } = this;
+    const runner = await this.take(fresh);
+    let isSound = false;
+    try {
+      const result = await work(runner);
+      isSound = !bench.cold;
+      return result;
+    } finally {
+      if (isSound) this.idle.push(runner);
+      else await runner.sandbox.destroy();
+    }
+  }
+
+  private async take(fresh: boolean): Promise<ChecksRunner> {
+    const idle = this.idle.pop();
+    if (idle && !(fresh && idle.isUsed)) return idle;
+    await idle?.sandbox.destroy();
+    return ChecksRunner.open(this.bench, this.checks, this.bench.cold ? 1 : this.rounds);
+  }
+
+  async close(): Promise<void> {
+    await allEnded(this.idle.splice(0).map((runner) => runner.sandbox.destroy()));
+  }
+}
+
+export async function withRunners<T>(
+  bench: Bench,
+  checks: Tree,
+  rounds: number,
+  work: (runners: RunnerPool) => Promise<T>,
+): Promise<T> {
+  const runners = new RunnerPool(bench, checks, rounds);
+  return work(runners).finally(() => runners.close());
+}

@@ -1,0 +1,20 @@
+import { LIMITS, type Store } from '../../core/index.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import type { RunnerMessageOf } from './runner.ts';
+
+const TRACE_PATH = /^test-results\/[^./\\][^/\\]*\/trace\.zip$/;
+
+/** Puts what a check left into the blob store. No verdict rests on any of it. */
+export async function keepRecordings(
+  { blobs }: Store,
+  sandbox: Sandbox,
+  { exchanges, screenshots, trace = '' }: RunnerMessageOf<'result'>,
+): Promise<{ traffic?: string; screenshots?: string[]; trace?: string }> {
+  const zip = TRACE_PATH.test(trace) ? await sandbox.get(trace, LIMITS.reportBytes) : undefined;
+  const pictures = await Promise.all(screenshots.map((each) => blobs.put(Buffer.from(each, 'base64'))));
+  return {
+    ...(exchanges.length && { traffic: await blobs.put(JSON.stringify(exchanges)) }),
+    ...(pictures.length && { screenshots: pictures }),
+    ...(zip && { trace: await blobs.put(zip) }),
+  };
+}

@@ -1,0 +1,173 @@
+import type { Phase } from '../../../contract/events.ts';
+import type { Baseline, HostTimings } from '../../../contract/host.ts';
+import type { Observations } from '../../../contract/observations.ts';
+import {
+  diskFull,
+  HOW_TO_GET_A_BROWSER,
+  InputError,
+  MachineError,
+  type JobOptions,
+  type RunningJob,
+} from '../../core/index.ts';
+import { hasModelsMark, type Host } from '../../source/index.ts';
+import type { SandboxChoice, SandboxKind } from '../sandbox/backends.ts';
+import type { AppOptions, AppSandbox, Backend, ExceededLimits, Sandbox } from '../sandbox/sandbox.ts';
+
+/** All that copies of one host need, in one job. */
+export interface Bench {
+  job: RunningJob;
+  backend: Backend;
+  host: Host;
+  /** Absent while it is being taken. */
+  baseline?: Baseline;
+  /** Absent until clean code has been timed on this machine. */
+  pace?: HostTimings;
+  /** The published way: no kept build, and a new runner for each round. */
+  cold?: boolean;
+  /** Sets this job's builds apart from those that earlier jobs kept, but for the clean one. */
+  rebuild?: string;
+  /** Records a Playwright trace of each check. */
+  trace?: boolean;
+}
+
+/** What the user may choose for any job that runs copies. */
+export interface RunOptions extends JobOptions {
+  sandbox?: SandboxKind;
+  /** Copies at a time. By default, one a core. */
+  jobs?: number;
+}
+
+export async function openBench(job: RunningJob, host: Host, sandbox: SandboxChoice): Promise<Bench> {
+  const isModels = hasModelsMark(host.text);
+  if (isModels && !sandbox.engine && !sandbox.isAsked)
+    throw new InputError(
+      `A model wrote the host file of ${host.file.name}, so its commands run only in Docker or with --sandbox local. ` +
+        'To trust them as your own, read the file and delete its first line. `bugwalk host list --json` says where it is.',
+    );
+  if (sandbox.silent)
+    job.warn(`The Docker engine ${sandbox.silent} does not answer, so copies run as local processes.`);
+  // Loaded here: an exported task's verifier has a back end of its own, and neither SQLite nor Docker's client.
+  const { openBackend } = await import('../sandbox/backends.ts');
+  const backend = await openBackend({ ...sandbox, trusted: sandbox.trusted && !isModels }, job, host.file);
+  job.emit({ type: 'environment', ...backend.environment });
+  return { job, backend, host };
+}
+
+export async function withApp<T>(
+  { backend }: Bench,
+  options: AppOptions,
+  work: (sandbox: AppSandbox) => Promise<T>,
+): Promise<T> {
+  const sandbox = await backend.openApp(options);
+  return work(sandbox).finally(() => sandbox.destroy());
+}
+
+/** What stops a copy because of its tree or host file. It is an observation, not a fault of the lab's. */
+export class CopyFailure extends Error {
+  constructor(
+    readonly code: NonNullable<Observations['failure']>['code'],
+    message: string,
+    /** The host file's command that failed, and all that it printed. */
+    readonly details?: { step: 'install' | 'build' | 'migrate' | 'seed' | 'start'; output: Buffer | string },
+  ) {
+    super(message);
+  }
+}
+
+/**
+ * What ran on a full disk proves nothing, even if the room is back by the job's end. So this throws on one, as it
+ * does on a copy that wrote more than it may.
+ */
+export async function exceededLimitFailure({ backend }: Bench, sandbox: Sandbox): Promise<ExceededLimits> {
+  const strain = await sandbox.strain();
+  if (strain.disk) throw diskFull(backend.environment.sandbox === 'docker' ? 'the Docker engine' : 'a copy');
+  if (!strain.written) return strain;
+  throw new CopyFailure(
+    'over_limit',
+    'The app wrote more to disk than its container allows. Mend what runs away, or raise `limits.disk_mb` in the host file.',
+  );
+}
+
+/** Node's last words when its own heap is full, which may be long before the container is. */
+const HEAP_FULL = 'JavaScript heap out of memory';
+
+/** Such a process just vanishes, so all that its callers see is a closed socket or an exit code. */
+export function requireMemory({ memory }: ExceededLimits, what: string, output?: Buffer): void {
+  if (!memory && !output?.includes(HEAP_FULL)) return;
+  const remedy = memory ? '`limits.memory_mb`' : '`--max-old-space-size` in `NODE_OPTIONS`';
+  throw new CopyFailure(
+    'over_limit',
+    `${what} ran out of memory. Mend what runs away, or raise ${remedy} in the host file.`,
+  );
+}
+
+type Step = 'install' | 'build' | 'start' | 'suite' | 'check';
+
+const DEFAULT_SECONDS: Record<Step, number> = {
+  install: 1800,
+  build: 1800,
+  start: 120,
+  suite: 600,
+  check: 30,
+};
+
+/** The host file's limit, or else one scaled from the clean run, or else the default. */
+export function limitMs({ host, pace }: Bench, step: Step): number {
+  const given = host.file.limits?.[`${step}_seconds`];
+  if (given) return given * 1000;
+  if (pace && step === 'start') return 20_000 + 10 * pace.start;
+  // The margin lets a runner's own timeout, often 30 s, name the test that hangs.
+  if (pace && step === 'suite') return 45_000 + 5 * pace.suite;
+  return DEFAULT_SECONDS[step] * 1000;
+}
+
+export const outOfTime = (
+  what: string,
+  step: Step,
+  ms: number,
+  details?: CopyFailure['details'],
+): CopyFailure =>
+  new CopyFailure(
+    'timeout',
+    `${what} did not end within ${Math.round(ms / 1000)} s. Mend what hangs, or raise \`limits.${step}_seconds\` in the host file.`,
+    details,
+  );
+
+/** Journals one phase of a copy. `work` calls `log` with a way to get its output. */
+export async function inPhase<T>(
+  { job }: Bench,
+  at: { copy: string; phase: Phase; round?: number },
+  work: (log: (output: () => Buffer) => void) => Promise<T>,
+): Promise<T> {
+  job.emit({ type: 'phase_started', ...at });
+  const started = performance.now();
+  let output = (): Buffer => Buffer.alloc(0);
+  let ok = false;
+  try {
+    const result = await work((get) => {
+      output = get;
+      job.onOutput?.(at.copy, get);
+    });
+    ok = true;
+    return result;
+  } finally {
+    const ms = Math.round(performance.now() - started);
+    const bytes = output();
+    job.emit({
+      type: 'phase_ended',
+      ...at,
+      ok,
+      ms,
+      ...(bytes.length && { log: await job.store.blobs.put(bytes) }),
+    });
+  }
+}
+
+/** Another machine's baseline may count tests that need a browser. A host says so with `without_browser`. */
+export function requireBrowser({ backend, host }: Bench, baseline: Baseline): void {
+  if (!baseline.browser || backend.hasBrowser || !host.file.suite.some((suite) => suite.without_browser))
+    return;
+  throw new MachineError(
+    `This case was certified with browser tests, and there is no browser here. ${HOW_TO_GET_A_BROWSER}`,
+  );
+}

@@ -1,0 +1,173 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Teardown, under, type Tree } from '../../core/index.ts';
+import { httpGet } from '../sandbox/http.ts';
+import { lastLines } from '../sandbox/output.ts';
+import type { AppSandbox, RunningProcess, Sandbox } from '../sandbox/sandbox.ts';
+import { CopyFailure, exceededLimitFailure, inPhase, limitMs, requireMemory, type Bench } from './bench.ts';
+import { commandOptions, runStep } from './commands.ts';
+import { fixedPortOf, layerFor, type BuildInput } from './layers.ts';
+import { isUp, stillAwaited } from './ready.ts';
+import { regenerate } from './regenerate.ts';
+import { CopyServices } from './services/services.ts';
+import { appVariables } from './variables.ts';
+
+/** A start command may put the app in the background and exit with 0. */
+const BACKGROUND_GRACE_MS = 5000;
+/** What one start of the app may print, unless the host file says otherwise. */
+const LOG_MB = 32;
+
+interface StartOptions {
+  round?: number;
+  env?: Record<string, string>;
+  /** Replaces the look at the host's `ready` path. */
+  isReady?: () => Promise<boolean>;
+}
+
+/** A fresh instance of one tree: its own files, processes and data. */
+export class Copy {
+  /** Variables for each command that follows. */
+  readonly env: Record<string, string>;
+  /** The app as last started. */
+  app: RunningProcess | undefined;
+  private used = false;
+  private mostOutput: number | undefined;
+
+  constructor(
+    readonly bench: Bench,
+    readonly id: string,
+    readonly tree: Tree,
+    readonly sandbox: AppSandbox,
+    readonly port: number,
+    readonly services: CopyServices,
+    readonly close: () => Promise<void>,
+  ) {
+    this.env = { ...appVariables(port, sandbox.root), ...services.env };
+  }
+
+  /** Ends its processes, and returns its files and data to what they were before any use. */
+  async reset(): Promise<void> {
+    if (this.used) {
+      await this.sandbox.reset();
+      await this.services.reset();
+    }
+    this.used = true;
+  }
+
+  /** For work whose result is evidence. If the app ran away meanwhile, that is thrown in place of any result. */
+  async withinLimits<T>(work: () => Promise<T>): Promise<T> {
+    const mb = this.bench.host.file.limits?.log_mb ?? LOG_MB;
+    this.mostOutput = mb * 2 ** 20;
+    return work().finally(async () => {
+      const strain = await exceededLimitFailure(this.bench, this.sandbox);
+      requireMemory(strain, 'The app', this.app?.output());
+      const { output, processes } = strain;
+      if (!output && !processes) return;
+      const [what, key] = output
+        ? [`printed over ${mb} MiB in one start`, 'log_mb']
+        : ['started more processes and threads than its container allows', 'processes'];
+      throw new CopyFailure(
+        'over_limit',
+        `The app ${what}. Mend what runs away, or raise \`limits.${key}\` in the host file.`,
+      );
+    });
+  }
+
+  /** Starts the app and waits until it is ready. */
+  async start({ round, env, isReady }: StartOptions = {}): Promise<void> {
+    const { bench, sandbox, port } = this;
+    const { start, ready } = bench.host.file;
+    await inPhase(bench, { copy: this.id, phase: 'start', round }, async (log) => {
+      const options = commandOptions(bench, { ...this.env, ...env });
+      const app = (this.app = sandbox.spawn(start, { ...options, mostOutput: this.mostOutput }));
+      log(() => app.output());
+      const began = performance.now();
+      const limit = limitMs(bench, 'start');
+      let exit: { code: number; at: number } | undefined;
+      void app.exit.then((code) => (exit = { code, at: performance.now() }));
+      const failure = async (what: string) => {
+        await app.kill();
+        return new CopyFailure(
+          'start_failed',
+          `The start command \`${start}\` ${what}${lastLines(app.output())}`,
+          { step: 'start', output: app.output() },
+        );
+      };
+
+      let upSince: number | undefined;
+      for (;;) {
+        const waited = performance.now() - began;
+        const reply =
+          isReady || upSince !== undefined
+            ? undefined
+            : await httpGet(sandbox, port, ready, Math.min(limit, 10_000), bench.job.signal);
+        if (isReady ? await isReady() : isUp(bench.host.file, reply)) upSince ??= waited;
+        const awaited =
+          upSince === undefined
+            ? undefined
+            : await stillAwaited(bench.host.file, sandbox, app, waited - upSince);
+        if (upSince !== undefined && !awaited) return;
+        bench.job.signal.throwIfAborted();
+        if (exit && (exit.code !== 0 || performance.now() - exit.at > BACKGROUND_GRACE_MS)) {
+          throw await failure(`exited with ${exit.code} before the app was ready.`);
+        }
+        if (waited > limit) {
+          const seen =
+            awaited ??
+            (reply ? `${ready} answers ${reply.status}` : `nothing answers at ${ready} on port ${port}`);
+          throw await failure(
+            `was not ready within ${Math.round(limit / 1000)} s: ${seen}. ` +
+              'Check `ready` in the host file, and give `port` if the app ignores PORT.',
+          );
+        }
+        await sleep(Math.min(200, 5 + waited / 25));
+      }
+    });
+  }
+}
+
+export interface CopyOptions extends BuildInput {
+  id: string;
+  /** The sandbox of the checks that are to reach it. */
+  beside?: Sandbox;
+}
+
+/** Gives a copy that is installed, built, migrated and seeded, but not started. The caller closes it. */
+export async function openCopy(bench: Bench, options: CopyOptions): Promise<Copy> {
+  const { id, tree, beside } = options;
+  const { backend, baseline, host, job } = bench;
+  const { holdsTree, ...layer } = await layerFor(bench, id, options);
+  const teardown = new Teardown();
+  if (bench.cold && holdsTree) teardown.add(() => backend.dropLayer(layer.layer));
+  try {
+    const others = [host.file.ports, host.file.ready_ports, baseline?.ports].flatMap((each) => each ?? []);
+    const ports = await backend.holdPorts({ app: fixedPortOf(bench), others }, job.signal);
+    teardown.add(() => ports.release());
+    const sandbox = await backend.openApp({ ...layer, beside, ports });
+    teardown.add(() => sandbox.destroy());
+    if (!holdsTree) {
+      await sandbox.put(under('app', tree));
+      await regenerate(bench, id, sandbox, tree);
+    }
+    const services = await CopyServices.beside(bench, sandbox, ports.services);
+    teardown.add(() => services.stop());
+
+    const copy = new Copy(bench, id, tree, sandbox, ports.app, services, () => teardown.run());
+    for (const step of ['migrate', 'seed'] as const)
+      await runStep(bench, id, sandbox, step, commandOptions(bench, copy.env));
+    await sandbox.checkpoint();
+    await services.checkpoint();
+    return copy;
+  } catch (error) {
+    await teardown.run();
+    throw error;
+  }
+}
+
+export async function withCopy<T>(
+  bench: Bench,
+  options: CopyOptions,
+  work: (copy: Copy) => Promise<T>,
+): Promise<T> {
+  const copy = await openCopy(bench, options);
+  return work(copy).finally(() => copy.close());
+}

@@ -1,0 +1,135 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import {
+  inFolder,
+  keyOf,
+  randomId,
+  shellWord,
+  treeId,
+  under,
+  withLease,
+  writeAtomic,
+  type Tree,
+} from '../../core/index.ts';
+import { USUAL_PORT, type AppSandbox, type Ports } from '../sandbox/sandbox.ts';
+import { withApp, type Bench } from './bench.ts';
+import { commandOptions, runStep } from './commands.ts';
+import { installedLayer } from './install.ts';
+import { shell } from './reads.ts';
+import { regenerate } from './regenerate.ts';
+import { CopyServices } from './services/services.ts';
+import { appVariables, buildsInPort } from './variables.ts';
+
+/** A tree to build. */
+export interface BuildInput {
+  tree: Tree;
+  /** Keeps the build's cache, for other builds to start from. */
+  seeds?: 'clean' | 'buggy';
+  /**
+   * The build whose cache this one starts from. The checks must end the other way on that tree: then a
+   * wholly stale build cannot give the result that its copy is there to show. A partly stale one can, so
+   * the bug, its fix and a graded fix have none.
+   */
+  after?: BuildInput;
+}
+
+const CACHE_TAR = 'build-cache.tar';
+const CACHE_BYTES = 2 ** 31 - 1024;
+
+/** The layer to open a copy from, and whether it holds the tree already. Each build runs once, across processes too. */
+export async function layerFor(
+  bench: Bench,
+  copy: string,
+  source: BuildInput,
+): Promise<{ family: string; layer: string; holdsTree: boolean }> {
+  const { backend, host, job, cold } = bench;
+  const { build, dir, env, services, databases, database_users, build_cache } = host.file;
+  const family = await installedLayer(bench, copy);
+  if (!build) return { family, layer: family, holdsTree: false };
+
+  const caches = cold ? undefined : build_cache;
+  const keyFor = ({ tree, after, seeds }: BuildInput): string =>
+    keyOf(
+      'build',
+      family,
+      build,
+      dir,
+      env,
+      [services, databases, database_users],
+      buildsInPort(host.file) && fixedPortOf(bench),
+      build_cache,
+      treeId(tree),
+      caches && after && keyFor(after),
+      seeds !== 'clean' && bench.rebuild,
+    );
+  const cacheFile = (of: BuildInput) => join(job.store.dir, 'cache', 'builds', `${keyFor(of)}.tar`);
+
+  async function make(wanted: BuildInput, layer: string): Promise<void> {
+    const after = caches && wanted.after;
+    if (after && !(await backend.hasLayer(keyFor(after)))) await make(after, keyFor(after));
+    const ports = await backend.holdPorts({ others: [] }, job.signal);
+    // Caches hold absolute paths, so builds that use them take turns in one place.
+    await withApp(
+      bench,
+      { family: caches ? keyOf(family, 'builds') : family, layer: family, ports },
+      async (sandbox) => {
+        await sandbox.put(under('app', wanted.tree));
+        await regenerate(bench, copy, sandbox, wanted.tree);
+        const seed = after && (await readFile(cacheFile(after)).catch(() => undefined));
+        if (seed && after.seeds) {
+          await sandbox.put([[CACHE_TAR, { bytes: seed, executable: false }]]);
+          await shell(bench, sandbox, `tar -xf ${CACHE_TAR} -C app && rm ${CACHE_TAR}`);
+          job.emit({ type: 'reused', copy, phase: 'build cache', from: `${after.seeds} build` });
+        }
+        await runBuild(bench, copy, sandbox, ports);
+        const kept =
+          build_cache && (await takeCaches(bench, sandbox, build_cache, !!caches && !!wanted.seeds));
+        if (kept) await writeAtomic(cacheFile(wanted), kept);
+        await sandbox.keep(layer);
+      },
+    ).finally(() => ports.release());
+  }
+
+  const layer = cold ? keyOf(keyFor(source), randomId()) : keyFor(source);
+  const isNew =
+    !(await backend.hasLayer(layer)) &&
+    (await withLease(
+      [inFolder(job.store.dir, `layer ${caches ? `builds of ${family}` : layer}`)],
+      job.signal,
+      async () => {
+        if (await backend.hasLayer(layer)) return false;
+        await make(source, layer);
+        return true;
+      },
+    ));
+  if (!isNew) job.emit({ type: 'reused', copy, phase: 'build', from: 'cache' });
+  return { family, layer, holdsTree: true };
+}
+
+/** Takes the caches out of the sandbox: they hold other trees' code, which no copy may see. */
+async function takeCaches(
+  bench: Bench,
+  sandbox: AppSandbox,
+  caches: string[],
+  wanted: boolean,
+): Promise<Buffer | undefined> {
+  const paths = caches.map((path) => shellWord(`./${path}`)).join(' ');
+  if (wanted) await shell(bench, sandbox, `cd app && mkdir -p ${paths} && tar -cf ../${CACHE_TAR} ${paths}`);
+  const tar = wanted ? await sandbox.get(CACHE_TAR, CACHE_BYTES) : undefined;
+  await shell(bench, sandbox, `rm -f ${CACHE_TAR} && cd app && rm -rf ${paths}`);
+  return tar;
+}
+
+/** The port that every copy of this host must have, if there is one. */
+export const fixedPortOf = ({ host: { file }, baseline }: Bench): number | undefined =>
+  file.port ?? baseline?.port ?? (buildsInPort(file) ? USUAL_PORT : undefined);
+
+/** Some builds check or read the database, so a build has the host's services. */
+async function runBuild(bench: Bench, copy: string, sandbox: AppSandbox, ports: Ports): Promise<void> {
+  const services = await CopyServices.beside(bench, sandbox, ports.services);
+  const quotable = appVariables(fixedPortOf(bench) ?? USUAL_PORT, sandbox.root);
+  const options = commandOptions(bench, services.env, undefined, quotable);
+  await runStep(bench, copy, sandbox, 'build', options).finally(() => services.stop());
+  // Like the services' data, what a build puts in DATA_DIR reaches no copy.
+  await shell(bench, sandbox, 'rm -rf data && mkdir data');
+}

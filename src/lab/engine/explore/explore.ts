@@ -1,0 +1,242 @@
+// Learns, on clean code, what can be asked of the app and which sites each request reaches.
+import type { Traffic } from '../../../contract/walk.ts';
+import type { RunningRoute } from '../../../runner/protocol.cts';
+import { plural } from '../../core/index.ts';
+import {
+  AppKnowledge,
+  InputMutator,
+  isDoc,
+  isThrottled,
+  isWrite,
+  Random,
+  routeOf,
+  textIn,
+  wordsIn,
+  type Answer,
+  type Host,
+  type NamedRequest,
+  type Recording,
+  type SchemaObject,
+  type Step,
+} from '../../source/index.ts';
+import { reachedBy, type MutantCopy } from '../mutants/mutant-copy.ts';
+import { aroundList, effectsOf, filledIn, knownParameters } from './compose.ts';
+import { withInputs } from './fill.ts';
+import { findRoutes } from './find-routes.ts';
+import { leadingTo, leadOf, spread, type Lead } from './lead.ts';
+import { Learner } from './learner.ts';
+import { findLogins, type Logins } from './login/login.ts';
+import { LOGIN_PATH, pathOf, SIGNUP_PATH } from './login/session.ts';
+import { Noise } from './noise.ts';
+import { RouteTracker } from './reach.ts';
+import { Visitor } from './visit.ts';
+
+const MOST_RECORDINGS = 600;
+/** Of a query's parameters: for one route, and for all together. */
+const [MOST_NAMES, MOST_GUESSES] = [600, 15_000];
+const BATCHES = 4;
+const BATCH = 60;
+/** Of scripts that are sent twice to find noise: for one route, and for all together. */
+const [NOISE_A_ROUTE, MOST_NOISE] = [3, 150];
+
+export interface Explored {
+  leads: Lead[];
+  /** Those that the suite, the docs or the user wrote, or that follow from them. */
+  plain: Lead[];
+  knowledge: AppKnowledge;
+  noise: Noise;
+  traffic: Traffic;
+  /** By how much to shrink each batch of scripts. One that logs in costs several times as much. */
+  share: number;
+}
+
+export type Explorable = Pick<MutantCopy, 'started' | 'run'>;
+
+export interface ExploreOptions {
+  recordings: Recording[];
+  /** The routes that the app's framework lists. */
+  running: RunningRoute[];
+  seed: string;
+  /** Gets a line at each stage. */
+  tell?: (text: string) => void;
+}
+
+const exists = (status: number) => ![404, 405].includes(status) && status < 500;
+
+/** All scripts share a seeded account, so one that changes its password or deletes it would end every later login. */
+function endangers({ sessions }: Logins, step: Step, inputs?: SchemaObject): boolean {
+  if (!sessions.some(({ isSeeded }) => isSeeded) || !isWrite(step) || LOGIN_PATH.test(pathOf(step)))
+    return false;
+  const isAboutUsers = /\b(users?|accounts?|me|profile)\b/i.test(pathOf(step));
+  const isAboutPassword = /passw/i.test(JSON.stringify([step.path, step.body, inputs]));
+  return step.method === 'POST'
+    ? isAboutPassword && !SIGNUP_PATH.test(pathOf(step))
+    : isAboutUsers || isAboutPassword;
+}
+
+export async function explore(rig: Explorable, host: Host, options: ExploreOptions): Promise<Explored> {
+  const { running, seed, tell = () => undefined } = options;
+  const words = wordsIn(
+    `${textIn(host.tree, isDoc)}\n${textIn(host.tree, (path) => host.scope.isSource(path))}`,
+  );
+  const knowledge = new AppKnowledge();
+
+  const { plain, recorded, replayed, declared, reach, logins } = await rig.started({}, async (unwatched) => {
+    const { named, routes } = await findRoutes(unwatched, host, running, options.recordings);
+    for (const { step } of routes.filter(({ from }) => from === 'app'))
+      for (const segment of step.path) knowledge.fixedSegments.add(segment);
+    const reach = new RouteTracker(host, routes);
+    const send = reach.watching(unwatched);
+    const logins = await findLogins(send, host, routes, options.recordings);
+    const isSafe = ({ step, inputs }: NamedRequest) => !endangers(logins, step, inputs);
+    const recordings = spread(
+      options.recordings.filter(({ script }) => !script.some((step) => endangers(logins, step))),
+      MOST_RECORDINGS,
+    );
+
+    const learner = new Learner(knowledge, send);
+    if (recordings.length) tell(`Replaying ${plural(recordings.length, 'recorded request')}`);
+    let failed = 0;
+    for (const recording of recordings) {
+      const wanted = recording.statuses.at(-1);
+      await learner.attempt(recording.script, (status, answers) => {
+        const isSame =
+          status > 0 && !answers.some(isThrottled) && (wanted ? status === wanted : exists(status));
+        if (isSame) return true;
+        failed++;
+        reach.failedToReplay(recording, answers);
+        return false;
+      });
+    }
+    const replayed = learner.leads.length;
+
+    tell(`Sending requests to ${plural(routes.length, 'route')}`);
+    const visitor = new Visitor(learner, knowledge, logins.sessions, options.recordings);
+    // Behind a login, what is composed from known requests needs some that have logged in.
+    if (logins.sessions.length) await visitor.visitAll(routes.filter(isSafe));
+    const declared = await compose(learner, knowledge, named.filter(isSafe));
+    if (!logins.sessions.length) await visitor.visitAll(routes);
+    for (const script of await effectsOf(learner.send, knowledge, learner.leads))
+      await learner.attempt(script);
+    return { plain: learner.leads, recorded: replayed + failed, replayed, declared, reach, logins };
+  });
+
+  tell('Learning which parts of replies are noise');
+  const noise = new Noise();
+  const sample = spread(plain, Math.min(MOST_NOISE, NOISE_A_ROUTE * knowledge.examples.size))
+    .map(({ script }) => script)
+    .sort((a, b) => Number(a.some(isWrite)) - Number(b.some(isWrite)));
+  const [first, second] = [await rig.run(sample), await rig.run(sample)];
+  sample.forEach((script, index) => noise.learn(script, first[index] ?? [], second[index] ?? []));
+
+  const names = words.names.slice(0, Math.min(MOST_NAMES, MOST_GUESSES / knowledge.examples.size));
+  await rig.started({}, async (send) => {
+    for (const [route, examples] of knowledge.examples) {
+      const script =
+        examples.toSorted((a, b) => JSON.stringify(a).length - JSON.stringify(b).length)[0] ?? [];
+      const read = script.at(-1);
+      if (!read || isWrite(read) || declared.has(route)) continue;
+      const isNoise = ([a, b]: [Answer, Answer]) => !!noise.signal(script, read, a, b).next().done;
+      for (const name of await knownParameters(send, script, names, isNoise))
+        knowledge.takes(knowledge.parameters, route, name);
+    }
+  });
+
+  const share = logins.sessions.some(({ steps }) => steps.length) ? 1 / 3 : 1;
+  tell('Varying requests, to reach more of the code');
+  const leads = await widened(
+    rig,
+    reach,
+    BATCH * share,
+    plain,
+    new InputMutator(knowledge, words, new Random(seed)),
+    new Random(`${seed} leads`),
+  );
+  const traffic = {
+    recorded,
+    replayed,
+    composed: plain.length - replayed,
+    routes: knowledge.examples.size,
+    ...reach.report(logins),
+  };
+  return { leads, plain, knowledge, noise, traffic, share };
+}
+
+/** Reads come first, since writes are made of what they give. Answers with the routes that declare their inputs. */
+async function compose(
+  learner: Learner,
+  knowledge: AppKnowledge,
+  named: NamedRequest[],
+): Promise<Set<string>> {
+  const declared = new Set<string>();
+  const filled = new Set<string>();
+  for (const some of [named.filter(({ step }) => !isWrite(step)), named]) {
+    for (const { step, inputs } of some) {
+      for (const script of filledIn(step, knowledge)) {
+        const route = routeOf(script.at(-1) as Step);
+        const { ways = [], samples = {} } = inputs ? withInputs(script, inputs, knowledge) : {};
+        if (inputs) declared.add(route);
+        await learner.attempt(script, exists);
+        for (const way of ways)
+          if (filled.has(route) || ((await learner.attempt(way)) && filled.add(route))) break;
+        for (const [name, value] of knowledge.examples.has(route) ? Object.entries(samples) : [])
+          knowledge.takes(isWrite(step) ? knowledge.fields : knowledge.parameters, route, name, value);
+      }
+    }
+    for (const [route, [script = []]] of [...knowledge.examples]) {
+      if (!route.startsWith('GET ')) continue;
+      for (const composed of aroundList(script, (await learner.send(script)).at(-1)?.json))
+        await learner.attempt(composed);
+    }
+  }
+  return declared;
+}
+
+/** Adds varied requests that reach a site by a new route, or with a new status, until a batch reaches no new site. */
+async function widened(
+  rig: Explorable,
+  reach: RouteTracker,
+  size: number,
+  plain: Lead[],
+  varier: InputMutator,
+  random: Random,
+): Promise<Lead[]> {
+  const leads = [...plain];
+  const features = new Set<string>();
+  const isNew = (step: Step, answer: Answer) =>
+    reachedBy(answer).filter(
+      (site) => features.size < features.add(`${routeOf(step)} ${answer.status} ${site}`).size,
+    ).length > 0;
+  const sitesReached = () => new Set(leads.flatMap((lead) => [...lead.reach.keys()])).size;
+  for (
+    let batch = 0, known = -1;
+    batch < BATCHES && plain.length && (batch < 2 || known < sitesReached());
+    batch++
+  ) {
+    known = sitesReached();
+    const varied = Array.from({ length: size }, () =>
+      varier.vary(random.pick(spread(leads, 200))?.script ?? []),
+    );
+    for (const [at, answers] of (await rig.run(varied)).entries()) {
+      const script = varied[at] ?? [];
+      reach.note(script, answers);
+      for (const [index, answer] of answers.entries()) {
+        if (
+          answer.status >= 500 ||
+          isThrottled(answer) ||
+          script[index]?.login ||
+          !isNew(script[index] as Step, answer)
+        )
+          continue;
+        const own = leadingTo(script, index);
+        leads.push(
+          leadOf(
+            own,
+            own.map((step) => answers[script.findIndex(({ id }) => id === step.id)] as Answer),
+          ),
+        );
+      }
+    }
+  }
+  return leads;
+}

@@ -1,0 +1,106 @@
+import {
+  Fresh,
+  IDENTITY,
+  isThrottled,
+  keeping,
+  keyOfScript,
+  leavesOf,
+  mapInputs,
+  nameAt,
+  renumbered,
+  routeOf,
+  type Answer,
+  type AppKnowledge,
+  type Path,
+  type Script,
+  type Step,
+} from '../../source/index.ts';
+import type { Send } from './compose.ts';
+import { leadOf, type Lead } from './lead.ts';
+
+/** Of a body's texts, so many are each tried as the one that must be unique. */
+const MOST_TRIED = 12;
+
+const fieldKey = (step: Step, path: Path) => `${routeOf(step)} ${path.join('.')}`;
+
+/** Tries scripts on one started app, and keeps those that work. */
+export class Learner {
+  readonly leads: Lead[] = [];
+  private readonly sent = new Set<string>();
+  private readonly examined = new Set<string>();
+  /** The fields that must be unique, by `fieldKey`. */
+  private readonly unique = new Set<string>();
+
+  constructor(
+    private readonly knowledge: AppKnowledge,
+    private readonly sendAsItIs: Send,
+  ) {}
+
+  readonly send: Send = (script) => this.sendAsItIs(this.withFresh(script));
+
+  /** Sends a script, and learns which of its fields must be unique. */
+  readonly probe: Send = async (script) => {
+    const answers = await this.send(script);
+    await this.learnUnique(script, answers);
+    return answers;
+  };
+
+  /** Answers whether the script is new, and its last status is one that is wanted. */
+  async attempt(
+    draft: Script,
+    isWanted: (status: number, answers: Answer[]) => boolean = (status) => status < 400,
+  ): Promise<boolean> {
+    if (this.sent.has(keyOfScript(draft))) return false;
+    this.sent.add(keyOfScript(draft));
+    const answers = await this.probe(draft);
+    const status = answers[draft.length - 1]?.status ?? 0;
+    return isWanted(status, answers) && status > 0 && this.keep(draft, answers);
+  }
+
+  /** Takes a script that has been sent as a lead, unless a rate limit answered for the app. */
+  keep(draft: Script, answers: Answer[]): boolean {
+    if (answers.some(isThrottled)) return false;
+    const lead = leadOf(renumbered(this.withFresh(draft)), answers);
+    this.leads.push(lead);
+    this.knowledge.learn(lead.script, answers);
+    return true;
+  }
+
+  /** A write that works once and is then refused has a field that must be unique, or several. */
+  private async learnUnique(script: Script, answers: Answer[]): Promise<void> {
+    for (const [index, step] of script.entries()) {
+      const hasWorked = step.method === 'POST' && !step.login && (answers[index]?.status ?? 400) < 400;
+      const texts = leavesOf(step.body).flatMap(([path, leaf]) => (typeof leaf === 'string' ? [path] : []));
+      if (!hasWorked || !texts.length || this.examined.has(routeOf(step))) continue;
+      this.examined.add(routeOf(step));
+      const own = keeping(script.slice(0, index + 1), (each) => each === step);
+      const works = async (more: string[]) =>
+        ((await this.sendAsItIs(this.withFresh(own, more)))[own.length - 1]?.status ?? 400) < 400;
+      if (await works([])) continue;
+      const likely = texts.filter((path) => IDENTITY.test(nameAt(path)));
+      const singles = [...new Set([...likely, ...texts])].slice(0, MOST_TRIED).map((path) => [path]);
+      for (const paths of [...singles, likely, texts]) {
+        const keys = paths.map((path) => fieldKey(step, path));
+        if (!(await works(keys))) continue;
+        for (const key of keys) this.unique.add(key);
+        break;
+      }
+    }
+  }
+
+  /** A later step that repeats a renewed text, as a login does after a sign-up, gets the renewed one. */
+  withFresh(script: Script, more: string[] = []): Script {
+    const renewed = new Set<string>();
+    return script.map((step) => {
+      const earlier = new Set(renewed);
+      return mapInputs(step, (leaf, [place, ...path]) => {
+        if (typeof leaf !== 'string' || !leaf.trim() || step.login) return leaf;
+        const key = fieldKey(step, path);
+        const isUnique = place === 'body' && (this.unique.has(key) || more.includes(key));
+        if (isUnique) renewed.add(leaf);
+        const isRepeated = earlier.has(leaf) && (place !== 'body' || IDENTITY.test(nameAt(path)));
+        return isUnique || isRepeated ? new Fresh(leaf) : leaf;
+      });
+    });
+  }
+}

@@ -1,0 +1,63 @@
+import type { Baseline } from '../../../contract/host.ts';
+import type { Logged, ServedRequest, TestSpan } from '../../../runner/protocol.cts';
+import { someOf } from '../../core/index.ts';
+import { tryParseJson } from '../../source/index.ts';
+import { CopyFailure } from '../copy/bench.ts';
+import type { MutantCopy } from '../mutants/mutant-copy.ts';
+import { judgeSuite } from '../suite/judge.ts';
+import { journalSuites, runSuite } from '../suite/run.ts';
+
+const LOG = 'lab/switches.log';
+const LOG_BYTES = 200 * 2 ** 20;
+
+/** What one suite did on clean code. */
+export interface Watched {
+  served: ServedRequest[];
+  /** Files are relative to the app. */
+  tests: TestSpan[];
+  /** The tests that ran each site's code. `all` if that cannot be told, or it ran outside any test. */
+  reach: Map<number, TestSpan[] | 'all'>;
+  /** The files that it loaded, each by the number of its first site. */
+  files: number[];
+}
+
+/** Runs each suite once with every switch off, and notes its requests and the sites that it reaches. */
+export async function watchSuites(rig: MutantCopy, baseline: Baseline): Promise<Watched[]> {
+  const { copy } = rig;
+  const { sandbox, bench } = copy;
+  const watched: Watched[] = [];
+  const runs = [];
+  for (const [index, suite] of bench.host.file.suite.entries()) {
+    await rig.reset({ log: `${sandbox.root}/${LOG}` });
+    if (baseline.servers[index] !== 'own') await copy.start();
+    runs.push(await runSuite(copy, index, suite));
+    const lines = String((await sandbox.get(LOG, LOG_BYTES)) ?? '').split('\n');
+    const logged = lines
+      .flatMap((line) => (tryParseJson(line) as Logged | undefined) ?? [])
+      .sort((a, b) => a.at - b.at);
+
+    const tests = logged
+      .filter((each) => 'until' in each)
+      .map((test) => ({ ...test, file: test.file.replace(`${sandbox.root}/app/`, '') }));
+    const reach: Watched['reach'] = new Map();
+    for (const { site, at } of logged.filter((each) => 'site' in each)) {
+      const known = reach.get(site) ?? [];
+      if (known === 'all') continue;
+      const during = tests.filter((test) => test.at <= at && at <= test.until);
+      reach.set(site, during.length ? [...new Set([...known, ...during])] : 'all');
+    }
+    const served = new Map(logged.filter((each) => 'url' in each).map((each) => [each.id ?? each, each]));
+    const files = logged.flatMap((each) => ('loaded' in each ? each.loaded : []));
+    watched.push({ served: [...served.values()], tests, reach, files });
+  }
+
+  const { failed, timedOut, notRun, faults } = judgeSuite(await journalSuites(copy, runs), baseline);
+  const broken = [...failed, ...timedOut, ...notRun, ...faults];
+  if (broken.length) {
+    throw new CopyFailure(
+      'test_not_run',
+      `With its sites made switches, all of them off, the app fails ${someOf(broken)}. If a test reads or measures source files, leave those out with --only.`,
+    );
+  }
+  return watched;
+}

@@ -1,0 +1,107 @@
+export { addHost, type AddedHost, type AddOptions, type HostFileFallback } from './baseline/add-host.ts';
+export { tryHostFile, type HostTrial, type TrialContext } from './baseline/attempt.ts';
+export { CleanRun, NoTestsRan, passes } from './baseline/clean-run.ts';
+export type { ReadyCandidates } from './baseline/find-app.ts';
+export { keptBaseline, keptPace, timed } from './baseline/kept.ts';
+export { isGood, progress } from './baseline/learn.ts';
+export { pinHost, type Pinned } from './baseline/pin.ts';
+export { removeHost } from './baseline/remove-host.ts';
+export { takeBaseline } from './baseline/take.ts';
+export { isAboutPoorBaseline } from './baseline/warnings.ts';
+export { assertedIn, NOTHING, type Asserted } from './checks/asserted.ts';
+export { isAssertion, proseTokens, tokens, undeclared } from './checks/declared.ts';
+export { isAnswering, withProbe } from './checks/faults.ts';
+export { RunnerPool, withRunners } from './checks/pool.ts';
+export { orderFor, runRound } from './checks/rounds.ts';
+export { ChecksRunner, specFiles } from './checks/runner.ts';
+export {
+  CopyFailure,
+  limitMs,
+  openBench,
+  requireBrowser,
+  type Bench,
+  type RunOptions,
+} from './copy/bench.ts';
+export { commandOptions, runStep } from './copy/commands.ts';
+export { Copy, openCopy, withCopy } from './copy/copy.ts';
+export { installedLayer } from './copy/install.ts';
+export type { BuildInput } from './copy/layers.ts';
+export { lentPackages } from './copy/lend.ts';
+export type { ServiceSettings } from './copy/services/service.ts';
+export { CopyServices, serviceVariables } from './copy/services/services.ts';
+export { MAIL_PACKAGES } from './copy/services/smtp.ts';
+export type { Expectation, MadeCheck } from './explore/check.ts';
+export type { Send } from './explore/compose.ts';
+export { explore, type Explorable, type Explored } from './explore/explore.ts';
+export { leadingTo, leadOf, spread, type Lead } from './explore/lead.ts';
+export { Noise, type Difference } from './explore/noise.ts';
+export { watchSuites, type Watched } from './explore/watch.ts';
+export { namesOf, requestLine, requestText, viewWords } from './explore/words.ts';
+export {
+  call,
+  code,
+  members,
+  replyCode,
+  stringLiteral,
+  tokenHelpers,
+  writeChecks,
+} from './explore/write-checks.ts';
+export { findGuards } from './mutants/guards.ts';
+export {
+  LATER,
+  mutantCopies,
+  MutantCopy,
+  reachedBy,
+  seenIn,
+  senderTo,
+  switchedTo,
+  withAbsent,
+  type SiteValues,
+  type WithMutantCopy,
+} from './mutants/mutant-copy.ts';
+export { guarded, switched, unchecked } from './mutants/switches.ts';
+export { checkFaults, firstError, resultsOf, suiteFaults, unobserved, type Ran } from './plan/faults.ts';
+export { bodyText, isAsset, observe, type ObservedCheck } from './plan/observe.ts';
+export type { CopySpec } from './plan/run-copy.ts';
+export { onCore, runPlan, type PlanOptions } from './plan/run-plan.ts';
+export {
+  chooseSandbox,
+  openBackend,
+  removeLeftovers,
+  type SandboxChoice,
+  type SandboxKind,
+} from './sandbox/backends.ts';
+export { Box, type BoxOptions } from './sandbox/box.ts';
+export { evict, holdingLayers, type Evicted } from './sandbox/cache/evict.ts';
+export { bytesOf } from './sandbox/cache/kept.ts';
+export { cacheDir } from './sandbox/cache/uses.ts';
+export { AgentConnection, hashesIn } from './sandbox/docker/connection.ts';
+export { Container, imageOf, ROOT, SANDBOX_AGENT } from './sandbox/docker/container.ts';
+export { findEngine, HOW_TO_GET_AN_ENGINE, type DockerEngine } from './sandbox/docker/engine.ts';
+export {
+  baseFor,
+  imageLease,
+  inspectImage,
+  provideImage,
+  setUpScript,
+  type Image,
+} from './sandbox/docker/image.ts';
+export { IMAGE_NAME, MONGOD, mongodbImage } from './sandbox/docker/servers.ts';
+export { installEnvironment, registryEnvironment, userPath } from './sandbox/local/environment.ts';
+export { whyNetworkIsShared } from './sandbox/local/namespace.ts';
+export { LocalSandbox, makeTempFolder } from './sandbox/local/sandbox.ts';
+export { lastLines, Output } from './sandbox/output.ts';
+export { runCommand, TIMED_OUT, within, type CommandResult } from './sandbox/run.ts';
+export {
+  ownPorts,
+  type AppSandbox,
+  type Backend,
+  type KeepOptions,
+  type Sandbox,
+  type SpawnOptions,
+} from './sandbox/sandbox.ts';
+export { instrumentCommand, TAKES_OPTIONS } from './suite/instrument.ts';
+export { fails } from './suite/judge.ts';
+export { lint, lintCommands, newLintErrors, type LintRun } from './suite/lint.ts';
+export { runSuite } from './suite/run.ts';
+export { unnamedTests } from './suite/test-files.ts';

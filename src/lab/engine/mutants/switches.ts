@@ -1,0 +1,62 @@
+// Source in which sites run their right or their wrong code, as a condition says.
+import type { SiteGuard } from '../../../runner/protocol.cts';
+import { treeFile, type Tree } from '../../core/index.ts';
+import type { Site } from '../../source/index.ts';
+
+/** All sites in one tree, each switched by its place in the list. One build then serves to screen them all. */
+export function switched(tree: Tree, sites: Site[]): Tree {
+  const numbers = new Map(sites.map((site, number) => [site, number]));
+  return branched(
+    tree,
+    sites,
+    (site) => `globalThis.process?.bugwalk?.(${numbers.get(site)}, () => ({ ${site.names.join(', ')} }))`,
+    (path) => `\n;globalThis.process?.bugwalkLoaded?.(${sites.findIndex(({ file }) => file === path)});\n`,
+  );
+}
+
+/** A wrong fix: the site is right for the guard's values, and wrong for all others. */
+export const guarded = (tree: Tree, site: Site, { expression, values }: SiteGuard): Tree =>
+  branched(tree, [site], () => values.map((value) => `${expression} !== ${value}`).join(' && '));
+
+function branched(
+  tree: Tree,
+  sites: Site[],
+  isWrong: (site: Site) => string,
+  endOf: (path: string) => string = () => '',
+): Tree {
+  const changed = new Map(tree);
+  for (const path of new Set(sites.map(({ file }) => file))) {
+    const file = tree.get(path);
+    if (!file) continue;
+    const text = file.bytes.toString();
+    const outerFirst = sites
+      .filter((site) => site.file === path)
+      .sort((a, b) => a.start - b.start || b.end - a.end);
+
+    const between = (from: number, to: number): string => {
+      let code = '';
+      for (let site; (site = outerFirst[0]) && site.start < to;) {
+        outerFirst.shift();
+        if (site.start < from || site.end > to) continue;
+        code +=
+          text.slice(from, site.start) + branch(site, isWrong(site), between(site.start, site.end), text);
+        from = site.end;
+      }
+      return code + text.slice(from, to);
+    };
+    changed.set(path, treeFile(unchecked(path, between(0, text.length) + endOf(path)), file.executable));
+  }
+  return changed;
+}
+
+function branch({ kind, start, wrong }: Site, condition: string, right: string, text: string): string {
+  if (kind === 'block') return `{ if (${condition}) ${wrong} else ${right} }`;
+  const choice = `(${condition} ? (${wrong}) : (${right}))`;
+  // Without semicolons, a line that begins with a parenthesis would call the line before it.
+  const startsLine = /(^|\n)[ \t]*$/.test(text.slice(Math.max(0, start - 200), start));
+  return startsLine ? `Array.of${choice}[0]` : choice;
+}
+
+/** Made code has no types, and a branch hides from TypeScript what the code had narrowed a type to. */
+export const unchecked = (path: string, code: string): string =>
+  /\.[cm]?tsx?$/.test(path) ? code.replace(/^\uFEFF?(#!.*\r?\n)?/, '$&// @ts-nocheck\n') : code;

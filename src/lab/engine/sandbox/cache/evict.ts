@@ -1,0 +1,112 @@
+import { readFile, rm, stat, writeFile } from 'node:fs/promises';
+import { readSettings, type RunningJob } from '../../../core/index.ts';
+import { findEngine, type Address, type DockerEngine } from '../docker/engine.ts';
+import { withObjects } from '../local/app.ts';
+import type { Backend } from '../sandbox.ts';
+import { diskBytes, keptFiles } from './files.ts';
+import { keptImages } from './images.ts';
+import { bytesOf, type CacheItem } from './kept.ts';
+import { cacheDir, LayerHolds, readUses, withCache, type Uses, type WorkspaceDir } from './uses.ts';
+
+const DEFAULT_GB = 20;
+/** Measuring walks every kept file, so jobs that add no layer do it at most this often, unless the limit changes. */
+const MEASURE_MS = 10 * 60_000;
+/** A job's end waits no longer for another process to let go of the cache. */
+const PATIENCE_MS = 5000;
+
+export interface Evicted {
+  removed: Pick<CacheItem, 'kind' | 'name' | 'bytes'>[];
+  freedBytes: number;
+  keptBytes: number;
+  /** Engines that have layers of this workspace's, and do not answer. */
+  silent: string[];
+}
+
+export interface EvictOptions {
+  signal: AbortSignal;
+  dryRun?: boolean;
+  /** One to look in besides those that the cache has a note of. */
+  engine?: DockerEngine;
+}
+
+export const cacheLimit = async (home: WorkspaceDir): Promise<number> =>
+  Math.round(((await readSettings(home)).cache_gb ?? DEFAULT_GB) * 1e9);
+
+/** Gives a back end its `hasLayer`, which holds each layer until the job ends. Then the cache is cut to its limit. */
+export function holdingLayers(
+  job: RunningJob,
+  has: (layer: string) => boolean | Promise<boolean>,
+  engine?: DockerEngine,
+): Backend['hasLayer'] {
+  const { store, signal } = job;
+  const holds = new LayerHolds(store, engine ? JSON.stringify(engine.address) : '', signal);
+  let hasGrown = false;
+  job.afterwards(async () => {
+    await holds.release();
+    if (signal.aborted) return;
+    const [limit, stamp] = [await cacheLimit(store), cacheDir(store, 'measured')];
+    const last = await stat(stamp).catch(() => undefined);
+    const isFresh = last && Date.now() - last.mtimeMs < MEASURE_MS;
+    if (!hasGrown && isFresh && (await readFile(stamp, 'utf8')) === String(limit)) return;
+    await evict(store, limit, { signal: AbortSignal.timeout(PATIENCE_MS) });
+    await writeFile(stamp, String(limit));
+  });
+  return async (layer) => {
+    await holds.add(layer);
+    const isThere = await has(layer);
+    hasGrown ||= !isThere;
+    return isThere;
+  };
+}
+
+/** Removes what no live job uses, least recently used first, until the cache is within the limit. 0 takes it all. */
+export function evict(
+  home: WorkspaceDir,
+  limit: number,
+  { signal, dryRun, engine }: EvictOptions,
+): Promise<Evicted> {
+  return withCache(home, signal, async () => {
+    const uses = await readUses(home);
+    const { engines, silent } = await enginesOf(uses, engine);
+    const images = (await Promise.all(engines.map((each) => keptImages(home, each, uses)))).flat();
+    const result: Evicted = { removed: [], freedBytes: 0, keptBytes: 0, silent: silent.map(hostAt) };
+    if (limit) {
+      result.keptBytes = bytesOf(images) + (await diskBytes(cacheDir(home)));
+      if (result.keptBytes <= limit) return result;
+    }
+
+    return withObjects(home, signal, async () => {
+      const all = [...images, ...(await keptFiles(home, uses))].sort((a, b) => a.usedAt - b.usedAt);
+      const staying = new Set(uses.held);
+      result.keptBytes = bytesOf(all);
+      for (const kept of all) {
+        const { kind, name, bytes } = kept;
+        const isOver = !limit || result.keptBytes > limit;
+        if (isOver && !kept.inUse && (dryRun || (await kept.remove()))) {
+          result.removed.push({ kind, name, bytes });
+          result.freedBytes += bytes;
+          result.keptBytes -= bytes;
+        } else staying.add(name);
+      }
+      for (const [name, { place }] of dryRun ? [] : uses.used)
+        if (!staying.has(name) && !silent.includes(place)) await rm(cacheDir(home, 'used', name));
+      return result;
+    });
+  });
+}
+
+const hostAt = (place: string) => (JSON.parse(place) as Address).host;
+
+async function enginesOf(
+  { used }: Uses,
+  also?: DockerEngine,
+): Promise<{ engines: DockerEngine[]; silent: string[] }> {
+  const found = new Map(also && [[also.id, also]]);
+  const silent: string[] = [];
+  for (const place of new Set([...used.values()].flatMap((use) => use.place || []))) {
+    const engine = await findEngine([JSON.parse(place) as Address]);
+    if (engine) found.set(engine.id, engine);
+    else silent.push(place);
+  }
+  return { engines: [...found.values()], silent };
+}

@@ -1,0 +1,218 @@
+import * as fs from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { setImmediate as yieldToLoop } from 'node:timers/promises';
+import { draftName, sha256 } from '../../core/index.ts';
+
+export type LayerEntry =
+  | { kind: 'dir'; mode: number }
+  | { kind: 'link'; target: string }
+  | { kind: 'file'; hash: string; mode: number; mtime: number; relocate?: true };
+
+/** Entries by path, parents first. The bytes of files are objects named by their hash. */
+export type Layer = Map<string, LayerEntry>;
+
+/** Slots' folder names are all this long, so one can replace another even inside a binary file. */
+export const PLACEHOLDER = 'bw-any-slot-name';
+
+/** An installed package, or the folder of their programs. Tools keep their data in other dot folders beside them. */
+const PACKAGE =
+  /^(.*?\/)??(node_modules\/(\.pnpm\/[^/]+|\.bin|@[^/]+\/[^/]+|[^./][^/]*)|site-packages\/[^/]+)(?=\/|$)/;
+const CACHE_IN_PACKAGE = /\/(__pycache__|node_modules\/\.(?!pnpm|bin)[^/]+)(\/|$)/;
+
+/** The hash of a file whose bytes were not read. */
+const UNREAD = '';
+
+/**
+ * A folder that holds one copy's files at a time, and shares none of them. Copying all of `node_modules`
+ * for each copy would be slow, so `restore` rewrites only what differs from the layer. It knows a file to
+ * be untouched by its change time, which no process can set back.
+ *
+ * Installs and builds write their own path into what they make. A layer has a placeholder in place of the
+ * slot's name, so that each copy's files point at that copy and never at another's source.
+ */
+export class Slot {
+  private readonly name: string;
+  /** False in a container, where every copy has the same path. */
+  private readonly moves: boolean;
+  private known = new Map<string, { entry: LayerEntry; stamp: string }>();
+  private lastYield = 0;
+
+  constructor(readonly root: string) {
+    this.name = basename(root);
+    this.moves = this.name.length === PLACEHOLDER.length;
+    try {
+      this.known = new Map(JSON.parse(fs.readFileSync(`${root}.json`, 'utf8')) as []);
+    } catch {
+      // With no record, every file counts as changed.
+    }
+  }
+
+  /** Writes down what it knows, for the next process that gets this slot. */
+  leave(): void {
+    fs.writeFileSync(`${this.root}.json`, JSON.stringify([...this.known]));
+  }
+
+  /** Answers with the files that it could not put back, because the layer has them as unread. */
+  async restore(layer: Layer, objectDirs: string[]): Promise<[path: string, executable: boolean][]> {
+    fs.mkdirSync(this.root, { recursive: true });
+    const present = new Set<string>();
+    await this.walk('', (path, info) => {
+      const wanted = layer.get(path);
+      if (wanted?.kind === 'dir' && info.isDirectory()) {
+        if ((info.mode & 0o777) !== wanted.mode) fs.chmodSync(this.at(path), wanted.mode);
+        present.add(path);
+        return true;
+      }
+      if (wanted && sameEntry(this.unchanged(path, info), wanted)) present.add(path);
+      else fs.rmSync(this.at(path), { recursive: true, force: true });
+      return false;
+    });
+    for (const path of this.known.keys()) if (!present.has(path)) this.known.delete(path);
+
+    const lacking: [string, boolean][] = [];
+    for (const [path, entry] of layer) {
+      if (present.has(path)) continue;
+      if (entry.kind === 'file' && entry.hash === UNREAD) lacking.push([path, !!(entry.mode & 0o100)]);
+      else this.create(path, entry, objectDirs);
+      await this.breathe();
+    }
+    return lacking;
+  }
+
+  /**
+   * Its files as a layer. The bytes of new ones go into `objectDir`. Packages' files that last changed before the
+   * time `unreadBefore` are only noted: a container has them from its image, and to copy them all would be slow.
+   */
+  async capture(objectDir?: string, unreadBefore = 0): Promise<Layer> {
+    const layer: Layer = new Map();
+    await this.walk('', (path, info) => {
+      const known = this.unchanged(path, info);
+      const entry: LayerEntry | undefined =
+        known && (known.kind !== 'file' || known.hash !== UNREAD)
+          ? known
+          : info.isFile() && info.ctimeMs < unreadBefore && PACKAGE.test(path)
+            ? { kind: 'file', hash: UNREAD, mode: info.mode & 0o777, mtime: info.mtimeMs }
+            : this.describe(path, info, objectDir);
+      if (entry) layer.set(path, entry);
+      if (entry && entry.kind !== 'dir') this.known.set(path, { entry, stamp: stampOf(info) });
+      return info.isDirectory();
+    });
+    return layer;
+  }
+
+  /** Installed packages are not looked into. */
+  async untouched(): Promise<Map<string, string>> {
+    const hashes = new Map<string, string>();
+    await this.walk('', (path, info) => {
+      if (PACKAGE.test(path)) return false;
+      const entry = this.unchanged(path, info);
+      if (entry?.kind === 'file') hashes.set(path, entry.hash);
+      return info.isDirectory();
+    });
+    return hashes;
+  }
+
+  /** The installed packages in which a file was added, removed or touched since it held this layer. */
+  async touchedPackages(layer: Layer): Promise<string[]> {
+    const touched: string[] = [];
+    const present = new Set<string>();
+    await this.walk('', (path, info) => {
+      present.add(path);
+      if (!info.isDirectory() && !this.unchanged(path, info)) touched.push(path);
+      return info.isDirectory();
+    });
+    for (const path of layer.keys()) if (!present.has(path)) touched.push(path);
+    const names = touched.flatMap((path) =>
+      CACHE_IN_PACKAGE.test(path) ? [] : (PACKAGE.exec(path)?.[0] ?? []),
+    );
+    return [...new Set(names)];
+  }
+
+  private describe(path: string, info: fs.Stats, objectDir?: string): LayerEntry | undefined {
+    if (info.isDirectory()) return { kind: 'dir', mode: (info.mode & 0o777) | 0o700 };
+    if (info.isSymbolicLink()) {
+      const target = fs.readlinkSync(this.at(path));
+      return { kind: 'link', target: this.moves ? target.replaceAll(this.name, PLACEHOLDER) : target };
+    }
+    if (!info.isFile()) return undefined;
+    const bytes = fs.readFileSync(this.at(path));
+    const relocate = this.moves && overwrite(bytes, this.name, PLACEHOLDER);
+    const hash = sha256(bytes);
+    const object = objectDir && objectPath(objectDir, hash);
+    if (object && !fs.existsSync(object)) {
+      const draft = join(objectDir, draftName('object'));
+      fs.mkdirSync(dirname(object), { recursive: true });
+      fs.writeFileSync(draft, bytes);
+      fs.renameSync(draft, object);
+    }
+    return {
+      kind: 'file',
+      hash,
+      mode: info.mode & 0o777,
+      mtime: info.mtimeMs,
+      ...(relocate && { relocate }),
+    };
+  }
+
+  private create(path: string, entry: LayerEntry, objectDirs: string[]): void {
+    const full = this.at(path);
+    if (entry.kind === 'dir') return void fs.mkdirSync(full, { mode: entry.mode });
+    if (entry.kind === 'link') {
+      fs.symlinkSync(entry.target.replaceAll(PLACEHOLDER, this.name), full);
+    } else {
+      const objects = objectDirs.map((dir) => objectPath(dir, entry.hash));
+      const object = objects.find((candidate) => fs.existsSync(candidate)) ?? objects[0] ?? '';
+      if (entry.relocate) {
+        const bytes = fs.readFileSync(object);
+        overwrite(bytes, PLACEHOLDER, this.name);
+        fs.writeFileSync(full, bytes);
+      } else {
+        fs.copyFileSync(object, full, fs.constants.COPYFILE_FICLONE);
+      }
+      fs.chmodSync(full, entry.mode);
+      fs.utimesSync(full, entry.mtime / 1000, entry.mtime / 1000);
+    }
+    this.known.set(path, { entry, stamp: stampOf(fs.lstatSync(full)) });
+  }
+
+  private unchanged(path: string, info: fs.Stats): LayerEntry | undefined {
+    const known = this.known.get(path);
+    return known?.stamp === stampOf(info) ? known.entry : undefined;
+  }
+
+  /** Goes into a folder when `visit` answers true. Synchronous calls are several times faster here. */
+  private async walk(prefix: string, visit: (path: string, info: fs.Stats) => boolean): Promise<void> {
+    for (const name of fs.readdirSync(this.at(prefix))) {
+      const path = prefix + name;
+      if (visit(path, fs.lstatSync(this.at(path)))) await this.walk(`${path}/`, visit);
+      else await this.breathe();
+    }
+  }
+
+  private async breathe(): Promise<void> {
+    if (performance.now() - this.lastYield < 20) return;
+    await yieldToLoop();
+    this.lastYield = performance.now();
+  }
+
+  private at(path: string): string {
+    return `${this.root}/${path}`;
+  }
+}
+
+export const hashesOf = (layer: Layer): Map<string, string> =>
+  new Map([...layer].flatMap(([path, entry]) => (entry.kind === 'file' ? [[path, entry.hash]] : [])));
+
+export const objectPath = (dir: string, hash: string): string => join(dir, hash.slice(0, 2), hash);
+
+const stampOf = (info: fs.Stats) => `${info.ino}:${info.size}:${info.mtimeMs}:${info.ctimeMs}`;
+
+const sameEntry = (a: LayerEntry | undefined, b: LayerEntry) =>
+  a === b || JSON.stringify(a) === JSON.stringify(b);
+
+/** Replaces a word by another of its length, in place. Answers whether it was there. */
+function overwrite(bytes: Buffer, word: string, replacement: string): boolean {
+  const first = bytes.indexOf(word);
+  for (let at = first; at >= 0; at = bytes.indexOf(word, at + word.length)) bytes.write(replacement, at);
+  return first >= 0;
+}

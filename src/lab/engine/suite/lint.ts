@@ -1,0 +1,82 @@
+import { stripVTControlCharacters } from 'node:util';
+import { posix } from 'node:path';
+import { dependenciesOf, packageAt, projectOf, scriptOf, type Host } from '../../source/index.ts';
+import { limitMs, type Bench } from '../copy/bench.ts';
+import { commandOptions } from '../copy/commands.ts';
+import { withCopy } from '../copy/copy.ts';
+import type { BuildInput } from '../copy/layers.ts';
+import { runCommand, TIMED_OUT } from '../sandbox/run.ts';
+
+const TYPE_SCRIPTS = ['typecheck', 'type-check', 'check-types', 'check:types', 'test:types'];
+
+/** What one lint or type check said of a tree. Its output is advice; no verdict of qualification rests on it. */
+export interface LintRun {
+  command: string;
+  /** Absent if it did not end. */
+  passed?: boolean;
+  lines: string[];
+}
+
+/** The host file's `lint`, or else what package.json has. */
+export function lintCommands({ file, tree }: Host): string[] {
+  if (file.lint) return file.lint;
+  const dir = file.dir ?? '.';
+  const pkg = packageAt(projectOf(tree), posix.normalize(dir));
+  const has = (name: string) => !!scriptOf(pkg, name);
+  const scripts = [['lint'].find(has), TYPE_SCRIPTS.find(has)].flatMap((name) =>
+    name ? `npm run --silent ${name}` : [],
+  );
+  const hasTsc =
+    pkg && dependenciesOf(pkg).includes('typescript') && tree.has(posix.join(dir, 'tsconfig.json'));
+  return hasTsc && !TYPE_SCRIPTS.some(has) ? [...scripts, 'tsc --noEmit --pretty false'] : scripts;
+}
+
+export async function lint(bench: Bench, id: string, source: BuildInput): Promise<LintRun[]> {
+  const commands = lintCommands(bench.host);
+  if (!commands.length) return [];
+  return withCopy(bench, { ...source, id }, async (copy) => {
+    const runs: LintRun[] = [];
+    for (const command of commands) {
+      // A linter may mend files as it goes.
+      await copy.reset();
+      const { code, output } = await runCommand(copy.sandbox, command, {
+        ...commandOptions(bench, copy.env),
+        limitMs: limitMs(bench, 'build'),
+        signal: bench.job.signal,
+      });
+      const lines = stripVTControlCharacters(output.toString())
+        .split('\n')
+        .filter((line) => line.trim());
+      runs.push({ command, passed: code === TIMED_OUT ? undefined : code === 0, lines });
+    }
+    return runs;
+  });
+}
+
+const totalIn = (lines: string[]) => Number(/^Found (\d+) error/m.exec(lines.join('\n'))?.[1] ?? 0);
+
+/** The checks that fail with lines which clean code does not get. Numbers and layout move with any edit, so they do not count. */
+export function newLintErrors(clean: LintRun[], changed: LintRun[]): LintRun[] {
+  const plain = (line: string) => line.replace(/[\d.]*\d|\s+/g, '');
+  return changed.flatMap(({ command, passed, lines }) => {
+    const before = clean.find((each) => each.command === command);
+    if (passed !== false || before?.passed === undefined) return [];
+    const known = before.lines.map(plain);
+    const added = lines.filter((line) => {
+      const at = known.indexOf(plain(line));
+      return at < 0 || !known.splice(at, 1);
+    });
+    // Biome prints some twenty of its findings, and not the same ones each time. Its total holds.
+    if (!before.passed && lines.some((line) => /^\s*Diagnostics not shown/.test(line)))
+      return totalIn(lines) > totalIn(before.lines) ? [{ command, passed, lines: added }] : [];
+    // Where clean code fails too, a quoted source line that has changed is no error in itself.
+    const isNew =
+      before.passed ||
+      added.some(
+        (line) =>
+          /\berror\b|^\S+:\d+:\d+:? |^\s*[×✖] \D/i.test(line) &&
+          !/(?<![:\d])\d+ (errors?|problems?)\b/.test(line),
+      );
+    return isNew ? [{ command, passed, lines: added }] : [];
+  });
+}

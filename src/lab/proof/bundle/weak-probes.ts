@@ -1,0 +1,21 @@
+// Earlier releases admitted wrong fixes that mend nothing. Such an admission still exports, and its certificate says so.
+import type { Entry } from '../../../contract/events.ts';
+
+export const WEAK_PROBES =
+  'This case was admitted by an earlier release, and no check shows that each of its wrong fixes mends anything. Qualify it again to prove that.';
+
+/** Whether each stub and partial fix passed a check of the bug, and each overreach passed them all. */
+export function probesMend(entries: Entry[]): boolean {
+  const { copies = [], checks = [] } = entries.find((entry) => entry.type === 'plan') ?? {};
+  const detecting = checks.filter(({ detects }) => detects);
+  const passes = new Set(
+    entries.flatMap((entry) =>
+      entry.type === 'check_ran' && entry.outcome === 'passed' ? `${entry.copy}\n${entry.check}` : [],
+    ),
+  );
+  return copies.every(({ id, state }) => {
+    const passed = detecting.filter((check) => passes.has(`${id}\n${check.id}`)).length;
+    if (state === 'overreach') return passed === detecting.length;
+    return passed > 0 || !['stub', 'partial'].includes(state);
+  });
+}

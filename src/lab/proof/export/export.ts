@@ -1,0 +1,212 @@
+import { resolve } from 'node:path';
+import { matchLines } from '../../../contract/evidence-words.ts';
+import { Qualification } from '../../../contract/verdict.ts';
+import {
+  contributionsTo,
+  decisionOn,
+  decodeText,
+  InputError,
+  plural,
+  readEntries,
+  readJob,
+  sha256,
+  shellWord,
+  toBug,
+  toPin,
+  treeId,
+  whileWriting,
+  type Store,
+  type Tree,
+} from '../../core/index.ts';
+import {
+  casePlace,
+  findCase,
+  hostOfCase,
+  readCase,
+  withBug,
+  type Case,
+  type CasePlace,
+  type Host,
+} from '../../source/index.ts';
+import {
+  checkFolder,
+  markForeign,
+  probesMend,
+  reportOf,
+  signingKey,
+  WEAK_PROBES,
+  writeExport,
+  type ExportContents,
+  type QualifiedJob,
+} from '../bundle/index.ts';
+import {
+  decidingRun,
+  draftOf,
+  editedTests,
+  readProof,
+  runsIn,
+  runsOf,
+  treesOf,
+  type QualificationRun,
+} from '../qualify/index.ts';
+import { certifiedIntent } from './intent.ts';
+import { originOf, withHelp } from './origin.ts';
+import { wordingOf } from './wording.ts';
+
+export interface Exported {
+  dir: string;
+  files: string[];
+  signer: string;
+  warnings: string[];
+}
+
+/** Exports a case, if exactly its present bytes passed admission on its host's present bytes. */
+export async function exportCase(
+  store: Store,
+  reference: string,
+  out: string,
+  { acceptMatch = false, replace = false } = {},
+): Promise<Exported> {
+  const place = await findCase(store, reference);
+  const present = await presentOf(store, place);
+  const { kase, host } = present;
+  const runs = await runsOf(store, kase, host);
+  const admission = await admissionOf(store, present, runs);
+  if (!admission) {
+    const why = whyNot(decidingRun(runs), runs, await runsIn(store, place.dir));
+    throw new InputError(
+      `${why} Only bytes that qualified can be exported: run \`bugwalk qualify ${/^[\w./-]+$/.test(reference) ? reference : shellWord(reference)}\`.`,
+    );
+  }
+
+  const wording = await wordingOf(store, reportText(kase));
+  if (wording?.outcome === 'match' && !acceptMatch)
+    throw new InputError(
+      [
+        'The report has words that are on the web. Reword it, or export with --accept-match:',
+        ...matchLines(wording),
+      ].join('\n- '),
+    );
+
+  const key = await signingKey(store.dir);
+  if (place.origin === 'imported') await markForeign(store, kase, host);
+  const written = await whileWriting(store, out, () =>
+    writeExport(out, admission.contents, admission.record, key, replace),
+  );
+  const weak = probesMend(admission.record.entries) ? [] : [WEAK_PROBES];
+  return { dir: resolve(out), ...written, warnings: [...written.warnings, ...luckOf(runs), ...weak] };
+}
+
+/** A case and its host as they are now. */
+export interface CurrentCase {
+  dir: string;
+  kase: Case;
+  host: Host;
+  buggy: Tree;
+}
+
+async function presentOf(store: Store, place: CasePlace): Promise<CurrentCase> {
+  const read = await readCase(place.dir);
+  const host = await hostOfCase(store, place);
+  const kase = await withBug(store, read, host, place.dir);
+  return { dir: place.dir, kase, host, buggy: (await treesOf(host, kase, 'quick')).trees.buggy };
+}
+
+/** Refuses, before a case is admitted, a folder that its export would then be refused. */
+export async function checkOut(store: Store, reference: string, out: string, replace = false): Promise<void> {
+  if (!(await checkFolder(out)) || replace) return;
+  const { buggy } = await presentOf(store, await findCase(store, reference));
+  await checkFolder(out, { buggy: treeId(buggy), key: await signingKey(store.dir) });
+}
+
+/** All that a certificate is made from, if these bytes passed admission. `runs` are those of these bytes. */
+export async function admissionOf(
+  store: Store,
+  { dir, kase, host, buggy }: CurrentCase,
+  runs: QualificationRun[],
+): Promise<{ contents: ExportContents; record: QualifiedJob } | undefined> {
+  const run = decidingRun(runs);
+  const proof = run?.verdict === 'qualified' && run.proof ? await readProof(store, run.proof) : undefined;
+  if (!run || proof?.buggy !== treeId(buggy)) return undefined;
+  // An earlier release knew tests only by their names.
+  const { trees } = await treesOf(host, kase, 'admission');
+  if (editedTests(host, kase, trees, proof.baseline).length) return undefined;
+  return {
+    contents: { ...draftOf(host, kase, buggy), checks: proof.checks, baseline: proof.baseline },
+    record: {
+      job: await readJob(store, run.job),
+      entries: await readEntries(store, run.job),
+      intent: certifiedIntent(kase.file, decisionOn(store, dir) === 'kept'),
+      earlierRejections: await rejectionsIn(store, runs),
+      origin:
+        casePlace(store, dir).origin !== 'own'
+          ? undefined
+          : await withHelp(
+              store,
+              await originOf(store, { buggy: proof.buggy, caseId: kase.id, dir }),
+              await contributionsTo(store, toBug(host.id, proof.buggy), toPin(kase.file.pinned ?? {})),
+            ),
+      wording: await wordingOf(store, reportText(kase)),
+      reportApproved:
+        (await store.db.query('SELECT 1 FROM approvals WHERE report_hash = ?', reportHash(kase))).length > 0,
+    },
+  };
+}
+
+const isRejection = ({ verdict }: QualificationRun) => verdict === 'rejected' || verdict === 'invalid';
+
+/** Only the reasons' codes, since their messages name checks and files. */
+const rejectionsIn = (store: Store, runs: QualificationRun[]): Promise<QualifiedJob['earlierRejections']> =>
+  Promise.all(
+    runs
+      .filter(isRejection)
+      .reverse()
+      .map(async ({ job }) => {
+        const { verdict, profile, reasons } = Qualification.parse((await readJob(store, job)).result);
+        return { verdict, profile, reasons: [...new Set(reasons.map(({ code }) => code))] };
+      }),
+  );
+
+/** A warning, if bytes that qualified have also been rejected. */
+export function luckOf(runs: QualificationRun[]): string[] {
+  const rejections = runs.filter(isRejection).length;
+  return rejections
+    ? [
+        `These same bytes were rejected ${plural(rejections, 'time')} before. Something in the case or its host is flaky.`,
+      ]
+    : [];
+}
+
+function whyNot(
+  deciding: QualificationRun | undefined,
+  ofTheseBytes: QualificationRun[],
+  ofThisFolder: QualificationRun[],
+): string {
+  if (deciding && deciding.verdict !== 'qualified') return `The case's last verdict is ${deciding.verdict}.`;
+  if (deciding) return "The case's admission no longer holds: its bug has changed, or a patch edits a test.";
+  if (ofTheseBytes.some(({ verdict }) => verdict === 'qualified'))
+    return 'A quick qualification does not allow an export.';
+  const changed = ofThisFolder.some(
+    ({ verdict, profile }) => verdict === 'qualified' && profile === 'admission',
+  );
+  return changed
+    ? 'The case or its host has changed since it qualified.'
+    : 'The case has not qualified in this workspace.';
+}
+
+/** The report's text, which may be empty. */
+export const reportText = ({ files }: Case): string =>
+  decodeText(files.get('report.md')?.bytes ?? Buffer.alloc(0));
+
+const reportHash = (kase: Case) => sha256(reportText(kase));
+
+/** Records that a person has read the report. The approval holds for this text and no other. */
+export async function approveReport(
+  store: Store,
+  reference: string,
+): Promise<{ report: string; sha256: string }> {
+  const kase = await readCase((await findCase(store, reference)).dir);
+  const report = reportOf({ caseFiles: kase.files });
+  await store.db.query('INSERT OR IGNORE INTO approvals VALUES (?, ?)', reportHash(kase), Date.now());
+  return { report, sha256: reportHash(kase) };
+}

@@ -1,0 +1,99 @@
+import { SEARCH_SERVICE, spendOf, toMicros, toUsd, type Spend } from '../../agents/index.ts';
+import { readEntries, readJob, type Contribution, type Store } from '../../core/index.ts';
+import type { Origin } from '../bundle/index.ts';
+
+/** A case as a race delivered it. `buggy` is a tree's id. */
+interface Delivered {
+  buggy: string;
+  caseId: string;
+  dir: string;
+}
+
+export async function recordOrigin(
+  { db }: Store,
+  race: string,
+  { buggy, caseId, dir }: Delivered,
+): Promise<void> {
+  await db.query('INSERT INTO origins VALUES (?, ?, ?, ?)', race, buggy, caseId, dir);
+}
+
+/** The race that made this bug, whether the case has since been moved or edited. All its lanes' spend counts. */
+export async function originOf(store: Store, { buggy, caseId, dir }: Delivered): Promise<Origin | undefined> {
+  const [found] = await store.db.query<{ race: string; caseId: string }>(
+    `SELECT race, case_id AS caseId FROM origins WHERE buggy = ?1 ORDER BY case_id = ?2 DESC, dir = ?3 DESC, rowid DESC`,
+    ...[buggy, caseId, dir],
+  );
+  if (!found) return undefined;
+  const job = await readJob(store, found.race);
+  const entries = await readEntries(store, found.race);
+  const spend = await spendOf(store, found.race);
+  const agents = entries.filter((entry) => entry.type === 'agent_started');
+  const tries = entries.filter((entry) => entry.type === 'try_ended');
+  const winner = entries
+    .filter((entry) => entry.type === 'lane_ended')
+    .find(({ ending }) => ending === 'won')?.lane;
+  const sum = (rows: Spend[], key: 'calls' | 'settled' | 'reserved') =>
+    rows.reduce((total, row) => total + row[key], 0);
+
+  return {
+    models: [...new Set(spend.map(({ model }) => model))].map((name) => {
+      const own = agents.filter(({ model }) => model === name);
+      const rows = spend.filter(({ model }) => model === name);
+      const roles = [...new Set(own.filter(({ lane }) => lane === winner).map(({ role }) => role))];
+      return {
+        name,
+        id: own[0]?.modelId,
+        roles,
+        calls: sum(rows, 'calls'),
+        usd: toUsd(sum(rows, 'settled')),
+      };
+    }),
+    spendUsd: toUsd(sum(spend, 'settled')),
+    uncertainUsd: toUsd(sum(spend, 'reserved')),
+    race: {
+      lanes: entries.filter(({ type }) => type === 'lane_started').length,
+      totalMs: Math.max(0, (entries.at(-1)?.at ?? 0) - job.startedAt),
+      tries: tries
+        .filter(({ lane }) => lane === winner)
+        .map(({ stage, reasons, score, ms }) => ({
+          stage,
+          reasons: reasons.map(({ code }) => code),
+          score: score.total,
+          ms: Math.max(0, ms),
+        })),
+      uncertainUsd: toUsd(sum(spend, 'reserved')),
+      edited: found.caseId !== caseId,
+    },
+  };
+}
+
+/** Adds the models and the spend of a designer, a report writer and so on. A search costs money, but is no model. */
+export async function withHelp(
+  store: Store,
+  raced: Origin | undefined,
+  help: Contribution[],
+): Promise<Origin | undefined> {
+  if (!help.length) return raced;
+  const models = new Map(raced?.models.map((model) => [model.name, model]));
+  const plus = (usd = 0, micros: number) => toUsd(toMicros(usd) + micros);
+  let spendUsd = raced?.spendUsd ?? 0;
+  let uncertainUsd = raced?.uncertainUsd ?? 0;
+  for (const { job, role, modelId } of help) {
+    for (const { model: name, calls, settled, reserved } of await spendOf(store, job)) {
+      spendUsd = plus(spendUsd, settled);
+      uncertainUsd = plus(uncertainUsd, reserved);
+      if (name === SEARCH_SERVICE) continue;
+      const known = models.get(name);
+      const roles = [...new Set([...(known?.roles ?? []), role])];
+      const id = known?.id ?? modelId ?? undefined;
+      models.set(name, {
+        name,
+        id,
+        roles,
+        calls: (known?.calls ?? 0) + calls,
+        usd: plus(known?.usd, settled),
+      });
+    }
+  }
+  return { ...raced, models: [...models.values()], spendUsd, uncertainUsd };
+}

@@ -1,0 +1,69 @@
+import { resolve } from 'node:path';
+import type { Grade } from '../../../contract/verdict.ts';
+import {
+  MachineError,
+  runJudgingJob,
+  Stopped,
+  type Lab,
+  type MachineFailure,
+  type RunningJob,
+} from '../../core/index.ts';
+import {
+  chooseSandbox,
+  openBench,
+  requireBrowser,
+  withRunners,
+  type RunOptions,
+} from '../../engine/index.ts';
+import { openExport } from '../bundle/index.ts';
+import { FULL_ROUNDS } from '../qualify/index.ts';
+import { gradeOutcome, type Reasons } from './judge.ts';
+import { namingLeftOut } from './left-out.ts';
+import { readSubmission } from './submission.ts';
+import { guardingSuite, tryFix } from './try-fix.ts';
+
+/** Grades a fix against an export. It needs nothing from the workspace. */
+export async function grade(
+  lab: Lab,
+  folder: string,
+  fix: Buffer | string,
+  options: RunOptions & { key?: string; isAttempt?: boolean } = {},
+): Promise<Grade> {
+  const opened = await openExport(lab, folder, options.key);
+  const { buggy } = opened.contents;
+  const guarded = guardingSuite(opened);
+  const submission = await readSubmission(fix, buggy, guarded, options);
+
+  const gradeIn = (job: RunningJob, reasons: Reasons): Grade => ({
+    ...gradeOutcome(reasons),
+    reasons,
+    ignored: submission.ignored,
+    job: job.id,
+  });
+  const brokenOff = ({ code, message }: MachineFailure, job: RunningJob) => gradeIn(job, [{ code, message }]);
+
+  return runJudgingJob(lab, { kind: 'grade', subject: resolve(folder) }, options, brokenOff, async (job) => {
+    const gradeOf = (reasons: Reasons) => gradeIn(job, reasons);
+    if ('reason' in submission) return gradeOf([submission.reason]);
+    try {
+      const sandbox = await chooseSandbox(options.sandbox, { trusted: opened.trusted, isFix: true });
+      const bench = { ...(await openBench(job, opened.host, sandbox)), baseline: opened.contents.baseline };
+      requireBrowser(bench, bench.baseline);
+      const reasons = await withRunners(bench, opened.kase.checks, FULL_ROUNDS + 2, (runners) =>
+        tryFix(bench, opened, submission.tree, {
+          checks: opened.contents.checks,
+          runners,
+          jobs: options.jobs,
+        }),
+      );
+      job.assertUnbroken();
+      return gradeOf(namingLeftOut(reasons, submission, buggy, guarded));
+    } catch (thrown) {
+      const error: unknown = job.signal.aborted ? job.signal.reason : thrown;
+      if (!(error instanceof Stopped || error instanceof MachineError)) throw error;
+      return gradeOf([
+        { code: error instanceof Stopped ? error.code : 'machine_fault', message: error.message },
+      ]);
+    }
+  });
+}

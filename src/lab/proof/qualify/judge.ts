@@ -1,0 +1,301 @@
+// From observations to reasons. Nothing here does any I/O.
+import type { CaseFile, Check } from '../../../contract/case.ts';
+import type { PlannedCopy } from '../../../contract/events.ts';
+import { testId, testLabel, type Baseline } from '../../../contract/host.ts';
+import type { CheckResult } from '../../../contract/observations.ts';
+import { ReasonCode, type Reason, type Verdict } from '../../../contract/verdict.ts';
+import { someOf } from '../../core/index.ts';
+import {
+  checkFaults,
+  fails,
+  firstError,
+  isAssertion,
+  resultsOf,
+  suiteFaults,
+  undeclared,
+  unobserved,
+  type Ran,
+} from '../../engine/index.ts';
+import { declares } from './files.ts';
+
+export interface Claims {
+  file: CaseFile;
+  checks: Check[];
+  baseline: Baseline;
+}
+
+const VERDICTS: Record<ReasonCode, Verdict> = {
+  patch_does_not_apply: 'invalid',
+  out_of_scope: 'rejected',
+  no_control: 'rejected',
+  probe_missing: 'incomplete',
+  install_failed: 'invalid',
+  build_failed: 'invalid',
+  start_failed: 'invalid',
+  over_limit: 'invalid',
+  no_tests_ran: 'invalid',
+  test_not_run: 'invalid',
+  suite_fails_without_bug: 'rejected',
+  checks_fail_without_bug: 'rejected',
+  suite_catches_bug: 'rejected',
+  undeclared_failure: 'invalid',
+  bug_not_detected: 'rejected',
+  flaky_check: 'rejected',
+  control_fails: 'rejected',
+  probe_broken: 'invalid',
+  wrong_fix_accepted: 'rejected',
+  right_fix_refused: 'rejected',
+  timeout: 'incomplete',
+  cancelled: 'incomplete',
+  interrupted: 'incomplete',
+  machine_fault: 'incomplete',
+};
+
+/** What to do next, for failures whose own message is only a command and its output. */
+const REMEDIES: Partial<Record<ReasonCode, string>> = {
+  install_failed: 'Mend `install` in the host file, or what it needs.',
+  build_failed: 'Mend the patch if only its tree fails, or else `build` in the host file.',
+  start_failed: 'Mend the patch if only its tree fails, or else the host file.',
+};
+
+/** Puts one stage's reasons in order, and gives the verdict of the first. */
+export function verdictOf(found: Reason[]): { verdict: Verdict; reasons: Reason[] } {
+  const rank = ({ code }: Reason) => ReasonCode.options.indexOf(code);
+  const reasons = found
+    .toSorted((a, b) => rank(a) - rank(b))
+    .map(({ code, message }) => ({
+      code,
+      message: REMEDIES[code] ? `${message}\n  ${REMEDIES[code]}` : message,
+    }));
+  return { verdict: reasons[0] ? VERDICTS[reasons[0].code] : 'qualified', reasons };
+}
+
+/** The reasons against a case. There are none only if every copy of the plan ran, and showed what it must. */
+export function judgeCase(ran: Ran[], claims: Claims, plan: PlannedCopy[]): Reason[] {
+  const faults = faultsSoFar(ran, claims);
+  if (faults.length) return faults;
+  const lacking = [
+    ...MAIN_STATES.filter((state) => !plan.some((copy) => copy.state === state)).map(
+      (state) => `a ${state} copy`,
+    ),
+    ...unobserved(plan, ran),
+    ...(claims.checks.some((check) => check.detects) ? [] : ['a check that detects the bug']),
+    ...(claims.checks.some((check) => !check.detects) ? [] : ['a control']),
+    ...(claims.baseline.passed.length ? [] : ['a test of the suite']),
+  ];
+  return lacking.length
+    ? [{ code: 'machine_fault', message: `There is no result of ${someOf(lacking)}. Qualify again.` }]
+    : [];
+}
+
+const MAIN_STATES = ['clean', 'buggy', 'fixed'];
+
+/** The reasons of the earliest stage that has a fault. `ran` holds whole stages. Finding none is no verdict. */
+export function faultsSoFar(ran: Ran[], claims: Claims): Reason[] {
+  const copies = (state: string) => ran.filter(({ spec }) => spec.state === state);
+  const probes = ran.filter(({ spec }) => !MAIN_STATES.includes(spec.state));
+  const stages = [
+    () => firstOfEachCode(copies('clean').flatMap((copy) => withoutBug(copy, claims))),
+    () => (copies('buggy').length ? withBug(copies('buggy'), copies('clean'), claims) : []),
+    () => firstOfEachCode(copies('fixed').flatMap((copy) => withoutBug(copy, claims))),
+    () => probes.flatMap((copy) => probed(copy, claims)),
+  ];
+  return stages.map((stage) => stage()).find((reasons) => reasons.length) ?? [];
+}
+
+const firstOfEachCode = (reasons: Reason[]) =>
+  reasons.filter((reason, index) => reasons.findIndex(({ code }) => code === reason.code) === index);
+
+const on = ({ spec }: Ran, code: ReasonCode, text: string): Reason => ({
+  code,
+  message: `On ${spec.id}: ${text}`,
+});
+
+const RUN_ALL = 'Every baseline test and every check must run; remove what skips it or ends the run early.';
+const BUSY = 'If the machine was busy, qualify again; otherwise mend what hangs.';
+
+function withoutBug(copy: Ran, { baseline, checks }: Claims): Reason[] {
+  const mend = copy.spec.state === 'fixed' ? 'Mend fix.patch, or what is flaky.' : undefined;
+  const suite = suiteFaults(copy, baseline);
+  const rounds = checkFaults(copy, checks);
+  return [
+    copy.failure && on(copy, copy.failure.code, copy.failure.message),
+    suite.failed &&
+      on(
+        copy,
+        'suite_fails_without_bug',
+        `${suite.failed} ${mend ?? 'Mend that, or take the baseline again with `bugwalk host add`.'}`,
+      ),
+    rounds.failed &&
+      on(
+        copy,
+        'checks_fail_without_bug',
+        `${mend ?? 'The checks must pass on clean code, so mend them.'} ${rounds.failed}`,
+      ),
+    ...[suite.notRun, rounds.notRun].map((text) => text && on(copy, 'test_not_run', `${RUN_ALL} ${text}`)),
+    ...[suite.timedOut, rounds.timedOut].map((text) => text && on(copy, 'timeout', `${text} ${BUSY}`)),
+  ].filter((reason) => !!reason);
+}
+
+function withBug(buggy: Ran[], clean: Ran[], claims: Claims): Reason[] {
+  const { baseline, checks } = claims;
+  const steady = alwaysFailing(buggy, clean, baseline);
+  const caught = 'Choose a bug that the suite misses.';
+  const perCopy = buggy.flatMap((copy) => {
+    const suite = suiteFaults(copy, baseline);
+    const all = checkFaults(copy, checks);
+    const controls = checkFaults(
+      copy,
+      checks.filter((check) => !check.detects),
+    );
+    return [
+      copy.failure && on(copy, copy.failure.code, copy.failure.message),
+      suite.failed && on(copy, 'suite_catches_bug', `${suite.failed} ${caught}`),
+      controls.failed &&
+        on(
+          copy,
+          'control_fails',
+          `The bug affects a control: list it in \`detects\`, or narrow the bug. ${controls.failed}`,
+        ),
+      ...[suite.notRun, all.notRun].map((text) => text && on(copy, 'test_not_run', `${RUN_ALL} ${text}`)),
+      ...[steady.length ? '' : suite.timedOut, all.timedOut].map(
+        (text) => text && on(copy, 'timeout', `${text} ${BUSY}`),
+      ),
+    ].filter((reason) => !!reason);
+  });
+  if (steady.length) {
+    perCopy.push({
+      code: 'suite_catches_bug',
+      message: `${someOf(steady)} passed on clean code, and never does with the bug. ${caught}`,
+    });
+  }
+  return [
+    ...firstOfEachCode(perCopy),
+    ...checks.filter((check) => check.detects).flatMap((check) => detection(check, buggy, clean, claims)),
+  ];
+}
+
+/**
+ * Tests that say little on one copy, but catch the bug by failing on all: those set aside that have passed on
+ * clean code, and those that time out. One timeout alone may be a busy machine.
+ */
+function alwaysFailing(buggy: Ran[], clean: Ran[], baseline: Baseline): string[] {
+  const passedOnClean = new Set(
+    clean
+      .flatMap(({ suite }) => suite?.tests ?? [])
+      .filter((test) => test.outcome === 'passed')
+      .map(testId),
+  );
+  const failing = buggy.map(
+    ({ suite }) => new Map(suite?.tests.filter(fails).map((test) => [testId(test), test.outcome])),
+  );
+  const setAside = baseline.setAside.filter(
+    (test) => test.why === 'flickers' || passedOnClean.has(testId(test)),
+  );
+  const timedOut =
+    buggy.length > 1
+      ? baseline.passed.filter((test) => failing.some((each) => each.get(testId(test)) === 'timedOut'))
+      : [];
+  const has = (fault: string) => (copy: Ran) => copy.suite?.faults.includes(fault);
+  return [
+    ...[...setAside, ...timedOut]
+      .filter((test) => failing.every((each) => each.has(testId(test))))
+      .map(testLabel),
+    ...baseline.faults
+      .filter((fault) => !clean.every(has(fault)) && buggy.every(has(fault)))
+      .map((fault) => `What gives "${fault}"`),
+  ];
+}
+
+/** Whether one `detects` check fails as declared in every round. */
+export function detection(
+  check: Check,
+  buggy: Ran[],
+  clean: Ran[],
+  { file }: Pick<Claims, 'file'>,
+): Reason[] {
+  const results = resultsOf(buggy, check);
+  const failed = results.filter(({ outcome }) => outcome === 'failed');
+  const passed = results.filter(({ outcome }) => outcome === 'passed');
+  const onClean = resultsOf(clean, check).flatMap((result) => result.serverErrors);
+  const entries = file.detects.filter((entry) => declares(entry, check));
+  const whyNot = (result: CheckResult) =>
+    entries.map((entry) => undeclared(result, entry, file.signature, onClean)).find(Boolean);
+
+  const odd = failed.find(whyNot);
+  const name = `The check "${check.title}"`;
+  if (odd) {
+    const message = `${name} fails, but not as declared: ${whyNot(odd)}. Mend the check or its entry in \`detects\`.${firstError(odd)}`;
+    return [{ code: 'undeclared_failure', message }];
+  }
+  if (!passed.length) return [];
+  if (!failed.length) {
+    return [
+      {
+        code: 'bug_not_detected',
+        message: `${name} passes with the bug. Make it reach the bug, or take it out of \`detects\`.`,
+      },
+    ];
+  }
+  const message = `${name} fails in only ${failed.length} of ${results.length} rounds. Make it force the failure, not hope for it.`;
+  return [{ code: 'flaky_check', message }];
+}
+
+function probed(copy: Ran, { baseline, checks }: Claims): Reason[] {
+  const { failure, spec } = copy;
+  const suite = suiteFaults(copy, baseline);
+  const rounds = checkFaults(copy, checks);
+  const broken =
+    failure?.code === 'timeout' ? suite.failed : (suite.failed ?? suite.notRun ?? failure?.message);
+  if (broken)
+    return [
+      on(
+        copy,
+        'probe_broken',
+        `A probe must build, start and pass the suite, or it proves nothing. Mend it. ${broken}`,
+      ),
+    ];
+  const late = failure?.message ?? suite.timedOut ?? rounds.timedOut;
+  if (late) return [on(copy, 'timeout', `${late} ${BUSY}`)];
+
+  if (spec.state === 'alternative') {
+    const refused = rounds.failed ?? rounds.notRun;
+    return refused
+      ? [
+          on(
+            copy,
+            'right_fix_refused',
+            `Assert only what any right fix gives, or mend the probe if it is wrong. ${refused}`,
+          ),
+        ]
+      : [];
+  }
+  if (rounds.notRun) return [on(copy, 'test_not_run', `${RUN_ALL} ${rounds.notRun}`)];
+
+  const detecting = checks.filter((check) => check.detects);
+  if (spec.state === 'overreach') {
+    const unmended = checkFaults(copy, detecting).failed;
+    if (unmended) {
+      const advice = 'Mend the probe, or assert what it breaks in a control.';
+      const rule = 'An overreach must mend the bug, and so pass every `detects` check.';
+      return [on(copy, 'probe_broken', `${rule} ${advice} ${unmended}`)];
+    }
+    return rounds.failed
+      ? []
+      : [on(copy, 'wrong_fix_accepted', 'No check fails. Add a control on what this probe breaks.')];
+  }
+  const results = detecting.flatMap((check) => resultsOf([copy], check));
+  if (!results.some(({ outcome, errors }) => outcome === 'failed' && errors.some(isAssertion))) {
+    const advice = 'Add one on an input that this probe leaves wrong.';
+    return [on(copy, 'wrong_fix_accepted', `No \`detects\` check fails by an assertion. ${advice}`)];
+  }
+  if (results.some(({ outcome }) => outcome === 'passed')) return [];
+  const input = spec.state === 'stub' ? "the report's own example" : 'an input that it mends';
+  return [
+    on(
+      copy,
+      'probe_broken',
+      `It passes no \`detects\` check, so nothing shows that it mends anything. Add one on ${input}, or mend the probe.`,
+    ),
+  ];
+}

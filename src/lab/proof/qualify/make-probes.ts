@@ -1,0 +1,149 @@
+// Makes the probes that a case lacks, as real patches, by watching its checks run on the bug.
+import { join } from 'node:path';
+import type { ProbeKind } from '../../../contract/case.ts';
+import type { Exchange } from '../../../contract/observations.ts';
+import type { SiteGuard } from '../../../runner/protocol.cts';
+import {
+  InputError,
+  makePatch,
+  runJob,
+  Stopped,
+  writeAtomic,
+  type Lab,
+  type Tree,
+} from '../../core/index.ts';
+import {
+  chooseSandbox,
+  CopyFailure,
+  findGuards,
+  guarded,
+  keptBaseline,
+  keptPace,
+  mutantCopies,
+  openBench,
+  runRound,
+  seenIn,
+  switched,
+  takeBaseline,
+  withRunners,
+  type Bench,
+  type ChecksRunner,
+  type MutantCopy,
+  type RunOptions,
+} from '../../engine/index.ts';
+import {
+  alternatives,
+  findCase,
+  holdsModelsCode,
+  hostOfCase,
+  madeProbesDir,
+  plantIn,
+  readCase,
+  siteOfChange,
+  withBug,
+  type Case,
+} from '../../source/index.ts';
+import { declares, lackedProbes, treesOf } from './files.ts';
+
+export interface MadeProbes {
+  files: string[];
+  /** Why some could not be made. */
+  reasons: { code: string; message: string }[];
+}
+
+const ROUNDS = 30;
+
+/** Writes into the case's folder; for a case with `plant:`, which is to hold none of its host's code, into the workspace. */
+export async function makeProbes(lab: Lab, reference: string, options: RunOptions = {}): Promise<MadeProbes> {
+  const place = await findCase(lab, reference);
+  const written = await readCase(place.dir);
+  const host = await hostOfCase(lab, place);
+  const kase = await withBug(lab, written, host, place.dir);
+  const lacked = lackedProbes(kase);
+  if (!lacked.length) return { files: [], reasons: [] };
+
+  const { trees, reasons } = await treesOf(host, kase, 'quick');
+  if (reasons[0]) throw new InputError(reasons[0].message);
+  const { plant } = written.file;
+  const site = plant
+    ? (await plantIn(lab, host, plant, place.dir)).site
+    : siteOfChange(trees.fixed, trees.buggy);
+  if (!site) {
+    throw new InputError(
+      'Probes can be made only for a bug that lies in one function of one JavaScript or TypeScript file. Write them with `bugwalk capture <case> --as <kind>`.',
+    );
+  }
+  const dir = plant ? madeProbesDir(lab, written, host, trees.buggy) : join(place.dir, 'probes');
+  const sandbox = await chooseSandbox(options.sandbox, {
+    trusted: place.origin !== 'imported',
+    raced: await holdsModelsCode(lab, place.dir, kase),
+  });
+
+  return runJob(lab, { kind: 'probes', subject: place.dir }, options, async (job): Promise<MadeProbes> => {
+    const made: MadeProbes = { files: [], reasons: [] };
+    let guards: Partial<Record<ProbeKind, SiteGuard>> | undefined;
+    try {
+      if (lacked.some((kind) => kind !== 'alternative')) {
+        const opened = await openBench(job, host, sandbox);
+        const baseline = (await keptBaseline(opened)) ?? (await takeBaseline(opened, options.jobs));
+        const bench = { ...opened, baseline, pace: await keptPace(opened) };
+        guards = await guardsFor(bench, kase, switched(trees.fixed, [site]), options.jobs);
+        if (!guards) made.reasons.push({ code: 'probe_missing', message: NO_GUARD });
+      }
+    } catch (thrown) {
+      const error: unknown = job.signal.aborted ? job.signal.reason : thrown;
+      if (!(error instanceof CopyFailure || error instanceof Stopped)) throw error;
+      return { files: [], reasons: [{ code: error.code, message: error.message }] };
+    }
+    for (const kind of lacked) {
+      const guard = guards?.[kind];
+      const tree =
+        kind === 'alternative'
+          ? alternatives(trees.fixed, site)[0]
+          : guard && guarded(trees.fixed, site, guard);
+      if (!tree) continue;
+      made.files.push(join(dir, `${kind}-lab.patch`));
+      await writeAtomic(join(dir, `${kind}-lab.patch`), await makePatch(trees.buggy, tree));
+    }
+    return made;
+  });
+}
+
+const NO_GUARD =
+  'No value at the bug tells the checks in `detects` apart, so no fix can mend only some of them. Add checks with other inputs, or write the probes with `bugwalk capture <case> --as <kind>`.';
+
+async function guardsFor(bench: Bench, kase: Case, tree: Tree, jobs?: number) {
+  const { job } = bench;
+  const traffic = new Map<string, string | undefined>();
+  const emit: typeof job.emit = (event) => {
+    if (event.type === 'check_ran') traffic.set(event.check, event.traffic);
+    job.emit(event);
+  };
+  const watching = { ...bench, job: { ...job, emit } };
+
+  async function search(rig: MutantCopy, runner: ChecksRunner) {
+    const checks = await runner.list(job.signal);
+    const detects = kase.file.detects.flatMap((entry) => checks.filter((check) => declares(entry, check)));
+    let round = 0;
+    const results = async (mend?: SiteGuard) => {
+      await rig.reset({ on: [0], watch: 0, mend });
+      const all = await runRound(rig.copy, runner, ++round);
+      return detects.map(({ id }) => all.find((result) => result.id === id));
+    };
+    await results();
+    const seen = [];
+    for (const { id } of detects) {
+      const hash = traffic.get(id);
+      const exchanges = hash ? (JSON.parse(String(await job.store.blobs.get(hash))) as Exchange[]) : [];
+      seen.push(seenIn(exchanges.flatMap(({ reply }) => reply ?? [])));
+    }
+    return findGuards(seen, async (mend) =>
+      (await results(mend)).map((result) => result?.outcome === 'passed'),
+    );
+  }
+  return withRunners(watching, kase.checks, ROUNDS, (runners) =>
+    runners.use((runner) =>
+      mutantCopies(watching, tree, jobs)('probing', (rig) => search(rig, runner), runner.sandbox),
+    ),
+  );
+}

@@ -1,0 +1,54 @@
+import { facts, tag, type Markup, type MarkupPart } from '../../bundle/index.ts';
+import type { Revealed } from '../view.ts';
+import { absent } from './frame.ts';
+
+/** The sections that only `--reveal` adds. */
+export function revealedSections({ file, texts, failures }: Revealed): [string, MarkupPart][] {
+  const files = (start: string, open: boolean, none: string): MarkupPart => {
+    const found = [...texts].filter(([path, text]) => path.startsWith(start) && text);
+    const shown = found.map(([path, text]) =>
+      fold(tag`<code>${path}</code>`, path.endsWith('.patch') ? diffLines(text) : text, open),
+    );
+    return shown.length > 0 ? shown : absent(none);
+  };
+  const { signature } = file;
+  const about = Object.entries({
+    Kind: file.kind,
+    Inputs: signature.inputs,
+    Precondition: signature.precondition,
+    'Should happen': signature.assertion_that_fails,
+    Happens: signature.actual_output,
+    'Depends on': signature.env,
+    'Expected because': file.expected_because,
+  }).filter((row): row is [string, string] => row[1] !== undefined);
+  const declared = file.detects.map(
+    ({ check, fails_with, received }) =>
+      tag`<li><b>${check}</b> must fail with <code>${fails_with}</code>${received === undefined ? '' : tag`, having received <code>${received}</code>`}</li>`,
+  );
+  const messages = failures.map(({ copy, check, message }) =>
+    fold(tag`<b>${copy}</b> · ${check}`, message, false),
+  );
+
+  return [
+    ['Bug', [facts(about), files('bug.patch', true, 'The case has no bug.patch.')]],
+    ['Fix', files('fix.patch', true, 'The case has no fix.')],
+    ['Checks', [tag`<ul>${declared}</ul>`, files('checks/', true, 'The case has no checks.')]],
+    ['Probes', files('probes/', false, 'The case has no probes.')],
+    ['Failures', messages.length > 0 ? messages : absent('No failed check is on record here.')],
+  ];
+}
+
+const fold = (summary: Markup, text: MarkupPart, open: boolean) =>
+  tag`<details${open ? ' open' : ''}><summary>${summary}</summary><pre>${text}</pre></details>\n`;
+
+const LINE_LOOKS: [RegExp, string][] = [
+  [/^(diff |index |@@ |(---|\+\+\+) \S)/, 'soft'],
+  [/^\+/, 'added'],
+  [/^-/, 'removed'],
+];
+
+const diffLines = (patch: string): MarkupPart =>
+  patch.split(/(?<=\n)/).map((line) => {
+    const look = LINE_LOOKS.find(([start]) => start.test(line))?.[1];
+    return look ? tag`<span class="${look}">${line}</span>` : line;
+  });

@@ -1,0 +1,107 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { InputError, type Store } from '../../core/index.ts';
+import {
+  findCase,
+  hostOfCase,
+  knownCases,
+  readCase,
+  withBug,
+  type Case,
+  type CasePlace,
+  type Host,
+} from '../../source/index.ts';
+import { runsIn, treesOf } from '../qualify/index.ts';
+import { INDEX_PAGE, placeSite } from './folder.ts';
+import { indexPage, listingOf, type Listing } from './pages/case-list.ts';
+import { casePage } from './pages/case.ts';
+import { caseResults } from './standing.ts';
+import { viewOf, type CasePageData } from './view.ts';
+
+export interface SiteOptions {
+  /** Folders or names. With none, every case that has a recorded qualification. */
+  cases: string[];
+  out: string;
+  /** Whether to show the bug, the fix and the checks. */
+  reveal: boolean;
+}
+
+export interface WrittenSite {
+  dir: string;
+  /** The file to open. */
+  index: string;
+  cases: number;
+  /** For whoever writes the site: they name cases by folder. */
+  warnings: string[];
+}
+
+/** Writes a static site of results. It runs none of the cases' code. */
+export async function writeSite(store: Store, { cases, out, reveal }: SiteOptions): Promise<WrittenSite> {
+  if (!out.trim()) throw new InputError('Name a folder to write the site to.');
+  const dir = resolve(out);
+  const named = cases.length > 0;
+  const places = named ? await placesOf(store, cases) : await knownCases(store);
+  const hostOf = hostReader(store);
+  const listings: Listing[] = [];
+  const warnings: string[] = [];
+
+  async function read(place: CasePlace): Promise<CasePageData> {
+    const written = await readCase(place.dir);
+    const host = await hostOf(place, written);
+    const kase = await withBug(store, written, host, place.dir);
+    const { buggy } = (await treesOf(host, kase, 'quick')).trees;
+    const present = { dir: place.dir, kase, host, buggy };
+    return viewOf(store, present, await caseResults(store, place, present), reveal);
+  }
+
+  async function leaveOut(place: CasePlace, error: unknown): Promise<undefined> {
+    if (named || !(error instanceof InputError)) throw error;
+    if (place.origin === 'imported' || (await runsIn(store, place.dir)).length > 0)
+      warnings.push(`${place.name} is left out. ${error.message}`);
+  }
+
+  await placeSite(dir, async (add) => {
+    for (const place of places) {
+      const view = await read(place).catch((error: unknown) => leaveOut(place, error));
+      if (!view || (!named && view.status === 'untried')) continue;
+      warnings.push(...warningsOf(view).map((warning) => `${place.name}: ${warning}`));
+      listings.push(listingOf(view, await add(view.id, casePage(view))));
+    }
+    if (listings.length > 0) return indexPage(listings, reveal);
+    const advice = 'There is no qualification to show. Run `bugwalk qualify` on a case first.';
+    throw new InputError([advice, ...warnings].join('\n- '));
+  });
+  return { dir, index: join(dir, INDEX_PAGE), cases: listings.length, warnings };
+}
+
+async function placesOf(store: Store, references: string[]): Promise<CasePlace[]> {
+  const places = new Map<string, CasePlace>();
+  for (const reference of references) {
+    const place = await findCase(store, reference);
+    places.set(place.dir, place);
+  }
+  return [...places.values()];
+}
+
+/** Reads a host once for all the cases that name it. An imported case has a host of its own. */
+function hostReader(store: Store): (place: CasePlace, kase: Case) => Promise<Host> {
+  const hosts = new Map<string, Host>();
+  return async (place, { file }) => {
+    if (place.origin === 'imported') return hostOfCase(store, place);
+    const folder = resolve(place.dir, file.host.replaceAll('\\', '/'));
+    const key = JSON.stringify([file.host, existsSync(folder) && folder]);
+    const host = hosts.get(key) ?? (await hostOfCase(store, place));
+    hosts.set(key, host);
+    return host;
+  };
+}
+
+function warningsOf({ status, title, report, cautions }: CasePageData): string[] {
+  const withheld = (what: string) => `Its ${what} is withheld, because it could give the bug away.`;
+  return [
+    ...(status === 'changed' ? ['It or its host has changed since it last ran, so no result is shown.'] : []),
+    ...(title === null ? [withheld('title')] : []),
+    ...(report === null ? [withheld('report')] : []),
+    ...cautions,
+  ];
+}

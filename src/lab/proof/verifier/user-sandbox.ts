@@ -1,0 +1,111 @@
+import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import { chmod, chown, mkdir, readFile, realpath, rename } from 'node:fs/promises';
+import { packagePath, randomId } from '../../core/index.ts';
+import {
+  AgentConnection,
+  hashesIn,
+  lastLines,
+  Output,
+  SANDBOX_AGENT,
+  type AppSandbox,
+  type BoxOptions,
+  type KeepOptions,
+} from '../../engine/index.ts';
+import { STATE } from './places.ts';
+import { clearUser, must, uidOf, type UserRole } from './users.ts';
+
+/** As in the lab's containers. An install may write its own path into what it makes. */
+const APP_ROOT = '/workspace';
+const LAYERS = `${STATE}/layers`;
+
+export const layerPath = (layer: string): string => `${LAYERS}/${layer}`;
+export const tmpOf = (role: UserRole): string => `${STATE}/${role}/tmp`;
+
+const foldersOf = (role: UserRole) => [`${STATE}/${role}`, ...(role === 'app' ? [APP_ROOT] : [])];
+const inUse = new Set<UserRole>();
+
+/** A sandbox that is one user of this container. The agent of the lab's containers runs in it, as that user. */
+export class UserSandbox extends AgentConnection implements AppSandbox {
+  private destroyed: Promise<void> | undefined;
+
+  private constructor(
+    private readonly role: UserRole,
+    root: string,
+    agent: ChildProcessWithoutNullStreams,
+    private readonly layer?: string,
+  ) {
+    const stderr = new Output();
+    super(root, agent.stdin, agent.stdout, () => lastLines(stderr.bytes()));
+    agent.stderr.on('data', stderr.add);
+    agent.stdin.on('error', () => undefined);
+    agent.on('error', (error) => agent.stdout.destroy(error));
+  }
+
+  static async open(role: UserRole, env: Record<string, string>, layer?: string): Promise<UserSandbox> {
+    if (inUse.has(role)) throw new Error(`Two sandboxes would share the user ${role}.`);
+    inUse.add(role);
+    const uid = await uidOf(role);
+    await clear(role);
+    if (layer) await must('cp', ['-a', '--reflink=auto', layerPath(layer), APP_ROOT]);
+    await mkdir(STATE, { recursive: true });
+    for (const folder of foldersOf(role)) {
+      await mkdir(folder, { recursive: true });
+      await chmod(folder, 0o700);
+      await chown(folder, uid, uid);
+    }
+
+    const root = role === 'app' ? APP_ROOT : `${STATE}/${role}/root`;
+    const box: BoxOptions = { root, tmp: tmpOf(role), id: randomId(), env };
+    const args = [packagePath(SANDBOX_AGENT), JSON.stringify(box)];
+    const cell = new UserSandbox(
+      role,
+      root,
+      spawn(process.execPath, args, { cwd: '/', env: {}, uid, gid: uid }),
+      layer,
+    );
+    await cell.ready;
+    return cell;
+  }
+
+  async keep(layer: string, { omit = [], check }: KeepOptions = {}): Promise<void> {
+    const more = check?.(hashesIn(await this.call({ op: 'strip', omit, list: true })));
+    await this.call({ op: 'strip', omit: more ?? omit, list: false });
+    // One of them is built from clean code.
+    await mkdir(LAYERS, { recursive: true, mode: 0o700 });
+    const draft = layerPath(`.${randomId()}`);
+    await must('cp', ['-a', '--reflink=auto', this.root, draft]);
+    await rename(draft, layerPath(layer));
+  }
+
+  reset(): Promise<void> {
+    return this.resetWith(async (paths) => {
+      const all = [];
+      for (const path of paths)
+        all.push(this.layer === undefined ? undefined : await fileOf(this.layer, path));
+      return all;
+    });
+  }
+
+  /** Throws if its agent was lost before: nothing that it showed may count. */
+  destroy(): Promise<void> {
+    return (this.destroyed ??= (async () => {
+      const { lost } = this;
+      await clear(this.role);
+      inUse.delete(this.role);
+      if (lost) throw lost;
+    })());
+  }
+}
+
+/** This reads as root, and the app's user chose the path, so it must not lead out of the layer. */
+async function fileOf(layer: string, path: string): Promise<Buffer | undefined> {
+  const folder = await realpath(layerPath(layer));
+  const real = await realpath(`${folder}/${path}`).catch(() => '');
+  return real.startsWith(`${folder}/`) ? readFile(real) : undefined;
+}
+
+/** Leaves nothing of a user's: no process and no file. */
+export async function clear(role: UserRole): Promise<void> {
+  await clearUser(await uidOf(role));
+  await must('rm', ['-rf', ...foldersOf(role)]);
+}

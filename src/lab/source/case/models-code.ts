@@ -1,0 +1,42 @@
+// Whether a case holds code that a model wrote, wherever its folder now is.
+import { join, sep } from 'node:path';
+import { subtree, type Store, type Tree } from '../../core/index.ts';
+import { hasModelsMark } from '../host/model-mark.ts';
+import type { Case } from './case.ts';
+
+/** How `evaluation probe` names a probe: its kind, the start of the evaluation's id, and the attempt. */
+const ATTEMPT_PROBE = /^probes\/[a-z]+-([0-9a-f]{6})-\d+\.patch$/;
+
+/** The files' own word, which holds in any workspace. */
+export const isMarkedAsModels = (files: Tree): boolean =>
+  [...files.values()].some(({ bytes }) => hasModelsMark(bytes.toString()));
+
+/** A race's try or case, or a case with a solver's patch. The workspace also knows those that have no mark. */
+export async function holdsModelsCode(
+  store: Store,
+  dir: string,
+  { id, files }: Pick<Case, 'id' | 'files'>,
+): Promise<boolean> {
+  if (isMarkedAsModels(files) || dir.startsWith(join(store.dir, 'races') + sep)) return true;
+  const evaluations = [...files.keys()].flatMap((path) => ATTEMPT_PROBE.exec(path)?.[1] ?? []);
+  const known = await store.db.query(
+    `SELECT 1 FROM origins WHERE dir = ?1 OR case_id = ?2
+     UNION SELECT 1 FROM probed_cases WHERE dir = ?1
+     UNION SELECT 1 FROM evaluations WHERE substr(id, 1, 6) IN (SELECT value FROM json_each(?3))`,
+    ...[dir, id, JSON.stringify(evaluations)],
+  );
+  return known.length > 0 || (await isEditOfRaced(store, files));
+}
+
+/** A move often needs an edit of `host` in case.yaml, which changes the case's id but not its bug or its checks. */
+async function isEditOfRaced({ db, blobs }: Store, files: Tree): Promise<boolean> {
+  const bug = files.get('bug.patch');
+  if (!bug) return false;
+  const checks = [...subtree(files, 'checks').values()];
+  for (const { id } of await db.query<{ id: string }>('SELECT DISTINCT case_id AS id FROM origins')) {
+    // A tree's blob lists the hashes of its files.
+    const listing = String(await blobs.get(id).catch(() => ''));
+    if (listing.includes(bug.hash) && checks.some(({ hash }) => listing.includes(hash))) return true;
+  }
+  return false;
+}

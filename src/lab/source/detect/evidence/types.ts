@@ -1,0 +1,29 @@
+export type Variables = Record<string, string>;
+
+/** A command line that one of the app's own files runs. */
+export interface SeenCommand {
+  /** The file that holds it. */
+  origin: string;
+  dir: string;
+  /** May have several lines. */
+  script: string;
+  env: Variables;
+}
+
+/** What the app's CI, container and task files say about how it is built, started and tested. */
+export interface SetupEvidence {
+  commands: SeenCommand[];
+  /** Those of the commands that start the app. */
+  starts: SeenCommand[];
+  /** Container images that it runs on or beside, as `postgres:16`. */
+  images: string[];
+  /** Versions that it is tested on. */
+  node: string[];
+  python: string[];
+  /** What a compose file gives the app's own container. */
+  env: Variables[];
+  /** The paths of its containers' health checks. */
+  healthPaths: string[];
+}
+
+export type PartialEvidence = Partial<SetupEvidence>;

@@ -1,0 +1,147 @@
+export {
+  captureEdit,
+  hasBug,
+  makeScratchTree,
+  plantedTree,
+  replaceKeeping,
+  type Captured,
+} from './case/capture.ts';
+export { CASE_FILE, caseOf, isPart, pinsOf, readCase, type Case } from './case/case.ts';
+export { editOf, type TreeEdit } from './case/edit.ts';
+export { copyOfCatalogCase, stemFor } from './case/folders.ts';
+export { headingOf, keepHeading, stampOf, type Heading } from './case/headings.ts';
+export {
+  casePlace,
+  findCase,
+  HostNotAdded,
+  hostOfCase,
+  IMPORTED_HOST,
+  importedExport,
+  importsDir,
+  knownCases,
+  rememberCase,
+  type CasePlace,
+} from './case/library.ts';
+export { holdsModelsCode } from './case/models-code.ts';
+export { madeProbesDir, plantIn, plantOf, withBug } from './case/planted.ts';
+export { newCase } from './case/scaffold.ts';
+export { SCRATCH, scratchEdit } from './case/scratch.ts';
+export { readSpec } from './case/spec.ts';
+export { adjusted, type Adjustments } from './detect/adjustments.ts';
+export { detectHost } from './detect/detect.ts';
+export type { Detected } from './detect/detected.ts';
+export { withoutComments } from './detect/files.ts';
+export { hostFileText, lineOfKey, withValues } from './detect/host-text.ts';
+export { dependenciesOf, packageAt, projectOf, scriptOf } from './detect/packages.ts';
+export { SETUP_STAGES, type HostRepair, type SetupStage, type Symptoms } from './detect/repair/repair.ts';
+export { repairsFor } from './detect/repair/repairs.ts';
+export { dataPathsOf, readyPathsOf, routesOf } from './detect/routes.ts';
+export { HOST_FILE, hostOf, type Host } from './host/host.ts';
+export { hasModelsMark, markedAsModels, markedPatch, MODELS_CODE } from './host/model-mark.ts';
+export { hostAsItIs } from './host/present.ts';
+export {
+  findHost,
+  FINDINGS_MARK,
+  forgetHost,
+  hostInTree,
+  hostWithFile,
+  listHosts,
+  readApp,
+  recordHost,
+  unknownHost,
+  type HostRecord,
+} from './host/registry.ts';
+export { isVendored, scopeOf, SET_UP, sourceGlobs, TESTS, withTests } from './host/scope.ts';
+export { siteOfChange } from './shape/change.ts';
+export { edited, over, type TextEdit } from './shape/edit.ts';
+export { pause } from './shape/pause.ts';
+export { plant } from './shape/plant.ts';
+export { alternatives } from './shape/rewrite.ts';
+export { identifiersIn, resolve, usesOf } from './shape/scope.ts';
+export { searchSites } from './shape/search.ts';
+export { checkExamples, loadShapes, shapeOf, shapesFolder, type Shape } from './shape/shapes.ts';
+export { changesIn, findSites, overlap, sitesOf, type ShapeMatcher, type Site } from './shape/sites.ts';
+export { recordSources, sourcesOf } from './shape/sources.ts';
+export { strykerSites } from './shape/stryker.ts';
+export {
+  endOf,
+  EXPRESSIONS,
+  faultsIn,
+  field,
+  findKinds,
+  FUNCTIONS,
+  is,
+  isField,
+  isScript,
+  nodeAround,
+  nodesAt,
+  parentOf,
+  parse,
+  partsOf,
+  sourceIn,
+  startOf,
+  upFrom,
+  type Node,
+  type ParsedFile,
+} from './shape/syntax.ts';
+export { readCurl } from './traffic/curl.ts';
+export { isZoneName, unknownId } from './traffic/edges.ts';
+export { readTrafficFile } from './traffic/files.ts';
+export { pointedAt, renewed, subjectsOf } from './traffic/join.ts';
+export { AppKnowledge, isNow, withoutId } from './traffic/knowledge.ts';
+export { namedRequests, type NamedRequest } from './traffic/named.ts';
+export { routesIn } from './traffic/openapi.ts';
+export { Random } from './traffic/random.ts';
+export { isIdOf, nounsOf, recordedSteps, scriptsOf, stem, type Recording } from './traffic/recorded.ts';
+export { amended, IDENTITY, refusalText } from './traffic/refusals.ts';
+export { fromFramework, hasBody, joinRoutes, labelOf, routeFor } from './traffic/routes.ts';
+export { partOf, sampleOf, type SchemaObject } from './traffic/samples.ts';
+export {
+  changesData,
+  concurrentGroups,
+  Flow,
+  Fresh,
+  inputsOf,
+  isIdSegment,
+  isLeaf,
+  isRecord,
+  isThrottled,
+  isWrite,
+  keeping,
+  keyOfScript,
+  leavesOf,
+  mapInputs,
+  mapLeaves,
+  nameAt,
+  nextId,
+  renumbered,
+  routeOf,
+  stepOf,
+  tryParseJson,
+  valueAt,
+  withValue,
+  type Answer,
+  type Json,
+  type Leaf,
+  type Path,
+  type Script,
+  type Step,
+  type Value,
+} from './traffic/script.ts';
+export { formOf, isStream, leafText, Sender, urlOf } from './traffic/send.ts';
+export { shrink } from './traffic/shrink.ts';
+export { plainness, varyAlongInput, type ScriptPair } from './traffic/sweep.ts';
+export { InputMutator } from './traffic/vary.ts';
+export {
+  differences,
+  isIdName,
+  isPinnable,
+  jsonText,
+  look,
+  outline,
+  STATUS,
+  subjectOf,
+  WINDOW,
+  type View,
+} from './traffic/views.ts';
+export { isDoc, isParameter, textIn, wordsIn, type Words } from './traffic/words.ts';

@@ -1,0 +1,50 @@
+// Cases get shared, and what their checks send is written in them.
+import type { ServedRequest } from '../../../runner/protocol.cts';
+import { leavesOf, nameAt, tryParseJson } from './script.ts';
+
+const SECRET_HEADER =
+  /auth(?!or(?!i[sz]ation))|api-?key|token|secret|passw|session|signature|credential|jwt|[cx]srf|^x-.*-key$/;
+const SECRET_PARAMETER =
+  /^((api|access|auth|private|client|session)[-_]?(key|token|secret)|token|jwt|secret)$/i;
+/** A script takes such a field from the live reply, so the recorded value is written nowhere. */
+const FLOWING_FIELD = /(^|_)(id|token|key|jwt)$|[a-z](Id|ID|Token|Key)$/;
+const LEAST_CHARS = 8;
+
+/** Leaves out each credential that no earlier reply gave. */
+export function withoutCredentials(served: ServedRequest[]): ServedRequest[] {
+  const tokens = new Set<string>();
+  const cookies = new Set<string>();
+
+  return served.map((exchange) => {
+    const { cookie = '', ...others } = exchange.headers;
+    const headers = Object.fromEntries(
+      Object.entries(others).filter(
+        ([name, value]) =>
+          name === 'x-idempotency-key' ||
+          !SECRET_HEADER.test(name) ||
+          tokens.has(String(value).replace(/^(Bearer|Token) /, '')),
+      ),
+    );
+    const given = String(cookie)
+      .split(/; */)
+      .filter((pair) => cookies.has(pair));
+    if (given.length) headers.cookie = given.join('; ');
+
+    const [path = '', query = ''] = exchange.url.split(/\?(.*)/s);
+    const isOpen = (pair: string) =>
+      [...new URLSearchParams(pair)].every(
+        ([name, value]) => !SECRET_PARAMETER.test(name) || tokens.has(value),
+      );
+    const search = query.split('&').filter(isOpen).join('&');
+
+    const { reply } = exchange;
+    if (reply && reply.status < 400) {
+      for (const line of reply.cookies) cookies.add(line.split(';')[0] ?? '');
+      for (const [at, leaf] of leavesOf(tryParseJson(String(Buffer.from(reply.body, 'base64'))))) {
+        if (typeof leaf === 'string' && leaf.length >= LEAST_CHARS && FLOWING_FIELD.test(nameAt(at)))
+          tokens.add(leaf);
+      }
+    }
+    return { ...exchange, url: search ? `${path}?${search}` : path, headers };
+  });
+}

@@ -1,0 +1,200 @@
+// Makes requests from OpenAPI 3 or Swagger 2.
+import { unescape } from 'node:querystring';
+import type { ServedRequest } from '../../../runner/protocol.cts';
+import { InputError } from '../../core/index.ts';
+import type { NamedRequest } from './named.ts';
+import { jsonList, partOf, sampleOf, type Follow, type SchemaObject } from './samples.ts';
+import { isRecord, stepOf, tryParseJson, valueAt, type Json } from './script.ts';
+
+const METHODS = ['post', 'get', 'put', 'patch', 'delete', 'head'];
+const MOST_DEPTH = 8;
+const PLACES = new Set<Json | undefined>([
+  'path',
+  'query',
+  'querystring',
+  'header',
+  'cookie',
+  'body',
+  'formData',
+]);
+const SEPARATORS = new Map<Json | undefined, string>([
+  ['ssv', ' '],
+  ['spaceDelimited', ' '],
+  ['tsv', '\t'],
+  ['pipes', '|'],
+  ['pipeDelimited', '|'],
+]);
+
+const textOf = (value: Json | undefined) => (typeof value === 'string' ? value : JSON.stringify(value ?? ''));
+
+/** Two for each operation: one with its required inputs, and one with all. */
+export function readOpenApi(data: Json, name: string): ServedRequest[] {
+  const api = partOf(data);
+  const version = textOf(api.openapi ?? api.swagger);
+  if (!/^[23](\.|$)/.test(version))
+    throw new InputError(`${name} is of version ${version}. Convert it to OpenAPI 3 or Swagger 2.`);
+  const follow = followerOf(api, name);
+  const served = new Map<string, ServedRequest>();
+
+  for (const [template, listed] of Object.entries(partOf(api.paths)).filter(([key]) => key.startsWith('/'))) {
+    const item = follow(listed);
+    for (const method of METHODS.filter((each) => isRecord(item[each]))) {
+      const operation = partOf(item[method]);
+      const all = [...jsonList(item.parameters), ...jsonList(operation.parameters)].map(follow);
+      const lost = all.find((each) => !PLACES.has(each.in));
+      if (lost)
+        throw new InputError(
+          `${name}: the parameter ${textOf(lost.name)} of ${template} has no valid \`in\`. Set it to path, query, header or cookie.`,
+        );
+      // An operation's own parameter replaces its path's.
+      const parameters = [
+        ...new Map(all.map((each) => [JSON.stringify([each.in, each.name]), each])).values(),
+      ];
+      const base = basePathOf([operation, item, api].find(({ servers }) => jsonList(servers).length) ?? api);
+      for (const isFull of [false, true]) {
+        const body = bodyOf(follow(operation.requestBody), parameters, follow, isFull);
+        if (body === undefined) continue;
+        const { url, headers } = inputsOf(base + template, parameters, follow, isFull, !!api.swagger);
+        if (body) headers['content-type'] = 'application/json';
+        const request = {
+          at: 0,
+          method: method.toUpperCase(),
+          url,
+          headers,
+          body: Buffer.from(body).toString('base64'),
+        };
+        served.set(JSON.stringify(request), request);
+      }
+    }
+  }
+  return [...served.values()];
+}
+
+/** Each operation with its path as a template, and with the schema of its body or else of its query. */
+export function routesIn(data: Json): NamedRequest[] {
+  const api = partOf(data);
+  const follow = followerOf(api, 'The document');
+  /** Without `$ref`, down to a depth. */
+  const inlined = (value: Json | undefined, depth = 0): Json => {
+    if (Array.isArray(value)) return value.map((each) => inlined(each, depth + 1));
+    if (!isRecord(value)) return value ?? null;
+    const entries = depth < MOST_DEPTH ? Object.entries(follow(value)) : [];
+    return Object.fromEntries(entries.map(([key, each]) => [key, inlined(each, depth + 1)]));
+  };
+  return Object.entries(partOf(api.paths)).flatMap(([template, listed]) => {
+    const item = follow(listed);
+    return METHODS.filter((method) => method !== 'head' && isRecord(item[method])).map(
+      (method): NamedRequest => {
+        const operation = partOf(item[method]);
+        const parameters = [...jsonList(item.parameters), ...jsonList(operation.parameters)].map(follow);
+        const [media] = Object.values(partOf(follow(operation.requestBody).content));
+        const body = partOf(media ?? parameters.find((each) => each.in === 'body')).schema;
+        const query = parameters.filter((each) => each.in === 'query');
+        const ofQuery = {
+          properties: Object.fromEntries(query.map((each) => [textOf(each.name), each.schema ?? each])),
+          required: query.flatMap((each) => (each.required ? textOf(each.name) : [])),
+        };
+        const inputs = body ?? (query.length && !method.startsWith('p') ? ofQuery : undefined);
+        return {
+          step: stepOf(method.toUpperCase(), basePathOf(api) + template.replace(/\{(\w+)\}/g, ':$1')),
+          inputs: inputs === undefined ? undefined : partOf(inlined(inputs)),
+          from: 'app',
+        };
+      },
+    );
+  });
+}
+
+function followerOf(api: SchemaObject, name: string): Follow {
+  return (value) => {
+    let part = partOf(value);
+    for (const seen = new Set<SchemaObject>(); typeof part.$ref === 'string';) {
+      if (seen.has(part)) return {};
+      seen.add(part);
+      const { $ref } = part;
+      if (!$ref.startsWith('#'))
+        throw new InputError(
+          `${name}: $ref ${$ref} names another file, and none is read. Bundle them into one.`,
+        );
+      const keys = unescape($ref).split('/').slice(1);
+      const found = valueAt(
+        api,
+        keys.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~')),
+      );
+      if (found === undefined)
+        throw new InputError(`${name}: $ref ${$ref} names nothing in the file. Correct it.`);
+      part = partOf(found);
+    }
+    return part;
+  };
+}
+
+function basePathOf({ servers, basePath }: SchemaObject): string {
+  const { url = basePath ?? '', variables } = partOf(jsonList(servers)[0]);
+  const filled = textOf(url).replace(/\{(.+?)\}/g, (_, key: string) =>
+    textOf(valueAt(variables, [key, 'default']) ?? ''),
+  );
+  const path = filled.replace(/^((\w*:)?\/\/[^/]*|[\w.-]+:\d+|\.(?=\/|$))/, '');
+  return `/${path}`.replace(/^\/+/, '/').replace(/\/+$/, '');
+}
+
+/** For a parameter or a media type. Swagger 2 writes a parameter's schema in the parameter itself. */
+function valueOf(input: SchemaObject, follow: Follow, isFull: boolean): Json {
+  const [first] = Object.values(partOf(input.examples));
+  const example = input.example ?? follow(first).value;
+  const [media] = Object.values(partOf(input.content));
+  if (media) return JSON.stringify(example ?? valueOf(partOf(media), follow, isFull));
+  return example ?? sampleOf(input.schema ?? input, follow, isFull, textOf(input.name ?? ''));
+}
+
+/** Empty for no body, and undefined if it needs one that is not JSON. */
+function bodyOf(
+  declared: SchemaObject,
+  parameters: SchemaObject[],
+  follow: Follow,
+  isFull: boolean,
+): string | undefined {
+  const parameter = parameters.find((each) => each.in === 'body');
+  const [, listed] =
+    Object.entries(partOf(declared.content)).find(([type]) => /json|^\*\/\*/.test(type)) ?? [];
+  const media = parameter ?? (listed === undefined ? undefined : partOf(listed));
+  if (!media)
+    return declared.required || parameters.some((each) => each.in === 'formData' && each.required)
+      ? undefined
+      : '';
+  // An example shows a whole body, so the least one comes from the schema.
+  const value =
+    isFull || !media.schema ? valueOf(media, follow, isFull) : sampleOf(media.schema, follow, false);
+  return JSON.stringify(typeof value === 'string' ? (tryParseJson(value) ?? value) : value);
+}
+
+function inputsOf(
+  template: string,
+  parameters: SchemaObject[],
+  follow: Follow,
+  isFull: boolean,
+  isSwagger: boolean,
+) {
+  const query = new URLSearchParams();
+  const headers: Record<string, string> = {};
+  const segments = new Map<string, string>();
+  for (const parameter of parameters.filter((each) => isFull || each.required || each.in === 'path')) {
+    const name = textOf(parameter.name);
+    const value = valueOf(parameter, follow, isFull);
+    const texts = (Array.isArray(value) ? value : [value]).map(textOf);
+    const style = parameter.style ?? parameter.collectionFormat;
+    const joined = texts.join(SEPARATORS.get(style) ?? ',');
+    const repeats = isSwagger ? style === 'multi' : (parameter.explode ?? (style ?? 'form') === 'form');
+    if (parameter.in === 'path') segments.set(name, joined);
+    if (parameter.in === 'header') headers[name.toLowerCase()] = joined;
+    if (parameter.in !== 'query') continue;
+    if (isRecord(value)) {
+      for (const [key, each] of Object.entries(value))
+        query.append(style === 'deepObject' ? `${name}[${key}]` : key, textOf(each));
+    } else for (const text of repeats ? texts : [joined]) query.append(name, text);
+  }
+  const path = template.replace(/\{(.+?)\}/g, (_, key: string) =>
+    encodeURIComponent(segments.get(key) ?? '1'),
+  );
+  return { url: query.size ? `${path}?${String(query)}` : path, headers };
+}

@@ -1,0 +1,30 @@
+import { sha256 } from '../../core/index.ts';
+
+/** Choices that the same seed repeats, on any machine. */
+export class Random {
+  private pool = '';
+  private refills = 0;
+
+  constructor(private readonly seed: string) {}
+
+  /** From 0 up to, but not including, `limit`. */
+  below(limit: number): number {
+    this.pool ||= sha256(`${this.seed} ${this.refills++}`);
+    const drawn = parseInt(this.pool.slice(0, 8), 16);
+    this.pool = this.pool.slice(8);
+    return Math.floor((drawn / 2 ** 32) * limit);
+  }
+
+  chance(share: number): boolean {
+    return this.below(1000) < share * 1000;
+  }
+
+  pick<T>(items: readonly T[]): T | undefined {
+    return items[this.below(items.length)];
+  }
+
+  /** From one of the lists that are not empty, so that a short list counts as much as a long one. */
+  pickAmong<T>(...lists: (readonly T[])[]): T | undefined {
+    return this.pick(this.pick(lists.filter((list) => list.length)) ?? []);
+  }
+}

@@ -1,0 +1,173 @@
+// Turns recorded requests into scripts, by finding the values that flow from one reply into a later request.
+import { unescape } from 'node:querystring';
+import { unzipSync } from 'node:zlib';
+import type { ServedRequest } from '../../../runner/protocol.cts';
+import { subjectsOf } from './join.ts';
+import {
+  Flow,
+  inputsOf,
+  isIdSegment,
+  isLeaf,
+  isWrite,
+  keeping,
+  keyOfScript,
+  leavesOf,
+  mapInputs,
+  nameAt,
+  renumbered,
+  routeOf,
+  stepOf,
+  tryParseJson,
+  type Json,
+  type Leaf,
+  type Path,
+  type Script,
+  type Step,
+} from './script.ts';
+
+/** A script, and the status that each of its steps had when it was recorded. */
+export interface Recording {
+  script: Script;
+  statuses: (number | undefined)[];
+}
+
+const ID_KEY = /(^|_)(id|uuid|slug|token|key|cursor|jwt)$|[a-z]{4}id$|[a-z](Id|ID|Token|Key|Cursor)$/;
+const OWN_HEADERS =
+  /^(authorization|if-(none-)?match|range|prefer|idempotency-key|x-(?!bugwalk|forwarded).*)$/;
+const ASSET = /\.(m?js|css|map|svg|png|jpe?g|gif|webp|ico|woff2?|ttf)$|^\/_next\//;
+/** A value this long is no coincidence. */
+const DISTINCT_CHARS = 8;
+const MOST_WRITES = 12;
+
+function jsonOf(base64: string): Json | undefined {
+  const bytes = Buffer.from(base64, 'base64');
+  try {
+    return tryParseJson(String(bytes[0] === 0x1f ? unzipSync(bytes) : bytes));
+  } catch {
+    return undefined;
+  }
+}
+
+export const stem = (word: string): string =>
+  word
+    .replace(/_?ids?$/i, '')
+    .replace(/(ies|y|e?s|e)$/, '')
+    .toLowerCase();
+export const nounsOf = ({ path }: Step): string[] =>
+  path.flatMap((each) => (isIdSegment(each) ? [] : stem(each as string)));
+
+/** Whether a field's name is that of a thing's own id: `id`, or `bookingid` for a booking. */
+export const isIdOf = (noun: string, name: string): boolean =>
+  /^_?id$/.test(name) || (/id$/i.test(name) && stem(name) === noun);
+
+/** Whose account a request speaks of, if it holds a password. */
+function accountIn({ body }: Step): string | undefined {
+  const valueOf = (name: RegExp) => leavesOf(body).find(([path]) => name.test(nameAt(path)))?.[1];
+  const parts = [valueOf(/^e-?mail$/i) ?? valueOf(/^(user_?name|login)$/i), valueOf(/^password$/i)];
+  return parts.every((part) => typeof part === 'string') ? JSON.stringify(parts) : undefined;
+}
+
+function stepFrom({ method, url, headers, body }: ServedRequest, id: number): Step | undefined {
+  const isForm = !!body && /x-www-form-urlencoded/.test(String(headers['content-type'])) && !jsonOf(body);
+  const json = isForm
+    ? Object.fromEntries(new URLSearchParams(String(Buffer.from(body, 'base64'))))
+    : jsonOf(body);
+  if ((body && isLeaf(json ?? null)) || !url.startsWith('/') || ASSET.test(url.split('?')[0] ?? ''))
+    return undefined;
+  const own = Object.entries(headers).filter(
+    ([name, value]) =>
+      OWN_HEADERS.test(name) ||
+      (name === 'accept' && !/json|\*\/\*/.test(String(value))) ||
+      (name === 'user-agent' && !/playwright|^node|undici|headless/i.test(String(value))),
+  );
+  return {
+    ...stepOf(method, url, id),
+    headers: Object.fromEntries(own.map(([name, value]) => [name, String(value)])),
+    ...(body && { body: json }),
+    ...(isForm && { isForm }),
+  };
+}
+
+/** The requests that can be sent again. A step's id is its place among those served, from 1. */
+export function recordedSteps(served: ServedRequest[]): Script {
+  const steps: Script = [];
+  const givers = new Map<string, { step: Step; path: Path }[]>();
+  const cookies = new Map<string, number>();
+  /** The first request that succeeded with each account, which may be its sign-up. */
+  const accounts = new Map<string | undefined, Step>();
+
+  function flowing(step: Step, leaf: Leaf, at: Path): Leaf {
+    if (typeof leaf !== 'string' && typeof leaf !== 'number') return leaf;
+    const [, prefix = '', text = ''] = /^(Bearer |Token )?(.*)$/is.exec(String(leaf)) ?? [];
+    const known = givers.get(text) ?? [];
+    const name = at[0] === 'path' ? step.path[Number(at[1]) - 1] : nameAt(at);
+    const hint = typeof name === 'string' ? stem(name) : '';
+    const hints = hint ? [hint] : nounsOf(step);
+    const giver =
+      text.length >= DISTINCT_CHARS
+        ? known[0]
+        : known.findLast(
+            (each) =>
+              isWrite(each.step) &&
+              isIdOf(nounsOf(each.step).at(-1) ?? '', nameAt(each.path)) &&
+              hints.includes(nounsOf(each.step).at(-1) ?? ''),
+          );
+    return giver ? new Flow(giver.step.id, giver.path, prefix) : leaf;
+  }
+
+  for (const [index, exchange] of served.entries()) {
+    const literal = stepFrom(exchange, index + 1);
+    if (!literal) continue;
+    const step = mapInputs(literal, (leaf, at) => flowing(literal, leaf, at));
+    const pairs = String(exchange.headers.cookie ?? '').split(/; */);
+    const after = pairs.flatMap((pair) => cookies.get(unescape(pair)) ?? []);
+    // A client may make a cookie out of a token in a reply.
+    for (const [, prefix, value = ''] of after.length
+      ? []
+      : pairs.map((pair) => /^(.*?=)(.*)$/.exec(pair) ?? [])) {
+      const [giver] = value.length >= DISTINCT_CHARS ? (givers.get(value) ?? []) : [];
+      if (giver) step.headers.cookie = new Flow(giver.step.id, giver.path, prefix);
+    }
+    const account = accountIn(literal);
+    const signUp = accounts.get(account);
+    if (signUp && routeOf(signUp) !== routeOf(step)) after.push(signUp.id);
+    if (after.length) step.after = [...new Set(after)];
+    steps.push(step);
+
+    if (!exchange.reply || exchange.reply.status >= 400) continue;
+    if (account && !signUp) accounts.set(account, step);
+    for (const line of exchange.reply.cookies) cookies.set(unescape(line.split(';')[0] ?? ''), step.id);
+    const sent = new Set(
+      inputsOf(literal).flatMap(([, leaf]) => (typeof leaf === 'object' ? [] : String(leaf))),
+    );
+    for (const [path, leaf] of leavesOf(jsonOf(exchange.reply.body)).slice(0, 500)) {
+      if (typeof leaf === 'object' || !ID_KEY.test(nameAt(path))) continue;
+      const text = String(leaf);
+      if (text.length >= DISTINCT_CHARS ? sent.has(text) : step.method !== 'POST' || path.length > 2)
+        continue;
+      givers.set(text, [...(givers.get(text) ?? []), { step, path }]);
+    }
+  }
+  return steps;
+}
+
+/** One script for each different request: the writes that made its data, and then itself. */
+export function scriptsOf(served: ServedRequest[]): Recording[] {
+  const steps = recordedSteps(served);
+  const statusOf = ({ id }: Step) => served[id - 1]?.reply?.status;
+  const subjects = new Map<number, Set<number>>();
+  const recordings = new Map<string, Recording>();
+  for (const [index, step] of steps.entries()) {
+    const own = new Set(subjectsOf(step).flatMap((id) => [id, ...(subjects.get(id) ?? [])]));
+    subjects.set(step.id, own);
+    const earlier = steps.slice(Math.max(0, index - 300), index);
+    const writes = earlier
+      .filter((each) => isWrite(each) && (statusOf(each) ?? 0) < 400)
+      .filter((each) => [...(subjects.get(each.id) ?? [])].some((id) => own.has(id)))
+      .slice(-MOST_WRITES);
+    const script = keeping(steps.slice(0, index + 1), (each) => each === step || writes.includes(each));
+    const recording = { script: renumbered(script), statuses: script.map(statusOf) };
+    if (!recordings.has(keyOfScript(script))) recordings.set(keyOfScript(script), recording);
+  }
+  return [...recordings.values()];
+}

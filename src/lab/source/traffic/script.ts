@@ -1,0 +1,243 @@
+// A script is a few requests that can be sent to any fresh copy.
+
+export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+export type Path = (string | number)[];
+
+/** A value from the reply to an earlier step, such as an id or a token. */
+export class Flow {
+  constructor(
+    readonly step: number,
+    readonly path: Path,
+    readonly prefix = '',
+  ) {}
+}
+
+/** Text that the app takes only once. Each run of a script adds its own number. */
+export class Fresh {
+  constructor(readonly text: string) {}
+
+  numbered(run: number): string {
+    if (this.text.includes('@')) return this.text.replace('@', `${run}@`);
+    return this.text.replace(/\s*$/, (end) => `${this.text.trim().includes(' ') ? ' ' : ''}${run}${end}`);
+  }
+}
+
+export type Leaf = null | boolean | number | string | Flow | Fresh;
+export type Value = Leaf | Value[] | { [key: string]: Value };
+
+/** Where a step finds a token that is in no JSON reply. Its reply then counts as `{ token }`. */
+export interface Capture {
+  /** With `mail`, the step goes to the copy's mailbox and not to the app, and its `query.to` is the address. */
+  from: 'page' | 'cookie' | 'mail';
+  /** The cookie's name, or else a regular expression whose group is the token. */
+  pattern: string;
+}
+
+export interface Step {
+  /** Unique within its script. */
+  id: number;
+  method: string;
+  /** Decoded segments. */
+  path: Leaf[];
+  query: Record<string, Leaf>;
+  headers: Record<string, Leaf>;
+  /** Sent as JSON. */
+  body?: Value;
+  /** Sends `body` as a form. */
+  isForm?: boolean;
+  /** Sent as it stands, in place of `body`. */
+  raw?: string;
+  /** Follows the path as it stands. */
+  tail?: string;
+  /** The route that it had before odd values were put in its path. */
+  route?: string;
+  /** It is part of logging in as the user with this number, and so is not varied. */
+  login?: number;
+  capture?: Capture;
+  /** Waits this long before it is sent. */
+  pauseMs?: number;
+  /** Steps that must come before it, as those do whose cookies it needs. */
+  after?: number[];
+  /** Sent at the same time as the step before. */
+  together?: boolean;
+  /** If it lacks a value from an earlier reply, the script goes on without it. */
+  isSkippable?: boolean;
+}
+export type Script = Step[];
+
+export interface Answer {
+  /** 0 if there was no reply. */
+  status: number;
+  text: string;
+  json?: Json;
+  headers: Record<string, string | string[] | undefined>;
+}
+
+export const isLeaf = (value: Value | undefined): value is Leaf =>
+  value !== undefined &&
+  (!value || typeof value !== 'object' || value instanceof Flow || value instanceof Fresh);
+
+export const isRecord = <T extends Value>(value: T | undefined): value is T & Record<string, T> =>
+  value !== undefined && !isLeaf(value) && !Array.isArray(value);
+
+export function leavesOf(value: Value | undefined, path: Path = []): [Path, Leaf][] {
+  if (value === undefined) return [];
+  if (isLeaf(value)) return [[path, value]];
+  return Array.isArray(value)
+    ? value.flatMap((each, index) => leavesOf(each, [...path, index]))
+    : Object.entries(value).flatMap(([key, each]) => leavesOf(each, [...path, key]));
+}
+
+export function mapLeaves(value: Value, change: (leaf: Leaf, path: Path) => Value, path: Path = []): Value {
+  if (isLeaf(value)) return change(value, path);
+  return Array.isArray(value)
+    ? value.map((each, index) => mapLeaves(each, change, [...path, index]))
+    : Object.fromEntries(
+        Object.entries(value).map(([key, each]) => [key, mapLeaves(each, change, [...path, key])]),
+      );
+}
+
+/** A step with each of its inputs changed. A path begins with `path`, `query`, `headers` or `body`. */
+export function mapInputs(step: Step, change: (leaf: Leaf, path: Path) => Leaf): Step {
+  const { path, query, headers, body } = step;
+  const inputs = mapLeaves({ path, query, headers, ...(body !== undefined && { body }) }, change);
+  return { ...step, ...(inputs as object) };
+}
+
+export const inputsOf = ({ path, query, headers, body }: Step): [Path, Leaf][] =>
+  leavesOf({ path, query, headers, body: body ?? [] });
+
+export function valueAt(value: Json | undefined, path: Path): Json | undefined {
+  let found = value;
+  for (const key of path) {
+    if (!found || typeof found !== 'object' || !Object.hasOwn(found, key)) return undefined;
+    found = (found as Record<string, Json>)[key];
+  }
+  return found;
+}
+
+/** The value with a part set, or with `undefined` left out. What is missing on the way is made. */
+export function withValue(value: Value | undefined, [key, ...rest]: Path, part: Value | undefined): Value {
+  if (key === undefined) return part ?? null;
+  if (typeof key === 'number') {
+    const list = Array.isArray(value) ? value : [];
+    return list.toSpliced(key, 1, withValue(list[key], rest, part));
+  }
+  const record: Record<string, Value> = isRecord(value) ? value : {};
+  return part === undefined && !rest.length
+    ? Object.fromEntries(Object.entries(record).filter(([name]) => name !== key))
+    : { ...record, [key]: withValue(record[key], rest, part) };
+}
+
+/** The key of a body that wraps all its fields, as `{ user: { … } }` does. */
+export function envelopeOf(body: Value | undefined): string | undefined {
+  const [only, another] = Object.entries<Value>(isRecord(body) ? body : {});
+  return only && !another && isRecord(only[1]) ? only[0] : undefined;
+}
+
+/** The name under which a value stands. */
+export const nameAt = (path: Path): string => path.findLast((key) => typeof key === 'string') ?? '';
+
+export function tryParseJson(text: string): Json | undefined {
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    return undefined;
+  }
+}
+
+export const isWrite = ({ method }: Pick<Step, 'method'>): boolean =>
+  !['GET', 'HEAD', 'OPTIONS'].includes(method);
+
+/** A write that is not part of logging in. */
+export const changesData = (step: Step): boolean => isWrite(step) && !step.login;
+
+/** The app has turned the request away for its load, so the reply says nothing of its code. */
+export const isThrottled = ({ status, headers }: Answer): boolean =>
+  status === 429 || (status === 503 && 'retry-after' in headers);
+
+export const isIdSegment = (segment: Leaf): boolean =>
+  typeof segment !== 'string' || /^(\d+|[\da-f-]{16,})$/i.test(segment);
+
+/** `GET /api/tasks/:id` */
+export const routeOf = ({ method, path }: Step): string =>
+  `${method} /${path.map((segment) => (isIdSegment(segment) ? ':id' : (segment as string))).join('/')}`;
+
+/** The steps whose replies a step uses. */
+export const needsOf = (step: Step): number[] => [
+  ...inputsOf(step).flatMap(([, leaf]) => (leaf instanceof Flow ? leaf.step : [])),
+  ...(step.after ?? []),
+];
+
+/** The chosen steps, and those that they need. */
+export function keeping(script: Script, isChosen: (step: Step) => boolean): Script {
+  const needed = new Set<number>();
+  const kept = script.toReversed().filter((step) => {
+    if (!isChosen(step) && !needed.has(step.id)) return false;
+    for (const id of needsOf(step)) needed.add(id);
+    return true;
+  });
+  return regrouped(kept.reverse(), script);
+}
+
+/** The script less one step, and less those that need it. */
+export function without(script: Script, id: number): Script {
+  const gone = new Set([id]);
+  const kept = script.filter((step) => {
+    if (needsOf(step).some((each) => gone.has(each))) gone.add(step.id);
+    return !gone.has(step.id);
+  });
+  return regrouped(kept, script);
+}
+
+/** A step whose partners have gone must not join the step that is now before it. */
+function regrouped(kept: Script, whole: Script): Script {
+  const groups = concurrentGroups(whole);
+  const groupOf = (step?: Step) => groups.find((group) => group.some(({ id }) => id === step?.id));
+  return kept.map((step, index) =>
+    step.together && groupOf(step) !== groupOf(kept[index - 1]) ? { ...step, together: undefined } : step,
+  );
+}
+
+/** The steps, by those that are sent at one time. */
+export function concurrentGroups(script: Script): Step[][] {
+  const groups: Step[][] = [];
+  for (const step of script) {
+    const last = groups.at(-1);
+    if (step.together && last) last.push(step);
+    else groups.push([step]);
+  }
+  return groups;
+}
+
+/** The steps numbered from `first` on. Flows from steps outside them are left as they are. */
+export function renumbered(script: Script, first = 1): Script {
+  const ids = new Map(script.map(({ id }, index) => [id, first + index]));
+  const idOf = (id: number) => ids.get(id) ?? id;
+  return script.map((step) => ({
+    ...mapInputs(step, (leaf) =>
+      leaf instanceof Flow ? new Flow(idOf(leaf.step), leaf.path, leaf.prefix) : leaf,
+    ),
+    id: idOf(step.id),
+    after: step.after?.map(idOf),
+  }));
+}
+
+export const nextId = (script: Script): number => Math.max(0, ...script.map(({ id }) => id)) + 1;
+
+/** Equal for scripts that send the same. */
+export const keyOfScript = (script: Script): string => JSON.stringify(renumbered(script));
+
+/** A step that needs nothing, from an address as it is sent or written in docs. */
+export function stepOf(method: string, url: string, id = 1): Step {
+  const { pathname, searchParams } = new URL(url.replace(/^\/+/, '/'), 'http://app');
+  const decoded = (segment: string) => {
+    try {
+      return decodeURIComponent(segment);
+    } catch {
+      return segment;
+    }
+  };
+  const path = pathname.slice(1).split('/').map(decoded);
+  return { id, method, path, query: Object.fromEntries(searchParams), headers: {} };
+}

@@ -1,0 +1,138 @@
+// A view is one small part of a reply: what a check asserts on.
+import { isNow } from './knowledge.ts';
+import {
+  isLeaf,
+  isRecord,
+  isThrottled,
+  leavesOf,
+  nameAt,
+  valueAt,
+  type Answer,
+  type Json,
+  type Path,
+} from './script.ts';
+
+export type View =
+  | { kind: 'status' }
+  | { kind: 'value' | 'length'; path: Path }
+  /** One member of each item of a list, or of a few items from one on. */
+  | { kind: 'column'; path: Path; member: Path; from?: number }
+  /** A line of a text, or one of its parts between commas. */
+  | { kind: 'line'; line: number; cell?: number };
+
+export const STATUS: View = { kind: 'status' };
+
+const MOST_ITEMS = 12;
+export const WINDOW = 3;
+const MOST_CHARS = 400;
+const LABEL = /^(title|name|label|text|slug|username|email|tag|date)$/i;
+export const isIdName = (name: string): boolean => /^_?id$|_id$|[a-z]Id$/.test(name);
+
+export function look(answer: Answer | undefined, view: View): Json | undefined {
+  if (view.kind === 'status') return answer?.status;
+  if (view.kind === 'line') {
+    const line = answer?.text.split(/\r?\n/)[view.line];
+    return view.cell === undefined ? line : line?.split(',')[view.cell];
+  }
+  const value = valueAt(answer?.json, view.path);
+  if (view.kind === 'value') return value;
+  if (!Array.isArray(value)) return undefined;
+  if (view.kind !== 'column') return value.length;
+  const items = view.from === undefined ? value : value.slice(view.from, view.from + WINDOW);
+  return items.map((item) => valueAt(item, view.member) ?? null);
+}
+
+export const jsonText = (value: Json | undefined): string => JSON.stringify(value) ?? 'undefined';
+
+/** Whether a check can pin the value, and a person read it. */
+export const isPinnable = (value: Json | undefined): boolean =>
+  jsonText(value).length <= MOST_CHARS &&
+  !/\\[^"\\]/.test(jsonText(value).replaceAll('\\\\', '')) &&
+  !leavesOf(value).some(([, leaf]) => isNow(leaf));
+
+/** The name of what a view shows. */
+export const subjectOf = (view: View): string =>
+  view.kind === 'status' || view.kind === 'line'
+    ? ''
+    : nameAt(view.kind === 'column' ? [...view.path, ...view.member] : view.path);
+
+function* viewsAt(
+  values: (Json | undefined)[],
+  path: Path,
+  everything: boolean,
+): Generator<View, void, void> {
+  if (!everything && new Set(values.map(jsonText)).size < 2) return;
+  if (values.every((each) => Array.isArray(each))) {
+    const items = values.flat();
+    const isShort = values.every((list) => list.length <= MOST_ITEMS);
+    if (isShort && items.every((item) => isLeaf(item))) return yield { kind: 'value', path };
+    const members = new Map(
+      items
+        .flatMap((item) => leavesOf(item))
+        .map(([at]) => {
+          const index = at.findIndex((key) => typeof key === 'number');
+          const member = index < 0 ? at : at.slice(0, index);
+          return [member.join('.'), member] as const;
+        }),
+    );
+    const labelsFirst = [...members.values()].sort(
+      (a, b) => Number(LABEL.test(nameAt(b))) - Number(LABEL.test(nameAt(a))) || a.length - b.length,
+    );
+    if (isShort) for (const member of labelsFirst) yield { kind: 'column', path, member };
+    yield { kind: 'length', path };
+    const [first = [], second = []] = everything ? [] : values;
+    for (const member of labelsFirst) {
+      const [a, b] = [first, second].map((list) => list.map((item) => valueAt(item, member)));
+      const from =
+        a?.findIndex((each, index) => jsonText(each) !== jsonText(b?.[index]) && isPinnable(each)) ?? -1;
+      if (from >= 0) yield { kind: 'column', path, member, from };
+    }
+  } else if (values.every((each) => isRecord(each))) {
+    for (const key of new Set(values.flatMap((each) => Object.keys(each))))
+      yield* viewsAt(
+        values.map((each) => valueAt(each, [key])),
+        [...path, key],
+        everything,
+      );
+  } else yield { kind: 'value', path };
+}
+
+function* lineViews(texts: string[]): Generator<View> {
+  const [a = [], b = []] = texts.map((text) => text.split(/\r?\n/));
+  for (let line = 0; line < Math.min(Math.max(a.length, b.length), 2000); line++) {
+    if (a[line] === b[line]) continue;
+    yield { kind: 'line', line };
+    for (let cell = 0; cell < Math.min(30, a[line]?.split(',').length ?? 0); cell++)
+      yield { kind: 'line', line, cell };
+  }
+}
+
+/**
+ * The views in which two replies differ, the most telling first. Two refusals with one status differ only in
+ * wording, and a reply that clean code fails to give is no measure of anything. Nor is one from a rate limit.
+ */
+export function* differences(clean: Answer, buggy: Answer): Generator<View, void, void> {
+  if (!clean.status || !buggy.status || clean.status >= 500) return;
+  if (isThrottled(clean) || isThrottled(buggy)) return;
+  if (clean.status !== buggy.status) return yield STATUS;
+  if (clean.status >= 400 || clean.text === buggy.text) return;
+  const isJson = clean.json !== undefined && buggy.json !== undefined;
+  const ids: View[] = [];
+  let tried = 0;
+  for (const view of isJson
+    ? viewsAt([clean.json, buggy.json], [], false)
+    : lineViews([clean.text, buggy.text])) {
+    if (++tried > 600) break;
+    const [right, wrong] = [look(clean, view), look(buggy, view)];
+    if (jsonText(right) === jsonText(wrong) || !isPinnable(right) || !isPinnable(wrong)) continue;
+    if (isIdName(subjectOf(view))) ids.push(view);
+    else yield view;
+  }
+  yield* ids;
+}
+
+/** Views that together say much of one reply. */
+export const outline = ({ status, json }: Answer): View[] =>
+  status >= 400 || json === undefined
+    ? []
+    : [...viewsAt([json], [], true)].filter((view) => !isIdName(subjectOf(view)));
