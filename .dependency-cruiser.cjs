@@ -29,9 +29,10 @@ module.exports = {
     mayImport('renderer', 'contract'),
     mayImport('preload', 'contract'),
     mayImport('runner', 'contract'),
-    mayImport('lab', 'contract', 'runner'),
-    mayImport('cli', 'lab', 'contract'),
-    mayImport('main', 'lab', 'contract'),
+    mayImport('web'),
+    mayImport('lab', 'contract', 'runner', 'web'),
+    mayImport('cli', 'lab', 'contract', 'web'),
+    mayImport('main', 'contract', 'web'),
     ...Object.entries(AREAS).map(([area, lower]) =>
       rule(
         `${area}-imports-only-the-index-of-lower-areas`,
@@ -53,8 +54,8 @@ module.exports = {
       ),
     ),
     rule(
-      'faces-import-only-the-api',
-      { path: '^src/(cli|main)/' },
+      'the-cli-imports-only-the-api',
+      { path: '^src/cli/' },
       { path: '^src/lab/', pathNot: '^src/lab/api/index\\.ts$' },
     ),
     rule(

@@ -1,12 +1,11 @@
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'electron-vite';
-import { treeshake } from './rolldown.config.ts';
 
 // The oldest runtime is Electron 25 (Node 18, Chromium 114). A sandboxed preload must be CommonJS.
 const commonJs = () => ({
   build: {
     target: 'node18',
-    rolldownOptions: { treeshake, output: { format: 'cjs' as const, entryFileNames: '[name].cjs' } },
+    rolldownOptions: { output: { format: 'cjs' as const, entryFileNames: '[name].cjs' } },
   },
 });
 

@@ -4,9 +4,6 @@
 import { isAbsolute } from 'node:path';
 import { defineConfig } from 'rolldown';
 
-/** No module is imported for its side effects alone, so one whose exports go unused is left out. */
-export const treeshake = { moduleSideEffects: false };
-
 export default defineConfig({
   input: [
     'src/cli/main.ts',
@@ -17,6 +14,7 @@ export default defineConfig({
   ],
   platform: 'node',
   external: (id) => !id.startsWith('.') && !isAbsolute(id),
-  treeshake,
+  // No module is imported for its side effects alone, so one whose exports go unused is left out.
+  treeshake: { moduleSideEffects: false },
   output: { dir: 'dist', cleanDir: true, preserveModules: true, preserveModulesRoot: 'src' },
 });

@@ -5,7 +5,6 @@ import { join } from 'node:path';
 import { chromium, type Page } from '@playwright/test';
 import { labCalls } from '../src/lab/api/calls.ts';
 import { openLab } from '../src/lab/api/lab.ts';
-import { loadScreens } from '../src/lab/api/serve/screens.ts';
 import { serveScreens } from '../src/lab/api/serve/server.ts';
 import { createJob, endJob } from '../src/lab/core/store/journal.ts';
 import { findBrowser, QUIET_FLAGS } from '../src/lab/core/toolchain/browser.ts';
@@ -13,6 +12,7 @@ import { packagePath } from '../src/lab/core/util/package.ts';
 import { bindJob } from '../src/lab/proof/qualify/record.ts';
 import { readCase } from '../src/lab/source/case/case.ts';
 import { findCase, hostOfCase, rememberCase } from '../src/lab/source/case/library.ts';
+import { loadScreens } from '../src/web/screens.ts';
 import { caseFile, caseFiles, writeFiles } from '../test/support/fixtures.ts';
 import { seedLongJob } from './bench-timeline.ts';
 

@@ -1,4 +1,5 @@
-import { labCalls, loadScreens, openLab, packagePath, serveScreens } from '../lab/api/index.ts';
+import { labCalls, openLab, packagePath, serveScreens } from '../lab/api/index.ts';
+import { loadScreens } from '../web/screens.ts';
 import { command, wholeNumber } from './command.ts';
 import { print } from './output.ts';
 

@@ -1,6 +1,5 @@
 import { app } from 'electron';
 import { join } from 'node:path';
-import { messageOf } from '../lab/api/index.ts';
 import { relay } from './ipc.ts';
 import { labProcess } from './lab-process.ts';
 import { setMenu } from './menu.ts';
@@ -32,6 +31,6 @@ async function start(): Promise<void> {
 }
 
 start().catch((error: unknown) => {
-  console.error(messageOf(error));
+  console.error(error instanceof Error ? error.message : error);
   app.exit(3);
 });

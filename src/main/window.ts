@@ -1,6 +1,6 @@
 import { BrowserWindow, nativeTheme, protocol, type Session, session } from 'electron';
 import { join } from 'node:path';
-import { HEADERS, loadScreens } from '../lab/api/index.ts';
+import { HEADERS, loadScreens } from '../web/screens.ts';
 
 const SCHEME = 'bugwalk';
 /** The only page that the window shows. A scheme of our own gives it an origin and real headers. */

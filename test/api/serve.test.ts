@@ -6,7 +6,7 @@ import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { CallArguments } from '../../src/contract/calls.ts';
-import { loadScreens } from '../../src/lab/api/serve/screens.ts';
+import { loadScreens } from '../../src/web/screens.ts';
 import { workspace } from '../support/cli.ts';
 
 type Headers = Record<string, string>;

@@ -139,5 +139,4 @@ export { openLab, type OpenLab } from './lab.ts';
 export { serveMcp } from './mcp/server.ts';
 export { repairWorkspace, type WorkspaceRepair } from './repair.ts';
 export { answerCalls } from './serve/answer.ts';
-export { HEADERS, loadScreens } from './serve/screens.ts';
 export { serveScreens } from './serve/server.ts';

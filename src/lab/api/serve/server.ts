@@ -5,9 +5,9 @@ import type { AddressInfo } from 'node:net';
 import { WebSocketServer } from 'ws';
 import { CALLS_PATH } from '../../../contract/bridge.ts';
 import type { LabCalls } from '../../../contract/calls.ts';
+import { HEADERS, type Screens } from '../../../web/screens.ts';
 import { codeOf, MachineError, messageOf, sha256 } from '../../core/index.ts';
 import { answerCalls } from './answer.ts';
-import { HEADERS, type Screens } from './screens.ts';
 
 const LOOPBACK = '127.0.0.1';
 const LARGEST_CALL = 8 * 1024 * 1024;

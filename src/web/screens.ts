@@ -1,6 +1,6 @@
+// The built screens and their security headers, as both the desktop window and `bugwalk serve` deliver them.
 import { readdir, readFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
-import { codeOf, MachineError } from '../../core/index.ts';
 
 const POLICY = [
   "default-src 'none'",
@@ -46,7 +46,9 @@ export async function loadScreens(folder: string): Promise<Screens> {
     }
     return screens;
   } catch (error) {
-    if (codeOf(error) !== 'ENOENT') throw error;
-    throw new MachineError(`The screens are not built: ${folder} lacks them. Run \`npm run build\`.`);
+    const { code } = error as NodeJS.ErrnoException;
+    if (code !== 'ENOENT') throw error;
+    const message = `The screens are not built: ${folder} lacks them. Run \`npm run build\`.`;
+    throw Object.assign(new Error(message), { code });
   }
 }
