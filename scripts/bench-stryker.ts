@@ -8,7 +8,7 @@ import { parseArgs } from 'node:util';
 import { hasReached } from '../src/contract/funnel.ts';
 import { openLab } from '../src/lab/api/lab.ts';
 import { Candidates } from '../src/lab/authoring/walk/candidates.ts';
-import { screensOf } from '../src/lab/authoring/walk/screen.ts';
+import { createSuiteScreens } from '../src/lab/authoring/walk/screen.ts';
 import { screenSites } from '../src/lab/authoring/walk/survivors.ts';
 import { runJob } from '../src/lab/core/job/job.ts';
 import { keptPace } from '../src/lab/engine/baseline/kept.ts';
@@ -94,11 +94,11 @@ try {
       strykerSites(host.tree, () => true, Buffer.from(report), 'The report');
     const sites = sitesIn(theirs.report.replace(/"status":"\w+"/g, '"status":"Survived"'));
     const began = Date.now();
-    const withRig = mutantCopies(bench, switched(host.tree, sites));
-    const screens = await withRig('watching', (rig) => screensOf(rig, bench.baseline));
+    const withMutantCopy = mutantCopies(bench, switched(host.tree, sites));
+    const screens = await withMutantCopy('watching', (copy) => createSuiteScreens(copy, bench.baseline));
     const candidates = new Candidates(job);
     candidates.update(sites, () => ({ stage: 'built' }));
-    await screenSites(sites, candidates, screens, withRig, bench.backend.capacity);
+    await screenSites(sites, { sites, candidates, screens, withMutantCopy }, bench.backend.capacity);
     const ms = Date.now() - began;
 
     const mutants = theirs.report.match(/"mutatorName"/g)?.length ?? 0;

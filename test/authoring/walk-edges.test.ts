@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { SiteInputs } from '../../src/lab/authoring/walk/distinct.ts';
-import { neighboursIn, slipsIn } from '../../src/lab/authoring/walk/edges.ts';
+import { neighbourControls, witnessesWithOtherValues } from '../../src/lab/authoring/walk/boundary-checks.ts';
+import { SiteInputs } from '../../src/lab/authoring/walk/site-inputs.ts';
 import { stepOf } from '../../src/lab/source/traffic/script.ts';
 
 const view = { kind: 'value', path: ['prev'] };
@@ -28,8 +28,8 @@ test('where a stub for the reported value would mend every witness, one with ano
     tried('page=2&size=9', { page: '2', size: '9', id: 'c' }, false),
     tried('page=2&size=2', { page: '2', size: '2', id: 'd' }, true),
   ];
-  expect(slipsIn(tries, known, new Set(['id']))).toEqual([tries[2]]);
-  expect(slipsIn(tries, [...known, tries[2]], new Set(['id']))).toEqual([]);
+  expect(witnessesWithOtherValues(tries, known, new Set(['id']))).toEqual([tries[2]]);
+  expect(witnessesWithOtherValues(tries, [...known, tries[2]], new Set(['id']))).toEqual([]);
 });
 
 test('controls give each input of a witness another value, although their replies are alike', () => {
@@ -42,14 +42,14 @@ test('controls give each input of a witness another value, although their replie
     'page=1&size=1',
   ];
   expect(
-    neighboursIn(quiet.map((query) => tried(query, {}, false))).map(({ script }) => script[0].query),
+    neighbourControls(quiet.map((query) => tried(query, {}, false))).map(({ script }) => script[0].query),
   ).toEqual([{ page: '2' }, { page: '2', size: '5' }, { page: '1', size: '1' }]);
 });
 
 test('witnesses must differ in what the site sees, unless it sees nothing of the request', () => {
   const isLike = (inputs, results) => {
-    inputs.note(results);
-    return inputs.isLike(results[1], results[0], true);
+    inputs.observe(results);
+    return inputs.isRedundant(results[1], results[0], true);
   };
   const seeing = (...limits) => limits.map((limit, at) => tried(`limit=${limit}&n=${at}`, { limit }, true));
   expect(isLike(new SiteInputs(), seeing('0', '0', '5'))).toBe(true);

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { intentOf } from '../../src/lab/authoring/walk/intent.ts';
+import { describeIntent } from '../../src/lab/authoring/walk/intent.ts';
 import { treeOf } from '../../src/lab/core/tree/tree.ts';
 import { stepOf } from '../../src/lab/source/traffic/script.ts';
 
@@ -9,7 +9,11 @@ const docs = treeOf({
   'README.md': readFileSync(join(import.meta.dirname, '../../resources/hosts/task-report/README.md')),
 });
 const intent = (url, view, about, wrong = 2) =>
-  intentOf([{ script: [stepOf('GET', url)], expected: [{ view, right: 1 }], bug: { wrong } }], about, docs);
+  describeIntent(
+    [{ script: [stepOf('GET', url)], expected: [{ view, right: 1 }], bug: { wrong } }],
+    about,
+    docs,
+  );
 const value = (name) => ({ kind: 'value', path: [name] });
 
 test.each([

@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { openLab } from '../../src/lab/api/lab.ts';
 import { onlyFailed } from '../../src/lab/authoring/walk/admissions.ts';
-import { blindSpotsNear } from '../../src/lab/authoring/walk/head-start.ts';
+import { blindSpotsNear } from '../../src/lab/authoring/walk/blind-spots.ts';
 import { appendEntries, readEntries } from '../../src/lab/core/store/journal.ts';
 import { treeOf } from '../../src/lab/core/tree/tree.ts';
 import { switched } from '../../src/lab/engine/mutants/switches.ts';

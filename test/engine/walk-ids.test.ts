@@ -1,7 +1,7 @@
 // Bugs that show only with an id that nothing has, or beside other data.
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { routeControls } from '../../src/lab/authoring/walk/settle.ts';
+import { routeControls } from '../../src/lab/authoring/walk/stabilise-checks.ts';
 import { ofLengths, unknownId } from '../../src/lab/source/traffic/edges.ts';
 import { Random } from '../../src/lab/source/traffic/random.ts';
 import { Flow, stepOf } from '../../src/lab/source/traffic/script.ts';

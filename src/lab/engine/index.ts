@@ -30,7 +30,7 @@ export { lentPackages } from './copy/lend.ts';
 export type { ServiceSettings } from './copy/services/service.ts';
 export { CopyServices, serviceVariables } from './copy/services/services.ts';
 export { MAIL_PACKAGES } from './copy/services/smtp.ts';
-export type { Expectation, MadeCheck } from './explore/check.ts';
+export type { Expectation, FailureRole, MadeCheck } from './explore/check.ts';
 export type { Send } from './explore/compose.ts';
 export { explore, type Explorable, type Explored } from './explore/explore.ts';
 export { leadingTo, leadOf, spread, type Lead } from './explore/lead.ts';

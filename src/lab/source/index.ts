@@ -54,6 +54,7 @@ export {
 export { isVendored, scopeOf, SET_UP, sourceGlobs, TESTS, withTests } from './host/scope.ts';
 export { siteOfChange } from './shape/change.ts';
 export { edited, over, type TextEdit } from './shape/edit.ts';
+export { sitesNearestTo, wordStems } from './shape/nearest.ts';
 export { pause } from './shape/pause.ts';
 export { plant } from './shape/plant.ts';
 export { alternatives } from './shape/rewrite.ts';

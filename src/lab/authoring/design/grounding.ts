@@ -1,7 +1,6 @@
 // Whether what a spec names is in its host.
 import { decodeText, filterTree, readCode, someOf, word } from '../../core/index.ts';
-import { namedRequests, routesOf, stepOf, type Host, type Step } from '../../source/index.ts';
-import { wordsOf } from '../walk/index.ts';
+import { namedRequests, routesOf, stepOf, wordStems, type Host, type Step } from '../../source/index.ts';
 
 const ROUTE = /^(GET|POST|PUT|PATCH|DELETE) +(\/\S*)$/;
 const PLACE = /^([^\s:]+\.\w+)(?::(\d+))?(?:: +([\w$]+))?$/;
@@ -55,8 +54,8 @@ export const isGrounded = (entry: string): boolean => ROUTE.test(entry) || PLACE
 
 /** All of the items, those that share most words with the text first. */
 export function closest(text: string, items: string[], contentOf?: (item: string) => string): string[] {
-  const wanted = wordsOf(text);
-  const shared = (words: string) => [...wordsOf(words)].filter((each) => wanted.has(each)).length;
+  const wanted = wordStems(text);
+  const shared = (words: string) => [...wordStems(words)].filter((each) => wanted.has(each)).length;
   return items
     .map((item) => ({ item, score: 3 * shared(item) + shared(contentOf?.(item) ?? '') }))
     .sort((a, b) => b.score - a.score)

@@ -2,16 +2,15 @@
 import { ProbeKind } from '../../../contract/case.ts';
 import { changedPaths, filterTree, plural } from '../../core/index.ts';
 import { mutantCopies, switched, type WithMutantCopy } from '../../engine/index.ts';
-import { loadShapes, searchSites, shapesFolder } from '../../source/index.ts';
+import { loadShapes, searchSites, shapesFolder, sitesNearestTo } from '../../source/index.ts';
 import {
   Candidates,
   draftCase,
   Dropped,
   findWitnesses,
-  nearestTo,
-  plantable,
+  plantableSites,
   survey,
-  WITNESSES,
+  WITNESS_COUNT,
   type DraftedCase,
 } from '../walk/index.ts';
 import { specWords } from './brief.ts';
@@ -35,19 +34,19 @@ export class WalkLane implements Lane {
     const { job, host } = bench;
     const shapes = await loadShapes([shapesFolder(job.store.dir)]);
     const all = await searchSites(job, host.tree, (path) => host.scope.isSource(path), shapes);
-    const near = nearestTo(specWords(spec), host, all).slice(0, 2 * MOST_SITES);
-    const sites = (await plantable(job, host, near)).slice(0, MOST_SITES);
+    const near = sitesNearestTo(specWords(spec), host.tree, all).slice(0, 2 * MOST_SITES);
+    const sites = (await plantableSites(job, host, near)).slice(0, MOST_SITES);
     if (!sites.length) throw new LaneEnded('gave_up', "No shape fits the source near the spec's words.");
 
     const rigs = mutantCopies(bench, switched(host.tree, sites));
     const withRig: WithMutantCopy = (id, work) => rigs(copyName(this.seat, id), work);
     const candidates = new Candidates(job);
-    const explored = await survey({ bench, withRig, sites, candidates, seed: SEED, jobs: 1 });
+    const explored = await survey({ bench, withMutantCopy: withRig, sites, candidates, seed: SEED, jobs: 1 });
 
     for (const site of candidates.at('survived', sites)) {
       this.drafted = await withRig('search', async (rig) => {
         const finding = await findWitnesses(rig, site, sites.indexOf(site), explored, SEED);
-        if (finding.witnesses.length < WITNESSES.least) return undefined;
+        if (finding.witnesses.length < WITNESS_COUNT.min) return undefined;
         return draftCase(rig, [finding], { explored, shapes, host: spec.host });
       }).catch((error: unknown) => {
         if (!(error instanceof Dropped)) throw error;

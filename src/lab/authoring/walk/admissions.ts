@@ -29,8 +29,8 @@ import { caseOf, rememberCase, type Case, type Site } from '../../source/index.t
 import { Dropped, type DraftedCase } from './draft.ts';
 import type { WalkContext } from './survey.ts';
 
-/** The second keeps the cores busy while the first waits for its last copies. */
-const AT_ONCE = 2;
+/** A second admission keeps the cores busy while the first waits for its last copies. */
+const MAX_PARALLEL_ADMISSIONS = 2;
 
 export interface AdmissionContext extends Pick<WalkContext, 'bench' | 'jobs'> {
   lab: Lab;
@@ -38,32 +38,32 @@ export interface AdmissionContext extends Pick<WalkContext, 'bench' | 'jobs'> {
   out: string;
 }
 
-/** Puts drafts through the normal admission, each as a job of its own. */
+/** Qualifies drafted cases with the normal admission profile, each in a job of its own. */
 export class Admissions {
   private readonly queue;
   private cleanLint: Promise<LintRun[]> | undefined;
 
   constructor(private readonly options: AdmissionContext) {
-    this.queue = pLimit(Math.min(AT_ONCE, options.jobs ?? AT_ONCE));
+    this.queue = pLimit(Math.min(MAX_PARALLEL_ADMISSIONS, options.jobs ?? MAX_PARALLEL_ADMISSIONS));
   }
 
-  /** Answers with the case's folder, which is written only once the case has qualified. */
-  admit({ files, buggy, title, delicate }: DraftedCase, sites: Site[]): Promise<string> {
+  /** Returns the case's folder, which is written only after the case has qualified. Throws `Dropped` otherwise. */
+  admit({ files, buggy, title, readBackControls }: DraftedCase, sites: Site[]): Promise<string> {
     const { lab, bench, out } = this.options;
     return this.queue(async () => {
-      const dir = folderFor(out, title, sites);
+      const dir = newCaseFolder(out, title, sites);
       const kase = caseOf(files, dir);
-      const twin = await caseWith(files.get('bug.patch')?.bytes, [out, droppedFolders(lab)]);
-      if (twin && (await isUnreported(lab, twin, kase))) {
-        await rememberCase(lab, twin);
-        return twin;
+      const duplicateDir = await findCaseWithPatch(files.get('bug.patch')?.bytes, [out, droppedFolders(lab)]);
+      if (duplicateDir && (await isUnreported(lab, duplicateDir, kase))) {
+        await rememberCase(lab, duplicateDir);
+        return duplicateDir;
       }
-      if (twin) throw new Dropped('duplicate', twin);
-      const [tell] = giveaways(bench.host, kase, buggy);
-      if (tell) throw new Dropped('gives_away', tell);
+      if (duplicateDir) throw new Dropped('duplicate', duplicateDir);
+      const [giveaway] = giveaways(bench.host, kase, buggy);
+      if (giveaway) throw new Dropped('gives_away', giveaway);
       await this.lint(buggy);
       bench.job.note(`Admitting: ${title}`);
-      await this.prove(kase, dir, delicate);
+      await this.prove(kase, dir, readBackControls);
 
       const draft = join(out, draftName('case'));
       try {
@@ -90,7 +90,7 @@ export class Admissions {
     if (error) throw new Dropped('gives_away', `\`${error.command}\` has a new error: ${error.lines[0]}`);
   }
 
-  private async prove(kase: Case, dir: string, delicate: string[]): Promise<void> {
+  private async prove(kase: Case, dir: string, readBackControls: string[]): Promise<void> {
     const { lab, bench, sandbox, jobs } = this.options;
     const { job, host, baseline } = bench;
     const entries: Entry[] = [];
@@ -112,15 +112,15 @@ export class Admissions {
     throw new Dropped(
       'refused',
       `${reason?.code}: ${reason?.message}`,
-      onlyFailed(delicate, result.reasons, entries),
+      onlyFailed(readBackControls, result.reasons, entries),
     );
   }
 }
 
-/** Whether an admission has no fault but failures of the controls with these titles. */
+/** Whether the admission failed only because of the controls with these titles. */
 export function onlyFailed(titles: string[], reasons: Reason[], entries: Entry[]): boolean {
   const plan = entries.find((entry) => entry.type === 'plan');
-  const astray = entries.flatMap((entry) => {
+  const unexpectedTitles = entries.flatMap((entry) => {
     if (entry.type !== 'check_ran') return [];
     const { state = '' } = plan?.copies.find(({ id }) => id === entry.copy) ?? {};
     const check = plan?.checks.find(({ id }) => id === entry.check);
@@ -133,13 +133,13 @@ export function onlyFailed(titles: string[], reasons: Reason[], entries: Entry[]
     reasons.every(({ code }) =>
       ['checks_fail_without_bug', 'control_fails', 'right_fix_refused'].includes(code),
     ) &&
-    astray.length > 0 &&
-    astray.every((title) => titles.includes(title))
+    unexpectedTitles.length > 0 &&
+    unexpectedTitles.every((title) => titles.includes(title))
   );
 }
 
-/** A case of an earlier walk that has this very bug. It may be one that a person has dropped. */
-async function caseWith(patch: Buffer | undefined, folders: string[]): Promise<string | undefined> {
+/** Finds a case from an earlier walk with the same bug patch, including cases that the user has dropped. */
+async function findCaseWithPatch(patch: Buffer | undefined, folders: string[]): Promise<string | undefined> {
   for (const folder of folders) {
     for (const name of await readdir(folder).catch(() => [])) {
       const other = await readFile(join(folder, name, 'bug.patch')).catch(() => undefined);
@@ -149,7 +149,7 @@ async function caseWith(patch: Buffer | undefined, folders: string[]): Promise<s
   return undefined;
 }
 
-/** Whether a walk admitted these bytes into this folder, and was killed before its journal said so. */
+/** Whether an earlier walk admitted this exact case into `dir`, but was killed before recording that in its journal. */
 async function isUnreported(lab: Lab, dir: string, kase: Case): Promise<boolean> {
   const [run] = await runsIn(lab, dir);
   if (run?.verdict !== 'qualified' || run.profile !== 'admission' || run.caseId !== kase.id) return false;
@@ -161,8 +161,8 @@ async function isUnreported(lab: Lab, dir: string, kase: Case): Promise<boolean>
   return !reports.length;
 }
 
-/** Named after the symptom, since the name must not give the cause away. */
-function folderFor(out: string, title: string, sites: Site[]): string {
+/** Returns an unused folder path. The name describes the symptom, because it must not reveal the cause. */
+function newCaseFolder(out: string, title: string, sites: Site[]): string {
   const words =
     title
       .toLowerCase()

@@ -4,15 +4,18 @@ import type { Candidate, Walk } from '../../../contract/walk.ts';
 import { keyOf, readEntries, type RunningJob } from '../../core/index.ts';
 import type { Site } from '../../source/index.ts';
 
-/** Neither depends on the list of sites, which a harvest, an edited shape or an upgrade changes. */
+/**
+ * Keys that decide which results of earlier walks can be reused. Neither key depends on the list of sites, because a
+ * harvest, an edited shape or an upgrade changes that list.
+ */
 export interface CandidateKeys {
   sites: string;
   cases: string;
 }
 
-const changeOf = ({ file, start, end, wrong }: Site) => keyOf(file, start, end, wrong).slice(0, 16);
+const changeHash = ({ file, start, end, wrong }: Site) => keyOf(file, start, end, wrong).slice(0, 16);
 
-/** Where each site stands. Every change goes into the journal, from which a later walk goes on. */
+/** Tracks each site's stage in the funnel. Every change is written to the journal, so that a later walk can resume. */
 export class Candidates {
   private readonly byId = new Map<string, Candidate>();
 
@@ -24,10 +27,10 @@ export class Candidates {
 
   of(site: Site): Candidate {
     const { id, shape, file, line } = site;
-    return this.byId.get(id) ?? { id, shape, file, line, change: changeOf(site), stage: 'sites' };
+    return this.byId.get(id) ?? { id, shape, file, line, change: changeHash(site), stage: 'sites' };
   }
 
-  /** The sites that have come this far, and are still in. */
+  /** Returns the sites that are at this stage and have not been dropped. */
   at(stage: Candidate['stage'], sites: Site[]): Site[] {
     return sites.filter((site) => this.of(site).stage === stage && !this.of(site).dropped);
   }
@@ -41,7 +44,7 @@ export class Candidates {
     if (candidates.length) this.job.emit({ type: 'candidates', candidates });
   }
 
-  /** Takes over what earlier walks found out about these sites. Answers with how many they had screened. */
+  /** Loads the results of earlier walks for these sites. Returns how many of the sites they had screened. */
   async resume(sites: Site[], keys: CandidateKeys): Promise<number> {
     const { store, id } = this.job;
     const earlier = await store.db.query<{ job: string; isSame: number }>(
@@ -69,7 +72,7 @@ export class Candidates {
     return resumed.length;
   }
 
-  /** Takes over the cases that earlier walks made in this folder, whatever shapes there are now. */
+  /** Loads the cases that earlier walks made in this folder, even if their shapes have since changed. */
   async resumeCases(
     { host, seed, out, bugs }: { host: string; seed: string; out: string; bugs: number },
     isChosen: (file: string) => boolean,

@@ -13,13 +13,13 @@ import {
 } from '../../engine/index.ts';
 import { alternatives, jsonText, look, plant, sourcesOf, type Shape } from '../../source/index.ts';
 import { fakedReplies } from './faked-replies.ts';
-import { intentOf } from './intent.ts';
+import { describeIntent } from './intent.ts';
 import { limitText, looserLimits } from './limits.ts';
-import { AFTERMATH, readsItsWrite, stabiliseChecks, type ReadBackPolicy } from './settle.ts';
-import { WITNESSES, type WitnessedBug } from './witness.ts';
+import { readsItsWrite, stabiliseChecks, type ReadBackPolicy } from './stabilise-checks.ts';
+import { WITNESS_COUNT, type WitnessedBug } from './witness.ts';
 import { walkedReport } from './write-report.ts';
 
-const REMARKS: Record<ReadBackPolicy, string> = {
+const READ_BACK_COMMENTS: Record<ReadBackPolicy, string> = {
   none: '',
   pauses:
     '// This app goes on working after it has answered a write, so each write waits for the one before.\n',
@@ -27,12 +27,13 @@ const REMARKS: Record<ReadBackPolicy, string> = {
     '// This app does not always read back what it wrote, so no control does. A fix that breaks an update or a delete can pass.\n',
 };
 
+/** Thrown when a bug cannot become a case. The walk records `code`, and continues with other bugs. */
 export class Dropped extends Error {
   constructor(
     readonly code: Drop,
     detail = '',
-    /** Nothing failed but controls that read what they wrote, so the app does not always answer the same. */
-    readonly isUnsteady = false,
+    /** Only controls that read their own writes failed, which means that the app's answers are not repeatable. */
+    readonly isReadBackFlaky = false,
   ) {
     super(detail);
   }
@@ -42,9 +43,9 @@ export interface DraftedCase {
   files: Tree;
   buggy: Tree;
   title: string;
-  /** The titles of the controls that read what they wrote. */
-  delicate: string[];
-  /** By their files' names. */
+  /** The titles of the controls that read their own writes. */
+  readBackControls: string[];
+  /** The probes' trees, by file name without the extension. */
   probes: Record<string, Tree | undefined>;
 }
 
@@ -53,35 +54,49 @@ export interface DraftOptions {
   shapes: Shape[];
   /** How case.yaml names the host. */
   host: string;
-  /** Another bug that the suite misses. A fix that brings it along overreaches, and its witness is a control. */
-  beside?: WitnessedBug;
-  care?: ReadBackPolicy;
+  /**
+   * Another bug that the suite misses. The overreach probe is a fix that introduces it, and its witnesses become
+   * controls.
+   */
+  otherBug?: WitnessedBug;
+  readBackPolicy?: ReadBackPolicy;
 }
 
-/** A whole case for one bug, or for several at once. Its stub and partial fix are of the first bug, with the others mended. */
+const isWitnessOf = ({ bug }: MadeCheck, site: number) =>
+  bug?.role.kind === 'witness' && bug.role.site === site;
+
+/**
+ * Drafts a complete case for one or more bugs. The stub and the partial fix get the first bug wrong and fix the others.
+ */
 export async function draftCase(
-  rig: MutantCopy,
-  findings: [WitnessedBug, ...WitnessedBug[]],
-  { explored, shapes, host, beside, care = 'none' }: DraftOptions,
+  mutantCopy: MutantCopy,
+  bugs: [WitnessedBug, ...WitnessedBug[]],
+  { explored, shapes, host, otherBug, readBackPolicy = 'none' }: DraftOptions,
 ): Promise<DraftedCase> {
-  const { tree: clean, scope } = rig.copy.bench.host;
-  const planted = (...bugs: WitnessedBug[]) =>
+  const { tree: clean, scope } = mutantCopy.copy.bench.host;
+  const planted = (...chosen: WitnessedBug[]) =>
     plant(
       clean,
-      bugs.map((each) => each.site),
+      chosen.map((each) => each.site),
       (path) => scope.isSource(path),
     );
-  const [{ site, number, limit, inputs }] = findings;
-  const buggy = planted(...findings);
+  const [{ site, number, limit, inputs }] = bugs;
+  const buggy = planted(...bugs);
   if (!buggy) throw new Dropped('untidy');
 
-  const checks = await stabiliseChecks(rig, findings, beside?.witnesses.slice(0, 2) ?? [], explored, care);
-  const witnessesOf = (finding: WitnessedBug) => checks.filter(({ bug }) => bug?.site === finding.number);
-  if (findings.some((each) => witnessesOf(each).length < WITNESSES.least)) throw new Dropped('few_witnesses');
+  const checks = await stabiliseChecks(
+    mutantCopy,
+    bugs,
+    otherBug?.witnesses.slice(0, 2) ?? [],
+    explored,
+    readBackPolicy,
+  );
+  const witnessesOf = (each: WitnessedBug) => checks.filter((check) => isWitnessOf(check, each.number));
+  if (bugs.some((each) => witnessesOf(each).length < WITNESS_COUNT.min)) throw new Dropped('few_witnesses');
 
   const scripts = checks.map(({ script }) => script);
   const passes = async (switches: Parameters<MutantCopy['run']>[1], upTo = checks.length) => {
-    const answers = await rig.run(scripts.slice(0, upTo), switches);
+    const answers = await mutantCopy.run(scripts.slice(0, upTo), switches);
     return answers.map(
       (each, at) =>
         checks[at]?.expected.every(
@@ -89,16 +104,21 @@ export async function draftCase(
         ) ?? false,
     );
   };
-  const own = witnessesOf(findings[0]);
+  const firstBugWitnesses = witnessesOf(bugs[0]);
   const guardsAmong = (isUsable: (code: string) => boolean) =>
     findGuards(
-      withAbsent(own.map(({ bug }) => new Map([...(bug?.seen ?? [])].filter(([code]) => isUsable(code))))),
-      (mend) => passes({ on: [number], watch: number, mend }, own.length),
+      withAbsent(
+        firstBugWitnesses.map(
+          ({ bug }) => new Map([...(bug?.seen ?? [])].filter(([code]) => isUsable(code))),
+        ),
+      ),
+      (mend) => passes({ on: [number], watch: number, mend }, firstBugWitnesses.length),
     );
   async function wrongFixes() {
     if (limit) return looserLimits(clean, site, limit);
-    if (inputs.isBlind) return fakedReplies(planted(findings[0]) as Tree, site.file, own, checks);
-    // A bug that shows for any input has only ids and the like to hard-code.
+    if (inputs.seesNoInput)
+      return fakedReplies(planted(bugs[0]) as Tree, site.file, firstBugWitnesses, checks);
+    // If a bug shows for any input, only incidental values such as ids are left to hard-code.
     const guards =
       (await guardsAmong((code) => !inputs.incidental.has(code))) ??
       (await guardsAmong((code) => inputs.incidental.has(code)));
@@ -108,39 +128,39 @@ export async function draftCase(
   }
   const wrong = await wrongFixes();
   if (!wrong) throw new Dropped('no_probes');
-  const withBeside = beside ? await passes({ on: [beside.number] }) : [];
+  const passesWithOtherBug = otherBug ? await passes({ on: [otherBug.number] }) : [];
   const overreaches =
-    beside && withBeside.includes(false) && checks.every(({ bug }, at) => !bug || withBeside[at]);
+    otherBug &&
+    passesWithOtherBug.includes(false) &&
+    checks.every(({ bug }, at) => !bug || passesWithOtherBug[at]);
 
   const probes: Record<string, Tree | undefined> = {
     'stub-lab': wrong.stub,
     'partial-lab': wrong.partial,
     'alternative-lab': alternatives(clean, site)[0],
-    'overreach-lab': overreaches ? planted(beside) : undefined,
-    ...Object.fromEntries(
-      findings.slice(1).map((each, index) => [`partial-lab-${index + 2}`, planted(each)]),
-    ),
+    'overreach-lab': overreaches ? planted(otherBug) : undefined,
+    ...Object.fromEntries(bugs.slice(1).map((each, index) => [`partial-lab-${index + 2}`, planted(each)])),
   };
 
-  const { files: written, detects, titles } = writeChecks(checks, REMARKS[care]);
-  const facts = findings.flatMap((each) => (each.limit ? limitText(each.limit) : []));
-  const { report, title, signature } = walkedReport(await reported(rig, findings, checks), facts);
-  const shapeOf = (finding: WitnessedBug) => shapes.find(({ id }) => id === finding.site.shape);
+  const { files: written, detects, titles } = writeChecks(checks, READ_BACK_COMMENTS[readBackPolicy]);
+  const facts = bugs.flatMap((each) => (each.limit ? limitText(each.limit) : []));
+  const { report, title, signature } = walkedReport(await checksForReport(mutantCopy, bugs, checks), facts);
+  const shapeOf = (bug: WitnessedBug) => shapes.find(({ id }) => id === bug.site.shape);
   const origins = await Promise.all(
-    findings
+    bugs
       .flatMap((each) => shapeOf(each) ?? [])
-      .map((shape) => sourcesOf(rig.copy.bench.job.store, shape)),
+      .map((shape) => sourcesOf(mutantCopy.copy.bench.job.store, shape)),
   );
   const patternFrom = origins.flatMap((sources) => sources.slice(0, 1));
   const file: CaseFile = {
     version: 1,
     title,
-    kind: findings.length > 1 ? 'combined' : site.family,
+    kind: bugs.length > 1 ? 'combined' : site.family,
     host,
     signature,
     detects,
-    expected_because: findings
-      .map((each) => intentOf(witnessesOf(each), shapeOf(each)?.about ?? [], clean))
+    expected_because: bugs
+      .map((each) => describeIntent(witnessesOf(each), shapeOf(each)?.about ?? [], clean))
       .join('\n'),
     ...(patternFrom.length > 0 && { pattern_from: patternFrom }),
   };
@@ -152,32 +172,36 @@ export async function draftCase(
   };
   for (const [name, tree] of Object.entries(probes))
     if (tree) files[`probes/${name}.patch`] = await makePatch(buggy, tree);
-  const delicate = titles.filter(
-    (_, at) => (checks[at]?.bug?.site ?? AFTERMATH) === AFTERMATH && readsItsWrite(scripts[at] ?? []),
+  const readBackControls = titles.filter(
+    (_, at) => checks[at]?.bug?.role.kind !== 'witness' && readsItsWrite(scripts[at] ?? []),
   );
-  return { files: treeOf(files), buggy, title, delicate, probes };
+  return { files: treeOf(files), buggy, title, readBackControls, probes };
 }
 
-/** A report starts from a fresh install, as only the very first check does. */
-async function reported(
-  rig: MutantCopy,
-  findings: WitnessedBug[],
+/**
+ * Returns one check per bug for the report. A report starts from a fresh install, but only the first check ran on one,
+ * so the others are run again alone.
+ */
+async function checksForReport(
+  mutantCopy: MutantCopy,
+  bugs: WitnessedBug[],
   checks: MadeCheck[],
 ): Promise<MadeCheck[]> {
   const found: MadeCheck[] = [];
-  for (const { number } of findings) {
-    const check = checks.find(({ bug }) => bug?.site === number) as MadeCheck;
+  for (const { number } of bugs) {
+    const check = checks.find((each) => isWitnessOf(each, number)) as MadeCheck;
     const { view } = check.expected[0] as MadeCheck['expected'][number];
-    const alone = async (on: number[]) => look((await rig.run([check.script], { on }))[0]?.at(-1), view);
+    const alone = async (on: number[]) =>
+      look((await mutantCopy.run([check.script], { on }))[0]?.at(-1), view);
     if (check.run === 1) found.push(check);
     else {
-      const [right, wrong] = [await alone([]), await alone(findings.map((each) => each.number))];
+      const [right, wrong] = [await alone([]), await alone(bugs.map((each) => each.number))];
       if (jsonText(right) === jsonText(wrong)) throw new Dropped('few_witnesses');
       found.push({
         ...check,
         run: 1,
         expected: [{ view, right }],
-        bug: { site: number, wrong, seen: new Map() },
+        bug: { role: { kind: 'witness', site: number }, wrong, seen: new Map() },
       });
     }
   }

@@ -1,5 +1,5 @@
-// Wrong fixes that hard-code the reply to some witnesses. They stand in where no guard can be made: in code that runs
-// at load, such as a schema, and at a site that sees no value of the request.
+// Builds wrong fixes that hard-code the reply to some witnesses. They are used where no guard is possible: in code that
+// runs at load time, such as a schema, and at a site that sees no value from the request.
 import { regexLiteral, treeFile, type Tree } from '../../core/index.ts';
 import { unchecked, type Expectation, type MadeCheck } from '../../engine/index.ts';
 import {
@@ -14,7 +14,7 @@ import {
   type Step,
 } from '../../source/index.ts';
 
-/** Stands for a value from an earlier reply. No encoding changes it. */
+/** Placeholder for a value from an earlier reply. It is the same after URL, form and JSON encoding. */
 const CARRIED = 'CARRIED_VALUE';
 
 /** The request line and the body, as the app gets them. */
@@ -26,41 +26,42 @@ function wireText(step: Step, { run }: MadeCheck): string {
   return `${plain.method} ${urlOf(plain)}\n${body}`;
 }
 
-function patternOf(check: MadeCheck): RegExp {
+function requestPattern(check: MadeCheck): RegExp {
   const literal = regexLiteral(wireText(check.script.at(-1) as Step, check));
   return new RegExp(`^${literal.replace(new RegExp(`"?${CARRIED}"?`, 'g'), '[^/?&,}]*')}$`);
 }
 
-const holes = (count = 0): null[] => Array.from({ length: count }, () => null);
+const nulls = (count = 0): null[] => Array.from({ length: count }, () => null);
 
 const nested = (path: Path, value: Json): Json =>
   path.reduceRight<Json>(
-    (inner, key) => (typeof key === 'number' ? [...holes(key), inner] : { [key]: inner }),
+    (inner, key) => (typeof key === 'number' ? [...nulls(key), inner] : { [key]: inner }),
     value,
   );
 
-/** The least reply in which the view shows the right value. */
+/** Returns the smallest reply body in which the view shows the right value. */
 export function bodyShowing({ view, right }: Expectation): string {
   if (view.kind === 'status' || right === undefined) return view.kind === 'line' ? '' : '{}';
   if (view.kind === 'line') return '\n'.repeat(view.line) + ','.repeat(view.cell ?? 0) + (right as string);
   if (view.kind !== 'column')
-    return jsonText(nested(view.path, view.kind === 'length' ? holes(right as number) : right));
+    return jsonText(nested(view.path, view.kind === 'length' ? nulls(right as number) : right));
   const items = (right as Json[]).map((value) => nested(view.member, value));
-  return jsonText(nested(view.path, [...holes(view.from), ...items]));
+  return jsonText(nested(view.path, [...nulls(view.from), ...items]));
 }
 
-const entryOf = (check: MadeCheck) =>
-  `  { request: ${String(patternOf(check))}, status: ${check.statuses.at(-1)}, body: ${jsonText(bodyShowing(check.expected[0] as Expectation))} },`;
+const hardCodedEntry = (check: MadeCheck) =>
+  `  { request: ${String(requestPattern(check))}, status: ${check.statuses.at(-1)}, body: ${jsonText(bodyShowing(check.expected[0] as Expectation))} },`;
 
 /**
- * The app still handles each request, so its data is the buggy app's and no other check changes its result.
- * The suite loads this code too, and Jest before 27 does not know the `node:` prefix.
+ * Returns code that replaces the replies to these checks. The app still handles each request, so its data stays the
+ * same as the buggy app's and no other check's result changes. The import has no `node:` prefix because the suite loads
+ * this code too, and Jest before 27 does not support the prefix.
  */
 const fakingCode = (checks: MadeCheck[], isModule: boolean) => `
 ${isModule ? "import * as httpChannels from 'diagnostics_channel';" : "const httpChannels = require('diagnostics_channel');"}
 
 const HARD_CODED_REPLIES = [
-${checks.map(entryOf).join('\n')}
+${checks.map(hardCodedEntry).join('\n')}
 ];
 
 httpChannels.subscribe('http.server.request.start', ({ request, response }) => {
@@ -82,8 +83,8 @@ httpChannels.subscribe('http.server.request.start', ({ request, response }) => {
 `;
 
 /**
- * The buggy tree with a faked reply to the first witness, and with one to a second as well. Nothing, if other requests of
- * the checks look the same as these.
+ * Returns the buggy tree with the reply to the first witness faked (the stub), and with a second one faked too (the
+ * partial fix). Returns undefined if those requests cannot be told apart from the checks' other requests.
  */
 export function fakedReplies(
   buggy: Tree,
@@ -92,8 +93,9 @@ export function fakedReplies(
   checks: MadeCheck[],
 ): { stub: Tree; partial: Tree } | undefined {
   const requests = checks.flatMap((check) => check.script.map((step) => wireText(step, check)));
-  const isAlone = (check: MadeCheck) => requests.filter((text) => patternOf(check).test(text)).length === 1;
-  const [first, second] = witnesses.filter(isAlone);
+  const hasUniqueRequest = (check: MadeCheck) =>
+    requests.filter((text) => requestPattern(check).test(text)).length === 1;
+  const [first, second] = witnesses.filter(hasUniqueRequest);
   if (!first || !second || first !== witnesses[0]) return undefined;
 
   const { bytes, executable } = buggy.get(file) ?? treeFile('');

@@ -1,5 +1,5 @@
-// Sends a suite's recorded requests again, to tell which of its tests may fail with a site on. That is far quicker
-// than to run them. It only chooses tests: a site is caught when a test has really failed.
+// Replays a suite's recorded requests to predict which tests may fail with a site's bug on. That is much faster than
+// running the tests. A forecast only selects tests: a site counts as caught only when a test has really failed.
 import type { ServedRequest, TestSpan } from '../../../runner/protocol.cts';
 import {
   CopyFailure,
@@ -11,30 +11,30 @@ import {
 } from '../../engine/index.ts';
 import { keeping, leavesOf, recordedSteps, type Answer, type Script } from '../../source/index.ts';
 
-/** One of so many tests that get other replies will nearly always fail. */
-const ENOUGH = 4;
-/** If this share of the tests can be sent again, the rest are left to the run of the whole suite. */
-const MOST = 0.9;
-const UNTELLING = /^(date|content-length|connection|keep-alive|x-bugwalk-.*)$/;
+/** Once this many tests get different replies, one of them nearly always fails, so no more are replayed. */
+const ENOUGH_CHANGED_TESTS = 4;
+/** If at least this share of the tests can be replayed, the others are left to the final run of the whole suite. */
+const MIN_REPLAYABLE_SHARE = 0.9;
+const IGNORED_HEADERS = /^(date|content-length|connection|keep-alive|x-bugwalk-.*)$/;
 
 export interface SiteForecast {
-  /** The tests that may fail. All others get the replies that they get on clean code. */
-  doubtful: TestSpan[];
-  /** Those of them that are seen to get other replies. */
+  /** The tests that may fail. All others get the same replies as on clean code. */
+  mayFail: TestSpan[];
+  /** The tests in `mayFail` that got different replies when replayed. */
   changed: TestSpan[];
-  /** Those of these that can run beside the tests of other sites. */
+  /** The tests in `changed` that can run in one batch with the tests of other sites. */
   shareable: TestSpan[];
 }
 
-/** Each part of each reply, by its place. */
-type Parts = Map<string, unknown>;
+/** Every leaf value of every reply, by its path. */
+type ReplyValues = Map<string, unknown>;
 
 interface Replay {
   script: Script;
-  clean: Parts;
-  /** The places that differ between runs of clean code. */
+  clean: ReplyValues;
+  /** The paths whose values differ between runs of clean code. */
   noise: Set<string>;
-  /** It sends all its requests through Playwright's `request`, and none from a browser or by `fetch`. */
+  /** The test sends all its requests through Playwright's `request`, and none from a browser or with `fetch`. */
   isDirect: boolean;
 }
 
@@ -46,8 +46,11 @@ export class Forecast {
     private readonly isRepeatable: boolean,
   ) {}
 
-  /** The second run goes backwards, so that ids and whatever else depends on earlier tests count as noise. */
-  static async learn(rig: MutantCopy, { served, tests }: Watched): Promise<Forecast> {
+  /**
+   * Replays the tests on clean code. The second run is in reverse order, so that ids and other values that depend on
+   * earlier tests count as noise.
+   */
+  static async learn(mutantCopy: MutantCopy, { served, tests }: Watched): Promise<Forecast> {
     const steps = recordedSteps(served).map((step) => {
       const [before, own] = [served[step.id - 2], served[step.id - 1] as ServedRequest];
       // A test that fails halfway still cleans up after itself.
@@ -58,19 +61,19 @@ export class Forecast {
     );
     const replays = new Map<TestSpan, Replay>();
 
-    const first = await rig.run([...scripts, ...scripts]);
-    const second = (await rig.run(scripts.toReversed())).reverse();
+    const first = await mutantCopy.run([...scripts, ...scripts]);
+    const second = (await mutantCopy.run(scripts.toReversed())).reverse();
     for (const [index, test] of tests.entries()) {
       const [script = [], answers = []] = [scripts[index], first[index]];
       const recorded = script.map(({ id }) => served[id - 1] as ServedRequest);
       const statuses = (all: ({ status: number } | undefined)[]) =>
         String(all.map((each) => each?.status).sort());
       if (!script.length || statuses(answers) !== statuses(recorded.map(({ reply }) => reply))) continue;
-      const clean = partsOf(answers);
+      const clean = replyValues(answers);
       replays.set(test, {
         script,
         clean,
-        noise: new Set(differing(clean, partsOf(second[index] ?? []))),
+        noise: new Set(differing(clean, replyValues(second[index] ?? []))),
         isDirect: recorded.every(({ headers }) => !headers['sec-fetch-mode']),
       });
     }
@@ -78,84 +81,89 @@ export class Forecast {
       const replay = replays.get(test);
       return replay && differs(replay, first[tests.length + index] ?? []);
     });
-    // A test that changes the app's own data tells nothing a second time. A few of them can be done without.
-    const isRepeatable = replays.size - changed.length >= MOST * tests.length;
+    // A test that changes the app's initial data cannot be replayed twice. If there are few such tests, leave them out.
+    const isRepeatable = replays.size - changed.length >= MIN_REPLAYABLE_SHARE * tests.length;
     if (isRepeatable) for (const test of changed) replays.delete(test);
     return new Forecast(tests, replays, isRepeatable);
   }
 
-  /** A site gets none if the app does not start with it on. `reach` has the tests that run each site's code. */
-  async outlooks(rig: MutantCopy, reach: Watched['reach']): Promise<Map<number, SiteForecast>> {
-    const outlooks = new Map<number, SiteForecast>();
+  /**
+   * Forecasts each site in `reach`, which lists the tests that run the site's code. A site gets no forecast if the app
+   * does not start with its bug on.
+   */
+  async forSites(mutantCopy: MutantCopy, reach: Watched['reach']): Promise<Map<number, SiteForecast>> {
+    const forecasts = new Map<number, SiteForecast>();
     // Code that runs outside any test, as when the app starts, needs a start of its own.
     const needsStart = (site?: number) => site === undefined || reach.get(site) === 'all';
     const waiting = [...reach.keys()].sort((a, b) => Number(needsStart(a)) - Number(needsStart(b)));
     for (let first; this.replays.size && (first = waiting.shift()) !== undefined;) {
       let site = first;
-      const inTurn = async (send: Send) => {
+      const forecastUntilRestartNeeded = async (send: Send) => {
         for (;;) {
-          const { isTraceless, ...outlook } = await this.outlook(send, site, reach.get(site) ?? []);
-          outlooks.set(site, outlook);
-          if (!isTraceless || !this.isRepeatable || needsStart(site) || needsStart(waiting[0])) return;
+          const { leavesAppIntact, ...forecast } = await this.forSite(send, site, reach.get(site) ?? []);
+          forecasts.set(site, forecast);
+          if (!leavesAppIntact || !this.isRepeatable || needsStart(site) || needsStart(waiting[0])) return;
           site = waiting.shift() as number;
         }
       };
-      await rig.started({ on: needsStart(site) ? [site] : [] }, inTurn).catch((error: unknown) => {
-        if (!(error instanceof CopyFailure)) throw error;
-      });
+      await mutantCopy
+        .started({ on: needsStart(site) ? [site] : [] }, forecastUntilRestartNeeded)
+        .catch((error: unknown) => {
+          if (!(error instanceof CopyFailure)) throw error;
+        });
     }
-    return outlooks;
+    return forecasts;
   }
 
-  private async outlook(send: Send, site: number, reaching: TestSpan[] | 'all') {
+  private async forSite(send: Send, site: number, reaching: TestSpan[] | 'all') {
     const tests = reaching === 'all' ? this.tests : reaching;
-    const quiet = new Set<TestSpan>();
+    const unaffected = new Set<TestSpan>();
     const changed = new Map<TestSpan, Replay>();
-    // Sites begin at different tests, so that fewer of them want the same one.
+    // Each site starts at a different test, so that fewer sites compete for the same test in a batch.
     const start = (site * 37) % tests.length;
     for (const test of [...tests.slice(start), ...tests.slice(0, start)]) {
       const replay = this.replays.get(test);
-      if (changed.size >= ENOUGH) break;
+      if (changed.size >= ENOUGH_CHANGED_TESTS) break;
       if (!replay) {
-        if (this.replays.size >= MOST * this.tests.length) quiet.add(test);
+        if (this.replays.size >= MIN_REPLAYABLE_SHARE * this.tests.length) unaffected.add(test);
         continue;
       }
       const answers = await send(switchedTo(site, replay.script));
       if (differs(replay, answers)) changed.set(test, replay);
       else if (reaching === 'all' || answers.some((answer) => reachedBy(answer).includes(site)))
-        quiet.add(test);
+        unaffected.add(test);
     }
 
-    // A site that leaves the app crashed, or a cache spoilt, would fail the tests of the sites after it.
-    let isTraceless = true;
+    // A bug that leaves the app crashed or a cache corrupted would fail the tests of the sites after it.
+    let leavesAppIntact = true;
     for (const replay of changed.values())
-      isTraceless &&= !differs(replay, await send(switchedTo('none', replay.script)));
+      leavesAppIntact &&= !differs(replay, await send(switchedTo('none', replay.script)));
     return {
-      isTraceless,
-      doubtful: tests.filter((test) => !quiet.has(test)),
+      leavesAppIntact,
+      mayFail: tests.filter((test) => !unaffected.has(test)),
       changed: [...changed.keys()],
-      shareable: [...changed].flatMap(([test, { isDirect }]) => (isTraceless && isDirect ? test : [])),
+      shareable: [...changed].flatMap(([test, { isDirect }]) => (leavesAppIntact && isDirect ? test : [])),
     };
   }
 }
 
 const differs = ({ clean, noise }: Replay, answers: Answer[]) =>
-  differing(clean, partsOf(answers)).some((place) => !noise.has(place));
+  differing(clean, replyValues(answers)).some((path) => !noise.has(path));
 
-const differing = (a: Parts, b: Parts) =>
-  [...new Set([...a.keys(), ...b.keys()])].filter((place) => a.get(place) !== b.get(place));
+const differing = (a: ReplyValues, b: ReplyValues) =>
+  [...new Set([...a.keys(), ...b.keys()])].filter((path) => a.get(path) !== b.get(path));
 
-function partsOf(answers: Answer[]): Parts {
-  const parts: Parts = new Map();
+function replyValues(answers: Answer[]): ReplyValues {
+  const values: ReplyValues = new Map();
   for (const [index, { status, headers, json, text }] of answers.entries()) {
-    const own = Object.entries(headers).filter(([name]) => !UNTELLING.test(name));
+    const own = Object.entries(headers).filter(([name]) => !IGNORED_HEADERS.test(name));
     const body = json === undefined ? text.split('\n').map((line) => line.split(',')) : json;
     const whole = {
       status,
       headers: Object.fromEntries(own.map(([name, value]) => [name, String(value)])),
       body,
     };
-    for (const [path, leaf] of leavesOf(whole)) parts.set(`${index} ${path.join()}`, leaf);
+    for (const [path, leaf] of leavesOf(whole)) values.set(`${index} ${path.join()}`, leaf);
   }
-  return parts;
+  return values;
 }

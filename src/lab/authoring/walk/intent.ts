@@ -1,4 +1,5 @@
-// A change that the suite misses can be a correction. Only a crash or lost data shows by itself that it is not.
+// Gives the reason why the clean behaviour is the right one. A change that the suite misses may be a correction: only a
+// crash or lost data proves by itself that it is a bug.
 import { WALKED_INTENT } from '../../../contract/certificate.ts';
 import { decodeText, sortedFiles, type Tree } from '../../core/index.ts';
 import type { MadeCheck } from '../../engine/index.ts';
@@ -14,13 +15,13 @@ import {
 } from '../../source/index.ts';
 
 export const UNCONFIRMED = WALKED_INTENT.unconfirmed;
-/** A name on no more lines of the docs than this has its full weight. */
-const RARE = 3;
-/** A line that is beside the point misleads, so below this there is no quote. */
-const LEAST_SCORE = 0.9;
+/** A name that appears on more lines of the docs than this counts for proportionally less. */
+const MAX_LINES_FOR_FULL_WEIGHT = 3;
+/** An irrelevant quote would mislead, so a line must score above this to be quoted. */
+const MIN_QUOTE_SCORE = 0.9;
 
-/** The case's `expected_because`. `about` are the words by which docs speak of what the shape breaks. */
-export function intentOf(witnesses: MadeCheck[], about: string[], tree: Tree): string {
+/** Returns the case's `expected_because`. `about` lists the words that docs use for what the shape breaks. */
+export function describeIntent(witnesses: MadeCheck[], about: string[], tree: Tree): string {
   for (const { script, expected, bug } of witnesses) {
     const { view, right } = expected[0] ?? {};
     if (view?.kind === 'status' && Number(bug?.wrong) >= 500)
@@ -36,7 +37,7 @@ export function intentOf(witnesses: MadeCheck[], about: string[], tree: Tree): s
   return `${UNCONFIRMED}: decide whether the clean behavior is the right one.${passage ? ` ${passage}` : ''}`;
 }
 
-/** The line of the docs that speaks most of what the witnesses send and show. */
+/** Quotes the line of the docs that best matches the witnesses' inputs and outputs. */
 function closestPassage(witnesses: MadeCheck[], about: string[], tree: Tree): string | undefined {
   const namesIn = ({ script, expected }: MadeCheck) => [
     ...script
@@ -51,17 +52,20 @@ function closestPassage(witnesses: MadeCheck[], about: string[], tree: Tree): st
   const docs = sortedFiles(tree)
     .filter(([path]) => isDoc(path))
     .map(([path, { bytes }]) => ({ path, lines: decodeText(bytes).split('\n') }));
-  const wordsOf = (text: string) => text.split(/[^\w$]+/);
-  const everyLine = docs.flatMap(({ lines }) => lines.map(wordsOf));
+  const splitWords = (text: string) => text.split(/[^\w$]+/);
+  const everyLine = docs.flatMap(({ lines }) => lines.map(splitWords));
   const inPaths = witnesses.flatMap(({ script }) => script.flatMap(({ path }) => path));
-  // A name counts for more, the more witnesses have it and the fewer lines do. A part of a path says little.
+  // A name weighs more if many witnesses have it and few lines of the docs do. A segment of a URL path weighs half.
   const weights = names.map((name) => {
     const share = witnesses.filter((each) => namesIn(each).includes(name)).length / witnesses.length;
-    const rarity = Math.min(1, RARE / everyLine.filter((words) => words.includes(name)).length);
+    const rarity = Math.min(
+      1,
+      MAX_LINES_FOR_FULL_WEIGHT / everyLine.filter((words) => words.includes(name)).length,
+    );
     return { name, weight: share * rarity * (inPaths.includes(name) ? 0.5 : 1) };
   });
   const mentions = (text: string) => {
-    const words = wordsOf(text);
+    const words = splitWords(text);
     return weights.reduce((sum, { name, weight }) => sum + (words.includes(name) ? weight : 0), 0);
   };
   const topics = about.map((word) => new RegExp(`\\b${word.replace(/[^\w ]/g, '.')}`, 'i'));
@@ -69,7 +73,7 @@ function closestPassage(witnesses: MadeCheck[], about: string[], tree: Tree): st
   let best: { score: number; text: string } | undefined;
   for (const { path, lines } of docs) {
     for (const [index, line] of lines.entries()) {
-      // Headings, markup and badges promise nothing.
+      // Headings, markup and badges do not describe behaviour.
       if (/^(#|\s*(<|\[?!\[))/.test(line)) continue;
       const topical = Math.min(2, topics.filter((topic) => topic.test(line)).length);
       const nearby = Math.min(1, mentions(lines.slice(Math.max(0, index - 6), index + 1).join(' ')));
@@ -78,7 +82,7 @@ function closestPassage(witnesses: MadeCheck[], about: string[], tree: Tree): st
         .replace(/\s+/g, ' ')
         .replace(/^[-| ]+|[| ]+$/g, '')
         .slice(0, 300);
-      if (score > (best?.score ?? LEAST_SCORE))
+      if (score > (best?.score ?? MIN_QUOTE_SCORE))
         best = { score, text: `${path}:${index + 1} may settle it: "${quote}"` };
     }
   }

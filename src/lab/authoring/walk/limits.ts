@@ -1,5 +1,5 @@
-// Witnesses and probes for a lost limit in code that runs at load. No request's value is seen there, so no guard can
-// make a wrong fix. The same limit with another number does.
+// Witnesses and probes for a bug that removes a limit from code that runs at load time. Such code sees no request
+// values, so a guard cannot make a wrong fix. Instead, the wrong fixes restore the limit with a different number.
 import { treeFile, type Tree } from '../../core/index.ts';
 import type { Lead } from '../../engine/index.ts';
 import {
@@ -18,14 +18,16 @@ import {
   type Site,
   type Step,
 } from '../../source/index.ts';
-import { isSound, type Comparison } from './compare.ts';
-import type { Witness } from './edges.ts';
+import type { Witness } from './boundary-checks.ts';
+import { setupSucceeded, type Comparison } from './compare.ts';
 
 const NUMBER = /(?<![\w.])\d[\d_]*(?![\w.])/g;
-const MOST_INPUTS = 6;
-const MOST_CHARS = 20_000;
-/** How far each witness goes past the limit. The report gets the furthest, which the stub alone mends. */
-const PAST = { above: [20, 10, 1], below: [-3, -2, -1] };
+const MAX_INPUTS = 6;
+const MAX_CHARS = 20_000;
+/**
+ * How far each witness goes past the limit. The report uses the furthest, which is the only one that the stub fixes.
+ */
+const DISTANCES_PAST_LIMIT = { above: [20, 10, 1], below: [-3, -2, -1] };
 
 /** A number in the right code that the wrong code lacks. */
 export interface Limit {
@@ -36,13 +38,13 @@ export interface Limit {
 }
 
 export interface LostLimit extends Limit {
-  /** The input that it holds, and how. */
+  /** The name of the limited input. */
   name: string;
-  side: keyof typeof PAST;
+  side: keyof typeof DISTANCES_PAST_LIMIT;
   isLength: boolean;
 }
 
-export function limitOf({ start, end, wrong }: Site, text: string): Limit | undefined {
+export function findRemovedLimit({ start, end, wrong }: Site, text: string): Limit | undefined {
   const right = text.slice(start, end);
   const all = [...right.matchAll(NUMBER)];
   const kept = [...wrong.matchAll(NUMBER)].map(([digits]) => digits);
@@ -53,18 +55,18 @@ export function limitOf({ start, end, wrong }: Site, text: string): Limit | unde
     ({ index }, at) =>
       index >= same && String(all.toSpliced(at, 1).map(([digits]) => digits)) === String(kept),
   );
-  // A limit is given as an argument or an option. An operand is none.
+  // A limit is passed as an argument or an option. An operand does not count.
   if (!lost || !/[(,:]\s*$/.test(right.slice(0, lost.index))) return undefined;
   const at = start + lost.index;
   return { value: Number(lost[0].replaceAll('_', '')), start: at, end: at + lost[0].length };
 }
 
-function sized(leaf: Leaf, size: number): Leaf | undefined {
+function withSize(leaf: Leaf, size: number): Leaf | undefined {
   if (typeof leaf === 'number') return size;
   const text = leaf instanceof Fresh ? leaf.text : leaf;
   if (typeof text !== 'string') return undefined;
   if (/^\d+$/.test(text)) return String(size);
-  return size < 0 || size > MOST_CHARS
+  return size < 0 || size > MAX_CHARS
     ? undefined
     : size < text.length
       ? text.slice(-size || text.length)
@@ -73,7 +75,7 @@ function sized(leaf: Leaf, size: number): Leaf | undefined {
         : 'a'.repeat(size);
 }
 
-/** The inputs with these names, each in the shortest script that ends in a request with it. */
+/** Finds the inputs with these names, each with the shortest script whose last request sends it. */
 function inputsNamed(names: string[], leads: Lead[], { parameters }: AppKnowledge) {
   const found = new Map<string, { script: Script; path: string; name: string; leaf: Leaf }>();
   for (const lead of leads
@@ -92,14 +94,17 @@ function inputsNamed(names: string[], leads: Lead[], { parameters }: AppKnowledg
       found.set(key, { script, path: String(path), name: nameAt(path), leaf });
     }
   }
-  // A request that logs in is refused for so many reasons that it makes a poor report.
+  // Logins go last: they are refused for so many reasons that they make poor reports.
   const isLogin = ({ script }: { script: Script }) =>
     inputsOf(script.at(-1) as Step).some(([path]) => /passw/i.test(nameAt(path)));
-  return [...found.values()].sort((a, b) => Number(isLogin(a)) - Number(isLogin(b))).slice(0, MOST_INPUTS);
+  return [...found.values()].sort((a, b) => Number(isLogin(a)) - Number(isLogin(b))).slice(0, MAX_INPUTS);
 }
 
-/** Finds an input that clean code takes at the limit and refuses past it, where the bug makes a difference. */
-export async function acrossLimit(
+/**
+ * Finds an input that clean code accepts at the limit and refuses past it, and for which buggy code gives another
+ * status.
+ */
+export async function findLimitWitnesses(
   limit: Limit,
   names: string[],
   leads: Lead[],
@@ -108,7 +113,9 @@ export async function acrossLimit(
 ): Promise<{ limit: LostLimit; witnesses: Witness[]; control: Witness } | undefined> {
   const trials = inputsNamed(names, leads, knowledge).flatMap(({ script, path, name, leaf }) =>
     (['above', 'below'] as const).flatMap((side) => {
-      const values = [...PAST[side], 0].flatMap((past) => sized(leaf, limit.value + past) ?? []);
+      const values = [...DISTANCES_PAST_LIMIT[side], 0].flatMap(
+        (past) => withSize(leaf, limit.value + past) ?? [],
+      );
       const scripts = values.map((value) =>
         renumbered(
           script.with(
@@ -118,24 +125,30 @@ export async function acrossLimit(
         ),
       );
       const isLength = typeof values[0] === 'string' && !/^-?\d+$/.test(values[0]);
-      return values.length > PAST[side].length ? { scripts, limit: { ...limit, name, side, isLength } } : [];
+      return values.length > DISTANCES_PAST_LIMIT[side].length
+        ? { scripts, limit: { ...limit, name, side, isLength } }
+        : [];
     }),
   );
   const results = trials.length ? await compare(trials.flatMap(({ scripts }) => scripts)) : [];
   for (const trial of trials) {
     const past = results.splice(0, trial.scripts.length);
-    const edge = past.pop() as Comparison;
+    const atLimit = past.pop() as Comparison;
     const isRefused = (each: Comparison) =>
-      isSound(each) && each.view === STATUS && (each.right.at(-1)?.status ?? 0) >= 400;
-    // Only its status counts: its id differs once the buggy app has stored what went past the limit.
-    if (!past.every(isRefused) || edge.view === STATUS || (edge.right.at(-1)?.status ?? 400) >= 400) continue;
+      setupSucceeded(each) && each.view === STATUS && (each.right.at(-1)?.status ?? 0) >= 400;
+    // Compare only the status at the limit: the id differs once the buggy app has stored the values past the limit.
+    if (!past.every(isRefused) || atLimit.view === STATUS || (atLimit.right.at(-1)?.status ?? 400) >= 400)
+      continue;
     const witnessOf = ({ script }: Comparison) => ({ script, view: STATUS });
-    return { limit: trial.limit, witnesses: past.map(witnessOf), control: witnessOf(edge) };
+    return { limit: trial.limit, witnesses: past.map(witnessOf), control: witnessOf(atLimit) };
   }
   return undefined;
 }
 
-/** The clean tree with a limit that stops only the first witness, and with one that stops all but the last. */
+/**
+ * Returns the clean tree with a limit that refuses only the first witness (the stub), and with one that refuses all but
+ * the last (the partial fix).
+ */
 export function looserLimits(
   clean: Tree,
   { file }: Site,
@@ -148,9 +161,9 @@ export function looserLimits(
       file,
       treeFile(`${text.slice(0, start)}${value + past}${text.slice(end)}`, executable),
     );
-  return { stub: loosened(PAST[side][1]), partial: loosened(PAST[side][2]) };
+  return { stub: loosened(DISTANCES_PAST_LIMIT[side][1]), partial: loosened(DISTANCES_PAST_LIMIT[side][2]) };
 }
 
-/** The bug erased the number, so a fair report gives it. */
+/** States the limit for the report. The bug erased the number from the code, so a fair report must give it. */
 export const limitText = ({ name, side, value, isLength }: LostLimit): string =>
   `\`${name}\` should ${isLength ? 'have' : 'be'} at ${side === 'above' ? 'most' : 'least'} ${value}${isLength ? ' characters' : ''}.`;

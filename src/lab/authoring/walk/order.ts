@@ -1,34 +1,34 @@
-// Which survivors come next, and which go together.
+// Decides which survivors are searched next, and which bugs are combined in one case.
 import { compareText, sha256 } from '../../core/index.ts';
 import { overlap, type Site } from '../../source/index.ts';
 import type { Candidates } from './candidates.ts';
 import type { WitnessedBug } from './witness.ts';
 
-/** Survivors are taken so many at a time on any machine, so that a seed gives the same cases on all. */
-const WAVE = 4;
+/** The same on every machine, whatever its number of cores, so that a seed gives the same cases everywhere. */
+const WAVE_SIZE = 4;
 
-/** The survivors whose shapes and files have had the fewest turns. Those that were put off come after all others. */
-export function nextWave(candidates: Candidates, sites: Site[], seed: string, putOff: Set<Site>): Site[] {
-  const turns = new Map<string, number>();
+/** Picks the survivors whose shapes and files have been tried least. Postponed sites come after all others. */
+export function nextWave(candidates: Candidates, sites: Site[], seed: string, postponed: Set<Site>): Site[] {
+  const usage = new Map<string, number>();
   const count = ({ shape, file }: { shape: string; file: string }, weight: number) => {
-    turns.set(shape, (turns.get(shape) ?? 0) + 2 * weight);
-    turns.set(file, (turns.get(file) ?? 0) + weight);
+    usage.set(shape, (usage.get(shape) ?? 0) + 2 * weight);
+    usage.set(file, (usage.get(file) ?? 0) + weight);
   };
   for (const each of candidates.all) {
     if (each.symptom) count(each, 3);
     else if (each.dropped && !['untidy', 'never_run', 'caught', 'unreached', 'untied'].includes(each.dropped))
       count(each, 1);
   }
-  // A site is still at `built` if its screening waits for a request that shows it.
+  // A site is still at `built` if its screening is deferred until a request shows its bug.
   const left = [...candidates.at('survived', sites), ...candidates.at('built', sites)];
-  const fresh = left.filter((site) => !putOff.has(site));
-  for (const site of left) if (putOff.has(site)) count(site, 1);
+  const fresh = left.filter((site) => !postponed.has(site));
+  for (const site of left) if (postponed.has(site)) count(site, 1);
   const order = new Map((fresh.length ? fresh : left).map((site) => [site, sha256(`${seed} ${site.id}`)]));
-  const cost = ({ shape, file }: Site) => (turns.get(shape) ?? 0) + (turns.get(file) ?? 0);
+  const cost = ({ shape, file }: Site) => (usage.get(shape) ?? 0) + (usage.get(file) ?? 0);
   const wave: Site[] = [];
   for (
     let next;
-    wave.length < WAVE &&
+    wave.length < WAVE_SIZE &&
     ([next] = [...order].sort(([a, x], [b, y]) => cost(a) - cost(b) || compareText(x, y))) &&
     next;
   ) {
@@ -39,24 +39,21 @@ export function nextWave(candidates: Candidates, sites: Site[], seed: string, pu
   return wave;
 }
 
-/** Groups of bugs in different files. */
-export function groupsAcrossFiles(
-  findings: WitnessedBug[],
-  size: number,
-): [WitnessedBug, ...WitnessedBug[]][] {
+/** Returns full groups of `size` bugs. The bugs of a group are all in different files. */
+export function groupsAcrossFiles(bugs: WitnessedBug[], size: number): [WitnessedBug, ...WitnessedBug[]][] {
   const groups: [WitnessedBug, ...WitnessedBug[]][] = [];
-  for (const finding of findings) {
+  for (const bug of bugs) {
     const open = groups.find(
-      (group) => group.length < size && group.every(({ site }) => site.file !== finding.site.file),
+      (group) => group.length < size && group.every(({ site }) => site.file !== bug.site.file),
     );
-    if (open) open.push(finding);
-    else groups.push([finding]);
+    if (open) open.push(bug);
+    else groups.push([bug]);
   }
   return groups.filter((group) => group.length === size);
 }
 
-/** The bug closest to a group's that can be planted beside it. */
-export function nearest(
+/** Returns the bug closest to the group's first bug that overlaps none of the group's sites. */
+export function nearestOtherBug(
   found: WitnessedBug[],
   group: [WitnessedBug, ...WitnessedBug[]],
 ): WitnessedBug | undefined {

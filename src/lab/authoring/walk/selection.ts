@@ -1,4 +1,4 @@
-// Runs a suite, or some of its tests, with some sites on.
+// Runs a suite, or some of its tests, with some sites' bugs switched on.
 import { testId, testLabel, type Baseline, type Suite } from '../../../contract/host.ts';
 import type { TestResult } from '../../../contract/observations.ts';
 import type { Switches, TestSpan } from '../../../runner/protocol.cts';
@@ -15,10 +15,10 @@ import {
   type MutantCopy,
 } from '../../engine/index.ts';
 
-/** A file that takes less is run whole: to prove a choice of its tests would take longer. */
+/** A faster file is run whole, because verifying a selection of its tests on clean code would take longer. */
 const QUICK_FILE_MS = 2500;
 
-export interface Catch {
+export interface SuiteFailure {
   why: string;
   /** Absent if the run failed outside any test. */
   test?: TestResult;
@@ -45,11 +45,14 @@ export function selectTests(wanted: TestSpan[], all: TestSpan[]): Selection {
   return selection;
 }
 
-/** Has Playwright compile the tests, and keeps that for the rig's later runs. It halves the cost of a short one. */
-export async function compileTests(rig: MutantCopy, index: number): Promise<void> {
-  const { copy } = rig;
+/**
+ * Has Playwright compile the tests, and keeps the result for this copy's later runs. That halves the time of a short
+ * run.
+ */
+export async function compileTests(mutantCopy: MutantCopy, index: number): Promise<void> {
+  const { copy } = mutantCopy;
   const suite = copy.bench.host.file.suite[index] as Suite;
-  await rig.reset({});
+  await mutantCopy.reset({});
   copy.env.PWTEST_CACHE_DIR = `${copy.sandbox.root}/lab/compiled`;
   const { command, env } = await instrumentCommand(copy, withOptions(suite, ['--list']));
   const { bench, sandbox } = copy;
@@ -74,28 +77,32 @@ function withOptions(suite: Suite, options: string[]): Suite {
   };
 }
 
-/** What fails that the baseline has not set aside. It stops at the first failure, unless each test has a site of its own. */
-export async function failuresOf(
-  rig: MutantCopy,
+/**
+ * Returns the failures that the baseline has not set aside. The run stops at the first one, unless each test has its
+ * own site (`switches.trials`).
+ */
+export async function runSuiteWithSwitches(
+  mutantCopy: MutantCopy,
   baseline: Baseline,
   index: number,
   switches: Switches,
   selection?: Selection,
-): Promise<Catch[]> {
-  const { copy } = rig;
+): Promise<SuiteFailure[]> {
+  const { copy } = mutantCopy;
   const suites = copy.bench.host.file.suite;
   const suite = suites[index] as Suite;
   const name = suite.name ?? (suites.length > 1 ? `suite ${index + 1}` : '');
-  const own = <T extends { suite: string }>(tests: T[]) => tests.filter((test) => test.suite === name);
+  const inThisSuite = <T extends { suite: string }>(tests: T[]) =>
+    tests.filter((test) => test.suite === name);
   // The tests that fail on clean code too must not end the run.
-  const allowed = 1 + own(baseline.setAside).filter(({ why }) => why !== 'skipped').length;
+  const allowed = 1 + inThisSuite(baseline.setAside).filter(({ why }) => why !== 'skipped').length;
   const options = [
     ...[...(selection?.values() ?? [])].flat().map(shellWord),
     ...(switches.trials ? ['--workers=1', '--max-failures=0'] : [`--max-failures=${allowed}`]),
   ];
 
   try {
-    await rig.reset(switches);
+    await mutantCopy.reset(switches);
     if (baseline.servers[index] !== 'own') await copy.start();
     const { tests, faults, silence } = await runSuite(copy, index, withOptions(suite, options));
     // An entry that the baseline never saw counts too: Mocha reports a failed hook as one.

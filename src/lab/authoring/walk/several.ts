@@ -32,12 +32,12 @@ export async function walkSeveral(
   return results;
 }
 
-/** Each host once. A folder has its host's name, and a number if an earlier one has that name, in any case. */
+/** Removes duplicate hosts, and names a folder after each. A number is added if the name is taken, ignoring case. */
 async function withFolders(lab: Lab, references: string[]) {
   const [ids, taken] = [new Set<string>(), new Set<string>()];
   const planned: { host: string; folder: string }[] = [];
   for (const reference of references) {
-    // The walk of a host that cannot be read gives the error.
+    // If the host cannot be read, its walk reports the error later.
     const found = await findHost(lab, reference).catch(() => undefined);
     if (ids.has(found?.id ?? reference)) continue;
     ids.add(found?.id ?? reference);

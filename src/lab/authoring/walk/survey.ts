@@ -3,23 +3,23 @@ import type { Baseline } from '../../../contract/host.ts';
 import { plural, type RunningJob } from '../../core/index.ts';
 import { explore, type Bench, type Explored, type WithMutantCopy } from '../../engine/index.ts';
 import { pause, plant, scriptsOf, type Host, type Recording, type Site } from '../../source/index.ts';
-import { tieToRequests } from './at-load.ts';
 import type { Candidates } from './candidates.ts';
-import { screensOf, type SuiteScreen } from './screen.ts';
+import { tieToRequests } from './load-time-sites.ts';
+import { createSuiteScreens, type SuiteScreen } from './screen.ts';
 import { screenSites } from './survivors.ts';
 
 export interface WalkContext {
   bench: Bench & { baseline: Baseline };
-  /** Its rigs have `sites` as their switches, in order. */
-  withRig: WithMutantCopy;
+  /** Runs work on a mutant copy whose switches are `sites`, in order. */
+  withMutantCopy: WithMutantCopy;
   sites: Site[];
   candidates: Candidates;
   seed: string;
   jobs?: number;
 }
 
-/** The sites that can be planted without a trace. */
-export async function plantable(job: RunningJob, { tree, scope }: Host, all: Site[]): Promise<Site[]> {
+/** Returns the sites whose bugs can be planted without leaving a trace, such as an unused variable. */
+export async function plantableSites(job: RunningJob, { tree, scope }: Host, all: Site[]): Promise<Site[]> {
   const tidy: Site[] = [];
   for (const site of all) {
     if (plant(tree, [site], (path) => scope.isSource(path))) tidy.push(site);
@@ -37,25 +37,28 @@ export interface Surveyed extends Explored {
 export interface SurveyOptions {
   /** The user's own traffic. */
   given?: Recording[];
-  /** Some cases are wanted, and not every blind spot. */
+  /** Allows screening to be deferred, when the caller wants some cases and not a list of every blind spot. */
   mayDefer?: boolean;
 }
 
-/** Where each site costs a run of the whole suite, more than so many wait until a request has shown their bug. */
-const MOST_SCREENED_AT_ONCE = 20;
+/**
+ * When each site costs a run of the whole suite and there are more sites than this, a site is screened only after a
+ * request has shown its bug.
+ */
+const MAX_SITES_SCREENED_UP_FRONT = 20;
 
 export async function survey(
-  ground: WalkContext,
+  context: WalkContext,
   { given = [], mayDefer }: SurveyOptions = {},
 ): Promise<Surveyed> {
-  const { bench, withRig, sites, candidates, seed } = ground;
+  const { bench, withMutantCopy, sites, candidates, seed } = context;
   const { job, host, baseline } = bench;
   job.note(`Watching the suite on ${plural(sites.length, 'site')}`);
-  const { screens, described, explored } = await withRig('watching', async (rig) => {
-    const screens = await screensOf(rig, baseline);
-    const described = await rig.describe();
+  const { screens, described, explored } = await withMutantCopy('watching', async (mutantCopy) => {
+    const screens = await createSuiteScreens(mutantCopy, baseline);
+    const described = await mutantCopy.describe();
     const recordings = [...given, ...screens.flatMap(({ watched }) => scriptsOf(watched.served))];
-    const explored = await explore(rig, host, {
+    const explored = await explore(mutantCopy, host, {
       recordings,
       running: described.routes,
       seed,
@@ -75,35 +78,35 @@ export async function survey(
   const ties = tieToRequests(atLoad, host, explored);
   const isCovered = (site: Site) => screens.some((screen) => screen.covers(numbers.get(site) as number));
   const loaded = [...reached, ...described.files, ...screens.flatMap(({ watched }) => watched.files)];
-  const ran = new Set(
+  const filesRun = new Set(
     [...sites.filter(isCovered), ...loaded.map((number) => sites[number])].map((site) => site?.file),
   );
   candidates.update(candidates.at('sites', sites), ({ file }) => ({
     stage: 'built',
-    ...(!ran.has(file) && { dropped: 'never_run' }),
+    ...(!filesRun.has(file) && { dropped: 'never_run' }),
   }));
 
   const built = candidates.at('built', sites);
   const isDeferring =
     mayDefer &&
     !screens.every(({ isSelective }) => isSelective) &&
-    built.filter(isCovered).length > MOST_SCREENED_AT_ONCE;
-  const now = isDeferring ? [] : built;
-  if (now.length) job.note(`Running the suite on ${plural(now.length, 'site')}`);
-  await screenSites(now, { ...ground, screens }, ground.jobs ?? bench.backend.capacity);
+    built.filter(isCovered).length > MAX_SITES_SCREENED_UP_FRONT;
+  const toScreenNow = isDeferring ? [] : built;
+  if (toScreenNow.length) job.note(`Running the suite on ${plural(toScreenNow.length, 'site')}`);
+  await screenSites(toScreenNow, { ...context, screens }, context.jobs ?? bench.backend.capacity);
 
   const left = [...candidates.at('built', sites), ...candidates.at('survived', sites)];
-  const isAway = (number: number) => !reached.has(number) && !ties.has(number);
+  const isUnreachable = (number: number) => !reached.has(number) && !ties.has(number);
   candidates.update(
-    left.filter((site) => isAway(numbers.get(site) as number)),
+    left.filter((site) => isUnreachable(numbers.get(site) as number)),
     (site) => ({ dropped: atLoad.has(numbers.get(site) as number) ? 'untied' : 'unreached' }),
   );
-  // Tidying reads a site's whole file several times, so it is tried only on those that could become cases.
-  const hopeful = [...candidates.at('built', sites), ...candidates.at('survived', sites)];
-  if (hopeful.length) job.note(`Tidying ${plural(hopeful.length, 'site')}`);
-  const tidy = new Set(await plantable(job, host, hopeful));
+  // Tidying reads a site's whole file several times, so it is tried only on the sites that could still become cases.
+  const remaining = [...candidates.at('built', sites), ...candidates.at('survived', sites)];
+  if (remaining.length) job.note(`Tidying ${plural(remaining.length, 'site')}`);
+  const tidy = new Set(await plantableSites(job, host, remaining));
   candidates.update(
-    hopeful.filter((site) => !tidy.has(site)),
+    remaining.filter((site) => !tidy.has(site)),
     () => ({ dropped: 'untidy' }),
   );
   return { ...explored, ties, screens };

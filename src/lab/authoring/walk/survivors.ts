@@ -4,27 +4,30 @@ import { overlap, type Site } from '../../source/index.ts';
 import type { Candidates } from './candidates.ts';
 import type { CaughtSites, SuiteScreen } from './screen.ts';
 
-/** So many sites are screened together. A stopped walk loses no more than these, on each core. */
-const AT_ONCE = 160;
+/** The number of sites that one worker screens together. A stopped walk loses at most this many results per core. */
+const MAX_SITES_PER_SHARE = 160;
 
 export interface Screening {
   /** All the switches, in order. */
   sites: Site[];
   candidates: Candidates;
   screens: SuiteScreen[];
-  withRig: WithMutantCopy;
+  withMutantCopy: WithMutantCopy;
 }
 
-/** Runs every suite whole with one site on, and moves it on to `survived` or drops it as caught. */
+/**
+ * Runs every suite in full with one site's bug on. Marks the site as `survived` and returns true, or drops it as
+ * caught.
+ */
 export async function screenSite(
-  rig: MutantCopy,
+  mutantCopy: MutantCopy,
   site: Site,
-  { sites, candidates, screens }: Omit<Screening, 'withRig'>,
+  { sites, candidates, screens }: Omit<Screening, 'withMutantCopy'>,
 ): Promise<boolean> {
   const number = sites.indexOf(site);
   const covered = screens.some((screen) => screen.covers(number));
   for (const screen of screens) {
-    for await (const [, detail] of screen.catchersOfAll(rig, [number])) {
+    for await (const [, detail] of screen.catchWithWholeSuite(mutantCopy, [number])) {
       candidates.update([site], () => ({ covered, dropped: 'caught', detail }));
       return false;
     }
@@ -33,20 +36,23 @@ export async function screenSite(
   return true;
 }
 
-/** Does the same for many sites, in far fewer runs. */
+/** Screens many sites, in far fewer runs than `screenSite` would take. */
 export async function screenSites(
   built: Site[],
-  { sites, candidates, screens, withRig }: Screening,
+  { sites, candidates, screens, withMutantCopy }: Screening,
   workers: number,
 ): Promise<void> {
   const covered = (site: Site) => screens.some((screen) => screen.covers(sites.indexOf(site)));
 
-  /** Answers with the sites that nothing has caught. */
-  async function sift(given: Site[], catchers: (screen: SuiteScreen, numbers: number[]) => CaughtSites) {
+  /** Returns the sites that were not caught. */
+  async function dropCaught(
+    given: Site[],
+    findCaught: (screen: SuiteScreen, numbers: number[]) => CaughtSites,
+  ) {
     let left = given;
     for (const screen of screens) {
       const numbers = left.map((site) => sites.indexOf(site));
-      for await (const [number, detail] of catchers(screen, numbers)) {
+      for await (const [number, detail] of findCaught(screen, numbers)) {
         const site = sites[number] as Site;
         candidates.update([site], () => ({ covered: covered(site), dropped: 'caught', detail }));
         left = left.filter((other) => other !== site);
@@ -55,29 +61,33 @@ export async function screenSites(
     return left;
   }
 
-  async function work(rig: MutantCopy, share: Site[]): Promise<void> {
-    const passed = await sift(share, (screen, numbers) => screen.catchers(rig, numbers));
-    for (const batch of apart(passed)) {
-      const survivors = await sift(batch, (screen, numbers) => screen.catchersOfAll(rig, numbers));
+  async function screenShare(mutantCopy: MutantCopy, share: Site[]): Promise<void> {
+    const passed = await dropCaught(share, (screen, numbers) =>
+      screen.catchWithSelectedTests(mutantCopy, numbers),
+    );
+    for (const batch of nonOverlappingBatches(passed)) {
+      const survivors = await dropCaught(batch, (screen, numbers) =>
+        screen.catchWithWholeSuite(mutantCopy, numbers),
+      );
       candidates.update(survivors, (site) => ({ covered: covered(site), stage: 'survived' }));
     }
   }
 
-  // Dealt out like cards: neighbours overlap, and want the same tests.
-  const length = workers * Math.ceil(built.length / AT_ONCE / workers);
+  // Assign sites round-robin, because neighbouring sites often overlap and need the same tests.
+  const length = workers * Math.ceil(built.length / MAX_SITES_PER_SHARE / workers);
   const shares = Array.from({ length }, (_, index) => built.filter((_, at) => at % length === index));
   await allEnded(
     Array.from({ length: Math.min(workers, built.length) }, (_, index) =>
-      withRig(`screening ${index + 1}`, async (rig) => {
-        for (const screen of screens) await screen.prepare(rig);
-        for (let share; (share = shares.shift());) await work(rig, share);
+      withMutantCopy(`screening ${index + 1}`, async (mutantCopy) => {
+        for (const screen of screens) await screen.prepare(mutantCopy);
+        for (let share; (share = shares.shift());) await screenShare(mutantCopy, share);
       }),
     ),
   );
 }
 
-/** Batches in which no site lies in another, whose wrong code would hide it. */
-function apart(sites: Site[]): Site[][] {
+/** Splits sites into batches without overlaps, because an outer site's wrong code would hide an inner site. */
+function nonOverlappingBatches(sites: Site[]): Site[][] {
   const batches: Site[][] = [];
   for (const site of sites) {
     const free = batches.find((batch) => !batch.some((other) => overlap(site, other)));

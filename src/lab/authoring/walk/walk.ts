@@ -74,10 +74,10 @@ export async function walk(lab: Lab, reference: string, options: WalkOptions): P
   const mutants = report ? strykerSites(host.tree, isSource, report, options.stryker ?? '') : [];
   const leftOut: string[] = [];
   const files = (options.traffic ?? []).map((path) => readTrafficFile(path, (text) => leftOut.push(text)));
-  const given = (await Promise.all(files)).flatMap(scriptsOf);
-  const out = await folderAt(options.out);
+  const userTraffic = (await Promise.all(files)).flatMap(scriptsOf);
+  const out = await prepareOutFolder(options.out);
   const sandbox = await chooseSandbox(options.sandbox, { trusted: true });
-  const bugs = options.combine ? 2 : 1;
+  const bugsPerCase = options.combine ? 2 : 1;
 
   const run = async (job: RunningJob): Promise<Walk> => {
     leftOut.forEach(job.warn);
@@ -93,19 +93,36 @@ export async function walk(lab: Lab, reference: string, options: WalkOptions): P
       const bench = { ...opened, baseline, pace: await keptPace(opened) };
       const tree = switched(host.tree, sites);
       const sitesKey = keyOf(host.id, bench.backend.fingerprint, baseline);
-      const keys = { sites: sitesKey, cases: keyOf(sitesKey, seed, out, given, !!options.combine) };
+      const keys = { sites: sitesKey, cases: keyOf(sitesKey, seed, out, userTraffic, !!options.combine) };
       job.emit({ type: 'walk_planned', host: host.id, count, seed, out, keys });
       const resumed = await candidates.resume(sites, keys);
-      await candidates.resumeCases({ host: host.id, seed, out, bugs }, isSource);
+      await candidates.resumeCases({ host: host.id, seed, out, bugs: bugsPerCase }, isSource);
       if (resumed) job.note(`An earlier walk has screened ${plural(resumed, 'site')}.`);
 
-      const ground = { bench, withRig: mutantCopies(bench, tree, jobs), sites, candidates, seed, jobs };
-      const explored = await survey(ground, { given, mayDefer: count > 0 });
+      const context = {
+        bench,
+        withMutantCopy: mutantCopies(bench, tree, jobs),
+        sites,
+        candidates,
+        seed,
+        jobs,
+      };
+      const explored = await survey(context, { given: userTraffic, mayDefer: count > 0 });
       traffic = explored.traffic;
 
       const named = (await findHost(lab, host.file.name, out))?.id === host.id;
       const hostName = named ? host.file.name : relative(join(out, 'case'), await realpath(reference));
-      await makeCases({ ...ground, lab, sandbox, explored, shapes, host: hostName, count, out, bugs });
+      await makeCases({
+        ...context,
+        lab,
+        sandbox,
+        explored,
+        shapes,
+        host: hostName,
+        count,
+        out,
+        bugsPerCase,
+      });
     }
 
     const stopped = await work(host).catch((thrown: unknown) => {
@@ -124,7 +141,7 @@ export async function walk(lab: Lab, reference: string, options: WalkOptions): P
       };
     return found.cases.length >= count
       ? { outcome: 'complete', ...found }
-      : { outcome: 'exhausted', reason: whyFew(found), ...found };
+      : { outcome: 'exhausted', reason: explainTooFewCases(found), ...found };
   };
 
   // Walks of different hosts may share a folder. Two of one host would each make the same cases.
@@ -135,7 +152,7 @@ export async function walk(lab: Lab, reference: string, options: WalkOptions): P
   );
 }
 
-async function folderAt(path: string): Promise<string> {
+async function prepareOutFolder(path: string): Promise<string> {
   await requireWritable(path);
   await mkdir(path, { recursive: true }).catch((error: unknown) => {
     throw new InputError(
@@ -145,7 +162,7 @@ async function folderAt(path: string): Promise<string> {
   return realpath(path);
 }
 
-function whyFew({ funnel, traffic }: Pick<Walk, 'funnel' | 'traffic'>): string {
+function explainTooFewCases({ funnel, traffic }: Pick<Walk, 'funnel' | 'traffic'>): string {
   if (!funnel.sites)
     return 'No shape matches the source. Shapes are for JavaScript and TypeScript, and you can add your own.';
   if (traffic && !traffic.routes) return 'No request to the started app succeeded. Give some with --traffic.';

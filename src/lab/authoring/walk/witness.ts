@@ -33,32 +33,32 @@ import {
   type Step,
   type View,
 } from '../../source/index.ts';
-import { aimedScripts, aimOf, pickLead, wordsAround } from './aim.ts';
-import { compareInPlace, compareMutant, isSound, type Comparison } from './compare.ts';
-import { SiteInputs } from './distinct.ts';
-import { neighboursIn, slipsIn, type Witness } from './edges.ts';
-import { acrossLimit, limitOf, type LostLimit } from './limits.ts';
+import { neighbourControls, witnessesWithOtherValues, type Witness } from './boundary-checks.ts';
+import { compareInPlace, compareMutant, setupSucceeded, type Comparison } from './compare.ts';
+import { findLimitWitnesses, findRemovedLimit, type LostLimit } from './limits.ts';
+import { SiteInputs } from './site-inputs.ts';
 import type { Surveyed } from './survey.ts';
+import { pickLead, targetedScripts, targetsOfSite, wordsAround } from './targeting.ts';
 
-export const WITNESSES = { least: 3, most: 6 };
-const BATCHES = 5;
-const BATCH = 50;
-const MOST_SHRUNK = 6;
-const MOST_SHRINKS = 3;
-const MOST_REPEATED = 12;
-/** Of the leads that the first batch takes as they are. */
-const MOST_UNVARIED = 8;
+export const WITNESS_COUNT = { min: 3, max: 6 };
+const MAX_BATCHES = 5;
+const BATCH_SIZE = 50;
+const MAX_HITS_TO_CONFIRM = 6;
+const MAX_SHRINK_ROUNDS = 3;
+const MAX_HITS_TO_REPEAT = 12;
+/** The number of leads that the first batch sends unchanged. */
+const MAX_UNVARIED_LEADS = 8;
 
 export interface WitnessedBug {
   site: Site;
   /** The site's number among the switches. */
   number: number;
-  /** The first goes into the report. */
+  /** The first witness is used in the report. */
   witnesses: Witness[];
-  /** Close to a witness, and the same on clean and buggy code. */
+  /** Controls: requests similar to a witness that get the same reply from clean and buggy code. */
   neighbours: Witness[];
   inputs: SiteInputs;
-  /** Set if the site runs at load, and its witnesses go past a limit that it has lost. */
+  /** Set if the site runs at load time and its bug removes a limit, which the witnesses exceed. */
   limit?: LostLimit;
 }
 
@@ -66,37 +66,44 @@ export const symptomOf = ({ script, view }: Witness): string =>
   `${routeOf(script.at(-1) as Step)} ${view.kind === 'status' ? 'status' : subjectOf(view)}`;
 
 export interface SearchOptions {
-  /** Tries one batch on an app that keeps running, in place of several batches on newly started ones. */
+  /** Tries one batch on an app that keeps running, instead of several batches on newly started apps. */
   isShort?: boolean;
-  /** Asked at the first difference: whether the suite misses the bug, so that the search is worth going on with. */
+  /** Called when a difference is found. Returns whether the suite misses the bug; if not, the search stops. */
   survives?: () => Promise<boolean>;
 }
 
 export async function findWitnesses(
-  rig: MutantCopy,
+  mutantCopy: MutantCopy,
   site: Site,
   number: number,
   explored: Surveyed,
   seed: string,
   { isShort = false, survives = () => Promise.resolve(true) }: SearchOptions = {},
 ): Promise<WitnessedBug> {
-  const search = new Search(rig, site, number, explored, new Random(`${seed} ${site.id}`), isShort);
+  const search = new WitnessSearch(
+    mutantCopy,
+    site,
+    number,
+    explored,
+    new Random(`${seed} ${site.id}`),
+    isShort,
+  );
   await search.run(survives).catch((error: unknown) => {
     // The bug may keep the app from starting.
     if (!(error instanceof CopyFailure)) throw error;
   });
-  return search.finding;
+  return search.bug;
 }
 
-class Search {
-  readonly finding: WitnessedBug;
-  private readonly varier: InputMutator;
-  /** What each witness has shown. */
-  private readonly known: Comparison[] = [];
+class WitnessSearch {
+  readonly bug: WitnessedBug;
+  private readonly mutator: InputMutator;
+  /** The comparison behind each witness. */
+  private readonly witnessResults: Comparison[] = [];
   private readonly tried = new Set<string>();
 
   constructor(
-    private readonly rig: MutantCopy,
+    private readonly mutantCopy: MutantCopy,
     site: Site,
     private readonly number: number,
     private readonly explored: Surveyed,
@@ -104,36 +111,40 @@ class Search {
     private readonly isShort: boolean,
   ) {
     const inputs = new SiteInputs(explored.ties.get(number));
-    this.finding = { site, number, witnesses: [], neighbours: [], inputs };
-    const text = String(rig.copy.bench.host.tree.get(site.file)?.bytes);
+    this.bug = { site, number, witnesses: [], neighbours: [], inputs };
+    const text = String(mutantCopy.copy.bench.host.tree.get(site.file)?.bytes);
     const words = wordsAround(site, text);
-    // At load, the names around a site are a schema's own, and the tied ones are the inputs.
+    // For a load-time site, the nearby names belong to the schema library, so use the tied input names instead.
     const names = explored.ties.get(number) ?? words.names;
-    this.varier = new InputMutator(explored.knowledge, { ...words, names }, random);
+    this.mutator = new InputMutator(explored.knowledge, { ...words, names }, random);
   }
 
   private get batchSize(): number {
-    return Math.ceil(BATCH * this.explored.share);
+    return Math.ceil(BATCH_SIZE * this.explored.share);
   }
 
   async run(survives: () => Promise<boolean>): Promise<void> {
-    const { number, random, finding } = this;
+    const { number, random, bug } = this;
     const leads = this.explored.leads.filter(({ reach }) => reach.has(number));
-    if (await this.crossLimit(leads, survives)) return;
-    const isDone = () => finding.witnesses.length >= WITNESSES.least || this.tried.size >= MOST_SHRUNK;
+    if (await this.searchAsRemovedLimit(leads, survives)) return;
+    const isDone = () => bug.witnesses.length >= WITNESS_COUNT.min || this.tried.size >= MAX_HITS_TO_CONFIRM;
     // Reads of the app's own data come first: they make the shortest reports, and the steadiest checks.
     const reads = leads.filter(({ script }) => !script.some(isWrite));
-    let batches = this.isShort ? 1 : BATCHES;
+    let batches = this.isShort ? 1 : MAX_BATCHES;
     for (let batch = reads.length ? -1 : 0; batch < batches && !isDone(); batch++) {
       const picked = Array.from({ length: this.batchSize }, () =>
         pickLead(batch < 0 ? reads : leads, number, random),
       );
       const varied = picked.map(({ script, reach }) =>
-        batch < 0 ? this.varier.reread(script) : this.varier.vary(script, reach.get(number)),
+        batch < 0 ? this.mutator.reread(script) : this.mutator.vary(script, reach.get(number)),
       );
-      // Many bugs show in a request as it is, which needs the least shrinking.
-      const unvaried = batch ? [] : spread(leads, MOST_UNVARIED).map(({ script }) => script);
-      const results = await this.compare([...varied, ...unvaried, ...(batch ? [] : this.aimed(leads))]);
+      // Many bugs show in an unchanged request, which needs the least shrinking.
+      const unvaried = batch ? [] : spread(leads, MAX_UNVARIED_LEADS).map(({ script }) => script);
+      const results = await this.compare([
+        ...varied,
+        ...unvaried,
+        ...(batch ? [] : this.targetedScripts(leads)),
+      ]);
       // Later batches build on the writes of this one.
       for (const { script, right } of results.slice(0, 10)) {
         const lead = leadOf(script.slice(0, script.findLastIndex(isWrite) + 2), right);
@@ -148,7 +159,7 @@ class Search {
           status: right[index]?.status ?? 0,
         })),
       );
-      const repeatable = await this.repeatable(hits.sort((a, b) => weight(a) - weight(b)));
+      const repeatable = await this.repeatable(hits.sort((a, b) => reportCost(a) - reportCost(b)));
       if (repeatable.length && !(await survives())) return;
       let left = 2;
       for (const hit of repeatable) {
@@ -157,47 +168,49 @@ class Search {
         this.tried.add(key);
         if (await this.confirm(hit.script, hit.status)) left--;
       }
-      if (!finding.witnesses.length) continue;
+      if (!bug.witnesses.length) continue;
       await this.widen();
       // Widening finds more witnesses than further batches do.
       batches = Math.min(batches, Math.max(batch, 0) + 2);
     }
   }
 
-  private aimed(leads: Lead[]): Script[] {
-    const { finding, number, rig, explored } = this;
-    const text = String(rig.copy.bench.host.tree.get(finding.site.file)?.bytes);
-    const aim = aimOf(finding.site, text, explored.ties.get(number));
-    return aimedScripts(this.varier, number, aim, leads).slice(0, BATCH);
+  private targetedScripts(leads: Lead[]): Script[] {
+    const { bug, number, mutantCopy, explored } = this;
+    const text = String(mutantCopy.copy.bench.host.tree.get(bug.site.file)?.bytes);
+    const targets = targetsOfSite(bug.site, text, explored.ties.get(number));
+    return targetedScripts(this.mutator, number, targets, leads).slice(0, BATCH_SIZE);
   }
 
   /**
-   * Answers whether the site is a lost limit in code that runs at load. It gets no other search, since a fair report
-   * must give the number and say what it limits. Only a limit of 1 needs no telling: the empty value shows all of it.
+   * Handles a bug that removes a limit from load-time code, and returns whether the search is over. Such a site gets no
+   * other search, because a fair report must state the number and what it limits. The exception is a limit of 1, which
+   * the empty value in a report fully explains.
    */
-  private async crossLimit(leads: Lead[], survives: () => Promise<boolean>): Promise<boolean> {
-    const { finding, explored } = this;
+  private async searchAsRemovedLimit(leads: Lead[], survives: () => Promise<boolean>): Promise<boolean> {
+    const { bug, explored } = this;
     const names = explored.ties.get(this.number);
     const limit =
-      names && limitOf(finding.site, String(this.rig.copy.bench.host.tree.get(finding.site.file)?.bytes));
+      names &&
+      findRemovedLimit(bug.site, String(this.mutantCopy.copy.bench.host.tree.get(bug.site.file)?.bytes));
     const found =
       limit &&
-      (await acrossLimit(limit, names, leads, explored.knowledge, (scripts) => this.compare(scripts)));
+      (await findLimitWitnesses(limit, names, leads, explored.knowledge, (scripts) => this.compare(scripts)));
     if (found && (await survives()))
-      Object.assign(finding, { limit: found.limit, witnesses: found.witnesses, neighbours: [found.control] });
+      Object.assign(bug, { limit: found.limit, witnesses: found.witnesses, neighbours: [found.control] });
     return !!found || (!!limit && limit.value !== 1);
   }
 
   private async compare(scripts: Script[]): Promise<Comparison[]> {
     const results = await (this.isInPlace
-      ? compareInPlace(this.rig, this.number, this.explored.noise, scripts)
+      ? compareInPlace(this.mutantCopy, this.number, this.explored.noise, scripts)
       : this.compareAfresh(scripts));
-    this.finding.inputs.note(results);
+    this.bug.inputs.observe(results);
     return results;
   }
 
   private compareAfresh(scripts: Script[]): Promise<Comparison[]> {
-    return compareMutant(this.rig, this.number, this.explored.noise, scripts);
+    return compareMutant(this.mutantCopy, this.number, this.explored.noise, scripts);
   }
 
   /** Code that runs at load cannot be switched for one request. */
@@ -205,11 +218,13 @@ class Search {
     return this.isShort && !this.explored.ties.has(this.number);
   }
 
-  /** Many differences in a batch come from what its other scripts left, or from chance. */
+  /**
+   * Keeps the hits that show again. Many differences in a batch come from data that other scripts left, or from chance.
+   */
   private async repeatable<T extends Witness>(hits: T[]): Promise<T[]> {
     if (this.isInPlace || !hits.some(({ script }) => script.some(isWrite))) return hits;
-    const scripts = hits.slice(0, MOST_REPEATED).map(({ script }) => script);
-    const [results, again] = [await this.compare(scripts), await this.rig.run(scripts)];
+    const scripts = hits.slice(0, MAX_HITS_TO_REPEAT).map(({ script }) => script);
+    const [results, again] = [await this.compare(scripts), await this.mutantCopy.run(scripts)];
     return hits.filter((_, at) => {
       const { view, right = [] } = results[at] ?? {};
       return view && jsonText(look(right.at(-1), view)) === jsonText(look(again[at]?.at(-1), view));
@@ -217,21 +232,21 @@ class Search {
   }
 
   /**
-   * A script that is sent among others may rely on their data. It gets back one POST at a time, its own or a repeated
-   * one, until it shows the bug alone on a new app.
+   * Shrinks a script so that it still shows the bug alone on a new app. A script that was sent in a batch may rely on
+   * other scripts' data, so each failed round requires one more POST: one of its own, or a repeat of one.
    */
-  private async shrunk(given: Script, status: number): Promise<Script | undefined> {
+  private async shrinkToStandalone(given: Script, status: number): Promise<Script | undefined> {
     const shows = ({ view, right }: Comparison) => !!view && right.at(-1)?.status === status;
     let script = given;
-    for (let least = 0, round = 0; round < MOST_SHRINKS; round++) {
+    for (let minPosts = 0, round = 0; round < MAX_SHRINK_ROUNDS; round++) {
       const small = await shrink(script, async (scripts) =>
-        (await this.compare(scripts)).map((each) => shows(each) && postsIn(each.script).length >= least),
+        (await this.compare(scripts)).map((each) => shows(each) && postsIn(each.script).length >= minPosts),
       );
       if (!small || !script.some(changesData)) return small;
       if ((await this.compareAfresh([small])).every(shows)) return small;
       const [post] = postsIn(small);
-      least = postsIn(small).length + 1;
-      if (least <= postsIn(script).length) continue;
+      minPosts = postsIn(small).length + 1;
+      if (minPosts <= postsIn(script).length) continue;
       if (!post) break;
       script = small.toSpliced(small.indexOf(post), 0, { ...renewed(post, small), id: nextId(small) });
     }
@@ -239,22 +254,25 @@ class Search {
   }
 
   private async confirm(script: Script, status: number): Promise<boolean> {
-    const small = await this.shrunk(script, status);
+    const small = await this.shrinkToStandalone(script, status);
     const [alone, again] = small ? await this.compare([small, small]) : [];
     if (!alone?.view || !again) return false;
-    if (!this.isInPlace && !(await this.timeless([alone])).length) return false;
+    if (!this.isInPlace && !(await this.independentOfClock([alone])).length) return false;
 
     const second = seenIn(again.wrong);
     for (const [code, values] of seenIn(alone.wrong))
       if (second.has(code) && String(second.get(code)) !== String(values))
-        this.finding.inputs.incidental.add(code);
+        this.bug.inputs.incidental.add(code);
     this.add(alone);
     return true;
   }
 
-  /** Those whose right value is the same with the app's clock set ahead. They must come from a newly started app. */
-  private async timeless(results: Comparison[]): Promise<Comparison[]> {
-    const later = await this.rig.run(
+  /**
+   * Keeps the results whose right value is the same with the app's clock set ahead. They must come from a newly started
+   * app.
+   */
+  private async independentOfClock(results: Comparison[]): Promise<Comparison[]> {
+    const later = await this.mutantCopy.run(
       results.map(({ script }) => script),
       { days: LATER },
     );
@@ -265,70 +283,73 @@ class Search {
   }
 
   private add(result: Comparison, isLenient = false): void {
-    const { witnesses, inputs } = this.finding;
-    if (!result.view || witnesses.length >= WITNESSES.most) return;
+    const { witnesses, inputs } = this.bug;
+    if (!result.view || witnesses.length >= WITNESS_COUNT.max) return;
     // An id also differs if an earlier witness stored more, or less, than it should.
     if (showsId(result.view) && witnesses[0] && !showsId(witnesses[0].view)) return;
-    if (this.known.some((earlier) => inputs.isLike(result, earlier, isLenient))) return;
-    this.known.push(result);
+    if (this.witnessResults.some((earlier) => inputs.isRedundant(result, earlier, isLenient))) return;
+    this.witnessResults.push(result);
     witnesses.push({ script: renumbered(result.script), view: result.view });
   }
 
-  /** Keeps the witnesses that hold in their order, without the data that other scripts of their batches left. */
-  private async vet(): Promise<void> {
-    const { witnesses } = this.finding;
+  /** Keeps the witnesses that still hold when run in order on a fresh app, without the data that their batches left. */
+  private async recheckOnFreshApp(): Promise<void> {
+    const { witnesses } = this.bug;
     if (!this.isInPlace && !witnesses.some(({ script }) => script.some(isWrite))) return;
     const fresh = await this.compareAfresh(witnesses.map(({ script }) => script));
-    const results = this.isInPlace ? await this.timeless(fresh) : fresh;
-    witnesses.length = this.known.length = 0;
-    for (const result of results.filter(isSound)) this.add(result, true);
+    const results = this.isInPlace ? await this.independentOfClock(fresh) : fresh;
+    witnesses.length = this.witnessResults.length = 0;
+    for (const result of results.filter(setupSucceeded)) this.add(result, true);
   }
 
-  /** One or two changes to a witness give more of them, and controls on the other side of its edge. */
+  /** Makes one or two changes to each witness, to find more witnesses, and controls just outside the bug's trigger. */
   private async widen(): Promise<void> {
-    const { random, finding } = this;
+    const { random, bug } = this;
     const change = (steps: Script) => {
       const own = steps.filter(({ login }) => !login);
       const target = random.pickAmong(steps.slice(-1), own.slice(-3), own);
-      return steps.map((step) => (step === target ? this.varier.changed(step, steps) : step));
+      return steps.map((step) => (step === target ? this.mutator.changed(step, steps) : step));
     };
-    const origins = Array.from(
-      { length: 2 * this.batchSize },
-      () => random.pick(finding.witnesses) as Witness,
-    );
+    const origins = Array.from({ length: 2 * this.batchSize }, () => random.pick(bug.witnesses) as Witness);
     const results = await this.compare(
       origins.map(({ script }) => (random.chance(0.6) ? change(script) : change(change(script)))),
     );
 
-    const tries = results
+    const variations = results
       .map((result, at) => ({ ...result, origin: origins[at] as Witness }))
       .filter(
         (each) =>
-          isSound(each) && keyOfScript(each.script).length < keyOfScript(each.origin.script).length + 100,
+          setupSucceeded(each) &&
+          keyOfScript(each.script).length < keyOfScript(each.origin.script).length + 100,
       )
       .map((each) => ({ ...each, rank: plainness(each.script) }))
       .sort((a, b) => b.rank - a.rank);
-    const quiet = tries.filter(
+    const unaffected = variations.filter(
       ({ found, wrong }) => !found.length && wrong.some((answer) => reachedBy(answer).includes(this.number)),
     );
 
-    const pairs = quiet
+    const pairs = unaffected
       .filter(({ right, origin }) => origin.view.kind === 'status' || (right.at(-1)?.status ?? 400) < 400)
       .map(({ origin, script }): ScriptPair => [origin.script, script]);
-    const swept = varyAlongInput(pairs, (name, leaf) => this.varier.near(name, leaf)).slice(
+    const swept = varyAlongInput(pairs, (name, leaf) => this.mutator.near(name, leaf)).slice(
       0,
       2 * this.batchSize,
     );
-    if (swept.length) for (const result of (await this.compare(swept)).filter(isSound)) this.add(result);
-    // One more than is needed, in case one proves unstable.
+    if (swept.length)
+      for (const result of (await this.compare(swept)).filter(setupSucceeded)) this.add(result);
+    // Keep one more witness than is needed, in case one proves unstable.
     for (const isLenient of [false, true])
-      for (const result of tries)
-        if (finding.witnesses.length <= WITNESSES.least) this.add(result, isLenient);
-    await this.vet();
+      for (const result of variations)
+        if (bug.witnesses.length <= WITNESS_COUNT.min) this.add(result, isLenient);
+    await this.recheckOnFreshApp();
 
-    for (const { script, view } of slipsIn(tries, this.known, finding.inputs.incidental))
-      if (view) finding.witnesses.push({ script: renumbered(script), view });
-    if (quiet.length) finding.neighbours = neighboursIn(quiet);
+    for (const { script, view } of witnessesWithOtherValues(
+      variations,
+      this.witnessResults,
+      bug.inputs.incidental,
+    ))
+      if (view) bug.witnesses.push({ script: renumbered(script), view });
+    if (unaffected.length) bug.neighbours = neighbourControls(unaffected);
   }
 }
 
@@ -336,8 +357,8 @@ const showsId = (view: View) => isIdName(subjectOf(view));
 
 const postsIn = (script: Script) => script.filter(({ method, login }) => method === 'POST' && !login);
 
-/** A wrong answer to a sound request, about the script's own data, makes the best report. */
-const weight = ({ script, view, status }: Witness & { status: number }) =>
+/** Lower is better. The best report shows a wrong answer to a short, valid request about the script's own data. */
+const reportCost = ({ script, view, status }: Witness & { status: number }) =>
   keyOfScript(script).length *
   (1 - plainness(script) / 2) *
   (status >= 400 ? 3 : 1) *

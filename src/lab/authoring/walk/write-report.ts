@@ -1,14 +1,14 @@
-// The report and the signature. They are written from one witness of each bug, and never see its code.
+// Writes a case's report and signature from one witness of each bug, without looking at the bug's code.
 import type { CaseFile } from '../../../contract/case.ts';
 import { namesOf, requestText, viewWords, type Expectation, type MadeCheck } from '../../engine/index.ts';
 import { concurrentGroups, jsonText, routeOf, subjectOf, type Step } from '../../source/index.ts';
 
-const lastOf = ({ script }: MadeCheck) => script.at(-1) as Step;
-const firstOf = ({ expected }: MadeCheck) => expected[0] as Expectation;
+const lastStep = ({ script }: MadeCheck) => script.at(-1) as Step;
+const firstExpectation = ({ expected }: MadeCheck) => expected[0] as Expectation;
 
 function headline(check: MadeCheck): string {
-  const { view, right } = firstOf(check);
-  const route = routeOf(lastOf(check));
+  const { view, right } = firstExpectation(check);
+  const route = routeOf(lastStep(check));
   if (view.kind === 'value' && subjectOf(view) && [right, check.bug?.wrong].includes(undefined))
     return `${route} ${right === undefined ? 'should not show' : 'leaves out'} ${subjectOf(view)}`;
   if (view.kind !== 'status') {
@@ -37,7 +37,7 @@ const CAPTURES = {
   mail: 'Take the token or code from this mail',
 };
 
-function steps(check: MadeCheck): string {
+function numberedSteps(check: MadeCheck): string {
   const names = namesOf(check.script);
   return concurrentGroups(check.script)
     .map((group, index) => {
@@ -52,35 +52,36 @@ function steps(check: MadeCheck): string {
     .join('\n\n');
 }
 
-function story(check: MadeCheck): string {
-  const { view, right } = firstOf(check);
+function reproduction(check: MadeCheck): string {
+  const { view, right } = firstExpectation(check);
   return `Starting from a fresh install:
 
-${steps(check)}
+${numberedSteps(check)}
 
 ${check.script.length > 1 ? 'In the last reply' : 'In the reply'}, I expected ${viewWords(view)} to be ${valueText(right)}. I got ${valueText(check.bug?.wrong)}.`;
 }
 
-/** `reported` has one check for each bug. `facts` say what a bug erased from the code, and a fix must know. */
+/** `reported` has one check for each bug. `facts` state what a bug erased from the code that a fix needs to know. */
 export function walkedReport(
   reported: MadeCheck[],
   facts: string[] = [],
 ): { report: string } & Pick<CaseFile, 'title' | 'signature'> {
   const title = reported.map(headline).join(', and ');
-  const stories = reported.map((check) =>
-    reported.length > 1 ? `## ${headline(check)}\n\n${story(check)}` : story(check),
+  const reproductions = reported.map((check) =>
+    reported.length > 1 ? `## ${headline(check)}\n\n${reproduction(check)}` : reproduction(check),
   );
   const each = (text: (check: MadeCheck) => string) => reported.map(text).join('; and ');
   const setUp = (check: MadeCheck) =>
     check.script.slice(0, -1).map((step) => requestText(check, step).replaceAll('\n', ' '));
   return {
     title,
-    report: `# ${title}\n\n${[...stories, ...facts].join('\n\n')}\n\nIt happens every time, and with other values than these too.\n`,
+    report: `# ${title}\n\n${[...reproductions, ...facts].join('\n\n')}\n\nIt happens every time, and with other values than these too.\n`,
     signature: {
-      inputs: each((check) => requestText(check, lastOf(check)).replaceAll('\n', ' ')),
+      inputs: each((check) => requestText(check, lastStep(check)).replaceAll('\n', ' ')),
       precondition: each((check) => setUp(check).join(', then ') || 'cold'),
       assertion_that_fails: each(
-        (check) => `Expected ${viewWords(firstOf(check).view, true)} to be ${jsonText(firstOf(check).right)}`,
+        (check) =>
+          `Expected ${viewWords(firstExpectation(check).view, true)} to be ${jsonText(firstExpectation(check).right)}`,
       ),
       actual_output: each((check) => jsonText(check.bug?.wrong)),
       env: 'any',

@@ -6,6 +6,13 @@ export interface Expectation {
   right: Json | undefined;
 }
 
+/** Why a check fails on buggy code. */
+export type FailureRole =
+  /** It was chosen to show the bug of the site with this number. */
+  | { kind: 'witness'; site: number }
+  /** It was planned as a control, but reads something that the bug changes. */
+  | { kind: 'controlAffectedByBug' };
+
 export interface MadeCheck {
   script: Script;
   /** Numbers its unique texts. */
@@ -13,6 +20,6 @@ export interface MadeCheck {
   /** On clean code. */
   statuses: number[];
   expected: Expectation[];
-  /** What the bug of site number `site` gives in place of the one expectation. Controls have none. */
-  bug?: { site: number; wrong: Json | undefined; seen: SiteValues };
+  /** What buggy code gives in place of the one expectation. Controls have none. */
+  bug?: { role: FailureRole; wrong: Json | undefined; seen: SiteValues };
 }

@@ -1,4 +1,4 @@
-// Code that runs once as the app loads, such as a schema, is reached by no request. It is tied to the requests that
+// No request reaches code that runs once as the app loads, such as a schema. Such a site is tied to the requests that
 // use it by the names of the fields that it describes.
 import type { Explored } from '../../engine/index.ts';
 import {
@@ -20,9 +20,12 @@ import {
   type Step,
 } from '../../source/index.ts';
 
-const keyOf = (pair: Node) => field(pair, 'key')?.text().replace(/['"]/g, '') ?? '';
+const propertyKey = (pair: Node) => field(pair, 'key')?.text().replace(/['"]/g, '') ?? '';
 
-/** Groups of names, the surest first: the keys that a site lies under, those that use its variable, and its own. */
+/**
+ * Returns three groups of possible field names, most reliable first: the object keys that enclose the site, the keys
+ * whose values use the site's variable, and the keys inside the site.
+ */
 function namesAround(site: Site, host: Host, code: string): string[][] {
   const source = sourceIn(host.tree, site.file);
   if (!source) return [];
@@ -37,14 +40,14 @@ function namesAround(site: Site, host: Host, code: string): string[][] {
     ? code.matchAll(new RegExp(`(\\w+)['"]?: *[^,:\\n]*\\b${variable}\\b`, 'g'))
     : [];
   return [
-    around.filter((each) => is(each, 'pair')).map(keyOf),
+    around.filter((each) => is(each, 'pair')).map(propertyKey),
     [...uses].map(([, name = '']) => name),
-    findKinds(node, 'pair').map(keyOf),
+    findKinds(node, 'pair').map(propertyKey),
   ];
 }
 
 /** The names of the inputs that a request has, or that its route is known to take. */
-function namesTaken(step: Step, { fields, parameters }: AppKnowledge): string[] {
+function inputNames(step: Step, { fields, parameters }: AppKnowledge): string[] {
   const known = [fields, parameters].flatMap((by) => [...(by.get(routeOf(step)) ?? [])]);
   return [
     ...inputsOf(step).flatMap(([[place, ...path]]) => (place === 'headers' ? [] : nameAt(path))),
@@ -52,7 +55,9 @@ function namesTaken(step: Step, { fields, parameters }: AppKnowledge): string[] 
   ];
 }
 
-/** Marks the leads that use each of these sites as reaching it. Answers with the names that tie each. */
+/**
+ * Marks each lead that sends one of a site's fields as reaching that site. Returns the tied field names by site number.
+ */
 export function tieToRequests(
   sites: Map<number, Site>,
   host: Host,
@@ -61,19 +66,19 @@ export function tieToRequests(
   const code = textIn(host.tree, (path) => host.scope.isSource(path));
   const steps = leads.flatMap((lead) =>
     lead.script.flatMap((step) =>
-      step.login ? [] : { lead, id: step.id, names: namesTaken(step, knowledge) },
+      step.login ? [] : { lead, id: step.id, names: inputNames(step, knowledge) },
     ),
   );
-  const taken = new Set(steps.flatMap(({ names }) => names));
+  const knownInputs = new Set(steps.flatMap(({ names }) => names));
   const ties = new Map<number, string[]>();
   for (const [number, site] of sites) {
-    const tied = namesAround(site, host, code)
-      .map((names) => [...new Set(names.filter((name) => name && taken.has(name)))])
+    const tiedInputs = namesAround(site, host, code)
+      .map((names) => [...new Set(names.filter((name) => name && knownInputs.has(name)))])
       .find((names) => names.length);
-    if (!tied) continue;
-    ties.set(number, tied);
+    if (!tiedInputs) continue;
+    ties.set(number, tiedInputs);
     for (const { lead, id, names } of steps)
-      if (names.some((name) => tied.includes(name)))
+      if (names.some((name) => tiedInputs.includes(name)))
         lead.reach.set(number, [...(lead.reach.get(number) ?? []), id]);
   }
   return ties;

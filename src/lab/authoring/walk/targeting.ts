@@ -1,4 +1,4 @@
-// What a site's code, and the requests that reach it, say about where to look for its bug.
+// Focuses the search for witnesses, using the site's code and the requests that reach it.
 import type { Lead } from '../../engine/index.ts';
 import {
   routeOf,
@@ -11,16 +11,19 @@ import {
   type Words,
 } from '../../source/index.ts';
 
-/** Of the routes whose named inputs are changed. */
-const MOST_AIMED = 3;
+/** The number of routes in which the targeted inputs are changed. */
+const MAX_TARGETED_ROUTES = 3;
 const CONTEXT_LINES = 12;
 
-interface Aim {
+interface Targets {
   names: string[];
   lengths: number[];
 }
 
-/** The site's own lines count twice. A file's constants are often its limits. */
+/**
+ * Collects the words in and around a site. The site's own lines count twice. The file's constants are included because
+ * they are often limits.
+ */
 export function wordsAround({ line, endLine }: Site, text: string): Words {
   const lines = text.split('\n');
   const around = lines.slice(Math.max(0, line - CONTEXT_LINES), endLine + CONTEXT_LINES);
@@ -28,31 +31,38 @@ export function wordsAround({ line, endLine }: Site, text: string): Words {
   return wordsIn([...lines.slice(line - 1, endLine), ...around, ...constants].join('\n'));
 }
 
-/** The inputs and lengths that the site's own lines or its function name. A site at load has `tied` inputs instead. */
-export function aimOf({ line, endLine, function: own = '' }: Site, text: string, tied?: string[]): Aim {
+/**
+ * Returns the input names and lengths that the site's lines or its function name mention. For a site that runs at load
+ * time, the names are `tiedInputs` instead.
+ */
+export function targetsOfSite(
+  { line, endLine, function: own = '' }: Site,
+  text: string,
+  tiedInputs?: string[],
+): Targets {
   const code = text
     .split('\n')
     .slice(line - 1, endLine)
     .join(' ');
   return {
-    names: tied ?? [own, ...(code.match(/\w+/g) ?? [])],
+    names: tiedInputs ?? [own, ...(code.match(/\w+/g) ?? [])],
     lengths: /length/i.test(code) ? (code.match(/\b\d{1,3}\b/g) ?? []).map(Number) : [],
   };
 }
 
-/** Changes to those inputs, in one lead of each route that reaches the site. */
-export function aimedScripts(
-  varier: InputMutator,
+/** Returns scripts that change the targeted inputs, based on one lead for each route that reaches the site. */
+export function targetedScripts(
+  mutator: InputMutator,
   site: number,
-  { names, lengths }: Aim,
+  { names, lengths }: Targets,
   leads: Lead[],
 ): Script[] {
   const byRoute = new Map<string, Script[]>();
   for (const lead of leads.filter(({ status }) => status < 400)) {
     const route = routeReaching(site, lead);
-    if (byRoute.has(route) || byRoute.size >= MOST_AIMED) continue;
-    const aimed = varier.aimedAt(lead.script, lead.reach.get(site) ?? [], names, lengths);
-    if (aimed.length) byRoute.set(route, aimed);
+    if (byRoute.has(route) || byRoute.size >= MAX_TARGETED_ROUTES) continue;
+    const scripts = mutator.aimedAt(lead.script, lead.reach.get(site) ?? [], names, lengths);
+    if (scripts.length) byRoute.set(route, scripts);
   }
   return [...byRoute.values()].flat();
 }
@@ -60,10 +70,10 @@ export function aimedScripts(
 const routeReaching = (site: number, { script, reach }: Lead) =>
   routeOf(script.find(({ id }) => id === reach.get(site)?.at(-1)) as Step);
 
-/** Each route that reaches the site gets a like share. */
+/** Picks a random lead. Every route that reaches the site is equally likely, and successful leads are preferred. */
 export function pickLead(leads: Lead[], site: number, random: Random): Lead {
   const route = random.pick([...new Set(leads.map((lead) => routeReaching(site, lead)))]);
   const own = leads.filter((lead) => routeReaching(site, lead) === route);
-  const sound = own.filter(({ status }) => status < 400);
-  return random.pickAmong(own, sound, sound, sound) as Lead;
+  const successful = own.filter(({ status }) => status < 400);
+  return random.pickAmong(own, successful, successful, successful) as Lead;
 }

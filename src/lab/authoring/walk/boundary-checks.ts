@@ -1,10 +1,10 @@
-// Picks, among requests that were tried near the witnesses, those that would catch a fix which is too narrow or too wide.
+// From the variations tried near the witnesses, picks those that would catch a fix that is too narrow or too wide.
 import { seenIn } from '../../engine/index.ts';
 import { inputsOf, jsonText, look, renumbered, type Script, type View } from '../../source/index.ts';
 import type { Comparison } from './compare.ts';
 
-const MOST_SLIPS = 2;
-const [MOST_SIDES, MOST_INPUTS] = [3, 2];
+const MAX_EXTRA_WITNESSES = 2;
+const [MAX_CONTROLS_BY_REPLY, MAX_CONTROLS_BY_INPUT] = [3, 2];
 
 /** A script, and the part of its last reply to look at. */
 export interface Witness {
@@ -16,25 +16,29 @@ export interface Witness {
 export type Variation = Comparison & { origin: Witness };
 
 /**
- * If the site sees one value in every witness, a stub that is right for that value alone slips past them all.
- * Answers with witnesses in which it sees another.
+ * Returns extra witnesses in which the site sees a different value. If it saw the same value in every witness, a stub
+ * that is right for that value alone would pass them all.
  */
-export function slipsIn(tries: Comparison[], known: Comparison[], incidental: Set<string>): Comparison[] {
+export function witnessesWithOtherValues(
+  variations: Comparison[],
+  known: Comparison[],
+  incidental: Set<string>,
+): Comparison[] {
   const found: Comparison[] = [];
   for (const [code, values] of seenIn(known[0]?.wrong ?? [])) {
-    const escapes = ({ view, wrong }: Comparison) =>
+    const seesOtherValue = ({ view, wrong }: Comparison) =>
       !!view &&
       !!seenIn(wrong)
         .get(code)
         ?.some((value) => !values.includes(value));
-    const slips = !incidental.has(code) && ![...known, ...found].some(escapes);
-    const witness = slips && tries.find(escapes);
-    if (witness && found.push(witness) === MOST_SLIPS) break;
+    const isAlwaysSame = !incidental.has(code) && ![...known, ...found].some(seesOtherValue);
+    const witness = isAlwaysSame && variations.find(seesOtherValue);
+    if (witness && found.push(witness) === MAX_EXTRA_WITNESSES) break;
   }
   return found;
 }
 
-/** The one input of its origin to which a try gives another value, if it changes nothing else. */
+/** If a variation changes the value of exactly one input of its origin, returns that input's name. */
 function changedInput({ script, origin }: Variation): string | undefined {
   const [now = [], was = []] = [script, origin.script].map((steps) =>
     steps.flatMap(inputsOf).map(([path, leaf]) => ({ name: String(path), value: JSON.stringify(leaf) })),
@@ -44,13 +48,16 @@ function changedInput({ script, origin }: Variation): string | undefined {
   return another ? undefined : only?.name;
 }
 
-/** Controls from tries that show no difference: some with different replies, and one for each input of a witness. */
-export function neighboursIn(quiet: Variation[]): Witness[] {
-  const firstOfEach = (keyOf: (each: Variation) => string | undefined, most: number) => {
+/**
+ * Picks controls from variations that the bug does not affect: some with distinct replies, and some that each change a
+ * different input of a witness.
+ */
+export function neighbourControls(unaffected: Variation[]): Witness[] {
+  const firstOfEach = (keyOf: (each: Variation) => string | undefined, max: number) => {
     const firsts = new Map<string, Variation>();
-    for (const each of quiet) {
+    for (const each of unaffected) {
       const key = keyOf(each);
-      if (key !== undefined && firsts.size < most && !firsts.has(key)) firsts.set(key, each);
+      if (key !== undefined && firsts.size < max && !firsts.has(key)) firsts.set(key, each);
     }
     return [...firsts.values()];
   };
@@ -58,9 +65,9 @@ export function neighboursIn(quiet: Variation[]): Witness[] {
   const picked = [
     ...firstOfEach(
       (each) => `${statusOf(each)} ${jsonText(look(each.right.at(-1), each.origin.view))}`,
-      MOST_SIDES,
+      MAX_CONTROLS_BY_REPLY,
     ),
-    ...firstOfEach((each) => (statusOf(each) < 400 ? changedInput(each) : undefined), MOST_INPUTS),
+    ...firstOfEach((each) => (statusOf(each) < 400 ? changedInput(each) : undefined), MAX_CONTROLS_BY_INPUT),
   ];
   return [...new Set(picked)].map(({ script, origin }) => ({
     script: renumbered(script),
