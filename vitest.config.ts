@@ -1,16 +1,19 @@
 import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
-const group = process.env.BUGWALK_INTEROP ? 'interop/' : process.env.BUGWALK_LONG ? 'long/' : '';
-
 export default defineConfig({
   test: {
-    include: group ? [`test/${group}*.test.ts`] : ['test/*/*.test.ts', '!test/{long,interop}/**'],
-    tags: [{ name: 'long', description: 'Left out of `npm test`, to keep CI within its time.' }],
+    include: ['test/*/*.test.ts', '!test/interop/**'],
+    tags: [
+      {
+        name: 'long',
+        description: 'Run by `npm run test:long` and left out of `npm test`, to keep CI within its time.',
+        timeout: 1_800_000,
+      },
+    ],
     testTimeout: 600_000,
     hookTimeout: 600_000,
-    maxWorkers: group ? 1 : 3,
-    ...(process.env.BUGWALK_INTEROP && { maxConcurrency: 3 }),
+    maxWorkers: 3,
     // The tests use a Docker engine only when DOCKER_HOST gives them one, and then only where they say so.
     env: {
       BUGWALK_SANDBOX: 'local',

@@ -8,8 +8,7 @@ const OVERLAP = /^title: (.*)/m.exec(
   readFileSync(packagePath('cases/overlapping-edits/case.yaml'), 'utf8'),
 )![1]!;
 
-test('first run: the catalog is there, and one click qualifies a case', async ({ env, openScreens }) => {
-  if (!process.env.BUGWALK_LONG) env.BUGWALK_BROWSER = 'none';
+test('first run: the catalog is there, and one click qualifies a case', async ({ openScreens }) => {
   const { page } = await openScreens();
   const ui = screensOf(page);
   await expect(ui.cases).toHaveText([
@@ -46,16 +45,14 @@ test('first run: the catalog is there, and one click qualifies a case', async ({
   });
 
   await test.step('the matrix fills', async () => {
-    await expect(page.getByText('There is no browser here')).toHaveCount(process.env.BUGWALK_LONG ? 0 : 1);
+    await expect(page.getByText('There is no browser here')).toHaveCount(0);
     await ui.button('Qualify this case').click();
     await expect(ui.copies).toHaveCount(15, JOB);
     await expect(ui.cellsOf('buggy 2').last()).toHaveText('passed must pass', JOB);
     await expect(ui.cellsOf('buggy 2').first()).toHaveText(/^passed (\d\d+)\/\1 must pass/);
     await expect(ui.cellsOf('stub').first()).toHaveText('waiting must pass');
-    // The rest takes minutes. `npm run test:long` waits for it, and authoring.spec.ts sees a small case through.
-    if (!process.env.BUGWALK_LONG) await ui.button('Cancel').click();
-    await ui.expectToEnd(process.env.BUGWALK_LONG ? 'Qualified' : 'Incomplete');
-    await expect(ui.notices).toContainText(`Admission: ${(await ui.verdict.innerText()).toLowerCase()}`);
+    await ui.expectToEnd('Qualified');
+    await expect(ui.notices).toContainText('Admission: qualified');
     await ui.dismissNotices();
     await expectAccessible(page, 'matrix');
   });
@@ -90,4 +87,17 @@ test('first run: the catalog is there, and one click qualifies a case', async ({
     await page.getByLabel('Search cases').fill('DAILY counts');
     await expect(ui.cases).toHaveCount(1);
   });
+});
+
+test('a machine with no browser is told so, and Cancel leaves an admission incomplete', async ({ env, openScreens }) => {
+  env.BUGWALK_BROWSER = 'none';
+  const { page } = await openScreens();
+  const ui = screensOf(page);
+  await ui.cases.filter({ hasText: OVERLAP }).click();
+  await expect(page.getByText('There is no browser here')).toBeVisible();
+  await ui.button('Qualify this case').click();
+  await expect(ui.copies).toHaveCount(15, JOB);
+  await ui.button('Cancel').click();
+  await ui.expectToEnd('Incomplete');
+  await expect(ui.notices).toContainText('Admission: incomplete');
 });

@@ -51,8 +51,7 @@ test('a finding is shown, filed after a preview, and reported on', async ({ dir,
   github.close();
 });
 
-if (process.env.BUGWALK_LONG)
-  test('a whole hunt, from its form to a closed issue and a case', async ({
+  test('a whole hunt, from its form to a closed issue and a case', { tag: '@long' }, async ({
     dir,
     env,
     bugwalk,

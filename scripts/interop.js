@@ -31,7 +31,6 @@ const given = process.env.BUGWALK_INTEROP_VENV;
 const env = {
   ...process.env,
   BUGWALK_INTEROP_VENV: given ? resolve(given) : madeVenv(),
-  BUGWALK_INTEROP: '1',
 };
-const vitest = [join(root, 'node_modules/vitest/vitest.mjs'), 'run', ...process.argv.slice(2)];
+const vitest = [join(root, 'node_modules/vitest/vitest.mjs'), 'run', '--config', 'test/interop/vitest.config.ts', ...process.argv.slice(2)];
 process.exit(spawnSync(process.execPath, vitest, { cwd: root, env, stdio: 'inherit' }).status ?? 1);

@@ -3,12 +3,13 @@ import { dirname, join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { tempDir } from '../support/cli.ts';
 import { writeTinyCase } from '../support/fixtures.ts';
-import { demo, OPTIONS, ROOT, run } from '../support/installed.ts';
+import { demo, ROOT, run } from '../support/installed.ts';
 
 const project = tempDir();
 const modules = join(project, 'node_modules');
 
-// A real install compiles SQLite, so test/long has those. This one links the declared dependencies and no others.
+// A real install compiles SQLite, so those are in installed-by-npm.test.ts.
+// This one links the declared dependencies and no others.
 beforeAll(async () => {
   const [{ files }] = JSON.parse(
     (await run(ROOT, 'npm', ['pack', '--dry-run', '--ignore-scripts', '--json'])).stdout,
@@ -35,7 +36,7 @@ test('what `npm pack` holds loads every command, has the catalog and the screens
   expect(await bugwalk('qualify', writeTinyCase(tempDir()).case, '--quick')).toMatch(/^qualified/);
 });
 
-test('its demo runs on the API tests when there is no browser', { ...OPTIONS, tags: 'long' }, async () => {
+test('its demo runs on the API tests when there is no browser', { tags: 'long' }, async () => {
   const { result, stderr } = await demo(project, { BUGWALK_BROWSER: 'none' });
   expect(result.verification.certificate.browser).toBe(false);
   expect(stderr).toContain('the demo runs on the API tests alone');

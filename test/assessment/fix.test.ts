@@ -1,4 +1,4 @@
-// test/long/fix.test.ts takes each path on a case of the catalog.
+// fix-catalog.test.ts takes each path on a case of the catalog.
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { tempDir } from '../support/cli.ts';

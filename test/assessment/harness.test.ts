@@ -1,4 +1,4 @@
-// The parts of the harness score that need no fuzzer. test/long/harness.test.ts runs real ones.
+// The parts of the harness score that need no fuzzer. harness-fuzzers.test.ts runs real ones.
 import { lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';

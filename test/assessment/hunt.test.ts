@@ -1,4 +1,4 @@
-// test/long/hunt.test.ts has the ten-minute hunts.
+// hunt-faults.test.ts has the ten-minute hunts.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';

@@ -97,7 +97,7 @@ test('no call is made beyond the budget, without a sandbox for it, or where none
   expect(provider.requests).toEqual([]);
 });
 
-test.skipIf(noEngine)("the model's commands run in Docker by default", { tags: ['long'] }, async () => {
+test.skipIf(noEngine)("the model's commands run in Docker by default", { tags: 'long' }, async () => {
   const { lab } = await withVendors([tries({ build: 'test "$PWD" = /workspace/app' })]);
   const { code, json, stderr } = await lab.run(['host', 'add', oddApp(), ...MODEL]);
   expect([code, json.baseline?.passed], stderr).toEqual([0, 2]);

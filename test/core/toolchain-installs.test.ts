@@ -124,7 +124,7 @@ const nodeApp = (pinned: string) => () => {
 
 for (const pinned of ['yarn@4.9.2', 'pnpm@10.14.0']) test(pinned, nodeApp(pinned));
 for (const pinned of ['yarn@1.22.22', 'pnpm@8.15.9', 'pnpm@9.15.0', 'pnpm@12'])
-  test(pinned, { tags: ['long'] }, nodeApp(pinned));
+  test(pinned, { tags: 'long' }, nodeApp(pinned));
 
 const PYPROJECT = `[project]
 name = "fruit"
@@ -150,13 +150,13 @@ const pythonApp = (name: string, install: string, python: string) => () =>
 
 test.skipIf(noPython)(
   'pip',
-  { tags: ['long'] },
+  { tags: 'long' },
   pythonApp('pip', 'python -m venv .venv && .venv/bin/pip install fruit-list', '.venv/bin/python'),
 );
 test.skipIf(noPython)('uv', pythonApp('uv', 'uv sync', 'uv run python'));
 test.skipIf(noPython)(
   'Poetry',
-  { tags: ['long'] },
+  { tags: 'long' },
   pythonApp('poetry', 'poetry install --no-root', 'poetry run python'),
 );
 

@@ -24,7 +24,6 @@ export function workspace(home = tempDir()) {
   ) {
     // Other test files keep the cores busy, and a second runner would only add to that. Tests of copies side by side say so.
     const jobs =
-      !process.env.BUGWALK_LONG &&
       ['qualify', 'grade', 'replay'].includes(args[0]!) &&
       !args.includes('--jobs')
         ? ['--jobs', '1']

@@ -8,7 +8,6 @@ import { lacking, tempDir } from './cli.ts';
 import { writeFiles } from './fixtures.ts';
 
 export const ROOT = join(import.meta.dirname, '../..');
-export const OPTIONS = { timeout: 1_200_000 };
 // Where SQLite has to be compiled, that takes minutes if it is optimised.
 const env = { ...process.env, CFLAGS: '-O0', CXXFLAGS: '-O0' };
 export const run = (cwd, command, args, more = {}) =>

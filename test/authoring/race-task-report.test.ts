@@ -19,7 +19,7 @@ function* apply(patch) {
 
 test.skipIf(noEngine())(
   'one lane mends its checks and wins, one hits its cap, one is stopped',
-  { timeout: 1_200_000 },
+  { tags: 'long' },
   async () => {
     const lab = workspace();
     const heard = {};

@@ -1,3 +1,4 @@
+// Verifying the fix of a finding where something goes wrong on the way, and making a case of a fixed finding.
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -20,7 +21,7 @@ const start = statSync(counter).size;
 `,
   );
 
-test('with no GitHub, an added host is verified as its folder is now', async () => {
+test('with no GitHub, an added host is verified as its folder is now', { tags: 'long' }, async () => {
   const { app, at, found, run, write } = await loop();
   const id = await found('a');
   const byName = (...args: string[]) => run(['findings', ...args, '--findings', at.findings]);
@@ -45,7 +46,7 @@ test('with no GitHub, an added host is verified as its folder is now', async () 
   expect((await run(['findings', 'verify', 'fruit'])).json.error).toContain('no longer holds it');
 });
 
-test('nothing closes unless it is proved', async () => {
+test('nothing closes unless it is proved', { tags: 'long' }, async () => {
   const { github, found, folder, file, verify, write } = await loop();
   const id = await found('a');
   await file();
@@ -77,7 +78,7 @@ test('nothing closes unless it is proved', async () => {
   expect([issue.state, (await folder.get(id))?.status]).toEqual(['open', 'open']);
 });
 
-test('a run that is cut short is finished by the next, on any machine, and a person is not overruled', async () => {
+test('a run that is cut short is finished by the next, on any machine, and a person is not overruled', { tags: 'long' }, async () => {
   const { github, found, folder, file, verify, write, at } = await loop();
   const id = await found('a');
   await file();
@@ -117,7 +118,7 @@ test('a run that is cut short is finished by the next, on any machine, and a per
   ]);
 });
 
-test('GitHub catches up with what has happened without it', async () => {
+test('GitHub catches up with what has happened without it', { tags: 'long' }, async () => {
   const { github, found, folder, file, verify, write } = await loop();
   const [first] = [await found('a', { severity: 'high' }), await found('b')];
   await file();
@@ -141,7 +142,7 @@ test('GitHub catches up with what has happened without it', async () => {
 test.each([
   ['a 500', "query === 'PEAR' ? query.nothing() : query", 'The app answers 500.'],
   ['a crash', "query === 'PEAR' ? process.exit(1) : query", 'A connection is lost.'],
-])('a fixed finding of %s becomes a case', async (_, wanted, told) => {
+])('a fixed finding of %s becomes a case', { tags: 'long' }, async (_, wanted, told) => {
   const { app, cli, found, run, write } = await loop({ 'src/search.js': search(wanted) });
   const check = CHECK.replace(
     "await (await request.get('/items?q=PEAR')).json()",

@@ -1,3 +1,4 @@
+// Whole hunts on apps with known faults, and on the same apps mended.
 import { expect, test } from 'vitest';
 import { FindingsFolder } from '../../src/lab/assessment/hunt/findings/folder.ts';
 import { findServer } from '../../src/lab/core/toolchain/servers.ts';
@@ -5,8 +6,6 @@ import { lacking, tempDir, workspace } from '../support/cli.ts';
 import { ALL_FAULTS, FAULTS, wordsOf, writeFaulty } from '../support/faulty.ts';
 import { writeFiles } from '../support/fixtures.ts';
 import { notesApp } from '../support/notes-app.ts';
-
-const LONGEST_MS = 20 * 60_000;
 
 async function hunt(app, minutes, ...flags) {
   const lab = workspace();
@@ -19,6 +18,7 @@ async function hunt(app, minutes, ...flags) {
 
 test(
   'ten minutes find ten or more of twelve faults, each once, and nothing else',
+  { tags: 'long' },
   async () => {
     const findings = await hunt(writeFaulty(tempDir()), 10);
     const names = findings.map(
@@ -28,15 +28,14 @@ test(
     expect(names).toEqual([...new Set(names)]);
     expect(names.length).toBeGreaterThanOrEqual(10);
   },
-  LONGEST_MS,
 );
 
 test(
   'ten minutes find nothing on the mended app',
+  { tags: 'long' },
   async () => {
     expect(await hunt(writeFaulty(tempDir(), ALL_FAULTS), 10)).toEqual([]);
   },
-  LONGEST_MS,
 );
 
 test.skipIf(lacking('PostgreSQL', await findServer('postgres'))).each([
@@ -54,6 +53,7 @@ test.skipIf(lacking('PostgreSQL', await findServer('postgres'))).each([
   [true, []],
 ])(
   'on PostgreSQL, sound %s',
+  { tags: 'long' },
   async (sound, expected) => {
     const findings = await hunt(
       writeFiles(tempDir(), notesApp(sound)),
@@ -65,5 +65,4 @@ test.skipIf(lacking('PostgreSQL', await findServer('postgres'))).each([
     );
     expect(findings.map(({ errorSignature }) => errorSignature).sort()).toEqual(expected);
   },
-  LONGEST_MS,
 );

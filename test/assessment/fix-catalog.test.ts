@@ -30,7 +30,7 @@ const STAGES = stagesFor({
   title: 'counts a task after the clocks change',
 });
 
-describe.skipIf(noEngine())('the fix pipeline on daily-counts-time-zone', { timeout: 30 * 60_000 }, () => {
+describe.skipIf(noEngine())('the fix pipeline on daily-counts-time-zone', { tags: 'long' }, () => {
   const lab = workspace();
   async function fix(changes) {
     const { run, provider } = await withModels(lab, { model: { ...STAGES, ...changes } });

@@ -44,7 +44,7 @@ const walk = (app: string, ...flags: string[]) =>
   workspace().run(['walk', app, '--count', '1', '--out', tempDir(), ...flags]);
 const textOf = ({ json }, path: string) => readFileSync(join(json.cases[0].dir, path), 'utf8');
 
-test('`--combine` joins two bugs, one on a route that only the source names, and a seed repeats the case', async () => {
+test('`--combine` joins two bugs, one on a route that only the source names, and a seed repeats the case', { tags: 'long' }, async () => {
   const app = shop();
   const flags = ['--combine', '--only', 'src/search.js', 'src/notes.js'];
   const first = await walk(app, ...flags);
@@ -64,7 +64,7 @@ test('`--combine` joins two bugs, one on a route that only the source names, and
 // The real Playwright gives its version, so these apps go astray only in an admission.
 const IN_ADMISSION = "request.headers['user-agent']?.startsWith('Playwright/')";
 
-test('controls that read an unsteady write are left out, with a warning', async () => {
+test('controls that read an unsteady write are left out, with a warning', { tags: 'long' }, async () => {
   const app = shop(
     `if (${IN_ADMISSION} && request.method === 'GET' && pathname === '/notes') listNotes().length = 0;`,
   );
@@ -74,7 +74,7 @@ test('controls that read an unsteady write are left out, with a warning', async 
   expect(textOf(result, 'checks/api.spec.ts')).toContain("request.post('/notes'");
 });
 
-test('an unsteady witness gets no second admission', async () => {
+test('an unsteady witness gets no second admission', { tags: 'long' }, async () => {
   const app = shop(`if (${IN_ADMISSION} && searchParams.has('q')) return send(200, ['stale']);`);
   const { json, stderr } = await walk(app, '--only', 'src/search.js');
   expect(json.cases).toEqual([]);
@@ -82,7 +82,7 @@ test('an unsteady witness gets no second admission', async () => {
   expect(stderr.match(/Admitting/g)).toHaveLength(json.funnel.dropped.refused);
 });
 
-test('a check reads back what the witnesses wrote, and another seed does not write the same bug again', async () => {
+test('a check reads back what the witnesses wrote, and another seed does not write the same bug again', { tags: 'long' }, async () => {
   const [app, out, lab] = [shop(), tempDir(), workspace()];
   const withSeed = (seed) =>
     lab.run(['walk', app, '--count', '2', '--out', out, '--only', 'src/notes.js', '--seed', seed]);

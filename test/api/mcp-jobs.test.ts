@@ -1,3 +1,4 @@
+// Whole jobs through MCP, which outlast a client's time limit.
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
@@ -19,7 +20,7 @@ async function connect(...flags: string[]) {
     client.callTool({ name, arguments: input }, patience);
 }
 
-test('a right fix is resolved, and a wrong one is not', async () => {
+test('a right fix is resolved, and a wrong one is not', { tags: 'long' }, async () => {
   const call = await connect('--sandbox', 'local');
   const folder = join(import.meta.dirname, '../fixtures/format-1');
   const path = join(writeFiles(tempDir(), { 'fix.patch': fixTo('query') }), 'fix.patch');
@@ -31,7 +32,8 @@ test('a right fix is resolved, and a wrong one is not', async () => {
   });
 });
 
-test.skipIf(lacking('a system that Jazzer.js runs on', provideJazzer()))('a whole trial', async () => {
+test('a whole trial', { tags: 'long' }, async ({ skip }) => {
+  skip(lacking('a system that Jazzer.js runs on', provideJazzer()));
   const call = await connect();
   const project = withJazzer(writeProject('js', tempDir()));
   expect((await call('score_harnesses', { project, targets: ['constant'] })).structuredContent).toMatchObject(

@@ -1,11 +1,12 @@
+// The demo from each kind of real install.
 import { existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { tempDir } from '../support/cli.ts';
-import { checkout, demo, install, OPTIONS, ROOT, run } from '../support/installed.ts';
+import { checkout, demo, install, ROOT, run } from '../support/installed.ts';
 
-test('the demo runs from the tarball of `npm pack`', OPTIONS, async () => {
+test('the demo runs from the tarball of `npm pack`', { tags: 'long' }, async () => {
   const source = await checkout();
   symlinkSync(join(ROOT, 'node_modules'), join(source, 'node_modules'));
   await run(source, 'npm', ['pack']);
@@ -20,7 +21,7 @@ test('the demo runs from the tarball of `npm pack`', OPTIONS, async () => {
   expect(result.verification.certificate).toMatchObject({ browser: true, baseline: { setAside: [] } });
 });
 
-test('the demo runs from a git URL', OPTIONS, async () => {
+test('the demo runs from a git URL', { tags: 'long' }, async () => {
   const source = await checkout();
   const author = ['-c', 'user.name=Test', '-c', 'user.email=test@example.invalid'];
   for (const args of [['init'], ['add', '.'], [...author, 'commit', '--no-gpg-sign', '-m', 'All']])

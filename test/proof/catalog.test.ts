@@ -13,7 +13,7 @@ const lab = workspace();
 for (const [name, sandbox] of pairs) {
   test.skipIf(sandbox === 'docker' && noEngine())(
     `${name} is admitted and delivered, ${sandbox}`,
-    { timeout: 1_200_000 },
+    { tags: 'long' },
     async () => {
       const out = join(tempDir(), 'export');
       const delivered = await lab.run(['catalog', name, '--out', out, '--sandbox', sandbox]);

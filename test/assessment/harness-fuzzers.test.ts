@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test, vi } from 'vitest';
+import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { HarnessEvaluation, type HarnessCode, type HarnessVerdict } from '../../src/contract/harness.ts';
 import { lacking, tempDir, workspace } from '../support/cli.ts';
 import { writeFiles } from '../support/fixtures.ts';
@@ -38,7 +38,7 @@ async function score(project: string, name: string, ...flags: string[]) {
 type Row = [name: string, verdict: HarnessVerdict, codes: HarnessCode[], says?: RegExp];
 
 const judges = (project: () => string, rows: Row[]) =>
-  test.for(rows)('%s is %s %j', { timeout: 1_800_000 }, async ([name, verdict, codes, says]) => {
+  test.for(rows)('%s is %s %j', async ([name, verdict, codes, says]) => {
     const scored = await score(project(), name);
     const reasons = scored.reasons.filter(({ code }) => codes.includes(code) || !BY_DEGREE.includes(code));
     expect([scored.verdict, reasons.map(({ code }) => code)], JSON.stringify(scored)).toEqual([
@@ -49,7 +49,10 @@ const judges = (project: () => string, rows: Row[]) =>
     if (says) expect(reasons[0]?.message).toMatch(says);
   });
 
-describe.skipIf(lacking('a system that Jazzer.js runs on', provideJazzer()))('Jazzer.js', () => {
+describe('Jazzer.js', { tags: 'long' }, () => {
+  // In a hook, so that a run without the long tests installs nothing.
+  beforeEach(({ skip }) => skip(lacking('a system that Jazzer.js runs on', provideJazzer())));
+
   const project = () => withJazzer(writeProject('js', tempDir()));
   judges(project, [
     ['good', 'production-ready', []],
@@ -146,7 +149,9 @@ describe.skipIf(lacking('a system that Jazzer.js runs on', provideJazzer()))('Ja
   });
 });
 
-describe.skipIf(lacking('Rust and a C++ compiler', provideCargoFuzz()))('cargo-fuzz', () => {
+describe('cargo-fuzz', { tags: 'long' }, () => {
+  beforeEach(({ skip }) => skip(lacking('Rust and a C++ compiler', provideCargoFuzz())));
+
   // One folder, so that libFuzzer is built once.
   const project = writeProject('rust', tempDir());
   judges(

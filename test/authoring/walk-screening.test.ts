@@ -3,7 +3,7 @@ import { openLab } from '../../src/lab/api/lab.ts';
 import { readEntries } from '../../src/lab/core/store/journal.ts';
 import { workspace } from '../support/cli.ts';
 
-test('a Playwright suite is screened in fewer runs than it catches sites, with the same result as one by one', async () => {
+test('a Playwright suite is screened in fewer runs than it catches sites, with the same result as one by one', { tags: 'long' }, async () => {
   const lab = workspace();
   const { json, stderr } = await lab.run([
     'walk',
