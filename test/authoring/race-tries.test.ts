@@ -56,7 +56,7 @@ test('nothing is called when the race cannot run', async () => {
 });
 
 describe.skipIf(noEngine())('in Docker', () => {
-  test("each fault goes back to whoever made it, and a probe's costs no try", { tags: 'long' }, async () => {
+  test("each fault goes back to whoever made it, and a probe's costs no try", async () => {
     const heard = {};
     let verdicts = 0;
     // The bug has two hunks, and the first changes nothing that matters.
@@ -111,7 +111,7 @@ describe.skipIf(noEngine())('in Docker', () => {
       },
       { ...spec, host: twoHunks },
     );
-    const result = await race('--budget', '1', '--tries', '6');
+    const result = await race('--budget', '1', '--tries', '6', '--jobs', '2');
     expect(endings(result), result.stderr).toEqual({ a: 'won' });
     const [lane] = result.json.lanes;
     expect(codesOf(lane)).toEqual([

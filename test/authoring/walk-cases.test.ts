@@ -1,9 +1,9 @@
-// Whole walks of a small shop, whose suite sends next to nothing.
+// Whole walks of small apps, whose suites send next to nothing.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { tempDir, workspace } from '../support/cli.ts';
-import { hostFiles, SERVER, writeFiles } from '../support/fixtures.ts';
+import { codes, tempDir, workspace } from '../support/cli.ts';
+import { fixTo, hostFiles, RIGHT_FIX, SERVER, suiteFile, writeFiles } from '../support/fixtures.ts';
 
 const NOTES = `const notes = [];
 export const listNotes = () => notes;
@@ -40,26 +40,52 @@ ${SERVER.replace('createServer((', 'createServer(async (').replace(
     }),
   );
 
+/** With this test, the suite catches every bug in the search but the loss of its case folding. */
+const TRIMS = "test('trims', async () => assert.deepEqual(await find('%20app'), ['apple']));";
+
 const walk = (app: string, ...flags: string[]) =>
   workspace().run(['walk', app, '--count', '1', '--out', tempDir(), ...flags]);
 const textOf = ({ json }, path: string) => readFileSync(join(json.cases[0].dir, path), 'utf8');
 
-test('`--combine` joins two bugs, one on a route that only the source names, and a seed repeats the case', { tags: 'long' }, async () => {
-  const app = shop();
-  const flags = ['--combine', '--only', 'src/search.js', 'src/notes.js'];
-  const first = await walk(app, ...flags);
-  expect(first.json.outcome, first.stderr).toBe('complete');
-  expect(textOf(first, 'bug.patch').match(/^\+\+\+ .*/gm)).toEqual([
-    '+++ b/src/notes.js',
-    '+++ b/src/search.js',
-  ]);
-  expect(readdirSync(join(first.json.cases[0].dir, 'probes'))).toContain('partial-lab-2.patch');
-  expect(textOf(first, 'report.md').match(/^## /gm)).toHaveLength(2);
+test('a walk makes a case whose export resolves the right fix, and not a fix for one word', async () => {
+  const [lab, out] = [workspace(), join(tempDir(), 'export')];
+  const app = writeFiles(tempDir(), hostFiles({ 'test/items.test.js': suiteFile(TRIMS) }));
+  const flags = ['--count', '1', '--only', 'src/search.js', '--out', tempDir(), '--jobs', '2'];
+  const { json, stderr } = await lab.run(['walk', app, ...flags]);
+  expect(json.cases, stderr).toMatchObject([{ shape: 'lost-case-folding' }]);
 
-  const second = await walk(app, ...flags, '--jobs', '1');
-  for (const path of ['bug.patch', 'report.md', 'checks/api.spec.ts', 'probes/stub-lab.patch'])
-    expect(textOf(second, path)).toBe(textOf(first, path));
+  const exported = await lab.run(['export', json.cases[0].dir, '--out', out]);
+  expect(exported.code, exported.stdout).toBe(0);
+  expect((await lab.run(['verify', out])).json).toMatchObject({
+    ok: true,
+    certificate: { verdict: 'qualified', profile: 'admission' },
+  });
+
+  const grade = (input: string) => lab.run(['grade', out, '-', '--jobs', '2'], { input });
+  expect((await grade(RIGHT_FIX)).json).toMatchObject({ outcome: 'resolved' });
+  expect(codes(await grade(fixTo("query === 'APPLE' ? 'apple' : query.trim()")))).toEqual(['checks_fail']);
 });
+
+test(
+  '`--combine` joins two bugs, one on a route that only the source names, and a seed repeats the case',
+  { tags: 'long' },
+  async () => {
+    const app = shop();
+    const flags = ['--combine', '--only', 'src/search.js', 'src/notes.js'];
+    const first = await walk(app, ...flags);
+    expect(first.json.outcome, first.stderr).toBe('complete');
+    expect(textOf(first, 'bug.patch').match(/^\+\+\+ .*/gm)).toEqual([
+      '+++ b/src/notes.js',
+      '+++ b/src/search.js',
+    ]);
+    expect(readdirSync(join(first.json.cases[0].dir, 'probes'))).toContain('partial-lab-2.patch');
+    expect(textOf(first, 'report.md').match(/^## /gm)).toHaveLength(2);
+
+    const second = await walk(app, ...flags, '--jobs', '1');
+    for (const path of ['bug.patch', 'report.md', 'checks/api.spec.ts', 'probes/stub-lab.patch'])
+      expect(textOf(second, path)).toBe(textOf(first, path));
+  },
+);
 
 // The real Playwright gives its version, so these apps go astray only in an admission.
 const IN_ADMISSION = "request.headers['user-agent']?.startsWith('Playwright/')";
@@ -82,14 +108,18 @@ test('an unsteady witness gets no second admission', { tags: 'long' }, async () 
   expect(stderr.match(/Admitting/g)).toHaveLength(json.funnel.dropped.refused);
 });
 
-test('a check reads back what the witnesses wrote, and another seed does not write the same bug again', { tags: 'long' }, async () => {
-  const [app, out, lab] = [shop(), tempDir(), workspace()];
-  const withSeed = (seed) =>
-    lab.run(['walk', app, '--count', '2', '--out', out, '--only', 'src/notes.js', '--seed', seed]);
-  const first = await withSeed('1');
-  expect(first.json.cases, first.stderr).toHaveLength(2);
-  const { dir } = first.json.cases.find(({ shape }) => shape === 'lost-trim');
-  expect(readFileSync(join(dir, 'case.yaml'), 'utf8')).toMatch(/check: POST \/notes[^]*check: GET \/notes/);
-  const { json } = await withSeed('2');
-  expect(json.candidates).toContainEqual(expect.objectContaining({ dropped: 'duplicate', detail: dir }));
-});
+test(
+  'a check reads back what the witnesses wrote, and another seed does not write the same bug again',
+  { tags: 'long' },
+  async () => {
+    const [app, out, lab] = [shop(), tempDir(), workspace()];
+    const withSeed = (seed) =>
+      lab.run(['walk', app, '--count', '2', '--out', out, '--only', 'src/notes.js', '--seed', seed]);
+    const first = await withSeed('1');
+    expect(first.json.cases, first.stderr).toHaveLength(2);
+    const { dir } = first.json.cases.find(({ shape }) => shape === 'lost-trim');
+    expect(readFileSync(join(dir, 'case.yaml'), 'utf8')).toMatch(/check: POST \/notes[^]*check: GET \/notes/);
+    const { json } = await withSeed('2');
+    expect(json.candidates).toContainEqual(expect.objectContaining({ dropped: 'duplicate', detail: dir }));
+  },
+);

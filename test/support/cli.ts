@@ -22,12 +22,10 @@ export function workspace(home = tempDir()) {
     args: string[],
     { env = {}, cwd = home, input = undefined as Buffer | string | undefined } = {},
   ) {
-    // Other test files keep the cores busy, and a second runner would only add to that. Tests of copies side by side say so.
+    // One copy at a time unless the test gives `--jobs`: other test files keep the cores busy, and a second runner of
+    // checks would only add to the load.
     const jobs =
-      ['qualify', 'grade', 'replay'].includes(args[0]!) &&
-      !args.includes('--jobs')
-        ? ['--jobs', '1']
-        : [];
+      ['qualify', 'grade', 'replay'].includes(args[0]!) && !args.includes('--jobs') ? ['--jobs', '1'] : [];
     const child = spawn(process.execPath, [CLI, ...args, ...jobs], {
       cwd,
       env: { ...process.env, BUGWALK_HOME: home, ...env },
