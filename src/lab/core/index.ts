@@ -11,12 +11,12 @@ export {
 export {
   runJob,
   runJudgingJob,
-  Stopped,
   type CallEnd,
   type JobOptions,
   type Lab,
   type RunningJob,
 } from './job/job.ts';
+export { failureCause, stopOrFailure, Stopped } from './job/stop.ts';
 export { requireContained } from './os/containment.ts';
 export {
   ContainerLost,

@@ -11,6 +11,7 @@ import {
 } from '../../agents/index.ts';
 import { endingOf } from '../../authoring/index.ts';
 import {
+  failureCause,
   isLostFromWithin,
   makePatch,
   messageOf,
@@ -90,7 +91,7 @@ export async function solve(
     const patch = await job.store.blobs.put(made.length ? withLeftOut(made, outside) : made);
     return { ...end, message: `${end.message} ${note}`.trim(), patch, ms };
   } catch (error) {
-    const { ending, message } = endingOf(job.signal.aborted ? job.signal.reason : error);
+    const { ending, message } = endingOf(failureCause(job, error));
     return { ending, message, isSolved: false, patch: null, ms };
   } finally {
     await desk?.close();

@@ -1,7 +1,15 @@
 // Looks for a host's real bugs, on copies that the lab has started and nowhere else.
 import { mkdir } from 'node:fs/promises';
 import type { Hunt, HuntSettings, Method } from '../../../contract/hunt.ts';
-import { InputError, MachineError, messageOf, runJob, Stopped, type Lab } from '../../core/index.ts';
+import {
+  InputError,
+  MachineError,
+  messageOf,
+  runJob,
+  stopOrFailure,
+  Stopped,
+  type Lab,
+} from '../../core/index.ts';
 import {
   chooseSandbox,
   CopyFailure,
@@ -112,11 +120,9 @@ export async function hunt(
       job.assertUnbroken();
     };
     const stopped = await work().catch((thrown: unknown) => {
-      const error: unknown = job.signal.aborted ? job.signal.reason : thrown;
+      const error = stopOrFailure(job, thrown, CopyFailure);
       if (error instanceof Stopped) return error;
-      throw error instanceof CopyFailure
-        ? new MachineError(`The hunt cannot go on. ${error.message}`)
-        : error;
+      throw new MachineError(`The hunt cannot go on. ${error.message}`);
     });
 
     const result: Hunt = {

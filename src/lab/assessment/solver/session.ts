@@ -23,7 +23,7 @@ import {
   withWork,
   type NamedBench,
 } from '../../authoring/index.ts';
-import { plural, treeOf, type Tree } from '../../core/index.ts';
+import { failureCause, plural, treeOf, type Tree } from '../../core/index.ts';
 import type { BuildInput } from '../../engine/index.ts';
 import { runningGuide } from '../../proof/index.ts';
 import { AttemptClock } from './clock.ts';
@@ -82,8 +82,7 @@ export class SolverSession implements NamedBench {
 
   /** What really ended the work that threw this. */
   causeOf(error: unknown): unknown {
-    const { signal } = this.bench.job;
-    return this.clock.causeOf(signal.aborted ? signal.reason : error);
+    return this.clock.causeOf(failureCause(this.bench.job, error));
   }
 
   async close(): Promise<void> {

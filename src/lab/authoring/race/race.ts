@@ -7,6 +7,7 @@ import {
   passOn,
   plural,
   runJob,
+  stopOrFailure,
   Stopped,
   toBug,
   treeId,
@@ -109,9 +110,8 @@ export async function race(lab: Lab, field: RaceConfig, options: RunOptions = {}
     racePlan(field).warnings.forEach(job.warn);
     const { ended, won } = await runLanes(lab, job, field, { engine, trusted: true }, options.jobs).catch(
       (thrown: unknown) => {
-        const error: unknown = job.signal.aborted ? job.signal.reason : thrown;
+        const error = stopOrFailure(job, thrown, CopyFailure, NoTestsRan);
         if (error instanceof Stopped) return { ended: [], won: undefined };
-        if (!(error instanceof CopyFailure || error instanceof NoTestsRan)) throw error;
         throw new MachineError(`The host does not work without a bug, so no lane started. ${error.message}`);
       },
     );

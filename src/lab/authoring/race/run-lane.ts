@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { Ending, LaneResult, Try } from '../../../contract/race.ts';
 import { AgentFault, CapReached, ContextOverflow, Overrun, ProviderFault } from '../../agents/index.ts';
-import { adviceText, messageOf, plural, Stopped } from '../../core/index.ts';
+import { adviceText, failureCause, messageOf, plural, Stopped } from '../../core/index.ts';
 import { LaneEnded, type Lane, type LaneContext } from './lane.ts';
 import { Tries, type Admitted, type RaceContext } from './tries.ts';
 
@@ -60,7 +60,7 @@ export async function runLane(
       return { advice: adviceOn(tried, left), isOver: !!end };
     });
   } catch (error) {
-    end ??= endingOf(signal.aborted ? signal.reason : error);
+    end ??= endingOf(failureCause({ signal }, error));
   }
   await tries.close();
 

@@ -13,6 +13,7 @@ import {
   readLimited,
   requireWritable,
   runJob,
+  stopOrFailure,
   Stopped,
   withSoleUse,
   type Lab,
@@ -126,11 +127,9 @@ export async function walk(lab: Lab, reference: string, options: WalkOptions): P
     }
 
     const stopped = await work(host).catch((thrown: unknown) => {
-      const error: unknown = job.signal.aborted ? job.signal.reason : thrown;
+      const error = stopOrFailure(job, thrown, CopyFailure, NoTestsRan);
       if (error instanceof Stopped) return error;
-      throw error instanceof CopyFailure || error instanceof NoTestsRan
-        ? new MachineError(`The walk cannot go on. ${error.message}`)
-        : error;
+      throw new MachineError(`The walk cannot go on. ${error.message}`);
     });
     const found = { ...candidates.result(), traffic, job: job.id };
     if (stopped)

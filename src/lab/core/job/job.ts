@@ -4,17 +4,7 @@ import { diskFull, isFull, MachineFailure, namingFullDisk } from '../os/failure.
 import { appendEntries, cancelRequested, createJob, endJob } from '../store/journal.ts';
 import type { Store } from '../store/store.ts';
 import { codeOf, messageOf } from '../util/errors.ts';
-
-/** The reason that a job's signal carries. */
-export class Stopped extends Error {
-  constructor(readonly code: 'cancelled' | 'interrupted') {
-    super(
-      code === 'cancelled'
-        ? 'The job was cancelled. Start it again to get a result.'
-        : 'The machine slept or stalled during the job, so its results cannot be trusted. Start it again.',
-    );
-  }
-}
+import { failureCause, Stopped } from './stop.ts';
 
 /** An open workspace, and this process's jobs in it. */
 export interface Lab extends Store {
@@ -156,7 +146,8 @@ async function own<Result>(
     await writer.flush();
     await endJob(store, id, 'finished', result);
     return result;
-  } catch (error) {
+  } catch (thrown) {
+    const error = failureCause(controller, thrown);
     await Promise.allSettled([writer.flush()]);
     await markFailed(store, id, messageOf(namingFullDisk(error, store.dir)));
     throw error;

@@ -3,6 +3,7 @@ import type { Grade } from '../../../contract/verdict.ts';
 import {
   MachineError,
   runJudgingJob,
+  stopOrFailure,
   Stopped,
   type Lab,
   type MachineFailure,
@@ -59,8 +60,7 @@ export async function grade(
       job.assertUnbroken();
       return gradeOf(namingLeftOut(reasons, submission, buggy, guarded));
     } catch (thrown) {
-      const error: unknown = job.signal.aborted ? job.signal.reason : thrown;
-      if (!(error instanceof Stopped || error instanceof MachineError)) throw error;
+      const error = stopOrFailure(job, thrown, MachineError);
       return gradeOf([
         { code: error instanceof Stopped ? error.code : 'machine_fault', message: error.message },
       ]);

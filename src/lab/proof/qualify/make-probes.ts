@@ -7,7 +7,7 @@ import {
   InputError,
   makePatch,
   runJob,
-  Stopped,
+  stopOrFailure,
   writeAtomic,
   type Lab,
   type Tree,
@@ -91,8 +91,7 @@ export async function makeProbes(lab: Lab, reference: string, options: RunOption
         if (!guards) made.reasons.push({ code: 'probe_missing', message: NO_GUARD });
       }
     } catch (thrown) {
-      const error: unknown = job.signal.aborted ? job.signal.reason : thrown;
-      if (!(error instanceof CopyFailure || error instanceof Stopped)) throw error;
+      const error = stopOrFailure(job, thrown, CopyFailure);
       return { files: [], reasons: [{ code: error.code, message: error.message }] };
     }
     for (const kind of lacked) {

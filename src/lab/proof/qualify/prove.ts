@@ -1,7 +1,7 @@
 import type { Check } from '../../../contract/case.ts';
 import type { Baseline } from '../../../contract/host.ts';
 import type { Profile, Qualification, Reason } from '../../../contract/verdict.ts';
-import { readJob, Stopped, treeId, type MachineFailure, type RunningJob } from '../../core/index.ts';
+import { readJob, stopOrFailure, treeId, type MachineFailure, type RunningJob } from '../../core/index.ts';
 import {
   CopyFailure,
   keptBaseline,
@@ -125,9 +125,7 @@ export async function prove(job: RunningJob, host: Host, kase: Case, options: Pr
     const rounds = stages.flat().reduce((sum, copy) => sum + copy.rounds, 0);
     return await withRunners(bench, kase.checks, rounds, (runners) => runStages(bench, runners));
   } catch (thrown) {
-    const error: unknown = job.signal.aborted ? job.signal.reason : thrown;
-    if (!(error instanceof CopyFailure || error instanceof NoTestsRan || error instanceof Stopped))
-      throw error;
+    const error = stopOrFailure(job, thrown, CopyFailure, NoTestsRan);
     return { result: resultOf(reasons.length ? reasons : [{ code: error.code, message: error.message }]) };
   }
 }
