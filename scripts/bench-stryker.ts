@@ -11,7 +11,7 @@ import { Candidates } from '../src/lab/authoring/walk/candidates.ts';
 import { createSuiteScreens } from '../src/lab/authoring/walk/screen.ts';
 import { screenSites } from '../src/lab/authoring/walk/survivors.ts';
 import { runJob } from '../src/lab/core/job/job.ts';
-import { keptPace } from '../src/lab/engine/baseline/kept.ts';
+import { keptTimings } from '../src/lab/engine/baseline/kept.ts';
 import { takeBaseline } from '../src/lab/engine/baseline/take.ts';
 import { openBench, type Bench } from '../src/lab/engine/copy/bench.ts';
 import { commandOptions } from '../src/lab/engine/copy/commands.ts';
@@ -60,7 +60,7 @@ async function stryker(bench: Bench): Promise<Run> {
     JSON.stringify({ ...options, reporters: ['json'], jsonReporter: { fileName: report } }),
   );
 
-  return withCopy(bench, { id: 'stryker', tree: bench.host.tree, seeds: 'clean' }, async (copy) => {
+  return withCopy(bench, { id: 'stryker', tree: bench.host.tree, saveCacheAs: 'clean' }, async (copy) => {
     const { command, env } = await instrumentCommand(copy, {
       runner: 'junit',
       command: `"${scratch}/node_modules/.bin/stryker" run "${config}"`,
@@ -84,7 +84,7 @@ try {
   if (!host) throw new Error('The bundled host is missing.');
   await runJob(lab, { kind: 'walk', subject: 'bench' }, { signal: interrupted.signal }, async (job) => {
     const opened = await openBench(job, host, await chooseSandbox('local', { trusted: true }));
-    const bench = { ...opened, baseline: await takeBaseline(opened), pace: await keptPace(opened) };
+    const bench = { ...opened, baseline: await takeBaseline(opened), timings: await keptTimings(opened) };
     const { keep } = values;
     const theirs =
       keep && existsSync(keep) ? (JSON.parse(readFileSync(keep, 'utf8')) as Run) : await stryker(bench);

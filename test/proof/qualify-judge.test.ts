@@ -6,7 +6,7 @@ import { CaseFile, type Check, type State } from '../../src/contract/case.ts';
 import type { CheckResult, TestResult } from '../../src/contract/observations.ts';
 import type { Profile, ReasonCode, Verdict } from '../../src/contract/verdict.ts';
 import { treeOf } from '../../src/lab/core/tree/tree.ts';
-import type { Ran } from '../../src/lab/engine/plan/faults.ts';
+import type { ObservedCopy } from '../../src/lab/engine/executor/faults.ts';
 import { probesMend } from '../../src/lab/proof/bundle/weak-probes.ts';
 import { gradeOutcome, unproved } from '../../src/lab/proof/grade/judge.ts';
 import { declares } from '../../src/lab/proof/qualify/files.ts';
@@ -59,7 +59,7 @@ const plan = (profile: Profile, cold = false) =>
   planCopies({ clean: tree, buggy: tree, fixed: tree, probes }, profile, cold).flat();
 
 /** What the copies of a sound admission show. */
-function sound(): Ran[] {
+function sound(): ObservedCopy[] {
   const failing: Partial<Record<State, number[]>> = {
     buggy: [0, 1],
     partial: [0],
@@ -89,7 +89,7 @@ function sound(): Ran[] {
   }));
 }
 
-type Inject = (copy: Ran, pick: number) => unknown;
+type Inject = (copy: ObservedCopy, pick: number) => unknown;
 const at = <T>(items: T[], pick: number) => items[pick % items.length]!;
 const inSuite =
   (outcome: TestResult['outcome']): Inject =>
@@ -100,7 +100,7 @@ const inCheck =
   (copy, pick) =>
     Object.assign(at(copy.rounds, pick)[at(indices, pick >> 5)]!, change);
 const stopped =
-  (code: NonNullable<Ran['failure']>['code']): Inject =>
+  (code: NonNullable<ObservedCopy['failure']>['code']): Inject =>
   (copy) =>
     Object.assign(copy, { failure: { code, message: 'It stopped.' }, suite: undefined, rounds: [] });
 
@@ -159,7 +159,7 @@ const FAULTS: [ReasonCode, State[], Inject[]][] = [
   ],
 ];
 
-const stageOf = ({ spec }: Ran) => ['clean', 'buggy', 'fixed'].indexOf(spec.state) >>> 0;
+const stageOf = ({ spec }: ObservedCopy) => ['clean', 'buggy', 'fixed'].indexOf(spec.state) >>> 0;
 const SOUND = sound();
 
 /** One fault, at one place in one copy. */
@@ -175,13 +175,13 @@ const onSuite = [...SUITE_FAILS, ...SUITE_MISSING, FAULTS.at(-1)![2][1]];
 const possible = fault.filter(({ copy, inject }) => SOUND[copy]!.spec.suite || !onSuite.includes(inject));
 const several = fc.uniqueArray(possible, { selector: ({ copy }) => copy, minLength: 2, maxLength: 6 });
 
-function withFaults(faults: { copy: number; inject: Inject; pick: number }[]): Ran[] {
+function withFaults(faults: { copy: number; inject: Inject; pick: number }[]): ObservedCopy[] {
   const ran = sound();
   for (const { copy, inject, pick } of faults) inject(ran[copy]!, pick);
   return ran;
 }
-const judged = (ran: Ran[]) => verdictOf(judgeCase(ran, claims, plan('admission')));
-const codes = (ran: Ran[]) => judged(ran).reasons.map(({ code }) => code);
+const judged = (ran: ObservedCopy[]) => verdictOf(judgeCase(ran, claims, plan('admission')));
+const codes = (ran: ObservedCopy[]) => judged(ran).reasons.map(({ code }) => code);
 
 test('sound observations qualify', () => {
   expect(judged(sound())).toEqual({ verdict: 'qualified', reasons: [] });
@@ -206,7 +206,7 @@ test('no verdict is `qualified` without every planned observation', () => {
 
 test('no fix is resolved without every planned observation', () => {
   const [fix, control] = ['fixed 1', 'buggy 2'].map((id) => SOUND.find(({ spec }) => spec.id === id)!);
-  const outcome = (patched: Ran, buggy: Ran, against = claims) =>
+  const outcome = (patched: ObservedCopy, buggy: ObservedCopy, against = claims) =>
     gradeOutcome(unproved(patched, buggy, against, claims)).outcome;
   expect(outcome(fix!, control!)).toBe('resolved');
   expect([

@@ -2,7 +2,7 @@ export { addHost, type AddedHost, type AddOptions, type HostFileFallback } from 
 export { tryHostFile, type HostTrial, type TrialContext } from './baseline/attempt.ts';
 export { CleanRun, NoTestsRan, passes } from './baseline/clean-run.ts';
 export type { ReadyCandidates } from './baseline/find-app.ts';
-export { keptBaseline, keptPace, timed } from './baseline/kept.ts';
+export { keptBaseline, keptTimings, timed } from './baseline/kept.ts';
 export { isGood, progress } from './baseline/learn.ts';
 export { pinHost, type Pinned } from './baseline/pin.ts';
 export { removeHost } from './baseline/remove-host.ts';
@@ -30,6 +30,17 @@ export { lentPackages } from './copy/lend.ts';
 export type { ServiceSettings } from './copy/services/service.ts';
 export { CopyServices, serviceVariables } from './copy/services/services.ts';
 export { MAIL_PACKAGES } from './copy/services/smtp.ts';
+export {
+  checkFaults,
+  firstError,
+  resultsForCheck,
+  suiteFaults,
+  unobservedCopies,
+  type ObservedCopy,
+} from './executor/faults.ts';
+export { bodyText, isAsset, observe, type ObservedCheck } from './executor/observe.ts';
+export type { CopySpec } from './executor/run-copy.ts';
+export { onCore, runPlan, type PlanOptions } from './executor/run-plan.ts';
 export type { Expectation, FailureRole, MadeCheck } from './explore/check.ts';
 export type { Send } from './explore/compose.ts';
 export { explore, type Explorable, type Explored } from './explore/explore.ts';
@@ -60,10 +71,6 @@ export {
   type WithMutantCopy,
 } from './mutants/mutant-copy.ts';
 export { guarded, switched, unchecked } from './mutants/switches.ts';
-export { checkFaults, firstError, resultsOf, suiteFaults, unobserved, type Ran } from './plan/faults.ts';
-export { bodyText, isAsset, observe, type ObservedCheck } from './plan/observe.ts';
-export type { CopySpec } from './plan/run-copy.ts';
-export { onCore, runPlan, type PlanOptions } from './plan/run-plan.ts';
 export {
   chooseSandbox,
   openBackend,

@@ -2,7 +2,7 @@ import { copyFor } from '../../../contract/sides.ts';
 import type { TimelineReplay } from '../../../contract/timeline.ts';
 import { Qualification } from '../../../contract/verdict.ts';
 import { InputError, runJob, type Lab } from '../../core/index.ts';
-import { chooseSandbox, requireBrowser, type Ran, type RunOptions } from '../../engine/index.ts';
+import { chooseSandbox, requireBrowser, type ObservedCopy, type RunOptions } from '../../engine/index.ts';
 import { prove, readProof } from '../../proof/index.ts';
 import { caseOf, HOST_FILE, hostOf } from '../../source/index.ts';
 import { readOutline } from './outline.ts';
@@ -33,7 +33,7 @@ export async function replayJob(lab: Lab, id: string, options: RunOptions = {}):
   });
 }
 
-async function compared(lab: Lab, id: string, { verdict }: Qualification, ran: Ran[]) {
+async function compared(lab: Lab, id: string, { verdict }: Qualification, ran: ObservedCopy[]) {
   const { job, tracks } = await readOutline(lab, id);
   const recorded = Qualification.safeParse(job.result).data?.verdict ?? null;
   const different: TimelineReplay['different'] = [];

@@ -19,7 +19,7 @@ import {
   withLeftOut,
   type RunningJob,
 } from '../../core/index.ts';
-import { keptPace, openBench, type DockerEngine } from '../../engine/index.ts';
+import { keptTimings, openBench, type DockerEngine } from '../../engine/index.ts';
 import { reportOf, type OpenExport } from '../../proof/index.ts';
 import { HOST_FILE, hostOf } from '../../source/index.ts';
 import { OWN_ENDINGS, SolverSession } from '../solver/index.ts';
@@ -49,7 +49,7 @@ async function deskFor(
   const sandbox = { engine, trusted };
   const opened = await openBench(job, host, sandbox);
   const buggy = hostOf(contents.buggy, Buffer.from(contents.hostText), HOST_FILE);
-  const bench = { ...opened, host: buggy, baseline: contents.baseline, pace: await keptPace(opened) };
+  const bench = { ...opened, host: buggy, baseline: contents.baseline, timings: await keptTimings(opened) };
   const { steps, minutes, attemptBudgetUsd } = limits;
   return new SolverSession({
     ...{ name, steps, minutes, report: reportOf(contents) },

@@ -14,7 +14,7 @@ import {
   chooseSandbox,
   CopyFailure,
   keptBaseline,
-  keptPace,
+  keptTimings,
   mutantCopies,
   NoTestsRan,
   openBench,
@@ -82,7 +82,7 @@ export async function hunt(
             'No test of the suite passes, so the hunt has none of its requests. Give some with --traffic.',
           );
         }));
-      const bench = { ...opened, baseline, pace: await keptPace(opened) };
+      const bench = { ...opened, baseline, timings: await keptTimings(opened) };
       const deadline = Date.now() + minutes * 60_000;
       const after = (share: number) => Date.now() + share * Math.max(0, deadline - Date.now());
       const trials = new HuntCheckRunner(bench);

@@ -21,7 +21,7 @@ export class HuntCheckRunner {
   constructor(readonly bench: Bench) {}
 
   get startsQuickly(): boolean {
-    return (this.bench.pace?.start ?? Infinity) < QUICK_START_MS;
+    return (this.bench.timings?.start ?? Infinity) < QUICK_START_MS;
   }
 
   /** Names a track of the timeline. */

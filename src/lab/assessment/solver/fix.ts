@@ -20,7 +20,7 @@ import {
 import {
   CopyFailure,
   keptBaseline,
-  keptPace,
+  keptTimings,
   NoTestsRan,
   openBench,
   specFiles,
@@ -79,7 +79,7 @@ export async function runFixPipeline(lab: Lab, reference: string, options: FixOp
         if (!(error instanceof CopyFailure || error instanceof NoTestsRan)) throw error;
         throw new MachineError(`The host's suite does not run, so no fix can be validated. ${error.message}`);
       }));
-    const bench = { ...opened, host: buggy, baseline, pace: await keptPace(opened) };
+    const bench = { ...opened, host: buggy, baseline, timings: await keptTimings(opened) };
     const caps = { jobCap: toMicros(options.budgetUsd) };
     const desk = new SolverSession({
       name: LANE,

@@ -65,7 +65,7 @@ export class SolverSession implements NamedBench {
         signal: AbortSignal.any([job.signal, this.clock.signal]),
       },
     };
-    this.buggy = { tree: host.tree, seeds: 'buggy' };
+    this.buggy = { tree: host.tree, saveCacheAs: 'buggy' };
     const papers = treeOf({
       'REPORT.md': options.report,
       'RUNNING.md': runningGuide(host.file, { isCollected: true }),

@@ -103,7 +103,7 @@ export class ModelLane implements Lane {
       shop.bash(),
       tool('run_suite', "Runs the app's suite on a fresh copy with your edit.", {}, () =>
         withWork(shop, async ({ edit }) => ({
-          text: await trySuite(seat, 'patched', { tree: edit.tree, after: bug.source }),
+          text: await trySuite(seat, 'patched', { tree: edit.tree, reuseCacheFrom: bug.source }),
         })),
       ),
       tool(

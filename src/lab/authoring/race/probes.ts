@@ -3,7 +3,7 @@ import { ProbeKind, type Check } from '../../../contract/case.ts';
 import type { Reason } from '../../../contract/verdict.ts';
 import { clip } from '../../agents/index.ts';
 import { fileChanges, makePatch, squeeze, treeId, type Tree } from '../../core/index.ts';
-import { suiteFaults, type Ran } from '../../engine/index.ts';
+import { suiteFaults, type ObservedCopy } from '../../engine/index.ts';
 import { faultsSoFar } from '../../proof/index.ts';
 import { withoutComments, type Case } from '../../source/index.ts';
 import type { Disputes } from './disputes.ts';
@@ -188,12 +188,12 @@ export class Probes {
       oneCopy(
         seat,
         kind,
-        { tree, after: kind === 'alternative' ? bug.source : cleanSource(seat) },
+        { tree, reuseCacheFrom: kind === 'alternative' ? bug.source : cleanSource(seat) },
         { suite: true, checks: true },
       ),
     );
     const ran = await runTrial(seat, copies, kase.checks, checks);
-    const triedOf = (probe: Probe, copy: Ran): Tried => {
+    const triedOf = (probe: Probe, copy: ObservedCopy): Tried => {
       // Once the suite has run, any failure but the start's is of the checks' making, and its message may quote them.
       const broken =
         ((!copy.suite || copy.failure?.code === 'start_failed') && copy.failure?.message) ||

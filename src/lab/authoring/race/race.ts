@@ -19,7 +19,7 @@ import {
   findEngine,
   HOW_TO_GET_AN_ENGINE,
   keptBaseline,
-  keptPace,
+  keptTimings,
   lint,
   NoTestsRan,
   onCore,
@@ -148,13 +148,15 @@ async function runLanes(lab: Lab, job: RunningJob, field: RaceConfig, sandbox: S
   const { spec, host, tries, minutes } = field;
   const opened = await openBench(job, host, sandbox);
   const baseline = (await keptBaseline(opened)) ?? (await takeBaseline(opened, jobs));
-  const bench = { ...opened, baseline, pace: await keptPace(opened) };
+  const bench = { ...opened, baseline, timings: await keptTimings(opened) };
   const course = {
     lab,
     sandbox,
     jobs,
     hostReference: await hostReference(lab, host, spec.host, field.specPath, field.dir),
-    cleanLint: await onCore(bench, jobs, () => lint(bench, 'lint', { tree: host.tree, seeds: 'clean' })),
+    cleanLint: await onCore(bench, jobs, () =>
+      lint(bench, 'lint', { tree: host.tree, saveCacheAs: 'clean' }),
+    ),
   };
 
   const stop = new AbortController();

@@ -2,7 +2,7 @@
 import type { Score } from '../../../contract/advice.ts';
 import type { CaseFile, Check } from '../../../contract/case.ts';
 import { someOf } from '../../core/index.ts';
-import { resultsOf, type Ran } from '../../engine/index.ts';
+import { resultsForCheck, type ObservedCopy } from '../../engine/index.ts';
 import { detection } from '../../proof/index.ts';
 import type { ChangeCoverage } from './reach.ts';
 
@@ -11,7 +11,7 @@ export interface TryEvidence {
   file?: CaseFile;
   /** Absent if they did not load. */
   checks?: Check[];
-  ran?: Ran[];
+  ran?: ObservedCopy[];
   /** The checks' own time on clean code. */
   roundMs?: number;
   reach?: ChangeCoverage;
@@ -27,9 +27,9 @@ type Part = [share: number, note: string] | undefined;
 
 const copiesOf = ({ ran = [] }: TryEvidence, ...states: string[]) =>
   ran.filter(({ spec, rounds }) => states.includes(spec.state) && rounds.length);
-const outcomes = (copies: Ran[], check: Check) =>
-  new Set(resultsOf(copies, check).map(({ outcome }) => outcome));
-const passes = (copies: Ran[], check: Check) => [...outcomes(copies, check)].join() === 'passed';
+const outcomes = (copies: ObservedCopy[], check: Check) =>
+  new Set(resultsForCheck(copies, check).map(({ outcome }) => outcome));
+const passes = (copies: ObservedCopy[], check: Check) => [...outcomes(copies, check)].join() === 'passed';
 
 /** Whether some check that passes on clean code does not with the bug. Then it must have reached the change. */
 export const noticesBug = (shown: TryEvidence): boolean =>

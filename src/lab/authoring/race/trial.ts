@@ -10,7 +10,7 @@ import {
   withRunners,
   type BuildInput,
   type CopySpec,
-  type Ran,
+  type ObservedCopy,
 } from '../../engine/index.ts';
 import type { LaneContext } from './lane.ts';
 
@@ -19,10 +19,10 @@ export type NamedBench = Pick<LaneContext, 'name' | 'bench'>;
 
 export const cleanSource = ({ bench }: LaneContext): BuildInput => ({
   tree: bench.host.tree,
-  seeds: 'clean',
+  saveCacheAs: 'clean',
 });
 
-export const buggySource = (tree: Tree): BuildInput => ({ tree, seeds: 'buggy' });
+export const buggySource = (tree: Tree): BuildInput => ({ tree, saveCacheAs: 'buggy' });
 
 /** All lanes write to one journal, so each copy needs a name of its own. */
 export const copyName = ({ name }: NamedBench, what: string): string => `${name}: ${what} ${randomId(3)}`;
@@ -46,7 +46,7 @@ export async function runTrial(
   copies: CopySpec[],
   files: Tree = new Map(),
   checks: Check[] = [],
-): Promise<Ran[]> {
+): Promise<ObservedCopy[]> {
   const ran = await withRunners(bench, files, copies.length, (runners) =>
     runPlan(bench, [copies], { checks, runners }),
   );
@@ -70,7 +70,7 @@ export async function tryChecks(seat: LaneContext, buggy: Tree, files: Tree): Pr
     oneCopy(seat, 'buggy', buggySource(buggy), parts),
   ];
   try {
-    const report = ({ spec, failure, rounds }: Ran) => [
+    const report = ({ spec, failure, rounds }: ObservedCopy) => [
       spec.state === 'clean' ? 'On clean code:' : 'With your edit:',
       ...rounds
         .flat()

@@ -30,7 +30,7 @@ export function trialsOn(job: RunningJob, host: Host, sandbox: SandboxChoice, jo
   return async (checks: Tree, signature: BugSignature): Promise<TrialOutcome> => {
     const copies = Array.from({ length: ROUNDS.copies }, () => ({
       ...{ id: `buggy ${++made}`, state: 'buggy' as const, rounds: ROUNDS.each, suite: false },
-      ...{ tree: host.tree, seeds: 'clean' as const },
+      ...{ tree: host.tree, saveCacheAs: 'clean' as const },
     }));
     try {
       if (!specFiles(checks).length) throw new CopyFailure('test_not_run', 'There is no checks/*.spec.ts.');

@@ -78,10 +78,10 @@ export class Admissions {
 
   private async lint(tree: Tree): Promise<void> {
     const { bench, jobs } = this.options;
-    const clean = { tree: bench.host.tree, seeds: 'clean' as const };
+    const clean = { tree: bench.host.tree, saveCacheAs: 'clean' as const };
     const before = await (this.cleanLint ??= onCore(bench, jobs, () => lint(bench, 'lint clean', clean)));
     const after = await onCore(bench, jobs, () =>
-      lint(bench, `lint ${randomId(3)}`, { tree, seeds: 'buggy' }),
+      lint(bench, `lint ${randomId(3)}`, { tree, saveCacheAs: 'buggy' }),
     ).catch((error: unknown) => {
       // Screening turns the type checker off, so a bug that does not compile shows only here.
       throw error instanceof CopyFailure ? new Dropped('refused', `${error.code}: ${error.message}`) : error;

@@ -23,7 +23,7 @@ import {
   chooseSandbox,
   CopyFailure,
   keptBaseline,
-  keptPace,
+  keptTimings,
   mutantCopies,
   NoTestsRan,
   openBench,
@@ -91,7 +91,7 @@ export async function walk(lab: Lab, reference: string, options: WalkOptions): P
       if (!sites.length) return;
       const opened = await openBench(job, host, sandbox);
       const baseline = (await keptBaseline(opened)) ?? (await takeBaseline(opened, jobs));
-      const bench = { ...opened, baseline, pace: await keptPace(opened) };
+      const bench = { ...opened, baseline, timings: await keptTimings(opened) };
       const tree = switched(host.tree, sites);
       const sitesKey = keyOf(host.id, bench.backend.fingerprint, baseline);
       const keys = { sites: sitesKey, cases: keyOf(sitesKey, seed, out, userTraffic, !!options.combine) };

@@ -4,7 +4,7 @@ import type { Reason } from '../../../contract/verdict.ts';
 import { keyOf, type RunningJob, type Tree } from '../../core/index.ts';
 import { hostOf, withValues, type SetupStage } from '../../source/index.ts';
 import { CopyFailure, openBench, type Bench } from '../copy/bench.ts';
-import { onCore } from '../plan/run-plan.ts';
+import { onCore } from '../executor/run-plan.ts';
 import type { SandboxChoice } from '../sandbox/backends.ts';
 import { fails } from '../suite/judge.ts';
 import { cleanRun, NoTestsRan, passes, type CleanRun, type Observer, type SuiteResult } from './clean-run.ts';

@@ -60,7 +60,7 @@ export async function cleanRun(
   job.emit({ type: 'copy_started', copy: id });
   let status: 'ran' | 'failed' = 'failed';
   try {
-    return await withCopy(bench, { id, tree: host.tree, seeds: 'clean' }, async (copy) => {
+    return await withCopy(bench, { id, tree: host.tree, saveCacheAs: 'clean' }, async (copy) => {
       const ports = new Set<number>();
       const data = await watched(copy, ports, true, () => readData(copy), observer);
       const results: SuiteResult[] = [];

@@ -40,7 +40,7 @@ export function findApp(
   bench: Bench,
   guesses?: ReadyCandidates,
 ): Promise<{ found: Readiness; output: string }> {
-  return withCopy(bench, { id: 'baseline', tree: bench.host.tree, seeds: 'clean' }, async (copy) => {
+  return withCopy(bench, { id: 'baseline', tree: bench.host.tree, saveCacheAs: 'clean' }, async (copy) => {
     await resetWatched(copy);
     const found = await startAndFind(copy, guesses?.paths).catch(async (error: unknown) => {
       await copy.app?.kill();

@@ -24,7 +24,7 @@ export async function keepBaseline(bench: Bench, baseline: Baseline): Promise<vo
   );
 }
 
-export async function keptPace(bench: Bench): Promise<HostTimings | undefined> {
+export async function keptTimings(bench: Bench): Promise<HostTimings | undefined> {
   const [row] = await bench.job.store.db.query<{ pace: string }>(
     'SELECT pace FROM paces WHERE key = ?',
     baselineKey(bench),
@@ -32,7 +32,7 @@ export async function keptPace(bench: Bench): Promise<HostTimings | undefined> {
   return row && HostTimings.parse(JSON.parse(row.pace));
 }
 
-export async function keepPace(bench: Bench, pace: HostTimings): Promise<void> {
+export async function keepTimings(bench: Bench, pace: HostTimings): Promise<void> {
   await bench.job.store.db.query(
     'REPLACE INTO paces VALUES (?, ?)',
     baselineKey(bench),
@@ -50,8 +50,8 @@ export function timed(bench: Bench): { bench: Bench; pace: HostTimings; keep(): 
     bench.job.emit(event);
   };
   return {
-    bench: { ...bench, pace: undefined, job: { ...bench.job, emit } },
+    bench: { ...bench, timings: undefined, job: { ...bench.job, emit } },
     pace,
-    keep: () => keepPace(bench, pace).then(() => pace),
+    keep: () => keepTimings(bench, pace).then(() => pace),
   };
 }

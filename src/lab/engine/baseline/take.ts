@@ -1,11 +1,11 @@
 import pLimit from 'p-limit';
 import type { Baseline, HostFile } from '../../../contract/host.ts';
 import type { Bench } from '../copy/bench.ts';
-import { onCore } from '../plan/run-plan.ts';
+import { onCore } from '../executor/run-plan.ts';
 import { cleanRun, NoTestsRan, type CleanRun } from './clean-run.ts';
 import { findApp } from './find-app.ts';
 import { finishedRun, forgetRuns, keepRun } from './finished-runs.ts';
-import { keepBaseline, keepPace } from './kept.ts';
+import { keepBaseline, keepTimings } from './kept.ts';
 import { summariseRuns } from './summary.ts';
 import { warnAbout } from './warnings.ts';
 
@@ -80,7 +80,7 @@ export async function takeBaseline(given: Bench, jobs?: number, tried?: CleanRun
   warnAbout(given, baseline, runs);
 
   const slowest = (phase: 'start' | 'suite') => Math.max(...runs.map(({ pace }) => pace[phase]));
-  await keepPace(given, { start: slowest('start'), suite: slowest('suite') });
+  await keepTimings(given, { start: slowest('start'), suite: slowest('suite') });
   await keepBaseline(given, baseline);
   return baseline;
 }

@@ -21,11 +21,11 @@ export interface Bench {
   /** Absent while it is being taken. */
   baseline?: Baseline;
   /** Absent until clean code has been timed on this machine. */
-  pace?: HostTimings;
+  timings?: HostTimings;
   /** The published way: no kept build, and a new runner for each round. */
   cold?: boolean;
   /** Sets this job's builds apart from those that earlier jobs kept, but for the clean one. */
-  rebuild?: string;
+  buildCacheSalt?: string;
   /** Records a Playwright trace of each check. */
   trace?: boolean;
 }
@@ -112,12 +112,12 @@ const DEFAULT_SECONDS: Record<Step, number> = {
 };
 
 /** The host file's limit, or else one scaled from the clean run, or else the default. */
-export function limitMs({ host, pace }: Bench, step: Step): number {
+export function limitMs({ host, timings }: Bench, step: Step): number {
   const given = host.file.limits?.[`${step}_seconds`];
   if (given) return given * 1000;
-  if (pace && step === 'start') return 20_000 + 10 * pace.start;
+  if (timings && step === 'start') return 20_000 + 10 * timings.start;
   // The margin lets a runner's own timeout, often 30 s, name the test that hangs.
-  if (pace && step === 'suite') return 45_000 + 5 * pace.suite;
+  if (timings && step === 'suite') return 45_000 + 5 * timings.suite;
   return DEFAULT_SECONDS[step] * 1000;
 }
 

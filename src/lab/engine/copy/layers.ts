@@ -24,13 +24,13 @@ import { appVariables, buildsInPort } from './variables.ts';
 export interface BuildInput {
   tree: Tree;
   /** Keeps the build's cache, for other builds to start from. */
-  seeds?: 'clean' | 'buggy';
+  saveCacheAs?: 'clean' | 'buggy';
   /**
    * The build whose cache this one starts from. The checks must end the other way on that tree: then a
    * wholly stale build cannot give the result that its copy is there to show. A partly stale one can, so
    * the bug, its fix and a graded fix have none.
    */
-  after?: BuildInput;
+  reuseCacheFrom?: BuildInput;
 }
 
 const CACHE_TAR = 'build-cache.tar';
@@ -48,7 +48,7 @@ export async function layerFor(
   if (!build) return { family, layer: family, holdsTree: false };
 
   const caches = cold ? undefined : build_cache;
-  const keyFor = ({ tree, after, seeds }: BuildInput): string =>
+  const keyFor = ({ tree, reuseCacheFrom, saveCacheAs }: BuildInput): string =>
     keyOf(
       'build',
       family,
@@ -59,13 +59,13 @@ export async function layerFor(
       buildsInPort(host.file) && fixedPortOf(bench),
       build_cache,
       treeId(tree),
-      caches && after && keyFor(after),
-      seeds !== 'clean' && bench.rebuild,
+      caches && reuseCacheFrom && keyFor(reuseCacheFrom),
+      saveCacheAs !== 'clean' && bench.buildCacheSalt,
     );
   const cacheFile = (of: BuildInput) => join(job.store.dir, 'cache', 'builds', `${keyFor(of)}.tar`);
 
   async function make(wanted: BuildInput, layer: string): Promise<void> {
-    const after = caches && wanted.after;
+    const after = caches && wanted.reuseCacheFrom;
     if (after && !(await backend.hasLayer(keyFor(after)))) await make(after, keyFor(after));
     const ports = await backend.holdPorts({ others: [] }, job.signal);
     // Caches hold absolute paths, so builds that use them take turns in one place.
@@ -76,14 +76,14 @@ export async function layerFor(
         await sandbox.put(under('app', wanted.tree));
         await regenerate(bench, copy, sandbox, wanted.tree);
         const seed = after && (await readFile(cacheFile(after)).catch(() => undefined));
-        if (seed && after.seeds) {
+        if (seed && after.saveCacheAs) {
           await sandbox.put([[CACHE_TAR, { bytes: seed, executable: false }]]);
           await shell(bench, sandbox, `tar -xf ${CACHE_TAR} -C app && rm ${CACHE_TAR}`);
-          job.emit({ type: 'reused', copy, phase: 'build cache', from: `${after.seeds} build` });
+          job.emit({ type: 'reused', copy, phase: 'build cache', from: `${after.saveCacheAs} build` });
         }
         await runBuild(bench, copy, sandbox, ports);
         const kept =
-          build_cache && (await takeCaches(bench, sandbox, build_cache, !!caches && !!wanted.seeds));
+          build_cache && (await takeCaches(bench, sandbox, build_cache, !!caches && !!wanted.saveCacheAs));
         if (kept) await writeAtomic(cacheFile(wanted), kept);
         await sandbox.keep(layer);
       },

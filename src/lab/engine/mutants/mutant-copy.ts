@@ -3,7 +3,7 @@ import { nodeOption, runnerFile, treeOf, type Tree } from '../../core/index.ts';
 import { Sender, tryParseJson, type Answer, type Script } from '../../source/index.ts';
 import type { Bench } from '../copy/bench.ts';
 import { withCopy, type Copy } from '../copy/copy.ts';
-import { onCore } from '../plan/run-plan.ts';
+import { onCore } from '../executor/run-plan.ts';
 import { httpGet } from '../sandbox/http.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 
@@ -118,7 +118,7 @@ export const mutantCopies =
       job.emit({ type: 'copy_started', copy: id });
       let status: 'ran' | 'failed' = 'failed';
       try {
-        const source = { tree, after: { tree: host.tree, seeds: 'clean' as const } };
+        const source = { tree, reuseCacheFrom: { tree: host.tree, saveCacheAs: 'clean' as const } };
         const result = await withCopy(bench, { id, beside, ...source }, async (copy) => {
           const rig = await MutantCopy.on(copy);
           return work(rig).finally(() => rig.cool());

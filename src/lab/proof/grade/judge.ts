@@ -3,7 +3,13 @@ import type { CaseFile, Check } from '../../../contract/case.ts';
 import type { Baseline } from '../../../contract/host.ts';
 import type { Grade, GradeCode } from '../../../contract/verdict.ts';
 import { someOf } from '../../core/index.ts';
-import { checkFaults, resultsOf, suiteFaults, unobserved, type Ran } from '../../engine/index.ts';
+import {
+  checkFaults,
+  resultsForCheck,
+  suiteFaults,
+  unobservedCopies,
+  type ObservedCopy,
+} from '../../engine/index.ts';
 import { detection } from '../qualify/index.ts';
 
 export type Reasons = Grade['reasons'];
@@ -20,7 +26,7 @@ export function gradeOutcome(reasons: Reasons): Pick<Grade, 'resolved' | 'outcom
 }
 
 /** Each way in which a copy did not pass every baseline test, and every check in every round. */
-export function shortfalls(copy: Ran, baseline: Baseline, checks: Check[]): Reasons {
+export function shortfalls(copy: ObservedCopy, baseline: Baseline, checks: Check[]): Reasons {
   const { failure } = copy;
   const suite = suiteFaults(copy, baseline);
   const rounds = checkFaults(copy, checks);
@@ -37,14 +43,14 @@ export function shortfalls(copy: Ran, baseline: Baseline, checks: Check[]): Reas
 
 /** The last word on a fix with no shortfalls: it showed all that was planned, and the bug shows without it. */
 export function unproved(
-  fix: Ran,
-  control: Ran,
+  fix: ObservedCopy,
+  control: ObservedCopy,
   { checks, baseline }: { checks: Check[]; baseline: Baseline },
   kase: { file: CaseFile },
 ): Reasons {
   const detecting = checks.filter((check) => check.detects);
   const lacking = [
-    ...unobserved([{ ...fix.spec, suite: true }], [fix]),
+    ...unobservedCopies([{ ...fix.spec, suite: true }], [fix]),
     ...(detecting.length ? [] : ['a check that detects the bug']),
     ...(baseline.passed.length ? [] : ['a test of the suite']),
   ];
@@ -52,7 +58,7 @@ export function unproved(
     return [{ code: 'machine_fault', message: `There is no result of ${someOf(lacking)}. Grade again.` }];
   const odd = detecting.flatMap((check) => detection(check, [control], [fix], kase));
   const allFail = detecting.every((check) =>
-    resultsOf([control], check).some(({ outcome }) => outcome === 'failed'),
+    resultsForCheck([control], check).some(({ outcome }) => outcome === 'failed'),
   );
   return allFail && !odd.length
     ? []

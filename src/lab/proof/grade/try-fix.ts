@@ -1,7 +1,7 @@
 // An exported task's verifier runs this too, so nothing that it imports may need a native package or an engine.
 import { changedPaths, isLostFromWithin, MachineError, MachineFailure, type Tree } from '../../core/index.ts';
 import {
-  keptPace,
+  keptTimings,
   runPlan,
   timed,
   unnamedTests,
@@ -45,7 +45,7 @@ export async function tryFix(
     id: 'clean',
     state: 'clean',
     tree: contents.clean,
-    seeds: 'clean',
+    saveCacheAs: 'clean',
     rounds: 1,
     suite: true,
   };
@@ -53,7 +53,7 @@ export async function tryFix(
     id: 'buggy',
     state: 'buggy',
     tree: contents.buggy,
-    seeds: 'buggy',
+    saveCacheAs: 'buggy',
     rounds: 1,
     suite: false,
     freshRunner: true,
@@ -69,7 +69,7 @@ export async function tryFix(
     freshRunner: true,
   };
 
-  let pace = await keptPace(bench);
+  let pace = await keptTimings(bench);
   const cleanRanFirst = !pace;
   async function tryClean(): Promise<Reasons> {
     const clock = timed(bench);
@@ -85,7 +85,7 @@ export async function tryFix(
 
   /** Answers with the fault, if it is one that a copy's own code can cause. */
   const attempt = (copies: CopySpec[]) =>
-    runPlan({ ...bench, pace }, [copies], options).catch(async (error: unknown) => {
+    runPlan({ ...bench, timings: pace }, [copies], options).catch(async (error: unknown) => {
       if (
         error instanceof MachineError &&
         (!(error instanceof MachineFailure) || (await isLostFromWithin(error)))
@@ -98,7 +98,7 @@ export async function tryFix(
     // It is the fix's doing if it happens again with the fix alone, on a machine where the other copies run.
     const broken = await tryClean();
     if (broken.length) return broken;
-    const controls = await runPlan({ ...bench, pace }, [[buggy]], options);
+    const controls = await runPlan({ ...bench, timings: pace }, [[buggy]], options);
     const alone = await attempt([patched]);
     if (alone instanceof Error)
       return [

@@ -10,11 +10,11 @@ import {
   fails,
   firstError,
   isAssertion,
-  resultsOf,
+  resultsForCheck,
   suiteFaults,
   undeclared,
-  unobserved,
-  type Ran,
+  unobservedCopies,
+  type ObservedCopy,
 } from '../../engine/index.ts';
 import { declares } from './files.ts';
 
@@ -71,14 +71,14 @@ export function verdictOf(found: Reason[]): { verdict: Verdict; reasons: Reason[
 }
 
 /** The reasons against a case. There are none only if every copy of the plan ran, and showed what it must. */
-export function judgeCase(ran: Ran[], claims: Claims, plan: PlannedCopy[]): Reason[] {
+export function judgeCase(ran: ObservedCopy[], claims: Claims, plan: PlannedCopy[]): Reason[] {
   const faults = faultsSoFar(ran, claims);
   if (faults.length) return faults;
   const lacking = [
     ...MAIN_STATES.filter((state) => !plan.some((copy) => copy.state === state)).map(
       (state) => `a ${state} copy`,
     ),
-    ...unobserved(plan, ran),
+    ...unobservedCopies(plan, ran),
     ...(claims.checks.some((check) => check.detects) ? [] : ['a check that detects the bug']),
     ...(claims.checks.some((check) => !check.detects) ? [] : ['a control']),
     ...(claims.baseline.passed.length ? [] : ['a test of the suite']),
@@ -91,7 +91,7 @@ export function judgeCase(ran: Ran[], claims: Claims, plan: PlannedCopy[]): Reas
 const MAIN_STATES = ['clean', 'buggy', 'fixed'];
 
 /** The reasons of the earliest stage that has a fault. `ran` holds whole stages. Finding none is no verdict. */
-export function faultsSoFar(ran: Ran[], claims: Claims): Reason[] {
+export function faultsSoFar(ran: ObservedCopy[], claims: Claims): Reason[] {
   const copies = (state: string) => ran.filter(({ spec }) => spec.state === state);
   const probes = ran.filter(({ spec }) => !MAIN_STATES.includes(spec.state));
   const stages = [
@@ -106,7 +106,7 @@ export function faultsSoFar(ran: Ran[], claims: Claims): Reason[] {
 const firstOfEachCode = (reasons: Reason[]) =>
   reasons.filter((reason, index) => reasons.findIndex(({ code }) => code === reason.code) === index);
 
-const on = ({ spec }: Ran, code: ReasonCode, text: string): Reason => ({
+const on = ({ spec }: ObservedCopy, code: ReasonCode, text: string): Reason => ({
   code,
   message: `On ${spec.id}: ${text}`,
 });
@@ -114,7 +114,7 @@ const on = ({ spec }: Ran, code: ReasonCode, text: string): Reason => ({
 const RUN_ALL = 'Every baseline test and every check must run; remove what skips it or ends the run early.';
 const BUSY = 'If the machine was busy, qualify again; otherwise mend what hangs.';
 
-function withoutBug(copy: Ran, { baseline, checks }: Claims): Reason[] {
+function withoutBug(copy: ObservedCopy, { baseline, checks }: Claims): Reason[] {
   const mend = copy.spec.state === 'fixed' ? 'Mend fix.patch, or what is flaky.' : undefined;
   const suite = suiteFaults(copy, baseline);
   const rounds = checkFaults(copy, checks);
@@ -137,7 +137,7 @@ function withoutBug(copy: Ran, { baseline, checks }: Claims): Reason[] {
   ].filter((reason) => !!reason);
 }
 
-function withBug(buggy: Ran[], clean: Ran[], claims: Claims): Reason[] {
+function withBug(buggy: ObservedCopy[], clean: ObservedCopy[], claims: Claims): Reason[] {
   const { baseline, checks } = claims;
   const steady = alwaysFailing(buggy, clean, baseline);
   const caught = 'Choose a bug that the suite misses.';
@@ -179,7 +179,7 @@ function withBug(buggy: Ran[], clean: Ran[], claims: Claims): Reason[] {
  * Tests that say little on one copy, but catch the bug by failing on all: those set aside that have passed on
  * clean code, and those that time out. One timeout alone may be a busy machine.
  */
-function alwaysFailing(buggy: Ran[], clean: Ran[], baseline: Baseline): string[] {
+function alwaysFailing(buggy: ObservedCopy[], clean: ObservedCopy[], baseline: Baseline): string[] {
   const passedOnClean = new Set(
     clean
       .flatMap(({ suite }) => suite?.tests ?? [])
@@ -196,7 +196,7 @@ function alwaysFailing(buggy: Ran[], clean: Ran[], baseline: Baseline): string[]
     buggy.length > 1
       ? baseline.passed.filter((test) => failing.some((each) => each.get(testId(test)) === 'timedOut'))
       : [];
-  const has = (fault: string) => (copy: Ran) => copy.suite?.faults.includes(fault);
+  const has = (fault: string) => (copy: ObservedCopy) => copy.suite?.faults.includes(fault);
   return [
     ...[...setAside, ...timedOut]
       .filter((test) => failing.every((each) => each.has(testId(test))))
@@ -210,14 +210,14 @@ function alwaysFailing(buggy: Ran[], clean: Ran[], baseline: Baseline): string[]
 /** Whether one `detects` check fails as declared in every round. */
 export function detection(
   check: Check,
-  buggy: Ran[],
-  clean: Ran[],
+  buggy: ObservedCopy[],
+  clean: ObservedCopy[],
   { file }: Pick<Claims, 'file'>,
 ): Reason[] {
-  const results = resultsOf(buggy, check);
+  const results = resultsForCheck(buggy, check);
   const failed = results.filter(({ outcome }) => outcome === 'failed');
   const passed = results.filter(({ outcome }) => outcome === 'passed');
-  const onClean = resultsOf(clean, check).flatMap((result) => result.serverErrors);
+  const onClean = resultsForCheck(clean, check).flatMap((result) => result.serverErrors);
   const entries = file.detects.filter((entry) => declares(entry, check));
   const whyNot = (result: CheckResult) =>
     entries.map((entry) => undeclared(result, entry, file.signature, onClean)).find(Boolean);
@@ -241,7 +241,7 @@ export function detection(
   return [{ code: 'flaky_check', message }];
 }
 
-function probed(copy: Ran, { baseline, checks }: Claims): Reason[] {
+function probed(copy: ObservedCopy, { baseline, checks }: Claims): Reason[] {
   const { failure, spec } = copy;
   const suite = suiteFaults(copy, baseline);
   const rounds = checkFaults(copy, checks);
@@ -284,7 +284,7 @@ function probed(copy: Ran, { baseline, checks }: Claims): Reason[] {
       ? []
       : [on(copy, 'wrong_fix_accepted', 'No check fails. Add a control on what this probe breaks.')];
   }
-  const results = detecting.flatMap((check) => resultsOf([copy], check));
+  const results = detecting.flatMap((check) => resultsForCheck([copy], check));
   if (!results.some(({ outcome, errors }) => outcome === 'failed' && errors.some(isAssertion))) {
     const advice = 'Add one on an input that this probe leaves wrong.';
     return [on(copy, 'wrong_fix_accepted', `No \`detects\` check fails by an assertion. ${advice}`)];

@@ -18,7 +18,7 @@ import {
   findGuards,
   guarded,
   keptBaseline,
-  keptPace,
+  keptTimings,
   mutantCopies,
   openBench,
   runRound,
@@ -86,7 +86,7 @@ export async function makeProbes(lab: Lab, reference: string, options: RunOption
       if (lacked.some((kind) => kind !== 'alternative')) {
         const opened = await openBench(job, host, sandbox);
         const baseline = (await keptBaseline(opened)) ?? (await takeBaseline(opened, options.jobs));
-        const bench = { ...opened, baseline, pace: await keptPace(opened) };
+        const bench = { ...opened, baseline, timings: await keptTimings(opened) };
         guards = await guardsFor(bench, kase, switched(trees.fixed, [site]), options.jobs);
         if (!guards) made.reasons.push({ code: 'probe_missing', message: NO_GUARD });
       }

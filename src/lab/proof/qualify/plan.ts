@@ -3,7 +3,7 @@ import type { State } from '../../../contract/case.ts';
 import type { Baseline } from '../../../contract/host.ts';
 import type { Profile, Reason } from '../../../contract/verdict.ts';
 import { changedPaths } from '../../core/index.ts';
-import { suiteFaults, type BuildInput, type CopySpec, type Ran } from '../../engine/index.ts';
+import { suiteFaults, type BuildInput, type CopySpec, type ObservedCopy } from '../../engine/index.ts';
 import type { Trees } from './files.ts';
 
 /** Rounds on the first buggy and the first fixed copy of an admission, and on a graded fix. */
@@ -14,8 +14,8 @@ export const FULL_ROUNDS = 20;
  * scouts: they refuse most bad cases by themselves. Only probes are built from a kept cache, which can go stale.
  */
 export function planCopies(trees: Trees, profile: Profile, cold = false): CopySpec[][] {
-  const clean: BuildInput = { tree: trees.clean, seeds: 'clean' };
-  const buggy: BuildInput = { tree: trees.buggy, seeds: 'buggy' };
+  const clean: BuildInput = { tree: trees.clean, saveCacheAs: 'clean' };
+  const buggy: BuildInput = { tree: trees.buggy, saveCacheAs: 'buggy' };
   const fixed = changedPaths(trees.clean, trees.fixed).length ? { tree: trees.fixed } : clean;
   const one = (id: string, state: State, source: BuildInput): CopySpec => ({
     id,
@@ -42,7 +42,7 @@ export function planCopies(trees: Trees, profile: Profile, cold = false): CopySp
     several('buggy', buggy, [1, 3, 4, 5]),
     several('fixed', fixed, [1, 2, 3, 4, 5]),
     trees.probes.map(({ id, kind, tree }) =>
-      one(id, kind, { tree, after: kind === 'alternative' ? buggy : clean }),
+      one(id, kind, { tree, reuseCacheFrom: kind === 'alternative' ? buggy : clean }),
     ),
   ];
 }
@@ -63,7 +63,12 @@ export function secretOrder(copies: CopySpec[]): CopySpec[] {
  * Whether the reasons so far are final. One buggy copy cannot tell a bug that never shows from a flaky check,
  * nor a timeout or a flickering test from a suite that catches the bug.
  */
-export function isFinal(reasons: Reason[], ran: Ran[], baseline: Baseline, profile: Profile): boolean {
+export function isFinal(
+  reasons: Reason[],
+  ran: ObservedCopy[],
+  baseline: Baseline,
+  profile: Profile,
+): boolean {
   const [scout, another] = ran.filter(({ spec }) => spec.state === 'buggy');
   if (!scout || another || profile === 'quick') return reasons.length > 0;
   const suiteFails = !!suiteFaults(scout, baseline).failed;

@@ -5,7 +5,7 @@ import { readJob, stopOrFailure, treeId, type MachineFailure, type RunningJob } 
 import {
   CopyFailure,
   keptBaseline,
-  keptPace,
+  keptTimings,
   NoTestsRan,
   openBench,
   runPlan,
@@ -13,7 +13,7 @@ import {
   takeBaseline,
   withRunners,
   type Bench,
-  type Ran,
+  type ObservedCopy,
   type RunnerPool,
   type SandboxChoice,
 } from '../../engine/index.ts';
@@ -48,11 +48,11 @@ export interface Proved {
   checks?: Check[];
   /** Both are there once copies have run. */
   proof?: Proof;
-  ran?: Ran[];
+  ran?: ObservedCopy[];
 }
 
 /** The verdict of a job that the machine failed. For `runJudgingJob`. */
-export const brokenOff =
+export const verdictForMachineFailure =
   (profile: Profile) =>
   ({ code, message }: MachineFailure, job: RunningJob): Qualification => ({
     ...verdictOf([{ code, message }]),
@@ -65,7 +65,7 @@ export const brokenOff =
 /** Takes a case through the stages of qualification. */
 export async function prove(job: RunningJob, host: Host, kase: Case, options: ProveOptions): Promise<Proved> {
   const { profile, cold, jobs } = options;
-  const resultOf = (reasons: Reason[], ran: Ran[] = []): Qualification => ({
+  const resultOf = (reasons: Reason[], ran: ObservedCopy[] = []): Qualification => ({
     ...verdictOf(reasons),
     profile,
     copies: ran.map(({ spec, rounds }) => ({ id: spec.id, state: spec.state, rounds: rounds.length })),
@@ -94,8 +94,8 @@ export async function prove(job: RunningJob, host: Host, kase: Case, options: Pr
     if (reasons.length) return { result: resultOf(reasons), checks };
 
     const claims = { file: kase.file, checks, baseline };
-    const decided = (soFar: Ran[]) => isFinal(faultsSoFar(soFar, claims), soFar, baseline, profile);
-    const ran = await runPlan({ ...bench, baseline, pace: await keptPace(bench) }, stages, {
+    const decided = (soFar: ObservedCopy[]) => isFinal(faultsSoFar(soFar, claims), soFar, baseline, profile);
+    const ran = await runPlan({ ...bench, baseline, timings: await keptTimings(bench) }, stages, {
       checks,
       runners,
       jobs,
@@ -118,7 +118,7 @@ export async function prove(job: RunningJob, host: Host, kase: Case, options: Pr
     const bench = {
       ...(await openBench(job, host, options.sandbox)),
       cold,
-      rebuild: options.rebuild ? job.id : undefined,
+      buildCacheSalt: options.rebuild ? job.id : undefined,
       // A trace slows each action of a check, so no run that admits or refuses a case records one.
       trace: (await readJob(job.store, job.id)).kind === 'replay',
     };

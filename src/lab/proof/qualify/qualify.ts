@@ -17,7 +17,7 @@ import {
 } from '../../source/index.ts';
 import { giveaways } from './giveaways.ts';
 import { makeProbes } from './make-probes.ts';
-import { brokenOff, prove } from './prove.ts';
+import { prove, verdictForMachineFailure } from './prove.ts';
 import { bindJob, keepProof } from './record.ts';
 
 export interface QualifyOptions extends RunOptions {
@@ -58,28 +58,37 @@ export async function qualify(
   if (place.origin === 'own') await rememberCase(lab, dir);
 
   const profile = options.quick ? 'quick' : 'admission';
-  return runJudgingJob(lab, { kind: 'qualify', subject: dir }, options, brokenOff(profile), async (job) => {
-    await bindJob(lab, job.id, kase, host, profile);
-    for (const { message } of made?.reasons ?? []) job.warn(message);
-    if (captured) job.note(`Wrote bug.patch from the scratch tree. It changes ${someOf(captured.changed)}.`);
-    if (captured && captured.ignored.length)
-      job.warn(`bug.patch leaves out ${someOf(captured.ignored)}: tests, or files outside the source.`);
-    const { result, proof } = await prove(job, host, kase, {
-      profile,
-      sandbox,
-      cold: options.cold,
-      rebuild: options.rebuild,
-      jobs: options.jobs,
-      async onTrees({ buggy }) {
-        giveaways(host, kase, buggy).forEach(job.warn);
-        const edit = hasScratch ? await scratchEdit(lab, dir, host, buggy).catch(() => undefined) : undefined;
-        if (edit?.changed.length)
-          job.warn(
-            `The scratch tree has edits that no patch holds (${someOf(edit.changed)}). \`bugwalk capture\` takes them.`,
-          );
-      },
-    });
-    if (proof) await keepProof(lab, job.id, proof);
-    return result;
-  });
+  return runJudgingJob(
+    lab,
+    { kind: 'qualify', subject: dir },
+    options,
+    verdictForMachineFailure(profile),
+    async (job) => {
+      await bindJob(lab, job.id, kase, host, profile);
+      for (const { message } of made?.reasons ?? []) job.warn(message);
+      if (captured)
+        job.note(`Wrote bug.patch from the scratch tree. It changes ${someOf(captured.changed)}.`);
+      if (captured && captured.ignored.length)
+        job.warn(`bug.patch leaves out ${someOf(captured.ignored)}: tests, or files outside the source.`);
+      const { result, proof } = await prove(job, host, kase, {
+        profile,
+        sandbox,
+        cold: options.cold,
+        rebuild: options.rebuild,
+        jobs: options.jobs,
+        async onTrees({ buggy }) {
+          giveaways(host, kase, buggy).forEach(job.warn);
+          const edit = hasScratch
+            ? await scratchEdit(lab, dir, host, buggy).catch(() => undefined)
+            : undefined;
+          if (edit?.changed.length)
+            job.warn(
+              `The scratch tree has edits that no patch holds (${someOf(edit.changed)}). \`bugwalk capture\` takes them.`,
+            );
+        },
+      });
+      if (proof) await keepProof(lab, job.id, proof);
+      return result;
+    },
+  );
 }

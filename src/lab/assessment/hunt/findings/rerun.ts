@@ -12,7 +12,7 @@ export interface Rerun {
 }
 
 export const onHost = ({ host }: Bench, id: string, rounds: number) =>
-  ({ id, state: 'buggy', rounds, suite: false, tree: host.tree, seeds: 'clean' }) as const;
+  ({ id, state: 'buggy', rounds, suite: false, tree: host.tree, saveCacheAs: 'clean' }) as const;
 
 /** The failed assertion whose message holds these words. */
 export const assertionIn = ({ errors }: ObservedCheck, words: string): string | undefined =>

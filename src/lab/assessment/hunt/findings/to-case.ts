@@ -65,7 +65,7 @@ function treesOf({ tree, text, scope }: Host, old: Tree, only: string[]) {
 
 /** Qualification takes a 5xx status or a crash for a broken copy, unless `actual_output` tells of it. */
 async function signatureOn(bench: Bench, buggy: Tree, finding: Finding, checks: Tree, detects: Detects) {
-  const copy = { ...onHost(bench, 'with the bug', 1), tree: buggy, seeds: undefined };
+  const copy = { ...onHost(bench, 'with the bug', 1), tree: buggy, saveCacheAs: undefined };
   const all = await observe(bench, checks, [copy], { detects: () => true }).catch((error: unknown) => {
     // The qualification meets it again, and gives the reason.
     if (error instanceof CopyFailure && !bench.job.signal.aborted) return [];

@@ -4,7 +4,7 @@ import type { Check } from '../../../contract/case.ts';
 import type { JobEvent } from '../../../contract/events.ts';
 import { Exchange, type CheckResult } from '../../../contract/observations.ts';
 import type { Tree } from '../../core/index.ts';
-import { keptBaseline, keptPace } from '../baseline/kept.ts';
+import { keptBaseline, keptTimings } from '../baseline/kept.ts';
 import { withRunners } from '../checks/pool.ts';
 import { CopyFailure, type Bench } from '../copy/bench.ts';
 import type { CopySpec } from './run-copy.ts';
@@ -41,7 +41,7 @@ export async function observe(
     ...opened,
     job: { ...job, emit },
     baseline: await keptBaseline(opened),
-    pace: await keptPace(opened),
+    timings: await keptTimings(opened),
   };
   const rounds = copies.reduce((sum, copy) => sum + copy.rounds, 0);
   const { checks, ran } = await withRunners(bench, files, rounds, async (runners) => {

@@ -6,7 +6,7 @@ import type { PlannedCopy } from '../../../contract/events.ts';
 import { compareText, inFolder, lease } from '../../core/index.ts';
 import type { RunnerPool } from '../checks/pool.ts';
 import type { Bench } from '../copy/bench.ts';
-import type { Ran } from './faults.ts';
+import type { ObservedCopy } from './faults.ts';
 import { runCopy, type CopySpec } from './run-copy.ts';
 
 /** Waits for a place among the copies that the machine can run at a time. All jobs of the workspace share them. */
@@ -39,7 +39,7 @@ export interface PlanOptions {
   /** The order in which the copies start. By default, that of the stages. */
   order?: CopySpec[];
   /** Asked as each stage ends, in order, with the copies so far. True drops all later stages. */
-  decided?: (ran: Ran[]) => boolean;
+  decided?: (ran: ObservedCopy[]) => boolean;
 }
 
 /** Runs stages of copies side by side. Answers with the stages that count, in order. */
@@ -47,7 +47,7 @@ export async function runPlan(
   bench: Bench,
   stages: CopySpec[][],
   { checks, runners, jobs, decided, order = stages.flat() }: PlanOptions,
-): Promise<Ran[]> {
+): Promise<ObservedCopy[]> {
   const { job } = bench;
   const copies = stages
     .flat()
@@ -61,7 +61,7 @@ export async function runPlan(
   const own: Bench = { ...bench, job: { ...job, signal } };
   const queue = pLimit(bench.cold ? 1 : (jobs ?? bench.backend.capacity));
 
-  async function attempt(spec: CopySpec): Promise<Ran> {
+  async function attempt(spec: CopySpec): Promise<ObservedCopy> {
     try {
       return { spec, ...(await onCore(own, jobs, () => runCopy(own, spec, runners))) };
     } catch (error) {
@@ -77,7 +77,7 @@ export async function runPlan(
     .sort((a, b) => order.indexOf(a.spec) - order.indexOf(b.spec))
     .map(({ spec, stage }) => ({ stage, ended: queue(attempt, spec) }));
   const allEnded = Promise.allSettled(started.map(({ ended }) => ended));
-  const ran: Ran[] = [];
+  const ran: ObservedCopy[] = [];
   try {
     for (const index of stages.keys()) {
       ran.push(

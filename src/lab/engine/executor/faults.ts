@@ -7,7 +7,7 @@ import { lastLines } from '../sandbox/output.ts';
 import { judgeSuite } from '../suite/judge.ts';
 
 /** A copy's plan, and what it showed. */
-export interface Ran extends Observations {
+export interface ObservedCopy extends Observations {
   spec: PlannedCopy;
 }
 
@@ -18,7 +18,7 @@ export interface Faults {
   notRun?: string;
 }
 
-export function suiteFaults({ spec, suite, failure }: Ran, baseline: Baseline): Faults {
+export function suiteFaults({ spec, suite, failure }: ObservedCopy, baseline: Baseline): Faults {
   if (!suite) return spec.suite && !failure ? { notRun: 'The suite did not run.' } : {};
   const { failed, timedOut, notRun, faults } = judgeSuite(suite, baseline);
   // Runners skip what follows a failed test, so those skips are no fault of their own. A file that does not
@@ -34,7 +34,7 @@ export function suiteFaults({ spec, suite, failure }: Ran, baseline: Baseline): 
   };
 }
 
-export function checkFaults(copy: Ran, checks: Check[]): Faults {
+export function checkFaults(copy: ObservedCopy, checks: Check[]): Faults {
   const all = copy.rounds.flat().filter((result) => checks.some(({ id }) => id === result.id));
   const names = (results: { id: string }[]) => someOf([...new Set(results.map(({ id }) => `"${id}"`))]);
   const failed = all.filter(({ outcome }) => outcome === 'failed');
@@ -55,7 +55,7 @@ export function checkFaults(copy: Ran, checks: Check[]): Faults {
 }
 
 /** The planned copies that are absent, or ran less than the plan says. A verdict in favour needs them all. */
-export const unobserved = (plan: PlannedCopy[], ran: Ran[]): string[] =>
+export const unobservedCopies = (plan: PlannedCopy[], ran: ObservedCopy[]): string[] =>
   plan
     .filter(
       ({ id, state, rounds, suite }) =>
@@ -70,7 +70,7 @@ export const unobserved = (plan: PlannedCopy[], ran: Ran[]): string[] =>
     )
     .map(({ id }) => id);
 
-export const resultsOf = (copies: Ran[], check: Check): CheckResult[] =>
+export const resultsForCheck = (copies: ObservedCopy[], check: Check): CheckResult[] =>
   copies.flatMap(({ rounds }) => rounds.flat()).filter(({ id }) => id === check.id);
 
 export const firstError = ({ errors }: CheckResult): string =>
