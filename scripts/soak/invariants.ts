@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { toMicros } from '../../src/lab/agents/ledger/money.ts';
+import { toMicros } from '../../src/contract/money.ts';
 import { readLedgerEntries } from '../../src/lab/agents/ledger/report.ts';
 import type { Store } from '../../src/lab/core/store/store.ts';
 import { messageOf } from '../../src/lab/core/util/errors.ts';

@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import { Option } from 'commander';
 import type { LedgerReport } from '../contract/ledger.ts';
+import { toMicros } from '../contract/money.ts';
 import {
   csvLines,
   InputError,
@@ -11,7 +12,6 @@ import {
   readLedgerEntries,
   reconcile as reconcileEntry,
   saveFile,
-  toMicros,
 } from '../lab/api/index.ts';
 import { command, dollars, inLab, passJsonOn, REPLACE_OPTION, wholeNumber } from './command.ts';
 import { displayPath, dollarText, table } from './output.ts';

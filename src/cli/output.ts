@@ -1,8 +1,9 @@
 import { isAbsolute, relative } from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import type { JobSpend } from '../contract/evidence.ts';
+import { toMicros, usdText } from '../contract/money.ts';
 import type { Grade, Qualification, Verdict } from '../contract/verdict.ts';
-import { plural, shellWord, someOf, toMicros, usdText } from '../lab/api/index.ts';
+import { plural, shellWord, someOf } from '../lab/api/index.ts';
 
 /** Apps and strangers write much of what is printed, and none of it may steer the terminal. */
 // eslint-disable-next-line no-control-regex

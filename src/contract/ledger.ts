@@ -33,3 +33,15 @@ export const LedgerReport = z.object({
   entries: z.array(LedgerEntry),
 });
 export type LedgerReport = z.infer<typeof LedgerReport>;
+
+/** What one job spent on one model in one lane, in micro-dollars. `reserved` covers open and uncertain entries. */
+export interface Spend {
+  lane: string | null;
+  model: string;
+  calls: number;
+  settled: number;
+  reserved: number;
+}
+
+/** The `model` of a ledger entry for a web search. */
+export const SEARCH_SERVICE = 'tavily';

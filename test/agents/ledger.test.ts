@@ -6,6 +6,7 @@ import { promisify } from 'node:util';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { LedgerReport, type LedgerEntry } from '../../src/contract/ledger.ts';
+import { toMicros, toUsd, usdText } from '../../src/contract/money.ts';
 import { CapReached, Overrun, type Account } from '../../src/lab/agents/ledger/caps.ts';
 import { csvLines } from '../../src/lab/agents/ledger/csv.ts';
 import {
@@ -15,7 +16,7 @@ import {
   reserve,
   settleCall,
 } from '../../src/lab/agents/ledger/ledger.ts';
-import { microsFor, toMicros, toUsd, usdText } from '../../src/lab/agents/ledger/money.ts';
+import { microsFor } from '../../src/lab/agents/ledger/money.ts';
 import { readLedger, readLedgerEntries, spendOf } from '../../src/lab/agents/ledger/report.ts';
 import { testConnection } from '../../src/lab/agents/model/connection.ts';
 import { openLab, type OpenLab } from '../../src/lab/api/lab.ts';

@@ -2,9 +2,9 @@ import { chmodSync, readdirSync, readFileSync, statSync, writeFileSync } from 'n
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { stringify } from 'yaml';
+import { toMicros } from '../../src/contract/money.ts';
 import type { ModelSettings } from '../../src/contract/settings.ts';
 import { CapReached, Overrun } from '../../src/lab/agents/ledger/caps.ts';
-import { toMicros } from '../../src/lab/agents/ledger/money.ts';
 import { readLedgerEntries } from '../../src/lab/agents/ledger/report.ts';
 import { chat, type ChatReply } from '../../src/lab/agents/model/chat.ts';
 import { testConnection } from '../../src/lab/agents/model/connection.ts';

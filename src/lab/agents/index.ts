@@ -11,8 +11,7 @@ export { AgentFault, runOutside } from './gateway/outside.ts';
 export { CapReached, Overrun, type Account } from './ledger/caps.ts';
 export { csvLines } from './ledger/csv.ts';
 export { markOrphansUncertain, reconcile } from './ledger/ledger.ts';
-export { toMicros, toUsd, usdText } from './ledger/money.ts';
-export { readLedger, readLedgerEntries, spendOf, type Spend } from './ledger/report.ts';
+export { readLedger, readLedgerEntries, spendOf } from './ledger/report.ts';
 export { testConnection, testReservation } from './model/connection.ts';
 export { worstCaseMicros } from './model/cost.ts';
 export { ContextOverflow, ProviderFault } from './model/faults.ts';
@@ -27,4 +26,4 @@ export {
   UnusableAnswer,
   type Payer,
 } from './model/structured.ts';
-export { LONGEST_QUERY, search, SEARCH_SERVICE, searcherOf, type Searcher } from './search/tavily.ts';
+export { LONGEST_QUERY, search, searcherOf, type Searcher } from './search/tavily.ts';

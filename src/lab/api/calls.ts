@@ -1,5 +1,5 @@
 import type { LabCalls } from '../../contract/calls.ts';
-import { getBrowser, type Lab } from '../core/index.ts';
+import { getBrowser } from '../core/index.ts';
 import { findEngine } from '../engine/index.ts';
 import { examineMachine } from './doctor.ts';
 import { authoringCalls } from './handlers/authoring.ts';
@@ -16,10 +16,11 @@ import { settingsCalls } from './handlers/settings.ts';
 import { sharingCalls } from './handlers/sharing.ts';
 import { textCalls } from './handlers/texts.ts';
 import { walkCalls } from './handlers/walk.ts';
+import type { OpenLab } from './lab.ts';
 import { timelineCalls } from './timeline/calls.ts';
 
 /** The lab as the screens see it. */
-export const labCalls = (lab: Lab): LabCalls => ({
+export const labCalls = (lab: OpenLab): LabCalls => ({
   examine: examineMachine,
   hasEngine: async () => !!(await findEngine()),
   getBrowser: async () => !!(await getBrowser(() => undefined)),

@@ -7,9 +7,7 @@ export {
   reconcile,
   supplyKeys,
   testConnection,
-  toMicros,
   transcriptOf,
-  usdText,
   withDefaults,
 } from '../agents/index.ts';
 export {

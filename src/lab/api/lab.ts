@@ -1,4 +1,4 @@
-import { markOrphansUncertain } from '../agents/index.ts';
+import { markOrphansUncertain, spendOf } from '../agents/index.ts';
 import {
   markOrphansInterrupted,
   namingFullDisk,
@@ -9,8 +9,9 @@ import {
   type Lab,
 } from '../core/index.ts';
 import { removeLeftovers } from '../engine/index.ts';
+import type { StoreWithSpend } from '../proof/index.ts';
 
-export interface OpenLab extends Lab {
+export interface OpenLab extends Lab, StoreWithSpend {
   /** Cancels this process's jobs, waits for their clean-up, and closes the store. */
   close(): Promise<void>;
 }
@@ -32,6 +33,7 @@ export async function openLab(workspace = workspaceDir()): Promise<OpenLab> {
   return {
     ...store,
     running,
+    readSpend: (job) => spendOf(store, job),
     async close() {
       for (const controller of running.keys()) controller.abort(new Stopped('cancelled'));
       await Promise.allSettled(running.values());

@@ -35,6 +35,7 @@ export {
   type Exported,
   type ExportedSet,
   type HarborTrial,
+  type StoreWithSpend,
   type Task,
   type TaskOptions,
 } from './export/index.ts';

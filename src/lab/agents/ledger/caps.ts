@@ -1,5 +1,5 @@
+import { usdText } from '../../../contract/money.ts';
 import type { Query } from '../../core/index.ts';
-import { usdText } from './money.ts';
 
 /** Who pays for a call, and the most that they may spend, in whole micro-dollars. */
 export interface Account {

@@ -1,9 +1,9 @@
 // Every paid call goes: `reserve`, the call, then `settle` or `leaveUncertain`.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Usage } from '../../../contract/model.ts';
+import { usdText } from '../../../contract/money.ts';
 import { InputError, orphansAmong, thisProcess, type Owner, type Store } from '../../core/index.ts';
 import { hasRoom, Overrun, type Account, type Charge } from './caps.ts';
-import { usdText } from './money.ts';
 
 export interface Reservation {
   entry: number;

@@ -1,16 +1,7 @@
-import type { LedgerEntry, LedgerReport } from '../../../contract/ledger.ts';
+import type { LedgerEntry, LedgerReport, Spend } from '../../../contract/ledger.ts';
 import type { Usage } from '../../../contract/model.ts';
+import { toMicros, toUsd } from '../../../contract/money.ts';
 import { compareText, type Store } from '../../core/index.ts';
-import { toMicros, toUsd } from './money.ts';
-
-/** In micro-dollars. `reserved` covers open and uncertain entries. */
-export interface Spend {
-  lane: string | null;
-  model: string;
-  calls: number;
-  settled: number;
-  reserved: number;
-}
 
 export const spendOf = ({ db }: Store, job: string): Promise<Spend[]> =>
   db.query<Spend>(

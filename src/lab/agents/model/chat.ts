@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AssistantMessage, Usage } from '../../../contract/model.ts';
+import { usdText } from '../../../contract/money.ts';
 import type { RunningJob } from '../../core/index.ts';
 import { CapReached, type Account } from '../ledger/caps.ts';
 import { leaveUncertain, reserve, settleCall } from '../ledger/ledger.ts';
-import { usdText } from '../ledger/money.ts';
 import { billOf, inputBound, largestInput, worstCaseMicros } from './cost.ts';
 import { ContextOverflow, errorFor, providerFault, type Fault } from './faults.ts';
 import { keyFor } from './keys.ts';

@@ -1,7 +1,7 @@
 import type { Usage } from '../../../contract/model.ts';
+import { toUsd, usdText } from '../../../contract/money.ts';
 import { runJob, type JobOptions, type Lab, type RunningJob } from '../../core/index.ts';
 import { CapReached, Overrun } from '../ledger/caps.ts';
-import { toUsd, usdText } from '../ledger/money.ts';
 import { spendOf } from '../ledger/report.ts';
 import { chat, reservationFor, type ChatReply } from './chat.ts';
 import { ContextOverflow, ProviderFault, type FaultKind } from './faults.ts';

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import type { Usage } from '../../../contract/model.ts';
+import { toMicros } from '../../../contract/money.ts';
 import type { Prices } from '../../../contract/settings.ts';
-import { microsFor, toMicros } from '../ledger/money.ts';
+import { microsFor } from '../ledger/money.ts';
 
 interface Priced {
   prices: Prices;

@@ -1,3 +1,4 @@
+import { toMicros } from '../../../contract/money.ts';
 import {
   DEFAULT_CONTEXT_TOKENS,
   type LimitField,
@@ -5,7 +6,6 @@ import {
   type Prices,
 } from '../../../contract/settings.ts';
 import { InputError, readSettings, settingsFile, someOf, type Store } from '../../core/index.ts';
-import { toMicros } from '../ledger/money.ts';
 import { keyFor } from './keys.ts';
 import { PRESETS } from './presets.ts';
 

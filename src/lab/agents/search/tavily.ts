@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import type { IdeaSource } from '../../../contract/evidence.ts';
+import { SEARCH_SERVICE } from '../../../contract/ledger.ts';
+import { toMicros } from '../../../contract/money.ts';
 import { SEARCH_KEY } from '../../../contract/settings.ts';
 import { MachineError, messageOf, readSettings, type Store } from '../../core/index.ts';
 import { leaveUncertain, reserve, settleCall } from '../ledger/ledger.ts';
-import { toMicros } from '../ledger/money.ts';
 import { readKey, scrub } from '../model/keys.ts';
 import { explained, type Payer } from '../model/structured.ts';
 
-export const SEARCH_SERVICE = 'tavily';
 /** Tavily refuses a longer query. */
 export const LONGEST_QUERY = 400;
 /** Tavily's pay-as-you-go price. A basic search takes one credit. */

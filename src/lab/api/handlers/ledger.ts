@@ -1,4 +1,5 @@
 import type { LabCalls } from '../../../contract/calls.ts';
+import { toMicros, toUsd } from '../../../contract/money.ts';
 import {
   csvLines,
   markOrphansUncertain,
@@ -6,8 +7,6 @@ import {
   readLedgerEntries,
   reconcile,
   spendOf,
-  toMicros,
-  toUsd,
 } from '../../agents/index.ts';
 import { saveFile, type Lab } from '../../core/index.ts';
 

@@ -1,13 +1,7 @@
 import type { LabCalls } from '../../../contract/calls.ts';
+import { toUsd } from '../../../contract/money.ts';
 import { SEARCH_KEY, Settings, type ModelSettings } from '../../../contract/settings.ts';
-import {
-  agentNames,
-  readKey,
-  testConnection,
-  testReservation,
-  toUsd,
-  withDefaults,
-} from '../../agents/index.ts';
+import { agentNames, readKey, testConnection, testReservation, withDefaults } from '../../agents/index.ts';
 import {
   addModel,
   InputError,

@@ -1,6 +1,6 @@
 import { basename, dirname, resolve } from 'node:path';
 import type { LabCalls } from '../../../contract/calls.ts';
-import { decodeText, type Lab } from '../../core/index.ts';
+import { decodeText } from '../../core/index.ts';
 import {
   EXPORT_FILES,
   exportCase,
@@ -15,9 +15,10 @@ import {
   verifyExport,
   writeSite,
 } from '../../proof/index.ts';
+import type { OpenLab } from '../lab.ts';
 import { started } from './jobs.ts';
 
-export const sharingCalls = (lab: Lab) =>
+export const sharingCalls = (lab: OpenLab) =>
   ({
     exportCase: ({ case: reference, out, ...options }) => exportCase(lab, reference, out, options),
     exportSet: ({ cases, out, ...options }) => exportSet(lab, cases, out, options),

@@ -1,6 +1,7 @@
 // What an evaluation notes of each case.
 import { basename } from 'node:path';
 import type { EvaluatedCase } from '../../../contract/evaluation.ts';
+import { spendOf } from '../../agents/index.ts';
 import { changedPaths, type Store } from '../../core/index.ts';
 import { tasksOf, type Task, type TaskOptions } from '../../proof/index.ts';
 import { findSites, loadShapes, plant, shapesFolder, type Shape } from '../../source/index.ts';
@@ -12,7 +13,8 @@ export async function casesOf(
   warn: (text: string) => void,
 ): Promise<EvaluatedCase[]> {
   const shapes = await loadShapes([shapesFolder(store.dir)]);
-  return (await tasksOf(store, references, options)).map((task) => {
+  const readSpend = (job: string) => spendOf(store, job);
+  return (await tasksOf({ ...store, readSpend }, references, options)).map((task) => {
     const { id, name, kase, dir, caseDir, warnings } = task;
     for (const warning of warnings) warn(`${name}: ${warning}`);
     const shape = shapeOf(task, shapes) ?? kase.file.kind ?? 'other';

@@ -5,7 +5,7 @@ import type {
   EvaluationPlan,
   EvaluationSettings,
 } from '../../../contract/evaluation.ts';
-import { toMicros, usdText } from '../../agents/index.ts';
+import { toMicros, usdText } from '../../../contract/money.ts';
 import { engineForAgents } from '../../authoring/index.ts';
 import {
   inFolder,

@@ -1,6 +1,6 @@
 // Checks all that an evaluation is given, before anything is run or spent.
 import type { AttemptLimits, EvaluationPlan, EvaluationSettings } from '../../../contract/evaluation.ts';
-import { toMicros, usdText } from '../../agents/index.ts';
+import { toMicros, usdText } from '../../../contract/money.ts';
 import { InputError, keyOf, sha256, type Store } from '../../core/index.ts';
 import { casesOf } from './cases.ts';
 import { readGiven } from './given.ts';

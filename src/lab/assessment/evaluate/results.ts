@@ -1,7 +1,9 @@
 // An evaluation as it is shown: its attempts with their costs from the ledger, and the tables.
 import type { Attempt, Evaluation, EvaluationRow, PricedAttempt } from '../../../contract/evaluation.ts';
 import type { Job } from '../../../contract/events.ts';
-import { spendOf, toUsd, type Spend } from '../../agents/index.ts';
+import type { Spend } from '../../../contract/ledger.ts';
+import { toUsd } from '../../../contract/money.ts';
+import { spendOf } from '../../agents/index.ts';
 import { InputError, type Store } from '../../core/index.ts';
 import {
   evaluationIds,

@@ -1,11 +1,11 @@
 // One solver's work on one case, from an empty container to a patch.
 import type { Attempt, AttemptLimits } from '../../../contract/evaluation.ts';
+import { toMicros } from '../../../contract/money.ts';
 import {
   benchWith,
   CapReached,
   ContainerBroken,
   Overrun,
-  toMicros,
   WorkTooLarge,
   WorkUnreadable,
 } from '../../agents/index.ts';

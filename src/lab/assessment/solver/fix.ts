@@ -1,7 +1,8 @@
 // The pipeline on its own, on a case or a reproduced bug.
 import { join } from 'node:path';
 import { FixStage, type FixRun, type StageModels } from '../../../contract/fix.ts';
-import { spentBy, toMicros } from '../../agents/index.ts';
+import { toMicros } from '../../../contract/money.ts';
+import { spentBy } from '../../agents/index.ts';
 import { endingOf, engineForAgents } from '../../authoring/index.ts';
 import {
   fillFolder,

@@ -1,6 +1,7 @@
 // `host add --model`: an agent that can write only the host file takes over where the rules end.
 import { z } from 'zod';
 import type { JobSpend } from '../../../contract/evidence.ts';
+import { toMicros } from '../../../contract/money.ts';
 import {
   Agent,
   AgentGaveUp,
@@ -12,7 +13,6 @@ import {
   prompt,
   ProviderFault,
   spentBy,
-  toMicros,
   tool,
   type Model,
 } from '../../agents/index.ts';

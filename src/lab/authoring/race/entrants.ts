@@ -1,6 +1,7 @@
 // Who races, and what each may spend.
+import { toMicros } from '../../../contract/money.ts';
 import type { RaceSettings } from '../../../contract/race.ts';
-import { agentAndModel, findAgent, findModel, toMicros, worstCaseMicros } from '../../agents/index.ts';
+import { agentAndModel, findAgent, findModel, worstCaseMicros } from '../../agents/index.ts';
 import { InputError, type Store } from '../../core/index.ts';
 import { ModelLane } from './model-lane.ts';
 import { OutsideLane } from './outside-lane.ts';

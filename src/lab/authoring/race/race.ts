@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path';
+import { toUsd, usdText } from '../../../contract/money.ts';
 import type { Ending, LaneResult, Race, RacePlan, RaceSettings, Spec } from '../../../contract/race.ts';
-import { spendOf, toUsd, usdText } from '../../agents/index.ts';
+import { spendOf } from '../../agents/index.ts';
 import {
   InputError,
   MachineError,

@@ -21,5 +21,5 @@ export { checkFolder, placeFiles } from './place.ts';
 export { block, runningGuide, runningSteps } from './running.ts';
 export { forgetSigner, trustedSigners, trustSigner } from './signers.ts';
 export { verifyExport } from './verify.ts';
-export { probesMend, WEAK_PROBES } from './weak-probes.ts';
+export { WEAK_PROBES } from './weak-probes.ts';
 export { writeExport } from './write.ts';

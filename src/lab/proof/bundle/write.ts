@@ -28,7 +28,7 @@ export async function writeExport(
   record: QualifiedJob,
   key: KeyObject,
   replace = false,
-): Promise<{ files: string[]; signer: string; warnings: string[] }> {
+): Promise<{ files: string[]; signer: string; warnings: string[]; caveats: string[] }> {
   const evidence = certify(contents, record);
   const agent = await packArchive(agentTree(contents));
   const grader = await packArchive(graderTree(contents));
@@ -53,5 +53,5 @@ export async function writeExport(
   const dir = resolve(out);
   const same = replace ? undefined : { buggy: evidence.trees.buggy, key };
   await placeFiles(dir, { ...files, [SUMS]: Buffer.from(sums) }, same);
-  return { files: EXPORT_FILES.map((name) => join(dir, name)), signer, warnings };
+  return { files: EXPORT_FILES.map((name) => join(dir, name)), signer, warnings, caveats: evidence.caveats };
 }

@@ -31,7 +31,6 @@ import {
 import {
   checkFolder,
   markForeign,
-  probesMend,
   reportOf,
   signingKey,
   WEAK_PROBES,
@@ -50,7 +49,7 @@ import {
   type QualificationRun,
 } from '../qualify/index.ts';
 import { certifiedIntent } from './intent.ts';
-import { originOf, withHelp } from './origin.ts';
+import { originOf, withHelp, type StoreWithSpend } from './origin.ts';
 import { wordingOf } from './wording.ts';
 
 export interface Exported {
@@ -62,7 +61,7 @@ export interface Exported {
 
 /** Exports a case, if exactly its present bytes passed admission on its host's present bytes. */
 export async function exportCase(
-  store: Store,
+  store: StoreWithSpend,
   reference: string,
   out: string,
   { acceptMatch = false, replace = false } = {},
@@ -90,10 +89,10 @@ export async function exportCase(
 
   const key = await signingKey(store.dir);
   if (place.origin === 'imported') await markForeign(store, kase, host);
-  const written = await whileWriting(store, out, () =>
+  const { caveats, ...written } = await whileWriting(store, out, () =>
     writeExport(out, admission.contents, admission.record, key, replace),
   );
-  const weak = probesMend(admission.record.entries) ? [] : [WEAK_PROBES];
+  const weak = caveats.filter((caveat) => caveat === WEAK_PROBES);
   return { dir: resolve(out), ...written, warnings: [...written.warnings, ...luckOf(runs), ...weak] };
 }
 
@@ -121,7 +120,7 @@ export async function checkOut(store: Store, reference: string, out: string, rep
 
 /** All that a certificate is made from, if these bytes passed admission. `runs` are those of these bytes. */
 export async function admissionOf(
-  store: Store,
+  store: StoreWithSpend,
   { dir, kase, host, buggy }: CurrentCase,
   runs: QualificationRun[],
 ): Promise<{ contents: ExportContents; record: QualifiedJob } | undefined> {

@@ -1,6 +1,15 @@
-import { SEARCH_SERVICE, spendOf, toMicros, toUsd, type Spend } from '../../agents/index.ts';
+import { SEARCH_SERVICE, type Spend } from '../../../contract/ledger.ts';
+import { toMicros, toUsd } from '../../../contract/money.ts';
 import { readEntries, readJob, type Contribution, type Store } from '../../core/index.ts';
 import type { Origin } from '../bundle/index.ts';
+
+/**
+ * A workspace that can say what each job spent, which a certificate states. The ledger belongs to `agents`, which
+ * `proof` may not import, so whatever makes a certificate requires this type in place of a plain `Store`.
+ */
+export interface StoreWithSpend extends Store {
+  readSpend(job: string): Promise<Spend[]>;
+}
 
 /** A case as a race delivered it. `buggy` is a tree's id. */
 interface Delivered {
@@ -18,7 +27,10 @@ export async function recordOrigin(
 }
 
 /** The race that made this bug, whether the case has since been moved or edited. All its lanes' spend counts. */
-export async function originOf(store: Store, { buggy, caseId, dir }: Delivered): Promise<Origin | undefined> {
+export async function originOf(
+  store: StoreWithSpend,
+  { buggy, caseId, dir }: Delivered,
+): Promise<Origin | undefined> {
   const [found] = await store.db.query<{ race: string; caseId: string }>(
     `SELECT race, case_id AS caseId FROM origins WHERE buggy = ?1 ORDER BY case_id = ?2 DESC, dir = ?3 DESC, rowid DESC`,
     ...[buggy, caseId, dir],
@@ -26,7 +38,7 @@ export async function originOf(store: Store, { buggy, caseId, dir }: Delivered):
   if (!found) return undefined;
   const job = await readJob(store, found.race);
   const entries = await readEntries(store, found.race);
-  const spend = await spendOf(store, found.race);
+  const spend = await store.readSpend(found.race);
   const agents = entries.filter((entry) => entry.type === 'agent_started');
   const tries = entries.filter((entry) => entry.type === 'try_ended');
   const winner = entries
@@ -69,7 +81,7 @@ export async function originOf(store: Store, { buggy, caseId, dir }: Delivered):
 
 /** Adds the models and the spend of a designer, a report writer and so on. A search costs money, but is no model. */
 export async function withHelp(
-  store: Store,
+  store: StoreWithSpend,
   raced: Origin | undefined,
   help: Contribution[],
 ): Promise<Origin | undefined> {
@@ -79,7 +91,7 @@ export async function withHelp(
   let spendUsd = raced?.spendUsd ?? 0;
   let uncertainUsd = raced?.uncertainUsd ?? 0;
   for (const { job, role, modelId } of help) {
-    for (const { model: name, calls, settled, reserved } of await spendOf(store, job)) {
+    for (const { model: name, calls, settled, reserved } of await store.readSpend(job)) {
       spendUsd = plus(spendUsd, settled);
       uncertainUsd = plus(uncertainUsd, reserved);
       if (name === SEARCH_SERVICE) continue;

@@ -23,6 +23,7 @@ import {
   type OpenExport,
 } from '../bundle/index.ts';
 import { exportCase } from './export.ts';
+import type { StoreWithSpend } from './origin.ts';
 
 export interface Task extends OpenExport {
   /** See `taskId`. */
@@ -51,7 +52,7 @@ export function taskId(host: Host, { files }: Case): string {
 
 /** Each reference is a qualified case, an export, or a folder of either. One that is given twice counts once. */
 export async function tasksOf(
-  store: Store,
+  store: StoreWithSpend,
   references: string[],
   options: TaskOptions = {},
 ): Promise<Task[]> {
@@ -76,7 +77,7 @@ async function expanded(reference: string): Promise<string[]> {
   return inside.length ? inside : [reference];
 }
 
-async function taskOf(store: Store, reference: string, options: TaskOptions): Promise<Task> {
+async function taskOf(store: StoreWithSpend, reference: string, options: TaskOptions): Promise<Task> {
   if (isExport(reference) && !existsSync(join(reference, CASE_FILE)))
     return {
       ...(await kept(store, reference, options.key)),

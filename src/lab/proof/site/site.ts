@@ -11,6 +11,7 @@ import {
   type CasePlace,
   type Host,
 } from '../../source/index.ts';
+import type { StoreWithSpend } from '../export/index.ts';
 import { runsIn, treesOf } from '../qualify/index.ts';
 import { INDEX_PAGE, placeSite } from './folder.ts';
 import { indexPage, listingOf, type Listing } from './pages/case-list.ts';
@@ -36,7 +37,10 @@ export interface WrittenSite {
 }
 
 /** Writes a static site of results. It runs none of the cases' code. */
-export async function writeSite(store: Store, { cases, out, reveal }: SiteOptions): Promise<WrittenSite> {
+export async function writeSite(
+  store: StoreWithSpend,
+  { cases, out, reveal }: SiteOptions,
+): Promise<WrittenSite> {
   if (!out.trim()) throw new InputError('Name a folder to write the site to.');
   const dir = resolve(out);
   const named = cases.length > 0;

@@ -1,9 +1,9 @@
 import type { Entry, Job } from '../../../contract/events.ts';
 import type { Profile, Verdict } from '../../../contract/verdict.ts';
-import { readEntries, readJob, type Store } from '../../core/index.ts';
+import { readEntries, readJob } from '../../core/index.ts';
 import type { CasePlace } from '../../source/index.ts';
 import { certify, type CertificateBody } from '../bundle/index.ts';
-import { admissionOf, luckOf, type CurrentCase } from '../export/index.ts';
+import { admissionOf, luckOf, type CurrentCase, type StoreWithSpend } from '../export/index.ts';
 import { decidingRun, runsIn, runsOf } from '../qualify/index.ts';
 import { signedCertificate, type SignatureSummary } from './signed.ts';
 
@@ -21,7 +21,7 @@ export interface CaseResults {
 }
 
 export async function caseResults(
-  store: Store,
+  store: StoreWithSpend,
   place: CasePlace,
   present: CurrentCase,
 ): Promise<CaseResults> {

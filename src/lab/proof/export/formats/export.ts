@@ -9,11 +9,11 @@ import {
   under,
   VERSION,
   whileWriting,
-  type Store,
   type Tree,
 } from '../../../core/index.ts';
 import { CASE_FILE } from '../../../source/index.ts';
 import { EXPORT_FILES, isExport } from '../../bundle/index.ts';
+import type { StoreWithSpend } from '../origin.ts';
 import { tasksOf, type Task, type TaskOptions } from '../tasks.ts';
 import { codeArchive } from './code.ts';
 import { checkSetFolder, placeSet, requireKept } from './folder.ts';
@@ -32,7 +32,7 @@ export interface ExportedSet {
 
 /** Writes qualified cases, exports and folders of either as one set, with a folder for each. */
 export async function exportSet(
-  store: Store,
+  store: StoreWithSpend,
   references: string[],
   out: string,
   {
