@@ -71,7 +71,7 @@ async function stryker(bench: Bench): Promise<Run> {
       limitMs: 86_400_000,
       signal: bench.job.signal,
     });
-    if (code !== 0) throw new Error(output);
+    if (code !== 0) throw new Error(output.toString());
     return { report: readFileSync(report, 'utf8'), ms: Date.now() - began };
   });
 }

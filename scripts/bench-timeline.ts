@@ -29,7 +29,7 @@ export const CHECKS: Check[] = Array.from({ length: 9 }, (_, index) => ({
 /** The one result that is not as expected: the bug hides on this copy, in its middle round. */
 export const FLAKY = { copy: 'buggy 3', check: CHECKS[0]!.id };
 
-/** Writes a finished admission of at least so many events, with as many rounds as that takes. Answers with its id. */
+/** Writes a finished admission of at least `events` events, with as many rounds as that takes. Returns the job's id. */
 export async function seedLongJob(workspace: string, events: number): Promise<string> {
   const store = await openStore(workspace);
   try {

@@ -18,10 +18,10 @@ const { sandbox, estimate } = program.opts<{ sandbox?: 'local' | 'docker'; estim
 
 const sum = (numbers: number[]) => numbers.reduce((a, b) => a + b, 0);
 const mean = (numbers: number[]) => sum(numbers) / (numbers.length || 1);
-const only = <Type extends Entry['type']>(entries: Entry[], type: Type) =>
+const ofType = <Type extends Entry['type']>(entries: Entry[], type: Type) =>
   entries.filter((entry): entry is Extract<Entry, { type: Type }> => entry.type === type);
 const phases = (entries: Entry[], phase: string) =>
-  only(entries, 'phase_ended').filter((entry) => entry.phase === phase && entry.ok);
+  ofType(entries, 'phase_ended').filter((entry) => entry.phase === phase && entry.ok);
 
 const interrupted = new AbortController();
 process.on('SIGINT', () => interrupted.abort());
@@ -34,23 +34,23 @@ function smallApi(): string {
   return writeTinyCase(scratch, { host: more }).case;
 }
 
-async function timed(
+async function timeAdmission(
   reference: string,
   label: string,
   options: QualifyOptions,
-  isEnough?: (entries: Entry[]) => boolean,
+  shouldStop?: (entries: Entry[]) => boolean,
 ) {
   console.error(`${label} …`);
   const entries: Entry[] = [];
-  const enough = new AbortController();
+  const stop = new AbortController();
   const began = performance.now();
   const result = await qualify(lab, reference, {
     ...options,
     sandbox,
-    signal: AbortSignal.any([interrupted.signal, enough.signal]),
+    signal: AbortSignal.any([interrupted.signal, stop.signal]),
     onEntry(entry) {
       entries.push(entry);
-      if (isEnough?.(entries)) enough.abort();
+      if (shouldStop?.(entries)) stop.abort();
     },
   });
   interrupted.signal.throwIfAborted();
@@ -58,15 +58,15 @@ async function timed(
 }
 
 /** A cold copy is its build and suite, and then one runner and app start for each round. */
-function estimated(entries: Entry[]): number {
-  const plan = only(entries, 'plan').at(-1)?.copies ?? [];
-  const parts = only(entries, 'copy_ended')
+function estimateColdMs(entries: Entry[]): number {
+  const plan = ofType(entries, 'plan').at(-1)?.copies ?? [];
+  const parts = ofType(entries, 'copy_ended')
     .filter(({ status }) => status === 'ran')
     .map(({ copy, at: ended }) => {
       const at = (found: { copy: string; at: number }[]) =>
         found.find((entry) => entry.copy === copy)?.at ?? NaN;
-      const round = at(phases(entries, 'round')) - at(only(entries, 'suite_ran'));
-      return { round, rest: ended - at(only(entries, 'copy_started')) - round };
+      const round = at(phases(entries, 'round')) - at(ofType(entries, 'suite_ran'));
+      return { round, rest: ended - at(ofType(entries, 'copy_started')) - round };
     });
   return (
     mean(parts.map(({ rest }) => rest)) * plan.length +
@@ -74,33 +74,34 @@ function estimated(entries: Entry[]): number {
   );
 }
 
-/** The time inside the builds, starts, suites and checks that the admission ran, over the cores. */
-function floorOf(warm: Entry[], cold: Entry[]): number {
-  // Side by side they slow each other, so each start, suite and check costs the less of its two means.
+/** The least time that the admission could take: its builds, starts, suites and checks, divided by the cores. */
+function lowerBoundMs(warm: Entry[], cold: Entry[]): number {
+  // Copies that run side by side slow each other, so each step costs the lower of its warm and cold means.
   const cost = (ms: (entries: Entry[]) => number[]) =>
     ms(warm).length * Math.min(mean(ms(warm)), mean(ms(cold)));
   const inside = ['build', 'start', 'suite'].map((phase) =>
     cost((entries) => phases(entries, phase).map(({ ms }) => ms)),
   );
   return (
-    (sum(inside) + cost((entries) => only(entries, 'check_ran').map(({ ms }) => ms))) / availableParallelism()
+    (sum(inside) + cost((entries) => ofType(entries, 'check_ran').map(({ ms }) => ms))) /
+    availableParallelism()
   );
 }
 
 try {
   const reference = program.args[0] ?? smallApi();
   // The first plan with checks comes once the host is installed, built and has its baseline.
-  await timed(reference, 'Preparing the host', { quick: true }, (entries) =>
-    only(entries, 'plan').some(({ checks }) => checks.length),
+  await timeAdmission(reference, 'Preparing the host', { quick: true }, (entries) =>
+    ofType(entries, 'plan').some(({ checks }) => checks.length),
   );
-  const warm = await timed(reference, 'Admission', { rebuild: true });
-  const twoRan = (entries: Entry[]) => !!estimate && only(entries, 'copy_ended').length >= 2;
-  const cold = await timed(reference, 'Cold admission', { cold: true }, twoRan);
+  const warm = await timeAdmission(reference, 'Admission', { rebuild: true });
+  const twoRan = (entries: Entry[]) => !!estimate && ofType(entries, 'copy_ended').length >= 2;
+  const cold = await timeAdmission(reference, 'Cold admission', { cold: true }, twoRan);
 
-  const coldMs = estimate ? estimated(cold.entries) : cold.ms;
-  const floorMs = floorOf(warm.entries, cold.entries);
+  const coldMs = estimate ? estimateColdMs(cold.entries) : cold.ms;
+  const floorMs = lowerBoundMs(warm.entries, cold.entries);
   const seconds = (ms: number) => `${(ms / 1000).toFixed(1)} s`;
-  console.log(`${program.args[0] ?? 'small API app'}, ${only(warm.entries, 'environment')[0]?.sandbox} sandbox
+  console.log(`${program.args[0] ?? 'small API app'}, ${ofType(warm.entries, 'environment')[0]?.sandbox} sandbox
 machine    ${availableParallelism()} cores (${cpus()[0]?.model}), ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.versions.node}
 admission  ${seconds(warm.ms)}, ${warm.result.verdict}
 cold       ${seconds(coldMs)}, ${estimate ? 'estimated from two timed copies' : cold.result.verdict}

@@ -8,7 +8,8 @@ const root = join(import.meta.dirname, '..');
 const requirements = join(root, 'test/interop/requirements.txt');
 const run = (program, ...args) => execFileSync(program, args, { stdio: 'inherit' });
 
-function madeVenv() {
+/** Returns the environment in .cache, which is made anew whenever the requirements change. */
+function ensureVenv() {
   const venv = join(root, '.cache/interop');
   const stamp = join(venv, 'requirements.txt');
   const wanted = readFileSync(requirements, 'utf8');
@@ -30,7 +31,13 @@ function madeVenv() {
 const given = process.env.BUGWALK_INTEROP_VENV;
 const env = {
   ...process.env,
-  BUGWALK_INTEROP_VENV: given ? resolve(given) : madeVenv(),
+  BUGWALK_INTEROP_VENV: given ? resolve(given) : ensureVenv(),
 };
-const vitest = [join(root, 'node_modules/vitest/vitest.mjs'), 'run', '--config', 'test/interop/vitest.config.ts', ...process.argv.slice(2)];
+const vitest = [
+  join(root, 'node_modules/vitest/vitest.mjs'),
+  'run',
+  '--config',
+  'test/interop/vitest.config.ts',
+  ...process.argv.slice(2),
+];
 process.exit(spawnSync(process.execPath, vitest, { cwd: root, env, stdio: 'inherit' }).status ?? 1);

@@ -1,7 +1,6 @@
-// Keeps a workspace for test/migrations.test.ts: `tsx scripts/keep-workspace.ts <a built checkout>`.
+// Keeps a workspace for test/core/migrations.test.ts: `tsx scripts/keep-workspace.ts <a built checkout>`.
 // That checkout's own CLI writes it, on the tiny host of the tests.
 import { execFile } from 'node:child_process';
-import { existsSync } from 'node:fs';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
@@ -49,7 +48,7 @@ try {
     export: await bugwalk('export', 'case', '--out', 'export'),
     import: await bugwalk('import', 'export'),
     grade: await bugwalk('grade', 'export', 'empty.patch'),
-    ledger: existsSync(join(checkout, 'dist/cli/ledger.js')) ? await spend() : undefined,
+    ledger: await spend(),
   };
   await writeFile(join(KEPT_ROOT, 'said.json'), JSON.stringify(said, null, 2));
 
@@ -57,8 +56,8 @@ try {
   const [{ user_version: version }] = await db.query<{ user_version: number }>('PRAGMA user_version');
   await db.close();
 
-  const unkept = ['home/cache', 'home/keys', 'export', 'fix.patch', 'empty.patch'];
-  const { tree } = await readFolder(KEPT_ROOT, { skip: (path) => unkept.includes(path) });
+  const leftOut = ['home/cache', 'home/keys', 'export', 'fix.patch', 'empty.patch'];
+  const { tree } = await readFolder(KEPT_ROOT, { skip: (path) => leftOut.includes(path) });
   for (const [path, { bytes }] of tree) {
     const local = [checkout, homedir(), process.execPath].find((place) => bytes.includes(place));
     if (local) console.warn(`${path} names ${local}.`);

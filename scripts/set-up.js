@@ -6,7 +6,9 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
-const BUILT = ['dist/cli/main.js', 'out/main/index.cjs', 'out/renderer/index.html'];
+// One output of each step of `npm run build`, so that a build which was cut short is run again.
+const BUILT = ['dist/cli/main.js', 'dist/runner/proxy.cjs', 'out/main/index.cjs', 'out/renderer/index.html'];
+const BUILD_SETTINGS = ['rolldown.config.ts', 'tsconfig.build.json', 'electron.vite.config.ts'];
 
 const changedAt = (path) => statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
@@ -21,7 +23,5 @@ if (!installedAt) npm('ci');
 else if (installedAt + 5000 < changedAt('package-lock.json')) npm('install --no-save');
 
 const builtAt = Math.min(...BUILT.map(changedAt));
-if (
-  readdirSync(join(root, 'src'), { recursive: true }).some((path) => changedAt(join('src', path)) > builtAt)
-)
-  npm('run build');
+const sources = readdirSync(join(root, 'src'), { recursive: true }).map((path) => join('src', path));
+if ([...sources, ...BUILD_SETTINGS].some((path) => changedAt(path) > builtAt)) npm('run build');

@@ -26,7 +26,7 @@ function downloadElectron() {
   return electronBinary();
 }
 
-/** Runs the window until it is closed. Gives the reason if there can be no window. */
+/** Runs the window until it is closed. Returns the reason if there can be no window. */
 async function runWindow() {
   if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
     return 'There is no display to open a window on.';

@@ -3,15 +3,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { allEnded } from '../../src/lab/core/util/teardown.ts';
 import { BUGGY, CLEAN, diff, search, writeFiles, writeTinyCase } from '../../test/support/fixtures.ts';
 import { TINY_PROBES } from '../../test/support/scripts.ts';
-import { gist, told, type Ground, type Started } from './ground.ts';
-import { faultsAfter } from './invariants.ts';
-import { MISHAPS, type Mishap } from './mishaps.ts';
+import { FAULTS, type Fault } from './fault-kinds.ts';
+import { checkInvariants } from './invariants.ts';
 import { SOAK_HOST, type Soak } from './soak.ts';
+import { describeResult, verdictAndCodes, type RunningCommand, type SoakWorkspace } from './workspace.ts';
 
-/** Each would end well, but for `app` and what is done to the machine. */
-const COMMANDS: Record<string, (soak: Soak, dir: string, app: string) => string[] | Promise<string[]>> = {
-  qualify(_, dir, app) {
-    const buggy = app + BUGGY;
+/** The arguments of commands that succeed unless a fault is injected. `appCode` is put before the app's own code. */
+const COMMANDS: Record<string, (soak: Soak, dir: string, appCode: string) => string[] | Promise<string[]>> = {
+  qualify(_, dir, appCode) {
+    const buggy = appCode + BUGGY;
     const probe = (kind: keyof typeof TINY_PROBES) => diff(buggy, search(TINY_PROBES[kind]));
     const files = {
       'bug.patch': diff(CLEAN, buggy),
@@ -21,44 +21,46 @@ const COMMANDS: Record<string, (soak: Soak, dir: string, app: string) => string[
     };
     return ['qualify', writeTinyCase(dir, { host: SOAK_HOST, case: files }).case];
   },
-  async grade(soak, dir, app) {
-    writeFiles(dir, { 'fix.patch': diff(BUGGY, app + CLEAN) });
+  async grade(soak, dir, appCode) {
+    writeFiles(dir, { 'fix.patch': diff(BUGGY, appCode + CLEAN) });
     return ['grade', (await soak.admitted()).export, join(dir, 'fix.patch')];
   },
 };
 
-/** Each mishap must give its named reason, and leave the workspace sound. */
+/** Each fault must give its named reason, and leave the workspace sound. */
 export async function faults(soak: Soak): Promise<void> {
-  for (const [name, mishap] of Object.entries(MISHAPS)) {
-    if (!soak.options.faults.includes(name) || (mishap.inDocker && soak.lacksEngine(name))) continue;
+  for (const [name, fault] of Object.entries(FAULTS)) {
+    if (!soak.options.faults.includes(name) || (fault.inDocker && soak.lacksEngine(name))) continue;
     await soak.admitted();
-    await allEnded(Object.keys(COMMANDS).map((command) => suffer(soak, name, mishap, command)));
+    await allEnded(Object.keys(COMMANDS).map((command) => runWithFault(soak, name, fault, command)));
   }
 }
 
-async function suffer(soak: Soak, name: string, mishap: Mishap, command: string): Promise<void> {
-  const ground = soak.ground();
-  const scene = mishap.prepare ? await mishap.prepare(ground, soak) : {};
-  if (!scene) return;
-  const args = (await COMMANDS[command]?.(soak, ground.folder(), mishap.app ?? '')) ?? [];
-  const job = ground.start([...args, '--sandbox', mishap.inDocker ? 'docker' : 'local'], { env: scene.env });
-  if (scene.strike && (await hasRunCheck(ground, job))) await scene.strike(job);
+async function runWithFault(soak: Soak, name: string, fault: Fault, command: string): Promise<void> {
+  const workspace = soak.newWorkspace();
+  const setup = fault.prepare ? await fault.prepare(workspace, soak) : {};
+  if (!setup) return;
+  const args = (await COMMANDS[command]?.(soak, workspace.newFolder(), fault.appCode ?? '')) ?? [];
+  const job = workspace.start([...args, '--sandbox', fault.inDocker ? 'docker' : 'local'], {
+    env: setup.env,
+  });
+  if (setup.inject && (await waitForFirstCheck(workspace, job))) await setup.inject(job);
   const ended = await job.done;
 
-  const [code, words] = mishap.reason;
+  const [code, message] = fault.reason;
   const [reason] = ended.json.reasons ?? [];
-  const isNamed = !!ended.code && reason?.code === code && words.test(reason.message);
-  soak.figure(`${name}, ${command}`, gist(ended.json));
+  const isNamed = !!ended.code && reason?.code === code && message.test(reason.message);
+  soak.figure(`${name}, ${command}`, verdictAndCodes(ended.json));
   soak.report(`${name}, ${command}`, [
-    !isNamed && `it should give ${code}, and gave ${told(ended)}`,
-    await scene.mend?.(),
-    ...(await faultsAfter(ground, soak.engine)),
+    !isNamed && `it should give ${code}, and gave ${describeResult(ended)}`,
+    await setup.restore?.(),
+    ...(await checkInvariants(workspace, soak.engine)),
   ]);
 }
 
-/** No, if the job ends first. */
-async function hasRunCheck(ground: Ground, { child }: Started): Promise<boolean> {
-  return ground.inStore(async ({ db }) => {
+/** Waits until the job has run a check. Returns false if the job ends first. */
+async function waitForFirstCheck(workspace: SoakWorkspace, { child }: RunningCommand): Promise<boolean> {
+  return workspace.inStore(async ({ db }) => {
     while (child.exitCode === null && !child.signalCode) {
       if ((await db.query(`SELECT 1 FROM events WHERE type = 'check_ran' LIMIT 1`)).length) return true;
       await sleep(100);

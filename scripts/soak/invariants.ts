@@ -1,4 +1,4 @@
-// What must hold of a ground once no job is running in it. Each function answers with what does not.
+// The invariants of a workspace in which no job is running. Each check returns its violations.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -10,13 +10,13 @@ import { WORKSPACE_LABEL, workspaceLabel } from '../../src/lab/engine/sandbox/do
 import type { DockerEngine } from '../../src/lab/engine/sandbox/docker/engine.ts';
 import { SUMS } from '../../src/lab/proof/bundle/format.ts';
 import { verifyExport } from '../../src/lab/proof/bundle/verify.ts';
-import { told, type Ground } from './ground.ts';
+import { describeResult, type SoakWorkspace } from './workspace.ts';
 
 export const pathsIn = (folder: string): string[] =>
   readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((path) => join(folder, path));
 
-/** The local processes of a ground's sandboxes. */
-export const processesOf = ({ tmp }: Ground): number[] =>
+/** The local processes of a workspace's sandboxes. */
+export const processesOf = ({ tmp }: SoakWorkspace): number[] =>
   readdirSync('/proc')
     .map(Number)
     .filter((pid) => {
@@ -27,7 +27,7 @@ export const processesOf = ({ tmp }: Ground): number[] =>
       }
     });
 
-async function containersOf({ home }: Ground, engine?: DockerEngine): Promise<string[]> {
+async function containersOf({ home }: SoakWorkspace, engine?: DockerEngine): Promise<string[]> {
   const filters = { label: [`${WORKSPACE_LABEL}=${workspaceLabel({ dir: home })}`] };
   // The engine removes a container a moment after its streams close.
   for (let attempt = 0; ; attempt++) {
@@ -37,21 +37,21 @@ async function containersOf({ home }: Ground, engine?: DockerEngine): Promise<st
   }
 }
 
-export async function leftovers(ground: Ground, engine?: DockerEngine): Promise<string[]> {
-  const rows = await ground.inStore(({ db }) => db.query<{ id: string }>('SELECT id FROM leftovers'));
-  const drafts = [ground.home, ground.work]
+export async function leftovers(workspace: SoakWorkspace, engine?: DockerEngine): Promise<string[]> {
+  const rows = await workspace.inStore(({ db }) => db.query<{ id: string }>('SELECT id FROM leftovers'));
+  const drafts = [workspace.home, workspace.work]
     .flatMap(pathsIn)
     .filter((path) => /^\.bugwalk-(?!export-unfinished)|\.tmp$/.test(basename(path)));
   return [
-    ...processesOf(ground).map((pid) => `process ${pid}`),
-    ...(await containersOf(ground, engine)).map((name) => `container ${name}`),
-    ...readdirSync(ground.tmp).map((name) => `temporary folder ${name}`),
+    ...processesOf(workspace).map((pid) => `process ${pid}`),
+    ...(await containersOf(workspace, engine)).map((name) => `container ${name}`),
+    ...readdirSync(workspace.tmp).map((name) => `temporary folder ${name}`),
     ...drafts.map((path) => `draft ${path}`),
     ...rows.map(({ id }) => `the row of sandbox ${id}`),
   ].map((what) => `${what} is left`);
 }
 
-/** By a name for each: the result of every job that has ended, and the patch and the grade of every attempt. */
+/** The result of every job that has ended, and the patch and the grade of every attempt, each under a label. */
 export const finishedWork = async ({ db }: Store): Promise<Map<string, string>> => {
   const rows = await db.query<{ id: string; end: string }>(
     `SELECT 'job ' || id AS id, status || ' ' || coalesce(result, '') || ' ' || (SELECT count(*) FROM events WHERE job = id) AS end
@@ -64,12 +64,12 @@ export const finishedWork = async ({ db }: Store): Promise<Map<string, string>> 
   return new Map(rows.map(({ id, end }) => [id, end]));
 };
 
-/** `before` is what `finishedWork` gave earlier. */
-export async function journalFaults(store: Store, before = new Map<string, string>()): Promise<string[]> {
+/** `before` is an earlier result of `finishedWork`, all of which must be unchanged. */
+export async function journalViolations(store: Store, before = new Map<string, string>()): Promise<string[]> {
   const all = async (sql: string) =>
     (await store.db.query<object>(sql)).map((row) => Object.values(row).join());
   const ended = await finishedWork(store);
-  const faults = [
+  const violations = [
     ...(await all('PRAGMA integrity_check')).filter((line) => line !== 'ok'),
     ...(await all(`SELECT 'a row lacks its parent in ' || "table" FROM pragma_foreign_key_check`)),
     ...(await all(`SELECT 'job ' || id || ' still says running' FROM jobs WHERE status = 'running'`)),
@@ -87,17 +87,18 @@ export async function journalFaults(store: Store, before = new Map<string, strin
      WHERE key IN ('log', 'tests', 'traffic', 'observations', 'patch') OR (key = 'message' AND events.type = 'message')
      UNION SELECT proof FROM qualifications WHERE proof IS NOT NULL`,
   );
-  for (const { hash } of blobs) await store.blobs.get(hash).catch((error) => faults.push(messageOf(error)));
-  return faults;
+  for (const { hash } of blobs)
+    await store.blobs.get(hash).catch((error) => violations.push(messageOf(error)));
+  return violations;
 }
 
-/** What a scripted provider has seen of a workspace, and the price of each of its replies. */
+/** How many requests the scripted provider has had, and the price of one reply in micro-dollars. */
 export interface Billed {
   requests: number;
   micros: number;
 }
 
-export async function ledgerFaults(store: Store, billed: Billed): Promise<string[]> {
+export async function ledgerViolations(store: Store, billed: Billed): Promise<string[]> {
   const entries = await readLedgerEntries(store);
   const inState = (state: string) => entries.filter((entry) => entry.state === state);
   const sum = (state: string) => inState(state).reduce((total, { usd }) => total + toMicros(usd), 0);
@@ -114,40 +115,40 @@ export async function ledgerFaults(store: Store, billed: Billed): Promise<string
       `the provider saw ${billed.requests} calls, and the ledger ${entries.length}`,
     (bill < settled || bill > settled + reserved) &&
       `the provider billed ${bill} micro-dollars; the ledger has ${settled} settled and ${reserved} reserved`,
-  ].filter((fault) => fault !== false);
+  ].filter((violation) => violation !== false);
 }
 
 /** An export that has its sums must verify. */
-export async function exportFaults(folder: string): Promise<string[]> {
-  const faults: string[] = [];
+export async function exportViolations(folder: string): Promise<string[]> {
+  const violations: string[] = [];
   for (const sums of pathsIn(folder).filter((path) => basename(path) === SUMS)) {
     const verified = await verifyExport(dirname(sums));
-    if (!verified.ok) faults.push(`${dirname(sums)} looks whole, and is not: ${verified.problems[0]}`);
+    if (!verified.ok) violations.push(`${dirname(sums)} looks whole, and is not: ${verified.problems[0]}`);
   }
-  return faults;
+  return violations;
 }
 
 /** The cases that walks and races have delivered must still be there. */
-export async function caseFaults({ db }: Store): Promise<string[]> {
+export async function caseViolations({ db }: Store): Promise<string[]> {
   const cases = await db.query<{ dir: string }>('SELECT dir FROM cases');
   return cases.flatMap(({ dir }) => (existsSync(join(dir, 'case.yaml')) ? [] : `the case ${dir} is gone`));
 }
 
-/** Starts the lab once, as a user's next command would, and then looks at everything. */
-export async function faultsAfter(
-  ground: Ground,
+/** Starts the lab once, as a user's next command would, and then checks every invariant. */
+export async function checkInvariants(
+  workspace: SoakWorkspace,
   engine: DockerEngine | undefined,
   { before, billed }: { before?: Map<string, string>; billed?: () => Billed } = {},
 ): Promise<string[]> {
-  const opened = await ground.run(['ledger']);
-  if (opened.code !== 0) return [`the workspace does not open: ${told(opened)}`];
+  const opened = await workspace.run(['ledger']);
+  if (opened.code !== 0) return [`the workspace does not open: ${describeResult(opened)}`];
   return [
-    ...(await ground.inStore(async (store) => [
-      ...(await journalFaults(store, before)),
-      ...(await caseFaults(store)),
-      ...(billed ? await ledgerFaults(store, billed()) : []),
+    ...(await workspace.inStore(async (store) => [
+      ...(await journalViolations(store, before)),
+      ...(await caseViolations(store)),
+      ...(billed ? await ledgerViolations(store, billed()) : []),
     ])),
-    ...(await exportFaults(ground.root)),
-    ...(await leftovers(ground, engine)),
+    ...(await exportViolations(workspace.root)),
+    ...(await leftovers(workspace, engine)),
   ];
 }

@@ -1,56 +1,62 @@
 import { writeTinyCase } from '../../test/support/fixtures.ts';
-import type { Holding } from './app.ts';
-import { gist } from './ground.ts';
-import { faultsAfter } from './invariants.ts';
-import { Row } from './row.ts';
+import { AdmissionSeries } from './admission-series.ts';
+import { checkInvariants } from './invariants.ts';
+import type { ResourceUsage } from './lab-process.ts';
 import { tally, type Soak } from './soak.ts';
+import { verdictAndCodes } from './workspace.ts';
 
 const MiB = 2 ** 20;
-/** An admission in Docker costs several local ones. */
+/** Only one admission in this many runs in Docker, where it costs as much as several local ones. */
 const DOCKER_EVERY = 12;
 
-/** What is held after one admission. The heap may still hold garbage, so it is the least of the last few readings. */
-function heldAfter(row: Holding[], index: number): Holding | undefined {
-  const recent = row.slice(Math.max(0, index - Math.floor(row.length / 5)), index + 1);
-  const holding = row[index];
-  return holding && { ...holding, heap: Math.min(...recent.map(({ heap }) => heap)) };
+/** The usage after one admission. The heap may still hold garbage, so its size is the minimum of the last few readings. */
+function usageAfter(series: ResourceUsage[], index: number): ResourceUsage | undefined {
+  const recent = series.slice(Math.max(0, index - Math.floor(series.length / 5)), index + 1);
+  const usage = series[index];
+  return usage && { ...usage, heap: Math.min(...recent.map(({ heap }) => heap)) };
 }
 
 /** Compares the end with the half-way point, by when code is compiled and caches are full. */
-export function growthFaults(row: Holding[]): string[] {
-  const [middle, last] = [heldAfter(row, Math.floor((row.length - 1) / 2)), heldAfter(row, row.length - 1)];
+export function growthViolations(series: ResourceUsage[]): string[] {
+  const [middle, last] = [
+    usageAfter(series, Math.floor((series.length - 1) / 2)),
+    usageAfter(series, series.length - 1),
+  ];
   if (!middle || !last) return [];
-  // One admission's journal is over 100 KiB, so keeping even that much of each shows.
-  const allowed = { heap: MiB + 20 * 1024 * (row.length / 2), rss: 64 * MiB, descriptors: 0, sockets: 0 };
-  return (Object.keys(allowed) as (keyof Holding)[])
+  // One admission's journal is over 100 KiB, so a lab that kept every journal would exceed this.
+  const allowed = { heap: MiB + 20 * 1024 * (series.length / 2), rss: 64 * MiB, descriptors: 0, sockets: 0 };
+  return (Object.keys(allowed) as (keyof ResourceUsage)[])
     .filter((key) => last[key] - middle[key] > allowed[key])
     .map((key) => `${key} grew from ${middle[key]} to ${last[key]}`);
 }
 
-/** Makes the row of admissions up to its length, and looks at what its process holds after each. */
+/** Extends the series to `--admissions`, and checks that the lab process's resources do not grow. */
 export async function leaks(soak: Soak): Promise<void> {
-  const row = await Row.of(soak);
-  const { app, done } = row;
-  const { case: dir } = writeTinyCase(app.ground.folder());
+  const series = await AdmissionSeries.of(soak);
+  const { labProcess, admissions } = series;
+  const { case: dir } = writeTinyCase(labProcess.workspace.newFolder());
   const hasEngine = !soak.lacksEngine('admissions in Docker');
-  for (let own = 0; done.length < soak.options.admissions; own++) {
-    const answer = await row.admit(dir, { inDocker: hasEngine && own % DOCKER_EVERY === 0 });
-    soak.report(`admission ${done.length}`, [answer.verdict !== 'qualified' && gist(answer)]);
+  for (let added = 0; admissions.length < soak.options.admissions; added++) {
+    const json = await series.admit(dir, { inDocker: hasEngine && added % DOCKER_EVERY === 0 });
+    soak.report(`admission ${admissions.length}`, [json.verdict !== 'qualified' && verdictAndCodes(json)]);
   }
-  await app.close();
+  await labProcess.close();
 
   soak.figure(
     'admissions',
-    `${tally(done.map(({ gist }) => gist.split(' ')[0] ?? ''))}; ${tally(done.map(({ sandbox }) => sandbox))}`,
+    `${tally(admissions.map(({ verdictAndCodes }) => verdictAndCodes.split(' ')[0] ?? ''))}; ${tally(admissions.map(({ sandbox }) => sandbox))}`,
   );
-  const points = [0, Math.floor((done.length - 1) / 2), done.length - 1].flatMap(
-    (index) => heldAfter(done, index) ?? [],
+  const points = [0, Math.floor((admissions.length - 1) / 2), admissions.length - 1].flatMap(
+    (index) => usageAfter(admissions, index) ?? [],
   );
-  const show = (name: string, of: (holding: Holding) => string | number) =>
+  const show = (name: string, of: (usage: ResourceUsage) => string | number) =>
     soak.figure(`${name}: first, middle, last`, points.map(of).join(', '));
   show('heap, MiB', ({ heap }) => (heap / MiB).toFixed(1));
   show('resident, MiB', ({ rss }) => (rss / MiB).toFixed(0));
   show('descriptors', ({ descriptors }) => descriptors);
   show('sockets', ({ sockets }) => sockets);
-  soak.report('at the end', [...growthFaults(done), ...(await faultsAfter(app.ground, soak.engine))]);
+  soak.report('at the end', [
+    ...growthViolations(admissions),
+    ...(await checkInvariants(labProcess.workspace, soak.engine)),
+  ]);
 }

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { checksFile, fixTo, suiteFile, writeTinyCase, type Files } from '../../test/support/fixtures.ts';
-import { gist } from './ground.ts';
-import { Row } from './row.ts';
+import { AdmissionSeries } from './admission-series.ts';
 import { tally, type Soak } from './soak.ts';
+import { verdictAndCodes } from './workspace.ts';
 
-/** Cases that an idle machine rejects, and whose flaw a lab could take for the work of a busy one, or miss on it. */
-const unsoundIn = (dir: string): Record<string, { host?: Files; case?: Files }> => ({
+/** Cases that are rejected on an idle machine. Under load, a lab could miss their flaw or blame it on the machine. */
+const unsoundCases = (dir: string): Record<string, { host?: Files; case?: Files }> => ({
   'a suite that catches the bug only by timing out': {
     host: {
       'test/items.test.js': suiteFile(`test('waits for capitals', { timeout: 500 }, async (t) => {
@@ -13,7 +13,7 @@ const unsoundIn = (dir: string): Record<string, { host?: Files; case?: Files }> 
 });`),
     },
   },
-  // It is set aside as flickering, whatever the load: the first clean run is "too slow".
+  // The test is set aside as flaky, whatever the load: the first clean run is "too slow".
   'a test that catches the bug, but was set aside': {
     host: {
       'test/items.test.js': suiteFile(`import { mkdirSync } from 'node:fs';
@@ -38,20 +38,20 @@ test('finds capitals in time', async () => {
   },
 });
 
-/** Admissions while a burner process keeps each core busy. */
+/** Admissions while one more process keeps each core busy. */
 export async function load(soak: Soak): Promise<void> {
-  const row = await Row.of(soak);
-  const write = (changes = {}) => writeTinyCase(row.app.ground.folder(), changes).case;
+  const series = await AdmissionSeries.of(soak);
+  const write = (changes = {}) => writeTinyCase(series.labProcess.workspace.newFolder(), changes).case;
 
-  async function admitAll(name: string, dir: string, count: number, due: string): Promise<void> {
+  async function admitAll(name: string, dir: string, count: number, expected: string): Promise<void> {
     const seen: string[] = [];
     while (seen.length < count) {
-      const answer = await row.admit(dir, { isLoaded: true });
-      seen.push(gist(answer));
+      const json = await series.admit(dir, { isLoaded: true });
+      seen.push(verdictAndCodes(json));
       // A busy machine may leave a case undecided. It may not change the verdict.
-      const isFair = [due, 'incomplete'].includes(answer.verdict ?? '');
+      const isFair = [expected, 'incomplete'].includes(json.verdict ?? '');
       soak.report(name, [
-        !isFair && `${gist(answer)}: ${answer.error ?? answer.reasons?.[0]?.message ?? ''}`,
+        !isFair && `${verdictAndCodes(json)}: ${json.error ?? json.reasons?.[0]?.message ?? ''}`,
       ]);
     }
     if (count) soak.figure(name, tally(seen));
@@ -59,7 +59,7 @@ export async function load(soak: Soak): Promise<void> {
 
   const count = soak.options.load;
   await admitAll('a sound case', write(), count, 'qualified');
-  const unsound = Object.entries(unsoundIn(row.app.ground.folder()));
+  const unsound = Object.entries(unsoundCases(series.labProcess.workspace.newFolder()));
   for (const [index, [name, changes]] of unsound.entries())
     await admitAll(name, write(changes), Math.ceil((count - index) / unsound.length), 'rejected');
 }

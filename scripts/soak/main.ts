@@ -3,12 +3,12 @@
 import { Argument, Command, Option } from 'commander';
 import { wholeNumber } from '../../src/cli/command.ts';
 import { table } from '../../src/cli/output.ts';
+import { FAULTS } from './fault-kinds.ts';
 import { faults } from './faults.ts';
+import { KILL_TARGETS } from './kill-targets.ts';
 import { kills } from './kills.ts';
-import { KINDS } from './kinds.ts';
 import { leaks } from './leaks.ts';
 import { load } from './load.ts';
-import { MISHAPS } from './mishaps.ts';
 import { scale } from './scale.ts';
 import { sharing } from './sharing.ts';
 import { seconds, Soak, type Options } from './soak.ts';
@@ -16,7 +16,7 @@ import { seconds, Soak, type Options } from './soak.ts';
 /** In the order in which they run. */
 const PARTS = { kills, faults, sharing, scale, load, leaks };
 
-const among = (flags: string, about: string, all: object) =>
+const choiceOf = (flags: string, about: string, all: object) =>
   new Option(flags, about).choices(Object.keys(all)).default(Object.keys(all), 'all');
 const count = wholeNumber(1, 10_000);
 
@@ -24,8 +24,8 @@ const program = new Command('npm run soak --')
   .addArgument(new Argument('[parts...]', 'by default, all').choices(Object.keys(PARTS)))
   .option('--seed <seed>', 'the same seed draws the same moments', '1')
   .option('--kills <n>', 'kills, shared among the kinds', count, 50)
-  .addOption(among('--kinds <kind...>', 'what to kill', KINDS))
-  .addOption(among('--faults <fault...>', 'what goes wrong', MISHAPS))
+  .addOption(choiceOf('--kinds <kind...>', 'what to kill', KILL_TARGETS))
+  .addOption(choiceOf('--faults <fault...>', 'what goes wrong', FAULTS))
   .option('--load <n>', 'admissions under load of the sound case, and of the unsound ones', count, 20)
   .option('--admissions <n>', "admissions in one process, with the load part's", wholeNumber(3, 10_000), 100)
   .option('--files <n>', 'source files of the smaller host', count, 500)
@@ -54,5 +54,5 @@ await soak.close();
 
 console.log(table([['part', 'figure', 'value'], ...soak.figures]));
 console.log(`\nSeed ${soak.options.seed}. Broken invariants: ${soak.broken.length}`);
-for (const fault of soak.broken) console.log(`- ${fault}`);
+for (const violation of soak.broken) console.log(`- ${violation}`);
 process.exitCode = soak.broken.length ? 1 : 0;

@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeTinyCase } from '../../test/support/fixtures.ts';
-import { PROBE } from './app.ts';
+import { REPORT_MEMORY } from './lab-process.ts';
 import { seconds, type Soak } from './soak.ts';
 
-const TIMES = 10;
+const GROWTH = 10;
 
 /** About 2 KiB of code that no other file has. */
-const moduleNumber = (n: number) =>
+const generatedModule = (n: number) =>
   Array.from(
     { length: 20 },
     (_, line) =>
@@ -16,11 +16,11 @@ const moduleNumber = (n: number) =>
 
 /** An admission and an export in a new workspace: their time, and the lab's peak memory. */
 async function costOf(soak: Soak, files: number): Promise<{ ms: number; bytes: number }> {
-  const ground = soak.ground();
-  const dir = ground.folder();
+  const workspace = soak.newWorkspace();
+  const dir = workspace.newFolder();
   const more = Array.from({ length: files }, (_, n) => [
     `src/part-${n % 50}/module-${n}.js`,
-    moduleNumber(n),
+    generatedModule(n),
   ]);
   const tiny = writeTinyCase(dir, { host: Object.fromEntries(more) });
   const peak = join(dir, 'peak');
@@ -29,7 +29,7 @@ async function costOf(soak: Soak, files: number): Promise<{ ms: number; bytes: n
     ['qualify', tiny.case],
     ['export', tiny.case, '--out', join(dir, 'export')],
   ]) {
-    cost.ms += (await ground.must(args, { node: PROBE, env: { SOAK_PEAK_FILE: peak } })).ms;
+    cost.ms += (await workspace.runOrThrow(args, { node: REPORT_MEMORY, env: { SOAK_PEAK_FILE: peak } })).ms;
     cost.bytes = Math.max(cost.bytes, Number(readFileSync(peak, 'utf8')));
   }
   soak.figure(`${files} files`, `${seconds(cost.ms)}, ${Math.round(cost.bytes / 2 ** 20)} MiB`);
@@ -38,12 +38,12 @@ async function costOf(soak: Soak, files: number): Promise<{ ms: number; bytes: n
 
 export async function scale(soak: Soak): Promise<void> {
   const small = await costOf(soak, soak.options.files);
-  const large = await costOf(soak, soak.options.files * TIMES);
+  const large = await costOf(soak, soak.options.files * GROWTH);
   for (const [name, ratio] of [
     ['time', large.ms / small.ms],
     ['memory', large.bytes / small.bytes],
   ] as const) {
     soak.figure(`${name} ratio`, `${ratio.toFixed(1)}x`);
-    soak.report(name, [ratio > TIMES && `${TIMES} times the files cost ${ratio.toFixed(1)} times as much`]);
+    soak.report(name, [ratio > GROWTH && `${GROWTH} times the files cost ${ratio.toFixed(1)} times as much`]);
   }
 }

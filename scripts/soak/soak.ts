@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { findEngine, type DockerEngine } from '../../src/lab/engine/sandbox/docker/engine.ts';
 import { hostFile, RIGHT_FIX, writeFiles, writeTinyCase } from '../../test/support/fixtures.ts';
-import { Ground } from './ground.ts';
+import { SoakWorkspace } from './workspace.ts';
 
 export interface Options {
   seed: string;
@@ -15,9 +15,9 @@ export interface Options {
   files: number;
 }
 
-/** The tiny case, admitted and exported in its ground. */
-export interface Admitted {
-  ground: Ground;
+/** The tiny case, admitted and exported in a workspace. */
+export interface AdmittedCase {
+  workspace: SoakWorkspace;
   app: string;
   case: string;
   export: string;
@@ -27,16 +27,16 @@ export interface Admitted {
 /** A check that hangs is given up after 10 s, not 30. */
 export const SOAK_HOST = { 'bugwalk.yaml': hostFile({ limits: { check_seconds: 10 } }) };
 
-/** One run: what its parts share, and what they found. */
+/** One run of the soak: the state that its parts share, and their results. */
 export class Soak {
   readonly figures: string[][] = [];
   readonly broken: string[] = [];
   /** The part that is running. */
   part = '';
-  private readonly grounds: Ground[] = [];
-  private readonly undoings: (() => unknown)[] = [];
+  private readonly workspaces: SoakWorkspace[] = [];
+  private readonly cleanUps: (() => unknown)[] = [];
   private isClosing = false;
-  private sample: Promise<Admitted> | undefined;
+  private sample: Promise<AdmittedCase> | undefined;
 
   private constructor(
     readonly options: Options,
@@ -54,16 +54,16 @@ export class Soak {
     console.error(`${this.part}: ${name}: ${value}`);
   }
 
-  /** Each is a broken invariant, unless the soak is being stopped and so kills what it looks at. */
-  report(when: string, faults: (string | false | undefined)[]): void {
+  /** Records each text as a broken invariant. While closing, the soak kills its own commands, so nothing counts. */
+  report(when: string, violations: (string | false | undefined)[]): void {
     if (this.isClosing) return;
-    for (const fault of faults.filter(Boolean)) {
-      this.broken.push(`${this.part}: ${when}: ${fault}`);
+    for (const violation of violations.filter(Boolean)) {
+      this.broken.push(`${this.part}: ${when}: ${violation}`);
       console.error(`BROKEN ${this.broken.at(-1)}`);
     }
   }
 
-  /** What lacks a part is skipped and says so, but fails in CI. */
+  /** True if a step must be skipped because the machine lacks something. In CI that is also a failure. */
   lacking(what: string, part: string, isThere: unknown): boolean {
     if (isThere) return false;
     this.figure(what, `skipped: this machine lacks ${part}`);
@@ -75,42 +75,42 @@ export class Soak {
     return this.lacking(what, 'a Docker engine in DOCKER_HOST', this.engine);
   }
 
-  ground(): Ground {
-    const ground = new Ground(realpathSync(mkdtempSync(join(tmpdir(), 'soak-'))));
-    this.grounds.push(ground);
-    return ground;
+  newWorkspace(): SoakWorkspace {
+    const workspace = new SoakWorkspace(realpathSync(mkdtempSync(join(tmpdir(), 'soak-'))));
+    this.workspaces.push(workspace);
+    return workspace;
   }
 
-  admitted(): Promise<Admitted> {
+  admitted(): Promise<AdmittedCase> {
     return (this.sample ??= (async () => {
-      const ground = this.ground();
-      const dir = writeFiles(ground.folder(), { 'fix.patch': RIGHT_FIX });
+      const workspace = this.newWorkspace();
+      const dir = writeFiles(workspace.newFolder(), { 'fix.patch': RIGHT_FIX });
       const tiny = writeTinyCase(dir, { host: SOAK_HOST });
-      await ground.must(['qualify', tiny.case]);
-      await ground.must(['export', tiny.case, '--out', join(dir, 'export')]);
-      return { ground, ...tiny, export: join(dir, 'export'), fix: join(dir, 'fix.patch') };
+      await workspace.runOrThrow(['qualify', tiny.case]);
+      await workspace.runOrThrow(['export', tiny.case, '--out', join(dir, 'export')]);
+      return { workspace, ...tiny, export: join(dir, 'export'), fix: join(dir, 'fix.patch') };
     })());
   }
 
-  /** For what outlives a part, or must go even if the soak is stopped within one. */
-  atEnd(undo: () => unknown): void {
-    this.undoings.push(undo);
+  /** Registers a clean-up that runs when the soak ends, even if it is stopped early. */
+  atEnd(cleanUp: () => unknown): void {
+    this.cleanUps.push(cleanUp);
   }
 
-  /** After a broken invariant the folders stay, to be looked into. */
+  /** Keeps the folders for inspection if an invariant broke. */
   async close(): Promise<void> {
     this.isClosing = true;
-    for (const { children } of this.grounds) for (const child of children) child.kill('SIGKILL');
-    for (const undo of this.undoings.splice(0).reverse()) await undo();
-    for (const ground of this.grounds.splice(0)) {
-      await ground.run(['clean']);
-      if (this.broken.length) console.error(`Kept ${ground.root}`);
-      else rmSync(ground.root, { recursive: true, force: true });
+    for (const { children } of this.workspaces) for (const child of children) child.kill('SIGKILL');
+    for (const cleanUp of this.cleanUps.splice(0).reverse()) await cleanUp();
+    for (const workspace of this.workspaces.splice(0)) {
+      await workspace.run(['clean']);
+      if (this.broken.length) console.error(`Kept ${workspace.root}`);
+      else rmSync(workspace.root, { recursive: true, force: true });
     }
   }
 }
 
-/** `3 qualified, 1 incomplete timeout` */
+/** Counts equal texts, as in `3 qualified, 1 incomplete timeout`. */
 export const tally = (words: string[]): string =>
   [...new Set(words)].map((word) => `${words.filter((each) => each === word).length} ${word}`).join(', ');
 

@@ -1,4 +1,4 @@
-// A case on a host with every service: its task's images are built, and grade fixes with no network.
+// The exported verifier grades fixes in its own image, with no network.
 import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -24,42 +24,62 @@ async function imageOf(folder: string): Promise<string> {
 const inContainer = (image: string, script: string, ...flags: string[]) =>
   docker('run', '--rm', '--init', '--network=none', ...flags, image, 'sh', '-ec', script);
 
-test.skipIf(noEngine())('a task gives the agent and the verifier every service', async () => {
+/** Admits the tiny case, with changes, and returns the folder of its Harbor task. */
+async function exportTask(changes?: Parameters<typeof writeTinyCase>[1]): Promise<string> {
   const lab = workspace();
-  const tiny = writeTinyCase(tempDir(), {
-    host: { ...mailingApp(), 'bugwalk.yaml': hostFile({ services: SERVICES, databases: ['shop'] }) },
-    case: { 'checks/search.spec.ts': MAIL_CHECKS },
-  });
+  const tiny = writeTinyCase(tempDir(), changes);
   expectQualified(await lab.run(['qualify', tiny.case, '--jobs', '2']));
   const out = join(tempDir(), 'tasks');
   const { json, stdout } = await lab.run(['export', tiny.case, '--format', 'harbor', '--out', out]);
   expect(json.tasks, stdout).toHaveLength(1);
-  const { dir } = json.tasks[0];
+  return json.tasks[0].dir;
+}
 
-  const told = /```sh\n(start-services\n[^`]+)```/.exec(
-    readFileSync(join(dir, 'instruction.md'), 'utf8'),
-  )?.[1];
-  const tries = `${told}
+/** Grades a right and a wrong fix as Harbor does, each in a new container that first runs `before`. */
+async function expectToGrade(task: string, before = '') {
+  const verifier = await imageOf(join(task, 'tests'));
+  const script = `${before}
+mkdir -p /logs/artifacts && printf %s "$PATCH" >/logs/artifacts/model.patch
+grade=$(sh /tests/test.sh)
+printf '{"grade": %s, "reward": %s}' "$grade" "$(cat /logs/verifier/reward.txt)"`;
+  const grade = async (patch: string) =>
+    JSON.parse(await inContainer(verifier, script, `--env=PATCH=${patch}`));
+  const wrongFix = fixTo("query === 'APPLE' ? 'apple' : query.trim()");
+  expect(await Promise.all([RIGHT_FIX, wrongFix].map(grade))).toMatchObject([
+    { reward: 1, grade: { outcome: 'resolved' } },
+    { reward: 0, grade: { outcome: 'unresolved', reasons: [{ code: 'checks_fail' }] } },
+  ]);
+}
+
+test.skipIf(noEngine())('the verifier rewards the right fix, and not a fix for one word', async () => {
+  await expectToGrade(await exportTask());
+});
+
+test.skipIf(noEngine())(
+  'a task gives the agent and the verifier every service',
+  { tags: 'long' },
+  async () => {
+    const dir = await exportTask({
+      host: { ...mailingApp(), 'bugwalk.yaml': hostFile({ services: SERVICES, databases: ['shop'] }) },
+      case: { 'checks/search.spec.ts': MAIL_CHECKS },
+    });
+
+    const told = /```sh\n(start-services\n[^`]+)```/.exec(
+      readFileSync(join(dir, 'instruction.md'), 'utf8'),
+    )?.[1];
+    const tries = `${told}
 psql -Atc 'SELECT current_database()' shop
 mariadb --user=anyone --skip-column-names --execute 'SELECT database()' shop
 redis-cli -u "$REDIS_URL" ping
 node -e 'fetch(process.env.MAILBOX_URL + "/messages").then((reply) => reply.text()).then(console.log)'`;
-  const environment = await imageOf(join(dir, 'environment'));
-  for (const user of ['agent', 'root']) {
-    expect(await inContainer(environment, tries, `--user=${user}`)).toBe(
-      'The services are ready.\nshop\nshop\nPONG\n[]\n',
-    );
-  }
+    const environment = await imageOf(join(dir, 'environment'));
+    for (const user of ['agent', 'root']) {
+      expect(await inContainer(environment, tries, `--user=${user}`)).toBe(
+        'The services are ready.\nshop\nshop\nPONG\n[]\n',
+      );
+    }
 
-  // An agent that was root in this container has left a server on a standard port.
-  const grade = `redis-server --daemonize yes >/dev/null
-mkdir -p /logs/artifacts && printf %s "$PATCH" >/logs/artifacts/model.patch && sh /tests/test.sh`;
-  const verifier = await imageOf(join(dir, 'tests'));
-  const graded = async (patch: string) =>
-    JSON.parse(await inContainer(verifier, grade, `--env=PATCH=${patch}`));
-  expect(await graded(RIGHT_FIX)).toMatchObject({ outcome: 'resolved' });
-  expect(await graded(fixTo("query === 'APPLE' ? 'apple' : query.trim()"))).toMatchObject({
-    outcome: 'unresolved',
-    reasons: [{ code: 'checks_fail' }],
-  });
-});
+    // An agent that was root in this container has left a server on a standard port.
+    await expectToGrade(dir, 'redis-server --daemonize yes >/dev/null');
+  },
+);

@@ -1,24 +1,24 @@
-// What `kills` kills. To add a kind, add an entry to KINDS, and any model that it calls to MODELS.
+// The commands that the part `kills` kills. To add one, add an entry to KILL_TARGETS, and any model that it calls to MODELS.
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { stringify } from 'yaml';
 import type { Evaluation, EvaluationRow } from '../../src/contract/evaluation.ts';
 import { hostFile, search, writeFiles, writeTinyCase } from '../../test/support/fixtures.ts';
 import { saveProbes, SUBMIT, TINY, TINY_PROBES, TINY_SPEC, write } from '../../test/support/scripts.ts';
-import type { Answer, Ground } from './ground.ts';
-import type { Admitted } from './soak.ts';
+import type { AdmittedCase } from './soak.ts';
+import type { CommandJson, SoakWorkspace } from './workspace.ts';
 
-export interface Kind {
+export interface KillTarget {
   /** The command. It is given again with the same `dir`, a folder of its own, until it has run to its end. */
-  args(dir: string, admitted: Admitted): string[];
+  args(dir: string, admitted: AdmittedCase): string[];
   /** Whether a run that exited with 0 did its work. */
-  isDone(json: Answer, dir: string, ground: Ground): boolean | Promise<boolean>;
+  isDone(json: CommandJson, dir: string, workspace: SoakWorkspace): boolean | Promise<boolean>;
   needsEngine?: boolean;
   /**
-   * What is over in a few milliseconds would never be hit by chance. So every other kill comes at one of about
-   * this many changes in `dir`, or calls to a model.
+   * A step of a few milliseconds would never be hit by chance. So every other kill is triggered by an event: a
+   * change in `dir`, or a call to a model. `among` is about how many such events one run has.
    */
-  aim?: { at: 'change' | 'call'; among: number };
+  trigger?: { at: 'change' | 'call'; among: number };
 }
 
 const fixingTo = (wanted: string) => ({
@@ -28,7 +28,7 @@ const fixingTo = (wanted: string) => ({
   },
 });
 
-/** By their names in settings.yaml. Every reply has the scripted provider's usual usage. */
+/** The scripted models, by their names in settings.yaml. Every reply has the scripted provider's usual usage. */
 export const MODELS = {
   author: {
     *author() {
@@ -45,7 +45,7 @@ export const MODELS = {
 const newHost = (dir: string, changes = {}) =>
   writeTinyCase(dir, { host: { 'bugwalk.yaml': hostFile({ env: { SERIES: basename(dir) }, ...changes }) } });
 
-export const KINDS: Record<string, Kind> = {
+export const KILL_TARGETS: Record<string, KillTarget> = {
   qualify: {
     args: (dir) => ['qualify', newHost(dir, { build: 'cp -r src out', start: 'node out/server.js' }).case],
     isDone: ({ verdict }) => verdict === 'qualified',
@@ -61,11 +61,11 @@ export const KINDS: Record<string, Kind> = {
       '--out',
       join(dir, 'walked'),
     ],
-    // A second case would mean that it had forgotten the first.
+    // A second case would mean that the walk had forgotten the first.
     isDone: ({ outcome }, dir) => outcome === 'complete' && readdirSync(join(dir, 'walked')).length === 1,
   },
   race: {
-    aim: { at: 'call', among: 11 },
+    trigger: { at: 'call', among: 11 },
     needsEngine: true,
     args(dir, { app }) {
       writeFiles(dir, { 'spec.yaml': stringify({ version: 1, host: app, ...TINY_SPEC }) });
@@ -76,15 +76,15 @@ export const KINDS: Record<string, Kind> = {
     isDone: ({ outcome }) => outcome === 'delivered',
   },
   evaluation: {
-    aim: { at: 'call', among: 4 },
+    trigger: { at: 'call', among: 4 },
     needsEngine: true,
     args: (_, admitted) => ['evaluate', admitted.case, '--model', 'right', 'wrong', '--budget', '5'],
-    async isDone(json, _, ground) {
+    async isDone(json, _, workspace) {
       const graded = (json.results as Evaluation['results'])
         .filter(({ ending }) => ending !== 'interrupted')
         .map(({ solver, outcome }) => `${solver} ${outcome}`);
-      // An unfinished one would mean that it had started anew.
-      const all = (await ground.must(['evaluation'])).json.evaluations as EvaluationRow[];
+      // An unfinished evaluation would mean that the command had started anew instead of resuming.
+      const all = (await workspace.runOrThrow(['evaluation'])).json.evaluations as EvaluationRow[];
       return (
         graded.sort().join() === 'right resolved,wrong unresolved' &&
         all.every(({ outcome }) => outcome === 'complete')
@@ -92,7 +92,7 @@ export const KINDS: Record<string, Kind> = {
     },
   },
   export: {
-    aim: { at: 'change', among: 10 },
+    trigger: { at: 'change', among: 10 },
     args: (dir, admitted) => ['export', admitted.case, '--out', dir],
     isDone: ({ files }, dir) => Array.isArray(files) && files.length === readdirSync(dir).length,
   },

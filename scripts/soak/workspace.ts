@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { openStore, type Store } from '../../src/lab/core/store/store.ts';
 import { packagePath } from '../../src/lab/core/util/package.ts';
 
-/** What the soak reads of a command's JSON. */
-export interface Answer {
+/** The fields of a command's JSON that the soak reads. */
+export interface CommandJson {
   verdict?: string;
   outcome?: string;
   reasons?: { code: string; message: string }[];
@@ -13,24 +13,24 @@ export interface Answer {
   [field: string]: unknown;
 }
 
-export interface Ended {
+export interface CommandResult {
   code: number | null;
   signal: string | null;
-  json: Answer;
+  json: CommandJson;
   stderr: string;
   ms: number;
 }
 
-export interface Started {
+export interface RunningCommand {
   child: ChildProcess;
-  done: Promise<Ended>;
+  done: Promise<CommandResult>;
 }
 
-/** No command of the soak's takes this long unless it hangs. */
-export const HANG_MS = 600_000;
+/** A command that takes longer than this has hung, and is killed. */
+export const MAX_COMMAND_MS = 600_000;
 
-/** A workspace, a temporary folder and a user's folder, which nothing else uses. */
-export class Ground {
+/** A Bugwalk workspace (`home`), with a temporary folder (`tmp`) and a folder for the user's files (`work`) of its own. */
+export class SoakWorkspace {
   readonly home: string;
   readonly tmp: string;
   readonly work: string;
@@ -43,13 +43,13 @@ export class Ground {
     this.env = { ...process.env, BUGWALK_HOME: this.home, TMPDIR: this.tmp, BUGWALK_SANDBOX: 'local' };
   }
 
-  /** A new folder of the user's. */
-  folder(): string {
+  /** Makes an empty folder for the user's files. */
+  newFolder(): string {
     return mkdtempSync(join(this.work, 'f'));
   }
 
   /** Starts the built CLI with `--json`. `node` has options for Node itself. */
-  start(args: string[], { env = {}, node = [] as string[] } = {}): Started {
+  start(args: string[], { env = {}, node = [] as string[] } = {}): RunningCommand {
     const began = performance.now();
     const child = spawn(
       process.execPath,
@@ -58,7 +58,7 @@ export class Ground {
         cwd: this.work,
         env: { ...this.env, ...env },
         stdio: ['ignore', 'pipe', 'pipe'],
-        timeout: HANG_MS,
+        timeout: MAX_COMMAND_MS,
         killSignal: 'SIGKILL',
       },
     );
@@ -66,37 +66,37 @@ export class Ground {
     let [stdout, stderr] = ['', ''];
     child.stdout.setEncoding('utf8').on('data', (text: string) => (stdout += text));
     child.stderr.setEncoding('utf8').on('data', (text: string) => (stderr += text));
-    const done = new Promise<Ended>((resolve) =>
+    const done = new Promise<CommandResult>((resolve) =>
       child.on('close', (code, signal) => {
         this.children.delete(child);
-        const json = (stdout && !signal ? JSON.parse(stdout) : {}) as Answer;
+        const json = (stdout && !signal ? JSON.parse(stdout) : {}) as CommandJson;
         resolve({ code, signal, json, stderr, ms: performance.now() - began });
       }),
     );
     return { child, done };
   }
 
-  run(...args: Parameters<Ground['start']>): Promise<Ended> {
+  run(...args: Parameters<SoakWorkspace['start']>): Promise<CommandResult> {
     return this.start(...args).done;
   }
 
-  /** For a step that only sets the scene. */
-  async must(...args: Parameters<Ground['start']>): Promise<Ended> {
+  /** Runs a set-up step, which must succeed. */
+  async runOrThrow(...args: Parameters<SoakWorkspace['start']>): Promise<CommandResult> {
     const ended = await this.run(...args);
-    if (ended.code !== 0) throw new Error(`bugwalk ${args[0].join(' ')} gave ${told(ended)}`);
+    if (ended.code !== 0) throw new Error(`bugwalk ${args[0].join(' ')} gave ${describeResult(ended)}`);
     return ended;
   }
 
-  /** Looks into the workspace, and clears nothing up. */
+  /** Reads the store without the clean-up that opening the lab would do. */
   async inStore<T>(read: (store: Store) => Promise<T>): Promise<T> {
     const store = await openStore(this.home);
     return read(store).finally(() => store.db.close());
   }
 }
 
-/** A verdict or an outcome, and its reasons' codes. */
-export const gist = ({ verdict, outcome, reasons = [], error }: Answer): string =>
+/** The verdict or outcome with the codes of its reasons, as in `incomplete timeout`. */
+export const verdictAndCodes = ({ verdict, outcome, reasons = [], error }: CommandJson): string =>
   error ? 'error' : [verdict ?? outcome ?? 'done', ...reasons.map(({ code }) => code)].join(' ');
 
-export const told = ({ code, signal, json, stderr }: Ended): string =>
-  `${signal ?? `exit ${code}`}, ${gist(json)}: ${json.error ?? json.reasons?.[0]?.message ?? stderr.slice(-600)}`;
+export const describeResult = ({ code, signal, json, stderr }: CommandResult): string =>
+  `${signal ?? `exit ${code}`}, ${verdictAndCodes(json)}: ${json.error ?? json.reasons?.[0]?.message ?? stderr.slice(-600)}`;

@@ -5,31 +5,32 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { createBirpc } from 'birpc';
 import type { LabCalls } from '../../src/contract/calls.ts';
 import { packagePath } from '../../src/lab/core/util/package.ts';
-import { HANG_MS, type Answer, type Ground } from './ground.ts';
+import { MAX_COMMAND_MS, type CommandJson, type SoakWorkspace } from './workspace.ts';
 
-export const PROBE = ['--import', new URL('probe.js', import.meta.url).href];
+/** Options for Node that make a lab process report its memory. */
+export const REPORT_MEMORY = ['--import', new URL('report-memory.js', import.meta.url).href];
 
-/** What the lab process holds between two jobs. */
-export interface Holding {
+/** The resources that the lab process holds between two jobs. */
+export interface ResourceUsage {
   heap: number;
   rss: number;
   descriptors: number;
-  /** Among the descriptors: ports, leases and connections. */
+  /** The descriptors that are sockets: ports, leases and connections. */
   sockets: number;
 }
 
 /** The lab process of the desktop app, called as its window calls it. */
-export class App {
+export class LabProcess {
   readonly calls: LabCalls;
   private readonly child: ChildProcess;
   private running = 0;
 
-  constructor(readonly ground: Ground) {
+  constructor(readonly workspace: SoakWorkspace) {
     const child = (this.child = fork(packagePath('dist', 'cli', 'child.js'), {
-      env: ground.env,
-      execArgv: ['--expose-gc', ...PROBE],
+      env: workspace.env,
+      execArgv: ['--expose-gc', ...REPORT_MEMORY],
     }));
-    ground.children.add(child);
+    workspace.children.add(child);
     const calls = createBirpc<LabCalls>(
       {},
       {
@@ -42,25 +43,25 @@ export class App {
           ),
         serialize: JSON.stringify,
         deserialize: JSON.parse,
-        timeout: HANG_MS,
+        timeout: MAX_COMMAND_MS,
       },
     );
     child.on('exit', () => calls.$close(new Error('The lab process has ended.')));
     this.calls = calls;
   }
 
-  /** Answers once the job has ended and cleared up. */
-  async admit(dir: string, sandbox: 'local' | 'docker' = 'local'): Promise<Answer> {
+  /** Returns once the job has ended and cleaned up. */
+  async admit(dir: string, sandbox: 'local' | 'docker' = 'local'): Promise<CommandJson> {
     const id = await this.calls.startQualification({ case: dir, quick: false, sandbox });
     for (let seq = 0; ; await sleep(200)) {
       const { job, events } = await this.calls.followJob(id, seq);
       seq = events.at(-1)?.seq ?? seq;
-      if (job.status !== 'running' && !this.running) return job.result as Answer;
+      if (job.status !== 'running' && !this.running) return job.result as CommandJson;
     }
   }
 
-  /** After a garbage collection. */
-  async holding(): Promise<Holding> {
+  /** Measured after a garbage collection. */
+  async measure(): Promise<ResourceUsage> {
     const { child } = this;
     const memory = await new Promise<NodeJS.MemoryUsage>((resolve) => {
       child.on('message', function listen({ memory }: { memory?: NodeJS.MemoryUsage }) {
