@@ -24,7 +24,7 @@ for (const kind of KINDS) {
       const added = await lab.run(['host', 'add', app(mailingApp()), ...sandbox], { env });
       expect(added.json, added.stderr).toMatchObject({ baseline: { passed: 3, setAside: 0 }, warnings: [] });
       const kase = caseOnFruit({ 'checks/search.spec.ts': MAIL_CHECKS });
-      expectQualified(await lab.run(['qualify', kase, '--quick', ...sandbox], { env }));
+      expectQualified(await lab.run(['qualify', kase, '--quick', '--jobs', '2', ...sandbox], { env }));
     });
   });
 }
