@@ -2,11 +2,11 @@
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { stringify } from 'yaml';
 import { CapReached } from '../../src/lab/agents/ledger/caps.ts';
+import { LaneEnded } from '../../src/lab/agents/session/ending.ts';
 import { difficultyOf } from '../../src/lab/assessment/evaluate/difficulty.ts';
 import { newAttempt, saveStart } from '../../src/lab/assessment/evaluate/records.ts';
 import { isAsPlanned, solverOf } from '../../src/lab/assessment/evaluate/solvers.ts';
 import { AttemptClock } from '../../src/lab/assessment/solver/clock.ts';
-import { LaneEnded } from '../../src/lab/authoring/race/lane.ts';
 import { createJob } from '../../src/lab/core/store/journal.ts';
 import { openStore } from '../../src/lab/core/store/store.ts';
 import { requireMemory } from '../../src/lab/engine/copy/bench.ts';

@@ -7,11 +7,12 @@ export { tool, type Tool, type ToolResult } from './agent/tool.ts';
 export { clip } from './agent/window.ts';
 export { agentAndModel, agentNames, findAgent, type OutsideAgent } from './gateway/agents.ts';
 export { benchWith } from './gateway/image.ts';
-export { AgentFault, runOutside } from './gateway/outside.ts';
+export { runOutside } from './gateway/outside.ts';
 export { CapReached, Overrun, type Account } from './ledger/caps.ts';
 export { csvLines } from './ledger/csv.ts';
 export { markOrphansUncertain, reconcile } from './ledger/ledger.ts';
 export { readLedger, readLedgerEntries, spendOf } from './ledger/report.ts';
+export { describeCallFailure, type CapMessages } from './model/call-failure.ts';
 export { testConnection, testReservation } from './model/connection.ts';
 export { worstCaseMicros } from './model/cost.ts';
 export { ContextOverflow, ProviderFault } from './model/faults.ts';
@@ -27,3 +28,4 @@ export {
   type Payer,
 } from './model/structured.ts';
 export { LONGEST_QUERY, search, searcherOf, type Searcher } from './search/tavily.ts';
+export { LaneEnded, nameEnding, SELF_INFLICTED_ENDINGS } from './session/ending.ts';

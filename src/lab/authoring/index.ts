@@ -5,10 +5,8 @@ export { addHostWithModel, type AddedWithModel } from './host-agent/index.ts';
 export {
   capsOf,
   copyName,
-  endingOf,
   engineForAgents,
   howItRuns,
-  LaneEnded,
   oneCopy,
   race,
   raceConfig,

@@ -32,19 +32,23 @@ interface Standing {
 
 const NAMES = { lane: "The lane's cap", job: "The job's budget", day: "The day's cap (`usd_per_day`)" };
 
+/** A call was not made, because its worst case does not fit under a cap. */
 export class CapReached extends Error {
   readonly cap: Cap;
+  /** The message without its subject, for a workflow that has its own name for the cap. */
+  readonly shortfall: string;
 
   constructor({ cap, limit, settled, reserved, open }: Standing, micros: number) {
     const held = reserved - open;
     const uncertain = held
       ? `, ${usdText(held)} is held for calls of unknown cost (see \`bugwalk ledger\`)`
       : '';
-    super(
-      `${NAMES[cap]} of ${usdText(limit)} has no room for a call that may cost ${usdText(micros)}: ` +
-        `${usdText(settled)} is spent${uncertain}.`,
-    );
+    const shortfall =
+      `of ${usdText(limit)} has no room for a call that may cost ${usdText(micros)}: ` +
+      `${usdText(settled)} is spent${uncertain}.`;
+    super(`${NAMES[cap]} ${shortfall}`);
     this.cap = cap;
+    this.shortfall = shortfall;
   }
 }
 

@@ -1,4 +1,4 @@
-// Every paid call goes: `reserve`, the call, then `settle` or `leaveUncertain`.
+// The life of a ledger entry: it is reserved, and then settled or left uncertain. paid-call.ts runs these steps.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Usage } from '../../../contract/model.ts';
 import { usdText } from '../../../contract/money.ts';
@@ -8,6 +8,13 @@ import { hasRoom, Overrun, type Account, type Charge } from './caps.ts';
 export interface Reservation {
   entry: number;
   micros: number;
+}
+
+/** What a call really cost. */
+export interface Settlement {
+  micros: number;
+  usage?: Usage;
+  note?: string;
 }
 
 const POLL_MS = 100;
@@ -42,7 +49,7 @@ export async function reserve(
 export async function settleCall(
   { db }: Store,
   reservation: Reservation,
-  { micros, usage, note }: { micros: number; usage?: Usage; note?: string },
+  { micros, usage, note }: Settlement,
 ): Promise<void> {
   await db.durableTransaction((query) =>
     query(

@@ -1,16 +1,15 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { AssistantMessage, Usage } from '../../../contract/model.ts';
 import { usdText } from '../../../contract/money.ts';
 import type { RunningJob } from '../../core/index.ts';
-import { CapReached, type Account } from '../ledger/caps.ts';
-import { leaveUncertain, reserve, settleCall } from '../ledger/ledger.ts';
-import { billOf, inputBound, largestInput, worstCaseMicros } from './cost.ts';
+import type { Account } from '../ledger/caps.ts';
+import { makePaidCall, type PaidAttempt, type PaidAttemptEnd } from '../ledger/paid-call.ts';
+import { billOf, inputBound, largestInput, worstCaseMicros, type Bill } from './cost.ts';
 import { ContextOverflow, errorFor, providerFault, type Fault } from './faults.ts';
 import { keyFor } from './keys.ts';
 import type { Model } from './model.ts';
 import { readReply } from './reply.ts';
-import { requestBody, type Body, type ChatRequest } from './request.ts';
-import { send } from './transport.ts';
+import { requestBody, type ChatRequest } from './request.ts';
+import { send, type ProviderExchange } from './transport.ts';
 
 export interface ChatReply {
   message: AssistantMessage;
@@ -22,6 +21,8 @@ export interface ChatReply {
   cutOff: boolean;
   entry: number;
 }
+
+type ModelAnswer = Pick<ChatReply, 'message' | 'cutOff'> & { bill: Bill | undefined };
 
 const ATTEMPTS = 4;
 /** A rate limit costs nothing, and may last for a minute. */
@@ -50,67 +51,70 @@ export async function chat(
       `The prompt is too long for the ${model.contextTokens} \`context_tokens\` of ${model.name}.`,
     );
   }
-  const faults: Fault[] = [];
-  for (;;) {
-    const ended = job.onCall?.();
-    const result = await attempt(job, model, account, body, signal).catch((error: unknown) => {
-      ended?.('dropped');
-      // The call had room at first, so it is the failed attempts that have used it up.
-      const last = faults.at(-1);
-      if (last && error instanceof CapReached) error.cause = errorFor(last, model, faults.length);
-      throw error;
-    });
-    if ('message' in result) {
-      ended?.('answered');
-      return result;
-    }
-    faults.push(result);
-    const pause = retry ? pauseAfter(result, faults, model) : undefined;
-    // A prompt that is too long is the caller's own.
-    ended?.(
-      result.kind === 'context'
-        ? 'dropped'
-        : { fault: `${result.what}.`, isCharged: !result.free, pauseMs: pause ?? 0 },
-    );
-    if (pause === undefined) throw errorFor(result, model, faults.length);
-    job.note(`${result.what}. Trying again in ${(pause / 1000).toFixed(1)} s.`);
-    await sleep(pause, undefined, { signal }).catch(() => signal.throwIfAborted());
-  }
-}
-
-/** How long to wait before the next attempt. Nothing, if there is to be none. */
-function pauseAfter(last: Fault, all: Fault[], { backOffMs }: Model): number | undefined {
-  const spent = all.length >= RATE_ATTEMPTS || all.filter(({ kind }) => kind !== 'rate').length >= ATTEMPTS;
-  if (!last.passing || spent) return undefined;
-  const backOff = backOffMs * 2 ** (all.length - 1);
-  // The jitter keeps lanes that failed together from coming back together.
-  const pause = last.retryAfterMs ?? backOff * (1 + Math.random() / 4);
-  return pause > LONGEST_PAUSE_MS ? undefined : Math.max(pause, backOff / 4);
-}
-
-async function attempt(
-  job: RunningJob,
-  model: Model,
-  account: Account,
-  body: Body,
-  signal: AbortSignal,
-): Promise<ChatReply | Fault> {
-  const { store } = job;
   const key = keyFor(model);
   const charge = {
     model: model.name,
     micros: worstCaseMicros(model, inputBound(body)),
     dayCap: model.dayCap,
   };
-  const reservation = await reserve(store, account, charge, signal);
-  const exchange = await send(model, key, body, signal);
+  const { answer, reservation } = await makePaidCall<ModelAnswer, Fault>(job.store, {
+    account,
+    charge,
+    signal,
+    send: async () => readExchange(model, key, await send(model, key, body, signal), charge.micros, signal),
+    retryDelay: (last, all) => (retry ? retryDelay(last, all, model) : undefined),
+    toError: (last, attempts) => errorFor(last, model, attempts),
+    onAttempt: () => reportAttempt(job),
+  });
+  const { message, cutOff, bill } = answer;
+  if (!bill && charge.micros)
+    job.warn(
+      `The provider of ${model.name} did not say what a call used, so each such call counts at its worst case.`,
+    );
+  return { message, cutOff, ...reservation, ...bill };
+}
 
+/** Tells the job's clock and journal of one attempt. */
+function reportAttempt(job: RunningJob): (end: PaidAttemptEnd<Fault>) => void {
+  const onEnd = job.onCall?.();
+  return (end) => {
+    if (typeof end === 'string') return onEnd?.(end);
+    const { fault, pauseMs } = end;
+    // A prompt that is too long is the caller's mistake, not the provider's.
+    onEnd?.(
+      fault.kind === 'context'
+        ? 'dropped'
+        : { fault: `${fault.what}.`, isCharged: !fault.free, pauseMs: pauseMs ?? 0 },
+    );
+    if (pauseMs !== undefined) job.note(`${fault.what}. Trying again in ${(pauseMs / 1000).toFixed(1)} s.`);
+  };
+}
+
+/** Returns the milliseconds to wait before the next attempt, or undefined to give up. */
+function retryDelay(last: Fault, all: Fault[], { backOffMs }: Model): number | undefined {
+  const isExhausted =
+    all.length >= RATE_ATTEMPTS || all.filter(({ kind }) => kind !== 'rate').length >= ATTEMPTS;
+  if (!last.passing || isExhausted) return undefined;
+  const backOff = backOffMs * 2 ** (all.length - 1);
+  // The jitter keeps lanes that failed together from retrying together.
+  const pause = last.retryAfterMs ?? backOff * (1 + Math.random() / 4);
+  return pause > LONGEST_PAUSE_MS ? undefined : Math.max(pause, backOff / 4);
+}
+
+/** Works out what one request gave, and what the ledger must record for it. */
+function readExchange(
+  model: Model,
+  key: string | undefined,
+  exchange: ProviderExchange,
+  reservedMicros: number,
+  signal: AbortSignal,
+): PaidAttempt<ModelAnswer, Fault> {
   const { answer, connected } = exchange;
   if (!answer && signal.aborted) {
-    if (connected) await leaveUncertain(store, reservation, 'The call was cancelled after it was sent.');
-    else
-      await settleCall(store, reservation, { micros: 0, note: 'The call was cancelled before it was sent.' });
-    throw signal.reason;
+    const billing = connected
+      ? { uncertain: 'The call was cancelled after it was sent.' }
+      : { micros: 0, note: 'The call was cancelled before it was sent.' };
+    return { fault: providerFault(model, key, exchange), billing };
   }
 
   const reply = answer && readReply(answer.text, key);
@@ -121,23 +125,8 @@ async function attempt(
   if (!message) {
     const fault = providerFault(model, key, exchange, reply);
     const note = `${fault.what}.`;
-    if (bill || fault.free) await settleCall(store, reservation, { micros: 0, ...bill, note });
-    else await leaveUncertain(store, reservation, note);
-    signal.throwIfAborted();
-    return fault;
+    return { fault, billing: bill || fault.free ? { micros: 0, ...bill, note } : { uncertain: note } };
   }
-
-  if (bill) await settleCall(store, reservation, bill);
-  else {
-    await leaveUncertain(
-      store,
-      reservation,
-      `The reply had no usable \`usage\`; it cost ${usdText(charge.micros)} at most.`,
-    );
-    if (charge.micros)
-      job.warn(
-        `The provider of ${model.name} did not say what a call used, so each such call counts at its worst case.`,
-      );
-  }
-  return { message, cutOff: reply?.cutOff ?? false, ...reservation, ...bill };
+  const uncertain = `The reply had no usable \`usage\`; it cost ${usdText(reservedMicros)} at most.`;
+  return { answer: { message, cutOff: reply?.cutOff ?? false, bill }, billing: bill ?? { uncertain } };
 }

@@ -1,15 +1,14 @@
 import type { Usage } from '../../../contract/model.ts';
 import { toUsd, usdText } from '../../../contract/money.ts';
-import { runJob, type JobOptions, type Lab, type RunningJob } from '../../core/index.ts';
-import { CapReached, Overrun } from '../ledger/caps.ts';
+import { messageOf, runJob, type JobOptions, type Lab, type RunningJob } from '../../core/index.ts';
 import { spendOf } from '../ledger/report.ts';
+import { describeCallFailure, type CallFailure } from './call-failure.ts';
 import { chat, reservationFor, type ChatReply } from './chat.ts';
-import { ContextOverflow, ProviderFault, type FaultKind } from './faults.ts';
 import { findModel, type Model } from './model.ts';
 import type { ChatRequest } from './request.ts';
 
 interface Problem {
-  code: FaultKind | 'usage' | 'context' | 'cap' | 'overrun' | 'cancelled';
+  code: CallFailure['code'] | 'usage' | 'cancelled';
   message: string;
 }
 
@@ -55,12 +54,9 @@ async function call(job: RunningJob, model: Model): Promise<{ reply?: ChatReply;
     const reply = await chat(job, model, account, REQUEST, job.signal, { retry: false });
     return { reply, reasons: problemsOf(reply) };
   } catch (error) {
-    const failed = (code: Problem['code']) => ({ reasons: [{ code, message: (error as Error).message }] });
-    if (error instanceof ProviderFault) return failed(error.kind);
-    if (error instanceof ContextOverflow) return failed('context');
-    if (error instanceof CapReached) return failed('cap');
-    if (error instanceof Overrun) return failed('overrun');
-    if (job.signal.aborted) return failed('cancelled');
+    const failure = describeCallFailure(error);
+    if (failure) return { reasons: [{ code: failure.code, message: failure.message }] };
+    if (job.signal.aborted) return { reasons: [{ code: 'cancelled', message: messageOf(error) }] };
     throw error;
   }
 }

@@ -5,10 +5,9 @@ import type { JobSpend, ModelBudget } from '../../../contract/evidence.ts';
 import type { AssistantMessage, ChatMessage } from '../../../contract/model.ts';
 import { toMicros, toUsd } from '../../../contract/money.ts';
 import { MachineError, packagePath, type RunningJob } from '../../core/index.ts';
-import { CapReached, Overrun } from '../ledger/caps.ts';
 import { spendOf } from '../ledger/report.ts';
+import { failJobOnCallFailure } from './call-failure.ts';
 import { chat } from './chat.ts';
-import { ContextOverflow } from './faults.ts';
 import type { Model } from './model.ts';
 
 export const prompt = (name: string): string =>
@@ -78,7 +77,7 @@ export async function askFor<T>(
     job.note(`Asking ${model.name}${isRepair ? ' to repair its answer' : ` (${purpose})`}.`);
     const account = { job: job.id, purpose, jobCap: cap };
     const { message, cutOff } = await chat(job, model, account, { messages, tools }, job.signal).catch(
-      explained,
+      failJobOnCallFailure,
     );
     const json = jsonIn(message);
     const parsed = schema.safeParse(json);
@@ -94,13 +93,6 @@ export async function askFor<T>(
     const replies = message.toolCalls.map(({ id }): ChatMessage => ({ role: 'tool', callId: id, content }));
     messages.push(message, ...(replies.length ? replies : [{ role: 'user' as const, content }]));
   }
-}
-
-export function explained(error: unknown): never {
-  if (error instanceof CapReached && error.cap === 'job')
-    throw new MachineError(`${error.message} Raise the budget.`);
-  const isKnown = error instanceof CapReached || error instanceof Overrun || error instanceof ContextOverflow;
-  throw isKnown ? new MachineError(error.message) : error;
 }
 
 /** Small models often write the JSON as text, in a fence, in place of calling the tool. */

@@ -1,13 +1,13 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import type { IdeaSource } from '../../../contract/evidence.ts';
 import { SEARCH_SERVICE } from '../../../contract/ledger.ts';
 import { toMicros } from '../../../contract/money.ts';
 import { SEARCH_KEY } from '../../../contract/settings.ts';
 import { MachineError, messageOf, readSettings, type Store } from '../../core/index.ts';
-import { leaveUncertain, reserve, settleCall } from '../ledger/ledger.ts';
+import { makePaidCall, type PaidAttempt } from '../ledger/paid-call.ts';
+import { failJobOnCallFailure } from '../model/call-failure.ts';
 import { readKey, scrub } from '../model/keys.ts';
-import { explained, type Payer } from '../model/structured.ts';
+import type { Payer } from '../model/structured.ts';
 
 /** Tavily refuses a longer query. */
 export const LONGEST_QUERY = 400;
@@ -36,19 +36,27 @@ export async function searcherOf(store: Store): Promise<Searcher> {
   };
 }
 
+const RATE_LIMITED = /^429 |excessive requests|rate limit/i;
+
 /** The client drops the status if the reply has a message, so both are looked for. None of these is billed. */
 const REFUSALS: [RegExp, string][] = [
-  [/^429 |excessive requests|rate limit/i, 'Tavily is limiting the rate of requests'],
+  [RATE_LIMITED, 'Tavily is limiting the rate of requests'],
   [/^43[23] |usage limit|pay-as-you-go limit/i, "The Tavily plan's quota is spent"],
   [/^40[13] |unauthorized|invalid api key/i, 'Tavily refuses the key'],
   [/^4\d\d |query is too long|invalid topic/i, 'Tavily refuses the request'],
   [/ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH/, 'Tavily cannot be reached'],
 ];
 
-const Reply = z.object({
+const SearchReply = z.object({
   results: z.array(z.object({ url: z.string(), title: z.string().catch(''), content: z.string().catch('') })),
   usage: z.object({ credits: z.number().min(0).max(1000) }).catch({ credits: 1 }),
 });
+type SearchReply = z.infer<typeof SearchReply>;
+
+interface SearchFault {
+  note: string;
+  isRateLimit: boolean;
+}
 
 export interface SearchQuery {
   query: string;
@@ -77,28 +85,34 @@ export async function search(
     timeout: TIMEOUT_SECONDS,
   };
 
-  for (const pause of [...RATE_PAUSES_MS, undefined]) {
-    const reservation = await reserve(job.store, account, charge, job.signal).catch(explained);
-    const answer = await client
-      .search(query.query, { searchDepth: 'basic', ...options })
-      .then(
-        (reply) => Reply.safeParse(reply).data ?? 'its results are not in the documented form',
-        messageOf,
-      );
-    if (typeof answer !== 'string') {
-      const micros = Math.ceil(answer.usage.credits * searcher.creditMicros);
-      await settleCall(job.store, reservation, { micros }).catch(explained);
-      return answer.results.map(({ url, title, content }) => ({ url, title, text: content }));
-    }
+  const { answer } = await makePaidCall<SearchReply, SearchFault>(job.store, {
+    account,
+    charge,
+    signal: job.signal,
+    send: () =>
+      client.search(query.query, { searchDepth: 'basic', ...options }).then(
+        (json) => {
+          const reply = SearchReply.safeParse(json).data;
+          if (!reply) return failedSearch('its results are not in the documented form', apiKey);
+          return {
+            answer: reply,
+            billing: { micros: Math.ceil(reply.usage.credits * searcher.creditMicros) },
+          };
+        },
+        (error: unknown) => failedSearch(messageOf(error), apiKey),
+      ),
+    retryDelay: ({ isRateLimit }, all) => (isRateLimit ? RATE_PAUSES_MS[all.length - 1] : undefined),
+    toError: ({ note }) => new MachineError(note),
+  }).catch(failJobOnCallFailure);
+  return answer.results.map(({ url, title, content }) => ({ url, title, text: content }));
+}
 
-    const refusal = REFUSALS.find(([pattern]) => pattern.test(answer));
-    const said = scrub(answer, apiKey).replace(/\s+/g, ' ').slice(0, 200).replace(/\.$/, '');
-    const note = `${refusal?.[1] ?? 'Tavily gave no usable reply'} (${said}).`;
-    if (refusal) await settleCall(job.store, reservation, { micros: 0, note });
-    else await leaveUncertain(job.store, reservation, note);
-    job.signal.throwIfAborted();
-    if (refusal !== REFUSALS[0] || !pause) throw new MachineError(note);
-    await sleep(pause, undefined, { signal: job.signal }).catch(() => job.signal.throwIfAborted());
-  }
-  throw new Error('The last attempt has no pause, and so ends the loop.');
+function failedSearch(reason: string, apiKey: string): PaidAttempt<SearchReply, SearchFault> {
+  const refusal = REFUSALS.find(([pattern]) => pattern.test(reason));
+  const detail = scrub(reason, apiKey).replace(/\s+/g, ' ').slice(0, 200).replace(/\.$/, '');
+  const note = `${refusal?.[1] ?? 'Tavily gave no usable reply'} (${detail}).`;
+  return {
+    fault: { note, isRateLimit: refusal?.[0] === RATE_LIMITED },
+    billing: refusal ? { micros: 0, note } : { uncertain: note },
+  };
 }

@@ -3,13 +3,14 @@ import type { Attempt, AttemptLimits } from '../../../contract/evaluation.ts';
 import { toMicros } from '../../../contract/money.ts';
 import {
   benchWith,
-  CapReached,
   ContainerBroken,
-  Overrun,
+  describeCallFailure,
+  nameEnding,
+  SELF_INFLICTED_ENDINGS,
   WorkTooLarge,
   WorkUnreadable,
+  type CapMessages,
 } from '../../agents/index.ts';
-import { endingOf } from '../../authoring/index.ts';
 import {
   failureCause,
   isLostFromWithin,
@@ -22,7 +23,7 @@ import {
 import { keptTimings, openBench, type DockerEngine } from '../../engine/index.ts';
 import { reportOf, type OpenExport } from '../../proof/index.ts';
 import { HOST_FILE, hostOf } from '../../source/index.ts';
-import { OWN_ENDINGS, SolverSession } from '../solver/index.ts';
+import { SolverSession } from '../solver/index.ts';
 import type { Solver } from './solvers.ts';
 
 export interface SolveContext {
@@ -37,6 +38,11 @@ export interface SolveContext {
 export type Solved = Pick<Attempt, 'ending' | 'message' | 'isSolved' | 'patch' | 'ms'> & { isDry?: boolean };
 
 export const OUT_OF_MONEY = 'The budget has no room for another call. Raise it to go on.';
+
+const CAP_MESSAGES: CapMessages = {
+  job: () => OUT_OF_MONEY,
+  lane: ({ shortfall }) => `The attempt's budget ${shortfall}`,
+};
 
 /** The bench has the buggy tree alone: what the agent bundle holds. */
 async function deskFor(
@@ -91,7 +97,7 @@ export async function solve(
     const patch = await job.store.blobs.put(made.length ? withLeftOut(made, outside) : made);
     return { ...end, message: `${end.message} ${note}`.trim(), patch, ms };
   } catch (error) {
-    const { ending, message } = endingOf(failureCause(job, error));
+    const { ending, message } = nameEnding(failureCause(job, error));
     return { ending, message, isSolved: false, patch: null, ms };
   } finally {
     await desk?.close();
@@ -105,16 +111,11 @@ const isWreck = async (error: unknown): Promise<boolean> =>
 async function stopOf({ hasAnswer }: SolverSession, error: unknown): Promise<Omit<Solved, 'patch' | 'ms'>> {
   if (hasAnswer && (await isWreck(error)))
     return { ending: 'wrecked', message: `It wrecked its container. ${messageOf(error)}`, isSolved: true };
-  const { ending, message: said } = endingOf(error);
-  const cap = error instanceof CapReached ? error.cap : undefined;
-  // The job's cap is only what earlier jobs have left of the budget, so its figures would mislead.
-  const message =
-    cap === 'job'
-      ? said.replace(/The job's budget .*/, OUT_OF_MONEY)
-      : said.replace("The lane's cap", "The attempt's budget");
-  const isOwn = OWN_ENDINGS.includes(ending) || (ending === 'spend_cap' && cap === 'lane');
+  const { ending, message } = nameEnding(error, CAP_MESSAGES);
+  const { cap, code } = describeCallFailure(error) ?? {};
+  const isOwn = SELF_INFLICTED_ENDINGS.includes(ending) || (ending === 'spend_cap' && cap === 'lane');
   if (!isOwn)
-    return { ending, message, isSolved: false, isDry: (!!cap && cap !== 'lane') || error instanceof Overrun };
+    return { ending, message, isSolved: false, isDry: (!!cap && cap !== 'lane') || code === 'overrun' };
   // A first call that costs too much says nothing about the solver.
   return {
     ending,

@@ -1,15 +1,11 @@
 // An attempt's time limit. It also watches the provider, whose faults must not use up the solver's time or money.
 import type { Ending } from '../../../contract/race.ts';
-import { CapReached } from '../../agents/index.ts';
-import { LaneEnded } from '../../authoring/index.ts';
+import { CapReached, LaneEnded, SELF_INFLICTED_ENDINGS } from '../../agents/index.ts';
 import { plural, type CallEnd } from '../../core/index.ts';
 
 /** A call that is still open when time is up hangs, once it has taken this many times as long as the slowest answer. */
 const PATIENCE_FACTOR = 5;
 const LEAST_PATIENCE_MS = 60_000;
-
-/** The limits that every attempt has are part of the task. What a solver has done by then is graded. */
-export const OWN_ENDINGS: Ending[] = ['gave_up', 'step_cap', 'time_cap'];
 
 export class AttemptClock {
   private readonly controller = new AbortController();
@@ -55,7 +51,7 @@ export class AttemptClock {
   /** What ended the attempt, or the provider's fault if that is what brought it to a limit. */
   causeOf(error: unknown): unknown {
     const isBudget = error instanceof CapReached && error.cap === 'lane';
-    const isOwn = error instanceof LaneEnded && OWN_ENDINGS.includes(error.ending);
+    const isOwn = error instanceof LaneEnded && SELF_INFLICTED_ENDINGS.includes(error.ending);
     if (isOwn && this.failing) return new LaneEnded('provider_fault', this.failing);
     return isBudget && this.charged
       ? new LaneEnded(

@@ -2,8 +2,8 @@
 import { join } from 'node:path';
 import { FixStage, type FixRun, type StageModels } from '../../../contract/fix.ts';
 import { toMicros } from '../../../contract/money.ts';
-import { spentBy } from '../../agents/index.ts';
-import { endingOf, engineForAgents } from '../../authoring/index.ts';
+import { nameEnding, spentBy } from '../../agents/index.ts';
+import { engineForAgents } from '../../authoring/index.ts';
 import {
   fillFolder,
   filterTree,
@@ -99,7 +99,7 @@ export async function runFixPipeline(lab: Lab, reference: string, options: FixOp
       end = await pipeline.run();
       job.assertUnbroken();
     } catch (error) {
-      const { ending, message } = endingOf(desk.causeOf(error));
+      const { ending, message } = nameEnding(desk.causeOf(error));
       end = { outcome: ending, message };
     } finally {
       await desk.close();

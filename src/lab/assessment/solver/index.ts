@@ -1,4 +1,3 @@
-export { OWN_ENDINGS } from './clock.ts';
 export { runFixPipeline } from './fix.ts';
 export { Pipeline, pipelineModels } from './pipeline.ts';
 export { SolverSession } from './session.ts';

@@ -8,6 +8,7 @@ import {
   clip,
   contextBytes,
   editJournal,
+  LaneEnded,
   namer,
   prompt,
   tool,
@@ -15,14 +16,7 @@ import {
   type Model,
   type Tool,
 } from '../../agents/index.ts';
-import {
-  copyName,
-  howItRuns,
-  LaneEnded,
-  trySuite,
-  withWork,
-  type NamedBench,
-} from '../../authoring/index.ts';
+import { copyName, howItRuns, trySuite, withWork, type NamedBench } from '../../authoring/index.ts';
 import { failureCause, plural, treeOf, type Tree } from '../../core/index.ts';
 import type { BuildInput } from '../../engine/index.ts';
 import { runningGuide } from '../../proof/index.ts';

@@ -1,10 +1,11 @@
 import type { Entry } from '../../../contract/events.ts';
 import type { Profile } from '../../../contract/verdict.ts';
+import { LaneEnded } from '../../agents/index.ts';
 import { runJob, type Lab } from '../../core/index.ts';
 import type { SandboxChoice } from '../../engine/index.ts';
 import { bindJob, keepProof, prove, type Proved } from '../../proof/index.ts';
 import type { Case } from '../../source/index.ts';
-import { LaneEnded, type LaneContext } from './lane.ts';
+import type { LaneContext } from './lane.ts';
 
 export interface Admitter {
   lab: Lab;

@@ -1,10 +1,8 @@
 export { howItRuns } from './brief.ts';
 export { hostReference } from './deliver.ts';
 export { raceEntrants } from './entrants.ts';
-export { LaneEnded } from './lane.ts';
 export { withWork } from './model-lane.ts';
 export { whyNoProbe } from './probes.ts';
 export { capsOf, engineForAgents, race, raceConfig, racePlan } from './race.ts';
-export { endingOf } from './run-lane.ts';
 export { differingExchanges } from './symptom.ts';
 export { copyName, oneCopy, runTrial, trySuite, type NamedBench } from './trial.ts';

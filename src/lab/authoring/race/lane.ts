@@ -1,7 +1,7 @@
 // What fills a lane. The race knows nothing of models: an outside agent, or a lane with none, fits here too.
 import type { ProbeKind } from '../../../contract/case.ts';
 import type { Baseline } from '../../../contract/host.ts';
-import type { Ending, Spec } from '../../../contract/race.ts';
+import type { Spec } from '../../../contract/race.ts';
 import type { AgentWork } from '../../agents/index.ts';
 import type { Tree } from '../../core/index.ts';
 import type { Bench, BuildInput, SandboxChoice } from '../../engine/index.ts';
@@ -43,13 +43,4 @@ export interface ProbeWriter {
   /** All its probes, one of a kind. Each later call says what is wrong with the last ones. */
   write(faults?: string): Promise<Probe[]>;
   close(): Promise<void>;
-}
-
-export class LaneEnded extends Error {
-  constructor(
-    readonly ending: Ending,
-    message: string,
-  ) {
-    super(message);
-  }
 }

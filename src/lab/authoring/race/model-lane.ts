@@ -9,6 +9,7 @@ import {
   clip,
   contextBytes,
   editJournal,
+  LaneEnded,
   namer,
   prompt,
   tool,
@@ -21,7 +22,7 @@ import {
 } from '../../agents/index.ts';
 import { someOf, subtree } from '../../core/index.ts';
 import { authorTask, probeWriterTask } from './brief.ts';
-import { LaneEnded, type Bug, type Lane, type LaneContext, type Probe, type ProbeWriter } from './lane.ts';
+import type { Bug, Lane, LaneContext, Probe, ProbeWriter } from './lane.ts';
 import { whyNoProbe } from './probes.ts';
 import { buggySource, cleanSource, copyName, tryChecks, trySuite } from './trial.ts';
 

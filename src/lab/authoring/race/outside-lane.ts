@@ -4,13 +4,14 @@ import {
   benchWith,
   contextBytes,
   editJournal,
+  LaneEnded,
   prompt,
   runOutside,
   WorkUnreadable,
   type OutsideAgent,
 } from '../../agents/index.ts';
 import { authorTask } from './brief.ts';
-import { LaneEnded, type Lane, type LaneContext } from './lane.ts';
+import type { Lane, LaneContext } from './lane.ts';
 import { ModelLane, type ModelLaneOptions } from './model-lane.ts';
 import { cleanSource, copyName } from './trial.ts';
 

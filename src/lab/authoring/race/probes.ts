@@ -1,14 +1,14 @@
 // Gets probes for a bug, and works out whose fault it is when one ends the wrong way.
 import { ProbeKind, type Check } from '../../../contract/case.ts';
 import type { Reason } from '../../../contract/verdict.ts';
-import { clip } from '../../agents/index.ts';
+import { clip, LaneEnded } from '../../agents/index.ts';
 import { fileChanges, makePatch, squeeze, treeId, type Tree } from '../../core/index.ts';
 import { suiteFaults, type ObservedCopy } from '../../engine/index.ts';
 import { faultsSoFar } from '../../proof/index.ts';
 import { withoutComments, type Case } from '../../source/index.ts';
 import type { Disputes } from './disputes.ts';
 import { eachHunkUndone } from './hunks.ts';
-import { LaneEnded, type Bug, type Lane, type LaneContext, type Probe, type ProbeWriter } from './lane.ts';
+import type { Bug, Lane, LaneContext, Probe, ProbeWriter } from './lane.ts';
 import { cleanSource, oneCopy, runTrial } from './trial.ts';
 
 const MOST_RETURNS = 4;

@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
 import { toUsd, usdText } from '../../../contract/money.ts';
 import type { Ending, LaneResult, Race, RacePlan, RaceSettings, Spec } from '../../../contract/race.ts';
-import { spendOf } from '../../agents/index.ts';
+import { LaneEnded, spendOf } from '../../agents/index.ts';
 import {
   InputError,
   MachineError,
@@ -33,7 +33,6 @@ import {
 import { readSpec, type Host } from '../../source/index.ts';
 import { deliver, folderFor, hostReference } from './deliver.ts';
 import { raceEntrants } from './entrants.ts';
-import { LaneEnded } from './lane.ts';
 import { runLane, type Entrant, type RaceControl } from './run-lane.ts';
 import type { Admitted } from './tries.ts';
 

@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
-import type { Ending, LaneResult, Try } from '../../../contract/race.ts';
-import { AgentFault, CapReached, ContextOverflow, Overrun, ProviderFault } from '../../agents/index.ts';
-import { adviceText, failureCause, messageOf, plural, Stopped } from '../../core/index.ts';
-import { LaneEnded, type Lane, type LaneContext } from './lane.ts';
+import type { LaneResult, Try } from '../../../contract/race.ts';
+import { LaneEnded, nameEnding } from '../../agents/index.ts';
+import { adviceText, failureCause, plural } from '../../core/index.ts';
+import type { Lane, LaneContext } from './lane.ts';
 import { Tries, type Admitted, type RaceContext } from './tries.ts';
 
 export interface Entrant {
@@ -60,7 +60,7 @@ export async function runLane(
       return { advice: adviceOn(tried, left), isOver: !!end };
     });
   } catch (error) {
-    end ??= endingOf(failureCause({ signal }, error));
+    end ??= nameEnding(failureCause({ signal }, error));
   }
   await tries.close();
 
@@ -69,19 +69,6 @@ export async function runLane(
   const { ending, message } = end;
   job.emit({ type: 'lane_ended', lane: name, ending, message });
   return { name, ending, message, tries: tries.done, ms: Date.now() - began };
-}
-
-export function endingOf(error: unknown): LaneEnded {
-  if (error instanceof LaneEnded) return error;
-  const named = (ending: Ending, before = '') => new LaneEnded(ending, before + messageOf(error));
-  if (error instanceof Stopped) return named(error.code);
-  if (error instanceof CapReached && error.cause instanceof ProviderFault)
-    return named('provider_fault', `${error.cause.message} `);
-  if (error instanceof CapReached) return named('spend_cap');
-  if (error instanceof AgentFault) return named('agent_fault');
-  if (error instanceof Overrun) return named('overrun');
-  if (error instanceof ProviderFault || error instanceof ContextOverflow) return named('provider_fault');
-  return named('lab_fault', 'A fault of the lab or this machine, not of the model: ');
 }
 
 function adviceOn(tried: Try, left: number): string {

@@ -1,5 +1,6 @@
 // A lane whose bug, checks and probes come from a walk of the sites nearest to the spec.
 import { ProbeKind } from '../../../contract/case.ts';
+import { LaneEnded } from '../../agents/index.ts';
 import { changedPaths, filterTree, plural } from '../../core/index.ts';
 import { mutantCopies, switched, type WithMutantCopy } from '../../engine/index.ts';
 import { loadShapes, searchSites, shapesFolder, sitesNearestTo } from '../../source/index.ts';
@@ -14,7 +15,7 @@ import {
   type DraftedCase,
 } from '../walk/index.ts';
 import { specWords } from './brief.ts';
-import { LaneEnded, type Lane, type LaneContext, type ProbeWriter } from './lane.ts';
+import type { Lane, LaneContext, ProbeWriter } from './lane.ts';
 import { copyName } from './trial.ts';
 
 const MOST_SITES = 16;
