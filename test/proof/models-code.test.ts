@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { draft } from '../../src/lab/authoring/race/draft.ts';
 import { applyPatch } from '../../src/lab/core/patch/apply.ts';
+import { recordOrigin } from '../../src/lab/core/store/origins.ts';
 import { openStore } from '../../src/lab/core/store/store.ts';
 import { writeFolder } from '../../src/lab/core/tree/folder.ts';
-import { recordOrigin } from '../../src/lab/proof/export/origin.ts';
 import { readCase } from '../../src/lab/source/case/case.ts';
 import { holdsModelsCode } from '../../src/lab/source/case/models-code.ts';
 import { markedPatch } from '../../src/lab/source/host/model-mark.ts';
@@ -57,6 +57,9 @@ test('a case with no mark that the workspace knows, moved and edited', async () 
   expect([await holds(moved), await holds(probed)]).toEqual([false, false]);
 
   await store.db.query('PRAGMA foreign_keys = OFF');
+  await store.db.query(
+    `INSERT INTO jobs VALUES ('3f9c2a71b0de', 'evaluate', '', 'finished', 0, '', 0, 0, 0, NULL)`,
+  );
   await store.db.query(`INSERT INTO evaluations VALUES ('3f9c2a71b0de', '', '{}')`);
   expect([await holds(moved), await holds(probed)]).toEqual([false, true]);
   const caseId = await store.blobs.putTree((await readCase(raced)).files);

@@ -5,6 +5,7 @@ import { parse } from 'yaml';
 import { CaseFile, type Check, type State } from '../../src/contract/case.ts';
 import type { CheckResult, TestResult } from '../../src/contract/observations.ts';
 import type { Profile, ReasonCode, Verdict } from '../../src/contract/verdict.ts';
+import type { QualificationRun } from '../../src/lab/core/store/qualifications.ts';
 import { treeOf } from '../../src/lab/core/tree/tree.ts';
 import type { ObservedCopy } from '../../src/lab/engine/executor/faults.ts';
 import { probesMend } from '../../src/lab/proof/bundle/weak-probes.ts';
@@ -12,7 +13,7 @@ import { gradeOutcome, unproved } from '../../src/lab/proof/grade/judge.ts';
 import { declares } from '../../src/lab/proof/qualify/files.ts';
 import { judgeCase, verdictOf, type Claims } from '../../src/lab/proof/qualify/judge.ts';
 import { planCopies, secretOrder } from '../../src/lab/proof/qualify/plan.ts';
-import { decidingRun, type QualificationRun } from '../../src/lab/proof/qualify/record.ts';
+import { decidingRun } from '../../src/lab/proof/qualify/record.ts';
 import { caseFile, DETECTS } from '../support/fixtures.ts';
 
 const name = (title: string, occurrence = 1) => ({ suite: '', file: '', path: [], title, occurrence });

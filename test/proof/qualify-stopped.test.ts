@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { requestCancel } from '../../src/lab/core/store/journal.ts';
-import { runsIn } from '../../src/lab/proof/qualify/record.ts';
+import { runsIn } from '../../src/lab/core/store/qualifications.ts';
 import { checksFile, hostFile } from '../support/fixtures.ts';
 import { expectVerdict, gate, qualifier } from '../support/qualify.ts';
 

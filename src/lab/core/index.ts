@@ -77,10 +77,59 @@ export {
 export { Damaged, Database, type Query } from './store/database.ts';
 export { decide, decisionOn, droppedFolder, droppedFolders } from './store/decisions.ts';
 export { removeAbandonedDrafts, whileWriting } from './store/drafts.ts';
-export { markOrphansInterrupted, readEntries, readJob, requestCancel } from './store/journal.ts';
+export {
+  bySeq,
+  caseFoldersOfWalk,
+  firstCheckRun,
+  readEntriesOfTypes,
+  readRoundEntries,
+  readTrackEntries,
+  readTrackSpans,
+  roundsWithFailures,
+  sampleEventTimes,
+} from './store/event-queries.ts';
+export {
+  countJobs,
+  findWalksPlannedWith,
+  foldersOfRunningWalks,
+  hasJobWithIdPrefix,
+  hasWalkReportedCase,
+  lastReproducedTreeId,
+  listBaselineJobs,
+  listRecentJobs,
+  listWalks,
+  runningJobKind,
+  type RecentJob,
+} from './store/job-queries.ts';
+export {
+  markOrphansInterrupted,
+  readEntries,
+  readJob,
+  requestCancel,
+  setJobSubject,
+} from './store/journal.ts';
 export { forgetLeftover, orphanedLeftovers, recordLeftover, type Leftover } from './store/leftovers.ts';
 export { migrate } from './store/migrations.ts';
+export {
+  deliveredCaseIds,
+  findDeliveringRace,
+  recordOrigin,
+  wasDeliveredByRace,
+  type DeliveredCase,
+} from './store/origins.ts';
 export { orphansAmong, thisProcess, type Owner } from './store/owners.ts';
+export {
+  hostTreesUsedBy,
+  insertQualification,
+  newestRunPerFolder,
+  readStoredSnapshot,
+  runsIn,
+  runsOf,
+  runsOfCases,
+  setProofHash,
+  type QualificationRun,
+  type StoredSnapshot,
+} from './store/qualifications.ts';
 export { salvage } from './store/salvage.ts';
 export { databaseFile, openStore, workspaceDir, type Store } from './store/store.ts';
 export { findBrowser, getBrowser, HOW_TO_GET_A_BROWSER, QUIET_FLAGS } from './toolchain/browser.ts';

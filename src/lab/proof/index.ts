@@ -24,9 +24,9 @@ export {
   exportSet,
   holdsMany,
   importExport,
+  isReportApproved,
   keepWording,
   readHarborJob,
-  recordOrigin,
   replay,
   reportText,
   taskId,
@@ -55,12 +55,8 @@ export {
   prove,
   qualify,
   readProof,
-  runsIn,
-  runsOf,
-  runsOfCases,
   treesOf,
   type Proved,
-  type QualificationRun,
   type Trees,
 } from './qualify/index.ts';
 export { absent, dateText, STYLE, writeSite } from './site/index.ts';

@@ -9,10 +9,19 @@ export {
 export { CASE_FILE, caseOf, isPart, pinsOf, readCase, type Case } from './case/case.ts';
 export { editOf, type TreeEdit } from './case/edit.ts';
 export { copyOfCatalogCase, stemFor } from './case/folders.ts';
-export { headingOf, keepHeading, stampOf, type Heading } from './case/headings.ts';
+export {
+  admittedCaseKinds,
+  headingOf,
+  indexedHeadings,
+  indexedTitleUnder,
+  saveHeadings,
+  stampOf,
+  type Heading,
+} from './case/headings.ts';
 export {
   casePlace,
   findCase,
+  forgetCase,
   HostNotAdded,
   hostOfCase,
   IMPORTED_HOST,

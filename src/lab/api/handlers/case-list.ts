@@ -3,24 +3,26 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { CaseRow, CaseRun, CaseSummary } from '../../../contract/views.ts';
 import { difficultyOf } from '../../assessment/index.ts';
-import { InputError, markOrphansInterrupted, type Store } from '../../core/index.ts';
 import {
-  decidingRun,
-  isUndecided,
+  InputError,
+  markOrphansInterrupted,
+  newestRunPerFolder,
   runsIn,
   runsOf,
   runsOfCases,
-  taskId,
   type QualificationRun,
-} from '../../proof/index.ts';
+  type Store,
+} from '../../core/index.ts';
+import { decidingRun, isUndecided, taskId } from '../../proof/index.ts';
 import {
   headingOf,
   holdsModelsCode,
   HostNotAdded,
   hostOfCase,
-  keepHeading,
+  indexedHeadings,
   knownCases,
   readCase,
+  saveHeadings,
   stampOf,
   withBug,
   type Case,
@@ -31,8 +33,7 @@ import {
 
 export async function listCases(store: Store): Promise<CaseRow[]> {
   await markOrphansInterrupted(store);
-  const indexed = await store.db.query<Heading>('SELECT * FROM case_index');
-  const index = new Map(indexed.map((row) => [row.dir, row]));
+  const index = await indexedHeadings(store);
   const verdicts = await verdictsByFolder(store);
 
   const changed: Heading[] = [];
@@ -48,23 +49,13 @@ export async function listCases(store: Store): Promise<CaseRow[]> {
       verdict: verdicts.get(dir) ?? null,
     };
   });
-  if (changed.length) {
-    await store.db.transaction(async (query) => {
-      for (const heading of changed) await keepHeading(query, heading);
-    });
-  }
+  if (changed.length) await saveHeadings(store, changed);
   return rows;
 }
 
 /** The verdict of each folder's newest run. One that decided nothing does not hide the verdict on the same bytes. */
 async function verdictsByFolder(store: Store): Promise<Map<string, CaseRow['verdict']>> {
-  // With max(), SQLite takes the other columns from the same row.
-  const newest = await store.db.query<
-    Pick<QualificationRun, 'status' | 'verdict' | 'caseId' | 'hostId'> & { dir: string }
-  >(
-    `SELECT subject AS dir, max(jobs.rowid), status, result ->> 'verdict' AS verdict, case_id AS caseId, host_id AS hostId
-     FROM jobs LEFT JOIN qualifications ON job = jobs.id WHERE kind = 'qualify' GROUP BY subject`,
-  );
+  const newest = await newestRunPerFolder(store);
   const earlier = await runsOfCases(
     store,
     newest.filter(isUndecided).map(({ caseId }) => caseId),

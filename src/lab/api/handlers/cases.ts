@@ -1,18 +1,11 @@
 import type { LabCalls } from '../../../contract/calls.ts';
 import type { CaseDetail } from '../../../contract/views.ts';
-import {
-  decodeText,
-  InputError,
-  makePatch,
-  readJob,
-  sha256,
-  sortedFiles,
-  type Lab,
-} from '../../core/index.ts';
-import { approveReport, qualify, runsIn, treesOf, wordingOf } from '../../proof/index.ts';
+import { decodeText, makePatch, readJob, runsIn, sha256, sortedFiles, type Lab } from '../../core/index.ts';
+import { approveReport, isReportApproved, qualify, treesOf, wordingOf } from '../../proof/index.ts';
 import {
   casePlace,
   findCase,
+  forgetCase,
   hostOfCase,
   importedExport,
   readCase,
@@ -42,7 +35,7 @@ async function detailOf(lab: Lab, reference: string): Promise<CaseDetail> {
     report: {
       text: textOf('report.md'),
       sha256: hash,
-      approved: (await lab.db.query('SELECT 1 FROM approvals WHERE report_hash = ?', hash)).length > 0,
+      approved: await isReportApproved(lab, textOf('report.md')),
     },
     wording: (await wordingOf(lab, textOf('report.md'))) ?? null,
     bug: textOf('bug.patch'),
@@ -72,13 +65,9 @@ export const caseCalls = (lab: Lab) =>
       return dir;
     },
 
-    forgetCase: async (dir) => void (await lab.db.query('DELETE FROM cases WHERE dir = ?', dir)),
+    forgetCase: (dir) => forgetCase(lab, dir),
 
-    async approveReport(reference, read) {
-      if ((await detailOf(lab, reference)).report.sha256 !== read)
-        throw new InputError('The report has changed since it was shown. Read it again.');
-      await approveReport(lab, reference);
-    },
+    approveReport: async (reference, shownHash) => void (await approveReport(lab, reference, shownHash)),
 
     startQualification: ({ case: reference, ...options }) =>
       started((onStart) => qualify(lab, reference, { ...options, onStart })),

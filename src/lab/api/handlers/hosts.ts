@@ -1,22 +1,9 @@
 import { readdir } from 'node:fs/promises';
 import type { LabCalls } from '../../../contract/calls.ts';
-import { packagePath, type Lab } from '../../core/index.ts';
+import { listBaselineJobs, packagePath, type Lab } from '../../core/index.ts';
 import { addHost, pinHost, removeHost } from '../../engine/index.ts';
 import { findHost, listHosts } from '../../source/index.ts';
 import { started } from './jobs.ts';
-
-interface BaselineJob {
-  id: string;
-  subject: string;
-  hostId: string | null;
-  isStopped: 0 | 1;
-}
-
-/** Newest first. One that was stopped, or broke off, says nothing about its host. */
-const BASELINE_JOBS = `
-  SELECT id, subject, result ->> 'id' AS hostId,
-    status IN ('interrupted', 'failed') OR coalesce(result ->> '$.reasons[0].code', '') IN ('cancelled', 'interrupted') AS isStopped
-  FROM jobs WHERE kind = 'baseline' ORDER BY rowid DESC`;
 
 /** The added hosts, then the bundled ones whose names they have not taken. */
 export async function allHosts(
@@ -40,7 +27,7 @@ export async function allHosts(
 export const hostCalls = (lab: Lab) =>
   ({
     async listHosts() {
-      const jobs = await lab.db.query<BaselineJob>(BASELINE_JOBS);
+      const jobs = await listBaselineJobs(lab);
       const hosts = [];
       for (const { name, dir, bundled } of await allHosts(lab)) {
         const own = jobs.filter(({ subject }) => subject === name);

@@ -5,21 +5,17 @@ import { diffLines } from 'diff';
 import { z } from 'zod';
 import type { LabCalls } from '../../../contract/calls.ts';
 import { text } from '../../../contract/fields.ts';
-import type { EntryOf } from '../../../contract/timeline.ts';
-import {
-  WalkSettings,
-  type MarkedSource,
-  type WalkedCase,
-  type WalkRow,
-} from '../../../contract/walk-views.ts';
+import { WalkSettings, type MarkedSource, type WalkedCase } from '../../../contract/walk-views.ts';
 import { UNCONFIRMED, walk } from '../../authoring/index.ts';
 import {
+  caseFoldersOfWalk,
   decide,
   decisionOn,
   decodeText,
   droppedFolder,
   InputError,
   LIMITS,
+  listWalks,
   messageOf,
   parseYaml,
   readJob,
@@ -38,23 +34,11 @@ import {
   shapesFolder,
   type Host,
 } from '../../source/index.ts';
-import { bySeq, selectEntries } from '../timeline/entries.ts';
 import { started } from './jobs.ts';
-
-const WALKS = `
-  SELECT id, subject AS host, started_at AS startedAt, coalesce(result ->> 'outcome', status) AS standing,
-    json_array_length(result, '$.cases') AS cases
-  FROM jobs WHERE kind = 'walk' ORDER BY rowid DESC`;
 
 const Heading = z.object({ title: text, expected_because: text.default('') });
 
 const settingsFile = (lab: Lab, job: string) => join(lab.dir, 'walks', `${basename(job)}.json`);
-
-async function caseFoldersOf(lab: Lab, job: string): Promise<string[]> {
-  const where = `job = ? AND type = 'candidates' AND instr(event, '"dir":')`;
-  const entries = (await selectEntries<EntryOf<'candidates'>>(lab, 'type', where, job)).sort(bySeq);
-  return [...new Set(entries.flatMap(({ candidates }) => candidates.flatMap(({ dir }) => dir ?? [])))];
-}
 
 async function walkedCase(lab: Lab, dir: string): Promise<WalkedCase> {
   const decision = decisionOn(lab, dir);
@@ -79,7 +63,7 @@ async function walkedCase(lab: Lab, dir: string): Promise<WalkedCase> {
 /** The CLI may have walked a folder that is no added host. Its cases then say where that is. */
 async function hostOfWalk(lab: Lab, job: string): Promise<Host> {
   const { subject } = await readJob(lab, job);
-  const dir = (await caseFoldersOf(lab, job)).find((each) => existsSync(each));
+  const dir = (await caseFoldersOfWalk(lab, job)).find((each) => existsSync(each));
   const host = (await findHost(lab, subject)) ?? (dir && (await hostOfCase(lab, casePlace(lab, dir))));
   if (!host) throw new InputError(`${subject} is not an added host. Add its folder under Hosts.`);
   return host;
@@ -105,7 +89,7 @@ async function markedSource(lab: Lab, { tree }: Host, file: string): Promise<Mar
 
 export const walkCalls = (lab: Lab) =>
   ({
-    listWalks: () => lab.db.query<WalkRow>(WALKS),
+    listWalks: () => listWalks(lab),
 
     async startWalk(settings) {
       const { host, out = join(lab.dir, 'walked', basename(host)), ...options } = settings;
@@ -124,12 +108,12 @@ export const walkCalls = (lab: Lab) =>
 
     async listWalkedCases(job) {
       const cases = [];
-      for (const dir of await caseFoldersOf(lab, job)) cases.push(await walkedCase(lab, dir));
+      for (const dir of await caseFoldersOfWalk(lab, job)) cases.push(await walkedCase(lab, dir));
       return cases;
     },
 
     async decideCase({ job, dir, decision }) {
-      if (!(await caseFoldersOf(lab, job)).includes(dir))
+      if (!(await caseFoldersOfWalk(lab, job)).includes(dir))
         throw new InputError(`This walk made no case in ${dir}.`);
       await decide(lab, dir, decision);
     },

@@ -1,22 +1,19 @@
 import type { Check } from '../../../contract/case.ts';
+import type { Entry } from '../../../contract/events.ts';
 import { JOB_TRACK, type Outline, type Track } from '../../../contract/timeline.ts';
-import { readJob, type Store } from '../../core/index.ts';
-import { bySeq, NEWEST_FIRST, selectEntries } from './entries.ts';
-import { replayableOf, twinOf } from './snapshot.ts';
+import { readEntriesOfTypes, readJob, readTrackSpans, type Store } from '../../core/index.ts';
+import { findTwinJob } from './replays.ts';
+import { replayableOf } from './snapshot.ts';
 
-const OF_TRACK = 'FROM events INDEXED BY events_by_track WHERE job = ?1 AND track';
-
-/** Hops from each track's name to the next, and reads only both ends of each. */
-const SPANS = `
-  WITH RECURSIVE tracks (id) AS (
-    SELECT min(track) ${OF_TRACK} >= ''
-    UNION ALL SELECT (SELECT min(track) ${OF_TRACK} > id) FROM tracks WHERE id IS NOT NULL)
-  SELECT id, (SELECT min(at) ${OF_TRACK} = id) AS "from", (SELECT max(at) ${OF_TRACK} = id) AS "to",
-    (SELECT seq ${OF_TRACK} = id ${NEWEST_FIRST} LIMIT 1) AS seq
-  FROM tracks WHERE id IS NOT NULL ORDER BY 2`;
-
-const MILESTONES = `job = ? AND type IN
-  ('plan', 'race_planned', 'copy_started', 'copy_ended', 'suite_ran', 'lane_started', 'lane_ended')`;
+const MILESTONES: Entry['type'][] = [
+  'plan',
+  'race_planned',
+  'copy_started',
+  'copy_ended',
+  'suite_ran',
+  'lane_started',
+  'lane_ended',
+];
 
 export async function readOutline(store: Store, id: string): Promise<Outline> {
   // The job first: once it has ended, all of its events are there.
@@ -31,7 +28,7 @@ export async function readOutline(store: Store, id: string): Promise<Outline> {
 
   const isOver = job.status !== 'running';
   track(JOB_TRACK, 'job').status = !isOver ? 'running' : job.status === 'finished' ? 'ran' : 'failed';
-  for (const entry of (await selectEntries(store, 'type', MILESTONES, id)).sort(bySeq)) {
+  for (const entry of await readEntriesOfTypes(store, id, MILESTONES)) {
     switch (entry.type) {
       case 'plan':
         for (const check of entry.checks) checks.set(check.id, check);
@@ -57,7 +54,7 @@ export async function readOutline(store: Store, id: string): Promise<Outline> {
       default:
     }
   }
-  for (const { id: name, ...span } of await store.db.query<{ id: string } & Track['span']>(SPANS, id)) {
+  for (const { id: name, ...span } of await readTrackSpans(store, id)) {
     // A copy that only helps, as to find the app's port, has phases and nothing else.
     if (!tracks.has(name)) track(name).status = 'ran';
     track(name).span = span;
@@ -71,7 +68,7 @@ export async function readOutline(store: Store, id: string): Promise<Outline> {
     tracks: underLanes([...tracks.values()]),
     checks: [...checks.values()],
     replayable: await replayableOf(store, id),
-    twin: await twinOf(store, id),
+    twin: await findTwinJob(store, id),
   };
 }
 

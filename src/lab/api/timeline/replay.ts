@@ -6,6 +6,7 @@ import { chooseSandbox, requireBrowser, type ObservedCopy, type RunOptions } fro
 import { prove, readProof } from '../../proof/index.ts';
 import { caseOf, HOST_FILE, hostOf } from '../../source/index.ts';
 import { readOutline } from './outline.ts';
+import { linkReplay } from './replays.ts';
 import { readRun } from './runs.ts';
 import { snapshotOf } from './snapshot.ts';
 
@@ -21,7 +22,7 @@ export async function replayJob(lab: Lab, id: string, options: RunOptions = {}):
 
   return runJob(lab, { kind: 'replay', subject: dir }, { ...options, onStart: undefined }, async (job) => {
     // Whoever hears of the job must find it tied to the recorded one.
-    await lab.db.query('INSERT INTO replays VALUES (?, ?)', job.id, snapshot.job);
+    await linkReplay(lab, job.id, snapshot.job);
     options.onStart?.(job.id);
     const { result, ran = [] } = await prove(job, host, kase, {
       profile: 'quick',

@@ -1,7 +1,6 @@
 import { Outcome } from '../../../contract/events.ts';
-import type { CheckRun, EntryOf, TimelineQuery } from '../../../contract/timeline.ts';
-import type { Store } from '../../core/index.ts';
-import { bySeq, OLDEST_FIRST, selectEntries } from './entries.ts';
+import type { CheckRun, TimelineQuery } from '../../../contract/timeline.ts';
+import { bySeq, firstCheckRun, readRoundEntries, readTrackEntries, type Store } from '../../core/index.ts';
 
 type Which = TimelineQuery<'readRun'>;
 
@@ -16,32 +15,25 @@ export async function readRun(store: Store, which: Which): Promise<CheckRun | nu
 }
 
 async function inRound(store: Store, { job, copy, check }: Which, round: number): Promise<CheckRun | null> {
-  const entries = await selectEntries(
-    store,
-    'round',
-    'job = ? AND track = ? AND round = ?',
-    job,
-    copy,
-    round,
-  );
+  const entries = await readRoundEntries(store, { job, track: copy }, round);
   const run = entries.filter((entry) => entry.type === 'check_ran').find((entry) => entry.check === check);
   const end = entries.filter((entry) => entry.type === 'phase_ended').find(({ phase }) => phase === 'round');
   return run ? { ...run, log: end?.log } : null;
 }
 
 async function mostTelling(store: Store, { job, copy, check, expected }: Which): Promise<number | undefined> {
-  const where = `job = ? AND track = ? AND check_id = ? AND outcome = ? ${OLDEST_FIRST} LIMIT 1`;
   const firsts = await Promise.all(
-    Outcome.options.map((outcome) =>
-      selectEntries<CheckRun>(store, 'check', where, job, copy, check, outcome),
-    ),
+    Outcome.options.map((outcome) => firstCheckRun(store, { job, track: copy }, check, outcome)),
   );
-  const runs = firsts.flat().sort(bySeq);
+  const runs = firsts.filter((run) => !!run).sort(bySeq);
   return (runs.find(({ outcome }) => outcome !== expected) ?? runs[0])?.round;
 }
 
 export async function readSuiteLogs(store: Store, job: string, copy: string): Promise<string[]> {
-  const where = `job = ? AND track = ? AND type = 'phase_ended' ${OLDEST_FIRST} LIMIT ${SET_UP_PHASES}`;
-  const ended = await selectEntries<EntryOf<'phase_ended'>>(store, 'type', where, job, copy);
+  const ended = await readTrackEntries(
+    store,
+    { job, track: copy },
+    { type: 'phase_ended', limit: SET_UP_PHASES },
+  );
   return ended.flatMap(({ phase, log }) => (phase === 'suite' && log) || []);
 }

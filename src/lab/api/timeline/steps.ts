@@ -1,7 +1,6 @@
 import type { Entry } from '../../../contract/events.ts';
 import type { Steps, TimelineQuery } from '../../../contract/timeline.ts';
-import type { Store } from '../../core/index.ts';
-import { NEWEST_FIRST, OLDEST_FIRST, selectEntries } from './entries.ts';
+import { readTrackEntries, type Store } from '../../core/index.ts';
 
 /** Events read on each side of the moment. */
 const REACH = 150;
@@ -10,10 +9,12 @@ export async function readSteps(
   store: Store,
   { job, track, at }: TimelineQuery<'readSteps'>,
 ): Promise<Steps> {
-  const side = (where: string) =>
-    selectEntries(store, 'track', `job = ? AND track = ? AND ${where} LIMIT ${REACH + 1}`, job, track, at);
-  const before = await side(`at < ? ${NEWEST_FIRST}`);
-  const after = await side(`at >= ? ${OLDEST_FIRST}`);
+  const before = await readTrackEntries(
+    store,
+    { job, track },
+    { before: at, newestFirst: true, limit: REACH + 1 },
+  );
+  const after = await readTrackEntries(store, { job, track }, { from: at, limit: REACH + 1 });
   const entries = [...before.slice(0, REACH).reverse(), ...after.slice(0, REACH)];
   const later = after.length > REACH;
   return {

@@ -1,6 +1,6 @@
 import type { Idea } from '../../../contract/evidence.ts';
 import { compareText, type Store } from '../../core/index.ts';
-import { headingOf, knownCases } from '../../source/index.ts';
+import { admittedCaseKinds, headingOf, knownCases } from '../../source/index.ts';
 
 /** A model is asked too. These words decide whatever it says. */
 const SECURITY =
@@ -11,10 +11,7 @@ export const securityWord = (text: string): string | undefined => SECURITY.exec(
 /** The kinds of the catalog's cases, and of those that passed admission in this workspace. */
 export async function qualifiedKinds(store: Store): Promise<string[]> {
   const catalog = (await knownCases(store)).filter(({ origin }) => origin === 'catalog');
-  const admitted = await store.db.query<{ kind: string | null }>(
-    `SELECT DISTINCT case_index.kind FROM case_index JOIN jobs ON subject = dir
-     WHERE jobs.kind = 'qualify' AND result ->> 'verdict' = 'qualified' AND result ->> 'profile' = 'admission'`,
-  );
+  const admitted = await admittedCaseKinds(store);
   const kinds = [...catalog.map(({ dir }) => headingOf(dir)), ...admitted].flatMap(
     (each) => each?.kind ?? [],
   );

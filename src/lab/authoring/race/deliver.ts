@@ -9,6 +9,8 @@ import {
   messageOf,
   outFolder,
   publishFolder,
+  recordOrigin,
+  setJobSubject,
   treeId,
   whileWriting,
   withFolderOrSibling,
@@ -16,7 +18,6 @@ import {
   type RunningJob,
   type Store,
 } from '../../core/index.ts';
-import { recordOrigin } from '../../proof/index.ts';
 import { findHost, rememberCase, type Host } from '../../source/index.ts';
 import type { Admitted } from './tries.ts';
 
@@ -60,7 +61,7 @@ async function deliverTo(
       `The winning case cannot be written to ${dir} (${messageOf(error)}). It is kept under ${join(store.dir, 'races', id)}.`,
     );
   }
-  await store.db.query('UPDATE jobs SET subject = ? WHERE id = ?', dir, job);
+  await setJobSubject(store, job, dir);
   await rememberCase(store, dir);
   return dir;
 }

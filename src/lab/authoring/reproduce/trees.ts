@@ -2,6 +2,7 @@
 import {
   applyPatch,
   InputError,
+  lastReproducedTreeId,
   treeFile,
   type Applied,
   type RunningJob,
@@ -48,11 +49,7 @@ export async function treeToFix(
   return earlier;
 }
 
-async function failedTree({ db, blobs }: Store, dir: string): Promise<Tree | undefined> {
-  const [last] = await db.query<{ id: string }>(
-    `SELECT result ->> 'failedOn' AS id FROM jobs
-     WHERE kind = 'reproduce' AND result ->> 'dir' = ? AND result ->> 'failedOn' IS NOT NULL ORDER BY rowid DESC LIMIT 1`,
-    dir,
-  );
-  return last && blobs.getTree(last.id);
+async function failedTree(store: Store, dir: string): Promise<Tree | undefined> {
+  const id = await lastReproducedTreeId(store, dir);
+  return id === undefined ? undefined : store.blobs.getTree(id);
 }

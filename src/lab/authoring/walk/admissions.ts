@@ -7,8 +7,10 @@ import type { Reason } from '../../../contract/verdict.ts';
 import {
   draftName,
   droppedFolders,
+  hasWalkReportedCase,
   randomId,
   runJob,
+  runsIn,
   sha256,
   Stopped,
   whileWriting,
@@ -24,7 +26,7 @@ import {
   type LintRun,
   type SandboxChoice,
 } from '../../engine/index.ts';
-import { bindJob, giveaways, keepProof, prove, runsIn } from '../../proof/index.ts';
+import { bindJob, giveaways, keepProof, prove } from '../../proof/index.ts';
 import { caseOf, rememberCase, type Case, type Site } from '../../source/index.ts';
 import { Dropped, type DraftedCase } from './draft.ts';
 import type { WalkContext } from './survey.ts';
@@ -153,12 +155,7 @@ async function findCaseWithPatch(patch: Buffer | undefined, folders: string[]): 
 async function isUnreported(lab: Lab, dir: string, kase: Case): Promise<boolean> {
   const [run] = await runsIn(lab, dir);
   if (run?.verdict !== 'qualified' || run.profile !== 'admission' || run.caseId !== kase.id) return false;
-  const reports = await lab.db.query(
-    `SELECT 1 FROM jobs JOIN events ON job = jobs.id AND events.type = 'candidates', json_each(event, '$.candidates')
-     WHERE kind = 'walk' AND value ->> 'dir' = ? LIMIT 1`,
-    dir,
-  );
-  return !reports.length;
+  return !(await hasWalkReportedCase(lab, dir));
 }
 
 /** Returns an unused folder path. The name describes the symptom, because it must not reveal the cause. */

@@ -1,6 +1,6 @@
 import { hasReached } from '../../../contract/funnel.ts';
 import type { Candidate } from '../../../contract/walk.ts';
-import { readEntries, type Store } from '../../core/index.ts';
+import { findWalksPlannedWith, readEntries, type Store } from '../../core/index.ts';
 import { sitesNearestTo, type Host } from '../../source/index.ts';
 
 const MAX_BLIND_SPOTS = 8;
@@ -10,11 +10,7 @@ const MAX_BLIND_SPOTS = 8;
  * most words with the text.
  */
 export async function blindSpotsNear(store: Store, host: Host, text: string): Promise<Candidate[]> {
-  const walks = await store.db.query<{ job: string }>(
-    `SELECT job FROM jobs JOIN events ON job = jobs.id AND type = 'walk_planned'
-     WHERE kind = 'walk' AND event ->> 'host' = ? ORDER BY jobs.rowid DESC LIMIT 5`,
-    host.id,
-  );
+  const walks = (await findWalksPlannedWith(store, { host: host.id })).reverse().slice(0, 5);
   const spots = new Map<string, Candidate>();
   for (const { job } of walks) {
     for (const entry of await readEntries(store, job))

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { funnelOf, hasReached } from '../../../contract/funnel.ts';
 import type { Candidate, Walk } from '../../../contract/walk.ts';
-import { keyOf, readEntries, type RunningJob } from '../../core/index.ts';
+import { findWalksPlannedWith, keyOf, readEntries, type RunningJob } from '../../core/index.ts';
 import type { Site } from '../../source/index.ts';
 
 /**
@@ -47,11 +47,11 @@ export class Candidates {
   /** Loads the results of earlier walks for these sites. Returns how many of the sites they had screened. */
   async resume(sites: Site[], keys: CandidateKeys): Promise<number> {
     const { store, id } = this.job;
-    const earlier = await store.db.query<{ job: string; isSame: number }>(
-      `SELECT job, event ->> '$.keys.cases' = ?2 AS isSame FROM jobs JOIN events ON job = jobs.id AND type = 'walk_planned'
-       WHERE kind = 'walk' AND job != ?3 AND event ->> '$.keys.sites' = ?1 ORDER BY isSame, jobs.rowid`,
-      ...[keys.sites, keys.cases, id],
-    );
+    // Walks with the same keys come last, so that what they found wins.
+    const earlier = (await findWalksPlannedWith(store, { 'keys.sites': keys.sites }))
+      .filter(({ job }) => job !== id)
+      .map(({ job, casesKey }) => ({ job, isSame: casesKey === keys.cases }))
+      .sort((a, b) => Number(a.isSame) - Number(b.isSame));
     const known = new Map<string, Candidate>();
     for (const { job, isSame } of earlier) {
       for (const entry of await readEntries(store, job)) {
@@ -78,11 +78,7 @@ export class Candidates {
     isChosen: (file: string) => boolean,
   ): Promise<void> {
     const { store } = this.job;
-    const earlier = await store.db.query<{ job: string }>(
-      `SELECT job FROM jobs JOIN events ON job = jobs.id AND type = 'walk_planned'
-       WHERE kind = 'walk' AND event ->> 'host' = ? AND event ->> 'seed' = ? AND event ->> 'out' = ? ORDER BY jobs.rowid`,
-      ...[host, seed, out],
-    );
+    const earlier = await findWalksPlannedWith(store, { host, seed, out });
     const byFolder = new Map<string, Map<string, Candidate>>();
     for (const { job } of earlier)
       for (const entry of await readEntries(store, job))

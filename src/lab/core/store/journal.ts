@@ -28,6 +28,10 @@ export async function endJob(
   await db.query(sql, status, Date.now(), JSON.stringify(result), id);
 }
 
+export async function setJobSubject({ db }: Store, id: string, subject: string): Promise<void> {
+  await db.query('UPDATE jobs SET subject = ? WHERE id = ?', subject, id);
+}
+
 export async function readJob({ db }: Store, id: string): Promise<Job> {
   const [row] = await db.query<Omit<Job, 'result'> & { result: string | null }>(
     'SELECT id, kind, subject, status, started_at AS startedAt, ended_at AS endedAt, result FROM jobs WHERE id = ?',

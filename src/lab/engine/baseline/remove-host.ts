@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { readdir, realpath, rm } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { RemovedHost } from '../../../contract/host-removal.ts';
-import { InputError, packagePath, type Store } from '../../core/index.ts';
+import { InputError, packagePath, runningJobKind, type Store } from '../../core/index.ts';
 import {
   forgetHost,
   headingOf,
@@ -16,12 +16,8 @@ import { isEdited } from './workspace-file.ts';
 /** Forgets an added host. The app's folder, cases, verdicts and the ledger stay, and so does what the user wrote. */
 export async function removeHost(store: Store, reference: string): Promise<RemovedHost> {
   const host = await addedHost(store, reference);
-  const [running] = await store.db.query<{ kind: string }>(
-    `SELECT kind FROM jobs WHERE status = 'running' AND subject = ?`,
-    host.name,
-  );
-  if (running)
-    throw new InputError(`A ${running.kind} of ${host.name} is running. Stop it, or wait for its end.`);
+  const running = await runningJobKind(store, host.name);
+  if (running) throw new InputError(`A ${running} of ${host.name} is running. Stop it, or wait for its end.`);
 
   const cases = await casesOn(store, host);
   await forgetHost(store, host.name);

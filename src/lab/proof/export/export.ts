@@ -4,17 +4,18 @@ import { Qualification } from '../../../contract/verdict.ts';
 import {
   contributionsTo,
   decisionOn,
-  decodeText,
   InputError,
   plural,
   readEntries,
   readJob,
-  sha256,
+  runsIn,
+  runsOf,
   shellWord,
   toBug,
   toPin,
   treeId,
   whileWriting,
+  type QualificationRun,
   type Store,
   type Tree,
 } from '../../core/index.ts';
@@ -31,26 +32,17 @@ import {
 import {
   checkFolder,
   markForeign,
-  reportOf,
   signingKey,
   WEAK_PROBES,
   writeExport,
   type ExportContents,
   type QualifiedJob,
 } from '../bundle/index.ts';
-import {
-  decidingRun,
-  draftOf,
-  editedTests,
-  readProof,
-  runsIn,
-  runsOf,
-  treesOf,
-  type QualificationRun,
-} from '../qualify/index.ts';
+import { decidingRun, draftOf, editedTests, readProof, treesOf } from '../qualify/index.ts';
+import { isReportApproved } from './approvals.ts';
 import { certifiedIntent } from './intent.ts';
 import { originOf, withHelp, type StoreWithSpend } from './origin.ts';
-import { wordingOf } from './wording.ts';
+import { reportText, wordingOf } from './wording.ts';
 
 export interface Exported {
   dir: string;
@@ -146,8 +138,7 @@ export async function admissionOf(
               await contributionsTo(store, toBug(host.id, proof.buggy), toPin(kase.file.pinned ?? {})),
             ),
       wording: await wordingOf(store, reportText(kase)),
-      reportApproved:
-        (await store.db.query('SELECT 1 FROM approvals WHERE report_hash = ?', reportHash(kase))).length > 0,
+      reportApproved: await isReportApproved(store, reportText(kase)),
     },
   };
 }
@@ -191,21 +182,4 @@ function whyNot(
   return changed
     ? 'The case or its host has changed since it qualified.'
     : 'The case has not qualified in this workspace.';
-}
-
-/** The report's text, which may be empty. */
-export const reportText = ({ files }: Case): string =>
-  decodeText(files.get('report.md')?.bytes ?? Buffer.alloc(0));
-
-const reportHash = (kase: Case) => sha256(reportText(kase));
-
-/** Records that a person has read the report. The approval holds for this text and no other. */
-export async function approveReport(
-  store: Store,
-  reference: string,
-): Promise<{ report: string; sha256: string }> {
-  const kase = await readCase((await findCase(store, reference)).dir);
-  const report = reportOf({ caseFiles: kase.files });
-  await store.db.query('INSERT OR IGNORE INTO approvals VALUES (?, ?)', reportHash(kase), Date.now());
-  return { report, sha256: reportHash(kase) };
 }

@@ -1,6 +1,13 @@
 import { SEARCH_SERVICE, type Spend } from '../../../contract/ledger.ts';
 import { toMicros, toUsd } from '../../../contract/money.ts';
-import { readEntries, readJob, type Contribution, type Store } from '../../core/index.ts';
+import {
+  findDeliveringRace,
+  readEntries,
+  readJob,
+  type Contribution,
+  type DeliveredCase,
+  type Store,
+} from '../../core/index.ts';
 import type { Origin } from '../bundle/index.ts';
 
 /**
@@ -11,30 +18,9 @@ export interface StoreWithSpend extends Store {
   readSpend(job: string): Promise<Spend[]>;
 }
 
-/** A case as a race delivered it. `buggy` is a tree's id. */
-interface Delivered {
-  buggy: string;
-  caseId: string;
-  dir: string;
-}
-
-export async function recordOrigin(
-  { db }: Store,
-  race: string,
-  { buggy, caseId, dir }: Delivered,
-): Promise<void> {
-  await db.query('INSERT INTO origins VALUES (?, ?, ?, ?)', race, buggy, caseId, dir);
-}
-
 /** The race that made this bug, whether the case has since been moved or edited. All its lanes' spend counts. */
-export async function originOf(
-  store: StoreWithSpend,
-  { buggy, caseId, dir }: Delivered,
-): Promise<Origin | undefined> {
-  const [found] = await store.db.query<{ race: string; caseId: string }>(
-    `SELECT race, case_id AS caseId FROM origins WHERE buggy = ?1 ORDER BY case_id = ?2 DESC, dir = ?3 DESC, rowid DESC`,
-    ...[buggy, caseId, dir],
-  );
+export async function originOf(store: StoreWithSpend, present: DeliveredCase): Promise<Origin | undefined> {
+  const found = await findDeliveringRace(store, present);
   if (!found) return undefined;
   const job = await readJob(store, found.race);
   const entries = await readEntries(store, found.race);
@@ -74,7 +60,7 @@ export async function originOf(
           ms: Math.max(0, ms),
         })),
       uncertainUsd: toUsd(sum(spend, 'reserved')),
-      edited: found.caseId !== caseId,
+      edited: found.caseId !== present.caseId,
     },
   };
 }

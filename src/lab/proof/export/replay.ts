@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Baseline } from '../../../contract/host.ts';
 import type { Qualification, Verdict } from '../../../contract/verdict.ts';
-import { InputError, runJob, treeId, type Lab } from '../../core/index.ts';
+import { InputError, runJob, runsOf, treeId, type Lab } from '../../core/index.ts';
 import { chooseSandbox, requireBrowser, type RunOptions } from '../../engine/index.ts';
 import {
   findCase,
@@ -14,7 +14,7 @@ import {
   type Host,
 } from '../../source/index.ts';
 import { isExport, openExport } from '../bundle/index.ts';
-import { decidingRun, prove, runsOf } from '../qualify/index.ts';
+import { decidingRun, prove } from '../qualify/index.ts';
 
 export interface Replay extends Qualification {
   /** The certificate's verdict, or the case's last one in this workspace. */

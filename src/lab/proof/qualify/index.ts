@@ -5,14 +5,4 @@ export { makeProbes } from './make-probes.ts';
 export { FULL_ROUNDS, planCopies } from './plan.ts';
 export { prove, type Proved } from './prove.ts';
 export { qualify } from './qualify.ts';
-export {
-  bindJob,
-  decidingRun,
-  isUndecided,
-  keepProof,
-  readProof,
-  runsIn,
-  runsOf,
-  runsOfCases,
-  type QualificationRun,
-} from './record.ts';
+export { bindJob, decidingRun, isUndecided, keepProof, readProof } from './record.ts';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { InputError, type Store } from '../../core/index.ts';
+import { InputError, runsIn, type Store } from '../../core/index.ts';
 import {
   findCase,
   hostOfCase,
@@ -12,7 +12,7 @@ import {
   type Host,
 } from '../../source/index.ts';
 import type { StoreWithSpend } from '../export/index.ts';
-import { runsIn, treesOf } from '../qualify/index.ts';
+import { treesOf } from '../qualify/index.ts';
 import { INDEX_PAGE, placeSite } from './folder.ts';
 import { indexPage, listingOf, type Listing } from './pages/case-list.ts';
 import { casePage } from './pages/case.ts';

@@ -1,10 +1,10 @@
 import type { Entry, Job } from '../../../contract/events.ts';
 import type { Profile, Verdict } from '../../../contract/verdict.ts';
-import { readEntries, readJob } from '../../core/index.ts';
+import { readEntries, readJob, runsIn, runsOf } from '../../core/index.ts';
 import type { CasePlace } from '../../source/index.ts';
 import { certify, type CertificateBody } from '../bundle/index.ts';
 import { admissionOf, luckOf, type CurrentCase, type StoreWithSpend } from '../export/index.ts';
-import { decidingRun, runsIn, runsOf } from '../qualify/index.ts';
+import { decidingRun } from '../qualify/index.ts';
 import { signedCertificate, type SignatureSummary } from './signed.ts';
 
 /** `qualified` is for bytes that passed admission in this workspace, and no others. */

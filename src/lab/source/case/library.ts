@@ -17,7 +17,7 @@ import {
 import { HOST_FILE, hostOf, type Host } from '../host/host.ts';
 import { findHost, unknownHost } from '../host/registry.ts';
 import { CASE_FILE } from './case.ts';
-import { headingOf, keepHeading } from './headings.ts';
+import { headingOf, saveHeadings } from './headings.ts';
 
 /** Where a case is. */
 export type CasePlace = Pick<CaseSummary, 'name' | 'dir' | 'origin'>;
@@ -40,9 +40,14 @@ export async function knownCases(store: Store): Promise<CasePlace[]> {
     .map((dir) => casePlace(store, dir));
 }
 
-export async function rememberCase({ db }: Store, dir: string): Promise<void> {
-  await db.query('INSERT OR IGNORE INTO cases VALUES (?)', dir);
-  await keepHeading(db.query, headingOf(dir));
+export async function rememberCase(store: Store, dir: string): Promise<void> {
+  await store.db.query('INSERT OR IGNORE INTO cases VALUES (?)', dir);
+  await saveHeadings(store, [headingOf(dir)]);
+}
+
+/** Takes a case off the list. Its folder and its verdicts stay. */
+export async function forgetCase({ db }: Store, dir: string): Promise<void> {
+  await db.query('DELETE FROM cases WHERE dir = ?', dir);
 }
 
 /** A case by its folder, its case.yaml or its name. */

@@ -1,6 +1,13 @@
 // Whether a case holds code that a model wrote, wherever its folder now is.
 import { join, sep } from 'node:path';
-import { subtree, type Store, type Tree } from '../../core/index.ts';
+import {
+  deliveredCaseIds,
+  hasJobWithIdPrefix,
+  subtree,
+  wasDeliveredByRace,
+  type Store,
+  type Tree,
+} from '../../core/index.ts';
 import { hasModelsMark } from '../host/model-mark.ts';
 import type { Case } from './case.ts';
 
@@ -19,23 +26,22 @@ export async function holdsModelsCode(
 ): Promise<boolean> {
   if (isMarkedAsModels(files) || dir.startsWith(join(store.dir, 'races') + sep)) return true;
   const evaluations = [...files.keys()].flatMap((path) => ATTEMPT_PROBE.exec(path)?.[1] ?? []);
-  const known = await store.db.query(
-    `SELECT 1 FROM origins WHERE dir = ?1 OR case_id = ?2
-     UNION SELECT 1 FROM probed_cases WHERE dir = ?1
-     UNION SELECT 1 FROM evaluations WHERE substr(id, 1, 6) IN (SELECT value FROM json_each(?3))`,
-    ...[dir, id, JSON.stringify(evaluations)],
+  return (
+    (await wasDeliveredByRace(store, dir, id)) ||
+    (await store.db.query('SELECT 1 FROM probed_cases WHERE dir = ?', dir)).length > 0 ||
+    (await hasJobWithIdPrefix(store, 'evaluate', evaluations)) ||
+    (await isEditOfRaced(store, files))
   );
-  return known.length > 0 || (await isEditOfRaced(store, files));
 }
 
 /** A move often needs an edit of `host` in case.yaml, which changes the case's id but not its bug or its checks. */
-async function isEditOfRaced({ db, blobs }: Store, files: Tree): Promise<boolean> {
+async function isEditOfRaced(store: Store, files: Tree): Promise<boolean> {
   const bug = files.get('bug.patch');
   if (!bug) return false;
   const checks = [...subtree(files, 'checks').values()];
-  for (const { id } of await db.query<{ id: string }>('SELECT DISTINCT case_id AS id FROM origins')) {
+  for (const id of await deliveredCaseIds(store)) {
     // A tree's blob lists the hashes of its files.
-    const listing = String(await blobs.get(id).catch(() => ''));
+    const listing = String(await store.blobs.get(id).catch(() => ''));
     if (listing.includes(bug.hash) && checks.some(({ hash }) => listing.includes(hash))) return true;
   }
   return false;

@@ -6,6 +6,7 @@ import { z } from 'zod';
 import {
   changedPaths,
   filterTree,
+  hostTreesUsedBy,
   InputError,
   makePatch,
   someOf,
@@ -101,15 +102,11 @@ async function readBase({ blobs }: Store, dir: string, now: Tree): Promise<Tree 
 }
 
 /** For a scratch tree with no record: of the host's present tree and those that the case has run on, the most like it. */
-async function closestTree({ db, blobs }: Store, dir: string, host: Host, scratch: Tree): Promise<Tree> {
-  const earlier = await db.query<{ id: string }>(
-    `SELECT snapshot ->> 'tree' AS id FROM qualifications JOIN jobs ON jobs.id = job
-     WHERE subject = ? GROUP BY 1 ORDER BY max(jobs.rowid) DESC LIMIT ?`,
-    ...[dir, MOST_EARLIER_TREES],
-  );
+async function closestTree(store: Store, dir: string, host: Host, scratch: Tree): Promise<Tree> {
+  const earlier = await hostTreesUsedBy(store, dir, MOST_EARLIER_TREES);
   let closest = { tree: host.tree, distance: (await makePatch(host.tree, scratch)).length };
-  for (const { id } of earlier) {
-    const tree = await blobs.getTree(id).catch(() => host.tree);
+  for (const id of earlier) {
+    const tree = await store.blobs.getTree(id).catch(() => host.tree);
     const distance = (await makePatch(tree, scratch)).length;
     if (distance < closest.distance) closest = { tree, distance };
   }

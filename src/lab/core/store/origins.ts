@@ -1,0 +1,36 @@
+// The `origins` table: which race delivered which case.
+import type { Store } from './store.ts';
+
+/** A case as a race delivered it. `buggy` is a tree's id. */
+export interface DeliveredCase {
+  buggy: string;
+  caseId: string;
+  dir: string;
+}
+
+export async function recordOrigin(
+  { db }: Store,
+  race: string,
+  { buggy, caseId, dir }: DeliveredCase,
+): Promise<void> {
+  await db.query('INSERT INTO origins VALUES (?, ?, ?, ?)', race, buggy, caseId, dir);
+}
+
+/** Of the races that delivered this buggy tree, prefers one with the same case, then the same folder, then the newest. */
+export async function findDeliveringRace(
+  { db }: Store,
+  { buggy, caseId, dir }: DeliveredCase,
+): Promise<{ race: string; caseId: string } | undefined> {
+  const [found] = await db.query<{ race: string; caseId: string }>(
+    `SELECT race, case_id AS caseId FROM origins WHERE buggy = ?1 ORDER BY case_id = ?2 DESC, dir = ?3 DESC, rowid DESC`,
+    ...[buggy, caseId, dir],
+  );
+  return found;
+}
+
+/** Whether a race delivered a case into this folder, or a case with these bytes. */
+export const wasDeliveredByRace = async ({ db }: Store, dir: string, caseId: string): Promise<boolean> =>
+  (await db.query('SELECT 1 FROM origins WHERE dir = ? OR case_id = ?', dir, caseId)).length > 0;
+
+export const deliveredCaseIds = async ({ db }: Store): Promise<string[]> =>
+  (await db.query<{ id: string }>('SELECT DISTINCT case_id AS id FROM origins')).map(({ id }) => id);
