@@ -1,26 +1,29 @@
-// Whether every process in sight belongs to the image that this one runs from. Only then may processes be killed
-// by their user or their name.
+// Checks that every visible process belongs to the container that this process runs in. Only then is it safe to kill
+// processes by user or by name.
 import { MachineError } from '../util/errors.ts';
 import { hasNestedPids } from '../util/namespaces.ts';
 import { procFile } from './process-table.ts';
 
 export interface Surroundings {
   hasNestedPids: boolean;
-  /** Whether this code is where an image of the lab's has it. Some evaluators boot an image as a virtual machine. */
+  /**
+   * Whether this code runs from the path that the lab's images use. Needed because some evaluators boot an image as a
+   * virtual machine, which has no nested PID namespace.
+   */
   isInImage: boolean;
   /** `mountinfo` of this process, and of its namespace's init. */
   ownMounts: string;
   initMounts: string;
 }
 
-/** With the machine's pids, or a pod's, init has another root than this process. */
+/** If the PID namespace is shared with the machine or a pod, init has a different root mount than this process. */
 export function isContained({ hasNestedPids, isInImage, ownMounts, initMounts }: Surroundings): boolean {
-  const root = rootIn(ownMounts);
-  return (hasNestedPids || isInImage) && !!root && root === rootIn(initMounts);
+  const root = rootMount(ownMounts);
+  return (hasNestedPids || isInImage) && !!root && root === rootMount(initMounts);
 }
 
-/** The device and the folder that are mounted last at `/`. */
-const rootIn = (mountinfo: string) =>
+/** Returns the device and folder of the last mount at `/`. */
+const rootMount = (mountinfo: string) =>
   [...mountinfo.matchAll(/^\d+ \d+ (\S+ \S+) \/ /gm)].map(([, source]) => source).pop();
 
 export function requireContained(): void {

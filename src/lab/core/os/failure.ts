@@ -1,16 +1,19 @@
 import * as fs from 'node:fs';
 import { codeOf, MachineError } from '../util/errors.ts';
 
-/** The machine failed under a job: a disk filled, or the engine or a container was lost. Nothing that ran counts. */
+/**
+ * The machine failed during a job: a disk filled up, or the engine or a container was lost. No result of the job
+ * counts.
+ */
 export class MachineFailure extends MachineError {
   readonly code = 'machine_fault';
 }
 
-/** A container's agent is gone. */
+/** The connection to a container's agent has ended. */
 export class ContainerLost extends MachineFailure {
   constructor(
     message: string,
-    /** Whether what ran in it did that, and not the engine or someone outside. */
+    /** Whether code inside the container caused the loss, as opposed to the engine or something outside. */
     readonly isFromWithin: () => Promise<boolean>,
   ) {
     super(message);
@@ -20,24 +23,24 @@ export class ContainerLost extends MachineFailure {
 export const isLostFromWithin = async (error: unknown): Promise<boolean> =>
   error instanceof ContainerLost && (await error.isFromWithin());
 
-/** With less than this, an app's writes may be failing already, and its tests with them. */
-const LEAST_BYTES = 16 * 2 ** 20;
+/** With less free space, an app's writes may already be failing, and so may its tests. */
+const MIN_FREE_BYTES = 16 * 2 ** 20;
 
-/** No, where the file system or an old Node in a container cannot tell. */
+/** Whether the folder's disk is full. Returns false if the file system, or an old Node in a container, cannot tell. */
 export function isFull(folder: string): boolean {
   try {
     const { blocks, bavail, bsize, files, ffree } = fs.statfsSync(folder);
-    return (blocks > 0 && bavail * bsize < LEAST_BYTES) || (files > 0 && ffree === 0);
+    return (blocks > 0 && bavail * bsize < MIN_FREE_BYTES) || (files > 0 && ffree === 0);
   } catch {
     return false;
   }
 }
 
-/** `whose` follows "The disk of". */
-export const diskFull = (whose: string): MachineFailure =>
-  new MachineFailure(`The disk of ${whose} is full. Make room, as \`bugwalk clean\` does, and start again.`);
+/** `owner` completes the phrase "The disk of". */
+export const diskFull = (owner: string): MachineFailure =>
+  new MachineFailure(`The disk of ${owner} is full. Make room, as \`bugwalk clean\` does, and start again.`);
 
-/** A write that failed for want of room as a `Breakdown`, and any other error as it is. */
+/** Converts an out-of-space error to a `MachineFailure` that names the disk. Returns any other error unchanged. */
 export function namingFullDisk(error: unknown, workspace: string): unknown {
   const code = codeOf(error) ?? '';
   // SQLite has no special code for a log or an index that cannot grow.

@@ -1,12 +1,12 @@
-// A lock on a file, which every process that shares the folder sees, whatever its namespaces.
+// File locks. Every process that shares the folder sees them, even from another namespace.
 import { spawn } from 'node:child_process';
 import { closeSync, constants, fstatSync, openSync, statSync, unlinkSync } from 'node:fs';
 import { codeOf } from '../util/errors.ts';
 
 const O_EXLOCK = 0x20;
 const { O_CREAT, O_NOFOLLOW, O_NONBLOCK, O_RDONLY, O_RDWR } = constants;
-/** The folder is missing, full or not ours to write in, or its file system has no locks. */
-const NO_LOCKS = [
+/** Error codes for a folder that is missing, full or not writable, or on a file system without locks. */
+const UNSUPPORTED_CODES = [
   'ENOENT',
   'ENOTDIR',
   'ENAMETOOLONG',
@@ -20,7 +20,10 @@ const NO_LOCKS = [
 
 type Refusal = 'taken' | 'unsupported';
 
-/** Makes the file and locks it. The answer removes it again, and the kernel unlocks it if the process dies. */
+/**
+ * Creates and locks the file, and returns a function that removes it. If the process dies, the kernel releases the
+ * lock.
+ */
 export async function tryLock(file: string): Promise<(() => void) | Refusal> {
   for (;;) {
     const fd = await openLocked(file);
@@ -35,7 +38,7 @@ export async function tryLock(file: string): Promise<(() => void) | Refusal> {
       try {
         if (isInPlace()) unlinkSync(file);
       } catch {
-        // A file that stays holds nobody up.
+        // A leftover file blocks nobody, since it is no longer locked.
       }
       closeSync(fd);
     };
@@ -55,26 +58,29 @@ async function openLocked(file: string, access = O_CREAT | O_RDWR): Promise<numb
   } catch (error) {
     if (fd !== undefined) closeSync(fd);
     else if (codeOf(error) === 'EAGAIN') return 'taken';
-    // Another user's file can be locked without the right to write it, except on NFS.
+    // Another user's file can be locked without write permission, except on NFS.
     if (codeOf(error) === 'EACCES' && access !== O_RDONLY) return openLocked(file, O_RDONLY);
-    if (NO_LOCKS.includes(codeOf(error) ?? '')) return 'unsupported';
+    if (UNSUPPORTED_CODES.includes(codeOf(error) ?? '')) return 'unsupported';
     throw error;
   }
 }
 
-/** Node has no flock(2). The lock belongs to the open file, so it stays ours when the program that took it ends. */
+/**
+ * Node has no flock(2), so this runs flock(1). The lock belongs to the open file, so this process keeps it after that
+ * program exits.
+ */
 function flock(fd: number): Promise<Refusal | undefined> {
   return new Promise((resolve, reject) => {
     const env = { PATH: `/usr/bin:/bin:${process.env.PATH ?? ''}` };
-    // Detached, so that Ctrl-C leaves it to answer.
+    // Detached, so that Ctrl-C does not kill it before it reports its result.
     const child = spawn('flock', ['-n', '3'], {
       env,
       stdio: ['ignore', 'ignore', 'pipe', fd],
       detached: true,
     });
-    let hasComplained = false;
+    let printedError = false;
     child.on('error', reject);
-    child.stderr?.on('data', () => (hasComplained = true));
-    child.on('close', (code) => resolve(code === 0 ? undefined : hasComplained ? 'unsupported' : 'taken'));
+    child.stderr?.on('data', () => (printedError = true));
+    child.on('close', (code) => resolve(code === 0 ? undefined : printedError ? 'unsupported' : 'taken'));
   });
 }

@@ -13,18 +13,18 @@ const O_EXLOCK = 0x20;
 const ABSTRACT_NAME_BYTES = 108;
 
 /**
- * What one holder can have at a time. A bare name is for what belongs to a network, such as a port: a process in
- * another network namespace does not see it. Whatever is in a folder is named by `inFolder`.
+ * A resource that only one holder can have at a time. Use a bare name for a network resource such as a port, because
+ * processes in other network namespaces do not see that lease. Use `inFolder` for anything stored in a folder.
  */
 export type Leasable = string | { name: string; file: string };
 
-/** A name that all processes see which share the folder, in whatever container and under whatever path. */
+/** A lease that every process sharing the folder sees, even from another container or under another path. */
 export const inFolder = (folder: string, name: string): Exclude<Leasable, string> => ({
   name: `${name} ${folder}`,
   file: join(folder, `.lease-${sha256(name).slice(0, 32)}`),
 });
 
-/** Whether some process holds a lease in the folder, other than by these files. */
+/** Whether any process holds a lease in the folder, not counting the lease files in `except`. */
 export async function isInUse(folder: string, except: string[]): Promise<boolean> {
   for (const name of (await readdir(folder)).filter((each) => each.startsWith('.lease-'))) {
     if (except.includes(join(folder, name))) continue;
@@ -35,31 +35,35 @@ export async function isInUse(folder: string, except: string[]): Promise<boolean
   return false;
 }
 
-/** For what workspaces share, such as an engine's image. Within one network namespace it binds them all. */
+/**
+ * A lease on something that workspaces share, such as an engine's image. It covers all workspaces in one network
+ * namespace.
+ */
 export const acrossWorkspaces = (workspace: string, name: string): Leasable => ({
   ...inFolder(workspace, name),
   name,
 });
 
 /**
- * Takes a lease, or answers nothing if it is taken. The kernel holds it, so it ends with its process, however that
- * dies. The name comes first: it costs less than a file's lock, and serves alone where a folder can hold none.
+ * Takes a lease, or returns undefined if it is already held. The kernel holds the lease, so it ends with the process
+ * however that dies. The name is leased before the file, because that is cheaper, and is the only protection if the
+ * folder does not support locks.
  */
 export async function tryLease(wanted: Leasable): Promise<Release | undefined> {
-  if (typeof wanted === 'string') return tryName(wanted);
-  const letGo = await tryName(wanted.name);
-  if (!letGo) return undefined;
+  if (typeof wanted === 'string') return tryLeaseName(wanted);
+  const releaseName = await tryLeaseName(wanted.name);
+  if (!releaseName) return undefined;
   const lock = await tryLock(wanted.file).catch((error: unknown) => {
-    letGo();
+    releaseName();
     throw error;
   });
-  if (lock === 'unsupported') return letGo;
-  if (lock === 'taken') return void letGo();
-  const held = [lock, letGo];
+  if (lock === 'unsupported') return releaseName;
+  if (lock === 'taken') return void releaseName();
+  const held = [lock, releaseName];
   return () => held.splice(0).forEach((release) => release());
 }
 
-async function tryName(name: string): Promise<Release | undefined> {
+async function tryLeaseName(name: string): Promise<Release | undefined> {
   const id = `bugwalk-${sha256(name).slice(0, 32)}`;
   try {
     if (process.platform === 'darwin') {
@@ -79,7 +83,7 @@ async function tryName(name: string): Promise<Release | undefined> {
   }
 }
 
-/** Waits for any one of the names. */
+/** Waits until any one of the leases is free, and takes it. */
 export async function lease(names: Leasable[], signal: AbortSignal): Promise<Release> {
   for (;;) {
     signal.throwIfAborted();

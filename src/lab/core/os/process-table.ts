@@ -1,5 +1,5 @@
-// This machine's processes, from /proc on Linux and from `ps` elsewhere. A look that fails throws: it is never
-// taken to mean that a process has ended.
+// Lists this machine's processes, from /proc on Linux and from `ps` elsewhere. A failed lookup throws, so that it is
+// never mistaken for a process having ended.
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { uptime } from 'node:os';
@@ -8,25 +8,25 @@ import { codeOf, MachineError, messageOf } from '../util/errors.ts';
 export interface ProcessRow {
   pid: number;
   parent: number;
-  /** The session on Linux, the process group elsewhere. It is the pid of the process that began it. */
+  /** The session id on Linux, and the process group id elsewhere. Both are the pid of the leader. */
   session: number;
-  /** When it started, as the system spells it. */
+  /** The start time, in the system's own format. */
   started: string;
-  /** The same, on the clock of `now`. */
+  /** The start time, on the clock of `now`. */
   startedAt: number;
-  /** Its variables, each as `NAME=value`. None, if they are not ours to read. */
+  /** Returns the environment as `NAME=value` entries. Empty if the lab may not read it. */
   environment: () => string[];
 }
 
 const isLinux = process.platform === 'linux';
 /** The unit of start times in /proc, on every architecture that Node runs on. */
-const TICKS_A_SECOND = 100;
+const TICKS_PER_SECOND = 100;
 /** The process has ended, or is another user's. */
-const OUT_OF_SIGHT = ['ENOENT', 'ESRCH', 'EACCES', 'EPERM'];
+const NOT_VISIBLE_CODES = ['ENOENT', 'ESRCH', 'EACCES', 'EPERM'];
 
 const unreadable = (why: string) => new MachineError(`This machine's processes cannot be listed: ${why}`);
 
-export const now = (): number => (isLinux ? Math.round(uptime() * TICKS_A_SECOND) : Date.now());
+export const now = (): number => (isLinux ? Math.round(uptime() * TICKS_PER_SECOND) : Date.now());
 
 /** Every process that has not ended. */
 export function processTable(): ProcessRow[] {
@@ -36,7 +36,7 @@ export function processTable(): ProcessRow[] {
   return pids.map((pid) => procRow(Number(pid))).filter((row) => typeof row === 'object');
 }
 
-/** Nothing, if it is not to be seen. A process that has ended and not been waited for is a zombie. */
+/** Returns undefined if the process is not visible, and 'zombie' if it has ended but has not been reaped. */
 export function rowOf(pid: number): ProcessRow | 'zombie' | undefined {
   if (!isLinux) return psLines(['-p', String(pid)]).map((line) => psRow(line))[0];
   requireOwnProc();
@@ -48,12 +48,12 @@ export function procFile(pid: number | 'self', name: string): string | undefined
   try {
     return readFileSync(`/proc/${pid}/${name}`, 'latin1');
   } catch (error) {
-    if (OUT_OF_SIGHT.includes(codeOf(error) ?? '')) return undefined;
+    if (NOT_VISIBLE_CODES.includes(codeOf(error) ?? '')) return undefined;
     throw unreadable(messageOf(error));
   }
 }
 
-/** The /proc of another PID namespace lists numbers that mean other processes here. */
+/** In the /proc of another PID namespace, the same pids mean different processes. */
 function requireOwnProc(): void {
   if (readlinkSync('/proc/self') !== String(process.pid))
     throw unreadable('/proc belongs to another PID namespace. Mount one for this namespace.');
@@ -83,7 +83,9 @@ function psTable(): ProcessRow[] {
   return psRows(psLines(['-ax']), withEnvironment);
 }
 
-/** `ps -E` prints the environment straight after the arguments, so only the plain listing tells where it begins. */
+/**
+ * `ps -E` prints the environment directly after the arguments, so the plain listing is needed to find where it begins.
+ */
 export function psRows(plain: string[], withEnvironment: string[]): ProcessRow[] {
   const commands = new Map(plain.map(psWords).map(([pid, ...rest]) => [pid, rest.slice(PS_COLUMNS - 1)]));
   return withEnvironment
@@ -91,7 +93,7 @@ export function psRows(plain: string[], withEnvironment: string[]): ProcessRow[]
     .filter((row) => typeof row === 'object');
 }
 
-/** Those before the command. The start time is five of them. */
+/** The number of columns before the command. Five of them are the start time. */
 const PS_COLUMNS = 9;
 const psWords = (line: string) => line.trim().split(/\s+/);
 

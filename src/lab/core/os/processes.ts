@@ -1,4 +1,4 @@
-// Every signal that the lab sends to a process which is not its own child.
+// The only module that sends signals to processes other than the lab's direct children.
 import { execFile } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
@@ -14,7 +14,7 @@ export interface SessionLeader {
   exitedAt?: number;
 }
 
-/** Kills what `markedVictims` chooses, and waits until it is gone. */
+/** Kills the processes that `markedVictims` selects, and waits until they are gone. */
 export function killMarked(mark: string, leader?: SessionLeader): Promise<void> {
   const known = new Map<number, number>();
   if (leader) known.set(leader.pid, leader.exitedAt ?? now());
@@ -26,16 +26,17 @@ export function killMarked(mark: string, leader?: SessionLeader): Promise<void> 
 }
 
 /**
- * For a container's agent, as it starts. It answers with the way to kill all that its user may, but itself and
- * init. It throws unless there is nothing such yet, since only then is all that comes later the agent's.
+ * Called by a container's agent at start-up. Returns a function that kills every process that its user may signal,
+ * except the agent and init. Throws if such a process already exists, because later ones could then belong to someone
+ * else.
  */
 export function claimContainer(): () => Promise<void> {
   requireContained();
   const others = (rows: ProcessRow[]) =>
     rows.map(({ pid }) => pid).filter((pid) => pid !== 1 && pid !== process.pid && send(pid, 0));
-  const [stranger] = others(processTable());
-  if (stranger)
-    throw new MachineError(`The agent must be its user's only process, and process ${stranger} is another.`);
+  const [otherPid] = others(processTable());
+  if (otherPid)
+    throw new MachineError(`The agent must be its user's only process, and process ${otherPid} is another.`);
   return () => killUntilNone(others);
 }
 
@@ -47,15 +48,15 @@ export async function killNamed(names: string[]): Promise<void> {
   );
 }
 
-/** For an exported task's container: kills what `choose` picks, until it picks none. */
+/** For an exported task's container: kills the processes that `choose` returns, until it returns none. */
 export async function killChosen(choose: (rows: ProcessRow[]) => number[]): Promise<void> {
   requireContained();
   await killUntilNone(choose);
 }
 
 /**
- * The kernel signals them all in one step, so none can fork its way out. Where the change of user is only faked, as
- * by fakeroot or proot, /proc still shows the real one.
+ * `kill -9 -1` signals all of a user's processes in one step, so none can escape by forking. The script first checks
+ * /proc, which shows the real user even if fakeroot or proot only fakes the change of user.
  */
 const KILL_OWN_USER = `while read -r key real effective rest; do
   if [ "$key $real $effective" = "Uid: $0 $0" ]; then kill -9 -1 2>/dev/null; exit 0; fi
@@ -70,22 +71,23 @@ export async function killUser(uid: number): Promise<void> {
   await promisify(execFile)('/bin/sh', ['-c', KILL_OWN_USER, String(uid)], options).catch(() => {
     throw new MachineError(`This container cannot run a program as the user ${uid}. It needs a real root.`);
   });
-  const isTheirs = (pid: number) => new RegExp(`^Uid:\\s+${uid}\\s`, 'm').test(procFile(pid, 'status') ?? '');
-  await killUntilNone((rows) => rows.map(({ pid }) => pid).filter(isTheirs));
+  const belongsToUser = (pid: number) =>
+    new RegExp(`^Uid:\\s+${uid}\\s`, 'm').test(procFile(pid, 'status') ?? '');
+  await killUntilNone((rows) => rows.map(({ pid }) => pid).filter(belongsToUser));
 }
 
 async function killUntilNone(choose: (rows: ProcessRow[]) => number[]): Promise<void> {
   for (let attempt = 0; attempt < 1000; attempt++) {
-    const doomed = choose(processTable());
-    if (!doomed.length) return;
-    // All stop before any dies, or one that forks without end would fill each place as it came free.
-    for (const signal of ['SIGSTOP', 'SIGKILL']) for (const pid of doomed) send(pid, signal);
+    const victims = choose(processTable());
+    if (!victims.length) return;
+    // Stop them all before killing any. Otherwise a fork bomb would refill each process slot as it became free.
+    for (const signal of ['SIGSTOP', 'SIGKILL']) for (const pid of victims) send(pid, signal);
     await sleep(Math.min(20, 2 + attempt));
   }
   throw new MachineError('Some processes of a copy would not end. Check for a hung disk or mount.');
 }
 
-/** Whether it was sent. A process may end between any two looks at it. */
+/** Returns whether the signal was sent. It may fail, because a process can end at any moment. */
 function send(pid: number, signal: string | 0): boolean {
   try {
     return process.kill(pid, signal);

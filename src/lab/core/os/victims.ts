@@ -1,30 +1,32 @@
-// Which processes are the lab's to kill. Nothing here looks at the machine or sends a signal.
+// Selects the processes that the lab may kill. Pure: nothing here reads the machine's state or sends a signal.
 import type { ProcessRow } from './process-table.ts';
 
-/** The variable that marks every process that the lab starts, and all that those start. */
+/** The environment variable that marks every process that the lab starts. Their descendants inherit it. */
 export const MARK = 'BUGWALK_PROCESS';
 
-/** Sessions by their id, each with the last moment at which it is known to have been the lab's. */
+/** Maps a session id to the last time at which the session is known to have been the lab's. */
 export type Sessions = ReadonlyMap<number, number>;
 
 export interface Victims {
   pids: number[];
-  /** The sessions that were taken whole. */
+  /** The sessions whose members were all selected. */
   sessions: number[];
 }
 
 /**
- * The processes whose mark starts with `mark`, their descendants, and all in the sessions that any of those leads
- * or that are `known`. Never `self`, what started it, or its session.
+ * Selects the processes whose mark starts with `mark`, their descendants, and all members of the sessions that they
+ * lead or that are `known`. It never selects `self` or its ancestors, and never selects the session of `self` as a
+ * whole.
  */
 export function markedVictims(rows: ProcessRow[], mark: string, known: Sessions, self: number): Victims {
-  const spared = lineOf(rows, self);
+  const spared = ancestry(rows, self);
   const ownSession = rows.find(({ pid }) => pid === self)?.session;
   const candidates = rows.filter(({ pid }) => !spared.has(pid));
   const isMarked = (row: ProcessRow) => row.environment().some((each) => each.startsWith(`${MARK}=${mark}`));
   const pids = new Set(candidates.filter(isMarked).map(({ pid }) => pid));
 
-  // An id is given out again only once its session is empty, so a stranger's session has only newer members.
+  // A session id is reused only after the session is empty, so an unrelated session with that id has only newer
+  // members.
   const isStillOurs = ({ pid, session, startedAt }: ProcessRow) =>
     known.has(session) && (pids.has(pid) || startedAt <= (known.get(session) ?? -Infinity));
   const sessions = new Set(candidates.filter(isStillOurs).map(({ session }) => session));
@@ -39,9 +41,9 @@ export function markedVictims(rows: ProcessRow[], mark: string, known: Sessions,
 }
 
 /** A process, its ancestors and init. */
-function lineOf(rows: ProcessRow[], pid: number): Set<number> {
+function ancestry(rows: ProcessRow[], pid: number): Set<number> {
   const parents = new Map(rows.map((row) => [row.pid, row.parent]));
-  const line = new Set([1]);
-  for (let at: number | undefined = pid; at && !line.has(at); at = parents.get(at)) line.add(at);
-  return line;
+  const pids = new Set([1]);
+  for (let at: number | undefined = pid; at && !pids.has(at); at = parents.get(at)) pids.add(at);
+  return pids;
 }

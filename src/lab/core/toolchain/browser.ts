@@ -10,7 +10,7 @@ export interface Browser {
   version: string;
 }
 
-/** Keeps Chromium from calling home. */
+/** Flags that turn off Chromium's background network traffic. */
 export const QUIET_FLAGS = [
   '--disable-background-networking',
   '--disable-component-update',
@@ -33,7 +33,9 @@ const MAC_APPS = ['Google Chrome', 'Chromium', 'Microsoft Edge'].map(
   (name) => `/Applications/${name}.app/Contents/MacOS/${name}`,
 );
 
-/** `BUGWALK_BROWSER` (a path, or `none`), then one that is installed, then Playwright's own download. */
+/**
+ * Looks for a browser in this order: `BUGWALK_BROWSER` (a path, or `none`), an installed one, Playwright's download.
+ */
 export async function findBrowser(): Promise<Browser | undefined> {
   const chosen = process.env.BUGWALK_BROWSER;
   if (chosen === 'none') return undefined;
@@ -52,7 +54,9 @@ export async function findBrowser(): Promise<Browser | undefined> {
   return browserAt(chromium.executablePath());
 }
 
-/** Uses an installed browser, or else gets one: Playwright's download, then Debian's package if we are root. */
+/**
+ * Returns an installed browser, or else installs one: Playwright's download, then Debian's package if running as root.
+ */
 export async function getBrowser(note: (text: string) => void): Promise<Browser | undefined> {
   const installed = await findBrowser();
   if (installed || process.env.BUGWALK_BROWSER) return installed;

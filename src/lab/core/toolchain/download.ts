@@ -1,4 +1,4 @@
-// The sources from which a Node or a Python is fetched.
+// The sources from which Node and Python are downloaded.
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import semver from 'semver';
@@ -10,10 +10,10 @@ import { NoSuchRelease, type RuntimeSource } from './runtime.ts';
 import { GET_TIMEOUT_MS, outputOf } from './store.ts';
 import type { Language } from './versions.ts';
 
-/** For the small files that show whether a source is in reach. */
-const ANSWER_MS = 15_000;
+/** The timeout for small files such as the index, so that an unreachable source is noticed quickly. */
+const SMALL_FILE_TIMEOUT_MS = 15_000;
 const Releases = z.array(z.object({ version: z.string() }));
-/** In the last lines that mamba and conda print for a version that the channel lacks. */
+/** Matches the error that mamba and conda print when the channel lacks a version. */
 const NOT_IN_CHANNEL = /does not exist|Could not solve|PackagesNotFound|use the search bar/i;
 /** By default, conda and mamba try an unreachable channel for minutes. */
 const CONDA_TIMEOUTS = Object.fromEntries(
@@ -39,7 +39,7 @@ export async function condaCreate(
   await outputOf(conda, args, { signal, env: { ...CONDA_TIMEOUTS, ...process.env } });
 }
 
-/** conda-forge's package of a language, if micromamba, mamba or conda is installed. */
+/** Returns conda-forge as a source for a language, if micromamba, mamba or conda is installed. */
 export function condaForge(language: Language, name: string): RuntimeSource[] {
   const conda = findConda();
   if (!conda) return [];
@@ -65,7 +65,7 @@ export const officialNode: RuntimeSource = {
   name: 'the official download',
   async fetch(folder, range, major, signal) {
     const mirror = (process.env.NODEJS_ORG_MIRROR || 'https://nodejs.org/dist').replace(/\/+$/, '');
-    const get = async (path: string, limitMs = ANSWER_MS) => {
+    const get = async (path: string, limitMs = SMALL_FILE_TIMEOUT_MS) => {
       const reply = await fetch(`${mirror}/${path}`, {
         signal: AbortSignal.any([signal, AbortSignal.timeout(limitMs)]),
       });

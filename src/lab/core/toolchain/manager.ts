@@ -8,7 +8,7 @@ import { InputError, MachineError, messageOf } from '../util/errors.ts';
 import { findOrInstall, outputOf, toolsIn, type InstalledTool, type ToolOptions } from './store.ts';
 import { namesProgram } from './variables.ts';
 
-interface Wanted {
+interface ManagerRequest {
   name: 'pnpm' | 'yarn';
   range: string;
 }
@@ -20,19 +20,19 @@ const Manifest = z.object({
   engines: z.object({ node: z.string().optional() }).optional(),
 });
 
-/** The package managers that a host file states, or names in a command. */
-export function managersOf(file: HostFile): Wanted[] {
-  const [stated, version] = file.package_manager?.split(/[@+]/) ?? [];
+/** Returns the package managers that a host file declares, or uses in a command. */
+export function managersOf(file: HostFile): ManagerRequest[] {
+  const [declared, version] = file.package_manager?.split(/[@+]/) ?? [];
   return (['pnpm', 'yarn'] as const)
-    .filter((name) => name === stated || namesProgram(file, name))
-    .map((name) => ({ name, range: rangeOf(name, name === stated ? version : undefined) }));
+    .filter((name) => name === declared || namesProgram(file, name))
+    .map((name) => ({ name, range: versionRange(name, name === declared ? version : undefined) }));
 }
 
 /**
- * An exact version is kept. Another pnpm would try to download the one that package.json names, and another
- * modern Yarn may want to rewrite the lock file.
+ * Keeps an exact version, because any other pnpm would try to download the one that package.json names, and any other
+ * modern Yarn may rewrite the lock file. Any Yarn 1 will do.
  */
-function rangeOf(name: Wanted['name'], version: string | undefined): string {
+function versionRange(name: ManagerRequest['name'], version: string | undefined): string {
   if (version === undefined) return name === 'yarn' ? '1' : '*';
   if (!semver.validRange(version)) {
     throw new InputError(`The host file's package_manager has no valid version. Write one like ${name}@4.`);
@@ -40,19 +40,19 @@ function rangeOf(name: Wanted['name'], version: string | undefined): string {
   return name === 'yarn' && parseInt(version) === 1 ? '1' : version;
 }
 
-/** What stands in for a release of Yarn that was never put on npm's registry. */
-export const fallbackOf = ({ name, range }: Wanted): Wanted | undefined =>
+/** Returns the major version to try if an exact Yarn release was never published to npm's registry. */
+export const fallbackOf = ({ name, range }: ManagerRequest): ManagerRequest | undefined =>
   name === 'yarn' && range.includes('.') ? { name, range: String(parseInt(range)) } : undefined;
 
 export async function provideManager(
   toolsDir: string,
-  wanted: Wanted,
+  wanted: ManagerRequest,
   node: InstalledTool,
   options: ToolOptions,
 ): Promise<InstalledTool> {
   const { name, range } = wanted;
   const usable = (folder: string): InstalledTool[] => {
-    const manifest = manifestBehind(join(folder, name));
+    const manifest = owningPackage(join(folder, name));
     const fits = manifest && semver.satisfies(manifest.version, range);
     return fits && semver.satisfies(node.version, manifest.engines?.node ?? '*')
       ? [{ name, version: manifest.version, folder }]
@@ -75,8 +75,11 @@ export async function provideManager(
   }
 }
 
-/** The makers' package that a program belongs to. A shim, which needs the user's HOME or a network, has none. */
-function manifestBehind(program: string): z.infer<typeof Manifest> | undefined {
+/**
+ * Reads the manifest of the official package that a program belongs to. A shim has none, which rules it out: shims need
+ * the user's HOME or a network.
+ */
+function owningPackage(program: string): z.infer<typeof Manifest> | undefined {
   try {
     const folder = dirname(realpathSync(program));
     const file = [folder, dirname(folder)].map((dir) => join(dir, 'package.json')).find(existsSync);
@@ -91,12 +94,12 @@ function holdsOtherNode(folder: string, node: InstalledTool): boolean {
   return existsSync(beside) && realpathSync(beside) !== realpathSync(join(node.folder, 'node'));
 }
 
-/** What npm installs for a manager. */
-export const packageOf = ({ name, range }: Wanted): string =>
+/** Returns the npm package spec for a package manager. */
+export const packageOf = ({ name, range }: ManagerRequest): string =>
   `${name === 'yarn' && range !== '1' ? '@yarnpkg/cli-dist' : name}@${range}`;
 
 /** npm runs on the chosen Node, so that it picks a version whose `engines` allows that Node. */
-async function install(folder: string, wanted: Wanted, node: InstalledTool, options: ToolOptions) {
+async function install(folder: string, wanted: ManagerRequest, node: InstalledTool, options: ToolOptions) {
   const { signal } = options;
   const spec = packageOf(wanted);
   const env = { ...process.env, PATH: [node.folder, process.env.PATH].join(delimiter) };

@@ -11,7 +11,7 @@ export const nodeRuntime: Runtime = {
   program: 'node',
   async find(fits, stored, signal) {
     const running = { name: 'node', version: process.versions.node, folder: dirname(process.execPath) };
-    // Folder names give versions for free, while asking a program on PATH costs a process.
+    // Folder names give the version at no cost, whereas each program on PATH must be run to find it.
     const listed = () => stored.find(fits) ?? managedNodes().find(fits);
     const onPath = async () => (await nodesOnPath(signal)).find(fits);
     if (process.versions.electron) return (await onPath()) ?? listed();
@@ -22,7 +22,7 @@ export const nodeRuntime: Runtime = {
     `Install Node ${line} (on PATH, or with nvm, fnm, Volta, asdf or mise), or point NODEJS_ORG_MIRROR at a mirror.`,
 };
 
-/** What nvm, fnm, Volta, asdf and mise have installed. */
+/** Lists the Nodes that nvm, fnm, Volta, asdf and mise have installed. */
 function managedNodes(): InstalledTool[] {
   const { env } = process;
   const home = homedir();
@@ -42,17 +42,19 @@ function managedNodes(): InstalledTool[] {
   ];
 }
 
-const answers = new Map<string, InstalledTool>();
+const nodeByProgram = new Map<string, InstalledTool>();
 
-/** Each is asked where it really lives, because a version manager's shim needs the user's HOME. */
+/**
+ * Lists the Nodes on PATH by their real locations, because a version manager's shim works only with the user's HOME.
+ */
 async function nodesOnPath(signal: AbortSignal): Promise<InstalledTool[]> {
   const programs = which.sync('node', { all: true, nothrow: true }) ?? [];
-  for (const program of programs.filter((program) => !answers.has(program))) {
+  for (const program of programs.filter((program) => !nodeByProgram.has(program))) {
     const args = ['-p', 'process.versions.node + "\\n" + process.execPath'];
     const answer = await outputOf(program, args, { signal, timeout: 30_000 }).catch(() => '');
     signal.throwIfAborted();
     const [version, path] = answer.split(/\r?\n/);
-    if (version && path) answers.set(program, { name: 'node', version, folder: dirname(path) });
+    if (version && path) nodeByProgram.set(program, { name: 'node', version, folder: dirname(path) });
   }
-  return programs.flatMap((program) => answers.get(program) ?? []);
+  return programs.flatMap((program) => nodeByProgram.get(program) ?? []);
 }

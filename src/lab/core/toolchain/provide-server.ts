@@ -6,7 +6,7 @@ import { condaCreate, findConda } from './download.ts';
 import { findServer, howToGet, serverAt, SERVERS, type InstalledServer, type ServerName } from './servers.ts';
 import { findOrInstall, toolsIn, type ToolOptions } from './store.ts';
 
-/** The machine's own server, or one that was fetched before, or else conda-forge's. */
+/** Returns the installed server, or one downloaded earlier, or else downloads it from conda-forge. */
 export async function provideServer(
   toolsDir: string,
   name: ServerName,

@@ -12,26 +12,26 @@ import { findOrInstall, outputOf, toolsIn, type InstalledTool, type ToolOptions 
 /** Poetry has no setting that replaces PyPI with a mirror, and this plugin adds one. */
 export const PYTHON_PACKAGES = { uv: ['uv'], poetry: ['poetry', 'poetry-plugin-pypi-mirror'] };
 
-const programOf = ({ folder, name }: InstalledTool) => join(folder, name);
+const programPath = ({ folder, name }: InstalledTool) => join(folder, name);
 
-/** Installs a tool from PyPI, in an environment of its own for each Python. */
+/** Installs a tool from PyPI, in a separate virtual environment for each Python. */
 export function providePythonTool(
   toolsDir: string,
   name: keyof typeof PYTHON_PACKAGES,
   python: InstalledTool,
   options: ToolOptions,
 ): Promise<InstalledTool> {
-  const stored = `${name}-${keyOf(programOf(python), python.version).slice(0, 8)}`;
+  const stored = `${name}-${keyOf(programPath(python), python.version).slice(0, 8)}`;
   const find = () => toolsIn(toolsDir, `${stored}-`, 'bin', name)[0];
   return findOrInstall(toolsDir, stored, find, async (folder) => {
     const settings = { signal: options.signal, cwd: homedir() };
     options.note(`Getting ${name} with pip. This happens once.`);
     try {
-      await outputOf(programOf(python), ['-m', 'venv', folder], settings);
+      await outputOf(programPath(python), ['-m', 'venv', folder], settings);
       const install = ['-m', 'pip', 'install', '--quiet', '--no-input', '--no-user', '--retries=1'];
       await outputOf(join(folder, 'bin/python'), [...install, ...PYTHON_PACKAGES[name]], settings);
-      const said = await outputOf(join(folder, 'bin', name), ['--version'], settings);
-      return semver.coerce(said)?.version ?? '0.0.0';
+      const output = await outputOf(join(folder, 'bin', name), ['--version'], settings);
+      return semver.coerce(output)?.version ?? '0.0.0';
     } catch (error) {
       options.signal.throwIfAborted();
       throw new MachineError(
@@ -43,8 +43,9 @@ export function providePythonTool(
 }
 
 /**
- * A folder that holds only `python`, `python3` and the tools. Their own folders would bring along other programs,
- * such as /usr/bin/node or a tool's own Python. These are scripts, as a Python behind a link may not find its library.
+ * Returns a folder with launchers for `python`, `python3` and the tools, and nothing else. Putting their own folders on
+ * PATH would also expose programs such as /usr/bin/node or a tool's private Python. The launchers are scripts, because
+ * a Python started through a symlink may not find its standard library.
  */
 export async function pythonLaunchers(
   toolsDir: string,
@@ -52,9 +53,9 @@ export async function pythonLaunchers(
   tools: InstalledTool[],
 ): Promise<string> {
   const programs = [
-    ['python', programOf(python)],
-    ['python3', programOf(python)],
-    ...tools.map((tool) => [tool.name, programOf(tool)] as const),
+    ['python', programPath(python)],
+    ['python3', programPath(python)],
+    ...tools.map((tool) => [tool.name, programPath(tool)] as const),
   ] as const;
   const folder = resolve(toolsDir, '.launchers', keyOf(programs).slice(0, 16));
   await mkdir(folder, { recursive: true });

@@ -9,9 +9,9 @@ import { listFolderSync, outputOf, toolsIn, type InstalledTool } from './store.t
 import { PYTHON } from './versions.ts';
 
 const PROGRAM = 'python3';
-/** Such as python3.12, which Debian and Homebrew put beside another python3. */
+/** Includes names such as python3.12, which Debian and Homebrew install beside a different python3. */
 const NAMES = [PROGRAM, ...Array.from({ length: 14 }, (_, index) => `python3.${20 - index}`)];
-const WHERE = `import sys, importlib.util
+const DESCRIBE_SCRIPT = `import sys, importlib.util
 print("%d.%d.%d" % sys.version_info[:3], sys.executable, bool(importlib.util.find_spec("ensurepip")), sep="\\n")`;
 
 export const pythonRuntime: Runtime = {
@@ -22,7 +22,7 @@ export const pythonRuntime: Runtime = {
     if (first?.makesVenvs && fits(first)) return first;
     const listed = [...stored, ...managedPythons()].find(fits);
     if (listed) return listed;
-    // Debian's Python makes no environment without the package python3-venv, so it comes last.
+    // Debian's Python cannot create virtual environments without the package python3-venv, so such a Python comes last.
     const others = (await pythonsOnPath(NAMES, signal)).filter(fits);
     return others.find(({ makesVenvs }) => makesVenvs) ?? others[0];
   },
@@ -31,7 +31,10 @@ export const pythonRuntime: Runtime = {
     `Install Python ${line} (on PATH, or with uv, pyenv, asdf or mise), or install micromamba, which can fetch it.`,
 };
 
-/** What pyenv, asdf, mise and uv have installed. The oldest comes first: more pinned packages have wheels for it. */
+/**
+ * Lists the Pythons that pyenv, asdf, mise and uv have installed. The oldest line comes first, because more pinned
+ * packages have wheels for it.
+ */
 function managedPythons(): InstalledTool[] {
   const { env } = process;
   const home = homedir();
@@ -52,19 +55,22 @@ function managedPythons(): InstalledTool[] {
   );
 }
 
-type Answer = InstalledTool & { makesVenvs: boolean };
-const answers = new Map<string, Answer[]>();
+type PythonOnPath = InstalledTool & { makesVenvs: boolean };
+const pythonByProgram = new Map<string, PythonOnPath[]>();
 
-/** Each is asked where it really lives, because a shim picks its Python by the folder and the user's HOME. */
-async function pythonsOnPath(names: string[], signal: AbortSignal): Promise<Answer[]> {
+/**
+ * Lists the Pythons on PATH by their real locations, because a shim picks its Python from the working folder and the
+ * user's HOME.
+ */
+async function pythonsOnPath(names: string[], signal: AbortSignal): Promise<PythonOnPath[]> {
   const programs = names.flatMap((name) => which.sync(name, { all: true, nothrow: true }) ?? []);
-  for (const program of programs.filter((program) => !answers.has(program))) {
+  for (const program of programs.filter((program) => !pythonByProgram.has(program))) {
     const options = { signal, cwd: homedir(), timeout: 30_000 };
-    const answer = await outputOf(program, ['-I', '-c', WHERE], options).catch(() => '');
+    const answer = await outputOf(program, ['-I', '-c', DESCRIBE_SCRIPT], options).catch(() => '');
     signal.throwIfAborted();
     const [version, path, venvs] = answer.split(/\r?\n/);
     const tool = version && path && { name: basename(path), version, folder: dirname(path) };
-    answers.set(program, tool ? [{ ...tool, makesVenvs: venvs === 'True' }] : []);
+    pythonByProgram.set(program, tool ? [{ ...tool, makesVenvs: venvs === 'True' }] : []);
   }
-  return programs.flatMap((program) => answers.get(program) ?? []);
+  return programs.flatMap((program) => pythonByProgram.get(program) ?? []);
 }

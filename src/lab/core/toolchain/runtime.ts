@@ -1,4 +1,4 @@
-// Finds or fetches the Node or Python that a host asks for, or else the nearest that can be had.
+// Finds or downloads the Node or Python that a host asks for, or else the nearest available version.
 import { rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import semver from 'semver';
@@ -8,32 +8,32 @@ import { keyOf } from '../util/hash.ts';
 import { findOrInstall, outputOf, toolsIn, type InstalledTool, type ToolOptions } from './store.ts';
 import { linesNear, standInNote, type Language } from './versions.ts';
 
-/** A source answered, and has no such release. Any other failure means that it is not worth asking again. */
+/** A source is reachable, but lacks the release. After any other failure, the source is not tried again. */
 export class NoSuchRelease extends Error {}
 
 export interface RuntimeSource {
   name: string;
-  /** Makes `folder`, with a release of the line that fits the range. */
+  /** Creates `folder`, and installs in it a release of this line that satisfies the range. */
   fetch(folder: string, range: string, line: number, signal: AbortSignal): Promise<unknown>;
 }
 
 export interface Runtime extends Language {
-  /** The file in a release's `bin`. */
+  /** The executable's name in a release's `bin` folder. */
   program: string;
-  /** The first on this machine that fits. `stored` holds those that were fetched before. */
+  /** Returns the first installed version that fits. `stored` lists the versions downloaded earlier. */
   find(
     fits: (tool: InstalledTool) => boolean,
     stored: InstalledTool[],
     signal: AbortSignal,
   ): Promise<InstalledTool | undefined>;
   sources(): RuntimeSource[];
-  /** How the user can get a line. */
+  /** Tells the user how to install a release line. */
   remedy(line: string): string;
 }
 
 const SEARCH_AGAIN_MS = 24 * 60 * 60 * 1000;
-/** Lines further than this from the host's are used if installed, but not fetched. */
-const MOST_LINES_FETCHED = 2;
+/** Release lines further than this from the wanted one are used if installed, but are not downloaded. */
+const MAX_DISTANCE_TO_FETCH = 2;
 
 export async function provideRuntime(
   toolsDir: string,
@@ -42,20 +42,21 @@ export async function provideRuntime(
   options: ToolOptions,
 ): Promise<InstalledTool> {
   const lines = linesNear(runtime, range);
-  const [own] = lines;
-  if (own === undefined)
+  const [wantedLine] = lines;
+  if (wantedLine === undefined)
     throw new InputError(`No ${runtime.title} fits "${range}". Correct ${runtime.name} in the host file.`);
-  const search = new Search(toolsDir, runtime, options);
+  const search = new RuntimeSearch(toolsDir, runtime, options);
   const fitting = await search.installed(range);
   if (fitting) return fitting;
 
-  // A search that ended in a stand-in leaves this file, so that the next jobs do not wait for the same answers.
-  const searched = join(toolsDir, '.searched', `${runtime.name}-${keyOf(range).slice(0, 16)}`);
-  const lastSearch = (await stat(searched).catch(() => undefined))?.mtimeMs ?? 0;
+  // This file records a search that ended with a substitute version, so that later jobs do not repeat its slow
+  // requests.
+  const searchStamp = join(toolsDir, '.searched', `${runtime.name}-${keyOf(range).slice(0, 16)}`);
+  const lastSearch = (await stat(searchStamp).catch(() => undefined))?.mtimeMs ?? 0;
   const nearest = async (mayFetch: boolean) => {
     for (const line of lines) {
       const name = runtime.lineName(line);
-      const isClose = Math.abs(line - own) <= MOST_LINES_FETCHED;
+      const isClose = Math.abs(line - wantedLine) <= MAX_DISTANCE_TO_FETCH;
       const tool = await search.installed(name);
       const found = tool ?? (mayFetch && isClose ? await search.fetched(name, line) : undefined);
       if (found) return found;
@@ -65,21 +66,21 @@ export async function provideRuntime(
 
   let tool = Date.now() - lastSearch < SEARCH_AGAIN_MS ? await nearest(false) : undefined;
   if (!tool) {
-    tool = (await search.fetched(range, own)) ?? (await nearest(true));
+    tool = (await search.fetched(range, wantedLine)) ?? (await nearest(true));
     if (!tool) {
       throw new MachineError(
         `This host needs ${runtime.title} ${range}. Neither it nor one near it is installed or could be fetched. ` +
-          `${runtime.remedy(runtime.lineName(own))}\n${search.failures.join('\n')}`,
+          `${runtime.remedy(runtime.lineName(wantedLine))}\n${search.failures.join('\n')}`,
       );
     }
     if (semver.satisfies(tool.version, range)) return tool;
-    await writeAtomic(searched, search.failures.join('\n'));
+    await writeAtomic(searchStamp, search.failures.join('\n'));
   }
   options.note(standInNote(runtime, range, tool.version));
   return tool;
 }
 
-class Search {
+class RuntimeSearch {
   readonly failures: string[] = [];
   private readonly sources: Set<RuntimeSource>;
   private readonly asked = new Set<string | null>();
@@ -125,10 +126,10 @@ class Search {
       try {
         await rm(folder, { recursive: true, force: true });
         await source.fetch(folder, range, line, signal);
-        const said = await outputOf(join(folder, 'bin', program), ['--version'], { signal });
-        const version = semver.coerce(said)?.version;
+        const output = await outputOf(join(folder, 'bin', program), ['--version'], { signal });
+        const version = semver.coerce(output)?.version;
         if (version && semver.satisfies(version, range)) return version;
-        throw new NoSuchRelease(`it gave ${said}`);
+        throw new NoSuchRelease(`it gave ${output}`);
       } catch (error) {
         signal.throwIfAborted();
         if (!(error instanceof NoSuchRelease)) this.sources.delete(source);

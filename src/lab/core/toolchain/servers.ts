@@ -6,7 +6,7 @@ import which from 'which';
 import type { ServiceName } from '../../../contract/services.ts';
 import { listFolderSync } from './store.ts';
 
-/** The mail sink is the lab's own code. The other services need a server's programs. */
+/** The services that need a server installed. The mail sink does not: it is the lab's own code. */
 export type ServerName = Exclude<ServiceName, 'smtp'>;
 
 export interface InstalledServer {
@@ -18,10 +18,10 @@ export interface InstalledServer {
 interface ServerPackage {
   /** Any one will do, and the first is preferred. */
   programs: string[];
-  /** Names the folders in `PARENTS` that hold it under `bin`. */
+  /** Matches the folders in `PACKAGE_PARENTS` that have the programs under `bin`. */
   folders: RegExp;
   install: string;
-  /** The package that the lab may fetch, and the program in it. */
+  /** The conda-forge package that the lab may download, and the program in it. */
   conda?: { name: string; program: string };
 }
 
@@ -53,7 +53,7 @@ export const SERVERS: Record<ServerName, ServerPackage> = {
 };
 
 /** Where packages keep a server's programs when they leave them off PATH. */
-const PARENTS = ['/usr/lib/postgresql', '/opt/homebrew/opt', '/usr/local/opt', '/usr/local', '/usr'];
+const PACKAGE_PARENTS = ['/usr/lib/postgresql', '/opt/homebrew/opt', '/usr/local/opt', '/usr/local', '/usr'];
 const SYSTEM_FOLDERS = ['/usr/sbin', '/usr/libexec'];
 
 export const serversOf = (services: ServiceName[] = []): ServerName[] =>
@@ -64,7 +64,7 @@ export const howToGet = (name: ServerName): string =>
 
 export async function findServer(name: ServerName): Promise<InstalledServer | undefined> {
   const { programs, folders } = SERVERS[name];
-  const packaged = PARENTS.flatMap((parent) =>
+  const packaged = PACKAGE_PARENTS.flatMap((parent) =>
     listFolderSync(parent)
       .filter((entry) => folders.test(entry))
       .sort((a, b) => b.localeCompare(a, 'en', { numeric: true }))
@@ -76,7 +76,7 @@ export async function findServer(name: ServerName): Promise<InstalledServer | un
   return program ? serverAt(program) : undefined;
 }
 
-/** Nothing, if the program does not run. */
+/** Returns undefined if the program does not run. */
 export function serverAt(program: string): Promise<InstalledServer | undefined> {
   return promisify(execFile)(program, ['--version']).then(
     ({ stdout }) => ({

@@ -31,7 +31,7 @@ export function listFolderSync(folder: string): string[] {
   }
 }
 
-/** The programs kept as `<parent>/<prefix><version>/<bin>/<name>`, newest first. */
+/** Lists the programs stored as `<parent>/<prefix><version>/<bin>/<name>`, newest first. */
 export function toolsIn(parent: string, prefix: string, bin: string, name: string): InstalledTool[] {
   return listFolderSync(parent)
     .flatMap((entry) => {
@@ -43,9 +43,9 @@ export function toolsIn(parent: string, prefix: string, bin: string, name: strin
 }
 
 /**
- * What `find` finds, after `install` if need be. `install` fills a new folder and gives its version. A conda
- * prefix cannot move, so the folder stays where it is, and a link named `<name>-<version>` publishes it in
- * one step. A crash or a second process thus never leaves half a tool in sight.
+ * Returns the result of `find`, running `install` first if needed. `install` fills a new folder and returns the
+ * version. A conda prefix cannot be moved, so the folder stays in place and is published atomically by a symlink named
+ * `<name>-<version>`. Neither a crash nor a second process can thus expose a half-installed tool.
  */
 export async function findOrInstall(
   toolsDir: string,
@@ -67,7 +67,7 @@ async function publish(toolsDir: string, name: string, install: (folder: string)
         `Cannot install ${name}: ${messageOf(error)}. Make ${toolsDir} a writable folder.`,
       );
     });
-  await sweep(toolsDir);
+  await removeAbandoned(toolsDir);
   try {
     const version = await install(folder);
     await symlink(join(STORE, basename(folder)), join(toolsDir, `${name}-${version}`), 'junction');
@@ -80,9 +80,12 @@ async function publish(toolsDir: string, name: string, install: (folder: string)
 /** A launcher script, or `pg_config`, is smaller than this. */
 const SCRIPT_BYTES = 2 ** 20;
 
-/** After a move of the workspace: hides the tools whose programs name their former folder, so that they are got anew. */
+/**
+ * Call after the workspace has moved. Unpublishes the tools whose scripts contain the former path, so that they are
+ * installed again.
+ */
 export async function forgetToolsOf(toolsDir: string, formerDir: string): Promise<void> {
-  async function namesFormer(file: string): Promise<boolean> {
+  async function mentionsFormerDir(file: string): Promise<boolean> {
     const info = await stat(file).catch(() => undefined);
     if (!info?.isFile() || info.size > SCRIPT_BYTES) return false;
     return (await readFile(file)).includes(join(formerDir, STORE));
@@ -90,12 +93,12 @@ export async function forgetToolsOf(toolsDir: string, formerDir: string): Promis
   for (const link of listFolderSync(toolsDir).map((entry) => join(toolsDir, entry))) {
     if (!(await readlink(link).catch(() => ''))) continue;
     const programs = listFolderSync(join(link, 'bin')).map((name) => join(link, 'bin', name));
-    if ((await Promise.all(programs.map(namesFormer))).includes(true)) await rm(link);
+    if ((await Promise.all(programs.map(mentionsFormerDir))).includes(true)) await rm(link);
   }
 }
 
-/** Removes what crashed installs left. */
-async function sweep(toolsDir: string): Promise<void> {
+/** Removes the folders left by installs that crashed. */
+async function removeAbandoned(toolsDir: string): Promise<void> {
   const links = listFolderSync(toolsDir).map((entry) => readlink(join(toolsDir, entry)).catch(() => ''));
   const published = new Set((await Promise.all(links)).map((target) => basename(target)));
   for (const entry of listFolderSync(join(toolsDir, STORE)).filter((entry) => !published.has(entry))) {
@@ -105,7 +108,7 @@ async function sweep(toolsDir: string): Promise<void> {
   }
 }
 
-/** A program's standard output. If it fails, the error holds the end of what it said. */
+/** Runs a program and returns its standard output. If it fails, the error's message is the end of its output. */
 export function outputOf(
   program: string,
   args: string[],
@@ -121,8 +124,8 @@ export function outputOf(
   return new Promise((done, fail) => {
     execFile(program, args, settings, (error, stdout, stderr) => {
       if (!error) return done(stdout.trim());
-      const said = (stderr.trim() || stdout.trim()).split('\n').slice(-8).join('\n');
-      fail(new Error(said || error.message));
+      const output = (stderr.trim() || stdout.trim()).split('\n').slice(-8).join('\n');
+      fail(new Error(output || error.message));
     });
   });
 }

@@ -17,7 +17,7 @@ export interface Toolchain {
   versions: Record<string, string>;
 }
 
-/** Finds or gets the runtimes and package managers that a host needs, for copies that run as local processes. */
+/** Finds or installs the runtimes and package managers that a host needs, for copies that run as local processes. */
 export async function provideToolchain(
   toolsDir: string,
   file: HostFile,
@@ -29,7 +29,7 @@ export async function provideToolchain(
   for (const wanted of managersOf(file)) tools.unshift(await provideManager(toolsDir, wanted, node, options));
   // Moving a folder such as /usr/bin to the front would hide the user's Python, so PATH changes only if it must.
   const path = tools.every(isFirstOnPath) ? [] : [...new Set(tools.map((tool) => tool.folder))];
-  if (!needsPython(file)) return { path, versions: versionsOf(tools) };
+  if (!needsPython(file)) return { path, versions: versionsByName(tools) };
 
   const python = await provideRuntime(toolsDir, pythonRuntime, file.python ?? '3', options);
   const pythonTools = [];
@@ -37,11 +37,11 @@ export async function provideToolchain(
     pythonTools.push(await providePythonTool(toolsDir, name, python, options));
   return {
     path: [await pythonLaunchers(toolsDir, python, pythonTools), ...path],
-    versions: { ...versionsOf(tools), python: python.version, ...versionsOf(pythonTools) },
+    versions: { ...versionsByName(tools), python: python.version, ...versionsByName(pythonTools) },
   };
 }
 
-const versionsOf = (tools: InstalledTool[]) =>
+const versionsByName = (tools: InstalledTool[]) =>
   Object.fromEntries(tools.map((tool) => [tool.name, tool.version]));
 
 function isFirstOnPath({ name, folder }: InstalledTool): boolean {

@@ -6,14 +6,14 @@ export type Versions = Record<string, string | undefined>;
 /** Yarn 2 and later share only their name with Yarn 1, and refuse its settings. */
 export const isModernYarn = ({ yarn }: Versions): boolean => !!yarn && parseInt(yarn) > 1;
 
-/** Every command of a host file, for finding the programs that it names. */
-function commandsOf(file: HostFile): string {
+/** Joins all the commands of a host file, to search them for program names. */
+function allCommands(file: HostFile): string {
   const suites = file.suite.flatMap((suite) => [suite.command, suite.without_browser]);
   return [file.install, file.build, file.migrate, file.seed, file.start, ...suites].join('\n');
 }
 
 export const namesProgram = (file: HostFile, name: string): boolean =>
-  new RegExp(`(^|[\\s;&|("'])${name}($|[\\s;&|)"'])`).test(commandsOf(file));
+  new RegExp(`(^|[\\s;&|("'])${name}($|[\\s;&|)"'])`).test(allCommands(file));
 
 export const pythonToolsOf = (file: HostFile) =>
   (['uv', 'poetry'] as const).filter((name) => file.python_tools?.includes(name) || namesProgram(file, name));
@@ -21,9 +21,12 @@ export const pythonToolsOf = (file: HostFile) =>
 export const needsPython = (file: HostFile): boolean =>
   !!file.python || pythonToolsOf(file).length > 0 || namesProgram(file, 'python3?');
 
-/** What every command gets, so that package managers keep to the chosen runtimes and install inside the app. */
+/**
+ * Environment variables for every command. They make package managers use the chosen runtimes and install inside the
+ * app.
+ */
 export const toolchainVariables = (versions: Versions): Record<string, string> => ({
-  // A stand-in for the Node that `engines` names must not stop a package manager.
+  // A package manager must not refuse a Node that substitutes for the one in `engines`.
   npm_config_engine_strict: 'false',
   ...(versions.pnpm && { pnpm_config_engine_strict: 'false' }),
   ...(versions.yarn &&
@@ -47,6 +50,6 @@ export const toolchainVariables = (versions: Versions): Record<string, string> =
   }),
 });
 
-/** The `name=value` lines that an image's set-up script leaves. */
+/** Parses the `name=value` lines that an image's set-up script writes. */
 export const parseFound = (text: string): Record<string, string> =>
   Object.fromEntries([...text.matchAll(/^(\w+)=(.+)$/gm)].map(([, name = '', value = '']) => [name, value]));

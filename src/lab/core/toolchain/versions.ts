@@ -1,4 +1,4 @@
-// Which versions of Node and Python fit a host, and which may stand in when none that fits can be had.
+// Decides which versions of Node and Python fit a host, and which may substitute when none that fits is available.
 import semver from 'semver';
 import type { HostFile } from '../../../contract/host.ts';
 import { MachineError } from '../util/errors.ts';
@@ -11,24 +11,27 @@ export interface Language {
   /** A line as people write it, which is also the range of its versions. */
   lineName(line: number): string;
   lineOf(version: string): number;
-  /** The line to take, of those that fit a range. */
+  /** Picks one of the lines that fit a range. */
   preferred(fitting: number[]): number | undefined;
 }
 
-const USUAL_NODE = 22;
-const USUAL_PYTHON = 12;
-/** Newer releases mostly run older code, so only the way down has a limit. */
-const MOST_LINES_DOWN = 4;
+const DEFAULT_NODE_LINE = 22;
+const DEFAULT_PYTHON_LINE = 12;
+/** Newer releases usually run older code, so only older substitutes are limited. */
+const MAX_LINES_DOWN = 4;
 
 export const NODE: Language = {
   name: 'node',
   title: 'Node',
   lineName: String,
   lineOf: (version) => semver.major(version),
-  /** The lowest even major, since only those get long support. A range with no lower end starts at the usual one. */
+  /**
+   * The lowest even major, because only those get long-term support. A range with no lower bound gets the default, if
+   * that fits.
+   */
   preferred(fitting) {
     const even = fitting.filter((major) => major > 0 && major % 2 === 0);
-    const usual = fitting[0] === 0 ? even.findLast((major) => major <= USUAL_NODE) : undefined;
+    const usual = fitting[0] === 0 ? even.findLast((major) => major <= DEFAULT_NODE_LINE) : undefined;
     return usual ?? even[0] ?? fitting[0];
   },
 };
@@ -38,29 +41,32 @@ export const PYTHON: Language = {
   title: 'Python',
   lineName: (line) => `3.${line}`,
   lineOf: (version) => semver.minor(version),
-  preferred: (fitting) => fitting.findLast((minor) => minor <= USUAL_PYTHON) ?? fitting[0],
+  preferred: (fitting) => fitting.findLast((minor) => minor <= DEFAULT_PYTHON_LINE) ?? fitting[0],
 };
 
 export const linesIn = (language: Language, range: string): number[] =>
   [...Array(200).keys()].filter((line) => semver.intersects(range, language.lineName(line)));
 
-/** The line to get for a range. There is none if the range is no range, or if nothing could fit it. */
+/** Returns the line to install for a range, or undefined if the range is invalid or no line fits it. */
 export const lineFor = (language: Language, range: string): number | undefined =>
   semver.validRange(range) ? language.preferred(linesIn(language, range)) : undefined;
 
-/** The lines that may stand in for a range, nearest first: its own, those above, then those below. */
+/** Returns the lines that may be used for a range, best first: the preferred line, then newer ones, then older ones. */
 export function linesNear(language: Language, range: string): number[] {
-  const own = lineFor(language, range);
-  if (own === undefined) return [];
-  const lowest = Math.max(0, (linesIn(language, range)[0] ?? own) - MOST_LINES_DOWN);
+  const preferred = lineFor(language, range);
+  if (preferred === undefined) return [];
+  const lowest = Math.max(0, (linesIn(language, range)[0] ?? preferred) - MAX_LINES_DOWN);
   const lines = [...Array(200).keys()];
-  return [...lines.slice(own), ...lines.slice(lowest, own).reverse()];
+  return [...lines.slice(preferred), ...lines.slice(lowest, preferred).reverse()];
 }
 
 export const standInNote = ({ title }: Language, range: string, version: string): string =>
   `${title} ${range} cannot be had here, so copies run on the nearest that can: ${title} ${version}.`;
 
-/** A note for each runtime of an image that stands in for the host's. Throws if one is too far off to. */
+/**
+ * Returns a note for each of an image's runtimes that substitutes for the version that the host wants. Throws if one is
+ * too old to substitute.
+ */
 export function checkImageVersions(
   file: HostFile,
   versions: Record<string, string | undefined>,

@@ -17,34 +17,37 @@ import type { Backend } from './sandbox.ts';
 
 export type SandboxKind = 'local' | 'docker';
 
-/** Where a job's copies run: in this engine, or else as local processes. */
+/** Where a job's copies run: in the Docker `engine` if there is one, and otherwise as local processes. */
 export interface SandboxChoice {
   engine?: DockerEngine;
   trusted: boolean;
-  /** Whether the user chose it for this job, and not as a default. */
+  /** Whether the user chose the sandbox explicitly for this job. */
   isAsked?: boolean;
-  /** The engine that the user's environment names, if it does not answer. */
+  /** The engine named by the user's environment, if it does not respond. */
   silent?: string;
 }
 
 /**
- * Docker when an engine answers, unless the user asks otherwise. BUGWALK_SANDBOX or the settings give the
- * default for the user's own code; someone else's runs as local processes only when asked for by `--sandbox local`.
+ * Chooses Docker when an engine responds, unless the user asks otherwise. BUGWALK_SANDBOX or the settings give the
+ * default for the user's own code. Anyone else's code runs as local processes only with `--sandbox local`.
  */
 export async function chooseSandbox(
   asked: SandboxKind | undefined,
-  /** `raced` is a case with a model's code, and `isFix` a fix under grading. The host may be trusted, but they are not. */
+  /**
+   * `raced` marks a case that a model wrote, and `isFix` a fix being graded. Neither is trusted, even if the host is.
+   */
   { trusted, raced, isFix }: { trusted: boolean; raced?: boolean; isFix?: boolean },
 ): Promise<SandboxChoice> {
-  const isOwn = trusted && !raced && !isFix;
-  const usual = async () =>
+  const isUsersOwnCode = trusted && !raced && !isFix;
+  const defaultKind = async () =>
     process.env.BUGWALK_SANDBOX || (await readSettings({ dir: workspaceDir() })).sandbox;
-  const kind = asked ?? (isOwn ? await usual() : undefined);
+  const kind = asked ?? (isUsersOwnCode ? await defaultKind() : undefined);
   if (kind && kind !== 'local' && kind !== 'docker')
     throw new InputError(`BUGWALK_SANDBOX is ${kind}. Set it to local or docker, or unset it.`);
   const engine = kind === 'local' ? undefined : await findEngine();
   if (engine || kind === 'local') return { engine, trusted, isAsked: !!asked };
-  if (isOwn && !kind) return { trusted, silent: process.env.DOCKER_HOST || process.env.DOCKER_CONTEXT };
+  if (isUsersOwnCode && !kind)
+    return { trusted, silent: process.env.DOCKER_HOST || process.env.DOCKER_CONTEXT };
   if (kind) throw new MachineError(`No Docker engine answers. ${HOW_TO_GET_AN_ENGINE}`);
   const what = isFix
     ? "A graded fix is someone else's"
@@ -60,7 +63,9 @@ export const openBackend = (
   file: HostFile,
 ): Promise<Backend> => (engine ? dockerBackend(job, file, engine, trusted) : localBackend(job, file));
 
-/** Removes the sandboxes of dead processes, and only those. Containers wait until their engine answers. */
+/**
+ * Removes only the sandboxes whose lab process has died. A container is left for later if its engine does not respond.
+ */
 export async function removeLeftovers(store: Store): Promise<void> {
   await removeLocalLeftovers(store);
   const engines = new Map<string, DockerEngine | undefined>();

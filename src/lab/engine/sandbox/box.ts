@@ -11,7 +11,7 @@ import type { ExceededLimits, Files, RunningProcess, Sandbox, SpawnOptions } fro
 export interface BoxOptions {
   root: string;
   tmp: string;
-  /** Begins the mark of each of its processes. */
+  /** The prefix of the mark on each of its processes. */
   id: string;
   env: Record<string, string>;
   /** Runs its processes as this user and group. */
@@ -27,12 +27,14 @@ export interface Launch {
   uid?: number;
 }
 
-/** A folder and the processes started in it. The lab holds one for a local sandbox, and an agent one in a container. */
+/**
+ * A folder and the processes started in it. Used by the lab for a local sandbox, and by the agent inside a container.
+ */
 export class Box implements Omit<Sandbox, 'destroy'> {
   readonly root: string;
   private readonly live = new Set<RunningProcess>();
   private spawned = 0;
-  private wasFlooded = false;
+  private exceededOutputLimit = false;
 
   constructor(private readonly options: BoxOptions) {
     this.root = options.root;
@@ -53,7 +55,7 @@ export class Box implements Omit<Sandbox, 'destroy'> {
     return info?.isFile() && info.size <= limit ? readFile(join(this.root, path)) : undefined;
   }
 
-  /** `onOutput` sees what goes into `output()`, as it comes. */
+  /** `onOutput` receives each chunk that is added to `output()`. */
   spawn(
     command: string,
     { cwd = '', env, path = [], onStdout, mostOutput = Infinity }: SpawnOptions = {},
@@ -61,19 +63,20 @@ export class Box implements Omit<Sandbox, 'destroy'> {
   ): RunningProcess {
     const { id, tmp, uid } = this.options;
     const mark = `${id}.${++this.spawned}.`;
-    const own: Record<string, string> = {
+    const variables: Record<string, string> = {
       HOME: join(this.root, 'home'),
       TMPDIR: tmp,
       ...this.options.env,
       ...env,
     };
-    const PATH = [...path.map((folder) => join(this.root, folder)), own.PATH].join(delimiter);
-    // The shell stays as the parent, and so carries the mark for a program that overwrites its environment.
+    const PATH = [...path.map((folder) => join(this.root, folder)), variables.PATH].join(delimiter);
+    // The `exit` keeps the shell alive as the parent, so it still carries the mark if the program overwrites its own
+    // environment.
     const launch = this.adapt({
       program: '/bin/sh',
       args: ['-c', `${command}\nexit $?`],
       cwd: join(this.root, cwd),
-      env: { ...own, PATH, GIT_CEILING_DIRECTORIES: this.root, [MARK]: mark },
+      env: { ...variables, PATH, GIT_CEILING_DIRECTORIES: this.root, [MARK]: mark },
       uid,
     });
     const child = spawn(launch.program, launch.args, {
@@ -89,8 +92,8 @@ export class Box implements Omit<Sandbox, 'destroy'> {
       output.add(chunk);
       onOutput?.(chunk);
       if ((printed += chunk.length) <= mostOutput) return;
-      this.wasFlooded = true;
-      // Whoever ends the command later hears of a kill that failed.
+      this.exceededOutputLimit = true;
+      // If this kill fails, the next caller of `kill` gets the error.
       running.kill().catch(() => undefined);
     };
     child.stdout.on('data', onStdout ?? add);
@@ -127,7 +130,7 @@ export class Box implements Omit<Sandbox, 'destroy'> {
     return running;
   }
 
-  /** Where a subclass changes how its processes start. */
+  /** Lets a subclass change how processes are started. */
   protected adapt(launch: Launch): Launch {
     return launch;
   }
@@ -142,7 +145,7 @@ export class Box implements Omit<Sandbox, 'destroy'> {
     const disk = [this.root, this.options.tmp].some(isFull);
     return Promise.resolve({
       disk,
-      output: this.wasFlooded,
+      output: this.exceededOutputLimit,
       processes: false,
       memory: false,
       written: false,

@@ -1,14 +1,14 @@
 import { request } from 'node:http';
 import type { Sandbox } from './sandbox.ts';
 
-const BODY_BYTES = 1024 * 1024;
+const MAX_BODY_BYTES = 1024 * 1024;
 
 export interface HttpReply {
   status: number;
   body: Buffer;
 }
 
-/** A GET to a port inside a sandbox. Nothing, if no HTTP server answers in time. */
+/** Sends a GET to a port inside a sandbox. Returns undefined if no HTTP server answers in time. */
 export async function httpGet(
   sandbox: Sandbox,
   port: number,
@@ -29,10 +29,10 @@ export async function httpGet(
         const chunks: Buffer[] = [];
         let bytes = 0;
         settle = () =>
-          resolve({ status: reply.statusCode ?? 0, body: Buffer.concat(chunks).subarray(0, BODY_BYTES) });
+          resolve({ status: reply.statusCode ?? 0, body: Buffer.concat(chunks).subarray(0, MAX_BODY_BYTES) });
         reply.on('close', settle).on('data', (chunk: Buffer) => {
           chunks.push(chunk);
-          if ((bytes += chunk.length) >= BODY_BYTES) settle();
+          if ((bytes += chunk.length) >= MAX_BODY_BYTES) settle();
         });
       },
     )

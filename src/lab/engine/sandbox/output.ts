@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 const HEAD_BYTES = 128 * 1024;
 const TAIL_BYTES = 896 * 1024;
 
-/** A process's output, less the middle of a flood. */
+/** Buffers a process's output. If the output is very long, only its start and end are kept. */
 export class Output {
   private readonly head: Buffer[] = [];
   private readonly tail: Buffer[] = [];
@@ -32,7 +32,7 @@ export class Output {
   }
 }
 
-/** The end of some output, indented to follow a message. */
+/** Returns the last lines of the output without stack frames, indented to follow a message. */
 export function lastLines(output: Buffer | string, count = 15): string {
   const lines = stripVTControlCharacters(output.toString().slice(-8000))
     .split(/\r?\n/)
@@ -41,5 +41,5 @@ export function lastLines(output: Buffer | string, count = 15): string {
   return lines.map((line) => `\n    ${line.slice(0, 300)}`).join('');
 }
 
-/** The lines of some output, each cut short enough for a pattern that backtracks. */
+/** Splits output into lines, and truncates each so that a backtracking regular expression stays fast. */
 export const outputLines = (output: string): string[] => output.split('\n').map((line) => line.slice(0, 600));

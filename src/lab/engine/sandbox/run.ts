@@ -8,18 +8,18 @@ export function within<T>(
   ms: number,
   signal: AbortSignal,
 ): Promise<T | typeof TIMED_OUT> {
-  let forget = () => {};
+  let cleanUp = () => {};
   return new Promise<T | typeof TIMED_OUT>((resolve, reject) => {
     const abort = () => reject(signal.reason as Error);
     const timer = setTimeout(resolve, ms, TIMED_OUT);
     signal.addEventListener('abort', abort);
-    forget = () => {
+    cleanUp = () => {
       clearTimeout(timer);
       signal.removeEventListener('abort', abort);
     };
     promise.then(resolve, reject);
     if (signal.aborted) abort();
-  }).finally(() => forget());
+  }).finally(() => cleanUp());
 }
 
 export interface CommandResult {
@@ -30,11 +30,11 @@ export interface CommandResult {
 interface RunLimits {
   limitMs: number;
   signal: AbortSignal;
-  /** Gets a way to read the output so far, once the command has started. */
+  /** Called once the command has started, with a function that returns the output so far. */
   watch?: (output: () => Buffer) => void;
 }
 
-/** Runs a command to its end or its limit. Nothing that it started outlives it. */
+/** Runs a command until it exits or times out, and then kills everything that it started. */
 export async function runCommand(
   sandbox: Sandbox,
   command: string,

@@ -12,42 +12,42 @@ export interface SpawnOptions {
   env?: Record<string, string>;
   /** Folders under the root to put first on PATH. */
   path?: string[];
-  /** Takes standard output, which then stays out of `output()`. */
+  /** Receives standard output, which is then left out of `output()`. */
   onStdout?: (chunk: Buffer) => void;
-  /** It is killed once it has printed more bytes than this, and `strain` says so. */
+  /** The process is killed once it has printed more bytes than this, which sets `ExceededLimits.output`. */
   mostOutput?: number;
 }
 
-/** What a sandbox has run out of. But for the disk, each stays true once it is. */
+/** The limits that a sandbox has exceeded. `disk` is checked on each call; the others stay set. */
 export interface ExceededLimits {
   disk: boolean;
   output: boolean;
   /** Only a container has a limit on processes. */
   processes: boolean;
-  /** The kernel ended one of its processes for want of memory. Only a container can tell. */
+  /** The kernel killed one of its processes for lack of memory. Only a container can detect this. */
   memory: boolean;
-  /** It reached its limit on disk, and its processes were ended. Only a container has one. */
+  /** It wrote up to its disk limit, and its processes were killed. Only a container has this limit. */
   written: boolean;
 }
 
 export interface RunningProcess {
-  /** The command's exit code. What it started may live on until `kill`. */
+  /** The command's exit code. Processes that it started may keep running until `kill`. */
   readonly exit: Promise<number>;
   write(text: string): void;
-  /** Its input stays open until this is called: some servers end when theirs closes. */
+  /** Standard input stays open until this is called, because some servers exit when it closes. */
   endInput(): void;
-  /** What it has printed, byte for byte, less the middle of a flood. */
+  /** The raw output so far. If it is very long, the middle is left out. */
   output(): Buffer;
-  /** Ends the command and all that it started, and waits until they are gone. */
+  /** Kills the command and everything that it started, and waits until they are gone. */
   kill(): Promise<void>;
 }
 
-/** A place with files and processes of its own. Paths are relative to `root`. */
+/** An isolated set of files and processes. Paths are relative to `root`. */
 export interface Sandbox {
   /** The absolute path of its files, as its own processes see it. */
   readonly root: string;
   put(files: Files): Promise<void>;
-  /** Nothing, unless the path is a regular file within the limit. */
+  /** Returns undefined unless the path is a regular file of at most `limit` bytes. */
   get(path: string, limit: number): Promise<Buffer | undefined>;
   /** Runs a command with `sh -c`. */
   spawn(command: string, options?: SpawnOptions): RunningProcess;
@@ -59,21 +59,24 @@ export interface Sandbox {
 
 export interface KeepOptions {
   omit?: string[];
-  /** Sees the hash of each file by its path. It throws to refuse the layer, or answers with more to omit. */
+  /** Receives each file's hash by path. It may throw to reject the layer, or return more paths to omit. */
   check?: (files: Map<string, string>) => string[] | undefined;
 }
 
-/** A sandbox whose files can be kept as a layer, and put back. It has the folders `app`, `data` and `home`. */
+/** A sandbox whose files can be saved as a layer, and restored. It has the folders `app`, `data` and `home`. */
 export interface AppSandbox extends Sandbox {
-  /** Keeps its files for later sandboxes to open from. */
+  /** Saves its files as a layer, from which later sandboxes can be opened. */
   keep(layer: string, options?: KeepOptions): Promise<void>;
-  /** Makes its present files the ones that `reset` returns to. */
+  /** Records the current files as the state that `reset` restores. */
   checkpoint(): Promise<void>;
-  /** Ends its processes, and returns its files to the checkpoint. */
+  /** Kills its processes, and restores its files to the checkpoint. */
   reset(): Promise<void>;
-  /** Ends its processes, and gives by path the hashes of the files untouched since the checkpoint or the last reset. */
+  /**
+   * Kills its processes, and returns the hashes, by path, of the files untouched since the checkpoint or the last
+   * reset.
+   */
   untouched(): Promise<Map<string, string>>;
-  /** The folders of the installed packages, which `untouched` leaves out, in which something has been touched. */
+  /** Returns the folders of the installed packages in which a file was touched. `untouched` does not cover packages. */
   touchedPackages(): Promise<string[]>;
 }
 
@@ -81,15 +84,15 @@ export interface AppOptions {
   /** Sandboxes of one family share an install, so a back end may reuse one's files for the next. */
   family: string;
   layer?: string;
-  /** For the install alone. */
+  /** Gives network access. Only an install gets it. */
   network?: boolean;
-  /** Shares this sandbox's loopback, and nothing else of it. */
+  /** Another sandbox whose loopback this one shares. Nothing else is shared. */
   beside?: Sandbox;
-  /** Those held for it, which it may reach even where it shares the machine's loopback. */
+  /** The ports leased for this sandbox, which it may connect to even when it shares the machine's loopback. */
   ports?: Ports;
 }
 
-/** The app's port where all copies can, or must, have the same. */
+/** The app's port when all copies can, or must, use the same one. */
 export const USUAL_PORT = 23_000;
 
 export interface Ports {
@@ -98,35 +101,38 @@ export interface Ports {
   release(): void;
 }
 
-/** For copies that each have a loopback of their own, where no port needs holding. */
+/** Ports for a copy with its own loopback, where no port needs a lease. */
 export const ownPorts = ({ app = USUAL_PORT }: { app?: number }): Promise<Ports> =>
   Promise.resolve({ app, services: STANDARD_PORTS, release: () => undefined });
 
 /** Makes sandboxes for one host. */
 export interface Backend {
   readonly environment: Environment;
-  /** All besides the host that an install or a build depends on. Part of each cache key. */
+  /** Identifies everything besides the host that an install or a build depends on. Part of each cache key. */
   readonly fingerprint: string;
   readonly hasBrowser: boolean;
   /** How many copies its cores and memory can run at a time. */
   readonly capacity: number;
-  /** From this call on, the layer is not evicted until the job ends, even one that is yet to be made. */
+  /** Whether the layer exists. Also protects it from eviction until the job ends, even if it has yet to be made. */
   hasLayer(layer: string): Promise<boolean>;
   dropLayer(layer: string): Promise<void>;
   openApp(options: AppOptions): Promise<AppSandbox>;
   /** A sandbox with the lab's Playwright, or a service's programs. It shares only the loopback of `beside`. */
   openTool(tool: 'checks' | ServiceName, beside?: Sandbox): Promise<Sandbox>;
-  /** Waits until the fixed ports are one copy's alone, and picks free ones for the rest. */
+  /** Waits until this copy has the fixed ports to itself, and picks free ports for the rest. */
   holdPorts(fixed: { app?: number; others: number[] }, signal: AbortSignal): Promise<Ports>;
-  /** Another back end to install with, where this one's sandboxes cannot reach a registry. */
+  /** Returns another back end to install with, if this one's sandboxes cannot reach a registry. */
   installer?(): Promise<{ backend: Backend; copyIn(from: string, layer: string): Promise<void> } | undefined>;
 }
 
-/** What a copy with its runner is taken to need, unless the host file gives its limit. */
-const COPY_MB = 2048;
+/** The assumed memory use of a copy and its test runner, unless the host file gives a limit. */
+const DEFAULT_COPY_MEMORY_MB = 2048;
 
 export const capacityOf = (machine: { cores: number; memoryBytes: number }, file: HostFile): number =>
   Math.max(
     1,
-    Math.min(machine.cores, Math.floor(machine.memoryBytes / 2 ** 20 / (file.limits?.memory_mb ?? COPY_MB))),
+    Math.min(
+      machine.cores,
+      Math.floor(machine.memoryBytes / 2 ** 20 / (file.limits?.memory_mb ?? DEFAULT_COPY_MEMORY_MB)),
+    ),
   );

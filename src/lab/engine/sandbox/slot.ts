@@ -8,38 +8,41 @@ export type LayerEntry =
   | { kind: 'link'; target: string }
   | { kind: 'file'; hash: string; mode: number; mtime: number; relocate?: true };
 
-/** Entries by path, parents first. The bytes of files are objects named by their hash. */
+/** A snapshot of a folder: entries by path, parents first. File contents are stored as objects named by their hash. */
 export type Layer = Map<string, LayerEntry>;
 
-/** Slots' folder names are all this long, so one can replace another even inside a binary file. */
+/** Every slot's folder name has this length, so that one name can replace another even inside a binary file. */
 export const PLACEHOLDER = 'bw-any-slot-name';
 
-/** An installed package, or the folder of their programs. Tools keep their data in other dot folders beside them. */
+/**
+ * Matches an installed package, or `node_modules/.bin`. Other dot folders in `node_modules` are tools' data, and do not
+ * match.
+ */
 const PACKAGE =
   /^(.*?\/)??(node_modules\/(\.pnpm\/[^/]+|\.bin|@[^/]+\/[^/]+|[^./][^/]*)|site-packages\/[^/]+)(?=\/|$)/;
 const CACHE_IN_PACKAGE = /\/(__pycache__|node_modules\/\.(?!pnpm|bin)[^/]+)(\/|$)/;
 
-/** The hash of a file whose bytes were not read. */
+/** Used as the hash of a file whose contents were not read. */
 const UNREAD = '';
 
 /**
- * A folder that holds one copy's files at a time, and shares none of them. Copying all of `node_modules`
- * for each copy would be slow, so `restore` rewrites only what differs from the layer. It knows a file to
- * be untouched by its change time, which no process can set back.
+ * A reusable folder that holds one copy's files at a time, and shares none with other copies. Copying all of
+ * `node_modules` for each copy would be slow, so `restore` rewrites only what differs from the layer. A file counts as
+ * untouched if its change time (ctime) is the same, because no process can set that back.
  *
- * Installs and builds write their own path into what they make. A layer has a placeholder in place of the
- * slot's name, so that each copy's files point at that copy and never at another's source.
+ * Installs and builds write their own path into their output. In a layer, the slot's name is replaced by a placeholder,
+ * so that each copy's files refer to that copy and never to another copy's source.
  */
 export class Slot {
   private readonly name: string;
   /** False in a container, where every copy has the same path. */
-  private readonly moves: boolean;
+  private readonly hasOwnPath: boolean;
   private known = new Map<string, { entry: LayerEntry; stamp: string }>();
   private lastYield = 0;
 
   constructor(readonly root: string) {
     this.name = basename(root);
-    this.moves = this.name.length === PLACEHOLDER.length;
+    this.hasOwnPath = this.name.length === PLACEHOLDER.length;
     try {
       this.known = new Map(JSON.parse(fs.readFileSync(`${root}.json`, 'utf8')) as []);
     } catch {
@@ -47,41 +50,43 @@ export class Slot {
     }
   }
 
-  /** Writes down what it knows, for the next process that gets this slot. */
-  leave(): void {
+  /** Saves the record of its files, for the next process that gets this slot. */
+  saveRecord(): void {
     fs.writeFileSync(`${this.root}.json`, JSON.stringify([...this.known]));
   }
 
-  /** Answers with the files that it could not put back, because the layer has them as unread. */
+  /**
+   * Makes the folder match the layer. Returns the files that it could not restore because the layer has them as unread.
+   */
   async restore(layer: Layer, objectDirs: string[]): Promise<[path: string, executable: boolean][]> {
     fs.mkdirSync(this.root, { recursive: true });
     const present = new Set<string>();
     await this.walk('', (path, info) => {
       const wanted = layer.get(path);
       if (wanted?.kind === 'dir' && info.isDirectory()) {
-        if ((info.mode & 0o777) !== wanted.mode) fs.chmodSync(this.at(path), wanted.mode);
+        if ((info.mode & 0o777) !== wanted.mode) fs.chmodSync(this.fullPath(path), wanted.mode);
         present.add(path);
         return true;
       }
       if (wanted && sameEntry(this.unchanged(path, info), wanted)) present.add(path);
-      else fs.rmSync(this.at(path), { recursive: true, force: true });
+      else fs.rmSync(this.fullPath(path), { recursive: true, force: true });
       return false;
     });
     for (const path of this.known.keys()) if (!present.has(path)) this.known.delete(path);
 
-    const lacking: [string, boolean][] = [];
+    const missing: [string, boolean][] = [];
     for (const [path, entry] of layer) {
       if (present.has(path)) continue;
-      if (entry.kind === 'file' && entry.hash === UNREAD) lacking.push([path, !!(entry.mode & 0o100)]);
+      if (entry.kind === 'file' && entry.hash === UNREAD) missing.push([path, !!(entry.mode & 0o100)]);
       else this.create(path, entry, objectDirs);
-      await this.breathe();
+      await this.yieldOccasionally();
     }
-    return lacking;
+    return missing;
   }
 
   /**
-   * Its files as a layer. The bytes of new ones go into `objectDir`. Packages' files that last changed before the
-   * time `unreadBefore` are only noted: a container has them from its image, and to copy them all would be slow.
+   * Returns its files as a layer, storing new contents in `objectDir`. Package files last changed before the time
+   * `unreadBefore` are listed but not read: a container has them in its image, and copying them all would be slow.
    */
   async capture(objectDir?: string, unreadBefore = 0): Promise<Layer> {
     const layer: Layer = new Map();
@@ -94,13 +99,13 @@ export class Slot {
             ? { kind: 'file', hash: UNREAD, mode: info.mode & 0o777, mtime: info.mtimeMs }
             : this.describe(path, info, objectDir);
       if (entry) layer.set(path, entry);
-      if (entry && entry.kind !== 'dir') this.known.set(path, { entry, stamp: stampOf(info) });
+      if (entry && entry.kind !== 'dir') this.known.set(path, { entry, stamp: changeStamp(info) });
       return info.isDirectory();
     });
     return layer;
   }
 
-  /** Installed packages are not looked into. */
+  /** Returns the hashes of the unchanged files by path. Installed packages are skipped. */
   async untouched(): Promise<Map<string, string>> {
     const hashes = new Map<string, string>();
     await this.walk('', (path, info) => {
@@ -131,12 +136,12 @@ export class Slot {
   private describe(path: string, info: fs.Stats, objectDir?: string): LayerEntry | undefined {
     if (info.isDirectory()) return { kind: 'dir', mode: (info.mode & 0o777) | 0o700 };
     if (info.isSymbolicLink()) {
-      const target = fs.readlinkSync(this.at(path));
-      return { kind: 'link', target: this.moves ? target.replaceAll(this.name, PLACEHOLDER) : target };
+      const target = fs.readlinkSync(this.fullPath(path));
+      return { kind: 'link', target: this.hasOwnPath ? target.replaceAll(this.name, PLACEHOLDER) : target };
     }
     if (!info.isFile()) return undefined;
-    const bytes = fs.readFileSync(this.at(path));
-    const relocate = this.moves && overwrite(bytes, this.name, PLACEHOLDER);
+    const bytes = fs.readFileSync(this.fullPath(path));
+    const relocate = this.hasOwnPath && overwrite(bytes, this.name, PLACEHOLDER);
     const hash = sha256(bytes);
     const object = objectDir && objectPath(objectDir, hash);
     if (object && !fs.existsSync(object)) {
@@ -155,7 +160,7 @@ export class Slot {
   }
 
   private create(path: string, entry: LayerEntry, objectDirs: string[]): void {
-    const full = this.at(path);
+    const full = this.fullPath(path);
     if (entry.kind === 'dir') return void fs.mkdirSync(full, { mode: entry.mode });
     if (entry.kind === 'link') {
       fs.symlinkSync(entry.target.replaceAll(PLACEHOLDER, this.name), full);
@@ -172,30 +177,30 @@ export class Slot {
       fs.chmodSync(full, entry.mode);
       fs.utimesSync(full, entry.mtime / 1000, entry.mtime / 1000);
     }
-    this.known.set(path, { entry, stamp: stampOf(fs.lstatSync(full)) });
+    this.known.set(path, { entry, stamp: changeStamp(fs.lstatSync(full)) });
   }
 
   private unchanged(path: string, info: fs.Stats): LayerEntry | undefined {
     const known = this.known.get(path);
-    return known?.stamp === stampOf(info) ? known.entry : undefined;
+    return known?.stamp === changeStamp(info) ? known.entry : undefined;
   }
 
-  /** Goes into a folder when `visit` answers true. Synchronous calls are several times faster here. */
+  /** Descends into a folder when `visit` returns true. Synchronous calls are several times faster here. */
   private async walk(prefix: string, visit: (path: string, info: fs.Stats) => boolean): Promise<void> {
-    for (const name of fs.readdirSync(this.at(prefix))) {
+    for (const name of fs.readdirSync(this.fullPath(prefix))) {
       const path = prefix + name;
-      if (visit(path, fs.lstatSync(this.at(path)))) await this.walk(`${path}/`, visit);
-      else await this.breathe();
+      if (visit(path, fs.lstatSync(this.fullPath(path)))) await this.walk(`${path}/`, visit);
+      else await this.yieldOccasionally();
     }
   }
 
-  private async breathe(): Promise<void> {
+  private async yieldOccasionally(): Promise<void> {
     if (performance.now() - this.lastYield < 20) return;
     await yieldToLoop();
     this.lastYield = performance.now();
   }
 
-  private at(path: string): string {
+  private fullPath(path: string): string {
     return `${this.root}/${path}`;
   }
 }
@@ -205,12 +210,12 @@ export const hashesOf = (layer: Layer): Map<string, string> =>
 
 export const objectPath = (dir: string, hash: string): string => join(dir, hash.slice(0, 2), hash);
 
-const stampOf = (info: fs.Stats) => `${info.ino}:${info.size}:${info.mtimeMs}:${info.ctimeMs}`;
+const changeStamp = (info: fs.Stats) => `${info.ino}:${info.size}:${info.mtimeMs}:${info.ctimeMs}`;
 
 const sameEntry = (a: LayerEntry | undefined, b: LayerEntry) =>
   a === b || JSON.stringify(a) === JSON.stringify(b);
 
-/** Replaces a word by another of its length, in place. Answers whether it was there. */
+/** Replaces a word with another of the same length, in place. Returns whether it was found. */
 function overwrite(bytes: Buffer, word: string, replacement: string): boolean {
   const first = bytes.indexOf(word);
   for (let at = first; at >= 0; at = bytes.indexOf(word, at + word.length)) bytes.write(replacement, at);

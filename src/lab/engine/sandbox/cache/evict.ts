@@ -9,30 +9,35 @@ import { bytesOf, type CacheItem } from './kept.ts';
 import { cacheDir, LayerHolds, readUses, withCache, type Uses, type WorkspaceDir } from './uses.ts';
 
 const DEFAULT_GB = 20;
-/** Measuring walks every kept file, so jobs that add no layer do it at most this often, unless the limit changes. */
-const MEASURE_MS = 10 * 60_000;
-/** A job's end waits no longer for another process to let go of the cache. */
-const PATIENCE_MS = 5000;
+/**
+ * Measuring visits every cached file, so jobs that add no layer measure at most this often, unless the limit changes.
+ */
+const MEASURE_INTERVAL_MS = 10 * 60_000;
+/** How long a finishing job waits for another process to release the cache. */
+const CACHE_LOCK_TIMEOUT_MS = 5000;
 
 export interface Evicted {
   removed: Pick<CacheItem, 'kind' | 'name' | 'bytes'>[];
   freedBytes: number;
   keptBytes: number;
-  /** Engines that have layers of this workspace's, and do not answer. */
+  /** The engines that hold layers of this workspace but do not respond. */
   silent: string[];
 }
 
 export interface EvictOptions {
   signal: AbortSignal;
   dryRun?: boolean;
-  /** One to look in besides those that the cache has a note of. */
+  /** An engine to check in addition to those recorded in the cache. */
   engine?: DockerEngine;
 }
 
 export const cacheLimit = async (home: WorkspaceDir): Promise<number> =>
   Math.round(((await readSettings(home)).cache_gb ?? DEFAULT_GB) * 1e9);
 
-/** Gives a back end its `hasLayer`, which holds each layer until the job ends. Then the cache is cut to its limit. */
+/**
+ * Builds a back end's `hasLayer`, which protects each layer from eviction until the job ends. The cache is then trimmed
+ * to its limit.
+ */
 export function holdingLayers(
   job: RunningJob,
   has: (layer: string) => boolean | Promise<boolean>,
@@ -46,9 +51,9 @@ export function holdingLayers(
     if (signal.aborted) return;
     const [limit, stamp] = [await cacheLimit(store), cacheDir(store, 'measured')];
     const last = await stat(stamp).catch(() => undefined);
-    const isFresh = last && Date.now() - last.mtimeMs < MEASURE_MS;
+    const isFresh = last && Date.now() - last.mtimeMs < MEASURE_INTERVAL_MS;
     if (!hasGrown && isFresh && (await readFile(stamp, 'utf8')) === String(limit)) return;
-    await evict(store, limit, { signal: AbortSignal.timeout(PATIENCE_MS) });
+    await evict(store, limit, { signal: AbortSignal.timeout(CACHE_LOCK_TIMEOUT_MS) });
     await writeFile(stamp, String(limit));
   });
   return async (layer) => {
@@ -59,7 +64,10 @@ export function holdingLayers(
   };
 }
 
-/** Removes what no live job uses, least recently used first, until the cache is within the limit. 0 takes it all. */
+/**
+ * Removes items that no running job uses, least recently used first, until the cache is within the limit. A limit of 0
+ * removes all such items.
+ */
 export function evict(
   home: WorkspaceDir,
   limit: number,
@@ -67,7 +75,7 @@ export function evict(
 ): Promise<Evicted> {
   return withCache(home, signal, async () => {
     const uses = await readUses(home);
-    const { engines, silent } = await enginesOf(uses, engine);
+    const { engines, silent } = await enginesWithLayers(uses, engine);
     const images = (await Promise.all(engines.map((each) => keptImages(home, each, uses)))).flat();
     const result: Evicted = { removed: [], freedBytes: 0, keptBytes: 0, silent: silent.map(hostAt) };
     if (limit) {
@@ -77,7 +85,7 @@ export function evict(
 
     return withObjects(home, signal, async () => {
       const all = [...images, ...(await keptFiles(home, uses))].sort((a, b) => a.usedAt - b.usedAt);
-      const staying = new Set(uses.held);
+      const remaining = new Set(uses.held);
       result.keptBytes = bytesOf(all);
       for (const kept of all) {
         const { kind, name, bytes } = kept;
@@ -86,10 +94,10 @@ export function evict(
           result.removed.push({ kind, name, bytes });
           result.freedBytes += bytes;
           result.keptBytes -= bytes;
-        } else staying.add(name);
+        } else remaining.add(name);
       }
       for (const [name, { place }] of dryRun ? [] : uses.used)
-        if (!staying.has(name) && !silent.includes(place)) await rm(cacheDir(home, 'used', name));
+        if (!remaining.has(name) && !silent.includes(place)) await rm(cacheDir(home, 'used', name));
       return result;
     });
   });
@@ -97,7 +105,7 @@ export function evict(
 
 const hostAt = (place: string) => (JSON.parse(place) as Address).host;
 
-async function enginesOf(
+async function enginesWithLayers(
   { used }: Uses,
   also?: DockerEngine,
 ): Promise<{ engines: DockerEngine[]; silent: string[] }> {

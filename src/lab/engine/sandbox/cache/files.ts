@@ -1,4 +1,4 @@
-// What the cache keeps in the workspace.
+// Lists the cache items that are files in the workspace.
 import { lstatSync } from 'node:fs';
 import { readdir, rename, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
@@ -8,8 +8,8 @@ import { hashesOf, objectPath, type Layer } from '../slot.ts';
 import type { CacheItem } from './kept.ts';
 import { cacheDir, layerName, type Uses, type WorkspaceDir } from './uses.ts';
 
-/** A running copy's files come and go meanwhile. */
-function look(path: string) {
+/** Returns undefined on any error, because a running copy may delete its files at any moment. */
+function tryLstat(path: string) {
   try {
     return lstatSync(path);
   } catch {
@@ -17,14 +17,14 @@ function look(path: string) {
   }
 }
 
-/** The lengths of the files at and below a path. Links are not followed. */
+/** Returns the total size of the files at and below a path. Links are not followed. */
 export async function diskBytes(path: string): Promise<number> {
-  const info = look(path);
+  const info = tryLstat(path);
   if (!info?.isDirectory()) return info?.size ?? 0;
   let bytes = 0;
   for (const entry of await readdir(path, { withFileTypes: true }).catch(() => [])) {
     const below = join(path, entry.name);
-    bytes += entry.isDirectory() ? await diskBytes(below) : (look(below)?.size ?? 0);
+    bytes += entry.isDirectory() ? await diskBytes(below) : (tryLstat(below)?.size ?? 0);
   }
   return bytes;
 }
@@ -34,7 +34,7 @@ async function removeAll(paths: string[]): Promise<boolean> {
   return true;
 }
 
-/** Call it, and `remove`, inside `withCache` and `withObjects`. */
+/** Call this, and each item's `remove`, inside `withCache` and `withObjects`. */
 export async function keptFiles(home: WorkspaceDir, uses: Uses): Promise<CacheItem[]> {
   const layers = await keptLayers(home, uses);
   return [
@@ -45,46 +45,48 @@ export async function keptFiles(home: WorkspaceDir, uses: Uses): Promise<CacheIt
   ];
 }
 
-async function filesOf(home: WorkspaceDir, { held, used }: Uses, folder: string, extension: string) {
+async function cachedFilesIn(home: WorkspaceDir, { held, used }: Uses, folder: string, extension: string) {
   const names = (await listFolder(cacheDir(home, folder))).filter((file) => file.endsWith(extension));
   return names.map((file) => {
     const [path, key] = [cacheDir(home, folder, file), basename(file, extension)];
-    const [name, info] = [layerName(key), look(path)];
+    const [name, info] = [layerName(key), tryLstat(path)];
     const usedAt = used.get(name)?.at ?? info?.mtimeMs ?? 0;
     return { path, key, name, bytes: info?.size ?? 0, usedAt, inUse: held.has(name) };
   });
 }
 
-/** Layers share objects. Each object is charged to the layer that would be the last of them to go, and goes with it. */
+/** Layers share objects. Each object is counted for, and removed with, the last of its layers to be evicted. */
 async function keptLayers(home: WorkspaceDir, uses: Uses): Promise<CacheItem[]> {
   const objects = objectsDir(home);
   const unclaimed = new Set<string>();
   for (const folder of await listFolder(objects))
     for (const hash of await listFolder(join(objects, folder))) unclaimed.add(hash);
-  const share = (hashes: string[], bytes = 0) => {
+  const objectFiles = (hashes: string[], bytes = 0) => {
     const paths = hashes.map((hash) => objectPath(objects, hash));
-    return { paths, bytes: paths.reduce((sum, path) => sum + (look(path)?.size ?? 0), bytes) };
+    return { paths, bytes: paths.reduce((sum, path) => sum + (tryLstat(path)?.size ?? 0), bytes) };
   };
 
   const kept: CacheItem[] = [];
-  const layers = await filesOf(home, uses, 'layers', '.json');
+  const layers = await cachedFilesIn(home, uses, 'layers', '.json');
   layers.sort((a, b) => Number(b.inUse) - Number(a.inUse) || b.usedAt - a.usedAt);
   for (const { key, name, usedAt, inUse, bytes: listed } of layers) {
     const layer = await readLayer(home, key).catch((error: unknown): Layer => {
-      // A cold copy's layer goes with it, and a power cut may leave half a listing.
-      if (error instanceof SyntaxError || !look(cacheDir(home, 'layers', `${key}.json`))) return new Map();
+      // A cold copy's layer is deleted with the copy, and a power cut may leave a truncated listing.
+      if (error instanceof SyntaxError || !tryLstat(cacheDir(home, 'layers', `${key}.json`)))
+        return new Map();
       throw error;
     });
-    const { paths, bytes } = share(
+    const { paths, bytes } = objectFiles(
       [...hashesOf(layer).values()].filter((hash) => unclaimed.delete(hash)),
       listed,
     );
     const remove = () => dropLocalLayer(home, key).then(() => removeAll(paths));
-    // Oldest first, so that of two with one time, the one that was charged less goes first.
+    // Oldest first. Of two layers with the same time, the one that was not assigned their shared objects is evicted
+    // first.
     kept.unshift({ kind: 'layer', name, bytes, usedAt, inUse, remove });
   }
   if (!unclaimed.size) return kept;
-  const { paths, bytes } = share([...unclaimed]);
+  const { paths, bytes } = objectFiles([...unclaimed]);
   return [
     { kind: 'stray files', name: 'objects', bytes, usedAt: 0, inUse: false, remove: () => removeAll(paths) },
     ...kept,
@@ -92,7 +94,7 @@ async function keptLayers(home: WorkspaceDir, uses: Uses): Promise<CacheItem[]> 
 }
 
 const keptBuildCaches = async (home: WorkspaceDir, uses: Uses): Promise<CacheItem[]> =>
-  (await filesOf(home, uses, 'builds', '.tar')).map(({ path, name, bytes, usedAt, inUse }) => ({
+  (await cachedFilesIn(home, uses, 'builds', '.tar')).map(({ path, name, bytes, usedAt, inUse }) => ({
     kind: 'build cache',
     name,
     bytes,
@@ -105,7 +107,7 @@ async function keptCopies(home: WorkspaceDir): Promise<CacheItem[]> {
   const kept: CacheItem[] = [];
   for (const name of (await listFolder(slotsDir(home))).filter((each) => /^bw[0-9a-f]+$/.test(each))) {
     const root = join(slotsDir(home), name);
-    const record = look(`${root}.json`);
+    const record = tryLstat(`${root}.json`);
     const release = await tryLease(inFolder(slotsDir(home), name));
     release?.();
     kept.push({
@@ -115,25 +117,27 @@ async function keptCopies(home: WorkspaceDir): Promise<CacheItem[]> {
       usedAt: record?.mtimeMs ?? 0,
       inUse: !release,
       async remove() {
-        const letGo = await tryLease(inFolder(slotsDir(home), name));
-        return !!letGo && removeAll([`${root}.json`, root]).finally(letGo);
+        const releaseSlot = await tryLease(inFolder(slotsDir(home), name));
+        return !!releaseSlot && removeAll([`${root}.json`, root]).finally(releaseSlot);
       },
     });
   }
   return kept;
 }
 
-/** An install may point into the downloads, as Yarn's does, so they go only after every local layer. */
+/**
+ * An install may refer to the download cache, as Yarn's does, so downloads are evicted only after every local layer.
+ */
 async function keptDownloads(
   home: WorkspaceDir,
   { held, used }: Uses,
   layers: CacheItem[],
 ): Promise<CacheItem[]> {
   const path = cacheDir(home, 'downloads');
-  const info = look(path);
+  const info = tryLstat(path);
   if (!info) return [];
   async function remove(): Promise<boolean> {
-    // No package manager may meet half of its store.
+    // Rename first, so that no package manager sees a half-deleted store.
     const draft = cacheDir(home, draftName('downloads'));
     await rename(path, draft);
     return removeAll([draft]);

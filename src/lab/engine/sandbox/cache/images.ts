@@ -1,4 +1,4 @@
-// What the cache keeps in Docker engines.
+// Lists the cache items that are images in Docker engines.
 import { z } from 'zod';
 import { engineFault, imageOf, inTime, WORKSPACE_LABEL, workspaceLabel } from '../docker/container.ts';
 import { engineStatus, type DockerEngine } from '../docker/engine.ts';
@@ -7,7 +7,10 @@ import type { Uses, WorkspaceDir } from './uses.ts';
 
 const History = z.array(z.object({ Size: z.number() }));
 
-/** This workspace's installs and builds. The images beneath them serve other workspaces too, and stay. */
+/**
+ * Lists this workspace's install and build images. Their base images are shared with other workspaces, and are never
+ * evicted.
+ */
 export async function keptImages(
   home: WorkspaceDir,
   { docker }: DockerEngine,
@@ -21,7 +24,7 @@ export async function keptImages(
     // Podman puts a registry's name before the tag.
     const name = RepoTags?.map((tag) => /(?:^|\/)bugwalk:(\w+)$/.exec(tag)?.[1]).find(Boolean);
     if (!name) continue;
-    const history: unknown = await inTime(docker.getImage(Id).history()).catch(unless(404));
+    const history: unknown = await inTime(docker.getImage(Id).history()).catch(ignoringStatus(404));
     if (!history) continue;
     kept.push({
       kind: 'image',
@@ -30,13 +33,14 @@ export async function keptImages(
       usedAt: used.get(name)?.at ?? Created * 1000,
       inUse: held.has(name),
       // The engine refuses with 409 while a container runs on it.
-      remove: () => inTime(docker.getImage(imageOf(name)).remove()).then(() => true, unless(404, 409)),
+      remove: () =>
+        inTime(docker.getImage(imageOf(name)).remove()).then(() => true, ignoringStatus(404, 409)),
     });
   }
   return kept;
 }
 
-const unless =
+const ignoringStatus =
   (...statuses: number[]) =>
   (error: unknown): false =>
     statuses.includes(engineStatus(error) ?? 0) ? false : engineFault(error);

@@ -1,12 +1,12 @@
-/** One thing in the cache that can go by itself. */
+/** An item of the cache that can be evicted separately. */
 export interface CacheItem {
   kind: 'layer' | 'image' | 'build cache' | 'copy' | 'downloads' | 'stray files';
   name: string;
-  /** What removing it frees, once all that is older has gone. */
+  /** The space that removing it frees, once all older items have been removed. */
   bytes: number;
   usedAt: number;
   inUse: boolean;
-  /** Answers no if it has come into use since, and so stays. */
+  /** Returns false, and keeps the item, if it has come into use since it was listed. */
   remove(): Promise<boolean>;
 }
 

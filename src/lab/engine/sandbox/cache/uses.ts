@@ -1,5 +1,5 @@
-// Which layers live jobs hold, and when each was last used. It is all in files, so that `clean` works on a disk
-// too full for the database to open.
+// Records which layers running jobs hold, and when each was last used. This is kept in files, so that `clean` works
+// even if the disk is too full for the database to open.
 import { appendFile, mkdir, readFile, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { draftName, inFolder, listFolder, sweepDrafts, withLease, type Store } from '../../../core/index.ts';
@@ -8,14 +8,14 @@ export type WorkspaceDir = Pick<Store, 'dir'>;
 
 export const cacheDir = (home: WorkspaceDir, ...parts: string[]): string => join(home.dir, 'cache', ...parts);
 
-/** As much of a layer's key as an image's tag has. */
+/** Shortens a layer's key to the part that an image's tag contains. */
 export const layerName = (key: string): string => key.slice(0, 32);
 
-/** Nothing is taken into use while something is being evicted. */
+/** Locks the cache, so that no item comes into use during an eviction. */
 export const withCache = <T>(home: WorkspaceDir, signal: AbortSignal, work: () => Promise<T>): Promise<T> =>
   withLease([inFolder(home.dir, 'cache')], signal, work);
 
-/** The layers that one job's back end holds. If its process dies, so do they. */
+/** The layers that one job's back end protects from eviction. The holds end if the job's process dies. */
 export class LayerHolds {
   private readonly file: string;
   private readonly held = new Map<string, Promise<void>>();
@@ -36,7 +36,7 @@ export class LayerHolds {
     return holding;
   }
 
-  /** An install is taken before its builds and let go after them, so it is evicted after them too. */
+  /** Layers that were held first get the latest time of use, so an install is evicted after the builds on top of it. */
   async release(): Promise<void> {
     const now = Date.now();
     for (const [index, name] of [...this.held.keys()].entries()) {
@@ -55,7 +55,7 @@ export class LayerHolds {
 
 export interface Uses {
   held: Set<string>;
-  /** A layer that an older release kept has no entry. */
+  /** Layers cached by an older release have no entry. */
   used: Map<string, { at: number; place: string }>;
 }
 

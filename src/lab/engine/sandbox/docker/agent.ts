@@ -1,6 +1,6 @@
-// The main process of every container. It does what the lab asks on its standard streams, so that a spawn or a
-// connection costs no `docker exec`, and it ends when they close, so that a container cannot outlive the lab.
-// It runs on the image's Node, and may import only Node's modules and ours that do likewise.
+// The main process of every container. It serves the lab's requests on its standard streams, so that a spawn or a
+// connection needs no `docker exec`. It exits when the streams close, so that a container cannot outlive the lab. It
+// runs on the image's Node, so it may import only Node's modules, and our modules that follow the same rule.
 import { mkdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
@@ -10,12 +10,12 @@ import type { RunningProcess } from '../sandbox.ts';
 import { hashesOf, Slot, type Layer } from '../slot.ts';
 import { readFrames, writeFrame, type AgentReply, type AgentRequest } from './frames.ts';
 
-/** A process that prints more than this is no longer listened to. */
+/** A process's output beyond this size is not forwarded. */
 const OUTPUT_BYTES = 16 * 1024 * 1024;
 const OBJECTS = '/tmp/objects';
 /** Where cgroup v2 and v1 count the forks that they refused. */
 const FORK_EVENTS = ['/sys/fs/cgroup/pids.events', '/sys/fs/cgroup/pids/pids.events'];
-/** Where they count the processes that they ended for want of memory. */
+/** Where they count the processes killed for lack of memory. */
 const MEMORY_EVENTS = ['/sys/fs/cgroup/memory.events', '/sys/fs/cgroup/memory/memory.oom_control'];
 
 const killOthers = claimContainer();
@@ -26,11 +26,11 @@ const processes = new Map<number, RunningProcess>();
 const sockets = new Map<number, Duplex>();
 let checkpoint: Layer | undefined;
 
-const tell = (id: number, is: AgentReply['is'], body?: Buffer | string) =>
+const reply = (id: number, is: AgentReply['is'], body?: Buffer | string) =>
   writeFrame(process.stdout, { id, is }, body);
 
-/** In a container, whatever else runs is the copy's, however it has hidden its origin. */
-async function endEverything(): Promise<void> {
+/** Kills every other process. In a container they all belong to the copy, even those that have hidden their origin. */
+async function killEverything(): Promise<void> {
   await box.killAll();
   await killOthers();
   await box.emptyTmp();
@@ -45,11 +45,11 @@ async function memoryKills(): Promise<number> {
   const counts = await Promise.all(MEMORY_EVENTS.map((path) => readFile(path, 'utf8').catch(() => '')));
   return Number(/^oom_kill (\d+)/m.exec(counts.join('\n'))?.[1] ?? 0);
 }
-/** In an exported task's container, the count includes what ran there before. */
+/** In an exported task's container, the count may include kills from before the agent started. */
 const earlierKills = await memoryKills();
 
-/** `null` stands for no file, and `undefined` for no answer. */
-async function act(request: AgentRequest, body: Buffer): Promise<Buffer | string | null | undefined> {
+/** Returns the reply's body: `null` means that there is no such file, and `undefined` that no reply is sent. */
+async function handle(request: AgentRequest, body: Buffer): Promise<Buffer | string | null | undefined> {
   const { id } = request;
   switch (request.op) {
     case 'put': {
@@ -65,12 +65,12 @@ async function act(request: AgentRequest, body: Buffer): Promise<Buffer | string
     case 'get':
       return (await box.get(request.path, request.limit)) ?? null;
     case 'checkpoint':
-      await endEverything();
+      await killEverything();
       checkpoint = await slot.capture(OBJECTS, performance.timeOrigin);
       return '';
     case 'reset':
       if (!checkpoint) throw new Error('there is no checkpoint');
-      await endEverything();
+      await killEverything();
       return JSON.stringify(await slot.restore(checkpoint, [OBJECTS]));
     case 'untouched':
       await killOthers();
@@ -88,18 +88,22 @@ async function act(request: AgentRequest, body: Buffer): Promise<Buffer | string
         memory: (await memoryKills()) > earlierKills,
       });
     case 'strip':
-      await endEverything();
+      await killEverything();
       for (const path of request.omit) await rm(join(box.root, path), { force: true });
       return JSON.stringify(request.list ? [...hashesOf(await slot.capture())] : []);
     case 'spawn': {
       let printed = 0;
-      const onStdout = request.stdout ? (chunk: Buffer) => tell(id, 'data', chunk) : undefined;
+      const onStdout = request.stdout ? (chunk: Buffer) => reply(id, 'data', chunk) : undefined;
       const running = box.spawn(request.command, { ...request.options, onStdout }, (chunk) => {
         if (printed <= OUTPUT_BYTES)
-          tell(id, 'output', (printed += chunk.length) > OUTPUT_BYTES ? '\n[the rest is left out]\n' : chunk);
+          reply(
+            id,
+            'output',
+            (printed += chunk.length) > OUTPUT_BYTES ? '\n[the rest is left out]\n' : chunk,
+          );
       });
       processes.set(id, running);
-      return void tell(id, 'ended', String(await running.exit));
+      return void reply(id, 'ended', String(await running.exit));
     }
     case 'kill':
       await processes.get(request.process)?.kill();
@@ -108,8 +112,8 @@ async function act(request: AgentRequest, body: Buffer): Promise<Buffer | string
     case 'connect': {
       const socket = await box.connect(request.port);
       sockets.set(id, socket);
-      socket.on('data', (chunk: Buffer) => tell(id, 'data', chunk));
-      socket.on('close', () => sockets.delete(id) && tell(id, 'ended'));
+      socket.on('data', (chunk: Buffer) => reply(id, 'data', chunk));
+      socket.on('close', () => sockets.delete(id) && reply(id, 'ended'));
       return '';
     }
     case 'write':
@@ -130,12 +134,12 @@ for (const signal of ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGUSR1', 'SIGU
   process.on(signal, () => undefined);
 for (const folder of ['app', 'data', 'home']) await mkdir(join(box.root, folder), { recursive: true });
 await mkdir(options.tmp, { recursive: true });
-tell(0, 'done');
+reply(0, 'done');
 
 for await (const [request, body] of readFrames<AgentRequest>(process.stdin)) {
-  act(request, body).then(
-    (answer) => answer === undefined || tell(request.id, answer === null ? 'none' : 'done', answer ?? ''),
-    (error) => tell(request.id, 'failed', messageOf(error)),
+  handle(request, body).then(
+    (answer) => answer === undefined || reply(request.id, answer === null ? 'none' : 'done', answer ?? ''),
+    (error) => reply(request.id, 'failed', messageOf(error)),
   );
 }
 process.exit(0);

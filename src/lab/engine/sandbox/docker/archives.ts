@@ -17,7 +17,7 @@ import { LAB, ROOT, SANDBOX_AGENT, USERS } from './container.ts';
 
 type Entry = [Partial<Header> & { name: string }, Buffer?];
 
-function tarOf(entries: AsyncIterable<Entry>): Readable {
+function toTarStream(entries: AsyncIterable<Entry>): Readable {
   const tar = pack();
   void (async () => {
     for await (const [header, bytes = Buffer.alloc(0)] of entries) {
@@ -48,14 +48,14 @@ async function* agentFiles(): AsyncGenerator<Entry> {
     yield [{ name: `${LAB}/${path}`, mode: 0o755 }, bytes];
 }
 
-/** Changes when what `labArchive` holds does. */
+/** A cache key that changes whenever the contents of `labArchive` do. */
 export async function labArchiveKey(): Promise<string> {
   const hashes = [];
   for await (const [{ name }, bytes = ''] of agentFiles()) hashes.push(name, sha256(bytes));
   return keyOf(hashes, versionAt(dirname(playwrightCli())));
 }
 
-/** The agent and the lab's Playwright. */
+/** A tar of the agent and the lab's Playwright. */
 export function labArchive(): Readable {
   async function* entries(): AsyncGenerator<Entry> {
     yield* agentFiles();
@@ -65,13 +65,13 @@ export function labArchive(): Readable {
       if (from) yield* filesIn(from, `${LAB}/node_modules/${name}`);
     }
   }
-  return tarOf(entries());
+  return toTarStream(entries());
 }
 
-/** An install that was made on this machine, with its own path changed to the container's. */
+/** A tar of an install made on this machine, with the local path replaced by the container's. */
 export function layerArchive(store: Store, layer: string): Readable {
   const localRoot = join(slotsDir(store), PLACEHOLDER);
-  const moved = (bytes: Buffer) =>
+  const relocated = (bytes: Buffer) =>
     bytes.includes(0)
       ? bytes
       : Buffer.from(
@@ -89,9 +89,9 @@ export function layerArchive(store: Store, layer: string): Readable {
       const bytes = await readFile(objectPath(objectsDir(store), entry.hash));
       yield [
         { ...header, mode: entry.mode, mtime: new Date(entry.mtime) },
-        entry.relocate ? moved(bytes) : bytes,
+        entry.relocate ? relocated(bytes) : bytes,
       ];
     }
   }
-  return tarOf(entries());
+  return toTarStream(entries());
 }

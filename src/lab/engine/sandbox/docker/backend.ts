@@ -34,7 +34,7 @@ export async function dockerBackend(
   const limits = limitsOf(file);
   const open = (options: Partial<ContainerOptions>) =>
     Container.open(store, engine, { image: image.id, user: 'app', env: image.env, limits, ...options });
-  const containerOf = (sandbox?: Sandbox) => (sandbox instanceof Container ? sandbox : undefined);
+  const asContainer = (sandbox?: Sandbox) => (sandbox instanceof Container ? sandbox : undefined);
   const tools = {
     bugwalk: VERSION,
     playwright: versionAt(dirname(playwrightCli())),
@@ -55,17 +55,17 @@ export async function dockerBackend(
         .remove()
         .then(() => undefined, engineFault),
     async openApp({ layer, network, beside }) {
-      // What an install leaves in its home is no part of the app.
+      // Files that an install writes to HOME are not part of the app.
       const env = network
         ? { ...image.env, ...(await registryEnvironment(image.versions)), HOME: TMP }
         : image.env;
-      return open({ image: layer ? imageOf(layer) : image.id, env, network, beside: containerOf(beside) });
+      return open({ image: layer ? imageOf(layer) : image.id, env, network, beside: asContainer(beside) });
     },
     openTool(tool, beside) {
       const { id, env } = tool === 'checks' || tool === 'smtp' ? checksImage : image;
-      // A service holds what the app stores, so the host's limit on disk may raise its own.
-      const own = { ...DEFAULT_LIMITS, diskMb: Math.max(limits.diskMb, DEFAULT_LIMITS.diskMb) };
-      return open({ limits: own, image: id, env, user: tool, beside: containerOf(beside) });
+      // A service stores the app's data, so it gets the host's disk limit if that is higher than the default.
+      const toolLimits = { ...DEFAULT_LIMITS, diskMb: Math.max(limits.diskMb, DEFAULT_LIMITS.diskMb) };
+      return open({ limits: toolLimits, image: id, env, user: tool, beside: asContainer(beside) });
     },
     holdPorts: ownPorts,
 

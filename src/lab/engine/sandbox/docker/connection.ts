@@ -6,18 +6,20 @@ import { readFrames, writeFrame, type AgentReply, type AgentRequest } from './fr
 
 type Call = AgentRequest extends infer Each ? (Each extends AgentRequest ? Omit<Each, 'id'> : never) : never;
 
-/** No call does more than walk the container's files. */
+/** Generous, because the slowest call only walks the container's files. */
 const CALL_LIMIT_MS = 600_000;
 
-const faultIn = (said: string) =>
-  said.startsWith('ENOSPC') ? diskFull('the Docker engine') : new MachineError(`In a container: ${said}`);
+const errorFromAgent = (message: string) =>
+  message.startsWith('ENOSPC')
+    ? diskFull('the Docker engine')
+    : new MachineError(`In a container: ${message}`);
 
 export const hashesIn = (listing?: Buffer): Map<string, string> =>
   new Map(JSON.parse(String(listing)) as [string, string][]);
 
 /** The lab's end of the streams to a container's agent. */
 export class AgentConnection implements Omit<Sandbox, 'destroy'> {
-  /** Why the agent is gone, once it is. */
+  /** Set once the agent is gone, with the reason. */
   lost: ContainerLost | undefined;
   readonly ready: Promise<unknown>;
   private readonly calls = new Map<number, (is: AgentReply['is'], body: Buffer) => void>();
@@ -28,19 +30,19 @@ export class AgentConnection implements Omit<Sandbox, 'destroy'> {
     readonly root: string,
     private readonly toAgent: Writable,
     fromAgent: Readable,
-    private readonly lastWords: () => string,
+    private readonly stderrTail: () => string,
   ) {
-    this.ready = this.answerTo(0);
+    this.ready = this.replyTo(0);
     this.listen(fromAgent).then(
-      () => this.lose('it ended'),
-      (error) => this.lose(messageOf(error)),
+      () => this.markLost('it ended'),
+      (error) => this.markLost(messageOf(error)),
     );
   }
 
   call(request: Call, body?: Buffer, id = ++this.lastId): Promise<Buffer | undefined> {
     if (this.lost) return Promise.reject(this.lost);
     writeFrame(this.toAgent, { ...request, id }, body);
-    return this.answerTo(id);
+    return this.replyTo(id);
   }
 
   async put(files: Files): Promise<void> {
@@ -113,13 +115,16 @@ export class AgentConnection implements Omit<Sandbox, 'destroy'> {
     await this.call({ op: 'checkpoint' });
   }
 
-  /** The agent keeps no copy of installed packages, so `originals` gives those of their files that were changed. */
+  /**
+   * Resets to the checkpoint. The agent keeps no backup of installed packages, so `originals` must supply any of their
+   * files that were changed.
+   */
   protected async resetWith(originals: (paths: string[]) => Promise<(Buffer | undefined)[]>): Promise<void> {
-    const lacking = JSON.parse(String(await this.call({ op: 'reset' }))) as [string, boolean][];
-    if (!lacking.length) return;
-    const all = await originals(lacking.map(([path]) => path));
+    const missing = JSON.parse(String(await this.call({ op: 'reset' }))) as [string, boolean][];
+    if (!missing.length) return;
+    const all = await originals(missing.map(([path]) => path));
     await this.put(
-      lacking.map(([path, executable], index) => {
+      missing.map(([path, executable], index) => {
         const bytes = all[index];
         if (!bytes) throw new MachineError(`A copy changed ${path}, which could not be put back.`);
         return [path, { bytes, executable }];
@@ -140,34 +145,34 @@ export class AgentConnection implements Omit<Sandbox, 'destroy'> {
     if (!this.lost) writeFrame(this.toAgent, request, body);
   }
 
-  private answerTo(id: number): Promise<Buffer | undefined> {
+  private replyTo(id: number): Promise<Buffer | undefined> {
     return new Promise((resolve, reject) => {
-      const timer = setTimeout(() => this.lose('it does not answer'), CALL_LIMIT_MS).unref();
+      const timer = setTimeout(() => this.markLost('it does not answer'), CALL_LIMIT_MS).unref();
       this.calls.set(id, (is, body) => {
         clearTimeout(timer);
         this.calls.delete(id);
         if (is === 'done' || is === 'none') resolve(is === 'done' ? body : undefined);
-        else reject(this.lost ?? faultIn(body.toString().slice(0, 500)));
+        else reject(this.lost ?? errorFromAgent(body.toString().slice(0, 500)));
       });
     });
   }
 
   private async listen(fromAgent: Readable): Promise<void> {
     for await (const [{ id, is }, body] of readFrames<AgentReply>(fromAgent)) {
-      const answers = is === 'done' || is === 'none' || is === 'failed';
-      ((answers && this.calls.get(id)) || this.listeners.get(id))?.(is, body);
+      const isCallReply = is === 'done' || is === 'none' || is === 'failed';
+      ((isCallReply && this.calls.get(id)) || this.listeners.get(id))?.(is, body);
     }
   }
 
-  /** With no engine in between, only what ran beside the agent can have ended it. */
+  /** Without an engine in between, only code running beside the agent can have killed it. */
   protected isLostFromWithin(): Promise<boolean> {
     return Promise.resolve(true);
   }
 
-  protected lose(why: string): void {
+  protected markLost(why: string): void {
     let answer: Promise<boolean> | undefined;
     this.lost ??= new ContainerLost(
-      `A container was lost: ${why}. The engine may have stopped, the container may have run out of memory (\`limits.memory_mb\`), or something in it may have killed processes that it did not start.${this.lastWords()}`,
+      `A container was lost: ${why}. The engine may have stopped, the container may have run out of memory (\`limits.memory_mb\`), or something in it may have killed processes that it did not start.${this.stderrTail()}`,
       () => (answer ??= this.isLostFromWithin()),
     );
     for (const listener of [...this.calls.values(), ...this.listeners.values()])

@@ -36,18 +36,18 @@ export const USERS = {
   smtp: 10007,
 };
 
-const ENGINE_MS = 120_000;
+const ENGINE_TIMEOUT_MS = 120_000;
 /** For calls that move a whole install. */
-const COPYING_MS = 1_800_000;
+const COPY_TIMEOUT_MS = 1_800_000;
 
 /** Engines before 26 switch IPv6 off in a container, and with it ::1. */
 const WITH_IPV6 = { 'net.ipv6.conf.lo.disable_ipv6': '0' };
-/** Those whose kernel has no such setting, and so refuses a container that asks for it. */
+/** The engines whose kernel lacks that setting, and which therefore refuse a container that asks for it. */
 const enginesWithoutIpv6 = new WeakSet<DockerEngine>();
 
 export const imageOf = (key: string): string => `bugwalk:${key.slice(0, 32)}`;
 
-/** On a workspace's containers, and on the images that are made of them. */
+/** The label on a workspace's containers, and on the images committed from them. */
 export const WORKSPACE_LABEL = 'bugwalk.workspace';
 export const workspaceLabel = ({ dir }: Pick<Store, 'dir'>): string => sha256(dir).slice(0, 16);
 
@@ -77,7 +77,7 @@ export class Container extends AgentConnection implements AppSandbox {
     private readonly networkOwner: string,
     private readonly stream: Duplex,
     /** Opens another container of its image. */
-    private readonly openTwin: () => Promise<Container>,
+    private readonly openSameImage: () => Promise<Container>,
   ) {
     const stdout = new PassThrough();
     const stderr = new Output();
@@ -96,7 +96,7 @@ export class Container extends AgentConnection implements AppSandbox {
     let stream: Duplex | undefined;
     try {
       const handle = await engine.docker.createContainer({
-        abortSignal: AbortSignal.timeout(ENGINE_MS),
+        abortSignal: AbortSignal.timeout(ENGINE_TIMEOUT_MS),
         name,
         Image: image,
         User: `${USERS[user]}:${USERS[user]}`,
@@ -115,7 +115,7 @@ export class Container extends AgentConnection implements AppSandbox {
           Init: true,
           NetworkMode: beside ? `container:${beside.networkOwner}` : options.network ? 'default' : 'none',
           Sysctls: asksForIpv6 ? WITH_IPV6 : {},
-          // Only the making of an image runs as root, and its package manager needs the usual capabilities.
+          // Only image builds run as root, and their package manager needs the usual capabilities.
           CapDrop: user === 'root' ? [] : ['ALL'],
           SecurityOpt: ['no-new-privileges'],
           ...resourcesOf(limits, engine),
@@ -123,9 +123,9 @@ export class Container extends AgentConnection implements AppSandbox {
           LogConfig: { Type: 'none', Config: {} },
         },
       });
-      if (options.archive) await inTime(handle.putArchive(options.archive, { path: '/' }), COPYING_MS);
+      if (options.archive) await inTime(handle.putArchive(options.archive, { path: '/' }), COPY_TIMEOUT_MS);
       stream = await inTime(attach(engine.docker, handle.id));
-      const openTwin = () => Container.open(store, engine, { image, user, env, limits });
+      const openSameImage = () => Container.open(store, engine, { image, user, env, limits });
       const container = new Container(
         store,
         engine,
@@ -133,7 +133,7 @@ export class Container extends AgentConnection implements AppSandbox {
         name,
         beside?.networkOwner ?? name,
         stream,
-        openTwin,
+        openSameImage,
       );
       await inTime(Promise.all([handle.start(), container.ready]));
       container.limitDisk(limits);
@@ -149,14 +149,14 @@ export class Container extends AgentConnection implements AppSandbox {
     }
   }
 
-  /** At its limit its processes are ended. If it writes on even so, it is removed. */
+  /** Kills the container's processes when it reaches its disk limit, and removes the container if it keeps writing. */
   private limitDisk(limits: ContainerLimits): void {
     const onOver = () => {
       this.wroteTooMuch = true;
       this.call({ op: 'halt' }).catch(() => undefined);
     };
     const onRunaway = () => {
-      this.lose('it went on writing past its limit on disk (`limits.disk_mb`)');
+      this.markLost('it went on writing past its limit on disk (`limits.disk_mb`)');
       this.handle.remove({ force: true, v: true }).catch(() => undefined);
     };
     void watchDisk(this.handle, limits, { onOver, onRunaway }, this.ended.signal);
@@ -177,16 +177,16 @@ export class Container extends AgentConnection implements AppSandbox {
     await this.commit(imageOf(layer));
   }
 
-  /** Copies a file of another image into one of its folders. */
+  /** Copies a file from another image into a folder of this container. */
   async copyFrom(engine: DockerEngine, image: string, path: string, folder: string): Promise<void> {
     const name = `bugwalk-${randomId()}`;
     await recordLeftover(this.store, { id: name, sandbox: 'docker', place: JSON.stringify(engine.address) });
     const Labels = { bugwalk: 'source', [WORKSPACE_LABEL]: workspaceLabel(this.store) };
     try {
-      // It is never started.
+      // This container is only read from, and never started.
       const source = await inTime(engine.docker.createContainer({ name, Image: image, Cmd: [path], Labels }));
       const archive = await inTime(source.getArchive({ path }));
-      await inTime(this.handle.putArchive(archive, { path: folder }), COPYING_MS);
+      await inTime(this.handle.putArchive(archive, { path: folder }), COPY_TIMEOUT_MS);
     } catch (error) {
       engineFault(error);
     } finally {
@@ -197,24 +197,24 @@ export class Container extends AgentConnection implements AppSandbox {
   async commit(image: string, labels: Record<string, string> = {}): Promise<void> {
     const [repo, tag] = image.split(':');
     const request = { _query: { container: this.handle.id, repo, tag }, _body: { Labels: labels } };
-    await inTime(this.handle.commit(request), COPYING_MS).catch(engineFault);
+    await inTime(this.handle.commit(request), COPY_TIMEOUT_MS).catch(engineFault);
   }
 
   reset(): Promise<void> {
     return this.resetWith(async (paths) => {
-      const twin = await this.openTwin();
-      return Promise.all(paths.map((path) => twin.get(path, Number.MAX_SAFE_INTEGER))).finally(() =>
-        twin.destroy(),
+      const pristine = await this.openSameImage();
+      return Promise.all(paths.map((path) => pristine.get(path, Number.MAX_SAFE_INTEGER))).finally(() =>
+        pristine.destroy(),
       );
     });
   }
 
-  /** Throws if the container was lost before: nothing that it showed may count. */
+  /** Throws if the container was lost earlier, because none of its results may count. */
   destroy(): Promise<void> {
     return (this.destroyed ??= (async () => {
       const { lost } = this;
       this.ended.abort();
-      // Asked first, since the engine would log the removal as its own kill.
+      // Find the cause first, because the engine would log the removal as its own kill.
       await lost?.isFromWithin();
       await removeContainer(this.store, this.handle, this.name)
         .catch((error: unknown) => lost ?? engineFault(error))
@@ -224,7 +224,7 @@ export class Container extends AgentConnection implements AppSandbox {
   }
 }
 
-export async function inTime<T>(call: Promise<T>, ms = ENGINE_MS): Promise<T> {
+export async function inTime<T>(call: Promise<T>, ms = ENGINE_TIMEOUT_MS): Promise<T> {
   const result = await within(call, ms, new AbortController().signal);
   if (result === TIMED_OUT) throw new Error(`it gave no answer within ${ms / 1000} s`);
   return result;
@@ -251,7 +251,7 @@ function attach({ modem }: Docker, id: string): Promise<Duplex> {
   );
 }
 
-/** Waits until it is gone, whether we remove it or the engine already is. */
+/** Removes a container and waits until it is gone, even if the engine had already begun removing it. */
 export async function removeContainer(store: Store, handle: Docker.Container, name: string): Promise<void> {
   try {
     await inTime(handle.remove({ force: true, v: true }));

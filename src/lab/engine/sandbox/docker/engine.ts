@@ -9,7 +9,7 @@ export const HOW_TO_GET_AN_ENGINE =
   'Start Docker Desktop, Docker Engine, Colima or Podman, or set DOCKER_HOST.';
 
 export interface Address {
-  /** As DOCKER_HOST spells it. */
+  /** In the format of DOCKER_HOST. */
   host: string;
   /** The folder of ca.pem, cert.pem and key.pem, for an engine behind TLS. */
   certificates?: string;
@@ -20,15 +20,15 @@ export interface DockerEngine {
   address: Address;
   id: string;
   version: string;
-  /** As Node spells it: `linux-x64`. */
+  /** In Node's format, such as `linux-x64`. */
   platform: string;
   cores: number;
   memoryBytes: number;
-  /** A rootless engine may not have been given the processor's cgroup, and then refuses a limit. */
+  /** A rootless engine may lack the CPU cgroup, and then refuses a CPU limit. */
   canLimitCpu: boolean;
 }
 
-const ANSWER_MS = 10_000;
+const INFO_TIMEOUT_MS = 10_000;
 
 const Info = z.object({
   ID: z.string().default(''),
@@ -42,7 +42,10 @@ const Info = z.object({
 const Config = z.object({ currentContext: z.string() });
 const Context = z.object({ Endpoints: z.object({ docker: z.object({ Host: z.string() }) }) });
 
-/** Where an engine may be, best first. DOCKER_HOST and DOCKER_CONTEXT each name the only one to try. */
+/**
+ * Lists the addresses at which to look for an engine, best first. If DOCKER_HOST or DOCKER_CONTEXT is set, only that
+ * one is listed.
+ */
 export function engineAddresses(env = process.env, home = homedir()): Address[] {
   const configDir = env.DOCKER_CONFIG || join(home, '.docker');
   if (env.DOCKER_HOST) {
@@ -90,7 +93,7 @@ function readJson<T>(schema: z.ZodType<T>, path: string): T | undefined {
   }
 }
 
-/** The first engine that answers and runs Linux containers. */
+/** Returns the first engine that responds and runs Linux containers. */
 export async function findEngine(addresses = engineAddresses()): Promise<DockerEngine | undefined> {
   for (const address of addresses) {
     const engine = await engineAt(address).catch(() => undefined);
@@ -102,16 +105,16 @@ export async function findEngine(addresses = engineAddresses()): Promise<DockerE
 async function engineAt(address: Address): Promise<DockerEngine> {
   const { default: Client } = await import('dockerode');
   const docker = new Client(clientOptions(address));
-  const asked: unknown = await new Promise((resolve, reject) => {
+  const reply: unknown = await new Promise((resolve, reject) => {
     const request = {
       path: '/info',
       method: 'GET',
       statusCodes: { 200: true },
-      abortSignal: AbortSignal.timeout(ANSWER_MS),
+      abortSignal: AbortSignal.timeout(INFO_TIMEOUT_MS),
     };
     docker.modem.dial(request, (error, info) => (error ? reject(error) : resolve(info)));
   });
-  const info = Info.parse(asked);
+  const info = Info.parse(reply);
   const arch = { x86_64: 'x64', amd64: 'x64', aarch64: 'arm64' }[info.Architecture] ?? info.Architecture;
   return {
     docker,
@@ -130,10 +133,10 @@ function clientOptions({ host, certificates }: Address): Docker.DockerOptions {
   const socketPath = /^(?:unix|npipe):\/\/(.+)$/.exec(host)?.[1];
   if (socketPath) return { socketPath, host: undefined, protocol: 'http' };
   const url = new URL(host.includes('://') ? host : `tcp://${host}`);
-  const place = { socketPath: undefined, host: url.hostname };
+  const endpoint = { socketPath: undefined, host: url.hostname };
   if (url.protocol === 'ssh:') {
     return {
-      ...place,
+      ...endpoint,
       protocol: 'ssh',
       port: url.port || 22,
       username: url.username,
@@ -141,11 +144,11 @@ function clientOptions({ host, certificates }: Address): Docker.DockerOptions {
     };
   }
   if (!certificates)
-    return { ...place, protocol: url.protocol === 'https:' ? 'https' : 'http', port: url.port || 2375 };
+    return { ...endpoint, protocol: url.protocol === 'https:' ? 'https' : 'http', port: url.port || 2375 };
   const [ca, cert, key] = ['ca', 'cert', 'key'].map((name) =>
     readFileSync(join(certificates, `${name}.pem`)),
   );
-  return { ...place, protocol: 'https', port: url.port || 2376, ca, cert, key };
+  return { ...endpoint, protocol: 'https', port: url.port || 2376, ca, cert, key };
 }
 
 /** The HTTP status of an error from the engine. */

@@ -1,7 +1,10 @@
 import type { Readable, Writable } from 'node:stream';
 import type { SpawnOptions } from '../sandbox.ts';
 
-/** From the lab to the agent. `id` names the call, or for the last three the process or connection. */
+/**
+ * A message from the lab to the agent. `id` identifies the call, or for `write`, `end` and `close` the process or
+ * connection.
+ */
 export type AgentRequest = { id: number } & (
   | { op: 'put'; files: [path: string, executable: boolean, bytes: number][] }
   | { op: 'get'; path: string; limit: number }
@@ -13,21 +16,24 @@ export type AgentRequest = { id: number } & (
   | { op: 'write' | 'end' | 'close' }
 );
 
-/** From the agent to the lab. `done`, `none` and `failed` answer a call; the rest tell of a process or connection. */
+/**
+ * A message from the agent to the lab. `done`, `none` and `failed` answer a call. The others are events of a process or
+ * connection.
+ */
 export interface AgentReply {
   id: number;
   is: 'done' | 'none' | 'failed' | 'data' | 'output' | 'ended';
 }
 
 const HEADER_BYTES = 8;
-const MOST_BYTES = 2 ** 31 - 1;
-const NOTHING = Buffer.alloc(0);
+const MAX_FRAME_BYTES = 2 ** 31 - 1;
+const EMPTY = Buffer.alloc(0);
 
 /** A frame is two lengths, a JSON message and a body. */
 export function writeFrame(
   stream: Writable,
   message: AgentRequest | AgentReply,
-  body: Buffer | string = NOTHING,
+  body: Buffer | string = EMPTY,
 ): void {
   const json = Buffer.from(JSON.stringify(message));
   const bytes = typeof body === 'string' ? Buffer.from(body) : body;
@@ -37,27 +43,27 @@ export function writeFrame(
   stream.write(Buffer.concat([header, json, bytes]));
 }
 
-/** Throws on what is no frame: the far side may be hostile. */
+/** Throws on a malformed frame, because the other end may be hostile. */
 export async function* readFrames<Message>(stream: Readable): AsyncGenerator<[Message, Buffer]> {
   let chunks: Buffer[] = [];
-  let held = 0;
+  let buffered = 0;
   let needed = HEADER_BYTES;
   for await (const chunk of stream as AsyncIterable<Buffer>) {
     chunks.push(chunk);
-    held += chunk.length;
-    while (held >= needed) {
-      const bytes = chunks.length > 1 ? Buffer.concat(chunks) : (chunks[0] ?? NOTHING);
+    buffered += chunk.length;
+    while (buffered >= needed) {
+      const bytes = chunks.length > 1 ? Buffer.concat(chunks) : (chunks[0] ?? EMPTY);
       const bodyAt = HEADER_BYTES + bytes.readUInt32BE(0);
       needed = bodyAt + bytes.readUInt32BE(4);
       chunks = [bytes];
-      if (needed > MOST_BYTES || bodyAt > 1 << 26) throw new Error('it sent what is no frame');
-      if (held < needed) break;
+      if (needed > MAX_FRAME_BYTES || bodyAt > 1 << 26) throw new Error('it sent what is no frame');
+      if (buffered < needed) break;
       const frame: [Message, Buffer] = [
         JSON.parse(bytes.toString('utf8', HEADER_BYTES, bodyAt)) as Message,
         bytes.subarray(bodyAt, needed),
       ];
       chunks = [bytes.subarray(needed)];
-      held -= needed;
+      buffered -= needed;
       needed = HEADER_BYTES;
       yield frame;
     }

@@ -38,9 +38,9 @@ const DEFAULT_NODE = 22;
 /** The lab's agent runs on the image's Node. */
 const OLDEST_NODE = 18;
 const LIMIT_MS = 1_800_000;
-const OTHER_BASE = 'Set BUGWALK_IMAGE to an image with Node that it has';
-const OTHER_MONGODB = `Set BUGWALK_MONGODB_IMAGE to an image with ${MONGOD.inItsImage} that it has`;
-const FOUND = 'bugwalk.found';
+const BASE_IMAGE_REMEDY = 'Set BUGWALK_IMAGE to an image with Node that it has';
+const MONGODB_IMAGE_REMEDY = `Set BUGWALK_MONGODB_IMAGE to an image with ${MONGOD.inItsImage} that it has`;
+const VERSIONS_LABEL = 'bugwalk.found';
 
 export const defaultBase = (major = DEFAULT_NODE): string =>
   process.env.BUGWALK_IMAGE || `node:${major}-bookworm`;
@@ -62,14 +62,14 @@ export const inspectImage = (
     engineStatus(error) === 404 ? undefined : engineFault(error),
   );
 
-/** Makes the image once for each base and set of needs. */
+/** Returns the image, which is built once for each base image and set-up script. */
 export async function provideImage(
   job: RunningJob,
   engine: DockerEngine,
   base: string,
   file?: HostFile,
 ): Promise<Image> {
-  const from = (await inspectImage(engine, base)) ?? (await pull(job, engine, base, OTHER_BASE));
+  const from = (await inspectImage(engine, base)) ?? (await pull(job, engine, base, BASE_IMAGE_REMEDY));
   const script = setUpScript(file);
   const name = imageOf(keyOf(from.Id, script, await labArchiveKey()));
   const PATH =
@@ -104,14 +104,18 @@ export async function provideImage(
         throw new MachineError(
           `An image cannot be made from ${base}. Give one that has what is missing as \`image\` in the host file.${lastLines(output)}`,
         );
-      await container.commit(name, { [FOUND]: String(await container.get('../bugwalk/found', 10_000)) });
+      await container.commit(name, {
+        [VERSIONS_LABEL]: String(await container.get('../bugwalk/found', 10_000)),
+      });
     } finally {
       await container.destroy();
     }
     return inspectImage(engine, name);
   });
 
-  const { browser_path, server_path, node_dir, ...versions } = parseFound(made?.Config.Labels[FOUND] ?? '');
+  const { browser_path, server_path, node_dir, ...versions } = parseFound(
+    made?.Config.Labels[VERSIONS_LABEL] ?? '',
+  );
   const env = {
     PATH: server_path ? `${PATH}:${server_path}` : PATH,
     BUGWALK_NODE: 'node',
@@ -123,7 +127,7 @@ export async function provideImage(
   return { id: made?.Id ?? name, env, versions };
 }
 
-/** Unless the base has its own. */
+/** Copies `mongod` from MongoDB's image, unless the base image already has it. */
 async function copyMongod(job: RunningJob, engine: DockerEngine, container: Container): Promise<void> {
   const { code } = await runCommand(container, 'command -v mongod', {
     limitMs: LIMIT_MS,
@@ -131,7 +135,7 @@ async function copyMongod(job: RunningJob, engine: DockerEngine, container: Cont
   });
   if (code === 0) return;
   const name = mongodbImage();
-  const { Id } = (await inspectImage(engine, name)) ?? (await pull(job, engine, name, OTHER_MONGODB));
+  const { Id } = (await inspectImage(engine, name)) ?? (await pull(job, engine, name, MONGODB_IMAGE_REMEDY));
   await container.copyFrom(engine, Id, MONGOD.inItsImage, posix.dirname(MONGOD.copied));
 }
 
@@ -167,7 +171,9 @@ async function pull(
   }
 }
 
-/** Installs only what the base lacks, so a base that has it all needs no network. */
+/**
+ * Returns the script that builds an image. It installs only what the base lacks, so a complete base needs no network.
+ */
 export function setUpScript(file?: HostFile): string {
   const users = Object.entries(USERS).filter(([, uid]) => uid);
 
@@ -198,6 +204,6 @@ rm -rf ${ROOT}/* /tmp/*
 chmod 1777 ${ROOT}`;
 }
 
-/** The right to make an image. */
+/** The lease that a process must hold while it builds an image. */
 export const imageLease = ({ dir }: { dir: string }, engine: DockerEngine, image: string): Leasable =>
   acrossWorkspaces(dir, `image ${engine.id} ${image}`);

@@ -1,4 +1,4 @@
-// What one container may use.
+// Resource limits for one container.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Docker from 'dockerode';
 import { z } from 'zod';
@@ -9,7 +9,7 @@ export interface ContainerLimits {
   memoryMb: number;
   processes: number;
   cpus: number;
-  /** What it may add to its image. */
+  /** How much it may write on top of its image. */
   diskMb: number;
 }
 
@@ -24,7 +24,7 @@ export const limitsOf = ({ limits }: HostFile): ContainerLimits => ({
 
 const MIB = 2 ** 20;
 
-/** The limits that the kernel keeps. Of the disk it can limit only each file: `watchDisk` keeps the sum. */
+/** The limits that the kernel enforces. It can limit only the size of each file, so `watchDisk` enforces the total. */
 export const resourcesOf = (limits: ContainerLimits, engine: DockerEngine): Docker.HostConfig => ({
   Memory: limits.memoryMb * MIB,
   MemorySwap: limits.memoryMb * MIB,
@@ -33,21 +33,23 @@ export const resourcesOf = (limits: ContainerLimits, engine: DockerEngine): Dock
   Ulimits: [{ Name: 'fsize', Soft: limits.diskMb * MIB, Hard: limits.diskMb * MIB }],
 });
 
-const LEAST_PAUSE_MS = 1000;
-/** The engine walks every file that the container wrote, so the pause is this many times as long as the walk. */
+const MIN_PAUSE_MS = 1000;
+/**
+ * To measure, the engine visits every file that the container wrote. The pause is this multiple of the time that took.
+ */
 const PAUSE_FACTOR = 20;
-const LONGEST_PAUSE_MS = 10_000;
+const MAX_PAUSE_MS = 10_000;
 
 export interface DiskWatcher {
-  /** It has reached its limit, or has grown since. */
+  /** Called when the container reaches its limit, and whenever it grows after that. */
   onOver(): void;
-  /** It has since grown by the whole limit again. */
+  /** Called when the container has grown by the whole limit again since it first reached the limit. */
   onRunaway(): void;
 }
 
 /**
- * Measures a container from outside until the signal aborts. Engines have a quota of their own only on a few file
- * systems, and not on those that they are installed with.
+ * Polls a container's disk use from outside until the signal aborts. Engines support quotas only on a few file systems,
+ * which do not include their defaults.
  */
 export async function watchDisk(
   handle: Docker.Container,
@@ -55,13 +57,13 @@ export async function watchDisk(
   watcher: DiskWatcher,
   signal: AbortSignal,
 ): Promise<void> {
-  let [pause, last] = [LEAST_PAUSE_MS, 0];
+  let [pause, last] = [MIN_PAUSE_MS, 0];
   let firstOver: number | undefined;
   while (await sleep(pause, true, { signal, ref: false }).catch(() => false)) {
     const began = performance.now();
-    // An engine that is lost is noticed by the container's streams.
+    // Errors are ignored here: a lost engine is detected through the container's streams.
     const bytes = await bytesWritten(handle, signal).catch(() => last);
-    pause = Math.min(LONGEST_PAUSE_MS, Math.max(LEAST_PAUSE_MS, (performance.now() - began) * PAUSE_FACTOR));
+    pause = Math.min(MAX_PAUSE_MS, Math.max(MIN_PAUSE_MS, (performance.now() - began) * PAUSE_FACTOR));
     if (bytes >= diskMb * MIB && bytes > last) {
       if (bytes >= (firstOver ??= bytes) + diskMb * MIB) return watcher.onRunaway();
       watcher.onOver();

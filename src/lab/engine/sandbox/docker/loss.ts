@@ -4,25 +4,28 @@ import { createInterface } from 'node:readline';
 import { addAbortSignal, type Readable } from 'node:stream';
 import type Docker from 'dockerode';
 
-/** The end of a container's streams comes a little before its last events. */
-const EVENTS_MS = 5000;
+/** A container's streams close shortly before its last events are logged. */
+const EVENTS_TIMEOUT_MS = 5000;
 
-/** It died unasked, or runs on with an agent that no longer answers. An engine that has restarted knows of neither. */
+/**
+ * Whether the container died without a signal from the engine, or is still running with an agent that no longer
+ * responds. Returns false after a restart of the engine, which then has no record of either.
+ */
 export async function endedFromWithin(docker: Docker, id: string): Promise<boolean> {
-  const actions = await actionsOf(docker, id);
+  const actions = await containerEvents(docker, id);
   if (actions.some((action) => ['kill', 'stop', 'pause'].includes(action))) return false;
   if (actions.some((action) => action.startsWith('die'))) return true;
-  const asked = docker.getContainer(id).inspect({ abortSignal: AbortSignal.timeout(EVENTS_MS) });
-  return asked.then(
+  const inspection = docker.getContainer(id).inspect({ abortSignal: AbortSignal.timeout(EVENTS_TIMEOUT_MS) });
+  return inspection.then(
     ({ State }) => State.Running,
     () => false,
   );
 }
 
-async function actionsOf(docker: Docker, id: string): Promise<string[]> {
+async function containerEvents(docker: Docker, id: string): Promise<string[]> {
   const actions: string[] = [];
   const done = new AbortController();
-  const timer = setTimeout(() => done.abort(), EVENTS_MS);
+  const timer = setTimeout(() => done.abort(), EVENTS_TIMEOUT_MS);
   try {
     const request = { since: 1, filters: { container: [id] }, abortSignal: done.signal };
     const input = addAbortSignal(done.signal, (await docker.getEvents(request)) as Readable);
@@ -31,7 +34,7 @@ async function actionsOf(docker: Docker, id: string): Promise<string[]> {
       if (actions.at(-1) === 'destroy') break;
     }
   } catch {
-    // What had come by then is all that the engine can say.
+    // Use the events that arrived before the error or the timeout.
   }
   clearTimeout(timer);
   done.abort();

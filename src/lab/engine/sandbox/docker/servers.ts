@@ -20,17 +20,17 @@ export function mongodbImage(): string {
 const APT_PACKAGES = { postgres: 'postgresql', mysql: 'mariadb-server', redis: 'redis-server' };
 
 /** A shell expression for the path of the server's program, which is empty if there is none. */
-const pathOf = (name: ServerName) => `"$(server ${SERVERS[name].programs.join(' ')})"`;
+const programPath = (name: ServerName) => `"$(server ${SERVERS[name].programs.join(' ')})"`;
 
 /** Adds what the base lacks to the script's `$need`. */
 export function serverNeeds(file: HostFile): string {
   const lines = serversOf(file.services).map((name) =>
     name === 'mongodb'
       ? `# From ${mongodbImage()}
-[ -n ${pathOf(name)} ] || mv ${MONGOD.copied} /usr/local/bin/mongod
+[ -n ${programPath(name)} ] || mv ${MONGOD.copied} /usr/local/bin/mongod
 rm -f ${MONGOD.copied}
 mongod --version >/dev/null 2>&1 || need="$need libcurl4 libssl3"`
-      : `[ -n ${pathOf(name)} ] || need="$need ${APT_PACKAGES[name]}"`,
+      : `[ -n ${programPath(name)} ] || need="$need ${APT_PACKAGES[name]}"`,
   );
   const server = `server() (
   PATH="$(ls -dv /usr/lib/postgresql/*/bin 2>/dev/null | tail -n 1):$PATH:/usr/sbin"
@@ -39,11 +39,16 @@ mongod --version >/dev/null 2>&1 || need="$need libcurl4 libssl3"`
   return lines.length ? [server, ...lines].join('\n') : '';
 }
 
-/** Prints `name=version` for each, and their folders as `server_path`. It fails if one does not run. */
+/**
+ * Returns script lines that print `name=version` for each server, and their folders as `server_path`. They fail if a
+ * server does not run.
+ */
 export function serverReport(file: HostFile): string {
   const names = serversOf(file.services);
   return [
-    ...names.map((name) => `${pathOf(name)} --version >&2; echo "${name}=$(number ${pathOf(name)})"`),
-    `echo "server_path=${names.map((name) => `$(dirname ${pathOf(name)})`).join(':')}"`,
+    ...names.map(
+      (name) => `${programPath(name)} --version >&2; echo "${name}=$(number ${programPath(name)})"`,
+    ),
+    `echo "server_path=${names.map((name) => `$(dirname ${programPath(name)})`).join(':')}"`,
   ].join('\n  ');
 }

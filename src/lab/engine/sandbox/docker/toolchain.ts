@@ -15,7 +15,10 @@ import {
 
 const TOOLS = '/opt/bugwalk';
 
-/** Installs only what the base lacks. It needs the script's `number`, and python3 with venv if the host uses Python. */
+/**
+ * Installs only what the base lacks. Needs the script's `number` function, and python3 with venv if the host uses
+ * Python.
+ */
 export function toolchainSteps(file: HostFile): string {
   const managers = managersOf(file).map((wanted) => {
     const { name, range } = wanted;
@@ -32,7 +35,7 @@ function pythonSteps(file: HostFile): string[] {
   const range = file.python ?? '3';
   const line = PYTHON.lineName(lineFor(PYTHON, range) ?? 0);
   const fitting = linesIn(PYTHON, range).filter((minor) => minor < 30);
-  // Debian has one Python. uv can fetch another; if it cannot, Debian's stands in.
+  // Debian has only one Python version. uv can download another; if that fails, Debian's is used instead.
   const other = `case "$(number python3)" in ${fitting.map((minor) => `3.${minor}.*`).join(' | ') || 'none'}) ;; *)
   echo "step: installing Python ${line}" >&3
   { pip_tool uv uv && UV_PYTHON_INSTALL_DIR=${TOOLS}/python UV_PYTHON_BIN_DIR=${TOOLS}/bin UV_HTTP_RETRIES=1 uv python install ${line} &&
@@ -53,7 +56,7 @@ esac`;
   ];
 }
 
-/** Prints `name=version` for each, and the folder that holds Node's headers. */
+/** Returns script lines that print `name=version` for each tool, and the folder that holds Node's headers. */
 export function toolchainReport(file: HostFile): string {
   const names = [...managersOf(file).map(({ name }) => name), ...pythonToolsOf(file)];
   return [

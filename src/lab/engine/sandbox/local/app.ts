@@ -23,7 +23,10 @@ const layerFile = (store: Home, layer: string) => join(store.dir, 'cache', 'laye
 export const objectsDir = (store: Home): string => join(store.dir, 'cache', 'objects');
 export const slotsDir = (store: Home): string => join(store.dir, 'cache', 'copies');
 
-/** A layer's objects are written before it is, and must not be taken for strays meanwhile. */
+/**
+ * Locks the object store. A layer's objects are written before its listing, and must not be evicted as stray files in
+ * between.
+ */
 export const withObjects = <T>(store: Home, signal: AbortSignal, work: () => Promise<T>): Promise<T> =>
   withLease([inFolder(store.dir, 'objects')], signal, work);
 
@@ -38,16 +41,16 @@ export const readLayer = async (store: Home, layer: string): Promise<Layer> =>
 export async function openLocalApp(
   { store, signal }: { store: Store; signal: AbortSignal },
   { family, layer }: AppOptions,
-  envOf: (scratch: string) => Promise<Record<string, string>>,
+  makeEnv: (scratch: string) => Promise<Record<string, string>>,
 ): Promise<LocalSandbox & AppSandbox> {
   const files = layer ? await readLayer(store, layer) : EMPTY;
   const scratch = await makeTempFolder(store);
   let sandbox: LocalApp | undefined;
   try {
-    const env = await envOf(scratch.place);
+    const env = await makeEnv(scratch.place);
     const { slot, release } = await freeSlot(store, family);
     sandbox = new LocalApp(store, scratch, env, slot, release, files, signal);
-    // A killed lab lets go of its slot at once, while its app lives on there and may write into this copy.
+    // A killed lab releases its slot at once, but its app may still be running there and could write into this copy.
     await removeLocalLeftovers(store);
     await slot.restore(files, [objectsDir(store)]);
     return sandbox;
@@ -57,11 +60,11 @@ export async function openLocalApp(
   }
 }
 
-/** The first that is free, so a family that one sandbox uses at a time always has the same path. */
+/** Takes the first free slot, so that a family used by one sandbox at a time always gets the same path. */
 async function freeSlot(store: Store, family: string): Promise<{ slot: Slot; release: Release }> {
   const slots = slotsDir(store);
   await mkdir(slots, { recursive: true });
-  // Node looks upward for a package.json, and must not find one that lies around the workspace.
+  // Node searches parent folders for a package.json, and must not find one outside the workspace.
   await writeFile(join(slots, 'package.json'), '{}\n', { flag: 'wx' }).catch(() => undefined);
   for (let index = 0; ; index++) {
     const name = `bw${keyOf(family, index)}`.slice(0, PLACEHOLDER.length);
@@ -121,7 +124,7 @@ class LocalApp extends LocalSandbox implements AppSandbox {
   override async destroy(): Promise<void> {
     try {
       await super.destroy();
-      this.slot.leave();
+      this.slot.saveRecord();
     } finally {
       this.release();
     }

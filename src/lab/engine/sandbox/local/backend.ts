@@ -59,8 +59,8 @@ export async function localBackend(job: RunningJob, file: HostFile): Promise<Bac
     ...Object.fromEntries([...servers].map(([name, { version }]) => [name, version])),
   };
 
-  async function installing(scratch: string): Promise<Record<string, string>> {
-    // What an install leaves in its home is no part of the app.
+  async function installEnv(scratch: string): Promise<Record<string, string>> {
+    // Files that an install writes to HOME are not part of the app.
     const HOME = join(scratch, 'root', 'home');
     const downloads = join(store.dir, 'cache', 'downloads');
     return { ...env, ...(await installEnvironment(downloads, toolchain.versions, { PATH, scratch })), HOME };
@@ -74,7 +74,7 @@ export async function localBackend(job: RunningJob, file: HostFile): Promise<Bac
     hasLayer: holdingLayers(job, (layer) => hasLocalLayer(store, layer)),
     dropLayer: (layer) => dropLocalLayer(store, layer),
     async openApp(options) {
-      if (options.network) return openLocalApp(job, options, installing);
+      if (options.network) return openLocalApp(job, options, installEnv);
       const sandbox = await openLocalApp(job, options, () => Promise.resolve(env));
       return isolate(
         sandbox,

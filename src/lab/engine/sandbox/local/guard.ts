@@ -59,8 +59,8 @@ const PTH_LINE =
   "import os, sys; 'BUGWALK_GUARD' in os.environ and sys.path.insert(0, os.environ['BUGWALK_GUARD'])\n";
 
 /**
- * For a system with no network namespaces. Every Node and Python process loads code that keeps its listeners on
- * loopback, refuses connections to what is not the copy's own, and leads standard ports to the copy's services.
+ * Restricts the network on systems without network namespaces. Every Node and Python process preloads code that binds
+ * listeners to loopback, refuses connections outside the copy, and redirects standard ports to the copy's services.
  */
 export class NetworkGuard implements Network {
   private constructor(
@@ -72,7 +72,7 @@ export class NetworkGuard implements Network {
   static async open(options: GuardOptions): Promise<NetworkGuard> {
     const { place, root, ports } = options;
     const dir = join(place, 'guard');
-    const redirects = redirectsOf(options);
+    const redirects = portRedirects(options);
     const given = [ports?.app ?? [], Object.values(redirects)].flat();
     const settings: GuardSettings = {
       ports: { ...Object.fromEntries(given.map((port) => [port, port])), ...redirects },
@@ -86,13 +86,13 @@ export class NetworkGuard implements Network {
     for (const name of ['sitecustomize.py', 'owns-port.sh'])
       await writeFile(join(dir, name), await resource(name));
     await writeFile(join(dir, 'bin', 'node'), await resource('node.sh'), { mode: 0o755 });
-    await coverClients(dir, options.path);
-    await coverVirtualEnvironments(join(root, 'app'));
+    await shimClients(dir, options.path);
+    await guardVirtualEnvironments(join(root, 'app'));
     return new NetworkGuard(dir, redirects);
   }
 
   enter(launch: Launch): Launch {
-    // Drivers in native code, such as Prisma's, are out of the guard's sight but mostly read their URL from here.
+    // The guard cannot intercept native drivers such as Prisma's, but most of them read their URL from the environment.
     const redirected = (value: string) =>
       value.replace(LOCAL_ADDRESS, (whole, port: string) =>
         port in this.redirects ? `127.0.0.1:${this.redirects[Number(port)]}` : whole,
@@ -101,7 +101,7 @@ export class NetworkGuard implements Network {
       Object.entries(launch.env).map(([name, value]) => [name, redirected(value)]),
     );
     const preload = nodeOption('require', join(this.dir, 'network-guard.cjs'));
-    const before = (own: string, name: string, separator: string) =>
+    const prepend = (own: string, name: string, separator: string) =>
       env[name] ? `${own}${separator}${env[name]}` : own;
     return {
       ...launch,
@@ -109,9 +109,9 @@ export class NetworkGuard implements Network {
         ...env,
         BUGWALK_GUARD: this.dir,
         BUGWALK_GUARD_OPTION: preload,
-        NODE_OPTIONS: before(preload, 'NODE_OPTIONS', ' '),
-        PYTHONPATH: before(this.dir, 'PYTHONPATH', delimiter),
-        PATH: before(join(this.dir, 'bin'), 'PATH', delimiter),
+        NODE_OPTIONS: prepend(preload, 'NODE_OPTIONS', ' '),
+        PYTHONPATH: prepend(this.dir, 'PYTHONPATH', delimiter),
+        PATH: prepend(join(this.dir, 'bin'), 'PATH', delimiter),
       },
     };
   }
@@ -126,8 +126,8 @@ export class NetworkGuard implements Network {
 
 const quoted = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
 
-/** Only those that are installed get a shim, so that a script which looks for one gets a true answer. */
-async function coverClients(dir: string, path: string): Promise<void> {
+/** Only installed clients get a shim, so that a script that checks for a client gets the true answer. */
+async function shimClients(dir: string, path: string): Promise<void> {
   const router = [process.execPath, join(dir, 'client-guard.cjs')].map(quoted).join(' ');
   for (const [service, names] of Object.entries(CLIENTS)) {
     for (const name of names) {
@@ -144,7 +144,7 @@ async function coverClients(dir: string, path: string): Promise<void> {
   }
 }
 
-async function coverVirtualEnvironments(app: string): Promise<void> {
+async function guardVirtualEnvironments(app: string): Promise<void> {
   for (const lib of ['', ...listFolderSync(app)].map((folder) => join(app, folder, '.venv', 'lib'))) {
     for (const python of listFolderSync(lib).filter((name) =>
       listFolderSync(join(lib, name)).includes('site-packages'),
@@ -153,8 +153,8 @@ async function coverVirtualEnvironments(app: string): Promise<void> {
   }
 }
 
-/** The copy's own port for each standard port of its services. */
-function redirectsOf({ ports, services }: GuardOptions): Record<number, number> {
+/** Maps each standard port of the copy's services to the port that the service really uses. */
+function portRedirects({ ports, services }: GuardOptions): Record<number, number> {
   if (!ports) return {};
   return Object.fromEntries(
     portNamesOf(services).flatMap((name) =>

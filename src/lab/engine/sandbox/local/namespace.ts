@@ -17,12 +17,14 @@ const PROGRAMS = ['unshare', 'nsenter', 'mount', 'ip'];
 const searchPath = () => [...userPath(), '/usr/bin', '/bin', '/usr/sbin', '/sbin'].join(delimiter);
 const isRoot = () => process.getuid?.() === 0;
 
-/** An ordinary user needs a user namespace too, and stays itself there, since PostgreSQL refuses to run as root. */
+/**
+ * A non-root user also needs a user namespace, and keeps the same uid in it, because PostgreSQL refuses to run as root.
+ */
 const unshareFlags = () => ['--net', '--mount', ...(isRoot() ? [] : ['--map-current-user', '--keep-caps'])];
 
 /**
- * Chromium tells pages that they are offline unless there is an interface besides loopback, and some apps look for
- * one. This one has an address that is reserved for documentation, and leads nowhere.
+ * Chromium tells pages that they are offline unless there is an interface besides loopback, and some apps look for one.
+ * This dummy interface has an address reserved for documentation, and is connected to nothing.
  */
 const UNCONNECTED_INTERFACE = `link add eth0 type veth peer name eth0-peer
 link set eth0 addrgenmode none
@@ -31,7 +33,10 @@ address add 198.51.100.1/32 dev eth0
 link set eth0-peer up
 link set eth0 up`;
 
-/** Its arguments are an fstab and the holder's command. A socket may be gone by the time that it is mounted over. */
+/**
+ * The script's arguments are an fstab and the holder's command. Mount errors are ignored, because a socket may be gone
+ * by then.
+ */
 const SET_UP = `ip link set lo up || exit
 echo '${UNCONNECTED_INTERFACE}' | ip -force -batch -
 echo 0 >/proc/sys/net/ipv4/ip_unprivileged_port_start
@@ -40,7 +45,7 @@ shift
 exec "$@"`;
 
 /** Entering a mount namespace moves a process to `/`. */
-const IN_FOLDER = 'cd "$0" && unset OLDPWD && exec "$@"';
+const RESTORE_CWD = 'cd "$0" && unset OLDPWD && exec "$@"';
 
 async function tryNamespace(): Promise<string | undefined> {
   if (process.platform !== 'linux') return 'only Linux has network namespaces';
@@ -55,17 +60,20 @@ async function tryNamespace(): Promise<string | undefined> {
   );
 }
 
-let tried: Promise<string | undefined> | undefined;
+let supportCheck: Promise<string | undefined> | undefined;
 
-/** Why local copies share the machine's network here, or nothing if each can have its own. */
+/** Returns why local copies must share the machine's network, or undefined if each can have its own. */
 export async function whyNetworkIsShared(): Promise<string | undefined> {
   const asked = process.env.BUGWALK_NETWORK;
   if (asked === 'shared') return 'BUGWALK_NETWORK is shared';
   if (asked) throw new InputError(`BUGWALK_NETWORK is ${asked}. Set it to shared, or unset it.`);
-  return (tried ??= tryNamespace());
+  return (supportCheck ??= tryNamespace());
 }
 
-/** A Linux network namespace with no way out, and a mount namespace in which the machine's unix sockets are covered. */
+/**
+ * An isolated Linux network namespace, with a mount namespace that hides the machine's unix sockets. A holder process
+ * keeps both alive.
+ */
 export class Namespace implements Network {
   private readonly nsenter = which.sync('nsenter', { path: searchPath() });
   private readonly waiting = new Map<number, { resolve(socket: Socket): void; reject(error: Error): void }>();
@@ -82,17 +90,17 @@ export class Namespace implements Network {
       if (error) waiter?.reject(new Error(error));
       else waiter?.resolve(socket?.on('error', () => undefined) as Socket);
     });
-    const lose = () => {
+    const markLost = () => {
       this.lost ??= new MachineFailure(
         `A copy's network was lost. Something may have killed the process bugwalk-network.${lastLines(stderr.bytes())}`,
       );
       for (const waiter of this.waiting.values()) waiter.reject(this.lost);
       this.waiting.clear();
     };
-    holder.on('error', lose).on('exit', lose);
+    holder.on('error', markLost).on('exit', markLost);
   }
 
-  /** `folder` is a place for files that are needed only until this answers. */
+  /** `folder` holds temporary files, which are needed only until this call returns. */
   static async open(folder: string): Promise<Namespace> {
     const [fstab, script] = [join(folder, 'fstab'), join(folder, 'network-holder.cjs')];
     await writeFile(fstab, fstabHidingSockets());
@@ -104,7 +112,7 @@ export class Namespace implements Network {
         cwd: '/',
         env: { PATH: searchPath(), ELECTRON_RUN_AS_NODE: '1' },
         stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
-        // Ctrl-C must leave it to the lab, which ends the copy first.
+        // Ctrl-C must not kill the holder: the lab stops the copy first, and then the holder.
         detached: true,
       },
     );
@@ -113,7 +121,7 @@ export class Namespace implements Network {
     return namespace;
   }
 
-  /** For one more sandbox, which must release it. */
+  /** Adds a user of this namespace. That sandbox must call `release`. */
   share(): this {
     this.users++;
     return this;
@@ -125,7 +133,7 @@ export class Namespace implements Network {
     const { program, args, uid, ...rest } = launch;
     const user = uid === undefined ? [] : [`--setuid=${uid}`, `--setgid=${uid}`];
     const flags = ['--net', '--mount', ...(isRoot() ? user : ['--user', '--preserve-credentials'])];
-    const command = ['/bin/sh', '-c', IN_FOLDER, rest.cwd, program, ...args];
+    const command = ['/bin/sh', '-c', RESTORE_CWD, rest.cwd, program, ...args];
     return { ...rest, program: this.nsenter, args: [`--target=${this.holder.pid}`, ...flags, ...command] };
   }
 
@@ -136,7 +144,7 @@ export class Namespace implements Network {
     return this.replyTo(request.id);
   }
 
-  /** Throws if it was lost before: an app that could not be reached proves nothing. */
+  /** Throws if the namespace was lost earlier, because an app that could not be reached proves nothing. */
   release(): void {
     if (--this.users === 0) this.holder.kill('SIGKILL');
     if (this.lost) throw this.lost;

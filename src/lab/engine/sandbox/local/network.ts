@@ -1,9 +1,9 @@
 import type { Duplex } from 'node:stream';
 import type { Launch } from '../box.ts';
 
-/** What keeps a local sandbox from the machine's network. */
+/** Isolates a local sandbox from the machine's network. */
 export interface Network {
-  /** Changes how a process starts, so that it runs inside. */
+  /** Changes how a process starts, so that it runs inside this network. */
   enter(launch: Launch): Launch;
   /** Absent if the sandbox's loopback is the machine's. */
   connect?(port: number): Promise<Duplex>;
@@ -13,7 +13,7 @@ export interface Network {
   release(): void;
 }
 
-/** For a network that is gone: the command ends at once, as one that was killed. */
+/** Replaces a command whose network is gone with one that exits at once, as if it had been killed. */
 export const neverStart = ({ cwd, env }: Launch): Launch => ({
   program: '/bin/sh',
   args: ['-c', 'exit 137'],

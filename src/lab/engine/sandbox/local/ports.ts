@@ -7,29 +7,34 @@ import type { Ports } from '../sandbox.ts';
 /** Below the ranges from which systems pick ports for outgoing connections. */
 const FREE_RANGE = [20_000, 32_000] as const;
 
-/** Even in a network of its own a copy gets a port by chance, so that a reply which quotes it is seen to vary. */
+/**
+ * Picks a random port. Copies with a private network get one too, so that a reply containing the port is recognised as
+ * varying.
+ */
 export function anyPortBut(others: number[]): number {
   const port = randomInt(...FREE_RANGE);
   return [...others, STANDARD_PORTS.mongodb].includes(port) ? anyPortBut(others) : port;
 }
 
-/** For copies that share the machine's loopback, where those with fixed ports take turns. */
+/**
+ * Leases ports for a copy that shares the machine's loopback. Copies that need the same fixed port run one at a time.
+ */
 export async function holdSharedPorts(
   fixed: { app?: number; others: number[] },
   names: ServiceName[] | undefined,
   signal: AbortSignal,
-  /** Ends the apps of labs that were killed, which keep their ports but not their leases. */
+  /** Kills the apps left by killed labs, which still listen on ports whose leases have ended. */
   endOrphans: () => Promise<void>,
 ): Promise<Ports> {
   const held: Release[] = [];
-  const release = () => held.splice(0).forEach((letGo) => letGo());
+  const release = () => held.splice(0).forEach((releasePort) => releasePort());
 
   async function anyFree(): Promise<number> {
     for (;;) {
       const port = anyPortBut([]);
-      const letGo = await tryLease(`port ${port}`);
-      if (letGo) held.push(letGo);
-      if (letGo && !(await isTaken(port))) return port;
+      const releasePort = await tryLease(`port ${port}`);
+      if (releasePort) held.push(releasePort);
+      if (releasePort && !(await isTaken(port))) return port;
     }
   }
 

@@ -15,7 +15,7 @@ import { Box, type BoxOptions, type Launch } from '../box.ts';
 import type { Sandbox } from '../sandbox.ts';
 import { neverStart, type Network } from './network.ts';
 
-/** A sandbox's folder for temporary files. Its path is short, because Chromium puts sockets in it. */
+/** Creates a sandbox's temporary folder. The path must be short, because Chromium puts unix sockets in it. */
 export async function makeTempFolder(store: Store, uid?: number): Promise<Leftover> {
   const id = randomId();
   const scratch: Leftover = { id, sandbox: 'local', place: join(await realpath(tmpdir()), `bugwalk-${id}`) };
@@ -38,7 +38,10 @@ export async function removeScratch(store: Store, { id, place }: Leftover): Prom
   await forgetLeftover(store, id);
 }
 
-/** Removes the local sandboxes of dead processes. One that will not go keeps its row, and shuts nobody out. */
+/**
+ * Removes the local sandboxes of dead lab processes. If one cannot be removed, its record stays for a later try, and no
+ * job is blocked.
+ */
 export async function removeLocalLeftovers(store: Store): Promise<void> {
   for (const leftover of await orphanedLeftovers(store))
     if (leftover.sandbox === 'local') await removeScratch(store, leftover).catch(() => undefined);
@@ -50,9 +53,14 @@ const RELEASED: Network = {
   release: () => undefined,
 };
 
-/** Processes of this machine in a folder of their own, with none of the lab's environment. No security boundary. */
+/**
+ * Runs local processes in their own folder, without the lab's environment variables. This is not a security boundary.
+ */
 export class LocalSandbox extends Box implements Sandbox {
-  /** Without one it has the machine's network, as an install needs. It is released with the sandbox. */
+  /**
+   * If undefined, the sandbox uses the machine's network, as an install needs to. Released when the sandbox is
+   * destroyed.
+   */
   network: Network | undefined;
 
   constructor(
