@@ -53,9 +53,9 @@ test('a pasted issue becomes a pinned red check by rules alone, and with a fix a
   const withFix = (patch) => lab.run(['reproduce', dir, '--fix', fileOf(patch, 'fix.patch')]);
   expect((await withFix(fixTo('query.trimEnd()'))).json.outcome).toBe('fix_refused');
   expect(existsSync(join(dir, 'host'))).toBe(false);
-  edit(check, (text) => text.replace('["pear"]', '[]'));
+  edit(check, (text) => text.replace("['pear']", '[]'));
   expect((await withFix(RIGHT_FIX)).json.error).toContain('is pinned');
-  edit(check, (text) => text.replace('toEqual([])', 'toEqual(["pear"])').replaceAll('\n', '\r\n'));
+  edit(check, (text) => text.replace('toEqual([])', "toEqual(['pear'])").replaceAll('\n', '\r\n'));
   expect((await withFix(RIGHT_FIX)).json).toMatchObject({
     outcome: 'fixed',
     qualification: { verdict: 'qualified' },

@@ -4,7 +4,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { missingFrom } from '../../src/lab/authoring/reproduce/extract.ts';
 import { LONGEST_REPORT } from '../../src/lab/authoring/reproduce/pasted.ts';
-import { checkCode, draftCode, planByRules } from '../../src/lab/authoring/reproduce/plan.ts';
+import { checkCode, draftCode } from '../../src/lab/authoring/reproduce/plan-code.ts';
+import { planByRules } from '../../src/lab/authoring/reproduce/plan.ts';
 import { readReport } from '../../src/lab/authoring/reproduce/read.ts';
 import { Redactor } from '../../src/lab/authoring/reproduce/redact.ts';
 import { requestsIn } from '../../src/lab/authoring/reproduce/requests.ts';
@@ -85,8 +86,12 @@ async function sentBy(code: string) {
     sent.push([method, url, data]);
     return { status() {}, json() {} };
   };
+  const named = ['get', 'head', 'post', 'put', 'patch', 'delete'].map((name) => [
+    name,
+    (url, options) => fetch(url, { ...options, method: name.toUpperCase() }),
+  ]);
   await runInNewContext(code.replace(/^import .*/, ''), {
-    test: (_, body) => body({ request: { fetch } }),
+    test: (_, body) => body({ request: { fetch, ...Object.fromEntries(named) } }),
     expect: () => ({ toEqual() {}, toBeLessThan() {} }),
     Buffer: { from: (text) => text },
   }).catch((error) => expect(error.message).toBe('This check has no assertion yet.'));

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { treeOf } from '../../src/lab/core/tree/tree.ts';
-import { withInputs } from '../../src/lab/engine/explore/fill.ts';
+import { withInputs } from '../../src/lab/engine/explore/declared-inputs.ts';
 import { near } from '../../src/lab/source/traffic/edges.ts';
 import { AppKnowledge } from '../../src/lab/source/traffic/knowledge.ts';
 import { namedRequests } from '../../src/lab/source/traffic/named.ts';

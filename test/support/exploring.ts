@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { treeOf } from '../../src/lab/core/tree/tree.ts';
 import { explore } from '../../src/lab/engine/explore/explore.ts';
+import { sendInOrder } from '../../src/lab/engine/explore/replayer.ts';
 import { hostOf } from '../../src/lab/source/host/host.ts';
 import { scriptsOf } from '../../src/lab/source/traffic/recorded.ts';
 import { stepOf } from '../../src/lab/source/traffic/script.ts';
@@ -67,17 +68,12 @@ export async function explored(files: Record<string, string>, settings: object =
       await ended;
     }
   }
-  const run = (scripts) =>
-    started({}, async (send) => {
-      const answers = [];
-      for (const script of scripts) answers.push(await send(script));
-      return answers;
-    });
+  const run = (scripts) => started({}, (send) => sendInOrder(send, scripts));
 
   const describe = join(dir, 'described');
   await started({ describe }, (send) => send([{ ...stepOf('GET', '/'), tail: '?bugwalk-describe' }]));
   const [{ routes: running }] = linesOf(describe);
-  const found = await explore({ started, run }, host, { recordings: scriptsOf(served), running, seed: '1' });
+  const found = await explore({ started }, host, { recordings: scriptsOf(served), running, seed: '1' });
   const routes = Object.fromEntries(
     found.traffic.declared.map(({ route, why }) => [route, why ?? 'reached']),
   );

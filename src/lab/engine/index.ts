@@ -8,6 +8,20 @@ export { pinHost, type Pinned } from './baseline/pin.ts';
 export { removeHost } from './baseline/remove-host.ts';
 export { takeBaseline } from './baseline/take.ts';
 export { isAboutPoorBaseline } from './baseline/warnings.ts';
+export type { Expectation, FailureRole, MadeCheck } from './check-writer/made-check.ts';
+export { requestLine, requestText, viewWords } from './check-writer/prose.ts';
+export { replyNames } from './check-writer/reply-names.ts';
+export { ScriptWriter } from './check-writer/script-writer.ts';
+export {
+  assertionCode,
+  specFile,
+  testCode,
+  TOKEN_HELPERS,
+  type HelperFile,
+} from './check-writer/spec-file.ts';
+export { Expression, mapItems, memberAccess } from './check-writer/syntax.ts';
+export { verbatimStep, type VerbatimStep } from './check-writer/verbatim-step.ts';
+export { writeChecks } from './check-writer/write-checks.ts';
 export { assertedIn, NOTHING, type Asserted } from './checks/asserted.ts';
 export { isAssertion, proseTokens, tokens, undeclared } from './checks/declared.ts';
 export { isAnswering, withProbe } from './checks/faults.ts';
@@ -41,30 +55,18 @@ export {
 export { bodyText, isAsset, observe, type ObservedCheck } from './executor/observe.ts';
 export type { CopySpec } from './executor/run-copy.ts';
 export { onCore, runPlan, type PlanOptions } from './executor/run-plan.ts';
-export type { Expectation, FailureRole, MadeCheck } from './explore/check.ts';
-export type { Send } from './explore/compose.ts';
 export { explore, type Explorable, type Explored } from './explore/explore.ts';
-export { leadingTo, leadOf, spread, type Lead } from './explore/lead.ts';
+export { leadingTo, leadOf, sampleByRoute, type Lead } from './explore/lead.ts';
 export { Noise, type Difference } from './explore/noise.ts';
-export { watchSuites, type Watched } from './explore/watch.ts';
-export { namesOf, requestLine, requestText, viewWords } from './explore/words.ts';
-export {
-  call,
-  code,
-  members,
-  replyCode,
-  stringLiteral,
-  tokenHelpers,
-  writeChecks,
-} from './explore/write-checks.ts';
+export { Replayer, type Send } from './explore/replayer.ts';
+export { watchSuites, type Watched } from './explore/watch-suites.ts';
 export { findGuards } from './mutants/guards.ts';
 export {
-  LATER,
+  CLOCK_SHIFT_DAYS,
   mutantCopies,
   MutantCopy,
   reachedBy,
   seenIn,
-  senderTo,
   switchedTo,
   withAbsent,
   type SiteValues,

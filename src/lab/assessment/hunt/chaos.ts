@@ -1,6 +1,6 @@
 // No acknowledged write is lost, and the app recovers, when the network, the app or its database fails.
 import { DATABASES } from '../../../contract/services.ts';
-import { members } from '../../engine/index.ts';
+import { memberAccess } from '../../engine/index.ts';
 import {
   nextId,
   routeOf,
@@ -14,7 +14,7 @@ import { withInput } from './attacks.ts';
 import type { FreeField } from './read-back.ts';
 import { readOf, thingCode, type Resource } from './resources.ts';
 import { hasSteps, lastOf, withAgain, type Suspect } from './suspect.ts';
-import { NO_SERVER_ERROR, type CheckWriter } from './writer.ts';
+import { NO_SERVER_ERROR, type SuspectWriter } from './writer.ts';
 
 const KEPT = 'each write that was acknowledged reads back';
 const MOST_ROUTES = 40;
@@ -33,10 +33,10 @@ export function onResource(host: Host, resource: Resource, changes: [Step, FreeF
   const [first, second] = [lastOf(create), lastOf(two)];
   const reads = [first, second].map((post, at) => readOf(resource, post, nextId(two) + at)) as [Step, Step];
   const script = [...two, ...reads];
-  const isThere = (w: CheckWriter, post: Step) =>
+  const isThere = (w: SuspectWriter, post: Step) =>
     `!!${thingCode(w, resource, post, post === first ? reads[0] : reads[1])}`;
-  const both = (w: CheckWriter) => `[${isThere(w, first)}, ${isThere(w, second)}]`;
-  const written = (w: CheckWriter) => [
+  const both = (w: SuspectWriter) => `[${isThere(w, first)}, ${isThere(w, second)}]`;
+  const written = (w: SuspectWriter) => [
     ...w.upTo(reads[0], first, second),
     `expect(${both(w)}).toEqual([true, true]);`,
   ];
@@ -91,7 +91,7 @@ export function onResource(host: Host, resource: Resource, changes: [Step, FreeF
         'if (isRefused(await before)) return;',
         `const ${w.name(first)} = await json(before);`,
         w.expect(
-          `[...${both(w)}, ${w.name(first)}${members(resource.id)} !== ${w.name(second)}${members(resource.id)}]`,
+          `[...${both(w)}, ${w.name(first)}${memberAccess(resource.id)} !== ${w.name(second)}${memberAccess(resource.id)}]`,
           'toEqual([true, true, true])',
         ),
       ],
@@ -161,10 +161,10 @@ function onUpdate(resource: Resource, update: Step, [one, other]: FreeField[]): 
         script.some((step) => JSON.stringify(step.body) === JSON.stringify(write.body)),
       ) && hasSteps(post, ...writes)(script),
   });
-  const has = (w: CheckWriter, fields: FreeField[]) => [
+  const has = (w: SuspectWriter, fields: FreeField[]) => [
     `const after = ${thingCode(w, resource, post, read)};`,
     w.expect(
-      `[${fields.map(({ field }) => `after${members([field], '?')}`).join(', ')}]`,
+      `[${fields.map(({ field }) => `after${memberAccess([field], '?')}`).join(', ')}]`,
       `toEqual(${w.value(fields.map(({ value }) => value))})`,
     ),
   ];
@@ -213,7 +213,7 @@ export function onRoutes({ examples }: AppKnowledge): Suspect[] {
       lines: (w) => [
         ...w.upTo(),
         `for (const _ of [1, 2]) expect(await outcomeOf(${w.call(w.last)})).${NO_SERVER_ERROR};`,
-        `await inflict('${fault}');`,
+        `await inflict(${w.value(fault)});`,
         `await outcomeOf(${w.call(w.last)});`,
         'await sleep(200);',
         w.expect(`await outcomeOf(${w.call(w.last)}${w.isTrial ? ', 3' : ''})`, NO_SERVER_ERROR),

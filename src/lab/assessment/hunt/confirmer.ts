@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { KINDS, type Finding, type Hunt } from '../../../contract/hunt.ts';
 import { clipped, writeAtomic, type Tree } from '../../core/index.ts';
-import { CopyFailure } from '../../engine/index.ts';
+import { CopyFailure, requestLine, requestText } from '../../engine/index.ts';
 import { isWrite, keeping, shrink, type Script } from '../../source/index.ts';
 import { plainRoute } from './faults.ts';
 import { findingId, worstFirst, type FindingsFolder } from './findings/folder.ts';
@@ -11,7 +11,7 @@ import type { Resender } from './resend.ts';
 import { thrownIn, withoutRoot } from './stack.ts';
 import type { Suspect } from './suspect.ts';
 import type { HuntCheckRunner } from './trials.ts';
-import { checkFiles, CheckWriter } from './writer.ts';
+import { checkFiles, SuspectWriter } from './writer.ts';
 
 /** A check has to fail in each. */
 const ROUNDS = 2;
@@ -191,15 +191,15 @@ function unlessCopyFailure(error: unknown): undefined {
 
 function chargeOf(suspect: Suspect, script: Script): CandidateCheck {
   const { should, symptom, actions, env = 'any' } = suspect;
-  const writer = new CheckWriter(suspect, script, 1, false);
-  const requests = writer.requests.map((text) => clipped(text, 600));
+  const writer = new SuspectWriter(suspect, script, 1, false);
+  const requests = script.map((step) => clipped(requestText(writer, step), 600));
   const isSetUp = script.slice(0, -1).some(isWrite);
   return {
     ...suspect,
     // Two faults of one route are told apart by what is left of its query.
     title:
       KINDS[suspect.kind][0] === 'fuzz' && suspect.title.startsWith(`${plainRoute(script)} `)
-        ? suspect.title.replace(plainRoute(script), () => writer.lastLine)
+        ? suspect.title.replace(plainRoute(script), () => requestLine(writer, writer.last, 60))
         : suspect.title,
     check: { title: should, failsWith: should },
     checks: checkFiles([writer.test(should)]),

@@ -12,7 +12,7 @@ import {
 import type { Resource } from './resources.ts';
 import { lastOf, type Suspect } from './suspect.ts';
 import type { HuntCheckRunner } from './trials.ts';
-import type { CheckWriter } from './writer.ts';
+import type { SuspectWriter } from './writer.ts';
 
 const MOST_SECONDS = 75;
 const SEEN = 'what the crawl saw:';
@@ -69,7 +69,7 @@ export async function crawl(
 function suspectOf({ kind, key, about, impact, trail }: z.infer<typeof Problem>, setUp: Script): Suspect {
   const page = trail.at(-1);
   const script = [...setUp, stepOf('GET', trail[0] ?? '/', nextId(setUp))];
-  const opening = (w: CheckWriter, ...lines: string[]) => [
+  const opening = (w: SuspectWriter, ...lines: string[]) => [
     ...w.upTo(),
     `${/\bwatched\./.test(lines.join()) ? 'const watched = ' : ''}await watch(page, baseURL);`,
     `await follow(page, ${w.value(trail)});`,

@@ -1,5 +1,4 @@
 // What the fuzzer has seen, as suspects.
-import { stringLiteral } from '../../engine/index.ts';
 import {
   Flow,
   Fresh,
@@ -18,7 +17,7 @@ import { MARKUP, SQL_FALSE, SQL_TRUE, UNQUOTED } from './attacks.ts';
 import type { AppFailure } from './fuzz-target.ts';
 import { generalised, thrownIn } from './stack.ts';
 import { lastOf, type Suspect } from './suspect.ts';
-import { NO_SERVER_ERROR, type CheckWriter } from './writer.ts';
+import { NO_SERVER_ERROR, type SuspectWriter } from './writer.ts';
 
 /** How SQLite, PostgreSQL and MySQL say that a statement does not parse. */
 const SQL_ERROR =
@@ -45,10 +44,10 @@ export function suspectOf({ what, script, answer, log }: AppFailure, { tree, fil
       lines: (w) => [
         ...w.upTo(),
         `await outcomeOf(${w.call(w.last)});`,
-        w.expect(`await isUp(request, ${stringLiteral(file.ready)})`, 'toBe(true)'),
+        w.expect(`await isUp(request, ${w.value(file.ready)})`, 'toBe(true)'),
       ],
     };
-  const answers = (w: CheckWriter) => [
+  const answers = (w: SuspectWriter) => [
     ...w.upTo(),
     w.expect(
       `await outcomeOf(${w.call(w.last)}${w.isTrial ? ', 2' : ''})`,
@@ -80,7 +79,7 @@ export function suspectOf({ what, script, answer, log }: AppFailure, { tree, fil
   };
 }
 
-const noSqlError = (w: CheckWriter) =>
+const noSqlError = (w: SuspectWriter) =>
   w.expect(`await (await ${w.call(w.last)}).text()`, `not.toMatch(${SQL_ERROR})`);
 
 const sqlOn = (script: Script) =>

@@ -2,13 +2,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   isAnswering,
-  senderTo,
+  Replayer,
   withProbe,
   type Copy,
   type Explorable,
   type Send,
 } from '../../engine/index.ts';
-import { isStream, routeOf, stepOf, type Answer, type Script, type Sender } from '../../source/index.ts';
+import { isStream, routeOf, stepOf, type Answer, type Script } from '../../source/index.ts';
 
 /** Slower than this is a suspected hang. Its check waits longer. */
 const REPLY_MS = 3000;
@@ -36,8 +36,7 @@ export class FuzzTarget implements Explorable {
   requests = 0;
   /** Routes whose replies never end. A check would wait for them for ever. */
   readonly streams = new Set<string>();
-  private sender: Sender | undefined;
-  private runs = 0;
+  private readonly replayer: Replayer;
   private previous: Script = [];
   private startedAt = 0;
   private startMs = 0;
@@ -45,26 +44,20 @@ export class FuzzTarget implements Explorable {
   constructor(
     private readonly copy: Copy,
     private readonly onTrouble: (trouble: AppFailure) => void,
-  ) {}
+  ) {
+    this.replayer = new Replayer(copy, REPLY_MS);
+  }
 
   async started<T>(_: unknown, work: (send: Send) => Promise<T>): Promise<T> {
     this.close();
     return work(this.send);
   }
 
-  run(scripts: Script[]): Promise<Answer[][]> {
-    return this.started({}, async (send) => {
-      const answers: Answer[][] = [];
-      for (const script of scripts) answers.push(await send(script));
-      return answers;
-    });
-  }
-
   readonly send: Send = async (script) => {
     if (Date.now() > this.until) return [];
-    const sender = (this.sender ??= await this.start());
+    await this.ensureStarted();
     const printed = this.output.length;
-    const answers = await sender.run(script, ++this.runs);
+    const answers = await this.replayer.send(script);
     this.requests += answers.length;
     for (const [at, step] of script.entries())
       if (answers[at] && isStream(answers[at])) this.streams.add(routeOf(step));
@@ -74,8 +67,9 @@ export class FuzzTarget implements Explorable {
       // Its log may come after its reply.
       await sleep(answer.status ? 15 : 200);
       const isDown =
-        sender.hangs || (answers.some(({ status }) => !status) && !(await isAnswering(this.copy, REPLY_MS)));
-      const what = answer.status ? 'error' : sender.hangs ? 'hang' : 'crash';
+        this.replayer.hangs ||
+        (answers.some(({ status }) => !status) && !(await isAnswering(this.copy, REPLY_MS)));
+      const what = answer.status ? 'error' : this.replayer.hangs ? 'hang' : 'crash';
       const { output } = this;
       const log = String(
         output.subarray(
@@ -98,9 +92,9 @@ export class FuzzTarget implements Explorable {
 
   /** The 5xx of a script's last step, if it gets one. It is slower than `send`, so that the log is that step's alone. */
   async examine(script: Script): Promise<AppFailure | undefined> {
-    const sender = (this.sender ??= await this.start());
+    await this.ensureStarted();
     let printed = 0;
-    const answers = await sender.run(script, ++this.runs, async () => {
+    const answers = await this.replayer.send(script, async () => {
       await sleep(SETTLE_MS);
       printed = this.output.length;
     });
@@ -117,7 +111,7 @@ export class FuzzTarget implements Explorable {
   /** The blocks that are new to this start of the app, or its live memory in bytes. Nothing, unless it runs on Node. */
   async ask(what: 'coverage' | 'memory'): Promise<string | undefined> {
     const step = { ...stepOf('GET', this.copy.bench.host.file.ready), headers: { 'x-bugwalk-ask': what } };
-    const [answer] = (await this.sender?.run([step], 0)) ?? [];
+    const [answer] = this.replayer.isConnected ? await this.replayer.send([step]) : [];
     return answer?.headers['x-bugwalk-answer'] as string | undefined;
   }
 
@@ -128,20 +122,17 @@ export class FuzzTarget implements Explorable {
   }
 
   close(): void {
-    this.sender?.close();
-    this.sender = undefined;
+    this.replayer.disconnect();
   }
 
   private get output(): Buffer {
     return this.copy.app?.output() ?? Buffer.alloc(0);
   }
 
-  private async start(): Promise<Sender> {
-    const { copy } = this;
+  private async ensureStarted(): Promise<void> {
+    if (this.replayer.isConnected) return;
     const began = Date.now();
-    await copy.reset();
-    await copy.start({ env: await withProbe(copy) });
+    await this.replayer.restart(() => withProbe(this.copy));
     [this.startedAt, this.startMs, this.previous] = [Date.now(), Date.now() - began, []];
-    return senderTo(copy, REPLY_MS);
   }
 }

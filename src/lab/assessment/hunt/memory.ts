@@ -1,4 +1,5 @@
 // Reads that leave memory behind, and so end the app under a cap.
+import { Expression } from '../../engine/index.ts';
 import { isWrite, nextId, type AppKnowledge, type Host, type Script, type Step } from '../../source/index.ts';
 import type { FuzzTarget } from './fuzz-target.ts';
 import { lastOf, type Suspect } from './suspect.ts';
@@ -43,13 +44,13 @@ export async function memorySuspects(
     if (!(needs(first - warm) <= MOST_REQUESTS)) continue;
     const requests = needs((await bytesAfter(SAMPLE)) - first);
     if (requests <= MOST_REQUESTS)
-      suspects.push(leak(route, script.with(-1, numbered(COUNT)), requests, file.ready));
+      suspects.push(leak(route, script.with(-1, numbered(COUNT)), name, requests, file.ready));
   }
   const isEverywhere = suspects.length > 1 && suspects.length >= routes / 2;
   return isEverywhere ? suspects.map((suspect) => ({ ...suspect, errorSignature: 'memory' })) : suspects;
 }
 
-const leak = (route: string, script: Script, requests: number, ready: string): Suspect => ({
+const leak = (route: string, script: Script, name: string, requests: number, ready: string): Suspect => ({
   kind: 'memory',
   script,
   errorSignature: `memory ${route}`,
@@ -63,7 +64,7 @@ const leak = (route: string, script: Script, requests: number, ready: string): S
     `expect(await inflict('cap memory', ${CAP_MB})).toBe('');`,
     ...w.upTo(),
     `for (let count = 0; count < ${requests}; count++)`,
-    `  if (!/^\\d/.test(await outcomeOf(${w.call(w.last).replace(w.value(COUNT), '`v${count}`')}))) break;`,
+    `  if (!/^\\d/.test(await outcomeOf(${w.call(w.last, { [name]: new Expression('`v${count}`') })}))) break;`,
     w.expect(`await isUp(request, ${w.value(ready)})`, 'toBe(true)'),
   ],
 });

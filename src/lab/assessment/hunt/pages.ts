@@ -1,5 +1,5 @@
 // Pages add up to the whole.
-import { members, type Send } from '../../engine/index.ts';
+import { Expression, memberAccess, type Send } from '../../engine/index.ts';
 import {
   Flow,
   isLeaf,
@@ -145,7 +145,7 @@ async function pagingOf(send: Send, script: Script): Promise<Paging | undefined>
 function addsUp(script: Script, { size, all, at, name, by }: Paging): Suspect {
   const route = routeOf(lastOf(script));
   const items = (body: string) =>
-    `${body}${members(at)}.map((item) => JSON.stringify(item.id ?? item._id ?? item))`;
+    `${body}${memberAccess(at)}.map((item) => JSON.stringify(item.id ?? item._id ?? item))`;
   return {
     kind: 'pages',
     script,
@@ -155,22 +155,25 @@ function addsUp(script: Script, { size, all, at, name, by }: Paging): Suspect {
     symptom: 'Items are missing from the pages, or are on two of them.',
     actions: `The same with \`${size}=${PAGE}\`, page after page by \`${name}\`.`,
     lines(w) {
-      const asking = (query: Record<string, Leaf>) =>
-        w.call({ ...w.last, query: { ...w.last.query, ...query } });
-      const position =
+      const position = new Expression(
         'cursor' in by
           ? `...(after && { ${name}: after })`
-          : `${name}: ${by.step > 1 ? `${by.step} * count` : by.first ? 'count + 1' : 'count'}`;
+          : by.step > 1
+            ? `${by.step} * count`
+            : by.first
+              ? 'count + 1'
+              : 'count',
+      );
       return [
         ...w.upTo(),
-        `const whole = ${items(`(await json(${asking({ [size]: all })}))`)};`,
+        `const whole = ${items(`(await json(${w.call(w.last, { [size]: all })}))`)};`,
         `expect(whole.length).toBeGreaterThan(${PAGE});`,
         'const paged = [];',
         `for (let count = 0${'cursor' in by ? ', after' : ''}; count < ${MOST_PAGES}; count++) {`,
-        `  const body = await json(${asking({ [size]: PAGE, '\0': 0 }).replace(/'\\u0000': 0/, position)});`,
+        `  const body = await json(${w.call(w.last, { [size]: PAGE, [name]: position })});`,
         `  paged.push(...${items('body')});`,
         'cursor' in by
-          ? `  if (!(after = body${members(by.cursor, '?')})) break;`
+          ? `  if (!(after = body${memberAccess(by.cursor, '?')})) break;`
           : `  if ((count + 1) * ${PAGE} >= whole.length) break;`,
         '}',
         w.expect('paged.slice(0, whole.length).sort()', 'toEqual(whole.sort())'),

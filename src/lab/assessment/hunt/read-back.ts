@@ -1,5 +1,5 @@
 // What is written reads back.
-import { members, type Send } from '../../engine/index.ts';
+import { memberAccess, type Send } from '../../engine/index.ts';
 import {
   Flow,
   Fresh,
@@ -82,7 +82,7 @@ function readsBack(
           ]),
       `const after = ${thingCode(w, resource, post, read)};`,
       'expect(after).toBeDefined();',
-      w.expect(`after${members([field])}`, `toEqual(${w.value(bodyOf(w.step(write))[field])})`),
+      w.expect(`after${memberAccess([field])}`, `toEqual(${w.value(bodyOf(w.step(write))[field])})`),
     ],
   };
 }

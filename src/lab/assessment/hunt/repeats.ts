@@ -1,5 +1,5 @@
 // Repeated reads agree, whatever else is read between them.
-import { members, type Send } from '../../engine/index.ts';
+import { mapItems, memberAccess, type Send } from '../../engine/index.ts';
 import {
   isLeaf,
   isNow,
@@ -77,8 +77,11 @@ function agrees(setUp: Script, reads: Script, path: Path): Suspect {
   const place = path.findIndex((key) => typeof key === 'number');
   const value = (body: string) =>
     place < 0
-      ? `${body}${members(path, '?')}`
-      : `${body}${members(path.slice(0, place), '?')}?.map((item) => item${members(path.slice(place + 1), '?')})`;
+      ? `${body}${memberAccess(path, '?')}`
+      : mapItems(
+          body + memberAccess(path.slice(0, place), '?'),
+          (item) => item + memberAccess(path.slice(place + 1), '?'),
+        );
   return {
     kind: 'repeated_read',
     script: [...setUp, ...reads],

@@ -1,5 +1,5 @@
 // The things that the app keeps: how one is made, read and changed.
-import { members, type Send } from '../../engine/index.ts';
+import { memberAccess, type Send } from '../../engine/index.ts';
 import {
   Flow,
   inputsOf,
@@ -18,7 +18,7 @@ import {
   type Step,
 } from '../../source/index.ts';
 import { lastOf, withAgain } from './suspect.ts';
-import type { CheckWriter } from './writer.ts';
+import type { SuspectWriter } from './writer.ts';
 
 const MOST_RESOURCES = 12;
 const ID_NAMES = [/^_?id$/, /^(uuid|key|slug|\w+_?id)$/i];
@@ -63,10 +63,10 @@ export function thingIn(
 }
 
 /** The same as code. It is undefined if the thing is not there. */
-export function thingCode(w: CheckWriter, { at, id, isList }: Resource, post: Step, read: Step): string {
-  const value = `(await bodyOf(${w.call(w.step(read))}))${members(at, '?')}`;
+export function thingCode(w: SuspectWriter, { at, id, isList }: Resource, post: Step, read: Step): string {
+  const value = `(await bodyOf(${w.call(w.step(read))}))${memberAccess(at, '?')}`;
   return isList
-    ? `${value}?.find((item) => item${members(id.slice(-1))} === ${w.value(new Flow(post.id, id))})`
+    ? `${value}?.find((item) => item${memberAccess(id.slice(-1))} === ${w.value(new Flow(post.id, id))})`
     : value;
 }
 

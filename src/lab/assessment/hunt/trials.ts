@@ -3,7 +3,7 @@ import { observe, type Bench } from '../../engine/index.ts';
 import type { Script } from '../../source/index.ts';
 import { assertionIn, onHost } from './findings/rerun.ts';
 import type { Suspect } from './suspect.ts';
-import { checkFiles, CheckWriter } from './writer.ts';
+import { checkFiles, SuspectWriter } from './writer.ts';
 
 /** An app that starts within this gets fresh data for each check. */
 const QUICK_START_MS = 1500;
@@ -70,7 +70,7 @@ export class HuntCheckRunner {
     if (!all.length) return [];
     const titles = all.map(([{ title }], at) => `${at + 1}. ${title}`);
     const tests = all.map(([suspect, script], at) =>
-      new CheckWriter(suspect, script, at + 1, true).test(titles[at] ?? ''),
+      new SuspectWriter(suspect, script, at + 1, true).test(titles[at] ?? ''),
     );
     const between = `test.afterEach(async () => {\n  test.slow();\n  await inflict('${isAfresh ? 'start afresh' : 'revive the app'}');\n});\n`;
     const { bench } = this;

@@ -1,169 +1,146 @@
-// Writes a suspect's check with the walk's writer.
+// Writes a suspect's check. It adds to the engine's writer what only a hunt needs: steps that the app may refuse.
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { packagePath, treeOf, type Tree } from '../../core/index.ts';
+import { treeOf, type Tree } from '../../core/index.ts';
 import {
-  call,
-  code,
-  namesOf,
-  replyCode,
-  requestLine,
-  requestText,
-  stringLiteral,
-  tokenHelpers,
-  type MadeCheck,
+  assertionCode,
+  ScriptWriter,
+  specFile,
+  testCode,
+  TOKEN_HELPERS,
+  type HelperFile,
 } from '../../engine/index.ts';
-import { Flow, inputsOf, stepOf, type Script, type Step, type Value } from '../../source/index.ts';
+import type { Script, Step } from '../../source/index.ts';
 
+/** A matcher for the result of `outcomeOf`. */
 export const NO_SERVER_ERROR = 'toMatch(/^([1-4]\\d\\d|501)$/)';
 
-const HELPERS = {
-  support: ['bodyOf', 'eventually', 'inflict', 'isRefused', 'isUp', 'json', 'outcomeOf', 'sizeOf', 'sleep'],
-  browser: ['brokenLinks', 'follow', 'violationsOn', 'watch'],
-  crawler: ['crawl'],
+const BROWSER_HELPERS: HelperFile = {
+  folder: 'hunt',
+  name: 'browser.ts',
+  functions: ['brokenLinks', 'follow', 'violationsOn', 'watch'],
 };
-/** Restarts, and waiting for what may hang, take longer than a check usually has. */
-const SLOW = /\b(inflict|crawl)\(/;
+const HELPERS: HelperFile[] = [
+  {
+    folder: 'hunt',
+    name: 'support.ts',
+    functions: [
+      'bodyOf',
+      'eventually',
+      'inflict',
+      'isRefused',
+      'isUp',
+      'json',
+      'outcomeOf',
+      'sizeOf',
+      'sleep',
+    ],
+  },
+  BROWSER_HELPERS,
+  { folder: 'hunt', name: 'crawler.ts', functions: ['crawl'], imports: [BROWSER_HELPERS] },
+  TOKEN_HELPERS,
+];
+/** Restarts, and waiting for a request that may hang, take longer than a check is usually given. */
+const SLOW_CALL = /\b(inflict|crawl)\(/;
 
-/** All that a check is written from, beside its script. */
+/** All that a check is written from, besides its script. */
 export interface CheckSpec {
   /** What should happen: the message of the check's own assertion. */
   should: string;
   /** The check's lines, for its script or a shrunk one. */
-  lines(writer: CheckWriter): string[];
-  /** The steps with odd input, which a mended app may refuse. */
+  lines(writer: SuspectWriter): string[];
+  /** The ids of the steps with odd input, which a mended app may refuse. */
   odd?: number[];
   /** Ends with a plain request to the same route. Without it, a route that is gone or locked would pass for mended. */
   control?: Script;
   usesBrowser?: boolean;
 }
 
-export class CheckWriter {
-  private readonly check: MadeCheck;
-  private readonly names: Map<number, string>;
-
+export class SuspectWriter extends ScriptWriter {
   constructor(
-    private readonly suspect: CheckSpec,
-    readonly script: Script,
-    /** Numbers its unique texts. */
+    private readonly spec: CheckSpec,
+    script: Script,
     run: number,
-    /** In a trial, which only sorts out scripts, a check is less patient. */
+    /** A trial only sorts out which scripts fail, so its check waits less, and has no control. */
     readonly isTrial: boolean,
   ) {
-    // A step that uses every other gives each a name.
-    const naming = { ...stepOf('GET', '/', 0), path: script.map(({ id }) => new Flow(id, [])) };
-    this.check = { script: [...script, naming], run, statuses: [], expected: [] };
-    this.names = namesOf(this.check.script);
+    // A redirect may lead off the copy.
+    super(script, { run, followsRedirect: () => false, namesEveryReply: true });
   }
 
-  get last(): Step {
-    return this.script.at(-1) as Step;
-  }
-
-  /** A step as the script now has it. */
+  /** The script's own version of a step, which shrinking may have changed. */
   step({ id }: Step): Step {
     return this.script.find((each) => each.id === id) as Step;
   }
 
-  name({ id }: Step): string {
-    return this.names.get(id) ?? '';
-  }
-
-  /** It follows no redirect, since one may lead off the copy. */
-  call(step: Step): string {
-    return call(step, this.check, '  ', true);
-  }
-
-  value(value: Value | undefined): string {
-    return code(value, this.check, '  ');
-  }
-
-  /** Sends steps in turn. `kept` are those whose replies the check's own lines read. */
+  /** The statements that send steps one after another. `kept` are the steps whose replies the check's own lines read. */
   steps(steps: Script, ...kept: Step[]): string[] {
-    const used = this.script.flatMap(inputsOf).flatMap(([, leaf]) => (leaf instanceof Flow ? leaf.step : []));
     return steps.flatMap((step) => {
-      const [name, isOdd] = [this.name(step), this.suspect.odd?.includes(step.id)];
-      if (step.capture) return `const ${name} = await ${replyCode(step, this.check, '  ', true)};`;
-      const isLogin = !isOdd && this.script.some(({ after }) => after?.includes(step.id));
-      if (isLogin && !used.includes(step.id) && !kept.some(({ id }) => id === step.id))
-        return `expect((await ${this.call(step)}).status()).toBeLessThan(400);`;
-      if (!used.includes(step.id) && !kept.some(({ id }) => id === step.id))
-        return isOdd ? `await outcomeOf(${this.call(step)});` : `await ${this.call(step)};`;
-      if (!isOdd) return `const ${name} = await json(${this.call(step)});`;
-      return [
-        `const ${name}Reply = await ${this.call(step)};`,
-        `if (isRefused(${name}Reply)) return;`,
-        `const ${name} = await json(${name}Reply);`,
-      ];
+      const keepsReply = this.usedReplies.has(step.id) || kept.some(({ id }) => id === step.id);
+      if (step.capture) return this.statement(step, true);
+      if (this.spec.odd?.includes(step.id)) return this.refusable(step, keepsReply);
+      const isLogin = this.script.some(({ after }) => after?.includes(step.id));
+      return isLogin && !keepsReply
+        ? `expect((await ${this.call(step)}).status()).toBeLessThan(400);`
+        : this.statement(step, keepsReply);
     });
   }
 
-  /** The steps before one. */
+  /** The statements that send all steps before this one. */
   upTo(step = this.last, ...kept: Step[]): string[] {
     return this.steps(this.script.slice(0, this.script.indexOf(this.step(step))), ...kept);
   }
 
-  /** The check's own assertion. */
+  /** The check's own assertion. Only its failure shows the bug. */
   expect(actual: string, matcher: string): string {
-    return `expect(${actual}, ${stringLiteral(this.suspect.should)}).${matcher};`;
-  }
-
-  get lastLine(): string {
-    return requestLine(this.check, this.last, 60);
-  }
-
-  /** The requests as a person would read them. */
-  get requests(): string[] {
-    return this.script.map((step) => requestText(this.check, step));
-  }
-
-  private controlLines(): string[] {
-    const { control } = this.suspect;
-    if (!control || this.isTrial) return [];
-    const w = new CheckWriter(
-      { should: 'a plain request still reaches the route', lines: () => [] },
-      control,
-      2,
-      false,
-    );
-    const lines = [...w.upTo(), w.expect(`await outcomeOf(${w.call(w.last)})`, 'not.toMatch(/^40[1345]$/)')];
-    return ['{', ...lines.map((line) => `  ${line.replaceAll('\n', '\n  ')}`), '}'];
+    return assertionCode(actual, this.spec.should, matcher);
   }
 
   test(title: string): string {
-    const own = this.suspect.lines(this);
-    const isSlow = SLOW.test(own.join());
+    const { usesBrowser } = this.spec;
+    const ownLines = this.spec.lines(this);
     const lines = [
-      ...(isSlow ? ['test.slow();'] : []),
-      ...(this.suspect.usesBrowser && /\brequest\./.test(own.join()) ? ['const { request } = page;'] : []),
-      ...own,
+      ...(SLOW_CALL.test(ownLines.join()) ? ['test.slow();'] : []),
+      ...(usesBrowser && /\brequest\./.test(ownLines.join()) ? ['const { request } = page;'] : []),
+      ...ownLines,
       ...this.controlLines(),
     ];
-    const fixtures = this.suspect.usesBrowser ? 'page, baseURL' : 'request';
-    return `test(${stringLiteral(title)}, async ({ ${fixtures} }) => {\n${lines.map((line) => `  ${line}\n`).join('')}});\n`;
+    return testCode(title, lines, usesBrowser ? 'page, baseURL' : 'request');
+  }
+
+  /** If the app refuses a step whose reply is needed, the bug cannot follow, and the check passes. */
+  private refusable(step: Step, keepsReply: boolean): string[] {
+    if (!keepsReply) return [`await outcomeOf(${this.call(step)});`];
+    const name = this.name(step);
+    return [
+      `const ${name}Reply = await ${this.call(step)};`,
+      `if (isRefused(${name}Reply)) return;`,
+      `const ${name} = await json(${name}Reply);`,
+    ];
+  }
+
+  private controlLines(): string[] {
+    const { control } = this.spec;
+    if (!control || this.isTrial) return [];
+    const spec = { should: 'a plain request still reaches the route', lines: () => [] };
+    const writer = new SuspectWriter(spec, control, 2, false);
+    const lines = [
+      ...writer.upTo(),
+      writer.expect(`await outcomeOf(${writer.call(writer.last)})`, 'not.toMatch(/^40[1345]$/)'),
+    ];
+    // In a block, since its variables may have the names of the check's own.
+    return ['{', ...lines.map((line) => `  ${line.replaceAll('\n', '\n  ')}`), '}'];
   }
 }
 
-/** One file of tests, and the helpers that they use. */
+/** One file of tests, and the helper files that they use. */
 export function checkFiles(tests: string[]): Tree {
-  const text = tests.join('\n');
-  const used = Object.entries(HELPERS)
-    .map(([file, names]) => ({
-      file,
-      names: names.filter((name) => new RegExp(`(?<![.\\w])${name}[()]`).test(text)),
-    }))
-    .filter(({ names }) => names.length);
-  const files = new Set(used.flatMap(({ file }) => (file === 'crawler' ? [file, 'browser'] : file)));
-  const imports = used.map(({ file, names }) => `import { ${names.join(', ')} } from './${file}.ts';\n`);
-  const tokens = tokenHelpers(text);
+  const { code, helperFiles } = specFile(tests, { helpers: HELPERS });
   return treeOf({
-    ...tokens.files,
-    'finding.spec.ts': `import { expect, test } from '@playwright/test';\n${imports.join('')}${tokens.line}\n${text}`,
-    ...Object.fromEntries(
-      [...files].map((file) => [`${file}.ts`, readFileSync(packagePath('resources', 'hunt', `${file}.ts`))]),
-    ),
-    // With its own copy of axe, a check keeps its result when the rules change.
-    ...(/\b(violationsOn|crawl)\(/.test(text) && {
+    'finding.spec.ts': code,
+    ...helperFiles,
+    // With its own copy of axe, a check keeps its result when axe's rules change.
+    ...(/\b(violationsOn|crawl)\(/.test(code) && {
       'axe.min.js': readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js')),
     }),
   });

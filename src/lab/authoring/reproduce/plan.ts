@@ -1,15 +1,12 @@
-// A check as data. Code turns it into Playwright, so nothing that a model or a report wrote is ever run.
+// A check as data, which rules or a model make from a report. plan-code.ts turns it into Playwright code.
 import { z } from 'zod';
 import type { BugSignature } from '../../../contract/evidence.ts';
 import { proseTokens } from '../../engine/index.ts';
-import { leavesOf, tryParseJson } from '../../source/index.ts';
+import { Flow, leavesOf } from '../../source/index.ts';
 import { literalsIn, marksOf, statusesIn } from './marks.ts';
 import { besideRequests, reportedJson, requestsIn } from './requests.ts';
 
-export const CHECK_TITLE = 'shows the reported bug';
-export const FAILS_WITH = 'as the report expects';
-
-const Step = z.object({
+export const PlannedRequest = z.object({
   method: z.enum(['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS']),
   url: z
     .string()
@@ -18,9 +15,10 @@ const Step = z.object({
   headers: z.record(z.string(), z.string()).default({}),
   body: z.string().default('').describe('As it is sent'),
 });
+export type PlannedRequest = z.infer<typeof PlannedRequest>;
 
 export const Plan = z.object({
-  steps: z.array(Step).min(1).max(60),
+  steps: z.array(PlannedRequest).min(1).max(60),
   look_at: z.enum(['status', 'json', 'text']).describe("Of the last step's reply"),
   path: z
     .array(z.union([z.string(), z.int()]))
@@ -33,14 +31,22 @@ export const Plan = z.object({
 });
 export type Plan = z.infer<typeof Plan>;
 
-const FLOW = /\{\{(\d+)((?:\.[\w-]+)*)\}\}/g;
+const PLACEHOLDER = /\{\{(\d+)((?:\.[\w-]+)*)\}\}/g;
+
+/** Each placeholder in a request, with its value: `{{2.task.id}}` is `task.id` of the second step's reply. */
+export function placeholdersIn(request: PlannedRequest): Map<string, Flow> {
+  const matches = [...JSON.stringify(request).matchAll(PLACEHOLDER)];
+  return new Map(
+    matches.map(([marker, step, path = '']) => [marker, new Flow(Number(step), path.split('.').slice(1))]),
+  );
+}
 
 /** What is wrong with a plan before it has run. */
 export function planFaults({ steps, look_at, test, value }: Plan, signature: BugSignature): string[] {
   const faults = steps.flatMap((step, index) =>
-    [...JSON.stringify(step).matchAll(FLOW)]
-      .filter(([, number]) => !(Number(number) >= 1 && Number(number) <= index))
-      .map(([flow]) => `Step ${index + 1} uses ${flow}, which is no earlier step's reply.`),
+    [...placeholdersIn(step)]
+      .filter(([, flow]) => !(flow.step >= 1 && flow.step <= index))
+      .map(([marker]) => `Step ${index + 1} uses ${marker}, which is no earlier step's reply.`),
   );
   if (test === 'succeeds' || test === 'is_refused')
     return look_at === 'status' ? faults : [...faults, `\`${test}\` needs \`look_at: status\`.`];
@@ -73,7 +79,7 @@ const FILLER =
  */
 export function planByRules(signature: BugSignature): Plan | undefined {
   const requests = requestsIn(signature.inputs);
-  const steps = z.array(Step).min(1).safeParse(requests).data;
+  const steps = z.array(PlannedRequest).min(1).safeParse(requests).data;
   const lacksBody = requests.some(
     ({ text, method, body }) => !text.startsWith('curl') && method.startsWith('P') && !body,
   );
@@ -105,86 +111,4 @@ export function planByRules(signature: BugSignature): Plan | undefined {
     !/\b(includes?|contains?|like)\b/i.test(prose)
     ? { ...plan, look_at: 'json', test: 'equals', value: json }
     : undefined;
-}
-
-const literal = (value: unknown) => JSON.stringify(value);
-const member = (key: string | number) =>
-  /^[a-z_]\w*$/i.test(String(key)) ? `?.${key}` : `?.[${literal(key)}]`;
-
-/** Text in which `{{1.id}}` stands for a value from the first reply. */
-function textCode(text: string, flows: boolean): string {
-  const parts = flows ? text.split(FLOW) : [text];
-  const codes = parts.map((part, at) => {
-    if (at % 3 === 0) return part || parts.length === 1 ? literal(part) : '';
-    return at % 3 === 1
-      ? `String((await reply${part}.json())${(parts[at + 1] ?? '').split('.').slice(1).map(member).join('')})`
-      : '';
-  });
-  return codes.filter(Boolean).join(' + ');
-}
-
-function stepCode(
-  { method, url, headers, body }: Plan['steps'][number],
-  index: number,
-  flows: boolean,
-): string {
-  const isTyped = Object.keys(headers).some((name) => name.toLowerCase() === 'content-type');
-  const all = {
-    ...(!isTyped && tryParseJson(body) !== undefined && { 'content-type': 'application/json' }),
-    ...headers,
-  };
-  const pairs = Object.entries(all).map(([name, value]) => `${literal(name)}: ${textCode(value, flows)}`);
-  const options = [
-    `method: ${literal(method)}`,
-    ...(pairs.length ? [`headers: { ${pairs.join(', ')} }`] : []),
-    // Playwright would put a string that is not JSON in quotes.
-    ...(body ? [`data: Buffer.from(${textCode(body, flows)})`] : []),
-  ];
-  return `  const reply${index + 1} = await request.fetch(${textCode(url, flows)}, {\n${options.map((line) => `    ${line},\n`).join('')}  });`;
-}
-
-function pathCode(from: string, [key, ...rest]: Plan['path']): string {
-  if (key === undefined) return from;
-  return key === '*'
-    ? `${from}?.map((item) => ${pathCode('item', rest)})`
-    : pathCode(from + member(key), rest);
-}
-
-function assertionCode({ steps, look_at, path, test, value }: Plan): string {
-  const reply = `reply${steps.length}`;
-  const subject = {
-    status: `${reply}.status()`,
-    text: `await ${reply}.text()`,
-    json: pathCode(`(await ${reply}.json())`, path),
-  };
-  const expected = tryParseJson(value);
-  const contain = `toContain${typeof expected === 'object' ? 'Equal' : ''}(${literal(expected)})`;
-  const matcher = {
-    equals: `toEqual(${literal(expected)})`,
-    contains: contain,
-    lacks: `not.${contain}`,
-    succeeds: 'toBeLessThan(400)',
-    is_refused: 'toBeGreaterThanOrEqual(400)',
-  }[test];
-  const start = `  expect(${subject[look_at]}, '${FAILS_WITH}')`;
-  return test === 'is_refused' ? `${start}.${matcher};\n${start}.toBeLessThan(500);` : `${start}.${matcher};`;
-}
-
-const file = (lines: string[]) =>
-  `import { expect, test } from '@playwright/test';\n\ntest('${CHECK_TITLE}', async ({ request }) => {\n${lines.join('\n')}\n});\n`;
-
-/** Only a model's plan has flows. In a report, `{{1}}` is text. */
-export const checkCode = (plan: Plan, flows: boolean): string =>
-  file([...plan.steps.map((step, index) => stepCode(step, index, flows)), assertionCode(plan)]);
-
-/** The report's requests, for a person to finish. */
-export function draftCode(signature: BugSignature): string {
-  const steps = requestsIn(signature.inputs).flatMap((request) => Step.safeParse(request).data ?? []);
-  return file([
-    "  // Set up the signature's precondition, and use exactly its inputs. For a browser, take `page`.",
-    ...steps.map((step, index) => stepCode(step, index, false)),
-    '  // Put what should happen in place of the next line, as in',
-    `  // expect(await reply${steps.length || 1}.json(), '${FAILS_WITH}').toEqual(...);`,
-    "  throw new Error('This check has no assertion yet.');",
-  ]);
 }

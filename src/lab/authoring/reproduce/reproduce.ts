@@ -23,7 +23,8 @@ import { CASE_FILE, findHost, pinsOf, rememberCase, unknownHost } from '../../so
 import { hostReference } from '../race/index.ts';
 import { checkByModel } from './author.ts';
 import { missingFrom, signatureByModel } from './extract.ts';
-import { CHECK_TITLE, checkCode, draftCode, FAILS_WITH, planByRules } from './plan.ts';
+import { CHECK_TITLE, checkCode, draftCode, FAILS_WITH } from './plan-code.ts';
+import { planByRules } from './plan.ts';
 import { readReport } from './read.ts';
 import { Redactor } from './redact.ts';
 import { hostToTest } from './trees.ts';

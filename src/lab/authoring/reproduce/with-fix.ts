@@ -2,7 +2,7 @@
 import { parseDocument } from 'yaml';
 import type { Qualification } from '../../../contract/verdict.ts';
 import { decodeText, filterTree, makePatch, treeOf, type RunningJob, type Tree } from '../../core/index.ts';
-import type { SandboxChoice } from '../../engine/index.ts';
+import { ScriptWriter, specFile, testCode, verbatimStep, type SandboxChoice } from '../../engine/index.ts';
 import { prove } from '../../proof/index.ts';
 import { CASE_FILE, caseOf, HOST_FILE, hostOf, type Case, type Host } from '../../source/index.ts';
 
@@ -33,12 +33,9 @@ export async function withFix(
   { dir, kase, host, buggy, fixed, control = 'checks/control.spec.ts' }: Parts,
   options: { sandbox: SandboxChoice; jobs?: number },
 ): Promise<{ qualification: Qualification; added: Tree }> {
-  const code = `import { expect, test } from '@playwright/test';
-
-test('the app answers', async ({ request }) => {
-  await expect(await request.get(${JSON.stringify(host.file.ready)})).toBeOK();
-});
-`;
+  const ready = verbatimStep('GET', host.file.ready);
+  const call = new ScriptWriter([ready]).call(ready);
+  const { code } = specFile([testCode('the app answers', [`await expect(await ${call}).toBeOK();`])]);
   const added = filterTree(
     treeOf({
       [control]: code,

@@ -1,6 +1,6 @@
 // Turns witnesses and controls into checks. The expected values are those seen when all checks run in order on one app.
 import {
-  LATER,
+  CLOCK_SHIFT_DAYS,
   seenIn,
   type Expectation,
   type Explored,
@@ -167,7 +167,7 @@ export async function stabiliseChecks(
   for (let round = 0; round < 4; round++) {
     const scripts = plan.map(({ script }) => script);
     const runs: Answer[][][] = [];
-    for (const days of [0, LATER])
+    for (const days of [0, CLOCK_SHIFT_DAYS])
       runs.push(
         await mutantCopy.run(scripts, { days }),
         await mutantCopy.run(scripts, { days, on, watch: on[0] }),

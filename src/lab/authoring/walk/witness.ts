@@ -1,12 +1,12 @@
 // Varies requests until clean and buggy code answer them differently.
 import {
+  CLOCK_SHIFT_DAYS,
   CopyFailure,
-  LATER,
   leadingTo,
   leadOf,
   reachedBy,
+  sampleByRoute,
   seenIn,
-  spread,
   type Lead,
   type MutantCopy,
 } from '../../engine/index.ts';
@@ -139,7 +139,7 @@ class WitnessSearch {
         batch < 0 ? this.mutator.reread(script) : this.mutator.vary(script, reach.get(number)),
       );
       // Many bugs show in an unchanged request, which needs the least shrinking.
-      const unvaried = batch ? [] : spread(leads, MAX_UNVARIED_LEADS).map(({ script }) => script);
+      const unvaried = batch ? [] : sampleByRoute(leads, MAX_UNVARIED_LEADS).map(({ script }) => script);
       const results = await this.compare([
         ...varied,
         ...unvaried,
@@ -274,7 +274,7 @@ class WitnessSearch {
   private async independentOfClock(results: Comparison[]): Promise<Comparison[]> {
     const later = await this.mutantCopy.run(
       results.map(({ script }) => script),
-      { days: LATER },
+      { days: CLOCK_SHIFT_DAYS },
     );
     return results.filter(
       ({ view, right }, at) =>

@@ -1,6 +1,6 @@
 // Writes a case's report and signature from one witness of each bug, without looking at the bug's code.
 import type { CaseFile } from '../../../contract/case.ts';
-import { namesOf, requestText, viewWords, type Expectation, type MadeCheck } from '../../engine/index.ts';
+import { replyNames, requestText, viewWords, type Expectation, type MadeCheck } from '../../engine/index.ts';
 import { concurrentGroups, jsonText, routeOf, subjectOf, type Step } from '../../source/index.ts';
 
 const lastStep = ({ script }: MadeCheck) => script.at(-1) as Step;
@@ -38,7 +38,7 @@ const CAPTURES = {
 };
 
 function numberedSteps(check: MadeCheck): string {
-  const names = namesOf(check.script);
+  const names = replyNames(check.script);
   return concurrentGroups(check.script)
     .map((group, index) => {
       const replies = group.flatMap(({ id }) => names.get(id) ?? []);

@@ -14,7 +14,7 @@ import {
   type Step,
   type Value,
 } from '../../source/index.ts';
-import type { Send } from './compose.ts';
+import type { Send } from './replayer.ts';
 
 const MOST_RECORDED = 2;
 const MOST_AMENDMENTS = 8;

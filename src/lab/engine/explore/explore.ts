@@ -17,19 +17,21 @@ import {
   type NamedRequest,
   type Recording,
   type SchemaObject,
+  type Script,
   type Step,
 } from '../../source/index.ts';
 import { reachedBy, type MutantCopy } from '../mutants/mutant-copy.ts';
-import { aroundList, effectsOf, filledIn, knownParameters } from './compose.ts';
-import { withInputs } from './fill.ts';
+import { withInputs } from './declared-inputs.ts';
+import { aroundList, effectsOf, filledIn, knownParameters } from './derive-scripts.ts';
 import { findRoutes } from './find-routes.ts';
-import { leadingTo, leadOf, spread, type Lead } from './lead.ts';
+import { leadingTo, leadOf, sampleByRoute, type Lead } from './lead.ts';
 import { Learner } from './learner.ts';
 import { findLogins, type Logins } from './login/login.ts';
 import { LOGIN_PATH, pathOf, SIGNUP_PATH } from './login/session.ts';
 import { Noise } from './noise.ts';
-import { RouteTracker } from './reach.ts';
-import { Visitor } from './visit.ts';
+import { sendInOrder } from './replayer.ts';
+import { RouteTracker } from './route-tracker.ts';
+import { Visitor } from './visitor.ts';
 
 const MOST_RECORDINGS = 600;
 /** Of a query's parameters: for one route, and for all together. */
@@ -50,7 +52,10 @@ export interface Explored {
   share: number;
 }
 
-export type Explorable = Pick<MutantCopy, 'started' | 'run'>;
+export type Explorable = Pick<MutantCopy, 'started'>;
+
+const runOnFreshApp = (app: Explorable, scripts: Script[]) =>
+  app.started({}, (send) => sendInOrder(send, scripts));
 
 export interface ExploreOptions {
   recordings: Recording[];
@@ -89,7 +94,7 @@ export async function explore(rig: Explorable, host: Host, options: ExploreOptio
     const send = reach.watching(unwatched);
     const logins = await findLogins(send, host, routes, options.recordings);
     const isSafe = ({ step, inputs }: NamedRequest) => !endangers(logins, step, inputs);
-    const recordings = spread(
+    const recordings = sampleByRoute(
       options.recordings.filter(({ script }) => !script.some((step) => endangers(logins, step))),
       MOST_RECORDINGS,
     );
@@ -123,10 +128,10 @@ export async function explore(rig: Explorable, host: Host, options: ExploreOptio
 
   tell('Learning which parts of replies are noise');
   const noise = new Noise();
-  const sample = spread(plain, Math.min(MOST_NOISE, NOISE_A_ROUTE * knowledge.examples.size))
+  const sample = sampleByRoute(plain, Math.min(MOST_NOISE, NOISE_A_ROUTE * knowledge.examples.size))
     .map(({ script }) => script)
     .sort((a, b) => Number(a.some(isWrite)) - Number(b.some(isWrite)));
-  const [first, second] = [await rig.run(sample), await rig.run(sample)];
+  const [first, second] = [await runOnFreshApp(rig, sample), await runOnFreshApp(rig, sample)];
   sample.forEach((script, index) => noise.learn(script, first[index] ?? [], second[index] ?? []));
 
   const names = words.names.slice(0, Math.min(MOST_NAMES, MOST_GUESSES / knowledge.examples.size));
@@ -215,9 +220,9 @@ async function widened(
   ) {
     known = sitesReached();
     const varied = Array.from({ length: size }, () =>
-      varier.vary(random.pick(spread(leads, 200))?.script ?? []),
+      varier.vary(random.pick(sampleByRoute(leads, 200))?.script ?? []),
     );
-    for (const [at, answers] of (await rig.run(varied)).entries()) {
+    for (const [at, answers] of (await runOnFreshApp(rig, varied)).entries()) {
       const script = varied[at] ?? [];
       reach.note(script, answers);
       for (const [index, answer] of answers.entries()) {

@@ -15,8 +15,8 @@ import {
   type Recording,
   type Step,
 } from '../../source/index.ts';
-import type { Send } from './compose.ts';
 import { pathOf } from './login/session.ts';
+import type { Send } from './replayer.ts';
 
 const DOCUMENT = /swagger|open-?api|\bdocs?\b|spec|-json$|\/json$/i;
 /** For a document that middleware serves, and so no route. */

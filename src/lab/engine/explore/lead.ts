@@ -29,7 +29,7 @@ export function leadOf(script: Script, answers: Answer[]): Lead {
 }
 
 /** At most so many, in their order, and from every route alike. */
-export function spread<T extends { script: Script }>(items: T[], most: number): T[] {
+export function sampleByRoute<T extends { script: Script }>(items: T[], most: number): T[] {
   const counts = new Map<string, number>();
   const ranked = items.map((item, index) => {
     const route = routeOf(item.script.at(-1) as Step);

@@ -15,8 +15,8 @@ import {
   type Script,
   type Step,
 } from '../../source/index.ts';
-import type { Send } from './compose.ts';
 import { leadOf, type Lead } from './lead.ts';
+import type { Send } from './replayer.ts';
 
 /** Of a body's texts, so many are each tried as the one that must be unique. */
 const MOST_TRIED = 12;

@@ -1,32 +1,30 @@
 import type { Described, Switches } from '../../../runner/protocol.cts';
 import { nodeOption, runnerFile, treeOf, type Tree } from '../../core/index.ts';
-import { Sender, tryParseJson, type Answer, type Script } from '../../source/index.ts';
+import { tryParseJson, type Answer, type Script } from '../../source/index.ts';
 import type { Bench } from '../copy/bench.ts';
 import { withCopy, type Copy } from '../copy/copy.ts';
 import { onCore } from '../executor/run-plan.ts';
+import { Replayer, sendInOrder, type Send } from '../explore/replayer.ts';
 import { httpGet } from '../sandbox/http.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 
 /** Far enough to cross any edge of a day, a week, a month or a year that a reply may depend on. */
-export const LATER = 400;
+export const CLOCK_SHIFT_DAYS = 400;
 
 const LOADED = ['switches.cjs', 'trials.cjs'];
 const FILES = [...LOADED, 'recording.cjs', 'routes.cjs'];
 const DESCRIPTION = 'lab/described.log';
 const [DESCRIBE_MS, DESCRIPTION_BYTES] = [60_000, 64 * 2 ** 20];
 
-/** A sender to a started copy, and to its mailbox if it has one. */
-export function senderTo({ bench, sandbox, port, services }: Copy, replyMs?: number): Sender {
-  const mailbox = services.env.MAILBOX_URL ? services.ports.mailbox : undefined;
-  return new Sender((to) => sandbox.connect(to), { app: port, mailbox }, bench.job.signal, replyMs);
-}
-
 /** A copy whose sites are switches. What it shows picks candidates; only an admission proves them. */
 export class MutantCopy {
-  /** The app that `sendWarm` keeps running. */
-  private warm: { sender: Sender; run: number; switches: string } | undefined;
+  private readonly replayer: Replayer;
+  /** The switches, as JSON, of the app that `sendWarm` keeps running. */
+  private warmSwitches: string | undefined;
 
-  private constructor(readonly copy: Copy) {}
+  private constructor(readonly copy: Copy) {
+    this.replayer = new Replayer(copy);
+  }
 
   static async on(copy: Copy): Promise<MutantCopy> {
     await copy.sandbox.put(
@@ -36,50 +34,45 @@ export class MutantCopy {
     return new MutantCopy(copy);
   }
 
-  /** Fresh data, and these switches for every process that follows. */
+  /** Resets the data, and sets these switches for every process that follows, such as a suite's. */
   async reset(switches: Switches): Promise<void> {
     this.cool();
     await this.copy.reset();
-    this.copy.env.NODE_OPTIONS = LOADED.slice(0, switches.trials ? 2 : 1)
-      .map((name) => nodeOption('require', `${this.copy.sandbox.root}/lab/${name}`))
-      .join(' ');
-    this.copy.env.BUGWALK_SWITCHES = JSON.stringify(switches);
+    Object.assign(this.copy.env, this.environmentFor(switches));
   }
 
-  /** `work` talks to a newly started app. */
-  async started<T>(
-    switches: Switches,
-    work: (send: (script: Script) => Promise<Answer[]>) => Promise<T>,
-  ): Promise<T> {
-    await this.reset(switches);
-    await this.copy.start();
-    const sender = senderTo(this.copy);
-    let run = 0;
-    return work((script) => sender.run(script, ++run)).finally(() => sender.close());
+  /** Restarts the app on fresh data, and lets `work` send scripts to it. */
+  async started<T>(switches: Switches, work: (send: Send) => Promise<T>): Promise<T> {
+    await this.restart(switches);
+    return work((script) => this.replayer.send(script)).finally(() => this.cool());
   }
 
-  /** Sends a script to an app that keeps running, and keeps its data. It is started anew after a crash or a hang. */
+  /** Sends the scripts in order to a newly started app. */
+  run(scripts: Script[], switches: Switches = {}): Promise<Answer[][]> {
+    return this.started(switches, (send) => sendInOrder(send, scripts));
+  }
+
+  /** Sends a script to an app that keeps running, and keeps its data. A crash, a hang or other switches restart it. */
   async sendWarm(script: Script, switches: Switches): Promise<Answer[]> {
-    if (this.warm?.switches !== JSON.stringify(switches)) {
-      await this.reset(switches);
-      await this.copy.start();
-      this.warm = { sender: senderTo(this.copy), run: 0, switches: JSON.stringify(switches) };
+    if (this.warmSwitches !== JSON.stringify(switches)) {
+      await this.restart(switches);
+      this.warmSwitches = JSON.stringify(switches);
     }
-    const answers = await this.warm.sender.run(script, ++this.warm.run);
+    const answers = await this.replayer.send(script);
     if (answers.some(({ status }) => !status)) this.cool();
     return answers;
   }
 
+  /** Drops the connections to the app, so that the next `sendWarm` restarts it. */
   cool(): void {
-    this.warm?.sender.close();
-    this.warm = undefined;
+    this.replayer.disconnect();
+    this.warmSwitches = undefined;
   }
 
   /** Starts the app, and asks it for its routes and for what ran as it loaded. One that is not on Node has none. */
   async describe(): Promise<Described> {
     const { bench, sandbox, port } = this.copy;
-    await this.reset({ describe: `${sandbox.root}/${DESCRIPTION}` });
-    await this.copy.start();
+    await this.restart({ describe: `${sandbox.root}/${DESCRIPTION}` });
     const path = `${bench.host.file.ready.split('?')[0]}?bugwalk-describe`;
     await httpGet(sandbox, port, path, DESCRIBE_MS, bench.job.signal);
     // A proxy in front of the app adds a line of its own.
@@ -93,13 +86,16 @@ export class MutantCopy {
     };
   }
 
-  /** The scripts in order, on a newly started app. */
-  run(scripts: Script[], switches: Switches = {}): Promise<Answer[][]> {
-    return this.started(switches, async (send) => {
-      const answers: Answer[][] = [];
-      for (const script of scripts) answers.push(await send(script));
-      return answers;
-    });
+  private restart(switches: Switches): Promise<void> {
+    this.cool();
+    return this.replayer.restart(() => Object.assign(this.copy.env, this.environmentFor(switches)));
+  }
+
+  private environmentFor(switches: Switches): Record<string, string> {
+    const preloads = LOADED.slice(0, switches.trials ? 2 : 1).map((name) =>
+      nodeOption('require', `${this.copy.sandbox.root}/lab/${name}`),
+    );
+    return { NODE_OPTIONS: preloads.join(' '), BUGWALK_SWITCHES: JSON.stringify(switches) };
   }
 }
 

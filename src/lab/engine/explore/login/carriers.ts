@@ -14,7 +14,7 @@ import {
   type Path,
   type Step,
 } from '../../../source/index.ts';
-import type { Send } from '../compose.ts';
+import type { Send } from '../replayer.ts';
 import { asUser, filled, LOGIN_PATH, pathOf, type LoginAccount, type Session } from './session.ts';
 
 const [MOST_PROBED, MOST_LOCKS] = [60, 3];

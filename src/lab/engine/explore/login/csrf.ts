@@ -8,7 +8,7 @@ import {
   type Path,
   type Step,
 } from '../../../source/index.ts';
-import type { Send } from '../compose.ts';
+import type { Send } from '../replayer.ts';
 import { LOGIN_PATH, pathOf } from './session.ts';
 
 const CSRF = /[cx]srf/i;

@@ -21,7 +21,7 @@ import {
   type Value,
 } from '../../../source/index.ts';
 import { bodiesFor, completed, sendOne, succeeded, type Sent } from '../bodies.ts';
-import type { Send } from '../compose.ts';
+import type { Send } from '../replayer.ts';
 import { NEW_ACCOUNTS, seededAccounts } from './accounts.ts';
 import { carriersOf, findProtected, openingCarrier, type ProtectedRequest } from './carriers.ts';
 import { confirmations, mailStep } from './confirm.ts';

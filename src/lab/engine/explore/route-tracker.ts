@@ -15,10 +15,10 @@ import {
   type Script,
   type Step,
 } from '../../source/index.ts';
-import type { Send } from './compose.ts';
 import { wantsLogin } from './login/carriers.ts';
 import type { Logins } from './login/login.ts';
 import type { Session } from './login/session.ts';
+import type { Send } from './replayer.ts';
 
 const LIMIT_SETTING = /\b[A-Z\d_]*(?:RATE_?LIMIT|THROTTL)[A-Z\d_]*\b/g;
 

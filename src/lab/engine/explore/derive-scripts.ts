@@ -24,8 +24,7 @@ import {
   type Step,
 } from '../../source/index.ts';
 import type { Lead } from './lead.ts';
-
-export type Send = (script: Script) => Promise<Answer[]>;
+import type { Send } from './replayer.ts';
 
 const NAMES_AT_ONCE = 20;
 const MOST_WRITES = 30;
