@@ -1,4 +1,4 @@
-import { bytesOf, cleanWorkspace, type Evicted } from '../lab/api/index.ts';
+import { cleanWorkspace, totalBytes, type Evicted } from '../lab/api/index.ts';
 import { answering, command } from './command.ts';
 import { table } from './output.ts';
 
@@ -8,7 +8,7 @@ const size = (bytes: number) =>
 function cleanText({ removed, freedBytes, keptBytes, silent }: Evicted, dryRun: boolean): string {
   const rows = [...new Set(removed.map(({ kind }) => kind))].map((kind) => {
     const own = removed.filter((each) => each.kind === kind);
-    return [`  ${kind}`, String(own.length), size(bytesOf(own))];
+    return [`  ${kind}`, String(own.length), size(totalBytes(own))];
   });
   return [
     ...(rows.length

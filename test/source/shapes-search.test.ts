@@ -4,12 +4,18 @@ import { describe, expect, test, vi } from 'vitest';
 import { readFolder } from '../../src/lab/core/tree/folder.ts';
 import { treeOf } from '../../src/lab/core/tree/tree.ts';
 import { packagePath } from '../../src/lab/core/util/package.ts';
-import { edited } from '../../src/lab/source/shape/edit.ts';
-import { matchesOf, plainMatchesOf, type Search } from '../../src/lab/source/shape/match.ts';
+import { applyTextEdits } from '../../src/lab/source/shape/edit.ts';
+import { findMatches, findMatchesUnoptimised, type Search } from '../../src/lab/source/shape/match.ts';
 import { searchSites } from '../../src/lab/source/shape/search.ts';
 import { loadShapes } from '../../src/lab/source/shape/shapes.ts';
 import { findSites, sitesOf } from '../../src/lab/source/shape/sites.ts';
-import { faultsIn, parse, parsedSoFar, startOf, type ParsedFile } from '../../src/lab/source/shape/syntax.ts';
+import {
+  countSyntaxErrors,
+  parse,
+  parsedSoFar,
+  startOf,
+  type ParsedFile,
+} from '../../src/lab/source/shape/syntax.ts';
 import { workspace } from '../support/cli.ts';
 import { app } from '../support/hosts.ts';
 
@@ -36,8 +42,8 @@ test.each<[string, (count: number) => string]>([
 
 describe('the short cuts', () => {
   const places = (source: ParsedFile, search: Search) => [
-    matchesOf(source, search).map(startOf),
-    plainMatchesOf(source, search).map(startOf),
+    findMatches(source, search).map(startOf),
+    findMatchesUnoptimised(source, search).map(startOf),
   ];
 
   test('lose no match of a bundled shape, and keep only sites that parse in their whole file', async () => {
@@ -51,7 +57,10 @@ describe('the short cuts', () => {
         expect(quick, `${shape.id} in ${path}`).toEqual(plain);
       }
       for (const site of sites.filter(({ file }) => file === path))
-        expect(faultsIn(parse(path, edited(source.text, { ...site, text: site.wrong }))), site.id).toBe(0);
+        expect(
+          countSyntaxErrors(parse(path, applyTextEdits(source.text, { ...site, text: site.wrong }))),
+          site.id,
+        ).toBe(0);
     }
   });
 

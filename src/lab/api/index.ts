@@ -86,11 +86,11 @@ export {
 } from '../core/index.ts';
 export {
   addHost,
-  bytesOf,
   isAboutPoorBaseline,
   lastLines,
   pinHost,
   removeHost,
+  totalBytes,
   type AddedHost,
   type Evicted,
   type Pinned,

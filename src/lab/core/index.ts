@@ -133,7 +133,7 @@ export {
 export { salvage } from './store/salvage.ts';
 export { databaseFile, openStore, workspaceDir, type Store } from './store/store.ts';
 export { findBrowser, getBrowser, HOW_TO_GET_A_BROWSER, QUIET_FLAGS } from './toolchain/browser.ts';
-export { fallbackOf, managersOf, packageOf } from './toolchain/manager.ts';
+export { fallbackManager, managerPackageSpec, requiredManagers } from './toolchain/manager.ts';
 export { provideServer } from './toolchain/provide-server.ts';
 export { PYTHON_PACKAGES } from './toolchain/python-tools.ts';
 export {
@@ -150,7 +150,7 @@ export {
   isModernYarn,
   needsPython,
   parseFound,
-  pythonToolsOf,
+  requiredPythonTools,
   toolchainVariables,
   type Versions,
 } from './toolchain/variables.ts';

@@ -82,7 +82,7 @@ export {
 } from './sandbox/backends.ts';
 export { Box, type BoxOptions } from './sandbox/box.ts';
 export { evict, holdingLayers, type Evicted } from './sandbox/cache/evict.ts';
-export { bytesOf } from './sandbox/cache/kept.ts';
+export { totalBytes } from './sandbox/cache/kept.ts';
 export { cacheDir } from './sandbox/cache/uses.ts';
 export { AgentConnection, hashesIn } from './sandbox/docker/connection.ts';
 export { Container, imageOf, ROOT, SANDBOX_AGENT } from './sandbox/docker/container.ts';

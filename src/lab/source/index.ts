@@ -62,7 +62,7 @@ export {
 } from './host/registry.ts';
 export { isVendored, scopeOf, SET_UP, sourceGlobs, TESTS, withTests } from './host/scope.ts';
 export { siteOfChange } from './shape/change.ts';
-export { edited, over, type TextEdit } from './shape/edit.ts';
+export { applyTextEdits, replaceNode, type TextEdit } from './shape/edit.ts';
 export { sitesNearestTo, wordStems } from './shape/nearest.ts';
 export { pause } from './shape/pause.ts';
 export { plant } from './shape/plant.ts';
@@ -74,9 +74,9 @@ export { changesIn, findSites, overlap, sitesOf, type ShapeMatcher, type Site } 
 export { recordSources, sourcesOf } from './shape/sources.ts';
 export { strykerSites } from './shape/stryker.ts';
 export {
+  countSyntaxErrors,
   endOf,
   EXPRESSIONS,
-  faultsIn,
   field,
   findKinds,
   FUNCTIONS,
@@ -88,9 +88,9 @@ export {
   parentOf,
   parse,
   partsOf,
+  selfAndAncestors,
   sourceIn,
   startOf,
-  upFrom,
   type Node,
   type ParsedFile,
 } from './shape/syntax.ts';

@@ -24,9 +24,9 @@ import {
   type Lab,
 } from '../../core/index.ts';
 import {
+  applyTextEdits,
   CASE_FILE,
   casePlace,
-  edited,
   findHost,
   findSites,
   hostOfCase,
@@ -76,7 +76,7 @@ async function markedSource(lab: Lab, { tree }: Host, file: string): Promise<Mar
   const shapes = await loadShapes([shapesFolder(lab.dir)]);
   const sites: MarkedSource['sites'] = {};
   for (const site of findSites(tree, (path) => path === file, shapes)) {
-    const written = diffLines(clean, edited(clean, { ...site, text: site.wrong })).filter(
+    const written = diffLines(clean, applyTextEdits(clean, { ...site, text: site.wrong })).filter(
       ({ added }) => added,
     );
     sites[site.id] = {

@@ -3,8 +3,8 @@ import { posix } from 'node:path';
 import type { AuditFinding, AuditRule } from '../../../contract/fix.ts';
 import { changedPaths, type Tree } from '../../core/index.ts';
 import {
+  countSyntaxErrors,
   endOf,
-  faultsIn,
   field,
   findKinds,
   FUNCTIONS,
@@ -13,9 +13,9 @@ import {
   parentOf,
   partsOf,
   resolve,
+  selfAndAncestors,
   sourceIn,
   startOf,
-  upFrom,
   type Host,
   type Node,
 } from '../../source/index.ts';
@@ -60,7 +60,7 @@ export function auditTests({ tree, scope }: Pick<Host, 'tree' | 'scope'>, app: T
 function findingsIn(tree: Tree, file: string, files: Files): AuditFinding[] {
   if (!tree.has(file)) return [];
   const source = sourceIn(tree, file);
-  const hits: Hit[] = source && !faultsIn(source) ? [] : [['not_audited', undefined]];
+  const hits: Hit[] = source && !countSyntaxErrors(source) ? [] : [['not_audited', undefined]];
   if (file.includes('__mocks__/') && files.underTest.includes(file.replace('__mocks__/', '')))
     hits.push(['mocks_code_under_test', undefined]);
   if (source) {
@@ -98,7 +98,7 @@ function assertionHits(test: Node): Hit[] {
   if (!whole.length) return [['asserts_nothing', test]];
   // Chai ends in a property: `expect(spy).to.have.been.called`.
   const textOf = (call: Node) =>
-    (upFrom(call).find((node) => !is(parentOf(node), 'member_expression')) ?? call).text();
+    (selfAndAncestors(call).find((node) => !is(parentOf(node), 'member_expression')) ?? call).text();
   return whole.every((call) => ON_CALLS.test(textOf(call))) ? [['asserts_only_calls', test]] : [];
 }
 
@@ -109,7 +109,7 @@ function handOvers(test: Node, isApp: (call: Node) => boolean): Hit[] {
     const last = steps[at - 1];
     const holder =
       last &&
-      upFrom(last)
+      selfAndAncestors(last)
         .slice(1)
         .find((node) => !is(node, 'await_expression'));
     const kept = is(holder, 'variable_declarator') ? field(holder, 'name') : undefined;

@@ -1,7 +1,7 @@
 import { fileChanges, treeOf } from '../../core/index.ts';
 import {
+  applyTextEdits,
   changesIn,
-  edited,
   parse,
   sitesOf,
   type Node,
@@ -39,7 +39,7 @@ export function turnedBack(pair: FileVersions, shapes: ShapeMatcher[]): Site[] {
   const [before, after] = [spelt(tokensOf(buggy)), spelt(right)];
   const gained = (run: string) => after.split(run).length - before.split(run).length;
   return sitesOf(fixed, changes).filter((site) => {
-    const wrong = tokensOf(parse(fixed.path, edited(fixed.text, { ...site, text: site.wrong })));
+    const wrong = tokensOf(parse(fixed.path, applyTextEdits(fixed.text, { ...site, text: site.wrong })));
     const [head, tail] = sharedEnds(right, wrong);
     const [was, is] = [wrong, right].map((tokens) =>
       spelt(tokens.slice(Math.max(0, head - CONTEXT), tokens.length - tail + CONTEXT)),
@@ -53,6 +53,7 @@ export function roundTrip(pair: FileVersions, shape: ShapeMatcher): Site | undef
   const { buggy, fixed } = pair;
   const code = (source: ParsedFile) => spelt(withoutImports(source));
   return turnedBack(pair, [shape]).find(
-    (site) => code(parse(fixed.path, edited(fixed.text, { ...site, text: site.wrong }))) === code(buggy),
+    (site) =>
+      code(parse(fixed.path, applyTextEdits(fixed.text, { ...site, text: site.wrong }))) === code(buggy),
   );
 }

@@ -1,6 +1,6 @@
 // Turns a fix of one expression into a rule, in which nothing is left that belongs to its app.
 import {
-  edited,
+  applyTextEdits,
   endOf,
   EXPRESSIONS,
   field,
@@ -9,11 +9,11 @@ import {
   isField,
   nodeAround,
   nodesAt,
-  over,
   parentOf,
   partsOf,
+  replaceNode,
+  selfAndAncestors,
   startOf,
-  upFrom,
   type Node,
   type ParsedFile,
   type TextEdit,
@@ -77,7 +77,7 @@ export function propose({ buggy, fixed }: FileVersions): Proposal | undefined {
           [last, last],
         ];
   const rights = anchors
-    .flatMap(([from, to]) => upFrom(nodeAround(fixed.root, from?.start ?? 0, to?.end ?? 0)))
+    .flatMap(([from, to]) => selfAndAncestors(nodeAround(fixed.root, from?.start ?? 0, to?.end ?? 0)))
     .filter((node) => is(node, ...EXPRESSIONS) && !is(node, 'parenthesized_expression'));
   for (const right of rights.sort((a, b) => a.text().length - b.text().length).slice(0, 4)) {
     const from = now.findIndex(({ start }) => start === startOf(right));
@@ -122,7 +122,7 @@ function generalised(right: Node, wrong: Node, library: Set<string>): Proposal |
   const hidden = (node: Node): TextEdit => {
     const name = variables.get(keyOf(node)) ?? `$${LETTERS[variables.size] ?? 'TOO_MANY'}`;
     variables.set(keyOf(node), name);
-    return over(node, name);
+    return replaceNode(node, name);
   };
   const hide = (root: Node, isChosen: (node: Node) => boolean): string | undefined => {
     const walk = (node: Node): (TextEdit | undefined)[] => {
@@ -134,7 +134,7 @@ function generalised(right: Node, wrong: Node, library: Set<string>): Proposal |
     const shifted = edits.flatMap((edit) =>
       edit ? { ...edit, start: edit.start - at, end: edit.end - at } : [],
     );
-    return edits.every(Boolean) ? edited(root.text(), ...shifted) : undefined;
+    return edits.every(Boolean) ? applyTextEdits(root.text(), ...shifted) : undefined;
   };
 
   const fix = hide(wrong, (node) => inRight.has(keyOf(node)));

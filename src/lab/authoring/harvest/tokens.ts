@@ -1,5 +1,5 @@
 // Code without what a formatter or a comment can change.
-import { edited, endOf, findKinds, startOf, type ParsedFile } from '../../source/index.ts';
+import { applyTextEdits, endOf, findKinds, startOf, type ParsedFile } from '../../source/index.ts';
 
 export interface Token {
   text: string;
@@ -23,7 +23,7 @@ export function tokensOf({ text, root }: ParsedFile): Token[] {
     const [start, end] = [startOf(node), endOf(node)];
     return { start, end, text: ' '.repeat(end - start) };
   });
-  return tokensIn(edited(text, ...blanks));
+  return tokensIn(applyTextEdits(text, ...blanks));
 }
 
 /** An import that only the fix needs is tidied away when the bug is planted. */

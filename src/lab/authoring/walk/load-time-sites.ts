@@ -10,9 +10,9 @@ import {
   nameAt,
   nodeAround,
   routeOf,
+  selfAndAncestors,
   sourceIn,
   textIn,
-  upFrom,
   type AppKnowledge,
   type Host,
   type Node,
@@ -30,7 +30,7 @@ function namesAround(site: Site, host: Host, code: string): string[][] {
   const source = sourceIn(host.tree, site.file);
   if (!source) return [];
   const node = nodeAround(source.root, site.start, site.end);
-  const around = upFrom(node);
+  const around = selfAndAncestors(node);
   const variable =
     field(
       around.findLast((each) => is(each, 'variable_declarator')),

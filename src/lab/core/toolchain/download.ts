@@ -7,7 +7,7 @@ import { z } from 'zod';
 import { messageOf } from '../util/errors.ts';
 import { sha256 } from '../util/hash.ts';
 import { NoSuchRelease, type RuntimeSource } from './runtime.ts';
-import { GET_TIMEOUT_MS, outputOf } from './store.ts';
+import { GET_TIMEOUT_MS, runForOutput } from './store.ts';
 import type { Language } from './versions.ts';
 
 /** The timeout for small files such as the index, so that an unreachable source is noticed quickly. */
@@ -36,7 +36,7 @@ export async function condaCreate(
 ): Promise<void> {
   // With --quiet, micromamba does not say why it failed.
   const args = ['create', '--yes', '--prefix', folder, '--override-channels', '-c', 'conda-forge', spec];
-  await outputOf(conda, args, { signal, env: { ...CONDA_TIMEOUTS, ...process.env } });
+  await runForOutput(conda, args, { signal, env: { ...CONDA_TIMEOUTS, ...process.env } });
 }
 
 /** Returns conda-forge as a source for a language, if micromamba, mamba or conda is installed. */
@@ -83,7 +83,10 @@ export const officialNode: RuntimeSource = {
     if (!sums.includes(`${sha256(archive)}  ${name}`)) throw new Error(`${name} does not match its checksum`);
     await mkdir(folder);
     await writeFile(join(folder, name), archive);
-    await outputOf('tar', ['-xzf', name, '--strip-components=1', '--no-same-owner'], { cwd: folder, signal });
+    await runForOutput('tar', ['-xzf', name, '--strip-components=1', '--no-same-owner'], {
+      cwd: folder,
+      signal,
+    });
     await rm(join(folder, name));
   },
 };

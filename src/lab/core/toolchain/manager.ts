@@ -5,7 +5,7 @@ import which from 'which';
 import { z } from 'zod';
 import type { HostFile } from '../../../contract/host.ts';
 import { InputError, MachineError, messageOf } from '../util/errors.ts';
-import { findOrInstall, outputOf, toolsIn, type InstalledTool, type ToolOptions } from './store.ts';
+import { findOrInstall, runForOutput, toolsIn, type InstalledTool, type ToolOptions } from './store.ts';
 import { namesProgram } from './variables.ts';
 
 interface ManagerRequest {
@@ -21,7 +21,7 @@ const Manifest = z.object({
 });
 
 /** Returns the package managers that a host file declares, or uses in a command. */
-export function managersOf(file: HostFile): ManagerRequest[] {
+export function requiredManagers(file: HostFile): ManagerRequest[] {
   const [declared, version] = file.package_manager?.split(/[@+]/) ?? [];
   return (['pnpm', 'yarn'] as const)
     .filter((name) => name === declared || namesProgram(file, name))
@@ -41,7 +41,7 @@ function versionRange(name: ManagerRequest['name'], version: string | undefined)
 }
 
 /** Returns the major version to try if an exact Yarn release was never published to npm's registry. */
-export const fallbackOf = ({ name, range }: ManagerRequest): ManagerRequest | undefined =>
+export const fallbackManager = ({ name, range }: ManagerRequest): ManagerRequest | undefined =>
   name === 'yarn' && range.includes('.') ? { name, range: String(parseInt(range)) } : undefined;
 
 export async function provideManager(
@@ -69,7 +69,7 @@ export async function provideManager(
       (await findOrInstall(toolsDir, name, stored, (folder) => install(folder, wanted, node, options)))
     );
   } catch (error) {
-    const fallback = error instanceof MachineError && fallbackOf(wanted);
+    const fallback = error instanceof MachineError && fallbackManager(wanted);
     if (!fallback) throw error;
     return provideManager(toolsDir, fallback, node, options);
   }
@@ -95,19 +95,19 @@ function holdsOtherNode(folder: string, node: InstalledTool): boolean {
 }
 
 /** Returns the npm package spec for a package manager. */
-export const packageOf = ({ name, range }: ManagerRequest): string =>
+export const managerPackageSpec = ({ name, range }: ManagerRequest): string =>
   `${name === 'yarn' && range !== '1' ? '@yarnpkg/cli-dist' : name}@${range}`;
 
 /** npm runs on the chosen Node, so that it picks a version whose `engines` allows that Node. */
 async function install(folder: string, wanted: ManagerRequest, node: InstalledTool, options: ToolOptions) {
   const { signal } = options;
-  const spec = packageOf(wanted);
+  const spec = managerPackageSpec(wanted);
   const env = { ...process.env, PATH: [node.folder, process.env.PATH].join(delimiter) };
   options.note(`Getting ${spec} with npm. This happens once.`);
   try {
     const flags = ['--global=false', '--engine-strict', '--no-audit', '--no-fund', '--loglevel=error'];
-    await outputOf('npm', ['install', '--prefix', folder, ...flags, spec], { cwd: folder, env, signal });
-    return await outputOf(join(folder, BIN, wanted.name), ['--version'], { cwd: folder, env, signal });
+    await runForOutput('npm', ['install', '--prefix', folder, ...flags, spec], { cwd: folder, env, signal });
+    return await runForOutput(join(folder, BIN, wanted.name), ['--version'], { cwd: folder, env, signal });
   } catch (error) {
     signal.throwIfAborted();
     throw new MachineError(

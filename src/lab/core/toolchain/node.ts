@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import which from 'which';
 import { condaForge, officialNode } from './download.ts';
 import type { Runtime } from './runtime.ts';
-import { outputOf, toolsIn, type InstalledTool } from './store.ts';
+import { runForOutput, toolsIn, type InstalledTool } from './store.ts';
 import { NODE } from './versions.ts';
 
 export const nodeRuntime: Runtime = {
@@ -51,7 +51,7 @@ async function nodesOnPath(signal: AbortSignal): Promise<InstalledTool[]> {
   const programs = which.sync('node', { all: true, nothrow: true }) ?? [];
   for (const program of programs.filter((program) => !nodeByProgram.has(program))) {
     const args = ['-p', 'process.versions.node + "\\n" + process.execPath'];
-    const answer = await outputOf(program, args, { signal, timeout: 30_000 }).catch(() => '');
+    const answer = await runForOutput(program, args, { signal, timeout: 30_000 }).catch(() => '');
     signal.throwIfAborted();
     const [version, path] = answer.split(/\r?\n/);
     if (version && path) nodeByProgram.set(program, { name: 'node', version, folder: dirname(path) });

@@ -7,7 +7,7 @@ import semver from 'semver';
 import { MachineError, messageOf } from '../util/errors.ts';
 import { randomId, shellWord } from '../util/files.ts';
 import { keyOf } from '../util/hash.ts';
-import { findOrInstall, outputOf, toolsIn, type InstalledTool, type ToolOptions } from './store.ts';
+import { findOrInstall, runForOutput, toolsIn, type InstalledTool, type ToolOptions } from './store.ts';
 
 /** Poetry has no setting that replaces PyPI with a mirror, and this plugin adds one. */
 export const PYTHON_PACKAGES = { uv: ['uv'], poetry: ['poetry', 'poetry-plugin-pypi-mirror'] };
@@ -27,10 +27,10 @@ export function providePythonTool(
     const settings = { signal: options.signal, cwd: homedir() };
     options.note(`Getting ${name} with pip. This happens once.`);
     try {
-      await outputOf(programPath(python), ['-m', 'venv', folder], settings);
+      await runForOutput(programPath(python), ['-m', 'venv', folder], settings);
       const install = ['-m', 'pip', 'install', '--quiet', '--no-input', '--no-user', '--retries=1'];
-      await outputOf(join(folder, 'bin/python'), [...install, ...PYTHON_PACKAGES[name]], settings);
-      const output = await outputOf(join(folder, 'bin', name), ['--version'], settings);
+      await runForOutput(join(folder, 'bin/python'), [...install, ...PYTHON_PACKAGES[name]], settings);
+      const output = await runForOutput(join(folder, 'bin', name), ['--version'], settings);
       return semver.coerce(output)?.version ?? '0.0.0';
     } catch (error) {
       options.signal.throwIfAborted();

@@ -5,7 +5,7 @@ import semver from 'semver';
 import which from 'which';
 import { condaForge } from './download.ts';
 import type { Runtime } from './runtime.ts';
-import { listFolderSync, outputOf, toolsIn, type InstalledTool } from './store.ts';
+import { listFolderSync, runForOutput, toolsIn, type InstalledTool } from './store.ts';
 import { PYTHON } from './versions.ts';
 
 const PROGRAM = 'python3';
@@ -66,7 +66,7 @@ async function pythonsOnPath(names: string[], signal: AbortSignal): Promise<Pyth
   const programs = names.flatMap((name) => which.sync(name, { all: true, nothrow: true }) ?? []);
   for (const program of programs.filter((program) => !pythonByProgram.has(program))) {
     const options = { signal, cwd: homedir(), timeout: 30_000 };
-    const answer = await outputOf(program, ['-I', '-c', DESCRIBE_SCRIPT], options).catch(() => '');
+    const answer = await runForOutput(program, ['-I', '-c', DESCRIBE_SCRIPT], options).catch(() => '');
     signal.throwIfAborted();
     const [version, path, venvs] = answer.split(/\r?\n/);
     const tool = version && path && { name: basename(path), version, folder: dirname(path) };

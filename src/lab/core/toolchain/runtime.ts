@@ -5,8 +5,8 @@ import semver from 'semver';
 import { InputError, MachineError, messageOf } from '../util/errors.ts';
 import { writeAtomic } from '../util/files.ts';
 import { keyOf } from '../util/hash.ts';
-import { findOrInstall, outputOf, toolsIn, type InstalledTool, type ToolOptions } from './store.ts';
-import { linesNear, standInNote, type Language } from './versions.ts';
+import { findOrInstall, runForOutput, toolsIn, type InstalledTool, type ToolOptions } from './store.ts';
+import { linesNear, substituteVersionNote, type Language } from './versions.ts';
 
 /** A source is reachable, but lacks the release. After any other failure, the source is not tried again. */
 export class NoSuchRelease extends Error {}
@@ -76,7 +76,7 @@ export async function provideRuntime(
     if (semver.satisfies(tool.version, range)) return tool;
     await writeAtomic(searchStamp, search.failures.join('\n'));
   }
-  options.note(standInNote(runtime, range, tool.version));
+  options.note(substituteVersionNote(runtime, range, tool.version));
   return tool;
 }
 
@@ -126,7 +126,7 @@ class RuntimeSearch {
       try {
         await rm(folder, { recursive: true, force: true });
         await source.fetch(folder, range, line, signal);
-        const output = await outputOf(join(folder, 'bin', program), ['--version'], { signal });
+        const output = await runForOutput(join(folder, 'bin', program), ['--version'], { signal });
         const version = semver.coerce(output)?.version;
         if (version && semver.satisfies(version, range)) return version;
         throw new NoSuchRelease(`it gave ${output}`);

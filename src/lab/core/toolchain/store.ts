@@ -109,7 +109,7 @@ async function removeAbandoned(toolsDir: string): Promise<void> {
 }
 
 /** Runs a program and returns its standard output. If it fails, the error's message is the end of its output. */
-export function outputOf(
+export function runForOutput(
   program: string,
   args: string[],
   options: { signal: AbortSignal; cwd?: string; env?: NodeJS.ProcessEnv; timeout?: number },

@@ -15,11 +15,11 @@ function allCommands(file: HostFile): string {
 export const namesProgram = (file: HostFile, name: string): boolean =>
   new RegExp(`(^|[\\s;&|("'])${name}($|[\\s;&|)"'])`).test(allCommands(file));
 
-export const pythonToolsOf = (file: HostFile) =>
+export const requiredPythonTools = (file: HostFile) =>
   (['uv', 'poetry'] as const).filter((name) => file.python_tools?.includes(name) || namesProgram(file, name));
 
 export const needsPython = (file: HostFile): boolean =>
-  !!file.python || pythonToolsOf(file).length > 0 || namesProgram(file, 'python3?');
+  !!file.python || requiredPythonTools(file).length > 0 || namesProgram(file, 'python3?');
 
 /**
  * Environment variables for every command. They make package managers use the chosen runtimes and install inside the

@@ -60,7 +60,7 @@ export function linesNear(language: Language, range: string): number[] {
   return [...lines.slice(preferred), ...lines.slice(lowest, preferred).reverse()];
 }
 
-export const standInNote = ({ title }: Language, range: string, version: string): string =>
+export const substituteVersionNote = ({ title }: Language, range: string, version: string): string =>
   `${title} ${range} cannot be had here, so copies run on the nearest that can: ${title} ${version}.`;
 
 /**
@@ -76,7 +76,7 @@ export function checkImageVersions(
     const [range, version = '0.0.0'] = [file[language.name], versions[language.name]];
     if (!range || semver.satisfies(version, range)) return [];
     if (linesNear(language, range).includes(language.lineOf(version)))
-      return [standInNote(language, range, version)];
+      return [substituteVersionNote(language, range, version)];
     throw new MachineError(
       `This host needs ${language.title} ${range}, and ${image} has ${version}. Give another as \`image\` in the host file.`,
     );

@@ -128,7 +128,7 @@ export interface Backend {
 /** The assumed memory use of a copy and its test runner, unless the host file gives a limit. */
 const DEFAULT_COPY_MEMORY_MB = 2048;
 
-export const capacityOf = (machine: { cores: number; memoryBytes: number }, file: HostFile): number =>
+export const maxParallelCopies = (machine: { cores: number; memoryBytes: number }, file: HostFile): number =>
   Math.max(
     1,
     Math.min(

@@ -205,7 +205,7 @@ export class Slot {
   }
 }
 
-export const hashesOf = (layer: Layer): Map<string, string> =>
+export const fileHashes = (layer: Layer): Map<string, string> =>
   new Map([...layer].flatMap(([path, entry]) => (entry.kind === 'file' ? [[path, entry.hash]] : [])));
 
 export const objectPath = (dir: string, hash: string): string => join(dir, hash.slice(0, 2), hash);

@@ -3,13 +3,17 @@ import { changedPaths, type Tree } from '../../core/index.ts';
 import { sitesOf, type Site } from './sites.ts';
 import { sourceIn } from './syntax.ts';
 
-/** A bug that someone wrote, as a site. Nothing, unless it lies in one function of one JavaScript or TypeScript file. */
+/**
+ * Converts a hand-written or model-written bug to a site. Returns undefined unless the bug lies within one function of
+ * one JavaScript or TypeScript file.
+ */
 export function siteOfChange(clean: Tree, buggy: Tree): Site | undefined {
   const [path = '', another] = changedPaths(clean, buggy);
   const source = another ? undefined : sourceIn(clean, path);
   if (!source || !buggy.has(path)) return undefined;
 
-  // What the bug left unused and took out must stay, since the right code needs it.
+  // Keep the imports and top-level declarations that the bug's author removed as unused, because the right code needs
+  // them.
   const parts = diffLines(source.text, String(buggy.get(path)?.bytes));
   const isImport = (text = '') => /^import .*\r?\n$/.test(text);
   const wrong = parts

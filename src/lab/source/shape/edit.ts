@@ -6,13 +6,13 @@ import {
   is,
   isField,
   kindOf,
+  memoizeOnKey,
   parentOf,
   partAfter,
   partBefore,
   partsOf,
   previousOf,
   PRIMARIES,
-  remembered,
   startOf,
   type Node,
   type ParsedFile,
@@ -24,68 +24,69 @@ export interface TextEdit {
   text: string;
 }
 
-/** The edits must not overlap. */
-export const edited = (text: string, ...edits: TextEdit[]): string =>
+/** Applies edits to a text. The edits must not overlap. */
+export const applyTextEdits = (text: string, ...edits: TextEdit[]): string =>
   edits
     .toSorted((a, b) => b.start - a.start)
     .reduce((whole, edit) => whole.slice(0, edit.start) + edit.text + whole.slice(edit.end), text);
 
-export const over = (node: Node, text: string): TextEdit => ({
+export const replaceNode = (node: Node, text: string): TextEdit => ({
   start: startOf(node),
   end: endOf(node),
   text,
 });
 
 /** The offset at which each line starts. */
-export const lineStartsOf = remembered(({ text }: ParsedFile) => [
+export const lineStartsOf = memoizeOnKey(({ text }: ParsedFile) => [
   0,
   ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1),
 ]);
-const lineEndOf = remembered(({ text }: ParsedFile) => (text.includes('\r\n') ? '\r\n' : '\n'));
+const lineEnding = memoizeOnKey(({ text }: ParsedFile) => (text.includes('\r\n') ? '\r\n' : '\n'));
 
-/** Counts from 1. */
+/** Returns the number of the line at an offset, counting from 1. */
 export const lineOf = (source: ParsedFile, at: number): number =>
   countWhile(lineStartsOf(source), (start) => start <= at);
 
 export const lineStart = (source: ParsedFile, at: number): number =>
   lineStartsOf(source)[lineOf(source, at) - 1] ?? 0;
 
-/** A line end as the file has them, and the indentation of the line at an offset. */
+/** Returns the file's line ending, followed by the indentation of the line at an offset. */
 export function newLineAt(source: ParsedFile, at: number): string {
   const indent = /^[ \t]*/.exec(source.text.slice(lineStart(source, at), at))?.[0] ?? '';
-  return lineEndOf(source) + indent;
+  return lineEnding(source) + indent;
 }
 
-/** Parents in which an expression stands alone, so that no operator can take part of it. */
-const ROOMY =
+/** Parents that delimit an expression, so that no surrounding operator can bind to a part of it. */
+const DELIMITED_PARENTS =
   /^(?:arguments|array|pair|variable_declarator|return_statement|template_substitution|jsx_expression|parenthesized_expression|arrow_function|spread_element)$/;
 
-/** Puts an expression in another's place, with parentheses where it needs them and nowhere else. */
+/** Replaces an expression, with parentheses only where they are needed. */
 export function replaceExpression(source: ParsedFile, node: Node, text: string): TextEdit {
-  const standing = (place: Node, code: string) =>
-    excerptAfter(source, over(place, code))
+  const parsedAt = (place: Node, code: string) =>
+    excerptAfter(source, replaceNode(place, code))
       .nodesAt(startOf(place), startOf(place) + code.length)
       .find((each) => is(each, ...EXPRESSIONS));
-  const put = standing(node, text);
-  if (!put) return over(node, `(${text})`);
+  const inserted = parsedAt(node, text);
+  if (!inserted) return replaceNode(node, `(${text})`);
 
   const parent = parentOf(node);
-  const [inner] = partsOf(put);
+  const [inner] = partsOf(inserted);
   if (
     inner &&
-    is(put, 'parenthesized_expression') &&
-    ROOMY.test(kindOf(parent)) &&
-    standing(node, inner.text())
+    is(inserted, 'parenthesized_expression') &&
+    DELIMITED_PARENTS.test(kindOf(parent)) &&
+    parsedAt(node, inner.text())
   )
-    return over(node, inner.text());
+    return replaceNode(node, inner.text());
   const wrapped = parent && is(parent, 'parenthesized_expression') && !isCondition(parent);
-  const isBare = is(put, ...PRIMARIES) || (!text.includes('\n') && ROOMY.test(kindOf(parentOf(parent))));
-  return wrapped && isBare && !text.includes('?.') && standing(parent, text)
-    ? over(parent, text)
-    : over(node, text);
+  const isBare =
+    is(inserted, ...PRIMARIES) || (!text.includes('\n') && DELIMITED_PARENTS.test(kindOf(parentOf(parent))));
+  return wrapped && isBare && !text.includes('?.') && parsedAt(parent, text)
+    ? replaceNode(parent, text)
+    : replaceNode(node, text);
 }
 
-/** Parentheses that belong to a statement. */
+/** Whether these parentheses are part of a statement's syntax, as in `if (…)`. */
 export const isCondition = (node: Node): boolean =>
   is(node, 'parenthesized_expression') &&
   (isField(node, 'condition') || is(parentOf(node), 'switch_statement'));
@@ -93,8 +94,8 @@ export const isCondition = (node: Node): boolean =>
 const LISTS = /^(?:arguments|array|object|named_imports|formal_parameters|\w+_pattern|\w+_declaration)$/;
 const BLOCKS = /^(?:program|statement_block|switch_case|switch_default)$/;
 
-/** Takes a statement or an item out of its list, with its comma, its comments and its lines. */
-export function removal(source: ParsedFile, node: Node): TextEdit | undefined {
+/** Returns an edit that removes a statement or list item, together with its comma, its comments and its lines. */
+export function removeNode(source: ParsedFile, node: Node): TextEdit | undefined {
   const { text } = source;
   const parent = parentOf(node);
   const inList = LISTS.test(kindOf(parent));
@@ -112,7 +113,7 @@ export function removal(source: ParsedFile, node: Node): TextEdit | undefined {
   let first = node;
   for (let above = previousOf(first); above; above = previousOf(first)) {
     const touches = above.range().end.line + 1 === first.range().start.line;
-    // What heads a file is about the file.
+    // A comment at the top of a file describes the file, so it stays.
     if (!is(above, 'comment') || !touches || !startsLine(above) || (!before && is(parent, 'program'))) break;
     first = above;
   }
@@ -127,20 +128,20 @@ export function removal(source: ParsedFile, node: Node): TextEdit | undefined {
   return { start, end, text: '' };
 }
 
-/** `now`, with the line breaks that `old` has in the part with which both begin and the part with which both end. */
-export function keepLayout(old: string, now: string): string {
+/** Returns `updated`, but with the whitespace of `old` in the leading and trailing tokens that the two share. */
+export function keepLayout(old: string, updated: string): string {
   const tokens = (text: string) => [...text.matchAll(/[\w$]+|\S/gu)];
-  const [was, will] = [tokens(old), tokens(now)];
-  const most = Math.min(was.length, will.length);
+  const [oldTokens, newTokens] = [tokens(old), tokens(updated)];
+  const max = Math.min(oldTokens.length, newTokens.length);
   let [head, tail] = [0, 0];
-  while (head < most && was[head]?.[0] === will[head]?.[0]) head++;
-  while (head + tail < most && was.at(-1 - tail)?.[0] === will.at(-1 - tail)?.[0]) tail++;
+  while (head < max && oldTokens[head]?.[0] === newTokens[head]?.[0]) head++;
+  while (head + tail < max && oldTokens.at(-1 - tail)?.[0] === newTokens.at(-1 - tail)?.[0]) tail++;
   const middle = (list: RegExpExecArray[]) => {
     const [first, last] = [list[head], list.at(-1 - tail)];
     return first && last && head + tail < list.length
       ? [first.index, last.index + last[0].length]
       : undefined;
   };
-  const [from, to] = [middle(was), middle(will)];
-  return from && to ? old.slice(0, from[0]) + now.slice(to[0], to[1]) + old.slice(from[1]) : now;
+  const [from, to] = [middle(oldTokens), middle(newTokens)];
+  return from && to ? old.slice(0, from[0]) + updated.slice(to[0], to[1]) + old.slice(from[1]) : updated;
 }

@@ -1,10 +1,17 @@
 import type { ShapeFile } from '../../../contract/shape.ts';
-import { edited, keepLayout, newLineAt, removal, replaceExpression, type TextEdit } from './edit.ts';
 import {
+  applyTextEdits,
+  keepLayout,
+  newLineAt,
+  removeNode,
+  replaceExpression,
+  type TextEdit,
+} from './edit.ts';
+import {
+  canonicalNode,
   endOf,
   EXPRESSIONS,
   is,
-  located,
   nodeAround,
   parse,
   partsOf,
@@ -18,13 +25,15 @@ export type ShapeRewrite = Pick<ShapeFile, 'fix' | 'transform'>;
 
 export const VARIABLE = /\$(?:\$\$)?([A-Z][A-Z\d_]*)/g;
 
-export const templateOf = ({ fix }: ShapeRewrite): string => (typeof fix === 'string' ? fix : fix.template);
+export const fixTemplate = ({ fix }: ShapeRewrite): string => (typeof fix === 'string' ? fix : fix.template);
 
-/** The ways to apply a shape's fix to a match. ast-grep's Node binding only finds. */
-export function editsOf(source: ParsedFile, match: Node, shape: ShapeRewrite): TextEdit[] {
+/**
+ * Returns each way to apply a shape's fix to a match. ast-grep's Node binding finds matches, but does not apply fixes.
+ */
+export function editsForMatch(source: ParsedFile, match: Node, shape: ShapeRewrite): TextEdit[] {
   const { fix, transform = {} } = shape;
-  const template = templateOf(shape).trim();
-  if (!template) return [removal(source, located(source, match)) ?? []].flat();
+  const template = fixTemplate(shape).trim();
+  if (!template) return [removeNode(source, canonicalNode(source, match)) ?? []].flat();
 
   function captured(name: string): string {
     const one = match.getMatch(name);
@@ -33,7 +42,7 @@ export function editsOf(source: ParsedFile, match: Node, shape: ShapeRewrite): T
     return first && last ? source.text.slice(startOf(first), endOf(last)) : '';
   }
 
-  // A person slips in one place, so each match of a transform's expression is a change of its own.
+  // A real mistake is made in one place, so each match of a transform's regular expression gives a separate edit.
   let choices: Record<string, string>[] = [{}];
   for (const [name, { replace }] of Object.entries(transform)) {
     choices = choices.flatMap((made) => {
@@ -48,7 +57,7 @@ export function editsOf(source: ParsedFile, match: Node, shape: ShapeRewrite): T
 
   if (!choices.length) return [];
 
-  const node = located(source, match);
+  const node = canonicalNode(source, match);
   const before = typeof fix === 'string' ? null : previousOf(node);
   const expands = typeof fix !== 'string' && before?.matches({ rule: fix.expandStart });
   const [start, end] = [startOf(expands && before ? before : node), endOf(node)];
@@ -57,15 +66,15 @@ export function editsOf(source: ParsedFile, match: Node, shape: ShapeRewrite): T
       .replaceAll('\n', newLineAt(source, start))
       .replace(VARIABLE, (_, name: string) => made[name] ?? captured(name));
     if (expands || !is(match, ...EXPRESSIONS)) return { start, end, text: filled };
-    const kept = is(match, 'object') && inPlace(source, node, filled);
+    const kept = is(match, 'object') && withSameLayout(source, node, filled);
     if (kept) return { start, end, text: kept };
     const isOneCapture = /^\$+\w+$/.test(template);
     return replaceExpression(source, node, isOneCapture ? filled : keepLayout(match.text(), filled));
   });
 }
 
-/** An object that keeps its number of properties keeps its layout too. */
-function inPlace({ path, text }: ParsedFile, object: Node, code: string): string | undefined {
+/** If the new object has as many properties as the old one, returns its code in the old one's layout. */
+function withSameLayout({ path, text }: ParsedFile, object: Node, code: string): string | undefined {
   const other = nodeAround(parse(path, `(${code})`).root, 1, code.length + 1);
   const [old, now] = [partsOf(object), partsOf(other)];
   if (!is(other, 'object') || old.length !== now.length) return undefined;
@@ -75,5 +84,5 @@ function inPlace({ path, text }: ParsedFile, object: Node, code: string): string
     end: endOf(part) - from,
     text: now[index]?.text() ?? '',
   }));
-  return edited(text.slice(from, endOf(object)), ...edits);
+  return applyTextEdits(text.slice(from, endOf(object)), ...edits);
 }

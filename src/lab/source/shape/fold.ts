@@ -1,16 +1,20 @@
-// A formatter puts a list or a short chain on one line once it fits there, so a change that shortens one must too.
-import { lineStart, over, type TextEdit } from './edit.ts';
+// A formatter joins a list or a short call chain onto one line once it fits. A planted change that shortens one must do
+// the same.
+import { lineStart, replaceNode, type TextEdit } from './edit.ts';
 import { endOf, field, findKinds, is, parentOf, startOf, type Node, type ParsedFile } from './syntax.ts';
 
 const KINDS = ['arguments', 'array', 'named_imports', 'formal_parameters', 'call_expression'];
-const NARROWEST = 80;
+const MIN_LINE_WIDTH = 80;
 
-/** Nothing for a file that keeps such lines apart elsewhere. */
-export function foldLines(clean: ParsedFile, now: ParsedFile): TextEdit | undefined {
+/**
+ * Returns an edit that joins such lines. Returns undefined if there are none, or if the clean file does not join them
+ * either.
+ */
+export function foldLines(clean: ParsedFile, changed: ParsedFile): TextEdit | undefined {
   // Strings and comments may overrun the formatter's width.
   const plain = clean.text.split(/\r?\n/).filter((line) => !/['"`/*]/.test(line));
-  const width = plain.reduce((most, { length }) => Math.max(most, length), NARROWEST);
-  const [fold] = foldsIn(now, width);
+  const width = plain.reduce((max, { length }) => Math.max(max, length), MIN_LINE_WIDTH);
+  const [fold] = foldsIn(changed, width);
   return fold && !foldsIn(clean, width).length ? fold : undefined;
 }
 
@@ -26,7 +30,7 @@ function foldsIn(source: ParsedFile, width: number): TextEdit[] {
       .replace(/\s*\n\s*/g, ' ');
     const before = startOf(node) - lineStart(source, startOf(node));
     const after = /.*/.exec(text.slice(endOf(node)))?.[0].length ?? 0;
-    return before + folded.length + after <= width ? [over(node, folded)] : [];
+    return before + folded.length + after <= width ? [replaceNode(node, folded)] : [];
   });
 }
 
@@ -40,6 +44,9 @@ function mayFold(node: Node): boolean {
   );
 }
 
-/** A longer chain stays on several lines, however short. */
+/**
+ * Counts the calls in a chain. Formatters keep a chain of more than two calls on several lines, even if it would fit on
+ * one.
+ */
 const callsIn = (node?: Node): number =>
   node ? Number(is(node, 'call_expression')) + callsIn(field(node, 'function') ?? field(node, 'object')) : 0;

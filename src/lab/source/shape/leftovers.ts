@@ -1,5 +1,5 @@
-// Code that does nothing, which a change can leave and no author would write.
-import { newLineAt, over, removal, type TextEdit } from './edit.ts';
+// Finds and removes useless code that a change can leave behind, and that no author would write.
+import { newLineAt, removeNode, replaceNode, type TextEdit } from './edit.ts';
 import { isPure } from './pure.ts';
 import { isAssigned, isExported, resolve, usesOf } from './scope.ts';
 import {
@@ -17,8 +17,8 @@ import {
 
 interface Leftover {
   rule: Matcher['rule'];
-  /** Without edits, the site is given up. */
-  mend?: (source: ParsedFile, node: Node) => (TextEdit | undefined)[] | undefined;
+  /** Returns the edits that remove the leftover. If there are none, the site is dropped. */
+  fix?: (source: ParsedFile, node: Node) => (TextEdit | undefined)[] | undefined;
 }
 
 const patterns = (...list: string[]) => ({ any: list.map((pattern) => ({ pattern })) });
@@ -28,22 +28,22 @@ const NOTHING_INSIDE = { regex: String.raw`^.\s*.$` };
 const LEFTOVERS: Leftover[] = [
   {
     rule: { kind: 'expression_statement', has: { pattern: '$A = $A' } },
-    mend: (source, node) => [removal(source, node)],
+    fix: (source, node) => [removeNode(source, node)],
   },
   {
     rule: {
       kind: 'expression_statement',
       has: { any: [{ kind: 'identifier' }, { kind: 'member_expression' }] },
     },
-    mend: (source, node) => [isPure(node) ? removal(source, node) : undefined],
+    fix: (source, node) => [isPure(node) ? removeNode(source, node) : undefined],
   },
   {
     rule: patterns('$A.map(($B) => $B)', '$A.map($B => $B)'),
-    mend: (_, node) => [over(node, captured(node, 'A'))],
+    fix: (_, node) => [replaceNode(node, captured(node, 'A'))],
   },
   {
     rule: { pattern: '$_ ? $A : $A' },
-    mend: (_, node) => [isPure(field(node, 'condition')) ? over(node, captured(node, 'A')) : undefined],
+    fix: (_, node) => [isPure(field(node, 'condition')) ? replaceNode(node, captured(node, 'A')) : undefined],
   },
   {
     rule: {
@@ -51,7 +51,7 @@ const LEFTOVERS: Leftover[] = [
       regex: String.raw`^[\w$]+: [\w$]+$`,
       pattern: { context: '({ $A: $A })', selector: 'pair' },
     },
-    mend: (_, node) => [over(node, captured(node, 'A'))],
+    fix: (_, node) => [replaceNode(node, captured(node, 'A'))],
   },
   {
     rule: {
@@ -59,16 +59,16 @@ const LEFTOVERS: Leftover[] = [
       regex: '^const',
       has: { all: ['name', 'value'].map((name) => ({ has: { field: name, kind: 'identifier' } })) },
     },
-    mend: inlineAlias,
+    fix: inlineAlias,
   },
   {
     rule: { kind: 'statement_block', ...NOTHING_INSIDE },
-    mend(source, node) {
+    fix(source, node) {
       const branch = parentOf(node);
       if (is(branch, 'finally_clause')) return [dropFinally(source, branch as Node)];
-      const isIdle =
+      const doesNothing =
         is(branch, 'if_statement') && !field(branch, 'alternative') && isPure(field(branch, 'condition'));
-      return branch && isIdle ? [removal(source, branch)] : undefined;
+      return branch && doesNothing ? [removeNode(source, branch)] : undefined;
     },
   },
   { rule: { kind: 'object', ...NOTHING_INSIDE, inside: { any: [{ kind: 'arguments' }, { kind: 'pair' }] } } },
@@ -85,20 +85,26 @@ const LEFTOVERS: Leftover[] = [
   { rule: { kind: 'string', regex: 'Stryker was here' } },
 ];
 
-/** Edits for the first leftover that the clean file lacks: none if there is none, nothing if it cannot be mended. */
-export function mendLeftover(clean: ParsedFile, now: ParsedFile): TextEdit[] | undefined {
-  for (const { rule, mend } of LEFTOVERS) {
-    const found = now.root.findAll({ rule }) as Node[];
+/**
+ * Returns the edits that remove the first leftover that the clean file lacks: an empty list if there is no leftover,
+ * and undefined if it cannot be removed.
+ */
+export function fixLeftover(clean: ParsedFile, changed: ParsedFile): TextEdit[] | undefined {
+  for (const { rule, fix } of LEFTOVERS) {
+    const found = changed.root.findAll({ rule }) as Node[];
     const known = found.length ? clean.root.findAll({ rule }).map((node) => node.text()) : [];
     if (found.length <= known.length) continue;
     const added = found.find((node) => !known.includes(node.text()));
-    const edits = added && mend?.(now, added);
+    const edits = added && fix?.(changed, added);
     return edits?.every((edit) => !!edit) ? edits : undefined;
   }
   return [];
 }
 
-/** With no `catch`, the `try` goes too, unless that would move a declaration or indent a template anew. */
+/**
+ * Removes an empty `finally`. With no `catch`, the `try` is removed too, unless that would move a declaration or
+ * re-indent a template literal.
+ */
 function dropFinally(source: ParsedFile, clause: Node): TextEdit | undefined {
   const statement = parentOf(clause);
   const [body, handler] = [field(statement, 'body'), field(statement, 'handler')];
@@ -107,13 +113,13 @@ function dropFinally(source: ParsedFile, clause: Node): TextEdit | undefined {
   if (!statement || !body || !first || !is(parentOf(statement), 'statement_block')) return undefined;
   if (/\b(?:const|let|function|class)\b|`/.test(body.text())) return undefined;
   const inner = body.text().slice(1, -1).trim();
-  return over(
+  return replaceNode(
     statement,
     inner.replaceAll(newLineAt(source, startOf(first)), newLineAt(source, startOf(statement))),
   );
 }
 
-/** After `const trimmed = value`, the code says `value`. */
+/** Removes an alias such as `const trimmed = value`, and replaces its uses with `value`. */
 function inlineAlias(source: ParsedFile, statement: Node): (TextEdit | undefined)[] | undefined {
   const [declarator, another] = partsOf(statement);
   const [name, value] = [field(declarator, 'name'), field(declarator, 'value')];
@@ -122,7 +128,7 @@ function inlineAlias(source: ParsedFile, statement: Node): (TextEdit | undefined
     return undefined;
   const renamed = usesOf(alias).map((use) => {
     if (!same(resolve(use, original.name)?.node, original.node)) return undefined;
-    return over(use, is(use, 'identifier') ? original.name : `${alias.name}: ${original.name}`);
+    return replaceNode(use, is(use, 'identifier') ? original.name : `${alias.name}: ${original.name}`);
   });
-  return [removal(source, statement), ...renamed];
+  return [removeNode(source, statement), ...renamed];
 }

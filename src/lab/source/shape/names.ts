@@ -1,16 +1,28 @@
 import { bindingsOf, identifiersIn, type Binding } from './scope.ts';
-import { endOf, field, FUNCTIONS, is, remembered, same, startOf, upFrom, type Node } from './syntax.ts';
+import {
+  endOf,
+  field,
+  FUNCTIONS,
+  is,
+  memoizeOnKey,
+  same,
+  selfAndAncestors,
+  startOf,
+  type Node,
+} from './syntax.ts';
 
-const MOST_NAMES = 10;
+const MAX_NAMES = 10;
 
 interface Local {
   name: string;
-  /** The offset from which it holds a value. A function or a bare declaration never does. */
+  /**
+   * The offset from which the variable holds a value. Infinity for a function, or a declaration with no initialiser.
+   */
   setAt: number;
   isParameter: boolean;
 }
 
-function localOf({ name, kind, node, declaration, scope }: Binding): Local {
+function toLocal({ name, kind, node, declaration, scope }: Binding): Local {
   const isParameter = kind === 'parameter' || same(declaration, scope);
   const [body, value] = [field(scope, 'body'), field(declaration, 'value')];
   if (isParameter) return { name, isParameter, setAt: Math.max(startOf(node) + 1, body ? startOf(body) : 0) };
@@ -18,15 +30,18 @@ function localOf({ name, kind, node, declaration, scope }: Binding): Local {
   return { name, isParameter, setAt: isValue ? endOf(declaration) : Infinity };
 }
 
-const localsOf = remembered((scope: Node) => {
-  const byName = new Map(bindingsOf(scope).map((binding) => [binding.name, localOf(binding)]));
+const localsOf = memoizeOnKey((scope: Node) => {
+  const byName = new Map(bindingsOf(scope).map((binding) => [binding.name, toLocal(binding)]));
   return { byName, values: [...byName.values()].filter(({ setAt }) => setAt < Infinity) };
 });
 
-/** The local values that can be read when a range starts: those that it reads, its function's parameters, then the rest. */
-export const namesAt = remembered((range: Node): string[] => {
+/**
+ * Returns the local variables that hold a value when a range starts: first those that the range reads, then its
+ * function's parameters, then the rest.
+ */
+export const namesAt = memoizeOnKey((range: Node): string[] => {
   const start = startOf(range);
-  const around = upFrom(range).slice(0, -1);
+  const around = selfAndAncestors(range).slice(0, -1);
   const scopes = around.map(localsOf);
   // A function declaration is hoisted, so it may run before the variables above it are set.
   const hoisted = around.findIndex((each) =>
@@ -48,7 +63,7 @@ export const namesAt = remembered((range: Node): string[] => {
   const names = new Set<string>();
   for (const name of candidates()) {
     const level = levelOf(name);
-    if (isReady(scopes[level]?.byName.get(name), level) && names.add(name).size === MOST_NAMES) break;
+    if (isReady(scopes[level]?.byName.get(name), level) && names.add(name).size === MAX_NAMES) break;
   }
   return [...names];
 });

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { word, type Tree } from '../../core/index.ts';
-import { over, removal, type TextEdit } from './edit.ts';
+import { removeNode, replaceNode, type TextEdit } from './edit.ts';
 import { isPure } from './pure.ts';
 import { isExported, parametersOf, resolve, usesOf, type Binding } from './scope.ts';
 import {
@@ -14,12 +14,15 @@ import {
   sourceIn,
   type ParsedFile,
 } from './syntax.ts';
-import { declared } from './unused.ts';
+import { bindingsNamed } from './unused.ts';
 
 /** Edits by file. */
 export type Edits = [path: string, edits: TextEdit[]][];
 
-/** Takes the last parameter from a function, and its argument from each call. Nothing, unless all calls are known. */
+/**
+ * Removes a function's last parameter, and the matching argument from each call. Returns undefined unless all calls are
+ * known.
+ */
 export function dropParameter(
   tree: Tree,
   source: ParsedFile,
@@ -28,10 +31,14 @@ export function dropParameter(
 ): Edits | undefined {
   const parameters = parametersOf(fn);
   if (!same(parameters.at(-1), declaration) || declaration.text().startsWith('...')) return undefined;
-  const own = is(declaration, 'identifier') ? over(declaration, '()') : removal(source, declaration);
-  if (!own) return undefined;
-  // A callback's caller is not ours. Express tells an error handler by its four parameters.
-  if (is(parentOf(fn), 'arguments')) return parameters.length < 4 ? [[source.path, [own]]] : undefined;
+  const parameterEdit = is(declaration, 'identifier')
+    ? replaceNode(declaration, '()')
+    : removeNode(source, declaration);
+  if (!parameterEdit) return undefined;
+  // A callback has no call of ours to edit. Express recognises an error handler by its four parameters, so those must
+  // stay.
+  if (is(parentOf(fn), 'arguments'))
+    return parameters.length < 4 ? [[source.path, [parameterEdit]]] : undefined;
 
   const holder = is(parentOf(fn), 'variable_declarator') ? parentOf(fn) : fn;
   const name = field(holder, 'name');
@@ -44,7 +51,7 @@ export function dropParameter(
   for (const [path, { bytes }] of isExported(binding) ? tree : []) {
     if (path === source.path || !isScript(path) || !mention.test(bytes.toString())) continue;
     const other = isSource(path) ? sourceIn(tree, path) : undefined;
-    const imported = other && declared(other, binding.name).find(({ kind }) => kind === 'import');
+    const imported = other && bindingsNamed(other, binding.name).find(({ kind }) => kind === 'import');
     const from = field(imported?.declaration, 'source')?.text().slice(1, -1);
     if (!other || !imported || stem(from ?? '') !== stem(source.path)) return undefined;
     users.push([other, imported]);
@@ -52,14 +59,14 @@ export function dropParameter(
 
   const all: Edits = [];
   for (const [file, each] of users) {
-    const edits = file === source ? [own] : [];
+    const edits = file === source ? [parameterEdit] : [];
     for (const use of usesOf(each)) {
-      const given = partsOf(field(parentOf(use), 'arguments'));
-      if (!isField(use, 'function') || given.length > parameters.length) return undefined;
-      if (given.some((argument) => is(argument, 'spread_element'))) return undefined;
-      const last = given[parameters.length - 1];
+      const args = partsOf(field(parentOf(use), 'arguments'));
+      if (!isField(use, 'function') || args.length > parameters.length) return undefined;
+      if (args.some((argument) => is(argument, 'spread_element'))) return undefined;
+      const last = args[parameters.length - 1];
       if (!last) continue;
-      const edit = isPure(last) && removal(file, last);
+      const edit = isPure(last) && removeNode(file, last);
       if (!edit) return undefined;
       edits.push(edit);
     }

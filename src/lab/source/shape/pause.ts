@@ -3,15 +3,15 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { parsedSoFar } from './syntax.ts';
 
-/** A syntax tree takes some forty bytes for each character. */
+/** A syntax tree takes about 40 bytes per character of source. */
 const CHARACTERS_BETWEEN_COLLECTIONS = 1_000_000;
 
 let collect: (() => void) | undefined;
 let collectedAt = 0;
 
 /**
- * Call it often in a loop that parses. It lets signals and timers through, and frees syntax trees: they lie outside
- * V8's heap, so V8 sees no need to collect them, and Node frees them only on a later turn of the event loop.
+ * Call this often in a loop that parses. It lets signals and timers run, and frees syntax trees. Those are outside V8's
+ * heap, so they do not trigger garbage collection, and Node frees them only on a later turn of the event loop.
  */
 export async function pause(signal?: AbortSignal): Promise<void> {
   if (parsedSoFar() - collectedAt > CHARACTERS_BETWEEN_COLLECTIONS) {

@@ -1,21 +1,28 @@
 import { changedPaths, findTells, treeFile, type Tree } from '../../core/index.ts';
 import { scopeOf } from '../host/scope.ts';
-import { edited, over, type TextEdit } from './edit.ts';
+import { applyTextEdits, replaceNode, type TextEdit } from './edit.ts';
 import { foldLines } from './fold.ts';
-import { mendLeftover } from './leftovers.ts';
+import { fixLeftover } from './leftovers.ts';
 import { dropParameter, type Edits } from './parameters.ts';
 import { isAssigned, usesOf, type Binding } from './scope.ts';
 import type { Site } from './sites.ts';
-import { faultsIn, field, parentOf, partsOf, same, sourceIn, type ParsedFile } from './syntax.ts';
-import { dropBinding, holderOf, isStillMentioned, isUnused, lostNames, newly } from './unused.ts';
+import { countSyntaxErrors, field, parentOf, partsOf, same, sourceIn, type ParsedFile } from './syntax.ts';
+import {
+  dropBinding,
+  isStillMentioned,
+  isUnused,
+  lostNames,
+  newlyMatchingBindings,
+  removableUnit,
+} from './unused.ts';
 
-/** A change that needs more tidying than this is no longer a small slip. */
-const MOST_STEPS = 12;
+/** A change that needs more tidying than this no longer looks like a small mistake. */
+const MAX_TIDY_STEPS = 12;
 const ALL_BUT_TESTS = scopeOf({ source: ['**'] });
 
 /**
- * The tree with the sites' wrong code, as its author would have left it. Nothing if it cannot be left tidy, or
- * if the sites overlap. Tidying may reach a function's callers, in files that pass `isSource`.
+ * Returns the tree with the sites' wrong code, tidied as its author would have left it. Returns undefined if it cannot
+ * be tidied, or if the sites overlap. Tidying may edit a function's callers, in files that pass `isSource`.
  */
 export function plant(
   tree: Tree,
@@ -28,8 +35,8 @@ export function plant(
     buggy &&= withEdits(buggy, file, edits);
   }
 
-  for (let step = 0; buggy && step <= MOST_STEPS * sites.length; step++) {
-    const next = nextStep(tree, buggy, isSource);
+  for (let step = 0; buggy && step <= MAX_TIDY_STEPS * sites.length; step++) {
+    const next = nextTidyStep(tree, buggy, isSource);
     if (!next) return undefined;
     if (!next.length)
       return findTells(tree, buggy).length || !changedPaths(tree, buggy).length ? undefined : buggy;
@@ -38,46 +45,46 @@ export function plant(
   return undefined;
 }
 
-/** Nothing if the edits overlap. */
+/** Returns the tree with the edits applied to one file, or undefined if they overlap. */
 export function withEdits(tree: Tree, path: string, edits: TextEdit[]): Tree | undefined {
   const file = tree.get(path);
   const sorted = edits.toSorted((a, b) => a.start - b.start);
   if (!file || sorted.some(({ start }, index) => start < (sorted[index - 1]?.end ?? 0))) return undefined;
-  return new Map(tree).set(path, treeFile(edited(file.bytes.toString(), ...edits), file.executable));
+  return new Map(tree).set(path, treeFile(applyTextEdits(file.bytes.toString(), ...edits), file.executable));
 }
 
-/** No edits once the tree is tidy, and nothing if it cannot be made so. */
-function nextStep(tree: Tree, buggy: Tree, isSource: (path: string) => boolean): Edits | undefined {
+/** Returns the next tidying edits: an empty list once the tree is tidy, and undefined if it cannot be made tidy. */
+function nextTidyStep(tree: Tree, buggy: Tree, isSource: (path: string) => boolean): Edits | undefined {
   for (const path of changedPaths(tree, buggy)) {
-    const [clean, now] = [sourceIn(tree, path), sourceIn(buggy, path)];
-    if (!clean || !now || faultsIn(now) > faultsIn(clean)) return undefined;
-    const mended = mendLeftover(clean, now);
-    if (mended?.length !== 0) return mended && [[path, mended]];
+    const [clean, changed] = [sourceIn(tree, path), sourceIn(buggy, path)];
+    if (!clean || !changed || countSyntaxErrors(changed) > countSyntaxErrors(clean)) return undefined;
+    const leftoverEdits = fixLeftover(clean, changed);
+    if (leftoverEdits?.length !== 0) return leftoverEdits && [[path, leftoverEdits]];
 
-    const lost = lostNames(clean, now);
-    const unused = lost.flatMap((name) => newly(clean, now, name, isUnused));
+    const lost = lostNames(clean, changed);
+    const unused = lost.flatMap((name) => newlyMatchingBindings(clean, changed, name, isUnused));
     for (const binding of unused) {
-      const edits = drop(buggy, now, binding, isSource);
+      const edits = removeUnused(buggy, changed, binding, isSource);
       if (edits) return edits;
     }
-    if (unused.length || lost.some((name) => isStillMentioned(now, name))) return undefined;
+    if (unused.length || lost.some((name) => isStillMentioned(changed, name))) return undefined;
 
-    const [constant] = lost.flatMap((name) => newly(clean, now, name, isNeedlessLet));
+    const [constant] = lost.flatMap((name) => newlyMatchingBindings(clean, changed, name, isNeedlessLet));
     const keyword = field(parentOf(constant?.declaration), 'kind');
-    if (keyword) return [[path, [over(keyword, 'const')]]];
-    const fold = foldLines(clean, now);
+    if (keyword) return [[path, [replaceNode(keyword, 'const')]]];
+    const fold = foldLines(clean, changed);
     if (fold) return [[path, [fold]]];
   }
   return [];
 }
 
-function drop(
+function removeUnused(
   tree: Tree,
   source: ParsedFile,
   binding: Binding,
   isSource: (path: string) => boolean,
 ): Edits | undefined {
-  if (binding.kind === 'parameter' && same(holderOf(binding.node), binding.declaration))
+  if (binding.kind === 'parameter' && same(removableUnit(binding.node), binding.declaration))
     return usesOf(binding).length ? undefined : dropParameter(tree, source, binding, isSource);
   const edit = dropBinding(source, binding);
   return edit && [[source.path, [edit]]];

@@ -1,16 +1,18 @@
-// Tells from a file's words alone that a rule, or a branch of one, cannot match there.
+// Works out which texts a file must contain for a rule, or a branch of one, to match. Other files need no search.
 import { RegExpParser, type AST } from '@eslint-community/regexpp';
 import { VARIABLE } from './fix.ts';
 import type { Matcher } from './syntax.ts';
 
 export type AstGrepRule = Record<string, unknown>;
 
-/** What a file must have: a text in lower case, a match for one of a shape's `names`, all of a list, or any of one. */
+/**
+ * What a file must contain: a lower-case text, a match for one of a shape's `names`, all of a list, or any of a list.
+ */
 export type RequiredText = string | { names: string } | { all: RequiredText[] } | { any: RequiredText[] };
 
-const NOTHING: RequiredText = { all: [] };
+const NO_REQUIREMENT: RequiredText = { all: [] };
 const RELATIONS = ['has', 'inside', 'precedes', 'follows'];
-/** Names, keywords and operators, which a pattern matches only as they are spelled. */
+/** Names, keywords and operators, which a pattern matches only literally. */
 const TOKEN = /(?<![$\w])[a-z]\w+|\?\?|[<>]=|&&|\|\||\.\.\.| [-+>] /gi;
 const KEYWORDS: Record<string, string> = {
   await_expression: 'await',
@@ -20,17 +22,18 @@ const KEYWORDS: Record<string, string> = {
   template_string: '`',
   try_statement: 'try',
 };
-/** A class such as `[<>]` is spelled out, while that gives no more texts than this. */
-const MOST_SPELLINGS = 12;
+/** A character class such as `[<>]` is expanded into its alternatives, up to this many resulting texts. */
+const MAX_SPELLINGS = 12;
 
-/** `entered` holds the utils and constraints above, which may refer to themselves. */
-export function needOf(
+/** `entered` lists the enclosing rules, to stop the recursion when utils or constraints refer to themselves. */
+export function requiredText(
   rule: AstGrepRule | undefined,
   matcher: Matcher,
   entered: AstGrepRule[] = [],
 ): RequiredText {
-  if (!rule || entered.includes(rule)) return NOTHING;
-  const inner = (other: unknown) => needOf(other as AstGrepRule | undefined, matcher, [...entered, rule]);
+  if (!rule || entered.includes(rule)) return NO_REQUIREMENT;
+  const inner = (other: unknown) =>
+    requiredText(other as AstGrepRule | undefined, matcher, [...entered, rule]);
   const { kind, pattern, regex, matches, all, any } = rule;
   const code = typeof pattern === 'string' && !/\/[/*]/.test(pattern) ? pattern : '';
   const ofUtil = (id: string) => (matcher.utils?.[id] ? inner(matcher.utils[id]) : { names: id });
@@ -38,46 +41,49 @@ export function needOf(
     KEYWORDS[String(kind)] ?? [],
     (code.match(TOKEN) ?? []).map((token) => token.trim().toLowerCase()),
     [...code.matchAll(VARIABLE)].map(([, name = '']) => inner(matcher.constraints?.[name])),
-    typeof regex === 'string' ? needOfRegex(regex) : [],
+    typeof regex === 'string' ? requiredByRegex(regex) : [],
     typeof matches === 'string' ? ofUtil(matches) : [],
     RELATIONS.map((relation) => inner(rule[relation])),
     Array.isArray(all) ? all.map(inner) : [],
     Array.isArray(any) ? { any: any.map(inner) } : [],
   ];
-  return { all: needs.flat().filter((need) => need !== NOTHING) };
+  return { all: needs.flat().filter((need) => need !== NO_REQUIREMENT) };
 }
 
-/** Syntax that only Rust knows does not parse, and needs nothing. */
-function needOfRegex(regex: string): RequiredText {
+/** A regex with Rust-only syntax does not parse here, and is treated as requiring nothing. */
+function requiredByRegex(regex: string): RequiredText {
   const source = regex.replace(/^\(\?i\)/, '');
   try {
-    return needOfChoice(new RegExpParser().parsePattern(source, 0, source.length, { unicode: true }));
+    return requiredByAlternatives(
+      new RegExpParser().parsePattern(source, 0, source.length, { unicode: true }),
+    );
   } catch {
-    return NOTHING;
+    return NO_REQUIREMENT;
   }
 }
 
-const needOfChoice = ({ alternatives }: { alternatives: AST.Alternative[] }): RequiredText => ({
-  any: alternatives.map(needOfSequence),
+const requiredByAlternatives = ({ alternatives }: { alternatives: AST.Alternative[] }): RequiredText => ({
+  any: alternatives.map(requiredBySequence),
 });
 
-function needOfSequence({ elements }: AST.Alternative): RequiredText {
+function requiredBySequence({ elements }: AST.Alternative): RequiredText {
   const all: RequiredText[] = [];
   let runs = [''];
   for (const element of elements) {
-    const characters = charactersOf(element);
-    if (characters && runs.length * characters.length <= MOST_SPELLINGS) {
+    const characters = possibleCharacters(element);
+    if (characters && runs.length * characters.length <= MAX_SPELLINGS) {
       runs = runs.flatMap((run) => characters.map((character) => run + character));
       continue;
     }
     all.push({ any: runs });
     runs = [''];
-    if (element.type === 'Group' || element.type === 'CapturingGroup') all.push(needOfChoice(element));
+    if (element.type === 'Group' || element.type === 'CapturingGroup')
+      all.push(requiredByAlternatives(element));
   }
   return { all: [...all, { any: runs }] };
 }
 
-function charactersOf(element: AST.Element): string[] | undefined {
+function possibleCharacters(element: AST.Element): string[] | undefined {
   const items = element.type === 'CharacterClass' && !element.negate ? element.elements : [element];
   const characters = items.flatMap((item) =>
     item.type === 'Character' && item.value < 0x80 ? String.fromCharCode(item.value).toLowerCase() : [],

@@ -6,7 +6,10 @@ const PURE_CALL = new RegExp(
     String.raw`|\b(?:req|request)\.(?:valid|param|query|header|get)$|\b(?:searchParams|headers)\.get$`,
 );
 
-/** Whether running the code surely changes nothing, so that it may go or move. The app's own functions might. */
+/**
+ * Whether the code is known to have no side effects, so that it may be removed or moved. Calls to the app's own
+ * functions might have some.
+ */
 export function isPure(node?: Node): boolean {
   if (!node || is(node, ...FUNCTIONS)) return true;
   if (/^(?:await|yield|update|(?:augmented_)?assignment)_expression$/.test(String(node.kind()))) return false;

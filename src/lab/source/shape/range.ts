@@ -1,4 +1,5 @@
-// The walk screens many sites in one build, by putting a switch between clean and wrong code in each one's range.
+// Finds a site's range. The walk screens many sites in one build, by replacing each range with a switch between the
+// clean and the wrong code.
 import { isCondition, type TextEdit } from './edit.ts';
 import {
   childrenOf,
@@ -8,22 +9,22 @@ import {
   is,
   isField,
   kindOf,
+  memoizeOnKey,
   nodeAround,
   operatorOf,
   parentOf,
   partBefore,
   partsOf,
-  remembered,
+  selfAndAncestors,
   startOf,
-  upFrom,
   type Node,
 } from './syntax.ts';
 
 const CHAIN = ['member_expression', 'subscript_expression', 'call_expression', 'non_null_expression'];
 const WRAPPERS = ['parenthesized_expression', 'non_null_expression', 'as_expression', 'satisfies_expression'];
 
-/** Parents that take any expression: in any place, or in this field only. */
-const TAKES = new Map<string, string | true>([
+/** The kinds of parent that accept any expression: in any position (`true`), or only in the named field. */
+const EXPRESSION_PARENTS = new Map<string, string | true>([
   ...`arguments array spread_element return_statement throw_statement expression_statement binary_expression
     ternary_expression await_expression yield_expression template_substitution jsx_expression new_expression
     sequence_expression computed_property_name subscript_expression unary_expression ${WRAPPERS.join(' ')}`
@@ -48,29 +49,39 @@ const TAKES = new Map<string, string | true>([
   }),
 ]);
 
-/** The smallest expression or block around a change in which a switch is valid and changes nothing else. */
+/**
+ * Returns the smallest expression or block around a change that can be replaced with a switch without other effects.
+ */
 export function rangeAround(root: Node, { start, end, text }: TextEdit): Node | undefined {
-  // What is removed whole cannot be the range.
-  const holds = (node: Node) => text !== '' || startOf(node) < start;
-  return upFrom(nodeAround(root, start, end))
-    .filter(holds)
+  // A node that the edit removes entirely cannot be the range.
+  const outlivesEdit = (node: Node) => text !== '' || startOf(node) < start;
+  return selfAndAncestors(nodeAround(root, start, end))
+    .filter(outlivesEdit)
     .find((node) =>
-      is(node, 'statement_block') ? isFreeBlock(node) : is(node, ...EXPRESSIONS) && isFreeExpression(node),
+      is(node, 'statement_block')
+        ? canSwitchBlock(node)
+        : is(node, ...EXPRESSIONS) && canSwitchExpression(node),
     );
 }
 
-function isFreeBlock(block: Node): boolean {
+function canSwitchBlock(block: Node): boolean {
   const [first] = partsOf(block);
   if (is(first, 'expression_statement') && is(partsOf(first)[0], 'string')) return false;
   if (is(parentOf(block), 'internal_module', 'module', 'ambient_declaration')) return false;
   return !(field(parentOf(block), 'name')?.text() === 'constructor' && /\bsuper\s*\(/.test(block.text()));
 }
 
-function isFreeExpression(node: Node): boolean {
+function canSwitchExpression(node: Node): boolean {
   const parent = parentOf(node);
-  const takes = TAKES.get(kindOf(parent));
-  if (!parent || !takes || (takes !== true && !isField(node, takes)) || isCondition(node)) return false;
-  const around = upFrom(node);
+  const allowedField = EXPRESSION_PARENTS.get(kindOf(parent));
+  if (
+    !parent ||
+    !allowedField ||
+    (allowedField !== true && !isField(node, allowedField)) ||
+    isCondition(node)
+  )
+    return false;
+  const around = selfAndAncestors(node);
   if (
     around.some(
       (each) =>
@@ -81,7 +92,7 @@ function isFreeExpression(node: Node): boolean {
     return false;
   if (is(parent, 'expression_statement') && is(node, 'string')) return false;
   if (is(parent, 'as_expression') && parent.text().endsWith('const')) return false;
-  // Bundlers must see which module is meant.
+  // Bundlers need to see a module's name literally.
   if (
     is(parent, 'arguments') &&
     /^(?:require|import)$/.test(field(parentOf(parent), 'function')?.text() ?? '')
@@ -103,7 +114,10 @@ function isOptionalChain(node?: Node): boolean {
   );
 }
 
-/** Whether more than its value matters: it is assigned to, deleted, asked for its type, or gives a call its `this`. */
+/**
+ * Whether the node is used as a reference and not just a value: it is assigned to, deleted, passed to `typeof`, or
+ * gives a call its `this`.
+ */
 function isReference(node: Node): boolean {
   let [inner, outer] = [node, node];
   while (is(inner, ...WRAPPERS)) inner = partsOf(inner)[0] as Node;
@@ -118,9 +132,9 @@ function isReference(node: Node): boolean {
   );
 }
 
-const endsWithSemicolon = remembered((node: Node) => node.text().endsWith(';'));
+const endsWithSemicolon = memoizeOnKey((node: Node) => node.text().endsWith(';'));
 
-/** After a statement with no semicolon, an opening parenthesis would call it. */
+/** After a statement with no semicolon, the switch's opening parenthesis would be parsed as a call. */
 function followsOpenStatement(around: Node[]): boolean {
   const statement = around.find((each) => is(each, 'expression_statement'));
   if (!statement || startOf(statement) !== startOf(around[0] as Node)) return false;

@@ -1,5 +1,6 @@
+// Rewrites clean code without changing its behaviour, to make the alternative fixes that a case's checks must accept.
 import { changedPaths, type Tree } from '../../core/index.ts';
-import { newLineAt, over, type TextEdit } from './edit.ts';
+import { newLineAt, replaceNode, type TextEdit } from './edit.ts';
 import { withEdits } from './plant.ts';
 import { isPure } from './pure.ts';
 import type { Site } from './sites.ts';
@@ -14,16 +15,16 @@ import {
   parentOf,
   partsOf,
   PRIMARIES,
+  selfAndAncestors,
   sourceIn,
   startOf,
-  upFrom,
   type Node,
   type ParsedFile,
 } from './syntax.ts';
 
 type Rewrite = (node: Node, source: ParsedFile) => TextEdit | undefined;
 
-const MOST = 6;
+const MAX_ALTERNATIVES = 6;
 const MIRRORS: Record<string, string> = {
   '<': '>',
   '>': '<',
@@ -48,26 +49,30 @@ const mirrorComparison: Rewrite = (node) => {
   if (!left || !right || !mirror || !isPure(node)) return undefined;
   const isTight = (side: Node) =>
     is(side, ...PRIMARIES, 'number', 'unary_expression') || /^[-+*/%]$/.test(operatorOf(side));
-  return isTight(left) && isTight(right) ? over(node, `${right.text()} ${mirror} ${left.text()}`) : undefined;
+  return isTight(left) && isTight(right)
+    ? replaceNode(node, `${right.text()} ${mirror} ${left.text()}`)
+    : undefined;
 };
 
 const swapBranches: Rewrite = (node) => {
   const [test, yes, no] = ['condition', 'consequence', 'alternative'].map((name) => field(node, name));
   if (!is(node, 'ternary_expression') || !test || !yes || !no) return undefined;
   const opposite = is(test, ...PRIMARIES) ? `!${test.text()}` : `!(${test.text()})`;
-  return over(node, `${opposite} ? ${no.text()} : ${yes.text()}`);
+  return replaceNode(node, `${opposite} ? ${no.text()} : ${yes.text()}`);
 };
 
 const nameResult: Rewrite = (node, source) => {
   const [value] = partsOf(node);
   if (!is(node, 'return_statement') || !is(parentOf(node), 'statement_block') || !value) return undefined;
-  // Where a type is expected of the result, a literal in it would lose that type.
-  const fn = upFrom(node).find((each) => is(each, ...FUNCTIONS));
+  // If the function has a declared return type, a literal moved into a variable would lose that type.
+  const fn = selfAndAncestors(node).find((each) => is(each, ...FUNCTIONS));
   const isInferred = is(fn, 'function_declaration') && !field(fn, 'return_type');
   if (/tsx?$/.test(source.path) && !isInferred) return undefined;
   const name = ['result', 'outcome', 'answer'].find((each) => !source.text.includes(each));
   const [end, line] = [semicolon(source), newLineAt(source, startOf(node))];
-  return name ? over(node, `const ${name} = ${value.text()}${end}${line}return ${name}${end}`) : undefined;
+  return name
+    ? replaceNode(node, `const ${name} = ${value.text()}${end}${line}return ${name}${end}`)
+    : undefined;
 };
 
 const spellOutArrow: Rewrite = (node, source) => {
@@ -92,11 +97,11 @@ const braceBranch: Rewrite = (node, source) => {
 
 const spellOutProperty: Rewrite = (node) =>
   is(node, 'shorthand_property_identifier') && node.text() !== '__proto__'
-    ? over(node, `${node.text()}: ${node.text()}`)
+    ? replaceNode(node, `${node.text()}: ${node.text()}`)
     : undefined;
 
 const REWRITES = [mirrorComparison, swapBranches, nameResult, spellOutArrow, braceBranch, spellOutProperty];
-const INSIDE = [
+const REWRITABLE_KINDS = [
   'binary_expression',
   'ternary_expression',
   'return_statement',
@@ -105,26 +110,29 @@ const INSIDE = [
   'shorthand_property_identifier',
 ];
 
-/** The clean tree with the code at or around a site written another way that does the same. Nearest first. */
+/**
+ * Returns variants of the clean tree, each with the code at or near the site rewritten in an equivalent way. Nearest
+ * first.
+ */
 export function alternatives(tree: Tree, site: Site): Tree[] {
   const source = sourceIn(tree, site.file);
   if (!source) throw new Error(`${site.id} is not a site of this tree.`);
   const range = nodeAround(source.root, site.start, site.end);
-  const around = upFrom(range);
+  const around = selfAndAncestors(range);
   const body = around.find((node) => is(node, 'statement_block'));
   const distance = (node: Node) => Math.abs(node.range().start.line + 1 - site.line);
   const inside = (node?: Node) =>
-    node ? findKinds(node, ...INSIDE).sort((a, b) => distance(a) - distance(b)) : [];
+    node ? findKinds(node, ...REWRITABLE_KINDS).sort((a, b) => distance(a) - distance(b)) : [];
 
   const edits = [...inside(range), ...around, ...inside(body)].flatMap((node) =>
     REWRITES.flatMap((rewrite) => rewrite(node, source) ?? []),
   );
   const clean = source.text.slice(site.start, site.end);
-  // These fit every site. TypeScript allows an idle operand only if it is `void`.
+  // A fallback that fits every site. TypeScript allows an unused left operand of a comma only if it is `void`.
   edits.push({ ...site, text: site.kind === 'block' ? block(source, range, clean) : `(void 0, ${clean})` });
   const distinct = new Map(edits.map((edit) => [`${edit.start} ${edit.text}`, edit]));
   return [...distinct.values()]
     .flatMap((edit) => withEdits(tree, site.file, [edit]) ?? [])
     .filter((other) => changedPaths(tree, other).length)
-    .slice(0, MOST);
+    .slice(0, MAX_ALTERNATIVES);
 }

@@ -4,11 +4,11 @@ import {
   is,
   isField,
   kindOf,
+  memoizeOnKey,
   parentOf,
   partsOf,
-  remembered,
   same,
-  upFrom,
+  selfAndAncestors,
   type Node,
 } from './syntax.ts';
 
@@ -30,22 +30,22 @@ const NAMES = [
 ];
 
 /** The names that a pattern or an import binds. */
-function bound(node?: Node): Node[] {
+function boundNames(node?: Node): Node[] {
   if (!node) return [];
   if (is(node, ...NAMES)) return [node];
   switch (kindOf(node)) {
     case 'required_parameter':
     case 'optional_parameter':
-      return bound(field(node, 'pattern'));
+      return boundNames(field(node, 'pattern'));
     case 'assignment_pattern':
     case 'object_assignment_pattern':
-      return bound(field(node, 'left'));
+      return boundNames(field(node, 'left'));
     case 'pair_pattern':
-      return bound(field(node, 'value'));
+      return boundNames(field(node, 'value'));
     case 'import_specifier':
-      return bound(field(node, 'alias') ?? field(node, 'name'));
+      return boundNames(field(node, 'alias') ?? field(node, 'name'));
     default:
-      return /_pattern$|import/.test(kindOf(node)) ? partsOf(node).flatMap(bound) : [];
+      return /_pattern$|import/.test(kindOf(node)) ? partsOf(node).flatMap(boundNames) : [];
   }
 }
 
@@ -54,10 +54,10 @@ export const parametersOf = (fn: Node): readonly Node[] => {
   return only ? [only] : partsOf(field(fn, 'parameters'));
 };
 
-/** What a node declares for the code inside it. A `var` is taken to belong to its block. */
+/** Returns the bindings that a node declares for the code inside it. A `var` is treated as block-scoped. */
 export function bindingsOf(scope: Node): Binding[] {
   const of = (kind: Binding['kind'], declaration: Node, pattern?: Node) =>
-    bound(pattern).map((node) => ({ name: node.text(), kind, node, declaration, scope }));
+    boundNames(pattern).map((node) => ({ name: node.text(), kind, node, declaration, scope }));
 
   function declaredBy(statement: Node): Binding[] {
     if (is(statement, 'export_statement', 'switch_case', 'switch_default'))
@@ -80,7 +80,7 @@ export function bindingsOf(scope: Node): Binding[] {
 }
 
 /** What a scope declares, by name. */
-export const declaredIn = remembered((scope: Node) => {
+export const declaredIn = memoizeOnKey((scope: Node) => {
   const bindings = new Map<string, Binding>();
   for (const binding of bindingsOf(scope))
     if (!bindings.has(binding.name)) bindings.set(binding.name, binding);
@@ -88,14 +88,14 @@ export const declaredIn = remembered((scope: Node) => {
 });
 
 export function resolve(node: Node, name = node.text()): Binding | undefined {
-  for (const scope of upFrom(node)) {
+  for (const scope of selfAndAncestors(node)) {
     const binding = declaredIn(scope).get(name);
     if (binding) return binding;
   }
   return undefined;
 }
 
-/** Every name in a node that could be a variable's, or only those spelled `name`. */
+/** Returns every identifier in a node that could refer to a variable, or only those spelled `name`. */
 export const identifiersIn = (node: Node, name?: string): Node[] =>
   (node.findAll({ rule: { any: NAMES.map((kind) => ({ kind })) } }) as Node[]).filter(
     (each) => name === undefined || each.text() === name,

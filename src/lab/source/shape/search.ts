@@ -1,4 +1,4 @@
-// Finds the sites of a whole host, as work that shows its progress and can be stopped.
+// Finds the sites of a whole host, with progress notes and cancellation.
 import { plural, type Tree } from '../../core/index.ts';
 import { pause } from './pause.ts';
 import { MAX_SYNTAX_DEPTH, searchedFiles, searchFile, type ShapeMatcher, type Site } from './sites.ts';
@@ -11,7 +11,7 @@ export interface SearchProgress {
   note: (text: string) => void;
 }
 
-/** Gives what `findSites` gives. Throws the signal's reason when it aborts. */
+/** Returns the same sites as `findSites`. Throws the signal's reason when it aborts. */
 export async function searchSites(
   { signal, note }: SearchProgress,
   tree: Tree,

@@ -11,9 +11,9 @@ import {
   readLimited,
   treeOf,
 } from '../../core/index.ts';
-import { edited } from './edit.ts';
-import { templateOf, VARIABLE } from './fix.ts';
-import { plainMatchesOf } from './match.ts';
+import { applyTextEdits } from './edit.ts';
+import { fixTemplate, VARIABLE } from './fix.ts';
+import { findMatchesUnoptimised } from './match.ts';
 import { findSites, type ShapeMatcher } from './sites.ts';
 import { parse, type Grammar, type Matcher } from './syntax.ts';
 
@@ -21,7 +21,7 @@ import { parse, type Grammar, type Matcher } from './syntax.ts';
 export interface Shape extends ShapeMatcher {
   /** The mistake, in one sentence. */
   summary: string;
-  /** Words by which docs speak of the behavior that it breaks. */
+  /** Words that docs use for the behaviour that this shape breaks. */
   about: string[];
   examples: ShapeFile['metadata']['examples'];
   source?: ShapeFile['metadata']['source'];
@@ -36,13 +36,16 @@ export const shapesFolder = (home: string): string => join(home, 'shapes');
 
 let bundled: Promise<Shape[]> | undefined;
 
-/** The bundled shapes, then those in `folders`, which may be missing. A later shape replaces one with its id. */
+/**
+ * Loads the bundled shapes, then those in `folders`, which need not exist. A later shape replaces an earlier one with
+ * the same id.
+ */
 export async function loadShapes(folders: string[]): Promise<Shape[]> {
   bundled ??= shapesIn(BUNDLED);
   const shapes = [...(await bundled)];
   for (const folder of folders.filter((each) => each !== BUNDLED)) {
     const own = await shapesIn(folder);
-    // Our tests run the examples of the bundled ones.
+    // The bundled shapes' examples are checked by Bugwalk's own tests instead.
     own.forEach(checkExamples);
     shapes.push(...own);
   }
@@ -68,21 +71,21 @@ export function shapeOf(
 
   const known = new Set([...variablesIn(JSON.stringify(matcher)), ...Object.keys(transform ?? {})]);
   const sources = Object.values(transform ?? {}).map(({ replace }) => replace.source);
-  const unknown = variablesIn([templateOf({ fix }), ...sources].join(' ')).find((name) => !known.has(name));
+  const unknown = variablesIn([fixTemplate({ fix }), ...sources].join(' ')).find((name) => !known.has(name));
   if (unknown)
     throw new InputError(`${file}: the rule captures no $${unknown}. Correct the name, or capture it.`);
 
-  const refusal = (path: string) => {
+  const ruleError = (path: string) => {
     try {
       const source = parse(path, '');
-      plainMatchesOf(source, { matcher, names });
+      findMatchesUnoptimised(source, { matcher, names });
       if (typeof fix !== 'string') source.root.find({ rule: fix.expandStart });
       return undefined;
     } catch (error) {
       return messageOf(error).replace(/\s*\n\s*(?:\|->)?/g, ' ');
     }
   };
-  const [inTsx, inTs] = [refusal('a.tsx'), refusal('a.ts')];
+  const [inTsx, inTs] = [ruleError('a.tsx'), ruleError('a.ts')];
   if (inTsx)
     throw new InputError(
       `${file}: ast-grep refuses the rule: ${inTsx} Correct it; docs/shapes.md has the format.`,
@@ -93,7 +96,9 @@ export function shapeOf(
 
 const variablesIn = (text: string) => [...text.matchAll(VARIABLE)].map(([, name]) => name ?? '');
 
-/** Each example is the body of an async function. */
+/**
+ * Throws unless the shape turns each example's `before` into its `after`. An example is the body of an async function.
+ */
 export function checkExamples(shape: Shape): void {
   if (!shape.examples.some(({ after }) => after))
     throw new InputError(`${shape.file}: no example has an \`after\`. Add one that shows the mistake.`);
@@ -101,7 +106,7 @@ export function checkExamples(shape: Shape): void {
   for (const [index, { before, after = [] }] of shape.examples.entries()) {
     const text = head + before + foot;
     const made = findSites(treeOf({ 'example.tsx': text }), () => true, [shape]).map((site) =>
-      edited(text, { ...site, text: site.wrong })
+      applyTextEdits(text, { ...site, text: site.wrong })
         .slice(head.length, -2)
         .trim(),
     );

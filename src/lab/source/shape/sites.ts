@@ -2,8 +2,8 @@ import { compareText, sortedFiles, type Tree } from '../../core/index.ts';
 import { isVendored } from '../host/scope.ts';
 import { lineOf, lineStart, type TextEdit } from './edit.ts';
 import { excerptAfter } from './excerpt.ts';
-import { editsOf, type ShapeRewrite } from './fix.ts';
-import { matchesOf, type Search } from './match.ts';
+import { editsForMatch, type ShapeRewrite } from './fix.ts';
+import { findMatches, type Search } from './match.ts';
 import { namesAt } from './names.ts';
 import { rangeAround } from './range.ts';
 import {
@@ -35,26 +35,32 @@ export interface Site {
   start: number;
   end: number;
   kind: 'expression' | 'block';
-  /** Wrong code for that range. It works in the clean file as it stands, untidied. */
+  /** The wrong code for that range. It works when put into the clean file, without any tidying. */
   wrong: string;
-  /** Locals from outside the range that it reads and that are set when it starts, then its function's parameters. */
+  /**
+   * The local variables that hold a value when the range starts: first those that it reads, then its function's
+   * parameters.
+   */
   names: string[];
 }
 
 export const overlap = (a: Site, b: Site): boolean => a.file === b.file && a.start < b.end && b.start < a.end;
 
-/** What finding needs of a shape. */
+/** The part of a shape that the search for sites needs. */
 export interface ShapeMatcher extends ShapeRewrite, Search {
   id: string;
   family: string;
-  /** Those that have every kind of node which the rule names. */
+  /** The grammars that have every kind of node that the rule names. */
   grammars: Grammar[];
 }
 
-/** Rules that look up or down the tree take the square of its depth, and tidying recurses. */
+/**
+ * Deeper files are skipped: rules that look up or down the tree take time quadratic in its depth, and tidying is
+ * recursive.
+ */
 export const MAX_SYNTAX_DEPTH = 400;
 
-/** What a search reports on its way. A `step` is a moment at which it may be paused. */
+/** An event of a running search. A `step` marks a point at which the search may be paused. */
 export type Found =
   { type: 'step' } | { type: 'file'; sites: Site[] } | { type: 'too_deep'; file: string; line: number };
 
@@ -63,7 +69,9 @@ export const searchedFiles = (tree: Tree, isSource: (path: string) => boolean): 
     .map(([path]) => path)
     .filter((path) => isScript(path) && isSource(path) && !isVendored(path));
 
-/** In order of file and place. Of two shapes that make the same change, the earlier has it. */
+/**
+ * Returns the sites in order of file and position. If two shapes make the same change, the earlier shape gets the site.
+ */
 export const findSites = (tree: Tree, isSource: (path: string) => boolean, shapes: ShapeMatcher[]): Site[] =>
   searchedFiles(tree, isSource).flatMap((path) =>
     [...searchFile(tree, path, shapes)].flatMap((found) => (found.type === 'file' ? found.sites : [])),
@@ -81,8 +89,8 @@ export function* searchFile(tree: Tree, path: string, shapes: ShapeMatcher[]): G
   const sites = new FileSites(source);
   for (const shape of shapes.filter(({ grammars }) => grammars.includes(source.grammar))) {
     yield { type: 'step' };
-    for (const match of matchesOf(source, shape)) {
-      for (const edit of editsOf(source, match, shape)) sites.add({ shape, edit });
+    for (const match of findMatches(source, shape)) {
+      for (const edit of editsForMatch(source, match, shape)) sites.add({ shape, edit });
       yield { type: 'step' };
     }
   }
@@ -102,9 +110,9 @@ export const changesIn = (
   shapes
     .filter(({ grammars }) => grammars.includes(source.grammar))
     .flatMap((shape) =>
-      matchesOf(source, shape)
+      findMatches(source, shape)
         .filter(isWanted)
-        .flatMap((match) => editsOf(source, match, shape))
+        .flatMap((match) => editsForMatch(source, match, shape))
         .map((edit) => ({ shape, edit })),
     );
 
@@ -121,7 +129,7 @@ class FileSites {
 
   constructor(private readonly source: ParsedFile) {}
 
-  /** Leaves out a change that does not parse, has no range, or repeats another. */
+  /** Adds a site, unless the change does not parse, has no range, or duplicates another. */
   add({ shape, edit }: ShapeChange): void {
     const { source } = this;
     const { path, text, root } = source;
@@ -130,7 +138,7 @@ class FileSites {
     const range = this.results.has(result) ? undefined : rangeAround(root, edit);
     if (!range) return;
     this.results.add(result);
-    if (!excerptAfter(source, edit).keeps(range)) return;
+    if (!excerptAfter(source, edit).isValidWithin(range)) return;
 
     const [at, last] = changedPart(text, edit);
     const id = `${shape.id} ${path}:${lineOf(source, at)}:${at - lineStart(source, at) + 1}`;
@@ -161,11 +169,15 @@ class FileSites {
   }
 }
 
-/** The same for all edits that give the same file: where it first differs, and what stands there up to the rest. */
-function resultKey(text: string, { start, end, text: put }: TextEdit): string {
-  const growth = put.length - (end - start);
+/** Returns a key that is equal for all edits that produce the same file: the minimal changed range and its new text. */
+function resultKey(text: string, { start, end, text: inserted }: TextEdit): string {
+  const growth = inserted.length - (end - start);
   const at = (index: number) =>
-    index < start ? text[index] : index < start + put.length ? put[index - start] : text[index - growth];
+    index < start
+      ? text[index]
+      : index < start + inserted.length
+        ? inserted[index - start]
+        : text[index - growth];
   let head = start;
   while (head < text.length && at(head) === text[head]) head++;
   let tail = Math.max(end, head, head - growth);

@@ -1,4 +1,4 @@
-// The real fixes that shapes were confirmed on, or made from.
+// Records the real-world fixes that shapes were made from, or confirmed on.
 import type { PatternSource } from '../../../contract/case.ts';
 import type { Store } from '../../core/index.ts';
 import type { Shape } from './shapes.ts';
@@ -15,7 +15,7 @@ export const recordSources = ({ db }: Store, sources: PatternSource[]): Promise<
       );
   });
 
-/** First the one in the shape's own file, then the others in the order in which they were found. */
+/** Returns the source named in the shape's own file, then the others in the order in which they were found. */
 export async function sourcesOf({ db }: Store, { id, source }: Shape): Promise<PatternSource[]> {
   const found = await db.query<PatternSource>(
     'SELECT shape, repository, commit_id AS "commit", licence FROM shape_sources WHERE shape = ? ORDER BY rowid',

@@ -19,7 +19,10 @@ const Report = z.object({
 
 const plain = (text: string) => decodeText(Buffer.from(text));
 
-/** The mutants that a suite missed, from a mutation-testing-report JSON. `name` names the report in errors. */
+/**
+ * Returns the mutants that a suite missed as sites, from a mutation-testing-report JSON file. `name` identifies the
+ * report in errors.
+ */
 export function strykerSites(
   tree: Tree,
   isSource: (path: string) => boolean,
@@ -29,11 +32,11 @@ export function strykerSites(
   const files = Object.entries(readReport(reportBytes, name).files).map(([given, file]) => {
     // Stryker may have run in a subfolder, or have written absolute paths.
     const path = given.replaceAll('\\', '/');
-    const alike = [...tree.keys()].filter(
+    const candidates = [...tree.keys()].filter(
       (each) => `/${each}`.endsWith(`/${path}`) || path.endsWith(`/${each}`),
     );
-    const fitting = alike.find((each) => plain(String(tree.get(each)?.bytes)) === plain(file.source));
-    return { ...file, given, path: fitting, isStale: !fitting && alike.some(isSource) };
+    const fitting = candidates.find((each) => plain(String(tree.get(each)?.bytes)) === plain(file.source));
+    return { ...file, given, path: fitting, isStale: !fitting && candidates.some(isSource) };
   });
   const stale = files.filter(({ isStale }) => isStale).map(({ given }) => given);
   if (stale.length)
@@ -51,7 +54,7 @@ export function strykerSites(
       const missed = mutants.filter(({ status }) => status === 'Survived' || status === 'NoCoverage');
       return sitesOf(
         source,
-        missed.flatMap((mutant) => changeOf(source, mutant) ?? []),
+        missed.flatMap((mutant) => mutantToChange(source, mutant) ?? []),
       );
     });
 }
@@ -66,7 +69,7 @@ function readReport(bytes: Buffer, name: string): z.infer<typeof Report> {
   }
 }
 
-function changeOf(
+function mutantToChange(
   source: ParsedFile,
   { mutatorName, replacement, location }: z.infer<typeof Mutant>,
 ): ShapeChange | undefined {

@@ -17,7 +17,7 @@ export interface ParsedFile {
   root: Node;
 }
 
-// A native module, which commands that plant nothing should not need.
+// Loaded on first use: it is a native module, and commands that plant no bug should not depend on it.
 let astGrep: typeof AstGrep | undefined;
 let parsed = 0;
 
@@ -33,14 +33,20 @@ export function parse(path: string, text: string): ParsedFile {
 
 export const isScript = (path: string): boolean => /(?<!\.d|\.min)\.(?:[cm]?[jt]s|[jt]sx)$/.test(path);
 
-/** Nothing for other languages, or for bytes that would not survive being written back. */
+/**
+ * Parses a file of the tree. Returns undefined for other languages, and for invalid UTF-8, which could not be written
+ * back unchanged.
+ */
 export function sourceIn(tree: Tree, path: string): ParsedFile | undefined {
   const bytes = tree.get(path)?.bytes;
   return bytes && isScript(path) && isUtf8(bytes) ? parse(path, bytes.toString()) : undefined;
 }
 
-/** Keeps a function's answer on each object. A WeakMap of so many keys would slow every collection. */
-export function remembered<Key extends object, Value extends NonNullable<unknown>>(
+/**
+ * Memoizes a function by storing its result on the argument. A WeakMap with this many keys would slow every garbage
+ * collection.
+ */
+export function memoizeOnKey<Key extends object, Value extends NonNullable<unknown>>(
   compute: (key: Key) => Value,
 ): (key: Key) => Value {
   const slot = Symbol();
@@ -51,26 +57,26 @@ export function remembered<Key extends object, Value extends NonNullable<unknown
   };
 }
 
-// ast-grep makes a new object for each node that it hands out, and finds a parent by descending from the root.
-// Nodes that are reached through `childrenOf` stay the same objects, so what is known of them can be kept.
+// ast-grep creates a new object each time it returns a node, and finds a parent by descending from the root. Nodes
+// reached through `childrenOf` keep their identity, so their parents and other facts can be cached on them.
 const PARENT = Symbol();
 type Child = Node & { [PARENT]?: Node };
 
-export const childrenOf = remembered((node: Node): Node[] => {
+export const childrenOf = memoizeOnKey((node: Node): Node[] => {
   const children = node.children() as Child[];
   for (const child of children) child[PARENT] = node;
   return children;
 });
 
-const spanOf = remembered((node: Node) => {
+const spanOf = memoizeOnKey((node: Node) => {
   const { start, end } = node.range();
   return { start: start.index, end: end.index };
 });
 
 export const startOf = (node: Node): number => spanOf(node).start;
 export const endOf = (node: Node): number => spanOf(node).end;
-export const kindOf = (node?: Node | null): string => (node ? keptKind(node) : '');
-const keptKind = remembered((node: Node) => String(node.kind()));
+export const kindOf = (node?: Node | null): string => (node ? cachedKind(node) : '');
+const cachedKind = memoizeOnKey((node: Node) => String(node.kind()));
 export const is = (node: Node | null | undefined, ...kinds: string[]): boolean =>
   kinds.includes(kindOf(node));
 export const same = (a?: Node | null, b?: Node | null): boolean => !!a && !!b && a.id() === b.id();
@@ -84,13 +90,13 @@ export const operatorOf = (node?: Node): string => field(node, 'operator')?.text
 /** Whether the node is this field of its parent. */
 export const isField = (node: Node, name: string): boolean => same(field(parentOf(node), name), node);
 
-/** Children, less punctuation and comments. */
+/** Returns a node's children without punctuation and comments. */
 export const partsOf = (node?: Node): readonly Node[] => (node ? namedParts(node) : []);
-const namedParts = remembered((node: Node) =>
+const namedParts = memoizeOnKey((node: Node) =>
   childrenOf(node).filter((child) => child.isNamed() && !is(child, 'comment')),
 );
 
-/** How many items at the head of a sorted list pass a test that no later one passes. */
+/** Binary search: counts the leading items that pass the test. No item may pass after one has failed. */
 export function countWhile<T>(items: readonly T[], test: (item: T) => boolean): number {
   let [low, high] = [0, items.length];
   while (low < high) {
@@ -109,8 +115,7 @@ export const partBefore = (node: Node | undefined, offset: number): Node | undef
 export const partAfter = (node: Node | undefined, offset: number): Node | undefined =>
   partsOf(node)[countWhile(partsOf(node), (part) => endOf(part) <= offset)];
 
-/** The node, then its ancestors. */
-export function upFrom(node: Node): Node[] {
+export function selfAndAncestors(node: Node): Node[] {
   const nodes = [node];
   for (let above: Child | undefined = node; (above = above[PARENT]);) nodes.push(above);
   return nodes.concat((nodes.at(-1) as Node).ancestors());
@@ -129,20 +134,20 @@ export function nodeAround(root: Node, start: number, end: number): Node {
   }
 }
 
-/** A node that a search found, as the object that `childrenOf` gives. */
-export const located = ({ root }: ParsedFile, found: Node): Node =>
-  upFrom(nodeAround(root, startOf(found), endOf(found))).find((node) => same(node, found)) ?? found;
+/** Returns the object that `childrenOf` gives for a node that a search found. */
+export const canonicalNode = ({ root }: ParsedFile, found: Node): Node =>
+  selfAndAncestors(nodeAround(root, startOf(found), endOf(found))).find((node) => same(node, found)) ?? found;
 
-/** The first node that lies more than `most` levels down. */
-export function nodeDeeperThan(root: Node, most: number): Node | undefined {
+/** Returns the first node that is more than `maxDepth` levels deep. */
+export function nodeDeeperThan(root: Node, maxDepth: number): Node | undefined {
   const pending: [Node, number][] = [[root, 0]];
   for (let next; (next = pending.pop());) {
     const [node, depth] = next;
-    if (depth > most) return node;
+    if (depth > maxDepth) return node;
     for (const child of node.namedChildren() as Node[]) {
-      // A level takes about two characters or more, so short nodes need no look.
+      // Each level takes about two characters or more, so short nodes can be skipped.
       const { start, end } = child.range();
-      if (depth + 1 + (end.index - start.index) / 2 > most) pending.push([child, depth + 1]);
+      if (depth + 1 + (end.index - start.index) / 2 > maxDepth) pending.push([child, depth + 1]);
     }
   }
   return undefined;
@@ -150,14 +155,16 @@ export function nodeDeeperThan(root: Node, most: number): Node | undefined {
 
 /** The nodes that span exactly the range, innermost first. */
 export const nodesAt = (root: Node, start: number, end: number): Node[] =>
-  upFrom(nodeAround(root, start, end)).filter((node) => startOf(node) === start && endOf(node) === end);
+  selfAndAncestors(nodeAround(root, start, end)).filter(
+    (node) => startOf(node) === start && endOf(node) === end,
+  );
 
 const words = (text: string) => text.trim().split(/\s+/);
 
 export const FUNCTIONS = words(`arrow_function function_expression function_declaration method_definition
   generator_function generator_function_declaration`);
 
-/** Expressions that need parentheses nowhere. */
+/** Expressions that never need parentheses. */
 export const PRIMARIES = words(`identifier member_expression subscript_expression call_expression string
   template_string array regex true false null undefined this parenthesized_expression non_null_expression`);
 
@@ -171,23 +178,24 @@ export const EXPRESSIONS = [
 const operator = (regex: string) => ({ kind: 'binary_expression', has: { field: 'operator', regex } });
 const [NULLISH, LOGICAL] = [operator('^[?][?]$'), operator('^([|][|]|&&)$')];
 
-/** The grammar lets `a || b ?? c` pass, and JavaScript does not. */
-const FAULT = {
+/** The grammar accepts `a || b ?? c`, but JavaScript does not. */
+const SYNTAX_ERROR = {
   any: [{ kind: 'ERROR' }, { all: [NULLISH, { has: LOGICAL }] }, { all: [LOGICAL, { has: NULLISH }] }],
 };
 
-// Compiling a rule's regular expressions costs more than searching a few lines does.
-export const faultsIn = ({ root, text }: ParsedFile): number =>
-  root.findAll({ rule: text.includes('??') ? FAULT : { kind: 'ERROR' } }).length;
+// The full rule is used only when needed, because compiling its regular expressions costs more than searching a few
+// lines.
+export const countSyntaxErrors = ({ root, text }: ParsedFile): number =>
+  root.findAll({ rule: text.includes('??') ? SYNTAX_ERROR : { kind: 'ERROR' } }).length;
 
 /** The name of the nearest function that has one, or failing that, of the top-level variable. */
 export function functionAround(node: Node): string | undefined {
-  for (const each of upFrom(node).filter((outer) => is(outer, ...FUNCTIONS))) {
+  for (const each of selfAndAncestors(node).filter((outer) => is(outer, ...FUNCTIONS))) {
     const holder = parentOf(each);
     const held = isField(each, 'value') ? (field(holder, 'name') ?? field(holder, 'key')) : undefined;
     const name = field(each, 'name') ?? held;
     if (name) return name.text();
   }
-  const variable = upFrom(node).findLast((outer) => is(outer, 'variable_declarator'));
+  const variable = selfAndAncestors(node).findLast((outer) => is(outer, 'variable_declarator'));
   return is(field(variable, 'name'), 'identifier') ? field(variable, 'name')?.text() : undefined;
 }

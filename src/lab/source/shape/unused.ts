@@ -1,5 +1,5 @@
 import { word } from '../../core/index.ts';
-import { over, removal, type TextEdit } from './edit.ts';
+import { removeNode, replaceNode, type TextEdit } from './edit.ts';
 import { isPure } from './pure.ts';
 import { identifiersIn, isAssigned, isExported, resolve, usesOf, type Binding } from './scope.ts';
 import {
@@ -15,41 +15,44 @@ import {
   type ParsedFile,
 } from './syntax.ts';
 
-/** The names that `now` has less often than `clean`. Only those can have fallen out of use. */
-export function lostNames(clean: ParsedFile, now: ParsedFile): string[] {
+/** Returns the names that occur less often in `changed` than in `clean`. Only those can have become unused. */
+export function lostNames(clean: ParsedFile, changed: ParsedFile): string[] {
   const balance = new Map<string, number>();
   for (const [{ root }, step] of [
     [clean, 1],
-    [now, -1],
+    [changed, -1],
   ] as const)
     for (const name of identifiersIn(root).map((node) => node.text()))
       balance.set(name, (balance.get(name) ?? 0) + step);
   return [...balance].filter(([, lost]) => lost > 0).map(([name]) => name);
 }
 
-export const declared = ({ root }: ParsedFile, name: string): Binding[] =>
+export const bindingsNamed = ({ root }: ParsedFile, name: string): Binding[] =>
   identifiersIn(root, name).flatMap((node) =>
     [resolve(node) ?? []].flat().filter((each) => same(each.node, node)),
   );
 
-/** Bindings that pass a test now, and did not in the clean file. */
-export function newly(
+/** Returns the bindings of a name that pass the test in the changed file, but did not in the clean one. */
+export function newlyMatchingBindings(
   clean: ParsedFile,
-  now: ParsedFile,
+  changed: ParsedFile,
   name: string,
   test: (binding: Binding) => boolean,
 ): Binding[] {
   const keyOf = ({ kind, node }: Binding) => `${kind} ${functionAround(node)}`;
-  const found = declared(now, name).filter(test);
-  const known = new Set(found.length ? declared(clean, name).filter(test).map(keyOf) : []);
+  const found = bindingsNamed(changed, name).filter(test);
+  const known = new Set(found.length ? bindingsNamed(clean, name).filter(test).map(keyOf) : []);
   return found.filter((binding) => !known.has(keyOf(binding)));
 }
 
 export const isUnused = (binding: Binding): boolean =>
   !isExported(binding) && usesOf(binding).every(isAssigned);
 
-/** What must go for a name to go: its part of a pattern or an import, or the whole if it is all there is. */
-export function holderOf(node: Node): Node {
+/**
+ * Returns the node to remove in order to remove a name: its part of a pattern or import, or the whole statement if it
+ * is the only name.
+ */
+export function removableUnit(node: Node): Node {
   const parent = parentOf(node);
   if (!parent || is(parent, 'formal_parameters', 'arrow_function')) return node;
   const isList = is(
@@ -61,34 +64,40 @@ export function holderOf(node: Node): Node {
     'lexical_declaration',
     'variable_declaration',
   );
-  if (isList) return partsOf(parent).length > 1 ? node : holderOf(parent);
+  if (isList) return partsOf(parent).length > 1 ? node : removableUnit(parent);
   const isWhole = /_pattern$|_parameter$|^import_|^namespace_import$|^variable_declarator$|_declaration$/;
-  return isWhole.test(String(parent.kind())) ? holderOf(parent) : node;
+  return isWhole.test(String(parent.kind())) ? removableUnit(parent) : node;
 }
 
-/** Nothing, if the code would then do something else. Whole parameters are `dropParameter`'s. */
+/**
+ * Returns an edit that removes an unused binding, or undefined if that would change behaviour. `dropParameter` handles
+ * whole parameters.
+ */
 export function dropBinding(source: ParsedFile, binding: Binding): TextEdit | undefined {
   if (usesOf(binding).length) return undefined;
-  const holder = holderOf(binding.node);
+  const holder = removableUnit(binding.node);
   const list = parentOf(holder);
   const items = partsOf(list);
   if (is(list, 'array_pattern') && !same(items.at(-1), holder)) return undefined;
   if (items.some((item) => is(item, 'rest_pattern') && !same(item, holder))) return undefined;
   if (is(list, 'import_clause')) {
     const kept = items.find((item) => !same(item, holder));
-    return list && kept && over(list, kept.text());
+    return list && kept && replaceNode(list, kept.text());
   }
   if (is(list, 'catch_clause')) {
     const body = field(list, 'body');
     return list && body && { start: startOf(list), end: endOf(list), text: `catch ${body.text()}` };
   }
-  return isPure(holder) ? removal(source, holder) : asBareWrite(holder);
+  return isPure(holder) ? removeNode(source, holder) : withoutResultVariable(holder);
 }
 
 const WRITES = /\.(?:delete|destroy|remove|update|insert|create|save|run)\w*\(/;
 
-/** `const result = await db.delete(…)` without its variable. A read whose result goes nowhere would be a trace. */
-function asBareWrite(declaration: Node): TextEdit | undefined {
+/**
+ * Turns `const result = await db.delete(…)` into the bare call. Only for writes: a read with an unused result would
+ * give the bug away.
+ */
+function withoutResultVariable(declaration: Node): TextEdit | undefined {
   const [declarator] = partsOf(declaration);
   const value = is(declaration, 'lexical_declaration') ? field(declarator, 'value') : undefined;
   return value && is(value, 'await_expression', 'call_expression') && WRITES.test(value.text())
@@ -96,7 +105,10 @@ function asBareWrite(declaration: Node): TextEdit | undefined {
     : undefined;
 }
 
-/** Whether a comment still speaks of a name that the code has lost. Plain words may be about anything. */
+/**
+ * Whether a comment still mentions a name that the code no longer has. A plain lower-case word counts only in
+ * backticks.
+ */
 export const isStillMentioned = ({ root }: ParsedFile, name: string): boolean =>
   !identifiersIn(root, name).length &&
   (root.findAll({ rule: { kind: 'comment' } }) as Node[]).some((comment) =>

@@ -5,7 +5,7 @@ import { withObjects } from '../local/app.ts';
 import type { Backend } from '../sandbox.ts';
 import { diskBytes, keptFiles } from './files.ts';
 import { keptImages } from './images.ts';
-import { bytesOf, type CacheItem } from './kept.ts';
+import { totalBytes, type CacheItem } from './kept.ts';
 import { cacheDir, LayerHolds, readUses, withCache, type Uses, type WorkspaceDir } from './uses.ts';
 
 const DEFAULT_GB = 20;
@@ -79,14 +79,14 @@ export function evict(
     const images = (await Promise.all(engines.map((each) => keptImages(home, each, uses)))).flat();
     const result: Evicted = { removed: [], freedBytes: 0, keptBytes: 0, silent: silent.map(hostAt) };
     if (limit) {
-      result.keptBytes = bytesOf(images) + (await diskBytes(cacheDir(home)));
+      result.keptBytes = totalBytes(images) + (await diskBytes(cacheDir(home)));
       if (result.keptBytes <= limit) return result;
     }
 
     return withObjects(home, signal, async () => {
       const all = [...images, ...(await keptFiles(home, uses))].sort((a, b) => a.usedAt - b.usedAt);
       const remaining = new Set(uses.held);
-      result.keptBytes = bytesOf(all);
+      result.keptBytes = totalBytes(all);
       for (const kept of all) {
         const { kind, name, bytes } = kept;
         const isOver = !limit || result.keptBytes > limit;

@@ -4,7 +4,7 @@ import { readdir, rename, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { draftName, inFolder, listFolder, tryLease } from '../../../core/index.ts';
 import { dropLocalLayer, objectsDir, readLayer, slotsDir } from '../local/app.ts';
-import { hashesOf, objectPath, type Layer } from '../slot.ts';
+import { fileHashes, objectPath, type Layer } from '../slot.ts';
 import type { CacheItem } from './kept.ts';
 import { cacheDir, layerName, type Uses, type WorkspaceDir } from './uses.ts';
 
@@ -77,7 +77,7 @@ async function keptLayers(home: WorkspaceDir, uses: Uses): Promise<CacheItem[]> 
       throw error;
     });
     const { paths, bytes } = objectFiles(
-      [...hashesOf(layer).values()].filter((hash) => unclaimed.delete(hash)),
+      [...fileHashes(layer).values()].filter((hash) => unclaimed.delete(hash)),
       listed,
     );
     const remove = () => dropLocalLayer(home, key).then(() => removeAll(paths));

@@ -1,6 +1,12 @@
 // Lists the cache items that are images in Docker engines.
 import { z } from 'zod';
-import { engineFault, imageOf, inTime, WORKSPACE_LABEL, workspaceLabel } from '../docker/container.ts';
+import {
+  engineFault,
+  imageOf,
+  withEngineTimeout,
+  WORKSPACE_LABEL,
+  workspaceLabel,
+} from '../docker/container.ts';
 import { engineStatus, type DockerEngine } from '../docker/engine.ts';
 import type { CacheItem } from './kept.ts';
 import type { Uses, WorkspaceDir } from './uses.ts';
@@ -18,13 +24,15 @@ export async function keptImages(
 ): Promise<CacheItem[]> {
   const label = ['bugwalk=app', `${WORKSPACE_LABEL}=${workspaceLabel(home)}`];
   const kept: CacheItem[] = [];
-  for (const { Id, RepoTags, Created } of await inTime(docker.listImages({ filters: { label } })).catch(
-    engineFault,
-  )) {
+  for (const { Id, RepoTags, Created } of await withEngineTimeout(
+    docker.listImages({ filters: { label } }),
+  ).catch(engineFault)) {
     // Podman puts a registry's name before the tag.
     const name = RepoTags?.map((tag) => /(?:^|\/)bugwalk:(\w+)$/.exec(tag)?.[1]).find(Boolean);
     if (!name) continue;
-    const history: unknown = await inTime(docker.getImage(Id).history()).catch(ignoringStatus(404));
+    const history: unknown = await withEngineTimeout(docker.getImage(Id).history()).catch(
+      ignoringStatus(404),
+    );
     if (!history) continue;
     kept.push({
       kind: 'image',
@@ -34,7 +42,7 @@ export async function keptImages(
       inUse: held.has(name),
       // The engine refuses with 409 while a container runs on it.
       remove: () =>
-        inTime(docker.getImage(imageOf(name)).remove()).then(() => true, ignoringStatus(404, 409)),
+        withEngineTimeout(docker.getImage(imageOf(name)).remove()).then(() => true, ignoringStatus(404, 409)),
     });
   }
   return kept;

@@ -10,5 +10,5 @@ export interface CacheItem {
   remove(): Promise<boolean>;
 }
 
-export const bytesOf = (kept: Pick<CacheItem, 'bytes'>[]): number =>
+export const totalBytes = (kept: Pick<CacheItem, 'bytes'>[]): number =>
   kept.reduce((sum, { bytes }) => sum + bytes, 0);

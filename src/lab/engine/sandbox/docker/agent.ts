@@ -7,7 +7,7 @@ import type { Duplex } from 'node:stream';
 import { claimContainer, messageOf } from '../../../core/index.ts';
 import { Box, type BoxOptions } from '../box.ts';
 import type { RunningProcess } from '../sandbox.ts';
-import { hashesOf, Slot, type Layer } from '../slot.ts';
+import { fileHashes, Slot, type Layer } from '../slot.ts';
 import { readFrames, writeFrame, type AgentReply, type AgentRequest } from './frames.ts';
 
 /** A process's output beyond this size is not forwarded. */
@@ -90,7 +90,7 @@ async function handle(request: AgentRequest, body: Buffer): Promise<Buffer | str
     case 'strip':
       await killEverything();
       for (const path of request.omit) await rm(join(box.root, path), { force: true });
-      return JSON.stringify(request.list ? [...hashesOf(await slot.capture())] : []);
+      return JSON.stringify(request.list ? [...fileHashes(await slot.capture())] : []);
     case 'spawn': {
       let printed = 0;
       const onStdout = request.stdout ? (chunk: Buffer) => reply(id, 'data', chunk) : undefined;

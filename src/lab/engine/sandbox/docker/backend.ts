@@ -12,12 +12,12 @@ import {
 import { holdingLayers } from '../cache/evict.ts';
 import { localBackend } from '../local/backend.ts';
 import { registryEnvironment } from '../local/environment.ts';
-import { capacityOf, ownPorts, type Backend, type Sandbox } from '../sandbox.ts';
+import { maxParallelCopies, ownPorts, type Backend, type Sandbox } from '../sandbox.ts';
 import { layerArchive } from './archives.ts';
 import { Container, engineFault, imageOf, TMP, type ContainerOptions } from './container.ts';
 import type { DockerEngine } from './engine.ts';
 import { baseFor, defaultBase, inspectImage, provideImage } from './image.ts';
-import { DEFAULT_LIMITS, limitsOf } from './limits.ts';
+import { containerLimits, DEFAULT_LIMITS } from './limits.ts';
 
 export async function dockerBackend(
   job: RunningJob,
@@ -31,7 +31,7 @@ export async function dockerBackend(
   const node = image.versions.node ?? '0.0.0';
   checkImageVersions(file, image.versions, base).forEach((note) => job.note(note));
   const checksImage = semver.gte(node, '20.0.0') ? image : await provideImage(job, engine, defaultBase());
-  const limits = limitsOf(file);
+  const limits = containerLimits(file);
   const open = (options: Partial<ContainerOptions>) =>
     Container.open(store, engine, { image: image.id, user: 'app', env: image.env, limits, ...options });
   const asContainer = (sandbox?: Sandbox) => (sandbox instanceof Container ? sandbox : undefined);
@@ -47,7 +47,7 @@ export async function dockerBackend(
     environment: { sandbox: 'docker', platform: engine.platform, tools },
     fingerprint: keyOf('docker', engine.platform, image.id, store.dir),
     hasBrowser: true,
-    capacity: capacityOf(engine, file),
+    capacity: maxParallelCopies(engine, file),
     hasLayer: holdingLayers(job, async (layer) => !!(await inspectImage(engine, imageOf(layer))), engine),
     dropLayer: (layer) =>
       engine.docker

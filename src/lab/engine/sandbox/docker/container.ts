@@ -15,7 +15,7 @@ import { TIMED_OUT, within } from '../run.ts';
 import type { AppSandbox, ExceededLimits, KeepOptions } from '../sandbox.ts';
 import { AgentConnection, hashesIn } from './connection.ts';
 import { engineStatus, type DockerEngine } from './engine.ts';
-import { DEFAULT_LIMITS, resourcesOf, watchDisk, type ContainerLimits } from './limits.ts';
+import { DEFAULT_LIMITS, dockerResources, watchDisk, type ContainerLimits } from './limits.ts';
 import { endedFromWithin } from './loss.ts';
 
 export const ROOT = '/workspace';
@@ -118,13 +118,14 @@ export class Container extends AgentConnection implements AppSandbox {
           // Only image builds run as root, and their package manager needs the usual capabilities.
           CapDrop: user === 'root' ? [] : ['ALL'],
           SecurityOpt: ['no-new-privileges'],
-          ...resourcesOf(limits, engine),
+          ...dockerResources(limits, engine),
           ShmSize: 256 * 2 ** 20,
           LogConfig: { Type: 'none', Config: {} },
         },
       });
-      if (options.archive) await inTime(handle.putArchive(options.archive, { path: '/' }), COPY_TIMEOUT_MS);
-      stream = await inTime(attach(engine.docker, handle.id));
+      if (options.archive)
+        await withEngineTimeout(handle.putArchive(options.archive, { path: '/' }), COPY_TIMEOUT_MS);
+      stream = await withEngineTimeout(attach(engine.docker, handle.id));
       const openSameImage = () => Container.open(store, engine, { image, user, env, limits });
       const container = new Container(
         store,
@@ -135,7 +136,7 @@ export class Container extends AgentConnection implements AppSandbox {
         stream,
         openSameImage,
       );
-      await inTime(Promise.all([handle.start(), container.ready]));
+      await withEngineTimeout(Promise.all([handle.start(), container.ready]));
       container.limitDisk(limits);
       return container;
     } catch (error) {
@@ -184,9 +185,11 @@ export class Container extends AgentConnection implements AppSandbox {
     const Labels = { bugwalk: 'source', [WORKSPACE_LABEL]: workspaceLabel(this.store) };
     try {
       // This container is only read from, and never started.
-      const source = await inTime(engine.docker.createContainer({ name, Image: image, Cmd: [path], Labels }));
-      const archive = await inTime(source.getArchive({ path }));
-      await inTime(this.handle.putArchive(archive, { path: folder }), COPY_TIMEOUT_MS);
+      const source = await withEngineTimeout(
+        engine.docker.createContainer({ name, Image: image, Cmd: [path], Labels }),
+      );
+      const archive = await withEngineTimeout(source.getArchive({ path }));
+      await withEngineTimeout(this.handle.putArchive(archive, { path: folder }), COPY_TIMEOUT_MS);
     } catch (error) {
       engineFault(error);
     } finally {
@@ -197,7 +200,7 @@ export class Container extends AgentConnection implements AppSandbox {
   async commit(image: string, labels: Record<string, string> = {}): Promise<void> {
     const [repo, tag] = image.split(':');
     const request = { _query: { container: this.handle.id, repo, tag }, _body: { Labels: labels } };
-    await inTime(this.handle.commit(request), COPY_TIMEOUT_MS).catch(engineFault);
+    await withEngineTimeout(this.handle.commit(request), COPY_TIMEOUT_MS).catch(engineFault);
   }
 
   reset(): Promise<void> {
@@ -224,7 +227,7 @@ export class Container extends AgentConnection implements AppSandbox {
   }
 }
 
-export async function inTime<T>(call: Promise<T>, ms = ENGINE_TIMEOUT_MS): Promise<T> {
+export async function withEngineTimeout<T>(call: Promise<T>, ms = ENGINE_TIMEOUT_MS): Promise<T> {
   const result = await within(call, ms, new AbortController().signal);
   if (result === TIMED_OUT) throw new Error(`it gave no answer within ${ms / 1000} s`);
   return result;
@@ -254,10 +257,10 @@ function attach({ modem }: Docker, id: string): Promise<Duplex> {
 /** Removes a container and waits until it is gone, even if the engine had already begun removing it. */
 export async function removeContainer(store: Store, handle: Docker.Container, name: string): Promise<void> {
   try {
-    await inTime(handle.remove({ force: true, v: true }));
+    await withEngineTimeout(handle.remove({ force: true, v: true }));
   } catch (error) {
     if (engineStatus(error) === 409)
-      await inTime(handle.wait({ condition: 'removed' })).catch(() => undefined);
+      await withEngineTimeout(handle.wait({ condition: 'removed' })).catch(() => undefined);
     else if (engineStatus(error) !== 404) throw error;
   }
   await forgetLeftover(store, name);

@@ -20,7 +20,7 @@ import { registryEnvironment } from '../local/environment.ts';
 import { lastLines } from '../output.ts';
 import { runCommand } from '../run.ts';
 import { labArchive, labArchiveKey } from './archives.ts';
-import { Container, engineFault, imageOf, inTime, LAB, ROOT, USERS } from './container.ts';
+import { Container, engineFault, imageOf, LAB, ROOT, USERS, withEngineTimeout } from './container.ts';
 import { engineStatus, type DockerEngine } from './engine.ts';
 import { DEFAULT_LIMITS } from './limits.ts';
 import { MONGOD, mongodbImage, serverNeeds, serverReport } from './servers.ts';
@@ -58,7 +58,7 @@ export const inspectImage = (
   { docker }: DockerEngine,
   name: string,
 ): Promise<Docker.ImageInspectInfo | undefined> =>
-  inTime(docker.getImage(name).inspect()).catch((error: unknown) =>
+  withEngineTimeout(docker.getImage(name).inspect()).catch((error: unknown) =>
     engineStatus(error) === 404 ? undefined : engineFault(error),
   );
 

@@ -15,7 +15,7 @@ export interface ContainerLimits {
 
 export const DEFAULT_LIMITS: ContainerLimits = { memoryMb: 4096, processes: 1024, cpus: 4, diskMb: 16_384 };
 
-export const limitsOf = ({ limits }: HostFile): ContainerLimits => ({
+export const containerLimits = ({ limits }: HostFile): ContainerLimits => ({
   memoryMb: limits?.memory_mb ?? DEFAULT_LIMITS.memoryMb,
   processes: limits?.processes ?? DEFAULT_LIMITS.processes,
   cpus: limits?.cpus ?? DEFAULT_LIMITS.cpus,
@@ -25,7 +25,7 @@ export const limitsOf = ({ limits }: HostFile): ContainerLimits => ({
 const MIB = 2 ** 20;
 
 /** The limits that the kernel enforces. It can limit only the size of each file, so `watchDisk` enforces the total. */
-export const resourcesOf = (limits: ContainerLimits, engine: DockerEngine): Docker.HostConfig => ({
+export const dockerResources = (limits: ContainerLimits, engine: DockerEngine): Docker.HostConfig => ({
   Memory: limits.memoryMb * MIB,
   MemorySwap: limits.memoryMb * MIB,
   PidsLimit: limits.processes,

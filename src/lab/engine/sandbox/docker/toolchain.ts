@@ -1,15 +1,15 @@
 // The lines of an image's set-up script that provide a host's package managers and Python.
 import type { HostFile } from '../../../../contract/host.ts';
 import {
-  fallbackOf,
+  fallbackManager,
   lineFor,
   linesIn,
-  managersOf,
+  managerPackageSpec,
   needsPython,
-  packageOf,
   PYTHON,
   PYTHON_PACKAGES,
-  pythonToolsOf,
+  requiredManagers,
+  requiredPythonTools,
   shellWord,
 } from '../../../core/index.ts';
 
@@ -20,12 +20,12 @@ const TOOLS = '/opt/bugwalk';
  * Python.
  */
 export function toolchainSteps(file: HostFile): string {
-  const managers = managersOf(file).map((wanted) => {
+  const managers = requiredManagers(file).map((wanted) => {
     const { name, range } = wanted;
     const fitting = range === '*' ? '?*' : `${shellWord(range)} | ${shellWord(range)}.*`;
-    const installs = [wanted, fallbackOf(wanted) ?? []]
+    const installs = [wanted, fallbackManager(wanted) ?? []]
       .flat()
-      .map((each) => `npm install --global --force ${shellWord(packageOf(each))}`);
+      .map((each) => `npm install --global --force ${shellWord(managerPackageSpec(each))}`);
     return `case "$(number ${name})" in ${fitting}) ;; *) echo "step: installing ${name}" >&3; ${installs.join(' || ')} ;; esac`;
   });
   return [...managers, ...(needsPython(file) ? pythonSteps(file) : [])].join('\n');
@@ -52,13 +52,13 @@ esac`;
 }`,
     ...(file.python ? [other] : []),
     '[ "$(number python)" = "$(number python3)" ] || launcher python python3',
-    ...pythonToolsOf(file).map((name) => `pip_tool ${name} ${PYTHON_PACKAGES[name].join(' ')}`),
+    ...requiredPythonTools(file).map((name) => `pip_tool ${name} ${PYTHON_PACKAGES[name].join(' ')}`),
   ];
 }
 
 /** Returns script lines that print `name=version` for each tool, and the folder that holds Node's headers. */
 export function toolchainReport(file: HostFile): string {
-  const names = [...managersOf(file).map(({ name }) => name), ...pythonToolsOf(file)];
+  const names = [...requiredManagers(file).map(({ name }) => name), ...requiredPythonTools(file)];
   return [
     ...names.map((name) => `echo "${name}=$(number ${name})"`),
     ...(needsPython(file) ? ['echo "python=$(number python3)"'] : []),

@@ -12,7 +12,7 @@ import {
   type Store,
 } from '../../../core/index.ts';
 import type { AppOptions, AppSandbox, KeepOptions } from '../sandbox.ts';
-import { hashesOf, PLACEHOLDER, Slot, type Layer, type LayerEntry } from '../slot.ts';
+import { fileHashes, PLACEHOLDER, Slot, type Layer, type LayerEntry } from '../slot.ts';
 import { LocalSandbox, makeTempFolder, removeLocalLeftovers, removeScratch } from './sandbox.ts';
 
 type Home = Pick<Store, 'dir'>;
@@ -94,7 +94,7 @@ class LocalApp extends LocalSandbox implements AppSandbox {
     await withObjects(this.store, this.signal, async () => {
       const files = await this.slot.capture(objectsDir(this.store));
       for (const path of omit) files.delete(path);
-      for (const path of check?.(hashesOf(files)) ?? []) files.delete(path);
+      for (const path of check?.(fileHashes(files)) ?? []) files.delete(path);
       await writeAtomic(layerFile(this.store, layer), JSON.stringify([...files]));
     });
   }

@@ -17,7 +17,7 @@ import {
   type RunningJob,
 } from '../../../core/index.ts';
 import { holdingLayers } from '../cache/evict.ts';
-import { capacityOf, ownPorts, type AppOptions, type Backend, type Sandbox } from '../sandbox.ts';
+import { maxParallelCopies, ownPorts, type AppOptions, type Backend, type Sandbox } from '../sandbox.ts';
 import { dropLocalLayer, hasLocalLayer, openLocalApp } from './app.ts';
 import { installEnvironment, userPath } from './environment.ts';
 import { NetworkGuard } from './guard.ts';
@@ -70,7 +70,7 @@ export async function localBackend(job: RunningJob, file: HostFile): Promise<Bac
     environment: { sandbox: 'local', platform, tools },
     fingerprint: keyOf('local', platform, toolchain.versions, isShared, store.dir),
     hasBrowser: !!browser,
-    capacity: capacityOf({ cores: availableParallelism(), memoryBytes: totalmem() }, file),
+    capacity: maxParallelCopies({ cores: availableParallelism(), memoryBytes: totalmem() }, file),
     hasLayer: holdingLayers(job, (layer) => hasLocalLayer(store, layer)),
     dropLayer: (layer) => dropLocalLayer(store, layer),
     async openApp(options) {
