@@ -3,11 +3,11 @@ import { describe, expect, test } from 'vitest';
 import { missingFrom } from '../../src/lab/authoring/reproduce/extract.ts';
 import { marksOf } from '../../src/lab/authoring/reproduce/marks.ts';
 import { otherInputs, otherSymptom } from '../../src/lab/authoring/reproduce/match.ts';
-import { cleanPasted } from '../../src/lab/authoring/reproduce/pasted.ts';
 import { planByRules } from '../../src/lab/authoring/reproduce/plan.ts';
-import { Redactor } from '../../src/lab/authoring/reproduce/redact.ts';
 import { requestsIn } from '../../src/lab/authoring/reproduce/requests.ts';
 import { signatureByRules, tidied } from '../../src/lab/authoring/reproduce/rules.ts';
+import { cleanPasted } from '../../src/lab/source/report/pasted.ts';
+import { Redactor } from '../../src/lab/source/report/redact.ts';
 
 const read = (text) => signatureByRules(tidied(cleanPasted(text, 'It')));
 const sent = (text) => requestsIn(text).map(({ method, url, body }) => `${method} ${url} ${body}`.trim());

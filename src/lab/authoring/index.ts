@@ -18,13 +18,5 @@ export {
   withWork,
   type NamedBench,
 } from './race/index.ts';
-export {
-  cleanPasted,
-  FIXED_HOST,
-  readPasted,
-  Redactor,
-  reproduce,
-  resumeReproduction,
-  withFix,
-} from './reproduce/index.ts';
+export { reproduce, resumeReproduction } from './reproduce/index.ts';
 export { UNCONFIRMED, walk, walkSeveral, type HostWalk, type WalkOptions } from './walk/index.ts';

@@ -47,6 +47,7 @@ export {
   detection,
   draftOf,
   faultsSoFar,
+  FIXED_HOST,
   giveaways,
   isUndecided,
   keepProof,
@@ -56,6 +57,8 @@ export {
   qualify,
   readProof,
   treesOf,
+  withFix,
+  withKeys,
   type Proved,
   type Trees,
 } from './qualify/index.ts';

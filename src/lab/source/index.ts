@@ -44,10 +44,11 @@ export { hostFileText, lineOfKey, withValues } from './detect/host-text.ts';
 export { dependenciesOf, packageAt, projectOf, scriptOf } from './detect/packages.ts';
 export { SETUP_STAGES, type HostRepair, type SetupStage, type Symptoms } from './detect/repair/repair.ts';
 export { repairsFor } from './detect/repair/repairs.ts';
-export { dataPathsOf, readyPathsOf, routesOf } from './detect/routes.ts';
+export { dataPathsOf, readyPathsOf } from './detect/routes.ts';
 export { HOST_FILE, hostOf, type Host } from './host/host.ts';
 export { hasModelsMark, markedAsModels, markedPatch, MODELS_CODE } from './host/model-mark.ts';
 export { hostAsItIs } from './host/present.ts';
+export { hostReference } from './host/reference.ts';
 export {
   findHost,
   FINDINGS_MARK,
@@ -61,9 +62,11 @@ export {
   type HostRecord,
 } from './host/registry.ts';
 export { isVendored, scopeOf, SET_UP, sourceGlobs, TESTS, withTests } from './host/scope.ts';
+export { cleanPasted, readingLimit, readPasted } from './report/pasted.ts';
+export { Redactor } from './report/redact.ts';
 export { siteOfChange } from './shape/change.ts';
 export { applyTextEdits, replaceNode, type TextEdit } from './shape/edit.ts';
-export { sitesNearestTo, wordStems } from './shape/nearest.ts';
+export { closest, sitesNearestTo } from './shape/nearest.ts';
 export { pause } from './shape/pause.ts';
 export { plant } from './shape/plant.ts';
 export { alternatives } from './shape/rewrite.ts';
@@ -97,6 +100,7 @@ export {
 export { readCurl } from './traffic/curl.ts';
 export { isZoneName, unknownId } from './traffic/edges.ts';
 export { readTrafficFile } from './traffic/files.ts';
+export { routesOfHost } from './traffic/host-routes.ts';
 export { pointedAt, renewed, subjectsOf } from './traffic/join.ts';
 export { AppKnowledge, isNow, withoutId } from './traffic/knowledge.ts';
 export { namedRequests, type NamedRequest } from './traffic/named.ts';

@@ -2,17 +2,15 @@ import { dirname, join, resolve } from 'node:path';
 import type { LabCalls } from '../../../contract/calls.ts';
 import {
   acceptSpec,
-  cleanPasted,
   design,
   draftSpec,
   harvest,
-  Redactor,
   reproduce,
   resumeReproduction,
   writeCaseReport,
 } from '../../authoring/index.ts';
 import { InputError, readJob, type Lab } from '../../core/index.ts';
-import { findHost, stemFor } from '../../source/index.ts';
+import { cleanPasted, findHost, Redactor, stemFor } from '../../source/index.ts';
 import { started } from './jobs.ts';
 
 export async function specFileOf(lab: Lab, job: string): Promise<string> {

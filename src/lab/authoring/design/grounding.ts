@@ -1,21 +1,12 @@
 // Whether what a spec names is in its host.
-import { decodeText, filterTree, readCode, someOf, word } from '../../core/index.ts';
-import { namedRequests, routesOf, stepOf, wordStems, type Host, type Step } from '../../source/index.ts';
+import { decodeText, readCode, someOf, word } from '../../core/index.ts';
+import { closest, routesOfHost, stepOf, type Host, type Step } from '../../source/index.ts';
 
 const ROUTE = /^(GET|POST|PUT|PATCH|DELETE) +(\/\S*)$/;
 const PLACE = /^([^\s:]+\.\w+)(?::(\d+))?(?:: +([\w$]+))?$/;
 const PARAMETER = /^([:{[<]|\d+$)/;
 
 const segmentsOf = ({ path }: Step) => path.map((segment) => segment as string).filter(Boolean);
-
-/** `GET /api/tasks/:id`, for each route that the source declares or the docs name. */
-export function routesOfHost({ tree, scope }: Host): string[] {
-  const steps = [
-    ...namedRequests(tree, (path) => scope.isSource(path)).map(({ step }) => step),
-    ...routesOf(filterTree(tree, (path) => scope.isSource(path))).map((path) => stepOf('GET', path)),
-  ];
-  return [...new Set(steps.map((step) => `${step.method} /${segmentsOf(step).join('/')}`))];
-}
 
 function fits(named: string, route: string): boolean {
   const [a = [], b = []] = [named, route].map((text) => {
@@ -51,13 +42,3 @@ export function ungrounded(where: string[], host: Host): string[] {
 }
 
 export const isGrounded = (entry: string): boolean => ROUTE.test(entry) || PLACE.test(entry);
-
-/** All of the items, those that share most words with the text first. */
-export function closest(text: string, items: string[], contentOf?: (item: string) => string): string[] {
-  const wanted = wordStems(text);
-  const shared = (words: string) => [...wordStems(words)].filter((each) => wanted.has(each)).length;
-  return items
-    .map((item) => ({ item, score: 3 * shared(item) + shared(contentOf?.(item) ?? '') }))
-    .sort((a, b) => b.score - a.score)
-    .map(({ item }) => item);
-}

@@ -25,8 +25,7 @@ import {
   type JobOptions,
   type Lab,
 } from '../../core/index.ts';
-import { findHost, unknownHost, type Host } from '../../source/index.ts';
-import { routesOfHost } from './grounding.ts';
+import { findHost, routesOfHost, unknownHost, type Host } from '../../source/index.ts';
 import { ideaScope, qualifiedKinds } from './standing.ts';
 
 export interface DesignOptions extends ModelBudget, JobOptions {

@@ -1,3 +1,2 @@
-export { closest, routesOfHost } from './grounding.ts';
 export { design } from './ideas.ts';
 export { acceptSpec, draftSpec, readDesign, requireNewFile } from './spec.ts';

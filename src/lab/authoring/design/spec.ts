@@ -23,9 +23,9 @@ import {
   type JobOptions,
   type Lab,
 } from '../../core/index.ts';
-import { findHost, readSpec, unknownHost, type Host } from '../../source/index.ts';
+import { closest, findHost, readSpec, routesOfHost, unknownHost, type Host } from '../../source/index.ts';
 import { blindSpotsNear } from '../walk/index.ts';
-import { closest, isGrounded, routesOfHost, ungrounded } from './grounding.ts';
+import { isGrounded, ungrounded } from './grounding.ts';
 import { addressesIn, designer } from './ideas.ts';
 import { securityWord } from './standing.ts';
 

@@ -1,6 +1,5 @@
-import { existsSync } from 'node:fs';
-import { realpath, rm } from 'node:fs/promises';
-import { basename, dirname, extname, join, relative, resolve } from 'node:path';
+import { rm } from 'node:fs/promises';
+import { basename, extname, join } from 'node:path';
 import {
   draftName,
   draftsFor,
@@ -16,28 +15,12 @@ import {
   withFolderOrSibling,
   writeFolder,
   type RunningJob,
-  type Store,
 } from '../../core/index.ts';
-import { findHost, rememberCase, type Host } from '../../source/index.ts';
+import { rememberCase } from '../../source/index.ts';
 import type { Admitted } from './tries.ts';
 
 export const folderFor = (specPath: string, out?: string): Promise<string> =>
   outFolder(out ?? freeName(`${basename(specPath, extname(specPath))}-case`));
-
-/** How a case.yaml in `dir` names the host that a spec names. */
-export async function hostReference(
-  store: Store,
-  host: Host,
-  given: string,
-  specPath: string,
-  dir: string,
-): Promise<string> {
-  if ((await findHost(store, host.file.name, dir))?.id === host.id) return host.file.name;
-  const [folder = given] = [given, given.replaceAll('\\', '/')]
-    .map((path) => resolve(dirname(specPath), path))
-    .filter(existsSync);
-  return relative(dir, await realpath(folder));
-}
 
 /** Writes the winning case whole or not at all, and ties it to its admission and its race. Answers with its folder. */
 export const deliver = (race: RunningJob, admitted: Admitted, wanted: string): Promise<string> =>

@@ -1,5 +1,4 @@
 export { howItRuns } from './brief.ts';
-export { hostReference } from './deliver.ts';
 export { raceEntrants } from './entrants.ts';
 export { withWork } from './model-lane.ts';
 export { whyNoProbe } from './probes.ts';

@@ -30,8 +30,8 @@ import {
   type RunOptions,
   type SandboxChoice,
 } from '../../engine/index.ts';
-import { readSpec, type Host } from '../../source/index.ts';
-import { deliver, folderFor, hostReference } from './deliver.ts';
+import { hostReference, readSpec, type Host } from '../../source/index.ts';
+import { deliver, folderFor } from './deliver.ts';
 import { raceEntrants } from './entrants.ts';
 import { runLane, type Entrant, type RaceControl } from './run-lane.ts';
 import type { Admitted } from './tries.ts';

@@ -1,7 +1,6 @@
 import type { BugSignature } from '../../../contract/evidence.ts';
 import { askFor, dataBudget, UnusableAnswer, type Model, type Payer } from '../../agents/index.ts';
-import { isDoc, textIn, type Host } from '../../source/index.ts';
-import { closest, routesOfHost } from '../design/index.ts';
+import { closest, isDoc, routesOfHost, textIn, type Host } from '../../source/index.ts';
 import { checkCode } from './plan-code.ts';
 import { Plan, planFaults } from './plan.ts';
 import { requestsIn } from './requests.ts';

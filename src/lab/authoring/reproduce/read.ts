@@ -1,7 +1,6 @@
 import type { BugSignature } from '../../../contract/evidence.ts';
+import { cleanPasted, readingLimit, type Redactor } from '../../source/index.ts';
 import { literalsIn, marksOf } from './marks.ts';
-import { cleanPasted, readingLimit } from './pasted.ts';
-import type { Redactor } from './redact.ts';
 import { besideRequests, hasUnreadCurl } from './requests.ts';
 import { reportTitle, signatureByRules, tidied } from './rules.ts';
 

@@ -19,14 +19,20 @@ import {
   type Lab,
 } from '../../core/index.ts';
 import { chooseSandbox, type RunOptions } from '../../engine/index.ts';
-import { CASE_FILE, findHost, pinsOf, rememberCase, unknownHost } from '../../source/index.ts';
-import { hostReference } from '../race/index.ts';
+import {
+  CASE_FILE,
+  findHost,
+  hostReference,
+  pinsOf,
+  Redactor,
+  rememberCase,
+  unknownHost,
+} from '../../source/index.ts';
 import { checkByModel } from './author.ts';
 import { missingFrom, signatureByModel } from './extract.ts';
 import { CHECK_TITLE, checkCode, draftCode, FAILS_WITH } from './plan-code.ts';
 import { planByRules } from './plan.ts';
 import { readReport } from './read.ts';
-import { Redactor } from './redact.ts';
 import { hostToTest } from './trees.ts';
 import { trialsOn, type TrialOutcome } from './trial.ts';
 

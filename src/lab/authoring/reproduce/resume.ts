@@ -19,6 +19,7 @@ import {
   type RunningJob,
 } from '../../core/index.ts';
 import { chooseSandbox, type RunOptions, type SandboxChoice } from '../../engine/index.ts';
+import { FIXED_HOST, withFix, withKeys } from '../../proof/index.ts';
 import {
   CASE_FILE,
   findCase,
@@ -36,7 +37,6 @@ import {
 import { missingFrom } from './extract.ts';
 import { hostToTest, treeToFix } from './trees.ts';
 import { trialsOn } from './trial.ts';
-import { FIXED_HOST, withFix, withKeys } from './with-fix.ts';
 
 type Step = Pick<Reproduction, 'outcome' | 'message' | 'pinned' | 'failedOn' | 'qualification'>;
 interface Work {

@@ -6,3 +6,4 @@ export { FULL_ROUNDS, planCopies } from './plan.ts';
 export { prove, type Proved } from './prove.ts';
 export { qualify } from './qualify.ts';
 export { bindJob, decidingRun, isUndecided, keepProof, readProof } from './record.ts';
+export { FIXED_HOST, withFix, withKeys } from './with-fix.ts';

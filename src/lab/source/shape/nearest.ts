@@ -34,3 +34,13 @@ export function sitesNearestTo<T extends Pick<Site, 'file' | 'line' | 'shape'>>(
     .sort((a, b) => b.score - a.score)
     .map(({ site }) => site);
 }
+
+/** Returns all of the items, sorted so that those which share the most words with the text come first. */
+export function closest(text: string, items: string[], contentOf?: (item: string) => string): string[] {
+  const wanted = wordStems(text);
+  const shared = (words: string) => [...wordStems(words)].filter((each) => wanted.has(each)).length;
+  return items
+    .map((item) => ({ item, score: 3 * shared(item) + shared(contentOf?.(item) ?? '') }))
+    .sort((a, b) => b.score - a.score)
+    .map(({ item }) => item);
+}

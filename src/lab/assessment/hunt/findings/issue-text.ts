@@ -1,9 +1,8 @@
 // What is written on GitHub. The app wrote much of it, so that part is redacted and stands in code blocks.
 import { stripVTControlCharacters } from 'node:util';
 import type { Finding } from '../../../../contract/hunt.ts';
-import { Redactor } from '../../../authoring/index.ts';
 import { clipped, keyOf } from '../../../core/index.ts';
-import type { Host } from '../../../source/index.ts';
+import { Redactor, type Host } from '../../../source/index.ts';
 
 /** GitHub takes a title of 256 characters and a body of 65,536. */
 const MOST = { title: 200, part: 4000, check: 12_000 };

@@ -6,7 +6,6 @@ import { stringify } from 'yaml';
 import type { CaseFile, Detects } from '../../../../contract/case.ts';
 import type { CaseSettings, FindingCase } from '../../../../contract/findings.ts';
 import type { Finding } from '../../../../contract/hunt.ts';
-import { FIXED_HOST, withFix } from '../../../authoring/index.ts';
 import {
   changedPaths,
   draftName,
@@ -34,6 +33,7 @@ import {
   type Bench,
   type RunOptions,
 } from '../../../engine/index.ts';
+import { FIXED_HOST, withFix } from '../../../proof/index.ts';
 import {
   CASE_FILE,
   caseOf,

@@ -1,5 +1,5 @@
 // A bug may hang on a value's length, letter case or punctuation, so a stand-in keeps all three.
-import { Random } from '../../source/index.ts';
+import { Random } from '../traffic/random.ts';
 import { readingLimit } from './pasted.ts';
 
 const SECRET_NAME = String.raw`(?![\w-]{0,20}(?:page|next|continuation)[_-]?token|\w{0,40}Error)[\w-]{0,40}(?:passw(?:or)?d|passphrase|pwd|[_-]pass|secret|token|(?:api|access|private)[_ -]?key|(?<!sort|cache|group|primary|foreign)[_-]key|session[_-]?id|signature|(?<=[?&])(?:sig|key(?==[\w-]{16})))(?:[_-](?:key|base|id|hash|confirm\w*))*`;

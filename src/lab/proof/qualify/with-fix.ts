@@ -3,8 +3,8 @@ import { parseDocument } from 'yaml';
 import type { Qualification } from '../../../contract/verdict.ts';
 import { decodeText, filterTree, makePatch, treeOf, type RunningJob, type Tree } from '../../core/index.ts';
 import { ScriptWriter, specFile, testCode, verbatimStep, type SandboxChoice } from '../../engine/index.ts';
-import { prove } from '../../proof/index.ts';
 import { CASE_FILE, caseOf, HOST_FILE, hostOf, type Case, type Host } from '../../source/index.ts';
+import { prove } from './prove.ts';
 
 /** Beside the case: the app with its fix, which is the case's clean code. */
 export const FIXED_HOST = 'host';
