@@ -1,6 +1,6 @@
 import { Option } from 'commander';
 import { ProbeKind } from '../contract/case.ts';
-import { captureEdit, findCase, hostOfCase, someOf, type Captured } from '../lab/api/index.ts';
+import { captureCaseEdit, someOf, type Captured } from '../lab/api/index.ts';
 import { command, inLab } from './command.ts';
 import { displayPath } from './output.ts';
 
@@ -27,8 +27,7 @@ export const captureCommand = command(
   )
   .action(
     inLab(async ({ lab }, reference: string, { as }: { as: 'bug' | 'fix' | ProbeKind }) => {
-      const place = await findCase(lab, reference);
-      const captured = await captureEdit(lab, place.dir, await hostOfCase(lab, place), as);
+      const captured = await captureCaseEdit(lab, reference, as);
       return {
         json: captured,
         text: `${capturedText(captured)}\nThe scratch tree now holds the buggy code.`,

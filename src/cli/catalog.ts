@@ -1,16 +1,6 @@
 import { difficultyText } from '../contract/evaluation-words.ts';
 import type { CaseSummary } from '../contract/views.ts';
-import {
-  checkOut,
-  compareText,
-  exportCase,
-  findCase,
-  InputError,
-  knownCases,
-  qualify,
-  summariseCases,
-  type CasePlace,
-} from '../lab/api/index.ts';
+import { InputError, qualifyAndExport, readCatalog } from '../lab/api/index.ts';
 import { inLab, REPLACE_OPTION, runningCommand, type Context, type Result } from './command.ts';
 import { exportedText } from './export.ts';
 import { VERDICT_EXIT, verdictText } from './output.ts';
@@ -35,12 +25,9 @@ export const catalogCommand = runningCommand(
   .option(...REPLACE_OPTION)
   .action(
     inLab(async (context, name: string | undefined, { host, kind, out, replace }: Options) => {
-      if (name && !host && !kind)
-        return deliver(context, await findCase(context.lab, name), { out, replace });
+      if (name && !host && !kind) return deliver(context, name, { out, replace });
 
-      const all = (await summariseCases(context.lab, await knownCases(context.lab))).sort(
-        (a, b) => compareText(a.host, b.host) || compareText(a.kind ?? '~', b.kind ?? '~'),
-      );
+      const all = await readCatalog(context.lab);
       const cases = all.filter(
         (each) =>
           (!name || each.name === name) && (!host || each.host === host) && (!kind || kindOf(each) === kind),
@@ -48,29 +35,26 @@ export const catalogCommand = runningCommand(
       if (!name && !out) return { json: { cases }, text: listing(cases) };
 
       const [only, another] = cases;
-      if (only && !another) return deliver(context, only, { out, replace });
+      if (only && !another) return deliver(context, only.dir, { out, replace });
       throw new InputError(
         `${only ? 'Several cases match' : 'No case matches'}. Name one of these:\n${listing(only ? cases : all)}`,
       );
     }),
   );
 
-/** A catalog is no proof: what it delivers has just passed admission here. */
-async function deliver(
-  { lab, run }: Context,
-  { dir, name }: CasePlace,
-  { out = `${name}-export`, replace }: Options,
-): Promise<Result> {
-  await checkOut(lab, dir, out, replace);
-  const result = await qualify(lab, dir, run);
-  if (result.verdict !== 'qualified') {
+async function deliver({ lab, run }: Context, reference: string, { out, replace }: Options): Promise<Result> {
+  const { qualification: result, exported } = await qualifyAndExport(lab, reference, {
+    ...run,
+    out,
+    replace,
+  });
+  if (!exported) {
     return {
       json: { ...result, files: [] },
       text: `${verdictText(result)}\nNothing was delivered.`,
       exitCode: VERDICT_EXIT[result.verdict],
     };
   }
-  const exported = await exportCase(lab, dir, out, { replace });
   const warnings = [...new Set([...result.warnings, ...exported.warnings])];
   return {
     json: { ...exported, ...result, warnings },

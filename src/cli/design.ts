@@ -3,12 +3,11 @@ import { STANDING_WORDS } from '../contract/evidence-words.ts';
 import type { Design } from '../contract/evidence.ts';
 import {
   acceptSpec,
-  design as runDesign,
+  designFromReports,
   draftSpec,
   InputError,
   readDesign,
   readPasted,
-  Redactor,
   requireNewFile,
 } from '../lab/api/index.ts';
 import {
@@ -51,9 +50,8 @@ async function ideasFor({ lab, run }: Context, topic: string | undefined, option
   if (from !== undefined || topic === undefined || host === undefined)
     throw new InputError('Give a topic and --host, or --from and --pick, or --accept.');
   const reports = [];
-  for (const file of report)
-    reports.push({ title: basename(file), text: new Redactor().redact(await readPasted(file)) });
-  return runDesign(lab, topic, { host, model, budgetUsd: budget, search, reports, ...run });
+  for (const file of report) reports.push({ title: basename(file), text: await readPasted(file) });
+  return designFromReports(lab, topic, { host, model, budgetUsd: budget, search, reports, ...run });
 }
 
 async function accept({ lab }: Context, file: string): Promise<Result> {

@@ -1,6 +1,6 @@
 import { EvaluationSettings } from '../contract/evaluation.ts';
 import type { StageModels } from '../contract/fix.ts';
-import { evaluate as runEvaluation, withGivenFolder } from '../lab/api/index.ts';
+import { evaluateAndSave } from '../lab/api/index.ts';
 import { dollars, inLab, KEY_OPTION, runningCommand, wholeNumber } from './command.ts';
 import { evaluationResult } from './evaluation-text.ts';
 import { OUT_OPTION, PARALLEL_OPTION, solving } from './solving.ts';
@@ -36,8 +36,6 @@ export const evaluateCommand = solving(
         ...{ ...rest, cases, models: model, stages: stage },
         ...{ budgetUsd: budget, attemptBudgetUsd: attemptBudget },
       });
-      const evaluated = async (dir?: string) =>
-        evaluationResult(lab, await runEvaluation(lab, settings, { ...run, parallel }), dir);
-      return out ? withGivenFolder(out, evaluated) : evaluated();
+      return evaluationResult(await evaluateAndSave(lab, settings, { ...run, parallel, out }));
     }),
   );

@@ -8,7 +8,7 @@ import {
   whyOf,
 } from '../contract/evaluation-words.ts';
 import type { Evaluation, SolverSummary } from '../contract/evaluation.ts';
-import { plural, writeEvaluation, type Store } from '../lab/api/index.ts';
+import { plural, type SavedEvaluation } from '../lab/api/index.ts';
 import type { Result } from './command.ts';
 import { displayPath, dollarText, spentLines, table } from './output.ts';
 
@@ -82,12 +82,10 @@ function evaluationText(evaluation: Evaluation): string {
   ].join('\n');
 }
 
-/** `out` is a folder that is new or empty. */
-export async function evaluationResult(store: Store, evaluation: Evaluation, out?: string): Promise<Result> {
-  if (out) await writeEvaluation(store, evaluation, out);
+export function evaluationResult({ evaluation, dir }: SavedEvaluation): Result {
   return {
     json: evaluation,
-    text: [evaluationText(evaluation), ...(out ? [`Wrote ${displayPath(out)}.`] : [])].join('\n'),
+    text: [evaluationText(evaluation), ...(dir ? [`Wrote ${displayPath(dir)}.`] : [])].join('\n'),
     exitCode: evaluation.outcome === 'complete' ? 0 : 3,
   };
 }

@@ -1,16 +1,15 @@
 import { Option, type Command } from 'commander';
 import { ProbeKind } from '../contract/case.ts';
+import type { EvaluationRow } from '../contract/evaluation.ts';
 import {
   csvOf,
   InputError,
   listEvaluations,
   probeFrom,
-  readEvaluation,
+  readAndSaveEvaluation,
   regradeEvaluation,
   resumeEvaluation,
   TABLES,
-  withGivenFolder,
-  type Store,
 } from '../lab/api/index.ts';
 import { command, dollars, inLab, passJsonOn, runningCommand, wholeNumber, type Result } from './command.ts';
 import { attemptsText, evaluationResult } from './evaluation-text.ts';
@@ -28,7 +27,7 @@ const resuming = runningCommand(
   .option(...PARALLEL_OPTION)
   .action(
     inLab(async ({ lab, run }, id: string, { budget, parallel }: { budget?: number; parallel?: number }) =>
-      evaluationResult(lab, await resumeEvaluation(lab, id, budget, { ...run, parallel })),
+      evaluationResult({ evaluation: await resumeEvaluation(lab, id, budget, { ...run, parallel }) }),
     ),
   );
 
@@ -38,7 +37,7 @@ const regrading = runningCommand('regrade', 'grade the kept patches again, with 
   .option(...PARALLEL_OPTION)
   .action(
     inLab(async ({ lab, run }, id: string, cases: string[], { parallel }: { parallel?: number }) =>
-      evaluationResult(lab, await regradeEvaluation(lab, id, cases, { ...run, parallel })),
+      evaluationResult({ evaluation: await regradeEvaluation(lab, id, cases, { ...run, parallel }) }),
     ),
   );
 
@@ -62,8 +61,7 @@ const probing = command('probe', "add an attempt's patch to its case as a probe"
     }),
   );
 
-async function listing(store: Store): Promise<Result> {
-  const evaluations = await listEvaluations(store);
+function listResult(evaluations: EvaluationRow[]): Result {
   const rows = evaluations.map(({ id, startedAt, outcome, cases, resolved, attempts, solvers }) => [
     ...[id, new Date(startedAt).toLocaleString('sv').slice(0, 16), outcome],
     ...[`${cases}`, `${resolved} of ${attempts}`, solvers.join(', ')],
@@ -107,14 +105,13 @@ export const evaluationCommand = command('evaluation', 'list the evaluations, or
     inLab(async ({ lab }, id: string | undefined, { attempts, csv, out }: Options) => {
       if (!id && (attempts || csv || out))
         throw new InputError("Give an evaluation's id. `bugwalk evaluation` lists them.");
-      if (!id) return listing(lab);
-      const read = await readEvaluation(lab, id);
-      const { json, text } = await (out
-        ? withGivenFolder(out, (dir) => evaluationResult(lab, read, dir))
-        : evaluationResult(lab, read));
-      if (csv) return { json, text: csvOf(read, csv).trimEnd() };
-      const next = `Read one:  bugwalk transcript ${read.id} --lane attempt-<n>\nMake a probe of one:  bugwalk evaluation probe ${read.id} <n>`;
-      const warnings = read.warnings.map((each) => `warning: ${each}\n`).join('');
-      return { json, text: warnings + (attempts ? `${attemptsText(read)}\n\n${next}` : text) };
+      if (!id) return listResult(await listEvaluations(lab));
+      const saved = await readAndSaveEvaluation(lab, id, out);
+      const { evaluation } = saved;
+      const { json, text } = evaluationResult(saved);
+      if (csv) return { json, text: csvOf(evaluation, csv).trimEnd() };
+      const next = `Read one:  bugwalk transcript ${evaluation.id} --lane attempt-<n>\nMake a probe of one:  bugwalk evaluation probe ${evaluation.id} <n>`;
+      const warnings = evaluation.warnings.map((each) => `warning: ${each}\n`).join('');
+      return { json, text: warnings + (attempts ? `${attemptsText(evaluation)}\n\n${next}` : text) };
     }),
   );

@@ -1,14 +1,6 @@
 import { Option } from 'commander';
 import { FORMATS, type Format } from '../contract/formats.ts';
-import {
-  exportCase,
-  exportSet,
-  holdsMany,
-  plural,
-  shellWord,
-  type Exported,
-  type ExportedSet,
-} from '../lab/api/index.ts';
+import { exportCases, plural, shellWord, type Exported, type ExportedSet } from '../lab/api/index.ts';
 import { command, inLab, KEY_OPTION, REPLACE_OPTION } from './command.ts';
 import { displayPath } from './output.ts';
 
@@ -58,13 +50,8 @@ export const exportCommand = command(
   .action(
     inLab(
       async ({ lab, signal }, references: string[], { out, format, key, acceptMatch, replace }: Options) => {
-        const [only, ...more] = references;
-        if (format === 'bugwalk' && only !== undefined && !more.length && !(await holdsMany(only))) {
-          const exported = await exportCase(lab, only, out, { acceptMatch, replace });
-          return { json: exported, text: exportedText(exported) };
-        }
-        const set = await exportSet(lab, references, out, { format, key, acceptMatch, replace, signal });
-        return { json: set, text: setText(set) };
+        const result = await exportCases(lab, references, out, { format, key, acceptMatch, replace, signal });
+        return { json: result, text: 'tasks' in result ? setText(result) : exportedText(result) };
       },
     ),
   );

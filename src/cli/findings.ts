@@ -1,17 +1,14 @@
-import { join } from 'node:path';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { ASSUMPTION_WORDS } from '../contract/findings-words.ts';
 import { Assumptions, FIXED_LABEL, TOKEN_VARIABLE } from '../contract/findings.ts';
-import type { Finding } from '../contract/hunt.ts';
 import {
   caseFrom,
-  chosen,
   fileFindings,
-  markFixed,
-  openFindings,
+  listFindings,
+  markFindingsFixed,
+  readFinding,
   recheck,
-  reportOn,
-  writeFindingsReport,
+  reportOnFindings,
 } from '../lab/api/index.ts';
 import { command, inLab, passJsonOn, runningCommand, wholeNumber } from './command.ts';
 import {
@@ -41,9 +38,7 @@ const showing = onShelf(command('show', "show a finding's signature, check and h
   .argument(...ID)
   .action(
     inLab(async ({ lab }, host: string, id: string, { findings }: With) => {
-      const shelf = await openFindings(lab, { host, findings });
-      const [finding] = (await chosen(shelf, [id])) as [Finding];
-      const checks = join(shelf.folder.folderOf(finding.id) ?? '', 'checks');
+      const { finding, checks } = await readFinding(lab, { host, findings }, id);
       return { json: { ...finding, checks }, text: findingText(finding, checks) };
     }),
   );
@@ -52,7 +47,7 @@ const marking = onShelf(command('fixed', 'mark findings as fixed, so that the ne
   .argument('<ids...>', 'their ids, or the starts of them')
   .action(
     inLab(async ({ lab }, host: string, ids: string[], { findings }: With) => {
-      const marked = await markFixed(await openFindings(lab, { host, findings }), ids);
+      const marked = await markFindingsFixed(lab, { host, findings }, ids);
       return {
         json: { findings: marked },
         text: `${listText(marked)}\n\n\`bugwalk findings verify\` closes those whose checks pass.`,
@@ -133,9 +128,7 @@ const reporting = onShelf(
         host: string,
         options: With<Assumptions & { hunt?: string; weeks?: number; out?: string }>,
       ) => {
-        const shelf = await openFindings(lab, { host, findings: options.findings });
-        const report = await reportOn(shelf, { ...options, assumptions: options });
-        const files = options.out === undefined ? [] : await writeFindingsReport(report, options.out);
+        const { report, files } = await reportOnFindings(lab, { ...options, host, assumptions: options });
         return { json: { ...report, files }, text: findingsReportText(report, files) };
       },
     ),
@@ -165,13 +158,12 @@ export const findingsCommand = onShelf(
   .hook('preAction', (parent, acting) => void acting.setOptionValue('findings', parent.opts().findings))
   .action(
     inLab(async ({ lab }, host: string, options: With) => {
-      const shelf = await openFindings(lab, { host, findings: options.findings });
-      const all = await chosen(shelf);
+      const { dir, findings } = await listFindings(lab, { host, findings: options.findings });
       return {
-        json: { dir: shelf.folder.dir, findings: all },
-        text: all.length
-          ? listText(all)
-          : `${displayPath(shelf.folder.dir)} holds no finding. \`bugwalk hunt\` looks for some.`,
+        json: { dir, findings },
+        text: findings.length
+          ? listText(findings)
+          : `${displayPath(dir)} holds no finding. \`bugwalk hunt\` looks for some.`,
       };
     }),
   );

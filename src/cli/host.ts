@@ -4,7 +4,7 @@ import {
   addHostWithModel,
   InputError,
   isAboutPoorBaseline,
-  listHosts,
+  listAddedHosts,
   pinHost,
   plural,
   type AddedHost,
@@ -79,11 +79,7 @@ function addedLines({ name, file, baseline, setAside, changes, reasons, warnings
 
 const list = command('list', 'list the added hosts').action(
   inLab(async ({ lab }) => {
-    const hosts = (await listHosts(lab)).map(({ name, dir, file }) => ({
-      name,
-      dir,
-      file: file ?? `${dir}/bugwalk.yaml`,
-    }));
+    const hosts = await listAddedHosts(lab);
     const text = hosts.map(({ name, dir }) => `${name.padEnd(20)} ${dir}`).join('\n');
     return {
       json: { hosts },

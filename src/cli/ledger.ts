@@ -1,17 +1,14 @@
 import { dirname } from 'node:path';
 import { Option } from 'commander';
 import type { LedgerReport } from '../contract/ledger.ts';
-import { toMicros } from '../contract/money.ts';
 import {
   csvLines,
   InputError,
   isFolder,
   plural,
-  readJob,
-  readLedger,
-  readLedgerEntries,
-  reconcile as reconcileEntry,
-  saveFile,
+  readCurrentLedger,
+  reconcileEntry,
+  saveLedgerCsv,
 } from '../lab/api/index.ts';
 import { command, dollars, inLab, passJsonOn, REPLACE_OPTION, wholeNumber } from './command.ts';
 import { displayPath, dollarText, table } from './output.ts';
@@ -68,8 +65,7 @@ const reconcile = command('reconcile', 'settle an uncertain entry at what the pr
   .option('--note <text>', 'where the amount came from')
   .action(
     inLab(async ({ lab }, id: number, { usd, note }: { usd: number; note?: string }) => {
-      await reconcileEntry(lab, id, toMicros(usd), note);
-      const [entry] = await readLedgerEntries(lab, { entry: id });
+      const entry = await reconcileEntry(lab, id, usd, note);
       return { json: { entry }, text: `Entry ${id} is settled at ${dollarText(usd)}.` };
     }),
   );
@@ -89,15 +85,13 @@ export const ledgerCommand = command('ledger', 'show what paid calls have cost, 
       ) => {
         const { job, by, csv, replace, json } = options;
         if (csv === '-' && json) throw new InputError('--json needs standard output. Give --csv a file.');
-        const report = await readLedger(lab, job);
-        if (job !== undefined && !report.calls) await readJob(lab, job);
+        const report = await readCurrentLedger(lab, job);
         if (!csv) return { json: report, text: reportText(report, by ? [by] : ['job', 'model', 'day']) };
 
-        const lines = csvLines(report.entries);
-        if (csv === '-') return { json: report, text: lines.join('\n') };
+        if (csv === '-') return { json: report, text: csvLines(report.entries).join('\n') };
         if (!(await isFolder(dirname(csv))))
           throw new InputError(`There is no folder ${dirname(csv)}. Give --csv another file.`);
-        const file = await saveFile(csv, `${lines.join('\r\n')}\r\n`, replace);
+        const file = await saveLedgerCsv(report, csv, replace);
         return {
           json: { ...report, file },
           text: `Wrote ${plural(report.calls, 'entry', 'entries')} to ${displayPath(file)}.`,

@@ -1,15 +1,6 @@
 import { Option } from 'commander';
-import { PresetName, type ModelSettings } from '../contract/settings.ts';
-import {
-  addModel,
-  HOW_TO_ADD,
-  InputError,
-  readKey,
-  readSettings,
-  settingsFile,
-  testConnection,
-  withDefaults,
-} from '../lab/api/index.ts';
+import { PresetName } from '../contract/settings.ts';
+import { HOW_TO_ADD, InputError, listModels, saveModel, testConnection } from '../lab/api/index.ts';
 import { command, dollars, inLab, passJsonOn, wholeNumber } from './command.ts';
 import { displayPath, dollarText, reasonLines, table } from './output.ts';
 
@@ -23,20 +14,6 @@ interface AddOptions {
   cachedInput?: number;
   contextTokens?: number;
   maxOutputTokens?: number;
-}
-
-function summary(name: string, settings: ModelSettings) {
-  const { id, baseUrl, keyVariable, contextTokens, maxOutputTokens } = withDefaults(name, settings);
-  return {
-    name,
-    model: id,
-    baseUrl,
-    keyVariable: keyVariable ?? null,
-    keyMissing: keyVariable !== undefined && !readKey(keyVariable),
-    usdPerMillion: settings.usd_per_million ?? null,
-    contextTokens,
-    maxOutputTokens,
-  };
 }
 
 const tokens = (least: number) => wholeNumber(least, 100_000_000);
@@ -73,8 +50,7 @@ const add = command('add', 'add a model to settings.yaml')
         context_tokens: options.contextTokens,
         max_output_tokens: options.maxOutputTokens,
       };
-      await addModel(lab, name, settings, signal);
-      const [file, model] = [settingsFile(lab), summary(name, settings)];
+      const { file, model } = await saveModel(lab, name, settings, { signal });
       const lines = [
         `Added ${name} to ${displayPath(file)}.`,
         model.keyMissing && `Its key comes from ${model.keyVariable}, which is not set yet.`,
@@ -104,15 +80,13 @@ export const modelsCommand = command('models', 'list, add and test the models th
   .hook('preAction', passJsonOn)
   .action(
     inLab(async ({ lab }) => {
-      const settings = await readSettings(lab);
-      const file = settingsFile(lab);
-      const all = Object.entries(settings.models).map(([name, each]) => summary(name, each));
-      const rows = all.map(({ name, model, baseUrl, usdPerMillion: price, keyVariable, keyMissing }) => [
+      const { file, usdPerDay, models } = await listModels(lab);
+      const rows = models.map(({ name, model, baseUrl, usdPerMillion: price, keyVariable, keyMissing }) => [
         ...[name, model, baseUrl],
         price ? `${dollarText(price.input)} in, ${dollarText(price.output)} out` : 'no price',
         keyMissing ? `${keyVariable} (not set)` : (keyVariable ?? 'none'),
       ]);
-      const lines = all.length
+      const lines = models.length
         ? [
             table([['name', 'model', 'address', 'a million tokens', 'key'], ...rows]),
             '',
@@ -123,8 +97,7 @@ export const modelsCommand = command('models', 'list, add and test the models th
             `  ${HOW_TO_ADD}`,
             `The presets are ${PresetName.options.join(', ')}. For another provider, give --base-url.`,
           ];
-      if (settings.usd_per_day !== undefined)
-        lines.push(`The cap for a day is ${dollarText(settings.usd_per_day)}.`);
-      return { json: { file, usdPerDay: settings.usd_per_day ?? null, models: all }, text: lines.join('\n') };
+      if (usdPerDay !== null) lines.push(`The cap for a day is ${dollarText(usdPerDay)}.`);
+      return { json: { file, usdPerDay, models }, text: lines.join('\n') };
     }),
   );

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { captureEdit, findCase, hostOfCase, InputError, newCase } from '../lab/api/index.ts';
+import { captureCaseEdit, InputError, newCase } from '../lab/api/index.ts';
 import { capturedText } from './capture.ts';
 import { command, inLab } from './command.ts';
 import { askInTerminal, canAsk, displayPath } from './output.ts';
@@ -35,12 +35,7 @@ export const newCommand = command(
           (await askInTerminal('Press Enter to capture your edit, or Ctrl-C to do that later.')) !== undefined
         ) {
           try {
-            const captured = await captureEdit(
-              lab,
-              made.dir,
-              await hostOfCase(lab, await findCase(lab, made.dir)),
-              'bug',
-            );
+            const captured = await captureCaseEdit(lab, made.dir, 'bug');
             return { json: made, text: [capturedText(captured), ...then].join('\n') };
           } catch (error) {
             if (!(error instanceof InputError)) throw error;

@@ -1,5 +1,5 @@
 import { RaceSettings, type Race } from '../contract/race.ts';
-import { InputError, race as runRace, raceConfig, racePlan } from '../lab/api/index.ts';
+import { dryRunRace, InputError, raceSpecFile } from '../lab/api/index.ts';
 import { dollars, inLab, minutes, runningCommand, wholeNumber } from './command.ts';
 import { displayPath, dollarText, table } from './output.ts';
 
@@ -52,9 +52,8 @@ export const raceCommand = runningCommand('race', 'have models build a described
         budgetUsd: budget,
         laneBudgetUsd: laneBudget,
       });
-      const field = await raceConfig(lab, spec, settings);
       if (dryRun) {
-        const plan = racePlan(field);
+        const plan = await dryRunRace(lab, spec, settings);
         const lanes = table([
           ['lane', 'cap'],
           ...plan.lanes.map(({ name, capUsd }) => [name, dollarText(capUsd)]),
@@ -66,7 +65,7 @@ export const raceCommand = runningCommand('race', 'have models build a described
           ),
         };
       }
-      const result = await runRace(lab, field, run);
+      const result = await raceSpecFile(lab, spec, settings, run);
       return { json: result, text: raceText(result), exitCode: EXIT[result.outcome] };
     }),
   );

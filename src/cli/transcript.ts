@@ -1,4 +1,4 @@
-import { jobOfLane, saveFile, transcriptOf } from '../lab/api/index.ts';
+import { exportTranscript } from '../lab/api/index.ts';
 import { command, inLab, REPLACE_OPTION } from './command.ts';
 import { displayPath } from './output.ts';
 
@@ -15,9 +15,10 @@ export const transcriptCommand = command('transcript', "print a lane's messages 
   .option(...REPLACE_OPTION)
   .action(
     inLab(async ({ lab }, job: string, { lane, out, replace }: Options) => {
-      const trajectory = await transcriptOf(lab, await jobOfLane(lab, job, lane), lane);
-      const text = JSON.stringify(trajectory, null, 2);
-      if (out) await saveFile(out, `${text}\n`, replace);
-      return { json: trajectory, text: out ? `Wrote ${displayPath(out)}.` : text };
+      const trajectory = await exportTranscript(lab, job, { lane, out, replace });
+      return {
+        json: trajectory,
+        text: out ? `Wrote ${displayPath(out)}.` : JSON.stringify(trajectory, null, 2),
+      };
     }),
   );

@@ -1,8 +1,10 @@
 import { verifyExport } from '../lab/api/index.ts';
 import { answering, command, KEY_OPTION, type Result } from './command.ts';
 
-export async function verified(dir: string, key?: string): Promise<Result> {
-  const verification = await verifyExport(dir, key);
+export function verificationResult(
+  verification: Awaited<ReturnType<typeof verifyExport>>,
+  key?: string,
+): Result {
   const { ok, signer } = verification;
   if (!verification.ok) {
     const { problems } = verification;
@@ -27,4 +29,8 @@ export const verifyCommand = command(
 )
   .argument('<export>', 'the folder that `export` wrote')
   .option(...KEY_OPTION)
-  .action(answering((dir: string, { key }: { key?: string }) => verified(dir, key)));
+  .action(
+    answering(async (dir: string, { key }: { key?: string }) =>
+      verificationResult(await verifyExport(dir, key), key),
+    ),
+  );

@@ -20,7 +20,7 @@ import { reserve, settleCall } from '../../src/lab/agents/ledger/ledger.ts';
 import { readLedger } from '../../src/lab/agents/ledger/report.ts';
 import { labCalls } from '../../src/lab/api/calls.ts';
 import { openLab, type OpenLab } from '../../src/lab/api/lab.ts';
-import { repairWorkspace } from '../../src/lab/api/repair.ts';
+import { repairWorkspace } from '../../src/lab/api/operations/repair.ts';
 import { answerCalls } from '../../src/lab/api/serve/answer.ts';
 import { resultFiles } from '../../src/lab/assessment/fuzz-harness/result-files.ts';
 import { inFolder, lease } from '../../src/lab/core/os/lease.ts';

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
-import { summariseCases } from '../../src/lab/api/handlers/case-list.ts';
 import { openLab } from '../../src/lab/api/lab.ts';
+import { summariseCases } from '../../src/lab/api/operations/case-list.ts';
 import { treesOf } from '../../src/lab/proof/qualify/files.ts';
 import { captureEdit, makeScratchTree } from '../../src/lab/source/case/capture.ts';
 import { caseOf, readCase } from '../../src/lab/source/case/case.ts';

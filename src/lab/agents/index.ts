@@ -1,5 +1,5 @@
 export { Agent, AgentGaveUp, contextBytes } from './agent/agent.ts';
-export { transcriptIn, transcriptOf } from './agent/atif.ts';
+export { transcriptIn, transcriptOf, type Trajectory } from './agent/atif.ts';
 export { AgentContainer, ContainerBroken, type AgentWork } from './agent/container.ts';
 export { WorkTooLarge, WorkUnreadable } from './agent/files.ts';
 export { editJournal, journalMessage, journalReport, journalStart, namer } from './agent/journal.ts';

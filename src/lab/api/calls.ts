@@ -1,7 +1,6 @@
 import type { LabCalls } from '../../contract/calls.ts';
 import { getBrowser } from '../core/index.ts';
 import { findEngine } from '../engine/index.ts';
-import { examineMachine } from './doctor.ts';
 import { authoringCalls } from './handlers/authoring.ts';
 import { caseCalls } from './handlers/cases.ts';
 import { evaluationCalls } from './handlers/evaluation.ts';
@@ -17,6 +16,7 @@ import { sharingCalls } from './handlers/sharing.ts';
 import { textCalls } from './handlers/texts.ts';
 import { walkCalls } from './handlers/walk.ts';
 import type { OpenLab } from './lab.ts';
+import { examineMachine } from './operations/doctor.ts';
 import { timelineCalls } from './timeline/calls.ts';
 
 /** The lab as the screens see it. */

@@ -1,49 +1,25 @@
-export {
-  csvLines,
-  HOW_TO_ADD,
-  readKey,
-  readLedger,
-  readLedgerEntries,
-  reconcile,
-  supplyKeys,
-  testConnection,
-  transcriptOf,
-  withDefaults,
-} from '../agents/index.ts';
+export { csvLines, HOW_TO_ADD, supplyKeys, testConnection } from '../agents/index.ts';
 export {
   adviceOn,
   caseFrom,
-  chosen,
   csvOf,
-  evaluate,
   fileFindings,
   hunt,
-  jobOfLane,
   listEvaluations,
-  markFixed,
-  openFindings,
   probeFrom,
-  readEvaluation,
   recheck,
   regradeEvaluation,
-  reportOn,
   resumeEvaluation,
   runFixPipeline,
   scoreHarnesses,
   spanText,
   TABLES,
-  writeEvaluation,
-  writeFindingsReport,
 } from '../assessment/index.ts';
 export {
   acceptSpec,
   addHostWithModel,
-  design,
   draftSpec,
   harvest,
-  race,
-  raceConfig,
-  racePlan,
   readDesign,
   reproduce,
   requireNewFile,
@@ -56,10 +32,8 @@ export {
   type WalkOptions,
 } from '../authoring/index.ts';
 export {
-  addModel,
   clipped,
   codeOf,
-  compareText,
   expandHome,
   getBrowser,
   inMiB,
@@ -67,20 +41,13 @@ export {
   isFolder,
   LIMITS,
   MachineError,
-  makePatch,
   messageOf,
   packagePath,
   plural,
-  readJob,
-  readSettings,
-  saveFile,
-  settingsFile,
   shellWord,
   someOf,
   Stopped,
   VERSION,
-  withGivenFolder,
-  type Store,
 } from '../core/index.ts';
 export {
   addHost,
@@ -96,14 +63,9 @@ export {
 } from '../engine/index.ts';
 export {
   approveReport,
-  checkOut,
-  exportCase,
-  exportSet,
   grade,
-  holdsMany,
   importExport,
   makeProbes,
-  openExport,
   qualify,
   replay,
   verifyExport,
@@ -111,30 +73,26 @@ export {
   type Exported,
   type ExportedSet,
 } from '../proof/index.ts';
-export {
-  captureEdit,
-  findCase,
-  findHost,
-  hostOfCase,
-  knownCases,
-  listHosts,
-  loadShapes,
-  newCase,
-  readPasted,
-  Redactor,
-  searchSites,
-  shapesFolder,
-  sourcesOf,
-  unknownHost,
-  type Captured,
-  type CasePlace,
-} from '../source/index.ts';
+export { newCase, readPasted, type Captured } from '../source/index.ts';
 export { labCalls } from './calls.ts';
-export { cleanWorkspace } from './clean.ts';
-export { examineMachine } from './doctor.ts';
-export { summariseCases } from './handlers/case-list.ts';
 export { openLab, type OpenLab } from './lab.ts';
 export { serveMcp } from './mcp/server.ts';
-export { repairWorkspace, type WorkspaceRepair } from './repair.ts';
+export { captureCaseEdit } from './operations/case-files.ts';
+export { readCatalog } from './operations/case-list.ts';
+export { cleanWorkspace } from './operations/clean.ts';
+export { qualifyAndExport } from './operations/delivery.ts';
+export { DEMO_CASE, runDemo, type DemoStep } from './operations/demo.ts';
+export { designFromReports } from './operations/designs.ts';
+export { examineMachine } from './operations/doctor.ts';
+export { evaluateAndSave, readAndSaveEvaluation, type SavedEvaluation } from './operations/evaluations.ts';
+export { exportCases } from './operations/exports.ts';
+export { listFindings, markFindingsFixed, readFinding, reportOnFindings } from './operations/findings.ts';
+export { listAddedHosts } from './operations/host-list.ts';
+export { readCurrentLedger, reconcileEntry, saveLedgerCsv } from './operations/ledger.ts';
+export { listModels, saveModel } from './operations/models.ts';
+export { dryRunRace, raceSpecFile } from './operations/races.ts';
+export { repairWorkspace, type WorkspaceRepair } from './operations/repair.ts';
+export { listShapes } from './operations/shapes.ts';
+export { exportTranscript } from './operations/transcripts.ts';
 export { answerCalls } from './serve/answer.ts';
 export { serveScreens } from './serve/server.ts';

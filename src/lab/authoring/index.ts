@@ -1,5 +1,12 @@
 export { writeCaseReport } from './bug-report/index.ts';
-export { acceptSpec, design, draftSpec, readDesign, requireNewFile } from './design/index.ts';
+export {
+  acceptSpec,
+  design,
+  draftSpec,
+  readDesign,
+  requireNewFile,
+  type DesignOptions,
+} from './design/index.ts';
 export { harvest } from './harvest/index.ts';
 export { addHostWithModel, type AddedWithModel } from './host-agent/index.ts';
 export {

@@ -19,6 +19,7 @@ export {
 } from './bundle/index.ts';
 export {
   approveReport,
+  cachingHostReader,
   checkOut,
   exportCase,
   exportSet,
@@ -26,6 +27,7 @@ export {
   importExport,
   isReportApproved,
   keepWording,
+  readCurrentCase,
   readHarborJob,
   replay,
   reportText,

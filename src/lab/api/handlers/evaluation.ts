@@ -9,30 +9,31 @@ import {
   regradeEvaluation,
   resumeEvaluation,
   runFixPipeline,
-  writeEvaluation,
   type EvaluateOptions,
 } from '../../assessment/index.ts';
-import { freeName, withGivenFolder, type Lab } from '../../core/index.ts';
+import { freeName, type Lab } from '../../core/index.ts';
 import { findCase } from '../../source/index.ts';
-import { started } from './jobs.ts';
+import { readAndSaveEvaluation } from '../operations/evaluations.ts';
+import { startInBackground } from './start.ts';
 
-/** Answers with the evaluation's id as soon as it can be read. */
-const kept = (run: (options: EvaluateOptions) => Promise<Evaluation>) =>
-  started((onKept) => run({ onKept }).then(({ id }) => onKept(id)));
+/** Returns the evaluation's id as soon as the evaluation can be read. */
+const startEvaluationJob = (run: (options: EvaluateOptions) => Promise<Evaluation>) =>
+  startInBackground((onKept) => run({ onKept }).then(({ id }) => onKept(id)));
 
 export const evaluationCalls = (lab: Lab) =>
   ({
     listEvaluations: () => listEvaluations(lab),
     readEvaluation: (id) => readEvaluation(lab, id),
-    startEvaluation: (settings) => kept((options) => evaluate(lab, settings, options)),
-    resumeEvaluation: ({ id, budgetUsd }) => kept((options) => resumeEvaluation(lab, id, budgetUsd, options)),
-    regradeEvaluation: ({ id, cases }) => kept((options) => regradeEvaluation(lab, id, cases, options)),
+    startEvaluation: (settings) => startEvaluationJob((options) => evaluate(lab, settings, options)),
+    resumeEvaluation: ({ id, budgetUsd }) =>
+      startEvaluationJob((options) => resumeEvaluation(lab, id, budgetUsd, options)),
+    regradeEvaluation: ({ id, cases }) =>
+      startEvaluationJob((options) => regradeEvaluation(lab, id, cases, options)),
     probeFromAttempt: ({ id, attempt, kind }) => probeFrom(lab, id, attempt, { kind }),
-    saveEvaluation: async ({ id, out }) =>
-      withGivenFolder(out, async (dir) => writeEvaluation(lab, await readEvaluation(lab, id), dir)),
+    saveEvaluation: async ({ id, out }) => void (await readAndSaveEvaluation(lab, id, out)),
 
     async startFix({ case: reference, ...options }) {
       const out = freeName(join(lab.dir, 'fixes', (await findCase(lab, reference)).name));
-      return started((onStart) => runFixPipeline(lab, reference, { ...options, out, onStart }));
+      return startInBackground((onStart) => runFixPipeline(lab, reference, { ...options, out, onStart }));
     },
   }) satisfies Partial<LabCalls>;

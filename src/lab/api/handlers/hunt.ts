@@ -1,43 +1,30 @@
 import type { LabCalls } from '../../../contract/calls.ts';
-import type { Finding } from '../../../contract/hunt.ts';
-import {
-  caseFrom,
-  chosen,
-  fileFindings,
-  findingCode,
-  hunt,
-  markFixed,
-  openFindings,
-  recheck,
-  reportOn,
-  writeFindingsReport,
-} from '../../assessment/index.ts';
-import type { Lab } from '../../core/index.ts';
+import { caseFrom, fileFindings, hunt, recheck } from '../../assessment/index.ts';
 import { stemFor } from '../../source/index.ts';
-import { started } from './jobs.ts';
+import type { OpenLab } from '../lab.ts';
+import {
+  listFindings,
+  markFindingsFixed,
+  readFinding,
+  readFindingCheck,
+  reportOnFindings,
+} from '../operations/findings.ts';
+import { startInBackground } from './start.ts';
 
-export const huntCalls = (lab: Lab) =>
+export const huntCalls = (lab: OpenLab) =>
   ({
-    startHunt: (settings) => started((onStart) => hunt(lab, settings, { onStart })),
-    listFindings: async (at) => chosen(await openFindings(lab, at)),
-    markFixed: async ({ id, ...at }) => void (await markFixed(await openFindings(lab, at), [id])),
+    startHunt: (settings) => startInBackground((onStart) => hunt(lab, settings, { onStart })),
+    listFindings: async (location) => (await listFindings(lab, location)).findings,
+    readFindingCheck: ({ id, ...location }) => readFindingCheck(lab, location, id),
+    markFixed: async ({ id, ...location }) => void (await markFindingsFixed(lab, location, [id])),
     fileFindings: (settings) => fileFindings(lab, settings),
-    startRecheck: (settings) => started((onStart) => recheck(lab, settings, { onStart })),
-    readFindingsReport: async (settings) => reportOn(await openFindings(lab, settings), settings),
-
-    async readFindingCheck({ id, ...at }) {
-      const shelf = await openFindings(lab, at);
-      const [finding] = (await chosen(shelf, [id])) as [Finding];
-      return findingCode(shelf.folder, finding);
-    },
+    startRecheck: (settings) => startInBackground((onStart) => recheck(lab, settings, { onStart })),
+    readFindingsReport: async (settings) => (await reportOnFindings(lab, settings)).report,
+    saveFindingsReport: async (settings) => void (await reportOnFindings(lab, settings)),
 
     async startFindingCase(settings) {
-      const [finding] = (await chosen(await openFindings(lab, settings), [settings.id])) as [Finding];
+      const { finding } = await readFinding(lab, settings, settings.id);
       const stem = stemFor(lab, finding.title);
-      return started((onStart) => caseFrom(lab, settings, { stem, onStart }));
-    },
-
-    async saveFindingsReport({ out, ...settings }) {
-      await writeFindingsReport(await reportOn(await openFindings(lab, settings), settings), out);
+      return startInBackground((onStart) => caseFrom(lab, settings, { stem, onStart }));
     },
   }) satisfies Partial<LabCalls>;

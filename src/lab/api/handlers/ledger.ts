@@ -1,38 +1,23 @@
 import type { LabCalls } from '../../../contract/calls.ts';
-import { toMicros, toUsd } from '../../../contract/money.ts';
-import {
-  csvLines,
-  markOrphansUncertain,
-  readLedger,
-  readLedgerEntries,
-  reconcile,
-  spendOf,
-} from '../../agents/index.ts';
-import { saveFile, type Lab } from '../../core/index.ts';
+import type { OpenLab } from '../lab.ts';
+import { readCurrentLedger, reconcileEntry, saveLedgerCsv, spendByLane } from '../operations/ledger.ts';
 
-const NEWEST = 100;
+/** The screen lists this many of the newest entries, and any older one that is not settled. */
+const RECENT_ENTRIES = 100;
 
-export const ledgerCalls = (lab: Lab) =>
+export const ledgerCalls = (lab: OpenLab) =>
   ({
     async readLedger(job) {
-      await markOrphansUncertain(lab);
-      const { entries, ...sums } = await readLedger(lab, job ?? undefined);
-      const spend = job ? await spendOf(lab, job) : [];
-      const sum = (lane: string, key: 'settled' | 'reserved') =>
-        toUsd(spend.reduce((total, row) => total + (row.lane === lane ? row[key] : 0), 0));
+      const { entries, ...sums } = await readCurrentLedger(lab, job ?? undefined);
       return {
         ...sums,
         entries: entries.filter(
-          ({ state }, index) => state !== 'settled' || index >= entries.length - NEWEST,
+          ({ state }, index) => state !== 'settled' || index >= entries.length - RECENT_ENTRIES,
         ),
-        byLane: [...new Set(spend.flatMap(({ lane }) => lane ?? []))].map((lane) => ({
-          lane,
-          settledUsd: sum(lane, 'settled'),
-          reservedUsd: sum(lane, 'reserved'),
-        })),
+        byLane: job ? await spendByLane(lab, job) : [],
       };
     },
-    reconcile: ({ entry, usd, note }) => reconcile(lab, entry, toMicros(usd), note || undefined),
+    reconcile: async ({ entry, usd, note }) => void (await reconcileEntry(lab, entry, usd, note)),
     saveLedger: async (out, replace) =>
-      void (await saveFile(out, `${csvLines(await readLedgerEntries(lab)).join('\r\n')}\r\n`, replace)),
+      void (await saveLedgerCsv(await readCurrentLedger(lab), out, replace)),
   }) satisfies Partial<LabCalls>;

@@ -1,120 +1,30 @@
-import { existsSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { diffLines } from 'diff';
-import { z } from 'zod';
 import type { LabCalls } from '../../../contract/calls.ts';
-import { text } from '../../../contract/fields.ts';
-import { WalkSettings, type MarkedSource, type WalkedCase } from '../../../contract/walk-views.ts';
-import { UNCONFIRMED, walk } from '../../authoring/index.ts';
+import { walk } from '../../authoring/index.ts';
+import { listWalks } from '../../core/index.ts';
+import type { OpenLab } from '../lab.ts';
 import {
-  caseFoldersOfWalk,
-  decide,
-  decisionOn,
-  decodeText,
-  droppedFolder,
-  InputError,
-  LIMITS,
-  listWalks,
-  messageOf,
-  parseYaml,
-  readJob,
-  readLimited,
-  writeAtomic,
-  type Lab,
-} from '../../core/index.ts';
-import {
-  applyTextEdits,
-  CASE_FILE,
-  casePlace,
-  findHost,
-  findSites,
-  hostOfCase,
-  loadShapes,
-  shapesFolder,
-  type Host,
-} from '../../source/index.ts';
-import { started } from './jobs.ts';
+  decideWalkedCase,
+  listWalkedCases,
+  readWalkSettings,
+  readWalkSource,
+  saveWalkSettings,
+} from '../operations/walk-results.ts';
+import { startInBackground } from './start.ts';
 
-const Heading = z.object({ title: text, expected_because: text.default('') });
-
-const settingsFile = (lab: Lab, job: string) => join(lab.dir, 'walks', `${basename(job)}.json`);
-
-async function walkedCase(lab: Lab, dir: string): Promise<WalkedCase> {
-  const decision = decisionOn(lab, dir);
-  const at = decision === 'dropped' ? droppedFolder(lab, dir) : dir;
-  const read = (name: string) => readLimited(join(at, name), LIMITS.yamlBytes);
-  // It may have been edited since, and be a draft.
-  const { title, expected_because } = await read(CASE_FILE)
-    .then((bytes) => parseYaml(bytes, CASE_FILE, Heading))
-    .catch(() => ({ title: basename(dir), expected_because: '' }));
-  return {
-    dir,
-    at: existsSync(at) ? at : null,
-    decision,
-    title,
-    expectedBecause: expected_because,
-    unconfirmed: !expected_because || expected_because.includes(UNCONFIRMED),
-    report: await read('report.md').then(decodeText, messageOf),
-    bug: await read('bug.patch').then(decodeText, messageOf),
-  };
-}
-
-/** The CLI may have walked a folder that is no added host. Its cases then say where that is. */
-async function hostOfWalk(lab: Lab, job: string): Promise<Host> {
-  const { subject } = await readJob(lab, job);
-  const dir = (await caseFoldersOfWalk(lab, job)).find((each) => existsSync(each));
-  const host = (await findHost(lab, subject)) ?? (dir && (await hostOfCase(lab, casePlace(lab, dir))));
-  if (!host) throw new InputError(`${subject} is not an added host. Add its folder under Hosts.`);
-  return host;
-}
-
-async function markedSource(lab: Lab, { tree }: Host, file: string): Promise<MarkedSource> {
-  const bytes = tree.get(file)?.bytes;
-  if (!bytes) throw new InputError(`The host no longer has ${file}. Walk it again.`);
-  const clean = bytes.toString();
-  const shapes = await loadShapes([shapesFolder(lab.dir)]);
-  const sites: MarkedSource['sites'] = {};
-  for (const site of findSites(tree, (path) => path === file, shapes)) {
-    const written = diffLines(clean, applyTextEdits(clean, { ...site, text: site.wrong })).filter(
-      ({ added }) => added,
-    );
-    sites[site.id] = {
-      summary: shapes.find(({ id }) => id === site.shape)?.summary ?? '',
-      becomes: written.map(({ value }) => value.trim()).join('\n'),
-    };
-  }
-  return { text: decodeText(bytes), sites };
-}
-
-export const walkCalls = (lab: Lab) =>
+export const walkCalls = (lab: OpenLab) =>
   ({
     listWalks: () => listWalks(lab),
 
     async startWalk(settings) {
       const { host, out = join(lab.dir, 'walked', basename(host)), ...options } = settings;
-      const job = await started((onStart) => walk(lab, host, { ...options, out, onStart }));
-      await writeAtomic(settingsFile(lab, job), JSON.stringify(settings));
+      const job = await startInBackground((onStart) => walk(lab, host, { ...options, out, onStart }));
+      await saveWalkSettings(lab, job, settings);
       return job;
     },
 
-    readWalkSettings: (job) =>
-      readFile(settingsFile(lab, job), 'utf8').then(
-        (saved) => WalkSettings.parse(JSON.parse(saved)),
-        () => null,
-      ),
-
-    readWalkSource: async ({ job, file }) => markedSource(lab, await hostOfWalk(lab, job), file),
-
-    async listWalkedCases(job) {
-      const cases = [];
-      for (const dir of await caseFoldersOfWalk(lab, job)) cases.push(await walkedCase(lab, dir));
-      return cases;
-    },
-
-    async decideCase({ job, dir, decision }) {
-      if (!(await caseFoldersOfWalk(lab, job)).includes(dir))
-        throw new InputError(`This walk made no case in ${dir}.`);
-      await decide(lab, dir, decision);
-    },
+    readWalkSettings: (job) => readWalkSettings(lab, job),
+    readWalkSource: ({ job, file }) => readWalkSource(lab, job, file),
+    listWalkedCases: (job) => listWalkedCases(lab, job),
+    decideCase: ({ job, dir, decision }) => decideWalkedCase(lab, job, dir, decision),
   }) satisfies Partial<LabCalls>;

@@ -1,5 +1,6 @@
 import type { TimelineCalls } from '../../../contract/timeline.ts';
 import { markOrphansInterrupted, type Lab } from '../../core/index.ts';
+import { startInBackground } from '../handlers/start.ts';
 import { drawTrack } from './drawing.ts';
 import { readOutline } from './outline.ts';
 import { replayJob } from './replay.ts';
@@ -29,6 +30,6 @@ export function timelineCalls(lab: Lab): TimelineCalls {
     },
 
     replayJob: ({ job, sandbox }) =>
-      new Promise((onStart, reject) => void replayJob(lab, job, { sandbox, onStart }).catch(reject)),
+      startInBackground((onStart) => replayJob(lab, job, { sandbox, onStart })),
   };
 }

@@ -1,2 +1,2 @@
-export { design } from './ideas.ts';
+export { design, type DesignOptions } from './ideas.ts';
 export { acceptSpec, draftSpec, readDesign, requireNewFile } from './spec.ts';

@@ -17,18 +17,8 @@ import {
   whileWriting,
   type QualificationRun,
   type Store,
-  type Tree,
 } from '../../core/index.ts';
-import {
-  casePlace,
-  findCase,
-  hostOfCase,
-  readCase,
-  withBug,
-  type Case,
-  type CasePlace,
-  type Host,
-} from '../../source/index.ts';
+import { casePlace, findCase } from '../../source/index.ts';
 import {
   checkFolder,
   markForeign,
@@ -40,6 +30,7 @@ import {
 } from '../bundle/index.ts';
 import { decidingRun, draftOf, editedTests, readProof, treesOf } from '../qualify/index.ts';
 import { isReportApproved } from './approvals.ts';
+import { readCurrentCase, type CurrentCase } from './current-case.ts';
 import { certifiedIntent } from './intent.ts';
 import { originOf, withHelp, type StoreWithSpend } from './origin.ts';
 import { reportText, wordingOf } from './wording.ts';
@@ -59,7 +50,7 @@ export async function exportCase(
   { acceptMatch = false, replace = false } = {},
 ): Promise<Exported> {
   const place = await findCase(store, reference);
-  const present = await presentOf(store, place);
+  const present = await readCurrentCase(store, place);
   const { kase, host } = present;
   const runs = await runsOf(store, kase, host);
   const admission = await admissionOf(store, present, runs);
@@ -88,25 +79,10 @@ export async function exportCase(
   return { dir: resolve(out), ...written, warnings: [...written.warnings, ...luckOf(runs), ...weak] };
 }
 
-/** A case and its host as they are now. */
-export interface CurrentCase {
-  dir: string;
-  kase: Case;
-  host: Host;
-  buggy: Tree;
-}
-
-async function presentOf(store: Store, place: CasePlace): Promise<CurrentCase> {
-  const read = await readCase(place.dir);
-  const host = await hostOfCase(store, place);
-  const kase = await withBug(store, read, host, place.dir);
-  return { dir: place.dir, kase, host, buggy: (await treesOf(host, kase, 'quick')).trees.buggy };
-}
-
 /** Refuses, before a case is admitted, a folder that its export would then be refused. */
 export async function checkOut(store: Store, reference: string, out: string, replace = false): Promise<void> {
   if (!(await checkFolder(out)) || replace) return;
-  const { buggy } = await presentOf(store, await findCase(store, reference));
+  const { buggy } = await readCurrentCase(store, await findCase(store, reference));
   await checkFolder(out, { buggy: treeId(buggy), key: await signingKey(store.dir) });
 }
 

@@ -1,5 +1,6 @@
 export { approveReport, isReportApproved } from './approvals.ts';
-export { admissionOf, checkOut, exportCase, luckOf, type CurrentCase, type Exported } from './export.ts';
+export { cachingHostReader, readCurrentCase, type CurrentCase } from './current-case.ts';
+export { admissionOf, checkOut, exportCase, luckOf, type Exported } from './export.ts';
 export { exportSet, holdsMany, type ExportedSet } from './formats/export.ts';
 export { readHarborJob, type HarborTrial } from './formats/harbor-results.ts';
 export { importExport } from './import.ts';

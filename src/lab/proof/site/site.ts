@@ -1,18 +1,7 @@
-import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { InputError, runsIn, type Store } from '../../core/index.ts';
-import {
-  findCase,
-  hostOfCase,
-  knownCases,
-  readCase,
-  withBug,
-  type Case,
-  type CasePlace,
-  type Host,
-} from '../../source/index.ts';
-import type { StoreWithSpend } from '../export/index.ts';
-import { treesOf } from '../qualify/index.ts';
+import { findCase, knownCases, type CasePlace } from '../../source/index.ts';
+import { cachingHostReader, readCurrentCase, type StoreWithSpend } from '../export/index.ts';
 import { INDEX_PAGE, placeSite } from './folder.ts';
 import { indexPage, listingOf, type Listing } from './pages/case-list.ts';
 import { casePage } from './pages/case.ts';
@@ -45,16 +34,12 @@ export async function writeSite(
   const dir = resolve(out);
   const named = cases.length > 0;
   const places = named ? await placesOf(store, cases) : await knownCases(store);
-  const hostOf = hostReader(store);
+  const readHost = cachingHostReader(store);
   const listings: Listing[] = [];
   const warnings: string[] = [];
 
   async function read(place: CasePlace): Promise<CasePageData> {
-    const written = await readCase(place.dir);
-    const host = await hostOf(place, written);
-    const kase = await withBug(store, written, host, place.dir);
-    const { buggy } = (await treesOf(host, kase, 'quick')).trees;
-    const present = { dir: place.dir, kase, host, buggy };
+    const present = await readCurrentCase(store, place, readHost);
     return viewOf(store, present, await caseResults(store, place, present), reveal);
   }
 
@@ -85,19 +70,6 @@ async function placesOf(store: Store, references: string[]): Promise<CasePlace[]
     places.set(place.dir, place);
   }
   return [...places.values()];
-}
-
-/** Reads a host once for all the cases that name it. An imported case has a host of its own. */
-function hostReader(store: Store): (place: CasePlace, kase: Case) => Promise<Host> {
-  const hosts = new Map<string, Host>();
-  return async (place, { file }) => {
-    if (place.origin === 'imported') return hostOfCase(store, place);
-    const folder = resolve(place.dir, file.host.replaceAll('\\', '/'));
-    const key = JSON.stringify([file.host, existsSync(folder) && folder]);
-    const host = hosts.get(key) ?? (await hostOfCase(store, place));
-    hosts.set(key, host);
-    return host;
-  };
 }
 
 function warningsOf({ status, title, report, cautions }: CasePageData): string[] {

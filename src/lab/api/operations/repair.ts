@@ -13,8 +13,8 @@ import {
   salvage,
   withLease,
   workspaceDir,
-} from '../core/index.ts';
-import { CASE_FILE, rememberCase } from '../source/index.ts';
+} from '../../core/index.ts';
+import { CASE_FILE, rememberCase } from '../../source/index.ts';
 
 export interface WorkspaceRepair {
   outcome: 'sound' | 'repaired';

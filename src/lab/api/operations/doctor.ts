@@ -3,8 +3,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import semver from 'semver';
-import { SERVICES } from '../../contract/services.ts';
-import type { Diagnosis } from '../../contract/views.ts';
+import { SERVICES } from '../../../contract/services.ts';
+import type { Diagnosis } from '../../../contract/views.ts';
 import {
   dependencyPath,
   findBrowser,
@@ -15,8 +15,8 @@ import {
   openStore,
   serversOf,
   workspaceDir,
-} from '../core/index.ts';
-import { findEngine, HOW_TO_GET_AN_ENGINE, whyNetworkIsShared } from '../engine/index.ts';
+} from '../../core/index.ts';
+import { findEngine, HOW_TO_GET_AN_ENGINE, whyNetworkIsShared } from '../../engine/index.ts';
 
 interface Need {
   name: string;

@@ -1,9 +1,8 @@
 // The list of cases. It must stay quick with thousands, so it reads only the case.yaml files that have changed.
-import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
 import type { CaseRow, CaseRun, CaseSummary } from '../../../contract/views.ts';
 import { difficultyOf } from '../../assessment/index.ts';
 import {
+  compareText,
   InputError,
   markOrphansInterrupted,
   newestRunPerFolder,
@@ -13,15 +12,17 @@ import {
   type QualificationRun,
   type Store,
 } from '../../core/index.ts';
-import { decidingRun, isUndecided, taskId } from '../../proof/index.ts';
+import { cachingHostReader, decidingRun, isUndecided, taskId } from '../../proof/index.ts';
 import {
+  casePlace,
+  findCase,
   headingOf,
   holdsModelsCode,
   HostNotAdded,
-  hostOfCase,
   indexedHeadings,
   knownCases,
   readCase,
+  rememberCase,
   saveHeadings,
   stampOf,
   withBug,
@@ -69,16 +70,16 @@ async function verdictsByFolder(store: Store): Promise<Map<string, CaseRow['verd
   );
 }
 
-export const runOf = (run: QualificationRun, kase?: Case, host?: Host): CaseRun => ({
+export const toCaseRun = (run: QualificationRun, kase?: Case, host?: Host): CaseRun => ({
   job: run.job,
   verdict: run.status === 'running' ? 'running' : (run.verdict ?? 'incomplete'),
   profile: run.profile,
   current: run.caseId === kase?.id && run.hostId === host?.id,
 });
 
-/** Reads each case whole, and each host once. */
+/** Reads each case whole, and each host once. It is slower than `listCases`, and says more. */
 export async function summariseCases(store: Store, places: CasePlace[]): Promise<CaseSummary[]> {
-  const hosts = new Map<string, Host>();
+  const readHost = cachingHostReader(store);
   const summaries: CaseSummary[] = [];
   for (const place of places) {
     const { title, host: named, kind } = headingOf(place.dir);
@@ -98,12 +99,7 @@ export async function summariseCases(store: Store, places: CasePlace[]): Promise
     const [last] = await runsIn(store, place.dir);
     try {
       const written = await readCase(place.dir);
-      const folder = resolve(place.dir, written.file.host.replaceAll('\\', '/'));
-      const mayBeFolder = existsSync(folder);
-      const key =
-        place.origin === 'imported' ? place.dir : `${written.file.host} ${mayBeFolder ? folder : ''}`;
-      const host = hosts.get(key) ?? (await hostOfCase(store, place));
-      hosts.set(key, host);
+      const host = await readHost(place, written);
       const kase = await withBug(store, written, host, place.dir);
       const deciding = decidingRun(await runsOf(store, kase, host));
       const standing = deciding?.verdict ?? null;
@@ -111,7 +107,7 @@ export async function summariseCases(store: Store, places: CasePlace[]): Promise
       summaries.push({
         ...summary,
         host: host.file.name,
-        last: shown ? runOf(shown, kase, host) : null,
+        last: shown ? toCaseRun(shown, kase, host) : null,
         undecided: last && last !== shown ? last.job : null,
         raced: await holdsModelsCode(store, place.dir, kase),
         difficulty: await difficultyOf(store, taskId(host, kase)),
@@ -124,9 +120,29 @@ export async function summariseCases(store: Store, places: CasePlace[]): Promise
         ...summary,
         problem: error.message,
         needsHost: error instanceof HostNotAdded,
-        last: last ? runOf(last) : null,
+        last: last ? toCaseRun(last) : null,
       });
     }
   }
   return summaries;
+}
+
+export const summariseCaseFolders = (store: Store, dirs: string[]): Promise<CaseSummary[]> =>
+  summariseCases(
+    store,
+    dirs.map((dir) => casePlace(store, dir)),
+  );
+
+/** Every known case, by host and then by kind. Cases with no kind come last. */
+export async function readCatalog(store: Store): Promise<CaseSummary[]> {
+  return (await summariseCases(store, await knownCases(store))).sort(
+    (a, b) => compareText(a.host, b.host) || compareText(a.kind ?? '~', b.kind ?? '~'),
+  );
+}
+
+/** Puts the case in a folder on the list, and returns the folder's real path. */
+export async function addCaseToList(store: Store, folder: string): Promise<string> {
+  const { dir } = await findCase(store, folder);
+  await rememberCase(store, dir);
+  return dir;
 }

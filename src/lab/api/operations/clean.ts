@@ -1,7 +1,7 @@
 import { realpath } from 'node:fs/promises';
-import { MachineFailure, workspaceDir } from '../core/index.ts';
-import { evict, findEngine, type Evicted } from '../engine/index.ts';
-import { openLab } from './lab.ts';
+import { MachineFailure, workspaceDir } from '../../core/index.ts';
+import { evict, findEngine, type Evicted } from '../../engine/index.ts';
+import { openLab } from '../lab.ts';
 
 /** Removes what dead processes left, and all of the cache that no live job uses. It touches nothing else. */
 export async function cleanWorkspace(dryRun = false, workspace = workspaceDir()): Promise<Evicted> {
