@@ -1,11 +1,11 @@
 // An evaluation on the terminal.
 import {
+  attemptReasons,
   estimateText,
   INTERVALS,
   passText,
   secondsText,
   shownK,
-  whyOf,
 } from '../contract/evaluation-words.ts';
 import type { Evaluation, SolverSummary } from '../contract/evaluation.ts';
 import { plural, type SavedEvaluation } from '../lab/api/index.ts';
@@ -44,7 +44,7 @@ export function attemptsText({ results, cases }: Evaluation): string {
       ...[
         each.usd === null ? '-' : dollarText(each.usd),
         secondsText(each.ms && each.ms / 1000),
-        whyOf(each),
+        attemptReasons(each),
       ],
     ]),
   ]);

@@ -1,2 +1,2 @@
-/** How the warning begins that a baseline says little. It is shown before all else. */
+/** The start of the warning that a baseline is weak. That warning is shown before all others. */
 export const POOR_BASELINE = 'Over a fifth of the suite is set aside';

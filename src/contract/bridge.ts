@@ -1,27 +1,30 @@
 import type { CommandName } from './commands.ts';
 
-/** `new folder` and `new file` ask where to put something of this `name`. */
+/** A request for a file dialog. `new folder` and `new file` ask where to create an item called `name`. */
 export interface PathQuestion {
   title: string;
   kind: 'folder' | 'file' | 'new folder' | 'new file';
   name?: string;
 }
 
-/** What the preload script gives the screens, as `window.bugwalk`. A browser has none. */
+/** The API that the preload script gives the screens as `window.bugwalk`. It is absent in a browser. */
 export interface Bridge {
-  /** Starts the lab unless it runs. The listeners replace any earlier ones. */
+  /** Starts the lab if it is not running. The listeners replace any earlier ones. */
   connect(onMessage: (message: string) => void, onStopped: (reason: string) => void): void;
-  /** Messages are birpc's, as JSON. Only the screens and the lab read them. */
+  /** Sends a birpc message, as JSON. The main process only relays these. */
   send(message: string): void;
   onCommand(listener: (name: CommandName) => void): void;
   choosePath(question: PathQuestion): Promise<string | null>;
-  /** Where a dropped `File` lies. */
+  /** Returns the path of a dropped `File`. */
   pathOf(file: object): string;
   /** Shows a path in the file manager. It never opens or runs it. */
   reveal(path: string): void;
-  /** Has the system tell of it, unless the window is in front. */
+  /** Shows a system notification, unless the window has the focus. */
   notify(title: string, body: string): void;
-  /** Gives the lab a key, or takes it back with null. False if the system has no key store, and it lasts until the app quits. */
+  /**
+   * Sets an API key, or removes it with null. Returns false if the system has no key store: the key then lasts only
+   * until the app quits.
+   */
   setKey(variable: string, key: string | null): Promise<boolean>;
 }
 
@@ -37,9 +40,12 @@ export const Channel = {
   setKey: 'keys:set',
 } as const;
 
-/** What the main process and its lab tell each other. The screens' messages are strings, so they can forge neither. */
+/**
+ * Messages between the main process and the lab. They are objects, so the screens, which can send only strings, cannot
+ * forge them.
+ */
 export type ToLab = { keys: [variable: string, key: string][] };
 export type FromLab = { running: number };
 
-/** Where `bugwalk serve` takes calls, relative to the page. */
+/** The path at which `bugwalk serve` accepts calls, relative to the page. */
 export const CALLS_PATH = 'calls';

@@ -31,18 +31,18 @@ import { Decision, WalkSettings, type MarkedSource, type WalkedCase, type WalkRo
 
 const text = z.string();
 const path = z.string().min(1);
-/** The user has agreed to lose what is at the path. */
+/** The user has agreed to overwrite what is at the path. */
 const replace = z.boolean().optional();
 const sandbox = z.enum(['local', 'docker']);
 const usd = z.number().min(0).max(100_000);
-/** The lab checks these against their own schemas, so that a fault gets a sentence. */
+/** Left loose here: the lab validates these with their own schemas, which give readable error messages. */
 const fields = z.record(text, z.unknown());
 
-/** Names a text that the screens edit. */
+/** Identifies a text that the screens can edit. */
 export const Editable = z.union([
   z.strictObject({ case: path, path }),
   z.strictObject({ host: text }),
-  /** The job that wrote it. */
+  /** The id of the job that wrote the spec. */
   z.strictObject({ spec: text }),
   z.strictObject({ draft: z.string().regex(/^[a-z]+$/) }),
 ]);
@@ -168,16 +168,19 @@ export const CallArguments = {
   ...TimelineArguments,
 };
 
-/** A case is named by its folder. A call that starts a job answers with its id as soon as it has one. */
-interface Answers {
+/**
+ * The result of each call. A case is identified by its folder. A call that starts a job returns the job's id as soon as
+ * there is one.
+ */
+interface Results {
   examine: View.Diagnosis[];
   hasEngine: boolean;
-  /** Whether there is one now. */
+  /** Whether a browser is now available. */
   getBrowser: boolean;
 
-  /** The newest so many, and all that are running. */
+  /** The requested number of newest jobs, and all running ones. */
   listJobs: { jobs: View.JobSummary[]; total: number };
-  /** The job, and its events after the given `seq`. Waits up to a few seconds for news from a running job. */
+  /** The job, and its events after the given `seq`. For a running job, waits up to a few seconds for new events. */
   followJob: { job: Job; events: Entry[] };
   cancelJob: void;
   readBlob: string;
@@ -185,28 +188,28 @@ interface Answers {
   listCases: View.CaseRow[];
   summariseCases: View.CaseSummary[];
   readCase: View.CaseDetail;
-  /** Adds a folder to the list. This and the next few answer with the case's folder. */
+  /** Adds a folder to the list of cases. This call and the next three return the case's folder. */
   openCase: string;
   newCase: string;
   copyCase: string;
   importExport: string;
-  /** Takes it off the list, and leaves its folder. */
+  /** Removes the case from the list, without deleting its folder. */
   forgetCase: void;
-  /** Only if the report still has this hash. */
+  /** Approves the report only if it still has this hash. */
   approveReport: void;
   startQualification: string;
 
   listCaseFiles: View.CaseFiles;
-  /** Where the file is kept. */
+  /** The path of the removed file's backup. */
   removeCaseFile: string;
   makeScratch: void;
   capture: { file: string; changed: string[]; backup: string | null; updated: string[] };
   readText: View.Text;
-  /** The new hash. Null, and nothing is written, if the file no longer has the given one. */
+  /** The new hash. If the file no longer has the given hash, nothing is written and the result is null. */
   writeText: string | null;
 
   listHosts: View.HostSummary[];
-  /** Works out the host file and pins the tree. It runs none of the app. */
+  /** Detects the host file and pins the tree, without running any of the app. */
   pinHost: { name: string; notes: string[] };
   startBaseline: string;
   removeHost: RemovedHost;
@@ -217,9 +220,9 @@ interface Answers {
 
   /** Newest first. */
   listEvaluations: EvaluationRow[];
-  /** By its id, or by that of any of its jobs. */
+  /** Takes the evaluation's id, or the id of any of its jobs. */
   readEvaluation: Evaluation;
-  /** This and the next two answer with the evaluation's id. */
+  /** This call and the next two return the evaluation's id. */
   startEvaluation: string;
   resumeEvaluation: string;
   regradeEvaluation: string;
@@ -250,14 +253,14 @@ interface Answers {
 
   startDesign: string;
   startSpec: string;
-  /** Takes the job that wrote it. */
+  /** Takes the id of the job that wrote the spec. */
   acceptSpec: Spec;
   startHarvest: string;
   startReport: string;
   startReproduction: string;
   resumeReproduction: string;
 
-  /** Of one job, or of all. Of the settled entries it has only the newest. */
+  /** The ledger of one job, or of all jobs. Only the newest settled entries are listed. */
   readLedger: LedgerReport & { byLane: { lane: string; settledUsd: number; reservedUsd: number }[] };
   reconcile: void;
   saveLedger: void;
@@ -280,7 +283,7 @@ interface Answers {
   startGrade: string;
 }
 
-/** What the screens may ask of the lab. */
+/** The calls that the screens can make to the lab. */
 export type LabCalls = TimelineCalls & {
-  [Name in keyof Answers]: (...args: z.infer<(typeof CallArguments)[Name]>) => Promise<Answers[Name]>;
+  [Name in keyof Results]: (...args: z.infer<(typeof CallArguments)[Name]>) => Promise<Results[Name]>;
 };

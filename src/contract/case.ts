@@ -19,7 +19,7 @@ export const Plant = z.strictObject({
   file: text,
   /** The nearest function with a name. */
   function: text.optional(),
-  /** Which of several sites there, from 1. */
+  /** Selects one of several matching sites, counting from 1. */
   occurrence: z.int().min(1).optional(),
 });
 export type Plant = z.infer<typeof Plant>;

@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { Sha256Hex } from './fields.ts';
 
-/** The export folder's format. It rises only when an older release could no longer read an export. */
+/**
+ * The version of the export folder's format. It is raised only when an older release could no longer read an export.
+ */
 export const EXPORT_FORMAT = 1;
 
 const count = z.number().int().nonnegative();
@@ -23,7 +25,7 @@ export const CertifiedCopy = z.object({
   checks: z.array(
     z.object({ name: z.string(), passed: count, failed: count, timedOut: count, skipped: count }),
   ),
-  /** Installs and builds that did not run for this copy. */
+  /** The installs and builds that this copy reused instead of running. */
   reused: z.array(z.object({ phase: z.string(), from: z.string() })),
 });
 export type CertifiedCopy = z.infer<typeof CertifiedCopy>;
@@ -39,7 +41,7 @@ export const INTENT_WORDS = {
 } as const;
 export type Intent = keyof typeof INTENT_WORDS;
 
-/** How the lines of a walked case's `expected_because` begin. */
+/** The prefixes of the lines in a walked case's `expected_because`. */
 export const WALKED_INTENT = {
   crash: 'With the change, the app fails with',
   data_loss: 'Data is lost: with the change,',
@@ -47,8 +49,8 @@ export const WALKED_INTENT = {
 } as const;
 
 /**
- * The predicate of the signed statement. Later releases may add fields, and new states, phases and
- * sandboxes, within the same format: so unknown fields are dropped, and those names are plain strings.
+ * The predicate of the signed statement. Later releases may add fields, states, phases and sandboxes without changing
+ * the format's version, so unknown fields are dropped and those names are plain strings.
  */
 export const Certificate = z.object({
   format: z.literal(EXPORT_FORMAT),
@@ -65,9 +67,9 @@ export const Certificate = z.object({
     passed: count,
     /** A name is null when it would give away a check or a changed file. */
     setAside: z.array(z.object({ name: z.string().nullable(), why: z.string() })),
-    /** How many entries that are no tests failed on clean code. */
+    /** The number of failures on clean code that belong to no test, such as a file that does not load. */
     faults: count,
-    /** Whether an earlier job took it. */
+    /** Whether the baseline was taken by an earlier job. */
     reused: z.boolean(),
   }),
   /** Whether the suite ran with a browser. */
@@ -82,20 +84,20 @@ export const Certificate = z.object({
     z.object({
       name: z.string(),
       id: z.string().optional(),
-      /** What it did for the case: in a race, for the winning lane. */
+      /** The model's roles in making the case. In a race, only its roles in the winning lane. */
       roles: z.array(z.string()).optional(),
       calls: count.optional(),
       usd: z.number().optional(),
     }),
   ),
-  /** Only a case that a race delivered has it. */
+  /** Present only if a race delivered the case. */
   race: z
     .object({
       lanes: count,
       totalMs: count,
-      /** The winning lane's. */
+      /** The winning lane's tries. */
       tries: z.array(z.object({ stage: z.string(), reasons: z.array(z.string()), score: count, ms: count })),
-      /** Held for calls whose cost is not known, on top of `spendUsd`. */
+      /** Reserved for the race's calls of unknown cost, in addition to `spendUsd`. */
       uncertainUsd: z.number().nonnegative(),
       /** Whether the case's files have changed since the race delivered them. */
       edited: z.boolean(),
@@ -108,17 +110,20 @@ export const Certificate = z.object({
     phasesMs: z.record(z.string(), count),
   }),
   spendUsd: z.number().nonnegative(),
-  /** Held for calls whose cost is not known, a race's and its helpers', on top of `spendUsd`. */
+  /** Reserved for all calls of unknown cost, in the race and in other jobs, in addition to `spendUsd`. */
   uncertainUsd: z.number().nonnegative().optional(),
-  /** An `Intent`. Earlier releases wrote neither this nor the next. */
+  /** An `Intent`. Earlier releases wrote neither this field nor `earlierRejections`. */
   intent: z.string().optional(),
-  /** The runs that found a fault in these same bytes before this admission, oldest first. */
+  /** Earlier runs that found a fault in this exact case, oldest first. */
   earlierRejections: z
     .array(z.object({ verdict: z.string(), profile: z.string(), reasons: z.array(z.string()) }))
     .optional(),
   /** Whether a person approved the report. */
   reportApproved: z.boolean(),
-  /** What a search for phrases of the report found: `match`, `clear` or `not_checked`. Only there if one was made. */
+  /**
+   * The result of a web search for the report's phrases: `match`, `clear` or `not_checked`. Absent if there was no
+   * search.
+   */
   wording: z.object({ outcome: z.string(), checkedAt: z.iso.datetime() }).optional(),
   caveats: z.array(z.string()),
   /** The digest of certificate.html. */

@@ -1,4 +1,6 @@
-/** What the native menus, the shortcuts and the command palette offer. `Mod` is Cmd on macOS, and else Ctrl. */
+/**
+ * The commands in the native menus, the shortcuts and the command palette. `Mod` is Cmd on macOS, and Ctrl elsewhere.
+ */
 export const COMMANDS = {
   newCase: { menu: 'File', label: 'New case…', keys: 'Mod+N' },
   openCase: { menu: 'File', label: "Open a case's folder…", keys: 'Mod+O' },

@@ -1,4 +1,4 @@
-// How the terminal and the screens word an evaluation's figures.
+// Formats an evaluation's figures, for both the terminal and the screens.
 import type { Attempt, Difficulty, Estimate, SolverSummary } from './evaluation.ts';
 
 const percent = (share: number) => Math.round(share * 100);
@@ -30,8 +30,8 @@ export const difficultyText = (difficulty: Difficulty): string =>
     ? `solved by ${difficulty.map(({ solver, resolved, attempts }) => `${solver} in ${resolved} of ${attempts}`).join(', ')}`
     : 'difficulty not measured';
 
-/** The codes of its grading, and why its solver stopped if that was not by choice. */
-export const whyOf = ({ ending, grade }: Attempt): string =>
+/** Lists why an attempt's solver stopped (unless it submitted), and the reason codes of its grade. */
+export const attemptReasons = ({ ending, grade }: Attempt): string =>
   [ending === 'submitted' ? null : ending, ...new Set(grade?.reasons.map(({ code }) => code))]
     .filter(Boolean)
     .join(', ');

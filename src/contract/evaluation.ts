@@ -7,9 +7,9 @@ import { Grade } from './verdict.ts';
 
 const usd = z.number().min(0).max(100_000);
 
-/** What holds for each attempt. */
+/** The limits on each attempt. */
 export const AttemptLimits = z.object({
-  /** Calls to a model. */
+  /** The maximum number of calls to a model. */
   steps: z.int().min(1).max(10_000).default(100),
   minutes: z.number().positive().max(10_000).default(30),
   attemptBudgetUsd: usd.optional(),
@@ -30,7 +30,7 @@ export const EvaluationSettings = AttemptLimits.extend({
   attempts: z.int().min(1).max(1000).default(1),
   budgetUsd: usd.default(0),
   key: z.string().optional(),
-  /** Starts anew, although the same evaluation is unfinished. */
+  /** Starts a new evaluation even if an identical one is unfinished. */
   fresh: z.boolean().optional(),
 });
 export type EvaluationSettings = z.infer<typeof EvaluationSettings>;
@@ -40,9 +40,9 @@ export const EvaluatedCase = z.object({
   id: z.string(),
   name: z.string(),
   title: z.string(),
-  /** The shape that gives its bug, or else its kind. */
+  /** The shape of its bug, or else its kind. */
   shape: z.string(),
-  /** The workspace's copy of its export, by the folder's name. */
+  /** The folder name of the workspace's copy of its export. */
   export: z.string(),
   /** Its folder, unless it was given as an export. */
   dir: z.string().optional(),
@@ -51,7 +51,7 @@ export type EvaluatedCase = z.infer<typeof EvaluatedCase>;
 
 export const EvaluationPlan = z.object({
   cases: z.array(EvaluatedCase),
-  /** Those that the lab runs. `setup` is all that makes one what it is: its agent, and its models' ids and settings. */
+  /** The solvers that the lab runs itself. `setup` identifies a solver: its agent, and its models' ids and settings. */
   solvers: z.array(z.object({ name: z.string(), setup: z.record(z.string(), z.string()) })),
   stages: StageModels,
   attempts: z.number(),
@@ -65,30 +65,30 @@ export const Attempt = z.object({
   id: z.number(),
   case: z.string(),
   solver: z.string(),
-  /** An `error` is no fault of the solver's, and counts in no rate. */
+  /** An `error` is not the solver's fault, and is left out of all rates. */
   outcome: z.enum(['resolved', 'unresolved', 'error', 'pending']),
-  /** Why the solver stopped. Null until it has. */
+  /** Why the solver stopped. Null while it has not. */
   ending: z.enum([...Ending.options, 'submitted', 'wrecked', 'capture_failed']).nullable(),
   message: z.string(),
-  /** Whether the solver's patch is whole, and so may be graded. */
+  /** Whether the solver's patch is complete, and so can be graded. */
   isSolved: z.boolean(),
   /** The blob of its changes to the source and the tests. */
   patch: Sha256Hex.nullable(),
   /** Its newest grading. */
   grade: Grade.nullable(),
-  /** What the solver took, without the grading. Null where it is not known. */
+  /** The solver's time, without grading. Null if unknown. */
   ms: z.number().nullable(),
-  /** Where its transcript and its spend are. */
+  /** The job and lane that hold its transcript and its spend. */
   job: z.string().nullable(),
   lane: z.string(),
-  /** What another tool says of an attempt that it ran. */
+  /** For an attempt that another tool ran: what that tool reported. */
   given: z.object({ from: z.string(), usd: z.number().optional(), reward: z.number().optional() }).optional(),
-  /** An error whose place a later attempt has taken. */
+  /** If this attempt was an error and was retried, the id of the new attempt. */
   replacedBy: z.number().optional(),
 });
 export type Attempt = z.infer<typeof Attempt>;
 
-/** `heldUsd` is what calls of unknown cost may add. */
+/** `heldUsd` is reserved for calls of unknown cost, which may add that much. */
 export type PricedAttempt = Attempt & { usd: number | null; heldUsd: number };
 
 /** A share, and its 95% interval. */
@@ -103,18 +103,18 @@ export interface SolverSummary {
   solver: string;
   shape?: string;
   case?: string;
-  /** Those with a graded attempt. */
+  /** The number of cases with a graded attempt. */
   cases: number;
-  /** Graded ones. */
+  /** The number of graded attempts. */
   attempts: number;
   resolved: number;
   errors: number;
   pending: number;
   /** Null until an attempt is graded. */
   solveRate: Estimate | null;
-  /** Each over the cases that have k graded attempts. */
+  /** pass@k for each k, over the cases that have at least k graded attempts. */
   passAt: (Estimate & { k: number; cases: number })[];
-  /** Of all its attempts, errors too. Null if the cost of none is known. */
+  /** The cost of all attempts, including errors. Null if no attempt's cost is known. */
   usd: number | null;
   heldUsd: number;
   /** Means over the graded attempts. */
@@ -147,7 +147,7 @@ export interface EvaluationRow extends Pick<Evaluation, 'id' | 'outcome' | 'star
   attempts: number;
 }
 
-/** An attempt that has become a probe. A case of the catalog gets it in a copy. */
+/** A probe made from an attempt. A catalog case is copied first, and the probe is added to the copy. */
 export interface NewProbe {
   kind: ProbeKind;
   file: string;
@@ -156,5 +156,5 @@ export interface NewProbe {
   isCopy: boolean;
 }
 
-/** How each solver has fared on a case. It is empty until one has been graded there. */
+/** Each solver's results on a case. Empty until an attempt on the case has been graded. */
 export type Difficulty = { solver: string; resolved: number; attempts: number }[];

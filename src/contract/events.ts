@@ -44,7 +44,7 @@ export type Phase = z.infer<typeof Phase>;
 export const Outcome = z.enum(['passed', 'failed', 'timedOut', 'skipped']);
 export type Outcome = z.infer<typeof Outcome>;
 
-/** What ran a job's copies. */
+/** The environment in which a job's copies ran. */
 export const Environment = z.object({
   sandbox: z.enum(['local', 'docker']),
   platform: z.string(),
@@ -70,10 +70,10 @@ const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, sha
   z.object({ type: z.literal(type), ...shape });
 const copy = z.string();
 const lane = z.string();
-/** Names one conversation of a lane: its role, and a number from the second on. */
+/** Identifies one conversation in a lane: its role, followed by a number from the second conversation on. */
 const agent = z.string();
 
-/** Fields typed `sha256` name blobs. */
+/** Most `Sha256Hex` fields are ids in the blob store. */
 export const JobEvent = z.discriminatedUnion('type', [
   event('environment', Environment.shape),
   /** A later plan adds copies to the earlier ones. */
@@ -89,7 +89,7 @@ export const JobEvent = z.discriminatedUnion('type', [
     ms: z.number(),
     log: Sha256Hex.optional(),
   }),
-  /** What this copy took over in place of making it anew. */
+  /** This copy reused something instead of making it again. */
   event('reused', {
     copy,
     phase: z.enum(['install', 'build', 'build cache', 'runner']),
@@ -132,7 +132,10 @@ export const JobEvent = z.discriminatedUnion('type', [
     modelId: z.string(),
     tools: Sha256Hex,
   }),
-  /** `message` is the JSON of a `Message`. A model's own has its ledger entry, and what that holds so far. */
+  /**
+   * `message` is the JSON of a `ChatMessage`. A model's message also has `call`: its ledger entry, and that entry's
+   * amount so far.
+   */
   event('message', {
     lane,
     agent,
@@ -140,13 +143,16 @@ export const JobEvent = z.discriminatedUnion('type', [
     summary: z.string(),
     call: z.object({ entry: z.number(), micros: z.number(), usage: Usage.optional() }).optional(),
   }),
-  /** An agent's edit of the app, whenever it changes. */
+  /** An agent's patch to the app, recorded whenever it changes. */
   event('edit', { lane, patch: Sha256Hex }),
   event('try_ended', { lane, ...Try.shape }),
   /** What a stage of the fix pipeline found, or what a command-line agent printed. */
   event('lane_report', { lane, title: z.string(), text: Sha256Hex }),
   event('lane_ended', { lane, ending: LaneEnding, message: z.string() }),
-  /** A later walk takes over the screening of one with the same `sites` key, and all of one with the same `cases` key. */
+  /**
+   * A later walk reuses this walk's screening if its `sites` key is the same, and all of its results if its `cases` key
+   * is.
+   */
   event('walk_planned', {
     host: Sha256Hex,
     count: z.number(),
@@ -155,7 +161,7 @@ export const JobEvent = z.discriminatedUnion('type', [
     keys: z.object({ sites: Sha256Hex, cases: Sha256Hex }),
   }),
   event('traffic_learnt', Traffic.shape),
-  /** Each replaces what was known of the candidate with its id. */
+  /** Each candidate replaces the earlier record with the same id. */
   event('candidates', { candidates: z.array(Candidate) }),
 ]);
 export type JobEvent = z.infer<typeof JobEvent>;
@@ -171,7 +177,7 @@ export const Job = z.object({
   status: z.enum(['running', 'finished', 'failed', 'interrupted']),
   startedAt: z.number(),
   endedAt: z.number().nullable(),
-  /** The command's result, such as a `Qualification` or a `Grade`, once finished, `{error}` once failed. */
+  /** For a finished job, the command's result, such as a `Qualification` or a `Grade`. For a failed job, `{error}`. */
   result: z.unknown(),
 });
 export type Job = z.infer<typeof Job>;

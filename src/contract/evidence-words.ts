@@ -1,4 +1,4 @@
-// The screens run this file, so it has no schemas: zod needs `eval`, which they forbid.
+// The screens import this file, so it has no schemas: zod needs `eval`, which their content security policy forbids.
 import type { BugSignature, Wording } from './evidence.ts';
 import type { IdeaScope } from './race.ts';
 

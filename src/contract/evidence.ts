@@ -1,10 +1,10 @@
-// The four ways from what people have written to a case: design, harvest, report and reproduce.
+// Types for the four workflows that start from what people have written: design, harvest, report and reproduce.
 import { z } from 'zod';
 import type { CaseFile, PatternSource } from './case.ts';
 import type { IdeaScope } from './race.ts';
 import type { Qualification } from './verdict.ts';
 
-/** A name in settings.yaml, and the most that the job may cost. */
+/** A model's name in settings.yaml, and the job's maximum cost. */
 export const ModelBudget = z.object({
   model: z.string().optional(),
   budgetUsd: z.number().min(0).max(100_000).default(1),
@@ -18,7 +18,7 @@ export interface JobSpend {
   job: string;
 }
 
-/** A search result, or a pasted report, which has no address. */
+/** A search result, or a pasted report, which has no URL. */
 export interface IdeaSource {
   url?: string;
   title: string;
@@ -64,7 +64,7 @@ export interface Harvest {
   /** Counts of commits. `proposed` are small fixes that no known shape explains. */
   funnel: Record<'commits' | 'fixes' | 'small' | 'confirmed' | 'proposed' | 'kept', number>;
   confirmed: HarvestedFix[];
-  /** The new shapes, each with the fixes that it turns back. */
+  /** The new shapes, each with the fixes that it can undo. */
   shapes: { id: string; summary: string; file: string; fixes: HarvestedFix[] }[];
   warnings: string[];
   job: string;
@@ -92,7 +92,7 @@ export interface Reported extends JobSpend {
   backup: string | null;
   /** Why the model's report was refused. */
   faults: string[];
-  /** What the present report gives away. An export refuses these. */
+  /** What the current report reveals about the cause. A case with leaks cannot be exported. */
   leaks: string[];
   /** Words in it that may hint at the cause. */
   hints: string[];
@@ -117,7 +117,7 @@ export interface Reproduction extends JobSpend {
   /** How many values of each kind were replaced. */
   redacted: Record<string, number>;
   dir: string | null;
-  /** The SHA-256 of each of the red check's files. */
+  /** The SHA-256 of each file of the failing check. */
   pinned?: Record<string, string>;
   /** The id of the app's tree on which that check has just failed. */
   failedOn?: string;

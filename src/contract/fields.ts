@@ -1,12 +1,12 @@
 import { z } from 'zod';
 
-/** Text that must say something. YAML reads `404` and `true` as other types; people mean them as text. */
+/** Non-empty text. YAML parses `404` and `true` as other types, but people mean them as text. */
 export const text = z.preprocess(
   (value) => (typeof value === 'number' || typeof value === 'boolean' ? String(value) : value),
   z.string().trim().min(1),
 );
 
-/** A list, or its only item standing alone. */
+/** A non-empty list. A single item may be written without the list. */
 export const listOf = <T extends z.ZodType>(item: T) =>
   z.preprocess(
     (value): unknown => (value === undefined || Array.isArray(value) ? value : [value]),

@@ -1,4 +1,4 @@
-// A report's figures in words, for the page, the terminal and the screen.
+// Formats a findings report's figures, for the HTML page, the terminal and the screens.
 import type { Assumptions, FindingsReport, Tally } from './findings.ts';
 import { Method, Severity, type Finding, type FindingEvent } from './hunt.ts';
 
@@ -38,7 +38,7 @@ export const percentText = (share: number | null): string =>
 const usd = (amount: number) =>
   amount.toLocaleString('en-US', { style: 'currency', currency: 'USD' }).replace(/\.00$/, '');
 
-/** A name, a value, and how it comes about. */
+/** A figure's name, its value, and how it was calculated. */
 export type FigureLine = [name: string, value: string, how: string];
 
 export const tallyLines = (tally: Tally): FigureLine[] => [
@@ -81,7 +81,7 @@ export const assumptionLines = ({ estimate }: FindingsReport): [string, string][
     estimate.assumptions[name].toLocaleString('en-US', { maximumFractionDigits: 10 }),
   ]);
 
-/** A column whose name begins with # holds figures. */
+/** A column whose name begins with # holds numbers. */
 export const COUNT_COLUMNS = ['Method', '#Critical', '#High', '#Medium', '#Low', '#All'];
 
 /** By method and severity, with the sums. */

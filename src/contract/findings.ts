@@ -10,14 +10,14 @@ export type FindingsLocation = z.infer<typeof FindingsLocation>;
 export const TOKEN_VARIABLE = 'GITHUB_TOKEN';
 export const FIXED_LABEL = 'fixed';
 
-/** With no ids, every finding. An id may be cut short. */
+/** Selects findings by id or id prefix. With no ids, selects all. */
 const Chosen = FindingsLocation.extend({ ids: z.array(z.string()).optional() });
 
 export const FilingSettings = Chosen.extend({
   /** `owner/name` */
   repo: z.string(),
   labels: z.array(z.string()).optional(),
-  /** Without it, nothing is written, here or on GitHub. */
+  /** Unless this is set, filing is a dry run that writes nothing, locally or on GitHub. */
   yes: z.boolean().optional(),
 });
 export type FilingSettings = z.infer<typeof FilingSettings>;
@@ -29,7 +29,7 @@ export interface Filing {
     id: string;
     action: 'would_file' | 'filed' | 'known';
     title: string;
-    /** Of one that would be filed. */
+    /** The issue's text, if the action is `would_file`. */
     body?: string;
     url?: string;
   }[];
@@ -69,9 +69,9 @@ export type CaseSettings = z.infer<typeof CaseSettings>;
 export interface FindingCase {
   job: string;
   outcome: 'written' | 'refused';
-  /** Null, and nothing is written, unless the case passes a quick qualification. */
+  /** The case's folder. If the case fails a quick qualification, nothing is written and this is null. */
   dir: string | null;
-  /** The files of its bug. */
+  /** The files that its bug changes. */
   changed: string[];
   qualification: Qualification;
   warnings: string[];
@@ -88,7 +88,7 @@ export const Assumptions = z.object({
 });
 export type Assumptions = z.infer<typeof Assumptions>;
 
-/** With neither `hunt` nor `weeks`, the newest hunt. */
+/** With neither `hunt` nor `weeks`, the report covers the newest hunt. */
 export const ReportSettings = FindingsLocation.extend({
   hunt: z.string().optional(),
   weeks: z.int().min(1).max(520).optional(),
@@ -96,13 +96,13 @@ export const ReportSettings = FindingsLocation.extend({
 });
 export type ReportSettings = z.infer<typeof ReportSettings>;
 
-/** A ratio with nothing to divide by is null. */
+/** A ratio is null if its denominator is zero. */
 export interface Tally {
   hunts: number;
   hours: number;
   /** A finding counts once for each hunt that confirmed it. */
   confirmed: number;
-  /** New to the folder. */
+  /** Findings that were not already in the folder of findings. */
   new: number;
   unconfirmed: number;
   newPerHour: number | null;
@@ -114,15 +114,15 @@ export interface Tally {
 export interface FindingsReport extends Tally {
   version: 1;
   host: string;
-  /** The hunt's job, in the report of one. */
+  /** The hunt's job, if the report covers a single hunt. */
   hunt: string | null;
   from: number;
   to: number;
-  /** Each once, worst first. */
+  /** Without duplicates, worst first. */
   findings: (Hunt['findings'][number] & { status: Finding['status'] | null })[];
   byMethod: Record<Method, Record<Severity, number>>;
   bySeverity: Record<Severity, number>;
-  /** Oldest first. None in the report of one hunt. */
+  /** Oldest first. Empty if the report covers a single hunt. */
   weeks: (Tally & { from: number })[];
   estimate: {
     note: string;

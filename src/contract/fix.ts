@@ -5,30 +5,30 @@ import type { Ending } from './race.ts';
 export const FixStage = z.enum(['analyse', 'fix', 'tests', 'audit', 'validate', 'review']);
 export type FixStage = z.infer<typeof FixStage>;
 
-/** Models by stage. A stage that is not named has the pipeline's own. */
+/** Models by stage. A stage that is not listed uses the pipeline's default model. */
 export const StageModels = z.partialRecord(FixStage, z.string());
 export type StageModels = z.infer<typeof StageModels>;
 
 export const FixOutcome = z.enum(['approved', 'manual_test', 'blocked', 'out_of_tries']);
 export type FixOutcome = z.infer<typeof FixOutcome>;
 
-const said = z.string().trim().min(1).max(4000);
+const prose = z.string().trim().min(1).max(4000);
 
 export const Priority = z.enum(['P1', 'P2', 'P3']);
 export type Priority = z.infer<typeof Priority>;
 
 export const Analysis = z.object({
-  root_cause: said,
+  root_cause: prose,
   hypotheses: z
     .array(
-      z.object({ hypothesis: said, outcome: z.enum(['confirmed', 'ruled_out', 'open']), evidence: said }),
+      z.object({ hypothesis: prose, outcome: z.enum(['confirmed', 'ruled_out', 'open']), evidence: prose }),
     )
     .min(1)
     .max(20),
-  affected_files: z.array(said).min(1).max(50),
+  affected_files: z.array(prose).min(1).max(50),
   risk: z.enum(['isolated', 'moderate', 'broad']),
   plan: z
-    .array(z.object({ priority: Priority, check: said }))
+    .array(z.object({ priority: Priority, check: prose }))
     .min(1)
     .max(12),
 });
@@ -39,7 +39,7 @@ export interface FixReport {
   changed: string[];
   /** The lint and type checks that the host has. */
   commands: string[];
-  /** What was wrong with each try. The last is empty if it passed. */
+  /** The problems of each try. The last list is empty if that try passed. */
   tries: string[][];
 }
 
@@ -67,9 +67,9 @@ export interface AuditFinding {
 }
 
 export interface AuditReport {
-  /** Of the tests as they are now. */
+  /** The findings in the current tests. */
   findings: AuditFinding[];
-  /** What blocked, before each rewrite. */
+  /** The blocking findings that led to each rewrite. */
   rewrites: AuditFinding[][];
 }
 
@@ -87,16 +87,16 @@ export interface ValidationStep {
 export interface Validation {
   steps: ValidationStep[];
   confidence: 'high' | 'medium' | 'low';
-  /** Why it is not higher. */
+  /** Why the confidence is not higher. */
   because: string[];
   /** Why a person has to test it. */
   manual: string[];
 }
 
-export const Review = z.object({ verdict: z.enum(['approve', 'refuse']), feedback: said });
+export const Review = z.object({ verdict: z.enum(['approve', 'refuse']), feedback: prose });
 export type Review = z.infer<typeof Review>;
 
-/** One way through the stages. It has the reports of those that it reached. */
+/** One pass through the pipeline, with the reports of the stages that it reached. */
 export interface PipelinePass {
   analyse?: Analysis;
   fix?: FixReport;

@@ -1,6 +1,7 @@
-// The stages of a walk. The screens run this file, so it has no schemas: zod needs `eval`, which they forbid.
+// The stages of a walk. The screens import this file, so it has no schemas: zod needs `eval`, which their content
+// security policy forbids.
 
-/** In order. A candidate has reached one, and all before it. */
+/** In order. A candidate at one stage has passed all the earlier ones. */
 export const WALK_STAGES = ['sites', 'built', 'survived', 'witnessed', 'qualified'] as const;
 export type WalkStage = (typeof WALK_STAGES)[number];
 
@@ -22,27 +23,27 @@ export const DROP_CODES = Object.keys(DROPS) as Drop[];
 
 export type Funnel = Record<WalkStage, number> & {
   dropped: Partial<Record<Drop, number>>;
-  /** The stages that some site has not been tried for. Their counts could still rise. */
+  /** The stages for which some site has not yet been tried. Their counts could still rise. */
   unfinished: WalkStage[];
 };
 
-interface Standing {
+interface FunnelPosition {
   stage: WalkStage;
   dropped?: Drop;
 }
 
-export const hasReached = ({ stage }: Standing, wanted: WalkStage): boolean =>
+export const hasReached = ({ stage }: FunnelPosition, wanted: WalkStage): boolean =>
   WALK_STAGES.indexOf(stage) >= WALK_STAGES.indexOf(wanted);
 
-export function funnelOf(candidates: Standing[]): Funnel {
+export function funnelOf(candidates: FunnelPosition[]): Funnel {
   const dropped: Funnel['dropped'] = {};
   for (const each of candidates) if (each.dropped) dropped[each.dropped] = (dropped[each.dropped] ?? 0) + 1;
   const counts = WALK_STAGES.map((stage) => [
     stage,
     candidates.filter((each) => hasReached(each, stage)).length,
   ]);
-  // A site may be dropped for want of a request before the suite has been asked about it.
-  const isUnscreened = ({ stage, dropped }: Standing) =>
+  // A site that no request reaches may be dropped before the suite has run on it.
+  const isUnscreened = ({ stage, dropped }: FunnelPosition) =>
     stage === 'built' && dropped !== 'caught' && dropped !== 'never_run';
   const unfinished = WALK_STAGES.filter((stage) =>
     candidates.some(

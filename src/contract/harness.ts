@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Advice, Score } from './advice.ts';
 
-/** From worst to best. One that is `undecided` could not be tried on this machine, and has no score. */
+/** From worst to best. An `undecided` harness could not be run on this machine, and has no score. */
 export const HarnessVerdict = z.enum(['undecided', 'broken', 'needs-improvement', 'production-ready']);
 export type HarnessVerdict = z.infer<typeof HarnessVerdict>;
 
@@ -27,7 +27,14 @@ export type HarnessCode = z.infer<typeof HarnessCode>;
 export const HarnessReason = z.object({ code: HarnessCode, message: z.string() });
 export type HarnessReason = z.infer<typeof HarnessReason>;
 
-/** What the input decides: which code runs; only whether fixed work runs; only what is compared; only by its length; nothing. */
+/**
+ * How a harness uses its input:
+ * - `steers`: the input decides which code runs.
+ * - `switches`: it only decides whether some fixed work runs.
+ * - `compared`: it is compared with values, but never changes what runs.
+ * - `length`: only its length matters.
+ * - `ignored`: it has no effect.
+ */
 export const InputUse = z.enum(['steers', 'switches', 'compared', 'length', 'ignored']);
 export type InputUse = z.infer<typeof InputUse>;
 
@@ -48,7 +55,7 @@ export const ScoredHarness = z.object({
   ...Advice.shape,
   reasons: z.array(HarnessReason),
   score: Score.nullable(),
-  /** What was not reached is absent. */
+  /** Measurements from stages that were not reached are absent. */
   measured: z
     .object({
       runs: z.number(),
@@ -71,7 +78,7 @@ export type ScoredHarness = z.infer<typeof ScoredHarness>;
 export const HarnessEvaluation = z.object({
   version: z.literal(1),
   project: z.string(),
-  /** The worst of its harnesses'. */
+  /** The worst verdict among its harnesses. */
   verdict: HarnessVerdict,
   trialSeconds: z.number(),
   harnesses: z.array(ScoredHarness),

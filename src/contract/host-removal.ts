@@ -1,13 +1,13 @@
 export interface RemovedHost {
   name: string;
   dir: string;
-  /** Files in the workspace that the user or a model wrote, and that stay. */
+  /** Files in the workspace that were not deleted, because the user or a model wrote them. */
   kept: string[];
-  /** The known cases that cannot run until it is added again. */
+  /** The known cases that cannot run until the host is added again. */
   cases: string[];
 }
 
-/** What the terminal and the window say of it. */
+/** Describes a removal, for both the terminal and the screens. */
 export function removalLines(
   { name, dir, kept, cases }: RemovedHost,
   shown = (path: string) => path,

@@ -29,7 +29,7 @@ export const Suite = z.strictObject({
   /** Run instead of `command` on a machine with no browser. */
   without_browser: text.optional(),
   dir: folder.optional(),
-  /** Who starts the app for this suite. Left out, the baseline finds out. */
+  /** Who starts the app for this suite. If omitted, the baseline detects it. */
   server: z.enum(['lab', 'own']).optional(),
   /** Added to the host's `env` for this suite alone. */
   env: variables.optional(),
@@ -77,7 +77,7 @@ export const HostFile = z.strictObject({
   ready_status: z.number().int().min(400).max(599).optional(),
   /** Ports of servers beside the app, which must listen before it is ready. */
   ready_ports: listOf(port).optional(),
-  /** What the app prints once it has set itself up, if it answers before that. */
+  /** Text that the app prints once it is ready, for an app that answers requests before then. */
   ready_log: text.optional(),
   /** Where the app listens if it ignores `PORT`. */
   port: port.optional(),
@@ -98,9 +98,9 @@ export const HostFile = z.strictObject({
       start_seconds: seconds.optional(),
       suite_seconds: seconds.optional(),
       check_seconds: seconds.optional(),
-      /** What one start of the app may print. */
+      /** The limit on the output of one run of the app. */
       log_mb: z.number().int().min(1).optional(),
-      /** Of the app's container. Local copies have no limit. */
+      /** The remaining limits apply to the app's container. Local copies have no such limits. */
       memory_mb: z.number().int().min(128).optional(),
       processes: z.number().int().min(64).optional(),
       cpus: z.number().min(0.1).optional(),
@@ -110,7 +110,7 @@ export const HostFile = z.strictObject({
 });
 export type HostFile = z.infer<typeof HostFile>;
 
-/** A suite's test. Its identity is all of these, joined by `testId`. */
+/** Identifies a suite's test. `testId` joins these fields into one id. */
 export const TestName = z.object({
   suite: z.string(),
   file: z.string(),
@@ -129,23 +129,26 @@ export function testLabel(test: TestName): string {
   return test.occurrence > 1 ? `${label} (${test.occurrence})` : label;
 }
 
-/** What three runs of the suite on clean code showed. It holds no timings, because it goes into bundles. */
+/** The result of three runs of the suite on clean code. It has no timings, because it is included in bundles. */
 export const Baseline = z.object({
   /** Tests that passed every time. */
   passed: z.array(TestName),
   /** `flickers` passed at least once; the others never did. */
   setAside: z.array(TestName.extend({ why: z.enum(['fails', 'flickers', 'skipped']) })),
-  /** Entries that are no tests (a file that does not load, say) and failed on clean code. */
+  /** Failures on clean code that belong to no test, such as a file that does not load. */
   faults: z.array(z.string()),
-  /** The packages and test data that clean code changes. Older baselines lack it, and then no such change counts. */
+  /**
+   * The packages and test data that clean code changes. Older baselines lack this field, and such changes are then
+   * ignored.
+   */
   rewritten: z.array(z.string()).optional(),
-  /** One a suite: who starts the app. */
+  /** For each suite, who starts the app. */
   servers: z.array(z.enum(['lab', 'own'])),
   /** Where the app was seen to listen, if it ignores `PORT` and the host file does not say. */
   port: port.optional(),
   /** Fixed ports that the app or its suites were seen to use. */
   ports: z.array(port),
-  /** Whether a browser was there for the suite. */
+  /** Whether a browser was available to the suite. */
   browser: z.boolean(),
 });
 export type Baseline = z.infer<typeof Baseline>;

@@ -1,4 +1,4 @@
-// What a hunt finds, and how a finding is kept.
+// A hunt's settings and result, and the stored form of a finding.
 import { z } from 'zod';
 import { CaseFile } from './case.ts';
 import { Sha256Hex } from './fields.ts';
@@ -30,7 +30,7 @@ export const KINDS = {
 export type FindingKind = keyof typeof KINDS;
 export const FindingKind = z.enum(Object.keys(KINDS) as FindingKind[]);
 
-/** What has happened to a finding. `returned` is a closed one that failed again. */
+/** An event in a finding's history. `returned` means that a closed finding failed again. */
 export const FindingEvent = z.object({
   at: z.number(),
   what: z.enum(['found', 'filed', 'marked_fixed', 'passed', 'failed', 'closed', 'returned']),
@@ -49,16 +49,18 @@ export const Finding = z.object({
   method: Method,
   kind: FindingKind,
   severity: Severity,
-  /** Failures with the same one are one finding, in this hunt and in later ones. */
+  /** Failures with the same error signature are one finding, in this hunt and in later ones. */
   errorSignature: z.string(),
   signature: CaseFile.shape.signature,
   /** The test in `checks/` that fails, and text in its failed assertion's message. */
   check: z.object({ title: z.string(), failsWith: z.string() }),
   /** The end of what the app printed as the check failed. */
   log: z.string(),
-  /** The id of the host's tree on which the check last failed. The workspace that ran it has that tree. */
+  /**
+   * The id of the host's tree on which the check last failed. That tree is stored in the workspace that ran the check.
+   */
   failedOn: Sha256Hex,
-  /** `fixed` is someone's word. `closed` has been verified, and lies in the archive. */
+  /** `fixed` means that someone says so. `closed` means that the fix was verified, and the finding archived. */
   status: z.enum(['open', 'fixed', 'closed']),
   issue: z.object({ repository: z.string(), number: z.int(), url: z.string() }).optional(),
   /** Oldest first. */
@@ -86,21 +88,21 @@ export const Hunt = z.object({
   version: z.literal(1),
   job: z.string(),
   host: z.string(),
-  /** One that was stopped keeps what it had confirmed. */
+  /** A hunt that was stopped keeps the findings that it had confirmed. */
   outcome: z.enum(['complete', 'cancelled', 'interrupted']),
   startedAt: z.number(),
-  /** With the install, the build and the baseline. */
+  /** Includes the install, the build and the baseline. */
   ms: z.number(),
   seed: z.string(),
-  /** What each method that was asked for did, in a sentence, and whether it could do anything. */
+  /** For each requested method: whether it could run, and a one-sentence summary. */
   methods: z.array(z.object({ method: Method, ran: z.boolean(), summary: z.string() })),
-  /** Confirmed, worst first. One that is `known` was in the folder already. */
+  /** The confirmed findings, worst first. A `known` finding was already in the folder. */
   findings: z.array(
     Finding.pick({ id: true, title: true, method: true, kind: true, severity: true }).extend({
       news: z.enum(['new', 'known', 'returned']),
     }),
   ),
-  /** Seen once, and not again on a fresh copy. These are no findings. */
+  /** Failures that did not repeat on a fresh copy. They are not findings. */
   unconfirmed: z.array(Finding.pick({ title: true, method: true, kind: true }).extend({ why: z.string() })),
   warnings: z.array(z.string()),
 });

@@ -13,7 +13,7 @@ export const LedgerEntry = z.object({
   model: z.string(),
   /** `open` while the call is under way. An `uncertain` one is `settled` once a person has reconciled it. */
   state: z.enum(['open', 'settled', 'uncertain']),
-  /** What it counts for: its cost once settled, and until then its reservation. */
+  /** The amount counted against budgets: the cost once settled, and until then the reservation. */
   usd: z.number(),
   reservationUsd: z.number(),
   reconciled: z.boolean(),

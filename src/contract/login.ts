@@ -6,9 +6,12 @@ const request = text.refine((line) => /^((GET|POST|PUT|PATCH) )?\/\S*$/.test(lin
 });
 const fields = z.record(z.string(), z.json());
 
-/** The host file's `login`: what the walk cannot find out by itself. In any text, `{name}` stands for a user's value. */
+/**
+ * The host file's `login`, for what the walk cannot detect by itself. In any text, `{name}` is replaced by that field
+ * of the user.
+ */
 export const Login = z.strictObject({
-  /** Accounts that are there when the app starts, or with `signup`, those to make. */
+  /** The accounts that exist when the app starts or, with `signup`, the accounts to create. */
   users: listOf(z.record(z.string(), text)).optional(),
   /** Makes a new account for each check. */
   signup: z.strictObject({ path: request, body: fields.optional() }).optional(),
@@ -17,9 +20,12 @@ export const Login = z.strictObject({
   body: fields.optional(),
   /** Sends the bodies as forms. */
   form: z.boolean().optional(),
-  /** Where the reply has the token, as `data.token`. */
+  /** The token's path in the reply, such as `data.token`. */
   token: text.optional(),
-  /** What later requests send, with `{token}` at the end of a value. Without `path`, these alone log in. */
+  /**
+   * Headers for later requests, where a value may end in `{token}`. If there is no `path`, these headers alone
+   * authenticate.
+   */
   headers: z.record(z.string(), text).optional(),
 });
 export type Login = z.infer<typeof Login>;

@@ -20,7 +20,7 @@ export const AssistantMessage = z.object({
   content: z.string(),
   toolCalls: z.array(ToolCall),
   reasoning: z.string().optional(),
-  /** Reasoning in the provider's own fields. Some refuse a later request unless it brings them back. */
+  /** Reasoning in the provider's own fields. Some providers reject a later request unless it includes them again. */
   echo: z.record(z.string(), z.unknown()).optional(),
 });
 export type AssistantMessage = z.infer<typeof AssistantMessage>;

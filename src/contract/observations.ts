@@ -13,7 +13,7 @@ export const SuiteRun = z.object({
   rewritten: z.array(z.string()).optional(),
   /** The ids of baseline tests that were each about a source file which this tree lacks. */
   gone: z.array(z.string()).optional(),
-  /** Why a suite gave no results, with the end of its output. Advice only, never evidence. */
+  /** Why a suite gave no results, with the end of its output. Only shown to the user: no verdict depends on it. */
   silence: z.string().optional(),
 });
 export type SuiteRun = z.infer<typeof SuiteRun>;
@@ -46,9 +46,9 @@ export const CheckResult = z.object({
 });
 export type CheckResult = z.infer<typeof CheckResult>;
 
-/** All that one copy showed. */
+/** Everything observed on one copy. */
 export const Observations = z.object({
-  /** What stopped the copy before its end. */
+  /** The failure that stopped the copy early, if any. */
   failure: z
     .object({
       code: z.enum([

@@ -30,23 +30,23 @@ export type Spec = z.infer<typeof Spec>;
 
 /** What the user chooses for a race. */
 export const RaceSettings = z.object({
-  /** One a lane: a name in settings.yaml, or `agent:name` for a command-line agent on that model. */
+  /** One for each lane: a name in settings.yaml, or `agent:name` for a command-line agent that uses that model. */
   models: z.array(z.string()).min(1).max(16),
-  /** Writes the probes and referees in every lane. By default, each lane's own model does. */
+  /** The model that writes the probes and acts as referee in every lane. By default, each lane uses its own model. */
   probeModel: z.string().optional(),
-  /** Adds a lane that the walk fills. */
+  /** Adds a lane that uses the walk instead of a model. */
   walk: z.boolean().optional(),
   budgetUsd: z.number().min(0).max(100_000),
   laneBudgetUsd: z.number().min(0).max(100_000).optional(),
   tries: z.number().int().min(1).max(20).default(3),
-  /** Calls to a model, in each lane. */
+  /** The maximum number of calls to a model in each lane. */
   steps: z.number().int().min(1).max(10_000).default(150),
   minutes: z.number().positive().max(10_000).default(60),
   out: z.string().optional(),
 });
 export type RaceSettings = z.infer<typeof RaceSettings>;
 
-/** What is known before the start. `dir` is where the case will go. */
+/** The plan shown before a race starts. `dir` is the folder that the case will be written to. */
 export const RacePlan = z.object({
   lanes: z.array(z.object({ name: z.string(), capUsd: z.number() })),
   maxUsd: z.number(),
@@ -61,9 +61,9 @@ export type TryStage = z.infer<typeof TryStage>;
 export const Try = z.object({
   number: z.number(),
   accepted: z.boolean(),
-  /** The last that it reached. */
+  /** The last stage that the try reached. */
   stage: TryStage,
-  /** The codes are qualification's and the race's own. The score is that of its checks. */
+  /** The reason codes come from qualification or from the race itself. The score rates the try's checks. */
   ...Advice.shape,
   /** Where its files are kept. */
   dir: z.string(),
@@ -107,7 +107,7 @@ export const Race = z.object({
   case: z.string().nullable(),
   winner: z.string().nullable(),
   lanes: z.array(LaneResult),
-  /** The most that it could cost, as said before the start. */
+  /** The maximum cost, as stated before the start. */
   maxUsd: z.number(),
   settledUsd: z.number(),
   reservedUsd: z.number(),

@@ -1,4 +1,5 @@
-// How the terminal and the screens say how far a walk's requests got. The screens run this file, so it has no schemas.
+// Describes how far a walk's requests got, for the terminal and the screens. The screens import this file, so it has no
+// schemas.
 
 /** Why no request to a route succeeded. */
 export const UNREACHED = {

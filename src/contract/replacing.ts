@@ -1,7 +1,8 @@
-// How the lab says that a write would replace something of the user's. Errors reach the screens as their message.
+// How the lab reports that a write would overwrite the user's files. The screens receive only an error's message, so
+// they recognise this error by its text.
 
 export const HOW_TO_REPLACE = 'Choose another place, or pass --replace.';
 
-/** What stands in the way, if that is what the message says. */
+/** If the message is such an error, returns the part that says what would be overwritten. */
 export const obstacleIn = (message: string): string | undefined =>
   message.endsWith(HOW_TO_REPLACE) ? message.slice(0, -HOW_TO_REPLACE.length).trim() : undefined;

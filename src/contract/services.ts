@@ -10,7 +10,7 @@ export const SERVICE_TITLES: Record<ServiceName, string> = {
   smtp: 'the mail sink',
 };
 
-/** Where the services listen in a network of the copy's own. `mailbox` is the mail sink's HTTP side. */
+/** The services' ports when a copy has its own network. `mailbox` is the mail sink's HTTP API. */
 export const STANDARD_PORTS = {
   postgres: 5432,
   mysql: 3306,
@@ -33,10 +33,10 @@ export const serviceAt = (port: number): ServiceName | undefined =>
 export const portNamesOf = (services: ServiceName[] = []): (keyof ServicePorts)[] =>
   services.includes('smtp') ? [...services, 'mailbox'] : services;
 
-/** The databases that a check can have killed. */
+/** The databases that a check can ask the lab to kill. */
 export const DATABASES: ServiceName[] = ['postgres', 'mysql', 'mongodb'];
 
-/** One of the list that `GET $MAILBOX_URL/messages` gives. */
+/** An item of the list that `GET $MAILBOX_URL/messages` returns. */
 export interface MailMessage {
   to: string[];
   from: string;

@@ -48,7 +48,7 @@ export const ModelSettings = z
     model: text,
     api_key_env: keyVariable.optional(),
     api_key: noKey,
-    /** A model without it is refused when it is asked for, so that the file's other models still work. */
+    /** Optional here so that the file's other models still work. A model without prices is refused when it is used. */
     usd_per_million: Prices.optional(),
     context_tokens: z.number().int().min(512).max(100_000_000).optional(),
     max_output_tokens: z.number().int().min(1).max(100_000_000).optional(),
@@ -60,7 +60,7 @@ export type ModelSettings = z.infer<typeof ModelSettings>;
 
 /** A command-line agent. It runs in the app's container, and reaches its model through the lab's gateway. */
 export const AgentSettings = z.strictObject({
-  /** Runs in the app's folder. A preset has its own, and so may leave it out. */
+  /** Runs in the app's folder. Optional for a preset, which has its own command. */
   command: text.optional(),
   /** Runs once as root, with network, as the agent's image is made. */
   install: text.optional(),
@@ -86,12 +86,12 @@ export const Settings = z.strictObject({
   usd_per_day: z.number().min(0).max(1_000_000).optional(),
   /** Where the user's own code runs, unless a flag or BUGWALK_SANDBOX says otherwise. */
   sandbox: z.enum(['local', 'docker']).optional(),
-  /** The most that kept installs, builds and downloads may take. */
+  /** The size limit on cached installs, builds and downloads. */
   cache_gb: z.number().min(0).max(1_000_000).optional(),
   api_key: noKey,
   models: z.record(z.string(), ModelSettings).default({}),
   agents: z.record(z.string(), AgentSettings).optional(),
-  /** Tavily. */
+  /** Settings for web search with Tavily. */
   search: z
     .strictObject({
       base_url: address.optional(),

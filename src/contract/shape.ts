@@ -16,14 +16,17 @@ const pattern = z.string().refine((source) => {
 /** A file of `resources/shapes` or `$BUGWALK_HOME/shapes`. */
 export const ShapeFile = z.strictObject({
   id: z.string().regex(/^[\w-]+$/, 'may hold only letters, digits, - and _. Correct it'),
-  /** These three are for ast-grep's own command. */
+  /** These three fields are used only by ast-grep's own CLI. */
   language: text.optional(),
   message: text.optional(),
   severity: text.optional(),
   rule: Rule,
   constraints: z.record(z.string(), Rule).optional(),
   utils: z.record(z.string(), Rule).optional(),
-  /** Each is a util that matches whatever is spelled like a node that its rule finds in the same file. */
+  /**
+   * Named rules. Each becomes a util that matches any node with the same text as one that the rule finds in the same
+   * file.
+   */
   names: z.record(z.string(), Rule).optional(),
   transform: z
     .record(

@@ -1,12 +1,15 @@
-// Apart from timeline.ts, so that the screens can use it without loading zod.
+// Separate from timeline.ts, so that the screens can import it without loading zod.
 import type { State } from './case.ts';
 import type { Track } from './timeline.ts';
 
-/** The states that a quick run has, and that evidence is laid out by. */
+/** The states of a quick run. Evidence is shown side by side in this order. */
 export const SIDES = ['clean', 'buggy', 'fixed'] as const;
 
-/** The copy that stands for a state: the first that ran its checks to the end, or else the first that is to. */
+/**
+ * Returns the copy that represents a state: the first that finished its checks, or else the first that is planned to
+ * run them.
+ */
 export function copyFor(tracks: Track[], state: State): Track | undefined {
-  const able = tracks.filter(({ planned }) => planned?.state === state && planned.rounds > 0);
-  return able.find(({ status }) => status === 'ran') ?? able[0];
+  const withRounds = tracks.filter(({ planned }) => planned?.state === state && planned.rounds > 0);
+  return withRounds.find(({ status }) => status === 'ran') ?? withRounds[0];
 }

@@ -14,7 +14,7 @@ export interface Track {
   id: string;
   kind: 'job' | 'lane' | 'copy';
   status: 'waiting' | 'running' | 'ran' | 'failed' | 'dropped' | LaneEnding;
-  /** Null until it has an event. `seq` is that of its newest. */
+  /** Null until the track has an event. `seq` is that of its newest event. */
   span: { from: number; to: number; seq: number } | null;
   /** Absent for a copy that no plan names. Copies that were planned together have the same `plan`. */
   planned?: { state: State; rounds: number; suite: boolean; plan: number };
@@ -23,12 +23,12 @@ export interface Track {
   observations?: string;
 }
 
-/** What the timeline opens on. It grows with a job's copies, but not with their rounds or messages. */
+/** The data that the timeline loads first. Its size depends on a job's copies, but not on their rounds or messages. */
 export interface Outline {
   job: Job;
   tracks: Track[];
   checks: Check[];
-  /** Null if the job kept no snapshot of a case. `foreign` is someone else's code. */
+  /** Null if the job kept no snapshot of a case. `foreign` means that the case is someone else's code. */
   replayable: 'own' | 'foreign' | null;
   /** Its newest replay, or the job that it replays. */
   twin: { job: string; is: 'replay' | 'recorded' } | null;
@@ -36,13 +36,13 @@ export interface Outline {
 
 export interface TimelineBar {
   from: number;
-  /** Null while it lasts. */
+  /** Null while it is still running. */
   to: number | null;
   what: Phase | LaneStage;
-  /** The round, or a lane's try. With `last`, the bar stands for all of those rounds. */
+  /** The number of the round, or of a lane's try. If `last` is set, the bar covers all rounds up to that one. */
   number?: number;
   last?: number;
-  /** False if the phase itself broke off. */
+  /** False if the phase itself failed. */
   ok: boolean;
   /** Whether a check of this round failed. */
   failed?: boolean;
@@ -54,7 +54,7 @@ export interface Drawing {
   marks: number[];
 }
 
-/** A track's events around one moment, and whether it has more at either end. */
+/** A track's events around one moment, and whether there are earlier and later ones. */
 export interface Steps {
   steps: Entry[];
   earlier: boolean;
@@ -76,7 +76,7 @@ export interface ExchangeText {
 export interface TimelineReplay extends Qualification {
   recorded: Verdict | null;
   matches: boolean;
-  /** How many results of checks both jobs have, and those among them whose outcomes differ. */
+  /** The number of check results that both jobs have, and those whose outcomes differ. */
   compared: number;
   different: { copy: string; check: string }[];
 }
@@ -115,20 +115,20 @@ export const TimelineArguments = {
 type Args<Name extends keyof typeof TimelineArguments> = z.infer<(typeof TimelineArguments)[Name]>;
 export type TimelineQuery<Name extends keyof typeof TimelineArguments> = Args<Name>[0];
 
-/** What the timeline may ask of the lab. No answer grows with the length of a track. */
+/** The calls that the timeline makes to the lab. No result grows with the length of a track. */
 export interface TimelineCalls {
   readOutline(...job: Args<'readOutline'>): Promise<Outline>;
-  /** `expected` gives the outcome that each check must have. Any other is marked. */
+  /** `expected` gives the outcome that each check must have. Any other outcome is marked. */
   drawTrack(...window: Args<'drawTrack'>): Promise<Drawing>;
   readSteps(...moment: Args<'readSteps'>): Promise<Steps>;
-  /** The check's run in that round. If there is none, its first that was not as expected, or else its first. */
+  /** The check's run in that round. If there is none, its first unexpected run, or else its first run. */
   readRun(...which: Args<'readRun'>): Promise<CheckRun | null>;
   /** The blobs of what a copy's suites printed. */
   readSuiteLogs(...jobAndCopy: Args<'readSuiteLogs'>): Promise<string[]>;
   readTraffic(...blob: Args<'readTraffic'>): Promise<ExchangeText[]>;
   readRecording(...blobAndEncoding: Args<'readRecording'>): Promise<string>;
-  /** The loopback address of Playwright's viewer on this trace. `launch` also hands it to the default browser. */
+  /** The loopback URL of Playwright's viewer for this trace. `launch` also opens it in the default browser. */
   openTrace(...options: Args<'openTrace'>): Promise<string>;
-  /** Runs the job's own snapshot again. Answers with the new job's id as soon as it has one. */
+  /** Runs the job's snapshot again. Returns the new job's id as soon as there is one. */
   replayJob(...options: Args<'replayJob'>): Promise<string>;
 }

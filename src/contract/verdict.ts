@@ -45,7 +45,7 @@ export const Qualification = z.object({
   reasons: z.array(Reason),
   /** The copies that ran to their end, with the rounds that each really ran. */
   copies: z.array(z.object({ id: z.string(), state: State, rounds: z.number() })),
-  /** Worth a look, but no fault: signs that give the bug away, for instance. */
+  /** Things to review that do not affect the verdict, such as signs that give the bug away. */
   warnings: z.array(z.string()),
   job: z.string(),
 });

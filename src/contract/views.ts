@@ -1,4 +1,4 @@
-// What the lab answers the screens with.
+// The data that the lab returns to the screens.
 import type { Difficulty } from './evaluation.ts';
 import type { CaseFile, ProbeKind } from './case.ts';
 import type { Certificate } from './certificate.ts';
@@ -7,7 +7,7 @@ import type { Wording } from './evidence.ts';
 import type { ModelSettings } from './settings.ts';
 import type { Profile, Verdict } from './verdict.ts';
 
-/** What is known of a case without reading more than its case.yaml. */
+/** A case's list entry, which needs only its case.yaml. */
 export interface CaseRow {
   /** The folder's name. */
   name: string;
@@ -16,17 +16,17 @@ export interface CaseRow {
   title: string;
   host: string;
   kind: string | null;
-  /** Of the run that `CaseSummary.last` names, whether or not the case has changed since. */
+  /** The verdict of the run in `CaseSummary.last`, even if the case has changed since. */
   verdict: Verdict | 'running' | null;
 }
 
 export interface CaseSummary extends Omit<CaseRow, 'verdict'> {
   /** Why the case cannot be read, if it cannot. */
   problem: string | null;
-  /** Whether that is only because it is a catalog case on an app which the user has yet to add. */
+  /** Whether the only problem is that this is a catalog case whose app the user has not added yet. */
   needsHost: boolean;
   /**
-   * Its newest qualification, or if that decided nothing, the one that `standing` comes from. `current` is false once
+   * Its newest qualification or, if that gave no verdict, the one that `standing` comes from. `current` is false once
    * the case or its host has changed.
    */
   last: CaseRun | null;
@@ -35,9 +35,11 @@ export interface CaseSummary extends Omit<CaseRow, 'verdict'> {
   /** Whether models wrote it. Like an imported case, it then runs in Docker. */
   raced: boolean;
   difficulty: Difficulty;
-  /** The verdict that decides about an export of the bytes now in the folder. A quick pass is none. */
+  /**
+   * The verdict that decides whether the folder's current files can be exported. Passing a quick run does not count.
+   */
   standing: Verdict | null;
-  /** Whether they passed admission. */
+  /** Whether the current files have passed admission. */
   exportable: boolean;
 }
 
@@ -49,7 +51,7 @@ export interface CaseRun {
 }
 
 export interface CaseDetail {
-  /** What a search found of this very report. */
+  /** The result of a web search for this exact report. */
   wording: Wording | null;
   file: CaseFile;
   report: { text: string; sha256: string; approved: boolean };
@@ -65,9 +67,9 @@ export interface CaseDetail {
 }
 
 export interface CaseFiles {
-  /** Paths in the case's folder, the scratch tree's source among them. */
+  /** The paths in the case's folder, including the scratch tree's source files. */
   paths: string[];
-  /** Source files whose edits no patch holds. Null if there is no scratch tree. */
+  /** Source files with edits that are not yet in any patch. Null if there is no scratch tree. */
   uncaptured: string[] | null;
   /** Whether `plant` in case.yaml gives the bug. Known only where there is a scratch tree. */
   planted?: boolean;
@@ -85,11 +87,11 @@ export interface HostSummary {
   name: string;
   dir: string;
   bundled: boolean;
-  /** Its newest baseline job, or if that was stopped, the last that ran to its end on the host as it is. */
+  /** Its newest baseline job or, if that was stopped, the last one that completed on the host in its current state. */
   job: string | null;
   /** A newer baseline job than `job`, which was stopped. */
   stopped: string | null;
-  /** Whether that job was about the tree and the host file as they are now. */
+  /** Whether `job` ran on the current tree and host file. */
   current: boolean;
 }
 
@@ -105,9 +107,9 @@ export interface JobSummary extends Omit<Job, 'result'> {
 export interface Diagnosis {
   name: string;
   ok: boolean;
-  /** Whether the main job needs it. */
+  /** Whether qualifying a case needs it. */
   required: boolean;
-  /** What was found, or what goes without it. */
+  /** What was found, or what is unavailable without it. */
   detail: string;
   /** How to get it, if it is missing. */
   remedy?: string;
@@ -119,7 +121,7 @@ export interface SettingsView {
   problem: string | null;
   usdPerDay: number | null;
   sandbox: 'local' | 'docker' | null;
-  /** The lab's own, and the command-line ones. */
+  /** The lab's built-in agents, and the command-line agents. */
   agents: string[];
   models: {
     name: string;
@@ -130,7 +132,7 @@ export interface SettingsView {
     /** The most that its connection test can cost. */
     testUsd: number;
   }[];
-  /** Tavily's. */
+  /** The key for web search with Tavily. */
   search: { keyVariable: string; keyMissing: boolean };
   /** The fingerprint of this workspace's key. */
   signer: string;

@@ -1,4 +1,4 @@
-// What the Walk screen asks for, and is answered with.
+// The arguments and results of the Walk screen's calls.
 import { z } from 'zod';
 import type { Job } from './events.ts';
 
@@ -24,7 +24,7 @@ export interface WalkRow extends Pick<Job, 'id' | 'startedAt'> {
   cases: number | null;
 }
 
-/** What a person has said of a walked case. */
+/** A person's decision on a walked case. */
 export const Decision = z.enum(['undecided', 'kept', 'dropped']);
 export type Decision = z.infer<typeof Decision>;
 
@@ -44,6 +44,6 @@ export interface WalkedCase {
 
 export interface MarkedSource {
   text: string;
-  /** The sites that the shapes now find in it, by id. `becomes` are the lines that the change writes. */
+  /** The sites that the current shapes find in the file, by id. `becomes` holds the lines after the change. */
   sites: Record<string, { summary: string; becomes: string } | undefined>;
 }

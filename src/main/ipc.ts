@@ -23,7 +23,7 @@ async function choosePath(
     const { filePath } = await dialog.showSaveDialog(window, {
       title,
       defaultPath: basename(name),
-      // Linux asks only if it is told to.
+      // On Linux, the dialog confirms an overwrite only with this option.
       properties: ['showOverwriteConfirmation', 'createDirectory'],
     });
     return filePath || null;
@@ -36,39 +36,39 @@ async function choosePath(
   return filePaths[0] === undefined ? null : join(filePaths[0], kind === 'new folder' ? basename(name) : '');
 }
 
-/** Answers the bridge, for the window's own page and no other sender. */
+/** Handles the bridge's IPC messages. Messages from any sender but the window's own page are ignored. */
 export function relay(window: BrowserWindow, lab: LabProcess): void {
   const page = window.webContents;
   const keys = new KeyStore();
-  const isOurs = ({ sender, senderFrame }: IpcMainEvent | IpcMainInvokeEvent) =>
+  const isFromOwnPage = ({ sender, senderFrame }: IpcMainEvent | IpcMainInvokeEvent) =>
     sender === page && senderFrame?.parent === null && senderFrame.url === PAGE_URL;
   const sendOn = (channel: string) => (text: string) => {
     if (!page.isDestroyed()) page.send(channel, text);
   };
 
   ipcMain.on(Channel.connect, (event) => {
-    if (!isOurs(event)) return;
+    if (!isFromOwnPage(event)) return;
     lab.start(sendOn(Channel.message), sendOn(Channel.stopped));
     lab.send(keys.message);
   });
   ipcMain.on(Channel.message, (event, message: unknown) => {
-    if (isOurs(event) && isText(message)) lab.send(message);
+    if (isFromOwnPage(event) && isText(message)) lab.send(message);
   });
   ipcMain.on(Channel.reveal, (event, path: unknown) => {
-    if (isOurs(event) && isText(path)) shell.showItemInFolder(path);
+    if (isFromOwnPage(event) && isText(path)) shell.showItemInFolder(path);
   });
   ipcMain.on(Channel.notify, (event, title: unknown, body: unknown) => {
-    if (!isOurs(event) || !isText(title) || !isText(body) || window.isFocused()) return;
+    if (!isFromOwnPage(event) || !isText(title) || !isText(body) || window.isFocused()) return;
     // Some Linux desktops read markup in a notification.
     new Notification({ title, body: body.replace(/[<>]/g, ' ') }).on('click', () => window.show()).show();
   });
   ipcMain.handle(Channel.choosePath, (event, question: PathQuestion) =>
-    isOurs(event) ? choosePath(window, question) : null,
+    isFromOwnPage(event) ? choosePath(window, question) : null,
   );
   ipcMain.handle(Channel.setKey, (event, variable: unknown, key: unknown) => {
-    if (!isOurs(event) || !isText(variable) || !(key === null || isText(key))) return false;
-    const lasts = keys.set(variable, key);
+    if (!isFromOwnPage(event) || !isText(variable) || !(key === null || isText(key))) return false;
+    const isPersisted = keys.set(variable, key);
     lab.send(keys.message);
-    return lasts;
+    return isPersisted;
   });
 }

@@ -2,21 +2,21 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FromLab, ToLab } from '../contract/bridge.ts';
 
-/** How long the lab gets to clean up. What it leaves is removed at its next start. */
-const CLEAN_UP_MS = 30_000;
-const LAST_WORDS = 4000;
+/** How long the lab gets to clean up before it is killed. Anything left is removed at its next start. */
+const SHUTDOWN_TIMEOUT_MS = 30_000;
+const STDERR_TAIL_CHARS = 4000;
 
 export interface LabProcess {
-  /** Does nothing if the lab runs. */
+  /** Does nothing if the lab is already running. */
   start(onMessage: (message: string) => void, onStopped: (reason: string) => void): void;
   send(message: string | ToLab): void;
-  /** Whether it runs a job. */
+  /** Whether the lab is running a job. */
   isBusy(): boolean;
   /** Has the lab cancel its jobs, and waits until it is gone. */
   stop(): Promise<void>;
 }
 
-/** `npm start` names the Node that it runs on: the lab's native modules were built for that one. */
+/** `npm start` sets BUGWALK_NODE to its own Node, because the lab's native modules were built for that one. */
 function spawnNode(script: string): ChildProcess {
   const isTooOld = parseInt(process.versions.node) < 20;
   const node = process.env.BUGWALK_NODE || (isTooOld ? 'node' : undefined);
@@ -27,11 +27,11 @@ function spawnNode(script: string): ChildProcess {
   });
 }
 
-/** Resolves once the child is gone, with how it ended and the last that it wrote. */
-async function endOf(child: ChildProcess): Promise<string> {
-  let written = '';
+/** Resolves once the child has exited, with how it ended and the end of its standard error. */
+async function waitForExit(child: ChildProcess): Promise<string> {
+  let stderrTail = '';
   child.stderr?.setEncoding('utf8').on('data', (text: string) => {
-    written = (written + text).slice(-LAST_WORDS);
+    stderrTail = (stderrTail + text).slice(-STDERR_TAIL_CHARS);
   });
   const ending = await new Promise<string>((resolve) => {
     child.on('error', (error) => resolve(`It could not be started: ${error.message}.`));
@@ -41,7 +41,7 @@ async function endOf(child: ChildProcess): Promise<string> {
   });
   // Output can arrive just after the exit, and a process that the lab left may hold the pipe open.
   await sleep(100);
-  return `${ending}\n${written}`.trim();
+  return `${ending}\n${stderrTail}`.trim();
 }
 
 export function labProcess(script: string): LabProcess {
@@ -53,7 +53,7 @@ export function labProcess(script: string): LabProcess {
       const child = spawnNode(script).on('message', (message: string | FromLab) =>
         typeof message === 'string' ? onMessage(message) : (jobs = message.running),
       );
-      const ended = endOf(child).then((reason) => {
+      const ended = waitForExit(child).then((reason) => {
         running = undefined;
         jobs = 0;
         onStopped(reason);
@@ -67,7 +67,7 @@ export function labProcess(script: string): LabProcess {
       if (!running) return;
       const { child, ended } = running;
       if (child.connected) child.disconnect();
-      const limit = setTimeout(() => child.kill('SIGKILL'), CLEAN_UP_MS);
+      const limit = setTimeout(() => child.kill('SIGKILL'), SHUTDOWN_TIMEOUT_MS);
       await ended;
       clearTimeout(limit);
     },

@@ -3,11 +3,11 @@ import { Channel } from '../contract/bridge.ts';
 import { commands } from '../contract/commands.ts';
 
 const isMac = process.platform === 'darwin';
-const LINE = { type: 'separator' } as const;
+const SEPARATOR = { type: 'separator' } as const;
 
 export function setMenu(window: BrowserWindow): void {
-  // The page takes the shortcuts itself, so that they work in a browser too.
-  const itemsOf = (menu: string) =>
+  // The page handles the shortcuts itself, so that they also work in a browser.
+  const menuItems = (menu: string) =>
     commands
       .filter((command) => command.menu === menu)
       .map(({ name, label, keys }): MenuItemConstructorOptions => ({
@@ -27,23 +27,23 @@ export function setMenu(window: BrowserWindow): void {
   Menu.setApplicationMenu(
     Menu.buildFromTemplate([
       ...(isMac ? [{ role: 'appMenu' } as const] : []),
-      { label: '&File', submenu: [...itemsOf('File'), LINE, { role: isMac ? 'close' : 'quit' }] },
+      { label: '&File', submenu: [...menuItems('File'), SEPARATOR, { role: isMac ? 'close' : 'quit' }] },
       { role: 'editMenu' },
       {
         label: '&View',
         submenu: [
           ...themes,
-          LINE,
+          SEPARATOR,
           { role: 'resetZoom' },
           { role: 'zoomIn' },
           { role: 'zoomOut' },
-          LINE,
+          SEPARATOR,
           { role: 'togglefullscreen' },
           { role: 'toggleDevTools' },
         ],
       },
-      { label: '&Go', submenu: itemsOf('Go') },
-      { label: '&Case', submenu: itemsOf('Case') },
+      { label: '&Go', submenu: menuItems('Go') },
+      { label: '&Case', submenu: menuItems('Case') },
       { role: 'windowMenu' },
     ]),
   );

@@ -1,10 +1,13 @@
 import { type BrowserWindow, dialog } from 'electron';
 import type { LabProcess } from './lab-process.ts';
 
-/** Jobs that the CLI started go on without the window, so only the lab's own count. */
+/**
+ * Asks for confirmation if closing would lose edits or cancel a job. Jobs started from the CLI keep running, so they do
+ * not count.
+ */
 export function askBeforeClosing(window: BrowserWindow, lab: LabProcess): void {
   let isAsking = false;
-  // The page holds on to the window while it has edits that could not be written.
+  // The page blocks unloading while it has edits that could not be saved.
   window.webContents.on('will-prevent-unload', (event) => {
     const buttons = ['Stay', 'Discard them and quit'];
     if (

@@ -11,23 +11,23 @@ export function registerScheme(): void {
   protocol.registerSchemesAsPrivileged([{ scheme: SCHEME, privileges: { standard: true, secure: true } }]);
 }
 
-async function prepare(browsing: Session, folder: string): Promise<void> {
+async function configureSession(browserSession: Session, folder: string): Promise<void> {
   const screens = await loadScreens(folder);
-  browsing.protocol.handle(SCHEME, ({ url }) => {
+  browserSession.protocol.handle(SCHEME, ({ url }) => {
     const file = url.startsWith(PAGE_URL) ? screens.get(url.slice(PAGE_URL.length)) : undefined;
     if (!file) return new Response('Not found', { status: 404, headers: HEADERS });
     return new Response(new Uint8Array(file.body), { headers: { ...HEADERS, 'content-type': file.type } });
   });
-  browsing.setPermissionRequestHandler((_contents, _permission, answer) => answer(false));
-  browsing.setPermissionCheckHandler(() => false);
+  browserSession.setPermissionRequestHandler((_contents, _permission, answer) => answer(false));
+  browserSession.setPermissionCheckHandler(() => false);
   // The spell checker would download dictionaries.
-  browsing.setSpellCheckerEnabled(false);
-  browsing.setSpellCheckerLanguages([]);
+  browserSession.setSpellCheckerEnabled(false);
+  browserSession.setSpellCheckerLanguages([]);
 }
 
 /** Opens the window on the screens that electron-vite built into `out`. */
 export async function openWindow(out: string): Promise<BrowserWindow> {
-  await prepare(session.defaultSession, join(out, 'renderer'));
+  await configureSession(session.defaultSession, join(out, 'renderer'));
   const window = new BrowserWindow({
     title: 'Bugwalk',
     width: 1280,

@@ -1,7 +1,7 @@
 import { contextBridge, ipcRenderer, webUtils } from 'electron';
 import { type Bridge, Channel } from '../contract/bridge.ts';
 
-/** The listener gets the text alone: the event would hand `ipcRenderer` to the page. */
+/** Passes only the text to the listener, because the event object would expose `ipcRenderer` to the page. */
 function listen<Text extends string>(channel: string, listener: (text: Text) => void): void {
   ipcRenderer.removeAllListeners(channel).on(channel, (_event, text: Text) => listener(text));
 }

@@ -2,10 +2,10 @@
 import { lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { blame, crashLocation, type FuzzerStop } from '../../src/lab/assessment/fuzz-harness/blame.ts';
+import { crashLocation, explainCrash, type FuzzerStop } from '../../src/lab/assessment/fuzz-harness/blame.ts';
 import { dropsInput, whyNotBuilt } from '../../src/lab/assessment/fuzz-harness/cargo-fuzz.ts';
 import { findHarnesses, type FuzzHarness } from '../../src/lab/assessment/fuzz-harness/find.ts';
-import { readingOf, REPEATS } from '../../src/lab/assessment/fuzz-harness/input-use.ts';
+import { analyseInputUse, REPEATS } from '../../src/lab/assessment/fuzz-harness/input-use.ts';
 import { judgeHarness } from '../../src/lab/assessment/fuzz-harness/judge.ts';
 import {
   crashIn,
@@ -68,7 +68,7 @@ describe('recorded output', () => {
     const crash = crashIn(recorded(name, copy));
     const [harness] = (await findHarnesses(copy, [target])).harnesses;
     const place = await crashLocation(crash, harness!, { copy, cwd });
-    expect(blame({ crash, place, atOnce: false, repeats: true, ...how })).toEqual({
+    expect(explainCrash({ crash, place, atOnce: false, repeats: true, ...how })).toEqual({
       code,
       message: expect.stringContaining(says),
     });
@@ -98,7 +98,7 @@ describe('whether a harness reads its input', () => {
     order.forEach(({ input }, run) =>
       input.runs.push(new Set([0, ...edges(input, run)].map((edge) => edge * 8))),
     );
-    return readingOf(inputs);
+    return analyseInputUse(inputs);
   }
   const noise = () =>
     Array.from({ length: 30 }, (_, at) => 100 + at).filter((_, at) => Math.random() < at / 30);

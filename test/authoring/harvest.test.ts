@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { parse as parseYaml } from 'yaml';
-import { roundTrip, turnedBack } from '../../src/lab/authoring/harvest/confirm.ts';
-import { propose } from '../../src/lab/authoring/harvest/propose.ts';
+import { roundTrip, sitesUndoingFix } from '../../src/lab/authoring/harvest/confirm.ts';
+import { proposeShape } from '../../src/lab/authoring/harvest/propose.ts';
 import { loadShapes } from '../../src/lab/source/shape/shapes.ts';
 import { parse } from '../../src/lab/source/shape/syntax.ts';
 import { tempDir, workspace } from '../support/cli.ts';
@@ -130,7 +130,7 @@ test('a rule is kept only if it turns all of the fix back', async () => {
   });
   const undone = 'const name = order.name;\n  return save(name, order.id, zone, 2);';
   expect(roundTrip(pair(undone), shape)).toMatchObject({ line: 2 });
-  expect(turnedBack(pair(undone.replace('2', '3')), [shape])).toHaveLength(1);
+  expect(sitesUndoingFix(pair(undone.replace('2', '3')), [shape])).toHaveLength(1);
   expect(roundTrip(pair(undone.replace('2', '3')), shape)).toBeUndefined();
 });
 
@@ -145,7 +145,7 @@ test.each([
   const [buggy, fixed] = [before, after].map((code) =>
     parse('a.js', `async function f() { use(x, ${code}); }`),
   );
-  expect(propose({ buggy, fixed })).toEqual(pattern && { pattern, fix });
+  expect(proposeShape({ buggy, fixed })).toEqual(pattern && { pattern, fix });
 });
 
 test('a partial or shallow clone is read offline, and what is no clone is refused', async () => {

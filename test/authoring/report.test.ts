@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { hintsIn, leaksIn, wrongValues } from '../../src/lab/authoring/bug-report/check.ts';
-import { phrasesOf } from '../../src/lab/authoring/bug-report/phrases.ts';
+import { distinctivePhrases } from '../../src/lab/authoring/bug-report/phrases.ts';
 import { treeOf } from '../../src/lab/core/tree/tree.ts';
 import { assertedIn } from '../../src/lab/engine/checks/asserted.ts';
 import { tempDir } from '../support/cli.ts';
@@ -159,10 +159,10 @@ test('leaks are refused, and hints are flagged', () => {
 
 test('phrases are prose that stands in the report, and not the words of a template', () => {
   const report = `# ${REPORT.title}\n${REPORT.story}\n\nStarting from a fresh install:\n\n\`\`\`\nGET /a b c d e f g\n\`\`\`\n`;
-  const phrases = phrasesOf(report);
+  const phrases = distinctivePhrases(report);
   expect(new Set(phrases).size).toBe(3);
   for (const phrase of phrases) expect(`${REPORT.title}\n${REPORT.story}`).toContain(phrase);
-  expect(phrasesOf('It is broken.')).toEqual([]);
+  expect(distinctivePhrases('It is broken.')).toEqual([]);
 });
 
 test("both sides are read from Playwright's own messages", async () => {

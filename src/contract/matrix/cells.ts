@@ -4,7 +4,9 @@ import type { JobEvent, Outcome, PlannedCopy } from '../events.ts';
 export type CheckRan = Extract<JobEvent, { type: 'check_ran' }>;
 export type SuiteRan = Extract<JobEvent, { type: 'suite_ran' }>;
 
-/** `some`: at least one of the row's cells that are marked so must fail. `either`: nothing rests on it. */
+/**
+ * `some` means that at least one of the row's `some` cells must fail. `either` means that the result does not matter.
+ */
 export type Expected = 'pass' | 'fail' | 'some' | 'either';
 
 export interface MatrixCell {
@@ -12,7 +14,7 @@ export interface MatrixCell {
   expected: Expected | null;
   /** Null until there is a result. */
   observed: { outcome: Outcome; count: number; of: number } | null;
-  /** Whether the result is as expected. Null if there is none, or it decides nothing. */
+  /** Whether the result is as expected. Null if there is no result, or if it does not matter. */
   met: boolean | null;
   /** The first round that did not pass. */
   failure: { round: number; message: string } | null;
@@ -32,14 +34,14 @@ export function expectedOf(state: State, check: Check): Expected {
   }
 }
 
-/** The first of these that happened at all is the one to show. */
-const NOTABLE: Outcome[] = ['skipped', 'timedOut', 'failed', 'passed'];
+/** A cell shows the first of these outcomes that occurred in any round. */
+const OUTCOME_PRIORITY: Outcome[] = ['skipped', 'timedOut', 'failed', 'passed'];
 
-/** `count` gives the number of rounds that ended one way. */
+/** Summarises a check's rounds. `count` returns the number of rounds with a given outcome. */
 export function tally(count: (outcome: Outcome) => number): MatrixCell['observed'] {
-  const outcome = NOTABLE.find((notable) => count(notable) > 0);
+  const outcome = OUTCOME_PRIORITY.find((notable) => count(notable) > 0);
   if (!outcome) return null;
-  return { outcome, count: count(outcome), of: NOTABLE.reduce((sum, each) => sum + count(each), 0) };
+  return { outcome, count: count(outcome), of: OUTCOME_PRIORITY.reduce((sum, each) => sum + count(each), 0) };
 }
 
 export function suiteCell(
@@ -60,28 +62,28 @@ export function suiteCell(
 /** One copy's cells, in the order of the checks. */
 export function checkCells(copy: PlannedCopy, checks: Check[], runs: CheckRan[]): MatrixCell[] {
   const cells = checks.map((check) => {
-    const own = runs.filter((run) => run.check === check.id);
-    const failed = own.find((run) => run.outcome !== 'passed');
+    const checkRuns = runs.filter((run) => run.check === check.id);
+    const failed = checkRuns.find((run) => run.outcome !== 'passed');
     const failure = failed ? { round: failed.round, message: failed.message ?? '' } : null;
-    const observed = tally((outcome) => own.filter((run) => run.outcome === outcome).length);
+    const observed = tally((outcome) => checkRuns.filter((run) => run.outcome === outcome).length);
     return { expected: expectedOf(copy.state, check), observed, failure };
   });
   return judged(copy, cells);
 }
 
-/** Says of each of one copy's check cells whether it is as expected. */
+/** Sets `met` on each of one copy's check cells. */
 export function judged(
   copy: PlannedCopy,
   cells: (Omit<MatrixCell, 'met'> & { expected: Expected })[],
 ): MatrixCell[] {
-  // A partial or a stub must fail by an assertion, which a timeout is not.
+  // A partial fix or a stub must fail by an assertion. A timeout does not count.
   const catches = ({ observed }: Pick<MatrixCell, 'observed'>) =>
     observed?.outcome === 'failed' || (observed?.outcome === 'timedOut' && copy.state === 'overreach');
-  const slippedThrough = cells
+  const noneCaughtIt = cells
     .filter((cell) => cell.expected === 'some')
     .every((cell) => cell.observed && cell.observed.of >= copy.rounds && !catches(cell));
-  // A partial or a stub that fails them all mends nothing.
-  const mendsNothing =
+  // A partial fix or a stub that fails every detecting check fixes nothing.
+  const fixesNothing =
     copy.state !== 'overreach' &&
     cells
       .filter((cell) => cell.expected === 'some')
@@ -96,8 +98,8 @@ export function judged(
       case 'fail':
         return observed.outcome === 'failed' && observed.count === observed.of;
       case 'some':
-        if (mendsNothing) return false;
-        return catches({ observed }) || (slippedThrough ? false : null);
+        if (fixesNothing) return false;
+        return catches({ observed }) || (noneCaughtIt ? false : null);
       case 'either':
         return null;
     }

@@ -3,7 +3,7 @@ import type { Certificate } from '../certificate.ts';
 import { expectedOf, judged, suiteCell, tally } from './cells.ts';
 import type { Matrix, MatrixRow } from './matrix.ts';
 
-/** The matrix that a certificate states. It leaves out a copy whose state only a later release knows. */
+/** Builds the matrix from a certificate. A copy whose state only a later release knows is left out. */
 export function certifiedMatrix(certificate: Pick<Certificate, 'checks' | 'copies'>): Matrix {
   const checks = certificate.checks
     .map(({ name, role }) => ({ id: name, title: name, detects: role === 'detects' }))

@@ -12,12 +12,12 @@ export interface CopyProgress {
 
 export interface MatrixRow extends CopyProgress {
   copy: PlannedCopy;
-  /** The suite's, then one for each check. */
+  /** The suite's cell, then one for each check. */
   cells: MatrixCell[];
 }
 
 export interface Matrix {
-  /** Those that detect the bug, then the controls. */
+  /** The checks that detect the bug, then the controls. */
   checks: Check[];
   rows: MatrixRow[];
   /** The host's baseline, if this job takes it. */
@@ -25,30 +25,30 @@ export interface Matrix {
   notes: Extract<JobEvent, { type: 'note' }>[];
 }
 
-interface Seen extends CopyProgress {
+interface CopyRecord extends CopyProgress {
   suite?: SuiteRan;
   runs: CheckRan[];
 }
 
-function note(seen: Seen, event: Extract<JobEvent, { copy: string }>): void {
+function applyEvent(record: CopyRecord, event: Extract<JobEvent, { copy: string }>): void {
   switch (event.type) {
     case 'copy_started':
-      seen.status = 'running';
+      record.status = 'running';
       break;
     case 'phase_started':
-      seen.phase = event.phase;
+      record.phase = event.phase;
       break;
     case 'phase_ended':
-      if (event.phase === 'round') seen.rounds++;
+      if (event.phase === 'round') record.rounds++;
       break;
     case 'suite_ran':
-      seen.suite = event;
+      record.suite = event;
       break;
     case 'check_ran':
-      seen.runs.push(event);
+      record.runs.push(event);
       break;
     case 'copy_ended':
-      seen.status = event.status;
+      record.status = event.status;
       break;
     case 'reused':
   }
@@ -56,9 +56,9 @@ function note(seen: Seen, event: Extract<JobEvent, { copy: string }>): void {
 
 const isBaseline = (copy: PlannedCopy) => copy.id.startsWith('baseline');
 
-/** All that the screen shows of a job, from its events alone. `over` is whether the job has ended. */
-export function matrixOf(events: JobEvent[], over: boolean): Matrix {
-  const copies = new Map<string, { copy: PlannedCopy; seen: Seen }>();
+/** Builds a job's matrix from its events alone. */
+export function matrixOf(events: JobEvent[], hasEnded: boolean): Matrix {
+  const copies = new Map<string, { copy: PlannedCopy; seen: CopyRecord }>();
   const listed = new Map<string, Check>();
   const notes: Matrix['notes'] = [];
 
@@ -72,7 +72,7 @@ export function matrixOf(events: JobEvent[], over: boolean): Matrix {
       notes.push(event);
     } else if ('copy' in event) {
       const planned = copies.get(event.copy);
-      if (planned) note(planned.seen, event);
+      if (planned) applyEvent(planned.seen, event);
     }
   }
 
@@ -80,7 +80,7 @@ export function matrixOf(events: JobEvent[], over: boolean): Matrix {
   const all = [...copies.values()].map(
     ({ copy, seen: { status, phase, rounds, suite, runs } }): MatrixRow => {
       // A job whose process died leaves copies that never ended.
-      const cutOff = over && (status === 'waiting' || status === 'running');
+      const cutOff = hasEnded && (status === 'waiting' || status === 'running');
       const cells = [suiteCell(copy, suite), ...checkCells(copy, checks, runs)];
       return { copy, status: cutOff ? 'dropped' : status, phase, rounds, cells };
     },

@@ -33,7 +33,10 @@ export function observedWords({ expected, observed }: MatrixCell, row: MatrixRow
   return observed.of > 1 ? `${word} ${observed.count}/${observed.of}` : word;
 }
 
-/** A failure that is expected has a colour of its own, so that the bug's footprint stands out. */
+/**
+ * Returns a cell's colour class. An expected failure has its own colour, so that the checks that catch the bug stand
+ * out.
+ */
 export function toneOf({ observed, met }: MatrixCell): string {
   if (!observed) return 'empty';
   if (met === null) return 'plain';

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import { secondsText, whyOf } from '../../contract/evaluation-words.ts';
+import { secondsText, attemptReasons } from '../../contract/evaluation-words.ts';
 import type { Evaluation, PricedAttempt } from '../../contract/evaluation.ts';
 import { useBlob } from '../race/Transcript.tsx';
 import { go } from '../shell/place.ts';
@@ -60,7 +60,7 @@ function Detail({
             Case: name,
             Solver: attempt.solver,
             From: given?.from,
-            Why: whyOf(attempt),
+            Why: attemptReasons(attempt),
             Note: attempt.message,
             Cost: usd !== null && `${money(usd)}${heldUsd ? `, and ${money(heldUsd)} held` : ''}`,
             Time: ms !== null && secondsText(ms / 1000),

@@ -1,7 +1,7 @@
 // An evaluation as files: CSV and JSON, with each patch and transcript.
 import { mkdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { whyOf } from '../../../contract/evaluation-words.ts';
+import { attemptReasons } from '../../../contract/evaluation-words.ts';
 import type { Estimate, Evaluation, PricedAttempt, SolverSummary } from '../../../contract/evaluation.ts';
 import { transcriptIn } from '../../agents/index.ts';
 import {
@@ -55,7 +55,7 @@ export function csvOf(evaluation: Evaluation, table: (typeof TABLES)[number]): s
 
 const attemptCells = (attempt: PricedAttempt) => ({
   outcome: attempt.outcome,
-  why: whyOf(attempt),
+  why: attemptReasons(attempt),
   usd: attempt.usd,
   held_usd: attempt.heldUsd,
   seconds: attempt.ms && attempt.ms / 1000,

@@ -7,19 +7,19 @@ import type { FuzzHarness } from './find.ts';
 import { INPUT_SECONDS } from './fuzzer.ts';
 import type { Crash } from './libfuzzer.ts';
 
-/** The innermost line of a crash that is not the runtime's. */
+/** The innermost stack frame of a crash that is outside the language's runtime. */
 export interface CrashLocation {
   /** `src/parse.js:12` */
   name: string;
   isHarness: boolean;
-  /** The line throws, panics or asserts, as against failing by accident. */
+  /** The line throws, panics or asserts on purpose, as opposed to failing by accident. */
   isMeant: boolean;
 }
 
-/** A crash within this many runs needed no search: nearly any input gives it. */
+/** A crash within this many runs needed no search: nearly any input causes it. */
 export const AT_ONCE_RUNS = 20;
 
-const MEANT = /\bthrow\b|\bnew \w*Error\(|\b(debug_)?assert\w*[!(.]|\b(panic|unreachable)!/;
+const DELIBERATE_FAILURE = /\bthrow\b|\bnew \w*Error\(|\b(debug_)?assert\w*[!(.]|\b(panic|unreachable)!/;
 
 export async function crashLocation(
   { frames: [frame], message }: Crash,
@@ -30,7 +30,7 @@ export async function crashLocation(
   const path = frame.file.startsWith('file:') ? fileURLToPath(frame.file) : resolve(cwd, frame.file);
   const file = relative(copy, path);
   const source = (await readFile(path, 'utf8').catch(() => '')).split('\n')[frame.line - 1] ?? '';
-  // What lies beside a harness, in a folder that is for fuzzing, is its helper.
+  // Other files in a harness's dedicated fuzzing folder count as part of the harness.
   const isHelper =
     /(^|\/)fuzz(ing|ers?|_targets)?$/.test(harness.home) && file.startsWith(`${harness.home}/`);
   const isAccident =
@@ -38,7 +38,8 @@ export async function crashLocation(
   return {
     name: `${file.startsWith('..') ? path : file}:${frame.line}`,
     isHarness: file === harness.file || isHelper,
-    isMeant: message.startsWith('AssertionError') || (MEANT.test(source) && !isAccident.test(message)),
+    isMeant:
+      message.startsWith('AssertionError') || (DELIBERATE_FAILURE.test(source) && !isAccident.test(message)),
   };
 }
 
@@ -51,15 +52,15 @@ export interface FuzzerStop {
   dropsInput?: boolean;
 }
 
-/** Whose fault a crash is, and what to do about it. */
-export function blame({
+/** Says whether a crash is the harness's fault or the project's, and what to do about it. */
+export function explainCrash({
   crash: { kind, message },
   place,
   atOnce,
   repeats,
   dropsInput,
 }: FuzzerStop): HarnessReason {
-  const what = `${clipped(message, 300)}${place ? `, at ${place.name}` : ''}`;
+  const description = `${clipped(message, 300)}${place ? `, at ${place.name}` : ''}`;
   const reason = (code: HarnessReason['code'], text: string) => ({ code, message: text });
   if (kind === 'hang' && dropsInput) {
     return reason(
@@ -76,35 +77,35 @@ export function blame({
   if (kind === 'memory') {
     return reason(
       'out_of_memory',
-      `It ran out of memory: ${what}. ${repeats ? 'One input is enough: bound the sizes that are taken from it, in the harness or in the project.' : 'No one input does that: free what is kept from run to run.'}`,
+      `It ran out of memory: ${description}. ${repeats ? 'One input is enough: bound the sizes that are taken from it, in the harness or in the project.' : 'No one input does that: free what is kept from run to run.'}`,
     );
   }
   if (kind === 'exit')
     return reason(
       'harness_crashes',
-      `It stops the fuzzer: ${what}. Return instead of exiting, and await all that it starts.`,
+      `It stops the fuzzer: ${description}. Return instead of exiting, and await all that it starts.`,
     );
   if (place?.isHarness && (atOnce || !place.isMeant) && kind !== 'detector') {
     return reason(
       'harness_crashes',
-      `The harness's own code fails: ${what}. Mend that line: it must take any bytes, even none, and return when the project refuses them.`,
+      `The harness's own code fails: ${description}. Mend that line: it must take any bytes, even none, and return when the project refuses them.`,
     );
   }
   if (!repeats) {
     return reason(
       'crash_unexplained',
-      `It crashed (${what}), but not again on the same input. Reset all state between runs, and take no value from a clock or from chance.`,
+      `It crashed (${description}), but not again on the same input. Reset all state between runs, and take no value from a clock or from chance.`,
     );
   }
   if (kind === 'detector')
     return reason(
       'bug_found',
-      `Jazzer.js's detectors found a bug: ${what}. Mend the project; the input is in harness-evaluation.json.`,
+      `Jazzer.js's detectors found a bug: ${description}. Mend the project; the input is in harness-evaluation.json.`,
     );
   if (!place) {
     return reason(
       'crash_unexplained',
-      `It crashed with no stack to say where: ${what}. Run the input in a debugger or with a sanitizer. If it is in the project, that is a bug found.`,
+      `It crashed with no stack to say where: ${description}. Run the input in a debugger or with a sanitizer. If it is in the project, that is a bug found.`,
     );
   }
   const isRefusal =
@@ -112,23 +113,23 @@ export function blame({
   if (atOnce && isRefusal) {
     return reason(
       'error_not_caught',
-      `The project refuses one of the first inputs, and the harness lets that end the run: ${what}. Catch the errors that mean "bad input", and only those.`,
+      `The project refuses one of the first inputs, and the harness lets that end the run: ${description}. Catch the errors that mean "bad input", and only those.`,
     );
   }
   if (atOnce) {
     return reason(
       'fails_at_once',
-      `The project fails on one of the first inputs, so nothing is fuzzed: ${what}. Check that the harness calls it as it expects. If so, mend this bug first.`,
+      `The project fails on one of the first inputs, so nothing is fuzzed: ${description}. Check that the harness calls it as it expects. If so, mend this bug first.`,
     );
   }
   if (place.isHarness || isRefusal) {
     return reason(
       'check_failed',
-      `It found an input that fails a check: ${what}. If that must never happen, it is a bug: mend the project. Otherwise have the harness accept it.`,
+      `It found an input that fails a check: ${description}. If that must never happen, it is a bug: mend the project. Otherwise have the harness accept it.`,
     );
   }
   return reason(
     'bug_found',
-    `It found a bug in the project: ${what}. That is no fault of the harness. Mend the project, so that fuzzing can go further; the input is in harness-evaluation.json.`,
+    `It found a bug in the project: ${description}. That is no fault of the harness. Mend the project, so that fuzzing can go further; the input is in harness-evaluation.json.`,
   );
 }

@@ -4,35 +4,37 @@ import { dirname, join } from 'node:path';
 import type { HarnessReason } from '../../../contract/harness.ts';
 import { shellWord } from '../../core/index.ts';
 import { installEnvironment, lastLines, TIMED_OUT } from '../../engine/index.ts';
-import { inherited, INPUT_SECONDS, runIn, type FuzzEngine } from './fuzzer.ts';
+import { inheritedVariables, INPUT_SECONDS, runIn, type FuzzEngine } from './fuzzer.ts';
 
 const BUILD_SECONDS = 1800;
-const SETTINGS =
+const INHERITED_VARIABLES =
   /^(CARGO_(HOME|HTTP_\w+|NET_\w+|BUILD_JOBS)|RUSTUP_(HOME|TOOLCHAIN|AUTO_INSTALL)|RUSTFLAGS|CC|CXX)$/;
 
-/** Builds with no sanitizer, which stable Rust lacks, and then runs libFuzzer's program itself. */
-export const cargoFuzz: FuzzEngine = async (site, { name, file, home }) => {
-  const cwd = join(site.copy, home);
+/**
+ * Builds the target without a sanitizer, which stable Rust lacks. The resulting libFuzzer binary is then run directly.
+ */
+export const cargoFuzz: FuzzEngine = async (project, { name, file, home }) => {
+  const cwd = join(project.copy, home);
   const env = {
-    ...(await installEnvironment(site.cache)),
+    ...(await installEnvironment(project.cache)),
     CARGO_HOME: join(homedir(), '.cargo'),
     RUSTUP_HOME: join(homedir(), '.rustup'),
-    ...inherited(SETTINGS),
+    ...inheritedVariables(INHERITED_VARIABLES),
   };
   const attempt = (command: string) =>
-    runIn(site, dirname(cwd), command, { env, limitMs: BUILD_SECONDS * 1000 });
+    runIn(project, dirname(cwd), command, { env, limitMs: BUILD_SECONDS * 1000 });
 
   const rustc = await attempt('rustc -vV');
   const triple = /^host: (\S+)/m.exec(rustc.output.toString())?.[1];
   if (!triple)
-    return missing(
+    return toolchainMissing(
       'Rust is not installed, or not the version that the project names. Get it with rustup.',
       rustc.output,
     );
   if ((await attempt('cargo fuzz --version')).code !== 0)
-    return missing('cargo-fuzz is not installed. Run `cargo install cargo-fuzz`.');
+    return toolchainMissing('cargo-fuzz is not installed. Run `cargo install cargo-fuzz`.');
 
-  const target = join(site.cache, 'target');
+  const target = join(project.cache, 'target');
   const flags = ['--sanitizer', 'none', '--target', triple, '--fuzz-dir', cwd, '--target-dir', target];
   const built = await attempt(`cargo fuzz build ${[...flags, name].map(shellWord).join(' ')}`);
   if (built.code === TIMED_OUT)
@@ -47,22 +49,25 @@ export const cargoFuzz: FuzzEngine = async (site, { name, file, home }) => {
     env: { RUST_BACKTRACE: '1' },
     cwd,
     startMs: 10_000,
-    dropsInput: dropsInput(await readFile(join(site.copy, file), 'utf8')),
+    dropsInput: dropsInput(await readFile(join(project.copy, file), 'utf8')),
   };
 };
 
-const missing = (message: string, output: Buffer | string = ''): HarnessReason => ({
+const toolchainMissing = (message: string, output: Buffer | string = ''): HarnessReason => ({
   code: 'toolchain_missing',
   message: message + lastLines(output),
 });
 
-const LACKS_A_TOOL =
+const MISSING_TOOL =
   /linker `.*` not found|failed to run custom build command for `libfuzzer-sys|requires rustc \d|is not supported by the following package|may not be used on the \w+ release channel|only accepted on the nightly compiler|feature `edition\d+` is required|cannot find -l/;
-const MACHINE = /\(signal: \d+|No space left on device|using offline mode/;
-const OWN_FAULT =
+const MACHINE_FAULT = /\(signal: \d+|No space left on device|using offline mode/;
+const HARNESS_FAULT =
   /could not compile `|failed to (parse|load) manifest|could not decode the manifest|no bin target named|no matching package|failed to select a version|believes it's in a workspace|does not look like a cargo-fuzz manifest|failed to read `.*Cargo\.toml`|^error: .*\n +--> .*Cargo\.toml/m;
 
-/** Only the compiler's or Cargo's own word makes a failed build the harness's fault. */
+/**
+ * Classifies a failed build. It is the harness's fault only if the compiler or Cargo reports an error in the code or
+ * manifest.
+ */
 export function whyNotBuilt(output: string, file: string): HarnessReason {
   const errors = output
     .slice(Math.max(0, output.search(/^error/im)))
@@ -70,14 +75,14 @@ export function whyNotBuilt(output: string, file: string): HarnessReason {
     .split('\n')
     .filter((line) => line.trim());
   const shown = errors.slice(0, 15).join('\n');
-  const lacking = LACKS_A_TOOL.exec(output)?.[0];
+  const lacking = MISSING_TOOL.exec(output)?.[0];
   if (lacking) {
-    return missing(
+    return toolchainMissing(
       `The build lacks a tool (${lacking}). It needs a linker, a C++ compiler and the Rust that the project asks for; RUSTUP_TOOLCHAIN chooses one.`,
       shown,
     );
   }
-  if (!MACHINE.test(output) && OWN_FAULT.test(output))
+  if (!MACHINE_FAULT.test(output) && HARNESS_FAULT.test(output))
     return { code: 'does_not_compile', message: `${file} does not compile. Mend this:${lastLines(shown)}` };
   return {
     code: 'machine_fault',
@@ -85,7 +90,10 @@ export function whyNotBuilt(output: string, file: string): HarnessReason {
   };
 }
 
-/** A typed input is decoded by instrumented code, so coverage follows it even if the harness then drops it. */
+/**
+ * Whether the source never uses its input. Coverage cannot show that for a typed input, which instrumented code decodes
+ * even if the harness then ignores it.
+ */
 export function dropsInput(source: string): boolean {
   const found = /^\s*(?:\w+::)*fuzz_target!\s*[({]\s*\|\s*(?:mut\s+)?(\w+)\s*[:|]/m.exec(source);
   if (!found) return false;

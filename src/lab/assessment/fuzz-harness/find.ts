@@ -8,16 +8,16 @@ import { compareText, InputError, LIMITS, NEVER, readLimited, someOf } from '../
 
 /** Paths are relative to the project. */
 export interface FuzzHarness extends Pick<ScoredHarness, 'name' | 'file' | 'engine'> {
-  /** For cargo-fuzz, the folder of its Cargo.toml; else its own. */
+  /** For cargo-fuzz, the folder of its Cargo.toml. Otherwise, the folder of the harness file. */
   home: string;
 }
 
-/** Installed packages, history and Cargo's output are no part of a project. */
+/** Whether a folder holds installed packages, version history or Cargo's output, which are not part of a project. */
 export const isLeftOut = (path: string): boolean =>
   NEVER.has(basename(path)) || ['CACHEDIR.TAG', 'pyvenv.cfg'].some((tag) => existsSync(join(path, tag)));
 
 const SCRIPT = /\.[cm]?js$/;
-const MOST_SCRIPT_BYTES = 2 ** 20;
+const MAX_SCRIPT_BYTES = 2 ** 20;
 /** Matched as text, so that a harness that does not parse is found too. */
 const EXPORTS_FUZZ =
   /\bexports\.fuzz\s*=|^\s*export\s+(async\s+)?(function|const|let|var)\s+fuzz\b|(\bmodule\.exports\s*=|^\s*export)\s*\{([^}]{0,500}[\s,])?fuzz\s*[,:(}]/m;
@@ -25,7 +25,7 @@ const JEST_FUZZ = /^\s*(it|test)\.fuzz\(/m;
 
 const Manifest = z.object({ bin: z.array(z.object({ name: z.string(), path: z.string().optional() })) });
 
-/** The project's harnesses, or those of them that `targets` name. */
+/** Finds the project's harnesses, or only those named in `targets`. */
 export async function findHarnesses(
   project: string,
   targets: string[] = [],
@@ -37,21 +37,21 @@ export async function findHarnesses(
   for (const file of files) {
     if (basename(file) === 'Cargo.toml') all.push(...(await cargoTargets(project, dirname(file), files)));
     if (!/\.[cm]?[jt]s$/.test(file) || /\.d\.[cm]?ts$/.test(file)) continue;
-    const text = String(await readLimited(join(project, file), MOST_SCRIPT_BYTES).catch(() => ''));
+    const text = String(await readLimited(join(project, file), MAX_SCRIPT_BYTES).catch(() => ''));
     if (JEST_FUZZ.test(text))
       warnings.push(`${file} is a Jest fuzz test, which is not scored. Export its function as \`fuzz\`.`);
     else if (!EXPORTS_FUZZ.test(text)) continue;
-    else if (SCRIPT.test(file)) all.push(script(file));
+    else if (SCRIPT.test(file)) all.push(scriptHarness(file));
     else unbuilt.push(file);
   }
-  for (const file of unbuilt.filter((each) => !all.some(({ name }) => name === script(each).name)))
+  for (const file of unbuilt.filter((each) => !all.some(({ name }) => name === scriptHarness(each).name)))
     warnings.push(`${file} is TypeScript. Build it, so that its JavaScript can be scored.`);
 
   const named = (target: string): FuzzHarness[] => {
     const file = relative(project, resolve(project, target));
     const found = all.filter((harness) => harness.name === target || harness.file === file);
     if (found.length) return found;
-    if (SCRIPT.test(file) && files.includes(file)) return [script(file)];
+    if (SCRIPT.test(file) && files.includes(file)) return [scriptHarness(file)];
     const known = all.length
       ? ` It has ${someOf(
           all.map(({ name }) => name),
@@ -73,14 +73,14 @@ export async function findHarnesses(
   );
 }
 
-const script = (file: string): FuzzHarness => ({
+const scriptHarness = (file: string): FuzzHarness => ({
   name: basename(file).replace(/(\.fuzz)?\.\w+$/, ''),
   file,
   engine: 'jazzer.js',
   home: dirname(file),
 });
 
-/** A file that the manifest does not list counts too, if it is a target: its author is then told why it does not build. */
+/** A fuzz target that the manifest does not list is included too, so that its author is told why it does not build. */
 async function cargoTargets(project: string, home: string, files: string[]): Promise<FuzzHarness[]> {
   const folder = join(home, 'fuzz_targets');
   const sources = files.filter((file) => file.startsWith(`${folder}/`) && file.endsWith('.rs'));

@@ -17,33 +17,33 @@ export interface FuzzProject {
 
 /** A harness that has compiled. */
 export interface CompiledHarness {
-  /** The words that run it on these folders or files, with these flags of libFuzzer's. */
+  /** Returns the argv that runs the harness on these folders or files, with these libFuzzer flags. */
   command: (inputs: string[], flags: string[]) => string[];
   env: Record<string, string>;
   /** The absolute folder that it runs in, and that relative paths in its crashes start from. */
   cwd: string;
-  /** How long it may take to start, on this machine as busy as it is. */
+  /** How long it may take to start, given the machine's current load. */
   startMs: number;
   /** Its source shows that it takes no input, or never uses it. */
   dropsInput?: boolean;
 }
 
-/** Compiles a harness, or says why it cannot. */
+/** Compiles a harness, or returns the reason why that failed. */
 export type FuzzEngine = (
-  site: FuzzProject,
+  project: FuzzProject,
   harness: FuzzHarness,
 ) => Promise<CompiledHarness | HarnessReason>;
 
-/** One input may take this long. */
+/** The time limit for one input. */
 export const INPUT_SECONDS = 10;
 
 export interface FuzzRun extends FuzzOutput {
   code: CommandResult['code'];
-  /** It reached its end, and did not crash. */
+  /** The fuzzer ran to completion without crashing. */
   isWhole: boolean;
 }
 
-/** Runs a command in a folder of the copy, to its end or its limit. */
+/** Runs a command in a folder of the copy, until it exits or times out. */
 export const runIn = (
   { sandbox, signal }: FuzzProject,
   cwd: string,
@@ -53,18 +53,19 @@ export const runIn = (
 
 /** Runs libFuzzer. `seconds` is how long it should take. */
 export async function fuzz(
-  site: FuzzProject,
+  project: FuzzProject,
   fuzzer: CompiledHarness,
   { inputs = [], flags = [], seconds = 0 }: { inputs?: string[]; flags?: string[]; seconds?: number },
 ): Promise<FuzzRun> {
-  const { root } = site.sandbox;
+  const { root } = project.sandbox;
   const words = fuzzer.command(inputs, ['-print_final_stats=1', `-artifact_prefix=${root}/`, ...flags]);
   const log = new FuzzLog(join(root, 'fuzzer.log'));
-  // libFuzzer has its own limit on an input. This one is for a process that is stuck.
+  // libFuzzer enforces its own limit per input. This limit catches a process that is stuck.
   const limitMs = fuzzer.startMs + (seconds + 2 * INPUT_SECONDS) * 1000;
-  const { code } = await runIn(site, fuzzer.cwd, log.commandFor(words), { env: fuzzer.env, limitMs }).finally(
-    () => log.close(),
-  );
+  const { code } = await runIn(project, fuzzer.cwd, log.commandFor(words), {
+    env: fuzzer.env,
+    limitMs,
+  }).finally(() => log.close());
   const { output, ...followed } = log.summary();
   return {
     ...followed,
@@ -74,8 +75,8 @@ export async function fuzz(
   };
 }
 
-/** Those of the user's variables whose names match. */
-export const inherited = (names: RegExp): Record<string, string> =>
+/** Returns the user's environment variables whose names match. */
+export const inheritedVariables = (names: RegExp): Record<string, string> =>
   Object.fromEntries(
     Object.entries(process.env).flatMap(([name, value]) =>
       value && names.test(name) ? [[name, value]] : [],

@@ -33,12 +33,12 @@ import {
 } from '../../engine/index.ts';
 import { findHarnesses, type FuzzHarness } from './find.ts';
 import { judgeHarness } from './judge.ts';
-import { measure } from './measure.ts';
+import { measureHarness } from './measure.ts';
 import { mirror } from './mirror.ts';
 import { resultFiles } from './result-files.ts';
-import { summaryOf } from './summary.ts';
+import { markdownSummary } from './summary.ts';
 
-/** Scores a project's fuzz harnesses, each in a copy of its own, and writes the two files. */
+/** Scores a project's fuzz harnesses, each in its own copy, and writes the JSON result and the Markdown summary. */
 export async function scoreHarnesses(
   lab: Lab,
   { targets, trialSeconds, ...given }: HarnessSettings,
@@ -77,7 +77,7 @@ export async function scoreHarnesses(
     };
     await whileWriting(lab, out, async () => {
       await writeAtomic(json, `${JSON.stringify(result, null, 2)}\n`);
-      await writeAtomic(markdown, summaryOf(result));
+      await writeAtomic(markdown, markdownSummary(result));
     });
     return result;
   });
@@ -92,7 +92,7 @@ async function scoreOne(
   const { store, signal } = job;
   const key = sha256(`harnesses of ${project}`);
   const cache = cacheDir(store, 'downloads', 'fuzz', key.slice(0, 16));
-  // Keeps `bugwalk clean` from taking Cargo's builds away under the job.
+  // Stops `bugwalk clean` from deleting Cargo's builds while the job runs.
   if (harness.engine === 'cargo-fuzz') await holdingLayers(job, () => false)(key);
 
   async function inCopy(): Promise<ScoredHarness> {
@@ -104,9 +104,9 @@ async function scoreOne(
       const copy = await mirror(project, tree, signal);
       const scored = judgeHarness(
         harness,
-        await measure(job, { sandbox, copy, cache, signal }, harness, seconds),
+        await measureHarness(job, { sandbox, copy, cache, signal }, harness, seconds),
       );
-      // The copy is gone when this is read, so messages name the user's own files.
+      // The copy is deleted before anyone reads the result, so rewrite its paths to point at the user's own files.
       return JSON.parse(JSON.stringify(scored), (_, value: unknown) =>
         typeof value === 'string' ? value.replaceAll(`${copy}/`, '').replaceAll(tree, '') : value,
       ) as ScoredHarness;
@@ -114,7 +114,8 @@ async function scoreOne(
       await sandbox.destroy();
     }
   }
-  // Cargo goes by the times of files, so no other job may build here between the copy and its last run.
+  // Cargo relies on modification times, so no other job may build in this cache from the copy's creation until its last
+  // run.
   return withLease([inFolder(job.store.dir, `harness ${basename(cache)}`)], signal, () =>
     onCore({ job, backend: { capacity: availableParallelism() } }, undefined, inCopy),
   );

@@ -1,12 +1,18 @@
-// Whether a harness reads its input, from inputs that each ran many times in a shuffled order. A clock, chance or
-// kept state may hit any edge, but not in all runs of one input and in none of another's.
+// Decides whether a harness reads its input, from inputs that each ran many times in shuffled order. A clock,
+// randomness or leftover state may hit any edge, but will not hit it in every run of one input and in no run of
+// another.
 import type { InputUse } from '../../../contract/harness.ts';
 
-/** The first is not compared. Chance alone splits a feature between two inputs less than once in 10^10 tries. */
+/**
+ * Runs per input, of which the first is not compared. Chance alone separates two inputs by a feature less than once in
+ * 10^10 tries.
+ */
 export const REPEATS = 20;
 
-/** So many edges on so few paths are branches that the input does not decide: it only lets fixed work run. */
-const SWITCH = { edges: 10, paths: 3 };
+/**
+ * With this many edges on this few paths, the input only turns fixed work on or off, and does not steer its branches.
+ */
+const ON_OFF_SWITCH = { edges: 10, paths: 3 };
 
 /** An input's length, and libFuzzer's features in each of its runs, in order. */
 export interface InputFeatures {
@@ -16,12 +22,12 @@ export interface InputFeatures {
 
 export interface InputUsage {
   use: Exclude<InputUse, 'compared'>;
-  /** Edges that the bytes of an input decide. */
+  /** The number of edges that depend on an input's bytes. */
   steeredEdges: number;
   steadyShare: number;
 }
 
-const edgesOf = (features: Iterable<number>) => new Set([...features].map((feature) => feature >> 3));
+const featureEdges = (features: Iterable<number>) => new Set([...features].map((feature) => feature >> 3));
 
 function tally(runs: Set<number>[]) {
   const counts = new Map<number, number>();
@@ -32,14 +38,17 @@ function tally(runs: Set<number>[]) {
   };
 }
 
-/** Features that one of the inputs always has, and another never. */
-function separating(inputs: ReturnType<typeof tally>[]): number[] {
+/** Returns the features that one input always has and another never has. */
+function separatingFeatures(inputs: ReturnType<typeof tally>[]): number[] {
   const candidates = new Set(inputs.flatMap(({ always }) => [...always]));
   return [...candidates].filter((feature) => inputs.some(({ ever }) => !ever.has(feature)));
 }
 
-/** Code behind a cache runs for each new input and for no repeat. A cache by length would know half of them. */
-function remembers(inputs: InputFeatures[]): boolean {
+/**
+ * Whether some code runs for each new input but never for a repeat, as code behind a cache does. The threshold rules
+ * out a cache keyed by length, which would miss for at most half of the inputs.
+ */
+function cachesInputs(inputs: InputFeatures[]): boolean {
   const later = tally(inputs.flatMap(({ runs }) => runs.slice(1))).ever;
   const first = tally(inputs.flatMap(({ runs }) => runs.slice(0, 1))).ever;
   const lengths = new Set(inputs.map(({ length }) => length)).size;
@@ -47,25 +56,25 @@ function remembers(inputs: InputFeatures[]): boolean {
   return [...first].some(([feature, count]) => count >= enough && !later.has(feature));
 }
 
-export function readingOf(inputs: InputFeatures[]): InputUsage {
-  // An input's first run may set up what later ones find ready.
+export function analyseInputUse(inputs: InputFeatures[]): InputUsage {
+  // Skip each input's first run, which may initialise state that later runs reuse.
   const tallies = inputs.map(({ length, runs }) => ({ length, ...tally(runs.slice(1)) }));
   const steered = [...new Set(inputs.map(({ length }) => length))].flatMap((length) =>
-    separating(tallies.filter((each) => each.length === length)),
+    separatingFeatures(tallies.filter((each) => each.length === length)),
   );
 
-  const byEdge = inputs.map(({ runs }) => tally(runs.slice(1).map(edgesOf)));
+  const byEdge = inputs.map(({ runs }) => tally(runs.slice(1).map(featureEdges)));
   const all = new Set(byEdge.flatMap(({ ever }) => [...ever.keys()]));
   const unsteady = new Set(
     byEdge.flatMap(({ ever, always }) => [...ever.keys()].filter((edge) => !always.has(edge))),
   );
-  const steeredEdges = edgesOf(steered).size;
+  const steeredEdges = featureEdges(steered).size;
   const paths = new Set(tallies.map(({ always }) => steered.filter((each) => always.has(each)).join())).size;
   function use(): InputUsage['use'] {
-    if (remembers(inputs)) return 'steers';
-    if (steeredEdges >= SWITCH.edges && paths <= SWITCH.paths) return 'switches';
+    if (cachesInputs(inputs)) return 'steers';
+    if (steeredEdges >= ON_OFF_SWITCH.edges && paths <= ON_OFF_SWITCH.paths) return 'switches';
     if (steeredEdges) return 'steers';
-    return separating(tallies).length ? 'length' : 'ignored';
+    return separatingFeatures(tallies).length ? 'length' : 'ignored';
   }
   return {
     use: use(),

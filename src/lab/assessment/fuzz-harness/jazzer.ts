@@ -3,11 +3,13 @@ import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { dependencyPath, shellWord } from '../../core/index.ts';
 import { lastLines, TIMED_OUT } from '../../engine/index.ts';
-import { fuzz, inherited, INPUT_SECONDS, runIn, type FuzzEngine } from './fuzzer.ts';
+import { fuzz, inheritedVariables, INPUT_SECONDS, runIn, type FuzzEngine } from './fuzzer.ts';
 
-const LOAD_MS = 120_000;
-/** Jazzer.js's own settings, as far as they say what a harness is and not how long it runs. */
-const SETTINGS = /^JAZZER_(INCLUDES|EXCLUDES|SYNC|CUSTOM_HOOKS|DISABLE_BUG_DETECTORS)$/;
+const LOAD_TIMEOUT_MS = 120_000;
+/**
+ * The Jazzer.js settings that are passed on: those that describe the harness, and not those that say how long it runs.
+ */
+const INHERITED_VARIABLES = /^JAZZER_(INCLUDES|EXCLUDES|SYNC|CUSTOM_HOOKS|DISABLE_BUG_DETECTORS)$/;
 
 const TAKES_NOTHING =
   /^\s*((module\.)?exports\.fuzz\s*=\s*(async\s*)?(function\s*\w*\s*)?|export\s+(async\s+)?function\s+fuzz\s*|export\s+const\s+fuzz\s*=\s*(async\s*)?)\(\s*\)/m;
@@ -15,9 +17,9 @@ const TAKES_NOTHING =
 const Packages = z.record(z.string(), z.string()).optional();
 const Manifest = z.object({ dependencies: Packages, devDependencies: Packages });
 
-/** A script has compiled when the project's own Jazzer.js has loaded it, instrumented it and found its `fuzz`. */
-export const jazzer: FuzzEngine = async (site, { file, home }) => {
-  const { copy } = site;
+/** A script counts as compiled once the project's own Jazzer.js has loaded it, instrumented it and found its `fuzz`. */
+export const jazzer: FuzzEngine = async (project, { file, home }) => {
+  const { copy } = project;
   const core = dependencyPath('@jazzer.js/core', join(copy, home));
   if (!core) {
     return {
@@ -26,17 +28,17 @@ export const jazzer: FuzzEngine = async (site, { file, home }) => {
         'Jazzer.js is not installed in the project. Run `npm install --save-dev @jazzer.js/core` there.',
     };
   }
-  const env = inherited(SETTINGS);
+  const env = inheritedVariables(INHERITED_VARIABLES);
   const command = (inputs: string[], flags: string[]) => [
     ...['node', join(core, 'dist', 'cli.js'), join(copy, file), ...inputs],
     ...[`--timeout=${INPUT_SECONDS * 1000}`, '--', ...flags],
   ];
 
   const began = performance.now();
-  // libFuzzer is reached, and prints its usage, only once the harness has loaded.
+  // libFuzzer starts, and prints its usage, only after the harness has loaded.
   const { code, output } = await fuzz(
-    site,
-    { command, env, cwd: copy, startMs: LOAD_MS },
+    project,
+    { command, env, cwd: copy, startMs: LOAD_TIMEOUT_MS },
     { flags: ['-help=1'] },
   );
   if (output.includes('Flags: (strictly in form')) {
@@ -56,21 +58,25 @@ export const jazzer: FuzzEngine = async (site, { file, home }) => {
     };
   }
 
-  const alone = await runIn(site, copy, `node -e 'require(process.argv[1])' ${shellWord(core)}`, {
-    limitMs: LOAD_MS,
+  const jazzerAlone = await runIn(project, copy, `node -e 'require(process.argv[1])' ${shellWord(core)}`, {
+    limitMs: LOAD_TIMEOUT_MS,
   });
-  if (alone.code !== 0) {
-    const why = /^\w*Error: .*/m.exec(alone.output.toString())?.[0] ?? alone.output;
+  if (jazzerAlone.code !== 0) {
+    const why = /^\w*Error: .*/m.exec(jazzerAlone.output.toString())?.[0] ?? jazzerAlone.output;
     return {
       code: 'toolchain_missing',
       message: `Jazzer.js does not load on this machine. Check Node and reinstall it; on Linux, version 4 needs glibc 2.38 or later.${lastLines(why)}`,
     };
   }
-  const lacking = /Cannot find (?:module|package) '((?:@[^/']+\/)?[^/']+)/.exec(output)?.[1];
-  if (lacking && !dependencyPath(lacking, join(copy, home)) && (await isDeclared(lacking, copy, home))) {
+  const missingPackage = /Cannot find (?:module|package) '((?:@[^/']+\/)?[^/']+)/.exec(output)?.[1];
+  if (
+    missingPackage &&
+    !dependencyPath(missingPackage, join(copy, home)) &&
+    (await isDeclared(missingPackage, copy, home))
+  ) {
     return {
       code: 'toolchain_missing',
-      message: `The project's package ${lacking} is not installed. Install its packages, as with \`npm install\`.`,
+      message: `The project's package ${missingPackage} is not installed. Install its packages, as with \`npm install\`.`,
     };
   }
   return {

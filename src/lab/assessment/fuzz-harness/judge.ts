@@ -1,11 +1,11 @@
 import type { Score } from '../../../contract/advice.ts';
 import type { HarnessCode, HarnessReason, ScoredHarness } from '../../../contract/harness.ts';
 import { plural } from '../../core/index.ts';
-import { blame } from './blame.ts';
+import { explainCrash } from './blame.ts';
 import type { FuzzHarness } from './find.ts';
 import type { HarnessObservations } from './measure.ts';
 
-/** Points for at least so many new edges, and for over so many runs a second. */
+/** Score tables: [minimum new edges, points], and [runs per second to exceed, points]. */
 const GROWTH = [
   [50, 40],
   [10, 30],
@@ -20,15 +20,19 @@ const [[AMPLE_EDGES]] = GROWTH;
 const [[FAST], , [SLOW]] = SPEED;
 const STEADY = 0.9;
 const HALF_STEADY = 0.5;
-/** The most stability of a trial that a finding ended. After any other crash, a trial earns nothing. */
-const FINDINGS: Partial<Record<HarnessCode, number>> = { bug_found: 10, check_failed: 5 };
+/**
+ * The maximum stability points for a trial that ended in a finding. After any other crash, the trial earns no points.
+ */
+const MAX_STABILITY_AFTER_FINDING: Partial<Record<HarnessCode, number>> = { bug_found: 10, check_failed: 5 };
 const BUSY_SHARE = 0.25;
 
 type Part = [points: number, note: string];
-const figure = (count: number) => Math.round(count).toLocaleString('en-US');
+const formatCount = (count: number) => Math.round(count).toLocaleString('en-US');
 const percent = (share: number) => `${Math.floor(share * 100)}%`;
 
-/** Only edges that the input reaches count. Where much else moves coverage, they must be shown one by one. */
+/**
+ * Counts only the edges that the input reaches. If coverage is unsteady, only edges shown to depend on the input count.
+ */
 function newEdges({ firstEdges = 0, trial, reading }: HarnessObservations): number {
   if (!trial || reading?.use !== 'steers') return 0;
   if (reading.steadyShare < STEADY) return reading.steeredEdges;
@@ -38,32 +42,29 @@ function newEdges({ firstEdges = 0, trial, reading }: HarnessObservations): numb
 function growth(seen: HarnessObservations): Part {
   if (!seen.reading) return [0, 'not shown to come from the input'];
   const edges = newEdges(seen);
-  return [
-    GROWTH.find(([least]) => edges >= least)?.[1] ?? 0,
-    `the input reaches ${plural(edges, 'new edge')}`,
-  ];
+  return [GROWTH.find(([min]) => edges >= min)?.[1] ?? 0, `the input reaches ${plural(edges, 'new edge')}`];
 }
 
 function speed({ trial }: HarnessObservations): Part {
   const rate = trial?.runsPerSecond;
   if (rate === undefined) return [0, 'too few runs to time'];
-  return [SPEED.find(([over]) => rate > over)?.[1] ?? 0, `${figure(rate)} runs a second`];
+  return [SPEED.find(([over]) => rate > over)?.[1] ?? 0, `${formatCount(rate)} runs a second`];
 }
 
 function stability({ trial, reading }: HarnessObservations, crash?: HarnessReason): Part {
   if ((trial?.runsPerSecond ?? 0) <= SLOW)
-    return [0, `${figure(trial?.runs ?? 0)} runs are too few to show it`];
+    return [0, `${formatCount(trial?.runs ?? 0)} runs are too few to show it`];
   if (!reading) return [5, 'a finding ended the trial, and its inputs could not be replayed'];
   const { steadyShare } = reading;
   const points = steadyShare >= STEADY ? 15 : steadyShare >= HALF_STEADY ? 10 : 5;
   return [
-    Math.min(points, (crash && FINDINGS[crash.code]) ?? points),
+    Math.min(points, (crash && MAX_STABILITY_AFTER_FINDING[crash.code]) ?? points),
     `${crash ? 'a finding ended the trial' : 'no crash'}; ${percent(steadyShare)} of its edges repeat`,
   ];
 }
 
-function scoreOf(seen: HarnessObservations, crash?: HarnessReason): Score {
-  const counts = seen.trial && (!crash || crash.code in FINDINGS);
+function computeScore(seen: HarnessObservations, crash?: HarnessReason): Score {
+  const counts = seen.trial && (!crash || crash.code in MAX_STABILITY_AFTER_FINDING);
   const unearned: Part = [0, seen.trial ? 'a crash ended the trial' : 'not reached'];
   const hasRun: Part =
     seen.firstEdges === undefined ? [0, 'its first run fails'] : [20, 'its first run ends well'];
@@ -79,8 +80,8 @@ function scoreOf(seen: HarnessObservations, crash?: HarnessReason): Score {
   return { total: Math.round((100 * sum('points')) / sum('of')), parts };
 }
 
-/** What keeps a whole trial from full marks. */
-function faultsOf(seen: HarnessObservations, { name, home, engine }: FuzzHarness): HarnessReason[] {
+/** Returns the reasons why a trial that ran to its end did not get full marks. */
+function shortcomings(seen: HarnessObservations, { name, home, engine }: FuzzHarness): HarnessReason[] {
   const { reading, trial } = seen;
   const faults: HarnessReason[] = [];
   const add = (code: HarnessCode, message: string) => faults.push({ code, message });
@@ -115,7 +116,7 @@ function faultsOf(seen: HarnessObservations, { name, home, engine }: FuzzHarness
   if (rate <= FAST) {
     add(
       'too_slow',
-      `It makes ${figure(rate)} runs a second; over ${figure(FAST)} earn all points. Set up once, outside the function, and take waits, files, the network and logging out of it.`,
+      `It makes ${formatCount(rate)} runs a second; over ${formatCount(FAST)} earn all points. Set up once, outside the function, and take waits, files, the network and logging out of it.`,
     );
   }
   if (reading && reading.steadyShare < STEADY) {
@@ -127,7 +128,10 @@ function faultsOf(seen: HarnessObservations, { name, home, engine }: FuzzHarness
   return faults;
 }
 
-/** A harness's score, verdict and advice. With no points for growth, one that ignores its input stays under 70. */
+/**
+ * Returns a harness's score, verdict and advice. One that ignores its input gets no points for growth, and so stays
+ * under 70.
+ */
 export function judgeHarness(harness: FuzzHarness, seen: HarnessObservations): ScoredHarness {
   const { name, file, engine } = harness;
   const { refusal, firstEdges, trial, stop, reading } = seen;
@@ -171,9 +175,9 @@ export function judgeHarness(harness: FuzzHarness, seen: HarnessObservations): S
     });
   }
 
-  const crash = stop && blame(stop);
-  const reasons = refusal ? [refusal] : crash ? [crash] : faultsOf(seen, harness);
-  const score = scoreOf(seen, crash);
+  const crash = stop && explainCrash(stop);
+  const reasons = refusal ? [refusal] : crash ? [crash] : shortcomings(seen, harness);
+  const score = computeScore(seen, crash);
   const verdict = score.total >= 70 ? 'production-ready' : score.total >= 30 ? 'needs-improvement' : 'broken';
   return { name, file, engine, verdict, reasons, score, ...facts };
 }

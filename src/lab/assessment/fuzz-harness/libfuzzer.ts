@@ -24,10 +24,10 @@ export interface StackFrame {
 }
 
 export interface Crash {
-  /** `detector` is one of Jazzer.js's own, such as that for command injection. */
+  /** `detector` means one of Jazzer.js's bug detectors, such as the one for command injection. */
   kind: 'exception' | 'panic' | 'detector' | 'hang' | 'memory' | 'exit' | 'signal';
   message: string;
-  /** Innermost first, less those of the language's runtime and of the fuzzer. */
+  /** Innermost first, without the frames of the language's runtime and of the fuzzer. */
   frames: StackFrame[];
   /** Where libFuzzer wrote the input. */
   artifact?: string;
@@ -44,7 +44,10 @@ function framesIn(text: string): StackFrame[] {
     .filter(({ file }) => !RUNTIME.test(file));
 }
 
-/** Why a run that did not reach its end stopped. Its last report counts: a harness may print others and go on. */
+/**
+ * Parses why a run stopped early. The last report in the output counts, because a harness may print others and
+ * continue.
+ */
 export function crashIn(output: string): Crash {
   const artifact = /Test unit written to (.+)$/m.exec(output)?.[1];
   const last = (pattern: RegExp) => [...output.matchAll(pattern)].at(-1);
@@ -55,12 +58,12 @@ export function crashIn(output: string): Crash {
     artifact,
   });
 
-  const own = last(/==\d+== ?ERROR: libFuzzer: (.+)/g)?.[1] ?? '';
-  if (own.startsWith('timeout')) return crash('hang', own);
-  if (own.startsWith('out-of-memory')) return crash('memory', own);
+  const fuzzerError = last(/==\d+== ?ERROR: libFuzzer: (.+)/g)?.[1] ?? '';
+  if (fuzzerError.startsWith('timeout')) return crash('hang', fuzzerError);
+  if (fuzzerError.startsWith('out-of-memory')) return crash('memory', fuzzerError);
   if (output.includes('JavaScript heap out of memory'))
     return crash('memory', 'JavaScript heap out of memory');
-  if (own.startsWith('fuzz target exited')) return crash('exit', own);
+  if (fuzzerError.startsWith('fuzz target exited')) return crash('exit', fuzzerError);
 
   const panic = last(/^thread '.*'(?: \(\d+\))? panicked at (.+):(\d+):\d+:\n(.*)/gm);
   if (panic) {
@@ -71,13 +74,16 @@ export function crashIn(output: string): Crash {
   const thrown = last(/==\d+== (?!ERROR: libFuzzer)(Uncaught Exception: )?(.+)/g);
   if (thrown && !/^(Segmentation Fault|Fuzzing stopped by signal)/.test(thrown[2] ?? ''))
     return crash(thrown[1] ? 'exception' : 'detector', thrown[2] ?? '', framesIn(output.slice(thrown.index)));
-  return crash(own || thrown ? 'signal' : 'exit', own || thrown?.[2] || 'the process ended');
+  return crash(fuzzerError || thrown ? 'signal' : 'exit', fuzzerError || thrown?.[2] || 'the process ended');
 }
 
-/** The features of each input, by its place, in the control file of a set cover merge. Eight features are one edge. */
+/**
+ * Parses the features of each input, by index, from the control file of a set cover merge. Each edge has eight
+ * features.
+ */
 export function featuresIn(control: string): Set<number>[] {
   const runs: Set<number>[] = [];
-  for (const [, place, features = ''] of control.matchAll(/^FT (\d+)([ \d]*)$/gm))
-    runs[Number(place)] = new Set(features.split(' ').filter(Boolean).map(Number));
+  for (const [, index, features = ''] of control.matchAll(/^FT (\d+)([ \d]*)$/gm))
+    runs[Number(index)] = new Set(features.split(' ').filter(Boolean).map(Number));
   return runs;
 }

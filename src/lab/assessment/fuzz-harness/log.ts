@@ -5,18 +5,18 @@ import { parseStatusLine, type FuzzerStatus } from './libfuzzer.ts';
 
 export interface FuzzOutput {
   output: string;
-  /** The status once the seeds had run, and the last. */
+  /** The status after the seeds had run, and the final status. */
   inited?: FuzzerStatus;
   last?: FuzzerStatus;
-  /** Over the time that was its own: its start, and its waits for a core, are left out. */
+  /** Excludes start-up time, and time spent waiting for a core. */
   runsPerSecond?: number;
   /** The share of its time that it waited for a core. */
   waitedShare: number;
 }
 
-const LOOK_MS = 20;
+const POLL_INTERVAL_MS = 20;
 /** A harness that prints in every run must not fill the disk. */
-const MOST_BYTES = 256 * 2 ** 20;
+const MAX_LOG_BYTES = 256 * 2 ** 20;
 
 interface Moment {
   at: number;
@@ -24,8 +24,8 @@ interface Moment {
 }
 
 /**
- * A fuzzer's standard error, followed as it grows. It is a file: Node makes a pipe non-blocking, and
- * libFuzzer then drops whatever does not fit in it.
+ * Follows a fuzzer's standard error as it grows. It goes to a file, because Node makes pipes non-blocking, and
+ * libFuzzer then drops any output that does not fit.
  */
 export class FuzzLog {
   private readonly fd: number;
@@ -33,25 +33,25 @@ export class FuzzLog {
   private readonly output = new Output();
   private readonly buffer = Buffer.alloc(2 ** 16);
   private position = 0;
-  private rest = '';
+  private partialLine = '';
   private pid?: string;
-  private looked: Moment = { at: performance.now(), waited: 0 };
+  private lastPoll: Moment = { at: performance.now(), waited: 0 };
   private first?: FuzzerStatus & Moment;
   private last?: FuzzerStatus & Moment;
 
   constructor(private readonly path: string) {
     this.fd = openSync(path, 'w+');
-    this.timer = setInterval(() => this.look(), LOOK_MS);
+    this.timer = setInterval(() => this.poll(), POLL_INTERVAL_MS);
   }
 
-  /** The first line is the pid. */
+  /** Returns a shell command that runs `words`, and logs its pid followed by its standard error. */
   commandFor(words: string[]): string {
     return `sh -c 'echo $$ >&2; exec "$@"' sh ${words.map(shellWord).join(' ')} >/dev/null 2>>${shellWord(this.path)}`;
   }
 
   close(): void {
     clearInterval(this.timer);
-    this.look();
+    this.poll();
     closeSync(this.fd);
   }
 
@@ -72,31 +72,31 @@ export class FuzzLog {
     };
   }
 
-  private look(): void {
+  private poll(): void {
     const statuses: FuzzerStatus[] = [];
     for (let size = this.buffer.length; size === this.buffer.length; this.position += size) {
       size = readSync(this.fd, this.buffer, 0, this.buffer.length, this.position);
       if (!size) break;
       const chunk = Buffer.from(this.buffer.subarray(0, size));
       this.output.add(chunk);
-      const lines = (this.rest + chunk.toString('latin1')).split('\n');
-      this.rest = lines.pop()?.slice(-1000) ?? '';
+      const lines = (this.partialLine + chunk.toString('latin1')).split('\n');
+      this.partialLine = lines.pop()?.slice(-1000) ?? '';
       this.pid ??= lines.shift();
       statuses.push(...lines.flatMap((line) => parseStatusLine(line) ?? []));
     }
-    if (this.position > MOST_BYTES) ftruncateSync(this.fd, (this.position = 0));
+    if (this.position > MAX_LOG_BYTES) ftruncateSync(this.fd, (this.position = 0));
 
-    const now = { at: performance.now(), waited: waitedMs(this.pid) ?? this.looked.waited };
+    const now = { at: performance.now(), waited: waitedMs(this.pid) ?? this.lastPoll.waited };
     for (const status of statuses) {
-      // The clock starts at the look before, and anew once the seeds have run.
-      if (!this.first || status.event === 'INITED') this.first = { ...status, ...this.looked };
+      // Timing starts at the previous poll, and restarts once the seeds have run.
+      if (!this.first || status.event === 'INITED') this.first = { ...status, ...this.lastPoll };
       this.last = { ...status, ...now };
     }
-    this.looked = now;
+    this.lastPoll = now;
   }
 }
 
-/** How long a live process's main thread has waited for a core. Only Linux tells. */
+/** Returns how long a live process's main thread has waited for a core. Only Linux reports this. */
 function waitedMs(pid: string | undefined): number | undefined {
   try {
     return Number(readFileSync(`/proc/${pid}/schedstat`, 'latin1').split(' ')[1]) / 1e6;

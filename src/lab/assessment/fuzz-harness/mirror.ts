@@ -4,8 +4,9 @@ import { basename, dirname, join } from 'node:path';
 import { isLeftOut } from './find.ts';
 
 /**
- * Copies a project to its own path below `root`, with what a .gitignore covers: builds and seeds often are.
- * Its packages and all around it are links, so that workspaces and `../sibling` resolve as they do in place.
+ * Copies a project to the same absolute path below `root`. Files that .gitignore covers are included, because builds
+ * and seeds often are ignored. Its `node_modules` and everything outside it are symlinked, so that workspaces and
+ * `../sibling` resolve as usual.
  */
 export async function mirror(project: string, root: string, signal: AbortSignal): Promise<string> {
   async function copy(folder: string): Promise<void> {

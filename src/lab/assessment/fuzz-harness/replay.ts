@@ -7,10 +7,10 @@ import { REPEATS, type InputFeatures } from './input-use.ts';
 import { crashIn, featuresIn } from './libfuzzer.ts';
 
 const REPLAY_SECONDS = 300;
-/** An input that crashes is taken out, and the replay starts again. */
-const ATTEMPTS = 4;
-/** For a trial that kept no input. */
-const LENGTHS = [1, 2, 4, 8, 16, 64, 256, 1024];
+/** After a crash, the crashing input is removed and the replay starts again. */
+const MAX_ATTEMPTS = 4;
+/** The lengths of random inputs, for a trial that kept none. */
+const FALLBACK_LENGTHS = [1, 2, 4, 8, 16, 64, 256, 1024];
 
 function shuffled<T>(items: T[]): T[] {
   return items
@@ -19,7 +19,7 @@ function shuffled<T>(items: T[]): T[] {
     .map(({ item }) => item);
 }
 
-/** About `count` different inputs: up to half from the corpus, and the rest random bytes of the same lengths. */
+/** Returns about `count` distinct inputs: up to half from the corpus, and the rest random bytes of the same lengths. */
 export async function inputsFrom(corpus: string[], count: number): Promise<Buffer[]> {
   const files: string[] = [];
   for (const folder of corpus)
@@ -31,32 +31,34 @@ export async function inputsFrom(corpus: string[], count: number): Promise<Buffe
       .map((file) => readFile(file)),
   );
   const kept = chosen.filter((bytes) => bytes.length);
-  const samples = kept.length ? kept : LENGTHS.slice(0, count / 2).map((length) => randomBytes(length));
-  const twins = Array.from({ length: count - samples.length }, (_, at) =>
+  const samples = kept.length
+    ? kept
+    : FALLBACK_LENGTHS.slice(0, count / 2).map((length) => randomBytes(length));
+  const sameLength = Array.from({ length: count - samples.length }, (_, at) =>
     randomBytes(samples[at % samples.length]?.length ?? 1),
   );
-  return [...new Map([...samples, ...twins].map((bytes) => [bytes.toString('hex'), bytes])).values()];
+  return [...new Map([...samples, ...sameLength].map((bytes) => [bytes.toString('hex'), bytes])).values()];
 }
 
 /**
- * Runs each input many times in one process, in a shuffled order. The inner step of libFuzzer's set cover merge
- * does that, and writes down the features of every run. Nothing, if it never gets through.
+ * Runs each input many times in one process, in shuffled order. It uses the inner step of libFuzzer's set cover merge,
+ * which records the features of every run. Returns undefined if no attempt completes.
  */
 export async function replayInputs(
-  site: FuzzProject,
+  project: FuzzProject,
   fuzzer: CompiledHarness,
   inputs: Buffer[],
   flags: string[] = [],
 ): Promise<{ inputs: InputFeatures[]; runsPerSecond?: number } | undefined> {
-  const folder = await mkdtemp(join(site.sandbox.root, 'replay-'));
+  const folder = await mkdtemp(join(project.sandbox.root, 'replay-'));
   const control = join(folder, 'control');
   let files = inputs.map((bytes, at) => ({ bytes, path: join(folder, String(at).padStart(4, '0')) }));
   for (const { path, bytes } of files) await writeFile(path, bytes);
 
-  for (let attempt = 0; attempt < ATTEMPTS && files.length; attempt++) {
+  for (let attempt = 0; attempt < MAX_ATTEMPTS && files.length; attempt++) {
     const order = shuffled(files.flatMap(({ path }) => Array<string>(REPEATS).fill(path)));
     await writeFile(control, [order.length, 0, ...order, ''].join('\n'));
-    const { code, output, runsPerSecond } = await fuzz(site, fuzzer, {
+    const { code, output, runsPerSecond } = await fuzz(project, fuzzer, {
       flags: ['-merge_inner=2', `-merge_control_file=${control}`, ...flags],
       seconds: REPLAY_SECONDS,
     });

@@ -6,8 +6,8 @@ export const HEADING = '# Fuzz harnesses:';
 export const adviceOn = (harness: ScoredHarness): string =>
   adviceText(`${harness.file}: ${harness.verdict}`, harness, 'This harness scores');
 
-/** `feedback-summary.md`. The advice quotes a compiler's words, so it is set as code. */
-export function summaryOf({ verdict, trialSeconds, harnesses, warnings }: HarnessEvaluation): string {
+/** Returns the text of `feedback-summary.md`. The advice quotes compiler output, so it goes in a code block. */
+export function markdownSummary({ verdict, trialSeconds, harnesses, warnings }: HarnessEvaluation): string {
   const cell = (text: string) => text.replace(/[\\`*_[\]<>|]/g, '\\$&');
   const rows = harnesses.map(
     ({ file, verdict, score, reasons }) =>

@@ -1,19 +1,19 @@
-// What code can tell of a report: whether its values are the recorded ones, and what it gives away.
+// Automatic checks on a bug report: whether its values are the recorded ones, and whether it reveals the cause.
 import { posix } from 'node:path';
 import { fileChanges, findLeaks, someOf, word, type LeakContext } from '../../core/index.ts';
 import { NOTHING, proseTokens, tokens } from '../../engine/index.ts';
 import type { Symptom } from './symptom.ts';
 
-export interface Written {
+export interface WrittenReport {
   title: string;
   story: string;
-  /** What the two values are of. */
+  /** What the two values describe, such as "the number of tasks". */
   subject: string;
   expected: string;
   observed: string;
 }
 
-/** "One" is mostly no number. */
+/** "One" is left out, because it is usually not a number. */
 const NUMBER_WORDS = Object.entries({
   ...{
     zero: 0,
@@ -53,13 +53,13 @@ const NUMBER_WORDS = Object.entries({
   },
 });
 
-/** `03` in a date is the 3 of prose, and "three" is 3 too. */
+/** Returns the numbers in a text, so that `03` in a date, "3" and "three" all compare equal. */
 function numbersIn(text: string): number[] {
-  const spelt = NUMBER_WORDS.flatMap(([name, number]) =>
+  const spelledOut = NUMBER_WORDS.flatMap(([name, number]) =>
     new RegExp(word(name), 'i').test(text) ? number : [],
   );
   const digits = text.replace(/(?<=\d),(?=\d{3}\b)/g, '').match(/((?<![\w:])-)?\d+(\.\d+)?/g) ?? [];
-  return [...spelt, ...digits.map(Number)];
+  return [...spelledOut, ...digits.map(Number)];
 }
 
 const withoutLayout = (value: string) =>
@@ -68,10 +68,11 @@ const CLAIM =
   /\b(expect\w*|instead of|rather than|should (be|have|show)|got|gives|gave|shows|returns)( to be| only| just)? +[`"[{\d-]/i;
 
 /**
- * Faults in its values. They tell nothing of the cause, so the model may read them. Code writes the sentence
- * that gives the two values their roles, and the prose may not give them others.
+ * Returns the errors in a report's values. They reveal nothing about the cause, so the model may see them. Code writes
+ * the sentence that says which value was expected and which observed, and the prose must not make its own claims about
+ * that.
  */
-export function wrongValues({ expected, observed, ...rest }: Written, symptom: Symptom): string[] {
+export function wrongValues({ expected, observed, ...rest }: WrittenReport, symptom: Symptom): string[] {
   const requests = decoded(symptom.requests.join('\n'));
   const prose = Object.values(rest).join('\n');
   const [said, sent] = [prose, requests].map(proseTokens);
@@ -103,65 +104,70 @@ function decoded(text: string): string {
   );
 }
 
-export interface Secrets extends LeakContext {
+export interface HiddenDetails extends LeakContext {
   titles: string[];
   isSource: (path: string) => boolean;
   /** What a user can see anyway: requests and replies. */
   visible: string;
 }
 
-const plain = (text: string) => text.normalize().toLowerCase().replace(/\s+/g, ' ');
+const normalised = (text: string) => text.normalize().toLowerCase().replace(/\s+/g, ' ');
 const changedCode = ({ clean, buggy }: LeakContext) =>
   fileChanges(clean, buggy)
     .flatMap(({ blocks }) => blocks.flatMap(({ removed, added }) => [...removed, ...added]))
     .join('\n');
 
-/** Stricter than an export's audit, which has to let people's own reports pass. */
-export function leaksIn(report: string, secrets: Secrets): string[] {
-  const { clean, titles, isSource, visible } = secrets;
-  const says = (name: string, after = '', flags = '') =>
+/**
+ * Returns the hidden details that a report reveals. Stricter than an export's audit, which has to accept reports that
+ * people wrote.
+ */
+export function leaksIn(report: string, hidden: HiddenDetails): string[] {
+  const { clean, titles, isSource, visible } = hidden;
+  const reveals = (name: string, after = '', flags = '') =>
     new RegExp(word(name) + after, flags).test(report) && !visible.toLowerCase().includes(name.toLowerCase());
   const namesFile = (path: string) =>
-    says(posix.basename(path), '', 'i') || (path.includes('/') && says(path.replace(/\.\w+$/, ''), '', 'i'));
+    reveals(posix.basename(path), '', 'i') ||
+    (path.includes('/') && reveals(path.replace(/\.\w+$/, ''), '', 'i'));
   const paths = [...clean.keys()].filter((path) => isSource(path) && /\.\w+$/.test(path));
   // A name that is also a plain word counts only where it is written as code.
   const namesCode = (name: string) =>
-    says(name, /[a-z][A-Z]|\w[_.]\w/.test(name) ? '' : '(?=\\()') ||
-    (report.includes(`\`${name}\``) && says(name));
-  const code = changedCode(secrets);
+    reveals(name, /[a-z][A-Z]|\w[_.]\w/.test(name) ? '' : '(?=\\()') ||
+    (report.includes(`\`${name}\``) && reveals(name));
+  const code = changedCode(hidden);
   const names = new Set([
     ...(code.match(/[A-Za-z_]\w+/g) ?? []),
     ...(code.match(/[A-Za-z_]\w+\.[A-Za-z_]\w+/g) ?? []),
   ]);
   return [
-    ...findLeaks(report, secrets),
+    ...findLeaks(report, hidden),
     ...paths.filter(namesFile).map((path) => `names the file ${path}`),
     ...[...names].filter(namesCode).map((name) => `names ${name} from the changed code`),
     ...titles
       .filter(
-        (title) => title.includes(' ') && plain(report).includes(plain(title)) && !visible.includes(title),
+        (title) =>
+          title.includes(' ') && normalised(report).includes(normalised(title)) && !visible.includes(title),
       )
       .map((title) => `holds the title of the check "${title}"`),
   ].filter((leak, index, all) => all.indexOf(leak) === index);
 }
 
-const CAUSES =
+const CAUSE_WORDS =
   /\b(cach(e[ds]?|ing)|invalidat\w+|race condition|mutex|lock(s|ing)?|transaction|off[- ]by[- ]one|regex\w*|regular expression|await|async\w*|promise|null check|falsy|truthy|undefined|function|variable|argument|loop|operator|comparison|sql|trim(s|med|ming)?|lower-?cas\w+|clamp\w*|tie-?break\w*|hard-?coded|because|caused by|root cause|probably|seems to|looks like|forg[oe]t\w*|in the code)\b/gi;
 
-/** Words that speak of a cause, or that only the changed code has. A person decides on them. */
-export function hintsIn(report: string, secrets: LeakContext): string[] {
+/** Returns words that suggest a cause, or that occur on only one side of the changed code. A person reviews them. */
+export function hintsIn(report: string, hidden: LeakContext): string[] {
   const prose = report.replace(/(`+)[^]*?\1/g, ' ');
   const split = (code: string) => code.replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase();
   const wordsIn = (code: string) => new Set(split(code).match(/[a-z]{4,}/g));
-  const touched = fileChanges(secrets.clean, secrets.buggy).flatMap(({ blocks }) => blocks);
+  const touched = fileChanges(hidden.clean, hidden.buggy).flatMap(({ blocks }) => blocks);
   const [removed, added] = [touched.flatMap((each) => each.removed), touched.flatMap((each) => each.added)];
   const [before, after] = [wordsIn(removed.join('\n')), wordsIn(added.join('\n'))];
   const quoted = wordsIn(report.match(/(`+)[^]*?\1/g)?.join(' ') ?? '');
   const changed = [...wordsIn(prose)].filter(
-    (each) => before.has(each) !== after.has(each) && !quoted.has(each) && !EVERYDAY.test(each),
+    (each) => before.has(each) !== after.has(each) && !quoted.has(each) && !COMMON_WORDS.test(each),
   );
-  return [...new Set([...(prose.match(CAUSES) ?? []).map((each) => each.toLowerCase()), ...changed])];
+  return [...new Set([...(prose.match(CAUSE_WORDS) ?? []).map((each) => each.toLowerCase()), ...changed])];
 }
 
-const EVERYDAY =
+const COMMON_WORDS =
   /^(return|const|this|that|with|from|then|when|else|have|each|every|some|other|time|same|first|last|request|reply)$/;

@@ -22,7 +22,10 @@ export interface ReportOptions extends ModelBudget, RunOptions {
   search?: boolean;
 }
 
-/** Has a model write a case's report, or writes the template where there is none. Then checks the one that stands. */
+/**
+ * Has a model write a case's report. With no model, writes the template if the case has no report. Then checks the
+ * resulting report.
+ */
 export async function writeCaseReport(
   lab: Lab,
   reference: string,
@@ -62,8 +65,8 @@ export async function writeCaseReport(
         options.jobs,
       );
       const visible = Object.values(symptom).flat().join('\n');
-      const secrets = { ...context, titles, visible, isSource: (path: string) => host.scope.isSource(path) };
-      const written = model && (await modelReport(payer, model, symptom, secrets));
+      const hidden = { ...context, titles, visible, isSource: (path: string) => host.scope.isSource(path) };
+      const written = model && (await modelReport(payer, model, symptom, hidden));
       [text, faults] = [
         written?.report ?? (old.trim() ? old : templateReport(symptom)),
         written?.faults ?? [],

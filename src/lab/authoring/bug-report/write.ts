@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { askFor, dataBudget, UnusableAnswer, type Model, type Payer } from '../../agents/index.ts';
-import { leaksIn, wrongValues, type Secrets, type Written } from './check.ts';
+import { leaksIn, wrongValues, type HiddenDetails, type WrittenReport } from './check.ts';
 import type { Symptom } from './symptom.ts';
 
 const text = z.string().trim().min(1);
@@ -14,15 +14,15 @@ const Answer = z.object({
   observed: text.describe('The observed value, exactly'),
 });
 
-/** More backticks than the text has in a row. */
-const fenceFor = (code: string, least: number) =>
-  '`'.repeat(Math.max(least, ...(code.match(/`+/g) ?? []).map((run) => run.length + 1)));
+/** Returns a run of backticks longer than any in the code. */
+const fenceFor = (code: string, minLength: number) =>
+  '`'.repeat(Math.max(minLength, ...(code.match(/`+/g) ?? []).map((run) => run.length + 1)));
 
 const quoted = (value: string) => `${fenceFor(value, 1)}${value}${fenceFor(value, 1)}`;
 
-/** Code adds the requests and the values, so that the report can always be followed. */
+/** Renders the report. The requests and values are added by code, so that the steps are always reproducible. */
 function render(
-  { title, story, subject }: Omit<Written, 'expected' | 'observed'>,
+  { title, story, subject }: Omit<WrittenReport, 'expected' | 'observed'>,
   { requests, expected, observed }: Symptom,
 ): string {
   const sent = requests.join('\n');
@@ -38,26 +38,26 @@ export function templateReport(symptom: Symptom): string {
   return render({ title: `${route} gives a wrong result`, story, subject: 'the result' }, symptom);
 }
 
-/** To say what leaked would show the model the patch. */
+/** Deliberately vague: saying what leaked would show the model the patch. */
 const LEAK =
   'The report names something from inside the app or its tests. Say only what a user sees, in other words.';
 
-/** The model's report, or why it was refused. The model is sent the symptom and nothing else. */
+/** Returns the model's report, or the reasons for refusing it. The model is sent only the symptom. */
 export async function modelReport(
   payer: Payer,
   model: Model,
   symptom: Symptom,
-  secrets: Secrets,
+  hidden: HiddenDetails,
 ): Promise<{ report?: string; faults: string[] }> {
   let leaks: string[] = [];
-  const share = dataBudget(model) / 2 / (symptom.requests.length || 1);
+  const charsPerRequest = dataBudget(model) / 2 / (symptom.requests.length || 1);
   try {
     const written = await askFor(payer, model, {
       purpose: 'report',
-      data: { ...symptom, requests: symptom.requests.map((request) => request.slice(0, share)) },
+      data: { ...symptom, requests: symptom.requests.map((request) => request.slice(0, charsPerRequest)) },
       schema: Answer,
       check(answer) {
-        leaks = leaksIn(render(answer, symptom), secrets);
+        leaks = leaksIn(render(answer, symptom), hidden);
         return [...wrongValues(answer, symptom), ...(leaks.length ? [LEAK] : [])];
       },
     });

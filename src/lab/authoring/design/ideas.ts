@@ -1,4 +1,4 @@
-// From a topic and what people have reported, to a few bug ideas.
+// Generates a few bug ideas from a topic and from bug reports.
 import { realpath } from 'node:fs/promises';
 import { z } from 'zod';
 import type { Design, Idea, IdeaSource, ModelBudget } from '../../../contract/evidence.ts';
@@ -58,13 +58,13 @@ export async function design(lab: Lab, topic: string, options: DesignOptions): P
     throw new InputError('The topic is empty. Name a behavior, such as "paging skips rows".');
   const host = await findHost(lab, options.host);
   if (!host) throw new InputError(await unknownHost(lab, options.host));
-  const model = await designer(lab, options.model);
+  const model = await findDesignerModel(lab, options.model);
   const isNamed = options.host.normalize() === host.file.name.normalize();
   const reference = isNamed ? options.host : await realpath(options.host).catch(() => options.host);
 
   return runJob(lab, { kind: 'design', subject: topic }, options, async (job) => {
     const payer = payerOf(job, options);
-    const found = options.search === false ? NO_SEARCH : await reportsOn(payer, topic);
+    const found = options.search === false ? NO_SEARCH : await searchForReports(payer, topic);
     const sources = [...(options.reports ?? []), ...found.sources];
     const ideas = await ideasFrom(payer, model, { topic, host, sources });
     const about = { topic, host: reference, model: model.name, search: found.search };
@@ -72,8 +72,8 @@ export async function design(lab: Lab, topic: string, options: DesignOptions): P
   });
 }
 
-/** The model that was named, or else the only one that the settings have. */
-export async function designer(lab: Lab, name?: string): Promise<Model> {
+/** Returns the named model, or else the only model in the settings. */
+export async function findDesignerModel(lab: Lab, name?: string): Promise<Model> {
   const names = name === undefined ? Object.keys((await readSettings(lab)).models) : [name];
   if (names[0] !== undefined && names.length === 1) return findModel(lab, names[0]);
   throw new InputError(
@@ -83,10 +83,10 @@ export async function designer(lab: Lab, name?: string): Promise<Model> {
   );
 }
 
-type Found = Pick<Design, 'search' | 'sources'>;
-const NO_SEARCH: Found = { search: 'not_made', sources: [] };
+type SearchOutcome = Pick<Design, 'search' | 'sources'>;
+const NO_SEARCH: SearchOutcome = { search: 'not_made', sources: [] };
 
-async function reportsOn(payer: Payer, topic: string): Promise<Found> {
+async function searchForReports(payer: Payer, topic: string): Promise<SearchOutcome> {
   const { job } = payer;
   const searcher = await searcherOf(job.store);
   if (!searcher.hasKey) {
@@ -112,7 +112,7 @@ async function ideasFrom(
   model: Model,
   { topic, host, sources }: { topic: string; host: Host; sources: IdeaSource[] },
 ): Promise<Idea[]> {
-  const room = dataBudget(model);
+  const maxChars = dataBudget(model);
   const kinds = await qualifiedKinds(payer.job.store);
   const byId = new Map(sources.map((source, index) => [source.url ?? `report ${index + 1}`, source]));
   const known = new Set(byId.keys());
@@ -121,17 +121,17 @@ async function ideasFrom(
   const { ideas } = await askFor(payer, model, {
     purpose: 'ideas',
     data: {
-      topic: topic.slice(0, room / 8),
+      topic: topic.slice(0, maxChars / 8),
       app: {
         name: host.file.name,
-        readme: String(readme).slice(0, room / 8),
-        routes: someOf(routesOfHost(host), Math.floor(room / 250)),
+        readme: String(readme).slice(0, maxChars / 8),
+        routes: someOf(routesOfHost(host), Math.floor(maxChars / 250)),
       },
       qualified_kinds: kinds,
       sources: [...byId].map(([id, { title, text }]) => ({
         id,
         title: title.slice(0, 200),
-        text: text.slice(0, room / 2 / byId.size),
+        text: text.slice(0, maxChars / 2 / byId.size),
       })),
     },
     schema: Ideas,
@@ -151,7 +151,7 @@ async function ideasFrom(
   }));
 }
 
-/** An address in prose is a citation too, unless it is the app's own or an example. */
+/** Returns the URLs in prose, which count as citations. The app's own address and example domains are left out. */
 export const addressesIn = (text: string): string[] =>
   (text.match(/https?:\/\/[^\s"'`<>]*[\w/]/g) ?? []).filter(
     (url) => !/^\w+:\/\/(localhost|127\.0\.0\.1|([\w-]+\.)*example\.(com|org|net))([:/]|$)/.test(url),

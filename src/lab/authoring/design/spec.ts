@@ -1,4 +1,4 @@
-// From the chosen idea to a spec.yaml that a person accepts.
+// Turns a chosen idea into a spec.yaml, which a person then accepts.
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { dirname, isAbsolute, relative, resolve } from 'node:path';
@@ -25,8 +25,8 @@ import {
 } from '../../core/index.ts';
 import { closest, findHost, readSpec, routesOfHost, unknownHost, type Host } from '../../source/index.ts';
 import { blindSpotsNear } from '../walk/index.ts';
-import { isGrounded, ungrounded } from './grounding.ts';
-import { addressesIn, designer } from './ideas.ts';
+import { isRouteOrLocation, missingFromHost } from './grounding.ts';
+import { addressesIn, findDesignerModel } from './ideas.ts';
 import { securityWord } from './standing.ts';
 
 const FILES_SHOWN = 4;
@@ -45,9 +45,9 @@ const Draft = z.object({
 });
 
 export interface PickOptions extends ModelBudget, JobOptions {
-  /** From 1. */
+  /** The idea's number, counting from 1. */
   pick: number;
-  /** By default, a new file in this folder. */
+  /** The spec's file. By default, a new file in `folder`. */
   out?: string;
   folder?: string;
 }
@@ -68,7 +68,7 @@ export async function draftSpec(lab: Lab, from: string, options: PickOptions): P
     throw new InputError(`Idea ${options.pick} is out of scope. ${idea.because} Pick another.`);
   const host = await findHost(lab, design.host);
   if (!host) throw new InputError(await unknownHost(lab, design.host));
-  const model = await designer(lab, options.model ?? design.model);
+  const model = await findDesignerModel(lab, options.model ?? design.model);
 
   return withSpecFile(idea.title, options, (file) =>
     runJob(lab, { kind: 'spec', subject: file }, options, async (job) => {
@@ -76,7 +76,7 @@ export async function draftSpec(lab: Lab, from: string, options: PickOptions): P
         version: 1,
         host: isAbsolute(design.host) ? relative(dirname(file), design.host) || '.' : design.host,
         title: idea.title,
-        ...(await grounded(payerOf(job, options), model, host, idea)),
+        ...(await draftDetails(payerOf(job, options), model, host, idea)),
         sources: idea.sources.length
           ? idea.sources.map(({ url, title }) => (url ? { url, title } : title))
           : undefined,
@@ -114,20 +114,20 @@ function withSpecFile<T>(
   });
 }
 
-async function grounded(payer: Payer, model: Model, host: Host, { title, behavior }: Idea) {
-  const room = dataBudget(model);
+async function draftDetails(payer: Payer, model: Model, host: Host, { title, behavior }: Idea) {
+  const maxChars = dataBudget(model);
   const about = `${title} ${behavior}`;
-  const textOf = (path: string) => String(host.tree.get(path)?.bytes.subarray(0, 50_000));
+  const fileText = (path: string) => String(host.tree.get(path)?.bytes.subarray(0, 50_000));
   const source = [...host.tree].filter(
     ([path, { bytes }]) => host.scope.isSource(path) && !bytes.includes(0),
   );
-  const files = closest(about, source.map(([path]) => path).sort(), textOf);
+  const files = closest(about, source.map(([path]) => path).sort(), fileText);
   const spots = await blindSpotsNear(payer.job.store, host, about);
   if (!spots.length)
     payer.job.note(
       `No blind spot near it is known. \`bugwalk walk ${host.file.name} --count 0\` looks for them.`,
     );
-  const whereOf = ({ routes, places }: z.infer<typeof Draft>) => [
+  const whereEntries = ({ routes, places }: z.infer<typeof Draft>) => [
     ...routes,
     ...places.map((place) => (place.function ? `${place.file}: ${place.function}` : place.file)),
   ];
@@ -136,11 +136,13 @@ async function grounded(payer: Payer, model: Model, host: Host, { title, behavio
     purpose: 'spec',
     data: {
       idea: { title, behavior },
-      routes: closest(about, routesOfHost(host)).slice(0, room / 400),
-      files: files.slice(0, room / 400),
+      routes: closest(about, routesOfHost(host)).slice(0, maxChars / 400),
+      files: files.slice(0, maxChars / 400),
       blind_spots: spots.map(({ file, line, shape }) => `${file}:${line}: ${shape.replaceAll('-', ' ')}`),
       source: Object.fromEntries(
-        files.slice(0, FILES_SHOWN).map((path) => [path, textOf(path).slice(0, room / 2 / FILES_SHOWN)]),
+        files
+          .slice(0, FILES_SHOWN)
+          .map((path) => [path, fileText(path).slice(0, maxChars / 2 / FILES_SHOWN)]),
       ),
     },
     schema: Draft,
@@ -148,23 +150,23 @@ async function grounded(payer: Payer, model: Model, host: Host, { title, behavio
       const prose = [answer.behavior, answer.why_tests_miss, answer.grading_rule, ...answer.checks].join(' ');
       const word = securityWord(answer.behavior);
       return [
-        ...whereOf(answer)
-          .filter((entry) => !isGrounded(entry))
+        ...whereEntries(answer)
+          .filter((entry) => !isRouteOrLocation(entry))
           .map(
             (entry) =>
               `"${entry}" is neither a route such as GET /items, nor a file and a function's bare name.`,
           ),
-        ...ungrounded([...new Set([...whereOf(answer), ...namedIn(prose, host)])], host),
+        ...missingFromHost([...new Set([...whereEntries(answer), ...namedIn(prose, host)])], host),
         ...addressesIn(prose).map((url) => `Leave out the address ${url}.`),
         ...(word ? [`The behavior speaks of "${word}", and security bugs are out of scope.`] : []),
       ];
     },
   });
   const { why_tests_miss, checks, grading_rule } = draft;
-  return { behavior: draft.behavior, where: whereOf(draft), why_tests_miss, checks, grading_rule };
+  return { behavior: draft.behavior, where: whereEntries(draft), why_tests_miss, checks, grading_rule };
 }
 
-/** Routes in prose, and paths that would be source files. */
+/** Returns the routes and source paths that the prose mentions. */
 const namedIn = (prose: string, { scope }: Host): string[] => [
   ...(prose.match(/\b(?:GET|POST|PUT|PATCH|DELETE) \/[\w/:{}[\]<>.-]*(?<![.:])/g) ?? []),
   ...(prose.match(/(?<![\w/.])(?:[\w.-]+\/)+[\w.-]+\.[a-z]+\b/g) ?? []).filter((path) =>
@@ -172,12 +174,12 @@ const namedIn = (prose: string, { scope }: Host): string[] => [
   ),
 ];
 
-/** Records that a person accepts the spec as it now stands, once code has confirmed what it names. */
+/** Checks that everything the spec names exists in its host, and then records that a person has accepted it. */
 export async function acceptSpec(lab: Lab, file: string): Promise<Spec> {
   const { spec, host } = await readSpec(lab, file);
   const word = securityWord(`${spec.title} ${spec.behavior}`);
   const faults = [
-    ...ungrounded(spec.where ?? [], host),
+    ...missingFromHost(spec.where ?? [], host),
     ...(spec.grading_rule ? [] : ['It has no `grading_rule`. Say what a fix must do to count.']),
     ...(word ? [`It speaks of "${word}", and security bugs are out of scope.`] : []),
     ...(spec.standing === 'out_of_scope' ? ['Its `standing` is out_of_scope.'] : []),

@@ -2,7 +2,7 @@ import type { Idea } from '../../../contract/evidence.ts';
 import { compareText, type Store } from '../../core/index.ts';
 import { admittedCaseKinds, headingOf, knownCases } from '../../source/index.ts';
 
-/** A model is asked too. These words decide whatever it says. */
+/** An idea with one of these words is out of scope, whatever the model says. */
 const SECURITY =
   /\b(security|vulnerab\w+|exploit\w*|attackers?|xss|csrf|ssrf|idor|cve-\d+|cross[- ]site|(sql|command|code|header|html|script|prompt)[- ]injection|privilege escalation|(path|directory) traversal|remote code execution|prototype pollution|open redirect|(auth\w*|login|permission|access[- ]control) (check )?bypass\w*|bypass\w* (the )?(auth\w*|login|permission)|account takeover)\b/i;
 
@@ -27,9 +27,9 @@ export function ideaScope(
   const known = qualified.find((each) => slug(each) === slug(idea.kind));
   const kind = known ?? slug(idea.kind);
   const word = securityWord(`${idea.text} ${kind}`);
-  // Models fill in an optional field rather than leave it out.
-  const said = idea.out_of_scope?.trim().replace(/^(no|none|null|false|n\/a|in scope)\.?$/i, '');
-  const why = word ? `Security bugs are out of scope, and this speaks of "${word}".` : said;
+  // Models tend to write "no" or "none" in an optional field instead of omitting it.
+  const modelsReason = idea.out_of_scope?.trim().replace(/^(no|none|null|false|n\/a|in scope)\.?$/i, '');
+  const why = word ? `Security bugs are out of scope, and this speaks of "${word}".` : modelsReason;
   if (why) return { kind, standing: 'out_of_scope', because: why };
   return known
     ? { kind, standing: 'qualified_before', because: `A case of the kind ${kind} has qualified.` }

@@ -9,10 +9,10 @@ import {
   type ShapeMatcher,
   type Site,
 } from '../../source/index.ts';
-import { sharedEnds, spelt, tokensOf, withoutImports } from './tokens.ts';
+import { joinTokens, sharedEnds, tokensOf, withoutImports } from './tokens.ts';
 
-/** The tokens on either side of a change that the commit must have left alone. */
-const CONTEXT = 5;
+/** The number of tokens on each side of a change that the commit must not have touched. */
+const CONTEXT_TOKENS = 5;
 
 /** One file before and after a fix. */
 export interface FileVersions {
@@ -20,13 +20,13 @@ export interface FileVersions {
   fixed: ParsedFile;
 }
 
-export const blocksOf = ({ buggy, fixed }: FileVersions) =>
+export const changedBlocks = ({ buggy, fixed }: FileVersions) =>
   fileChanges(treeOf({ file: buggy.text }), treeOf({ file: fixed.text }))[0]?.blocks ?? [];
 
-/** The sites of the fixed code at which a shape's wrong code is what stood there before the fix. */
-export function turnedBack(pair: FileVersions, shapes: ShapeMatcher[]): Site[] {
+/** Returns the sites in the fixed code at which a shape's wrong code equals the code before the fix. */
+export function sitesUndoingFix(pair: FileVersions, shapes: ShapeMatcher[]): Site[] {
   const { buggy, fixed } = pair;
-  const blocks = blocksOf(pair);
+  const blocks = changedBlocks(pair);
   const isTouched = (node: Node) => {
     const { start, end } = node.range();
     return blocks.some(({ newAt, added }) => start.line <= newAt + added.length && end.line >= newAt - 1);
@@ -36,23 +36,23 @@ export function turnedBack(pair: FileVersions, shapes: ShapeMatcher[]): Site[] {
   if (!changes.length) return [];
 
   const right = tokensOf(fixed);
-  const [before, after] = [spelt(tokensOf(buggy)), spelt(right)];
+  const [before, after] = [joinTokens(tokensOf(buggy)), joinTokens(right)];
   const gained = (run: string) => after.split(run).length - before.split(run).length;
   return sitesOf(fixed, changes).filter((site) => {
     const wrong = tokensOf(parse(fixed.path, applyTextEdits(fixed.text, { ...site, text: site.wrong })));
     const [head, tail] = sharedEnds(right, wrong);
     const [was, is] = [wrong, right].map((tokens) =>
-      spelt(tokens.slice(Math.max(0, head - CONTEXT), tokens.length - tail + CONTEXT)),
+      joinTokens(tokens.slice(Math.max(0, head - CONTEXT_TOKENS), tokens.length - tail + CONTEXT_TOKENS)),
     );
     return gained(was ?? '') < 0 && gained(is ?? '') > 0;
   });
 }
 
-/** Whether one site of the shape gives the whole buggy file, but for layout and comments. */
+/** Returns a site of the shape that reproduces the whole buggy file, ignoring layout, comments and imports. */
 export function roundTrip(pair: FileVersions, shape: ShapeMatcher): Site | undefined {
   const { buggy, fixed } = pair;
-  const code = (source: ParsedFile) => spelt(withoutImports(source));
-  return turnedBack(pair, [shape]).find(
+  const code = (source: ParsedFile) => joinTokens(withoutImports(source));
+  return sitesUndoingFix(pair, [shape]).find(
     (site) =>
       code(parse(fixed.path, applyTextEdits(fixed.text, { ...site, text: site.wrong }))) === code(buggy),
   );

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { stringify } from 'yaml';
 import type { Harvest, HarvestedFix } from '../../../contract/evidence.ts';
 import type { ShapeFile } from '../../../contract/shape.ts';
@@ -28,13 +28,13 @@ import {
   type Shape,
   type Site,
 } from '../../source/index.ts';
-import { blocksOf, roundTrip, turnedBack, type FileVersions } from './confirm.ts';
+import { changedBlocks, roundTrip, sitesUndoingFix, type FileVersions } from './confirm.ts';
 import { GitHistory, type Commit } from './history.ts';
 import { licenceAt } from './licence.ts';
-import { propose } from './propose.ts';
+import { proposeShape } from './propose.ts';
 
-/** In a larger commit, a change that looks like a fix is mostly part of a feature. */
-const MOST = { files: 8, lines: 80, fileBytes: 200_000 };
+/** In a larger commit, a change that looks like a fix is usually part of a feature. */
+const SMALL_COMMIT_LIMITS = { files: 8, lines: 80, fileBytes: 200_000 };
 
 const FIXES =
   /\b((hot|bug|quick)?fix(es|ed|ing)?|bugs?|correct(s|ed|ly)?|repair\w*|resolve[sd]?|regression|wrong|broken|incorrect\w*|crash\w*|closes? #\d+)\b/i;
@@ -53,7 +53,7 @@ const isCode = (path: string) => isScript(path) && OWN_CODE.isSource(path) && !i
 export async function harvest(lab: Lab, folder: string, options: JobOptions = {}): Promise<Harvest> {
   const history = await GitHistory.open(folder, options.signal);
   const repository = await history.name();
-  // With its own harvest among the shapes, a second run would confirm what the first one proposed.
+  // Leave out shapes harvested from this repository, or a second run would just confirm what the first one proposed.
   const shapes = (await loadShapes([shapesFolder(lab.dir)])).filter(
     ({ source }) => source?.repository !== repository,
   );
@@ -78,9 +78,9 @@ export async function harvest(lab: Lab, folder: string, options: JobOptions = {}
     for (const [index, commit] of fixes.entries()) {
       if (index && index % 200 === 0)
         job.note(`Read ${index} of ${fixes.length}: ${funnel.confirmed} confirmed.`);
-      await breathe();
+      await yieldToEventLoop();
       job.signal.throwIfAborted();
-      const pairs = await pairsOf(job, history, commit);
+      const pairs = await changedScripts(job, history, commit);
       if (!pairs.length) continue;
       funnel.small++;
       const fixAt = async ({ shape, file, line }: Site): Promise<HarvestedFix> => ({
@@ -88,22 +88,22 @@ export async function harvest(lab: Lab, folder: string, options: JobOptions = {}
         ...{ subject: commit.message.split('\n')[0] ?? '', file, line },
       });
 
-      const sites = pairs.flatMap((pair) => turnedBack(pair, shapes));
+      const sites = pairs.flatMap((pair) => sitesUndoingFix(pair, shapes));
       for (const site of sites) confirmed.push(await fixAt(site));
       if (sites.length) funnel.confirmed++;
       const [pair, another] = pairs;
-      const proposal = !sites.length && pair && !another && propose(pair);
+      const proposal = !sites.length && pair && !another && proposeShape(pair);
       if (!proposal) continue;
       funnel.proposed++;
-      const file = fileOf(proposal);
+      const file = toShapeFile(proposal);
       const path = join(shapesFolder(lab.dir), `${file.id}.yaml`);
-      const shape = usable(file, path);
+      const shape = validShape(file, path);
       const site = shape && roundTrip(pair, shape);
       if (!site) continue;
       funnel.kept++;
       const fix = await fixAt(site);
       const source = { repository, commit: fix.commit, licence: fix.licence };
-      // One that is there may have been edited.
+      // Never overwrite an existing shape, which the user may have edited.
       if (!existsSync(path))
         await writeAtomic(path, stringify({ ...file, metadata: { ...file.metadata, source } }));
       const earlier = made.get(file.id)?.fixes ?? [];
@@ -122,11 +122,15 @@ export async function harvest(lab: Lab, folder: string, options: JobOptions = {}
   });
 }
 
-/** The scripts that a commit changes. None, if the commit is not small. */
-async function pairsOf(job: RunningJob, history: GitHistory, { changes }: Commit): Promise<FileVersions[]> {
+/** Returns the scripts that a commit modifies, before and after. Returns none if the commit is not small. */
+async function changedScripts(
+  job: RunningJob,
+  history: GitHistory,
+  { changes }: Commit,
+): Promise<FileVersions[]> {
   const scripts = changes.filter(({ path }) => isCode(path));
   const modified = scripts.filter((change) => change.modified);
-  if (!modified.length || scripts.length > MOST.files) return [];
+  if (!modified.length || scripts.length > SMALL_COMMIT_LIMITS.files) return [];
   const blobs = await history.read(modified.flatMap(({ before, after }) => [before, after]));
   if (!blobs.every(Boolean))
     job.warn('The clone lacks some old files, so their commits were passed over. Clone it without --filter.');
@@ -134,17 +138,19 @@ async function pairsOf(job: RunningJob, history: GitHistory, { changes }: Commit
     const [buggy, fixed] = blobs
       .slice(2 * index, 2 * index + 2)
       .map((bytes) =>
-        bytes && bytes.length <= MOST.fileBytes && isUtf8(bytes) ? parse(path, String(bytes)) : undefined,
+        bytes && bytes.length <= SMALL_COMMIT_LIMITS.fileBytes && isUtf8(bytes)
+          ? parse(path, String(bytes))
+          : undefined,
       );
     return buggy && fixed ? { buggy, fixed } : [];
   });
   const lines = pairs
-    .flatMap(blocksOf)
+    .flatMap(changedBlocks)
     .reduce((sum, { removed, added }) => sum + removed.length + added.length, 0);
-  return lines <= MOST.lines ? pairs : [];
+  return lines <= SMALL_COMMIT_LIMITS.lines ? pairs : [];
 }
 
-function fileOf({ pattern, fix }: { pattern: string; fix: string }): ShapeFile {
+function toShapeFile({ pattern, fix }: { pattern: string; fix: string }): ShapeFile {
   const filled = (code: string) => code.replace(/\$([A-Z])/g, (_, letter: string) => letter.toLowerCase());
   const names = [...new Set(`${pattern} ${fix}`.match(/[A-Za-z]{3,}/g))];
   const stem = names.slice(0, 2).map((name) => `${name.replace(/\B[A-Z]+/g, '-$&').toLowerCase()}-`);
@@ -161,8 +167,8 @@ function fileOf({ pattern, fix }: { pattern: string; fix: string }): ShapeFile {
   };
 }
 
-/** A shape that did not load would stop every later walk. */
-function usable(file: ShapeFile, path: string): Shape | undefined {
+/** Returns undefined for an invalid shape. Saving one would make every later walk fail. */
+function validShape(file: ShapeFile, path: string): Shape | undefined {
   try {
     const shape = shapeOf(file, path);
     checkExamples(shape);

@@ -1,4 +1,4 @@
-// Reads a clone's history. It fetches nothing, and runs nothing that the clone's own config names.
+// Reads a clone's history. It never fetches, and never runs a program named in the clone's own config.
 import { execFile } from 'node:child_process';
 import { realpath } from 'node:fs/promises';
 import { basename } from 'node:path';
@@ -75,7 +75,7 @@ export class GitHistory {
     return String((await this.git(args)).stdout).trim();
   }
 
-  /** Its public address without any login, or else the name of its folder. Cases carry this. */
+  /** Returns the repository's address without credentials, or else its folder's name. This is recorded in cases. */
   async name(): Promise<string> {
     const url = await this.text('config', '--get', 'remote.origin.url');
     const [, host, path] =
@@ -122,7 +122,7 @@ export class GitHistory {
     return commits;
   }
 
-  /** Each name is a blob's id or `commit:path`. One that this clone lacks gives nothing. */
+  /** Reads blobs, each named by its id or as `commit:path`. A blob that the clone lacks gives undefined. */
   async read(names: string[]): Promise<(Buffer | undefined)[]> {
     const { stdout } = await this.git(['cat-file', '--batch'], names.map((name) => `${name}\n`).join(''));
     let at = 0;

@@ -7,7 +7,7 @@ const FILES = ['LICENSE', 'LICENCE', 'COPYING', 'License', 'license'].flatMap((n
   ['', '.md', '.txt'].map((ending) => name + ending),
 );
 
-/** By the words with which each begins, or that only it has. */
+/** Recognises each licence by its opening words, or by words that only it has. */
 const TEXTS: [RegExp, string][] = [
   [/^.{0,300}GNU AFFERO GENERAL PUBLIC LICENSE Version 3/i, 'AGPL-3.0'],
   [/^.{0,300}GNU LESSER GENERAL PUBLIC LICENSE Version 3/i, 'LGPL-3.0'],
@@ -23,7 +23,7 @@ const TEXTS: [RegExp, string][] = [
   [/^This is free and unencumbered software/i, 'Unlicense'],
 ];
 
-/** The licence at that very commit, since projects change theirs: by its file, or else by package.json. */
+/** Returns the licence at this commit, since projects change theirs. Reads the licence file, or else package.json. */
 export async function licenceAt(history: GitHistory, commit: string): Promise<string> {
   const [manifest, ...files] = await history.read(
     ['package.json', ...FILES].map((path) => `${commit}:${path}`),

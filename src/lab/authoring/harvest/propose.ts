@@ -1,4 +1,4 @@
-// Turns a fix of one expression into a rule, in which nothing is left that belongs to its app.
+// Generalises a fix of one expression into a rule that contains nothing specific to its app.
 import {
   applyTextEdits,
   endOf,
@@ -19,15 +19,15 @@ import {
   type TextEdit,
 } from '../../source/index.ts';
 import type { FileVersions } from './confirm.ts';
-import { sharedEnds, spelt, tokensIn, withoutImports } from './tokens.ts';
+import { joinTokens, sharedEnds, tokensIn, withoutImports } from './tokens.ts';
 
 export interface Proposal {
   pattern: string;
   fix: string;
 }
 
-/** A rule with more to it than this fits nowhere but where it came from. */
-const LONGEST = 60;
+/** A longer rule would match only the code that it came from. */
+const MAX_PATTERN_CHARS = 60;
 const LETTERS = 'ABC';
 
 const GLOBALS = { Array, Boolean, Date, JSON, Map, Math, Number, Object, Promise, RegExp, Set, String, URL };
@@ -37,17 +37,19 @@ const BUILT_IN = new Set([
   ...Object.keys(GLOBALS),
   ...`${FUNCTIONS} structuredClone NaN Infinity`.split(' '),
 ]);
-/** These are built in too, but mostly name an app's own fields. */
-const EVERYDAY =
+/** These are built-in property names too, but usually name an app's own fields. */
+const COMMON_FIELD_NAMES =
   /^(name|values?|keys|link|search|host|hostname|href|port|source|size|origin|hash|username|password)$/;
 const METHODS = new Set(
   Object.values(GLOBALS)
     .flatMap((owner) => ('prototype' in owner ? [owner, owner.prototype as object] : [owner]))
     .flatMap((owner) => Object.getOwnPropertyNames(owner))
-    .filter((name) => !EVERYDAY.test(name)),
+    .filter((name) => !COMMON_FIELD_NAMES.test(name)),
 );
 
-/** What the fixed file imports from packages by name. Another app that uses them calls them the same. */
+/**
+ * Returns the names that the fixed file imports from packages. Other apps that use those packages use the same names.
+ */
 function libraryNames({ root }: ParsedFile): Set<string> {
   const isPackage = (node: Node) =>
     /^['"](?:@[\w-]+\/)?[\w-]+['"]$/.test(field(node, 'source')?.text() ?? '');
@@ -57,20 +59,23 @@ function libraryNames({ root }: ParsedFile): Set<string> {
   return new Set(specifiers.filter((node) => !field(node, 'alias')).map((node) => node.text()));
 }
 
-/** The smallest pairs of expressions that hold the whole change. The first that can be made general is proposed. */
-export function propose({ buggy, fixed }: FileVersions): Proposal | undefined {
-  const [was = [], now = []] = [buggy, fixed].map(withoutImports);
-  const [head, tail] = sharedEnds(was, now);
+/**
+ * Tries the smallest pairs of expressions that contain the whole change, and proposes the first that can be
+ * generalised.
+ */
+export function proposeShape({ buggy, fixed }: FileVersions): Proposal | undefined {
+  const [buggyTokens = [], fixedTokens = []] = [buggy, fixed].map(withoutImports);
+  const [head, tail] = sharedEnds(buggyTokens, fixedTokens);
   const [first, last] = [
-    now[Math.min(head, now.length - 1 - tail)],
-    now[Math.max(head, now.length - 1 - tail)],
+    fixedTokens[Math.min(head, fixedTokens.length - 1 - tail)],
+    fixedTokens[Math.max(head, fixedTokens.length - 1 - tail)],
   ];
-  if (!first || !last || spelt(was) === spelt(now)) return undefined;
+  if (!first || !last || joinTokens(buggyTokens) === joinTokens(fixedTokens)) return undefined;
   const library = libraryNames(fixed);
 
   // Where the fix only took tokens out, either neighbour may be the end of the expression.
   const anchors =
-    head + tail < now.length
+    head + tail < fixedTokens.length
       ? [[first, last]]
       : [
           [first, first],
@@ -80,9 +85,9 @@ export function propose({ buggy, fixed }: FileVersions): Proposal | undefined {
     .flatMap(([from, to]) => selfAndAncestors(nodeAround(fixed.root, from?.start ?? 0, to?.end ?? 0)))
     .filter((node) => is(node, ...EXPRESSIONS) && !is(node, 'parenthesized_expression'));
   for (const right of rights.sort((a, b) => a.text().length - b.text().length).slice(0, 4)) {
-    const from = now.findIndex(({ start }) => start === startOf(right));
-    const rest = now.length - 1 - now.findIndex(({ end }) => end === endOf(right));
-    const [start, end] = [was[from]?.start, was.at(-1 - rest)?.end];
+    const from = fixedTokens.findIndex(({ start }) => start === startOf(right));
+    const rest = fixedTokens.length - 1 - fixedTokens.findIndex(({ end }) => end === endOf(right));
+    const [start, end] = [buggyTokens[from]?.start, buggyTokens.at(-1 - rest)?.end];
     if (from > head || rest > tail || start === undefined || end === undefined) continue;
     const wrong = nodesAt(buggy.root, start, end).find((node) => is(node, ...EXPRESSIONS));
     const proposal = wrong && generalised(right, wrong, library);
@@ -91,8 +96,8 @@ export function propose({ buggy, fixed }: FileVersions): Proposal | undefined {
   return undefined;
 }
 
-const keyOf = (node: Node) => spelt(tokensIn(node.text()));
-const below = (node: Node): Node[] => [node, ...partsOf(node).flatMap(below)];
+const normalisedText = (node: Node) => joinTokens(tokensIn(node.text()));
+const selfAndDescendants = (node: Node): Node[] => [node, ...partsOf(node).flatMap(selfAndDescendants)];
 const NAMES = [
   'identifier',
   'property_identifier',
@@ -102,7 +107,7 @@ const NAMES = [
 ];
 
 function generalised(right: Node, wrong: Node, library: Set<string>): Proposal | undefined {
-  const isOwnLeaf = (node: Node) => {
+  const isAppSpecificLeaf = (node: Node) => {
     const text = node.text();
     if (is(node, 'property_identifier')) return !METHODS.has(text);
     if (is(node, ...NAMES)) return !BUILT_IN.has(text) && !library.has(text);
@@ -111,23 +116,23 @@ function generalised(right: Node, wrong: Node, library: Set<string>): Proposal |
       ? text.length > 2
       : /^jsx_/.test(String(node.kind()));
   };
-  const isOwn = (node: Node) => below(node).some(isOwnLeaf);
-  /** A built-in method stays with its call, since it tells where the shape fits. */
-  const canHide = (node: Node) =>
-    isOwn(node) &&
+  const isAppSpecific = (node: Node) => selfAndDescendants(node).some(isAppSpecificLeaf);
+  /** A built-in method is never replaced by a variable, because it determines where the shape fits. */
+  const canBeVariable = (node: Node) =>
+    isAppSpecific(node) &&
     is(node, ...EXPRESSIONS, 'property_identifier') &&
     !(isField(node, 'function') && METHODS.has(field(node, 'property')?.text() ?? ''));
-  const inRight = new Set(below(right).filter(canHide).map(keyOf));
+  const inRight = new Set(selfAndDescendants(right).filter(canBeVariable).map(normalisedText));
   const variables = new Map<string, string>();
-  const hidden = (node: Node): TextEdit => {
-    const name = variables.get(keyOf(node)) ?? `$${LETTERS[variables.size] ?? 'TOO_MANY'}`;
-    variables.set(keyOf(node), name);
+  const asVariable = (node: Node): TextEdit => {
+    const name = variables.get(normalisedText(node)) ?? `$${LETTERS[variables.size] ?? 'TOO_MANY'}`;
+    variables.set(normalisedText(node), name);
     return replaceNode(node, name);
   };
-  const hide = (root: Node, isChosen: (node: Node) => boolean): string | undefined => {
+  const withVariables = (root: Node, isChosen: (node: Node) => boolean): string | undefined => {
     const walk = (node: Node): (TextEdit | undefined)[] => {
-      if (canHide(node) && isChosen(node)) return [hidden(node)];
-      return isOwnLeaf(node) ? [undefined] : partsOf(node).flatMap(walk);
+      if (canBeVariable(node) && isChosen(node)) return [asVariable(node)];
+      return isAppSpecificLeaf(node) ? [undefined] : partsOf(node).flatMap(walk);
     };
     const edits = walk(root);
     const at = startOf(root);
@@ -137,19 +142,19 @@ function generalised(right: Node, wrong: Node, library: Set<string>): Proposal |
     return edits.every(Boolean) ? applyTextEdits(root.text(), ...shifted) : undefined;
   };
 
-  const fix = hide(wrong, (node) => inRight.has(keyOf(node)));
+  const fix = withVariables(wrong, (node) => inRight.has(normalisedText(node)));
   const shared = new Set(variables.keys());
-  // What only the right code has is hidden as it comes: a name, or a chain of names.
+  // Code that only the right side has becomes a variable if it is a name or a chain of names.
   const isChain = (node: Node) =>
-    !below(node).some(
-      (each) => shared.has(keyOf(each)) || is(each, 'call_expression', 'binary_expression'),
+    !selfAndDescendants(node).some(
+      (each) => shared.has(normalisedText(each)) || is(each, 'call_expression', 'binary_expression'),
     ) && !!parentOf(node);
-  const pattern = hide(right, (node) => shared.has(keyOf(node)) || isChain(node));
+  const pattern = withVariables(right, (node) => shared.has(normalisedText(node)) || isChain(node));
   if (!fix || !pattern || !shared.size) return undefined;
-  // Where the pattern fits, nothing says that another name is imported.
+  // The fix may use only library names that the pattern has, because other names may not be imported where it matches.
   const isImported = (name: string) => tokensIn(pattern).some(({ text }) => text === name);
   if (tokensIn(fix).some(({ text }) => library.has(text) && !isImported(text))) return undefined;
-  return isTelling(tidy(pattern), tidy(fix)) ? renamed(tidy(pattern), tidy(fix)) : undefined;
+  return isSpecific(tidy(pattern), tidy(fix)) ? renamed(tidy(pattern), tidy(fix)) : undefined;
 }
 
 const tidy = (code: string) =>
@@ -158,17 +163,23 @@ const tidy = (code: string) =>
     .replace(/,? (?=[)\]])|(?<=[([]) | (?=\??\.\w)/g, '')
     .replaceAll('"', "'");
 
-/** A rule must say more than "a call" or "a field", and its two sides must differ in an operator or a known name. */
-function isTelling(pattern: string, fix: string): boolean {
-  const marks = (code: string) =>
+/**
+ * Whether a rule is worth keeping: it must match more than any call or field, and its two sides must differ in an
+ * operator or a known name.
+ */
+function isSpecific(pattern: string, fix: string): boolean {
+  const significantTokens = (code: string) =>
     tokensIn(code).filter(({ text }) => !/^(\$[A-Z]|[()[\]{},.:'])$/.test(text));
-  const isPlain = (code: string) => code.length <= LONGEST && !/TOO_MANY|\/[/*]|\breturn\b/.test(code);
+  const isPlain = (code: string) =>
+    code.length <= MAX_PATTERN_CHARS && !/TOO_MANY|\/[/*]|\breturn\b/.test(code);
   return (
-    [pattern, fix].every(isPlain) && marks(pattern).length > 0 && spelt(marks(pattern)) !== spelt(marks(fix))
+    [pattern, fix].every(isPlain) &&
+    significantTokens(pattern).length > 0 &&
+    joinTokens(significantTokens(pattern)) !== joinTokens(significantTokens(fix))
   );
 }
 
-/** Letters in the pattern's order, so that two fixes of one kind give one rule. */
+/** Names the variables in their order in the pattern, so that two fixes of the same kind give the same rule. */
 function renamed(pattern: string, fix: string): Proposal {
   const order = [...new Set(pattern.match(/\$[A-Z]/g))];
   const rename = (code: string) =>

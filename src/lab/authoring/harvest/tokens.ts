@@ -1,4 +1,4 @@
-// Code without what a formatter or a comment can change.
+// Tokenises code, ignoring comments and anything that a formatter may change.
 import { applyTextEdits, endOf, findKinds, startOf, type ParsedFile } from '../../source/index.ts';
 
 export interface Token {
@@ -17,7 +17,7 @@ export function tokensIn(code: string): Token[] {
     }));
 }
 
-/** Offsets stay as they are in the source. */
+/** Returns a file's tokens without its comments. Offsets refer to the original source. */
 export function tokensOf({ text, root }: ParsedFile): Token[] {
   const blanks = findKinds(root, 'comment').map((node) => {
     const [start, end] = [startOf(node), endOf(node)];
@@ -26,7 +26,7 @@ export function tokensOf({ text, root }: ParsedFile): Token[] {
   return tokensIn(applyTextEdits(text, ...blanks));
 }
 
-/** An import that only the fix needs is tidied away when the bug is planted. */
+/** Imports are ignored, because one that only the fix needs is removed when the bug is planted. */
 export function withoutImports(source: ParsedFile): Token[] {
   const imports = findKinds(source.root, 'import_statement');
   return tokensOf(source).filter(
@@ -34,13 +34,13 @@ export function withoutImports(source: ParsedFile): Token[] {
   );
 }
 
-export const spelt = (tokens: Token[]): string => ` ${tokens.map(({ text }) => text).join(' ')} `;
+export const joinTokens = (tokens: Token[]): string => ` ${tokens.map(({ text }) => text).join(' ')} `;
 
 /** How many tokens the two lists share at their start, and then at their end. */
 export function sharedEnds(a: Token[], b: Token[]): [head: number, tail: number] {
-  const most = Math.min(a.length, b.length);
+  const max = Math.min(a.length, b.length);
   let [head, tail] = [0, 0];
-  while (head < most && a[head]?.text === b[head]?.text) head++;
-  while (head + tail < most && a.at(-1 - tail)?.text === b.at(-1 - tail)?.text) tail++;
+  while (head < max && a[head]?.text === b[head]?.text) head++;
+  while (head + tail < max && a.at(-1 - tail)?.text === b.at(-1 - tail)?.text) tail++;
   return [head, tail];
 }

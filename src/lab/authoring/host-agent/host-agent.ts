@@ -1,4 +1,4 @@
-// `host add --model`: an agent that can write only the host file takes over where the rules end.
+// `host add --model`: when rule-based detection fails, an agent takes over. It can write only the host file.
 import { z } from 'zod';
 import type { JobSpend } from '../../../contract/evidence.ts';
 import { toMicros } from '../../../contract/money.ts';
@@ -27,15 +27,15 @@ import {
   type SandboxChoice,
   type SandboxKind,
 } from '../../engine/index.ts';
-import { listing, readingTools } from './reading.ts';
+import { listFiles, readingTools } from './reading.ts';
 import { HostFileTrials, MAX_HOST_TRIES, trialText } from './trials.ts';
 
 const LANE = 'host file';
 const ROLE = 'host writer';
-const MOST_STEPS = 60;
-const LONGEST_ANSWER = 16_000;
-/** What ends the agent's work, and leaves `host add` with the best host file so far. */
-const ENDINGS = [AgentGaveUp, CapReached, Overrun, ContextOverflow, ProviderFault];
+const MAX_STEPS = 60;
+const MAX_TOOL_OUTPUT_CHARS = 16_000;
+/** Errors that stop the agent but not `host add`, which keeps the best host file so far. */
+const STOPPING_ERRORS = [AgentGaveUp, CapReached, Overrun, ContextOverflow, ProviderFault];
 
 export interface AddedWithModel extends AddedHost {
   /** Absent if the model was not called. */
@@ -53,18 +53,18 @@ export async function addHostWithModel(
 
   const takeOver: HostFileFallback = async (context, last, guesses) => {
     const { job } = context;
-    const room = Math.min(LONGEST_ANSWER, Math.floor(contextBytes(model) / 8));
+    const maxChars = Math.min(MAX_TOOL_OUTPUT_CHARS, Math.floor(contextBytes(model) / 8));
     const trials = new HostFileTrials(
       { ...context, sandbox },
-      { name: context.name, model: model.name, guesses, room },
+      { name: context.name, model: model.name, guesses, maxChars },
     );
     const task = [
-      `The app's files:\n${listing(context.tree, room / 2)}`,
-      `The host file that rules worked out:\n${clipped(last.text, room)}`,
-      trialText(last, room),
+      `The app's files:\n${listFiles(context.tree, maxChars / 2)}`,
+      `The host file that rules worked out:\n${clipped(last.text, maxChars)}`,
+      trialText(last, maxChars),
     ].join('\n\n');
     job.note(`The rules have no more to try, so ${model.name} takes over.`);
-    const why = await converse(context, { model, cap: toMicros(options.budgetUsd), room, task }, trials);
+    const why = await runAgent(context, { model, cap: toMicros(options.budgetUsd), maxChars, task }, trials);
     job.emit({
       type: 'lane_ended',
       lane: LANE,
@@ -79,15 +79,15 @@ export async function addHostWithModel(
   return { ...added, spent };
 }
 
-/** Answers with why the agent stopped, unless it has a host file that works. */
-async function converse(
+/** Returns why the agent stopped, or undefined if it found a host file that works. */
+async function runAgent(
   { job, tree }: Parameters<HostFileFallback>[0],
-  { model, cap, room, task }: { model: Model; cap: number; room: number; task: string },
+  { model, cap, maxChars, task }: { model: Model; cap: number; maxChars: number; task: string },
   trials: HostFileTrials,
 ): Promise<string | undefined> {
   let steps = 0;
   const tools = [
-    ...readingTools(tree, room),
+    ...readingTools(tree, maxChars),
     tool(
       'try_host_file',
       'Replaces the host file, then installs, builds and starts the app and runs its suites.',
@@ -103,13 +103,14 @@ async function converse(
       ...{ job, model, task, tools, role: ROLE, name: ROLE, system: prompt('host-writer') },
       account: { job: job.id, lane: LANE, purpose: ROLE, jobCap: cap },
       beforeStep() {
-        if (++steps > MOST_STEPS) throw new AgentGaveUp(`It has had its ${MOST_STEPS} steps.`);
+        if (++steps > MAX_STEPS) throw new AgentGaveUp(`It has had its ${MAX_STEPS} steps.`);
       },
     });
     await agent.work();
     return trials.works ? undefined : `It has had its ${MAX_HOST_TRIES} tries.`;
   } catch (error) {
-    if (error instanceof Error && ENDINGS.some((ending) => error instanceof ending)) return error.message;
+    if (error instanceof Error && STOPPING_ERRORS.some((ending) => error instanceof ending))
+      return error.message;
     throw error;
   }
 }

@@ -5,13 +5,13 @@ import { z } from 'zod';
 import { tool, type Tool } from '../../agents/index.ts';
 import { clipped, compareText, packagePath, type Tree } from '../../core/index.ts';
 
-const LONGEST_LINE = 400;
+const MAX_LINE_CHARS = 400;
 const PAGES = ['hosts', 'toolchains', 'sandboxes'] as const;
 
-/** As many lines as fit, and how to get the rest. */
-function firstOf(lines: string[], room: number, more: (shown: number) => string): string {
+/** Joins as many lines as fit, followed by a hint on how to get the rest. */
+function linesThatFit(lines: string[], maxChars: number, more: (shown: number) => string): string {
   let used = 0;
-  const count = lines.findIndex(({ length }) => (used += length + 1) > room);
+  const count = lines.findIndex(({ length }) => (used += length + 1) > maxChars);
   return count < 0 ? lines.join('\n') : [...lines.slice(0, count), `[${more(count)}]`].join('\n');
 }
 
@@ -20,32 +20,34 @@ const inFolder = (tree: Tree, folder = '') => {
   return [...tree.keys()].filter((path) => path.startsWith(prefix));
 };
 
-/** The files nearest to the top come first, since those say how an app is run. */
-export function listing(tree: Tree, room: number, folder?: string): string {
+/** Lists the shallowest files first, because those usually say how an app is run. */
+export function listFiles(tree: Tree, maxChars: number, folder?: string): string {
   const depth = (path: string) => path.split('/').length;
   const paths = inFolder(tree, folder).sort((a, b) => depth(a) - depth(b) || compareText(a, b));
   return (
-    firstOf(paths, room, (shown) => `${paths.length - shown} more: list a folder`) || 'No file is there.'
+    linesThatFit(paths, maxChars, (shown) => `${paths.length - shown} more: list a folder`) ||
+    'No file is there.'
   );
 }
 
-/** `room` is the most characters of one answer. */
-export function readingTools(tree: Tree, room: number): Tool[] {
-  const linesOf = (path: string) => {
+/** `maxChars` limits the length of each tool result. */
+export function readingTools(tree: Tree, maxChars: number): Tool[] {
+  const fileLines = (path: string) => {
     const bytes = tree.get(path)?.bytes;
     return bytes && isUtf8(bytes) ? bytes.toString().split(/\r?\n/) : undefined;
   };
   const from = (lines: string[], line = 1) =>
-    firstOf(lines.slice(line - 1), room, (shown) => `Go on with line ${line + shown}`) || 'No line is there.';
+    linesThatFit(lines.slice(line - 1), maxChars, (shown) => `Go on with line ${line + shown}`) ||
+    'No line is there.';
   const folder = z.string().optional().describe('From the top of the app. By default, all of it');
   const line = z.int().min(1).optional().describe('The first line to show');
 
   return [
     tool('list_files', "Lists the app's files in a folder and below it.", { folder }, (input) => ({
-      text: listing(tree, room, input.folder),
+      text: listFiles(tree, maxChars, input.folder),
     })),
     tool('read_file', "Shows one of the app's files.", { path: z.string(), line }, (input) => {
-      const lines = linesOf(input.path.replace(/^\.?\//, ''))?.map((each) => clipped(each, LONGEST_LINE));
+      const lines = fileLines(input.path.replace(/^\.?\//, ''))?.map((each) => clipped(each, MAX_LINE_CHARS));
       return { text: lines ? from(lines, input.line) : 'The app has no text file at that path.' };
     }),
     tool(
@@ -55,12 +57,12 @@ export function readingTools(tree: Tree, room: number): Tool[] {
       (input) => {
         const wanted = input.text.toLowerCase();
         const found = inFolder(tree, input.folder).flatMap((path) =>
-          (linesOf(path) ?? []).flatMap((each, index) =>
+          (fileLines(path) ?? []).flatMap((each, index) =>
             each.toLowerCase().includes(wanted) ? `${path}:${index + 1}: ${clipped(each.trim(), 200)}` : [],
           ),
         );
         const more = (shown: number) => `${found.length - shown} more: search a folder, or a longer text`;
-        return { text: firstOf(found, room, more) || 'No line holds that text.' };
+        return { text: linesThatFit(found, maxChars, more) || 'No line holds that text.' };
       },
     ),
     tool(

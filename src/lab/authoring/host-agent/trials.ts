@@ -1,4 +1,4 @@
-// The host files that an agent writes: each is validated, tried, and kept if it is the best that is genuine.
+// Validates and tries each host file that the agent writes, and keeps the best one whose suites are verified.
 import { clip } from '../../agents/index.ts';
 import { InputError, MachineError, plural } from '../../core/index.ts';
 import {
@@ -10,19 +10,19 @@ import {
   type TrialContext,
 } from '../../engine/index.ts';
 import { hostOf, markedAsModels } from '../../source/index.ts';
-import { doubtsAbout } from './genuine.ts';
+import { verifySuites } from './genuine.ts';
 
 export const MAX_HOST_TRIES = 8;
-const LONGEST_LIMIT_SECONDS = 3600;
+const MAX_TIME_LIMIT_SECONDS = 3600;
 
 export class HostFileTrials {
-  /** The best attempt that passed tests and was shown to be genuine. */
+  /** The best attempt that passed tests and whose suites were verified. */
   best: HostTrial | undefined;
   private readonly tried = new Set<string>();
 
   constructor(
     private readonly context: TrialContext,
-    private readonly about: { name: string; model: string; guesses?: ReadyCandidates; room: number },
+    private readonly about: { name: string; model: string; guesses?: ReadyCandidates; maxChars: number },
   ) {}
 
   get works(): boolean {
@@ -33,7 +33,7 @@ export class HostFileTrials {
     return this.works || this.tried.size >= MAX_HOST_TRIES;
   }
 
-  /** Answers with what the model is told. A file that is refused unread costs no try. */
+  /** Returns the message for the model. A file that is rejected without being run does not use up a try. */
   async try(written: string): Promise<string> {
     const { job, tree } = this.context;
     const text = markedAsModels(written, this.about.model);
@@ -44,8 +44,8 @@ export class HostFileTrials {
       if (file.suite.some((suite) => suite.without_browser))
         return 'Nothing was run. Leave out `without_browser`: only one command of a suite can be checked.';
       const limits = Object.entries(file.limits ?? {});
-      if (limits.some(([key, value]) => key.endsWith('_seconds') && value > LONGEST_LIMIT_SECONDS))
-        return `Nothing was run. No time limit may be over ${LONGEST_LIMIT_SECONDS} s.`;
+      if (limits.some(([key, value]) => key.endsWith('_seconds') && value > MAX_TIME_LIMIT_SECONDS))
+        return `Nothing was run. No time limit may be over ${MAX_TIME_LIMIT_SECONDS} s.`;
       if (this.tried.has(id)) return 'Nothing was run. You have tried that very file.';
       this.tried.add(id);
       job.note(`Trying the model's host file (${this.tried.size} of at most ${MAX_HOST_TRIES})`);
@@ -57,11 +57,11 @@ export class HostFileTrials {
   }
 
   private async judge(tried: HostTrial): Promise<string> {
-    const outcome = trialText(tried, this.about.room);
+    const outcome = trialText(tried, this.about.maxChars);
     if (!tried.result || (this.best && progress(tried, this.best) <= 0)) return outcome;
     const { job } = this.context;
     job.note("Checking that its suites run the app's tests on the app's source");
-    const { refusal, warnings } = await doubtsAbout(tried.result.bench, tried.result.run);
+    const { refusal, warnings } = await verifySuites(tried.result.bench, tried.result.run);
     if (refusal) {
       job.note(`That host file is refused. ${refusal}`);
       return `That host file is refused. ${refusal}`;
@@ -72,8 +72,8 @@ export class HostFileTrials {
   }
 }
 
-export function trialText({ stage, passed, failed, output }: HostTrial, room: number): string {
+export function trialText({ stage, passed, failed, output }: HostTrial, maxChars: number): string {
   const counts = `${plural(passed, 'test')} passed and ${failed} failed`;
   const summary = stage === 'done' ? `${counts}.` : `It stopped at \`${stage}\`.`;
-  return `${summary} The output:\n${clip(output.trim(), room)}`;
+  return `${summary} The output:\n${clip(output.trim(), maxChars)}`;
 }
