@@ -181,6 +181,7 @@ export { codeOf, InputError, MachineError, messageOf } from './util/errors.ts';
 export { isFolder, nodeOption, randomId, shellWord, writeAtomic } from './util/files.ts';
 export { keyOf, sha256 } from './util/hash.ts';
 export { expandHome } from './util/home.ts';
+export { htmlPage, tag, type Markup, type MarkupPart } from './util/html.ts';
 export { saveFile, wouldReplace } from './util/out-file.ts';
 export {
   draftsFor,

@@ -10,11 +10,9 @@ export {
   reportOf,
   runningGuide,
   signingKey,
-  tag,
   trustedSigners,
   trustSigner,
   verifyExport,
-  type MarkupPart,
   type OpenExport,
 } from './bundle/index.ts';
 export {

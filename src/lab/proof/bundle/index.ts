@@ -8,15 +8,7 @@ export { AGENT, EXPORT_FILES, GRADER, type ExportFile } from './format.ts';
 export { EXACT_BYTES } from './hand-in.ts';
 export { fingerprint, publicPem, signingKey } from './key.ts';
 export { isExport, markForeign, openExport, type OpenExport } from './open.ts';
-export {
-  baselinePart,
-  circumstances,
-  digestsPart,
-  facts,
-  tag,
-  type Markup,
-  type MarkupPart,
-} from './page.ts';
+export { baselinePart, circumstances, digestsPart, facts } from './page.ts';
 export { checkFolder, placeFiles } from './place.ts';
 export { block, runningGuide, runningSteps } from './running.ts';
 export { forgetSigner, trustedSigners, trustSigner } from './signers.ts';

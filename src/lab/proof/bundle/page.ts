@@ -1,28 +1,12 @@
 import { INTENT_WORDS, type CertifiedCopy } from '../../../contract/certificate.ts';
 import { WORDING_WORDS } from '../../../contract/evidence-words.ts';
-import { plural } from '../../core/index.ts';
+import { htmlPage, plural, tag, type Markup, type MarkupPart } from '../../core/index.ts';
 import type { CertificateBody } from './certificate.ts';
 import type { Digests } from './envelope.ts';
 import { PAGE_STYLE } from './page-style.ts';
 
 /** As many checks as fit across a printed page. */
 const CHECKS_PER_TABLE = 5;
-
-export interface Markup {
-  markup: string;
-}
-export type MarkupPart = string | number | Markup | MarkupPart[];
-
-/** Escapes every value that is not itself the result of this tag. */
-export const tag = (strings: TemplateStringsArray, ...parts: MarkupPart[]): Markup => ({
-  markup: String.raw({ raw: strings }, ...parts.map(escaped)),
-});
-
-function escaped(part: MarkupPart): string {
-  if (Array.isArray(part)) return part.map(escaped).join('');
-  if (typeof part === 'object') return part.markup;
-  return String(part).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
-}
 
 /** certificate.html: one page with no scripts that loads nothing. */
 export function renderPage(evidence: CertificateBody, digests: Digests, signer: string): string {
@@ -32,17 +16,7 @@ export function renderPage(evidence: CertificateBody, digests: Digests, signer: 
   const figure = (count: number, one: string, many = `${one}s`) =>
     tag`<div><b>${count}</b>${count === 1 ? one : many}</div>`;
 
-  return tag`<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Bugwalk certificate: ${title}</title>
-<style>${{ markup: PAGE_STYLE }}</style>
-</head>
-<body>
-<main>
+  const body = tag`<main>
 <header>
 <div>
 <div class="kicker">Bugwalk certificate</div>
@@ -75,10 +49,8 @@ ${evidence.caveats.map((caveat) => tag`<li>${caveat}</li>`)}
 folder with <code>bugwalk verify</code>. The key inside it proves that nothing changed, not who signed: give
 a key that you trust with <code>--key</code>.</li>
 </ul>
-</main>
-</body>
-</html>
-`.markup;
+</main>`;
+  return htmlPage({ title: `Bugwalk certificate: ${title}`, style: PAGE_STYLE }, body);
 }
 
 function copyTables({ copies, checks }: CertificateBody): Markup[] {

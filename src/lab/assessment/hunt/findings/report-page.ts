@@ -12,8 +12,16 @@ import {
 } from '../../../../contract/findings-words.ts';
 import type { FindingsReport } from '../../../../contract/findings.ts';
 import type { Severity } from '../../../../contract/hunt.ts';
-import { plural, VERSION, withGivenFolder, writeAtomic } from '../../../core/index.ts';
-import { absent, dateText, STYLE, tag, type MarkupPart } from '../../../proof/index.ts';
+import {
+  htmlPage,
+  plural,
+  tag,
+  VERSION,
+  withGivenFolder,
+  writeAtomic,
+  type MarkupPart,
+} from '../../../core/index.ts';
+import { absent, dateText, STYLE } from '../../../proof/index.ts';
 
 const OWN_STYLE = `
 .figures { grid-template-columns: repeat(auto-fit, minmax(190px, 1fr)); }
@@ -43,17 +51,7 @@ function reportPage(report: FindingsReport): string {
     ...[status ? STATUS_WORDS[status] : 'Removed', tag`<code>${id}</code>`],
   ]);
 
-  return tag`<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Findings in ${host}</title>
-<style>${{ markup: STYLE + OWN_STYLE }}</style>
-</head>
-<body>
-<main>
+  const body = tag`<main>
 <h1>Findings in ${host}</h1>
 <p class="soft">${spanText(report)}</p>
 <ul class="figures">${tallyLines(report).map(([name, value, how]) => tag`<li><div><b>${value}</b>${name}</div>${how}</li>`)}</ul>
@@ -69,10 +67,8 @@ ${table(['Assumption', '#Value'], assumptionLines(report))}
 <h2>Findings</h2>
 ${findings.length ? table(['Finding', 'Severity', 'Method', 'To the hunt', 'Now', 'Id'], findingRows) : absent('None was confirmed.')}
 </main>
-<footer>Written by Bugwalk ${VERSION}.</footer>
-</body>
-</html>
-`.markup;
+<footer>Written by Bugwalk ${VERSION}.</footer>`;
+  return htmlPage({ title: `Findings in ${host}`, style: STYLE + OWN_STYLE }, body);
 }
 
 /** Answers with the files, the page first. */

@@ -1,5 +1,4 @@
-import { compareText, plural } from '../../../core/index.ts';
-import { tag } from '../../bundle/index.ts';
+import { compareText, plural, tag } from '../../../core/index.ts';
 import type { CaseStatus } from '../standing.ts';
 import type { CasePageData } from '../view.ts';
 import { dateText, page } from './frame.ts';

@@ -1,4 +1,4 @@
-import { tag, type Markup, type MarkupPart } from '../../bundle/index.ts';
+import { tag, type Markup, type MarkupPart } from '../../../core/index.ts';
 import { INDEX_PAGE } from '../folder.ts';
 import type { CasePageData } from '../view.ts';
 import { certificatePart } from './certificate.ts';

@@ -1,4 +1,5 @@
-import { baselinePart, circumstances, digestsPart, facts, tag, type Markup } from '../../bundle/index.ts';
+import { tag, type Markup } from '../../../core/index.ts';
+import { baselinePart, circumstances, digestsPart, facts } from '../../bundle/index.ts';
 import type { CasePageData } from '../view.ts';
 import { absent } from './frame.ts';
 

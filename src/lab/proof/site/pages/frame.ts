@@ -1,6 +1,4 @@
-import { createHash } from 'node:crypto';
-import { VERSION } from '../../../core/index.ts';
-import { tag, type Markup, type MarkupPart } from '../../bundle/index.ts';
+import { htmlPage, tag, VERSION, type Markup, type MarkupPart } from '../../../core/index.ts';
 import { STYLE } from './style.ts';
 
 export interface SiteFrame {
@@ -14,28 +12,12 @@ export interface SiteFrame {
 
 /** A whole page, which loads nothing. */
 export function page({ title, links, reveal, script }: SiteFrame, body: Markup): string {
-  const digest = createHash('sha256').update(script).digest('base64');
-  const policy = `default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-${digest}'; base-uri 'none'; form-action 'none'`;
-  return tag`<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${policy}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-${reveal ? tag`<meta name="robots" content="noindex">` : ''}
-<title>${title}</title>
-<style>${{ markup: STYLE }}</style>
-</head>
-<body>
-<header><nav aria-label="Site">${links}
+  const framed = tag`<header><nav aria-label="Site">${links}
 <span class="mode ${reveal ? 'badge warn' : 'soft'}">Bugs, fixes and checks are ${reveal ? 'shown' : 'left out'}</span>
 </nav></header>
 <main>${body}</main>
-<footer>Written by Bugwalk ${VERSION}. Times are in UTC.</footer>
-<script>${{ markup: script }}</script>
-</body>
-</html>
-`.markup;
+<footer>Written by Bugwalk ${VERSION}. Times are in UTC.</footer>`;
+  return htmlPage({ title, style: STYLE, script, noindex: reveal }, framed);
 }
 
 export const dateText = (at: number): string => new Date(at).toISOString().slice(0, 16).replace('T', ' ');

@@ -1,7 +1,7 @@
 import type { MatrixCell } from '../../../../contract/matrix/cells.ts';
 import type { MatrixRow } from '../../../../contract/matrix/matrix.ts';
 import { EXPECTED, observedWords, progressWords, toneOf } from '../../../../contract/matrix/words.ts';
-import { tag, type Markup } from '../../bundle/index.ts';
+import { tag, type Markup } from '../../../core/index.ts';
 import type { CasePageData } from '../view.ts';
 import { absent } from './frame.ts';
 

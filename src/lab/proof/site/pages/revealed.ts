@@ -1,4 +1,5 @@
-import { facts, tag, type Markup, type MarkupPart } from '../../bundle/index.ts';
+import { tag, type Markup, type MarkupPart } from '../../../core/index.ts';
+import { facts } from '../../bundle/index.ts';
 import type { Revealed } from '../view.ts';
 import { absent } from './frame.ts';
 

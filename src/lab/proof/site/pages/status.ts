@@ -1,4 +1,4 @@
-import { tag, type Markup } from '../../bundle/index.ts';
+import { tag, type Markup } from '../../../core/index.ts';
 import type { CaseStatus } from '../standing.ts';
 import type { CasePageData } from '../view.ts';
 

@@ -1,7 +1,6 @@
 import { Phase } from '../../../../contract/events.ts';
 import { duration, OUTCOME_WORDS } from '../../../../contract/matrix/words.ts';
-import { plural } from '../../../core/index.ts';
-import { tag, type Markup } from '../../bundle/index.ts';
+import { plural, tag, type Markup } from '../../../core/index.ts';
 import type { PhaseBar } from '../tracks.ts';
 import type { CasePageData } from '../view.ts';
 import { absent } from './frame.ts';
