@@ -75,9 +75,11 @@ test.each<[string, string?, string?, string?]>([
   ['npm ci', undefined, undefined, 'codegen && tsc'],
   ['CI=1 npm --prefix web ci --ignore-scripts 2>&1 && npm rebuild bcrypt', undefined, undefined],
   ['corepack enable && pnpm install --frozen-lockfile', "(cd './' && pnpm run prepare)", 'pnpm rebuild'],
-  ['(cd web && yarn --ignore-scripts) && yarn codegen', '((cd web && true ) && yarn codegen\n)', undefined],
+  ['(cd web && yarn --ignore-scripts) && yarn codegen', '((cd web && true) && yarn codegen\n)', undefined],
   ['python3 -m venv .venv && .venv/bin/pip install -e . && uv sync', undefined, undefined],
-  ['uv sync; uv run protoc a.proto', '(true ; uv run protoc a.proto\n)', undefined],
+  ['uv sync; uv run protoc a.proto', '(true; uv run protoc a.proto\n)', undefined],
+  ['curl -o a "http://h/?b&c" && echo "; git x" >b', '(true && echo "; git x" >b\n)', undefined],
+  ['if [ -f a ]; then pip install -r a; fi', '(if [ -f a ]; then true; fi\n)', undefined],
 ])('of `%s`, only what needs no registry runs again', (install, own, ofDependencies, build = 'tsc') => {
   const tree = treeOf({
     'package.json': manifest({ scripts: { prepare: 'codegen' } }),

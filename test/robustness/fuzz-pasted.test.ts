@@ -7,7 +7,7 @@ import { checkCode, draftCode } from '../../src/lab/authoring/reproduce/plan-cod
 import { planByRules } from '../../src/lab/authoring/reproduce/plan.ts';
 import { readReport } from '../../src/lab/authoring/reproduce/read.ts';
 import { requestsIn } from '../../src/lab/authoring/reproduce/requests.ts';
-import { decodeText } from '../../src/lab/core/util/text.ts';
+import { decodeText } from '../../src/lab/core/util/decode.ts';
 import { LONGEST_REPORT } from '../../src/lab/source/report/pasted.ts';
 import { Redactor } from '../../src/lab/source/report/redact.ts';
 import { workspace } from '../support/cli.ts';

@@ -198,6 +198,16 @@ describe('build', () => {
 describe('the shell', () => {
   const output = (command: string) => execFileSync('sh', ['-c', command], { env: { V: 'x  y' } }).toString();
 
+  it('splits a list of commands, and nothing more complex', () => {
+    expect(splitScript('A=1 a "x;y" 2>&1 | b || c && d & # note\ne \\\n f', '.')).toMatchObject([
+      { env: ['A=1'], words: ['a', '"x;y"', '2>&1'], tail: ['|', 'b', '||', 'c'], background: false },
+      { words: ['d'], background: true },
+      { words: ['e', 'f'] },
+    ]);
+    for (const script of ['(a)', 'a || { b; }', 'if a; then b; fi', 'a "b', 'a <<E\nb\nE'])
+      expect(splitScript(script, '.'), script).toBeUndefined();
+  });
+
   it('sees the same words after a script is split and joined', () => {
     const word = fc.oneof(
       fc.string({ maxLength: 8 }).map(shellQuoted),

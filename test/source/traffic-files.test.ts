@@ -172,6 +172,8 @@ curl 'https://ada:pw@example.com/next'`);
     ["curl -G http://h/a?x=1 -d y=2 --data-urlencode 'q=a b&c' -o out", ['GET /a?x=1&y=2&q=a%20b%26c']],
     ['ID=7\nT=$(cat t)\ncurl "$BASE/a/$ID" -H "X-T: $T" && curl http://h:$PORT/b', ['GET /a/7', 'GET /b']],
     ['```sh\ncurl -F f=@a.png http://h/up\ncurl \\ \n  http://h/a\n```', ['GET /a']],
+    ["$ curl http://h/a \\\n> -d 'x\n\ny' |\n jq .\n} it's\n$ curl http://h/b", ['POST /a x\n\ny', 'GET /b']],
+    ['export A="1"; B=${A}2\ncurl "http://h/$A/${B}"\\\n?c=3 &', ['GET /1/12?c=3']],
   ])('%j', async (text, expected) => expect(await lines(text)).toEqual(expected));
 });
 
@@ -237,6 +239,12 @@ describe('OpenAPI', () => {
     expect(full?.length).toBeLessThan(10_000);
   });
 
+  test('bounds nested lists, and ignores broken references that no request uses', async () => {
+    const list = (items: object) => ({ type: 'array', minItems: 1e9, items });
+    const file = posting(list(list(list({}))), { Unused: ref('Gone'), Remote: { $ref: 'pet.yaml#/Pet' } });
+    expect((await lines(file)).join().length).toBeLessThan(10_000);
+  });
+
   test('reads Swagger 2, less the forms', async () => {
     const text = `swagger: 2.0
 basePath: /v1
@@ -292,6 +300,9 @@ test.each<[string | object, RegExp]>([
   [{ swagger: '1.2' }, /of version 1.2/],
   [posting(ref('Gone')), /Gone names nothing/],
   [posting({ $ref: 'pet.yaml#/Pet' }), /names another file/],
+  [posting(ref('A'), { A: ref('Gone') }), /Gone names nothing/],
+  [posting(ref('A'), { A: { $ref: 'given.txt#/paths' } }), /given.txt#\/paths names another file/],
+  ['curl http://h/a -d (x)', /:1: A shell cannot read this command/],
 ])('refusal %#', async (content, message) => {
   const error: unknown = await read(content).catch((thrown: unknown) => thrown);
   expect(error).toBeInstanceOf(InputError);

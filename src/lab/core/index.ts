@@ -144,7 +144,6 @@ export {
   type InstalledServer,
   type ServerName,
 } from './toolchain/servers.ts';
-export { listFolderSync } from './toolchain/store.ts';
 export { provideToolchain } from './toolchain/toolchain.ts';
 export {
   isModernYarn,
@@ -176,12 +175,14 @@ export {
 export { adviceText } from './util/advice.ts';
 export { textCell } from './util/csv.ts';
 export { countOf, isWalkable, MAX_DATA_DEPTH, parseJson, validated } from './util/data.ts';
-export { draftName, listFolder, sweepDrafts } from './util/drafts.ts';
+export { decodeText, withoutBom } from './util/decode.ts';
+export { draftName, sweepDrafts } from './util/drafts.ts';
 export { codeOf, InputError, MachineError, messageOf } from './util/errors.ts';
 export { isFolder, nodeOption, randomId, shellWord, writeAtomic } from './util/files.ts';
 export { keyOf, sha256 } from './util/hash.ts';
 export { expandHome } from './util/home.ts';
 export { htmlPage, tag, type Markup, type MarkupPart } from './util/html.ts';
+export { listFolder, listFolderSync } from './util/list-folder.ts';
 export { saveFile, wouldReplace } from './util/out-file.ts';
 export {
   draftsFor,
@@ -202,17 +203,9 @@ export {
   VERSION,
   versionAt,
 } from './util/package.ts';
+export { commandWords, simpleCommands } from './util/shell.ts';
 export { allEnded, Teardown } from './util/teardown.ts';
-export {
-  clipped,
-  compareText,
-  decodeText,
-  plural,
-  quoted,
-  regexLiteral,
-  someOf,
-  withoutBom,
-} from './util/text.ts';
+export { clipped, compareText, plural, quoted, regexLiteral, someOf } from './util/text.ts';
 export { timeLimit, type InTime } from './util/time-limit.ts';
 export { refuseCutValues } from './util/yaml-comments.ts';
 export { parseUsersYaml, parseYaml } from './util/yaml.ts';

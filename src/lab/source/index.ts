@@ -41,6 +41,7 @@ export { detectHost } from './detect/detect.ts';
 export type { Detected } from './detect/detected.ts';
 export { withoutComments } from './detect/files.ts';
 export { hostFileText, lineOfKey, withValues } from './detect/host-text.ts';
+export { scriptsRunByInstall } from './detect/install-hooks.ts';
 export { dependenciesOf, packageAt, projectOf, scriptOf } from './detect/packages.ts';
 export { SETUP_STAGES, type HostRepair, type SetupStage, type Symptoms } from './detect/repair/repair.ts';
 export { repairsFor } from './detect/repair/repairs.ts';
@@ -97,6 +98,7 @@ export {
   type Node,
   type ParsedFile,
 } from './shape/syntax.ts';
+export { parseSetCookies } from './traffic/cookies.ts';
 export { readCurl } from './traffic/curl.ts';
 export { isZoneName, unknownId } from './traffic/edges.ts';
 export { readTrafficFile } from './traffic/files.ts';

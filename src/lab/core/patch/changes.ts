@@ -1,6 +1,6 @@
 import { diffArrays } from 'diff';
 import { changedPaths, type Tree } from '../tree/tree.ts';
-import { decodeText } from '../util/text.ts';
+import { decodeText } from '../util/decode.ts';
 
 /** One run of changed lines. `oldAt` and `newAt` count lines from 0. */
 export interface Block {

@@ -1,5 +1,5 @@
 import { sortedFiles, type Tree } from '../tree/tree.ts';
-import { decodeText } from '../util/text.ts';
+import { decodeText } from '../util/decode.ts';
 import { fileChanges, squeeze, type FileChange } from './changes.ts';
 import { quotedLines } from './leaks.ts';
 

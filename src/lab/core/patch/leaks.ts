@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { filterTree, type Tree } from '../tree/tree.ts';
-import { decodeText } from '../util/text.ts';
+import { decodeText } from '../util/decode.ts';
 import { fileChanges, squeeze, type FileChange } from './changes.ts';
 import { readCode, word, type ScannedBinding } from './code.ts';
 

@@ -1,5 +1,5 @@
+import { withoutBom } from '../util/decode.ts';
 import { InputError } from '../util/errors.ts';
-import { withoutBom } from '../util/text.ts';
 
 /** One file's part of a patch. Its text is Latin-1, one character a byte, so that any bytes survive. */
 export interface Section {

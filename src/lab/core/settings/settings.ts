@@ -4,9 +4,9 @@ import { isMap, isScalar, parseDocument, type Document } from 'yaml';
 import { DEFAULT_CONTEXT_TOKENS, LIKE_A_KEY, ModelSettings, Settings } from '../../../contract/settings.ts';
 import { inFolder, withLease } from '../os/lease.ts';
 import type { Store } from '../store/store.ts';
+import { decodeText } from '../util/decode.ts';
 import { codeOf, InputError, messageOf } from '../util/errors.ts';
 import { writeAtomic } from '../util/files.ts';
-import { decodeText } from '../util/text.ts';
 import { parseUsersYaml } from '../util/yaml.ts';
 
 export const settingsFile = ({ dir }: Pick<Store, 'dir'>): string => join(dir, 'settings.yaml');

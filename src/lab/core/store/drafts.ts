@@ -1,7 +1,8 @@
 import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { draftName, isAbandoned, listFolder, sweepDrafts } from '../util/drafts.ts';
+import { draftName, isAbandoned, sweepDrafts } from '../util/drafts.ts';
+import { listFolder } from '../util/list-folder.ts';
 import type { Store } from './store.ts';
 
 type Home = Pick<Store, 'dir'>;

@@ -3,9 +3,10 @@ import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import semver from 'semver';
 import which from 'which';
+import { listFolderSync } from '../util/list-folder.ts';
 import { condaForge } from './download.ts';
 import type { Runtime } from './runtime.ts';
-import { listFolderSync, runForOutput, toolsIn, type InstalledTool } from './store.ts';
+import { runForOutput, toolsIn, type InstalledTool } from './store.ts';
 import { PYTHON } from './versions.ts';
 
 const PROGRAM = 'python3';

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import which from 'which';
 import type { ServiceName } from '../../../contract/services.ts';
-import { listFolderSync } from './store.ts';
+import { listFolderSync } from '../util/list-folder.ts';
 
 /** The services that need a server installed. The mail sink does not: it is the lab's own code. */
 export type ServerName = Exclude<ServiceName, 'smtp'>;

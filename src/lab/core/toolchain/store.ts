@@ -1,10 +1,11 @@
 import { execFile } from 'node:child_process';
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readFile, readlink, rm, stat, symlink } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import semver from 'semver';
 import { codeOf, MachineError, messageOf } from '../util/errors.ts';
+import { listFolderSync } from '../util/list-folder.ts';
 
 export interface InstalledTool {
   name: string;
@@ -22,14 +23,6 @@ const STORE = '.store';
 const ABANDONED_MS = 24 * 60 * 60 * 1000;
 export const GET_TIMEOUT_MS = 15 * 60 * 1000;
 const oneAtATime = pLimit(1);
-
-export function listFolderSync(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
-}
 
 /** Lists the programs stored as `<parent>/<prefix><version>/<bin>/<name>`, newest first. */
 export function toolsIn(parent: string, prefix: string, bin: string, name: string): InstalledTool[] {

@@ -1,11 +1,12 @@
 // What is written under a passing name and then renamed. The name says whose it is, so that a later process
 // can remove the drafts of one that died, and no others.
 import { randomBytes } from 'node:crypto';
-import { readdir, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { codeOf } from './errors.ts';
 import { sha256 } from './hash.ts';
+import { listFolder } from './list-folder.ts';
 import { hasNestedPids, namespaceOf } from './namespaces.ts';
 
 /** A folder may be shared with machines or containers whose pids mean nothing here. */
@@ -25,8 +26,6 @@ export function isAbandoned(name: string): boolean {
     return codeOf(error) === 'ESRCH';
   }
 }
-
-export const listFolder = (folder: string): Promise<string[]> => readdir(folder).catch(() => []);
 
 /** Removes the drafts of dead processes. One that will not go, such as another user's, is in nobody's way. */
 export async function sweepDrafts(folder: string): Promise<void> {

@@ -1,7 +1,8 @@
 // In YAML a `#` after a space begins a comment, so `title: Order #12 is lost` says "Order". People mean the rest too.
 import { isPair, isScalar, parseDocument, visit, type Document, type Scalar } from 'yaml';
+import { decodeText } from './decode.ts';
 import { InputError } from './errors.ts';
-import { clipped, decodeText } from './text.ts';
+import { clipped } from './text.ts';
 
 /** Keys whose values are sentences for people, and so can take the rest of the line with no harm. */
 const PROSE = new Set([

@@ -14,8 +14,9 @@ import {
 } from 'yaml';
 import type { z } from 'zod';
 import { isWalkable, MAX_DATA_DEPTH, MAX_YAML_BYTES } from './data.ts';
+import { decodeText } from './decode.ts';
 import { InputError, messageOf } from './errors.ts';
-import { clipped, decodeText } from './text.ts';
+import { clipped } from './text.ts';
 import { timeLimit } from './time-limit.ts';
 import { keepProseWhole, refuseCutValues } from './yaml-comments.ts';
 

@@ -1,24 +1,16 @@
 // The parts of a host's install that may make files from its source, as commands that need no network.
 import { posix } from 'node:path';
-import { shellWord } from '../../core/index.ts';
+import type { Command } from 'unbash';
+import { commandWords, shellWord, simpleCommands } from '../../core/index.ts';
 import type { Host } from '../../source/index.ts';
 import { manifestsOf } from './manifests.ts';
 
-/** A character of one simple command, and of one of its words. */
-const IN_STEP = '[^;&|()\\n]';
-const IN_WORD = '[^;&|()\\s]';
-
-const step = (words: string) =>
-  new RegExp(
-    `(?<=^|[;&|(\\n])\\s*(?:\\w+=${IN_WORD}*\\s+)*(?:${IN_WORD}*/)?(?:${words})(?!${IN_WORD})(?:${IN_STEP}|(?<=>)&)*`,
-    'g',
-  );
-const MANAGER = `(?:(?:corepack|npx) (?:-\\S+ )*)?(npm|pnpm|yarn|bun)(?:@${IN_WORD}+)?`;
-const OPTIONS = `(?: -${IN_WORD}+(?: (?!-)${IN_WORD}+)??)*`;
+/** Matches a `commandLine` that starts with these words, whatever folder its program is in. */
+const step = (words: string) => new RegExp(`^(?:\\S*/)?(?:${words})(?!\\S)`);
+const MANAGER = '(?:(?:corepack|npx) (?:-\\S+ )*)?(npm|pnpm|yarn|bun)(?:@\\S+)?';
+const OPTIONS = '(?: -\\S+(?: (?!-)\\S+)??)*';
 /** Yarn installs when it is given no command. */
-const NODE_INSTALL = step(
-  `${MANAGER}${OPTIONS}(?: (?:ci|install|i|add)|(?<=yarn${IN_STEP}*)(?! *${IN_WORD}))`,
-);
+const NODE_INSTALL = step(`${MANAGER}${OPTIONS}(?: (?:ci|install|i|add)|(?<=yarn.*)$)`);
 const OTHER_INSTALL = step(
   [
     'pip3?|virtualenv|corepack|curl|wget|git|apt-get',
@@ -28,16 +20,28 @@ const OTHER_INSTALL = step(
     '(?:npx |(?:pnpm|yarn) (?:exec |dlx )?)?(?:playwright|cypress) install',
   ].join('|'),
 );
-const NO_WORK = /^\s*((true|cd|export|source|\.|set)(\s|$)|$)/;
+const NO_WORK = /^(true|cd|export|source|\.|set)$/;
 const HOOKS = ['preinstall', 'install', 'postinstall', 'prepare'];
 
-/** A command without the steps that download, and with those that cannot run twice made so that they can. */
-const repeatable = (command: string) =>
-  command
-    .replace(NODE_INSTALL, ' true ')
-    .replace(OTHER_INSTALL, ' true ')
+/** A simple command's words, joined so that only a space separates two of them. */
+const commandLine = (command: Command) =>
+  commandWords(command)
+    .map((word) => word.replace(/\s/g, '_'))
+    .join(' ');
+
+/** A script with `true` in place of the commands that download, and with `mkdir` and `ln` made safe to run twice. */
+function repeatable(script: string): string {
+  let [result, copiedTo] = ['', 0];
+  for (const command of simpleCommands(script)) {
+    const line = commandLine(command);
+    if (command.pos < copiedTo || !(NODE_INSTALL.test(line) || OTHER_INSTALL.test(line))) continue;
+    result += `${script.slice(copiedTo, command.pos)}true`;
+    copiedTo = command.end;
+  }
+  return (result + script.slice(copiedTo))
     .replace(/\bmkdir (?!-p)/g, 'mkdir -p ')
     .replace(/\bln -s /g, 'ln -sfn ');
+}
 
 export interface Generators {
   /** The install command's own steps and the app's install hooks, less what `build` does anyway. */
@@ -56,7 +60,11 @@ export function generatorsOf(
   const ignores = /^\s*(ignore-scripts\s*=\s*true|enableScripts:\s*false)/m;
   const manager = ['.npmrc', '.yarnrc.yml'].some((name) => ignores.test(String(tree.get(name)?.bytes)))
     ? undefined
-    : [...install.matchAll(NODE_INSTALL)].find(([line]) => !/--ignore-scripts|skip-build/.test(line))?.[1];
+    : simpleCommands(install)
+        .map(commandLine)
+        .filter((line) => !/--ignore-scripts|skip-build/.test(line))
+        .map((line) => NODE_INSTALL.exec(line)?.[1])
+        .find(Boolean);
   const manifests = manifestsOf(tree).filter(
     ({ dir }) => manager && wasRead(posix.join(dir, 'package.json')),
   );
@@ -92,7 +100,7 @@ export function generatorsOf(
   );
   const clients = [...new Set(owners)].map((dir) => within(dir, 'npx --no prisma generate'));
   const rest = repeatable(install);
-  const works = rest.split(/[;&|()\n]/).some((each) => !NO_WORK.test(each));
+  const works = simpleCommands(rest).some(({ name }) => !NO_WORK.test(name?.value ?? ''));
   const own = [...hooks, ...clients, ...(works ? [`(${rest.trim()}\n)`] : [])].join(' && ');
   return {
     ...(own && { own }),

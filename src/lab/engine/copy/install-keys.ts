@@ -1,7 +1,8 @@
 // What an install depends on. An edit to anything else leaves the kept install as it is.
 import { posix } from 'node:path';
 import { filterTree, keyOf, treeId } from '../../core/index.ts';
-import { HOST_FILE, scopeOf, type Host } from '../../source/index.ts';
+import { HOST_FILE, scopeOf, scriptsRunByInstall, type Host } from '../../source/index.ts';
+import { manifestsOf } from './manifests.ts';
 import { quotesLabVariable } from './variables.ts';
 
 /** Read by package managers, compilers, and the install scripts of well-known packages. */
@@ -49,16 +50,7 @@ const HOOK = /"(pre|post)?(install|prepare)":\s*"(\\.|[^"\\])*"/g;
 
 /** The names of the script files that the install command and the packages' install hooks run. */
 function installScripts({ file, tree }: Host): string[] {
-  const manifests = [...tree].flatMap(([path, { bytes }]) =>
-    path.endsWith('package.json') ? String(bytes) : [],
-  );
-  const hooks = manifests.flatMap((text) => {
-    const own = text.match(HOOK) ?? [];
-    const called = [...text.matchAll(/"([\w:-]+)":\s*"((?:\\.|[^"\\])*)"/g)].filter(([, name = '']) =>
-      own.some((hook) => hook.split(/[\s";&]+/).includes(name)),
-    );
-    return [...own, ...called.map(([, , script]) => script)];
-  });
+  const hooks = manifestsOf(tree).flatMap(({ scripts }) => scriptsRunByInstall(scripts));
   return [file.install, ...hooks].join(' ').match(/[\w.-]{1,100}\.([cm]?[jt]s|py)\b/g) ?? [];
 }
 

@@ -39,7 +39,7 @@ async function servedRoutes(send: Send, known: NamedRequest[]): Promise<NamedReq
     const document = partOf((await send([step]))[0]?.json);
     if (!document.openapi && !document.swagger) continue;
     try {
-      return routesIn(document);
+      return await routesIn(document);
     } catch (error) {
       // A document with a broken reference is one source less.
       if (!(error instanceof InputError)) throw error;

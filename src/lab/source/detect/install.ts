@@ -1,6 +1,7 @@
 import semver from 'semver';
 import type { InstallOption } from './adjustments.ts';
 import { at, captures, fileText, textMatching, unique } from './files.ts';
+import { scriptsRunByInstall } from './install-hooks.ts';
 import { dependenciesOf, packageAt, pnpmWorkspace, type Package, type Project } from './packages.ts';
 import { flagValue, shellQuoted, type ShellStep } from './shell.ts';
 
@@ -68,15 +69,10 @@ export function installRoots(project: Project, used: Package[]): Package[] {
 
 const NATIVE = /^(bcrypt|argon2|sqlite3|better-sqlite3|esbuild|sharp)$/;
 
-function migratesOnInstall({ scripts }: Package): boolean {
-  const hooks = Object.entries(scripts).filter(([name]) => /^(pre|post)?(install|prepare)$/.test(name));
-  const called = Object.keys(scripts).filter((name) =>
-    hooks.some(([, hook]) => hook.split(/[\s;&]+/).includes(name)),
-  );
-  return [...hooks.map(([, hook]) => hook), ...called.map((name) => scripts[name] ?? '')].some((script) =>
+const migratesOnInstall = ({ scripts }: Package): boolean =>
+  scriptsRunByInstall(scripts).some((script) =>
     /migrat|\bseed|\bdb[ :](push|reset|sync|init|setup)|drizzle-kit push/.test(script),
   );
-}
 
 export function installCommand(project: Project, pkg: Package): string {
   const { tree, notes, adjustments } = project;

@@ -1,4 +1,6 @@
-import { parse, quote } from 'shell-quote';
+import { quote } from 'shell-quote';
+import { parse, type Command, type PipelineNode } from 'unbash';
+import { commandWords, simpleCommands } from '../../core/index.ts';
 import { relative } from './files.ts';
 
 /** One command of a script. Its words are as they were written, quotes and all, so none is quoted anew. */
@@ -14,11 +16,6 @@ export interface ShellStep {
   background: boolean;
 }
 
-/** What shell-quote would rewrite: escapes, quotes, substitutions, variables and redirections. */
-const VERBATIM =
-  /\\.|'[^']*'|"(?:\\.|[^"\\])*"|`[^`]*`|\$\((?:[^()]|\([^()]*\))*\)|\$\{[^}]*\}|\$|(?:>>?|<)&?\s*|(?<=\S)#|\0/gs;
-const CONTROL_WORD = /^(if|for|while|until|case|\{)$/;
-
 export const shellStep = (dir: string, words: string[], env: string[] = []): ShellStep => ({
   dir,
   env,
@@ -27,39 +24,57 @@ export const shellStep = (dir: string, words: string[], env: string[] = []): She
   background: false,
 });
 
-/** The commands of a script, or nothing if it is more than a list of them. */
+/** The commands of a script. Undefined if it is more than a list of them: a loop, a group or a syntax error. */
 export function splitScript(script: string, dir: string): ShellStep[] | undefined {
-  const kept: string[] = [];
-  const masked = script.replace(VERBATIM, (part) => `\0${kept.push(part) - 1}\0`);
-  if (/['"`\\]/.test(masked)) return undefined;
-  const restore = (word: string) =>
-    word.replace(/\0(\d+)\0/g, (_, index: string) => kept[Number(index)] ?? '');
-  let step = shellStep(dir, []);
-  const steps = [step];
-  for (const token of parse(masked.replaceAll('\n', ';'))) {
-    if (typeof token === 'string' || 'pattern' in token) {
-      const word = restore(typeof token === 'string' ? token : token.pattern);
-      if (step.tail.length > 0) step.tail.push(word);
-      else (step.words.length === 0 && isAssignment(word) ? step.env : step.words).push(word);
-    } else if ('comment' in token) break;
-    else if (token.op === '|' || token.op === '||') step.tail.push(token.op);
-    else if (['&&', ';', '&'].includes(token.op)) {
-      step.background = token.op === '&';
-      steps.push((step = shellStep(dir, [])));
-    } else return undefined;
+  const { commands: statements, errors } = parse(script);
+  if (errors?.length) return undefined;
+  const steps: ShellStep[] = [];
+  for (const { command, background } of statements) {
+    const [pipelines, operators] =
+      command.type === 'AndOr' ? [command.commands, command.operators] : [[command], []];
+    let step = shellStep(dir, []);
+    for (const [index, pipeline] of pipelines.entries()) {
+      const [first, ...piped] = pipelineWords(script, pipeline) ?? [];
+      if (!first) return undefined;
+      if (operators[index - 1] === '||') step.tail.push('||', ...first);
+      else {
+        const programAt = first.findIndex((word) => !isAssignment(word));
+        const env = first.splice(0, programAt < 0 ? first.length : programAt);
+        steps.push((step = shellStep(dir, first, env)));
+      }
+      step.tail.push(...piped.flatMap((words) => ['|', ...words]));
+    }
+    step.background = !!background;
   }
-  if (steps.some(({ words }) => CONTROL_WORD.test(words[0] ?? ''))) return undefined;
-  return steps.filter(({ env, words }) => env.length + words.length > 0);
+  return steps;
+}
+
+/** The words of each command in a pipeline, as they were written. Undefined if a command does not fit on one line. */
+function pipelineWords(script: string, node: PipelineNode): string[][] | undefined {
+  const written = ({ pos, end }: { pos: number; end: number }) => script.slice(pos, end);
+  const [prefixes, commands] = node.type === 'Pipeline' ? [node.prefixes, node.commands] : [[], [node]];
+  if (node.type === 'Pipeline' && node.operators.includes('|&')) return undefined;
+  const isPlain = (command: PipelineNode): command is Command =>
+    command.type === 'Command' && !command.redirects.some(({ type }) => type === 'HereDoc');
+  if (!commands.every((command) => isPlain(command) || command.type === 'TestCommand')) return undefined;
+  return commands.map((command, index) =>
+    [
+      ...(index === 0 ? prefixes : []),
+      ...(isPlain(command)
+        ? [...command.prefix, ...(command.name ? [command.name] : []), ...command.suffix]
+        : [command]),
+    ].map(written),
+  );
 }
 
 export const isAssignment = (word: string): boolean => /^[A-Za-z_]\w*=/.test(word);
 
 /** A word without its quotes. Variables stay as they are. */
 export function valueOf(word = ''): string {
-  if (!/['"\\]/.test(word) || word.includes('${')) return word;
-  const [token, ...more] = parse(word, (name) => `$${name}`);
-  if (token === undefined || more.length > 0) return word;
-  return typeof token === 'string' ? token : 'pattern' in token ? token.pattern : word;
+  if (!/['"\\]/.test(word)) return word;
+  // The word is parsed as an argument, where it cannot be taken for a keyword or an assignment.
+  const [, value, ...more] = simpleCommands(`: ${word}`).slice(0, 1).flatMap(commandWords);
+  return value === undefined || more.length > 0 ? word : value;
 }
 
 /** Text as one word. */

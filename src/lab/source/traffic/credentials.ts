@@ -1,5 +1,6 @@
 // Cases get shared, and what their checks send is written in them.
 import type { ServedRequest } from '../../../runner/protocol.cts';
+import { parseCookieHeader, parseSetCookies } from './cookies.ts';
 import { leavesOf, nameAt, tryParseJson } from './script.ts';
 
 const SECRET_HEADER =
@@ -25,8 +26,8 @@ export function withoutCredentials(served: ServedRequest[]): ServedRequest[] {
           tokens.has(String(value).replace(/^(Bearer|Token) /, '')),
       ),
     );
-    const given = String(cookie)
-      .split(/; */)
+    const given = parseCookieHeader(cookie)
+      .map((each) => each.cookieString())
       .filter((pair) => cookies.has(pair));
     if (given.length) headers.cookie = given.join('; ');
 
@@ -39,7 +40,7 @@ export function withoutCredentials(served: ServedRequest[]): ServedRequest[] {
 
     const { reply } = exchange;
     if (reply && reply.status < 400) {
-      for (const line of reply.cookies) cookies.add(line.split(';')[0] ?? '');
+      for (const each of parseSetCookies(reply.cookies)) cookies.add(each.cookieString());
       for (const [at, leaf] of leavesOf(tryParseJson(String(Buffer.from(reply.body, 'base64'))))) {
         if (typeof leaf === 'string' && leaf.length >= LEAST_CHARS && FLOWING_FIELD.test(nameAt(at)))
           tokens.add(leaf);

@@ -1,5 +1,5 @@
-// Finds the curl commands in a file of bash. shell-quote splits each into words; nothing is run.
-import { parse, type ParseEntry } from 'shell-quote';
+// Finds the curl commands in a bash script or in a copy of a terminal. The text is only parsed; nothing is run.
+import { parse, type Command, type Statement, type Word, type WordPart } from 'unbash';
 import type { ServedRequest } from '../../../runner/protocol.cts';
 import { InputError, messageOf } from '../../core/index.ts';
 import { requestsOfCurl, UNSET } from './curl-options.ts';
@@ -7,39 +7,35 @@ import { requestsOfCurl, UNSET } from './curl-options.ts';
 export const CURL_LINE = /^[^\S\n]*(?:[$%] +)?curl(?:\.exe)?\s/;
 const PROMPT = /^[^\S\n]*[$%] +/;
 const ASSIGNMENT = /^\s*(?:[$%] +)?(?:export +)?\w+=/;
-const NO_REQUEST = /^\s*(#|```|$|(echo|set|sleep)\b)/;
-/** shell-quote knows no lines. These are the spans inside which a line end does not end a command. */
-const SPAN =
-  /\$'[^\\']*(?:\\[^][^\\']*)*'|'[^']*'|"[^\\"]*(?:\\[^][^\\"]*)*"|\\[^\S\n]*\n(?:> )?|\\.|(?<=\s)#.*|[^]/y;
+const SKIPPED_LINE = /^\s*(#|```|$|(echo|set|sleep)\b)/;
+/** A line continuation as it is pasted: with blanks after the backslash, or a terminal's `> ` on the next line. */
+const PASTED_CONTINUATION = /\\[^\S\n]*\n(?:> )?/g;
+const NEEDS_OTHER_TEXT = 'This takes text from a file or a command. Write the text itself.';
+
+type Variables = Map<string, string>;
 
 export function readCurl(text: string, name: string): ServedRequest[] {
   const served: ServedRequest[] = [];
-  const variables = new Map<string, string>();
-  const lines = text.split('\n');
-  // In a copy of a terminal, what follows no prompt is output.
+  const variables: Variables = new Map();
+  const lines = text.replace(PASTED_CONTINUATION, '\\\n').split('\n');
+  // In a copy of a terminal, a line with no prompt is a command's output.
   const hasPrompts = lines.some((line) => PROMPT.test(line));
-  let [offset, end] = [0, 0];
+  let nextUnread = 0;
 
   for (const [index, line] of lines.entries()) {
-    const start = offset;
-    offset += line.length + 1;
-    if (start < end) continue;
+    if (index < nextUnread) continue;
     try {
       if (!CURL_LINE.test(`${line} `) && !ASSIGNMENT.test(line)) {
-        if (NO_REQUEST.test(line) || (hasPrompts && !/^\s+-{1,2}[a-z]/i.test(line))) continue;
+        if (SKIPPED_LINE.test(line) || (hasPrompts && !/^\s+-{1,2}[a-z]/i.test(line))) continue;
         throw new Error(
           'This is not a curl command. End the line above with \\ if it goes on here, or put # before it.',
         );
       }
       if (/\^"|[\^`]\s*$/.test(line) && !line.includes("'"))
         throw new Error('This is written for cmd or PowerShell. Use "Copy as cURL (bash)".');
-      let command: string;
-      [command, end] = commandAt(text, start + (PROMPT.exec(line)?.[0].length ?? 0));
-      const entries = parse(command, (key) =>
-        key ? (variables.get(key) ?? `${UNSET}${key}${UNSET}`) : undefined,
-      );
-      if (!ASSIGNMENT.test(line)) served.push(...curlsIn(entries).flatMap(requestsOfCurl));
-      else assign(variables, entries);
+      const source = logicalLine(lines, index);
+      nextUnread = index + source.split('\n').length;
+      for (const command of commandsIn(source)) served.push(...interpret(command, variables));
     } catch (error) {
       throw new InputError(`${name}:${index + 1}: ${messageOf(error)}`);
     }
@@ -47,46 +43,74 @@ export function readCurl(text: string, name: string): ServedRequest[] {
   return served;
 }
 
-/** The command as one line, and where it ends. */
-function commandAt(text: string, start: number): [string, number] {
-  let command = '';
-  SPAN.lastIndex = start;
-  for (let span; (span = SPAN.exec(text)?.[0]);) {
-    if (span === '\n') return [command, SPAN.lastIndex];
-    if (span === "'" || span === '"') throw new Error('A quote in this command is never closed. Close it.');
-    // shell-quote would take a # inside a word for a comment.
-    if (span === '#') command += "'#'";
-    else if (!/^#|^\\\s*\n/.test(span)) command += span;
+/**
+ * The line at `first` without its prompt, and the lines that a quote, a backslash or an operator joins to it. What
+ * follows may be output rather than shell, so the parser gets only a window of lines, doubled until the command ends.
+ */
+function logicalLine(lines: string[], first: number): string {
+  for (let count = 1; ; count *= 2) {
+    const window = `${lines.slice(first, first + count).join('\n')}\n`.replace(PROMPT, '');
+    const source = window.slice(0, firstLineEnd(window));
+    const [error] = parse(source).errors ?? [];
+    if (!error && source !== window) return source;
+    if (first + count < lines.length) continue;
+    if (!error) return source;
+    throw new Error(
+      error.message.includes('quote')
+        ? 'A quote in this command is never closed. Close it.'
+        : `A shell cannot read this command: ${error.message}. Put quotes around the address and the data.`,
+    );
   }
-  return [command, text.length];
 }
 
-function assign(variables: Map<string, string>, entries: ParseEntry[]): void {
-  const [word, ...rest] = entries.filter((entry) => entry !== 'export').map(wordOf);
-  const [, key = '', value = ''] = /^(\w+)=(.*)$/s.exec(word ?? '') ?? [];
-  // What a command would print is not known.
-  if (rest.length || /\$\(|`/.test(value)) variables.delete(key);
-  else variables.set(key, value);
+/** The offset of the first line break that ends a statement, or else the script's length. */
+function firstLineEnd(script: string): number {
+  const { commands } = parse(script);
+  for (const [index, { end }] of commands.entries()) {
+    const offset = script.slice(end, commands[index + 1]?.pos).search(/(?<!\\)\n/);
+    if (offset >= 0) return end + offset;
+  }
+  return script.length;
 }
 
-const wordOf = (entry: ParseEntry) =>
-  typeof entry === 'string' ? entry : 'pattern' in entry ? entry.pattern : undefined;
+/** The simple commands that are listed, joined or piped on one line. Those in `$(…)` are left out. */
+function commandsIn(source: string): Command[] {
+  const statements = parse(source).commands;
+  if (statements.slice(0, -1).some(({ background }) => background))
+    throw new Error('An & ends the command here. Put quotes around the address.');
+  const flatten = (node: Statement['command']): Command[] =>
+    node.type === 'Command' ? [node] : 'commands' in node ? node.commands.flatMap(flatten) : [];
+  return statements.flatMap(({ command }) => flatten(command));
+}
 
-/** The arguments of each curl among commands that are joined, piped or redirected. */
-function curlsIn(entries: ParseEntry[]): string[][] {
-  const commands: string[][] = [[]];
-  for (const [index, entry] of entries.entries()) {
-    const word = wordOf(entry);
-    const op = typeof entry === 'object' && 'op' in entry ? entry.op : '';
-    if (word !== undefined) commands.at(-1)?.push(word);
-    else if (op === '&' && index < entries.length - 1)
-      throw new Error('An & ends the command here. Put quotes around the address.');
-    else if (/^[(<]/.test(op))
-      throw new Error('This takes text from a file or a command. Write the text itself.');
-    else {
-      if (op.startsWith('>') && /^[12]$/.test(commands.at(-1)?.at(-1) ?? '')) commands.at(-1)?.pop();
-      commands.push([]);
-    }
+/** Returns the requests of a curl command. An assignment updates `variables`, and any other command is ignored. */
+function interpret({ name, prefix, args, redirects }: Command, variables: Variables): ServedRequest[] {
+  if (name && /^curl(\.exe)?$/.test(name.value)) {
+    const words = args.filter((word) => word.type === 'Word');
+    if (redirects.some(({ operator }) => operator.startsWith('<')) || words.some(runsCommand))
+      throw new Error(NEEDS_OTHER_TEXT);
+    return requestsOfCurl(words.map((word) => expanded(word, variables)));
   }
-  return commands.filter(([first]) => /^curl(\.exe)?$/.test(first ?? '')).map((words) => words.slice(1));
+  for (const assignment of !name ? prefix : name.value === 'export' ? args : []) {
+    if (assignment.type !== 'Assignment') continue;
+    const { value } = assignment;
+    // What a command would print is not known.
+    if (value.type !== 'Word' || /\$\(|`/.test(value.text)) variables.delete(assignment.name);
+    else variables.set(assignment.name, expanded(value, variables));
+  }
+  return [];
+}
+
+const runsCommand = ({ parts = [] }: Word) =>
+  parts.some(({ type }) => /^(CommandExpansion|ArithmeticExpansion|ProcessSubstitution)$/.test(type));
+
+/** A word without its quotes, and with the values of its variables. A variable with no value is marked `UNSET`. */
+function expanded(node: Word | WordPart, variables: Variables): string {
+  if (node.type === 'SimpleExpansion' || node.type === 'ParameterExpansion') {
+    const name = node.text.replace(/^\$\{?|\}$/g, '');
+    return variables.get(name) ?? `${UNSET}${name}${UNSET}`;
+  }
+  if (node.type === 'ExtendedGlob' || node.type === 'Glob') return node.text;
+  if ('parts' in node && node.parts) return node.parts.map((part) => expanded(part, variables)).join('');
+  return 'value' in node ? node.value : node.text;
 }

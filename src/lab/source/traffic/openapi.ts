@@ -1,8 +1,8 @@
 // Makes requests from OpenAPI 3 or Swagger 2.
-import { unescape } from 'node:querystring';
 import type { ServedRequest } from '../../../runner/protocol.cts';
 import { InputError } from '../../core/index.ts';
 import type { NamedRequest } from './named.ts';
+import { referenceResolver } from './references.ts';
 import { jsonList, partOf, sampleOf, type Follow, type SchemaObject } from './samples.ts';
 import { isRecord, stepOf, tryParseJson, valueAt, type Json } from './script.ts';
 
@@ -28,12 +28,12 @@ const SEPARATORS = new Map<Json | undefined, string>([
 const textOf = (value: Json | undefined) => (typeof value === 'string' ? value : JSON.stringify(value ?? ''));
 
 /** Two for each operation: one with its required inputs, and one with all. */
-export function readOpenApi(data: Json, name: string): ServedRequest[] {
+export async function readOpenApi(data: Json, name: string): Promise<ServedRequest[]> {
   const api = partOf(data);
   const version = textOf(api.openapi ?? api.swagger);
   if (!/^[23](\.|$)/.test(version))
     throw new InputError(`${name} is of version ${version}. Convert it to OpenAPI 3 or Swagger 2.`);
-  const follow = followerOf(api, name);
+  const follow = await referenceResolver(api, name);
   const served = new Map<string, ServedRequest>();
 
   for (const [template, listed] of Object.entries(partOf(api.paths)).filter(([key]) => key.startsWith('/'))) {
@@ -71,9 +71,9 @@ export function readOpenApi(data: Json, name: string): ServedRequest[] {
 }
 
 /** Each operation with its path as a template, and with the schema of its body or else of its query. */
-export function routesIn(data: Json): NamedRequest[] {
+export async function routesIn(data: Json): Promise<NamedRequest[]> {
   const api = partOf(data);
-  const follow = followerOf(api, 'The document');
+  const follow = await referenceResolver(api, 'The document');
   /** Without `$ref`, down to a depth. */
   const inlined = (value: Json | undefined, depth = 0): Json => {
     if (Array.isArray(value)) return value.map((each) => inlined(each, depth + 1));
@@ -103,30 +103,6 @@ export function routesIn(data: Json): NamedRequest[] {
       },
     );
   });
-}
-
-function followerOf(api: SchemaObject, name: string): Follow {
-  return (value) => {
-    let part = partOf(value);
-    for (const seen = new Set<SchemaObject>(); typeof part.$ref === 'string';) {
-      if (seen.has(part)) return {};
-      seen.add(part);
-      const { $ref } = part;
-      if (!$ref.startsWith('#'))
-        throw new InputError(
-          `${name}: $ref ${$ref} names another file, and none is read. Bundle them into one.`,
-        );
-      const keys = unescape($ref).split('/').slice(1);
-      const found = valueAt(
-        api,
-        keys.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~')),
-      );
-      if (found === undefined)
-        throw new InputError(`${name}: $ref ${$ref} names nothing in the file. Correct it.`);
-      part = partOf(found);
-    }
-    return part;
-  };
 }
 
 function basePathOf({ servers, basePath }: SchemaObject): string {

@@ -2,6 +2,7 @@
 import { unescape } from 'node:querystring';
 import { unzipSync } from 'node:zlib';
 import type { ServedRequest } from '../../../runner/protocol.cts';
+import { parseCookieHeader, parseSetCookies } from './cookies.ts';
 import { subjectsOf } from './join.ts';
 import {
   Flow,
@@ -119,14 +120,12 @@ export function recordedSteps(served: ServedRequest[]): Script {
     const literal = stepFrom(exchange, index + 1);
     if (!literal) continue;
     const step = mapInputs(literal, (leaf, at) => flowing(literal, leaf, at));
-    const pairs = String(exchange.headers.cookie ?? '').split(/; */);
-    const after = pairs.flatMap((pair) => cookies.get(unescape(pair)) ?? []);
+    const sentCookies = parseCookieHeader(exchange.headers.cookie);
+    const after = sentCookies.flatMap((cookie) => cookies.get(unescape(cookie.cookieString())) ?? []);
     // A client may make a cookie out of a token in a reply.
-    for (const [, prefix, value = ''] of after.length
-      ? []
-      : pairs.map((pair) => /^(.*?=)(.*)$/.exec(pair) ?? [])) {
-      const [giver] = value.length >= DISTINCT_CHARS ? (givers.get(value) ?? []) : [];
-      if (giver) step.headers.cookie = new Flow(giver.step.id, giver.path, prefix);
+    for (const { key, value } of after.length ? [] : sentCookies) {
+      const [giver] = key && value.length >= DISTINCT_CHARS ? (givers.get(value) ?? []) : [];
+      if (giver) step.headers.cookie = new Flow(giver.step.id, giver.path, `${key}=`);
     }
     const account = accountIn(literal);
     const signUp = accounts.get(account);
@@ -136,7 +135,8 @@ export function recordedSteps(served: ServedRequest[]): Script {
 
     if (!exchange.reply || exchange.reply.status >= 400) continue;
     if (account && !signUp) accounts.set(account, step);
-    for (const line of exchange.reply.cookies) cookies.set(unescape(line.split(';')[0] ?? ''), step.id);
+    for (const cookie of parseSetCookies(exchange.reply.cookies))
+      cookies.set(unescape(cookie.cookieString()), step.id);
     const sent = new Set(
       inputsOf(literal).flatMap(([, leaf]) => (typeof leaf === 'object' ? [] : String(leaf))),
     );

@@ -1,4 +1,5 @@
 // Makes a value that fits a JSON Schema, the same one each time.
+import { sample } from 'openapi-sampler';
 import { isRecord, type Json } from './script.ts';
 
 export type SchemaObject = Record<string, Json>;
@@ -29,67 +30,91 @@ const FORMATS = new Map<Json | undefined, string>([
 ]);
 /** Schemas that all name each other would make a value without bound. */
 const MOST_PARTS = 500;
+const MOST_ITEMS = 400;
 const MOST_LENGTH = 1000;
 
-/** With `isFull`, it has the optional properties too. `name` is what the value is called. */
-export function sampleOf(root: Json, follow: Follow, isFull: boolean, name = ''): Json {
+/** With `isFull`, the value has the optional properties too. `name` is the field or parameter that it is for. */
+export const sampleOf = (root: Json, follow: Follow, isFull: boolean, name = ''): Json =>
+  sample(simplified(root, follow, isFull, name), { skipReadOnly: true, maxSampleDepth: MOST_PARTS }) as Json;
+
+/**
+ * Prepares a schema for openapi-sampler, which is made for documentation: it has no bound on size, loses `required`
+ * between the parts of an `allOf`, and prefers null, `0` and `"string"`, which apps tend to refuse. The result is a
+ * bounded tree with no references or choices, whose numbers and strings have ordinary values as their defaults.
+ */
+function simplified(root: Json, follow: Follow, isFull: boolean, rootName: string): SchemaObject {
   let parts = 0;
 
-  /** The schema with those that it is made of, and the first of its choices. */
+  /** The schema, the parts of its `allOf`, and the first of its choices. An earlier layer overrides a later one. */
   function layersOf(value: Json | undefined, layers = new Set<SchemaObject>()): Set<SchemaObject> {
     const schema = follow(value);
     if (layers.has(schema)) return layers;
-    // What stands beside a $ref comes first.
+    // The keywords beside a $ref come first.
     layers.add(partOf(value)).add(schema);
     const choice = jsonList(schema.oneOf ?? schema.anyOf).find((each) => partOf(each).type !== 'null');
     for (const each of [...jsonList(schema.allOf), ...(choice ? [choice] : [])]) layersOf(each, layers);
     return layers;
   }
 
-  /** Undefined for a schema inside itself. */
-  function make(value: Json | undefined, key: string, above: SchemaObject[]): Json | undefined {
+  /** `repeats` is how often enclosing arrays repeat the value. Undefined for a schema inside itself, or past the bound. */
+  function simplify(
+    value: Json | undefined,
+    name: string,
+    parents: SchemaObject[],
+    repeats: number,
+  ): SchemaObject | undefined {
     const own = follow(value);
-    if (above.includes(own) || ++parts > MOST_PARTS) return undefined;
+    if (parents.includes(own) || (parts += repeats) > MOST_PARTS) return undefined;
     const layers = [...layersOf(value)];
     const schema = partOf(Object.fromEntries(layers.toReversed().flatMap(Object.entries<Json>)));
-    const properties = layers.flatMap((layer) => Object.entries(partOf(layer.properties)));
-    const given = [
-      schema.const,
-      schema.example,
-      jsonList(schema.examples)[0],
-      schema['x-example'],
-      schema.default,
-    ];
-    const known = [...given, ...jsonList(schema.enum)].find((each) => each !== undefined && each !== null);
-    if (known !== undefined && !properties.length) return known;
+    const inside = [...parents, own];
+    const examples = examplesIn(schema);
+    const common = { examples, readOnly: !!schema.readOnly };
 
+    const declared = layers.flatMap((layer) => Object.entries(partOf(layer.properties)));
     const type = [schema.type].flat().find((each) => each !== 'null');
-    const inside = [...above, own];
-    if (type === 'object' || properties.length) {
+    if (type === 'object' || declared.length) {
       const required = layers.flatMap((layer) => jsonList(layer.required));
-      const entries = properties
-        .filter(
-          ([name, each]) =>
-            (isFull || required.includes(name)) && !(partOf(each).readOnly ?? follow(each).readOnly),
-        )
-        .map(([name, each]) => [name, partOf(known)[name] ?? make(each, name, inside)]);
-      return Object.fromEntries(entries.filter(([, each]) => each !== undefined)) as Json;
+      const properties = declared.flatMap(([key, each]) => {
+        // An object's example is shared out, so that the smallest sample takes only the required part of it.
+        const example = partOf(examples[0])[key] ?? null;
+        const property = (isFull || required.includes(key)) && simplify(each, key, inside, repeats);
+        if (example === null) return property ? [[key, property] as const] : [];
+        return property === false ? [] : [[key, { readOnly: !!property?.readOnly, example }] as const];
+      });
+      return {
+        ...common,
+        ...(declared.length && { examples: [] }),
+        properties: Object.fromEntries(properties),
+      };
     }
     if (type === 'array' || schema.items) {
-      const length = Math.min(
+      const minItems = Math.min(
         Math.max(numberOf(schema.minItems) ?? 1, 1),
-        numberOf(schema.maxItems) ?? MOST_PARTS,
+        numberOf(schema.maxItems) ?? Infinity,
+        MOST_ITEMS,
       );
-      return Array.from({ length }, () => make(schema.items, key, inside)).filter(
-        (each) => each !== undefined,
-      );
+      const items = minItems >= 1 && simplify(schema.items, name, inside, repeats * minItems);
+      return { ...common, type: 'array', minItems, ...(items && { items }) };
     }
-    if (type === 'integer' || type === 'number') return numberFor(schema, type === 'integer');
-    return type === 'boolean' ? true : textFor(schema, key);
+    if (type === 'boolean') return { ...common, type };
+    const isNumber = type === 'integer' || type === 'number';
+    return { ...common, default: isNumber ? numberFor(schema, type === 'integer') : textFor(schema, name) };
   }
 
-  return make(root, name, []) ?? null;
+  return simplify(root, rootName, [], 1) ?? {};
 }
+
+/** The values that a schema offers, the best first. Null is left out: it is the usual default of an optional field. */
+const examplesIn = (schema: SchemaObject): Json[] =>
+  [
+    schema.const,
+    schema.example,
+    jsonList(schema.examples)[0],
+    schema['x-example'],
+    schema.default,
+    ...jsonList(schema.enum),
+  ].filter((each) => each !== undefined && each !== null);
 
 /** The nearest to 1. An exclusive bound is a flag before OpenAPI 3.1, and a number from then on. */
 function numberFor(schema: SchemaObject, isWhole: boolean): number {

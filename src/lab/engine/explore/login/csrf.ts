@@ -2,6 +2,7 @@
 import {
   leavesOf,
   nameAt,
+  parseSetCookies,
   stepOf,
   type Answer,
   type NamedRequest,
@@ -37,11 +38,9 @@ function sourceIn(step: Step, { json, text, headers }: Answer): Omit<Csrf, 'head
     return { step: { ...step, capture }, path: ['token'], ...(tag === 'input' && { field }) };
   }
   // One that scripts cannot read is the secret behind the token.
-  const cookie = [headers['set-cookie'] ?? []]
-    .flat()
-    .filter((line) => !/httponly/i.test(line))
-    .map((line) => line.split('=')[0] ?? '')
-    .find((name) => CSRF.test(name));
+  const cookie = parseSetCookies([headers['set-cookie'] ?? []].flat()).find(
+    ({ key, httpOnly }) => !httpOnly && CSRF.test(key),
+  )?.key;
   return cookie
     ? { step: { ...step, capture: { from: 'cookie', pattern: cookie } }, path: ['token'] }
     : undefined;
