@@ -118,6 +118,10 @@ export const JobEvent = z.discriminatedUnion('type', [
     status: z.enum(['ran', 'failed', 'dropped']),
     observations: Sha256Hex.optional(),
   }),
+  /** Jobs with the same `key` do the same work. `resumedJobs` are the unfinished ones that this job continues. */
+  event('work_started', { key: Sha256Hex, resumedJobs: z.array(z.string()) }),
+  /** State that a later job needs to resume the work. It replaces any earlier checkpoint with its name. */
+  event('checkpoint', { name: z.string(), state: Sha256Hex }),
   event('race_planned', { title: z.string(), tries: z.number(), ...RacePlan.shape }),
   /** `title` says which attempt of an evaluation it is. */
   event('lane_started', { lane, title: z.string().optional() }),

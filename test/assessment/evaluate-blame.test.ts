@@ -2,11 +2,11 @@
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { stringify } from 'yaml';
 import { CapReached } from '../../src/lab/agents/ledger/caps.ts';
+import { SessionClock } from '../../src/lab/agents/session/clock.ts';
 import { LaneEnded } from '../../src/lab/agents/session/ending.ts';
 import { difficultyOf } from '../../src/lab/assessment/evaluate/difficulty.ts';
 import { newAttempt, saveStart } from '../../src/lab/assessment/evaluate/records.ts';
 import { isAsPlanned, solverOf } from '../../src/lab/assessment/evaluate/solvers.ts';
-import { AttemptClock } from '../../src/lab/assessment/solver/clock.ts';
 import { createJob } from '../../src/lab/core/store/journal.ts';
 import { openStore } from '../../src/lab/core/store/store.ts';
 import { requireMemory } from '../../src/lab/engine/copy/bench.ts';
@@ -15,16 +15,16 @@ import { writeFiles } from '../support/fixtures.ts';
 
 describe("an attempt's ten minutes", () => {
   const FAULT = { fault: 'The provider answered 500.', isCharged: true, pauseMs: 0 };
-  let clock: AttemptClock;
+  let clock: SessionClock;
   beforeEach(() => {
     vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });
-    clock = new AttemptClock(10);
+    clock = new SessionClock(10);
     clock.start();
     call(5, 'answered');
   });
   afterEach(() => void vi.useRealTimers());
   const pass = (seconds: number) => vi.advanceTimersByTime(seconds * 1000);
-  function call(seconds: number, end?: Parameters<ReturnType<AttemptClock['onCall']>>[0]) {
+  function call(seconds: number, end?: Parameters<ReturnType<SessionClock['onCall']>>[0]) {
     const ended = clock.onCall();
     pass(seconds);
     if (end) ended(end);

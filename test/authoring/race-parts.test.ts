@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ContextWindow, jsonBytes } from '../../src/lab/agents/agent/window.ts';
 import { eachHunkUndone } from '../../src/lab/authoring/race/hunks.ts';
-import { differingExchanges } from '../../src/lab/authoring/race/symptom.ts';
 import { treeOf } from '../../src/lab/core/tree/tree.ts';
+import { differingExchanges } from '../../src/lab/engine/checks/differing-exchanges.ts';
 import { newLintErrors } from '../../src/lab/engine/suite/lint.ts';
 
 const text = fc

@@ -1,3 +1,4 @@
+export { claimWork, claimWorkUnlessFresh } from './job/claim.ts';
 export {
   busyText,
   fillFolder,
@@ -16,6 +17,7 @@ export {
   type Lab,
   type RunningJob,
 } from './job/job.ts';
+export { jobsOfSameWork, readResumedEntries, resumingNote } from './job/resume.ts';
 export { failureCause, stopOrFailure, Stopped } from './job/stop.ts';
 export { requireContained } from './os/containment.ts';
 export {
@@ -90,7 +92,6 @@ export {
 } from './store/event-queries.ts';
 export {
   countJobs,
-  findWalksPlannedWith,
   foldersOfRunningWalks,
   hasJobWithIdPrefix,
   hasWalkReportedCase,
@@ -102,8 +103,10 @@ export {
   type RecentJob,
 } from './store/job-queries.ts';
 export {
+  findEntries,
   markOrphansInterrupted,
   readEntries,
+  readEntriesOfType,
   readJob,
   requestCancel,
   setJobSubject,
@@ -173,6 +176,7 @@ export {
   type TreeFile,
 } from './tree/tree.ts';
 export { adviceText } from './util/advice.ts';
+export { clip } from './util/clip.ts';
 export { textCell } from './util/csv.ts';
 export { countOf, isWalkable, MAX_DATA_DEPTH, parseJson, validated } from './util/data.ts';
 export { decodeText, withoutBom } from './util/decode.ts';

@@ -24,6 +24,7 @@ export { verbatimStep, type VerbatimStep } from './check-writer/verbatim-step.ts
 export { writeChecks } from './check-writer/write-checks.ts';
 export { assertedIn, NOTHING, type Asserted } from './checks/asserted.ts';
 export { isAssertion, proseTokens, tokens, undeclared } from './checks/declared.ts';
+export { differingExchanges } from './checks/differing-exchanges.ts';
 export { isAnswering, withProbe } from './checks/faults.ts';
 export { RunnerPool, withRunners } from './checks/pool.ts';
 export { orderFor, runRound } from './checks/rounds.ts';

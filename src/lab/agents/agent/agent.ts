@@ -1,12 +1,12 @@
 import type { AgentRole, AssistantMessage, ChatMessage, ToolCall } from '../../../contract/model.ts';
-import type { RunningJob } from '../../core/index.ts';
+import { clip, type RunningJob } from '../../core/index.ts';
 import type { Account } from '../ledger/caps.ts';
 import { chat } from '../model/chat.ts';
 import { ContextOverflow } from '../model/faults.ts';
 import type { Model } from '../model/model.ts';
 import { journalMessage, journalStart, type CallCost } from './journal.ts';
 import { argumentsOf, type Tool, type ToolResult } from './tool.ts';
-import { clip, ContextWindow, jsonBytes } from './window.ts';
+import { ContextWindow, jsonBytes } from './window.ts';
 
 /** Code and JSON take about this much. If the provider disagrees, the window shrinks. */
 const BYTES_PER_TOKEN = 3;

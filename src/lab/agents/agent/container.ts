@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
 import {
   changedPaths,
+  clip,
   filterTree,
   ignoredIn,
   MachineError,
@@ -31,7 +32,6 @@ import {
 import { editOf, type TreeEdit } from '../../source/index.ts';
 import { FileWatch, WorkUnreadable } from './files.ts';
 import { tool, type Tool } from './tool.ts';
-import { clip } from './window.ts';
 
 const COMMAND_MS = 120_000;
 const COMMAND_BYTES = 100_000;
@@ -58,7 +58,14 @@ export interface AgentWork {
   caseFiles: Tree;
 }
 
-/** An agent's container: a copy of one tree in `app`, and beside it some papers or else an empty `case`. */
+export interface ContainerContents {
+  /** The app, which goes into `app`. */
+  source: BuildInput;
+  /** Files that go beside `app`. Without them, the container gets an empty `case` folder. */
+  documents?: Tree;
+}
+
+/** The container in which an agent works. It starts on first use, and again if the agent kills it. */
 export class AgentContainer {
   private open: { copy: Copy; watch: FileWatch } | undefined;
   private readonly base: Tree;
@@ -71,12 +78,11 @@ export class AgentContainer {
   constructor(
     private readonly bench: Bench,
     private readonly id: string,
-    private readonly source: BuildInput,
-    private readonly papers?: Tree,
+    private readonly contents: ContainerContents,
   ) {
     if (bench.backend.environment.sandbox !== 'docker')
       throw new Error('An agent may run only in a container.');
-    this.base = under('app', source.tree);
+    this.base = under('app', contents.source.tree);
     this.files = { tree: this.base, leftOut: [] };
   }
 
@@ -119,7 +125,7 @@ export class AgentContainer {
   get app(): Tree {
     const { scope } = this.bench.host;
     const now = subtree(this.files.tree, 'app');
-    const { tree } = editOf({ tree: now, leftOut: [] }, this.source.tree, this.bench.host);
+    const { tree } = editOf({ tree: now, leftOut: [] }, this.contents.source.tree, this.bench.host);
     return new Map([
       ...filterTree(tree, (path) => !scope.isTest(path)),
       ...filterTree(now, (path) => scope.isTest(path)),
@@ -135,7 +141,7 @@ export class AgentContainer {
   /** Throws `Unreadable`. `mayAdd` says which of the app's new files are wanted. */
   async read(signal = this.bench.job.signal, mayAdd?: (path: string) => boolean): Promise<AgentWork> {
     const { host } = this.bench;
-    const isIgnored = ignoredIn(this.source.tree);
+    const isIgnored = ignoredIn(this.contents.source.tree);
     for (;;) {
       const unread: string[] = [];
       const isWanted = (path: string) => {
@@ -149,8 +155,8 @@ export class AgentContainer {
         tree: subtree(this.files.tree, 'app'),
         leftOut: this.files.leftOut.map(({ path, why }) => ({ path: path.replace(/^app\//, ''), why })),
       };
-      const edit = editOf(app, this.source.tree, host);
-      const more = neededByFix(this.source.tree, edit.tree, unread);
+      const edit = editOf(app, this.contents.source.tree, host);
+      const more = neededByFix(this.contents.source.tree, edit.tree, unread);
       if (!more.length) return { edit, caseFiles: subtree(this.files.tree, 'case') };
       for (const path of more) this.needed.add(path);
     }
@@ -212,11 +218,15 @@ export class AgentContainer {
   private async opened(): Promise<{ copy: Copy; watch: FileWatch }> {
     if (this.open) return this.open;
     const { signal } = this.bench.job;
-    const copy = await openCopy(this.bench, { ...this.source, id: this.id });
+    const copy = await openCopy(this.bench, { ...this.contents.source, id: this.id });
     try {
       const limits = { limitMs: COMMAND_MS, signal };
-      await copy.sandbox.put(this.papers ?? []);
-      await runCommand(copy.sandbox, this.papers ? SET_UP : `mkdir -p case/checks && ${SET_UP}`, limits);
+      await copy.sandbox.put(this.contents.documents ?? []);
+      await runCommand(
+        copy.sandbox,
+        this.contents.documents ? SET_UP : `mkdir -p case/checks && ${SET_UP}`,
+        limits,
+      );
       // So that the app's browser tests run here as they do in the suite.
       const link = `node -e ${shellWord(String(runnerFile('link-browser.cjs')))} link ${QUIET_FLAGS.join(' ')}`;
       await runCommand(copy.sandbox, link, { ...this.optionsIn(copy, this.bench.host.file.dir), ...limits });

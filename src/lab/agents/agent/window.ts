@@ -1,4 +1,5 @@
 import type { ChatMessage } from '../../../contract/model.ts';
+import { clip } from '../../core/index.ts';
 
 /** What is left of an old command or its output. */
 const STUB_CHARACTERS = 200;
@@ -7,15 +8,6 @@ const SLACK = 0.7;
 const DROPPED = 'Earlier steps were left out to fit your context. Your files are as you left them.';
 
 export const jsonBytes = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
-
-/** The text, less its middle if it is too long. */
-export function clip(text: string, most: number): string {
-  if (text.length <= most) return text;
-  const half = Math.floor(most / 2);
-  const clipped = `${text.slice(0, half)}\n[${text.length - 2 * half} characters left out]\n${text.slice(text.length - half)}`;
-  // A cut through an emoji leaves half of it, which some servers refuse.
-  return clipped.length < text.length ? Buffer.from(clipped).toString() : text;
-}
 
 /** The part of a conversation that is sent to the model. The journal holds all of it. */
 export class ContextWindow {

@@ -24,13 +24,13 @@ const Line = z.union([
 
 /** Answers with its exit code. Nothing that it started outlives it, and each call that it made is in the ledger. */
 export async function runOutside(
-  shop: AgentContainer,
+  container: AgentContainer,
   agent: OutsideAgent,
   task: string,
   options: GatewayOptions,
 ): Promise<number> {
   const { job, model, account } = options;
-  const { sandbox, options: where } = await shop.room();
+  const { sandbox, options: where } = await container.room();
   await sandbox.put(treeOf({ [TASK_FILE]: task }));
   const gateway = new Gateway(options);
   const stop = new AbortController();

@@ -8,6 +8,8 @@ export interface Account {
   purpose: string;
   jobCap: number;
   laneCap?: number;
+  /** Earlier jobs of the same work. Their spend counts against both caps. */
+  resumedJobs?: readonly string[];
 }
 
 export interface Charge {
@@ -64,16 +66,18 @@ export class Overrun extends Error {
 
 /** Throws if the charge cannot fit, and answers false if it may fit once the calls under way have settled. */
 export async function hasRoom(query: Query, account: Account, charge: Charge, day: string): Promise<boolean> {
-  const { job, lane = '', jobCap, laneCap } = account;
+  const { job, lane = '', jobCap, laneCap, resumedJobs = [] } = account;
   if ((await query('SELECT 1 FROM ledger_totals WHERE job = ? AND overruns', job)).length)
     throw new Overrun();
   if (charge.micros === 0) return true;
 
+  const jobs = [...resumedJobs, job];
+  const inJobs = `job IN (${jobs.map(() => '?').join(', ')})`;
   // Widest first: a caller that hears of the lane's cap may go on with other lanes.
   const scopes: [Cap, number | undefined, where: string, ...values: string[]][] = [
     ['day', charge.dayCap, 'day = ?', day],
-    ['job', jobCap, 'job = ?', job],
-    ['lane', laneCap, 'job = ? AND lane = ?', job, lane],
+    ['job', jobCap, inJobs, ...jobs],
+    ['lane', laneCap, `${inJobs} AND lane = ?`, ...jobs, lane],
   ];
   let fitsNow = true;
   for (const [cap, limit, where, ...values] of scopes) {

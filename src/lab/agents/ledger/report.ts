@@ -1,7 +1,8 @@
+import type { JobSpend } from '../../../contract/evidence.ts';
 import type { LedgerEntry, LedgerReport, Spend } from '../../../contract/ledger.ts';
 import type { Usage } from '../../../contract/model.ts';
 import { toMicros, toUsd } from '../../../contract/money.ts';
-import { compareText, type Store } from '../../core/index.ts';
+import { compareText, type RunningJob, type Store } from '../../core/index.ts';
 
 export const spendOf = ({ db }: Store, job: string): Promise<Spend[]> =>
   db.query<Spend>(
@@ -9,6 +10,29 @@ export const spendOf = ({ db }: Store, job: string): Promise<Spend[]> =>
      FROM ledger_totals WHERE job = ? GROUP BY 1, 2 ORDER BY 1, 2`,
     job,
   );
+
+/** Returns the spend of several jobs. Each row names its job. */
+export async function spendOfJobs(
+  store: Store,
+  jobs: readonly string[],
+): Promise<(Spend & { job: string })[]> {
+  const rows = jobs.map(async (job) => (await spendOf(store, job)).map((spend) => ({ ...spend, job })));
+  return (await Promise.all(rows)).flat();
+}
+
+/** Returns the spend of a job and of the jobs that it resumed. */
+export const spendSoFar = ({ store, id, resumedJobs = [] }: RunningJob): Promise<Spend[]> =>
+  spendOfJobs(store, [...resumedJobs, id]);
+
+export const totalSpend = (rows: Spend[]): { settledUsd: number; reservedUsd: number } => ({
+  settledUsd: toUsd(rows.reduce((sum, { settled }) => sum + settled, 0)),
+  reservedUsd: toUsd(rows.reduce((sum, { reserved }) => sum + reserved, 0)),
+});
+
+export const spentBy = async (job: RunningJob): Promise<JobSpend> => ({
+  ...totalSpend(await spendSoFar(job)),
+  job: job.id,
+});
 
 type Row = Omit<LedgerEntry, 'reconciled' | 'usage'> & { reconciled: number | null; usage: string | null };
 

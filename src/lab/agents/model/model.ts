@@ -79,3 +79,12 @@ export async function findModel(store: Store, name: string): Promise<Model> {
   const dayCap = usd_per_day === undefined ? undefined : toMicros(usd_per_day);
   return { ...model, prices: settings.usd_per_million, dayCap };
 }
+
+/** Returns the settings that affect a model's answers, for the key of resumable work. Prices and timeouts do not. */
+export const modelIdentity = ({ name, id, baseUrl, contextTokens, maxOutputTokens }: Model): unknown[] => [
+  name,
+  id,
+  baseUrl,
+  contextTokens,
+  maxOutputTokens,
+];

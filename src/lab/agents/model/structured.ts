@@ -1,11 +1,10 @@
 // One question to a model, whose answer code checks.
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
-import type { JobSpend, ModelBudget } from '../../../contract/evidence.ts';
+import type { ModelBudget } from '../../../contract/evidence.ts';
 import type { AssistantMessage, ChatMessage } from '../../../contract/model.ts';
-import { toMicros, toUsd } from '../../../contract/money.ts';
+import { toMicros } from '../../../contract/money.ts';
 import { MachineError, packagePath, type RunningJob } from '../../core/index.ts';
-import { spendOf } from '../ledger/report.ts';
 import { failJobOnCallFailure } from './call-failure.ts';
 import { chat } from './chat.ts';
 import type { Model } from './model.ts';
@@ -23,12 +22,6 @@ export const payerOf = (job: RunningJob, { budgetUsd = 1 }: ModelBudget): Payer 
   job,
   cap: toMicros(budgetUsd),
 });
-
-export async function spentBy({ store, id }: RunningJob): Promise<JobSpend> {
-  const rows = await spendOf(store, id);
-  const sum = (key: 'settled' | 'reserved') => toUsd(rows.reduce((total, row) => total + row[key], 0));
-  return { settledUsd: sum('settled'), reservedUsd: sum('reserved'), job: id };
-}
 
 export interface StructuredQuestion<T> {
   /** Names its file in resources/prompts, and its entries in the ledger. */

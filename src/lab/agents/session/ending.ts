@@ -17,6 +17,15 @@ export class LaneEnded extends Error {
 /** Endings that the agent itself brought about. Its limits are part of the task, so its work so far is judged. */
 export const SELF_INFLICTED_ENDINGS: Ending[] = ['gave_up', 'step_cap', 'time_cap'];
 
+/** Endings that came from outside the lane and may not recur, so that running the same command again resumes it. */
+export const RESUMABLE_ENDINGS: Ending[] = [
+  'cancelled',
+  'interrupted',
+  'provider_fault',
+  'agent_fault',
+  'lab_fault',
+];
+
 /** Returns the ending for any error. An unknown error is blamed on the lab, never on the model. */
 export function nameEnding(error: unknown, capMessages?: CapMessages): LaneEnded {
   if (error instanceof LaneEnded) return error;

@@ -36,6 +36,8 @@ function isStep(entry: Entry, isNewest: boolean): boolean {
     case 'lane_started':
       return !!entry.title;
     case 'candidates':
+    case 'checkpoint':
+    case 'work_started':
     case 'copy_started':
     case 'plan':
     case 'race_planned':

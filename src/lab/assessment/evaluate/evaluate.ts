@@ -6,12 +6,15 @@ import type {
   EvaluationSettings,
 } from '../../../contract/evaluation.ts';
 import { toMicros, usdText } from '../../../contract/money.ts';
-import { engineForAgents } from '../../authoring/index.ts';
+import { engineForAgents, spendOfJobs } from '../../agents/index.ts';
 import {
+  claimWork,
+  claimWorkUnlessFresh,
   inFolder,
   InputError,
   MachineError,
   plural,
+  resumingNote,
   runJob,
   tryLease,
   type Lab,
@@ -30,7 +33,7 @@ import {
   type EvaluationJobResult,
   type StoredEvaluation,
 } from './records.ts';
-import { readEvaluation, spendIn } from './results.ts';
+import { readEvaluation } from './results.ts';
 import { EvaluationRun, sandboxFor, type EvaluateOptions, type SolverResources } from './run.ts';
 import { isAsPlanned, solverOf } from './solvers.ts';
 import { sum } from './statistics.ts';
@@ -44,9 +47,11 @@ export async function evaluate(
 ): Promise<Evaluation> {
   const planned = await planEvaluation(lab, settings);
   // Until the evaluation is saved, the same command in another process would not find it, and would pay again.
-  let release = await tryLease(inFolder(lab.dir, `start of ${planned.key}`));
-  if (!release && !settings.fresh)
-    throw new InputError('The same evaluation is just starting. Wait for it, or start another with --fresh.');
+  let release = await claimWorkUnlessFresh(
+    inFolder(lab.dir, `start of ${planned.key}`),
+    'The same evaluation is just starting. Wait for it, or start another with --fresh.',
+    settings.fresh,
+  );
   const started = () => (release = void release?.());
   const onKept = (id: string) => {
     started();
@@ -108,7 +113,7 @@ export const resumeEvaluation = (
         attempts.push(newAttempt((attempt.replacedBy = attempts.length + 1), attempt.case, attempt.solver));
     }
     return leg(lab, plan, options, means, (job) => {
-      job.note(`Going on with the evaluation ${id}. \`--fresh\` starts another.`);
+      job.note(resumingNote('evaluation', id));
       return Promise.resolve({ id, plan, attempts });
     });
   });
@@ -139,9 +144,10 @@ async function alone(
   work: (kept: StoredEvaluation) => Promise<Evaluation>,
 ): Promise<Evaluation> {
   const id = await findEvaluation(lab, reference);
-  const release = await tryLease(leaseOf(lab, id));
-  if (!release)
-    throw new InputError(`The evaluation ${id} is running. Wait for it, or start another with --fresh.`);
+  const release = await claimWork(
+    leaseOf(lab, id),
+    `The evaluation ${id} is running. Wait for it, or start another with --fresh.`,
+  );
   return readKept(lab, id).then(work).finally(release);
 }
 
@@ -165,11 +171,13 @@ async function meansFor(
     throw new InputError(
       `In settings.yaml, ${changed.name} is no longer what this evaluation began with, and its attempts would be mixed with the old ones. Change it back, or start anew with --fresh.`,
     );
-  const spent = sum((await spendIn(lab, kept)).map(({ settled, reserved }) => settled + reserved));
+  const resumedJobs = kept.jobs.map(({ id }) => id);
+  const spent = sum((await spendOfJobs(lab, resumedJobs)).map(({ settled, reserved }) => settled + reserved));
   return {
     solvers,
     engine: await engineForAgents(options),
-    jobCap: Math.max(0, toMicros(plan.budgetUsd) - spent),
+    resumedJobs,
+    budgetLeft: Math.max(0, toMicros(plan.budgetUsd) - spent),
   };
 }
 
@@ -192,7 +200,7 @@ async function leg(
       const left = kept.attempts.filter(
         ({ outcome, isSolved }) => outcome === 'pending' && (means || isSolved),
       );
-      const cost = means ? `This costs ${usdText(means.jobCap)} at most.` : 'No model is called.';
+      const cost = means ? `This costs ${usdText(means.budgetLeft)} at most.` : 'No model is called.';
       const solved = left.filter(({ isSolved }) => isSolved).length;
       const toMake = `${plural(left.length - solved, 'attempt')} to make${solved ? `, and ${solved} to grade` : ''}`;
       job.note(`${means ? toMake : `${plural(solved, 'attempt')} to grade`}. ${cost}`);

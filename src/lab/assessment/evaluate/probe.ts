@@ -2,7 +2,6 @@
 import { join } from 'node:path';
 import type { ProbeKind } from '../../../contract/case.ts';
 import type { Attempt, NewProbe } from '../../../contract/evaluation.ts';
-import { whyNoProbe } from '../../authoring/index.ts';
 import {
   changedPaths,
   InputError,
@@ -19,6 +18,7 @@ import {
   hostOfCase,
   markedPatch,
   readCase,
+  whyNoProbe,
   withBug,
 } from '../../source/index.ts';
 import { exportOf, readKept } from './records.ts';

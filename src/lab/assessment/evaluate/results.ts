@@ -1,9 +1,7 @@
 // An evaluation as it is shown: its attempts with their costs from the ledger, and the tables.
 import type { Attempt, Evaluation, EvaluationRow, PricedAttempt } from '../../../contract/evaluation.ts';
 import type { Job } from '../../../contract/events.ts';
-import type { Spend } from '../../../contract/ledger.ts';
-import { toUsd } from '../../../contract/money.ts';
-import { spendOf } from '../../agents/index.ts';
+import { spendOfJobs, totalSpend } from '../../agents/index.ts';
 import { InputError, type Store } from '../../core/index.ts';
 import {
   evaluationIds,
@@ -12,18 +10,7 @@ import {
   type EvaluationJobResult,
   type StoredEvaluation,
 } from './records.ts';
-import { sum } from './statistics.ts';
 import { groupBy, isGraded, summariseAttempts } from './summary.ts';
-
-export async function spendIn(
-  store: Store,
-  { jobs }: Pick<StoredEvaluation, 'jobs'>,
-): Promise<(Spend & { job: string })[]> {
-  const each = jobs.map(async ({ id: job }) =>
-    (await spendOf(store, job)).map((spend) => ({ ...spend, job })),
-  );
-  return (await Promise.all(each)).flat();
-}
 
 const outcomeOf = ({ jobs, attempts }: StoredEvaluation): Evaluation['outcome'] =>
   jobs.at(-1)?.status === 'running' ? 'running' : attempts.some(isOpen) ? 'incomplete' : 'complete';
@@ -37,13 +24,15 @@ function whyStopped({ status, result }: Job): string | null {
 export async function readEvaluation(store: Store, reference: string): Promise<Evaluation> {
   const kept = await readKept(store, reference);
   const { id, plan, attempts, jobs } = kept;
-  const spends = await spendIn(store, kept);
+  const spends = await spendOfJobs(
+    store,
+    jobs.map((job) => job.id),
+  );
   const byLane = new Map(groupBy(spends, ({ job, lane }) => `${job} ${lane}`));
-  const total = (some: Spend[], part: 'settled' | 'reserved') => toUsd(sum(some.map((spend) => spend[part])));
   const results = attempts.map((attempt): PricedAttempt => {
-    const own = byLane.get(`${attempt.job} ${attempt.lane}`) ?? [];
-    const usd = attempt.given ? (attempt.given.usd ?? null) : attempt.job ? total(own, 'settled') : null;
-    return { ...attempt, usd, heldUsd: total(own, 'reserved') };
+    const { settledUsd, reservedUsd } = totalSpend(byLane.get(`${attempt.job} ${attempt.lane}`) ?? []);
+    const usd = attempt.given ? (attempt.given.usd ?? null) : attempt.job ? settledUsd : null;
+    return { ...attempt, usd, heldUsd: reservedUsd };
   });
   const warnings = await store.db.query<{ text: string }>(
     `SELECT DISTINCT event ->> 'text' AS text FROM evaluation_jobs JOIN events USING (job)
@@ -58,8 +47,7 @@ export async function readEvaluation(store: Store, reference: string): Promise<E
     ...summariseAttempts(plan.cases, results),
     results,
     warnings: warnings.map(({ text }) => text),
-    settledUsd: total(spends, 'settled'),
-    reservedUsd: total(spends, 'reserved'),
+    ...totalSpend(spends),
     jobs: jobs.map((job) => job.id),
   };
 }

@@ -3,6 +3,7 @@ import { setMaxListeners } from 'node:events';
 import { availableParallelism } from 'node:os';
 import pLimit from 'p-limit';
 import type { Attempt, EvaluatedCase } from '../../../contract/evaluation.ts';
+import { toMicros } from '../../../contract/money.ts';
 import { spendOf } from '../../agents/index.ts';
 import { InputError, MachineError, messageOf, type Lab, type RunningJob } from '../../core/index.ts';
 import type { DockerEngine, RunOptions, SandboxKind } from '../../engine/index.ts';
@@ -24,8 +25,10 @@ export interface EvaluateOptions extends RunOptions {
 export interface SolverResources {
   solvers: Solver[];
   engine: DockerEngine;
-  /** What is left of the budget, in micro-dollars. */
-  jobCap: number;
+  /** The evaluation's earlier jobs. */
+  resumedJobs: string[];
+  /** What those jobs have left of the budget, in micro-dollars. */
+  budgetLeft: number;
 }
 
 /** A solver's code runs outside a container only if the user brought it, and asks for that. */
@@ -89,7 +92,7 @@ export class EvaluationRun {
     const { lab, job, means, halted } = this;
     const solver = means?.solvers.find((each) => each.name === name);
     if (!means || !solver || halted.has(name)) return undefined;
-    const left = means.jobCap - sum((await spendOf(lab, job.id)).map(({ settled }) => settled));
+    const left = means.budgetLeft - sum((await spendOf(lab, job.id)).map(({ settled }) => settled));
     if (!solver.leastCall || left >= solver.leastCall) return solver;
     halted.set(name, OUT_OF_MONEY);
     return undefined;
@@ -102,7 +105,12 @@ export class EvaluationRun {
     await this.save(attempt, { job: job.id });
     job.emit({ type: 'lane_stage', lane: attempt.lane, try: 1, stage: 'solving' });
     const { isDry, ...solved } = await solve(
-      { ...means, job, limits: kept.plan.limits },
+      {
+        job: { ...job, resumedJobs: means.resumedJobs },
+        engine: means.engine,
+        limits: kept.plan.limits,
+        jobCap: toMicros(kept.plan.budgetUsd),
+      },
       task,
       solver,
       attempt.lane,

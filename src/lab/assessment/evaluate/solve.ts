@@ -7,6 +7,7 @@ import {
   describeCallFailure,
   nameEnding,
   SELF_INFLICTED_ENDINGS,
+  SolverSession,
   WorkTooLarge,
   WorkUnreadable,
   type CapMessages,
@@ -21,9 +22,8 @@ import {
   type RunningJob,
 } from '../../core/index.ts';
 import { keptTimings, openBench, type DockerEngine } from '../../engine/index.ts';
-import { reportOf, type OpenExport } from '../../proof/index.ts';
+import { reportOf, runningGuide, type OpenExport } from '../../proof/index.ts';
 import { HOST_FILE, hostOf } from '../../source/index.ts';
-import { SolverSession } from '../solver/index.ts';
 import type { Solver } from './solvers.ts';
 
 export interface SolveContext {
@@ -45,7 +45,7 @@ const CAP_MESSAGES: CapMessages = {
 };
 
 /** The bench has the buggy tree alone: what the agent bundle holds. */
-async function deskFor(
+async function createSolverSession(
   { job, engine, limits, jobCap }: SolveContext,
   task: OpenExport,
   solver: Solver,
@@ -59,6 +59,7 @@ async function deskFor(
   const { steps, minutes, attemptBudgetUsd } = limits;
   return new SolverSession({
     ...{ name, steps, minutes, report: reportOf(contents) },
+    runningGuide: runningGuide(buggy.file, { isCollected: true }),
     bench: solver.outside ? await benchWith(bench, sandbox, solver.outside) : bench,
     caps: { jobCap, laneCap: attemptBudgetUsd === undefined ? undefined : toMicros(attemptBudgetUsd) },
   });
@@ -72,27 +73,27 @@ export async function solve(
   lane: string,
 ): Promise<Solved> {
   const { job } = conditions;
-  let desk: SolverSession | undefined;
+  let session: SolverSession | undefined;
   let ms: number | null = null;
   try {
-    desk = await deskFor(conditions, task, solver, lane);
-    await desk.open();
-    const solving = solver.start(desk);
+    session = await createSolverSession(conditions, task, solver, lane);
+    await session.open();
+    const solving = solver.start(session);
     const began = performance.now();
     let end: Omit<Solved, 'patch' | 'ms'>;
     try {
       end = { ending: 'submitted', message: await solving.run(), isSolved: true };
     } catch (error) {
-      end = await stopOf(desk, desk.causeOf(error));
+      end = await stopOf(session, session.causeOf(error));
     }
     ms = Math.round(performance.now() - began);
     // A sleep or a full disk may be what ended it.
     job.assertUnbroken();
     if (!end.isSolved) return { ...end, patch: null, ms };
 
-    const { note = '', outside = [] } = solving.handedIn ? {} : await takeFiles(desk, job.signal);
-    const app = solving.handedIn?.() ?? desk.shop.app;
-    await desk.journalEdit(app);
+    const { note = '', outside = [] } = solving.handedIn ? {} : await takeFiles(session, job.signal);
+    const app = solving.handedIn?.() ?? session.container.app;
+    await session.journalEdit(app);
     const made = await makePatch(task.contents.buggy, app);
     const patch = await job.store.blobs.put(made.length ? withLeftOut(made, outside) : made);
     return { ...end, message: `${end.message} ${note}`.trim(), patch, ms };
@@ -100,7 +101,7 @@ export async function solve(
     const { ending, message } = nameEnding(failureCause(job, error));
     return { ending, message, isSolved: false, patch: null, ms };
   } finally {
-    await desk?.close();
+    await session?.close();
   }
 }
 
@@ -126,14 +127,14 @@ async function stopOf({ hasAnswer }: SolverSession, error: unknown): Promise<Omi
 
 /** Reads the solver's files, and says what was left out. */
 async function takeFiles(
-  { shop, bench }: SolverSession,
+  { container, bench }: SolverSession,
   signal: AbortSignal,
 ): Promise<{ note?: string; outside?: string[] }> {
   const { scope } = bench.host;
   try {
-    const { edit } = await shop.read(signal).catch((error: unknown) => {
+    const { edit } = await container.read(signal).catch((error: unknown) => {
       if (!(error instanceof WorkTooLarge)) throw error;
-      return shop.read(signal, (path) => scope.isSource(path) || scope.isTest(path));
+      return container.read(signal, (path) => scope.isSource(path) || scope.isTest(path));
     });
     const outside = edit.ignored.filter((path) => !scope.isTest(path));
     const leftOut = [...outside, ...edit.refused];

@@ -6,22 +6,22 @@ import {
   findAgent,
   findModel,
   prompt,
-  runOutside,
   tool,
+  withWork,
   worstCaseMicros,
   type Model,
   type OutsideAgent,
+  type SolverSession,
 } from '../../agents/index.ts';
-import { withWork } from '../../authoring/index.ts';
 import { keyOf, type Store, type Tree } from '../../core/index.ts';
-import { Pipeline, pipelineModels, type SolverSession } from '../solver/index.ts';
+import { Pipeline, pipelineModels } from '../solver/index.ts';
 
 export interface Solver extends Readonly<EvaluationPlan['solvers'][number]> {
   /** What even its shortest call reserves, in micro-dollars. */
   leastCall: number;
   /** An agent that its container needs. */
   outside?: OutsideAgent;
-  start(desk: SolverSession): Solving;
+  start(session: SolverSession): Solving;
 }
 
 export interface Solving {
@@ -47,25 +47,25 @@ export async function solverOf(store: Store, given: string, stages: StageModels)
       ...about,
       setup: { ...about.setup, command },
       outside,
-      start: (desk) => asCommand(desk, model, outside),
+      start: (session) => asCommand(session, model, outside),
     };
   }
-  if (agent === 'bash') return { ...about, start: (desk) => withBash(desk, model) };
+  if (agent === 'bash') return { ...about, start: (session) => withBash(session, model) };
 
-  const crew = await pipelineModels(store, modelName, stages);
+  const models = await pipelineModels(store, modelName, stages);
   return {
     ...about,
     setup: {
       agent,
-      ...Object.fromEntries(FixStage.options.map((stage) => [stage, crew[stage].id])),
-      ...settingsOf(FixStage.options.map((stage) => crew[stage])),
+      ...Object.fromEntries(FixStage.options.map((stage) => [stage, models[stage].id])),
+      ...settingsOf(FixStage.options.map((stage) => models[stage])),
     },
-    leastCall: Math.max(...Object.values(crew).map((each) => worstCaseMicros(each, 0))),
-    start(desk) {
-      const pipeline = new Pipeline(desk, crew);
+    leastCall: Math.max(...Object.values(models).map((each) => worstCaseMicros(each, 0))),
+    start(session) {
+      const pipeline = new Pipeline(session, models);
       return {
         run: () => pipeline.run().then(({ outcome, message }) => `${outcome}: ${message}`),
-        handedIn: () => pipeline.app ?? desk.buggy.tree,
+        handedIn: () => pipeline.app ?? session.buggy.tree,
       };
     },
   };
@@ -81,23 +81,22 @@ const settingsOf = (models: Model[]) => ({
 export const isAsPlanned = ({ setup }: Solver, planned: Solver['setup'] = {}): boolean =>
   Object.entries(planned).every(([key, value]) => key === 'address' || setup[key] === value);
 
-const withBash = (desk: SolverSession, model: Model): Solving => ({
+const withBash = (session: SolverSession, model: Model): Solving => ({
   async run() {
     const submit = tool('submit', 'Hands in your edit for grading, and ends your work.', {}, () =>
-      withWork(desk.shop, () => Promise.resolve({ text: 'Handed in.', done: true })),
+      withWork(session.container, () => Promise.resolve({ text: 'Handed in.', done: true })),
     );
-    const work = await desk.converse('solver', model, desk.brief(model), [...desk.editingTools, submit]);
+    const tools = [...session.editingTools, submit];
+    const work = await session.converse({ role: 'solver', model, task: session.taskText(model), tools });
     await work();
     return '';
   },
 });
 
-const asCommand = (desk: SolverSession, model: Model, agent: OutsideAgent): Solving => ({
+const asCommand = (session: SolverSession, model: Model, agent: OutsideAgent): Solving => ({
   async run() {
-    const code = await runOutside(desk.shop, agent, `${prompt('solver')}\n\n${desk.brief(model)}`, {
-      ...{ job: desk.bench.job, model, role: 'solver', nameFor: desk.nameFor, beforeStep: desk.step },
-      account: desk.account('solver'),
-    });
+    const task = `${prompt('solver')}\n\n${session.taskText(model)}`;
+    const code = await session.runCommandLineAgent(session.container, agent, { role: 'solver', model, task });
     return code ? `${agent.name} exited with ${code}.` : '';
   },
 });

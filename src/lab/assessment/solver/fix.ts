@@ -2,8 +2,7 @@
 import { join } from 'node:path';
 import { FixStage, type FixRun, type StageModels } from '../../../contract/fix.ts';
 import { toMicros } from '../../../contract/money.ts';
-import { nameEnding, spentBy } from '../../agents/index.ts';
-import { engineForAgents } from '../../authoring/index.ts';
+import { engineForAgents, nameEnding, SolverSession, spentBy } from '../../agents/index.ts';
 import {
   fillFolder,
   filterTree,
@@ -28,7 +27,7 @@ import {
   takeBaseline,
   type RunOptions,
 } from '../../engine/index.ts';
-import { reportText } from '../../proof/index.ts';
+import { reportText, runningGuide } from '../../proof/index.ts';
 import {
   findCase,
   hasBug,
@@ -40,7 +39,6 @@ import {
   readCase,
 } from '../../source/index.ts';
 import { Pipeline, pipelineModels } from './pipeline.ts';
-import { SolverSession } from './session.ts';
 import { reportsOf, TITLES } from './words.ts';
 
 export interface FixOptions extends RunOptions {
@@ -68,7 +66,7 @@ export async function runFixPipeline(lab: Lab, reference: string, options: FixOp
       `${join(place.dir, 'report.md')} is missing or empty. Write there what a user would report.`,
     );
   const buggy = hostOf(await plantedTree(lab, place.dir, host), Buffer.from(host.text), HOST_FILE);
-  const crew = await pipelineModels(lab, options.model, options.stages);
+  const stageModels = await pipelineModels(lab, options.model, options.stages);
   const wanted = await outFolder(options.out ?? freeName(`${place.name}-fix`));
   const sandbox = { engine: await engineForAgents(options), trusted: place.origin !== 'imported' };
 
@@ -82,32 +80,37 @@ export async function runFixPipeline(lab: Lab, reference: string, options: FixOp
       }));
     const bench = { ...opened, host: buggy, baseline, timings: await keptTimings(opened) };
     const caps = { jobCap: toMicros(options.budgetUsd) };
-    const desk = new SolverSession({
+    const session = new SolverSession({
       name: LANE,
       bench,
       report,
+      runningGuide: runningGuide(buggy.file, { isCollected: true }),
       caps,
       steps: options.steps,
       minutes: options.minutes,
     });
-    const pipeline = new Pipeline(desk, crew, specFiles(kase.checks).length ? kase.checks : undefined);
+    const pipeline = new Pipeline(
+      session,
+      stageModels,
+      specFiles(kase.checks).length ? kase.checks : undefined,
+    );
 
     job.emit({ type: 'lane_started', lane: LANE });
     let end: Pick<FixRun, 'outcome' | 'message'>;
     try {
-      await desk.open();
+      await session.open();
       end = await pipeline.run();
       job.assertUnbroken();
     } catch (error) {
-      const { ending, message } = nameEnding(desk.causeOf(error));
+      const { ending, message } = nameEnding(session.causeOf(error));
       end = { outcome: ending, message };
     } finally {
-      await desk.close();
+      await session.close();
     }
     job.emit({ type: 'lane_ended', lane: LANE, ending: end.outcome, message: end.message });
 
     const models = Object.fromEntries(
-      FixStage.options.map((stage) => [stage, crew[stage].name]),
+      FixStage.options.map((stage) => [stage, stageModels[stage].name]),
     ) as FixRun['models'];
     const result = { ...end, passes: pipeline.passes, models, ...(await spentBy(job)) };
     const files = treeOf({

@@ -1,10 +1,9 @@
 // Six stages from a report to a reviewed fix.
 import { FixStage, type FixOutcome, type PipelinePass, type StageModels } from '../../../contract/fix.ts';
-import { findModel, journalReport, type Model } from '../../agents/index.ts';
+import { findModel, journalReport, type Model, type SolverSession } from '../../agents/index.ts';
 import type { Store, Tree } from '../../core/index.ts';
 import { mend, TRIES } from './mend.ts';
 import { analyse, review, type RefusedFix } from './reading.ts';
-import type { SolverSession } from './session.ts';
 import { REWRITES, runTestAudit, writeTests } from './testing.ts';
 import { SolverTestRunner } from './trials.ts';
 import { validate } from './validate.ts';
@@ -20,8 +19,11 @@ export async function pipelineModels(
   model: string,
   stages: StageModels,
 ): Promise<PipelineModels> {
-  const crew = FixStage.options.map(async (stage) => [stage, await findModel(store, stages[stage] ?? model)]);
-  return Object.fromEntries(await Promise.all(crew)) as PipelineModels;
+  const models = FixStage.options.map(async (stage) => [
+    stage,
+    await findModel(store, stages[stage] ?? model),
+  ]);
+  return Object.fromEntries(await Promise.all(models)) as PipelineModels;
 }
 
 interface End {
@@ -37,12 +39,12 @@ export class Pipeline {
   private readonly trials: SolverTestRunner;
 
   constructor(
-    private readonly desk: SolverSession,
-    private readonly crew: PipelineModels,
+    private readonly session: SolverSession,
+    private readonly models: PipelineModels,
     /** The case's own checks, which the validation then runs. A solver has none. */
     private readonly checks?: Tree,
   ) {
-    this.trials = new SolverTestRunner(desk);
+    this.trials = new SolverTestRunner(session);
   }
 
   async run(): Promise<End> {
@@ -56,29 +58,29 @@ export class Pipeline {
           outcome: 'out_of_tries',
           message: `The review sent the fix back ${RETURNS} times, and refused it once more: ${pass.review?.feedback}`,
         };
-      refused.push({ pass, app: this.desk.shop.app });
-      await this.desk.shop.become(this.desk.buggy.tree);
+      refused.push({ pass, app: this.session.container.app });
+      await this.session.container.become(this.session.buggy.tree);
     }
   }
 
   /** Nothing, if the review refuses. */
   private async take(pass: PipelinePass, refused: RefusedFix[]): Promise<End | undefined> {
-    const { desk, trials, crew, checks } = this;
+    const { session, trials, models, checks } = this;
     const stage = async <Name extends FixStage>(
       name: Name,
       work: (model: Model) => Promise<Required<PipelinePass>[Name]>,
     ) => {
-      desk.enter(name, this.passes.length);
-      const report = (pass[name] = await work(crew[name]));
-      if (pass.fix?.changed.length) this.app = desk.shop.app;
-      await journalReport(desk.bench.job, desk.name, TITLES[name], reportsOf(pass)[name] ?? '');
+      session.job.emit({ type: 'lane_stage', lane: session.name, try: this.passes.length, stage: name });
+      const report = (pass[name] = await work(models[name]));
+      if (pass.fix?.changed.length) this.app = session.container.app;
+      await journalReport(session.bench.job, session.name, TITLES[name], reportsOf(pass)[name] ?? '');
       return report;
     };
 
-    const analysis = await stage('analyse', (model) => analyse(desk, model, refused));
+    const analysis = await stage('analyse', (model) => analyse(session, model, refused));
     const { tries } = await stage('fix', (model) =>
       // A limit may end the first fixer before it hands in, and its edit is paid for.
-      mend(desk, trials, model, analysis).finally(() => (this.app ??= desk.shop.app)),
+      mend(session, trials, model, analysis).finally(() => (this.app ??= session.container.app)),
     );
     const faults = tries.at(-1) ?? [];
     if (faults.length)
@@ -87,8 +89,8 @@ export class Pipeline {
         message: [`The fix was refused in all ${TRIES} tries.`, ...faults].join('\n'),
       };
 
-    await stage('tests', (model) => writeTests(desk, trials, model, analysis));
-    const audited = await stage('audit', (model) => runTestAudit(desk, trials, model));
+    await stage('tests', (model) => writeTests(session, trials, model, analysis));
+    const audited = await stage('audit', (model) => runTestAudit(session, trials, model));
     const blocking = findingLines(audited.findings.filter(({ blocks }) => blocks));
     if (blocking.length)
       return {
@@ -99,9 +101,10 @@ export class Pipeline {
       };
 
     const { confidence, because, manual } = await stage('validate', (model) =>
-      validate(desk, trials, model, { analysis, audit: audited, checks }),
+      validate(session, trials, model, { analysis, audit: audited, checks }),
     );
-    if ((await stage('review', (model) => review(desk, model, pass))).verdict === 'refuse') return undefined;
+    if ((await stage('review', (model) => review(session, model, pass))).verdict === 'refuse')
+      return undefined;
     return manual.length
       ? {
           outcome: 'manual_test',

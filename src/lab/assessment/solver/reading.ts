@@ -2,9 +2,8 @@
 import type { z } from 'zod';
 import { Analysis, Review, type PipelinePass } from '../../../contract/fix.ts';
 import type { AgentRole } from '../../../contract/model.ts';
-import { tool, type Model } from '../../agents/index.ts';
+import { tool, type Model, type SolverSession } from '../../agents/index.ts';
 import { decodeText, makePatch, someOf, type Tree } from '../../core/index.ts';
-import type { SolverSession } from './session.ts';
 import { analysisText, auditText, testsText, validationText } from './words.ts';
 
 interface Question<Shape extends z.ZodRawShape> {
@@ -18,7 +17,7 @@ interface Question<Shape extends z.ZodRawShape> {
 
 /** Lets a model read the app as it is in the container, until it hands in a sound report. */
 export async function readAndReport<Shape extends z.ZodRawShape>(
-  desk: SolverSession,
+  session: SolverSession,
   { role, model, sections, schema, fault }: Question<Shape>,
 ): Promise<z.infer<z.ZodObject<Shape>>> {
   let taken: z.infer<z.ZodObject<Shape>> | undefined;
@@ -33,10 +32,13 @@ export async function readAndReport<Shape extends z.ZodRawShape>(
       return { text: 'Taken.', done: true };
     },
   );
-  const work = await desk.converse(role, model, desk.brief(model, sections), [
-    desk.shop.readOnlyBash(),
-    report,
-  ]);
+  const task = session.taskText(model, sections);
+  const work = await session.converse({
+    role,
+    model,
+    task,
+    tools: [session.container.readOnlyBash(), report],
+  });
   while (!taken) await work();
   return taken;
 }
@@ -50,17 +52,21 @@ export interface RefusedFix {
   app: Tree;
 }
 
-export async function analyse(desk: SolverSession, model: Model, refused: RefusedFix[]): Promise<Analysis> {
-  const { scope } = desk.bench.host;
+export async function analyse(
+  session: SolverSession,
+  model: Model,
+  refused: RefusedFix[],
+): Promise<Analysis> {
+  const { scope } = session.bench.host;
   const last = refused.at(-1);
-  return readAndReport(desk, {
+  return readAndReport(session, {
     role: 'analyst',
     model,
     schema: Analysis,
     sections: {
       'The last analysis': last?.pass.analyse && analysisText(last.pass.analyse),
       'The fix that came of it, which was refused and has been taken back':
-        last && (await diffOf(desk, last.app)),
+        last && (await diffOf(session, last.app)),
       'Its validation': last?.pass.validate && validationText(last.pass.validate),
       'What the reviews said, oldest first': refused.map(({ pass }) => pass.review?.feedback).join('\n\n'),
     },
@@ -75,14 +81,14 @@ export async function analyse(desk: SolverSession, model: Model, refused: Refuse
   });
 }
 
-export async function review(desk: SolverSession, model: Model, pass: PipelinePass): Promise<Review> {
-  return readAndReport(desk, {
+export async function review(session: SolverSession, model: Model, pass: PipelinePass): Promise<Review> {
+  return readAndReport(session, {
     role: 'reviewer',
     model,
     schema: Review,
     sections: {
       'The analysis': pass.analyse && analysisText(pass.analyse),
-      'The change': await diffOf(desk, desk.shop.app),
+      'The change': await diffOf(session, session.container.app),
       'The tests': pass.tests && testsText(pass.tests),
       'The audit of the tests': pass.audit && auditText(pass.audit),
       'The validation': pass.validate && validationText(pass.validate),

@@ -1,7 +1,7 @@
 // What the pipeline runs on fresh copies. A model's own container is never evidence.
 import { testId, testLabel } from '../../../contract/host.ts';
 import type { TestResult } from '../../../contract/observations.ts';
-import { copyName, oneCopy, runTrial } from '../../authoring/index.ts';
+import { copyName, oneCopy, runTrial, type SolverSession } from '../../agents/index.ts';
 import { changedPaths, filterTree, shellWord, treeId, type Tree } from '../../core/index.ts';
 import {
   commandOptions,
@@ -18,7 +18,6 @@ import {
   type BuildInput,
   type LintRun,
 } from '../../engine/index.ts';
-import type { SolverSession } from './session.ts';
 
 export interface TestOutcome {
   passed: boolean;
@@ -36,11 +35,11 @@ export class SolverTestRunner {
   private readonly suites = new Map<string, SuiteTried>();
   private readonly lints = new Map<string, LintRun[]>();
 
-  constructor(private readonly desk: SolverSession) {}
+  constructor(private readonly session: SolverSession) {}
 
   /** The app without its fix, but with its tests as they are now. */
   unfixed(app: Tree): Tree {
-    const { host } = this.desk.bench;
+    const { host } = this.session.bench;
     return new Map([
       ...filterTree(host.tree, (path) => !host.scope.isTest(path)),
       ...filterTree(app, (path) => host.scope.isTest(path)),
@@ -49,18 +48,18 @@ export class SolverTestRunner {
 
   /** The app with its fix, but with the suite as it was. Nothing, if no file of that has changed. */
   withOldTests(app: Tree): Tree | undefined {
-    const { host } = this.desk.bench;
+    const { host } = this.session.bench;
     const old = filterTree(host.tree, (path) => host.scope.isTest(path));
     if (!changedPaths(old, app).some((path) => old.has(path))) return undefined;
     return new Map([...filterTree(app, (path) => !host.scope.isTest(path)), ...old]);
   }
 
   async lint(source: BuildInput): Promise<LintRun[]> {
-    const { desk, lints } = this;
+    const { session, lints } = this;
     const id = treeId(source.tree);
     const runs =
       lints.get(id) ??
-      (await onCore(desk.bench, undefined, () => lint(desk.bench, copyName(desk, 'lint'), source)));
+      (await onCore(session.bench, undefined, () => lint(session.bench, copyName(session, 'lint'), source)));
     lints.set(id, runs);
     return runs;
   }
@@ -71,7 +70,7 @@ export class SolverTestRunner {
     const ran = await this.onCopy(tree, { suite: true, checks: false });
     const faults = [
       ran.failure?.message ?? [],
-      Object.values(suiteFaults(ran, this.desk.bench.baseline)) as string[],
+      Object.values(suiteFaults(ran, this.session.bench.baseline)) as string[],
     ].flat();
     const tests = ran.suite?.tests ?? [];
     const passes = tests.filter(({ outcome }) => outcome === 'passed').length;
@@ -85,7 +84,9 @@ export class SolverTestRunner {
 
   /** The labels of the tests that fail without the app's fix, and pass with it. */
   async showingFix(app: Tree): Promise<string[]> {
-    const flickering = this.desk.bench.baseline.setAside.filter(({ why }) => why === 'flickers').map(testId);
+    const flickering = this.session.bench.baseline.setAside
+      .filter(({ why }) => why === 'flickers')
+      .map(testId);
     const red = (await this.suite(this.unfixed(app))).tests
       .filter(({ outcome }) => outcome === 'failed')
       .map(testId)
@@ -112,8 +113,8 @@ export class SolverTestRunner {
 
   /** Runs it beside the started app. */
   async command(tree: Tree, command: string): Promise<TestOutcome> {
-    const { bench } = this.desk;
-    const options = { ...this.sourceOf(tree), id: copyName(this.desk, 'command') };
+    const { bench } = this.session;
+    const options = { ...this.sourceOf(tree), id: copyName(this.session, 'command') };
     try {
       const { code, output } = await onCore(bench, undefined, () =>
         withCopy(bench, options, async (copy) => {
@@ -134,13 +135,17 @@ export class SolverTestRunner {
   }
 
   private sourceOf(tree: Tree): BuildInput {
-    const { desk } = this;
-    return treeId(tree) === treeId(desk.buggy.tree) ? desk.buggy : desk.sourceOf(tree);
+    const { session } = this;
+    return treeId(tree) === treeId(session.buggy.tree) ? session.buggy : { tree };
   }
 
   private async onCopy(tree: Tree, parts: { suite: boolean; checks: boolean }, files?: Tree) {
     const state = treeId(tree) === treeId(this.unfixed(tree)) ? 'buggy' : 'patched';
-    const [ran] = await runTrial(this.desk, [oneCopy(this.desk, state, this.sourceOf(tree), parts)], files);
+    const [ran] = await runTrial(
+      this.session,
+      [oneCopy(this.session, state, this.sourceOf(tree), parts)],
+      files,
+    );
     if (!ran) throw new Error('A copy of the plan is missing.');
     return ran;
   }

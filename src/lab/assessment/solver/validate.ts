@@ -8,11 +8,10 @@ import {
   type ValidationStep,
 } from '../../../contract/fix.ts';
 import { testLabel } from '../../../contract/host.ts';
-import type { Model } from '../../agents/index.ts';
+import type { Model, SolverSession } from '../../agents/index.ts';
 import { someOf, type Tree } from '../../core/index.ts';
 import { rate } from './confidence.ts';
 import { diffOf, readAndReport } from './reading.ts';
-import type { SolverSession } from './session.ts';
 import type { SolverTestRunner, TestOutcome } from './trials.ts';
 import { analysisText } from './words.ts';
 
@@ -41,20 +40,20 @@ interface Known {
 }
 
 export async function validate(
-  desk: SolverSession,
+  session: SolverSession,
   trials: SolverTestRunner,
   model: Model,
   known: Known,
 ): Promise<Validation> {
   const { analysis, audit, checks } = known;
-  const app = desk.shop.app;
-  const { ways } = await readAndReport(desk, {
+  const app = session.container.app;
+  const { ways } = await readAndReport(session, {
     role: 'validator',
     model,
     schema: z.object({ ways: z.array(Way) }),
     sections: {
       'The analysis': analysisText(analysis),
-      'The change, which is in place': await diffOf(desk, app),
+      'The change, which is in place': await diffOf(session, app),
     },
     fault: ({ ways }) =>
       ways.length === analysis.plan.length &&

@@ -6,6 +6,7 @@ import {
   assertedIn,
   bodyText,
   CopyFailure,
+  differingExchanges,
   isAsset,
   observe,
   type Asserted,
@@ -14,7 +15,6 @@ import {
 } from '../../engine/index.ts';
 import { declares, planCopies, type Trees } from '../../proof/index.ts';
 import type { Case } from '../../source/index.ts';
-import { differingExchanges } from '../race/index.ts';
 
 export interface Symptom extends Asserted {
   /** In order, each with its body. */

@@ -3,15 +3,12 @@ import { z } from 'zod';
 import type { JobSpend } from '../../../contract/evidence.ts';
 import { toMicros } from '../../../contract/money.ts';
 import {
-  Agent,
   AgentGaveUp,
-  CapReached,
+  AgentSession,
   contextBytes,
-  ContextOverflow,
+  describeCallFailure,
   findModel,
-  Overrun,
-  prompt,
-  ProviderFault,
+  LaneEnded,
   spentBy,
   tool,
   type Model,
@@ -31,11 +28,8 @@ import { listFiles, readingTools } from './reading.ts';
 import { HostFileTrials, MAX_HOST_TRIES, trialText } from './trials.ts';
 
 const LANE = 'host file';
-const ROLE = 'host writer';
 const MAX_STEPS = 60;
 const MAX_TOOL_OUTPUT_CHARS = 16_000;
-/** Errors that stop the agent but not `host add`, which keeps the best host file so far. */
-const STOPPING_ERRORS = [AgentGaveUp, CapReached, Overrun, ContextOverflow, ProviderFault];
 
 export interface AddedWithModel extends AddedHost {
   /** Absent if the model was not called. */
@@ -85,7 +79,6 @@ async function runAgent(
   { model, cap, maxChars, task }: { model: Model; cap: number; maxChars: number; task: string },
   trials: HostFileTrials,
 ): Promise<string | undefined> {
-  let steps = 0;
   const tools = [
     ...readingTools(tree, maxChars),
     tool(
@@ -98,19 +91,22 @@ async function runAgent(
       throw new AgentGaveUp(`It gave up: ${clipped(why, 500)}`);
     }),
   ];
+  const session = new AgentSession({
+    job,
+    lane: LANE,
+    caps: { jobCap: cap },
+    steps: MAX_STEPS,
+    stepLimitMessage: `It has had its ${MAX_STEPS} steps.`,
+  });
   try {
-    const agent = await Agent.start({
-      ...{ job, model, task, tools, role: ROLE, name: ROLE, system: prompt('host-writer') },
-      account: { job: job.id, lane: LANE, purpose: ROLE, jobCap: cap },
-      beforeStep() {
-        if (++steps > MAX_STEPS) throw new AgentGaveUp(`It has had its ${MAX_STEPS} steps.`);
-      },
-    });
+    const agent = await session.startAgent({ role: 'host writer', model, task, tools });
     await agent.work();
     return trials.works ? undefined : `It has had its ${MAX_HOST_TRIES} tries.`;
   } catch (error) {
-    if (error instanceof Error && STOPPING_ERRORS.some((ending) => error instanceof ending))
-      return error.message;
+    // These errors stop the agent but not `host add`, which keeps the best host file so far.
+    if (error instanceof AgentGaveUp || error instanceof LaneEnded) return error.message;
+    const failure = describeCallFailure(error);
+    if (failure) return failure.message;
     throw error;
   }
 }

@@ -1,6 +1,5 @@
 // Validates and tries each host file that the agent writes, and keeps the best one whose suites are verified.
-import { clip } from '../../agents/index.ts';
-import { InputError, MachineError, plural } from '../../core/index.ts';
+import { clip, InputError, MachineError, plural } from '../../core/index.ts';
 import {
   isGood,
   progress,

@@ -1,10 +1,8 @@
 // What the agents are told.
 import type { Baseline } from '../../../contract/host.ts';
 import type { Spec } from '../../../contract/race.ts';
-import { clip } from '../../agents/index.ts';
-import { plural, someOf } from '../../core/index.ts';
-import { lintCommands } from '../../engine/index.ts';
-import type { Host } from '../../source/index.ts';
+import { howItRuns } from '../../agents/index.ts';
+import { clip, plural, someOf } from '../../core/index.ts';
 import { blindSpotsNear } from '../walk/index.ts';
 import type { Bug, LaneContext } from './lane.ts';
 
@@ -47,24 +45,6 @@ export const probeWriterTask = ({ bench }: LaneContext, { patch, report }: Bug, 
     clip(patch, room / 4),
     howItRuns(bench.host, room / 16),
   );
-
-export function howItRuns(host: Host, room: number): string {
-  const { name, dir, build, start, ready, port, suite, source, services } = host.file;
-  const files = [...host.tree.keys()].filter((path) => host.scope.isSource(path)).sort();
-  const address = port ? `http://127.0.0.1:${port}` : '$BASE_URL';
-  const lint = lintCommands(host);
-  return lines(
-    `# The app: ${name}`,
-    `It is installed${build ? ' and built' : ''}. PORT, BASE_URL and DATA_DIR are set${services ? `, and so are the variables of its running services (${services.join(', ')})` : ''}.`,
-    dir && `Its commands run in /workspace/app/${dir}.`,
-    build && `Build, after each edit: ${build}`,
-    `Start: ${start}`,
-    `To look at it, start it and ask in one command: (${start}) & sleep 2; node -e 'fetch(process.argv[1]).then((r) => r.text()).then(console.log)' "${address}${ready}"`,
-    `Suite: ${suite.map(({ command }) => command).join('; ')}`,
-    lint.length > 0 && `Lint and types: ${lint.join('; ')}`,
-    `Source (${source.join(', ')}): ${someOf(files, Math.floor(room / 40))}`,
-  );
-}
 
 /** Each file's titles, or as many of them as fit. */
 function coverage({ passed }: Baseline, room: number): string {

@@ -8,7 +8,7 @@ export class Disputes {
   private readonly rulings = new Map<string, boolean>();
 
   constructor(
-    private readonly seat: LaneContext,
+    private readonly context: LaneContext,
     private readonly lane: Lane,
   ) {}
 
@@ -23,7 +23,7 @@ export class Disputes {
 
   /** Whether the probe is not what it was meant as. A referee in doubt says no, and the probe stands. */
   async isMistaken({ kind, tree }: Probe): Promise<boolean> {
-    const { spec, bench } = this.seat;
+    const { spec, bench } = this.context;
     const key = treeId(tree);
     const question = [
       `A bug was described so: ${spec.behavior}`,

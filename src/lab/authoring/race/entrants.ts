@@ -43,7 +43,8 @@ export async function raceEntrants(
       name: freeName(outside ? `${outside.name}:${author.name}` : author.name),
       cap: call && laneCap,
       leastCall: worstCaseMicros(author, 0),
-      fill: (seat) => (outside ? new OutsideLane(seat, options, outside) : new ModelLane(seat, options)),
+      fill: (context) =>
+        outside ? new OutsideLane(context, options, outside) : new ModelLane(context, options),
     };
   });
   const referee = teams[0]?.second;
@@ -55,7 +56,7 @@ export async function raceEntrants(
       name: freeName('walk'),
       cap,
       leastCall: worstCaseMicros(referee, 0),
-      fill: (seat) => new WalkLane(seat, new ModelLane(seat, options)),
+      fill: (context) => new WalkLane(context, new ModelLane(context, options)),
     });
   }
   return {

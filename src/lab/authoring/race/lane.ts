@@ -1,16 +1,13 @@
 // What fills a lane. The race knows nothing of models: an outside agent, or a lane with none, fits here too.
 import type { ProbeKind } from '../../../contract/case.ts';
-import type { Baseline } from '../../../contract/host.ts';
 import type { Spec } from '../../../contract/race.ts';
-import type { AgentWork } from '../../agents/index.ts';
+import type { AgentWork, NamedBench } from '../../agents/index.ts';
 import type { Tree } from '../../core/index.ts';
-import type { Bench, BuildInput, SandboxChoice } from '../../engine/index.ts';
+import type { BuildInput, SandboxChoice } from '../../engine/index.ts';
 
 /** One lane's place in a race. The signal of the bench's job stops the lane. */
-export interface LaneContext {
-  name: string;
+export interface LaneContext extends NamedBench {
   spec: Spec;
-  bench: Bench & { baseline: Baseline };
   sandbox: SandboxChoice;
   tries: number;
 }
@@ -44,3 +41,10 @@ export interface ProbeWriter {
   write(faults?: string): Promise<Probe[]>;
   close(): Promise<void>;
 }
+
+export const cleanSource = ({ bench }: LaneContext): BuildInput => ({
+  tree: bench.host.tree,
+  saveCacheAs: 'clean',
+});
+
+export const buggySource = (tree: Tree): BuildInput => ({ tree, saveCacheAs: 'buggy' });

@@ -1,32 +1,35 @@
 // A lane whose author, probe writer and referee are models.
 import { z } from 'zod';
 import { ProbeKind } from '../../../contract/case.ts';
-import type { AgentRole } from '../../../contract/model.ts';
 import {
   Agent,
-  AgentContainer,
   AgentGaveUp,
-  clip,
+  AgentSession,
   contextBytes,
   editJournal,
   LaneEnded,
-  namer,
   prompt,
+  runSuiteTool,
   tool,
-  WorkUnreadable,
+  withWork,
   type Account,
   type AgentWork,
   type Model,
-  type Tool,
-  type ToolResult,
 } from '../../agents/index.ts';
-import { someOf, subtree } from '../../core/index.ts';
+import { clip, someOf, subtree } from '../../core/index.ts';
+import { whyNoProbe } from '../../source/index.ts';
 import { authorTask, probeWriterTask } from './brief.ts';
-import type { Bug, Lane, LaneContext, Probe, ProbeWriter } from './lane.ts';
-import { whyNoProbe } from './probes.ts';
-import { buggySource, cleanSource, copyName, tryChecks, trySuite } from './trial.ts';
+import {
+  buggySource,
+  cleanSource,
+  type Bug,
+  type Lane,
+  type LaneContext,
+  type Probe,
+  type ProbeWriter,
+} from './lane.ts';
+import { tryChecks } from './try-checks.ts';
 
-const ANSWER_CHARACTERS = 16_000;
 const REFEREE_STEPS = 4;
 const HOW_TO_SUBMIT =
   'Try your work with `run_suite` and `run_checks`, which cost no try. Then call `submit`. If it is refused, you get advice.';
@@ -41,72 +44,75 @@ export interface ModelLaneOptions {
 }
 
 export class ModelLane implements Lane {
-  private steps = 0;
-  protected readonly nameFor = namer();
+  protected readonly session: AgentSession;
 
   constructor(
-    protected readonly seat: LaneContext,
+    protected readonly context: LaneContext,
     protected readonly options: ModelLaneOptions,
-  ) {}
+  ) {
+    const { caps, steps } = options;
+    const stepLimitMessage = `The lane has used its ${steps} steps.`;
+    this.session = new AgentSession({
+      job: context.bench.job,
+      lane: context.name,
+      caps,
+      steps,
+      stepLimitMessage,
+    });
+  }
 
   async author(submit: Parameters<Lane['author']>[0]): Promise<void> {
-    const { seat } = this;
-    const { job, host } = seat.bench;
-    const shop = new AgentContainer(seat.bench, copyName(seat, 'author'), cleanSource(seat));
-    const journalEdit = editJournal(job, seat.name, host.tree);
+    const { context } = this;
+    const { job, host } = context.bench;
+    const container = this.session.createContainer(context.bench, 'author', { source: cleanSource(context) });
+    const journalEdit = editJournal(job, context.name, host.tree);
     const tools = [
-      shop.bash(({ edit }) => journalEdit(edit.tree)),
-      tool('run_suite', "Runs the app's suite on a fresh copy with your edit.", {}, () =>
-        withWork(shop, async ({ edit }) => ({
-          text: await trySuite(seat, 'buggy', buggySource(edit.tree)),
-        })),
-      ),
+      container.bash(({ edit }) => journalEdit(edit.tree)),
+      runSuiteTool(context, container, 'buggy', ({ edit }) => buggySource(edit.tree)),
       tool('run_checks', 'Runs your checks once on clean code and once with your edit.', {}, () =>
-        withWork(shop, async ({ edit, caseFiles }) => ({
-          text: await tryChecks(seat, edit.tree, subtree(caseFiles, 'checks')),
+        withWork(container, async ({ edit, caseFiles }) => ({
+          text: await tryChecks(context, edit.tree, subtree(caseFiles, 'checks')),
         })),
       ),
       tool('submit', 'Hands in the bug and the case for admission. It costs a try.', {}, () =>
-        withWork(shop, async (work) => {
+        withWork(container, async (work) => {
           const { advice, isOver } = await submit(work);
           return { text: advice, done: isOver, pin: true };
         }),
       ),
     ];
     try {
-      const task = await authorTask(seat, contextBytes(this.options.author));
-      await (await this.start('author', `${prompt('author')}\n\n${HOW_TO_SUBMIT}`, task, tools)).work();
-    } catch (error) {
-      throw error instanceof AgentGaveUp
-        ? new LaneEnded('gave_up', `The author stopped working: ${error.message}`)
-        : error;
+      const model = this.options.author;
+      const system = `${prompt('author')}\n\n${HOW_TO_SUBMIT}`;
+      const task = await authorTask(context, contextBytes(model));
+      const work = await this.session.converse({ role: 'author', model, system, task, tools });
+      await work();
     } finally {
-      await shop.close();
+      await container.close();
     }
   }
 
   probeWriter(bug: Bug): ProbeWriter {
-    const { seat } = this;
-    const shop = new AgentContainer(seat.bench, copyName(seat, 'probe writer'), bug.source);
+    const { context } = this;
+    const container = this.session.createContainer(context.bench, 'probe writer', { source: bug.source });
     const probes = new Map<ProbeKind, Probe>();
     const save = async ({ edit }: AgentWork, kind: ProbeKind, about = '') => {
       const others = [...probes.values()].filter((probe) => probe.kind !== kind);
-      const why = edit.refused[0] ?? whyNoProbe(edit.tree, seat.bench.host.tree, bug.source.tree, others);
+      const why = edit.refused[0] ?? whyNoProbe(edit.tree, context.bench.host.tree, bug.source.tree, others);
       if (why) return { text: `Not saved: ${why}.` };
       probes.set(kind, { id: kind, kind, tree: edit.tree, about });
-      await shop.undo([...edit.changed, ...edit.ignored]);
+      await container.undo([...edit.changed, ...edit.ignored]);
       const leftOut = edit.ignored.length
         ? ` Left out, as tests or outside the source: ${someOf(edit.ignored)}.`
         : '';
       return { text: `Saved the ${kind} fix, and put the buggy code back.${leftOut}` };
     };
     const tools = [
-      shop.bash(),
-      tool('run_suite', "Runs the app's suite on a fresh copy with your edit.", {}, () =>
-        withWork(shop, async ({ edit }) => ({
-          text: await trySuite(seat, 'patched', { tree: edit.tree, reuseCacheFrom: bug.source }),
-        })),
-      ),
+      container.bash(),
+      runSuiteTool(context, container, 'patched', ({ edit }) => ({
+        tree: edit.tree,
+        reuseCacheFrom: bug.source,
+      })),
       tool(
         'save_probe',
         'Keeps your edit as the fix of this kind, in place of any earlier one, and puts the buggy code back.',
@@ -114,7 +120,7 @@ export class ModelLane implements Lane {
           kind: ProbeKind,
           about: z.string().describe('For a wrong fix: an input on which it is wrong').optional(),
         },
-        ({ kind, about }) => withWork(shop, (work) => save(work, kind, about)),
+        ({ kind, about }) => withWork(container, (work) => save(work, kind, about)),
       ),
       tool('submit', 'Hands in the saved fixes.', {}, () => ({
         text: `Handed in: ${[...probes.keys()].join(', ') || 'nothing'}.`,
@@ -124,19 +130,16 @@ export class ModelLane implements Lane {
     let agent: Agent | undefined;
     return {
       write: async (faults) => {
-        agent ??= await this.start(
-          'probe writer',
-          prompt('probe-writer'),
-          probeWriterTask(seat, bug, contextBytes(this.options.second)),
-          tools,
-        );
+        const model = this.options.second;
+        const task = probeWriterTask(context, bug, contextBytes(model));
+        agent ??= await this.session.startAgent({ role: 'probe writer', model, task, tools });
         // One that stops without handing in has still saved what it saved.
         await agent.work(faults).catch((error: unknown) => {
           if (!(error instanceof AgentGaveUp)) throw error;
         });
         return [...probes.values()];
       },
-      close: () => shop.close(),
+      close: () => container.close(),
     };
   }
 
@@ -152,16 +155,14 @@ export class ModelLane implements Lane {
         return { text: 'Noted.', done: true };
       },
     );
-    const last = this.steps + REFEREE_STEPS;
-    const agent = await this.start(
-      'referee',
-      prompt('referee'),
-      clip(question, contextBytes(this.options.second) / 2),
-      [answer],
-      () => {
-        if (this.steps === last) throw new AgentGaveUp();
-      },
-    );
+    const model = this.options.second;
+    const agent = await this.session.startAgent({
+      role: 'referee',
+      model,
+      task: clip(question, contextBytes(model) / 2),
+      tools: [answer],
+      maxSteps: REFEREE_STEPS,
+    });
     await agent.work().catch((error: unknown) => {
       if (!(error instanceof AgentGaveUp)) throw error;
     });
@@ -171,47 +172,4 @@ export class ModelLane implements Lane {
       'The referee gave no verdict, so the case cannot be confirmed. Another model may referee better.',
     );
   }
-
-  private start(
-    role: AgentRole,
-    system: string,
-    task: string,
-    tools: Tool[],
-    check?: () => void,
-  ): Promise<Agent> {
-    const { seat, options } = this;
-    const { job } = seat.bench;
-    return Agent.start({
-      job,
-      model: role === 'author' ? options.author : options.second,
-      account: { job: job.id, lane: seat.name, purpose: role, ...options.caps },
-      role,
-      name: this.nameFor(role),
-      system,
-      task,
-      tools,
-      beforeStep: () => {
-        check?.();
-        this.step();
-      },
-    });
-  }
-
-  protected step(): void {
-    const { steps } = this.options;
-    if (this.steps++ >= steps) throw new LaneEnded('step_cap', `The lane has used its ${steps} steps.`);
-  }
-}
-
-export async function withWork(
-  shop: AgentContainer,
-  use: (work: AgentWork) => Promise<ToolResult>,
-): Promise<ToolResult> {
-  const work = await shop.read().catch((error: unknown) => {
-    if (error instanceof WorkUnreadable) return error;
-    throw error;
-  });
-  if (work instanceof WorkUnreadable) return { text: work.message };
-  const answer = await use(work);
-  return { ...answer, text: clip(answer.text, ANSWER_CHARACTERS) };
 }

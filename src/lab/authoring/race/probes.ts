@@ -1,34 +1,17 @@
 // Gets probes for a bug, and works out whose fault it is when one ends the wrong way.
 import { ProbeKind, type Check } from '../../../contract/case.ts';
 import type { Reason } from '../../../contract/verdict.ts';
-import { clip, LaneEnded } from '../../agents/index.ts';
-import { fileChanges, makePatch, squeeze, treeId, type Tree } from '../../core/index.ts';
+import { LaneEnded, oneCopy, runTrial } from '../../agents/index.ts';
+import { clip, makePatch, treeId } from '../../core/index.ts';
 import { suiteFaults, type ObservedCopy } from '../../engine/index.ts';
 import { faultsSoFar } from '../../proof/index.ts';
-import { withoutComments, type Case } from '../../source/index.ts';
+import { whyNoProbe, type Case } from '../../source/index.ts';
 import type { Disputes } from './disputes.ts';
 import { eachHunkUndone } from './hunks.ts';
-import type { Bug, Lane, LaneContext, Probe, ProbeWriter } from './lane.ts';
-import { cleanSource, oneCopy, runTrial } from './trial.ts';
+import { cleanSource, type Bug, type Lane, type LaneContext, type Probe, type ProbeWriter } from './lane.ts';
 
 const MOST_RETURNS = 4;
 const PATCH_CHARACTERS = 2500;
-
-/** Why this tree tests nothing, if so. Comments and layout make no difference. */
-export function whyNoProbe(
-  tree: Tree,
-  clean: Tree,
-  buggy: Tree,
-  others: Pick<Probe, 'kind' | 'tree'>[],
-): string | undefined {
-  const code = (text: string) => squeeze(withoutComments(text));
-  const equals = (other: Tree) =>
-    fileChanges(other, tree).every(({ before, after }) => code(before) === code(after));
-  if (equals(buggy)) return 'no code in the source has changed';
-  if (equals(clean)) return 'it is the original code again. Write something different';
-  const twin = others.find((other) => equals(other.tree));
-  return twin && `it is the same as the ${twin.kind} fix`;
-}
 
 interface Tried {
   probe: Probe;
@@ -54,7 +37,7 @@ export class Probes {
   private warnings: string[] = [];
 
   constructor(
-    private readonly seat: LaneContext,
+    private readonly context: LaneContext,
     lane: Lane,
     private readonly disputes: Disputes,
     readonly bug: Bug,
@@ -146,7 +129,7 @@ export class Probes {
 
   /** A hunk undone alone is a partial fix if it leaves the bug. Where the checks say no, they cannot be their own judge. */
   private async fromHunks(kase: Case, checks: Check[], own: Tried[]): Promise<Tried[]> {
-    const probes = eachHunkUndone(this.seat.bench.host.tree, this.bug.source.tree).map(
+    const probes = eachHunkUndone(this.context.bench.host.tree, this.bug.source.tree).map(
       (tree, index): Probe => ({
         id: `partial-lab-${index + 1}`,
         kind: 'partial',
@@ -166,7 +149,7 @@ export class Probes {
   private distinct(probes: Probe[], beside: Tried[]): Probe[] {
     const all = beside.map(({ probe }) => probe);
     for (const probe of probes)
-      if (!whyNoProbe(probe.tree, this.seat.bench.host.tree, this.bug.source.tree, all)) all.push(probe);
+      if (!whyNoProbe(probe.tree, this.context.bench.host.tree, this.bug.source.tree, all)) all.push(probe);
     return all.slice(beside.length);
   }
 
@@ -182,17 +165,17 @@ export class Probes {
 
   private async run(probes: Probe[], kase: Case, checks: Check[]): Promise<Tried[]> {
     if (!probes.length) return [];
-    const { seat, bug } = this;
-    const { baseline } = seat.bench;
+    const { context, bug } = this;
+    const { baseline } = context.bench;
     const copies = probes.map(({ kind, tree }) =>
       oneCopy(
-        seat,
+        context,
         kind,
-        { tree, reuseCacheFrom: kind === 'alternative' ? bug.source : cleanSource(seat) },
+        { tree, reuseCacheFrom: kind === 'alternative' ? bug.source : cleanSource(context) },
         { suite: true, checks: true },
       ),
     );
-    const ran = await runTrial(seat, copies, kase.checks, checks);
+    const ran = await runTrial(context, copies, kase.checks, checks);
     const triedOf = (probe: Probe, copy: ObservedCopy): Tried => {
       // Once the suite has run, any failure but the start's is of the checks' making, and its message may quote them.
       const broken =

@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
 import { toUsd, usdText } from '../../../contract/money.ts';
 import type { Ending, LaneResult, Race, RacePlan, RaceSettings, Spec } from '../../../contract/race.ts';
-import { LaneEnded, spendOf } from '../../agents/index.ts';
+import { engineForAgents, LaneEnded, SessionClock, spendOf } from '../../agents/index.ts';
 import {
   InputError,
   MachineError,
@@ -17,8 +17,6 @@ import {
 } from '../../core/index.ts';
 import {
   CopyFailure,
-  findEngine,
-  HOW_TO_GET_AN_ENGINE,
   keptBaseline,
   keptTimings,
   lint,
@@ -26,7 +24,6 @@ import {
   onCore,
   openBench,
   takeBaseline,
-  type DockerEngine,
   type RunOptions,
   type SandboxChoice,
 } from '../../engine/index.ts';
@@ -47,7 +44,6 @@ const FAULTS: Ending[] = [
   'interrupted',
   'cancelled',
 ];
-const CONTAINED = 'Agents never run outside a container';
 
 /** A race that is ready to start. */
 export interface RaceConfig extends Pick<RaceSettings, 'tries' | 'minutes'> {
@@ -91,33 +87,26 @@ export const capsOf = ({ entrants, most }: Pick<RaceConfig, 'entrants' | 'most'>
     ),
 });
 
-export const racePlan = (field: RaceConfig): RacePlan => ({ ...capsOf(field), dir: field.dir });
-
-export async function engineForAgents({ sandbox }: RunOptions): Promise<DockerEngine> {
-  if (sandbox === 'local') throw new InputError(`${CONTAINED}. Leave out --sandbox local.`);
-  const engine = await findEngine();
-  if (!engine) throw new MachineError(`${CONTAINED}, and no Docker engine answers. ${HOW_TO_GET_AN_ENGINE}`);
-  return engine;
-}
+export const racePlan = (config: RaceConfig): RacePlan => ({ ...capsOf(config), dir: config.dir });
 
 /** Runs the lanes side by side, and delivers the first case that passes admission. */
-export async function race(lab: Lab, field: RaceConfig, options: RunOptions = {}): Promise<Race> {
+export async function race(lab: Lab, config: RaceConfig, options: RunOptions = {}): Promise<Race> {
   const engine = await engineForAgents(options);
 
-  return runJob(lab, { kind: 'race', subject: field.specPath }, options, async (job) => {
-    job.emit({ type: 'race_planned', title: field.spec.title, tries: field.tries, ...racePlan(field) });
-    job.note(`Racing ${plural(field.entrants.length, 'lane')}. This costs ${usdText(field.most)} at most.`);
-    racePlan(field).warnings.forEach(job.warn);
-    const { ended, won } = await runLanes(lab, job, field, { engine, trusted: true }, options.jobs).catch(
+  return runJob(lab, { kind: 'race', subject: config.specPath }, options, async (job) => {
+    job.emit({ type: 'race_planned', title: config.spec.title, tries: config.tries, ...racePlan(config) });
+    job.note(`Racing ${plural(config.entrants.length, 'lane')}. This costs ${usdText(config.most)} at most.`);
+    racePlan(config).warnings.forEach(job.warn);
+    const { ended, won } = await runLanes(lab, job, config, { engine, trusted: true }, options.jobs).catch(
       (thrown: unknown) => {
         const error = stopOrFailure(job, thrown, CopyFailure, NoTestsRan);
         if (error instanceof Stopped) return { ended: [], won: undefined };
         throw new MachineError(`The host does not work without a bug, so no lane started. ${error.message}`);
       },
     );
-    const delivered = won && (await deliver(job, won.admitted, field.dir));
-    if (won && field.spec.design)
-      await passOn(lab, field.spec.design, toBug(field.host.id, treeId(won.admitted.buggy)));
+    const delivered = won && (await deliver(job, won.admitted, config.dir));
+    if (won && config.spec.design)
+      await passOn(lab, config.spec.design, toBug(config.host.id, treeId(won.admitted.buggy)));
 
     const spend = await spendOf(lab, job.id);
     const sums = (rows: typeof spend) => ({
@@ -130,7 +119,7 @@ export async function race(lab: Lab, field: RaceConfig, options: RunOptions = {}
       case: delivered ?? null,
       winner: won?.lane ?? null,
       lanes,
-      maxUsd: toUsd(field.most),
+      maxUsd: toUsd(config.most),
       ...sums(spend),
       job: job.id,
     };
@@ -144,42 +133,49 @@ function outcomeOf({ signal }: RunningJob, lanes: LaneResult[]): Race['outcome']
     : 'undecided';
 }
 
-async function runLanes(lab: Lab, job: RunningJob, field: RaceConfig, sandbox: SandboxChoice, jobs?: number) {
-  const { spec, host, tries, minutes } = field;
+async function runLanes(
+  lab: Lab,
+  job: RunningJob,
+  config: RaceConfig,
+  sandbox: SandboxChoice,
+  jobs?: number,
+) {
+  const { spec, host, tries, minutes } = config;
   const opened = await openBench(job, host, sandbox);
   const baseline = (await keptBaseline(opened)) ?? (await takeBaseline(opened, jobs));
   const bench = { ...opened, baseline, timings: await keptTimings(opened) };
-  const course = {
+  const raceContext = {
     lab,
     sandbox,
     jobs,
-    hostReference: await hostReference(lab, host, spec.host, field.specPath, field.dir),
+    hostReference: await hostReference(lab, host, spec.host, config.specPath, config.dir),
     cleanLint: await onCore(bench, jobs, () =>
       lint(bench, 'lint', { tree: host.tree, saveCacheAs: 'clean' }),
     ),
   };
 
+  // All lanes share one clock, so no provider's fault extends it.
+  const clock = new SessionClock(minutes, { subject: 'The race' });
   const stop = new AbortController();
   const first: { lane: string; admitted: Admitted }[] = [];
   const finish: RaceControl = {
-    signal: stop.signal,
+    signal: AbortSignal.any([stop.signal, clock.signal]),
     stopAll: (why) => stop.abort(why),
     claim(lane, admitted) {
       stop.abort(new LaneEnded('overtaken', `${lane} won.`));
       return first.push({ lane, admitted }) === 1;
     },
   };
-  const outOfTime = new LaneEnded('time_cap', `The race has used its ${plural(minutes, 'minute')}.`);
-  const timer = setTimeout(() => stop.abort(outOfTime), minutes * 60_000);
+  clock.start();
   const ended = await Promise.all(
-    field.entrants.map((entrant, index) =>
+    config.entrants.map((entrant, index) =>
       runLane(
-        course,
+        raceContext,
         { spec, bench, sandbox, tries, dir: join(lab.dir, 'races', job.id, `lane-${index + 1}`) },
         entrant,
         finish,
       ),
     ),
-  ).finally(() => clearTimeout(timer));
+  ).finally(() => clock.stop());
   return { ended, won: first[0] };
 }

@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
+import { copyName } from '../../agents/index.ts';
 import {
   fileChanges,
   LIMITS,
@@ -12,8 +13,7 @@ import {
   type Tree,
 } from '../../core/index.ts';
 import { CopyFailure, onCore, orderFor, withCopy, withRunners, type Copy } from '../../engine/index.ts';
-import type { LaneContext } from './lane.ts';
-import { buggySource, copyName } from './trial.ts';
+import { buggySource, type LaneContext } from './lane.ts';
 
 const Range = z.object({ startOffset: z.number(), endOffset: z.number(), count: z.number() });
 const Script = z.object({ url: z.string(), functions: z.array(z.object({ ranges: z.array(Range) })) });
@@ -25,14 +25,18 @@ const WAIT_MS = 1000;
 /** Changed places as `path:line`. One is `unknown` if Node did not load its file as it is: built, or a page's. */
 export type ChangeCoverage = Record<'ran' | 'missed' | 'unknown', string[]>;
 
-export async function changeCoverage(seat: LaneContext, buggy: Tree, checks: Tree): Promise<ChangeCoverage> {
-  const { bench } = seat;
+export async function changeCoverage(
+  context: LaneContext,
+  buggy: Tree,
+  checks: Tree,
+): Promise<ChangeCoverage> {
+  const { bench } = context;
   const scripts = await onCore(bench, undefined, () =>
     withRunners(bench, checks, 1, (runners) =>
       runners.use((runner) =>
         withCopy(
           bench,
-          { ...buggySource(buggy), id: copyName(seat, 'coverage'), beside: runner.sandbox },
+          { ...buggySource(buggy), id: copyName(context, 'coverage'), beside: runner.sandbox },
           (copy) =>
             counted(copy, async () => {
               const round = runner.round(orderFor(copy), bench.job.signal);

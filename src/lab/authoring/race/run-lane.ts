@@ -11,7 +11,7 @@ export interface Entrant {
   cap: number;
   /** What even its shortest call reserves. */
   leastCall: number;
-  fill: (seat: LaneContext) => Lane;
+  fill: (context: LaneContext) => Lane;
 }
 
 /** How a lane reaches the rest of its race. */
@@ -25,7 +25,7 @@ export interface RaceControl {
 
 /** Runs a lane to its end. Every ending has a name, and none is thrown. */
 export async function runLane(
-  course: RaceContext,
+  race: RaceContext,
   place: Omit<LaneContext, 'name'> & { dir: string },
   { name, fill }: Entrant,
   finish: RaceControl,
@@ -34,9 +34,9 @@ export async function runLane(
   const { job } = place.bench;
   const signal = AbortSignal.any([job.signal, finish.signal]);
   setMaxListeners(0, signal);
-  const seat: LaneContext = { ...place, name, bench: { ...place.bench, job: { ...job, signal } } };
-  const lane = fill(seat);
-  const tries = new Tries(course, seat, lane, place.dir);
+  const context: LaneContext = { ...place, name, bench: { ...place.bench, job: { ...job, signal } } };
+  const lane = fill(context);
+  const tries = new Tries(race, context, lane, place.dir);
   const writing = () =>
     job.emit({ type: 'lane_stage', lane: name, try: tries.done.length + 1, stage: 'writing' });
   let end: LaneEnded | undefined;
@@ -47,7 +47,7 @@ export async function runLane(
     await lane.author(async (work) => {
       if (end) throw end;
       const { tried, admitted } = await tries.take(work);
-      const left = seat.tries - tried.number;
+      const left = context.tries - tried.number;
       if (admitted && finish.claim(name, admitted))
         end = new LaneEnded('won', `Try ${tried.number} passed admission.`);
       else if (admitted) signal.throwIfAborted();

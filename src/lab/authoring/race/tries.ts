@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Check } from '../../../contract/case.ts';
 import type { Try, TryStage } from '../../../contract/race.ts';
 import type { Profile } from '../../../contract/verdict.ts';
-import { LaneEnded, type AgentWork } from '../../agents/index.ts';
+import { copyName, LaneEnded, type AgentWork } from '../../agents/index.ts';
 import { makePatch, treeFile, writeFolder, type Tree } from '../../core/index.ts';
 import { CopyFailure, lastLines, lint, newLintErrors, onCore, type LintRun } from '../../engine/index.ts';
 import { reportOf } from '../../proof/index.ts';
@@ -10,12 +10,11 @@ import { caseOf, type Case } from '../../source/index.ts';
 import { admit, type Admitter } from './admit.ts';
 import { Disputes } from './disputes.ts';
 import { draft } from './draft.ts';
-import type { Lane, LaneContext } from './lane.ts';
+import { buggySource, type Lane, type LaneContext } from './lane.ts';
 import { Probes } from './probes.ts';
 import { changeCoverage } from './reach.ts';
 import { noticesBug, scoreOf, type TryEvidence } from './score.ts';
 import { symptomQuestion } from './symptom.ts';
-import { buggySource, copyName } from './trial.ts';
 
 /** What all lanes of a race share. */
 export interface RaceContext extends Admitter {
@@ -46,13 +45,13 @@ export class Tries {
   private readonly disputes: Disputes;
 
   constructor(
-    private readonly course: RaceContext,
-    private readonly seat: LaneContext,
+    private readonly race: RaceContext,
+    private readonly context: LaneContext,
     private readonly lane: Lane,
     /** Where each try's files are kept. */
     private readonly dir: string,
   ) {
-    this.disputes = new Disputes(seat, lane);
+    this.disputes = new Disputes(context, lane);
   }
 
   async take(work: AgentWork): Promise<{ tried: Try; admitted?: Admitted }> {
@@ -69,7 +68,7 @@ export class Tries {
     const { shown, admitted, ...rest } = attempt;
     const tried = { ...rest, accepted: !!admitted, reasons, score: scoreOf(shown), ms: Date.now() - began };
     this.done.push(tried);
-    this.seat.bench.job.emit({ type: 'try_ended', lane: this.seat.name, ...tried });
+    this.context.bench.job.emit({ type: 'try_ended', lane: this.context.name, ...tried });
     return { tried, admitted };
   }
 
@@ -79,16 +78,16 @@ export class Tries {
   }
 
   private async stages(attempt: Attempt, work: AgentWork): Promise<Reasons> {
-    const { course, seat, lane } = this;
+    const { race, context, lane } = this;
     const { shown, dir } = attempt;
     const buggy = work.edit.tree;
 
     this.enter(attempt, 'cheap tests');
     const { kase, files, reasons, warnings } = await draft(
       work,
-      seat.spec,
-      seat.bench.host,
-      course.hostReference,
+      context.spec,
+      context.bench.host,
+      race.hostReference,
     );
     attempt.warnings.push(...warnings);
     await writeFolder(dir, files);
@@ -102,11 +101,11 @@ export class Tries {
       .filter(({ copy }) => copy === 'clean');
     if (onClean.length) shown.roundMs = onClean.reduce((sum, { ms }) => sum + ms, 0);
     const ranWithBug = quick.ran?.some(({ spec, rounds }) => spec.state === 'buggy' && rounds.length);
-    if (ranWithBug && !noticesBug(shown)) shown.reach = await changeCoverage(seat, buggy, kase.checks);
+    if (ranWithBug && !noticesBug(shown)) shown.reach = await changeCoverage(context, buggy, kase.checks);
     if (!quick.checks || quick.result.verdict !== 'qualified') return quick.result.reasons;
 
     this.enter(attempt, 'symptom');
-    const { yes, reason } = await lane.referee(await symptomQuestion(seat, quick.checks, quick.entries));
+    const { yes, reason } = await lane.referee(await symptomQuestion(context, quick.checks, quick.entries));
     if (!yes)
       return [
         {
@@ -144,26 +143,32 @@ export class Tries {
 
   private enter(attempt: Attempt, stage: TryStage, job?: string): void {
     attempt.stage = stage;
-    this.seat.bench.job.emit({ type: 'lane_stage', lane: this.seat.name, try: attempt.number, stage, job });
+    this.context.bench.job.emit({
+      type: 'lane_stage',
+      lane: this.context.name,
+      try: attempt.number,
+      stage,
+      job,
+    });
   }
 
   private async qualify(attempt: Attempt, kase: Case, profile: Profile): ReturnType<typeof admit> {
     const onStart = (job: string) => this.enter(attempt, profile, job);
-    const proved = await admit(this.course, this.seat, { kase, dir: attempt.dir, profile, onStart });
+    const proved = await admit(this.race, this.context, { kase, dir: attempt.dir, profile, onStart });
     Object.assign(attempt.shown, { file: kase.file, checks: proved.checks, ran: proved.ran });
     return proved;
   }
 
   private async lint(buggy: Tree): Promise<Reasons> {
-    const { seat, course } = this;
-    const runs = await onCore(seat.bench, course.jobs, () =>
-      lint(seat.bench, copyName(seat, 'lint'), buggySource(buggy)),
+    const { context, race } = this;
+    const runs = await onCore(context.bench, race.jobs, () =>
+      lint(context.bench, copyName(context, 'lint'), buggySource(buggy)),
     ).catch((error: unknown) => {
       // The quick qualification says why it does not build.
       if (error instanceof CopyFailure) return [];
       throw error;
     });
-    return newLintErrors(course.cleanLint, runs).map(({ command, lines }) => ({
+    return newLintErrors(race.cleanLint, runs).map(({ command, lines }) => ({
       code: 'new_lint_error',
       message: `\`${command}\` finds an error that clean code does not have. Leave the code as its author would.${lastLines(lines.join('\n'), 20)}`,
     }));
@@ -177,6 +182,6 @@ export class Tries {
       report: reportOf({ caseFiles: kase.files }),
     };
     if (this.probes?.bug.patch !== bug.patch || this.probes.bug.report !== bug.report) await this.close();
-    return (this.probes ??= new Probes(this.seat, this.lane, this.disputes, bug));
+    return (this.probes ??= new Probes(this.context, this.lane, this.disputes, bug));
   }
 }

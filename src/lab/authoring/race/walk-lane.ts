@@ -1,6 +1,6 @@
 // A lane whose bug, checks and probes come from a walk of the sites nearest to the spec.
 import { ProbeKind } from '../../../contract/case.ts';
-import { LaneEnded } from '../../agents/index.ts';
+import { copyName, LaneEnded } from '../../agents/index.ts';
 import { changedPaths, filterTree, plural } from '../../core/index.ts';
 import { mutantCopies, switched, type WithMutantCopy } from '../../engine/index.ts';
 import { loadShapes, searchSites, shapesFolder, sitesNearestTo } from '../../source/index.ts';
@@ -16,7 +16,6 @@ import {
 } from '../walk/index.ts';
 import { specWords } from './brief.ts';
 import type { Lane, LaneContext, ProbeWriter } from './lane.ts';
-import { copyName } from './trial.ts';
 
 const MOST_SITES = 16;
 const SEED = '1';
@@ -26,12 +25,12 @@ export class WalkLane implements Lane {
 
   /** Only a model can tell whether a symptom is the one that the spec asks for. */
   constructor(
-    private readonly seat: LaneContext,
+    private readonly context: LaneContext,
     private readonly judge: Pick<Lane, 'referee'>,
   ) {}
 
   async author(submit: Parameters<Lane['author']>[0]): Promise<void> {
-    const { bench, spec } = this.seat;
+    const { bench, spec } = this.context;
     const { job, host } = bench;
     const shapes = await loadShapes([shapesFolder(job.store.dir)]);
     const all = await searchSites(job, host.tree, (path) => host.scope.isSource(path), shapes);
@@ -40,7 +39,7 @@ export class WalkLane implements Lane {
     if (!sites.length) throw new LaneEnded('gave_up', "No shape fits the source near the spec's words.");
 
     const rigs = mutantCopies(bench, switched(host.tree, sites));
-    const withRig: WithMutantCopy = (id, work) => rigs(copyName(this.seat, id), work);
+    const withRig: WithMutantCopy = (id, work) => rigs(copyName(this.context, id), work);
     const candidates = new Candidates(job);
     const explored = await survey({ bench, withMutantCopy: withRig, sites, candidates, seed: SEED, jobs: 1 });
 
@@ -56,7 +55,7 @@ export class WalkLane implements Lane {
       if (!this.drafted) continue;
       const { buggy, files } = this.drafted;
       const patch = await job.store.blobs.put(files.get('bug.patch')?.bytes ?? '');
-      job.emit({ type: 'edit', lane: this.seat.name, patch });
+      job.emit({ type: 'edit', lane: this.context.name, patch });
       const { isOver } = await submit({
         edit: { tree: buggy, changed: changedPaths(host.tree, buggy), ignored: [], refused: [] },
         caseFiles: filterTree(files, (path) => !path.endsWith('.patch')),

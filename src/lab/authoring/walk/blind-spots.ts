@@ -1,6 +1,6 @@
 import { hasReached } from '../../../contract/funnel.ts';
 import type { Candidate } from '../../../contract/walk.ts';
-import { findWalksPlannedWith, readEntries, type Store } from '../../core/index.ts';
+import { findEntries, readEntries, type Store } from '../../core/index.ts';
 import { sitesNearestTo, type Host } from '../../source/index.ts';
 
 const MAX_BLIND_SPOTS = 8;
@@ -10,7 +10,7 @@ const MAX_BLIND_SPOTS = 8;
  * most words with the text.
  */
 export async function blindSpotsNear(store: Store, host: Host, text: string): Promise<Candidate[]> {
-  const walks = (await findWalksPlannedWith(store, { host: host.id })).reverse().slice(0, 5);
+  const walks = (await findEntries(store, 'walk', 'walk_planned', { host: host.id })).reverse().slice(0, 5);
   const spots = new Map<string, Candidate>();
   for (const { job } of walks) {
     for (const entry of await readEntries(store, job))

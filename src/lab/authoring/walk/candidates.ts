@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { funnelOf, hasReached } from '../../../contract/funnel.ts';
 import type { Candidate, Walk } from '../../../contract/walk.ts';
-import { findWalksPlannedWith, keyOf, readEntries, type RunningJob } from '../../core/index.ts';
+import { findEntries, keyOf, readEntriesOfType, type RunningJob } from '../../core/index.ts';
 import type { Site } from '../../source/index.ts';
 
 /**
@@ -48,14 +48,14 @@ export class Candidates {
   async resume(sites: Site[], keys: CandidateKeys): Promise<number> {
     const { store, id } = this.job;
     // Walks with the same keys come last, so that what they found wins.
-    const earlier = (await findWalksPlannedWith(store, { 'keys.sites': keys.sites }))
+    const earlier = (await findEntries(store, 'walk', 'walk_planned', { 'keys.sites': keys.sites }))
       .filter(({ job }) => job !== id)
-      .map(({ job, casesKey }) => ({ job, isSame: casesKey === keys.cases }))
+      .map((plan) => ({ job: plan.job, isSame: plan.keys.cases === keys.cases }))
       .sort((a, b) => Number(a.isSame) - Number(b.isSame));
     const known = new Map<string, Candidate>();
     for (const { job, isSame } of earlier) {
-      for (const entry of await readEntries(store, job)) {
-        for (const each of entry.type === 'candidates' ? entry.candidates : []) {
+      for (const entry of await readEntriesOfType(store, [job], 'candidates')) {
+        for (const each of entry.candidates) {
           const { id, shape, file, line, change, covered } = each;
           if (hasReached(each, 'survived'))
             known.set(
@@ -78,16 +78,13 @@ export class Candidates {
     isChosen: (file: string) => boolean,
   ): Promise<void> {
     const { store } = this.job;
-    const earlier = await findWalksPlannedWith(store, { host, seed, out });
+    const earlier = await findEntries(store, 'walk', 'walk_planned', { host, seed, out });
     const byFolder = new Map<string, Map<string, Candidate>>();
-    for (const { job } of earlier)
-      for (const entry of await readEntries(store, job))
-        for (const each of entry.type === 'candidates' ? entry.candidates : [])
-          if (each.dir)
-            byFolder.set(
-              each.dir,
-              (byFolder.get(each.dir) ?? new Map<string, Candidate>()).set(each.id, each),
-            );
+    const jobs = earlier.map(({ job }) => job);
+    for (const entry of await readEntriesOfType(store, jobs, 'candidates'))
+      for (const each of entry.candidates)
+        if (each.dir)
+          byFolder.set(each.dir, (byFolder.get(each.dir) ?? new Map<string, Candidate>()).set(each.id, each));
     for (const [dir, byId] of byFolder) {
       const own = [...byId.values()];
       if (existsSync(dir) && own.length === bugs && own.every(({ file }) => isChosen(file))) this.put(own);

@@ -2,17 +2,14 @@
 import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
-import { acrossWorkspaces, lease, tryLease } from '../os/lease.ts';
+import { acrossWorkspaces, tryLease } from '../os/lease.ts';
 import { workspaceDir } from '../store/store.ts';
 import { writeFolder } from '../tree/folder.ts';
 import type { Tree } from '../tree/tree.ts';
-import { InputError } from '../util/errors.ts';
 import { isFree, outFolder } from '../util/out-folder.ts';
+import { claimWork } from './claim.ts';
 
 type Work<T> = (path: string) => Promise<T>;
-
-/** A job's result shows a moment before its lease ends. */
-const GRACE_MS = 3000;
 
 /** The same for every spelling of a path, whether or not it exists yet. */
 async function realPathOf(path: string): Promise<string> {
@@ -26,10 +23,7 @@ const leaseOn = async (path: string) =>
 
 /** Runs `work` while no other job writes at `path`, or refuses with `whenBusy`. */
 export async function withSoleUse<T>(path: string, whenBusy: string, work: () => Promise<T>): Promise<T> {
-  const patience = AbortSignal.timeout(GRACE_MS);
-  const release = await lease([await leaseOn(path)], patience).catch((error: unknown) => {
-    throw error === patience.reason ? new InputError(whenBusy) : error;
-  });
+  const release = await claimWork(await leaseOn(path), whenBusy);
   return work().finally(release);
 }
 

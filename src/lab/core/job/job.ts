@@ -28,6 +28,8 @@ export interface RunningJob {
   readonly id: string;
   readonly store: Store;
   readonly signal: AbortSignal;
+  /** The earlier jobs whose work this job continues, oldest first. Their spend counts against its caps. */
+  readonly resumedJobs?: readonly string[];
   readonly emit: (event: JobEvent) => void;
   readonly note: (text: string) => void;
   readonly onOutput: JobOptions['onOutput'];

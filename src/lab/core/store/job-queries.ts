@@ -82,19 +82,6 @@ export async function foldersOfRunningWalks({ db }: Store): Promise<string[]> {
   return rows.map(({ out }) => out);
 }
 
-/** The walks whose `walk_planned` event has all of these values, oldest first, each with that event's `keys.cases`. */
-export function findWalksPlannedWith(
-  { db }: Store,
-  values: Partial<Record<'host' | 'seed' | 'out' | 'keys.sites', string>>,
-): Promise<{ job: string; casesKey: string | null }[]> {
-  const fields = Object.entries(values);
-  return db.query(
-    `SELECT job, event ->> '$.keys.cases' AS casesKey FROM jobs JOIN events ON job = jobs.id AND type = 'walk_planned'
-     WHERE kind = 'walk' ${fields.map(() => 'AND event ->> ? = ?').join(' ')} ORDER BY jobs.rowid`,
-    ...fields.flatMap(([path, value]) => [`$.${path}`, value]),
-  );
-}
-
 /** Whether any walk's journal reports a case in this folder. */
 export async function hasWalkReportedCase({ db }: Store, dir: string): Promise<boolean> {
   const reports = await db.query(

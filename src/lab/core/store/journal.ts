@@ -82,3 +82,39 @@ export async function markOrphansInterrupted({ db, dir }: Store): Promise<void> 
     await db.query(sql, Date.now(), id);
   }
 }
+
+/** An entry of one type, with the id of its job. */
+export type JobEntry<Type extends Entry['type']> = Extract<Entry, { type: Type }> & { job: string };
+
+type EntryRow = { job: string; seq: number; at: number; event: string };
+
+const parseRow = <Type extends Entry['type']>({ event, ...rest }: EntryRow) =>
+  ({ ...(JSON.parse(event) as JobEvent), ...rest }) as JobEntry<Type>;
+
+/** Finds the entries of this type, in all jobs of a kind, whose fields (such as `keys.sites`) have these values. Oldest first. */
+export async function findEntries<Type extends Entry['type']>(
+  { db }: Store,
+  kind: JobKind,
+  type: Type,
+  values: Record<string, string>,
+): Promise<JobEntry<Type>[]> {
+  const fields = Object.entries(values);
+  const rows = await db.query<EntryRow>(
+    `SELECT job, seq, at, event FROM jobs JOIN events ON job = jobs.id AND type = ?
+     WHERE kind = ? ${fields.map(() => 'AND event ->> ? = ?').join(' ')} ORDER BY jobs.rowid, seq`,
+    ...[type, kind, ...fields.flatMap(([path, value]) => [`$.${path}`, value])],
+  );
+  return rows.map(parseRow<Type>);
+}
+
+/** Reads the entries of these types from several jobs, in the order of `jobs`. */
+export async function readEntriesOfType<Type extends Entry['type']>(
+  { db }: Store,
+  jobs: readonly string[],
+  ...types: Type[]
+): Promise<JobEntry<Type>[]> {
+  const sql = `SELECT job, seq, at, event FROM events
+    WHERE job = ? AND type IN (SELECT value FROM json_each(?)) ORDER BY seq`;
+  const rows = await Promise.all(jobs.map((job) => db.query<EntryRow>(sql, job, JSON.stringify(types))));
+  return rows.flat().map(parseRow<Type>);
+}

@@ -2,7 +2,9 @@ import { SEARCH_SERVICE, type Spend } from '../../../contract/ledger.ts';
 import { toMicros, toUsd } from '../../../contract/money.ts';
 import {
   findDeliveringRace,
+  jobsOfSameWork,
   readEntries,
+  readEntriesOfType,
   readJob,
   type Contribution,
   type DeliveredCase,
@@ -22,10 +24,12 @@ export interface StoreWithSpend extends Store {
 export async function originOf(store: StoreWithSpend, present: DeliveredCase): Promise<Origin | undefined> {
   const found = await findDeliveringRace(store, present);
   if (!found) return undefined;
-  const job = await readJob(store, found.race);
+  // A resumed race has several jobs. The last journals every try again, so tries and lanes are read from it alone.
+  const jobs = await jobsOfSameWork(store, found.race);
   const entries = await readEntries(store, found.race);
-  const spend = await store.readSpend(found.race);
-  const agents = entries.filter((entry) => entry.type === 'agent_started');
+  const spend = (await Promise.all(jobs.map((job) => store.readSpend(job)))).flat();
+  const agents = await readEntriesOfType(store, jobs, 'agent_started');
+  const durations = await Promise.all(jobs.map((job) => timeUntilLastEntry(store, job)));
   const tries = entries.filter((entry) => entry.type === 'try_ended');
   const winner = entries
     .filter((entry) => entry.type === 'lane_ended')
@@ -50,7 +54,7 @@ export async function originOf(store: StoreWithSpend, present: DeliveredCase): P
     uncertainUsd: toUsd(sum(spend, 'reserved')),
     race: {
       lanes: entries.filter(({ type }) => type === 'lane_started').length,
-      totalMs: Math.max(0, (entries.at(-1)?.at ?? 0) - job.startedAt),
+      totalMs: durations.reduce((total, ms) => total + ms, 0),
       tries: tries
         .filter(({ lane }) => lane === winner)
         .map(({ stage, reasons, score, ms }) => ({
@@ -94,4 +98,9 @@ export async function withHelp(
     }
   }
   return { ...raced, models: [...models.values()], spendUsd, uncertainUsd };
+}
+
+async function timeUntilLastEntry(store: Store, job: string): Promise<number> {
+  const { startedAt } = await readJob(store, job);
+  return Math.max(0, ((await readEntries(store, job)).at(-1)?.at ?? 0) - startedAt);
 }

@@ -1,13 +1,14 @@
 // An attempt's time limit. It also watches the provider, whose faults must not use up the solver's time or money.
 import type { Ending } from '../../../contract/race.ts';
-import { CapReached, LaneEnded, SELF_INFLICTED_ENDINGS } from '../../agents/index.ts';
 import { plural, type CallEnd } from '../../core/index.ts';
+import { CapReached } from '../ledger/caps.ts';
+import { LaneEnded, SELF_INFLICTED_ENDINGS } from './ending.ts';
 
 /** A call that is still open when time is up hangs, once it has taken this many times as long as the slowest answer. */
 const PATIENCE_FACTOR = 5;
 const LEAST_PATIENCE_MS = 60_000;
 
-export class AttemptClock {
+export class SessionClock {
   private readonly controller = new AbortController();
   readonly signal = this.controller.signal;
   private readonly open = new Set<{ since: number }>();
@@ -18,10 +19,14 @@ export class AttemptClock {
   private failing: string | undefined;
   private charged: string | undefined;
 
-  constructor(private readonly minutes: number) {}
+  /** `subject` begins the message that the time is up. `msUsed` is the time that resumed jobs have used. */
+  constructor(
+    private readonly minutes: number,
+    private readonly options: { subject?: string; msUsed?: number } = {},
+  ) {}
 
   start(): void {
-    this.deadline = performance.now() + this.minutes * 60_000;
+    this.deadline = performance.now() + this.minutes * 60_000 - (this.options.msUsed ?? 0);
     this.look();
   }
 
@@ -72,7 +77,8 @@ export class AttemptClock {
     );
     const until = now < this.deadline || !oldest ? this.deadline : oldest.since + patience;
     if (now < until) this.timer = setTimeout(() => this.look(), until - now);
-    else if (!oldest) this.end('time_cap', `It has used its ${plural(this.minutes, 'minute')}.`);
+    else if (!oldest)
+      this.end('time_cap', `${this.options.subject ?? 'It'} has used its ${plural(this.minutes, 'minute')}.`);
     else {
       const seconds = Math.round((now - oldest.since) / 1000);
       this.end(

@@ -1,0 +1,58 @@
+// Copies that a lane runs to give its agents feedback. No verdict rests on them.
+import type { Check, State } from '../../../contract/case.ts';
+import type { Baseline } from '../../../contract/host.ts';
+import { randomId, type Tree } from '../../core/index.ts';
+import {
+  runPlan,
+  suiteFaults,
+  withRunners,
+  type Bench,
+  type BuildInput,
+  type CopySpec,
+  type ObservedCopy,
+} from '../../engine/index.ts';
+
+/** A lane's name, and the bench on which its copies run. */
+export interface NamedBench {
+  name: string;
+  bench: Bench & { baseline: Baseline };
+}
+
+/** All lanes write to one journal, so each copy needs a name of its own. */
+export const copyName = ({ name }: { name: string }, what: string): string =>
+  `${name}: ${what} ${randomId(3)}`;
+
+export const oneCopy = (
+  lane: NamedBench,
+  state: State,
+  source: BuildInput,
+  parts: { suite: boolean; checks: boolean },
+): CopySpec => ({
+  id: copyName(lane, state),
+  state,
+  ...source,
+  rounds: parts.checks ? 1 : 0,
+  suite: parts.suite,
+});
+
+/** Answers in the order of `copies`. */
+export async function runTrial(
+  { bench }: NamedBench,
+  copies: CopySpec[],
+  files: Tree = new Map(),
+  checks: Check[] = [],
+): Promise<ObservedCopy[]> {
+  const ran = await withRunners(bench, files, copies.length, (runners) =>
+    runPlan(bench, [copies], { checks, runners }),
+  );
+  return copies.flatMap(({ id }) => ran.filter(({ spec }) => spec.id === id));
+}
+
+export async function trySuite(lane: NamedBench, state: State, source: BuildInput): Promise<string> {
+  const { baseline } = lane.bench;
+  const ran = await runTrial(lane, [oneCopy(lane, state, source, { suite: true, checks: false })]);
+  const faults = ran.flatMap((copy) =>
+    [copy.failure?.message ?? [], Object.values(suiteFaults(copy, baseline)) as string[]].flat(),
+  );
+  return faults.join('\n') || `All ${baseline.passed.length} tests of the suite pass.`;
+}

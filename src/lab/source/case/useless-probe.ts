@@ -1,0 +1,19 @@
+import type { ProbeKind } from '../../../contract/case.ts';
+import { fileChanges, squeeze, type Tree } from '../../core/index.ts';
+import { withoutComments } from '../detect/files.ts';
+
+/** Returns why a tree would be useless as a probe, or undefined if it is new code. Ignores comments and layout. */
+export function whyNoProbe(
+  tree: Tree,
+  clean: Tree,
+  buggy: Tree,
+  others: { kind: ProbeKind; tree: Tree }[],
+): string | undefined {
+  const code = (text: string) => squeeze(withoutComments(text));
+  const equals = (other: Tree) =>
+    fileChanges(other, tree).every(({ before, after }) => code(before) === code(after));
+  if (equals(buggy)) return 'no code in the source has changed';
+  if (equals(clean)) return 'it is the original code again. Write something different';
+  const duplicate = others.find((other) => equals(other.tree));
+  return duplicate && `it is the same as the ${duplicate.kind} fix`;
+}
