@@ -18,19 +18,21 @@ export const SuiteRun = z.object({
 });
 export type SuiteRun = z.infer<typeof SuiteRun>;
 
-const Message = z.object({
+export const HttpMessage = z.object({
   headers: z.record(z.string(), z.union([z.string(), z.array(z.string()), z.undefined()])),
-  /** Base64 of the body's first 64 KiB. */
+  /** Base64 of the start of the body: 64 KiB of it in a check's traffic. */
   body: z.string(),
+  /** The length of the whole body. */
   bytes: z.number(),
 });
+export type HttpMessage = z.infer<typeof HttpMessage>;
 
-/** One request through the recording proxy. It has no reply if the connection broke. */
+/** One recorded request. It has no reply if the connection broke. */
 export const Exchange = z.object({
   method: z.string(),
   url: z.string(),
-  request: Message,
-  reply: Message.extend({ status: z.number() }).optional(),
+  request: HttpMessage,
+  reply: HttpMessage.extend({ status: z.number() }).optional(),
   /** The app ended the connection while the check was still waiting. */
   dropped: z.boolean().optional(),
 });

@@ -91,17 +91,12 @@ export interface Described {
   files: number[];
 }
 
-/** Bodies are in base64. */
-export interface ServedRequest {
+/** An exchange of a suite or of a traffic file, with its times in milliseconds since 1970. */
+export interface ServedRequest extends Exchange {
   /** Of several with one id, the last is the whole one. */
   id?: string;
   at: number;
   ended?: number;
-  method: string;
-  url: string;
-  headers: Record<string, string | string[] | undefined>;
-  body: string;
-  reply?: { status: number; cookies: string[]; body: string };
 }
 
 /** When one of a suite's Playwright tests ran. It has no line if a helper in another file declared it. */

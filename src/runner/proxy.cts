@@ -10,9 +10,10 @@ import {
 import type { Duplex } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Exchange } from '../contract/observations.ts';
+import type { Exchange, HttpMessage } from '../contract/observations.ts';
+import { recordMessage } from './message.cts';
 
-const KEPT_BYTES = 64 * 1024;
+const MAX_BODY_BYTES = 64 * 1024;
 
 /** The second half of a body comes late or never, or the client leaves before the reply. */
 export const MISHAPS = [
@@ -46,7 +47,7 @@ export function recordingProxy(server: Server, options: ProxyOptions): Server {
     const exchange: Exchange = {
       method: incoming.method ?? '',
       url: incoming.url ?? '',
-      request: watch(incoming),
+      request: record(incoming),
     };
     options.record(exchange);
 
@@ -64,7 +65,7 @@ export function recordingProxy(server: Server, options: ProxyOptions): Server {
     outgoing.on('continue', () => response.writeContinue());
     outgoing.on('response', (reply) => {
       const status = reply.statusCode ?? 0;
-      exchange.reply = Object.assign(watch(reply), { status });
+      exchange.reply = Object.assign(record(reply), { status });
       response.sendDate = false;
       response.writeHead(status, reply.statusMessage, endToEnd(reply)).flushHeaders();
       reply.on('error', drop).pipe(response);
@@ -127,14 +128,8 @@ function endToEnd({ rawHeaders }: IncomingMessage): OutgoingHttpHeaders {
   );
 }
 
-function watch(message: IncomingMessage): Exchange['request'] {
-  const seen = { headers: message.headers, body: '', bytes: 0 };
-  let kept = Buffer.alloc(0);
-  message.on('data', (chunk: Buffer) => {
-    seen.bytes += chunk.length;
-    if (kept.length >= KEPT_BYTES) return;
-    kept = Buffer.concat([kept, chunk]).subarray(0, KEPT_BYTES);
-    seen.body = kept.toString('base64');
-  });
-  return seen;
+function record(incoming: IncomingMessage): HttpMessage {
+  const { message, add } = recordMessage(incoming.headers, MAX_BODY_BYTES);
+  incoming.on('data', add);
+  return message;
 }

@@ -3,12 +3,14 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { subscribe } from 'node:diagnostics_channel';
 import { IncomingMessage, ServerResponse } from 'node:http';
+import type { HttpMessage } from '../contract/observations.ts';
+import { recordMessage } from './message.cts';
 import type { ServedRequest } from './protocol.cts';
 
 type Method = (...args: unknown[]) => unknown;
 type Note = (served: ServedRequest) => void;
 
-const BODY_BYTES = 256 * 1024;
+const MAX_BODY_BYTES = 256 * 1024;
 /** A suite may fake the clock. */
 const now = Date.now;
 
@@ -28,37 +30,52 @@ export function before<Target extends object>(
 
 const isChunk = (chunk: unknown) => typeof chunk === 'string' || ArrayBuffer.isView(chunk);
 
-function bodyOf(target: object, ...methods: string[]): () => string {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
+/** Records a message whose body passes through these methods of `target`. */
+function recordStream(headers: HttpMessage['headers'], target: object, ...methods: string[]): HttpMessage {
+  const { message, add } = recordMessage(headers, MAX_BODY_BYTES);
   let last: unknown;
-  const keep = (chunk: unknown) => {
+  const addOnce = (chunk: unknown) => {
     // Some wrappers of `end` hand their chunk on to `write`.
-    if (bytes > BODY_BYTES || chunk === last || !isChunk(chunk)) return;
+    if (chunk === last || !isChunk(chunk)) return;
     last = chunk;
-    bytes += chunks[chunks.push(Buffer.from(chunk as string)) - 1]?.length ?? 0;
+    add(Buffer.from(chunk as string));
   };
-  for (const name of methods) before(target, name, keep);
-  return () => Buffer.concat(chunks).toString('base64');
+  for (const name of methods) before(target, name, addOnce);
+  return message;
 }
+
+/** Records a message whose body is given whole. Returns undefined for a body that only the app may read, such as a stream. */
+function recordWhole(headers: HttpMessage['headers'], body: unknown): HttpMessage | undefined {
+  if (!isChunk(body) && !(body instanceof URLSearchParams)) return undefined;
+  const { message, add } = recordMessage(headers, MAX_BODY_BYTES);
+  add(Buffer.from(body instanceof URLSearchParams ? String(body) : (body as string)));
+  return message;
+}
+
+/** Of a reply's headers, only its cookies are needed to turn a suite's requests into scripts. */
+const cookieHeaders = (cookies: string[]): HttpMessage['headers'] => ({ 'set-cookie': cookies });
 
 function recordExchange(request: IncomingMessage, response: ServerResponse, note: Note): void {
   const { method = '', url = '' } = request;
-  const head = { at: now(), method, url, headers: { ...request.headers } };
-  const [sent, answered] = [bodyOf(request, 'push'), bodyOf(response, 'write', 'end')];
-  let given: unknown;
+  const head = { at: now(), method, url, request: recordStream({ ...request.headers }, request, 'push') };
+  const reply = recordStream({}, response, 'write', 'end');
+  let cookiesInHead: unknown;
   // Node keeps headers that come with `writeHead` out of `getHeader`.
   const writeHead = response.writeHead.bind(response) as Method;
   Object.assign(response, {
     writeHead(...args: unknown[]) {
-      given = Object.entries(Object(args.at(-1)) as object).find(([name]) => /^set-cookie$/i.test(name))?.[1];
+      const headers = Object.entries(Object(args.at(-1)) as object);
+      cookiesInHead = headers.find(([name]) => /^set-cookie$/i.test(name))?.[1];
       return writeHead(...args);
     },
   });
   response.once('finish', () => {
-    const cookies = [given ?? response.getHeader('set-cookie') ?? []].flat().map(String);
-    const reply = { status: response.statusCode, cookies, body: answered() };
-    note({ ...head, ended: now(), body: sent(), reply });
+    const cookies = [cookiesInHead ?? response.getHeader('set-cookie') ?? []].flat().map(String);
+    note({
+      ...head,
+      ended: now(),
+      reply: { ...reply, headers: cookieHeaders(cookies), status: response.statusCode },
+    });
   });
 }
 
@@ -86,13 +103,6 @@ function onConstruct<Made>(name: 'Request' | 'Response', look: (made: Made, args
   });
 }
 
-const base64 = (body: unknown) =>
-  isChunk(body) || body instanceof URLSearchParams
-    ? Buffer.from(body instanceof URLSearchParams ? String(body) : (body as string))
-        .subarray(0, BODY_BYTES)
-        .toString('base64')
-    : undefined;
-
 /**
  * A test of a Fetch handler, as Hono's `app.request` is, makes a `Request`, and the app then makes a `Response` in the
  * same asynchronous context. Middleware may make several; each is noted under one id, and the last counts.
@@ -104,19 +114,20 @@ function recordFetchHandlers(isServing: () => boolean, note: Note): void {
     // A copy of a request is the app's doing.
     if (isServing() || (typeof input === 'object' && !(input instanceof URL))) return;
     const { pathname, search } = new URL(request.url);
-    const body = base64((init as RequestInit | undefined)?.body ?? '');
-    const headers = Object.fromEntries(request.headers);
-    const head = { id: `${process.pid} ${now()} ${++count}`, at: now(), method: request.method, headers };
-    current.enterWith(body === undefined ? undefined : { ...head, url: pathname + search, body });
+    const sent = recordWhole(
+      Object.fromEntries(request.headers),
+      (init as RequestInit | undefined)?.body ?? '',
+    );
+    const head = { id: `${process.pid} ${now()} ${++count}`, at: now(), method: request.method };
+    current.enterWith(sent && { ...head, url: pathname + search, request: sent });
   });
   onConstruct<Response>('Response', (response, [body]) => {
     const served = current.getStore();
     if (!served || isServing()) return;
-    served.reply = {
-      status: response.status,
-      cookies: response.headers.getSetCookie(),
-      body: base64(body) ?? served.reply?.body ?? '',
-    };
+    const headers = cookieHeaders(response.headers.getSetCookie());
+    // Middleware that wraps a response passes its body on as a stream, so the body of the earlier one stands.
+    const reply = recordWhole(headers, body) ?? { body: '', bytes: 0, ...served.reply, headers };
+    served.reply = { ...reply, status: response.status };
     note({ ...served, ended: now() });
   });
 }

@@ -167,7 +167,7 @@ test('hono', async () => {
 });
 `;
   function expectRecorded(served) {
-    expect(served.map(({ method, reply }) => [method, reply.status, reply.cookies])).toEqual(
+    expect(served.map(({ method, reply }) => [method, reply.status, reply.headers['set-cookie']])).toEqual(
       [0, 1].flatMap(() => [
         ['POST', 200, ['seen=1']],
         ['GET', 200, []],

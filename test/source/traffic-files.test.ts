@@ -22,7 +22,7 @@ function read(content: string | Buffer | object) {
 const plain = (base64 = '') => String(Buffer.from(base64, 'base64'));
 /** `POST /items {"a":1}` for each request. */
 const lines = async (content: string | Buffer | object) =>
-  (await read(content)).map(({ method, url, body }) => `${method} ${url} ${plain(body)}`.trim());
+  (await read(content)).map(({ method, url, request: { body } }) => `${method} ${url} ${plain(body)}`.trim());
 
 const pairs = (headers: Record<string, string>) =>
   Object.entries(headers).map(([name, value]) => ({ name, value }));
@@ -79,7 +79,7 @@ describe('a HAR', () => {
     symlinkSync('../secret.json', join(folder, 'link.json'));
     const warnings: string[] = [];
     const served = await readTrafficFile(join(folder, 'a.har'), (text) => warnings.push(text));
-    expect(served.map(({ url, body, reply }) => [url, plain(body), plain(reply?.body)])).toEqual([
+    expect(served.map(({ url, request, reply }) => [url, plain(request.body), plain(reply?.body)])).toEqual([
       ['/beside', '{"name":"é"}', '{}'],
       ['/form', 'a=1+2', '{}'],
       ['/reply', '', '{"name":"é"}'],
@@ -109,10 +109,10 @@ describe('a HAR', () => {
         entry('/c', {}, { status: -1 }),
       ),
     );
-    expect(first?.headers).toEqual({ 'x-zone': 'UTC' });
-    expect(first?.reply?.cookies).toEqual(['a=1; Path=/', 'b=2']);
+    expect(first?.request.headers).toEqual({ 'x-zone': 'UTC' });
+    expect(first?.reply?.headers['set-cookie']).toEqual(['a=1; Path=/', 'b=2']);
     expect(plain(first?.reply?.body)).toBe('["é"]');
-    expect([cached?.headers, cached?.reply?.status]).toEqual([{ cookie: 'b=2' }, 200]);
+    expect([cached?.request.headers, cached?.reply?.status]).toEqual([{ cookie: 'b=2' }, 200]);
     expect(aborted).not.toHaveProperty('reply');
   });
 
@@ -138,7 +138,7 @@ describe('a HAR', () => {
         }),
       ),
     );
-    expect(served.map(({ url, headers }) => [url, headers])).toEqual([
+    expect(served.map(({ url, request }) => [url, request.headers])).toEqual([
       ['/early?page=2', {}],
       ['/login', { 'x-author': 'ada' }],
       ['/me', { authorization: `Bearer ${token}`, cookie: 'sid=SECRET-4' }],
@@ -160,9 +160,14 @@ describe('curl lines', () => {
   --compressed ;
 curl 'https://ada:pw@example.com/next'`);
     expect(first).toMatchObject({ method: 'PUT', url: '/items?a=1&b=2' });
-    expect(first?.headers).toEqual({ 'content-type': 'application/json' });
-    expect(JSON.parse(plain(first?.body))).toEqual({ name: "it's é\n#1 $HOME" });
-    expect(second).toEqual({ at: 0, method: 'GET', url: '/next', headers: {}, body: '' });
+    expect(first?.request.headers).toEqual({ 'content-type': 'application/json' });
+    expect(JSON.parse(plain(first?.request.body))).toEqual({ name: "it's é\n#1 $HOME" });
+    expect(second).toEqual({
+      at: 0,
+      method: 'GET',
+      url: '/next',
+      request: { headers: {}, body: '', bytes: 0 },
+    });
   });
 
   test.each([
@@ -207,7 +212,7 @@ describe('OpenAPI', () => {
       'GET /api/v2/lists/a%20b/1?on=2024-03-10',
       'GET /api/v2/lists/a%20b/1?size=5&sort=new&tag=x&tag=y&on=2024-03-10',
     ]);
-    expect((await read(file))[0]?.headers).toEqual({});
+    expect((await read(file))[0]?.request.headers).toEqual({});
   });
 
   test('makes bodies from schemas that are joined, and that hold themselves', async () => {

@@ -22,9 +22,8 @@ function served(line, body, reply, { headers = {}, cookies = [] } = {}) {
     at: 0,
     method,
     url,
-    headers,
-    body: base64(body),
-    reply: { status: 200, cookies, body: base64(reply) },
+    request: { headers, body: base64(body) },
+    reply: { status: 200, headers: { 'set-cookie': cookies }, body: base64(reply) },
   };
 }
 const answer = (json, status = 200) => ({ status, json, text: JSON.stringify(json), headers: {} });

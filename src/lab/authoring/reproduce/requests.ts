@@ -104,7 +104,7 @@ function fromCurl(command: string): ReportedRequest[] {
     .replace(/(?<= )[‘’]|[‘’](?= |$)/g, "'")
     .replace(/[“”]/g, '"');
   try {
-    return readCurl(bash, 'curl').map(({ method, url, headers, body }) => ({
+    return readCurl(bash, 'curl').map(({ method, url, request: { headers, body } }) => ({
       method,
       url,
       headers: Object.fromEntries(

@@ -74,7 +74,7 @@ export class Forecast {
         script,
         clean,
         noise: new Set(differing(clean, replyValues(second[index] ?? []))),
-        isDirect: recorded.every(({ headers }) => !headers['sec-fetch-mode']),
+        isDirect: recorded.every(({ request }) => !request.headers['sec-fetch-mode']),
       });
     }
     const changed = tests.filter((test, index) => {

@@ -8,7 +8,15 @@ import { lastLines } from '../sandbox/output.ts';
 import { TIMED_OUT, within } from '../sandbox/run.ts';
 import type { RunningProcess, Sandbox } from '../sandbox/sandbox.ts';
 
-const RUNNER_FILES = ['playwright.config', 'request', 'proxy', 'gate', 'rounds', 'checks-reporter'];
+const RUNNER_FILES = [
+  'playwright.config',
+  'request',
+  'message',
+  'proxy',
+  'gate',
+  'rounds',
+  'checks-reporter',
+];
 const PREFIX = '\u001ebugwalk ';
 const COMMAND = `mkdir -p node_modules/@playwright && ln -sfn "$BUGWALK_PLAYWRIGHT" node_modules/@playwright/test &&
 "$BUGWALK_NODE" node_modules/@playwright/test/cli.js test -c runner/playwright.config.cjs`;

@@ -12,7 +12,7 @@ import type { Sandbox } from '../sandbox/sandbox.ts';
 export const CLOCK_SHIFT_DAYS = 400;
 
 const LOADED = ['switches.cjs', 'trials.cjs'];
-const FILES = [...LOADED, 'recording.cjs', 'routes.cjs'];
+const FILES = [...LOADED, 'recording.cjs', 'message.cjs', 'routes.cjs'];
 const DESCRIPTION = 'lab/described.log';
 const [DESCRIBE_MS, DESCRIPTION_BYTES] = [60_000, 64 * 2 ** 20];
 

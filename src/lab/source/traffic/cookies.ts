@@ -2,8 +2,8 @@
 import { Cookie } from 'tough-cookie';
 
 /** The cookies that some `Set-Cookie` lines set. A malformed line is skipped. */
-export const parseSetCookies = (lines: string[]): Cookie[] =>
-  lines.flatMap((line) => Cookie.parse(line, { loose: true }) ?? []);
+export const parseSetCookies = (lines: string | string[] = []): Cookie[] =>
+  [lines].flat().flatMap((line) => Cookie.parse(line, { loose: true }) ?? []);
 
 /** The cookies in a request's `Cookie` header. tough-cookie parses one at a time. */
 export const parseCookieHeader = (header: string | string[] | undefined): Cookie[] =>

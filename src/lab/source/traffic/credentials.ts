@@ -17,7 +17,7 @@ export function withoutCredentials(served: ServedRequest[]): ServedRequest[] {
   const cookies = new Set<string>();
 
   return served.map((exchange) => {
-    const { cookie = '', ...others } = exchange.headers;
+    const { cookie = '', ...others } = exchange.request.headers;
     const headers = Object.fromEntries(
       Object.entries(others).filter(
         ([name, value]) =>
@@ -40,12 +40,16 @@ export function withoutCredentials(served: ServedRequest[]): ServedRequest[] {
 
     const { reply } = exchange;
     if (reply && reply.status < 400) {
-      for (const each of parseSetCookies(reply.cookies)) cookies.add(each.cookieString());
+      for (const each of parseSetCookies(reply.headers['set-cookie'])) cookies.add(each.cookieString());
       for (const [at, leaf] of leavesOf(tryParseJson(String(Buffer.from(reply.body, 'base64'))))) {
         if (typeof leaf === 'string' && leaf.length >= LEAST_CHARS && FLOWING_FIELD.test(nameAt(at)))
           tokens.add(leaf);
       }
     }
-    return { ...exchange, url: search ? `${path}?${search}` : path, headers };
+    return {
+      ...exchange,
+      url: search ? `${path}?${search}` : path,
+      request: { ...exchange.request, headers },
+    };
   });
 }

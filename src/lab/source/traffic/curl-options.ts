@@ -1,6 +1,7 @@
 // What curl would send for its arguments.
 import { parseArgs, type ParseArgsConfig } from 'node:util';
 import type { ServedRequest } from '../../../runner/protocol.cts';
+import { httpMessage } from './message.ts';
 
 /** Stands on both sides of the name of a shell variable that has no value. */
 export const UNSET = '\uFDD0';
@@ -59,8 +60,7 @@ export function requestsOfCurl(args: string[]): ServedRequest[] {
     at: 0,
     method: typeof values.request === 'string' ? known(values.request).toUpperCase() : implied,
     url: urlOf(address, query),
-    headers: Object.fromEntries(headers),
-    body: Buffer.from(data.join(values.json ? '' : '&')).toString('base64'),
+    request: httpMessage(Object.fromEntries(headers), Buffer.from(data.join(values.json ? '' : '&'))),
   }));
 }
 

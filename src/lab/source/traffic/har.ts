@@ -3,6 +3,7 @@ import { dirname, resolve, sep } from 'node:path';
 import { z } from 'zod';
 import type { ServedRequest } from '../../../runner/protocol.cts';
 import { clipped, InputError, LIMITS, plural, readLimited, someOf } from '../../core/index.ts';
+import { httpMessage } from './message.ts';
 
 const Pairs = z.array(z.object({ name: z.string(), value: z.string() })).nullish();
 const Content = z
@@ -126,7 +127,7 @@ const isApiCall = ({ _resourceType, request, response }: Entry) =>
   [request.postData, response?.content].some((content) => content?.mimeType?.includes('json'));
 
 const bodyOf = (content: z.infer<typeof Content>) =>
-  Buffer.from(content?.text ?? '', content?.encoding === 'base64' ? 'base64' : 'utf8').toString('base64');
+  Buffer.from(content?.text ?? '', content?.encoding === 'base64' ? 'base64' : 'utf8');
 
 const cookiesOf = (pairs: z.infer<typeof Pairs>) =>
   (pairs ?? []).map(({ name, value }) => `${name}=${value}`);
@@ -155,13 +156,14 @@ function servedOf({ startedDateTime, request, response }: Entry): ServedRequest 
     at: Date.parse(startedDateTime ?? '') || 0,
     method: request.method.toUpperCase(),
     url: pathname + search,
-    headers: Object.fromEntries(headers),
-    body: bodyOf(request.postData),
+    request: httpMessage(Object.fromEntries(headers), bodyOf(request.postData)),
     ...(status > 0 && {
       reply: {
         status: status === 304 ? 200 : status,
-        cookies: setCookies.length ? setCookies : cookiesOf(response?.cookies),
-        body: bodyOf(response?.content),
+        ...httpMessage(
+          { 'set-cookie': setCookies.length ? setCookies : cookiesOf(response?.cookies) },
+          bodyOf(response?.content),
+        ),
       },
     }),
   };

@@ -1,6 +1,7 @@
 // Makes requests from OpenAPI 3 or Swagger 2.
 import type { ServedRequest } from '../../../runner/protocol.cts';
 import { InputError } from '../../core/index.ts';
+import { httpMessage } from './message.ts';
 import type { NamedRequest } from './named.ts';
 import { referenceResolver } from './references.ts';
 import { jsonList, partOf, sampleOf, type Follow, type SchemaObject } from './samples.ts';
@@ -60,8 +61,7 @@ export async function readOpenApi(data: Json, name: string): Promise<ServedReque
           at: 0,
           method: method.toUpperCase(),
           url,
-          headers,
-          body: Buffer.from(body).toString('base64'),
+          request: httpMessage(headers, Buffer.from(body)),
         };
         served.set(JSON.stringify(request), request);
       }

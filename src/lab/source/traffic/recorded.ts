@@ -68,7 +68,7 @@ function accountIn({ body }: Step): string | undefined {
   return parts.every((part) => typeof part === 'string') ? JSON.stringify(parts) : undefined;
 }
 
-function stepFrom({ method, url, headers, body }: ServedRequest, id: number): Step | undefined {
+function stepFrom({ method, url, request: { headers, body } }: ServedRequest, id: number): Step | undefined {
   const isForm = !!body && /x-www-form-urlencoded/.test(String(headers['content-type'])) && !jsonOf(body);
   const json = isForm
     ? Object.fromEntries(new URLSearchParams(String(Buffer.from(body, 'base64'))))
@@ -120,7 +120,7 @@ export function recordedSteps(served: ServedRequest[]): Script {
     const literal = stepFrom(exchange, index + 1);
     if (!literal) continue;
     const step = mapInputs(literal, (leaf, at) => flowing(literal, leaf, at));
-    const sentCookies = parseCookieHeader(exchange.headers.cookie);
+    const sentCookies = parseCookieHeader(exchange.request.headers.cookie);
     const after = sentCookies.flatMap((cookie) => cookies.get(unescape(cookie.cookieString())) ?? []);
     // A client may make a cookie out of a token in a reply.
     for (const { key, value } of after.length ? [] : sentCookies) {
@@ -135,7 +135,7 @@ export function recordedSteps(served: ServedRequest[]): Script {
 
     if (!exchange.reply || exchange.reply.status >= 400) continue;
     if (account && !signUp) accounts.set(account, step);
-    for (const cookie of parseSetCookies(exchange.reply.cookies))
+    for (const cookie of parseSetCookies(exchange.reply.headers['set-cookie']))
       cookies.set(unescape(cookie.cookieString()), step.id);
     const sent = new Set(
       inputsOf(literal).flatMap(([, leaf]) => (typeof leaf === 'object' ? [] : String(leaf))),
