@@ -11,7 +11,7 @@ import { useCases } from './store.ts';
 const ORIGINS = { own: 'Yours', imported: 'Imported', catalog: 'Catalog' };
 const VERDICTS = ['qualified', 'rejected', 'invalid', 'incomplete', 'running'];
 
-/** Nothing is said of a case until it has been read whole: it may have changed since its last run. */
+/** Shows no status until the case's summary has loaded, because the case may have changed since its last run. */
 export function caseLook(summary?: CaseSummary): Look {
   const plain = (word: string): Look => ({ word, tone: 'plain', icon: 'circle' });
   if (!summary) return plain('');
@@ -74,7 +74,7 @@ export function CaseList({ rows }: { rows: CaseRow[] }) {
     [...new Set(rows.flatMap((row) => row[key] || []))]
       .sort()
       .map((value): [string, string] => [`${key} ${value}`, `${key === 'host' ? 'Host' : 'Kind'}: ${value}`]);
-  function narrow(change: Partial<typeof filter>) {
+  function applyFilter(change: Partial<typeof filter>) {
     setFilter({ ...filter, ...change });
     useCases.setState({ chosen: [] });
   }
@@ -93,7 +93,7 @@ export function CaseList({ rows }: { rows: CaseRow[] }) {
           aria-label="Search cases"
           placeholder="Search"
           value={filter.query}
-          onChange={(event) => narrow({ query: event.target.value })}
+          onChange={(event) => applyFilter({ query: event.target.value })}
         />
         <Filter
           label="Last verdict"
@@ -103,7 +103,7 @@ export function CaseList({ rows }: { rows: CaseRow[] }) {
             ['none', 'Not run yet'],
           ]}
           value={filter.verdict}
-          onChange={(verdict) => narrow({ verdict })}
+          onChange={(verdict) => applyFilter({ verdict })}
         />
         <Filter
           label="Origin, host or kind"
@@ -117,7 +117,7 @@ export function CaseList({ rows }: { rows: CaseRow[] }) {
             ...distinct('kind'),
           ]}
           value={filter.group}
-          onChange={(group) => narrow({ group })}
+          onChange={(group) => applyFilter({ group })}
         />
       </div>
       {!shown.length && <p>No case matches. Clear the search or the filters.</p>}

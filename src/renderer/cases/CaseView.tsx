@@ -6,7 +6,7 @@ import { lab } from '../lab/connection.ts';
 import { usePolled } from '../lab/polled.ts';
 import { ExportView } from '../share/ExportView.tsx';
 import { runMenuCommand } from '../shell/commands.ts';
-import { Lacking } from '../shell/machine.tsx';
+import { MissingToolNotice } from '../shell/machine.tsx';
 import { CASE_TABS, go, usePlace } from '../shell/place.ts';
 import { Blank } from '../ui/Blank.tsx';
 import { Header } from '../ui/Header.tsx';
@@ -25,10 +25,10 @@ type Tab = (typeof CASE_TABS)[number];
 function NotRun() {
   return (
     <>
-      <Lacking part="git">Cases need git, and this machine has none.</Lacking>
-      <Lacking part="browser">
+      <MissingToolNotice part="git">Cases need git, and this machine has none.</MissingToolNotice>
+      <MissingToolNotice part="browser">
         There is no browser here, so local copies can run only tests and checks that use the API.
-      </Lacking>
+      </MissingToolNotice>
       <Blank icon="grid" title="This case has not run here yet">
         <p>
           Qualifying proves on fresh clean, buggy and fixed copies that the app's own tests miss the bug, that

@@ -11,7 +11,7 @@ import { CaseList } from './CaseList.tsx';
 import { CaseView } from './CaseView.tsx';
 import { useCases } from './store.ts';
 
-function Several({ dirs }: { dirs: string[] }) {
+function MultipleSelection({ dirs }: { dirs: string[] }) {
   return (
     <Blank icon="grid" title={`${dirs.length} cases are selected`}>
       <p>They run one after another. Only those that have qualified as they are now are exported.</p>
@@ -33,7 +33,7 @@ export function CasesScreen() {
   const { dir } = usePlace((state) => state.cases);
   const current = (rows?.find((row) => row.dir === dir) ?? rows?.[0])?.dir;
 
-  // Pinned, so that a case which arrives later does not take the first one's place on screen.
+  // Store the default selection, so that a case added later does not replace the one on screen.
   useEffect(() => {
     if (current && current !== dir) usePlace.setState({ cases: { dir: current } });
   }, [current, dir]);
@@ -44,7 +44,7 @@ export function CasesScreen() {
       <main className="screen">
         {rows && error && <Notice tone="bad">The list may be out of date. {error}</Notice>}
         {chosen.length > 1 ? (
-          <Several dirs={chosen} />
+          <MultipleSelection dirs={chosen} />
         ) : current ? (
           <CaseView key={current} dir={current} />
         ) : (

@@ -4,7 +4,7 @@ import { baseName } from '../ui/words.ts';
 interface Props {
   paths: string[];
   current: string;
-  /** Those with edits that no patch holds. */
+  /** The files with edits that are not yet in a patch. */
   edited?: string[];
   onSelect: (path: string) => void;
 }

@@ -15,7 +15,7 @@ interface Props {
   difficulty: Difficulty;
 }
 
-/** The report is never rendered as Markdown: it may be a stranger's. */
+/** The report is shown as plain text, never as Markdown, because it may be untrusted. */
 export function Overview({ dir, detail: { file, report, wording }, difficulty }: Props) {
   const { signature } = file;
   const isEmpty = !report.text.trim();

@@ -1,9 +1,9 @@
-// What buttons, menus and shortcuts do to cases.
+// The actions on cases that buttons, menus and shortcuts run.
 import { bridge, lab, failureText } from '../lab/connection.ts';
 import { refresh } from '../lab/polled.ts';
 import { jobEnded } from '../lab/useJob.ts';
 import { saveAll } from '../lab/useText.ts';
-import { sandboxForStranger } from '../share/actions.ts';
+import { sandboxForUntrustedCode } from '../share/actions.ts';
 import { ask, withPath } from '../shell/ask.tsx';
 import { go, usePlace, type ScreenAddress } from '../shell/place.ts';
 import { showToast } from '../shell/toasts.tsx';
@@ -42,16 +42,16 @@ export const openCase = (): Promise<void> =>
   );
 
 export async function forgetCases(dirs: string[]): Promise<void> {
-  const own = dirs.filter(
+  const removable = dirs.filter(
     (dir) => useCases.getState().rows?.find((row) => row.dir === dir)?.origin !== 'catalog',
   );
-  if (!own.length) return showToast('plain', 'The catalog is always listed.');
+  if (!removable.length) return showToast('plain', 'The catalog is always listed.');
   await ask({
-    title: `Take ${count(own.length, 'case')} off the list?`,
+    title: `Take ${count(removable.length, 'case')} off the list?`,
     action: 'Take off',
     text: 'No file is deleted. To list a case again, open its folder.',
     async submit() {
-      for (const dir of own) await lab.forgetCase(dir);
+      for (const dir of removable) await lab.forgetCase(dir);
       useCases.setState({ chosen: [] });
     },
   });
@@ -68,14 +68,14 @@ export async function captureAs(dir: string, meaning: Meaning): Promise<void> {
   showToast('good', `Wrote ${baseName(file)}, which changes ${changed.join(', ')}.${kept}${merged}`);
 }
 
-/** An edit that was typed here as the bug becomes the bug before it is tried. No other is ever captured unasked. */
+/** Before a run, captures edits that were typed here as the bug. No other edit is ever captured automatically. */
 async function captureBug(dir: string): Promise<void> {
   if (areBugEdits(dir, (await lab.listCaseFiles(dir)).uncaptured)) await captureAs(dir, 'bug');
 }
 
 let isStarting = false;
 
-/** Several take turns: one job already uses every core. */
+/** Several cases run one after another, because one job already uses every core. */
 export async function qualifyCases(dirs: string[], how: { quick: boolean; cold?: boolean }): Promise<void> {
   if (isStarting || useCases.getState().queue.length)
     return showToast('plain', 'Other cases are waiting to start.');
@@ -84,13 +84,13 @@ export async function qualifyCases(dirs: string[], how: { quick: boolean; cold?:
     await saveAll();
     const rows = (await lab.summariseCases(dirs)).filter(({ last }) => last?.verdict !== 'running');
     const foreign = rows.filter(({ origin, raced }) => origin === 'imported' || raced);
-    const where = foreign.length ? await sandboxForStranger() : {};
+    const where = foreign.length ? await sandboxForUntrustedCode() : {};
     if (!where) return;
     const starts = rows.map(
       (row) => () => lab.startQualification({ case: row.dir, ...how, ...(foreign.includes(row) && where) }),
     );
     if (dirs.length > 1)
-      return void inTurn(
+      return void qualifyInSequence(
         rows.map(({ dir }) => dir),
         starts,
       );
@@ -102,7 +102,7 @@ export async function qualifyCases(dirs: string[], how: { quick: boolean; cold?:
   }
 }
 
-async function inTurn(dirs: string[], starts: (() => Promise<string>)[]): Promise<void> {
+async function qualifyInSequence(dirs: string[], starts: (() => Promise<string>)[]): Promise<void> {
   useCases.setState({ queue: dirs });
   for (const [index, dir] of dirs.entries()) {
     if (!useCases.getState().queue.includes(dir)) return;
@@ -114,10 +114,10 @@ async function inTurn(dirs: string[], starts: (() => Promise<string>)[]): Promis
   }
 }
 
-/** With no case given, of all that have run. */
+/** With an empty list, the site covers every case that has run. */
 export async function askToWriteSite(cases: string[]): Promise<void> {
   let showAll = false;
-  const isYes = await ask({
+  const isConfirmed = await ask({
     title: 'Write a results site',
     action: 'Choose a folder…',
     text: `Pages that open from a file, with the report, matrix, certificate and timeline of ${cases.length ? count(cases.length, 'case') : 'every case that has run'}.`,
@@ -132,7 +132,7 @@ export async function askToWriteSite(cases: string[]): Promise<void> {
     },
     submit: ({ secrets }) => (showAll = secrets === 'in'),
   });
-  if (!isYes) return;
+  if (!isConfirmed) return;
   await withPath(
     { title: 'Choose where to put the site', kind: 'new folder', name: 'bugwalk-site' },
     async (out) => {

@@ -11,7 +11,7 @@ import { reveal } from './actions.ts';
 export const NOT_EXPORTABLE =
   'Only a case that has qualified as it is now can be exported. A quick run does not count.';
 
-const WORDS: Record<Format, string> = {
+const FORMAT_LABELS: Record<Format, string> = {
   bugwalk: 'Bugwalk: two bundles and a signed certificate',
   harbor: 'Harbor tasks, which Inspect loads too',
   swebench: 'SWE-bench rows, with their images’ definitions',
@@ -26,15 +26,19 @@ interface Written {
 let lastFormat: Format = 'bugwalk';
 
 async function askFormat(cases: number): Promise<Format | undefined> {
-  const isYes = await ask({
+  const isConfirmed = await ask({
     title: `Export ${count(cases, 'case')}`,
     action: 'Choose a folder…',
     fields: {
-      format: { label: 'Format', value: lastFormat, options: FORMATS.map((each) => [each, WORDS[each]]) },
+      format: {
+        label: 'Format',
+        value: lastFormat,
+        options: FORMATS.map((each) => [each, FORMAT_LABELS[each]]),
+      },
     },
     submit: ({ format }) => (lastFormat = FORMATS.find((each) => each === format) ?? lastFormat),
   });
-  return isYes ? lastFormat : undefined;
+  return isConfirmed ? lastFormat : undefined;
 }
 
 export async function exportCases(dirs: string[]): Promise<void> {
@@ -45,7 +49,7 @@ export async function exportCases(dirs: string[]): Promise<void> {
   const format = await askFormat(ready.length);
   if (!format) return;
   const isOne = dirs.length === 1;
-  // Among several cases, one with a match is refused, and the reason says so.
+  // When exporting several cases, one whose wording is on the web is refused with a message that says so.
   const wording = isOne ? (await lab.readCase(first.dir)).wording : null;
   const acceptMatch = wording?.outcome === 'match';
   if (
@@ -86,7 +90,7 @@ export async function exportCases(dirs: string[]): Promise<void> {
   });
 }
 
-/** A folder for each case, by its name. One that is refused does not stop the others. */
+/** Exports each case to a folder named after it. A refused case does not stop the others. */
 async function exportEach(
   cases: { dir: string; name: string }[],
   out: string,
@@ -109,7 +113,7 @@ async function exportEach(
       else remarks.push(`${name}: ${failureText(error)}`);
     }
   }
-  // One question covers them all.
+  // Throw once for all cases, so that the user is asked only once whether to replace them.
   if (obstacles.length) throw new Error([...obstacles, HOW_TO_REPLACE].join(' '));
   return { what: count(written, 'case'), dir: out, remarks };
 }

@@ -5,18 +5,18 @@ import { poll } from '../lab/polled.ts';
 import { usePlace } from '../shell/place.ts';
 
 interface Cases {
-  /** Absent until the first answer. */
+  /** Absent until first loaded. */
   rows?: CaseRow[];
   error?: string;
-  /** The folders of several that are chosen together. */
+  /** The folders of the selected cases, when several are selected. */
   chosen: string[];
-  /** Those that wait for their turn to be qualified. */
+  /** The cases that are waiting to be qualified. */
   queue: string[];
 }
 
 export const useCases = create<Cases>(() => ({ chosen: [], queue: [] }));
 
-/** What a command acts on. */
+/** Returns the cases that a menu command applies to. */
 export function chosenCases(): string[] {
   const { chosen } = useCases.getState();
   const { dir } = usePlace.getState().cases;

@@ -11,21 +11,21 @@ import {
   lineNumbers,
 } from '@codemirror/view';
 import { useEffect, useRef } from 'react';
-import { languageOf, LOOK } from './look.ts';
-import { noted, type LineNote } from './notes.ts';
+import { languageOf, EDITOR_THEME } from './look.ts';
+import { lineNotesExtension, type LineNote } from './notes.ts';
 
 interface Props {
   path: string;
   text: string;
-  /** Without it, the text can only be read. */
+  /** If absent, the editor is read-only. */
   onChange?: (text: string) => void;
-  /** For a text that is only read. The current one is brought into view. */
+  /** Notes on a read-only text. The current note is scrolled into view. */
   notes?: LineNote[];
 }
 
 const NOTES = new Compartment();
 
-/** CodeMirror. A file keeps its own line ends. */
+/** A CodeMirror editor that preserves the file's line endings. */
 export function Code({ path, text, onChange, notes }: Props) {
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
@@ -36,7 +36,8 @@ export function Code({ path, text, onChange, notes }: Props) {
   const line = notes?.find(({ isCurrent }) => isCurrent)?.line;
 
   useEffect(() => {
-    // In a shadow root it adopts its style sheets, where otherwise it would add a <style>, which the policy forbids.
+    // In a shadow root, CodeMirror uses adopted style sheets. Otherwise it adds a <style>, which the content security
+    // policy forbids.
     const root = host.current?.shadowRoot ?? host.current?.attachShadow({ mode: 'open' });
     const editor = (view.current = new EditorView({
       root,
@@ -61,7 +62,7 @@ export function Code({ path, text, onChange, notes }: Props) {
             latest.current.onChange?.(state.sliceDoc());
         }),
         languageOf(path),
-        LOOK,
+        EDITOR_THEME,
         NOTES.of([]),
       ],
     }));
@@ -78,7 +79,7 @@ export function Code({ path, text, onChange, notes }: Props) {
 
   useEffect(() => {
     const editor = view.current;
-    if (notes) editor?.dispatch({ effects: NOTES.reconfigure(noted(editor.state.doc, notes)) });
+    if (notes) editor?.dispatch({ effects: NOTES.reconfigure(lineNotesExtension(editor.state.doc, notes)) });
   }, [path, text, notes]);
 
   useEffect(() => {

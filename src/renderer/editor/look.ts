@@ -13,8 +13,8 @@ export function languageOf(path: string): Extension {
   return path.endsWith('.md') ? markdown() : [];
 }
 
-/** The page's colours, so that light and dark need no second theme. */
-export const LOOK: Extension = [
+/** Uses the page's colour variables, so that one theme serves both light and dark mode. */
+export const EDITOR_THEME: Extension = [
   EditorView.lineWrapping,
   EditorView.theme({
     '::-webkit-scrollbar': { width: '12px' },

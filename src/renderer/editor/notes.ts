@@ -1,7 +1,7 @@
 import type { Extension, Text } from '@codemirror/state';
 import { Decoration, EditorView, WidgetType } from '@codemirror/view';
 
-/** What is said below a line. */
+/** A note shown below a line. */
 export interface LineNote {
   line: number;
   text: string;
@@ -44,7 +44,7 @@ const THEME = EditorView.theme({
   '.cm-note code': { display: 'block', color: 'var(--bad)', font: '12px/1.6 var(--mono)' },
 });
 
-export function noted(doc: Text, notes: LineNote[]): Extension {
+export function lineNotesExtension(doc: Text, notes: LineNote[]): Extension {
   const shown = notes.filter(({ line }) => line >= 1 && line <= doc.lines);
   const marks = [...new Set(shown.map(({ line }) => line))].map((line) =>
     Decoration.line({ class: 'cm-noted' }).range(doc.line(line).from),

@@ -3,7 +3,7 @@ import { secondsText, attemptReasons } from '../../contract/evaluation-words.ts'
 import type { Evaluation, PricedAttempt } from '../../contract/evaluation.ts';
 import { useBlob } from '../race/Transcript.tsx';
 import { go } from '../shell/place.ts';
-import { runAction as act } from '../shell/toasts.tsx';
+import { runAction } from '../shell/toasts.tsx';
 import { Badge } from '../ui/Badge.tsx';
 import { Diff } from '../ui/Diff.tsx';
 import { Facts } from '../ui/Facts.tsx';
@@ -11,10 +11,10 @@ import { List, ListRow } from '../ui/List.tsx';
 import { lookOf, money, type Look } from '../ui/words.ts';
 import { makeProbe } from './actions.ts';
 
-function lookAt({ outcome, job }: PricedAttempt, evaluation: Evaluation): Look {
+function attemptLook({ outcome, job }: PricedAttempt, evaluation: Evaluation): Look {
   if (outcome !== 'pending') return lookOf(outcome);
-  const isAtWork = evaluation.outcome === 'running' && job === evaluation.jobs.at(-1);
-  return isAtWork ? lookOf('running') : { word: 'Pending', tone: 'plain', icon: 'circle' };
+  const isRunning = evaluation.outcome === 'running' && job === evaluation.jobs.at(-1);
+  return isRunning ? lookOf('running') : { word: 'Pending', tone: 'plain', icon: 'circle' };
 }
 
 export function Patch({ hash }: { hash: string }) {
@@ -37,7 +37,7 @@ function Detail({
       <section>
         <div className="inline">
           <h2>Attempt {id}</h2>
-          <Badge {...lookAt(attempt, evaluation)} />
+          <Badge {...attemptLook(attempt, evaluation)} />
           <span className="wide" />
           {job && (
             <button className="small" onClick={() => go({ screen: 'jobs', job, copy: lane })}>
@@ -50,7 +50,7 @@ function Detail({
             </button>
           )}
           {patch && (outcome === 'resolved' || outcome === 'unresolved') && (
-            <button className="small" onClick={() => act(() => makeProbe(evaluation, attempt))}>
+            <button className="small" onClick={() => runAction(() => makeProbe(evaluation, attempt))}>
               Make a probe…
             </button>
           )}
@@ -100,7 +100,7 @@ export function Attempts({ evaluation }: { evaluation: Evaluation }) {
           const each = results[index]!;
           return (
             <ListRow
-              look={lookAt(each, evaluation)}
+              look={attemptLook(each, evaluation)}
               title={`${each.id}. ${names.get(each.case)}`}
               about={[each.solver]}
             />

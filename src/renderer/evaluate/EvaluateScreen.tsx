@@ -4,7 +4,7 @@ import { usePolled } from '../lab/polled.ts';
 import { runMenuCommand } from '../shell/commands.ts';
 import { go, usePlace } from '../shell/place.ts';
 import { List, ListRow } from '../ui/List.tsx';
-import { count, lately, lookOf } from '../ui/words.ts';
+import { count, timeOrDayText, lookOf } from '../ui/words.ts';
 import { EvaluationForm } from './EvaluationForm.tsx';
 import { EvaluationView } from './EvaluationView.tsx';
 
@@ -29,7 +29,7 @@ export function EvaluateScreen() {
             row={(index) => {
               const { outcome, solvers, cases, startedAt } = rows[index]!;
               const title = `${solvers.join(', ')} on ${count(cases, 'case')}`;
-              return <ListRow look={lookOf(outcome)} title={title} about={[lately(startedAt)]} />;
+              return <ListRow look={lookOf(outcome)} title={title} about={[timeOrDayText(startedAt)]} />;
             }}
           />
         ) : (

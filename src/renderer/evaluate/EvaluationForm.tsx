@@ -1,8 +1,8 @@
 import { useState, type FormEvent } from 'react';
 import { lab } from '../lab/connection.ts';
 import { usePolled } from '../lab/polled.ts';
-import { Entrants } from '../settings/Entrants.tsx';
-import { Lacking } from '../shell/machine.tsx';
+import { ModelPicker } from '../settings/ModelPicker.tsx';
+import { MissingToolNotice } from '../shell/machine.tsx';
 import { go } from '../shell/place.ts';
 import { runAction } from '../shell/toasts.tsx';
 import { Field, type FieldLook } from '../ui/Field.tsx';
@@ -20,17 +20,17 @@ import {
 import { CaseChoice, ImportedAttempts } from './Inputs.tsx';
 
 export function EvaluationForm() {
-  const [typed, change] = useEvaluationDraft();
+  const [saved, change] = useEvaluationDraft();
   const { data, error } = usePolled('evaluate', () => Promise.all([lab.listCases(), lab.readSettings()]));
   const [isStarting, setStarting] = useState(false);
-  if (!typed || !data) return <Pending what="The settings" error={error} />;
+  if (!saved || !data) return <Pending what="The settings" error={error} />;
   const [all, settings] = data;
   const cases = all.filter(({ verdict, origin }) => verdict === 'qualified' || origin === 'imported');
   const names = settings.models.map(({ name }) => name);
   const draft = {
-    ...typed,
-    cases: cases.map(({ dir }) => dir).filter((dir) => typed.cases.includes(dir)),
-    models: typed.models.filter((name) => names.includes(name)),
+    ...saved,
+    cases: cases.map(({ dir }) => dir).filter((dir) => saved.cases.includes(dir)),
+    models: saved.models.filter((name) => names.includes(name)),
   };
   const fault = draftFault(draft);
   const asked = evaluationSettings(draft);
@@ -59,9 +59,9 @@ export function EvaluationForm() {
         title="New evaluation"
         about="Each attempt gets the app and the report in a container with no network. Its patch is graded on a fresh copy."
       />
-      <Lacking part="docker">
+      <MissingToolNotice part="docker">
         Attempts run and are graded only in containers, and no Docker engine answers.
-      </Lacking>
+      </MissingToolNotice>
       {settings.problem && <Notice tone="bad">{settings.problem}</Notice>}
       <div className="sheet">
         <div className="halves">
@@ -73,10 +73,10 @@ export function EvaluationForm() {
           </section>
           <section>
             <h2>Solvers and limits</h2>
-            <Entrants
+            <ModelPicker
               settings={settings}
               agents={settings.agents}
-              entered={draft}
+              selection={draft}
               about="One solver each."
               onChange={change}
             />

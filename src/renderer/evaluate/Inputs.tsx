@@ -1,4 +1,4 @@
-// What an evaluation is given: cases, and patches that other tools have made.
+// Form controls for an evaluation's inputs: cases, and patches that other tools have made.
 import type { PathQuestion } from '../../contract/bridge.ts';
 import type { CaseRow } from '../../contract/views.ts';
 import { withPath } from '../shell/ask.tsx';

@@ -6,7 +6,7 @@ import { money } from '../ui/words.ts';
 
 const percent = (share: number) => `${share * 100}%`;
 
-/** On a scale from none to all: the interval as a band, and the rate as a dot. */
+/** Draws the interval as a band and the rate as a dot, on a scale from 0 to 100%. */
 const Interval = ({ of }: { of: Estimate | null }) => (
   <span className="interval">
     <span aria-hidden="true">

@@ -6,7 +6,7 @@ import { ask, withPath } from '../shell/ask.tsx';
 import { go } from '../shell/place.ts';
 import { runAction, showToast } from '../shell/toasts.tsx';
 import { count, money, baseName } from '../ui/words.ts';
-import { FIX_STAGE_LABELS, stagesOf } from './draft.ts';
+import { FIX_STAGE_LABELS, chosenStageModels } from './draft.ts';
 
 export const save = ({ id }: Evaluation): Promise<void> =>
   withPath(
@@ -111,7 +111,7 @@ export async function fixCase([dir = '']: string[]): Promise<void> {
       const job = await lab.startFix({
         case: dir,
         model,
-        stages: stagesOf(chosen),
+        stages: chosenStageModels(chosen),
         budgetUsd: Number(budget),
         steps: 100,
         minutes: 30,

@@ -1,7 +1,7 @@
 import type { EvaluationSettings } from '../../contract/evaluation.ts';
 import type { FixStage } from '../../contract/fix.ts';
 import { useForm } from '../lab/useForm.ts';
-import { entrantArguments } from '../settings/Entrants.tsx';
+import { modelArguments } from '../settings/ModelPicker.tsx';
 
 export const FIX_STAGE_LABELS: Record<FixStage, string> = {
   analyse: 'Analyses',
@@ -32,14 +32,14 @@ export const useEvaluationDraft = () => useForm('evaluation', EMPTY);
 export const usesPipeline = ({ models, agents }: EvaluationDraft): boolean =>
   models.some((model) => agents[model] === 'pipeline');
 
-/** A stage that is left empty has the pipeline's own model. */
-export const stagesOf = (chosen: Record<string, string>): EvaluationSettings['stages'] =>
+/** A stage that is left empty uses the pipeline's default model. */
+export const chosenStageModels = (chosen: Record<string, string>): EvaluationSettings['stages'] =>
   Object.fromEntries(Object.entries(chosen).filter(([stage, model]) => stage in FIX_STAGE_LABELS && model));
 
 export const evaluationSettings = (draft: EvaluationDraft): EvaluationSettings => ({
   cases: draft.cases,
-  models: entrantArguments(draft),
-  stages: usesPipeline(draft) ? stagesOf(draft.stages) : {},
+  models: modelArguments(draft),
+  stages: usesPipeline(draft) ? chosenStageModels(draft.stages) : {},
   predictions: draft.predictions,
   harbor: draft.harbor,
   attempts: Number(draft.attempts),
@@ -49,10 +49,10 @@ export const evaluationSettings = (draft: EvaluationDraft): EvaluationSettings =
   minutes: Number(draft.minutes),
 });
 
-/** What is still missing or wrong, if anything. */
+/** Returns what is missing or wrong in the form, if anything. */
 export function draftFault(draft: EvaluationDraft): string | undefined {
   const { cases, models, predictions, harbor, attempts, steps, minutes } = evaluationSettings(draft);
-  const isCount = (number: number, most: number) => Number.isInteger(number) && number >= 1 && number <= most;
+  const isCount = (number: number, max: number) => Number.isInteger(number) && number >= 1 && number <= max;
   if (!cases.length) return 'Choose at least one case.';
   if (!models.length && !predictions.length && !harbor.length)
     return 'Choose a model, or add results from elsewhere.';

@@ -12,9 +12,9 @@ import { Field } from '../ui/Field.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Pending } from '../ui/Pending.tsx';
 import { count, type Look } from '../ui/words.ts';
-import { lackedKey, optionsOf, useChoices, useStart, useTyped } from './forms.ts';
+import { missingKeyVariable, toOptions, useChoices, useStart, useEvidenceForm } from './forms.ts';
 
-const set = useTyped.setState;
+const set = useEvidenceForm.setState;
 
 export function DesignForm() {
   const { chosen, hosts, models, settings, error } = useChoices();
@@ -22,7 +22,7 @@ export function DesignForm() {
   if (!settings) return <Pending what="The settings" error={error} />;
   const { topic, host, designer, budget, designReport } = chosen;
   const search = chosen.search && !settings.search.keyMissing;
-  const key = lackedKey(settings, designer);
+  const key = missingKeyVariable(settings, designer);
   const run = () =>
     lab.startDesign({
       topic,
@@ -59,14 +59,14 @@ export function DesignForm() {
         <Field
           label="Host"
           narrow
-          options={optionsOf(hosts)}
+          options={toOptions(hosts)}
           value={host}
           onChange={(host) => set({ host })}
         />
         <Field
           label="Model"
           narrow
-          options={optionsOf(models)}
+          options={toOptions(models)}
           value={designer}
           onChange={(designer) => set({ designer })}
         />
@@ -122,10 +122,10 @@ const LOOKS: Record<IdeaScope, Omit<Look, 'word'>> = {
   out_of_scope: { tone: 'bad', icon: 'cross' },
 };
 
-/** Addresses are shown as text: a stranger's page chose them. */
+/** URLs are shown as text and not as links, because they come from untrusted pages. */
 export function Ideas({ design }: { design: Design }) {
   const [isStarting, start] = useStart();
-  const budgetUsd = Number(useTyped((typed) => typed.budget));
+  const budgetUsd = Number(useEvidenceForm((typed) => typed.budget));
   return (
     <section>
       <h2>

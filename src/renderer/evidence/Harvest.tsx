@@ -29,7 +29,7 @@ export function HarvestForm() {
   );
 }
 
-const MEANS: Record<keyof Harvest['funnel'], string> = {
+const STAGE_DESCRIPTIONS: Record<keyof Harvest['funnel'], string> = {
   commits: 'All but merges',
   fixes: 'Its message says that it fixes something',
   small: 'It makes a small change to JavaScript or TypeScript',
@@ -44,7 +44,11 @@ export function Harvested({ harvest: { funnel, confirmed, shapes } }: { harvest:
       <Table
         label="Funnel"
         columns={['Stage', 'Which commits', '#Commits']}
-        rows={HARVEST_STAGES.map((stage) => [stage, MEANS[stage], funnel[stage].toLocaleString()])}
+        rows={HARVEST_STAGES.map((stage) => [
+          stage,
+          STAGE_DESCRIPTIONS[stage],
+          funnel[stage].toLocaleString(),
+        ])}
       />
       {shapes.length > 0 && (
         <section>

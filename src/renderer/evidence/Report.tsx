@@ -5,7 +5,7 @@ import { setKey } from '../settings/actions.ts';
 import { ask } from '../shell/ask.tsx';
 import { go } from '../shell/place.ts';
 import { Notice } from '../ui/Notice.tsx';
-import { optionsOf } from './forms.ts';
+import { toOptions } from './forms.ts';
 
 export async function askToWriteReport(dir: string): Promise<void> {
   const { models } = await lab.readSettings();
@@ -17,7 +17,7 @@ export async function askToWriteReport(dir: string): Promise<void> {
       model: {
         label: 'Model',
         narrow: true,
-        options: [...optionsOf(models.map(({ name }) => name)), ['', 'None: a template if it is empty']],
+        options: [...toOptions(models.map(({ name }) => name)), ['', 'None: a template if it is empty']],
       },
       budget: { label: 'Budget, USD', type: 'number', value: '1', narrow: true },
     },

@@ -10,14 +10,17 @@ import { Field } from '../ui/Field.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Pending } from '../ui/Pending.tsx';
 import { lookOf } from '../ui/words.ts';
-import { optionsOf, useChoices, useStart, useTyped, type Typed } from './forms.ts';
+import { toOptions, useChoices, useStart, useEvidenceForm, type EvidenceForm } from './forms.ts';
 
-const set = useTyped.setState;
+const set = useEvidenceForm.setState;
 
-/** What each reproduction of this window began with, so that it can be asked for what is missing. */
-const begun = new Map<string, Typed>();
+/**
+ * The form values of each reproduction started in this window, so that it can be restarted with the missing parts
+ * added.
+ */
+const formByJob = new Map<string, EvidenceForm>();
 
-async function begin(typed: Typed, given?: Partial<BugSignature>): Promise<string> {
+async function begin(typed: EvidenceForm, given?: Partial<BugSignature>): Promise<string> {
   const { report, host, reader, budget } = typed;
   const job = await lab.startReproduction({
     report,
@@ -26,7 +29,7 @@ async function begin(typed: Typed, given?: Partial<BugSignature>): Promise<strin
     budgetUsd: Number(budget),
     given,
   });
-  if (!given) begun.set(job, typed);
+  if (!given) formByJob.set(job, typed);
   return job;
 }
 
@@ -49,14 +52,14 @@ export function ReproduceForm() {
         <Field
           label="Host with the bug"
           narrow
-          options={optionsOf(hosts)}
+          options={toOptions(hosts)}
           value={chosen.host}
           onChange={(host) => set({ host })}
         />
         <Field
           label="Model"
           narrow
-          options={[['', 'None: rules alone'], ...optionsOf(models)]}
+          options={[['', 'None: rules alone'], ...toOptions(models)]}
           value={chosen.reader}
           onChange={(reader) => set({ reader })}
         />
@@ -77,10 +80,14 @@ export function ReproduceForm() {
   );
 }
 
-/** By job, what has been typed of the parts that its report lacks. */
+/** For each job, what the user has typed for the parts that its report lacks. */
 const useGiven = create<Record<string, Partial<BugSignature>>>(() => ({}));
 
-function Missing({ job, missing, typed }: Pick<Reproduction, 'job' | 'missing'> & { typed: Typed }) {
+function MissingPartsForm({
+  job,
+  missing,
+  typed,
+}: Pick<Reproduction, 'job' | 'missing'> & { typed: EvidenceForm }) {
   const given = useGiven((all) => all[job]) ?? {};
   const [isStarting, start] = useStart();
   return (
@@ -135,14 +142,14 @@ function Steps({ dir, outcome, pinned }: Reproduction & { dir: string }) {
 
 export function Reproduced({ result }: { result: Reproduction }) {
   const { outcome, message, signature, missing, redacted, pinned = {}, dir, job, qualification } = result;
-  const typed = begun.get(job);
+  const typed = formByJob.get(job);
   const reasons = qualification?.reasons.map((reason) => reason.message) ?? [];
   const shown = (text?: string) =>
     text ? <span className="lines">{text.replace(/^```.*\n?/gm, '').trim()}</span> : 'Not in the report';
   return (
     <>
       <Notice tone={lookOf(outcome).tone}>{[message, ...reasons].join('\n')}</Notice>
-      {missing.length > 0 && typed && <Missing job={job} missing={missing} typed={typed} />}
+      {missing.length > 0 && typed && <MissingPartsForm job={job} missing={missing} typed={typed} />}
       {dir && <Steps {...result} dir={dir} />}
       <section>
         <h2>Signature</h2>

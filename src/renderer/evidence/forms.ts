@@ -6,8 +6,8 @@ import { refresh, usePolled } from '../lab/polled.ts';
 import { go } from '../shell/place.ts';
 import { runAction } from '../shell/toasts.tsx';
 
-/** Kept in the window only: a pasted report may hold secrets, and reaches the disk once it is redacted. */
-export const useTyped = create(() => ({
+/** Kept in memory only, because a pasted report may hold secrets. It reaches the disk only after it is redacted. */
+export const useEvidenceForm = create(() => ({
   host: '',
   budget: '1',
   topic: '',
@@ -18,11 +18,11 @@ export const useTyped = create(() => ({
   reader: '',
 }));
 
-export type Typed = ReturnType<typeof useTyped.getState>;
+export type EvidenceForm = ReturnType<typeof useEvidenceForm.getState>;
 
-/** What was typed, with a host and models that are really there. */
+/** Returns the form's values, with defaults in place of a host or model that no longer exists. */
 export function useChoices() {
-  const typed = useTyped();
+  const typed = useEvidenceForm();
   const { data, error } = usePolled('evidence', () => Promise.all([lab.listHosts(), lab.readSettings()]));
   const [all = [], settings] = data ?? [];
   const hosts = all.map(({ name }) => name);
@@ -36,12 +36,12 @@ export function useChoices() {
   return { chosen, hosts, models, settings, error };
 }
 
-export const optionsOf = (names: string[]): [string, string][] => names.map((name) => [name, name]);
+export const toOptions = (names: string[]): [string, string][] => names.map((name) => [name, name]);
 
-export const lackedKey = (settings: SettingsView | undefined, model: string): string | undefined =>
+export const missingKeyVariable = (settings: SettingsView | undefined, model: string): string | undefined =>
   settings?.models.find(({ name, keyMissing }) => name === model && keyMissing)?.keyVariable ?? undefined;
 
-/** Starts a job once at a time, and shows it. */
+/** Starts a job and shows it. Further clicks are ignored while it is starting. */
 export function useStart(): [isStarting: boolean, (start: () => Promise<string>, event?: FormEvent) => void] {
   const [isStarting, setStarting] = useState(false);
   return [

@@ -9,14 +9,14 @@ import { Pending } from '../ui/Pending.tsx';
 import { Table } from '../ui/Table.tsx';
 import { count, lookOf, timeText } from '../ui/words.ts';
 
-interface Taken {
+interface BaselineResult {
   baseline?: { passed: number };
   setAside?: { test: string; why: string }[];
   reasons?: Reason[];
   error?: string;
 }
 
-const DOING = {
+const PHASE_LABELS = {
   install: 'installing',
   build: 'building',
   prepare: 'preparing data',
@@ -26,15 +26,15 @@ const DOING = {
 };
 
 /** What each copy is doing, or how its suite went. */
-function copiesOf(events: Entry[], { status }: Job): string[][] {
+function copyRows(events: Entry[], { status }: Job): string[][] {
   const copies = new Map<string, string>();
   for (const event of events) {
     if (event.type === 'phase_started')
-      copies.set(event.copy, `${status === 'running' ? '' : 'stopped while '}${DOING[event.phase]}`);
+      copies.set(event.copy, `${status === 'running' ? '' : 'stopped while '}${PHASE_LABELS[event.phase]}`);
     if (event.type === 'suite_ran')
       copies.set(event.copy, `${event.passed} passed, ${event.failed} failed, ${event.notRun} not run`);
   }
-  // The first copy only shows where the app listens.
+  // The first copy runs only to find the port that the app listens on.
   if (copies.size > 1) copies.delete('baseline');
   return [...copies].sort();
 }
@@ -42,13 +42,13 @@ function copiesOf(events: Entry[], { status }: Job): string[][] {
 export function BaselinePane({ id }: { id: string }) {
   const { job, events, error } = useJob(id);
   if (!job) return <Pending what="The baseline" error={error} />;
-  const { baseline, setAside = [], reasons = [], error: fault } = (job.result ?? {}) as Taken;
+  const { baseline, setAside = [], reasons = [], error: fault } = (job.result ?? {}) as BaselineResult;
   const faults = [...reasons.map(({ message }) => message), ...(fault ? [fault] : [])];
   const notes = events
     .filter((event) => event.type === 'note')
     .sort((a, b) => Number(b.text.startsWith(POOR_BASELINE)) - Number(a.text.startsWith(POOR_BASELINE)));
-  const isSound = job.status === 'finished' && !faults.length;
-  const look = isSound
+  const hasSucceeded = job.status === 'finished' && !faults.length;
+  const look = hasSucceeded
     ? { ...lookOf('done'), word: count(baseline?.passed ?? 0, 'test passes', 'tests pass') }
     : lookOf(faults.length ? 'failed' : job.status);
 
@@ -72,9 +72,9 @@ export function BaselinePane({ id }: { id: string }) {
             {text}
           </Notice>
         ))}
-        <Table label="Clean copies" columns={['Clean copy', 'Suite']} rows={copiesOf(events, job)} />
+        <Table label="Clean copies" columns={['Clean copy', 'Suite']} rows={copyRows(events, job)} />
       </section>
-      {isSound && (
+      {hasSucceeded && (
         <section>
           <h2>Tests set aside</h2>
           {setAside.length ? (

@@ -6,7 +6,7 @@ import { ask, withPath } from '../shell/ask.tsx';
 import { go } from '../shell/place.ts';
 import { showToast } from '../shell/toasts.tsx';
 
-/** By host, what the lab said as it worked out the host file. */
+/** For each host, the lab's notes from detecting its host file. */
 export const useHostNotes = create<Record<string, string[] | undefined>>(() => ({}));
 
 export async function pinAndShowHost(dir: string, detect: boolean): Promise<void> {

@@ -7,25 +7,25 @@ import { Dialog } from '../ui/Dialog.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { count } from '../ui/words.ts';
 
-/** Shows a dry run, and files what it shows. */
+/** Shows the result of a dry run, and on confirmation files exactly those issues. */
 export function FilingDialog({
-  shelf,
+  location,
   filing,
   onClose,
 }: {
-  shelf: FindingsLocation;
+  location: FindingsLocation;
   filing: Filing;
   onClose: () => void;
 }) {
   const [state, setState] = useState<{ busy?: boolean; error?: string }>({});
   const { repository: repo, issues, warnings } = filing;
-  const fresh = issues.filter(({ action }) => action === 'would_file');
+  const toFile = issues.filter(({ action }) => action === 'would_file');
 
   async function file() {
-    if (!fresh.length) return onClose();
+    if (!toFile.length) return onClose();
     setState({ busy: true });
     try {
-      const done = await lab.fileFindings({ ...shelf, repo, ids: fresh.map(({ id }) => id), yes: true });
+      const done = await lab.fileFindings({ ...location, repo, ids: toFile.map(({ id }) => id), yes: true });
       showToast(
         'good',
         `Filed ${count(done.issues.filter(({ action }) => action === 'filed').length, 'issue')} in ${repo}.`,
@@ -40,17 +40,17 @@ export function FilingDialog({
   return (
     <Dialog
       title={`Issues for ${repo}`}
-      action={state.busy ? 'Filing…' : fresh.length ? `File ${count(fresh.length, 'issue')}` : 'OK'}
+      action={state.busy ? 'Filing…' : toFile.length ? `File ${count(toFile.length, 'issue')}` : 'OK'}
       busy={state.busy}
       onSubmit={() => void file()}
       onClose={onClose}
     >
       <p>
-        {fresh.length} to file, and {issues.length - fresh.length} filed already.
+        {toFile.length} to file, and {issues.length - toFile.length} filed already.
       </p>
       {warnings.length > 0 && <Notice tone="warn">{warnings.join('\n')}</Notice>}
       <div className="drafts">
-        {fresh.map(({ id, title, body }) => (
+        {toFile.map(({ id, title, body }) => (
           <details key={id}>
             <summary>{title}</summary>
             <pre className="output" tabIndex={0}>

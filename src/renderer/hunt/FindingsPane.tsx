@@ -31,15 +31,15 @@ const output = (heading: string, text?: string) =>
 
 function FindingView({
   finding,
-  desk,
+  tabProps,
   onFile,
 }: {
   finding: Finding;
-  desk: HuntTabProps;
+  tabProps: HuntTabProps;
   onFile: () => void;
 }) {
   const { id, title, status, severity, method, signature, issue, history, log } = finding;
-  const check = usePolled(id, () => lab.readFindingCheck({ ...desk.shelf, id }), 10_000);
+  const check = usePolled(id, () => lab.readFindingCheck({ ...tabProps.location, id }), 10_000);
   const button = (label: string, act: () => Promise<unknown>) => (
     <button className="small" onClick={() => runAction(act)}>
       {label}
@@ -57,9 +57,9 @@ function FindingView({
               File…
             </button>
           )}
-          {status === 'open' && button('Mark as fixed', () => lab.markFixed({ ...desk.shelf, id }))}
-          {button('Verify…', () => askToRecheck(desk, [id]))}
-          {status !== 'open' && button('Make a case…', () => makeCase(desk, finding))}
+          {status === 'open' && button('Mark as fixed', () => lab.markFixed({ ...tabProps.location, id }))}
+          {button('Verify…', () => askToRecheck(tabProps, [id]))}
+          {status !== 'open' && button('Make a case…', () => makeCase(tabProps, finding))}
         </div>
         <Facts
           of={{
@@ -83,8 +83,8 @@ function FindingView({
   );
 }
 
-export function FindingsPane(desk: HuntTabProps) {
-  const { data: findings, error } = usePolled('findings', () => lab.listFindings(desk.shelf));
+export function FindingsPane(tabProps: HuntTabProps) {
+  const { data: findings, error } = usePolled('findings', () => lab.listFindings(tabProps.location));
   const wanted = usePlace((state) => state.hunt.finding);
   const [filing, setFiling] = useState<Filing>();
   if (!findings) return <Pending what="The findings" error={error} />;
@@ -99,14 +99,14 @@ export function FindingsPane(desk: HuntTabProps) {
   const standing = Object.entries(STATUS_WORDS).map(
     ([status, words]) => `${words}: ${findings.filter((each) => each.status === status).length}`,
   );
-  const file = (ids?: string[]) => runAction(() => dryRun(desk, setFiling, ids));
+  const file = (ids?: string[]) => runAction(() => dryRun(tabProps, setFiling, ids));
 
   return (
     <>
       <div className="findings-bar inline">
         <span className="wide muted">{standing.join(' · ')}</span>
         <button onClick={() => file()}>File on GitHub…</button>
-        <button className="primary" onClick={() => runAction(() => askToRecheck(desk))}>
+        <button className="primary" onClick={() => runAction(() => askToRecheck(tabProps))}>
           Verify fixes…
         </button>
       </div>
@@ -122,9 +122,16 @@ export function FindingsPane(desk: HuntTabProps) {
             return <ListRow look={findingLook(finding)} title={finding.title} about={about} />;
           }}
         />
-        <FindingView key={current.id} finding={current} desk={desk} onFile={() => file([current.id])} />
+        <FindingView
+          key={current.id}
+          finding={current}
+          tabProps={tabProps}
+          onFile={() => file([current.id])}
+        />
       </div>
-      {filing && <FilingDialog shelf={desk.shelf} filing={filing} onClose={() => setFiling(undefined)} />}
+      {filing && (
+        <FilingDialog location={tabProps.location} filing={filing} onClose={() => setFiling(undefined)} />
+      )}
     </>
   );
 }

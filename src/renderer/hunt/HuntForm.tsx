@@ -14,12 +14,12 @@ const METHODS: Record<Method, [string, string]> = {
   crawl: ['Crawl', 'console errors, broken links, and axe violations'],
 };
 
-export function HuntForm({ draft, change, shelf }: HuntTabProps) {
+export function HuntForm({ draft, change, location }: HuntTabProps) {
   const [isStarting, setStarting] = useState(false);
   const { methods, traffic, seed } = draft;
   const properties = methods.includes('properties') ? draft.properties : [];
   const asked = HuntSettings.safeParse({
-    ...shelf,
+    ...location,
     minutes: Number(draft.minutes),
     methods,
     seed,

@@ -20,18 +20,18 @@ import { ReportPane } from './ReportPane.tsx';
 
 const PANES = { 'New hunt': HuntForm, Findings: FindingsPane, Report: ReportPane };
 
-function HostView({ hosts, ...desk }: HuntTabProps & { hosts: string[] }) {
-  const { draft, change, shelf } = desk;
+function HostView({ hosts, ...tabProps }: HuntTabProps & { hosts: string[] }) {
+  const { draft, change, location } = tabProps;
   const { tab = 'New hunt' } = usePlace((state) => state.hunt);
   const Pane = PANES[tab];
-  const keepIn = (folder: string) => change({ folders: { ...draft.folders, [shelf.host]: folder } });
+  const keepIn = (folder: string) => change({ folders: { ...draft.folders, [location.host]: folder } });
   return (
     <>
       <Header
-        title={`Real bugs of ${shelf.host}`}
-        about={`Its findings are kept in ${shelf.findings ?? 'the workspace'}`}
+        title={`Real bugs of ${location.host}`}
+        about={`Its findings are kept in ${location.findings ?? 'the workspace'}`}
       >
-        {shelf.findings && <button onClick={() => keepIn('')}>Use the workspace</button>}
+        {location.findings && <button onClick={() => keepIn('')}>Use the workspace</button>}
         <button
           onClick={() =>
             runAction(() => withPath({ kind: 'folder', title: 'The folder of findings' }, keepIn))
@@ -42,7 +42,7 @@ function HostView({ hosts, ...desk }: HuntTabProps & { hosts: string[] }) {
         <select
           aria-label="Host"
           className="hunted"
-          value={shelf.host}
+          value={location.host}
           onChange={({ target }) => (change({ host: target.value }), go({ screen: 'hunt', tab }))}
         >
           {hosts.map((name) => (
@@ -55,7 +55,7 @@ function HostView({ hosts, ...desk }: HuntTabProps & { hosts: string[] }) {
         current={tab}
         onSelect={(next) => next === tab || go({ screen: 'hunt', tab: next })}
       >
-        <Pane key={JSON.stringify(shelf)} {...desk} />
+        <Pane key={JSON.stringify(location)} {...tabProps} />
       </Tabs>
     </>
   );
@@ -67,8 +67,12 @@ function Main({ job }: { job?: string }) {
   if (!draft || !data) return <Pending what="The hosts" error={error} />;
   const hosts = data.map(({ name }) => name);
   const host = hosts.includes(draft.host) ? draft.host : (hosts[0] ?? '');
-  const desk = { draft, change, shelf: { host, findings: draft.folders[host] || undefined } };
-  return job ? <JobView key={job} id={job} hosts={hosts} {...desk} /> : <HostView hosts={hosts} {...desk} />;
+  const tabProps = { draft, change, location: { host, findings: draft.folders[host] || undefined } };
+  return job ? (
+    <JobView key={job} id={job} hosts={hosts} {...tabProps} />
+  ) : (
+    <HostView hosts={hosts} {...tabProps} />
+  );
 }
 
 export function HuntScreen() {

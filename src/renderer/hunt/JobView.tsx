@@ -12,19 +12,19 @@ import { Header } from '../ui/Header.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Pending } from '../ui/Pending.tsx';
 import { Table } from '../ui/Table.tsx';
-import { count, lately, timeText } from '../ui/words.ts';
+import { count, timeOrDayText, timeText } from '../ui/words.ts';
 import type { HuntTabProps } from './draft.ts';
 import { RECHECKED, SEVERITIES } from './words.ts';
 
 type Open = (place: Omit<Extract<ScreenAddress, { screen: 'hunt' }>, 'screen'>) => void;
 
-const titleOf = ({ id, title }: { id: string; title: string }, open: Open) => (
+const findingLink = ({ id, title }: { id: string; title: string }, open: Open) => (
   <button className="link finding" onClick={() => open({ tab: 'Findings', finding: id })}>
     {title}
   </button>
 );
 
-function Hunted({ hunt, open }: { hunt: Hunt; open: Open }) {
+function HuntResult({ hunt, open }: { hunt: Hunt; open: Open }) {
   const { findings, methods, unconfirmed } = hunt;
   return (
     <>
@@ -40,7 +40,7 @@ function Hunted({ hunt, open }: { hunt: Hunt; open: Open }) {
             label="Findings"
             columns={['Finding', 'Severity', 'Method', 'Seen before']}
             rows={findings.map((each) => [
-              ...[titleOf(each, open), <Badge {...SEVERITIES[each.severity]} />, each.method],
+              ...[findingLink(each, open), <Badge {...SEVERITIES[each.severity]} />, each.method],
               { new: 'No', known: 'Yes', returned: 'It has returned' }[each.news],
             ])}
           />
@@ -64,14 +64,14 @@ function Hunted({ hunt, open }: { hunt: Hunt; open: Open }) {
   );
 }
 
-function Rechecked({ recheck: { findings }, open }: { recheck: Recheck; open: Open }) {
+function RecheckResult({ recheck: { findings }, open }: { recheck: Recheck; open: Open }) {
   if (!findings.length)
     return <Notice tone="plain">Nothing is said to be fixed, and nothing is archived.</Notice>;
   return findings.map((each) => (
     <section key={each.id}>
       <div className="inline">
         <Badge {...RECHECKED[each.outcome]} />
-        {titleOf(each, open)}
+        {findingLink(each, open)}
       </div>
       {each.message && (
         <pre className="output" tabIndex={0}>
@@ -82,7 +82,7 @@ function Rechecked({ recheck: { findings }, open }: { recheck: Recheck; open: Op
   ));
 }
 
-function Made({ dir, qualification }: FindingCase) {
+function FindingCaseResult({ dir, qualification }: FindingCase) {
   const reasons = qualification.reasons.map(({ message }) => message);
   return dir ? (
     <Notice tone="good" action={{ label: 'Show the case', run: () => runAction(() => showCase(dir)) }}>
@@ -108,18 +108,20 @@ function Result({
     change({ host, folders: { ...draft.folders, [host]: dir } });
     go({ screen: 'hunt', ...place });
   };
-  if (kind === 'hunt') return <Hunted hunt={result as Hunt} open={open} />;
-  if (kind === 'recheck') return <Rechecked recheck={result as Recheck} open={open} />;
-  return <Made {...(result as FindingCase)} />;
+  if (kind === 'hunt') return <HuntResult hunt={result as Hunt} open={open} />;
+  if (kind === 'recheck') return <RecheckResult recheck={result as Recheck} open={open} />;
+  return <FindingCaseResult {...(result as FindingCase)} />;
 }
 
-export function JobView({ id, ...desk }: HuntTabProps & { id: string; hosts: string[] }) {
+export function JobView({ id, ...tabProps }: HuntTabProps & { id: string; hosts: string[] }) {
   const { job, events, error } = useJob(id);
   const summary = useJobs(({ jobs }) => jobs?.find((each) => each.id === id));
   if (!job) return <Pending what="The job" error={error} />;
   const notes = events.filter((event) => event.type === 'note');
   const warnings = notes.filter(({ level }) => level === 'warning').map(({ text }) => text);
-  const steps = notes.filter(({ level }) => level !== 'warning').map(({ at, text }) => [text, lately(at)]);
+  const steps = notes
+    .filter(({ level }) => level !== 'warning')
+    .map(({ at, text }) => [text, timeOrDayText(at)]);
   const isRunning = job.status === 'running';
   const { error: failure } = (job.result ?? {}) as { error?: string };
 
@@ -139,7 +141,7 @@ export function JobView({ id, ...desk }: HuntTabProps & { id: string; hosts: str
           <Notice tone="bad">{failure ?? 'The lab stopped during this job. Start it again.'}</Notice>
         )}
         {job.status === 'finished' ? (
-          <Result job={job} {...desk} />
+          <Result job={job} {...tabProps} />
         ) : steps.length ? (
           <Table label="Progress" columns={['So far', '#Time']} rows={steps} />
         ) : (

@@ -44,11 +44,11 @@ function Figures({ report }: { report: FindingsReport }) {
   );
 }
 
-export function ReportPane({ draft, change, shelf }: HuntTabProps) {
+export function ReportPane({ draft, change, location }: HuntTabProps) {
   const { hunt } = usePlace((state) => state.hunt);
   const typed = (name: keyof Assumptions) => draft.assumptions[name] ?? `${DEFAULTS[name]}`;
   const { data: settings } = ReportSettings.safeParse({
-    ...shelf,
+    ...location,
     ...(hunt ? { hunt } : { weeks: Number(draft.weeks) }),
     assumptions: Object.fromEntries(NAMES.map((name) => [name, parseFloat(typed(name))])),
   });

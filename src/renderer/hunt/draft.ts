@@ -17,9 +17,9 @@ export const EMPTY_HUNT = {
 };
 export type HuntDraft = typeof EMPTY_HUNT;
 
-/** What each tab works on. */
+/** The props that every tab of the Hunt screen gets. */
 export interface HuntTabProps {
   draft: HuntDraft;
-  change: (news: Partial<HuntDraft>) => void;
-  shelf: FindingsLocation;
+  change: (update: Partial<HuntDraft>) => void;
+  location: FindingsLocation;
 }

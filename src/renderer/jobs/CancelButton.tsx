@@ -2,7 +2,7 @@ import { useState } from 'react';
 import { lab } from '../lab/connection.ts';
 import { runAction } from '../shell/toasts.tsx';
 
-/** It stops a job whichever process runs it. */
+/** Cancels a job, even one that another process is running. */
 export function CancelButton({ job }: { job: string }) {
   const [isAsked, setAsked] = useState(false);
   return (

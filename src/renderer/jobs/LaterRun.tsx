@@ -1,7 +1,7 @@
 import { go } from '../shell/place.ts';
 import { Notice } from '../ui/Notice.tsx';
 
-/** Says that a newer job than the one on screen decided nothing, if there is one, and leads to it. */
+/** Shown when a job newer than the one on screen ended without a verdict, with a link to it. */
 export function LaterRun({ job, children }: { job: string | null; children: string }) {
   if (!job) return null;
   return (

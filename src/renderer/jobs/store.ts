@@ -7,8 +7,8 @@ import { showToast } from '../shell/toasts.tsx';
 import { lookOf, type Look } from '../ui/words.ts';
 
 const PAGE = 100;
-/** Whoever started a shorter job is still looking at it. */
-const LONG_MS = 20_000;
+/** The end of a shorter job is not announced, because the user is probably still watching it. */
+const MIN_MS_TO_ANNOUNCE = 20_000;
 
 const KINDS = {
   baseline: 'Baseline',
@@ -76,13 +76,13 @@ function announce(job: JobSummary): void {
 }
 
 export async function readJobs(): Promise<void> {
-  const news = await lab.listJobs(useJobs.getState().limit);
+  const latest = await lab.listJobs(useJobs.getState().limit);
   const { jobs: before = [], error } = useJobs.getState();
-  if (!error && useJobs.getState().jobs && JSON.stringify(news.jobs) === JSON.stringify(before)) return;
-  useJobs.setState({ ...news, error: undefined });
-  for (const was of before.filter((job) => job.status === 'running' && !job.isTry)) {
-    const job = news.jobs.find(({ id }) => id === was.id);
-    if (job?.endedAt && job.endedAt - job.startedAt > LONG_MS) announce(job);
+  if (!error && useJobs.getState().jobs && JSON.stringify(latest.jobs) === JSON.stringify(before)) return;
+  useJobs.setState({ ...latest, error: undefined });
+  for (const previous of before.filter((job) => job.status === 'running' && !job.isTry)) {
+    const job = latest.jobs.find(({ id }) => id === previous.id);
+    if (job?.endedAt && job.endedAt - job.startedAt > MIN_MS_TO_ANNOUNCE) announce(job);
   }
 }
 

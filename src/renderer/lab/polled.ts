@@ -3,14 +3,14 @@ import { failureText } from './connection.ts';
 
 const waiting = new Set<() => void>();
 
-/** Has all that is polled read again at once. Call it after a change. */
+/** Makes every poller read again at once. Call it after a change. */
 export const refresh = (): void => [...waiting].forEach((wake) => wake());
 
-/** Reads again and again, so that edits and the CLI's jobs show up. Answers with the way to stop. */
+/** Calls `read` repeatedly, so that outside edits and the CLI's jobs show up. Returns a function that stops polling. */
 export function poll(read: () => Promise<void>, ms: number): () => void {
-  let isWanted = true;
+  let isActive = true;
   void (async () => {
-    while (isWanted) {
+    while (isActive) {
       let wake = () => {};
       const woken = new Promise<void>((resolve) => waiting.add((wake = resolve)));
       await read();
@@ -20,11 +20,11 @@ export function poll(read: () => Promise<void>, ms: number): () => void {
       waiting.delete(wake);
     }
   })();
-  return () => (isWanted = false);
+  return () => (isActive = false);
 }
 
 export interface Polled<T> {
-  /** The last answer for this key. It stays the same object while nothing in it changes. */
+  /** The last result for this key. It keeps its identity while its contents are unchanged. */
   data?: T;
   error?: string;
 }
@@ -36,17 +36,17 @@ export function usePolled<T>(key: string, read: () => Promise<T>, ms = 2000): Po
 
   useEffect(() => {
     let last: string | undefined;
-    let isWanted = true;
+    let isActive = true;
     const stop = poll(async () => {
       if (last && document.hidden) return;
-      const news = await latest.current().then(
+      const result = await latest.current().then(
         (data) => ({ data }),
         (error: unknown) => ({ error: failureText(error) }),
       );
-      if (isWanted && last !== (last = JSON.stringify(news))) setPolled({ key, ...news });
+      if (isActive && last !== (last = JSON.stringify(result))) setPolled({ key, ...result });
     }, ms);
     return () => {
-      isWanted = false;
+      isActive = false;
       stop();
     };
   }, [key, ms]);

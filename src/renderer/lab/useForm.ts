@@ -1,6 +1,6 @@
 import { useText } from './useText.ts';
 
-/** A form that is kept in the workspace as it is typed. */
+/** Form state that is saved in the workspace as the user types. */
 export function useForm<Form extends object>(
   name: string,
   empty: Form,
@@ -14,8 +14,8 @@ export function useForm<Form extends object>(
     }
   }
   const form = text === undefined ? undefined : parsed(text);
-  function change(news: Partial<Form>) {
-    edit(JSON.stringify({ ...form, ...news }));
+  function change(update: Partial<Form>) {
+    edit(JSON.stringify({ ...form, ...update }));
     if (theirs) resolve('mine');
   }
   return [form, change];

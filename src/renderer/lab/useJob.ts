@@ -16,23 +16,23 @@ export function useJob(id: string): Followed {
   const [followed, setFollowed] = useState<Followed>({ job: null, events: [], error: null });
 
   useEffect(() => {
-    let wanted = true;
+    let isActive = true;
     async function follow() {
       let events: Entry[] = [];
-      for (let sawItRun = false; wanted; sawItRun = true) {
+      for (let sawItRun = false; isActive; sawItRun = true) {
         try {
-          const news = await lab.followJob(id, events.at(-1)?.seq ?? 0);
-          events = events.concat(news.events);
-          if (wanted) setFollowed({ job: news.job, events, error: null });
-          if (news.job.status !== 'running') return sawItRun && refresh();
+          const update = await lab.followJob(id, events.at(-1)?.seq ?? 0);
+          events = events.concat(update.events);
+          if (isActive) setFollowed({ job: update.job, events, error: null });
+          if (update.job.status !== 'running') return sawItRun && refresh();
         } catch (error) {
-          if (wanted) setFollowed((last) => ({ ...last, error: failureText(error) }));
+          if (isActive) setFollowed((last) => ({ ...last, error: failureText(error) }));
           await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
         }
       }
     }
     void follow();
-    return () => void (wanted = false);
+    return () => void (isActive = false);
   }, [id]);
 
   return followed;

@@ -11,19 +11,19 @@ interface State {
   text?: string;
   /** The file as last read or written. */
   saved?: Text;
-  /** The file has changed on disk, and there are edits that it lacks. */
+  /** The version on disk, if it has changed while there are unsaved edits. */
   theirs?: Text;
   error?: string;
 }
 
 /**
- * A file that is written after every keystroke, so that a crash loses nothing. It outlives its editor: what
- * could not be written, as while the lab is down, is written when it can be.
+ * An open file that is saved after every keystroke, so that a crash loses nothing. It outlives its editor, so edits
+ * that could not be saved (for example while the lab is down) are saved later.
  */
 class OpenText {
   state: State = {};
   private readonly listeners = new Set<() => void>();
-  private turn = Promise.resolve();
+  private queue = Promise.resolve();
 
   constructor(readonly what: Editable) {}
 
@@ -47,9 +47,9 @@ class OpenText {
     void this.sync();
   };
 
-  /** Writes what is unsaved, or else picks up a change on disk. */
+  /** Saves unsaved edits, or else loads any change on disk. */
   readonly sync = (): Promise<void> =>
-    (this.turn = this.turn
+    (this.queue = this.queue
       .then(() => (this.isSaved ? this.read() : this.write()))
       .then(
         () => void (this.state.error && this.set({ error: undefined })),
@@ -68,8 +68,8 @@ class OpenText {
     this.set(hash ? { saved: { text, hash } } : { theirs: await lab.readText(this.what) });
   }
 
-  private set(news: State): void {
-    this.state = { ...this.state, ...news };
+  private set(update: State): void {
+    this.state = { ...this.state, ...update };
     this.listeners.forEach((listener) => listener());
   }
 }

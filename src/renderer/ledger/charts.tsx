@@ -6,19 +6,19 @@ type Sums = Pick<LedgerReport, 'calls' | 'settledUsd' | 'reservedUsd'>;
 
 const DAYS = 30;
 const DAY_MS = 86_400_000;
-const MOST_SHARES = 8;
+const MAX_ROWS = 8;
 
-const totalOf = ({ settledUsd, reservedUsd }: Sums) => settledUsd + reservedUsd;
-const percent = (usd: number, most: number) => `${most && (100 * usd) / most}%`;
+const totalUsd = ({ settledUsd, reservedUsd }: Sums) => settledUsd + reservedUsd;
+const percent = (usd: number, max: number) => `${max && (100 * usd) / max}%`;
 
-/** The 30 days up to the last with a call. */
+/** A bar chart of the 30 days up to the last day with a call. */
 export function Days({ days }: { days: LedgerReport['byDay'] }) {
   const last = Math.max(...days.map(({ day }) => Date.parse(day)));
   const all = Array.from({ length: DAYS }, (_, index) => {
     const day = new Date(last - (DAYS - 1 - index) * DAY_MS).toISOString().slice(0, 10);
     return days.find((each) => each.day === day) ?? { day, calls: 0, settledUsd: 0, reservedUsd: 0 };
   });
-  const most = Math.max(...all.map(totalOf));
+  const max = Math.max(...all.map(totalUsd));
   const words = ({ day, settledUsd, reservedUsd }: (typeof all)[number]) =>
     `${day}: ${money(settledUsd)} settled, ${money(reservedUsd)} reserved`;
 
@@ -37,11 +37,11 @@ export function Days({ days }: { days: LedgerReport['byDay'] }) {
           .map(words)
           .join('; ')}
       >
-        <span className="muted">{money(most)}</span>
+        <span className="muted">{money(max)}</span>
         {all.map((day) => (
           <div key={day.day} title={words(day)}>
-            <i className="reserved" style={{ height: percent(day.reservedUsd, most) }} />
-            <i className="settled" style={{ height: percent(day.settledUsd, most) }} />
+            <i className="reserved" style={{ height: percent(day.reservedUsd, max) }} />
+            <i className="settled" style={{ height: percent(day.settledUsd, max) }} />
           </div>
         ))}
       </div>
@@ -53,21 +53,21 @@ export function Days({ days }: { days: LedgerReport['byDay'] }) {
   );
 }
 
-/** The dearest few. */
+/** A table of the most expensive rows. */
 export function Shares({ title, rows }: { title: string; rows: (Sums & { name: string })[] }) {
-  const dearest = rows.toSorted((a, b) => totalOf(b) - totalOf(a)).slice(0, MOST_SHARES);
-  const most = Math.max(...dearest.map(totalOf));
+  const top = rows.toSorted((a, b) => totalUsd(b) - totalUsd(a)).slice(0, MAX_ROWS);
+  const max = Math.max(...top.map(totalUsd));
   return (
     <section>
-      <h2>{rows.length > MOST_SHARES ? `${title}: the dearest ${MOST_SHARES} of ${rows.length}` : title}</h2>
+      <h2>{rows.length > MAX_ROWS ? `${title}: the dearest ${MAX_ROWS} of ${rows.length}` : title}</h2>
       <Table
         label={title}
         columns={['Name', 'Share', '#Calls', '#Settled', '#Reserved']}
-        rows={dearest.map(({ name, calls, settledUsd, reservedUsd }) => [
+        rows={top.map(({ name, calls, settledUsd, reservedUsd }) => [
           name,
           <span className="share">
-            <i className="settled" style={{ width: percent(settledUsd, most) }} />
-            <i className="reserved" style={{ width: percent(reservedUsd, most) }} />
+            <i className="settled" style={{ width: percent(settledUsd, max) }} />
+            <i className="reserved" style={{ width: percent(reservedUsd, max) }} />
           </span>,
           ...[calls, money(settledUsd), money(reservedUsd)],
         ])}

@@ -18,7 +18,7 @@ interface Props {
   name: string;
   capUsd: number;
   tries: number;
-  /** This lane's. */
+  /** This lane's events. */
   events: Entry[];
   spend?: { settledUsd: number; reservedUsd: number };
 }
@@ -28,7 +28,7 @@ function Edit({ hash }: { hash: string }) {
   return patch !== undefined && <Diff patch={patch} />;
 }
 
-function Tried({ number, accepted, stage, reasons, score }: Try) {
+function TryResult({ number, accepted, stage, reasons, score }: Try) {
   return (
     <section>
       <h3>
@@ -108,7 +108,7 @@ export function LaneColumn({
               ))}
             {tab === 'Tries' &&
               (tried.length ? (
-                tried.map((each) => <Tried key={each.number} {...each} />)
+                tried.map((each) => <TryResult key={each.number} {...each} />)
               ) : (
                 <p className="muted">No try has ended.</p>
               ))}

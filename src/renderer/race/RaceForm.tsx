@@ -2,8 +2,8 @@ import { useState, type FormEvent } from 'react';
 import type { Spec } from '../../contract/race.ts';
 import { lab } from '../lab/connection.ts';
 import { usePolled } from '../lab/polled.ts';
-import { Entrants } from '../settings/Entrants.tsx';
-import { Lacking } from '../shell/machine.tsx';
+import { ModelPicker } from '../settings/ModelPicker.tsx';
+import { MissingToolNotice } from '../shell/machine.tsx';
 import { go, usePlace } from '../shell/place.ts';
 import { runAction } from '../shell/toasts.tsx';
 import { Facts } from '../ui/Facts.tsx';
@@ -14,23 +14,23 @@ import { Pending } from '../ui/Pending.tsx';
 import { count, money } from '../ui/words.ts';
 import { raceSettings, specOf, useRaceDraft, type RaceDraft } from './draft.ts';
 
-const Designed = ({ host, title, behavior, where, grading_rule }: Spec) => (
+const DesignedSpecFacts = ({ host, title, behavior, where, grading_rule }: Spec) => (
   <Facts
     of={{ Host: host, Title: title, Symptom: behavior, Where: where?.join(', '), 'Graded by': grading_rule }}
   />
 );
 
 export function RaceForm() {
-  const [typed, change] = useRaceDraft();
+  const [saved, change] = useRaceDraft();
   const { designed } = usePlace((state) => state.race);
   const { data, error } = usePolled('race', () => Promise.all([lab.listHosts(), lab.readSettings()]));
   const [hosts = [], settings] = data ?? [];
   const names = settings?.models.map(({ name }) => name) ?? [];
-  const draft = typed && {
-    ...typed,
-    host: (hosts.find(({ name }) => name === typed.host) ?? hosts[0])?.name ?? '',
-    models: typed.models.filter((name) => names.includes(name)),
-    probeModel: names.includes(typed.probeModel) ? typed.probeModel : '',
+  const draft = saved && {
+    ...saved,
+    host: (hosts.find(({ name }) => name === saved.host) ?? hosts[0])?.name ?? '',
+    models: saved.models.filter((name) => names.includes(name)),
+    probeModel: names.includes(saved.probeModel) ? saved.probeModel : '',
   };
   const asked = draft?.models.length ? raceSettings(draft) : undefined;
   const plan = usePolled(JSON.stringify(asked) ?? '', async () => {
@@ -64,14 +64,16 @@ export function RaceForm() {
         title="New race"
         about="Each model works in a container of its own, with no network and no keys."
       />
-      <Lacking part="docker">Agents run only in containers, and no Docker engine answers.</Lacking>
+      <MissingToolNotice part="docker">
+        Agents run only in containers, and no Docker engine answers.
+      </MissingToolNotice>
       {settings.problem && <Notice tone="bad">{settings.problem}</Notice>}
       <div className="sheet">
         <div className="halves">
           <section>
             <h2>The bug</h2>
             {designed ? (
-              <Designed {...designed} />
+              <DesignedSpecFacts {...designed} />
             ) : (
               <div className="fields">
                 {field('host', { label: 'Host', options: hosts.map(({ name }) => [name, name]) })}
@@ -98,10 +100,10 @@ export function RaceForm() {
           </section>
           <section>
             <h2>Models and limits</h2>
-            <Entrants
+            <ModelPicker
               settings={settings}
               agents={settings.agents.filter((agent) => agent !== 'pipeline')}
-              entered={draft}
+              selection={draft}
               about="One lane each."
               onChange={change}
             />

@@ -4,7 +4,7 @@ import { jobLook, useJobs } from '../jobs/store.ts';
 import { runMenuCommand } from '../shell/commands.ts';
 import { go, usePlace } from '../shell/place.ts';
 import { List, ListRow } from '../ui/List.tsx';
-import { lately } from '../ui/words.ts';
+import { timeOrDayText } from '../ui/words.ts';
 import { RaceForm } from './RaceForm.tsx';
 import { RaceView } from './RaceView.tsx';
 
@@ -37,7 +37,7 @@ export function RaceScreen() {
               <ListRow
                 look={jobLook(races[index]!)}
                 title={races[index]!.title}
-                about={[lately(races[index]!.startedAt)]}
+                about={[timeOrDayText(races[index]!.startedAt)]}
               />
             )}
           />

@@ -24,7 +24,8 @@ export function RaceView({ id, onBack }: { id: string; onBack: () => void }) {
   const isRunning = job.status === 'running';
   const result = (job.result ?? {}) as Partial<Race> & { error?: string };
   const delivered = result.case;
-  // The first note gives the cost, which shows above. A retry's is news only while it lasts.
+  // Skip the first note, which repeats the cost shown above. A note about a retry is shown only while it is the latest
+  // event.
   const note = events
     .filter((event) => event.type === 'note')
     .slice(1)

@@ -4,7 +4,7 @@ import type { ChatMessage } from '../../contract/model.ts';
 import { lab, failureText } from '../lab/connection.ts';
 import { showToast } from '../shell/toasts.tsx';
 
-type Said = Extract<Entry, { type: 'message' }>;
+type MessageEntry = Extract<Entry, { type: 'message' }>;
 
 export function useBlob(hash: string): string | undefined {
   const [text, setText] = useState<string>();
@@ -23,7 +23,7 @@ function argumentsText(json: string): string {
   }
 }
 
-function Whole({ hash }: { hash: string }) {
+function FullMessage({ hash }: { hash: string }) {
   const json = useBlob(hash);
   if (json === undefined) return null;
   const message = JSON.parse(json) as ChatMessage;
@@ -38,20 +38,20 @@ function Whole({ hash }: { hash: string }) {
   return <pre className="output">{parts.filter(Boolean).join('\n\n')}</pre>;
 }
 
-function Line({ said: { agent, summary, message, call } }: { said: Said }) {
+function Line({ entry: { agent, summary, message, call } }: { entry: MessageEntry }) {
   const [isOpen, setOpen] = useState(false);
   return (
     <details className={call ? 'model' : 'lab'} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
         <b>{call ? agent : 'lab'}</b> <code className="clipped">{summary}</code>
       </summary>
-      {isOpen && <Whole hash={message} />}
+      {isOpen && <FullMessage hash={message} />}
     </details>
   );
 }
 
-/** It follows the newest message until the user scrolls up. */
-export function Transcript({ messages }: { messages: Said[] }) {
+/** Scrolls to each new message, unless the user has scrolled up. */
+export function Transcript({ messages }: { messages: MessageEntry[] }) {
   const box = useRef<HTMLDivElement>(null);
   const follows = useRef(true);
   useLayoutEffect(
@@ -66,8 +66,8 @@ export function Transcript({ messages }: { messages: Said[] }) {
         (follows.current = scrollHeight - scrollTop - clientHeight < 30)
       }
     >
-      {messages.map((said) => (
-        <Line key={said.seq} said={said} />
+      {messages.map((entry) => (
+        <Line key={entry.seq} entry={entry} />
       ))}
     </div>
   );

@@ -1,5 +1,5 @@
 import { useForm } from '../lab/useForm.ts';
-import { entrantArguments } from '../settings/Entrants.tsx';
+import { modelArguments } from '../settings/ModelPicker.tsx';
 
 const EMPTY = {
   host: '',
@@ -39,7 +39,7 @@ export const specOf = ({
   );
 
 export const raceSettings = (draft: RaceDraft) => ({
-  models: entrantArguments(draft),
+  models: modelArguments(draft),
   probeModel: draft.probeModel || undefined,
   walk: draft.walk,
   budgetUsd: Number(draft.budget),

@@ -2,7 +2,7 @@ import type { SettingsView } from '../../contract/views.ts';
 import { lab } from '../lab/connection.ts';
 import { usePolled } from '../lab/polled.ts';
 import { ask, withPath } from '../shell/ask.tsx';
-import { refreshDiagnoses, Lacking, useMachine } from '../shell/machine.tsx';
+import { refreshDiagnoses, MissingToolNotice, useMachine } from '../shell/machine.tsx';
 import { runAction, showToast } from '../shell/toasts.tsx';
 import { Facts } from '../ui/Facts.tsx';
 import { Field } from '../ui/Field.tsx';
@@ -128,9 +128,9 @@ function Machine() {
           Look again
         </button>
       </div>
-      <Lacking part="browser">
+      <MissingToolNotice part="browser">
         There is no browser, so local copies can run only tests and checks that use the API.
-      </Lacking>
+      </MissingToolNotice>
       <Facts
         of={Object.fromEntries(
           findings

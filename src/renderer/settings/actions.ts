@@ -14,7 +14,7 @@ const PRESETS: Record<PresetName, string> = {
 };
 
 /** Adds a model, or changes the given one. */
-export async function editModel(name?: string, was?: ModelSettings): Promise<void> {
+export async function editModel(name?: string, existing?: ModelSettings): Promise<void> {
   const number = (label: string, value?: number, placeholder?: string) =>
     ({
       label,
@@ -25,7 +25,7 @@ export async function editModel(name?: string, was?: ModelSettings): Promise<voi
       optional: !!placeholder,
     }) as const;
   const given = (text: string) => (text ? Number(text) : undefined);
-  const prices = was?.usd_per_million;
+  const prices = existing?.usd_per_million;
   await ask({
     title: name ? `Edit ${name}` : 'Add a model',
     action: 'Save',
@@ -34,25 +34,25 @@ export async function editModel(name?: string, was?: ModelSettings): Promise<voi
       called: { label: 'Name', value: name, narrow: true },
       preset: {
         label: 'Provider',
-        value: was && (was.preset ?? ''),
+        value: existing && (existing.preset ?? ''),
         options: [...Object.entries(PRESETS), ['', 'Another']],
         narrow: true,
       },
-      model: { label: "The provider's id for it", value: was?.model },
+      model: { label: "The provider's id for it", value: existing?.model },
       address: {
         label: 'Address',
-        value: was?.base_url,
+        value: existing?.base_url,
         placeholder: "The provider's usual one",
         optional: true,
       },
       input: number('Input price', prices?.input),
       output: number('Output price', prices?.output),
       cached: number('Cached input', prices?.cached_input, 'As input'),
-      context: number('Context, tokens', was?.context_tokens, '32768'),
-      reply: number('Reply, tokens', was?.max_output_tokens, '8192'),
+      context: number('Context, tokens', existing?.context_tokens, '32768'),
+      reply: number('Reply, tokens', existing?.max_output_tokens, '8192'),
       variable: {
         label: "Key's variable",
-        value: was?.api_key_env,
+        value: existing?.api_key_env,
         placeholder: 'As usual',
         optional: true,
         narrow: true,
@@ -63,7 +63,7 @@ export async function editModel(name?: string, was?: ModelSettings): Promise<voi
         name: called,
         replace: called === name,
         settings: {
-          ...was,
+          ...existing,
           preset: preset || undefined,
           base_url: address.trim() || undefined,
           model,
@@ -89,10 +89,14 @@ export const removeModel = (name: string): Promise<boolean> =>
     submit: () => lab.removeModel(name),
   });
 
-export async function testModel(name: string, most: number): Promise<void> {
+export async function testModel(name: string, maxUsd: number): Promise<void> {
   if (
-    most &&
-    !(await ask({ title: `Call ${name} once?`, action: 'Call', text: `This costs ${money(most)} at most.` }))
+    maxUsd &&
+    !(await ask({
+      title: `Call ${name} once?`,
+      action: 'Call',
+      text: `This costs ${money(maxUsd)} at most.`,
+    }))
   )
     return;
   showToast('plain', `Calling ${name} once…`);

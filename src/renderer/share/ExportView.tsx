@@ -12,12 +12,12 @@ import { Blank } from '../ui/Blank.tsx';
 import { Facts } from '../ui/Facts.tsx';
 import { Pending } from '../ui/Pending.tsx';
 import { count, money, timeText } from '../ui/words.ts';
-import { sandboxForStranger } from './actions.ts';
+import { sandboxForUntrustedCode } from './actions.ts';
 import { Recorded, Replayed } from './Recorded.tsx';
 
 type Verified = Extract<Inspection, { ok: true }>;
 
-function Circumstances({ signer, signerName, certificate }: Verified) {
+function CertificateFacts({ signer, signerName, certificate }: Verified) {
   const { environment, baseline, timings, models, spendUsd, reportApproved } = certificate;
   return (
     <Facts
@@ -43,8 +43,8 @@ function Circumstances({ signer, signerName, certificate }: Verified) {
 function VerifiedView({ verified, isImported }: { verified: Verified; isImported?: boolean }) {
   const { dir, isOwn, title, report, certificate } = verified;
   const [replay, setReplay] = useState<string>();
-  /** The folder, if it still holds what is shown. */
-  async function unchanged(): Promise<string> {
+  /** Returns the export's folder, or throws if its contents no longer match what is shown. */
+  async function unchangedDir(): Promise<string> {
     const now = await lab.inspectExport(dir);
     if (
       now.ok &&
@@ -55,16 +55,16 @@ function VerifiedView({ verified, isImported }: { verified: Verified; isImported
     throw new Error('The export has changed since it was verified. Open it again.');
   }
   async function startReplay() {
-    const where = isOwn ? {} : await sandboxForStranger();
-    if (where) setReplay(await lab.startReplay({ export: await unchanged(), ...where }));
+    const where = isOwn ? {} : await sandboxForUntrustedCode();
+    if (where) setReplay(await lab.startReplay({ export: await unchangedDir(), ...where }));
   }
   async function grade(kind: 'file' | 'folder') {
     // A fix is someone else's code, whoever made the case.
-    const where = await sandboxForStranger();
+    const where = await sandboxForUntrustedCode();
     const title = kind === 'file' ? 'Choose the patch' : 'Choose the folder in which the app was fixed';
     if (where)
       await withPath({ title, kind }, async (fix) =>
-        go({ screen: 'jobs', job: await lab.startGrade({ export: await unchanged(), fix, ...where }) }),
+        go({ screen: 'jobs', job: await lab.startGrade({ export: await unchangedDir(), fix, ...where }) }),
       );
   }
 
@@ -81,14 +81,14 @@ function VerifiedView({ verified, isImported }: { verified: Verified; isImported
             <button
               className="primary"
               onClick={() =>
-                runAction(async () => showCase(await lab.importExport(await unchanged()), 'Overview'))
+                runAction(async () => showCase(await lab.importExport(await unchangedDir()), 'Overview'))
               }
             >
               Import
             </button>
           )}
         </div>
-        <Circumstances {...verified} />
+        <CertificateFacts {...verified} />
       </section>
       {replay && <Replayed key={replay} id={replay} certificate={certificate} />}
       <section>

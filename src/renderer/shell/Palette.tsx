@@ -6,7 +6,7 @@ import { keysText, matches } from '../ui/words.ts';
 import { runMenuCommand, usePalette } from './commands.ts';
 import { runAction } from './toasts.tsx';
 
-const MOST = 12;
+const MAX_RESULTS = 12;
 
 export function Palette() {
   const dialog = useRef<HTMLDialogElement>(null);
@@ -30,7 +30,7 @@ export function Palette() {
     })),
   ]
     .filter(({ label }) => matches(label, query))
-    .slice(0, MOST);
+    .slice(0, MAX_RESULTS);
 
   function choose(index: number) {
     dialog.current?.close();

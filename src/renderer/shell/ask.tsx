@@ -14,24 +14,28 @@ interface Question<Name extends string = string> {
   action: string;
   text?: string;
   fields?: Record<Name, FieldLook & { value?: string }>;
-  /** If it throws, the question stays open with the error, and with what was typed. */
+  /** If this throws, the dialog stays open with the error and the typed values. */
   submit?: (values: Record<Name, string>) => unknown;
 }
 
-/** `values` are kept here, so that they outlive the dialog when the lab is lost or drawing fails. */
-type Open = Question & { id: number; values: Record<string, string>; close: (isYes: boolean) => void };
+/** `values` live in this store, so that they survive if the lab is lost or the dialog fails to render. */
+type OpenQuestion = Question & {
+  id: number;
+  values: Record<string, string>;
+  close: (isConfirmed: boolean) => void;
+};
 
-const useQuestions = create<{ open: Open[] }>(() => ({ open: [] }));
+const useQuestions = create<{ open: OpenQuestion[] }>(() => ({ open: [] }));
 let lastId = 0;
 
-/** Answers whether the user went ahead. */
+/** Opens a dialog, and resolves to whether the user confirmed it. */
 export function ask<Name extends string>(question: Question<Name>): Promise<boolean> {
   return new Promise((resolve) => {
     const id = ++lastId;
-    function close(isYes: boolean): void {
+    function close(isConfirmed: boolean): void {
       useQuestions.setState(({ open }) => ({ open: open.filter((each) => each.id !== id) }));
       refresh();
-      resolve(isYes);
+      resolve(isConfirmed);
     }
     const { fields = {} } = question as Question;
     const values = Object.fromEntries(
@@ -45,7 +49,10 @@ export function ask<Name extends string>(question: Question<Name>): Promise<bool
 
 type UsePath = (path: string, replace: boolean) => unknown;
 
-/** If the lab says that something would be lost, asks, and tries again with the user's leave. */
+/**
+ * If the lab reports that something would be overwritten, asks the user, and on confirmation tries again with
+ * `replace`.
+ */
 async function replacingIfAgreed(path: string, use: UsePath): Promise<void> {
   try {
     await use(path, false);
@@ -56,11 +63,11 @@ async function replacingIfAgreed(path: string, use: UsePath): Promise<void> {
   }
 }
 
-/** A browser has no dialog that gives a path, so it asks for one to be typed. */
+/** Asks for a path and passes it to `use`. A browser has no dialog that returns a path, so there the user types one. */
 export async function withPath(question: PathQuestion, use: UsePath): Promise<void> {
   if (bridge) {
     const path = await bridge.choosePath(question);
-    // The system's dialog has asked about a file that is there.
+    // The system's save dialog has already confirmed overwriting an existing file.
     if (path !== null) await (question.kind === 'new file' ? use(path, true) : replacingIfAgreed(path, use));
     return;
   }
@@ -86,10 +93,10 @@ const setValue = (id: number, name: string, value: string) =>
     ),
   }));
 
-function Asking({ id, title, action, text, fields = {}, values, submit, close }: Open) {
+function QuestionDialog({ id, title, action, text, fields = {}, values, submit, close }: OpenQuestion) {
   const [state, setState] = useState<{ busy?: boolean; error?: string }>({});
 
-  async function goAhead() {
+  async function confirm() {
     setState({ busy: true });
     try {
       await submit?.(values);
@@ -104,7 +111,7 @@ function Asking({ id, title, action, text, fields = {}, values, submit, close }:
       title={title}
       action={action}
       busy={state.busy}
-      onSubmit={() => void goAhead()}
+      onSubmit={() => void confirm()}
       onClose={() => close(false)}
     >
       {text && <p>{text}</p>}
@@ -124,4 +131,4 @@ function Asking({ id, title, action, text, fields = {}, values, submit, close }:
 }
 
 export const Questions = () =>
-  useQuestions(({ open }) => open).map((question) => <Asking key={question.id} {...question} />);
+  useQuestions(({ open }) => open).map((question) => <QuestionDialog key={question.id} {...question} />);

@@ -55,15 +55,15 @@ const ACTIONS: Record<CommandName, () => unknown> = {
 
 export const runMenuCommand = (name: CommandName): void => runAction(() => Promise.resolve(ACTIONS[name]()));
 
-const isAsking = () => !!document.querySelector('dialog[open]');
+const isDialogOpen = () => !!document.querySelector('dialog[open]');
 
-/** Takes the native menus' commands, and the shortcuts before any editor does. */
+/** Listens for the native menus' commands, and captures shortcuts before any editor sees them. */
 export function listenForCommands(): void {
-  bridge?.onCommand((name) => isAsking() || runMenuCommand(name));
+  bridge?.onCommand((name) => isDialogOpen() || runMenuCommand(name));
   addEventListener(
     'keydown',
     (event) => {
-      if (!(isMac ? event.metaKey : event.ctrlKey) || event.altKey || event.repeat || isAsking()) return;
+      if (!(isMac ? event.metaKey : event.ctrlKey) || event.altKey || event.repeat || isDialogOpen()) return;
       const pressed = `mod+${event.shiftKey && !/\d/.test(event.key) ? 'shift+' : ''}${event.key.toLowerCase()}`;
       const command = commands.find(({ keys }) => keys?.toLowerCase() === pressed);
       if (!command) return;

@@ -1,4 +1,4 @@
-// What this machine lacks, said where it matters.
+// Notices about tools that this machine lacks, for the screens that need those tools.
 import { useState } from 'react';
 import { create } from 'zustand';
 import type { Diagnosis } from '../../contract/views.ts';
@@ -12,12 +12,18 @@ export const refreshDiagnoses = async (): Promise<void> =>
   useMachine.setState({ findings: await lab.examine() });
 
 /** Shows nothing unless the machine lacks the part. */
-export function Lacking({ part, children }: { part: 'docker' | 'browser' | 'git'; children: string }) {
+export function MissingToolNotice({
+  part,
+  children,
+}: {
+  part: 'docker' | 'browser' | 'git';
+  children: string;
+}) {
   const finding = useMachine(({ findings }) => findings?.find(({ name }) => name === part));
   const [isBusy, setBusy] = useState(false);
   if (!finding || finding.ok) return null;
 
-  async function mend() {
+  async function fixOrRecheck() {
     setBusy(true);
     try {
       if (part === 'browser' && !(await lab.getBrowser()))
@@ -29,7 +35,7 @@ export function Lacking({ part, children }: { part: 'docker' | 'browser' | 'git'
   }
   const label = isBusy ? 'Working…' : part === 'browser' ? 'Get one' : 'Look again';
   return (
-    <Notice tone="warn" action={{ label, run: () => isBusy || runAction(mend) }}>
+    <Notice tone="warn" action={{ label, run: () => isBusy || runAction(fixOrRecheck) }}>
       {part === 'browser' ? children : `${children} ${finding.remedy ?? ''}`}
     </Notice>
   );

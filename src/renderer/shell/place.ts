@@ -15,19 +15,19 @@ export const EVIDENCE_TABS = ['Design', 'Harvest', 'Reproduce'] as const;
 
 export const HUNT_TABS = ['New hunt', 'Findings', 'Report'] as const;
 
-/** What each screen has selected. It is kept while another screen shows. */
+/** Each screen's selection, which is kept while another screen is shown. */
 interface Selections {
   cases: { dir?: string; tab?: (typeof CASE_TABS)[number] };
   hosts: { host?: string };
-  /** With no job, the form for a new race. `designed` is a spec that has just been accepted. */
+  /** With no job, shows the form for a new race. `designed` is a spec that has just been accepted. */
   race: { job?: string; designed?: Spec };
-  /** With no job, the form for a new walk. `again` has the settings of a stopped one. */
+  /** With no job, shows the form for a new walk. `again` holds the settings of a stopped walk. */
   walk: { job?: string; again?: { host: string; count?: string; seed?: string; out?: string } };
-  /** With no job, the tab's form. */
+  /** With no job, shows the tab's form. */
   evidence: { job?: string; tab?: (typeof EVIDENCE_TABS)[number] };
-  /** With no job, the form for a new evaluation. */
+  /** With no job, shows the form for a new evaluation. */
   evaluate: { job?: string };
-  /** With no job, the tab. `hunt` is the one that the report is of. */
+  /** With no job, shows the tab. `hunt` is the hunt that the report covers. */
   hunt: { job?: string; tab?: (typeof HUNT_TABS)[number]; finding?: string; hunt?: string };
   jobs: { job?: string; copy?: string; check?: string };
   ledger: object;
@@ -53,7 +53,7 @@ export const usePlace = create<{ screen: ScreenName } & Selections>(() => ({
   settings: {},
 }));
 
-/** With nothing but a screen, that shows what it showed last. */
+/** Navigates to a screen. If no selection is given, the screen keeps its previous one. */
 export function go({ screen, ...selection }: ScreenAddress): void {
   usePlace.setState({ screen, ...(Object.keys(selection).length > 0 && { [screen]: selection }) });
 }

@@ -10,8 +10,8 @@ interface Toast {
   action?: { label: string; run: () => void };
 }
 
-const MOST = 3;
-const GOOD_NEWS_MS = 10_000;
+const MAX_TOASTS = 3;
+const AUTO_DISMISS_MS = 10_000;
 
 const useToasts = create<{ toasts: Toast[] }>(() => ({ toasts: [] }));
 const dismiss = (id: number) =>
@@ -22,12 +22,12 @@ let lastId = 0;
 export function showToast(tone: NoticeTone, text: string, action?: Toast['action']): void {
   const id = ++lastId;
   useToasts.setState(({ toasts }) => ({
-    toasts: [...toasts.filter((toast) => toast.text !== text), { id, tone, text, action }].slice(-MOST),
+    toasts: [...toasts.filter((toast) => toast.text !== text), { id, tone, text, action }].slice(-MAX_TOASTS),
   }));
-  if (tone === 'good' || tone === 'plain') setTimeout(() => dismiss(id), GOOD_NEWS_MS);
+  if (tone === 'good' || tone === 'plain') setTimeout(() => dismiss(id), AUTO_DISMISS_MS);
 }
 
-/** Does what the user asked for, says why if that fails, and has the screens show the result. */
+/** Runs a user's action, shows a toast if it fails, and then refreshes the screens. */
 export function runAction(work: () => Promise<unknown>): void {
   void work()
     .catch((error: unknown) => showToast('bad', failureText(error)))

@@ -4,10 +4,10 @@ import { useLoad } from './load.ts';
 import type { TrackRow } from './rows.ts';
 import { barTone } from './tones.ts';
 import { percentAlong, type TimeWindow } from './view.ts';
-import { barWords, length } from './words.ts';
+import { barWords, durationText } from './words.ts';
 
-/** About the part of the view's width, in percent, that a letter takes. */
-const LETTER = 0.85;
+/** The approximate width of a letter, as a percentage of the view's width. */
+const LETTER_WIDTH_PERCENT = 0.85;
 
 /** One row's phases and marks within the view. */
 export const Bars = memo(function Bars({ row, view }: { row: TrackRow; view: TimeWindow }) {
@@ -27,16 +27,16 @@ export const Bars = memo(function Bars({ row, view }: { row: TrackRow; view: Tim
         const [from, to] = [bar.from - startedAt, bar.to === null ? row.to : bar.to - startedAt];
         if (to < view.from || from > view.to) return null;
         const words = barWords(bar);
-        const room = (place(to) - place(from)) / LETTER - 1;
+        const maxLetters = (place(to) - place(from)) / LETTER_WIDTH_PERCENT - 1;
         const label = [words, ...(bar.what === 'round' ? [`${bar.number}`] : [])].find(
-          (each) => each.length <= room,
+          (each) => each.length <= maxLetters,
         );
         return (
           <span
             key={index}
             className={`tl-bar ${barTone(bar, track)}`}
             style={box(from, to)}
-            title={`${words}: ${length(to - from)}${bar.last === undefined ? '' : '. Zoom in to see each'}`}
+            title={`${words}: ${durationText(to - from)}${bar.last === undefined ? '' : '. Zoom in to see each'}`}
           >
             {label}
           </span>

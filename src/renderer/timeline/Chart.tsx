@@ -14,7 +14,7 @@ export function Chart({ view, moves, time, children }: Props) {
   const chart = useRef<HTMLDivElement>(null);
   const overlay = useRef<HTMLDivElement>(null);
 
-  // React listens to the wheel passively, and so could not keep the whole page from zooming.
+  // React's wheel listeners are passive, so they could not stop the whole page from zooming.
   useEffect(() => {
     const [outer, inner] = [chart.current, overlay.current];
     if (!outer || !inner) return;

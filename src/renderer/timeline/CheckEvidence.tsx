@@ -12,10 +12,10 @@ import { SideHead } from './SideHead.tsx';
 import { copiesBeside, loadSides, type Side, twinCopy } from './sides.ts';
 import { Log, NoResult } from './Text.tsx';
 import { outcomeTone } from './tones.ts';
-import { length, OUTCOME_LABELS, shortCheckTitle } from './words.ts';
+import { durationText, OUTCOME_LABELS, shortCheckTitle } from './words.ts';
 
 const TABS = ['Result', 'Requests', 'Log'] as const;
-/** It stays from one check to the next. */
+/** Global, so that the selected tab persists from one check to the next. */
 const useTab = create<{ tab: (typeof TABS)[number] }>(() => ({ tab: 'Result' }));
 
 interface Props {
@@ -29,15 +29,18 @@ export function CheckEvidence({ outline, copy, check, round }: Props) {
   const { tab } = useTab();
   const twin = useOutline(outline.twin?.job).outline;
   const [besideTwin, setBesideTwin] = useState(false);
-  const news = copiesBeside(outline, copy).map((track) => [
+  const reloadKey = copiesBeside(outline, copy).map((track) => [
     track.span,
     track.status,
     twinCopy(track, twin)?.span,
   ]);
-  const { value, error } = useLoad([outline.job.id, copy.id, check, round, besideTwin, news], async () => ({
-    check,
-    ...(await loadSides({ outline, twin, copy, check, round, besideTwin })),
-  }));
+  const { value, error } = useLoad(
+    [outline.job.id, copy.id, check, round, besideTwin, reloadKey],
+    async () => ({
+      check,
+      ...(await loadSides({ outline, twin, copy, check, round, besideTwin })),
+    }),
+  );
   if (!value) return error && <Notice tone="bad">{error}</Notice>;
 
   const { sides, requests } = value;
@@ -107,7 +110,7 @@ function Result({ side: { name, run, expected }, others }: { side: Side; others:
       ) : (
         <p className="tl-none">
           {run.outcome === 'passed'
-            ? `Every assertion held, in ${length(run.ms)}.`
+            ? `Every assertion held, in ${durationText(run.ms)}.`
             : `It was ${OUTCOME_LABELS[run.outcome]}.`}
         </p>
       )}

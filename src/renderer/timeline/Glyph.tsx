@@ -37,7 +37,7 @@ export function GlyphButton({ glyph, label, keys, disabled, onClick }: Props) {
   );
 }
 
-/** What goes against the expected has a warning sign, so that colour is never the only clue. */
+/** An unexpected result gets a warning icon, so that colour is never the only cue. */
 export function ToneIcon({ tone, outcome }: { tone: BarTone; outcome?: Outcome }) {
   const passed = outcome ? outcome === 'passed' : tone === 'good';
   return <Icon name={tone === 'bad' || tone === 'warn' ? 'warning' : passed ? 'check' : 'cross'} />;

@@ -14,8 +14,8 @@ const SPEAKERS = {
   tool: 'From a tool',
 };
 
-/** A tool's arguments as the model meant them: a file's lines as lines. */
-function argumentsOf(json: string): string {
+/** Formats a tool call's arguments without JSON escapes, so that a file's lines appear as lines. */
+function formatArguments(json: string): string {
   try {
     return Object.entries(JSON.parse(json) as object)
       .map(([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)
@@ -29,11 +29,14 @@ export function MessageDetail({ step }: { step: EntryOf<'message'> }) {
   const { value, error } = useRecording(step.message);
   if (!value) return <p className="tl-none">{error}</p>;
   const message = JSON.parse(value) as ChatMessage;
-  const own = message.role === 'assistant' ? message : undefined;
+  const fromModel = message.role === 'assistant' ? message : undefined;
   const parts = [
-    ['Reasoning', own?.reasoning],
+    ['Reasoning', fromModel?.reasoning],
     [SPEAKERS[message.role], message.content],
-    ...(own?.toolCalls ?? []).map((call) => [`Calls ${call.name}`, argumentsOf(call.arguments) || ' ']),
+    ...(fromModel?.toolCalls ?? []).map((call) => [
+      `Calls ${call.name}`,
+      formatArguments(call.arguments) || ' ',
+    ]),
   ];
   return parts.map(
     ([title, text], index) =>

@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import type { Outline, TimelineReplay } from '../../contract/timeline.ts';
 import { lab } from '../lab/connection.ts';
-import { sandboxForStranger } from '../share/actions.ts';
+import { sandboxForUntrustedCode } from '../share/actions.ts';
 import { go } from '../shell/place.ts';
 import { runAction } from '../shell/toasts.tsx';
 import { ToneIcon } from './Glyph.tsx';
@@ -21,7 +21,7 @@ export function ReplayButton({ outline, twin, label }: Props) {
   const running = twin && isLive(twin) ? twin.job.id : undefined;
 
   async function start() {
-    const choice = outline.replayable === 'foreign' ? await sandboxForStranger() : {};
+    const choice = outline.replayable === 'foreign' ? await sandboxForUntrustedCode() : {};
     if (!choice) return;
     const replay = await lab.replayJob({ job: outline.job.id, ...choice });
     if (outline.twin?.is === 'recorded') go({ screen: 'jobs', job: replay });
@@ -48,7 +48,7 @@ export function ReplayButton({ outline, twin, label }: Props) {
 
 /** How a replay compares with the job that it replays. */
 export function ReplayStatus({ replay }: { replay: Outline }) {
-  const { tone, words, title } = statusOf(replay);
+  const { tone, words, title } = replayStatus(replay);
   return (
     <span className={`tl-status ${tone}`} role="status" title={title ?? words}>
       {tone !== 'plain' && <ToneIcon tone={tone} />}
@@ -57,7 +57,7 @@ export function ReplayStatus({ replay }: { replay: Outline }) {
   );
 }
 
-function statusOf({ job }: Outline): {
+function replayStatus({ job }: Outline): {
   tone: 'plain' | 'good' | 'warn' | 'bad';
   words: string;
   title?: string;

@@ -2,10 +2,10 @@ import { useState } from 'react';
 import { type ComparedCalls, type ComparedLine, pieces } from './compare.ts';
 import type { Side } from './sides.ts';
 
-const CONTEXT = 3;
+const CONTEXT_LINES = 3;
 const FIRST_LINES = 30;
-const MOST_LINES = 5000;
-const MOST_CHARACTERS = 600;
+const MAX_LINES = 5000;
+const MAX_LINE_CHARS = 600;
 
 const reveal = (element: HTMLElement | null) => element?.scrollIntoView({ block: 'nearest' });
 
@@ -45,9 +45,9 @@ export function Requests({ sides, requests }: { sides: Side[]; requests: Compare
 function Exchange({ request: { lines, differs } }: { request: ComparedCalls }) {
   const [isWhole, setWhole] = useState(false);
   const shown = lines.map((side) =>
-    isWhole ? side.slice(0, MOST_LINES) : folded(side, isMarked(side) ? side : lines.find(isMarked)),
+    isWhole ? side.slice(0, MAX_LINES) : folded(side, isMarked(side) ? side : lines.find(isMarked)),
   );
-  const canUnfold = shown.flat().some((line) => !line || line.text.length > MOST_CHARACTERS);
+  const canUnfold = shown.flat().some((line) => !line || line.text.length > MAX_LINE_CHARS);
   const varies = shown.flat().some((line) => line?.mark === 'varies');
 
   return (
@@ -76,10 +76,10 @@ function Exchange({ request: { lines, differs } }: { request: ComparedCalls }) {
 
 const isMarked = (lines: ComparedLine[]) => lines.some(({ mark }) => mark === 'differs');
 
-/** Keeps the places at which `guide` is marked, or else the first lines. Null stands for lines that are left out. */
+/** Keeps the lines around the marks in `guide`, or else the first lines. Null stands for omitted lines. */
 function folded(lines: ComparedLine[], guide: ComparedLine[] | undefined): (ComparedLine | null)[] {
   const kept = lines.map((_, at) =>
-    guide ? isMarked(guide.slice(Math.max(0, at - CONTEXT), at + CONTEXT + 1)) : at < FIRST_LINES,
+    guide ? isMarked(guide.slice(Math.max(0, at - CONTEXT_LINES), at + CONTEXT_LINES + 1)) : at < FIRST_LINES,
   );
   return lines.flatMap((line, at) => (kept[at] ? [line] : at === 0 || kept[at - 1] ? [null] : []));
 }
@@ -87,7 +87,7 @@ function folded(lines: ComparedLine[], guide: ComparedLine[] | undefined): (Comp
 function TextLine({ line, isWhole }: { line: ComparedLine | null; isWhole: boolean }) {
   if (!line) return <span className="tl-line tl-gap">⋯</span>;
   const cut = (text: string) =>
-    isWhole || text.length <= MOST_CHARACTERS ? text : `${text.slice(0, MOST_CHARACTERS)}…`;
+    isWhole || text.length <= MAX_LINE_CHARS ? text : `${text.slice(0, MAX_LINE_CHARS)}…`;
   return (
     <span className={line.mark ? `tl-line tl-${line.mark}` : 'tl-line'}>
       {line.mark === 'differs'

@@ -2,18 +2,21 @@ import type { KeyboardEvent, PointerEvent } from 'react';
 import { percentAlong, timeAt, type TimeWindow } from './view.ts';
 import { clock } from './words.ts';
 
-const SECONDS = [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600];
-const MOST_TICKS = 10;
+const TICK_GAPS_SECONDS = [
+  0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600,
+];
+const MAX_TICKS = 10;
 
 export function ticksOf({ from, to }: TimeWindow): { times: number[]; decimals: number } {
-  const least = (to - from) / MOST_TICKS / 1000;
-  const gap = 1000 * (SECONDS.find((seconds) => seconds >= least) ?? Math.ceil(least / 3600) * 3600);
+  const minGap = (to - from) / MAX_TICKS / 1000;
+  const gap =
+    1000 * (TICK_GAPS_SECONDS.find((seconds) => seconds >= minGap) ?? Math.ceil(minGap / 3600) * 3600);
   const times: number[] = [];
   for (let time = Math.ceil(from / gap) * gap; time < to; time += gap) times.push(time);
   return { times, decimals: gap < 100 ? 2 : gap < 1000 ? 1 : 0 };
 }
 
-/** Pressing picks a time, or the very time of a mark. Dragging goes on picking. */
+/** Pointer handlers for seeking. A press seeks to that time, or to a mark's exact time, and dragging keeps seeking. */
 export function scrubbing(view: TimeWindow, seek: (time: number) => void) {
   const follow = ({ currentTarget, clientX }: PointerEvent) => seek(timeAt(view, currentTarget, clientX));
   return {

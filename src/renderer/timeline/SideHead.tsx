@@ -11,7 +11,7 @@ import { OUTCOME_LABELS } from './words.ts';
 interface Props {
   side: Side;
   twinIs: string | undefined;
-  /** The selected copy's. */
+  /** The round shown for the selected copy. */
   round: number | undefined;
 }
 
@@ -27,7 +27,10 @@ async function openTrace(trace: string): Promise<void> {
   showToast('plain', "Playwright's viewer opens in your browser.", { label: 'Show its address', run: show });
 }
 
-/** A column's copy, what the check did there, and what it did in the twin job. */
+/**
+ * A column's header: its copy, the check's result there, and its result in the twin job (the replay, or the job
+ * replayed).
+ */
 export function SideHead({ side: { name, selected, expected, run, twin }, twinIs, round }: Props) {
   const result = ({ outcome, trace }: CheckRun, of: string, aside: string) => {
     const tone = outcomeTone(outcome, expected);

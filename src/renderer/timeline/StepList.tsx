@@ -39,18 +39,18 @@ export const StepList = memo(function StepList({ list: { row, steps, earlier, la
         >
           {earlier && more('Earlier steps…', steps[0])}
           {steps.map((each) => {
-            const { title, aside, tone, heads } = stepWords(each, row);
+            const { title, aside, tone, isHeading } = stepWords(each, row);
             const outcome = each.type === 'check_ran' ? each.outcome : undefined;
             return (
               <div
                 key={each.seq}
                 id={`${id}${each.seq}`}
-                className={`tl-step ${tone ?? ''}${heads ? ' tl-heads' : ''}`}
+                className={`tl-step ${tone ?? ''}${isHeading ? ' tl-heads' : ''}`}
                 role="option"
                 aria-selected={each === step}
                 onClick={() => go(each)}
               >
-                {!heads && (
+                {!isHeading && (
                   <i {...(outcome && { role: 'img', 'aria-label': OUTCOME_LABELS[outcome] })}>
                     {tone && <ToneIcon tone={tone} outcome={outcome} />}
                   </i>

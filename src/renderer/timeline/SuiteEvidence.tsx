@@ -7,7 +7,7 @@ import { Log, NoResult } from './Text.tsx';
 import { suiteTone } from './tones.ts';
 import { OUTCOME_LABELS, suiteWords } from './words.ts';
 
-const MOST_TESTS = 300;
+const MAX_TESTS = 300;
 
 export function SuiteEvidence({ job, copy }: { job: string; copy: Track }) {
   const { suite, planned } = copy;
@@ -58,7 +58,7 @@ function Tests({ blob, counted }: { blob: string; counted: number }) {
       {tests.filter(({ outcome }) => rank(outcome) === 0).length > counted && (
         <p className="tl-none">Tests that the baseline set aside are listed here, but not counted.</p>
       )}
-      {sorted.slice(0, MOST_TESTS).map((test, index) => {
+      {sorted.slice(0, MAX_TESTS).map((test, index) => {
         const tone = (['bad', 'warn', 'good'] as const)[rank(test.outcome)] ?? 'bad';
         const label = [test.suite, test.file, ...test.path, test.title].filter(Boolean).join(' › ');
         return (
@@ -72,7 +72,7 @@ function Tests({ blob, counted }: { blob: string; counted: number }) {
           </div>
         );
       })}
-      {tests.length > MOST_TESTS && <p className="tl-none">And {tests.length - MOST_TESTS} more.</p>}
+      {tests.length > MAX_TESTS && <p className="tl-none">And {tests.length - MAX_TESTS} more.</p>}
     </>
   );
 }

@@ -17,13 +17,13 @@ import { Tracks } from './Tracks.tsx';
 import { useView } from './view.ts';
 import './timeline.css';
 
-/** Any job, live or finished. `start` is what to select at first. */
+/** The timeline of any job, running or finished. `start` is the initial selection. */
 export function Timeline({ job, start }: { job: string; start?: { copy: string; check?: string } }) {
   const { outline, error } = useOutline(job);
   if (!outline) return error && <Notice tone="bad">{error}</Notice>;
-  const aim = start && { row: `${job} ${start.copy}`, check: start.check, suite: true };
+  const target = start && { row: `${job} ${start.copy}`, check: start.check, suite: true };
   const known = outline.tracks.some(({ id }) => id === start?.copy);
-  return <Viewer key={JSON.stringify([job, start])} outline={outline} start={known ? aim : undefined} />;
+  return <Viewer key={JSON.stringify([job, start])} outline={outline} start={known ? target : undefined} />;
 }
 
 function Viewer({ outline, start }: { outline: Outline; start: MomentTarget | undefined }) {
@@ -47,7 +47,7 @@ function Viewer({ outline, start }: { outline: Outline; start: MomentTarget | un
       pick({ row: key, time: Math.max(0, Math.min(end, to)) }),
     [pick, row, end],
   );
-  // Going from copy to copy keeps the check, so that one result can be followed down the list.
+  // Moving to another copy keeps the selected check, so that one check can be followed down the list.
   const choose = useCallback(
     ({ key }: TrackRow) =>
       aimAt(

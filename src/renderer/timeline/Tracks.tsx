@@ -4,7 +4,7 @@ import { Bars } from './Bars.tsx';
 import type { TrackRow } from './rows.ts';
 import { scrubbing } from './Ruler.tsx';
 import type { TimeWindow } from './view.ts';
-import { length, spaced } from './words.ts';
+import { durationText, spaced } from './words.ts';
 
 const ROW_PX = 18;
 
@@ -16,7 +16,7 @@ interface Props {
   seek: (time: number, row: TrackRow) => void;
 }
 
-/** Up and down, Home and End within a list whose focus stays on the list itself. */
+/** Handles Up, Down, Home and End in a list that keeps the focus on itself. */
 export const listKeys =
   (at: number, count: number, go: (index: number) => void) => (event: KeyboardEvent) => {
     const moves: Record<string, number> = { ArrowUp: at - 1, ArrowDown: at + 1, Home: 0, End: count - 1 };
@@ -68,7 +68,7 @@ export const Tracks = memo(function Tracks({ rows, view, selected, choose, seek 
               <div className={row.nested ? 'tl-label tl-nested' : 'tl-label'} onClick={() => choose(row)}>
                 <span title={row.name}>{row.name}</span>{' '}
                 <small data-status={status}>
-                  {status === 'ran' ? length(row.to - row.from) : spaced(status)}
+                  {status === 'ran' ? durationText(row.to - row.from) : spaced(status)}
                 </small>
               </div>
               <div className="tl-bars" aria-hidden="true" {...scrubbing(view, (time) => seek(time, row))}>

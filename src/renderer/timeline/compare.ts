@@ -4,18 +4,18 @@ import type { ExchangeText } from '../../contract/timeline.ts';
 
 export interface ComparedLine {
   text: string;
-  /** `varies`: it also differs between two copies without the bug, as ids and times do. */
+  /** `varies` means that the line also differs between two copies without the bug, as ids and times do. */
   mark?: 'differs' | 'varies';
-  /** The line that stands in its place on the other side. */
+  /** The corresponding line on the other side. */
   other?: string;
 }
 
-/** One request, with each side's call or none. */
+/** One request: each side's exchange, or undefined if that side did not send it. */
 export type Match = (ExchangeText | undefined)[];
 
-const MOST_EDITS = 400;
+const MAX_EDIT_LENGTH = 400;
 
-const keyOf = ({ method, url }: ExchangeText) => `${method} ${url.replace(/[\da-f-]{8,}|\d+/gi, '#')}`;
+const requestKey = ({ method, url }: ExchangeText) => `${method} ${url.replace(/[\da-f-]{8,}|\d+/gi, '#')}`;
 
 /** Pairs the nth request of a kind with the nth on each other side, since a page sends its requests in any order. */
 export function matchCalls(sides: ExchangeText[][]): Match[] {
@@ -25,9 +25,9 @@ export function matchCalls(sides: ExchangeText[][]): Match[] {
     const seen = new Map<string, number>();
     let after = -1;
     for (const call of calls) {
-      const nth = (seen.get(keyOf(call)) ?? 0) + 1;
-      seen.set(keyOf(call), nth);
-      const key = `${nth} ${keyOf(call)}`;
+      const nth = (seen.get(requestKey(call)) ?? 0) + 1;
+      seen.set(requestKey(call), nth);
+      const key = `${nth} ${requestKey(call)}`;
       const match = matches.get(key) ?? sides.map(() => undefined);
       if (matches.has(key)) after = order.indexOf(key);
       else order.splice(++after, 0, key);
@@ -38,33 +38,34 @@ export function matchCalls(sides: ExchangeText[][]): Match[] {
 }
 
 /** Each copy has its own port and clock. */
-const steady = (line: string) =>
+const withoutPortAndDate = (line: string) =>
   line.replace(/\b127\.0\.0\.1:\d+/g, '127.0.0.1').replace(/^(date|last-modified): .*/, '$1');
 
-/** What a line is about: its key, or else its text less what looks like an id. */
-const shapeOf = (line: string) => /^\s*"?[\w-]+"?: /.exec(line)?.[0] ?? line.replace(/[\w-]*\d[\w-]*/g, '#');
+/** Identifies a line by its key, or else by its text without anything that looks like an id. */
+const lineShape = (line: string) =>
+  /^\s*"?[\w-]+"?: /.exec(line)?.[0] ?? line.replace(/[\w-]*\d[\w-]*/g, '#');
 
 /** The shapes of the lines that differ between two copies without the bug. */
-function noiseOf([first, second]: Match): Set<string> {
+function noisyLineShapes([first, second]: Match): Set<string> {
   if (!first || !second) return new Set();
-  const others = second.lines.map(steady);
+  const others = second.lines.map(withoutPortAndDate);
   const shared = new Set(others);
   const isSame = (line: string, at: number) =>
     others.length === first.lines.length ? line === others[at] : shared.has(line);
   return new Set(
     first.lines
-      .map(steady)
+      .map(withoutPortAndDate)
       .filter((line, at) => !isSame(line, at))
-      .map(shapeOf),
+      .map(lineShape),
   );
 }
 
-/** The lines of `own`, with those marked that `other` lacks. Noisy lines are paired by their shape alone. */
+/** Returns the lines of `own`, marking those that `other` lacks. Noisy lines are matched by their shape alone. */
 function markLines(own: string[], other: string[], noise: Set<string>): ComparedLine[] {
   const masked = (lines: string[]) =>
-    lines.map(steady).map((line) => (noise.has(shapeOf(line)) ? shapeOf(line) : line));
+    lines.map(withoutPortAndDate).map((line) => (noise.has(lineShape(line)) ? lineShape(line) : line));
   const [ours, theirs] = [masked(own), masked(other)];
-  const parts = diffArrays(theirs, ours, { maxEditLength: MOST_EDITS });
+  const parts = diffArrays(theirs, ours, { maxEditLength: MAX_EDIT_LENGTH });
   if (!parts) return own.map((text, at) => ({ text, mark: ours[at] === theirs[at] ? undefined : 'differs' }));
 
   const lines: ComparedLine[] = [];
@@ -78,7 +79,10 @@ function markLines(own: string[], other: string[], noise: Set<string>): Compared
       else
         lines.push({
           text,
-          mark: steady(text) === steady(other[there + offset] ?? '') ? undefined : 'varies',
+          mark:
+            withoutPortAndDate(text) === withoutPortAndDate(other[there + offset] ?? '')
+              ? undefined
+              : 'varies',
         });
     }
     if (!added) there += count;
@@ -86,7 +90,7 @@ function markLines(own: string[], other: string[], noise: Set<string>): Compared
   return lines;
 }
 
-/** A changed line in pieces, of which those are marked that its other lacks. */
+/** Splits a changed line into pieces, marking those that the other side's line lacks. */
 export function pieces({ text, other }: ComparedLine): { text: string; marked: boolean }[] {
   const parts = other === undefined ? undefined : diffWordsWithSpace(other, text, { maxEditLength: 40 });
   if (!parts) return [{ text, marked: false }];
@@ -99,16 +103,16 @@ export interface ComparedCalls {
   differs: boolean;
 }
 
-/** `against[side]` is the side that it is compared with. `sound` holds the calls of a clean and of a fixed copy. */
+/** `against[side]` is the index of the side to compare with. `bugFree` holds the calls of a clean and a fixed copy. */
 export function compareCalls(
   sides: (ExchangeText[] | null)[],
   against: number[],
-  sound: ExchangeText[][],
+  bugFree: ExchangeText[][],
 ): ComparedCalls[] {
-  return matchCalls([...sides.map((calls) => calls ?? []), ...sound])
+  return matchCalls([...sides.map((calls) => calls ?? []), ...bugFree])
     .map((match) => {
       const calls = match.slice(0, sides.length);
-      const noise = noiseOf(match.slice(sides.length));
+      const noise = noisyLineShapes(match.slice(sides.length));
       const lines = calls.map((call, side) =>
         call ? markLines(call.lines, (calls[against[side] ?? side] ?? call).lines, noise) : [],
       );

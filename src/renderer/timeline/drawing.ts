@@ -2,19 +2,19 @@ import type { Drawing } from '../../contract/timeline.ts';
 import { lab } from '../lab/connection.ts';
 import type { TrackRow } from './rows.ts';
 import type { Moment } from './selection.ts';
-import { requiredOf } from './tones.ts';
+import { requiredOutcome } from './tones.ts';
 import type { TimeWindow } from './view.ts';
 
 export function draw({ outline, track }: TrackRow, { from, to }: TimeWindow): Promise<Drawing> {
   const { id: job, startedAt } = outline.job;
   const expected = outline.checks.flatMap((check): [string, 'passed' | 'failed'][] => {
-    const outcome = requiredOf(track, check);
+    const outcome = requiredOutcome(track, check);
     return outcome ? [[check.id, outcome]] : [];
   });
   return lab.drawTrack({ job, track: track.id, from: startedAt + from, to: startedAt + to, expected });
 }
 
-/** The first result after this time that is not as expected, or else the first of all. */
+/** Returns the first unexpected result after this time, wrapping around to the start. */
 export async function nextUnexpected(rows: TrackRow[], after: number): Promise<Moment | undefined> {
   const copies = rows.filter(({ track, to }) => track.planned?.rounds && to > after);
   const found = await Promise.all(

@@ -2,36 +2,36 @@ import { useEffect, useRef, useState } from 'react';
 import { lab, failureText } from '../lab/connection.ts';
 
 export interface Loaded<T> {
-  /** The last answer, which stays while the next is on its way. */
+  /** The last result, which is kept while the next one loads. */
   value?: T;
   error?: string;
-  /** Whether that answer is for the present inputs. */
+  /** Whether `value` is for the current inputs. */
   fresh: boolean;
 }
 
-/** Loads whenever `inputs` change. One load runs at a time, so scrubbing skips those that it overtakes. */
+/** Loads whenever `inputs` change. One load runs at a time, and loads that are already outdated are skipped. */
 export function useLoad<T>(inputs: unknown[], load: () => Promise<T>): Loaded<T> {
   const key = JSON.stringify(inputs);
   const [last, setLast] = useState<{ key?: string; value?: T; error?: string }>({});
   const queue = useRef(Promise.resolve());
 
   useEffect(() => {
-    let wanted = true;
+    let isActive = true;
     queue.current = queue.current.then(async () => {
-      if (!wanted) return;
+      if (!isActive) return;
       try {
         setLast({ key, value: await load() });
       } catch (error) {
         setLast({ key, error: failureText(error) });
       }
     });
-    return () => void (wanted = false);
+    return () => void (isActive = false);
   }, [key]);
 
   return { value: last.value, error: last.error, fresh: last.key === key };
 }
 
-/** A blob's contents, and never those of the blob before. */
+/** Loads a blob's contents. While loading, it returns no value, and never the previous blob's. */
 export function useRecording(hash: string | undefined, encoding: 'utf8' | 'base64' = 'utf8'): Loaded<string> {
   const loaded = useLoad([hash], async () => (hash ? lab.readRecording(hash, encoding) : ''));
   return loaded.fresh ? loaded : { fresh: false };

@@ -4,7 +4,7 @@ import type { Moment } from './selection.ts';
 
 export const SPEEDS = [0.25, 0.5, 1, 2, 4, 16, 64];
 
-/** Moves the selection through time. Past the end of its row it goes on to one that still runs. */
+/** Advances the selection through time. At the end of its row, it moves to a row that is still running. */
 export function usePlayback(
   rows: TrackRow[],
   end: number,

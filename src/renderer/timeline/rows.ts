@@ -7,7 +7,7 @@ export interface TrackRow {
   name: string;
   outline: Outline;
   track: Track;
-  /** Under a lane, or under the copy that it is the twin of. */
+  /** Whether it is indented under a lane, or under its twin copy. */
   nested: boolean;
   from: number;
   to: number;
@@ -15,7 +15,7 @@ export interface TrackRow {
 
 export const isLive = ({ job }: Outline): boolean => job.status === 'running';
 
-function rowOf(outline: Outline, track: Track, name: string, nested: boolean): TrackRow {
+function toRow(outline: Outline, track: Track, name: string, nested: boolean): TrackRow {
   const { id, startedAt } = outline.job;
   const to = track.status === 'running' ? Date.now() : (track.span?.to ?? startedAt);
   const from = track.kind === 'job' ? startedAt : (track.span?.from ?? startedAt);
@@ -30,7 +30,10 @@ function rowOf(outline: Outline, track: Track, name: string, nested: boolean): T
   };
 }
 
-/** The job's tracks. Below its clean, buggy and fixed copy lies the same of its replay, or of the job that it replays. */
+/**
+ * Returns the job's rows. Under each of its clean, buggy and fixed copies comes that copy's twin, from the job's replay
+ * or from the job that it replays.
+ */
 export function rowsOf(outline: Outline, twin: Outline | undefined): TrackRow[] {
   const lanes = outline.tracks.filter(({ kind }) => kind === 'lane');
   const twins = new Map(
@@ -41,8 +44,8 @@ export function rowsOf(outline: Outline, twin: Outline | undefined): TrackRow[] 
     const name = track.kind === 'job' ? 'job' : track.id.slice(lane ? lane.id.length + 2 : 0);
     const other = twins.get(track);
     return [
-      rowOf(outline, track, name, !!lane),
-      ...(twin && other ? [rowOf(twin, other, `${outline.twin?.is}: ${other.id}`, true)] : []),
+      toRow(outline, track, name, !!lane),
+      ...(twin && other ? [toRow(twin, other, `${outline.twin?.is}: ${other.id}`, true)] : []),
     ];
   });
   const [job] = rows;

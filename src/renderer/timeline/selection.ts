@@ -5,7 +5,7 @@ import type { Outline } from '../../contract/timeline.ts';
 import { lab } from '../lab/connection.ts';
 import { useLoad } from './load.ts';
 import { isLive, type TrackRow } from './rows.ts';
-import { requiredOf } from './tones.ts';
+import { requiredOutcome } from './tones.ts';
 
 /** The one selection: a row and a time. `seq` tells apart steps that ended in the same millisecond. */
 export interface Moment {
@@ -14,7 +14,7 @@ export interface Moment {
   seq?: number;
 }
 
-/** A moment named by what happened at it. With no check it is the suite's, or else the row's end. */
+/** A moment identified by its event: a check's run, or else the suite's run, or else the row's end. */
 export interface MomentTarget {
   row: string;
   check?: string;
@@ -30,7 +30,7 @@ export const momentOf = (row: TrackRow, { at, seq }: Pick<Entry, 'at' | 'seq'>):
 
 async function find(row: TrackRow, { check, round, suite }: MomentTarget): Promise<Moment> {
   const { outline, track } = row;
-  const expected = requiredOf(
+  const expected = requiredOutcome(
     track,
     outline.checks.find(({ id }) => id === check),
   );
@@ -39,14 +39,17 @@ async function find(row: TrackRow, { check, round, suite }: MomentTarget): Promi
   return step ? momentOf(row, step) : { row: row.key, time: row.to };
 }
 
-/** Until the user picks: what runs now, and in the end what failed, or else the bug as it shows. */
-function firstAim(outline: Outline, rows: TrackRow[]): MomentTarget {
+/**
+ * The selection until the user makes one: whatever is running; in a finished job, the winner or a failure, or else a
+ * check that shows the bug.
+ */
+function defaultTarget(outline: Outline, rows: TrackRow[]): MomentTarget {
   const own = rows.filter((row) => row.outline === outline && row.track.kind !== 'job' && row.track.span);
   const lanes = own.filter(({ track }) => track.kind === 'lane');
-  const having = (status: string) =>
+  const withStatus = (status: string) =>
     (lanes.length ? lanes : own).find(({ track }) => track.status === status);
   const shown = copyFor(outline.tracks, 'patched') ?? copyFor(outline.tracks, 'buggy');
-  const first = isLive(outline) ? having('running') : (having('won') ?? having('failed'));
+  const first = isLive(outline) ? withStatus('running') : (withStatus('won') ?? withStatus('failed'));
   const row =
     first ?? lanes[0] ?? own.find(({ track }) => track === shown && track.status === 'ran') ?? own[0];
   if (first || !row) return { row: (first ?? rows[0])?.key ?? '' };
@@ -54,21 +57,29 @@ function firstAim(outline: Outline, rows: TrackRow[]): MomentTarget {
 }
 
 export function useSelection(outline: Outline, rows: TrackRow[], start: MomentTarget | undefined) {
-  const [wish, setWish] = useState<MomentTarget | 'follow' | null>(start ?? 'follow');
+  const [request, setRequest] = useState<MomentTarget | 'follow' | null>(start ?? 'follow');
   const [moment, setMoment] = useState<Moment>();
-  const aim = wish === 'follow' ? firstAim(outline, rows) : wish;
-  const aimed = rows.find(({ key }) => key === aim?.row);
+  const target = request === 'follow' ? defaultTarget(outline, rows) : request;
+  const targetRow = rows.find(({ key }) => key === target?.row);
 
-  const found = useLoad([aim, aimed?.to], async () => (aim && aimed ? find(aimed, aim) : undefined));
+  const found = useLoad([target, targetRow?.to], async () =>
+    target && targetRow ? find(targetRow, target) : undefined,
+  );
   useEffect(() => {
     if (found.fresh && found.value) setMoment(found.value);
   }, [found.fresh, found.value]);
 
   const pick = useCallback((picked: Moment) => {
-    setWish(null);
+    setRequest(null);
     setMoment(picked);
   }, []);
-  return { moment, row: aim?.row ?? moment?.row, following: wish === 'follow', pick, aimAt: setWish };
+  return {
+    moment,
+    row: target?.row ?? moment?.row,
+    following: request === 'follow',
+    pick,
+    aimAt: setRequest,
+  };
 }
 
 /** The steps of the selected row around the selected time, and the one that ends next. */
@@ -90,7 +101,7 @@ export function useSteps(row: TrackRow | undefined, moment: Moment | undefined) 
       (value.later && at >= (value.steps.at(-6)?.at ?? at)));
   if (anchor.row !== row?.key || (nearAnEnd && anchor.at !== at)) setAnchor({ row: row?.key, at });
 
-  // The panes keep their step until those of a newly picked row have come.
+  // Keep showing the old step until the newly selected row's steps have loaded.
   const [shown, setShown] = useState<{ list: NonNullable<typeof value>; step: Entry | undefined }>();
   if (value && value.row.key === row?.key) {
     const { steps } = value;

@@ -4,7 +4,7 @@ import { copyFor, SIDES } from '../../contract/sides.ts';
 import type { ExchangeText, Outline, CheckRun, Track } from '../../contract/timeline.ts';
 import { lab } from '../lab/connection.ts';
 import { compareCalls, type ComparedCalls } from './compare.ts';
-import { expectedOnTrack, requiredOf } from './tones.ts';
+import { expectedOnTrack, requiredOutcome } from './tones.ts';
 
 /** One column of a check's evidence. */
 export interface Side {
@@ -28,14 +28,14 @@ export interface SidesQuery {
   besideTwin: boolean;
 }
 
-const isSound = ({ planned }: Track) => !!planned && ['clean', 'fixed'].includes(planned.state);
+const isBugFree = ({ planned }: Track) => !!planned && ['clean', 'fixed'].includes(planned.state);
 
 export const twinCopy = ({ planned }: Track, twin: Outline | undefined): Track | undefined =>
   planned && twin && SIDES.some((state) => state === planned.state)
     ? copyFor(twin.tracks, planned.state)
     : undefined;
 
-/** Clean, buggy and fixed, with the selected copy in its state's place or after them. */
+/** Returns the clean, buggy and fixed copies. The selected copy replaces the one with its state, or else comes last. */
 export function copiesBeside({ job, tracks }: Outline, copy: Track): Track[] {
   // In a race, copies of other plans hold other bugs.
   const peers =
@@ -46,12 +46,12 @@ export function copiesBeside({ job, tracks }: Outline, copy: Track): Track[] {
   return copies.includes(copy) ? copies : [...copies, copy];
 }
 
-export async function loadSides(question: SidesQuery): Promise<{ sides: Side[]; requests: ComparedCalls[] }> {
-  const { outline, twin, copy, check, round } = question;
+export async function loadSides(query: SidesQuery): Promise<{ sides: Side[]; requests: ComparedCalls[] }> {
+  const { outline, twin, copy, check, round } = query;
   const planned: Check | undefined = outline.checks.find(({ id }) => id === check);
   const runOn = ({ job }: Outline, track: Track) =>
-    lab.readRun({ job: job.id, copy: track.id, check, round, expected: requiredOf(track, planned) });
-  async function sideOf(owner: Outline, track: Track): Promise<Side> {
+    lab.readRun({ job: job.id, copy: track.id, check, round, expected: requiredOutcome(track, planned) });
+  async function loadSide(owner: Outline, track: Track): Promise<Side> {
     const run = await runOn(owner, track);
     const calls = run && (run.traffic ? await lab.readTraffic(run.traffic) : []);
     return {
@@ -64,20 +64,20 @@ export async function loadSides(question: SidesQuery): Promise<{ sides: Side[]; 
     };
   }
 
-  const sides = await Promise.all(copiesBeside(outline, copy).map((track) => sideOf(outline, track)));
-  const sound = sides.filter(({ track }) => isSound(track)).map(({ calls }) => calls ?? []);
+  const sides = await Promise.all(copiesBeside(outline, copy).map((track) => loadSide(outline, track)));
+  const bugFree = sides.filter(({ track }) => isBugFree(track)).map(({ calls }) => calls ?? []);
   const compare = (shown: Side[], against: number[]) => ({
     sides: shown,
     requests: compareCalls(
       shown.map(({ calls }) => calls),
       against,
-      sound,
+      bugFree,
     ),
   });
 
   const [own, other] = [sides.find(({ selected }) => selected), twinCopy(copy, twin)];
-  if (question.besideTwin && twin && own && other) {
-    const pair = [own, await sideOf(twin, other)];
+  if (query.besideTwin && twin && own && other) {
+    const pair = [own, await loadSide(twin, other)];
     if (outline.twin?.is === 'recorded') pair.reverse();
     return compare(
       pair.map((side, index) => ({ ...side, name: `${index ? 'replay' : 'recorded'}: ${side.name}` })),
@@ -89,15 +89,15 @@ export async function loadSides(question: SidesQuery): Promise<{ sides: Side[]; 
     const track = twinCopy(side.track, twin);
     if (twin && track) side.twin = await runOn(twin, track);
   }
-  // Copies without the bug are marked against the suspect, and all others against the first of those.
+  // Bug-free copies are compared with the last other copy (the suspect), and all others with the first bug-free copy.
   const reference = Math.max(
     0,
-    sides.findIndex(({ track, run }) => isSound(track) && run),
+    sides.findIndex(({ track, run }) => isBugFree(track) && run),
   );
-  const last = sides.findLastIndex(({ track, run }) => !isSound(track) && run);
+  const last = sides.findLastIndex(({ track, run }) => !isBugFree(track) && run);
   const suspect = last < 0 ? reference : last;
   return compare(
     sides,
-    sides.map(({ track }, side) => (isSound(track) || side === reference ? suspect : reference)),
+    sides.map(({ track }, side) => (isBugFree(track) || side === reference ? suspect : reference)),
   );
 }

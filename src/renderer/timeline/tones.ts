@@ -5,13 +5,13 @@ import type { TimelineBar, EntryOf, Track } from '../../contract/timeline.ts';
 
 export type BarTone = 'plain' | 'good' | 'caught' | 'bad' | 'warn' | 'active';
 
-/** Undefined where no plan says. */
+/** Returns undefined if the copy or the check is not in a plan. */
 export function expectedOnTrack({ planned }: Track, check: Check | undefined): Expected | undefined {
   return planned && check && expectedIn(planned.state, check);
 }
 
 /** The one outcome that a check may have on a copy, if there is only one. */
-export function requiredOf(track: Track, check: Check | undefined): 'passed' | 'failed' | undefined {
+export function requiredOutcome(track: Track, check: Check | undefined): 'passed' | 'failed' | undefined {
   const expected = expectedOnTrack(track, check);
   return expected === 'pass' ? 'passed' : expected === 'fail' ? 'failed' : undefined;
 }

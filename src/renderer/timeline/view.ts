@@ -6,7 +6,7 @@ export interface TimeWindow {
   to: number;
 }
 
-const NARROWEST_MS = 50;
+const MIN_WINDOW_MS = 50;
 
 export const percentAlong = ({ from, to }: TimeWindow, time: number): number =>
   (100 * (time - from)) / (to - from);
@@ -18,7 +18,7 @@ export function timeAt({ from, to }: TimeWindow, element: Element, clientX: numb
 }
 
 export function useView(end: number, live: boolean) {
-  // A running job's ruler grows in jumps, so that its bars stand still between them.
+  // A running job's ruler grows in steps, so that its bars do not move constantly.
   const whole = live ? 5000 * 1.5 ** Math.ceil(Math.log(Math.max(1, end / 5000)) / Math.log(1.5)) : end;
   const [zoomed, setZoomed] = useState<TimeWindow | null>(null);
   const view = useMemo(() => zoomed ?? { from: 0, to: whole }, [zoomed, whole]);
@@ -37,11 +37,11 @@ export function useView(end: number, live: boolean) {
       /** Keeps `around` where it is on the screen. */
       zoom: (factor: number, around: number) =>
         change(({ from, to }) => {
-          const width = Math.max(NARROWEST_MS, (to - from) / factor);
+          const width = Math.max(MIN_WINDOW_MS, (to - from) / factor);
           const part = around >= from && around <= to ? (around - from) / (to - from) : 0.5;
           return { from: around - part * width, width };
         }),
-      /** By a part of the view's width. */
+      /** Pans by a fraction of the view's width. */
       pan: (part: number) =>
         change(({ from, to }) => ({ from: from + part * (to - from), width: to - from })),
       reveal: (time: number) =>

@@ -12,7 +12,7 @@ export const OUTCOME_LABELS: Record<Outcome, string> = {
 
 export const spaced = (code: string): string => code.replaceAll('_', ' ');
 
-export function length(ms: number): string {
+export function durationText(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)} ms`;
   return ms < 60_000 ? `${(ms / 1000).toFixed(1)} s` : clock(ms, 0);
 }
@@ -42,8 +42,8 @@ export interface StepWords {
   title: string;
   aside?: string;
   tone?: BarTone;
-  /** It begins a round, a stage or a conversation. */
-  heads?: boolean;
+  /** Whether the step begins a round, a stage or a conversation. */
+  isHeading?: boolean;
 }
 
 const capital = (word: string) => word.charAt(0).toUpperCase() + word.slice(1);
@@ -53,17 +53,17 @@ export function stepWords(step: Entry, { outline, track }: TrackRow): StepWords 
     case 'check_ran': {
       const check = outline.checks.find(({ id }) => id === step.check);
       const tone = outcomeTone(step.outcome, expectedOnTrack(track, check));
-      return { title: check?.title ?? shortCheckTitle(step.check), aside: length(step.ms), tone };
+      return { title: check?.title ?? shortCheckTitle(step.check), aside: durationText(step.ms), tone };
     }
     case 'suite_ran':
       return { title: 'Suite', aside: suiteWords(step), tone: suiteTone(step) };
     case 'phase_started':
       return { title: capital(step.phase), aside: track.status === 'running' ? 'running' : 'cut off' };
     case 'phase_ended': {
-      const heads = step.round !== undefined;
-      const name = !heads ? step.phase : `round ${step.round}${step.phase === 'start' ? ': start' : ''}`;
-      if (step.ok) return { title: capital(name), aside: length(step.ms), heads };
-      return { title: `${capital(name)} did not finish`, aside: length(step.ms), tone: 'bad' };
+      const isHeading = step.round !== undefined;
+      const name = !isHeading ? step.phase : `round ${step.round}${step.phase === 'start' ? ': start' : ''}`;
+      if (step.ok) return { title: capital(name), aside: durationText(step.ms), isHeading };
+      return { title: `${capital(name)} did not finish`, aside: durationText(step.ms), tone: 'bad' };
     }
     case 'reused':
       return { title: `Reused the ${step.phase}`, aside: step.from };
@@ -74,17 +74,17 @@ export function stepWords(step: Entry, { outline, track }: TrackRow): StepWords 
     case 'note':
       return { title: step.text, tone: step.level === 'warning' ? 'warn' : undefined };
     case 'lane_stage':
-      if (outline.job.kind === 'race') return { title: `Try ${step.try}: ${step.stage}`, heads: true };
+      if (outline.job.kind === 'race') return { title: `Try ${step.try}: ${step.stage}`, isHeading: true };
       return {
         title: capital(step.stage),
         aside: step.try > 1 ? `pass ${step.try}` : undefined,
-        heads: true,
+        isHeading: true,
       };
     case 'lane_started':
     case 'lane_report':
       return { title: step.title ?? step.lane };
     case 'agent_started':
-      return { title: `${capital(step.agent)} starts`, aside: step.model, heads: true };
+      return { title: `${capital(step.agent)} starts`, aside: step.model, isHeading: true };
     case 'message':
       return { title: step.summary || '(empty)', aside: step.call && 'model' };
     case 'edit':

@@ -2,9 +2,12 @@ import { Component, type ReactNode } from 'react';
 import { Blank } from './Blank.tsx';
 
 interface Props {
-  /** What it holds, to begin a sentence: "The timeline". */
+  /** Names its contents at the start of a sentence, such as "The timeline". */
   what: string;
-  /** When this changes, what failed is drawn again. Unlike a `key`, it lets the boundary catch a failed clean-up. */
+  /**
+   * When this changes, the failed children are rendered again. Unlike a `key`, it lets the boundary catch an error in
+   * their clean-up.
+   */
   resetKey?: unknown;
   children: ReactNode;
 }

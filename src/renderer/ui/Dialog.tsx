@@ -2,7 +2,7 @@ import { type ReactNode, useEffect, useId, useRef } from 'react';
 
 interface Props {
   title: string;
-  /** The words on the button that goes ahead. */
+  /** The label of the confirm button. */
   action: string;
   busy?: boolean;
   onSubmit: () => void;

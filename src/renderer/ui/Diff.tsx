@@ -2,11 +2,11 @@ import { parsePatch, type StructuredPatch } from 'diff';
 import { Fragment } from 'react';
 
 const KINDS: Record<string, string> = { '+': 'added', '-': 'removed' };
-const MOST_CHARACTERS = 300_000;
+const MAX_PATCH_CHARS = 300_000;
 
 function parsed(patch: string): StructuredPatch[] {
   try {
-    return patch.length > MOST_CHARACTERS ? [] : parsePatch(patch).filter(({ hunks }) => hunks.length);
+    return patch.length > MAX_PATCH_CHARS ? [] : parsePatch(patch).filter(({ hunks }) => hunks.length);
   } catch {
     return [];
   }
@@ -25,11 +25,11 @@ function Hunk({ oldStart, newStart, lines }: StructuredPatch['hunks'][number]) {
     ));
 }
 
-/** A patch in a form that this cannot read is shown as it stands. */
+/** A patch that is too large or cannot be parsed is shown as plain text. */
 export function Diff({ patch }: { patch: string }) {
   const files = parsed(patch);
   if (!files.length)
-    return <pre className="output">{patch.slice(0, MOST_CHARACTERS) || 'Nothing is changed.'}</pre>;
+    return <pre className="output">{patch.slice(0, MAX_PATCH_CHARS) || 'Nothing is changed.'}</pre>;
   return files.map(({ oldFileName, newFileName, hunks }, index) => (
     <div key={index} className="diff">
       <code className="name">

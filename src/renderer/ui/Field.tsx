@@ -4,12 +4,12 @@ export interface FieldLook {
   label: string;
   hint?: string;
   placeholder?: string;
-  /** Values with their words. */
+  /** Pairs of value and label. */
   options?: [string, string][];
   type?: 'password' | 'number' | 'lines';
   rows?: number;
   optional?: boolean;
-  /** Shares its row. */
+  /** Narrow fields share a row. */
   narrow?: boolean;
 }
 

@@ -12,9 +12,9 @@ interface Props {
   onSelect: (key: string) => void;
   /** On a click, and on Enter. */
   onOpen?: (key: string) => void;
-  /** Lets several be chosen: with Shift, with Ctrl or Cmd, and all with Ctrl+A. */
+  /** Enables multiple selection with Shift, Ctrl or Cmd, and Ctrl+A. */
   several?: { chosen: string[]; onChoose: (keys: string[]) => void };
-  /** Hears which rows are drawn. */
+  /** Called with the range of rows that are rendered. */
   onRange?: (first: number, last: number) => void;
 }
 

@@ -1,6 +1,6 @@
 import { Blank } from './Blank.tsx';
 
-/** Stands in for what has not been read yet, or cannot be. */
+/** Placeholder for data that is not available: nothing while it loads, and the error if it fails. */
 export function Pending({ what, error }: { what: string; error?: string | null }) {
   return error ? (
     <Blank icon="warning" title={`${what} cannot be read`}>

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 
-/** A column whose name begins with # holds figures. One whose name begins with _ holds buttons, and shows no name. */
+/** A column whose name begins with # holds numbers. One whose name begins with _ holds buttons, and hides its name. */
 export function Table({ label, columns, rows }: { label: string; columns: string[]; rows: ReactNode[][] }) {
   const kindOf = (at: number) => ({ '#': 'figure', _: 'buttons' })[columns[at]?.[0] ?? ''];
   return (

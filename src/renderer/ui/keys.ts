@@ -9,7 +9,9 @@ const STEPS: Record<string, (at: number, columns: number, count: number) => numb
   End: (_at, _columns, count) => count - 1,
 };
 
-/** Lets the arrow keys, Home and End pick among the items of a role, laid out in so many columns. */
+/**
+ * Moves the focus with the arrow keys, Home and End among the elements with this role, laid out in `columns` columns.
+ */
 export const arrowKeys = (role: string, columns: number) => (event: KeyboardEvent<HTMLElement>) => {
   const items = [...event.currentTarget.querySelectorAll<HTMLElement>(`[role="${role}"]`)];
   const at = items.indexOf(event.target as HTMLElement);

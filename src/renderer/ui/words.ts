@@ -6,11 +6,11 @@ export const isMac = navigator.userAgent.includes('Mac OS');
 export const keysText = (keys = ''): string =>
   isMac ? keys.replace('Mod+', '⌘').replace('Shift+', '⇧') : keys.replace('Mod', 'Ctrl');
 
-const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
-export const timeText = (at: number): string => WHEN.format(at);
+const DATE_TIME_FORMAT = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+export const timeText = (at: number): string => DATE_TIME_FORMAT.format(at);
 
 /** The time if it was today, and else the day. */
-export const lately = (at: number): string =>
+export const timeOrDayText = (at: number): string =>
   new Date(at).toLocaleString(
     undefined,
     new Date(at).toDateString() === new Date().toDateString()
@@ -18,7 +18,7 @@ export const lately = (at: number): string =>
       : { month: 'short', day: 'numeric' },
   );
 
-/** `$3.00`, `$0.0125`: every digit that counts. */
+/** Formats dollars with every significant digit, such as `$3.00` or `$0.0125`. */
 export const money = (usd: number): string => `$${usd.toFixed(6).replace(/0{1,4}$/, '')}`;
 
 export const count = (number: number, one: string, many = `${one}s`): string =>
@@ -67,7 +67,9 @@ const BAD = [
 ];
 const PLAIN = ['overtaken', 'cancelled', 'unchanged'];
 
-/** How a verdict, an outcome or an ending is shown. One that decides nothing is a warning. */
+/**
+ * Returns the label, colour and icon for a verdict, an outcome or an ending. An inconclusive one is shown as a warning.
+ */
 export function lookOf(code: string): Look {
   const word = code
     .toLowerCase()

@@ -18,13 +18,13 @@ interface Props {
   onPick: (id: string | undefined) => void;
 }
 
-/** It is only read again to see a host that has been added since. */
-const SOURCE_MS = 15_000;
+/** The source is polled only to notice a host that has been added since. */
+const SOURCE_POLL_MS = 15_000;
 const isMutant = ({ shape }: Candidate) => shape.startsWith('stryker-');
 
 function Source({ job, spots, current }: Pick<Props, 'job' | 'spots'> & { current: Candidate }) {
   const { file } = current;
-  const { data, error } = usePolled(file, () => lab.readWalkSource({ job, file }), SOURCE_MS);
+  const { data, error } = usePolled(file, () => lab.readWalkSource({ job, file }), SOURCE_POLL_MS);
   const notes = useMemo(
     () =>
       spots

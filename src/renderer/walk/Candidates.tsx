@@ -15,14 +15,14 @@ import { List } from '../ui/List.tsx';
 import { count, matches } from '../ui/words.ts';
 import { candidateLook, capital, siteLabel, STAGE_WORDS } from './words.ts';
 
-/** Those that reached a stage, or those that were dropped for one reason. */
+/** A filter: the candidates that reached a stage, or those that were dropped for one reason. */
 export type Group = WalkStage | Drop;
 
 interface Props {
   candidates: Candidate[];
   group: Group;
   onGroup: (group: Group) => void;
-  /** For a blind spot. */
+  /** Shows a blind spot in the source. */
   onShow: (candidate: Candidate) => void;
 }
 

@@ -2,7 +2,7 @@ import { DROPS, funnelOf, WALK_STAGES, type Drop } from '../../contract/funnel.t
 import type { Candidate } from '../../contract/walk.ts';
 import { STAGE_WORDS } from './words.ts';
 
-/** Each stage with how many reached it, and below it why some went no further. */
+/** Shows how many candidates reached each stage, and why some went no further. */
 export function FunnelChart({
   candidates,
   onDrop,

@@ -8,7 +8,7 @@ import { baseName } from '../ui/words.ts';
 interface Props {
   label: string;
   hint: string;
-  /** What stands there while there is no path. */
+  /** The text shown while there is no path. */
   empty: string;
   action: string;
   kind: PathQuestion['kind'];

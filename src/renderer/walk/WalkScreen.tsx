@@ -4,7 +4,7 @@ import { lab } from '../lab/connection.ts';
 import { usePolled } from '../lab/polled.ts';
 import { go, usePlace } from '../shell/place.ts';
 import { List, ListRow } from '../ui/List.tsx';
-import { count, lately, lookOf } from '../ui/words.ts';
+import { count, timeOrDayText, lookOf } from '../ui/words.ts';
 import { WalkForm } from './WalkForm.tsx';
 import { WalkView } from './WalkView.tsx';
 
@@ -33,7 +33,7 @@ function Walks() {
           onOpen={(job) => go({ screen: 'walk', job })}
           row={(index) => {
             const { standing, host, cases, startedAt } = walks[index]!;
-            const about = [!!cases && count(cases, 'case'), lately(startedAt)];
+            const about = [!!cases && count(cases, 'case'), timeOrDayText(startedAt)];
             return <ListRow look={lookOf(standing)} title={host} about={about} />;
           }}
         />

@@ -26,12 +26,12 @@ import { byPlace } from './words.ts';
 const TABS = ['Cases', 'Blind spots', 'Candidates', 'Routes'] as const;
 
 function candidatesIn(events: Entry[]): Candidate[] {
-  const told = events.flatMap((event) => (event.type === 'candidates' ? event.candidates : []));
-  return [...new Map(told.map((each) => [each.id, each])).values()].sort(byPlace);
+  const updates = events.flatMap((event) => (event.type === 'candidates' ? event.candidates : []));
+  return [...new Map(updates.map((each) => [each.id, each])).values()].sort(byPlace);
 }
 
-/** A note is news only until the candidates move on. */
-function activityOf(events: Entry[], candidates: Candidate[]): string {
+/** A note is shown only until the next update of the candidates. */
+function currentActivity(events: Entry[], candidates: Candidate[]): string {
   const last = events.findLast(
     (event) => event.type === 'candidates' || (event.type === 'note' && event.level === 'info'),
   );
@@ -41,7 +41,10 @@ function activityOf(events: Entry[], candidates: Candidate[]): string {
   return waiting ? `Running the suite on ${count(waiting, 'candidate')}` : 'Looking for witnesses';
 }
 
-/** The journal has only some of the settings of a walk that the CLI started, so that one goes by way of the form. */
+/**
+ * Resumes a walk. For one that the CLI started, the journal has only some of the settings, so the form is opened
+ * instead.
+ */
 async function resume({ id, subject: host }: Job, events: Entry[]): Promise<void> {
   const settings = await lab.readWalkSettings(id);
   if (settings) return go({ screen: 'walk', job: await lab.startWalk(settings) });
@@ -92,7 +95,7 @@ export function WalkView({ id }: { id: string }) {
     !!plan?.count && `${made.toLocaleString()} of ${count(plan.count, 'case')}`,
     traffic &&
       `${traffic.replayed} of ${count(traffic.recorded, 'recorded request')} replayed, ${traffic.composed} composed`,
-    isRunning && activityOf(events, candidates),
+    isRunning && currentActivity(events, candidates),
   ].filter(Boolean);
 
   return (

@@ -40,7 +40,7 @@ export function CaptureBar({
   }
 
   const hasBug = planted || paths.includes('bug.patch');
-  const idle = hasBug
+  const noEditsHint = hasBug
     ? 'The source holds the buggy code. Edit it into a probe, or another bug.'
     : "Make the bug by editing the app's source.";
   return (
@@ -48,7 +48,7 @@ export function CaptureBar({
       <span className={`wide clipped ${uncaptured.length ? '' : 'muted'}`}>
         {uncaptured.length
           ? `${count(uncaptured.length, 'source file has', 'source files have')} edits that no patch holds.`
-          : idle}
+          : noEditsHint}
       </span>
       <select
         aria-label="What the edit is"

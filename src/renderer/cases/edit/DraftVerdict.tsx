@@ -5,12 +5,12 @@ import { keysText } from '../../ui/words.ts';
 import { Summary, type ShownRun } from '../qualification/Summary.tsx';
 import { useMatrix } from '../qualification/useMatrix.ts';
 
-function Last({ run }: { run: ShownRun & { job: string } }) {
+function LastRun({ run }: { run: ShownRun & { job: string } }) {
   const { job, matrix } = useMatrix(run.job);
   return job && <Summary job={job} run={run} matrix={matrix} />;
 }
 
-/** Under the editor: what is wrong with the draft, or how its last run went. */
+/** Shown under the editor: the draft's problem, or the result of its last run. */
 export function DraftVerdict({
   item: { dir, problem, last, standing },
   editsBug,
@@ -23,7 +23,7 @@ export function DraftVerdict({
       {problem !== null ? (
         <Notice tone="warn">{problem.replaceAll(`${dir}/`, '')}</Notice>
       ) : last ? (
-        <Last key={last.job} run={{ ...last, standing, current: last.current && !editsBug }} />
+        <LastRun key={last.job} run={{ ...last, standing, current: last.current && !editsBug }} />
       ) : (
         <Notice tone="plain">
           {keysText(COMMANDS.quickRun.keys)} tries the case on one clean, one buggy and one fixed copy.

@@ -15,10 +15,10 @@ import { CaptureBar } from './CaptureBar.tsx';
 import { DraftVerdict } from './DraftVerdict.tsx';
 import { forgetBugEdits, noteBugEdit, useMeaning } from './meaning.ts';
 
-/** By case, the file that was open last. */
+/** The last file opened in each case. */
 const lastOpen = new Map<string, string>();
 
-function Editing({ item }: { item: CaseSummary }) {
+function CaseEditor({ item }: { item: CaseSummary }) {
   const { dir } = item;
   const { data, error } = usePolled(dir, () => lab.listCaseFiles(dir));
   const [path, setPath] = useState(lastOpen.get(dir) ?? 'case.yaml');
@@ -102,7 +102,7 @@ function Editing({ item }: { item: CaseSummary }) {
 }
 
 export function EditPane({ item }: { item: CaseSummary }) {
-  if (item.origin !== 'catalog') return <Editing item={item} />;
+  if (item.origin !== 'catalog') return <CaseEditor item={item} />;
   return (
     <Blank icon="info" title="The catalog stays as it is">
       <p>Make a copy of this case in your workspace, and edit that.</p>

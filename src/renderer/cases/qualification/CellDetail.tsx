@@ -10,7 +10,7 @@ interface Props {
   job: string;
   row: MatrixRow;
   cell: MatrixCell;
-  /** With none, the cell is the suite's. */
+  /** Undefined for the suite's cell. */
   check: Check | undefined;
   onClose: () => void;
 }

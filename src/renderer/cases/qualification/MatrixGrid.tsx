@@ -25,12 +25,12 @@ const startsGroup = (rows: MatrixRow[], index: number) =>
   index > 0 && groupOf(rows[index]!) !== groupOf(rows[index - 1]!);
 
 function CopyHeader({ row }: { row: MatrixRow }) {
-  const amiss =
+  const hasProblem =
     row.status === 'failed' || (row.status === 'ran' && row.cells.some(({ met }) => met === false));
   return (
-    <th scope="row" className={`copy ${row.status} ${amiss ? 'amiss' : ''}`} title={row.copy.id}>
+    <th scope="row" className={`copy ${row.status} ${hasProblem ? 'amiss' : ''}`} title={row.copy.id}>
       <div>
-        <Icon name={amiss ? 'warning' : STATUS_ICONS[row.status]} />
+        <Icon name={hasProblem ? 'warning' : STATUS_ICONS[row.status]} />
         <span className="name">{row.copy.id}</span> <span className="phase">{progressWords(row)}</span>
       </div>
     </th>

@@ -7,19 +7,19 @@ import { MatrixGrid, type CellPosition } from './MatrixGrid.tsx';
 import { Summary, type ShownRun } from './Summary.tsx';
 import { useMatrix } from './useMatrix.ts';
 
-/** Any job that runs checks: its outcome, its matrix, and the evidence of one cell. */
+/** Shows any job that runs checks: its outcome, its matrix, and the evidence of the selected cell. */
 export function QualificationPane({ run }: { run: ShownRun & { job: string } }) {
   const { job, error, over, matrix } = useMatrix(run.job);
   const [place, select] = useState<CellPosition | null>(null);
   const row = matrix.rows.find(({ copy }) => copy.id === place?.copy);
   const cell = place && row?.cells[place.column];
 
-  const trouble = error !== null && <Notice tone="bad">This job cannot be followed. {error}</Notice>;
-  if (!job) return trouble;
+  const errorNotice = error !== null && <Notice tone="bad">This job cannot be followed. {error}</Notice>;
+  if (!job) return errorNotice;
 
   return (
     <>
-      {trouble}
+      {errorNotice}
       <Summary job={job} run={run} matrix={matrix} />
       {matrix.rows.length > 0 ? (
         <>

@@ -11,8 +11,8 @@ const PROFILES = { admission: 'Admission', quick: 'Quick run' };
 
 export type ShownRun = Pick<CaseRun, 'current'> & Partial<CaseRun & Pick<CaseSummary, 'standing'>>;
 
-/** What a quick pass leaves open. */
-const afterQuick = ({ standing }: ShownRun) =>
+/** Says what a passed quick run does not establish. */
+const quickPassCaveat = ({ standing }: ShownRun) =>
   standing === 'qualified'
     ? 'The case has passed admission too'
     : standing
@@ -34,7 +34,7 @@ export function Elapsed({ since }: { since: number }) {
   return duration(now - since);
 }
 
-function stepOf({ baseline, rows }: Matrix): string {
+function progressText({ baseline, rows }: Matrix): string {
   if (baseline && baseline.done < baseline.of) {
     return `Taking the host's baseline, ${baseline.done} of ${baseline.of} runs done`;
   }
@@ -49,12 +49,12 @@ function ProgressBar({ rows }: Matrix) {
   return <progress aria-label="Progress" max={steps || 1} value={done} />;
 }
 
-/** How a job stands. One that broke off has no result, only a cause. */
-function outcomeOf(job: Job): Pick<Qualification, 'warnings'> & {
+/** Returns a job's verdict and reasons. A job that failed or was interrupted has no result, only a cause. */
+function jobOutcome(job: Job): Pick<Qualification, 'warnings'> & {
   verdict: string;
   reasons: { code: string; message: string }[];
 } {
-  const brokeOff = (code: string, message: string) => ({
+  const unfinished = (code: string, message: string) => ({
     verdict: job.kind === 'grade' ? 'undecided' : 'incomplete',
     reasons: [{ code, message }],
     warnings: [],
@@ -71,20 +71,20 @@ function outcomeOf(job: Job): Pick<Qualification, 'warnings'> & {
       return { verdict: result.outcome, reasons: result.reasons, warnings };
     }
     case 'failed':
-      return brokeOff('error', (job.result as { error: string }).error);
+      return unfinished('error', (job.result as { error: string }).error);
     case 'interrupted':
-      return brokeOff('interrupted', 'The process that ran this job ended before it did. Start it again.');
+      return unfinished('interrupted', 'The process that ran this job ended before it did. Start it again.');
   }
 }
 
 export function Summary({ job, run, matrix }: Props) {
-  const { verdict, reasons, warnings } = outcomeOf(job);
+  const { verdict, reasons, warnings } = jobOutcome(job);
   const { word, tone, icon } = lookOf(verdict);
   const running = verdict === 'running';
   const stale = !running && !run.current;
-  const noted = (level: string) =>
+  const notesAt = (level: string) =>
     matrix.notes.filter((note) => note.level === level).map(({ text }) => text);
-  const remarks = [...new Set([...warnings, ...noted('warning')])];
+  const remarks = [...new Set([...warnings, ...notesAt('warning')])];
   const quickOnly = verdict === 'qualified' && (run.profile === 'quick' || job.kind === 'replay') && !stale;
 
   return (
@@ -102,8 +102,8 @@ export function Summary({ job, run, matrix }: Props) {
             : job.kind === 'grade'
               ? 'Grade'
               : 'Replay'}
-          {running && ` · ${stepOf(matrix)}`}
-          {quickOnly && ` · ${afterQuick(run)}`}
+          {running && ` · ${progressText(matrix)}`}
+          {quickOnly && ` · ${quickPassCaveat(run)}`}
           {stale && ' · The case or its host has changed since'}
         </span>
         {running && <ProgressBar {...matrix} />}

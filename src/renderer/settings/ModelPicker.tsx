@@ -3,8 +3,8 @@ import { runAction } from '../shell/toasts.tsx';
 import { money } from '../ui/words.ts';
 import { editModel, setKey } from './actions.ts';
 
-/** The chosen models, and the agent of each that has another than the lab's own. */
-export interface Entered {
+/** The chosen models, and the agent chosen for each. The default is the lab's own bash agent. */
+export interface ModelSelection {
   models: string[];
   agents: Record<string, string>;
 }
@@ -13,21 +13,21 @@ interface Props {
   settings: SettingsView;
   /** The agents that can do this work. */
   agents: string[];
-  entered: Entered;
+  selection: ModelSelection;
   about: string;
-  onChange: (change: Partial<Entered>) => void;
+  onChange: (change: Partial<ModelSelection>) => void;
 }
 
 const AGENT_WORDS: Record<string, string> = { bash: 'Bash agent', pipeline: 'Fix pipeline' };
 
-/** As `--model` takes them. */
-export const entrantArguments = ({ models, agents }: Entered): string[] =>
+/** Formats the selection as values of `--model`. */
+export const modelArguments = ({ models, agents }: ModelSelection): string[] =>
   models.map((model) =>
     Object.hasOwn(agents, model) && agents[model] !== 'bash' ? `${agents[model]}:${model}` : model,
   );
 
-export function Entrants({ settings: { models }, agents, entered, about, onChange }: Props) {
-  const chosen = entered.models;
+export function ModelPicker({ settings: { models }, agents, selection, about, onChange }: Props) {
+  const chosen = selection.models;
   return (
     <div className="entrants" role="group" aria-label="Models">
       {models.map(({ name, settings: { usd_per_million: price }, keyVariable, keyMissing }) => (
@@ -56,8 +56,8 @@ export function Entrants({ settings: { models }, agents, entered, about, onChang
           <select
             aria-label={`Agent of ${name}`}
             disabled={!chosen.includes(name)}
-            value={entered.agents[name] ?? 'bash'}
-            onChange={({ target }) => onChange({ agents: { ...entered.agents, [name]: target.value } })}
+            value={selection.agents[name] ?? 'bash'}
+            onChange={({ target }) => onChange({ agents: { ...selection.agents, [name]: target.value } })}
           >
             {agents.map((agent) => (
               <option key={agent} value={agent}>
