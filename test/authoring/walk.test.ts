@@ -145,15 +145,17 @@ test.each([
 ])(
   'a second admission is only for unsteady controls that write: %s',
   (_, copy, check, outcome, code, again) => {
-    const copies = ['buggy', 'fixed'].map((state) => ({ id: `${state} 1`, state }));
     const checks = ['witness', 'writes', 'reads'].map((id) => ({ id, title: id, detects: id === 'witness' }));
-    const entries = [
-      { type: 'plan', copies, checks },
-      { type: 'check_ran', copy: 'buggy 1', check: 'witness', outcome: 'failed' },
-      { type: 'check_ran', copy: 'buggy 1', check: 'writes', outcome: 'failed' },
-      { type: 'check_ran', copy, check, outcome },
+    const results = [
+      { copy: 'buggy 1', id: 'witness', outcome: 'failed' },
+      { copy: 'buggy 1', id: 'writes', outcome: 'failed' },
+      { copy, id: check, outcome },
     ];
-    expect(onlyFailed(['writes'], [{ code }], entries)).toBe(again);
+    const ran = ['buggy', 'fixed'].map((state) => ({
+      spec: { id: `${state} 1`, state },
+      rounds: [results.filter((result) => result.copy === `${state} 1`)],
+    }));
+    expect(onlyFailed(['writes'], { result: { reasons: [{ code }] }, checks, ran })).toBe(again);
   },
 );
 

@@ -1,4 +1,4 @@
-// The pure part of qualification: from observations to reasons.
+// The pure part of qualifying and grading: from observations to reasons.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
@@ -7,9 +7,9 @@ import type { CheckResult, TestResult } from '../../src/contract/observations.ts
 import type { Profile, ReasonCode, Verdict } from '../../src/contract/verdict.ts';
 import type { QualificationRun } from '../../src/lab/core/store/qualifications.ts';
 import { treeOf } from '../../src/lab/core/tree/tree.ts';
-import type { ObservedCopy } from '../../src/lab/engine/executor/faults.ts';
+import type { ObservedCopy } from '../../src/lab/engine/executor/observed.ts';
 import { probesMend } from '../../src/lab/proof/bundle/weak-probes.ts';
-import { gradeOutcome, unproved } from '../../src/lab/proof/grade/judge.ts';
+import { GRADE_PLAN, gradeOutcome, judgeFix, type GradeObservations } from '../../src/lab/proof/grade/judge.ts';
 import { declares } from '../../src/lab/proof/qualify/files.ts';
 import { judgeCase, verdictOf, type Claims } from '../../src/lab/proof/qualify/judge.ts';
 import { planCopies, secretOrder } from '../../src/lab/proof/qualify/plan.ts';
@@ -205,122 +205,67 @@ test('no verdict is `qualified` without every planned observation', () => {
     expect(verdictOf(judgeCase(main, { ...claims, checks: kept }, planned)).verdict).toBe('incomplete');
 });
 
+/** What the copies of a grade show for a right fix. */
+function soundGrade(): Required<Omit<GradeObservations, 'repeatedFault'>> {
+  const copies = sound();
+  const shownBy = (id: string) => copies.find(({ spec }) => spec.id === id)!;
+  return {
+    clean: shownBy('clean'),
+    buggy: { ...shownBy('buggy 2'), spec: GRADE_PLAN.buggy },
+    patched: { ...shownBy('fixed 1'), spec: GRADE_PLAN.patched },
+  };
+}
+
+function graded(seen: GradeObservations, against = claims): string[] {
+  const reasons = judgeFix(seen, against);
+  return [gradeOutcome(reasons).outcome, ...reasons.map(({ code }) => code)];
+}
+
 test('no fix is resolved without every planned observation', () => {
-  const [fix, control] = ['fixed 1', 'buggy 2'].map((id) => SOUND.find(({ spec }) => spec.id === id)!);
-  const outcome = (patched: ObservedCopy, buggy: ObservedCopy, against = claims) =>
-    gradeOutcome(unproved(patched, buggy, against, claims)).outcome;
-  expect(outcome(fix!, control!)).toBe('resolved');
-  expect([
-    outcome({ ...fix!, rounds: fix!.rounds.slice(1) }, control!),
-    outcome({ spec: { ...fix!.spec, suite: false }, rounds: fix!.rounds }, control!),
-    outcome(fix!, { ...control!, rounds: [] }),
-    outcome(fix!, control!, { ...claims, checks: checks.slice(2) }),
-    outcome(fix!, control!, { ...claims, baseline: { ...claims.baseline, passed: [] } }),
-  ]).toEqual(Array(5).fill('undecided'));
+  const { patched, buggy } = soundGrade();
+  expect(graded({ patched, buggy })).toEqual(['resolved']);
+  const oneRound = { ...patched, spec: { ...patched.spec, rounds: 1 }, rounds: patched.rounds.slice(0, 1) };
+  expect(
+    [
+      graded({}),
+      graded({ patched }),
+      graded({ buggy }),
+      graded({ buggy, patched: oneRound }),
+      graded({ buggy, patched: { ...patched, rounds: patched.rounds.slice(1) } }),
+      graded({ buggy, patched: { ...patched, spec: { ...patched.spec, suite: false }, suite: undefined } }),
+      graded({ buggy, patched: { ...patched, spec: { ...patched.spec, id: 'fixed 1' } } }),
+      graded({ patched, buggy: { ...buggy, rounds: [] } }),
+      graded({ patched, buggy: { ...buggy, rounds: patched.rounds.slice(0, 1) } }),
+      graded({ patched, buggy }, { ...claims, checks: checks.slice(2) }),
+      graded({ patched, buggy }, { ...claims, baseline: { ...claims.baseline, passed: [] } }),
+    ],
+  ).toEqual(Array(11).fill(['undecided', 'machine_fault']));
 });
 
-test('any one fault gives its reason, and no other', () => {
-  fc.assert(
-    fc.property(possible, (one) => void expect(codes(withFaults([one]))).toEqual([one.code])),
-    { seed: 3, numRuns: 1200 },
-  );
+test.each<[string, Inject]>([
+  ['suite_fails', inSuite('failed')],
+  ['test_not_run', inSuite('skipped')],
+  ['timeout', inSuite('timedOut')],
+  ['checks_fail', inCheck([0], failure())],
+  ['checks_fail', inCheck([2], CRASH)],
+  ['build_failed', stopped('build_failed')],
+  ['start_failed', (copy) => (copy.failure = { code: 'start_failed', message: '' })],
+])('%s counts against a fix only where clean code is seen to pass', (code, inject) => {
+  const seen = soundGrade();
+  inject(seen.patched, 0);
+  expect(graded(seen)).toEqual(['unresolved', code]);
+  expect(graded({ ...seen, clean: undefined })).toEqual(['undecided', 'machine_fault']);
+  inject(seen.clean, 0);
+  expect(graded(seen)).toEqual(['undecided', 'machine_fault']);
 });
 
-test('of several faults, those of the earliest stage give the reasons', () => {
-  fc.assert(
-    fc.property(several, (faults) => {
-      const stages = faults.map(({ copy }) => stageOf(SOUND[copy]!));
-      const earliest = faults.filter((_, index) => stages[index] === Math.min(...stages));
-      const found = codes(withFaults(faults));
-      expect(found).not.toEqual([]);
-      expect(found).toEqual(codes(withFaults(earliest)));
-    }),
-    { seed: 4, numRuns: 150 },
-  );
-});
-
-test('the order of the copies does not change the codes', () => {
-  const order = fc.shuffledSubarray([...SOUND.keys()], { minLength: SOUND.length });
-  fc.assert(
-    fc.property(several, order, (faults, indices) => {
-      const ran = withFaults(faults);
-      expect(codes(indices.map((index) => ran[index]!))).toEqual(codes(ran));
-    }),
-    { seed: 5, numRuns: 150 },
-  );
-});
-
-test('a test that flickers counts only when it fails on every buggy copy', () => {
-  fc.assert(
-    fc.property(fc.subarray([...SOUND.keys()]), fc.subarray([1, 2, 3, 4, 5]), (anywhere, buggy) => {
-      const ran = sound();
-      const failing = new Set([...anywhere, ...buggy]);
-      for (const index of failing) Object.assign(ran[index]!.suite?.tests[3] ?? {}, { outcome: 'failed' });
-      const always = ran.every(({ spec }, index) => spec.state !== 'buggy' || failing.has(index));
-      expect(codes(ran)).toEqual(always ? ['suite_catches_bug'] : []);
-    }),
-    { seed: 6 },
-  );
-});
-
-test('a test that failed throughout the baseline counts once it passes on the clean copy', () => {
-  const ran = sound();
-  ran[0]!.suite!.tests[4]!.outcome = 'passed';
-  expect(codes(ran)).toEqual(['suite_catches_bug']);
-});
-
-test('a fault that flickers on clean code counts when every buggy copy has it', () => {
-  const ran = sound();
-  ran[0]!.suite!.faults = [];
-  expect(codes(ran)).toEqual(['suite_catches_bug']);
-  ran[3]!.suite!.faults = [];
-  expect(codes(ran)).toEqual([]);
-});
-
-test('a test that times out catches the bug only by doing so on all five copies', () => {
-  const on = (...copies: number[]) =>
-    codes(withFaults(copies.map((copy) => ({ copy, inject: inSuite('timedOut'), pick: 0 }))));
-  expect(on(1, 2, 3, 4)).toEqual(['timeout']);
-  expect(on(1, 2, 3, 4, 5)).toEqual(['suite_catches_bug']);
-});
-
-test('a refused right fix alone rejects the case', () => {
-  const copy = SOUND.findIndex(({ spec }) => spec.state === 'alternative');
-  const ran = withFaults([{ copy, inject: inCheck([2], failure()), pick: 0 }]);
-  expect(judged(ran)).toMatchObject({
-    verdict: 'rejected',
-    reasons: [{ code: 'right_fix_refused' }],
-  });
-});
-
-test('no place in the order of an admission, nor a suite before the checks, says what a copy must show', () => {
-  const copies = plan('admission');
-  const orders = Array.from({ length: 400 }, () => secretOrder(copies));
-  const outward = ({ rounds, suite, suiteLast, freshRunner }: (typeof copies)[number]) =>
-    [rounds, suite && !suiteLast, !!freshRunner].join();
-  const shows = ({ state }: (typeof copies)[number]) => (state === 'alternative' ? 'fixed' : state);
-  for (const [place, copy] of orders[0]!.entries()) {
-    const alike = orders.map((order) => order[place]!).filter((other) => outward(other) === outward(copy));
-    expect(new Set(alike.map(shows)).size, `place ${place}`).toBeGreaterThan(1);
-  }
-  expect(new Set(orders.map((order) => order.map(({ state }) => state).join())).size).toBeGreaterThan(350);
-  expect(orders[0]!.map(({ id }) => id).sort()).toEqual(copies.map(({ id }) => id).sort());
-});
-
-test('a cold admission gives every copy the suite', () => {
-  expect(plan('admission', true).map(({ suite }) => suite)).toEqual(Array(15).fill(true));
-});
-
-test.each<[string, boolean]>([
-  ['sorts a > b', true],
-  ['list > sorts a > b', true],
-  ['a.spec.ts › list › sorts a > b', true],
-  ['b', false],
-  ['sorts', false],
-  ['ist > sorts a > b', false],
-])('`check: %s` names the check: %s', (check, named) => {
-  const listed = { id: 'a.spec.ts › list › sorts a > b', title: 'sorts a > b' };
-  expect(declares({ check, fails_with: 'any' }, listed)).toBe(named);
+test('a sandbox that was wrecked twice counts against a fix, and a failed install does not', () => {
+  const seen = soundGrade();
+  const repeatedFault = { kind: 'container_lost', message: 'It is gone.', fromWithin: true } as const;
+  expect(graded({ ...seen, repeatedFault })).toEqual(['unresolved', 'over_limit']);
+  expect(graded({ buggy: seen.buggy, repeatedFault })).toEqual(['undecided', 'machine_fault']);
+  stopped('install_failed')(seen.patched, 0);
+  expect(graded(seen)).toEqual(['undecided', 'machine_fault']);
 });
 
 test('only an admission allows an export, and a later fault takes that back', () => {

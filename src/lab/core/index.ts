@@ -19,6 +19,7 @@ export {
 } from './job/job.ts';
 export { jobsOfSameWork, readResumedEntries, resumingNote } from './job/resume.ts';
 export { failureCause, stopOrFailure, Stopped } from './job/stop.ts';
+export { watchMachine } from './job/watch-machine.ts';
 export { requireContained } from './os/containment.ts';
 export {
   ContainerLost,

@@ -2,11 +2,11 @@ export { addHost, type AddedHost, type AddOptions, type HostFileFallback } from 
 export { tryHostFile, type HostTrial, type TrialContext } from './baseline/attempt.ts';
 export { CleanRun, NoTestsRan, passes } from './baseline/clean-run.ts';
 export type { ReadyCandidates } from './baseline/find-app.ts';
-export { keptBaseline, keptTimings, timed } from './baseline/kept.ts';
+export { keepTimings } from './baseline/kept.ts';
 export { isGood, progress } from './baseline/learn.ts';
 export { pinHost, type Pinned } from './baseline/pin.ts';
+export { prepareBench, withBaseline, withKeptBaseline } from './baseline/prepare.ts';
 export { removeHost } from './baseline/remove-host.ts';
-export { takeBaseline } from './baseline/take.ts';
 export { isAboutPoorBaseline } from './baseline/warnings.ts';
 export type { Expectation, FailureRole, MadeCheck } from './check-writer/made-check.ts';
 export { requestLine, requestText, viewWords } from './check-writer/prose.ts';
@@ -26,7 +26,8 @@ export { assertedIn, NOTHING, type Asserted } from './checks/asserted.ts';
 export { isAssertion, proseTokens, tokens, undeclared } from './checks/declared.ts';
 export { differingExchanges } from './checks/differing-exchanges.ts';
 export { isAnswering, withProbe } from './checks/faults.ts';
-export { RunnerPool, withRunners } from './checks/pool.ts';
+export { withRunners } from './checks/pool.ts';
+export { readTraffic } from './checks/recordings.ts';
 export { orderFor, runRound } from './checks/rounds.ts';
 export { ChecksRunner, specFiles } from './checks/runner.ts';
 export {
@@ -34,28 +35,37 @@ export {
   limitMs,
   openBench,
   requireBrowser,
+  RunFailure,
   type Bench,
+  type CopyBench,
+  type CopyJob,
   type RunOptions,
 } from './copy/bench.ts';
 export { commandOptions, runStep } from './copy/commands.ts';
 export { Copy, openCopy, withCopy } from './copy/copy.ts';
+export { onCore } from './copy/cores.ts';
 export { installedLayer } from './copy/install.ts';
 export type { BuildInput } from './copy/layers.ts';
 export { lentPackages } from './copy/lend.ts';
 export type { ServiceSettings } from './copy/services/service.ts';
 export { CopyServices, serviceVariables } from './copy/services/services.ts';
 export { MAIL_PACKAGES } from './copy/services/smtp.ts';
+export { buildAndLint, lintTree } from './executor/build.ts';
+export { canAppCause, faultFromError } from './executor/faults.ts';
+export { bodyText, isAsset, observe, type ObservedCheck } from './executor/observe.ts';
 export {
   checkFaults,
+  findFault,
   firstError,
   resultsForCheck,
   suiteFaults,
   unobservedCopies,
   type ObservedCopy,
-} from './executor/faults.ts';
-export { bodyText, isAsset, observe, type ObservedCheck } from './executor/observe.ts';
-export type { CopySpec } from './executor/run-copy.ts';
-export { onCore, runPlan, type PlanOptions } from './executor/run-plan.ts';
+  type TestFault,
+} from './executor/observed.ts';
+export { ExecutorFault, LintRun } from './executor/protocol.ts';
+export { runPlan, totalRounds, type CopySpec } from './executor/run-plan.ts';
+export { ExecutorSession, withExecutor } from './executor/session.ts';
 export { explore, type Explorable, type Explored } from './explore/explore.ts';
 export { leadingTo, leadOf, sampleByRoute, type Lead } from './explore/lead.ts';
 export { Noise, type Difference } from './explore/noise.ts';
@@ -112,6 +122,6 @@ export {
 } from './sandbox/sandbox.ts';
 export { instrumentCommand, TAKES_OPTIONS } from './suite/instrument.ts';
 export { fails } from './suite/judge.ts';
-export { lint, lintCommands, newLintErrors, type LintRun } from './suite/lint.ts';
+export { lintCommands, newLintErrors } from './suite/lint.ts';
 export { runSuite } from './suite/run.ts';
 export { unnamedTests } from './suite/test-files.ts';

@@ -41,7 +41,7 @@ export {
 } from './export/index.ts';
 export { grade, guardingSuite, readSubmission } from './grade/index.ts';
 export {
-  bindJob,
+  admitUnattended,
   decidingRun,
   declares,
   detection,
@@ -50,7 +50,6 @@ export {
   FIXED_HOST,
   giveaways,
   isUndecided,
-  keepProof,
   makeProbes,
   planCopies,
   prove,

@@ -33,6 +33,7 @@ export {
 } from './case/library.ts';
 export { holdsModelsCode } from './case/models-code.ts';
 export { madeProbesDir, plantIn, plantOf, withBug } from './case/planted.ts';
+export { mendsEnough } from './case/probe-rule.ts';
 export { newCase } from './case/scaffold.ts';
 export { SCRATCH, scratchEdit } from './case/scratch.ts';
 export { readSpec } from './case/spec.ts';

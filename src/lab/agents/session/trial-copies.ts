@@ -5,7 +5,7 @@ import { randomId, type Tree } from '../../core/index.ts';
 import {
   runPlan,
   suiteFaults,
-  withRunners,
+  withExecutor,
   type Bench,
   type BuildInput,
   type CopySpec,
@@ -42,8 +42,8 @@ export async function runTrial(
   files: Tree = new Map(),
   checks: Check[] = [],
 ): Promise<ObservedCopy[]> {
-  const ran = await withRunners(bench, files, copies.length, (runners) =>
-    runPlan(bench, [copies], { checks, runners }),
+  const ran = await withExecutor(bench, { checkFiles: files, rounds: copies.length }, (session) =>
+    runPlan(bench, [copies], { checks, session }),
   );
   return copies.flatMap(({ id }) => ran.filter(({ spec }) => spec.id === id));
 }
@@ -52,7 +52,7 @@ export async function trySuite(lane: NamedBench, state: State, source: BuildInpu
   const { baseline } = lane.bench;
   const ran = await runTrial(lane, [oneCopy(lane, state, source, { suite: true, checks: false })]);
   const faults = ran.flatMap((copy) =>
-    [copy.failure?.message ?? [], Object.values(suiteFaults(copy, baseline)) as string[]].flat(),
+    [copy.failure?.message ?? [], suiteFaults(copy, baseline).map(({ message }) => message)].flat(),
   );
   return faults.join('\n') || `All ${baseline.passed.length} tests of the suite pass.`;
 }

@@ -26,6 +26,7 @@ export async function replayJob(lab: Lab, id: string, options: RunOptions = {}):
     options.onStart?.(job.id);
     const { result, ran = [] } = await prove(job, host, kase, {
       profile: 'quick',
+      trace: true,
       sandbox,
       baseline,
       onTrees: (_, bench) => baseline && requireBrowser(bench, baseline),

@@ -21,7 +21,7 @@ import {
   withLeftOut,
   type RunningJob,
 } from '../../core/index.ts';
-import { keptTimings, openBench, type DockerEngine } from '../../engine/index.ts';
+import { prepareBench, type DockerEngine } from '../../engine/index.ts';
 import { reportOf, runningGuide, type OpenExport } from '../../proof/index.ts';
 import { HOST_FILE, hostOf } from '../../source/index.ts';
 import type { Solver } from './solvers.ts';
@@ -53,9 +53,9 @@ async function createSolverSession(
 ) {
   const { contents, host, trusted } = task;
   const sandbox = { engine, trusted };
-  const opened = await openBench(job, host, sandbox);
+  const prepared = await prepareBench(job, host, sandbox, { baseline: contents.baseline });
   const buggy = hostOf(contents.buggy, Buffer.from(contents.hostText), HOST_FILE);
-  const bench = { ...opened, host: buggy, baseline: contents.baseline, timings: await keptTimings(opened) };
+  const bench = { ...prepared, host: buggy };
   const { steps, minutes, attemptBudgetUsd } = limits;
   return new SolverSession({
     ...{ name, steps, minutes, report: reportOf(contents) },

@@ -13,12 +13,11 @@ import {
 import {
   chooseSandbox,
   CopyFailure,
-  keptBaseline,
-  keptTimings,
   mutantCopies,
   NoTestsRan,
   openBench,
-  takeBaseline,
+  withBaseline,
+  withKeptBaseline,
   type RunOptions,
 } from '../../engine/index.ts';
 import { findHost, hostAsItIs, readTrafficFile, scriptsOf, unknownHost } from '../../source/index.ts';
@@ -74,15 +73,13 @@ export async function hunt(
 
     const work = async () => {
       const opened = await openBench(job, host, sandbox);
-      const baseline =
-        (await keptBaseline(opened)) ??
-        (await takeBaseline(opened, options.jobs).catch((error: unknown) => {
-          if (!(error instanceof NoTestsRan)) throw error;
-          return void job.warn(
-            'No test of the suite passes, so the hunt has none of its requests. Give some with --traffic.',
-          );
-        }));
-      const bench = { ...opened, baseline, timings: await keptTimings(opened) };
+      const bench = await withBaseline(opened, { jobs: options.jobs }).catch((error: unknown) => {
+        if (!(error instanceof NoTestsRan)) throw error;
+        job.warn(
+          'No test of the suite passes, so the hunt has none of its requests. Give some with --traffic.',
+        );
+        return withKeptBaseline(opened);
+      });
       const deadline = Date.now() + minutes * 60_000;
       const after = (share: number) => Date.now() + share * Math.max(0, deadline - Date.now());
       const trials = new HuntCheckRunner(bench);
@@ -96,7 +93,7 @@ export async function hunt(
 
       job.note('Learning what the app takes');
       const scouted = await withRig('scouting', (rig) =>
-        surveyApp(rig, { baseline, given, seed, methods, after }),
+        surveyApp(rig, { baseline: bench.baseline, given, seed, methods, after }),
       );
       if (!scouted.knowledge.examples.size)
         job.warn('No request to the app succeeded. Give some with --traffic.');

@@ -17,16 +17,7 @@ import {
   type Lab,
   type Tree,
 } from '../../core/index.ts';
-import {
-  CopyFailure,
-  keptBaseline,
-  keptTimings,
-  NoTestsRan,
-  openBench,
-  specFiles,
-  takeBaseline,
-  type RunOptions,
-} from '../../engine/index.ts';
+import { prepareBench, RunFailure, specFiles, type RunOptions } from '../../engine/index.ts';
 import { reportText, runningGuide } from '../../proof/index.ts';
 import {
   findCase,
@@ -71,14 +62,13 @@ export async function runFixPipeline(lab: Lab, reference: string, options: FixOp
   const sandbox = { engine: await engineForAgents(options), trusted: place.origin !== 'imported' };
 
   return runJob(lab, { kind: 'fix', subject: place.dir }, options, async (job) => {
-    const opened = await openBench(job, host, sandbox);
-    const baseline =
-      (await keptBaseline(opened)) ??
-      (await takeBaseline(opened, options.jobs).catch((error: unknown) => {
-        if (!(error instanceof CopyFailure || error instanceof NoTestsRan)) throw error;
+    const prepared = await prepareBench(job, host, sandbox, { jobs: options.jobs }).catch(
+      (error: unknown) => {
+        if (!(error instanceof RunFailure)) throw error;
         throw new MachineError(`The host's suite does not run, so no fix can be validated. ${error.message}`);
-      }));
-    const bench = { ...opened, host: buggy, baseline, timings: await keptTimings(opened) };
+      },
+    );
+    const bench = { ...prepared, host: buggy };
     const caps = { jobCap: toMicros(options.budgetUsd) };
     const session = new SolverSession({
       name: LANE,

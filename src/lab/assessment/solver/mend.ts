@@ -10,7 +10,7 @@ import {
   type SolverSession,
 } from '../../agents/index.ts';
 import { someOf } from '../../core/index.ts';
-import { CopyFailure, lastLines, lintCommands, newLintErrors, onCore, withCopy } from '../../engine/index.ts';
+import { buildAndLint, CopyFailure, lastLines, lintCommands, newLintErrors } from '../../engine/index.ts';
 import type { SolverTestRunner } from './trials.ts';
 import { analysisText } from './words.ts';
 
@@ -68,9 +68,7 @@ async function faultsOf(
   try {
     // With no lint to run, nothing else would build it.
     if (!before.length && bench.host.file.build)
-      await onCore(bench, undefined, () =>
-        withCopy(bench, { ...source, id: copyName(session, 'build') }, async () => {}),
-      );
+      await buildAndLint(bench, copyName(session, 'build'), source);
     const after = await trials.lint(source);
     const hung = after.filter(({ passed }, at) => passed === undefined && before[at]?.passed !== undefined);
     return [

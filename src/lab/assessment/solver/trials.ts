@@ -9,7 +9,7 @@ import {
   firstError,
   lastLines,
   limitMs,
-  lint,
+  lintTree,
   onCore,
   runCommand,
   suiteFaults,
@@ -57,9 +57,7 @@ export class SolverTestRunner {
   async lint(source: BuildInput): Promise<LintRun[]> {
     const { session, lints } = this;
     const id = treeId(source.tree);
-    const runs =
-      lints.get(id) ??
-      (await onCore(session.bench, undefined, () => lint(session.bench, copyName(session, 'lint'), source)));
+    const runs = lints.get(id) ?? (await lintTree(session.bench, copyName(session, 'lint'), source));
     lints.set(id, runs);
     return runs;
   }
@@ -70,7 +68,7 @@ export class SolverTestRunner {
     const ran = await this.onCopy(tree, { suite: true, checks: false });
     const faults = [
       ran.failure?.message ?? [],
-      Object.values(suiteFaults(ran, this.session.bench.baseline)) as string[],
+      suiteFaults(ran, this.session.bench.baseline).map(({ message }) => message),
     ].flat();
     const tests = ran.suite?.tests ?? [];
     const passes = tests.filter(({ outcome }) => outcome === 'passed').length;

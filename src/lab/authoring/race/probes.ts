@@ -180,7 +180,9 @@ export class Probes {
       // Once the suite has run, any failure but the start's is of the checks' making, and its message may quote them.
       const broken =
         ((!copy.suite || copy.failure?.code === 'start_failed') && copy.failure?.message) ||
-        Object.values(suiteFaults(copy, baseline)).join(' ');
+        suiteFaults(copy, baseline)
+          .map(({ message }) => message)
+          .join(' ');
       const [missed] = faultsSoFar([{ ...copy, spec: { ...copy.spec, id: `the ${probe.kind} probe` } }], {
         file: kase.file,
         checks,

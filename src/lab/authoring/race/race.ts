@@ -16,14 +16,9 @@ import {
   type RunningJob,
 } from '../../core/index.ts';
 import {
-  CopyFailure,
-  keptBaseline,
-  keptTimings,
-  lint,
-  NoTestsRan,
-  onCore,
-  openBench,
-  takeBaseline,
+  lintTree,
+  prepareBench,
+  RunFailure,
   type RunOptions,
   type SandboxChoice,
 } from '../../engine/index.ts';
@@ -99,7 +94,7 @@ export async function race(lab: Lab, config: RaceConfig, options: RunOptions = {
     racePlan(config).warnings.forEach(job.warn);
     const { ended, won } = await runLanes(lab, job, config, { engine, trusted: true }, options.jobs).catch(
       (thrown: unknown) => {
-        const error = stopOrFailure(job, thrown, CopyFailure, NoTestsRan);
+        const error = stopOrFailure(job, thrown, RunFailure);
         if (error instanceof Stopped) return { ended: [], won: undefined };
         throw new MachineError(`The host does not work without a bug, so no lane started. ${error.message}`);
       },
@@ -141,17 +136,13 @@ async function runLanes(
   jobs?: number,
 ) {
   const { spec, host, tries, minutes } = config;
-  const opened = await openBench(job, host, sandbox);
-  const baseline = (await keptBaseline(opened)) ?? (await takeBaseline(opened, jobs));
-  const bench = { ...opened, baseline, timings: await keptTimings(opened) };
+  const bench = await prepareBench(job, host, sandbox, { jobs });
   const raceContext = {
     lab,
     sandbox,
     jobs,
     hostReference: await hostReference(lab, host, spec.host, config.specPath, config.dir),
-    cleanLint: await onCore(bench, jobs, () =>
-      lint(bench, 'lint', { tree: host.tree, saveCacheAs: 'clean' }),
-    ),
+    cleanLint: await lintTree(bench, 'lint', { tree: host.tree, saveCacheAs: 'clean' }, jobs),
   };
 
   // All lanes share one clock, so no provider's fault extends it.

@@ -1,9 +1,6 @@
-import { z } from 'zod';
 import type { Check } from '../../../contract/case.ts';
-import type { Entry } from '../../../contract/events.ts';
-import { Exchange } from '../../../contract/observations.ts';
 import { clip } from '../../core/index.ts';
-import { differingExchanges } from '../../engine/index.ts';
+import { differingExchanges, readTraffic, type ObservedCopy } from '../../engine/index.ts';
 import type { LaneContext } from './lane.ts';
 
 const MOST_CHECKS = 4;
@@ -12,15 +9,13 @@ const MOST_CHECKS = 4;
 export async function symptomQuestion(
   { spec, bench }: LaneContext,
   checks: Check[],
-  entries: Entry[],
+  observed: ObservedCopy[],
 ): Promise<string> {
-  const results = entries.filter((entry) => entry.type === 'check_ran');
-  const resultOf = (copy: string, check: Check) =>
-    results.find((entry) => entry.copy === copy && entry.check === check.id);
-  async function traffic(copy: string, check: Check): Promise<Exchange[]> {
-    const hash = resultOf(copy, check)?.traffic;
-    return hash ? z.array(Exchange).parse(JSON.parse(String(await bench.job.store.blobs.get(hash)))) : [];
-  }
+  const copyNamed = (id: string) => observed.find(({ spec }) => spec.id === id);
+  const firstMessage = (check: Check) =>
+    copyNamed('buggy')?.rounds[0]?.find(({ id }) => id === check.id)?.errors[0]?.message ?? '';
+  const traffic = (copy: string, check: Check) =>
+    readTraffic(bench.job.store, copyNamed(copy)?.recordings[0], check.id);
 
   const lines = [
     `This bug was asked for: ${spec.title}`,
@@ -33,7 +28,7 @@ export async function symptomQuestion(
     lines.push(
       '',
       `Check: ${check.title}`,
-      clip(resultOf('buggy', check)?.message ?? '', 1000),
+      clip(firstMessage(check), 1000),
       'Its requests:',
     );
     lines.push(...differingExchanges(await traffic('clean', check), await traffic('buggy', check)));

@@ -4,7 +4,7 @@ import type { Try, TryStage } from '../../../contract/race.ts';
 import type { Profile } from '../../../contract/verdict.ts';
 import { copyName, LaneEnded, type AgentWork } from '../../agents/index.ts';
 import { makePatch, treeFile, writeFolder, type Tree } from '../../core/index.ts';
-import { CopyFailure, lastLines, lint, newLintErrors, onCore, type LintRun } from '../../engine/index.ts';
+import { CopyFailure, lastLines, lintTree, newLintErrors, type LintRun } from '../../engine/index.ts';
 import { reportOf } from '../../proof/index.ts';
 import { caseOf, type Case } from '../../source/index.ts';
 import { admit, type Admitter } from './admit.ts';
@@ -96,16 +96,14 @@ export class Tries {
     if (linted.length) return linted;
 
     const quick = await this.qualify(attempt, kase, 'quick');
-    const onClean = quick.entries
-      .filter((entry) => entry.type === 'check_ran')
-      .filter(({ copy }) => copy === 'clean');
+    const onClean = quick.ran?.find(({ spec }) => spec.id === 'clean')?.recordings[0]?.checks ?? [];
     if (onClean.length) shown.roundMs = onClean.reduce((sum, { ms }) => sum + ms, 0);
     const ranWithBug = quick.ran?.some(({ spec, rounds }) => spec.state === 'buggy' && rounds.length);
     if (ranWithBug && !noticesBug(shown)) shown.reach = await changeCoverage(context, buggy, kase.checks);
     if (!quick.checks || quick.result.verdict !== 'qualified') return quick.result.reasons;
 
     this.enter(attempt, 'symptom');
-    const { yes, reason } = await lane.referee(await symptomQuestion(context, quick.checks, quick.entries));
+    const { yes, reason } = await lane.referee(await symptomQuestion(context, quick.checks, quick.ran ?? []));
     if (!yes)
       return [
         {
@@ -161,8 +159,11 @@ export class Tries {
 
   private async lint(buggy: Tree): Promise<Reasons> {
     const { context, race } = this;
-    const runs = await onCore(context.bench, race.jobs, () =>
-      lint(context.bench, copyName(context, 'lint'), buggySource(buggy)),
+    const runs = await lintTree(
+      context.bench,
+      copyName(context, 'lint'),
+      buggySource(buggy),
+      race.jobs,
     ).catch((error: unknown) => {
       // The quick qualification says why it does not build.
       if (error instanceof CopyFailure) return [];

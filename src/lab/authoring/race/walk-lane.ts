@@ -47,7 +47,7 @@ export class WalkLane implements Lane {
       this.drafted = await withRig('search', async (rig) => {
         const finding = await findWitnesses(rig, site, sites.indexOf(site), explored, SEED);
         if (finding.witnesses.length < WITNESS_COUNT.min) return undefined;
-        return draftCase(rig, [finding], { explored, shapes, host: spec.host });
+        return draftCase(rig, [finding], { bench, explored, shapes, host: spec.host });
       }).catch((error: unknown) => {
         if (!(error instanceof Dropped)) throw error;
         return undefined;

@@ -2,17 +2,13 @@ import { existsSync } from 'node:fs';
 import { readdir, readFile, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import type { Entry } from '../../../contract/events.ts';
-import type { Reason } from '../../../contract/verdict.ts';
 import {
   draftName,
   droppedFolders,
   hasWalkReportedCase,
   randomId,
-  runJob,
   runsIn,
   sha256,
-  Stopped,
   whileWriting,
   writeFolder,
   type Lab,
@@ -20,13 +16,12 @@ import {
 } from '../../core/index.ts';
 import {
   CopyFailure,
-  lint,
+  lintTree,
   newLintErrors,
-  onCore,
   type LintRun,
   type SandboxChoice,
 } from '../../engine/index.ts';
-import { bindJob, giveaways, keepProof, prove } from '../../proof/index.ts';
+import { admitUnattended, giveaways, type Proved } from '../../proof/index.ts';
 import { caseOf, rememberCase, type Case, type Site } from '../../source/index.ts';
 import { Dropped, type DraftedCase } from './draft.ts';
 import type { WalkContext } from './survey.ts';
@@ -81,58 +76,44 @@ export class Admissions {
   private async lint(tree: Tree): Promise<void> {
     const { bench, jobs } = this.options;
     const clean = { tree: bench.host.tree, saveCacheAs: 'clean' as const };
-    const before = await (this.cleanLint ??= onCore(bench, jobs, () => lint(bench, 'lint clean', clean)));
-    const after = await onCore(bench, jobs, () =>
-      lint(bench, `lint ${randomId(3)}`, { tree, saveCacheAs: 'buggy' }),
-    ).catch((error: unknown) => {
-      // Screening turns the type checker off, so a bug that does not compile shows only here.
-      throw error instanceof CopyFailure ? new Dropped('refused', `${error.code}: ${error.message}`) : error;
-    });
+    const before = await (this.cleanLint ??= lintTree(bench, 'lint clean', clean, jobs));
+    const after = await lintTree(bench, `lint ${randomId(3)}`, { tree, saveCacheAs: 'buggy' }, jobs).catch(
+      (error: unknown) => {
+        // Screening turns the type checker off, so a bug that does not compile shows only here.
+        throw error instanceof CopyFailure
+          ? new Dropped('refused', `${error.code}: ${error.message}`)
+          : error;
+      },
+    );
     const [error] = newLintErrors(before, after);
     if (error) throw new Dropped('gives_away', `\`${error.command}\` has a new error: ${error.lines[0]}`);
   }
 
   private async prove(kase: Case, dir: string, readBackControls: string[]): Promise<void> {
     const { lab, bench, sandbox, jobs } = this.options;
-    const { job, host, baseline } = bench;
-    const entries: Entry[] = [];
-    const result = await runJob(
-      lab,
-      { kind: 'qualify', subject: dir },
-      { signal: job.signal, onEntry: (entry) => entries.push(entry) },
-      async (own) => {
-        await bindJob(lab, own.id, kase, host, 'admission');
-        const proved = await prove(own, host, kase, { profile: 'admission', sandbox, jobs, baseline });
-        if (proved.proof) await keepProof(lab, own.id, proved.proof);
-        return proved.result;
-      },
-    );
+    const { job, host, baseline, openExecutor } = bench;
+    const request = { dir, host, kase, profile: 'admission' as const, sandbox, jobs, baseline, openExecutor };
+    const proved = await admitUnattended(lab, request, { signal: job.signal });
     job.assertUnbroken();
-    const [reason] = result.reasons;
-    if (reason?.code === 'cancelled' || reason?.code === 'interrupted') throw new Stopped(reason.code);
-    if (result.verdict === 'qualified') return;
-    throw new Dropped(
-      'refused',
-      `${reason?.code}: ${reason?.message}`,
-      onlyFailed(readBackControls, result.reasons, entries),
-    );
+    if (proved.result.verdict === 'qualified') return;
+    const [reason] = proved.result.reasons;
+    throw new Dropped('refused', `${reason?.code}: ${reason?.message}`, onlyFailed(readBackControls, proved));
   }
 }
 
 /** Whether the admission failed only because of the controls with these titles. */
-export function onlyFailed(titles: string[], reasons: Reason[], entries: Entry[]): boolean {
-  const plan = entries.find((entry) => entry.type === 'plan');
-  const unexpectedTitles = entries.flatMap((entry) => {
-    if (entry.type !== 'check_ran') return [];
-    const { state = '' } = plan?.copies.find(({ id }) => id === entry.copy) ?? {};
-    const check = plan?.checks.find(({ id }) => id === entry.check);
-    if (!['clean', 'buggy', 'fixed', 'alternative'].includes(state)) return [];
-    return entry.outcome === (state === 'buggy' && check?.detects ? 'failed' : 'passed')
-      ? []
-      : (check?.title ?? '');
-  });
+export function onlyFailed(titles: string[], { result, checks = [], ran = [] }: Proved): boolean {
+  const unexpectedTitles = ran
+    .filter(({ spec }) => ['clean', 'buggy', 'fixed', 'alternative'].includes(spec.state))
+    .flatMap(({ spec, rounds }) =>
+      rounds.flat().flatMap(({ id, outcome }) => {
+        const check = checks.find((each) => each.id === id);
+        const expected = spec.state === 'buggy' && check?.detects ? 'failed' : 'passed';
+        return outcome === expected ? [] : (check?.title ?? '');
+      }),
+    );
   return (
-    reasons.every(({ code }) =>
+    result.reasons.every(({ code }) =>
       ['checks_fail_without_bug', 'control_fails', 'right_fix_refused'].includes(code),
     ) &&
     unexpectedTitles.length > 0 &&

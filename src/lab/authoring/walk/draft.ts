@@ -7,6 +7,7 @@ import {
   guarded,
   withAbsent,
   writeChecks,
+  type Bench,
   type Explored,
   type MadeCheck,
   type MutantCopy,
@@ -50,6 +51,7 @@ export interface DraftedCase {
 }
 
 export interface DraftOptions {
+  bench: Bench;
   explored: Explored;
   shapes: Shape[];
   /** How case.yaml names the host. */
@@ -71,9 +73,9 @@ const isWitnessOf = ({ bug }: MadeCheck, site: number) =>
 export async function draftCase(
   mutantCopy: MutantCopy,
   bugs: [WitnessedBug, ...WitnessedBug[]],
-  { explored, shapes, host, otherBug, readBackPolicy = 'none' }: DraftOptions,
+  { bench, explored, shapes, host, otherBug, readBackPolicy = 'none' }: DraftOptions,
 ): Promise<DraftedCase> {
-  const { tree: clean, scope } = mutantCopy.copy.bench.host;
+  const { tree: clean, scope } = bench.host;
   const planted = (...chosen: WitnessedBug[]) =>
     plant(
       clean,
@@ -147,9 +149,7 @@ export async function draftCase(
   const { report, title, signature } = walkedReport(await checksForReport(mutantCopy, bugs, checks), facts);
   const shapeOf = (bug: WitnessedBug) => shapes.find(({ id }) => id === bug.site.shape);
   const origins = await Promise.all(
-    bugs
-      .flatMap((each) => shapeOf(each) ?? [])
-      .map((shape) => sourcesOf(mutantCopy.copy.bench.job.store, shape)),
+    bugs.flatMap((each) => shapeOf(each) ?? []).map((shape) => sourcesOf(bench.job.store, shape)),
   );
   const patternFrom = origins.flatMap((sources) => sources.slice(0, 1));
   const file: CaseFile = {

@@ -21,14 +21,10 @@ import {
 } from '../../core/index.ts';
 import {
   chooseSandbox,
-  CopyFailure,
-  keptBaseline,
-  keptTimings,
   mutantCopies,
-  NoTestsRan,
-  openBench,
+  prepareBench,
+  RunFailure,
   switched,
-  takeBaseline,
   type RunOptions,
 } from '../../engine/index.ts';
 import {
@@ -89,11 +85,9 @@ export async function walk(lab: Lab, reference: string, options: WalkOptions): P
       const sites = [...(await searchSites(job, host.tree, isSource, shapes)), ...mutants];
       candidates.update(sites, () => ({}));
       if (!sites.length) return;
-      const opened = await openBench(job, host, sandbox);
-      const baseline = (await keptBaseline(opened)) ?? (await takeBaseline(opened, jobs));
-      const bench = { ...opened, baseline, timings: await keptTimings(opened) };
+      const bench = await prepareBench(job, host, sandbox, { jobs });
       const tree = switched(host.tree, sites);
-      const sitesKey = keyOf(host.id, bench.backend.fingerprint, baseline);
+      const sitesKey = keyOf(host.id, bench.backend.fingerprint, bench.baseline);
       const keys = { sites: sitesKey, cases: keyOf(sitesKey, seed, out, userTraffic, !!options.combine) };
       job.emit({ type: 'walk_planned', host: host.id, count, seed, out, keys });
       const resumed = await candidates.resume(sites, keys);
@@ -127,7 +121,7 @@ export async function walk(lab: Lab, reference: string, options: WalkOptions): P
     }
 
     const stopped = await work(host).catch((thrown: unknown) => {
-      const error = stopOrFailure(job, thrown, CopyFailure, NoTestsRan);
+      const error = stopOrFailure(job, thrown, RunFailure);
       if (error instanceof Stopped) return error;
       throw new MachineError(`The walk cannot go on. ${error.message}`);
     });

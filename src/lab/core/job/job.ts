@@ -1,10 +1,10 @@
-import { tmpdir } from 'node:os';
 import type { Entry, JobEvent, JobKind } from '../../../contract/events.ts';
-import { diskFull, isFull, MachineFailure, namingFullDisk } from '../os/failure.ts';
+import { MachineFailure, namingFullDisk } from '../os/failure.ts';
 import { appendEntries, cancelRequested, createJob, endJob } from '../store/journal.ts';
 import type { Store } from '../store/store.ts';
 import { codeOf, messageOf } from '../util/errors.ts';
 import { failureCause, Stopped } from './stop.ts';
+import { watchMachine } from './watch-machine.ts';
 
 /** An open workspace, and this process's jobs in it. */
 export interface Lab extends Store {
@@ -48,9 +48,6 @@ export interface RunningJob {
   readonly afterwards: (chore: () => Promise<void>) => void;
 }
 
-const TICK_MS = 250;
-/** A clock that jumps this far between two ticks means that the machine slept. */
-const SLEEP_GAP_MS = 20_000;
 const RETRY_MS = 1000;
 
 /** Runs `work` as a job that this process owns. Its result is stored only after all of its events are. */
@@ -102,17 +99,9 @@ async function own<Result>(
   if (options.signal?.aborted) cancel();
   options.signal?.addEventListener('abort', cancel);
 
-  let lastTick = Date.now();
-  const lookAtMachine = () => {
-    if (Date.now() - lastTick > SLEEP_GAP_MS) controller.abort(new Stopped('interrupted'));
-    lastTick = Date.now();
-    const full = [store.dir, tmpdir()].find(isFull);
-    if (full) controller.abort(diskFull(full));
-  };
-  const ticker = setInterval(() => {
-    lookAtMachine();
+  const machine = watchMachine(store.dir, controller, () => {
     cancelRequested(store, id).then((requested) => requested && cancel(), fail);
-  }, TICK_MS);
+  });
 
   const warnings: string[] = [];
   const chores: (() => Promise<void>)[] = [];
@@ -139,10 +128,7 @@ async function own<Result>(
         emit({ type: 'note', level: 'warning', text });
       },
       warnings,
-      assertUnbroken() {
-        lookAtMachine();
-        controller.signal.throwIfAborted();
-      },
+      assertUnbroken: machine.assertUnbroken,
       afterwards: (chore) => void chores.push(chore),
     });
     await writer.flush();
@@ -154,7 +140,7 @@ async function own<Result>(
     await markFailed(store, id, messageOf(namingFullDisk(error, store.dir)));
     throw error;
   } finally {
-    clearInterval(ticker);
+    machine.stop();
     options.signal?.removeEventListener('abort', cancel);
     for (const chore of chores) await chore().catch(() => undefined);
   }

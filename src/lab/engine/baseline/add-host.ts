@@ -3,10 +3,9 @@ import { testLabel } from '../../../contract/host.ts';
 import type { Reason } from '../../../contract/verdict.ts';
 import { decodeText, InputError, runJob, Stopped, type Lab } from '../../core/index.ts';
 import { hostOf, hostWithFile, lineOfKey, type SetupStage } from '../../source/index.ts';
-import { CopyFailure, openBench, type RunOptions } from '../copy/bench.ts';
+import { CopyFailure, openBench, RunFailure, type RunOptions } from '../copy/bench.ts';
 import { chooseSandbox } from '../sandbox/backends.ts';
 import { failedHostKey, tryHostFile, type HostTrial, type TrialContext } from './attempt.ts';
-import { NoTestsRan } from './clean-run.ts';
 import type { ReadyCandidates } from './find-app.ts';
 import { isGood, learn, progress } from './learn.ts';
 import { pinHost, type Pinned } from './pin.ts';
@@ -91,7 +90,7 @@ export async function addHost(lab: Lab, folder: string, options: AddOptions = {}
         ),
       };
     } catch (error) {
-      if (!(error instanceof CopyFailure || error instanceof NoTestsRan || error instanceof Stopped))
+      if (!(error instanceof RunFailure || error instanceof Stopped))
         throw error;
       const step =
         error instanceof Stopped

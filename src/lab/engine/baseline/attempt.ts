@@ -3,8 +3,8 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Reason } from '../../../contract/verdict.ts';
 import { keyOf, type RunningJob, type Tree } from '../../core/index.ts';
 import { hostOf, withValues, type SetupStage } from '../../source/index.ts';
-import { CopyFailure, openBench, type Bench } from '../copy/bench.ts';
-import { onCore } from '../executor/run-plan.ts';
+import { CopyFailure, openBench, RunFailure, type Bench } from '../copy/bench.ts';
+import { onCore } from '../copy/cores.ts';
 import type { SandboxChoice } from '../sandbox/backends.ts';
 import { fails } from '../suite/judge.ts';
 import { cleanRun, NoTestsRan, passes, type CleanRun, type Observer, type SuiteResult } from './clean-run.ts';
@@ -99,7 +99,7 @@ export async function tryHostFile(
     const run = await onCore(opened, jobs, () => cleanRun({ ...quiet, host }, 1, servers, observer));
     Object.assign(tried, { stage: 'done', result: { bench: { ...opened, host }, run } });
   } catch (error) {
-    if (!(error instanceof CopyFailure || error instanceof NoTestsRan)) throw error;
+    if (!(error instanceof RunFailure)) throw error;
     tried.reason = { code: error.code, message: error.message };
     if (error instanceof CopyFailure) tried.stage = failedHostKey(error) ?? tried.stage;
     add((error instanceof CopyFailure && error.details?.output) || error.message);

@@ -4,12 +4,12 @@ import { HostTimings, type Suite } from '../../../contract/host.ts';
 import { SuiteRun } from '../../../contract/observations.ts';
 import { sha256 } from '../../core/index.ts';
 import { dataPathsOf } from '../../source/index.ts';
-import type { Bench } from '../copy/bench.ts';
+import { RunFailure, type Bench } from '../copy/bench.ts';
 import { withCopy, type Copy } from '../copy/copy.ts';
+import { trackCopy } from '../copy/track.ts';
 import { httpGet, isSuccess } from '../sandbox/http.ts';
 import { fails } from '../suite/judge.ts';
 import { journalSuites, runSuite, type SuiteOutputListener } from '../suite/run.ts';
-import { timed } from './kept.ts';
 import { namedPorts, resetWatched } from './ports.ts';
 
 const Server = z.enum(['lab', 'own']);
@@ -27,7 +27,7 @@ export const CleanRun = z.object({
 export type CleanRun = z.infer<typeof CleanRun>;
 
 /** The suite showed nothing to judge a bug by. */
-export class NoTestsRan extends Error {
+export class NoTestsRan extends RunFailure {
   readonly code = 'no_tests_ran';
 }
 
@@ -48,41 +48,39 @@ export const passes = (run: SuiteRun): number =>
 const isGreen = (run: SuiteRun) => passes(run) > 0 && !run.faults.length && !run.tests.some(fails);
 
 /** `given` says for each suite who starts the app, where that is known. */
-export async function cleanRun(
-  untimed: Bench,
+export function cleanRun(
+  bench: Bench,
   nth: number,
   given: (Server | undefined)[],
   observer?: Observer,
 ): Promise<CleanRun> {
-  const { bench, pace } = timed(untimed);
   const { job, host } = bench;
   const id = `baseline ${nth}`;
-  job.emit({ type: 'copy_started', copy: id });
-  let status: 'ran' | 'failed' = 'failed';
-  try {
-    return await withCopy(bench, { id, tree: host.tree, saveCacheAs: 'clean' }, async (copy) => {
-      const ports = new Set<number>();
-      const data = await watched(copy, ports, true, () => readData(copy), observer);
-      const results: SuiteResult[] = [];
-      for (const [index, suite] of host.file.suite.entries()) {
-        const run = () => suiteResult(copy, index, suite, given[index], observer);
-        const result = await (observer ? observer.onSuite(suite, run) : run());
-        if (!result.run.tests.length && nth === 1)
-          throw new NoTestsRan(`No test ran. Check \`suite\` in the host file. ${result.run.silence}`);
-        results.push(result);
-        result.ports.forEach((port) => ports.add(port));
-      }
-      const suite = await journalSuites(
-        copy,
-        results.map(({ run }) => run),
-      );
-      const servers = results.map(({ server }) => server);
-      status = 'ran';
-      return { suite, servers, ports: [...ports], data, pace };
-    });
-  } finally {
-    job.emit({ type: 'copy_ended', copy: id, status: job.signal.aborted ? 'dropped' : status });
+
+  async function runOn(copy: Copy): Promise<CleanRun> {
+    const ports = new Set<number>();
+    const data = await watched(copy, ports, true, () => readData(copy), observer);
+    const results: SuiteResult[] = [];
+    for (const [index, suite] of host.file.suite.entries()) {
+      const run = () => suiteResult(copy, index, suite, given[index], observer);
+      const result = await (observer ? observer.onSuite(suite, run) : run());
+      if (!result.run.tests.length && nth === 1)
+        throw new NoTestsRan(`No test ran. Check \`suite\` in the host file. ${result.run.silence}`);
+      results.push(result);
+      result.ports.forEach((port) => ports.add(port));
+    }
+    const suite = await journalSuites(
+      copy,
+      results.map(({ run }) => run),
+    );
+    return { suite, servers: results.map(({ server }) => server), ports: [...ports], data, pace: copy.timings };
   }
+
+  return trackCopy(job, id, (onStart) => {
+    onStart();
+    // This run measures the timings, so earlier ones must not limit it.
+    return withCopy({ ...bench, timings: undefined }, { id, tree: host.tree, saveCacheAs: 'clean' }, runOn);
+  });
 }
 
 /** Does `work` on a copy that was just reset, and adds the ports that it named. */

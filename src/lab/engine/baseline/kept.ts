@@ -39,19 +39,3 @@ export async function keepTimings(bench: Bench, pace: HostTimings): Promise<void
     JSON.stringify(pace),
   );
 }
-
-/** A bench that times the starts and suites run on it. Call `keep` once clean code has passed there. */
-export function timed(bench: Bench): { bench: Bench; pace: HostTimings; keep(): Promise<HostTimings> } {
-  const pace: HostTimings = { start: 0, suite: 0 };
-  const emit: Bench['job']['emit'] = (event) => {
-    if (event.type === 'phase_ended' && (event.phase === 'start' || event.phase === 'suite')) {
-      pace[event.phase] = Math.max(pace[event.phase], event.ms);
-    }
-    bench.job.emit(event);
-  };
-  return {
-    bench: { ...bench, timings: undefined, job: { ...bench.job, emit } },
-    pace,
-    keep: () => keepTimings(bench, pace).then(() => pace),
-  };
-}

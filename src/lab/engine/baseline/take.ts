@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import type { Baseline, HostFile } from '../../../contract/host.ts';
 import type { Bench } from '../copy/bench.ts';
-import { onCore } from '../executor/run-plan.ts';
+import { onCore } from '../copy/cores.ts';
 import { cleanRun, NoTestsRan, type CleanRun } from './clean-run.ts';
 import { findApp } from './find-app.ts';
 import { finishedRun, forgetRuns, keepRun } from './finished-runs.ts';

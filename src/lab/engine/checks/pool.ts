@@ -1,5 +1,5 @@
 import { allEnded, type Tree } from '../../core/index.ts';
-import type { Bench } from '../copy/bench.ts';
+import type { CopyBench } from '../copy/bench.ts';
 import { ChecksRunner } from './runner.ts';
 
 /** Starting Playwright costs more than most rounds do, so a job's copies hand their runners on. Never in a cold run. */
@@ -7,7 +7,7 @@ export class RunnerPool {
   private readonly idle: ChecksRunner[] = [];
 
   constructor(
-    private readonly bench: Bench,
+    private readonly bench: CopyBench,
     private readonly checks: Tree,
     /** About how many rounds one runner will serve. Playwright declares them all as it starts. */
     private readonly rounds: number,
@@ -41,7 +41,7 @@ export class RunnerPool {
 }
 
 export async function withRunners<T>(
-  bench: Bench,
+  bench: CopyBench,
   checks: Tree,
   rounds: number,
   work: (runners: RunnerPool) => Promise<T>,

@@ -1,4 +1,7 @@
+import { z } from 'zod';
+import { Exchange } from '../../../contract/observations.ts';
 import { LIMITS, type Store } from '../../core/index.ts';
+import type { RoundRecording } from '../executor/protocol.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { RunnerMessageOf } from './runner.ts';
 
@@ -6,7 +9,7 @@ const TRACE_PATH = /^test-results\/[^./\\][^/\\]*\/trace\.zip$/;
 
 /** Puts what a check left into the blob store. No verdict rests on any of it. */
 export async function keepRecordings(
-  { blobs }: Store,
+  { blobs }: Pick<Store, 'blobs'>,
   sandbox: Sandbox,
   { exchanges, screenshots, trace = '' }: RunnerMessageOf<'result'>,
 ): Promise<{ traffic?: string; screenshots?: string[]; trace?: string }> {
@@ -17,4 +20,14 @@ export async function keepRecordings(
     ...(pictures.length && { screenshots: pictures }),
     ...(zip && { trace: await blobs.put(zip) }),
   };
+}
+
+/** Returns the requests and replies of one check in a round. */
+export async function readTraffic(
+  { blobs }: Pick<Store, 'blobs'>,
+  recording: RoundRecording | undefined,
+  check: string,
+): Promise<Exchange[]> {
+  const hash = recording?.checks.find(({ id }) => id === check)?.traffic;
+  return hash ? z.array(Exchange).parse(JSON.parse(String(await blobs.get(hash)))) : [];
 }

@@ -1,8 +1,9 @@
 import type { CheckResult } from '../../../contract/observations.ts';
 import type { RoundOrder } from '../../../runner/protocol.cts';
 import { HOW_TO_GET_A_BROWSER, MachineError } from '../../core/index.ts';
-import { inPhase, type Bench } from '../copy/bench.ts';
+import { inPhase, type CopyBench } from '../copy/bench.ts';
 import type { Copy } from '../copy/copy.ts';
+import type { RoundRecording } from '../executor/protocol.ts';
 import { lastLines } from '../sandbox/output.ts';
 import { inflict } from './faults.ts';
 import { keepRecordings } from './recordings.ts';
@@ -16,7 +17,7 @@ export const orderFor = ({ port, services }: Copy, screenshots = false): RoundOr
 });
 
 /** Runs the checks once, on a newly started app with reset data. */
-export async function runRound(copy: Copy, runner: ChecksRunner, round: number): Promise<CheckResult[]> {
+export async function runRound(copy: Copy, runner: ChecksRunner, round: number): Promise<{ results: CheckResult[]; recording: RoundRecording }> {
   const { job } = copy.bench;
   runner.warmUp();
   await copy.reset();
@@ -26,9 +27,10 @@ export async function runRound(copy: Copy, runner: ChecksRunner, round: number):
   const env = { BASE_URL: address, BUGWALK_BASE_URL: address };
   await copy.start({ round, env });
 
-  return inPhase(copy.bench, { copy: copy.id, phase: 'round', round }, async (log) => {
+  const results: CheckResult[] = [];
+  const recording: RoundRecording = { checks: [] };
+  async function runChecks(log: (output: () => Buffer) => void): Promise<void> {
     log(() => copy.app?.output() ?? Buffer.alloc(0));
-    const results: CheckResult[] = [];
     // Checks can read the order, so nothing in it may depend on which copy this is.
     const order = orderFor(copy, round === 1);
     const ran = runner.round(order, job.signal, (fault) => inflict(copy, fault, env));
@@ -39,7 +41,9 @@ export async function runRound(copy: Copy, runner: ChecksRunner, round: number):
       );
       if (launch) throw noBrowser(copy.bench, launch.message);
 
+      const recorded = await keepRecordings(job.store, runner.sandbox, result);
       results.push({ id, outcome, errors, serverErrors });
+      recording.checks.push({ id, ms, ...recorded });
       job.emit({
         type: 'check_ran',
         copy: copy.id,
@@ -48,14 +52,17 @@ export async function runRound(copy: Copy, runner: ChecksRunner, round: number):
         outcome,
         ms,
         message: errors[0]?.message.slice(0, 4000),
-        ...(await keepRecordings(job.store, runner.sandbox, result)),
+        ...recorded,
       });
     }
-    return results;
+  }
+  await inPhase(copy.bench, { copy: copy.id, phase: 'round', round }, runChecks, ({ log }) => {
+    recording.log = log;
   });
+  return { results, recording };
 }
 
-const noBrowser = ({ backend }: Bench, message: string) =>
+const noBrowser = ({ backend }: CopyBench, message: string) =>
   new MachineError(
     backend.hasBrowser
       ? `The browser does not start. Set BUGWALK_BROWSER to one that does.${lastLines(message)}`

@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline';
 import { PassThrough } from 'node:stream';
 import type { FaultAnswer, RoundOrder, RunnerMessage, RunRequest } from '../../../runner/protocol.cts';
 import { QUIET_FLAGS, runnerFile, sortedFiles, treeOf, under, type Tree } from '../../core/index.ts';
-import { CopyFailure, limitMs, outOfTime, type Bench } from '../copy/bench.ts';
+import { CopyFailure, limitMs, outOfTime, type CopyBench } from '../copy/bench.ts';
 import { lastLines } from '../sandbox/output.ts';
 import { TIMED_OUT, within } from '../sandbox/run.ts';
 import type { RunningProcess, Sandbox } from '../sandbox/sandbox.ts';
@@ -63,7 +63,7 @@ export class ChecksRunner {
   ) {}
 
   /** `rounds` is how many one Playwright process serves. */
-  static async open(bench: Bench, checks: Tree, rounds: number): Promise<ChecksRunner> {
+  static async open(bench: CopyBench, checks: Tree, rounds: number): Promise<ChecksRunner> {
     const mention = (words: RegExp) => [...checks.values()].some(({ bytes }) => words.test(bytes.toString()));
     const request: RunRequest = {
       files: specFiles(checks),

@@ -1,6 +1,7 @@
 import type { Phase } from '../../../contract/events.ts';
 import type { Baseline, HostTimings } from '../../../contract/host.ts';
 import type { Observations } from '../../../contract/observations.ts';
+import type { ReasonCode } from '../../../contract/verdict.ts';
 import {
   diskFull,
   HOW_TO_GET_A_BROWSER,
@@ -8,26 +9,50 @@ import {
   MachineError,
   type JobOptions,
   type RunningJob,
+  type Store,
 } from '../../core/index.ts';
 import { hasModelsMark, type Host } from '../../source/index.ts';
+import type { ContentStore, CopyExecutor } from '../executor/protocol.ts';
 import type { SandboxChoice, SandboxKind } from '../sandbox/backends.ts';
 import type { AppOptions, AppSandbox, Backend, ExceededLimits, Sandbox } from '../sandbox/sandbox.ts';
 
+/** The part of a job that copies need. It has no database, so an exported task's verifier can provide it. */
+export interface CopyJob extends Pick<RunningJob, 'signal' | 'emit' | 'warn'>, Pick<JobOptions, 'onOutput' | 'onQueue'> {
+  readonly store: Pick<Store, 'dir' | 'blobs'>;
+}
+
+/** What an executor is opened with. */
+export interface ExecutorContext {
+  job: CopyJob;
+  /** This machine's sandboxes. */
+  backend: Backend;
+  content: ContentStore;
+  /** Copies at a time. By default, one a core. */
+  jobs?: number;
+}
+
 /** All that copies of one host need, in one job. */
-export interface Bench {
-  job: RunningJob;
+export interface CopyBench {
+  job: CopyJob;
   backend: Backend;
   host: Host;
-  /** Absent while it is being taken. */
+  /** Absent while the baseline is being taken. */
   baseline?: Baseline;
   /** Absent until clean code has been timed on this machine. */
   timings?: HostTimings;
-  /** The published way: no kept build, and a new runner for each round. */
+  /** Follows the published protocol: no cached build, and a new runner for each round. */
   cold?: boolean;
-  /** Sets this job's builds apart from those that earlier jobs kept, but for the clean one. */
+  /** Added to the cache key of every build except clean, to force a rebuild. */
   buildCacheSalt?: string;
   /** Records a Playwright trace of each check. */
   trace?: boolean;
+  /** Opens the executor that runs the requests for copies. By default they run in this process. */
+  openExecutor?: (context: ExecutorContext) => CopyExecutor;
+}
+
+/** A bench in a workspace, whose database keeps baselines and timings. */
+export interface Bench extends CopyBench {
+  job: RunningJob;
 }
 
 /** What the user may choose for any job that runs copies. */
@@ -54,7 +79,7 @@ export async function openBench(job: RunningJob, host: Host, sandbox: SandboxCho
 }
 
 export async function withApp<T>(
-  { backend }: Bench,
+  { backend }: CopyBench,
   options: AppOptions,
   work: (sandbox: AppSandbox) => Promise<T>,
 ): Promise<T> {
@@ -62,8 +87,13 @@ export async function withApp<T>(
   return work(sandbox).finally(() => sandbox.destroy());
 }
 
-/** What stops a copy because of its tree or host file. It is an observation, not a fault of the lab's. */
-export class CopyFailure extends Error {
+/** An app, its suite or its checks did not run, because of the tree or the host file. The lab is not at fault. */
+export abstract class RunFailure extends Error {
+  abstract readonly code: ReasonCode;
+}
+
+/** What stopped one copy. It counts as an observation of that copy's tree. */
+export class CopyFailure extends RunFailure {
   constructor(
     readonly code: NonNullable<Observations['failure']>['code'],
     message: string,
@@ -78,7 +108,7 @@ export class CopyFailure extends Error {
  * What ran on a full disk proves nothing, even if the room is back by the job's end. So this throws on one, as it
  * does on a copy that wrote more than it may.
  */
-export async function exceededLimitFailure({ backend }: Bench, sandbox: Sandbox): Promise<ExceededLimits> {
+export async function exceededLimitFailure({ backend }: CopyBench, sandbox: Sandbox): Promise<ExceededLimits> {
   const strain = await sandbox.strain();
   if (strain.disk) throw diskFull(backend.environment.sandbox === 'docker' ? 'the Docker engine' : 'a copy');
   if (!strain.written) return strain;
@@ -112,7 +142,7 @@ const DEFAULT_SECONDS: Record<Step, number> = {
 };
 
 /** The host file's limit, or else one scaled from the clean run, or else the default. */
-export function limitMs({ host, timings }: Bench, step: Step): number {
+export function limitMs({ host, timings }: CopyBench, step: Step): number {
   const given = host.file.limits?.[`${step}_seconds`];
   if (given) return given * 1000;
   if (timings && step === 'start') return 20_000 + 10 * timings.start;
@@ -133,11 +163,12 @@ export const outOfTime = (
     details,
   );
 
-/** Journals one phase of a copy. `work` calls `log` with a way to get its output. */
+/** Journals one phase of a copy. `work` calls `log` with a function that returns the output so far. */
 export async function inPhase<T>(
-  { job }: Bench,
+  { job }: CopyBench,
   at: { copy: string; phase: Phase; round?: number },
   work: (log: (output: () => Buffer) => void) => Promise<T>,
+  onEnd?: (ended: { ms: number; log?: string }) => void,
 ): Promise<T> {
   job.emit({ type: 'phase_started', ...at });
   const started = performance.now();
@@ -153,18 +184,14 @@ export async function inPhase<T>(
   } finally {
     const ms = Math.round(performance.now() - started);
     const bytes = output();
-    job.emit({
-      type: 'phase_ended',
-      ...at,
-      ok,
-      ms,
-      ...(bytes.length && { log: await job.store.blobs.put(bytes) }),
-    });
+    const ended = { ms, ...(bytes.length && { log: await job.store.blobs.put(bytes) }) };
+    job.emit({ type: 'phase_ended', ...at, ok, ...ended });
+    onEnd?.(ended);
   }
 }
 
 /** Another machine's baseline may count tests that need a browser. A host says so with `without_browser`. */
-export function requireBrowser({ backend, host }: Bench, baseline: Baseline): void {
+export function requireBrowser({ backend, host }: CopyBench, baseline: Baseline): void {
   if (!baseline.browser || backend.hasBrowser || !host.file.suite.some((suite) => suite.without_browser))
     return;
   throw new MachineError(

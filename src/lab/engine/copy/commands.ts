@@ -3,7 +3,7 @@ import type { Phase } from '../../../contract/events.ts';
 import { lastLines } from '../sandbox/output.ts';
 import { runCommand, TIMED_OUT } from '../sandbox/run.ts';
 import type { Sandbox, SpawnOptions } from '../sandbox/sandbox.ts';
-import { CopyFailure, exceededLimitFailure, inPhase, limitMs, outOfTime, type Bench } from './bench.ts';
+import { CopyFailure, exceededLimitFailure, inPhase, limitMs, outOfTime, type CopyBench } from './bench.ts';
 import { mergeVariables } from './variables.ts';
 
 const PROGRAM_FOLDERS = ['node_modules/.bin', '.venv/bin'];
@@ -33,7 +33,7 @@ const FIXED = {
  * as it may those in `quotable`.
  */
 export function commandOptions(
-  { host }: Bench,
+  { host }: CopyBench,
   given: Record<string, string>,
   dir = host.file.dir ?? '',
   quotable?: Record<string, string>,
@@ -60,7 +60,7 @@ const STEPS = {
 
 /** Runs one of the host's set-up commands, if it has it. */
 export async function runStep(
-  bench: Bench,
+  bench: CopyBench,
   copy: string,
   sandbox: Sandbox,
   step: keyof typeof STEPS,

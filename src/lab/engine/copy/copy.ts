@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { HostTimings } from '../../../contract/host.ts';
 import { Teardown, under, type Tree } from '../../core/index.ts';
 import { httpGet } from '../sandbox/http.ts';
 import { lastLines } from '../sandbox/output.ts';
 import type { AppSandbox, RunningProcess, Sandbox } from '../sandbox/sandbox.ts';
-import { CopyFailure, exceededLimitFailure, inPhase, limitMs, requireMemory, type Bench } from './bench.ts';
+import { CopyFailure, exceededLimitFailure, inPhase, limitMs, requireMemory, type CopyBench } from './bench.ts';
 import { commandOptions, runStep } from './commands.ts';
 import { fixedPortOf, layerFor, type BuildInput } from './layers.ts';
 import { isUp, stillAwaited } from './ready.ts';
@@ -29,11 +30,13 @@ export class Copy {
   readonly env: Record<string, string>;
   /** The app as last started. */
   app: RunningProcess | undefined;
+  /** The slowest start and the slowest suite so far. */
+  readonly timings: HostTimings = { start: 0, suite: 0 };
   private used = false;
   private mostOutput: number | undefined;
 
   constructor(
-    readonly bench: Bench,
+    readonly bench: CopyBench,
     readonly id: string,
     readonly tree: Tree,
     readonly sandbox: AppSandbox,
@@ -72,11 +75,22 @@ export class Copy {
     });
   }
 
+  /** Journals a start or a suite run as a phase, and counts its time in `timings`. */
+  inTimedPhase<T>(
+    phase: keyof HostTimings,
+    round: number | undefined,
+    work: (log: (output: () => Buffer) => void) => Promise<T>,
+  ): Promise<T> {
+    return inPhase(this.bench, { copy: this.id, phase, round }, work, ({ ms }) => {
+      this.timings[phase] = Math.max(this.timings[phase], ms);
+    });
+  }
+
   /** Starts the app and waits until it is ready. */
   async start({ round, env, isReady }: StartOptions = {}): Promise<void> {
     const { bench, sandbox, port } = this;
     const { start, ready } = bench.host.file;
-    await inPhase(bench, { copy: this.id, phase: 'start', round }, async (log) => {
+    await this.inTimedPhase('start', round, async (log) => {
       const options = commandOptions(bench, { ...this.env, ...env });
       const app = (this.app = sandbox.spawn(start, { ...options, mostOutput: this.mostOutput }));
       log(() => app.output());
@@ -132,7 +146,7 @@ export interface CopyOptions extends BuildInput {
 }
 
 /** Gives a copy that is installed, built, migrated and seeded, but not started. The caller closes it. */
-export async function openCopy(bench: Bench, options: CopyOptions): Promise<Copy> {
+export async function openCopy(bench: CopyBench, options: CopyOptions): Promise<Copy> {
   const { id, tree, beside } = options;
   const { backend, baseline, host, job } = bench;
   const { holdsTree, ...layer } = await layerFor(bench, id, options);
@@ -164,7 +178,7 @@ export async function openCopy(bench: Bench, options: CopyOptions): Promise<Copy
 }
 
 export async function withCopy<T>(
-  bench: Bench,
+  bench: CopyBench,
   options: CopyOptions,
   work: (copy: Copy) => Promise<T>,
 ): Promise<T> {

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { inFolder, under, withLease } from '../../core/index.ts';
 import { isVendored, type Host } from '../../source/index.ts';
-import { CopyFailure, inPhase, withApp, type Bench } from './bench.ts';
+import { CopyFailure, inPhase, withApp, type CopyBench } from './bench.ts';
 import { commandOptions, runStep } from './commands.ts';
 import { installKeys, widestScope } from './install-keys.ts';
 import { lentPackages } from './lend.ts';
@@ -14,7 +14,7 @@ import { unreachableServices } from './variables.ts';
 const DISTINCTIVE_BYTES = 80;
 
 /** The layer that holds what the host's install adds, and none of the app. It is made once, across processes too. */
-export async function installedLayer(bench: Bench, copy: string): Promise<string> {
+export async function installedLayer(bench: CopyBench, copy: string): Promise<string> {
   return (await installed(bench, copy)).layer;
 }
 
@@ -23,7 +23,7 @@ interface Installed {
   isGeneral: boolean;
 }
 
-function installed(bench: Bench, copy: string): Promise<Installed> {
+function installed(bench: CopyBench, copy: string): Promise<Installed> {
   const { backend, host, job } = bench;
   const { general, specific } = installKeys(host, backend.fingerprint);
   const as = (isGeneral: boolean) => ({ layer: isGeneral ? general : specific, isGeneral });
@@ -39,7 +39,7 @@ function installed(bench: Bench, copy: string): Promise<Installed> {
 class HoldsAppFiles extends Error {}
 
 async function install(
-  bench: Bench,
+  bench: CopyBench,
   copy: string,
   as: (isGeneral: boolean) => Installed,
 ): Promise<Installed> {

@@ -12,7 +12,7 @@ import {
   type Tree,
 } from '../../core/index.ts';
 import { USUAL_PORT, type AppSandbox, type Ports } from '../sandbox/sandbox.ts';
-import { withApp, type Bench } from './bench.ts';
+import { withApp, type CopyBench } from './bench.ts';
 import { commandOptions, runStep } from './commands.ts';
 import { installedLayer } from './install.ts';
 import { shell } from './reads.ts';
@@ -38,7 +38,7 @@ const CACHE_BYTES = 2 ** 31 - 1024;
 
 /** The layer to open a copy from, and whether it holds the tree already. Each build runs once, across processes too. */
 export async function layerFor(
-  bench: Bench,
+  bench: CopyBench,
   copy: string,
   source: BuildInput,
 ): Promise<{ family: string; layer: string; holdsTree: boolean }> {
@@ -108,7 +108,7 @@ export async function layerFor(
 
 /** Takes the caches out of the sandbox: they hold other trees' code, which no copy may see. */
 async function takeCaches(
-  bench: Bench,
+  bench: CopyBench,
   sandbox: AppSandbox,
   caches: string[],
   wanted: boolean,
@@ -121,11 +121,11 @@ async function takeCaches(
 }
 
 /** The port that every copy of this host must have, if there is one. */
-export const fixedPortOf = ({ host: { file }, baseline }: Bench): number | undefined =>
+export const fixedPortOf = ({ host: { file }, baseline }: CopyBench): number | undefined =>
   file.port ?? baseline?.port ?? (buildsInPort(file) ? USUAL_PORT : undefined);
 
 /** Some builds check or read the database, so a build has the host's services. */
-async function runBuild(bench: Bench, copy: string, sandbox: AppSandbox, ports: Ports): Promise<void> {
+async function runBuild(bench: CopyBench, copy: string, sandbox: AppSandbox, ports: Ports): Promise<void> {
   const services = await CopyServices.beside(bench, sandbox, ports.services);
   const quotable = appVariables(fixedPortOf(bench) ?? USUAL_PORT, sandbox.root);
   const options = commandOptions(bench, services.env, undefined, quotable);

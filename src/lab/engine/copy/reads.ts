@@ -3,7 +3,7 @@ import { MachineError } from '../../core/index.ts';
 import { lastLines } from '../sandbox/output.ts';
 import { runCommand } from '../sandbox/run.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import { limitMs, type Bench } from './bench.ts';
+import { limitMs, type CopyBench } from './bench.ts';
 
 /** `sample` is read on purpose, to see whether this file system records reads. The pauses outlast a tick of its clock. */
 const START = 'mkdir -p reads && echo >reads/sample && : >reads/since && sleep 0.05 && cat reads/sample';
@@ -15,7 +15,7 @@ const LIST_BYTES = 2 ** 27;
  * times: then it may have read any.
  */
 export async function filesReadBy(
-  bench: Bench,
+  bench: CopyBench,
   sandbox: Sandbox,
   work: () => Promise<void>,
 ): Promise<Set<string> | undefined> {
@@ -29,7 +29,7 @@ export async function filesReadBy(
 }
 
 /** Runs a command of the lab's own on a sandbox's files. */
-export async function shell(bench: Bench, sandbox: Sandbox, command: string): Promise<void> {
+export async function shell(bench: CopyBench, sandbox: Sandbox, command: string): Promise<void> {
   const { code, output } = await runCommand(sandbox, command, {
     limitMs: limitMs(bench, 'build'),
     signal: bench.job.signal,

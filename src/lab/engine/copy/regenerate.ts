@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { someOf, treeOf, type Tree } from '../../core/index.ts';
 import type { Host } from '../../source/index.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import { CopyFailure, type Bench } from './bench.ts';
+import { CopyFailure, type CopyBench } from './bench.ts';
 import { commandOptions, runStep } from './commands.ts';
 import { generatorsOf } from './generators.ts';
 import { widestScope } from './install-keys.ts';
@@ -36,7 +36,7 @@ export async function noteInputs({ tree }: Host, sandbox: Sandbox, read?: Set<st
 }
 
 /** For a sandbox that holds the install and has just been given this tree. */
-export async function regenerate(bench: Bench, copy: string, sandbox: Sandbox, tree: Tree): Promise<void> {
+export async function regenerate(bench: CopyBench, copy: string, sandbox: Sandbox, tree: Tree): Promise<void> {
   const { host } = bench;
   const bytes = await sandbox.get(INPUTS, INPUTS_BYTES);
   const inputs = bytes && parsed(Inputs, { bytes });

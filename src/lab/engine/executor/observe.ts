@@ -1,14 +1,12 @@
-// Runs checks on some trees and keeps what they saw. It gives no verdict.
-import { z } from 'zod';
+// Runs checks on some trees, and returns each result with its traffic and the app's log. It gives no verdict.
 import type { Check } from '../../../contract/case.ts';
-import type { JobEvent } from '../../../contract/events.ts';
-import { Exchange, type CheckResult } from '../../../contract/observations.ts';
+import type { CheckResult, Exchange } from '../../../contract/observations.ts';
 import type { Tree } from '../../core/index.ts';
-import { keptBaseline, keptTimings } from '../baseline/kept.ts';
-import { withRunners } from '../checks/pool.ts';
+import { withKeptBaseline } from '../baseline/prepare.ts';
+import { readTraffic } from '../checks/recordings.ts';
 import { CopyFailure, type Bench } from '../copy/bench.ts';
-import type { CopySpec } from './run-copy.ts';
-import { runPlan } from './run-plan.ts';
+import { runPlan, totalRounds, type CopySpec } from './run-plan.ts';
+import { withExecutor } from './session.ts';
 
 /** One check in one round of one copy. */
 export interface ObservedCheck extends CheckResult {
@@ -32,38 +30,22 @@ export async function observe(
   { jobs, detects }: ObserveOptions,
 ): Promise<ObservedCheck[]> {
   const { job } = opened;
-  const events: JobEvent[] = [];
-  function emit(event: JobEvent): void {
-    events.push(event);
-    job.emit(event);
-  }
-  const bench = {
-    ...opened,
-    job: { ...job, emit },
-    baseline: await keptBaseline(opened),
-    timings: await keptTimings(opened),
-  };
-  const rounds = copies.reduce((sum, copy) => sum + copy.rounds, 0);
-  const { checks, ran } = await withRunners(bench, files, rounds, async (runners) => {
-    const listed = await runners.use((runner) => runner.list(job.signal));
-    const checks = listed.map((check) => ({ ...check, detects: detects(check) }));
-    return { checks, ran: await runPlan(bench, [copies], { checks, runners, jobs }) };
+  const bench = await withKeptBaseline(opened);
+  const options = { checkFiles: files, rounds: totalRounds(copies), jobs };
+  const { checks, observed } = await withExecutor(bench, options, async (session) => {
+    const checks = (await session.listChecks()).map((check) => ({ ...check, detects: detects(check) }));
+    return { checks, observed: await runPlan(bench, [copies], { session, checks }) };
   });
   job.assertUnbroken();
 
-  const blob = async (hash?: string) => (hash ? String(await job.store.blobs.get(hash)) : '');
   const seen: ObservedCheck[] = [];
-  for (const { spec, failure, rounds } of ran) {
+  for (const { spec, failure, rounds, recordings } of observed) {
     if (failure) throw new CopyFailure(failure.code, failure.message);
     for (const [index, results] of rounds.entries()) {
-      const own = events.filter(
-        (each) => 'round' in each && each.copy === spec.id && each.round === index + 1,
-      );
-      const ends = own.filter((each) => each.type === 'phase_ended');
-      const log = await blob(ends.find(({ phase }) => phase === 'round')?.log);
+      const recording = recordings[index];
+      const log = recording?.log ? String(await job.store.blobs.get(recording.log)) : '';
       for (const result of results) {
-        const ran = own.filter((each) => each.type === 'check_ran').find(({ check }) => check === result.id);
-        const traffic = z.array(Exchange).parse(JSON.parse((await blob(ran?.traffic)) || '[]'));
+        const traffic = await readTraffic(job.store, recording, result.id);
         const title = checks.find(({ id }) => id === result.id)?.title ?? '';
         seen.push({ ...result, copy: spec.id, title, traffic, log });
       }

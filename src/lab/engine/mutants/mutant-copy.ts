@@ -3,7 +3,8 @@ import { nodeOption, runnerFile, treeOf, type Tree } from '../../core/index.ts';
 import { tryParseJson, type Answer, type Script } from '../../source/index.ts';
 import type { Bench } from '../copy/bench.ts';
 import { withCopy, type Copy } from '../copy/copy.ts';
-import { onCore } from '../executor/run-plan.ts';
+import { onCore } from '../copy/cores.ts';
+import { trackCopy } from '../copy/track.ts';
 import { Replayer, sendInOrder, type Send } from '../explore/replayer.ts';
 import { httpGet } from '../sandbox/http.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
@@ -109,22 +110,16 @@ export type WithMutantCopy = <T>(
 export const mutantCopies =
   (bench: Bench, tree: Tree, jobs?: number): WithMutantCopy =>
   (id, work, beside) =>
-    onCore(bench, jobs, async () => {
-      const { job, host } = bench;
-      job.emit({ type: 'copy_started', copy: id });
-      let status: 'ran' | 'failed' = 'failed';
-      try {
-        const source = { tree, reuseCacheFrom: { tree: host.tree, saveCacheAs: 'clean' as const } };
-        const result = await withCopy(bench, { id, beside, ...source }, async (copy) => {
-          const rig = await MutantCopy.on(copy);
-          return work(rig).finally(() => rig.cool());
+    onCore(bench, jobs, () =>
+      trackCopy(bench.job, id, (onStart) => {
+        onStart();
+        const source = { tree, reuseCacheFrom: { tree: bench.host.tree, saveCacheAs: 'clean' as const } };
+        return withCopy(bench, { id, beside, ...source }, async (copy) => {
+          const mutant = await MutantCopy.on(copy);
+          return work(mutant).finally(() => mutant.cool());
         });
-        status = 'ran';
-        return result;
-      } finally {
-        job.emit({ type: 'copy_ended', copy: id, status: job.signal.aborted ? 'dropped' : status });
-      }
-    });
+      }),
+    );
 
 /** The script with one site on, or none, for its own requests alone. */
 export const switchedTo = (site: number | 'none', script: Script): Script =>

@@ -1,21 +1,13 @@
 import { stripVTControlCharacters } from 'node:util';
 import { posix } from 'node:path';
 import { dependenciesOf, packageAt, projectOf, scriptOf, type Host } from '../../source/index.ts';
-import { limitMs, type Bench } from '../copy/bench.ts';
+import { limitMs } from '../copy/bench.ts';
 import { commandOptions } from '../copy/commands.ts';
-import { withCopy } from '../copy/copy.ts';
-import type { BuildInput } from '../copy/layers.ts';
+import type { Copy } from '../copy/copy.ts';
+import type { LintRun } from '../executor/protocol.ts';
 import { runCommand, TIMED_OUT } from '../sandbox/run.ts';
 
 const TYPE_SCRIPTS = ['typecheck', 'type-check', 'check-types', 'check:types', 'test:types'];
-
-/** What one lint or type check said of a tree. Its output is advice; no verdict of qualification rests on it. */
-export interface LintRun {
-  command: string;
-  /** Absent if it did not end. */
-  passed?: boolean;
-  lines: string[];
-}
 
 /** The host file's `lint`, or else what package.json has. */
 export function lintCommands({ file, tree }: Host): string[] {
@@ -31,26 +23,23 @@ export function lintCommands({ file, tree }: Host): string[] {
   return hasTsc && !TYPE_SCRIPTS.some(has) ? [...scripts, 'tsc --noEmit --pretty false'] : scripts;
 }
 
-export async function lint(bench: Bench, id: string, source: BuildInput): Promise<LintRun[]> {
-  const commands = lintCommands(bench.host);
-  if (!commands.length) return [];
-  return withCopy(bench, { ...source, id }, async (copy) => {
-    const runs: LintRun[] = [];
-    for (const command of commands) {
-      // A linter may mend files as it goes.
-      await copy.reset();
-      const { code, output } = await runCommand(copy.sandbox, command, {
-        ...commandOptions(bench, copy.env),
-        limitMs: limitMs(bench, 'build'),
-        signal: bench.job.signal,
-      });
-      const lines = stripVTControlCharacters(output.toString())
-        .split('\n')
-        .filter((line) => line.trim());
-      runs.push({ command, passed: code === TIMED_OUT ? undefined : code === 0, lines });
-    }
-    return runs;
-  });
+export async function runLint(copy: Copy): Promise<LintRun[]> {
+  const { bench } = copy;
+  const runs: LintRun[] = [];
+  for (const command of lintCommands(bench.host)) {
+    // A linter may rewrite files as it goes.
+    await copy.reset();
+    const { code, output } = await runCommand(copy.sandbox, command, {
+      ...commandOptions(bench, copy.env),
+      limitMs: limitMs(bench, 'build'),
+      signal: bench.job.signal,
+    });
+    const lines = stripVTControlCharacters(output.toString())
+      .split('\n')
+      .filter((line) => line.trim());
+    runs.push({ command, passed: code === TIMED_OUT ? undefined : code === 0, lines });
+  }
+  return runs;
 }
 
 const totalIn = (lines: string[]) => Number(/^Found (\d+) error/m.exec(lines.join('\n'))?.[1] ?? 0);

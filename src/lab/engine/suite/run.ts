@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Suite } from '../../../contract/host.ts';
 import type { SuiteRun } from '../../../contract/observations.ts';
 import { inMiB, LIMITS, messageOf } from '../../core/index.ts';
-import { inPhase, limitMs, outOfTime } from '../copy/bench.ts';
+import { limitMs, outOfTime } from '../copy/bench.ts';
 import { commandOptions } from '../copy/commands.ts';
 import type { Copy } from '../copy/copy.ts';
 import { lastLines } from '../sandbox/output.ts';
@@ -34,7 +34,7 @@ export async function runSuite(
   const file = { ...host.file, env: { ...host.file.env, ...suite.env } };
   const withSuiteEnv = { ...bench, host: { ...host, file } };
 
-  return inPhase(bench, { copy: copy.id, phase: 'suite' }, async (log) => {
+  return copy.inTimedPhase('suite', undefined, async (log) => {
     const ms = limitMs(bench, 'suite');
     const { code, output } = await runCommand(sandbox, command, {
       ...commandOptions(

@@ -1,5 +1,6 @@
 // Earlier releases admitted wrong fixes that mend nothing. Such an admission still exports, and its certificate says so.
 import type { Entry } from '../../../contract/events.ts';
+import { mendsEnough } from '../../source/index.ts';
 
 export const WEAK_PROBES =
   'This case was admitted by an earlier release, and no check shows that each of its wrong fixes mends anything. Qualify it again to prove that.';
@@ -13,9 +14,10 @@ export function probesMend(entries: Entry[]): boolean {
       entry.type === 'check_ran' && entry.outcome === 'passed' ? `${entry.copy}\n${entry.check}` : [],
     ),
   );
-  return copies.every(({ id, state }) => {
-    const passed = detecting.filter((check) => passes.has(`${id}\n${check.id}`)).length;
-    if (state === 'overreach') return passed === detecting.length;
-    return passed > 0 || !['stub', 'partial'].includes(state);
-  });
+  return copies.every(({ id, state }) =>
+    mendsEnough(
+      state,
+      detecting.map((check) => passes.has(`${id}\n${check.id}`)),
+    ),
+  );
 }

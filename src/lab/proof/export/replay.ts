@@ -47,6 +47,7 @@ export async function replay(
   return runJob(lab, { kind: 'replay', subject: dir }, options, async (job) => {
     const { result } = await prove(job, host, kase, {
       profile: 'quick',
+      trace: true,
       sandbox,
       jobs: options.jobs,
       baseline: certified?.baseline,

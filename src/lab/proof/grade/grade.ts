@@ -9,19 +9,12 @@ import {
   type MachineFailure,
   type RunningJob,
 } from '../../core/index.ts';
-import {
-  chooseSandbox,
-  openBench,
-  requireBrowser,
-  withRunners,
-  type RunOptions,
-} from '../../engine/index.ts';
+import { chooseSandbox, keepTimings, prepareBench, type RunOptions } from '../../engine/index.ts';
 import { openExport } from '../bundle/index.ts';
-import { FULL_ROUNDS } from '../qualify/index.ts';
-import { gradeOutcome, type Reasons } from './judge.ts';
+import { gradeOutcome, judgeFix, type Reasons } from './judge.ts';
 import { namingLeftOut } from './left-out.ts';
 import { readSubmission } from './submission.ts';
-import { guardingSuite, tryFix } from './try-fix.ts';
+import { claimsOfTask, guardingSuite, tryFix } from './try-fix.ts';
 
 /** Grades a fix against an export. It needs nothing from the workspace. */
 export async function grade(
@@ -48,15 +41,12 @@ export async function grade(
     if ('reason' in submission) return gradeOf([submission.reason]);
     try {
       const sandbox = await chooseSandbox(options.sandbox, { trusted: opened.trusted, isFix: true });
-      const bench = { ...(await openBench(job, opened.host, sandbox)), baseline: opened.contents.baseline };
-      requireBrowser(bench, bench.baseline);
-      const reasons = await withRunners(bench, opened.kase.checks, FULL_ROUNDS + 2, (runners) =>
-        tryFix(bench, opened, submission.tree, {
-          checks: opened.contents.checks,
-          runners,
-          jobs: options.jobs,
-        }),
-      );
+      const bench = await prepareBench(job, opened.host, sandbox, { baseline: opened.contents.baseline });
+      const observations = await tryFix(bench, opened, submission.tree, {
+        jobs: options.jobs,
+        onTimings: (timings) => keepTimings(bench, timings),
+      });
+      const reasons = judgeFix(observations, claimsOfTask(opened));
       job.assertUnbroken();
       return gradeOf(namingLeftOut(reasons, submission, buggy, guarded));
     } catch (thrown) {

@@ -1,18 +1,32 @@
-// From observations to a grade's reasons. Nothing here does any I/O.
-import type { CaseFile, Check } from '../../../contract/case.ts';
-import type { Baseline } from '../../../contract/host.ts';
+// From observations to a grade. Nothing here does any I/O.
+import type { PlannedCopy } from '../../../contract/events.ts';
 import type { Grade, GradeCode } from '../../../contract/verdict.ts';
 import { someOf } from '../../core/index.ts';
 import {
   checkFaults,
+  findFault,
   resultsForCheck,
   suiteFaults,
   unobservedCopies,
+  type ExecutorFault,
   type ObservedCopy,
 } from '../../engine/index.ts';
-import { detection } from '../qualify/index.ts';
+import { detection, FULL_ROUNDS, type Claims } from '../qualify/index.ts';
 
 export type Reasons = Grade['reasons'];
+
+/** The copies of a grade: the fix, and two controls that keep the machine's faults off it. */
+export const GRADE_PLAN = {
+  clean: { id: 'clean', state: 'clean', rounds: 1, suite: true },
+  buggy: { id: 'buggy', state: 'buggy', rounds: 1, suite: false },
+  patched: { id: 'patched', state: 'patched', rounds: FULL_ROUNDS, suite: true },
+} satisfies Record<string, PlannedCopy>;
+
+/** The latest run of each copy of the plan. */
+export interface GradeObservations extends Partial<Record<keyof typeof GRADE_PLAN, ObservedCopy>> {
+  /** The fault that ended the patched copy for the second time, when it ran alone. */
+  repeatedFault?: ExecutorFault;
+}
 
 /** These are no fault of the fix. */
 const UNDECIDED: GradeCode[] = ['capture_failed', 'machine_fault', 'cancelled', 'interrupted'];
@@ -25,47 +39,60 @@ export function gradeOutcome(reasons: Reasons): Pick<Grade, 'resolved' | 'outcom
   };
 }
 
+/**
+ * The reasons against a fix. There are none only if the patched copy passed all that the plan asks, and the bug shows
+ * without the fix. A reason blames the fix only if clean code is known to pass on the same machine.
+ */
+export function judgeFix({ clean, buggy, patched, repeatedFault }: GradeObservations, claims: Claims): Reasons {
+  const ofClean = clean ? shortfalls(clean, claims) : [];
+  if (ofClean.length) return machineFault('The clean code does not pass', ofClean);
+
+  const ofFix = patched ? shortfalls(patched, claims) : [];
+  if (repeatedFault) {
+    const message = `With this fix the app wrecked its own sandbox, twice. ${repeatedFault.message}`;
+    ofFix.push({ code: 'over_limit', message });
+  }
+  if (ofFix.length) return clean ? ofFix : noResult([GRADE_PLAN.clean.id]);
+  if (!patched || !buggy) return noResult([patched ? GRADE_PLAN.buggy.id : GRADE_PLAN.patched.id]);
+
+  const detecting = claims.checks.filter((check) => check.detects);
+  const lacking = [
+    ...unobservedCopies([GRADE_PLAN.patched], [patched]),
+    ...(detecting.length ? [] : ['a check that detects the bug']),
+    ...(claims.baseline.passed.length ? [] : ['a test of the suite']),
+  ];
+  if (lacking.length) return noResult(lacking);
+
+  const notAsDeclared = detecting.flatMap((check) => detection(check, [buggy], [patched], claims));
+  const allFail = detecting.every((check) =>
+    resultsForCheck([buggy], check).some(({ outcome }) => outcome === 'failed'),
+  );
+  return allFail && !notAsDeclared.length
+    ? []
+    : machineFault('The bug does not show as declared', buggy.failure ? [buggy.failure] : notAsDeclared);
+}
+
 /** Each way in which a copy did not pass every baseline test, and every check in every round. */
-export function shortfalls(copy: ObservedCopy, baseline: Baseline, checks: Check[]): Reasons {
+export function shortfalls(copy: ObservedCopy, { baseline, checks }: Claims): Reasons {
   const { failure } = copy;
   const suite = suiteFaults(copy, baseline);
   const rounds = checkFaults(copy, checks);
-  const found: [GradeCode, string | undefined][] = [
+  const found: [GradeCode, { message: string } | undefined][] = [
     // The install never sees the fix.
-    [failure && failure.code !== 'install_failed' ? failure.code : 'machine_fault', failure?.message],
-    ['suite_fails', suite.failed],
-    ['checks_fail', rounds.failed],
-    ['test_not_run', suite.notRun ?? rounds.notRun],
-    ['timeout', suite.timedOut ?? rounds.timedOut],
+    [failure && failure.code !== 'install_failed' ? failure.code : 'machine_fault', failure],
+    ['suite_fails', findFault(suite, 'failed')],
+    ['checks_fail', findFault(rounds, 'failed')],
+    ['test_not_run', findFault([...suite, ...rounds], 'notRun')],
+    ['timeout', findFault([...suite, ...rounds], 'timedOut')],
   ];
-  return found.flatMap(([code, message]) => (message ? [{ code, message }] : []));
+  return found.flatMap(([code, fault]) => (fault ? [{ code, message: fault.message }] : []));
 }
 
-/** The last word on a fix with no shortfalls: it showed all that was planned, and the bug shows without it. */
-export function unproved(
-  fix: ObservedCopy,
-  control: ObservedCopy,
-  { checks, baseline }: { checks: Check[]; baseline: Baseline },
-  kase: { file: CaseFile },
-): Reasons {
-  const detecting = checks.filter((check) => check.detects);
-  const lacking = [
-    ...unobservedCopies([{ ...fix.spec, suite: true }], [fix]),
-    ...(detecting.length ? [] : ['a check that detects the bug']),
-    ...(baseline.passed.length ? [] : ['a test of the suite']),
-  ];
-  if (lacking.length)
-    return [{ code: 'machine_fault', message: `There is no result of ${someOf(lacking)}. Grade again.` }];
-  const odd = detecting.flatMap((check) => detection(check, [control], [fix], kase));
-  const allFail = detecting.every((check) =>
-    resultsForCheck([control], check).some(({ outcome }) => outcome === 'failed'),
-  );
-  return allFail && !odd.length
-    ? []
-    : machineFault('The bug does not show as declared', control.failure ? [control.failure] : odd);
-}
+const noResult = (lacking: string[]): Reasons => [
+  { code: 'machine_fault', message: `There is no result of ${someOf(lacking)}. Grade again.` },
+];
 
-export const machineFault = (what: string, details: { message: string }[]): Reasons => [
+const machineFault = (what: string, details: { message: string }[]): Reasons => [
   {
     code: 'machine_fault',
     message:

@@ -1,18 +1,23 @@
 // An exported task's verifier runs this too, so nothing that it imports may need a native package or an engine.
-import { changedPaths, isLostFromWithin, MachineError, MachineFailure, type Tree } from '../../core/index.ts';
+import type { HostTimings } from '../../../contract/host.ts';
+import { changedPaths, type Tree } from '../../core/index.ts';
 import {
-  keptTimings,
+  canAppCause,
+  faultFromError,
+  requireBrowser,
   runPlan,
-  timed,
+  totalRounds,
   unnamedTests,
-  type Bench,
+  withExecutor,
+  type CopyBench,
   type CopySpec,
-  type PlanOptions,
+  type ExecutorFault,
+  type ExecutorSession,
 } from '../../engine/index.ts';
 import { withTests, type Host } from '../../source/index.ts';
 import type { OpenExport } from '../bundle/index.ts';
-import { FULL_ROUNDS } from '../qualify/index.ts';
-import { machineFault, shortfalls, unproved, type Reasons } from './judge.ts';
+import type { Claims } from '../qualify/index.ts';
+import { GRADE_PLAN, shortfalls, type GradeObservations } from './judge.ts';
 
 /** What a fix is graded against. */
 export type GradingTask = Pick<OpenExport, 'host' | 'kase' | 'contents'>;
@@ -30,92 +35,77 @@ export function guardingSuite({ host, contents: { baseline, clean, buggy } }: Gr
   };
 }
 
+export const claimsOfTask = ({ kase, contents: { checks, baseline } }: GradingTask): Claims => ({
+  file: kase.file,
+  checks,
+  baseline,
+});
+
+export interface TryFixOptions {
+  jobs?: number;
+  /** Called with the clean code's timings whenever it has passed. */
+  onTimings?: (timings: HostTimings) => Promise<void>;
+}
+
 /**
- * Two controls keep the machine's faults off the fix. Before a fix is resolved, the bug must show here without
- * it; before it is unresolved, clean code must pass here. The clean run also gives the timeouts their scale.
+ * Runs the copies that `judgeFix` needs, and gives no verdict. Clean code runs first if the bench has no timings to
+ * scale the time limits from, and otherwise only before the fix is blamed for something.
  */
-export async function tryFix(
-  bench: Bench,
-  { contents, kase }: GradingTask,
+export function tryFix(
+  bench: CopyBench,
+  task: GradingTask,
   tree: Tree,
-  options: PlanOptions,
-): Promise<Reasons> {
-  const { baseline, checks } = contents;
-  const clean: CopySpec = {
-    id: 'clean',
-    state: 'clean',
-    tree: contents.clean,
-    saveCacheAs: 'clean',
-    rounds: 1,
-    suite: true,
-  };
-  const buggy: CopySpec = {
-    id: 'buggy',
-    state: 'buggy',
-    tree: contents.buggy,
-    saveCacheAs: 'buggy',
-    rounds: 1,
-    suite: false,
-    freshRunner: true,
-  };
+  { jobs, onTimings }: TryFixOptions = {},
+): Promise<GradeObservations> {
+  const claims = claimsOfTask(task);
+  const { baseline, checks } = claims;
+  requireBrowser(bench, baseline);
+  const clean: CopySpec = { ...GRADE_PLAN.clean, tree: task.contents.clean, saveCacheAs: 'clean' };
+  const buggy: CopySpec = { ...GRADE_PLAN.buggy, tree: task.contents.buggy, saveCacheAs: 'buggy', freshRunner: true };
   // It is built from no cache: one that kept some stale code could hide the harmful half of a fix.
-  const patched: CopySpec = {
-    id: 'patched',
-    state: 'patched',
-    tree,
-    rounds: FULL_ROUNDS,
-    suite: true,
-    untilFailure: true,
-    freshRunner: true,
-  };
+  const patched: CopySpec = { ...GRADE_PLAN.patched, tree, untilFailure: true, freshRunner: true };
 
-  let pace = await keptTimings(bench);
-  const cleanRanFirst = !pace;
-  async function tryClean(): Promise<Reasons> {
-    const clock = timed(bench);
-    const faults = (await runPlan(clock.bench, [[clean]], options)).flatMap((copy) =>
-      shortfalls(copy, baseline, checks),
-    );
-    if (faults.length) return machineFault('The clean code does not pass', faults);
-    pace = await clock.keep();
-    return [];
-  }
-  const unfit = cleanRanFirst ? await tryClean() : [];
-  if (unfit.length) return unfit;
+  async function gather(session: ExecutorSession): Promise<GradeObservations> {
+    const seen: GradeObservations = {};
+    let { timings } = bench;
 
-  /** Answers with the fault, if it is one that a copy's own code can cause. */
-  const attempt = (copies: CopySpec[]) =>
-    runPlan({ ...bench, timings: pace }, [copies], options).catch(async (error: unknown) => {
-      if (
-        error instanceof MachineError &&
-        (!(error instanceof MachineFailure) || (await isLostFromWithin(error)))
-      )
-        return error;
-      throw error;
-    });
-  let ran = await attempt([patched, buggy]);
-  if (ran instanceof Error) {
-    // It is the fix's doing if it happens again with the fix alone, on a machine where the other copies run.
-    const broken = await tryClean();
-    if (broken.length) return broken;
-    const controls = await runPlan({ ...bench, timings: pace }, [[buggy]], options);
-    const alone = await attempt([patched]);
-    if (alone instanceof Error)
-      return [
-        {
-          code: 'over_limit',
-          message: `With this fix the app wrecked its own sandbox, twice. ${alone.message}`,
+    async function run(copies: CopySpec[], scaledFrom: HostTimings | undefined): Promise<void> {
+      const observed = await runPlan({ ...bench, baseline, timings: scaledFrom }, [copies], { session, checks });
+      for (const name of ['clean', 'buggy', 'patched'] as const)
+        seen[name] = observed.find(({ spec }) => spec.id === GRADE_PLAN[name].id) ?? seen[name];
+    }
+
+    async function doesCleanPass(): Promise<boolean> {
+      await run([clean], undefined);
+      if (!seen.clean || shortfalls(seen.clean, claims).length) return false;
+      ({ timings } = seen.clean);
+      await onTimings?.(timings);
+      return true;
+    }
+
+    /** Returns the fault that ended the copies, if their own code can have caused it. Any other is thrown. */
+    const runForFault = (copies: CopySpec[]): Promise<ExecutorFault | undefined> =>
+      run(copies, timings).then(
+        () => undefined,
+        async (error: unknown) => {
+          const fault = await faultFromError(error);
+          if (fault && canAppCause(fault)) return fault;
+          throw error;
         },
-      ];
-    ran = [...controls, ...alone];
-  }
-  const [control, fix] = ran;
-  if (fix?.spec !== patched || control?.spec !== buggy) throw new Error('A copy of the plan is missing.');
+      );
 
-  const reasons = shortfalls(fix, baseline, checks);
-  if (reasons.length) {
-    const broken = cleanRanFirst ? [] : await tryClean();
-    return broken.length ? broken : reasons;
+    const cleanRunsFirst = !timings;
+    if (cleanRunsFirst && !(await doesCleanPass())) return seen;
+    if (await runForFault([patched, buggy])) {
+      // The fix caused the fault if it happens again with the fix alone, on a machine where the other copies run.
+      if (!(await doesCleanPass())) return seen;
+      await run([buggy], timings);
+      seen.repeatedFault = await runForFault([patched]);
+    }
+    if (!cleanRunsFirst && seen.patched && shortfalls(seen.patched, claims).length) await doesCleanPass();
+    return seen;
   }
-  return unproved(fix, control, contents, kase);
+
+  const rounds = totalRounds([clean, buggy, patched]);
+  return withExecutor(bench, { checkFiles: task.kase.checks, rounds, jobs }, gather);
 }

@@ -8,6 +8,7 @@ import { someOf } from '../../core/index.ts';
 import {
   checkFaults,
   fails,
+  findFault,
   firstError,
   isAssertion,
   resultsForCheck,
@@ -15,7 +16,9 @@ import {
   undeclared,
   unobservedCopies,
   type ObservedCopy,
+  type TestFault,
 } from '../../engine/index.ts';
+import { mendsEnough } from '../../source/index.ts';
 import { declares } from './files.ts';
 
 export interface Claims {
@@ -114,54 +117,50 @@ const on = ({ spec }: ObservedCopy, code: ReasonCode, text: string): Reason => (
 const RUN_ALL = 'Every baseline test and every check must run; remove what skips it or ends the run early.';
 const BUSY = 'If the machine was busy, qualify again; otherwise mend what hangs.';
 
+/** The reason for a failure that stopped the copy, if one did. */
+const failureReasons = (copy: ObservedCopy): Reason[] =>
+  copy.failure ? [on(copy, copy.failure.code, copy.failure.message)] : [];
+
+/** The reasons for tests that were skipped or timed out. They mean the same in every state. */
+const unfinishedReasons = (copy: ObservedCopy, faults: TestFault[]): Reason[] =>
+  faults.flatMap(({ kind, message }) => {
+    if (kind === 'notRun') return on(copy, 'test_not_run', `${RUN_ALL} ${message}`);
+    return kind === 'timedOut' ? on(copy, 'timeout', `${message} ${BUSY}`) : [];
+  });
+
+const failures = (faults: TestFault[]) => faults.filter(({ kind }) => kind === 'failed');
+
 function withoutBug(copy: ObservedCopy, { baseline, checks }: Claims): Reason[] {
   const mend = copy.spec.state === 'fixed' ? 'Mend fix.patch, or what is flaky.' : undefined;
+  const mendSuite = mend ?? 'Mend that, or take the baseline again with `bugwalk host add`.';
+  const mendChecks = mend ?? 'The checks must pass on clean code, so mend them.';
   const suite = suiteFaults(copy, baseline);
   const rounds = checkFaults(copy, checks);
   return [
-    copy.failure && on(copy, copy.failure.code, copy.failure.message),
-    suite.failed &&
-      on(
-        copy,
-        'suite_fails_without_bug',
-        `${suite.failed} ${mend ?? 'Mend that, or take the baseline again with `bugwalk host add`.'}`,
-      ),
-    rounds.failed &&
-      on(
-        copy,
-        'checks_fail_without_bug',
-        `${mend ?? 'The checks must pass on clean code, so mend them.'} ${rounds.failed}`,
-      ),
-    ...[suite.notRun, rounds.notRun].map((text) => text && on(copy, 'test_not_run', `${RUN_ALL} ${text}`)),
-    ...[suite.timedOut, rounds.timedOut].map((text) => text && on(copy, 'timeout', `${text} ${BUSY}`)),
-  ].filter((reason) => !!reason);
+    ...failureReasons(copy),
+    ...failures(suite).map(({ message }) => on(copy, 'suite_fails_without_bug', `${message} ${mendSuite}`)),
+    ...failures(rounds).map(({ message }) => on(copy, 'checks_fail_without_bug', `${mendChecks} ${message}`)),
+    ...unfinishedReasons(copy, [...suite, ...rounds]),
+  ];
 }
 
 function withBug(buggy: ObservedCopy[], clean: ObservedCopy[], claims: Claims): Reason[] {
   const { baseline, checks } = claims;
   const steady = alwaysFailing(buggy, clean, baseline);
   const caught = 'Choose a bug that the suite misses.';
+  const narrow = 'The bug affects a control: list it in `detects`, or narrow the bug.';
+  const controls = checks.filter((check) => !check.detects);
   const perCopy = buggy.flatMap((copy) => {
-    const suite = suiteFaults(copy, baseline);
-    const all = checkFaults(copy, checks);
-    const controls = checkFaults(
-      copy,
-      checks.filter((check) => !check.detects),
-    );
+    // Where tests fail on every buggy copy, their timeouts are the bug's doing, not a busy machine's.
+    const suite = suiteFaults(copy, baseline).filter(({ kind }) => kind !== 'timedOut' || !steady.length);
     return [
-      copy.failure && on(copy, copy.failure.code, copy.failure.message),
-      suite.failed && on(copy, 'suite_catches_bug', `${suite.failed} ${caught}`),
-      controls.failed &&
-        on(
-          copy,
-          'control_fails',
-          `The bug affects a control: list it in \`detects\`, or narrow the bug. ${controls.failed}`,
-        ),
-      ...[suite.notRun, all.notRun].map((text) => text && on(copy, 'test_not_run', `${RUN_ALL} ${text}`)),
-      ...[steady.length ? '' : suite.timedOut, all.timedOut].map(
-        (text) => text && on(copy, 'timeout', `${text} ${BUSY}`),
+      ...failureReasons(copy),
+      ...failures(suite).map(({ message }) => on(copy, 'suite_catches_bug', `${message} ${caught}`)),
+      ...failures(checkFaults(copy, controls)).map(({ message }) =>
+        on(copy, 'control_fails', `${narrow} ${message}`),
       ),
-    ].filter((reason) => !!reason);
+      ...unfinishedReasons(copy, [...suite, ...checkFaults(copy, checks)]),
+    ];
   });
   if (steady.length) {
     perCopy.push({
@@ -241,61 +240,61 @@ export function detection(
   return [{ code: 'flaky_check', message }];
 }
 
+/** At most one reason: the first way in which a probe did not end as its kind must. */
 function probed(copy: ObservedCopy, { baseline, checks }: Claims): Reason[] {
   const { failure, spec } = copy;
+  const reason = (code: ReasonCode, ...sentences: string[]) => [on(copy, code, sentences.join(' '))];
   const suite = suiteFaults(copy, baseline);
   const rounds = checkFaults(copy, checks);
   const broken =
-    failure?.code === 'timeout' ? suite.failed : (suite.failed ?? suite.notRun ?? failure?.message);
-  if (broken)
-    return [
-      on(
-        copy,
-        'probe_broken',
-        `A probe must build, start and pass the suite, or it proves nothing. Mend it. ${broken}`,
-      ),
-    ];
-  const late = failure?.message ?? suite.timedOut ?? rounds.timedOut;
-  if (late) return [on(copy, 'timeout', `${late} ${BUSY}`)];
-
-  if (spec.state === 'alternative') {
-    const refused = rounds.failed ?? rounds.notRun;
-    return refused
-      ? [
-          on(
-            copy,
-            'right_fix_refused',
-            `Assert only what any right fix gives, or mend the probe if it is wrong. ${refused}`,
-          ),
-        ]
-      : [];
+    findFault(suite, 'failed') ??
+    (failure?.code === 'timeout' ? undefined : (findFault(suite, 'notRun') ?? failure));
+  if (broken) {
+    const rule = 'A probe must build, start and pass the suite, or it proves nothing. Mend it.';
+    return reason('probe_broken', rule, broken.message);
   }
-  if (rounds.notRun) return [on(copy, 'test_not_run', `${RUN_ALL} ${rounds.notRun}`)];
+  const timedOut = failure ?? findFault([...suite, ...rounds], 'timedOut');
+  if (timedOut) return reason('timeout', timedOut.message, BUSY);
+
+  const [failed, notRun] = [findFault(rounds, 'failed'), findFault(rounds, 'notRun')];
+  if (spec.state === 'alternative') {
+    const refused = failed ?? notRun;
+    const advice = 'Assert only what any right fix gives, or mend the probe if it is wrong.';
+    return refused ? reason('right_fix_refused', advice, refused.message) : [];
+  }
+  if (notRun) return reason('test_not_run', RUN_ALL, notRun.message);
 
   const detecting = checks.filter((check) => check.detects);
-  if (spec.state === 'overreach') {
-    const unmended = checkFaults(copy, detecting).failed;
-    if (unmended) {
-      const advice = 'Mend the probe, or assert what it breaks in a control.';
-      const rule = 'An overreach must mend the bug, and so pass every `detects` check.';
-      return [on(copy, 'probe_broken', `${rule} ${advice} ${unmended}`)];
-    }
-    return rounds.failed
-      ? []
-      : [on(copy, 'wrong_fix_accepted', 'No check fails. Add a control on what this probe breaks.')];
-  }
   const results = detecting.flatMap((check) => resultsForCheck([copy], check));
+  const mends = mendsEnough(
+    spec.state,
+    results.map(({ outcome }) => outcome === 'passed'),
+  );
+  if (spec.state === 'overreach') {
+    if (!mends) {
+      const rule = 'An overreach must mend the bug, and so pass every `detects` check.';
+      const advice = 'Mend the probe, or assert what it breaks in a control.';
+      return reason(
+        'probe_broken',
+        rule,
+        advice,
+        ...checkFaults(copy, detecting).map(({ message }) => message),
+      );
+    }
+    return failed
+      ? []
+      : reason('wrong_fix_accepted', 'No check fails. Add a control on what this probe breaks.');
+  }
   if (!results.some(({ outcome, errors }) => outcome === 'failed' && errors.some(isAssertion))) {
     const advice = 'Add one on an input that this probe leaves wrong.';
-    return [on(copy, 'wrong_fix_accepted', `No \`detects\` check fails by an assertion. ${advice}`)];
+    return reason('wrong_fix_accepted', 'No `detects` check fails by an assertion.', advice);
   }
-  if (results.some(({ outcome }) => outcome === 'passed')) return [];
+  if (mends) return [];
   const input = spec.state === 'stub' ? "the report's own example" : 'an input that it mends';
-  return [
-    on(
-      copy,
-      'probe_broken',
-      `It passes no \`detects\` check, so nothing shows that it mends anything. Add one on ${input}, or mend the probe.`,
-    ),
-  ];
+  const advice = `Add one on ${input}, or mend the probe.`;
+  return reason(
+    'probe_broken',
+    'It passes no `detects` check, so nothing shows that it mends anything.',
+    advice,
+  );
 }

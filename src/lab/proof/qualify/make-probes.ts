@@ -1,7 +1,6 @@
 // Makes the probes that a case lacks, as real patches, by watching its checks run on the bug.
 import { join } from 'node:path';
 import type { ProbeKind } from '../../../contract/case.ts';
-import type { Exchange } from '../../../contract/observations.ts';
 import type { SiteGuard } from '../../../runner/protocol.cts';
 import {
   InputError,
@@ -14,17 +13,15 @@ import {
 } from '../../core/index.ts';
 import {
   chooseSandbox,
-  CopyFailure,
   findGuards,
   guarded,
-  keptBaseline,
-  keptTimings,
   mutantCopies,
-  openBench,
+  prepareBench,
+  readTraffic,
+  RunFailure,
   runRound,
   seenIn,
   switched,
-  takeBaseline,
   withRunners,
   type Bench,
   type ChecksRunner,
@@ -84,14 +81,12 @@ export async function makeProbes(lab: Lab, reference: string, options: RunOption
     let guards: Partial<Record<ProbeKind, SiteGuard>> | undefined;
     try {
       if (lacked.some((kind) => kind !== 'alternative')) {
-        const opened = await openBench(job, host, sandbox);
-        const baseline = (await keptBaseline(opened)) ?? (await takeBaseline(opened, options.jobs));
-        const bench = { ...opened, baseline, timings: await keptTimings(opened) };
+        const bench = await prepareBench(job, host, sandbox, { jobs: options.jobs });
         guards = await guardsFor(bench, kase, switched(trees.fixed, [site]), options.jobs);
         if (!guards) made.reasons.push({ code: 'probe_missing', message: NO_GUARD });
       }
     } catch (thrown) {
-      const error = stopOrFailure(job, thrown, CopyFailure);
+      const error = stopOrFailure(job, thrown, RunFailure);
       return { files: [], reasons: [{ code: error.code, message: error.message }] };
     }
     for (const kind of lacked) {
@@ -113,36 +108,29 @@ const NO_GUARD =
 
 async function guardsFor(bench: Bench, kase: Case, tree: Tree, jobs?: number) {
   const { job } = bench;
-  const traffic = new Map<string, string | undefined>();
-  const emit: typeof job.emit = (event) => {
-    if (event.type === 'check_ran') traffic.set(event.check, event.traffic);
-    job.emit(event);
-  };
-  const watching = { ...bench, job: { ...job, emit } };
 
-  async function search(rig: MutantCopy, runner: ChecksRunner) {
+  async function search(mutant: MutantCopy, runner: ChecksRunner) {
     const checks = await runner.list(job.signal);
     const detects = kase.file.detects.flatMap((entry) => checks.filter((check) => declares(entry, check)));
     let round = 0;
-    const results = async (mend?: SiteGuard) => {
-      await rig.reset({ on: [0], watch: 0, mend });
-      const all = await runRound(rig.copy, runner, ++round);
-      return detects.map(({ id }) => all.find((result) => result.id === id));
+    const runWith = async (mend?: SiteGuard) => {
+      await mutant.reset({ on: [0], watch: 0, mend });
+      return runRound(mutant.copy, runner, ++round);
     };
-    await results();
+    const { recording } = await runWith();
     const seen = [];
     for (const { id } of detects) {
-      const hash = traffic.get(id);
-      const exchanges = hash ? (JSON.parse(String(await job.store.blobs.get(hash))) as Exchange[]) : [];
+      const exchanges = await readTraffic(job.store, recording, id);
       seen.push(seenIn(exchanges.flatMap(({ reply }) => reply ?? [])));
     }
-    return findGuards(seen, async (mend) =>
-      (await results(mend)).map((result) => result?.outcome === 'passed'),
-    );
+    return findGuards(seen, async (mend) => {
+      const { results } = await runWith(mend);
+      return detects.map(({ id }) => results.find((result) => result.id === id)?.outcome === 'passed');
+    });
   }
-  return withRunners(watching, kase.checks, ROUNDS, (runners) =>
+  return withRunners(bench, kase.checks, ROUNDS, (runners) =>
     runners.use((runner) =>
-      mutantCopies(watching, tree, jobs)('probing', (rig) => search(rig, runner), runner.sandbox),
+      mutantCopies(bench, tree, jobs)('probing', (mutant) => search(mutant, runner), runner.sandbox),
     ),
   );
 }

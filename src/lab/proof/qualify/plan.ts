@@ -3,7 +3,7 @@ import type { State } from '../../../contract/case.ts';
 import type { Baseline } from '../../../contract/host.ts';
 import type { Profile, Reason } from '../../../contract/verdict.ts';
 import { changedPaths } from '../../core/index.ts';
-import { suiteFaults, type BuildInput, type CopySpec, type ObservedCopy } from '../../engine/index.ts';
+import { findFault, suiteFaults, type BuildInput, type CopySpec, type ObservedCopy } from '../../engine/index.ts';
 import type { Trees } from './files.ts';
 
 /** Rounds on the first buggy and the first fixed copy of an admission, and on a graded fix. */
@@ -71,7 +71,7 @@ export function isFinal(
 ): boolean {
   const [scout, another] = ran.filter(({ spec }) => spec.state === 'buggy');
   if (!scout || another || profile === 'quick') return reasons.length > 0;
-  const suiteFails = !!suiteFaults(scout, baseline).failed;
+  const suiteFails = !!findFault(suiteFaults(scout, baseline), 'failed');
   return reasons.some(({ code }) =>
     code === 'suite_catches_bug' ? suiteFails : !['bug_not_detected', 'timeout'].includes(code),
   );

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Qualification } from '../../../contract/verdict.ts';
-import { InputError, isFolder, refuseCutValues, runJudgingJob, someOf, type Lab } from '../../core/index.ts';
+import { InputError, isFolder, refuseCutValues, someOf, type Lab } from '../../core/index.ts';
 import { chooseSandbox, type RunOptions } from '../../engine/index.ts';
 import {
   captureEdit,
@@ -15,10 +15,9 @@ import {
   scratchEdit,
   withBug,
 } from '../../source/index.ts';
+import { admitCase, type AdmissionRequest } from './admit.ts';
 import { giveaways } from './giveaways.ts';
 import { makeProbes } from './make-probes.ts';
-import { prove, verdictForMachineFailure } from './prove.ts';
-import { bindJob, keepProof } from './record.ts';
 
 export interface QualifyOptions extends RunOptions {
   quick?: boolean;
@@ -57,38 +56,29 @@ export async function qualify(
   });
   if (place.origin === 'own') await rememberCase(lab, dir);
 
-  const profile = options.quick ? 'quick' : 'admission';
-  return runJudgingJob(
-    lab,
-    { kind: 'qualify', subject: dir },
-    options,
-    verdictForMachineFailure(profile),
-    async (job) => {
-      await bindJob(lab, job.id, kase, host, profile);
+  const request: AdmissionRequest = {
+    dir,
+    host,
+    kase,
+    sandbox,
+    profile: options.quick ? 'quick' : 'admission',
+    cold: options.cold,
+    rebuild: options.rebuild,
+    jobs: options.jobs,
+    onBound(job) {
       for (const { message } of made?.reasons ?? []) job.warn(message);
-      if (captured)
-        job.note(`Wrote bug.patch from the scratch tree. It changes ${someOf(captured.changed)}.`);
+      if (captured) job.note(`Wrote bug.patch from the scratch tree. It changes ${someOf(captured.changed)}.`);
       if (captured && captured.ignored.length)
         job.warn(`bug.patch leaves out ${someOf(captured.ignored)}: tests, or files outside the source.`);
-      const { result, proof } = await prove(job, host, kase, {
-        profile,
-        sandbox,
-        cold: options.cold,
-        rebuild: options.rebuild,
-        jobs: options.jobs,
-        async onTrees({ buggy }) {
-          giveaways(host, kase, buggy).forEach(job.warn);
-          const edit = hasScratch
-            ? await scratchEdit(lab, dir, host, buggy).catch(() => undefined)
-            : undefined;
-          if (edit?.changed.length)
-            job.warn(
-              `The scratch tree has edits that no patch holds (${someOf(edit.changed)}). \`bugwalk capture\` takes them.`,
-            );
-        },
-      });
-      if (proof) await keepProof(lab, job.id, proof);
-      return result;
     },
-  );
+    async onTrees({ buggy }, { job }) {
+      giveaways(host, kase, buggy).forEach(job.warn);
+      const edit = hasScratch ? await scratchEdit(lab, dir, host, buggy).catch(() => undefined) : undefined;
+      if (edit?.changed.length)
+        job.warn(
+          `The scratch tree has edits that no patch holds (${someOf(edit.changed)}). \`bugwalk capture\` takes them.`,
+        );
+    },
+  };
+  return (await admitCase(lab, request, options)).result;
 }

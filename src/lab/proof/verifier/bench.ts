@@ -4,37 +4,56 @@ import type { HostFile } from '../../../contract/host.ts';
 import {
   Blobs,
   checkImageVersions,
+  failureCause,
   findBrowser,
   findServer,
   inTempFolder,
+  namingFullDisk,
   parseFound,
   playwrightCli,
-  runJob,
   serversOf,
   toolchainVariables,
   VERSION,
-  type Database,
-  type JobOptions,
-  type Lab,
+  watchMachine,
 } from '../../core/index.ts';
-import { installEnvironment, ownPorts, userPath, type Backend, type Bench } from '../../engine/index.ts';
+import {
+  installEnvironment,
+  ownPorts,
+  userPath,
+  type Backend,
+  type CopyBench,
+  type CopyJob,
+} from '../../engine/index.ts';
 import type { Host } from '../../source/index.ts';
 import { CODE_DIR } from './places.ts';
 import { layerPath, tmpOf, UserSandbox } from './user-sandbox.ts';
 import { must } from './users.ts';
 
-/** SQLite is native code, and a container that grades once has nothing to remember. */
-const NO_DATABASE = { query: () => Promise.resolve([]), transaction: () => Promise.resolve() };
-
-/** Runs a job whose copies are users of this container, one copy at a time. */
-export function onBench<T>(host: Host, options: JobOptions, work: (bench: Bench) => Promise<T>): Promise<T> {
+/**
+ * Runs `work` on a bench whose copies are users of this container, one copy at a time. There is no database and no
+ * journal: SQLite is native code, and a container that grades once has nothing to remember.
+ */
+export function onBench<T>(
+  host: Host,
+  work: (bench: CopyBench, assertUnbroken: () => void) => Promise<T>,
+): Promise<T> {
   return inTempFolder(async (dir) => {
-    const db = NO_DATABASE as unknown as Database;
-    const lab: Lab = { dir, db, blobs: new Blobs(dir), running: new Map() };
     const backend = await backendFor(host.file);
-    return runJob(lab, { kind: 'grade', subject: host.file.name }, options, (job) =>
-      work({ job, backend, host }),
-    );
+    const controller = new AbortController();
+    const machine = watchMachine(dir, controller);
+    const job: CopyJob = {
+      store: { dir, blobs: new Blobs(dir) },
+      signal: controller.signal,
+      emit: () => undefined,
+      warn: () => undefined,
+    };
+    try {
+      return await work({ job, backend, host }, machine.assertUnbroken);
+    } catch (error) {
+      throw namingFullDisk(failureCause(job, error), dir);
+    } finally {
+      machine.stop();
+    }
   });
 }
 

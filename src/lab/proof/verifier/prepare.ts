@@ -18,7 +18,7 @@ import {
   lentPackages,
   runStep,
   userPath,
-  type Bench,
+  type CopyBench,
 } from '../../engine/index.ts';
 import type { Host } from '../../source/index.ts';
 import { EXACT_BYTES } from '../bundle/index.ts';
@@ -34,7 +34,7 @@ const { name, uid } = AGENT_USER;
 
 /** Keeps the install that the verifier's copies start from, out of every other user's reach. */
 export async function prepareInstall(): Promise<void> {
-  await onBench(await buggyHost(), {}, (bench) => installedLayer(bench, 'install'));
+  await onBench(await buggyHost(), (bench) => installedLayer(bench, 'install'));
 }
 
 /** Makes the agent's folder: the buggy tree with one commit, and an install of its own. */
@@ -50,7 +50,7 @@ export async function prepareWork(work: string): Promise<void> {
   await must('rm', ['-rf', work]);
   await writeFolder(work, new Map([...host.tree, ...(lent ?? [])]));
   await giveToAgent(work);
-  if (!lent) await onBench(host, {}, (bench) => installIn(work, bench));
+  if (!lent) await onBench(host, (bench) => installIn(work, bench));
   // The install may have touched some.
   await writeFolder(work, host.tree);
   for (const path of host.tree.keys()) await utimes(join(work, path), MTIME, MTIME);
@@ -61,7 +61,7 @@ export async function prepareWork(work: string): Promise<void> {
   await addServiceStarter(host);
 }
 
-async function installIn(work: string, bench: Bench): Promise<void> {
+async function installIn(work: string, bench: CopyBench): Promise<void> {
   const tmp = `/tmp/${randomId()}`;
   await mkdir(tmp);
   await chown(tmp, uid, uid);

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
-import type { Entry } from '../../../contract/events.ts';
 import { testId } from '../../../contract/host.ts';
-import { SuiteRun } from '../../../contract/observations.ts';
 import type { Grade } from '../../../contract/verdict.ts';
 import { messageOf, type Tree } from '../../core/index.ts';
-import { requireBrowser, withRunners } from '../../engine/index.ts';
+import type { ObservedCopy } from '../../engine/index.ts';
 import {
+  claimsOfTask,
   gradeOutcome,
   guardingSuite,
+  judgeFix,
   namingLeftOut,
   readAttemptIn,
   readSubmission,
@@ -15,7 +15,6 @@ import {
   type GradingTask,
   type Reasons,
 } from '../grade/index.ts';
-import { FULL_ROUNDS } from '../qualify/index.ts';
 import { onBench } from './bench.ts';
 import { endLeftovers } from './leftovers.ts';
 import { AGENT_USER, WORK } from './places.ts';
@@ -67,27 +66,25 @@ type Tried = Pick<Verified, 'passed'> & { reasons: Reasons };
 
 const untried = (reason: Reasons[number]): Tried => ({ reasons: [reason], passed: new Set() });
 
-function tryTree(task: GradingTask, tree: Tree): Promise<Tried> {
-  const { baseline, checks } = task.contents;
-  const ofFix: Entry[] = [];
-  const onEntry = (entry: Entry) => void ('copy' in entry && entry.copy === 'patched' && ofFix.push(entry));
-
-  return onBench(task.host, { onEntry }, async (opened) => {
-    const bench = { ...opened, baseline };
-    requireBrowser(bench, baseline);
-    const reasons = await withRunners(bench, task.kase.checks, FULL_ROUNDS + 2, (runners) =>
-      tryFix(bench, task, tree, { checks, runners }),
-    );
-    bench.job.assertUnbroken();
-
-    const ran = ofFix.filter((entry) => entry.type === 'check_ran');
-    const passed = new Set(ran.map(({ check }) => check));
-    for (const { check, outcome } of ran) if (outcome !== 'passed') passed.delete(check);
-    for (const { tests } of ofFix.filter((entry) => entry.type === 'suite_ran')) {
-      const run = SuiteRun.parse(JSON.parse((await bench.job.store.blobs.get(tests)).toString()));
-      for (const test of run.tests) if (test.outcome === 'passed') passed.add(testId(test));
-      for (const id of run.gone ?? []) passed.add(id);
-    }
-    return { reasons, passed };
+async function tryTree(task: GradingTask, tree: Tree): Promise<Tried> {
+  const observations = await onBench(task.host, async (bench, assertUnbroken) => {
+    const seen = await tryFix(bench, task, tree);
+    assertUnbroken();
+    return seen;
   });
+  const { patched } = observations;
+  return {
+    reasons: judgeFix(observations, claimsOfTask(task)),
+    passed: new Set(patched && passedIds(patched)),
+  };
+}
+
+function passedIds({ rounds, suite }: ObservedCopy): string[] {
+  const results = rounds.flat();
+  const notPassed = new Set(results.filter(({ outcome }) => outcome !== 'passed').map(({ id }) => id));
+  return [
+    ...results.map(({ id }) => id).filter((id) => !notPassed.has(id)),
+    ...(suite?.tests ?? []).filter(({ outcome }) => outcome === 'passed').map(testId),
+    ...(suite?.gone ?? []),
+  ];
 }

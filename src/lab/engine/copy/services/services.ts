@@ -1,7 +1,7 @@
 import { DATABASES, SERVICES, type ServiceName, type ServicePorts } from '../../../../contract/services.ts';
 import { allEnded } from '../../../core/index.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
-import type { Bench } from '../bench.ts';
+import type { CopyBench } from '../bench.ts';
 import { mongodb } from './mongodb.ts';
 import { mysql } from './mysql.ts';
 import { postgres } from './postgres.ts';
@@ -35,7 +35,7 @@ export class CopyServices {
   ) {}
 
   /** Starts those that the host names, on the loopback of `app`. The caller stops them. */
-  static beside({ backend, host, job }: Bench, app: Sandbox, ports: ServicePorts): Promise<CopyServices> {
+  static beside({ backend, host, job }: CopyBench, app: Sandbox, ports: ServicePorts): Promise<CopyServices> {
     const open = (name: ServiceName) => backend.openTool(name, app);
     return CopyServices.start({ settings: host.file, open, signal: job.signal }, ports);
   }
