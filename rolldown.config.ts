@@ -13,7 +13,8 @@ export default defineConfig({
     'src/lab/proof/verifier/start-services.ts',
   ],
   platform: 'node',
-  external: (id) => !id.startsWith('.') && !isAbsolute(id),
+  // The compiler's own helpers are no dependency of ours, so any that it needs is built in.
+  external: (id) => !id.startsWith('.') && !isAbsolute(id) && !id.startsWith('@oxc-project/runtime'),
   // No module is imported for its side effects alone, so one whose exports go unused is left out.
   treeshake: { moduleSideEffects: false },
   output: { dir: 'dist', cleanDir: true, preserveModules: true, preserveModulesRoot: 'src' },

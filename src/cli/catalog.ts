@@ -1,7 +1,7 @@
 import { difficultyText } from '../contract/evaluation-words.ts';
 import type { CaseSummary } from '../contract/views.ts';
 import { InputError, qualifyAndExport, readCatalog } from '../lab/api/index.ts';
-import { inLab, REPLACE_OPTION, runningCommand, type Context, type Result } from './command.ts';
+import { inLab, REPLACE_OPTION, sandboxCommand, type Context, type Result } from './command.ts';
 import { exportedText } from './export.ts';
 import { VERDICT_EXIT, verdictText } from './output.ts';
 
@@ -12,9 +12,9 @@ interface Options {
   replace?: boolean;
 }
 
-const kindOf = ({ kind }: CaseSummary) => kind ?? 'other';
+const kindLabel = ({ kind }: CaseSummary) => kind ?? 'other';
 
-export const catalogCommand = runningCommand(
+export const catalogCommand = sandboxCommand(
   'catalog',
   'list cases by host and kind of bug, or admit one again and deliver it',
 )
@@ -25,24 +25,30 @@ export const catalogCommand = runningCommand(
   .option(...REPLACE_OPTION)
   .action(
     inLab(async (context, name: string | undefined, { host, kind, out, replace }: Options) => {
-      if (name && !host && !kind) return deliver(context, name, { out, replace });
+      if (name && !host && !kind) return deliverCase(context, name, { out, replace });
 
       const all = await readCatalog(context.lab);
       const cases = all.filter(
         (each) =>
-          (!name || each.name === name) && (!host || each.host === host) && (!kind || kindOf(each) === kind),
+          (!name || each.name === name) &&
+          (!host || each.host === host) &&
+          (!kind || kindLabel(each) === kind),
       );
-      if (!name && !out) return { json: { cases }, text: listing(cases) };
+      if (!name && !out) return { json: { cases }, text: catalogText(cases) };
 
       const [only, another] = cases;
-      if (only && !another) return deliver(context, only.dir, { out, replace });
+      if (only && !another) return deliverCase(context, only.dir, { out, replace });
       throw new InputError(
-        `${only ? 'Several cases match' : 'No case matches'}. Name one of these:\n${listing(only ? cases : all)}`,
+        `${only ? 'Several cases match' : 'No case matches'}. Name one of these:\n${catalogText(only ? cases : all)}`,
       );
     }),
   );
 
-async function deliver({ lab, run }: Context, reference: string, { out, replace }: Options): Promise<Result> {
+async function deliverCase(
+  { lab, run }: Context,
+  reference: string,
+  { out, replace }: Options,
+): Promise<Result> {
   const { qualification: result, exported } = await qualifyAndExport(lab, reference, {
     ...run,
     out,
@@ -62,7 +68,7 @@ async function deliver({ lab, run }: Context, reference: string, { out, replace 
   };
 }
 
-function listing(cases: CaseSummary[]): string {
+function catalogText(cases: CaseSummary[]): string {
   if (!cases.length) return 'No case matches.';
   const width = (pick: (each: CaseSummary) => string) => Math.max(...cases.map((each) => pick(each).length));
   const lines = cases.flatMap((each, index) => {
@@ -72,7 +78,7 @@ function listing(cases: CaseSummary[]): string {
       each.exportable && 'qualified',
       (each.exportable || each.difficulty.length) && difficultyText(each.difficulty),
     ].filter(Boolean);
-    const line = `  ${kindOf(each).padEnd(width(kindOf))}  ${each.name.padEnd(width(({ name }) => name))}  ${each.title}`;
+    const line = `  ${kindLabel(each).padEnd(width(kindLabel))}  ${each.name.padEnd(width(({ name }) => name))}  ${each.title}`;
     return [
       ...(each.host === cases[index - 1]?.host ? [] : [each.host || 'unknown host']),
       notes.length ? `${line} (${notes.join(', ')})` : line,

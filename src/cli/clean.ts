@@ -1,5 +1,5 @@
 import { cleanWorkspace, totalBytes, type Evicted } from '../lab/api/index.ts';
-import { answering, command } from './command.ts';
+import { command, printingResult } from './command.ts';
 import { table } from './output.ts';
 
 const size = (bytes: number) =>
@@ -25,7 +25,7 @@ export const cleanCommand = command(
 )
   .option('--dry-run', 'only say what would go')
   .action(
-    answering(async ({ dryRun = false }: { dryRun?: boolean }) => {
+    printingResult(async ({ dryRun = false }: { dryRun?: boolean }) => {
       // Loaded here, so that `--help` works even if SQLite does not load.
       const result = await cleanWorkspace(dryRun);
       return { json: { dryRun, ...result }, text: cleanText(result, dryRun) };

@@ -24,7 +24,7 @@ export const command = (name: string, description: string): Command =>
   new Command(name).description(description).option('--json', 'print one JSON object on standard output');
 
 /** A command that runs copies. */
-export const runningCommand = (name: string, description: string): Command =>
+export const sandboxCommand = (name: string, description: string): Command =>
   command(name, description)
     .addOption(
       new Option('--sandbox <kind>', 'where copies run (default: docker if an engine answers)').choices([
@@ -49,7 +49,7 @@ export function minutes(text: string): number {
 }
 
 /** Makes an action of a function that needs no workspace. Commander passes the command itself last. */
-export const answering =
+export const printingResult =
   <Args extends unknown[]>(act: (...args: Args) => Promise<Result>) =>
   async (...args: unknown[]): Promise<void> => {
     const { json, text, exitCode = 0 } = await act(...(args as Args));
@@ -58,7 +58,7 @@ export const answering =
     process.exitCode = exitCode;
   };
 
-const PATIENCE_MS = 5000;
+const FORCE_EXIT_AFTER_MS = 5000;
 
 /** Works with the workspace open. Ctrl-C stops its jobs, and it ends once they have cleaned up. */
 export async function withLab<T>(command: Command, work: (context: Context) => Promise<T>): Promise<T> {
@@ -67,7 +67,7 @@ export async function withLab<T>(command: Command, work: (context: Context) => P
   let stoppedAt: number | undefined;
   function stop(): void {
     // npm passes one Ctrl-C on as two. A later one gives up on the clean-up, which the next start then does.
-    if (Date.now() - (stoppedAt ??= Date.now()) > PATIENCE_MS) process.exit(3);
+    if (Date.now() - (stoppedAt ??= Date.now()) > FORCE_EXIT_AFTER_MS) process.exit(3);
     controller.abort(new Stopped('cancelled'));
   }
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, stop);
@@ -86,7 +86,7 @@ export async function withLab<T>(command: Command, work: (context: Context) => P
 
 /** Makes an action that has the workspace open. */
 export const inLab = <Args extends unknown[]>(act: (context: Context, ...args: Args) => Promise<Result>) =>
-  answering((...args: Args) =>
+  printingResult((...args: Args) =>
     withLab(args.at(-1) as Command, (context) => context.progress.during(() => act(context, ...args))),
   );
 
@@ -98,17 +98,17 @@ export function dollars(text: string): number {
 }
 
 /** Adds the options of a command that may call a model. */
-export const paying = (command: Command, whatFor: string): Command =>
+export const withModelOptions = (command: Command, whatFor: string): Command =>
   command
     .option('--model <name>', `a model of settings.yaml, ${whatFor}`)
     .option('--budget <usd>', 'the most that it may cost', dollars, 1);
 
-export interface PayingOptions {
+export interface ModelFlags {
   model?: string;
   budget: number;
 }
 
 /** A command with an action of its own takes the `--json` that was meant for its subcommand. */
-export function passJsonOn(parent: Command, acting: Command): void {
+export function forwardJsonOption(parent: Command, acting: Command): void {
   if (parent.opts().json) acting.setOptionValue('json', true);
 }

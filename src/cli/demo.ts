@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { DEMO_CASE, grade, qualify, runDemo, type DemoStep } from '../lab/api/index.ts';
-import { inLab, REPLACE_OPTION, runningCommand } from './command.ts';
+import { inLab, REPLACE_OPTION, sandboxCommand } from './command.ts';
 import { exportedText } from './export.ts';
 import { displayPath, gradeText, VERDICT_EXIT, verdictText } from './output.ts';
 import { verificationResult } from './verify.ts';
@@ -25,7 +25,7 @@ function stepText(ended: DemoStep): string {
   }
 }
 
-export const demoCommand = runningCommand(
+export const demoCommand = sandboxCommand(
   'demo',
   'qualify a catalog case, export it, verify it, and grade a wrong fix and the right one',
 )

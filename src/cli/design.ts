@@ -13,15 +13,15 @@ import {
 import {
   command,
   inLab,
-  paying,
   wholeNumber,
+  withModelOptions,
   type Context,
-  type PayingOptions,
+  type ModelFlags,
   type Result,
 } from './command.ts';
 import { askInTerminal, canAsk, displayPath, spentLines } from './output.ts';
 
-interface Options extends PayingOptions {
+interface Options extends ModelFlags {
   host?: string;
   report?: string[];
   search: boolean;
@@ -44,7 +44,11 @@ const ideasText = ({ ideas }: Design) =>
     )
     .join('\n\n');
 
-async function ideasFor({ lab, run }: Context, topic: string | undefined, options: Options): Promise<Design> {
+async function findIdeas(
+  { lab, run }: Context,
+  topic: string | undefined,
+  options: Options,
+): Promise<Design> {
   const { host, model, budget, search, from, report = [] } = options;
   if (from !== undefined && topic === undefined) return readDesign(lab, from);
   if (from !== undefined || topic === undefined || host === undefined)
@@ -63,7 +67,7 @@ async function accept({ lab }: Context, file: string): Promise<Result> {
   };
 }
 
-export const designCommand = paying(
+export const designCommand = withModelOptions(
   command('design', 'turn a topic and public bug reports into a spec for a race')
     .argument('[topic]', 'a behavior or topic, in quotes')
     .option('--host <host>', 'a folder or a name'),
@@ -82,7 +86,7 @@ export const designCommand = paying(
       const { model, budget, out } = options;
       // A file that is in the way is refused before anything is spent.
       requireNewFile(out);
-      const found = await ideasFor(context, topic, options);
+      const found = await findIdeas(context, topic, options);
       const paid = options.from === undefined ? [found] : [];
       const later = `bugwalk design --from ${found.job} --pick <n>`;
 

@@ -1,11 +1,11 @@
 import { examineMachine, getBrowser } from '../lab/api/index.ts';
-import { answering, command } from './command.ts';
+import { command, printingResult } from './command.ts';
 import { print } from './output.ts';
 
 export const doctorCommand = command('doctor', 'say what this machine lacks, and how to get it')
   .option('--fix', 'get a browser if there is none')
   .action(
-    answering(async ({ fix }: { fix?: boolean }) => {
+    printingResult(async ({ fix }: { fix?: boolean }) => {
       if (fix) await getBrowser((text) => print(process.stderr, text));
       const checks = await examineMachine();
       const ok = checks.every((check) => check.ok || !check.required);

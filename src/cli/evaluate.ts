@@ -1,9 +1,9 @@
 import { EvaluationSettings } from '../contract/evaluation.ts';
 import type { StageModels } from '../contract/fix.ts';
 import { evaluateAndSave } from '../lab/api/index.ts';
-import { dollars, inLab, KEY_OPTION, runningCommand, wholeNumber } from './command.ts';
+import { dollars, inLab, KEY_OPTION, sandboxCommand, wholeNumber } from './command.ts';
 import { evaluationResult } from './evaluation-text.ts';
-import { OUT_OPTION, PARALLEL_OPTION, solving } from './solving.ts';
+import { OUT_OPTION, PARALLEL_OPTION, withSolverOptions } from './solving.ts';
 
 interface Options {
   model?: string[];
@@ -14,8 +14,8 @@ interface Options {
   out?: string;
 }
 
-export const evaluateCommand = solving(
-  runningCommand('evaluate', 'measure how well agents solve cases')
+export const evaluateCommand = withSolverOptions(
+  sandboxCommand('evaluate', 'measure how well agents solve cases')
     .argument('<cases...>', 'qualified cases, exports, or folders of either')
     .option('--model <name...>', 'a model of settings.yaml, pipeline:model or agent:model')
     .option('--predictions <file...>', "grade patches in SWE-bench's form")

@@ -11,14 +11,22 @@ import {
   resumeEvaluation,
   TABLES,
 } from '../lab/api/index.ts';
-import { command, dollars, inLab, passJsonOn, runningCommand, wholeNumber, type Result } from './command.ts';
+import {
+  command,
+  dollars,
+  forwardJsonOption,
+  inLab,
+  sandboxCommand,
+  wholeNumber,
+  type Result,
+} from './command.ts';
 import { attemptsText, evaluationResult } from './evaluation-text.ts';
 import { displayPath, table } from './output.ts';
 import { OUT_OPTION, PARALLEL_OPTION } from './solving.ts';
 
 const ID = ['<id>', "the evaluation's id, or its start"] as const;
 
-const resuming = runningCommand(
+const resumeCommand = sandboxCommand(
   'resume',
   'go on with an evaluation, and make each attempt that ended in an error again',
 )
@@ -31,7 +39,7 @@ const resuming = runningCommand(
     ),
   );
 
-const regrading = runningCommand('regrade', 'grade the kept patches again, with no call to a model')
+const regradeCommand = sandboxCommand('regrade', 'grade the kept patches again, with no call to a model')
   .argument(...ID)
   .argument('[cases...]', 'cases whose checks have changed since')
   .option(...PARALLEL_OPTION)
@@ -41,7 +49,7 @@ const regrading = runningCommand('regrade', 'grade the kept patches again, with 
     ),
   );
 
-const probing = command('probe', "add an attempt's patch to its case as a probe")
+const probeCommand = command('probe', "add an attempt's patch to its case as a probe")
   .argument(...ID)
   .argument('<attempt>', 'its number', wholeNumber(1, 1_000_000))
   .addOption(
@@ -96,10 +104,10 @@ export const evaluationCommand = command('evaluation', 'list the evaluations, or
     new Option('--csv <table>', 'print one table as CSV').choices(TABLES).conflicts(['attempts', 'out']),
   )
   .option(...OUT_OPTION)
-  .addCommand(resuming)
-  .addCommand(regrading)
-  .addCommand(probing)
-  .hook('preAction', passJsonOn)
+  .addCommand(resumeCommand)
+  .addCommand(regradeCommand)
+  .addCommand(probeCommand)
+  .hook('preAction', forwardJsonOption)
   .hook('preAction', refuseOwnOptions)
   .action(
     inLab(async ({ lab }, id: string | undefined, { attempts, csv, out }: Options) => {

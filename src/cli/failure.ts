@@ -1,7 +1,7 @@
 import { codeOf, InputError, MachineError, messageOf, Stopped } from '../lab/api/index.ts';
 
 /** Only a fault in Bugwalk itself gets a stack trace. System errors name their own cause. */
-export function failureOf(error: unknown): { message: string; exitCode: number } {
+export function describeFailure(error: unknown): { message: string; exitCode: number } {
   const isExpected =
     error instanceof InputError ||
     error instanceof MachineError ||

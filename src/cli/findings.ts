@@ -10,7 +10,7 @@ import {
   recheck,
   reportOnFindings,
 } from '../lab/api/index.ts';
-import { command, inLab, passJsonOn, runningCommand, wholeNumber } from './command.ts';
+import { command, forwardJsonOption, inLab, sandboxCommand, wholeNumber } from './command.ts';
 import {
   caseText,
   filingText,
@@ -21,9 +21,9 @@ import {
 } from './findings-text.ts';
 import { displayPath, print, VERDICT_EXIT } from './output.ts';
 
-type With<More = object> = More & { findings?: string };
+type FindingsFlags<More = object> = More & { findings?: string };
 
-const onShelf = (command: Command) =>
+const withFindingsLocation = (command: Command) =>
   command
     .argument('<host>', 'a folder or a name')
     .option('--findings <dir>', "the folder of the host's findings (default: one in the workspace)");
@@ -34,19 +34,21 @@ const REPO = [
   `the repository on GitHub; the token is read from ${TOKEN_VARIABLE}`,
 ] as const;
 
-const showing = onShelf(command('show', "show a finding's signature, check and history"))
+const showSubcommand = withFindingsLocation(command('show', "show a finding's signature, check and history"))
   .argument(...ID)
   .action(
-    inLab(async ({ lab }, host: string, id: string, { findings }: With) => {
+    inLab(async ({ lab }, host: string, id: string, { findings }: FindingsFlags) => {
       const { finding, checks } = await readFinding(lab, { host, findings }, id);
       return { json: { ...finding, checks }, text: findingText(finding, checks) };
     }),
   );
 
-const marking = onShelf(command('fixed', 'mark findings as fixed, so that the next verify checks them'))
+const fixedSubcommand = withFindingsLocation(
+  command('fixed', 'mark findings as fixed, so that the next verify checks them'),
+)
   .argument('<ids...>', 'their ids, or the starts of them')
   .action(
-    inLab(async ({ lab }, host: string, ids: string[], { findings }: With) => {
+    inLab(async ({ lab }, host: string, ids: string[], { findings }: FindingsFlags) => {
       const marked = await markFindingsFixed(lab, { host, findings }, ids);
       return {
         json: { findings: marked },
@@ -55,7 +57,9 @@ const marking = onShelf(command('fixed', 'mark findings as fixed, so that the ne
     }),
   );
 
-const filing = onShelf(command('file', 'file open findings as GitHub issues: a dry run without --yes'))
+const fileSubcommand = withFindingsLocation(
+  command('file', 'file open findings as GitHub issues: a dry run without --yes'),
+)
   .argument('[ids...]', 'only these findings')
   .requiredOption(...REPO)
   .option('--label <name...>', 'labels for the new issues')
@@ -66,7 +70,7 @@ const filing = onShelf(command('file', 'file open findings as GitHub issues: a d
         { lab, signal },
         host: string,
         ids: string[],
-        { label, ...rest }: With<{ repo: string; label?: string[]; yes?: boolean }>,
+        { label, ...rest }: FindingsFlags<{ repo: string; label?: string[]; yes?: boolean }>,
       ) => {
         const note = (text: string) => print(process.stderr, text);
         const result = await fileFindings(lab, { ...rest, host, ids, labels: label }, { signal, note });
@@ -75,8 +79,8 @@ const filing = onShelf(command('file', 'file open findings as GitHub issues: a d
     ),
   );
 
-const verifying = onShelf(
-  runningCommand('verify', 'rerun the checks of what is said to be fixed, and of the archive'),
+const verifySubcommand = withFindingsLocation(
+  sandboxCommand('verify', 'rerun the checks of what is said to be fixed, and of the archive'),
 )
   .argument('[ids...]', 'only these findings, whether or not they are said to be fixed')
   .option(...REPO)
@@ -87,7 +91,7 @@ const verifying = onShelf(
         { lab, run },
         host: string,
         ids: string[],
-        options: With<{ repo?: string; fixedLabel?: string }>,
+        options: FindingsFlags<{ repo?: string; fixedLabel?: string }>,
       ) => {
         const onEntry: typeof run.onEntry = (entry) => void (entry.type === 'note' && run.onEntry?.(entry));
         const result = await recheck(lab, { ...options, host, ids }, { ...run, onEntry });
@@ -100,20 +104,27 @@ const verifying = onShelf(
     ),
   );
 
-const making = onShelf(runningCommand('case', 'make a case of a finding that has been fixed'))
+const caseSubcommand = withFindingsLocation(
+  sandboxCommand('case', 'make a case of a finding that has been fixed'),
+)
   .argument(...ID)
   .option('--out <dir>', 'the folder to write (default: one named after the finding)')
   .option('--only <glob...>', 'the files that hold the fix (default: all source that has changed)')
   .action(
     inLab(
-      async ({ lab, run }, host: string, id: string, options: With<{ out?: string; only?: string[] }>) => {
+      async (
+        { lab, run },
+        host: string,
+        id: string,
+        options: FindingsFlags<{ out?: string; only?: string[] }>,
+      ) => {
         const result = await caseFrom(lab, { ...options, host, id }, run);
         return { json: result, text: caseText(result), exitCode: VERDICT_EXIT[result.qualification.verdict] };
       },
     ),
   );
 
-const reporting = onShelf(
+const reportSubcommand = withFindingsLocation(
   command('report', 'report on one hunt or on some weeks, with an estimate of the return'),
 )
   .option('--hunt <id>', "a hunt's id, or its start (default: the newest)")
@@ -126,7 +137,7 @@ const reporting = onShelf(
       async (
         { lab },
         host: string,
-        options: With<Assumptions & { hunt?: string; weeks?: number; out?: string }>,
+        options: FindingsFlags<Assumptions & { hunt?: string; weeks?: number; out?: string }>,
       ) => {
         const { report, files } = await reportOnFindings(lab, { ...options, host, assumptions: options });
         return { json: { ...report, files }, text: findingsReportText(report, files) };
@@ -142,22 +153,22 @@ for (const name of Assumptions.keyof().options) {
   };
   const flag = name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
   const words = ASSUMPTION_WORDS[name].replace(/^.(?=[a-z])/, (first) => first.toLowerCase());
-  reporting.option(`--${flag} <n>`, words, parse, schema.parse(undefined));
+  reportSubcommand.option(`--${flag} <n>`, words, parse, schema.parse(undefined));
 }
 
-export const findingsCommand = onShelf(
+export const findingsCommand = withFindingsLocation(
   command('findings', "list a host's findings, or file, verify or report on them"),
 )
-  .addCommand(showing)
-  .addCommand(marking)
-  .addCommand(filing)
-  .addCommand(verifying)
-  .addCommand(making)
-  .addCommand(reporting)
-  .hook('preAction', passJsonOn)
+  .addCommand(showSubcommand)
+  .addCommand(fixedSubcommand)
+  .addCommand(fileSubcommand)
+  .addCommand(verifySubcommand)
+  .addCommand(caseSubcommand)
+  .addCommand(reportSubcommand)
+  .hook('preAction', forwardJsonOption)
   .hook('preAction', (parent, acting) => void acting.setOptionValue('findings', parent.opts().findings))
   .action(
-    inLab(async ({ lab }, host: string, options: With) => {
+    inLab(async ({ lab }, host: string, options: FindingsFlags) => {
       const { dir, findings } = await listFindings(lab, { host, findings: options.findings });
       return {
         json: { dir, findings },

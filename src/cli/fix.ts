@@ -1,8 +1,8 @@
 import type { FixRun, StageModels } from '../contract/fix.ts';
 import { runFixPipeline as runFix } from '../lab/api/index.ts';
-import { dollars, inLab, runningCommand } from './command.ts';
+import { dollars, inLab, sandboxCommand } from './command.ts';
 import { displayPath, spentLines } from './output.ts';
-import { solving } from './solving.ts';
+import { withSolverOptions } from './solving.ts';
 
 interface Options {
   model: string;
@@ -24,8 +24,8 @@ const REFUSALS: FixRun['outcome'][] = [
   'time_cap',
 ];
 
-export const fixCommand = solving(
-  runningCommand('fix', 'have models analyse, fix, test and review a bug, in Docker')
+export const fixCommand = withSolverOptions(
+  sandboxCommand('fix', 'have models analyse, fix, test and review a bug, in Docker')
     .argument('<case>', 'a case or a reproduced bug: a folder or a name')
     .requiredOption('--model <name>', 'a model of settings.yaml')
     .requiredOption('--budget <usd>', 'the most that it may cost', dollars),

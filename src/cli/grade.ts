@@ -1,11 +1,11 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { grade as gradeFix, inMiB, InputError, LIMITS } from '../lab/api/index.ts';
-import { inLab, KEY_OPTION, runningCommand } from './command.ts';
+import { inLab, KEY_OPTION, sandboxCommand } from './command.ts';
 import { GRADE_EXIT, gradeText } from './output.ts';
 
 /** The bytes of standard input or of a pipe such as `<(git diff)`. A file or a folder stays a path. */
-async function fixIn(argument: string, signal: AbortSignal): Promise<Buffer | string> {
+async function readFixArgument(argument: string, signal: AbortSignal): Promise<Buffer | string> {
   const isStdin = argument === '-' || argument === '/dev/stdin';
   if (!isStdin && !(await stat(argument).catch(() => undefined))?.isFIFO()) return argument;
   const input = isStdin ? process.stdin : createReadStream(argument);
@@ -25,13 +25,13 @@ async function fixIn(argument: string, signal: AbortSignal): Promise<Buffer | st
   return Buffer.concat(chunks);
 }
 
-export const gradeCommand = runningCommand('grade', 'grade a fix against an export')
+export const gradeCommand = sandboxCommand('grade', 'grade a fix against an export')
   .argument('<export>', 'the folder that `export` wrote')
   .argument('<patch>', 'a patch file, - for standard input, or the folder in which the app was fixed')
   .option(...KEY_OPTION)
   .action(
     inLab(async ({ lab, run, signal }, dir: string, patch: string, { key }: { key?: string }) => {
-      const result = await gradeFix(lab, dir, await fixIn(patch, signal), { ...run, key });
+      const result = await gradeFix(lab, dir, await readFixArgument(patch, signal), { ...run, key });
       return { json: result, text: gradeText(result), exitCode: GRADE_EXIT[result.outcome] };
     }),
   );

@@ -11,18 +11,18 @@ import {
   type AddedWithModel,
   type Pinned,
 } from '../lab/api/index.ts';
-import { command, inLab, paying, runningCommand, type PayingOptions } from './command.ts';
+import { command, inLab, sandboxCommand, withModelOptions, type ModelFlags } from './command.ts';
 import { hostRemoveCommand } from './host-remove.ts';
 import { askInTerminal, canAsk, displayPath, reasonLines, spentLines } from './output.ts';
 
-interface AddFlags extends PayingOptions {
+interface AddFlags extends ModelFlags {
   name?: string;
   detect?: boolean;
   dryRun?: boolean;
 }
 
-const add = paying(
-  runningCommand('add', "work out how to run an app, pin its tree and take its suite's baseline"),
+const add = withModelOptions(
+  sandboxCommand('add', "work out how to run an app, pin its tree and take its suite's baseline"),
   'to work on the host file where rules end',
 )
   .argument('<dir>', "the app's folder, which is only read")
@@ -34,7 +34,7 @@ const add = paying(
       const options = { name, detect, ask: canAsk() ? askInTerminal : undefined };
       if (dryRun && model)
         throw new InputError('--dry-run runs nothing, and so calls no model. Give only one of the two.');
-      if (dryRun) return preview(await pinHost(lab, dir, { ...options, dryRun }), dir);
+      if (dryRun) return dryRunResult(await pinHost(lab, dir, { ...options, dryRun }), dir);
       const added: AddedWithModel = model
         ? await addHostWithModel(lab, dir, { ...run, ...options, model, budgetUsd: budget })
         : await addHost(lab, dir, { ...run, ...options });
@@ -43,7 +43,7 @@ const add = paying(
     }),
   );
 
-function preview({ name, file, host, notes, warnings, problem }: Pinned, dir: string) {
+function dryRunResult({ name, file, host, notes, warnings, problem }: Pinned, dir: string) {
   if (!host) throw new InputError(problem?.message);
   const remarks = [
     ...warnings,

@@ -1,7 +1,7 @@
 import { Option } from 'commander';
 import { HuntSettings, Method, type Hunt } from '../contract/hunt.ts';
 import { hunt as runHunt, plural } from '../lab/api/index.ts';
-import { inLab, minutes, runningCommand } from './command.ts';
+import { inLab, minutes, sandboxCommand } from './command.ts';
 import { displayPath, table } from './output.ts';
 
 function huntText({ outcome, methods, findings, unconfirmed, dir }: Hunt & { dir: string }): string {
@@ -28,7 +28,7 @@ function huntText({ outcome, methods, findings, unconfirmed, dir }: Hunt & { dir
     .join('\n\n');
 }
 
-export const huntCommand = runningCommand(
+export const huntCommand = sandboxCommand(
   'hunt',
   "look for a host's real bugs: fuzzing, properties, chaos and a crawl",
 )

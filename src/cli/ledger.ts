@@ -10,12 +10,12 @@ import {
   reconcileEntry,
   saveLedgerCsv,
 } from '../lab/api/index.ts';
-import { command, dollars, inLab, passJsonOn, REPLACE_OPTION, wholeNumber } from './command.ts';
+import { command, dollars, forwardJsonOption, inLab, REPLACE_OPTION, wholeNumber } from './command.ts';
 import { displayPath, dollarText, table } from './output.ts';
 
 type Grouping = 'job' | 'model' | 'day';
 
-const MOST_UNCERTAIN = 20;
+const MAX_UNCERTAIN_ROWS = 20;
 
 function reportText(report: LedgerReport, by: Grouping[]): string {
   if (!report.calls) return 'The ledger has no call.';
@@ -43,7 +43,7 @@ function uncertainText({ entries }: LedgerReport): string[] {
   const held = entries.filter(({ state, usd }) => state === 'uncertain' && usd > 0);
   if (!held.length) return [];
   const rows = held
-    .slice(-MOST_UNCERTAIN)
+    .slice(-MAX_UNCERTAIN_ROWS)
     .map(({ id, at, model, usd, note }) => [
       `${id}`,
       new Date(at).toISOString(),
@@ -76,7 +76,7 @@ export const ledgerCommand = command('ledger', 'show what paid calls have cost, 
   .option('--csv <file>', 'write every entry as CSV; - for standard output')
   .option(...REPLACE_OPTION)
   .addCommand(reconcile)
-  .hook('preAction', passJsonOn)
+  .hook('preAction', forwardJsonOption)
   .action(
     inLab(
       async (

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { messageOf, VERSION } from '../lab/api/index.ts';
-import { failureOf } from './failure.ts';
+import { describeFailure } from './failure.ts';
 import { print } from './output.ts';
 import { expandPaths } from './paths.ts';
 import { guardOutput } from './stdout.ts';
@@ -62,7 +62,7 @@ try {
   await program.parseAsync();
 } catch (error) {
   const isUsage = error instanceof CommanderError;
-  const { message, exitCode } = failureOf(error);
+  const { message, exitCode } = describeFailure(error);
   process.exitCode = isUsage ? (error.exitCode === 0 ? 0 : 2) : exitCode;
   if (!isUsage) print(process.stderr, `error: ${message}`);
   if (process.exitCode && process.argv.includes('--json')) {

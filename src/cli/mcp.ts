@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { serveMcp } from '../lab/api/index.ts';
-import { KEY_OPTION, runningCommand, withLab } from './command.ts';
+import { KEY_OPTION, sandboxCommand, withLab } from './command.ts';
 
-export const mcpCommand = runningCommand(
+export const mcpCommand = sandboxCommand(
   'mcp',
   'offer harness scores, quick qualification and grading to an agent, over stdio',
 )

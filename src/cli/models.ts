@@ -1,7 +1,7 @@
 import { Option } from 'commander';
 import { PresetName } from '../contract/settings.ts';
 import { HOW_TO_ADD, InputError, listModels, saveModel, testConnection } from '../lab/api/index.ts';
-import { command, dollars, inLab, passJsonOn, wholeNumber } from './command.ts';
+import { command, dollars, forwardJsonOption, inLab, wholeNumber } from './command.ts';
 import { displayPath, dollarText, reasonLines, table } from './output.ts';
 
 interface AddOptions {
@@ -77,7 +77,7 @@ const test = command('test', 'call a model once, and say what would keep an agen
 export const modelsCommand = command('models', 'list, add and test the models that agents use')
   .addCommand(add)
   .addCommand(test)
-  .hook('preAction', passJsonOn)
+  .hook('preAction', forwardJsonOption)
   .action(
     inLab(async ({ lab }) => {
       const { file, usdPerDay, models } = await listModels(lab);

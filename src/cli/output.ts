@@ -7,10 +7,11 @@ import { plural, shellWord, someOf } from '../lab/api/index.ts';
 
 /** Apps and strangers write much of what is printed, and none of it may steer the terminal. */
 // eslint-disable-next-line no-control-regex
-export const plain = (text: string): string => text.replace(/[\u0000-\u0008\u000b-\u001f\u007f-\u009f]/g, '');
+export const stripControlCharacters = (text: string): string =>
+  text.replace(/[\u0000-\u0008\u000b-\u001f\u007f-\u009f]/g, '');
 
 export const print = (stream: NodeJS.WriteStream, text: string): void =>
-  void stream.write(`${plain(text)}\n`);
+  void stream.write(`${stripControlCharacters(text)}\n`);
 
 /** A path as the user would type it from here. */
 export function displayPath(path: string): string {
@@ -25,9 +26,10 @@ export const canAsk = (): boolean => process.stdin.isTTY && process.stderr.isTTY
 export async function askInTerminal(question: string): Promise<string | undefined> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const closed = new Promise<undefined>((resolve) => terminal.on('close', () => resolve(undefined)));
-  return Promise.race([terminal.question(`${plain(question)} `).catch(() => undefined), closed]).finally(() =>
-    terminal.close(),
-  );
+  return Promise.race([
+    terminal.question(`${stripControlCharacters(question)} `).catch(() => undefined),
+    closed,
+  ]).finally(() => terminal.close());
 }
 
 export const reasonLines = (reasons: { code: string; message: string }[]): string[] =>

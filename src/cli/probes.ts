@@ -1,8 +1,8 @@
 import { makeProbes } from '../lab/api/index.ts';
-import { inLab, runningCommand } from './command.ts';
+import { inLab, sandboxCommand } from './command.ts';
 import { displayPath, reasonLines } from './output.ts';
 
-export const probesCommand = runningCommand(
+export const probesCommand = sandboxCommand(
   'probes',
   'make the stub, partial and alternative fixes that a case lacks',
 )

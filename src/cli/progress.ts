@@ -2,10 +2,10 @@ import type { Entry, PlannedCopy } from '../contract/events.ts';
 import { DROPS } from '../contract/funnel.ts';
 import type { Candidate, Traffic } from '../contract/walk.ts';
 import { plural } from '../lab/api/index.ts';
-import { plain, print } from './output.ts';
-import { DOING, Waiting } from './waiting.ts';
+import { print, stripControlCharacters } from './output.ts';
+import { PHASE_LABELS, WaitTracker } from './waiting.ts';
 
-interface Row extends PlannedCopy {
+interface CopyProgress extends PlannedCopy {
   doing?: string;
   startedAt?: number;
   tests?: string;
@@ -49,8 +49,8 @@ function candidateLine({ file, line, shape, stage, dropped, detail, symptom }: C
 
 /** A job's journal on a terminal: a line for each copy as it ends, and on a TTY, live lines for those at work. */
 export class ProgressPrinter {
-  private readonly rows = new Map<string, Row>();
-  readonly waiting = new Waiting();
+  private readonly rows = new Map<string, CopyProgress>();
+  readonly waiting = new WaitTracker();
   private saidAt = Date.now();
   private checks = 0;
   private liveLines = 0;
@@ -116,13 +116,13 @@ export class ProgressPrinter {
   private update(entry: Extract<Entry, { copy: string }>): void {
     // An install or a build may take minutes, and a log would show nothing of it.
     if (entry.type === 'phase_started' && (entry.phase === 'install' || entry.phase === 'build')) {
-      this.say(`  ${entry.copy.padEnd(14)} ${DOING[entry.phase]}`);
+      this.say(`  ${entry.copy.padEnd(14)} ${PHASE_LABELS[entry.phase]}`);
     }
     const row = this.rows.get(entry.copy);
     if (!row) return;
     if (entry.type === 'copy_started') Object.assign(row, { startedAt: entry.at, doing: 'opening' });
     if (entry.type === 'phase_started')
-      row.doing = entry.round ? `round ${entry.round} of ${row.rounds}` : DOING[entry.phase];
+      row.doing = entry.round ? `round ${entry.round} of ${row.rounds}` : PHASE_LABELS[entry.phase];
     if (entry.type === 'suite_ran')
       row.tests = `suite ${entry.passed}/${entry.passed + entry.failed + entry.notRun}`;
     if (entry.type === 'check_ran') {
@@ -149,7 +149,8 @@ export class ProgressPrinter {
     const lines = this.isQuiet() ? this.waiting.lines() : busy;
     const idle = rows.length - busy.length;
     if (idle) lines.push(`  ${idle} waiting`);
-    for (const line of lines) print(this.stream, plain(line).slice(0, (this.stream.columns || 80) - 1));
+    for (const line of lines)
+      print(this.stream, stripControlCharacters(line).slice(0, (this.stream.columns || 80) - 1));
     this.liveLines = lines.length;
   }
 }

@@ -1,8 +1,8 @@
 import { qualify as qualifyCase } from '../lab/api/index.ts';
-import { inLab, runningCommand } from './command.ts';
+import { inLab, sandboxCommand } from './command.ts';
 import { VERDICT_EXIT, verdictText } from './output.ts';
 
-export const qualifyCommand = runningCommand(
+export const qualifyCommand = sandboxCommand(
   'qualify',
   'prove a case on clean, buggy and fixed copies, and on its probes',
 )

@@ -1,6 +1,6 @@
 import { RaceSettings, type Race } from '../contract/race.ts';
 import { dryRunRace, InputError, raceSpecFile } from '../lab/api/index.ts';
-import { dollars, inLab, minutes, runningCommand, wholeNumber } from './command.ts';
+import { dollars, inLab, minutes, sandboxCommand, wholeNumber } from './command.ts';
 import { displayPath, dollarText, table } from './output.ts';
 
 interface Options extends Partial<
@@ -31,7 +31,7 @@ function raceText(result: Race): string {
   ].join('\n');
 }
 
-export const raceCommand = runningCommand('race', 'have models build a described bug side by side, in Docker')
+export const raceCommand = sandboxCommand('race', 'have models build a described bug side by side, in Docker')
   .argument('<spec>', 'a spec.yaml')
   .requiredOption('--model <name...>', 'a model of settings.yaml, or agent:model; one for each lane')
   .requiredOption('--budget <usd>', 'the most that the race may cost', dollars)

@@ -1,5 +1,5 @@
 import { plural, repairWorkspace, type WorkspaceRepair } from '../lab/api/index.ts';
-import { answering, command } from './command.ts';
+import { command, printingResult } from './command.ts';
 import { displayPath } from './output.ts';
 
 /** What the loss of rows means for the user, by the tables that it can be in. */
@@ -31,7 +31,7 @@ export const repairCommand = command(
   'repair',
   "rebuild the workspace's database if it is damaged or emptied",
 ).action(
-  answering(async () => {
+  printingResult(async () => {
     const result = await repairWorkspace();
     return { json: result, text: repairText(result) };
   }),

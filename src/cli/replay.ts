@@ -1,8 +1,8 @@
 import { replay as replayCase } from '../lab/api/index.ts';
-import { inLab, KEY_OPTION, runningCommand } from './command.ts';
+import { inLab, KEY_OPTION, sandboxCommand } from './command.ts';
 import { VERDICT_EXIT, verdictText } from './output.ts';
 
-export const replayCommand = runningCommand(
+export const replayCommand = sandboxCommand(
   'replay',
   'run an export or a case again on fresh copies, and compare it with the record',
 )

@@ -1,7 +1,7 @@
 import { matchLines, WORDING_CAVEAT, WORDING_WORDS } from '../contract/evidence-words.ts';
 import type { Reported, Wording } from '../contract/evidence.ts';
 import { writeCaseReport as runReport } from '../lab/api/index.ts';
-import { inLab, paying, runningCommand, type PayingOptions } from './command.ts';
+import { inLab, sandboxCommand, withModelOptions, type ModelFlags } from './command.ts';
 import { displayPath, spentLines } from './output.ts';
 
 const indented = (lines: string[]) => lines.map((line) => `  ${line}`);
@@ -31,8 +31,8 @@ function reportText(result: Reported): string {
   ].join('\n');
 }
 
-export const reportCommand = paying(
-  runningCommand('report', "write a case's report from its symptom, and check what it gives away").argument(
+export const reportCommand = withModelOptions(
+  sandboxCommand('report', "write a case's report from its symptom, and check what it gives away").argument(
     '<case>',
     'a folder or a name',
   ),
@@ -40,7 +40,7 @@ export const reportCommand = paying(
 )
   .option('--search', 'send three of its phrases to Tavily, to see whether they are on the web')
   .action(
-    inLab(async ({ lab, run }, reference: string, options: PayingOptions & { search?: boolean }) => {
+    inLab(async ({ lab, run }, reference: string, options: ModelFlags & { search?: boolean }) => {
       const { model, budget, search } = options;
       const result = await runReport(lab, reference, { model, budgetUsd: budget, search, ...run });
       const wording = result.wording?.outcome;

@@ -8,7 +8,7 @@ import {
   reproduce as runReproduce,
   resumeReproduction,
 } from '../lab/api/index.ts';
-import { inLab, paying, runningCommand, type Context, type PayingOptions } from './command.ts';
+import { inLab, sandboxCommand, withModelOptions, type Context, type ModelFlags } from './command.ts';
 import { askInTerminal, canAsk, displayPath, reasonLines, spentLines } from './output.ts';
 
 const FLAGS = {
@@ -20,7 +20,7 @@ const FLAGS = {
 } as const;
 const PARTS = Object.keys(FLAGS) as (keyof BugSignature)[];
 
-type Options = PayingOptions &
+type Options = ModelFlags &
   Partial<Record<(typeof FLAGS)[keyof BugSignature] | 'host' | 'check' | 'out' | 'fix', string>> & {
     json?: boolean;
   };
@@ -61,7 +61,7 @@ async function askFor(missing: (keyof BugSignature)[]): Promise<Partial<BugSigna
   return answers;
 }
 
-async function act({ lab, run }: Context, source: string, options: Options): Promise<Reproduction> {
+async function startOrResume({ lab, run }: Context, source: string, options: Options): Promise<Reproduction> {
   const { host, model, budget, check, out, fix, json } = options;
   const given = Object.fromEntries(PARTS.map((part) => [part, options[FLAGS[part]]]));
   if (await isFolder(source)) {
@@ -81,8 +81,8 @@ async function act({ lab, run }: Context, source: string, options: Options): Pro
   });
 }
 
-export const reproduceCommand = paying(
-  runningCommand(
+export const reproduceCommand = withModelOptions(
+  sandboxCommand(
     'reproduce',
     'turn a report of a real bug into a pinned red check, and with a fix into a case',
   )
@@ -100,7 +100,7 @@ export const reproduceCommand = paying(
   .option('--fix <patch>', "with a reproduction's folder: the fix that makes it a case")
   .action(
     inLab(async (context, source: string, options: Options) => {
-      const result = await act(context, source, options);
+      const result = await startOrResume(context, source, options);
       const isGood = result.outcome === 'reproduced' || result.outcome === 'fixed';
       const isUndecided =
         result.outcome === 'TEST_FRAMEWORK_NOT_AVAILABLE' ||

@@ -3,7 +3,7 @@ import { InvalidArgumentError, type Command } from 'commander';
 import { FixStage, type StageModels } from '../contract/fix.ts';
 import { minutes, wholeNumber } from './command.ts';
 
-function stage(text: string, earlier: StageModels = {}): StageModels {
+function parseStageModel(text: string, earlier: StageModels = {}): StageModels {
   const [, name, model] = /^([^=]+)=(.+)$/.exec(text) ?? [];
   const known = FixStage.safeParse(name);
   if (known.success) return { ...earlier, [known.data]: model };
@@ -13,12 +13,12 @@ function stage(text: string, earlier: StageModels = {}): StageModels {
 }
 
 /** `of` is what each limit holds for. */
-export const solving = (command: Command, of: string): Command =>
+export const withSolverOptions = (command: Command, of: string): Command =>
   command
     .option(
       '--stage <stage=model...>',
       'another model for a stage of the fix pipeline, such as review=big',
-      stage,
+      parseStageModel,
     )
     .option('--steps <n>', `calls to a model in ${of}`, wholeNumber(1, 10_000), 100)
     .option('--minutes <n>', `how long ${of} may take`, minutes, 30);

@@ -1,5 +1,5 @@
 import { verifyExport } from '../lab/api/index.ts';
-import { answering, command, KEY_OPTION, type Result } from './command.ts';
+import { command, KEY_OPTION, printingResult, type Result } from './command.ts';
 
 export function verificationResult(
   verification: Awaited<ReturnType<typeof verifyExport>>,
@@ -30,7 +30,7 @@ export const verifyCommand = command(
   .argument('<export>', 'the folder that `export` wrote')
   .option(...KEY_OPTION)
   .action(
-    answering(async (dir: string, { key }: { key?: string }) =>
+    printingResult(async (dir: string, { key }: { key?: string }) =>
       verificationResult(await verifyExport(dir, key), key),
     ),
   );

@@ -2,7 +2,7 @@
 import type { Entry } from '../contract/events.ts';
 import { clipped, lastLines } from '../lab/api/index.ts';
 
-export const DOING = {
+export const PHASE_LABELS = {
   install: 'installing',
   build: 'building',
   prepare: 'preparing data',
@@ -17,7 +17,7 @@ interface Wait {
   output?: () => Buffer;
 }
 
-const MOST_LINES = 4;
+const MAX_LINES = 4;
 const STORING = 'storing the files of the';
 
 function duration(ms: number): string {
@@ -26,7 +26,7 @@ function duration(ms: number): string {
 }
 
 /** The phases that copies are in, and the calls to models that are under way. */
-export class Waiting {
+export class WaitTracker {
   private readonly waits = new Map<string, Wait>();
   private readonly queued = new Set<{ since: number }>();
   /** The last thing that the command said it would do. */
@@ -38,7 +38,8 @@ export class Waiting {
     // What was announced is over once a copy moves on. After an install or a build, its files are stored.
     const isStoring = entry.type === 'phase_ended' && entry.ok && ['install', 'build'].includes(entry.phase);
     if ('copy' in entry) this.begin(isStoring ? `${STORING} ${entry.phase}` : '');
-    if (entry.type === 'phase_started') waits.set(entry.copy, { what: DOING[entry.phase], since: entry.at });
+    if (entry.type === 'phase_started')
+      waits.set(entry.copy, { what: PHASE_LABELS[entry.phase], since: entry.at });
     if (entry.type === 'phase_ended' || entry.type === 'copy_ended') waits.delete(entry.copy);
     if (entry.type === 'lane_stage') waits.set(entry.lane, { what: entry.stage, since: entry.at });
     if (entry.type === 'message') {
@@ -68,11 +69,11 @@ export class Waiting {
   lines(): string[] {
     const now = Date.now();
     const waits = [...this.waits].sort(([, a], [, b]) => a.since - b.since);
-    const lines = waits.slice(0, MOST_LINES).map(([who, { what, since, output }]) => {
+    const lines = waits.slice(0, MAX_LINES).map(([who, { what, since, output }]) => {
       const said = output ? lastLines(output().subarray(-2000), 1).split('\r').at(-1)?.trim() : '';
       return `  ${who.padEnd(14)} still ${what} (${duration(now - since)})${said ? `: ${clipped(said, 100)}` : ''}`;
     });
-    if (waits.length > MOST_LINES) lines.push(`  and ${waits.length - MOST_LINES} more`);
+    if (waits.length > MAX_LINES) lines.push(`  and ${waits.length - MAX_LINES} more`);
     const [first] = this.queued;
     const { text, since } =
       first && !this.step.text.startsWith(STORING)

@@ -5,12 +5,12 @@ import type { Candidate, Traffic, Walk } from '../contract/walk.ts';
 import { plural } from '../lab/api/index.ts';
 import { displayPath, table } from './output.ts';
 
-const MOST_ROWS = 15;
+const MAX_ROWS = 15;
 
-function listed(heading: string, rows: string[][]): string[] {
-  const more = rows.length - MOST_ROWS;
+function cappedTable(heading: string, rows: string[][]): string[] {
+  const more = rows.length - MAX_ROWS;
   const rest = more > 0 ? [`  and ${more} more, which --json lists`] : [];
-  return rows.length ? [heading, table(rows.slice(0, MOST_ROWS)), ...rest] : [];
+  return rows.length ? [heading, table(rows.slice(0, MAX_ROWS)), ...rest] : [];
 }
 
 function blindSpots({ blindSpots }: Walk): string[] {
@@ -36,14 +36,17 @@ function reachText(traffic: Traffic): string[] {
   return [
     ...(login ? [`Logged in as ${login}.`] : []),
     ...(declared.length ? [`${routesLine(traffic)}.`] : []),
-    ...listed('Not reached:', missed),
-    ...listed(`${recorded - replayed} of ${plural(recorded, 'recorded request')} did not replay:`, astray),
+    ...cappedTable('Not reached:', missed),
+    ...cappedTable(
+      `${recorded - replayed} of ${plural(recorded, 'recorded request')} did not replay:`,
+      astray,
+    ),
     '',
   ];
 }
 
 /** Where most of the sites that never ran are, since that is often one folder of code for the browser. */
-function whereMost(candidates: Candidate[]): string {
+function commonestFolder(candidates: Candidate[]): string {
   const counts = new Map<string, number>();
   for (const { file } of candidates) {
     const folder = file.split('/').slice(0, -1).slice(0, 2).join('/') || file;
@@ -58,7 +61,9 @@ export function walkText(result: Walk): string {
   const drops = Object.entries(funnel.dropped).map(([code, count]) => [
     `  ${count}`,
     DROPS[code as Drop] +
-      (code === 'never_run' ? ` (${whereMost(candidates.filter(({ dropped }) => dropped === code))})` : ''),
+      (code === 'never_run'
+        ? ` (${commonestFolder(candidates.filter(({ dropped }) => dropped === code))})`
+        : ''),
   ]);
   const advice = traffic?.advice ?? [];
   return [

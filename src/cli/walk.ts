@@ -1,21 +1,21 @@
 import type { Walk } from '../contract/walk.ts';
 import { walk as runWalk, walkSeveral, type HostWalk, type WalkOptions } from '../lab/api/index.ts';
-import { inLab, runningCommand, wholeNumber, type Result } from './command.ts';
-import { failureOf } from './failure.ts';
+import { inLab, sandboxCommand, wholeNumber, type Result } from './command.ts';
+import { describeFailure } from './failure.ts';
 import { walkText } from './walk-text.ts';
 
-const exitCodeOf = ({ outcome }: Walk) => (outcome === 'cancelled' || outcome === 'interrupted' ? 3 : 0);
+const walkExitCode = ({ outcome }: Walk) => (outcome === 'cancelled' || outcome === 'interrupted' ? 3 : 0);
 
-function answerOf({ host, out, ...result }: HostWalk): Required<Result> {
+function hostResult({ host, out, ...result }: HostWalk): Required<Result> {
   if ('walk' in result) {
     const text = `${host}\n${walkText(result.walk)}`;
-    return { json: { host, out, ...result.walk }, text, exitCode: exitCodeOf(result.walk) };
+    return { json: { host, out, ...result.walk }, text, exitCode: walkExitCode(result.walk) };
   }
-  const { message, exitCode } = failureOf(result.error);
+  const { message, exitCode } = describeFailure(result.error);
   return { json: { host, error: message }, text: `${host}\nerror: ${message}`, exitCode };
 }
 
-export const walkCommand = runningCommand('walk', 'make qualified cases from an app, with no model')
+export const walkCommand = sandboxCommand('walk', 'make qualified cases from an app, with no model')
   .argument('<host...>', 'folders or names')
   .option(
     '--count <n>',
@@ -33,11 +33,11 @@ export const walkCommand = runningCommand('walk', 'make qualified cases from an 
     inLab(async ({ lab, run, progress }, hosts: [string, ...string[]], options: WalkOptions) => {
       if (hosts.length === 1) {
         const result = await runWalk(lab, hosts[0], { ...options, ...run });
-        return { json: result, text: walkText(result), exitCode: exitCodeOf(result) };
+        return { json: result, text: walkText(result), exitCode: walkExitCode(result) };
       }
       const onHost = (host: string, index: number, count: number) =>
         progress.say(`Walking ${host} (${index + 1} of ${count})`);
-      const answers = (await walkSeveral(lab, hosts, { ...options, ...run, onHost })).map(answerOf);
+      const answers = (await walkSeveral(lab, hosts, { ...options, ...run, onHost })).map(hostResult);
       return {
         json: { hosts: answers.map(({ json }) => json) },
         text: answers.map(({ text }) => text).join('\n\n'),

@@ -4,7 +4,7 @@ import { join, sep } from 'node:path';
 import ts from 'typescript';
 import { expect, onTestFinished, test } from 'vitest';
 import { openStore } from '../../src/lab/core/store/store.ts';
-import { tablesOf } from '../../src/lab/core/store/tables.ts';
+import { listTables } from '../../src/lab/core/store/tables.ts';
 import { tempDir } from '../support/cli.ts';
 
 const TABLES_BY_FOLDER = {
@@ -51,7 +51,7 @@ function foreignTables(path: string, source: string): string[] {
 test('each table has an owner', async () => {
   const { db } = await openStore(tempDir());
   onTestFinished(() => db.close());
-  expect((await tablesOf(db.query)).sort()).toEqual([...OWNERS.keys()].sort());
+  expect((await listTables(db.query)).sort()).toEqual([...OWNERS.keys()].sort());
 });
 
 test.each([

@@ -11,7 +11,7 @@ import { subtree, treeFile, treeId, type Tree } from '../../src/lab/core/tree/tr
 import { InputError } from '../../src/lab/core/util/errors.ts';
 import { sha256 } from '../../src/lab/core/util/hash.ts';
 import { packArchive, readArchive } from '../../src/lab/proof/bundle/archive.ts';
-import { agentTree, contentsOf, graderTree } from '../../src/lab/proof/bundle/bundles.ts';
+import { agentTree, contentsFromBundles, graderTree } from '../../src/lab/proof/bundle/bundles.ts';
 import { EXPORT_FILES } from '../../src/lab/proof/bundle/format.ts';
 import { fingerprint, signingKey } from '../../src/lab/proof/bundle/key.ts';
 import { checkFolder } from '../../src/lab/proof/bundle/place.ts';
@@ -144,7 +144,10 @@ describe('the bundles', () => {
     await fc.assert(
       fc.asyncProperty(tree, tree, async (clean, buggy) => {
         const contents = { ...sampleContents(), clean, buggy };
-        const back = contentsOf(await through(agentTree(contents)), await through(graderTree(contents)));
+        const back = contentsFromBundles(
+          await through(agentTree(contents)),
+          await through(graderTree(contents)),
+        );
         expect(back).toEqual(contents);
       }),
       { seed: 7, numRuns: 60 },

@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { reserve } from '../../src/lab/agents/ledger/ledger.ts';
 import { openLab } from '../../src/lab/api/lab.ts';
 import { certifiedIntent } from '../../src/lab/proof/export/intent.ts';
-import { withHelp } from '../../src/lab/proof/export/origin.ts';
+import { addContributions } from '../../src/lab/proof/export/origin.ts';
 import { tempDir } from '../support/cli.ts';
 
 const CRASH = 'With the change, the app fails with 500 where it answered 200';
@@ -26,8 +26,8 @@ test("a helper's calls of unknown cost count beside a race's", async () => {
   const account = { job: 'design', purpose: 'test', jobCap: 1e9 };
   await reserve(lab, account, { model: 'm', micros: 8000 }, new AbortController().signal);
   const help = [{ job: 'design', role: 'designer' as const, modelId: null }];
-  expect(await withHelp(lab, undefined, help)).toMatchObject({ spendUsd: 0, uncertainUsd: 0.008 });
-  expect(await withHelp(lab, { models: [], spendUsd: 1, uncertainUsd: 0.5 }, help)).toMatchObject({
+  expect(await addContributions(lab, undefined, help)).toMatchObject({ spendUsd: 0, uncertainUsd: 0.008 });
+  expect(await addContributions(lab, { models: [], spendUsd: 1, uncertainUsd: 0.5 }, help)).toMatchObject({
     spendUsd: 1,
     uncertainUsd: 0.508,
   });

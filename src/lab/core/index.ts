@@ -70,14 +70,14 @@ export { findPlainTells, findTells } from './patch/tells.ts';
 export { addModel, readSettings, setSetting, settingsFile } from './settings/settings.ts';
 export { Blobs } from './store/blobs.ts';
 export {
+  bugContributionKey,
   contribute,
   contributionsTo,
-  passOn,
-  toBug,
-  toPin,
+  copyContributions,
+  pinContributionKey,
   type Contribution,
 } from './store/contributions.ts';
-export { Damaged, Database, type Query } from './store/database.ts';
+export { Database, DatabaseDamaged, type Query } from './store/database.ts';
 export { decide, decisionOn, droppedFolder, droppedFolders } from './store/decisions.ts';
 export { removeAbandonedDrafts, whileWriting } from './store/drafts.ts';
 export {

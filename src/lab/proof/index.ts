@@ -18,7 +18,7 @@ export {
 export {
   approveReport,
   cachingHostReader,
-  checkOut,
+  checkExportFolder,
   exportCase,
   exportSet,
   holdsMany,

@@ -5,7 +5,7 @@ import type { JobOptions } from '../../core/index.ts';
 /** A client may give up on a call that is silent, and a build or a trial has long quiet spells. */
 const HEARTBEAT_MS = 10_000;
 
-function lineOf(entry: Entry): string | undefined {
+function progressLine(entry: Entry): string | undefined {
   if (entry.type === 'note') return entry.level === 'warning' ? `warning: ${entry.text}` : entry.text;
   if (entry.type === 'phase_started')
     return `${entry.copy}: ${entry.phase}${entry.round ? ` ${entry.round}` : ''}`;
@@ -13,7 +13,7 @@ function lineOf(entry: Entry): string | undefined {
 }
 
 /** Runs a job for a tool call. Its journal is the call's progress, and cancelling the call cancels it. */
-export async function answer(
+export async function runToolCall(
   { mcpReq }: ServerContext,
   work: (options: JobOptions) => Promise<Record<string, unknown>>,
 ): Promise<CallToolResult> {
@@ -30,7 +30,7 @@ export async function answer(
   }
   const heartbeat = setInterval(() => tell(message), HEARTBEAT_MS);
   try {
-    const result = await work({ signal: mcpReq.signal, onEntry: (entry) => tell(lineOf(entry)) });
+    const result = await work({ signal: mcpReq.signal, onEntry: (entry) => tell(progressLine(entry)) });
     return { content: [{ type: 'text', text: JSON.stringify(result, null, 2) }], structuredContent: result };
   } finally {
     clearInterval(heartbeat);

@@ -8,14 +8,14 @@ import { scoreHarnesses } from '../../assessment/index.ts';
 import { InputError, VERSION, type Lab } from '../../core/index.ts';
 import type { RunOptions } from '../../engine/index.ts';
 import { grade, qualify } from '../../proof/index.ts';
-import { answer } from './call.ts';
+import { runToolCall } from './call.ts';
 
 /** The user's to choose, when starting the server. No call can change them. */
 export type McpOptions = Pick<RunOptions, 'sandbox' | 'jobs'> & { key?: string };
 
 const path = z.string().min(1);
 
-function serverOf(lab: Lab, { key, ...where }: McpOptions): McpServer {
+function createMcpServer(lab: Lab, { key, ...where }: McpOptions): McpServer {
   const server = new McpServer(
     { name: 'bugwalk', version: VERSION },
     {
@@ -32,7 +32,7 @@ function serverOf(lab: Lab, { key, ...where }: McpOptions): McpServer {
       inputSchema: HarnessSettings.strict(),
       outputSchema: HarnessEvaluation,
     },
-    (settings, context) => answer(context, (options) => scoreHarnesses(lab, settings, options)),
+    (settings, context) => runToolCall(context, (options) => scoreHarnesses(lab, settings, options)),
   );
   server.registerTool(
     'qualify_quick',
@@ -44,7 +44,7 @@ function serverOf(lab: Lab, { key, ...where }: McpOptions): McpServer {
       outputSchema: Qualification,
     },
     (input, context) =>
-      answer(context, (options) => qualify(lab, input.case, { ...options, ...where, quick: true })),
+      runToolCall(context, (options) => qualify(lab, input.case, { ...options, ...where, quick: true })),
   );
   server.registerTool(
     'grade',
@@ -60,7 +60,7 @@ function serverOf(lab: Lab, { key, ...where }: McpOptions): McpServer {
       outputSchema: Grade,
     },
     (input, context) =>
-      answer(context, (options) => {
+      runToolCall(context, (options) => {
         const [fix, another] = [
           input.patch === undefined ? [] : [Buffer.from(input.patch)],
           input.path ?? [],
@@ -74,7 +74,7 @@ function serverOf(lab: Lab, { key, ...where }: McpOptions): McpServer {
 
 /** Serves on standard input and output, until the client closes its end or the signal aborts. */
 export async function serveMcp(lab: Lab, options: McpOptions, signal: AbortSignal): Promise<void> {
-  const connection = serveStdio(() => serverOf(lab, options), {
+  const connection = serveStdio(() => createMcpServer(lab, options), {
     onerror: (error) => void process.stderr.write(`error: ${error.message}\n`),
   });
   await once(process.stdin, 'end', { signal }).catch(() => undefined);

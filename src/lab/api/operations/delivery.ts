@@ -1,6 +1,6 @@
 import type { Qualification } from '../../../contract/verdict.ts';
 import type { RunOptions } from '../../engine/index.ts';
-import { checkOut, exportCase, qualify, type Exported } from '../../proof/index.ts';
+import { checkExportFolder, exportCase, qualify, type Exported } from '../../proof/index.ts';
 import { findCase } from '../../source/index.ts';
 import type { OpenLab } from '../lab.ts';
 
@@ -12,7 +12,7 @@ export async function qualifyAndExport(
 ): Promise<{ qualification: Qualification; exported?: Exported }> {
   const { dir, name } = await findCase(lab, reference);
   const folder = out ?? `${name}-export`;
-  await checkOut(lab, dir, folder, replace);
+  await checkExportFolder(lab, dir, folder, replace);
   const qualification = await qualify(lab, dir, run);
   if (qualification.verdict !== 'qualified') return { qualification };
   return { qualification, exported: await exportCase(lab, dir, folder, { replace }) };

@@ -3,7 +3,7 @@ import type { Grade, Qualification } from '../../../contract/verdict.ts';
 import { getBrowser, InputError, makePatch, packagePath } from '../../core/index.ts';
 import type { RunOptions } from '../../engine/index.ts';
 import {
-  checkOut,
+  checkExportFolder,
   exportCase,
   grade,
   openExport,
@@ -48,7 +48,7 @@ export async function runDemo(lab: OpenLab, options: DemoOptions): Promise<Demo>
   // The bundled code is ours, and an image would need the network.
   const run = { ...rest, sandbox: rest.sandbox ?? 'local' };
   const dir = packagePath('cases', DEMO_CASE);
-  await checkOut(lab, dir, out, replace);
+  await checkExportFolder(lab, dir, out, replace);
   const browser = run.sandbox === 'docker' || !!(await getBrowser(onNote));
   onStep({ step: 'browser', browser });
 

@@ -18,7 +18,7 @@ import {
 } from '../../core/index.ts';
 import { findEngine, HOW_TO_GET_AN_ENGINE, whyNetworkIsShared } from '../../engine/index.ts';
 
-interface Need {
+interface Requirement {
   name: string;
   /** What goes without it. The main job needs those that do not say. */
   optional?: string;
@@ -26,13 +26,13 @@ interface Need {
   find(): Promise<string | undefined> | string | undefined;
 }
 
-const versionOf = (program: string) =>
+const programVersion = (program: string) =>
   promisify(execFile)(program, ['--version']).then(
     ({ stdout }) => /\d+(\.\d+)+/.exec(stdout)?.[0],
     () => undefined,
   );
 
-const NEEDS: Need[] = [
+const REQUIREMENTS: Requirement[] = [
   {
     name: 'system',
     optional: 'local copies',
@@ -47,7 +47,7 @@ const NEEDS: Need[] = [
   {
     name: 'git',
     remedy: 'Install git (`apt-get install git`, `xcode-select --install`).',
-    find: () => versionOf('git'),
+    find: () => programVersion('git'),
   },
   {
     name: 'workspace',
@@ -63,7 +63,7 @@ const NEEDS: Need[] = [
     name: 'npm',
     optional: 'hosts that install packages',
     remedy: 'It comes with Node.',
-    find: () => versionOf('npm'),
+    find: () => programVersion('npm'),
   },
   {
     name: 'browser',
@@ -98,7 +98,7 @@ const NEEDS: Need[] = [
     name: 'python',
     optional: 'Python hosts',
     remedy: 'Install Python 3 with its venv module.',
-    find: () => versionOf('python3'),
+    find: () => programVersion('python3'),
   },
   {
     name: 'electron',
@@ -114,7 +114,7 @@ const NEEDS: Need[] = [
 /** What this machine has, what it lacks, and how to get that. */
 export function examineMachine(): Promise<Diagnosis[]> {
   return Promise.all(
-    NEEDS.map(async (need): Promise<Diagnosis> => {
+    REQUIREMENTS.map(async (need): Promise<Diagnosis> => {
       const about = { name: need.name, required: !need.optional };
       try {
         const detail = await need.find();

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { copyFile, mkdir, realpath, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import {
-  Damaged,
   Database,
+  DatabaseDamaged,
   databaseFile,
   draftName,
   inFolder,
@@ -28,14 +28,14 @@ export interface WorkspaceRepair {
 
 /** Puts a new database in place of a damaged or emptied one, with all that can still be read. */
 export async function repairWorkspace(workspace = workspaceDir()): Promise<WorkspaceRepair> {
-  if (await isSound(workspace)) return { outcome: 'sound', kept: null, lost: [], cases: 0 };
+  if (await isIntact(workspace)) return { outcome: 'sound', kept: null, lost: [], cases: 0 };
   const dir = await realpath(workspace);
   const rebuilt = await withLease([inFolder(dir, 'repair')], new AbortController().signal, () =>
     rebuild(dir),
   );
   const store = await openStore(dir);
   try {
-    const cases = await casesIn(dir);
+    const cases = await findCaseFolders(dir);
     for (const each of cases) await rememberCase(store, each);
     return { outcome: 'repaired', ...rebuilt, cases: cases.length };
   } finally {
@@ -43,7 +43,7 @@ export async function repairWorkspace(workspace = workspaceDir()): Promise<Works
   }
 }
 
-async function isSound(workspace: string): Promise<boolean> {
+async function isIntact(workspace: string): Promise<boolean> {
   try {
     const { db } = await openStore(workspace);
     const [first] = await db
@@ -51,7 +51,7 @@ async function isSound(workspace: string): Promise<boolean> {
       .finally(() => db.close());
     return first?.integrity_check === 'ok';
   } catch (error) {
-    if (error instanceof Damaged) return false;
+    if (error instanceof DatabaseDamaged) return false;
     throw error;
   }
 }
@@ -76,7 +76,7 @@ async function rebuild(dir: string): Promise<Pick<WorkspaceRepair, 'kept' | 'los
   }
 }
 
-async function casesIn(dir: string): Promise<string[]> {
+async function findCaseFolders(dir: string): Promise<string[]> {
   const inside = async (folders: string[]) =>
     (
       await Promise.all(

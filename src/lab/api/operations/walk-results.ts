@@ -42,7 +42,7 @@ const Heading = z.object({ title: text, expected_because: text.default('') });
 
 const settingsFile = (lab: Lab, job: string) => join(lab.dir, 'walks', `${basename(job)}.json`);
 
-async function walkedCase(lab: Lab, dir: string): Promise<WalkedCase> {
+async function readWalkedCase(lab: Lab, dir: string): Promise<WalkedCase> {
   const decision = decisionOn(lab, dir);
   const at = decision === 'dropped' ? droppedFolder(lab, dir) : dir;
   const read = (name: string) => readLimited(join(at, name), LIMITS.yamlBytes);
@@ -103,7 +103,7 @@ export const readWalkSettings = (lab: Lab, job: string): Promise<WalkSettings | 
 
 export async function listWalkedCases(lab: Lab, job: string): Promise<WalkedCase[]> {
   const cases = [];
-  for (const dir of await caseFoldersOfWalk(lab, job)) cases.push(await walkedCase(lab, dir));
+  for (const dir of await caseFoldersOfWalk(lab, job)) cases.push(await readWalkedCase(lab, dir));
   return cases;
 }
 

@@ -15,23 +15,26 @@ const Request = z.object({ t: z.literal('q'), i: z.string(), m: z.string(), a: z
 const isCall = (name: string): name is keyof typeof CallArguments => Object.hasOwn(CallArguments, name);
 
 /** The fields that are no paths, though they may begin like one. */
-const NO_PATH = new Set(['given', 'note', 'only', 'report', 'seed', 'title', 'behavior', 'topic']);
+const NON_PATH_FIELDS = new Set(['given', 'note', 'only', 'report', 'seed', 'title', 'behavior', 'topic']);
 
 /** Reads `~` as the home folder, wherever a path may be typed. */
-function withHome(value: unknown): unknown {
+function expandHomePaths(value: unknown): unknown {
   if (typeof value === 'string') return expandHome(value);
-  if (Array.isArray(value)) return value.map(withHome);
+  if (Array.isArray(value)) return value.map(expandHomePaths);
   if (!value || typeof value !== 'object') return value;
   return Object.fromEntries(
-    Object.entries(value).map(([key, each]) => [key, NO_PATH.has(key) ? each : withHome(each)]),
+    Object.entries(value).map(([key, each]) => [
+      key,
+      NON_PATH_FIELDS.has(key) ? each : expandHomePaths(each),
+    ]),
   );
 }
 
-function call(calls: LabCalls, name: string, given: unknown[]): Promise<unknown> {
+function dispatchCall(calls: LabCalls, name: string, given: unknown[]): Promise<unknown> {
   if (!isCall(name)) throw new InputError(`The lab has no call named "${name}".`);
   const parsed = CallArguments[name].safeParse(given);
   if (!parsed.success) throw new InputError(`Bad arguments for ${name}:\n${z.prettifyError(parsed.error)}`);
-  const args = name === 'writeText' ? parsed.data : parsed.data.map(withHome);
+  const args = name === 'writeText' ? parsed.data : parsed.data.map(expandHomePaths);
   return (calls[name] as (...args: unknown[]) => Promise<unknown>)(...args);
 }
 
@@ -45,7 +48,7 @@ export function answerCalls(calls: LabCalls, line: MessageLine): void {
       resolver:
         (name) =>
         (...given: unknown[]) =>
-          call(calls, name, given),
+          dispatchCall(calls, name, given),
       deserialize: (message: string) => Request.parse(JSON.parse(message)),
       // An error crosses as its message, without the stack.
       serialize: (reply: { e?: unknown }) =>

@@ -10,7 +10,7 @@ import { codeOf, MachineError, messageOf, sha256 } from '../../core/index.ts';
 import { answerCalls } from './answer.ts';
 
 const LOOPBACK = '127.0.0.1';
-const LARGEST_CALL = 8 * 1024 * 1024;
+const MAX_CALL_BYTES = 8 * 1024 * 1024;
 
 export interface ScreensServer {
   /** Holds the token: whoever has it can run code as this user. */
@@ -18,19 +18,20 @@ export interface ScreensServer {
   close(): Promise<void>;
 }
 
-const same = (a: string, b: string) => timingSafeEqual(Buffer.from(sha256(a)), Buffer.from(sha256(b)));
+const equalInConstantTime = (a: string, b: string) =>
+  timingSafeEqual(Buffer.from(sha256(a)), Buffer.from(sha256(b)));
 
 /**
  * The path after the token, or undefined for a request that is refused. The token is the path's first
  * part, because a cookie would also go to every other port of this machine, apps under test included.
  */
-function admit(request: IncomingMessage, token: string): string | undefined {
+function authorizedPath(request: IncomingMessage, token: string): string | undefined {
   const { host = '', origin } = request.headers;
   const ours = [LOOPBACK, 'localhost'].map((name) => new URL(`http://${name}:${request.socket.localPort}`));
   if (!ours.some((url) => url.host === host)) return undefined;
   if (origin !== undefined && origin !== `http://${host}`) return undefined;
   const [, given = '', path] = /^\/([^/]*)\/([^?]*)/.exec(request.url ?? '') ?? [];
-  return same(given, token) ? path : undefined;
+  return equalInConstantTime(given, token) ? path : undefined;
 }
 
 function reply(response: ServerResponse, status: number, body: Buffer | string, type = 'text/plain'): void {
@@ -52,7 +53,7 @@ export async function serveScreens(calls: LabCalls, screens: Screens, port: numb
   const token = randomBytes(24).toString('hex');
 
   const server = createServer((request, response) => {
-    const path = admit(request, token);
+    const path = authorizedPath(request, token);
     if (path === undefined) {
       return reply(response, 403, 'Refused. Open the whole address that `bugwalk serve` printed.\n');
     }
@@ -60,10 +61,10 @@ export async function serveScreens(calls: LabCalls, screens: Screens, port: numb
     return file ? reply(response, 200, file.body, file.type) : reply(response, 404, 'Not found.\n');
   });
 
-  const sockets = new WebSocketServer({ noServer: true, maxPayload: LARGEST_CALL });
+  const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_CALL_BYTES });
   server.on('upgrade', (request, socket, head) => {
     socket.on('error', () => socket.destroy());
-    if (request.headers.origin === undefined || admit(request, token) !== CALLS_PATH) {
+    if (request.headers.origin === undefined || authorizedPath(request, token) !== CALLS_PATH) {
       socket.end('HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n', () => socket.destroy());
       return;
     }

@@ -3,7 +3,7 @@ import type { Entry } from '../../../contract/events.ts';
 import { JOB_TRACK, type Outline, type Track } from '../../../contract/timeline.ts';
 import { readEntriesOfTypes, readJob, readTrackSpans, type Store } from '../../core/index.ts';
 import { findTwinJob } from './replays.ts';
-import { replayableOf } from './snapshot.ts';
+import { replayTrust } from './snapshot.ts';
 
 const MILESTONES: Entry['type'][] = [
   'plan',
@@ -65,15 +65,15 @@ export async function readOutline(store: Store, id: string): Promise<Outline> {
 
   return {
     job,
-    tracks: underLanes([...tracks.values()]),
+    tracks: sortUnderLanes([...tracks.values()]),
     checks: [...checks.values()],
-    replayable: await replayableOf(store, id),
+    replayable: await replayTrust(store, id),
     twin: await findTwinJob(store, id),
   };
 }
 
 /** Puts each copy that a lane ran below that lane, and copies in the order in which they were planned or run. */
-function underLanes(tracks: Track[]): Track[] {
+function sortUnderLanes(tracks: Track[]): Track[] {
   const lanes = tracks.filter(({ kind }) => kind === 'lane');
   const place = ({ id }: Track) => lanes.findIndex((lane) => id === lane.id || id.startsWith(`${lane.id}: `));
   const turn = ({ kind, planned, span }: Track) => (kind === 'copy' ? (planned?.plan ?? span?.seq ?? 0) : 0);

@@ -8,11 +8,11 @@ import { caseOf, HOST_FILE, hostOf } from '../../source/index.ts';
 import { readOutline } from './outline.ts';
 import { linkReplay } from './replays.ts';
 import { readRun } from './runs.ts';
-import { snapshotOf } from './snapshot.ts';
+import { readSnapshot } from './snapshot.ts';
 
 /** Runs the case as a job saw it, on fresh copies. The result has no say in the case's verdict or its export. */
 export async function replayJob(lab: Lab, id: string, options: RunOptions = {}): Promise<TimelineReplay> {
-  const snapshot = await snapshotOf(lab, id);
+  const snapshot = await readSnapshot(lab, id);
   if (!snapshot) throw new InputError('This job kept no snapshot of a case, so it cannot be replayed.');
   const { blobs, dir, proof } = snapshot;
   const sandbox = await chooseSandbox(options.sandbox, snapshot);
@@ -31,11 +31,11 @@ export async function replayJob(lab: Lab, id: string, options: RunOptions = {}):
       baseline,
       onTrees: (_, bench) => baseline && requireBrowser(bench, baseline),
     });
-    return { ...result, ...(await compared(lab, snapshot.job, result, ran)) };
+    return { ...result, ...(await compareWithRecorded(lab, snapshot.job, result, ran)) };
   });
 }
 
-async function compared(lab: Lab, id: string, { verdict }: Qualification, ran: ObservedCopy[]) {
+async function compareWithRecorded(lab: Lab, id: string, { verdict }: Qualification, ran: ObservedCopy[]) {
   const { job, tracks } = await readOutline(lab, id);
   const recorded = Qualification.safeParse(job.result).data?.verdict ?? null;
   const different: TimelineReplay['different'] = [];

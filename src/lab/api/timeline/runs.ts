@@ -2,26 +2,33 @@ import { Outcome } from '../../../contract/events.ts';
 import type { CheckRun, TimelineQuery } from '../../../contract/timeline.ts';
 import { bySeq, firstCheckRun, readRoundEntries, readTrackEntries, type Store } from '../../core/index.ts';
 
-type Which = TimelineQuery<'readRun'>;
+type RunQuery = TimelineQuery<'readRun'>;
 
 /** A copy's suites run before its rounds, and so among its first phases. */
-const SET_UP_PHASES = 40;
+const MAX_SET_UP_PHASES = 40;
 
-export async function readRun(store: Store, which: Which): Promise<CheckRun | null> {
-  const asked = which.round === undefined ? null : await inRound(store, which, which.round);
+export async function readRun(store: Store, which: RunQuery): Promise<CheckRun | null> {
+  const asked = which.round === undefined ? null : await readRunInRound(store, which, which.round);
   if (asked) return asked;
-  const round = await mostTelling(store, which);
-  return round === undefined ? null : inRound(store, which, round);
+  const round = await roundToShow(store, which);
+  return round === undefined ? null : readRunInRound(store, which, round);
 }
 
-async function inRound(store: Store, { job, copy, check }: Which, round: number): Promise<CheckRun | null> {
+async function readRunInRound(
+  store: Store,
+  { job, copy, check }: RunQuery,
+  round: number,
+): Promise<CheckRun | null> {
   const entries = await readRoundEntries(store, { job, track: copy }, round);
   const run = entries.filter((entry) => entry.type === 'check_ran').find((entry) => entry.check === check);
   const end = entries.filter((entry) => entry.type === 'phase_ended').find(({ phase }) => phase === 'round');
   return run ? { ...run, log: end?.log } : null;
 }
 
-async function mostTelling(store: Store, { job, copy, check, expected }: Which): Promise<number | undefined> {
+async function roundToShow(
+  store: Store,
+  { job, copy, check, expected }: RunQuery,
+): Promise<number | undefined> {
   const firsts = await Promise.all(
     Outcome.options.map((outcome) => firstCheckRun(store, { job, track: copy }, check, outcome)),
   );
@@ -33,7 +40,7 @@ export async function readSuiteLogs(store: Store, job: string, copy: string): Pr
   const ended = await readTrackEntries(
     store,
     { job, track: copy },
-    { type: 'phase_ended', limit: SET_UP_PHASES },
+    { type: 'phase_ended', limit: MAX_SET_UP_PHASES },
   );
   return ended.flatMap(({ phase, log }) => (phase === 'suite' && log) || []);
 }

@@ -10,7 +10,7 @@ export interface Snapshot extends StoredSnapshot {
 }
 
 /** The job's own snapshot, or that of the job which it replays. */
-export async function snapshotOf(store: Store, job: string): Promise<Snapshot | undefined> {
+export async function readSnapshot(store: Store, job: string): Promise<Snapshot | undefined> {
   const row = await readStoredSnapshot(store, (await replayedJob(store, job)) ?? job);
   if (!row) return undefined;
   // With its folder gone, nothing shows that a case was the user's own.
@@ -25,7 +25,7 @@ export async function snapshotOf(store: Store, job: string): Promise<Snapshot | 
   };
 }
 
-export async function replayableOf(store: Store, job: string): Promise<Outline['replayable']> {
-  const snapshot = await snapshotOf(store, job);
+export async function replayTrust(store: Store, job: string): Promise<Outline['replayable']> {
+  const snapshot = await readSnapshot(store, job);
   return snapshot ? (snapshot.trusted && !snapshot.raced ? 'own' : 'foreign') : null;
 }

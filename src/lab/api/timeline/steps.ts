@@ -3,7 +3,7 @@ import type { Steps, TimelineQuery } from '../../../contract/timeline.ts';
 import { readTrackEntries, type Store } from '../../core/index.ts';
 
 /** Events read on each side of the moment. */
-const REACH = 150;
+const EVENTS_PER_SIDE = 150;
 
 export async function readSteps(
   store: Store,
@@ -12,14 +12,14 @@ export async function readSteps(
   const before = await readTrackEntries(
     store,
     { job, track },
-    { before: at, newestFirst: true, limit: REACH + 1 },
+    { before: at, newestFirst: true, limit: EVENTS_PER_SIDE + 1 },
   );
-  const after = await readTrackEntries(store, { job, track }, { from: at, limit: REACH + 1 });
-  const entries = [...before.slice(0, REACH).reverse(), ...after.slice(0, REACH)];
-  const later = after.length > REACH;
+  const after = await readTrackEntries(store, { job, track }, { from: at, limit: EVENTS_PER_SIDE + 1 });
+  const entries = [...before.slice(0, EVENTS_PER_SIDE).reverse(), ...after.slice(0, EVENTS_PER_SIDE)];
+  const later = after.length > EVENTS_PER_SIDE;
   return {
     steps: entries.filter((entry) => isStep(entry, !later && entry === entries.at(-1))),
-    earlier: before.length > REACH,
+    earlier: before.length > EVENTS_PER_SIDE,
     later,
   };
 }

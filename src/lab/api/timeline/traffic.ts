@@ -7,7 +7,7 @@ import { sha256, type Store } from '../../core/index.ts';
 
 type Message = Exchange['request'];
 
-const MOST_UNPACKED = 1024 * 1024;
+const MAX_UNPACKED_BYTES = 1024 * 1024;
 
 export async function readExchanges({ blobs }: Store, hash: string): Promise<ExchangeText[]> {
   const exchanges = z.array(Exchange).parse(JSON.parse((await blobs.get(hash)).toString()));
@@ -17,18 +17,18 @@ export async function readExchanges({ blobs }: Store, hash: string): Promise<Exc
     status: reply?.status ?? null,
     lines: [
       `${method} ${url}`,
-      ...bodyOf(request),
+      ...bodyLines(request),
       ...(reply
-        ? [`→ ${reply.status} ${STATUS_CODES[reply.status] ?? ''}`, ...bodyOf(reply)]
+        ? [`→ ${reply.status} ${STATUS_CODES[reply.status] ?? ''}`, ...bodyLines(reply)]
         : ['→ no reply']),
       ...(dropped ? ['(the app dropped the connection)'] : []),
-      ...headersOf('Request', request),
-      ...(reply ? headersOf('Reply', reply) : []),
+      ...headerLines('Request', request),
+      ...(reply ? headerLines('Reply', reply) : []),
     ],
   }));
 }
 
-const headersOf = (title: string, { headers }: Message) => [
+const headerLines = (title: string, { headers }: Message) => [
   '',
   `${title} headers`,
   ...Object.entries(headers).flatMap(([name, value = []]) =>
@@ -36,25 +36,25 @@ const headersOf = (title: string, { headers }: Message) => [
   ),
 ];
 
-function bodyOf({ body, bytes, headers }: Message): string[] {
+function bodyLines({ body, bytes, headers }: Message): string[] {
   if (!bytes) return [];
   const kept = Buffer.from(body, 'base64');
   const isCut = kept.length < bytes;
   let text: string;
   try {
-    const plain = unpacked(kept, String(headers['content-encoding']));
+    const plain = decompress(kept, String(headers['content-encoding']));
     text = new TextDecoder('utf8', { fatal: true }).decode(plain, { stream: isCut });
   } catch {
     return [`(${bytes} bytes that are not text, ${sha256(kept).slice(0, 12)})`];
   }
   return [
-    ...indented(text).split(/\r?\n/),
+    ...indentJson(text).split(/\r?\n/),
     ...(isCut ? [`(the first ${kept.length} of ${bytes} bytes)`] : []),
   ];
 }
 
-function unpacked(bytes: Buffer, encoding: string): Buffer {
-  const maxOutputLength = MOST_UNPACKED;
+function decompress(bytes: Buffer, encoding: string): Buffer {
+  const maxOutputLength = MAX_UNPACKED_BYTES;
   if (encoding === 'br')
     return brotliDecompressSync(bytes, { maxOutputLength, finishFlush: constants.BROTLI_OPERATION_FLUSH });
   if (encoding !== 'gzip' && encoding !== 'deflate') return bytes;
@@ -64,7 +64,7 @@ function unpacked(bytes: Buffer, encoding: string): Buffer {
 const JSON_TOKEN = /"(?:[^"\\]|\\.)*"|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s"{}[\],:]+/g;
 
 /** Lays JSON out by its tokens. Parsing it would round long numbers and reorder keys, and either may be the bug. */
-function indented(text: string): string {
+function indentJson(text: string): string {
   try {
     JSON.parse(text);
   } catch {

@@ -1,7 +1,15 @@
 import { join } from 'node:path';
 import type { ModelBudget, Reported } from '../../../contract/evidence.ts';
 import { findModel, payerOf, searcherOf, spentBy } from '../../agents/index.ts';
-import { contribute, findLeaks, InputError, runJob, toBug, treeId, type Lab } from '../../core/index.ts';
+import {
+  bugContributionKey,
+  contribute,
+  findLeaks,
+  InputError,
+  runJob,
+  treeId,
+  type Lab,
+} from '../../core/index.ts';
 import { chooseSandbox, openBench, type RunOptions } from '../../engine/index.ts';
 import { keepWording, reportText, treesOf, wordingOf } from '../../proof/index.ts';
 import {
@@ -51,7 +59,7 @@ export async function writeCaseReport(
     let [text, faults]: [string, string[]] = [old, []];
     if (model || options.search) {
       const role = model ? 'report writer' : 'search';
-      await contribute(lab, toBug(host.id, treeId(trees.buggy)), {
+      await contribute(lab, bugContributionKey(host.id, treeId(trees.buggy)), {
         job: job.id,
         role,
         modelId: model?.id ?? null,

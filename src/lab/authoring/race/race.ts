@@ -3,14 +3,14 @@ import { toUsd, usdText } from '../../../contract/money.ts';
 import type { Ending, LaneResult, Race, RacePlan, RaceSettings, Spec } from '../../../contract/race.ts';
 import { engineForAgents, LaneEnded, SessionClock, spendOf } from '../../agents/index.ts';
 import {
+  bugContributionKey,
+  copyContributions,
   InputError,
   MachineError,
-  passOn,
   plural,
   runJob,
   stopOrFailure,
   Stopped,
-  toBug,
   treeId,
   type Lab,
   type RunningJob,
@@ -101,7 +101,11 @@ export async function race(lab: Lab, config: RaceConfig, options: RunOptions = {
     );
     const delivered = won && (await deliver(job, won.admitted, config.dir));
     if (won && config.spec.design)
-      await passOn(lab, config.spec.design, toBug(config.host.id, treeId(won.admitted.buggy)));
+      await copyContributions(
+        lab,
+        config.spec.design,
+        bugContributionKey(config.host.id, treeId(won.admitted.buggy)),
+      );
 
     const spend = await spendOf(lab, job.id);
     const sums = (rows: typeof spend) => ({

@@ -10,9 +10,9 @@ import {
   fillFolder,
   InputError,
   LIMITS,
+  pinContributionKey,
   readLimited,
   runJob,
-  toPin,
   treeOf,
   under,
   withOutFolder,
@@ -139,7 +139,7 @@ async function reproduceIn(
     const dir = await fillFolder(wanted, new Map([...texts, ...under('checks', checksOf(code))]));
     await rememberCase(lab, dir);
     if (model)
-      await contribute(lab, pinned ? toPin(pinned) : dir, {
+      await contribute(lab, pinned ? pinContributionKey(pinned) : dir, {
         job: job.id,
         role: 'reproducer',
         modelId: model.id,

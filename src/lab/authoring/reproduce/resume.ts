@@ -4,13 +4,13 @@ import { join } from 'node:path';
 import type { Reproduction } from '../../../contract/evidence.ts';
 import {
   changedPaths,
+  copyContributions,
   InputError,
   LIMITS,
-  passOn,
+  pinContributionKey,
   readLimited,
   runJob,
   someOf,
-  toPin,
   under,
   withSoleUse,
   writeAtomic,
@@ -102,7 +102,7 @@ async function pin({ job, dir, kase, host, sandbox, jobs }: Work): Promise<Step>
   await requireUnchanged(dir, kase);
   const pinned = pinsOf(kase.checks);
   await writeAtomic(join(dir, CASE_FILE), withKeys(kase, { detects, pinned }));
-  await passOn(job.store, dir, toPin(pinned));
+  await copyContributions(job.store, dir, pinContributionKey(pinned));
   return { ...finding, pinned, failedOn: await job.store.blobs.putTree(host.tree) };
 }
 

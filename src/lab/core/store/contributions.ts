@@ -10,8 +10,9 @@ export interface Contribution {
 }
 
 /** What a contribution is to. Both outlast a move of the case, and edits to its other files. */
-export const toBug = (host: string, buggy: string): string => keyOf('bug', host, buggy);
-export const toPin = (pinned: Record<string, string>): string => keyOf('pin', Object.values(pinned).sort());
+export const bugContributionKey = (host: string, buggy: string): string => keyOf('bug', host, buggy);
+export const pinContributionKey = (pinned: Record<string, string>): string =>
+  keyOf('pin', Object.values(pinned).sort());
 
 export async function contribute(
   { db }: Store,
@@ -29,6 +30,6 @@ export const contributionsTo = ({ db }: Store, ...to: string[]): Promise<Contrib
   );
 
 /** Counts what went into an earlier step towards what came of it. */
-export async function passOn(store: Store, from: string, to: string): Promise<void> {
+export async function copyContributions(store: Store, from: string, to: string): Promise<void> {
   for (const each of await contributionsTo(store, from)) await contribute(store, to, each);
 }

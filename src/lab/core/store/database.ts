@@ -10,7 +10,7 @@ export type Query = <Row = never>(sql: string, ...values: Value[]) => Promise<Ro
 const BUSY_TIMEOUT_MS = 60_000;
 
 /** The workspace's database has lost what it held, or a part of that. */
-export class Damaged extends MachineError {
+export class DatabaseDamaged extends MachineError {
   /** `how` follows the file's name. */
   constructor(file: string, how: string) {
     super(
@@ -85,7 +85,7 @@ export class Database {
       this.connection.all<Row>(sql, values, (error, rows) => {
         if (!error) return resolve(rows);
         const isDamage = ['SQLITE_CORRUPT', 'SQLITE_NOTADB'].includes(codeOf(error) ?? '');
-        reject(isDamage ? new Damaged(this.file, `is damaged (${error.message})`) : error);
+        reject(isDamage ? new DatabaseDamaged(this.file, `is damaged (${error.message})`) : error);
       });
     });
 

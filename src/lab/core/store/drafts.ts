@@ -5,10 +5,10 @@ import { draftName, isAbandoned, sweepDrafts } from '../util/drafts.ts';
 import { listFolder } from '../util/list-folder.ts';
 import type { Store } from './store.ts';
 
-type Home = Pick<Store, 'dir'>;
+type Workspace = Pick<Store, 'dir'>;
 
 /** The workspace's folders in which drafts are made. */
-const OWN = [
+const DRAFT_FOLDERS = [
   '',
   'blobs',
   'exports',
@@ -16,10 +16,10 @@ const OWN = [
   ...['', 'objects', 'layers', 'builds', 'holds'].map((name) => `cache/${name}`),
 ];
 
-const notesDir = (home: Home) => join(home.dir, 'writing');
+const notesDir = (home: Workspace) => join(home.dir, 'writing');
 
 /** Notes that `work` makes drafts in or beside a folder of the user's, so that the next start finds them if it dies. */
-export async function whileWriting<T>(home: Home, folder: string, work: () => Promise<T>): Promise<T> {
+export async function whileWriting<T>(home: Workspace, folder: string, work: () => Promise<T>): Promise<T> {
   const note = join(notesDir(home), draftName('note'));
   // A full workspace is no reason to refuse to write elsewhere.
   await mkdir(notesDir(home), { recursive: true })
@@ -28,11 +28,12 @@ export async function whileWriting<T>(home: Home, folder: string, work: () => Pr
   return work().finally(() => rm(note, { force: true }));
 }
 
-export async function removeAbandonedDrafts(home: Home): Promise<void> {
+export async function removeAbandonedDrafts(home: Workspace): Promise<void> {
   for (const name of (await listFolder(notesDir(home))).filter(isAbandoned)) {
     const folder = await readFile(join(notesDir(home), name), 'utf8').catch(() => '');
     if (folder) for (const each of [folder, dirname(folder)]) await sweepDrafts(each);
     await rm(join(notesDir(home), name), { force: true });
   }
-  for (const folder of [tmpdir(), ...OWN.map((name) => join(home.dir, name))]) await sweepDrafts(folder);
+  for (const folder of [tmpdir(), ...DRAFT_FOLDERS.map((name) => join(home.dir, name))])
+    await sweepDrafts(folder);
 }

@@ -6,16 +6,16 @@ import { z } from 'zod';
 import { writeAtomic } from '../util/files.ts';
 
 const Marker = z.object({ dir: z.string() });
-const markerOf = (dir: string) => join(dir, 'bugwalk.workspace.json');
+const markerFile = (dir: string) => join(dir, 'bugwalk.workspace.json');
 
-export const markedPlace = (dir: string): Promise<string | undefined> =>
-  readFile(markerOf(dir), 'utf8')
+export const readMarkedPath = (dir: string): Promise<string | undefined> =>
+  readFile(markerFile(dir), 'utf8')
     .then((text) => Marker.parse(JSON.parse(text)).dir)
     .catch(() => undefined);
 
-export const markPlace = (dir: string): Promise<void> =>
-  writeAtomic(markerOf(dir), `${JSON.stringify({ dir })}\n`);
+export const writeMarker = (dir: string): Promise<void> =>
+  writeAtomic(markerFile(dir), `${JSON.stringify({ dir })}\n`);
 
 /** Earlier releases wrote no marker. Blobs and imports, too, come only after the database. */
-export const wasUsed = async (dir: string): Promise<boolean> =>
-  !!(await markedPlace(dir)) || ['blobs', 'imports'].some((name) => existsSync(join(dir, name)));
+export const hadDatabase = async (dir: string): Promise<boolean> =>
+  !!(await readMarkedPath(dir)) || ['blobs', 'imports'].some((name) => existsSync(join(dir, name)));

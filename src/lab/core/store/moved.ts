@@ -7,15 +7,15 @@ import { forgetToolsOf } from '../toolchain/store.ts';
 import { InputError } from '../util/errors.ts';
 import type { Database, Query } from './database.ts';
 import { moveDecision } from './decisions.ts';
-import { markedPlace, markPlace } from './marker.ts';
+import { readMarkedPath, writeMarker } from './marker.ts';
 import { ownLockFile } from './owners.ts';
-import { columnsOf, tablesOf } from './tables.ts';
+import { listColumns, listTables } from './tables.ts';
 
 export async function followMove(db: Database, dir: string): Promise<void> {
-  if ((await markedPlace(dir)) === dir) return;
+  if ((await readMarkedPath(dir)) === dir) return;
   const move = inFolder(dir, 'move');
   await withLease([move], new AbortController().signal, async () => {
-    const former = (await markedPlace(dir)) ?? (await placeByRows(db.query, dir));
+    const former = (await readMarkedPath(dir)) ?? (await inferFormerPath(db.query, dir));
     if (former && former !== dir) {
       // A container may mount the folder elsewhere. To rewrite the rows would hide them from the lab that is at work.
       if (await isInUse(dir, [move.file, await ownLockFile(dir)]))
@@ -27,12 +27,12 @@ export async function followMove(db: Database, dir: string): Promise<void> {
       });
       await forgetToolsOf(join(dir, 'tools'), join(former, 'tools'));
     }
-    await markPlace(dir);
+    await writeMarker(dir);
   });
 }
 
 /** Where a workspace with no marker was: the row of something that is now in it names a place where it is not. */
-async function placeByRows(query: Query, dir: string): Promise<string | undefined> {
+async function inferFormerPath(query: Query, dir: string): Promise<string | undefined> {
   const sql = 'SELECT dir AS path FROM cases UNION SELECT file FROM hosts WHERE file IS NOT NULL';
   for (const { path } of await query<{ path: string }>(sql)) {
     const [, former, inside] = OWN_PATH.exec(path) ?? [];
@@ -57,11 +57,11 @@ async function rewritePaths(query: Query, former: string, dir: string): Promise<
     return after + inside;
   }
   const inText = (text: string) =>
-    /^[[{]/.test(text) ? text.replace(JSON_STRING, (json) => inJson(json, moved)) : moved(text);
+    /^[[{]/.test(text) ? text.replace(JSON_STRING, (json) => rewriteJsonString(json, moved)) : moved(text);
 
   // The ledger is append-only, and names no path.
-  for (const table of (await tablesOf(query)).filter((name) => !name.startsWith('ledger_'))) {
-    const columns = await columnsOf(query, table);
+  for (const table of (await listTables(query)).filter((name) => !name.startsWith('ledger_'))) {
+    const columns = await listColumns(query, table);
     const primary = columns.filter(({ pk }) => pk).map(({ name }) => name);
     const key = primary.length ? primary : ['rowid'];
     for (const { name } of columns.filter(({ type }) => type === 'TEXT')) {
@@ -80,7 +80,7 @@ async function rewritePaths(query: Query, former: string, dir: string): Promise<
 const JSON_STRING = /"(?:[^"\\]|\\.)*"/g;
 
 /** Text that only looks like JSON stays as it is. */
-function inJson(json: string, moved: (path: string) => string): string {
+function rewriteJsonString(json: string, moved: (path: string) => string): string {
   try {
     return JSON.stringify(moved(JSON.parse(json) as string));
   } catch {

@@ -13,7 +13,7 @@ export interface Owner {
   started: string;
 }
 
-type Birth = [
+type ProcessIdentity = [
   /** With the pid it names one process, even after the pid is used again. Empty if it could not be read. */
   time: string,
   boot?: string,
@@ -23,10 +23,10 @@ type Birth = [
   lock?: 'locked' | '',
 ];
 
-const lockFile = (workspace: string, pid: number, [time, boot, view]: Birth) =>
+const lockFile = (workspace: string, pid: number, [time, boot, view]: ProcessIdentity) =>
   inFolder(workspace, `owner ${pid} ${time} ${boot} ${view}`).file;
 
-async function here(): Promise<[boot: string, view: string]> {
+async function currentBootAndNamespaces(): Promise<[boot: string, view: string]> {
   const boot = await readFile('/proc/sys/kernel/random/boot_id', 'utf8').catch((error: unknown) => {
     if (['ENOENT', 'EACCES', 'EPERM'].includes(codeOf(error) ?? '')) return '';
     throw error;
@@ -35,7 +35,7 @@ async function here(): Promise<[boot: string, view: string]> {
 }
 
 /** Empty if it cannot be read. */
-function startOf(pid: number): string {
+function processStartTime(pid: number): string {
   try {
     const row = rowOf(pid);
     return typeof row === 'object' ? row.started : (row ?? '');
@@ -44,25 +44,28 @@ function startOf(pid: number): string {
   }
 }
 
-const selves = new Map<string, Promise<Owner>>();
+const ownerByWorkspace = new Map<string, Promise<Owner>>();
 const locks: (() => void)[] = [];
 
 /** This process, as an owner in one workspace. */
 export function thisProcess(workspace: string): Promise<Owner> {
-  const self = selves.get(workspace) ?? enter(workspace);
-  selves.set(workspace, self);
-  self.catch(() => selves.delete(workspace));
+  const self = ownerByWorkspace.get(workspace) ?? registerAsOwner(workspace);
+  ownerByWorkspace.set(workspace, self);
+  self.catch(() => ownerByWorkspace.delete(workspace));
   return self;
 }
 
-const ownBirth = async (): Promise<Birth> => [startOf(process.pid), ...(await here())];
+const ownIdentity = async (): Promise<ProcessIdentity> => [
+  processStartTime(process.pid),
+  ...(await currentBootAndNamespaces()),
+];
 
 export const ownLockFile = async (workspace: string): Promise<string> =>
-  lockFile(workspace, process.pid, await ownBirth());
+  lockFile(workspace, process.pid, await ownIdentity());
 
-async function enter(workspace: string): Promise<Owner> {
+async function registerAsOwner(workspace: string): Promise<Owner> {
   const { pid } = process;
-  const birth = await ownBirth();
+  const birth = await ownIdentity();
   const lock = await tryLock(lockFile(workspace, pid, birth));
   const isLocked = typeof lock === 'function';
   if (isLocked && locks.push(lock) === 1) process.once('exit', () => locks.forEach((release) => release()));
@@ -79,8 +82,8 @@ export async function orphansAmong<Row extends Owner>(workspace: string, rows: R
 }
 
 async function isDead(workspace: string, { pid, started }: Owner): Promise<boolean> {
-  const birth = started.split('|') as Birth;
-  const [ownBoot, ownView] = await here();
+  const birth = started.split('|') as ProcessIdentity;
+  const [ownBoot, ownView] = await currentBootAndNamespaces();
   const [time, boot = ownBoot, view = ownView, locked] = birth;
   const file = lockFile(workspace, pid, birth);
   if (boot === ownBoot && view === ownView) {
@@ -100,6 +103,6 @@ function hasEnded(pid: number, time: string): boolean {
   } catch (error) {
     if (codeOf(error) === 'ESRCH') return true;
   }
-  const present = startOf(pid);
+  const present = processStartTime(pid);
   return !!time && !!present && present !== time;
 }

@@ -1,7 +1,7 @@
 // Copies what can still be read of a damaged database into a new one.
 import { codeOf } from '../util/errors.ts';
-import { Damaged, type Query } from './database.ts';
-import { columnsOf, tablesOf } from './tables.ts';
+import { DatabaseDamaged, type Query } from './database.ts';
+import { listColumns, listTables } from './tables.ts';
 
 /** Triggers fill these from the ledger's other tables. */
 const DERIVED = ['ledger_open', 'ledger_totals'];
@@ -9,20 +9,20 @@ const DERIVED = ['ledger_open', 'ledger_totals'];
 const EVIDENCE = ['jobs', 'events', 'qualifications', 'origins', 'contributions', 'wordings'];
 const EVALUATIONS = ['attempts', 'evaluation_jobs', 'evaluations'];
 /** For one table. One that has lost its root fails at every row. */
-const MOST_FAILURES = 5000;
-const MOST_ROWID = 2 ** 40;
+const MAX_FAILURES_PER_TABLE = 5000;
+const MAX_ROWID = 2 ** 40;
 
 /** Answers with the tables that lost rows, or with nothing if the file cannot be read at all. */
 export async function salvage(query: Query, damaged: string): Promise<string[] | undefined> {
   // SQLite then reads a file that is shorter than its header says.
   await query('PRAGMA writable_schema = ON');
   const readable = await unlessDamaged(() =>
-    query('ATTACH ? AS old', damaged).then(() => tablesOf(query, 'old')),
+    query('ATTACH ? AS old', damaged).then(() => listTables(query, 'old')),
   );
   if (!readable?.length) return undefined;
 
   const lost: string[] = [];
-  for (const table of await tablesOf(query))
+  for (const table of await listTables(query))
     if (readable.includes(table) && !DERIVED.includes(table) && !(await copyTable(query, table)))
       lost.push(table);
   const dropped = [
@@ -36,8 +36,8 @@ export async function salvage(query: Query, damaged: string): Promise<string[] |
 
 /** Whether all of it was copied. */
 async function copyTable(query: Query, table: string): Promise<boolean> {
-  const old = new Set((await columnsOf(query, table, 'old')).map(({ name }) => name));
-  const names = (await columnsOf(query, table)).map(({ name }) => name).filter((name) => old.has(name));
+  const old = new Set((await listColumns(query, table, 'old')).map(({ name }) => name));
+  const names = (await listColumns(query, table)).map(({ name }) => name).filter((name) => old.has(name));
   const insert = `INSERT INTO main.${table} (${names.join()}) SELECT ${names.join()} FROM old.${table} NOT INDEXED`;
   const copy = (where = '', ...values: (string | number)[]) =>
     unlessDamaged(() => query(`${insert} ${where}`, ...values));
@@ -51,21 +51,21 @@ async function copyTable(query: Query, table: string): Promise<boolean> {
   }
   let failures = 0;
   async function copyRange(from: number, to: number): Promise<void> {
-    if (failures > MOST_FAILURES || (await copy('WHERE rowid BETWEEN ? AND ?', from, to))) return;
+    if (failures > MAX_FAILURES_PER_TABLE || (await copy('WHERE rowid BETWEEN ? AND ?', from, to))) return;
     failures++;
     if (from === to) return;
     const middle = Math.floor((from + to) / 2);
     await copyRange(from, middle);
     await copyRange(middle + 1, to);
   }
-  await copyRange(0, MOST_ROWID);
+  await copyRange(0, MAX_ROWID);
   return false;
 }
 
 /** Nothing, if a page is damaged, or a row is malformed or refers to one that was lost. */
 const unlessDamaged = <T>(work: () => Promise<T>): Promise<T | undefined> =>
   work().catch((error: unknown) => {
-    if (error instanceof Damaged) return undefined;
+    if (error instanceof DatabaseDamaged) return undefined;
     if (['SQLITE_CONSTRAINT', 'SQLITE_MISMATCH', 'SQLITE_ERROR'].includes(codeOf(error) ?? ''))
       return undefined;
     throw error;

@@ -6,11 +6,11 @@ import { diskFull, isFull } from '../os/failure.ts';
 import { InputError, MachineError, messageOf } from '../util/errors.ts';
 import { expandHome } from '../util/home.ts';
 import { Blobs } from './blobs.ts';
-import { Damaged, Database } from './database.ts';
-import { wasUsed } from './marker.ts';
+import { Database, DatabaseDamaged } from './database.ts';
+import { hadDatabase } from './marker.ts';
 import { migrate } from './migrations.ts';
 import { followMove } from './moved.ts';
-import { tablesOf } from './tables.ts';
+import { listTables } from './tables.ts';
 
 /** The workspace: its folder, its database and its blobs. */
 export interface Store {
@@ -29,20 +29,20 @@ export async function openStore(workspace: string): Promise<Store> {
   try {
     await mkdir(workspace, { recursive: true });
     const dir = await realpath(workspace);
-    const [file, isUsed] = [databaseFile(dir), await wasUsed(dir)];
+    const [file, isUsed] = [databaseFile(dir), await hadDatabase(dir)];
     // A new database here would start the ledger, and so each cap, from nothing. Opening it would also discard its log.
     const size = statSync(file, { throwIfNoEntry: false })?.size;
     const emptied = () =>
-      new Damaged(file, `is ${size === undefined ? 'missing' : 'empty'}, and this workspace had one`);
+      new DatabaseDamaged(file, `is ${size === undefined ? 'missing' : 'empty'}, and this workspace had one`);
     if (isUsed && !size) throw emptied();
     db = await Database.open(file);
-    if (isUsed && !(await tablesOf(db.query)).length) throw emptied();
+    if (isUsed && !(await listTables(db.query)).length) throw emptied();
     await migrate(db, dir);
     await followMove(db, dir);
     return { dir, db, blobs: new Blobs(join(dir, 'blobs')) };
   } catch (error) {
     await db?.close();
-    if (error instanceof InputError || error instanceof Damaged) throw error;
+    if (error instanceof InputError || error instanceof DatabaseDamaged) throw error;
     if (isFull(workspace)) throw diskFull(workspace);
     throw new MachineError(
       `The workspace ${workspace} does not open (${messageOf(error)}). Set BUGWALK_HOME to a folder that you can write to.`,

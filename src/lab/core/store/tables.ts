@@ -2,7 +2,7 @@
 import type { Query } from './database.ts';
 
 /** In the order in which they were made, so each comes after those that it refers to. */
-export async function tablesOf(query: Query, schema = 'main'): Promise<string[]> {
+export async function listTables(query: Query, schema = 'main'): Promise<string[]> {
   const sql = `SELECT name FROM ${schema}.sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY rowid`;
   return (await query<{ name: string }>(sql)).map(({ name }) => name);
 }
@@ -15,5 +15,5 @@ export interface Column {
 }
 
 /** Less the generated ones. */
-export const columnsOf = (query: Query, table: string, schema = 'main'): Promise<Column[]> =>
+export const listColumns = (query: Query, table: string, schema = 'main'): Promise<Column[]> =>
   query<Column>('SELECT name, type, pk FROM pragma_table_info(?, ?)', table, schema);

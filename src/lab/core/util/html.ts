@@ -48,6 +48,6 @@ ${noindex ? tag`<meta name="robots" content="noindex">\n` : ''}<title>${title}</
 </head>
 <body>
 ${body}
-${script === undefined ? '' : tag`<script>${{ markup: script }}</script>\n`}</body>
+${script === undefined ? '' : { markup: `<script>${script}</script>\n` }}</body>
 </html>
 `.markup;

@@ -77,7 +77,7 @@ export async function readArchive(packed: Buffer, label: string): Promise<Tree> 
   } catch (error) {
     throw new InputError(`${label} is refused: ${messageOf(error)}.`);
   }
-  const paths = entries.map(({ header }) => pathOf(header) + (header.type === 'directory' ? '/' : ''));
+  const paths = entries.map(({ header }) => entryPath(header) + (header.type === 'directory' ? '/' : ''));
   refuseClashes(paths, label);
   return new Map(
     entries
@@ -89,7 +89,7 @@ export async function readArchive(packed: Buffer, label: string): Promise<Tree> 
   );
 }
 
-const pathOf = ({ name, type }: Header) => (type === 'directory' ? name.replace(/\/$/, '') : name);
+const entryPath = ({ name, type }: Header) => (type === 'directory' ? name.replace(/\/$/, '') : name);
 
 function whyRefused(header: Header): string | undefined {
   const { type, size, mode, name } = header;
@@ -97,7 +97,7 @@ function whyRefused(header: Header): string | undefined {
   if (type !== 'file' && (type !== 'directory' || size > 0)) return 'is not a regular file';
   if (size > LIMITS.fileBytes) return `is over ${inMiB(LIMITS.fileBytes)}`;
   if (type === 'file' && mode & 0o6000) return 'is setuid or setgid';
-  return tooLong(name) ?? unsafePath(pathOf(header));
+  return tooLong(name) ?? unsafePath(entryPath(header));
 }
 
 /** Refuses paths that no folder could hold together. A path that ends in a slash is a folder. */

@@ -12,7 +12,7 @@ import { scopeOf } from '../../source/index.ts';
 import { reportOf, type AgentContents } from './contents.ts';
 
 /** A file with fewer characters, such as `export {};`, gives nothing away. */
-const TRIVIAL = 40;
+const MIN_REVEALING_CHARS = 40;
 const GUIDES = ['REPORT.md', 'RUNNING.md'];
 
 /** The agent bundle would give the bug away. Each finding has its remedy. */
@@ -31,7 +31,7 @@ export function auditAgentBundle(agent: Tree, contents: AgentContents): string[]
   const cleanCode = findCleanCode(contents.clean, contents.buggy, (path) => scope.isSource(path));
   const findings = [
     ...differences(agent, contents),
-    ...graderMaterial(agent, contents, (path) => scope.isTest(path)),
+    ...copiedCaseFiles(agent, contents, (path) => scope.isTest(path)),
     ...cleanCode.refusals,
     ...leaks(contents),
   ];
@@ -40,9 +40,9 @@ export function auditAgentBundle(agent: Tree, contents: AgentContents): string[]
 }
 
 /** The part of the audit that every release judges alike, so it does not ask which files are tests. */
-export const exactFindings = (agent: Tree, contents: AgentContents): string[] => [
+export const releaseIndependentFindings = (agent: Tree, contents: AgentContents): string[] => [
   ...differences(agent, contents),
-  ...graderMaterial(agent, contents, () => true),
+  ...copiedCaseFiles(agent, contents, () => true),
 ];
 
 function differences(agent: Tree, contents: AgentContents): string[] {
@@ -61,7 +61,7 @@ function differences(agent: Tree, contents: AgentContents): string[] {
   ].map((finding) => `${finding}. Export the case again.`);
 }
 
-function graderMaterial(agent: Tree, contents: AgentContents, isTest: (path: string) => boolean): string[] {
+function copiedCaseFiles(agent: Tree, contents: AgentContents, isTest: (path: string) => boolean): string[] {
   const textOf = (bytes: Buffer) => decodeText(bytes).trim();
   const isHelper = (path: string) => path.startsWith('checks/') && !/\.(spec|test)\.[^/]+$/.test(path);
   const isHostTest = (path: string, hash: string) => contents.clean.get(path)?.hash === hash && isTest(path);
@@ -69,7 +69,7 @@ function graderMaterial(agent: Tree, contents: AgentContents, isTest: (path: str
   const material = new Map<string, string>();
   for (const [path, { bytes }] of contents.caseFiles) {
     const text = textOf(bytes);
-    if (path === 'report.md' || text.length < TRIVIAL) continue;
+    if (path === 'report.md' || text.length < MIN_REVEALING_CHARS) continue;
     if (!material.has(text) || !isHelper(path)) material.set(text, path);
   }
   // A copy with CRLF, saved as UTF-16, has up to four bytes a character.

@@ -58,7 +58,7 @@ export function graderTree(contents: ExportContents): Tree {
     ),
     ...treeOf({
       'bugwalk.yaml': contents.hostText,
-      'baseline.json': asJson(inOneOrder(contents.baseline)),
+      'baseline.json': asJson(inCanonicalOrder(contents.baseline)),
       'manifest.json': asJson(manifest),
     }),
   ]);
@@ -67,7 +67,7 @@ export function graderTree(contents: ExportContents): Tree {
 const asJson = (data: unknown) => `${JSON.stringify(data, null, 2)}\n`;
 
 /** Runners report tests as they finish. Parsing puts the keys in the schema's order. */
-function inOneOrder(baseline: Baseline): Baseline {
+function inCanonicalOrder(baseline: Baseline): Baseline {
   const byId = (a: TestName, b: TestName) => compareText(testId(a), testId(b));
   return Baseline.parse({
     ...baseline,
@@ -79,7 +79,7 @@ function inOneOrder(baseline: Baseline): Baseline {
 }
 
 /** Puts the contents together again, and refuses trees that are not the ones the manifest names. */
-export function contentsOf(agent: Tree, grader: Tree): ExportContents {
+export function contentsFromBundles(agent: Tree, grader: Tree): ExportContents {
   const label = (path: string) => `${path} in ${GRADER}`;
   const bytesOf = (path: string, limit: number) => {
     const bytes = grader.get(path)?.bytes;
@@ -98,10 +98,10 @@ export function contentsOf(agent: Tree, grader: Tree): ExportContents {
   bytesOf('case/report.md', LIMITS.reportBytes);
 
   const added = new Set(manifest.added);
-  const buggy = folderOf(agent, 'app', AGENT);
+  const buggy = safeSubtree(agent, 'app', AGENT);
   const clean = new Map([
     ...filterTree(buggy, (path) => !added.has(path)),
-    ...folderOf(grader, 'clean', GRADER),
+    ...safeSubtree(grader, 'clean', GRADER),
   ]);
   refuseClashes([...clean.keys()], GRADER);
   const contents = {
@@ -109,7 +109,7 @@ export function contentsOf(agent: Tree, grader: Tree): ExportContents {
     hostFile: yamlOf('bugwalk.yaml', HostFile),
     clean,
     buggy,
-    caseFiles: folderOf(grader, 'case', GRADER),
+    caseFiles: safeSubtree(grader, 'case', GRADER),
     caseFile: yamlOf('case/case.yaml', CaseFile),
     checks: manifest.checks,
     baseline: validated(jsonOf('baseline.json'), label('baseline.json'), Baseline),
@@ -128,7 +128,7 @@ export function contentsOf(agent: Tree, grader: Tree): ExportContents {
 }
 
 /** A path that is safe in an archive, such as `app/C:/x`, may not be once its first folder is gone. */
-function folderOf(bundle: Tree, folder: string, label: string): Tree {
+function safeSubtree(bundle: Tree, folder: string, label: string): Tree {
   const tree = subtree(bundle, folder);
   for (const path of tree.keys()) {
     const why = unsafePath(path);

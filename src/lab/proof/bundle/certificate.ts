@@ -31,17 +31,17 @@ export type Origin = Pick<Certificate, 'models' | 'spendUsd' | 'uncertainUsd' | 
 /** What the certificate says, before there is a page to take a digest of. */
 export type CertificateBody = Omit<Certificate, 'page'>;
 
-const IN_PROCESS =
+const IN_PROCESS_CAVEAT =
   "A suite that loads the app in its own process is weaker evidence than the checks, which run outside the app's process and see it only through HTTP or a browser. Any suite runs as the app's user, so the app could tamper with it.";
 
-const AGAIN = 'Run `bugwalk qualify` on the case, without --quick, then export it.';
+const QUALIFY_AGAIN = 'Run `bugwalk qualify` on the case, without --quick, then export it.';
 
 const checkName = (index: number) => `check ${index + 1}`;
 const isBaseline = (copy: string) => copy.startsWith('baseline');
 const ofType = <Type extends Entry['type']>(entries: Entry[], type: Type) =>
   entries.filter((entry): entry is Extract<Entry, { type: Type }> => entry.type === type);
 
-export const rolesOf = ({ checks }: ExportContents): Certificate['checks'] =>
+export const certifiedChecks = ({ checks }: ExportContents): Certificate['checks'] =>
   checks.map(({ detects }, index) => ({ name: checkName(index), role: detects ? 'detects' : 'control' }));
 
 /** Reads the evidence out of a job's journal. Only a job that passed admission has any. */
@@ -51,20 +51,20 @@ export function certify(
 ): CertificateBody {
   const result = Qualification.safeParse(job.result).data;
   if (!result || job.status !== 'finished' || job.endedAt === null) {
-    throw new InputError(`The case has no finished qualification. ${AGAIN}`);
+    throw new InputError(`The case has no finished qualification. ${QUALIFY_AGAIN}`);
   }
   if (result.verdict !== 'qualified') {
-    throw new InputError(`The case is ${result.verdict}, not qualified. Mend it first. ${AGAIN}`);
+    throw new InputError(`The case is ${result.verdict}, not qualified. Mend it first. ${QUALIFY_AGAIN}`);
   }
   if (result.profile !== 'admission') {
-    throw new InputError(`A quick qualification does not allow an export. ${AGAIN}`);
+    throw new InputError(`A quick qualification does not allow an export. ${QUALIFY_AGAIN}`);
   }
   const environment = ofType(entries, 'environment').at(-1);
   if (!environment) throw brokenJournal();
 
   const admission = entries.filter((entry) => !('copy' in entry && isBaseline(entry.copy)));
   const { baseline } = contents;
-  const shown = withholder(contents);
+  const shown = secretWithholder(contents);
   return {
     format: EXPORT_FORMAT,
     verdict: result.verdict,
@@ -72,12 +72,12 @@ export function certify(
     title: shown(contents.caseFile.title),
     host: contents.hostFile.name,
     trees: treeIdsOf(contents),
-    checks: rolesOf(contents),
-    copies: copiesOf(admission, result, contents),
+    checks: certifiedChecks(contents),
+    copies: certifiedCopies(admission, result, contents),
     baseline: {
       passed: baseline.passed.length,
       setAside: baseline.setAside.map((test) => ({
-        name: shown(testLabel({ ...test, file: withoutMachine(test.file) })),
+        name: shown(testLabel({ ...test, file: withoutMachinePath(test.file) })),
         why: test.why,
       })),
       faults: baseline.faults.length,
@@ -89,7 +89,7 @@ export function certify(
     timings: {
       startedAt: new Date(job.startedAt).toISOString(),
       totalMs: wholeMs(job.endedAt - job.startedAt),
-      phasesMs: phasesOf(admission),
+      phasesMs: totalMsByPhase(admission),
     },
     spendUsd: 0,
     uncertainUsd: 0,
@@ -99,7 +99,7 @@ export function certify(
     reportApproved,
     ...(wording && { wording: { outcome: wording.outcome, checkedAt: wording.checkedAt } }),
     caveats: [
-      IN_PROCESS,
+      IN_PROCESS_CAVEAT,
       ...(wording ? [WORDING_CAVEAT] : []),
       ...(probesMend(entries) ? [] : [WEAK_PROBES]),
     ],
@@ -107,7 +107,11 @@ export function certify(
 }
 
 /** The copies that ran to their end, in the plan's order. They must be those that the verdict counts. */
-function copiesOf(entries: Entry[], result: Qualification, { checks }: ExportContents): CertifiedCopy[] {
+function certifiedCopies(
+  entries: Entry[],
+  result: Qualification,
+  { checks }: ExportContents,
+): CertifiedCopy[] {
   const ended = ofType(entries, 'copy_ended').filter(({ status }) => status === 'ran');
   const ran = ofType(entries, 'plan')
     .flatMap((plan) => plan.copies)
@@ -144,7 +148,7 @@ function copiesOf(entries: Entry[], result: Qualification, { checks }: ExportCon
   });
 }
 
-function phasesOf(entries: Entry[]): Record<string, number> {
+function totalMsByPhase(entries: Entry[]): Record<string, number> {
   const ended = ofType(entries, 'phase_ended');
   return Object.fromEntries(
     Phase.options.flatMap((phase) => {
@@ -155,16 +159,16 @@ function phasesOf(entries: Entry[]): Record<string, number> {
 }
 
 /** Gives null for a text that holds a check's title or a changed file's path. */
-function withholder({ checks, clean, buggy }: ExportContents): (text: string) => string | null {
+function secretWithholder({ checks, clean, buggy }: ExportContents): (text: string) => string | null {
   const plain = (text: string) => text.normalize().toLowerCase().replace(/\s+/g, ' ').trim();
   const secrets = [...checks.map(({ title }) => title), ...changedPaths(clean, buggy)].map(plain);
   return (text) => (secrets.some((secret) => secret && plain(text).includes(secret)) ? null : text);
 }
 
 /** Windows' rules know both kinds of slash. */
-const withoutMachine = (file: string) => (win32.isAbsolute(file) ? win32.basename(file) : file);
+const withoutMachinePath = (file: string) => (win32.isAbsolute(file) ? win32.basename(file) : file);
 
 const wholeMs = (ms: number) => Math.max(0, Math.round(ms));
 
 const brokenJournal = () =>
-  new InputError(`The qualification's journal does not bear out its verdict. ${AGAIN}`);
+  new InputError(`The qualification's journal does not bear out its verdict. ${QUALIFY_AGAIN}`);

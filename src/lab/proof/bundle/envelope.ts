@@ -10,7 +10,7 @@ import { fingerprint } from './key.ts';
 const PAYLOAD_TYPE = 'application/vnd.in-toto+json';
 const STATEMENT_TYPE = 'https://in-toto.io/Statement/v1';
 const PREDICATE_TYPE = 'urn:bugwalk:certificate';
-const MOST_SIGNATURES = 16;
+const MAX_SIGNATURES = 16;
 
 /** The SHA-256 of each bundle: the statement's subjects. */
 export type Digests = Record<typeof AGENT | typeof GRADER, string>;
@@ -25,7 +25,7 @@ const base64 = z
 const Envelope = z.object({
   payload: base64,
   payloadType: z.literal(PAYLOAD_TYPE),
-  signatures: z.array(z.object({ sig: base64 })).max(MOST_SIGNATURES),
+  signatures: z.array(z.object({ sig: base64 })).max(MAX_SIGNATURES),
 });
 
 const Statement = z.object({

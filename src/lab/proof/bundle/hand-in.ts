@@ -10,8 +10,10 @@ export const EXACT_BYTES = '* -text -ident -filter -working-tree-encoding !diff'
 const REPOSITORY = '../start.git';
 const PLAIN_GIT = `g() { env -i PATH="$PATH" GIT_CONFIG_NOSYSTEM=1 git --git-dir=${REPOSITORY} --work-tree=. "$@"; }`;
 /** Installs, and builds whose folder no source has. They can be larger than a patch may be. */
-const MADE = 'node_modules .venv site-packages __pycache__ .next .nuxt .svelte-kit .turbo'.split(' ');
-const LIST = `g ls-files ${MADE.map((name) => `-x ${name}`).join(' ')}`;
+const GENERATED_FOLDERS = 'node_modules .venv site-packages __pycache__ .next .nuxt .svelte-kit .turbo'.split(
+  ' ',
+);
+const LIST = `g ls-files ${GENERATED_FOLDERS.map((name) => `-x ${name}`).join(' ')}`;
 const ADD = 'g update-index --add --remove --replace -z --stdin';
 
 export const BEFORE_WORK = `git init -q --bare --template= ${REPOSITORY}

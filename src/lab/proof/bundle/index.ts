@@ -1,6 +1,6 @@
 export { packArchive, readArchive } from './archive.ts';
 export { auditAgentBundle, AuditError } from './audit.ts';
-export { agentTree, contentsOf } from './bundles.ts';
+export { agentTree, contentsFromBundles } from './bundles.ts';
 export { certify, type CertificateBody, type Origin, type QualifiedJob } from './certificate.ts';
 export { reportOf, type AgentContents, type ExportContents } from './contents.ts';
 export type { Digests } from './envelope.ts';
@@ -8,7 +8,7 @@ export { AGENT, EXPORT_FILES, GRADER, type ExportFile } from './format.ts';
 export { EXACT_BYTES } from './hand-in.ts';
 export { fingerprint, publicPem, signingKey } from './key.ts';
 export { isExport, markForeign, openExport, type OpenExport } from './open.ts';
-export { baselinePart, circumstances, digestsPart, facts } from './page.ts';
+export { baselinePart, digestsPart, facts, runFacts } from './page.ts';
 export { checkFolder, placeFiles } from './place.ts';
 export { block, runningGuide, runningSteps } from './running.ts';
 export { forgetSigner, trustedSigners, trustSigner } from './signers.ts';

@@ -38,7 +38,7 @@ ${copyTables(evidence)}
 <h2>Baseline</h2>
 ${baselinePart(evidence)}
 <h2>How it ran</h2>
-${facts(circumstances(evidence))}
+${facts(runFacts(evidence))}
 <h2>Digests (SHA-256)</h2>
 ${digestsPart(evidence, { ...digests, Signer: signer })}
 <h2>How to read this</h2>
@@ -95,7 +95,7 @@ ${tests.length > 0 ? `${plural(tests.length, 'test was', 'tests were')} set asid
 ${tests.length > 0 ? tag`<ul>${tests}</ul>` : ''}`;
 }
 
-export function circumstances(evidence: CertificateBody): [string, MarkupPart][] {
+export function runFacts(evidence: CertificateBody): [string, MarkupPart][] {
   const { environment, timings, copies } = evidence;
   const list = (items: string[], none: string) => items.join(' · ') || none;
   const reuses = copies.flatMap((copy) => copy.reused.map(({ phase, from }) => `${phase} from the ${from}`));

@@ -23,7 +23,16 @@ import { AGENT, CERTIFICATE, EXPORT_FILES, GRADER, SUMS, type ExportFile } from 
 const DRAFT = '.bugwalk-export-';
 /** Stays in a folder whose export was killed between two renames, so that the next may finish it. */
 const UNFINISHED = `${DRAFT}unfinished`;
-const BAD_PLACE = ['EACCES', 'EPERM', 'EROFS', 'ENOENT', 'ENOTDIR', 'EEXIST', 'ENOTEMPTY', 'ENAMETOOLONG'];
+const BAD_FOLDER_CODES = [
+  'EACCES',
+  'EPERM',
+  'EROFS',
+  'ENOENT',
+  'ENOTDIR',
+  'EEXIST',
+  'ENOTEMPTY',
+  'ENAMETOOLONG',
+];
 
 /** An export that differs from another in neither of these is a newer edition of it. */
 export interface Identity {
@@ -60,7 +69,7 @@ async function place(dir: string, files: Record<ExportFile, Buffer>, same?: Iden
     const code = codeOf(error);
     if (!code) throw error;
     const cause = `The export cannot be written to ${dir} (${messageOf(error)}).`;
-    throw BAD_PLACE.includes(code)
+    throw BAD_FOLDER_CODES.includes(code)
       ? new InputError(`${cause} Choose another folder.`)
       : new MachineError(`${cause} Check that the disk works and has room.`);
   }

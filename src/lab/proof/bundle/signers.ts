@@ -4,19 +4,20 @@ import { basename, join } from 'node:path';
 import { InputError, LIMITS, readLimited, withoutBom, writeAtomic, type Store } from '../../core/index.ts';
 import { fingerprint, parsePublicKey, publicPem } from './key.ts';
 
-const folderOf = ({ dir }: Store) => join(dir, 'keys', 'trusted');
+const trustedKeysFolder = ({ dir }: Store) => join(dir, 'keys', 'trusted');
 
-function fileOf(store: Store, name: string): string {
-  if (/^[\p{L}\p{N}][\p{L}\p{M}\p{N} .@'_-]{0,59}$/u.test(name)) return join(folderOf(store), `${name}.pem`);
+function signerKeyFile(store: Store, name: string): string {
+  if (/^[\p{L}\p{N}][\p{L}\p{M}\p{N} .@'_-]{0,59}$/u.test(name))
+    return join(trustedKeysFolder(store), `${name}.pem`);
   throw new InputError("A signer's name may hold letters, digits, spaces and . @ ' _ -, 60 at most.");
 }
 
 export async function trustedSigners(store: Store): Promise<{ name: string; fingerprint: string }[]> {
   const signers = [];
-  for (const file of (await readdir(folderOf(store)).catch(() => [])).filter((name) =>
+  for (const file of (await readdir(trustedKeysFolder(store)).catch(() => [])).filter((name) =>
     name.endsWith('.pem'),
   )) {
-    const key = parsePublicKey(await readFile(join(folderOf(store), file)));
+    const key = parsePublicKey(await readFile(join(trustedKeysFolder(store), file)));
     if (key) signers.push({ name: basename(file, '.pem'), fingerprint: fingerprint(key) });
   }
   return signers;
@@ -32,8 +33,8 @@ export async function trustSigner(store: Store, name: string, pemFile: string): 
     (await trustedSigners(store)).some((each) => each.name === name && each.fingerprint !== fingerprint(key))
   )
     throw new InputError(`Another key is trusted as ${name}. Remove that one, or choose another name.`);
-  await writeAtomic(fileOf(store, name), publicPem(key));
+  await writeAtomic(signerKeyFile(store, name), publicPem(key));
 }
 
 export const forgetSigner = (store: Store, name: string): Promise<void> =>
-  rm(fileOf(store, name), { force: true });
+  rm(signerKeyFile(store, name), { force: true });

@@ -14,9 +14,9 @@ import {
   withoutBom,
 } from '../../core/index.ts';
 import { readArchive } from './archive.ts';
-import { exactFindings } from './audit.ts';
-import { contentsOf } from './bundles.ts';
-import { rolesOf } from './certificate.ts';
+import { releaseIndependentFindings } from './audit.ts';
+import { contentsFromBundles } from './bundles.ts';
+import { certifiedChecks } from './certificate.ts';
 import { treeIdsOf, type ExportContents } from './contents.ts';
 import { readStatement, signedPayload } from './envelope.ts';
 import {
@@ -36,7 +36,7 @@ export type Verification =
   /** `signer` is null unless the certificate's signature holds. */
   | { ok: false; signer: string | null; problems: string[] };
 
-const MOST_BYTES: Record<ExportFile, number> = {
+const MAX_BYTES: Record<ExportFile, number> = {
   [AGENT]: LIMITS.treeBytes,
   [GRADER]: LIMITS.treeBytes,
   [CERTIFICATE]: LIMITS.reportBytes,
@@ -58,7 +58,7 @@ export async function verifyExport(dir: string, trustedKeyFile?: string): Promis
   const digests = new Map<string, string>();
   for (const name of [...SUMMED, SUMS] as const) {
     try {
-      const bytes = await read(join(dir, name), MOST_BYTES[name]);
+      const bytes = await read(join(dir, name), MAX_BYTES[name]);
       files.set(name, bytes);
       digests.set(name, sha256(bytes));
     } catch (error) {
@@ -86,9 +86,11 @@ export async function verifyExport(dir: string, trustedKeyFile?: string): Promis
     if (problems.length > 0 || !agent || !grader) return { ok: false, signer, problems };
 
     const agentFiles = await readArchive(agent, AGENT);
-    const contents = contentsOf(agentFiles, await readArchive(grader, GRADER));
+    const contents = contentsFromBundles(agentFiles, await readArchive(grader, GRADER));
     const findings = [
-      ...exactFindings(agentFiles, contents).map((finding) => `${AGENT} fails the audit: ${finding}`),
+      ...releaseIndependentFindings(agentFiles, contents).map(
+        (finding) => `${AGENT} fails the audit: ${finding}`,
+      ),
       ...disagreements(certificate, contents),
     ];
     if (findings.length > 0) return { ok: false, signer, problems: findings };
@@ -139,7 +141,7 @@ function disagreements(certificate: Certificate, contents: ExportContents): stri
   const claims = {
     'tree ids': [certificate.trees, treeIdsOf(contents)],
     "host's name": [certificate.host, contents.hostFile.name],
-    checks: [certificate.checks, rolesOf(contents)],
+    checks: [certificate.checks, certifiedChecks(contents)],
     baseline: [
       counts(certificate.baseline.passed, certificate.baseline.setAside),
       counts(contents.baseline.passed.length, contents.baseline.setAside),

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { sha256 } from '../../core/index.ts';
 import { packArchive, readArchive } from './archive.ts';
 import { auditAgentBundle } from './audit.ts';
-import { agentTree, contentsOf, graderTree } from './bundles.ts';
+import { agentTree, contentsFromBundles, graderTree } from './bundles.ts';
 import { certify, type QualifiedJob } from './certificate.ts';
 import type { ExportContents } from './contents.ts';
 import { signCertificate } from './envelope.ts';
@@ -36,7 +36,7 @@ export async function writeExport(
   // The packed bytes are read back as verify will read them, so that nothing is signed which it would refuse.
   const agentFiles = await readArchive(agent, AGENT);
   const warnings = auditAgentBundle(agentFiles, contents);
-  contentsOf(agentFiles, await readArchive(grader, GRADER));
+  contentsFromBundles(agentFiles, await readArchive(grader, GRADER));
 
   const signer = fingerprint(key);
   const digests = { [AGENT]: sha256(agent), [GRADER]: sha256(grader) };

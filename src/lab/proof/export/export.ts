@@ -2,17 +2,17 @@ import { resolve } from 'node:path';
 import { matchLines } from '../../../contract/evidence-words.ts';
 import { Qualification } from '../../../contract/verdict.ts';
 import {
+  bugContributionKey,
   contributionsTo,
   decisionOn,
   InputError,
+  pinContributionKey,
   plural,
   readEntries,
   readJob,
   runsIn,
   runsOf,
   shellWord,
-  toBug,
-  toPin,
   treeId,
   whileWriting,
   type QualificationRun,
@@ -32,7 +32,7 @@ import { decidingRun, draftOf, editedTests, readProof, treesOf } from '../qualif
 import { isReportApproved } from './approvals.ts';
 import { readCurrentCase, type CurrentCase } from './current-case.ts';
 import { certifiedIntent } from './intent.ts';
-import { originOf, withHelp, type StoreWithSpend } from './origin.ts';
+import { addContributions, readRaceOrigin, type StoreWithSpend } from './origin.ts';
 import { reportText, wordingOf } from './wording.ts';
 
 export interface Exported {
@@ -53,9 +53,9 @@ export async function exportCase(
   const present = await readCurrentCase(store, place);
   const { kase, host } = present;
   const runs = await runsOf(store, kase, host);
-  const admission = await admissionOf(store, present, runs);
+  const admission = await readAdmission(store, present, runs);
   if (!admission) {
-    const why = whyNot(decidingRun(runs), runs, await runsIn(store, place.dir));
+    const why = whyNotExportable(decidingRun(runs), runs, await runsIn(store, place.dir));
     throw new InputError(
       `${why} Only bytes that qualified can be exported: run \`bugwalk qualify ${/^[\w./-]+$/.test(reference) ? reference : shellWord(reference)}\`.`,
     );
@@ -76,18 +76,27 @@ export async function exportCase(
     writeExport(out, admission.contents, admission.record, key, replace),
   );
   const weak = caveats.filter((caveat) => caveat === WEAK_PROBES);
-  return { dir: resolve(out), ...written, warnings: [...written.warnings, ...luckOf(runs), ...weak] };
+  return {
+    dir: resolve(out),
+    ...written,
+    warnings: [...written.warnings, ...flakinessWarnings(runs), ...weak],
+  };
 }
 
 /** Refuses, before a case is admitted, a folder that its export would then be refused. */
-export async function checkOut(store: Store, reference: string, out: string, replace = false): Promise<void> {
+export async function checkExportFolder(
+  store: Store,
+  reference: string,
+  out: string,
+  replace = false,
+): Promise<void> {
   if (!(await checkFolder(out)) || replace) return;
   const { buggy } = await readCurrentCase(store, await findCase(store, reference));
   await checkFolder(out, { buggy: treeId(buggy), key: await signingKey(store.dir) });
 }
 
 /** All that a certificate is made from, if these bytes passed admission. `runs` are those of these bytes. */
-export async function admissionOf(
+export async function readAdmission(
   store: StoreWithSpend,
   { dir, kase, host, buggy }: CurrentCase,
   runs: QualificationRun[],
@@ -104,14 +113,18 @@ export async function admissionOf(
       job: await readJob(store, run.job),
       entries: await readEntries(store, run.job),
       intent: certifiedIntent(kase.file, decisionOn(store, dir) === 'kept'),
-      earlierRejections: await rejectionsIn(store, runs),
+      earlierRejections: await summariseRejections(store, runs),
       origin:
         casePlace(store, dir).origin !== 'own'
           ? undefined
-          : await withHelp(
+          : await addContributions(
               store,
-              await originOf(store, { buggy: proof.buggy, caseId: kase.id, dir }),
-              await contributionsTo(store, toBug(host.id, proof.buggy), toPin(kase.file.pinned ?? {})),
+              await readRaceOrigin(store, { buggy: proof.buggy, caseId: kase.id, dir }),
+              await contributionsTo(
+                store,
+                bugContributionKey(host.id, proof.buggy),
+                pinContributionKey(kase.file.pinned ?? {}),
+              ),
             ),
       wording: await wordingOf(store, reportText(kase)),
       reportApproved: await isReportApproved(store, reportText(kase)),
@@ -122,7 +135,10 @@ export async function admissionOf(
 const isRejection = ({ verdict }: QualificationRun) => verdict === 'rejected' || verdict === 'invalid';
 
 /** Only the reasons' codes, since their messages name checks and files. */
-const rejectionsIn = (store: Store, runs: QualificationRun[]): Promise<QualifiedJob['earlierRejections']> =>
+const summariseRejections = (
+  store: Store,
+  runs: QualificationRun[],
+): Promise<QualifiedJob['earlierRejections']> =>
   Promise.all(
     runs
       .filter(isRejection)
@@ -134,7 +150,7 @@ const rejectionsIn = (store: Store, runs: QualificationRun[]): Promise<Qualified
   );
 
 /** A warning, if bytes that qualified have also been rejected. */
-export function luckOf(runs: QualificationRun[]): string[] {
+export function flakinessWarnings(runs: QualificationRun[]): string[] {
   const rejections = runs.filter(isRejection).length;
   return rejections
     ? [
@@ -143,7 +159,7 @@ export function luckOf(runs: QualificationRun[]): string[] {
     : [];
 }
 
-function whyNot(
+function whyNotExportable(
   deciding: QualificationRun | undefined,
   ofTheseBytes: QualificationRun[],
   ofThisFolder: QualificationRun[],

@@ -21,7 +21,10 @@ export interface StoreWithSpend extends Store {
 }
 
 /** The race that made this bug, whether the case has since been moved or edited. All its lanes' spend counts. */
-export async function originOf(store: StoreWithSpend, present: DeliveredCase): Promise<Origin | undefined> {
+export async function readRaceOrigin(
+  store: StoreWithSpend,
+  present: DeliveredCase,
+): Promise<Origin | undefined> {
   const found = await findDeliveringRace(store, present);
   if (!found) return undefined;
   // A resumed race has several jobs. The last journals every try again, so tries and lanes are read from it alone.
@@ -70,7 +73,7 @@ export async function originOf(store: StoreWithSpend, present: DeliveredCase): P
 }
 
 /** Adds the models and the spend of a designer, a report writer and so on. A search costs money, but is no model. */
-export async function withHelp(
+export async function addContributions(
   store: StoreWithSpend,
   raced: Origin | undefined,
   help: Contribution[],

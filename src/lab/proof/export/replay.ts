@@ -38,8 +38,8 @@ export async function replay(
   options: RunOptions & { key?: string } = {},
 ): Promise<Replay> {
   const { dir, host, kase, trusted, recorded, certified } = isExport(reference)
-    ? await ofExport(lab, reference, options.key)
-    : await ofCase(lab, reference, options.key);
+    ? await exportSubject(lab, reference, options.key)
+    : await caseSubject(lab, reference, options.key);
   const sandbox = await chooseSandbox(options.sandbox, {
     trusted,
     raced: await holdsModelsCode(lab, dir, kase),
@@ -62,17 +62,17 @@ export async function replay(
   });
 }
 
-async function ofExport(lab: Lab, folder: string, key?: string): Promise<Subject> {
+async function exportSubject(lab: Lab, folder: string, key?: string): Promise<Subject> {
   const { host, kase, trusted, contents, certificate } = await openExport(lab, folder, key);
   const certified = { baseline: contents.baseline, buggy: certificate.trees.buggy };
   return { dir: resolve(folder), host, kase, trusted, recorded: certificate.verdict, certified };
 }
 
-async function ofCase(lab: Lab, reference: string, key?: string): Promise<Subject> {
+async function caseSubject(lab: Lab, reference: string, key?: string): Promise<Subject> {
   const place = await findCase(lab, reference);
   const written = await readCase(place.dir);
   if (place.origin === 'imported') {
-    const imported = await ofExport(lab, importedExport(place.dir), key);
+    const imported = await exportSubject(lab, importedExport(place.dir), key);
     if (imported.kase.id === written.id) return { ...imported, dir: place.dir, trusted: false };
   }
   if (key !== undefined) {

@@ -58,8 +58,8 @@ export async function tasksOf(
 ): Promise<Task[]> {
   const tasks = new Map<string, Task>();
   for (const reference of references)
-    for (const each of await expanded(reference)) {
-      const task = await taskOf(store, each, options).catch((error: unknown) => {
+    for (const each of await expandReference(reference)) {
+      const task = await prepareTask(store, each, options).catch((error: unknown) => {
         const isPlain = each === reference && references.length === 1;
         throw error instanceof InputError && !isPlain ? new InputError(`${each}: ${error.message}`) : error;
       });
@@ -68,19 +68,19 @@ export async function tasksOf(
   return [...tasks.values()];
 }
 
-const isOne = (dir: string) => existsSync(join(dir, CASE_FILE)) || isExport(dir);
+const isCaseOrExport = (dir: string) => existsSync(join(dir, CASE_FILE)) || isExport(dir);
 
-async function expanded(reference: string): Promise<string[]> {
-  if (isOne(reference) || !(await isFolder(reference))) return [reference];
+async function expandReference(reference: string): Promise<string[]> {
+  if (isCaseOrExport(reference) || !(await isFolder(reference))) return [reference];
   const names = (await readdir(reference)).filter((name) => !name.startsWith('.')).sort(compareText);
-  const inside = names.map((name) => join(reference, name)).filter(isOne);
+  const inside = names.map((name) => join(reference, name)).filter(isCaseOrExport);
   return inside.length ? inside : [reference];
 }
 
-async function taskOf(store: StoreWithSpend, reference: string, options: TaskOptions): Promise<Task> {
+async function prepareTask(store: StoreWithSpend, reference: string, options: TaskOptions): Promise<Task> {
   if (isExport(reference) && !existsSync(join(reference, CASE_FILE)))
     return {
-      ...(await kept(store, reference, options.key)),
+      ...(await copyIntoWorkspace(store, reference, options.key)),
       name: basename(resolve(reference)),
       warnings: [],
     };
@@ -88,19 +88,23 @@ async function taskOf(store: StoreWithSpend, reference: string, options: TaskOpt
   const { dir: caseDir, name, origin } = await findCase(store, reference);
   if (origin === 'imported') {
     // As it came, it needs no admission here.
-    const came = await kept(store, importedExport(caseDir), options.key);
+    const came = await copyIntoWorkspace(store, importedExport(caseDir), options.key);
     if (came.kase.id === (await readCase(caseDir)).id) return { ...came, name, caseDir, warnings: [] };
   }
   const draft = join(store.dir, 'exports', draftName('task'));
   try {
     const { warnings } = await exportCase(store, reference, draft, options);
-    return { ...(await kept(store, draft)), name, caseDir, warnings };
+    return { ...(await copyIntoWorkspace(store, draft)), name, caseDir, warnings };
   } finally {
     await rm(draft, { recursive: true, force: true });
   }
 }
 
-async function kept(store: Store, from: string, key?: string): Promise<Omit<Task, 'name' | 'warnings'>> {
+async function copyIntoWorkspace(
+  store: Store,
+  from: string,
+  key?: string,
+): Promise<Omit<Task, 'name' | 'warnings'>> {
   await openExport(store, from, key);
   const read = EXPORT_FILES.map(async (name) => [name, await readFile(join(from, name))]);
   const files = Object.fromEntries(await Promise.all(read)) as Record<ExportFile, Buffer>;

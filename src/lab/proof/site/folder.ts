@@ -17,7 +17,7 @@ export const PAGES = 'cases';
 const MARK = '.bugwalk-site';
 const DRAFT = '.bugwalk-site-draft';
 const PAGE_NAME = /^[0-9a-f]{12}(-\d+)?\.html$/;
-const NO_ROOM = ['ENOSPC', 'EDQUOT', 'EIO'];
+const DISK_ERROR_CODES = ['ENOSPC', 'EDQUOT', 'EIO'];
 
 /** Adds a case's page, and answers with its address from the index. */
 export type AddPage = (caseId: string, html: string) => Promise<string>;
@@ -28,7 +28,7 @@ export type AddPage = (caseId: string, html: string) => Promise<string>;
  */
 export async function placeSite(dir: string, write: (add: AddPage) => Promise<string>): Promise<void> {
   const writing = <T>(work: Promise<T>) =>
-    work.catch((error: unknown) => Promise.reject(explained(dir, error)));
+    work.catch((error: unknown) => Promise.reject(explainWriteError(dir, error)));
   await requireWritable(dir);
   const made = await writing(mkdir(dir, { recursive: true }));
   const release = await tryLease(inFolder(await realpath(dir), 'site'));
@@ -78,10 +78,10 @@ async function replace(dir: string, draft: string, index: string): Promise<void>
   await rename(join(draft, 'index'), join(dir, INDEX_PAGE));
 }
 
-function explained(dir: string, error: unknown): Error {
+function explainWriteError(dir: string, error: unknown): Error {
   if (error instanceof InputError) return error;
   const cause = `The site cannot be written to ${dir} (${messageOf(error)}).`;
-  return NO_ROOM.includes(codeOf(error) ?? '')
+  return DISK_ERROR_CODES.includes(codeOf(error) ?? '')
     ? new MachineError(`${cause} Check that the disk works and has room.`)
     : new InputError(`${cause} Choose another folder.`);
 }

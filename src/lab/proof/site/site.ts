@@ -3,10 +3,10 @@ import { InputError, runsIn, type Store } from '../../core/index.ts';
 import { findCase, knownCases, type CasePlace } from '../../source/index.ts';
 import { cachingHostReader, readCurrentCase, type StoreWithSpend } from '../export/index.ts';
 import { INDEX_PAGE, placeSite } from './folder.ts';
-import { indexPage, listingOf, type Listing } from './pages/case-list.ts';
+import { indexPage, toListing, type Listing } from './pages/case-list.ts';
 import { casePage } from './pages/case.ts';
 import { caseResults } from './standing.ts';
-import { viewOf, type CasePageData } from './view.ts';
+import { casePageData, type CasePageData } from './view.ts';
 
 export interface SiteOptions {
   /** Folders or names. With none, every case that has a recorded qualification. */
@@ -33,14 +33,14 @@ export async function writeSite(
   if (!out.trim()) throw new InputError('Name a folder to write the site to.');
   const dir = resolve(out);
   const named = cases.length > 0;
-  const places = named ? await placesOf(store, cases) : await knownCases(store);
+  const places = named ? await findCases(store, cases) : await knownCases(store);
   const readHost = cachingHostReader(store);
   const listings: Listing[] = [];
   const warnings: string[] = [];
 
   async function read(place: CasePlace): Promise<CasePageData> {
     const present = await readCurrentCase(store, place, readHost);
-    return viewOf(store, present, await caseResults(store, place, present), reveal);
+    return casePageData(store, present, await caseResults(store, place, present), reveal);
   }
 
   async function leaveOut(place: CasePlace, error: unknown): Promise<undefined> {
@@ -53,8 +53,8 @@ export async function writeSite(
     for (const place of places) {
       const view = await read(place).catch((error: unknown) => leaveOut(place, error));
       if (!view || (!named && view.status === 'untried')) continue;
-      warnings.push(...warningsOf(view).map((warning) => `${place.name}: ${warning}`));
-      listings.push(listingOf(view, await add(view.id, casePage(view))));
+      warnings.push(...pageWarnings(view).map((warning) => `${place.name}: ${warning}`));
+      listings.push(toListing(view, await add(view.id, casePage(view))));
     }
     if (listings.length > 0) return indexPage(listings, reveal);
     const advice = 'There is no qualification to show. Run `bugwalk qualify` on a case first.';
@@ -63,7 +63,7 @@ export async function writeSite(
   return { dir, index: join(dir, INDEX_PAGE), cases: listings.length, warnings };
 }
 
-async function placesOf(store: Store, references: string[]): Promise<CasePlace[]> {
+async function findCases(store: Store, references: string[]): Promise<CasePlace[]> {
   const places = new Map<string, CasePlace>();
   for (const reference of references) {
     const place = await findCase(store, reference);
@@ -72,7 +72,7 @@ async function placesOf(store: Store, references: string[]): Promise<CasePlace[]
   return [...places.values()];
 }
 
-function warningsOf({ status, title, report, cautions }: CasePageData): string[] {
+function pageWarnings({ status, title, report, cautions }: CasePageData): string[] {
   const withheld = (what: string) => `Its ${what} is withheld, because it could give the bug away.`;
   return [
     ...(status === 'changed' ? ['It or its host has changed since it last ran, so no result is shown.'] : []),

@@ -3,7 +3,7 @@ import type { Profile, Verdict } from '../../../contract/verdict.ts';
 import { readEntries, readJob, runsIn, runsOf } from '../../core/index.ts';
 import type { CasePlace } from '../../source/index.ts';
 import { certify, type CertificateBody } from '../bundle/index.ts';
-import { admissionOf, luckOf, type CurrentCase, type StoreWithSpend } from '../export/index.ts';
+import { flakinessWarnings, readAdmission, type CurrentCase, type StoreWithSpend } from '../export/index.ts';
 import { decidingRun } from '../qualify/index.ts';
 import { signedCertificate, type SignatureSummary } from './signed.ts';
 
@@ -27,14 +27,14 @@ export async function caseResults(
 ): Promise<CaseResults> {
   const runs = await runsOf(store, present.kase, present.host);
   const signed = place.origin === 'imported' ? await signedCertificate(present) : undefined;
-  const admission = await admissionOf(store, present, runs);
+  const admission = await readAdmission(store, present, runs);
   if (admission) {
     const { job, entries } = admission.record;
     return {
       status: 'qualified',
       run: { job, entries, profile: 'admission' },
       certificate: signed ?? { evidence: certify(admission.contents, admission.record) },
-      cautions: luckOf(runs),
+      cautions: flakinessWarnings(runs),
     };
   }
 

@@ -18,7 +18,7 @@ export interface JobTracks {
 }
 
 /** A track for each planned copy, in the plan's order. */
-export function timelineOf(entries: Entry[], startedAt: number): JobTracks {
+export function jobTracks(entries: Entry[], startedAt: number): JobTracks {
   const since = (at: number) => Math.max(0, at - startedAt);
   const ms = entries.reduce((latest, { at }) => Math.max(latest, since(at)), 1);
   const tracks = new Map<string, PhaseBar[]>();

@@ -5,7 +5,7 @@ import { Qualification, type Profile, type ReasonCode } from '../../../contract/
 import { decodeText, makePatch, sortedFiles, type Store } from '../../core/index.ts';
 import { reportText, type CurrentCase } from '../export/index.ts';
 import type { CaseResults } from './standing.ts';
-import { timelineOf, type JobTracks } from './tracks.ts';
+import { jobTracks, type JobTracks } from './tracks.ts';
 import { numberedEntries, publicTexts, withoutFolders } from './withhold.ts';
 
 /** All that the pages are given of a case. What a site must not show is not in here. */
@@ -31,7 +31,7 @@ export interface Revealed {
   failures: { copy: string; check: string; message: string }[];
 }
 
-export async function viewOf(
+export async function casePageData(
   store: Store,
   present: CurrentCase,
   { run, ...standing }: CaseResults,
@@ -65,13 +65,13 @@ export async function viewOf(
         }
       : run && { matrix, profile: run.profile, startedAt: run.job.startedAt },
     recorded: hasCopies
-      ? { timeline: timelineOf(entries, run.job.startedAt), profile: run.profile }
+      ? { timeline: jobTracks(entries, run.job.startedAt), profile: run.profile }
       : undefined,
-    revealed: reveal ? await revealedOf(present, matrix, clean) : undefined,
+    revealed: reveal ? await revealedParts(present, matrix, clean) : undefined,
   };
 }
 
-async function revealedOf(
+async function revealedParts(
   { kase, host, buggy }: CurrentCase,
   { checks, rows }: Matrix,
   clean: (text: string) => string,

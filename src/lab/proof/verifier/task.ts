@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { subtree } from '../../core/index.ts';
 import { caseOf, HOST_FILE, hostOf, type Host } from '../../source/index.ts';
-import { AGENT, contentsOf, GRADER, readArchive } from '../bundle/index.ts';
+import { AGENT, contentsFromBundles, GRADER, readArchive } from '../bundle/index.ts';
 import type { GradingTask } from '../grade/index.ts';
 import { PUBLIC, SECRET } from './places.ts';
 
@@ -13,7 +13,7 @@ export const buggyHost = async (): Promise<Host> =>
 
 /** It throws unless the grader bundle belongs to the image's app. */
 export async function gradedTask(): Promise<GradingTask> {
-  const contents = contentsOf(await bundle(PUBLIC, AGENT), await bundle(SECRET, GRADER));
+  const contents = contentsFromBundles(await bundle(PUBLIC, AGENT), await bundle(SECRET, GRADER));
   const host = hostOf(contents.clean, Buffer.from(contents.hostText), HOST_FILE);
   return { host, kase: caseOf(contents.caseFiles, 'case'), contents };
 }

@@ -16,9 +16,9 @@ import { EXPORT_FILES, isExport } from '../../bundle/index.ts';
 import type { StoreWithSpend } from '../origin.ts';
 import { tasksOf, type Task, type TaskOptions } from '../tasks.ts';
 import { codeArchive } from './code.ts';
-import { checkSetFolder, placeSet, requireKept } from './folder.ts';
+import { checkSetFolder, placeSet, requireNoTaskLost } from './folder.ts';
 import { harborTask } from './harbor.ts';
-import { baseOf } from './image.ts';
+import { taskBaseImage } from './image.ts';
 import { swebenchSet, swebenchTask, type SwebenchRow } from './swebench.ts';
 
 export interface ExportedSet {
@@ -46,13 +46,13 @@ export async function exportSet(
   const dir = resolve(out);
   await checkSetFolder(dir);
   const tasks = (await tasksOf(store, references, options)).sort((a, b) => compareText(a.id, b.id));
-  if (!replace) await requireKept(dir, format, tasks);
+  if (!replace) await requireNoTaskLost(dir, format, tasks);
   const folderOf = ({ id }: Task) => (format === 'swebench' ? `tasks/${id}` : id);
   const archives = new Map<string, Buffer>();
   const rows: SwebenchRow[] = [];
 
   async function filesOf(task: Task): Promise<Tree> {
-    if (format === 'bugwalk') return exportOf(task);
+    if (format === 'bugwalk') return readExportFiles(task);
     const code = archives.get(task.host.id) ?? (await codeArchive(task.host));
     archives.set(task.host.id, code);
     if (format === 'harbor') return harborTask(task, code);
@@ -82,14 +82,14 @@ export async function exportSet(
       name: task.name,
       dir: join(dir, folderOf(task)),
       signer: task.signer,
-      ...(format !== 'bugwalk' && { base: baseOf(task.host.file) }),
+      ...(format !== 'bugwalk' && { base: taskBaseImage(task.host.file) }),
     })),
     files: files.map((path) => join(dir, path)),
     warnings: tasks.flatMap(({ name, warnings }) => warnings.map((warning) => `${name}: ${warning}`)),
   };
 }
 
-async function exportOf({ dir }: Task): Promise<Tree> {
+async function readExportFiles({ dir }: Task): Promise<Tree> {
   const read = EXPORT_FILES.map(async (name) => [name, treeFile(await readFile(join(dir, name)))] as const);
   return new Map(await Promise.all(read));
 }

@@ -54,7 +54,7 @@ export async function placeSet(
       await checkSetFolder(dir);
       await writeAtomic(
         join(dir, UNFINISHED),
-        JSON.stringify({ files: [...(await listedIn(dir)), ...files] }),
+        JSON.stringify({ files: [...(await listedFiles(dir)), ...files] }),
         draft,
       );
       const indexFirst = async (folder: string) =>
@@ -67,7 +67,7 @@ export async function placeSet(
     }
     return [...files, SET_INDEX];
   } catch (error) {
-    throw unwritable(dir, error);
+    throw explainWriteError(dir, error);
   } finally {
     await rm(draft, { recursive: true, force: true }).catch(() => undefined);
   }
@@ -76,7 +76,7 @@ export async function placeSet(
 /** Whether the folder exists. It refuses one with a file that no earlier set lists. Hidden ones at its top stay. */
 export async function checkSetFolder(dir: string): Promise<boolean> {
   await requireWritable(dir);
-  const listed = new Set([SET_INDEX, ...(await listedIn(dir))]);
+  const listed = new Set([SET_INDEX, ...(await listedFiles(dir))]);
   const folders = new Set(
     [...listed].flatMap((path) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index))),
   );
@@ -94,7 +94,7 @@ export async function checkSetFolder(dir: string): Promise<boolean> {
     await look('');
   } catch (error) {
     if (codeOf(error) === 'ENOENT' && !existsSync(dir)) return false;
-    throw unwritable(dir, error);
+    throw explainWriteError(dir, error);
   }
   if (!others.length) return true;
   throw new InputError(
@@ -102,15 +102,15 @@ export async function checkSetFolder(dir: string): Promise<boolean> {
   );
 }
 
-const Earlier = z.object({
+const EarlierSet = z.object({
   format: z.string(),
   tasks: z.array(z.object({ id: z.string(), name: z.string() })),
 });
 
 /** Refuses to replace an earlier set by one that lacks any of its tasks, or has another format. */
-export async function requireKept(dir: string, format: string, tasks: { id: string }[]): Promise<void> {
+export async function requireNoTaskLost(dir: string, format: string, tasks: { id: string }[]): Promise<void> {
   const earlier = await readLimited(join(dir, SET_INDEX), LIMITS.reportBytes)
-    .then((bytes) => Earlier.parse(JSON.parse(String(bytes))))
+    .then((bytes) => EarlierSet.parse(JSON.parse(String(bytes))))
     .catch(() => undefined);
   if (!earlier) return;
   if (earlier.format !== format) throw wouldReplace(`${dir} holds a set in the format ${earlier.format}.`);
@@ -120,7 +120,7 @@ export async function requireKept(dir: string, format: string, tasks: { id: stri
     throw wouldReplace(`${dir} holds a set with tasks that this one lacks or changes: ${someOf(lost)}.`);
 }
 
-async function listedIn(dir: string): Promise<string[]> {
+async function listedFiles(dir: string): Promise<string[]> {
   const lists = [SET_INDEX, UNFINISHED].map((name) =>
     readLimited(join(dir, name), LIMITS.reportBytes)
       .then((bytes) => Index.parse(JSON.parse(String(bytes))).files)
@@ -129,7 +129,7 @@ async function listedIn(dir: string): Promise<string[]> {
   return (await Promise.all(lists)).flat();
 }
 
-function unwritable(dir: string, error: unknown): unknown {
+function explainWriteError(dir: string, error: unknown): unknown {
   const code = codeOf(error);
   if (!code) return error;
   const cause = `The tasks cannot be written to ${dir} (${messageOf(error)}).`;

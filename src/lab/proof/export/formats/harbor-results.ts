@@ -64,7 +64,7 @@ const RESULT = 'result.json';
 const MESSAGE_CHARS = 4000;
 
 /** Those that Harbor itself lets a reward stand after. Any other, known or not, is no fault of the agent's. */
-const OWN_ENDINGS = [
+const AGENT_EXCEPTIONS = [
   'AgentSafetyRefusalError',
   'AgentTimeoutError',
   'ContentPolicyViolationError',
@@ -119,8 +119,8 @@ export async function readHarborJob(dir: string): Promise<HarborJob> {
   for (const folder of names.sort(compareText)) {
     const trialDir = join(dir, folder);
     try {
-      const bytes = await fileIn(trialDir, RESULT, LIMITS.reportBytes);
-      if (bytes?.length) job.trials.push(await trialOf(trialDir, bytes, advice));
+      const bytes = await readRegularFile(trialDir, RESULT, LIMITS.reportBytes);
+      if (bytes?.length) job.trials.push(await readTrial(trialDir, bytes, advice));
       else if (await lstat(join(trialDir, 'config.json')).catch(() => false)) job.unfinished.push(folder);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
@@ -132,7 +132,7 @@ export async function readHarborJob(dir: string): Promise<HarborJob> {
   return job;
 }
 
-async function trialOf(dir: string, bytes: Buffer, advice: string): Promise<HarborTrial> {
+async function readTrial(dir: string, bytes: Buffer, advice: string): Promise<HarborTrial> {
   const label = join(dir, RESULT);
   const data = parseJson(bytes, label);
   if (z.object({ n_total_trials: z.number() }).safeParse(data).success)
@@ -157,7 +157,7 @@ async function trialOf(dir: string, bytes: Buffer, advice: string): Promise<Harb
     exception: exception && {
       type: exception.exception_type,
       message: exception.exception_message.slice(0, MESSAGE_CHARS),
-      infrastructure: !OWN_ENDINGS.includes(exception.exception_type),
+      infrastructure: !AGENT_EXCEPTIONS.includes(exception.exception_type),
       inVerifier: (exception.occurred_at ?? -Infinity) >= (result.verifier?.started_at ?? Infinity),
     },
     startedAt: result.started_at,
@@ -165,24 +165,25 @@ async function trialOf(dir: string, bytes: Buffer, advice: string): Promise<Harb
     agentMs: began !== undefined && ended !== undefined ? Math.max(0, ended - began) : undefined,
     costUsd: usage?.cost_usd,
     tokens: { input: usage?.n_input_tokens, cached: usage?.n_cache_tokens, output: usage?.n_output_tokens },
-    patch: await fileIn(dir, `artifacts${COLLECTED_PATCH}`, LIMITS.handedInBytes).catch((error: unknown) =>
-      // A patch of that size is the agent's own doing, so the trial still counts.
-      error instanceof TooLarge ? refusedPatch(error.message) : leaveOut(error),
+    patch: await readRegularFile(dir, `artifacts${COLLECTED_PATCH}`, LIMITS.handedInBytes).catch(
+      (error: unknown) =>
+        // A patch of that size is the agent's own doing, so the trial still counts.
+        error instanceof TooLarge ? refusedPatch(error.message) : leaveOut(error),
     ),
-    trajectory: await trajectoryIn(dir).catch(leaveOut),
+    trajectory: await readTrajectory(dir).catch(leaveOut),
     warnings,
   };
 }
 
-async function trajectoryIn(dir: string): Promise<HarborTrial['trajectory']> {
+async function readTrajectory(dir: string): Promise<HarborTrial['trajectory']> {
   const path = 'agent/trajectory.json';
   const label = join(dir, path);
-  const bytes = await fileIn(dir, path, LIMITS.reportBytes);
+  const bytes = await readRegularFile(dir, path, LIMITS.reportBytes);
   return bytes && validated(parseJson(bytes, label), label, Trajectory);
 }
 
 /** A regular file's bytes, or nothing if there is none. */
-async function fileIn(dir: string, path: string, limit: number): Promise<Buffer | undefined> {
+async function readRegularFile(dir: string, path: string, limit: number): Promise<Buffer | undefined> {
   const full = join(dir, path);
   let at = dir;
   for (const part of path.split('/')) {

@@ -5,7 +5,7 @@ import { treeFile, treeOf, under, VERSION, type Tree } from '../../../core/index
 import { GRADER, reportOf } from '../../bundle/index.ts';
 import { AGENT_USER, COLLECTED_PATCH, REWARDS, SECRET, WORK } from '../../verifier/index.ts';
 import type { Task } from '../tasks.ts';
-import { commonSteps, contextOf, joinLines, VERIFIER, workSteps } from './image.ts';
+import { commonSteps, joinLines, taskBuildContext, VERIFIER, workSteps } from './image.ts';
 import { goldPatch, workingGuide } from './statement.ts';
 
 const AGENT_SECONDS = 1800;
@@ -24,13 +24,13 @@ exec git -C ${WORK.harbor} apply --whitespace=nowarn /solution/fix.patch
 /** The files of one task's folder. */
 export async function harborTask(task: Task, code: Buffer): Promise<Tree> {
   const { file } = task.host;
-  const context = await contextOf(task, code);
+  const context = await taskBuildContext(task, code);
   const common = commonSteps(file);
   return new Map([
     ...under('environment', context),
     ...under('tests', context),
     ...treeOf({
-      'task.toml': `${stringify(configOf(task)).trim()}\n`,
+      'task.toml': `${stringify(taskConfig(task)).trim()}\n`,
       'instruction.md': [
         `A user has reported a bug in the app in \`${WORK.harbor}\`. Find the cause and fix it.`,
         '# The report',
@@ -48,7 +48,7 @@ export async function harborTask(task: Task, code: Buffer): Promise<Tree> {
   ]);
 }
 
-function configOf({ id, host: { file } }: Task) {
+function taskConfig({ id, host: { file } }: Task) {
   const { limits = {} } = file;
   const environment = {
     network_mode: 'no-network',

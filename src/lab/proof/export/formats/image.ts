@@ -20,17 +20,17 @@ import {
 } from '../../verifier/index.ts';
 import type { Task } from '../tasks.ts';
 
-const LEAST_NODE = 20;
+const MIN_NODE_VERSION = 20;
 const CODE_ARCHIVE = 'bugwalk.tar.gz';
 const SET_UP = 'set-up.sh';
 
 export const VERIFIER = `node ${CODE_DIR}/${MAIN}`;
 
 /** The base image. It refuses a host that no task's image could serve. */
-export function baseOf(file: HostFile): string {
-  if (file.node && !semver.intersects(file.node, `>=${LEAST_NODE}`)) {
+export function taskBaseImage(file: HostFile): string {
+  if (file.node && !semver.intersects(file.node, `>=${MIN_NODE_VERSION}`)) {
     throw new InputError(
-      `${file.name} needs Node ${file.node}, and the verifier, which shares its image, needs ${LEAST_NODE} or later. Export it with --format bugwalk.`,
+      `${file.name} needs Node ${file.node}, and the verifier, which shares its image, needs ${MIN_NODE_VERSION} or later. Export it with --format bugwalk.`,
     );
   }
   const base = baseFor(file);
@@ -41,7 +41,7 @@ export function baseOf(file: HostFile): string {
 }
 
 /** What `commonSteps` copies. None of it is made from the clean code or the case's secrets. */
-export async function contextOf({ dir, host }: Task, code: Buffer): Promise<Tree> {
+export async function taskBuildContext({ dir, host }: Task, code: Buffer): Promise<Tree> {
   return treeOf({
     [CODE_ARCHIVE]: code,
     [SET_UP]: setUp(host.file),
@@ -53,7 +53,7 @@ export async function contextOf({ dir, host }: Task, code: Buffer): Promise<Tree
 
 /** Up to the install that the verifier's copies start from. Tasks of one host share all but the last two steps. */
 export const commonSteps = (file: HostFile): string[] => [
-  `FROM ${baseOf(file)}`,
+  `FROM ${taskBaseImage(file)}`,
   'USER root',
   `COPY ${SET_UP} ${CODE_ARCHIVE} ${CODE_DIR}/`,
   ...(file.services?.includes('mongodb')
@@ -75,8 +75,8 @@ export const joinLines = (lines: string[]): string => `${lines.join('\n')}\n`;
 
 /** As in the lab, it installs only what the base lacks, so a base that has it all needs no network. */
 const setUp = (file: HostFile) => `set -e
-node -e 'process.exit(parseInt(process.versions.node) < ${LEAST_NODE} ? 1 : 0)' ||
-  { echo 'The base image must have Node ${LEAST_NODE} or later.' >&2; exit 1; }
+node -e 'process.exit(parseInt(process.versions.node) < ${MIN_NODE_VERSION} ? 1 : 0)' ||
+  { echo 'The base image must have Node ${MIN_NODE_VERSION} or later.' >&2; exit 1; }
 provide() {
   command -v "$1" >/dev/null ||
     { apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "$1"; }

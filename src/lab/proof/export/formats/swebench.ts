@@ -6,7 +6,7 @@ import { InputError, inTempFolder, treeFile, treeOf, type Tree } from '../../../
 import { GRADER, reportOf } from '../../bundle/index.ts';
 import { expectedTests, PREDICTED_PATCH, SECRET, startRepository, WORK } from '../../verifier/index.ts';
 import type { Task } from '../tasks.ts';
-import { commonSteps, contextOf, joinLines, VERIFIER, workSteps } from './image.ts';
+import { commonSteps, joinLines, taskBuildContext, VERIFIER, workSteps } from './image.ts';
 import { goldPatch, workingGuide } from './statement.ts';
 
 const DATASET = 'bugwalk/cases';
@@ -55,7 +55,7 @@ export async function swebenchTask(task: Task, code: Buffer) {
   };
 
   const files: Tree = new Map([
-    ...(await contextOf(task, code)),
+    ...(await taskBuildContext(task, code)),
     ...treeOf({
       Dockerfile: joinLines([
         ...commonSteps(host.file),

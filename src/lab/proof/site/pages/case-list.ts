@@ -14,7 +14,7 @@ export interface Listing {
   run?: { copies: number; rounds: number; checks: number; startedAt: number };
 }
 
-export function listingOf(view: CasePageData, href: string): Listing {
+export function toListing(view: CasePageData, href: string): Listing {
   const { id, host, status, shown } = view;
   const ran = shown?.matrix.rows.filter((row) => row.status === 'ran') ?? [];
   const run = shown && {

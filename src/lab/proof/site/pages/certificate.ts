@@ -1,5 +1,5 @@
 import { tag, type Markup } from '../../../core/index.ts';
-import { baselinePart, circumstances, digestsPart, facts } from '../../bundle/index.ts';
+import { baselinePart, digestsPart, facts, runFacts } from '../../bundle/index.ts';
 import type { CasePageData } from '../view.ts';
 import { absent } from './frame.ts';
 
@@ -18,7 +18,7 @@ signed one, which has the same tree ids.`;
   return tag`<p class="soft">${source}</p>
 <div class="columns">
 <div><h3>How it ran</h3>
-${facts([...circumstances(evidence), ['Probes by the lab', made.join(' · ') || 'none']])}</div>
+${facts([...runFacts(evidence), ['Probes by the lab', made.join(' · ') || 'none']])}</div>
 <div><h3>Baseline</h3>
 ${baselinePart(evidence)}
 <h3>Caveats</h3>

@@ -8,7 +8,7 @@ export function revealedSections({ file, texts, failures }: Revealed): [string, 
   const files = (start: string, open: boolean, none: string): MarkupPart => {
     const found = [...texts].filter(([path, text]) => path.startsWith(start) && text);
     const shown = found.map(([path, text]) =>
-      fold(tag`<code>${path}</code>`, path.endsWith('.patch') ? diffLines(text) : text, open),
+      collapsible(tag`<code>${path}</code>`, path.endsWith('.patch') ? diffLines(text) : text, open),
     );
     return shown.length > 0 ? shown : absent(none);
   };
@@ -27,7 +27,7 @@ export function revealedSections({ file, texts, failures }: Revealed): [string, 
       tag`<li><b>${check}</b> must fail with <code>${fails_with}</code>${received === undefined ? '' : tag`, having received <code>${received}</code>`}</li>`,
   );
   const messages = failures.map(({ copy, check, message }) =>
-    fold(tag`<b>${copy}</b> · ${check}`, message, false),
+    collapsible(tag`<b>${copy}</b> · ${check}`, message, false),
   );
 
   return [
@@ -39,10 +39,10 @@ export function revealedSections({ file, texts, failures }: Revealed): [string, 
   ];
 }
 
-const fold = (summary: Markup, text: MarkupPart, open: boolean) =>
+const collapsible = (summary: Markup, text: MarkupPart, open: boolean) =>
   tag`<details${open ? ' open' : ''}><summary>${summary}</summary><pre>${text}</pre></details>\n`;
 
-const LINE_LOOKS: [RegExp, string][] = [
+const DIFF_LINE_CLASSES: [RegExp, string][] = [
   [/^(diff |index |@@ |(---|\+\+\+) \S)/, 'soft'],
   [/^\+/, 'added'],
   [/^-/, 'removed'],
@@ -50,6 +50,6 @@ const LINE_LOOKS: [RegExp, string][] = [
 
 const diffLines = (patch: string): MarkupPart =>
   patch.split(/(?<=\n)/).map((line) => {
-    const look = LINE_LOOKS.find(([start]) => start.test(line))?.[1];
+    const look = DIFF_LINE_CLASSES.find(([start]) => start.test(line))?.[1];
     return look ? tag`<span class="${look}">${line}</span>` : line;
   });

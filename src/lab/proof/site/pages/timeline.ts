@@ -5,7 +5,7 @@ import type { PhaseBar } from '../tracks.ts';
 import type { CasePageData } from '../view.ts';
 import { absent } from './frame.ts';
 
-const MOST_TICKS = 10;
+const MAX_TICKS = 10;
 const STEPS_S = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800];
 
 /** Makes the bars one stop for Tab, with the arrow keys moving among them. */
@@ -43,15 +43,15 @@ export function timelinePart({ recorded, status }: CasePageData): Markup {
   }
   const { ms, tracks } = recorded.timeline;
   const percent = (time: number) => `${((100 * time) / ms).toFixed(2)}%`;
-  const step = 1000 * (STEPS_S.find((each) => each * 1000 * MOST_TICKS >= ms) ?? 3600 * Math.ceil(ms / 36e6));
+  const step = 1000 * (STEPS_S.find((each) => each * 1000 * MAX_TICKS >= ms) ?? 3600 * Math.ceil(ms / 36e6));
   const ticks = Array.from({ length: Math.ceil((0.95 * ms) / step) }, (_, tick) => tick * step);
   const all = tracks.flatMap(({ bars }) => bars);
   const looks = [...Phase.options, 'failing', 'cut'].filter((look) =>
-    all.some((bar) => lookOf(bar) === look),
+    all.some((bar) => barClass(bar) === look),
   );
 
   const barPart = (copy: string, bar: PhaseBar) =>
-    tag`<span class="bar ${lookOf(bar)}${bar.from > ms / 2 ? ' late' : ''}" role="img" tabindex="0" aria-label="${details(copy, bar)}" style="left:${percent(bar.from)};width:${percent(bar.to - bar.from)}"></span>`;
+    tag`<span class="bar ${barClass(bar)}${bar.from > ms / 2 ? ' late' : ''}" role="img" tabindex="0" aria-label="${details(copy, bar)}" style="left:${percent(bar.from)};width:${percent(bar.to - bar.from)}"></span>`;
   const trackPart = ({ copy, bars }: (typeof tracks)[number]) =>
     tag`<div class="track" role="group" aria-label="${copy}"><span title="${copy}">${copy}</span><div>${bars.map((bar) => barPart(copy, bar))}</div></div>\n`;
 
@@ -72,7 +72,7 @@ const LEGEND: Record<string, string> = {
   cut: 'failed or cut off',
 };
 
-const lookOf = ({ ok, phase, outcomes }: PhaseBar) =>
+const barClass = ({ ok, phase, outcomes }: PhaseBar) =>
   !ok ? 'cut' : outcomes.some((outcome) => outcome !== 'passed') ? 'failing' : phase;
 
 function details(copy: string, { phase, round, from, to, ok, outcomes }: PhaseBar): string {
