@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { OTHER_SMTP_PORTS, SERVICES, STANDARD_PORTS } from '../../src/contract/services.ts';
-import { findServer, serversOf } from '../../src/lab/core/toolchain/servers.ts';
+import { findServer, serversNeeded } from '../../src/lab/core/toolchain/servers.ts';
 import { commandOptions } from '../../src/lab/engine/copy/commands.ts';
 import { withCopy, type Copy } from '../../src/lab/engine/copy/copy.ts';
 import { httpGet } from '../../src/lab/engine/sandbox/http.ts';
@@ -8,7 +8,7 @@ import { lacking, tempDir } from '../support/cli.ts';
 import { KINDS, noEngine, sh, withBench } from '../support/sandbox.ts';
 import { storesApp } from '../support/stores-app.ts';
 
-const installed = await Promise.all(serversOf([...SERVICES]).map(findServer));
+const installed = await Promise.all(serversNeeded([...SERVICES]).map(findServer));
 const noServers = () => lacking('PostgreSQL, MariaDB, MongoDB and Redis', installed.every(Boolean));
 
 async function stores(copy: Copy, args: string) {

@@ -1,7 +1,7 @@
 import { markOrphansUncertain, spendOf } from '../agents/index.ts';
 import {
+  explainFullDisk,
   markOrphansInterrupted,
-  namingFullDisk,
   openStore,
   removeAbandonedDrafts,
   Stopped,
@@ -27,7 +27,7 @@ export async function openLab(workspace = workspaceDir()): Promise<OpenLab> {
     await markOrphansUncertain(store);
   } catch (error) {
     await store.db.close();
-    throw namingFullDisk(error, store.dir);
+    throw explainFullDisk(error, store.dir);
   }
   const running: Lab['running'] = new Map();
   return {

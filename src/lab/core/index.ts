@@ -24,10 +24,10 @@ export { requireContained } from './os/containment.ts';
 export {
   ContainerLost,
   diskFull,
+  explainFullDisk,
   isFull,
   isLostFromWithin,
   MachineFailure,
-  namingFullDisk,
 } from './os/failure.ts';
 export {
   acrossWorkspaces,
@@ -144,7 +144,7 @@ export {
   findServer,
   howToGet,
   SERVERS,
-  serversOf,
+  serversNeeded,
   type InstalledServer,
   type ServerName,
 } from './toolchain/servers.ts';
@@ -152,7 +152,7 @@ export { provideToolchain } from './toolchain/toolchain.ts';
 export {
   isModernYarn,
   needsPython,
-  parseFound,
+  parseImageReport,
   requiredPythonTools,
   toolchainVariables,
   type Versions,

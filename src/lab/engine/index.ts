@@ -92,11 +92,11 @@ export {
   type SandboxKind,
 } from './sandbox/backends.ts';
 export { Box, type BoxOptions } from './sandbox/box.ts';
-export { evict, holdingLayers, type Evicted } from './sandbox/cache/evict.ts';
+export { evict, withLayerHolds, type Evicted } from './sandbox/cache/evict.ts';
 export { totalBytes } from './sandbox/cache/kept.ts';
 export { cacheDir } from './sandbox/cache/uses.ts';
 export { AgentConnection, hashesIn } from './sandbox/docker/connection.ts';
-export { Container, imageOf, ROOT, SANDBOX_AGENT } from './sandbox/docker/container.ts';
+export { Container, imageName, ROOT, SANDBOX_AGENT } from './sandbox/docker/container.ts';
 export { findEngine, HOW_TO_GET_AN_ENGINE, type DockerEngine } from './sandbox/docker/engine.ts';
 export {
   baseFor,

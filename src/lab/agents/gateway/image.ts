@@ -10,7 +10,7 @@ import {
   baseFor,
   Container,
   imageLease,
-  imageOf,
+  imageName,
   inspectImage,
   lastLines,
   openBackend,
@@ -48,7 +48,7 @@ async function agentImage(
   agent: OutsideAgent,
 ): Promise<string> {
   const files = agent.from ? await listing(agent.from) : [];
-  const name = imageOf(keyOf('agent', base.id, agent.install, agent.env, files));
+  const name = imageName(keyOf('agent', base.id, agent.install, agent.env, files));
   await withLease([imageLease(job.store, engine, name)], job.signal, async () => {
     if (await inspectImage(engine, name)) return;
     job.note(`Making an image with ${agent.name}. This happens once.`);

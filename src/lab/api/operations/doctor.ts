@@ -13,7 +13,7 @@ import {
   howToGet,
   messageOf,
   openStore,
-  serversOf,
+  serversNeeded,
   workspaceDir,
 } from '../../core/index.ts';
 import { findEngine, HOW_TO_GET_AN_ENGINE, whyNetworkIsShared } from '../../engine/index.ts';
@@ -88,7 +88,7 @@ const REQUIREMENTS: Requirement[] = [
       return 'each local copy has its own';
     },
   },
-  ...serversOf([...SERVICES]).map((name) => ({
+  ...serversNeeded([...SERVICES]).map((name) => ({
     name,
     optional: `hosts with \`services: [${name}]\``,
     remedy: howToGet(name),

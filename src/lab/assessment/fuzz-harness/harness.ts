@@ -25,11 +25,11 @@ import {
 } from '../../core/index.ts';
 import {
   cacheDir,
-  holdingLayers,
   LocalSandbox,
   makeTempFolder,
   onCore,
   userPath,
+  withLayerHolds,
 } from '../../engine/index.ts';
 import { findHarnesses, type FuzzHarness } from './find.ts';
 import { judgeHarness } from './judge.ts';
@@ -93,7 +93,7 @@ async function scoreOne(
   const key = sha256(`harnesses of ${project}`);
   const cache = cacheDir(store, 'downloads', 'fuzz', key.slice(0, 16));
   // Stops `bugwalk clean` from deleting Cargo's builds while the job runs.
-  if (harness.engine === 'cargo-fuzz') await holdingLayers(job, () => false)(key);
+  if (harness.engine === 'cargo-fuzz') await withLayerHolds(job, () => false)(key);
 
   async function inCopy(): Promise<ScoredHarness> {
     const sandbox = new LocalSandbox(store, await makeTempFolder(store), {

@@ -1,5 +1,5 @@
 import type { Entry, JobEvent, JobKind } from '../../../contract/events.ts';
-import { MachineFailure, namingFullDisk } from '../os/failure.ts';
+import { explainFullDisk, MachineFailure } from '../os/failure.ts';
 import { appendEntries, cancelRequested, createJob, endJob } from '../store/journal.ts';
 import type { Store } from '../store/store.ts';
 import { codeOf, messageOf } from '../util/errors.ts';
@@ -60,7 +60,7 @@ export function runJob<Result>(
   const controller = new AbortController();
   const done = own(lab, about, options, controller, work)
     .catch((error: unknown) => {
-      throw namingFullDisk(error, lab.dir);
+      throw explainFullDisk(error, lab.dir);
     })
     .finally(() => lab.running.delete(controller));
   lab.running.set(controller, done);
@@ -81,7 +81,7 @@ export function runJudgingJob<Result>(
     return resultOf(error, started);
   }
   return runJob(lab, about, options, (job) =>
-    work((started = job)).catch((error: unknown) => judge(namingFullDisk(error, lab.dir))),
+    work((started = job)).catch((error: unknown) => judge(explainFullDisk(error, lab.dir))),
   ).catch(judge);
 }
 
@@ -93,7 +93,7 @@ async function own<Result>(
   work: (job: RunningJob) => Promise<Result>,
 ): Promise<Result> {
   const id = await createJob(store, kind, subject);
-  const fail = (error: unknown) => controller.abort(namingFullDisk(error, store.dir));
+  const fail = (error: unknown) => controller.abort(explainFullDisk(error, store.dir));
   const writer = journalWriter(store, id, fail);
   const cancel = () => controller.abort(new Stopped('cancelled'));
   if (options.signal?.aborted) cancel();
@@ -137,7 +137,7 @@ async function own<Result>(
   } catch (thrown) {
     const error = failureCause(controller, thrown);
     await Promise.allSettled([writer.flush()]);
-    await markFailed(store, id, messageOf(namingFullDisk(error, store.dir)));
+    await markFailed(store, id, messageOf(explainFullDisk(error, store.dir)));
     throw error;
   } finally {
     machine.stop();

@@ -41,7 +41,7 @@ export const diskFull = (owner: string): MachineFailure =>
   new MachineFailure(`The disk of ${owner} is full. Make room, as \`bugwalk clean\` does, and start again.`);
 
 /** Converts an out-of-space error to a `MachineFailure` that names the disk. Returns any other error unchanged. */
-export function namingFullDisk(error: unknown, workspace: string): unknown {
+export function explainFullDisk(error: unknown, workspace: string): unknown {
   const code = codeOf(error) ?? '';
   // SQLite has no special code for a log or an index that cannot grow.
   if (code === 'SQLITE_FULL' || (code.startsWith('SQLITE_') && isFull(workspace))) return diskFull(workspace);

@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { inFolder, isInUse, withLease } from '../os/lease.ts';
-import { forgetToolsOf } from '../toolchain/store.ts';
+import { forgetMovedTools } from '../toolchain/store.ts';
 import { InputError } from '../util/errors.ts';
 import type { Database, Query } from './database.ts';
 import { moveDecision } from './decisions.ts';
@@ -25,7 +25,7 @@ export async function followMove(db: Database, dir: string): Promise<void> {
       await db.durableTransaction(async (query) => {
         for (const [from, to] of await rewritePaths(query, former, dir)) moveDecision({ dir }, from, to);
       });
-      await forgetToolsOf(join(dir, 'tools'), join(former, 'tools'));
+      await forgetMovedTools(join(dir, 'tools'), join(former, 'tools'));
     }
     await writeMarker(dir);
   });

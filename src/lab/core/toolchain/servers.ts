@@ -56,7 +56,7 @@ export const SERVERS: Record<ServerName, ServerPackage> = {
 const PACKAGE_PARENTS = ['/usr/lib/postgresql', '/opt/homebrew/opt', '/usr/local/opt', '/usr/local', '/usr'];
 const SYSTEM_FOLDERS = ['/usr/sbin', '/usr/libexec'];
 
-export const serversOf = (services: ServiceName[] = []): ServerName[] =>
+export const serversNeeded = (services: ServiceName[] = []): ServerName[] =>
   [...new Set(services)].filter((name) => name !== 'smtp');
 
 export const howToGet = (name: ServerName): string =>

@@ -77,7 +77,7 @@ const SCRIPT_BYTES = 2 ** 20;
  * Call after the workspace has moved. Unpublishes the tools whose scripts contain the former path, so that they are
  * installed again.
  */
-export async function forgetToolsOf(toolsDir: string, formerDir: string): Promise<void> {
+export async function forgetMovedTools(toolsDir: string, formerDir: string): Promise<void> {
   async function mentionsFormerDir(file: string): Promise<boolean> {
     const info = await stat(file).catch(() => undefined);
     if (!info?.isFile() || info.size > SCRIPT_BYTES) return false;

@@ -51,5 +51,5 @@ export const toolchainVariables = (versions: Versions): Record<string, string> =
 });
 
 /** Parses the `name=value` lines that an image's set-up script writes. */
-export const parseFound = (text: string): Record<string, string> =>
+export const parseImageReport = (text: string): Record<string, string> =>
   Object.fromEntries([...text.matchAll(/^(\w+)=(.+)$/gm)].map(([, name = '', value = '']) => [name, value]));

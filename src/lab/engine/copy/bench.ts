@@ -17,7 +17,8 @@ import type { SandboxChoice, SandboxKind } from '../sandbox/backends.ts';
 import type { AppOptions, AppSandbox, Backend, ExceededLimits, Sandbox } from '../sandbox/sandbox.ts';
 
 /** The part of a job that copies need. It has no database, so an exported task's verifier can provide it. */
-export interface CopyJob extends Pick<RunningJob, 'signal' | 'emit' | 'warn'>, Pick<JobOptions, 'onOutput' | 'onQueue'> {
+export interface CopyJob
+  extends Pick<RunningJob, 'signal' | 'emit' | 'warn'>, Pick<JobOptions, 'onOutput' | 'onQueue'> {
   readonly store: Pick<Store, 'dir' | 'blobs'>;
 }
 
@@ -108,10 +109,14 @@ export class CopyFailure extends RunFailure {
  * What ran on a full disk proves nothing, even if the room is back by the job's end. So this throws on one, as it
  * does on a copy that wrote more than it may.
  */
-export async function exceededLimitFailure({ backend }: CopyBench, sandbox: Sandbox): Promise<ExceededLimits> {
-  const strain = await sandbox.strain();
-  if (strain.disk) throw diskFull(backend.environment.sandbox === 'docker' ? 'the Docker engine' : 'a copy');
-  if (!strain.written) return strain;
+export async function exceededLimitFailure(
+  { backend }: CopyBench,
+  sandbox: Sandbox,
+): Promise<ExceededLimits> {
+  const exceeded = await sandbox.exceededLimits();
+  if (exceeded.disk)
+    throw diskFull(backend.environment.sandbox === 'docker' ? 'the Docker engine' : 'a copy');
+  if (!exceeded.written) return exceeded;
   throw new CopyFailure(
     'over_limit',
     'The app wrote more to disk than its container allows. Mend what runs away, or raise `limits.disk_mb` in the host file.',

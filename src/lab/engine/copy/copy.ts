@@ -4,7 +4,14 @@ import { Teardown, under, type Tree } from '../../core/index.ts';
 import { httpGet } from '../sandbox/http.ts';
 import { lastLines } from '../sandbox/output.ts';
 import type { AppSandbox, RunningProcess, Sandbox } from '../sandbox/sandbox.ts';
-import { CopyFailure, exceededLimitFailure, inPhase, limitMs, requireMemory, type CopyBench } from './bench.ts';
+import {
+  CopyFailure,
+  exceededLimitFailure,
+  inPhase,
+  limitMs,
+  requireMemory,
+  type CopyBench,
+} from './bench.ts';
 import { commandOptions, runStep } from './commands.ts';
 import { fixedPortOf, layerFor, type BuildInput } from './layers.ts';
 import { isUp, stillAwaited } from './ready.ts';
@@ -33,7 +40,7 @@ export class Copy {
   /** The slowest start and the slowest suite so far. */
   readonly timings: HostTimings = { start: 0, suite: 0 };
   private used = false;
-  private mostOutput: number | undefined;
+  private maxOutputBytes: number | undefined;
 
   constructor(
     readonly bench: CopyBench,
@@ -59,11 +66,11 @@ export class Copy {
   /** For work whose result is evidence. If the app ran away meanwhile, that is thrown in place of any result. */
   async withinLimits<T>(work: () => Promise<T>): Promise<T> {
     const mb = this.bench.host.file.limits?.log_mb ?? LOG_MB;
-    this.mostOutput = mb * 2 ** 20;
+    this.maxOutputBytes = mb * 2 ** 20;
     return work().finally(async () => {
-      const strain = await exceededLimitFailure(this.bench, this.sandbox);
-      requireMemory(strain, 'The app', this.app?.output());
-      const { output, processes } = strain;
+      const exceeded = await exceededLimitFailure(this.bench, this.sandbox);
+      requireMemory(exceeded, 'The app', this.app?.output());
+      const { output, processes } = exceeded;
       if (!output && !processes) return;
       const [what, key] = output
         ? [`printed over ${mb} MiB in one start`, 'log_mb']
@@ -92,7 +99,7 @@ export class Copy {
     const { start, ready } = bench.host.file;
     await this.inTimedPhase('start', round, async (log) => {
       const options = commandOptions(bench, { ...this.env, ...env });
-      const app = (this.app = sandbox.spawn(start, { ...options, mostOutput: this.mostOutput }));
+      const app = (this.app = sandbox.spawn(start, { ...options, maxOutputBytes: this.maxOutputBytes }));
       log(() => app.output());
       const began = performance.now();
       const limit = limitMs(bench, 'start');

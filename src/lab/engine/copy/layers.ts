@@ -11,7 +11,7 @@ import {
   writeAtomic,
   type Tree,
 } from '../../core/index.ts';
-import { USUAL_PORT, type AppSandbox, type Ports } from '../sandbox/sandbox.ts';
+import { DEFAULT_APP_PORT, type AppSandbox, type Ports } from '../sandbox/sandbox.ts';
 import { withApp, type CopyBench } from './bench.ts';
 import { commandOptions, runStep } from './commands.ts';
 import { installedLayer } from './install.ts';
@@ -122,12 +122,12 @@ async function takeCaches(
 
 /** The port that every copy of this host must have, if there is one. */
 export const fixedPortOf = ({ host: { file }, baseline }: CopyBench): number | undefined =>
-  file.port ?? baseline?.port ?? (buildsInPort(file) ? USUAL_PORT : undefined);
+  file.port ?? baseline?.port ?? (buildsInPort(file) ? DEFAULT_APP_PORT : undefined);
 
 /** Some builds check or read the database, so a build has the host's services. */
 async function runBuild(bench: CopyBench, copy: string, sandbox: AppSandbox, ports: Ports): Promise<void> {
   const services = await CopyServices.beside(bench, sandbox, ports.services);
-  const quotable = appVariables(fixedPortOf(bench) ?? USUAL_PORT, sandbox.root);
+  const quotable = appVariables(fixedPortOf(bench) ?? DEFAULT_APP_PORT, sandbox.root);
   const options = commandOptions(bench, services.env, undefined, quotable);
   await runStep(bench, copy, sandbox, 'build', options).finally(() => services.stop());
   // Like the services' data, what a build puts in DATA_DIR reaches no copy.

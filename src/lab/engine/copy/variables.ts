@@ -1,6 +1,6 @@
 import type { HostFile } from '../../../contract/host.ts';
 import { SERVICES, STANDARD_PORTS, type ServiceName } from '../../../contract/services.ts';
-import { USUAL_PORT } from '../sandbox/sandbox.ts';
+import { DEFAULT_APP_PORT } from '../sandbox/sandbox.ts';
 import { serviceVariables } from './services/services.ts';
 
 type Variables = Record<string, string>;
@@ -18,8 +18,8 @@ export const appVariables = (port: number, root: string): Variables => ({
 
 /** What `env` may quote in a command that has no copy around it. */
 const inertVariables = (services?: ServiceName[]): Variables => ({
-  PORT: String(USUAL_PORT),
-  BASE_URL: `http://${NOWHERE.host}:${USUAL_PORT}`,
+  PORT: String(DEFAULT_APP_PORT),
+  BASE_URL: `http://${NOWHERE.host}:${DEFAULT_APP_PORT}`,
   DATA_DIR: 'unused-data',
   ...serviceVariables(services, NOWHERE),
 });

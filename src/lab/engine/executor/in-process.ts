@@ -1,5 +1,5 @@
 import { Baseline } from '../../../contract/host.ts';
-import { allEnded, keyOf, namingFullDisk } from '../../core/index.ts';
+import { allEnded, explainFullDisk, keyOf } from '../../core/index.ts';
 import { HOST_FILE, hostOf } from '../../source/index.ts';
 import { RunnerPool } from '../checks/pool.ts';
 import { CopyFailure, type CopyBench, type ExecutorContext } from '../copy/bench.ts';
@@ -76,9 +76,19 @@ export class InProcessExecutor implements CopyExecutor {
     return setup;
   }
 
-  private async setUp({ checks, roundsPerRunner, cold, trace, ...named }: ChecksRequest): Promise<SharedSetup> {
+  private async setUp({
+    checks,
+    roundsPerRunner,
+    cold,
+    trace,
+    ...named
+  }: ChecksRequest): Promise<SharedSetup> {
     const { job, backend, content } = this.context;
-    const host = hostOf(await content.getTree(named.host.tree), await content.get(named.host.file), HOST_FILE);
+    const host = hostOf(
+      await content.getTree(named.host.tree),
+      await content.get(named.host.file),
+      HOST_FILE,
+    );
     const bench = { job, backend, host, cold, trace };
     const runners = new RunnerPool(bench, await content.getTree(checks), roundsPerRunner);
     this.pools.push(runners);
@@ -94,7 +104,7 @@ export class InProcessExecutor implements CopyExecutor {
   }
 
   private async faultOrThrow(error: unknown): Promise<ExecutorFault> {
-    const fault = await faultFromError(namingFullDisk(error, this.context.job.store.dir));
+    const fault = await faultFromError(explainFullDisk(error, this.context.job.store.dir));
     if (!fault) throw error;
     return fault;
   }

@@ -58,7 +58,7 @@ export class Box implements Omit<Sandbox, 'destroy'> {
   /** `onOutput` receives each chunk that is added to `output()`. */
   spawn(
     command: string,
-    { cwd = '', env, path = [], onStdout, mostOutput = Infinity }: SpawnOptions = {},
+    { cwd = '', env, path = [], onStdout, maxOutputBytes = Infinity }: SpawnOptions = {},
     onOutput?: (chunk: Buffer) => void,
   ): RunningProcess {
     const { id, tmp, uid } = this.options;
@@ -91,7 +91,7 @@ export class Box implements Omit<Sandbox, 'destroy'> {
     const add = (chunk: Buffer) => {
       output.add(chunk);
       onOutput?.(chunk);
-      if ((printed += chunk.length) <= mostOutput) return;
+      if ((printed += chunk.length) <= maxOutputBytes) return;
       this.exceededOutputLimit = true;
       // If this kill fails, the next caller of `kill` gets the error.
       running.kill().catch(() => undefined);
@@ -141,7 +141,7 @@ export class Box implements Omit<Sandbox, 'destroy'> {
     });
   }
 
-  strain(): Promise<ExceededLimits> {
+  exceededLimits(): Promise<ExceededLimits> {
     const disk = [this.root, this.options.tmp].some(isFull);
     return Promise.resolve({
       disk,

@@ -15,7 +15,7 @@ export interface SpawnOptions {
   /** Receives standard output, which is then left out of `output()`. */
   onStdout?: (chunk: Buffer) => void;
   /** The process is killed once it has printed more bytes than this, which sets `ExceededLimits.output`. */
-  mostOutput?: number;
+  maxOutputBytes?: number;
 }
 
 /** The limits that a sandbox has exceeded. `disk` is checked on each call; the others stay set. */
@@ -53,7 +53,7 @@ export interface Sandbox {
   spawn(command: string, options?: SpawnOptions): RunningProcess;
   /** Connects to a port on the sandbox's loopback. */
   connect(port: number): Promise<Duplex>;
-  strain(): Promise<ExceededLimits>;
+  exceededLimits(): Promise<ExceededLimits>;
   destroy(): Promise<void>;
 }
 
@@ -93,7 +93,7 @@ export interface AppOptions {
 }
 
 /** The app's port when all copies can, or must, use the same one. */
-export const USUAL_PORT = 23_000;
+export const DEFAULT_APP_PORT = 23_000;
 
 export interface Ports {
   app: number;
@@ -102,7 +102,7 @@ export interface Ports {
 }
 
 /** Ports for a copy with its own loopback, where no port needs a lease. */
-export const ownPorts = ({ app = USUAL_PORT }: { app?: number }): Promise<Ports> =>
+export const ownPorts = ({ app = DEFAULT_APP_PORT }: { app?: number }): Promise<Ports> =>
   Promise.resolve({ app, services: STANDARD_PORTS, release: () => undefined });
 
 /** Makes sandboxes for one host. */

@@ -4,14 +4,14 @@ import type { HostFile } from '../../../contract/host.ts';
 import {
   Blobs,
   checkImageVersions,
+  explainFullDisk,
   failureCause,
   findBrowser,
   findServer,
   inTempFolder,
-  namingFullDisk,
-  parseFound,
+  parseImageReport,
   playwrightCli,
-  serversOf,
+  serversNeeded,
   toolchainVariables,
   VERSION,
   watchMachine,
@@ -50,7 +50,7 @@ export function onBench<T>(
     try {
       return await work({ job, backend, host }, machine.assertUnbroken);
     } catch (error) {
-      throw namingFullDisk(failureCause(job, error), dir);
+      throw explainFullDisk(failureCause(job, error), dir);
     } finally {
       machine.stop();
     }
@@ -61,7 +61,7 @@ async function backendFor(file: HostFile): Promise<Backend> {
   const versions = imageVersions();
   checkImageVersions(file, { ...versions, node: process.versions.node }, 'the base image');
   const browser = await findBrowser();
-  const servers = await Promise.all(serversOf(file.services).map(findServer));
+  const servers = await Promise.all(serversNeeded(file.services).map(findServer));
   const env = {
     PATH: [...userPath(), ...servers.flatMap((server) => server?.bin ?? [])].join(':'),
     ...toolchainVariables(versions),
@@ -89,7 +89,7 @@ async function backendFor(file: HostFile): Promise<Backend> {
 }
 
 /** What the image's set-up script found. */
-const imageVersions = () => parseFound(readFileSync(`${CODE_DIR}/found`, 'utf8'));
+const imageVersions = () => parseImageReport(readFileSync(`${CODE_DIR}/found`, 'utf8'));
 
 /** What an install leaves in its home is no part of the app. */
 export const installing = async (tmp: string): Promise<Record<string, string>> => ({

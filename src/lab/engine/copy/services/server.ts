@@ -117,7 +117,7 @@ export class Server {
   }
 
   private async failure(what: string, output: Buffer | string = ''): Promise<MachineError> {
-    if ((await this.sandbox.strain()).disk) return diskFull("a copy's service");
+    if ((await this.sandbox.exceededLimits()).disk) return diskFull("a copy's service");
     return new MachineError(
       `The service ${this.name} (${SERVICE_TITLES[this.name]}) ${what}.${lastLines(output)}`,
     );

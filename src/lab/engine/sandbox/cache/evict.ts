@@ -38,7 +38,7 @@ export const cacheLimit = async (home: WorkspaceDir): Promise<number> =>
  * Builds a back end's `hasLayer`, which protects each layer from eviction until the job ends. The cache is then trimmed
  * to its limit.
  */
-export function holdingLayers(
+export function withLayerHolds(
   job: RunningJob,
   has: (layer: string) => boolean | Promise<boolean>,
   engine?: DockerEngine,

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import {
   engineFault,
-  imageOf,
+  imageName,
   withEngineTimeout,
   WORKSPACE_LABEL,
   workspaceLabel,
@@ -42,7 +42,10 @@ export async function keptImages(
       inUse: held.has(name),
       // The engine refuses with 409 while a container runs on it.
       remove: () =>
-        withEngineTimeout(docker.getImage(imageOf(name)).remove()).then(() => true, ignoringStatus(404, 409)),
+        withEngineTimeout(docker.getImage(imageName(name)).remove()).then(
+          () => true,
+          ignoringStatus(404, 409),
+        ),
     });
   }
   return kept;

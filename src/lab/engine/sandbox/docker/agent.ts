@@ -81,9 +81,9 @@ async function handle(request: AgentRequest, body: Buffer): Promise<Buffer | str
     case 'packages':
       if (!checkpoint) throw new Error('there is no checkpoint');
       return JSON.stringify(await slot.touchedPackages(checkpoint));
-    case 'strain':
+    case 'exceededLimits':
       return JSON.stringify({
-        ...(await box.strain()),
+        ...(await box.exceededLimits()),
         processes: await wasForkRefused(),
         memory: (await memoryKills()) > earlierKills,
       });

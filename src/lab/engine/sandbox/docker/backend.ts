@@ -9,12 +9,12 @@ import {
   versionAt,
   type RunningJob,
 } from '../../../core/index.ts';
-import { holdingLayers } from '../cache/evict.ts';
+import { withLayerHolds } from '../cache/evict.ts';
 import { localBackend } from '../local/backend.ts';
 import { registryEnvironment } from '../local/environment.ts';
 import { maxParallelCopies, ownPorts, type Backend, type Sandbox } from '../sandbox.ts';
 import { layerArchive } from './archives.ts';
-import { Container, engineFault, imageOf, TMP, type ContainerOptions } from './container.ts';
+import { Container, engineFault, imageName, TMP, type ContainerOptions } from './container.ts';
 import type { DockerEngine } from './engine.ts';
 import { baseFor, defaultBase, inspectImage, provideImage } from './image.ts';
 import { containerLimits, DEFAULT_LIMITS } from './limits.ts';
@@ -48,10 +48,10 @@ export async function dockerBackend(
     fingerprint: keyOf('docker', engine.platform, image.id, store.dir),
     hasBrowser: true,
     capacity: maxParallelCopies(engine, file),
-    hasLayer: holdingLayers(job, async (layer) => !!(await inspectImage(engine, imageOf(layer))), engine),
+    hasLayer: withLayerHolds(job, async (layer) => !!(await inspectImage(engine, imageName(layer))), engine),
     dropLayer: (layer) =>
       engine.docker
-        .getImage(imageOf(layer))
+        .getImage(imageName(layer))
         .remove()
         .then(() => undefined, engineFault),
     async openApp({ layer, network, beside }) {
@@ -59,7 +59,7 @@ export async function dockerBackend(
       const env = network
         ? { ...image.env, ...(await registryEnvironment(image.versions)), HOME: TMP }
         : image.env;
-      return open({ image: layer ? imageOf(layer) : image.id, env, network, beside: asContainer(beside) });
+      return open({ image: layer ? imageName(layer) : image.id, env, network, beside: asContainer(beside) });
     },
     openTool(tool, beside) {
       const { id, env } = tool === 'checks' || tool === 'smtp' ? checksImage : image;

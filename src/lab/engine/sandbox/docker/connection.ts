@@ -59,7 +59,7 @@ export class AgentConnection implements Omit<Sandbox, 'destroy'> {
     return bytes && bytes.length <= limit ? bytes : undefined;
   }
 
-  spawn(command: string, { onStdout, cwd, env, path, mostOutput }: SpawnOptions = {}): RunningProcess {
+  spawn(command: string, { onStdout, cwd, env, path, maxOutputBytes }: SpawnOptions = {}): RunningProcess {
     const id = ++this.lastId;
     const output = new Output();
     const exit = new Promise<number>((resolve) => {
@@ -71,7 +71,7 @@ export class AgentConnection implements Omit<Sandbox, 'destroy'> {
         if (is === 'failed') resolve(127);
       });
     });
-    this.send({ id, op: 'spawn', command, options: { cwd, env, path, mostOutput }, stdout: !!onStdout });
+    this.send({ id, op: 'spawn', command, options: { cwd, env, path, maxOutputBytes }, stdout: !!onStdout });
     let killed: Promise<void> | undefined;
     return {
       exit,
@@ -107,8 +107,8 @@ export class AgentConnection implements Omit<Sandbox, 'destroy'> {
     return socket;
   }
 
-  async strain(): Promise<ExceededLimits> {
-    return JSON.parse(String(await this.call({ op: 'strain' }))) as ExceededLimits;
+  async exceededLimits(): Promise<ExceededLimits> {
+    return JSON.parse(String(await this.call({ op: 'exceededLimits' }))) as ExceededLimits;
   }
 
   async checkpoint(): Promise<void> {

@@ -45,7 +45,7 @@ const WITH_IPV6 = { 'net.ipv6.conf.lo.disable_ipv6': '0' };
 /** The engines whose kernel lacks that setting, and which therefore refuse a container that asks for it. */
 const enginesWithoutIpv6 = new WeakSet<DockerEngine>();
 
-export const imageOf = (key: string): string => `bugwalk:${key.slice(0, 32)}`;
+export const imageName = (key: string): string => `bugwalk:${key.slice(0, 32)}`;
 
 /** The label on a workspace's containers, and on the images committed from them. */
 export const WORKSPACE_LABEL = 'bugwalk.workspace';
@@ -167,15 +167,15 @@ export class Container extends AgentConnection implements AppSandbox {
     return this.wroteTooMuch || endedFromWithin(this.engine.docker, this.handle.id);
   }
 
-  override async strain(): Promise<ExceededLimits> {
-    return { ...(await super.strain()), written: this.wroteTooMuch };
+  override async exceededLimits(): Promise<ExceededLimits> {
+    return { ...(await super.exceededLimits()), written: this.wroteTooMuch };
   }
 
   async keep(layer: string, { omit = [], check }: KeepOptions = {}): Promise<void> {
     const listing = await this.call({ op: 'strip', omit, list: !!check });
     const more = check?.(hashesIn(listing));
     if (more?.length) await this.call({ op: 'strip', omit: more, list: false });
-    await this.commit(imageOf(layer));
+    await this.commit(imageName(layer));
   }
 
   /** Copies a file from another image into a folder of this container. */

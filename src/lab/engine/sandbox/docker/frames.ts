@@ -8,7 +8,7 @@ import type { SpawnOptions } from '../sandbox.ts';
 export type AgentRequest = { id: number } & (
   | { op: 'put'; files: [path: string, executable: boolean, bytes: number][] }
   | { op: 'get'; path: string; limit: number }
-  | { op: 'checkpoint' | 'reset' | 'untouched' | 'packages' | 'strain' | 'halt' }
+  | { op: 'checkpoint' | 'reset' | 'untouched' | 'packages' | 'exceededLimits' | 'halt' }
   | { op: 'strip'; omit: string[]; list: boolean }
   | { op: 'spawn'; command: string; options: Omit<SpawnOptions, 'onStdout'>; stdout: boolean }
   | { op: 'connect'; port: number }

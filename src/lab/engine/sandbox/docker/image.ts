@@ -10,7 +10,7 @@ import {
   messageOf,
   needsPython,
   NODE,
-  parseFound,
+  parseImageReport,
   toolchainVariables,
   withLease,
   type Leasable,
@@ -20,7 +20,7 @@ import { registryEnvironment } from '../local/environment.ts';
 import { lastLines } from '../output.ts';
 import { runCommand } from '../run.ts';
 import { labArchive, labArchiveKey } from './archives.ts';
-import { Container, engineFault, imageOf, LAB, ROOT, USERS, withEngineTimeout } from './container.ts';
+import { Container, engineFault, imageName, LAB, ROOT, USERS, withEngineTimeout } from './container.ts';
 import { engineStatus, type DockerEngine } from './engine.ts';
 import { DEFAULT_LIMITS } from './limits.ts';
 import { MONGOD, mongodbImage, serverNeeds, serverReport } from './servers.ts';
@@ -71,7 +71,7 @@ export async function provideImage(
 ): Promise<Image> {
   const from = (await inspectImage(engine, base)) ?? (await pull(job, engine, base, BASE_IMAGE_REMEDY));
   const script = setUpScript(file);
-  const name = imageOf(keyOf(from.Id, script, await labArchiveKey()));
+  const name = imageName(keyOf(from.Id, script, await labArchiveKey()));
   const PATH =
     from.Config.Env?.find((line) => line.startsWith('PATH='))?.slice(5) ?? '/usr/local/bin:/usr/bin:/bin';
 
@@ -113,7 +113,7 @@ export async function provideImage(
     return inspectImage(engine, name);
   });
 
-  const { browser_path, server_path, node_dir, ...versions } = parseFound(
+  const { browser_path, server_path, node_dir, ...versions } = parseImageReport(
     made?.Config.Labels[VERSIONS_LABEL] ?? '',
   );
   const env = {

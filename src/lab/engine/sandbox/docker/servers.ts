@@ -1,6 +1,6 @@
 // The lines of an image's set-up script that provide the servers of a host's services.
 import type { HostFile } from '../../../../contract/host.ts';
-import { InputError, SERVERS, serversOf, type ServerName } from '../../../core/index.ts';
+import { InputError, SERVERS, serversNeeded, type ServerName } from '../../../core/index.ts';
 import { LAB } from './container.ts';
 
 export const IMAGE_NAME = /^[a-z0-9][\w./:@-]*$/i;
@@ -24,7 +24,7 @@ const programPath = (name: ServerName) => `"$(server ${SERVERS[name].programs.jo
 
 /** Adds what the base lacks to the script's `$need`. */
 export function serverNeeds(file: HostFile): string {
-  const lines = serversOf(file.services).map((name) =>
+  const lines = serversNeeded(file.services).map((name) =>
     name === 'mongodb'
       ? `# From ${mongodbImage()}
 [ -n ${programPath(name)} ] || mv ${MONGOD.copied} /usr/local/bin/mongod
@@ -44,7 +44,7 @@ mongod --version >/dev/null 2>&1 || need="$need libcurl4 libssl3"`
  * server does not run.
  */
 export function serverReport(file: HostFile): string {
-  const names = serversOf(file.services);
+  const names = serversNeeded(file.services);
   return [
     ...names.map(
       (name) => `${programPath(name)} --version >&2; echo "${name}=$(number ${programPath(name)})"`,

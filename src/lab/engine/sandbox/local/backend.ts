@@ -9,14 +9,14 @@ import {
   playwrightCli,
   provideServer,
   provideToolchain,
-  serversOf,
+  serversNeeded,
   toolchainVariables,
   VERSION,
   versionAt,
   type InstalledServer,
   type RunningJob,
 } from '../../../core/index.ts';
-import { holdingLayers } from '../cache/evict.ts';
+import { withLayerHolds } from '../cache/evict.ts';
 import { maxParallelCopies, ownPorts, type AppOptions, type Backend, type Sandbox } from '../sandbox.ts';
 import { dropLocalLayer, hasLocalLayer, openLocalApp } from './app.ts';
 import { installEnvironment, userPath } from './environment.ts';
@@ -38,7 +38,7 @@ export async function localBackend(job: RunningJob, file: HostFile): Promise<Bac
   const browser = await findBrowser();
   const toolchain = await provideToolchain(join(store.dir, 'tools'), file, { note, signal });
   const servers = new Map<ServiceName, InstalledServer>();
-  for (const name of serversOf(file.services))
+  for (const name of serversNeeded(file.services))
     servers.set(name, await provideServer(join(store.dir, 'tools'), name, { note, signal }));
   const isShared = !!(await whyNetworkIsShared());
 
@@ -71,7 +71,7 @@ export async function localBackend(job: RunningJob, file: HostFile): Promise<Bac
     fingerprint: keyOf('local', platform, toolchain.versions, isShared, store.dir),
     hasBrowser: !!browser,
     capacity: maxParallelCopies({ cores: availableParallelism(), memoryBytes: totalmem() }, file),
-    hasLayer: holdingLayers(job, (layer) => hasLocalLayer(store, layer)),
+    hasLayer: withLayerHolds(job, (layer) => hasLocalLayer(store, layer)),
     dropLayer: (layer) => dropLocalLayer(store, layer),
     async openApp(options) {
       if (options.network) return openLocalApp(job, options, installEnv);
