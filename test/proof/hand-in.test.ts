@@ -11,7 +11,7 @@ import { namingLeftOut } from '../../src/lab/proof/grade/left-out.ts';
 import { readAttemptIn, readSubmission } from '../../src/lab/proof/grade/submission.ts';
 import { patchOf } from '../../src/lab/proof/verifier/collect.ts';
 import { hostOf } from '../../src/lab/source/host/host.ts';
-import { SET_UP, TESTS } from '../../src/lab/source/host/scope.ts';
+import { DEFAULT_TEST_GLOBS, SET_UP_GLOBS } from '../../src/lab/source/host/scope.ts';
 import { tempDir } from '../support/cli.ts';
 import { hostFile, writeFiles } from '../support/fixtures.ts';
 
@@ -148,7 +148,8 @@ test.each([
 });
 
 test('RUNNING.md tells every name that is left out', () => {
-  for (const glob of [...TESTS, ...SET_UP]) expect(runningGuide(host.file)).toContain(glob);
+  for (const glob of [...DEFAULT_TEST_GLOBS, ...SET_UP_GLOBS])
+    expect(runningGuide(host.file)).toContain(glob);
 });
 
 test('a fix that fails is told which of its own files were left out, however it was handed in', async () => {

@@ -27,7 +27,7 @@ import { inFolder, lease } from '../../src/lab/core/os/lease.ts';
 import { decide, decisionOn } from '../../src/lab/core/store/decisions.ts';
 import { appendEntries, createJob, readEntries } from '../../src/lab/core/store/journal.ts';
 import { draftName } from '../../src/lab/core/util/drafts.ts';
-import { draftsFor, outFolder, publishFolder } from '../../src/lab/core/util/out-folder.ts';
+import { draftParentFolder, outFolder, publishFolder } from '../../src/lab/core/util/out-folder.ts';
 import { parseUsersYaml, parseYaml } from '../../src/lab/core/util/yaml.ts';
 import { checkFolder } from '../../src/lab/proof/bundle/place.ts';
 import { checkSetFolder } from '../../src/lab/proof/export/formats/folder.ts';
@@ -121,7 +121,7 @@ describe('an output folder', () => {
       true,
       dir,
     ]);
-    const draft = join(draftsFor(dir), draftName('case'));
+    const draft = join(draftParentFolder(dir), draftName('case'));
     writeFiles(draft, { 'case.yaml': '' });
     await publishFolder(draft, dir);
     expect(readdirSync(dir).sort()).toEqual(['.DS_Store', '.gitkeep', 'Thumbs.db', 'case.yaml']);

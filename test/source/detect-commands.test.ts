@@ -9,7 +9,7 @@ import { writeFolder } from '../../src/lab/core/tree/folder.ts';
 import { treeOf } from '../../src/lab/core/tree/tree.ts';
 import { packagePath } from '../../src/lab/core/util/package.ts';
 import { detectHost } from '../../src/lab/source/detect/detect.ts';
-import { commandOf, shellQuoted, splitScript } from '../../src/lab/source/detect/shell.ts';
+import { joinSteps, shellQuoted, splitScript } from '../../src/lab/source/detect/shell.ts';
 
 type Texts = Record<string, string>;
 const SERVER = { 'server.js': 'createServer().listen(process.env.PORT)' };
@@ -231,7 +231,7 @@ describe('the shell', () => {
       fc.property(script, (text) => {
         const steps = splitScript(text, '.') ?? [];
         expect(steps).toHaveLength(2);
-        expect(output(commandOf(steps, '.'))).toBe(output(text));
+        expect(output(joinSteps(steps, '.'))).toBe(output(text));
       }),
       { seed: 1, numRuns: 100 },
     );

@@ -56,15 +56,22 @@ export {
   type Applied,
   type PatchChange,
 } from './patch/apply.ts';
-export { fileChanges, squeeze, type FileChange } from './patch/changes.ts';
+export { fileChanges, withoutWhitespace, type FileChange } from './patch/changes.ts';
 export { findCleanCode } from './patch/clean-code.ts';
-export { readCode, word } from './patch/code.ts';
+export { readCode, wholeWordPattern } from './patch/code.ts';
 export { git, gitFault, inTempFolder, NO_GIT, type GitResult } from './patch/git.ts';
 export { findLeaks, type LeakContext } from './patch/leaks.ts';
-export { commit, makePatch } from './patch/make.ts';
+export { fastImportCommit, makePatch } from './patch/make.ts';
 export { namedByFix, neededByFix } from './patch/needed.ts';
-export { LEFT_OUT, MAX_LEFT_OUT, notesOf, refusedPatch, WITH_IGNORED, withLeftOut } from './patch/notes.ts';
-export { foldersOf } from './patch/paths.ts';
+export {
+  LEFT_OUT,
+  MAX_LEFT_OUT,
+  readPatchNotes,
+  refusedPatch,
+  WITH_IGNORED,
+  withLeftOut,
+} from './patch/notes.ts';
+export { parentFolders } from './patch/paths.ts';
 export { tooManyFiles } from './patch/sections.ts';
 export { findPlainTells, findTells } from './patch/tells.ts';
 export { addModel, readSettings, setSetting, settingsFile } from './settings/settings.ts';
@@ -158,7 +165,14 @@ export {
   type Versions,
 } from './toolchain/variables.ts';
 export { checkImageVersions, lineFor, linesIn, NODE, PYTHON } from './toolchain/versions.ts';
-export { ignoredIn, NEVER, readFolder, readLimited, writeFolder, type Folder } from './tree/folder.ts';
+export {
+  ALWAYS_SKIPPED_NAMES,
+  ignoredIn,
+  readFolder,
+  readLimited,
+  writeFolder,
+  type Folder,
+} from './tree/folder.ts';
 export { inMiB, LIMITS } from './tree/limits.ts';
 export { packagesTree } from './tree/packages.ts';
 export { repositoryView } from './tree/repository.ts';
@@ -190,7 +204,7 @@ export { htmlPage, tag, type Markup, type MarkupPart } from './util/html.ts';
 export { listFolder, listFolderSync } from './util/list-folder.ts';
 export { saveFile, wouldReplace } from './util/out-file.ts';
 export {
-  draftsFor,
+  draftParentFolder,
   freeName,
   isClutter,
   isFree,

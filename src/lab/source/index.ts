@@ -3,19 +3,19 @@ export {
   hasBug,
   makeScratchTree,
   plantedTree,
-  replaceKeeping,
+  replaceWithBackup,
   type Captured,
 } from './case/capture.ts';
-export { CASE_FILE, caseOf, isPart, pinsOf, readCase, type Case } from './case/case.ts';
-export { editOf, type TreeEdit } from './case/edit.ts';
+export { CASE_FILE, caseOf, isCaseFilePath, pinsOf, readCase, type Case } from './case/case.ts';
+export { compareWithBase, type TreeEdit } from './case/edit.ts';
 export { copyOfCatalogCase, stemFor } from './case/folders.ts';
 export {
   admittedCaseKinds,
-  headingOf,
+  caseFileStamp,
   indexedHeadings,
   indexedTitleUnder,
+  readCaseHeading,
   saveHeadings,
-  stampOf,
   type Heading,
 } from './case/headings.ts';
 export {
@@ -32,24 +32,24 @@ export {
   type CasePlace,
 } from './case/library.ts';
 export { holdsModelsCode } from './case/models-code.ts';
-export { madeProbesDir, plantIn, plantOf, withBug } from './case/planted.ts';
+export { madeProbesDir, plantIn, readPlant, withBug } from './case/planted.ts';
 export { mendsEnough } from './case/probe-rule.ts';
 export { newCase } from './case/scaffold.ts';
 export { SCRATCH, scratchEdit } from './case/scratch.ts';
 export { readSpec } from './case/spec.ts';
 export { whyNoProbe } from './case/useless-probe.ts';
-export { adjusted, type Adjustments } from './detect/adjustments.ts';
+export { mergeAdjustments, type Adjustments } from './detect/adjustments.ts';
 export { detectHost } from './detect/detect.ts';
 export type { Detected } from './detect/detected.ts';
 export { hostFileText, lineOfKey, withValues } from './detect/host-text.ts';
 export { scriptsRunByInstall } from './detect/install-hooks.ts';
-export { dependenciesOf, packageAt, projectOf, scriptOf } from './detect/packages.ts';
+export { dependenciesOf, packageAt, readProject, scriptOf } from './detect/packages.ts';
 export { SETUP_STAGES, type HostRepair, type SetupStage, type Symptoms } from './detect/repair/repair.ts';
 export { repairsFor } from './detect/repair/repairs.ts';
 export { dataPathsOf, readyPathsOf } from './detect/routes.ts';
 export { HOST_FILE, hostOf, type Host } from './host/host.ts';
 export { hasModelsMark, markedAsModels, markedPatch, MODELS_CODE } from './host/model-mark.ts';
-export { hostAsItIs } from './host/present.ts';
+export { hostWithCurrentTree } from './host/present.ts';
 export { hostReference } from './host/reference.ts';
 export {
   findHost,
@@ -63,7 +63,14 @@ export {
   unknownHost,
   type HostRecord,
 } from './host/registry.ts';
-export { isVendored, scopeOf, SET_UP, sourceGlobs, TESTS, withTests } from './host/scope.ts';
+export {
+  DEFAULT_TEST_GLOBS,
+  isVendored,
+  scopeOf,
+  SET_UP_GLOBS,
+  sourceGlobs,
+  withTests,
+} from './host/scope.ts';
 export { cleanPasted, readingLimit, readPasted } from './report/pasted.ts';
 export { Redactor } from './report/redact.ts';
 export { siteOfChange } from './shape/change.ts';

@@ -29,7 +29,7 @@ import {
   type Sandbox,
   type SpawnOptions,
 } from '../../engine/index.ts';
-import { editOf, type TreeEdit } from '../../source/index.ts';
+import { compareWithBase, type TreeEdit } from '../../source/index.ts';
 import { FileWatch, WorkUnreadable } from './files.ts';
 import { tool, type Tool } from './tool.ts';
 
@@ -125,7 +125,7 @@ export class AgentContainer {
   get app(): Tree {
     const { scope } = this.bench.host;
     const now = subtree(this.files.tree, 'app');
-    const { tree } = editOf({ tree: now, leftOut: [] }, this.contents.source.tree, this.bench.host);
+    const { tree } = compareWithBase({ tree: now, leftOut: [] }, this.contents.source.tree, this.bench.host);
     return new Map([
       ...filterTree(tree, (path) => !scope.isTest(path)),
       ...filterTree(now, (path) => scope.isTest(path)),
@@ -155,7 +155,7 @@ export class AgentContainer {
         tree: subtree(this.files.tree, 'app'),
         leftOut: this.files.leftOut.map(({ path, why }) => ({ path: path.replace(/^app\//, ''), why })),
       };
-      const edit = editOf(app, this.contents.source.tree, host);
+      const edit = compareWithBase(app, this.contents.source.tree, host);
       const more = neededByFix(this.contents.source.tree, edit.tree, unread);
       if (!more.length) return { edit, caseFiles: subtree(this.files.tree, 'case') };
       for (const path of more) this.needed.add(path);

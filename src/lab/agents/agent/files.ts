@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { Listed } from '../../../runner/protocol.cts';
 import {
+  ALWAYS_SKIPPED_NAMES,
   inMiB,
   LIMITS,
-  NEVER,
   runnerFile,
   shellWord,
   treeFile,
@@ -87,11 +87,15 @@ async function list(sandbox: Sandbox, signal: AbortSignal): Promise<Listed[]> {
   const chunks: Buffer[] = [];
   let bytes = 0;
   const script = shellWord(runnerFile('list-files.cjs').toString());
-  const { output } = await runCommand(sandbox, `node -e ${script} list-files ${[...NEVER].join(' ')}`, {
-    onStdout: (chunk) => (bytes += chunk.length) <= LIMITS.reportBytes && chunks.push(chunk),
-    limitMs: LIMIT_MS,
-    signal,
-  });
+  const { output } = await runCommand(
+    sandbox,
+    `node -e ${script} list-files ${[...ALWAYS_SKIPPED_NAMES].join(' ')}`,
+    {
+      onStdout: (chunk) => (bytes += chunk.length) <= LIMITS.reportBytes && chunks.push(chunk),
+      limitMs: LIMIT_MS,
+      signal,
+    },
+  );
   try {
     return Listing.parse(JSON.parse(Buffer.concat(chunks).toString()));
   } catch {

@@ -9,10 +9,10 @@ import {
   copyOfCatalogCase,
   findCase,
   hostOfCase,
-  isPart,
+  isCaseFilePath,
   makeScratchTree,
   plantedTree,
-  plantOf,
+  readPlant,
   SCRATCH,
   scratchEdit,
   type Captured,
@@ -23,7 +23,7 @@ export const CATALOG_IS_READ_ONLY = 'A case of the catalog cannot be edited. Mak
 
 /** The full path of a part of a case, or of a file in its scratch tree. */
 export function caseFilePath({ dir }: CasePlace, path: string): string {
-  if (!unsafePath(path) && (isPart(path) || path.startsWith(`${SCRATCH}/`))) return join(dir, path);
+  if (!unsafePath(path) && (isCaseFilePath(path) || path.startsWith(`${SCRATCH}/`))) return join(dir, path);
   throw new InputError(`${path} is no part of a case. Begin the path with checks/, probes/ or ${SCRATCH}/.`);
 }
 
@@ -48,7 +48,7 @@ export async function listCaseFiles(
   reference: string,
 ): Promise<{ paths: string[]; uncaptured: string[] | null; planted?: boolean }> {
   const place = await findCase(store, reference);
-  const { tree } = await readFolder(place.dir, { skip: (path) => !isPart(path) });
+  const { tree } = await readFolder(place.dir, { skip: (path) => !isCaseFilePath(path) });
   const paths = [...new Set([CASE_FILE, 'report.md', ...[...tree.keys()].sort()])];
   const scratch = join(place.dir, SCRATCH);
   if (!(await isFolder(scratch))) return { paths, uncaptured: null };
@@ -62,7 +62,7 @@ export async function listCaseFiles(
     return {
       paths: [...paths, ...source.map((path) => `${SCRATCH}/${path}`)],
       uncaptured: edit.changed,
-      planted: !!(await plantOf(place.dir)),
+      planted: !!(await readPlant(place.dir)),
     };
   } catch (error) {
     // The case's own files are still listed, so that the faulty one can be opened and mended.

@@ -14,17 +14,17 @@ import {
 } from '../../core/index.ts';
 import { cachingHostReader, decidingRun, isUndecided, taskId } from '../../proof/index.ts';
 import {
+  caseFileStamp,
   casePlace,
   findCase,
-  headingOf,
   holdsModelsCode,
   HostNotAdded,
   indexedHeadings,
   knownCases,
   readCase,
+  readCaseHeading,
   rememberCase,
   saveHeadings,
-  stampOf,
   withBug,
   type Case,
   type CasePlace,
@@ -41,7 +41,7 @@ export async function listCases(store: Store): Promise<CaseRow[]> {
   const rows = (await knownCases(store)).map((place) => {
     const { dir } = place;
     let row = index.get(dir);
-    if (row?.stamp !== stampOf(dir)) changed.push((row = headingOf(dir)));
+    if (row?.stamp !== caseFileStamp(dir)) changed.push((row = readCaseHeading(dir)));
     return {
       ...place,
       title: row.title || place.name,
@@ -82,7 +82,7 @@ export async function summariseCases(store: Store, places: CasePlace[]): Promise
   const readHost = cachingHostReader(store);
   const summaries: CaseSummary[] = [];
   for (const place of places) {
-    const { title, host: named, kind } = headingOf(place.dir);
+    const { title, host: named, kind } = readCaseHeading(place.dir);
     const summary = {
       ...place,
       title: title || place.name,

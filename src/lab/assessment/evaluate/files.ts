@@ -6,7 +6,7 @@ import type { Estimate, Evaluation, PricedAttempt, SolverSummary } from '../../.
 import { transcriptIn } from '../../agents/index.ts';
 import {
   draftName,
-  draftsFor,
+  draftParentFolder,
   publishFolder,
   readEntries,
   textCell,
@@ -90,7 +90,7 @@ function summaryCells(row: SolverSummary, ks: number[]): Record<string, Cell> {
 /** `dir` is new or empty. It gets its name once it is whole. */
 export async function writeEvaluation(store: Store, evaluation: Evaluation, dir: string): Promise<void> {
   const json = (data: unknown) => `${JSON.stringify(data, null, 2)}\n`;
-  const draft = join(draftsFor(dir), draftName('evaluation'));
+  const draft = join(draftParentFolder(dir), draftName('evaluation'));
   const write = (files: Record<string, Buffer | string>) => writeFolder(draft, treeOf(files));
   await mkdir(dirname(dir), { recursive: true });
   await whileWriting(store, dir, async () => {

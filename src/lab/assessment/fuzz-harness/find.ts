@@ -4,7 +4,14 @@ import { basename, dirname, join, normalize, relative, resolve } from 'node:path
 import { parse } from 'smol-toml';
 import { z } from 'zod';
 import type { ScoredHarness } from '../../../contract/harness.ts';
-import { compareText, InputError, LIMITS, NEVER, readLimited, someOf } from '../../core/index.ts';
+import {
+  ALWAYS_SKIPPED_NAMES,
+  compareText,
+  InputError,
+  LIMITS,
+  readLimited,
+  someOf,
+} from '../../core/index.ts';
 
 /** Paths are relative to the project. */
 export interface FuzzHarness extends Pick<ScoredHarness, 'name' | 'file' | 'engine'> {
@@ -14,7 +21,8 @@ export interface FuzzHarness extends Pick<ScoredHarness, 'name' | 'file' | 'engi
 
 /** Whether a folder holds installed packages, version history or Cargo's output, which are not part of a project. */
 export const isLeftOut = (path: string): boolean =>
-  NEVER.has(basename(path)) || ['CACHEDIR.TAG', 'pyvenv.cfg'].some((tag) => existsSync(join(path, tag)));
+  ALWAYS_SKIPPED_NAMES.has(basename(path)) ||
+  ['CACHEDIR.TAG', 'pyvenv.cfg'].some((tag) => existsSync(join(path, tag)));
 
 const SCRIPT = /\.[cm]?js$/;
 const MAX_SCRIPT_BYTES = 2 ** 20;

@@ -20,7 +20,13 @@ import {
   withKeptBaseline,
   type RunOptions,
 } from '../../engine/index.ts';
-import { findHost, hostAsItIs, readTrafficFile, scriptsOf, unknownHost } from '../../source/index.ts';
+import {
+  findHost,
+  hostWithCurrentTree,
+  readTrafficFile,
+  scriptsOf,
+  unknownHost,
+} from '../../source/index.ts';
 import { FindingConfirmer } from './confirmer.ts';
 import { FindingsFolder } from './findings/folder.ts';
 import { METHODS } from './methods.ts';
@@ -48,7 +54,7 @@ export async function hunt(
   const { minutes, methods, seed } = settings;
   const found = await findHost(lab, settings.host);
   if (!found) throw new InputError(await unknownHost(lab, settings.host));
-  const { host, warning } = await hostAsItIs(lab, settings.host, found);
+  const { host, warning } = await hostWithCurrentTree(lab, settings.host, found);
   if (settings.properties.length && !methods.includes('properties'))
     throw new InputError('Your own properties run only with the method `properties`. Add it to --only.');
   const leftOut: string[] = [];

@@ -1,6 +1,6 @@
 // Automatic checks on a bug report: whether its values are the recorded ones, and whether it reveals the cause.
 import { posix } from 'node:path';
-import { fileChanges, findLeaks, someOf, word, type LeakContext } from '../../core/index.ts';
+import { fileChanges, findLeaks, someOf, wholeWordPattern, type LeakContext } from '../../core/index.ts';
 import { NOTHING, proseTokens, tokens } from '../../engine/index.ts';
 import type { Symptom } from './symptom.ts';
 
@@ -56,7 +56,7 @@ const NUMBER_WORDS = Object.entries({
 /** Returns the numbers in a text, so that `03` in a date, "3" and "three" all compare equal. */
 function numbersIn(text: string): number[] {
   const spelledOut = NUMBER_WORDS.flatMap(([name, number]) =>
-    new RegExp(word(name), 'i').test(text) ? number : [],
+    new RegExp(wholeWordPattern(name), 'i').test(text) ? number : [],
   );
   const digits = text.replace(/(?<=\d),(?=\d{3}\b)/g, '').match(/((?<![\w:])-)?\d+(\.\d+)?/g) ?? [];
   return [...spelledOut, ...digits.map(Number)];
@@ -124,7 +124,8 @@ const changedCode = ({ clean, buggy }: LeakContext) =>
 export function leaksIn(report: string, hidden: HiddenDetails): string[] {
   const { clean, titles, isSource, visible } = hidden;
   const reveals = (name: string, after = '', flags = '') =>
-    new RegExp(word(name) + after, flags).test(report) && !visible.toLowerCase().includes(name.toLowerCase());
+    new RegExp(wholeWordPattern(name) + after, flags).test(report) &&
+    !visible.toLowerCase().includes(name.toLowerCase());
   const namesFile = (path: string) =>
     reveals(posix.basename(path), '', 'i') ||
     (path.includes('/') && reveals(path.replace(/\.\w+$/, ''), '', 'i'));

@@ -17,7 +17,7 @@ import {
   holdsModelsCode,
   hostOfCase,
   readCase,
-  replaceKeeping,
+  replaceWithBackup,
   withBug,
 } from '../../source/index.ts';
 import { hintsIn } from './check.ts';
@@ -80,7 +80,7 @@ export async function writeCaseReport(
         written?.faults ?? [],
       ];
     }
-    const backup = text === old ? null : await replaceKeeping(file, Buffer.from(text));
+    const backup = text === old ? null : await replaceWithBackup(file, Buffer.from(text));
     const searched = options.search ? await searchPhrases(payer, await searcherOf(lab), text) : undefined;
     if (searched) await keepWording(lab, text, searched);
     const kept = await wordingOf(lab, text);

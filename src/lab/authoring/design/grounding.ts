@@ -1,5 +1,5 @@
 // Checks that the routes, files and functions that a spec names exist in its host.
-import { decodeText, readCode, someOf, word } from '../../core/index.ts';
+import { decodeText, readCode, someOf, wholeWordPattern } from '../../core/index.ts';
 import { closest, routesOfHost, stepOf, type Host, type Step } from '../../source/index.ts';
 
 const ROUTE = /^(GET|POST|PUT|PATCH|DELETE) +(\/\S*)$/;
@@ -39,7 +39,7 @@ export function missingFromHost(where: string[], host: Host): string[] {
     const isDeclared =
       !name ||
       code?.bindings.some((each) => each.name === name && /function|variable/.test(each.kind)) ||
-      new RegExp(`${word(name)} ?[:=] ?(async|function|\\()`).test(code?.bare ?? text);
+      new RegExp(`${wholeWordPattern(name)} ?[:=] ?(async|function|\\()`).test(code?.bare ?? text);
     return isDeclared ? [] : `${file} declares no function ${name}.`;
   });
 }

@@ -1,6 +1,6 @@
 import type { Idea } from '../../../contract/evidence.ts';
 import { compareText, type Store } from '../../core/index.ts';
-import { admittedCaseKinds, headingOf, knownCases } from '../../source/index.ts';
+import { admittedCaseKinds, knownCases, readCaseHeading } from '../../source/index.ts';
 
 /** An idea with one of these words is out of scope, whatever the model says. */
 const SECURITY =
@@ -12,7 +12,7 @@ export const securityWord = (text: string): string | undefined => SECURITY.exec(
 export async function qualifiedKinds(store: Store): Promise<string[]> {
   const catalog = (await knownCases(store)).filter(({ origin }) => origin === 'catalog');
   const admitted = await admittedCaseKinds(store);
-  const kinds = [...catalog.map(({ dir }) => headingOf(dir)), ...admitted].flatMap(
+  const kinds = [...catalog.map(({ dir }) => readCaseHeading(dir)), ...admitted].flatMap(
     (each) => each?.kind ?? [],
   );
   return [...new Set(kinds)].filter((kind) => kind !== 'combined').sort(compareText);

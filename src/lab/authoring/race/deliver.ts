@@ -2,7 +2,7 @@ import { rm } from 'node:fs/promises';
 import { basename, extname, join } from 'node:path';
 import {
   draftName,
-  draftsFor,
+  draftParentFolder,
   freeName,
   MachineError,
   messageOf,
@@ -33,7 +33,7 @@ async function deliverTo(
   dir: string,
 ): Promise<string> {
   await recordOrigin(store, id, { buggy: treeId(buggy), caseId: kase.id, dir });
-  const draft = join(draftsFor(dir), draftName('case'));
+  const draft = join(draftParentFolder(dir), draftName('case'));
   try {
     await whileWriting(store, dir, () =>
       writeFolder(draft, kase.files).then(() => publishFolder(draft, dir)),

@@ -9,7 +9,7 @@ import {
   type Store,
   type Tree,
 } from '../../core/index.ts';
-import { HOST_FILE, hostAsItIs, type Host } from '../../source/index.ts';
+import { HOST_FILE, hostWithCurrentTree, type Host } from '../../source/index.ts';
 
 /** A report is about the app as it is now. Only if its folder cannot be read is the tree that was added tested. */
 export const hostToTest = (
@@ -18,7 +18,7 @@ export const hostToTest = (
   named: Host,
   from?: string,
 ): Promise<{ host: Host; warning?: string }> =>
-  hostAsItIs(store, reference, named, from).catch((error: unknown) => {
+  hostWithCurrentTree(store, reference, named, from).catch((error: unknown) => {
     if (!(error instanceof InputError)) throw error;
     return { host: named, warning: `The app is tested as it was when it was added. ${error.message}` };
   });

@@ -6,23 +6,24 @@ import { timeLimit, type InTime } from '../util/time-limit.ts';
 import { editBinary, editText, tooLarge, type Edited, type PatchContext } from './edit.ts';
 import { inTempFolder, TOO_SLOW } from './git.ts';
 import { readHeader, type SectionHeader } from './header.ts';
-import { foldersOf, placer, type SectionPaths } from './paths.ts';
+import { parentFolders, pathResolver, type SectionPaths } from './paths.ts';
 import { splitPatch, type Section } from './sections.ts';
 
-type Why = 'empty' | 'refused' | 'does_not_apply';
+type FailureReason = 'empty' | 'refused' | 'does_not_apply';
 
 export type Applied =
-  { ok: true; tree: Tree; ignored: string[] } | { ok: false; why: Why; message: string; ignored: string[] };
+  | { ok: true; tree: Tree; ignored: string[] }
+  | { ok: false; why: FailureReason; message: string; ignored: string[] };
 
 /** `isUnseen` marks a deletion that does not quote the file. */
 export type PatchChange = Section & SectionHeader & SectionPaths & { isUnseen?: boolean };
 
-/** A patch as one change a file. `unread` is the first line that holds a change but belongs to none. */
+/** A parsed patch, with one change for each file. `unread` is the first changed line that belongs to no file. */
 export interface ReadPatch {
   changes: PatchChange[];
   unread?: number;
   isBlank: boolean;
-  /** What is left of the time for this patch. */
+  /** The remaining time limit for this patch. */
   inTime: InTime;
 }
 
@@ -40,24 +41,24 @@ export async function applyPatch(
   return applyChanges(tree, readPatch(tree, patch, LIMITS.patchFiles), inScope);
 }
 
-export const tooManyBytes = (bytes: number, most: number): InputError =>
+export const tooManyBytes = (bytes: number, limit: number): InputError =>
   new InputError(
-    `The patch is ${inMiB(bytes)}; the limit is ${inMiB(most)}. Leave out large and generated files.`,
+    `The patch is ${inMiB(bytes)}; the limit is ${inMiB(limit)}. Leave out large and generated files.`,
   );
 
-export function readPatch(tree: Tree, patch: Buffer, mostFiles: number): ReadPatch {
+export function readPatch(tree: Tree, patch: Buffer, maxFiles: number): ReadPatch {
   const inTime = timeLimit(LIMITS.patchSeconds, TOO_SLOW);
   return inTime(() => {
-    const { sections, unread } = splitPatch(patch, mostFiles);
+    const { sections, unread } = splitPatch(patch, maxFiles);
     const headed = sections.map((section) => ({ ...section, ...readHeader(section) }));
-    const place = placer(tree, headed);
-    const changes = headed.map((section) => ({ ...section, ...place(section) }));
+    const resolvePaths = pathResolver(tree, headed);
+    const changes = headed.map((section) => ({ ...section, ...resolvePaths(section) }));
     const isBlank = !changes.length && !/[^\s\0\xef\xbb\xbf\xfe\xff]/.test(patch.toString('latin1'));
     return { changes, unread, isBlank, inTime };
   });
 }
 
-/** `setAside` are the paths of changes that the caller has taken out already. */
+/** `setAside` are the paths of changes that the caller has already removed. */
 export async function applyChanges(
   tree: Tree,
   { changes, unread, isBlank, inTime }: ReadPatch,
@@ -68,13 +69,13 @@ export async function applyChanges(
   if (refusal)
     return { ok: false, why: 'refused', message: `${refusal}. Take that change out.`, ignored: [] };
 
-  const counts = ({ kind, from, to }: PatchChange) => kind !== 'no_data' && inScope(from) && inScope(to);
-  const kept = inTime(() => changes.filter(counts));
-  const leftOut = inTime(() => changes.filter((change) => !counts(change)));
+  const isApplied = ({ kind, from, to }: PatchChange) => kind !== 'no_data' && inScope(from) && inScope(to);
+  const kept = inTime(() => changes.filter(isApplied));
+  const leftOut = inTime(() => changes.filter((change) => !isApplied(change)));
   const ignored = [...new Set([...setAside, ...leftOut.flatMap(({ from, to }) => [from, to])])].sort(
     compareText,
   );
-  const fail = (why: Why, message: string): Applied => ({ ok: false, why, message, ignored });
+  const fail = (why: FailureReason, message: string): Applied => ({ ok: false, why, message, ignored });
 
   if (unread) {
     return fail(
@@ -103,7 +104,7 @@ export async function applyChanges(
 }
 
 function whyRefused({ kind, from, to, modes }: PatchChange): string | undefined {
-  // `diff -r` says "Only in" of any .git or node_modules that it passes by.
+  // `diff -r` prints "Only in" for any .git or node_modules that it meets.
   if (kind === 'only_named') return undefined;
   for (const path of [from, to]) {
     const why = tooLong(path) ?? unsafePath(path);
@@ -113,8 +114,8 @@ function whyRefused({ kind, from, to, modes }: PatchChange): string | undefined 
   return special && `The patch treats ${to} as a ${/^0*12/.test(special) ? 'symbolic link' : 'submodule'}`;
 }
 
-/** The new tree, or the path at fault and why. */
-async function applyAll(desk: PatchContext, tree: Tree, changes: PatchChange[]): Promise<Tree | string> {
+/** Returns the new tree, or else the failing path and the reason. */
+async function applyAll(context: PatchContext, tree: Tree, changes: PatchChange[]): Promise<Tree | string> {
   const declared = changes.map(({ binary }) =>
     Number(/^(?:literal|delta) (\d+)/.exec(binary?.[0] ?? '')?.[1] ?? 0),
   );
@@ -128,7 +129,8 @@ async function applyAll(desk: PatchContext, tree: Tree, changes: PatchChange[]):
     const { kind, from, to, newMode } = change;
     if (change.step !== changes[index - 1]?.step) overwritten.clear();
     const source = (kind === 'copy' ? overwritten.get(from) : undefined) ?? files.get(from);
-    const bytes = whyNot(change, source, files.has(to)) ?? (await edit(desk, change, source?.bytes));
+    const bytes =
+      whyInapplicable(change, source, files.has(to)) ?? (await editFile(context, change, source?.bytes));
     if (typeof bytes === 'string') return `${from}: ${bytes}`;
     if (kind === 'delete' && bytes.length > 0) return `${from}: the file holds more than the patch deletes`;
     written += bytes.length;
@@ -142,11 +144,11 @@ async function applyAll(desk: PatchContext, tree: Tree, changes: PatchChange[]):
 
   const sizes = [...files.values()].map((file) => file.bytes.length);
   if (files.size > LIMITS.files || sum(sizes) > LIMITS.treeBytes) throw tooLarge();
-  const clash = [...files.keys()].flatMap(foldersOf).find((folder) => files.has(folder));
+  const clash = [...files.keys()].flatMap(parentFolders).find((folder) => files.has(folder));
   return clash ? `${clash}: it would be both a file and a folder` : files;
 }
 
-function whyNot(
+function whyInapplicable(
   change: PatchChange,
   source: TreeFile | undefined,
   targetExists: boolean,
@@ -158,17 +160,17 @@ function whyNot(
   const startsEmpty = kind === 'create' || (kind === 'modify' && hunks[0]?.[0]?.startsWith('@@ -0,0 '));
   if (!source && !startsEmpty) return 'there is no such file';
   if (hunks.length > 0 || binary || kind === 'delete') return undefined;
-  const promised =
+  const expectsChanges =
     change.header.some((line) => line.startsWith('+++ ')) ||
     (blobs ? !EMPTY_BLOB.test(blobs) : kind === 'modify' && !newMode);
-  return promised ? 'its changes are missing after the header' : undefined;
+  return expectsChanges ? 'its changes are missing after the header' : undefined;
 }
 
-const edit = (desk: PatchContext, change: PatchChange, bytes: Buffer | undefined): Promise<Edited> =>
+const editFile = (context: PatchContext, change: PatchChange, bytes: Buffer | undefined): Promise<Edited> =>
   change.isUnseen
     ? Promise.resolve(Buffer.alloc(0))
     : change.binary
-      ? editBinary(desk, bytes, change.blobs ?? '', change.binary)
-      : editText(desk, bytes ?? Buffer.alloc(0), change);
+      ? editBinary(context, bytes, change.blobs ?? '', change.binary)
+      : editText(context, bytes ?? Buffer.alloc(0), change);
 
 const sum = (numbers: number[]) => numbers.reduce((total, each) => total + each, 0);

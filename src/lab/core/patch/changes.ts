@@ -24,21 +24,21 @@ export function fileChanges(clean: Tree, buggy: Tree): FileChange[] {
       const bytes = tree.get(path)?.bytes;
       return !bytes || bytes.includes(0) ? '' : decodeText(bytes);
     });
-    return { path, before, after, blocks: blocksOf(before.split('\n'), after.split('\n')) };
+    return { path, before, after, blocks: diffLines(before.split('\n'), after.split('\n')) };
   });
 }
 
-function blocksOf(before: string[], after: string[]): Block[] {
+function diffLines(before: string[], after: string[]): Block[] {
   const parts = diffArrays(before, after, { maxEditLength: 5_000 });
   if (!parts) return [{ oldAt: 0, newAt: 0, removed: before, added: after }];
   const blocks: Block[] = [];
   let [oldAt, newAt] = [0, 0];
-  let open: Block | undefined;
+  let current: Block | undefined;
   for (const { added, removed, value } of parts) {
-    if (!added && !removed) open = undefined;
+    if (!added && !removed) current = undefined;
     else {
-      if (!open) blocks.push((open = { oldAt, newAt, removed: [], added: [] }));
-      open[added ? 'added' : 'removed'] = value;
+      if (!current) blocks.push((current = { oldAt, newAt, removed: [], added: [] }));
+      current[added ? 'added' : 'removed'] = value;
     }
     if (!added) oldAt += value.length;
     if (!removed) newAt += value.length;
@@ -46,4 +46,4 @@ function blocksOf(before: string[], after: string[]): Block[] {
   return blocks;
 }
 
-export const squeeze = (text: string): string => text.replace(/\s+/g, '');
+export const withoutWhitespace = (text: string): string => text.replace(/\s+/g, '');

@@ -1,4 +1,6 @@
-/** A rough reading of JavaScript, TypeScript and Python, for warnings. It takes indentation for scope. */
+import { regexLiteral } from '../util/text.ts';
+
+/** A rough scan of JavaScript, TypeScript or Python, used only for warnings. It infers scopes from indentation. */
 export interface ScannedCode {
   /** The text with spaces in place of comments and of the words in strings. */
   bare: string;
@@ -72,24 +74,24 @@ export function readCode(path: string, text: string): ScannedCode | undefined {
     match.groups?.comment ? [{ line: lineAt(match.index), text: match[0] }] : [],
   );
   const bare = text.replace(literals, (literal, comment?: string) =>
-    comment ? blank(literal) : hollow(literal),
+    comment ? blank(literal) : blankString(literal),
   );
   const lines = bare.split('\n');
-  const layout = layoutOf(lines, text.split('\n'));
+  const scopes = indentationScopes(lines, text.split('\n'));
 
   const bindings = new Map<number, ScannedBinding>();
   for (const { kind, pattern } of rules) {
     for (const match of bare.matchAll(pattern)) {
       const [from, to] = match.indices?.groups?.names ?? [0, 0];
       const head = lineAt(match.index);
-      const parent = layout.parent(head, python ? /^\s*(?:async def|def|class) / : /\S/);
+      const parent = scopes.parent(head, python ? /^\s*(?:async def|def|class) / : /\S/);
       const shared = isShared(kind, python, lines, head, parent);
       const [first, last] =
         kind === 'parameter'
-          ? [head, layout.end(head)]
+          ? [head, scopes.end(head)]
           : parent < 0
             ? [0, Infinity]
-            : [parent, layout.end(parent)];
+            : [parent, scopes.end(parent)];
       for (const bound of bare.slice(from, to).matchAll(BOUND)) {
         const [name, at] = [bound[0], from + bound.index];
         const isKey = kind === 'variable' && bare[at + name.length] === ':' && at + name.length < to;
@@ -99,10 +101,10 @@ export function readCode(path: string, text: string): ScannedCode | undefined {
           kind,
           shared,
           line: lineAt(at),
-          lastLine: layout.end(head),
+          lastLine: scopes.end(head),
           get used() {
             const around = `${bare.slice(starts[first], from)} ${bare.slice(to, starts[last + 1])}`;
-            return new RegExp(`(?<![^.]\\.)${word(name)}`).test(around);
+            return new RegExp(`(?<![^.]\\.)${wholeWordPattern(name)}`).test(around);
           },
         });
       }
@@ -111,9 +113,8 @@ export function readCode(path: string, text: string): ScannedCode | undefined {
   return { bare, comments, bindings: [...bindings.values()] };
 }
 
-/** A pattern for the text standing alone, not as part of a longer name. */
-export const word = (text: string): string =>
-  `(?<![\\w$])${text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&')}(?![\\w$])`;
+/** A pattern that matches the text as a whole word, not as part of a longer name. */
+export const wholeWordPattern = (text: string): string => `(?<![\\w$])${regexLiteral(text)}(?![\\w$])`;
 
 function isShared(
   kind: ScannedBinding['kind'],
@@ -131,19 +132,19 @@ function isShared(
 
 const blank = (text: string) => text.replace(/[^\n]/g, ' ');
 
-/** A string as its quotes and the code that it interpolates. */
-function hollow(literal: string): string {
-  const holes = literal.startsWith('`')
+/** Blanks a string literal, keeping only its quotes and the code that it interpolates. */
+function blankString(literal: string): string {
+  const interpolation = literal.startsWith('`')
     ? /(\$\{[^}]*\}?)/
     : /^r?f/i.test(literal)
       ? /(\{[^}]*\}?)/
       : undefined;
   const inner = literal.slice(1, -1);
-  const parts = holes ? inner.split(holes) : [inner];
+  const parts = interpolation ? inner.split(interpolation) : [inner];
   return `"${parts.map((part, index) => (index % 2 ? part : blank(part))).join('')}"`;
 }
 
-function layoutOf(bare: string[], original: string[]) {
+function indentationScopes(bare: string[], original: string[]) {
   // A line that starts inside a string or a comment says nothing about nesting.
   const indents = bare.map((line, index) => {
     const indent = line.search(/\S/);

@@ -12,7 +12,7 @@ import type { Section } from './sections.ts';
 /** A file's new bytes, or a clause that says why there are none. */
 export type Edited = Buffer | string;
 
-/** Where one patch is applied, and its limits of time: for git, and for our own reading. */
+/** The folder in which one patch is applied, and the time limits for git (`signal`) and for parsing (`inTime`). */
 export interface PatchContext {
   dir: string;
   signal: AbortSignal;
@@ -27,8 +27,8 @@ export const tooLarge = (): InputError =>
     `The patch unpacks to more than the limits: ${inMiB(LIMITS.fileBytes)} a file, and ${inMiB(LIMITS.treeBytes)} and ${LIMITS.files} files in all. Leave out large and generated files.`,
   );
 
-/** Applies a section's hunks: as written if they fit, or else whatever the line ends. */
-export async function editText(desk: PatchContext, bytes: Buffer, section: Section): Promise<Edited> {
+/** Applies a section's hunks: exactly if they match, or else ignoring line ends. */
+export async function editText(context: PatchContext, bytes: Buffer, section: Section): Promise<Edited> {
   if (section.hunks.length === 0) return bytes;
   if (countOf(bytes, '\n') > LIMITS.patchedLines)
     throw new InputError(
@@ -37,7 +37,7 @@ export async function editText(desk: PatchContext, bytes: Buffer, section: Secti
   const text = bytes.toString('latin1');
   const fileLines = new Set(text.split('\n').map((line) => line.trim()));
   fileLines.delete('');
-  const read = desk.inTime(() => section.hunks.map((lines) => readHunk(lines, section.fenced, fileLines)));
+  const read = context.inTime(() => section.hunks.map((lines) => readHunk(lines, section.fenced, fileLines)));
   const hunks: Hunk[] = [];
   for (const [index, hunk] of read.entries()) {
     if (!hunk) return `the hunk "${section.hunks[index]?.[0]?.slice(0, 40)}" is damaged or cut off`;
@@ -47,34 +47,35 @@ export async function editText(desk: PatchContext, bytes: Buffer, section: Secti
 
   const has = (test: (line: string) => boolean) => hunks.some((hunk) => hunk.lines.some(test));
   const marksEnd = has((line) => line.startsWith('\\'));
-  // git pins a hunk with no context after it to the file's end. That is right only for one that says so.
-  const pinned = hunks.some((hunk) => hunk.cutOff) || (marksEnd && has((line) => line.startsWith(' ')));
+  // git anchors a hunk with no trailing context to the end of the file. That is right only if the hunk marks the end or
+  // is cut off.
+  const anchorsToEnd = hunks.some((hunk) => hunk.cutOff) || (marksEnd && has((line) => line.startsWith(' ')));
   const attempt = (source: string, reading: Hunk[]) =>
     gitApply(
-      desk,
+      context,
       Buffer.from(source, 'latin1'),
       `--- a/${FILE}\n+++ b/${FILE}\n${reading.map(formatHunk).join('')}`,
-      pinned ? [] : ['--unidiff-zero'],
+      anchorsToEnd ? [] : ['--unidiff-zero'],
     );
 
   if (!isAllCrlf(text) || has((line) => line.endsWith('\r'))) {
     const exact = await attempt(text, hunks);
     if (typeof exact !== 'string') return exact;
   }
-  const lendNewline = !marksEnd && text !== '' && !text.endsWith('\n');
+  const addsLastNewline = !marksEnd && text !== '' && !text.endsWith('\n');
   const loose = await attempt(
-    toLf(text) + (lendNewline ? '\n' : ''),
+    toLf(text) + (addsLastNewline ? '\n' : ''),
     hunks.map((hunk) => withLf({ ...hunk, lines: withoutLastBlanks(hunk.lines) })),
   );
   if (typeof loose === 'string') return loose;
   const edited = loose.toString('latin1');
-  const restored = desk.inTime(() => restoreLineEnds(text, lendNewline ? edited.replace(/\n$/, '') : edited));
+  const restored = context.inTime(() => restoreLineEnds(text, addsLastNewline ? edited.replace(/\n$/, '') : edited));
   return Buffer.from(restored, 'latin1');
 }
 
 /** Applies a `GIT binary patch`. git checks the bytes before and after against the blob ids. */
 export function editBinary(
-  desk: PatchContext,
+  context: PatchContext,
   bytes: Buffer | undefined,
   blobs: string,
   lines: string[],
@@ -86,7 +87,7 @@ export function editBinary(
     `index ${blobs}`,
   ];
   const forward = blank < 0 ? lines : lines.slice(0, blank);
-  return gitApply(desk, bytes, [...header, 'GIT binary patch', ...forward, '', ''].join('\n'), []);
+  return gitApply(context, bytes, [...header, 'GIT binary patch', ...forward, '', ''].join('\n'), []);
 }
 
 async function gitApply(

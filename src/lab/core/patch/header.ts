@@ -42,8 +42,8 @@ export function readHeader({ header, hunks }: Section): SectionHeader {
     return {
       ...facts,
       kind: binary ? 'no_data' : kind,
-      oldName: nameIn(from),
-      newName: nameIn(to),
+      oldName: parseFileName(from),
+      newName: parseFileName(to),
       rooted: true,
     };
   }
@@ -53,16 +53,16 @@ export function readHeader({ header, hunks }: Section): SectionHeader {
   const gitLine = field('diff --git');
   const isMissing = (line: string | undefined, emptySide: RegExp) =>
     line !== undefined &&
-    (nameIn(line) === NO_FILE || (EPOCH.test(line) && emptySide.test(hunks[0]?.[0] ?? '')));
+    (parseFileName(line) === NO_FILE || (EPOCH.test(line) && emptySide.test(hunks[0]?.[0] ?? '')));
   let kind: SectionHeader['kind'] = 'modify';
   if (binary) kind = 'no_data';
   else if (field('new file mode') || isMissing(minus, /^@@ -0,0 /)) kind = 'create';
   else if (field('deleted file mode') || isMissing(plus, /^@@ \S+ \+0,0 /)) kind = 'delete';
 
   const written =
-    minus && plus ? [minus, plus] : gitLine ? halves(gitLine, ' ') : halves(binary ?? '', ' and ');
-  let names = written.map(nameIn).filter((name) => name !== NO_FILE);
-  if (names.length < 2 && gitLine) names = halves(gitLine, ' ').map(nameIn);
+    minus && plus ? [minus, plus] : gitLine ? splitNames(gitLine, ' ') : splitNames(binary ?? '', ' and ');
+  let names = written.map(parseFileName).filter((name) => name !== NO_FILE);
+  if (names.length < 2 && gitLine) names = splitNames(gitLine, ' ').map(parseFileName);
   let [oldName = NO_FILE, newName = oldName] = names;
   const prefixed = oldName[0] !== newName[0] && GIT_PREFIX.test(oldName) && GIT_PREFIX.test(newName);
   if (prefixed) [oldName, newName] = [oldName.slice(2), newName.slice(2)];
@@ -72,14 +72,14 @@ export function readHeader({ header, hunks }: Section): SectionHeader {
 }
 
 /** The file name at the start of the text, without quotes, a date or `./`. */
-function nameIn(text: string): string {
+function parseFileName(text: string): string {
   const name = text.includes('\t') ? text : text.replace(DATE_AFTER_SPACES, '');
   const parsed = parsePatch(`--- ${name}\t.\n+++ .\n`)[0]?.oldFileName ?? name;
   return parsed.replace(/(?<=^|\/)\.\//g, '').replace(/\/{2,}/g, '/');
 }
 
-/** Two names of one file are about as long as each other, so the separator nearest the middle parts them. */
-function halves(text: string, separator: string): string[] {
+/** Splits two names of one file. They have about the same length, so the separator nearest the middle is taken. */
+function splitNames(text: string, separator: string): string[] {
   const middle = Math.floor((text.length - separator.length) / 2);
   const [left, right] = [text.lastIndexOf(separator, middle), text.indexOf(separator, middle)];
   const at = left < 0 || (right >= 0 && right - middle < middle - left) ? right : left;

@@ -5,7 +5,7 @@ export interface Hunk {
   newStart: number;
   /** An empty line is a blank context line that has lost its space. */
   lines: string[];
-  /** Whether it stops in the middle of a change that its `@@` line says is longer. */
+  /** Whether the hunk ends in the middle of a change, before the length that its `@@` line gives. */
   cutOff: boolean;
 }
 
@@ -19,9 +19,9 @@ const isOld = (line: string) => line[0] !== '+' && line[0] !== '\\';
 const isNew = (line: string) => line[0] !== '-' && line[0] !== '\\';
 
 /**
- * Finds where a hunk ends and prose starts. Its counts decide only if no change follows them, because
- * git would drop that tail without a word. Gives nothing for a damaged hunk.
- * `fileLines` are the target's lines, trimmed and not blank: they tell a removed line from a bullet.
+ * Finds where a hunk ends and prose starts. The hunk's line counts are trusted only if no change follows them, because
+ * git would silently drop such changes. Returns undefined for a damaged hunk. `fileLines` are the target file's
+ * trimmed, non-blank lines, which distinguish a removed line from a bullet.
  */
 export function readHunk(
   [head = '', ...lines]: string[],
@@ -58,7 +58,7 @@ export function readHunk(
     if (!body.some(isChange)) return undefined;
   }
   if (!ranges) {
-    // With no numbers, only its old lines can place it. git would pin a start of 1 to the top.
+    // With no line numbers, only its old lines can locate the hunk. git would anchor a start of 1 to the top.
     const placed = body.some(isOld) || fileLines.size === 0;
     return placed ? { oldStart: 2, newStart: 2, lines: body, cutOff: false } : undefined;
   }
@@ -70,7 +70,7 @@ export function readHunk(
   return { oldStart: Number(ranges[1]), newStart: Number(ranges[3]), lines: body, cutOff };
 }
 
-/** How many lines make up both counts exactly, if any number does. */
+/** The number of lines that satisfies both counts exactly, if there is one. */
 function countedLength(lines: string[], oldCount: number, newCount: number): number | undefined {
   for (const [index, line] of lines.entries()) {
     if (isOld(line)) oldCount--;
@@ -88,7 +88,7 @@ export const withLf = (hunk: Hunk): Hunk => ({
   lines: hunk.lines.map((line, index) => (hunk.lines[index + 1]?.startsWith('\\') ? line : withoutCr(line))),
 });
 
-/** The hunk as git wants it, with true counts. */
+/** Formats a hunk for git, with corrected counts. */
 export function formatHunk({ oldStart, newStart, lines }: Hunk): string {
   const head = `@@ -${oldStart},${lines.filter(isOld).length} +${newStart},${lines.filter(isNew).length} @@`;
   return [head, ...lines.map((line) => (isBlank(line) ? ` ${line}` : line)), ''].join('\n');

@@ -4,7 +4,7 @@ export const toLf = (text: string): string => text.replaceAll('\r\n', '\n');
 
 export const isAllCrlf = (text: string): boolean => text.includes('\r\n') && !/(?<!\r)\n/.test(text);
 
-/** Gives an edited LF text the original's line ends. A new line takes the end of the one before it. */
+/** Restores the original's line ends in an edited LF text. A new line gets the line end of the line before it. */
 export function restoreLineEnds(original: string, edited: string): string {
   if (!original.includes('\r\n')) return edited;
   const lines = (text: string) => text.split(/(?<=\n)/);

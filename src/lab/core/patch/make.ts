@@ -14,14 +14,16 @@ export async function makePatch(before: Tree, after: Tree): Promise<Buffer> {
     await run(['init', '--bare', '--template=']);
     await run(
       ['fast-import'],
-      Buffer.concat([commit('before', before, paths), commit('after', after, paths)]),
+      Buffer.concat([fastImportCommit('before', before, paths), fastImportCommit('after', after, paths)]),
     );
     return run(['diff-tree', '--patch', '--binary', 'before', 'after']);
   });
 }
 
-/** Input for `git fast-import`. With no work tree, neither .gitattributes nor the file system has a say. */
-export function commit(branch: string, tree: Tree, paths: string[]): Buffer {
+/**
+ * One commit, as input for `git fast-import`. With no work tree, .gitattributes and the file system cannot alter it.
+ */
+export function fastImportCommit(branch: string, tree: Tree, paths: string[]): Buffer {
   const files = paths.flatMap((path) => {
     const file = tree.get(path);
     if (!file) return [];

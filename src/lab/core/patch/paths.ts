@@ -9,32 +9,32 @@ export interface SectionPaths {
 }
 
 /** What people call the two sides of a comparison. */
-const SIDE = /^(?:a|b|old|new|orig|original|modified|before|after|buggy|fixed|patched)\//;
+const SIDE_PREFIX = /^(?:a|b|old|new|orig|original|modified|before|after|buggy|fixed|patched)\//;
 
 /**
- * Works out what to strip from the names in a patch. Files that the tree has show where the app's top
- * is, as `new/` or `/workspace/app/`; that then places the files that it does not have.
+ * Returns a function that maps the names in a patch to paths in the tree. Files that exist in the tree show which
+ * prefix to strip, such as `new/` or `/workspace/app/`. That prefix is then stripped from new files too.
  */
-export function placer(tree: Tree, headers: SectionHeader[]): (header: SectionHeader) => SectionPaths {
-  const folders = new Set([...tree.keys()].flatMap(foldersOf));
+export function pathResolver(tree: Tree, headers: SectionHeader[]): (header: SectionHeader) => SectionPaths {
+  const folders = new Set([...tree.keys()].flatMap(parentFolders));
   const startsInTree = (name: string) => folders.has(name.split('/')[0] ?? '');
-  const inTree = (name: string) => tails(name).find((tail) => tree.has(tail));
+  const inTree = (name: string) => suffixes(name).find((suffix) => tree.has(suffix));
 
   const roots = new Set<string>();
   for (const { kind, rooted, oldName, newName } of headers) {
     if (rooted || (kind !== 'modify' && kind !== 'delete')) continue;
-    for (const name of [oldName, newName].filter(isPlain)) {
+    for (const name of [oldName, newName].filter(isSafeName)) {
       const path = inTree(name);
       if (path && path !== name) roots.add(name.slice(0, -path.length));
     }
   }
-  // A repository made around the agent bundle's `app/` puts that before every name.
-  const around = ({ kind, oldName }: SectionHeader) =>
+  // A repository made around the agent bundle's `app/` folder puts `app/` before every name.
+  const hasAppPrefix = ({ kind, oldName }: SectionHeader) =>
     kind === 'modify' &&
     oldName.startsWith('app/') &&
     !tree.has(oldName) &&
     tree.has(oldName.slice('app/'.length));
-  if (headers.some(around)) roots.add('app/');
+  if (headers.some(hasAppPrefix)) roots.add('app/');
   const shortestFirst = [...roots].sort((a, b) => a.length - b.length);
 
   function belowRoot(name: string): string | undefined {
@@ -43,38 +43,39 @@ export function placer(tree: Tree, headers: SectionHeader[]): (header: SectionHe
     return root && name.slice(root.length);
   }
 
-  /** With nothing else to go by, a new file belongs where its folder, or else the top of it, exists. */
+  /** With no other evidence, a new file goes where its folder, or else its top folder, already exists. */
   function byFolder(name: string): string {
-    if (!name.startsWith('/')) return startsInTree(name) ? name : name.replace(SIDE, '');
-    const choices = tails(name);
-    return choices.find((tail) => folders.has(posix.dirname(tail))) ?? choices.find(startsInTree) ?? name;
+    if (!name.startsWith('/')) return startsInTree(name) ? name : name.replace(SIDE_PREFIX, '');
+    const choices = suffixes(name);
+    return choices.find((suffix) => folders.has(posix.dirname(suffix))) ?? choices.find(startsInTree) ?? name;
   }
 
-  function pathOf({ kind, oldName, newName }: SectionHeader): string {
-    if (!isPlain(newName)) return newName;
-    const names = [newName, oldName].filter(isPlain);
+  function resolvePath({ kind, oldName, newName }: SectionHeader): string {
+    if (!isSafeName(newName)) return newName;
+    const names = [newName, oldName].filter(isSafeName);
     const placed = names.flatMap((name) => belowRoot(name) ?? []);
     const known = placed.find((path) => tree.has(path)) ?? placed[0];
     if (known) return known;
-    const shared = tails(newName).find((tail) => oldName.endsWith(`/${tail}`) || oldName === tail);
+    const shared = suffixes(newName).find((suffix) => oldName.endsWith(`/${suffix}`) || oldName === suffix);
     if (oldName !== newName && shared && !newName.startsWith('/')) return shared;
     return (kind === 'create' ? undefined : inTree(newName)) ?? byFolder(newName);
   }
 
   return (header) => {
-    const exact = (name: string) => (isPlain(name) && belowRoot(name)) || name;
+    const exact = (name: string) => (isSafeName(name) && belowRoot(name)) || name;
     if (header.rooted) return { from: exact(header.oldName), to: exact(header.newName) };
-    const path = pathOf(header);
+    const path = resolvePath(header);
     return { from: path, to: path };
   };
 }
 
 /** Stripping must never hide a `..`, `.git` or `node_modules`. */
-const isPlain = (name: string): boolean => !tooLong(name) && !unsafePath(name.replace(/^\//, ''));
+const isSafeName = (name: string): boolean => !tooLong(name) && !unsafePath(name.replace(/^\//, ''));
 
 /** `a/b/c`, `b/c`, `c` */
-const tails = (name: string): string[] => [...name.matchAll(/[^/]+/g)].map((part) => name.slice(part.index));
+const suffixes = (name: string): string[] =>
+  [...name.matchAll(/[^/]+/g)].map((part) => name.slice(part.index));
 
 /** `a` and `a/b` for `a/b/c` */
-export const foldersOf = (path: string): string[] =>
+export const parentFolders = (path: string): string[] =>
   [...path.matchAll(/\//g)].map((slash) => path.slice(0, slash.index));

@@ -8,7 +8,7 @@ export interface Section {
   hunks: string[][];
   /** The lines after `GIT binary patch`. */
   binary?: string[];
-  /** Counts the commits and fences before it. Sections with one number describe one step. */
+  /** The number of commits and fences before the section. Sections with the same number apply as one step. */
   step: number;
   fenced: boolean;
 }
@@ -24,10 +24,10 @@ const OTHER_FORMAT =
 const STRAY_HUNK = /^[\s>]*(?:@@ -\d|diff --git )/;
 
 /**
- * Cuts what someone handed in into one section a file, leaving out fences and the prose around them.
+ * Splits a submitted patch into one section for each file, leaving out Markdown fences and the prose around them.
  * `unread` is the number of the first line that holds a change but belongs to no section.
  */
-export function splitPatch(patch: Buffer, mostFiles: number): { sections: Section[]; unread?: number } {
+export function splitPatch(patch: Buffer, maxFiles: number): { sections: Section[]; unread?: number } {
   const whole = withoutBom(patch).toString('latin1');
   const lines = whole.split(whole.includes('\n') ? '\n' : '\r');
   if (lines.at(-1) === '') lines.pop();
@@ -42,8 +42,8 @@ export function splitPatch(patch: Buffer, mostFiles: number): { sections: Sectio
   const rawAt = (index: number) => dedent(lines[index] ?? '', fenceIndent ?? 0);
   const textAt = (index: number) => withoutCr(rawAt(index));
 
-  function open(index: number): Section {
-    if (sections.length >= mostFiles) throw tooManyFiles(mostFiles);
+  function startSection(index: number): Section {
+    if (sections.length >= maxFiles) throw tooManyFiles(maxFiles);
     const section = { header: [], hunks: [], step, fenced: fenceIndent !== undefined };
     sections.push(section);
     savedWithCrlf = rawAt(index).endsWith('\r');
@@ -57,7 +57,7 @@ export function splitPatch(patch: Buffer, mostFiles: number): { sections: Sectio
     return !current?.hunks.length || HUNK.test(textAt(index + 2) || textAt(index + 3));
   }
 
-  /** The tail of a hunk that a fence has cut short. */
+  /** Whether a line is the rest of a hunk that a fence has cut short. */
   const isStrayAddition = (text: string) =>
     sections.length > 0 && fenceIndent === undefined && !inCommitMessage && /^\+(?! \S|[\d=-])/.test(text);
 
@@ -75,17 +75,17 @@ export function splitPatch(patch: Buffer, mostFiles: number): { sections: Sectio
       inCommitMessage = true;
       step++;
     } else if (text.startsWith('diff --git ')) {
-      current = open(index);
+      current = startSection(index);
       current.header.push(text);
     } else if (namesAt(index)) {
       const names = [text, textAt(index + 1)];
-      if (!current || body || !continues(current, names)) current = open(index);
+      if (!current || body || !continues(current, names)) current = startSection(index);
       current.header.push(...names);
       index++;
     } else if (current && !body && GIT_HEADER.test(text) && isAboutSameFile(current, text)) {
       current.header.push(text);
     } else if (ONE_LINE_SECTION.test(text)) {
-      open(index).header.push(text);
+      startSection(index).header.push(text);
       current = undefined;
     } else if (current && !body && text === 'GIT binary patch') {
       current.binary = [];
@@ -103,13 +103,13 @@ export function splitPatch(patch: Buffer, mostFiles: number): { sections: Sectio
   return { sections, unread };
 }
 
-export const tooManyFiles = (most: number): InputError =>
-  new InputError(`The patch touches over ${most} files, which is the limit. Leave out generated files.`);
+export const tooManyFiles = (limit: number): InputError =>
+  new InputError(`The patch touches over ${limit} files, which is the limit. Leave out generated files.`);
 
 export const withoutCr = (line: string): string => (line.endsWith('\r') ? line.slice(0, -1) : line);
 
-const dedent = (line: string, most: number): string =>
-  most === 0 ? line : line.slice(Math.min(most, line.search(/[^ ]|$/)));
+const dedent = (line: string, limit: number): string =>
+  limit === 0 ? line : line.slice(Math.min(limit, line.search(/[^ ]|$/)));
 
 /** A git section may end with its header (a mode change, say), and a plain section follow at once. */
 function continues({ header }: Section, names: string[]): boolean {

@@ -1,12 +1,12 @@
 import type { Tree } from '../tree/tree.ts';
-import { fileChanges, squeeze, type FileChange } from './changes.ts';
-import { readCode, word, type ScannedBinding, type ScannedCode } from './code.ts';
+import { fileChanges, withoutWhitespace, type FileChange } from './changes.ts';
+import { readCode, wholeWordPattern, type ScannedBinding, type ScannedCode } from './code.ts';
 
-/** A line, counted from 0, and the rest of the sentence. */
+/** A trace of planting: its line, counted from 0, and the warning's sentence after the location. */
 type Tell = [line: number, sentence: string];
 
 const NEW_COMMENT = 'has a comment that the bug added or changed; take that change out';
-const OWNS_UP = /\b(bug(gy)?|intentional(ly)?|deliberate(ly)?|on purpose|planted|injected)\b/i;
+const MENTIONS_BUG = /\b(bug(gy)?|intentional(ly)?|deliberate(ly)?|on purpose|planted|injected)\b/i;
 const CONSTANT = '(?:true|false|True|False)';
 const DEAD_BRANCH = new RegExp(
   [
@@ -19,22 +19,22 @@ const DEAD_BRANCH = new RegExp(
 );
 
 /** Warnings about what planting left behind, by which an agent could find the bug without understanding it. */
-export const findTells = (clean: Tree, buggy: Tree): string[] => tellsOf(clean, buggy, false);
+export const findTells = (clean: Tree, buggy: Tree): string[] => collectTells(clean, buggy, false);
 
-/** Those that no reader would miss: comments and dead branches. */
-export const findPlainTells = (clean: Tree, buggy: Tree): string[] => tellsOf(clean, buggy, true);
+/** Only the most obvious traces: comments and dead branches. */
+export const findPlainTells = (clean: Tree, buggy: Tree): string[] => collectTells(clean, buggy, true);
 
-function tellsOf(clean: Tree, buggy: Tree, onlyPlain: boolean): string[] {
+function collectTells(clean: Tree, buggy: Tree, onlyObvious: boolean): string[] {
   return fileChanges(clean, buggy).flatMap((change) => {
     const { path, before, after } = change;
     if (after === '') return [];
-    const [old, now] = [readCode(path, before), readCode(path, after)];
+    const [old, current] = [readCode(path, before), readCode(path, after)];
     const tells =
-      old && now
-        ? [...comments(change, old, now), ...deadBranches(change, old, now)]
+      old && current
+        ? [...comments(change, old, current), ...deadBranches(change, old, current)]
         : markupComments(change);
-    if (!onlyPlain) {
-      if (old && now) tells.push(...unused(change, old, now));
+    if (!onlyObvious) {
+      if (old && current) tells.push(...unused(change, old, current));
       tells.push(...formatting(change), ...lineEnds(clean.get(path)?.bytes, buggy.get(path)?.bytes));
     }
     return tells.sort(([a], [b]) => a - b).map(([line, sentence]) => `${path}:${line + 1} ${sentence}.`);
@@ -44,50 +44,52 @@ function tellsOf(clean: Tree, buggy: Tree, onlyPlain: boolean): string[] {
 const addedLines = ({ blocks }: FileChange): [number, string][] =>
   blocks.flatMap(({ newAt, added }) => added.map((text, index): [number, string] => [newAt + index, text]));
 
-function comments({ before }: FileChange, old: ScannedCode, now: ScannedCode): Tell[] {
-  const known = new Set(old.comments.map(({ text }) => squeeze(text)));
-  // In a new file, comments are as ordinary as anywhere else, unless they own up.
-  return now.comments
-    .filter(({ text }) => (before === '' ? OWNS_UP.test(text) : !known.has(squeeze(text))))
+function comments({ before }: FileChange, old: ScannedCode, current: ScannedCode): Tell[] {
+  const known = new Set(old.comments.map(({ text }) => withoutWhitespace(text)));
+  // Comments are normal in a new file, unless they mention the bug.
+  return current.comments
+    .filter(({ text }) => (before === '' ? MENTIONS_BUG.test(text) : !known.has(withoutWhitespace(text))))
     .filter(({ line }, index, added) => added[index - 1]?.line !== line - 1)
     .map(({ line }) => [line, NEW_COMMENT]);
 }
 
-/** In pages, styles and SQL, which `readCode` does not read. */
+/** New comments in pages, styles and SQL, which `readCode` does not read. */
 function markupComments(change: FileChange): Tell[] {
   if (!/\.(html?|css|scss|sql|ejs|hbs|vue|svelte|astro)$/.test(change.path)) return [];
   const commentIn = (line: string) => /(?:<!--|(?:^|\s)(?:\/\*|\/\/|-- )).*/.exec(line)?.[0].trim() ?? '';
   return addedLines(change)
-    .filter(([, text]) => !change.before.includes(commentIn(text)) && (change.before || OWNS_UP.test(text)))
+    .filter(
+      ([, text]) => !change.before.includes(commentIn(text)) && (change.before || MENTIONS_BUG.test(text)),
+    )
     .map(([line]) => [line, NEW_COMMENT]);
 }
 
-function deadBranches(change: FileChange, old: ScannedCode, now: ScannedCode): Tell[] {
-  const known = new Set(old.bare.split('\n').map(squeeze));
-  const lines = now.bare.split('\n');
+function deadBranches(change: FileChange, old: ScannedCode, current: ScannedCode): Tell[] {
+  const known = new Set(old.bare.split('\n').map(withoutWhitespace));
+  const lines = current.bare.split('\n');
   return addedLines(change).flatMap(([line]): Tell[] => {
     const text = lines[line] ?? '';
-    return DEAD_BRANCH.test(text) && !known.has(squeeze(text))
+    return DEAD_BRANCH.test(text) && !known.has(withoutWhitespace(text))
       ? [[line, 'has a condition with a constant in it; delete the dead branch instead']]
       : [];
   });
 }
 
-function unused({ blocks }: FileChange, old: ScannedCode, now: ScannedCode): Tell[] {
+function unused({ blocks }: FileChange, old: ScannedCode, current: ScannedCode): Tell[] {
   const removed = blocks.flatMap((block) => block.removed).join('\n');
   const added = blocks.flatMap((block) => block.added).join('\n');
-  const idle = (each: ScannedBinding) => (!each.shared || each.kind === 'parameter') && !each.used;
+  const isUnused = (each: ScannedBinding) => (!each.shared || each.kind === 'parameter') && !each.used;
   const matters = ({ name, kind }: ScannedBinding) =>
     !/^(?:_|self$|cls$)/.test(name) &&
-    new RegExp(word(name)).test(kind === 'parameter' ? removed : `${removed}\n${added}`);
-  const idleIn = (code: ScannedCode, name: string) =>
-    code.bindings.filter((each) => each.name === name && idle(each));
+    new RegExp(wholeWordPattern(name)).test(kind === 'parameter' ? removed : `${removed}\n${added}`);
+  const unusedNamed = (code: ScannedCode, name: string) =>
+    code.bindings.filter((each) => each.name === name && isUnused(each));
   const touched = ({ kind, line, lastLine }: ScannedBinding) =>
     kind !== 'parameter' ||
     blocks.some(({ newAt, added }) => newAt + added.length > line && newAt <= lastLine + 1);
-  return now.bindings
-    .filter((each) => matters(each) && touched(each) && idle(each))
-    .filter(({ name }) => idleIn(now, name).length > idleIn(old, name).length)
+  return current.bindings
+    .filter((each) => matters(each) && touched(each) && isUnused(each))
+    .filter(({ name }) => unusedNamed(current, name).length > unusedNamed(old, name).length)
     .map(({ line, kind, name }) => [
       line,
       `has the ${kind} ${name}, which the bug left unused; remove it or use it`,
@@ -96,14 +98,14 @@ function unused({ blocks }: FileChange, old: ScannedCode, now: ScannedCode): Tel
 
 function formatting(change: FileChange): Tell[] {
   const { before, after } = change;
-  const habits: [odd: RegExp, applies: boolean, sentence: string][] = [
+  const conventions: [violation: RegExp, applies: boolean, sentence: string][] = [
     [/[ \t]$/, true, 'ends with a space or a tab; remove it'],
     [/^ *\t/, /^ {2}/m.test(before), 'is indented with a tab in a file that uses spaces; use spaces'],
     [/^ {2}/, /^\t/m.test(before), 'is indented with spaces in a file that uses tabs; use tabs'],
   ];
-  const tells = habits.flatMap(([odd, applies, sentence]): Tell[] => {
-    if (!applies || before.split('\n').some((line) => odd.test(line))) return [];
-    const first = addedLines(change).find(([, text]) => odd.test(text));
+  const tells = conventions.flatMap(([violation, applies, sentence]): Tell[] => {
+    if (!applies || before.split('\n').some((line) => violation.test(line))) return [];
+    const first = addedLines(change).find(([, text]) => violation.test(text));
     return first ? [[first[0], sentence]] : [];
   });
   if (before.endsWith('\n') && !after.endsWith('\n')) {

@@ -11,8 +11,8 @@ import { parseUsersYaml } from '../util/yaml.ts';
 
 export const settingsFile = ({ dir }: Pick<Store, 'dir'>): string => join(dir, 'settings.yaml');
 
-/** A file that is missing or blank names no model. */
-async function bytesOf(file: string): Promise<Buffer> {
+/** Reads the settings file. A missing or blank file counts as empty settings. */
+async function readSettingsBytes(file: string): Promise<Buffer> {
   const bytes = await readFile(file).catch((error) => {
     if (codeOf(error) === 'ENOENT') return Buffer.alloc(0);
     throw new InputError(`${file} cannot be read (${messageOf(error)}). Make it a file that you can read.`);
@@ -21,7 +21,7 @@ async function bytesOf(file: string): Promise<Buffer> {
   return /^\s*[^#\s]/m.test(text) ? bytes : Buffer.from(`${text.trim()}\nversion: 1\n`.trimStart());
 }
 
-function parse(bytes: Buffer, file: string): Settings {
+function parseSettings(bytes: Buffer, file: string): Settings {
   try {
     return parseUsersYaml(bytes, file, Settings);
   } catch (error) {
@@ -32,9 +32,9 @@ function parse(bytes: Buffer, file: string): Settings {
 }
 
 export const readSettings = async (store: Pick<Store, 'dir'>): Promise<Settings> =>
-  parse(await bytesOf(settingsFile(store)), settingsFile(store));
+  parseSettings(await readSettingsBytes(settingsFile(store)), settingsFile(store));
 
-/** Adds a model to the file, and keeps the comments and the order that it has. */
+/** Adds a model to the settings file, keeping the file's comments and order. */
 export async function addModel(
   store: Store,
   name: string,
@@ -57,7 +57,7 @@ export async function addModel(
     );
   }
 
-  await edit(store, signal, (document, settings) => {
+  await editSettings(store, signal, (document, settings) => {
     if (!replace && Object.hasOwn(settings.models, name)) {
       throw new InputError(
         `${settingsFile(store)} already has a model named ${name}. Edit it there, or choose another name.`,
@@ -74,13 +74,13 @@ export async function addModel(
   });
 }
 
-/** Sets one value, or removes it if that is null. */
+/** Sets one value. Null removes the key. */
 export const setSetting = (store: Store, path: string[], value: string | number | null): Promise<void> =>
-  edit(store, new AbortController().signal, (document) =>
+  editSettings(store, new AbortController().signal, (document) =>
     value === null ? void document.deleteIn(path) : document.setIn(path, value),
   );
 
-async function edit(
+async function editSettings(
   store: Store,
   signal: AbortSignal,
   change: (document: Document, settings: Settings) => void,
@@ -88,11 +88,11 @@ async function edit(
   // The file may be a link into the user's dotfiles.
   const file = await realpath(settingsFile(store)).catch(() => settingsFile(store));
   await withLease([inFolder(dirname(file), 'settings')], signal, async () => {
-    const bytes = await bytesOf(file);
+    const bytes = await readSettingsBytes(file);
     const document = parseDocument(decodeText(bytes));
-    change(document, parse(bytes, file));
+    change(document, parseSettings(bytes, file));
     const text = document.toString({ lineWidth: 0 });
-    parse(Buffer.from(text), file);
+    parseSettings(Buffer.from(text), file);
     const before = await stat(file).catch(() => undefined);
     await writeAtomic(file, text);
     if (before) await chmod(file, before.mode);

@@ -9,7 +9,14 @@ import { timeLimit } from '../util/time-limit.ts';
 import { inMiB, LIMITS } from './limits.ts';
 import { treeFile, unsafePath, type Tree, type TreeFile } from './tree.ts';
 
-export const NEVER = new Set(['.git', 'node_modules', '.venv', '__pycache__', '.pytest_cache', '.DS_Store']);
+export const ALWAYS_SKIPPED_NAMES = new Set([
+  '.git',
+  'node_modules',
+  '.venv',
+  '__pycache__',
+  '.pytest_cache',
+  '.DS_Store',
+]);
 
 export interface Folder {
   tree: Tree;
@@ -20,14 +27,14 @@ export interface Folder {
 export interface ReadOptions {
   /** Leaves out a file or a whole folder. */
   skip?: (path: string) => boolean;
-  /** Read even where a .gitignore covers them. */
+  /** Paths to read even if a .gitignore covers them. */
   known?: Iterable<string>;
 }
 
-/** Reads a folder less what its .gitignore files cover, whether or not it is a repository. It never writes there. */
+/** Reads a folder without what its .gitignore files cover, whether or not it is a repository. Nothing is written. */
 export async function readFolder(dir: string, { skip, known = [] }: ReadOptions = {}): Promise<Folder> {
   const root = await realpath(dir);
-  const always = withParents([...known]);
+  const knownPaths = withParents([...known]);
   const tree = new Map<string, TreeFile>();
   const leftOut: Folder['leftOut'] = [];
   let total = 0;
@@ -48,17 +55,17 @@ export async function readFolder(dir: string, { skip, known = [] }: ReadOptions 
     tree.set(path, treeFile(await readFile(full), (mode & 0o100) !== 0));
   }
 
-  async function walk(prefix: string, inherited: Rule[], ignoredAbove: boolean): Promise<void> {
+  async function walk(prefix: string, inherited: IgnoreRules[], ignoredAbove: boolean): Promise<void> {
     const entries = await readdir(join(root, prefix), { withFileTypes: true });
-    const own = await gitignoreIn(join(root, prefix));
-    const rules = own ? [...inherited, inTime(() => ruleOf(prefix, own))] : inherited;
+    const own = await readGitignore(join(root, prefix));
+    const rules = own ? [...inherited, inTime(() => parseGitignore(prefix, own))] : inherited;
     const names = entries.map((entry) => prefix + entry.name + (entry.isDirectory() ? '/' : ''));
     const covered = rules.length ? inTime(() => names.map((name) => isIgnored(rules, name))) : [];
     for (const [index, entry] of entries.entries()) {
       const path = prefix + entry.name;
-      if (NEVER.has(entry.name) || skip?.(path)) continue;
+      if (ALWAYS_SKIPPED_NAMES.has(entry.name) || skip?.(path)) continue;
       const ignored = ignoredAbove || !!covered[index];
-      if (ignored && !always.has(path)) continue;
+      if (ignored && !knownPaths.has(path)) continue;
       if (!entry.isDirectory()) await add(path);
       else if (!existsSync(join(root, path, 'pyvenv.cfg'))) await walk(`${path}/`, rules, ignored);
     }
@@ -81,7 +88,7 @@ export async function writeFolder(dir: string, tree: Tree): Promise<void> {
   }
 }
 
-/** Reads a file that someone handed in, refusing it unread if it is over the limit. */
+/** Reads an untrusted file. A file over the limit is refused without being read. */
 export async function readLimited(path: string, limit: number): Promise<Buffer> {
   const info = await stat(path).catch(() => undefined);
   if (!info?.isFile()) throw new InputError(`${path} ${info ? 'is not a file' : 'does not exist'}.`);
@@ -93,16 +100,16 @@ export async function readLimited(path: string, limit: number): Promise<Buffer> 
   return readFile(path);
 }
 
-interface Rule {
+interface IgnoreRules {
   prefix: string;
   patterns: Ignore;
 }
 
-/** One that is a pipe or a device would never end. */
-const gitignoreIn = (dir: string): Promise<Buffer | undefined> =>
+/** Uses `readLimited`, because reading a pipe or a device would never end. */
+const readGitignore = (dir: string): Promise<Buffer | undefined> =>
   readLimited(join(dir, '.gitignore'), LIMITS.fileBytes).catch(() => undefined);
 
-const ruleOf = (prefix: string, bytes: Buffer): Rule => ({
+const parseGitignore = (prefix: string, bytes: Buffer): IgnoreRules => ({
   prefix,
   patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(decodeText(bytes)),
 });
@@ -111,7 +118,7 @@ const ruleOf = (prefix: string, bytes: Buffer): Rule => ({
 export function ignoredIn(tree: Tree): (path: string) => boolean {
   const rules = [...tree]
     .filter(([path]) => basename(path) === '.gitignore')
-    .map(([path, { bytes }]) => ruleOf(path.slice(0, -'.gitignore'.length), bytes))
+    .map(([path, { bytes }]) => parseGitignore(path.slice(0, -'.gitignore'.length), bytes))
     .sort((a, b) => a.prefix.length - b.prefix.length);
   return (path) =>
     isIgnored(
@@ -120,7 +127,7 @@ export function ignoredIn(tree: Tree): (path: string) => boolean {
     );
 }
 
-function isIgnored(rules: Rule[], path: string): boolean {
+function isIgnored(rules: IgnoreRules[], path: string): boolean {
   return rules.reduce((ignored, { prefix, patterns }) => {
     const result = patterns.test(path.slice(prefix.length));
     return result.ignored || (ignored && !result.unignored);

@@ -2,7 +2,7 @@ import { MAX_YAML_BYTES } from '../util/data.ts';
 
 const MiB = 1024 * 1024;
 
-/** The most that the lab reads of what others hand it. docs/ states these figures. */
+/** Limits on untrusted input. The docs state these figures. */
 export const LIMITS = {
   /** Files in a host or an archive. */
   files: 100_000,
@@ -16,7 +16,9 @@ export const LIMITS = {
   patchBytes: 16 * MiB,
   /** Files that one patch may touch. */
   patchFiles: 5_000,
-  /** A fix's patch with all that grading leaves out of it, such as lock files. The two limits above hold for the rest. */
+  /**
+   * A fix's whole patch, including what grading leaves out, such as lock files. The two limits above apply to the rest.
+   */
   handedInBytes: 256 * MiB,
   handedInFiles: 250_000,
   /** Lines of a file that a patch changes as text. */

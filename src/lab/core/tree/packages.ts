@@ -10,24 +10,27 @@ const Manifest = z.object({ dependencies: z.record(z.string(), z.string()).defau
 /** Some of the lab's own packages with all that they depend on, as a `node_modules` folder. */
 export async function packagesTree(names: string[]): Promise<Tree> {
   const files = new Map<string, TreeFile>();
-  for (const [place, folder] of await placesOf([...names])) await addPackage(files, place, folder);
+  for (const [place, folder] of await layOutPackages([...names])) await addPackage(files, place, folder);
   return files;
 }
 
-/** Each package's folder here, by its place in the tree: at the top, unless another version is there. */
-async function placesOf(names: string[]): Promise<Map<string, string>> {
-  const places = new Map(names.sort().map((name) => [`node_modules/${name}`, folderOf(name)]));
+/**
+ * Maps each package's path in the tree to its installed folder. A package is nested only if another version is at the
+ * top.
+ */
+async function layOutPackages(names: string[]): Promise<Map<string, string>> {
+  const places = new Map(names.sort().map((name) => [`node_modules/${name}`, installedFolder(name)]));
   for (const [place, folder] of places) {
     const { dependencies } = Manifest.parse(JSON.parse(await readFile(join(folder, 'package.json'), 'utf8')));
     for (const name of Object.keys(dependencies)) {
-      const [top, found] = [`node_modules/${name}`, folderOf(name, folder)];
+      const [top, found] = [`node_modules/${name}`, installedFolder(name, folder)];
       places.set((places.get(top) ?? found) === found ? top : `${place}/${top}`, found);
     }
   }
   return places;
 }
 
-function folderOf(name: string, from?: string): string {
+function installedFolder(name: string, from?: string): string {
   const folder = dependencyPath(name, from);
   if (folder) return folder;
   throw new MachineError(`This Bugwalk lacks its package ${name}. Install it again.`);

@@ -3,8 +3,8 @@ import { promisify } from 'node:util';
 import { LIMITS } from './limits.ts';
 
 /**
- * What git tracks in a folder, and what it ignores there by any rule: those of the folders above and the
- * user's own too. Both are empty unless the folder is a repository or a tracked part of one.
+ * The paths that git tracks in a folder, and those that it ignores by any rule, including the parent folders' and the
+ * user's. Both are empty unless the folder is a repository or a tracked part of one.
  */
 export async function repositoryView(dir: string): Promise<Record<'tracked' | 'ignored', Set<string>>> {
   const tracked = await listFiles(dir);

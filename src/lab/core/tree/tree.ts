@@ -51,7 +51,7 @@ export const subtree = (tree: Tree, folder: string): Tree =>
     ]),
   );
 
-/** Why this path is past the limits, or nothing if it is not. */
+/** Why a path is over the limits, or undefined if it is not. */
 export function tooLong(path: string): string | undefined {
   const { pathBytes, nameBytes } = LIMITS;
   if (Buffer.byteLength(path) > pathBytes) return `has a name of over ${pathBytes} bytes`;
@@ -60,7 +60,7 @@ export function tooLong(path: string): string | undefined {
     : undefined;
 }
 
-/** Why no tree may hold this path, or nothing if one may. */
+/** Why a path is not allowed in a tree, or undefined if it is allowed. */
 export function unsafePath(path: string): string | undefined {
   if (/^(\/|[A-Za-z]:)/.test(path)) return 'is an absolute path';
   // eslint-disable-next-line no-control-regex

@@ -1,6 +1,6 @@
 import type { Advice, Score } from '../../../contract/advice.ts';
 
-/** Advice as its author reads it. `scores` comes before the total, as in "Your checks score". */
+/** Formats advice for the author of a case. `scores` is the phrase before the total, such as "Your checks score". */
 export function adviceText(
   headline: string,
   { reasons, warnings, score }: Omit<Advice, 'score'> & { score: Score | null },

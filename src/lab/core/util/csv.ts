@@ -1,4 +1,4 @@
-/** Others write some of this text, and a spreadsheet runs a cell that starts like a formula. */
+/** Quotes untrusted text as a CSV cell. A spreadsheet would evaluate a cell that starts like a formula. */
 export function textCell(text: string | null): string {
   const line = (text ?? '').replace(/\p{Cc}+/gu, ' ');
   // Where the list separator is a semicolon, one starts a new cell even inside these quotes.

@@ -1,18 +1,18 @@
-// Bounds on the shape of others' data. A few megabytes of brackets would otherwise fill the heap or the stack.
+// Bounds on the shape of untrusted data. A few megabytes of brackets would otherwise fill the heap or the stack.
 import type { z } from 'zod';
 import { InputError } from './errors.ts';
 import { quoted, someOf } from './text.ts';
 
 export const MAX_YAML_BYTES = 2 ** 20;
 export const MAX_DATA_DEPTH = 100;
-const MOST_VALUES = 1_000_000;
-const MOST_BRACKETS = 4_000_000;
+const MAX_VALUES = 1_000_000;
+const MAX_BRACKETS = 4_000_000;
 
-/** Whether code can recurse through it. A value that stands in several places counts in each. */
+/** Whether the data is small and shallow enough to recurse through. A shared value counts once for each place. */
 export function isWalkable(data: unknown): boolean {
   let values = 0;
   const fits = (value: unknown, depth: number): boolean =>
-    ++values <= MOST_VALUES &&
+    ++values <= MAX_VALUES &&
     depth <= MAX_DATA_DEPTH &&
     (typeof value !== 'object' || Object.values(value ?? {}).every((each) => fits(each, depth + 1)));
   return fits(data, 0);
@@ -26,8 +26,8 @@ export function countOf(bytes: Buffer, character: string): number {
 }
 
 export function parseJson(bytes: Buffer, label: string): unknown {
-  if (countOf(bytes, '[') + countOf(bytes, '{') > MOST_BRACKETS)
-    throw new InputError(`${label} holds over ${MOST_BRACKETS} lists and objects.`);
+  if (countOf(bytes, '[') + countOf(bytes, '{') > MAX_BRACKETS)
+    throw new InputError(`${label} holds over ${MAX_BRACKETS} lists and objects.`);
   try {
     return JSON.parse(bytes.toString());
   } catch {
@@ -35,7 +35,7 @@ export function parseJson(bytes: Buffer, label: string): unknown {
   }
 }
 
-/** Without this, zod describes each of a million wrong items. */
+/** Stops at the first fault. Otherwise zod would describe each of a million wrong items. */
 const FIRST_FAULT: z.core.ParseContextInternal<z.core.$ZodIssue> = { abortEarly: true };
 
 export function validated<T>(data: unknown, label: string, schema: z.ZodType<T>): T {

@@ -1,5 +1,5 @@
-// What is written under a passing name and then renamed. The name says whose it is, so that a later process
-// can remove the drafts of one that died, and no others.
+// A draft is a file or folder that is written under a temporary name and then renamed. The name identifies the writing
+// process, so that a later process can remove the drafts of dead processes, and no others.
 import { randomBytes } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { hostname } from 'node:os';
@@ -27,7 +27,7 @@ export function isAbandoned(name: string): boolean {
   }
 }
 
-/** Removes the drafts of dead processes. One that will not go, such as another user's, is in nobody's way. */
+/** Removes the drafts of dead processes. A draft that cannot be removed, such as another user's, does no harm. */
 export async function sweepDrafts(folder: string): Promise<void> {
   for (const name of (await listFolder(folder)).filter(isAbandoned))
     await rm(join(folder, name), { recursive: true, force: true }).catch(() => undefined);

@@ -7,15 +7,15 @@ import { codeOf } from './errors.ts';
 export const randomId = (bytes = 6): string => randomBytes(bytes).toString('hex');
 
 /**
- * Readers see the old file or the new one, never a part, and the new one is on the disk when this answers. The
- * draft is made in `drafts`, on the same disk.
+ * Writes a file so that readers see the old content or the new, never a part. The file is synced to disk before this
+ * returns. The draft is made in `drafts`, which must be on the same disk.
  */
 export async function writeAtomic(
   path: string,
   data: Buffer | string,
   drafts = dirname(path),
 ): Promise<void> {
-  const made = await mkdir(dirname(path), { recursive: true });
+  const firstNewFolder = await mkdir(dirname(path), { recursive: true });
   const draft = join(drafts, draftName('file'));
   try {
     const file = await open(draft, 'w');
@@ -28,8 +28,8 @@ export async function writeAtomic(
     await rm(draft, { force: true });
     throw error;
   }
-  // A name is on the disk once its folder is, and so is the name of each new folder.
-  const top = dirname(resolve(made ?? path));
+  // A directory entry is durable only once its folder is synced. The same holds for each new folder above the file.
+  const top = dirname(resolve(firstNewFolder ?? path));
   for (let name = resolve(path); name.length > top.length; name = dirname(name))
     await syncFolder(dirname(name));
 }
@@ -50,9 +50,9 @@ export const isFolder = (path: string): Promise<boolean> =>
     () => false,
   );
 
-/** One word for `sh`. */
+/** Quotes text as one word for `sh`. */
 export const shellWord = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
 
-/** One option for NODE_OPTIONS, whatever its value holds. */
+/** Quotes one option for NODE_OPTIONS. */
 export const nodeOption = (name: string, value: string): string =>
   `--${name}="${value.replace(/["\\]/g, '\\$&')}"`;

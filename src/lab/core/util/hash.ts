@@ -2,5 +2,5 @@ import { createHash } from 'node:crypto';
 
 export const sha256 = (data: Uint8Array | string): string => createHash('sha256').update(data).digest('hex');
 
-/** A key for plain data. */
+/** A hash of JSON data, for use as a cache key or an id. */
 export const keyOf = (...parts: unknown[]): string => sha256(JSON.stringify(parts));

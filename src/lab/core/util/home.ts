@@ -1,4 +1,6 @@
 import { homedir } from 'node:os';
 
-/** A shell leaves the `~` of `--out=~/a` and of `"~/a b"` as it is, and a form or a settings file has no shell. */
+/**
+ * Expands a leading `~`. A shell does not expand it in `--out=~/a` or `"~/a b"`, and forms and settings have no shell.
+ */
 export const expandHome = (path: string): string => path.replace(/^~(?=[\\/]|$)/, () => homedir());

@@ -1,9 +1,9 @@
 import { readlinkSync } from 'node:fs';
 
-/** Linux gives the one that it boots with a fixed number. */
+/** Linux gives its initial PID namespace a fixed number. */
 const FIRST_PID_NAMESPACE = 'pid:[4026531836]';
 
-/** Names this process's namespace of one kind. Empty where the system has none. */
+/** The id of this process's namespace of one kind. Empty if the system has no namespaces. */
 export function namespaceOf(kind: 'pid' | 'time'): string {
   try {
     return readlinkSync(`/proc/self/ns/${kind}`);

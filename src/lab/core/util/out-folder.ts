@@ -1,11 +1,14 @@
-// A folder that the user names for a result.
+// Checks and fills an output folder whose path the user has chosen.
 import { existsSync } from 'node:fs';
 import { access, constants, readdir, realpath, rename, rmdir } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
 import { codeOf, InputError } from './errors.ts';
 import { isFolder } from './files.ts';
 
-/** What file managers, disks and git leave in a folder that looks empty, and the lab's own drafts and leases. */
+/**
+ * Files that do not make a folder count as used: those of file managers, disks and git, and the lab's drafts and
+ * leases.
+ */
 const CLUTTER =
   /^(\.DS_Store|\._.*|\.localized|\.directory|Thumbs\.db|desktop\.ini|lost\+found|\.(git)?keep|\.lease-\w+|\.bugwalk-\w+-\w+-\d+-\w+)$/i;
 
@@ -14,7 +17,7 @@ export const isClutter = (name: string): boolean => CLUTTER.test(name);
 export const isFree = async (dir: string): Promise<boolean> =>
   !existsSync(dir) || ((await isFolder(dir)) && (await readdir(dir)).every(isClutter));
 
-/** Answers with the nearest folder that exists, from `out` upwards. */
+/** Throws unless `out` can be written. Returns the nearest folder that exists, from `out` upwards. */
 export async function requireWritable(out: string): Promise<string> {
   let folder = resolve(out);
   while (!existsSync(folder) && folder !== dirname(folder)) folder = dirname(folder);
@@ -27,7 +30,7 @@ export async function requireWritable(out: string): Promise<string> {
   return folder;
 }
 
-/** The real path of a new or empty folder for a job's files. It is checked before anything is spent. */
+/** Returns the real path of a new or empty output folder. A job calls this before it spends anything. */
 export async function outFolder(out: string): Promise<string> {
   const dir = resolve(out);
   if (!(await isFree(dir))) throw new InputError(`${dir} already holds files. Give a new folder as --out.`);
@@ -35,12 +38,12 @@ export async function outFolder(out: string): Promise<string> {
   return join(await realpath(nearest), relative(nearest, dir));
 }
 
-/** The folder in which to make the draft of a free folder: itself if it is there, since its parent may be read-only. */
-export const draftsFor = (dir: string): string => (existsSync(dir) ? dir : dirname(dir));
+/** Where to make the draft of an output folder: inside that folder if it exists, since its parent may be read-only. */
+export const draftParentFolder = (dir: string): string => (existsSync(dir) ? dir : dirname(dir));
 
 /**
- * Gives a draft the name of a free folder. One that exists stays in place and is filled, because it may be a mount,
- * a link or a shell's working folder.
+ * Renames a draft to the output folder. An existing folder is filled instead of replaced, because it may be a mount, a
+ * link or a shell's working folder.
  */
 export async function publishFolder(draft: string, dir: string): Promise<void> {
   if (!existsSync(dir)) return rename(draft, dir);

@@ -16,7 +16,7 @@ export const VERSION = versionAt(root);
 
 /** The folder of a package as Node would find it from the package in `from`. */
 export function dependencyPath(name: string, from = root): string | undefined {
-  // The slash tells a package such as punycode from Node's own module of that name.
+  // The slash distinguishes a package such as punycode from Node's built-in module of that name.
   const folder = (createRequire(join(from, 'package.json')).resolve.paths(`${name}/`) ?? [])
     .map((modules) => join(modules, name))
     .find((candidate) => existsSync(join(candidate, 'package.json')));
@@ -44,7 +44,7 @@ export async function builtModules(
 ): Promise<{ files: Map<string, Buffer>; packages: Set<string> }> {
   const files = new Map<string, Buffer>();
   const packages = new Set<string>();
-  // A set's loop also visits what is added on the way.
+  // A loop over a set also visits the items that are added during the loop.
   const paths = new Set(entries);
   for (const path of paths) {
     const bytes = await readFile(packagePath(path));

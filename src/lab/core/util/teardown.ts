@@ -19,7 +19,7 @@ export class Teardown {
   }
 }
 
-/** As `Promise.all`, but no work is left running when it throws. */
+/** Like `Promise.all`, but waits for every promise to settle before it throws. */
 export async function allEnded<T>(work: Promise<T>[]): Promise<T[]> {
   await Promise.allSettled(work);
   return Promise.all(work);

@@ -1,7 +1,9 @@
 import { createContext, Script } from 'node:vm';
 import { InputError } from './errors.ts';
 
-/** Runs work that does not wait for anything. It may be cut off and run again, so it must be safe to repeat. */
+/**
+ * Runs synchronous work under a time limit. The work may be interrupted and run again, so it must be safe to repeat.
+ */
 export type InTime = <T>(work: () => T) => T;
 
 // Only a script's timeout can stop a regular expression that backtracks.
@@ -9,8 +11,8 @@ const CALL = new Script('work()');
 const context = createContext();
 
 /**
- * A limit on the processor time that reading someone's text may take, over all calls of the answer. A busy or
- * sleeping machine does not use it up: work that got little of the processor starts again, with longer to run.
+ * Limits the processor time for reading untrusted text, summed over all calls of the returned function. A busy or
+ * sleeping machine does not use up the limit: work that got little processor time starts again with a longer timeout.
  */
 export function timeLimit(seconds: number, refusal: string): InTime {
   let leftMs = seconds * 1000;
@@ -27,7 +29,7 @@ export function timeLimit(seconds: number, refusal: string): InTime {
         leftMs -= usedMs();
         return result;
       } catch (error) {
-        // This error is of the script's own context, and so no instance of our Error.
+        // The error comes from the script's own context, so `instanceof Error` would be false.
         if ((error as { code?: unknown }).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
         if (usedMs() > leftMs * 0.75) break;
       } finally {

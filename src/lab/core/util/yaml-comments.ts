@@ -1,34 +1,35 @@
-// In YAML a `#` after a space begins a comment, so `title: Order #12 is lost` says "Order". People mean the rest too.
+// In YAML, a `#` after a space begins a comment, so `title: Order #12 is lost` reads as "Order". This module keeps or
+// refuses such truncated values.
 import { isPair, isScalar, parseDocument, visit, type Document, type Scalar } from 'yaml';
 import { decodeText } from './decode.ts';
 import { InputError } from './errors.ts';
 import { clipped } from './text.ts';
 
-/** Keys whose values are sentences for people, and so can take the rest of the line with no harm. */
-const PROSE = new Set([
+/** Keys whose values are sentences for people. Keeping the rest of the line does no harm there. */
+const PROSE_KEYS = new Set([
   ...['title', 'kind', 'inputs', 'precondition', 'assertion_that_fails', 'actual_output', 'expected_because'],
   ...['behavior', 'where', 'why_tests_miss', 'checks', 'grading_rule', 'summary', 'message'],
 ]);
 /** Keys whose values quote what an app or a check says. */
-const QUOTING = new Set(['check', 'fails_with', 'received', 'ready_log', 'password']);
+const QUOTING_KEYS = new Set(['check', 'fails_with', 'received', 'ready_log', 'password']);
 
-/** `#12`, `#save`, `# 12` and `# of`. A comment has a space after its sign. */
-const IN_WORDS = /^#([^\s#]| \d+\b| of\b)/;
+/** A `#` that is part of a sentence: `#12`, `#save`, `# 12` or `# of`. A real comment has a space after the `#`. */
+const HASH_IN_SENTENCE = /^#([^\s#]| \d+\b| of\b)/;
 
-interface Cut {
+interface CutValue {
   scalar: Scalar;
   /** The nearest key, and those above it. */
   keys: string[];
   /** From the `#` to the line's end. */
   rest: string;
-  /** The value with that rest. */
+  /** The value together with `rest`. */
   whole: string;
   offset: number;
 }
 
 /** The unquoted values that a comment follows on their line. */
-function cutsIn(document: Document, text: string): Cut[] {
-  const cuts: Cut[] = [];
+function findCutValues(document: Document, text: string): CutValue[] {
+  const cuts: CutValue[] = [];
   const comment = /([ \t]*)(#.*)/y;
   visit(document, {
     Scalar(role, scalar, above) {
@@ -44,27 +45,27 @@ function cutsIn(document: Document, text: string): Cut[] {
   return cuts;
 }
 
-const isProse = ({ keys: [key = '', parent] }: Cut) =>
-  (PROSE.has(key) && parent !== 'env') || (key === 'env' && parent === 'signature');
+const isProse = ({ keys: [key = '', parent] }: CutValue) =>
+  (PROSE_KEYS.has(key) && parent !== 'env') || (key === 'env' && parent === 'signature');
 
 export function keepProseWhole(document: Document, text: string): void {
-  for (const cut of cutsIn(document, text))
-    if (isProse(cut) && IN_WORDS.test(cut.rest)) cut.scalar.value = cut.whole;
+  for (const cut of findCutValues(document, text))
+    if (isProse(cut) && HASH_IN_SENTENCE.test(cut.rest)) cut.scalar.value = cut.whole;
 }
 
 /**
- * Refuses a value that may be cut, where the lab must not guess: one that is compared, or a title. It is for files
- * that the user can edit. What an export or a journal holds was proved as it reads.
+ * Refuses a possibly truncated value where a guess would be unsafe: a value that is compared, or a title. Use it only
+ * for files that the user can edit. The files in an export or a journal were proved as YAML reads them.
  */
 export function refuseCutValues(bytes: Buffer, label: string): void {
   const text = decodeText(bytes);
   if (!/^ *[^#\s].*[ \t]#/m.test(text)) return;
-  const cut = cutsIn(parseDocument(text, { logLevel: 'error' }), text).find((each) => {
+  const cut = findCutValues(parseDocument(text, { logLevel: 'error' }), text).find((each) => {
     const [key = '', parent] = each.keys;
     const isEmpty = !each.scalar.source;
     // The rest of a title's line may be a remark that gives the bug away, so it is neither kept nor dropped.
-    if (isProse(each)) return key === 'title' && !isEmpty && !IN_WORDS.test(each.rest);
-    return (QUOTING.has(key) || (parent === 'env' && isEmpty)) && IN_WORDS.test(each.rest);
+    if (isProse(each)) return key === 'title' && !isEmpty && !HASH_IN_SENTENCE.test(each.rest);
+    return (QUOTING_KEYS.has(key) || (parent === 'env' && isEmpty)) && HASH_IN_SENTENCE.test(each.rest);
   });
   if (!cut) return;
   throw new InputError(

@@ -22,9 +22,9 @@ import { keepProseWhole, refuseCutValues } from './yaml-comments.ts';
 
 type Path = PropertyKey[];
 
-const SECONDS = 5;
-const MOST_FAULTS = 20;
-const LONGEST_FAULT = 1000;
+const MAX_SECONDS = 5;
+const MAX_FAULTS = 20;
+const MAX_FAULT_LENGTH = 1000;
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 
 const SYNTAX_REMEDIES: Partial<Record<YAMLError['code'], string>> = {
@@ -37,7 +37,7 @@ const SYNTAX_REMEDIES: Partial<Record<YAMLError['code'], string>> = {
 const QUOTE_IT =
   'Check the indentation, and put quotes around text that holds a colon or starts with a symbol.';
 
-const PASTED: [RegExp, string][] = [
+const PASTING_FAULTS: [RegExp, string][] = [
   [/^```/m, 'This line is a Markdown fence. Remove it, and the one that closes it.'],
   [
     /^ *(-|(- )?\w+:)?\u00a0/m,
@@ -45,7 +45,7 @@ const PASTED: [RegExp, string][] = [
   ],
 ];
 
-const KINDS: Record<string, string> = {
+const TYPE_NAMES: Record<string, string> = {
   string: 'text (put quotes around it)',
   array: 'a list',
   object: 'a set of `key: value` lines',
@@ -65,7 +65,7 @@ export function parseYaml<Schema extends z.ZodType>(
       `${label}:1: This is over the limit of ${MAX_YAML_BYTES / 2 ** 20} MiB. Shorten it.`,
     );
   const text = decodeText(bytes);
-  const inTime = timeLimit(SECONDS, `${label}:1: This takes too long to read. Use fewer keys and aliases.`);
+  const inTime = timeLimit(MAX_SECONDS, `${label}:1: This takes too long to read. Use fewer keys and aliases.`);
   const { document, lineCounter } = inTime(() => {
     refuseDeepNesting(text, label);
     const lineCounter = new LineCounter();
@@ -74,10 +74,13 @@ export function parseYaml<Schema extends z.ZodType>(
   });
   const at = (offset: number) => `${label}:${Math.max(1, lineCounter.linePos(offset).line)}:`;
 
-  /** What pasting left in a file that does not read is the likelier cause, and harder to see. */
+  /**
+   * Makes the error. A fence or a no-break space from pasting is reported instead, as the likelier and less visible
+   * cause.
+   */
   function refusal(...faults: string[]): InputError {
-    const pasted = PASTED.find(([sign]) => sign.test(text));
-    const lines = faults.map((fault) => clipped(fault, LONGEST_FAULT));
+    const pasted = PASTING_FAULTS.find(([sign]) => sign.test(text));
+    const lines = faults.map((fault) => clipped(fault, MAX_FAULT_LENGTH));
     return new InputError(pasted ? `${at(text.search(pasted[0]))} ${pasted[1]}` : lines.join('\n'));
   }
 
@@ -125,9 +128,9 @@ export function parseYaml<Schema extends z.ZodType>(
   if (parsed.success) return parsed.data;
   const version = parsed.error.issues.filter((issue) => issue.path[0] === 'version' && isNewer(issue.input));
   const faults = (version.length ? version : parsed.error.issues)
-    .slice(0, MOST_FAULTS)
+    .slice(0, MAX_FAULTS)
     .flatMap((issue) => explain(issue, document))
-    .slice(0, MOST_FAULTS);
+    .slice(0, MAX_FAULTS);
   throw refusal(...faults.map(([path, fault]) => `${at(locate(document, path).offset)} ${fault}`));
 }
 
@@ -142,7 +145,7 @@ export function parseUsersYaml<Schema extends z.ZodType>(
   return data;
 }
 
-/** The library recurses, so the depth is watched while the text is fed to it piece by piece. */
+/** The YAML library recurses, so the depth is checked while its parser is fed one token at a time. */
 function refuseDeepNesting(text: string, label: string): void {
   const parser = new Parser();
   for (const piece of new Lexer().lex(text)) {
@@ -171,7 +174,10 @@ function keepSpelling(document: Document): void {
   });
 }
 
-/** Turns text such as "3000", 1.0, .15 or 2e-1 into a number where one is wanted. Answers whether there was any. */
+/**
+ * Converts text such as "3000", 1.0, .15 or 2e-1 to a number where the schema wants one. Returns whether any was
+ * converted.
+ */
 function readAsNumbers(document: Document, issues: z.core.$ZodIssue[]): boolean {
   const wantsNumber = (issue: z.core.$ZodIssue) =>
     issue.code === 'invalid_type'
@@ -202,11 +208,11 @@ function explain(issue: z.core.$ZodIssue, document: Document): [Path, string][] 
       `\`${key}\` is not a known key here. Check its spelling and indentation, or remove it.`,
     ]);
   }
-  const name = issue.path.length ? `\`${nameOf(issue.path, document)}\`` : 'The file';
-  return [[issue.path, `${name} ${complaint(issue)}`]];
+  const name = issue.path.length ? `\`${pathText(issue.path, document)}\`` : 'The file';
+  return [[issue.path, `${name} ${describeIssue(issue)}`]];
 }
 
-function complaint(issue: z.core.$ZodIssue): string {
+function describeIssue(issue: z.core.$ZodIssue): string {
   const choices = issue.code === 'invalid_value' ? issue.values.map(String).join(' or ') : undefined;
   if (issue.path[0] === 'version' && isNewer(issue.input)) {
     return `is ${String(issue.input)}, and this Bugwalk reads version 1. Upgrade Bugwalk.`;
@@ -215,18 +221,18 @@ function complaint(issue: z.core.$ZodIssue): string {
     return `is ${issue.path.length ? 'missing or empty' : 'empty'}. ${choices ? `Set it to ${choices}` : 'Fill it in'}.`;
   }
   if (choices) return `cannot be ${JSON.stringify(issue.input)}. Set it to ${choices}.`;
-  if (issue.code === 'invalid_type') return `must be ${KINDS[issue.expected] ?? issue.expected}.`;
+  if (issue.code === 'invalid_type') return `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}.`;
   if (issue.code === 'too_small' && issue.origin === 'array') return 'is empty. List at least one.';
   if (issue.code === 'too_small' && issue.origin === 'string') return 'is empty. Fill it in.';
   if (issue.code === 'too_small') return `must be ${issue.inclusive ? 'at least' : 'over'} ${issue.minimum}.`;
   if (issue.code === 'too_big') return `must be at most ${issue.maximum}.`;
-  if (issue.code === 'invalid_union') return `must be ${KINDS.string}.`;
+  if (issue.code === 'invalid_union') return `must be ${TYPE_NAMES.string}.`;
   if (issue.code === 'invalid_key') return 'is not a valid name. Use letters, digits and underscores.';
   return issue.code === 'custom' ? `${issue.message}.` : `is not valid: ${issue.message}.`;
 }
 
 /** A list's only item may stand alone, so an index is named only where the file has a list. */
-function nameOf(path: Path, document: Document): string {
+function pathText(path: Path, document: Document): string {
   return path
     .map((key, depth) => {
       if (typeof key !== 'number') return `${depth ? '.' : ''}${String(key)}`;
@@ -235,7 +241,7 @@ function nameOf(path: Path, document: Document): string {
     .join('');
 }
 
-/** The path's value and where its key stands, or else those of the nearest key above it. */
+/** The node at a path and the offset of its key. If the path is missing, those of its nearest parent. */
 function locate(document: Document, path: Path): { node: unknown; offset: number } {
   let node: unknown = document.contents;
   let offset = 0;

@@ -1,8 +1,8 @@
 // Tries a detected host file, and repairs it by what goes wrong, until it works or no repair is left.
 import { clipped, MachineError } from '../../core/index.ts';
 import {
-  adjusted,
   hostFileText,
+  mergeAdjustments,
   repairsFor,
   SETUP_STAGES,
   type Adjustments,
@@ -83,7 +83,7 @@ export async function learn(
       path.pop();
       continue;
     }
-    const adjustments = adjusted(from.adjustments, repair.adjust);
+    const adjustments = mergeAdjustments(from.adjustments, repair.adjust);
     const detected = detect(adjustments);
     if (tried.has(hostFileText(detected)) || detected.missing.length || detected.fatal.length) continue;
 

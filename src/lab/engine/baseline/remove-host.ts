@@ -5,10 +5,10 @@ import type { RemovedHost } from '../../../contract/host-removal.ts';
 import { InputError, packagePath, runningJobKind, type Store } from '../../core/index.ts';
 import {
   forgetHost,
-  headingOf,
   HOST_FILE,
   knownCases,
   listHosts,
+  readCaseHeading,
   type HostRecord,
 } from '../../source/index.ts';
 import { isEdited } from './workspace-file.ts';
@@ -43,7 +43,7 @@ async function addedHost(store: Store, reference: string): Promise<HostRecord> {
 async function casesOn(store: Store, { name, dir, file }: HostRecord): Promise<string[]> {
   const cases = (await knownCases(store)).filter(({ origin }) => origin !== 'imported');
   return cases
-    .map((place) => headingOf(place.dir))
+    .map((place) => readCaseHeading(place.dir))
     .filter(
       ({ host, dir: from }) => host.normalize() === name.normalize() || (file && resolve(from, host) === dir),
     )

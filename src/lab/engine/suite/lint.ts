@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { posix } from 'node:path';
-import { dependenciesOf, packageAt, projectOf, scriptOf, type Host } from '../../source/index.ts';
+import { dependenciesOf, packageAt, readProject, scriptOf, type Host } from '../../source/index.ts';
 import { limitMs } from '../copy/bench.ts';
 import { commandOptions } from '../copy/commands.ts';
 import type { Copy } from '../copy/copy.ts';
@@ -13,7 +13,7 @@ const TYPE_SCRIPTS = ['typecheck', 'type-check', 'check-types', 'check:types', '
 export function lintCommands({ file, tree }: Host): string[] {
   if (file.lint) return file.lint;
   const dir = file.dir ?? '.';
-  const pkg = packageAt(projectOf(tree), posix.normalize(dir));
+  const pkg = packageAt(readProject(tree), posix.normalize(dir));
   const has = (name: string) => !!scriptOf(pkg, name);
   const scripts = [['lint'].find(has), TYPE_SCRIPTS.find(has)].flatMap((name) =>
     name ? `npm run --silent ${name}` : [],

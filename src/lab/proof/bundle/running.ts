@@ -1,7 +1,7 @@
 import type { HostFile, Suite } from '../../../contract/host.ts';
 import type { ServiceName } from '../../../contract/services.ts';
 import { compareText, inMiB, LIMITS } from '../../core/index.ts';
-import { SET_UP, TESTS } from '../../source/index.ts';
+import { DEFAULT_TEST_GLOBS, SET_UP_GLOBS } from '../../source/index.ts';
 import { afterWork, BEFORE_WORK } from './hand-in.ts';
 
 const SERVICE_NEEDS: Record<ServiceName, string> = {
@@ -40,9 +40,9 @@ const rules = ({ source, tests = [], limits = {} }: HostFile, app: string) => [
   `Only changes to these paths in \`${app}\` count:`,
   block(source.join('\n')),
   'Changes to anything else are left out. So are changes to any file in which the suite has a test, to helpers and data that only tests use, and to these paths, which count as tests whatever they hold. Give no new file of the fix such a name:',
-  block([...TESTS, ...tests].join('\n')),
+  block([...DEFAULT_TEST_GLOBS, ...tests].join('\n')),
   'These are left out too, so a fix cannot add a package:',
-  block(SET_UP.join('\n')),
+  block(SET_UP_GLOBS.join('\n')),
   'So are backups (`.orig`, `.rej`, `.bak`, `.swp`, `~`), Python environments and caches. A new file that a `.gitignore` covers counts only if a line of the fix names it, or if it is code beside ignored code of the app.',
   '## How a fix is graded',
   'It is applied to a fresh copy, with none of your data or installs, and perhaps no network. It fails if:',

@@ -2,19 +2,19 @@
 import { readdir } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import {
-  foldersOf,
+  ALWAYS_SKIPPED_NAMES,
   ignoredIn,
   InputError,
   LIMITS,
   neededByFix,
-  NEVER,
+  parentFolders,
   readFolder,
   readLimited,
   treeFile,
   type Tree,
   type TreeFile,
 } from '../../core/index.ts';
-import { editOf, sourceGlobs, type Host, type TreeEdit } from '../../source/index.ts';
+import { compareWithBase, sourceGlobs, type Host, type TreeEdit } from '../../source/index.ts';
 
 /** Stands for a file whose contents do not matter. */
 const UNREAD: TreeFile = { ...treeFile(''), hash: 'unread' };
@@ -40,7 +40,9 @@ export async function fixIn(folder: string, buggy: Tree, host: Host): Promise<Tr
   const ignoredBy = [ignoredIn(buggy), ignoredIn(rules)];
   const isIgnored = (path: string) => !buggy.has(path) && ignoredBy.some((covers) => covers(path));
   // A link in the place of a folder of the source is read, so that it is refused.
-  const sourceFolders = new Set([...buggy.keys()].filter((path) => scope.isSource(path)).flatMap(foldersOf));
+  const sourceFolders = new Set(
+    [...buggy.keys()].filter((path) => scope.isSource(path)).flatMap(parentFolders),
+  );
   const wanted = new Set<string>();
   const optional: string[] = [];
   for (const path of paths) {
@@ -51,10 +53,10 @@ export async function fixIn(folder: string, buggy: Tree, host: Host): Promise<Tr
   }
 
   for (;;) {
-    const onTheWay = new Set([...wanted].flatMap(foldersOf));
+    const onTheWay = new Set([...wanted].flatMap(parentFolders));
     const skip = (path: string) => !wanted.has(path) && !onTheWay.has(path);
     const { tree, leftOut } = await readFolder(folder, { known: wanted, skip });
-    const edit = editOf({ tree: new Map([...others, ...tree]), leftOut }, buggy, host);
+    const edit = compareWithBase({ tree: new Map([...others, ...tree]), leftOut }, buggy, host);
     const unread = optional.filter((path) => !wanted.has(path));
     const more = neededByFix(buggy, edit.tree, unread);
     if (!more.length) return edit;
@@ -66,7 +68,7 @@ export async function fixIn(folder: string, buggy: Tree, host: Host): Promise<Tr
 async function listFiles(root: string, buggy: Tree, { file }: Host): Promise<string[]> {
   const bases = sourceGlobs(file).map(({ base }) => base);
   const isBelow = (path: string, folder: string) => !folder || `${path}/`.startsWith(`${folder}/`);
-  const known = new Set([...buggy.keys()].flatMap(foldersOf));
+  const known = new Set([...buggy.keys()].flatMap(parentFolders));
   const isIgnored = ignoredIn(buggy);
   const paths: string[] = [];
   const queue = [''];
@@ -78,7 +80,7 @@ async function listFiles(root: string, buggy: Tree, { file }: Host): Promise<str
       return [];
     });
     if (folder && entries.some(({ name }) => name === 'pyvenv.cfg')) continue;
-    for (const entry of entries.filter(({ name }) => !NEVER.has(name)))
+    for (const entry of entries.filter(({ name }) => !ALWAYS_SKIPPED_NAMES.has(name)))
       (entry.isDirectory() ? queue : paths).push(posix.join(folder, entry.name));
   }
   return paths;

@@ -1,14 +1,14 @@
 // Applies a fix that comes as a patch. What it holds outside the source is set aside first, and cannot fail it.
 import { posix } from 'node:path';
 import {
+  ALWAYS_SKIPPED_NAMES,
   applyChanges,
-  foldersOf,
   ignoredIn,
   LIMITS,
   neededByFix,
-  NEVER,
-  notesOf,
+  parentFolders,
   readPatch,
+  readPatchNotes,
   tooManyBytes,
   tooManyFiles,
   type Applied,
@@ -25,7 +25,7 @@ const bytesOf = ({ header, hunks, binary = [] }: PatchChange) =>
 
 /** Throws an `InputError` if it is past a limit. */
 export async function applyFix(buggy: Tree, patch: Buffer, { scope }: Host): Promise<Applied> {
-  const { hasIgnored, leftOut, refused } = notesOf(patch);
+  const { hasIgnored, leftOut, refused } = readPatchNotes(patch);
   if (refused) return { ok: false, why: 'refused', message: refused, ignored: [] };
   if (patch.length > LIMITS.handedInBytes) throw tooManyBytes(patch.length, LIMITS.handedInBytes);
   const read = readPatch(buggy, patch, LIMITS.handedInFiles);
@@ -91,9 +91,9 @@ function toolsFilesIn(changes: PatchChange[]): (path: string) => boolean {
     changes.filter(({ to }) => posix.basename(to) === 'pyvenv.cfg').map(({ to }) => posix.dirname(to)),
   );
   // Packages are the grader's, so a change to those inside the source is refused instead.
-  const isCache = (name: string) => NEVER.has(name) && name !== 'node_modules';
+  const isCache = (name: string) => ALWAYS_SKIPPED_NAMES.has(name) && name !== 'node_modules';
   return (path) =>
     path.startsWith('node_modules/') ||
     path.split('/').some(isCache) ||
-    foldersOf(path).some((folder) => environments.has(folder));
+    parentFolders(path).some((folder) => environments.has(folder));
 }

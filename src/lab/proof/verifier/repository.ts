@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { commit, git, gitFault, sortedFiles, type Tree } from '../../core/index.ts';
+import { fastImportCommit, git, gitFault, sortedFiles, type Tree } from '../../core/index.ts';
 
 /** Makes `<dir>/repository`, whose one commit has the tree and no author, date or message. Answers with its id. */
 export async function startRepository(dir: string, tree: Tree): Promise<{ path: string; commit: string }> {
@@ -11,6 +11,6 @@ export async function startRepository(dir: string, tree: Tree): Promise<{ path: 
   const paths = sortedFiles(tree).map(([path]) => path);
   await run(['init', '--bare', '--template=']);
   await run(['symbolic-ref', 'HEAD', 'refs/heads/main']);
-  await run(['fast-import'], commit('main', tree, paths));
+  await run(['fast-import'], fastImportCommit('main', tree, paths));
   return { path: join(dir, 'repository'), commit: await run(['rev-parse', 'HEAD']) };
 }

@@ -16,7 +16,7 @@ import {
 } from '../../core/index.ts';
 import type { Host } from '../host/host.ts';
 import type { TreeEdit } from './edit.ts';
-import { plantIn, plantOf } from './planted.ts';
+import { plantIn, readPlant } from './planted.ts';
 import { SCRATCH, updateScratch, writeChanges, writeScratch } from './scratch.ts';
 
 export interface Captured extends Pick<TreeEdit, 'changed' | 'ignored'> {
@@ -38,7 +38,7 @@ export async function captureEdit(
   as: 'bug' | 'fix' | ProbeKind,
 ): Promise<Captured> {
   const scratch = join(dir, SCRATCH);
-  if (as === 'bug' && (await plantOf(dir)))
+  if (as === 'bug' && (await readPlant(dir)))
     throw new InputError(
       '`plant` in case.yaml gives this case its bug. Remove it to capture another, or capture a probe with --as.',
     );
@@ -63,13 +63,13 @@ export async function captureEdit(
 
   const file =
     as === 'bug' || as === 'fix' ? join(dir, `${as}.patch`) : freePath(join(dir, 'probes', as), '.patch');
-  const backup = await replaceKeeping(file, await makePatch(base, tree));
+  const backup = await replaceWithBackup(file, await makePatch(base, tree));
   if (as !== 'bug') await writeChanges(scratch, base, changed);
   return { file, changed, ignored, backup, updated };
 }
 
-/** The earlier file may be the only record of someone's work, so it is kept. Answers with where. */
-export async function replaceKeeping(file: string, bytes: Buffer): Promise<string | null> {
+/** Replaces a file and returns the path of its backup. The earlier file may be the only record of someone's work. */
+export async function replaceWithBackup(file: string, bytes: Buffer): Promise<string | null> {
   const earlier = existsSync(file) ? await readFile(file) : bytes;
   const backup = earlier.equals(bytes) || !earlier.length ? null : freePath(file, '.bak');
   if (backup) await writeAtomic(backup, earlier);
@@ -77,18 +77,18 @@ export async function replaceKeeping(file: string, bytes: Buffer): Promise<strin
   return backup;
 }
 
-/** Leaves a scratch tree that is there as it is. */
+/** Creates the case's scratch tree, unless it exists. */
 export async function makeScratchTree(store: Store, dir: string, host: Host): Promise<void> {
   if (!existsSync(join(dir, SCRATCH)))
     await writeScratch(store, dir, host, await plantedTree(store, dir, host));
 }
 
 export const hasBug = async (dir: string): Promise<boolean> =>
-  existsSync(join(dir, 'bug.patch')) || !!(await plantOf(dir));
+  existsSync(join(dir, 'bug.patch')) || !!(await readPlant(dir));
 
 /** The host's tree with the case's bug, once it has one. */
 export async function plantedTree(store: Store, dir: string, host: Host): Promise<Tree> {
-  const wanted = await plantOf(dir);
+  const wanted = await readPlant(dir);
   if (wanted) return (await plantIn(store, host, wanted, dir)).buggy;
   const path = join(dir, 'bug.patch');
   if (!existsSync(path)) return host.tree;

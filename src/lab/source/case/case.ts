@@ -16,14 +16,14 @@ import {
 
 export const CASE_FILE = 'case.yaml';
 
-/** What belongs to a case. Notes and the scratch tree beside these do not. */
+/** The paths that belong to a case. Notes and the scratch tree beside them do not. */
 const PARTS = /^(case\.yaml|bug\.patch|fix\.patch|report\.md|checks(\/.*)?|probes(\/[^/]*\.(patch|diff))?)$/;
 
-export const isPart = (path: string): boolean => PARTS.test(path);
+export const isCaseFilePath = (path: string): boolean => PARTS.test(path);
 
 /** A case as it was when it was read. */
 export interface Case {
-  /** Changes with any byte of it. */
+  /** A hash of all the case's files. */
   id: string;
   files: Tree;
   file: CaseFile;
@@ -34,11 +34,11 @@ export interface Case {
 
 const PROBE_ORDER: ProbeKind[] = ['partial', 'stub', 'alternative', 'overreach'];
 
-/** By their text, so that a checkout with other line ends keeps the pins. */
+/** Hashes each check by its decoded text, so that a checkout with other line ends still matches. */
 export const pinsOf = (checks: Tree): Record<string, string> =>
   Object.fromEntries(sortedFiles(checks).map(([name, { bytes }]) => [name, sha256(decodeText(bytes))]));
 
-/** `dir` names its files in errors. */
+/** Parses a case's files. `dir` is used only in errors. */
 export function caseOf(files: Tree, dir: string): Case {
   const file = parseYaml(files.get(CASE_FILE)?.bytes ?? Buffer.alloc(0), join(dir, CASE_FILE), CaseFile);
   if (file.plant && files.has('bug.patch'))
@@ -71,9 +71,10 @@ export function caseOf(files: Tree, dir: string): Case {
 
 export async function readCase(dir: string): Promise<Case> {
   await readLimited(join(dir, CASE_FILE), LIMITS.yamlBytes);
-  const { tree, leftOut } = await readFolder(dir, { skip: (path) => !isPart(path) });
-  const [odd] = leftOut;
-  if (odd) throw new InputError(`${join(dir, odd.path)} ${odd.why}. Put a plain file in its place.`);
+  const { tree, leftOut } = await readFolder(dir, { skip: (path) => !isCaseFilePath(path) });
+  const [irregular] = leftOut;
+  if (irregular)
+    throw new InputError(`${join(dir, irregular.path)} ${irregular.why}. Put a plain file in its place.`);
   // No file of a case is run, and some file systems call every file executable.
   return caseOf(new Map([...tree].map(([path, file]) => [path, { ...file, executable: false }])), dir);
 }

@@ -8,10 +8,10 @@ import {
 } from '../../core/index.ts';
 import type { Host } from '../host/host.ts';
 
-/** Editors and `patch` leave these beside a file, and most hold its code from before the edit. */
-const DROPPING = /\.(?:orig|rej|bak|sw[n-p])$|~$|(?:^|\/)(?:\.#[^/]+|#[^/]+#)$/;
+/** Backup files that editors and `patch` leave beside a file. Most hold the code from before the edit. */
+const BACKUP_FILE = /\.(?:orig|rej|bak|sw[n-p])$|~$|(?:^|\/)(?:\.#[^/]+|#[^/]+#)$/;
 
-/** In a scratch tree: the list of the host's files that it began from. */
+/** The file in a scratch tree that lists the host's files from which the tree began. */
 export const SCRATCH_BASE = '.bugwalk-base.json';
 
 export interface TreeEdit {
@@ -24,9 +24,9 @@ export interface TreeEdit {
   refused: string[];
 }
 
-/** What was changed in a folder that began as `base`. Whether it was committed there makes no difference. */
+/** The changes in a folder that began as `base`, whether or not they were committed there. */
 export async function editIn(folder: string, base: Tree, host: Host): Promise<TreeEdit> {
-  return editOf(await readEdited(folder, base), base, host);
+  return compareWithBase(await readEdited(folder, base), base, host);
 }
 
 export async function readEdited(folder: string, base: Tree): Promise<Folder> {
@@ -36,9 +36,9 @@ export async function readEdited(folder: string, base: Tree): Promise<Folder> {
   return now;
 }
 
-export function editOf({ tree, leftOut }: Folder, base: Tree, { scope }: Host): TreeEdit {
+export function compareWithBase({ tree, leftOut }: Folder, base: Tree, { scope }: Host): TreeEdit {
   const all = changedPaths(base, tree);
-  const inSource = (path: string) => scope.isSource(path) && (base.has(path) || !DROPPING.test(path));
+  const inSource = (path: string) => scope.isSource(path) && (base.has(path) || !BACKUP_FILE.test(path));
   const hidesSource = (path: string) =>
     inSource(path) || all.some((gone) => gone.startsWith(`${path}/`) && inSource(gone));
   return {

@@ -4,7 +4,7 @@ import { numberedNames, withFreePath, writeFolder, type Store } from '../../core
 import { readCase } from './case.ts';
 import { rememberCase, type CasePlace } from './library.ts';
 
-/** The folder in the workspace for a case with this title, less the number that it gets if that is taken. */
+/** The workspace folder for a case with this title, before a number is added to make the name unique. */
 export function stemFor({ dir }: Store, title: string): string {
   const stem = (title.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? ['case'])
     .slice(0, 6)

@@ -1,4 +1,4 @@
-// An index of what each case.yaml says of itself, so that thousands can be listed without parsing them.
+// An index of each case.yaml's title, host and kind, so that thousands of cases can be listed without parsing them.
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
@@ -9,12 +9,12 @@ import { CASE_FILE } from './case.ts';
 const Heading = z.object({ title: text.catch(''), host: text.catch(''), kind: text.nullable().catch(null) });
 export type Heading = z.infer<typeof Heading> & { dir: string; stamp: string };
 
-export const stampOf = (dir: string): string =>
+export const caseFileStamp = (dir: string): string =>
   String(statSync(join(dir, CASE_FILE), { throwIfNoEntry: false })?.ctimeMs);
 
-/** The rest of the file may still be a draft. */
-export function headingOf(dir: string): Heading {
-  const [file, stamp] = [join(dir, CASE_FILE), stampOf(dir)];
+/** Reads a case's heading. The rest of its case.yaml may still be a draft. */
+export function readCaseHeading(dir: string): Heading {
+  const [file, stamp] = [join(dir, CASE_FILE), caseFileStamp(dir)];
   try {
     return { dir, stamp, ...parseYaml(readFileSync(file).subarray(0, LIMITS.yamlBytes), file, Heading) };
   } catch {
@@ -29,7 +29,9 @@ export function saveHeadings({ db }: Store, headings: Heading[]): Promise<void> 
   });
 }
 
-/** The indexed headings by folder: those of `dirs`, or all. One may be stale, which its stamp shows. */
+/**
+ * The indexed headings of `dirs`, or of all cases, by folder. A heading is stale if its stamp differs from the file's.
+ */
 export async function indexedHeadings({ db }: Store, dirs?: string[]): Promise<Map<string, Heading>> {
   const rows = await (dirs
     ? db.query<Heading>(

@@ -5,7 +5,6 @@ import { z } from 'zod';
 import { text } from '../../../contract/fields.ts';
 import type { CaseSummary } from '../../../contract/views.ts';
 import {
-  decodeText,
   InputError,
   isFolder,
   LIMITS,
@@ -15,9 +14,9 @@ import {
   type Store,
 } from '../../core/index.ts';
 import { HOST_FILE, hostOf, type Host } from '../host/host.ts';
-import { findHost, unknownHost } from '../host/registry.ts';
+import { findHost, unknownHostInFile } from '../host/registry.ts';
 import { CASE_FILE } from './case.ts';
-import { headingOf, saveHeadings } from './headings.ts';
+import { readCaseHeading, saveHeadings } from './headings.ts';
 
 /** Where a case is. */
 export type CasePlace = Pick<CaseSummary, 'name' | 'dir' | 'origin'>;
@@ -42,7 +41,7 @@ export async function knownCases(store: Store): Promise<CasePlace[]> {
 
 export async function rememberCase(store: Store, dir: string): Promise<void> {
   await store.db.query('INSERT OR IGNORE INTO cases VALUES (?)', dir);
-  await saveHeadings(store, [headingOf(dir)]);
+  await saveHeadings(store, [readCaseHeading(dir)]);
 }
 
 /** Takes a case off the list. Its folder and its verdicts stay. */
@@ -71,7 +70,7 @@ export async function findCase(store: Store, reference: string): Promise<CasePla
 
 export function casePlace(store: Store, dir: string): CasePlace {
   const inside = (parent: string) => dir.startsWith(parent + sep);
-  // An import stays someone else's code when it is opened from another workspace.
+  // An imported case stays untrusted when it is opened from another workspace.
   const imported =
     inside(importsDir(store)) ||
     (basename(dirname(dirname(dir))) === 'imports' && existsSync(join(dir, '..', IMPORTED_HOST)));
@@ -97,11 +96,7 @@ export async function hostOfCase(store: Store, { dir, origin }: CasePlace): Prom
     throw new HostNotAdded(
       `${basename(dir)} runs on your own clone of ${reference}. Add it: bugwalk host add <folder> --name ${reference}`,
     );
-  const line =
-    decodeText(bytes)
-      .split('\n')
-      .findIndex((each) => each.startsWith('host')) + 1;
-  throw new InputError(`${path}:${line || 1}: ${await unknownHost(store, reference)}`);
+  throw await unknownHostInFile(store, reference, path, bytes);
 }
 
 async function importedHost(store: Store, dir: string): Promise<Host> {

@@ -18,7 +18,10 @@ export const hasConflictMarks = ({ bytes }: TreeFile): boolean =>
 
 export interface Merged {
   tree: Tree;
-  /** Text files hold both sides between marks. Any other has the app's side, and the edit beside it as `.orig`. */
+  /**
+   * A conflicting text file holds both sides between markers. Any other file has the app's side, with the edit beside
+   * it as `.orig`.
+   */
   conflicts: string[];
 }
 
@@ -50,7 +53,7 @@ const mergeText = (...sides: [mine: Buffer, old: Buffer, theirs: Buffer]) =>
     for (const [index, bytes] of sides.entries()) await writeFile(join(dir, `${index}`), bytes);
     const labels = LABELS.flatMap((label) => ['-L', label]);
     const result = await git(dir, ['merge-file', '--stdout', ...labels, '0', '1', '2']);
-    // It also exits with an error when there are conflicts, and then prints them.
+    // git also exits with an error when there are conflicts, and then still prints the merged text.
     if (!result.ok && !result.stdout.length) throw gitFault(result);
     return { bytes: result.stdout, isClean: result.ok };
   });

@@ -1,4 +1,4 @@
-// Whether a case holds code that a model wrote, wherever its folder now is.
+// Detects code that a model wrote in a case, even after the case's folder has moved.
 import { join, sep } from 'node:path';
 import {
   deliveredCaseIds,
@@ -14,11 +14,11 @@ import type { Case } from './case.ts';
 /** How `evaluation probe` names a probe: its kind, the start of the evaluation's id, and the attempt. */
 const ATTEMPT_PROBE = /^probes\/[a-z]+-([0-9a-f]{6})-\d+\.patch$/;
 
-/** The files' own word, which holds in any workspace. */
+/** Whether the files themselves carry the mark. This works in any workspace. */
 export const isMarkedAsModels = (files: Tree): boolean =>
   [...files.values()].some(({ bytes }) => hasModelsMark(bytes.toString()));
 
-/** A race's try or case, or a case with a solver's patch. The workspace also knows those that have no mark. */
+/** Whether this is a race's try or case, or a case with a solver's patch. The database also knows unmarked ones. */
 export async function holdsModelsCode(
   store: Store,
   dir: string,
@@ -30,12 +30,12 @@ export async function holdsModelsCode(
     (await wasDeliveredByRace(store, dir, id)) ||
     (await store.db.query('SELECT 1 FROM probed_cases WHERE dir = ?', dir)).length > 0 ||
     (await hasJobWithIdPrefix(store, 'evaluate', evaluations)) ||
-    (await isEditOfRaced(store, files))
+    (await isEditOfRacedCase(store, files))
   );
 }
 
 /** A move often needs an edit of `host` in case.yaml, which changes the case's id but not its bug or its checks. */
-async function isEditOfRaced(store: Store, files: Tree): Promise<boolean> {
+async function isEditOfRacedCase(store: Store, files: Tree): Promise<boolean> {
   const bug = files.get('bug.patch');
   if (!bug) return false;
   const checks = [...subtree(files, 'checks').values()];

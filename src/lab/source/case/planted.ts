@@ -1,5 +1,5 @@
-// A case may name its bug by `plant:`, and so hold none of its host's code.
-import { readdir, readFile } from 'node:fs/promises';
+// A case may describe its bug with `plant:` instead of a patch, and so contain none of its host's code.
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parseDocument } from 'yaml';
 import { z } from 'zod';
@@ -9,6 +9,7 @@ import {
   InputError,
   keyOf,
   LIMITS,
+  listFolder,
   makePatch,
   parseYaml,
   plural,
@@ -25,32 +26,32 @@ import { loadShapes, shapesFolder } from '../shape/shapes.ts';
 import { findSites, type Site } from '../shape/sites.ts';
 import { CASE_FILE, caseOf, type Case } from './case.ts';
 
-type Home = Pick<Store, 'dir'>;
+type Workspace = Pick<Store, 'dir'>;
 
 /**
- * The case as jobs and exports hold it: with a bug.patch in place of `plant:` in its files, so that nothing
- * later depends on this workspace's shapes. `dir` names its files in errors.
+ * Returns the case as jobs and exports store it: with a bug.patch in place of `plant:`, so that nothing later depends
+ * on this workspace's shapes. `dir` is used only in errors.
  */
-export async function withBug(home: Home, kase: Case, host: Host, dir: string): Promise<Case> {
+export async function withBug(workspace: Workspace, kase: Case, host: Host, dir: string): Promise<Case> {
   if (!kase.file.plant || kase.files.has('bug.patch')) return kase;
-  const { buggy } = await plantIn(home, host, kase.file.plant, dir);
+  const { buggy } = await plantIn(workspace, host, kase.file.plant, dir);
   const document = parseDocument(decodeText(kase.files.get(CASE_FILE)?.bytes ?? Buffer.alloc(0)));
   document.delete('plant');
   const files = new Map(kase.files)
     .set(CASE_FILE, treeFile(document.toString({ lineWidth: 0 })))
     .set('bug.patch', treeFile(await makePatch(host.tree, buggy)));
-  const made = madeProbesDir(home, kase, host, buggy);
-  for (const name of await readdir(made).catch(() => []))
+  const made = madeProbesDir(workspace, kase, host, buggy);
+  for (const name of await listFolder(made))
     if (name.endsWith('.patch')) files.set(`probes/${name}`, treeFile(await readFile(join(made, name))));
   return { ...caseOf(files, dir), file: kase.file };
 }
 
-/** Where the lab keeps the probes that it made for these very bytes of a case with `plant:`. */
-export const madeProbesDir = (home: Home, written: Case, host: Host, buggy: Tree): string =>
-  join(home.dir, 'probes', keyOf(written.id, host.id, treeId(buggy)).slice(0, 32));
+/** The folder of the probes that the lab made for exactly this case, host and bug, for a case with `plant:`. */
+export const madeProbesDir = (workspace: Workspace, written: Case, host: Host, buggy: Tree): string =>
+  join(workspace.dir, 'probes', keyOf(written.id, host.id, treeId(buggy)).slice(0, 32));
 
-/** What a case's folder says to plant. The rest of its case.yaml may still be a draft. */
-export async function plantOf(dir: string): Promise<Plant | undefined> {
+/** Reads `plant:` from a case's folder. The rest of its case.yaml may still be a draft. */
+export async function readPlant(dir: string): Promise<Plant | undefined> {
   const path = join(dir, CASE_FILE);
   return parseYaml(await readLimited(path, LIMITS.yamlBytes), path, z.object({ plant: Plant.optional() }))
     .plant;
@@ -58,16 +59,16 @@ export async function plantOf(dir: string): Promise<Plant | undefined> {
 
 /** The one site that `plant:` names, and the host's tree with its bug. */
 export async function plantIn(
-  home: Home,
+  workspace: Workspace,
   host: Host,
   wanted: Plant,
   dir: string,
 ): Promise<{ site: Site; buggy: Tree }> {
   const fault = (message: string) => new InputError(`${join(dir, CASE_FILE)}: \`plant\` ${message}`);
-  const shape = (await loadShapes([shapesFolder(home.dir)])).find(({ id }) => id === wanted.shape);
+  const shape = (await loadShapes([shapesFolder(workspace.dir)])).find(({ id }) => id === wanted.shape);
   if (!shape)
     throw fault(
-      `names the shape ${wanted.shape}, which is not known. \`bugwalk shapes\` lists them; your own go in ${shapesFolder(home.dir)}.`,
+      `names the shape ${wanted.shape}, which is not known. \`bugwalk shapes\` lists them; your own go in ${shapesFolder(workspace.dir)}.`,
     );
   const file = wanted.file.replaceAll('\\', '/').replace(/^\.\//, '');
   if (!host.tree.has(file) || !host.scope.isSource(file))
@@ -78,16 +79,16 @@ export async function plantIn(
   const inFile = findSites(host.tree, (path) => path === file, [shape]);
   const sites = inFile.filter((site) => wanted.function === undefined || site.function === wanted.function);
   const where = wanted.function === undefined ? file : `${wanted.function} of ${file}`;
-  const placeOf = (site: Site) => `line ${site.line}${site.function ? ` in ${site.function}` : ''}`;
+  const describeSite = (site: Site) => `line ${site.line}${site.function ? ` in ${site.function}` : ''}`;
   if (!sites.length) {
     const remedy = inFile.length
-      ? `It fits ${someOf(inFile.map(placeOf), 10)}. Correct \`function\`.`
+      ? `It fits ${someOf(inFile.map(describeSite), 10)}. Correct \`function\`.`
       : `Correct the file or the shape, or add the version of ${host.file.name} that the case was written for.`;
     throw fault(`finds no site of ${shape.id} in ${where}. ${remedy}`);
   }
   const site = sites[(wanted.occurrence ?? 1) - 1];
   if (!site || (sites.length > 1 && !wanted.occurrence)) {
-    const choices = sites.map((each, index) => `\n  occurrence: ${index + 1}  # ${placeOf(each)}`);
+    const choices = sites.map((each, index) => `\n  occurrence: ${index + 1}  # ${describeSite(each)}`);
     throw fault(
       `finds ${plural(sites.length, 'site')} of ${shape.id} in ${where}. Choose with one of these, under \`plant\`:${choices.join('')}`,
     );

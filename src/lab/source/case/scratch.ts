@@ -1,5 +1,5 @@
-// The copy of the app in which a case's author edits. It remembers the host's tree that it began from, so that a later
-// change of the host is merged into it, and is not taken for the author's edit in reverse.
+// The scratch tree is the copy of the app that a case's author edits. It records the host's tree from which it began,
+// so that a later change of the host is merged in, and is not mistaken for the author undoing that change.
 import { chmod, readFile, rm, rmdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
@@ -18,17 +18,20 @@ import {
   type TreeFile,
 } from '../../core/index.ts';
 import type { Host } from '../host/host.ts';
-import { editOf, readEdited, SCRATCH_BASE, type TreeEdit } from './edit.ts';
+import { compareWithBase, readEdited, SCRATCH_BASE, type TreeEdit } from './edit.ts';
 import { hasConflictMarks, mergeTrees } from './merge.ts';
 
 /** The folder of a case in which its author edits the app. */
 export const SCRATCH = 'scratch';
 
-/** The base's files. Their bytes are in the workspace's blobs, but the hashes hold wherever the case is moved. */
+/**
+ * The base's files by path, mode and hash. Their bytes are in the workspace's blobs, but the hashes stay valid if the
+ * case moves.
+ */
 const Base = z.array(z.tuple([z.string(), z.boolean(), z.string()]));
 
 /** How many of the trees that a case has run on are compared with a scratch tree that has no record. */
-const MOST_EARLIER_TREES = 5;
+const MAX_EARLIER_TREES = 5;
 
 /** `tree` is the host's, with the case's bug if it has one. */
 export async function writeScratch(store: Store, dir: string, host: Host, tree: Tree): Promise<void> {
@@ -36,13 +39,15 @@ export async function writeScratch(store: Store, dir: string, host: Host, tree: 
   await recordBase(store, dir, host.tree);
 }
 
-/** The author's edit of `base`, as it would be with the host's changes merged in. No file of theirs is touched. */
+/**
+ * The author's edit of `base`, as it would be with the host's changes merged in. None of the author's files is changed.
+ */
 export async function scratchEdit(store: Store, dir: string, host: Host, base: Tree): Promise<TreeEdit> {
   const { folder, merged } = await mergeHost(store, dir, host, base);
-  return editOf({ ...folder, tree: merged.tree }, base, host);
+  return compareWithBase({ ...folder, tree: merged.tree }, base, host);
 }
 
-/** Merges the host's changes into the scratch tree, and answers with the author's edit of `base`. */
+/** Merges the host's changes into the scratch tree, and returns the author's edit of `base`. */
 export async function updateScratch(
   store: Store,
   dir: string,
@@ -55,15 +60,15 @@ export async function updateScratch(
   await writeChanges(scratch, merged.tree, updated);
   if (isBehind) await recordBase(store, dir, host.tree);
 
-  const edit = editOf({ ...folder, tree: merged.tree }, base, host);
+  const edit = compareWithBase({ ...folder, tree: merged.tree }, base, host);
   const marked = filterTree(edit.tree, (path) => edit.changed.includes(path));
-  const unsettled = new Set([
+  const conflicting = new Set([
     ...merged.conflicts.filter((path) => host.scope.isSource(path)),
     ...[...marked].flatMap(([path, file]) => (hasConflictMarks(file) ? path : [])),
   ]);
-  if (unsettled.size)
+  if (conflicting.size)
     throw new InputError(
-      `The app has changed where you have edited ${someOf([...unsettled], 20)} in ${scratch}. ` +
+      `The app has changed where you have edited ${someOf([...conflicting], 20)} in ${scratch}. ` +
         'Settle the lines between <<<<<<< and >>>>>>>, then capture again. ' +
         'A binary or deleted file is now as the app has it, and yours is beside it as .orig.',
     );
@@ -86,7 +91,10 @@ async function recordBase({ blobs }: Store, dir: string, tree: Tree): Promise<vo
   await writeAtomic(join(dir, SCRATCH, SCRATCH_BASE), `${JSON.stringify(base)}\n`);
 }
 
-/** A file whose bytes this workspace lacks comes empty, with its hash. If both sides changed it, they then conflict. */
+/**
+ * Reads the recorded base. A file whose bytes this workspace lacks is empty but keeps its hash, so it conflicts if both
+ * sides changed it.
+ */
 async function readBase({ blobs }: Store, dir: string, now: Tree): Promise<Tree | undefined> {
   const base = await readFile(join(dir, SCRATCH, SCRATCH_BASE), 'utf8')
     .then((text) => Base.parse(JSON.parse(text)))
@@ -101,9 +109,12 @@ async function readBase({ blobs }: Store, dir: string, now: Tree): Promise<Tree 
   return tree;
 }
 
-/** For a scratch tree with no record: of the host's present tree and those that the case has run on, the most like it. */
+/**
+ * For a scratch tree with no recorded base: the most similar of the host's current tree and the trees that the case has
+ * run on.
+ */
 async function closestTree(store: Store, dir: string, host: Host, scratch: Tree): Promise<Tree> {
-  const earlier = await hostTreesUsedBy(store, dir, MOST_EARLIER_TREES);
+  const earlier = await hostTreesUsedBy(store, dir, MAX_EARLIER_TREES);
   let closest = { tree: host.tree, distance: (await makePatch(host.tree, scratch)).length };
   for (const id of earlier) {
     const tree = await store.blobs.getTree(id).catch(() => host.tree);
@@ -113,7 +124,10 @@ async function closestTree(store: Store, dir: string, host: Host, scratch: Tree)
   return closest.tree;
 }
 
-/** Makes these paths in the folder as the tree has them. Removals come first: a file may take a folder's name. */
+/**
+ * Writes or removes these paths in the folder to match the tree. Removals come first, because a file may replace a
+ * folder.
+ */
 export async function writeChanges(folder: string, tree: Tree, paths: string[]): Promise<void> {
   for (const path of paths.filter((each) => !tree.has(each))) {
     await rm(join(folder, path), { force: true });

@@ -1,5 +1,5 @@
 import type { ProbeKind } from '../../../contract/case.ts';
-import { fileChanges, squeeze, type Tree } from '../../core/index.ts';
+import { fileChanges, withoutWhitespace, type Tree } from '../../core/index.ts';
 import { withoutComments } from '../detect/files.ts';
 
 /** Returns why a tree would be useless as a probe, or undefined if it is new code. Ignores comments and layout. */
@@ -9,7 +9,7 @@ export function whyNoProbe(
   buggy: Tree,
   others: { kind: ProbeKind; tree: Tree }[],
 ): string | undefined {
-  const code = (text: string) => squeeze(withoutComments(text));
+  const code = (text: string) => withoutWhitespace(withoutComments(text));
   const equals = (other: Tree) =>
     fileChanges(other, tree).every(({ before, after }) => code(before) === code(after));
   if (equals(buggy)) return 'no code in the source has changed';

@@ -11,9 +11,9 @@ export type InstallOption =
   | 'env-file'
   | 'binary-psycopg2';
 
-/** What failed attempts have shown, and detection takes in place of its own first guess. */
+/** Overrides of detection's first guesses, learned from failed attempts to run the app. */
 export interface Adjustments {
-  /** Which of the candidates to take, from 0. For `migrate` and `seed`, one past the last is none. */
+  /** The index of the candidate to use. For `migrate` and `seed`, one past the last candidate means none. */
   start?: number;
   migrate?: number;
   seed?: number;
@@ -21,7 +21,7 @@ export interface Adjustments {
   build?: boolean;
   /** Also migrates the database that the app uses under NODE_ENV=test. */
   migrateForTests?: boolean;
-  /** Leaves it to the baseline whether a suite needs the app started. */
+  /** Lets the baseline decide whether a suite needs the app to be running. */
   suitesMayNeedApp?: boolean;
   node?: string;
   python?: string;
@@ -32,7 +32,7 @@ export interface Adjustments {
   databases?: string[];
   databaseUsers?: string[];
   env?: Variables;
-  /** For `migrate`, `seed` and `start` alone. */
+  /** Variables for `migrate`, `seed` and `start` only. */
   runEnv?: Variables;
   suiteEnv?: Variables;
   /** Commands to run before the build's own. */
@@ -45,8 +45,8 @@ export interface Adjustments {
   limits?: HostFile['limits'];
 }
 
-/** Both sets of adjustments: lists and maps are joined, and of the rest the later wins. */
-export function adjusted(earlier: Adjustments, later: Adjustments): Adjustments {
+/** Merges two sets of adjustments. Lists and maps are joined; for other values the later set wins. */
+export function mergeAdjustments(earlier: Adjustments, later: Adjustments): Adjustments {
   const joined = Object.entries(later).map(([key, value]: [string, unknown]) => {
     const before: unknown = earlier[key as keyof Adjustments];
     if (Array.isArray(value)) return [key, [...new Set([before ?? [], value].flat())]];
@@ -55,5 +55,5 @@ export function adjusted(earlier: Adjustments, later: Adjustments): Adjustments 
   return { ...earlier, ...(Object.fromEntries(joined) as Adjustments) };
 }
 
-/** Names a suite in `withoutSuites`, whatever `beforeSuite` has put in front of its command. */
+/** A suite's key in `withoutSuites` and `outsideCi`. It ignores what `beforeSuite` has put before the command. */
 export const suiteKey = (dir: string, command: string): string => `${dir} ${command.split(' && ').at(-1)}`;

@@ -1,16 +1,26 @@
-import { evidenceOf } from './evidence/evidence.ts';
-import { at, captures, codeIn, exists, fileText, OUTPUT, testsIn, textOfAll, unique } from './files.ts';
+import { readSetupEvidence } from './evidence/evidence.ts';
+import {
+  appCodePaths,
+  captures,
+  exists,
+  fileText,
+  joinPath,
+  OUTPUT_FOLDER,
+  testPaths,
+  textOfAll,
+  unique,
+} from './files.ts';
 import { dependenciesOf, inBuildOrder, packageAt, scriptOf, type Package, type Project } from './packages.ts';
 import { isCompile, runScript, scriptSteps, splitBuild } from './scripts.ts';
-import { frameworkOf } from './servers.ts';
-import { shellStep, stepLine, valueOf, type ShellStep } from './shell.ts';
+import { findFramework } from './servers.ts';
+import { shellStep, stepLine, unquotedWord, type ShellStep } from './shell.ts';
 import { outputFolder } from './source.ts';
 
-const keyOf = (step: ShellStep): string => `${step.dir} ${stepLine(step)}`;
+const stepKey = (step: ShellStep): string => `${step.dir} ${stepLine(step)}`;
 
 /**
- * What must run on each tree: what install hooks compile (the install sees clean code only), the build
- * script if something that runs needs its output, and the steps lifted out of start and the suites.
+ * The steps to run on each tree: what the install hooks compile (the install sees only clean code), the build script if
+ * a running step needs its output, and the build steps taken out of `start` and the suites.
  */
 export function buildSteps(
   project: Project,
@@ -27,7 +37,7 @@ export function buildSteps(
     }),
   );
   const done = [...hooks, ...lifted];
-  const needy = running.filter(
+  const needingOutput = running.filter(
     (step) =>
       project.adjustments.build ??
       (needsOutput(project, step) &&
@@ -36,10 +46,12 @@ export function buildSteps(
   const libraries = builtLibraries(project, used).filter(
     (pkg) => !hooks.some((step) => step.dir === pkg.dir),
   );
-  const builders = unique([...libraries, ...needy].flatMap(({ dir }) => builderOf(project, dir) ?? []));
+  const builders = unique(
+    [...libraries, ...needingOutput].flatMap(({ dir }) => buildingPackage(project, dir) ?? []),
+  );
   const scripted = builders.flatMap((pkg) => scriptSteps(project, pkg, 'build'));
-  const inScript = new Set(scripted.map(keyOf));
-  const apart = (steps: ShellStep[]) => steps.filter((step) => !inScript.has(keyOf(step)));
+  const inScript = new Set(scripted.map(stepKey));
+  const notInScript = (steps: ShellStep[]) => steps.filter((step) => !inScript.has(stepKey(step)));
   const scripts = builders.some((pkg) => pkg.dir === '.')
     ? builders.filter((pkg) => pkg.dir === '.')
     : inBuildOrder(builders.toReversed());
@@ -47,15 +59,17 @@ export function buildSteps(
 
   const steps = [
     ...prismaClients(project, used, [...done, ...scripted]),
-    ...apart(hooks),
+    ...notInScript(hooks),
     ...scripts.map((pkg) => runScript(project, pkg, 'build')),
-    ...apart(lifted),
+    ...notInScript(lifted),
   ];
-  return [...new Map(steps.map((step) => [keyOf(step), { ...step, env: [...skips, ...step.env] }])).values()];
+  return [
+    ...new Map(steps.map((step) => [stepKey(step), { ...step, env: [...skips, ...step.env] }])).values(),
+  ];
 }
 
-/** A workspace builds from its top, which knows the order. */
-function builderOf(project: Project, dir: string): Package | undefined {
+/** The package whose build script to run. A workspace builds from its root, whose script has the right order. */
+function buildingPackage(project: Project, dir: string): Package | undefined {
   const [own, top] = [packageAt(project, dir), packageAt(project, '.')];
   return (own?.member ? [top, own] : [own, top]).find((pkg) => scriptOf(pkg, 'build'));
 }
@@ -66,38 +80,40 @@ const builtLibraries = (project: Project, used: Package[]): Package[] =>
     .filter(
       (pkg) =>
         scriptOf(pkg, 'build') &&
-        (pkg.main ? !project.tree.has(at(pkg.dir, pkg.main)) : exportsOutput(project, pkg)),
+        (pkg.main ? !project.tree.has(joinPath(pkg.dir, pkg.main)) : exportsOutput(project, pkg)),
     )
     .filter((pkg) => used.some((other) => dependenciesOf(other).includes(pkg.name ?? '')));
 
 const exportsOutput = ({ tree }: Project, pkg: Package): boolean =>
-  /"exports"[^]*"\.\/(dist|build|lib)\//.test(fileText(tree, at(pkg.dir, 'package.json')));
+  /"exports"[^]*"\.\/(dist|build|lib)\//.test(fileText(tree, joinPath(pkg.dir, 'package.json')));
 
 function needsOutput(project: Project, step: ShellStep): boolean {
   const { tree } = project;
-  const framework = frameworkOf(step);
+  const framework = findFramework(step);
   if (framework?.built) return true;
   const output = outputFolder(tree, step.dir);
   const isOutput = (path: string) => {
     const [folder = ''] = path.replace(/^(\.\.?\/)+/, '').split('/');
     return (
-      OUTPUT.test(folder) || folder === output || (folder === 'lib' && !exists(tree, at(step.dir, 'lib')))
+      OUTPUT_FOLDER.test(folder) ||
+      folder === output ||
+      (folder === 'lib' && !exists(tree, joinPath(step.dir, 'lib')))
     );
   };
-  const args = step.words.slice(1).map((word) => valueOf(word));
+  const args = step.words.slice(1).map((word) => unquotedWord(word));
   const isAbsent = (path: string) =>
-    /^[\w./-]+\.[cm]?js$/.test(path) && !path.includes('node_modules') && !tree.has(at(step.dir, path));
+    /^[\w./-]+\.[cm]?js$/.test(path) && !path.includes('node_modules') && !tree.has(joinPath(step.dir, path));
   if (/^(n?cp|cpy|mv|rm|rimraf|mkdir|touch)$/.test(step.words[0] ?? '')) return false;
   if (args.some((path) => isOutput(path) || isAbsent(path))) return true;
   if (framework) return false;
   if (args.includes('.') && isOutput(packageAt(project, step.dir)?.main ?? '')) return true;
-  const code = textOfAll(tree, step.dir, [...codeIn(tree, step.dir), ...testsIn(tree, step.dir)]);
+  const code = textOfAll(tree, step.dir, [...appCodePaths(tree, step.dir), ...testPaths(tree, step.dir)]);
   return (
     /\b(static|sirv|serveStatic|sendFile)\(.*['"`/](dist|build)['"`/]/.test(code) ||
     captures(code, /(?:from |require\(|import\()['"](\.\.?\/[^'"]+)/g).some(
       (path) => isOutput(path) && !/(^|\/)lib\b/.test(path),
     ) ||
-    captures(textOfAll(tree, step.dir, testsIn(tree, step.dir)), /['"](\.\.\/lib)\b/g).some(isOutput)
+    captures(textOfAll(tree, step.dir, testPaths(tree, step.dir)), /['"](\.\.\/lib)\b/g).some(isOutput)
   );
 }
 
@@ -105,20 +121,22 @@ const prismaClients = ({ tree }: Project, used: Package[], others: ShellStep[]):
   others.some((step) => stepLine(step).includes('prisma generate'))
     ? []
     : used
-        .filter((pkg) => dependenciesOf(pkg).includes('prisma') && exists(tree, at(pkg.dir, 'prisma')))
+        .filter((pkg) => dependenciesOf(pkg).includes('prisma') && exists(tree, joinPath(pkg.dir, 'prisma')))
         .map((pkg) => shellStep(pkg.dir, ['prisma', 'generate']));
 
-/** Such as SKIP_ENV_VALIDATION: CI builds with as little around it as a copy has. */
+/**
+ * Variables such as SKIP_ENV_VALIDATION that the app's CI builds with. CI has as few services and secrets as a copy.
+ */
 const skipsInCi = ({ tree }: Project): string[] =>
-  evidenceOf(tree)
+  readSetupEvidence(tree)
     .commands.filter(({ script }) => /\bbuild\b/.test(script))
     .flatMap(({ env }) => Object.entries(env).map(([name, value]) => `${name}=${value}`))
     .filter((assignment) => /^SKIP_\w+=\w+$/.test(assignment));
 
-/** Only the install has a network. This gives the switches by which the build's own scripts skip their downloads. */
+/** The variables that make the build's own scripts skip their downloads. Only the install has a network. */
 function downloadSwitches({ tree, notes }: Project, steps: ShellStep[]): string[] {
   const scripts = unique(
-    steps.flatMap((step) => step.words.slice(1).map((word) => at(step.dir, valueOf(word)))),
+    steps.flatMap((step) => step.words.slice(1).map((word) => joinPath(step.dir, unquotedWord(word)))),
   );
   return scripts.flatMap((path) => {
     const text = fileText(tree, path);

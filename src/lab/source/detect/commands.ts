@@ -1,24 +1,24 @@
-// The host file's commands, each with the variables that it alone gets.
+// Writes the host file's commands, each with the variables that only that command gets.
 import type { Suite } from '../../../contract/host.ts';
 import { suiteKey } from './adjustments.ts';
 import type { Detected } from './detected.ts';
 import { extraVariables, type EnvContext } from './env.ts';
 import { seenVariables } from './evidence/steps.ts';
 import type { Variables } from './evidence/types.ts';
-import { testsIn, textOfAll } from './files.ts';
+import { testPaths, textOfAll } from './files.ts';
 import type { Layout } from './layout.ts';
-import { frameworkOf } from './servers.ts';
-import { commandOf, shellQuoted, shellStep, stepLine, type ShellStep } from './shell.ts';
+import { findFramework } from './servers.ts';
+import { joinSteps, shellQuoted, shellStep, stepLine, type ShellStep } from './shell.ts';
 import { permissiveSettings } from './start-env.ts';
 
 type SetUp = Record<'build' | 'migrate' | 'seed', ShellStep[]>;
 type Commands = Pick<Detected['draft'], keyof SetUp | 'start' | 'suite'>;
 
-/** Quotes so that the shell still fills in the lab's variables. */
+/** Quotes an assignment so that the shell still expands the lab's variables in it. */
 const assignment = ([name, value]: [string, string]) =>
   `${name}=${/\$\w/.test(value) ? `"${value.replace(/["`\\]|\$(?!\w)/g, '\\$&')}"` : shellQuoted(value)}`;
 
-/** A step's own assignments come last, and so win. A loop can be given none. */
+/** Adds variables to each step. A step's own assignments win. The shell allows no assignment before a loop. */
 const withVariables = (steps: ShellStep[], env: Variables): ShellStep[] =>
   steps.map((step) => {
     if (/^for /.test(step.words[0] ?? '')) return step;
@@ -27,11 +27,11 @@ const withVariables = (steps: ShellStep[], env: Variables): ShellStep[] =>
     return { ...step, env: [...added.map(assignment), ...step.env] };
   });
 
-export function commandsOf(context: EnvContext, layout: Layout, env: Variables, setUp: SetUp): Commands {
+export function detectCommands(context: EnvContext, layout: Layout, env: Variables, setUp: SetUp): Commands {
   const { project, files } = context;
   const { adjustments, tree } = project;
   const { dir, start, seen } = layout;
-  const asInEvidence = (steps: ShellStep[]) =>
+  const withEvidenceVariables = (steps: ShellStep[]) =>
     steps.flatMap((step) => {
       const ending = step.words.slice(1).join(' ');
       const given = seenVariables(seen, (other) => !!ending && other.words.slice(1).join(' ') === ending);
@@ -44,31 +44,31 @@ export function commandsOf(context: EnvContext, layout: Layout, env: Variables, 
     ({ kind, values }) => kind === 'example' && values.NODE_ENV === 'development',
   );
   const runEnv = {
-    ...(isDevelopment && start && !frameworkOf(start.server) && { NODE_ENV: 'development' }),
+    ...(isDevelopment && start && !findFramework(start.server) && { NODE_ENV: 'development' }),
     ...adjustments.runEnv,
   };
-  const testsLimit = layout.suites.some(
-    (suite) => !suite.inProcess && /\b429\b/.test(textOfAll(tree, suite.dir, testsIn(tree, suite.dir))),
+  const testsRateLimit = layout.suites.some(
+    (suite) => !suite.inProcess && /\b429\b/.test(textOfAll(tree, suite.dir, testPaths(tree, suite.dir))),
   );
   const migrate = [
-    ...withVariables(asInEvidence(setUp.migrate), runEnv),
+    ...withVariables(withEvidenceVariables(setUp.migrate), runEnv),
     ...(adjustments.migrateForTests
       ? withVariables(setUp.migrate, { ...testVariables(context, env), NODE_ENV: 'test' })
       : []),
   ];
   const seed = setUp.seed.filter((step) => !setUp.migrate.some((done) => stepLine(done) === stepLine(step)));
   const before = (adjustments.beforeBuild ?? []).map((line) => shellStep(dir, [line]));
-  const startEnv = { ...(!testsLimit && permissiveSettings(context)), ...runEnv };
+  const startEnv = { ...(!testsRateLimit && permissiveSettings(context)), ...runEnv };
   return {
-    build: commandOf([...before, ...setUp.build], dir),
-    migrate: commandOf(migrate, dir),
-    seed: commandOf(withVariables(asInEvidence(seed), runEnv), dir),
-    start: commandOf(withVariables(start?.steps ?? [], startEnv), dir),
-    suite: suitesOf(context, layout, env),
+    build: joinSteps([...before, ...setUp.build], dir),
+    migrate: joinSteps(migrate, dir),
+    seed: joinSteps(withVariables(withEvidenceVariables(seed), runEnv), dir),
+    start: joinSteps(withVariables(start?.steps ?? [], startEnv), dir),
+    suite: suiteEntries(context, layout, env),
   };
 }
 
-/** The app's own test settings, where `env` would hide them or the app has them only as an example. */
+/** The app's own test settings, where `env` would override them or the app has them only as an example. */
 const testVariables = (context: EnvContext, env: Variables): Variables =>
   extraVariables(
     context,
@@ -81,14 +81,14 @@ const testVariables = (context: EnvContext, env: Variables): Variables =>
     ),
   );
 
-function suitesOf(
+function suiteEntries(
   context: EnvContext,
   { suites: found, seen, dir: hostDir }: Layout,
   env: Variables,
 ): Suite | Suite[] {
   const { adjustments } = context.project;
   const suites = found.map(({ name, runner, steps, dir, inProcess, isRunBy }): Suite => {
-    const command = commandOf(steps, dir);
+    const command = joinSteps(steps, dir);
     const isOutsideCi = adjustments.outsideCi?.includes(suiteKey(dir, command));
     const own = {
       ...(runner !== 'playwright' && testVariables(context, env)),

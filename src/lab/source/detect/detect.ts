@@ -1,21 +1,21 @@
 import type { Tree } from '../../core/index.ts';
 import type { Adjustments } from './adjustments.ts';
 import { buildSteps } from './build.ts';
-import { commandsOf } from './commands.ts';
+import { detectCommands } from './commands.ts';
 import type { Detected } from './detected.ts';
-import { envOf, type EnvContext } from './env.ts';
+import { detectEnv, type EnvContext } from './env.ts';
 import { envFilesIn } from './evidence/env-files.ts';
 import { fatalFaults } from './fatal.ts';
-import { codeIn, portsIn, textOfAll, unique } from './files.ts';
-import { envFileCommands, installCommand, installRoots, managerOf } from './install.ts';
-import { dependenciesIn, layoutOf, type Layout } from './layout.ts';
-import { migrateWays, seedWays } from './migrations.ts';
-import { dependenciesOf, packageAt, projectOf, type Project } from './packages.ts';
+import { appCodePaths, portsIn, textOfAll, unique } from './files.ts';
+import { detectPackageManager, envFileCommands, installCommand, installRoots } from './install.ts';
+import { dependenciesIn, detectLayout, type Layout } from './layout.ts';
+import { migrateCandidates, seedCandidates } from './migrations.ts';
+import { dependenciesOf, packageAt, readProject, type Project } from './packages.ts';
 import { dataPathsOf, readyPathsOf } from './routes.ts';
 import { sqlAlchemyUrl } from './service-env.ts';
-import { servicesOf } from './services.ts';
-import { sourceOf } from './source.ts';
-import { nodeOf, pythonOf } from './versions.ts';
+import { detectServices } from './services.ts';
+import { detectSourceGlobs } from './source.ts';
+import { detectNodeRange, detectPythonRange } from './versions.ts';
 
 const QUESTIONS = {
   start: 'Which command starts the app? It must listen on $PORT.',
@@ -25,36 +25,37 @@ const QUESTIONS = {
 
 /** Works out a host file from an app's files alone. It runs nothing. */
 export function detectHost(tree: Tree, folderName: string, adjustments: Adjustments = {}): Detected {
-  const project = projectOf(tree, adjustments);
-  const layout = layoutOf(project);
+  const project = readProject(tree, adjustments);
+  const layout = detectLayout(project);
   const { dir, start, suites, used, python, seen } = layout;
   const dirs = unique([...used.map((pkg) => pkg.dir), ...(python ? [python.dir] : []), dir]);
 
   const dependencies = dependenciesIn(layout);
-  const code = textOfAll(tree, '.', codeIn(tree, '.'));
+  const code = textOfAll(tree, '.', appCodePaths(tree, '.'));
   const files = envFilesIn(tree, [dir, '.', ...dirs]);
-  const services = servicesOf(project, dependencies, files, code);
+  const services = detectServices(project, dependencies, files, code);
   const context: EnvContext = { project, dir, files, services, dependencies, code };
-  const env = envOf(context);
+  const env = detectEnv(context);
 
   const data = { project, dir, used, python, engine: services.engine, seen };
-  const [migrations, seeds] = [migrateWays(data), seedWays(data)];
-  const commands = commandsOf(context, layout, env.values, {
+  const [migrations, seeds] = [migrateCandidates(data), seedCandidates(data)];
+  const commands = detectCommands(context, layout, env.values, {
     build: [...buildSteps(project, used, layout.running, layout.lifted), ...(python?.build ?? [])],
     migrate: migrations[adjustments.migrate ?? 0] ?? [],
     seed: seeds[adjustments.seed ?? 0] ?? [],
   });
   const roots = installRoots(project, used);
-  const manager = roots.map((pkg) => managerOf(project, pkg)).find(({ name }) => name !== 'npm');
-  const port = start?.port ?? suites.find((suite) => suite.appPort)?.appPort ?? portForPages(project, layout);
+  const manager = roots.map((pkg) => detectPackageManager(project, pkg)).find(({ name }) => name !== 'npm');
+  const port =
+    start?.port ?? suites.find((suite) => suite.appPort)?.appPort ?? apiPortForFrontEnd(project, layout);
   const otherPorts = (ports: number[]) => unique(ports).filter((each) => each !== port);
 
   const draft = withoutEmpty({
     version: 1,
-    name: nameOf(packageAt(project, '.')?.name, folderName),
+    name: chooseHostName(packageAt(project, '.')?.name, folderName),
     dir: dir === '.' ? undefined : dir,
-    node: adjustments.node ?? (used.length > 0 || !python ? nodeOf(project, dir) : undefined),
-    python: python && (adjustments.python ?? pythonOf(project, python.dir)),
+    node: adjustments.node ?? (used.length > 0 || !python ? detectNodeRange(project, dir) : undefined),
+    python: python && (adjustments.python ?? detectPythonRange(project, python.dir)),
     python_tools: python?.tools,
     package_manager: manager && `${manager.name}@${manager.version}`,
     install: [
@@ -69,7 +70,7 @@ export function detectHost(tree: Tree, folderName: string, adjustments: Adjustme
     port,
     ports: otherPorts([...(start?.ports ?? []), ...suites.flatMap((suite) => suite.ports)]),
     env: { ...sqlAlchemyUrl(services, dependencies, code), ...manager?.env, ...python?.env, ...env.values },
-    source: sourceOf(
+    source: detectSourceGlobs(
       tree,
       dirs,
       project.packages.map((pkg) => pkg.dir),
@@ -86,26 +87,26 @@ export function detectHost(tree: Tree, folderName: string, adjustments: Adjustme
     candidates: { start: layout.starts, migrate: migrations.length, seed: seeds.length },
     leftOut: env.leftOut,
     optional: env.optional,
-    notes: unique([...(start?.notes ?? []), ...project.notes, ...limitsOf(project, draft)]),
+    notes: unique([...(start?.notes ?? []), ...project.notes, ...caveatNotes(project, draft)]),
     readyPaths: readyPathsOf(tree, dir, dataPaths),
     besidePorts: otherPorts(start?.ports ?? []),
     dataPaths,
   };
 }
 
-/** A browser suite in another package starts its own pages, and those look for the API where their env file says. */
-function portForPages({ tree }: Project, { dir, suites }: Layout): number | undefined {
-  const apart = suites
+/** A browser suite in another package starts its own front end, which expects the API on the port in its env file. */
+function apiPortForFrontEnd({ tree }: Project, { dir, suites }: Layout): number | undefined {
+  const frontEndDirs = suites
     .filter((suite) => suite.servers.length > 0 && suite.dir !== dir)
     .map((suite) => suite.dir);
-  const urls = envFilesIn(tree, apart)
+  const urls = envFilesIn(tree, frontEndDirs)
     .filter(({ kind }) => kind === 'loaded')
     .flatMap(({ values }) => Object.entries(values).filter(([name]) => /API|BACKEND/.test(name)));
   return portsIn(urls.join('\n'), /(?:localhost|127\.0\.0\.1):(\d+)/g)[0];
 }
 
 /** A package's name is often a leftover, such as "server" or "tests". */
-function nameOf(packageName = '', folderName: string): string {
+function chooseHostName(packageName = '', folderName: string): string {
   const tidy = (name: string) =>
     [
       ...name
@@ -121,7 +122,7 @@ function nameOf(packageName = '', folderName: string): string {
   return (isGeneric ? tidy(folderName) : own) || own || 'app';
 }
 
-function limitsOf(project: Project, draft: Detected['draft']): string[] {
+function caveatNotes(project: Project, draft: Detected['draft']): string[] {
   const others = project.packages
     .flatMap(dependenciesOf)
     .filter((name) => /^(cypress|ava|tap|tape|jasmine|uvu|karma)$/.test(name));
@@ -137,7 +138,7 @@ function limitsOf(project: Project, draft: Detected['draft']): string[] {
 }
 
 function withoutEmpty(draft: Detected['draft']): Detected['draft'] {
-  const says = (value: unknown) =>
+  const hasValue = (value: unknown) =>
     typeof value === 'object' && value ? Object.keys(value).length > 0 : Boolean(value);
-  return Object.fromEntries(Object.entries(draft).filter(([, value]) => says(value)));
+  return Object.fromEntries(Object.entries(draft).filter(([, value]) => hasValue(value)));
 }

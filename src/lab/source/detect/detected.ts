@@ -1,9 +1,9 @@
 import type { HostFile, Suite } from '../../../contract/host.ts';
 
 export interface Detected {
-  /** All that could be worked out. */
+  /** The keys that could be detected. */
   draft: Partial<Omit<HostFile, 'suite'>> & { suite?: Suite | Suite[] };
-  /** What could not. */
+  /** The required keys that could not be detected, each with a question for the user. */
   missing: { key: 'start' | 'suite' | 'source'; question: string }[];
   /** Why the app cannot run, where that is known without an install. */
   fatal: { key: keyof HostFile; message: string }[];

@@ -1,13 +1,13 @@
-// What no install can mend, and so stops `host add` before it.
+// Finds the faults that no repair can fix, so that `host add` stops before the install.
 import { posix } from 'node:path';
 import type { Detected } from './detected.ts';
 import type { EnvContext } from './env.ts';
-import { at, exists } from './files.ts';
+import { exists, joinPath } from './files.ts';
 import { dependenciesOf, type Package, type Project } from './packages.ts';
 import type { Start } from './start.ts';
 
 /** An absolute path to a SQLite file, on a line that reads no variable. */
-const SHARED_FILE =
+const ABSOLUTE_SQLITE_PATH =
   /^(?!.*(?:env|\|\||\?\?|\bor\b|default))[^\n]{0,200}?[=(:,]\s*['"](?:sqlite[\w+]*:\/\/\/|file:)?(\/(?:tmp|var|data|home|opt|srv|app)\/[\w./-]*\.(?:db|sqlite3?))['"]/m;
 
 export function fatalFaults(
@@ -23,11 +23,11 @@ export function fatalFaults(
       const folder = /^(?:file|link):(.*)/.exec(source)?.[1];
       const isAbsent = folder
         ? posix.isAbsolute(folder) ||
-          at(pkg.dir, folder).startsWith('..') ||
-          (at(pkg.dir, folder) !== '.' && !exists(tree, at(pkg.dir, folder)))
+          joinPath(pkg.dir, folder).startsWith('..') ||
+          (joinPath(pkg.dir, folder) !== '.' && !exists(tree, joinPath(pkg.dir, folder)))
         : source.startsWith('workspace:') && ![...tree.keys()].some((path) => path.endsWith('/package.json'));
       if (!isAbsent) continue;
-      const message = `${at(pkg.dir, 'package.json')} takes ${name} from ${source}, which is not in this folder. Add the folder that holds both, with its git submodules checked out`;
+      const message = `${joinPath(pkg.dir, 'package.json')} takes ${name} from ${source}, which is not in this folder. Add the folder that holds both, with its git submodules checked out`;
       faults.push({ key: 'install', message });
     }
   }
@@ -37,7 +37,7 @@ export function fatalFaults(
       key: 'start',
       message: `The app starts with ${program}, and hosts run on Node or Python. Give a command that starts it on Node`,
     });
-  const shared = SHARED_FILE.exec(code)?.[1];
+  const shared = ABSOLUTE_SQLITE_PATH.exec(code)?.[1];
   if (shared) {
     const message = `The code keeps its data in ${shared}, which all copies would share, and no reset would reach. Make that path a setting, and give it in \`env\` below $DATA_DIR`;
     faults.push({ key: 'env', message });

@@ -3,24 +3,25 @@ import { decodeText, type Tree } from '../../core/index.ts';
 import { scopeOf } from '../host/scope.ts';
 
 /** Larger files are bundles or data, and say nothing about how the app runs. */
-const MOST_BYTES = 1024 * 1024;
+const MAX_BYTES = 1024 * 1024;
 const scope = scopeOf({ source: ['.'] });
 
 export const CODE_FILE = /\.([cm]?[jt]sx?|vue|svelte|astro|py)$/;
-export const OUTPUT = /(^|\/)(dist|build|out|coverage|\.next|\.nuxt|\.output|\.svelte-kit)(\/|$)/;
-/** Folders that sit beside an app and are no part of it. */
-export const BESIDE =
+export const OUTPUT_FOLDER = /(^|\/)(dist|build|out|coverage|\.next|\.nuxt|\.output|\.svelte-kit)(\/|$)/;
+/** Folders in a repository that are not part of the app's own code. */
+export const NON_APP_FOLDER =
   /(^|\/)(\.[^/]+|docs?|examples?|samples?|demos?|fixtures?|bench(marks?)?|scripts|tools|vendor|venv|docker|deploy|migrations|alembic)\//;
 
 export const isTest = (path: string): boolean => scope.isTest(path);
 
 /** A path inside a folder of the tree, whose top is `.`. */
-export const at = (dir: string, ...parts: string[]): string => posix.join(dir, ...parts).replace(/\/$/, '');
+export const joinPath = (dir: string, ...parts: string[]): string =>
+  posix.join(dir, ...parts).replace(/\/$/, '');
 
 export const relative = (from: string, to: string): string => posix.relative(`/${from}`, `/${to}`) || '.';
 
 /** Caches a function of a tree. Trees never change. */
-export function perTree<T>(compute: (tree: Tree) => T): (tree: Tree) => T {
+export function cachedPerTree<T>(compute: (tree: Tree) => T): (tree: Tree) => T {
   const known = new WeakMap<Tree, T>();
   return (tree) => {
     if (!known.has(tree)) known.set(tree, compute(tree));
@@ -28,12 +29,12 @@ export function perTree<T>(compute: (tree: Tree) => T): (tree: Tree) => T {
   };
 }
 
-const sortedPaths = perTree((tree) => [...tree.keys()].sort().sort((a, b) => depthOf(a) - depthOf(b)));
+const sortedPaths = cachedPerTree((tree) => [...tree.keys()].sort().sort((a, b) => depthOf(a) - depthOf(b)));
 
 /** A file's text; empty if there is no such file. */
 export function fileText(tree: Tree, path: string): string {
   const bytes = tree.get(path)?.bytes;
-  return bytes ? decodeText(bytes.subarray(0, MOST_BYTES)) : '';
+  return bytes ? decodeText(bytes.subarray(0, MAX_BYTES)) : '';
 }
 
 /** The paths below a folder, relative to it, nearest first. */
@@ -53,21 +54,24 @@ export const exists = (tree: Tree, path: string): boolean =>
 export const textMatching = (tree: Tree, dir: string, name: RegExp): string =>
   pathsIn(tree, dir)
     .filter((path) => name.test(path))
-    .map((path) => fileText(tree, at(dir, path)))
+    .map((path) => fileText(tree, joinPath(dir, path)))
     .join('\n');
 
 /** The app's own code below a folder, relative to it. */
-export const codeIn = (tree: Tree, dir: string): string[] =>
+export const appCodePaths = (tree: Tree, dir: string): string[] =>
   pathsIn(tree, dir).filter(
     (path) =>
-      CODE_FILE.test(path) && !BESIDE.test(path) && !/^(dist|build|out)\//.test(path) && !isTest(path),
+      CODE_FILE.test(path) &&
+      !NON_APP_FOLDER.test(path) &&
+      !/^(dist|build|out)\//.test(path) &&
+      !isTest(path),
   );
 
-export const testsIn = (tree: Tree, dir: string): string[] =>
+export const testPaths = (tree: Tree, dir: string): string[] =>
   pathsIn(tree, dir).filter((path) => CODE_FILE.test(path) && isTest(path) && !/\.config\.|^\./.test(path));
 
 export const textOfAll = (tree: Tree, dir: string, paths: string[]): string =>
-  paths.map((path) => fileText(tree, at(dir, path))).join('\n');
+  paths.map((path) => fileText(tree, joinPath(dir, path))).join('\n');
 
 /** The first group of every match. */
 export const captures = (text: string, pattern: RegExp): string[] =>

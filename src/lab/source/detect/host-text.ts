@@ -2,7 +2,7 @@ import { Document, isMap, isScalar, isSeq, parseDocument } from 'yaml';
 import type { HostFile } from '../../../contract/host.ts';
 import type { Detected } from './detected.ts';
 
-/** In the order of the file. */
+/** The comment for each key, in the order of the file. */
 const COMMENTS: Record<keyof HostFile, string> = {
   version: 'The format of this file.',
   name: 'What cases call this host.',
@@ -45,25 +45,25 @@ const EXAMPLES = {
   source: ['src/**'],
 };
 
-/** The draft as a host file. What is missing stands as a commented example. */
+/** Formats the draft as a host file. Each missing key appears as a commented example. */
 export function hostFileText({ draft, missing }: Detected): string {
   const keys = Object.keys(COMMENTS) as (keyof HostFile)[];
   const blocks = keys.flatMap((key) => {
-    if (draft[key] !== undefined) return [`# ${COMMENTS[key]}\n${yamlOf(key, draft[key])}`];
+    if (draft[key] !== undefined) return [`# ${COMMENTS[key]}\n${keyAsYaml(key, draft[key])}`];
     const gap = missing.find((each) => each.key === key);
-    return gap ? [`${gap.question}\n${yamlOf(key, EXAMPLES[gap.key])}`.replace(/^(?=.)/gm, '# ')] : [];
+    return gap ? [`${gap.question}\n${keyAsYaml(key, EXAMPLES[gap.key])}`.replace(/^(?=.)/gm, '# ')] : [];
   });
   return blocks.join('\n');
 }
 
-function yamlOf(key: string, value: unknown): string {
+function keyAsYaml(key: string, value: unknown): string {
   const document = new Document({ [key]: value }, { aliasDuplicateObjects: false });
   const node = document.get(key);
   if (isSeq(node)) node.flow = !['source', 'suite'].includes(key);
   return document.toString(STYLE);
 }
 
-/** A host file with these values, and all else as it was. A new key goes after `start`. */
+/** Sets these values in a host file, and keeps everything else. A new key goes after `start`. */
 export function withValues(text: string, values: Partial<HostFile>): string {
   const document: Document = parseDocument(text);
   const { contents } = document;

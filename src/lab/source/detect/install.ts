@@ -1,6 +1,6 @@
 import semver from 'semver';
 import type { InstallOption } from './adjustments.ts';
-import { at, captures, fileText, textMatching, unique } from './files.ts';
+import { captures, fileText, joinPath, textMatching, unique } from './files.ts';
 import { scriptsRunByInstall } from './install-hooks.ts';
 import { dependenciesOf, packageAt, pnpmWorkspace, type Package, type Project } from './packages.ts';
 import { flagValue, shellQuoted, type ShellStep } from './shell.ts';
@@ -19,15 +19,19 @@ const LOCKS = [
   ['yarn', 'yarn.lock'],
 ] as const;
 
-const ownerOf = (project: Project, pkg: Package): Package => (pkg.member && packageAt(project, '.')) || pkg;
+const installRoot = (project: Project, pkg: Package): Package =>
+  (pkg.member && packageAt(project, '.')) || pkg;
 
-export function managerOf(project: Project, of: Package): Manager {
+export function detectPackageManager(project: Project, of: Package): Manager {
   const { tree } = project;
-  const pkg = ownerOf(project, of);
+  const pkg = installRoot(project, of);
   const [, statedName, stated] = /^(npm|pnpm|yarn)@(\d[\w.-]*)/.exec(pkg.packageManager ?? '') ?? [];
-  const lock = LOCKS.find(([name, file]) => (statedName ?? name) === name && tree.has(at(pkg.dir, file)));
-  const lockText = lock ? fileText(tree, at(pkg.dir, lock[1])) : '';
-  const name = statedName ?? lock?.[0] ?? (tree.has(at(pkg.dir, 'pnpm-workspace.yaml')) ? 'pnpm' : 'npm');
+  const lock = LOCKS.find(
+    ([name, file]) => (statedName ?? name) === name && tree.has(joinPath(pkg.dir, file)),
+  );
+  const lockText = lock ? fileText(tree, joinPath(pkg.dir, lock[1])) : '';
+  const name =
+    statedName ?? lock?.[0] ?? (tree.has(joinPath(pkg.dir, 'pnpm-workspace.yaml')) ? 'pnpm' : 'npm');
 
   if (name === 'pnpm') {
     const version = stated ?? pnpmMajor(project, pkg, lockText);
@@ -38,7 +42,8 @@ export function managerOf(project: Project, of: Package): Manager {
   const format = Number(/^__metadata:\n\s+version: (\d+)/m.exec(lockText)?.[1] ?? 0);
   const version = stated?.split('.')[0] ?? (format > 6 ? '4' : format > 4 ? '3' : format > 0 ? '2' : '1');
   const release = /yarn-?path:? +"?([^"\s]+)/i.exec(textMatching(tree, pkg.dir, /^\.yarnrc/))?.[1];
-  const lost: Manager['env'] = release && !tree.has(at(pkg.dir, release)) ? { YARN_IGNORE_PATH: '1' } : {};
+  const lost: Manager['env'] =
+    release && !tree.has(joinPath(pkg.dir, release)) ? { YARN_IGNORE_PATH: '1' } : {};
   if (version === '1')
     return { name, version, install: `yarn install${lock ? ' --frozen-lockfile' : ''}`, env: lost };
   // Plug'n'Play leaves no node_modules/.bin, and keeps packages in a HOME that copies do not share.
@@ -59,11 +64,11 @@ function pnpmMajor(project: Project, pkg: Package, lockText: string): string {
   return majors.find((major) => semver.intersects(allowed, major)) ?? '10';
 }
 
-/** The packages, among those in use, that each need an install of their own. */
+/** The packages in use that each need their own install. */
 export function installRoots(project: Project, used: Package[]): Package[] {
   const roots = project.packages.filter((pkg) => pkg.dir === '.' || (!pkg.member && used.includes(pkg)));
   return roots.filter((root) =>
-    project.packages.some((pkg) => ownerOf(project, pkg) === root && dependenciesOf(pkg).length > 0),
+    project.packages.some((pkg) => installRoot(project, pkg) === root && dependenciesOf(pkg).length > 0),
   );
 }
 
@@ -76,12 +81,14 @@ const migratesOnInstall = ({ scripts }: Package): boolean =>
 
 export function installCommand(project: Project, pkg: Package): string {
   const { tree, notes, adjustments } = project;
-  const { name, version, install } = managerOf(project, pkg);
-  const lock = LOCKS.find(([owner, file]) => owner === name && tree.has(at(pkg.dir, file)))?.[1];
+  const { name, version, install } = detectPackageManager(project, pkg);
+  const lock = LOCKS.find(([owner, file]) => owner === name && tree.has(joinPath(pkg.dir, file)))?.[1];
   if (!lock)
-    notes.push(`${at(pkg.dir, 'package.json')} has no lock file for ${name}, so two installs may differ.`);
+    notes.push(
+      `${joinPath(pkg.dir, 'package.json')} has no lock file for ${name}, so two installs may differ.`,
+    );
 
-  // An install has this machine's network, where a hook that migrates would find the user's own database.
+  // An install has this machine's network, so a hook that migrates could reach the user's own database.
   const has = (option: InstallOption) =>
     !!adjustments.install?.includes(option) ||
     (option === 'ignore-scripts' && project.packages.some(migratesOnInstall));
@@ -116,11 +123,11 @@ export const registriesIn = (lock: string): string[] =>
   captures(lock, /(https?:\/\/[\w.:/-]+?)\/[\w.-]+\/-\/[\w.+-]+\.tgz/g);
 
 /**
- * A lock file names the mirror that a contributor happened to use. The install's own copy of the file gets the
- * usual registry instead, and its hashes still hold each package to the same bytes.
+ * A lock file may name a mirror that one contributor used. The install's own copy of the file gets the most common
+ * registry instead. Its hashes still pin each package to the same bytes.
  */
 function withoutMirrors({ tree, adjustments }: Project, pkg: Package, lock: string): string[] {
-  const named = registriesIn(String(tree.get(at(pkg.dir, lock))?.bytes));
+  const named = registriesIn(String(tree.get(joinPath(pkg.dir, lock))?.bytes));
   const count = (registry: string) => named.filter((each) => each === registry).length;
   const [usual, ...rare] = unique(named).sort((a, b) => count(b) - count(a));
   const [from, to] = adjustments.install?.includes('configured-registry')
@@ -135,11 +142,11 @@ function withoutMirrors({ tree, adjustments }: Project, pkg: Package, lock: stri
 export function envFileCommands({ tree, adjustments }: Project, dir: string, steps: ShellStep[]): string[] {
   const named = steps.flatMap((step) => {
     const file = flagValue(step.words, /^--env-file$/) ?? (step.words[0] === 'env-cmd' ? '.env' : undefined);
-    return file ? at(step.dir, file) : [];
+    return file ? joinPath(step.dir, file) : [];
   });
   const absent = unique([
     ...named,
-    ...(adjustments.install?.includes('env-file') ? [at(dir, '.env')] : []),
+    ...(adjustments.install?.includes('env-file') ? [joinPath(dir, '.env')] : []),
   ]).filter((path) => !tree.has(path) && !/^(\.\.|\/)/.test(path));
   return absent.length > 0 ? [`touch ${absent.map(shellQuoted).join(' ')}`] : [];
 }

@@ -3,8 +3,8 @@ import { suiteKey } from './adjustments.ts';
 import { seenSteps, type SeenStep } from './evidence/steps.ts';
 import { dependenciesOf, packageAt, scriptOf, type Package, type Project } from './packages.ts';
 import { pythonApp, type PythonApp } from './python/app.ts';
-import { servesPagesOnly } from './servers.ts';
-import { commandOf, type ShellStep } from './shell.ts';
+import { isFrontEndServer } from './servers.ts';
+import { joinSteps, type ShellStep } from './shell.ts';
 import { entryStart, nodeStarts, type Start } from './start.ts';
 import { bareSuites, nodeSuites, type FoundSuite } from './suites.ts';
 
@@ -12,10 +12,10 @@ export interface Layout {
   /** The folder that the app starts in. */
   dir: string;
   start?: Start;
-  /** How many ways to start it there are. */
+  /** The number of candidate start commands. */
   starts: number;
   suites: FoundSuite[];
-  /** The steps of the start and the suites, and those of theirs that belong to the build. */
+  /** The steps of the start and the suites. `lifted` are the steps that were moved from those into the build. */
   running: ShellStep[];
   lifted: ShellStep[];
   used: Package[];
@@ -25,10 +25,10 @@ export interface Layout {
 
 const SERVER_FRAMEWORK = /^(express|fastify|koa|hono|@hapi\/hapi|restify|@nestjs\/core)$/;
 
-export function layoutOf(project: Project): Layout {
+export function detectLayout(project: Project): Layout {
   const seen = seenSteps(project);
   const python = pythonApp(project, seen);
-  const starts = startsOf(project, python);
+  const starts = startCandidates(project, python);
   const start = starts[project.adjustments.start ?? 0];
   const dir =
     start?.server.dir ?? (project.packages.length === 1 ? project.packages[0]?.dir : python?.dir) ?? '.';
@@ -36,12 +36,12 @@ export function layoutOf(project: Project): Layout {
   const tested = project.packages.filter(
     (pkg) => pkg.member || startDirs.includes(pkg.dir) || /(^|\/)(e2e|tests?)$/.test(pkg.dir),
   );
-  const suites = labelled([
+  const suites = withUniqueNames([
     ...(tested.length > 0 ? nodeSuites(project, tested) : bareSuites(project)),
     ...(python?.suites ?? []),
   ]).filter(
     ({ steps, dir: from }) =>
-      !project.adjustments.withoutSuites?.includes(suiteKey(from, commandOf(steps, from))),
+      !project.adjustments.withoutSuites?.includes(suiteKey(from, joinSteps(steps, from))),
   );
 
   const running = [...(start?.steps ?? []), ...suites.flatMap((suite) => [...suite.steps, ...suite.servers])];
@@ -63,8 +63,8 @@ export function layoutOf(project: Project): Layout {
   };
 }
 
-/** Gives each suite a name of its own, which stays when another suite is left out. */
-function labelled(suites: FoundSuite[]): FoundSuite[] {
+/** Gives each suite a unique name, which does not change when another suite is left out. */
+function withUniqueNames(suites: FoundSuite[]): FoundSuite[] {
   const labels = suites.map(({ name, dir }) => (dir === '.' ? name : `${dir} ${name}`));
   return suites.map((suite, index) => {
     const earlier = labels.slice(0, index).filter((label) => label === labels[index]).length;
@@ -73,10 +73,10 @@ function labelled(suites: FoundSuite[]): FoundSuite[] {
 }
 
 /** Every way to start the app, the likeliest first. */
-function startsOf(project: Project, python: PythonApp | undefined): Start[] {
+function startCandidates(project: Project, python: PythonApp | undefined): Start[] {
   const onNode = project.packages.flatMap((pkg) => nodeStarts(project, pkg));
   const onPython = python?.starts ?? [];
-  // A Python app's package.json is mostly for its styles and scripts, so only a start script at the top beats it.
+  // A Python app's package.json is mostly for its assets, so only a `start` script at the root takes priority.
   const all = scriptOf(packageAt(project, '.'), 'start')
     ? [...onNode, ...onPython]
     : [...onPython, ...onNode];
@@ -84,13 +84,13 @@ function startsOf(project: Project, python: PythonApp | undefined): Start[] {
     onPython.length > 0 ||
     project.packages.some((pkg) => Object.keys(pkg.dependencies).some((name) => SERVER_FRAMEWORK.test(name)));
   const rank = ({ server, ports }: Start) => {
-    // The lab cannot tell a shell script its port, or keep watchers and set-up out of it.
+    // The lab cannot pass its port to a shell script, or remove watchers and set-up steps from one.
     if (/^(ba)?sh$|\.sh$/.test(server.words[0] ?? '')) return 1;
     if (/^(bun|deno|wrangler)$/.test(server.words[0] ?? '')) return 3;
-    return hasServer && servesPagesOnly(server) && ports.length === 0 ? 2 : 0;
+    return hasServer && isFrontEndServer(server) && ports.length === 0 ? 2 : 0;
   };
   const found = all.length > 0 ? all : [entryStart(project, { dir: '.' }) ?? []].flat();
-  const commands = found.map(({ steps, build }) => commandOf([...build, ...steps], '.'));
+  const commands = found.map(({ steps, build }) => joinSteps([...build, ...steps], '.'));
   return found
     .filter((_, index) => commands.indexOf(commands[index] ?? '') === index)
     .sort((a, b) => rank(a) - rank(b));

@@ -4,7 +4,7 @@ import { parseDocument } from 'yaml';
 import { z } from 'zod';
 import { InputError, messageOf, type Tree } from '../../core/index.ts';
 import type { Adjustments } from './adjustments.ts';
-import { BESIDE, depthOf, fileText, isTest, OUTPUT, pathsIn } from './files.ts';
+import { depthOf, fileText, isTest, NON_APP_FOLDER, OUTPUT_FOLDER, pathsIn } from './files.ts';
 
 const text = z.string().optional().catch(undefined);
 const list = z.array(z.string());
@@ -39,20 +39,20 @@ const Manifest = z.object({
 
 export interface Package extends z.infer<typeof Manifest> {
   dir: string;
-  /** Whether the install at the top covers it. */
+  /** Whether the root's install covers this package. */
   member: boolean;
 }
 
 export interface Project {
   tree: Tree;
-  /** The top one first, then the likeliest to be the app. */
+  /** The root package first, then the others, the likeliest to be the app first. */
   packages: Package[];
   notes: string[];
   adjustments: Adjustments;
 }
 
-export function projectOf(tree: Tree, adjustments: Adjustments = {}): Project {
-  const top = tree.has('package.json') ? [read(tree, '.', true)] : [];
+export function readProject(tree: Tree, adjustments: Adjustments = {}): Project {
+  const top = tree.has('package.json') ? [readPackage(tree, '.', true)] : [];
   const globs = [...(top[0]?.workspaces ?? []), ...list.catch([]).parse(pnpmWorkspace(tree).packages)]
     .map((glob) => glob.replace(/\/$/, ''))
     .filter(Boolean);
@@ -62,16 +62,16 @@ export function projectOf(tree: Tree, adjustments: Adjustments = {}): Project {
     { ignore },
   );
   const others = pathsIn(tree, '.')
-    .filter((path) => path.endsWith('/package.json') && !OUTPUT.test(path))
-    .filter((path) => !BESIDE.test(path) && !isTest(posix.dirname(path)))
+    .filter((path) => path.endsWith('/package.json') && !OUTPUT_FOLDER.test(path))
+    .filter((path) => !NON_APP_FOLDER.test(path) && !isTest(posix.dirname(path)))
     .map((path) => posix.dirname(path))
     .filter((dir) => isMember(dir) || depthOf(dir) <= 2)
-    .sort((a, b) => rankOf(a) - rankOf(b));
-  const packages = [...top, ...others.map((dir) => read(tree, dir, isMember(dir)))];
+    .sort((a, b) => appRank(a) - appRank(b));
+  const packages = [...top, ...others.map((dir) => readPackage(tree, dir, isMember(dir)))];
   return { tree, packages, notes: [], adjustments };
 }
 
-const rankOf = (dir: string): number =>
+const appRank = (dir: string): number =>
   /mock|stub|fake/.test(dir)
     ? 3
     : /(server|api|backend)$/.test(dir)
@@ -80,7 +80,7 @@ const rankOf = (dir: string): number =>
         ? 1
         : 2;
 
-function read(tree: Tree, dir: string, member: boolean): Package {
+function readPackage(tree: Tree, dir: string, member: boolean): Package {
   const path = posix.join(dir, 'package.json');
   try {
     return { ...Manifest.parse(anyRecord.parse(JSON.parse(fileText(tree, path)))), dir, member };
@@ -108,7 +108,7 @@ export const dependenciesOf = (pkg: Package): string[] =>
 export const scriptOf = (pkg: Package | undefined, name: string): string | undefined =>
   pkg && Object.hasOwn(pkg.scripts, name) ? pkg.scripts[name] : undefined;
 
-/** The packages, each after those of them that it depends on. */
+/** Sorts packages so that each comes after its dependencies. */
 export function inBuildOrder(packages: Package[]): Package[] {
   const visited = new Set<Package>();
   const visit = (pkg: Package): Package[] => {

@@ -1,26 +1,26 @@
 import { posix } from 'node:path';
 import { compareText, type Tree } from '../../core/index.ts';
-import { evidenceOf } from './evidence/evidence.ts';
+import { readSetupEvidence } from './evidence/evidence.ts';
 import {
+  appCodePaths,
   captures,
-  codeIn,
   fileText,
   pathsIn,
-  testsIn,
+  testPaths,
   textMatching,
   textOfAll,
   unique,
   withoutComments,
 } from './files.ts';
 
-const MOST = 20;
+const MAX_DATA_PATHS = 20;
 const HEALTH =
   /\/_*(health\w*|health-check|ready|readyz|readiness|livez?|liveness|ping|heartbeat|status|up)\/?$|\/health\//;
-/** Routes that act, stream or are static, and so show nothing about the data. */
+/** Routes that have side effects, stream or are static, and so show nothing about the data. */
 const NO_DATA =
   /(^|[/_-])(log-?out|sign-?out|log-?in|sign-?in|o?auth|callback|reset|delete|remove|clear|seed|shutdown|crash|stream|sse|ws|metrics|version|uptime|static|assets)([/_-]|$)|\.(?!json$|csv$)\w+$/i;
-/** What an app that sends strangers away from `/` may still serve. */
-const OPEN = ['/login', '/signin', '/favicon.ico'];
+/** Paths that are usually public, even if `/` needs a login. */
+const PUBLIC_PATHS = ['/login', '/signin', '/favicon.ico'];
 const DECLARED = [
   /(?:\.get|\.route|\.all|\bget)\(\s*['"`](\/[^'"`\s]*)['"`](?![^)\n]*methods\s*=\s*.(?![^)\n]*GET))/g,
   /@\w+\.get\(\s*['"]()['"]/g,
@@ -35,38 +35,38 @@ const REQUESTED = [
 
 /** Parameterless GET routes that may show the app's data, the likeliest first. */
 export const dataPathsOf = (tree: Tree): string[] =>
-  routesOf(tree)
+  findGetRoutes(tree)
     .filter((path) => path !== '/' && !HEALTH.test(path) && !NO_DATA.test(path))
-    .slice(0, MOST);
+    .slice(0, MAX_DATA_PATHS);
 
 /** Paths that may answer 2xx once the app is up, the best first. */
 export function readyPathsOf(tree: Tree, dir: string, dataPaths: string[]): string[] {
   const own = dir === '.' ? tree : new Map([...tree].filter(([path]) => path.startsWith(`${dir}/`)));
-  const health = routesOf(own).filter((path) => HEALTH.test(path));
+  const health = findGetRoutes(own).filter((path) => HEALTH.test(path));
   const rank = (path: string) => (/ready|health/.test(path) ? 0 : 1);
   return unique([
-    ...evidenceOf(tree).healthPaths,
+    ...readSetupEvidence(tree).healthPaths,
     ...health.sort((a, b) => rank(a) - rank(b)).slice(0, 4),
     '/',
     ...dataPaths.slice(0, 5),
-    ...OPEN,
+    ...PUBLIC_PATHS,
   ]);
 }
 
 /** Parameterless GET routes, the likeliest first. */
-export function routesOf(tree: Tree): string[] {
-  const code = new Map(codeIn(tree, '.').map((path) => [path, withoutComments(fileText(tree, path))]));
+export function findGetRoutes(tree: Tree): string[] {
+  const code = new Map(appCodePaths(tree, '.').map((path) => [path, withoutComments(fileText(tree, path))]));
   const mounts = [...code].flatMap(([path, text]) => mountsIn(path, text));
   const readme = textMatching(tree, '.', /^readme(\.\w+)?$/i);
-  const callers = [textOfAll(tree, '.', testsIn(tree, '.')), readme, ...code.values()].join('\n');
+  const callers = [textOfAll(tree, '.', testPaths(tree, '.')), readme, ...code.values()].join('\n');
   const weighed: [number, string[]][] = [
     [
       4,
       [...code].flatMap(([path, text]) =>
-        declaredIn(path, text).map((route) => mounted(prefixOf(path, mounts), route)),
+        declaredIn(path, text).map((route) => mounted(mountPrefix(path, mounts), route)),
       ),
     ],
-    [4, collectionsOf(tree)],
+    [4, jsonCollectionRoutes(tree)],
     [1, REQUESTED.flatMap((pattern) => captures(callers, pattern))],
     [1, captures(readme, /(?:localhost|127\.0\.0\.1):\d+(\/[^\s`'"?)>\]]*)/g)],
   ];
@@ -108,7 +108,7 @@ function declaredIn(path: string, text: string): string[] {
 }
 
 interface Mount {
-  /** The file that mounts. */
+  /** The file that mounts the router. */
   by: string;
   /** The end of the mounted file's path, without its extension. */
   module: string;
@@ -123,7 +123,7 @@ function mountsIn(by: string, text: string): Mount[] {
   ].flatMap(([, prefix = '', inline, name]) => {
     const imported = new RegExp(`\\b${name}\\b[^'"\\n]*(?:from |require\\()['"](\\.[^'"]+)`);
     const from = inline ?? imported.exec(text)?.[1];
-    return from ? [{ by, prefix, module: moduleOf(posix.join(posix.dirname(by), from)) }] : [];
+    return from ? [{ by, prefix, module: modulePath(posix.join(posix.dirname(by), from)) }] : [];
   });
   const inPython = [
     ...[...text.matchAll(/(?:include_router|register_blueprint)\((\w+)[^)]*prefix\s*=\s*['"]([^'"]*)/g)].map(
@@ -143,21 +143,21 @@ function mountsIn(by: string, text: string): Mount[] {
 const mounted = (prefix: string, route: string): string =>
   prefix && route === '/' ? prefix : prefix + route;
 
-const moduleOf = (path: string): string => path.replace(/\.([cm]?[jt]s|py)$/, '').replace(/\/index$/, '');
+const modulePath = (path: string): string => path.replace(/\.([cm]?[jt]s|py)$/, '').replace(/\/index$/, '');
 
-function prefixOf(path: string, mounts: Mount[]): string {
-  const mount = mounts.find(({ module }) => `/${moduleOf(path)}`.endsWith(`/${module}`));
+function mountPrefix(path: string, mounts: Mount[]): string {
+  const mount = mounts.find(({ module }) => `/${modulePath(path)}`.endsWith(`/${module}`));
   if (!mount) return '';
   return (
-    prefixOf(
+    mountPrefix(
       mount.by,
       mounts.filter((other) => other !== mount),
     ) + mount.prefix.replace(/\/$/, '')
   );
 }
 
-/** A JSON file that stands in for a database is often served one key a route. */
-function collectionsOf(tree: Tree): string[] {
+/** A JSON file that is used as a database is often served with one route for each key. */
+function jsonCollectionRoutes(tree: Tree): string[] {
   return pathsIn(tree, '.')
     .filter((path) => /(^|\/)(db|data|database|seed)\.json$/.test(path))
     .flatMap((path) => {

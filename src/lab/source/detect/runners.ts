@@ -1,7 +1,7 @@
 import type { Suite } from '../../../contract/host.ts';
-import { at, fileText, textMatching, withoutComments } from './files.ts';
+import { fileText, joinPath, textMatching, withoutComments } from './files.ts';
 import { packageAt, type Project } from './packages.ts';
-import { flagValue, valueOf, withoutFlags, type ShellStep } from './shell.ts';
+import { flagValue, unquotedWord, withoutFlags, type ShellStep } from './shell.ts';
 
 export interface SuiteRunner {
   name: 'playwright' | 'vitest' | 'jest' | 'mocha' | 'node';
@@ -13,7 +13,7 @@ export interface SuiteRunner {
   valued: RegExp;
   add: string[];
   config?: RegExp;
-  /** Flags that undo a setting, if the config has it. */
+  /** By config key: the flag that overrides that setting. */
   undo?: Record<string, string>;
 }
 
@@ -61,7 +61,7 @@ export const RUNNERS: SuiteRunner[] = [
   {
     name: 'node',
     report: 'junit',
-    // Node reads no flag after a file, so the reporter's go right after the program.
+    // Node takes no flags after a file name, so the reporter's flags go right after the program.
     call: /(^| )(node|tsx)(?= (.* )?--test( |$))/,
     bare: /^--(watch|experimental-test-coverage|test-update-snapshots)$/,
     valued: /^--test-(reporter|reporter-destination|coverage-.*|rerun-failures|shard)$/,
@@ -80,7 +80,7 @@ export interface RunnerCall {
 }
 
 /** The step as a call of a known test runner, if it is one. */
-export function callOf(project: Project, written: ShellStep): RunnerCall | undefined {
+export function asRunnerCall(project: Project, written: ShellStep): RunnerCall | undefined {
   const step = withTestFlag(project, written);
   if (/^(rm|rimraf|mkdir|cp|cat|echo)$/.test(step.words[0] ?? '')) return undefined;
   const line = step.words.join(' ');
@@ -100,13 +100,13 @@ export function callOf(project: Project, written: ShellStep): RunnerCall | undef
     runner.name === 'jest' || runner.name === 'mocha' ? JSON.stringify(pkg?.[runner.name]) : '';
   const configText = withoutComments(
     configFile
-      ? fileText(project.tree, at(step.dir, configFile))
+      ? fileText(project.tree, joinPath(step.dir, configFile))
       : `${runner.config ? textMatching(project.tree, step.dir, runner.config) : ''}\n${inManifest}`,
   );
   const undo = Object.entries(runner.undo ?? {}).filter(([key]) =>
     new RegExp(`\\b${key}["']?\\s*:`).test(configText),
   );
-  // dotenv takes for its own every flag that no `--` shields.
+  // dotenv consumes every flag that does not come after `--`.
   if (head[0] === 'dotenv' && !head.includes('--')) {
     head.splice(line.slice(0, match.index + 1).split(' ').length - 1, 0, '--');
   }
@@ -114,10 +114,11 @@ export function callOf(project: Project, written: ShellStep): RunnerCall | undef
   return { runner, step: { ...step, words, tail: [], background: false }, args, configFile, configText };
 }
 
-/** `node test.js` runs node:test too, but takes a reporter for certain only with `--test`. */
+/** Adds `--test`. `node test.js` runs node:test too, but reliably uses a reporter only with that flag. */
 function withTestFlag({ tree }: Project, step: ShellStep): ShellStep {
   const [program = '', ...args] = step.words;
-  const usesIt = (word: string) => /['"]node:test['"]/.test(fileText(tree, at(step.dir, valueOf(word))));
+  const usesIt = (word: string) =>
+    /['"]node:test['"]/.test(fileText(tree, joinPath(step.dir, unquotedWord(word))));
   const lacksFlag = /^(node|tsx)$/.test(program) && !args.includes('--test') && args.some(usesIt);
   return lacksFlag ? { ...step, words: [program, '--test', ...args] } : step;
 }

@@ -1,6 +1,6 @@
 import picomatch from 'picomatch';
-import { at } from './files.ts';
-import { managerOf } from './install.ts';
+import { joinPath } from './files.ts';
+import { detectPackageManager } from './install.ts';
 import { inBuildOrder, packageAt, scriptOf, type Package, type Project } from './packages.ts';
 import {
   flagValue,
@@ -8,7 +8,7 @@ import {
   shellQuoted,
   shellStep,
   splitScript,
-  valueOf,
+  unquotedWord,
   withoutFlags,
   type ShellStep,
 } from './shell.ts';
@@ -23,15 +23,15 @@ const ALL_FLAG = /^(--workspaces|-ws|--recursive|-r)$/;
 const CONCURRENTLY_VALUED =
   /^(-[ncpsmlt]|--(names|prefix|prefix-colors|success|max-processes|restart-tries|restart-after|hide))$/;
 
-/** Lint, a type check, a message or the like: nothing that the app or its tests need. */
-export const isCheck = (step: ShellStep): boolean => CHECK.test(step.words.join(' '));
+/** Whether a step is a lint, a type check, a message or the like, which neither the app nor its tests need. */
+export const isInessential = (step: ShellStep): boolean => CHECK.test(step.words.join(' '));
 
 export const isCompile = (step: ShellStep): boolean =>
   COMPILE.test(step.words.join(' ')) && !/^\S+ (serve|\S*(dist|build)\/)/.test(step.words.join(' '));
 
 /** Splits what comes before a command into what belongs to the build, and what must run each time. */
 export function splitBuild(before: ShellStep[]): { build: ShellStep[]; rest: ShellStep[] } {
-  const steps = before.filter((step) => !isCheck(step));
+  const steps = before.filter((step) => !isInessential(step));
   const last = steps.findLastIndex(isCompile);
   const isBuild = (step: ShellStep, index: number) =>
     index <= last &&
@@ -47,9 +47,9 @@ export function splitBuild(before: ShellStep[]): { build: ShellStep[]; rest: She
 }
 
 export const runScript = (project: Project, pkg: Package, name: string): ShellStep =>
-  shellStep(pkg.dir, [managerOf(project, pkg).name, 'run', shellQuoted(name)]);
+  shellStep(pkg.dir, [detectPackageManager(project, pkg).name, 'run', shellQuoted(name)]);
 
-/** What running a script comes to, with its `pre` script and the scripts that it calls spelled out. */
+/** The steps of a package script, with its `pre` script and the scripts that it calls expanded. */
 export function scriptSteps(
   project: Project,
   pkg: Package,
@@ -63,14 +63,14 @@ export function scriptSteps(
   const within = [...calling, key];
   const steps = script.includes('$npm_')
     ? undefined
-    : expand(project, [script, ...args].join(' '), pkg.dir, within);
+    : expandCommandLine(project, [script, ...args].join(' '), pkg.dir, within);
   return steps
     ? [...scriptSteps(project, pkg, `pre${name}`, [], within), ...steps]
     : [runScript(project, pkg, name)];
 }
 
-/** The steps of a command line, or nothing if it is more than a list of commands. */
-export function expand(
+/** The steps of a command line. Undefined if the line is more than a list of commands. */
+export function expandCommandLine(
   project: Project,
   line: string,
   from: string,
@@ -81,11 +81,11 @@ export function expand(
   return splitScript(line, from)?.flatMap((written) => {
     const step = unwrapped({ ...written, dir, env: [...exported, ...written.env] });
     const [program, ...args] = step.words;
-    if (program === 'cd') dir = at(dir, valueOf(args[0]));
+    if (program === 'cd') dir = joinPath(dir, unquotedWord(args[0]));
     else if (program === undefined) exported.push(...written.env);
     else if (program === 'export') exported.push(...args.filter(isAssignment));
     else {
-      const called = calledBy(project, step, calling);
+      const called = calledSteps(project, step, calling);
       return (called ?? [step]).map((each, index, all) => ({
         ...each,
         env: called ? [...step.env, ...each.env] : each.env,
@@ -96,7 +96,7 @@ export function expand(
   });
 }
 
-/** Without what only finds a program, sets variables or measures coverage. */
+/** Removes wrappers that only find a program, set variables or measure coverage. */
 function unwrapped(step: ShellStep): ShellStep {
   const [program = '', next = '', ...rest] = step.words;
   const from = (words: string[], env: string[] = []) =>
@@ -118,7 +118,7 @@ function unwrapped(step: ShellStep): ShellStep {
     );
   // `glob -c "tsx --test" "test/**/*.ts"` only adds the files that match.
   if (program === 'glob' && /^(-c|--cmd)$/.test(next) && rest.length > 1) {
-    const [inner, ...more] = splitScript(valueOf(rest[0]), step.dir) ?? [];
+    const [inner, ...more] = splitScript(unquotedWord(rest[0]), step.dir) ?? [];
     if (inner && more.length === 0)
       return from([...inner.words, `$(glob ${rest.slice(1).join(' ')})`], inner.env);
   }
@@ -135,8 +135,8 @@ function unwrapped(step: ShellStep): ShellStep {
   return step;
 }
 
-/** The steps of the scripts that this one runs, if it runs any. */
-function calledBy(project: Project, step: ShellStep, calling: string[]): ShellStep[] | undefined {
+/** The steps of the package scripts that a step runs. Undefined if it runs none. */
+function calledSteps(project: Project, step: ShellStep, calling: string[]): ShellStep[] | undefined {
   const [program = '', ...args] = step.words;
   const pkg = packageAt(project, step.dir);
   const named = (pattern: string) => {
@@ -147,20 +147,20 @@ function calledBy(project: Project, step: ShellStep, calling: string[]): ShellSt
     const passed = extra.filter((word) => word !== '--');
     return pkg ? scripts.map((script) => scriptSteps(project, pkg, script, passed, calling)) : [];
   };
-  if (/^(npm|pnpm|yarn|bun)$/.test(program)) return calledByManager(project, step, calling);
+  if (/^(npm|pnpm|yarn|bun)$/.test(program)) return stepsCalledByManager(project, step, calling);
   if (/^(npm-run-all2?|run-s|run-p)$/.test(program)) {
-    const scripts = args.filter((word) => !word.startsWith('-')).flatMap((word) => named(valueOf(word)));
+    const scripts = args.filter((word) => !word.startsWith('-')).flatMap((word) => named(unquotedWord(word)));
     const parallel = program === 'run-p' || args.includes('-p') || args.includes('--parallel');
-    return parallel ? sideBySide(scripts) : scripts.flat();
+    return parallel ? inParallel(scripts) : scripts.flat();
   }
   if (/^(concurrently|conc)$/.test(program)) {
-    const lines = withoutFlags(args, /^-/, CONCURRENTLY_VALUED).map((word) => valueOf(word));
-    return sideBySide(
+    const lines = withoutFlags(args, /^-/, CONCURRENTLY_VALUED).map((word) => unquotedWord(word));
+    return inParallel(
       lines.flatMap((line) =>
         /^(npm|pnpm|yarn):/.test(line)
           ? named(line.replace(/^\w+:/, ''))
           : [
-              expand(project, line, step.dir, calling) ?? [
+              expandCommandLine(project, line, step.dir, calling) ?? [
                 shellStep(step.dir, ['sh', '-c', shellQuoted(line)]),
               ],
             ],
@@ -168,29 +168,29 @@ function calledBy(project: Project, step: ShellStep, calling: string[]): ShellSt
     );
   }
   if (/^(start-server-and-test|start-test|server-test)$/.test(program)) {
-    const test = valueOf(args.at(-1));
-    return scriptOf(pkg, test) ? named(test).flat() : expand(project, test, step.dir, calling);
+    const test = unquotedWord(args.at(-1));
+    return scriptOf(pkg, test) ? named(test).flat() : expandCommandLine(project, test, step.dir, calling);
   }
   return undefined;
 }
 
-const sideBySide = (scripts: ShellStep[][]): ShellStep[] =>
+const inParallel = (scripts: ShellStep[][]): ShellStep[] =>
   scripts.flatMap((steps) =>
     steps.map((step, index) => ({ ...step, background: index === steps.length - 1 })),
   );
 
-function calledByManager(project: Project, step: ShellStep, calling: string[]): ShellStep[] | undefined {
+function stepsCalledByManager(project: Project, step: ShellStep, calling: string[]): ShellStep[] | undefined {
   const [program = '', ...all] = step.words;
   const dashes = all.includes('--') ? all.indexOf('--') : all.length;
   const own = all
     .slice(0, dashes)
     .map((word, index) => (index === 0 && /^workspaces?$/.test(word) ? `--${word}` : word));
   const member = flagValue(own, MEMBER_FLAG);
-  const dir = at(step.dir, flagValue(own, FOLDER_FLAG) ?? '.');
+  const dir = joinPath(step.dir, flagValue(own, FOLDER_FLAG) ?? '.');
   const targets = own.some((word) => ALL_FLAG.test(word))
     ? inBuildOrder(project.packages.filter((pkg) => pkg.member && pkg.dir !== '.'))
     : project.packages.filter((pkg) =>
-        member ? pkg.name === member || pkg.dir === at(member) : pkg.dir === dir,
+        member ? pkg.name === member || pkg.dir === joinPath(member) : pkg.dir === dir,
       );
   const words = withoutFlags(
     withoutFlags(own, ALL_FLAG, FOLDER_FLAG),
@@ -202,9 +202,10 @@ function calledByManager(project: Project, step: ShellStep, calling: string[]): 
     ...(program === 'npm' ? args.filter((word) => !word.startsWith('-')) : args),
     ...all.slice(dashes + 1),
   ];
-  const script = valueOf(name) === 't' ? 'test' : valueOf(name);
-  const having = targets.filter((pkg) => scriptOf(pkg, script) !== undefined);
-  if (having.length > 0) return having.flatMap((pkg) => scriptSteps(project, pkg, script, passed, calling));
+  const script = unquotedWord(name) === 't' ? 'test' : unquotedWord(name);
+  const withScript = targets.filter((pkg) => scriptOf(pkg, script) !== undefined);
+  if (withScript.length > 0)
+    return withScript.flatMap((pkg) => scriptSteps(project, pkg, script, passed, calling));
   // pnpm and Yarn run a dependency's program when no script has the name.
   const isProgram =
     program !== 'npm' && /^(jest|vitest|mocha|playwright|next|vite|tsc|tsx|prisma|eslint|node)$/.test(name);

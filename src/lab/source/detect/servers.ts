@@ -1,14 +1,14 @@
 import { z } from 'zod';
-import { at, fileText } from './files.ts';
+import { fileText, joinPath } from './files.ts';
 import { dependenciesOf, packageAt, type Project } from './packages.ts';
-import { expand } from './scripts.ts';
-import { flagValue, shellQuoted, valueOf, withoutFlags, type ShellStep } from './shell.ts';
+import { expandCommandLine } from './scripts.ts';
+import { flagValue, shellQuoted, unquotedWord, withoutFlags, type ShellStep } from './shell.ts';
 
 interface Framework {
   name: string;
-  /** Flags that put it on the lab's port, on loopback. */
+  /** The flags that make the server listen on the lab's port, on loopback. */
   flags: string;
-  /** Whether it serves what the build script made. */
+  /** Whether the server serves the build script's output. */
   built?: boolean;
 }
 
@@ -55,20 +55,20 @@ function programWords({ words }: ShellStep): string[] {
     : withoutFlags(words.slice(1), undefined, /^-[ef]$/);
 }
 
-export function frameworkOf(step: ShellStep): Framework | undefined {
+export function findFramework(step: ShellStep): Framework | undefined {
   const line = `${programWords(step).join(' ')} `;
   return FRAMEWORKS.find(({ name }) => line.startsWith(`${name} `));
 }
 
-/** Whether it serves only the browser's code, and has no API of its own. */
-export const servesPagesOnly = (step: ShellStep): boolean =>
+/** Whether a step serves only the front end, and no API. */
+export const isFrontEndServer = (step: ShellStep): boolean =>
   /^(vite|webpack|react-scripts|ng|vue-cli-service|parcel|serve|http-server)\b/.test(
-    frameworkOf(step)?.name ?? '',
+    findFramework(step)?.name ?? '',
   );
 
 /** The step with flags for the lab's port, if it is known to take them. */
 export function onLabPort(step: ShellStep): ShellStep | undefined {
-  const framework = frameworkOf(step);
+  const framework = findFramework(step);
   if (framework?.flags === '') return { ...step, env: [...step.env, 'HOST=127.0.0.1', 'BROWSER=none'] };
   if (framework) {
     const own = programWords(step);
@@ -78,52 +78,52 @@ export function onLabPort(step: ShellStep): ShellStep | undefined {
     return { ...step, words: [...wrapper, ...dashes, ...kept, framework.flags] };
   }
   const line = step.words.join('\0');
-  const told = line.replace(/(\0(?:--port|-p)[\0=])\d+(?=\0|$)/, '$1"$$PORT"');
-  return told === line ? undefined : { ...step, words: told.split('\0') };
+  const withPort = line.replace(/(\0(?:--port|-p)[\0=])\d+(?=\0|$)/, '$1"$$PORT"');
+  return withPort === line ? undefined : { ...step, words: withPort.split('\0') };
 }
 
-/** The step run once, with nothing that restarts it when a file changes. */
+/** Removes any watcher that would restart the step when a file changes. */
 export function withoutWatcher(project: Project, step: ShellStep): ShellStep {
   const [program = '', ...args] = step.words;
-  const as = (...words: string[]) => ({ ...step, words });
-  const plain = () => withoutFlags(args, WATCHER_BARE, WATCHER_VALUED);
-  if (program === 'tsx' && args[0] === 'watch') return as('tsx', ...plain().slice(1));
-  if (/^(ts-node-dev|tsnd)$/.test(program)) return as('ts-node', ...plain());
+  const withWords = (...words: string[]) => ({ ...step, words });
+  const plainArgs = () => withoutFlags(args, WATCHER_BARE, WATCHER_VALUED);
+  if (program === 'tsx' && args[0] === 'watch') return withWords('tsx', ...plainArgs().slice(1));
+  if (/^(ts-node-dev|tsnd)$/.test(program)) return withWords('ts-node', ...plainArgs());
   if (/^(node|tsx|bun|nest)$/.test(program))
-    return as(program, ...withoutFlags(args, NODE_WATCH, /^--watch-path$/));
+    return withWords(program, ...withoutFlags(args, NODE_WATCH, /^--watch-path$/));
   if (/^(pm2|pm2-runtime|forever)$/.test(program)) return withoutProcessManager(project, step);
   if (!/^(nodemon|node-dev|supervisor)$/.test(program)) return step;
 
   const exec =
     flagValue(args, /^(-x|--exec)$/) ?? nodemonExec(project, step.dir, flagValue(args, /^--config$/));
-  const inner = exec ? expand(project, [exec, ...plain()].join(' '), step.dir) : undefined;
+  const inner = exec ? expandCommandLine(project, [exec, ...plainArgs()].join(' '), step.dir) : undefined;
   if (inner?.length === 1 && inner[0]) {
-    return { ...as(...inner[0].words), env: [...step.env, ...inner[0].env] };
+    return { ...withWords(...inner[0].words), env: [...step.env, ...inner[0].env] };
   }
-  if (exec) return as('sh', '-c', shellQuoted([exec, ...plain()].join(' ')));
+  if (exec) return withWords('sh', '-c', shellQuoted([exec, ...plainArgs()].join(' ')));
   const pkg = packageAt(project, step.dir);
-  const words = plain().length > 0 ? plain() : [shellQuoted(pkg?.main ?? 'index.js')];
+  const words = plainArgs().length > 0 ? plainArgs() : [shellQuoted(pkg?.main ?? 'index.js')];
   const loader = pkg && dependenciesOf(pkg).includes('tsx') ? 'tsx' : 'ts-node';
-  return as(words.some((word) => valueOf(word).endsWith('.ts')) ? loader : 'node', ...words);
+  return withWords(words.some((word) => unquotedWord(word).endsWith('.ts')) ? loader : 'node', ...words);
 }
 
-/** What pm2 or forever is told to run: a file, the `script` of a pm2 config, or a command in quotes. */
+/** Extracts what pm2 or forever would run: a file, the `script` of a pm2 config, or a quoted command. */
 function withoutProcessManager(project: Project, step: ShellStep): ShellStep {
-  const args = step.words.slice(1).map((word) => valueOf(word));
+  const args = step.words.slice(1).map((word) => unquotedWord(word));
   const config = args.find((word) => /(\.config\.\w+|\.json|\.ya?ml)$/.test(word));
   const entry = config
     ? /\bscript['"]?\s*:\s*['"]?([^'"\s,]+\.[cm]?js|[^'"\s,]*bin\/www)/.exec(
-        fileText(project.tree, at(step.dir, config)),
+        fileText(project.tree, joinPath(step.dir, config)),
       )?.[1]
     : args.find((word) => /^\S+\.[cm]?js$|bin\/www$/.test(word));
   if (entry) return { ...step, words: ['node', shellQuoted(entry)] };
-  const inner = expand(project, args.find((word) => word.includes(' ')) ?? '', step.dir)?.at(-1);
+  const inner = expandCommandLine(project, args.find((word) => word.includes(' ')) ?? '', step.dir)?.at(-1);
   return inner ? { ...inner, background: true } : step;
 }
 
 function nodemonExec({ tree }: Project, dir: string, config = 'nodemon.json'): string | undefined {
   try {
-    return z.object({ exec: z.string() }).parse(JSON.parse(fileText(tree, at(dir, config)))).exec;
+    return z.object({ exec: z.string() }).parse(JSON.parse(fileText(tree, joinPath(dir, config)))).exec;
   } catch {
     return undefined;
   }

@@ -1,12 +1,12 @@
 // Maps the app's own variables to the copy's services.
 import type { ServiceName } from '../../../contract/services.ts';
 import type { Variables } from './evidence/types.ts';
-import { NAMED, type DetectedServices } from './services.ts';
+import { SERVICE_NAME_PATTERNS, type DetectedServices } from './services.ts';
 
 type Part = 'url' | 'host' | 'port' | 'user' | 'password' | 'database' | 'dialect' | 'tls';
 
-/** The lab's variable for each part, or a fixed value. The mail sink takes any login, and the last two need none. */
-const GIVEN: Record<ServiceName, Partial<Record<Part, string>>> = {
+/** The lab's variable for each part, or a fixed value. The mail sink accepts any login; MongoDB and Redis need none. */
+const SERVICE_VALUES: Record<ServiceName, Partial<Record<Part, string>>> = {
   postgres: {
     url: '$DATABASE_URL',
     host: '$PGHOST',
@@ -44,7 +44,7 @@ const GIVEN: Record<ServiceName, Partial<Record<Part, string>>> = {
 };
 
 /** How a variable's name ends, for each part. */
-const PARTS: [Part, RegExp][] = [
+const PART_SUFFIXES: [Part, RegExp][] = [
   ['url', /_(URL|URI|DSN|CONN(ECTION)?_?(STRING|URL|URI))$/],
   ['host', /_(HOST|HOSTNAME|HOST_NAME|SERVER)$/],
   ['port', /_PORT$/],
@@ -55,7 +55,7 @@ const PARTS: [Part, RegExp][] = [
   ['tls', /_((USE|REQUIRE|ENABLE)_)?(SSL|TLS|STARTTLS|SECURE)(_ENABLED)?$/],
 ];
 /** How the rest of the name ends, for each service. `engine` is whichever database the app uses. */
-const OWNERS: [ServiceName | 'engine', RegExp][] = [
+const SERVICE_PREFIXES: [ServiceName | 'engine', RegExp][] = [
   ['postgres', /(^|_)(PG|PSQL|PGSQL|POSTGRES(QL)?)(_DB|_DATABASE)?$/],
   ['mysql', /(^|_)(MYSQL|MARIA(DB)?)(_DB|_DATABASE)?$/],
   ['mongodb', /(^|_)(MONGO(_?DB|LAB|OSE)?)(_DATABASE)?$/],
@@ -67,8 +67,8 @@ const STAGE = /(^|_)(TEST(ING)?|DEV(ELOPMENT)?|PROD(UCTION)?|LOCAL|E2E|DEFAULT)(
 const MAIN_URL = /^_?((APP|DIRECT)_)?(DB|DATABASE)_/;
 
 /**
- * The value that points a variable at the copy's own service, if it is one that names a service. `example` is
- * the app's value for it, and is absent for a variable that only its code names.
+ * The value that points a variable at the copy's own service. Undefined if the variable is not about a service.
+ * `example` is the app's value for the variable, and is absent if only the app's code mentions the variable.
  */
 export function serviceValue(
   { services, engine }: DetectedServices,
@@ -76,29 +76,32 @@ export function serviceValue(
   example?: string,
 ): string | undefined {
   const [, scheme, path = ''] = /^([\w+]+):\/\/[^/]*([^?]*)/.exec(example ?? '') ?? [];
-  const byScheme = scheme && services.find((service) => NAMED[service].test(scheme));
-  if (byScheme) return urlOf(byScheme, scheme, path);
+  const byScheme = scheme && services.find((service) => SERVICE_NAME_PATTERNS[service].test(scheme));
+  if (byScheme) return serviceUrl(byScheme, scheme, path);
 
   const plain = name.toUpperCase().replace(STAGE, '');
-  const [part, ending] = PARTS.find(([, pattern]) => pattern.test(plain)) ?? [];
-  const owner = ending && OWNERS.find(([, pattern]) => pattern.test(plain.replace(ending, '')))?.[0];
+  const [part, ending] = PART_SUFFIXES.find(([, pattern]) => pattern.test(plain)) ?? [];
+  const owner =
+    ending && SERVICE_PREFIXES.find(([, pattern]) => pattern.test(plain.replace(ending, '')))?.[0];
   const service = services.find((each) => each === (owner === 'engine' ? engine : owner));
   if (!service || !part || scheme?.startsWith('http')) return undefined;
   // With no example, GEO_DATABASE_URL may be anything.
   if (part === 'url' && example === undefined && owner === 'engine' && !MAIN_URL.test(plain))
     return undefined;
   if (part === 'tls') return example ? (/^\d$/.test(example) ? '0' : 'false') : undefined;
-  if (part === 'dialect' && example && NAMED[service].test(example)) return example;
+  if (part === 'dialect' && example && SERVICE_NAME_PATTERNS[service].test(example)) return example;
   if (part === 'dialect' && !example && !name.endsWith('DIALECT')) return undefined;
-  const value = GIVEN[service][part];
-  // Code that is given a login tries to use it.
+  const value = SERVICE_VALUES[service][part];
+  // Code that is given a login tries to use it, so an optional login is set only if the example has one.
   const isLogin = part === 'user' || part === 'password';
   return isLogin && !value?.startsWith('$') && !example ? undefined : value;
 }
 
-/** Keeps what the example says besides the address: a driver in the scheme, and a database that needs no making. */
-function urlOf(service: ServiceName, scheme: string, path = ''): string | undefined {
-  const { url, host, port, user, password, database } = GIVEN[service];
+/**
+ * The service's URL. It keeps the example's driver in the scheme, and a database name that need not be created first.
+ */
+function serviceUrl(service: ServiceName, scheme: string, path = ''): string | undefined {
+  const { url, host, port, user, password, database } = SERVICE_VALUES[service];
   if (service === 'mongodb' || service === 'redis')
     return `${service}://${host}:${port}${path.replace(/[$<{].*/, 'app')}`;
   return scheme.includes('+') && database
@@ -118,5 +121,7 @@ export function sqlAlchemyUrl({ engine }: DetectedServices, dependencies: string
     (name) => dependencies.includes(name) && /sql|my/.test(name) === (engine === 'mysql'),
   );
   if (!driver || /psycopg2|mysqlclient/.test(driver)) return {};
-  return { DATABASE_URL: urlOf(engine, `${engine === 'mysql' ? 'mysql' : 'postgresql'}+${driver}`) ?? '' };
+  return {
+    DATABASE_URL: serviceUrl(engine, `${engine === 'mysql' ? 'mysql' : 'postgresql'}+${driver}`) ?? '',
+  };
 }

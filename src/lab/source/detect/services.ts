@@ -1,7 +1,7 @@
-// Which servers the app needs.
+// Detects the services that the app needs.
 import type { ServiceName } from '../../../contract/services.ts';
 import type { EnvFile } from './evidence/env-files.ts';
-import { evidenceOf } from './evidence/evidence.ts';
+import { readSetupEvidence } from './evidence/evidence.ts';
 import { textMatching, unique } from './files.ts';
 import type { Project } from './packages.ts';
 
@@ -11,7 +11,7 @@ export interface DetectedServices {
   services: ServiceName[];
   /** Where the app keeps its data, and so what a name such as DB_HOST means. */
   engine?: DatabaseEngine;
-  /** The database that it needs instead, which the lab cannot give. */
+  /** A database that the app needs, and that the lab cannot provide. */
   unserved?: string;
 }
 
@@ -27,10 +27,11 @@ const DRIVERS: Record<ServiceName | DatabaseEngine, RegExp> = {
     /^(redis|ioredis|iovalkey|@redis\/client|@keyv\/redis|@fastify\/redis|bull|bullmq|bee-queue|aioredis|valkey|rq|arq|(django|flask|channels)-redis)$/,
   smtp: /^(nodemailer|emailjs|@nestjs-modules\/mailer|emails|aiosmtplib|fastapi-mail|flask-mail(man)?)$/,
 };
-const UNSERVED = /^(mssql|tedious|oracledb|cx-oracle|pyodbc|pymssql|cassandra-driver|neo4j(-driver)?)$/;
+const UNSUPPORTED_DRIVER =
+  /^(mssql|tedious|oracledb|cx-oracle|pyodbc|pymssql|cassandra-driver|neo4j(-driver)?)$/;
 
-/** How each is named in a URL's scheme, an ORM's settings and a container image. */
-export const NAMED: Record<ServiceName | DatabaseEngine, RegExp> = {
+/** How each service is named in a URL's scheme, an ORM's settings or a container image. */
+export const SERVICE_NAME_PATTERNS: Record<ServiceName | DatabaseEngine, RegExp> = {
   postgres: /postg(res|is)|pgvector|timescale|^pg$/i,
   mysql: /mysql|mariadb/i,
   sqlite: /sqlite|turso|libsql|^file$/i,
@@ -40,28 +41,28 @@ export const NAMED: Record<ServiceName | DatabaseEngine, RegExp> = {
 };
 
 const ENGINES: DatabaseEngine[] = ['postgres', 'mysql', 'mongodb', 'sqlite'];
-/** Code that uses Redis only if it is told where one is. */
+/** Matches code that uses Redis only if a variable configures it. */
 const OPTIONAL_REDIS = /(if \(|!!|Boolean\()process\.env\.REDIS_\w+\)?[ ;)\n]/;
 
 const enginesNamedBy = (words: string[]): DatabaseEngine[] =>
-  words.flatMap((word) => ENGINES.filter((engine) => NAMED[engine].test(word)));
+  words.flatMap((word) => ENGINES.filter((engine) => SERVICE_NAME_PATTERNS[engine].test(word)));
 
 /** `code` is the app's own, and `dependencies` the names of its packages. */
-export function servicesOf(
+export function detectServices(
   project: Project,
   dependencies: string[],
   envFiles: EnvFile[],
   code: string,
 ): DetectedServices {
   const { tree, adjustments } = project;
-  const { images } = evidenceOf(tree);
+  const { images } = readSetupEvidence(tree);
   const hasDriver = (service: ServiceName | DatabaseEngine) =>
     dependencies.some((name) => DRIVERS[service].test(name));
   const settings = envFiles
     .filter(({ kind }) => kind !== 'test')
     .flatMap(({ values }) => Object.entries(values));
   const isInEvidence = (service: ServiceName) =>
-    [...images, ...settings.flat()].some((text) => NAMED[service].test(text));
+    [...images, ...settings.flat()].some((text) => SERVICE_NAME_PATTERNS[service].test(text));
 
   const ormConfig = textMatching(tree, '.', /\.prisma$|(^|\/)drizzle\.config\.\w+$/);
   const provider = /(?:datasource[^}]*provider\s*=|\bdialect:)\s*['"](\w+)/.exec(ormConfig)?.[1];
@@ -91,6 +92,6 @@ export function servicesOf(
   return {
     services: unique([...wanted.filter((each) => each !== false), ...(adjustments.services ?? [])]),
     engine,
-    unserved: engine ? undefined : (provider ?? dependencies.find((name) => UNSERVED.test(name))),
+    unserved: engine ? undefined : (provider ?? dependencies.find((name) => UNSUPPORTED_DRIVER.test(name))),
   };
 }

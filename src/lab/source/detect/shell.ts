@@ -3,16 +3,16 @@ import { parse, type Command, type PipelineNode } from 'unbash';
 import { commandWords, simpleCommands } from '../../core/index.ts';
 import { relative } from './files.ts';
 
-/** One command of a script. Its words are as they were written, quotes and all, so none is quoted anew. */
+/** One command of a script. Its words keep their original quotes, so they never have to be quoted again. */
 export interface ShellStep {
-  /** The folder of the tree that it runs in. */
+  /** The folder in the tree in which the command runs. */
   dir: string;
   /** `NAME=value` words. */
   env: string[];
   words: string[];
-  /** What follows from the first `|` or `||` on. */
+  /** The words from the first `|` or `||` on. */
   tail: string[];
-  /** Whether it runs beside the steps after it. */
+  /** Whether the command runs in the background, in parallel with later steps. */
   background: boolean;
 }
 
@@ -70,23 +70,23 @@ function pipelineWords(script: string, node: PipelineNode): string[][] | undefin
 export const isAssignment = (word: string): boolean => /^[A-Za-z_]\w*=/.test(word);
 
 /** A word without its quotes. Variables stay as they are. */
-export function valueOf(word = ''): string {
+export function unquotedWord(word = ''): string {
   if (!/['"\\]/.test(word)) return word;
   // The word is parsed as an argument, where it cannot be taken for a keyword or an assignment.
   const [, value, ...more] = simpleCommands(`: ${word}`).slice(0, 1).flatMap(commandWords);
   return value === undefined || more.length > 0 ? word : value;
 }
 
-/** Text as one word. */
+/** Quotes text as one word, if it needs quotes. */
 export const shellQuoted = (text: string): string =>
   /^[\w@:,./=+-]+$/.test(text) ? text : text.includes("'") ? quote([text]) : `'${text}'`;
 
-/** The words without some flags: `bare` ones stand alone or have `=value`, `valued` ones may take the next word. */
+/** Removes flags. A `bare` flag stands alone or has `=value`; a `valued` flag may also take the next word. */
 export function withoutFlags(words: string[], bare: RegExp | undefined, valued?: RegExp): string[] {
   const kept: string[] = [];
   for (let index = 0; index < words.length; index++) {
     const word = words[index] ?? '';
-    const [name = ''] = valueOf(word).split('=');
+    const [name = ''] = unquotedWord(word).split('=');
     const isValued = valued?.test(name);
     if (!isValued && !bare?.test(name)) kept.push(word);
     else if (!word.includes('=') && (isValued ? /^[^-]/ : /^(\d+|true|false)$/).test(words[index + 1] ?? ''))
@@ -97,25 +97,25 @@ export function withoutFlags(words: string[], bare: RegExp | undefined, valued?:
 
 /** The value of the first flag that matches, as `--flag value` or `--flag=value`. */
 export function flagValue(words: string[], flag: RegExp): string | undefined {
-  const values = words.map((word) => valueOf(word));
+  const values = words.map((word) => unquotedWord(word));
   const index = values.findIndex((value) => flag.test(value.split('=')[0] ?? ''));
   const found = values[index];
   return found?.includes('=') ? found.slice(found.indexOf('=') + 1) : found && values[index + 1];
 }
 
 /** The lab watches for fixed ports through NODE_OPTIONS, so a script's own value is added to the lab's. */
-const adding = (assignment: string): string =>
+const appendingNodeOptions = (assignment: string): string =>
   assignment.replace(/^NODE_OPTIONS=(?!.*NODE_OPTIONS)/, () => 'NODE_OPTIONS="$NODE_OPTIONS "');
 
 export const stepLine = (step: ShellStep): string =>
-  [...step.env.map(adding), ...step.words, ...step.tail].join(' ');
+  [...step.env.map(appendingNodeOptions), ...step.words, ...step.tail].join(' ');
 
 /** The steps as one command for a shell that starts in `from`. */
-export function commandOf(steps: ShellStep[], from: string): string {
+export function joinSteps(steps: ShellStep[], from: string): string {
   const parts = steps.map((step) => {
     const enter = `cd ${shellQuoted(relative(from, step.dir))} && PATH="$PWD/node_modules/.bin:$PATH"`;
     const line = step.dir === from ? stepLine(step) : `(${enter} && ${stepLine(step)})`;
-    // Braces keep `&` and `||` from reaching over the steps before.
+    // Braces keep `&` and `||` from applying to the earlier steps.
     if (step.background) return `{ ${line} & }`;
     return step.tail.includes('||') && steps.length > 1 ? `{ ${line}; }` : line;
   });

@@ -1,5 +1,14 @@
 import type { Tree } from '../../core/index.ts';
-import { at, BESIDE, CODE_FILE, isTest, OUTPUT, pathsIn, textMatching, unique } from './files.ts';
+import {
+  CODE_FILE,
+  isTest,
+  joinPath,
+  NON_APP_FOLDER,
+  OUTPUT_FOLDER,
+  pathsIn,
+  textMatching,
+  unique,
+} from './files.ts';
 
 const PAGE = /\.(html?|ejs|pug|hbs|handlebars|njk|eta|liquid|mustache|jinja2?|s?css)$/;
 const TOOL_FILE =
@@ -12,29 +21,29 @@ export const outputFolder = (tree: Tree, dir: string): string | undefined =>
     textMatching(tree, dir, /^tsconfig[\w.]*\.json$/),
   )?.[1];
 
-/** Where a bug or a fix may land in the app's folders. `apart` are folders that hold other packages. */
-export function sourceOf(tree: Tree, dirs: string[], apart: string[]): string[] {
+/** The globs in which a bug or a fix may land. `otherPackages` are folders that hold other packages. */
+export function detectSourceGlobs(tree: Tree, dirs: string[], otherPackages: string[]): string[] {
   return unique(dirs).flatMap((dir) => {
     const output = outputFolder(tree, dir);
-    const inner = [...dirs, ...apart].filter(
+    const inner = [...dirs, ...otherPackages].filter(
       (other) => other !== dir && (dir === '.' || other.startsWith(`${dir}/`)),
     );
     const globs = pathsIn(tree, dir)
-      .filter((path) => (CODE_FILE.test(path) || PAGE.test(path)) && !isTest(at(dir, path)))
-      .filter((path) => !inner.some((other) => at(dir, path).startsWith(`${other}/`)))
+      .filter((path) => (CODE_FILE.test(path) || PAGE.test(path)) && !isTest(joinPath(dir, path)))
+      .filter((path) => !inner.some((other) => joinPath(dir, path).startsWith(`${other}/`)))
       .flatMap((path) => {
         const [first = '', ...below] = path.split('/');
-        // Top-level files go by name: a glob would let a patch add a config that the test runner loads.
-        if (below.length === 0) return TOOL_FILE.test(first) ? [] : [literal(at(dir, first))];
-        const isApart =
+        // Top-level files are listed by name, because a glob would let a patch add a config that the test runner loads.
+        if (below.length === 0) return TOOL_FILE.test(first) ? [] : [escapeGlob(joinPath(dir, first))];
+        const isExcluded =
           first === output ||
           (/^(packages|apps)$/.test(first) &&
-            inner.some((other) => other.startsWith(`${at(dir, first)}/`))) ||
-          [OUTPUT, BESIDE, NOT_SOURCE].some((kind) => kind.test(`${first}/`));
-        return isApart ? [] : [`${literal(at(dir, first))}/**`];
+            inner.some((other) => other.startsWith(`${joinPath(dir, first)}/`))) ||
+          [OUTPUT_FOLDER, NON_APP_FOLDER, NOT_SOURCE].some((kind) => kind.test(`${first}/`));
+        return isExcluded ? [] : [`${escapeGlob(joinPath(dir, first))}/**`];
       });
     return unique(globs).sort();
   });
 }
 
-const literal = (path: string): string => path.replace(/[()[\]{}!?+]/g, '\\$&');
+const escapeGlob = (path: string): string => path.replace(/[()[\]{}!?+]/g, '\\$&');

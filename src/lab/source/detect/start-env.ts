@@ -6,7 +6,10 @@ const RATE_LIMIT = /RATE_?LIMIT|THROTTL/;
 const REQUEST_COUNT = /(MAX|LIMIT|REQUESTS|POINTS|ATTEMPTS|PER_[A-Z]+)$/;
 const HTTPS_ONLY = /(COOKIES?_SECURED?|SECURE_COOKIES?|(FORCE|REQUIRE)_(HTTPS|SSL)|(SSL|HTTPS)_REDIRECT)$/;
 
-/** The app's own settings that let the lab's many plain HTTP requests through. Its suite may test the defaults. */
+/**
+ * The app's settings that allow the lab's many plain HTTP requests. Only `start` gets them: a suite may test the
+ * defaults.
+ */
 export function permissiveSettings({ project, files, code }: EnvContext): Variables {
   const examples = files.map(({ values }) => values);
   const exampleOf = (name: string) => examples.map((values) => values[name]).find(Boolean);

@@ -1,33 +1,33 @@
 import { posix } from 'node:path';
 import { envFilesIn } from './evidence/env-files.ts';
-import { evidenceOf } from './evidence/evidence.ts';
-import { assignmentsOf, spelledOut } from './evidence/steps.ts';
+import { readSetupEvidence } from './evidence/evidence.ts';
+import { expandScript, stepVariables } from './evidence/steps.ts';
 import {
-  at,
+  appCodePaths,
   captures,
-  codeIn,
   fileText,
-  OUTPUT,
+  joinPath,
+  OUTPUT_FOLDER,
   portsIn,
   textMatching,
   textOfAll,
   withoutComments,
 } from './files.ts';
 import { dependenciesOf, packageAt, type Package, type Project } from './packages.ts';
-import { isCheck, isCompile, scriptSteps, splitBuild } from './scripts.ts';
-import { frameworkOf, onLabPort, servesPagesOnly, withoutWatcher } from './servers.ts';
-import { flagValue, shellQuoted, shellStep, valueOf, type ShellStep } from './shell.ts';
+import { isCompile, isInessential, scriptSteps, splitBuild } from './scripts.ts';
+import { findFramework, isFrontEndServer, onLabPort, withoutWatcher } from './servers.ts';
+import { flagValue, shellQuoted, shellStep, unquotedWord, type ShellStep } from './shell.ts';
 
 export interface Start {
-  /** Ends in the server, whose folder is the host's `dir`. */
+  /** The last step is the server, whose folder is the host's `dir`. */
   steps: ShellStep[];
   server: ShellStep;
   build: ShellStep[];
-  /** Where the server listens if it cannot be told. */
+  /** The server's fixed port, if it cannot be given one. */
   port?: number;
-  /** Where servers beside it listen. */
+  /** The ports of the other servers that these steps start. */
   ports: number[];
-  /** What the user should know, if this start is taken. */
+  /** Notes for the user, if this candidate is chosen. */
   notes: string[];
 }
 
@@ -50,7 +50,7 @@ const LITERAL_PORT =
   /(?:\.listen\(\s*|\bport['"]?\s*[:=,]\s*|\bPORT\b[^\n]{0,20}?(?:\|\||\?\?)\s*['"]?)(\d{2,5})\b/gi;
 const OTHER_SERVICE = /DB|DATABASE|PG|POSTGRES|SQL|MONGO|REDIS|MAIL|SMTP|PROXY|DEBUG|METRICS/;
 const PROXIES = /\bproxy['"]?\s*:/;
-const PAGES_PORTS: Record<string, number> = {
+const FRONT_END_PORTS: Record<string, number> = {
   vite: 5173,
   'vite preview': 4173,
   'react-scripts start': 3000,
@@ -61,24 +61,24 @@ const DATA_FILE = /(^|\/)(db|data|database|store)\.json5?$|\.(db|sqlite3?)$/;
 /** The ways in which one package may start: by its scripts, its Procfile, Makefile or Dockerfile, or its entry file. */
 export function nodeStarts(project: Project, pkg: Package): Start[] {
   const byScript = SCRIPTS.map((name) =>
-    startOf(
+    startFromSteps(
       project,
       scriptSteps(project, pkg, name),
       name === 'start' ? [] : [`start comes from the "${name}" script.`],
     ),
   );
-  const byEvidence = evidenceOf(project.tree)
+  const byEvidence = readSetupEvidence(project.tree)
     .starts.filter(({ dir }) => dir === pkg.dir)
-    .map(({ script, dir, origin }) => ({ origin, steps: spelledOut(project, script, dir) }))
-    // An image has other folders than the tree, so only a file that the tree has or builds is of use.
+    .map(({ script, dir, origin }) => ({ origin, steps: expandScript(project, script, dir) }))
+    // An image has different folders from the tree, so a command is usable only if the tree has or builds its file.
     .filter(({ origin, steps }) => {
       if (origin.endsWith('Procfile')) return true;
-      const [program = '', ...args] = steps.at(-1)?.words.map((word) => valueOf(word)) ?? [];
+      const [program = '', ...args] = steps.at(-1)?.words.map((word) => unquotedWord(word)) ?? [];
       const isOwn = (path: string) =>
-        !path.startsWith('/') && (OUTPUT.test(path) || project.tree.has(at(pkg.dir, path)));
+        !path.startsWith('/') && (OUTPUT_FOLDER.test(path) || project.tree.has(joinPath(pkg.dir, path)));
       return /^(node|tsx|ts-node)$/.test(program) && args.some(isOwn);
     })
-    .map(({ origin, steps }) => startOf(project, steps, [`start comes from ${origin}.`]));
+    .map(({ origin, steps }) => startFromSteps(project, steps, [`start comes from ${origin}.`]));
   return [...byScript, ...byEvidence, entryStart(project, pkg)].filter((start) => start !== undefined);
 }
 
@@ -89,55 +89,58 @@ export function entryStart(
 ): Start | undefined {
   const { tree } = project;
   const willBeBuilt = (path: string) =>
-    !tree.has(at(pkg.dir, path)) &&
+    !tree.has(joinPath(pkg.dir, path)) &&
     pkg.scripts?.build &&
-    LISTENS.test(textOfAll(tree, pkg.dir, codeIn(tree, pkg.dir)));
-  const listens = (path: string) => LISTENS.test(fileText(tree, at(pkg.dir, path)));
-  const stated = [...(pkg.bin ?? []), ...(pkg.main ? [pkg.main] : [])].map((path) => at(path));
+    LISTENS.test(textOfAll(tree, pkg.dir, appCodePaths(tree, pkg.dir)));
+  const listens = (path: string) => LISTENS.test(fileText(tree, joinPath(pkg.dir, path)));
+  const stated = [...(pkg.bin ?? []), ...(pkg.main ? [pkg.main] : [])].map((path) => joinPath(path));
   const entry = stated.find(listens) ?? stated.find(willBeBuilt) ?? [...ENTRIES, 'bin/www'].find(listens);
   if (!entry) return undefined;
   const own = packageAt(project, pkg.dir);
   const loader =
     own && entry.endsWith('.ts') && ['tsx', 'ts-node'].find((name) => dependenciesOf(own).includes(name));
-  const note = `start runs ${at(pkg.dir, entry)}, which is not one of the app's scripts.`;
-  return startOf(project, [shellStep(pkg.dir, [loader || 'node', shellQuoted(entry)])], [note]);
+  const note = `start runs ${joinPath(pkg.dir, entry)}, which is not one of the app's scripts.`;
+  return startFromSteps(project, [shellStep(pkg.dir, [loader || 'node', shellQuoted(entry)])], [note]);
 }
 
-function startOf(project: Project, written: ShellStep[], notes: string[]): Start | undefined {
-  const steps = written.filter((step) => !isCheck(step)).map((step) => withoutWatcher(project, step));
+function startFromSteps(project: Project, written: ShellStep[], notes: string[]): Start | undefined {
+  const steps = written.filter((step) => !isInessential(step)).map((step) => withoutWatcher(project, step));
   const running = steps.filter(
     (step, index) => (step.background || index === steps.length - 1) && !isCompile(step),
   );
-  // Pages that pass no request on to their API are of no use to HTTP checks, so the API is the app's address then.
-  const isApart = (step: ShellStep) => servesPagesOnly(step) && !PROXIES.test(pagesConfig(project, step.dir));
+  // A front end that does not proxy its API is of no use to HTTP checks, so the API is then the main server.
+  const isSeparateFrontEnd = (step: ShellStep) =>
+    isFrontEndServer(step) && !PROXIES.test(frontEndConfig(project, step.dir));
   const main =
-    running.find((step) => frameworkOf(step) && !isApart(step)) ??
-    running.findLast((step) => !isApart(step)) ??
+    running.find((step) => findFramework(step) && !isSeparateFrontEnd(step)) ??
+    running.findLast((step) => !isSeparateFrontEnd(step)) ??
     running.at(-1);
   if (!main || /^(electron|expo|docker|docker-compose|turbo|nx|lerna)$/.test(main.words[0] ?? ''))
     return undefined;
   const isStatic = /output:\s*['"]export/.test(
     withoutComments(textMatching(project.tree, main.dir, /^next\.config/)),
   );
-  if (isStatic && frameworkOf(main)?.name === 'next start') return undefined;
+  if (isStatic && findFramework(main)?.name === 'next start') return undefined;
 
   const { build, rest } = splitBuild(steps.filter((step) => step !== main));
-  const beside = rest.filter((step) => step.background);
-  const alone = { ...main, background: false, tail: [] };
-  // Pages look for their API on its usual port.
-  const usual = beside.some(isApart) ? usualPort(project, main) : undefined;
-  const { server, port } = usual ? { server: withoutLabPort(alone), port: usual } : listening(project, alone);
-  const data = frameworkOf(main)
+  const backgroundSteps = rest.filter((step) => step.background);
+  const foreground = { ...main, background: false, tail: [] };
+  // The front end expects its API on the usual port.
+  const usual = backgroundSteps.some(isSeparateFrontEnd) ? usualPort(project, main) : undefined;
+  const { server, port } = usual
+    ? { server: withoutLabPort(foreground), port: usual }
+    : withListeningPort(project, foreground);
+  const data = findFramework(main)
     ? undefined
     : server.words.find((word) => isDataFile(project, main.dir, word));
-  const copy = data && `"$DATA_DIR"/${shellQuoted(posix.basename(valueOf(data)))}`;
+  const copy = data && `"$DATA_DIR"/${shellQuoted(posix.basename(unquotedWord(data)))}`;
   if (copy) {
-    notes.push(`start gives the app a copy of ${valueOf(data)}, so that each start has fresh data.`);
+    notes.push(`start gives the app a copy of ${unquotedWord(data)}, so that each start has fresh data.`);
     server.words = server.words.map((word) => (word === data ? copy : word));
   }
   return {
     steps: [
-      // A server beside the app must stay on the port that the app looks for it on.
+      // A background server must stay on the port on which the app expects it.
       ...rest.map((step) => (step.background ? withoutLabPort(step) : step)),
       ...(copy ? [shellStep(main.dir, ['cp', data, copy])] : []),
       server,
@@ -145,25 +148,25 @@ function startOf(project: Project, written: ShellStep[], notes: string[]): Start
     server,
     build,
     port,
-    ports: beside.flatMap((step) => usualPort(project, step) ?? []),
+    ports: backgroundSteps.flatMap((step) => usualPort(project, step) ?? []),
     notes,
   };
 }
 
 const withoutLabPort = (step: ShellStep): ShellStep => ({ ...step, env: ['env', '-u', 'PORT', ...step.env] });
 
-const pagesConfig = ({ tree }: Project, dir: string): string =>
+const frontEndConfig = ({ tree }: Project, dir: string): string =>
   withoutComments(
     textMatching(tree, dir, /^((vite|webpack|vue|proxy)[\w.]*\.conf(ig)?\.\w+|package\.json)$/),
   );
 
-/** Where a server listens when nothing tells it otherwise. */
+/** The port on which a server listens by default. */
 function usualPort(project: Project, step: ShellStep): number | undefined {
-  const told = Number(flagValue(step.words, /^(-p|--port)$/) ?? assignmentsOf(step).PORT);
-  if (told) return told;
-  if (servesPagesOnly(step)) {
-    const name = frameworkOf(step)?.name ?? '';
-    return portsIn(pagesConfig(project, step.dir), /\bport['"]?\s*:\s*(\d+)/g)[0] ?? PAGES_PORTS[name];
+  const configured = Number(flagValue(step.words, /^(-p|--port)$/) ?? stepVariables(step).PORT);
+  if (configured) return configured;
+  if (isFrontEndServer(step)) {
+    const name = findFramework(step)?.name ?? '';
+    return portsIn(frontEndConfig(project, step.dir), /\bport['"]?\s*:\s*(\d+)/g)[0] ?? FRONT_END_PORTS[name];
   }
   const settings = envFilesIn(project.tree, [step.dir]).flatMap(({ values }) => Object.entries(values));
   const [, own] = settings.find(([name]) => /(^|_)(API|BACKEND|SERVER)_PORT$/.test(name)) ?? [];
@@ -171,10 +174,10 @@ function usualPort(project: Project, step: ShellStep): number | undefined {
 }
 
 const isDataFile = ({ tree }: Project, dir: string, word: string): boolean =>
-  DATA_FILE.test(valueOf(word)) && tree.has(at(dir, valueOf(word)));
+  DATA_FILE.test(unquotedWord(word)) && tree.has(joinPath(dir, unquotedWord(word)));
 
 const serverCode = ({ tree }: Project, dir: string): string =>
-  withoutComments(textOfAll(tree, dir, codeIn(tree, dir)));
+  withoutComments(textOfAll(tree, dir, appCodePaths(tree, dir)));
 
 function literalPort(code: string): number | undefined {
   const direct = portsIn(code, /\.listen\(\s*(\d{2,5})\b/g);
@@ -183,11 +186,11 @@ function literalPort(code: string): number | undefined {
   );
 }
 
-/** The server told to listen on $PORT, or else the port that its code names. */
-function listening(project: Project, written: ShellStep): { server: ShellStep; port?: number } {
+/** Makes the server listen on $PORT if possible. Otherwise returns the port that its code names. */
+function withListeningPort(project: Project, written: ShellStep): { server: ShellStep; port?: number } {
   const step = { ...written, env: written.env.filter((word) => !word.startsWith('PORT=')) };
-  const told = onLabPort(step);
-  if (told) return { server: told };
+  const configured = onLabPort(step);
+  if (configured) return { server: configured };
   const code = serverCode(project, step.dir);
   const readsHost = /env(\.|\[['"])HOST\b.{0,12}['"](localhost|0\.0\.0\.0)/.test(code);
   const env = readsHost ? [...step.env, 'HOST=127.0.0.1'] : step.env;

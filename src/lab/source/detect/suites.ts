@@ -1,25 +1,25 @@
 import type { Suite } from '../../../contract/host.ts';
-import { at, captures, exists, fileText, pathsIn, portsIn, testsIn, textOfAll } from './files.ts';
+import { captures, exists, fileText, joinPath, pathsIn, portsIn, testPaths, textOfAll } from './files.ts';
 import { dependenciesOf, type Package, type Project } from './packages.ts';
-import { callOf, type RunnerCall } from './runners.ts';
-import { expand, scriptSteps, splitBuild } from './scripts.ts';
+import { asRunnerCall, type RunnerCall } from './runners.ts';
+import { expandCommandLine, scriptSteps, splitBuild } from './scripts.ts';
 import { withoutWatcher } from './servers.ts';
-import { shellQuoted, shellStep, valueOf, type ShellStep } from './shell.ts';
+import { shellQuoted, shellStep, unquotedWord, type ShellStep } from './shell.ts';
 
 export interface FoundSuite {
   name: string;
   runner: Suite['runner'];
   dir: string;
-  /** Ends in the runner's call. */
+  /** The last step calls the runner. */
   steps: ShellStep[];
   build: ShellStep[];
-  /** What the suite starts by itself. */
+  /** The servers that the suite starts itself. */
   servers: ShellStep[];
-  /** Where its own servers listen. */
+  /** The ports of those servers. */
   ports: number[];
-  /** Where it expects an app that it does not start. */
+  /** The port on which the suite expects an app that it does not start. */
   appPort?: number;
-  /** Whether its tests load the app themselves, and call no running one. */
+  /** Whether the tests load the app in their own process, and call no running app. */
   inProcess?: boolean;
   /** Whether a step in the app's CI or task files is a run of these tests. */
   isRunBy: (step: ShellStep) => boolean;
@@ -46,7 +46,7 @@ export function nodeSuites(project: Project, packages: Package[]): FoundSuite[] 
   const consider = (steps: ShellStep[]) => {
     const before: ShellStep[] = [];
     for (const step of steps) {
-      const call = callOf(project, step);
+      const call = asRunnerCall(project, step);
       if (!call) before.push(step);
       else if (!found.some((earlier) => covers(project, earlier.call, call)))
         found.push({ call, before: [...before] });
@@ -57,27 +57,27 @@ export function nodeSuites(project: Project, packages: Package[]): FoundSuite[] 
     for (const name of ['test', ...scripts]) consider(scriptSteps(project, pkg, name));
   }
   for (const pkg of packages) {
-    for (const step of unscripted(project, pkg)) {
-      const runner = callOf(project, step)?.runner;
+    for (const step of unscriptedRunnerSteps(project, pkg)) {
+      const runner = asRunnerCall(project, step)?.runner;
       const isKnown = found.some(
         ({ call }) => call.runner === runner && (pkg.dir === '.' || [pkg.dir, '.'].includes(call.step.dir)),
       );
       if (!isKnown) consider([step]);
     }
   }
-  return found.map(({ call, before }) => suiteOf(project, call, before));
+  return found.map(({ call, before }) => suiteFromCall(project, call, before));
 }
 
 /** For an app with no package.json. */
 export const bareSuites = (project: Project): FoundSuite[] =>
   nodeTestStep(project, '.')
-    .flatMap((step) => callOf(project, step) ?? [])
-    .map((call) => suiteOf(project, call, []));
+    .flatMap((step) => asRunnerCall(project, step) ?? [])
+    .map((call) => suiteFromCall(project, call, []));
 
 /** Calls of runners that a package has tests for, whether or not a script names them. */
-function unscripted(project: Project, pkg: Package): ShellStep[] {
+function unscriptedRunnerSteps(project: Project, pkg: Package): ShellStep[] {
   const { tree } = project;
-  const tests = testsIn(tree, pkg.dir).map((path) => fileText(tree, at(pkg.dir, path)));
+  const tests = testPaths(tree, pkg.dir).map((path) => fileText(tree, joinPath(pkg.dir, path)));
   const hasPlaywright = pathsIn(tree, pkg.dir).some((path) => /^playwright\.config\./.test(path));
   const hasOthers = tests.some(
     (text) => /\b(it|test)\(/.test(text) && !/playwright|node:test|\bcy\.|\{ *page\b/.test(text),
@@ -91,7 +91,9 @@ function unscripted(project: Project, pkg: Package): ShellStep[] {
 }
 
 function nodeTestStep({ tree }: Project, dir: string, hasTsx = false): ShellStep[] {
-  const files = testsIn(tree, dir).filter((path) => /['"]node:test['"]/.test(fileText(tree, at(dir, path))));
+  const files = testPaths(tree, dir).filter((path) =>
+    /['"]node:test['"]/.test(fileText(tree, joinPath(dir, path))),
+  );
   if (files.length === 0) return [];
   const typed = files.filter((path) => /\.[cm]?tsx?$/.test(path));
   return [
@@ -107,23 +109,23 @@ function nodeTestStep({ tree }: Project, dir: string, hasTsx = false): ShellStep
 function covers(project: Project, earlier: RunnerCall, later: RunnerCall): boolean {
   const isAlike = earlier.runner === later.runner && earlier.step.dir === later.step.dir;
   if (!isAlike || earlier.configFile !== later.configFile) return false;
-  // What these flags leave out or take in cannot be told from paths, so the later call is kept.
+  // The effect of these flags cannot be judged from paths, so the later call is kept unless it is identical.
   const filters = ({ args }: RunnerCall) => args.some((word) => FILTER.test(word));
   if (filters(earlier) || later.args.some((word) => WIDENS.test(word)))
     return earlier.args.join() === later.args.join();
-  const [first, second] = [selectionOf(project, earlier), selectionOf(project, later)];
+  const [first, second] = [selectedTests(project, earlier), selectedTests(project, later)];
   // With no file named, Mocha looks in test/ alone.
   if (first.length === 0)
     return earlier.runner.name !== 'mocha' || second.length === 0 || earlier.args.includes('--recursive');
   const descends = earlier.runner.name !== 'mocha' || earlier.args.includes('--recursive');
   const isIncluded = (path: string) =>
-    first.some((each) => each === path || (descends && path.startsWith(`${at(each)}/`)));
+    first.some((each) => each === path || (descends && path.startsWith(`${joinPath(each)}/`)));
   return second.length > 0 && second.every(isIncluded);
 }
 
-const selectionOf = ({ tree }: Project, { args, step }: RunnerCall): string[] =>
+const selectedTests = ({ tree }: Project, { args, step }: RunnerCall): string[] =>
   args
-    .map((word) => valueOf(word))
+    .map((word) => unquotedWord(word))
     .filter((value, index) => {
       const flag = args[index - 1] ?? '';
       if (
@@ -133,11 +135,11 @@ const selectionOf = ({ tree }: Project, { args, step }: RunnerCall): string[] =>
       return (
         !value.startsWith('-') &&
         !TAKES_FILE.test(flag) &&
-        (!flag.startsWith('-') || value.includes('*') || exists(tree, at(step.dir, value)))
+        (!flag.startsWith('-') || value.includes('*') || exists(tree, joinPath(step.dir, value)))
       );
     });
 
-function suiteOf(project: Project, call: RunnerCall, before: ShellStep[]): FoundSuite {
+function suiteFromCall(project: Project, call: RunnerCall, before: ShellStep[]): FoundSuite {
   const { build, rest } = splitBuild(before.map((step) => withoutWatcher(project, step)));
   const { dir } = call.step;
   const name = call.runner.name === 'node' ? 'node-test' : call.runner.name;
@@ -145,14 +147,14 @@ function suiteOf(project: Project, call: RunnerCall, before: ShellStep[]): Found
     name,
     runner: call.runner.report,
     dir,
-    steps: reporting(call, rest),
+    steps: stepsWithReport(call, rest),
     build,
     servers: [],
     ports: [],
-    isRunBy: (step: ShellStep) => step.dir === dir && callOf(project, step)?.runner === call.runner,
+    isRunBy: (step: ShellStep) => step.dir === dir && asRunnerCall(project, step)?.runner === call.runner,
   };
   if (call.runner.name === 'playwright') return { ...suite, ...playwrightParts(project, call, rest) };
-  const tests = textOfAll(project.tree, dir, testsIn(project.tree, dir));
+  const tests = textOfAll(project.tree, dir, testPaths(project.tree, dir));
   const expectsApp =
     !/\.listen\(|spawn\(|fork\(|BASE_URL|env\.PORT|\b(nock|msw|mock\w*)\b/i.test(tests) &&
     /fetch\(|request\(|axios/.test(tests);
@@ -166,8 +168,8 @@ function suiteOf(project: Project, call: RunnerCall, before: ShellStep[]): Found
   };
 }
 
-/** A file that Vitest's config gives the JUnit reporter beats every flag, so the report is fetched from there. */
-function reporting({ runner, step, configText }: RunnerCall, rest: ShellStep[]): ShellStep[] {
+/** An output file in Vitest's JUnit config overrides every flag, so the report is moved from there. */
+function stepsWithReport({ runner, step, configText }: RunnerCall, rest: ShellStep[]): ShellStep[] {
   const own = /['"]junit['"]\s*,\s*\{[^}]*outputFile:\s*['"]([^'"]+)/.exec(configText)?.[1];
   if (runner.name !== 'vitest' || !own) return [...rest, step];
   const tail = [';', 'mv', shellQuoted(own), '"$REPORT_FILE"'];
@@ -200,9 +202,9 @@ function playwrightParts(project: Project, call: RunnerCall, rest: ShellStep[]):
   const commands = [...configText.matchAll(/command:[^\n'"`]*(['"`])(.+?)\1/g)].map(
     (match) => match[2] ?? '',
   );
-  const servers = commands.flatMap((command) => expand(project, command, step.dir) ?? []);
+  const servers = commands.flatMap((command) => expandCommandLine(project, command, step.dir) ?? []);
   if (/process\.env\.PORT\b/.test(configText) || ports.length === 0) return { servers, steps: withEnv() };
-  // The config waits on fixed ports, so its servers must not move to the lab's.
+  // The config waits on fixed ports, so its servers must not move to the lab's port.
   const unset = ['PORT', ...captures(configText, /process\.env\.(BASE_URL)\b/g).slice(0, 1)];
   return { servers, ports, steps: [shellStep(step.dir, ['unset', ...unset]), ...withEnv()] };
 }

@@ -1,6 +1,6 @@
 // The variables that the app's code reads, and harmless values for them.
 import type { Tree } from '../../core/index.ts';
-import { captures, CODE_FILE, fileText, pathsIn, perTree, unique } from './files.ts';
+import { cachedPerTree, captures, CODE_FILE, fileText, pathsIn, unique } from './files.ts';
 
 const READS_ENV = /\benv\b|environ|getenv|BaseSettings|ConfigService|decouple/i;
 const UPPER_NAME = /\b([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|SECRET)\b/g;
@@ -11,7 +11,7 @@ const SETTINGS_FIELD = /^ {4}([a-z]\w*) *:/gm;
  * Names that may be variables: every upper-case name in a file that reads the environment. Schemas such as Joi's
  * and @fastify/env's read them with no `process.env.NAME`.
  */
-export const variableNames = perTree((tree: Tree): string[] =>
+export const variableNames = cachedPerTree((tree: Tree): string[] =>
   unique(
     pathsIn(tree, '.')
       .filter((path) => CODE_FILE.test(path) || path.endsWith('.prisma'))
@@ -26,13 +26,13 @@ export const variableNames = perTree((tree: Tree): string[] =>
   ),
 );
 
-/** 64 hexadecimal digits pass for a key of 32 bytes too. */
-const KEY = '0123456789abcdef'.repeat(4);
+/** 64 hexadecimal digits are also valid as a key of 32 bytes. */
+const HEX_KEY = '0123456789abcdef'.repeat(4);
 const NOT_A_SECRET = 'not-a-secret-only-for-test-copies-0123456789';
 
 /** No name under `.invalid` resolves (RFC 2606). */
 const STAND_INS: [RegExp, string][] = [
-  [/(ENCRYPTION|CIPHER|AES)_KEY$/, KEY],
+  [/(ENCRYPTION|CIPHER|AES)_KEY$/, HEX_KEY],
   [/SECRET|SALT$|_KEY$|TOKEN$/, NOT_A_SECRET],
   [/PASS(WORD)?$/, 'Test-copy-password-1'],
   [/(^|_)(APP|BASE|SITE|PUBLIC|SERVER|BACKEND|FRONTEND|CLIENT|AUTH|NEXTAUTH)_URL$|ORIGINS?$/, '$BASE_URL'],
@@ -47,6 +47,6 @@ const STAND_INS: [RegExp, string][] = [
   [/(DIR|PATH|FOLDER)$/, '$DATA_DIR'],
 ];
 
-/** A value of the kind that the name suggests, which reaches nothing outside the copy. */
+/** A value of the kind that the name suggests. It never points outside the copy. */
 export const standInFor = (name: string): string =>
   STAND_INS.find(([pattern]) => pattern.test(name.toUpperCase()))?.[1] ?? 'test';

@@ -1,40 +1,40 @@
 // The versions of Node and Python that the app runs on, as semver ranges.
 import semver from 'semver';
-import { evidenceOf } from './evidence/evidence.ts';
-import { at, fileText, unique } from './files.ts';
+import { readSetupEvidence } from './evidence/evidence.ts';
+import { fileText, joinPath, unique } from './files.ts';
 import { packageAt, type Project } from './packages.ts';
 import { pyProject } from './python/requirements.ts';
 
 const LTS_NAMES = ['fermium', 'gallium', 'hydrogen', 'iron', 'jod', 'krypton'];
-/** A CI file that names an older Node has outlived its purpose. That line is tried only after a failure. */
+/** A CI file that names an older Node is probably outdated. That version is tried only after a failure. */
 const OLDEST_USUAL_NODE = 20;
 
 const firstWord = ({ tree }: Project, path: string) => /^\s*([^#\s]+)/m.exec(fileText(tree, path))?.[1];
 const toolVersion = ({ tree }: Project, dir: string, tool: string) =>
-  new RegExp(`^${tool}[ \\t]+(\\S+)`, 'm').exec(fileText(tree, at(dir, '.tool-versions')))?.[1];
+  new RegExp(`^${tool}[ \\t]+(\\S+)`, 'm').exec(fileText(tree, joinPath(dir, '.tool-versions')))?.[1];
 
 /** The majors of Node that the app's CI and images use. */
 export const testedNodes = ({ tree }: Pick<Project, 'tree'>): string[] =>
-  unique(evidenceOf(tree).node.flatMap((version) => /^v?(\d+)/.exec(version)?.[1] ?? []));
+  unique(readSetupEvidence(tree).node.flatMap((version) => /^v?(\d+)/.exec(version)?.[1] ?? []));
 
 /** The minors of Python that the app's CI and images use, the oldest first. */
 export const testedPythons = ({ tree }: Pick<Project, 'tree'>): string[] =>
-  unique(evidenceOf(tree).python.flatMap((version) => /^3\.\d+/.exec(version)?.[0] ?? [])).sort(
+  unique(readSetupEvidence(tree).python.flatMap((version) => /^3\.\d+/.exec(version)?.[0] ?? [])).sort(
     (a, b) => Number(a.slice(2)) - Number(b.slice(2)),
   );
 
-export function nodeOf(project: Project, dir: string): string | undefined {
+export function detectNodeRange(project: Project, dir: string): string | undefined {
   const places = [dir, '.'];
   const pinned = places
     .flatMap((place) => [
-      firstWord(project, at(place, '.nvmrc')),
-      firstWord(project, at(place, '.node-version')),
+      firstWord(project, joinPath(place, '.nvmrc')),
+      firstWord(project, joinPath(place, '.node-version')),
       toolVersion(project, place, 'node(?:js)?'),
       packageAt(project, place)?.volta.node,
     ])
-    .map(rangeOf)
+    .map(toNodeRange)
     .find(Boolean);
-  const engines = places.map((place) => rangeOf(packageAt(project, place)?.engines.node)).find(Boolean);
+  const engines = places.map((place) => toNodeRange(packageAt(project, place)?.engines.node)).find(Boolean);
   if (!pinned) {
     const tested = testedNodes(project).filter(
       (major) => Number(major) >= OLDEST_USUAL_NODE && semver.subset(major, engines ?? '*'),
@@ -46,7 +46,7 @@ export function nodeOf(project: Project, dir: string): string | undefined {
 }
 
 /** An exact version also admits later ones of its major, since few machines can get every patch release. */
-function rangeOf(stated = ''): string | undefined {
+function toNodeRange(stated = ''): string | undefined {
   const lts = LTS_NAMES.indexOf(stated.toLowerCase().replace('lts/', ''));
   if (lts >= 0) return String(14 + 2 * lts);
   const range = stated.trim().replace(/^v/, '');
@@ -54,19 +54,19 @@ function rangeOf(stated = ''): string | undefined {
   return /\d/.test(range) && semver.validRange(range) ? range : undefined;
 }
 
-export function pythonOf(project: Project, dir: string): string | undefined {
+export function detectPythonRange(project: Project, dir: string): string | undefined {
   const pinned = [dir, '.']
     .flatMap((place) => [
-      firstWord(project, at(place, '.python-version')),
-      firstWord(project, at(place, 'runtime.txt')),
+      firstWord(project, joinPath(place, '.python-version')),
+      firstWord(project, joinPath(place, 'runtime.txt')),
       toolVersion(project, place, 'python'),
-      /^python_version\s*=.*/m.exec(fileText(project.tree, at(place, 'Pipfile')))?.[0],
+      /^python_version\s*=.*/m.exec(fileText(project.tree, joinPath(place, 'Pipfile')))?.[0],
     ])
     .map((version) => /\b3\.\d+/.exec(version ?? '')?.[0])
     .find(Boolean);
   const file = pyProject(project.tree, dir);
   const poetry = file.tool?.poetry?.dependencies.python;
-  // PEP 440 in semver's words.
+  // Converts a PEP 440 range to semver.
   const required = (file.project?.['requires-python'] || (typeof poetry === 'string' ? poetry : ''))
     .replace(/!=\s*[\d.*]+/g, '')
     .replace(/~=\s*(\d+\.\d+\.)/g, '~$1')

@@ -16,8 +16,8 @@ import { scopeOf, type Scope } from './scope.ts';
 
 export const HOST_FILE = 'bugwalk.yaml';
 
-/** A far longer one ends the process, in the compiler of regular expressions. */
-const LONGEST_GLOB = 2000;
+/** A far longer glob crashes the process in V8's compiler of regular expressions. */
+const MAX_GLOB_LENGTH = 2000;
 
 type Fault = [path: PropertyKey[], message: string];
 
@@ -33,22 +33,22 @@ export interface Host {
 
 /** `label` names the host file in errors. */
 export function hostOf(tree: Tree, fileBytes: Buffer, label: string): Host {
-  const file = parseYaml(fileBytes, label, hostFileOf(tree, label));
+  const file = parseYaml(fileBytes, label, hostFileSchema(tree, label));
   return { id: keyOf(treeId(tree), file), file, text: decodeText(fileBytes), tree, scope: scopeOf(file) };
 }
 
-/** A host file that also fits the app. */
-const hostFileOf = (tree: Tree, label: string) =>
+/** The host file's schema, with checks against the app's tree. */
+const hostFileSchema = (tree: Tree, label: string) =>
   HostFile.superRefine((file, context) => {
     const inTime = timeLimit(
       LIMITS.globSeconds,
       `${label}:1: \`source\` and \`tests\` take too long to match. Look for a glob with many stars or brackets.`,
     );
-    for (const [path, message] of inTime(() => [...faultsOf(file, [...tree.keys()])]))
+    for (const [path, message] of inTime(() => [...findFaults(file, [...tree.keys()])]))
       context.addIssue({ code: 'custom', path, message, input: file });
   });
 
-function* faultsOf(file: HostFile, paths: string[]): Generator<Fault> {
+function* findFaults(file: HostFile, paths: string[]): Generator<Fault> {
   function* checkFolder(path: PropertyKey[], dir = '.'): Generator<Fault> {
     const prefix = posix.join(dir, '/');
     if (prefix !== './' && !paths.some((each) => each.startsWith(prefix)))
@@ -73,13 +73,13 @@ function* faultsOf(file: HostFile, paths: string[]): Generator<Fault> {
   }
 
   const long = (['source', 'tests'] as const).find((key) =>
-    file[key]?.some(({ length }) => length > LONGEST_GLOB),
+    file[key]?.some(({ length }) => length > MAX_GLOB_LENGTH),
   );
   if (long) {
-    yield [[long], `has a glob of over ${LONGEST_GLOB} characters. Split it into several`];
+    yield [[long], `has a glob of over ${MAX_GLOB_LENGTH} characters. Split it into several`];
     return;
   }
-  // Every path is tried, so that a glob which backtracks is refused here, and hangs nothing later.
+  // Every path is matched now, so that a glob which backtracks is refused here and cannot hang later work.
   const scope = scopeOf(file);
   for (const path of paths) scope.isTest(path);
   if (!paths.filter((path) => scope.isSource(path)).length)

@@ -1,10 +1,10 @@
-// What a model wrote is someone else's code. A comment in the file says so, and goes wherever the file is moved.
-// Removing it from a host file changes neither the host's id nor its baseline.
+// Code that a model wrote is untrusted. A comment in the file marks it, so the mark follows the file when it is moved.
+// Removing the mark from a host file changes neither the host's id nor its baseline.
 const MARK = /^\uFEFF?# Written by a model\b/m;
 
 export const hasModelsMark = (text: string): boolean => MARK.test(text);
 
-/** For a host file, which the user may come to trust. */
+/** Marks a host file. The user can remove the mark after reading the file. */
 export const markedAsModels = (text: string, model: string): string =>
   `# Written by a model (${model}). Read its commands, then delete this line to trust them as your own.\n\n` +
   text.replace(new RegExp(`${MARK.source}.*\\s*`, 'gm'), '');

@@ -1,4 +1,4 @@
-// An added host is a pinned tree. Work on real bugs wants the app as its folder now has it.
+// An added host is a pinned tree, but work on real bugs needs the app as it is now in its folder.
 import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
@@ -6,8 +6,8 @@ import { InputError, isFolder, type Store } from '../../core/index.ts';
 import { HOST_FILE, type Host } from './host.ts';
 import { hostInTree, hostWithFile, listHosts, readApp } from './registry.ts';
 
-/** `found` is what `findHost` gave for `reference` and `from`. */
-export async function hostAsItIs(
+/** Returns the host with its folder's current tree. `found` is the result of `findHost` for `reference` and `from`. */
+export async function hostWithCurrentTree(
   store: Store,
   reference: string,
   found: Host,

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import {
+  decodeText,
   expandHome,
   filterTree,
   InputError,
@@ -47,10 +48,13 @@ export const forgetHost = async ({ db }: Store, name: string): Promise<void> =>
 const SECRETS =
   /(^|\/)(?![^/]*(example|sample|template)[^/]*$|[^/]*\.dist$)(\.env([._-][^/]+|rc)?|[^/]+\.env|\.npmrc|(docker-)?compose\.override\.ya?ml)$/;
 
-/** A file by which a folder of findings is known. */
+/** The marker file that identifies a folder of findings. */
 export const FINDINGS_MARK = 'bugwalk-findings.txt';
 
-/** An app's files, less what must not reach a copy or a bundle: cases, findings, exports, the workspace and local secrets. */
+/**
+ * Reads an app's files, without what must not reach a copy or a bundle: cases, findings, exports, the workspace and
+ * local secrets.
+ */
 export async function readApp(store: Pick<Store, 'dir'>, dir: string): Promise<Folder> {
   const has = (path: string, ...names: string[]) => names.every((name) => existsSync(join(dir, path, name)));
   const { tracked, ignored } = await repositoryView(dir);
@@ -76,7 +80,7 @@ export async function readApp(store: Pick<Store, 'dir'>, dir: string): Promise<F
   };
 }
 
-function usersHost(tree: Tree, fileBytes: Buffer, label: string): Host {
+function parseUsersHost(tree: Tree, fileBytes: Buffer, label: string): Host {
   const host = hostOf(tree, fileBytes, label);
   refuseCutValues(fileBytes, label);
   return host;
@@ -84,20 +88,20 @@ function usersHost(tree: Tree, fileBytes: Buffer, label: string): Host {
 
 export function hostInTree(tree: Tree, dir: string): Host | undefined {
   const own = tree.get(HOST_FILE);
-  return own && usersHost(tree, own.bytes, join(dir, HOST_FILE));
+  return own && parseUsersHost(tree, own.bytes, join(dir, HOST_FILE));
 }
 
 export const hostWithFile = async (tree: Tree, file: string): Promise<Host> =>
-  usersHost(tree, await readLimited(file, LIMITS.yamlBytes), file);
+  parseUsersHost(tree, await readLimited(file, LIMITS.yamlBytes), file);
 
 /**
- * A host by name (added, then bundled) or by folder. An added host is its pinned tree; a folder with its
- * own host file is read as it is now.
+ * Finds a host by name (added, then bundled) or by folder. An added host has its pinned tree. A folder with its own
+ * host file is read as it is now.
  */
 export async function findHost(store: Store, reference: string, from = '.'): Promise<Host | undefined> {
   const records = await listHosts(store);
   const named = records.find(({ name }) => name.normalize() === reference.normalize());
-  if (named) return pinned(store, named);
+  if (named) return loadPinnedHost(store, named);
 
   const bundled = /^[\w-]+$/.test(reference) ? [packagePath('resources', 'hosts', reference)] : [];
   for (const candidate of [
@@ -109,7 +113,7 @@ export async function findHost(store: Store, reference: string, from = '.'): Pro
     const dir = await realpath(candidate);
     if (existsSync(join(dir, HOST_FILE))) return hostInTree((await readApp(store, dir)).tree, dir);
     const added = records.find((record) => record.dir === dir);
-    if (added) return pinned(store, added);
+    if (added) return loadPinnedHost(store, added);
   }
   return undefined;
 }
@@ -122,7 +126,13 @@ export async function unknownHost(store: Store, reference: string): Promise<stri
   );
 }
 
-async function pinned(store: Store, { dir, file, snapshot }: HostRecord): Promise<Host> {
+/** The error for a case or spec file whose `host` is unknown. It points to that key's line. */
+export async function unknownHostInFile(store: Store, reference: string, path: string, bytes: Buffer): Promise<InputError> {
+  const line = decodeText(bytes).split('\n').findIndex((each) => each.startsWith('host')) + 1;
+  return new InputError(`${path}:${line || 1}: ${await unknownHost(store, reference)}`);
+}
+
+async function loadPinnedHost(store: Store, { dir, file, snapshot }: HostRecord): Promise<Host> {
   const tree = await store.blobs.getTree(snapshot);
   const host = file ? await hostWithFile(tree, file) : hostInTree(tree, dir);
   if (!host)

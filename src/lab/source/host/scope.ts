@@ -2,7 +2,7 @@ import picomatch from 'picomatch';
 import type { HostFile } from '../../../contract/host.ts';
 
 /** The usual test folders and names, their helpers and runner configs. A host's `tests` adds to them. */
-export const TESTS = [
+export const DEFAULT_TEST_GLOBS = [
   '**/{test,tests,__tests__,__mocks__,__snapshots__,__fixtures__,spec,specs,e2e,cypress,playwright}/**',
   '**/*.{test,tests,spec,e2e,e2e-spec,cy}.*',
   '**/*[a-z]{Test,Tests}.{js,cjs,mjs,ts}',
@@ -15,8 +15,8 @@ export const TESTS = [
   '**/{.mocharc*,conftest.py,pytest.ini,tox.ini}',
 ];
 
-/** What says how the app is installed and run. A patch may never change it, whatever `source` says. */
-export const SET_UP = [
+/** The files that define how the app is installed and run. A patch may never change them, whatever `source` says. */
+export const SET_UP_GLOBS = [
   'bugwalk.{yaml,yml}',
   '**/{package.json,package-lock.json,npm-shrinkwrap.json,pnpm-lock.yaml,pnpm-workspace.yaml,yarn.lock}',
   '**/{.npmrc,.yarnrc,.yarnrc.yml,.pnpmfile.cjs}',
@@ -30,8 +30,8 @@ export interface Scope {
 }
 
 export function scopeOf(file: Pick<HostFile, 'source' | 'tests'>): Scope {
-  const isTest = matcher([...TESTS, ...(file.tests ?? [])]);
-  const isSetUp = matcher(SET_UP);
+  const isTest = matcher([...DEFAULT_TEST_GLOBS, ...(file.tests ?? [])]);
+  const isSetUp = matcher(SET_UP_GLOBS);
   const inSource = matcher(file.source);
   return { isTest, isSource: (path) => inSource(path) && !isTest(path) && !isSetUp(path) };
 }
@@ -45,26 +45,29 @@ export function withTests(scope: Scope, paths: string[]): Scope {
   };
 }
 
-const plainOf = (glob: string) =>
+const normaliseGlob = (glob: string) =>
   glob
     .replace(/^!?(\.[\\/])?/, '')
     .replace(/\\(?=[\w*])/g, '/')
     .replace(/\/$/, '');
 
-/** What `source` takes in. `base` is the part before any wildcard, and `glob` is absent if that is all. */
+/**
+ * The globs that `source` includes. `base` is the part before any wildcard, and `glob` is absent if there is no
+ * wildcard.
+ */
 export const sourceGlobs = ({ source }: Pick<HostFile, 'source'>): { base: string; glob?: string }[] =>
   source
     .filter((glob) => !glob.startsWith('!'))
-    .map(plainOf)
+    .map(normaliseGlob)
     .map((plain) => {
       const { base, isGlob } = picomatch.scan(plain, { unescape: true });
       return { base: base === '.' ? '' : base, glob: isGlob ? plain : undefined };
     });
 
-/** A plain folder stands for all below it, and a glob that starts with `!` takes paths back out. */
+/** A folder without wildcards matches everything below it, and a glob that starts with `!` excludes paths. */
 function matcher(globs: string[]): (path: string) => boolean {
   const expand = (glob: string) => {
-    const plain = plainOf(glob);
+    const plain = normaliseGlob(glob);
     if (plain === '' || plain === '.') return ['**'];
     return picomatch.scan(plain).isGlob ? [plain] : [plain, `${plain}/**`];
   };

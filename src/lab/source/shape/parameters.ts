@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { word, type Tree } from '../../core/index.ts';
+import { wholeWordPattern, type Tree } from '../../core/index.ts';
 import { removeNode, replaceNode, type TextEdit } from './edit.ts';
 import { isPure } from './pure.ts';
 import { isExported, parametersOf, resolve, usesOf, type Binding } from './scope.ts';
@@ -46,7 +46,7 @@ export function dropParameter(
   if (!binding || !same(binding.node, name)) return undefined;
 
   const users: [ParsedFile, Binding][] = [[source, binding]];
-  const mention = new RegExp(word(binding.name));
+  const mention = new RegExp(wholeWordPattern(binding.name));
   const stem = (path: string) => posix.parse(path.replace(/\/index(\.\w+)?$/, '')).name;
   for (const [path, { bytes }] of isExported(binding) ? tree : []) {
     if (path === source.path || !isScript(path) || !mention.test(bytes.toString())) continue;

@@ -1,4 +1,4 @@
-import { word } from '../../core/index.ts';
+import { wholeWordPattern } from '../../core/index.ts';
 import { removeNode, replaceNode, type TextEdit } from './edit.ts';
 import { isPure } from './pure.ts';
 import { identifiersIn, isAssigned, isExported, resolve, usesOf, type Binding } from './scope.ts';
@@ -114,5 +114,5 @@ export const isStillMentioned = ({ root }: ParsedFile, name: string): boolean =>
   (root.findAll({ rule: { kind: 'comment' } }) as Node[]).some((comment) =>
     /^[a-z]+$/.test(name)
       ? comment.text().includes(`\`${name}\``)
-      : new RegExp(word(name)).test(comment.text()),
+      : new RegExp(wholeWordPattern(name)).test(comment.text()),
   );

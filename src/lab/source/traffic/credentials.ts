@@ -1,4 +1,4 @@
-// Cases get shared, and what their checks send is written in them.
+// Removes credentials from recorded traffic. Cases are shared, and their checks contain every value that they send.
 import type { ServedRequest } from '../../../runner/protocol.cts';
 import { parseCookieHeader, parseSetCookies } from './cookies.ts';
 import { leavesOf, nameAt, tryParseJson } from './script.ts';
@@ -8,10 +8,10 @@ const SECRET_HEADER =
 const SECRET_PARAMETER =
   /^((api|access|auth|private|client|session)[-_]?(key|token|secret)|token|jwt|secret)$/i;
 /** A script takes such a field from the live reply, so the recorded value is written nowhere. */
-const FLOWING_FIELD = /(^|_)(id|token|key|jwt)$|[a-z](Id|ID|Token|Key)$/;
-const LEAST_CHARS = 8;
+const REPLAYED_FIELD = /(^|_)(id|token|key|jwt)$|[a-z](Id|ID|Token|Key)$/;
+const MIN_TOKEN_LENGTH = 8;
 
-/** Leaves out each credential that no earlier reply gave. */
+/** Removes each credential that did not come from an earlier reply in the same traffic. */
 export function withoutCredentials(served: ServedRequest[]): ServedRequest[] {
   const tokens = new Set<string>();
   const cookies = new Set<string>();
@@ -32,17 +32,17 @@ export function withoutCredentials(served: ServedRequest[]): ServedRequest[] {
     if (given.length) headers.cookie = given.join('; ');
 
     const [path = '', query = ''] = exchange.url.split(/\?(.*)/s);
-    const isOpen = (pair: string) =>
+    const isShareable = (pair: string) =>
       [...new URLSearchParams(pair)].every(
         ([name, value]) => !SECRET_PARAMETER.test(name) || tokens.has(value),
       );
-    const search = query.split('&').filter(isOpen).join('&');
+    const search = query.split('&').filter(isShareable).join('&');
 
     const { reply } = exchange;
     if (reply && reply.status < 400) {
       for (const each of parseSetCookies(reply.headers['set-cookie'])) cookies.add(each.cookieString());
       for (const [at, leaf] of leavesOf(tryParseJson(String(Buffer.from(reply.body, 'base64'))))) {
-        if (typeof leaf === 'string' && leaf.length >= LEAST_CHARS && FLOWING_FIELD.test(nameAt(at)))
+        if (typeof leaf === 'string' && leaf.length >= MIN_TOKEN_LENGTH && REPLAYED_FIELD.test(nameAt(at)))
           tokens.add(leaf);
       }
     }

@@ -2,7 +2,7 @@
 import { parse, type Command, type Statement, type Word, type WordPart } from 'unbash';
 import type { ServedRequest } from '../../../runner/protocol.cts';
 import { InputError, messageOf } from '../../core/index.ts';
-import { requestsOfCurl, UNSET } from './curl-options.ts';
+import { curlRequests, UNSET } from './curl-options.ts';
 
 export const CURL_LINE = /^[^\S\n]*(?:[$%] +)?curl(?:\.exe)?\s/;
 const PROMPT = /^[^\S\n]*[$%] +/;
@@ -89,7 +89,7 @@ function interpret({ name, prefix, args, redirects }: Command, variables: Variab
     const words = args.filter((word) => word.type === 'Word');
     if (redirects.some(({ operator }) => operator.startsWith('<')) || words.some(runsCommand))
       throw new Error(NEEDS_OTHER_TEXT);
-    return requestsOfCurl(words.map((word) => expanded(word, variables)));
+    return curlRequests(words.map((word) => expanded(word, variables)));
   }
   for (const assignment of !name ? prefix : name.value === 'export' ? args : []) {
     if (assignment.type !== 'Assignment') continue;

@@ -1,4 +1,4 @@
-// The inputs that a route's handler declares, as a JSON Schema. These are guesses: a wrong one costs a request.
+// Reads the inputs that a route's handler declares, as a JSON Schema. A wrong guess costs only one request.
 import { sortedFiles, type Tree } from '../../core/index.ts';
 import { resolve } from '../shape/scope.ts';
 import { field, findKinds, FUNCTIONS, is, isField, partsOf, sourceIn, type Node } from '../shape/syntax.ts';
@@ -6,8 +6,8 @@ import { fieldsRead } from './fields-read.ts';
 import { jsonList, partOf, type SchemaObject } from './samples.ts';
 import type { Json } from './script.ts';
 
-/** In zod a field is required unless it says otherwise, and in the others optional. */
-const LIBRARIES = new Map([
+/** Whether each library's fields are optional by default. */
+const OPTIONAL_BY_DEFAULT = new Map([
   ['z', false],
   ['zod', false],
   ['joi', true],
@@ -25,7 +25,7 @@ const TYPES = new Map<string, SchemaObject>([
   ...['optional', 'nullish', 'default'].map((name): [string, SchemaObject] => [name, { optional: true }]),
   ['required', { optional: false }],
 ]);
-const MOST_DEPTH = 40;
+const MAX_DEPTH = 40;
 
 export class Schemas {
   /** What the files that use a schema library export, by name. */
@@ -47,7 +47,7 @@ export class Schemas {
     }
   }
 
-  /** The first schema of zod, Joi or Yup that a handler names; or else the fields that it reads from a body. */
+  /** The first zod, Joi or Yup schema that a handler uses, or else the fields that the handler reads from the body. */
   of(handler: Node): SchemaObject | undefined {
     for (const node of findKinds(handler, 'call_expression', 'member_expression', 'identifier')) {
       const schema = this.read(node, 0);
@@ -62,18 +62,18 @@ export class Schemas {
   }
 
   private read(node: Node | undefined, depth: number): SchemaObject | undefined {
-    if (!node || depth > MOST_DEPTH) return undefined;
+    if (!node || depth > MAX_DEPTH) return undefined;
     const read = (other?: Node) => this.read(other, depth + 1);
     if (is(node, 'identifier', 'shorthand_property_identifier')) {
-      const optional = LIBRARIES.get(node.text().toLowerCase());
-      return optional === undefined ? read(valueOf(this.declarationOf(node))) : { optional };
+      const optional = OPTIONAL_BY_DEFAULT.get(node.text().toLowerCase());
+      return optional === undefined ? read(assignedValue(this.declarationOf(node))) : { optional };
     }
     if (is(node, 'member_expression')) {
       // `userSchemas.create`, from a module of them.
       const member = isField(node, 'function')
         ? undefined
         : this.exported.get(field(node, 'property')?.text() ?? '');
-      return read(field(node, 'object')) ?? read(valueOf(member));
+      return read(field(node, 'object')) ?? read(assignedValue(member));
     }
     if (is(node, 'object')) {
       const parts = partsOf(node).flatMap<SchemaObject>((member) => {
@@ -90,7 +90,7 @@ export class Schemas {
     if (is(callee, 'identifier')) {
       // A helper that adds fields to those that it is given.
       const declaration = this.declarationOf(callee as Node);
-      const helper = valueOf(declaration) ?? declaration;
+      const helper = assignedValue(declaration) ?? declaration;
       const calls = helper && is(helper, ...FUNCTIONS) ? findKinds(helper, 'call_expression') : [];
       const own = read(
         calls.find((call) => /^(z|zod|joi|yup)\s*\.object$/i.test(field(call, 'function')?.text() ?? '')),
@@ -119,15 +119,15 @@ export class Schemas {
 
   private declarationOf(name: Node): Node | undefined {
     const binding = resolve(name);
-    const isRequired = /^require\(/.test(valueOf(binding?.declaration)?.text() ?? '');
+    const isRequired = /^require\(/.test(assignedValue(binding?.declaration)?.text() ?? '');
     if (binding?.kind === 'import' || isRequired) return this.exported.get(name.text());
     // `const { body } = parse(schema)` is not the schema.
     return is(field(binding?.declaration, 'name'), 'identifier') ? binding?.declaration : undefined;
   }
 }
 
-/** What a declaration or an assignment gives its name. */
-const valueOf = (node: Node | undefined) => field(node, 'value') ?? field(node, 'right');
+/** The value that a declaration or an assignment gives to its name. */
+const assignedValue = (node: Node | undefined) => field(node, 'value') ?? field(node, 'right');
 
 const merged = (a: SchemaObject, b: SchemaObject): SchemaObject => ({
   ...a,

@@ -1,4 +1,4 @@
-// Values near a given one, at which code tends to go wrong.
+// Boundary values near a given value, at which code tends to go wrong.
 import type { Random } from './random.ts';
 import { Flow, Fresh, type Leaf } from './script.ts';
 import type { Words } from './words.ts';
@@ -32,7 +32,7 @@ const TIMES = [
   '00:30:00+09:00',
   '23:30:00-08:00',
 ];
-const SIGNS = ['%', '_', ',', '"', "'", '\\', '.', '+', '@', '=', '-', '<b>', '&', '/', '(', '*', '\n'];
+const SPECIAL_CHARACTERS = ['%', '_', ',', '"', "'", '\\', '.', '+', '@', '=', '-', '<b>', '&', '/', '(', '*', '\n'];
 const DAY_MS = 86_400_000;
 
 export const isZoneName = (name: string): boolean => /^tz$|zone/i.test(name);
@@ -68,7 +68,7 @@ function nearDay(value: string, random: Random): string {
 
 function nearText(value: string, others: string[], words: Words, random: Random): string {
   const other = random.pick(others) ?? 'other';
-  const sign = random.pick(SIGNS) ?? '';
+  const special = random.pick(SPECIAL_CHARACTERS) ?? '';
   const limit = random.pick(words.numbers.filter((each) => each > 2 && each <= 2000).slice(0, 12)) ?? 50;
   const letters = [
     value.toUpperCase(),
@@ -90,7 +90,7 @@ function nearText(value: string, others: string[], words: Words, random: Random)
     `${value} crème brûlée`,
     `${value} 🙂`,
   ];
-  const signs = [sign + value, value + sign, sign, `${value}${sign}a${sign}b`, `-${value}`];
+  const withSpecials = [special + value, value + special, special, `${value}${special}a${special}b`, `-${value}`];
   const lists = [
     `${value},${other}`,
     `${other},${value}`,
@@ -113,10 +113,10 @@ function nearText(value: string, others: string[], words: Words, random: Random)
     value.slice(-3),
     ...value.split(' ').slice(-1),
   ];
-  return random.pickAmong(letters, letters, parts, spaces, accents, signs, lists, sizes) ?? value;
+  return random.pickAmong(letters, letters, parts, spaces, accents, withSpecials, lists, sizes) ?? value;
 }
 
-/** `others` are values that the same name has had. */
+/** Picks a boundary value near `value`. `others` are values that have been seen for the same field name. */
 export function near(name: string, value: Leaf, others: Leaf[], words: Words, random: Random): Leaf {
   if (value instanceof Flow) return value;
   const texts = others.filter((each) => typeof each === 'string');
@@ -130,7 +130,7 @@ export function near(name: string, value: Leaf, others: Leaf[], words: Words, ra
   return nearText(value, texts, words, random);
 }
 
-/** An id of the same form that nothing is likely to have. Nothing for a name or a slug. */
+/** An id in the same format that probably does not exist. Undefined for a name or a slug. */
 export function unknownId(id: Leaf, random: Random): string | undefined {
   if (typeof id !== 'number' && typeof id !== 'string') return undefined;
   if (/^\d+$/.test(String(id))) return String(9000 + random.below(1000));
@@ -144,7 +144,10 @@ export function unknownId(id: Leaf, random: Random): string | undefined {
   return undefined;
 }
 
-/** The few values that tell most often: spaces around a text, its other case, none of it, a number as text, and a made-up token. */
+/**
+ * The few values that most often reveal a bug: padded, upper-case or empty text, a number as text, and an unknown
+ * token.
+ */
 export function commonEdges(value: Leaf): Leaf[] {
   if (value instanceof Fresh) return commonEdges(value.text).map((text) => new Fresh(text as string));
   if (value instanceof Flow) return ['unknown'];
@@ -154,7 +157,7 @@ export function commonEdges(value: Leaf): Leaf[] {
     : [];
 }
 
-/** A text at each of these lengths, and one to either side. It keeps its end, where a password has its digits. */
+/** The text at each of these lengths, and one shorter and longer. Its end is kept, where a password has its digits. */
 export function ofLengths(value: Leaf, lengths: number[]): string[] {
   if (typeof value !== 'string') return [];
   const sizes = new Set(lengths.flatMap((length) => [length - 1, length, length + 1]));

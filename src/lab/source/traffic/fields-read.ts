@@ -1,4 +1,4 @@
-// The fields that a handler's code reads from a request, as a JSON Schema. These are guesses: a wrong one costs a request.
+// Finds the fields that a handler reads from a request, as a JSON Schema. A wrong guess costs only one request.
 import { field, findKinds, is, parentOf, parse, partsOf, type Node } from '../shape/syntax.ts';
 import { partOf, typeNamed, type SchemaObject } from './samples.ts';
 
@@ -6,13 +6,13 @@ const ROOTS = {
   body: /^(body|\w+(\.request)?\.body|await (\w+\.)+json\(\)|await readBody\(\w+\))$/,
   query: /^(query|\w+(\.request)?\.query|\w+\.req\.query\(\)|getQuery\(\w+\))$/,
 };
-/** What follows a field is often one of these, and no field of it. */
+/** Built-in properties, which look like nested fields but are not. */
 const BUILT_IN = /^(length|constructor)$/;
 
 export function fieldsRead(code: string, part: keyof typeof ROOTS): SchemaObject | undefined {
   if (!/body|query|json\(/i.test(code)) return undefined;
   const { root } = parse('handler.ts', code);
-  /** Variables that stand for the part, or for something in it. */
+  /** Variables that hold the body or the query, or a field of it, with the field's path. */
   const aliases = new Map<string, string[]>();
   const paths: string[][] = [];
 

@@ -9,22 +9,22 @@ import { readOpenApi } from './openapi.ts';
 import { scriptsOf } from './recorded.ts';
 import { isRecord, tryParseJson, type Json } from './script.ts';
 
-const MOST_REQUESTS = 5000;
-/** For YAML and curl lines, which are far slower to read than JSON. */
-const MOST_TEXT = 8 * 1024 * 1024;
+const MAX_REQUESTS = 5000;
+/** The limit for YAML and curl lines, which are far slower to read than JSON. */
+const MAX_TEXT_LENGTH = 8 * 1024 * 1024;
 const KINDS = 'Give a HAR, curl lines, or an OpenAPI 3 or Swagger 2 file.';
 
 type Warn = (text: string) => void;
 
-/** The requests of a HAR, of curl lines or of an OpenAPI file. The content tells which it is. */
+/** Reads a HAR, curl lines or an OpenAPI file. The format is detected from the content. */
 export async function readTrafficFile(path: string, warn?: Warn): Promise<ServedRequest[]> {
   const notes: string[] = [];
   const note = (text: string) => void notes.push(text);
   const served = withoutCredentials(
-    await requestsIn(decodeText(await readLimited(path, LIMITS.reportBytes)), path, note),
+    await readText(decodeText(await readLimited(path, LIMITS.reportBytes)), path, note),
   );
-  if (served.length > MOST_REQUESTS)
-    throw new InputError(`${path} has ${served.length} requests; the limit is ${MOST_REQUESTS}. Split it.`);
+  if (served.length > MAX_REQUESTS)
+    throw new InputError(`${path} has ${served.length} requests; the limit is ${MAX_REQUESTS}. Split it.`);
   if (!served.some((each) => scriptsOf([each]).length))
     throw new InputError(
       `${path} has no request that the walk can use. Add some to the app's own routes, with a JSON body, a form or none. ${notes.join(' ')}`.trim(),
@@ -33,21 +33,21 @@ export async function readTrafficFile(path: string, warn?: Warn): Promise<Served
   return served;
 }
 
-function requestsIn(text: string, name: string, warn: Warn): ServedRequest[] | Promise<ServedRequest[]> {
+function readText(text: string, name: string, warn: Warn): ServedRequest[] | Promise<ServedRequest[]> {
   if (!text.trim()) throw new InputError(`${name} is empty. ${KINDS}`);
   if (text.startsWith('PK\x03\x04'))
     throw new InputError(`${name} is a zip archive. Give the .har file in it.`);
-  if (/^\s*[{[]/.test(text)) return requestsOf(tryParseJson(text) ?? refuseJson(text, name), name, warn);
+  if (/^\s*[{[]/.test(text)) return readData(tryParseJson(text) ?? refuseJson(text, name), name, warn);
   // The descriptions in an OpenAPI file may hold curl lines.
   const isYaml = /^["']?(openapi|swagger)["']? *:/m.test(text);
   if (!isYaml && !new RegExp(CURL_LINE, 'm').test(text))
     throw new InputError(`${name} is of no kind that the walk reads. ${KINDS}`);
-  if (text.length > MOST_TEXT)
-    throw new InputError(`${name} is over ${inMiB(MOST_TEXT)}, the limit for all but JSON. Split it.`);
-  return isYaml ? requestsOf(yamlOf(text, name), name, warn) : readCurl(text, name);
+  if (text.length > MAX_TEXT_LENGTH)
+    throw new InputError(`${name} is over ${inMiB(MAX_TEXT_LENGTH)}, the limit for all but JSON. Split it.`);
+  return isYaml ? readData(parseYamlData(text, name), name, warn) : readCurl(text, name);
 }
 
-function requestsOf(data: Json, name: string, warn: Warn): ServedRequest[] | Promise<ServedRequest[]> {
+function readData(data: Json, name: string, warn: Warn): ServedRequest[] | Promise<ServedRequest[]> {
   if (isRecord(data) && 'log' in data) return readHar(data, name, warn);
   if (isRecord(data) && ('openapi' in data || 'swagger' in data)) return readOpenApi(data, name);
   throw new InputError(`${name} has no \`log\`, \`openapi\` or \`swagger\` at its top. ${KINDS}`);
@@ -67,7 +67,7 @@ function refuseJson(text: string, name: string): never {
   );
 }
 
-function yamlOf(text: string, name: string): Json {
+function parseYamlData(text: string, name: string): Json {
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' });
   const [error] = document.errors;
@@ -81,7 +81,7 @@ function yamlOf(text: string, name: string): Json {
       `${name}:${lineCounter.linePos(error.pos[0]).line}: ${error.message}. Correct the YAML.`,
     );
   try {
-    // Through JSON, which refuses an alias that holds itself.
+    // The round trip through JSON refuses an alias that contains itself.
     return JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: 10_000 }))) as Json;
   } catch (cause) {
     throw new InputError(`${name}: ${messageOf(cause).split('\n')[0]}. Use $ref in place of YAML's aliases.`);

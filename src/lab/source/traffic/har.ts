@@ -42,8 +42,8 @@ const malformed = ({ issues }: z.ZodError, ...above: PropertyKey[]) =>
   `\`${z.core.toDotPath([...above, ...(issues[0]?.path ?? [])])}\` is missing, or not as a HAR has it`;
 
 /**
- * The requests to the origin that has the most API calls, in the order in which they were sent. An entry that is
- * malformed, or whose body is not to be had, is left out with a warning.
+ * Returns the requests to the origin that has the most API calls, in the order of sending. An entry that is malformed,
+ * or whose body is not available, is left out with a warning.
  */
 export async function readHar(
   data: unknown,
@@ -58,8 +58,8 @@ export async function readHar(
   if (faults[0] && faults.length === parsed.length) throw refusal(faults[0]);
   if (faults.length) warn(`Left out of ${path}: ${plural(faults.length, 'entry', 'entries')}. ${faults[0]}.`);
 
-  const entries = ofMainOrigin(parsed.flatMap(({ data: entry }) => entry ?? []));
-  const fill = bodiesBeside(path);
+  const entries = mainOriginEntries(parsed.flatMap(({ data: entry }) => entry ?? []));
+  const fill = bodyFiller(path);
   for (const { request } of entries) await fill(request.postData);
   for (const { response } of entries.filter(isApiCall)) await fill(response?.content);
   const lacking = entries
@@ -69,23 +69,26 @@ export async function readHar(
     warn(`Left out of ${path}, as neither it nor a file beside it has their bodies: ${someOf(lacking)}.`);
   return entries
     .filter((entry) => !lacksBody(entry))
-    .map(servedOf)
+    .map(toServedRequest)
     .sort((a, b) => a.at - b.at);
 }
 
-/** Gives a body its text, from its fields or its attached file. A HAR may be anyone's, so no file outside its folder is read. */
-function bodiesBeside(har: string): (content: z.infer<typeof Content>) => Promise<void> {
-  let room = LIMITS.reportBytes;
+/**
+ * Returns a function that fills in a body's text, from its form fields or its attached file. A HAR is untrusted, so no
+ * file outside its folder is read.
+ */
+function bodyFiller(har: string): (content: z.infer<typeof Content>) => Promise<void> {
+  let bytesLeft = LIMITS.reportBytes;
   async function attached(name: string): Promise<Buffer | undefined> {
     const folder = await realpath(dirname(har));
     const file = await realpath(resolve(folder, name));
     const isHidden = file.slice(folder.length).includes(`${sep}.`);
-    return file.startsWith(folder + sep) && !isHidden ? readLimited(file, room) : undefined;
+    return file.startsWith(folder + sep) && !isHidden ? readLimited(file, bytesLeft) : undefined;
   }
   return async (content) => {
     if (!content || content.text) return;
     const bytes = content._file ? await attached(content._file).catch(() => undefined) : undefined;
-    room -= bytes?.length ?? 0;
+    bytesLeft -= bytes?.length ?? 0;
     if (bytes) Object.assign(content, { text: bytes.toString('base64'), encoding: 'base64', _file: null });
     else if (content.params?.length && content.mimeType?.includes('x-www-form-urlencoded')) {
       const fields = content.params.map(({ name, value }): [string, string] => [name, value ?? '']);
@@ -101,7 +104,7 @@ const lacksBody = ({ request: { bodySize, headers, postData } }: Entry): boolean
     !!postData?.params?.length ||
     !!headers?.some(({ name, value }) => /^content-length$/i.test(name) && Number(value) > 0));
 
-function ofMainOrigin(all: Entry[]): Entry[] {
+function mainOriginEntries(all: Entry[]): Entry[] {
   const origins = new Map<string, Entry[]>();
   for (const entry of all.filter(canBeSent)) {
     const { origin } = new URL(entry.request.url);
@@ -115,10 +118,10 @@ function ofMainOrigin(all: Entry[]): Entry[] {
 }
 
 function canBeSent({ request: { url, headers } }: Entry): boolean {
-  const isBrowsersOwn = headers?.some(({ name }) =>
+  const isPreflightOrWebSocket = headers?.some(({ name }) =>
     /^(access-control-request-method|sec-websocket-key)$/i.test(name),
   );
-  return /^https?:/i.test(url) && URL.canParse(url) && !isBrowsersOwn;
+  return /^https?:/i.test(url) && URL.canParse(url) && !isPreflightOrWebSocket;
 }
 
 const isApiCall = ({ _resourceType, request, response }: Entry) =>
@@ -126,17 +129,18 @@ const isApiCall = ({ _resourceType, request, response }: Entry) =>
   _resourceType === 'fetch' ||
   [request.postData, response?.content].some((content) => content?.mimeType?.includes('json'));
 
-const bodyOf = (content: z.infer<typeof Content>) =>
+const base64Body = (content: z.infer<typeof Content>) =>
   Buffer.from(content?.text ?? '', content?.encoding === 'base64' ? 'base64' : 'utf8');
 
-const cookiesOf = (pairs: z.infer<typeof Pairs>) =>
+const cookiePairs = (pairs: z.infer<typeof Pairs>) =>
   (pairs ?? []).map(({ name, value }) => `${name}=${value}`);
 
-function servedOf({ startedDateTime, request, response }: Entry): ServedRequest {
+function toServedRequest({ startedDateTime, request, response }: Entry): ServedRequest {
   const headers = new Map<string, string>();
   for (const { name, value } of request.headers ?? []) {
     const key = name.toLowerCase();
-    // HTTP/2 lists its own fields, and may split the cookies. What the browser had cached, no copy has.
+    // HTTP/2 adds pseudo-headers, and may split the cookies. Conditional headers refer to the browser's cache, which no
+    // copy has.
     if (/^:|^if-(none-match|modified-since)$/.test(key)) continue;
     headers.set(
       key,
@@ -144,9 +148,9 @@ function servedOf({ startedDateTime, request, response }: Entry): ServedRequest 
     );
   }
   if (!headers.has('cookie') && request.cookies?.length)
-    headers.set('cookie', cookiesOf(request.cookies).join('; '));
+    headers.set('cookie', cookiePairs(request.cookies).join('; '));
 
-  // Firefox joins these into one header, with line ends.
+  // Firefox joins several `Set-Cookie` headers into one, with line breaks between them.
   const setCookies = (response?.headers ?? []).flatMap(({ name, value }) =>
     name.toLowerCase() === 'set-cookie' ? value.split('\n') : [],
   );
@@ -156,13 +160,13 @@ function servedOf({ startedDateTime, request, response }: Entry): ServedRequest 
     at: Date.parse(startedDateTime ?? '') || 0,
     method: request.method.toUpperCase(),
     url: pathname + search,
-    request: httpMessage(Object.fromEntries(headers), bodyOf(request.postData)),
+    request: httpMessage(Object.fromEntries(headers), base64Body(request.postData)),
     ...(status > 0 && {
       reply: {
         status: status === 304 ? 200 : status,
         ...httpMessage(
-          { 'set-cookie': setCookies.length ? setCookies : cookiesOf(response?.cookies) },
-          bodyOf(response?.content),
+          { 'set-cookie': setCookies.length ? setCookies : cookiePairs(response?.cookies) },
+          base64Body(response?.content),
         ),
       },
     }),

@@ -1,5 +1,5 @@
 import { filterTree } from '../../core/index.ts';
-import { routesOf } from '../detect/routes.ts';
+import { findGetRoutes } from '../detect/routes.ts';
 import type { Host } from '../host/host.ts';
 import { namedRequests } from './named.ts';
 import { stepOf } from './script.ts';
@@ -8,7 +8,7 @@ import { stepOf } from './script.ts';
 export function routesOfHost({ tree, scope }: Host): string[] {
   const steps = [
     ...namedRequests(tree, (path) => scope.isSource(path)).map(({ step }) => step),
-    ...routesOf(filterTree(tree, (path) => scope.isSource(path))).map((path) => stepOf('GET', path)),
+    ...findGetRoutes(filterTree(tree, (path) => scope.isSource(path))).map((path) => stepOf('GET', path)),
   ];
   return [
     ...new Set(steps.map((step) => `${step.method} /${(step.path as string[]).filter(Boolean).join('/')}`)),

@@ -16,22 +16,22 @@ import {
   type Value,
 } from './script.ts';
 
-const MOST_VALUES = 40;
+const MAX_VALUES = 40;
 
-/** What the app has been seen to take and give. */
+/** The inputs that the app has been seen to accept, and the values that it has returned. */
 export class AppKnowledge {
   /** By route: the query's parameters, and the body's fields, each with values that were accepted. */
   readonly parameters = new Map<string, Map<string, Value[]>>();
   readonly fields = new Map<string, Map<string, Value[]>>();
-  /** By name, from requests and replies alike. */
+  /** The values seen for each field name, in requests and replies. */
   readonly values = new Map<string, Leaf[]>();
   /** The names of the fields that replies have. */
   readonly shown: string[] = [];
-  /** The segments that the app's routes spell out. To vary one only leads off the route. */
+  /** The literal segments of the app's routes. Varying one would only miss the route. */
   readonly fixedSegments = new Set<Leaf>();
-  /** By a read's route: one thing that it gave, without its id. */
+  /** By the route of a read: one record that the route returned, without its id. */
   readonly things = new Map<string, Record<string, Json>>();
-  /** By the route of a POST: where its reply has the id of what it made. */
+  /** By the route of a POST: the path in its reply to the new record's id. */
   readonly ids = new Map<string, Path>();
   /** By route: short scripts that end in a request to it which succeeds. */
   readonly examples = new Map<string, Script[]>();
@@ -64,14 +64,19 @@ export class AppKnowledge {
     }
   }
 
-  /** Values of a name. One such as `title:contains`, `title_like` or `filter[title]` has those of `title` too. */
+  /**
+   * The values seen for a field name. A name such as `title:contains` or `filter[title]` also gets those of `title`.
+   */
   valuesOf(name: string): Leaf[] {
     return [...new Set([name, ...name.split(/[^a-z\d]+/i)])].flatMap(
       (each) => (each && this.values.get(each)) || [],
     );
   }
 
-  /** A value with a flow in it means nothing outside its own script, so only its name is kept. */
+  /**
+   * Records an accepted input. A value that contains a `Flow` is valid only in its own script, so only its name is
+   * kept.
+   */
   takes(by: AppKnowledge['fields'], route: string, name: string, value?: Value): void {
     const names = by.get(route) ?? new Map<string, Value[]>();
     by.set(route, names.set(name, names.get(name) ?? []));
@@ -80,10 +85,10 @@ export class AppKnowledge {
   }
 }
 
-export const withoutId = (thing: Record<string, Json>): Record<string, Json> =>
-  Object.fromEntries(Object.entries(thing).filter(([name]) => name !== 'id'));
+export const withoutId = (record: Record<string, Json>): Record<string, Json> =>
+  Object.fromEntries(Object.entries(record).filter(([name]) => name !== 'id'));
 
-/** A time that the app took from its clock, or an id that it drew: neither is the same in the next run. */
+/** Whether a value is a current time or a random UUID, and so will differ in the next run. */
 export function isNow(leaf: Leaf): boolean {
   if (typeof leaf === 'number')
     return [leaf, leaf * 1000].some((ms) => Math.abs(ms - Date.now()) < 86_400_000);
@@ -95,9 +100,9 @@ export function isNow(leaf: Leaf): boolean {
   );
 }
 
-function add<T>(lists: Map<string, T[]>, key: string, item: T, most = MOST_VALUES): void {
+function add<T>(lists: Map<string, T[]>, key: string, item: T, limit = MAX_VALUES): void {
   const list = lists.get(key) ?? [];
   const text = JSON.stringify(item);
-  if (list.length < most && !list.some((each) => JSON.stringify(each) === text))
+  if (list.length < limit && !list.some((each) => JSON.stringify(each) === text))
     lists.set(key, [...list, item]);
 }

@@ -1,4 +1,4 @@
-// Requests that an app's docs spell out, and routes that its source declares.
+// Finds the requests that an app's docs describe, and the routes that its source declares.
 import { sortedFiles, type Tree } from '../../core/index.ts';
 import { field, findKinds, partsOf, sourceIn, type Node } from '../shape/syntax.ts';
 import { Schemas } from './declared.ts';
@@ -7,11 +7,14 @@ import { stepOf, type Step } from './script.ts';
 import { isDoc, textIn } from './words.ts';
 
 export interface NamedRequest {
-  /** Its path may hold parameters. */
+  /** The step's path may contain parameters, such as `:id`. */
   step: Step;
   /** A JSON Schema of a write's body, or of a read's query. */
   inputs?: SchemaObject;
-  /** A `call` in the source may lack the prefix at which its router is mounted. `app` is the running app's own word. */
+  /**
+   * Where it was found. A `call` in the source may lack its router's prefix. `app` means that the running app reported
+   * it.
+   */
   from: 'docs' | 'call' | 'file' | 'app';
 }
 
@@ -33,26 +36,26 @@ export function namedRequests(tree: Tree, isSource: (path: string) => boolean): 
   for (const [path, { bytes }] of sortedFiles(tree)) {
     if (!isSource(path)) continue;
     const text = String(bytes);
-    const [, handled, only] =
+    const [, handlerPath, methodInName] =
       /export default/.test(text) && !/\bRouter\(/.test(text) ? (HANDLER_FILE.exec(path) ?? []) : [];
     const folder = ROUTE_FILE.exec(path)
       ?.slice(1)
       .join('')
       .replace(/\/\(\w+\)/g, '');
     const source =
-      (handled || folder || ROUTE_CALL.test(text) || ROUTE_CHAIN.test(text)) && sourceIn(tree, path);
+      (handlerPath || folder || ROUTE_CALL.test(text) || ROUTE_CHAIN.test(text)) && sourceIn(tree, path);
     if (!source) continue;
-    if (handled) {
+    if (handlerPath) {
       const tested = [...text.matchAll(/['"](GET|POST|PUT|PATCH|DELETE)['"]/g)].map(([, method]) => method);
-      for (const method of only ? [only.toUpperCase()] : tested.length ? tested : ['GET'])
-        lines.set(`${method} ${handled}`, {
+      for (const method of methodInName ? [methodInName.toUpperCase()] : tested.length ? tested : ['GET'])
+        lines.set(`${method} ${handlerPath}`, {
           from: 'file',
           inputs: method === 'GET' ? undefined : schemas.of(source.root),
         });
       continue;
     }
     for (const node of findKinds(source.root, folder ? 'export_statement' : 'call_expression')) {
-      const [method, url = folder] = folder ? exportedBy(node) : calledBy(node);
+      const [method, url = folder] = folder ? exportedMethod(node) : routeInCall(node);
       if (!method) continue;
       const inputs = schemas.of(field(node, 'arguments') ?? node);
       lines.set(`${method.toUpperCase()} ${url}`, { from: folder ? 'file' : 'call', inputs });
@@ -64,10 +67,10 @@ export function namedRequests(tree: Tree, isSource: (path: string) => boolean): 
   }));
 }
 
-const exportedBy = (node: Node) =>
+const exportedMethod = (node: Node) =>
   /^export [\w ]*\b(GET|POST|PUT|PATCH|DELETE)\b/.exec(node.text())?.slice(1) ?? [];
 
-function calledBy(call: Node): string[] {
+function routeInCall(call: Node): string[] {
   const method = field(field(call, 'function'), 'property')?.text();
   // `router.route('/notes').get(…).post(…)` has its path further up the chain.
   const chained = ROUTE_CHAIN.exec(field(call, 'function')?.text() ?? '')?.[1];

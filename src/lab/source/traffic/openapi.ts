@@ -8,8 +8,8 @@ import { jsonList, partOf, sampleOf, type Follow, type SchemaObject } from './sa
 import { isRecord, stepOf, tryParseJson, valueAt, type Json } from './script.ts';
 
 const METHODS = ['post', 'get', 'put', 'patch', 'delete', 'head'];
-const MOST_DEPTH = 8;
-const PLACES = new Set<Json | undefined>([
+const MAX_DEPTH = 8;
+const PARAMETER_LOCATIONS = new Set<Json | undefined>([
   'path',
   'query',
   'querystring',
@@ -26,12 +26,12 @@ const SEPARATORS = new Map<Json | undefined, string>([
   ['pipeDelimited', '|'],
 ]);
 
-const textOf = (value: Json | undefined) => (typeof value === 'string' ? value : JSON.stringify(value ?? ''));
+const asText = (value: Json | undefined) => (typeof value === 'string' ? value : JSON.stringify(value ?? ''));
 
-/** Two for each operation: one with its required inputs, and one with all. */
+/** Returns two requests for each operation: one with its required inputs, and one with all its inputs. */
 export async function readOpenApi(data: Json, name: string): Promise<ServedRequest[]> {
   const api = partOf(data);
-  const version = textOf(api.openapi ?? api.swagger);
+  const version = asText(api.openapi ?? api.swagger);
   if (!/^[23](\.|$)/.test(version))
     throw new InputError(`${name} is of version ${version}. Convert it to OpenAPI 3 or Swagger 2.`);
   const follow = await referenceResolver(api, name);
@@ -42,10 +42,10 @@ export async function readOpenApi(data: Json, name: string): Promise<ServedReque
     for (const method of METHODS.filter((each) => isRecord(item[each]))) {
       const operation = partOf(item[method]);
       const all = [...jsonList(item.parameters), ...jsonList(operation.parameters)].map(follow);
-      const lost = all.find((each) => !PLACES.has(each.in));
-      if (lost)
+      const invalid = all.find((each) => !PARAMETER_LOCATIONS.has(each.in));
+      if (invalid)
         throw new InputError(
-          `${name}: the parameter ${textOf(lost.name)} of ${template} has no valid \`in\`. Set it to path, query, header or cookie.`,
+          `${name}: the parameter ${asText(invalid.name)} of ${template} has no valid \`in\`. Set it to path, query, header or cookie.`,
         );
       // An operation's own parameter replaces its path's.
       const parameters = [
@@ -53,9 +53,9 @@ export async function readOpenApi(data: Json, name: string): Promise<ServedReque
       ];
       const base = basePathOf([operation, item, api].find(({ servers }) => jsonList(servers).length) ?? api);
       for (const isFull of [false, true]) {
-        const body = bodyOf(follow(operation.requestBody), parameters, follow, isFull);
+        const body = sampleBody(follow(operation.requestBody), parameters, follow, isFull);
         if (body === undefined) continue;
-        const { url, headers } = inputsOf(base + template, parameters, follow, isFull, !!api.swagger);
+        const { url, headers } = sampleUrlAndHeaders(base + template, parameters, follow, isFull, !!api.swagger);
         if (body) headers['content-type'] = 'application/json';
         const request = {
           at: 0,
@@ -74,11 +74,11 @@ export async function readOpenApi(data: Json, name: string): Promise<ServedReque
 export async function routesIn(data: Json): Promise<NamedRequest[]> {
   const api = partOf(data);
   const follow = await referenceResolver(api, 'The document');
-  /** Without `$ref`, down to a depth. */
+  /** Replaces each `$ref` with its target, down to a maximum depth. */
   const inlined = (value: Json | undefined, depth = 0): Json => {
     if (Array.isArray(value)) return value.map((each) => inlined(each, depth + 1));
     if (!isRecord(value)) return value ?? null;
-    const entries = depth < MOST_DEPTH ? Object.entries(follow(value)) : [];
+    const entries = depth < MAX_DEPTH ? Object.entries(follow(value)) : [];
     return Object.fromEntries(entries.map(([key, each]) => [key, inlined(each, depth + 1)]));
   };
   return Object.entries(partOf(api.paths)).flatMap(([template, listed]) => {
@@ -90,11 +90,11 @@ export async function routesIn(data: Json): Promise<NamedRequest[]> {
         const [media] = Object.values(partOf(follow(operation.requestBody).content));
         const body = partOf(media ?? parameters.find((each) => each.in === 'body')).schema;
         const query = parameters.filter((each) => each.in === 'query');
-        const ofQuery = {
-          properties: Object.fromEntries(query.map((each) => [textOf(each.name), each.schema ?? each])),
-          required: query.flatMap((each) => (each.required ? textOf(each.name) : [])),
+        const querySchema = {
+          properties: Object.fromEntries(query.map((each) => [asText(each.name), each.schema ?? each])),
+          required: query.flatMap((each) => (each.required ? asText(each.name) : [])),
         };
-        const inputs = body ?? (query.length && !method.startsWith('p') ? ofQuery : undefined);
+        const inputs = body ?? (query.length && !method.startsWith('p') ? querySchema : undefined);
         return {
           step: stepOf(method.toUpperCase(), basePathOf(api) + template.replace(/\{(\w+)\}/g, ':$1')),
           inputs: inputs === undefined ? undefined : partOf(inlined(inputs)),
@@ -107,24 +107,24 @@ export async function routesIn(data: Json): Promise<NamedRequest[]> {
 
 function basePathOf({ servers, basePath }: SchemaObject): string {
   const { url = basePath ?? '', variables } = partOf(jsonList(servers)[0]);
-  const filled = textOf(url).replace(/\{(.+?)\}/g, (_, key: string) =>
-    textOf(valueAt(variables, [key, 'default']) ?? ''),
+  const filled = asText(url).replace(/\{(.+?)\}/g, (_, key: string) =>
+    asText(valueAt(variables, [key, 'default']) ?? ''),
   );
   const path = filled.replace(/^((\w*:)?\/\/[^/]*|[\w.-]+:\d+|\.(?=\/|$))/, '');
   return `/${path}`.replace(/^\/+/, '/').replace(/\/+$/, '');
 }
 
-/** For a parameter or a media type. Swagger 2 writes a parameter's schema in the parameter itself. */
-function valueOf(input: SchemaObject, follow: Follow, isFull: boolean): Json {
+/** A sample value for a parameter or a media type. Swagger 2 writes a parameter's schema in the parameter itself. */
+function sampleInput(input: SchemaObject, follow: Follow, isFull: boolean): Json {
   const [first] = Object.values(partOf(input.examples));
   const example = input.example ?? follow(first).value;
   const [media] = Object.values(partOf(input.content));
-  if (media) return JSON.stringify(example ?? valueOf(partOf(media), follow, isFull));
-  return example ?? sampleOf(input.schema ?? input, follow, isFull, textOf(input.name ?? ''));
+  if (media) return JSON.stringify(example ?? sampleInput(partOf(media), follow, isFull));
+  return example ?? sampleOf(input.schema ?? input, follow, isFull, asText(input.name ?? ''));
 }
 
-/** Empty for no body, and undefined if it needs one that is not JSON. */
-function bodyOf(
+/** Returns a JSON body. It is empty if the operation has none, and undefined if it needs one that is not JSON. */
+function sampleBody(
   declared: SchemaObject,
   parameters: SchemaObject[],
   follow: Follow,
@@ -138,13 +138,13 @@ function bodyOf(
     return declared.required || parameters.some((each) => each.in === 'formData' && each.required)
       ? undefined
       : '';
-  // An example shows a whole body, so the least one comes from the schema.
+  // An example shows a whole body, so the minimal body comes from the schema.
   const value =
-    isFull || !media.schema ? valueOf(media, follow, isFull) : sampleOf(media.schema, follow, false);
+    isFull || !media.schema ? sampleInput(media, follow, isFull) : sampleOf(media.schema, follow, false);
   return JSON.stringify(typeof value === 'string' ? (tryParseJson(value) ?? value) : value);
 }
 
-function inputsOf(
+function sampleUrlAndHeaders(
   template: string,
   parameters: SchemaObject[],
   follow: Follow,
@@ -155,9 +155,9 @@ function inputsOf(
   const headers: Record<string, string> = {};
   const segments = new Map<string, string>();
   for (const parameter of parameters.filter((each) => isFull || each.required || each.in === 'path')) {
-    const name = textOf(parameter.name);
-    const value = valueOf(parameter, follow, isFull);
-    const texts = (Array.isArray(value) ? value : [value]).map(textOf);
+    const name = asText(parameter.name);
+    const value = sampleInput(parameter, follow, isFull);
+    const texts = (Array.isArray(value) ? value : [value]).map(asText);
     const style = parameter.style ?? parameter.collectionFormat;
     const joined = texts.join(SEPARATORS.get(style) ?? ',');
     const repeats = isSwagger ? style === 'multi' : (parameter.explode ?? (style ?? 'form') === 'form');
@@ -166,7 +166,7 @@ function inputsOf(
     if (parameter.in !== 'query') continue;
     if (isRecord(value)) {
       for (const [key, each] of Object.entries(value))
-        query.append(style === 'deepObject' ? `${name}[${key}]` : key, textOf(each));
+        query.append(style === 'deepObject' ? `${name}[${key}]` : key, asText(each));
     } else for (const text of repeats ? texts : [joined]) query.append(name, text);
   }
   const path = template.replace(/\{(.+?)\}/g, (_, key: string) =>

@@ -1,6 +1,6 @@
 import { sha256 } from '../../core/index.ts';
 
-/** Choices that the same seed repeats, on any machine. */
+/** A random generator whose seed gives the same choices on any machine. */
 export class Random {
   private pool = '';
   private refills = 0;
@@ -15,15 +15,15 @@ export class Random {
     return Math.floor((drawn / 2 ** 32) * limit);
   }
 
-  chance(share: number): boolean {
-    return this.below(1000) < share * 1000;
+  chance(probability: number): boolean {
+    return this.below(1000) < probability * 1000;
   }
 
   pick<T>(items: readonly T[]): T | undefined {
     return items[this.below(items.length)];
   }
 
-  /** From one of the lists that are not empty, so that a short list counts as much as a long one. */
+  /** Picks a non-empty list and then an item, so that a short list has the same weight as a long one. */
   pickAmong<T>(...lists: (readonly T[])[]): T | undefined {
     return this.pick(this.pick(lists.filter((list) => list.length)) ?? []);
   }

@@ -33,14 +33,14 @@ export interface Recording {
 }
 
 const ID_KEY = /(^|_)(id|uuid|slug|token|key|cursor|jwt)$|[a-z]{4}id$|[a-z](Id|ID|Token|Key|Cursor)$/;
-const OWN_HEADERS =
+const REPLAYED_HEADERS =
   /^(authorization|if-(none-)?match|range|prefer|idempotency-key|x-(?!bugwalk|forwarded).*)$/;
 const ASSET = /\.(m?js|css|map|svg|png|jpe?g|gif|webp|ico|woff2?|ttf)$|^\/_next\//;
-/** A value this long is no coincidence. */
-const DISTINCT_CHARS = 8;
-const MOST_WRITES = 12;
+/** An equal value of at least this length is not a coincidence. */
+const MIN_UNIQUE_LENGTH = 8;
+const MAX_WRITES = 12;
 
-function jsonOf(base64: string): Json | undefined {
+function parseJsonBody(base64: string): Json | undefined {
   const bytes = Buffer.from(base64, 'base64');
   try {
     return tryParseJson(String(bytes[0] === 0x1f ? unzipSync(bytes) : bytes));
@@ -61,7 +61,7 @@ export const nounsOf = ({ path }: Step): string[] =>
 export const isIdOf = (noun: string, name: string): boolean =>
   /^_?id$/.test(name) || (/id$/i.test(name) && stem(name) === noun);
 
-/** Whose account a request speaks of, if it holds a password. */
+/** A key for the account in a request's body, if the body has a password and an email address or a user name. */
 function accountIn({ body }: Step): string | undefined {
   const valueOf = (name: RegExp) => leavesOf(body).find(([path]) => name.test(nameAt(path)))?.[1];
   const parts = [valueOf(/^e-?mail$/i) ?? valueOf(/^(user_?name|login)$/i), valueOf(/^password$/i)];
@@ -69,15 +69,15 @@ function accountIn({ body }: Step): string | undefined {
 }
 
 function stepFrom({ method, url, request: { headers, body } }: ServedRequest, id: number): Step | undefined {
-  const isForm = !!body && /x-www-form-urlencoded/.test(String(headers['content-type'])) && !jsonOf(body);
+  const isForm = !!body && /x-www-form-urlencoded/.test(String(headers['content-type'])) && !parseJsonBody(body);
   const json = isForm
     ? Object.fromEntries(new URLSearchParams(String(Buffer.from(body, 'base64'))))
-    : jsonOf(body);
+    : parseJsonBody(body);
   if ((body && isLeaf(json ?? null)) || !url.startsWith('/') || ASSET.test(url.split('?')[0] ?? ''))
     return undefined;
   const own = Object.entries(headers).filter(
     ([name, value]) =>
-      OWN_HEADERS.test(name) ||
+      REPLAYED_HEADERS.test(name) ||
       (name === 'accept' && !/json|\*\/\*/.test(String(value))) ||
       (name === 'user-agent' && !/playwright|^node|undici|headless/i.test(String(value))),
   );
@@ -89,23 +89,23 @@ function stepFrom({ method, url, request: { headers, body } }: ServedRequest, id
   };
 }
 
-/** The requests that can be sent again. A step's id is its place among those served, from 1. */
+/** The requests that can be replayed. A step's id is its position in `served`, from 1. */
 export function recordedSteps(served: ServedRequest[]): Script {
   const steps: Script = [];
-  const givers = new Map<string, { step: Step; path: Path }[]>();
+  const valueSources = new Map<string, { step: Step; path: Path }[]>();
   const cookies = new Map<string, number>();
   /** The first request that succeeded with each account, which may be its sign-up. */
   const accounts = new Map<string | undefined, Step>();
 
-  function flowing(step: Step, leaf: Leaf, at: Path): Leaf {
+  function asFlow(step: Step, leaf: Leaf, at: Path): Leaf {
     if (typeof leaf !== 'string' && typeof leaf !== 'number') return leaf;
     const [, prefix = '', text = ''] = /^(Bearer |Token )?(.*)$/is.exec(String(leaf)) ?? [];
-    const known = givers.get(text) ?? [];
+    const known = valueSources.get(text) ?? [];
     const name = at[0] === 'path' ? step.path[Number(at[1]) - 1] : nameAt(at);
     const hint = typeof name === 'string' ? stem(name) : '';
     const hints = hint ? [hint] : nounsOf(step);
-    const giver =
-      text.length >= DISTINCT_CHARS
+    const source =
+      text.length >= MIN_UNIQUE_LENGTH
         ? known[0]
         : known.findLast(
             (each) =>
@@ -113,19 +113,19 @@ export function recordedSteps(served: ServedRequest[]): Script {
               isIdOf(nounsOf(each.step).at(-1) ?? '', nameAt(each.path)) &&
               hints.includes(nounsOf(each.step).at(-1) ?? ''),
           );
-    return giver ? new Flow(giver.step.id, giver.path, prefix) : leaf;
+    return source ? new Flow(source.step.id, source.path, prefix) : leaf;
   }
 
   for (const [index, exchange] of served.entries()) {
     const literal = stepFrom(exchange, index + 1);
     if (!literal) continue;
-    const step = mapInputs(literal, (leaf, at) => flowing(literal, leaf, at));
+    const step = mapInputs(literal, (leaf, at) => asFlow(literal, leaf, at));
     const sentCookies = parseCookieHeader(exchange.request.headers.cookie);
     const after = sentCookies.flatMap((cookie) => cookies.get(unescape(cookie.cookieString())) ?? []);
     // A client may make a cookie out of a token in a reply.
     for (const { key, value } of after.length ? [] : sentCookies) {
-      const [giver] = key && value.length >= DISTINCT_CHARS ? (givers.get(value) ?? []) : [];
-      if (giver) step.headers.cookie = new Flow(giver.step.id, giver.path, `${key}=`);
+      const [source] = key && value.length >= MIN_UNIQUE_LENGTH ? (valueSources.get(value) ?? []) : [];
+      if (source) step.headers.cookie = new Flow(source.step.id, source.path, `${key}=`);
     }
     const account = accountIn(literal);
     const signUp = accounts.get(account);
@@ -140,18 +140,18 @@ export function recordedSteps(served: ServedRequest[]): Script {
     const sent = new Set(
       inputsOf(literal).flatMap(([, leaf]) => (typeof leaf === 'object' ? [] : String(leaf))),
     );
-    for (const [path, leaf] of leavesOf(jsonOf(exchange.reply.body)).slice(0, 500)) {
+    for (const [path, leaf] of leavesOf(parseJsonBody(exchange.reply.body)).slice(0, 500)) {
       if (typeof leaf === 'object' || !ID_KEY.test(nameAt(path))) continue;
       const text = String(leaf);
-      if (text.length >= DISTINCT_CHARS ? sent.has(text) : step.method !== 'POST' || path.length > 2)
+      if (text.length >= MIN_UNIQUE_LENGTH ? sent.has(text) : step.method !== 'POST' || path.length > 2)
         continue;
-      givers.set(text, [...(givers.get(text) ?? []), { step, path }]);
+      valueSources.set(text, [...(valueSources.get(text) ?? []), { step, path }]);
     }
   }
   return steps;
 }
 
-/** One script for each different request: the writes that made its data, and then itself. */
+/** One script for each distinct request: the writes that created its data, and then the request itself. */
 export function scriptsOf(served: ServedRequest[]): Recording[] {
   const steps = recordedSteps(served);
   const statusOf = ({ id }: Step) => served[id - 1]?.reply?.status;
@@ -164,7 +164,7 @@ export function scriptsOf(served: ServedRequest[]): Recording[] {
     const writes = earlier
       .filter((each) => isWrite(each) && (statusOf(each) ?? 0) < 400)
       .filter((each) => [...(subjects.get(each.id) ?? [])].some((id) => own.has(id)))
-      .slice(-MOST_WRITES);
+      .slice(-MAX_WRITES);
     const script = keeping(steps.slice(0, index + 1), (each) => each === step || writes.includes(each));
     const recording = { script: renumbered(script), statuses: script.map(statusOf) };
     if (!recordings.has(keyOfScript(script))) recordings.set(keyOfScript(script), recording);

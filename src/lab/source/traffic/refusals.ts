@@ -16,9 +16,9 @@ import {
   type Value,
 } from './script.ts';
 
-interface Complaint {
+interface FieldError {
   path: Path;
-  /** All that is said of the field. */
+  /** The full message about the field. */
   text: string;
 }
 
@@ -56,7 +56,7 @@ const pathFrom = (text: string): Path =>
     .filter(Boolean)
     .map((key) => (/^\d+$/.test(key) ? Number(key) : key));
 
-function inSentence(text: string): Complaint[] {
+function parseSentence(text: string): FieldError[] {
   const [, property, holder] = /destructure property '(\w+)' of '([\w.]+)'/.exec(text) ?? [];
   if (property && holder)
     return [{ path: [...pathFrom(holder.replace(/^.*?\bbody\b/, '')), property], text: '' }];
@@ -68,12 +68,12 @@ function inSentence(text: string): Complaint[] {
   return path.length ? [{ path, text }] : [];
 }
 
-function complaintsIn(value: Json | undefined, isByField = false, at: Path = []): Complaint[] {
-  if (Array.isArray(value)) return value.flatMap((each) => complaintsIn(each, isByField, at));
+function findFieldErrors(value: Json | undefined, isByField = false, at: Path = []): FieldError[] {
+  if (Array.isArray(value)) return value.flatMap((each) => findFieldErrors(each, isByField, at));
   if (typeof value === 'string') {
     // zod 4 puts its issues into the message, as JSON.
-    if (value.startsWith('[')) return complaintsIn(tryParseJson(value));
-    const found = value.split(/[,;] (?=["\w/.]+ (?:is|must|should|length) )/).flatMap(inSentence);
+    if (value.startsWith('[')) return findFieldErrors(tryParseJson(value));
+    const found = value.split(/[,;] (?=["\w/.]+ (?:is|must|should|length) )/).flatMap(parseSentence);
     return found.length || !at.length ? found : [{ path: at, text: value }];
   }
   if (!isRecord(value)) return [];
@@ -91,47 +91,47 @@ function complaintsIn(value: Json | undefined, isByField = false, at: Path = [])
     return path.length ? [{ path, text: text + expected }] : [];
   }
   return Object.entries(record).flatMap(([key, each]) =>
-    key === 'stack' ? [] : complaintsIn(each, /^(field_?)?errors$/i.test(key), isByField ? [key] : []),
+    key === 'stack' ? [] : findFieldErrors(each, /^(field_?)?errors$/i.test(key), isByField ? [key] : []),
   );
 }
 
-/** What a complaint asks for. Nothing, if it only says that the field is wanted. */
-function schemaIn(text: string): SchemaObject | undefined {
+/** The schema that an error message asks for. Undefined if the message only says that the field is required. */
+function requestedSchema(text: string): SchemaObject | undefined {
   const [, listed] =
     /(?:one of|enum value\. Expected)(?: the following values)?:? *\[?(.+)/i.exec(text) ?? [];
   const choice = listed && /[\w-]+/.exec(listed)?.[0];
   if (choice && choice !== 'the') return { enum: [choice] };
-  const [, least, unit] =
+  const [, minimum, unit] =
     /(?:at least|>=|(?:greater|longer) than or equal to|(?:fewer|less) than) ?(\d+)( char)?/i.exec(text) ??
     [];
-  if (least) return unit ? { minLength: Number(least) } : { type: 'integer', minimum: Number(least) };
+  if (minimum) return unit ? { minLength: Number(minimum) } : { type: 'integer', minimum: Number(minimum) };
   return TYPES.find(([pattern]) => pattern.test(text))?.[1];
 }
 
-/** The body with each field that tends to be unique renewed at each run. */
+/** Marks the fields that tend to be unique, so that each run gives them new values. */
 export const withFreshIdentity = (body: Value): Value =>
   mapLeaves(body, (leaf, path) =>
     typeof leaf === 'string' && leaf.trim() && IDENTITY.test(nameAt(path)) ? new Fresh(leaf) : leaf,
   );
 
-/** The body as the refusal asks for it. Nothing, if the refusal teaches nothing new. */
+/** Changes a body as the app's refusal asks. Undefined if the refusal suggests no change. */
 export function amended(body: Value, { status, json, text }: Answer): Value | undefined {
   let next = status === 409 || CONFLICT.test(text) ? withFreshIdentity(body) : body;
   // Express's own error page has the message in a `pre`.
   const plain = (/<pre>(.*?)<(?:br|\/pre)>/.exec(text)?.[1] ?? text.slice(0, 500)).replaceAll('&#39;', "'");
   const settled = new Set<string>();
-  for (const complaint of complaintsIn(json ?? plain)) {
+  for (const fieldError of findFieldErrors(json ?? plain)) {
     const envelope = envelopeOf(next);
     const isInside =
-      envelope !== undefined && complaint.path[0] !== envelope && !/^body|^"/.test(complaint.text);
-    const path = isInside ? [envelope, ...complaint.path] : complaint.path;
+      envelope !== undefined && fieldError.path[0] !== envelope && !/^body|^"/.test(fieldError.text);
+    const path = isInside ? [envelope, ...fieldError.path] : fieldError.path;
     const name = nameAt(path);
-    const isThere = leavesOf(next).some(([at]) => path.every((key, index) => at[index] === key));
-    const schema = schemaIn(complaint.text);
-    if (UNWANTED.test(complaint.text)) next = isThere ? withValue(next, path, undefined) : next;
-    else if (schema ? !settled.has(String(path)) : !isThere)
+    const isPresent = leavesOf(next).some(([at]) => path.every((key, index) => at[index] === key));
+    const schema = requestedSchema(fieldError.text);
+    if (UNWANTED.test(fieldError.text)) next = isPresent ? withValue(next, path, undefined) : next;
+    else if (schema ? !settled.has(String(path)) : !isPresent)
       next = withValue(next, path, sampleOf(schema ?? typeNamed(name), partOf, false, name));
-    // Of several rules for one field, a format or a choice says more than a type.
+    // Of several rules for one field, a format or an enum is more specific than a type.
     if (schema && schema.type !== 'string') settled.add(String(path));
   }
   return JSON.stringify(next) === JSON.stringify(body) ? undefined : next;
@@ -140,10 +140,10 @@ export function amended(body: Value, { status, json, text }: Answer): Value | un
 /** `422: A title is required` */
 export function refusalText({ status, json, text }: Answer): string {
   if (!status) return 'nothing';
-  const said = leavesOf(json).flatMap(([path, leaf]) =>
+  const messages = leavesOf(json).flatMap(([path, leaf]) =>
     typeof leaf === 'string' && !path.includes('stack') ? leaf : [],
   );
-  const words = (json === undefined ? text.replace(/<head>.*<\/head>|<[^>]*>/gs, ' ') : said.join('; '))
+  const words = (json === undefined ? text.replace(/<head>.*<\/head>|<[^>]*>/gs, ' ') : messages.join('; '))
     .replace(/\s+/g, ' ')
     .trim();
   return words ? `${status}: ${words.slice(0, 100)}` : String(status);

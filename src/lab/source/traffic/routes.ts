@@ -1,4 +1,4 @@
-// Joins what the running app, its source and its docs say of its routes.
+// Merges the routes found in the running app, in its source and in its docs.
 import type { RunningRoute } from '../../../runner/protocol.cts';
 import { fieldsRead } from './fields-read.ts';
 import type { NamedRequest } from './named.ts';
@@ -16,13 +16,13 @@ export const labelOf = (step: Step): string =>
     .map((segment) => (typeof segment === 'string' ? segment : ':id'))
     .join('/')}`;
 
-/** Equal for routes that differ only in the names of their parameters. */
-const keyOf = (step: Step) =>
+/** A key that is equal for routes which differ only in the names of their parameters. */
+const routeKey = (step: Step) =>
   JSON.stringify([step.method, ...segmentsOf(step).map((segment) => (isParameter(segment) ? 0 : segment))]);
 
 export const hasBody = (step: Step): boolean => isWrite(step) && step.method !== 'DELETE';
 
-/** The route that a request goes to. A literal segment counts for more than a parameter. */
+/** The route that a request matches. The route with the fewest parameters wins. */
 export function routeFor(routes: NamedRequest[], step: Step): NamedRequest | undefined {
   const sent = segmentsOf(step);
   const fits = (path: Leaf[]) =>
@@ -33,16 +33,16 @@ export function routeFor(routes: NamedRequest[], step: Step): NamedRequest | und
     .sort((a, b) => parameters(a) - parameters(b))[0];
 }
 
-/** One for each route, with the inputs that the framework knows or else those that its handlers read. */
+/** One request for each route, with the framework's schema or else the fields that the route's handlers read. */
 export function fromFramework(running: RunningRoute[]): NamedRequest[] {
   const byLine = new Map<string, { step: Step; code: string; schema: RunningRoute['schema'] }>();
   for (const { method, path, code, schema } of running) {
-    // Patterns on parameters, and the marks of optional parts.
+    // Removes the patterns of parameters, and the marks of optional parts.
     const plain = path.replace(/(:\w+)(\(.*?\)+|\{[^/]*\})/g, '$1').replace(/[{}?]/g, '');
     if (!METHODS.includes(method) || !plain.startsWith('/') || /[*(]/.test(plain)) continue;
     const step = stepOf(method, plain.replace(/(?<=.)\/$/, ''));
-    const known = byLine.get(keyOf(step));
-    byLine.set(keyOf(step), {
+    const known = byLine.get(routeKey(step));
+    byLine.set(routeKey(step), {
       step,
       code: `${known?.code ?? ''};\n${code}`,
       schema: known?.schema ?? schema,
@@ -56,8 +56,8 @@ export function fromFramework(running: RunningRoute[]): NamedRequest[] {
 }
 
 /**
- * `served` come from the app's OpenAPI document, and `written` from its source and docs. Once the framework has
- * listed its routes, a call in the source only lends its schema to the route whose path ends like its own.
+ * `served` come from the app's OpenAPI document, and `written` from its source and docs. If the framework has listed
+ * its routes, a call in the source adds no route: it only gives its schema to the route whose path ends the same way.
  */
 export function joinRoutes(
   running: NamedRequest[],
@@ -68,23 +68,23 @@ export function joinRoutes(
   const routes = new Map<string, NamedRequest>();
   for (const route of running) {
     const endsIn = (whole: Step, part: Step) =>
-      keyOf({
+      routeKey({
         ...whole,
         path: segmentsOf(whole).slice(segmentsOf(whole).length - segmentsOf(part).length),
-      }) === keyOf(part);
+      }) === routeKey(part);
     const [call] = calls
       .filter(({ step }) => endsIn(route.step, step))
       .sort((a, b) => segmentsOf(b.step).length - segmentsOf(a.step).length);
     // A schema says what is required; fields that were merely read do not.
     const isBetter = call?.inputs?.required && !route.inputs?.required;
-    routes.set(keyOf(route.step), { ...route, inputs: isBetter ? call.inputs : route.inputs });
+    routes.set(routeKey(route.step), { ...route, inputs: isBetter ? call.inputs : route.inputs });
   }
   for (const route of served) {
-    const known = routes.get(keyOf(route.step));
-    routes.set(keyOf(route.step), { ...(known ?? route), inputs: route.inputs ?? known?.inputs });
+    const known = routes.get(routeKey(route.step));
+    routes.set(routeKey(route.step), { ...(known ?? route), inputs: route.inputs ?? known?.inputs });
   }
   const others = written.filter(
-    ({ from, step }) => from === 'docs' || (!routes.has(keyOf(step)) && (from === 'file' || !running.length)),
+    ({ from, step }) => from === 'docs' || (!routes.has(routeKey(step)) && (from === 'file' || !running.length)),
   );
   const inOrder = [...routes].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, route]) => route);
   return [...others, ...inOrder];

@@ -3,12 +3,12 @@ import { sample } from 'openapi-sampler';
 import { isRecord, type Json } from './script.ts';
 
 export type SchemaObject = Record<string, Json>;
-/** Answers with what a `$ref` names, or else with the part itself. */
+/** Returns the target of a `$ref`, or the value itself if it is not a reference. */
 export type Follow = (value: Json | undefined) => SchemaObject;
 
 export const partOf = (value: Json | undefined): SchemaObject => (isRecord(value) ? value : {});
 export const jsonList = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);
-const numberOf = (value: Json | undefined) =>
+const asNumber = (value: Json | undefined) =>
   typeof value === 'number' || (typeof value === 'string' && /^-?\d+(\.\d+)?$/.test(value))
     ? Number(value)
     : undefined;
@@ -28,14 +28,14 @@ const FORMATS = new Map<Json | undefined, string>([
   ['byte', 'c2FtcGxl'],
   ['password', 'Sample-passw0rd'],
 ]);
-/** Schemas that all name each other would make a value without bound. */
-const MOST_PARTS = 500;
-const MOST_ITEMS = 400;
-const MOST_LENGTH = 1000;
+/** Schemas that all refer to each other would otherwise give a value of unbounded size. */
+const MAX_PARTS = 500;
+const MAX_ITEMS = 400;
+const MAX_LENGTH = 1000;
 
 /** With `isFull`, the value has the optional properties too. `name` is the field or parameter that it is for. */
 export const sampleOf = (root: Json, follow: Follow, isFull: boolean, name = ''): Json =>
-  sample(simplified(root, follow, isFull, name), { skipReadOnly: true, maxSampleDepth: MOST_PARTS }) as Json;
+  sample(simplified(root, follow, isFull, name), { skipReadOnly: true, maxSampleDepth: MAX_PARTS }) as Json;
 
 /**
  * Prepares a schema for openapi-sampler, which is made for documentation: it has no bound on size, loses `required`
@@ -64,7 +64,7 @@ function simplified(root: Json, follow: Follow, isFull: boolean, rootName: strin
     repeats: number,
   ): SchemaObject | undefined {
     const own = follow(value);
-    if (parents.includes(own) || (parts += repeats) > MOST_PARTS) return undefined;
+    if (parents.includes(own) || (parts += repeats) > MAX_PARTS) return undefined;
     const layers = [...layersOf(value)];
     const schema = partOf(Object.fromEntries(layers.toReversed().flatMap(Object.entries<Json>)));
     const inside = [...parents, own];
@@ -90,16 +90,16 @@ function simplified(root: Json, follow: Follow, isFull: boolean, rootName: strin
     }
     if (type === 'array' || schema.items) {
       const minItems = Math.min(
-        Math.max(numberOf(schema.minItems) ?? 1, 1),
-        numberOf(schema.maxItems) ?? Infinity,
-        MOST_ITEMS,
+        Math.max(asNumber(schema.minItems) ?? 1, 1),
+        asNumber(schema.maxItems) ?? Infinity,
+        MAX_ITEMS,
       );
       const items = minItems >= 1 && simplify(schema.items, name, inside, repeats * minItems);
       return { ...common, type: 'array', minItems, ...(items && { items }) };
     }
     if (type === 'boolean') return { ...common, type };
     const isNumber = type === 'integer' || type === 'number';
-    return { ...common, default: isNumber ? numberFor(schema, type === 'integer') : textFor(schema, name) };
+    return { ...common, default: isNumber ? ordinaryNumber(schema, type === 'integer') : ordinaryText(schema, name) };
   }
 
   return simplify(root, rootName, [], 1) ?? {};
@@ -116,25 +116,25 @@ const examplesIn = (schema: SchemaObject): Json[] =>
     ...jsonList(schema.enum),
   ].filter((each) => each !== undefined && each !== null);
 
-/** The nearest to 1. An exclusive bound is a flag before OpenAPI 3.1, and a number from then on. */
-function numberFor(schema: SchemaObject, isWhole: boolean): number {
-  const step = numberOf(schema.multipleOf) || (isWhole ? 1 : 0);
+/** The allowed number nearest to 1. An exclusive bound is a flag before OpenAPI 3.1, and a number from then on. */
+function ordinaryNumber(schema: SchemaObject, isWhole: boolean): number {
+  const step = asNumber(schema.multipleOf) || (isWhole ? 1 : 0);
   const gap = (exclusive: Json | undefined) =>
     exclusive === undefined || exclusive === false ? 0 : step || 0.01;
-  const least =
-    (numberOf(schema.exclusiveMinimum) ?? numberOf(schema.minimum) ?? -Infinity) +
+  const lowest =
+    (asNumber(schema.exclusiveMinimum) ?? asNumber(schema.minimum) ?? -Infinity) +
     gap(schema.exclusiveMinimum);
-  const most =
-    (numberOf(schema.exclusiveMaximum) ?? numberOf(schema.maximum) ?? Infinity) -
+  const highest =
+    (asNumber(schema.exclusiveMaximum) ?? asNumber(schema.maximum) ?? Infinity) -
     gap(schema.exclusiveMaximum);
-  const wanted = Math.max(1, least);
-  return Math.min(step ? Math.ceil(wanted / step) * step : wanted, most);
+  const wanted = Math.max(1, lowest);
+  return Math.min(step ? Math.ceil(wanted / step) * step : wanted, highest);
 }
 
-function textFor(schema: SchemaObject, key: string): string {
+function ordinaryText(schema: SchemaObject, key: string): string {
   const plain = /(^|_)id$|[a-z]I[dD]$/.test(key) ? '1' : (FORMATS.get(key.toLowerCase()) ?? 'sample');
-  const least = Math.min(numberOf(schema.minLength) ?? 0, MOST_LENGTH);
-  return FORMATS.get(schema.format) ?? plain.padEnd(least, 'x').slice(0, numberOf(schema.maxLength));
+  const lowest = Math.min(asNumber(schema.minLength) ?? 0, MAX_LENGTH);
+  return FORMATS.get(schema.format) ?? plain.padEnd(lowest, 'x').slice(0, asNumber(schema.maxLength));
 }
 
 const NAMED_TYPES: [RegExp, SchemaObject][] = [

@@ -1,9 +1,9 @@
-// A script is a few requests that can be sent to any fresh copy.
+// A script is a short sequence of HTTP requests, as plain data that can be replayed on any fresh copy.
 
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 export type Path = (string | number)[];
 
-/** A value from the reply to an earlier step, such as an id or a token. */
+/** A placeholder for a value in the reply to an earlier step, such as an id or a token. */
 export class Flow {
   constructor(
     readonly step: number,
@@ -12,7 +12,7 @@ export class Flow {
   ) {}
 }
 
-/** Text that the app takes only once. Each run of a script adds its own number. */
+/** Text that the app requires to be unique, such as an email address. Each run of a script adds its own number. */
 export class Fresh {
   constructor(readonly text: string) {}
 
@@ -25,9 +25,9 @@ export class Fresh {
 export type Leaf = null | boolean | number | string | Flow | Fresh;
 export type Value = Leaf | Value[] | { [key: string]: Value };
 
-/** Where a step finds a token that is in no JSON reply. Its reply then counts as `{ token }`. */
+/** Where to find a token that is not in a JSON reply. The step's reply is then treated as `{ token }`. */
 export interface Capture {
-  /** With `mail`, the step goes to the copy's mailbox and not to the app, and its `query.to` is the address. */
+  /** With `mail`, the step reads the copy's mailbox instead of calling the app, and `query.to` is the address. */
   from: 'page' | 'cookie' | 'mail';
   /** The cookie's name, or else a regular expression whose group is the token. */
   pattern: string;
@@ -45,22 +45,22 @@ export interface Step {
   body?: Value;
   /** Sends `body` as a form. */
   isForm?: boolean;
-  /** Sent as it stands, in place of `body`. */
+  /** A raw body, sent unchanged in place of `body`. */
   raw?: string;
-  /** Follows the path as it stands. */
+  /** Appended to the path without encoding. */
   tail?: string;
-  /** The route that it had before odd values were put in its path. */
+  /** The step's route before unusual values were put in its path. */
   route?: string;
-  /** It is part of logging in as the user with this number, and so is not varied. */
+  /** Marks a step that logs in the user with this number. Such steps are never varied. */
   login?: number;
   capture?: Capture;
-  /** Waits this long before it is sent. */
+  /** A delay before the step is sent. */
   pauseMs?: number;
-  /** Steps that must come before it, as those do whose cookies it needs. */
+  /** The ids of steps that must come first, such as those that set the cookies which this step needs. */
   after?: number[];
   /** Sent at the same time as the step before. */
   together?: boolean;
-  /** If it lacks a value from an earlier reply, the script goes on without it. */
+  /** If a value from an earlier reply is missing, this step is skipped and the script continues. */
   isSkippable?: boolean;
 }
 export type Script = Step[];
@@ -97,7 +97,7 @@ export function mapLeaves(value: Value, change: (leaf: Leaf, path: Path) => Valu
       );
 }
 
-/** A step with each of its inputs changed. A path begins with `path`, `query`, `headers` or `body`. */
+/** Maps each input of a step. An input's path begins with `path`, `query`, `headers` or `body`. */
 export function mapInputs(step: Step, change: (leaf: Leaf, path: Path) => Leaf): Step {
   const { path, query, headers, body } = step;
   const inputs = mapLeaves({ path, query, headers, ...(body !== undefined && { body }) }, change);
@@ -116,7 +116,7 @@ export function valueAt(value: Json | undefined, path: Path): Json | undefined {
   return found;
 }
 
-/** The value with a part set, or with `undefined` left out. What is missing on the way is made. */
+/** Returns a copy of `value` with `part` at the path, creating missing parents. Undefined removes the field. */
 export function withValue(value: Value | undefined, [key, ...rest]: Path, part: Value | undefined): Value {
   if (key === undefined) return part ?? null;
   if (typeof key === 'number') {
@@ -135,7 +135,7 @@ export function envelopeOf(body: Value | undefined): string | undefined {
   return only && !another && isRecord(only[1]) ? only[0] : undefined;
 }
 
-/** The name under which a value stands. */
+/** The last field name in a path, ignoring list indexes. */
 export const nameAt = (path: Path): string => path.findLast((key) => typeof key === 'string') ?? '';
 
 export function tryParseJson(text: string): Json | undefined {
@@ -152,7 +152,7 @@ export const isWrite = ({ method }: Pick<Step, 'method'>): boolean =>
 /** A write that is not part of logging in. */
 export const changesData = (step: Step): boolean => isWrite(step) && !step.login;
 
-/** The app has turned the request away for its load, so the reply says nothing of its code. */
+/** Whether the app refused the request because of load. Such a reply says nothing about the app's logic. */
 export const isThrottled = ({ status, headers }: Answer): boolean =>
   status === 429 || (status === 503 && 'retry-after' in headers);
 
@@ -163,13 +163,13 @@ export const isIdSegment = (segment: Leaf): boolean =>
 export const routeOf = ({ method, path }: Step): string =>
   `${method} /${path.map((segment) => (isIdSegment(segment) ? ':id' : (segment as string))).join('/')}`;
 
-/** The steps whose replies a step uses. */
+/** The ids of the steps that a step depends on. */
 export const needsOf = (step: Step): number[] => [
   ...inputsOf(step).flatMap(([, leaf]) => (leaf instanceof Flow ? leaf.step : [])),
   ...(step.after ?? []),
 ];
 
-/** The chosen steps, and those that they need. */
+/** The chosen steps, and all the steps that they depend on. */
 export function keeping(script: Script, isChosen: (step: Step) => boolean): Script {
   const needed = new Set<number>();
   const kept = script.toReversed().filter((step) => {
@@ -180,17 +180,17 @@ export function keeping(script: Script, isChosen: (step: Step) => boolean): Scri
   return regrouped(kept.reverse(), script);
 }
 
-/** The script less one step, and less those that need it. */
+/** The script without one step, and without the steps that depend on that step. */
 export function without(script: Script, id: number): Script {
-  const gone = new Set([id]);
+  const removedIds = new Set([id]);
   const kept = script.filter((step) => {
-    if (needsOf(step).some((each) => gone.has(each))) gone.add(step.id);
-    return !gone.has(step.id);
+    if (needsOf(step).some((each) => removedIds.has(each))) removedIds.add(step.id);
+    return !removedIds.has(step.id);
   });
   return regrouped(kept, script);
 }
 
-/** A step whose partners have gone must not join the step that is now before it. */
+/** Clears `together` on a step whose concurrent partners were removed, so that it joins no other step. */
 function regrouped(kept: Script, whole: Script): Script {
   const groups = concurrentGroups(whole);
   const groupOf = (step?: Step) => groups.find((group) => group.some(({ id }) => id === step?.id));
@@ -199,7 +199,7 @@ function regrouped(kept: Script, whole: Script): Script {
   );
 }
 
-/** The steps, by those that are sent at one time. */
+/** Groups the steps that are sent at the same time. */
 export function concurrentGroups(script: Script): Step[][] {
   const groups: Step[][] = [];
   for (const step of script) {
@@ -210,7 +210,7 @@ export function concurrentGroups(script: Script): Step[][] {
   return groups;
 }
 
-/** The steps numbered from `first` on. Flows from steps outside them are left as they are. */
+/** Renumbers the steps from `first`. References to steps outside the script are unchanged. */
 export function renumbered(script: Script, first = 1): Script {
   const ids = new Map(script.map(({ id }, index) => [id, first + index]));
   const idOf = (id: number) => ids.get(id) ?? id;
@@ -225,10 +225,10 @@ export function renumbered(script: Script, first = 1): Script {
 
 export const nextId = (script: Script): number => Math.max(0, ...script.map(({ id }) => id)) + 1;
 
-/** Equal for scripts that send the same. */
+/** A key that is equal for scripts which send the same requests. */
 export const keyOfScript = (script: Script): string => JSON.stringify(renumbered(script));
 
-/** A step that needs nothing, from an address as it is sent or written in docs. */
+/** Makes a step with no dependencies, from a URL as it is sent or as docs write it. */
 export function stepOf(method: string, url: string, id = 1): Step {
   const { pathname, searchParams } = new URL(url.replace(/^\/+/, '/'), 'http://app');
   const decoded = (segment: string) => {

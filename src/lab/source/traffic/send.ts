@@ -21,15 +21,15 @@ import {
   type Step,
 } from './script.ts';
 
-const REPLY_MS = 10_000;
-const BODY_BYTES = 1024 * 1024;
-/** An app may send its mail after its reply. */
-const [MAIL_MS, MAIL_POLL_MS] = [3000, 25];
-/** For the cookie jar alone. Playwright sends `Secure` cookies to loopback too. */
+const REPLY_TIMEOUT_MS = 10_000;
+const MAX_BODY_BYTES = 1024 * 1024;
+/** How long to wait for mail, which an app may send after its reply. */
+const [MAIL_TIMEOUT_MS, MAIL_POLL_MS] = [3000, 25];
+/** Used only by the cookie jar. It is HTTPS because Playwright sends `Secure` cookies to loopback addresses too. */
 const ORIGIN = 'https://127.0.0.1';
-const SILENCE: Answer = { status: 0, text: '', headers: {} };
+const NO_REPLY: Answer = { status: 0, text: '', headers: {} };
 
-/** The address of a step whose inputs are plain values. */
+/** The URL of a step whose placeholders have been resolved. */
 export function urlOf({ path, query, tail = '' }: Step): string {
   const search = String(
     new URLSearchParams(
@@ -53,7 +53,7 @@ export const formOf = ({ body }: Step): string =>
     ),
   );
 
-function captured(answer: Answer, { from, pattern }: Capture, jar: CookieJar): Answer {
+function withCapturedToken(answer: Answer, { from, pattern }: Capture, jar: CookieJar): Answer {
   const found =
     from === 'cookie'
       ? jar.getCookiesSync(ORIGIN, { allPaths: true }).find(({ key }) => key === pattern)?.value
@@ -64,48 +64,48 @@ function captured(answer: Answer, { from, pattern }: Capture, jar: CookieJar): A
 /** Sends scripts to one started app, as Playwright's `request` would. */
 export class Sender {
   private readonly agent = new Agent({ keepAlive: true });
-  /** After one request that hangs, the app gets no more. */
+  /** Set once a request has timed out. No further requests are sent. */
   hangs = false;
 
   constructor(
     connect: (port: number) => Promise<Duplex>,
     private readonly ports: { app: number; mailbox?: number },
     private readonly signal: AbortSignal,
-    private readonly replyMs = REPLY_MS,
+    private readonly replyMs = REPLY_TIMEOUT_MS,
   ) {
-    const idle = () => undefined;
+    const noop = () => undefined;
     this.agent.createConnection = ({ port }, done) => {
       connect(Number(port)).then(
-        // The agent takes every connection for a socket, and one into a container is a plain stream.
-        (stream) => done?.(null, 'ref' in stream ? stream : Object.assign(stream, socketMethods(idle))),
+        // The HTTP agent expects a socket, but a connection into a container is a plain stream.
+        (stream) => done?.(null, 'ref' in stream ? stream : Object.assign(stream, socketMethods(noop))),
         (error: Error) => done?.(error, undefined as never),
       );
       return undefined;
     };
   }
 
-  /** One answer a step. It stops early at a step whose earlier reply lacks the value that it needs. */
+  /** Returns one answer for each step. Stops early at a step that needs a value which an earlier reply lacks. */
   async run(script: Script, run: number, beforeLast?: () => Promise<void>): Promise<Answer[]> {
     const answers = new Map<number, Answer>();
     const jar = new CookieJar(undefined, { looseMode: true });
     for (const group of concurrentGroups(script)) {
-      let isWhole = true;
-      const plain = (leaf: Leaf): Leaf => {
+      let isResolved = true;
+      const resolveLeaf = (leaf: Leaf): Leaf => {
         if (leaf instanceof Fresh) return leaf.numbered(run);
         if (!(leaf instanceof Flow)) return leaf;
         const value = valueAt(answers.get(leaf.step)?.json, leaf.path);
         if (typeof value === 'string' || typeof value === 'number')
           return leaf.prefix ? leaf.prefix + value : value;
-        isWhole = false;
+        isResolved = false;
         return null;
       };
-      const steps = group.map((step) => mapInputs(step, plain));
-      if (!isWhole && !group.every(({ isSkippable }) => isSkippable)) break;
+      const steps = group.map((step) => mapInputs(step, resolveLeaf));
+      if (!isResolved && !group.every(({ isSkippable }) => isSkippable)) break;
       if (group.at(-1) === script.at(-1)) await beforeLast?.();
       if (group[0]?.pauseMs) await sleep(group[0].pauseMs);
-      const replies = await Promise.all((isWhole ? steps : []).map((step) => this.exchange(step, jar)));
+      const replies = await Promise.all((isResolved ? steps : []).map((step) => this.exchange(step, jar)));
       this.signal.throwIfAborted();
-      for (const [index, { id }] of steps.entries()) answers.set(id, replies[index] ?? SILENCE);
+      for (const [index, { id }] of steps.entries()) answers.set(id, replies[index] ?? NO_REPLY);
     }
     return [...answers.values()];
   }
@@ -116,18 +116,18 @@ export class Sender {
 
   private async exchange(step: Step, jar: CookieJar): Promise<Answer> {
     const { capture } = step;
-    if (capture?.from === 'mail') return captured(await this.mailTo(step.query.to ?? null), capture, jar);
+    if (capture?.from === 'mail') return withCapturedToken(await this.mailTo(step.query.to ?? null), capture, jar);
     const url = ORIGIN + urlOf({ ...step, tail: '' });
     const answer = await this.send(step, jar.getCookieStringSync(url), this.ports.app);
     for (const line of [answer.headers['set-cookie'] ?? []].flat())
       jar.setCookieSync(line, url, { ignoreError: true });
-    return capture ? captured(answer, capture, jar) : answer;
+    return capture ? withCapturedToken(answer, capture, jar) : answer;
   }
 
-  /** The newest mail to an address, as the text of a reply. 404 if none comes. */
+  /** Returns the newest mail to an address as a reply, or a 404 if none arrives. */
   private async mailTo(address: Leaf): Promise<Answer> {
     const { mailbox } = this.ports;
-    for (let waited = 0; mailbox && waited < MAIL_MS; waited += MAIL_POLL_MS) {
+    for (let waited = 0; mailbox && waited < MAIL_TIMEOUT_MS; waited += MAIL_POLL_MS) {
       const { json } = await this.send(stepOf('GET', '/messages'), '', mailbox);
       const mail = jsonList(json)
         .map(partOf)
@@ -140,7 +140,7 @@ export class Sender {
   }
 
   private async send(step: Step, cookie: string, port: number): Promise<Answer> {
-    if (this.hangs) return SILENCE;
+    if (this.hangs) return NO_REPLY;
     const sent = step.raw ?? (step.isForm ? formOf(step) : JSON.stringify(step.body));
     const type = step.isForm ? 'application/x-www-form-urlencoded' : 'application/json';
     const body = sent === undefined ? undefined : Buffer.from(sent);
@@ -168,28 +168,28 @@ export class Sender {
       const reply = await new Promise<IncomingMessage>((resolve, reject) =>
         outgoing.on('response', resolve).on('error', reject).end(body),
       );
-      // It never ends.
+      // An event stream never ends, so its body is not read.
       if (isStream(reply))
         return { status: reply.destroy().statusCode ?? 0, text: '', headers: reply.headers };
       const chunks: Buffer[] = [];
       let bytes = 0;
       for await (const chunk of reply as AsyncIterable<Buffer>) {
         chunks.push(chunk);
-        if ((bytes += chunk.length) > BODY_BYTES) break;
+        if ((bytes += chunk.length) > MAX_BODY_BYTES) break;
       }
       const text = Buffer.concat(chunks).toString();
       return { status: reply.statusCode ?? 0, text, json: tryParseJson(text), headers: reply.headers };
     } catch {
-      return SILENCE;
+      return NO_REPLY;
     } finally {
       clearTimeout(timer);
     }
   }
 }
 
-const socketMethods = (idle: () => void) => ({
-  ref: idle,
-  unref: idle,
-  setKeepAlive: idle,
-  setTimeout: idle,
+const socketMethods = (noop: () => void) => ({
+  ref: noop,
+  unref: noop,
+  setKeepAlive: noop,
+  setTimeout: noop,
 });

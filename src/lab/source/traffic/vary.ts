@@ -1,4 +1,4 @@
-// Makes new scripts out of known ones.
+// Makes new scripts by mutating known ones.
 import { commonEdges, near, ofLengths, unknownId } from './edges.ts';
 import { pointedAt, renewed } from './join.ts';
 import type { AppKnowledge } from './knowledge.ts';
@@ -26,12 +26,12 @@ import {
 } from './script.ts';
 import type { Words } from './words.ts';
 
-const MOST_STEPS = 40;
-const READS = 8;
-const DRAWN = 3;
+const MAX_STEPS = 40;
+const READS_PER_SCRIPT = 8;
+const RANDOM_VALUES_PER_INPUT = 3;
 
 export class InputMutator {
-  /** `words` come from the code that the scripts are to put to the test. */
+  /** `words` come from the code under test. */
   constructor(
     private readonly knowledge: AppKnowledge,
     private readonly words: Words,
@@ -53,30 +53,32 @@ export class InputMutator {
       else if (draw < 8) script = this.withWrite(script);
       else script = script.map((step) => (step === target ? this.changed(step, script) : step));
     }
-    return this.withReads(script, focus).slice(0, MOST_STEPS);
+    return this.withReads(script, focus).slice(0, MAX_STEPS);
   }
 
-  /** The script with each input of these names, in the `focus` steps, changed alone in the commonest ways, or left out. */
+  /**
+   * Returns variants that each change or omit one input of the `focus` steps. Only inputs with these names are changed.
+   */
   aimedAt(script: Script, focus: number[], names: string[], lengths: number[] = []): Script[] {
     return script
       .filter(({ id }) => focus.includes(id))
       .flatMap((step) =>
         inputsOf(step).flatMap(([path, leaf]) => {
           if (!['body', 'query'].includes(String(path[0])) || !names.includes(nameAt(path))) return [];
-          const drawn = Array.from({ length: DRAWN }, () => this.near(nameAt(path), leaf));
+          const drawn = Array.from({ length: RANDOM_VALUES_PER_INPUT }, () => this.near(nameAt(path), leaf));
           const changed = [...commonEdges(leaf), ...ofLengths(leaf, lengths), ...drawn].map((value) =>
             mapInputs(step, (old, at) => (String(at) === String(path) ? value : old)),
           );
-          const lacking =
+          const withoutInput =
             path[0] === 'body' ? [{ ...step, body: withValue(step.body, path.slice(1), undefined) }] : [];
-          return [...changed, ...lacking].map((other) => script.with(script.indexOf(step), other));
+          return [...changed, ...withoutInput].map((other) => script.with(script.indexOf(step), other));
         }),
       );
   }
 
-  /** The script as it is, and then many reads like its last. */
+  /** The unchanged script, followed by many variants of its last read. */
   reread(script: Script): Script {
-    return this.withReads(script, [], 2 * READS);
+    return this.withReads(script, [], 2 * READS_PER_SCRIPT);
   }
 
   /** The step with one input changed, added or left out. */
@@ -88,10 +90,10 @@ export class InputMutator {
     const present = envelope === undefined ? outer : (outer[envelope] as Record<string, Value>);
     const known =
       (inBody ? knowledge.fields : knowledge.parameters).get(routeOf(step)) ?? new Map<string, Value[]>();
-    const taken = envelope === undefined ? known : fieldsIn(known.get(envelope) ?? []);
+    const acceptedValues = envelope === undefined ? known : fieldsIn(known.get(envelope) ?? []);
     const plain = Object.keys(present).filter((name) => !(present[name] instanceof Flow));
-    const local = [...taken.keys()].filter((name) => this.words.names.includes(name));
-    const name = random.pickAmong(plain, [...taken.keys()], local);
+    const local = [...acceptedValues.keys()].filter((name) => this.words.names.includes(name));
+    const name = random.pickAmong(plain, [...acceptedValues.keys()], local);
 
     const idAt = step.path.findLastIndex(isIdSegment);
     const otherId = idAt < 0 ? undefined : unknownId(step.path[idAt] ?? null, random);
@@ -113,11 +115,11 @@ export class InputMutator {
     }
     if (name === undefined || present[name] instanceof Flow) return step;
 
-    const { [name]: now, ...rest } = present;
+    const { [name]: current, ...rest } = present;
     const value =
-      now !== undefined && random.chance(0.12)
+      current !== undefined && random.chance(0.12)
         ? undefined
-        : this.valueFor(name, now, taken.get(name) ?? [], script);
+        : this.valueFor(name, current, acceptedValues.get(name) ?? [], script);
     const next = value === undefined ? rest : { ...present, [name]: value };
     if (inBody) return { ...step, body: envelope === undefined ? next : { [envelope]: next } };
     const query = Object.entries(next).flatMap(([key, each]) =>
@@ -130,14 +132,14 @@ export class InputMutator {
     return near(name, leaf, this.knowledge.valuesOf(name), this.words, this.random);
   }
 
-  private valueFor(name: string, now: Value | undefined, accepted: Value[], script: Script): Value {
+  private valueFor(name: string, current: Value | undefined, accepted: Value[], script: Script): Value {
     const { knowledge, random, words } = this;
     const known = [...accepted, ...knowledge.valuesOf(name)];
-    const sample = now ?? random.pick(known);
-    // What the script itself wrote is the likeliest thing to search or filter by, and to tie with.
+    const sample = current ?? random.pick(known);
+    // Values that the script itself wrote are the likeliest to match a search or a filter, or to cause a tie.
     const written = script
       .flatMap(({ body, login }) => leavesOf(body).filter(([, leaf]) => !login || leaf instanceof Fresh))
-      .flatMap(([, leaf]) => (isLeaf(sample) && isKin(sample, leaf) ? [leaf] : []))
+      .flatMap(([, leaf]) => (isLeaf(sample) && isSameKind(sample, leaf) ? [leaf] : []))
       .map((leaf) =>
         typeof sample === 'string' && typeof leaf === 'string' && isDay(sample) ? leaf.slice(0, 10) : leaf,
       );
@@ -145,7 +147,7 @@ export class InputMutator {
       known.length < 3 ? [...words.strings.slice(0, 40), ...knowledge.values.keys(), '1', '2'] : [];
     const value =
       random.pickAmong<Value>(
-        now === undefined ? [] : [now, now],
+        current === undefined ? [] : [current, current],
         accepted,
         known,
         written,
@@ -153,11 +155,11 @@ export class InputMutator {
         guesses,
       ) ?? '1';
     if (random.chance(0.04)) return random.pick<Value>([null, '', 0, false, []]) ?? null;
-    // What takes one field's name, as an order does, takes the others' too.
+    // An input that accepts one field's name, such as a sort order, probably accepts the other fields' names too.
     const namesFields = accepted.some((each) => typeof each === 'string' && knowledge.values.has(each));
     if (namesFields && typeof value === 'string' && random.chance(0.5))
       return value.replace(/[a-z]\w*/i, random.pick(knowledge.shown) ?? '$&');
-    if (value !== now && random.chance(0.5)) return value;
+    if (value !== current && random.chance(0.5)) return value;
     if (isLeaf(value)) return this.near(name, value);
     if (!Array.isArray(value)) {
       const key = random.pickAmong(
@@ -174,7 +176,7 @@ export class InputMutator {
     );
   }
 
-  /** The write once more, or several times at once. */
+  /** Repeats a write, in sequence or concurrently. */
   private repeated(script: Script, write: Step, together: boolean): Script {
     const first = nextId(script);
     const copies: Script = [];
@@ -187,7 +189,7 @@ export class InputMutator {
     return script.toSpliced(script.indexOf(write) + 1, 0, ...copies);
   }
 
-  /** Another kind of write to the same data, between two of the same read, as finds a stale cache. */
+  /** Adds another kind of write to the same data, and then repeats the last read. This reveals a stale cache. */
   private withWrite(script: Script): Script {
     const last = script.at(-1);
     const write = this.borrowed(script, true);
@@ -201,8 +203,8 @@ export class InputMutator {
     return last && write && !isWrite(last) ? [...longer, { ...last, id: nextId(longer) }] : longer;
   }
 
-  /** Reads are cheap, so one set of data gets many. */
-  private withReads(given: Script, focus: number[], count = READS): Script {
+  /** Appends reads. They are cheap, so each set of data gets many. */
+  private withReads(given: Script, focus: number[], count = READS_PER_SCRIPT): Script {
     const { random } = this;
     let script = given;
     const reads = given.filter((step) => !isWrite(step) && !step.login);
@@ -221,7 +223,10 @@ export class InputMutator {
     return script;
   }
 
-  /** A request from another script, pointed at this script's data. A write brings along what that lacks. */
+  /**
+   * Takes a request from another script and points it at this script's data. A write also brings the steps that it
+   * needs and this script lacks.
+   */
   private borrowed(script: Script, write: boolean): Script | undefined {
     const { knowledge, random } = this;
     const routes = [...knowledge.examples.keys()].filter((route) => route.startsWith('GET ') !== write);
@@ -246,7 +251,7 @@ const kindOf = (leaf: Leaf) =>
       ? 'number'
       : typeof leaf;
 
-const isKin = (a: Leaf, b: Leaf) =>
+const isSameKind = (a: Leaf, b: Leaf) =>
   typeof a !== 'object' && kindOf(a) === kindOf(b instanceof Fresh ? b.text : b);
 
 /** The values of each field of some records. */

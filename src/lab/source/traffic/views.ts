@@ -1,4 +1,4 @@
-// A view is one small part of a reply: what a check asserts on.
+// A view selects one small part of a reply, for a check to assert on.
 import { isNow } from './knowledge.ts';
 import {
   isLeaf,
@@ -15,16 +15,16 @@ import {
 export type View =
   | { kind: 'status' }
   | { kind: 'value' | 'length'; path: Path }
-  /** One member of each item of a list, or of a few items from one on. */
+  /** One field of each item in a list, or of `WINDOW` items starting at `from`. */
   | { kind: 'column'; path: Path; member: Path; from?: number }
-  /** A line of a text, or one of its parts between commas. */
+  /** A line of a text reply, or one comma-separated cell of that line. */
   | { kind: 'line'; line: number; cell?: number };
 
 export const STATUS: View = { kind: 'status' };
 
-const MOST_ITEMS = 12;
+const MAX_ITEMS = 12;
 export const WINDOW = 3;
-const MOST_CHARS = 400;
+const MAX_CHARS = 400;
 const LABEL = /^(title|name|label|text|slug|username|email|tag|date)$/i;
 export const isIdName = (name: string): boolean => /^_?id$|_id$|[a-z]Id$/.test(name);
 
@@ -44,13 +44,13 @@ export function look(answer: Answer | undefined, view: View): Json | undefined {
 
 export const jsonText = (value: Json | undefined): string => JSON.stringify(value) ?? 'undefined';
 
-/** Whether a check can pin the value, and a person read it. */
+/** Whether a value suits an assertion: short, readable, and the same in every run. */
 export const isPinnable = (value: Json | undefined): boolean =>
-  jsonText(value).length <= MOST_CHARS &&
+  jsonText(value).length <= MAX_CHARS &&
   !/\\[^"\\]/.test(jsonText(value).replaceAll('\\\\', '')) &&
   !leavesOf(value).some(([, leaf]) => isNow(leaf));
 
-/** The name of what a view shows. */
+/** The name of the field that a view selects. */
 export const subjectOf = (view: View): string =>
   view.kind === 'status' || view.kind === 'line'
     ? ''
@@ -59,12 +59,12 @@ export const subjectOf = (view: View): string =>
 function* viewsAt(
   values: (Json | undefined)[],
   path: Path,
-  everything: boolean,
+  includeEqual: boolean,
 ): Generator<View, void, void> {
-  if (!everything && new Set(values.map(jsonText)).size < 2) return;
+  if (!includeEqual && new Set(values.map(jsonText)).size < 2) return;
   if (values.every((each) => Array.isArray(each))) {
     const items = values.flat();
-    const isShort = values.every((list) => list.length <= MOST_ITEMS);
+    const isShort = values.every((list) => list.length <= MAX_ITEMS);
     if (isShort && items.every((item) => isLeaf(item))) return yield { kind: 'value', path };
     const members = new Map(
       items
@@ -80,7 +80,7 @@ function* viewsAt(
     );
     if (isShort) for (const member of labelsFirst) yield { kind: 'column', path, member };
     yield { kind: 'length', path };
-    const [first = [], second = []] = everything ? [] : values;
+    const [first = [], second = []] = includeEqual ? [] : values;
     for (const member of labelsFirst) {
       const [a, b] = [first, second].map((list) => list.map((item) => valueAt(item, member)));
       const from =
@@ -92,7 +92,7 @@ function* viewsAt(
       yield* viewsAt(
         values.map((each) => valueAt(each, [key])),
         [...path, key],
-        everything,
+        includeEqual,
       );
   } else yield { kind: 'value', path };
 }
@@ -108,8 +108,8 @@ function* lineViews(texts: string[]): Generator<View> {
 }
 
 /**
- * The views in which two replies differ, the most telling first. Two refusals with one status differ only in
- * wording, and a reply that clean code fails to give is no measure of anything. Nor is one from a rate limit.
+ * The views in which two replies differ, the most informative first. There are none if the clean app crashed, if either
+ * reply was rate-limited, or if both are refusals with the same status, which differ only in wording.
  */
 export function* differences(clean: Answer, buggy: Answer): Generator<View, void, void> {
   if (!clean.status || !buggy.status || clean.status >= 500) return;
@@ -131,7 +131,7 @@ export function* differences(clean: Answer, buggy: Answer): Generator<View, void
   yield* ids;
 }
 
-/** Views that together say much of one reply. */
+/** Views that together cover most of one successful reply, apart from its ids. */
 export const outline = ({ status, json }: Answer): View[] =>
   status >= 400 || json === undefined
     ? []

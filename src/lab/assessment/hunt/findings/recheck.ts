@@ -9,7 +9,7 @@ import {
 import type { Finding } from '../../../../contract/hunt.ts';
 import { InputError, runJob, type Lab, type RunningJob } from '../../../core/index.ts';
 import { chooseSandbox, type RunOptions } from '../../../engine/index.ts';
-import { hostAsItIs } from '../../../source/index.ts';
+import { hostWithCurrentTree } from '../../../source/index.ts';
 import { FindingChecker } from './checker.ts';
 import { link } from './file.ts';
 import { IssueText } from './issue-text.ts';
@@ -41,7 +41,7 @@ export async function recheck(
   if (fixedLabel !== undefined && repo === undefined) throw new InputError('--fixed-label goes with --repo.');
   const shelf = await openFindings(lab, settings);
   const { folder } = shelf;
-  const { host, warning } = await hostAsItIs(lab, settings.host, shelf.host);
+  const { host, warning } = await hostWithCurrentTree(lab, settings.host, shelf.host);
   await chosen({ host, folder }, ids);
   const sandbox = await chooseSandbox(options.sandbox, { trusted: true });
 

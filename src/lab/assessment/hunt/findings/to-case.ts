@@ -9,7 +9,7 @@ import type { Finding } from '../../../../contract/hunt.ts';
 import {
   changedPaths,
   draftName,
-  draftsFor,
+  draftParentFolder,
   filterTree,
   InputError,
   publishFolder,
@@ -38,8 +38,8 @@ import {
   CASE_FILE,
   caseOf,
   HOST_FILE,
-  hostAsItIs,
   hostOf,
+  hostWithCurrentTree,
   pinsOf,
   rememberCase,
   type Host,
@@ -101,7 +101,7 @@ export async function caseFrom(
 ): Promise<FindingCase> {
   const shelf = await openFindings(lab, settings);
   const [finding] = (await chosen(shelf, [settings.id])) as [Finding];
-  const { host, warning } = await hostAsItIs(lab, settings.host, shelf.host);
+  const { host, warning } = await hostWithCurrentTree(lab, settings.host, shelf.host);
   const old = await failedTree(lab, finding);
   if (!old)
     throw new InputError(
@@ -144,7 +144,7 @@ export async function caseFrom(
       const result = { job: job.id, changed, qualification, warnings: [...job.warnings] };
       if (qualification.verdict !== 'qualified') return { ...result, outcome: 'refused', dir: null };
 
-      const draft = join(draftsFor(dir), draftName('case'));
+      const draft = join(draftParentFolder(dir), draftName('case'));
       await whileWriting(lab, dir, async () => {
         await writeFolder(draft, new Map([...kase.files, ...added, ...under(FIXED_HOST, fixed)]));
         await publishFolder(draft, dir);

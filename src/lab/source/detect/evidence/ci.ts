@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import type { Tree } from '../../../core/index.ts';
-import { at, pathsIn } from '../files.ts';
+import { joinPath, pathsIn } from '../files.ts';
 import type { PartialEvidence } from './types.ts';
 import { lenientList, lenientText, readYaml, texts, valuesOf, variables } from './yaml.ts';
 
-/** A job that runs none of these deploys or publishes, and its settings are those of production. */
-const TESTS = /(\b|py|vi)tests?\b|\b(jest|mocha|tox|nox|e2e|coverage)\b/;
+/** A job that runs none of these deploys or publishes, and so has production settings. */
+const RUNS_TESTS = /(\b|py|vi)tests?\b|\b(jest|mocha|tox|nox|e2e|coverage)\b/;
 
 const image = z.union([
   z.string(),
@@ -54,7 +54,7 @@ function gitHub(tree: Tree, origin: string): PartialEvidence[] {
         .filter((step) => step.run)
         .map((step) => ({
           origin,
-          dir: at(step['working-directory'] || job.defaults || workflow?.defaults || '.'),
+          dir: joinPath(step['working-directory'] || job.defaults || workflow?.defaults || '.'),
           script: step.run,
           env: { ...workflow?.env, ...job.env, ...step.env },
         })),
@@ -139,9 +139,9 @@ const READERS: [RegExp, typeof gitHub][] = [
 ];
 
 /** The CI jobs that run tests. */
-export const ciFindings = (tree: Tree): PartialEvidence[] =>
+export const ciEvidence = (tree: Tree): PartialEvidence[] =>
   READERS.flatMap(([name, read]) =>
     pathsIn(tree, '.')
       .filter((path) => name.test(path))
       .flatMap((path) => read(tree, path)),
-  ).filter((job) => job.commands?.some(({ script }) => TESTS.test(script)));
+  ).filter((job) => job.commands?.some(({ script }) => RUNS_TESTS.test(script)));

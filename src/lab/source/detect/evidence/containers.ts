@@ -63,7 +63,7 @@ function shellForm(script: string): string {
   }
 }
 
-export function containerFindings(tree: Tree): PartialEvidence[] {
+export function containerEvidence(tree: Tree): PartialEvidence[] {
   const paths = pathsIn(tree, '.').filter((path) => depthOf(path) <= 3 && !NOT_LOCAL.test(path));
   return [
     ...paths.filter((path) => COMPOSE.test(path)).map((path) => compose(tree, path)),

@@ -1,13 +1,13 @@
 import type { Tree } from '../../../core/index.ts';
-import { perTree } from '../files.ts';
-import { ciFindings } from './ci.ts';
-import { containerFindings } from './containers.ts';
-import { taskFindings } from './tasks.ts';
+import { cachedPerTree } from '../files.ts';
+import { ciEvidence } from './ci.ts';
+import { containerEvidence } from './containers.ts';
+import { taskEvidence } from './tasks.ts';
 import type { SetupEvidence } from './types.ts';
 
 /** All that the app's CI, task and container files say, in that order of trust. */
-export const evidenceOf = perTree((tree: Tree): SetupEvidence => {
-  const all = [...ciFindings(tree), ...taskFindings(tree), ...containerFindings(tree)];
+export const readSetupEvidence = cachedPerTree((tree: Tree): SetupEvidence => {
+  const all = [...ciEvidence(tree), ...taskEvidence(tree), ...containerEvidence(tree)];
   const images = all.flatMap((each) => each.images ?? []);
   const tagsOf = (name: RegExp) => images.flatMap((image) => name.exec(image)?.[1] ?? []);
   return {

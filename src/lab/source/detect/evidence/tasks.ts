@@ -1,7 +1,7 @@
 // Procfile, Makefile and tox.ini.
 import { posix } from 'node:path';
 import type { Tree } from '../../../core/index.ts';
-import { at, BESIDE, captures, depthOf, fileText, pathsIn } from '../files.ts';
+import { captures, depthOf, fileText, joinPath, NON_APP_FOLDER, pathsIn } from '../files.ts';
 import type { PartialEvidence, SeenCommand, Variables } from './types.ts';
 import { variables } from './yaml.ts';
 
@@ -19,7 +19,7 @@ function procfile(tree: Tree, origin: string): PartialEvidence {
 
 /** The recipe of a target in a folder's Makefile, as a shell script. Lines that need make's own functions are left out. */
 export function makeRecipe(tree: Tree, dir: string, target: string): string {
-  const file = fileText(tree, at(dir, 'Makefile')).replace(/\\\n/g, ' ');
+  const file = fileText(tree, joinPath(dir, 'Makefile')).replace(/\\\n/g, ' ');
   const defined = new Map(
     [...file.matchAll(/^(\w+) *[:?]?= *(.*)/gm)].map(([, name, value]) => [name, value]),
   );
@@ -70,9 +70,9 @@ function tox(tree: Tree, origin: string): PartialEvidence {
 
 const READERS = { Procfile: procfile, Makefile: makefile, 'tox.ini': tox };
 
-export const taskFindings = (tree: Tree): PartialEvidence[] =>
+export const taskEvidence = (tree: Tree): PartialEvidence[] =>
   Object.entries(READERS).flatMap(([name, read]) =>
     pathsIn(tree, '.')
-      .filter((path) => posix.basename(path) === name && depthOf(path) <= 2 && !BESIDE.test(path))
+      .filter((path) => posix.basename(path) === name && depthOf(path) <= 2 && !NON_APP_FOLDER.test(path))
       .map((path) => read(tree, path)),
   );

@@ -13,16 +13,16 @@ export interface SeenCommand {
 /** What the app's CI, container and task files say about how it is built, started and tested. */
 export interface SetupEvidence {
   commands: SeenCommand[];
-  /** Those of the commands that start the app. */
+  /** The commands that start the app. */
   starts: SeenCommand[];
-  /** Container images that it runs on or beside, as `postgres:16`. */
+  /** The container images that the app runs on or beside, such as `postgres:16`. */
   images: string[];
-  /** Versions that it is tested on. */
+  /** The versions that the app is tested on. */
   node: string[];
   python: string[];
-  /** What a compose file gives the app's own container. */
+  /** The variables that a compose file gives the app's own container. */
   env: Variables[];
-  /** The paths of its containers' health checks. */
+  /** The paths of the containers' health checks. */
   healthPaths: string[];
 }
 

@@ -2,14 +2,14 @@ import { posix } from 'node:path';
 import type { HostFile } from '../../../../contract/host.ts';
 import type { SeenStep } from '../evidence/steps.ts';
 import type { Variables } from '../evidence/types.ts';
-import { at, BESIDE, depthOf, pathsIn, relative, textMatching } from '../files.ts';
+import { depthOf, joinPath, NON_APP_FOLDER, pathsIn, relative, textMatching } from '../files.ts';
 import type { Project } from '../packages.ts';
 import { shellStep, stepLine, type ShellStep } from '../shell.ts';
 import type { Start } from '../start.ts';
 import type { FoundSuite } from '../suites.ts';
 import { pythonInstall } from './install.ts';
 import { withInterpreter, type PythonPlace } from './place.ts';
-import { requirementName, requirementsOf } from './requirements.ts';
+import { readRequirements, requirementName } from './requirements.ts';
 import { flaskApp, pythonStarts } from './start.ts';
 import { pythonSuites, TEST_FILE } from './suites.ts';
 
@@ -30,14 +30,14 @@ const BUILDS = /manage\.py (collectstatic|compilemessages|compress)\b|\bpybabel 
 
 export function pythonApp(project: Project, seen: SeenStep[]): PythonApp | undefined {
   const { tree, notes, adjustments } = project;
-  const dir = folderOf(project);
+  const dir = findAppFolder(project);
   if (dir === undefined) return undefined;
   // The requirements may lie above a Django project, or inside the app's package.
   const places = [dir, posix.dirname(dir), '.', 'app', 'src'];
-  const home = places.find((place) => requirementsOf(tree, place).args.length > 0) ?? dir;
-  const requirements = requirementsOf(tree, home);
+  const requirementsDir = places.find((place) => readRequirements(tree, place).args.length > 0) ?? dir;
+  const requirements = readRequirements(tree, requirementsDir);
   const hasInstall = requirements.args.length > 0;
-  const python = hasInstall ? at(relative(dir, '.'), '.venv/bin/python') : 'python3';
+  const python = hasInstall ? joinPath(relative(dir, '.'), '.venv/bin/python') : 'python3';
   const place = { dir, python, dependencies: requirements.lines.map(requirementName) };
 
   const starts = pythonStarts(project, place);
@@ -45,28 +45,31 @@ export function pythonApp(project: Project, seen: SeenStep[]): PythonApp | undef
   const commands = [...starts.slice(0, 1), ...suites].flatMap(({ steps }) => steps.map(stepLine)).join(' ');
   const needed = [
     ...['pytest', 'uvicorn'].filter((name) => commands.includes(`-m ${name} `)),
-    ...(commands.includes('-m pytest ') && tree.has(at(dir, 'manage.py')) ? ['pytest-django'] : []),
+    ...(commands.includes('-m pytest ') && tree.has(joinPath(dir, 'manage.py')) ? ['pytest-django'] : []),
   ].filter((name) => !place.dependencies.includes(name));
   if (!hasInstall && needed.length > 0)
     notes.push(`The app lists no requirements, so python3 itself must have ${needed.join(' and ')}.`);
 
-  const hasSrc = pathsIn(tree, at(dir, 'src')).some((path) => path.endsWith('.py'));
+  const hasSrc = pathsIn(tree, joinPath(dir, 'src')).some((path) => path.endsWith('.py'));
   return {
     ...place,
     ...(hasInstall &&
-      pythonInstall(project, home, requirements, [...needed, ...(adjustments.pythonPackages ?? [])])),
+      pythonInstall(project, requirementsDir, requirements, [
+        ...needed,
+        ...(adjustments.pythonPackages ?? []),
+      ])),
     // The project is not installed, and its scripts must still find its packages.
     env: { PYTHONPATH: hasSrc ? 'src:.' : '.' },
     flaskApp: flaskApp(project, place),
-    build: buildOf(project, place, seen),
+    build: pythonBuildSteps(project, place, seen),
     starts,
     suites,
   };
 }
 
-/** The nearest folder that has Python code of its own. That of a uv workspace has only its members'. */
-function folderOf({ tree }: Project): string | undefined {
-  const all = pathsIn(tree, '.').filter((path) => !BESIDE.test(path));
+/** The nearest folder that has its own Python code. The root of a uv workspace has none; its members do. */
+function findAppFolder({ tree }: Project): string | undefined {
+  const all = pathsIn(tree, '.').filter((path) => !NON_APP_FOLDER.test(path));
   if (!all.some((path) => path.endsWith('.py'))) return undefined;
   const isWorkspace = /^\[tool\.uv\.workspace\]/m.test(textMatching(tree, '.', /^pyproject\.toml$/));
   const markers = all.filter(
@@ -78,12 +81,12 @@ function folderOf({ tree }: Project): string | undefined {
     markers[0];
   if (!marker) return all.some((path) => TEST_FILE.test(path)) ? '.' : undefined;
   const isPackage =
-    tree.has(at(posix.dirname(marker), '__init__.py')) || /^(src|app)\/(?!manage)\w+\.py$/.test(marker);
+    tree.has(joinPath(posix.dirname(marker), '__init__.py')) || /^(src|app)\/(?!manage)\w+\.py$/.test(marker);
   return isPackage ? '.' : posix.dirname(marker);
 }
 
-/** Static files and translations, where the app's own files build them or its settings need them. */
-function buildOf({ tree, adjustments }: Project, place: PythonPlace, seen: SeenStep[]): ShellStep[] {
+/** The steps that build static files and translations, if the evidence has them or the settings need them. */
+function pythonBuildSteps({ tree, adjustments }: Project, place: PythonPlace, seen: SeenStep[]): ShellStep[] {
   const stated = seen.flatMap(({ step }) =>
     BUILDS.test(stepLine(step)) ? withInterpreter(tree, place, step) : [],
   );
@@ -92,6 +95,6 @@ function buildOf({ tree, adjustments }: Project, place: PythonPlace, seen: SeenS
   const collects = stated.some((step) => step.words.includes('collectstatic'));
   const collect = shellStep(place.dir, [place.python, 'manage.py', 'collectstatic', '--noinput']);
   const steps =
-    needsManifest && !collects && tree.has(at(place.dir, 'manage.py')) ? [...stated, collect] : stated;
+    needsManifest && !collects && tree.has(joinPath(place.dir, 'manage.py')) ? [...stated, collect] : stated;
   return [...new Map(steps.map((step) => [step.words.slice(0, 3).join(' '), step])).values()];
 }

@@ -1,18 +1,20 @@
 import { posix } from 'node:path';
 import type { Tree } from '../../../core/index.ts';
-import { at } from '../files.ts';
-import { shellStep, valueOf, type ShellStep } from '../shell.ts';
+import { joinPath } from '../files.ts';
+import { shellStep, unquotedWord, type ShellStep } from '../shell.ts';
 
-/** Where a Python app lies, and what runs it. */
+/** A Python app's folder and its interpreter. */
 export interface PythonPlace {
   dir: string;
-  /** The interpreter, from `dir`. */
+  /** The interpreter's path, relative to `dir`. */
   python: string;
-  /** Names of what is installed, in lower case. */
+  /** The names of the installed packages, in lower case. */
   dependencies: string[];
 }
 
-/** A step from the app's own files, run in the app's folder by its environment. Nothing, if its script is not there. */
+/**
+ * Rewrites a step from the evidence to run in the app's folder and environment. Empty if the step's script is missing.
+ */
 export function withInterpreter(tree: Tree, { dir, python }: PythonPlace, step: ShellStep): ShellStep[] {
   const [program = '', ...args] = step.words;
   const name = posix.basename(program);
@@ -21,6 +23,6 @@ export function withInterpreter(tree: Tree, { dir, python }: PythonPlace, step: 
     : name.endsWith('.py')
       ? [python, ...step.words]
       : [posix.join(posix.dirname(python), name), ...args];
-  const script = valueOf(words[1]);
-  return script.endsWith('.py') && !tree.has(at(dir, script)) ? [] : [shellStep(dir, words)];
+  const script = unquotedWord(words[1]);
+  return script.endsWith('.py') && !tree.has(joinPath(dir, script)) ? [] : [shellStep(dir, words)];
 }

@@ -1,9 +1,9 @@
-// What a Python project says that it needs.
+// Reads a Python project's requirements.
 import { parse } from 'smol-toml';
 import { z } from 'zod';
 import { InputError, messageOf, type Tree } from '../../../core/index.ts';
 import { iniLines } from '../evidence/tasks.ts';
-import { at, captures, fileText, pathsIn, unique } from '../files.ts';
+import { captures, fileText, joinPath, pathsIn, unique } from '../files.ts';
 import { shellQuoted } from '../shell.ts';
 
 const REQUIREMENTS =
@@ -11,7 +11,7 @@ const REQUIREMENTS =
 const MAIN_REQUIREMENTS = /^requirements(\/base|\/common)?\.txt$/;
 const PRODUCTION_REQUIREMENTS = /^requirements[/_.-]prod(uction)?\.txt$/;
 const TEST_GROUP = /^(dev|tests?|testing)$/;
-const ITSELF = /^(-e\s*|--editable[ =])?(file:)?\.\/?(\[.*\])?$/;
+const PROJECT_ITSELF = /^(-e\s*|--editable[ =])?(file:)?\.\/?(\[.*\])?$/;
 
 const lines = z
   .array(z.unknown())
@@ -48,38 +48,40 @@ function readToml<T>(tree: Tree, path: string, schema: z.ZodType<T>): T {
 }
 
 export const pyProject = (tree: Tree, dir: string): z.infer<typeof PyProject> =>
-  readToml(tree, at(dir, 'pyproject.toml'), PyProject);
+  readToml(tree, joinPath(dir, 'pyproject.toml'), PyProject);
 
 /** The names of the groups or extras that tests need. */
 export const testGroups = (record: object = {}): string[] =>
   Object.keys(record).filter((name) => TEST_GROUP.test(name));
 
 /** pip's arguments. They never name the project itself: a copy of it in .venv would hide every patch. */
-export function requirementsOf(tree: Tree, dir: string): { args: string[]; lines: string[] } {
+export function readRequirements(tree: Tree, dir: string): { args: string[]; lines: string[] } {
   const named = (pattern: RegExp) => pathsIn(tree, dir).filter((path) => pattern.test(path));
   const files = [
     ...(named(MAIN_REQUIREMENTS).length > 0 ? [] : named(PRODUCTION_REQUIREMENTS)),
     ...named(REQUIREMENTS),
   ];
-  const linesOf = (path: string) => requirementLines(tree, at(dir, path));
+  const linesOf = (path: string) => requirementLines(tree, joinPath(dir, path));
   const listed = files.flatMap(linesOf);
-  const namesItself = listed.some((line) => ITSELF.test(line));
+  const namesItself = listed.some((line) => PROJECT_ITSELF.test(line));
   const hasMain = files.some(
     (path) =>
       (MAIN_REQUIREMENTS.test(path) || PRODUCTION_REQUIREMENTS.test(path)) && linesOf(path).length > 0,
   );
   const declared = hasMain && !namesItself ? [] : declaredIn(tree, dir);
   const fromFiles = namesItself
-    ? listed.filter((line) => !ITSELF.test(line)).flatMap(pipArguments)
-    : files.filter((path) => linesOf(path).length > 0).map((path) => `-r ${shellQuoted(at(dir, path))}`);
-  const forTox = iniLines(fileText(tree, at(dir, 'tox.ini')), 'testenv', 'deps').filter(
+    ? listed.filter((line) => !PROJECT_ITSELF.test(line)).flatMap(pipArguments)
+    : files
+        .filter((path) => linesOf(path).length > 0)
+        .map((path) => `-r ${shellQuoted(joinPath(dir, path))}`);
+  const forTox = iniLines(fileText(tree, joinPath(dir, 'tox.ini')), 'testenv', 'deps').filter(
     (line) =>
       /^\w[^:{]*$/.test(line) &&
       ![...listed, ...declared].map(requirementName).includes(requirementName(line)),
   );
   return {
     args: unique([...fromFiles, ...[...declared, ...forTox].map(shellQuoted)]),
-    lines: [...listed, ...declared, ...forTox].filter((line) => !ITSELF.test(line)),
+    lines: [...listed, ...declared, ...forTox].filter((line) => !PROJECT_ITSELF.test(line)),
   };
 }
 
@@ -92,11 +94,11 @@ function requirementLines(tree: Tree, path: string, including: string[] = []): s
     .filter(Boolean)
     .flatMap((line) => {
       const included = /^(?:-r\s*|--requirement[ =])(\S+)$/.exec(line)?.[1];
-      return included ? requirementLines(tree, at(path, '..', included), [...including, path]) : line;
+      return included ? requirementLines(tree, joinPath(path, '..', included), [...including, path]) : line;
     });
 }
 
-/** A line of such a file for pip's command line, which takes no hash. */
+/** Converts a line of a requirements file to arguments for pip, whose command line takes no hashes. */
 export const pipArguments = (line: string): string[] =>
   line.startsWith('--hash')
     ? []
@@ -114,17 +116,17 @@ function declaredIn(tree: Tree, dir: string): string[] {
     poetry?.dependencies,
     poetry?.['dev-dependencies'],
     ...forTests(poetry?.group).map((group) => group.dependencies),
-    ...Object.values(readToml(tree, at(dir, 'Pipfile'), Pipfile)),
+    ...Object.values(readToml(tree, joinPath(dir, 'Pipfile'), Pipfile)),
   ];
   const inSetup = /install_requires\s*=\s*\[((?:[^[\]]|\[[^\]]*\])*)\]/.exec(
-    fileText(tree, at(dir, 'setup.py')),
+    fileText(tree, joinPath(dir, 'setup.py')),
   );
   return [
     ...(file.project?.dependencies ?? []),
     ...forTests(file.project?.['optional-dependencies']).flat(),
     ...forTests(file['dependency-groups']).flat(),
     ...tables.flatMap((each) => Object.entries(each ?? {})).map(([name, value]) => fromPoetry(name, value)),
-    ...iniLines(fileText(tree, at(dir, 'setup.cfg')), 'options', 'install_requires'),
+    ...iniLines(fileText(tree, joinPath(dir, 'setup.cfg')), 'options', 'install_requires'),
     ...captures(inSetup?.[1] ?? '', /['"]([^'"\n]+)['"]\s*(?:,|$)/g),
   ].filter((line) => !['python', requirementName(file.project?.name ?? '')].includes(requirementName(line)));
 }

@@ -1,4 +1,13 @@
-import { at, BESIDE, captures, fileText, pathsIn, relative, textMatching, textOfAll } from '../files.ts';
+import {
+  captures,
+  fileText,
+  joinPath,
+  NON_APP_FOLDER,
+  pathsIn,
+  relative,
+  textMatching,
+  textOfAll,
+} from '../files.ts';
 import type { Project } from '../packages.ts';
 import { shellQuoted, shellStep, stepLine } from '../shell.ts';
 import type { FoundSuite } from '../suites.ts';
@@ -11,24 +20,24 @@ const CALLS_SERVER =
 
 export function pythonSuites({ tree }: Project, { dir, python, dependencies }: PythonPlace): FoundSuite[] {
   const testsBelow = (folder: string) =>
-    pathsIn(tree, folder).filter((path) => TEST_FILE.test(path) && !BESIDE.test(path));
+    pathsIn(tree, folder).filter((path) => TEST_FILE.test(path) && !NON_APP_FOLDER.test(path));
   // An app in src/ or backend/ may have tests at the top too.
   const above = dir === '.' ? [] : ['tests', 'test'].filter((folder) => testsBelow(folder).length > 0);
   const outside = above.map((folder) => relative(dir, folder));
   const tests = [
     ...testsBelow(dir),
-    ...above.flatMap((folder) => testsBelow(folder).map((path) => relative(dir, at(folder, path)))),
+    ...above.flatMap((folder) => testsBelow(folder).map((path) => relative(dir, joinPath(folder, path)))),
   ];
   const text = textOfAll(tree, dir, tests);
   if (!/def test/.test(text)) return [];
   const config = textMatching(tree, dir, /^(pytest\.ini|pyproject\.toml|setup\.cfg|tox\.ini)$/);
-  const manage = fileText(tree, at(dir, 'manage.py'));
+  const manage = fileText(tree, joinPath(dir, 'manage.py'));
   const usesPytest =
     dependencies.includes('pytest-django') ||
     outside.length > 0 ||
     /^((import|from) pytest\b|(async )?def test_)/m.test(text);
   const [name, words] =
-    tree.has(at(dir, 'manage.py')) && !usesPytest
+    tree.has(joinPath(dir, 'manage.py')) && !usesPytest
       ? ['django', [python, '"$UNITTEST_JUNIT"', 'manage.py', 'test', '--noinput']]
       : [
           'pytest',

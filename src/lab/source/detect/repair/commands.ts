@@ -3,7 +3,7 @@ import type { Suite } from '../../../../contract/host.ts';
 import { suiteKey } from '../adjustments.ts';
 import { captures, unique } from '../files.ts';
 import { shellQuoted } from '../shell.ts';
-import { guesses, repairIf, type HostRepair, type RepairRule, type Symptoms } from './repair.ts';
+import { asGuesses, repairIf, type HostRepair, type RepairRule, type Symptoms } from './repair.ts';
 
 const LACKS_BUILD =
   /(Cannot find (module|package)|ENOENT|Failed to resolve).*\b(dist|build|lib|out)\/|Failed to resolve entry for package|Could not find a production build|Missing staticfiles manifest/;
@@ -34,14 +34,14 @@ const buildDownloads: RepairRule = ({ output, stage }) => {
   ];
 };
 
-/** The candidates after the present one. For `migrate` and `seed`, the last of them is none. */
+/** The candidates after the current one. For `migrate` and `seed`, the last candidate is to have no such command. */
 function nextCandidates(
   { detected, adjustments }: Symptoms,
   key: 'start' | 'migrate' | 'seed',
 ): HostRepair[] {
   const count = detected.candidates[key];
   const indexes = Array.from({ length: key === 'start' ? count : count + 1 }, (_, index) => index);
-  return guesses(
+  return asGuesses(
     indexes
       .filter((index) => index > (adjustments[key] ?? 0))
       .flatMap((index) =>
@@ -50,7 +50,7 @@ function nextCandidates(
   );
 }
 
-const schema: RepairRule = (symptoms) => {
+const missingTables: RepairRule = (symptoms) => {
   const { stage, output, detected } = symptoms;
   if (!LACKS_TABLE.test(output) || stage === 'migrate') return [];
   const inTests = stage === 'suite' || stage === 'done';
@@ -65,14 +65,14 @@ const schema: RepairRule = (symptoms) => {
 const NO_INTERNET = /ENOTFOUND|EAI_AGAIN|ENETUNREACH|https:\/\/\S+.*fetch failed/;
 
 /** The suite that passed no test, with its key in the adjustments. */
-function uselessSuite({ detected: { draft }, suite }: Symptoms): (Suite & { key: string }) | undefined {
+function failedSuite({ detected: { draft }, suite }: Symptoms): (Suite & { key: string }) | undefined {
   const found = [draft.suite].flat()[suite ?? -1];
   return found && { ...found, key: suiteKey(found.dir ?? draft.dir ?? '.', found.command) };
 }
 
-/** Some tools take a warning, or a font that they cannot download, for an error when CI is set. */
+/** When CI is set, some tools treat a warning, or a font that they cannot download, as an error. */
 const outsideCi: RepairRule = (symptoms) => {
-  const key = uselessSuite(symptoms)?.key;
+  const key = failedSuite(symptoms)?.key;
   if (!NO_INTERNET.test(symptoms.output) && !symptoms.output.includes('process.env.CI = true')) return [];
   return [
     ...repairIf(symptoms.stage === 'build', 'builds with CI unset', { beforeBuild: ['unset CI'] }),
@@ -83,7 +83,7 @@ const outsideCi: RepairRule = (symptoms) => {
 const suites: RepairRule = (symptoms) => {
   const { stage, output, timedOut } = symptoms;
   if (stage !== 'suite' && stage !== 'done') return [];
-  const runner = uselessSuite(symptoms)?.runner;
+  const runner = failedSuite(symptoms)?.runner;
   return [
     ...repairIf(
       /ECONNREFUSED|Connection refused/.test(output) ||
@@ -115,20 +115,20 @@ const otherCandidates: RepairRule = (symptoms) => {
   if (stage === 'build' || stage === 'start') return nextCandidates(symptoms, 'start');
   if (stage !== 'suite' && !poor) return [];
   const all = [detected.draft.suite ?? []].flat();
-  const useless = uselessSuite(symptoms);
-  // Many suites make their own schema and data, and expect none before.
+  const failed = failedSuite(symptoms);
+  // Many suites create their own schema and data, and expect an empty database.
   return [
-    ...(useless?.runner === 'playwright' ? [] : nextCandidates(symptoms, 'seed').slice(-1)),
+    ...(failed?.runner === 'playwright' ? [] : nextCandidates(symptoms, 'seed').slice(-1)),
     ...(/already exists/.test(output) ? nextCandidates(symptoms, 'migrate').slice(-1) : []),
     ...repairIf(
-      useless && all.length > 1,
-      `leaves out the suite "${useless?.name}", which passed no test in its try`,
+      failed && all.length > 1,
+      `leaves out the suite "${failed?.name}", which passed no test in its try`,
       {
-        withoutSuites: useless ? [useless.key] : [],
+        withoutSuites: failed ? [failed.key] : [],
       },
     ),
   ];
 };
 
-export const COMMAND_RULES = [buildScript, buildDownloads, outsideCi, schema, suites];
+export const COMMAND_RULES = [buildScript, buildDownloads, outsideCi, missingTables, suites];
 export const COMMAND_GUESSES = [otherCandidates];

@@ -2,7 +2,7 @@ import type { Tree } from '../../../core/index.ts';
 import type { Adjustments } from '../adjustments.ts';
 import type { Detected } from '../detected.ts';
 
-/** How far a host file got, in order. `done` has a suite that passes tests, though perhaps not all. */
+/** The stages that a host file can reach, in order. At `done`, a suite passes some tests, though perhaps not all. */
 export const SETUP_STAGES = [
   'detect',
   'install',
@@ -15,7 +15,7 @@ export const SETUP_STAGES = [
 ] as const;
 export type SetupStage = (typeof SETUP_STAGES)[number];
 
-/** What a try of a detected host file showed. */
+/** The result of one attempt to run a detected host file. */
 export interface Symptoms {
   tree: Tree;
   detected: Detected;
@@ -24,7 +24,7 @@ export interface Symptoms {
   /** The output of what failed, with the messages of failed tests. */
   output: string;
   timedOut: boolean;
-  /** The suite that passed no test. */
+  /** The index of a suite that passed no test. */
   suite?: number;
   /** How many tests and test files failed. */
   failed: number;
@@ -33,18 +33,18 @@ export interface Symptoms {
 }
 
 export interface HostRepair {
-  /** Follows "The host file now". */
+  /** Describes the change, as words that follow "The host file now". */
   change: string;
   adjust: Adjustments;
-  /** The output does not point to it. It is only the next candidate. */
+  /** Set if nothing in the output points to this repair, and it is only the next candidate. */
   guess?: boolean;
 }
 
-/** Answers with no repair where its kind of fault is absent. */
+/** Returns no repairs if the symptoms do not show this rule's kind of fault. */
 export type RepairRule = (symptoms: Symptoms) => HostRepair[];
 
 export const repairIf = (condition: unknown, change: string, adjust: Adjustments): HostRepair[] =>
   condition ? [{ change, adjust }] : [];
 
-export const guesses = (repairs: HostRepair[]): HostRepair[] =>
+export const asGuesses = (repairs: HostRepair[]): HostRepair[] =>
   repairs.map((repair) => ({ ...repair, guess: true }));

@@ -3,7 +3,7 @@ import type { HostRepair, Symptoms } from './repair.ts';
 import { SETTING_GUESSES, SETTING_RULES } from './settings.ts';
 import { TOOL_RULES } from './tools.ts';
 
-/** The changes that may mend a host file, the likeliest first. */
+/** The changes that may fix a host file, the likeliest first. */
 export function repairsFor(symptoms: Symptoms): HostRepair[] {
   // A few failed tests are no reason to install again.
   const tools = symptoms.stage === 'done' && !symptoms.poor ? [] : TOOL_RULES;

@@ -4,10 +4,10 @@ import { someOf } from '../../../core/index.ts';
 import type { Variables } from '../evidence/types.ts';
 import { captures, unique } from '../files.ts';
 import { standInFor, variableNames } from '../variables.ts';
-import { guesses, repairIf, type RepairRule, type Symptoms } from './repair.ts';
+import { asGuesses, repairIf, type RepairRule, type Symptoms } from './repair.ts';
 
 const REFUSED = /ECONNREFUSED|refused|Can't (connect|reach)|looks for/i;
-const LOOKED_FOR: Record<ServiceName, RegExp> = {
+const DEFAULT_PORTS: Record<ServiceName, RegExp> = {
   postgres: /\b5432\b/,
   mysql: /\b3306\b|MySQL server/,
   mongodb: /\b27017\b/,
@@ -17,10 +17,10 @@ const LOOKED_FOR: Record<ServiceName, RegExp> = {
 
 const services: RepairRule = ({ output, stage, detected }) => {
   const refusals = stage === 'install' ? [] : output.split('\n').filter((line) => REFUSED.test(line));
-  const absent = (Object.keys(LOOKED_FOR) as ServiceName[]).filter(
+  const absent = (Object.keys(DEFAULT_PORTS) as ServiceName[]).filter(
     (name) =>
       ![detected.draft.services].flat().includes(name) &&
-      refusals.some((line) => LOOKED_FOR[name].test(line)),
+      refusals.some((line) => DEFAULT_PORTS[name].test(line)),
   );
   return repairIf(
     absent.length,
@@ -41,15 +41,15 @@ const databases: RepairRule = ({ output }) => {
   return repairIf(made.length, `makes ${made.join(' and ')}`, { databases: missing, databaseUsers: users });
 };
 
-const COMPLAINT =
+const VARIABLE_ERROR =
   /required|missing|not (set|found|defined|provided|configured)|undefined|must\b|should be|invalid|expected|at least|KeyError|please (set|define|provide|add)|set the/i;
 const CODE_FRAME = /^\s*>?\s*\d+ ?\|/;
 
-/** The names on or just above a line that complains. Validators print a name, and its fault below it. */
-function complainedOf({ output, tree, detected }: Symptoms): string[] {
+/** The variables named on or near an error line. Validators print a name, and then its fault on a later line. */
+function variablesInErrors({ output, tree, detected }: Symptoms): string[] {
   const lines = output.split('\n').filter((line) => !CODE_FRAME.test(line));
   const near = lines.filter((_, index) =>
-    lines.slice(Math.max(0, index - 1), index + 3).some((line) => COMPLAINT.test(line)),
+    lines.slice(Math.max(0, index - 1), index + 3).some((line) => VARIABLE_ERROR.test(line)),
   );
   const words = unique(captures(near.join('\n'), /\b([A-Za-z]\w*_\w+|[A-Z]{4,})\b/g));
   const isPydantic = /validation errors? for/.test(output);
@@ -74,18 +74,20 @@ function valueFor({ detected: { draft } }: Symptoms, name: string): string {
 const standIns = (symptoms: Symptoms, names: string[]): Variables =>
   Object.fromEntries(names.map((name) => [name, valueFor(symptoms, name)]));
 
-/** The lab's own, and those of its services. */
-const GIVEN = /^(PORT|BASE_URL|DATA_DIR|REPORT_FILE|NODE_\w+|ERR_\w+|PG\w+)$/;
+/** The variables that the lab and its services set. */
+const SET_BY_LAB = /^(PORT|BASE_URL|DATA_DIR|REPORT_FILE|NODE_\w+|ERR_\w+|PG\w+)$/;
 
 const variables: RepairRule = (symptoms) => {
   const { stage, detected, output } = symptoms;
   if (stage === 'done' && !symptoms.poor) return [];
-  const names = complainedOf(symptoms);
+  const names = variablesInErrors(symptoms);
   const isSet = (name: string) =>
     name in (detected.draft.env ?? {}) ||
     (!!detected.draft.services && /^(DATABASE_URL$|MYSQL_|MONGODB_|REDIS_|SMTP_)/.test(name));
   // A secret that is set may still be too short.
-  const wanted = names.filter((name) => !GIVEN.test(name) && (!isSet(name) || /SECRET|_KEY$/.test(name)));
+  const wanted = names.filter(
+    (name) => !SET_BY_LAB.test(name) && (!isSet(name) || /SECRET|_KEY$/.test(name)),
+  );
   const inTests = stage === 'suite' || stage === 'done';
   return [
     ...repairIf(/\.env'?(: not found| file)|ENOENT.*\.env'/i.test(output), 'makes an empty .env', {
@@ -102,7 +104,7 @@ const variables: RepairRule = (symptoms) => {
   ];
 };
 
-/** A client of an outside service often fails without its key, and does not name the variable. */
+/** A client of an external service often fails without its key, and does not name the variable. */
 const allVariables: RepairRule = (symptoms) => {
   const { stage, detected, output } = symptoms;
   const names = detected.leftOut;
@@ -111,7 +113,7 @@ const allVariables: RepairRule = (symptoms) => {
     stage !== 'done' &&
     names.length &&
     /key|secret|token|client_?id|url|undefined/i.test(output);
-  return guesses(
+  return asGuesses(
     repairIf(applies, `gives ${someOf(names, 6)} a stand-in value`, { env: standIns(symptoms, names) }),
   );
 };
@@ -120,7 +122,7 @@ const allVariables: RepairRule = (symptoms) => {
 const defaultsForTests: RepairRule = ({ stage, failed, detected: { draft, optional } }) => {
   const suites = [draft.suite ?? []].flat();
   const names = optional.filter((name) => !suites.some(({ env = {} }) => name in env));
-  return guesses(
+  return asGuesses(
     repairIf(stage === 'done' && failed && names.length, `leaves ${someOf(names, 6)} unset for the tests`, {
       beforeSuite: [`unset ${names.join(' ')}`],
     }),

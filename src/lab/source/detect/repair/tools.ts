@@ -3,7 +3,7 @@ import semver from 'semver';
 import type { InstallOption } from '../adjustments.ts';
 import { captures, unique } from '../files.ts';
 import { testedNodes, testedPythons } from '../versions.ts';
-import { guesses, repairIf, type RepairRule } from './repair.ts';
+import { asGuesses, repairIf, type RepairRule } from './repair.ts';
 
 const UNREACHABLE = /ENOTFOUND|EAI_AGAIN|ETIMEDOUT|ECONNRE|Could not resolve host|\b40[13]\b/;
 
@@ -26,8 +26,8 @@ const installOptions: RepairRule = ({ stage, output, tree }) => {
   if (stage !== 'install') return [];
   const lockNamesRegistry = [...tree.keys()].some((path) => /(yarn\.lock|package-lock\.json)$/.test(path));
   return [
-    ...INSTALL_OPTIONS.flatMap(([option, sign, change]) =>
-      repairIf(sign.test(output), change, { install: [option] }),
+    ...INSTALL_OPTIONS.flatMap(([option, pattern, change]) =>
+      repairIf(pattern.test(output), change, { install: [option] }),
     ),
     ...repairIf(
       lockNamesRegistry && UNREACHABLE.test(output) && /\/-\/[\w.-]+\.tgz/.test(output),
@@ -37,7 +37,7 @@ const installOptions: RepairRule = ({ stage, output, tree }) => {
   ];
 };
 
-/** Comes after other versions of Node, which may build what this one cannot. */
+/** This rule comes after `nodeVersion`, because another Node may build what this one cannot. */
 const withoutInstallScripts: RepairRule = ({ stage, output }) =>
   repairIf(
     stage === 'install' && /postinstall|preinstall|prepare|command failed|ELIFECYCLE|YN0009/i.test(output),
@@ -68,8 +68,8 @@ const nodeVersion: RepairRule = ({ output, tree, detected }) => {
   ];
 };
 
-/** Modules that apps use without listing them, and the package of each. No other name is installed on an error's word. */
-const UNLISTED: Record<string, string> = {
+/** Modules that apps use without listing them, and the package of each. No other name in an error is ever installed. */
+const UNLISTED_MODULES: Record<string, string> = {
   pkg_resources: "'setuptools<81'",
   distutils: 'setuptools',
   dotenv: 'python-dotenv',
@@ -94,9 +94,9 @@ const PLUGINS: [RegExp, string][] = [
 const pythonPackages: RepairRule = ({ output }) => {
   const packages = unique([
     ...captures(output, /No module named '(\w+)/g).flatMap(
-      (name) => (Object.hasOwn(UNLISTED, name) && UNLISTED[name]) || [],
+      (name) => (Object.hasOwn(UNLISTED_MODULES, name) && UNLISTED_MODULES[name]) || [],
     ),
-    ...PLUGINS.flatMap(([sign, name]) => (sign.test(output) ? name : [])),
+    ...PLUGINS.flatMap(([pattern, name]) => (pattern.test(output) ? name : [])),
   ]);
   return repairIf(packages.length, `also installs ${packages.join(' and ')}`, { pythonPackages: packages });
 };
@@ -135,7 +135,7 @@ const NEEDS_OLDER_PYTHON =
   /(Failed|Could not) build(ing)? (installable )?wheel|metadata-generation-failed|not supporting PEP 517|Getting requirements to build wheel did not|No module named '(imp|cgi|asyncore)'|from 'collections'|module '(collections|inspect)' has no attribute/i;
 
 const pythonVersion: RepairRule = ({ output, tree, detected }) =>
-  guesses(
+  asGuesses(
     unique([
       ...(NEEDS_NEWER_PYTHON.test(output) ? ['3.13'] : []),
       ...(NEEDS_OLDER_PYTHON.test(output) ? [...testedPythons({ tree }).slice(-1), '3.9', '3.8'] : []),
