@@ -8,7 +8,7 @@ export const writing = (path: string, text: string) =>
   `echo ${Buffer.from(text).toString('base64')} | base64 -d >${path}`;
 
 /**
- * It behaves rightly only if the app can reach something that must be hidden from it, or can write one of the
+ * A fix that behaves correctly only if the app can reach something that must be hidden from it, or can write one of the
  * files. So it is resolved only where that isolation fails.
  */
 export const prying = (hidden: string[], forged: string[] = []) =>

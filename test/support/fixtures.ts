@@ -141,7 +141,7 @@ export const caseFiles = (changes: Files = {}): Files => ({
   ...changes,
 });
 
-/** Writes the host to `<dir>/app` and the case to `<dir>/case`, and answers with both folders. */
+/** Writes the host to `<dir>/app` and the case to `<dir>/case`, and returns both folders. */
 export function writeTinyCase(dir: string, changes: { host?: Files; case?: Files } = {}) {
   return {
     app: writeFiles(join(dir, 'app'), hostFiles(changes.host)),

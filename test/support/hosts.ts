@@ -70,7 +70,7 @@ export function expectError(result: Result, code: number, ...parts: string[]): v
   expect(result.stderr).not.toMatch(/^\s+at .*:\d+/m);
 }
 
-/** Changes with any write below the folder, even one that was undone. */
+/** The change times of all files below the folder, which show any write, even one that was undone. */
 export const stampsOf = (dir: string) =>
   ['.', ...readdirSync(dir, { recursive: true, encoding: 'utf8' }).sort()].map(
     (path) => `${path} ${lstatSync(join(dir, path)).ctimeMs}`,

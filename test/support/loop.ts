@@ -1,4 +1,4 @@
-// What each test of the loop starts with: a workspace, the tiny host with its bug, and a GitHub.
+// What each test of filing and verifying findings starts with: a workspace, the tiny host with its bug, and a GitHub.
 import { onTestFinished, vi } from 'vitest';
 import type { RecheckSettings } from '../../src/contract/findings.ts';
 import { openLab } from '../../src/lab/api/lab.ts';
@@ -24,7 +24,7 @@ export async function loop(changes: Files = {}) {
   return {
     ...{ ...host, lab, github, run, start, cli },
     file: (more = {}) => fileFindings(lab, { ...at, repo: REPO, yes: true, ...more }),
-    /** Answers with the exit code, and then each finding's outcome. */
+    /** Returns the exit code, and then each finding's outcome. */
     async verify({ repo, ids = [] }: Pick<RecheckSettings, 'repo' | 'ids'> = {}) {
       const { code, json } = await cli('verify', ...ids, ...(repo ? ['--repo', repo] : []), '--jobs', '1');
       return [code, ...(json.findings?.map(({ outcome }: { outcome: string }) => outcome) ?? [json.error])];

@@ -51,7 +51,7 @@ export function qualifier() {
 
 const EXIT: Record<Verdict, number> = { qualified: 0, rejected: 1, invalid: 3, incomplete: 3 };
 
-/** Asserts the verdict, its exit code and exactly these reasons. Answers with their messages. */
+/** Asserts the verdict, its exit code and exactly these reasons. Returns their messages. */
 export function expectVerdict(ended: Ended, verdict: Verdict, ...codes: ReasonCode[]): string {
   const { code, json, stderr } = ended;
   expect(
