@@ -48,6 +48,7 @@ test.skipIf(noRedis)('mends one fault after another, says what it changed, and r
     expect.stringContaining('leaves out the suite "node-test 2"'),
   ]);
   expect(first.warnings).toContain(first.changes[3]);
+  expect(first.warnings).not.toContain(first.changes[2]);
   expect(stampsOf(dir)).toEqual(before);
 
   const again = await lab.run(['host', 'add', dir, '--dry-run']);

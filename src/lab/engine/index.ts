@@ -23,7 +23,8 @@ export { Expression, mapItems, memberAccess } from './check-writer/syntax.ts';
 export { verbatimStep, type VerbatimStep } from './check-writer/verbatim-step.ts';
 export { writeChecks } from './check-writer/write-checks.ts';
 export { assertedIn, NOTHING, type Asserted } from './checks/asserted.ts';
-export { isAssertion, proseTokens, tokens, undeclared } from './checks/declared.ts';
+export { isAssertion } from './checks/comparison.ts';
+export { proseTokens, tokens, undeclared } from './checks/declared.ts';
 export { differingExchanges } from './checks/differing-exchanges.ts';
 export { isAnswering, withProbe } from './checks/faults.ts';
 export { withRunners } from './checks/pool.ts';
@@ -95,7 +96,7 @@ export { Box, type BoxOptions } from './sandbox/box.ts';
 export { evict, withLayerHolds, type Evicted } from './sandbox/cache/evict.ts';
 export { totalBytes } from './sandbox/cache/kept.ts';
 export { cacheDir } from './sandbox/cache/uses.ts';
-export { AgentConnection, hashesIn } from './sandbox/docker/connection.ts';
+export { AgentConnection } from './sandbox/docker/connection.ts';
 export { Container, imageName, ROOT, SANDBOX_AGENT } from './sandbox/docker/container.ts';
 export { findEngine, HOW_TO_GET_AN_ENGINE, type DockerEngine } from './sandbox/docker/engine.ts';
 export {

@@ -76,7 +76,7 @@ export async function addHost(lab: Lab, folder: string, options: AddOptions = {}
         const tried = discarded.map((change) => `\nIt did not help that the host file ${change}.`).join('');
         if (last.reason) return await failed(last.reason, last.stage, tried);
       }
-      added.changes.filter((change) => change.includes('leaves out the suite')).forEach(job.warn);
+      (worked?.suiteWarnings ?? pinned.suiteWarnings)?.forEach(job.warn);
       const result = worked?.attempt.result;
       const bench = result?.bench ?? (await openBench(job, await hostWithFile(tree, file), sandbox));
       const { passed, setAside } = await takeBaseline(bench, options.jobs, result?.run);
@@ -90,8 +90,7 @@ export async function addHost(lab: Lab, folder: string, options: AddOptions = {}
         ),
       };
     } catch (error) {
-      if (!(error instanceof RunFailure || error instanceof Stopped))
-        throw error;
+      if (!(error instanceof RunFailure || error instanceof Stopped)) throw error;
       const step =
         error instanceof Stopped
           ? undefined
@@ -106,7 +105,9 @@ async function workOut(
   context: TrialContext,
   { name, file, host, problem, guesses, detection, changes: known = [] }: Pinned,
   takeOver: HostFileFallback | undefined,
-): Promise<{ attempt: HostTrial; changes: string[]; discarded: string[] } | undefined> {
+): Promise<
+  { attempt: HostTrial; changes: string[]; suiteWarnings?: string[]; discarded: string[] } | undefined
+> {
   if (!guesses) return undefined;
   announceRuns(context);
   const before = host?.text ?? decodeText(await readFile(file));
@@ -127,6 +128,7 @@ async function workOut(
   const outcome = {
     attempt: byRules,
     changes: learned?.changes ?? known,
+    suiteWarnings: learned?.suiteWarnings,
     discarded: learned?.discarded ?? [],
   };
 
@@ -134,6 +136,7 @@ async function workOut(
   if (!byAgent || progress(byAgent, byRules) <= 0) return outcome;
   await rewriteFile(file, { from: byRules.text, to: byAgent.text, edited: true });
   return {
+    ...outcome,
     attempt: byAgent,
     changes: [...outcome.changes, 'A model rewrote the host file. Read it before you rely on its cases.'],
     discarded: [],

@@ -25,6 +25,8 @@ export interface HostRepairs {
   adjustments: Adjustments;
   /** Each change to the detected host file and its cause, as a sentence. */
   changes: string[];
+  /** Those of `changes` that leave a suite out. Each is also a warning, since bugs that the suite catches then look missed. */
+  suiteWarnings: string[];
 }
 
 export interface Learned extends HostRepairs {
@@ -89,12 +91,12 @@ export async function learn(
 
     const change = `${troubleOf(from, repair)} The host file now ${repair.change}.`;
     job.note(change);
-    const next = await tryOut({ adjustments, changes: [...from.changes, change] }, detected).catch(
-      (error: unknown) => {
-        if (!(error instanceof MachineError) || job.signal.aborted) throw error;
-        job.warn(error.message);
-      },
-    );
+    const changes = [...from.changes, change];
+    const suiteWarnings = [...from.suiteWarnings, ...(repair.adjust.withoutSuites ? [change] : [])];
+    const next = await tryOut({ adjustments, changes, suiteWarnings }, detected).catch((error: unknown) => {
+      if (!(error instanceof MachineError) || job.signal.aborted) throw error;
+      job.warn(error.message);
+    });
     const gain = next ? progress(next.attempt, from.attempt) : -1;
     const isIdle = (after: HostTrial) =>
       (repair.guess && after.stage === 'done') || faultsIn(after) === faultsIn(from.attempt);
@@ -110,7 +112,8 @@ export async function learn(
     const lead = progress(next.attempt, best.attempt);
     if (lead > 0 || (lead === 0 && from === best && !repair.guess)) best = next;
   }
-  return { adjustments: best.adjustments, changes: best.changes, attempt: best.attempt, discarded };
+  const { adjustments, changes, suiteWarnings, attempt } = best;
+  return { adjustments, changes, suiteWarnings, attempt, discarded };
 }
 
 /** Positive if the later attempt got further. */

@@ -12,6 +12,8 @@ export interface KeptLessons extends HostRepairs {
   tree: string;
 }
 
+type StoredRepairs = Omit<KeptLessons, 'suiteWarnings'> & { suiteWarnings?: string[]; version: string };
+
 const pathOf = (file: string) => join(dirname(file), '.learned.json');
 
 export const keepLessons = (file: string, lessons: KeptLessons): Promise<void> =>
@@ -23,7 +25,9 @@ export const forgetLessons = (file: string): Promise<void> => rm(pathOf(file), {
 
 export async function keptLessons(file: string, detected: string): Promise<KeptLessons | undefined> {
   const kept = await readFile(pathOf(file), 'utf8')
-    .then((text) => JSON.parse(text) as KeptLessons & { version: string })
+    .then((text) => JSON.parse(text) as StoredRepairs)
     .catch(() => undefined);
-  return kept?.version === VERSION && kept.detected === detected ? kept : undefined;
+  if (kept?.version !== VERSION || kept.detected !== detected) return undefined;
+  // An older file does not say which of its changes left a suite out.
+  return { suiteWarnings: kept.adjustments.withoutSuites ? kept.changes : [], ...kept };
 }

@@ -60,6 +60,7 @@ export interface WorkspaceFile {
   };
   /** What earlier tries changed in it. */
   changes?: string[];
+  suiteWarnings?: string[];
 }
 
 /** The host file of an app that has none of its own. It follows the app until the user edits it. */
@@ -90,9 +91,11 @@ export async function workspaceFile(
 
   const basis = { detected: sha256(hostFileText(named(first))), tree: treeId(tree) };
   const kept = options.detect || !existsSync(file) ? undefined : await keptLessons(file, basis.detected);
-  if (kept?.tree === basis.tree) return { file, notes: first.notes, changes: kept.changes };
+  if (kept?.tree === basis.tree)
+    return { file, notes: first.notes, changes: kept.changes, suiteWarnings: kept.suiteWarnings };
   // A suite that was left out may work on the new tree.
-  const lessons = kept && !kept.adjustments.withoutSuites ? kept : { adjustments: {}, changes: [] };
+  const lessons =
+    kept && !kept.adjustments.withoutSuites ? kept : { adjustments: {}, changes: [], suiteWarnings: [] };
   const found = lessons === kept ? detect(kept.adjustments) : named(first);
   const detected = await withAnswers(found, options.ask);
   const isAnswered = detected.missing.length < found.missing.length;
@@ -105,8 +108,8 @@ export async function workspaceFile(
   const notes = [...detected.notes, ...((await isEdited(file)) ? [await backUp(file)] : [])];
   await (kept ? keepLessons(file, { ...kept, tree: '' }) : forgetLessons(file));
   await write(file, text, { edited: isAnswered });
-  const keep = ({ adjustments, changes }: HostRepairs) =>
-    keepLessons(file, { ...basis, adjustments, changes });
+  const keep = ({ adjustments, changes, suiteWarnings }: HostRepairs) =>
+    keepLessons(file, { ...basis, adjustments, changes, suiteWarnings });
   const message = problemOf(detected, notes, file, text);
   return {
     file,

@@ -2,18 +2,7 @@ import { parse } from 'yaml';
 import type { CaseFile, Detects } from '../../../contract/case.ts';
 import type { CheckResult } from '../../../contract/observations.ts';
 import { compareText } from '../../core/index.ts';
-
-/** The line with which Playwright names a failed matcher. */
-const MATCHER = /^(Error: )?expect\(.*\)\.\w/m;
-
-/**
- * Whether an error comes from comparing a value. `toPass`, `poll` and `resolves` also fail, under the author's
- * own message, when the code inside them throws.
- */
-export const isAssertion = ({ assertion, message }: CheckResult['errors'][number]): boolean =>
-  assertion &&
-  (message.startsWith('AssertionError') ||
-    (MATCHER.test(message) && !/^Received promise rejected instead of resolved/m.test(message)));
+import { isAssertion, readComparison } from './comparison.ts';
 
 /**
  * Why a failed check did not fail as its case declares, or nothing if it did.
@@ -61,7 +50,7 @@ const squeeze = (text: string) => text.normalize().replace(/\s+/g, ' ');
 
 /** Whether the value that the assertion received is, or holds, the declared one. Layout and quotes do not count. */
 function shows(message: string, received: string): boolean {
-  const { parts, hasGaps } = message.startsWith('AssertionError') ? fromAssert(message) : fromExpect(message);
+  const { parts, hasGaps } = receivedParts(message);
   const seen = parts.map(tokens);
   const plain = received.replace(/^Received[^:\n]*:/, '');
   return [plain, withSortedKeys(plain)]
@@ -79,52 +68,15 @@ function holdsInOrder(whole: string, parts: string[]): boolean {
 }
 
 /** What a message prints of the received value. A long diff leaves gaps where the two values agree. */
-interface Printed {
-  parts: string[];
-  hasGaps?: boolean;
-}
-
-function fromExpect(message: string): Printed {
-  // The author's own words come before the matcher's line.
-  const own = message.slice(message.search(MATCHER));
-  if (/^.*\.toBeOK\(/.test(own)) {
-    const status = own.match(/^← .*/gm)?.at(-1);
-    return { parts: [status, own.split('\nResponse text:')[1]].filter((part) => part !== undefined) };
-  }
-  const body = (own.split(/\nCall [lL]og:/)[0] ?? '').replace(/^Expected[^:\n]*: +"([^"\\]|\\.)*"/gm, '');
-  const diff = /^\+ Received\b.*\n([^]*)/m.exec(body)?.[1];
-  if (diff !== undefined) return fromDiff(diff, /^@@ .*/m);
-
-  const parts = body
-    .split(/^(?=Expected\b|Received\b|Timeout:)/m)
-    .flatMap((field) => /^Received(?! difference)[^:\n]*:([^]*)/.exec(field)?.[1] ?? []);
-  // These print the value once, since it is the very one that was ruled out.
-  const same = /^.*\.not\.to(?:Be|Equal|StrictEqual)\([^]*\nExpected: not ([^]*)/.exec(body)?.[1];
-  return { parts: parts.length || same === undefined ? parts : [same] };
-}
-
-function fromAssert(message: string): Printed {
-  const diff = /^\+ actual - expected.*\n([^]*)/m.exec(message)?.[1];
-  if (diff !== undefined) return fromDiff(diff, /^\.\.\..*/m);
-  const [, actual] =
-    /\n\n(.*?) !==? .*\s*$/.exec(message) ??
-    /\n\n([^]*)\n\nshould loosely deep-equal\n/.exec(message) ??
-    /\. Input:\n([^]*)/.exec(message) ??
-    [];
-  return { parts: actual === undefined ? [] : [actual] };
-}
-
-/** The received side of a diff: its lines that do not start with a minus. */
-function fromDiff(diff: string, gap: RegExp): Printed {
-  const parts = diff.split(gap).map((hunk) =>
-    hunk
-      .split('\n')
-      .filter((line) => /^[+ ] /.test(line) && !/^ +\^$/.test(line))
-      .map((line) => line.slice(2).replace(/\b(Array|Object) (?=[[{])/, ''))
-      .join('\n'),
-  );
-  const shown = parts.filter(Boolean);
-  return { parts: shown, hasGaps: parts.length > 1 && shown.length > 0 };
+function receivedParts(message: string): { parts: string[]; hasGaps?: boolean } {
+  const comparison = readComparison(message);
+  if (comparison.kind === 'values') return { parts: comparison.received };
+  if (comparison.kind === 'status')
+    return { parts: [comparison.statusLine, comparison.responseText].filter((part) => part !== undefined) };
+  const parts = comparison.hunks
+    .map((hunk) => hunk.flatMap(({ side, text }) => (side === 'expected' ? [] : text)).join('\n'))
+    .filter(Boolean);
+  return { parts, hasGaps: comparison.hunks.length > 1 && parts.length > 0 };
 }
 
 /** Words, numbers and signs with a space around each, so that 2 is no part of 12. */

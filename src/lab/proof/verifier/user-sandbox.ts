@@ -3,7 +3,6 @@ import { chmod, chown, mkdir, readFile, realpath, rename } from 'node:fs/promise
 import { packagePath, randomId } from '../../core/index.ts';
 import {
   AgentConnection,
-  hashesIn,
   lastLines,
   Output,
   SANDBOX_AGENT,
@@ -26,8 +25,6 @@ const inUse = new Set<UserRole>();
 
 /** A sandbox that is one user of this container. The agent of the lab's containers runs in it, as that user. */
 export class UserSandbox extends AgentConnection implements AppSandbox {
-  private destroyed: Promise<void> | undefined;
-
   private constructor(
     private readonly role: UserRole,
     root: string,
@@ -67,9 +64,8 @@ export class UserSandbox extends AgentConnection implements AppSandbox {
     return cell;
   }
 
-  async keep(layer: string, { omit = [], check }: KeepOptions = {}): Promise<void> {
-    const more = check?.(hashesIn(await this.call({ op: 'strip', omit, list: true })));
-    await this.call({ op: 'strip', omit: more ?? omit, list: false });
+  async keep(layer: string, options: KeepOptions = {}): Promise<void> {
+    await this.stripForLayer(options);
     // One of them is built from clean code.
     await mkdir(LAYERS, { recursive: true, mode: 0o700 });
     const draft = layerPath(`.${randomId()}`);
@@ -86,14 +82,11 @@ export class UserSandbox extends AgentConnection implements AppSandbox {
     });
   }
 
-  /** Throws if its agent was lost before: nothing that it showed may count. */
   destroy(): Promise<void> {
-    return (this.destroyed ??= (async () => {
-      const { lost } = this;
+    return this.destroyOnce(async () => {
       await clear(this.role);
       inUse.delete(this.role);
-      if (lost) throw lost;
-    })());
+    });
   }
 }
 

@@ -1,7 +1,14 @@
 import { Duplex, type Readable, type Writable } from 'node:stream';
 import { ContainerLost, diskFull, MachineError, messageOf } from '../../../core/index.ts';
 import { Output } from '../output.ts';
-import type { ExceededLimits, Files, RunningProcess, Sandbox, SpawnOptions } from '../sandbox.ts';
+import type {
+  ExceededLimits,
+  Files,
+  KeepOptions,
+  RunningProcess,
+  Sandbox,
+  SpawnOptions,
+} from '../sandbox.ts';
 import { readFrames, writeFrame, type AgentReply, type AgentRequest } from './frames.ts';
 
 type Call = AgentRequest extends infer Each ? (Each extends AgentRequest ? Omit<Each, 'id'> : never) : never;
@@ -14,7 +21,7 @@ const errorFromAgent = (message: string) =>
     ? diskFull('the Docker engine')
     : new MachineError(`In a container: ${message}`);
 
-export const hashesIn = (listing?: Buffer): Map<string, string> =>
+const hashesIn = (listing?: Buffer): Map<string, string> =>
   new Map(JSON.parse(String(listing)) as [string, string][]);
 
 /** The lab's end of the streams to a container's agent. */
@@ -25,6 +32,7 @@ export class AgentConnection implements Omit<Sandbox, 'destroy'> {
   private readonly calls = new Map<number, (is: AgentReply['is'], body: Buffer) => void>();
   private readonly listeners = new Map<number, (is: AgentReply['is'], body: Buffer) => void>();
   private lastId = 0;
+  private destroyed: Promise<void> | undefined;
 
   constructor(
     readonly root: string,
@@ -139,6 +147,21 @@ export class AgentConnection implements Omit<Sandbox, 'destroy'> {
 
   async touchedPackages(): Promise<string[]> {
     return JSON.parse(String(await this.call({ op: 'packages' }))) as string[];
+  }
+
+  /** Removes the files that a layer must not hold. `check` sees the rest, and may refuse the layer or name more. */
+  protected async stripForLayer({ omit = [], check }: KeepOptions): Promise<void> {
+    const listing = await this.call({ op: 'strip', omit, list: !!check });
+    const more = check?.(hashesIn(listing));
+    if (more?.length) await this.call({ op: 'strip', omit: more, list: false });
+  }
+
+  /** Calls `remove` only once. Then throws if the agent was lost earlier, because none of its results may count. */
+  protected destroyOnce(remove: (lost?: ContainerLost) => Promise<void>): Promise<void> {
+    const { lost } = this;
+    return (this.destroyed ??= remove(lost).then(() => {
+      if (lost) throw lost;
+    }));
   }
 
   private send(request: AgentRequest, body?: Buffer | string): void {

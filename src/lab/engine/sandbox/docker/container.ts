@@ -13,7 +13,7 @@ import type { BoxOptions } from '../box.ts';
 import { lastLines, Output } from '../output.ts';
 import { TIMED_OUT, within } from '../run.ts';
 import type { AppSandbox, ExceededLimits, KeepOptions } from '../sandbox.ts';
-import { AgentConnection, hashesIn } from './connection.ts';
+import { AgentConnection } from './connection.ts';
 import { engineStatus, type DockerEngine } from './engine.ts';
 import { DEFAULT_LIMITS, dockerResources, watchDisk, type ContainerLimits } from './limits.ts';
 import { endedFromWithin } from './loss.ts';
@@ -64,7 +64,6 @@ export interface ContainerOptions {
 }
 
 export class Container extends AgentConnection implements AppSandbox {
-  private destroyed: Promise<void> | undefined;
   private readonly ended = new AbortController();
   private wroteTooMuch = false;
 
@@ -171,10 +170,8 @@ export class Container extends AgentConnection implements AppSandbox {
     return { ...(await super.exceededLimits()), written: this.wroteTooMuch };
   }
 
-  async keep(layer: string, { omit = [], check }: KeepOptions = {}): Promise<void> {
-    const listing = await this.call({ op: 'strip', omit, list: !!check });
-    const more = check?.(hashesIn(listing));
-    if (more?.length) await this.call({ op: 'strip', omit: more, list: false });
+  async keep(layer: string, options: KeepOptions = {}): Promise<void> {
+    await this.stripForLayer(options);
     await this.commit(imageName(layer));
   }
 
@@ -212,18 +209,15 @@ export class Container extends AgentConnection implements AppSandbox {
     });
   }
 
-  /** Throws if the container was lost earlier, because none of its results may count. */
   destroy(): Promise<void> {
-    return (this.destroyed ??= (async () => {
-      const { lost } = this;
+    return this.destroyOnce(async (lost) => {
       this.ended.abort();
       // Find the cause first, because the engine would log the removal as its own kill.
       await lost?.isFromWithin();
       await removeContainer(this.store, this.handle, this.name)
         .catch((error: unknown) => lost ?? engineFault(error))
         .finally(() => this.stream.destroy());
-      if (lost) throw lost;
-    })());
+    });
   }
 }
 
