@@ -11,6 +11,7 @@ interface Options {
   steps: number;
   minutes: number;
   out?: string;
+  fresh?: boolean;
 }
 
 /** The pipeline's own word on the fix, or a limit that the user set. Anything else is a fault. */
@@ -32,6 +33,7 @@ export const fixCommand = withSolverOptions(
   'the pipeline',
 )
   .option('--out <dir>', 'the folder for the patches and reports (default: one named after the case)')
+  .option('--fresh', 'start anew, although the same fix is unfinished')
   .action(
     inLab(async ({ lab, run }, reference: string, { stage = {}, budget, ...rest }: Options) => {
       const result = await runFix(lab, reference, { ...rest, ...run, stages: stage, budgetUsd: budget });

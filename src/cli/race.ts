@@ -4,7 +4,7 @@ import { dollars, inLab, minutes, sandboxCommand, wholeNumber } from './command.
 import { displayPath, dollarText, table } from './output.ts';
 
 interface Options extends Partial<
-  Pick<RaceSettings, 'probeModel' | 'walk' | 'tries' | 'steps' | 'minutes' | 'out'>
+  Pick<RaceSettings, 'probeModel' | 'walk' | 'tries' | 'steps' | 'minutes' | 'out' | 'fresh'>
 > {
   model: string[];
   budget: number;
@@ -42,6 +42,7 @@ export const raceCommand = sandboxCommand('race', 'have models build a described
   .option('--steps <n>', 'calls to a model in each lane (default: 150)', wholeNumber(1, 10_000))
   .option('--minutes <n>', 'how long the lanes may run (default: 60)', minutes)
   .option('--out <dir>', 'the folder for the case (default: one named after the spec)')
+  .option('--fresh', 'start anew, although the same race is unfinished')
   .option('--dry-run', 'check the spec and the models, say the most that it can cost, and stop')
   .action(
     inLab(async ({ lab, run }, spec: string, { model, budget, laneBudget, dryRun, ...rest }: Options) => {

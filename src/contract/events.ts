@@ -122,6 +122,8 @@ export const JobEvent = z.discriminatedUnion('type', [
   event('work_started', { key: Sha256Hex, resumedJobs: z.array(z.string()) }),
   /** State that a later job needs to resume the work. It replaces any earlier checkpoint with its name. */
   event('checkpoint', { name: z.string(), state: Sha256Hex }),
+  /** `tree` is the id of the files that the job wrote as its result. A job that resumes the work may replace them. */
+  event('result_written', { tree: Sha256Hex }),
   event('race_planned', { title: z.string(), tries: z.number(), ...RacePlan.shape }),
   /** `title` says which attempt of an evaluation it is. */
   event('lane_started', { lane, title: z.string().optional() }),

@@ -116,4 +116,6 @@ export interface FixRun {
   settledUsd: number;
   reservedUsd: number;
   job: string;
+  /** The stopped jobs that this one continued, if any. The passes and the spend include theirs. */
+  resumedJobs?: string[];
 }

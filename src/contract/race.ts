@@ -43,6 +43,8 @@ export const RaceSettings = z.object({
   steps: z.number().int().min(1).max(10_000).default(150),
   minutes: z.number().positive().max(10_000).default(60),
   out: z.string().optional(),
+  /** Starts anew, even if the same race is unfinished. */
+  fresh: z.boolean().optional(),
 });
 export type RaceSettings = z.infer<typeof RaceSettings>;
 
@@ -112,5 +114,7 @@ export const Race = z.object({
   settledUsd: z.number(),
   reservedUsd: z.number(),
   job: z.string(),
+  /** The stopped jobs that this one continued, if any. The tries, times and spend include theirs. */
+  resumedJobs: z.array(z.string()).optional(),
 });
 export type Race = z.infer<typeof Race>;

@@ -3,22 +3,31 @@ export { transcriptIn, transcriptOf, type Trajectory } from './agent/atif.ts';
 export { ContainerBroken, type AgentWork } from './agent/container.ts';
 export { WorkTooLarge, WorkUnreadable } from './agent/files.ts';
 export { editJournal, journalMessage, journalReport, journalStart } from './agent/journal.ts';
-export { tool, type Tool } from './agent/tool.ts';
+export { tool, type Tool, type ToolResult } from './agent/tool.ts';
 export { agentAndModel, agentNames, findAgent, type OutsideAgent } from './gateway/agents.ts';
 export { benchWith } from './gateway/image.ts';
 export type { Account } from './ledger/caps.ts';
 export { csvLines } from './ledger/csv.ts';
 export { markOrphansUncertain, reconcile } from './ledger/ledger.ts';
-export { readLedger, readLedgerEntries, spendOf, spendOfJobs, spentBy, totalSpend } from './ledger/report.ts';
+export {
+  readLedger,
+  readLedgerEntries,
+  spendOf,
+  spendOfJobs,
+  spendSoFar,
+  spentBy,
+  totalSpend,
+} from './ledger/report.ts';
 export { describeCallFailure, type CapMessages } from './model/call-failure.ts';
 export { testConnection, testReservation } from './model/connection.ts';
 export { worstCaseMicros } from './model/cost.ts';
 export { readKey, scrub, supplyKeys } from './model/keys.ts';
-export { findModel, HOW_TO_ADD, withDefaults, type Model } from './model/model.ts';
+export { findModel, HOW_TO_ADD, modelIdentity, withDefaults, type Model } from './model/model.ts';
 export { askFor, dataBudget, payerOf, prompt, UnusableAnswer, type Payer } from './model/structured.ts';
 export { LONGEST_QUERY, search, searcherOf, type Searcher } from './search/tavily.ts';
 export { SessionClock } from './session/clock.ts';
-export { LaneEnded, nameEnding, SELF_INFLICTED_ENDINGS } from './session/ending.ts';
+export { msUsedBefore, noteResumption, stepsUsedBefore } from './session/earlier-use.ts';
+export { LaneEnded, nameEnding, RESUMABLE_ENDINGS, SELF_INFLICTED_ENDINGS } from './session/ending.ts';
 export { engineForAgents } from './session/engine.ts';
 export { howItRuns } from './session/how-it-runs.ts';
 export { AgentSession } from './session/session.ts';

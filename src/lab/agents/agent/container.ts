@@ -63,6 +63,8 @@ export interface ContainerContents {
   source: BuildInput;
   /** Files that go beside `app`. Without them, the container gets an empty `case` folder. */
   documents?: Tree;
+  /** What the agent had written when an earlier job stopped. */
+  earlierWork?: AgentWork;
 }
 
 /** The container in which an agent works. It starts on first use, and again if the agent kills it. */
@@ -83,7 +85,11 @@ export class AgentContainer {
     if (bench.backend.environment.sandbox !== 'docker')
       throw new Error('An agent may run only in a container.');
     this.base = under('app', contents.source.tree);
-    this.files = { tree: this.base, leftOut: [] };
+    const { earlierWork } = contents;
+    const tree = earlierWork
+      ? new Map([...under('app', earlierWork.edit.tree), ...under('case', earlierWork.caseFiles)])
+      : this.base;
+    this.files = { tree, leftOut: [] };
   }
 
   /** `onWork` sees the files after each command, and may add a line to its output. */

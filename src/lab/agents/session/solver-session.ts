@@ -30,6 +30,7 @@ export class SolverSession extends AgentSession implements NamedBench {
   readonly journalEdit: (app: Tree) => Promise<void>;
   private readonly report: string;
   private readonly clock: SessionClock;
+  private isOpen = false;
 
   constructor(options: SolverSessionOptions) {
     const { name, bench, report, runningGuide, caps, steps, stepsUsed, minutes, msUsed } = options;
@@ -46,8 +47,10 @@ export class SolverSession extends AgentSession implements NamedBench {
     this.journalEdit = editJournal(job, name, host.tree);
   }
 
-  /** Starts the container and then the clock, so that no install or build counts against the solver's time. */
+  /** Starts the container and then the clock, so that no install or build counts against the solver's time. Later calls do nothing. */
   async open(): Promise<void> {
+    if (this.isOpen) return;
+    this.isOpen = true;
     await this.container.read();
     this.clock.start();
   }

@@ -11,7 +11,7 @@ import {
   runFixPipeline,
   type EvaluateOptions,
 } from '../../assessment/index.ts';
-import { freeName, type Lab } from '../../core/index.ts';
+import type { Lab } from '../../core/index.ts';
 import { findCase } from '../../source/index.ts';
 import { readAndSaveEvaluation } from '../operations/evaluations.ts';
 import { startInBackground } from './start.ts';
@@ -33,7 +33,7 @@ export const evaluationCalls = (lab: Lab) =>
     saveEvaluation: async ({ id, out }) => void (await readAndSaveEvaluation(lab, id, out)),
 
     async startFix({ case: reference, ...options }) {
-      const out = freeName(join(lab.dir, 'fixes', (await findCase(lab, reference)).name));
-      return startInBackground((onStart) => runFixPipeline(lab, reference, { ...options, out, onStart }));
+      const stem = join(lab.dir, 'fixes', (await findCase(lab, reference)).name);
+      return startInBackground((onStart) => runFixPipeline(lab, reference, { ...options, stem, onStart }));
     },
   }) satisfies Partial<LabCalls>;

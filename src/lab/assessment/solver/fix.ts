@@ -1,20 +1,31 @@
 // The pipeline on its own, on a case or a reproduced bug.
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { FixStage, type FixRun, type StageModels } from '../../../contract/fix.ts';
 import { toMicros } from '../../../contract/money.ts';
-import { engineForAgents, nameEnding, SolverSession, spentBy } from '../../agents/index.ts';
 import {
-  fillFolder,
+  engineForAgents,
+  modelIdentity,
+  msUsedBefore,
+  nameEnding,
+  noteResumption,
+  RESUMABLE_ENDINGS,
+  SolverSession,
+  spentBy,
+  stepsUsedBefore,
+} from '../../agents/index.ts';
+import {
   filterTree,
-  freeName,
+  findUnfinishedJobs,
   InputError,
+  keyOf,
   MachineError,
   makePatch,
-  outFolder,
-  runJob,
+  openCheckpoints,
+  runResumableJob,
+  treeId,
   treeOf,
-  withFolderOrSibling,
   type Lab,
+  type ResumableWork,
   type Tree,
 } from '../../core/index.ts';
 import { prepareBench, RunFailure, specFiles, type RunOptions } from '../../engine/index.ts';
@@ -30,6 +41,7 @@ import {
   readCase,
 } from '../../source/index.ts';
 import { Pipeline, pipelineModels } from './pipeline.ts';
+import { chooseResultFolder, writeResultFolder } from './result-folder.ts';
 import { reportsOf, TITLES } from './words.ts';
 
 export interface FixOptions extends RunOptions {
@@ -39,10 +51,15 @@ export interface FixOptions extends RunOptions {
   steps: number;
   minutes: number;
   out?: string;
+  /** The default folder, to which a number is added if it is taken. By default it is named after the case. */
+  stem?: string;
+  /** Starts anew, even if the same fix is unfinished. */
+  fresh?: boolean;
 }
 
 const LANE = 'pipeline';
 
+/** If the same fix is unfinished, this resumes it, and the stages that it finished are not paid for again. */
 export async function runFixPipeline(lab: Lab, reference: string, options: FixOptions): Promise<FixRun> {
   const place = await findCase(lab, reference);
   const kase = await readCase(place.dir);
@@ -58,10 +75,23 @@ export async function runFixPipeline(lab: Lab, reference: string, options: FixOp
     );
   const buggy = hostOf(await plantedTree(lab, place.dir, host), Buffer.from(host.text), HOST_FILE);
   const stageModels = await pipelineModels(lab, options.model, options.stages);
-  const wanted = await outFolder(options.out ?? freeName(`${place.name}-fix`));
+  const checks = specFiles(kase.checks).length ? kase.checks : undefined;
+  const { steps, minutes, out, stem = `${place.name}-fix`, fresh } = options;
+  const identities = FixStage.options.map((stage) => modelIdentity(stageModels[stage]));
+  const inputs = [place.dir, host.id, buggy.id, report, checks && treeId(checks)];
+  const work: ResumableWork<FixRun> = {
+    kind: 'fix',
+    subject: place.dir,
+    // As in an evaluation, the budget may change between the jobs.
+    key: keyOf(inputs, identities, steps, minutes, out && resolve(out)),
+    fresh,
+    isFinished: ({ outcome }) => !RESUMABLE_ENDINGS.some((ending) => ending === outcome),
+  };
+  const wanted = await chooseResultFolder(lab, await findUnfinishedJobs(lab, work), { out, stem });
   const sandbox = { engine: await engineForAgents(options), trusted: place.origin !== 'imported' };
 
-  return runJob(lab, { kind: 'fix', subject: place.dir }, options, async (job) => {
+  return runResumableJob(lab, work, options, async (job) => {
+    await noteResumption(job, 'fix');
     const prepared = await prepareBench(job, host, sandbox, { jobs: options.jobs }).catch(
       (error: unknown) => {
         if (!(error instanceof RunFailure)) throw error;
@@ -76,19 +106,16 @@ export async function runFixPipeline(lab: Lab, reference: string, options: FixOp
       report,
       runningGuide: runningGuide(buggy.file, { isCollected: true }),
       caps,
-      steps: options.steps,
-      minutes: options.minutes,
+      steps,
+      stepsUsed: await stepsUsedBefore(job, LANE),
+      minutes,
+      msUsed: await msUsedBefore(job),
     });
-    const pipeline = new Pipeline(
-      session,
-      stageModels,
-      specFiles(kase.checks).length ? kase.checks : undefined,
-    );
+    const pipeline = new Pipeline(session, stageModels, { checks, checkpoints: await openCheckpoints(job) });
 
     job.emit({ type: 'lane_started', lane: LANE });
     let end: Pick<FixRun, 'outcome' | 'message'>;
     try {
-      await session.open();
       end = await pipeline.run();
       job.assertUnbroken();
     } catch (error) {
@@ -102,14 +129,19 @@ export async function runFixPipeline(lab: Lab, reference: string, options: FixOp
     const models = Object.fromEntries(
       FixStage.options.map((stage) => [stage, stageModels[stage].name]),
     ) as FixRun['models'];
-    const result = { ...end, passes: pipeline.passes, models, ...(await spentBy(job)) };
+    const result = {
+      ...end,
+      passes: pipeline.passes,
+      models,
+      ...(await spentBy(job)),
+      ...(job.resumedJobs?.length && { resumedJobs: [...job.resumedJobs] }),
+    };
     const files = treeOf({
       ...(await patchesOf(buggy.tree, pipeline.app ?? buggy.tree, (path) => host.scope.isTest(path))),
       'report.json': `${JSON.stringify(result, null, 2)}\n`,
       'report.md': pageOf(kase.file.title, result),
     });
-    // Another run on the same case may have ended first.
-    const dir = await withFolderOrSibling(wanted, (free) => fillFolder(free, files));
+    const dir = await writeResultFolder(job, wanted, files);
     return { ...result, dir, files: [...files.keys()].map((name) => join(dir, name)) };
   });
 }

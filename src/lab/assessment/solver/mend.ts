@@ -8,13 +8,19 @@ import {
   type AgentWork,
   type Model,
   type SolverSession,
+  type ToolResult,
 } from '../../agents/index.ts';
-import { someOf } from '../../core/index.ts';
+import { runOnce, someOf, type Checkpoints } from '../../core/index.ts';
 import { buildAndLint, CopyFailure, lastLines, lintCommands, newLintErrors } from '../../engine/index.ts';
 import type { SolverTestRunner } from './trials.ts';
 import { analysisText } from './words.ts';
 
 export const TRIES = 3;
+
+interface FixSubmission {
+  edit: AgentWork['edit'];
+  summary: string;
+}
 
 /** Leaves the last try in the container. It passed if the last of `tries` is empty. */
 export async function mend(
@@ -22,12 +28,16 @@ export async function mend(
   trials: SolverTestRunner,
   model: Model,
   analysis: Analysis,
+  checkpoints: Checkpoints,
 ): Promise<FixReport> {
   const { container, bench } = session;
   const report: FixReport = { summary: '', changed: [], commands: lintCommands(bench.host), tries: [] };
 
-  async function take({ edit }: AgentWork, summary: string) {
-    const faults = await faultsOf(session, trials, edit);
+  const nextTry = (part: string) => `try ${report.tries.length + 1} ${part}`;
+
+  async function take({ edit, summary }: FixSubmission): Promise<ToolResult> {
+    await checkpoints.save(nextTry('submission'), { edit, summary });
+    const faults = await runOnce(checkpoints, nextTry('faults'), () => faultsOf(session, trials, edit));
     Object.assign(report, { summary, changed: edit.changed });
     report.tries.push(faults);
     await container.become(edit.tree);
@@ -40,11 +50,21 @@ export async function mend(
     return { text: [verdict, ...faults, ...undone].join('\n'), done: !faults.length || !left, pin: true };
   }
 
+  // First go through the tries that were submitted in an earlier job.
+  let last: ToolResult | undefined;
+  for (let saved; (saved = await checkpoints.load<FixSubmission>(nextTry('submission')));) {
+    last = await take(saved);
+    if (last.done) return report;
+  }
+
   const about = "Hands in the fix, which must pass the app's lint and type checks. It costs a try.";
   const submit = tool('submit', about, { summary: z.string() }, ({ summary }) =>
-    withWork(container, (work) => take(work, summary)),
+    withWork(container, ({ edit }) => take({ edit, summary })),
   );
-  const task = session.taskText(model, { 'The analysis': analysisText(analysis) });
+  const task = session.taskText(model, {
+    'The analysis': analysisText(analysis),
+    'Your last try, which is in place': last?.text,
+  });
   const work = await session.converse({
     role: 'fixer',
     model,

@@ -1,7 +1,13 @@
 // Six stages from a report to a reviewed fix.
 import { FixStage, type FixOutcome, type PipelinePass, type StageModels } from '../../../contract/fix.ts';
 import { findModel, journalReport, type Model, type SolverSession } from '../../agents/index.ts';
-import type { Store, Tree } from '../../core/index.ts';
+import {
+  NO_CHECKPOINTS,
+  scopedCheckpoints,
+  type Checkpoints,
+  type Store,
+  type Tree,
+} from '../../core/index.ts';
 import { mend, TRIES } from './mend.ts';
 import { analyse, review, type RefusedFix } from './reading.ts';
 import { REWRITES, runTestAudit, writeTests } from './testing.ts';
@@ -31,56 +37,97 @@ interface End {
   message: string;
 }
 
-/** Its fields hold what was done so far, also when a cap or a fault ends `run`. */
+export interface PipelineOptions {
+  /** The case's own checks, which the validation then runs. A solver in an evaluation has none. */
+  checks?: Tree;
+  /** Finished stages are saved here, and are not run again. */
+  checkpoints?: Checkpoints;
+}
+
+/** A stage's report, and the app as the stage left it. */
+interface FinishedStage<Name extends FixStage> {
+  report: Required<PipelinePass>[Name];
+  app: Tree;
+}
+
+/** The public fields hold the work so far, even if a cap or a fault ends `run`. */
 export class Pipeline {
   readonly passes: PipelinePass[] = [];
-  /** The app with the newest fix that the fixer handed in, and its tests. Before the first, its edit so far. */
+  /** The app with the newest submitted fix and its tests. If no fix was submitted, the fixer's edit so far. */
   app: Tree | undefined;
   private readonly trials: SolverTestRunner;
+  /** The app that the next stage starts from. */
+  private nextApp: Tree;
+  /** Whether the container lacks `nextApp`, after a refused fix or a stage that an earlier job ran. */
+  private isContainerStale = false;
 
   constructor(
     private readonly session: SolverSession,
     private readonly models: PipelineModels,
-    /** The case's own checks, which the validation then runs. A solver has none. */
-    private readonly checks?: Tree,
+    private readonly options: PipelineOptions = {},
   ) {
     this.trials = new SolverTestRunner(session);
+    this.nextApp = session.buggy.tree;
   }
 
   async run(): Promise<End> {
     for (const refused: RefusedFix[] = []; ;) {
       const pass: PipelinePass = {};
       this.passes.push(pass);
-      const end = await this.take(pass, refused);
+      const end = await this.runPass(pass, refused);
       if (end) return end;
       if (refused.length === RETURNS)
         return {
           outcome: 'out_of_tries',
           message: `The review sent the fix back ${RETURNS} times, and refused it once more: ${pass.review?.feedback}`,
         };
-      refused.push({ pass, app: this.session.container.app });
-      await this.session.container.become(this.session.buggy.tree);
+      refused.push({ pass, app: this.nextApp });
+      this.nextApp = this.session.buggy.tree;
+      this.isContainerStale = true;
     }
   }
 
-  /** Nothing, if the review refuses. */
-  private async take(pass: PipelinePass, refused: RefusedFix[]): Promise<End | undefined> {
-    const { session, trials, models, checks } = this;
-    const stage = async <Name extends FixStage>(
-      name: Name,
-      work: (model: Model) => Promise<Required<PipelinePass>[Name]>,
-    ) => {
-      session.job.emit({ type: 'lane_stage', lane: session.name, try: this.passes.length, stage: name });
-      const report = (pass[name] = await work(models[name]));
-      if (pass.fix?.changed.length) this.app = session.container.app;
-      await journalReport(session.bench.job, session.name, TITLES[name], reportsOf(pass)[name] ?? '');
-      return report;
-    };
+  /** Runs a stage, or takes its result from an earlier job, and adds its report to the pass. */
+  private async runStage<Name extends FixStage>(
+    pass: PipelinePass,
+    name: Name,
+    work: (model: Model, checkpoints: Checkpoints) => Promise<Required<PipelinePass>[Name]>,
+  ): Promise<Required<PipelinePass>[Name]> {
+    const { session, models, options } = this;
+    const { job, container } = session;
+    const number = this.passes.length;
+    const checkpoints = scopedCheckpoints(options.checkpoints ?? NO_CHECKPOINTS, `pass ${number} ${name}`);
 
-    const analysis = await stage('analyse', (model) => analyse(session, model, refused));
-    const { tries } = await stage('fix', (model) =>
+    let finished = await checkpoints.load<FinishedStage<Name>>('finished');
+    if (finished) {
+      this.isContainerStale = true;
+      job.note(`${TITLES[name]}${number > 1 ? `, pass ${number}` : ''}: kept from an earlier job.`);
+      await session.journalEdit(finished.app);
+    } else {
+      await session.open();
+      if (this.isContainerStale) await container.become(this.nextApp);
+      this.isContainerStale = false;
+      job.emit({ type: 'lane_stage', lane: session.name, try: number, stage: name });
+      finished = { report: await work(models[name], checkpoints), app: container.app };
+      await checkpoints.save('finished', finished);
+    }
+
+    pass[name] = finished.report;
+    this.nextApp = finished.app;
+    if (pass.fix?.changed.length) this.app = finished.app;
+    await journalReport(job, session.name, TITLES[name], reportsOf(pass)[name] ?? '');
+    return finished.report;
+  }
+
+  /** Takes the work through all stages once. Returns undefined if the review refuses the fix. */
+  private async runPass(pass: PipelinePass, refused: RefusedFix[]): Promise<End | undefined> {
+    const { session, trials } = this;
+    const { checks } = this.options;
+
+    const analysis = await this.runStage(pass, 'analyse', (model) => analyse(session, model, refused));
+    const { tries } = await this.runStage(pass, 'fix', (model, checkpoints) =>
       // A limit may end the first fixer before it hands in, and its edit is paid for.
-      mend(session, trials, model, analysis).finally(() => (this.app ??= session.container.app)),
+      mend(session, trials, model, analysis, checkpoints).finally(() => (this.app ??= session.container.app)),
     );
     const faults = tries.at(-1) ?? [];
     if (faults.length)
@@ -89,8 +136,8 @@ export class Pipeline {
         message: [`The fix was refused in all ${TRIES} tries.`, ...faults].join('\n'),
       };
 
-    await stage('tests', (model) => writeTests(session, trials, model, analysis));
-    const audited = await stage('audit', (model) => runTestAudit(session, trials, model));
+    await this.runStage(pass, 'tests', (model) => writeTests(session, trials, model, analysis));
+    const audited = await this.runStage(pass, 'audit', (model) => runTestAudit(session, trials, model));
     const blocking = findingLines(audited.findings.filter(({ blocks }) => blocks));
     if (blocking.length)
       return {
@@ -100,10 +147,10 @@ export class Pipeline {
         ),
       };
 
-    const { confidence, because, manual } = await stage('validate', (model) =>
-      validate(session, trials, model, { analysis, audit: audited, checks }),
+    const { confidence, because, manual } = await this.runStage(pass, 'validate', (model, checkpoints) =>
+      validate(session, trials, model, { analysis, audit: audited, checks, checkpoints }),
     );
-    if ((await stage('review', (model) => review(session, model, pass))).verdict === 'refuse')
+    if ((await this.runStage(pass, 'review', (model) => review(session, model, pass))).verdict === 'refuse')
       return undefined;
     return manual.length
       ? {

@@ -9,7 +9,7 @@ import {
 } from '../../../contract/fix.ts';
 import { testLabel } from '../../../contract/host.ts';
 import type { Model, SolverSession } from '../../agents/index.ts';
-import { someOf, type Tree } from '../../core/index.ts';
+import { runOnce, someOf, type Checkpoints, type Tree } from '../../core/index.ts';
 import { rate } from './confidence.ts';
 import { diffOf, readAndReport } from './reading.ts';
 import type { SolverTestRunner, TestOutcome } from './trials.ts';
@@ -37,6 +37,7 @@ interface Known {
   audit: AuditReport;
   /** The case's own checks. A solver has none. */
   checks?: Tree;
+  checkpoints: Checkpoints;
 }
 
 export async function validate(
@@ -45,22 +46,24 @@ export async function validate(
   model: Model,
   known: Known,
 ): Promise<Validation> {
-  const { analysis, audit, checks } = known;
+  const { analysis, audit, checks, checkpoints } = known;
   const app = session.container.app;
-  const { ways } = await readAndReport(session, {
-    role: 'validator',
-    model,
-    schema: z.object({ ways: z.array(Way) }),
-    sections: {
-      'The analysis': analysisText(analysis),
-      'The change, which is in place': await diffOf(session, app),
-    },
-    fault: ({ ways }) =>
-      ways.length === analysis.plan.length &&
-      analysis.plan.every((_, at) => ways.some(({ step }) => step === at + 1))
-        ? undefined
-        : `give one way for each of the steps 1 to ${analysis.plan.length}.`,
-  });
+  const { ways } = await runOnce(checkpoints, 'ways', async () =>
+    readAndReport(session, {
+      role: 'validator',
+      model,
+      schema: z.object({ ways: z.array(Way) }),
+      sections: {
+        'The analysis': analysisText(analysis),
+        'The change, which is in place': await diffOf(session, app),
+      },
+      fault: ({ ways }) =>
+        ways.length === analysis.plan.length &&
+        analysis.plan.every((_, at) => ways.some(({ step }) => step === at + 1))
+          ? undefined
+          : `give one way for each of the steps 1 to ${analysis.plan.length}.`,
+    }),
+  );
   const planned: Planned[] = [
     { priority: 'P1', check: 'The whole suite passes', how: 'suite' },
     ...(checks ? [{ priority: 'P1', check: "The case's checks pass", how: 'checks' } as const] : []),

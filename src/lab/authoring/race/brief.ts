@@ -4,7 +4,7 @@ import type { Spec } from '../../../contract/race.ts';
 import { howItRuns } from '../../agents/index.ts';
 import { clip, plural, someOf } from '../../core/index.ts';
 import { blindSpotsNear } from '../walk/index.ts';
-import type { Bug, LaneContext } from './lane.ts';
+import type { AuthorProgress, Bug, LaneContext } from './lane.ts';
 
 const lines = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join('\n');
 
@@ -36,6 +36,14 @@ export async function authorTask(
     ...spots.map(({ file, line, shape }) => `${file}:${line}: ${shape.replaceAll('-', ' ')}`),
   );
 }
+
+/** Returns the sections to add to the task of an author that starts a new conversation in the middle of its work. */
+export const progressSections = ({ work, advice }: AuthorProgress): string[] => [
+  ...(work
+    ? ['# Your earlier work', 'You were stopped. Your files are as you left them: go on from there.']
+    : []),
+  ...(advice ? ['# Your last try', advice] : []),
+];
 
 export const probeWriterTask = ({ bench }: LaneContext, { patch, report }: Bug, room: number): string =>
   lines(

@@ -1,30 +1,33 @@
 // Probes that beat the checks. Neither their writer nor the author can withdraw one: only the referee can.
-import { makePatch, treeId } from '../../core/index.ts';
+import { makePatch, runOnce, treeId } from '../../core/index.ts';
 import type { Lane, LaneContext, Probe } from './lane.ts';
 
-export class Disputes {
-  /** By tree id. They stay for all of the lane's later tries, whatever becomes of the bug. */
-  private readonly held = new Map<string, Probe>();
-  private readonly rulings = new Map<string, boolean>();
+const HELD = 'disputed probes';
 
+/** The probes and the rulings are kept in the lane's checkpoints, so that they outlast a stop of the race. */
+export class Disputes {
   constructor(
     private readonly context: LaneContext,
     private readonly lane: Lane,
   ) {}
 
-  get probes(): Probe[] {
-    return [...this.held.values()];
+  /** Returns the held probes. They stay for all of the lane's later tries, even if the bug changes. */
+  async held(): Promise<Probe[]> {
+    return (await this.context.checkpoints.load<Probe[]>(HELD)) ?? [];
   }
 
-  hold(probe: Probe): void {
-    const key = treeId(probe.tree);
-    if (!this.held.has(key)) this.held.set(key, { ...probe, id: `${probe.id}-kept-${this.held.size + 1}` });
+  async hold(probe: Probe): Promise<void> {
+    const held = await this.held();
+    if (held.some(({ tree }) => treeId(tree) === treeId(probe.tree))) return;
+    await this.context.checkpoints.save(HELD, [
+      ...held,
+      { ...probe, id: `${probe.id}-kept-${held.length + 1}` },
+    ]);
   }
 
   /** Whether the probe is not what it was meant as. A referee in doubt says no, and the probe stands. */
   async isMistaken({ kind, tree }: Probe): Promise<boolean> {
-    const { spec, bench } = this.context;
-    const key = treeId(tree);
+    const { spec, bench, checkpoints } = this.context;
     const question = [
       `A bug was described so: ${spec.behavior}`,
       `This is how an attempt to fix it differs from the right code:\n${String(await makePatch(bench.host.tree, tree))}`,
@@ -32,8 +35,9 @@ export class Disputes {
         ? 'Is there an input on which a user would see it behave differently from the right code?'
         : 'Is the bug wholly gone, with nothing else broken, on every input?',
     ];
-    const answer = this.rulings.get(key) ?? (await this.lane.referee(question.join('\n\n'))).yes;
-    this.rulings.set(key, answer);
-    return answer;
+    const ruling = await runOnce(checkpoints, `ruling on ${treeId(tree)}`, () =>
+      this.lane.referee(question.join('\n\n')),
+    );
+    return ruling.yes;
   }
 }

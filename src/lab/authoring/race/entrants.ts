@@ -1,7 +1,7 @@
 // Who races, and what each may spend.
 import { toMicros } from '../../../contract/money.ts';
 import type { RaceSettings } from '../../../contract/race.ts';
-import { agentAndModel, findAgent, findModel, worstCaseMicros } from '../../agents/index.ts';
+import { agentAndModel, findAgent, findModel, modelIdentity, worstCaseMicros } from '../../agents/index.ts';
 import { InputError, type Store } from '../../core/index.ts';
 import { ModelLane } from './model-lane.ts';
 import { OutsideLane } from './outside-lane.ts';
@@ -42,8 +42,9 @@ export async function raceEntrants(
     return {
       name: freeName(outside ? `${outside.name}:${author.name}` : author.name),
       cap: call && laneCap,
-      leastCall: worstCaseMicros(author, 0),
-      fill: (context) =>
+      minCallMicros: worstCaseMicros(author, 0),
+      setup: [modelIdentity(author), modelIdentity(second), outside],
+      createLane: (context) =>
         outside ? new OutsideLane(context, options, outside) : new ModelLane(context, options),
     };
   });
@@ -55,8 +56,9 @@ export async function raceEntrants(
     entrants.push({
       name: freeName('walk'),
       cap,
-      leastCall: worstCaseMicros(referee, 0),
-      fill: (context) => new WalkLane(context, new ModelLane(context, options)),
+      minCallMicros: worstCaseMicros(referee, 0),
+      setup: ['walk', modelIdentity(referee)],
+      createLane: (context) => new WalkLane(context, new ModelLane(context, options)),
     });
   }
   return {

@@ -18,15 +18,18 @@ import {
 } from '../../agents/index.ts';
 import { clip, someOf, subtree } from '../../core/index.ts';
 import { whyNoProbe } from '../../source/index.ts';
-import { authorTask, probeWriterTask } from './brief.ts';
+import { authorTask, probeWriterTask, progressSections } from './brief.ts';
 import {
+  AUTHOR_FILES,
   buggySource,
   cleanSource,
+  type AuthorProgress,
   type Bug,
   type Lane,
   type LaneContext,
   type Probe,
   type ProbeWriter,
+  type SubmitTry,
 } from './lane.ts';
 import { tryChecks } from './try-checks.ts';
 
@@ -57,17 +60,24 @@ export class ModelLane implements Lane {
       lane: context.name,
       caps,
       steps,
+      stepsUsed: context.stepsUsed,
       stepLimitMessage,
     });
   }
 
-  async author(submit: Parameters<Lane['author']>[0]): Promise<void> {
+  async author(submit: SubmitTry, earlier: AuthorProgress): Promise<void> {
     const { context } = this;
     const { job, host } = context.bench;
-    const container = this.session.createContainer(context.bench, 'author', { source: cleanSource(context) });
+    const container = this.session.createContainer(context.bench, 'author', {
+      source: cleanSource(context),
+      earlierWork: earlier.work,
+    });
     const journalEdit = editJournal(job, context.name, host.tree);
     const tools = [
-      container.bash(({ edit }) => journalEdit(edit.tree)),
+      container.bash(async (work) => {
+        await context.checkpoints.save(AUTHOR_FILES, work);
+        await journalEdit(work.edit.tree);
+      }),
       runSuiteTool(context, container, 'buggy', ({ edit }) => buggySource(edit.tree)),
       tool('run_checks', 'Runs your checks once on clean code and once with your edit.', {}, () =>
         withWork(container, async ({ edit, caseFiles }) => ({
@@ -84,7 +94,9 @@ export class ModelLane implements Lane {
     try {
       const model = this.options.author;
       const system = `${prompt('author')}\n\n${HOW_TO_SUBMIT}`;
-      const task = await authorTask(context, contextBytes(model));
+      const task = [await authorTask(context, contextBytes(model)), ...progressSections(earlier)].join(
+        '\n\n',
+      );
       const work = await this.session.converse({ role: 'author', model, system, task, tools });
       await work();
     } finally {
@@ -92,10 +104,10 @@ export class ModelLane implements Lane {
     }
   }
 
-  probeWriter(bug: Bug): ProbeWriter {
+  probeWriter(bug: Bug, saved: Probe[]): ProbeWriter {
     const { context } = this;
     const container = this.session.createContainer(context.bench, 'probe writer', { source: bug.source });
-    const probes = new Map<ProbeKind, Probe>();
+    const probes = new Map(saved.map((probe) => [probe.kind, probe]));
     const save = async ({ edit }: AgentWork, kind: ProbeKind, about = '') => {
       const others = [...probes.values()].filter((probe) => probe.kind !== kind);
       const why = edit.refused[0] ?? whyNoProbe(edit.tree, context.bench.host.tree, bug.source.tree, others);

@@ -8,8 +8,8 @@ import {
   WorkUnreadable,
   type OutsideAgent,
 } from '../../agents/index.ts';
-import { authorTask } from './brief.ts';
-import { cleanSource, type Lane, type LaneContext } from './lane.ts';
+import { authorTask, progressSections } from './brief.ts';
+import { cleanSource, type AuthorProgress, type LaneContext, type SubmitTry } from './lane.ts';
 import { ModelLane, type ModelLaneOptions } from './model-lane.ts';
 
 const HOW_TO_SUBMIT =
@@ -24,23 +24,26 @@ export class OutsideLane extends ModelLane {
     super(context, options);
   }
 
-  override async author(submit: Parameters<Lane['author']>[0]): Promise<void> {
+  override async author(submit: SubmitTry, earlier: AuthorProgress): Promise<void> {
     const { context, agent } = this;
     const { job, host } = context.bench;
     const { author: model } = this.options;
     const bench = await benchWith(context.bench, context.sandbox, agent);
-    const container = this.session.createContainer(bench, 'author', { source: cleanSource(context) });
+    const container = this.session.createContainer(bench, 'author', {
+      source: cleanSource(context),
+      earlierWork: earlier.work,
+    });
     const journalEdit = editJournal(job, context.name, host.tree);
     const brief = [prompt('author'), HOW_TO_SUBMIT, await authorTask(context, contextBytes(model))];
     try {
-      for (let last: string[] = []; ;) {
-        const task = [...brief, ...last].join('\n\n');
+      for (let progress = earlier; ;) {
+        const task = [...brief, ...progressSections(progress)].join('\n\n');
         await this.session.runCommandLineAgent(container, agent, { role: 'author', model, task });
         const work = await container.read();
         await journalEdit(work.edit.tree);
         const { advice, isOver } = await submit(work);
         if (isOver) return;
-        last = ['# Your last try', advice];
+        progress = { advice };
       }
     } catch (error) {
       throw error instanceof WorkUnreadable

@@ -2,7 +2,7 @@
 import { ProbeKind, type Check } from '../../../contract/case.ts';
 import type { Reason } from '../../../contract/verdict.ts';
 import { LaneEnded, oneCopy, runTrial } from '../../agents/index.ts';
-import { clip, makePatch, treeId } from '../../core/index.ts';
+import { clip, keyOf, makePatch, treeId } from '../../core/index.ts';
 import { suiteFaults, type ObservedCopy } from '../../engine/index.ts';
 import { faultsSoFar } from '../../proof/index.ts';
 import { whyNoProbe, type Case } from '../../source/index.ts';
@@ -26,23 +26,48 @@ interface Tried {
 /** Of a probe that starts and passes the suite, `probe_broken` says that it passes too few checks in `detects`. */
 const mendsTooLittle = ({ missed }: Tried) => missed?.code === 'probe_broken';
 
+const WRITTEN = 'written probes';
+
+/** The checkpoint of a probe writer's work. `bug` is a hash of the bug's patch and report. */
+interface WrittenProbes {
+  bug: string;
+  written: Probe[];
+  questioned: ProbeKind[];
+}
+
+const bugKey = ({ patch, report }: Bug) => keyOf(patch, report);
+
 /** The probes of one bug. They stay the same while the author mends the checks. */
 export class Probes {
   private readonly writer: ProbeWriter;
   private written: Probe[] | undefined;
   /** Each kind goes back once for a second look, so that the writer cannot search for one that the checks stop. */
-  private readonly questioned = new Set<ProbeKind>();
+  private readonly questioned: Set<ProbeKind>;
   /** Kinds that went back in this try for mending less than they must. */
   private readonly foundIdle = new Set<ProbeKind>();
   private warnings: string[] = [];
 
-  constructor(
+  private constructor(
     private readonly context: LaneContext,
     lane: Lane,
     private readonly disputes: Disputes,
     readonly bug: Bug,
+    saved: WrittenProbes | undefined,
   ) {
-    this.writer = lane.probeWriter(bug);
+    this.written = saved?.written;
+    this.questioned = new Set(saved?.questioned);
+    this.writer = lane.probeWriter(bug, saved?.written ?? []);
+  }
+
+  /** Starts from the probes that were written for this bug in an earlier job, if there are any. */
+  static async open(context: LaneContext, lane: Lane, disputes: Disputes, bug: Bug): Promise<Probes> {
+    const saved = await context.checkpoints.load<WrittenProbes | null>(WRITTEN);
+    return new Probes(context, lane, disputes, bug, saved?.bug === bugKey(bug) ? saved : undefined);
+  }
+
+  /** Makes the next `open` start with no probes. */
+  static forget({ checkpoints }: LaneContext): Promise<void> {
+    return checkpoints.save(WRITTEN, null);
   }
 
   close(): Promise<void> {
@@ -61,9 +86,9 @@ export class Probes {
       (tried) => !(tried.probe.kind === 'overreach' && mendsTooLittle(tried)),
     );
     const all = [...own, ...(await this.fromHunks(kase, checks, own))];
-    const held = await this.run(this.distinct(this.disputes.probes, all), kase, checks);
+    const held = await this.run(this.distinct(await this.disputes.held(), all), kase, checks);
     all.push(...held.filter(({ broken }) => !broken));
-    for (const { probe, beatChecks } of all) if (beatChecks) this.disputes.hold(probe);
+    for (const { probe, beatChecks } of all) if (beatChecks) await this.disputes.hold(probe);
     const reasons: Reason[] = [];
     for (const { probe, missed } of all) if (missed) reasons.push(await this.advice(probe, missed));
     if (!own.some(({ probe }) => probe.kind === 'overreach'))
@@ -73,7 +98,7 @@ export class Probes {
 
   private async fromWriter(kase: Case, checks: Check[]): Promise<Tried[]> {
     let tried: Tried[] = [];
-    this.written ??= await this.writer.write();
+    this.written ??= await this.write();
     for (let returns = 0; ; returns++) {
       const { written } = this;
       const isSame = (a: Probe, b: Probe) => a.kind === b.kind && treeId(a.tree) === treeId(b.tree);
@@ -83,7 +108,7 @@ export class Probes {
       const fresh = written.filter((probe) => !known.some((each) => each.probe === probe));
       for (const { probe, beatChecks } of tried) {
         const isWithdrawn = beatChecks && !written.some((each) => isSame(each, probe));
-        if (isWithdrawn && (await this.stands(probe))) this.disputes.hold(probe);
+        if (isWithdrawn && (await this.stands(probe))) await this.disputes.hold(probe);
       }
       tried = [...known, ...(await this.run(fresh, kase, checks))];
 
@@ -96,7 +121,7 @@ export class Probes {
       );
       if (!faults.length) return tried;
       if (returns === MOST_RETURNS) break;
-      this.written = await this.writer.write(`${faults.join('\n\n')}\n\nThen call \`submit\` again.`);
+      this.written = await this.write(`${faults.join('\n\n')}\n\nThen call \`submit\` again.`);
     }
     const sound = tried.filter(({ broken }) => !broken);
     const lacking = ProbeKind.options.filter(
@@ -107,6 +132,13 @@ export class Probes {
       'no_probes',
       `The probe writer gave no sound ${lacking.join(' or ')} probe. The author is not at fault: another model may write better ones.`,
     );
+  }
+
+  private async write(faults?: string): Promise<Probe[]> {
+    const written = await this.writer.write(faults);
+    const state: WrittenProbes = { bug: bugKey(this.bug), written, questioned: [...this.questioned] };
+    await this.context.checkpoints.save(WRITTEN, state);
+    return written;
   }
 
   private fault(kind: ProbeKind, tried?: Tried): string | undefined {

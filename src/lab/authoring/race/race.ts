@@ -1,18 +1,30 @@
 import { join, resolve } from 'node:path';
 import { toUsd, usdText } from '../../../contract/money.ts';
 import type { Ending, LaneResult, Race, RacePlan, RaceSettings, Spec } from '../../../contract/race.ts';
-import { engineForAgents, LaneEnded, SessionClock, spendOf } from '../../agents/index.ts';
+import {
+  engineForAgents,
+  LaneEnded,
+  msUsedBefore,
+  noteResumption,
+  RESUMABLE_ENDINGS,
+  SessionClock,
+  spendSoFar,
+  totalSpend,
+} from '../../agents/index.ts';
 import {
   bugContributionKey,
   copyContributions,
   InputError,
+  keyOf,
   MachineError,
+  openCheckpoints,
   plural,
-  runJob,
+  runResumableJob,
   stopOrFailure,
   Stopped,
   treeId,
   type Lab,
+  type ResumableWork,
   type RunningJob,
 } from '../../core/index.ts';
 import {
@@ -41,7 +53,7 @@ const FAULTS: Ending[] = [
 ];
 
 /** A race that is ready to start. */
-export interface RaceConfig extends Pick<RaceSettings, 'tries' | 'minutes'> {
+export interface RaceConfig extends Pick<RaceSettings, 'tries' | 'minutes' | 'fresh'> {
   specPath: string;
   spec: Spec;
   host: Host;
@@ -50,6 +62,8 @@ export interface RaceConfig extends Pick<RaceSettings, 'tries' | 'minutes'> {
   most: number;
   /** Where the case will go. */
   dir: string;
+  /** The same for a command that is given again, whatever its budget. */
+  key: string;
 }
 
 /** Checks all that can be checked before anything is spent. */
@@ -60,14 +74,20 @@ export async function raceConfig(lab: Lab, specPath: string, settings: RaceSetti
     throw new InputError(
       `Nobody has accepted ${specPath}. Read it, its grading rule too, and run \`bugwalk design --accept\` on it.`,
     );
+  const { entrants, most } = await raceEntrants(lab, settings);
+  const { tries, steps, minutes, laneBudgetUsd, out, fresh } = settings;
+  const lanes = entrants.map(({ setup }) => setup);
   return {
     specPath: resolve(specPath),
     spec,
     host,
-    ...(await raceEntrants(lab, settings)),
-    dir: await folderFor(specPath, settings.out),
-    tries: settings.tries,
-    minutes: settings.minutes,
+    entrants,
+    most,
+    dir: await folderFor(specPath, out),
+    tries,
+    minutes,
+    fresh,
+    key: keyOf(spec, host.id, lanes, tries, steps, minutes, laneBudgetUsd, out && resolve(out)),
   };
 }
 
@@ -75,22 +95,25 @@ export const capsOf = ({ entrants, most }: Pick<RaceConfig, 'entrants' | 'most'>
   lanes: entrants.map(({ name, cap }) => ({ name, capUsd: toUsd(cap) })),
   maxUsd: toUsd(most),
   warnings: entrants
-    .filter(({ cap, leastCall }) => leastCall > cap)
+    .filter(({ cap, minCallMicros }) => minCallMicros > cap)
     .map(
-      ({ name, cap, leastCall }) =>
-        `${name} can make no call: one reserves over ${usdText(leastCall)}, and its cap is ${usdText(cap)}.`,
+      ({ name, cap, minCallMicros }) =>
+        `${name} can make no call: one reserves over ${usdText(minCallMicros)}, and its cap is ${usdText(cap)}.`,
     ),
 });
 
 export const racePlan = (config: RaceConfig): RacePlan => ({ ...capsOf(config), dir: config.dir });
 
-/** Runs the lanes side by side, and delivers the first case that passes admission. */
+/** Runs the lanes side by side, and delivers the first case that passes admission. Resumes the same race if it is unfinished. */
 export async function race(lab: Lab, config: RaceConfig, options: RunOptions = {}): Promise<Race> {
   const engine = await engineForAgents(options);
 
-  return runJob(lab, { kind: 'race', subject: config.specPath }, options, async (job) => {
+  const { specPath: subject, key, fresh } = config;
+  const work: ResumableWork<Race> = { kind: 'race', subject, key, fresh, isFinished };
+  return runResumableJob(lab, work, options, async (job) => {
     job.emit({ type: 'race_planned', title: config.spec.title, tries: config.tries, ...racePlan(config) });
     job.note(`Racing ${plural(config.entrants.length, 'lane')}. This costs ${usdText(config.most)} at most.`);
+    await noteResumption(job, 'race');
     racePlan(config).warnings.forEach(job.warn);
     const { ended, won } = await runLanes(lab, job, config, { engine, trusted: true }, options.jobs).catch(
       (thrown: unknown) => {
@@ -107,22 +130,28 @@ export async function race(lab: Lab, config: RaceConfig, options: RunOptions = {
         bugContributionKey(config.host.id, treeId(won.admitted.buggy)),
       );
 
-    const spend = await spendOf(lab, job.id);
-    const sums = (rows: typeof spend) => ({
-      settledUsd: toUsd(rows.reduce((sum, { settled }) => sum + settled, 0)),
-      reservedUsd: toUsd(rows.reduce((sum, { reserved }) => sum + reserved, 0)),
-    });
-    const lanes = ended.map((lane) => ({ ...lane, ...sums(spend.filter((row) => row.lane === lane.name)) }));
+    const spend = await spendSoFar(job);
+    const lanes = ended.map((lane) => ({
+      ...lane,
+      ...totalSpend(spend.filter((row) => row.lane === lane.name)),
+    }));
     return {
       outcome: delivered ? 'delivered' : outcomeOf(job, lanes),
       case: delivered ?? null,
       winner: won?.lane ?? null,
       lanes,
       maxUsd: toUsd(config.most),
-      ...sums(spend),
+      ...totalSpend(spend),
       job: job.id,
+      ...(job.resumedJobs?.length && { resumedJobs: [...job.resumedJobs] }),
     };
   });
+}
+
+/** A race that was stopped is unfinished, and so is one that only faults from outside kept from a decision. */
+function isFinished({ outcome, lanes }: Race): boolean {
+  if (outcome !== 'undecided') return outcome !== 'cancelled';
+  return lanes.length > 0 && !lanes.some(({ ending }) => RESUMABLE_ENDINGS.includes(ending));
 }
 
 function outcomeOf({ signal }: RunningJob, lanes: LaneResult[]): Race['outcome'] {
@@ -150,13 +179,14 @@ async function runLanes(
   };
 
   // All lanes share one clock, so no provider's fault extends it.
-  const clock = new SessionClock(minutes, { subject: 'The race' });
+  const clock = new SessionClock(minutes, { subject: 'The race', msUsed: await msUsedBefore(job) });
+  const checkpoints = await openCheckpoints(job);
   const stop = new AbortController();
   const first: { lane: string; admitted: Admitted }[] = [];
-  const finish: RaceControl = {
+  const control: RaceControl = {
     signal: AbortSignal.any([stop.signal, clock.signal]),
     stopAll: (why) => stop.abort(why),
-    claim(lane, admitted) {
+    claimWin(lane, admitted) {
       stop.abort(new LaneEnded('overtaken', `${lane} won.`));
       return first.push({ lane, admitted }) === 1;
     },
@@ -166,9 +196,16 @@ async function runLanes(
     config.entrants.map((entrant, index) =>
       runLane(
         raceContext,
-        { spec, bench, sandbox, tries, dir: join(lab.dir, 'races', job.id, `lane-${index + 1}`) },
+        {
+          spec,
+          bench,
+          sandbox,
+          tries,
+          checkpoints,
+          dir: join(lab.dir, 'races', job.id, `lane-${index + 1}`),
+        },
         entrant,
-        finish,
+        control,
       ),
     ),
   ).finally(() => clock.stop());

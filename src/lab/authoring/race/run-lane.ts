@@ -1,74 +1,105 @@
 import { setMaxListeners } from 'node:events';
 import type { LaneResult, Try } from '../../../contract/race.ts';
-import { LaneEnded, nameEnding } from '../../agents/index.ts';
-import { adviceText, failureCause, plural } from '../../core/index.ts';
-import type { Lane, LaneContext } from './lane.ts';
+import { editJournal, LaneEnded, nameEnding, type AgentWork } from '../../agents/index.ts';
+import { adviceText, failureCause, plural, scopedCheckpoints } from '../../core/index.ts';
+import { readLaneHistory } from './lane-history.ts';
+import { AUTHOR_FILES, type AuthorProgress, type Lane, type LaneContext, type SubmitTry } from './lane.ts';
 import { Tries, type Admitted, type RaceContext } from './tries.ts';
 
+/** A lane as it is planned, before the race starts. */
 export interface Entrant {
   name: string;
-  /** The most that it may spend, in micro-dollars. */
+  /** The most that the lane may spend, in micro-dollars. */
   cap: number;
-  /** What even its shortest call reserves. */
-  leastCall: number;
-  fill: (context: LaneContext) => Lane;
+  /** What even the lane's shortest call reserves, in micro-dollars. */
+  minCallMicros: number;
+  /** The lane's agent and models, as plain data for the race's key. */
+  setup: unknown;
+  createLane: (context: LaneContext) => Lane;
 }
 
-/** How a lane reaches the rest of its race. */
+/** What a lane may do to the rest of its race. */
 export interface RaceControl {
   /** Stops every lane that has not won. */
   signal: AbortSignal;
-  /** Answers whether this case is the first. */
-  claim(lane: string, admitted: Admitted): boolean;
+  /** Stops the other lanes. Returns whether this case is the first to be admitted. */
+  claimWin(lane: string, admitted: Admitted): boolean;
   stopAll(why: LaneEnded): void;
 }
 
-/** Runs a lane to its end. Every ending has a name, and none is thrown. */
+/** `checkpoints` are the whole race's, and `dir` is where the lane's tries are kept. */
+export type LaneSetup = Omit<LaneContext, 'name' | 'stepsUsed'> & { dir: string };
+
+/** Runs a lane to its end, from where any earlier job left it. Its ending is returned, and never thrown. */
 export async function runLane(
   race: RaceContext,
-  place: Omit<LaneContext, 'name'> & { dir: string },
-  { name, fill }: Entrant,
-  finish: RaceControl,
+  setup: LaneSetup,
+  { name, createLane }: Entrant,
+  control: RaceControl,
 ): Promise<Omit<LaneResult, 'settledUsd' | 'reservedUsd'>> {
-  const began = Date.now();
-  const { job } = place.bench;
-  const signal = AbortSignal.any([job.signal, finish.signal]);
+  const startedAt = Date.now();
+  const { job, host } = setup.bench;
+  const history = await readLaneHistory(job, name);
+  const signal = AbortSignal.any([job.signal, control.signal]);
   setMaxListeners(0, signal);
-  const context: LaneContext = { ...place, name, bench: { ...place.bench, job: { ...job, signal } } };
-  const lane = fill(context);
-  const tries = new Tries(race, context, lane, place.dir);
-  const writing = () =>
+  const checkpoints = scopedCheckpoints(setup.checkpoints, name);
+  const bench = { ...setup.bench, job: { ...job, signal } };
+  const context: LaneContext = { ...setup, name, bench, checkpoints, stepsUsed: history.steps };
+  const lane = createLane(context);
+  const tries = new Tries(race, context, lane, setup.dir, history.tries);
+  let { end } = history;
+
+  const emitWriting = () =>
     job.emit({ type: 'lane_stage', lane: name, try: tries.done.length + 1, stage: 'writing' });
-  let end: LaneEnded | undefined;
+
+  /** Ends the lane if this try was its last, and returns the advice for the author. */
+  function conclude(tried: Try, admitted?: Admitted): string {
+    const left = context.tries - tried.number;
+    const codes = [...new Set(tried.reasons.map(({ code }) => code))];
+    if (admitted && control.claimWin(name, admitted))
+      end = new LaneEnded('won', `Try ${tried.number} passed admission.`);
+    else if (admitted) signal.throwIfAborted();
+    else if (!left) end = new LaneEnded('out_of_tries', `The last try was refused: ${codes.join(', ')}.`);
+    return adviceOn(tried, left);
+  }
+
+  const submit: SubmitTry = async (work) => {
+    if (end) throw end;
+    await checkpoints.save(AUTHOR_FILES, work);
+    const { tried, admitted } = await tries.take(work);
+    const advice = conclude(tried, admitted);
+    if (!end) emitWriting();
+    return { advice, isOver: !!end };
+  };
+
+  /** Finishes the try that an earlier job left running, if any, and returns where the author goes on from. */
+  async function catchUp(): Promise<AuthorProgress> {
+    const work = await checkpoints.load<AgentWork>(AUTHOR_FILES);
+    if (work) await editJournal(job, name, host.tree)(work.edit.tree);
+    const interrupted = await tries.interruptedSubmission();
+    if (interrupted) return { work, advice: (await submit(interrupted)).advice };
+    const last = tries.done.at(-1);
+    const advice = last && conclude(last);
+    if (!end) emitWriting();
+    return { work, advice };
+  }
 
   job.emit({ type: 'lane_started', lane: name });
-  writing();
+  // The screens and the certificate read a race's tries from its last job.
+  for (const tried of history.tries) job.emit({ type: 'try_ended', lane: name, ...tried });
   try {
-    await lane.author(async (work) => {
-      if (end) throw end;
-      const { tried, admitted } = await tries.take(work);
-      const left = context.tries - tried.number;
-      if (admitted && finish.claim(name, admitted))
-        end = new LaneEnded('won', `Try ${tried.number} passed admission.`);
-      else if (admitted) signal.throwIfAborted();
-      else if (!left)
-        end = new LaneEnded(
-          'out_of_tries',
-          `The last try was refused: ${[...new Set(tried.reasons.map(({ code }) => code))].join(', ')}.`,
-        );
-      if (!end) writing();
-      return { advice: adviceOn(tried, left), isOver: !!end };
-    });
+    const progress = end ? {} : await catchUp();
+    if (!end) await lane.author(submit, progress);
   } catch (error) {
     end ??= nameEnding(failureCause({ signal }, error));
   }
   await tries.close();
 
   end ??= new LaneEnded('gave_up', 'The author stopped before its tries were used.');
-  if (end.ending === 'overrun') finish.stopAll(end);
+  if (end.ending === 'overrun') control.stopAll(end);
   const { ending, message } = end;
   job.emit({ type: 'lane_ended', lane: name, ending, message });
-  return { name, ending, message, tries: tries.done, ms: Date.now() - began };
+  return { name, ending, message, tries: tries.done, ms: history.ms + Date.now() - startedAt };
 }
 
 function adviceOn(tried: Try, left: number): string {

@@ -3,7 +3,7 @@ import type { Check } from '../../../contract/case.ts';
 import type { Try, TryStage } from '../../../contract/race.ts';
 import type { Profile } from '../../../contract/verdict.ts';
 import { copyName, LaneEnded, type AgentWork } from '../../agents/index.ts';
-import { makePatch, treeFile, writeFolder, type Tree } from '../../core/index.ts';
+import { makePatch, runOnce, treeFile, writeFolder, type Tree } from '../../core/index.ts';
 import { CopyFailure, lastLines, lintTree, newLintErrors, type LintRun } from '../../engine/index.ts';
 import { reportOf } from '../../proof/index.ts';
 import { caseOf, type Case } from '../../source/index.ts';
@@ -40,7 +40,6 @@ interface Attempt extends Pick<Try, 'number' | 'stage' | 'warnings' | 'dir'> {
 
 /** Takes one lane's submissions through the stages, cheapest first. */
 export class Tries {
-  readonly done: Try[] = [];
   private probes: Probes | undefined;
   private readonly disputes: Disputes;
 
@@ -50,13 +49,21 @@ export class Tries {
     private readonly lane: Lane,
     /** Where each try's files are kept. */
     private readonly dir: string,
+    /** The tries that have ended, starting with those of earlier jobs. */
+    readonly done: Try[],
   ) {
     this.disputes = new Disputes(context, lane);
+  }
+
+  /** Returns the submission whose try was still running when an earlier job stopped. */
+  interruptedSubmission(): Promise<AgentWork | undefined> {
+    return this.context.checkpoints.load(`try ${this.done.length + 1} submission`);
   }
 
   async take(work: AgentWork): Promise<{ tried: Try; admitted?: Admitted }> {
     const began = Date.now();
     const number = this.done.length + 1;
+    await this.context.checkpoints.save(`try ${number} submission`, work);
     const attempt: Attempt = {
       number,
       stage: 'cheap tests',
@@ -103,7 +110,8 @@ export class Tries {
     if (!quick.checks || quick.result.verdict !== 'qualified') return quick.result.reasons;
 
     this.enter(attempt, 'symptom');
-    const { yes, reason } = await lane.referee(await symptomQuestion(context, quick.checks, quick.ran ?? []));
+    const question = await symptomQuestion(context, quick.checks, quick.ran ?? []);
+    const { yes, reason } = await runOnce(context.checkpoints, `try ${attempt.number} symptom`, () => lane.referee(question));
     if (!yes)
       return [
         {
@@ -113,18 +121,27 @@ export class Tries {
       ];
 
     // A probe that breaks only in admission is flaky. That is no fault of the author's, so new ones are written.
-    for (let tries = 0; tries < 2; tries++) {
-      const found = await this.probeAndAdmit(attempt, kase, buggy, quick.checks);
+    for (let set = 1; set <= 2; set++) {
+      const found = await this.probeAndAdmit(attempt, set, kase, buggy, quick.checks);
       if (!found.some(({ code }) => code === 'probe_broken')) return found;
+      await Probes.forget(context);
       await this.close();
     }
     throw new LaneEnded('no_probes', 'Two sets of probes broke in admission. The author is not at fault.');
   }
 
-  private async probeAndAdmit(attempt: Attempt, kase: Case, buggy: Tree, checks: Check[]): Promise<Reasons> {
+  private async probeAndAdmit(
+    attempt: Attempt,
+    set: number,
+    kase: Case,
+    buggy: Tree,
+    checks: Check[],
+  ): Promise<Reasons> {
     const { shown, dir } = attempt;
     this.enter(attempt, 'probes');
-    const probed = await (await this.probesFor(kase, buggy)).test(kase, checks);
+    const probed = await runOnce(this.context.checkpoints, `try ${attempt.number} probes ${set}`, async () =>
+      (await this.probesFor(kase, buggy)).test(kase, checks),
+    );
     attempt.warnings.push(...probed.warnings);
     shown.probes = { all: probed.probes.length, right: probed.probes.length - probed.reasons.length };
     const whole = new Map(kase.files);
@@ -183,6 +200,6 @@ export class Tries {
       report: reportOf({ caseFiles: kase.files }),
     };
     if (this.probes?.bug.patch !== bug.patch || this.probes.bug.report !== bug.report) await this.close();
-    return (this.probes ??= new Probes(this.context, this.lane, this.disputes, bug));
+    return (this.probes ??= await Probes.open(this.context, this.lane, this.disputes, bug));
   }
 }

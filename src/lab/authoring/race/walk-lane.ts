@@ -15,22 +15,28 @@ import {
   type DraftedCase,
 } from '../walk/index.ts';
 import { specWords } from './brief.ts';
-import type { Lane, LaneContext, ProbeWriter } from './lane.ts';
+import type { Lane, LaneContext, Probe, ProbeWriter, SubmitTry } from './lane.ts';
 
 const MOST_SITES = 16;
 const SEED = '1';
 
-export class WalkLane implements Lane {
-  private drafted: DraftedCase | undefined;
+const PROGRESS = 'walk';
 
+/** The lane's checkpoint: the ids of the sites that it has submitted, and the probes for the newest one. */
+interface WalkLaneProgress {
+  submitted: string[];
+  probes: Probe[];
+}
+
+export class WalkLane implements Lane {
   /** Only a model can tell whether a symptom is the one that the spec asks for. */
   constructor(
     private readonly context: LaneContext,
     private readonly judge: Pick<Lane, 'referee'>,
   ) {}
 
-  async author(submit: Parameters<Lane['author']>[0]): Promise<void> {
-    const { bench, spec } = this.context;
+  async author(submit: SubmitTry): Promise<void> {
+    const { bench, spec, checkpoints } = this.context;
     const { job, host } = bench;
     const shapes = await loadShapes([shapesFolder(job.store.dir)]);
     const all = await searchSites(job, host.tree, (path) => host.scope.isSource(path), shapes);
@@ -43,8 +49,10 @@ export class WalkLane implements Lane {
     const candidates = new Candidates(job);
     const explored = await survey({ bench, withMutantCopy: withRig, sites, candidates, seed: SEED, jobs: 1 });
 
+    const submitted = (await checkpoints.load<WalkLaneProgress>(PROGRESS))?.submitted ?? [];
     for (const site of candidates.at('survived', sites)) {
-      this.drafted = await withRig('search', async (rig) => {
+      if (submitted.includes(site.id)) continue;
+      const drafted = await withRig('search', async (rig) => {
         const finding = await findWitnesses(rig, site, sites.indexOf(site), explored, SEED);
         if (finding.witnesses.length < WITNESS_COUNT.min) return undefined;
         return draftCase(rig, [finding], { bench, explored, shapes, host: spec.host });
@@ -52,8 +60,10 @@ export class WalkLane implements Lane {
         if (!(error instanceof Dropped)) throw error;
         return undefined;
       });
-      if (!this.drafted) continue;
-      const { buggy, files } = this.drafted;
+      if (!drafted) continue;
+      const { buggy, files } = drafted;
+      submitted.push(site.id);
+      await checkpoints.save(PROGRESS, { submitted, probes: draftedProbes(drafted) });
       const patch = await job.store.blobs.put(files.get('bug.patch')?.bytes ?? '');
       job.emit({ type: 'edit', lane: this.context.name, patch });
       const { isOver } = await submit({
@@ -73,10 +83,15 @@ export class WalkLane implements Lane {
   }
 
   probeWriter(): ProbeWriter {
-    const probes = ProbeKind.options.flatMap((kind) => {
-      const tree = this.drafted?.probes[`${kind}-lab`];
-      return tree ? [{ id: `${kind}-lab`, kind, tree, about: 'Made by the lab.' }] : [];
-    });
-    return { write: () => Promise.resolve(probes), close: () => Promise.resolve() };
+    return {
+      write: async () => (await this.context.checkpoints.load<WalkLaneProgress>(PROGRESS))?.probes ?? [],
+      close: () => Promise.resolve(),
+    };
   }
 }
+
+const draftedProbes = ({ probes }: DraftedCase): Probe[] =>
+  ProbeKind.options.flatMap((kind) => {
+    const tree = probes[`${kind}-lab`];
+    return tree ? [{ id: `${kind}-lab`, kind, tree, about: 'Made by the lab.' }] : [];
+  });

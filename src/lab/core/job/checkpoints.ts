@@ -1,6 +1,6 @@
 // Named state that a job saves in its journal, so that a job which resumes the work need not pay for it again.
 import type { Store } from '../store/store.ts';
-import type { Tree } from '../tree/tree.ts';
+import { treeId, type Tree } from '../tree/tree.ts';
 import type { RunningJob } from './job.ts';
 import { readResumedEntries } from './resume.ts';
 
@@ -18,25 +18,30 @@ export const NO_CHECKPOINTS: Checkpoints = {
   save: () => Promise.resolve(),
 };
 
-/** Returns the job's checkpoints. Each `scope`, such as a lane, has its own names. */
-export async function openCheckpoints(job: RunningJob, scope: string): Promise<Checkpoints> {
+export async function openCheckpoints(job: RunningJob): Promise<Checkpoints> {
   const earlier = await readResumedEntries(job, 'checkpoint');
   const newest = new Map(earlier.map(({ name, state }) => [name, state]));
-  const fullName = (name: string) => `${scope}: ${name}`;
+  const storedTrees = new Map<string, string>();
   return {
     async load<State>(name: string) {
-      const hash = newest.get(fullName(name));
+      const hash = newest.get(name);
       return hash ? ((await readState(job.store, hash)) as State) : undefined;
     },
     async save(name, state) {
       job.assertUnbroken();
-      const hash = await writeState(job.store, state);
-      if (newest.get(fullName(name)) === hash) return;
-      newest.set(fullName(name), hash);
-      job.emit({ type: 'checkpoint', name: fullName(name), state: hash });
+      const hash = await writeState(job.store, state, storedTrees);
+      if (newest.get(name) === hash) return;
+      newest.set(name, hash);
+      job.emit({ type: 'checkpoint', name, state: hash });
     },
   };
 }
+
+/** Gives a part of the work, such as a lane, checkpoint names of its own. */
+export const scopedCheckpoints = (checkpoints: Checkpoints, scope: string): Checkpoints => ({
+  load: (name) => checkpoints.load(`${scope}: ${name}`),
+  save: (name, state) => checkpoints.save(`${scope}: ${name}`, state),
+});
 
 /** Returns the saved result of a step, or runs the step and saves its result. */
 export async function runOnce<Result extends object>(
@@ -57,13 +62,23 @@ interface StoredState {
   trees: string[];
 }
 
-async function writeState({ blobs }: Store, state: unknown): Promise<string> {
+/** `storedTrees` maps the id of each tree that is already stored to its blob, since storing one touches all its files. */
+async function writeState(
+  { blobs }: Store,
+  state: unknown,
+  storedTrees: Map<string, string>,
+): Promise<string> {
   const trees: Tree[] = [];
   const json = JSON.stringify(state, (_, value: unknown) =>
     value instanceof Map ? { $tree: trees.push(value as Tree) - 1 } : value,
   );
   const stored: StoredState = { json, trees: [] };
-  for (const tree of trees) stored.trees.push(await blobs.putTree(tree));
+  for (const tree of trees) {
+    const id = treeId(tree);
+    const blob = storedTrees.get(id) ?? (await blobs.putTree(tree));
+    storedTrees.set(id, blob);
+    stored.trees.push(blob);
+  }
   return blobs.put(JSON.stringify(stored));
 }
 
