@@ -2,7 +2,7 @@
 import type { FromLab, ToLab } from '../contract/bridge.ts';
 import { answerCalls, labCalls, messageOf, openLab, supplyKeys } from '../lab/api/index.ts';
 
-// With the parent dead these writes fail, and that must not cut the clean-up short.
+// These writes fail once the parent has died. Ignore that, so that the clean-up still finishes.
 process.stderr.on('error', () => {});
 const send = (message: string | FromLab) => process.send?.(message, () => {});
 
@@ -14,7 +14,7 @@ const stopped = new Promise((resolve) => {
 
 try {
   const lab = await openLab();
-  // Node keeps the messages that came early until there is a listener.
+  // Node queues IPC messages until there is a listener, so calls that came early are not lost.
   answerCalls(labCalls(lab), {
     send,
     listen: (onCall) =>
@@ -22,8 +22,11 @@ try {
         typeof message === 'string' ? onCall(message) : supplyKeys((name) => new Map(message.keys).get(name)),
       ),
   });
-  let told = 0;
-  setInterval(() => told !== lab.running.size && send({ running: (told = lab.running.size) }), 100);
+  let reportedJobs = 0;
+  setInterval(
+    () => reportedJobs !== lab.running.size && send({ running: (reportedJobs = lab.running.size) }),
+    100,
+  );
   await stopped;
   await lab.close();
   process.exit(0);

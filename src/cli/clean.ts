@@ -26,7 +26,6 @@ export const cleanCommand = command(
   .option('--dry-run', 'only say what would go')
   .action(
     printingResult(async ({ dryRun = false }: { dryRun?: boolean }) => {
-      // Loaded here, so that `--help` works even if SQLite does not load.
       const result = await cleanWorkspace(dryRun);
       return { json: { dryRun, ...result }, text: cleanText(result, dryRun) };
     }),

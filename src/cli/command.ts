@@ -3,7 +3,7 @@ import { openLab, Stopped, type OpenLab, type RunOptions } from '../lab/api/inde
 import { print } from './output.ts';
 import { ProgressPrinter } from './progress.ts';
 
-/** A command's answer: `json` with `--json`, else `text`. */
+/** What a command prints: `json` with `--json`, else `text`. */
 export interface Result {
   json: object;
   text: string;
@@ -23,7 +23,7 @@ export interface Context {
 export const command = (name: string, description: string): Command =>
   new Command(name).description(description).option('--json', 'print one JSON object on standard output');
 
-/** A command that runs copies. */
+/** A command that runs copies, and so takes `--sandbox` and `--jobs`. */
 export const sandboxCommand = (name: string, description: string): Command =>
   command(name, description)
     .addOption(
@@ -38,9 +38,9 @@ export const REPLACE_OPTION = ['--replace', 'replace what is already there'] as 
 
 export const KEY_OPTION = ['--key <pem>', 'accept only an export that this public key signed'] as const;
 
-export const wholeNumber = (least: number, most: number) => (text: string) => {
-  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-  throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+export const wholeNumber = (min: number, max: number) => (text: string) => {
+  if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+  throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
 };
 
 export function minutes(text: string): number {
@@ -48,7 +48,7 @@ export function minutes(text: string): number {
   throw new InvalidArgumentError('Give a number of minutes, such as 30.');
 }
 
-/** Makes an action of a function that needs no workspace. Commander passes the command itself last. */
+/** Makes a Commander action that prints `act`'s result and sets the exit code. Commander passes the command last. */
 export const printingResult =
   <Args extends unknown[]>(act: (...args: Args) => Promise<Result>) =>
   async (...args: unknown[]): Promise<void> => {
@@ -60,13 +60,13 @@ export const printingResult =
 
 const FORCE_EXIT_AFTER_MS = 5000;
 
-/** Works with the workspace open. Ctrl-C stops its jobs, and it ends once they have cleaned up. */
+/** Runs `work` with the workspace open. Ctrl-C cancels its jobs, and this returns once they have cleaned up. */
 export async function withLab<T>(command: Command, work: (context: Context) => Promise<T>): Promise<T> {
   const { sandbox, jobs } = command.opts<RunOptions>();
   const controller = new AbortController();
   let stoppedAt: number | undefined;
   function stop(): void {
-    // npm passes one Ctrl-C on as two. A later one gives up on the clean-up, which the next start then does.
+    // npm forwards one Ctrl-C as two signals, so only a later one exits at once. The next start then cleans up.
     if (Date.now() - (stoppedAt ??= Date.now()) > FORCE_EXIT_AFTER_MS) process.exit(3);
     controller.abort(new Stopped('cancelled'));
   }
@@ -84,13 +84,13 @@ export async function withLab<T>(command: Command, work: (context: Context) => P
   }
 }
 
-/** Makes an action that has the workspace open. */
+/** Like `printingResult`, for an action that needs the workspace. */
 export const inLab = <Args extends unknown[]>(act: (context: Context, ...args: Args) => Promise<Result>) =>
   printingResult((...args: Args) =>
     withLab(args.at(-1) as Command, (context) => context.progress.during(() => act(context, ...args))),
   );
 
-/** An option's amount in dollars. */
+/** Parses an option's amount in US dollars. */
 export function dollars(text: string): number {
   const usd = Number(/^\$?((\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?)$/i.exec(text)?.[1]);
   if (usd < 100_000) return usd;
@@ -108,7 +108,7 @@ export interface ModelFlags {
   budget: number;
 }
 
-/** A command with an action of its own takes the `--json` that was meant for its subcommand. */
+/** Commander gives `--json` to a parent command that has that option too, so pass it on to the subcommand. */
 export function forwardJsonOption(parent: Command, acting: Command): void {
   if (parent.opts().json) acting.setOptionValue('json', true);
 }

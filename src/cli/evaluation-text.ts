@@ -1,4 +1,4 @@
-// An evaluation on the terminal.
+// Formats an evaluation for the terminal.
 import {
   attemptReasons,
   estimateText,

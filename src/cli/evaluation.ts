@@ -88,7 +88,7 @@ interface Options {
   out?: string;
 }
 
-/** Commander gives them to `evaluation` wherever they stand, so a subcommand would drop them without a word. */
+/** Commander gives these options to `evaluation` wherever they are typed, so a subcommand would silently ignore them. */
 function refuseOwnOptions(parent: Command, acting: Command): void {
   const given = ['attempts', 'csv', 'out'].find((name) => parent.getOptionValue(name));
   if (given && acting !== parent)

@@ -1,6 +1,6 @@
 import { codeOf, InputError, MachineError, messageOf, Stopped } from '../lab/api/index.ts';
 
-/** Only a fault in Bugwalk itself gets a stack trace. System errors name their own cause. */
+/** An error's message and exit code. Only a bug in Bugwalk gets a stack trace: a system error names its own cause. */
 export function describeFailure(error: unknown): { message: string; exitCode: number } {
   const isExpected =
     error instanceof InputError ||

@@ -14,7 +14,7 @@ interface Options {
   fresh?: boolean;
 }
 
-/** The pipeline's own word on the fix, or a limit that the user set. Anything else is a fault. */
+/** Outcomes that exit with 1: the pipeline refused the fix, or reached a limit that the user set. Any other failure exits with 3. */
 const REFUSALS: FixRun['outcome'][] = [
   'manual_test',
   'blocked',

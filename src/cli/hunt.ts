@@ -41,7 +41,7 @@ export const huntCommand = sandboxCommand(
   .option('--findings <dir>', "the folder of the host's findings (default: one in the workspace)")
   .action(
     inLab(async ({ lab, run }, host: string, { only, ...rest }: { only?: Method[] }) => {
-      // Its copies are many and short, and say nothing by themselves.
+      // A hunt runs many short copies, whose progress lines would only be noise.
       const onEntry: typeof run.onEntry = (entry) =>
         void ('copy' in entry || entry.type === 'plan' || run.onEntry?.(entry));
       const result = await runHunt(

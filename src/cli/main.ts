@@ -46,7 +46,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   mcp: async () => (await import('./mcp.ts')).mcpCommand,
   serve: async () => (await import('./serve.ts')).serveCommand,
 };
-// Loading them all would slow the start of each.
+// Load only the command that was named: loading them all would slow every start.
 const named = Object.entries(COMMANDS).find(([name]) => name === process.argv[2]);
 for (const load of named ? [named[1]] : Object.values(COMMANDS)) program.addCommand(await load());
 

@@ -16,7 +16,7 @@ interface AddOptions {
   maxOutputTokens?: number;
 }
 
-const tokens = (least: number) => wholeNumber(least, 100_000_000);
+const tokens = (min: number) => wholeNumber(min, 100_000_000);
 
 const add = command('add', 'add a model to settings.yaml')
   .argument('<name>', 'what to call it')

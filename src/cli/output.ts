@@ -5,7 +5,7 @@ import { toMicros, usdText } from '../contract/money.ts';
 import type { Grade, Qualification, Verdict } from '../contract/verdict.ts';
 import { plural, shellWord, someOf } from '../lab/api/index.ts';
 
-/** Apps and strangers write much of what is printed, and none of it may steer the terminal. */
+/** Much of what is printed comes from apps and other people's cases, and must not send escape sequences to the terminal. */
 // eslint-disable-next-line no-control-regex
 export const stripControlCharacters = (text: string): string =>
   text.replace(/[\u0000-\u0008\u000b-\u001f\u007f-\u009f]/g, '');
@@ -22,7 +22,7 @@ export function displayPath(path: string): string {
 
 export const canAsk = (): boolean => process.stdin.isTTY && process.stderr.isTTY;
 
-/** Asks at the terminal. Nothing, if the user ends the question with Ctrl-C or Ctrl-D. */
+/** Asks a question at the terminal. Returns undefined on Ctrl-C or Ctrl-D. */
 export async function askInTerminal(question: string): Promise<string | undefined> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const closed = new Promise<undefined>((resolve) => terminal.on('close', () => resolve(undefined)));
@@ -52,14 +52,16 @@ export const gradeText = ({ outcome, reasons, ignored }: Grade): string =>
   ].join('\n');
 
 export function table(rows: string[][]): string {
-  const widths = rows[0]?.map((_, at) => rows.reduce((most, row) => Math.max(most, row[at]?.length ?? 0), 0));
+  const widths = rows[0]?.map((_, at) =>
+    rows.reduce((widest, row) => Math.max(widest, row[at]?.length ?? 0), 0),
+  );
   const line = (row: string[]) => row.map((cell, at) => cell.padEnd(widths?.[at] ?? 0)).join('  ');
   return rows.map((row) => line(row).trimEnd()).join('\n');
 }
 
 export const dollarText = (usd: number): string => usdText(toMicros(usd));
 
-/** Nothing, if the jobs were free. */
+/** A line on what the jobs cost, or no line if they were free. */
 export function spentLines(...jobs: Omit<JobSpend, 'job'>[]): string[] {
   const sum = (key: 'settledUsd' | 'reservedUsd') => jobs.reduce((total, job) => total + job[key], 0);
   const held = sum('reservedUsd')

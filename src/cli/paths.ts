@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { expandHome } from '../lab/api/index.ts';
 
-/** The placeholders of values that are no paths, though they may begin like one. */
+/** Placeholders such as `<text>`, whose values are not paths even if they start with `~`. */
 const NON_PATH_PLACEHOLDER = /[<[](text|topic|seed|glob)\b/;
 
 const expandValue = (value: unknown): unknown =>

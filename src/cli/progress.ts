@@ -14,7 +14,7 @@ interface CopyProgress extends PlannedCopy {
 }
 
 const TICK_MS = 1000;
-/** After so long without a new line, it says what it is waiting for. A TTY does so in place, and so can afford to sooner. */
+/** After this long with no new line, print what the command is waiting for. Sooner on a TTY, which redraws in place. */
 const QUIET_MS = { tty: 3000, log: 8000 };
 
 const isUserTyping = ({ stdin } = process) =>
@@ -40,18 +40,18 @@ const trafficLine = ({ recorded, replayed, composed, routes }: Traffic) =>
   `${replayed} of ${plural(recorded, 'recorded request')} replay, and ${composed} more were composed, on ${plural(routes, 'route')}`;
 
 function candidateLine({ file, line, shape, stage, dropped, detail, symptom }: Candidate): string[] {
-  // To learn its symptom moves a candidate no further.
+  // Learning a candidate's symptom does not change its stage, so it gets no second line.
   if (stage === 'witnessed' && symptom && !dropped) return [];
   if (stage === 'sites' || (stage === 'built' && dropped !== 'caught')) return [];
   const what = dropped ? [DROPS[dropped], ...(detail ? [detail.split('\n')[0]] : [])].join(': ') : stage;
   return [`  ${`${file}:${line}`.padEnd(32)} ${shape.padEnd(26)} ${what}`];
 }
 
-/** A job's journal on a terminal: a line for each copy as it ends, and on a TTY, live lines for those at work. */
+/** Prints a job's journal: a line for each copy as it ends, and on a TTY, live lines for the running copies. */
 export class ProgressPrinter {
   private readonly rows = new Map<string, CopyProgress>();
   readonly waiting = new WaitTracker();
-  private saidAt = Date.now();
+  private printedAt = Date.now();
   private checks = 0;
   private liveLines = 0;
   private isRace = false;
@@ -62,13 +62,13 @@ export class ProgressPrinter {
   say(text: string): void {
     this.clear();
     print(this.stream, text);
-    this.saidAt = Date.now();
+    this.printedAt = Date.now();
   }
 
-  /** Breaks every long silence while `work` runs. */
+  /** Runs `work`, and prints what it is waiting for whenever the output has been quiet for long. */
   async during<T>(work: () => Promise<T>): Promise<T> {
     const timer = setInterval(() => {
-      if (isUserTyping()) [this.saidAt, this.liveLines] = [Date.now(), 0];
+      if (isUserTyping()) [this.printedAt, this.liveLines] = [Date.now(), 0];
       else if (this.stream.isTTY) this.draw();
       else if (this.isQuiet()) this.say(this.waiting.lines().join('\n'));
     }, TICK_MS).unref();
@@ -76,7 +76,7 @@ export class ProgressPrinter {
   }
 
   private isQuiet(): boolean {
-    return Date.now() - this.saidAt >= QUIET_MS[this.stream.isTTY ? 'tty' : 'log'];
+    return Date.now() - this.printedAt >= QUIET_MS[this.stream.isTTY ? 'tty' : 'log'];
   }
 
   clear(): void {
@@ -93,7 +93,7 @@ export class ProgressPrinter {
     if (entry.type === 'candidates')
       entry.candidates.flatMap(candidateLine).forEach((line) => this.say(line));
     this.isRace ||= entry.type === 'race_planned';
-    // A lane's copies are its own business.
+    // With lanes, print each lane's stages and not its copies.
     this.hasLanes ||= entry.type === 'lane_started';
     const line = 'lane' in entry && laneLine(entry, this.isRace);
     if (line) this.say(`  ${entry.lane.padEnd(14)} ${line}`);
@@ -114,7 +114,7 @@ export class ProgressPrinter {
   }
 
   private update(entry: Extract<Entry, { copy: string }>): void {
-    // An install or a build may take minutes, and a log would show nothing of it.
+    // An install or a build may take minutes, during which a log file would otherwise stay silent.
     if (entry.type === 'phase_started' && (entry.phase === 'install' || entry.phase === 'build')) {
       this.say(`  ${entry.copy.padEnd(14)} ${PHASE_LABELS[entry.phase]}`);
     }

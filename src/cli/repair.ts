@@ -2,7 +2,7 @@ import { plural, repairWorkspace, type WorkspaceRepair } from '../lab/api/index.
 import { command, printingResult } from './command.ts';
 import { displayPath } from './output.ts';
 
-/** What the loss of rows means for the user, by the tables that it can be in. */
+/** What lost rows mean for the user, by the names of the tables that lost them. */
 const CONSEQUENCES: [tables: RegExp, text: string][] = [
   [
     /^(all|ledger_)/,

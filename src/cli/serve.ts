@@ -3,7 +3,7 @@ import { loadScreens } from '../web/screens.ts';
 import { command, wholeNumber } from './command.ts';
 import { print } from './output.ts';
 
-// Unlike the other commands, this one answers at its start and not at its end.
+// Unlike the other commands, this one prints its result when it starts, not when it ends.
 export const serveCommand = command(
   'serve',
   "serve the app's screens to a browser on this machine, until Ctrl-C",

@@ -12,16 +12,16 @@ function parseStageModel(text: string, earlier: StageModels = {}): StageModels {
   );
 }
 
-/** `of` is what each limit holds for. */
-export const withSolverOptions = (command: Command, of: string): Command =>
+/** Adds `--stage`, `--steps` and `--minutes`. `scope` names what each limit applies to, for the help text. */
+export const withSolverOptions = (command: Command, scope: string): Command =>
   command
     .option(
       '--stage <stage=model...>',
       'another model for a stage of the fix pipeline, such as review=big',
       parseStageModel,
     )
-    .option('--steps <n>', `calls to a model in ${of}`, wholeNumber(1, 10_000), 100)
-    .option('--minutes <n>', `how long ${of} may take`, minutes, 30);
+    .option('--steps <n>', `calls to a model in ${scope}`, wholeNumber(1, 10_000), 100)
+    .option('--minutes <n>', `how long ${scope} may take`, minutes, 30);
 
 export const PARALLEL_OPTION = [
   '--parallel <n>',

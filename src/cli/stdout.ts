@@ -2,13 +2,13 @@ import { fstatSync, writeFileSync } from 'node:fs';
 import { codeOf, messageOf } from '../lab/api/index.ts';
 import { print } from './output.ts';
 
-/** A reader that has gone, as after `| head`, wanted no more. */
+/** These mean that the reader closed the pipe, as `| head` does, which is not a failure. */
 const READER_GONE = ['EPIPE', 'ECONNRESET', 'ERR_STREAM_DESTROYED'];
 
-/** Makes a command whose answer was not written whole exit with 3. No failed write cuts its clean-up short. */
+/** Exits with 3 if the output could not be written whole. A failed write never interrupts the clean-up. */
 export function guardOutput(): void {
   const { stdout, stderr } = process;
-  // Node writes each piece to a file with one call, and ignores it if the disk took only a part.
+  // When stdout is a file, Node writes each chunk with one system call and ignores a short write, as on a full disk.
   if (fstatSync(stdout.fd).isFile())
     stdout._write = (chunk: Buffer, _, done) => {
       try {

@@ -29,13 +29,13 @@ function duration(ms: number): string {
 export class WaitTracker {
   private readonly waits = new Map<string, Wait>();
   private readonly queued = new Set<{ since: number }>();
-  /** The last thing that the command said it would do. */
+  /** The last step that the command announced. */
   private step = { text: '', since: Date.now() };
 
   follow(entry: Entry): void {
     const { waits } = this;
     if (entry.type === 'note' && entry.level === 'info') this.begin(entry.text);
-    // What was announced is over once a copy moves on. After an install or a build, its files are stored.
+    // Any event of a copy ends the announced step. After an install or a build, the next step is storing its files.
     const isStoring = entry.type === 'phase_ended' && entry.ok && ['install', 'build'].includes(entry.phase);
     if ('copy' in entry) this.begin(isStoring ? `${STORING} ${entry.phase}` : '');
     if (entry.type === 'phase_started')
@@ -55,9 +55,9 @@ export class WaitTracker {
   }
 
   readonly queue = (): (() => void) => {
-    const place = { since: Date.now() };
-    this.queued.add(place);
-    return () => void this.queued.delete(place);
+    const waiter = { since: Date.now() };
+    this.queued.add(waiter);
+    return () => void this.queued.delete(waiter);
   };
 
   readonly watch = (copy: string, output: () => Buffer): void => {
@@ -70,8 +70,8 @@ export class WaitTracker {
     const now = Date.now();
     const waits = [...this.waits].sort(([, a], [, b]) => a.since - b.since);
     const lines = waits.slice(0, MAX_LINES).map(([who, { what, since, output }]) => {
-      const said = output ? lastLines(output().subarray(-2000), 1).split('\r').at(-1)?.trim() : '';
-      return `  ${who.padEnd(14)} still ${what} (${duration(now - since)})${said ? `: ${clipped(said, 100)}` : ''}`;
+      const lastLine = output ? lastLines(output().subarray(-2000), 1).split('\r').at(-1)?.trim() : '';
+      return `  ${who.padEnd(14)} still ${what} (${duration(now - since)})${lastLine ? `: ${clipped(lastLine, 100)}` : ''}`;
     });
     if (waits.length > MAX_LINES) lines.push(`  and ${waits.length - MAX_LINES} more`);
     const [first] = this.queued;

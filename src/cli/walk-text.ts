@@ -27,7 +27,7 @@ function reachText(traffic: Traffic): string[] {
   const missed = declared.flatMap(({ route, why, reply = '' }) =>
     why ? [[`  ${route}`, UNREACHED[why], reply]] : [],
   );
-  const astray = unreplayed.map(({ route, count, status, why }) => [
+  const unreplayedRows = unreplayed.map(({ route, count, status, why }) => [
     `  ${count}`,
     route,
     String(status || ''),
@@ -39,13 +39,13 @@ function reachText(traffic: Traffic): string[] {
     ...cappedTable('Not reached:', missed),
     ...cappedTable(
       `${recorded - replayed} of ${plural(recorded, 'recorded request')} did not replay:`,
-      astray,
+      unreplayedRows,
     ),
     '',
   ];
 }
 
-/** Where most of the sites that never ran are, since that is often one folder of code for the browser. */
+/** The folder with the most of these sites. Those that never ran are often all in one folder of browser code. */
 function commonestFolder(candidates: Candidate[]): string {
   const counts = new Map<string, number>();
   for (const { file } of candidates) {

@@ -19,7 +19,7 @@ import type { OpenLab } from './lab.ts';
 import { examineMachine } from './operations/doctor.ts';
 import { timelineCalls } from './timeline/calls.ts';
 
-/** The lab as the screens see it. */
+/** The handler of each call that the screens can make. */
 export const labCalls = (lab: OpenLab): LabCalls => ({
   examine: examineMachine,
   hasEngine: async () => !!(await findEngine()),

@@ -20,7 +20,7 @@ export interface OpenLab extends Lab, StoreWithSpend {
 export async function openLab(workspace = workspaceDir()): Promise<OpenLab> {
   const store = await openStore(workspace);
   try {
-    // What frees room comes before what needs some.
+    // The steps that free disk space come first, since the later ones write to the database.
     await removeAbandonedDrafts(store);
     await removeLeftovers(store);
     await markOrphansInterrupted(store);

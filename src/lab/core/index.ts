@@ -1,3 +1,10 @@
+export {
+  NO_CHECKPOINTS,
+  openCheckpoints,
+  runOnce,
+  scopedCheckpoints,
+  type Checkpoints,
+} from './job/checkpoints.ts';
 export { claimWork, claimWorkUnlessFresh } from './job/claim.ts';
 export {
   busyText,
@@ -17,7 +24,14 @@ export {
   type Lab,
   type RunningJob,
 } from './job/job.ts';
-export { jobsOfSameWork, readResumedEntries, resumingNote } from './job/resume.ts';
+export {
+  findUnfinishedJobs,
+  jobsOfSameWork,
+  readResumedEntries,
+  resumingNote,
+  runResumableJob,
+  type ResumableWork,
+} from './job/resume.ts';
 export { failureCause, stopOrFailure, Stopped } from './job/stop.ts';
 export { watchMachine } from './job/watch-machine.ts';
 export { requireContained } from './os/containment.ts';

@@ -9,7 +9,7 @@ export const hostCalls = (lab: Lab) =>
     listHosts: () => listHostBaselines(lab),
 
     async pinHost({ dir, detect }) {
-      // A host that could be worked out only in part is listed all the same, with its file to fill in.
+      // A host that was only partly detected is still listed, so that the user can complete its host file.
       const { name, notes, warnings, problem } = await pinHost(lab, dir, { detect });
       const advice = problem?.message.replace('run `bugwalk host add` again', 'take the baseline');
       return { name, notes: advice ? [advice] : [...warnings, ...notes] };

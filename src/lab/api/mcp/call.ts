@@ -2,7 +2,7 @@ import type { CallToolResult, ServerContext } from '@modelcontextprotocol/server
 import type { Entry } from '../../../contract/events.ts';
 import type { JobOptions } from '../../core/index.ts';
 
-/** A client may give up on a call that is silent, and a build or a trial has long quiet spells. */
+/** Progress is repeated this often: a client may time out a silent call, and a build or a trial can be silent for long. */
 const HEARTBEAT_MS = 10_000;
 
 function progressLine(entry: Entry): string | undefined {
@@ -12,7 +12,7 @@ function progressLine(entry: Entry): string | undefined {
   return undefined;
 }
 
-/** Runs a job for a tool call. Its journal is the call's progress, and cancelling the call cancels it. */
+/** Runs a job for a tool call. The job's journal is sent as the call's progress, and cancelling the call cancels the job. */
 export async function runToolCall(
   { mcpReq }: ServerContext,
   work: (options: JobOptions) => Promise<Record<string, unknown>>,
@@ -20,17 +20,20 @@ export async function runToolCall(
   const progressToken = mcpReq._meta?.progressToken;
   let progress = 0;
   let message = 'starting';
-  function tell(line: string | undefined): void {
+  function sendProgress(line: string | undefined): void {
     if (!line || progressToken === undefined || mcpReq.signal.aborted) return;
     message = line;
-    // A client that has gone ends the call through its signal.
+    // A failed send is ignored: if the client has gone, the call's signal aborts the job.
     mcpReq
       .notify({ method: 'notifications/progress', params: { progressToken, progress: ++progress, message } })
       .catch(() => undefined);
   }
-  const heartbeat = setInterval(() => tell(message), HEARTBEAT_MS);
+  const heartbeat = setInterval(() => sendProgress(message), HEARTBEAT_MS);
   try {
-    const result = await work({ signal: mcpReq.signal, onEntry: (entry) => tell(progressLine(entry)) });
+    const result = await work({
+      signal: mcpReq.signal,
+      onEntry: (entry) => sendProgress(progressLine(entry)),
+    });
     return { content: [{ type: 'text', text: JSON.stringify(result, null, 2) }], structuredContent: result };
   } finally {
     clearInterval(heartbeat);

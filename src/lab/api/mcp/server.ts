@@ -10,12 +10,12 @@ import type { RunOptions } from '../../engine/index.ts';
 import { grade, qualify } from '../../proof/index.ts';
 import { runToolCall } from './call.ts';
 
-/** The user's to choose, when starting the server. No call can change them. */
+/** Set by the user when the server starts. No tool call can change them. */
 export type McpOptions = Pick<RunOptions, 'sandbox' | 'jobs'> & { key?: string };
 
 const path = z.string().min(1);
 
-function createMcpServer(lab: Lab, { key, ...where }: McpOptions): McpServer {
+function createMcpServer(lab: Lab, { key, ...sandboxOptions }: McpOptions): McpServer {
   const server = new McpServer(
     { name: 'bugwalk', version: VERSION },
     {
@@ -44,7 +44,9 @@ function createMcpServer(lab: Lab, { key, ...where }: McpOptions): McpServer {
       outputSchema: Qualification,
     },
     (input, context) =>
-      runToolCall(context, (options) => qualify(lab, input.case, { ...options, ...where, quick: true })),
+      runToolCall(context, (options) =>
+        qualify(lab, input.case, { ...options, ...sandboxOptions, quick: true }),
+      ),
   );
   server.registerTool(
     'grade',
@@ -66,7 +68,7 @@ function createMcpServer(lab: Lab, { key, ...where }: McpOptions): McpServer {
           input.path ?? [],
         ].flat();
         if (fix === undefined || another) throw new InputError('Give the fix as either `patch` or `path`.');
-        return grade(lab, input.export, fix, { ...options, ...where, key });
+        return grade(lab, input.export, fix, { ...options, ...sandboxOptions, key });
       }),
   );
   return server;

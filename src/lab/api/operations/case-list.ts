@@ -54,7 +54,7 @@ export async function listCases(store: Store): Promise<CaseRow[]> {
   return rows;
 }
 
-/** The verdict of each folder's newest run. One that decided nothing does not hide the verdict on the same bytes. */
+/** The verdict of each folder's newest run. If that run decided nothing, an earlier verdict on the same bytes is shown. */
 async function verdictsByFolder(store: Store): Promise<Map<string, CaseRow['verdict']>> {
   const newest = await newestRunPerFolder(store);
   const earlier = await runsOfCases(

@@ -5,7 +5,7 @@ import { openLab } from '../lab.ts';
 
 /** Removes what dead processes left, and all of the cache that no live job uses. It touches nothing else. */
 export async function cleanWorkspace(dryRun = false, workspace = workspaceDir()): Promise<Evicted> {
-  // A dead lab's app may still be running in a copy. A disk too full to end it here is just when the rest is wanted.
+  // Opening the lab ends any app that a dead lab left running. If a full disk prevents that, still evict the cache.
   if (!dryRun) {
     await openLab(workspace).then(
       (lab) => lab.close(),

@@ -20,7 +20,7 @@ import { findEngine, HOW_TO_GET_AN_ENGINE, whyNetworkIsShared } from '../../engi
 
 interface Requirement {
   name: string;
-  /** What goes without it. The main job needs those that do not say. */
+  /** The features that need it. If this is absent, Bugwalk cannot work without it. */
   optional?: string;
   remedy: string;
   find(): Promise<string | undefined> | string | undefined;
@@ -114,19 +114,24 @@ const REQUIREMENTS: Requirement[] = [
 /** What this machine has, what it lacks, and how to get that. */
 export function examineMachine(): Promise<Diagnosis[]> {
   return Promise.all(
-    REQUIREMENTS.map(async (need): Promise<Diagnosis> => {
-      const about = { name: need.name, required: !need.optional };
+    REQUIREMENTS.map(async (requirement): Promise<Diagnosis> => {
+      const about = { name: requirement.name, required: !requirement.optional };
       try {
-        const detail = await need.find();
+        const detail = await requirement.find();
         if (detail) return { ...about, ok: true, detail };
         return {
           ...about,
           ok: false,
-          detail: need.optional ? `missing; needed only for ${need.optional}` : 'missing',
-          remedy: need.remedy,
+          detail: requirement.optional ? `missing; needed only for ${requirement.optional}` : 'missing',
+          remedy: requirement.remedy,
         };
       } catch (error) {
-        return { ...about, ok: false, detail: messageOf(error).split('\n')[0] ?? '', remedy: need.remedy };
+        return {
+          ...about,
+          ok: false,
+          detail: messageOf(error).split('\n')[0] ?? '',
+          remedy: requirement.remedy,
+        };
       }
     }),
   );

@@ -1,4 +1,4 @@
-// The files that the screens edit. A write never replaces bytes that the editor has not seen.
+// The files that the screens edit. A write never replaces changes that the editor has not loaded.
 import { isUtf8 } from 'node:buffer';
 import { existsSync } from 'node:fs';
 import { chmod, stat } from 'node:fs/promises';

@@ -3,18 +3,18 @@ import { z } from 'zod';
 import { CallArguments, type LabCalls } from '../../../contract/calls.ts';
 import { expandHome, InputError, messageOf } from '../../core/index.ts';
 
-/** A two-way line of text messages: the child's IPC channel, or a WebSocket. */
-export interface MessageLine {
+/** A two-way channel for text messages: the child's IPC channel, or a WebSocket. */
+export interface CallChannel {
   send(message: string): void;
   listen(onMessage: (message: string) => void): void;
 }
 
-/** birpc's request. The lab calls nobody, so it takes no other message. */
+/** A birpc request. The lab makes no calls of its own, so it accepts no replies. */
 const Request = z.object({ t: z.literal('q'), i: z.string(), m: z.string(), a: z.unknown() });
 
 const isCall = (name: string): name is keyof typeof CallArguments => Object.hasOwn(CallArguments, name);
 
-/** The fields that are no paths, though they may begin like one. */
+/** Fields whose values are not paths, even if they start with `~`. */
 const NON_PATH_FIELDS = new Set(['given', 'note', 'only', 'report', 'seed', 'title', 'behavior', 'topic']);
 
 /** Reads `~` as the home folder, wherever a path may be typed. */
@@ -38,22 +38,22 @@ function dispatchCall(calls: LabCalls, name: string, given: unknown[]): Promise<
   return (calls[name] as (...args: unknown[]) => Promise<unknown>)(...args);
 }
 
-/** Answers the calls that come down a line. Every call from a screen enters the lab here. */
-export function answerCalls(calls: LabCalls, line: MessageLine): void {
+/** Serves the calls that arrive on a channel. Every call from a screen enters the lab here. */
+export function answerCalls(calls: LabCalls, channel: CallChannel): void {
   createBirpc(
     {},
     {
-      post: (message: string) => line.send(message),
-      on: (onMessage) => line.listen(onMessage),
+      post: (message: string) => channel.send(message),
+      on: (onMessage) => channel.listen(onMessage),
       resolver:
         (name) =>
         (...given: unknown[]) =>
           dispatchCall(calls, name, given),
       deserialize: (message: string) => Request.parse(JSON.parse(message)),
-      // An error crosses as its message, without the stack.
+      // An error is sent as its message, without the stack.
       serialize: (reply: { e?: unknown }) =>
         JSON.stringify('e' in reply ? { ...reply, e: { message: messageOf(reply.e) } } : reply),
-      // What is not a request has nobody to answer to, and is dropped.
+      // A message that is not a valid request has no id to reply to, and is dropped.
       onGeneralError: () => true,
     },
   );

@@ -12,7 +12,7 @@ type Window = TimelineQuery<'drawTrack'>;
 
 /** More phases than this are too thin to tell apart, so their rounds are drawn as one bar. */
 const MAX_BARS = 120;
-/** Marks that lie closer than this part of the window are drawn as one. */
+/** Marks that lie closer than this fraction of the window are drawn as one. */
 const MARK_GAP = 1 / 250;
 
 export async function drawTrack(store: Store, window: Window): Promise<Drawing> {

@@ -16,7 +16,7 @@ const MILESTONES: Entry['type'][] = [
 ];
 
 export async function readOutline(store: Store, id: string): Promise<Outline> {
-  // The job first: once it has ended, all of its events are there.
+  // Read the job before its events: if it has ended by then, none of them can be missed.
   const job = await readJob(store, id);
   const tracks = new Map<string, Track>();
   const checks = new Map<string, Check>();
@@ -55,7 +55,7 @@ export async function readOutline(store: Store, id: string): Promise<Outline> {
     }
   }
   for (const { id: name, ...span } of await readTrackSpans(store, id)) {
-    // A copy that only helps, as to find the app's port, has phases and nothing else.
+    // A helper copy, such as the one that finds the app's port, has phases but no start or end event.
     if (!tracks.has(name)) track(name).status = 'ran';
     track(name).span = span;
   }
@@ -75,7 +75,8 @@ export async function readOutline(store: Store, id: string): Promise<Outline> {
 /** Puts each copy that a lane ran below that lane, and copies in the order in which they were planned or run. */
 function sortUnderLanes(tracks: Track[]): Track[] {
   const lanes = tracks.filter(({ kind }) => kind === 'lane');
-  const place = ({ id }: Track) => lanes.findIndex((lane) => id === lane.id || id.startsWith(`${lane.id}: `));
-  const turn = ({ kind, planned, span }: Track) => (kind === 'copy' ? (planned?.plan ?? span?.seq ?? 0) : 0);
-  return tracks.toSorted((a, b) => place(a) - place(b) || turn(a) - turn(b));
+  const laneIndex = ({ id }: Track) =>
+    lanes.findIndex((lane) => id === lane.id || id.startsWith(`${lane.id}: `));
+  const order = ({ kind, planned, span }: Track) => (kind === 'copy' ? (planned?.plan ?? span?.seq ?? 0) : 0);
+  return tracks.toSorted((a, b) => laneIndex(a) - laneIndex(b) || order(a) - order(b));
 }

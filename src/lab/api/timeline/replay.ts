@@ -10,7 +10,7 @@ import { linkReplay } from './replays.ts';
 import { readRun } from './runs.ts';
 import { readSnapshot } from './snapshot.ts';
 
-/** Runs the case as a job saw it, on fresh copies. The result has no say in the case's verdict or its export. */
+/** Runs the case as a job saw it, on fresh copies. The result does not affect the case's verdict or its export. */
 export async function replayJob(lab: Lab, id: string, options: RunOptions = {}): Promise<TimelineReplay> {
   const snapshot = await readSnapshot(lab, id);
   if (!snapshot) throw new InputError('This job kept no snapshot of a case, so it cannot be replayed.');
@@ -21,7 +21,7 @@ export async function replayJob(lab: Lab, id: string, options: RunOptions = {}):
   const baseline = proof ? (await readProof(lab, proof)).baseline : undefined;
 
   return runJob(lab, { kind: 'replay', subject: dir }, { ...options, onStart: undefined }, async (job) => {
-    // Whoever hears of the job must find it tied to the recorded one.
+    // Link the two jobs before `onStart`, so that a screen which opens the replay finds the recorded job.
     await linkReplay(lab, job.id, snapshot.job);
     options.onStart?.(job.id);
     const { result, ran = [] } = await prove(job, host, kase, {

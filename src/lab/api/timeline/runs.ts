@@ -4,14 +4,14 @@ import { bySeq, firstCheckRun, readRoundEntries, readTrackEntries, type Store } 
 
 type RunQuery = TimelineQuery<'readRun'>;
 
-/** A copy's suites run before its rounds, and so among its first phases. */
+/** A copy's suites run before its rounds, so only this many of its first phases are searched for them. */
 const MAX_SET_UP_PHASES = 40;
 
-export async function readRun(store: Store, which: RunQuery): Promise<CheckRun | null> {
-  const asked = which.round === undefined ? null : await readRunInRound(store, which, which.round);
+export async function readRun(store: Store, query: RunQuery): Promise<CheckRun | null> {
+  const asked = query.round === undefined ? null : await readRunInRound(store, query, query.round);
   if (asked) return asked;
-  const round = await roundToShow(store, which);
-  return round === undefined ? null : readRunInRound(store, which, round);
+  const round = await roundToShow(store, query);
+  return round === undefined ? null : readRunInRound(store, query, round);
 }
 
 async function readRunInRound(
@@ -25,6 +25,7 @@ async function readRunInRound(
   return run ? { ...run, log: end?.log } : null;
 }
 
+/** The first round in which the check did not end as expected, or else its first round. */
 async function roundToShow(
   store: Store,
   { job, copy, check, expected }: RunQuery,

@@ -13,7 +13,7 @@ export interface Snapshot extends StoredSnapshot {
 export async function readSnapshot(store: Store, job: string): Promise<Snapshot | undefined> {
   const row = await readStoredSnapshot(store, (await replayedJob(store, job)) ?? job);
   if (!row) return undefined;
-  // With its folder gone, nothing shows that a case was the user's own.
+  // If the case's folder is gone, nothing shows that the case was the user's own, so it is not trusted.
   const place = await findCase(store, row.dir).catch(() => undefined);
   const trusted = !!place && place.origin !== 'imported';
   const { blobs } = row;

@@ -21,8 +21,8 @@ const HEADERS = {
 };
 
 /**
- * Serves Playwright's own viewer on loopback, and answers with a way to get its address for a trace. A trace holds
- * an app's pages, so it has a port and a token of its own: nothing there leads to the lab's calls.
+ * Serves Playwright's own viewer on loopback, and returns a function that gives its URL for a trace. A trace holds
+ * an app's pages, so the viewer has its own port and token, which give no access to the lab's calls.
  */
 export async function serveTraces({ blobs }: Store): Promise<(trace: string) => string> {
   const core = ['@playwright/test', 'playwright', 'playwright-core'].reduce<string | undefined>(
@@ -47,7 +47,7 @@ export async function serveTraces({ blobs }: Store): Promise<(trace: string) => 
       () => response.writeHead(404).end(),
     );
   });
-  // It ends with the process, and never keeps that alive.
+  // Neither the server nor its connections keep the process alive.
   server.unref().on('connection', (socket) => socket.unref());
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;

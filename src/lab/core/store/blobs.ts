@@ -8,23 +8,23 @@ import { writeAtomic } from '../util/files.ts';
 import { sha256 } from '../util/hash.ts';
 
 const RECENT_TREES = 8;
-/** Each waits for the disk, which can sync several in one step. */
+/** Each write waits for an fsync, and the disk can sync several at once. */
 const WRITES_AT_ONCE = 16;
 
 type Listing = [path: string, executable: boolean, hash: string][];
 
-/** Large things, each stored once under its SHA-256. Each is on the disk before a row can name it. */
+/** A content-addressed store: each blob is kept once, under its SHA-256, and is synced to disk before a row can name it. */
 export class Blobs {
-  /** The screens ask for the hosts' trees again and again. */
+  /** A cache, since the screens ask for the same hosts' trees repeatedly. */
   private recentTrees: { id: string; tree: Tree }[] = [];
 
   constructor(private readonly dir: string) {}
 
   async put(data: Buffer | string): Promise<string> {
     const hash = sha256(data);
-    // One of another length is damaged, and is written again.
-    const kept = statSync(this.pathOf(hash), { throwIfNoEntry: false });
-    if (kept?.size !== Buffer.byteLength(data)) await writeAtomic(this.pathOf(hash), data, this.dir);
+    // An existing file of the wrong size is damaged, and is written again.
+    const existing = statSync(this.pathOf(hash), { throwIfNoEntry: false });
+    if (existing?.size !== Buffer.byteLength(data)) await writeAtomic(this.pathOf(hash), data, this.dir);
     return hash;
   }
 
@@ -36,7 +36,7 @@ export class Blobs {
     );
   }
 
-  /** Answers with the tree's id, which names the listing of its files. */
+  /** Returns the tree's id, which is the hash of the listing of its files. */
   async putTree(tree: Tree): Promise<string> {
     const contents = new Map([...tree.values()].map(({ hash, bytes }) => [hash, bytes]));
     const limit = pLimit(WRITES_AT_ONCE);

@@ -9,9 +9,9 @@ export type Query = <Row = never>(sql: string, ...values: Value[]) => Promise<Ro
 
 const BUSY_TIMEOUT_MS = 60_000;
 
-/** The workspace's database has lost what it held, or a part of that. */
+/** The workspace's database is missing, empty or corrupt. */
 export class DatabaseDamaged extends MachineError {
-  /** `how` follows the file's name. */
+  /** `how` completes a sentence that starts with the file's name. */
   constructor(file: string, how: string) {
     super(
       `${file} ${how}. Quit any other Bugwalk, then put back a backup of that file, or run \`bugwalk repair\`, which saves what can still be read.`,
@@ -49,24 +49,24 @@ export class Database {
     return database;
   }
 
-  readonly query: Query = (sql, ...values) => this.queue(() => this.direct(sql, ...values));
+  readonly query: Query = (sql, ...values) => this.queue(() => this.queryUnqueued(sql, ...values));
 
-  /** `work` must do nothing but query: other processes wait for it. */
+  /** `work` must do nothing but query: other processes wait for the write lock meanwhile. */
   transaction<T>(work: (query: Query) => Promise<T>): Promise<T> {
     return this.queue(() => this.atomically(work));
   }
 
-  /** A transaction that is on the disk when it answers, and so outlasts a power cut. */
+  /** A transaction that is synced to disk before it returns, and so survives a power cut. */
   durableTransaction<T>(work: (query: Query) => Promise<T>): Promise<T> {
     return this.queue(async () => {
-      await this.direct('PRAGMA synchronous = FULL');
+      await this.queryUnqueued('PRAGMA synchronous = FULL');
       // On macOS a plain fsync leaves the bytes in the drive's cache.
-      await this.direct('PRAGMA fullfsync = ON');
+      await this.queryUnqueued('PRAGMA fullfsync = ON');
       try {
         return await this.atomically(work);
       } finally {
-        await this.direct('PRAGMA synchronous = NORMAL');
-        await this.direct('PRAGMA fullfsync = OFF');
+        await this.queryUnqueued('PRAGMA synchronous = NORMAL');
+        await this.queryUnqueued('PRAGMA fullfsync = OFF');
       }
     });
   }
@@ -80,7 +80,7 @@ export class Database {
     );
   }
 
-  private readonly direct: Query = <Row>(sql: string, ...values: Value[]) =>
+  private readonly queryUnqueued: Query = <Row>(sql: string, ...values: Value[]) =>
     new Promise<Row[]>((resolve, reject) => {
       this.connection.all<Row>(sql, values, (error, rows) => {
         if (!error) return resolve(rows);
@@ -90,14 +90,14 @@ export class Database {
     });
 
   private async atomically<T>(work: (query: Query) => Promise<T>): Promise<T> {
-    await this.direct('BEGIN IMMEDIATE');
+    await this.queryUnqueued('BEGIN IMMEDIATE');
     try {
-      const result = await work(this.direct);
-      await this.direct('COMMIT');
+      const result = await work(this.queryUnqueued);
+      await this.queryUnqueued('COMMIT');
       return result;
     } catch (error) {
       // SQLite has rolled back by itself after some errors.
-      await this.direct('ROLLBACK').catch(() => undefined);
+      await this.queryUnqueued('ROLLBACK').catch(() => undefined);
       throw error;
     }
   }

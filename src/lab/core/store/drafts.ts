@@ -16,24 +16,28 @@ const DRAFT_FOLDERS = [
   ...['', 'objects', 'layers', 'builds', 'holds'].map((name) => `cache/${name}`),
 ];
 
-const notesDir = (home: Workspace) => join(home.dir, 'writing');
+const notesDir = (workspace: Workspace) => join(workspace.dir, 'writing');
 
-/** Notes that `work` makes drafts in or beside a folder of the user's, so that the next start finds them if it dies. */
-export async function whileWriting<T>(home: Workspace, folder: string, work: () => Promise<T>): Promise<T> {
-  const note = join(notesDir(home), draftName('note'));
+/** Records that `work` makes drafts in or beside a user's folder, so that the next start can remove them if this process dies. */
+export async function whileWriting<T>(
+  workspace: Workspace,
+  folder: string,
+  work: () => Promise<T>,
+): Promise<T> {
+  const note = join(notesDir(workspace), draftName('note'));
   // A full workspace is no reason to refuse to write elsewhere.
-  await mkdir(notesDir(home), { recursive: true })
+  await mkdir(notesDir(workspace), { recursive: true })
     .then(() => writeFile(note, resolve(folder)))
     .catch(() => undefined);
   return work().finally(() => rm(note, { force: true }));
 }
 
-export async function removeAbandonedDrafts(home: Workspace): Promise<void> {
-  for (const name of (await listFolder(notesDir(home))).filter(isAbandoned)) {
-    const folder = await readFile(join(notesDir(home), name), 'utf8').catch(() => '');
+export async function removeAbandonedDrafts(workspace: Workspace): Promise<void> {
+  for (const name of (await listFolder(notesDir(workspace))).filter(isAbandoned)) {
+    const folder = await readFile(join(notesDir(workspace), name), 'utf8').catch(() => '');
     if (folder) for (const each of [folder, dirname(folder)]) await sweepDrafts(each);
-    await rm(join(notesDir(home), name), { force: true });
+    await rm(join(notesDir(workspace), name), { force: true });
   }
-  for (const folder of [tmpdir(), ...DRAFT_FOLDERS.map((name) => join(home.dir, name))])
+  for (const folder of [tmpdir(), ...DRAFT_FOLDERS.map((name) => join(workspace.dir, name))])
     await sweepDrafts(folder);
 }

@@ -64,7 +64,7 @@ export async function readEntries({ db }: Store, job: string, afterSeq = 0): Pro
   return rows.map(({ seq, at, event }) => ({ ...(JSON.parse(event) as JobEvent), seq, at }));
 }
 
-/** Any process may ask; the job's owner sees the row and stops it. */
+/** Any process may request this. The process that owns the job polls the flag, and stops the job. */
 export async function requestCancel({ db }: Store, job: string): Promise<void> {
   await db.query('UPDATE jobs SET cancel_requested = 1 WHERE id = ?', job);
 }

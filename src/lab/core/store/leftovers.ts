@@ -1,11 +1,11 @@
 import { orphansAmong, thisProcess, type Owner } from './owners.ts';
 import type { Store } from './store.ts';
 
-/** A sandbox that is in use, written down so that a later start can remove it if its owner dies. */
+/** A sandbox that is in use, recorded so that a later start can remove it if its owner dies. */
 export interface Leftover {
   id: string;
   sandbox: 'local' | 'docker';
-  /** Where the back end finds it. */
+  /** What the sandbox's back end needs to find it again. */
   place: string;
 }
 

@@ -16,6 +16,6 @@ export const readMarkedPath = (dir: string): Promise<string | undefined> =>
 export const writeMarker = (dir: string): Promise<void> =>
   writeAtomic(markerFile(dir), `${JSON.stringify({ dir })}\n`);
 
-/** Earlier releases wrote no marker. Blobs and imports, too, come only after the database. */
+/** Earlier releases wrote no marker. The blobs and imports folders also show it, since they are made only after the database. */
 export const hadDatabase = async (dir: string): Promise<boolean> =>
   !!(await readMarkedPath(dir)) || ['blobs', 'imports'].some((name) => existsSync(join(dir, name)));

@@ -78,11 +78,11 @@ const MIGRATIONS: string[][] = [
     `CREATE TABLE origins (
        race TEXT PRIMARY KEY REFERENCES jobs, buggy TEXT NOT NULL, case_id TEXT NOT NULL, dir TEXT NOT NULL)`,
     'CREATE INDEX origins_by_bug ON origins (buggy)',
-    // What each case.yaml said when it had this stamp. It can be made again from the files.
+    // A cache of each case.yaml's heading, valid while the file has this stamp. It can be rebuilt from the files.
     `CREATE TABLE case_index (
        dir TEXT PRIMARY KEY, stamp TEXT NOT NULL, title TEXT NOT NULL, host TEXT NOT NULL, kind TEXT)`,
   ],
-  // The timeline seeks by these, and so never reads a whole journal. The job's own events have the track ''.
+  // The timeline searches by these columns, and so never reads a whole journal. The job's own events have the track ''.
   [
     `ALTER TABLE events ADD COLUMN type TEXT AS (event ->> 'type')`,
     `ALTER TABLE events ADD COLUMN track TEXT AS (coalesce(event ->> 'copy', event ->> 'lane', ''))`,
@@ -106,7 +106,7 @@ const MIGRATIONS: string[][] = [
     'CREATE TABLE wordings (report_hash TEXT PRIMARY KEY, wording TEXT NOT NULL)',
   ],
   [
-    // This joined migration 3 after some workspaces had run it.
+    // This table was added to migration 3 after some workspaces had already run that.
     `CREATE TABLE IF NOT EXISTS case_index (
        dir TEXT PRIMARY KEY, stamp TEXT NOT NULL, title TEXT NOT NULL, host TEXT NOT NULL, kind TEXT)`,
   ],

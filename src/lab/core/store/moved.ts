@@ -1,5 +1,5 @@
 // Rows and journals name the workspace's own cases, host files and exports by absolute path. When the folder has
-// been moved or copied, those paths are made to follow it.
+// been moved or copied, those paths are rewritten.
 import { existsSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { inFolder, isInUse, withLease } from '../os/lease.ts';
@@ -17,7 +17,7 @@ export async function followMove(db: Database, dir: string): Promise<void> {
   await withLease([move], new AbortController().signal, async () => {
     const former = (await readMarkedPath(dir)) ?? (await inferFormerPath(db.query, dir));
     if (former && former !== dir) {
-      // A container may mount the folder elsewhere. To rewrite the rows would hide them from the lab that is at work.
+      // A container may mount the folder elsewhere. Rewriting the paths would break the lab that is running there.
       if (await isInUse(dir, [move.file, await ownLockFile(dir)]))
         throw new InputError(
           `The workspace ${dir} is in use as ${former}. Wait for that work to end, or mount the folder at the same path.`,
@@ -31,7 +31,7 @@ export async function followMove(db: Database, dir: string): Promise<void> {
   });
 }
 
-/** Where a workspace with no marker was: the row of something that is now in it names a place where it is not. */
+/** The former path of a workspace with no marker, from a row whose path is gone but exists under the new folder. */
 async function inferFormerPath(query: Query, dir: string): Promise<string | undefined> {
   const sql = 'SELECT dir AS path FROM cases UNION SELECT file FROM hosts WHERE file IS NOT NULL';
   for (const { path } of await query<{ path: string }>(sql)) {
@@ -43,15 +43,15 @@ async function inferFormerPath(query: Query, dir: string): Promise<string | unde
 
 const OWN_PATH = /^(.+)([\\/](?:(?:imports|hosts|walked)[\\/][^\\/]+|cases|fixes)[\\/][^\\/]+)$/;
 
-/** Answers with each path that changed, and what it became. */
+/** Returns a map from each old path to its new one. */
 async function rewritePaths(query: Query, former: string, dir: string): Promise<Map<string, string>> {
   const changed = new Map<string, string>();
   const [before, after] = [former + sep, dir + sep];
   function moved(path: string): string {
-    // After a move into a folder of its own, a second pass would meet the new paths too.
+    // If the workspace moved into its own subfolder, new paths also start with the old prefix, and must be left alone.
     if (!path.startsWith(before) || (after.startsWith(before) && path.startsWith(after))) return path;
     const inside = path.slice(before.length);
-    // What the user kept beside the workspace's own files may have stayed behind.
+    // The user's own files in the old folder may not have been moved with it.
     if (!existsSync(after + (inside.split(sep)[0] ?? ''))) return path;
     changed.set(path, after + inside);
     return after + inside;

@@ -7,26 +7,26 @@ import { rowOf } from '../os/process-table.ts';
 import { codeOf } from '../util/errors.ts';
 import { namespaceOf } from '../util/namespaces.ts';
 
-/** As rows hold it. `started` is the parts of a `Birth`, joined by `|`. Older rows have only the first. */
+/** An owner as rows store it. `started` is the parts of a `ProcessIdentity`, joined by `|`. Older rows have only the first. */
 export interface Owner {
   pid: number;
   started: string;
 }
 
 type ProcessIdentity = [
-  /** With the pid it names one process, even after the pid is used again. Empty if it could not be read. */
+  /** The start time. With the pid it identifies one process, even after the pid is reused. Empty if it could not be read. */
   time: string,
   boot?: string,
-  /** The namespaces in which the pid and the time mean what they say. */
-  view?: string,
-  /** Whether it holds a lock in the workspace, by which those with another view can tell that it lives. */
+  /** The PID and time namespaces, outside which the pid and the start time mean nothing. */
+  namespaces?: string,
+  /** Whether it holds a lock file in the workspace, by which processes in other namespaces can tell that it is alive. */
   lock?: 'locked' | '',
 ];
 
-const lockFile = (workspace: string, pid: number, [time, boot, view]: ProcessIdentity) =>
-  inFolder(workspace, `owner ${pid} ${time} ${boot} ${view}`).file;
+const lockFile = (workspace: string, pid: number, [time, boot, namespaces]: ProcessIdentity) =>
+  inFolder(workspace, `owner ${pid} ${time} ${boot} ${namespaces}`).file;
 
-async function currentBootAndNamespaces(): Promise<[boot: string, view: string]> {
+async function currentBootAndNamespaces(): Promise<[boot: string, namespaces: string]> {
   const boot = await readFile('/proc/sys/kernel/random/boot_id', 'utf8').catch((error: unknown) => {
     if (['ENOENT', 'EACCES', 'EPERM'].includes(codeOf(error) ?? '')) return '';
     throw error;
@@ -34,7 +34,7 @@ async function currentBootAndNamespaces(): Promise<[boot: string, view: string]>
   return [boot.trim(), namespaceOf('pid') + namespaceOf('time')];
 }
 
-/** Empty if it cannot be read. */
+/** Returns '' if the start time cannot be read. */
 function processStartTime(pid: number): string {
   try {
     const row = rowOf(pid);
@@ -65,28 +65,29 @@ export const ownLockFile = async (workspace: string): Promise<string> =>
 
 async function registerAsOwner(workspace: string): Promise<Owner> {
   const { pid } = process;
-  const birth = await ownIdentity();
-  const lock = await tryLock(lockFile(workspace, pid, birth));
+  const identity = await ownIdentity();
+  const lock = await tryLock(lockFile(workspace, pid, identity));
   const isLocked = typeof lock === 'function';
   if (isLocked && locks.push(lock) === 1) process.once('exit', () => locks.forEach((release) => release()));
-  return { pid, started: [...birth, isLocked ? 'locked' : ''].join('|') };
+  return { pid, started: [...identity, isLocked ? 'locked' : ''].join('|') };
 }
 
 /** The rows whose owners are dead. */
 export async function orphansAmong<Row extends Owner>(workspace: string, rows: Row[]): Promise<Row[]> {
-  const verdicts = new Map<string, boolean>();
+  const isDeadByOwner = new Map<string, boolean>();
   const keyOf = ({ pid, started }: Owner) => `${pid} ${started}`;
   for (const row of rows)
-    if (!verdicts.has(keyOf(row))) verdicts.set(keyOf(row), await isDead(workspace, row).catch(() => false));
-  return rows.filter((row) => verdicts.get(keyOf(row)));
+    if (!isDeadByOwner.has(keyOf(row)))
+      isDeadByOwner.set(keyOf(row), await isDead(workspace, row).catch(() => false));
+  return rows.filter((row) => isDeadByOwner.get(keyOf(row)));
 }
 
 async function isDead(workspace: string, { pid, started }: Owner): Promise<boolean> {
-  const birth = started.split('|') as ProcessIdentity;
-  const [ownBoot, ownView] = await currentBootAndNamespaces();
-  const [time, boot = ownBoot, view = ownView, locked] = birth;
-  const file = lockFile(workspace, pid, birth);
-  if (boot === ownBoot && view === ownView) {
+  const identity = started.split('|') as ProcessIdentity;
+  const [ownBoot, ownNamespaces] = await currentBootAndNamespaces();
+  const [time, boot = ownBoot, namespaces = ownNamespaces, locked] = identity;
+  const file = lockFile(workspace, pid, identity);
+  if (boot === ownBoot && namespaces === ownNamespaces) {
     if (!hasEnded(pid, time)) return false;
     await rm(file, { force: true }).catch(() => undefined);
     return true;

@@ -5,16 +5,16 @@ import { listColumns, listTables } from './tables.ts';
 
 /** Triggers fill these from the ledger's other tables. */
 const DERIVED = ['ledger_open', 'ledger_totals'];
-/** A verdict or a rate that is drawn from a part of these could be false: a later rejection may be what was lost. */
+/** If any of these lost rows, a verdict or a rate drawn from the rest could be false: the lost row may be a later rejection. */
 const EVIDENCE = ['jobs', 'events', 'qualifications', 'origins', 'contributions', 'wordings'];
 const EVALUATIONS = ['attempts', 'evaluation_jobs', 'evaluations'];
-/** For one table. One that has lost its root fails at every row. */
+/** Bounds the search for readable rows: a table that has lost its root page fails at every row. */
 const MAX_FAILURES_PER_TABLE = 5000;
 const MAX_ROWID = 2 ** 40;
 
-/** Answers with the tables that lost rows, or with nothing if the file cannot be read at all. */
+/** Returns the tables that lost rows, or undefined if the file cannot be read at all. */
 export async function salvage(query: Query, damaged: string): Promise<string[] | undefined> {
-  // SQLite then reads a file that is shorter than its header says.
+  // This makes SQLite read a file that is shorter than its header says.
   await query('PRAGMA writable_schema = ON');
   const readable = await unlessDamaged(() =>
     query('ATTACH ? AS old', damaged).then(() => listTables(query, 'old')),
@@ -34,7 +34,7 @@ export async function salvage(query: Query, damaged: string): Promise<string[] |
   return [...new Set([...lost, ...dropped])];
 }
 
-/** Whether all of it was copied. */
+/** Returns whether every row was copied. */
 async function copyTable(query: Query, table: string): Promise<boolean> {
   const old = new Set((await listColumns(query, table, 'old')).map(({ name }) => name));
   const names = (await listColumns(query, table)).map(({ name }) => name).filter((name) => old.has(name));
@@ -44,7 +44,7 @@ async function copyTable(query: Query, table: string): Promise<boolean> {
   if (await copy()) return true;
 
   if (table === 'events') {
-    // It has no rowid. A journal comes whole or not at all.
+    // This table has no rowid, so it is copied job by job. A job's journal is copied whole or not at all.
     for (const { id } of await query<{ id: string }>('SELECT id FROM main.jobs'))
       await copy('WHERE job = ?', id);
     return false;
@@ -62,7 +62,7 @@ async function copyTable(query: Query, table: string): Promise<boolean> {
   return false;
 }
 
-/** Nothing, if a page is damaged, or a row is malformed or refers to one that was lost. */
+/** Returns undefined if a page is damaged, or a row is malformed or refers to one that was lost. */
 const unlessDamaged = <T>(work: () => Promise<T>): Promise<T | undefined> =>
   work().catch((error: unknown) => {
     if (error instanceof DatabaseDamaged) return undefined;

@@ -30,7 +30,8 @@ export async function openStore(workspace: string): Promise<Store> {
     await mkdir(workspace, { recursive: true });
     const dir = await realpath(workspace);
     const [file, isUsed] = [databaseFile(dir), await hadDatabase(dir)];
-    // A new database here would start the ledger, and so each cap, from nothing. Opening it would also discard its log.
+    // Never replace a lost database silently: that would reset the ledger, and so every cap. Opening an empty
+    // file would also discard its write-ahead log.
     const size = statSync(file, { throwIfNoEntry: false })?.size;
     const emptied = () =>
       new DatabaseDamaged(file, `is ${size === undefined ? 'missing' : 'empty'}, and this workspace had one`);

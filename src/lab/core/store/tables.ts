@@ -1,4 +1,4 @@
-// What a database says of its own tables.
+// Reads a database's schema.
 import type { Query } from './database.ts';
 
 /** In the order in which they were made, so each comes after those that it refers to. */
@@ -10,10 +10,10 @@ export async function listTables(query: Query, schema = 'main'): Promise<string[
 export interface Column {
   name: string;
   type: string;
-  /** Its place in the primary key, from 1, or else 0. */
+  /** The column's position in the primary key, from 1, or else 0. */
   pk: number;
 }
 
-/** Less the generated ones. */
+/** Generated columns are left out. */
 export const listColumns = (query: Query, table: string, schema = 'main'): Promise<Column[]> =>
   query<Column>('SELECT name, type, pk FROM pragma_table_info(?, ?)', table, schema);

@@ -18,7 +18,7 @@ import {
 } from '../../core/index.ts';
 import { plainTar } from './plain-tar.ts';
 
-/** One time for every file, so that none stands out. Some tools refuse dates before 1980. */
+/** The same modification time for every file, so that the changed file does not stand out. Some tools refuse dates before 1980. */
 const MTIME = new Date('2000-01-01T00:00:00Z');
 const GZIP_OS = { offset: 9, unknown: 255 };
 const CHUNK_BYTES = 256 * 1024;
@@ -37,7 +37,7 @@ export async function packArchive(tree: Tree): Promise<Buffer> {
   return packed;
 }
 
-/** Reads a .tar.gz that nobody vouches for into memory. An entry is judged by its header, before its bytes. */
+/** Reads an untrusted .tar.gz into memory. Each entry's header is checked before its bytes are read. */
 export async function readArchive(packed: Buffer, label: string): Promise<Tree> {
   const tar = extract();
   const entries: { header: Header; chunks: Buffer[] }[] = [];

@@ -25,7 +25,7 @@ export class AuditError extends InputError {
   }
 }
 
-/** The whole audit of an agent bundle's files. Answers with warnings, or throws an `AuditError`. */
+/** The whole audit of an agent bundle's files. Returns warnings, or throws an `AuditError`. */
 export function auditAgentBundle(agent: Tree, contents: AgentContents): string[] {
   const scope = scopeOf(contents.hostFile);
   const cleanCode = findCleanCode(contents.clean, contents.buggy, (path) => scope.isSource(path));
@@ -39,7 +39,7 @@ export function auditAgentBundle(agent: Tree, contents: AgentContents): string[]
   return cleanCode.warnings;
 }
 
-/** The part of the audit that every release judges alike, so it does not ask which files are tests. */
+/** The part of the audit that `verify` repeats. Every release must agree on it, so it ignores which files count as tests. */
 export const releaseIndependentFindings = (agent: Tree, contents: AgentContents): string[] => [
   ...differences(agent, contents),
   ...copiedCaseFiles(agent, contents, () => true),
@@ -73,7 +73,8 @@ function copiedCaseFiles(agent: Tree, contents: AgentContents, isTest: (path: st
     if (!material.has(text) || !isHelper(path)) material.set(text, path);
   }
   // A copy with CRLF, saved as UTF-16, has up to four bytes a character.
-  const largest = 4 * [...material.keys()].reduce((most, text) => Math.max(most, text.length), 0) + 1024;
+  const largest =
+    4 * [...material.keys()].reduce((longest, text) => Math.max(longest, text.length), 0) + 1024;
 
   return [...agent].flatMap(([path, { bytes, hash }]) => {
     const original = bytes.length <= largest ? material.get(textOf(bytes)) : undefined;

@@ -66,7 +66,7 @@ export function graderTree(contents: ExportContents): Tree {
 
 const asJson = (data: unknown) => `${JSON.stringify(data, null, 2)}\n`;
 
-/** Runners report tests as they finish. Parsing puts the keys in the schema's order. */
+/** Makes the bundle reproducible: runners report tests in the order they finish. Parsing puts the keys in the schema's order. */
 function inCanonicalOrder(baseline: Baseline): Baseline {
   const byId = (a: TestName, b: TestName) => compareText(testId(a), testId(b));
   return Baseline.parse({
@@ -78,7 +78,7 @@ function inCanonicalOrder(baseline: Baseline): Baseline {
   });
 }
 
-/** Puts the contents together again, and refuses trees that are not the ones the manifest names. */
+/** Rebuilds an export's contents from its two bundles, and refuses trees that are not the ones the manifest names. */
 export function contentsFromBundles(agent: Tree, grader: Tree): ExportContents {
   const label = (path: string) => `${path} in ${GRADER}`;
   const bytesOf = (path: string, limit: number) => {

@@ -25,10 +25,10 @@ export interface QualifiedJob {
   wording?: Certificate['wording'];
 }
 
-/** What it took models to make a case. */
+/** The models that made a case, and what they cost. */
 export type Origin = Pick<Certificate, 'models' | 'spendUsd' | 'uncertainUsd' | 'race'>;
 
-/** What the certificate says, before there is a page to take a digest of. */
+/** A certificate without the digest of its page, which is rendered from this. */
 export type CertificateBody = Omit<Certificate, 'page'>;
 
 const IN_PROCESS_CAVEAT =
@@ -158,14 +158,14 @@ function totalMsByPhase(entries: Entry[]): Record<string, number> {
   );
 }
 
-/** Gives null for a text that holds a check's title or a changed file's path. */
+/** Returns a filter that turns a text into null if it holds a check's title or a changed file's path. */
 function secretWithholder({ checks, clean, buggy }: ExportContents): (text: string) => string | null {
   const plain = (text: string) => text.normalize().toLowerCase().replace(/\s+/g, ' ').trim();
   const secrets = [...checks.map(({ title }) => title), ...changedPaths(clean, buggy)].map(plain);
   return (text) => (secrets.some((secret) => secret && plain(text).includes(secret)) ? null : text);
 }
 
-/** Windows' rules know both kinds of slash. */
+/** Cuts an absolute path to its file name. `win32` is used because it handles both kinds of slash. */
 const withoutMachinePath = (file: string) => (win32.isAbsolute(file) ? win32.basename(file) : file);
 
 const wholeMs = (ms: number) => Math.max(0, Math.round(ms));

@@ -15,7 +15,7 @@ const MAX_SIGNATURES = 16;
 /** The SHA-256 of each bundle: the statement's subjects. */
 export type Digests = Record<typeof AGENT | typeof GRADER, string>;
 
-/** Either alphabet. Node's decoder skips what it does not know, so the bytes must give the same text back. */
+/** Standard or URL-safe base64. Node's decoder skips invalid characters, so the text must survive a round trip. */
 const base64 = z
   .string()
   .transform((text) => text.replaceAll('+', '-').replaceAll('/', '_').replace(/==?$/, ''))

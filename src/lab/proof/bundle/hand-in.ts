@@ -1,5 +1,5 @@
 // The commands with which a solver makes its patch. They use a repository of their own beside the app, so that
-// neither the app's ignore rules and attributes nor the solver's own repository and git settings have a say.
+// neither the app's ignore rules and attributes nor the solver's own repository and git settings affect the patch.
 import type { HostFile } from '../../../contract/host.ts';
 import { LEFT_OUT, MAX_LEFT_OUT, shellWord, WITH_IGNORED } from '../../core/index.ts';
 import { sourceGlobs } from '../../source/index.ts';
@@ -9,7 +9,7 @@ export const EXACT_BYTES = '* -text -ident -filter -working-tree-encoding !diff'
 
 const REPOSITORY = '../start.git';
 const PLAIN_GIT = `g() { env -i PATH="$PATH" GIT_CONFIG_NOSYSTEM=1 git --git-dir=${REPOSITORY} --work-tree=. "$@"; }`;
-/** Installs, and builds whose folder no source has. They can be larger than a patch may be. */
+/** Folders of installs and builds, which never hold source. They can be larger than a patch may be. */
 const GENERATED_FOLDERS = 'node_modules .venv site-packages __pycache__ .next .nuxt .svelte-kit .turbo'.split(
   ' ',
 );
@@ -29,7 +29,7 @@ ${LIST} -zco -- ${pathspecs(host).map(shellWord).join(' ')} | ${ADD}
   ${LIST} -zmo --exclude-standard | tr '\\n\\0' '?\\n' | head -n ${MAX_LEFT_OUT} | sed 's/^/${LEFT_OUT}/'
   g diff --cached --binary --no-renames start; } > ../fix.patch`;
 
-/** They take in all of the source. git's globs have no braces or groups, so those stand for their whole folder. */
+/** Pathspecs that cover all of the source. git's globs have no braces or groups, so such a glob becomes its whole base folder. */
 const pathspecs = (host: HostFile): string[] => [
   ...new Set(
     sourceGlobs(host).map(({ base, glob }) =>

@@ -23,7 +23,7 @@ export async function signingKey(workspaceDir: string): Promise<KeyObject> {
   );
 }
 
-/** A link appears whole and never replaces a file, so processes that race all end up with the first key. */
+/** A hard link is atomic and never replaces a file, so processes that race all end up with the first key. */
 async function createKey(path: string): Promise<void> {
   const draft = join(dirname(path), draftName('key'));
   const pem = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' });

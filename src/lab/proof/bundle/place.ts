@@ -34,7 +34,7 @@ const BAD_FOLDER_CODES = [
   'ENAMETOOLONG',
 ];
 
-/** An export that differs from another in neither of these is a newer edition of it. */
+/** An export may replace an earlier one, without `--replace`, if both of these are the same. */
 export interface Identity {
   /** The id of the tree with the bug. */
   buggy: string;
@@ -46,7 +46,7 @@ export interface Identity {
  * may be a mount, a link or a shell's working folder; it lacks SHA256SUMS until the other files are all new.
  */
 export const placeFiles = (dir: string, files: Record<ExportFile, Buffer>, same?: Identity): Promise<void> =>
-  // Two at once would mix their files.
+  // Two exports to one folder at once would mix their files.
   withLease([inFolder(dir, 'export')], new AbortController().signal, () => place(dir, files, same));
 
 async function place(dir: string, files: Record<ExportFile, Buffer>, same?: Identity): Promise<void> {
@@ -76,8 +76,8 @@ async function place(dir: string, files: Record<ExportFile, Buffer>, same?: Iden
 }
 
 /**
- * Whether the folder exists. It refuses one that is read-only, or neither empty nor an earlier export. With `same`,
- * an earlier export must be that one.
+ * Returns whether the folder exists. Throws if it is read-only, or neither empty nor an earlier export. With `same`,
+ * an earlier export must have that bug and signer.
  */
 export async function checkFolder(dir: string, same?: Identity): Promise<boolean> {
   await requireWritable(dir);

@@ -1,5 +1,5 @@
-// People unpack a verified bundle with their own tar. Programs differ on odd headers, so that one can find an
-// entry where another sees a file's bytes. This lets through only headers that leave no such choice.
+// People unpack a verified bundle with their own tar. Tar programs disagree on unusual headers, so one can find
+// an entry where another sees a file's bytes. This lets through only headers that all of them read alike.
 const BLOCK = 512;
 const BLANK = Buffer.alloc(BLOCK);
 const SIZE = { start: 124, end: 136 };
@@ -8,7 +8,7 @@ const TYPE = 156;
 /** Passes a tar stream on, or throws. */
 export async function* plainTar(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   let pending: Buffer = Buffer.alloc(0);
-  /** What is still to come of a file's bytes. */
+  /** How many bytes of the current file are still to come. */
   let skip = 0;
   let hasEnded = false;
   for await (const chunk of chunks) {

@@ -14,7 +14,10 @@ const SERVICE_NEEDS: Record<ServiceName, string> = {
   smtp: 'It needs a mail server that accepts everything, named by `SMTP_URL` and by `SMTP_HOST` and `SMTP_PORT`.',
 };
 
-/** RUNNING.md. It comes from the host file alone, so it can say nothing about the bug. `isCollected` is for a solver whose files the lab takes itself. */
+/**
+ * RUNNING.md. It comes from the host file alone, so it can say nothing about the bug. `isCollected` leaves out how to
+ * hand in a patch, for a solver whose files the lab collects itself.
+ */
 export function runningGuide(host: HostFile, { isCollected = false } = {}): string {
   const paragraphs = [
     `# Running ${host.name}`,
@@ -57,7 +60,7 @@ const rules = ({ source, tests = [], limits = {} }: HostFile, app: string) => [
     'the app runs out of memory, disk or processes, floods its log, or kills processes that it did not start',
     ...Object.entries(limits)
       .sort(([a], [b]) => compareText(a, b))
-      .map(([name, most]) => `it goes past the limit \`${name}: ${most}\``),
+      .map(([name, limit]) => `it goes past the limit \`${name}: ${limit}\``),
   ]
     .map((rule) => `- ${rule}`)
     .join('\n'),
@@ -121,7 +124,7 @@ function readiness({ ready, ready_status, ready_ports = [], ready_log }: HostFil
 
 /** A code block whose fence is longer than any run of backticks inside it. */
 export function block(text: string, language = ''): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const longest = (text.match(/`+/g) ?? []).reduce((max, run) => Math.max(max, run.length), 2);
   const fence = '`'.repeat(longest + 1);
   return `${fence}${language}\n${text}\n${fence}`;
 }

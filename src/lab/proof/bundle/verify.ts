@@ -45,7 +45,7 @@ const MAX_BYTES: Record<ExportFile, number> = {
   [SUMS]: LIMITS.yamlBytes,
 };
 
-/** Checks an export and gives its contents. It reads each file once, writes nothing and runs nothing. */
+/** Checks an export and returns its contents. It reads each file once, writes nothing and runs nothing. */
 export async function verifyExport(dir: string, trustedKeyFile?: string): Promise<Verification> {
   if (!(await isFolder(dir))) {
     const why = existsSync(dir) ? 'is not a folder' : 'does not exist';
@@ -113,7 +113,7 @@ async function trustedSigner(path: string): Promise<string> {
   throw new InputError(`${path} is not a key in PEM form. Give the ${SIGNER} that the signer sent you.`);
 }
 
-/** No signature covers signer.pub, so it may hold the key and not a byte more. */
+/** No signature covers signer.pub, so it must hold the key and nothing else. */
 function signerKey(pem: Buffer): KeyObject {
   const key = parsePublicKey(pem);
   if (key?.asymmetricKeyType === 'ed25519' && publicPem(key).equals(pem)) return key;

@@ -21,7 +21,7 @@ import { fingerprint, publicPem } from './key.ts';
 import { renderPage } from './page.ts';
 import { placeFiles } from './place.ts';
 
-/** Packs, audits, signs and writes an export. The caller vouches that the job qualified these very contents. */
+/** Packs, audits, signs and writes an export. The caller must have checked that the job qualified these very contents. */
 export async function writeExport(
   out: string,
   contents: ExportContents,

@@ -83,7 +83,7 @@ export async function exportCase(
   };
 }
 
-/** Refuses, before a case is admitted, a folder that its export would then be refused. */
+/** Throws if the case could not be exported to `out`. Call it before an admission, which takes minutes. */
 export async function checkExportFolder(
   store: Store,
   reference: string,
@@ -95,7 +95,7 @@ export async function checkExportFolder(
   await checkFolder(out, { buggy: treeId(buggy), key: await signingKey(store.dir) });
 }
 
-/** All that a certificate is made from, if these bytes passed admission. `runs` are those of these bytes. */
+/** All that a certificate is made from, if these bytes passed admission. `runs` are these bytes' qualifications. */
 export async function readAdmission(
   store: StoreWithSpend,
   { dir, kase, host, buggy }: CurrentCase,
@@ -104,7 +104,7 @@ export async function readAdmission(
   const run = decidingRun(runs);
   const proof = run?.verdict === 'qualified' && run.proof ? await readProof(store, run.proof) : undefined;
   if (!run || proof?.buggy !== treeId(buggy)) return undefined;
-  // An earlier release knew tests only by their names.
+  // An earlier release recognised tests only by file name, so a stored admission may have let a patch edit one.
   const { trees } = await treesOf(host, kase, 'admission');
   if (editedTests(host, kase, trees, proof.baseline).length) return undefined;
   return {

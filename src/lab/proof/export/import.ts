@@ -20,12 +20,12 @@ export async function importExport(store: Store, folder: string, keyFile?: strin
   const id = keyOf(kase.id, host.id, signer).slice(0, 12);
   const words = kase.file.title.toLowerCase().match(/[a-z0-9]+/g) ?? [];
   const name = [...words.slice(0, 5).map((word) => word.slice(0, 20)), id.slice(0, 6)].join('-');
-  const home = join(importsDir(store), id);
-  const dir = join(home, name);
+  const importDir = join(importsDir(store), id);
+  const dir = join(importDir, name);
 
   // Importing again restores what is missing, and leaves a case that is there as its user has edited it.
-  const kept = { text: host.text, snapshot: await store.blobs.putTree(host.tree), signer };
-  await writeAtomic(join(home, IMPORTED_HOST), JSON.stringify(kept));
+  const importedHost = { text: host.text, snapshot: await store.blobs.putTree(host.tree), signer };
+  await writeAtomic(join(importDir, IMPORTED_HOST), JSON.stringify(importedHost));
   for (const file of EXPORT_FILES) {
     await writeAtomic(join(importedExport(dir), file), await readFile(join(folder, file)));
   }

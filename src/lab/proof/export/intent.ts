@@ -1,7 +1,7 @@
 import type { CaseFile } from '../../../contract/case.ts';
 import { WALKED_INTENT, type Intent } from '../../../contract/certificate.ts';
 
-/** A walk writes a line of `expected_because` for each bug, and the weakest counts. `isKept` is a person's decision. */
+/** A walk writes a line of `expected_because` for each bug, and the weakest counts. `isKept` says that a person chose to keep the case. */
 export function certifiedIntent(
   { expected_because = '' }: Pick<CaseFile, 'expected_because'>,
   isKept: boolean,

@@ -72,18 +72,18 @@ export async function readRaceOrigin(
   };
 }
 
-/** Adds the models and the spend of a designer, a report writer and so on. A search costs money, but is no model. */
+/** Adds the models and the spend of a designer, a report writer and so on. A search costs money, but is not listed as a model. */
 export async function addContributions(
   store: StoreWithSpend,
-  raced: Origin | undefined,
-  help: Contribution[],
+  raceOrigin: Origin | undefined,
+  contributions: Contribution[],
 ): Promise<Origin | undefined> {
-  if (!help.length) return raced;
-  const models = new Map(raced?.models.map((model) => [model.name, model]));
+  if (!contributions.length) return raceOrigin;
+  const models = new Map(raceOrigin?.models.map((model) => [model.name, model]));
   const plus = (usd = 0, micros: number) => toUsd(toMicros(usd) + micros);
-  let spendUsd = raced?.spendUsd ?? 0;
-  let uncertainUsd = raced?.uncertainUsd ?? 0;
-  for (const { job, role, modelId } of help) {
+  let spendUsd = raceOrigin?.spendUsd ?? 0;
+  let uncertainUsd = raceOrigin?.uncertainUsd ?? 0;
+  for (const { job, role, modelId } of contributions) {
     for (const { model: name, calls, settled, reserved } of await store.readSpend(job)) {
       spendUsd = plus(spendUsd, settled);
       uncertainUsd = plus(uncertainUsd, reserved);
@@ -100,7 +100,7 @@ export async function addContributions(
       });
     }
   }
-  return { ...raced, models: [...models.values()], spendUsd, uncertainUsd };
+  return { ...raceOrigin, models: [...models.values()], spendUsd, uncertainUsd };
 }
 
 async function timeUntilLastEntry(store: Store, job: string): Promise<number> {

@@ -28,7 +28,7 @@ import type { StoreWithSpend } from './origin.ts';
 export interface Task extends OpenExport {
   /** See `taskId`. */
   id: string;
-  /** The name of the folder that it was given as. It may tell the cause, so no solver sees it. */
+  /** The name of the folder that it was given as. It may reveal the cause, so no solver sees it. */
   name: string;
   /** The workspace's own copy of the export, which outlasts any edit of the case. */
   dir: string;
@@ -43,7 +43,7 @@ export interface TaskOptions {
   acceptMatch?: boolean;
 }
 
-/** Names all that a solver sees or is graded by, and says nothing of the bug. A new probe does not change it. */
+/** An id that hashes all that a solver sees or is graded by, and does not reveal the bug. A new probe does not change it. */
 export function taskId(host: Host, { files }: Case): string {
   const app = host.file.name.toLowerCase().match(/[a-z0-9]+/g) ?? ['app'];
   const graded = filterTree(files, (path) => /^(bug\.patch|report\.md|checks\/.*)$/.test(path));
@@ -60,8 +60,10 @@ export async function tasksOf(
   for (const reference of references)
     for (const each of await expandReference(reference)) {
       const task = await prepareTask(store, each, options).catch((error: unknown) => {
-        const isPlain = each === reference && references.length === 1;
-        throw error instanceof InputError && !isPlain ? new InputError(`${each}: ${error.message}`) : error;
+        const isOnlyReference = each === reference && references.length === 1;
+        throw error instanceof InputError && !isOnlyReference
+          ? new InputError(`${each}: ${error.message}`)
+          : error;
       });
       if (!tasks.has(task.id)) tasks.set(task.id, task);
     }
@@ -87,9 +89,10 @@ async function prepareTask(store: StoreWithSpend, reference: string, options: Ta
 
   const { dir: caseDir, name, origin } = await findCase(store, reference);
   if (origin === 'imported') {
-    // As it came, it needs no admission here.
-    const came = await copyIntoWorkspace(store, importedExport(caseDir), options.key);
-    if (came.kase.id === (await readCase(caseDir)).id) return { ...came, name, caseDir, warnings: [] };
+    // An unedited import is covered by its own certificate, and needs no admission here.
+    const imported = await copyIntoWorkspace(store, importedExport(caseDir), options.key);
+    if (imported.kase.id === (await readCase(caseDir)).id)
+      return { ...imported, name, caseDir, warnings: [] };
   }
   const draft = join(store.dir, 'exports', draftName('task'));
   try {
@@ -111,7 +114,7 @@ async function copyIntoWorkspace(
   const dir = join(store.dir, 'exports', keyOf(Object.values(files).map(sha256)).slice(0, 32));
   if (!existsSync(dir))
     await placeFiles(dir, files).catch((error: unknown) => {
-      // Another process has just kept the same bytes.
+      // Ignore the error if another process has just stored the same bytes.
       if (!existsSync(dir)) throw error;
     });
   return openTask(store, dir, key);

@@ -1,4 +1,4 @@
-// What searches have found of a report's very text.
+// Whether web searches found a report's wording, stored by the hash of the report's exact text.
 import { Wording } from '../../../contract/evidence.ts';
 import { decodeText, sha256, type Store } from '../../core/index.ts';
 import type { Case } from '../../source/index.ts';
@@ -15,7 +15,7 @@ export async function wordingOf({ db }: Store, report: string): Promise<Wording 
   return row && Wording.parse(JSON.parse(row.wording));
 }
 
-/** To search again never takes a match back, and an error undoes nothing. */
+/** A later search never replaces a match, and a failed search never replaces a result. */
 export async function keepWording(store: Store, report: string, wording: Wording): Promise<void> {
   const earlier = await wordingOf(store, report);
   if (earlier && WEIGHT[earlier.outcome] > WEIGHT[wording.outcome]) return;

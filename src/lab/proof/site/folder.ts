@@ -19,12 +19,12 @@ const DRAFT = '.bugwalk-site-draft';
 const PAGE_NAME = /^[0-9a-f]{12}(-\d+)?\.html$/;
 const DISK_ERROR_CODES = ['ENOSPC', 'EDQUOT', 'EIO'];
 
-/** Adds a case's page, and answers with its address from the index. */
+/** Adds a case's page, and returns its URL from the index. */
 export type AddPage = (caseId: string, html: string) => Promise<string>;
 
 /**
- * Has `write` add its pages to a draft, then puts them in place of an earlier site's. `write` answers with the
- * index, which is the first file to go and the last to come.
+ * Has `write` add its pages to a draft, then puts them in place of an earlier site's. `write` returns the index
+ * page. The old index is removed first and the new one placed last, so an index never links to missing pages.
  */
 export async function placeSite(dir: string, write: (add: AddPage) => Promise<string>): Promise<void> {
   const writing = <T>(work: Promise<T>) =>

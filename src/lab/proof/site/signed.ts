@@ -10,7 +10,7 @@ export interface SignatureSummary {
   digests: Digests;
 }
 
-/** The certificate that an imported case came with, verified anew. Nothing, if the case has changed since. */
+/** The certificate that an imported case came with, verified anew. Undefined if the case has changed since. */
 export async function signedCertificate({
   dir,
   kase,

@@ -21,7 +21,7 @@ export interface WrittenSite {
   /** The file to open. */
   index: string;
   cases: number;
-  /** For whoever writes the site: they name cases by folder. */
+  /** For the user, not for the site: they name cases by folder, which may reveal a bug. */
   warnings: string[];
 }
 

@@ -13,10 +13,10 @@ export type CaseStatus = Verdict | 'signed' | 'quick' | 'changed' | 'untried';
 /** What the workspace knows of a case's present bytes. */
 export interface CaseResults {
   status: CaseStatus;
-  /** The qualification that speaks for them. */
+  /** The qualification that the status comes from. */
   run?: { job: Job; entries: Entry[]; profile: Profile };
   certificate?: { evidence: CertificateBody; signature?: SignatureSummary };
-  /** What a reader should weigh against the status. None of these tells of the bug. */
+  /** What a reader should weigh against the status. None of these reveals the bug. */
   cautions: string[];
 }
 
@@ -40,7 +40,7 @@ export async function caseResults(
 
   const deciding = decidingRun(runs);
   const chosen = deciding ?? runs.find(({ verdict }) => verdict === 'qualified') ?? runs[0];
-  // An admission that does not count was of another buggy tree.
+  // A qualified run with no valid admission no longer holds, as when the buggy tree has changed since.
   if (!chosen || deciding?.verdict === 'qualified') {
     if (signed) return { status: 'signed', certificate: signed, cautions: [] };
     const hasPast = chosen || place.origin === 'imported' || (await runsIn(store, place.dir)).length > 0;

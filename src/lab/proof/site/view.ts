@@ -17,7 +17,7 @@ export interface CasePageData extends Pick<CaseResults, 'status' | 'certificate'
   report: string | null;
   host: string;
   reasons: { code: ReasonCode; message?: string }[];
-  /** What the matrix is of: a run here, or the one that was signed. */
+  /** The run that the matrix shows: one in this workspace, or the one that was signed. */
   shown?: { matrix: Matrix; profile: Profile; startedAt: number };
   recorded?: { timeline: JobTracks; profile: Profile };
   revealed?: Revealed;
@@ -41,7 +41,7 @@ export async function casePageData(
   const journal = run?.entries ?? [];
   const entries = reveal ? journal : numberedEntries(journal);
   const matrix = matrixOf(entries, true);
-  const clean = withoutFolders(store, dir);
+  const hideFolders = withoutFolders(store, dir);
   const checks = journal.flatMap((entry) => (entry.type === 'plan' ? entry.checks : []));
   const { title, report } = reveal
     ? { title: kase.file.title, report: reportText(kase) }
@@ -53,10 +53,15 @@ export async function casePageData(
   return {
     ...standing,
     id: kase.id,
-    title: title === null || (!reveal && standing.certificate?.evidence.title === null) ? null : clean(title),
-    report: report && clean(report),
+    title:
+      title === null || (!reveal && standing.certificate?.evidence.title === null)
+        ? null
+        : hideFolders(title),
+    report: report && hideFolders(report),
     host: host.file.name,
-    reasons: reasons.map(({ code, message }) => (reveal ? { code, message: clean(message) } : { code })),
+    reasons: reasons.map(({ code, message }) =>
+      reveal ? { code, message: hideFolders(message) } : { code },
+    ),
     shown: signed
       ? {
           matrix: certifiedMatrix(signed),
@@ -67,14 +72,14 @@ export async function casePageData(
     recorded: hasCopies
       ? { timeline: jobTracks(entries, run.job.startedAt), profile: run.profile }
       : undefined,
-    revealed: reveal ? await revealedParts(present, matrix, clean) : undefined,
+    revealed: reveal ? await revealedParts(present, matrix, hideFolders) : undefined,
   };
 }
 
 async function revealedParts(
   { kase, host, buggy }: CurrentCase,
   { checks, rows }: Matrix,
-  clean: (text: string) => string,
+  hideFolders: (text: string) => string,
 ): Promise<Revealed> {
   const texts = new Map(
     sortedFiles(kase.files).map(([path, { bytes }]) => [
@@ -86,7 +91,7 @@ async function revealedParts(
   const failures = rows.flatMap(({ copy, cells }) =>
     checks.flatMap(({ title }, index) => {
       const message = cells[index + 1]?.failure?.message;
-      return message ? [{ copy: copy.id, check: title, message: clean(message) }] : [];
+      return message ? [{ copy: copy.id, check: title, message: hideFolders(message) }] : [];
     }),
   );
   return { file: kase.file, texts, failures };

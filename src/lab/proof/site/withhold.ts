@@ -19,8 +19,8 @@ export function publicTexts(
   const { title, detects } = kase.file;
   const plain = (text: string) => text.normalize().toLowerCase().replace(/\s+/g, ' ').trim();
   const secrets = [...changed, ...checks.map((check) => check.title), ...detects.map(({ check }) => check)];
-  const tells = secrets.map(plain).some((secret) => secret && plain(title).includes(secret));
-  return { title: tells ? null : audited(title), report: audited(reportText(kase)) };
+  const revealsBug = secrets.map(plain).some((secret) => secret && plain(title).includes(secret));
+  return { title: revealsBug ? null : audited(title), report: audited(reportText(kase)) };
 }
 
 /** A journal with its checks and copies numbered as in a certificate, and with no text of the case's. */
@@ -55,7 +55,7 @@ export function numberedEntries(entries: Entry[]): Entry[] {
   });
 }
 
-/** Puts names in place of this machine's folders. */
+/** Returns a function that replaces this machine's folders in a text with placeholders such as `<home>`. */
 export function withoutFolders(store: Store, caseDir: string): (text: string) => string {
   const folders = Object.entries({
     '<case>': caseDir,

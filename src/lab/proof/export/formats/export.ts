@@ -24,7 +24,7 @@ import { swebenchSet, swebenchTask, type SwebenchRow } from './swebench.ts';
 export interface ExportedSet {
   dir: string;
   format: Format;
-  /** By id. `name` may tell the cause. `base` is the image that the task's own starts from. */
+  /** Sorted by id. `name` may reveal the cause. `base` is the image that the task's image starts from. */
   tasks: { id: string; name: string; dir: string; signer: string; base?: string }[];
   files: string[];
   warnings: string[];

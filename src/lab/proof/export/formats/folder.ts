@@ -23,32 +23,32 @@ import {
   type Tree,
 } from '../../../core/index.ts';
 
-/** It lists the set's files. A folder that lacks it is no whole set. */
+/** The index of the set's files. A folder without it is not a complete set. */
 export const SET_INDEX = 'bugwalk-tasks.json';
 const DRAFT = '.bugwalk-export-';
 /** Lists the files of both sets while one replaces the other, so that the next export may finish after a kill. */
 const UNFINISHED = `${DRAFT}unfinished-set`;
 const Index = z.object({ files: z.array(z.string()) });
 
-/** `write` adds the files as it makes them, and answers with what the index says besides. Answers with all paths. */
+/** `write` adds files as it makes them, and returns the index's other fields. Returns the paths of all files. */
 export async function placeSet(
   dir: string,
   write: (add: (files: Tree) => Promise<void>) => Promise<object>,
 ): Promise<string[]> {
   const exists = await checkSetFolder(dir);
   const draft = join(exists ? dir : dirname(dir), draftName('export'));
-  const [made, old] = [join(draft, 'new'), join(draft, 'old')];
+  const [fresh, old] = [join(draft, 'new'), join(draft, 'old')];
   const files: string[] = [];
   try {
     await sweepDrafts(dirname(draft));
     await mkdir(old, { recursive: true });
     const about = await write(async (tree) => {
-      await writeFolder(made, tree);
+      await writeFolder(fresh, tree);
       files.push(...tree.keys());
     });
     files.sort(compareText);
-    await writeFolder(made, treeOf({ [SET_INDEX]: `${JSON.stringify({ ...about, files }, null, 2)}\n` }));
-    if (!exists) await rename(made, dir);
+    await writeFolder(fresh, treeOf({ [SET_INDEX]: `${JSON.stringify({ ...about, files }, null, 2)}\n` }));
+    if (!exists) await rename(fresh, dir);
     else {
       // A folder that exists stays in place, because it may be a mount, a link or a shell's working folder.
       await checkSetFolder(dir);
@@ -62,7 +62,8 @@ export async function placeSet(
           .filter((name) => !name.startsWith('.') && !isClutter(name))
           .sort((a, b) => Number(b === SET_INDEX) - Number(a === SET_INDEX));
       for (const name of await indexFirst(dir)) await rename(join(dir, name), join(old, name));
-      for (const name of (await indexFirst(made)).reverse()) await rename(join(made, name), join(dir, name));
+      for (const name of (await indexFirst(fresh)).reverse())
+        await rename(join(fresh, name), join(dir, name));
       await rm(join(dir, UNFINISHED));
     }
     return [...files, SET_INDEX];
@@ -73,7 +74,7 @@ export async function placeSet(
   }
 }
 
-/** Whether the folder exists. It refuses one with a file that no earlier set lists. Hidden ones at its top stay. */
+/** Returns whether the folder exists. Throws if it has a file that no earlier set lists, but for hidden files at its top. */
 export async function checkSetFolder(dir: string): Promise<boolean> {
   await requireWritable(dir);
   const listed = new Set([SET_INDEX, ...(await listedFiles(dir))]);
@@ -81,17 +82,17 @@ export async function checkSetFolder(dir: string): Promise<boolean> {
     [...listed].flatMap((path) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index))),
   );
   const others: string[] = [];
-  async function look(prefix: string): Promise<void> {
+  async function scan(prefix: string): Promise<void> {
     for (const entry of await readdir(join(dir, prefix), { withFileTypes: true })) {
       const path = prefix + entry.name;
       const stays = path.startsWith(DRAFT) || (listed.size > 1 && path.startsWith('.'));
       if (stays || isClutter(entry.name)) continue;
-      if (entry.isDirectory() && folders.has(path)) await look(`${path}/`);
+      if (entry.isDirectory() && folders.has(path)) await scan(`${path}/`);
       else if (!entry.isFile() || !listed.has(path) || listed.size === 1) others.push(path);
     }
   }
   try {
-    await look('');
+    await scan('');
   } catch (error) {
     if (codeOf(error) === 'ENOENT' && !existsSync(dir)) return false;
     throw explainWriteError(dir, error);

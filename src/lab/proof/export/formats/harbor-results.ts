@@ -23,7 +23,7 @@ export interface HarborTrial {
   agent: string;
   /** With its provider, as Harbor's `--model` takes it. */
   model?: string;
-  /** Harbor's word. Only a grade of `patch` is the lab's. */
+  /** The reward that Harbor reported. The lab relies only on its own grade of `patch`. */
   reward?: number;
   exception?: {
     type: string;
@@ -63,7 +63,7 @@ class TooLarge extends InputError {}
 const RESULT = 'result.json';
 const MESSAGE_CHARS = 4000;
 
-/** Those that Harbor itself lets a reward stand after. Any other, known or not, is no fault of the agent's. */
+/** The exceptions after which Harbor lets a reward stand. Any other, known or not, counts as an infrastructure fault. */
 const AGENT_EXCEPTIONS = [
   'AgentSafetyRefusalError',
   'AgentTimeoutError',
@@ -182,7 +182,7 @@ async function readTrajectory(dir: string): Promise<HarborTrial['trajectory']> {
   return bytes && validated(parseJson(bytes, label), label, Trajectory);
 }
 
-/** A regular file's bytes, or nothing if there is none. */
+/** A regular file's bytes, or undefined if there is none. */
 async function readRegularFile(dir: string, path: string, limit: number): Promise<Buffer | undefined> {
   const full = join(dir, path);
   let at = dir;

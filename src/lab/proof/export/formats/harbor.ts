@@ -58,7 +58,7 @@ function taskConfig({ id, host: { file } }: Task) {
     // The app shares its container with the checks and their browser.
     memory_mb: limits.memory_mb ? limits.memory_mb + 2048 : 4096,
   };
-  // Past the lab's own limits, so that a fix which hangs is unresolved and no fault of the verifier's.
+  // Longer than the lab's own limits, so that a fix which hangs is graded unresolved before Harbor times out.
   const builds = file.build ? 3 * (limits.build_seconds ?? HOUR / 2) : 0;
   const suites = 2 * file.suite.length * (limits.suite_seconds ?? HOUR / 2);
 
@@ -68,7 +68,7 @@ function taskConfig({ id, host: { file } }: Task) {
     task: { name: `bugwalk/${id}`, description: `Fix a bug that a user reported in ${file.name}.` },
     // With a `base_commit_hash`, Inspect would run git as root in the agent's repository, hooks and all.
     metadata: { category: 'debugging', bugwalk_version: VERSION },
-    // With a policy of its own, the hosts that a run opens to install an agent close before it starts.
+    // With its own network policy, the hosts that a run allows for installing an agent are closed before the agent starts.
     agent: { timeout_sec: AGENT_SECONDS, user: AGENT_USER.name, network_mode: 'no-network' },
     environment: { ...environment, workdir: WORK.harbor },
     verifier: {

@@ -1,4 +1,4 @@
-// The image of a task, the same for every evaluator. A host's own words reach it only as data in a file.
+// The image of a task, the same for every evaluator. Text from a host file reaches it only as data in a file.
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import semver from 'semver';
@@ -26,7 +26,7 @@ const SET_UP = 'set-up.sh';
 
 export const VERIFIER = `node ${CODE_DIR}/${MAIN}`;
 
-/** The base image. It refuses a host that no task's image could serve. */
+/** Throws for a host that cannot run in a task's image. */
 export function taskBaseImage(file: HostFile): string {
   if (file.node && !semver.intersects(file.node, `>=${MIN_NODE_VERSION}`)) {
     throw new InputError(
@@ -51,7 +51,7 @@ export async function taskBuildContext({ dir, host }: Task, code: Buffer): Promi
   });
 }
 
-/** Up to the install that the verifier's copies start from. Tasks of one host share all but the last two steps. */
+/** The Dockerfile's steps up to the install that the verifier's copies start from. Tasks of one host share all but the last two steps. */
 export const commonSteps = (file: HostFile): string[] => [
   `FROM ${taskBaseImage(file)}`,
   'USER root',

@@ -7,7 +7,7 @@ import { treesOf } from '../../qualify/index.ts';
 import { START_SERVICES, WORK } from '../../verifier/index.ts';
 import type { Task } from '../tasks.ts';
 
-/** SWE-bench's agents bring their own way to make a prediction, and a .gitignore outranks all that an image can set. */
+/** SWE-bench's agents bring their own way to make a prediction, and a .gitignore overrides any git setting of the image. */
 const FORCE_ADD =
   'They may be collected with `git add -A` and `git diff`, so run `git add -f` on each new file of the fix that a `.gitignore` covers.';
 

@@ -24,7 +24,7 @@ exec /usr/bin/patch "$@"
 
 export type SwebenchRow = Awaited<ReturnType<typeof swebenchTask>>['row'];
 
-/** A row of the data set, and its folder in a task repository: the same again, and the image's definition. */
+/** A row of the data set, and its folder in a task repository, which holds the same data and the image's definition. */
 export async function swebenchTask(task: Task, code: Buffer) {
   const { id, host, contents } = task;
   const patch = await goldPatch(task);
@@ -65,7 +65,7 @@ export async function swebenchTask(task: Task, code: Buffer) {
         'COPY RUNNING.md /RUNNING.md',
       ]),
       'RUNNING.md': workingGuide(host.file, WORK.swebench),
-      // Quoted, because its reader takes some plain words for numbers.
+      // Strings are quoted, because SWE-bench's YAML parser reads some unquoted ones as numbers.
       'task.yaml': stringify(
         { ...about, split: SPLIT, datasets: [DATASET] },
         { defaultStringType: 'QUOTE_DOUBLE', defaultKeyType: 'PLAIN', lineWidth: 0 },
@@ -91,7 +91,7 @@ export const swebenchSet = (rows: SwebenchRow[]): Tree =>
     ),
   });
 
-/** In ASCII: the harness splits lines at U+2028 and its like too, and reads in the machine's encoding. */
+/** JSON Lines in ASCII: the harness also splits lines at characters such as U+2028, and reads in the machine's encoding. */
 const jsonLines = (rows: object[]) =>
   joinLines(rows.map((row) => JSON.stringify(row))).replace(
     /[\u007f-\uffff]/g,

@@ -47,7 +47,7 @@ addEventListener('pageshow', filter);
 `;
 
 export function indexPage(listings: Listing[], reveal: boolean): string {
-  // Not by folder: even the order of their names could tell something.
+  // Not sorted by folder name: even that order could reveal something about a bug.
   const sorted = listings.toSorted(
     (a, b) =>
       compareText(a.host, b.host) || a.title.localeCompare(b.title, 'en') || compareText(a.href, b.href),

@@ -3,7 +3,7 @@ import { baselinePart, digestsPart, facts, runFacts } from '../../bundle/index.t
 import type { CasePageData } from '../view.ts';
 import { absent } from './frame.ts';
 
-/** An import's certificate is drawn from its signed statement. Its own page is someone else's markup. */
+/** An import's certificate is rendered from its signed statement, since its own certificate.html is untrusted markup. */
 export function certificatePart({ certificate }: CasePageData): Markup {
   if (!certificate) return absent('There is none: only a case that passed admission as it is now has one.');
   const { evidence, signature } = certificate;

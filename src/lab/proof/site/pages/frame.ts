@@ -22,5 +22,5 @@ export function page({ title, links, reveal, script }: SiteFrame, body: Markup):
 
 export const dateText = (at: number): string => new Date(at).toISOString().slice(0, 16).replace('T', ' ');
 
-/** Stands where a part of a page has nothing to show. */
+/** A placeholder for a part of a page that has nothing to show. */
 export const absent = (why: MarkupPart): Markup => tag`<p class="absent">${why}</p>`;

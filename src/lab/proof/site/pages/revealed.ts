@@ -50,6 +50,6 @@ const DIFF_LINE_CLASSES: [RegExp, string][] = [
 
 const diffLines = (patch: string): MarkupPart =>
   patch.split(/(?<=\n)/).map((line) => {
-    const look = DIFF_LINE_CLASSES.find(([start]) => start.test(line))?.[1];
-    return look ? tag`<span class="${look}">${line}</span>` : line;
+    const className = DIFF_LINE_CLASSES.find(([start]) => start.test(line))?.[1];
+    return className ? tag`<span class="${className}">${line}</span>` : line;
   });

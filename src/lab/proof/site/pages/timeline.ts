@@ -46,8 +46,8 @@ export function timelinePart({ recorded, status }: CasePageData): Markup {
   const step = 1000 * (STEPS_S.find((each) => each * 1000 * MAX_TICKS >= ms) ?? 3600 * Math.ceil(ms / 36e6));
   const ticks = Array.from({ length: Math.ceil((0.95 * ms) / step) }, (_, tick) => tick * step);
   const all = tracks.flatMap(({ bars }) => bars);
-  const looks = [...Phase.options, 'failing', 'cut'].filter((look) =>
-    all.some((bar) => barClass(bar) === look),
+  const classNames = [...Phase.options, 'failing', 'cut'].filter((className) =>
+    all.some((bar) => barClass(bar) === className),
   );
 
   const barPart = (copy: string, bar: PhaseBar) =>
@@ -62,7 +62,7 @@ over ${seconds(ms)}. Point at a bar for its details, or reach it with Tab and th
     (at) => tag`<span style="left:${percent(at)}">${tickText(at)}</span>`,
   )}</div></div>
 ${tracks.map(trackPart)}</div>
-<ul class="legend">${looks.map((look) => tag`<li><i class="${look}"></i>${LEGEND[look] ?? look}</li>`)}</ul>`;
+<ul class="legend">${classNames.map((className) => tag`<li><i class="${className}"></i>${LEGEND[className] ?? className}</li>`)}</ul>`;
 }
 
 const LEGEND: Record<string, string> = {
