@@ -2,13 +2,13 @@
 import type { Page } from '@playwright/test';
 import { brokenLinks, linksOn, patternOf, violationsOn, visit, watch } from './browser.ts';
 
-const MOST_PAGES = 100;
+const MAX_PAGES = 100;
 /** What a check's message has room for. */
-const MOST_CHARACTERS = 40_000;
-/** A link that a person would think twice about. */
+const MAX_CHARACTERS = 40_000;
+/** Links that may log the user out or destroy data, and so are not followed. */
 const HARMFUL = /log-?_?(out|off)|sign-?_?out|delete|remove|destroy|reset/i;
 
-/** Answers with JSON: the number of pages, and each problem with the trail to its page. */
+/** Returns JSON: the number of pages, and each problem with the trail to its page. */
 export async function crawl(
   page: Page,
   baseURL: string | undefined,
@@ -53,11 +53,11 @@ export async function crawl(
   }
 
   for (const { path, trail } of queue) {
-    if (pages >= MOST_PAGES || Date.now() > end) break;
+    if (pages >= MAX_PAGES || Date.now() > end) break;
     // A page that cannot be opened must not end the crawl.
     await look(path, trail).catch(() => undefined);
   }
-  let room = MOST_CHARACTERS;
+  let room = MAX_CHARACTERS;
   return JSON.stringify({
     pages,
     problems: [...problems.values()].filter((each) => (room -= JSON.stringify(each).length + 1) > 0),

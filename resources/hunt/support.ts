@@ -11,7 +11,7 @@ export async function json(pending: Pending | APIResponse): ReturnType<APIRespon
   return reply.json();
 }
 
-/** The body, or nothing if the thing is gone. Any other refusal says nothing about that. */
+/** The body, or undefined if the item is gone. Any other refusal says nothing about that. */
 export async function bodyOf(pending: Pending): ReturnType<APIResponse['json']> {
   const reply = await pending;
   return [404, 410].includes(reply.status()) ? undefined : json(reply);
@@ -55,7 +55,7 @@ export async function sizeOf(pending: Pending): Promise<string> {
   return `${reply.status()}, ${values} values`;
 }
 
-/** Has Bugwalk do something to the app, or to the next request. Answers with what then went wrong, if anything. */
+/** Has Bugwalk do something to the app, or to the next request. Returns what then went wrong, if anything. */
 export async function inflict(fault: string, amount = 0): Promise<string> {
   const address = process.env.BUGWALK_FAULTS;
   if (!address) throw new Error(`Only Bugwalk can run this check, since it has to ${fault}.`);

@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { Reporter, Suite, TestCase, TestError, TestResult, TestStep } from '@playwright/test/reporter';
-import { hookTraffic, sendToLab, traffic, troubleIn } from './gate.cts';
+import { hookTraffic, sendToLab, traffic, serverErrorsIn } from './gate.cts';
 
 const MESSAGE_CHARACTERS = 50_000;
 
@@ -54,7 +54,9 @@ export default class ChecksReporter implements Reporter {
       ms: result.duration,
       errors: result.errors.map(messageOf).map((message) => ({ message, assertion: isAssertion(message) })),
       exchanges,
-      serverErrors: [...new Set(troubleIn([...(hookTraffic.get(nameOf(test).round) ?? []), ...exchanges]))],
+      serverErrors: [
+        ...new Set(serverErrorsIn([...(hookTraffic.get(nameOf(test).round) ?? []), ...exchanges])),
+      ],
       screenshots: attached('bugwalk screenshot').flatMap(({ body }) => body?.toString('base64') ?? []),
       trace: trace && relative(process.cwd(), trace),
     });

@@ -6,7 +6,7 @@ type Part = 'host' | 'port' | 'socket' | 'protocol';
 type Address = Partial<Record<Part, string>>;
 
 interface Client {
-  /** Where it connects if its arguments do not say. */
+  /** Where the client connects if its arguments do not say. */
   usual: Address;
   options: Record<string, Part>;
   /** The schemes of its URLs. */

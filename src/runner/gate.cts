@@ -6,7 +6,7 @@ import { connect, type AddressInfo } from 'node:net';
 import { createInterface } from 'node:readline';
 import type { Exchange } from '../contract/observations.ts';
 import type { FaultAnswer, RoundOrder, RunnerMessage } from './protocol.cts';
-import { MISHAPS, recordingProxy, type Mishap } from './proxy.cts';
+import { NETWORK_FAULTS, recordingProxy, type NetworkFault } from './proxy.cts';
 import { runRequest } from './request.cts';
 
 /** Exchanges by the id of the test during which they began. */
@@ -14,7 +14,8 @@ export const traffic = new Map<string, Exchange[]>();
 /** Exchanges outside any test, as of a `beforeAll` hook, by round. */
 export const hookTraffic = new Map<number, Exchange[]>();
 
-export const troubleIn = (exchanges: Exchange[]): number[] =>
+/** The 5xx statuses among these exchanges. A connection that the app dropped is 0. */
+export const serverErrorsIn = (exchanges: Exchange[]): number[] =>
   exchanges.flatMap(({ reply, dropped }) => (dropped ? 0 : reply && reply.status >= 500 ? reply.status : []));
 
 export const sendToLab = (message: RunnerMessage): void =>
@@ -23,33 +24,33 @@ export const sendToLab = (message: RunnerMessage): void =>
 export default async function openGate(): Promise<() => void> {
   const answers = createInterface(process.stdin);
   // A check may have timed out before its fault's answer comes.
-  const heard = new EventEmitter();
+  const labAnswers = new EventEmitter();
   answers.on('line', (line) => {
     const answer = JSON.parse(line) as { id?: string };
-    heard.emit(answer.id ?? 'order', answer);
+    labAnswers.emit(answer.id ?? 'order', answer);
   });
   const secret = `/${randomUUID()}`;
   let round = 0;
   let order: RoundOrder = { appPort: 0, screenshots: false };
   let appIsReady: Promise<unknown> = Promise.resolve();
   let current: Exchange[] = [];
-  const mishaps: Mishap[] = [];
+  const pendingFaults: NetworkFault[] = [];
 
   async function inflict(fault: string, amount: number): Promise<FaultAnswer> {
-    const mishap = MISHAPS.find((each) => each === fault);
-    if (mishap) {
-      mishaps.push(mishap);
+    const networkFault = NETWORK_FAULTS.find((each) => each === fault);
+    if (networkFault) {
+      pendingFaults.push(networkFault);
       return { problem: '' };
     }
     const id = randomUUID();
     sendToLab({ type: 'fault', id, round, fault, amount });
-    return (await once(heard, id))[0] as FaultAnswer;
+    return (await once(labAnswers, id))[0] as FaultAnswer;
   }
 
   const server = recordingProxy(createServer({ maxHeaderSize: 1 << 20 }), {
     connect: () => connect({ port: order.appPort, host: '127.0.0.1', noDelay: true }),
     record: (exchange) => current.push(exchange),
-    mishap: () => mishaps.shift(),
+    networkFault: () => pendingFaults.shift(),
     intercept(incoming, response) {
       if (!incoming.url?.startsWith(secret)) return false;
       const [, , wanted, testId, amount] = incoming.url.split('/');
@@ -67,11 +68,11 @@ export default async function openGate(): Promise<() => void> {
           response.writeHead(404).end('This host has no mailbox. Add smtp to `services` in the host file.');
         return true;
       }
-      mishaps.length = 0;
+      pendingFaults.length = 0;
       if (Number(wanted) !== round) {
         round = Number(wanted);
         hookTraffic.set(round, []).delete(round - 2);
-        appIsReady = once(heard, 'order').then(([given]) => (order = given as RoundOrder));
+        appIsReady = once(labAnswers, 'order').then(([given]) => (order = given as RoundOrder));
         sendToLab({ type: 'round', round });
       }
       current = (!testId && hookTraffic.get(round)) || [];

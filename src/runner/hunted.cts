@@ -7,18 +7,18 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 
 /** Node's clients refuse a reply whose headers pass 16 KiB. */
-const MOST_FEATURES = 800;
-/** A framework may load much of itself only as it serves. */
+const MAX_FEATURES = 800;
+/** The cap is set after this many requests, since a framework may load much of itself only as it serves. */
 const WARM_UP_REQUESTS = 20;
 const capBytes = Number(process.env.BUGWALK_MEMORY_MB ?? 0) * 2 ** 20;
 
 setFlagsFromString('--expose-gc');
-const collect = runInNewContext('gc') as () => void;
+const collectGarbage = runInNewContext('gc') as () => void;
 const usedBytes = () => process.memoryUsage().heapUsed + process.memoryUsage().external;
 function liveBytes(): number {
-  // The second frees the buffers of what the first has collected.
-  collect();
-  collect();
+  // The second collection frees the buffers of the objects that the first has collected.
+  collectGarbage();
+  collectGarbage();
   return usedBytes();
 }
 
@@ -43,16 +43,16 @@ function newFeatures(): string {
       }
     }
   });
-  return unsent.splice(0, MOST_FEATURES).join();
+  return unsent.splice(0, MAX_FEATURES).join();
 }
 
 let requests = 0;
-let mostBytes = Infinity;
+let maxBytes = Infinity;
 
-/** As a container's limit would, but it counts only what a collection cannot free. */
-function holdToCap(): void {
-  if (++requests === WARM_UP_REQUESTS) mostBytes = liveBytes() + capBytes;
-  if (usedBytes() <= mostBytes || liveBytes() <= mostBytes) return;
+/** Kills the process at its cap as a container's limit would, but counts only memory that a collection cannot free. */
+function enforceMemoryCap(): void {
+  if (++requests === WARM_UP_REQUESTS) maxBytes = liveBytes() + capBytes;
+  if (usedBytes() <= maxBytes || liveBytes() <= maxBytes) return;
   console.error(`Killed: its memory has grown by over ${capBytes / 2 ** 20} MiB.`);
   process.kill(process.pid, 'SIGKILL');
 }
@@ -60,6 +60,6 @@ function holdToCap(): void {
 subscribe('http.server.request.start', (message) => {
   const { request, response } = message as { request: IncomingMessage; response: ServerResponse };
   const asked = request.headers['x-bugwalk-ask'];
-  if (capBytes) holdToCap();
+  if (capBytes) enforceMemoryCap();
   else if (asked) response.setHeader('x-bugwalk-answer', asked === 'memory' ? liveBytes() : newFeatures());
 });

@@ -5,7 +5,7 @@ import type { Listed } from './protocol.cts';
 
 const skipped = new Set(process.argv.slice(2));
 
-/** A closed folder is listed as no regular file, so that it does not hide the others. */
+/** Returns undefined for a folder that cannot be read. It is then listed as `other`, and the listing goes on. */
 function namesIn(folder: string): string[] | undefined {
   try {
     accessSync(folder, constants.X_OK);

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 const [path = '', port, ...addresses] = process.argv.slice(2);
 
-const greets = () =>
+const isServerUp = () =>
   new Promise<boolean>((resolve) => {
     const socket = connect(path);
     socket.on('data', () => resolve(!!socket.destroy())).on('error', () => resolve(false));
@@ -45,7 +45,7 @@ function withFastLogin(server: Socket): Transform {
 }
 
 async function main(): Promise<void> {
-  while (!(await greets())) await sleep(10);
+  while (!(await isServerUp())) await sleep(10);
   for (const address of addresses) {
     const relay = createServer({ noDelay: true }, (client) => {
       const server = connect(path);

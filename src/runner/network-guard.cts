@@ -27,12 +27,12 @@ const files = { existsSync, mkdirSync, readdirSync, readFileSync, unlinkSync, wr
 const signal = process.kill.bind(process);
 
 /** A folder for each port or path, with a file named `<pid> <address>` for each of the copy's listeners there. */
-const recordOf = (name: string | number) =>
+const listenerFolder = (name: string | number) =>
   join(__dirname, 'listening', String(name).replace(/[^\w.-]/g, '_'));
 const entries = new WeakMap<object, string>();
 
-/** A file or a process may go between any two looks at it. */
-function attemptTo<T>(work: () => T): T | undefined {
+/** A file or a process may disappear between any two calls. */
+function ignoringErrors<T>(work: () => T): T | undefined {
   try {
     return work();
   } catch {
@@ -41,20 +41,20 @@ function attemptTo<T>(work: () => T): T | undefined {
 }
 
 function record(listener: object, name: string | number, address = '') {
-  const entry = join(recordOf(name), `${process.pid} ${address}`);
-  files.mkdirSync(recordOf(name), { recursive: true });
+  const entry = join(listenerFolder(name), `${process.pid} ${address}`);
+  files.mkdirSync(listenerFolder(name), { recursive: true });
   files.writeFileSync(entry, '');
   entries.set(listener, entry);
-  attemptTo(() => files.unlinkSync(recordOf(`taken-${name}`)));
+  ignoringErrors(() => files.unlinkSync(listenerFolder(`taken-${name}`)));
 }
 
 const isAlive = (pid: number) =>
-  attemptTo(() => signal(pid, 0)) &&
-  !attemptTo(() => files.readFileSync(`/proc/${pid}/stat`, 'latin1'))?.includes(') Z ');
+  ignoringErrors(() => signal(pid, 0)) &&
+  !ignoringErrors(() => files.readFileSync(`/proc/${pid}/stat`, 'latin1'))?.includes(') Z ');
 
 /** The addresses at which a live process of the copy listens on this port or path. */
 const listenersAt = (name: string | number): string[] =>
-  (attemptTo(() => files.readdirSync(recordOf(name))) ?? []).flatMap((entry) => {
+  (ignoringErrors(() => files.readdirSync(listenerFolder(name))) ?? []).flatMap((entry) => {
     const [pid, address = ''] = entry.split(' ');
     return isAlive(Number(pid)) ? address : [];
   });
@@ -70,7 +70,7 @@ function wrap<This extends object>(
 
 const isThisMachine = (host?: string) => !host || THIS_MACHINE.test(host) || host === hostname();
 
-/** Where a connection may go, or nothing if it is refused. */
+/** Returns where a connection may go, or undefined if it is refused. */
 export function route({ host, port, path }: Target): Target | undefined {
   if (path) {
     const isInside = settings.folders.some((folder) => resolve(path).startsWith(`${folder}/`));
@@ -85,7 +85,7 @@ export function route({ host, port, path }: Target): Target | undefined {
   const isOwn =
     process.env.BUGWALK_BASE_URL === `http://127.0.0.1:${port}` ||
     spawnSync('/bin/sh', [join(__dirname, 'owns-port.sh'), String(port)]).status === 0;
-  if (!isOwn && files.existsSync(recordOf(`taken-${port}`))) {
+  if (!isOwn && files.existsSync(listenerFolder(`taken-${port}`))) {
     // Whatever waits for the copy's server there would be refused until its time ran out.
     console.error(`This copy could not listen on port ${port}, because another program does.`);
     process.exit(1);
@@ -122,7 +122,7 @@ wrap(
       if (typeof bound === 'string' && this.listening) record(this, bound);
       else if (bound && typeof bound === 'object') record(this, bound.port, bound.address);
       else if (!this.listening && !listenersAt(String(port)).length)
-        files.writeFileSync(recordOf(`taken-${String(port)}`), '');
+        files.writeFileSync(listenerFolder(`taken-${String(port)}`), '');
       return result;
     },
 );
@@ -135,7 +135,7 @@ for (const prototype of [Server.prototype, UdpSocket.prototype]) {
     (original) =>
       function (...args) {
         const entry = entries.get(this);
-        if (entry) attemptTo(() => files.unlinkSync(entry));
+        if (entry) ignoringErrors(() => files.unlinkSync(entry));
         entries.delete(this);
         return original.apply(this, args);
       },

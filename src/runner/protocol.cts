@@ -7,7 +7,7 @@ export interface RunRequest {
   files: string[];
   rounds: number;
   checkTimeoutMs: number;
-  /** Keeps the worker, and so its browser, after a check fails. */
+  /** Keeps Playwright's worker, and so its browser, after a check fails. */
   warm: boolean;
   trace: boolean;
   browserFlags: string[];
@@ -22,7 +22,10 @@ export interface RoundOrder {
   screenshots: boolean;
 }
 
-/** The lab's answer to `fault`, sent with its id. A problem is the app's, and a refusal the check's. */
+/**
+ * The lab's answer to `fault`, sent with its id. `problem` is what then went wrong with the app. `refusal` means that
+ * the check asked for a fault that cannot be caused.
+ */
 export type FaultAnswer = { problem: string } | { refusal: string };
 
 /** What the runner tells the lab, a line each on standard output. */
@@ -85,15 +88,15 @@ export interface RunningRoute {
 /** What a started app says of itself. */
 export interface Described {
   routes: RunningRoute[];
-  /** The sites that ran before its first request. */
+  /** The sites that ran before the app's first request. */
   atLoad: number[];
-  /** The files that it has loaded, each by the number of its first site. */
+  /** The files that the app has loaded, each given by the number of its first site. */
   files: number[];
 }
 
 /** An exchange of a suite or of a traffic file, with its times in milliseconds since 1970. */
 export interface ServedRequest extends Exchange {
-  /** Of several with one id, the last is the whole one. */
+  /** If several records have the same id, the last is the complete one. */
   id?: string;
   at: number;
   ended?: number;

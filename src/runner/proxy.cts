@@ -16,13 +16,13 @@ import { recordMessage } from './message.cts';
 const MAX_BODY_BYTES = 64 * 1024;
 
 /** The second half of a body comes late or never, or the client leaves before the reply. */
-export const MISHAPS = [
+export const NETWORK_FAULTS = [
   'slow the next request',
   'cut the next request',
   'hang up on the next request',
 ] as const;
-export type Mishap = (typeof MISHAPS)[number];
-/** A slow body waits for another request to overtake it, but an app may well take them in turn. */
+export type NetworkFault = (typeof NETWORK_FAULTS)[number];
+/** How long a slow body waits for another request to overtake it. The limit is for apps that serve requests in turn. */
 const SLOW_MS = 2500;
 
 export interface ProxyOptions {
@@ -30,7 +30,7 @@ export interface ProxyOptions {
   /** Gets each exchange as its request begins. It fills in as bodies and the reply arrive. */
   record(exchange: Exchange): void;
   /** What is to go wrong with the request that now begins, if anything. */
-  mishap?(): Mishap | undefined;
+  networkFault?(): NetworkFault | undefined;
   /** Answers a request in the app's place by returning true. */
   intercept?(incoming: IncomingMessage, response: ServerResponse): boolean;
 }
@@ -70,15 +70,15 @@ export function recordingProxy(server: Server, options: ProxyOptions): Server {
       response.writeHead(status, reply.statusMessage, endToEnd(reply)).flushHeaders();
       reply.on('error', drop).pipe(response);
     });
-    // An app that is gone must look gone to the check, not like a 502 of ours.
+    // A check must see a dead app as a broken connection, and not as a 502 from the proxy.
     outgoing.on('error', () => exchange.reply ?? drop());
     response.on('close', () => {
       outgoing.destroy();
       answered.emit('one');
     });
     outgoing.flushHeaders();
-    const mishap = options.mishap?.();
-    if (mishap) sendBadly(incoming, outgoing, mishap, answered).catch(drop);
+    const networkFault = options.networkFault?.();
+    if (networkFault) sendWithFault(incoming, outgoing, networkFault, answered).catch(drop);
     else incoming.pipe(outgoing);
   }
 
@@ -97,19 +97,19 @@ export function recordingProxy(server: Server, options: ProxyOptions): Server {
   return server.on('request', relay).on('checkContinue', relay).on('upgrade', tunnel);
 }
 
-async function sendBadly(
+async function sendWithFault(
   incoming: IncomingMessage,
   outgoing: ClientRequest,
-  mishap: Mishap,
+  networkFault: NetworkFault,
   answered: EventEmitter,
 ): Promise<void> {
   const chunks: Buffer[] = [];
   await finished(incoming.on('data', (chunk: Buffer) => chunks.push(chunk)));
   const body = Buffer.concat(chunks);
-  const leave = () => outgoing.destroy(new Error(mishap));
-  if (mishap === 'hang up on the next request') return void outgoing.end(body, leave);
+  const leave = () => outgoing.destroy(new Error(networkFault));
+  if (networkFault === 'hang up on the next request') return void outgoing.end(body, leave);
   outgoing.write(body.subarray(0, body.length >> 1));
-  if (mishap === 'cut the next request') return void (await sleep(200).then(leave));
+  if (networkFault === 'cut the next request') return void (await sleep(200).then(leave));
   await Promise.race([sleep(SLOW_MS), once(answered, 'one')]);
   outgoing.end(body.subarray(body.length >> 1));
 }

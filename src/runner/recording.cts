@@ -11,19 +11,19 @@ type Method = (...args: unknown[]) => unknown;
 type Note = (served: ServedRequest) => void;
 
 const MAX_BODY_BYTES = 256 * 1024;
-/** A suite may fake the clock. */
+/** Kept from the start, since a suite may fake the clock. */
 const now = Date.now;
 
-/** Calls `look` with the first argument of each call of a method. */
-export function before<Target extends object>(
+/** Calls `observe` with the first argument of each call of a method. */
+export function beforeEachCall<Target extends object>(
   target: Target,
   name: string,
-  look: (this: Target, first: unknown) => void,
+  observe: (this: Target, first: unknown) => void,
 ): void {
   const methods = target as Record<string, Method>;
   const original = methods[name];
   methods[name] = function (...args) {
-    look.call(this as Target, args[0]);
+    observe.call(this as Target, args[0]);
     return original?.apply(this, args);
   };
 }
@@ -40,7 +40,7 @@ function recordStream(headers: HttpMessage['headers'], target: object, ...method
     last = chunk;
     add(Buffer.from(chunk as string));
   };
-  for (const name of methods) before(target, name, addOnce);
+  for (const name of methods) beforeEachCall(target, name, addOnce);
   return message;
 }
 
@@ -79,8 +79,14 @@ function recordExchange(request: IncomingMessage, response: ServerResponse, note
   });
 }
 
-/** Calls `look` with each new instance of a global class. Node loads the Fetch classes at first use, and so does this. */
-function onConstruct<Made>(name: 'Request' | 'Response', look: (made: Made, args: unknown[]) => void): void {
+/**
+ * Calls `observe` with each new instance of a global class. Node loads the Fetch classes at first use, so they are
+ * wrapped only then.
+ */
+function onConstruct<Made>(
+  name: 'Request' | 'Response',
+  observe: (made: Made, args: unknown[]) => void,
+): void {
   const original = Object.getOwnPropertyDescriptor(globalThis, name);
   if (!original) return;
   const replace = (value: unknown) =>
@@ -93,7 +99,7 @@ function onConstruct<Made>(name: 'Request' | 'Response', look: (made: Made, args
       const watched = new Proxy(real, {
         construct(target, args, derived) {
           const made = Reflect.construct(target, args, derived) as object;
-          look(made as Made, args);
+          observe(made as Made, args);
           return made;
         },
       });
@@ -111,7 +117,7 @@ function recordFetchHandlers(isServing: () => boolean, note: Note): void {
   const current = new AsyncLocalStorage<ServedRequest | undefined>();
   let count = 0;
   onConstruct<Request>('Request', (request, [input, init]) => {
-    // A copy of a request is the app's doing.
+    // A request that is made while serving, or from another request, comes from the app and not from a test.
     if (isServing() || (typeof input === 'object' && !(input instanceof URL))) return;
     const { pathname, search } = new URL(request.url);
     const sent = recordWhole(
@@ -140,8 +146,8 @@ export function recordRequests(note: Note): void {
     response.once('close', () => open--);
     recordExchange(request, response, note);
   });
-  // light-my-request and its kin give a real response a made-up request and socket.
-  before(ServerResponse.prototype, 'assignSocket', function () {
+  // light-my-request and similar libraries give a real response a made-up request and socket.
+  beforeEachCall(ServerResponse.prototype, 'assignSocket', function () {
     const request = this.req as unknown;
     if (request && !(request instanceof IncomingMessage))
       recordExchange(request as IncomingMessage, this as ServerResponse, note);

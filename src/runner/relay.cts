@@ -6,25 +6,25 @@ import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import type { Relayed, RelayedAnswer } from './protocol.cts';
 
-// Agents clear up with `pkill node`.
+// Agents clean up with `pkill node`, which must not match this process.
 process.title = 'gateway';
 
 const waiting = new Map<number, ServerResponse>();
-let last = 0;
-const say = (line: Relayed | { port: number }) => process.stdout.write(`${JSON.stringify(line)}\n`);
+let lastId = 0;
+const sendToLab = (line: Relayed | { port: number }) => process.stdout.write(`${JSON.stringify(line)}\n`);
 
 const server = createServer((request, response) => {
   const { method = '', url = '' } = request;
   text(request).then(
     (body) => {
-      waiting.set(++last, response);
-      say({ id: last, method, url, body });
+      waiting.set(++lastId, response);
+      sendToLab({ id: lastId, method, url, body });
     },
     () => response.destroy(),
   );
 });
 server.keepAliveTimeout = 0;
-server.listen(0, '127.0.0.1', () => say({ port: (server.address() as AddressInfo).port }));
+server.listen(0, '127.0.0.1', () => sendToLab({ port: (server.address() as AddressInfo).port }));
 
 createInterface({ input: process.stdin }).on('line', (line) => {
   const { id, status, type, body } = JSON.parse(line) as RelayedAnswer;

@@ -9,27 +9,27 @@ import { runRequest } from './request.cts';
 
 const checks = join(__dirname, '..', 'checks');
 
-const MOST_SCREENSHOTS = 3;
+const MAX_SCREENSHOTS = 3;
 /** A page that hangs must not use up the time that a check's hooks are given. */
 const SCREENSHOT_MS = Math.min(2000, runRequest.checkTimeoutMs / 4);
 
-const passGate = (...path: (string | number)[]) =>
+const waitAtGate = (...path: (string | number)[]) =>
   new Promise<RoundOrder>((resolve, reject) => {
     get([process.env.BUGWALK_GATE, ...path].join('/'), (reply) =>
       resolve(json(reply) as Promise<RoundOrder>),
     ).on('error', reject);
   });
 
-/** Runs after the check and its own hooks, and fails in silence. */
+/** Runs after the check and its own hooks. A screenshot that fails is left out. */
 async function takeScreenshots(round: number, playwright: object): Promise<void> {
   // Asking for the `page` fixture would start a browser for checks that use none.
   const pages = (playwright as { _allPages?(): Page[] })._allPages?.() ?? [];
   if (!pages.length) return;
   // What a page asks of the app in this extra moment counts against no check.
-  await passGate(round, 'screenshots');
+  await waitAtGate(round, 'screenshots');
   const options = { type: 'jpeg', quality: 80, caret: 'initial', timeout: SCREENSHOT_MS } as const;
   const taken = await Promise.allSettled(
-    pages.slice(-MOST_SCREENSHOTS).map((page) => page.screenshot(options)),
+    pages.slice(-MAX_SCREENSHOTS).map((page) => page.screenshot(options)),
   );
   for (const each of taken) {
     if (each.status === 'fulfilled')
@@ -44,13 +44,13 @@ for (let round = 1; round <= runRequest.rounds; round++) {
     test.beforeAll(async () => {
       // The lab times the app's start.
       test.setTimeout(0);
-      await passGate(round);
+      await waitAtGate(round);
     });
     let order: RoundOrder | undefined;
-    test.beforeEach(async () => void (order = await passGate(round, test.info().testId)));
+    test.beforeEach(async () => void (order = await waitAtGate(round, test.info().testId)));
     test.afterEach(async ({ playwright }) => {
       if (order?.screenshots) await takeScreenshots(round, playwright);
-      await passGate(round);
+      await waitAtGate(round);
     });
 
     // Playwright replaces its worker after an unexpected failure. The reporter reads the real status.

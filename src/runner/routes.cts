@@ -5,7 +5,7 @@ import { Session } from 'node:inspector';
 import Module from 'node:module';
 import type { RunningRoute } from './protocol.cts';
 
-interface Found {
+interface FoundRoute {
   /** The app or router that lists it. */
   owner: unknown;
   method: string;
@@ -31,7 +31,7 @@ interface FastifyRoute {
   schema?: { body?: unknown; querystring?: unknown; query?: unknown };
 }
 
-const HANDLER_CHARS = 20_000;
+const MAX_HANDLER_CHARS = 20_000;
 
 /** Express keeps only a compiled form of the path at which a router is mounted. */
 const mountPaths = new WeakMap<object, unknown>();
@@ -49,7 +49,7 @@ loader._load = function (...args) {
   });
 };
 
-const ofFastify: Found[] = [];
+const fastifyRoutes: FoundRoute[] = [];
 // https://fastify.dev/docs/latest/Reference/Hooks/#diagnostics-channel-hooks
 subscribe('fastify.initialization', (message) => {
   const { fastify } = message as {
@@ -58,14 +58,14 @@ subscribe('fastify.initialization', (message) => {
   fastify.addHook('onRoute', ({ method, url, handler, schema }) => {
     const inputs = { body: schema?.body, query: schema?.querystring ?? schema?.query };
     for (const each of [method].flat())
-      ofFastify.push({ owner: fastify, method: each, path: url, handlers: [handler], schema: inputs });
+      fastifyRoutes.push({ owner: fastify, method: each, path: url, handlers: [handler], schema: inputs });
   });
 });
 
 const textsIn = (paths: unknown) => [paths].flat().filter((path) => typeof path === 'string');
 const under = (prefix: string, path: string) => prefix.replace(/\/$/, '') + path;
 
-function inLayers(owner: unknown, layers: ExpressLayer[], prefix: string): Found[] {
+function inLayers(owner: unknown, layers: ExpressLayer[], prefix: string): FoundRoute[] {
   return layers.flatMap((layer) => {
     const { route, handle } = layer;
     if (!route)
@@ -84,29 +84,31 @@ const prefixOf = ({ parent, mountpath }: ExpressApp): string =>
   parent ? under(prefixOf(parent), textsIn(mountpath)[0] ?? '') : '';
 
 /** A getter may throw or act, so only plain values are read. */
-const own = (object: object, name: string): unknown => Object.getOwnPropertyDescriptor(object, name)?.value;
+const ownValue = (object: object, name: string): unknown =>
+  Object.getOwnPropertyDescriptor(object, name)?.value;
 
-/** Apps and routers are told by their fields, since a bundler may have renamed their classes. */
-function routesOf(owner: object): Found[] {
+/** Apps and routers are recognised by their fields, since a bundler may have renamed their classes. */
+function routesOf(owner: object): FoundRoute[] {
   if (typeof owner === 'function') {
-    if (!own(owner, 'mountpath') || !own(owner, 'settings')) return [];
+    if (!ownValue(owner, 'mountpath') || !ownValue(owner, 'settings')) return [];
     const app = owner as unknown as ExpressApp;
     // In Express 4, `router` throws.
-    const router = own(owner, 'lazyrouter') ? app._router : app.router;
+    const router = ownValue(owner, 'lazyrouter') ? app._router : app.router;
     return inLayers(owner, router?.stack ?? [], prefixOf(app));
   }
-  const [routes, stack] = [own(owner, 'routes'), own(owner, 'stack')];
-  if (Array.isArray(routes) && own(owner, 'getPath')) {
+  const [routes, stack] = [ownValue(owner, 'routes'), ownValue(owner, 'stack')];
+  if (Array.isArray(routes) && ownValue(owner, 'getPath')) {
     return (routes as { method: string; path: string; handler: object }[]).map(
       ({ method, path, handler }) => ({
         owner,
         method,
         path,
-        handlers: [own(handler, '__COMPOSED_HANDLER') ?? handler],
+        handlers: [ownValue(handler, '__COMPOSED_HANDLER') ?? handler],
       }),
     );
   }
-  if (!Array.isArray(stack) || !Array.isArray(own(owner, 'methods')) || !own(owner, 'params')) return [];
+  if (!Array.isArray(stack) || !Array.isArray(ownValue(owner, 'methods')) || !ownValue(owner, 'params'))
+    return [];
   return (stack as { methods: string[]; path: unknown; stack: unknown[] }[]).flatMap((layer) =>
     layer.methods.flatMap((method) =>
       textsIn(layer.path).map((path) => ({ owner, method, path, handlers: layer.stack })),
@@ -130,7 +132,7 @@ function liveObjects(): object[] {
     functionDeclaration: 'function () { globalThis.bugwalkObjects = this; }',
   });
   session.disconnect();
-  const objects = own(globalThis, 'bugwalkObjects') as object[] | undefined;
+  const objects = ownValue(globalThis, 'bugwalkObjects') as object[] | undefined;
   Reflect.deleteProperty(globalThis, 'bugwalkObjects');
   return objects ?? [];
 }
@@ -144,7 +146,7 @@ function plainData(value: unknown): RunningRoute['schema'] {
 }
 
 export function runningRoutes(): RunningRoute[] {
-  const all = [...ofFastify];
+  const all = [...fastifyRoutes];
   for (const object of liveObjects()) {
     try {
       all.push(...routesOf(object));
@@ -153,7 +155,7 @@ export function runningRoutes(): RunningRoute[] {
     }
   }
   // Hono and Koa copy a mounted router's routes into its parent, under their full paths.
-  const isMounted = (inner: Found) =>
+  const isMounted = (inner: FoundRoute) =>
     all.some(
       (outer) =>
         outer.owner !== inner.owner &&
@@ -166,7 +168,7 @@ export function runningRoutes(): RunningRoute[] {
     .map(({ method, path, handlers, schema }) => ({
       method: method.toUpperCase(),
       path,
-      code: handlers.map((handler) => String(handler).slice(0, HANDLER_CHARS)).join('\n'),
+      code: handlers.map((handler) => String(handler).slice(0, MAX_HANDLER_CHARS)).join('\n'),
       schema: plainData(schema),
     }));
 }

@@ -5,8 +5,11 @@ import type { Logged, Switches } from './protocol.cts';
 
 const { log, trials } = JSON.parse(process.env.BUGWALK_SWITCHES ?? '{}') as Switches;
 
-/** While a host file is tried, so many failures with no pass end the run: each further test may wait for its timeout. */
-const HOPELESS = { tests: 6, files: 3 };
+/**
+ * While a host file is being tried, this many failures with no pass end the run, since each further test may wait for
+ * its timeout.
+ */
+const GIVE_UP_AFTER = { tests: 6, files: 3 };
 
 /** Only a test's first attempt counts, so retries cannot hide a failure. */
 function describe(test: TestCase) {
@@ -47,17 +50,17 @@ export default class SuiteReporter implements Reporter {
     appendFileSync(process.env.BUGWALK_REPORT ?? '', `${JSON.stringify({ tests, errors: this.errors })}\n`);
   }
 
-  private isHopeless(): boolean {
-    if (this.passed || this.failedIn.length < HOPELESS.tests) return false;
+  private shouldGiveUp(): boolean {
+    if (this.passed || this.failedIn.length < GIVE_UP_AFTER.tests) return false;
     const files = new Set(this.suite?.allTests().map((test) => test.location.file));
-    return new Set(this.failedIn).size >= Math.min(HOPELESS.files, files.size);
+    return new Set(this.failedIn).size >= Math.min(GIVE_UP_AFTER.files, files.size);
   }
 
   onTestEnd(test: TestCase, { startTime, status }: TestResult): void {
     if (status === 'passed') this.passed++;
     else if (status !== 'skipped') this.failedIn.push(test.location.file);
-    if (process.env.BUGWALK_TRIAL && this.isHopeless()) process.kill(process.pid, 'SIGINT');
-    // A walk tells by the time which test reached a site.
+    if (process.env.BUGWALK_TRIAL && this.shouldGiveUp()) process.kill(process.pid, 'SIGINT');
+    // A walk uses each test's start and end times to tell which test reached a site.
     if (!log) return;
     const { file, path, title } = describe(test);
     const line = file === test.location.file ? test.location.line : undefined;

@@ -3,26 +3,26 @@ import { subscribe } from 'node:diagnostics_channel';
 import { appendFileSync } from 'node:fs';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Described, Logged, Switches } from './protocol.cts';
-import { before, recordRequests } from './recording.cts';
+import { beforeEachCall, recordRequests } from './recording.cts';
 import type * as Routes from './routes.cts';
 
 const {
-  on: given = [],
+  on: initiallyOn = [],
   days,
   watch,
   mend,
   log,
   describe,
 } = JSON.parse(process.env.BUGWALK_SWITCHES ?? '{}') as Switches;
-let on = given;
-/** A suite may fake the clock. */
+let on = initiallyOn;
+/** Kept from the start, since a suite may fake the clock. */
 const now = Date.now;
 
 /** Node's clients refuse a reply whose headers pass 16 KiB. */
-const HEADER_CHARS = 7000;
-const MOST_VALUES = 13;
+const MAX_HEADER_CHARS = 7000;
+const MAX_VALUES = 13;
 
-const note = (line: Logged) => log && appendFileSync(log, `${JSON.stringify(line)}\n`);
+const appendToLog = (line: Logged) => log && appendFileSync(log, `${JSON.stringify(line)}\n`);
 
 let reached = new Set<number>();
 let values = new Map<string, Set<string>>();
@@ -65,26 +65,26 @@ function isOn(site: number, variables: () => Record<string, unknown>): boolean {
   reached.add(site);
   if (log && now() - (lastNoted.get(site) ?? 0) > 3) {
     lastNoted.set(site, now());
-    note({ at: now(), site });
+    appendToLog({ at: now(), site });
   }
   if (site !== watch) return on.includes(site);
   const read = new Map(Object.entries(variables()).flatMap(([name, value]) => [...readings(name, value)]));
   for (const [code, value] of read) {
     const seen = values.get(code) ?? new Set();
-    if (seen.size < MOST_VALUES) values.set(code, seen.add(value));
+    if (seen.size < MAX_VALUES) values.set(code, seen.add(value));
   }
   const isMended = mend?.values.includes(read.get(mend.expression) ?? 'undefined');
   return on.includes(site) && !isMended;
 }
 
-/** A file goes by the number of its first site. */
+/** A file is identified by the number of its first site. */
 function onLoaded(file: number): void {
-  if (loadedFiles.size < loadedFiles.add(file).size) note({ at: now(), loaded: file });
+  if (loadedFiles.size < loadedFiles.add(file).size) appendToLog({ at: now(), loaded: file });
 }
 Object.assign(process, { bugwalk: isOn, bugwalkLoaded: onLoaded });
 
 function valuesHeader(): string {
-  let room = HEADER_CHARS;
+  let room = MAX_HEADER_CHARS;
   const fitting = [...values]
     .map(([code, seen]) => ({
       entry: [code, [...seen]],
@@ -94,7 +94,7 @@ function valuesHeader(): string {
   return Buffer.from(JSON.stringify(fitting.map(({ entry }) => entry))).toString('base64');
 }
 
-// It hooks the module loader, which only this one start needs.
+// Loaded only when the app is to describe itself, since it hooks the module loader.
 const routes = describe ? (require('./routes.cjs') as typeof Routes) : undefined;
 
 function writeDescription(): void {
@@ -107,7 +107,7 @@ function writeDescription(): void {
   appendFileSync(describe, `${JSON.stringify(described)}\n`);
 }
 
-if (log) recordRequests(note);
+if (log) recordRequests(appendToLog);
 
 subscribe('http.server.request.start', (message) => {
   if (log) return;
@@ -115,11 +115,11 @@ subscribe('http.server.request.start', (message) => {
   atLoad ??= reached;
   if (request.url?.endsWith('?bugwalk-describe')) writeDescription();
   const named = request.headers['x-bugwalk-on'];
-  on = named ? [Number(named)] : given;
+  on = named ? [Number(named)] : initiallyOn;
   // What ran at load may bear on any request.
   reached = new Set(watch !== undefined && atLoad.has(watch) ? [watch] : []);
   values = new Map();
-  before(response, 'writeHead', () => {
+  beforeEachCall(response, 'writeHead', () => {
     if (response.headersSent) return;
     response.setHeader('x-bugwalk-reached', [...reached].slice(0, 1000).join());
     if (values.size) response.setHeader('x-bugwalk-values', valuesHeader());
@@ -127,9 +127,10 @@ subscribe('http.server.request.start', (message) => {
 });
 
 if (days) {
-  const later = () => now() + days * 86_400_000;
-  Date.now = later;
+  const shiftedNow = () => now() + days * 86_400_000;
+  Date.now = shiftedNow;
   globalThis.Date = new Proxy(Date, {
-    construct: (real, args, made) => Reflect.construct(real, args.length ? args : [later()], made) as object,
+    construct: (real, args, made) =>
+      Reflect.construct(real, args.length ? args : [shiftedNow()], made) as object,
   });
 }

@@ -19,21 +19,21 @@ function addressIn(args: unknown[]): { port?: unknown; host?: unknown } {
   return typeof first === 'object' && first ? first : { port: first, host: second };
 }
 
-function before(prototype: object, name: string, look: Method): void {
+function beforeEachCall(prototype: object, name: string, observe: Method): void {
   const methods = prototype as Record<string, Method>;
   const original = methods[name];
   methods[name] = function (...args) {
-    look.apply(this, args);
+    observe.apply(this, args);
     return original?.apply(this, args);
   };
 }
 
-before(Server.prototype, 'listen', function (...args) {
+beforeEachCall(Server.prototype, 'listen', function (...args) {
   note('asked', addressIn(args).port);
   this.once('listening', () => note('listening', addressIn([this.address()]).port));
 });
 
-before(Socket.prototype, 'connect', (...args) => {
+beforeEachCall(Socket.prototype, 'connect', (...args) => {
   const { port, host } = addressIn(args);
   if (typeof host !== 'string' || /^(localhost|127\.|0\.0\.0\.0|::1?$)/.test(host)) note('connected', port);
 });

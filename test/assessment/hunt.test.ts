@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { markup } from '../../src/lab/assessment/hunt/attacks.ts';
 import { suspectIn } from '../../src/lab/assessment/hunt/faults.ts';
-import { dropSlowExamples } from '../../src/lab/assessment/hunt/quick.ts';
+import { dropSlowExamples } from '../../src/lab/assessment/hunt/slow-examples.ts';
 import { thrownIn } from '../../src/lab/assessment/hunt/stack.ts';
 import { treeOf } from '../../src/lab/core/tree/tree.ts';
 import { Flow } from '../../src/lab/source/traffic/script.ts';

@@ -73,17 +73,8 @@ export { Noise, type Difference } from './explore/noise.ts';
 export { Replayer, type Send } from './explore/replayer.ts';
 export { watchSuites, type Watched } from './explore/watch-suites.ts';
 export { findGuards } from './mutants/guards.ts';
-export {
-  CLOCK_SHIFT_DAYS,
-  mutantCopies,
-  MutantCopy,
-  reachedBy,
-  seenIn,
-  switchedTo,
-  withAbsent,
-  type SiteValues,
-  type WithMutantCopy,
-} from './mutants/mutant-copy.ts';
+export { CLOCK_SHIFT_DAYS, mutantCopies, MutantCopy, type WithMutantCopy } from './mutants/mutant-copy.ts';
+export { reachedBy, seenIn, switchedTo, withAbsent, type SiteValues } from './mutants/site-headers.ts';
 export { guarded, switched, unchecked } from './mutants/switches.ts';
 export {
   chooseSandbox,

@@ -1,4 +1,5 @@
 // Input that an app is unlikely to have met. None of it names an address or a path of this machine.
+import { isDeepStrictEqual } from 'node:util';
 import {
   Fresh,
   inputsOf,
@@ -7,15 +8,16 @@ import {
   isWrite,
   routeOf,
   urlOf,
+  withValue,
   type AppKnowledge,
   type Path,
   type Step,
   type Value,
 } from '../../source/index.ts';
 
-/** It ends an attribute and a script. The number tells which request wrote it. */
+/** Markup that closes an attribute and a script element. The number tells which request sent it. */
 export const markup = (number: number): string => `"></script><bw-${number}>`;
-/** After a quote that is escaped, it may be safe within an attribute. */
+/** Leaves out markup that follows an escaped quote, which may be safe inside an attribute. */
 export const UNQUOTED = '(?<!&(?:quot|#34|#x22);>)';
 export const MARKUP = new RegExp(`${UNQUOTED}</script><bw-\\d+>`, 'g');
 
@@ -23,7 +25,7 @@ export const MARKUP = new RegExp(`${UNQUOTED}</script><bw-\\d+>`, 'g');
 export const SQL_TRUE = "zq' OR 'qz' LIKE 'qz";
 export const SQL_FALSE = "zq' OR 'qz' LIKE 'zq";
 
-const TEXTS = [
+const ODD_TEXTS = [
   ...['', ' ', "'", '"', '\\', '%', '(', '[', '*', '\0', 'a\r\nb', '日本語🙂', '__proto__', 'constructor'],
   ...[
     '-1',
@@ -36,43 +38,46 @@ const TEXTS = [
     '0000-00-00',
     '9999-12-31',
   ],
-  // What a regular expression may backtrack over.
+  // Texts on which a regular expression may backtrack for a long time.
   ...[`${'a'.repeat(48)}!`, `${'1'.repeat(48)}!`, `${'a '.repeat(32)}!`, `a@${'a'.repeat(48)}!`],
   'a'.repeat(5000),
 ];
-const VALUES: Value[] = [null, true, 0, -1, 1.5, 2 ** 31, 1e21, [], [null], ['a', 'a'], {}, { toString: 1 }];
-const BODIES = ['{', 'null', '[]', '"a"', ''];
-const HEADERS: Step['headers'][] = [
+const ODD_VALUES: Value[] = [
+  null,
+  true,
+  0,
+  -1,
+  1.5,
+  2 ** 31,
+  1e21,
+  [],
+  [null],
+  ['a', 'a'],
+  {},
+  { toString: 1 },
+];
+const ODD_BODIES = ['{', 'null', '[]', '"a"', ''];
+const ODD_HEADERS: Step['headers'][] = [
   { cookie: 'a=%E0%A4%A' },
   { authorization: 'Bearer a.b.c' },
   { authorization: 'Basic %' },
   { range: 'bytes=9-1' },
 ];
 
-function withValue(
-  value: Value | undefined,
-  [key, ...rest]: Path,
-  wanted: Value | undefined,
-): Value | undefined {
-  if (key === undefined)
-    return value instanceof Fresh && typeof wanted === 'string' && wanted.trim() ? new Fresh(wanted) : wanted;
-  if (Array.isArray(value))
-    return value.with(Number(key), withValue(value[Number(key)], rest, wanted) ?? null);
-  const record: Record<string, Value> = isRecord(value) ? value : {};
-  const { [key]: old, ...others } = record;
-  const changed = withValue(old, rest, wanted);
-  return changed === undefined ? others : { ...record, [key]: changed };
-}
-
+/** Sets one input of a step, or with `undefined` leaves it out. A text that had to be unique stays unique. */
 export function withInput(step: Step, input: Path, value: Value | undefined): Step {
   const { path, query, body } = step;
+  const wasUnique = inputsOf(step).some(
+    ([at, leaf]) => leaf instanceof Fresh && isDeepStrictEqual(at, input),
+  );
+  const wanted = wasUnique && typeof value === 'string' && value.trim() ? new Fresh(value) : value;
   return {
     ...step,
-    ...(withValue({ path, query, ...(body !== undefined && { body }) }, input, value) as object),
+    ...(withValue({ path, query, ...(body !== undefined && { body }) }, input, wanted) as object),
   };
 }
 
-/** Each place where the request takes a value: those that it uses, and those that its route is known to take. */
+/** Returns each place where the request takes a value: those that it uses, and those that its route is known to take. */
 function inputsFor(step: Step, { parameters, fields }: AppKnowledge): Path[] {
   const route = routeOf(step);
   const all = [
@@ -89,10 +94,10 @@ export function attacksOn(step: Step, knowledge: AppKnowledge, mark: () => numbe
   const onInputs = inputsFor(step, knowledge).flatMap((input) => {
     const values = [
       markup(mark()),
-      // A search would rightly find a condition that a write has stored.
+      // A write gets another condition, since a search would rightly find one that a write had stored.
       isWrite(step) ? "a' OR 'b" : SQL_TRUE,
-      ...TEXTS,
-      ...(input[0] === 'body' ? VALUES : []),
+      ...ODD_TEXTS,
+      ...(input[0] === 'body' ? ODD_VALUES : []),
       ...(input[0] === 'path' ? [] : [undefined]),
     ];
     const lists = input[0] === 'body' && input.length === 2 ? [[markup(mark())]] : [];
@@ -102,12 +107,12 @@ export function attacksOn(step: Step, knowledge: AppKnowledge, mark: () => numbe
   const whole: Step[] = [
     ...(step.body === undefined
       ? []
-      : BODIES.map((raw) => ({ ...step, raw, body: undefined, headers: asJson }))),
+      : ODD_BODIES.map((raw) => ({ ...step, raw, body: undefined, headers: asJson }))),
     ...['%E0%A4%A', '/%', '/'].map((tail) => ({ ...step, tail })),
-    ...HEADERS.map((headers) => ({ ...step, headers: { ...step.headers, ...headers } })),
+    ...ODD_HEADERS.map((headers) => ({ ...step, headers: { ...step.headers, ...headers } })),
   ];
   const all = [...onInputs, ...whole, { ...step, path: [...step.path, markup(mark())] }];
-  // A check would take what follows two slashes for a host.
+  // Playwright would read what follows two slashes as the name of a host.
   return all
     .filter((each) => !urlOf(each).startsWith('//'))
     .map((each) => ({ ...each, route: step.route ?? routeOf(step) }));

@@ -1,4 +1,5 @@
-// No acknowledged write is lost, and the app recovers, when the network, the app or its database fails.
+// The properties that no acknowledged write is lost, and that the app recovers, when the network, the app or its
+// database fails.
 import { DATABASES } from '../../../contract/services.ts';
 import { memberAccess } from '../../engine/index.ts';
 import {
@@ -12,40 +13,44 @@ import {
 } from '../../source/index.ts';
 import { withInput } from './attacks.ts';
 import type { FreeField } from './read-back.ts';
-import { readOf, thingCode, type Resource } from './resources.ts';
+import { itemCode, readOf, type Resource } from './resources.ts';
 import { hasSteps, lastOf, withAgain, type Suspect } from './suspect.ts';
 import { NO_SERVER_ERROR, type SuspectWriter } from './writer.ts';
 
-const KEPT = 'each write that was acknowledged reads back';
-const MOST_ROUTES = 40;
+const WRITES_ARE_KEPT = 'each write that was acknowledged reads back';
+const MAX_ROUTES = 40;
 
-export const KILL = 'lost_write kill the app';
+export const KILL_SIGNATURE = 'lost_write kill the app';
 
-/** An app that is not meant to keep its data loses no write when it is killed. */
-export const meansToKeep = ({ file, tree, scope }: Host): boolean =>
+/** Whether the app is meant to keep its data over a restart. If it is not, a write that a kill loses is no bug. */
+export const persistsData = ({ file, tree, scope }: Host): boolean =>
   !!file.services?.some((name) => DATABASES.includes(name)) ||
   /\bDATA_DIR\b/.test(JSON.stringify([file.env, file.start]) + textIn(tree, (path) => scope.isSource(path)));
 
-/** `changes` are its updates, with the fields that each can change. */
-export function onResource(host: Host, resource: Resource, changes: [Step, FreeField[]][]): Suspect[] {
+/** `changes` are the resource's updates, with the fields that each can change. */
+export function resourceFaultSuspects(
+  host: Host,
+  resource: Resource,
+  changes: [Step, FreeField[]][],
+): Suspect[] {
   const { create, name } = resource;
   const two = withAgain(create, lastOf(create));
   const [first, second] = [lastOf(create), lastOf(two)];
   const reads = [first, second].map((post, at) => readOf(resource, post, nextId(two) + at)) as [Step, Step];
   const script = [...two, ...reads];
-  const isThere = (w: SuspectWriter, post: Step) =>
-    `!!${thingCode(w, resource, post, post === first ? reads[0] : reads[1])}`;
-  const both = (w: SuspectWriter) => `[${isThere(w, first)}, ${isThere(w, second)}]`;
-  const written = (w: SuspectWriter) => [
-    ...w.upTo(reads[0], first, second),
-    `expect(${both(w)}).toEqual([true, true]);`,
+  const isThere = (writer: SuspectWriter, post: Step) =>
+    `!!${itemCode(writer, resource, post, post === first ? reads[0] : reads[1])}`;
+  const bothExist = (writer: SuspectWriter) => `[${isThere(writer, first)}, ${isThere(writer, second)}]`;
+  const written = (writer: SuspectWriter) => [
+    ...writer.upTo(reads[0], first, second),
+    `expect(${bothExist(writer)}).toEqual([true, true]);`,
   ];
-  const common = { script, keeps: hasSteps(first, second, ...reads), spoils: true };
-  const lost = (fault: string, when: string) => ({
+  const common = { script, keeps: hasSteps(first, second, ...reads), needsRestartAfter: true };
+  const lostWrite = (fault: string, when: string) => ({
     ...common,
     kind: 'lost_write' as const,
     errorSignature: `lost_write ${fault}`,
-    should: KEPT,
+    should: WRITES_ARE_KEPT,
     title: `A write to ${name} is lost when ${when}`,
     symptom: 'The write succeeds, and is gone afterwards.',
     ...{ env: when, actions: `Before the reads, ${when}.` },
@@ -53,11 +58,11 @@ export function onResource(host: Host, resource: Resource, changes: [Step, FreeF
 
   const suspects: Suspect[] = [
     {
-      ...lost('kill the app', 'the app is killed'),
-      lines: (w) => [
-        ...w.upTo(reads[0], first, second),
+      ...lostWrite('kill the app', 'the app is killed'),
+      lines: (writer) => [
+        ...writer.upTo(reads[0], first, second),
         "expect(await inflict('kill the app')).toBe('');",
-        w.expect(both(w), 'toEqual([true, true])'),
+        writer.expect(bothExist(writer), 'toEqual([true, true])'),
       ],
     },
     {
@@ -69,41 +74,41 @@ export function onResource(host: Host, resource: Resource, changes: [Step, FreeF
       should: 'the app starts again',
       symptom: 'It crashes as it starts, so every connection fails.',
       actions: 'The app is killed as the last write is sent again and again.',
-      lines: (w) => [
-        ...w.upTo(second, first),
+      lines: (writer) => [
+        ...writer.upTo(second, first),
         'let isWriting = true;',
-        `const writing = (async () => { while (isWriting && /^\\d/.test(await outcomeOf(${w.call(w.step(second))}))); })();`,
+        `const writing = (async () => { while (isWriting && /^\\d/.test(await outcomeOf(${writer.call(writer.step(second))}))); })();`,
         'await sleep(100);',
         "const after = await inflict('kill the app');",
         'isWriting = false;',
         'await writing;',
-        w.expect('after', "toBe('')"),
+        writer.expect('after', "toBe('')"),
       ],
     },
     {
-      ...lost('overlap', 'a slow one overlaps it'),
-      lines: (w) => [
-        ...w.upTo(first),
+      ...lostWrite('overlap', 'a slow one overlaps it'),
+      lines: (writer) => [
+        ...writer.upTo(first),
         "await inflict('slow the next request');",
-        `const before = ${w.call(w.step(first))};`,
+        `const before = ${writer.call(writer.step(first))};`,
         'await sleep(500);',
-        ...w.steps([w.step(second)], second),
+        ...writer.steps([writer.step(second)], second),
         'if (isRefused(await before)) return;',
-        `const ${w.name(first)} = await json(before);`,
-        w.expect(
-          `[...${both(w)}, ${w.name(first)}${memberAccess(resource.id)} !== ${w.name(second)}${memberAccess(resource.id)}]`,
+        `const ${writer.name(first)} = await json(before);`,
+        writer.expect(
+          `[...${bothExist(writer)}, ${writer.name(first)}${memberAccess(resource.id)} !== ${writer.name(second)}${memberAccess(resource.id)}]`,
           'toEqual([true, true, true])',
         ),
       ],
     },
     {
-      ...lost('dropped connection', 'another is cut off'),
-      lines: (w) => [
-        ...written(w),
+      ...lostWrite('dropped connection', 'another is cut off'),
+      lines: (writer) => [
+        ...written(writer),
         "await inflict('cut the next request');",
-        `await outcomeOf(${w.call(w.step(second))});`,
-        `expect(await isUp(request, ${w.value(host.file.ready)})).toBe(true);`,
-        w.expect(both(w), 'toEqual([true, true])'),
+        `await outcomeOf(${writer.call(writer.step(second))});`,
+        `expect(await isUp(request, ${writer.value(host.file.ready)})).toBe(true);`,
+        writer.expect(bothExist(writer), 'toEqual([true, true])'),
       ],
     },
   ];
@@ -117,23 +122,23 @@ export function onResource(host: Host, resource: Resource, changes: [Step, FreeF
       should: 'the app serves what was written within 20 seconds',
       symptom: 'It crashes, or keeps answering with a server error.',
       actions: 'Before the reads, the database is killed and started again.',
-      lines: (w) => [
-        ...written(w),
+      lines: (writer) => [
+        ...written(writer),
         "await inflict('kill the database');",
-        w.expect(
-          `await eventually(async () => ${both(w)}.every(Boolean), ${w.isTrial ? 8 : 20})`,
+        writer.expect(
+          `await eventually(async () => ${bothExist(writer)}.every(Boolean), ${writer.isTrial ? 8 : 20})`,
           'toBe(true)',
         ),
       ],
     });
-  // Sending the same twice may rightly give one thing, as a like or an item of a cart does.
+  // Sending the same request twice may rightly give one item, as with a like or an item of a cart.
   return [
-    ...(resource.canBeTwo ? suspects : []),
-    ...changes.flatMap(([update, free]) => onUpdate(resource, update, free)),
+    ...(resource.allowsDuplicates ? suspects : []),
+    ...changes.flatMap(([update, free]) => updateFaultSuspects(resource, update, free)),
   ];
 }
 
-function onUpdate(resource: Resource, update: Step, [one, other]: FreeField[]): Suspect[] {
+function updateFaultSuspects(resource: Resource, update: Step, [one, other]: FreeField[]): Suspect[] {
   if (!one) return [];
   const { create } = resource;
   const post = lastOf(create);
@@ -147,11 +152,11 @@ function onUpdate(resource: Resource, update: Step, [one, other]: FreeField[]): 
     other && changing(other, update.id + 1),
     { ...resource.read, id: update.id + 2 },
   ];
-  const about = (writes: Step[], fault: string, when: string) => ({
+  const lostChange = (writes: Step[], fault: string, when: string) => ({
     kind: 'lost_write' as const,
     script: [...create, ...writes, read],
-    should: KEPT,
-    spoils: true,
+    should: WRITES_ARE_KEPT,
+    needsRestartAfter: true,
     env: when,
     errorSignature: `lost_write ${fault}`,
     title: `${routeOf(update)} is lost when ${when}`,
@@ -161,43 +166,43 @@ function onUpdate(resource: Resource, update: Step, [one, other]: FreeField[]): 
         script.some((step) => JSON.stringify(step.body) === JSON.stringify(write.body)),
       ) && hasSteps(post, ...writes)(script),
   });
-  const has = (w: SuspectWriter, fields: FreeField[]) => [
-    `const after = ${thingCode(w, resource, post, read)};`,
-    w.expect(
+  const expectFields = (writer: SuspectWriter, fields: FreeField[]) => [
+    `const after = ${itemCode(writer, resource, post, read)};`,
+    writer.expect(
       `[${fields.map(({ field }) => `after${memberAccess([field], '?')}`).join(', ')}]`,
-      `toEqual(${w.value(fields.map(({ value }) => value))})`,
+      `toEqual(${writer.value(fields.map(({ value }) => value))})`,
     ),
   ];
   const killed: Suspect = {
-    ...about([slow], 'kill the app', 'the app is killed'),
-    lines: (w) => [
-      ...w.upTo(slow, post),
-      `await expect(await ${w.call(w.step(slow))}).toBeOK();`,
+    ...lostChange([slow], 'kill the app', 'the app is killed'),
+    lines: (writer) => [
+      ...writer.upTo(slow, post),
+      `await expect(await ${writer.call(writer.step(slow))}).toBeOK();`,
       "expect(await inflict('kill the app')).toBe('');",
-      ...has(w, [one]),
+      ...expectFields(writer, [one]),
     ],
   };
-  // A PUT replaces the whole thing, so the later one rightly wins.
+  // A PUT replaces the whole item, so the later one rightly wins.
   if (!quick || !other || update.method !== 'PATCH') return [killed];
   const overlapped: Suspect = {
-    ...about([slow, quick], 'overlap of changes', 'a slow change of another field overlaps it'),
-    lines: (w) => [
-      ...w.upTo(slow, post),
+    ...lostChange([slow, quick], 'overlap of changes', 'a slow change of another field overlaps it'),
+    lines: (writer) => [
+      ...writer.upTo(slow, post),
       "await inflict('slow the next request');",
-      `const before = ${w.call(w.step(slow))};`,
+      `const before = ${writer.call(writer.step(slow))};`,
       'await sleep(500);',
-      `const replies = [await ${w.call(w.step(quick))}, await before];`,
+      `const replies = [await ${writer.call(writer.step(quick))}, await before];`,
       'if (replies.some(isRefused)) return;',
       'for (const reply of replies) await expect(reply).toBeOK();',
-      ...has(w, [one, other]),
+      ...expectFields(writer, [one, other]),
     ],
   };
   return [killed, overlapped];
 }
 
-/** A client that leaves in the middle must not take the route with it. */
-export function onRoutes({ examples }: AppKnowledge): Suspect[] {
-  return [...examples].slice(0, MOST_ROUTES).flatMap(([route, [script = []]]) =>
+/** A client that disconnects in the middle of a request must not break the route. */
+export function disconnectSuspects({ examples }: AppKnowledge): Suspect[] {
+  return [...examples].slice(0, MAX_ROUTES).flatMap(([route, [script = []]]) =>
     [
       ...(lastOf(script).body === undefined ? [] : ['cut the next request']),
       'hang up on the next request',
@@ -210,13 +215,16 @@ export function onRoutes({ examples }: AppKnowledge): Suspect[] {
       should: 'the same request is then answered',
       symptom: 'The app crashes or hangs, or answers with a server error.',
       actions: `The client leaves ${fault.startsWith('cut') ? 'half-way through the body' : 'before the reply'} of the last request, and then sends it again.`,
-      lines: (w) => [
-        ...w.upTo(),
-        `for (const _ of [1, 2]) expect(await outcomeOf(${w.call(w.last)})).${NO_SERVER_ERROR};`,
-        `await inflict(${w.value(fault)});`,
-        `await outcomeOf(${w.call(w.last)});`,
+      lines: (writer) => [
+        ...writer.upTo(),
+        `for (const _ of [1, 2]) expect(await outcomeOf(${writer.call(writer.last)})).${NO_SERVER_ERROR};`,
+        `await inflict(${writer.value(fault)});`,
+        `await outcomeOf(${writer.call(writer.last)});`,
         'await sleep(200);',
-        w.expect(`await outcomeOf(${w.call(w.last)}${w.isTrial ? ', 3' : ''})`, NO_SERVER_ERROR),
+        writer.expect(
+          `await outcomeOf(${writer.call(writer.last)}${writer.isTrial ? ', 3' : ''})`,
+          NO_SERVER_ERROR,
+        ),
       ],
     })),
   );

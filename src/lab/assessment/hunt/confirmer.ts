@@ -1,38 +1,38 @@
-// Takes suspects to findings: merged by their error signature, shrunk, and confirmed on a fresh copy.
+// Turns suspects into findings: merges them by error signature, shrinks them, and confirms them on a fresh copy.
 import { join } from 'node:path';
 import { KINDS, type Finding, type Hunt } from '../../../contract/hunt.ts';
 import { clipped, writeAtomic, type Tree } from '../../core/index.ts';
 import { CopyFailure, requestLine, requestText } from '../../engine/index.ts';
 import { isWrite, keeping, shrink, type Script } from '../../source/index.ts';
+import type { HuntCheckRunner } from './check-runner.ts';
 import { plainRoute } from './faults.ts';
 import { findingId, worstFirst, type FindingsFolder } from './findings/folder.ts';
 import { rerun, type Rerun } from './findings/rerun.ts';
 import type { Resender } from './resend.ts';
 import { thrownIn, withoutRoot } from './stack.ts';
 import type { Suspect } from './suspect.ts';
-import type { HuntCheckRunner } from './trials.ts';
 import { checkFiles, SuspectWriter } from './writer.ts';
 
-/** A check has to fail in each. */
+/** A check has to fail in each of this many rounds. */
 const ROUNDS = 2;
-/** Of suspects with one error signature. */
-const MOST_TRIES = 3;
+/** How many suspects with one error signature are tried. */
+const MAX_TRIES = 3;
 const LOG_CHARACTERS = 3000;
 
-/** A check that is ready to run, and all that its finding will say but what it received. */
+/** A check that is ready to run, with all that its finding will say except for the value that it receives. */
 export type CandidateCheck = Pick<Suspect, 'kind' | 'errorSignature' | 'title' | 'severity'> &
   Pick<Finding, 'check' | 'signature'> & { checks: Tree };
 
 export class FindingConfirmer {
-  /** After this, only a 5xx is shrunk, which takes little time. */
+  /** After this time, only a 5xx is shrunk, which is quick. */
   shrinksUntil = Infinity;
   private readonly found = new Map<string, Hunt['findings'][number]>();
-  private readonly doubted = new Map<string, Hunt['unconfirmed'][number] & { tries: number }>();
+  private readonly unconfirmed = new Map<string, Hunt['unconfirmed'][number] & { tries: number }>();
   /** How often a signature has turned out to be another request's. */
-  private readonly misled = new Map<string, number>();
+  private readonly misattributed = new Map<string, number>();
 
   constructor(
-    private readonly trials: HuntCheckRunner,
+    private readonly checkRunner: HuntCheckRunner,
     private readonly resender: Resender,
     private readonly folder: FindingsFolder,
     /** How long the shrinking of one suspect may go on. */
@@ -42,7 +42,7 @@ export class FindingConfirmer {
   get result(): Pick<Hunt, 'findings' | 'unconfirmed'> {
     return {
       findings: [...this.found.values()].sort(worstFirst),
-      unconfirmed: [...this.doubted.values()].map(({ title, method, kind, why }) => ({
+      unconfirmed: [...this.unconfirmed.values()].map(({ title, method, kind, why }) => ({
         title,
         method,
         kind,
@@ -54,8 +54,8 @@ export class FindingConfirmer {
   wants(errorSignature: string): boolean {
     return (
       !this.found.has(errorSignature) &&
-      (this.doubted.get(errorSignature)?.tries ?? 0) < MOST_TRIES &&
-      (this.misled.get(errorSignature) ?? 0) < 2 * MOST_TRIES
+      (this.unconfirmed.get(errorSignature)?.tries ?? 0) < MAX_TRIES &&
+      (this.misattributed.get(errorSignature) ?? 0) < 2 * MAX_TRIES
     );
   }
 
@@ -64,19 +64,23 @@ export class FindingConfirmer {
       if (!this.wants(given.errorSignature)) continue;
       const suspect = await this.examined(given);
       if (!this.wants(suspect.errorSignature) || (await this.isKnown(suspect.errorSignature))) continue;
-      const small = await this.shrunk(suspect);
-      if (small && small !== suspect.script && (await this.confirm(chargeOf(suspect, small), suspect.place)))
+      const shrunkScript = await this.shrunk(suspect);
+      if (
+        shrunkScript &&
+        shrunkScript !== suspect.script &&
+        (await this.confirm(candidateCheck(suspect, shrunkScript), suspect.place))
+      )
         continue;
-      await this.confirm(chargeOf(suspect, suspect.script));
+      await this.confirm(candidateCheck(suspect, suspect.script));
     }
   }
 
-  async takeCharge(charge: CandidateCheck): Promise<void> {
-    if (this.wants(charge.errorSignature) && !(await this.isKnown(charge.errorSignature)))
-      await this.confirm(charge);
+  async takeCandidate(candidate: CandidateCheck): Promise<void> {
+    if (this.wants(candidate.errorSignature) && !(await this.isKnown(candidate.errorSignature)))
+      await this.confirm(candidate);
   }
 
-  /** Whether an earlier hunt has kept it, with a check that still fails. */
+  /** Whether an earlier hunt has kept a finding with this signature whose check still fails. */
   private async isKnown(errorSignature: string): Promise<boolean> {
     const known = await this.folder.get(findingId(errorSignature));
     if (!known) return false;
@@ -90,46 +94,49 @@ export class FindingConfirmer {
     const seen =
       (isServerError && (await this.resender.examined(suspect).catch(unlessCopyFailure))) || suspect;
     if (seen.errorSignature !== errorSignature)
-      this.misled.set(errorSignature, (this.misled.get(errorSignature) ?? 0) + 1);
+      this.misattributed.set(errorSignature, (this.misattributed.get(errorSignature) ?? 0) + 1);
     return seen;
   }
 
   private async shrunk(suspect: Suspect): Promise<Script | undefined> {
     const { script } = suspect;
     const until = Math.min(suspect.isServerError ? Infinity : this.shrinksUntil, Date.now() + this.shrinkMs);
-    // Most need nothing but their last request, which one trial can tell.
-    const bare = keeping(script, (step) => step === script.at(-1));
+    // Most suspects need only their last request, which one trial can show.
+    const lastStepOnly = keeping(script, (step) => step === script.at(-1));
     const work = async (shows: (scripts: Script[]) => Promise<boolean[]>) => {
-      const isEnough = bare.length < script.length && (await shows([bare]))[0];
+      const isEnough = lastStepOnly.length < script.length && (await shows([lastStepOnly]))[0];
       return isEnough
-        ? ((suspect.usesBrowser ? undefined : await shrink(bare, shows)) ?? bare)
+        ? ((suspect.usesBrowser ? undefined : await shrink(lastStepOnly, shows)) ?? lastStepOnly)
         : shrink(script, shows);
     };
     const shrinking = suspect.isServerError
       ? this.resender.showing(suspect, until, work)
-      : work(async (scripts) => (Date.now() < until ? this.trials.shows(suspect, scripts) : []));
+      : work(async (scripts) => (Date.now() < until ? this.checkRunner.shows(suspect, scripts) : []));
     return shrinking.catch(unlessCopyFailure);
   }
 
-  /** With `place`, a check that fails on another line of the app has shrunk to another bug. */
-  private async confirm(charge: CandidateCheck, place?: string): Promise<boolean> {
-    const { kind, errorSignature, title, check, checks, signature } = charge;
+  /**
+   * Runs the check, and keeps a finding if it fails. A check that fails on another line of the app than `place` has
+   * shrunk to another bug.
+   */
+  private async confirm(candidate: CandidateCheck, place?: string): Promise<boolean> {
+    const { kind, errorSignature, title, check, checks, signature } = candidate;
     const [method, usual] = KINDS[kind];
     const ran = await this.rerun(check, checks);
-    const thrown = thrownIn(ran.log, this.trials.bench.host.tree).place;
+    const thrown = thrownIn(ran.log, this.checkRunner.bench.host.tree).place;
     if (ran.outcome === 'failed' && place && thrown && thrown !== place) return false;
     if (ran.outcome !== 'failed') {
       const why = ran.outcome === 'passed' ? 'Its check passes on a fresh copy.' : clipped(ran.message, 500);
-      this.doubted.set(errorSignature, {
+      this.unconfirmed.set(errorSignature, {
         title,
         method,
         kind,
         why,
-        tries: (this.doubted.get(errorSignature)?.tries ?? 0) + 1,
+        tries: (this.unconfirmed.get(errorSignature)?.tries ?? 0) + 1,
       });
       return false;
     }
-    const { host, job } = this.trials.bench;
+    const { host, job } = this.checkRunner.bench;
     const received = clipped(
       ran.message
         .replace(/^[^]*?expect\(.*\n+/, '')
@@ -139,7 +146,7 @@ export class FindingConfirmer {
     );
     const finding: Finding = {
       ...{ version: 1, id: findingId(errorSignature), host: host.file.name, title, method, kind },
-      ...{ severity: charge.severity ?? usual, errorSignature, check },
+      ...{ severity: candidate.severity ?? usual, errorSignature, check },
       signature: { ...signature, actual_output: `${signature.actual_output}\n${received}`.trim() },
       ...(await this.evidenceOf(ran)),
       status: 'open',
@@ -150,11 +157,11 @@ export class FindingConfirmer {
   }
 
   private rerun(check: Finding['check'], checks: Tree): Promise<Rerun> {
-    return rerun(this.trials.bench, this.trials.copyName('confirming'), check, checks, ROUNDS);
+    return rerun(this.checkRunner.bench, this.checkRunner.copyName('confirming'), check, checks, ROUNDS);
   }
 
   private async evidenceOf({ log }: Rerun): Promise<Pick<Finding, 'log' | 'failedOn'>> {
-    const { host, job } = this.trials.bench;
+    const { host, job } = this.checkRunner.bench;
     return {
       log: withoutRoot(log.slice(-2 * LOG_CHARACTERS)).slice(-LOG_CHARACTERS),
       failedOn: await job.store.blobs.putTree(host.tree),
@@ -163,8 +170,8 @@ export class FindingConfirmer {
 
   /** New `checks` replace those of a known finding, which no longer show its bug. */
   private async keep(finding: Finding, checks?: Tree): Promise<void> {
-    const { folder, trials } = this;
-    const { job } = trials.bench;
+    const { folder, checkRunner } = this;
+    const { job } = checkRunner.bench;
     const { id, title, method, kind, severity, errorSignature, signature, check, log, failedOn } = finding;
     const known = await folder.get(id);
     const news = !known ? 'new' : known.status === 'closed' ? 'returned' : 'known';
@@ -179,7 +186,7 @@ export class FindingConfirmer {
         { title, signature, check, log, failedOn, status: 'open' },
       );
     }
-    this.doubted.delete(errorSignature);
+    this.unconfirmed.delete(errorSignature);
     this.found.set(errorSignature, { id, title, method, kind, severity, news });
     job.note(`Found (${severity}${news === 'new' ? '' : `, ${news}`}): ${title}`);
   }
@@ -189,14 +196,14 @@ function unlessCopyFailure(error: unknown): undefined {
   if (!(error instanceof CopyFailure)) throw error;
 }
 
-function chargeOf(suspect: Suspect, script: Script): CandidateCheck {
+function candidateCheck(suspect: Suspect, script: Script): CandidateCheck {
   const { should, symptom, actions, env = 'any' } = suspect;
   const writer = new SuspectWriter(suspect, script, 1, false);
   const requests = script.map((step) => clipped(requestText(writer, step), 600));
   const isSetUp = script.slice(0, -1).some(isWrite);
   return {
     ...suspect,
-    // Two faults of one route are told apart by what is left of its query.
+    // The shrunk query goes into the title, to tell apart two faults of one route.
     title:
       KINDS[suspect.kind][0] === 'fuzz' && suspect.title.startsWith(`${plainRoute(script)} `)
         ? suspect.title.replace(plainRoute(script), () => requestLine(writer, writer.last, 60))

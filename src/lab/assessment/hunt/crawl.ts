@@ -1,4 +1,5 @@
-// A browser follows the app's links. resources/hunt/crawler.ts does that, and this makes suspects of what it saw.
+// resources/hunt/crawler.ts follows the app's links in a browser. This file runs it, and turns what it saw into
+// suspects.
 import { z } from 'zod';
 import {
   isLeaf,
@@ -9,13 +10,13 @@ import {
   type AppKnowledge,
   type Script,
 } from '../../source/index.ts';
+import type { HuntCheckRunner } from './check-runner.ts';
 import type { Resource } from './resources.ts';
 import { lastOf, type Suspect } from './suspect.ts';
-import type { HuntCheckRunner } from './trials.ts';
 import type { SuspectWriter } from './writer.ts';
 
-const MOST_SECONDS = 75;
-const SEEN = 'what the crawl saw:';
+const MAX_SECONDS = 75;
+const RESULT_MARKER = 'what the crawl saw:';
 
 const Problem = z.object({
   kind: z.enum(['error', 'missing', 'link', 'axe']),
@@ -26,9 +27,9 @@ const Problem = z.object({
 });
 const Crawled = z.object({ pages: z.number(), problems: z.array(Problem) });
 
-/** The browser shares the cookies of the requests that make one of each thing. */
+/** The browser shares the cookies of the requests that first create one item of each resource. */
 export async function crawl(
-  trials: HuntCheckRunner,
+  checkRunner: HuntCheckRunner,
   { examples }: AppKnowledge,
   resources: Resource[],
   until: number,
@@ -42,26 +43,26 @@ export async function crawl(
     '/',
     ...plain.filter(({ method, path }) => method === 'GET' && path.every(isLeaf)).map(urlOf),
   ];
-  const seconds = Math.max(10, Math.min(MOST_SECONDS, Math.round((until - Date.now()) / 1000)));
+  const seconds = Math.max(10, Math.min(MAX_SECONDS, Math.round((until - Date.now()) / 1000)));
   const script = [...setUp, stepOf('GET', '/', nextId(setUp))];
-  // A failed assertion is how a check tells the lab something.
+  // The crawl runs as a check, whose only way to give the lab a result is the message of a failed assertion.
   const crawler: Suspect = {
     kind: 'broken_link',
     errorSignature: '',
     title: 'Crawl',
-    should: SEEN,
+    should: RESULT_MARKER,
     symptom: '',
     script,
     usesBrowser: true,
-    lines: (w) => [
-      ...w.upTo(),
-      `expect(0, '${SEEN}' + (await crawl(page, baseURL, ${w.value([...new Set(starts)])}, ${seconds}))).toBe(1);`,
+    lines: (writer) => [
+      ...writer.upTo(),
+      `expect(0, '${RESULT_MARKER}' + (await crawl(page, baseURL, ${writer.value([...new Set(starts)])}, ${seconds}))).toBe(1);`,
     ],
   };
-  const message = (await trials.run('crawling', [[crawler, script]], false))[0]?.failure;
+  const message = (await checkRunner.run('crawling', [[crawler, script]], false))[0]?.failure;
   if (!message) return undefined;
   const { pages, problems } = Crawled.parse(
-    JSON.parse(message.slice(message.indexOf(SEEN) + SEEN.length).split('\n')[0] ?? ''),
+    JSON.parse(message.slice(message.indexOf(RESULT_MARKER) + RESULT_MARKER.length).split('\n')[0] ?? ''),
   );
   return { pages, suspects: problems.map((problem) => suspectOf(problem, setUp)) };
 }
@@ -69,16 +70,16 @@ export async function crawl(
 function suspectOf({ kind, key, about, impact, trail }: z.infer<typeof Problem>, setUp: Script): Suspect {
   const page = trail.at(-1);
   const script = [...setUp, stepOf('GET', trail[0] ?? '/', nextId(setUp))];
-  const opening = (w: SuspectWriter, ...lines: string[]) => [
-    ...w.upTo(),
+  const afterOpeningPage = (writer: SuspectWriter, ...lines: string[]) => [
+    ...writer.upTo(),
     `${/\bwatched\./.test(lines.join()) ? 'const watched = ' : ''}await watch(page, baseURL);`,
-    `await follow(page, ${w.value(trail)});`,
+    `await follow(page, ${writer.value(trail)});`,
     ...lines,
   ];
   const common = {
     ...{ script, usesBrowser: true, env: 'Chromium' },
     actions: `Open the last in a browser${trail.length > 1 ? `, and follow the links to ${trail.slice(1).join(', then ')}` : ''}.`,
-    // The page is opened by its trail, so a cut in its step would change nothing.
+    // The page is opened by following `trail`, so shrinking the last step would change nothing.
     keeps: (steps: Script) => JSON.stringify(lastOf(steps)) === JSON.stringify(lastOf(script)),
   };
   if (kind === 'error') {
@@ -88,10 +89,13 @@ function suspectOf({ kind, key, about, impact, trail }: z.infer<typeof Problem>,
       title: `${page} logs an error: ${key.slice(0, 100)}`,
       should: 'the page logs no such error',
       symptom: 'The console has an error.',
-      lines: (w) =>
-        opening(
-          w,
-          w.expect(`watched.errors.filter((error) => error.includes(${w.value(words)}))`, 'toEqual([])'),
+      lines: (writer) =>
+        afterOpeningPage(
+          writer,
+          writer.expect(
+            `watched.errors.filter((error) => error.includes(${writer.value(words)}))`,
+            'toEqual([])',
+          ),
         ),
     };
   }
@@ -104,11 +108,11 @@ function suspectOf({ kind, key, about, impact, trail }: z.infer<typeof Problem>,
       should: `axe finds no breach of ${key}`,
       symptom: `${about}.`,
       severity: impact === 'critical' ? 'medium' : 'low',
-      lines: (w) =>
-        opening(
-          w,
-          w.expect(
-            `(await violationsOn(page, ${w.value(key)})).flatMap(({ nodes }) => nodes.map(({ html }) => html))`,
+      lines: (writer) =>
+        afterOpeningPage(
+          writer,
+          writer.expect(
+            `(await violationsOn(page, ${writer.value(key)})).flatMap(({ nodes }) => nodes.map(({ html }) => html))`,
             'toEqual([])',
           ),
         ),
@@ -118,13 +122,13 @@ function suspectOf({ kind, key, about, impact, trail }: z.infer<typeof Problem>,
     title: `${page} ${kind === 'link' ? 'links to' : 'loads'} ${key}, which is not there`,
     should: `${key} is there`,
     symptom: 'The app answers 404 or 410.',
-    lines: (w) =>
-      opening(
-        w,
-        w.expect(
+    lines: (writer) =>
+      afterOpeningPage(
+        writer,
+        writer.expect(
           kind === 'link'
-            ? `await brokenLinks(page, ${w.value(key)})`
-            : `watched.missing.filter((path) => path === ${w.value(key)})`,
+            ? `await brokenLinks(page, ${writer.value(key)})`
+            : `watched.missing.filter((path) => path === ${writer.value(key)})`,
           'toEqual([])',
         ),
       ),

@@ -1,4 +1,4 @@
-// What the fuzzer has seen, as suspects.
+// Turns what the fuzzer has seen into suspects.
 import {
   Flow,
   Fresh,
@@ -15,7 +15,7 @@ import {
 } from '../../source/index.ts';
 import { MARKUP, SQL_FALSE, SQL_TRUE, UNQUOTED } from './attacks.ts';
 import type { AppFailure } from './fuzz-target.ts';
-import { generalised, thrownIn } from './stack.ts';
+import { thrownIn, withoutValues } from './stack.ts';
 import { lastOf, type Suspect } from './suspect.ts';
 import { NO_SERVER_ERROR, type SuspectWriter } from './writer.ts';
 
@@ -37,21 +37,21 @@ export function suspectOf({ what, script, answer, log }: AppFailure, { tree, fil
       place,
       kind: 'crash',
       script,
-      errorSignature: `crash ${place ?? (message ? generalised(message) : route)}`,
+      errorSignature: `crash ${place ?? (message ? withoutValues(message) : route)}`,
       title: `${route} crashes the app`,
       should: 'the app still answers',
       symptom: `The app crashes.${because}`,
-      lines: (w) => [
-        ...w.upTo(),
-        `await outcomeOf(${w.call(w.last)});`,
-        w.expect(`await isUp(request, ${w.value(file.ready)})`, 'toBe(true)'),
+      lines: (writer) => [
+        ...writer.upTo(),
+        `await outcomeOf(${writer.call(writer.last)});`,
+        writer.expect(`await isUp(request, ${writer.value(file.ready)})`, 'toBe(true)'),
       ],
     };
-  const answers = (w: SuspectWriter) => [
-    ...w.upTo(),
-    w.expect(
-      `await outcomeOf(${w.call(w.last)}${w.isTrial ? ', 2' : ''})`,
-      what === 'hang' && w.isTrial ? 'not.toMatch(/^no reply/)' : NO_SERVER_ERROR,
+  const answers = (writer: SuspectWriter) => [
+    ...writer.upTo(),
+    writer.expect(
+      `await outcomeOf(${writer.call(writer.last)}${writer.isTrial ? ', 2' : ''})`,
+      what === 'hang' && writer.isTrial ? 'not.toMatch(/^no reply/)' : NO_SERVER_ERROR,
     ),
   ];
   if (what === 'hang')
@@ -62,16 +62,16 @@ export function suspectOf({ what, script, answer, log }: AppFailure, { tree, fil
     };
   if (SQL_ERROR.test(`${log}\n${answer.text}`))
     return {
-      ...sqlOn(script),
+      ...sqlSuspect(script),
       isServerError: true,
       symptom: `The app answers ${answer.status}.${because}`,
-      lines: (w) => [...answers(w), noSqlError(w)],
+      lines: (writer) => [...answers(writer), noSqlError(writer)],
     };
   return {
     isServerError: true,
     kind: 'server_error',
     script,
-    errorSignature: `server_error ${place ?? (message ? generalised(message) : `${route} ${answer.status}`)}`,
+    errorSignature: `server_error ${place ?? (message ? withoutValues(message) : `${route} ${answer.status}`)}`,
     title: `${route} answers ${answer.status}${message ? `: ${message}` : ''}`,
     should: 'the request gets no server error',
     symptom: `The app answers ${answer.status}.${because}`,
@@ -79,10 +79,10 @@ export function suspectOf({ what, script, answer, log }: AppFailure, { tree, fil
   };
 }
 
-const noSqlError = (w: SuspectWriter) =>
-  w.expect(`await (await ${w.call(w.last)}).text()`, `not.toMatch(${SQL_ERROR})`);
+const noSqlError = (writer: SuspectWriter) =>
+  writer.expect(`await (await ${writer.call(writer.last)}).text()`, `not.toMatch(${SQL_ERROR})`);
 
-const sqlOn = (script: Script) =>
+const sqlSuspect = (script: Script) =>
   ({
     ...{ kind: 'sql' as const, script, errorSignature: `sql ${plainRoute(script)}` },
     ...{ title: `The input of ${plainRoute(script)} reaches SQL`, should: 'the input is not read as SQL' },
@@ -91,20 +91,20 @@ const sqlOn = (script: Script) =>
 export const withFalseSql = (script: Script) =>
   mapInputs(lastOf(script), (leaf) => (leaf === SQL_TRUE ? SQL_FALSE : leaf));
 
-/** The last step has a condition that is true, and gets another answer than with one that is false. */
+/** A suspect whose last step sends a true SQL condition, and gets another answer than with a false one. */
 export const sqlCondition = (script: Script): Suspect => ({
-  ...sqlOn(script),
+  ...sqlSuspect(script),
   symptom: 'A condition in the input that is true as SQL gets another answer than one that is false.',
-  lines: (w) => [
-    ...w.upTo(),
-    `const before = await sizeOf(${w.call(withFalseSql(w.script))});`,
-    `const reply = await sizeOf(${w.call(w.last)});`,
-    `expect(await sizeOf(${w.call(withFalseSql(w.script))})).toBe(before);`,
-    w.expect('reply', 'toBe(before)'),
+  lines: (writer) => [
+    ...writer.upTo(),
+    `const before = await sizeOf(${writer.call(withFalseSql(writer.script))});`,
+    `const reply = await sizeOf(${writer.call(writer.last)});`,
+    `expect(await sizeOf(${writer.call(withFalseSql(writer.script))})).toBe(before);`,
+    writer.expect('reply', 'toBe(before)'),
   ],
 });
 
-/** What shows in the reply to a script's last step, if that is no server error. */
+/** Returns a suspect if the last reply, which is no server error, shows an SQL error or unescaped input. */
 export function suspectIn(script: Script, answers: Answer[]): Suspect | undefined {
   const { text, headers, status } = answers[script.length - 1] as Answer;
   function textOf(leaf: Leaf): string {
@@ -118,12 +118,12 @@ export function suspectIn(script: Script, answers: Answer[]): Suspect | undefine
   );
   if (SQL_ERROR.test(text) && inputs.some(({ step, sent }) => step === lastOf(script) && /['"]/.test(sent)))
     return {
-      ...sqlOn(script),
+      ...sqlSuspect(script),
       symptom: "The reply has the database's syntax error.",
-      lines: (w) => [...w.upTo(), noSqlError(w)],
+      lines: (writer) => [...writer.upTo(), noSqlError(writer)],
     };
   const marks: string[] = /html/.test(String(headers['content-type'])) ? (text.match(MARKUP) ?? []) : [];
-  // A mark that two inputs have sent does not tell which came back. The sweep gives each input its own.
+  // A mark that two inputs sent does not tell which input came back. The fuzzer's sweep gives each input its own mark.
   const [source] =
     marks
       .map((mark) => inputs.filter(({ sent }) => sent.includes(mark)))
@@ -147,12 +147,12 @@ export function suspectIn(script: Script, answers: Answer[]): Suspect | undefine
     should: 'the input does not come back as markup',
     title: `${name.replace(/^t/, 'T')} of ${from} comes back as markup${source.step === lastOf(script) ? '' : ` in ${plainRoute(script)}`}`,
     symptom: 'The page has the input unescaped.',
-    lines: (w) => [
-      ...w.upTo(),
-      `const reply = await ${w.call(w.last)};`,
+    lines: (writer) => [
+      ...writer.upTo(),
+      `const reply = await ${writer.call(writer.last)};`,
       'expect(reply.status()).toBeLessThan(500);',
       "const body = /html/.test(reply.headers()['content-type'] ?? '') ? await reply.text() : '';",
-      w.expect(
+      writer.expect(
         `body.split('\\n').filter((line) => ${new RegExp(UNQUOTED + mark)}.test(line))`,
         'toEqual([])',
       ),

@@ -1,4 +1,5 @@
-// A copy that is being hunted. It notes each request that goes badly, and starts the app again when it must.
+// The app that a hunt sends its requests to. Reports each request that fails, and restarts the app after a crash or a
+// hang.
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   isAnswering,
@@ -10,18 +11,21 @@ import {
 } from '../../engine/index.ts';
 import { isStream, routeOf, stepOf, type Answer, type Script } from '../../source/index.ts';
 
-/** Slower than this is a suspected hang. Its check waits longer. */
+/** A slower reply is a suspected hang. The check that confirms a hang waits longer. */
 const REPLY_MS = 3000;
-/** From here on, a log may lose its middle and keep its length. */
+/** Beyond this size, the log may drop its middle and keep its length, so offsets into it no longer hold. */
 const FULL_LOG_BYTES = 1_000_000;
-/** An examined request's log gets this long to begin, in steps of `SETTLE_MS`, and one step more to end. */
+/**
+ * How long `examine` waits for a request's log to begin, polling every `SETTLE_MS`. It waits once more for the log to
+ * end.
+ */
 const LOG_MS = 500;
 const SETTLE_MS = 50;
 
 // 501 says that the app has no such feature.
 const isServerError = ({ status }: Answer) => status >= 500 && status !== 501;
 
-/** Its script ends at the request that went badly. */
+/** A request that failed. It is the last step of `script`. */
 export interface AppFailure {
   what: 'error' | 'crash' | 'hang';
   script: Script;
@@ -31,7 +35,7 @@ export interface AppFailure {
 }
 
 export class FuzzTarget implements Explorable {
-  /** From then on, nothing more is sent. */
+  /** The deadline, after which `send` sends nothing. */
   until = Infinity;
   requests = 0;
   /** Routes whose replies never end. A check would wait for them for ever. */
@@ -43,7 +47,7 @@ export class FuzzTarget implements Explorable {
 
   constructor(
     private readonly copy: Copy,
-    private readonly onTrouble: (trouble: AppFailure) => void,
+    private readonly onFailure: (failure: AppFailure) => void,
   ) {
     this.replayer = new Replayer(copy, REPLY_MS);
   }
@@ -56,7 +60,7 @@ export class FuzzTarget implements Explorable {
   readonly send: Send = async (script) => {
     if (Date.now() > this.until) return [];
     await this.ensureStarted();
-    const printed = this.output.length;
+    const logOffset = this.output.length;
     const answers = await this.replayer.send(script);
     this.requests += answers.length;
     for (const [at, step] of script.entries())
@@ -64,7 +68,7 @@ export class FuzzTarget implements Explorable {
     const at = answers.findIndex((answer) => !answer.status || isServerError(answer));
     const answer = answers[at];
     if (answer) {
-      // Its log may come after its reply.
+      // The app may print its error after it has replied.
       await sleep(answer.status ? 15 : 200);
       const isDown =
         this.replayer.hangs ||
@@ -73,52 +77,65 @@ export class FuzzTarget implements Explorable {
       const { output } = this;
       const log = String(
         output.subarray(
-          output.length > printed
-            ? printed
-            : what === 'crash' || printed >= FULL_LOG_BYTES
+          output.length > logOffset
+            ? logOffset
+            : what === 'crash' || logOffset >= FULL_LOG_BYTES
               ? -4000
               : output.length,
         ),
       );
       // An app may crash a moment after it has answered.
-      const isLate = what === 'crash' && at === 0 && this.previous.length > 0 && output.length === printed;
+      const isDelayedCrash =
+        what === 'crash' && at === 0 && this.previous.length > 0 && output.length === logOffset;
       if (answer.status || isDown)
-        this.onTrouble({ what, answer, log, script: isLate ? this.previous : script.slice(0, at + 1) });
+        this.onFailure({
+          what,
+          answer,
+          log,
+          script: isDelayedCrash ? this.previous : script.slice(0, at + 1),
+        });
       if (isDown) this.close();
     }
     this.previous = script;
     return answers;
   };
 
-  /** The 5xx of a script's last step, if it gets one. It is slower than `send`, so that the log is that step's alone. */
+  /**
+   * Returns the failure if a script's last step gets a 5xx. This is slower than `send`, so that the log is that
+   * step's alone.
+   */
   async examine(script: Script): Promise<AppFailure | undefined> {
     await this.ensureStarted();
-    let printed = 0;
+    let logOffset = 0;
     const answers = await this.replayer.send(script, async () => {
       await sleep(SETTLE_MS);
-      printed = this.output.length;
+      logOffset = this.output.length;
     });
     const answer = answers[script.length - 1];
     if (answers.some(({ status }) => !status)) this.close();
     if (!answer || !isServerError(answer)) return undefined;
-    for (let waited = 0; waited < LOG_MS && this.output.length === printed; waited += SETTLE_MS)
+    for (let waited = 0; waited < LOG_MS && this.output.length === logOffset; waited += SETTLE_MS)
       await sleep(SETTLE_MS);
     await sleep(SETTLE_MS);
-    const log = String(this.output.subarray(printed < FULL_LOG_BYTES ? printed : -4000));
+    const log = String(this.output.subarray(logOffset < FULL_LOG_BYTES ? logOffset : -4000));
     return { what: 'error', script, answer, log };
   }
 
-  /** The blocks that are new to this start of the app, or its live memory in bytes. Nothing, unless it runs on Node. */
+  /**
+   * Asks for the code blocks that have newly run since the app started, or for its live memory in bytes. Returns
+   * undefined unless the app runs on Node.
+   */
   async ask(what: 'coverage' | 'memory'): Promise<string | undefined> {
     const step = { ...stepOf('GET', this.copy.bench.host.file.ready), headers: { 'x-bugwalk-ask': what } };
     const [answer] = this.replayer.isConnected ? await this.replayer.send([step]) : [];
     return answer?.headers['x-bugwalk-answer'] as string | undefined;
   }
 
-  /** Drops the app's data, if it has run so many times as long as a start takes. A full log brings that forward. */
-  refreshAfter(starts: number): void {
-    const most = this.output.length < FULL_LOG_BYTES ? starts : Math.min(starts, 4);
-    if (Date.now() - this.startedAt > most * this.startMs) this.close();
+  /** Has the app restarted on fresh data once its uptime exceeds N times its start-up time. A full log lowers N. */
+  restartIfOlderThan(multipleOfStartTime: number): void {
+    const multiple =
+      this.output.length < FULL_LOG_BYTES ? multipleOfStartTime : Math.min(multipleOfStartTime, 4);
+    if (Date.now() - this.startedAt > multiple * this.startMs) this.close();
   }
 
   close(): void {

@@ -27,23 +27,26 @@ import {
   scriptsOf,
   unknownHost,
 } from '../../source/index.ts';
+import { HuntCheckRunner } from './check-runner.ts';
 import { FindingConfirmer } from './confirmer.ts';
 import { FindingsFolder } from './findings/folder.ts';
 import { METHODS } from './methods.ts';
-import { readProperties } from './own.ts';
+import { readProperties } from './own-properties.ts';
 import { Resender } from './resend.ts';
 import { surveyApp } from './survey.ts';
-import { HuntCheckRunner } from './trials.ts';
 
-/** In the order in which they run, each with its share of the time that is then left. The fuzzer can use any amount. */
-const SHARES: [Method, number][] = [
+/**
+ * The methods in the order in which they run, each with its share of the time that is then left. The fuzzer can use
+ * any amount.
+ */
+const TIME_SHARES: [Method, number][] = [
   ['properties', 0.15],
   ['chaos', 0.3],
   ['crawl', 0.25],
   ['fuzz', 0.95],
 ];
 
-/** Of the whole time. The fuzzer gets it even if the others' suspects have used it up. */
+/** The fuzzer's least share of the whole time. It gets this even if the other methods' suspects have used the time up. */
 const FUZZ_SHARE = 0.3;
 
 export async function hunt(
@@ -75,7 +78,7 @@ export async function hunt(
     if (warning) job.warn(warning);
     leftOut.forEach(job.warn);
     const done: Hunt['methods'] = [];
-    let keeper: FindingConfirmer | undefined;
+    let confirmer: FindingConfirmer | undefined;
 
     const work = async () => {
       const opened = await openBench(job, host, sandbox);
@@ -87,38 +90,39 @@ export async function hunt(
         return withKeptBaseline(opened);
       });
       const deadline = Date.now() + minutes * 60_000;
-      const after = (share: number) => Date.now() + share * Math.max(0, deadline - Date.now());
-      const trials = new HuntCheckRunner(bench);
-      const withRig = mutantCopies(bench, host.tree, options.jobs);
-      keeper = new FindingConfirmer(
-        trials,
-        new Resender(trials, withRig),
+      const deadlineFor = (share: number) => Date.now() + share * Math.max(0, deadline - Date.now());
+      const checkRunner = new HuntCheckRunner(bench);
+      const withMutantCopy = mutantCopies(bench, host.tree, options.jobs);
+      confirmer = new FindingConfirmer(
+        checkRunner,
+        new Resender(checkRunner, withMutantCopy),
         folder,
         Math.max(15_000, minutes * 3000),
       );
 
       job.note('Learning what the app takes');
-      const scouted = await withRig('scouting', (rig) =>
-        surveyApp(rig, { baseline: bench.baseline, given, seed, methods, after }),
+      const survey = await withMutantCopy('scouting', (mutantCopy) =>
+        surveyApp(mutantCopy, { baseline: bench.baseline, given, seed, methods, deadlineFor }),
       );
-      if (!scouted.knowledge.examples.size)
+      if (!survey.knowledge.examples.size)
         job.warn('No request to the app succeeded. Give some with --traffic.');
-      for (const [method, share] of SHARES.filter(([each]) => methods.includes(each))) {
+      for (const [method, share] of TIME_SHARES.filter(([each]) => methods.includes(each))) {
         job.note(`Hunting by ${method}`);
         const fuzzMs = methods.includes('fuzz') ? FUZZ_SHARE * minutes * 60_000 : 0;
         const until = Math.max(
-          after(fuzzMs ? share : 1 / (methods.length - done.length)),
+          deadlineFor(fuzzMs ? share : 1 / (methods.length - done.length)),
           method === 'fuzz' ? Date.now() + fuzzMs : 0,
         );
-        keeper.shrinksUntil = method === 'fuzz' ? Math.max(deadline, until) : deadline - fuzzMs;
-        const did = await METHODS[method]({ ...scouted, trials, keeper, withRig, own, seed }, until).catch(
-          (error: unknown) => {
-            if (!(error instanceof CopyFailure) || job.signal.aborted) throw error;
-            job.warn(`The method ${method} was cut short. ${error.message}`);
-            return { ran: false, summary: 'It was cut short: a copy or its checks did not run.' };
-          },
-        );
-        done.push({ method, ...did });
+        confirmer.shrinksUntil = method === 'fuzz' ? Math.max(deadline, until) : deadline - fuzzMs;
+        const outcome = await METHODS[method](
+          { ...survey, checkRunner, confirmer, withMutantCopy, own, seed },
+          until,
+        ).catch((error: unknown) => {
+          if (!(error instanceof CopyFailure) || job.signal.aborted) throw error;
+          job.warn(`The method ${method} was cut short. ${error.message}`);
+          return { ran: false, summary: 'It was cut short: a copy or its checks did not run.' };
+        });
+        done.push({ method, ...outcome });
       }
       job.assertUnbroken();
     };
@@ -131,7 +135,7 @@ export async function hunt(
     const result: Hunt = {
       ...{ version: 1, job: job.id, host: host.file.name, outcome: stopped?.code ?? 'complete' },
       ...{ startedAt, ms: Date.now() - startedAt, seed, methods: done, warnings: [...job.warnings] },
-      ...(keeper?.result ?? { findings: [], unconfirmed: [] }),
+      ...(confirmer?.result ?? { findings: [], unconfirmed: [] }),
     };
     await folder.addHunt(result);
     return { ...result, dir: folder.dir };

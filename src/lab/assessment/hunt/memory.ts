@@ -1,18 +1,18 @@
-// Reads that leave memory behind, and so end the app under a cap.
+// Finds reads that leak memory, and so crash the app when its memory is capped.
 import { Expression } from '../../engine/index.ts';
 import { isWrite, nextId, type AppKnowledge, type Host, type Script, type Step } from '../../source/index.ts';
 import type { FuzzTarget } from './fuzz-target.ts';
 import { lastOf, type Suspect } from './suspect.ts';
 
-/** What the app may grow by, over what it needed once warm. */
+/** How much the app may grow beyond the memory that it needs once it is warm. */
 const CAP_MB = 16;
-const SAMPLE = 40;
-/** A smaller leak would take its check too long. */
-const MOST_REQUESTS = 2500;
-const COUNT = '(a new value)';
+const SAMPLE_REQUESTS = 40;
+/** A leak that needs more requests than this to reach the cap would take too long to check. */
+const MAX_REQUESTS = 2500;
+const NEW_VALUE_TEXT = '(a new value)';
 
 export async function memorySuspects(
-  prey: FuzzTarget,
+  target: FuzzTarget,
   { file }: Host,
   { examples, parameters }: AppKnowledge,
 ): Promise<Suspect[] | undefined> {
@@ -33,38 +33,46 @@ export async function memorySuspects(
         ...numbered(`v${sent++}`),
         id: nextId(script) + at,
       }));
-      return (await prey.send([...script.slice(0, -1), ...steps])).length
-        ? Number(await prey.ask('memory'))
+      return (await target.send([...script.slice(0, -1), ...steps])).length
+        ? Number(await target.ask('memory'))
         : NaN;
     }
-    const [warm, first] = [await bytesAfter(10), await bytesAfter(SAMPLE)];
+    const [warm, first] = [await bytesAfter(10), await bytesAfter(SAMPLE_REQUESTS)];
     if (routes === 1 && Number.isNaN(warm)) return undefined;
-    const needs = (bytes: number) =>
-      bytes > 0 ? Math.ceil((1.5 * CAP_MB * 2 ** 20 * SAMPLE) / bytes) + 50 : Infinity;
-    if (!(needs(first - warm) <= MOST_REQUESTS)) continue;
-    const requests = needs((await bytesAfter(SAMPLE)) - first);
-    if (requests <= MOST_REQUESTS)
-      suspects.push(leak(route, script.with(-1, numbered(COUNT)), name, requests, file.ready));
+    const requestsToReachCap = (bytes: number) =>
+      bytes > 0 ? Math.ceil((1.5 * CAP_MB * 2 ** 20 * SAMPLE_REQUESTS) / bytes) + 50 : Infinity;
+    if (!(requestsToReachCap(first - warm) <= MAX_REQUESTS)) continue;
+    const requests = requestsToReachCap((await bytesAfter(SAMPLE_REQUESTS)) - first);
+    if (requests <= MAX_REQUESTS)
+      suspects.push(
+        leakSuspect(route, script.with(-1, numbered(NEW_VALUE_TEXT)), name, requests, file.ready),
+      );
   }
   const isEverywhere = suspects.length > 1 && suspects.length >= routes / 2;
   return isEverywhere ? suspects.map((suspect) => ({ ...suspect, errorSignature: 'memory' })) : suspects;
 }
 
-const leak = (route: string, script: Script, name: string, requests: number, ready: string): Suspect => ({
+const leakSuspect = (
+  route: string,
+  script: Script,
+  name: string,
+  requests: number,
+  ready: string,
+): Suspect => ({
   kind: 'memory',
   script,
   errorSignature: `memory ${route}`,
   title: `${route} leaks memory`,
-  spoils: true,
+  needsRestartAfter: true,
   ...{ should: 'the app stays within its memory', symptom: 'The app crashes at its memory cap.' },
   env: `memory is capped at ${CAP_MB} MiB over what the warm app needs`,
   actions: `The last request is sent ${requests} times, each time with another value.`,
   keeps: (steps) => JSON.stringify(steps) === JSON.stringify(script),
-  lines: (w) => [
+  lines: (writer) => [
     `expect(await inflict('cap memory', ${CAP_MB})).toBe('');`,
-    ...w.upTo(),
+    ...writer.upTo(),
     `for (let count = 0; count < ${requests}; count++)`,
-    `  if (!/^\\d/.test(await outcomeOf(${w.call(w.last, { [name]: new Expression('`v${count}`') })}))) break;`,
-    w.expect(`await isUp(request, ${w.value(ready)})`, 'toBe(true)'),
+    `  if (!/^\\d/.test(await outcomeOf(${writer.call(writer.last, { [name]: new Expression('`v${count}`') })}))) break;`,
+    writer.expect(`await isUp(request, ${writer.value(ready)})`, 'toBe(true)'),
   ],
 });

@@ -1,42 +1,45 @@
-// The four methods. Each answers with what it did, or why it could do nothing.
+// The hunt's four methods. Each returns what it did, or why it could do nothing.
 import type { Hunt, Method } from '../../../contract/hunt.ts';
 import { plural, type Tree } from '../../core/index.ts';
 import type { WithMutantCopy } from '../../engine/index.ts';
-import { KILL, meansToKeep } from './chaos.ts';
+import { KILL_SIGNATURE, persistsData } from './chaos.ts';
+import type { HuntCheckRunner } from './check-runner.ts';
 import type { FindingConfirmer } from './confirmer.ts';
 import { crawl } from './crawl.ts';
 import { FuzzTarget } from './fuzz-target.ts';
 import { RequestFuzzer } from './fuzz.ts';
-import { tryProperties } from './own.ts';
+import { tryProperties } from './own-properties.ts';
 import type { AppSurvey } from './survey.ts';
 import type { Suspect } from './suspect.ts';
-import type { HuntCheckRunner } from './trials.ts';
 
 export interface HuntContext extends AppSurvey {
-  trials: HuntCheckRunner;
-  keeper: FindingConfirmer;
-  withRig: WithMutantCopy;
+  checkRunner: HuntCheckRunner;
+  confirmer: FindingConfirmer;
+  withMutantCopy: WithMutantCopy;
   own: Tree[];
   seed: string;
 }
 
-type Done = Omit<Hunt['methods'][number], 'method'>;
+type MethodOutcome = Omit<Hunt['methods'][number], 'method'>;
 
 /** The fuzzer stops this often to have its suspects confirmed. */
 const SLICE_MS = 40_000;
-/** Its copy may have taken all its time to open. */
-const LEAST_MS = 5000;
+/** The fuzzer's first slice gets at least this long, since opening its copy may have used all of its time. */
+const MIN_FUZZ_MS = 5000;
 
-const ofAll = (some: unknown[], all: unknown[], noun: string) =>
+const triedCount = (some: unknown[], all: unknown[], noun: string) =>
   some.length < all.length
     ? `${some.length} of ${plural(all.length, noun)} in the time that it had`
     : plural(all.length, noun);
 
-export const METHODS: Record<Method, (ground: HuntContext, until: number) => Promise<Done>> = {
-  async properties({ trials, keeper, properties, resources, knowledge, own }, until) {
-    const spoiling = properties.map((suspect) => ({ ...suspect, spoils: suspect.kind === 'pages' }));
-    await keeper.take((await trials.failing('properties', spoiling, until)).failed);
-    const tests = await tryProperties(trials, keeper, own);
+export const METHODS: Record<Method, (context: HuntContext, until: number) => Promise<MethodOutcome>> = {
+  async properties({ checkRunner, confirmer, properties, resources, knowledge, own }, until) {
+    const suspectsToTry = properties.map((suspect) => ({
+      ...suspect,
+      needsRestartAfter: suspect.kind === 'pages',
+    }));
+    await confirmer.take((await checkRunner.failing('properties', suspectsToTry, until)).failed);
+    const tests = await tryProperties(checkRunner, confirmer, own);
     const reads = [...knowledge.examples.keys()].filter((route) => route.startsWith('GET ')).length;
     const lists = new Set(
       properties.flatMap(({ kind, errorSignature }) => (kind === 'pages' ? errorSignature : [])),
@@ -47,26 +50,28 @@ export const METHODS: Record<Method, (ground: HuntContext, until: number) => Pro
     };
   },
 
-  async chaos({ trials, keeper, chaos, leaks }, until) {
+  async chaos({ checkRunner, confirmer, chaos, leaks }, until) {
     const all = [...(leaks ?? []), ...chaos];
-    const { failed, passed, tried } = await trials.failing('chaos', all, until);
-    const isKill = ({ errorSignature }: Suspect) => errorSignature === KILL;
-    const isForgetful = failed.some(isKill) && !passed.some(isKill) && !meansToKeep(trials.bench.host);
-    await keeper.take(failed.filter((suspect) => !isForgetful || !isKill(suspect)));
+    const { failed, passed, tried } = await checkRunner.failing('chaos', all, until);
+    const isKill = ({ errorSignature }: Suspect) => errorSignature === KILL_SIGNATURE;
+    const isInMemoryOnly =
+      failed.some(isKill) && !passed.some(isKill) && !persistsData(checkRunner.bench.host);
+    await confirmer.take(failed.filter((suspect) => !isInMemoryOnly || !isKill(suspect)));
     const notes = [
-      `Inflicted ${ofAll(tried, all, 'fault')}.`,
-      isForgetful && 'The app keeps nothing over a restart and does not use DATA_DIR, so that is no finding.',
+      `Inflicted ${triedCount(tried, all, 'fault')}.`,
+      isInMemoryOnly &&
+        'The app keeps nothing over a restart and does not use DATA_DIR, so that is no finding.',
       !leaks && 'Memory was not measured: that needs an app on Node.',
     ];
     return { ran: tried.length > 0, summary: notes.filter(Boolean).join(' ') };
   },
 
-  async crawl({ trials, keeper, knowledge, resources }, until) {
-    if (!trials.bench.backend.hasBrowser)
+  async crawl({ checkRunner, confirmer, knowledge, resources }, until) {
+    if (!checkRunner.bench.backend.hasBrowser)
       return { ran: false, summary: 'There is no browser. `bugwalk doctor --fix` gets one.' };
-    const crawled = await crawl(trials, knowledge, resources, until);
+    const crawled = await crawl(checkRunner, knowledge, resources, until);
     if (!crawled) return { ran: false, summary: 'The crawl did not end. Its copy is on the timeline.' };
-    await keeper.take(crawled.suspects);
+    await confirmer.take(crawled.suspects);
     return {
       ran: crawled.pages > 0,
       summary: crawled.pages
@@ -75,23 +80,23 @@ export const METHODS: Record<Method, (ground: HuntContext, until: number) => Pro
     };
   },
 
-  async fuzz({ trials, keeper, withRig, knowledge, troubles, seed }, until) {
-    const fuzzer = new RequestFuzzer(trials.bench.host, knowledge, seed, (signature) =>
-      keeper.wants(signature),
+  async fuzz({ checkRunner, confirmer, withMutantCopy, knowledge, failures, seed }, until) {
+    const fuzzer = new RequestFuzzer(checkRunner.bench.host, knowledge, seed, (signature) =>
+      confirmer.wants(signature),
     );
     const routes = knowledge.examples.size;
-    troubles.forEach(fuzzer.onTrouble);
+    failures.forEach(fuzzer.onFailure);
     let requests = 0;
     do {
-      // A host with a fixed port has one copy at a time, so this one goes before a check gets its own.
-      await withRig(trials.copyName('fuzzing'), async ({ copy }) => {
-        const prey = new FuzzTarget(copy, fuzzer.onTrouble);
+      // A host with a fixed port allows one copy at a time, so the fuzzer's copy is closed before the checks run.
+      await withMutantCopy(checkRunner.copyName('fuzzing'), async ({ copy }) => {
+        const target = new FuzzTarget(copy, fuzzer.onFailure);
         await fuzzer
-          .run(prey, Math.max(until, Date.now() + (requests ? 0 : LEAST_MS)), Date.now() + SLICE_MS)
-          .finally(() => prey.close());
-        requests += prey.requests;
+          .run(target, Math.max(until, Date.now() + (requests ? 0 : MIN_FUZZ_MS)), Date.now() + SLICE_MS)
+          .finally(() => target.close());
+        requests += target.requests;
       });
-      await keeper.take(fuzzer.take());
+      await confirmer.take(fuzzer.take());
     } while (routes && Date.now() < until);
     const notes = [
       `Sent ${plural(requests, 'request')} to ${plural(routes, 'route')}.`,

@@ -1,4 +1,4 @@
-// Pages add up to the whole.
+// The property that the pages of a list, taken together, hold each item once.
 import { Expression, memberAccess, type Send } from '../../engine/index.ts';
 import {
   Flow,
@@ -17,7 +17,7 @@ import {
 import { containersIn } from './resources.ts';
 import { lastOf, type Suspect } from './suspect.ts';
 
-const SIZES = [
+const SIZE_PARAMETERS = [
   'limit',
   'per_page',
   'perPage',
@@ -30,57 +30,60 @@ const SIZES = [
   '_limit',
   '_per_page',
 ];
-const OFFSETS = ['offset', 'skip', 'start', '_start'];
-const NUMBERS = ['page', 'pageNumber', 'p', '_page'];
-const CURSORS = ['cursor', 'after', 'next', 'page_token', 'pageToken', 'starting_after'];
-const PAGE = 2;
-const MOST_PAGES = 50;
-const MOST_ORDERS = 6;
+const OFFSET_PARAMETERS = ['offset', 'skip', 'start', '_start'];
+const PAGE_PARAMETERS = ['page', 'pageNumber', 'p', '_page'];
+const CURSOR_PARAMETERS = ['cursor', 'after', 'next', 'page_token', 'pageToken', 'starting_after'];
+const PAGE_SIZE = 2;
+const MAX_PAGES = 50;
+const MAX_ORDERS = 6;
 
 interface Paging {
+  /** The parameter that sets the size of a page. */
   size: string;
-  /** The size that stands for the whole. The app may cap it. */
+  /** A page size that asks for the whole list. The app may cap it. */
   all: number;
-  /** Where a reply has its list. */
+  /** The path of the list in a reply. */
   at: Path;
+  /** The parameter that chooses the page. */
   name: string;
-  /** A first value and a step, or where a reply has the next value. */
+  /** How the parameter advances: from a first value by a step, or by the cursor at this path in the last reply. */
   by: { first: number; step: number } | { cursor: Path };
 }
 
-/** `script` makes some things, and ends with a read that may list them. */
+/** `script` creates some items, and ends with a read that may list them. */
 export async function pageSuspects(
   send: Send,
   script: Script,
   { parameters }: AppKnowledge,
 ): Promise<Suspect[]> {
   const read = lastOf(script);
-  const isPaging = (name: string) => [SIZES, OFFSETS, NUMBERS, CURSORS].flat().includes(name);
+  const isPaging = (name: string) =>
+    [SIZE_PARAMETERS, OFFSET_PARAMETERS, PAGE_PARAMETERS, CURSOR_PARAMETERS].flat().includes(name);
   const withOnly = (keep: (name: string, leaf: Leaf) => boolean): Step => ({
     ...read,
     query: Object.fromEntries(Object.entries(read.query).filter(([name, leaf]) => keep(name, leaf))),
   });
   const filtered = withOnly((name) => !isPaging(name));
   const unfiltered = withOnly((name, leaf) => !isPaging(name) && leaf instanceof Flow);
-  // A filter may hide what the script has made, or be required.
-  const bare = await pagingOf(send, script.with(-1, unfiltered));
+  // The read is tried without its filters and then with them, since a filter may hide the new items, or be required.
+  const bare = await detectPaging(send, script.with(-1, unfiltered));
   const list = bare ? unfiltered : filtered;
   const paging =
     bare ??
     (JSON.stringify(filtered) === JSON.stringify(unfiltered)
       ? undefined
-      : await pagingOf(send, script.with(-1, filtered)));
+      : await detectPaging(send, script.with(-1, filtered)));
   if (!paging) return [];
-  // Ties in an order are where pages overlap.
+  // Each sort order is tried, since pages tend to overlap where items tie.
   const orders = [...(parameters.get(routeOf(list)) ?? [])]
     .filter(([name]) => /sort|order/i.test(name))
     .flatMap(([name, values]) => values.filter(isLeaf).map((value) => ({ [name]: value })));
-  return [{}, ...orders.slice(0, MOST_ORDERS)].map((order) =>
-    addsUp(script.with(-1, { ...list, query: { ...list.query, ...order } }), paging),
+  return [{}, ...orders.slice(0, MAX_ORDERS)].map((order) =>
+    pagesSuspect(script.with(-1, { ...list, query: { ...list.query, ...order } }), paging),
   );
 }
 
-async function pagingOf(send: Send, script: Script): Promise<Paging | undefined> {
+async function detectPaging(send: Send, script: Script): Promise<Paging | undefined> {
   const list = lastOf(script);
   async function ask(queries: Record<string, Leaf>[]): Promise<(Json | undefined)[]> {
     const steps = queries.map((query, at): Step => ({
@@ -91,22 +94,25 @@ async function pagingOf(send: Send, script: Script): Promise<Paging | undefined>
     const answers = (await send([...script.slice(0, -1), ...steps])).slice(script.length - 1);
     return answers.map(({ status, json }) => (status < 300 ? json : undefined));
   }
-  const [plain, ...sized] = await ask([{}, ...SIZES.map((name) => ({ [name]: PAGE }))]);
+  const [plain, ...sized] = await ask([{}, ...SIZE_PARAMETERS.map((name) => ({ [name]: PAGE_SIZE }))]);
   const lengthOf = (json: Json | undefined, at: Path) =>
     (valueAt(json, at) as Json[] | undefined)?.length ?? 0;
-  const [at] = containersIn(plain).find(([, each]) => Array.isArray(each) && each.length > PAGE + 1) ?? [];
-  const index = at ? sized.findIndex((json) => lengthOf(json, at) > 0 && lengthOf(json, at) <= PAGE + 1) : -1;
-  const size = SIZES[index];
+  const [at] =
+    containersIn(plain).find(([, each]) => Array.isArray(each) && each.length > PAGE_SIZE + 1) ?? [];
+  const index = at
+    ? sized.findIndex((json) => lengthOf(json, at) > 0 && lengthOf(json, at) <= PAGE_SIZE + 1)
+    : -1;
+  const size = SIZE_PARAMETERS[index];
   if (!at || !size) return undefined;
 
   const sizes = [100, 50, 20];
   const tries = [
-    ...OFFSETS.map((name) => [name, PAGE] as const),
-    ...NUMBERS.flatMap((name) => [[name, 2] as const, [name, 1] as const]),
+    ...OFFSET_PARAMETERS.map((name) => [name, PAGE_SIZE] as const),
+    ...PAGE_PARAMETERS.flatMap((name) => [[name, 2] as const, [name, 1] as const]),
   ];
   const [first, ...rest] = await ask([
-    { [size]: PAGE },
-    ...tries.map(([name, value]) => ({ [size]: PAGE, [name]: value })),
+    { [size]: PAGE_SIZE },
+    ...tries.map(([name, value]) => ({ [size]: PAGE_SIZE, [name]: value })),
     ...sizes.map((all) => ({ [size]: all })),
   ]);
   const all = sizes.find((_, place) => rest[tries.length + place] !== undefined);
@@ -121,8 +127,8 @@ async function pagingOf(send: Send, script: Script): Promise<Paging | undefined>
       all,
       at,
       name,
-      by: OFFSETS.includes(name)
-        ? { first: 0, step: PAGE }
+      by: OFFSET_PARAMETERS.includes(name)
+        ? { first: 0, step: PAGE_SIZE }
         : { first: differs(rest[found + 1]) ? 0 : 1, step: 1 },
     };
 
@@ -131,18 +137,19 @@ async function pagingOf(send: Send, script: Script): Promise<Paging | undefined>
       ([path, leaf]) => path.length < 3 && leaf && /next|cursor|after/i.test(nameAt(path)) && leaf !== true,
     ) ?? [];
   if (!cursor || !next) return undefined;
-  // A cursor of another run's data may be refused, but one that is ignored changes nothing.
+  // The app may refuse a cursor from another run's data. That still reveals the parameter, since one that is ignored
+  // changes nothing.
   const [again, ...moved] = await ask([
-    { [size]: PAGE },
-    ...CURSORS.map((each) => ({ [size]: PAGE, [each]: next })),
+    { [size]: PAGE_SIZE },
+    ...CURSOR_PARAMETERS.map((each) => ({ [size]: PAGE_SIZE, [each]: next })),
   ]);
-  const taken = CURSORS.find(
+  const taken = CURSOR_PARAMETERS.find(
     (_, place) => JSON.stringify(valueAt(moved[place], at)) !== JSON.stringify(valueAt(again, at)),
   );
   return taken ? { size, all, at, name: taken, by: { cursor } } : undefined;
 }
 
-function addsUp(script: Script, { size, all, at, name, by }: Paging): Suspect {
+function pagesSuspect(script: Script, { size, all, at, name, by }: Paging): Suspect {
   const route = routeOf(lastOf(script));
   const items = (body: string) =>
     `${body}${memberAccess(at)}.map((item) => JSON.stringify(item.id ?? item._id ?? item))`;
@@ -153,8 +160,8 @@ function addsUp(script: Script, { size, all, at, name, by }: Paging): Suspect {
     title: `The pages of ${route} do not add up to the whole`,
     should: 'the pages hold each item once',
     symptom: 'Items are missing from the pages, or are on two of them.',
-    actions: `The same with \`${size}=${PAGE}\`, page after page by \`${name}\`.`,
-    lines(w) {
+    actions: `The same with \`${size}=${PAGE_SIZE}\`, page after page by \`${name}\`.`,
+    lines(writer) {
       const position = new Expression(
         'cursor' in by
           ? `...(after && { ${name}: after })`
@@ -165,18 +172,18 @@ function addsUp(script: Script, { size, all, at, name, by }: Paging): Suspect {
               : 'count',
       );
       return [
-        ...w.upTo(),
-        `const whole = ${items(`(await json(${w.call(w.last, { [size]: all })}))`)};`,
-        `expect(whole.length).toBeGreaterThan(${PAGE});`,
+        ...writer.upTo(),
+        `const whole = ${items(`(await json(${writer.call(writer.last, { [size]: all })}))`)};`,
+        `expect(whole.length).toBeGreaterThan(${PAGE_SIZE});`,
         'const paged = [];',
-        `for (let count = 0${'cursor' in by ? ', after' : ''}; count < ${MOST_PAGES}; count++) {`,
-        `  const body = await json(${w.call(w.last, { [size]: PAGE, [name]: position })});`,
+        `for (let count = 0${'cursor' in by ? ', after' : ''}; count < ${MAX_PAGES}; count++) {`,
+        `  const body = await json(${writer.call(writer.last, { [size]: PAGE_SIZE, [name]: position })});`,
         `  paged.push(...${items('body')});`,
         'cursor' in by
           ? `  if (!(after = body${memberAccess(by.cursor, '?')})) break;`
-          : `  if ((count + 1) * ${PAGE} >= whole.length) break;`,
+          : `  if ((count + 1) * ${PAGE_SIZE} >= whole.length) break;`,
         '}',
-        w.expect('paged.slice(0, whole.length).sort()', 'toEqual(whole.sort())'),
+        writer.expect('paged.slice(0, whole.length).sort()', 'toEqual(whole.sort())'),
       ];
     },
   };

@@ -7,11 +7,11 @@ import { repeatSuspects } from './repeats.ts';
 import type { Resource } from './resources.ts';
 import { lastOf, withAgain, type Suspect } from './suspect.ts';
 
-/** Three pages and a part of one, with ties and with values out of order. */
+/** Names for enough items to fill three pages and part of a fourth, with ties and out of order. */
 const NAMES = ['mike', 'alpha', 'zulu', 'alpha', 'alpha', 'kilo'];
 
-/** A script that makes several of a thing. `text` is a field that takes any. */
-export function several({ create }: Resource, text?: string): Script {
+/** Returns a script that creates several items of a resource. `text` names a field that accepts any text. */
+export function createSeveral({ create }: Resource, text?: string): Script {
   const post = lastOf(create);
   return NAMES.reduce(
     (script, name) => withAgain(script, text ? withInput(post, ['body', text], name) : post),
@@ -19,9 +19,12 @@ export function several({ create }: Resource, text?: string): Script {
   );
 }
 
-/** `filled` has a script for each resource. Each read meets the things that are nearest to its route. */
+/**
+ * `filled` has a script for each resource that creates its items. Each read is tried after the script of the resource
+ * nearest to its route.
+ */
 export async function readSuspects(
-  prey: FuzzTarget,
+  target: FuzzTarget,
   knowledge: AppKnowledge,
   filled: [Resource, Script][],
 ): Promise<Suspect[]> {
@@ -37,9 +40,9 @@ export async function readSuspects(
       ...pointedAt(script, example),
     ]);
     for (const script of scripts.length ? scripts : [example]) {
-      prey.refreshAfter(0);
-      suspects.push(...(await repeatSuspects(prey.send, script, knowledge)));
-      suspects.push(...(await pageSuspects(prey.send, script, knowledge)));
+      target.restartIfOlderThan(0);
+      suspects.push(...(await repeatSuspects(target.send, script, knowledge)));
+      suspects.push(...(await pageSuspects(target.send, script, knowledge)));
     }
   }
   return suspects;

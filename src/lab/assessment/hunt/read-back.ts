@@ -1,4 +1,4 @@
-// What is written reads back.
+// The property that a value which is written is read back unchanged.
 import { memberAccess, type Send } from '../../engine/index.ts';
 import {
   Flow,
@@ -16,13 +16,13 @@ import {
   type Value,
 } from '../../source/index.ts';
 import { withInput } from './attacks.ts';
-import { containersIn, thingCode, thingIn, type Resource } from './resources.ts';
+import { containersIn, itemCode, itemIn, type Resource } from './resources.ts';
 import { lastOf, type Suspect } from './suspect.ts';
 
 const PLAIN_TEXT = 'plain words';
 
 /** No trimming, change of case, escaping or Unicode normalisation would alter any of these. */
-const VALUES: Record<string, [what: string, Leaf][]> = {
+const EDGE_VALUES: Record<string, [what: string, Leaf][]> = {
   string: [
     ['text beyond ASCII', 'crème brûlée 日本語 🙂'],
     ...[60, 130, 300, 1100].map((length): [string, string] => ['long text', 'a'.repeat(length)]),
@@ -35,7 +35,7 @@ const VALUES: Record<string, [what: string, Leaf][]> = {
 };
 
 const bodyOf = (step?: Step): Record<string, Value> => (isRecord(step?.body) ? step.body : {});
-const otherThan = (value: Value | undefined) =>
+const differentValue = (value: Value | undefined) =>
   typeof value === 'string'
     ? PLAIN_TEXT
     : typeof value === 'number'
@@ -50,7 +50,7 @@ export interface FreeField {
   value: Leaf;
 }
 
-function readsBack(
+function readBackSuspect(
   resource: Resource,
   script: Script,
   write: Step,
@@ -71,23 +71,26 @@ function readsBack(
     symptom: 'The write succeeds, and the read gives another value.',
     keeps: (steps) =>
       field in bodyOf(steps.find(({ id }) => id === write.id)) && steps.some(({ id }) => id === post.id),
-    lines: (w) => [
+    lines: (writer) => [
       ...(write.id === post.id
-        ? w.upTo(read, post)
+        ? writer.upTo(read, post)
         : [
-            ...w.upTo(write, post),
-            `const reply = await ${w.call(w.step(write))};`,
+            ...writer.upTo(write, post),
+            `const reply = await ${writer.call(writer.step(write))};`,
             'if (isRefused(reply)) return;',
             'await expect(reply).toBeOK();',
           ]),
-      `const after = ${thingCode(w, resource, post, read)};`,
+      `const after = ${itemCode(writer, resource, post, read)};`,
       'expect(after).toBeDefined();',
-      w.expect(`after${memberAccess([field])}`, `toEqual(${w.value(bodyOf(w.step(write))[field])})`),
+      writer.expect(
+        `after${memberAccess([field])}`,
+        `toEqual(${writer.value(bodyOf(writer.step(write))[field])})`,
+      ),
     ],
   };
 }
 
-/** Also gives the fields that each update can change, and those that take any text. */
+/** Returns the suspects, the fields that each update can change, and the fields that accept any text. */
 export async function readBack(
   send: Send,
   resource: Resource,
@@ -97,7 +100,10 @@ export async function readBack(
   const suspects: Suspect[] = [];
   const texts: string[] = [];
 
-  /** Whether the write's reply has the value, and what the read has. Nothing, if it is refused or not shown. */
+  /**
+   * Returns whether the write's reply and the read have the value. Undefined if the write is refused, or the read
+   * lacks the field.
+   */
   async function tryOut(script: Script, field: string, value: Json) {
     const answers = await send(script);
     const [made, written, got] = [
@@ -105,14 +111,14 @@ export async function readBack(
       answers[script.length - 2],
       answers[script.length - 1],
     ];
-    const thing = thingIn(resource, made, got);
-    if (!written || written.status >= 300 || written.status === 202 || !isRecord(thing) || !(field in thing))
+    const item = itemIn(resource, made, got);
+    if (!written || written.status >= 300 || written.status === 202 || !isRecord(item) || !(field in item))
       return undefined;
     const isIn = (each: Json) => JSON.stringify(valueAt(each, [field])) === JSON.stringify(value);
     return {
       isEchoed: containersIn(written.json).some(([, each]) => isIn(each)),
-      isRead: isIn(thing),
-      got: thing[field],
+      isRead: isIn(item),
+      got: item[field],
     };
   }
 
@@ -123,9 +129,9 @@ export async function readBack(
     ];
     const suspect = (value: Value, what: string) => {
       const script = withValue(value);
-      suspects.push(readsBack(resource, script, script.at(-2) as Step, field, what, what || field));
+      suspects.push(readBackSuspect(resource, script, script.at(-2) as Step, field, what, what || field));
     };
-    const other = otherThan(given);
+    const other = differentValue(given);
     const trying = (value: Value) => tryOut(withValue(value), field, value as Json);
     const isFixed = !leavesOf(given).some(([, leaf]) => leaf instanceof Flow || leaf instanceof Fresh);
     // The app may well ignore or tidy a value, but then its reply must not show it as it was sent.
@@ -135,10 +141,10 @@ export async function readBack(
     if (other !== undefined && changed?.isEchoed && !changed.isRead) suspect(other, '');
     if (!plain?.isRead || !changed?.isRead) continue;
     if (other === PLAIN_TEXT) texts.push(field);
-    for (const [what, value] of VALUES[typeof other] ?? []) {
+    for (const [what, value] of EDGE_VALUES[typeof other] ?? []) {
       const seen = await trying(value);
       if (!seen || seen.isRead) continue;
-      // A number that is brought within limits gives the same as one further out.
+      // If the app clamps the number to a range, a number further out gives the same result. That is no bug.
       const isClamped =
         typeof value === 'number' &&
         !seen.isEchoed &&
@@ -153,7 +159,9 @@ export async function readBack(
     const free: FreeField[] = [];
     for (const [field, old] of Object.entries({ ...bodyOf(post), ...bodyOf(update) })) {
       const value =
-        otherThan(old) === PLAIN_TEXT && !(field in bodyOf(post)) && isLeaf(old) ? old : otherThan(old);
+        differentValue(old) === PLAIN_TEXT && !(field in bodyOf(post)) && isLeaf(old)
+          ? old
+          : differentValue(old);
       if (value === undefined || value instanceof Flow) continue;
       const write = withInput(
         update.method === 'PATCH' ? { ...update, body: {} } : update,
@@ -164,7 +172,7 @@ export async function readBack(
       const script = [...create, read, write, { ...read, id: update.id + 1 }];
       const seen = await tryOut(script, field, value as Json);
       if (seen?.isRead) free.push({ field, value });
-      else if (seen?.isEchoed) suspects.push(readsBack(resource, script, write, field, '', 'update'));
+      else if (seen?.isEchoed) suspects.push(readBackSuspect(resource, script, write, field, '', 'update'));
     }
     changes.push([update, free]);
   }

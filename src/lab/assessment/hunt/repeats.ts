@@ -1,4 +1,4 @@
-// Repeated reads agree, whatever else is read between them.
+// The property that repeated reads agree, whatever else is read between them.
 import { mapItems, memberAccess, type Send } from '../../engine/index.ts';
 import {
   isLeaf,
@@ -18,13 +18,14 @@ import {
 } from '../../source/index.ts';
 import { lastOf, type Suspect } from './suspect.ts';
 
-const MOST_BETWEEN = 30;
-/** What is meant to change from one read to the next. */
+const MAX_READS_BETWEEN = 30;
+/** The routes and the fields that are meant to change from one read to the next. */
 const LIVE_ROUTE =
   /health|status|metric|random|shuffle|debug|ping|token|session|captcha|\b(now|time|logs?|audit|events|next)\b/i;
 const LIVE_FIELD =
   /[a-z](At|Ms|Age)$|^age$|_(at|ms|age)$|[tT]ime|[dD]ate|[uU]rl|URL|[tT]oken|[cC]ursor|[vV]iew|[vV]isit|[sS]een|[aA]ccess|[dD]ownload|[cC]lick|[rR]emaining|[eE]xpire|^(now|ago|hits|nonce|duration|took|elapsed|progress|request|trace|cache)/;
 
+/** Unlike `differences`, this counts long texts too: the check compares two live replies, and so pins no value. */
 function firstDifference(a?: Answer, b?: Answer): Path | undefined {
   if (a?.status !== 200 || b?.status !== 200) return undefined;
   const [path] =
@@ -35,7 +36,7 @@ function firstDifference(a?: Answer, b?: Answer): Path | undefined {
   return path;
 }
 
-/** `script` makes some things, and ends with a read. */
+/** `script` creates some items, and ends with a read. */
 export async function repeatSuspects(
   send: Send,
   script: Script,
@@ -56,8 +57,8 @@ export async function repeatSuspects(
       .map((value): Step => ({ ...read, query: { ...read.query, [name]: value } })),
   );
   const first = nextId(script);
-  const between = [...varied.slice(0, MOST_BETWEEN / 2), ...others].slice(0, MOST_BETWEEN);
-  // Each other read is followed by ours, since a later one may undo what an earlier one did.
+  const between = [...varied.slice(0, MAX_READS_BETWEEN / 2), ...others].slice(0, MAX_READS_BETWEEN);
+  // The read is repeated after each other read, since a later one may undo the effect of an earlier one.
   const steps = [read, ...between.flatMap((step) => [step, read])].map((step, at) => ({
     ...step,
     id: first + at,
@@ -65,15 +66,16 @@ export async function repeatSuspects(
   const [before, ...answers] = (await send([...script, ...steps])).slice(setUp.length);
   for (let at = 0; at < steps.length; at += 2) {
     const path = firstDifference(before, answers[at]);
-    if (path) return [agrees(setUp, [...steps.slice(Math.max(0, at - 1), at), steps[at] as Step], path)];
+    if (path)
+      return [repeatedReadSuspect(setUp, [...steps.slice(Math.max(0, at - 1), at), steps[at] as Step], path)];
   }
   return [];
 }
 
-/** `reads` end with the one that is sent before them too. */
-function agrees(setUp: Script, reads: Script, path: Path): Suspect {
+/** The last of `reads` is the repeated one. The check also sends it before the others. */
+function repeatedReadSuspect(setUp: Script, reads: Script, path: Path): Suspect {
   const route = routeOf(lastOf(reads));
-  // Which item of a list differs may be chance.
+  // Chance may decide which item of a list differs, so all items are compared.
   const place = path.findIndex((key) => typeof key === 'number');
   const value = (body: string) =>
     place < 0
@@ -89,15 +91,15 @@ function agrees(setUp: Script, reads: Script, path: Path): Suspect {
     ...{ title: `Two reads of ${route} disagree`, should: 'the same read gives the same answer' },
     symptom: 'With no write between them, two reads differ.',
     actions: 'The last request is also sent once before the other reads.',
-    lines(w) {
+    lines(writer) {
       const isRead = ({ id }: Step) => reads.some((each) => each.id === id);
-      const got = value(`(await json(${w.call(w.last)}))`);
+      const got = value(`(await json(${writer.call(writer.last)}))`);
       return [
-        ...w.steps(w.script.filter((step) => !isRead(step))),
+        ...writer.steps(writer.script.filter((step) => !isRead(step))),
         `const before = ${got};`,
-        ...w.steps(w.script.filter(isRead).slice(0, -1)),
+        ...writer.steps(writer.script.filter(isRead).slice(0, -1)),
         'for (let count = 0; count < 10; count++)',
-        `  ${w.expect(got, 'toEqual(before)')}`,
+        `  ${writer.expect(got, 'toEqual(before)')}`,
       ];
     },
   };

@@ -1,49 +1,56 @@
-// Tells one 5xx from another. A check sees only the status, so these suspects are sent again with an eye on the log.
+// Tells one 5xx from another. A check sees only the status, so these suspects are sent again while the app's log is
+// read.
 import type { WithMutantCopy } from '../../engine/index.ts';
 import { isWrite, type Script } from '../../source/index.ts';
+import type { HuntCheckRunner } from './check-runner.ts';
 import { suspectOf } from './faults.ts';
 import { FuzzTarget } from './fuzz-target.ts';
 import type { Suspect } from './suspect.ts';
-import type { HuntCheckRunner } from './trials.ts';
 
 export class Resender {
   constructor(
-    private readonly trials: HuntCheckRunner,
-    private readonly withRig: WithMutantCopy,
+    private readonly checkRunner: HuntCheckRunner,
+    private readonly withMutantCopy: WithMutantCopy,
   ) {}
 
-  /** The suspect as its last request alone shows it. Amid the fuzzing, it may have got another request's error. */
+  /**
+   * Rebuilds the suspect from the log of its last request alone. During the fuzzing, it may have been given another
+   * request's error.
+   */
   async examined(suspect: Suspect): Promise<Suspect> {
-    const trouble = await this.withPrey('examining', (prey) => prey.examine(suspect.script));
+    const failure = await this.withTarget('examining', (target) => target.examine(suspect.script));
     const { odd, control } = suspect;
-    return trouble ? { ...suspectOf(trouble, this.trials.bench.host), odd, control } : suspect;
+    return failure ? { ...suspectOf(failure, this.checkRunner.bench.host), odd, control } : suspect;
   }
 
-  /** `work` can ask which scripts still give the suspect's own error. Those that come after `until` do not. */
+  /**
+   * Lets `work` ask which scripts still give the suspect's own error. After the deadline `until`, the answer is
+   * always no.
+   */
   showing<T>(
     { errorSignature }: Suspect,
     until: number,
     work: (shows: (scripts: Script[]) => Promise<boolean[]>) => Promise<T>,
   ): Promise<T> {
-    const { bench, startsQuickly } = this.trials;
-    return this.withPrey('shrinking', (prey) =>
+    const { bench, startsQuickly } = this.checkRunner;
+    return this.withTarget('shrinking', (target) =>
       work(async (scripts) => {
         const shown: boolean[] = [];
-        prey.close();
+        target.close();
         for (const script of scripts) {
-          const trouble = Date.now() < until && (await prey.examine(script));
-          shown.push(!!trouble && suspectOf(trouble, bench.host).errorSignature === errorSignature);
-          if (startsQuickly && script.some(isWrite)) prey.close();
+          const failure = Date.now() < until && (await target.examine(script));
+          shown.push(!!failure && suspectOf(failure, bench.host).errorSignature === errorSignature);
+          if (startsQuickly && script.some(isWrite)) target.close();
         }
         return shown;
       }),
     );
   }
 
-  private withPrey<T>(what: string, work: (prey: FuzzTarget) => Promise<T>): Promise<T> {
-    return this.withRig(this.trials.copyName(what), ({ copy }) => {
-      const prey = new FuzzTarget(copy, () => undefined);
-      return work(prey).finally(() => prey.close());
+  private withTarget<T>(what: string, work: (target: FuzzTarget) => Promise<T>): Promise<T> {
+    return this.withMutantCopy(this.checkRunner.copyName(what), ({ copy }) => {
+      const target = new FuzzTarget(copy, () => undefined);
+      return work(target).finally(() => target.close());
     });
   }
 }

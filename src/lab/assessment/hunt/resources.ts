@@ -1,4 +1,4 @@
-// The things that the app keeps: how one is made, read and changed.
+// Finds the app's resources: the kinds of item that it stores, and how an item is created, read and changed.
 import { memberAccess, type Send } from '../../engine/index.ts';
 import {
   Flow,
@@ -20,27 +20,27 @@ import {
 import { lastOf, withAgain } from './suspect.ts';
 import type { SuspectWriter } from './writer.ts';
 
-const MOST_RESOURCES = 12;
+const MAX_RESOURCES = 12;
 const ID_NAMES = [/^_?id$/, /^(uuid|key|slug|\w+_?id)$/i];
 
 export interface Resource {
-  /** The path at which one is made. */
+  /** The path at which an item is created. */
   name: string;
-  /** It ends with the POST. */
+  /** The script that creates an item. It ends with the POST. */
   create: Script;
-  /** Where the POST's reply has the id. */
+  /** The path of the id in the POST's reply. */
   id: Path;
-  /** Gives the thing at `at`, or a list with it if `isList`. */
+  /** The read whose reply has the item at the path `at`, or a list with the item if `isList`. */
   read: Step;
   at: Path;
   isList: boolean;
-  /** Whether the same POST twice makes two that both stay. */
-  canBeTwo: boolean;
-  /** Requests that change it, by PATCH or PUT. */
+  /** Whether sending the same POST twice creates two items that both remain. */
+  allowsDuplicates: boolean;
+  /** The PATCH and PUT requests that change an item. */
   updates: Step[];
 }
 
-/** The read of what another POST of the script has made. */
+/** Returns the read for the item that another POST of the script has created. */
 export function readOf({ read, create }: Resource, post: Step, id: number): Step {
   const flow = (leaf: Step['path'][number]) =>
     leaf instanceof Flow && leaf.step === lastOf(create).id
@@ -49,8 +49,8 @@ export function readOf({ read, create }: Resource, post: Step, id: number): Step
   return { ...read, id, path: read.path.map(flow) };
 }
 
-/** The thing in the reply to its read. */
-export function thingIn(
+/** Finds the created item in the reply to its read. */
+export function itemIn(
   { at, id, isList }: Resource,
   made: Answer | undefined,
   read: Answer | undefined,
@@ -62,11 +62,16 @@ export function thingIn(
     : undefined;
 }
 
-/** The same as code. It is undefined if the thing is not there. */
-export function thingCode(w: SuspectWriter, { at, id, isList }: Resource, post: Step, read: Step): string {
-  const value = `(await bodyOf(${w.call(w.step(read))}))${memberAccess(at, '?')}`;
+/** Returns the code for what `itemIn` does. That code gives undefined if the item is not there. */
+export function itemCode(
+  writer: SuspectWriter,
+  { at, id, isList }: Resource,
+  post: Step,
+  read: Step,
+): string {
+  const value = `(await bodyOf(${writer.call(writer.step(read))}))${memberAccess(at, '?')}`;
   return isList
-    ? `${value}?.find((item) => item${memberAccess(id.slice(-1))} === ${w.value(new Flow(post.id, id))})`
+    ? `${value}?.find((item) => item${memberAccess(id.slice(-1))} === ${writer.value(new Flow(post.id, id))})`
     : value;
 }
 
@@ -81,39 +86,39 @@ export async function findResources(send: Send, { examples }: AppKnowledge): Pro
   const others = [...examples.values()].flatMap((all) => all.slice(0, 2));
   const resources: Resource[] = [];
   for (const [route, all] of examples) {
-    if (!route.startsWith('POST ') || resources.length >= MOST_RESOURCES) continue;
+    if (!route.startsWith('POST ') || resources.length >= MAX_RESOURCES) continue;
     const [create = []] = all.toSorted((a, b) => inputsOf(lastOf(b)).length - inputsOf(lastOf(a)).length);
-    const resource = isRecord(lastOf(create).body) && (await resourceOf(send, create, others));
+    const resource = isRecord(lastOf(create).body) && (await detectResource(send, create, others));
     if (resource) resources.push(resource);
   }
   return resources;
 }
 
-async function resourceOf(send: Send, create: Script, others: Script[]): Promise<Resource | undefined> {
+async function detectResource(send: Send, create: Script, others: Script[]): Promise<Resource | undefined> {
   const post = lastOf(create);
   const [first, second] = [(await send(create))[create.length - 1], (await send(create))[create.length - 1]];
-  // What is the same both times names something else, such as its owner.
+  // A value that is the same both times identifies something else, such as the item's owner.
   const leaves = leavesOf(first?.json).filter(
     ([at, leaf]) => at.length < 3 && leaf !== valueAt(second?.json, at),
   );
   const [[id] = []] = ID_NAMES.flatMap((pattern) => leaves.filter(([at]) => pattern.test(nameAt(at))));
-  // 202 promises nothing yet.
+  // 202 means that the item need not exist yet.
   if (!id || (first?.status ?? 400) >= 300 || first?.status === 202) return undefined;
 
   const near = others
     .map((other) => pointedAt(create, other))
     .flatMap((steps) => (steps.length === 1 ? steps : []));
-  const isAbout = ({ path }: Step) =>
+  const targetsItem = ({ path }: Step) =>
     path.slice(-1).some((leaf) => leaf instanceof Flow && leaf.step === post.id);
   const list: Step = { ...post, id: nextId(create), method: 'GET', query: {}, body: undefined };
   const reads = [
-    ...near.filter((step) => step.method === 'GET' && isAbout(step)),
+    ...near.filter((step) => step.method === 'GET' && targetsItem(step)),
     { ...list, path: [...post.path, new Flow(post.id, id)] },
     list,
     ...near.filter((step) => routeOf(step) === routeOf(list)),
   ];
   const updates = near.filter(
-    (step) => /^(PATCH|PUT)$/.test(step.method) && isAbout(step) && isRecord(step.body),
+    (step) => /^(PATCH|PUT)$/.test(step.method) && targetsItem(step) && isRecord(step.body),
   );
   const sent = Object.keys(post.body as object);
   for (const read of reads) {
@@ -125,22 +130,22 @@ async function resourceOf(send: Send, create: Script, others: Script[]): Promise
         id,
         read,
         at,
-        isList: !isAbout(read),
+        isList: !targetsItem(read),
         updates,
-        canBeTwo: false,
+        allowsDuplicates: false,
       };
-      const thing = Array.isArray(value) === resource.isList ? thingIn(resource, made, got) : undefined;
-      if (isRecord(thing) && sent.some((name) => name in thing))
-        return { ...resource, canBeTwo: await canBeTwo(send, resource) };
+      const item = Array.isArray(value) === resource.isList ? itemIn(resource, made, got) : undefined;
+      if (isRecord(item) && sent.some((name) => name in item))
+        return { ...resource, allowsDuplicates: await allowsDuplicates(send, resource) };
     }
   }
   return undefined;
 }
 
-async function canBeTwo(send: Send, resource: Resource): Promise<boolean> {
+async function allowsDuplicates(send: Send, resource: Resource): Promise<boolean> {
   const two = withAgain(resource.create, lastOf(resource.create));
   const reads = two.slice(-2).map((post, at) => readOf(resource, post, nextId(two) + at));
   const [first, second, ...got] = (await send([...two, ...reads])).slice(two.length - 2);
-  const areThere = [first, second].every((made, at) => isRecord(thingIn(resource, made, got[at])));
+  const areThere = [first, second].every((made, at) => isRecord(itemIn(resource, made, got[at])));
   return areThere && valueAt(first?.json, resource.id) !== valueAt(second?.json, resource.id);
 }

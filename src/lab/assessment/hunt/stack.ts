@@ -1,13 +1,13 @@
-// Where an error comes from, in words that stay the same when other lines move.
+// Finds where an error comes from, in terms that stay the same when other lines move.
 import { stripVTControlCharacters } from 'node:util';
 import { clipped, decodeText, type Tree } from '../../core/index.ts';
 
 const NODE_FRAME = /^\s+at .*?\/app\/([^\s():]+):(\d+):\d+\)?$/gm;
 const PYTHON_FRAME = /^\s+File ".*?\/app\/([^"]+)", line (\d+)/gm;
-const MOST_CHARACTERS = 100_000;
+const MAX_CHARACTERS = 100_000;
 const ERROR = /\b\w*(?:Error|Exception)\b(?: \[\w+\])?: .*/;
 
-/** A copy's own folder means nothing elsewhere, and may hold the user's name. */
+/** Removes the copy's own folder from paths. It means nothing elsewhere, and may hold the user's name. */
 export const withoutRoot = (text: string): string =>
   stripVTControlCharacters(text).replace(
     /(?:\/[^()"'\n]{0,300}?\/copies\/\w+|\/workspace)(?=\/(app|data|home)\/)/g,
@@ -23,7 +23,7 @@ export interface Thrown {
 
 /** `text` is a log or a reply. A logger may have written it as JSON. */
 export function thrownIn(text: string, tree: Tree): Thrown {
-  const plain = withoutRoot(text.slice(-MOST_CHARACTERS))
+  const plain = withoutRoot(text.slice(-MAX_CHARACTERS))
     .replace(/\\n|<br>/g, '\n')
     .replaceAll('&nbsp;', ' ');
   const frames = [...plain.matchAll(NODE_FRAME), ...[...plain.matchAll(PYTHON_FRAME)].reverse()];
@@ -32,12 +32,12 @@ export function thrownIn(text: string, tree: Tree): Thrown {
   const code = source ? decodeText(source.bytes).split('\n')[Number(line) - 1]?.trim() : undefined;
   const message = ERROR.exec(plain.replace(/^\s*throw .*/gm, ''))?.[0];
   // One line of built code may hold the whole app.
-  const place = file && `${file}: ${code && code.length < 300 ? code : generalised(message ?? '')}`;
+  const place = file && `${file}: ${code && code.length < 300 ? code : withoutValues(message ?? '')}`;
   return { place, message: message && clipped(message.trim(), 160) };
 }
 
-/** Without the values that differ from one failure to the next. */
-export const generalised = (message: string): string =>
+/** Removes from a message the values that differ from one failure to the next. */
+export const withoutValues = (message: string): string =>
   message
     .replace(/(["'`])(?:(?!\1).)*\1/g, '…')
     .replace(/\d+/g, '0')

@@ -1,6 +1,6 @@
-// Something that may be wrong with the app, as a check that would show it. Only that check makes it a finding.
+// A suspect is a possible bug, with the check that would show it. It becomes a finding only when that check fails.
 import type { FindingKind, Severity } from '../../../contract/hunt.ts';
-import { Fresh, mapInputs, nextId, type Script, type Step } from '../../source/index.ts';
+import { nextId, renewed, type Script, type Step } from '../../source/index.ts';
 import type { CheckSpec } from './writer.ts';
 
 export interface Suspect extends CheckSpec {
@@ -16,14 +16,14 @@ export interface Suspect extends CheckSpec {
   keeps?(script: Script): boolean;
   /** What the check does besides its requests. */
   actions?: string;
-  /** The line that throws. A shrunk check must not fail on another. */
+  /** The line of the app that throws. A shrunk check must not fail on another line. */
   place?: string;
-  /** A 5xx, whose signature comes from what the app prints or sends with it. */
+  /** The failure is a 5xx, whose signature comes from what the app prints or replies. */
   isServerError?: boolean;
   env?: string;
   severity?: Severity;
-  /** It leaves the app unfit for the next check. */
-  spoils?: boolean;
+  /** The check leaves the app in a state that would disturb the next check. */
+  needsRestartAfter?: boolean;
 }
 
 export const lastOf = (script: Script): Step => script.at(-1) as Step;
@@ -33,11 +33,8 @@ export const hasSteps =
   (script: Script): boolean =>
     steps.every((step) => script.some(({ id }) => id === step.id));
 
-/** The script, and then a step once more. What must be unique gets another value. */
-export function withAgain(script: Script, step: Step): Script {
-  const id = nextId(script);
-  const again = mapInputs(step, (leaf) =>
-    leaf instanceof Fresh ? new Fresh(new Fresh(leaf.text).numbered(id).replace(/(@|$)/, 'x$1')) : leaf,
-  );
-  return [...script, { ...again, id }];
-}
+/** Appends a step to the script once more, with new values for the texts that must be unique. */
+export const withAgain = (script: Script, step: Step): Script => [
+  ...script,
+  { ...renewed(step, script), id: nextId(script) },
+];

@@ -6,21 +6,24 @@ import { Plan, planFaults } from './plan.ts';
 import { requestsIn } from './requests.ts';
 import type { TrialOutcome } from './trial.ts';
 
-/** A model plans the check. What its first try gets from the app goes into its one repair. Nothing, if no plan could run. */
+/**
+ * Has a model plan the check. The app's answer to the first plan goes into one repair. Returns undefined if no plan
+ * could run.
+ */
 export async function checkByModel(
   payer: Payer,
   model: Model,
   { host, signature }: { host: Host; signature: BugSignature },
-  tryOut: (code: string) => Promise<TrialOutcome>,
-): Promise<{ code: string; finding: TrialOutcome } | undefined> {
-  const room = dataBudget(model);
-  let last: { code: string; finding: TrialOutcome } | undefined;
+  runTrial: (code: string) => Promise<TrialOutcome>,
+): Promise<{ code: string; trialOutcome: TrialOutcome } | undefined> {
+  const budgetChars = dataBudget(model);
+  let last: { code: string; trialOutcome: TrialOutcome } | undefined;
   try {
     await askFor(payer, model, {
       purpose: 'check',
       data: {
         signature: Object.fromEntries(
-          Object.entries(signature).map(([part, text]) => [part, text.slice(0, room / 10)]),
+          Object.entries(signature).map(([part, text]) => [part, text.slice(0, budgetChars / 10)]),
         ),
         requests: requestsIn(signature.inputs).map(({ method, url, headers, body }) => ({
           method,
@@ -28,16 +31,16 @@ export async function checkByModel(
           headers,
           body,
         })),
-        routes: closest(signature.inputs, routesOfHost(host)).slice(0, room / 400),
-        docs: textIn(host.tree, isDoc).slice(0, room / 3),
+        routes: closest(signature.inputs, routesOfHost(host)).slice(0, budgetChars / 400),
+        docs: textIn(host.tree, isDoc).slice(0, budgetChars / 3),
       },
       schema: Plan,
       async check(plan) {
         const faults = planFaults(plan, signature);
         if (faults.length) return faults;
         const code = checkCode(plan, true);
-        last = { code, finding: await tryOut(code) };
-        return last.finding.outcome === 'BUG_NOT_REPRODUCED' ? [last.finding.message] : [];
+        last = { code, trialOutcome: await runTrial(code) };
+        return last.trialOutcome.outcome === 'BUG_NOT_REPRODUCED' ? [last.trialOutcome.message] : [];
       },
     });
   } catch (error) {

@@ -14,9 +14,9 @@ const Quotes = z.object({
   env: quotes('Versions and settings'),
 });
 
-const squeezed = (text: string) => text.replace(/\s+/g, ' ');
+const singleSpaced = (text: string) => text.replace(/\s+/g, ' ');
 
-/** A model may only point at the report's own words, so it can invent nothing. The rules' parts fill its gaps. */
+/** A model may only quote the report's own words, so it can invent nothing. The parts that rules found fill its gaps. */
 export async function signatureByModel(
   payer: Payer,
   model: Model,
@@ -33,7 +33,7 @@ export async function signatureByModel(
       check: (parts) =>
         Object.values(parts)
           .flat()
-          .filter((quote) => !squeezed(shown).includes(squeezed(quote)))
+          .filter((quote) => !singleSpaced(shown).includes(singleSpaced(quote)))
           .map((quote) => `The report does not say "${quote.slice(0, 200)}". Quote it letter for letter.`),
     });
     const quoted = Object.entries(answer).flatMap(([part, all]) =>
@@ -59,7 +59,7 @@ export async function signatureByModel(
   }
 }
 
-/** The parts without which no check can be held to the report. */
+/** Returns the missing parts, without which no check can be compared with the report. */
 export function missingFrom(signature: Partial<BugSignature>): (keyof BugSignature)[] {
   const needed = ['inputs', 'assertion_that_fails', 'actual_output'] as const;
   return needed.filter((part) =>

@@ -1,4 +1,4 @@
-// Whether a failed check sent what the report sent, and got what it got.
+// Decides whether a failed check sent the report's inputs, and got the report's symptom.
 import { isDeepStrictEqual } from 'node:util';
 import type { BugSignature } from '../../../contract/evidence.ts';
 import type { Exchange } from '../../../contract/observations.ts';
@@ -20,28 +20,28 @@ const ID_OR_TIME = /^([\da-f-]{16,}|\d{4}-\d\d-\d\dT[\d:]+\.\d+Z)$/i;
 
 const replyText = ({ reply }: Exchange) => (reply ? bodyText(reply) : '');
 const short = (text: string) => (text.length > 300 ? `${text.slice(0, 300)}…` : text);
-const lastOf = ({ traffic }: ObservedCheck) => traffic.findLast((each) => !isAsset(each));
+const lastExchange = ({ traffic }: ObservedCheck) => traffic.findLast((each) => !isAsset(each));
 
-/** Whether the reply has all that the report's JSON has, but for ids and moments. */
-function fits(reported: Json, got: Json | undefined, key = ''): boolean {
+/** Whether the reply has all that the report's JSON has. Ids and timestamps may differ. */
+function matchesReported(reported: Json, got: Json | undefined, key = ''): boolean {
   if (Array.isArray(reported))
     return (
       Array.isArray(got) &&
       got.length === reported.length &&
-      reported.every((item, at) => fits(item, got[at]))
+      reported.every((item, at) => matchesReported(item, got[at]))
     );
   if (isRecord(reported)) {
     const entries = Object.entries(reported);
     if (!isRecord(got)) return false;
     return entries.length
-      ? entries.every(([name, value]) => fits(value, got[name], name))
+      ? entries.every(([name, value]) => matchesReported(value, got[name], name))
       : !Object.keys(got).length;
   }
   const varies = /^_?id$/.test(key) || (typeof reported === 'string' && ID_OR_TIME.test(reported));
   return reported === got || (varies && typeof reported === typeof got);
 }
 
-/** Why this failure is not the reported one, or nothing if it is. */
+/** Returns why this failure is not the reported one, or undefined if it is. */
 export function otherSymptom(
   seen: ObservedCheck,
   { statuses, errors, values, isEmpty }: FailureMarks,
@@ -49,7 +49,7 @@ export function otherSymptom(
   const { observed } = assertedIn(seen) ?? {};
   if (observed === undefined)
     return `it ends without comparing two values: ${short(seen.errors[0]?.message.split('\n')[0] ?? seen.outcome)}`;
-  const last = lastOf(seen);
+  const last = lastExchange(seen);
   const [status = 0, reply] = [last?.reply?.status, last ? replyText(last) : ''];
   const got = `The last reply is ${status || 'missing'} ${short(reply)}`.trim();
   const butReported = (value: string) =>
@@ -63,11 +63,12 @@ export function otherSymptom(
   if (isEmpty) return EMPTY_VALUES.includes(observed) ? undefined : butReported('nothing');
 
   const isWhole = (value: string) =>
-    /^[[{]/.test(value) && fits(reportedJson(value) ?? value, tryParseJson(reply));
+    /^[[{]/.test(value) && matchesReported(reportedJson(value) ?? value, tryParseJson(reply));
   const isReceived = (value: string) =>
     isWhole(value) ||
     (EMPTY_VALUES.includes(value) ? observed === value : proseTokens(observed).includes(proseTokens(value)));
-  // A field's name says where to look. A short value could be anywhere in a reply, so one must have been received.
+  // A field's name only says where to look. A short value could be anywhere in a reply, so the assertion must have
+  // received one of the values.
   const wanted = values.filter((value) => !reply.includes(`"${value}":`));
   const lacking = wanted.find((value) => !isReceived(value) && !output.includes(proseTokens(value)));
   if (lacking) return butReported(lacking);
@@ -79,11 +80,15 @@ export function otherSymptom(
 const urlOf = ({ url }: Pick<ReportedRequest, 'url'>) => new URL(url.replace(/^\/+/, '/'), 'http://app');
 const isLogin = (header: string) => /^(authorization|cookie)$|token|key/.test(header);
 
-/** The reporter's ids are not in a new app, so one that an earlier reply gave may stand in. */
-function isSent(request: ReportedRequest, exchange: Exchange, isGiven: (id: string) => boolean): boolean {
+/** The reporter's ids do not exist in a new app, so an id from an earlier reply may replace one. */
+function isSent(
+  request: ReportedRequest,
+  exchange: Exchange,
+  isFromEarlierReply: (id: string) => boolean,
+): boolean {
   const [a = [], b = []] = [request, exchange].map((each) => urlOf(each).pathname.split('/'));
   const isSame = (segment: string, other = '') =>
-    segment === other || (isIdSegment(segment) && isGiven(other));
+    segment === other || (isIdSegment(segment) && isFromEarlierReply(other));
   const [wanted, sent] = [request, exchange].map((each) => [...urlOf(each).searchParams].sort());
   const value = (body: string) => reportedJson(body) ?? body;
   const headers = Object.entries(request.headers).filter(([name]) => !isLogin(name) && name !== 'user-agent');
@@ -97,10 +102,10 @@ function isSent(request: ReportedRequest, exchange: Exchange, isGiven: (id: stri
   );
 }
 
-/** Why the check's inputs are not the report's, or nothing if they are. `code` is the check's source. */
+/** Returns why the check's inputs are not the report's, or undefined if they are. `code` is the check's source. */
 export function otherInputs(seen: ObservedCheck, { inputs }: BugSignature, code: string): string | undefined {
   const { traffic } = seen;
-  const last = lastOf(seen);
+  const last = lastExchange(seen);
   if (!last) return 'it sends the app nothing';
   const givenBefore = (index: number) => (id: string) =>
     traffic.slice(0, index).some((each) => tokens(replyText(each)).includes(tokens(id)));

@@ -41,7 +41,7 @@ export function placeholdersIn(request: PlannedRequest): Map<string, Flow> {
   );
 }
 
-/** What is wrong with a plan before it has run. */
+/** Returns what is wrong with a plan, as far as that shows before it runs. */
 export function planFaults({ steps, look_at, test, value }: Plan, signature: BugSignature): string[] {
   const faults = steps.flatMap((step, index) =>
     [...placeholdersIn(step)]
@@ -52,17 +52,17 @@ export function planFaults({ steps, look_at, test, value }: Plan, signature: Bug
     return look_at === 'status' ? faults : [...faults, `\`${test}\` needs \`look_at: status\`.`];
   const expected = reportedJson(value);
   if (expected === undefined) return [...faults, '`value` is not JSON. Text needs its quotes.'];
-  // What was put in may be what should come out, and what came out may be what should not.
+  // A value from the inputs may be expected back, and a value from the actual output may be expected to be absent.
   const { assertion_that_fails, inputs, precondition, actual_output } = signature;
   const words = [assertion_that_fails, inputs, precondition, test === 'lacks' ? actual_output : ''].join(
     '\n',
   );
-  const said = proseTokens(words.toLowerCase());
-  const isSaid = (leaf: unknown) =>
+  const reportTokens = proseTokens(words.toLowerCase());
+  const isInReport = (leaf: unknown) =>
     leaf === null ||
     typeof leaf === 'boolean' ||
-    said.includes(proseTokens(JSON.stringify(leaf).toLowerCase()));
-  const invented = leavesOf(expected).flatMap(([, leaf]) => (isSaid(leaf) ? [] : JSON.stringify(leaf)));
+    reportTokens.includes(proseTokens(JSON.stringify(leaf).toLowerCase()));
+  const invented = leavesOf(expected).flatMap(([, leaf]) => (isInReport(leaf) ? [] : JSON.stringify(leaf)));
   return [
     ...faults,
     ...invented.map((leaf) => `The report does not expect ${leaf}. Assert only what it says.`),
@@ -84,8 +84,8 @@ export function planByRules(signature: BugSignature): Plan | undefined {
     ({ text, method, body }) => !text.startsWith('curl') && method.startsWith('P') && !body,
   );
   const hasOtherSteps = /\p{L}/u.test(besideRequests(signature.inputs).replace(FILLER, ''));
-  const wish = signature.assertion_that_fails;
-  const { literals, prose } = literalsIn(wish);
+  const expectation = signature.assertion_that_fails;
+  const { literals, prose } = literalsIn(expectation);
   const isNegated = /\b(not|no|never|without)\b|n['’]t/i.test(
     prose.replace(/\d{3} (Not Found|No Content)/gi, ''),
   );
@@ -93,14 +93,14 @@ export function planByRules(signature: BugSignature): Plan | undefined {
     return undefined;
 
   const { statuses } = marksOf(signature);
-  const [status, another] = statusesIn(wish).filter((each) => !statuses.includes(each));
+  const [status, another] = statusesIn(expectation).filter((each) => !statuses.includes(each));
   const plan = { steps, path: [], value: 'null' };
   if (status && !another && statuses.length)
     return { ...plan, look_at: 'status', test: 'equals', value: String(status) };
   if (
     !status &&
     statuses.some((each) => each >= 500) &&
-    !/\b(reject|refus|invalid|validat|error|4xx)/i.test(wish)
+    !/\b(reject|refus|invalid|validat|error|4xx)/i.test(expectation)
   )
     return { ...plan, look_at: 'status', test: 'succeeds' };
   const [json, more] = literals;

@@ -5,20 +5,21 @@ import { besideRequests, hasUnreadCurl } from './requests.ts';
 import { reportTitle, signatureByRules, tidied } from './rules.ts';
 
 export interface ReadReport {
-  /** Redacted and tidied. */
+  /** The report, redacted and tidied. */
   report: string;
   title: string;
   byRules: Partial<BugSignature>;
   hasUnreadCurl: boolean;
 }
 
-/** All that rules make of a pasted report, within one limit of time. */
+/** Applies all rules to a pasted report, within one time limit. */
 export function readReport(pasted: string, redactor: Redactor): ReadReport {
   const redacted = redactor.redact(cleanPasted(pasted, 'The report'));
   return readingLimit()(() => {
     const report = tidied(redacted);
     const byRules = signatureByRules(report);
-    // Later steps read the parts in these ways. What would hold them up is refused now, before a job starts.
+    // Later steps make these same calls. Making them now, under the time limit, refuses a slow report before a job
+    // starts.
     marksOf(byRules);
     literalsIn(besideRequests(byRules.inputs ?? ''));
     literalsIn(byRules.assertion_that_fails ?? '');

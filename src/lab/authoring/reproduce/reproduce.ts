@@ -1,4 +1,4 @@
-// From a report of a real bug to a red check.
+// Turns a report of a real bug into a check that fails.
 import { basename, extname } from 'node:path';
 import { stringify } from 'yaml';
 import type { CaseFile } from '../../../contract/case.ts';
@@ -41,11 +41,11 @@ export interface ReproduceOptions extends ModelBudget, RunOptions {
   /** By default, a folder named after `name`, which is the report's file. */
   out?: string;
   name?: string;
-  /** The default folder, less the number that it gets if that is taken. It counts over `name`. */
+  /** The default folder's name, without the number that is added if it is taken. It overrides `name`. */
   stem?: string;
   /** The user's own check, a Playwright file. */
   check?: string;
-  /** Parts that the user gives. They count over the report's. */
+  /** Parts of the signature that the user gives. They override the report's. */
   given?: Partial<BugSignature>;
   /** Called once at most, for the parts that are missing. */
   ask?: (missing: (keyof BugSignature)[]) => Promise<Partial<BugSignature>>;
@@ -122,17 +122,17 @@ async function reproduceIn(
     const plan = planByRules(signature);
     const ready = own ?? (plan && !model ? checkCode(plan, false) : undefined);
     const tried = ready
-      ? { code: ready, finding: await tryOut(ready) }
+      ? { code: ready, trialOutcome: await tryOut(ready) }
       : model && (await checkByModel(payer, model, { host, signature }, tryOut));
-    const { code, finding } = tried ?? { code: draftCode(signature), finding: NEEDS_CHECK };
+    const { code, trialOutcome } = tried ?? { code: draftCode(signature), trialOutcome: NEEDS_CHECK };
 
-    const pinned = finding.detects && pinsOf(checksOf(code));
+    const pinned = trialOutcome.detects && pinsOf(checksOf(code));
     const file: CaseFile = {
       version: 1,
       title,
       host: await hostReference(lab, named, options.host, CASE_FILE, wanted),
       signature,
-      detects: finding.detects ?? [{ check: CHECK_TITLE, fails_with: FAILS_WITH }],
+      detects: trialOutcome.detects ?? [{ check: CHECK_TITLE, fails_with: FAILS_WITH }],
       pinned,
     };
     const texts = treeOf({ [CASE_FILE]: stringify(file, { lineWidth: 0 }), 'report.md': `${report}\n` });
@@ -144,7 +144,7 @@ async function reproduceIn(
         role: 'reproducer',
         modelId: model.id,
       });
-    return resultOf(finding, {
+    return resultOf(trialOutcome, {
       signature,
       dir,
       pinned,

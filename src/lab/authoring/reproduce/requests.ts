@@ -1,4 +1,4 @@
-// The requests that a report spells out.
+// Finds the requests that a report spells out.
 import { InputError, isWalkable, MAX_DATA_DEPTH } from '../../core/index.ts';
 import { readCurl, tryParseJson, type Json } from '../../source/index.ts';
 
@@ -11,21 +11,27 @@ export interface ReportedRequest {
 }
 
 export interface LocatedRequest extends ReportedRequest {
-  /** As it stands in the report. */
+  /** The request as it stands in the report. */
   text: string;
   at: number;
   end: number;
 }
 
 const QUOTED = String.raw`\$?'[^']*'|"(?:\\[^]|[^"\\])*"`;
-/** To the end of its line, or of its backticks. Bash, cmd and PowerShell each have a mark for "it goes on". */
+/**
+ * A curl command, to the end of its line or of its backticks. Bash, cmd and PowerShell each have their own mark for a
+ * continued line.
+ */
 const CURL = new RegExp(
   String.raw`\bcurl(?:\.exe)? +(?=[-'"“‘\\^$\x60]|http|localhost|[\w.-]+[:/.]\w)(?:[\\^\x60] *\n|\^"|${QUOTED}|(?!,? (?:I|it|and|but|which|gives|returns|fails) )[^\n\x60])+`,
   'g',
 );
-const LINE =
+const REQUEST_LINE =
   /\b(GET|POST|PUT|PATCH|DELETE|HEAD)`? +(?:(?:request )?to +)?`?(?:https?:\/\/[^/\s]+)?(\/[^\s`"'<>]*)/g;
-/** Headers, small words and a label. Each line can be read in one way only, or their number would be an exponent. */
+/**
+ * What may stand between a request line and its body: headers, filler words and a label. Each line can match in only
+ * one way, to avoid exponential backtracking.
+ */
 const BEFORE_BODY =
   /^(?: HTTP\/[\d.]+|\n[\w-]+: .*(?=\n)|with|the|body|json|and|(?!\n[\w-]+: )[\s`:,])*(?:\n[\w-]+: [^\n[{]*)?(?=[[{])/i;
 /** What a browser adds by itself, or what names the reporter's own server. */
@@ -40,15 +46,15 @@ export function requestsIn(text: string): LocatedRequest[] {
       end: index + command.length,
     })),
   );
-  const lines = [...text.matchAll(LINE)]
+  const lines = [...text.matchAll(REQUEST_LINE)]
     .filter(({ index }) => !curls.some(({ at, end }) => at <= index && index < end))
     .map(({ 0: line, 1: method = '', 2: path = '', index }): LocatedRequest => {
       const rest = text.slice(index + line.length);
-      const lead = /GET|HEAD/.test(method) ? undefined : BEFORE_BODY.exec(rest)?.[0];
-      const body = lead === undefined ? '' : jsonAt(rest.slice(lead.length));
+      const beforeBody = /GET|HEAD/.test(method) ? undefined : BEFORE_BODY.exec(rest)?.[0];
+      const body = beforeBody === undefined ? '' : jsonAt(rest.slice(beforeBody.length));
       const url = path.replace(/(?<![.,;:)])[.,;:)]+$/, '');
       const headers: ReportedRequest['headers'] = body ? { 'content-type': 'application/json' } : {};
-      const end = index + line.length + (body ? (lead ?? '').length + body.length : 0);
+      const end = index + line.length + (body ? (beforeBody ?? '').length + body.length : 0);
       return { method, url, headers, body, text: `${method} ${url} ${body}`.trim(), at: index, end };
     });
   // `GET /tasks/:id` names a route. A bare mention of a request that is spelt out elsewhere adds nothing.
@@ -86,7 +92,7 @@ export function reportedJson(text: string): Json | undefined {
   return isWalkable(value) ? value : undefined;
 }
 
-/** The JSON value with which the text begins. */
+/** Returns the JSON value with which the text begins, or an empty text. */
 export function jsonAt(text: string): string {
   if (!/^(\{\s*["}]|\[\s*([[\]{"\d-]|true|false|null))/.test(text)) return '';
   let depth = 0;

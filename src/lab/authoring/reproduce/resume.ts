@@ -38,12 +38,12 @@ import { missingFrom } from './extract.ts';
 import { hostToTest, treeToFix } from './trees.ts';
 import { trialsOn } from './trial.ts';
 
-type Step = Pick<Reproduction, 'outcome' | 'message' | 'pinned' | 'failedOn' | 'qualification'>;
-interface Work {
+type StepResult = Pick<Reproduction, 'outcome' | 'message' | 'pinned' | 'failedOn' | 'qualification'>;
+interface StepContext {
   job: RunningJob;
   dir: string;
   kase: Case;
-  /** The app as it is now, and as it was added. */
+  /** `host` is the app as it is now, and `named` is the app as it was added. */
   host: Host;
   named: Host;
   sandbox: SandboxChoice;
@@ -83,27 +83,32 @@ async function nextStep(lab: Lab, place: CasePlace, options: ResumeOptions): Pro
 
   return runJob(lab, { kind: 'reproduce', subject: dir }, options, async (job) => {
     if (warning) job.warn(warning);
-    const work = { job, dir, kase, host, named, sandbox, jobs: options.jobs };
-    const step: Step = missing.length
+    const context = { job, dir, kase, host, named, sandbox, jobs: options.jobs };
+    const step: StepResult = missing.length
       ? {
           outcome: 'INSUFFICIENT_BUG_SIGNATURE',
           message: `\`actual_output\` in ${CASE_FILE} has no status, value or error.`,
         }
-      : await (fix ? takeFix(work, fix) : pin(work));
+      : await (fix ? takeFix(context, fix) : pin(context));
     await rememberCase(lab, dir);
     const free = { redacted: {}, settledUsd: 0, reservedUsd: 0 };
     return { ...step, signature, missing, dir, ...free, warnings: [...job.warnings], job: job.id };
   });
 }
 
-async function pin({ job, dir, kase, host, sandbox, jobs }: Work): Promise<Step> {
-  const { detects, ...finding } = await trialsOn(job, host, sandbox, jobs)(kase.checks, kase.file.signature);
-  if (!detects) return finding;
+async function pin({ job, dir, kase, host, sandbox, jobs }: StepContext): Promise<StepResult> {
+  const { detects, ...trialOutcome } = await trialsOn(
+    job,
+    host,
+    sandbox,
+    jobs,
+  )(kase.checks, kase.file.signature);
+  if (!detects) return trialOutcome;
   await requireUnchanged(dir, kase);
   const pinned = pinsOf(kase.checks);
   await writeAtomic(join(dir, CASE_FILE), withKeys(kase, { detects, pinned }));
   await copyContributions(job.store, dir, pinContributionKey(pinned));
-  return { ...finding, pinned, failedOn: await job.store.blobs.putTree(host.tree) };
+  return { ...trialOutcome, pinned, failedOn: await job.store.blobs.putTree(host.tree) };
 }
 
 /** A step writes case.yaml as it was read at the start, which would undo an edit made meanwhile. */
@@ -116,7 +121,10 @@ async function requireUnchanged(dir: string, kase: Case): Promise<void> {
 }
 
 /** Nothing is written unless the case passes a quick qualification, so that another fix can be tried. */
-async function takeFix({ job, dir, kase, host, named, sandbox, jobs }: Work, patch: Buffer): Promise<Step> {
+async function takeFix(
+  { job, dir, kase, host, named, sandbox, jobs }: StepContext,
+  patch: Buffer,
+): Promise<StepResult> {
   if (existsSync(join(dir, FIXED_HOST)))
     throw new InputError(`${join(dir, FIXED_HOST)} is in the way. Move it.`);
   const { buggy, applied } = await treeToFix(job, dir, { host, named }, patch);

@@ -1,4 +1,4 @@
-// The five parts of a signature, by rules. Each is made of the report's own words.
+// Extracts the five parts of a signature by rules. Each part is made of the report's own words.
 import type { BugSignature } from '../../../contract/evidence.ts';
 import { requestsIn } from './requests.ts';
 
@@ -36,8 +36,8 @@ const QUALIFIER =
   /\b(only (happens |occurs |fails )?(when|if|after|with|on|for)|as long as|provided that|logged[- ]in as|signed[- ]in as|on a fresh|on an empty|already (exists?|ha(s|ve)))\b/i;
 const VERSION =
   /\b(?:[A-Z][\w.]*|node|npm|version)(?: version)?:?[ @/]v?\d+\.\d+[\w.-]*(?<!\.)|\bv\d+\.\d+[\w.-]*(?<!\.)|\b(?:Node(?:\.js)?|Windows|macOS|Chrome|Firefox|Safari|Postgres(?:QL)?) v?\d+\b|\bTZ=[\w/+-]+/g;
-/** "It gives 2, but it should give 3", and the reverse. */
-const TURN =
+/** Where a sentence turns from what happens to what should, or back, as in "It gives 2, but it should give 3". */
+const CONTRAST =
   /(?:[,;] *|(?<! ) +)(?=(?:but|whereas|however|although|though|when it should|instead of|rather than)\b)|[,;] +(?=(?:i )?(?:got|get|expected|it should|should)\b)/i;
 
 interface Section {
@@ -107,25 +107,25 @@ export function reportTitle(report: string): string {
 
 /** Parts that the report does not give are left out. */
 export function signatureByRules(report: string): Partial<BugSignature> {
-  const headed: Partial<Record<Part, string[]>> = {};
+  const underHeadings: Partial<Record<Part, string[]>> = {};
   const guessed: Partial<Record<Part, string[]>> = {};
-  const into = (parts: typeof headed, part: Part, text: string) =>
+  const into = (parts: typeof underHeadings, part: Part, text: string) =>
     text.trim() && (parts[part] ??= []).push(text.trim());
 
-  const sections = sectionsOf(withoutChatter(report));
+  const sections = sectionsOf(withoutCurlVerbose(report));
   for (const { part, lines } of sections) {
     const text = lines.filter((line) => !STACK_FRAME.test(line)).join('\n');
-    // Versions are often a template's last field, and so have the closing words below them.
+    // The versions are often a template's last field, so the report's closing words may follow them.
     const own = part === 'env' ? text.trim().replace(/\n\n\D*$/, '') : text;
-    if (part !== 'prose' && part !== 'log') into(headed, part, own);
+    if (part !== 'prose' && part !== 'log') into(underHeadings, part, own);
     if (part === 'prose' || part === 'inputs') readProse(text, (each, words) => into(guessed, each, words));
   }
 
-  const parts = { ...guessed, ...headed };
+  const parts = { ...guessed, ...underHeadings };
   // A request or an error counts wherever it stands.
-  if (!requestsIn((headed.inputs ?? []).join('\n')).length) {
+  if (!requestsIn((underHeadings.inputs ?? []).join('\n')).length) {
     const told = sections.flatMap(({ part, lines }) => (part === 'log' ? [] : lines)).join('\n');
-    const steps = headed.inputs ?? guessed.inputs?.filter((words) => !requestsIn(words).length) ?? [];
+    const steps = underHeadings.inputs ?? guessed.inputs?.filter((words) => !requestsIn(words).length) ?? [];
     parts.inputs = [...steps, ...failingRequests(told, guessed.actual_output?.[0])];
   }
   const errors = report.split('\n').filter((line) => ERROR_LINE.test(line) && !STACK_FRAME.test(line));
@@ -141,13 +141,16 @@ export function signatureByRules(report: string): Partial<BugSignature> {
   );
 }
 
-/** Without what `curl -v` says of the connection and the request, and with the reply as `curl -i` gives it. */
-const withoutChatter = (report: string) =>
+/** Removes what `curl -v` prints about the connection and the request, and leaves the reply as `curl -i` prints it. */
+const withoutCurlVerbose = (report: string) =>
   /^< HTTP\//m.test(report)
     ? report.replace(/^[*>]( .*)?\n|^[{}] \[\d+ bytes data\]\n|^<( |$)/gm, '')
     : report;
 
-/** One that follows both a request and the symptom is there for contrast. A body in prose stays with its request. */
+/**
+ * Returns the requests that lead to the symptom. A request after the symptom is there for contrast, if another comes
+ * before it. A body in prose stays with its request.
+ */
 function failingRequests(text: string, symptom = ''): string[] {
   const all = requestsIn(text);
   const at = symptom ? text.indexOf(symptom.replace(/^```\n|\n```$/g, '')) : -1;
@@ -183,19 +186,19 @@ function readProse(text: string, add: (part: Part, words: string) => void): void
         .forEach((each) => add('env', each));
       if (QUALIFIER.test(sentence)) add('precondition', sentence);
       if (ERROR_LINE.test(sentence) && !SHOULD.test(sentence)) add('actual_output', sentence);
-      else for (const clause of sentence.split(TURN)) last = readClause(clause, add) ?? last;
+      else for (const clause of sentence.split(CONTRAST)) last = readClause(clause, add) ?? last;
     }
   }
 }
 
 function readClause(clause: string, add: (part: Part, words: string) => void): Part | undefined {
-  const isWish = SHOULD.test(clause) || /^(instead of|rather than)\b/i.test(clause);
-  const at = isWish ? clause.search(SHOULD) : clause.search(HAPPENS);
+  const isExpectation = SHOULD.test(clause) || /^(instead of|rather than)\b/i.test(clause);
+  const at = isExpectation ? clause.search(SHOULD) : clause.search(HAPPENS);
   // "When I search for X I get Y" holds an action and an outcome.
   const action = at < 0 ? clause : clause.slice(0, at);
   const acts = ACTION.test(action);
   if (acts) add('inputs', action);
-  const part = isWish ? 'assertion_that_fails' : at >= 0 ? 'actual_output' : undefined;
-  if (part) add(part, acts || (!isWish && requestsIn(action).length) ? clause.slice(at) : clause);
+  const part = isExpectation ? 'assertion_that_fails' : at >= 0 ? 'actual_output' : undefined;
+  if (part) add(part, acts || (!isExpectation && requestsIn(action).length) ? clause.slice(at) : clause);
   return part ?? (acts ? 'inputs' : undefined);
 }

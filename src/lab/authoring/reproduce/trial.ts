@@ -1,4 +1,4 @@
-// Whether a check fails every time, with the report's inputs and its symptom.
+// Tries whether a check fails in every round, with the report's inputs and its symptom.
 import type { Detects } from '../../../contract/case.ts';
 import type { BugSignature, Reproduction } from '../../../contract/evidence.ts';
 import { MachineError, type RunningJob, type Tree } from '../../core/index.ts';
@@ -18,12 +18,12 @@ import type { Host } from '../../source/index.ts';
 import { marksOf } from './marks.ts';
 import { otherInputs, otherSymptom } from './match.ts';
 
-/** As many as an admission's longest copy has. Each starts the app anew. */
+/** As many rounds in all as an admission's longest copy has. Each round starts the app anew. */
 const ROUNDS = { copies: 2, each: 10 };
 
 export type TrialOutcome = Pick<Reproduction, 'outcome' | 'message'> & { detects?: Detects[] };
 
-/** Answers with a way to try checks on the host as it is. */
+/** Returns a function that tries checks on the host as it is. */
 export function trialsOn(job: RunningJob, host: Host, sandbox: SandboxChoice, jobs?: number) {
   let bench: Promise<Bench> | undefined;
   let made = 0;
@@ -38,7 +38,7 @@ export function trialsOn(job: RunningJob, host: Host, sandbox: SandboxChoice, jo
         jobs,
         detects: () => true,
       });
-      return findingOf(seen, signature, [...checks.values()].map(({ bytes }) => String(bytes)).join('\n'));
+      return judgeTrial(seen, signature, [...checks.values()].map(({ bytes }) => String(bytes)).join('\n'));
     } catch (error) {
       job.signal.throwIfAborted();
       if (!(error instanceof CopyFailure || error instanceof MachineError)) throw error;
@@ -50,7 +50,7 @@ export function trialsOn(job: RunningJob, host: Host, sandbox: SandboxChoice, jo
   };
 }
 
-function findingOf(seen: ObservedCheck[], signature: BugSignature, code: string): TrialOutcome {
+function judgeTrial(seen: ObservedCheck[], signature: BugSignature, code: string): TrialOutcome {
   const rounds = ROUNDS.copies * ROUNDS.each;
   const isRed = ({ outcome }: ObservedCheck) => outcome === 'failed' || outcome === 'timedOut';
   const red = [...new Set(seen.filter(isRed).map(({ id }) => id))].map((id) =>
@@ -70,9 +70,12 @@ function findingOf(seen: ObservedCheck[], signature: BugSignature, code: string)
   for (const results of red) {
     const shown = results.filter((each) => !whyNot(each)).length;
     const name = `The check "${results[0]?.title}"`;
-    const odd = results.find((each) => isRed(each) && whyNot(each));
-    if (!shown && odd)
-      return { outcome: 'BUG_NOT_REPRODUCED', message: `${name} fails, but not as reported: ${whyNot(odd)}` };
+    const mismatched = results.find((each) => isRed(each) && whyNot(each));
+    if (!shown && mismatched)
+      return {
+        outcome: 'BUG_NOT_REPRODUCED',
+        message: `${name} fails, but not as reported: ${whyNot(mismatched)}`,
+      };
     if (shown < rounds)
       return {
         outcome: 'BUG_NOT_REPRODUCIBLE_DETERMINISTICALLY',
@@ -82,12 +85,12 @@ function findingOf(seen: ObservedCheck[], signature: BugSignature, code: string)
   return {
     outcome: 'reproduced',
     message: `The check fails in all ${rounds} rounds, with the report's inputs and its symptom.`,
-    detects: red.map((results) => detectsOf(results, signature)),
+    detects: red.map((results) => declaredFailure(results, signature)),
   };
 }
 
 /** The wrong value is pinned if it is the same in every round. */
-function detectsOf(results: ObservedCheck[], signature: BugSignature): Detects {
+function declaredFailure(results: ObservedCheck[], signature: BugSignature): Detects {
   const [first] = results as [ObservedCheck];
   const line = (first.errors[0]?.message.split('\n')[0] ?? '').replace(/^\w*Error( \[\w+\])?: /, '');
   const plain = { check: first.title, fails_with: line || 'Error' };

@@ -1,5 +1,5 @@
 import type { Json, Script, View } from '../../source/index.ts';
-import type { SiteValues } from '../mutants/mutant-copy.ts';
+import type { SiteValues } from '../mutants/site-headers.ts';
 
 export interface Expectation {
   view: View;

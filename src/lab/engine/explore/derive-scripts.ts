@@ -1,4 +1,4 @@
-// Recordings are too thin by themselves, so these make requests that the suite never sent.
+// Derives scripts that the suite never sent, since recordings alone cover too little of an app.
 import {
   differences,
   Flow,
@@ -27,23 +27,23 @@ import type { Lead } from './lead.ts';
 import type { Send } from './replayer.ts';
 
 const NAMES_AT_ONCE = 20;
-const MOST_WRITES = 30;
-const MOST_READS = 60;
+const MAX_WRITES = 30;
+const MAX_READS = 60;
 
 /** Scripts for a request that the docs or the source name, with its parameters filled from known paths. */
-export function filledIn(named: Step, { examples, fields, things }: AppKnowledge): Script[] {
+export function scriptsForNamed(named: Step, { examples, fields, things }: AppKnowledge): Script[] {
   const known = [...examples.values()].flatMap((scripts) => scripts.slice(0, 1));
   const lastOf = (script: Script) => script.at(-1) as Step;
   const depth = named.path.findLastIndex(isParameter) + 1;
   const fits = (path: Leaf[]) =>
     path.length >= depth &&
     named.path.slice(0, depth).every((segment, index) => isParameter(segment) || segment === path[index]);
-  const hosts = new Map(
+  const bases = new Map(
     known
       .filter(
         (script) => fits(lastOf(script).path) && !(isWrite(named) && isOwnAccount(lastOf(script), depth)),
       )
-      // The last for each path counts: one that makes its own data, if any does.
+      // The map keeps the last script for each path, so those that make their own data are sorted last.
       .sort((a, b) => Math.min(1, subjectsOf(lastOf(a)).length) - Math.min(1, subjectsOf(lastOf(b)).length))
       .map((script) => [
         routeOf({ ...lastOf(script), method: '', path: lastOf(script).path.slice(0, depth) }),
@@ -52,7 +52,7 @@ export function filledIn(named: Step, { examples, fields, things }: AppKnowledge
   );
   const guess = [{ ...named, path: named.path.map((segment) => (isParameter(segment) ? '1' : segment)) }];
 
-  return [...[...hosts.values()].slice(0, 3), ...(hosts.size ? [] : [guess])].map((script) => {
+  return [...[...bases.values()].slice(0, 3), ...(bases.size ? [] : [guess])].map((script) => {
     const last = lastOf(script);
     const path = named.path.map((segment, index) =>
       index < depth ? (last.path[index] ?? segment) : segment,
@@ -69,7 +69,7 @@ export function filledIn(named: Step, { examples, fields, things }: AppKnowledge
   });
 }
 
-/** To change or delete the account that logs in would end all requests after it. */
+/** Whether the path names the account that is logged in. Changing or deleting that would break all later requests. */
 function isOwnAccount({ path, headers, after = [] }: Step, depth: number): boolean {
   const logins = [
     ...after,
@@ -78,8 +78,11 @@ function isOwnAccount({ path, headers, after = [] }: Step, depth: number): boole
   return path.slice(0, depth).some((leaf) => leaf instanceof Flow && logins.includes(leaf.step));
 }
 
-/** For a read that lists things with ids: making one like them, and reading, changing and deleting that. */
-export function aroundList(script: Script, json: Json | undefined): Script[] {
+/**
+ * For a read that lists items with ids, returns scripts that create a similar item, and then read, change and delete
+ * it.
+ */
+export function scriptsAroundList(script: Script, json: Json | undefined): Script[] {
   const list = script.at(-1);
   const items = Array.isArray(json) ? json : Object.values(isRecord(json) ? json : {}).find(Array.isArray);
   const item: Json | undefined = (items as Json[] | undefined)?.[0];
@@ -111,8 +114,12 @@ export function aroundList(script: Script, json: Json | undefined): Script[] {
   ];
 }
 
-/** Each write with each read of the same data that it changes, unless a lead has the two already. */
-export async function effectsOf(send: Send, { examples }: AppKnowledge, leads: Lead[]): Promise<Script[]> {
+/** Pairs each write with each read whose reply the write changes, unless a lead already has that pair. */
+export async function writeReadPairs(
+  send: Send,
+  { examples }: AppKnowledge,
+  leads: Lead[],
+): Promise<Script[]> {
   const known = new Set(
     leads.flatMap(({ script }) => script.map((step) => `${routeOf(step)} ${routeOf(script.at(-1) as Step)}`)),
   );
@@ -120,25 +127,30 @@ export async function effectsOf(send: Send, { examples }: AppKnowledge, leads: L
     scripts.filter((each) => subjectsOf(each.at(-1) as Step).length).slice(0, 1),
   );
   const found: Script[] = [];
-  for (const script of own.filter((each) => isWrite(each.at(-1) as Step)).slice(0, MOST_WRITES)) {
+  for (const script of own.filter((each) => isWrite(each.at(-1) as Step)).slice(0, MAX_WRITES)) {
     const [before, write] = [script.slice(0, -1), script.at(-1) as Step];
     const reads = own
       .map((other) => pointedAt(before, other))
       .flatMap((steps) => (steps.length === 1 ? steps : []))
       .filter((read) => !isWrite(read) && !known.has(`${routeOf(write)} ${routeOf(read)}`))
       .filter((read) => subjectsOf(read).some((id) => subjectsOf(write).includes(id)))
-      .slice(0, MOST_READS);
+      .slice(0, MAX_READS);
     const from = (first: number) => reads.map((read, index) => ({ ...read, id: first + index }));
     const first = nextId(script);
     const answers = reads.length
       ? await send([...before, ...from(first), write, ...from(first + reads.length)])
       : [];
     for (const [index, read] of reads.entries()) {
-      const [old, fresh] = [answers[before.length + index], answers[script.length + reads.length + index]];
+      const [beforeWrite, afterWrite] = [
+        answers[before.length + index],
+        answers[script.length + reads.length + index],
+      ];
       if (
-        old &&
-        fresh &&
-        [...differences(old, fresh)].some((view) => view.kind !== 'status' && !isIdName(subjectOf(view)))
+        beforeWrite &&
+        afterWrite &&
+        [...differences(beforeWrite, afterWrite)].some(
+          (view) => view.kind !== 'status' && !isIdName(subjectOf(view)),
+        )
       )
         found.push([...script, { ...read, id: first }]);
     }
@@ -146,7 +158,10 @@ export async function effectsOf(send: Send, { examples }: AppKnowledge, leads: L
   return found;
 }
 
-/** The names that a read treats otherwise than a name which means nothing. */
+/**
+ * Returns the names that a read recognises as query parameters: those that get another reply than a made-up name
+ * does.
+ */
 export async function knownParameters(
   send: Send,
   script: Script,
@@ -163,13 +178,13 @@ export async function knownParameters(
         ...Object.fromEntries(group.map((name) => [name, isZoneName(name) ? 'No/Where' : 'z,z z'])),
       },
     }));
-    const [nonsense, ...answers] = (await send([...script.slice(0, -1), ...steps])).slice(script.length - 1);
+    const [baseline, ...answers] = (await send([...script.slice(0, -1), ...steps])).slice(script.length - 1);
     return groups.slice(1).filter((_, index) => {
       const answer = answers[index];
-      if (!nonsense || !answer) return false;
+      if (!baseline || !answer) return false;
       return (
-        answer.status !== nonsense.status ||
-        (!differences(nonsense, answer).next().done && !isNoise([nonsense, answer]))
+        answer.status !== baseline.status ||
+        (!differences(baseline, answer).next().done && !isNoise([baseline, answer]))
       );
     });
   };
@@ -177,8 +192,8 @@ export async function knownParameters(
   const groups = Array.from({ length: Math.ceil(untried.length / NAMES_AT_ONCE) }, (_, index) =>
     untried.slice(index * NAMES_AT_ONCE, (index + 1) * NAMES_AT_ONCE),
   );
-  const telling = await ask([['qqzx'], ...groups]);
-  // Where all of them tell, it is their number or their order that does.
-  if (!telling.length || (telling.length === groups.length && groups.length > 3)) return [];
-  return (await ask([['qqzx'], ...telling.flat().map((name) => [name])])).flat();
+  const recognised = await ask([['qqzx'], ...groups]);
+  // If every group changes the reply, the cause is the number or the order of the parameters, and not their names.
+  if (!recognised.length || (recognised.length === groups.length && groups.length > 3)) return [];
+  return (await ask([['qqzx'], ...recognised.flat().map((name) => [name])])).flat();
 }

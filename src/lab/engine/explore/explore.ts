@@ -20,9 +20,10 @@ import {
   type Script,
   type Step,
 } from '../../source/index.ts';
-import { reachedBy, type MutantCopy } from '../mutants/mutant-copy.ts';
+import type { MutantCopy } from '../mutants/mutant-copy.ts';
+import { reachedBy } from '../mutants/site-headers.ts';
 import { withInputs } from './declared-inputs.ts';
-import { aroundList, effectsOf, filledIn, knownParameters } from './derive-scripts.ts';
+import { knownParameters, scriptsAroundList, scriptsForNamed, writeReadPairs } from './derive-scripts.ts';
 import { findRoutes } from './find-routes.ts';
 import { leadingTo, leadOf, sampleByRoute, type Lead } from './lead.ts';
 import { Learner } from './learner.ts';
@@ -33,25 +34,29 @@ import { sendInOrder } from './replayer.ts';
 import { RouteTracker } from './route-tracker.ts';
 import { Visitor } from './visitor.ts';
 
-const MOST_RECORDINGS = 600;
-/** Of a query's parameters: for one route, and for all together. */
-const [MOST_NAMES, MOST_GUESSES] = [600, 15_000];
-const BATCHES = 4;
-const BATCH = 60;
-/** Of scripts that are sent twice to find noise: for one route, and for all together. */
-const [NOISE_A_ROUTE, MOST_NOISE] = [3, 150];
+const MAX_RECORDINGS = 600;
+/** How many words of the source and the docs are tried as names of query parameters. */
+const MAX_PARAMETER_GUESSES = { perRoute: 600, total: 15_000 };
+const MAX_VARIED_BATCHES = 4;
+const VARIED_BATCH_SIZE = 60;
+/** How many scripts are sent twice to find noise. */
+const MAX_NOISE_SAMPLES = { perRoute: 3, total: 150 };
 
 export interface Explored {
   leads: Lead[];
-  /** Those that the suite, the docs or the user wrote, or that follow from them. */
+  /** The leads that the suite, the docs or the user wrote, or that follow from those. The other leads are varied ones. */
   plain: Lead[];
   knowledge: AppKnowledge;
   noise: Noise;
   traffic: Traffic;
-  /** By how much to shrink each batch of scripts. One that logs in costs several times as much. */
+  /**
+   * A factor for the size of each batch of scripts. It is below 1 if scripts log in, which costs several times as
+   * much.
+   */
   share: number;
 }
 
+/** An app that can be restarted on fresh data and sent scripts. */
 export type Explorable = Pick<MutantCopy, 'started'>;
 
 const runOnFreshApp = (app: Explorable, scripts: Script[]) =>
@@ -62,14 +67,17 @@ export interface ExploreOptions {
   /** The routes that the app's framework lists. */
   running: RunningRoute[];
   seed: string;
-  /** Gets a line at each stage. */
+  /** Gets a line of progress at each stage. */
   tell?: (text: string) => void;
 }
 
-const exists = (status: number) => ![404, 405].includes(status) && status < 500;
+const isRouteFound = (status: number) => ![404, 405].includes(status) && status < 500;
 
-/** All scripts share a seeded account, so one that changes its password or deletes it would end every later login. */
-function endangers({ sessions }: Logins, step: Step, inputs?: SchemaObject): boolean {
+/**
+ * All scripts share a seeded account, so a step that changes its password or deletes it would break every later
+ * login.
+ */
+function endangersSeededAccount({ sessions }: Logins, step: Step, inputs?: SchemaObject): boolean {
   if (!sessions.some(({ isSeeded }) => isSeeded) || !isWrite(step) || LOGIN_PATH.test(pathOf(step)))
     return false;
   const isAboutUsers = /\b(users?|accounts?|me|profile)\b/i.test(pathOf(step));
@@ -79,24 +87,24 @@ function endangers({ sessions }: Logins, step: Step, inputs?: SchemaObject): boo
     : isAboutUsers || isAboutPassword;
 }
 
-export async function explore(rig: Explorable, host: Host, options: ExploreOptions): Promise<Explored> {
+export async function explore(app: Explorable, host: Host, options: ExploreOptions): Promise<Explored> {
   const { running, seed, tell = () => undefined } = options;
   const words = wordsIn(
     `${textIn(host.tree, isDoc)}\n${textIn(host.tree, (path) => host.scope.isSource(path))}`,
   );
   const knowledge = new AppKnowledge();
 
-  const { plain, recorded, replayed, declared, reach, logins } = await rig.started({}, async (unwatched) => {
-    const { named, routes } = await findRoutes(unwatched, host, running, options.recordings);
+  const { plain, recorded, replayed, declared, reach, logins } = await app.started({}, async (untracked) => {
+    const { named, routes } = await findRoutes(untracked, host, running, options.recordings);
     for (const { step } of routes.filter(({ from }) => from === 'app'))
       for (const segment of step.path) knowledge.fixedSegments.add(segment);
     const reach = new RouteTracker(host, routes);
-    const send = reach.watching(unwatched);
+    const send = reach.watching(untracked);
     const logins = await findLogins(send, host, routes, options.recordings);
-    const isSafe = ({ step, inputs }: NamedRequest) => !endangers(logins, step, inputs);
+    const isSafe = ({ step, inputs }: NamedRequest) => !endangersSeededAccount(logins, step, inputs);
     const recordings = sampleByRoute(
-      options.recordings.filter(({ script }) => !script.some((step) => endangers(logins, step))),
-      MOST_RECORDINGS,
+      options.recordings.filter(({ script }) => !script.some((step) => endangersSeededAccount(logins, step))),
+      MAX_RECORDINGS,
     );
 
     const learner = new Learner(knowledge, send);
@@ -106,7 +114,7 @@ export async function explore(rig: Explorable, host: Host, options: ExploreOptio
       const wanted = recording.statuses.at(-1);
       await learner.attempt(recording.script, (status, answers) => {
         const isSame =
-          status > 0 && !answers.some(isThrottled) && (wanted ? status === wanted : exists(status));
+          status > 0 && !answers.some(isThrottled) && (wanted ? status === wanted : isRouteFound(status));
         if (isSame) return true;
         failed++;
         reach.failedToReplay(recording, answers);
@@ -117,25 +125,31 @@ export async function explore(rig: Explorable, host: Host, options: ExploreOptio
 
     tell(`Sending requests to ${plural(routes.length, 'route')}`);
     const visitor = new Visitor(learner, knowledge, logins.sessions, options.recordings);
-    // Behind a login, what is composed from known requests needs some that have logged in.
+    // Derived scripts are built on known ones. Behind a login, the visitor must first supply known scripts that log in.
     if (logins.sessions.length) await visitor.visitAll(routes.filter(isSafe));
-    const declared = await compose(learner, knowledge, named.filter(isSafe));
+    const declared = await sendNamedRequests(learner, knowledge, named.filter(isSafe));
     if (!logins.sessions.length) await visitor.visitAll(routes);
-    for (const script of await effectsOf(learner.send, knowledge, learner.leads))
+    for (const script of await writeReadPairs(learner.send, knowledge, learner.leads))
       await learner.attempt(script);
     return { plain: learner.leads, recorded: replayed + failed, replayed, declared, reach, logins };
   });
 
   tell('Learning which parts of replies are noise');
   const noise = new Noise();
-  const sample = sampleByRoute(plain, Math.min(MOST_NOISE, NOISE_A_ROUTE * knowledge.examples.size))
+  const sample = sampleByRoute(
+    plain,
+    Math.min(MAX_NOISE_SAMPLES.total, MAX_NOISE_SAMPLES.perRoute * knowledge.examples.size),
+  )
     .map(({ script }) => script)
     .sort((a, b) => Number(a.some(isWrite)) - Number(b.some(isWrite)));
-  const [first, second] = [await runOnFreshApp(rig, sample), await runOnFreshApp(rig, sample)];
+  const [first, second] = [await runOnFreshApp(app, sample), await runOnFreshApp(app, sample)];
   sample.forEach((script, index) => noise.learn(script, first[index] ?? [], second[index] ?? []));
 
-  const names = words.names.slice(0, Math.min(MOST_NAMES, MOST_GUESSES / knowledge.examples.size));
-  await rig.started({}, async (send) => {
+  const names = words.names.slice(
+    0,
+    Math.min(MAX_PARAMETER_GUESSES.perRoute, MAX_PARAMETER_GUESSES.total / knowledge.examples.size),
+  );
+  await app.started({}, async (send) => {
     for (const [route, examples] of knowledge.examples) {
       const script =
         examples.toSorted((a, b) => JSON.stringify(a).length - JSON.stringify(b).length)[0] ?? [];
@@ -149,10 +163,10 @@ export async function explore(rig: Explorable, host: Host, options: ExploreOptio
 
   const share = logins.sessions.some(({ steps }) => steps.length) ? 1 / 3 : 1;
   tell('Varying requests, to reach more of the code');
-  const leads = await widened(
-    rig,
+  const leads = await withVariedLeads(
+    app,
     reach,
-    BATCH * share,
+    VARIED_BATCH_SIZE * share,
     plain,
     new InputMutator(knowledge, words, new Random(seed)),
     new Random(`${seed} leads`),
@@ -167,8 +181,11 @@ export async function explore(rig: Explorable, host: Host, options: ExploreOptio
   return { leads, plain, knowledge, noise, traffic, share };
 }
 
-/** Reads come first, since writes are made of what they give. Answers with the routes that declare their inputs. */
-async function compose(
+/**
+ * Tries each named request, reads first, since writes are built from the replies to reads. Returns the routes that
+ * declare their inputs.
+ */
+async function sendNamedRequests(
   learner: Learner,
   knowledge: AppKnowledge,
   named: NamedRequest[],
@@ -177,11 +194,11 @@ async function compose(
   const filled = new Set<string>();
   for (const some of [named.filter(({ step }) => !isWrite(step)), named]) {
     for (const { step, inputs } of some) {
-      for (const script of filledIn(step, knowledge)) {
+      for (const script of scriptsForNamed(step, knowledge)) {
         const route = routeOf(script.at(-1) as Step);
         const { ways = [], samples = {} } = inputs ? withInputs(script, inputs, knowledge) : {};
         if (inputs) declared.add(route);
-        await learner.attempt(script, exists);
+        await learner.attempt(script, isRouteFound);
         for (const way of ways)
           if (filled.has(route) || ((await learner.attempt(way)) && filled.add(route))) break;
         for (const [name, value] of knowledge.examples.has(route) ? Object.entries(samples) : [])
@@ -190,7 +207,7 @@ async function compose(
     }
     for (const [route, [script = []]] of [...knowledge.examples]) {
       if (!route.startsWith('GET ')) continue;
-      for (const composed of aroundList(script, (await learner.send(script)).at(-1)?.json))
+      for (const composed of scriptsAroundList(script, (await learner.send(script)).at(-1)?.json))
         await learner.attempt(composed);
     }
   }
@@ -198,12 +215,12 @@ async function compose(
 }
 
 /** Adds varied requests that reach a site by a new route, or with a new status, until a batch reaches no new site. */
-async function widened(
-  rig: Explorable,
+async function withVariedLeads(
+  app: Explorable,
   reach: RouteTracker,
   size: number,
   plain: Lead[],
-  varier: InputMutator,
+  mutator: InputMutator,
   random: Random,
 ): Promise<Lead[]> {
   const leads = [...plain];
@@ -215,14 +232,14 @@ async function widened(
   const sitesReached = () => new Set(leads.flatMap((lead) => [...lead.reach.keys()])).size;
   for (
     let batch = 0, known = -1;
-    batch < BATCHES && plain.length && (batch < 2 || known < sitesReached());
+    batch < MAX_VARIED_BATCHES && plain.length && (batch < 2 || known < sitesReached());
     batch++
   ) {
     known = sitesReached();
     const varied = Array.from({ length: size }, () =>
-      varier.vary(random.pick(sampleByRoute(leads, 200))?.script ?? []),
+      mutator.vary(random.pick(sampleByRoute(leads, 200))?.script ?? []),
     );
-    for (const [at, answers] of (await runOnFreshApp(rig, varied)).entries()) {
+    for (const [at, answers] of (await runOnFreshApp(app, varied)).entries()) {
       const script = varied[at] ?? [];
       reach.note(script, answers);
       for (const [index, answer] of answers.entries()) {
@@ -233,11 +250,11 @@ async function widened(
           !isNew(script[index] as Step, answer)
         )
           continue;
-        const own = leadingTo(script, index);
+        const leadScript = leadingTo(script, index);
         leads.push(
           leadOf(
-            own,
-            own.map((step) => answers[script.findIndex(({ id }) => id === step.id)] as Answer),
+            leadScript,
+            leadScript.map((step) => answers[script.findIndex(({ id }) => id === step.id)] as Answer),
           ),
         );
       }

@@ -1,3 +1,4 @@
+// Lists an app's routes, from its framework, its OpenAPI document, its source, its docs and recordings.
 import type { RunningRoute } from '../../../runner/protocol.cts';
 import { InputError } from '../../core/index.ts';
 import {
@@ -18,9 +19,9 @@ import {
 import { pathOf } from './login/session.ts';
 import type { Send } from './replayer.ts';
 
-const DOCUMENT = /swagger|open-?api|\bdocs?\b|spec|-json$|\/json$/i;
-/** For a document that middleware serves, and so no route. */
-const USUAL = [
+const OPENAPI_PATH = /swagger|open-?api|\bdocs?\b|spec|-json$|\/json$/i;
+/** Tried as well, since a document that middleware serves is in no list of routes. */
+const USUAL_OPENAPI_PATHS = [
   '/openapi.json',
   '/swagger.json',
   '/api-docs.json',
@@ -28,20 +29,25 @@ const USUAL = [
   '/api/openapi.json',
   '/v3/api-docs',
 ];
-const MOST_TRIED = 12;
+const MAX_PATHS_TRIED = 12;
 
 /** The routes of the OpenAPI document that the app serves, if it serves one. */
 async function servedRoutes(send: Send, known: NamedRequest[]): Promise<NamedRequest[]> {
   const listed = known
     .map(({ step }) => step)
-    .filter((step) => step.method === 'GET' && DOCUMENT.test(pathOf(step)) && !step.path.some(isParameter));
-  for (const step of [...listed, ...USUAL.map((path) => stepOf('GET', path))].slice(0, MOST_TRIED)) {
+    .filter(
+      (step) => step.method === 'GET' && OPENAPI_PATH.test(pathOf(step)) && !step.path.some(isParameter),
+    );
+  for (const step of [...listed, ...USUAL_OPENAPI_PATHS.map((path) => stepOf('GET', path))].slice(
+    0,
+    MAX_PATHS_TRIED,
+  )) {
     const document = partOf((await send([step]))[0]?.json);
     if (!document.openapi && !document.swagger) continue;
     try {
       return await routesIn(document);
     } catch (error) {
-      // A document with a broken reference is one source less.
+      // A document with a broken reference is skipped, and the other sources still count.
       if (!(error instanceof InputError)) throw error;
     }
   }
@@ -49,7 +55,7 @@ async function servedRoutes(send: Send, known: NamedRequest[]): Promise<NamedReq
 }
 
 export interface FoundRoutes {
-  /** All that is worth sending, with the examples in the docs. */
+  /** Every request that is worth sending, including the examples in the docs. */
   named: NamedRequest[];
   /** The app's routes, each once. */
   routes: NamedRequest[];
@@ -62,10 +68,14 @@ export async function findRoutes(
   recordings: Recording[],
 ): Promise<FoundRoutes> {
   const written = namedRequests(host.tree, (path) => host.scope.isSource(path));
-  const own = fromFramework(running);
-  const named = joinRoutes(own, await servedRoutes(send, [...own, ...written]), written);
+  const frameworkRoutes = fromFramework(running);
+  const named = joinRoutes(
+    frameworkRoutes,
+    await servedRoutes(send, [...frameworkRoutes, ...written]),
+    written,
+  );
   const routes = named.filter(({ from }) => from !== 'docs');
-  // Where the framework has said nothing, docs and recordings may know of more.
+  // If the framework lists no routes, the docs and the recordings may add some.
   const recorded = recordings
     .filter(({ statuses }) => (statuses.at(-1) ?? 400) < 400)
     .map(({ script }): NamedRequest => {
@@ -73,7 +83,9 @@ export async function findRoutes(
       const step = { ...stepOf(method, '/'), path: path.map((each) => (isIdSegment(each) ? ':id' : each)) };
       return { step, from: 'docs' };
     });
-  for (const route of own.length ? [] : [...named.filter(({ from }) => from === 'docs'), ...recorded])
+  for (const route of frameworkRoutes.length
+    ? []
+    : [...named.filter(({ from }) => from === 'docs'), ...recorded])
     if (!routeFor(routes, route.step)) routes.push({ ...route, step: { ...route.step, query: {} } });
   return { named, routes };
 }

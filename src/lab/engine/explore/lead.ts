@@ -1,15 +1,15 @@
 import { isWrite, keeping, routeOf, type Answer, type Script, type Step } from '../../source/index.ts';
-import { reachedBy } from '../mutants/mutant-copy.ts';
+import { reachedBy } from '../mutants/site-headers.ts';
 
-/** A script whose last step is what it is about. */
+/** A script that is known to work, and so a starting point for variations. Its last step is the request of interest. */
 export interface Lead {
   script: Script;
   status: number;
-  /** The steps that reach each site. Those that log in do not count. */
+  /** For each site, the ids of the steps that reach it. Steps that log in do not count. */
   reach: Map<number, number[]>;
 }
 
-/** The writes before a step, and reads like it, which may have filled a cache. */
+/** Cuts a script down to one step, the writes before it, and similar earlier reads, which may have filled a cache. */
 export function leadingTo(script: Script, index: number): Script {
   const last = script[index] as Step;
   const isAlike = (step: Step) =>
@@ -28,8 +28,8 @@ export function leadOf(script: Script, answers: Answer[]): Lead {
   return { script, status: answers[script.length - 1]?.status ?? 0, reach };
 }
 
-/** At most so many, in their order, and from every route alike. */
-export function sampleByRoute<T extends { script: Script }>(items: T[], most: number): T[] {
+/** Picks at most `maxCount` items, evenly over their routes, and keeps their order. */
+export function sampleByRoute<T extends { script: Script }>(items: T[], maxCount: number): T[] {
   const counts = new Map<string, number>();
   const ranked = items.map((item, index) => {
     const route = routeOf(item.script.at(-1) as Step);
@@ -38,7 +38,7 @@ export function sampleByRoute<T extends { script: Script }>(items: T[], most: nu
   });
   return ranked
     .sort((a, b) => a.rank - b.rank)
-    .slice(0, most)
+    .slice(0, maxCount)
     .sort((a, b) => a.index - b.index)
     .map(({ item }) => item);
 }

@@ -18,12 +18,12 @@ import {
 import { leadOf, type Lead } from './lead.ts';
 import type { Send } from './replayer.ts';
 
-/** Of a body's texts, so many are each tried as the one that must be unique. */
-const MOST_TRIED = 12;
+/** How many of a body's texts are tried, one at a time, as the field that must be unique. */
+const MAX_UNIQUE_CANDIDATES = 12;
 
 const fieldKey = (step: Step, path: Path) => `${routeOf(step)} ${path.join('.')}`;
 
-/** Tries scripts on one started app, and keeps those that work. */
+/** Tries scripts on one started app, and keeps those that work as leads. */
 export class Learner {
   readonly leads: Lead[] = [];
   private readonly sent = new Set<string>();
@@ -33,31 +33,34 @@ export class Learner {
 
   constructor(
     private readonly knowledge: AppKnowledge,
-    private readonly sendAsItIs: Send,
+    private readonly sendUnchanged: Send,
   ) {}
 
-  readonly send: Send = (script) => this.sendAsItIs(this.withFresh(script));
+  readonly send: Send = (script) => this.sendUnchanged(this.withFresh(script));
 
   /** Sends a script, and learns which of its fields must be unique. */
-  readonly probe: Send = async (script) => {
+  readonly sendAndLearn: Send = async (script) => {
     const answers = await this.send(script);
     await this.learnUnique(script, answers);
     return answers;
   };
 
-  /** Answers whether the script is new, and its last status is one that is wanted. */
+  /**
+   * Sends a script that has not been sent before, and keeps it if its last status is wanted. Returns whether it was
+   * kept.
+   */
   async attempt(
     draft: Script,
     isWanted: (status: number, answers: Answer[]) => boolean = (status) => status < 400,
   ): Promise<boolean> {
     if (this.sent.has(keyOfScript(draft))) return false;
     this.sent.add(keyOfScript(draft));
-    const answers = await this.probe(draft);
+    const answers = await this.sendAndLearn(draft);
     const status = answers[draft.length - 1]?.status ?? 0;
     return isWanted(status, answers) && status > 0 && this.keep(draft, answers);
   }
 
-  /** Takes a script that has been sent as a lead, unless a rate limit answered for the app. */
+  /** Keeps a script that has been sent as a lead, unless a rate limit turned away one of its requests. */
   keep(draft: Script, answers: Answer[]): boolean {
     if (answers.some(isThrottled)) return false;
     const lead = leadOf(renumbered(this.withFresh(draft)), answers);
@@ -75,10 +78,12 @@ export class Learner {
       this.examined.add(routeOf(step));
       const own = keeping(script.slice(0, index + 1), (each) => each === step);
       const works = async (more: string[]) =>
-        ((await this.sendAsItIs(this.withFresh(own, more)))[own.length - 1]?.status ?? 400) < 400;
+        ((await this.sendUnchanged(this.withFresh(own, more)))[own.length - 1]?.status ?? 400) < 400;
       if (await works([])) continue;
       const likely = texts.filter((path) => IDENTITY.test(nameAt(path)));
-      const singles = [...new Set([...likely, ...texts])].slice(0, MOST_TRIED).map((path) => [path]);
+      const singles = [...new Set([...likely, ...texts])]
+        .slice(0, MAX_UNIQUE_CANDIDATES)
+        .map((path) => [path]);
       for (const paths of [...singles, likely, texts]) {
         const keys = paths.map((path) => fieldKey(step, path));
         if (!(await works(keys))) continue;
@@ -88,7 +93,10 @@ export class Learner {
     }
   }
 
-  /** A later step that repeats a renewed text, as a login does after a sign-up, gets the renewed one. */
+  /**
+   * Marks the texts of unique fields as `Fresh`. A later step that repeats such a text, as a login does after a
+   * sign-up, gets the same mark.
+   */
   withFresh(script: Script, more: string[] = []): Script {
     const renewed = new Set<string>();
     return script.map((step) => {

@@ -12,12 +12,12 @@ import {
 } from '../../source/index.ts';
 
 export interface Difference {
-  /** The step's place in its script. */
+  /** The step's index in its script. */
   index: number;
   view: View;
 }
 
-/** The parts of replies that differ between two runs of clean code. A part may do so only after a write. */
+/** The parts of replies that differ between two runs of clean code. A part may be noise only in scripts that write. */
 export class Noise {
   private readonly keys = new Set<string>();
 
@@ -25,20 +25,24 @@ export class Noise {
     for (const [index, step] of script.entries()) {
       const [a, b] = [first[index], second[index]];
       if (!a || a.status !== b?.status) return;
-      // With more or fewer things in it, every part differs, and none by its own nature.
+      // If the replies hold different numbers of values, all parts are shifted, so a difference says nothing about any
+      // one part.
       if (leavesOf(a.json).length !== leavesOf(b.json).length) continue;
       for (const view of differences(a, b))
         for (const writes of [true, script.some(isWrite)]) this.keys.add(keyOf(step, view, writes));
     }
   }
 
-  /** The views in which two replies differ for some other reason. */
+  /** Yields the views in which two replies differ, leaving out the noise. */
   *signal(script: Script, step: Step, clean: Answer, buggy: Answer): Generator<View> {
     for (const view of differences(clean, buggy))
       if (!this.keys.has(keyOf(step, view, script.some(isWrite)))) yield view;
   }
 
-  /** The steps that differ. Of requests sent together, which gets what is chance. */
+  /**
+   * Returns the first difference at each step. Concurrent steps are skipped, since chance decides which gets which
+   * reply.
+   */
   between(
     script: Script,
     clean: Answer[] = [],

@@ -1,4 +1,4 @@
-// Finds what a parameter or a field refers to, among the things that earlier requests made or listed.
+// Finds what a parameter or a field refers to, among the items that earlier requests created or listed.
 import {
   Flow,
   isIdOf,
@@ -17,7 +17,7 @@ import {
 } from '../../source/index.ts';
 import type { Session } from './login/session.ts';
 
-const MOST_PATHS = 4;
+const MAX_PATHS = 4;
 const PERSON = /user|author|owner|member|assignee|account|profile/i;
 
 /** A request that got through to a route. */
@@ -25,11 +25,13 @@ export interface Visit {
   route: NamedRequest;
   script: Script;
   answers: Answer[];
-  reply: Json | undefined;
   user: Session | undefined;
-  /** No recording did as much. */
+  /** No recording had already reached the route in this way. */
   isNew: boolean;
 }
+
+/** The JSON of the reply to the visit's own request, which is its script's last. */
+export const visitReply = ({ script, answers }: Visit): Json | undefined => answers[script.length - 1]?.json;
 
 /** A value, and the steps that give it. */
 export interface Reference {
@@ -37,16 +39,19 @@ export interface Reference {
   flow: Flow;
 }
 
-/** One script after another, without the steps that they share. */
-export const joined = (first: Script, second: Script): Script => [
+/** Appends one script to another, without repeating the steps that they share. */
+export const joinScripts = (first: Script, second: Script): Script => [
   ...first,
   ...second.filter(({ id }) => !first.some((step) => step.id === id)),
 ];
 
 const letters = (text: string) => text.replace(/[^a-z\d]/gi, '').toLowerCase();
 
-/** Where a reply has the value of this name, or else the id of the thing that it is about. The shallowest counts. */
-function placeOf(reply: Json | undefined, name: string, noun: string, orId = true): Path | undefined {
+/**
+ * The path in a reply of the value with this name, or else of the id of the reply's subject. The shallowest match
+ * wins.
+ */
+function pathOfValue(reply: Json | undefined, name: string, noun: string, orId = true): Path | undefined {
   const paths = leavesOf(reply)
     .slice(0, 300)
     .flatMap(([path, leaf]) => (typeof leaf === 'string' || typeof leaf === 'number' ? [path] : []))
@@ -56,14 +61,15 @@ function placeOf(reply: Json | undefined, name: string, noun: string, orId = tru
   return paths.find(isNamed) ?? (orId ? paths.find((path) => isIdOf(noun, nameAt(path))) : undefined);
 }
 
-function inVisit({ script, reply, route }: Visit, name: string): Reference | undefined {
-  const path = placeOf(reply, name, nounOf(route.step));
+function inVisit(visit: Visit, name: string): Reference | undefined {
+  const { script, route } = visit;
+  const path = pathOfValue(visitReply(visit), name, nounOf(route.step));
   return path && { before: script, flow: new Flow((script.at(-1) as Step).id, path) };
 }
 
 function inSession({ steps, replies }: Session, name: string, orId: boolean): Reference | undefined {
   for (const { id } of steps) {
-    const path = placeOf(replies.get(id), name, 'user', orId);
+    const path = pathOfValue(replies.get(id), name, 'user', orId);
     if (path) return { before: steps, flow: new Flow(id, path) };
   }
   return undefined;
@@ -72,7 +78,7 @@ function inSession({ steps, replies }: Session, name: string, orId: boolean): Re
 const nounOf = (step: Step) =>
   nounsOf({ ...step, path: step.path.filter((each) => !isParameter(each)) }).at(-1) ?? '';
 
-/** For a field such as `projectId`, `author_id` or `refreshToken`. */
+/** Finds the value for a field such as `projectId`, `author_id` or `refreshToken`. */
 export function referenceFor(
   name: string,
   visits: Visit[],
@@ -81,11 +87,14 @@ export function referenceFor(
   if (/.token$/i.test(name)) return user && inSession(user, name, false);
   if (!/_id$|[a-z]Id$/.test(name)) return undefined;
   const own = user && PERSON.test(name) ? inSession(user, name, true) : undefined;
-  const maker = visits.find(({ route: { step } }) => step.method === 'POST' && nounOf(step) === stem(name));
-  return own ?? (maker && inVisit(maker, name));
+  const creator = visits.find(({ route: { step } }) => step.method === 'POST' && nounOf(step) === stem(name));
+  return own ?? (creator && inVisit(creator, name));
 }
 
-/** Ways to fill a route's parameters, the likeliest first: with what the API made, with a user, with what it lists. */
+/**
+ * Returns ways to fill a route's parameters, the likeliest first: with an item that the API created, with a user, or
+ * with an item that it lists.
+ */
 export function pathsFor(
   { path }: Step,
   visits: Visit[],
@@ -111,7 +120,8 @@ export function pathsFor(
       });
 
   const isPerson = PERSON.test(name) || (at > 0 && PERSON.test(path[at - 1] as string));
-  // To follow or to message is done to another user; all else to oneself.
+  // An action below a user's path, such as following, is aimed at another user. Any other request is about the user's
+  // own account.
   const people = user && isPerson ? [user, ...sessions.filter((each) => each !== user).slice(0, 1)] : [];
   const references = [
     ...(at < path.length - 1 ? people.toReversed() : people).flatMap(
@@ -122,7 +132,7 @@ export function pathsFor(
   const outer = pathsFor({ path: path.slice(0, at) } as Step, visits, sessions, user).slice(0, 1);
   const others = outer.flatMap((parent) =>
     references.map(({ before, flow }) => ({
-      before: joined(parent.before, before),
+      before: joinScripts(parent.before, before),
       path: [...parent.path, flow, ...path.slice(at + 1)],
     })),
   );
@@ -132,5 +142,5 @@ export function pathsFor(
     ...(isPerson ? [...others, ...made] : [...made, ...others]),
     ...fromParent('GET'),
     ...guesses,
-  ].slice(0, MOST_PATHS);
+  ].slice(0, MAX_PATHS);
 }

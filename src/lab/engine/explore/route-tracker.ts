@@ -1,4 +1,4 @@
-// Keeps count of how far requests got, and says what the user could give to get further.
+// Tracks how far requests to each route got, and advises what the user could supply to get further.
 import type { RouteReach, Traffic, Unreplayed } from '../../../contract/walk.ts';
 import { plural, someOf } from '../../core/index.ts';
 import {
@@ -22,9 +22,9 @@ import type { Send } from './replayer.ts';
 
 const LIMIT_SETTING = /\b[A-Z\d_]*(?:RATE_?LIMIT|THROTTL)[A-Z\d_]*\b/g;
 
-type Why = NonNullable<RouteReach['why']>;
+type Obstacle = NonNullable<RouteReach['why']>;
 
-function whyOf(answer: Answer): Exclude<Why, 'not_sent'> | undefined {
+function obstacleIn(answer: Answer): Exclude<Obstacle, 'not_sent'> | undefined {
   const { status } = answer;
   if (isThrottled(answer)) return 'rate_limit';
   if (wantsLogin(answer)) return status === 403 ? 'forbidden' : 'login';
@@ -33,7 +33,7 @@ function whyOf(answer: Answer): Exclude<Why, 'not_sent'> | undefined {
   return status >= 400 ? 'input' : undefined;
 }
 
-/** From the furthest that a request can get, back. */
+/** The obstacles in order, from none, which is the furthest that a request can get, to the earliest. */
 const PROGRESS = [undefined, 'input', 'error', 'forbidden', 'not_found', 'login', 'rate_limit'];
 
 export class RouteTracker {
@@ -46,7 +46,7 @@ export class RouteTracker {
     private readonly routes: NamedRequest[],
   ) {}
 
-  /** A `send` whose replies are counted. */
+  /** Wraps `send` so that its replies are tracked. */
   watching(send: Send): Send {
     return async (script) => {
       const answers = await send(script);
@@ -58,27 +58,27 @@ export class RouteTracker {
   note(script: Script, answers: Answer[]): void {
     for (const [index, answer] of answers.entries()) {
       const route = routeFor(this.routes, script[index] as Step);
-      // A limit on paths that do not exist is in nobody's way.
+      // A rate limit on paths that do not exist hinders nothing, so it is not counted.
       if (isThrottled(answer) && (route || !this.routes.length)) this.throttled++;
       if (!route || (script[index]?.isSkippable && !answer.status)) continue;
       const known = this.best.get(route);
-      if (!known || PROGRESS.indexOf(whyOf(answer)) <= PROGRESS.indexOf(whyOf(known)))
+      if (!known || PROGRESS.indexOf(obstacleIn(answer)) <= PROGRESS.indexOf(obstacleIn(known)))
         this.best.set(route, answer);
     }
   }
 
-  /** Notes the first step of a recording that did not get its status again. */
+  /** Notes the first step of a recording that did not get its recorded status. */
   failedToReplay({ script, statuses }: Recording, answers: Answer[]): void {
-    const astray = script.findIndex(
+    const firstMismatch = script.findIndex(
       (_, at) => statuses[at] !== undefined && answers[at]?.status !== statuses[at],
     );
-    const index = astray < 0 ? script.length - 1 : astray;
+    const index = firstMismatch < 0 ? script.length - 1 : firstMismatch;
     const [step, answer] = [script[index] as Step, answers[index]];
     const known = routeFor(this.routes, step);
     const entry: Omit<Unreplayed, 'count'> = {
       route: known ? labelOf(known.step) : routeOf(step),
       status: answer?.status ?? 0,
-      why: answer ? (whyOf(answer) ?? 'state') : 'state',
+      why: answer ? (obstacleIn(answer) ?? 'state') : 'state',
     };
     const key = JSON.stringify(entry);
     this.unreplayed.set(key, { ...entry, count: (this.unreplayed.get(key)?.count ?? 0) + 1 });
@@ -87,7 +87,7 @@ export class RouteTracker {
   report(logins: Logins): Pick<Traffic, 'declared' | 'unreplayed' | 'throttled' | 'login' | 'advice'> {
     const declared = this.routes.map((route): RouteReach => {
       const answer = this.best.get(route);
-      const why = answer ? whyOf(answer) : 'not_sent';
+      const why = answer ? obstacleIn(answer) : 'not_sent';
       return {
         route: labelOf(route.step),
         status: answer?.status,
@@ -105,28 +105,29 @@ export class RouteTracker {
   }
 
   private advice(declared: RouteReach[], { sessions, problem }: Logins): string[] {
-    const some = (...whys: Why[]) =>
-      declared.flatMap(({ route, why }) => (why && whys.includes(why) ? route : []));
-    const say = (routes: string[], text: string) => (routes.length ? [`${someOf(routes)}: ${text}`] : []);
+    const routesWith = (...obstacles: Obstacle[]) =>
+      declared.flatMap(({ route, why }) => (why && obstacles.includes(why) ? route : []));
+    const adviceOn = (routes: string[], text: string) =>
+      routes.length ? [`${someOf(routes)}: ${text}`] : [];
     const noLogin = `the walk could not log in${problem ? ` (${problem})` : ''}. Say how under \`login\` in the host file.`;
-    const [closed, forbidden] = [some('login'), some('forbidden')];
+    const [closed, forbidden] = [routesWith('login'), routesWith('forbidden')];
     return [
       ...(this.throttled ? [this.limitAdvice()] : []),
       ...(sessions.length
-        ? say(
+        ? adviceOn(
             [...closed, ...forbidden],
             'closed to the users that the walk has. Seed one with more rights, and name it under `login.users` in the host file.',
           )
-        : say([...closed, ...forbidden], noLogin)),
+        : adviceOn([...closed, ...forbidden], noLogin)),
       ...(problem && this.host.file.login && !closed.length && !forbidden.length
         ? [`\`login\` does not work: ${problem}.`]
         : []),
-      ...say(
-        some('input', 'error'),
+      ...adviceOn(
+        routesWith('input', 'error'),
         'no input that the walk made was accepted. Give a request that works with --traffic.',
       ),
-      ...say(
-        some('not_found'),
+      ...adviceOn(
+        routesWith('not_found'),
         'the walk found nothing to ask for. Add data with `seed` in the host file, or give requests that make it with --traffic.',
       ),
       ...(this.routes.length

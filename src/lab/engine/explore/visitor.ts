@@ -1,4 +1,5 @@
-// Gets a request through to each route. It first makes what the route is about through the API, as one of the users.
+// Gets a request through to each route. The data that a route needs is first created through the API, as one of the
+// users.
 import {
   changesData,
   Flow,
@@ -25,23 +26,30 @@ import {
   type Step,
   type Value,
 } from '../../source/index.ts';
-import { bodiesFor, completed, sendOne, succeeded, type Sent } from './bodies.ts';
+import { bodiesFor, sendOne, sendUntilAccepted, succeeded, type Sent } from './bodies.ts';
 import type { Learner } from './learner.ts';
 import { wantsLogin } from './login/carriers.ts';
-import { asUser, IDS_A_USER, LOGIN_PATH, pathOf, personalised, type Session } from './login/session.ts';
-import { joined, pathsFor, referenceFor, type Visit } from './references.ts';
+import {
+  asUser,
+  LOGIN_PATH,
+  pathOf,
+  personalised,
+  STEP_IDS_PER_USER,
+  type Session,
+} from './login/session.ts';
+import { joinScripts, pathsFor, referenceFor, visitReply, type Visit } from './references.ts';
 
-/** A route may need what a later one makes. */
-const ROUNDS = 2;
-const MOST_ROUTES = 300;
-const MOST_WRITES_BEFORE = 8;
-const ORDER = ['POST', 'GET', 'PUT', 'PATCH', 'DELETE'];
+/** Routes are tried twice, since one may need an item that a later one creates. */
+const MAX_PASSES = 2;
+const MAX_ROUTES = 300;
+const MAX_WRITES_BEFORE = 8;
+const METHOD_ORDER = ['POST', 'GET', 'PUT', 'PATCH', 'DELETE'];
 const ABOUT_ACCOUNT = /forgot|reset|resend/i;
 const ENDS_SESSION = /log-?out|sign-?out|refresh|passw/i;
 
 export class Visitor {
   private readonly visits: Visit[] = [];
-  /** Ids are unique over all of its scripts, so that any two can be joined. */
+  /** Step ids are unique across all of the visitor's scripts, so that any two can be joined. */
   private lastId: number;
 
   constructor(
@@ -50,14 +58,14 @@ export class Visitor {
     private readonly sessions: Session[],
     private readonly recordings: Recording[],
   ) {
-    this.lastId = (sessions.length + 1) * IDS_A_USER;
+    this.lastId = (sessions.length + 1) * STEP_IDS_PER_USER;
   }
 
   async visitAll(routes: NamedRequest[]): Promise<void> {
     const rank = ({ step }: NamedRequest) =>
-      10 * step.path.filter(isParameter).length + ORDER.indexOf(step.method);
-    const ordered = routes.toSorted((a, b) => rank(a) - rank(b)).slice(0, MOST_ROUTES);
-    for (let round = 0; round < ROUNDS; round++) {
+      10 * step.path.filter(isParameter).length + METHOD_ORDER.indexOf(step.method);
+    const ordered = routes.toSorted((a, b) => rank(a) - rank(b)).slice(0, MAX_ROUTES);
+    for (let pass = 0; pass < MAX_PASSES; pass++) {
       const known = this.visits.length;
       for (const route of ordered) {
         if (!this.visits.some((visit) => visit.route === route)) await this.visit(route, routes);
@@ -65,8 +73,8 @@ export class Visitor {
       if (known === this.visits.length) break;
     }
     for (const visit of this.visits) {
-      await this.vary(visit);
-      await this.amongOthers(visit);
+      await this.tryOtherUsersAndData(visit);
+      await this.tryOtherIds(visit);
     }
   }
 
@@ -92,12 +100,12 @@ export class Visitor {
     route: NamedRequest,
     bodies: Value[],
   ): Promise<Sent> {
-    const { probe } = this.learner;
+    const { sendAndLearn } = this.learner;
     const scriptFor = (inputs: Value, isReferring: boolean): Script => {
       let steps = before;
       const given = mapLeaves(inputs, (leaf, path) => {
         const reference = isReferring ? referenceFor(nameAt(path), this.visits, user) : undefined;
-        if (reference) steps = joined(steps, reference.before);
+        if (reference) steps = joinScripts(steps, reference.before);
         return reference?.flow ?? leaf;
       });
       const isAboutAccount = user && (LOGIN_PATH.test(pathOf(step)) || ABOUT_ACCOUNT.test(pathOf(step)));
@@ -109,26 +117,26 @@ export class Visitor {
           }
         : { query: { ...(Object.fromEntries(query) as Record<string, Leaf>), ...step.query } };
       return [
-        ...joined(steps, user?.steps ?? []),
+        ...joinScripts(steps, user?.steps ?? []),
         user ? asUser({ ...step, ...own }, user) : { ...step, ...own },
       ];
     };
     const required = route.inputs && !hasBody(step) ? partOf(sampleOf(route.inputs, partOf, false)) : {};
     const tries = hasBody(step) ? bodies : [required];
-    const referring = await completed(probe, tries, (inputs) => scriptFor(inputs, true));
+    const referring = await sendUntilAccepted(sendAndLearn, tries, (inputs) => scriptFor(inputs, true));
     const refers = tries.some((inputs) =>
       leavesOf(inputs).some(([path]) => referenceFor(nameAt(path), this.visits, user)),
     );
     return succeeded(referring) || !refers
       ? referring
-      : completed(probe, tries, (inputs) => scriptFor(inputs, false));
+      : sendUntilAccepted(sendAndLearn, tries, (inputs) => scriptFor(inputs, false));
   }
 
-  private keep(route: NamedRequest, { script, answers, answer }: Sent, user: Session | undefined): void {
+  private keep(route: NamedRequest, { script, answers }: Sent, user: Session | undefined): void {
     const step = script.at(-1) as Step;
     const { knowledge } = this;
     const isKnown = knowledge.examples.get(routeOf(step))?.some((each) => each.length >= script.length);
-    this.visits.push({ route, script, answers, reply: answer.json, user, isNew: !isKnown || !!user });
+    this.visits.push({ route, script, answers, user, isNew: !isKnown || !!user });
     if (isKnown && !user) return;
     this.learner.keep(script, answers);
     const full = route.inputs ? partOf(sampleOf(route.inputs, partOf, true)) : {};
@@ -136,8 +144,12 @@ export class Visitor {
       knowledge.takes(hasBody(step) ? knowledge.fields : knowledge.parameters, routeOf(step), name, value);
   }
 
-  /** The same request from a stranger and from another user, and a read again once there is more to read. */
-  private async vary({ script, user, route, reply, isNew }: Visit): Promise<void> {
+  /**
+   * Sends the same request anonymously and as another user, and repeats a read of a list once the list has more
+   * items.
+   */
+  private async tryOtherUsersAndData(visit: Visit): Promise<void> {
+    const { script, user, route, isNew } = visit;
     if (!isNew) return;
     const [before, step] = [script.slice(0, -1), script.at(-1) as Step];
     const bare = { ...step, headers: {}, after: undefined };
@@ -147,26 +159,29 @@ export class Visitor {
       await this.learner.attempt([...(isOwned ? before : []), bare], isAnswered);
     const other = user && this.sessions.findLast((each) => each !== user && each.isSeeded === user.isSeeded);
     if (other && (isOwned || other.isSeeded))
-      await this.learner.attempt([...joined(before, other.steps), asUser(bare, other)], isAnswered);
-    if (isWrite(step) || !hasList(reply)) return;
+      await this.learner.attempt([...joinScripts(before, other.steps), asUser(bare, other)], isAnswered);
+    if (isWrite(step) || !hasList(visitReply(visit))) return;
 
-    const maker = this.visits.find(
+    const creator = this.visits.find(
       (each) => each.route.step.method === 'POST' && pathOf(each.route.step) === pathOf(route.step),
     );
-    const writes = maker ? this.twice(maker.script) : this.everything(user, other);
-    // A list under a thing is read where it was written.
-    const path = maker ? (maker.script.at(-1) as Step).path : step.path;
-    const fuller = [...joined(joined(writes, maker ? [] : before), user?.steps ?? []), { ...step, path }];
-    const sent = await sendOne(this.learner.probe, fuller);
+    const writes = creator ? this.withLastStepTwice(creator.script) : this.writesOfTwoUsers(user, other);
+    // A nested list is read under the parent that the writes went to.
+    const path = creator ? (creator.script.at(-1) as Step).path : step.path;
+    const fuller = [
+      ...joinScripts(joinScripts(writes, creator ? [] : before), user?.steps ?? []),
+      { ...step, path },
+    ];
+    const sent = await sendOne(this.learner.sendAndLearn, fuller);
     if (succeeded(sent) && sent.answers.every(({ status }) => status < 400))
       this.learner.keep(fuller, sent.answers);
   }
 
   /**
-   * A request about one thing, sent for an id that nothing has, and sent beside a second thing that is then read.
-   * With only one thing in the app, a query that has lost its condition answers as before.
+   * Sends a request about one item with an id that does not exist, and again with a second item in the app, which is
+   * then read. With only one item, a query that has lost its condition would answer as before.
    */
-  private async amongOthers({ script, answers }: Visit): Promise<void> {
+  private async tryOtherIds({ script, answers }: Visit): Promise<void> {
     const [before, step] = [script.slice(0, -1), script.at(-1) as Step];
     const at = step.path.findLastIndex((leaf) => leaf instanceof Flow);
     const id = step.path[at];
@@ -178,9 +193,9 @@ export class Visitor {
       await this.learner.attempt([...before, { ...step, path: step.path.with(at, unknown) }], isAnswered);
 
     const fresh = this.learner.withFresh(before);
-    const maker = fresh[made];
-    if (!maker || !changesData(maker)) return;
-    const other = { ...renewed(maker, fresh), id: ++this.lastId };
+    const creator = fresh[made];
+    if (!creator || !changesData(creator)) return;
+    const other = { ...renewed(creator, fresh), id: ++this.lastId };
     const path = step.path.with(at, new Flow(other.id, id.path, id.prefix));
     const read = { id: ++this.lastId, method: 'GET', path: path.slice(0, at + 1), query: {} };
     const { headers, after } = step;
@@ -188,20 +203,20 @@ export class Visitor {
     await this.learner.attempt([...fresh, other, ...last]);
   }
 
-  private twice(script: Script): Script {
+  private withLastStepTwice(script: Script): Script {
     const fresh = this.learner.withFresh(script);
     return [...fresh, { ...renewed(fresh.at(-1) as Step, fresh), id: ++this.lastId }];
   }
 
-  /** What another user makes, and then what this one does. A feed needs both. */
-  private everything(user: Session | undefined, other: Session | undefined): Script {
+  /** The writes of another user, and then those of this user. A feed needs both. */
+  private writesOfTwoUsers(user: Session | undefined, other: Session | undefined): Script {
     const posts = this.visits
       .filter((visit) => visit.user === user && visit.route.step.method === 'POST')
       .filter(({ route: { step } }) => !ENDS_SESSION.test(pathOf(step)) && !LOGIN_PATH.test(pathOf(step)))
       .filter(({ script }) => !leavesOf(script.at(-1)?.body).some(([path]) => /passw/i.test(nameAt(path))))
-      .slice(0, MOST_WRITES_BEFORE)
+      .slice(0, MAX_WRITES_BEFORE)
       .map(({ script }) => this.learner.withFresh(script));
-    const own = posts.reduce(joined, []);
+    const own = posts.reduce(joinScripts, []);
     if (!other) return own;
     const theirs = posts
       .map((script) => script.at(-1) as Step)
@@ -209,7 +224,7 @@ export class Visitor {
       .map((step) =>
         asUser({ ...renewed(step, own), id: ++this.lastId, headers: {}, after: undefined }, other),
       );
-    return joined([...other.steps, ...theirs], own);
+    return joinScripts([...other.steps, ...theirs], own);
   }
 }
 

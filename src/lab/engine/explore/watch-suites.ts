@@ -8,30 +8,33 @@ import { judgeSuite } from '../suite/judge.ts';
 import { journalSuites, runSuite } from '../suite/run.ts';
 
 const LOG = 'lab/switches.log';
-const LOG_BYTES = 200 * 2 ** 20;
+const MAX_LOG_BYTES = 200 * 2 ** 20;
 
 /** What one suite did on clean code. */
 export interface Watched {
   served: ServedRequest[];
-  /** Files are relative to the app. */
+  /** Each test's file is relative to the app. */
   tests: TestSpan[];
-  /** The tests that ran each site's code. `all` if that cannot be told, or it ran outside any test. */
+  /**
+   * The tests that ran each site's code. It is `all` if the tests cannot be told apart, or if the code ran outside
+   * any test.
+   */
   reach: Map<number, TestSpan[] | 'all'>;
-  /** The files that it loaded, each by the number of its first site. */
+  /** The files that the suite loaded, each given by the number of its first site. */
   files: number[];
 }
 
 /** Runs each suite once with every switch off, and notes its requests and the sites that it reaches. */
-export async function watchSuites(rig: MutantCopy, baseline: Baseline): Promise<Watched[]> {
-  const { copy } = rig;
+export async function watchSuites(mutantCopy: MutantCopy, baseline: Baseline): Promise<Watched[]> {
+  const { copy } = mutantCopy;
   const { sandbox, bench } = copy;
   const watched: Watched[] = [];
   const runs = [];
   for (const [index, suite] of bench.host.file.suite.entries()) {
-    await rig.reset({ log: `${sandbox.root}/${LOG}` });
+    await mutantCopy.reset({ log: `${sandbox.root}/${LOG}` });
     if (baseline.servers[index] !== 'own') await copy.start();
     runs.push(await runSuite(copy, index, suite));
-    const lines = String((await sandbox.get(LOG, LOG_BYTES)) ?? '').split('\n');
+    const lines = String((await sandbox.get(LOG, MAX_LOG_BYTES)) ?? '').split('\n');
     const logged = lines
       .flatMap((line) => (tryParseJson(line) as Logged | undefined) ?? [])
       .sort((a, b) => a.at - b.at);

@@ -1,12 +1,12 @@
 import type { SiteGuard } from '../../../runner/protocol.cts';
-import type { SiteValues } from './mutant-copy.ts';
+import type { SiteValues } from './site-headers.ts';
 
-const MOST_VALUES = 12;
-const MOST_TRIALS = 5;
+const MAX_VALUES = 12;
+const MAX_TRIALS = 5;
 
 /**
- * Conditions under which a site's right code makes a stub and a partial fix. `seen` has the values at the site for
- * each check that the bug fails, the reported one first. `trial` answers which of those checks a guard mends.
+ * Finds the conditions under which running a site's right code makes a stub and a partial fix. `seen` has the values at
+ * the site for each check that the bug fails, the reported one first. `trial` returns which of those checks a guard mends.
  */
 export async function findGuards(
   seen: SiteValues[],
@@ -14,37 +14,43 @@ export async function findGuards(
 ): Promise<{ stub: SiteGuard; partial: SiteGuard } | undefined> {
   const tried = new Set<string>();
 
-  /** The guard that comes closest to mending just these checks. It mends the first of them, and never all checks. */
-  async function mending(wanted: number[], other?: SiteGuard): Promise<SiteGuard | undefined> {
-    const guards = [...(seen[wanted[0] ?? 0]?.keys() ?? [])].flatMap((expression) => {
-      const values = [...new Set(wanted.flatMap((index) => seen[index]?.get(expression) ?? []))];
+  /**
+   * Finds the guard that comes closest to mending only these checks. It must mend the first of them, and must not
+   * mend all checks.
+   */
+  async function bestGuardFor(checksToMend: number[], excluded?: SiteGuard): Promise<SiteGuard | undefined> {
+    const guards = [...(seen[checksToMend[0] ?? 0]?.keys() ?? [])].flatMap((expression) => {
+      const values = [...new Set(checksToMend.flatMap((index) => seen[index]?.get(expression) ?? []))];
       const covered = seen.filter((each) =>
         each.get(expression)?.every((value) => values.includes(value)),
       ).length;
       const cost = 100 * covered + 5 * values.length + expression.length / 10;
-      return values.length <= MOST_VALUES && covered < seen.length
+      return values.length <= MAX_VALUES && covered < seen.length
         ? [{ guard: { expression, values }, cost }]
         : [];
     });
-    let best: { guard: SiteGuard; extra: number } | undefined;
-    for (const { guard } of guards.sort((a, b) => a.cost - b.cost).slice(0, MOST_TRIALS)) {
-      if (JSON.stringify(guard) === JSON.stringify(other) || tried.has(JSON.stringify([guard, wanted[0]])))
+    let best: { guard: SiteGuard; mismatches: number } | undefined;
+    for (const { guard } of guards.sort((a, b) => a.cost - b.cost).slice(0, MAX_TRIALS)) {
+      if (
+        JSON.stringify(guard) === JSON.stringify(excluded) ||
+        tried.has(JSON.stringify([guard, checksToMend[0]]))
+      )
         continue;
-      tried.add(JSON.stringify([guard, wanted[0]]));
+      tried.add(JSON.stringify([guard, checksToMend[0]]));
       const mended = await trial(guard);
-      if (!mended[wanted[0] ?? 0] || mended.every(Boolean)) continue;
-      const extra = mended.filter((is, index) => is !== wanted.includes(index)).length;
-      if (extra < (best?.extra ?? Infinity)) best = { guard, extra };
-      if (!extra) break;
+      if (!mended[checksToMend[0] ?? 0] || mended.every(Boolean)) continue;
+      const mismatches = mended.filter((is, index) => is !== checksToMend.includes(index)).length;
+      if (mismatches < (best?.mismatches ?? Infinity)) best = { guard, mismatches };
+      if (!mismatches) break;
     }
     return best?.guard;
   }
 
-  const stub = await mending([0]);
+  const stub = await bestGuardFor([0]);
   if (!stub) return undefined;
   const others = [...seen.keys()].slice(1);
-  for (const wanted of [...others.map((index) => [0, index]), ...others.map((index) => [index])]) {
-    const partial = await mending(wanted, stub);
+  for (const checksToMend of [...others.map((index) => [0, index]), ...others.map((index) => [index])]) {
+    const partial = await bestGuardFor(checksToMend, stub);
     if (partial) return { stub, partial };
   }
   return undefined;

@@ -9,15 +9,19 @@ import { Replayer, sendInOrder, type Send } from '../explore/replayer.ts';
 import { httpGet } from '../sandbox/http.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 
-/** Far enough to cross any edge of a day, a week, a month or a year that a reply may depend on. */
+/**
+ * How far to set the app's clock ahead: enough to cross any boundary of a day, week, month or year that a reply may
+ * depend on.
+ */
 export const CLOCK_SHIFT_DAYS = 400;
 
-const LOADED = ['switches.cjs', 'trials.cjs'];
-const FILES = [...LOADED, 'recording.cjs', 'message.cjs', 'routes.cjs'];
-const DESCRIPTION = 'lab/described.log';
-const [DESCRIBE_MS, DESCRIPTION_BYTES] = [60_000, 64 * 2 ** 20];
+const PRELOADED_FILES = ['switches.cjs', 'trials.cjs'];
+const RUNNER_FILES = [...PRELOADED_FILES, 'recording.cjs', 'message.cjs', 'routes.cjs'];
+const DESCRIPTION_FILE = 'lab/described.log';
+const DESCRIBE_MS = 60_000;
+const MAX_DESCRIPTION_BYTES = 64 * 2 ** 20;
 
-/** A copy whose sites are switches. What it shows picks candidates; only an admission proves them. */
+/** A copy in which each site's bug can be switched on. Its results only pick candidates: an admission must prove them. */
 export class MutantCopy {
   private readonly replayer: Replayer;
   /** The switches, as JSON, of the app that `sendWarm` keeps running. */
@@ -29,7 +33,7 @@ export class MutantCopy {
 
   static async on(copy: Copy): Promise<MutantCopy> {
     await copy.sandbox.put(
-      treeOf(Object.fromEntries(FILES.map((name) => [`lab/${name}`, runnerFile(name)]))),
+      treeOf(Object.fromEntries(RUNNER_FILES.map((name) => [`lab/${name}`, runnerFile(name)]))),
     );
     await copy.sandbox.checkpoint();
     return new MutantCopy(copy);
@@ -70,14 +74,17 @@ export class MutantCopy {
     this.warmSwitches = undefined;
   }
 
-  /** Starts the app, and asks it for its routes and for what ran as it loaded. One that is not on Node has none. */
+  /**
+   * Starts the app, and asks it for its routes and for the sites that ran as it loaded. An app that is not on Node
+   * reports none.
+   */
   async describe(): Promise<Described> {
     const { bench, sandbox, port } = this.copy;
-    await this.restart({ describe: `${sandbox.root}/${DESCRIPTION}` });
+    await this.restart({ describe: `${sandbox.root}/${DESCRIPTION_FILE}` });
     const path = `${bench.host.file.ready.split('?')[0]}?bugwalk-describe`;
     await httpGet(sandbox, port, path, DESCRIBE_MS, bench.job.signal);
     // A proxy in front of the app adds a line of its own.
-    const all = String((await sandbox.get(DESCRIPTION, DESCRIPTION_BYTES)) ?? '')
+    const all = String((await sandbox.get(DESCRIPTION_FILE, MAX_DESCRIPTION_BYTES)) ?? '')
       .split('\n')
       .flatMap((line) => (tryParseJson(line) as Described | undefined) ?? []);
     return {
@@ -93,7 +100,7 @@ export class MutantCopy {
   }
 
   private environmentFor(switches: Switches): Record<string, string> {
-    const preloads = LOADED.slice(0, switches.trials ? 2 : 1).map((name) =>
+    const preloads = PRELOADED_FILES.slice(0, switches.trials ? 2 : 1).map((name) =>
       nodeOption('require', `${this.copy.sandbox.root}/lab/${name}`),
     );
     return { NODE_OPTIONS: preloads.join(' '), BUGWALK_SWITCHES: JSON.stringify(switches) };
@@ -102,11 +109,11 @@ export class MutantCopy {
 
 export type WithMutantCopy = <T>(
   id: string,
-  work: (rig: MutantCopy) => Promise<T>,
+  work: (mutantCopy: MutantCopy) => Promise<T>,
   beside?: Sandbox,
 ) => Promise<T>;
 
-/** Each rig takes one of the machine's cores, and a track of the timeline. */
+/** Each mutant copy takes one of the machine's cores, and a track of the timeline. */
 export const mutantCopies =
   (bench: Bench, tree: Tree, jobs?: number): WithMutantCopy =>
   (id, work, beside) =>
@@ -120,34 +127,3 @@ export const mutantCopies =
         });
       }),
     );
-
-/** The script with one site on, or none, for its own requests alone. */
-export const switchedTo = (site: number | 'none', script: Script): Script =>
-  script.map((step) => ({ ...step, headers: { ...step.headers, 'x-bugwalk-on': site } }));
-
-export const reachedBy = (answer?: Answer): number[] =>
-  String(answer?.headers['x-bugwalk-reached'] ?? '')
-    .split(',')
-    .flatMap((each) => (each ? Number(each) : []));
-
-/** The values that were seen at a site, by the code that reads them. */
-export type SiteValues = Map<string, string[]>;
-
-/** The same with `undefined` for each field that only the others have, since a guard can test for that too. */
-export function withAbsent(all: SiteValues[]): SiteValues[] {
-  const absent = all.flatMap((seen) =>
-    [...seen.keys()].map((code): [string, string[]] => [code, ['undefined']]),
-  );
-  return all.map((seen) => new Map([...absent, ...seen]));
-}
-
-export function seenIn(replies: Pick<Answer, 'headers'>[]): SiteValues {
-  const seen: SiteValues = new Map();
-  for (const { headers } of replies) {
-    const entries =
-      tryParseJson(Buffer.from(String(headers['x-bugwalk-values'] ?? ''), 'base64').toString()) ?? [];
-    for (const [code, values] of entries as [string, string[]][])
-      seen.set(code, [...new Set([...(seen.get(code) ?? []), ...values])]);
-  }
-  return seen;
-}

@@ -1,12 +1,12 @@
-// Source in which sites run their right or their wrong code, as a condition says.
+// Rewrites source so that a condition chooses between each site's right code and its wrong code.
 import type { SiteGuard } from '../../../runner/protocol.cts';
 import { treeFile, type Tree } from '../../core/index.ts';
 import type { Site } from '../../source/index.ts';
 
-/** All sites in one tree, each switched by its place in the list. One build then serves to screen them all. */
+/** Puts all sites in one tree, each switched by its index in the list, so that one build serves to screen them all. */
 export function switched(tree: Tree, sites: Site[]): Tree {
   const numbers = new Map(sites.map((site, number) => [site, number]));
-  return branched(
+  return withBranches(
     tree,
     sites,
     (site) => `globalThis.process?.bugwalk?.(${numbers.get(site)}, () => ({ ${site.names.join(', ')} }))`,
@@ -16,13 +16,13 @@ export function switched(tree: Tree, sites: Site[]): Tree {
 
 /** A wrong fix: the site is right for the guard's values, and wrong for all others. */
 export const guarded = (tree: Tree, site: Site, { expression, values }: SiteGuard): Tree =>
-  branched(tree, [site], () => values.map((value) => `${expression} !== ${value}`).join(' && '));
+  withBranches(tree, [site], () => values.map((value) => `${expression} !== ${value}`).join(' && '));
 
-function branched(
+function withBranches(
   tree: Tree,
   sites: Site[],
   isWrong: (site: Site) => string,
-  endOf: (path: string) => string = () => '',
+  fileSuffix: (path: string) => string = () => '',
 ): Tree {
   const changed = new Map(tree);
   for (const path of new Set(sites.map(({ file }) => file))) {
@@ -33,18 +33,22 @@ function branched(
       .filter((site) => site.file === path)
       .sort((a, b) => a.start - b.start || b.end - a.end);
 
-    const between = (from: number, to: number): string => {
+    const rewriteRange = (from: number, to: number): string => {
       let code = '';
       for (let site; (site = outerFirst[0]) && site.start < to;) {
         outerFirst.shift();
         if (site.start < from || site.end > to) continue;
         code +=
-          text.slice(from, site.start) + branch(site, isWrong(site), between(site.start, site.end), text);
+          text.slice(from, site.start) +
+          branch(site, isWrong(site), rewriteRange(site.start, site.end), text);
         from = site.end;
       }
       return code + text.slice(from, to);
     };
-    changed.set(path, treeFile(unchecked(path, between(0, text.length) + endOf(path)), file.executable));
+    changed.set(
+      path,
+      treeFile(unchecked(path, rewriteRange(0, text.length) + fileSuffix(path)), file.executable),
+    );
   }
   return changed;
 }
@@ -57,6 +61,6 @@ function branch({ kind, start, wrong }: Site, condition: string, right: string, 
   return startsLine ? `Array.of${choice}[0]` : choice;
 }
 
-/** Made code has no types, and a branch hides from TypeScript what the code had narrowed a type to. */
+/** Turns off type checking for a file. Generated code has no types, and an added branch undoes TypeScript's narrowing. */
 export const unchecked = (path: string, code: string): string =>
   /\.[cm]?tsx?$/.test(path) ? code.replace(/^\uFEFF?(#!.*\r?\n)?/, '$&// @ts-nocheck\n') : code;

@@ -27,7 +27,7 @@ interface Parts {
   control?: string;
 }
 
-/** Answers with the files that the case then gains, and their quick qualification. It writes nothing. */
+/** Returns the files that the case gains from its fix, and their quick qualification. Writes nothing. */
 export async function withFix(
   job: RunningJob,
   { dir, kase, host, buggy, fixed, control = 'checks/control.spec.ts' }: Parts,

@@ -1,7 +1,7 @@
 import { decodeText, InputError, LIMITS, readLimited, timeLimit, type InTime } from '../../core/index.ts';
 
 export const LONGEST_REPORT = 200_000;
-const MOST_BYTES = 4 * LONGEST_REPORT;
+const MAX_BYTES = 4 * LONGEST_REPORT;
 
 const tooLong = (name: string) =>
   new InputError(`${name} has over ${LONGEST_REPORT} characters. Cut its logs down to the error.`);
@@ -12,7 +12,7 @@ export const readingLimit = (): InTime =>
 
 /** A report from a file, or from standard input for `-`. */
 export async function readPasted(file: string): Promise<string> {
-  const bytes = file === '-' ? await standardInput() : await readLimited(file, MOST_BYTES);
+  const bytes = file === '-' ? await standardInput() : await readLimited(file, MAX_BYTES);
   return cleanPasted(decodeText(bytes), file === '-' ? 'Standard input' : file);
 }
 
@@ -20,7 +20,7 @@ async function standardInput(): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let bytes = 0;
   for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
-    if ((bytes += chunk.length) > MOST_BYTES) throw tooLong('Standard input');
+    if ((bytes += chunk.length) > MAX_BYTES) throw tooLong('Standard input');
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

@@ -1,4 +1,4 @@
-// A bug may hang on a value's length, letter case or punctuation, so a stand-in keeps all three.
+// Redacts reports. A bug may depend on a value's length, letter case or punctuation, so a stand-in keeps all three.
 import { Random } from '../traffic/random.ts';
 import { readingLimit } from './pasted.ts';
 
@@ -113,7 +113,8 @@ export class Redactor {
         if (!this.found.has(keyOf(value))) this.found.set(keyOf(value), { kind, seed: this.found.size });
       }
     }
-    // What was given away by its label may stand elsewhere without one. A plain word there is prose.
+    // A value that its label gave away may occur elsewhere without the label. A plain word is not looked for, since it
+    // may be prose.
     for (const value of [...this.found.keys()].filter((each) => each.length >= 6 && /[^a-z ]/.test(each))) {
       // A whole private key is too long for a regular expression.
       const [head, tail] = [value.slice(0, 1000), value.slice(1000)];
@@ -131,11 +132,14 @@ export class Redactor {
       );
   }
 
-  /** It depends on the value's shape and its place in the report, so the value cannot be worked back from it. */
+  /**
+   * A stand-in depends only on the value's shape and its order in the report, so the value cannot be worked out from
+   * it.
+   */
   private standIn(value: string): string {
     const { kind, seed } = this.found.get(keyOf(value)) ?? {};
     const random = new Random(`stand-in ${seed}`);
-    // Four years keep a 29 February.
+    // Moving by a multiple of four years keeps 29 February valid.
     if (kind === 'year of birth') return String(1960 + (Number(value) % 4) + 4 * random.below(10));
     if (kind === 'IP address')
       return value.replace(/\d+/g, (part) => `1${random.below(10)}${random.below(10)}`.slice(0, part.length));

@@ -1,4 +1,4 @@
-// Says whether a finding's bug is gone. It changes nothing.
+// Decides whether a finding's bug is gone. It writes nothing.
 import type { Finding } from '../../../../contract/hunt.ts';
 import { InputError, MachineError, treeId, type RunningJob, type Tree } from '../../../core/index.ts';
 import { openBench, type Bench, type SandboxChoice } from '../../../engine/index.ts';
@@ -9,8 +9,8 @@ import { failedTree } from './trees.ts';
 
 const unclear = (message: string): Rerun => ({ outcome: 'unclear', message, log: '' });
 
-/** Nothing, if today's host file is the only one and does not fit that tree. */
-function hostOn(tree: Tree, { text }: Host): Host | undefined {
+/** Returns undefined if the tree has no host file of its own, and the current host file does not fit it. */
+function hostForTree(tree: Tree, { text }: Host): Host | undefined {
   try {
     return hostOf(tree, tree.get(HOST_FILE)?.bytes ?? Buffer.from(text), HOST_FILE);
   } catch (error) {
@@ -29,8 +29,8 @@ export class FindingChecker {
     private readonly folder: FindingsFolder,
   ) {}
 
-  /** `passed` takes two fresh copies in a row, and no sign that the check would pass with the bug too. */
-  async fix(finding: Finding): Promise<Rerun> {
+  /** `passed` needs passes on two fresh copies in a row, and no sign that the check would pass with the bug too. */
+  async verifyFix(finding: Finding): Promise<Rerun> {
     for (const name of ['first', 'second']) {
       const ran = await this.run(finding, name);
       if (ran.outcome !== 'passed') return ran;
@@ -41,8 +41,8 @@ export class FindingChecker {
       );
 
     const old = await failedTree(this.job.store, finding);
-    const then = old && hostOn(old, this.host);
-    const before = then && (await this.run(finding, 'before', then));
+    const oldHost = old && hostForTree(old, this.host);
+    const before = oldHost && (await this.run(finding, 'before', oldHost));
     if (before?.outcome === 'passed')
       return unclear(
         'The check now passes on the code that had the bug too, so it proves nothing. Undo any change to it, or hunt again.',
@@ -58,8 +58,8 @@ export class FindingChecker {
     };
   }
 
-  /** For an archived check. As in a hunt, a bug has to show twice. */
-  async watch(finding: Finding): Promise<Rerun> {
+  /** Looks for the return of an archived finding's bug. As in a hunt, the bug has to show twice. */
+  async checkArchived(finding: Finding): Promise<Rerun> {
     const first = await this.run(finding, 'first');
     if (first.outcome !== 'failed') return first;
     const second = await this.run(finding, 'second');

@@ -1,4 +1,5 @@
-// Files findings as issues. GitHub, and not the folder, says which are filed, so no crash or second machine doubles one.
+// Files findings as issues. GitHub, and not the folder, says which are filed, so neither a crash nor a second machine
+// files one twice.
 import type { Filing, FilingSettings } from '../../../../contract/findings.ts';
 import type { Finding } from '../../../../contract/hunt.ts';
 import type { Store } from '../../../core/index.ts';
@@ -8,7 +9,7 @@ import { IssueText } from './issue-text.ts';
 import { chosen, findingCode, openFindings } from './location.ts';
 import { Tracker, type Issue } from './tracker.ts';
 
-/** Records the issue, unless the finding has it already. */
+/** Records the issue in the finding, unless the finding has it already. */
 export async function link(
   folder: FindingsFolder,
   tracker: Tracker,
@@ -25,8 +26,8 @@ export async function fileFindings(
   caller: Caller = {},
 ): Promise<Filing> {
   const { repo: repository, ids = [], labels, yes = false } = settings;
-  const shelf = await openFindings(store, settings);
-  const { host, folder } = shelf;
+  const hostFindings = await openFindings(store, settings);
+  const { host, folder } = hostFindings;
   const tracker = new Tracker(repository, caller, { writes: yes });
   const texts = new IssueText(host, (text) => tracker.github.withoutToken(text));
   const filing: Filing = { dryRun: !yes, repository, issues: [], warnings: [] };
@@ -46,18 +47,18 @@ export async function fileFindings(
     if (!yes) return { id, action: 'would_file', ...text };
 
     const made = await tracker.create({ ...text, labels });
-    // Another machine may have filed it in the same moment. Both then keep the older one.
+    // Another machine may have filed the finding at the same moment. Both then keep the older issue.
     await tracker.catchUp();
     const first = tracker.issueOf(finding) ?? made;
-    const isTwin = first.number !== made.number;
-    if (isTwin) await tracker.setState(made, 'duplicate');
+    const isDuplicate = first.number !== made.number;
+    if (isDuplicate) await tracker.setState(made, 'duplicate');
     else caller.note?.(`Filed #${made.number}: ${text.title}`);
     await link(folder, tracker, finding, first);
-    return { id, title, action: isTwin ? 'known' : 'filed', url: first.html_url };
+    return { id, title, action: isDuplicate ? 'known' : 'filed', url: first.html_url };
   }
 
   return folder.exclusively(caller.signal, async () => {
-    const findings = await chosen(shelf, ids);
+    const findings = await chosen(hostFindings, ids);
     const isPublic = await tracker.isPublic();
     await tracker.catchUp();
     for (const finding of findings) {

@@ -28,7 +28,7 @@ import { FINDINGS_MARK } from '../../../source/index.ts';
 import type { z } from 'zod';
 
 const FILE = 'finding.json';
-const SHELVES = ['open', 'archive'];
+const STATUS_FOLDERS = ['open', 'archive'];
 
 export const findingId = (errorSignature: string): string => keyOf(errorSignature).slice(0, 10);
 
@@ -49,9 +49,11 @@ export class FindingsFolder {
     this.dir = resolve(given ?? join(store.dir, 'findings', host.replace(/[^\p{L}\p{N}_-]/gu, '_')));
   }
 
-  /** Where it is now, if it is known. */
+  /** The folder that holds the finding now, if the finding is known. */
   folderOf(id: string): string | undefined {
-    return SHELVES.map((shelf) => join(this.dir, shelf, id)).find((dir) => existsSync(join(dir, FILE)));
+    return STATUS_FOLDERS.map((statusFolder) => join(this.dir, statusFolder, id)).find((dir) =>
+      existsSync(join(dir, FILE)),
+    );
   }
 
   async get(id: string): Promise<Finding | undefined> {
@@ -62,9 +64,11 @@ export class FindingsFolder {
     return finding;
   }
 
-  /** Worst first. */
+  /** Returns all findings, the most severe first. */
   async all(): Promise<Finding[]> {
-    const names = await Promise.all(SHELVES.map((shelf) => listFolder(join(this.dir, shelf))));
+    const names = await Promise.all(
+      STATUS_FOLDERS.map((statusFolder) => listFolder(join(this.dir, statusFolder))),
+    );
     const ids = [...new Set(names.flat())].filter((name) => !name.startsWith('.'));
     return (await Promise.all(ids.map((id) => this.get(id)))).filter((each) => !!each).sort(worstFirst);
   }
@@ -73,11 +77,11 @@ export class FindingsFolder {
     return (await readFolder(join(this.folderOf(id) ?? id, 'checks'))).tree;
   }
 
-  /** Does nothing if it is known. */
+  /** Does nothing if the finding is known. */
   add(finding: Finding, checks: Tree): Promise<void> {
-    return this.alone(finding.id, async () => {
+    return this.withFindingLocked(finding.id, async () => {
       if (this.folderOf(finding.id)) return;
-      await this.mark();
+      await this.writeMarker();
       const draft = join(this.dir, 'open', draftName('finding'));
       try {
         await writeFolder(draft, new Map(under('checks', checks)).set(FILE, treeFile(json(finding))));
@@ -88,16 +92,16 @@ export class FindingsFolder {
     });
   }
 
-  /** Adds to its history, and moves its check into the archive or out of it as its status says. */
-  record(id: string, happening: Omit<FindingEvent, 'at'>, change: Partial<Finding> = {}): Promise<Finding> {
-    return this.alone(id, async () => {
+  /** Adds an event to a finding's history, and moves its folder into the archive or out of it as its status says. */
+  record(id: string, event: Omit<FindingEvent, 'at'>, change: Partial<Finding> = {}): Promise<Finding> {
+    return this.withFindingLocked(id, async () => {
       const from = this.folderOf(id) ?? join(this.dir, 'open', id);
       const known = await read(join(from, FILE), Finding);
-      const finding = { ...known, ...change, history: [...known.history, { at: Date.now(), ...happening }] };
+      const finding = { ...known, ...change, history: [...known.history, { at: Date.now(), ...event }] };
       await writeAtomic(join(from, FILE), json(finding));
       const to = join(this.dir, finding.status === 'closed' ? 'archive' : 'open', id);
       await mkdir(dirname(to), { recursive: true });
-      // A merge of two branches can leave it on both shelves.
+      // A merge of two git branches can leave a finding in both folders.
       if (from !== to) await rm(to, { recursive: true, force: true });
       await rename(from, to);
       return finding;
@@ -105,31 +109,34 @@ export class FindingsFolder {
   }
 
   async addHunt(hunt: Hunt): Promise<void> {
-    await this.mark();
+    await this.writeMarker();
     await writeAtomic(join(this.dir, 'hunts', `${hunt.job}.json`), json(hunt));
   }
 
-  /** Oldest first. */
+  /** Returns the recorded hunts, the oldest first. */
   async hunts(): Promise<Hunt[]> {
     const names = (await listFolder(join(this.dir, 'hunts'))).filter((name) => /^\w+\.json$/.test(name));
     const hunts = await Promise.all(names.map((name) => read(join(this.dir, 'hunts', name), Hunt)));
     return hunts.sort((a, b) => a.startedAt - b.startedAt);
   }
 
-  /** On this machine, one filing or recheck at a time. */
+  /** Lets one filing or recheck run at a time on this machine. */
   exclusively<T>(signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
     return withLease([inFolder(this.dir, 'findings')], signal ?? new AbortController().signal, work);
   }
 
-  /** It would hide the user's own files too, so a folder that has some gets none. */
-  private async mark(): Promise<void> {
+  /**
+   * The marker keeps the folder out of the app's tree. It would hide the user's own files too, so a folder that has
+   * any gets no marker.
+   */
+  private async writeMarker(): Promise<void> {
     const names = (await listFolder(this.dir)).filter((name) => !name.startsWith('.'));
-    if (names.some((name) => ![...SHELVES, 'hunts'].includes(name))) return;
+    if (names.some((name) => ![...STATUS_FOLDERS, 'hunts'].includes(name))) return;
     const text = 'Bugwalk keeps findings here. With this file, the folder is no part of the app around it.\n';
     await writeAtomic(join(this.dir, FINDINGS_MARK), text);
   }
 
-  private alone<T>(id: string, work: () => Promise<T>): Promise<T> {
+  private withFindingLocked<T>(id: string, work: () => Promise<T>): Promise<T> {
     return withLease([inFolder(this.dir, `finding ${id}`)], new AbortController().signal, work);
   }
 }

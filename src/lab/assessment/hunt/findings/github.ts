@@ -11,7 +11,7 @@ const Client = Octokit.plugin(paginateRest, throttling);
 export type Client = InstanceType<typeof Client>;
 
 const REPLY_MS = 60_000;
-const MOST_RETRIES = 3;
+const MAX_RETRIES = 3;
 
 export interface Caller {
   signal?: AbortSignal;
@@ -50,7 +50,7 @@ export function connectGitHub({ signal, note }: Caller, { writes }: { writes: bo
   // The plugin's own wait cannot be cancelled, so it is set to nothing and done here. It awaits the answer,
   // although its types do not say so.
   function wait(seconds: number, retries: number): unknown {
-    if (retries >= MOST_RETRIES) return false;
+    if (retries >= MAX_RETRIES) return false;
     note?.(`GitHub's rate limit is reached. Waiting ${seconds} s.`);
     return sleep(seconds * 1000, true, { signal }).catch(() => false);
   }

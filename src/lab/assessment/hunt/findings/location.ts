@@ -13,19 +13,19 @@ export interface HostFindings {
   folder: FindingsFolder;
 }
 
-export async function openFindings(store: Store, shelf: FindingsLocation): Promise<HostFindings> {
-  const host = await findHost(store, shelf.host);
-  if (!host) throw new InputError(await unknownHost(store, shelf.host));
-  const folder = new FindingsFolder(store, host.file.name, shelf.findings);
-  if ((shelf.findings !== undefined || existsSync(folder.dir)) && !(await isFolder(folder.dir)))
+export async function openFindings(store: Store, location: FindingsLocation): Promise<HostFindings> {
+  const host = await findHost(store, location.host);
+  if (!host) throw new InputError(await unknownHost(store, location.host));
+  const folder = new FindingsFolder(store, host.file.name, location.findings);
+  if ((location.findings !== undefined || existsSync(folder.dir)) && !(await isFolder(folder.dir)))
     throw new InputError(`${folder.dir} is no folder. Give the one that the hunt had as --findings.`);
   return { host, folder };
 }
 
-/** With no ids, all of them. */
+/** Returns the findings whose ids start with these, or all findings if no id is given. */
 export async function chosen({ host, folder }: HostFindings, ids: string[] = []): Promise<Finding[]> {
   const all = await folder.all();
-  // On another app, a check may pass for want of its route.
+  // On another app, a check may pass only because its route is missing.
   const foreign = all.find((finding) => finding.host.normalize() !== host.file.name.normalize());
   if (foreign)
     throw new InputError(
@@ -42,7 +42,7 @@ export async function chosen({ host, folder }: HostFindings, ids: string[] = [])
   return [...new Set(named)];
 }
 
-/** Its check as a person reads it, without the helpers. */
+/** Returns the finding's check as a person reads it, without the helper files. */
 export async function findingCode(folder: FindingsFolder, finding: Finding): Promise<string> {
   const checks = await folder.checksOf(finding);
   return specFiles(checks)
@@ -50,13 +50,13 @@ export async function findingCode(folder: FindingsFolder, finding: Finding): Pro
     .join('\n');
 }
 
-/** Takes someone's word for it, until a recheck. */
-export async function markFixed(shelf: HostFindings, ids: string[]): Promise<Finding[]> {
+/** Marks findings as fixed on the user's word. A recheck verifies that. */
+export async function markFixed(hostFindings: HostFindings, ids: string[]): Promise<Finding[]> {
   const marked: Finding[] = [];
-  for (const finding of await chosen(shelf, ids))
+  for (const finding of await chosen(hostFindings, ids))
     marked.push(
       finding.status === 'open'
-        ? await shelf.folder.record(finding.id, { what: 'marked_fixed' }, { status: 'fixed' })
+        ? await hostFindings.folder.record(finding.id, { what: 'marked_fixed' }, { status: 'fixed' })
         : finding,
     );
   return marked;

@@ -19,14 +19,14 @@ import { isDismissed, labelOn, Tracker, type Issue } from './tracker.ts';
 
 const LOG_CHARACTERS = 3000;
 
-interface Work extends HostFindings {
+interface RecheckContext extends HostFindings {
   job: RunningJob;
-  examiner: FindingChecker;
+  checker: FindingChecker;
   label: string;
 }
 
-/** A finding's issue, and the way to it. */
-interface Filed {
+/** A finding's issue, with what is needed to update it. */
+interface FiledIssue {
   issue: Issue;
   tracker: Tracker;
   texts: IssueText;
@@ -39,9 +39,9 @@ export async function recheck(
 ): Promise<Recheck> {
   const { repo, ids = [], fixedLabel } = settings;
   if (fixedLabel !== undefined && repo === undefined) throw new InputError('--fixed-label goes with --repo.');
-  const shelf = await openFindings(lab, settings);
-  const { folder } = shelf;
-  const { host, warning } = await hostWithCurrentTree(lab, settings.host, shelf.host);
+  const hostFindings = await openFindings(lab, settings);
+  const { folder } = hostFindings;
+  const { host, warning } = await hostWithCurrentTree(lab, settings.host, hostFindings.host);
   await chosen({ host, folder }, ids);
   const sandbox = await chooseSandbox(options.sandbox, { trusted: true });
 
@@ -50,20 +50,20 @@ export async function recheck(
       if (warning) job.warn(warning);
       const tracker = repo === undefined ? undefined : new Tracker(repo, job, { writes: true });
       const texts = new IssueText(host, (text) => tracker?.github.withoutToken(text) ?? text);
-      const examiner = new FindingChecker(job, host, sandbox, folder);
-      const work = { job, host, folder, examiner, label: fixedLabel ?? FIXED_LABEL };
+      const checker = new FindingChecker(job, host, sandbox, folder);
+      const context = { job, host, folder, checker, label: fixedLabel ?? FIXED_LABEL };
       await tracker?.catchUp();
 
       const findings: Rechecked[] = [];
       for (const kept of await chosen({ host, folder }, ids)) {
         const issue = tracker?.issueOf(kept);
         const finding = tracker && issue ? await link(folder, tracker, kept, issue) : kept;
-        const isClaimed = ids.length > 0 || isSaidFixed(finding, issue, work.label);
+        const isClaimed = ids.length > 0 || isSaidFixed(finding, issue, context.label);
         if (!isClaimed && finding.status !== 'closed') continue;
 
         const { id, title } = finding;
         job.note(`Checking ${id}: ${title}`);
-        const result = await settle(work, finding, tracker && issue && { tracker, issue, texts });
+        const result = await recheckOne(context, finding, tracker && issue && { tracker, issue, texts });
         findings.push({ id, title, issue: finding.issue, ...result });
         if (finding.issue && !issue && !['holds', 'unclear'].includes(result.outcome))
           job.warn(
@@ -84,51 +84,54 @@ export async function recheck(
   );
 }
 
-/** To close an issue as completed says so too, as a commit with "Fixes #12" does. */
+/**
+ * Whether someone claims a fix. Closing the issue as completed is such a claim, as with a commit that says "Fixes
+ * #12".
+ */
 const isSaidFixed = ({ status }: Finding, issue: Issue | undefined, label: string) =>
   status === 'fixed' ||
   (!!issue && !isDismissed(issue) && (issue.state === 'closed' || !!labelOn(issue, label)));
 
-async function settle(
-  work: Work,
+async function recheckOne(
+  context: RecheckContext,
   finding: Finding,
-  filed: Filed | undefined,
+  filed: FiledIssue | undefined,
 ): Promise<Pick<Rechecked, 'outcome' | 'message'>> {
   const { issue } = filed ?? {};
   const isArchived = finding.status === 'closed';
   // Whoever has reopened the issue of an archived finding may know more than its check does.
-  const isDisputed = isArchived && issue?.state_reason === 'reopened' && !labelOn(issue, work.label);
+  const isDisputed = isArchived && issue?.state_reason === 'reopened' && !labelOn(issue, context.label);
   const isWatched = isArchived && (issue?.state !== 'open' || isDisputed);
-  const ran = await (isWatched ? work.examiner.watch(finding) : work.examiner.fix(finding));
-  work.job.assertUnbroken();
+  const ran = await (isWatched ? context.checker.checkArchived(finding) : context.checker.verifyFix(finding));
+  context.job.assertUnbroken();
 
   if (ran.outcome === 'failed') {
-    await fail(work, finding, filed, ran);
+    await recordFailure(context, finding, filed, ran);
     return { outcome: isArchived || issue?.state === 'closed' ? 'returned' : 'failed', message: ran.message };
   }
   if (ran.outcome === 'unclear') {
     // What a hunt has confirmed stands until a pass says otherwise.
     const last = finding.history.findLast(({ what }) => what === 'closed' || what === 'returned');
     if (filed && last?.what === 'returned' && isCompleted(filed.issue))
-      await reopen(work, filed, 'A hunt has found this bug again.', finding.signature.actual_output);
+      await reopen(context, filed, 'A hunt has found this bug again.', finding.signature.actual_output);
     return { outcome: 'unclear', message: ran.message };
   }
   if (isWatched) {
     const message = isDisputed
-      ? `Its issue was reopened, and stays so until it is labelled ${work.label}.`
+      ? `Its issue was reopened, and stays so until it is labelled ${context.label}.`
       : '';
     return { outcome: 'holds', message };
   }
-  await close(work, finding, filed, ran);
+  await recordPass(context, finding, filed, ran);
   return { outcome: 'closed', message: ran.message };
 }
 
 const isCompleted = (issue: Issue) => issue.state === 'closed' && !isDismissed(issue);
 
-async function close(
-  { job, folder, label }: Work,
+async function recordPass(
+  { job, folder, label }: RecheckContext,
   { id, status }: Finding,
-  filed: Filed | undefined,
+  filed: FiledIssue | undefined,
   ran: Rerun,
 ) {
   if (filed) {
@@ -137,23 +140,38 @@ async function close(
       await tracker.comment(issue, texts.comment('closed', `Verified as fixed. ${ran.message}`));
       await tracker.setState(issue, 'completed');
     }
-    // If it stayed, the next run would overrule a person who reopens the issue.
+    // If the label stayed, the next run would overrule a person who reopens the issue.
     await tracker.unlabel(issue, label);
   }
   if (status !== 'closed')
     await folder.record(id, { what: 'closed', job: job.id, note: ran.message }, { status: 'closed' });
 }
 
-async function reopen({ label }: Work, { tracker, issue, texts }: Filed, words: string, failure: string) {
+async function reopen(
+  { label }: RecheckContext,
+  { tracker, issue, texts }: FiledIssue,
+  words: string,
+  failure: string,
+) {
   await tracker.comment(issue, texts.comment('returned', words, failure));
   await tracker.setState(issue, 'reopened');
   await tracker.unlabel(issue, label);
 }
 
-async function fail(work: Work, { id, status }: Finding, filed: Filed | undefined, { message, log }: Rerun) {
-  const { job, host, folder, label } = work;
+async function recordFailure(
+  context: RecheckContext,
+  { id, status }: Finding,
+  filed: FiledIssue | undefined,
+  { message, log }: Rerun,
+) {
+  const { job, host, folder, label } = context;
   if (filed && isCompleted(filed.issue))
-    await reopen(work, filed, 'This issue was closed, and its check fails on the app as it is now.', message);
+    await reopen(
+      context,
+      filed,
+      'This issue was closed, and its check fails on the app as it is now.',
+      message,
+    );
   else if (filed?.issue.state === 'open') {
     const words = 'The check still fails, so this stays open. Label it as fixed again after the next fix.';
     await filed.tracker.comment(filed.issue, filed.texts.comment('failed', words, message));

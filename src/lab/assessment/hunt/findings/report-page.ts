@@ -71,7 +71,7 @@ ${findings.length ? table(['Finding', 'Severity', 'Method', 'To the hunt', 'Now'
   return htmlPage({ title: `Findings in ${host}`, style: STYLE + OWN_STYLE }, body);
 }
 
-/** Answers with the files, the page first. */
+/** Returns the paths of the files, the page first. */
 export function writeFindingsReport(report: FindingsReport, out: string): Promise<[string, string]> {
   return withGivenFolder(out, async (dir) => {
     const [page, data] = [join(dir, 'report.html'), join(dir, 'report.json')];

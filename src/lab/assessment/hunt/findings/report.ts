@@ -18,19 +18,19 @@ const NOTE =
 
 const ratio = (part: number, whole: number) => (whole ? part / whole : null);
 const cents = (usd: number) => Math.round(usd * 100) / 100;
-const each = <Key extends string, Value>(keys: Key[], value: (key: Key) => Value) =>
+const byKey = <Key extends string, Value>(keys: Key[], value: (key: Key) => Value) =>
   Object.fromEntries(keys.map((key) => [key, value(key)])) as Record<Key, Value>;
 
 function tally(hunts: Hunt[], verified: Finding[]): Tally {
   const hours = hunts.reduce((sum, { ms }) => sum + ms, 0) / HOUR_MS;
   const confirmed = hunts.flatMap(({ findings }) => findings);
-  // Two machines may each have taken one finding for new.
-  const fresh = new Set(confirmed.filter(({ news }) => news === 'new').map(({ id }) => id)).size;
+  // Two machines may each have counted the same finding as new.
+  const newCount = new Set(confirmed.filter(({ news }) => news === 'new').map(({ id }) => id)).size;
   const unconfirmed = hunts.flatMap((hunt) => hunt.unconfirmed).length;
   return {
-    ...{ hunts: hunts.length, hours, confirmed: confirmed.length, new: fresh, unconfirmed },
-    newPerHour: ratio(fresh, hours),
-    uniqueShare: ratio(fresh, confirmed.length),
+    ...{ hunts: hunts.length, hours, confirmed: confirmed.length, new: newCount, unconfirmed },
+    newPerHour: ratio(newCount, hours),
+    uniqueShare: ratio(newCount, confirmed.length),
     unconfirmedShare: ratio(unconfirmed, unconfirmed + confirmed.length),
     fixesVerified: verified.length,
   };
@@ -53,7 +53,7 @@ function estimate({ new: bugs, hours }: Tally, assumptions: Assumptions): Findin
   };
 }
 
-function oneOf(hunts: Hunt[], job: string | undefined, dir: string): Hunt {
+function selectHunt(hunts: Hunt[], job: string | undefined, dir: string): Hunt {
   const [only, another] =
     job === undefined ? hunts.slice(-1) : hunts.filter((hunt) => hunt.job.startsWith(job));
   if (only && !another) return only;
@@ -66,18 +66,18 @@ function oneOf(hunts: Hunt[], job: string | undefined, dir: string): Hunt {
 
 /** Weeks are counted back from `now`. */
 export async function reportOn(
-  shelf: HostFindings,
+  hostFindings: HostFindings,
   { hunt: job, weeks, assumptions = {} }: Pick<ReportSettings, 'hunt' | 'weeks' | 'assumptions'>,
   now = Date.now(),
 ): Promise<FindingsReport> {
   if (job !== undefined && weeks) throw new InputError('A report is of one hunt or of some weeks, not both.');
-  const [kept, all] = [await chosen(shelf), await shelf.folder.hunts()];
-  const one = weeks ? undefined : oneOf(all, job, shelf.folder.dir);
+  const [kept, all] = [await chosen(hostFindings), await hostFindings.folder.hunts()];
+  const one = weeks ? undefined : selectHunt(all, job, hostFindings.folder.dir);
   const [from, to] = one ? [one.startedAt, one.startedAt + one.ms] : [now - (weeks ?? 0) * WEEK_MS, now];
 
   const huntsIn = (start: number, end: number) =>
     all.filter(({ startedAt }) => startedAt > start && startedAt <= end);
-  // A fix that has not held is none.
+  // A finding that has returned does not count as fixed.
   const closed = kept.filter(({ status }) => status === 'closed');
   const closedIn = (start: number, end: number) =>
     closed.filter(({ history }) => {
@@ -90,7 +90,7 @@ export async function reportOn(
     hunts,
     one ? closed.filter(({ id }) => one.findings.some((found) => found.id === id)) : closedIn(from, to),
   );
-  // The first hunt to confirm one says whether it was new.
+  // The first hunt to confirm a finding says whether it was new.
   const firsts = new Map(
     hunts.flatMap(({ findings }) => findings.map((found) => [found.id, found] as const)).reverse(),
   );
@@ -98,11 +98,19 @@ export async function reportOn(
     .map((found) => ({ ...found, status: kept.find(({ id }) => id === found.id)?.status ?? null }))
     .sort(worstFirst);
   const bySeverity = (some: typeof findings) =>
-    each(Severity.options, (severity) => some.filter((found) => found.severity === severity).length);
+    byKey(Severity.options, (severity) => some.filter((found) => found.severity === severity).length);
 
   return {
-    ...{ version: 1, host: shelf.host.file.name, hunt: one?.job ?? null, from, to, ...total, findings },
-    byMethod: each(Method.options, (method) =>
+    ...{
+      version: 1,
+      host: hostFindings.host.file.name,
+      hunt: one?.job ?? null,
+      from,
+      to,
+      ...total,
+      findings,
+    },
+    byMethod: byKey(Method.options, (method) =>
       bySeverity(findings.filter((found) => found.method === method)),
     ),
     bySeverity: bySeverity(findings),

@@ -1,4 +1,5 @@
-// A fixed finding as a case: its bug is the way back from the source as it is to the source on which it failed.
+// Turns a fixed finding into a case. The bug is the patch from the current source back to the source on which the check
+// failed.
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import picomatch from 'picomatch';
@@ -48,14 +49,14 @@ import { chosen, openFindings } from './location.ts';
 import { onHost } from './rerun.ts';
 import { failedTree } from './trees.ts';
 
-/** It runs first, since the finding's check may crash the app. */
-const CONTROL = 'checks/00-control.spec.ts';
+/** The control's name sorts first, since the finding's check may crash the app. */
+const CONTROL_FILE = 'checks/00-control.spec.ts';
 
 /** `base`, with some of its paths as `other` has them or lacks them. */
 const mixed = (base: Tree, other: Tree, takes: (path: string) => boolean): Tree =>
   new Map([...filterTree(base, (path) => !takes(path)), ...filterTree(other, takes)]);
 
-function treesOf({ tree, text, scope }: Host, old: Tree, only: string[]) {
+function fixedAndBuggyTrees({ tree, text, scope }: Host, old: Tree, only: string[]) {
   const isWanted = only.length ? picomatch(only, { dot: true }) : () => true;
   // A test that came with the fix would catch the bug.
   const fixed = new Map(mixed(tree, old, (path) => scope.isTest(path))).set(HOST_FILE, treeFile(text));
@@ -67,12 +68,12 @@ function treesOf({ tree, text, scope }: Host, old: Tree, only: string[]) {
 async function signatureOn(bench: Bench, buggy: Tree, finding: Finding, checks: Tree, detects: Detects) {
   const copy = { ...onHost(bench, 'with the bug', 1), tree: buggy, saveCacheAs: undefined };
   const all = await observe(bench, checks, [copy], { detects: () => true }).catch((error: unknown) => {
-    // The qualification meets it again, and gives the reason.
+    // The qualification meets the same failure, and gives the reason.
     if (error instanceof CopyFailure && !bench.job.signal.aborted) return [];
     throw error;
   });
   const { signature } = finding;
-  const untold = all
+  const unmentioned = all
     .filter(({ title }) => title === detects.check)
     .flatMap((seen) =>
       seen.serverErrors.filter((status) =>
@@ -80,13 +81,13 @@ async function signatureOn(bench: Bench, buggy: Tree, finding: Finding, checks: 
       ),
     )
     .map((status) => (status ? `The app answers ${status}.` : 'A connection is lost.'));
-  const told = [...new Set(untold), signature.actual_output];
+  const told = [...new Set(unmentioned), signature.actual_output];
   return { ...signature, actual_output: told.join('\n') };
 }
 
 const indented = (text: string) => text.replace(/^(?=.)/gm, '    ');
 
-const reportOf = ({ title, signature }: Finding) =>
+const reportText = ({ title, signature }: Finding) =>
   `${[
     `# ${title}`,
     ...['What I did:', indented(signature.inputs)],
@@ -99,22 +100,22 @@ export async function caseFrom(
   settings: CaseSettings,
   options: RunOptions & { stem?: string } = {},
 ): Promise<FindingCase> {
-  const shelf = await openFindings(lab, settings);
-  const [finding] = (await chosen(shelf, [settings.id])) as [Finding];
-  const { host, warning } = await hostWithCurrentTree(lab, settings.host, shelf.host);
+  const hostFindings = await openFindings(lab, settings);
+  const [finding] = (await chosen(hostFindings, [settings.id])) as [Finding];
+  const { host, warning } = await hostWithCurrentTree(lab, settings.host, hostFindings.host);
   const old = await failedTree(lab, finding);
   if (!old)
     throw new InputError(
       `This workspace lacks the code on which ${finding.id} failed. Check that code out and run \`bugwalk findings verify <host> ${finding.id}\`, then come back to the fix.`,
     );
   const only = settings.only?.filter(Boolean) ?? [];
-  const { fixed, buggy } = treesOf(host, old, only);
+  const { fixed, buggy } = fixedAndBuggyTrees(host, old, only);
   const changed = changedPaths(fixed, buggy);
   if (!changed.length)
     throw new InputError(
       `No source file${only.length ? ' that --only names' : ''} has changed since the check of ${finding.id} last failed. A case needs a fix inside \`source\`.`,
     );
-  const checks = await shelf.folder.checksOf(finding);
+  const checks = await hostFindings.folder.checksOf(finding);
   const sandbox = await chooseSandbox(options.sandbox, { trusted: true });
 
   return withOutFolder(settings.out, options.stem ?? `finding-${finding.id}-case`, (dir) =>
@@ -136,10 +137,10 @@ export async function caseFrom(
       };
       const texts = treeOf({
         [CASE_FILE]: stringify(file, { lineWidth: 0 }),
-        'report.md': reportOf(finding),
+        'report.md': reportText(finding),
       });
       const kase = caseOf(new Map([...texts, ...under('checks', checks)]), dir);
-      const parts = { dir, kase, host, buggy, fixed, control: CONTROL };
+      const parts = { dir, kase, host, buggy, fixed, control: CONTROL_FILE };
       const { qualification, added } = await withFix(job, parts, { sandbox, jobs: options.jobs });
       const result = { job: job.id, changed, qualification, warnings: [...job.warnings] };
       if (qualification.verdict !== 'qualified') return { ...result, outcome: 'refused', dir: null };

@@ -19,7 +19,7 @@ export type Issue = z.infer<typeof Issue>;
 export const labelOn = (issue: Issue | undefined, label: string): string | undefined =>
   issue?.labels.find((each) => each.toLowerCase() === label.toLowerCase());
 
-/** Someone has decided against mending it, or follows it elsewhere. */
+/** Whether someone has decided not to fix the issue, or tracks it elsewhere. */
 export const isDismissed = ({ state, state_reason: reason }: Issue): boolean =>
   state === 'closed' && (reason === 'not_planned' || reason === 'duplicate');
 
@@ -47,7 +47,7 @@ export class Tracker {
     );
   }
 
-  /** Reads all that it has not seen. A search would lag behind, and a label can be taken off. */
+  /** Fetches the issues that have not been seen yet. GitHub's search would lag behind, and a label can be removed. */
   catchUp(): Promise<void> {
     const seen = new Set(this.issues.keys());
     const query = { ...this.at, state: 'all', sort: 'created', direction: 'desc', per_page: 100 } as const;
@@ -60,7 +60,7 @@ export class Tracker {
     });
   }
 
-  /** The one that it is recorded to have, or else the oldest with its mark. */
+  /** Returns the issue that is recorded in the finding, or else the oldest issue with the finding's mark. */
   issueOf(finding: Finding): Issue | undefined {
     const { issue } = finding;
     const issues = [...this.issues.values()].filter((each) => !each.pull_request);
@@ -113,7 +113,7 @@ export class Tracker {
           name,
         })
         .catch((error: unknown) => {
-          // Someone else has taken it off.
+          // Someone else has removed the label.
           if ((error as { status?: number }).status !== 404) throw error;
         }),
     );

@@ -11,10 +11,10 @@ import {
 } from '../../../source/index.ts';
 import { LOGIN_PATH, pathOf, type LoginAccount } from './session.ts';
 
-const MOST = 24;
-/** It meets the usual rules: length, both cases, a digit and a sign. */
+const MAX_ACCOUNTS = 24;
+/** Meets the usual rules for passwords: length, both cases, a digit and a symbol. */
 const PASSWORD = 'Sample-passw0rd';
-const SEEDS = /(^|\/)[\w.-]*(seed|fixture|demo)[\w.-]*(\/|$)|(^|\/)\.env\.\w+$/i;
+const SEED_FILE = /(^|\/)[\w.-]*(seed|fixture|demo)[\w.-]*(\/|$)|(^|\/)\.env\.\w+$/i;
 const EMAIL = /[\w.+-]+@[a-z\d-]+(?:\.[a-z\d-]+)+/gi;
 const USERNAME = /\b(?:user_?name|login|admin_user)\b['"`*]*\s*(?:[:=]|===?)\s*['"`]?([\w.-]{3,30})['"`\n]/gi;
 const PASSWORDS = [
@@ -29,20 +29,20 @@ export const NEW_ACCOUNTS: LoginAccount[] = ['alice', 'robert'].map((name) => ({
   password: PASSWORD,
 }));
 
-const found = (text: string, pattern: RegExp) => [
+const uniqueMatches = (text: string, pattern: RegExp) => [
   ...new Set([...text.matchAll(pattern)].map((match) => match.at(-1) ?? '')),
 ];
 
-function inText(text: string): LoginAccount[] {
+function accountsInText(text: string): LoginAccount[] {
   const names = [
-    ...found(text, EMAIL).map((email): LoginAccount => ({ email })),
-    ...found(text, USERNAME).map((username): LoginAccount => ({ username })),
+    ...uniqueMatches(text, EMAIL).map((email): LoginAccount => ({ email })),
+    ...uniqueMatches(text, USERNAME).map((username): LoginAccount => ({ username })),
   ];
-  const passwords = PASSWORDS.flatMap((pattern) => found(text, pattern)).slice(0, 4);
+  const passwords = PASSWORDS.flatMap((pattern) => uniqueMatches(text, pattern)).slice(0, 4);
   return passwords.flatMap((password) => names.slice(0, 6).map((name) => ({ ...name, password })));
 }
 
-function inRequest({ body }: Step): LoginAccount {
+function accountInRequest({ body }: Step): LoginAccount {
   const fields = leavesOf(body).flatMap(([path, leaf]) =>
     typeof leaf === 'string' && /^(email|username|password)$/.test(nameAt(path))
       ? [[nameAt(path), leaf]]
@@ -51,18 +51,24 @@ function inRequest({ body }: Step): LoginAccount {
   return Object.fromEntries(fields) as LoginAccount;
 }
 
-/** The likeliest first. Those that the app may have only in its tests come from recorded logins. */
+/**
+ * Returns the accounts to try, the likeliest first. An account that exists only in the app's tests is taken from
+ * recorded logins.
+ */
 export function seededAccounts({ tree, scope, file }: Host, recordings: Recording[]): LoginAccount[] {
   const recorded = recordings
     .filter(({ script, statuses }) => script.length === 1 && (statuses[0] ?? 400) < 400)
-    .flatMap(({ script }) => script.filter((step) => LOGIN_PATH.test(pathOf(step))).map(inRequest));
+    .flatMap(({ script }) => script.filter((step) => LOGIN_PATH.test(pathOf(step))).map(accountInRequest));
   const settings = Object.entries(file.env ?? {}).map(([name, value]) => `${name}=${value}\n`);
   const all = [
-    ...inText(textIn(tree, (path) => SEEDS.test(path) && !scope.isTest(path))),
+    ...accountsInText(textIn(tree, (path) => SEED_FILE.test(path) && !scope.isTest(path))),
     ...recorded,
-    ...inText(settings.filter((line) => /^\w*(admin|demo|default|initial)/i.test(line)).join('')),
-    ...inText(textIn(tree, isDoc)),
-    ...inText(textIn(tree, (path) => scope.isSource(path))),
+    ...accountsInText(settings.filter((line) => /^\w*(admin|demo|default|initial)/i.test(line)).join('')),
+    ...accountsInText(textIn(tree, isDoc)),
+    ...accountsInText(textIn(tree, (path) => scope.isSource(path))),
   ].filter(({ email, username, password }) => (email ?? username) && password);
-  return [...new Map(all.map((account) => [JSON.stringify(account), account])).values()].slice(0, MOST);
+  return [...new Map(all.map((account) => [JSON.stringify(account), account])).values()].slice(
+    0,
+    MAX_ACCOUNTS,
+  );
 }

@@ -1,4 +1,4 @@
-// Finds how an app wants to be shown that a request is from a user who has logged in.
+// Finds the carrier of a login: the headers, or the cookies, by which the app recognises a user's requests.
 import type { Login } from '../../../../contract/login.ts';
 import {
   Flow,
@@ -15,10 +15,11 @@ import {
   type Step,
 } from '../../../source/index.ts';
 import type { Send } from '../replayer.ts';
-import { asUser, filled, LOGIN_PATH, pathOf, type LoginAccount, type Session } from './session.ts';
+import { asUser, fillTemplate, LOGIN_PATH, pathOf, type LoginAccount, type Session } from './session.ts';
 
-const [MOST_PROBED, MOST_LOCKS] = [60, 3];
-const FORMS: [header: string, prefix: string][] = [
+const MAX_ROUTES_TRIED = 60;
+const MAX_PROTECTED_REQUESTS = 3;
+const TOKEN_HEADERS: [header: string, prefix: string][] = [
   ['authorization', 'Bearer '],
   ['authorization', 'Token '],
   ['authorization', 'JWT '],
@@ -30,7 +31,7 @@ const FORMS: [header: string, prefix: string][] = [
 
 type Headers = Session['headers'];
 
-/** A request that a stranger is refused, and the status of that refusal. */
+/** A request that is refused without a login, and the status of that refusal. */
 export interface ProtectedRequest {
   step: Step;
   status: number;
@@ -41,7 +42,7 @@ export const wantsLogin = ({ status, headers }: Answer): boolean =>
   status === 403 ||
   (status >= 300 && status < 400 && /log-?in|sign-?in/i.test(String(headers.location)));
 
-/** A few, and reads before writes. */
+/** Finds a few requests that need a login, preferring reads. */
 export async function findProtected(send: Send, routes: NamedRequest[]): Promise<ProtectedRequest[]> {
   const cost = (step: Step) => 2 * Number(isWrite(step)) + Number(step.path.some(isParameter));
   const steps = routes
@@ -51,15 +52,15 @@ export async function findProtected(send: Send, routes: NamedRequest[]): Promise
         step.method !== 'DELETE' && !LOGIN_PATH.test(pathOf(step)) && !/out$|refresh/.test(pathOf(step)),
     )
     .sort((a, b) => cost(a) - cost(b));
-  const locks: ProtectedRequest[] = [];
-  for (const named of steps.slice(0, MOST_PROBED)) {
+  const protectedRequests: ProtectedRequest[] = [];
+  for (const named of steps.slice(0, MAX_ROUTES_TRIED)) {
     const path = named.path.map((segment) => (isParameter(segment) ? '1' : segment));
     const step = { ...named, path, ...(hasBody(named) && { body: {} }) };
     const [answer] = await send([step]);
     if (!answer || !wantsLogin(answer) || /[cx]srf/i.test(answer.text)) continue;
-    if (locks.push({ step, status: answer.status }) === MOST_LOCKS) break;
+    if (protectedRequests.push({ step, status: answer.status }) === MAX_PROTECTED_REQUESTS) break;
   }
-  return locks;
+  return protectedRequests;
 }
 
 function tokensIn(json: Json | undefined): Path[] {
@@ -74,7 +75,10 @@ function tokensIn(json: Json | undefined): Path[] {
     .slice(0, 2);
 }
 
-/** The headers that may carry a login, given the reply to the step with this id. None at all stands for its cookies. */
+/**
+ * Returns the sets of headers that may carry a login, given the reply to the step with this id. The empty set stands
+ * for cookies alone.
+ */
 export function carriersOf(
   id: number,
   reply: Json | undefined,
@@ -86,10 +90,14 @@ export function carriersOf(
   if (!headers)
     return [
       {},
-      ...tokens.flatMap((path) => FORMS.map(([name, prefix]) => ({ [name]: new Flow(id, path, prefix) }))),
+      ...tokens.flatMap((path) =>
+        TOKEN_HEADERS.map(([name, prefix]) => ({ [name]: new Flow(id, path, prefix) })),
+      ),
     ];
   const valueOf = (text: string, path: Path) =>
-    text.endsWith('{token}') ? new Flow(id, path, text.slice(0, -'{token}'.length)) : filled(text, account);
+    text.endsWith('{token}')
+      ? new Flow(id, path, text.slice(0, -'{token}'.length))
+      : fillTemplate(text, account);
   return (tokens.length ? tokens : [['token']]).map((path) =>
     Object.fromEntries(
       Object.entries(headers).map(([name, text]) => [name.toLowerCase(), valueOf(text, path)]),
@@ -98,14 +106,14 @@ export function carriersOf(
 }
 
 /**
- * The first carrier with which a lock answers otherwise than to a stranger, and otherwise than to a made-up token.
+ * Returns the first carrier with which a protected request gets another status than with no login or a made-up token.
  * A 403 in place of a 401 counts: the app knows the user, who lacks a right.
  */
 export async function openingCarrier(
   send: Send,
   session: Pick<Session, 'steps' | 'headers'>,
   carriers: Headers[],
-  locks: ProtectedRequest[],
+  protectedRequests: ProtectedRequest[],
 ): Promise<Headers | undefined> {
   const forged = (carrier: Headers) =>
     Object.fromEntries(
@@ -114,14 +122,18 @@ export async function openingCarrier(
         `${leaf instanceof Flow ? leaf.prefix : ''}not-a-token`,
       ]),
     );
-  const trials = carriers.flatMap((carrier) => locks.map((lock) => ({ carrier, lock })));
+  const trials = carriers.flatMap((carrier) =>
+    protectedRequests.map((protectedRequest) => ({ carrier, protectedRequest })),
+  );
   const steps = trials
-    .flatMap(({ carrier, lock }) => [carrier, forged(carrier)].map((headers) => ({ ...lock.step, headers })))
+    .flatMap(({ carrier, protectedRequest }) =>
+      [carrier, forged(carrier)].map((headers) => ({ ...protectedRequest.step, headers })),
+    )
     .map((step, index) => asUser({ ...step, id: -1 - index, isSkippable: true }, session));
   const answers = (await send([...session.steps, ...steps])).slice(session.steps.length);
-  return trials.find(({ carrier, lock }, at) => {
+  return trials.find(({ carrier, protectedRequest }, at) => {
     const [{ status = 0 } = {}, control] = [answers[2 * at], answers[2 * at + 1]];
-    const isOpen = status > 0 && status < 500 && ![401, 429, lock.status].includes(status);
+    const isOpen = status > 0 && status < 500 && ![401, 429, protectedRequest.status].includes(status);
     return isOpen && (!Object.keys(carrier).length || status !== control?.status);
   })?.carrier;
 }

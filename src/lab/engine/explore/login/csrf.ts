@@ -13,18 +13,18 @@ import type { Send } from '../replayer.ts';
 import { LOGIN_PATH, pathOf } from './session.ts';
 
 const CSRF = /[cx]srf/i;
-const MOST_PAGES = 6;
+const MAX_PAGES = 6;
 
 export interface Csrf {
   /** The request whose reply has the token. */
   step: Step;
   path: Path;
   header: string;
-  /** A form's hidden field that holds it. */
+  /** The hidden field of a form that holds the token. */
   field?: string;
 }
 
-function sourceIn(step: Step, { json, text, headers }: Answer): Omit<Csrf, 'header'> | undefined {
+function tokenSource(step: Step, { json, text, headers }: Answer): Omit<Csrf, 'header'> | undefined {
   const isNamed = (path: Path) =>
     CSRF.test(nameAt(path)) || (CSRF.test(pathOf(step)) && /token/i.test(nameAt(path)));
   const [path] = leavesOf(json).find(([at, leaf]) => typeof leaf === 'string' && isNamed(at)) ?? [];
@@ -37,8 +37,8 @@ function sourceIn(step: Step, { json, text, headers }: Answer): Omit<Csrf, 'head
     const capture = { from: 'page' as const, pattern };
     return { step: { ...step, capture }, path: ['token'], ...(tag === 'input' && { field }) };
   }
-  // One that scripts cannot read is the secret behind the token.
-  const cookie = parseSetCookies([headers['set-cookie'] ?? []].flat()).find(
+  // An HttpOnly cookie holds the secret behind the token, and not the token itself.
+  const cookie = parseSetCookies(headers['set-cookie']).find(
     ({ key, httpOnly }) => !httpOnly && CSRF.test(key),
   )?.key;
   return cookie
@@ -46,7 +46,7 @@ function sourceIn(step: Step, { json, text, headers }: Answer): Omit<Csrf, 'head
     : undefined;
 }
 
-/** `code` is the app's source. Nothing, unless that speaks of such a token. */
+/** `code` is the app's source. Returns undefined without sending anything unless the source mentions such a token. */
 export async function findCsrf(send: Send, routes: NamedRequest[], code: string): Promise<Csrf | undefined> {
   if (!/[cx]srf|csurf/i.test(code)) return undefined;
   const reads = routes.map(({ step }) => step).filter(({ method }) => method === 'GET');
@@ -56,9 +56,9 @@ export async function findCsrf(send: Send, routes: NamedRequest[], code: string)
     stepOf('GET', '/'),
     ...reads,
   ];
-  for (const page of pages.slice(0, MOST_PAGES)) {
+  for (const page of pages.slice(0, MAX_PAGES)) {
     const [answer] = await send([page]);
-    const source = answer && sourceIn(page, answer);
+    const source = answer && tokenSource(page, answer);
     if (!source) continue;
     const usual = source.step.capture?.pattern === 'XSRF-TOKEN' ? 'x-xsrf-token' : 'x-csrf-token';
     return { ...source, header: /\bx-[cx]srf-?token\b/i.exec(code)?.[0].toLowerCase() ?? usual };

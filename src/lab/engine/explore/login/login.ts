@@ -20,24 +20,24 @@ import {
   type Step,
   type Value,
 } from '../../../source/index.ts';
-import { bodiesFor, completed, sendOne, succeeded, type Sent } from '../bodies.ts';
+import { bodiesFor, sendOne, sendUntilAccepted, succeeded, type Sent } from '../bodies.ts';
 import type { Send } from '../replayer.ts';
 import { NEW_ACCOUNTS, seededAccounts } from './accounts.ts';
 import { carriersOf, findProtected, openingCarrier, type ProtectedRequest } from './carriers.ts';
 import { confirmations, mailStep } from './confirm.ts';
 import { findCsrf, type Csrf } from './csrf.ts';
 import {
-  IDS_A_USER,
   LOGIN_PATH,
   pathOf,
   personalised,
   SIGNUP_PATH,
+  STEP_IDS_PER_USER,
   type LoginAccount,
   type Session,
 } from './session.ts';
 
-const MOST_SEEDED = 3;
-const MOST_FORMS = 3;
+const MAX_SEEDED_USERS = 3;
+const MAX_FORMS = 3;
 const USUAL_LOGINS: Value[] = [
   { email: '', password: '' },
   { username: '', password: '' },
@@ -52,7 +52,7 @@ interface Form {
 
 export interface Logins {
   sessions: Session[];
-  /** Why there is none, if the app seems to want one. */
+  /** Why there is no session, if the app seems to need a login. */
   problem?: string;
 }
 
@@ -75,10 +75,10 @@ export async function findLogins(
       )
       // `/register` before `/users`, which may be for an administrator.
       .sort((a, b) => Number(/s$/.test(pathOf(a.step))) - Number(/s$/.test(pathOf(b.step))));
-    const known: NamedRequest[] = path
+    const context: NamedRequest[] = path
       ? [fitting[0] ?? { step: stepOf(method, path), from: 'docs' }]
       : fitting;
-    return known.slice(0, MOST_FORMS).map((route) => {
+    return context.slice(0, MAX_FORMS).map((route) => {
       const found = bodiesFor(route, routes, recordings);
       const bodies = own?.body ? [own.body] : [...found.filter(hasPassword), ...usual, {}];
       return { step: route.step, bodies };
@@ -87,8 +87,8 @@ export async function findLogins(
   const logins = formsFor(LOGIN_PATH, USUAL_LOGINS, given);
   const signups = given?.users && !given.signup ? [] : formsFor(SIGNUP_PATH, [USUAL_SIGNUP], given?.signup);
   if (!given && !logins.length && !signups.length) return { sessions: [] };
-  const locks = await findProtected(send, routes);
-  if (!given && !locks.length) return { sessions: [] };
+  const protectedRequests = await findProtected(send, routes);
+  if (!given && !protectedRequests.length) return { sessions: [] };
 
   const csrf = await findCsrf(
     send,
@@ -99,7 +99,7 @@ export async function findLogins(
     routes,
     logins,
     signups,
-    locks,
+    protectedRequests,
     csrf,
     given,
     hasMailbox: !!host.file.services?.includes('smtp'),
@@ -109,11 +109,11 @@ export async function findLogins(
   );
 }
 
-interface Known {
+interface LoginContext {
   routes: NamedRequest[];
   logins: Form[];
   signups: Form[];
-  locks: ProtectedRequest[];
+  protectedRequests: ProtectedRequest[];
   csrf: Csrf | undefined;
   given: Login | undefined;
   hasMailbox: boolean;
@@ -127,18 +127,18 @@ class LoginSearch {
 
   constructor(
     private readonly send: Send,
-    private readonly known: Known,
+    private readonly context: LoginContext,
   ) {}
 
   async run(seeded: LoginAccount[]): Promise<Logins> {
-    const { given } = this.known;
+    const { given } = this.context;
     if (
       given?.headers &&
       !given.path &&
       !given.signup &&
       !JSON.stringify(given.headers).includes('{token}')
     ) {
-      for (const account of given.users ?? [{}]) this.add(await this.opened([], account, true));
+      for (const account of given.users ?? [{}]) this.add(await this.openSession([], account, true));
       return this.result();
     }
     const renewed = (user: LoginAccount): LoginAccount =>
@@ -149,17 +149,17 @@ class LoginSearch {
         ]),
       );
     for (const account of (given?.signup && given.users?.map(renewed)) ?? NEW_ACCOUNTS)
-      if (!this.add(await this.signedUp(account))) break;
+      if (!this.add(await this.signUp(account))) break;
 
-    const most = this.sessions.length + (given ? Infinity : MOST_SEEDED);
+    const maxSessions = this.sessions.length + (given ? Infinity : MAX_SEEDED_USERS);
     const rank = (account: LoginAccount) =>
       Number(!given && !/admin/i.test(JSON.stringify([account.email, account.username])));
     for (const account of seeded.toSorted((a, b) => rank(a) - rank(b))) {
       const isKnown = this.sessions.some(({ account: { email, username } }) =>
         email ? email === account.email : username === account.username,
       );
-      if (this.sessions.length >= most || this.isThrottled) break;
-      if (given || !isKnown) this.add(await this.loggedIn([], account, true));
+      if (this.sessions.length >= maxSessions || this.isThrottled) break;
+      if (given || !isKnown) this.add(await this.logIn([], account, true));
     }
     return this.result();
   }
@@ -173,38 +173,34 @@ class LoginSearch {
     return !!session && this.sessions.push(session) > 0;
   }
 
-  /** The steps so far and then these, each after the one before, as part of the next user's login. */
-  private followed(before: Script, ...steps: Step[]): Script {
+  /** Appends steps as part of the next user's login. Each depends on the step before it. */
+  private appendSteps(before: Script, ...steps: Step[]): Script {
     const login = this.sessions.length + 1;
     return steps.reduce((script, step) => {
       const after = script.slice(-1).map(({ id }) => id);
-      return [...script, { ...step, id: login * IDS_A_USER + script.length, login, after }];
+      return [...script, { ...step, id: login * STEP_IDS_PER_USER + script.length, login, after }];
     }, before);
   }
 
-  /** The steps so far, and then one that fetches a CSRF token if the app has them. */
+  /** Appends a step that fetches a CSRF token, if the app uses one. */
   private withCsrf(before: Script): Pick<Session, 'steps' | 'headers'> {
-    const { csrf } = this.known;
+    const { csrf } = this.context;
     if (!csrf) return { steps: before, headers: {} };
-    const steps = this.followed(before, csrf.step);
+    const steps = this.appendSteps(before, csrf.step);
     return { steps, headers: { [csrf.header]: new Flow((steps.at(-1) as Step).id, csrf.path) } };
   }
 
-  /** What a form answers, as JSON and then as a web form. */
-  private async *submitted(
-    before: Script,
-    { step, bodies }: Form,
-    account: LoginAccount,
-  ): AsyncGenerator<Sent> {
-    const { csrf, given } = this.known;
+  /** Submits a form as JSON and as a web form, and yields each submission that succeeds. */
+  private async *submit(before: Script, { step, bodies }: Form, account: LoginAccount): AsyncGenerator<Sent> {
+    const { csrf, given } = this.context;
     const { steps, headers } = this.withCsrf(before);
     const [token] = Object.values(headers);
     const kinds = given?.form === undefined ? [false, true] : [given.form];
     for (const isForm of csrf?.field ? kinds.toReversed() : kinds) {
-      const sent = await completed(this.send, bodies, (draft) => {
+      const sent = await sendUntilAccepted(this.send, bodies, (draft) => {
         const own = personalised(draft, account);
         const body = isForm && csrf?.field ? withValue(own, [csrf.field], token) : own;
-        return this.followed(steps, { ...step, headers, body, ...(isForm && { isForm }) });
+        return this.appendSteps(steps, { ...step, headers, body, ...(isForm && { isForm }) });
       });
       this.isThrottled ||= isThrottled(sent.answer);
       if (succeeded(sent)) yield sent;
@@ -213,28 +209,28 @@ class LoginSearch {
     }
   }
 
-  private async signedUp(account: LoginAccount): Promise<Session | undefined> {
-    for (const form of this.known.signups) {
-      for await (const { script } of this.submitted([], form, account)) {
-        if (!this.known.given && !hasPassword(script.at(-1)?.body)) continue;
+  private async signUp(account: LoginAccount): Promise<Session | undefined> {
+    for (const form of this.context.signups) {
+      for await (const { script } of this.submit([], form, account)) {
+        if (!this.context.given && !hasPassword(script.at(-1)?.body)) continue;
         const session =
-          (this.known.given?.path ? undefined : await this.opened(script, account, false)) ??
-          (await this.loggedIn(script, account, false)) ??
-          (await this.confirmed(script, account));
+          (this.context.given?.path ? undefined : await this.openSession(script, account, false)) ??
+          (await this.logIn(script, account, false)) ??
+          (await this.confirmByMail(script, account));
         if (session) return session;
       }
     }
     return undefined;
   }
 
-  private async loggedIn(
+  private async logIn(
     before: Script,
     account: LoginAccount,
     isSeeded: boolean,
   ): Promise<Session | undefined> {
-    for (const form of this.known.logins) {
-      for await (const { script } of this.submitted(before, form, account)) {
-        const session = await this.opened(script, account, isSeeded);
+    for (const form of this.context.logins) {
+      for await (const { script } of this.submit(before, form, account)) {
+        const session = await this.openSession(script, account, isSeeded);
         if (session) return session;
         this.problem ??= `${labelOf(form.step)} succeeds, but neither its cookies nor a token in its reply opens a route`;
       }
@@ -242,46 +238,46 @@ class LoginSearch {
     return undefined;
   }
 
-  private async confirmed(signUp: Script, account: LoginAccount): Promise<Session | undefined> {
+  private async confirmByMail(signUpSteps: Script, account: LoginAccount): Promise<Session | undefined> {
     const { email } = account;
-    if (!this.known.hasMailbox || !email) return undefined;
-    const { script, answer } = await sendOne(this.send, this.followed(signUp, mailStep(email, '()')));
+    if (!this.context.hasMailbox || !email) return undefined;
+    const { script, answer } = await sendOne(this.send, this.appendSteps(signUpSteps, mailStep(email, '()')));
     for (const [mail, use] of confirmations(
       answer.text,
       email,
-      this.known.routes,
+      this.context.routes,
       (script.at(-1) as Step).id,
     )) {
       const { steps, headers } =
         use.method === 'GET'
-          ? { steps: this.followed(signUp, mail), headers: {} }
-          : this.withCsrf(this.followed(signUp, mail));
-      const sent = await sendOne(this.send, this.followed(steps, { ...use, headers }));
+          ? { steps: this.appendSteps(signUpSteps, mail), headers: {} }
+          : this.withCsrf(this.appendSteps(signUpSteps, mail));
+      const sent = await sendOne(this.send, this.appendSteps(steps, { ...use, headers }));
       if (!succeeded(sent)) continue;
       const session =
-        (await this.opened(sent.script, account, false)) ??
-        (await this.loggedIn(sent.script, account, false));
+        (await this.openSession(sent.script, account, false)) ??
+        (await this.logIn(sent.script, account, false));
       if (session) return session;
     }
     return undefined;
   }
 
-  /** A session, if these steps open a route that is closed to strangers. */
-  private async opened(
+  /** Returns a session if these steps open a route that is closed without a login. */
+  private async openSession(
     script: Script,
     account: LoginAccount,
     isSeeded: boolean,
   ): Promise<Session | undefined> {
-    const { locks, given } = this.known;
+    const { protectedRequests, given } = this.context;
     // A login may replace the CSRF token.
     const base = this.withCsrf(script);
     const answers = await this.send(base.steps);
     const replies = new Map(base.steps.map(({ id }, at) => [id, answers[at]?.json]));
     const id = script.at(-1)?.id ?? 0;
     const carriers = carriersOf(id, replies.get(id), account, given);
-    // With no route known to be closed, the host file is taken at its word.
-    const carrier = locks.length
-      ? await openingCarrier(this.send, base, carriers, locks)
+    // With no protected route to test on, the host file's `login` is trusted.
+    const carrier = protectedRequests.length
+      ? await openingCarrier(this.send, base, carriers, protectedRequests)
       : (carriers[1] ?? carriers[0]);
     if (!carrier && !script.length) this.problem ??= 'the headers of `login` open no route';
     return (

@@ -13,20 +13,20 @@ import {
 /** `email`, `username`, `password`, and whatever else the host file gives a user. */
 export type LoginAccount = Record<string, string | Fresh>;
 
-/** How a script logs in as one user. Each script does so by itself, so each check does. */
+/** How a script logs in as one user. Every script logs in by itself, and so does every check. */
 export interface Session {
   account: LoginAccount;
-  /** Their ids are this user's alone, so that two sessions can share a script. */
+  /** The steps that log in. No other user's steps have their ids, so two sessions can share a script. */
   steps: Script;
-  /** For each later request. */
+  /** The headers to send with each later request. */
   headers: Record<string, Leaf>;
   /** The replies to `steps`, as one run gave them. */
   replies: Map<number, Json | undefined>;
-  /** The account was there before, and all scripts share it. */
+  /** The account existed before the exploration, and all scripts share it. */
   isSeeded: boolean;
 }
 
-export const IDS_A_USER = 100;
+export const STEP_IDS_PER_USER = 100;
 
 export const LOGIN_PATH =
   /(log-?_?in|sign-?_?in|sessions?|auth(enticate|entication)?|tokens?)(\/(email|local))?\/?$/i;
@@ -42,11 +42,11 @@ export const asUser = (step: Step, { steps, headers }: Pick<Session, 'steps' | '
   after: [...(step.after ?? []), ...steps.slice(-1).map(({ id }) => id)],
 });
 
-/** The body with the account's values in the fields that ask for them, by name or as `{name}`. */
+/** Puts the account's values in the body's fields that ask for them, by the field's name or as `{name}`. */
 export const personalised = (body: Value, account: LoginAccount): Value =>
   mapLeaves(body, (leaf, path) => {
     if (leaf instanceof Flow) return leaf;
-    if (typeof leaf === 'string' && /\{\w+\}/.test(leaf)) return filled(leaf, account);
+    if (typeof leaf === 'string' && /\{\w+\}/.test(leaf)) return fillTemplate(leaf, account);
     const name = nameAt(path);
     if (/^e-?mail(_?address)?$/i.test(name)) return account.email ?? account.username ?? leaf;
     if (/^(identifier|login|user_?name_?or_?email)$/i.test(name))
@@ -55,7 +55,7 @@ export const personalised = (body: Value, account: LoginAccount): Value =>
     return /passw|^pwd$/i.test(name) ? (account.password ?? leaf) : leaf;
   });
 
-export function filled(template: string, account: LoginAccount): string | Fresh {
+export function fillTemplate(template: string, account: LoginAccount): string | Fresh {
   const whole = account[/^\{(\w+)\}$/.exec(template)?.[1] ?? ''];
   return (
     whole ??

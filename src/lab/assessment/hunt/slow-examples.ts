@@ -1,13 +1,16 @@
-// All that a hunt sends starts from a route's examples, so a slow one would take most of its time.
+// Every request of a hunt derives from a route's examples, so one slow example would take most of the hunt's time.
 import type { Send } from '../../engine/index.ts';
 import type { AppKnowledge, Script } from '../../source/index.ts';
 
 const SLOW_MS = 500;
-const SLOWER = 10;
+const SLOW_FACTOR = 10;
 
-/** Drops those that are slow where another of the route is not. Their inputs stay known, and are still fuzzed. */
+/**
+ * Drops each example that is slow if its route has a quick one. The dropped example's inputs stay known, and are
+ * still fuzzed.
+ */
 export async function dropSlowExamples(send: Send, { examples }: AppKnowledge): Promise<void> {
-  // The app's start is no part of the first one's time.
+  // Starts the app, so that the start is not counted in the first example's time.
   await send([]);
   for (const [route, all] of examples) {
     const times = new Map<Script, number>();
@@ -17,10 +20,10 @@ export async function dropSlowExamples(send: Send, { examples }: AppKnowledge): 
       const status = answers[script.length - 1]?.status;
       if (status && status < 400) times.set(script, Date.now() - began);
     }
-    const most = Math.max(SLOW_MS, SLOWER * Math.min(...times.values()));
+    const maxMs = Math.max(SLOW_MS, SLOW_FACTOR * Math.min(...times.values()));
     examples.set(
       route,
-      all.filter((script) => (times.get(script) ?? 0) <= most),
+      all.filter((script) => (times.get(script) ?? 0) <= maxMs),
     );
   }
 }

@@ -11,11 +11,11 @@ import {
   type Tree,
 } from '../../core/index.ts';
 import { CopyFailure, isAssertion, observe, specFiles } from '../../engine/index.ts';
+import type { HuntCheckRunner } from './check-runner.ts';
 import type { FindingConfirmer } from './confirmer.ts';
 import { onHost } from './findings/rerun.ts';
-import type { HuntCheckRunner } from './trials.ts';
 
-/** One tree for each file of tests, with the helpers of its folder. */
+/** Returns one tree for each file of tests, with the helpers in its folder. */
 export async function readProperties(paths: string[]): Promise<Tree[]> {
   const trees: Tree[] = [];
   for (const path of paths) {
@@ -33,17 +33,17 @@ export async function readProperties(paths: string[]): Promise<Tree[]> {
   return trees;
 }
 
-/** Answers with the number of tests that ran. */
+/** Returns the number of tests that ran. */
 export async function tryProperties(
-  trials: HuntCheckRunner,
-  keeper: FindingConfirmer,
+  checkRunner: HuntCheckRunner,
+  confirmer: FindingConfirmer,
   all: Tree[],
 ): Promise<number> {
-  const { bench } = trials;
+  const { bench } = checkRunner;
   let count = 0;
   for (const checks of all) {
     const [file = ''] = specFiles(checks);
-    const seen = await observe(bench, checks, [onHost(bench, trials.copyName('properties'), 1)], {
+    const seen = await observe(bench, checks, [onHost(bench, checkRunner.copyName('properties'), 1)], {
       detects: () => true,
     }).catch((error: unknown) => {
       if (!(error instanceof CopyFailure)) throw error;
@@ -62,7 +62,7 @@ export async function tryProperties(
           `The property "${title}" ends in an error, and no failed assertion: ${errors[0]?.message.split('\n')[0]}`,
         );
       else
-        await keeper.takeCharge({
+        await confirmer.takeCandidate({
           kind: 'own_property',
           errorSignature: `own_property ${file} ${title}`,
           title: `It does not hold that ${title}`,

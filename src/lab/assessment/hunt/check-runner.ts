@@ -7,9 +7,9 @@ import { checkFiles, SuspectWriter } from './writer.ts';
 
 /** An app that starts within this gets fresh data for each check. */
 const QUICK_START_MS = 1500;
-const BATCH = 40;
+const BATCH_SIZE = 40;
 
-interface Result {
+interface TrialResult {
   passed: boolean;
   /** The message of the suspect's own assertion, if that has failed. */
   failure?: string;
@@ -29,20 +29,20 @@ export class HuntCheckRunner {
     return `${what} ${++this.copies}`;
   }
 
-  /** As many as there is time to try. */
+  /** Tries as many of the suspects as there is time for. */
   async failing(
     what: string,
     suspects: Suspect[],
     until: number,
   ): Promise<Record<'failed' | 'passed' | 'tried', Suspect[]>> {
-    const results: Result[] = [];
+    const results: TrialResult[] = [];
     while (results.length < suspects.length && (!results.length || Date.now() < until)) {
-      const some = suspects.slice(results.length, results.length + BATCH);
+      const some = suspects.slice(results.length, results.length + BATCH_SIZE);
       results.push(
         ...(await this.run(
           what,
           some.map((suspect) => [suspect, suspect.script]),
-          some.some(({ spoils }) => spoils),
+          some.some(({ needsRestartAfter }) => needsRestartAfter),
         )),
       );
     }
@@ -56,17 +56,17 @@ export class HuntCheckRunner {
   /** For each script, whether the suspect's check still fails with it. */
   async shows(suspect: Suspect, scripts: Script[]): Promise<boolean[]> {
     const whole = scripts.filter((script) => suspect.keeps?.(script) ?? true);
-    // With nothing to cut, the confirmation will tell.
+    // If no shorter script is left to try, the confirmation decides.
     if (whole.length === 1 && whole[0] === suspect.script) return [true];
     const results = await this.run(
       'shrinking',
       whole.map((script) => [suspect, script]),
-      this.startsQuickly || !!suspect.spoils,
+      this.startsQuickly || !!suspect.needsRestartAfter,
     );
     return scripts.map((script) => !!results[whole.indexOf(script)]?.failure);
   }
 
-  async run(what: string, all: [Suspect, Script][], isAfresh: boolean): Promise<Result[]> {
+  async run(what: string, all: [Suspect, Script][], isAfresh: boolean): Promise<TrialResult[]> {
     if (!all.length) return [];
     const titles = all.map(([{ title }], at) => `${at + 1}. ${title}`);
     const tests = all.map(([suspect, script], at) =>

@@ -1,0 +1,38 @@
+// The headers with which a request turns a site on, and a reply tells what the sites did. src/runner/switches.cts is the app's side.
+import { tryParseJson, type Answer, type Script } from '../../source/index.ts';
+
+/** Makes the script's requests turn on one site, or none. Other requests are not affected. */
+export const switchedTo = (site: number | 'none', script: Script): Script =>
+  script.map((step) => ({ ...step, headers: { ...step.headers, 'x-bugwalk-on': site } }));
+
+/** The sites that ran while the app made this reply. */
+export const reachedBy = (answer?: Answer): number[] =>
+  String(answer?.headers['x-bugwalk-reached'] ?? '')
+    .split(',')
+    .flatMap((each) => (each ? Number(each) : []));
+
+/** The values that were seen at a site, by the code that reads them. */
+export type SiteValues = Map<string, string[]>;
+
+/**
+ * Gives each set of values `undefined` for the fields that only the other sets have, since a guard can test for that
+ * too.
+ */
+export function withAbsent(all: SiteValues[]): SiteValues[] {
+  const absent = all.flatMap((seen) =>
+    [...seen.keys()].map((code): [string, string[]] => [code, ['undefined']]),
+  );
+  return all.map((seen) => new Map([...absent, ...seen]));
+}
+
+/** Collects the values that these replies report for the watched site. */
+export function seenIn(replies: Pick<Answer, 'headers'>[]): SiteValues {
+  const seen: SiteValues = new Map();
+  for (const { headers } of replies) {
+    const entries =
+      tryParseJson(Buffer.from(String(headers['x-bugwalk-values'] ?? ''), 'base64').toString()) ?? [];
+    for (const [code, values] of entries as [string, string[]][])
+      seen.set(code, [...new Set([...(seen.get(code) ?? []), ...values])]);
+  }
+  return seen;
+}
