@@ -3,7 +3,7 @@ import OpenAI from 'openai';
 import { expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
 import { transcriptOf } from '../../src/lab/agents/agent/atif.ts';
-import { namer } from '../../src/lab/agents/agent/journal.ts';
+import { createAgentNamer } from '../../src/lab/agents/agent/journal.ts';
 import { Gateway } from '../../src/lab/agents/gateway/gateway.ts';
 import { CapReached } from '../../src/lab/agents/ledger/caps.ts';
 import { readLedger } from '../../src/lab/agents/ledger/report.ts';
@@ -32,7 +32,14 @@ async function throughGateway(script, work, jobCap = 1e6) {
   const job = await runJob(lab, { kind: 'evaluate', subject: 'test' }, {}, async (job) => {
     const account = { job: job.id, lane: 'lane', purpose: 'solver', jobCap };
     const model = await findModel(lab, 'small');
-    const gateway = new Gateway({ job, model, account, role: 'solver', nameFor: namer(), beforeStep() {} });
+    const gateway = new Gateway({
+      job,
+      model,
+      account,
+      role: 'solver',
+      nameFor: createAgentNamer(),
+      beforeStep() {},
+    });
     async function fetch(url, { method, body = '' }) {
       const answer = await gateway.answer({ method, url: new URL(url).pathname, body }, job.signal);
       return new Response(answer.body, { status: answer.status, headers: { 'content-type': answer.type } });

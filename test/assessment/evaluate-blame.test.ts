@@ -6,7 +6,7 @@ import { SessionClock } from '../../src/lab/agents/session/clock.ts';
 import { LaneEnded } from '../../src/lab/agents/session/ending.ts';
 import { difficultyOf } from '../../src/lab/assessment/evaluate/difficulty.ts';
 import { newAttempt, saveStart } from '../../src/lab/assessment/evaluate/records.ts';
-import { isAsPlanned, solverOf } from '../../src/lab/assessment/evaluate/solvers.ts';
+import { findSolver, isAsPlanned } from '../../src/lab/assessment/evaluate/solvers.ts';
 import { createJob } from '../../src/lab/core/store/journal.ts';
 import { openStore } from '../../src/lab/core/store/store.ts';
 import { requireMemory } from '../../src/lab/engine/copy/bench.ts';
@@ -70,7 +70,7 @@ test("difficulty is pooled by a model and its settings, and not by the model's n
   async function evaluated(name: string, settings: object, outcome: 'resolved' | 'unresolved') {
     const models = { [name]: { preset: 'vllm', usd_per_million: { input: 0, output: 0 }, ...settings } };
     writeFiles(store.dir, { 'settings.yaml': stringify({ version: 1, models }) });
-    const solver = await solverOf(store, name, {});
+    const solver = await findSolver(store, name, {});
     const id = await createJob(store, 'evaluate', '');
     const attempts = [{ ...newAttempt(1, 'case', name), outcome, patch: '0'.repeat(64) }];
     await saveStart(store, id, { id, plan: { solvers: [{ name, setup: solver.setup }] }, attempts });

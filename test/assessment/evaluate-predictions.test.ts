@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { readGiven } from '../../src/lab/assessment/evaluate/given.ts';
+import { readImportedAttempts } from '../../src/lab/assessment/evaluate/given.ts';
 import { readPredictions } from '../../src/lab/assessment/evaluate/predictions.ts';
 import { InputError } from '../../src/lab/core/util/errors.ts';
 import { tempDir } from '../support/cli.ts';
@@ -66,8 +66,11 @@ describe('a predictions file', () => {
   async function counted(content) {
     const warnings = [];
     const cases = ['a', 'b', 'c'].map((id) => ({ id, name: id }));
-    const given = await readGiven({ predictions: [saved(content)], harbor: [] }, cases, [], (text) =>
-      warnings.push(text),
+    const given = await readImportedAttempts(
+      { predictions: [saved(content)], harbor: [] },
+      cases,
+      [],
+      (text) => warnings.push(text),
     );
     const counts = given.map(
       ({ task, patch, isMissing }) => `${task} ${patch ?? (isMissing ? 'unresolved' : 'error')}`,
@@ -125,7 +128,7 @@ describe('a predictions file', () => {
     const cases = ['a', 'b'].map((id) => ({ id, name: `case ${id}` }));
     const warnings = [];
     const givenBy = (...some) =>
-      readGiven({ predictions: [saved(lines(...some))], harbor: [] }, cases, ['m'], (text) =>
+      readImportedAttempts({ predictions: [saved(lines(...some))], harbor: [] }, cases, ['m'], (text) =>
         warnings.push(text),
       );
     expect(await givenBy(row('case a', 'x'), row('z', 'x'))).toMatchObject([

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { inTurn, newAttempt } from '../../src/lab/assessment/evaluate/records.ts';
+import { newAttempt, pendingInOrder } from '../../src/lab/assessment/evaluate/records.ts';
 import { overCases, passAt, passOnCase, wilson } from '../../src/lab/assessment/evaluate/statistics.ts';
 import { summariseAttempts } from '../../src/lab/assessment/evaluate/summary.ts';
 
@@ -109,5 +109,11 @@ test('a resumed evaluation grades what is paid for, and then evens out its solve
     ['a', { isSolved: true }],
     ...['b', 'a', 'b', 'b'].map((solver) => [solver]),
   ].map(([solver, state], at) => ({ ...newAttempt(at + 1, 'case', solver), ...state }));
-  expect(inTurn(attempts).map(({ id, solver }) => id + solver)).toEqual(['3a', '4b', '6b', '5a', '7b']);
+  expect(pendingInOrder(attempts).map(({ id, solver }) => id + solver)).toEqual([
+    '3a',
+    '4b',
+    '6b',
+    '5a',
+    '7b',
+  ]);
 });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { auditTests } from '../../src/lab/assessment/solver/audit.ts';
-import { rate } from '../../src/lab/assessment/solver/confidence.ts';
+import { rateConfidence } from '../../src/lab/assessment/solver/confidence.ts';
 import { treeOf } from '../../src/lab/core/tree/tree.ts';
 import { hostOf } from '../../src/lab/source/host/host.ts';
 import { hostFile } from '../support/fixtures.ts';
@@ -87,6 +87,6 @@ describe('confidence', () => {
     ['low', 1, [shown, step('P1', 'not_run')], [], 'isolated'],
     ['low', 1, [shown, step('P2', 'failed')], [], 'isolated'],
   ])('is %s, with %i reasons for a manual test (%#)', (confidence, reasons, steps, findings, risk) =>
-    expect(rate(steps, findings, risk)).toMatchObject({ confidence, manual: { length: reasons } }),
+    expect(rateConfidence(steps, findings, risk)).toMatchObject({ confidence, manual: { length: reasons } }),
   );
 });

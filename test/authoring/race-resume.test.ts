@@ -1,7 +1,7 @@
 // A race that is really stopped, and the same command given again.
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openLab } from '../../src/lab/api/lab.ts';
-import { originOf } from '../../src/lab/proof/export/origin.ts';
+import { readRaceOrigin } from '../../src/lab/proof/export/origin.ts';
 import { tempDir, workspace } from '../support/cli.ts';
 import { hostFiles, writeFiles } from '../support/fixtures.ts';
 import { endings, racing } from '../support/race.ts';
@@ -77,7 +77,7 @@ describe.skipIf(noEngine())('a stopped race', () => {
     const store = await openLab(lab.home);
     onTestFinished(() => store.close());
     const [delivered] = await store.db.query('SELECT buggy, case_id AS caseId, dir FROM origins');
-    expect(await originOf(store, delivered)).toMatchObject({
+    expect(await readRaceOrigin(store, delivered)).toMatchObject({
       spendUsd: json.settledUsd,
       models: [{ name: 'a', roles: ['author', 'referee', 'probe writer'] }, { name: 'quitter' }],
       race: { lanes: 2, tries: [{ stage: 'cheap tests' }, { stage: 'admission' }] },

@@ -2,9 +2,9 @@
 import type { Entry } from '../../../contract/events.ts';
 import { ChatMessage } from '../../../contract/model.ts';
 import { InputError, readEntries, readJob, someOf, VERSION, type Store } from '../../core/index.ts';
-import { argumentsOf, type Tool } from './tool.ts';
+import { parseToolArguments, type Tool } from './tool.ts';
 
-type Of<Type> = Extract<Entry, { type: Type }>;
+type EntryOfType<Type> = Extract<Entry, { type: Type }>;
 
 interface Step {
   step_id: number;
@@ -28,7 +28,7 @@ export interface Trajectory {
   subagent_trajectories?: Trajectory[];
 }
 
-/** With no lane named: the only one, or the winner. */
+/** Returns a lane's transcript. If no lane is named, it is that of the job's only lane, or else of the winner. */
 export async function transcriptOf(store: Store, job: string, lane?: string): Promise<Trajectory> {
   await readJob(store, job);
   const entries = await readEntries(store, job);
@@ -36,7 +36,7 @@ export async function transcriptOf(store: Store, job: string, lane?: string): Pr
   const winner = entries
     .filter((entry) => entry.type === 'lane_ended')
     .find(({ ending }) => ending === 'won');
-  const transcript = await transcriptIn(
+  const transcript = await buildTranscript(
     store,
     job,
     entries,
@@ -48,36 +48,36 @@ export async function transcriptOf(store: Store, job: string, lane?: string): Pr
   );
 }
 
-/** The lane's first agent, with the others as its subagents. Nothing, if none spoke in it. */
-export async function transcriptIn(
+/** Returns the lane's first agent, with the others as its subagents, or undefined if the lane has no messages. */
+export async function buildTranscript(
   store: Store,
   job: string,
   entries: Entry[],
   lane?: string,
 ): Promise<Trajectory | undefined> {
-  const own = entries.filter((entry) => 'lane' in entry && entry.lane === lane);
-  const messages = own.filter((entry) => entry.type === 'message');
+  const laneEntries = entries.filter((entry) => 'lane' in entry && entry.lane === lane);
+  const messages = laneEntries.filter((entry) => entry.type === 'message');
   const trajectories: Trajectory[] = [];
-  for (const agent of own.filter((entry) => entry.type === 'agent_started')) {
-    const said = messages.filter((each) => each.agent === agent.agent);
-    if (said.length) trajectories.push(await trajectoryOf(store, job, agent, said));
+  for (const agent of laneEntries.filter((entry) => entry.type === 'agent_started')) {
+    const agentMessages = messages.filter((each) => each.agent === agent.agent);
+    if (agentMessages.length) trajectories.push(await buildTrajectory(store, job, agent, agentMessages));
   }
   const [first, ...others] = trajectories;
   return first && (others.length ? { ...first, subagent_trajectories: others } : first);
 }
 
-async function trajectoryOf(
+async function buildTrajectory(
   { blobs }: Store,
   job: string,
-  agent: Of<'agent_started'>,
-  entries: Of<'message'>[],
+  agent: EntryOfType<'agent_started'>,
+  entries: EntryOfType<'message'>[],
 ): Promise<Trajectory> {
   const json = async (hash: string): Promise<unknown> => JSON.parse((await blobs.get(hash)).toString());
   const steps: Step[] = [];
   for (const entry of entries) {
     const message = ChatMessage.parse(await json(entry.message));
     const last = steps.at(-1);
-    if (message.role !== 'tool') steps.push(stepOf(steps.length + 1, entry, message));
+    if (message.role !== 'tool') steps.push(buildStep(steps.length + 1, entry, message));
     else if (last)
       (last.observation ??= { results: [] }).results.push({
         source_call_id: message.callId,
@@ -113,9 +113,9 @@ async function trajectoryOf(
   };
 }
 
-function stepOf(
+function buildStep(
   id: number,
-  { at, call }: Of<'message'>,
+  { at, call }: EntryOfType<'message'>,
   message: Exclude<ChatMessage, { role: 'tool' }>,
 ): Step {
   const step = { step_id: id, timestamp: new Date(at).toISOString(), message: message.content };
@@ -123,8 +123,8 @@ function stepOf(
   const calls = message.toolCalls.map((each) => ({
     tool_call_id: each.id,
     function_name: each.name,
-    arguments: argumentsOf(each) ?? {},
-    ...(!argumentsOf(each) && { extra: { malformed_arguments: each.arguments } }),
+    arguments: parseToolArguments(each) ?? {},
+    ...(!parseToolArguments(each) && { extra: { malformed_arguments: each.arguments } }),
   }));
   return {
     ...step,

@@ -17,12 +17,12 @@ import { lastLines, runCommand, type Sandbox } from '../../engine/index.ts';
 const Listing = z.array(
   z.tuple([z.string(), z.string(), z.enum(['file', 'executable', 'other']), z.number()]),
 );
-const LIMIT_MS = 60_000;
+const LIST_TIMEOUT_MS = 60_000;
 
-/** The agent has left its folders in a state that cannot be taken. The message is for the agent. */
+/** The agent's folders cannot be read out of its container. The message is written for the agent. */
 export class WorkUnreadable extends Error {}
 
-/** It has added more than a patch may hold, which is its own doing. */
+/** The agent has added more than a patch may hold, which is its own fault. */
 export class WorkTooLarge extends WorkUnreadable {}
 
 /** Reads `app` and `case` out of a sandbox, fetching only the files that have been touched since the last time. */
@@ -32,25 +32,25 @@ export class FileWatch {
   private constructor(
     private readonly sandbox: Sandbox,
     private readonly base: Tree,
-    private readonly atFirst: Map<string, string>,
+    private readonly initialStamps: Map<string, string>,
   ) {}
 
-  /** The sandbox must hold `base` now. What else it holds is the install's or the build's, and never counts. */
+  /** The sandbox must hold `base` now. Any other file in it came from the install or the build, and is never read. */
   static async start(sandbox: Sandbox, base: Tree, signal: AbortSignal): Promise<FileWatch> {
-    const listed = await list(sandbox, signal);
+    const listed = await listFiles(sandbox, signal);
     return new FileWatch(sandbox, base, new Map(listed.map(([path, stamp]) => [path, stamp])));
   }
 
-  /** `mayAdd` says which new paths count. */
+  /** Returns the current files. `mayAdd` chooses which new paths to include. */
   async read(mayAdd: (path: string) => boolean, signal: AbortSignal): Promise<Folder> {
-    const { base, atFirst } = this;
-    const counted = (await list(this.sandbox, signal)).filter(
-      ([path]) => base.has(path) || (!atFirst.has(path) && mayAdd(path)),
+    const { base, initialStamps } = this;
+    const counted = (await listFiles(this.sandbox, signal)).filter(
+      ([path]) => base.has(path) || (!initialStamps.has(path) && mayAdd(path)),
     );
-    const touched = counted.filter(([path, stamp]) => atFirst.get(path) !== stamp && !base.has(path));
+    const added = counted.filter(([path, stamp]) => initialStamps.get(path) !== stamp && !base.has(path));
     if (
-      touched.length > LIMITS.patchFiles ||
-      touched.reduce((sum, entry) => sum + entry[3], 0) > LIMITS.patchBytes
+      added.length > LIMITS.patchFiles ||
+      added.reduce((sum, entry) => sum + entry[3], 0) > LIMITS.patchBytes
     )
       throw new WorkTooLarge(
         `You have added over ${LIMITS.patchFiles} files or ${inMiB(LIMITS.patchBytes)}. Delete what is not needed.`,
@@ -59,14 +59,15 @@ export class FileWatch {
     const tree = new Map<string, TreeFile>();
     const leftOut: Folder['leftOut'] = [];
     const fetched: FileWatch['fetched'] = new Map();
-    let room = LIMITS.treeBytes;
+    let bytesLeft = LIMITS.treeBytes;
     for (const [path, stamp, kind] of counted) {
       const last = this.fetched.get(path);
-      const kept =
-        atFirst.get(path) === stamp ? base.get(path) : last?.stamp === stamp ? last.file : undefined;
+      const unchanged =
+        initialStamps.get(path) === stamp ? base.get(path) : last?.stamp === stamp ? last.file : undefined;
       const why = unsafePath(path);
-      const bytes = kept || why ? undefined : await this.sandbox.get(path, Math.min(room, LIMITS.patchBytes));
-      const file = kept ?? (bytes && treeFile(bytes, kind === 'executable'));
+      const bytes =
+        unchanged || why ? undefined : await this.sandbox.get(path, Math.min(bytesLeft, LIMITS.patchBytes));
+      const file = unchanged ?? (bytes && treeFile(bytes, kind === 'executable'));
       if (!file) {
         leftOut.push({
           path,
@@ -74,7 +75,7 @@ export class FileWatch {
         });
         continue;
       }
-      room -= file.bytes.length;
+      bytesLeft -= file.bytes.length;
       tree.set(path, file);
       fetched.set(path, { stamp, file });
     }
@@ -83,7 +84,7 @@ export class FileWatch {
   }
 }
 
-async function list(sandbox: Sandbox, signal: AbortSignal): Promise<Listed[]> {
+async function listFiles(sandbox: Sandbox, signal: AbortSignal): Promise<Listed[]> {
   const chunks: Buffer[] = [];
   let bytes = 0;
   const script = shellWord(runnerFile('list-files.cjs').toString());
@@ -92,7 +93,7 @@ async function list(sandbox: Sandbox, signal: AbortSignal): Promise<Listed[]> {
     `node -e ${script} list-files ${[...ALWAYS_SKIPPED_NAMES].join(' ')}`,
     {
       onStdout: (chunk) => (bytes += chunk.length) <= LIMITS.reportBytes && chunks.push(chunk),
-      limitMs: LIMIT_MS,
+      limitMs: LIST_TIMEOUT_MS,
       signal,
     },
   );

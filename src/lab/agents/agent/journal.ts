@@ -1,11 +1,11 @@
-// A conversation as the journal holds it, whoever runs it.
+// Writes conversations to the journal, for the lab's own agents and for command-line agents alike.
 import type { AgentRole, ChatMessage } from '../../../contract/model.ts';
 import { makePatch, treeId, type RunningJob, type Tree } from '../../core/index.ts';
 import type { ChatReply } from '../model/chat.ts';
 import type { ToolDefinition } from '../model/request.ts';
-import { argumentsOf } from './tool.ts';
+import { parseToolArguments } from './tool.ts';
 
-/** `agent` tells the conversation apart among its lane's. */
+/** `agent` is unique among the lane's conversations. */
 export interface ConversationId {
   lane: string;
   agent: string;
@@ -13,8 +13,8 @@ export interface ConversationId {
 
 export type CallCost = Pick<ChatReply, 'entry' | 'micros' | 'usage'>;
 
-/** Names the conversations of one lane: by their role, and by a number from the second on. */
-export function namer(): (role: AgentRole) => string {
+/** Returns a function that names a lane's conversations by their role: `referee`, `referee 2` and so on. */
+export function createAgentNamer(): (role: AgentRole) => string {
   const started: AgentRole[] = [];
   return (role) => {
     started.push(role);
@@ -25,13 +25,13 @@ export function namer(): (role: AgentRole) => string {
 
 export async function journalStart(
   job: RunningJob,
-  speaker: ConversationId,
+  conversation: ConversationId,
   { role, model, tools }: { role: AgentRole; model: { name: string; id: string }; tools: ToolDefinition[] },
 ): Promise<void> {
   const definitions = await job.store.blobs.put(JSON.stringify(tools));
   job.emit({
     type: 'agent_started',
-    ...speaker,
+    ...conversation,
     role,
     model: model.name,
     modelId: model.id,
@@ -41,29 +41,29 @@ export async function journalStart(
 
 export async function journalMessage(
   job: RunningJob,
-  speaker: ConversationId,
+  conversation: ConversationId,
   message: ChatMessage,
   call?: CallCost,
 ): Promise<void> {
   const calls = message.role === 'assistant' ? message.toolCalls : [];
-  const plain = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value));
-  const gist = calls
-    .map((each) => [each.name, ...Object.values(argumentsOf(each) ?? {}).map(plain)].join(' '))
+  const asText = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value));
+  const callSummary = calls
+    .map((each) => [each.name, ...Object.values(parseToolArguments(each) ?? {}).map(asText)].join(' '))
     .join('; ');
   job.emit({
     type: 'message',
-    ...speaker,
+    ...conversation,
     message: await job.store.blobs.put(JSON.stringify(message)),
-    summary: (gist || message.content).slice(0, 200).replace(/\s+/g, ' '),
+    summary: (callSummary || message.content).slice(0, 200).replace(/\s+/g, ' '),
     call: call && { entry: call.entry, micros: call.micros, usage: call.usage },
   });
 }
 
-/** Answers with a function that journals an edit of `base`, unless it is the one that it saw last. */
+/** Returns a function that journals an edited tree as a patch on `base`, unless the tree is the same as last time. */
 export function editJournal(job: RunningJob, lane: string, base: Tree): (edited: Tree) => Promise<void> {
-  let shown = treeId(base);
+  let lastJournalled = treeId(base);
   return async (edited) => {
-    if (shown === (shown = treeId(edited))) return;
+    if (lastJournalled === (lastJournalled = treeId(edited))) return;
     job.emit({ type: 'edit', lane, patch: await job.store.blobs.put(await makePatch(base, edited)) });
   };
 }

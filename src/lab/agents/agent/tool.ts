@@ -3,9 +3,9 @@ import type { ToolCall } from '../../../contract/model.ts';
 
 export interface ToolResult {
   text: string;
-  /** Ends the agent's turn at work. */
+  /** Makes `Agent.work` return. */
   done?: boolean;
-  /** Stays in the model's context until a newer one is pinned. */
+  /** Keeps the text in the model's context until a newer result is pinned. */
   pin?: boolean;
 }
 
@@ -34,8 +34,8 @@ export function tool<Shape extends z.ZodRawShape>(
   };
 }
 
-/** A call's arguments, or nothing if they are no JSON object. No arguments at all are an empty one. */
-export function argumentsOf(call: ToolCall): Record<string, unknown> | undefined {
+/** Returns a call's arguments, or undefined if they are not a JSON object. An empty text counts as `{}`. */
+export function parseToolArguments(call: ToolCall): Record<string, unknown> | undefined {
   try {
     return z.record(z.string(), z.unknown()).parse(JSON.parse(call.arguments.trim() || '{}'));
   } catch {

@@ -1,17 +1,17 @@
 import type { ChatMessage } from '../../../contract/model.ts';
 import { clip } from '../../core/index.ts';
 
-/** What is left of an old command or its output. */
-const STUB_CHARACTERS = 200;
-/** A window that has to shrink shrinks this far, so that its start stays the same, and cached, for many calls. */
-const SLACK = 0.7;
-const DROPPED = 'Earlier steps were left out to fit your context. Your files are as you left them.';
+/** The length to which an old command or its output is shortened. */
+const SHORTENED_CHARACTERS = 200;
+/** A full window shrinks to this share of its limit, so that its start stays the same, and cached, for many calls. */
+const SHRINK_TARGET = 0.7;
+const DROPPED_NOTICE = 'Earlier steps were left out to fit your context. Your files are as you left them.';
 
 export const jsonBytes = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
 
 /** The part of a conversation that is sent to the model. The journal holds all of it. */
 export class ContextWindow {
-  /** Each is a user's message, or a model's with the answers to its calls. */
+  /** A turn is a user's message, or a model's message with the results of its tool calls. */
   private turns: ChatMessage[][] = [];
   private pinned: { turn: ChatMessage[]; text: string } | undefined;
   private hasDropped = false;
@@ -21,7 +21,7 @@ export class ContextWindow {
     private readonly task: string,
   ) {}
 
-  /** The newest `pin` outlasts its turn: the lab's advice must not be forgotten. */
+  /** The newest pinned message is still sent after its turn is dropped, so that the model keeps the lab's advice. */
   add(message: ChatMessage, pin = false): void {
     if (message.role !== 'tool') this.turns.push([]);
     const turn = this.turns.at(-1) ?? [];
@@ -29,25 +29,31 @@ export class ContextWindow {
     if (pin) this.pinned = { turn, text: message.content };
   }
 
-  /** At most `bytes` of JSON, unless the prompt and a stub of the last turn are more. */
+  /**
+   * Returns the messages to send: at most `bytes` of JSON, unless the prompt and the shortened last turn exceed
+   * that.
+   */
   fit(bytes: number): ChatMessage[] {
     const isOver = (share: number) => jsonBytes(this.messages(bytes)) > bytes * share;
     if (!isOver(1)) return this.messages(bytes);
     for (const turn of this.turns.slice(0, -1))
-      if (turn !== this.pinned?.turn && isOver(SLACK)) shorten(turn, STUB_CHARACTERS);
-    while (this.turns.length > 1 && isOver(SLACK)) {
+      if (turn !== this.pinned?.turn && isOver(SHRINK_TARGET)) shorten(turn, SHORTENED_CHARACTERS);
+    while (this.turns.length > 1 && isOver(SHRINK_TARGET)) {
       this.turns.shift();
       this.hasDropped = true;
     }
-    for (let most = bytes; most > STUB_CHARACTERS / 2 && isOver(1); most /= 2)
-      shorten(this.turns[0] ?? [], most);
+    for (let maxLength = bytes; maxLength > SHORTENED_CHARACTERS / 2 && isOver(1); maxLength /= 2)
+      shorten(this.turns[0] ?? [], maxLength);
     return this.messages(bytes);
   }
 
   private messages(bytes: number): ChatMessage[] {
     const { pinned } = this;
-    const recalled = pinned && !this.turns.includes(pinned.turn) ? clip(pinned.text, bytes / 10) : '';
-    const notes = [this.hasDropped && DROPPED, recalled && `The lab's last word was:\n${recalled}`];
+    const pinnedText = pinned && !this.turns.includes(pinned.turn) ? clip(pinned.text, bytes / 10) : '';
+    const notes = [
+      this.hasDropped && DROPPED_NOTICE,
+      pinnedText && `The lab's last word was:\n${pinnedText}`,
+    ];
     // Some chat templates refuse two user messages in a row.
     const [first] = this.turns[0] ?? [];
     const opening = first?.role === 'user' ? first.content : '';
@@ -59,9 +65,9 @@ export class ContextWindow {
   }
 }
 
-function shorten(turn: ChatMessage[], most: number): void {
+function shorten(turn: ChatMessage[], maxLength: number): void {
   for (const [index, message] of turn.entries()) {
-    const content = clip(message.content, most);
+    const content = clip(message.content, maxLength);
     turn[index] =
       message.role === 'assistant'
         ? {
@@ -69,16 +75,16 @@ function shorten(turn: ChatMessage[], most: number): void {
             content,
             toolCalls: message.toolCalls.map((call) => ({
               ...call,
-              arguments: shortJson(call.arguments, most),
+              arguments: shortJson(call.arguments, maxLength),
             })),
           }
         : { ...message, content };
   }
 }
 
-function shortJson(json: string, most: number): string {
+function shortJson(json: string, maxLength: number): string {
   const short = JSON.stringify(
-    JSON.parse(json, (_, value: unknown) => (typeof value === 'string' ? clip(value, most) : value)),
+    JSON.parse(json, (_, value: unknown) => (typeof value === 'string' ? clip(value, maxLength) : value)),
   );
-  return short.length > 8 * most ? '{}' : short;
+  return short.length > 8 * maxLength ? '{}' : short;
 }

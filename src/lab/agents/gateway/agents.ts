@@ -16,10 +16,10 @@ export interface OutsideAgent extends AgentSettings {
   command: string;
 }
 
-/** Where an agent's image has its files. */
+/** The folder in an agent's image that holds its files. */
 export const AGENT_DIR = '/opt/agent';
 
-/** The settings may change any part of one, under its name. */
+/** Settings under the same name may override any field of a preset. */
 const PRESETS: Record<string, AgentSettings> = {
   'mini-swe-agent': {
     install: `python3 -c 'import ensurepip' || { apt-get update && apt-get install -y --no-install-recommends python3-venv; }
@@ -29,21 +29,21 @@ ${AGENT_DIR}/venv/bin/pip install --quiet --no-cache-dir mini-swe-agent==2.4.6`,
     env: {
       MSWEA_CONFIGURED: 'true',
       MSWEA_COST_TRACKING: 'ignore_errors',
-      // The gateway has tried again already.
+      // The gateway retries failed calls itself.
       MSWEA_MODEL_RETRY_STOP_AFTER_ATTEMPT: '1',
       LITELLM_LOCAL_MODEL_COST_MAP: 'true',
     },
   },
 };
 
-/** The lab's own two, which are no commands. */
-const OWN_AGENTS = ['bash', 'pipeline'];
+/** The lab's own agents, which run no external command. */
+const BUILT_IN_AGENTS = ['bash', 'pipeline'];
 
 export const agentNames = (agents: Record<string, AgentSettings> = {}): string[] => [
-  ...new Set([...OWN_AGENTS, ...Object.keys({ ...PRESETS, ...agents })]),
+  ...new Set([...BUILT_IN_AGENTS, ...Object.keys({ ...PRESETS, ...agents })]),
 ];
 
-/** Reads `model` or `agent:model`. A model's own name may hold a colon. */
+/** Parses `model` or `agent:model`. A model's own name may contain a colon. */
 export async function agentAndModel(store: Store, given: string): Promise<{ agent: string; model: string }> {
   const [, agent, model] = /^([^:]+):(.+)$/.exec(given) ?? [];
   const { models, agents } = await readSettings(store);
@@ -56,12 +56,14 @@ export async function agentAndModel(store: Store, given: string): Promise<{ agen
 export async function findAgent(store: Store, name: string): Promise<OutsideAgent> {
   const file = settingsFile(store);
   const { agents = {} } = await readSettings(store);
-  const [preset, own] = [PRESETS, agents].map((all) => (Object.hasOwn(all, name) ? all[name] : undefined));
-  if (!preset && !own)
+  const [preset, configured] = [PRESETS, agents].map((all) =>
+    Object.hasOwn(all, name) ? all[name] : undefined,
+  );
+  if (!preset && !configured)
     throw new InputError(
       `There is no agent named ${name}. Give one of ${agentNames(agents).join(', ')}, or add it under \`agents\` in ${file}.`,
     );
-  const { command, install, from } = { ...preset, ...own };
+  const { command, install, from } = { ...preset, ...configured };
   if (!command) throw new InputError(`In ${file}, the agent ${name} needs a \`command\`.`);
   const folder = from && resolve(store.dir, expandHome(from));
   if (folder && !(await isFolder(folder)))
@@ -71,6 +73,6 @@ export async function findAgent(store: Store, name: string): Promise<OutsideAgen
     command,
     install,
     from: folder && (await realpath(folder)),
-    env: { ...preset?.env, ...own?.env },
+    env: { ...preset?.env, ...configured?.env },
   };
 }

@@ -1,4 +1,5 @@
-// Answers a command-line agent as its model's provider would. It meters each call, and the key stays here.
+// Stands between a command-line agent and its model's provider. It meters each call, and never gives the agent the
+// key.
 import type { AgentRole, AssistantMessage, ChatMessage } from '../../../contract/model.ts';
 import type { Relayed } from '../../../runner/protocol.cts';
 import type { RunningJob } from '../../core/index.ts';
@@ -15,20 +16,23 @@ export interface GatewayOptions {
   account: Account & { lane: string };
   role: AgentRole;
   nameFor: (role: AgentRole) => string;
-  /** Called before each call to the model, and throws if there may be no more. */
+  /** Called before each call to the model. It throws if no more calls are allowed. */
   beforeStep: () => Promise<void> | void;
 }
 
 export class Gateway {
-  /** Calls that the model has answered. */
-  answered = 0;
-  /** Why the newest request was refused, if that says nothing about how good the agent is. */
-  refused: string | undefined;
+  /** The number of calls that the model has answered. */
+  answeredCalls = 0;
+  /** Why the newest request was refused, if the reason is no measure of the agent's ability. */
+  lastRefusal: string | undefined;
   private readonly conversations: { speaker: ConversationId; last?: AssistantMessage }[] = [];
 
   constructor(private readonly options: GatewayOptions) {}
 
-  /** Throws whatever must end the agent: a cap, a fault of the provider's, or the signal's reason. */
+  /**
+   * Handles one request. Throws any error that must end the agent: a cap, a provider's fault, or the signal's
+   * reason.
+   */
   async answer({ method, url, body }: Omit<Relayed, 'id'>, signal: AbortSignal): Promise<GatewayReply> {
     const { job, model, account, beforeStep } = this.options;
     const route = `${method} ${url.replace(/^\/v1|\/?(\?.*)?$/g, '').slice(0, 200)}`;
@@ -39,51 +43,51 @@ export class Gateway {
       });
     if (route !== 'POST /chat/completions') {
       const why = `The gateway has no ${route}: it speaks only OpenAI's chat completions.`;
-      // Agents look for other servers' routes as they start.
+      // Agents probe for other servers' routes as they start, so only a POST counts as a refused request.
       return method === 'POST' ? this.refuse(404, why) : refusal(404, why);
     }
-    const asked = readRequest(body);
-    if (typeof asked === 'string') return this.refuse(400, asked);
+    const request = readRequest(body);
+    if (typeof request === 'string') return this.refuse(400, request);
 
     await beforeStep();
-    const limited = { ...model, maxOutputTokens: Math.min(model.maxOutputTokens, asked.outputTokens) };
+    const limited = { ...model, maxOutputTokens: Math.min(model.maxOutputTokens, request.outputTokens) };
     try {
-      const reply = await chat(job, limited, account, asked, signal);
-      this.answered++;
-      this.refused = undefined;
-      await this.journal(asked, reply);
-      return completion(reply, model.id, asked.stream);
+      const reply = await chat(job, limited, account, request, signal);
+      this.answeredCalls++;
+      this.lastRefusal = undefined;
+      await this.journal(request, reply);
+      return completion(reply, model.id, request.stream);
     } catch (error) {
-      // Some agents answer these two with a shorter or a plainer request.
+      // These two errors go back to the agent, since some agents retry with a shorter or a simpler request.
       if (error instanceof ProviderFault && error.kind === 'request') return this.refuse(400, error.message);
       if (!(error instanceof ContextOverflow)) throw error;
-      this.refused = this.answered ? undefined : error.message;
-      const words = `This model's maximum context length is ${model.contextTokens} tokens. Send fewer.`;
-      return refusal(400, words, 'context_length_exceeded');
+      this.lastRefusal = this.answeredCalls ? undefined : error.message;
+      const message = `This model's maximum context length is ${model.contextTokens} tokens. Send fewer.`;
+      return refusal(400, message, 'context_length_exceeded');
     }
   }
 
   private refuse(status: number, why: string): GatewayReply {
-    return refusal(status, (this.refused = why));
+    return refusal(status, (this.lastRefusal = why));
   }
 
-  /** Each request repeats its conversation. Only what follows the model's last reply in it is new. */
+  /** Each request repeats its whole conversation, so only the messages after the model's last reply are journalled. */
   private async journal({ messages, tools }: GatewayRequest, reply: ChatReply): Promise<void> {
     const { job, model, account, role, nameFor } = this.options;
-    const at = messages.findLastIndex((message) => message.role === 'assistant');
-    let known = this.conversations.findLast(({ last }) => isSame(last, messages[at]));
-    const news = known ? messages.slice(at + 1) : messages;
-    if (!known) {
-      this.conversations.push((known = { speaker: { lane: account.lane, agent: nameFor(role) } }));
-      await journalStart(job, known.speaker, { role, model, tools });
+    const lastReplyIndex = messages.findLastIndex((message) => message.role === 'assistant');
+    let conversation = this.conversations.findLast(({ last }) => isSameReply(last, messages[lastReplyIndex]));
+    const newMessages = conversation ? messages.slice(lastReplyIndex + 1) : messages;
+    if (!conversation) {
+      this.conversations.push((conversation = { speaker: { lane: account.lane, agent: nameFor(role) } }));
+      await journalStart(job, conversation.speaker, { role, model, tools });
     }
-    known.last = reply.message;
-    for (const message of news) await journalMessage(job, known.speaker, message);
-    await journalMessage(job, known.speaker, reply.message, reply);
+    conversation.last = reply.message;
+    for (const message of newMessages) await journalMessage(job, conversation.speaker, message);
+    await journalMessage(job, conversation.speaker, reply.message, reply);
   }
 }
 
-function isSame(reply: AssistantMessage | undefined, sent: ChatMessage | undefined): boolean {
+function isSameReply(reply: AssistantMessage | undefined, sent: ChatMessage | undefined): boolean {
   if (!reply || sent?.role !== 'assistant') return false;
   const [call] = reply.toolCalls;
   return call ? call.id === sent.toolCalls[0]?.id : reply.content.trim() === sent.content.trim();

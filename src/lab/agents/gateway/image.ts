@@ -1,4 +1,4 @@
-// An image with a command-line agent in it, for a host's copies to start from.
+// Builds an image that has a command-line agent installed, for a host's copies to start from.
 import { createReadStream } from 'node:fs';
 import { lstat, readdir, readlink } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -26,8 +26,8 @@ import { AGENT_DIR, type OutsideAgent } from './agents.ts';
 
 const INSTALL_MS = 1_800_000;
 
-/** A bench whose copies have the agent. No verdict may rest on one. */
-export async function benchWith<Given extends Bench>(
+/** Returns a bench whose copies have the agent installed. No verdict may rest on such a copy. */
+export async function benchWithAgent<Given extends Bench>(
   bench: Given,
   sandbox: SandboxChoice,
   agent: OutsideAgent,
@@ -47,7 +47,7 @@ async function agentImage(
   base: Image,
   agent: OutsideAgent,
 ): Promise<string> {
-  const files = agent.from ? await listing(agent.from) : [];
+  const files = agent.from ? await listTarHeaders(agent.from) : [];
   const name = imageName(keyOf('agent', base.id, agent.install, agent.env, files));
   await withLease([imageLease(job.store, engine, name)], job.signal, async () => {
     if (await inspectImage(engine, name)) return;
@@ -55,7 +55,7 @@ async function agentImage(
     const container = await Container.open(job.store, engine, {
       ...{ image: base.id, user: 'root', env: base.env },
       network: !!agent.install,
-      archive: agent.from ? archiveOf(agent.from, files) : undefined,
+      archive: agent.from ? packFolder(agent.from, files) : undefined,
     });
     try {
       const env = { ...(await registryEnvironment()), HOME: '/tmp/own', ...agent.env };
@@ -75,26 +75,29 @@ async function agentImage(
   return name;
 }
 
-type Listed = Partial<Header> & { name: string };
+type TarHeader = Partial<Header> & { name: string };
 
-/** Links stay links, as in a Python environment. Any user may read the rest, since the agent runs as the app's. */
-async function listing(root: string, folder = ''): Promise<Listed[]> {
-  const listed: Listed[] = [];
+/**
+ * Keeps symbolic links, which a Python environment needs. Files are readable by all, since the agent runs as the
+ * app's user.
+ */
+async function listTarHeaders(root: string, folder = ''): Promise<TarHeader[]> {
+  const headers: TarHeader[] = [];
   for (const entry of (await readdir(join(root, folder))).sort()) {
     const name = `${folder}/${entry}`;
     const info = await lstat(join(root, name));
     const { size, mtime, mode } = info;
     if (info.isDirectory())
-      listed.push({ name, type: 'directory', mode: 0o755 }, ...(await listing(root, name)));
+      headers.push({ name, type: 'directory', mode: 0o755 }, ...(await listTarHeaders(root, name)));
     else if (info.isSymbolicLink())
-      listed.push({ name, type: 'symlink', linkname: await readlink(join(root, name)) });
+      headers.push({ name, type: 'symlink', linkname: await readlink(join(root, name)) });
     else if (info.isFile())
-      listed.push({ name, type: 'file', size, mtime, mode: mode & 0o100 ? 0o755 : 0o644 });
+      headers.push({ name, type: 'file', size, mtime, mode: mode & 0o100 ? 0o755 : 0o644 });
   }
-  return listed;
+  return headers;
 }
 
-function archiveOf(root: string, files: Listed[]): Readable {
+function packFolder(root: string, files: TarHeader[]): Readable {
   const tar = pack();
   void (async () => {
     for (const file of files) {

@@ -7,18 +7,18 @@ import type { ChatRequest } from '../model/request.ts';
 
 export type GatewayReply = Omit<RelayedAnswer, 'id'>;
 
-// A provider fetches an image's address and runs its own tools, such as a web search. Either is a way out.
-const Part = z.object({ type: z.literal('text', 'the gateway takes only text'), text: z.string() });
-const Kind = z.literal('function', "the gateway takes only the agent's own functions as tools");
+// Providers fetch image URLs and run their own tools, such as web search. Either would give the agent network access.
+const TextPart = z.object({ type: z.literal('text', 'the gateway takes only text'), text: z.string() });
+const ToolType = z.literal('function', "the gateway takes only the agent's own functions as tools");
 
 const content = z
   .preprocess(
     (value) => (typeof value === 'string' ? [{ type: 'text', text: value }] : (value ?? [])),
-    z.array(Part),
+    z.array(TextPart),
   )
   .transform((parts) => parts.map(({ text }) => text).join('\n'));
 
-const Said = z.object({
+const WireMessage = z.object({
   role: z.enum(['system', 'developer', 'user', 'assistant', 'tool']),
   content,
   tool_call_id: z.string().nullish(),
@@ -29,22 +29,22 @@ const Said = z.object({
   reasoning_details: z.array(z.unknown()).nullish(),
 });
 
-const Definition = z.object({
+const WireTool = z.object({
   name: z.string(),
   description: z.string().nullish(),
   parameters: z.record(z.string(), z.unknown()).nullish(),
 });
 
 const Request = z.looseObject({
-  messages: z.array(Said).min(1),
-  tools: z.array(z.object({ type: Kind, function: Definition })).nullish(),
+  messages: z.array(WireMessage).min(1),
+  tools: z.array(z.object({ type: ToolType, function: WireTool })).nullish(),
   stream: z.boolean().nullish(),
   max_tokens: z.int().positive().nullish(),
   max_completion_tokens: z.int().positive().nullish(),
 });
 
-/** None of these can raise the price of a call or reach the network. Any other field is dropped. */
-const PASSED_ON = [
+/** None of these fields can raise the price of a call or reach the network. Any other field is dropped. */
+const FORWARDED_FIELDS = [
   ...['temperature', 'top_p', 'presence_penalty', 'frequency_penalty', 'seed', 'stop'],
   ...['tool_choice', 'parallel_tool_calls', 'response_format', 'reasoning_effort'],
 ];
@@ -54,7 +54,7 @@ export interface GatewayRequest extends Required<ChatRequest> {
   outputTokens: number;
 }
 
-/** The request, or what is wrong with it. */
+/** Returns the parsed request, or a message that says what is wrong with it. */
 export function readRequest(body: string): GatewayRequest | string {
   let json: unknown;
   try {
@@ -65,23 +65,23 @@ export function readRequest(body: string): GatewayRequest | string {
   const { data, error } = Request.safeParse(json);
   if (!data) return `${error.issues[0]?.path.join('.') || 'The body'}: ${error.issues[0]?.message}`;
   return {
-    messages: data.messages.map(messageOf),
+    messages: data.messages.map(toChatMessage),
     tools: (data.tools ?? []).map(({ function: { name, description, parameters } }) => ({
       name,
       description: description ?? '',
       parameters: parameters ?? { type: 'object', properties: {} },
     })),
     options: Object.fromEntries(
-      PASSED_ON.flatMap((name) => (data[name] == null ? [] : [[name, data[name]]])),
+      FORWARDED_FIELDS.flatMap((name) => (data[name] == null ? [] : [[name, data[name]]])),
     ),
     stream: !!data.stream,
     outputTokens: data.max_completion_tokens ?? data.max_tokens ?? Infinity,
   };
 }
 
-function messageOf(said: z.infer<typeof Said>): ChatMessage {
-  const { role, content, reasoning_content, reasoning_details } = said;
-  if (role === 'tool') return { role, content, callId: said.tool_call_id ?? '' };
+function toChatMessage(wireMessage: z.infer<typeof WireMessage>): ChatMessage {
+  const { role, content, reasoning_content, reasoning_details } = wireMessage;
+  if (role === 'tool') return { role, content, callId: wireMessage.tool_call_id ?? '' };
   if (role !== 'assistant') return { role: role === 'user' ? role : 'system', content };
   const echo = {
     ...(reasoning_content && { reasoning_content }),
@@ -91,7 +91,7 @@ function messageOf(said: z.infer<typeof Said>): ChatMessage {
     role,
     content,
     echo,
-    toolCalls: (said.tool_calls ?? []).map(({ id, function: call }) => ({ id, ...call })),
+    toolCalls: (wireMessage.tool_calls ?? []).map(({ id, function: call }) => ({ id, ...call })),
   };
 }
 
@@ -104,7 +104,7 @@ export const json = (status: number, body: object): GatewayReply => ({
 export const refusal = (status: number, message: string, code = 'refused'): GatewayReply =>
   json(status, { error: { message, type: 'invalid_request_error', code } });
 
-/** A stream comes all at once, because a call is settled before any of it is shown. */
+/** Builds the reply. A stream is sent in one piece, because a call is settled before the agent sees any of it. */
 export function completion(
   { message, usage, cutOff, entry }: ChatReply,
   model: string,
@@ -116,7 +116,7 @@ export function completion(
     type: 'function',
     function: call,
   }));
-  const said = {
+  const wireMessage = {
     ...message.echo,
     role: 'assistant',
     content: message.content || (calls.length ? null : ''),
@@ -124,7 +124,7 @@ export function completion(
   };
   const finish_reason = cutOff ? 'length' : calls.length ? 'tool_calls' : 'stop';
   const head = { id: `chatcmpl-${entry}`, created: Math.floor(Date.now() / 1000), model };
-  const used = usage && {
+  const usageFields = usage && {
     usage: {
       prompt_tokens: usage.input,
       completion_tokens: usage.output,
@@ -135,13 +135,13 @@ export function completion(
     return json(200, {
       ...head,
       object: 'chat.completion',
-      choices: [{ index: 0, message: said, finish_reason }],
-      ...used,
+      choices: [{ index: 0, message: wireMessage, finish_reason }],
+      ...usageFields,
     });
 
   const chunks = [
-    { choices: [{ index: 0, delta: said, finish_reason: null }] },
-    { choices: [{ index: 0, delta: {}, finish_reason }], ...used },
+    { choices: [{ index: 0, delta: wireMessage, finish_reason: null }] },
+    { choices: [{ index: 0, delta: {}, finish_reason }], ...usageFields },
   ].map((chunk) => JSON.stringify({ ...head, object: 'chat.completion.chunk', ...chunk }));
   return {
     status: 200,

@@ -1,7 +1,7 @@
 import { usdText } from '../../../contract/money.ts';
 import type { Query } from '../../core/index.ts';
 
-/** Who pays for a call, and the most that they may spend, in whole micro-dollars. */
+/** The job and lane that a call is charged to, and their caps in whole micro-dollars. */
 export interface Account {
   job: string;
   lane?: string;
@@ -23,8 +23,8 @@ export interface Charge {
 
 export type Cap = 'lane' | 'job' | 'day';
 
-/** A cap and what counts against it. `reserved` includes `open`, which calls under way hold. */
-interface Standing {
+/** A cap and the spend that counts against it. `reserved` includes `open`, the reservations of running calls. */
+interface CapUsage {
   cap: Cap;
   limit: number;
   settled: number;
@@ -32,7 +32,7 @@ interface Standing {
   open: number;
 }
 
-const NAMES = { lane: "The lane's cap", job: "The job's budget", day: "The day's cap (`usd_per_day`)" };
+const CAP_NAMES = { lane: "The lane's cap", job: "The job's budget", day: "The day's cap (`usd_per_day`)" };
 
 /** A call was not made, because its worst case does not fit under a cap. */
 export class CapReached extends Error {
@@ -40,7 +40,7 @@ export class CapReached extends Error {
   /** The message without its subject, for a workflow that has its own name for the cap. */
   readonly shortfall: string;
 
-  constructor({ cap, limit, settled, reserved, open }: Standing, micros: number) {
+  constructor({ cap, limit, settled, reserved, open }: CapUsage, micros: number) {
     const held = reserved - open;
     const uncertain = held
       ? `, ${usdText(held)} is held for calls of unknown cost (see \`bugwalk ledger\`)`
@@ -48,13 +48,13 @@ export class CapReached extends Error {
     const shortfall =
       `of ${usdText(limit)} has no room for a call that may cost ${usdText(micros)}: ` +
       `${usdText(settled)} is spent${uncertain}.`;
-    super(`${NAMES[cap]} ${shortfall}`);
+    super(`${CAP_NAMES[cap]} ${shortfall}`);
     this.cap = cap;
     this.shortfall = shortfall;
   }
 }
 
-/** A call cost more than its reservation, so the job's reservations are no longer a promise. */
+/** A call cost more than its reservation, so reservations can no longer guarantee the job's caps. */
 export class Overrun extends Error {
   constructor(what = 'An earlier call cost more than was reserved for it') {
     super(
@@ -64,7 +64,10 @@ export class Overrun extends Error {
   }
 }
 
-/** Throws if the charge cannot fit, and answers false if it may fit once the calls under way have settled. */
+/**
+ * Returns whether the charge fits now. False means that it may fit once the running calls settle. Throws if it
+ * cannot fit.
+ */
 export async function hasRoom(query: Query, account: Account, charge: Charge, day: string): Promise<boolean> {
   const { job, lane = '', jobCap, laneCap, resumedJobs = [] } = account;
   if ((await query('SELECT 1 FROM ledger_totals WHERE job = ? AND overruns', job)).length)
@@ -73,7 +76,7 @@ export async function hasRoom(query: Query, account: Account, charge: Charge, da
 
   const jobs = [...resumedJobs, job];
   const inJobs = `job IN (${jobs.map(() => '?').join(', ')})`;
-  // Widest first: a caller that hears of the lane's cap may go on with other lanes.
+  // Check the widest cap first: a caller that is told of the lane's cap assumes that other lanes may continue.
   const scopes: [Cap, number | undefined, where: string, ...values: string[]][] = [
     ['day', charge.dayCap, 'day = ?', day],
     ['job', jobCap, inJobs, ...jobs],
@@ -83,14 +86,14 @@ export async function hasRoom(query: Query, account: Account, charge: Charge, da
   for (const [cap, limit, where, ...values] of scopes) {
     if (limit === undefined) continue;
     // CROSS JOIN makes SQLite start from the few open entries.
-    const [sums = { settled: 0, reserved: 0, open: 0 }] = await query<Omit<Standing, 'cap' | 'limit'>>(
+    const [sums = { settled: 0, reserved: 0, open: 0 }] = await query<Omit<CapUsage, 'cap' | 'limit'>>(
       `SELECT total(settled) AS settled, total(reserved) AS reserved,
          (SELECT total(reserved) FROM ledger_open CROSS JOIN ledger_entries USING (entry) WHERE ${where}) AS open
        FROM ledger_totals WHERE ${where}`,
       ...[...values, ...values],
     );
     const wanted = sums.settled + sums.reserved + charge.micros;
-    // Written so that a limit that is not a number refuses.
+    // The test is negated so that a limit of NaN refuses the call.
     if (!(wanted - sums.open <= limit)) throw new CapReached({ cap, limit, ...sums }, charge.micros);
     fitsNow &&= wanted <= limit;
   }

@@ -19,7 +19,10 @@ export interface Settlement {
 
 const POLL_MS = 100;
 
-/** Checks the caps and holds the charge against them. Waits while only calls under way are in the way. */
+/**
+ * Reserves the charge against the caps. If only the reservations of running calls block it, waits for them to
+ * settle.
+ */
 export async function reserve(
   store: Store,
   account: Account,
@@ -63,7 +66,7 @@ export async function settleCall(
   );
 }
 
-/** For a call that may have been billed: the entry keeps its whole reservation until a person reconciles it. */
+/** Marks a call that may have been billed. Its entry keeps the whole reservation until a person reconciles it. */
 export async function leaveUncertain(
   { db }: Store,
   { entry }: { entry: number },
@@ -79,7 +82,7 @@ export async function leaveUncertain(
   );
 }
 
-/** Nobody will settle an entry whose process or job has ended. */
+/** Marks the open entries whose process or job has ended as uncertain, since nothing will settle them. */
 export async function markOrphansUncertain(store: Store): Promise<void> {
   const open = await store.db.query<Owner & { entry: number; jobEnded: number | null }>(
     `SELECT entry, e.owner_pid AS pid, e.owner_started AS started, jobs.status != 'running' AS jobEnded

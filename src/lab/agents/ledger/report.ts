@@ -40,15 +40,15 @@ export async function readLedgerEntries(
   { db }: Store,
   { job, entry }: { job?: string; entry?: number } = {},
 ): Promise<LedgerEntry[]> {
-  const only = entry ?? job;
+  const filterValue = entry ?? job;
   const rows = await db.query<Row>(
     `SELECT entry AS id, e.at, day, job, nullif(lane, '') AS lane, purpose, model,
        CASE WHEN s.entry THEN 'settled' WHEN d.entry THEN 'uncertain' ELSE 'open' END AS state,
        coalesce(micros, reserved) / 1e6 AS usd, reserved / 1e6 AS reservationUsd,
        reconciled, usage, coalesce(s.note, d.note) AS note
      FROM ledger_entries e LEFT JOIN ledger_doubts d USING (entry) LEFT JOIN ledger_settlements s USING (entry)
-     ${only === undefined ? '' : `WHERE ${entry === undefined ? 'job' : 'entry'} = ?`} ORDER BY entry`,
-    ...(only === undefined ? [] : [only]),
+     ${filterValue === undefined ? '' : `WHERE ${entry === undefined ? 'job' : 'entry'} = ?`} ORDER BY entry`,
+    ...(filterValue === undefined ? [] : [filterValue]),
   );
   return rows.map((row) => ({
     ...row,
@@ -57,21 +57,21 @@ export async function readLedgerEntries(
   }));
 }
 
-/** The sums come from the entries of one read, so the two agree even while a job is spending. */
+/** Computes the sums from the same read as the entries, so the two agree even while a job is spending. */
 export async function readLedger(store: Store, job?: string): Promise<LedgerReport> {
   const entries = await readLedgerEntries(store, { job });
   return {
-    ...sumsOf(entries),
-    byJob: groups(entries, 'job').map(([job, own]) => ({ job, ...sumsOf(own) })),
-    byModel: groups(entries, 'model')
+    ...totalEntries(entries),
+    byJob: groupEntries(entries, 'job').map(([job, group]) => ({ job, ...totalEntries(group) })),
+    byModel: groupEntries(entries, 'model')
       .sort(([a], [b]) => compareText(a, b))
-      .map(([model, own]) => ({ model, ...sumsOf(own) })),
-    byDay: groups(entries, 'day').map(([day, own]) => ({ day, ...sumsOf(own) })),
+      .map(([model, group]) => ({ model, ...totalEntries(group) })),
+    byDay: groupEntries(entries, 'day').map(([day, group]) => ({ day, ...totalEntries(group) })),
     entries,
   };
 }
 
-function groups(entries: LedgerEntry[], by: 'job' | 'model' | 'day'): [string, LedgerEntry[]][] {
+function groupEntries(entries: LedgerEntry[], by: 'job' | 'model' | 'day'): [string, LedgerEntry[]][] {
   const found = new Map<string, LedgerEntry[]>();
   for (const entry of entries) {
     if (!found.has(entry[by])) found.set(entry[by], []);
@@ -80,7 +80,7 @@ function groups(entries: LedgerEntry[], by: 'job' | 'model' | 'day'): [string, L
   return [...found];
 }
 
-function sumsOf(entries: LedgerEntry[]) {
+function totalEntries(entries: LedgerEntry[]) {
   let [settled, reserved] = [0, 0];
   for (const { state, usd } of entries) {
     if (state === 'settled') settled += toMicros(usd);

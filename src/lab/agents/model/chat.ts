@@ -3,8 +3,8 @@ import { usdText } from '../../../contract/money.ts';
 import type { RunningJob } from '../../core/index.ts';
 import type { Account } from '../ledger/caps.ts';
 import { makePaidCall, type PaidAttempt, type PaidAttemptEnd } from '../ledger/paid-call.ts';
-import { billOf, inputBound, largestInput, worstCaseMicros, type Bill } from './cost.ts';
-import { ContextOverflow, errorFor, providerFault, type Fault } from './faults.ts';
+import { billForUsage, inputBound, largestInput, worstCaseMicros, type Bill } from './cost.ts';
+import { ContextOverflow, faultToError, providerFault, type Fault } from './faults.ts';
 import { keyFor } from './keys.ts';
 import type { Model } from './model.ts';
 import { readReply } from './reply.ts';
@@ -13,23 +13,23 @@ import { send, type ProviderExchange } from './transport.ts';
 
 export interface ChatReply {
   message: AssistantMessage;
-  /** Missing if the provider gave none that could be true. The entry is then uncertain. */
+  /** Undefined if the provider reported no plausible usage. The ledger entry is then uncertain. */
   usage?: Usage;
-  /** What the entry counts for: its cost, or its reservation if uncertain. Failed attempts have their own. */
+  /** The entry's cost, or its reservation if it is uncertain. Failed attempts have entries of their own. */
   micros: number;
-  /** The output limit ended the reply. */
+  /** Whether the output limit truncated the reply. */
   cutOff: boolean;
   entry: number;
 }
 
 type ModelAnswer = Pick<ChatReply, 'message' | 'cutOff'> & { bill: Bill | undefined };
 
-const ATTEMPTS = 4;
-/** A rate limit costs nothing, and may last for a minute. */
-const RATE_ATTEMPTS = 7;
-const LONGEST_PAUSE_MS = 300_000;
+const MAX_ATTEMPTS = 4;
+/** More attempts are allowed for a rate limit, which costs nothing and may last for a minute. */
+const MAX_RATE_LIMITED_ATTEMPTS = 7;
+const MAX_PAUSE_MS = 300_000;
 
-/** The most that one attempt at this request can cost, which is what it reserves. */
+/** Returns the most that one attempt at this request can cost, which is the amount that it reserves. */
 export const reservationFor = (model: Model, request: ChatRequest): number =>
   worstCaseMicros(model, inputBound(requestBody(model, request)));
 
@@ -63,7 +63,7 @@ export async function chat(
     signal,
     send: async () => readExchange(model, key, await send(model, key, body, signal), charge.micros, signal),
     retryDelay: (last, all) => (retry ? retryDelay(last, all, model) : undefined),
-    toError: (last, attempts) => errorFor(last, model, attempts),
+    toError: (last, attempts) => faultToError(last, model, attempts),
     onAttempt: () => reportAttempt(job),
   });
   const { message, cutOff, bill } = answer;
@@ -84,21 +84,23 @@ function reportAttempt(job: RunningJob): (end: PaidAttemptEnd<Fault>) => void {
     onEnd?.(
       fault.kind === 'context'
         ? 'dropped'
-        : { fault: `${fault.what}.`, isCharged: !fault.free, pauseMs: pauseMs ?? 0 },
+        : { fault: `${fault.description}.`, isCharged: !fault.isFree, pauseMs: pauseMs ?? 0 },
     );
-    if (pauseMs !== undefined) job.note(`${fault.what}. Trying again in ${(pauseMs / 1000).toFixed(1)} s.`);
+    if (pauseMs !== undefined)
+      job.note(`${fault.description}. Trying again in ${(pauseMs / 1000).toFixed(1)} s.`);
   };
 }
 
 /** Returns the milliseconds to wait before the next attempt, or undefined to give up. */
 function retryDelay(last: Fault, all: Fault[], { backOffMs }: Model): number | undefined {
   const isExhausted =
-    all.length >= RATE_ATTEMPTS || all.filter(({ kind }) => kind !== 'rate').length >= ATTEMPTS;
-  if (!last.passing || isExhausted) return undefined;
+    all.length >= MAX_RATE_LIMITED_ATTEMPTS ||
+    all.filter(({ kind }) => kind !== 'rate').length >= MAX_ATTEMPTS;
+  if (!last.isTemporary || isExhausted) return undefined;
   const backOff = backOffMs * 2 ** (all.length - 1);
   // The jitter keeps lanes that failed together from retrying together.
   const pause = last.retryAfterMs ?? backOff * (1 + Math.random() / 4);
-  return pause > LONGEST_PAUSE_MS ? undefined : Math.max(pause, backOff / 4);
+  return pause > MAX_PAUSE_MS ? undefined : Math.max(pause, backOff / 4);
 }
 
 /** Works out what one request gave, and what the ledger must record for it. */
@@ -121,11 +123,11 @@ function readExchange(
   const isOk = answer !== undefined && answer.status < 300;
   const message = isOk ? reply?.message : undefined;
   const wroteAnything = Boolean(message?.content || message?.reasoning || message?.toolCalls.length);
-  const bill = isOk ? billOf(model, reply?.usage, wroteAnything) : undefined;
+  const bill = isOk ? billForUsage(model, reply?.usage, wroteAnything) : undefined;
   if (!message) {
     const fault = providerFault(model, key, exchange, reply);
-    const note = `${fault.what}.`;
-    return { fault, billing: bill || fault.free ? { micros: 0, ...bill, note } : { uncertain: note } };
+    const note = `${fault.description}.`;
+    return { fault, billing: bill || fault.isFree ? { micros: 0, ...bill, note } : { uncertain: note } };
   }
   const uncertain = `The reply had no usable \`usage\`; it cost ${usdText(reservedMicros)} at most.`;
   return { answer: { message, cutOff: reply?.cutOff ?? false, bill }, billing: bill ?? { uncertain } };

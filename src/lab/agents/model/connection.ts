@@ -18,7 +18,7 @@ export interface Connection {
   job: string;
   reasons: Problem[];
   usage: Usage | null;
-  /** What the test counts for in the ledger. */
+  /** The test's cost in the ledger, including any uncertain reservation. */
   usd: number;
 }
 
@@ -35,24 +35,27 @@ const REQUEST: ChatRequest = {
 
 export const testReservation = (model: Model): number => reservationFor(model, REQUEST);
 
-/** Makes one call as a lane would, through the ledger, and says what would keep a lane from working. */
+/** Makes one call through the ledger, as a lane would, and reports whatever would keep a lane from working. */
 export async function testConnection(lab: Lab, name: string, options: JobOptions = {}): Promise<Connection> {
   const model = await findModel(lab, name);
   return runJob(lab, { kind: 'connection', subject: name }, options, async (job) => {
-    const { reply, reasons } = await call(job, model);
+    const { reply, reasons } = await makeTestCall(job, model);
     const [spend] = await spendOf(lab, job.id);
     const usd = toUsd(spend ? spend.settled + spend.reserved : 0);
     return { ok: !reasons.length, model: name, job: job.id, reasons, usage: reply?.usage ?? null, usd };
   });
 }
 
-async function call(job: RunningJob, model: Model): Promise<{ reply?: ChatReply; reasons: Problem[] }> {
+async function makeTestCall(
+  job: RunningJob,
+  model: Model,
+): Promise<{ reply?: ChatReply; reasons: Problem[] }> {
   const jobCap = testReservation(model);
   job.note(`Calling ${model.id} at ${model.baseUrl} once. This costs ${usdText(jobCap)} at most.`);
   try {
     const account = { job: job.id, purpose: 'connection test', jobCap };
     const reply = await chat(job, model, account, REQUEST, job.signal, { retry: false });
-    return { reply, reasons: problemsOf(reply) };
+    return { reply, reasons: findProblems(reply) };
   } catch (error) {
     const failure = describeCallFailure(error);
     if (failure) return { reasons: [{ code: failure.code, message: failure.message }] };
@@ -61,7 +64,7 @@ async function call(job: RunningJob, model: Model): Promise<{ reply?: ChatReply;
   }
 }
 
-function problemsOf({ message, usage, cutOff }: ChatReply): Problem[] {
+function findProblems({ message, usage, cutOff }: ChatReply): Problem[] {
   const problems: Problem[] = [];
   if (!message.toolCalls.some(({ name }) => name === 'echo')) {
     problems.push({

@@ -4,20 +4,23 @@ import { toMicros } from '../../../contract/money.ts';
 import type { Prices } from '../../../contract/settings.ts';
 import { microsFor } from '../ledger/money.ts';
 
-interface Priced {
+interface PricedModel {
   prices: Prices;
   contextTokens: number;
   maxOutputTokens: number;
   reportsCost: boolean;
 }
 
-/** What a chat template may add: a preamble that explains tools, and marks around each message. */
+/** Tokens that a chat template may add: a preamble that explains tools, and markers around each message. */
 const TEMPLATE_TOKENS = 1024;
 const MESSAGE_TOKENS = 16;
 /** A request with more bytes than this for each token of context is not sent, which bounds a call's cost. */
-const BYTES_A_TOKEN = 4;
+const MAX_BYTES_PER_TOKEN = 4;
 
-/** No token is shorter than a byte. Tools are counted as templates print them, indented. */
+/**
+ * Returns an upper bound on a request's input tokens, since no token is shorter than a byte. Tools are counted
+ * indented, as templates print them.
+ */
 export function inputBound(body: {
   messages: unknown[];
   tools?: unknown[];
@@ -29,11 +32,11 @@ export function inputBound(body: {
   return bytes + MESSAGE_TOKENS * messages.length + TEMPLATE_TOKENS;
 }
 
-export const largestInput = ({ contextTokens }: Priced): number =>
-  contextTokens * BYTES_A_TOKEN + TEMPLATE_TOKENS;
+export const largestInput = ({ contextTokens }: PricedModel): number =>
+  contextTokens * MAX_BYTES_PER_TOKEN + TEMPLATE_TOKENS;
 
-/** The most that one call can cost: any call, or one with this `inputBound`. */
-export function worstCaseMicros(model: Priced, inputTokens = largestInput(model)): number {
+/** Returns the most that a call with `inputTokens` can cost, or by default the most that any call can. */
+export function worstCaseMicros(model: PricedModel, inputTokens = largestInput(model)): number {
   const { input, cached_input = 0, cache_write = 0, output } = model.prices;
   return microsFor(
     [inputTokens, Math.max(input, cached_input, cache_write)],
@@ -42,18 +45,18 @@ export function worstCaseMicros(model: Priced, inputTokens = largestInput(model)
 }
 
 const count = z.number().int().min(0).max(1e9);
-const detail = count.catch(0);
+const optionalCount = count.catch(0);
 const usd = z.number().min(0).max(1e6).catch(0);
 
-const Reported = z.object({
-  // No prompt is empty: a server that does not count sends zeros.
+const ReportedUsage = z.object({
+  // No prompt is empty, so zero means that the server does not count tokens.
   prompt_tokens: count.min(1),
   completion_tokens: count,
-  total_tokens: detail,
+  total_tokens: optionalCount,
   prompt_tokens_details: z
-    .object({ cached_tokens: detail, cache_write_tokens: detail })
+    .object({ cached_tokens: optionalCount, cache_write_tokens: optionalCount })
     .catch({ cached_tokens: 0, cache_write_tokens: 0 }),
-  completion_tokens_details: z.object({ reasoning_tokens: detail }).catch({ reasoning_tokens: 0 }),
+  completion_tokens_details: z.object({ reasoning_tokens: optionalCount }).catch({ reasoning_tokens: 0 }),
   cost: usd,
   is_byok: z.boolean().catch(false),
   cost_details: z.object({ upstream_inference_cost: usd }).catch({ upstream_inference_cost: 0 }),
@@ -64,28 +67,33 @@ export interface Bill {
   micros: number;
 }
 
-/** What a reply's `usage` comes to. Nothing, if it is missing or cannot be true. */
-export function billOf(model: Priced, reported: unknown, wroteAnything: boolean): Bill | undefined {
-  const { data } = Reported.safeParse(reported);
+/** Returns the cost of a reply's `usage`, or undefined if that is missing or implausible. */
+export function billForUsage(
+  model: PricedModel,
+  reported: unknown,
+  wroteAnything: boolean,
+): Bill | undefined {
+  const { data } = ReportedUsage.safeParse(reported);
   if (!data) return undefined;
   const { prompt_tokens: input, completion_tokens: completion } = data;
   const { cached_tokens: cachedInput, cache_write_tokens } = data.prompt_tokens_details;
   const reasoning = data.completion_tokens_details.reasoning_tokens;
-  // OpenAI counts reasoning within the completion. Others count it beside, and their total shows it.
+  // OpenAI includes reasoning tokens in `completion_tokens`. Other providers count them apart, which `total_tokens`
+  // reveals.
   const output = Math.max(data.total_tokens - input, completion + (reasoning > completion ? reasoning : 0));
   if (cachedInput > input || (wroteAnything && output === 0)) return undefined;
 
   const { prices } = model;
-  const written = Math.min(cache_write_tokens, input - cachedInput);
+  const cacheWrites = Math.min(cache_write_tokens, input - cachedInput);
   const priced = microsFor(
-    [input - cachedInput - written, prices.input],
+    [input - cachedInput - cacheWrites, prices.input],
     [cachedInput, prices.cached_input ?? prices.input],
-    [written, prices.cache_write ?? prices.input],
+    [cacheWrites, prices.cache_write ?? prices.input],
     [output, prices.output],
   );
   // With the user's own key for the provider behind it, OpenRouter's `cost` is only its fee.
   const cost = data.cost + (data.is_byok ? data.cost_details.upstream_inference_cost : 0);
-  // The higher of the two, since a router may pick a dearer provider.
+  // Take the higher of the two, since a router may pick a more expensive provider.
   const micros = Math.max(priced, model.reportsCost ? toMicros(cost) : 0);
   return { usage: { input, cachedInput, output, reasoning }, micros };
 }

@@ -6,7 +6,7 @@ import type { ProviderExchange, ProviderResponse } from './transport.ts';
 
 export type FaultKind = 'address' | 'key' | 'credit' | 'model' | 'tools' | 'rate' | 'request' | 'server';
 
-/** The provider, or the way to it, failed. It says nothing about how good the model is. */
+/** The provider, or the connection to it, failed. This is no measure of the model's ability. */
 export class ProviderFault extends MachineError {
   constructor(
     readonly kind: FaultKind,
@@ -16,17 +16,17 @@ export class ProviderFault extends MachineError {
   }
 }
 
-/** The prompt is too long. A shorter one may do. */
+/** The prompt is too long for the model. A shorter one may succeed. */
 export class ContextOverflow extends Error {}
 
 export interface Fault {
   kind: FaultKind | 'context';
   /** A sentence about the provider, without its full stop. */
-  what: string;
+  description: string;
   /** True only if the provider cannot have billed the call. */
-  free: boolean;
+  isFree: boolean;
   /** Whether the same request may work later. */
-  passing: boolean;
+  isTemporary: boolean;
   retryAfterMs?: number;
 }
 
@@ -37,7 +37,7 @@ const NO_TOOLS =
 const NO_MODEL =
   /model_not_found|(invalid|unknown|no such|not a valid) model|\bmodel\b.{0,120}(not found|not exist)|no endpoints/i;
 
-/** Why an exchange brought no message. */
+/** Works out why an exchange brought no message. */
 export function providerFault(
   model: Model,
   key: string | undefined,
@@ -49,48 +49,52 @@ export function providerFault(
   const quote = (text: string) =>
     scrub(text, key).replace(/\s+/g, ' ').trim().slice(0, 300).replace(/\.$/, '');
   if (!answer) {
-    const what = connected
+    const description = connected
       ? `${provider} sent no whole reply (${quote(failure)})`
       : `${provider} cannot be reached at ${model.baseUrl} (${quote(failure)})`;
-    return { kind: connected ? 'server' : 'address', what, free: !connected, passing: true };
+    return { kind: connected ? 'server' : 'address', description, isFree: !connected, isTemporary: true };
   }
 
   const isPage = !reply && answer.text.trimStart().startsWith('<');
-  const said = reply?.error?.text ?? (isPage ? 'a web page' : answer.status < 300 ? '' : answer.text);
+  const providerMessage =
+    reply?.error?.text ?? (isPage ? 'a web page' : answer.status < 300 ? '' : answer.text);
   const isOk = answer.status < 300;
   const status = (isOk && reply?.error?.status) || answer.status;
-  const kind = isOk && isPage ? 'address' : kindOf(status, `${reply?.error?.code ?? ''} ${said}`);
-  const detail = quote(said) || (isOk ? 'a reply with no message' : 'no reason');
+  const kind =
+    isOk && isPage ? 'address' : classifyFault(status, `${reply?.error?.code ?? ''} ${providerMessage}`);
+  const detail = quote(providerMessage) || (isOk ? 'a reply with no message' : 'no reason');
   const retryAfterMs = retryAfter(answer);
   return {
     kind,
-    what: `${provider} answered ${status} (${isRedirect(status) ? 'a redirect, which is not followed' : detail})`,
-    free: isRefusal(answer.status),
-    passing: kind === 'server' || kind === 'rate' || (status === 402 && retryAfterMs !== undefined),
+    description: `${provider} answered ${status} (${isRedirect(status) ? 'a redirect, which is not followed' : detail})`,
+    isFree: isRefusal(answer.status),
+    isTemporary: kind === 'server' || kind === 'rate' || (status === 402 && retryAfterMs !== undefined),
     retryAfterMs,
   };
 }
 
 const isRedirect = (status: number) => status >= 300 && status < 400;
 
-/** 303 points to the result of work that was done, and 408 and 499 cut work short. */
+/**
+ * Whether the provider refused before doing any work. A 303 points to finished work, and 408 and 499 cut work short.
+ */
 const isRefusal = (status: number) => status >= 300 && status < 500 && ![303, 408, 499].includes(status);
 
-function kindOf(status: number, said: string): Fault['kind'] {
+function classifyFault(status: number, providerMessage: string): Fault['kind'] {
   if (isRedirect(status)) return 'address';
-  if (status === 402 || /insufficient_quota/.test(said)) return 'credit';
+  if (status === 402 || /insufficient_quota/.test(providerMessage)) return 'credit';
   if (status === 429) return 'rate';
   if (status === 401) return 'key';
   // llama.cpp reports the next two under status 500 as well.
-  if (status === 413 || TOO_LONG.test(said)) return 'context';
-  if (NO_TOOLS.test(said)) return 'tools';
+  if (status === 413 || TOO_LONG.test(providerMessage)) return 'context';
+  if (NO_TOOLS.test(providerMessage)) return 'tools';
   if (status < 300 || status >= 500 || [408, 409, 499].includes(status)) return 'server';
-  if (NO_MODEL.test(said)) return 'model';
+  if (NO_MODEL.test(providerMessage)) return 'model';
   if (status === 403) return 'key';
   return status === 404 || status === 405 ? 'address' : 'request';
 }
 
-/** The header holds seconds or a date. */
+/** Reads the delay from `retry-after-ms`, or from `Retry-After`, which holds seconds or a date. */
 function retryAfter({ headers }: ProviderResponse): number | undefined {
   const value = headers['retry-after'] ?? '';
   return [
@@ -116,9 +120,11 @@ function remedy(kind: FaultKind, { id, baseUrl, keyVariable }: Model): string {
   }[kind];
 }
 
-export function errorFor({ kind, what }: Fault, model: Model, attempts: number): Error {
+export function faultToError({ kind, description }: Fault, model: Model, attempts: number): Error {
   if (kind === 'context')
-    return new ContextOverflow(`${what}. Check that \`context_tokens\` is no more than the server allows.`);
+    return new ContextOverflow(
+      `${description}. Check that \`context_tokens\` is no more than the server allows.`,
+    );
   const tried = attempts > 1 ? `, on the last of ${attempts} attempts` : '';
-  return new ProviderFault(kind, `${what}${tried}. ${remedy(kind, model)}`);
+  return new ProviderFault(kind, `${description}${tried}. ${remedy(kind, model)}`);
 }

@@ -1,13 +1,13 @@
 import { InputError } from '../../core/index.ts';
 
-let stored: (variable: string) => string | undefined = () => undefined;
+let lookUpStoredKey: (variable: string) => string | undefined = () => undefined;
 
-/** For the desktop app's key store. The environment comes first. */
-export const supplyKeys = (lookUp: typeof stored): void => void (stored = lookUp);
+/** Connects the desktop app's key store. An environment variable takes precedence over a stored key. */
+export const supplyKeys = (lookUp: typeof lookUpStoredKey): void => void (lookUpStoredKey = lookUp);
 
-/** The one way to a key. No `Model` holds one, so a model is safe to print or journal. */
+/** The only function that reads a key. No `Model` holds one, so a model is safe to print or journal. */
 export const readKey = (variable: string): string | undefined =>
-  process.env[variable]?.trim() || stored(variable)?.trim() || undefined;
+  process.env[variable]?.trim() || lookUpStoredKey(variable)?.trim() || undefined;
 
 export function keyFor({ name, keyVariable }: { name: string; keyVariable?: string }): string | undefined {
   if (!keyVariable) return undefined;
@@ -25,12 +25,12 @@ export function keyFor({ name, keyVariable }: { name: string; keyVariable?: stri
   return key;
 }
 
-/** A shorter key is a stand-in such as `ollama` or `none`, and removing it would damage honest text. */
-const SHORTEST_SECRET = 8;
+/** A shorter key is a placeholder such as `ollama` or `none`, and removing it would damage ordinary text. */
+const MIN_SECRET_LENGTH = 8;
 
-/** The text without the key, as it stands or as JSON or a URL would spell it. */
+/** Removes the key from a text, in its plain, JSON-escaped and URL-encoded forms. */
 export function scrub(text: string, key: string | undefined): string {
-  if (!key || key.length < SHORTEST_SECRET) return text;
+  if (!key || key.length < MIN_SECRET_LENGTH) return text;
   const inJson = JSON.stringify(key).slice(1, -1);
   return [key, inJson, inJson.replaceAll('/', '\\/'), encodeURIComponent(key)].reduce(
     (clean, spelling) => clean.replaceAll(spelling, '[key]'),

@@ -9,10 +9,10 @@ import { InputError, readSettings, settingsFile, someOf, type Store } from '../.
 import { keyFor } from './keys.ts';
 import { PRESETS } from './presets.ts';
 
-/** A model of settings.yaml with its defaults filled in. Plain data, and no key. */
+/** A model of settings.yaml with its defaults filled in. It is plain data, and holds no key. */
 export interface Model {
   name: string;
-  /** What the provider calls it. */
+  /** The provider's name for the model. */
   id: string;
   baseUrl: string;
   keyVariable?: string;
@@ -34,15 +34,16 @@ export const HOW_TO_ADD =
 export function withDefaults(name: string, settings: ModelSettings): Omit<Model, 'prices' | 'dayCap'> {
   const preset = settings.preset && PRESETS[settings.preset];
   const baseUrl = (settings.base_url ?? preset?.baseUrl ?? '').replace(/(\/chat\/completions)?\/*$/, '');
-  // A vendor's quirks go with its address. Its key goes to no other server, unless `api_key_env` names it.
-  const isVendors = !!preset && URL.parse(baseUrl)?.origin === new URL(preset.baseUrl).origin;
+  // A vendor's quirks apply wherever its address is used. Its key is sent to no other server, unless `api_key_env`
+  // names it.
+  const isVendorAddress = !!preset && URL.parse(baseUrl)?.origin === new URL(preset.baseUrl).origin;
   const quirks = preset ?? Object.values(PRESETS).find((each) => each.baseUrl === baseUrl);
   const contextTokens = settings.context_tokens ?? DEFAULT_CONTEXT_TOKENS;
   return {
     name,
     id: settings.model,
     baseUrl,
-    keyVariable: settings.api_key_env ?? (isVendors ? preset.keyVariable : undefined),
+    keyVariable: settings.api_key_env ?? (isVendorAddress ? preset.keyVariable : undefined),
     contextTokens,
     maxOutputTokens: settings.max_output_tokens ?? Math.min(8192, Math.floor(contextTokens / 4)),
     limitField: settings.output_limit_field ?? quirks?.limitField ?? 'max_tokens',
@@ -52,7 +53,7 @@ export function withDefaults(name: string, settings: ModelSettings): Omit<Model,
   };
 }
 
-/** A model that is ready to be called: it has a price, and its key is at hand. */
+/** Returns a model that is ready to be called: it has a price, and its key is set. */
 export async function findModel(store: Store, name: string): Promise<Model> {
   const file = settingsFile(store);
   const { models, usd_per_day } = await readSettings(store);

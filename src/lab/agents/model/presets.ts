@@ -3,9 +3,9 @@ import type { LimitField, PresetName } from '../../../contract/settings.ts';
 export interface Preset {
   baseUrl: string;
   keyVariable?: string;
-  /** `max_tokens` unless it says otherwise: Ollama lists no other, and OpenAI's reasoning models refuse it. */
+  /** Defaults to `max_tokens`, the only field that Ollama documents. OpenAI's reasoning models refuse that one. */
   limitField?: LimitField;
-  /** Its `usage.cost` is in dollars. */
+  /** Whether the provider's replies give their cost in dollars, as `usage.cost`. */
   reportsCost?: boolean;
 }
 

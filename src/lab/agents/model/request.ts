@@ -29,28 +29,28 @@ export function requestBody(model: Model, { messages, tools = [], options }: Cha
   return {
     ...options,
     model: model.id,
-    messages: messages.map(sendable),
+    messages: messages.map(toWireMessage),
     ...(functions.length > 0 && { tools: functions }),
     [model.limitField]: model.maxOutputTokens,
   };
 }
 
-/** Text that was cut inside an emoji holds half of one, and servers refuse that as JSON. */
+/** Replaces lone surrogates, which a cut through an emoji leaves behind and servers refuse as JSON. */
 const wellFormed = (text: string): string => Buffer.from(text).toString();
 
-function sendable(message: ChatMessage): ChatCompletionMessageParam {
+function toWireMessage(message: ChatMessage): ChatCompletionMessageParam {
   const content = wellFormed(message.content);
   if (message.role === 'tool') return { role: 'tool', tool_call_id: message.callId, content };
   if (message.role !== 'assistant') return { role: message.role, content };
   // Some servers refuse an empty turn, and an empty list of calls.
   if (!message.toolCalls.length) return { role: 'assistant', content: content || '(no reply)' };
-  return { ...message.echo, role: 'assistant', content, tool_calls: message.toolCalls.map(sendableCall) };
+  return { ...message.echo, role: 'assistant', content, tool_calls: message.toolCalls.map(toWireToolCall) };
 }
 
-/** Servers parse the calls of earlier turns, and one that the model botched would fail every later request. */
-function sendableCall({ id, name, arguments: written }: ToolCall) {
+/** Repairs a malformed tool call. Servers parse the calls of earlier turns, so one would fail every later request. */
+function toWireToolCall({ id, name, arguments: argumentText }: ToolCall) {
   const safeName = name.replace(/[^\w-]/g, '_').slice(0, 64) || 'unnamed';
-  const safeArguments = isJsonObject(written) ? wellFormed(written) : '{}';
+  const safeArguments = isJsonObject(argumentText) ? wellFormed(argumentText) : '{}';
   return { id, type: 'function' as const, function: { name: safeName, arguments: safeArguments } };
 }
 

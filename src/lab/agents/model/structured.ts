@@ -1,4 +1,4 @@
-// One question to a model, whose answer code checks.
+// Asks a model one question, and checks its answer with code.
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
 import type { ModelBudget } from '../../../contract/evidence.ts';
@@ -12,7 +12,7 @@ import type { Model } from './model.ts';
 export const prompt = (name: string): string =>
   readFileSync(packagePath('resources', 'prompts', `${name}.md`), 'utf8').trim();
 
-/** A job that may spend, and the most that it may, in micro-dollars. */
+/** A job that pays for calls, and its budget in micro-dollars. */
 export interface Payer {
   job: RunningJob;
   cap: number;
@@ -24,16 +24,16 @@ export const payerOf = (job: RunningJob, { budgetUsd = 1 }: ModelBudget): Payer 
 });
 
 export interface StructuredQuestion<T> {
-  /** Names its file in resources/prompts, and its entries in the ledger. */
+  /** Names the prompt's file in resources/prompts, and the call's entries in the ledger. */
   purpose: string;
   /** Sent as JSON, so that no text in it can pass for a part of the prompt. */
   data: object;
   schema: z.ZodType<T>;
-  /** What is wrong with an answer, in sentences that the model may read. */
+  /** Returns what is wrong with an answer, in sentences that are sent to the model. */
   check: (answer: T) => string[] | Promise<string[]>;
 }
 
-/** The model's answer was wrong, and so was its one repair. */
+/** The model's answer failed its checks, and so did its one corrected answer. */
 export class UnusableAnswer extends MachineError {
   constructor(
     model: Model,
@@ -47,11 +47,11 @@ export class UnusableAnswer extends MachineError {
   }
 }
 
-/** The characters of data that fit beside the prompt, a first answer and its repair. */
+/** Returns how many characters of data fit beside the prompt, a first answer and its correction. */
 export const dataBudget = ({ contextTokens, maxOutputTokens }: Model): number =>
   Math.min(40_000, contextTokens - maxOutputTokens);
 
-/** Asks, checks, and has the answer repaired once at most. */
+/** Asks the question and checks the answer. The model gets one chance to correct it. */
 export async function askFor<T>(
   { job, cap }: Payer,
   model: Model,
@@ -72,7 +72,7 @@ export async function askFor<T>(
     const { message, cutOff } = await chat(job, model, account, { messages, tools }, job.signal).catch(
       failJobOnCallFailure,
     );
-    const json = jsonIn(message);
+    const json = extractJson(message);
     const parsed = schema.safeParse(json);
     const faults = parsed.success
       ? await check(parsed.data)
@@ -89,7 +89,7 @@ export async function askFor<T>(
 }
 
 /** Small models often write the JSON as text, in a fence, in place of calling the tool. */
-function jsonIn({ toolCalls, content }: AssistantMessage): unknown {
+function extractJson({ toolCalls, content }: AssistantMessage): unknown {
   const text = toolCalls[0]?.arguments ?? content.slice(content.indexOf('{'), content.lastIndexOf('}') + 1);
   try {
     return JSON.parse(text);

@@ -10,7 +10,7 @@ export interface ProviderResponse {
   text: string;
 }
 
-/** What one request came to. Without an `answer`, `failure` says why. */
+/** The outcome of one request. If there is no `answer`, `failure` says why. */
 export interface ProviderExchange {
   /** False only if no byte of the request can have left this machine. */
   connected: boolean;
@@ -18,7 +18,7 @@ export interface ProviderExchange {
   failure?: string;
 }
 
-const LARGEST_REPLY_BYTES = 16 << 20;
+const MAX_REPLY_BYTES = 16 << 20;
 
 /** Makes exactly one request. It never throws for what the network or the provider does. */
 export async function send(
@@ -88,7 +88,7 @@ const fetchOnce =
           .end(body);
       });
       exchange.connected = true;
-      const text = await textOf(response);
+      const text = await readBody(response);
       exchange.answer = { status: response.statusCode ?? 0, headers: response.headers, text };
       return new Response(text, { status: response.statusCode });
     } catch (error) {
@@ -97,11 +97,11 @@ const fetchOnce =
     }
   };
 
-async function textOf(response: AsyncIterable<Buffer>): Promise<string> {
+async function readBody(response: AsyncIterable<Buffer>): Promise<string> {
   const chunks: Buffer[] = [];
   let bytes = 0;
   for await (const chunk of response) {
-    if ((bytes += chunk.length) > LARGEST_REPLY_BYTES) throw new Error('the reply was over 16 MiB');
+    if ((bytes += chunk.length) > MAX_REPLY_BYTES) throw new Error('the reply was over 16 MiB');
     chunks.push(chunk);
   }
   return new TextDecoder().decode(Buffer.concat(chunks));

@@ -10,7 +10,7 @@ import { readKey, scrub } from '../model/keys.ts';
 import type { Payer } from '../model/structured.ts';
 
 /** Tavily refuses a longer query. */
-export const LONGEST_QUERY = 400;
+export const MAX_QUERY_LENGTH = 400;
 /** Tavily's pay-as-you-go price. A basic search takes one credit. */
 const USD_PER_CREDIT = 0.008;
 const TIMEOUT_SECONDS = 30;
@@ -38,7 +38,10 @@ export async function searcherOf(store: Store): Promise<Searcher> {
 
 const RATE_LIMITED = /^429 |excessive requests|rate limit/i;
 
-/** The client drops the status if the reply has a message, so both are looked for. None of these is billed. */
+/**
+ * Errors that Tavily does not bill. Its client drops the status if the reply has a message, so each pattern matches
+ * both.
+ */
 const REFUSALS: [RegExp, string][] = [
   [RATE_LIMITED, 'Tavily is limiting the rate of requests'],
   [/^43[23] |usage limit|pay-as-you-go limit/i, "The Tavily plan's quota is spent"],
@@ -61,11 +64,11 @@ interface SearchFault {
 export interface SearchQuery {
   query: string;
   purpose: string;
-  /** Only pages that hold the query's quoted phrases. */
+  /** Finds only pages that contain the query's quoted phrases. */
   exactMatch?: boolean;
 }
 
-/** One search, with a ledger entry for each attempt. Throws a `MachineError` that says why there is no answer. */
+/** Makes one search, with a ledger entry for each attempt. If it fails, throws a `MachineError` that says why. */
 export async function search(
   payer: Payer,
   searcher: Searcher,
@@ -73,7 +76,7 @@ export async function search(
 ): Promise<Required<IdeaSource>[]> {
   const { job, cap } = payer;
   const apiKey = readKey(searcher.keyVariable);
-  // The client would send the query without one.
+  // Without a key, the client would still send the query.
   if (!apiKey) throw new MachineError(`${searcher.keyVariable} is not set, so nothing was sent to Tavily.`);
   const client = (await import('@tavily/core')).tavily({ apiKey, apiBaseURL: searcher.baseUrl });
   const account = { job: job.id, purpose: query.purpose, jobCap: cap };

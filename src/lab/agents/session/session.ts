@@ -4,7 +4,7 @@ import { failureCause, type RunningJob } from '../../core/index.ts';
 import type { Bench } from '../../engine/index.ts';
 import { Agent, AgentGaveUp } from '../agent/agent.ts';
 import { AgentContainer, type ContainerContents } from '../agent/container.ts';
-import { namer } from '../agent/journal.ts';
+import { createAgentNamer } from '../agent/journal.ts';
 import type { Tool } from '../agent/tool.ts';
 import type { OutsideAgent } from '../gateway/agents.ts';
 import { runOutside } from '../gateway/outside.ts';
@@ -50,7 +50,7 @@ export class AgentSession {
   readonly name: string;
   /** Whether a model has answered yet. Until then, nothing about the model has been measured. */
   hasAnswer = false;
-  private readonly nameFor = namer();
+  private readonly nameFor = createAgentNamer();
   private stepsUsed: number;
 
   constructor(private readonly limits: SessionOptions) {

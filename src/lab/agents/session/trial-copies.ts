@@ -18,11 +18,11 @@ export interface NamedBench {
   bench: Bench & { baseline: Baseline };
 }
 
-/** All lanes write to one journal, so each copy needs a name of its own. */
-export const copyName = ({ name }: { name: string }, what: string): string =>
-  `${name}: ${what} ${randomId(3)}`;
+/** Returns a unique name for a copy, because all lanes write to one journal. */
+export const copyName = ({ name }: { name: string }, purpose: string): string =>
+  `${name}: ${purpose} ${randomId(3)}`;
 
-export const oneCopy = (
+export const trialCopy = (
   lane: NamedBench,
   state: State,
   source: BuildInput,
@@ -35,7 +35,7 @@ export const oneCopy = (
   suite: parts.suite,
 });
 
-/** Answers in the order of `copies`. */
+/** Runs the copies, and returns their observations in the same order. */
 export async function runTrial(
   { bench }: NamedBench,
   copies: CopySpec[],
@@ -50,7 +50,7 @@ export async function runTrial(
 
 export async function trySuite(lane: NamedBench, state: State, source: BuildInput): Promise<string> {
   const { baseline } = lane.bench;
-  const ran = await runTrial(lane, [oneCopy(lane, state, source, { suite: true, checks: false })]);
+  const ran = await runTrial(lane, [trialCopy(lane, state, source, { suite: true, checks: false })]);
   const faults = ran.flatMap((copy) =>
     [copy.failure?.message ?? [], suiteFaults(copy, baseline).map(({ message }) => message)].flat(),
   );

@@ -1,4 +1,4 @@
-// What an evaluation notes of each case.
+// Builds the description of each case that an evaluation stores.
 import { basename } from 'node:path';
 import type { EvaluatedCase } from '../../../contract/evaluation.ts';
 import { spendOf } from '../../agents/index.ts';
@@ -6,7 +6,7 @@ import { changedPaths, type Store } from '../../core/index.ts';
 import { tasksOf, type Task, type TaskOptions } from '../../proof/index.ts';
 import { findSites, loadShapes, plant, shapesFolder, type Shape } from '../../source/index.ts';
 
-export async function casesOf(
+export async function describeCases(
   store: Store,
   references: string[],
   options: TaskOptions,
@@ -17,17 +17,18 @@ export async function casesOf(
   return (await tasksOf({ ...store, readSpend }, references, options)).map((task) => {
     const { id, name, kase, dir, caseDir, warnings } = task;
     for (const warning of warnings) warn(`${name}: ${warning}`);
-    const shape = shapeOf(task, shapes) ?? kase.file.kind ?? 'other';
+    const shape = findPlantingShape(task, shapes) ?? kase.file.kind ?? 'other';
     return { id, name, title: kase.file.title, shape, export: basename(dir), dir: caseDir };
   });
 }
 
-/** An export names no shape, so this looks for one that gives the very same bug. */
-function shapeOf({ contents: { clean, buggy }, host }: Task, shapes: Shape[]): string | undefined {
+/** An export does not name its shape, so this searches for a shape that plants exactly the same bug. */
+function findPlantingShape({ contents: { clean, buggy }, host }: Task, shapes: Shape[]): string | undefined {
   const changed = changedPaths(clean, buggy);
-  const wrong = changed.map((path) => buggy.get(path)?.bytes.toString() ?? '').join('\n');
+  const buggyText = changed.map((path) => buggy.get(path)?.bytes.toString() ?? '').join('\n');
   return findSites(clean, (path) => changed.includes(path), shapes).find((site) => {
-    const planted = wrong.includes(site.wrong) && plant(clean, [site], (path) => host.scope.isSource(path));
+    const planted =
+      buggyText.includes(site.wrong) && plant(clean, [site], (path) => host.scope.isSource(path));
     return planted && !changedPaths(planted, buggy).length;
   })?.shape;
 }

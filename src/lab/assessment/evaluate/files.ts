@@ -3,7 +3,7 @@ import { mkdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { attemptReasons } from '../../../contract/evaluation-words.ts';
 import type { Estimate, Evaluation, PricedAttempt, SolverSummary } from '../../../contract/evaluation.ts';
-import { transcriptIn } from '../../agents/index.ts';
+import { buildTranscript } from '../../agents/index.ts';
 import {
   draftName,
   draftParentFolder,
@@ -30,13 +30,17 @@ export const TABLES = ['models', 'shapes', 'cases', 'attempts'] as const;
 
 export function csvOf(evaluation: Evaluation, table: (typeof TABLES)[number]): string {
   const cases = new Map(evaluation.cases.map((kase) => [kase.id, kase]));
-  const about = (id: string) => ({ case: cases.get(id)?.name, instance_id: id, shape: cases.get(id)?.shape });
+  const caseCells = (id: string) => ({
+    case: cases.get(id)?.name,
+    instance_id: id,
+    shape: cases.get(id)?.shape,
+  });
   if (table === 'attempts')
     return csv(
       evaluation.results.map((each) => ({
         attempt: each.id,
         solver: each.solver,
-        ...about(each.case),
+        ...caseCells(each.case),
         ...attemptCells(each),
       })),
     );
@@ -47,7 +51,7 @@ export function csvOf(evaluation: Evaluation, table: (typeof TABLES)[number]): s
   return csv(
     rows.map((row) => ({
       solver: row.solver,
-      ...(row.case ? about(row.case) : row.shape && { shape: row.shape }),
+      ...(row.case ? caseCells(row.case) : row.shape && { shape: row.shape }),
       ...summaryCells(row, ks),
     })),
   );
@@ -87,7 +91,7 @@ function summaryCells(row: SolverSummary, ks: number[]): Record<string, Cell> {
   };
 }
 
-/** `dir` is new or empty. It gets its name once it is whole. */
+/** `dir` must be new or empty. The files are written in a draft folder, and moved there once all are complete. */
 export async function writeEvaluation(store: Store, evaluation: Evaluation, dir: string): Promise<void> {
   const json = (data: unknown) => `${JSON.stringify(data, null, 2)}\n`;
   const draft = join(draftParentFolder(dir), draftName('evaluation'));
@@ -102,7 +106,7 @@ export async function writeEvaluation(store: Store, evaluation: Evaluation, dir:
       for (const [job, attempts] of groupBy(evaluation.results, (attempt) => attempt.job ?? '')) {
         const entries = await readEntries(store, job);
         for (const { id, lane } of attempts) {
-          const transcript = await transcriptIn(store, job, entries, lane);
+          const transcript = await buildTranscript(store, job, entries, lane);
           if (transcript) await write({ [`transcripts/${id}.json`]: json(transcript) });
         }
       }

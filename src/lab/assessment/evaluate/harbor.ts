@@ -22,18 +22,18 @@ export async function readTrials(dir: string, warn: (text: string) => void): Pro
       patch: isCutShort ? undefined : patch,
       message: said || (patch ? '' : 'Harbor collected no patch.'),
       ...{ ms: trial.agentMs, usd: trial.costUsd, reward: trial.reward },
-      transcript: trial.trajectory && { model: model ?? agent, messages: messagesOf(trial.trajectory) },
+      transcript: trial.trajectory && { model: model ?? agent, messages: toChatMessages(trial.trajectory) },
     };
   });
 }
 
-const Part = z.object({ text: z.string().catch('[not text]') });
+const ContentPart = z.object({ text: z.string().catch('[not text]') });
 const content = z
-  .union([z.string(), z.array(Part).transform((parts) => parts.map(({ text }) => text).join('\n'))])
+  .union([z.string(), z.array(ContentPart).transform((parts) => parts.map(({ text }) => text).join('\n'))])
   .catch('');
 
-/** Each agent fills ATIF in its own way, and a transcript is only read. So what does not fit is left out. */
-const Step = z.object({
+/** Agents fill in ATIF differently, and a transcript is only displayed, so fields that do not fit are dropped. */
+const AtifStep = z.object({
   source: z.enum(['system', 'user', 'agent']).catch('user'),
   message: content,
   reasoning_content: z.string().optional().catch(undefined),
@@ -45,7 +45,7 @@ const Step = z.object({
     .catch({ results: [] }),
 });
 
-function messagesOf({ steps }: NonNullable<HarborTrial['trajectory']>): ChatMessage[] {
+function toChatMessages({ steps }: NonNullable<HarborTrial['trajectory']>): ChatMessage[] {
   return steps.flatMap((each) => {
     const {
       source,
@@ -53,7 +53,7 @@ function messagesOf({ steps }: NonNullable<HarborTrial['trajectory']>): ChatMess
       reasoning_content: reasoning,
       tool_calls: calls,
       observation,
-    } = Step.parse(each);
+    } = AtifStep.parse(each);
     const toolCalls = calls.map((call) => ({
       id: call.tool_call_id,
       name: call.function_name,

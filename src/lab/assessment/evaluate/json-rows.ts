@@ -1,20 +1,20 @@
-// Cuts a file of JSON rows into its rows, so that one which is damaged or cut off spoils no other.
+// Splits a file of JSON rows, so that a damaged or truncated row does not affect the others.
 import { isUtf8 } from 'node:buffer';
 import { decodeText, InputError, parseJson, withoutBom } from '../../core/index.ts';
 
 export interface JsonRow {
   place: string;
-  /** Its key, in an object by id. */
+  /** The row's key, if the file is an object keyed by id. */
   key?: string;
-  /** Absent if it is not JSON. */
+  /** Undefined if the row is not JSON. */
   data?: unknown;
-  /** The text of one that is not JSON. */
+  /** The row's text, if it is not JSON. */
   damaged?: string;
 }
 
 export interface JsonRows {
   rows: JsonRow[];
-  /** The file ends inside a row, or inside the list around them. */
+  /** Whether the file ends inside a row, or inside the list around the rows. */
   isCut: boolean;
 }
 
@@ -22,41 +22,42 @@ export const isObject = (data: unknown): data is Record<string, unknown> =>
   typeof data === 'object' && !!data && !Array.isArray(data);
 
 const STRING = String.raw`"(?:[^"\\\n]|\\.){0,500}"`;
-/** How an object by id begins. So may a row. */
+/** Matches the start of an object keyed by id. A single row can start in the same way. */
 const BY_ID = new RegExp(String.raw`^\s*\{\s*${STRING}\s*:\s*\{`);
-/** Each may read to the end of the file. */
-const MOST_RETRIES = 5;
+/** Retries are limited because each may scan to the end of the file. */
+const MAX_RETRIES = 5;
 const KEY_BEFORE = new RegExp(String.raw`(${STRING})\s*:\s*$`);
 
 /** Rows may follow one another, on one line each or on many, or lie in a list or in an object by id. */
-export function jsonRows(file: Buffer, isRow: (data: unknown) => boolean, most: number): JsonRows {
+export function jsonRows(file: Buffer, isRow: (data: unknown) => boolean, maxRows: number): JsonRows {
   const plain = withoutBom(file);
-  // One character a byte, so that each row is decoded by itself.
+  // Latin-1 gives one character for each byte, so offsets are byte offsets and each row can be decoded separately.
   const text = plain.toString('latin1').replace(/\r(?!\n)/g, '\n');
-  const parse = (start: number, end: number) => parsed(plain.subarray(start, end));
-  // One that is cut or damaged cannot show what it holds.
+  const parse = (start: number, end: number) => tryParse(plain.subarray(start, end));
+  // A truncated or damaged object cannot be inspected, so it is assumed to hold rows.
   const holdsRows = (data: unknown) => !isObject(data) || (!isRow(data) && Object.values(data).some(isRow));
   const first = text.search(/\S/);
   if (first < 0) return { rows: [], isCut: false };
-  const isById = BY_ID.test(text.slice(0, 2000)) && holdsRows(parse(first, endOf(text, first, false).end));
+  const isById =
+    BY_ID.test(text.slice(0, 2000)) && holdsRows(parse(first, findRowEnd(text, first, false).end));
   const isWrapped = isById || /^\[\s*\{/.test(text.slice(first, first + 2000));
 
   const rows: JsonRow[] = [];
   let [line, counted] = [1, 0];
-  function placeOf(at: number): string {
+  function describePosition(at: number): string {
     for (; counted < at; counted++) if (text[counted] === '\n') line++;
     return isWrapped ? `item ${rows.length + 1}` : `line ${line}`;
   }
   let [isCut, retries] = [false, 0];
-  for (let at = first + Number(isWrapped); rows.length <= most;) {
+  for (let at = first + Number(isWrapped); rows.length <= maxRows;) {
     const from = at;
     at = nextRow(text, at, isById);
     if (at >= text.length) return { rows, isCut: isWrapped ? !/[\]}]\s*$/.test(text.slice(from)) : isCut };
-    let { end, isOpen } = endOf(text, at, true);
+    let { end, isOpen } = findRowEnd(text, at, true);
     let data = parse(at, end);
     // With no indentation, an object inside a row looks like the next row.
-    if (data === undefined && retries++ < MOST_RETRIES) {
-      const whole = endOf(text, at, false);
+    if (data === undefined && retries++ < MAX_RETRIES) {
+      const whole = findRowEnd(text, at, false);
       data = whole.isOpen ? undefined : parse(at, whole.end);
       if (data !== undefined) [{ end, isOpen }, retries] = [whole, retries - 1];
     }
@@ -64,8 +65,8 @@ export function jsonRows(file: Buffer, isRow: (data: unknown) => boolean, most: 
       ? KEY_BEFORE.exec(plain.subarray(Math.max(from, at - 2000), at).toString())?.[1]
       : undefined;
     rows.push({
-      place: placeOf(at),
-      key: key && String(parsed(Buffer.from(key))),
+      place: describePosition(at),
+      key: key && String(tryParse(Buffer.from(key))),
       ...(data === undefined ? { damaged: plain.subarray(at, end).toString() } : { data }),
     });
     [at, isCut] = [end, isOpen];
@@ -85,7 +86,7 @@ function nextRow(text: string, from: number, isById: boolean): number {
  * Where the row that begins here ends. No string of JSON holds a line break, so a damaged row ends with its line,
  * or, if it has many, before the next line that opens an object and is no further indented than itself.
  */
-function endOf(text: string, start: number, stopsAtNext: boolean): { end: number; isOpen: boolean } {
+function findRowEnd(text: string, start: number, stopsAtNext: boolean): { end: number; isOpen: boolean } {
   if (text[start] !== '{') return { end: text.indexOf('\n', start) + 1 || text.length, isOpen: false };
   const lineStart =
     text
@@ -110,7 +111,7 @@ function endOf(text: string, start: number, stopsAtNext: boolean): { end: number
   return { end: text.length, isOpen: true };
 }
 
-function parsed(bytes: Buffer): unknown {
+function tryParse(bytes: Buffer): unknown {
   try {
     return parseJson(isUtf8(bytes) ? bytes : Buffer.from(decodeText(bytes)), '');
   } catch (error) {

@@ -5,7 +5,7 @@ import { InputError, LIMITS, messageOf, plural, readLimited, someOf, validated }
 import { isObject, jsonRows, type JsonRow } from './json-rows.ts';
 import type { ImportedAttempt } from './records.ts';
 
-const MOST_ROWS = 100_000;
+const MAX_ROWS = 100_000;
 
 /** SWE-bench's own key comes first. Its older harness and other tools write the others. */
 const MODEL_KEYS = ['model_name_or_path', 'model', 'model_name'];
@@ -18,9 +18,9 @@ export async function readPredictions(
   warn?: (text: string) => void,
 ): Promise<ImportedAttempt[]> {
   const isRow = (data: unknown) => isObject(data) && ('instance_id' in data || 'model_patch' in data);
-  const { rows, isCut } = jsonRows(await readLimited(path, LIMITS.fileBytes), isRow, MOST_ROWS);
-  if (rows.length > MOST_ROWS) throw new InputError(`${path} holds over ${MOST_ROWS} predictions.`);
-  const read = rows.map((row, at) => predictionOf(row, isCut && at === rows.length - 1));
+  const { rows, isCut } = jsonRows(await readLimited(path, LIMITS.fileBytes), isRow, MAX_ROWS);
+  if (rows.length > MAX_ROWS) throw new InputError(`${path} holds over ${MAX_ROWS} predictions.`);
+  const read = rows.map((row, at) => parsePrediction(row, isCut && at === rows.length - 1));
   const faults = read.flatMap(({ fault }) => fault ?? []);
   if (faults.length === read.length)
     throw new InputError(faults[0] ? `${path}, ${faults[0]}` : `${path} holds no prediction.`);
@@ -29,16 +29,16 @@ export async function readPredictions(
   if (faults.length)
     warn?.(`${path} has ${plural(faults.length, 'row')} with no patch to grade: ${someOf(faults)}`);
 
-  const unnamed = basename(path).replace(/\.jsonl?$/i, '');
-  const solvers = [...new Set(read.flatMap(({ fault, solver }) => (fault ? [] : (solver ?? unnamed))))];
-  // A bad row adds no solver of its own, which would then lack every other case.
-  const solverOf = ({ fault, solver }: Read) =>
+  const defaultSolver = basename(path).replace(/\.jsonl?$/i, '');
+  const solvers = [...new Set(read.flatMap(({ fault, solver }) => (fault ? [] : (solver ?? defaultSolver))))];
+  // A bad row must not introduce a new solver, which would then be missing every other case.
+  const solverName = ({ fault, solver }: ParsedPrediction) =>
     !fault
-      ? (solver ?? unnamed)
+      ? (solver ?? defaultSolver)
       : solvers.find((each) => each === solver || (!solver && solvers.length === 1));
   return read.flatMap((each): ImportedAttempt[] => {
     const { task, place, patch, fault, isMissing } = each;
-    const solver = solverOf(each);
+    const solver = solverName(each);
     const from = `${basename(path)}, ${place}`;
     return task && solver
       ? [
@@ -56,30 +56,33 @@ export async function readPredictions(
   });
 }
 
-type Read = Partial<Pick<ImportedAttempt, 'task' | 'solver' | 'patch' | 'isMissing'>> & {
+type ParsedPrediction = Partial<Pick<ImportedAttempt, 'task' | 'solver' | 'patch' | 'isMissing'>> & {
   place: string;
   fault?: string;
 };
 
-/** A whole row with no patch is a case left out, as in SWE-bench. A damaged one says nothing about its solver. */
-function predictionOf({ place, key, data, damaged }: JsonRow, isCut: boolean): Read {
+/**
+ * An intact row with no patch counts as an omitted case, as in SWE-bench. A damaged row is not held against its
+ * solver.
+ */
+function parsePrediction({ place, key, data, damaged }: JsonRow, isCut: boolean): ParsedPrediction {
   const row = isObject(data) && key !== undefined ? { instance_id: key, ...data } : data;
   const field = (wanted: string) =>
     name.safeParse(
       isObject(row) ? row[wanted] : new RegExp(`"${wanted}"\\s*:\\s*"([^"\\\\]*)"`).exec(damaged ?? '')?.[1],
     ).data;
-  const about = { place, task: field('instance_id') ?? key, solver: MODEL_KEYS.map(field).find(Boolean) };
+  const identity = { place, task: field('instance_id') ?? key, solver: MODEL_KEYS.map(field).find(Boolean) };
   if (damaged !== undefined)
-    return { ...about, fault: `${place}, is not JSON${isCut ? ': it is cut short' : ''}.` };
+    return { ...identity, fault: `${place}, is not JSON${isCut ? ': it is cut short' : ''}.` };
   try {
-    return { ...about, patch: bytesOf(validated(row, `${place},`, Prediction).model_patch ?? '') };
+    return { ...identity, patch: patchBytes(validated(row, `${place},`, Prediction).model_patch ?? '') };
   } catch (error) {
-    return { ...about, isMissing: true, fault: messageOf(error) };
+    return { ...identity, isMissing: true, fault: messageOf(error) };
   }
 }
 
-/** Python writes a byte that is no UTF-8 as a lone surrogate. */
-const bytesOf = (patch: string): Buffer =>
+/** Restores the bytes that are not UTF-8, which Python's `surrogateescape` writes as lone surrogates. */
+const patchBytes = (patch: string): Buffer =>
   Buffer.concat(
     patch
       .split(/([\udc80-\udcff])/u)

@@ -21,13 +21,13 @@ import {
   whyNoProbe,
   withBug,
 } from '../../source/index.ts';
-import { exportOf, readKept } from './records.ts';
-import { attemptIn } from './results.ts';
+import { exportDir, readStoredEvaluation } from './records.ts';
+import { findAttempt } from './results.ts';
 
 export interface ProbeOptions {
-  /** By default, the grading tells. */
+  /** By default, it is inferred from the attempt's grade. */
   kind?: ProbeKind;
-  /** The case to add it to, if that is not where the evaluation found it. */
+  /** The case to add the probe to, if it is not where the evaluation found it. */
   case?: string;
 }
 
@@ -37,13 +37,13 @@ export async function probeFrom(
   number: number,
   options: ProbeOptions = {},
 ): Promise<NewProbe> {
-  const kept = await readKept(store, reference);
-  const attempt = attemptIn(kept, number);
-  const evaluated = kept.plan.cases.find(({ id }) => id === attempt.case);
+  const stored = await readStoredEvaluation(store, reference);
+  const attempt = findAttempt(stored, number);
+  const evaluated = stored.plan.cases.find(({ id }) => id === attempt.case);
   const refusal = (why: string) => new InputError(`Attempt ${number} cannot be a probe: ${why}.`);
   if (!evaluated || !attempt.patch) throw refusal('it has no patch');
-  const task = await openExport(store, exportOf(store, evaluated));
-  const kind = options.kind ?? (await kindOf(store, attempt, task, refusal));
+  const task = await openExport(store, exportDir(store, evaluated));
+  const kind = options.kind ?? (await inferProbeKind(store, attempt, task, refusal));
   const fix = await readSubmission(
     await store.blobs.get(attempt.patch),
     task.contents.buggy,
@@ -69,15 +69,16 @@ export async function probeFrom(
   if (useless) throw refusal(useless.replace(/\. Write.*/, ''));
 
   const dir = place.origin === 'catalog' ? await copyOfCatalogCase(store, place) : place.dir;
-  // The probes that the lab made for a case with `plant:` are kept by its bytes, which now change.
+  // The lab's probes for a case with `plant:` are cached by the case's bytes, which are about to change, so copy them
+  // into the case.
   for (const [name, { bytes }] of subtree(kase.files, 'probes'))
     if (!written.files.has(`probes/${name}`)) await writeAtomic(join(dir, 'probes', name), bytes);
-  const file = join(dir, 'probes', `${kind}-${kept.id.slice(0, 6)}-${number}.patch`);
+  const file = join(dir, 'probes', `${kind}-${stored.id.slice(0, 6)}-${number}.patch`);
   await writeAtomic(file, markedPatch(await makePatch(trees.buggy, fix.tree)));
   return { kind, file, case: dir, isCopy: dir !== place.dir };
 }
 
-async function kindOf(
+async function inferProbeKind(
   store: Store,
   { outcome, grade }: Attempt,
   { contents }: OpenExport,

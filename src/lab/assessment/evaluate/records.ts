@@ -1,4 +1,5 @@
-// An evaluation as the workspace keeps it. Each attempt is saved when it starts, is solved and is graded.
+// How the workspace stores an evaluation. Each attempt is saved when it starts, when it is solved and when it is
+// graded.
 import { join } from 'node:path';
 import { Attempt, EvaluationPlan, type EvaluatedCase } from '../../../contract/evaluation.ts';
 import type { Job } from '../../../contract/events.ts';
@@ -20,11 +21,11 @@ export interface ImportedAttempt {
   task: string;
   solver: string;
   from: string;
-  /** Absent if the other tool failed. */
+  /** Undefined if the other tool failed. */
   patch?: Buffer;
-  /** A predictions file has nothing for this case. */
+  /** Whether the predictions file has nothing for this case. */
   isMissing?: boolean;
-  /** Its file ends early. Whatever followed is lost, through no fault of the solver's. */
+  /** Whether its file is truncated. The rows that followed are lost, which is not the solver's fault. */
   isFileCut?: boolean;
   message?: string;
   ms?: number;
@@ -40,59 +41,64 @@ export interface EvaluationJobResult {
   stopped: string | null;
 }
 
-export const exportOf = ({ dir }: Store, kase: EvaluatedCase): string => join(dir, 'exports', kase.export);
+export const exportDir = ({ dir }: Store, kase: EvaluatedCase): string => join(dir, 'exports', kase.export);
 
 export const newAttempt = (id: number, task: string, solver: string): Attempt => ({
   ...{ id, case: task, solver, outcome: 'pending', ending: null, message: '', isSolved: false },
   ...{ patch: null, grade: null, ms: null, job: null, lane: `attempt-${id}` },
 });
 
-/** Whether running the evaluation again would do something about it. */
-export const isOpen = ({ outcome, replacedBy, isSolved, given }: Attempt): boolean =>
+/** Whether resuming the evaluation would run, replace or grade this attempt. */
+export const isUnfinished = ({ outcome, replacedBy, isSolved, given }: Attempt): boolean =>
   outcome === 'pending' || (outcome === 'error' && !replacedBy && (isSolved || !given));
 
 /**
- * The pending attempts, in the order to take them: patches that are paid for, and then in rounds. One that replaces
- * an error has a late number, but does not wait behind the others' later attempts.
+ * Returns the pending attempts in the order to run them: first those that only need grading, then the rest in
+ * rounds. A replacement for an error has a high number, but runs in the round of the attempt that it replaces.
  */
-export function inTurn(attempts: Attempt[]): Attempt[] {
+export function pendingInOrder(attempts: Attempt[]): Attempt[] {
   return groupBy(attempts, (attempt) => `${attempt.case} ${attempt.solver}`)
-    .flatMap(([, own]) => {
-      const made = own.filter(({ isSolved }) => isSolved).length;
-      const pending = own.filter(({ outcome }) => outcome === 'pending');
+    .flatMap(([, group]) => {
+      const solvedCount = group.filter(({ isSolved }) => isSolved).length;
+      const pending = group.filter(({ outcome }) => outcome === 'pending');
       return [
         ...pending.filter(({ isSolved }) => isSolved).map((attempt) => ({ attempt, round: -1 })),
-        ...pending.filter(({ isSolved }) => !isSolved).map((attempt, at) => ({ attempt, round: made + at })),
+        ...pending
+          .filter(({ isSolved }) => !isSolved)
+          .map((attempt, at) => ({ attempt, round: solvedCount + at })),
       ];
     })
     .sort((a, b) => a.round - b.round || a.attempt.id - b.attempt.id)
     .map(({ attempt }) => attempt);
 }
 
-async function put(query: Query, evaluation: string, attempts: Attempt[]): Promise<void> {
+async function putAttempts(query: Query, evaluation: string, attempts: Attempt[]): Promise<void> {
   const sql = 'INSERT OR REPLACE INTO attempts VALUES (?, ?, ?, ?)';
   for (const attempt of attempts)
     await query(sql, evaluation, attempt.id, attempt.case, JSON.stringify(attempt));
 }
 
 export const saveAttempt = ({ db }: Store, evaluation: string, attempt: Attempt): Promise<void> =>
-  put(db.query, evaluation, [attempt]);
+  putAttempts(db.query, evaluation, [attempt]);
 
-/** Makes the job the evaluation's newest. `key` finds it again, and is left as it was if none is given. */
+/**
+ * Records the job as the evaluation's newest. `key` is what finds the evaluation again; if undefined, the stored key
+ * stays.
+ */
 export function saveStart(
   { db }: Store,
   job: string,
-  kept: Omit<StoredEvaluation, 'jobs'>,
+  stored: Omit<StoredEvaluation, 'jobs'>,
   key?: string,
 ): Promise<void> {
   return db.transaction(async (query) => {
     await query(
       `INSERT INTO evaluations VALUES (?1, coalesce(?2, ''), ?3)
        ON CONFLICT DO UPDATE SET key = coalesce(?2, key), plan = ?3`,
-      ...[kept.id, key ?? null, JSON.stringify(kept.plan)],
+      ...[stored.id, key ?? null, JSON.stringify(stored.plan)],
     );
-    await query('INSERT INTO evaluation_jobs VALUES (?, ?)', job, kept.id);
-    await put(query, kept.id, kept.attempts);
+    await query('INSERT INTO evaluation_jobs VALUES (?, ?)', job, stored.id);
+    await putAttempts(query, stored.id, stored.attempts);
   });
 }
 
@@ -102,7 +108,7 @@ export async function evaluationIds({ db }: Store, key?: string): Promise<string
   return (await db.query<{ id: string }>(sql, key ?? null)).map(({ id }) => id);
 }
 
-/** By the id of any of its jobs, or by the start of one. */
+/** Returns an evaluation's id, given the id of any of its jobs or a prefix of one. */
 export async function findEvaluation({ db }: Store, reference: string): Promise<string> {
   const [found, another] = await db.query<{ id: string }>(
     'SELECT DISTINCT evaluation AS id FROM evaluation_jobs WHERE instr(job, ?) = 1',
@@ -114,7 +120,7 @@ export async function findEvaluation({ db }: Store, reference: string): Promise<
   );
 }
 
-export async function readKept(store: Store, reference: string): Promise<StoredEvaluation> {
+export async function readStoredEvaluation(store: Store, reference: string): Promise<StoredEvaluation> {
   const { db } = store;
   const id = await findEvaluation(store, reference);
   await markOrphansInterrupted(store);
@@ -122,7 +128,7 @@ export async function readKept(store: Store, reference: string): Promise<StoredE
     'SELECT job FROM evaluation_jobs WHERE evaluation = ? ORDER BY rowid',
     id,
   );
-  // The jobs first: one that has ended by then has saved all its attempts.
+  // Read the jobs before the attempts: a job that has ended by then has saved all of its attempts.
   const jobs = await Promise.all(jobIds.map(({ job }) => readJob(store, job)));
   const [row] = await db.query<{ plan: string }>('SELECT plan FROM evaluations WHERE id = ?', id);
   const rows = await db.query<{ attempt: string }>(
@@ -145,7 +151,7 @@ export async function readKept(store: Store, reference: string): Promise<StoredE
   return { id, plan: EvaluationPlan.parse(JSON.parse(row?.plan ?? '')), attempts, jobs };
 }
 
-/** An evaluation's id stands for all of its jobs. Any other id is its own answer. */
+/** Given an evaluation's id, returns the job that ran the lane. Any other id is returned unchanged. */
 export async function jobOfLane({ db }: Store, id: string, lane = ''): Promise<string> {
   const sql = `SELECT attempt ->> 'job' AS job FROM attempts WHERE evaluation = ? AND attempt ->> 'lane' = ?`;
   return (await db.query<{ job: string | null }>(sql, id, lane))[0]?.job ?? id;

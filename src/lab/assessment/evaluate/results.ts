@@ -5,15 +5,15 @@ import { spendOfJobs, totalSpend } from '../../agents/index.ts';
 import { InputError, type Store } from '../../core/index.ts';
 import {
   evaluationIds,
-  isOpen,
-  readKept,
+  isUnfinished,
+  readStoredEvaluation,
   type EvaluationJobResult,
   type StoredEvaluation,
 } from './records.ts';
 import { groupBy, isGraded, summariseAttempts } from './summary.ts';
 
-const outcomeOf = ({ jobs, attempts }: StoredEvaluation): Evaluation['outcome'] =>
-  jobs.at(-1)?.status === 'running' ? 'running' : attempts.some(isOpen) ? 'incomplete' : 'complete';
+const evaluationOutcome = ({ jobs, attempts }: StoredEvaluation): Evaluation['outcome'] =>
+  jobs.at(-1)?.status === 'running' ? 'running' : attempts.some(isUnfinished) ? 'incomplete' : 'complete';
 
 function whyStopped({ status, result }: Job): string | null {
   if (status === 'interrupted') return 'It was interrupted: the lab ended while it ran.';
@@ -22,8 +22,8 @@ function whyStopped({ status, result }: Job): string | null {
 }
 
 export async function readEvaluation(store: Store, reference: string): Promise<Evaluation> {
-  const kept = await readKept(store, reference);
-  const { id, plan, attempts, jobs } = kept;
+  const stored = await readStoredEvaluation(store, reference);
+  const { id, plan, attempts, jobs } = stored;
   const spends = await spendOfJobs(
     store,
     jobs.map((job) => job.id),
@@ -41,7 +41,7 @@ export async function readEvaluation(store: Store, reference: string): Promise<E
   );
   const newest = jobs.at(-1);
   return {
-    ...{ id, outcome: outcomeOf(kept), stopped: newest ? whyStopped(newest) : null },
+    ...{ id, outcome: evaluationOutcome(stored), stopped: newest ? whyStopped(newest) : null },
     startedAt: jobs[0]?.startedAt ?? 0,
     ...plan,
     ...summariseAttempts(plan.cases, results),
@@ -53,19 +53,19 @@ export async function readEvaluation(store: Store, reference: string): Promise<E
 }
 
 export async function listEvaluations(store: Store): Promise<EvaluationRow[]> {
-  const all = await Promise.all((await evaluationIds(store)).map((id) => readKept(store, id)));
-  return all.map((kept) => ({
-    id: kept.id,
-    outcome: outcomeOf(kept),
-    startedAt: kept.jobs[0]?.startedAt ?? 0,
-    cases: kept.plan.cases.length,
-    solvers: [...new Set(kept.attempts.map(({ solver }) => solver))],
-    resolved: kept.attempts.filter(({ outcome }) => outcome === 'resolved').length,
-    attempts: kept.attempts.filter(isGraded).length,
+  const all = await Promise.all((await evaluationIds(store)).map((id) => readStoredEvaluation(store, id)));
+  return all.map((stored) => ({
+    id: stored.id,
+    outcome: evaluationOutcome(stored),
+    startedAt: stored.jobs[0]?.startedAt ?? 0,
+    cases: stored.plan.cases.length,
+    solvers: [...new Set(stored.attempts.map(({ solver }) => solver))],
+    resolved: stored.attempts.filter(({ outcome }) => outcome === 'resolved').length,
+    attempts: stored.attempts.filter(isGraded).length,
   }));
 }
 
-export function attemptIn({ id, attempts }: StoredEvaluation, number: number): Attempt {
+export function findAttempt({ id, attempts }: StoredEvaluation, number: number): Attempt {
   const attempt = attempts.find((each) => each.id === number);
   if (attempt) return attempt;
   throw new InputError(

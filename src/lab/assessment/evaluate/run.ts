@@ -8,20 +8,20 @@ import { spendOf } from '../../agents/index.ts';
 import { InputError, MachineError, messageOf, type Lab, type RunningJob } from '../../core/index.ts';
 import type { DockerEngine, RunOptions, SandboxKind } from '../../engine/index.ts';
 import { grade, openExport } from '../../proof/index.ts';
-import { exportOf, inTurn, saveAttempt, type StoredEvaluation } from './records.ts';
+import { exportDir, pendingInOrder, saveAttempt, type StoredEvaluation } from './records.ts';
 import { OUT_OF_MONEY, solve } from './solve.ts';
 import type { Solver } from './solvers.ts';
 import { sum } from './statistics.ts';
 import { groupBy } from './summary.ts';
 
 export interface EvaluateOptions extends RunOptions {
-  /** Attempts at a time. */
+  /** How many attempts run at a time. */
   parallel?: number;
-  /** Hears the evaluation's id once it can be read. */
+  /** Called with the evaluation's id once the evaluation can be read. */
   onKept?: (evaluation: string) => void;
 }
 
-/** What a job needs to call models. A regrading has none. */
+/** What a job needs to call models. A job that only regrades has none. */
 export interface SolverResources {
   solvers: Solver[];
   engine: DockerEngine;
@@ -35,41 +35,43 @@ export interface SolverResources {
 export const sandboxFor = (attempts: Attempt[], { sandbox }: RunOptions): SandboxKind =>
   (attempts.every(({ given }) => given) && sandbox) || 'docker';
 
-/** After so many in a row, a solver's next attempt would most likely be paid for and lost too. */
-const MOST_ERRORS = 3;
+/** After this many errors in a row, a solver's next attempt would most likely be paid for and lost too. */
+const MAX_CONSECUTIVE_ERRORS = 3;
 
 export class EvaluationRun {
   /** Solvers that get no further attempt in this job, and why. */
   private readonly halted = new Map<string, string>();
   /** Each solver's errors since its last graded attempt. */
-  private readonly errors = new Map<string, number>();
+  private readonly consecutiveErrors = new Map<string, number>();
 
   constructor(
     private readonly lab: Lab,
     private readonly job: RunningJob,
-    private readonly kept: Omit<StoredEvaluation, 'jobs'>,
+    private readonly stored: Omit<StoredEvaluation, 'jobs'>,
     private readonly options: EvaluateOptions,
-    private readonly means?: SolverResources,
+    private readonly resources?: SolverResources,
   ) {}
 
-  /** Answers with why it stopped early, if it did. */
-  async all(): Promise<string | null> {
-    const { job, kept, options } = this;
+  /** Returns why the run stopped early, or null. */
+  async runAll(): Promise<string | null> {
+    const { job, stored, options } = this;
     setMaxListeners(0, job.signal);
     const limit = pLimit(options.parallel ?? Math.min(4, availableParallelism()));
-    const pending = inTurn(kept.attempts);
-    // None may still be at work when the job ends.
-    const taken = await Promise.allSettled(pending.map((attempt) => limit(() => this.take(attempt))));
-    for (const each of taken) if (each.status === 'rejected') throw each.reason;
+    const pending = pendingInOrder(stored.attempts);
+    // Wait for every attempt even if one fails, so that none is still running when the job ends.
+    const settled = await Promise.allSettled(pending.map((attempt) => limit(() => this.runAttempt(attempt))));
+    for (const each of settled) if (each.status === 'rejected') throw each.reason;
     if (job.signal.aborted) return messageOf(job.signal.reason).replace(/ Start it again.*/, '');
-    const whys = groupBy([...this.halted], ([, why]) => why);
-    return whys.map(([why, some]) => `${some.map(([name]) => name).join(', ')}: ${why}`).join('\n') || null;
+    const byReason = groupBy([...this.halted], ([, why]) => why);
+    return (
+      byReason.map(([why, some]) => `${some.map(([name]) => name).join(', ')}: ${why}`).join('\n') || null
+    );
   }
 
-  private async take(attempt: Attempt): Promise<void> {
-    const { job, kept } = this;
+  private async runAttempt(attempt: Attempt): Promise<void> {
+    const { job, stored } = this;
     const { lane } = attempt;
-    const kase = kept.plan.cases.find(({ id }) => id === attempt.case);
+    const kase = stored.plan.cases.find(({ id }) => id === attempt.case);
     const solver = attempt.isSolved ? undefined : await this.solverFor(attempt);
     if (job.signal.aborted || !kase || !(attempt.isSolved || solver)) return;
 
@@ -87,43 +89,43 @@ export class EvaluationRun {
     if (solver) this.countErrors(attempt, why);
   }
 
-  /** Nothing, if it may not start now. */
+  /** Returns the attempt's solver, or undefined if that solver is halted or the budget has no room for a call. */
   private async solverFor({ solver: name }: Attempt): Promise<Solver | undefined> {
-    const { lab, job, means, halted } = this;
-    const solver = means?.solvers.find((each) => each.name === name);
-    if (!means || !solver || halted.has(name)) return undefined;
-    const left = means.budgetLeft - sum((await spendOf(lab, job.id)).map(({ settled }) => settled));
-    if (!solver.leastCall || left >= solver.leastCall) return solver;
+    const { lab, job, resources, halted } = this;
+    const solver = resources?.solvers.find((each) => each.name === name);
+    if (!resources || !solver || halted.has(name)) return undefined;
+    const left = resources.budgetLeft - sum((await spendOf(lab, job.id)).map(({ settled }) => settled));
+    if (!solver.minCallMicros || left >= solver.minCallMicros) return solver;
     halted.set(name, OUT_OF_MONEY);
     return undefined;
   }
 
   private async solve(attempt: Attempt, kase: EvaluatedCase, solver: Solver): Promise<void> {
-    const { lab, job, kept, means } = this;
-    if (!means) return;
-    const task = await openExport(lab, exportOf(lab, kase));
+    const { lab, job, stored, resources } = this;
+    if (!resources) return;
+    const task = await openExport(lab, exportDir(lab, kase));
     await this.save(attempt, { job: job.id });
     job.emit({ type: 'lane_stage', lane: attempt.lane, try: 1, stage: 'solving' });
-    const { isDry, ...solved } = await solve(
+    const { isOutOfMoney, ...solved } = await solve(
       {
-        job: { ...job, resumedJobs: means.resumedJobs },
-        engine: means.engine,
-        limits: kept.plan.limits,
-        jobCap: toMicros(kept.plan.budgetUsd),
+        job: { ...job, resumedJobs: resources.resumedJobs },
+        engine: resources.engine,
+        limits: stored.plan.limits,
+        jobCap: toMicros(stored.plan.budgetUsd),
       },
       task,
       solver,
       attempt.lane,
     );
     await this.save(attempt, { ...solved, outcome: solved.isSolved ? 'pending' : 'error' });
-    if (isDry) this.halted.set(solver.name, solved.message);
+    if (isOutOfMoney) this.halted.set(solver.name, solved.message);
   }
 
   private async grade(attempt: Attempt, kase: EvaluatedCase): Promise<void> {
     const { lab, job, options } = this;
     try {
       const patch = await lab.blobs.get(attempt.patch ?? '');
-      const graded = await grade(lab, exportOf(lab, kase), patch, {
+      const graded = await grade(lab, exportDir(lab, kase), patch, {
         ...{ signal: job.signal, jobs: options.jobs, isAttempt: true },
         sandbox: sandboxFor([attempt], options),
         onStart: (id) =>
@@ -135,7 +137,7 @@ export class EvaluationRun {
           job.warn(`Attempt ${attempt.id} was ${was}, and ${graded.outcome} when it was graded again.`);
         return await this.save(attempt, { grade: graded, outcome: graded.outcome });
       }
-      // One that was stopped with the job stays pending.
+      // An attempt whose grading was stopped with the job stays pending.
       if (!job.signal.aborted) await this.save(attempt, { grade: graded, outcome: 'error' });
     } catch (error) {
       if (job.signal.aborted) return;
@@ -147,13 +149,13 @@ export class EvaluationRun {
   }
 
   private countErrors({ solver, outcome }: Attempt, why: string): void {
-    const errors = outcome === 'error' ? (this.errors.get(solver) ?? 0) + 1 : 0;
-    this.errors.set(solver, errors);
-    if (errors >= MOST_ERRORS && !this.halted.has(solver))
-      this.halted.set(solver, `${errors} attempts in a row ended in an error. The last: ${why}`);
+    const consecutiveErrors = outcome === 'error' ? (this.consecutiveErrors.get(solver) ?? 0) + 1 : 0;
+    this.consecutiveErrors.set(solver, consecutiveErrors);
+    if (consecutiveErrors >= MAX_CONSECUTIVE_ERRORS && !this.halted.has(solver))
+      this.halted.set(solver, `${consecutiveErrors} attempts in a row ended in an error. The last: ${why}`);
   }
 
   private save(attempt: Attempt, change: Partial<Attempt>): Promise<void> {
-    return saveAttempt(this.lab, this.kept.id, Object.assign(attempt, change));
+    return saveAttempt(this.lab, this.stored.id, Object.assign(attempt, change));
   }
 }

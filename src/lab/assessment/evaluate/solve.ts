@@ -2,7 +2,7 @@
 import type { Attempt, AttemptLimits } from '../../../contract/evaluation.ts';
 import { toMicros } from '../../../contract/money.ts';
 import {
-  benchWith,
+  benchWithAgent,
   ContainerBroken,
   describeCallFailure,
   nameEnding,
@@ -34,8 +34,10 @@ export interface SolveContext {
   jobCap: number;
 }
 
-/** `isDry` says that the money for this solver has run out, in the whole evaluation. */
-export type Solved = Pick<Attempt, 'ending' | 'message' | 'isSolved' | 'patch' | 'ms'> & { isDry?: boolean };
+/** `isOutOfMoney` means that this solver can pay for no further attempt in the whole evaluation. */
+export type Solved = Pick<Attempt, 'ending' | 'message' | 'isSolved' | 'patch' | 'ms'> & {
+  isOutOfMoney?: boolean;
+};
 
 export const OUT_OF_MONEY = 'The budget has no room for another call. Raise it to go on.';
 
@@ -44,7 +46,7 @@ const CAP_MESSAGES: CapMessages = {
   lane: ({ shortfall }) => `The attempt's budget ${shortfall}`,
 };
 
-/** The bench has the buggy tree alone: what the agent bundle holds. */
+/** The session's bench has only the buggy tree, as the agent bundle does. */
 async function createSolverSession(
   { job, engine, limits, jobCap }: SolveContext,
   task: OpenExport,
@@ -60,42 +62,44 @@ async function createSolverSession(
   return new SolverSession({
     ...{ name, steps, minutes, report: reportOf(contents) },
     runningGuide: runningGuide(buggy.file, { isCollected: true }),
-    bench: solver.outside ? await benchWith(bench, sandbox, solver.outside) : bench,
+    bench: solver.outside ? await benchWithAgent(bench, sandbox, solver.outside) : bench,
     caps: { jobCap, laneCap: attemptBudgetUsd === undefined ? undefined : toMicros(attemptBudgetUsd) },
   });
 }
 
-/** Every ending has a name, and none is thrown. */
+/** Runs one attempt. Its ending is returned, and never thrown. */
 export async function solve(
-  conditions: SolveContext,
+  context: SolveContext,
   task: OpenExport,
   solver: Solver,
   lane: string,
 ): Promise<Solved> {
-  const { job } = conditions;
+  const { job } = context;
   let session: SolverSession | undefined;
   let ms: number | null = null;
   try {
-    session = await createSolverSession(conditions, task, solver, lane);
+    session = await createSolverSession(context, task, solver, lane);
     await session.open();
     const solving = solver.start(session);
-    const began = performance.now();
+    const startedAt = performance.now();
     let end: Omit<Solved, 'patch' | 'ms'>;
     try {
       end = { ending: 'submitted', message: await solving.run(), isSolved: true };
     } catch (error) {
-      end = await stopOf(session, session.causeOf(error));
+      end = await describeStop(session, session.causeOf(error));
     }
-    ms = Math.round(performance.now() - began);
-    // A sleep or a full disk may be what ended it.
+    ms = Math.round(performance.now() - startedAt);
+    // A sleep or a full disk may be what ended the attempt.
     job.assertUnbroken();
     if (!end.isSolved) return { ...end, patch: null, ms };
 
-    const { note = '', outside = [] } = solving.handedIn ? {} : await takeFiles(session, job.signal);
-    const app = solving.handedIn?.() ?? session.container.app;
+    const { note = '', outside = [] } = solving.submittedApp
+      ? {}
+      : await readSolverFiles(session, job.signal);
+    const app = solving.submittedApp?.() ?? session.container.app;
     await session.journalEdit(app);
-    const made = await makePatch(task.contents.buggy, app);
-    const patch = await job.store.blobs.put(made.length ? withLeftOut(made, outside) : made);
+    const diff = await makePatch(task.contents.buggy, app);
+    const patch = await job.store.blobs.put(diff.length ? withLeftOut(diff, outside) : diff);
     return { ...end, message: `${end.message} ${note}`.trim(), patch, ms };
   } catch (error) {
     const { ending, message } = nameEnding(failureCause(job, error));
@@ -105,19 +109,31 @@ export async function solve(
   }
 }
 
-/** Were a solver's own wreckage an error, it would leave the rate and earn another attempt. */
-const isWreck = async (error: unknown): Promise<boolean> =>
+/**
+ * A solver that breaks its own container is still graded. As an error, the attempt would not count in its rate, and
+ * it would get another.
+ */
+const isBrokenBySolver = async (error: unknown): Promise<boolean> =>
   error instanceof ContainerBroken || error instanceof WorkUnreadable || (await isLostFromWithin(error));
 
-async function stopOf({ hasAnswer }: SolverSession, error: unknown): Promise<Omit<Solved, 'patch' | 'ms'>> {
-  if (hasAnswer && (await isWreck(error)))
+async function describeStop(
+  { hasAnswer }: SolverSession,
+  error: unknown,
+): Promise<Omit<Solved, 'patch' | 'ms'>> {
+  if (hasAnswer && (await isBrokenBySolver(error)))
     return { ending: 'wrecked', message: `It wrecked its container. ${messageOf(error)}`, isSolved: true };
   const { ending, message } = nameEnding(error, CAP_MESSAGES);
   const { cap, code } = describeCallFailure(error) ?? {};
-  const isOwn = SELF_INFLICTED_ENDINGS.includes(ending) || (ending === 'spend_cap' && cap === 'lane');
-  if (!isOwn)
-    return { ending, message, isSolved: false, isDry: (!!cap && cap !== 'lane') || code === 'overrun' };
-  // A first call that costs too much says nothing about the solver.
+  const isSelfInflicted =
+    SELF_INFLICTED_ENDINGS.includes(ending) || (ending === 'spend_cap' && cap === 'lane');
+  if (!isSelfInflicted)
+    return {
+      ending,
+      message,
+      isSolved: false,
+      isOutOfMoney: (!!cap && cap !== 'lane') || code === 'overrun',
+    };
+  // If a limit came before any answer, such as a first call that costs too much, the solver was not measured.
   return {
     ending,
     message: hasAnswer ? message : `${message} Its model had not answered yet.`,
@@ -126,7 +142,7 @@ async function stopOf({ hasAnswer }: SolverSession, error: unknown): Promise<Omi
 }
 
 /** Reads the solver's files, and says what was left out. */
-async function takeFiles(
+async function readSolverFiles(
   { container, bench }: SolverSession,
   signal: AbortSignal,
 ): Promise<{ note?: string; outside?: string[] }> {
@@ -140,7 +156,7 @@ async function takeFiles(
     const leftOut = [...outside, ...edit.refused];
     return leftOut.length ? { outside, note: `Left out, as no part of the source: ${someOf(leftOut)}.` } : {};
   } catch (error) {
-    if (!(await isWreck(error))) throw error;
+    if (!(await isBrokenBySolver(error))) throw error;
     const what =
       error instanceof WorkTooLarge ? 'added more than a patch may hold' : 'left its files unreadable';
     return { note: `It ${what}, so its files count as they were before that.` };

@@ -17,71 +17,77 @@ import { keyOf, type Store, type Tree } from '../../core/index.ts';
 import { Pipeline, pipelineModels } from '../solver/index.ts';
 
 export interface Solver extends Readonly<EvaluationPlan['solvers'][number]> {
-  /** What even its shortest call reserves, in micro-dollars. */
-  leastCall: number;
-  /** An agent that its container needs. */
+  /** What even the solver's shortest call reserves, in micro-dollars. */
+  minCallMicros: number;
+  /** The command-line agent to install in the solver's container. */
   outside?: OutsideAgent;
-  start(session: SolverSession): Solving;
+  start(session: SolverSession): SolverRun;
 }
 
-export interface Solving {
-  /** Answers with its last word. */
+export interface SolverRun {
+  /** Returns the solver's closing message. */
   run(): Promise<string>;
-  /** The app as it would hand it in now. Without this, it is the app in its container. */
-  handedIn?(): Tree;
+  /** Returns the app as the solver would submit it now. By default, that is the app in its container. */
+  submittedApp?(): Tree;
 }
 
 /** `given` is `model` or `agent:model`. */
-export async function solverOf(store: Store, given: string, stages: StageModels): Promise<Solver> {
+export async function findSolver(store: Store, given: string, stages: StageModels): Promise<Solver> {
   const { agent, model: modelName } = await agentAndModel(store, given);
   const outside = agent === 'bash' || agent === 'pipeline' ? undefined : await findAgent(store, agent);
   const model = await findModel(store, modelName);
-  const about = {
+  const common = {
     name: agent === 'bash' ? model.name : `${agent}:${model.name}`,
-    setup: { agent, model: model.id, ...settingsOf([model]) },
-    leastCall: worstCaseMicros(model, 0),
+    setup: { agent, model: model.id, ...modelSettings([model]) },
+    minCallMicros: worstCaseMicros(model, 0),
   };
   if (outside) {
     const command = keyOf(outside.command, outside.install, outside.env).slice(0, 12);
     return {
-      ...about,
-      setup: { ...about.setup, command },
+      ...common,
+      setup: { ...common.setup, command },
       outside,
-      start: (session) => asCommand(session, model, outside),
+      start: (session) => commandLineSolver(session, model, outside),
     };
   }
-  if (agent === 'bash') return { ...about, start: (session) => withBash(session, model) };
+  if (agent === 'bash') return { ...common, start: (session) => bashSolver(session, model) };
 
   const models = await pipelineModels(store, modelName, stages);
   return {
-    ...about,
+    ...common,
     setup: {
       agent,
       ...Object.fromEntries(FixStage.options.map((stage) => [stage, models[stage].id])),
-      ...settingsOf(FixStage.options.map((stage) => models[stage])),
+      ...modelSettings(FixStage.options.map((stage) => models[stage])),
     },
-    leastCall: Math.max(...Object.values(models).map((each) => worstCaseMicros(each, 0))),
+    minCallMicros: Math.max(...Object.values(models).map((each) => worstCaseMicros(each, 0))),
     start(session) {
       const pipeline = new Pipeline(session, models);
       return {
         run: () => pipeline.run().then(({ outcome, message }) => `${outcome}: ${message}`),
-        handedIn: () => pipeline.app ?? session.buggy.tree,
+        submittedApp: () => pipeline.app ?? session.buggy.tree,
       };
     },
   };
 }
 
-/** What else decides a model's answers. The address is hashed, since results are shared and it may be private. */
-const settingsOf = (models: Model[]) => ({
+/**
+ * The other settings that affect a model's answers. The address is hashed, since results are shared and it may be
+ * private.
+ */
+const modelSettings = (models: Model[]) => ({
   tokens: [...new Set(models.map((each) => `${each.contextTokens}/${each.maxOutputTokens}`))].join(' '),
   address: keyOf(models.map(({ baseUrl }) => baseUrl)).slice(0, 12),
 });
 
-/** Whether an evaluation can go on with it. A server may have moved, and an older plan notes fewer settings. */
+/**
+ * Whether an evaluation can resume with this solver. The address may differ, and an older plan records fewer
+ * settings.
+ */
 export const isAsPlanned = ({ setup }: Solver, planned: Solver['setup'] = {}): boolean =>
   Object.entries(planned).every(([key, value]) => key === 'address' || setup[key] === value);
 
-const withBash = (session: SolverSession, model: Model): Solving => ({
+const bashSolver = (session: SolverSession, model: Model): SolverRun => ({
   async run() {
     const submit = tool('submit', 'Hands in your edit for grading, and ends your work.', {}, () =>
       withWork(session.container, () => Promise.resolve({ text: 'Handed in.', done: true })),
@@ -93,7 +99,7 @@ const withBash = (session: SolverSession, model: Model): Solving => ({
   },
 });
 
-const asCommand = (session: SolverSession, model: Model, agent: OutsideAgent): Solving => ({
+const commandLineSolver = (session: SolverSession, model: Model, agent: OutsideAgent): SolverRun => ({
   async run() {
     const task = `${prompt('solver')}\n\n${session.taskText(model)}`;
     const code = await session.runCommandLineAgent(session.container, agent, { role: 'solver', model, task });

@@ -1,4 +1,4 @@
-// Nothing here does any I/O.
+// Pure statistics for solve rates.
 import type { Estimate } from '../../../contract/evaluation.ts';
 
 /** The normal quantile of a two-sided 95% interval. */
@@ -10,16 +10,19 @@ export const mean = (values: number[]): number | null => (values.length ? sum(va
 /** Wilson's score interval (1927) for a share that was seen in `n` trials. It holds near 0 and 1, and for small `n`. */
 export function wilson(share: number, n: number): Estimate {
   const centre = share + (Z * Z) / (2 * n);
-  const reach = Z * Math.sqrt((share * (1 - share)) / n + (Z * Z) / (4 * n * n));
+  const halfWidth = Z * Math.sqrt((share * (1 - share)) / n + (Z * Z) / (4 * n * n));
   const scale = 1 + (Z * Z) / n;
   return {
     value: share,
-    low: share === 0 ? 0 : (centre - reach) / scale,
-    high: share === 1 ? 1 : (centre + reach) / scale,
+    low: share === 0 ? 0 : (centre - halfWidth) / scale,
+    high: share === 1 ? 1 : (centre + halfWidth) / scale,
   };
 }
 
-/** The unbiased estimate of Chen et al. (2021): the chance that `k` of these `n` attempts hold one of the `c` good ones. */
+/**
+ * pass@k, by the unbiased estimator of Chen et al. (2021): the chance that `k` of the `n` attempts include one of
+ * the `c` that passed.
+ */
 export function passAt(n: number, c: number, k: number): number {
   if (k === 1) return c / n;
   let allFail = 1;
@@ -27,12 +30,12 @@ export function passAt(n: number, c: number, k: number): number {
   return 1 - allFail;
 }
 
-/** On one case, pass@k is 1 - (1 - p)^k, which rises with p. So the bounds of p give its own. */
+/** On one case, pass@k is 1 - (1 - p)^k, which rises with p, so its bounds follow from the bounds of p. */
 export function passOnCase(n: number, c: number, k: number): Estimate {
   const value = passAt(n, c, k);
   const { low, high } = wilson(c / n, n);
-  const inK = (p: number) => (k === 1 ? p : 1 - (1 - p) ** k);
-  return { value, low: Math.min(value, inK(low)), high: Math.max(value, inK(high)) };
+  const passAtK = (p: number) => (k === 1 ? p : 1 - (1 - p) ** k);
+  return { value, low: Math.min(value, passAtK(low)), high: Math.max(value, passAtK(high)) };
 }
 
 /**

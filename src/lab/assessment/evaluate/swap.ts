@@ -1,27 +1,28 @@
-// Puts a case's edited form in its place in an evaluation, so that the kept patches meet its new checks.
+// Replaces cases of an evaluation with their edited versions, so that the stored patches are graded by the new
+// checks.
 import type { EvaluatedCase } from '../../../contract/evaluation.ts';
 import { InputError, keyOf, treeId, type Store } from '../../core/index.ts';
 import { openExport, reportOf } from '../../proof/index.ts';
-import { casesOf } from './cases.ts';
-import { exportOf, type StoredEvaluation } from './records.ts';
+import { describeCases } from './cases.ts';
+import { exportDir, type StoredEvaluation } from './records.ts';
 
-/** Names all that a solver saw. */
-async function seenIn(store: Store, kase: EvaluatedCase): Promise<string> {
-  const { contents } = await openExport(store, exportOf(store, kase));
+/** Returns a hash of everything that a solver saw of the case. */
+async function solverInputKey(store: Store, kase: EvaluatedCase): Promise<string> {
+  const { contents } = await openExport(store, exportDir(store, kase));
   return keyOf(treeId(contents.buggy), contents.hostText, reportOf(contents));
 }
 
 export async function withEditedCases(
   store: Store,
-  kept: StoredEvaluation,
+  stored: StoredEvaluation,
   references: string[],
 ): Promise<StoredEvaluation> {
-  const seen: string[] = [];
-  for (const kase of kept.plan.cases) seen.push(await seenIn(store, kase));
+  const inputKeys: string[] = [];
+  for (const kase of stored.plan.cases) inputKeys.push(await solverInputKey(store, kase));
   const successors = new Map<string, EvaluatedCase>();
-  for (const edited of await casesOf(store, references, {}, () => {})) {
-    const own = await seenIn(store, edited);
-    const [old, another] = kept.plan.cases.filter((_, at) => seen[at] === own);
+  for (const edited of await describeCases(store, references, {}, () => {})) {
+    const inputKey = await solverInputKey(store, edited);
+    const [old, another] = stored.plan.cases.filter((_, at) => inputKeys[at] === inputKey);
     if (!old)
       throw new InputError(
         `${edited.name} differs from each case of this evaluation in its app, its bug or its report, so the patches were not made for it. Evaluate it anew.`,
@@ -33,8 +34,8 @@ export async function withEditedCases(
     successors.set(old.id, edited);
   }
   return {
-    ...kept,
-    plan: { ...kept.plan, cases: kept.plan.cases.map((kase) => successors.get(kase.id) ?? kase) },
-    attempts: kept.attempts.map((each) => ({ ...each, case: successors.get(each.case)?.id ?? each.case })),
+    ...stored,
+    plan: { ...stored.plan, cases: stored.plan.cases.map((kase) => successors.get(kase.id) ?? kase) },
+    attempts: stored.attempts.map((each) => ({ ...each, case: successors.get(each.case)?.id ?? each.case })),
   };
 }

@@ -20,7 +20,7 @@ import {
   type Node,
 } from '../../source/index.ts';
 import { mocksIn, type Mock } from './mocks.ts';
-import { argumentsIn, calleeOf, filesMeant, moduleOf, startOfChain } from './origins.ts';
+import { argumentsIn, calleeText, filesForSpecifier, originModule, startOfChain } from './origins.ts';
 
 const CODE = /\.([cm]?[jt]sx?|py|rb|go|php|java|sh)$/;
 const BOUNDARY =
@@ -31,14 +31,14 @@ const ON_CALLS =
   /\.to(Have)?Be(en)?(Last|Nth)?Called|\.(called\w*|notCalled|callCount)\b|\.mock\.(calls|lastCall)|^(sinon\.assert|td\.verify)/;
 
 /** The app's source files, and those among them that the fix changes. */
-interface Files {
+interface AppFiles {
   source: string[];
   underTest: string[];
 }
 
-type Hit = [AuditRule, Node | undefined];
+type RuleMatch = [AuditRule, Node | undefined];
 
-/** The host has the tree before the fix. What a changed test did before is not held against it. */
+/** The host's tree is the app before the fix. A finding that a changed test already had there is not reported. */
 export function auditTests({ tree, scope }: Pick<Host, 'tree' | 'scope'>, app: Tree): AuditFinding[] {
   const changed = changedPaths(tree, app);
   const isSource = (path: string) => scope.isSource(path);
@@ -47,7 +47,7 @@ export function auditTests({ tree, scope }: Pick<Host, 'tree' | 'scope'>, app: T
     .filter((path) => scope.isTest(path) && CODE.test(path))
     .flatMap((path) => {
       const key = ({ rule, code }: AuditFinding) => `${rule} ${code}`;
-      // A mock of the code under test holds for the whole file, and so for a test that is added to it.
+      // A blocking finding is never excused as old: a mock applies to the whole file, and so to any test added to it.
       const isOld = (finding: AuditFinding) => !finding.blocks && finding.rule !== 'not_audited';
       const before = findingsIn(tree, path, files).filter(isOld).map(key);
       return findingsIn(app, path, files).filter((finding) => {
@@ -57,18 +57,19 @@ export function auditTests({ tree, scope }: Pick<Host, 'tree' | 'scope'>, app: T
     });
 }
 
-function findingsIn(tree: Tree, file: string, files: Files): AuditFinding[] {
+function findingsIn(tree: Tree, file: string, files: AppFiles): AuditFinding[] {
   if (!tree.has(file)) return [];
   const source = sourceIn(tree, file);
-  const hits: Hit[] = source && !countSyntaxErrors(source) ? [] : [['not_audited', undefined]];
+  const matches: RuleMatch[] = source && !countSyntaxErrors(source) ? [] : [['not_audited', undefined]];
   if (file.includes('__mocks__/') && files.underTest.includes(file.replace('__mocks__/', '')))
-    hits.push(['mocks_code_under_test', undefined]);
+    matches.push(['mocks_code_under_test', undefined]);
   if (source) {
-    const isApp = (call: Node) => filesMeant(moduleOf(call) ?? '', file, files.source).length > 0;
-    hits.push(...mocksIn(source.root).map((mock): Hit => [ruleFor(mock, file, files), mock.node]));
-    for (const test of testsIn(source.root)) hits.push(...assertionHits(test), ...handOvers(test, isApp));
+    const isApp = (call: Node) => filesForSpecifier(originModule(call) ?? '', file, files.source).length > 0;
+    matches.push(...mocksIn(source.root).map((mock): RuleMatch => [ruleFor(mock, file, files), mock.node]));
+    for (const test of testsIn(source.root))
+      matches.push(...weakAssertions(test), ...fakedDataBetweenSteps(test, isApp));
   }
-  return hits
+  return matches
     .map(([rule, node]) => ({
       ...{ rule, file, blocks: rule === 'mocks_code_under_test' },
       line: (node?.range().start.line ?? 0) + 1,
@@ -77,53 +78,59 @@ function findingsIn(tree: Tree, file: string, files: Files): AuditFinding[] {
     .sort((a, b) => a.line - b.line);
 }
 
-function ruleFor({ module, from }: Mock, file: string, { source, underTest }: Files): AuditRule {
-  const meant = module ? filesMeant(module, from ? posix.join(posix.dirname(file), from) : file, source) : [];
-  if (meant.some((path) => underTest.includes(path))) return 'mocks_code_under_test';
+function ruleFor({ module, from }: Mock, file: string, { source, underTest }: AppFiles): AuditRule {
+  const mockedFiles = module
+    ? filesForSpecifier(module, from ? posix.join(posix.dirname(file), from) : file, source)
+    : [];
+  if (mockedFiles.some((path) => underTest.includes(path))) return 'mocks_code_under_test';
   // Any other part of the app is a step before or after the one under test.
-  return meant.some((path) => !BOUNDARY.test(path)) ? 'fakes_data_between_steps' : 'mocks_boundary';
+  return mockedFiles.some((path) => !BOUNDARY.test(path)) ? 'fakes_data_between_steps' : 'mocks_boundary';
 }
 
 const testsIn = (root: Node): Node[] =>
   findKinds(root, 'call_expression').filter(
     (call) =>
-      /^(test|it)(\.(only|concurrent|serial|each\b.*))?$/.test(calleeOf(call)) &&
+      /^(test|it)(\.(only|concurrent|serial|each\b.*))?$/.test(calleeText(call)) &&
       argumentsIn(call).some((each) => is(each, ...FUNCTIONS)),
   );
 
-function assertionHits(test: Node): Hit[] {
+function weakAssertions(test: Node): RuleMatch[] {
   const inside = (outer: Node, node: Node) => startOf(outer) <= startOf(node) && endOf(outer) > endOf(node);
-  const all = findKinds(test, 'call_expression').filter((call) => ASSERTS.test(calleeOf(call)));
-  const whole = all.filter((call) => !all.some((other) => inside(other, call)));
-  if (!whole.length) return [['asserts_nothing', test]];
-  // Chai ends in a property: `expect(spy).to.have.been.called`.
-  const textOf = (call: Node) =>
+  const all = findKinds(test, 'call_expression').filter((call) => ASSERTS.test(calleeText(call)));
+  const outermost = all.filter((call) => !all.some((other) => inside(other, call)));
+  if (!outermost.length) return [['asserts_nothing', test]];
+  // Include trailing properties, since Chai's assertions end in one: `expect(spy).to.have.been.called`.
+  const assertionText = (call: Node) =>
     (selfAndAncestors(call).find((node) => !is(parentOf(node), 'member_expression')) ?? call).text();
-  return whole.every((call) => ON_CALLS.test(textOf(call))) ? [['asserts_only_calls', test]] : [];
+  return outermost.every((call) => ON_CALLS.test(assertionText(call))) ? [['asserts_only_calls', test]] : [];
 }
 
-/** Where a test keeps what one function of the app gives, and feeds the next something that it made or changed itself. */
-function handOvers(test: Node, isApp: (call: Node) => boolean): Hit[] {
+/**
+ * Finds where a test stores the result of one of the app's functions, but gives the next one data that it made up or
+ * altered.
+ */
+function fakedDataBetweenSteps(test: Node, isApp: (call: Node) => boolean): RuleMatch[] {
   const steps = findKinds(test, 'call_expression').filter(isApp);
-  return steps.flatMap((next, at): Hit[] => {
+  return steps.flatMap((next, at): RuleMatch[] => {
     const last = steps[at - 1];
     const holder =
       last &&
       selfAndAncestors(last)
         .slice(1)
         .find((node) => !is(node, 'await_expression'));
-    const kept = is(holder, 'variable_declarator') ? field(holder, 'name') : undefined;
-    if (!last || !kept || calleeOf(last) === calleeOf(next) || startOf(next) < endOf(last)) return [];
+    const resultName = is(holder, 'variable_declarator') ? field(holder, 'name') : undefined;
+    if (!last || !resultName || calleeText(last) === calleeText(next) || startOf(next) < endOf(last))
+      return [];
 
-    const names = identifiersIn(kept).map((name) => name.text());
+    const names = identifiersIn(resultName).map((name) => name.text());
     const mentions = (node: Node) => identifiersIn(node).some((name) => names.includes(name.text()));
     if (mentions(startOfChain(next))) return [];
-    const given = argumentsIn(next).map(
+    const argumentValues = argumentsIn(next).map(
       (each) =>
         (is(each, 'identifier') && !mentions(each) && field(resolve(each)?.declaration, 'value')) || each,
     );
-    const literals = given.filter((each) => is(each, 'object'));
-    const isMade = literals.length > 0 && !given.some(mentions);
+    const literals = argumentValues.filter((each) => is(each, 'object'));
+    const isMadeUp = literals.length > 0 && !argumentValues.some(mentions);
     const isOverridden = literals.some((each) => {
       const [first, ...rest] = partsOf(each);
       return first && is(first, 'spread_element') && mentions(first) && rest.length > 0;
@@ -134,7 +141,7 @@ function handOvers(test: Node, isApp: (call: Node) => boolean): Hit[] {
         left && startOf(each) > endOf(last) && endOf(each) < startOf(next) && mentions(startOfChain(left))
       );
     });
-    return isMade || isOverridden || (isChanged && given.some(mentions))
+    return isMadeUp || isOverridden || (isChanged && argumentValues.some(mentions))
       ? [['fakes_data_between_steps', next]]
       : [];
   });

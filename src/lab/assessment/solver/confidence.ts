@@ -1,23 +1,23 @@
-// From what ran to a rating. No model has a say in it.
+// Rates the confidence in a fix from the steps that ran. No model has a say in it.
 import type { Analysis, AuditFinding, Priority, Validation, ValidationStep } from '../../../contract/fix.ts';
 
-export function rate(
+export function rateConfidence(
   steps: ValidationStep[],
   findings: AuditFinding[],
   risk: Analysis['risk'],
 ): Omit<Validation, 'steps'> {
-  const those = (result: 'failed' | 'not_run', ...priorities: Priority[]) =>
+  const describeSteps = (result: 'failed' | 'not_run', ...priorities: Priority[]) =>
     steps
       .filter((step) => step.result === result && priorities.includes(step.priority))
       .map(
         ({ priority, check }) => `${priority} ${result === 'failed' ? 'failed' : 'did not run'}: ${check}`,
       );
-  const showing = steps.filter(({ result, failedBefore }) => result === 'passed' && failedBefore);
+  const showingFix = steps.filter(({ result, failedBefore }) => result === 'passed' && failedBefore);
 
-  const low = [...those('failed', 'P1', 'P2'), ...those('not_run', 'P1')];
-  if (!showing.length) low.push('Nothing that passes now failed before the fix.');
-  const medium = [...those('not_run', 'P2'), ...those('failed', 'P3')];
-  if (showing.length && showing.every(({ how }) => how === 'command'))
+  const low = [...describeSteps('failed', 'P1', 'P2'), ...describeSteps('not_run', 'P1')];
+  if (!showingFix.length) low.push('Nothing that passes now failed before the fix.');
+  const medium = [...describeSteps('not_run', 'P2'), ...describeSteps('failed', 'P3')];
+  if (showingFix.length && showingFix.every(({ how }) => how === 'command'))
     medium.push('Only a command shows the fix, and no test that stays with the app.');
   if (findings.length) medium.push('The audit has warnings about the tests.');
 

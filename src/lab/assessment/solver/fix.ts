@@ -1,4 +1,4 @@
-// The pipeline on its own, on a case or a reproduced bug.
+// The `fix` command: runs the pipeline on a case or a reproduced bug.
 import { join, resolve } from 'node:path';
 import { FixStage, type FixRun, type StageModels } from '../../../contract/fix.ts';
 import { toMicros } from '../../../contract/money.ts';
@@ -42,7 +42,7 @@ import {
 } from '../../source/index.ts';
 import { Pipeline, pipelineModels } from './pipeline.ts';
 import { chooseResultFolder, writeResultFolder } from './result-folder.ts';
-import { reportsOf, TITLES } from './words.ts';
+import { STAGE_TITLES, stageReportTexts } from './words.ts';
 
 export interface FixOptions extends RunOptions {
   model: string;
@@ -137,17 +137,20 @@ export async function runFixPipeline(lab: Lab, reference: string, options: FixOp
       ...(job.resumedJobs?.length && { resumedJobs: [...job.resumedJobs] }),
     };
     const files = treeOf({
-      ...(await patchesOf(buggy.tree, pipeline.app ?? buggy.tree, (path) => host.scope.isTest(path))),
+      ...(await makeResultPatches(buggy.tree, pipeline.app ?? buggy.tree, (path) => host.scope.isTest(path))),
       'report.json': `${JSON.stringify(result, null, 2)}\n`,
-      'report.md': pageOf(kase.file.title, result),
+      'report.md': reportMarkdown(kase.file.title, result),
     });
     const dir = await writeResultFolder(job, wanted, files);
     return { ...result, dir, files: [...files.keys()].map((name) => join(dir, name)) };
   });
 }
 
-/** Each applies to the buggy tree, with or without the other. An empty one is left out. */
-async function patchesOf(
+/**
+ * Returns fix.patch and tests.patch. Each applies to the buggy tree with or without the other. An empty patch is
+ * left out.
+ */
+async function makeResultPatches(
   buggy: Tree,
   app: Tree,
   isTest: (path: string) => boolean,
@@ -159,12 +162,15 @@ async function patchesOf(
   );
 }
 
-function pageOf(title: string, { outcome, message, passes, models }: Omit<FixRun, 'dir' | 'files'>): string {
+function reportMarkdown(
+  title: string,
+  { outcome, message, passes, models }: Omit<FixRun, 'dir' | 'files'>,
+): string {
   const sections = passes.flatMap((pass, at) =>
     FixStage.options.flatMap((stage) => {
-      const text = reportsOf(pass)[stage];
+      const text = stageReportTexts(pass)[stage];
       return text
-        ? [`## ${passes.length > 1 ? `Pass ${at + 1}: ` : ''}${TITLES[stage]} (${models[stage]})`, text]
+        ? [`## ${passes.length > 1 ? `Pass ${at + 1}: ` : ''}${STAGE_TITLES[stage]} (${models[stage]})`, text]
         : [];
     }),
   );

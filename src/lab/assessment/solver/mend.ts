@@ -1,4 +1,4 @@
-// The stage that changes the source, and nothing else.
+// The fix stage, which may change only the source.
 import { z } from 'zod';
 import type { Analysis, FixReport } from '../../../contract/fix.ts';
 import {
@@ -15,17 +15,17 @@ import { buildAndLint, CopyFailure, lastLines, lintCommands, newLintErrors } fro
 import type { SolverTestRunner } from './trials.ts';
 import { analysisText } from './words.ts';
 
-export const TRIES = 3;
+export const MAX_FIX_TRIES = 3;
 
 interface FixSubmission {
   edit: AgentWork['edit'];
   summary: string;
 }
 
-/** Leaves the last try in the container. It passed if the last of `tries` is empty. */
-export async function mend(
+/** Leaves the last try in the container. That try passed if the last item of the report's `tries` is empty. */
+export async function runFixStage(
   session: SolverSession,
-  trials: SolverTestRunner,
+  runner: SolverTestRunner,
   model: Model,
   analysis: Analysis,
   checkpoints: Checkpoints,
@@ -35,14 +35,14 @@ export async function mend(
 
   const nextTry = (part: string) => `try ${report.tries.length + 1} ${part}`;
 
-  async function take({ edit, summary }: FixSubmission): Promise<ToolResult> {
+  async function judgeSubmission({ edit, summary }: FixSubmission): Promise<ToolResult> {
     await checkpoints.save(nextTry('submission'), { edit, summary });
-    const faults = await runOnce(checkpoints, nextTry('faults'), () => faultsOf(session, trials, edit));
+    const faults = await runOnce(checkpoints, nextTry('faults'), () => findFixFaults(session, runner, edit));
     Object.assign(report, { summary, changed: edit.changed });
     report.tries.push(faults);
-    await container.become(edit.tree);
+    await container.setApp(edit.tree);
     await session.journalEdit(edit.tree);
-    const left = TRIES - report.tries.length;
+    const left = MAX_FIX_TRIES - report.tries.length;
     const undone = edit.ignored.length
       ? [`Taken back, as tests or outside the source: ${someOf(edit.ignored)}.`]
       : [];
@@ -53,13 +53,13 @@ export async function mend(
   // First go through the tries that were submitted in an earlier job.
   let last: ToolResult | undefined;
   for (let saved; (saved = await checkpoints.load<FixSubmission>(nextTry('submission')));) {
-    last = await take(saved);
+    last = await judgeSubmission(saved);
     if (last.done) return report;
   }
 
-  const about = "Hands in the fix, which must pass the app's lint and type checks. It costs a try.";
-  const submit = tool('submit', about, { summary: z.string() }, ({ summary }) =>
-    withWork(container, ({ edit }) => take({ edit, summary })),
+  const description = "Hands in the fix, which must pass the app's lint and type checks. It costs a try.";
+  const submit = tool('submit', description, { summary: z.string() }, ({ summary }) =>
+    withWork(container, ({ edit }) => judgeSubmission({ edit, summary })),
   );
   const task = session.taskText(model, {
     'The analysis': analysisText(analysis),
@@ -75,21 +75,21 @@ export async function mend(
   return report;
 }
 
-async function faultsOf(
+async function findFixFaults(
   session: SolverSession,
-  trials: SolverTestRunner,
+  runner: SolverTestRunner,
   edit: AgentWork['edit'],
 ): Promise<string[]> {
   if (edit.refused.length) return edit.refused.map((why) => `${why}. A fix may hold only plain files.`);
   if (!edit.changed.length) return ['Nothing in the source was changed.'];
   const { bench } = session;
-  const before = await trials.lint(session.buggy);
+  const before = await runner.lint(session.buggy);
   const source = { tree: edit.tree };
   try {
     // With no lint to run, nothing else would build it.
     if (!before.length && bench.host.file.build)
       await buildAndLint(bench, copyName(session, 'build'), source);
-    const after = await trials.lint(source);
+    const after = await runner.lint(source);
     const hung = after.filter(({ passed }, at) => passed === undefined && before[at]?.passed !== undefined);
     return [
       ...hung.map(({ command }) => `\`${command}\` no longer ends.`),

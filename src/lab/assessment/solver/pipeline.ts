@@ -8,15 +8,15 @@ import {
   type Store,
   type Tree,
 } from '../../core/index.ts';
-import { mend, TRIES } from './mend.ts';
+import { MAX_FIX_TRIES, runFixStage } from './mend.ts';
 import { analyse, review, type RefusedFix } from './reading.ts';
-import { REWRITES, runTestAudit, writeTests } from './testing.ts';
+import { MAX_TEST_REWRITES, runTestAudit, writeTests } from './testing.ts';
 import { SolverTestRunner } from './trials.ts';
 import { validate } from './validate.ts';
-import { findingLines, reportsOf, TITLES } from './words.ts';
+import { findingLines, STAGE_TITLES, stageReportTexts } from './words.ts';
 
-/** Times that a review may send the work back to the analysis. */
-const RETURNS = 3;
+/** How many times a review may send the work back to the analysis. */
+const MAX_REVIEW_RETURNS = 3;
 
 export type PipelineModels = Record<FixStage, Model>;
 
@@ -32,7 +32,7 @@ export async function pipelineModels(
   return Object.fromEntries(await Promise.all(models)) as PipelineModels;
 }
 
-interface End {
+interface PipelineEnd {
   outcome: FixOutcome;
   message: string;
 }
@@ -55,7 +55,7 @@ export class Pipeline {
   readonly passes: PipelinePass[] = [];
   /** The app with the newest submitted fix and its tests. If no fix was submitted, the fixer's edit so far. */
   app: Tree | undefined;
-  private readonly trials: SolverTestRunner;
+  private readonly runner: SolverTestRunner;
   /** The app that the next stage starts from. */
   private nextApp: Tree;
   /** Whether the container lacks `nextApp`, after a refused fix or a stage that an earlier job ran. */
@@ -66,20 +66,20 @@ export class Pipeline {
     private readonly models: PipelineModels,
     private readonly options: PipelineOptions = {},
   ) {
-    this.trials = new SolverTestRunner(session);
+    this.runner = new SolverTestRunner(session);
     this.nextApp = session.buggy.tree;
   }
 
-  async run(): Promise<End> {
+  async run(): Promise<PipelineEnd> {
     for (const refused: RefusedFix[] = []; ;) {
       const pass: PipelinePass = {};
       this.passes.push(pass);
       const end = await this.runPass(pass, refused);
       if (end) return end;
-      if (refused.length === RETURNS)
+      if (refused.length === MAX_REVIEW_RETURNS)
         return {
           outcome: 'out_of_tries',
-          message: `The review sent the fix back ${RETURNS} times, and refused it once more: ${pass.review?.feedback}`,
+          message: `The review sent the fix back ${MAX_REVIEW_RETURNS} times, and refused it once more: ${pass.review?.feedback}`,
         };
       refused.push({ pass, app: this.nextApp });
       this.nextApp = this.session.buggy.tree;
@@ -101,11 +101,11 @@ export class Pipeline {
     let finished = await checkpoints.load<FinishedStage<Name>>('finished');
     if (finished) {
       this.isContainerStale = true;
-      job.note(`${TITLES[name]}${number > 1 ? `, pass ${number}` : ''}: kept from an earlier job.`);
+      job.note(`${STAGE_TITLES[name]}${number > 1 ? `, pass ${number}` : ''}: kept from an earlier job.`);
       await session.journalEdit(finished.app);
     } else {
       await session.open();
-      if (this.isContainerStale) await container.become(this.nextApp);
+      if (this.isContainerStale) await container.setApp(this.nextApp);
       this.isContainerStale = false;
       job.emit({ type: 'lane_stage', lane: session.name, try: number, stage: name });
       finished = { report: await work(models[name], checkpoints), app: container.app };
@@ -115,40 +115,43 @@ export class Pipeline {
     pass[name] = finished.report;
     this.nextApp = finished.app;
     if (pass.fix?.changed.length) this.app = finished.app;
-    await journalReport(job, session.name, TITLES[name], reportsOf(pass)[name] ?? '');
+    await journalReport(job, session.name, STAGE_TITLES[name], stageReportTexts(pass)[name] ?? '');
     return finished.report;
   }
 
   /** Takes the work through all stages once. Returns undefined if the review refuses the fix. */
-  private async runPass(pass: PipelinePass, refused: RefusedFix[]): Promise<End | undefined> {
-    const { session, trials } = this;
+  private async runPass(pass: PipelinePass, refused: RefusedFix[]): Promise<PipelineEnd | undefined> {
+    const { session, runner } = this;
     const { checks } = this.options;
 
     const analysis = await this.runStage(pass, 'analyse', (model) => analyse(session, model, refused));
     const { tries } = await this.runStage(pass, 'fix', (model, checkpoints) =>
-      // A limit may end the first fixer before it hands in, and its edit is paid for.
-      mend(session, trials, model, analysis, checkpoints).finally(() => (this.app ??= session.container.app)),
+      // A limit may stop the first fixer before it submits. Its edit is paid for, so it is kept.
+      runFixStage(session, runner, model, analysis, checkpoints).finally(
+        () => (this.app ??= session.container.app),
+      ),
     );
     const faults = tries.at(-1) ?? [];
     if (faults.length)
       return {
         outcome: 'out_of_tries',
-        message: [`The fix was refused in all ${TRIES} tries.`, ...faults].join('\n'),
+        message: [`The fix was refused in all ${MAX_FIX_TRIES} tries.`, ...faults].join('\n'),
       };
 
-    await this.runStage(pass, 'tests', (model) => writeTests(session, trials, model, analysis));
-    const audited = await this.runStage(pass, 'audit', (model) => runTestAudit(session, trials, model));
+    await this.runStage(pass, 'tests', (model) => writeTests(session, runner, model, analysis));
+    const audited = await this.runStage(pass, 'audit', (model) => runTestAudit(session, runner, model));
     const blocking = findingLines(audited.findings.filter(({ blocks }) => blocks));
     if (blocking.length)
       return {
         outcome: 'blocked',
-        message: [`After ${REWRITES} rewrites, the tests still mock the code under test.`, ...blocking].join(
-          '\n',
-        ),
+        message: [
+          `After ${MAX_TEST_REWRITES} rewrites, the tests still mock the code under test.`,
+          ...blocking,
+        ].join('\n'),
       };
 
     const { confidence, because, manual } = await this.runStage(pass, 'validate', (model, checkpoints) =>
-      validate(session, trials, model, { analysis, audit: audited, checks, checkpoints }),
+      validate(session, runner, model, { analysis, audit: audited, checks, checkpoints }),
     );
     if ((await this.runStage(pass, 'review', (model) => review(session, model, pass))).verdict === 'refuse')
       return undefined;

@@ -6,21 +6,21 @@ import { tool, type Model, type SolverSession } from '../../agents/index.ts';
 import { decodeText, makePatch, someOf, type Tree } from '../../core/index.ts';
 import { analysisText, auditText, testsText, validationText } from './words.ts';
 
-interface Question<Shape extends z.ZodRawShape> {
+interface ReadingTask<Shape extends z.ZodRawShape> {
   role: AgentRole;
   model: Model;
   sections: Record<string, string | undefined>;
   schema: z.ZodObject<Shape>;
-  /** What is wrong with an answer, if anything. */
+  /** Returns what is wrong with an answer, or undefined to accept it. */
   fault?: (answer: z.infer<z.ZodObject<Shape>>) => string | undefined;
 }
 
-/** Lets a model read the app as it is in the container, until it hands in a sound report. */
+/** Lets a model read the app in the container until it submits a valid report. */
 export async function readAndReport<Shape extends z.ZodRawShape>(
   session: SolverSession,
-  { role, model, sections, schema, fault }: Question<Shape>,
+  { role, model, sections, schema, fault }: ReadingTask<Shape>,
 ): Promise<z.infer<z.ZodObject<Shape>>> {
-  let taken: z.infer<z.ZodObject<Shape>> | undefined;
+  let accepted: z.infer<z.ZodObject<Shape>> | undefined;
   const report = tool(
     'report',
     'Hands in your whole report, which ends this stage.',
@@ -28,7 +28,7 @@ export async function readAndReport<Shape extends z.ZodRawShape>(
     (answer) => {
       const why = fault?.(answer);
       if (why) return { text: `Not taken: ${why}` };
-      taken = answer;
+      accepted = answer;
       return { text: 'Taken.', done: true };
     },
   );
@@ -39,11 +39,11 @@ export async function readAndReport<Shape extends z.ZodRawShape>(
     task,
     tools: [session.container.readOnlyBash(), report],
   });
-  while (!taken) await work();
-  return taken;
+  while (!accepted) await work();
+  return accepted;
 }
 
-export const diffOf = async ({ buggy }: SolverSession, app: Tree): Promise<string> =>
+export const diffFromBuggy = async ({ buggy }: SolverSession, app: Tree): Promise<string> =>
   decodeText(await makePatch(buggy.tree, app));
 
 /** A fix that the review sent back. */
@@ -66,7 +66,7 @@ export async function analyse(
     sections: {
       'The last analysis': last?.pass.analyse && analysisText(last.pass.analyse),
       'The fix that came of it, which was refused and has been taken back':
-        last && (await diffOf(session, last.app)),
+        last && (await diffFromBuggy(session, last.app)),
       'Its validation': last?.pass.validate && validationText(last.pass.validate),
       'What the reviews said, oldest first': refused.map(({ pass }) => pass.review?.feedback).join('\n\n'),
     },
@@ -88,7 +88,7 @@ export async function review(session: SolverSession, model: Model, pass: Pipelin
     schema: Review,
     sections: {
       'The analysis': pass.analyse && analysisText(pass.analyse),
-      'The change': await diffOf(session, session.container.app),
+      'The change': await diffFromBuggy(session, session.container.app),
       'The tests': pass.tests && testsText(pass.tests),
       'The audit of the tests': pass.audit && auditText(pass.audit),
       'The validation': pass.validate && validationText(pass.validate),

@@ -1,7 +1,7 @@
-// What the pipeline runs on fresh copies. A model's own container is never evidence.
+// Runs the pipeline's tests on fresh copies. What happens in a model's own container is never evidence.
 import { testId, testLabel } from '../../../contract/host.ts';
 import type { TestResult } from '../../../contract/observations.ts';
-import { copyName, oneCopy, runTrial, type SolverSession } from '../../agents/index.ts';
+import { copyName, runTrial, trialCopy, type SolverSession } from '../../agents/index.ts';
 import { changedPaths, filterTree, shellWord, treeId, type Tree } from '../../core/index.ts';
 import {
   commandOptions,
@@ -21,23 +21,23 @@ import {
 
 export interface TestOutcome {
   passed: boolean;
-  /** Whether it ran and gave a wrong result. A copy that did not start has not. */
+  /** Whether the test ran and gave a wrong result. It is false if the copy did not start. */
   failed: boolean;
   detail: string;
 }
 
-export interface SuiteTried extends TestOutcome {
+export interface SuiteOutcome extends TestOutcome {
   tests: TestResult[];
 }
 
 export class SolverTestRunner {
-  /** Several stages ask about the same tree. */
-  private readonly suites = new Map<string, SuiteTried>();
+  /** Results by tree id, because several stages ask about the same tree. */
+  private readonly suites = new Map<string, SuiteOutcome>();
   private readonly lints = new Map<string, LintRun[]>();
 
   constructor(private readonly session: SolverSession) {}
 
-  /** The app without its fix, but with its tests as they are now. */
+  /** Returns the app without its fix, but with its current tests. */
   unfixed(app: Tree): Tree {
     const { host } = this.session.bench;
     return new Map([
@@ -46,7 +46,7 @@ export class SolverTestRunner {
     ]);
   }
 
-  /** The app with its fix, but with the suite as it was. Nothing, if no file of that has changed. */
+  /** Returns the app with its fix and its original tests, or undefined if no original test file has changed. */
   withOldTests(app: Tree): Tree | undefined {
     const { host } = this.session.bench;
     const old = filterTree(host.tree, (path) => host.scope.isTest(path));
@@ -62,7 +62,7 @@ export class SolverTestRunner {
     return runs;
   }
 
-  async suite(tree: Tree): Promise<SuiteTried> {
+  async suite(tree: Tree): Promise<SuiteOutcome> {
     const known = this.suites.get(treeId(tree));
     if (known) return known;
     const ran = await this.onCopy(tree, { suite: true, checks: false });
@@ -80,39 +80,39 @@ export class SolverTestRunner {
     return tried;
   }
 
-  /** The labels of the tests that fail without the app's fix, and pass with it. */
+  /** Returns the labels of the tests that fail without the app's fix and pass with it. */
   async showingFix(app: Tree): Promise<string[]> {
-    const flickering = this.session.bench.baseline.setAside
-      .filter(({ why }) => why === 'flickers')
-      .map(testId);
-    const red = (await this.suite(this.unfixed(app))).tests
+    const flaky = this.session.bench.baseline.setAside.filter(({ why }) => why === 'flickers').map(testId);
+    const failingUnfixed = (await this.suite(this.unfixed(app))).tests
       .filter(({ outcome }) => outcome === 'failed')
       .map(testId)
-      .filter((id) => !flickering.includes(id));
-    if (!red.length) return [];
+      .filter((id) => !flaky.includes(id));
+    if (!failingUnfixed.length) return [];
     const { tests } = await this.suite(app);
-    return tests.filter((test) => test.outcome === 'passed' && red.includes(testId(test))).map(testLabel);
+    return tests
+      .filter((test) => test.outcome === 'passed' && failingUnfixed.includes(testId(test)))
+      .map(testLabel);
   }
 
   async checks(tree: Tree, files: Tree): Promise<TestOutcome> {
     const { failure, rounds } = await this.onCopy(tree, { suite: false, checks: true }, files);
     const results = rounds.flat();
-    const odd = results.filter(({ outcome }) => outcome !== 'passed');
+    const notPassed = results.filter(({ outcome }) => outcome !== 'passed');
     const details = [
       failure?.message ?? [],
-      odd.map((each) => `${each.outcome}: ${each.id}${firstError(each)}`),
+      notPassed.map((each) => `${each.outcome}: ${each.id}${firstError(each)}`),
     ].flat();
     return {
       passed: results.length > 0 && !details.length,
-      failed: odd.some(({ outcome }) => outcome === 'failed'),
+      failed: notPassed.some(({ outcome }) => outcome === 'failed'),
       detail: details.join('\n') || `${results.length} checks pass.`,
     };
   }
 
-  /** Runs it beside the started app. */
+  /** Starts the app on a fresh copy, and runs the command beside it. */
   async command(tree: Tree, command: string): Promise<TestOutcome> {
     const { bench } = this.session;
-    const options = { ...this.sourceOf(tree), id: copyName(this.session, 'command') };
+    const options = { ...this.buildInputFor(tree), id: copyName(this.session, 'command') };
     try {
       const { code, output } = await onCore(bench, undefined, () =>
         withCopy(bench, options, async (copy) => {
@@ -132,7 +132,7 @@ export class SolverTestRunner {
     }
   }
 
-  private sourceOf(tree: Tree): BuildInput {
+  private buildInputFor(tree: Tree): BuildInput {
     const { session } = this;
     return treeId(tree) === treeId(session.buggy.tree) ? session.buggy : { tree };
   }
@@ -141,7 +141,7 @@ export class SolverTestRunner {
     const state = treeId(tree) === treeId(this.unfixed(tree)) ? 'buggy' : 'patched';
     const [ran] = await runTrial(
       this.session,
-      [oneCopy(this.session, state, this.sourceOf(tree), parts)],
+      [trialCopy(this.session, state, this.buildInputFor(tree), parts)],
       files,
     );
     if (!ran) throw new Error('A copy of the plan is missing.');

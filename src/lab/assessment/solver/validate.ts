@@ -1,4 +1,5 @@
-// A model says how each step of the plan can be run. The lab runs them, and believes only what it saw.
+// The validation stage. A model says how to run each step of the plan, and the lab runs the steps and records the
+// results itself.
 import { z } from 'zod';
 import {
   Priority,
@@ -10,12 +11,12 @@ import {
 import { testLabel } from '../../../contract/host.ts';
 import type { Model, SolverSession } from '../../agents/index.ts';
 import { runOnce, someOf, type Checkpoints, type Tree } from '../../core/index.ts';
-import { rate } from './confidence.ts';
-import { diffOf, readAndReport } from './reading.ts';
+import { rateConfidence } from './confidence.ts';
+import { diffFromBuggy, readAndReport } from './reading.ts';
 import type { SolverTestRunner, TestOutcome } from './trials.ts';
 import { analysisText } from './words.ts';
 
-const Way = z.object({
+const StepMethod = z.object({
   step: z.int().describe("The step's number in the plan"),
   how: z.enum(['suite', 'command', 'manual']),
   with: z
@@ -27,35 +28,35 @@ const Way = z.object({
     .describe("For suite: the test's title. For command: the command. For manual: what a person must do"),
 });
 
-type Planned = Pick<ValidationStep, 'priority' | 'check' | 'how'> & { with?: string };
-type Found = Pick<ValidationStep, 'result' | 'failedBefore' | 'detail'>;
+type PlannedStep = Pick<ValidationStep, 'priority' | 'check' | 'how'> & { with?: string };
+type StepResult = Pick<ValidationStep, 'result' | 'failedBefore' | 'detail'>;
 
-const notRun = (detail: string): Found => ({ result: 'not_run', failedBefore: false, detail });
+const notRun = (detail: string): StepResult => ({ result: 'not_run', failedBefore: false, detail });
 
-interface Known {
+interface ValidationInputs {
   analysis: Analysis;
   audit: AuditReport;
-  /** The case's own checks. A solver has none. */
+  /** The case's own checks. A solver in an evaluation has none. */
   checks?: Tree;
   checkpoints: Checkpoints;
 }
 
 export async function validate(
   session: SolverSession,
-  trials: SolverTestRunner,
+  runner: SolverTestRunner,
   model: Model,
-  known: Known,
+  inputs: ValidationInputs,
 ): Promise<Validation> {
-  const { analysis, audit, checks, checkpoints } = known;
+  const { analysis, audit, checks, checkpoints } = inputs;
   const app = session.container.app;
   const { ways } = await runOnce(checkpoints, 'ways', async () =>
     readAndReport(session, {
       role: 'validator',
       model,
-      schema: z.object({ ways: z.array(Way) }),
+      schema: z.object({ ways: z.array(StepMethod) }),
       sections: {
         'The analysis': analysisText(analysis),
-        'The change, which is in place': await diffOf(session, app),
+        'The change, which is in place': await diffFromBuggy(session, app),
       },
       fault: ({ ways }) =>
         ways.length === analysis.plan.length &&
@@ -64,7 +65,7 @@ export async function validate(
           : `give one way for each of the steps 1 to ${analysis.plan.length}.`,
     }),
   );
-  const planned: Planned[] = [
+  const planned: PlannedStep[] = [
     { priority: 'P1', check: 'The whole suite passes', how: 'suite' },
     ...(checks ? [{ priority: 'P1', check: "The case's checks pass", how: 'checks' } as const] : []),
     ...analysis.plan.map((step, at) => ({
@@ -74,28 +75,28 @@ export async function validate(
     })),
   ];
 
-  async function beforeAndAfter(tryOn: (tree: Tree) => Promise<TestOutcome>): Promise<Found> {
+  async function beforeAndAfter(tryOn: (tree: Tree) => Promise<TestOutcome>): Promise<StepResult> {
     const { passed, detail } = await tryOn(app);
-    const failedBefore = passed && (await tryOn(trials.unfixed(app))).failed;
+    const failedBefore = passed && (await tryOn(runner.unfixed(app))).failed;
     return { result: passed ? 'passed' : 'failed', failedBefore, detail };
   }
-  async function wholeSuite(): Promise<Found> {
-    const { passed, detail } = await trials.suite(app);
+  async function wholeSuite(): Promise<StepResult> {
+    const { passed, detail } = await runner.suite(app);
     if (!passed) return { result: 'failed', failedBefore: false, detail };
-    // A test that the fix breaks may have been changed to agree with it.
-    const old = trials.withOldTests(app);
-    const before = old && (await trials.suite(old));
+    // Also run the original tests: one that the fix breaks may have been edited to agree with the fix.
+    const old = runner.withOldTests(app);
+    const before = old && (await runner.suite(old));
     if (before && !before.passed)
       return {
         result: 'failed',
         failedBefore: false,
         detail: `It passes only with the changes to its tests. Without them: ${before.detail}`,
       };
-    return { result: 'passed', failedBefore: (await trials.showingFix(app)).length > 0, detail };
+    return { result: 'passed', failedBefore: (await runner.showingFix(app)).length > 0, detail };
   }
-  async function inSuite(title: string): Promise<Found> {
-    const { tests } = await trials.suite(app);
-    const showing = await trials.showingFix(app);
+  async function inSuite(title: string): Promise<StepResult> {
+    const { tests } = await runner.suite(app);
+    const showing = await runner.showingFix(app);
     const named = tests.filter((test) => test.title === title || testLabel(test) === title);
     const ran = named.filter(({ outcome }) => outcome !== 'skipped');
     if (!ran.length) return notRun(`The suite ran no test named "${title}".`);
@@ -105,22 +106,22 @@ export async function validate(
       detail: someOf(ran.map(testLabel)),
     };
   }
-  function run({ how, with: given }: Planned): Promise<Found> | Found {
+  function run({ how, with: given }: PlannedStep): Promise<StepResult> | StepResult {
     if (how === 'suite') return given ? inSuite(given) : wholeSuite();
-    if (how === 'checks' && checks) return beforeAndAfter((tree) => trials.checks(tree, checks));
-    if (how === 'command' && given) return beforeAndAfter((tree) => trials.command(tree, given));
+    if (how === 'checks' && checks) return beforeAndAfter((tree) => runner.checks(tree, checks));
+    if (how === 'command' && given) return beforeAndAfter((tree) => runner.command(tree, given));
     return notRun(given ?? '');
   }
 
   const steps: ValidationStep[] = [];
   for (const priority of Priority.options) {
-    const isLost = steps.some((step) => step.priority === 'P1' && step.result === 'failed');
+    const hasP1Failed = steps.some((step) => step.priority === 'P1' && step.result === 'failed');
     for (const step of planned.filter((each) => each.priority === priority)) {
       const found =
-        isLost && step.how !== 'manual' ? notRun('A step of priority P1 has failed.') : await run(step);
+        hasP1Failed && step.how !== 'manual' ? notRun('A step of priority P1 has failed.') : await run(step);
       const command = step.how === 'command' ? step.with : undefined;
       steps.push({ priority, check: step.check, how: step.how, command, ...found });
     }
   }
-  return { steps, ...rate(steps, audit.findings, analysis.risk) };
+  return { steps, ...rateConfidence(steps, audit.findings, analysis.risk) };
 }

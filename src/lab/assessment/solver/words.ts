@@ -14,13 +14,13 @@ import type {
 import { plural, someOf } from '../../core/index.ts';
 
 const lines = (...parts: (string | false | string[])[]) => parts.flat().filter(Boolean).join('\n');
-const listed = (items: string[]) => items.map((item) => `- ${item}`);
+const bullets = (items: string[]) => items.map((item) => `- ${item}`);
 
 export const analysisText = ({ root_cause, hypotheses, affected_files, risk, plan }: Analysis): string =>
   lines(
     `Root cause: ${root_cause}`,
     'Hypotheses:',
-    listed(
+    bullets(
       hypotheses.map(
         ({ hypothesis, outcome, evidence }) => `${outcome.replace('_', ' ')}: ${hypothesis} (${evidence})`,
       ),
@@ -36,7 +36,7 @@ const fixText = ({ summary, changed, commands, tries }: FixReport): string =>
     summary,
     `Changed: ${changed.join(', ') || 'nothing'}`,
     `Lint and types: ${commands.join('; ') || 'the host has no such checks'}`,
-    listed(tries.map((faults, at) => `Try ${at + 1}: ${faults.join('\n') || 'taken'}`)),
+    bullets(tries.map((faults, at) => `Try ${at + 1}: ${faults.join('\n') || 'taken'}`)),
   );
 
 export const testsText = ({ coveredBy, summary, written }: TestsReport): string =>
@@ -62,12 +62,12 @@ export const findingLines = (findings: AuditFinding[]): string[] =>
 export const auditText = ({ findings, rewrites }: AuditReport): string =>
   lines(
     rewrites.length > 0 && `After ${plural(rewrites.length, 'rewrite')}:`,
-    findings.length ? listed(findingLines(findings)) : 'Nothing was found.',
+    findings.length ? bullets(findingLines(findings)) : 'Nothing was found.',
   );
 
 export const validationText = ({ steps, confidence, because, manual }: Validation): string =>
   lines(
-    listed(
+    bullets(
       steps.map(({ priority, check, command, result, failedBefore, detail }) =>
         lines(
           `${priority} ${result.replace('_', ' ')}${failedBefore ? ', and failed before the fix' : ''}: ${check}`,
@@ -77,14 +77,14 @@ export const validationText = ({ steps, confidence, because, manual }: Validatio
       ),
     ),
     `Confidence: ${confidence}`,
-    listed(because),
-    manual.length > 0 && ['A person has to test it:', ...listed(manual)],
+    bullets(because),
+    manual.length > 0 && ['A person has to test it:', ...bullets(manual)],
   );
 
 const reviewText = ({ verdict, feedback }: Review): string =>
   `${verdict === 'approve' ? 'Approved' : 'Refused'}: ${feedback}`;
 
-export const TITLES: Record<FixStage, string> = {
+export const STAGE_TITLES: Record<FixStage, string> = {
   analyse: 'Analysis',
   fix: 'Fix',
   tests: 'Tests',
@@ -93,8 +93,8 @@ export const TITLES: Record<FixStage, string> = {
   review: 'Review',
 };
 
-/** Nothing for a stage that the pass did not finish. */
-export const reportsOf = (pass: PipelinePass): Record<FixStage, string | undefined> => ({
+/** The text is undefined for a stage that the pass did not finish. */
+export const stageReportTexts = (pass: PipelinePass): Record<FixStage, string | undefined> => ({
   analyse: pass.analyse && analysisText(pass.analyse),
   fix: pass.fix && fixText(pass.fix),
   tests: pass.tests && testsText(pass.tests),

@@ -7,7 +7,7 @@ import {
   dataBudget,
   findModel,
   HOW_TO_ADD,
-  LONGEST_QUERY,
+  MAX_QUERY_LENGTH,
   payerOf,
   search,
   searcherOf,
@@ -94,7 +94,7 @@ async function searchForReports(payer: Payer, topic: string): Promise<SearchOutc
     return NO_SEARCH;
   }
   try {
-    const query = `bug report: ${topic}`.slice(0, LONGEST_QUERY);
+    const query = `bug report: ${topic}`.slice(0, MAX_QUERY_LENGTH);
     const results = await search(payer, searcher, { query, purpose: 'finding reports' });
     const sources = results.filter(({ url }) => /^https?:\/\/\S+$/.test(url));
     if (sources.length) job.note(`The search found ${plural(sources.length, 'page')}.`);

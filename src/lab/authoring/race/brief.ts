@@ -1,4 +1,4 @@
-// What the agents are told.
+// The tasks that a lane's agents are given.
 import type { Baseline } from '../../../contract/host.ts';
 import type { Spec } from '../../../contract/race.ts';
 import { howItRuns } from '../../agents/index.ts';
@@ -11,10 +11,10 @@ const lines = (...parts: (string | false | undefined)[]) => parts.filter(Boolean
 export const specWords = ({ title, behavior, where = [] }: Spec): string =>
   [title, behavior, ...where].join(' ');
 
-/** `room` is the bytes that the model can be sent in all. Lists take a part of it. */
+/** `maxBytes` is how much the model can be sent in all. Each list gets a fixed share of it. */
 export async function authorTask(
   { spec, bench: { host, baseline, job }, tries }: LaneContext,
-  room: number,
+  maxBytes: number,
 ): Promise<string> {
   const spots = await blindSpotsNear(job.store, host, specWords(spec));
   const sources = spec.sources?.map((source) =>
@@ -29,9 +29,9 @@ export async function authorTask(
     spec.grading_rule && `The rule that your checks must hold a fix to: ${spec.grading_rule}`,
     sources && `Drawn from: ${sources.join('; ')}`,
     `You have ${plural(tries, 'try', 'tries')}.\n`,
-    howItRuns(host, room / 16),
+    howItRuns(host, maxBytes / 16),
     `\n# What its suite covers: ${plural(baseline.passed.length, 'test')}`,
-    coverage(baseline, room / 8),
+    suiteListing(baseline, maxBytes / 8),
     spots.length > 0 && '\n# Changes near this behavior that the suite is known to miss',
     ...spots.map(({ file, line, shape }) => `${file}:${line}: ${shape.replaceAll('-', ' ')}`),
   );
@@ -45,25 +45,31 @@ export const progressSections = ({ work, advice }: AuthorProgress): string[] => 
   ...(advice ? ['# Your last try', advice] : []),
 ];
 
-export const probeWriterTask = ({ bench }: LaneContext, { patch, report }: Bug, room: number): string =>
+export const probeWriterTask = ({ bench }: LaneContext, { patch, report }: Bug, maxBytes: number): string =>
   lines(
     '# The report',
-    clip(report, room / 8),
+    clip(report, maxBytes / 8),
     '\n# The change that made the bug, from the original code to what you have',
-    clip(patch, room / 4),
-    howItRuns(bench.host, room / 16),
+    clip(patch, maxBytes / 4),
+    howItRuns(bench.host, maxBytes / 16),
   );
 
-/** Each file's titles, or as many of them as fit. */
-function coverage({ passed }: Baseline, room: number): string {
+/** Lists each test file with as many of its tests' titles as fit. */
+function suiteListing({ passed }: Baseline, maxBytes: number): string {
   const files = new Map<string, string[]>();
   for (const { suite, file, title } of passed) {
     const name = file || suite || 'tests';
     files.set(name, [...(files.get(name) ?? []), title]);
   }
-  const listed = (most: number) =>
+  const listing = (maxTitles: number) =>
     [...files]
-      .map(([file, titles]) => `${file}: ${most ? someOf(titles, most) : plural(titles.length, 'test')}`)
+      .map(
+        ([file, titles]) =>
+          `${file}: ${maxTitles ? someOf(titles, maxTitles) : plural(titles.length, 'test')}`,
+      )
       .join('\n');
-  return [Infinity, 20, 10, 5, 2].map(listed).find((text) => text.length <= room) ?? clip(listed(0), room);
+  return (
+    [Infinity, 20, 10, 5, 2].map(listing).find((text) => text.length <= maxBytes) ??
+    clip(listing(0), maxBytes)
+  );
 }

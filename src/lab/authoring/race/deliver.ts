@@ -19,12 +19,12 @@ import {
 import { rememberCase } from '../../source/index.ts';
 import type { Admitted } from './tries.ts';
 
-export const folderFor = (specPath: string, out?: string): Promise<string> =>
+export const chooseCaseFolder = (specPath: string, out?: string): Promise<string> =>
   outFolder(out ?? freeName(`${basename(specPath, extname(specPath))}-case`));
 
-/** Writes the winning case whole or not at all, and ties it to its admission and its race. Answers with its folder. */
+/** Writes the winning case atomically, and links it to its admission and its race. Returns its folder. */
 export const deliver = (race: RunningJob, admitted: Admitted, wanted: string): Promise<string> =>
-  // Another job may have taken the folder since. A sibling names the host by the same path.
+  // Another job may have taken the folder since. The case's relative path to its host is also right from a sibling.
   withFolderOrSibling(wanted, (dir) => deliverTo(race, admitted, dir));
 
 async function deliverTo(

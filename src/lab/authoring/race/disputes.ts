@@ -1,4 +1,4 @@
-// Probes that beat the checks. Neither their writer nor the author can withdraw one: only the referee can.
+// Probes that the checks judged wrongly. Only the referee can withdraw one: its writer and the author cannot.
 import { makePatch, runOnce, treeId } from '../../core/index.ts';
 import type { Lane, LaneContext, Probe } from './lane.ts';
 
@@ -25,7 +25,10 @@ export class Disputes {
     ]);
   }
 
-  /** Whether the probe is not what it was meant as. A referee in doubt says no, and the probe stands. */
+  /**
+   * Asks the referee whether the probe is not of its declared kind. A referee in doubt says no, and the probe
+   * stands.
+   */
   async isMistaken({ kind, tree }: Probe): Promise<boolean> {
     const { spec, bench, checkpoints } = this.context;
     const question = [

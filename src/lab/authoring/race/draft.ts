@@ -1,4 +1,4 @@
-// A submission as a case, and the tests of it that need no copy.
+// Turns a submission into a case, and runs the tests on it that need no copy.
 import { isMap, parseDocument } from 'yaml';
 import type { Spec, Try } from '../../../contract/race.ts';
 import type { AgentWork } from '../../agents/index.ts';
@@ -17,8 +17,8 @@ import { specFiles } from '../../engine/index.ts';
 import { agentTree, auditAgentBundle, AuditError, draftOf } from '../../proof/index.ts';
 import { CASE_FILE, caseOf, hasModelsMark, MODELS_CODE, type Case, type Host } from '../../source/index.ts';
 
-const AGENTS_CASE = '/workspace/case';
-const AUTHORS_PARTS = /^(case\.yaml|report\.md|checks\/.*)$/;
+const CONTAINER_CASE_DIR = '/workspace/case';
+const AUTHORED_FILES = /^(case\.yaml|report\.md|checks\/.*)$/;
 
 export interface CheckedDraft extends Pick<Try, 'reasons' | 'warnings'> {
   files: Tree;
@@ -26,7 +26,7 @@ export interface CheckedDraft extends Pick<Try, 'reasons' | 'warnings'> {
   kase?: Case;
 }
 
-/** `reference` is how the delivered case.yaml is to name its host. */
+/** `reference` is the value of `host` in the delivered case.yaml. */
 export async function draft(
   { edit, caseFiles }: AgentWork,
   spec: Spec,
@@ -35,19 +35,19 @@ export async function draft(
 ): Promise<CheckedDraft> {
   const reasons: Try['reasons'] = [];
   const refuse = (code: string, message: string) => reasons.push({ code, message });
-  const notTaken = [...caseFiles.keys()].filter((path) => !AUTHORS_PARTS.test(path));
+  const leftOut = [...caseFiles.keys()].filter((path) => !AUTHORED_FILES.test(path));
   const warnings = [
     ...(edit.ignored.length
       ? [`Left out of the bug, as tests or outside the source: ${someOf(edit.ignored, 10)}.`]
       : []),
-    ...(notTaken.length
-      ? [`Left out of the case, whose patches and probes are the lab's to write: ${someOf(notTaken, 10)}.`]
+    ...(leftOut.length
+      ? [`Left out of the case, whose patches and probes are the lab's to write: ${someOf(leftOut, 10)}.`]
       : []),
   ];
 
-  // No file of a case is run, and `readCase` reads none as executable.
+  // Drop the executable bits: no file of a case is executed, and `readCase` ignores them too.
   const files = new Map(
-    [...filterTree(caseFiles, (path) => AUTHORS_PARTS.test(path))].map(([path, file]) => [
+    [...filterTree(caseFiles, (path) => AUTHORED_FILES.test(path))].map(([path, file]) => [
       path,
       treeFile(file.bytes),
     ]),
@@ -62,18 +62,18 @@ export async function draft(
       'no_bug',
       `Nothing in the source has changed. Edit ${host.file.source.join(', ')} in /workspace/app.`,
     );
-  const plain = findPlainTells(host.tree, edit.tree);
-  for (const tell of plain) refuse('gives_itself_away', tell);
-  warnings.push(...findTells(host.tree, edit.tree).filter((tell) => !plain.includes(tell)));
+  const obviousTells = findPlainTells(host.tree, edit.tree);
+  for (const tell of obviousTells) refuse('gives_itself_away', tell);
+  warnings.push(...findTells(host.tree, edit.tree).filter((tell) => !obviousTells.includes(tell)));
 
   let kase: Case | undefined;
   const written = files.get(CASE_FILE);
   try {
-    if (!written) throw new InputError(`There is no ${AGENTS_CASE}/${CASE_FILE}. Write it.`);
-    files.set(CASE_FILE, treeFile(marked(withHost(decodeText(written.bytes), reference))));
-    kase = caseOf(files, AGENTS_CASE);
+    if (!written) throw new InputError(`There is no ${CONTAINER_CASE_DIR}/${CASE_FILE}. Write it.`);
+    files.set(CASE_FILE, treeFile(withModelMark(withHost(decodeText(written.bytes), reference))));
+    kase = caseOf(files, CONTAINER_CASE_DIR);
     if (!specFiles(kase.checks).length)
-      refuse('test_not_run', `There are no checks. Write them in ${AGENTS_CASE}/checks/*.spec.ts.`);
+      refuse('test_not_run', `There are no checks. Write them in ${CONTAINER_CASE_DIR}/checks/*.spec.ts.`);
     const contents = draftOf(host, kase, edit.tree);
     warnings.push(...auditAgentBundle(agentTree(contents), contents));
   } catch (error) {
@@ -86,7 +86,7 @@ export async function draft(
   return { files, kase, reasons, warnings };
 }
 
-/** A file that does not parse stays as it is, so that the error names the author's own line. */
+/** Sets `host`. A file that does not parse is left unchanged, so that the error names the author's own line. */
 function withHost(text: string, reference: string): string {
   const document = parseDocument(text);
   if (document.errors.length || !isMap(document.contents)) return text;
@@ -94,5 +94,6 @@ function withHost(text: string, reference: string): string {
   return document.toString({ lineWidth: 0 });
 }
 
-/** At the end, so that an error still names the author's own line. */
-const marked = (text: string) => (hasModelsMark(text) ? text : `${text.replace(/\n?$/, '\n')}${MODELS_CODE}`);
+/** Adds the mark at the end of the file, so that an error's line number is still the author's own. */
+const withModelMark = (text: string) =>
+  hasModelsMark(text) ? text : `${text.replace(/\n?$/, '\n')}${MODELS_CODE}`;

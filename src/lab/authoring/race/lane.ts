@@ -1,11 +1,12 @@
-// What fills a lane. The race knows nothing of models: an outside agent, or a lane with none, fits here too.
+// The interface of a lane. The race knows nothing of models, so a command-line agent or the walk can implement it
+// too.
 import type { ProbeKind } from '../../../contract/case.ts';
 import type { Spec } from '../../../contract/race.ts';
 import type { AgentWork, NamedBench } from '../../agents/index.ts';
 import type { Checkpoints, Tree } from '../../core/index.ts';
 import type { BuildInput, SandboxChoice } from '../../engine/index.ts';
 
-/** One lane's place in a race. The signal of the bench's job stops the lane. */
+/** What a lane gets from its race. The signal of the bench's job stops the lane. */
 export interface LaneContext extends NamedBench {
   spec: Spec;
   sandbox: SandboxChoice;
@@ -30,9 +31,11 @@ export interface AuthorProgress {
 export const AUTHOR_FILES = 'files';
 
 export interface Lane {
-  /** Builds the case, and submits it until the lab says that it is over. */
+  /** Builds the case, and submits it until `submit` says that the lane is over. */
   author(submit: SubmitTry, earlier: AuthorProgress): Promise<void>;
-  /** Gets the bug and its report. Nothing of the checks may reach it. `saved` are its probes from an earlier job. */
+  /**
+   * Returns a probe writer for the bug, which must never see the checks. `saved` are its probes from an earlier job.
+   */
   probeWriter(bug: Bug, saved: Probe[]): ProbeWriter;
   /** Answers a question with yes or no. */
   referee(question: string): Promise<{ yes: boolean; reason: string }>;
@@ -45,16 +48,19 @@ export interface Bug {
 }
 
 export interface Probe {
-  /** Its file's name, without `.patch`. */
+  /** The probe's file name, without `.patch`. */
   id: string;
   kind: ProbeKind;
   tree: Tree;
-  /** What its writer says that it does. */
+  /** The writer's description of the probe. */
   about: string;
 }
 
 export interface ProbeWriter {
-  /** All its probes, one of a kind. Each later call says what is wrong with the last ones. */
+  /**
+   * Returns all of the writer's probes, one of each kind. On later calls, `faults` says what is wrong with the last
+   * ones.
+   */
   write(faults?: string): Promise<Probe[]>;
   close(): Promise<void>;
 }

@@ -33,16 +33,16 @@ import {
 } from './lane.ts';
 import { tryChecks } from './try-checks.ts';
 
-const REFEREE_STEPS = 4;
+const MAX_REFEREE_STEPS = 4;
 const HOW_TO_SUBMIT =
   'Try your work with `run_suite` and `run_checks`, which cost no try. Then call `submit`. If it is refused, you get advice.';
 
 export interface ModelLaneOptions {
   author: Model;
-  /** Writes the probes and referees, each in a conversation of its own. */
-  second: Model;
+  /** The model of the probe writer and the referee. Each has a conversation of its own. */
+  probeAndRefereeModel: Model;
   caps: Pick<Account, 'jobCap' | 'laneCap'>;
-  /** Calls to a model, by all three together. */
+  /** The limit on calls to a model, by the author, the probe writer and the referee together. */
   steps: number;
 }
 
@@ -142,10 +142,10 @@ export class ModelLane implements Lane {
     let agent: Agent | undefined;
     return {
       write: async (faults) => {
-        const model = this.options.second;
+        const model = this.options.probeAndRefereeModel;
         const task = probeWriterTask(context, bug, contextBytes(model));
         agent ??= await this.session.startAgent({ role: 'probe writer', model, task, tools });
-        // One that stops without handing in has still saved what it saved.
+        // A writer that gives up without submitting still has the probes that it saved.
         await agent.work(faults).catch((error: unknown) => {
           if (!(error instanceof AgentGaveUp)) throw error;
         });
@@ -167,13 +167,13 @@ export class ModelLane implements Lane {
         return { text: 'Noted.', done: true };
       },
     );
-    const model = this.options.second;
+    const model = this.options.probeAndRefereeModel;
     const agent = await this.session.startAgent({
       role: 'referee',
       model,
       task: clip(question, contextBytes(model) / 2),
       tools: [answer],
-      maxSteps: REFEREE_STEPS,
+      maxSteps: MAX_REFEREE_STEPS,
     });
     await agent.work().catch((error: unknown) => {
       if (!(error instanceof AgentGaveUp)) throw error;

@@ -1,6 +1,6 @@
 // A lane whose author is a command-line agent. Each run of it is one try.
 import {
-  benchWith,
+  benchWithAgent,
   contextBytes,
   editJournal,
   LaneEnded,
@@ -28,16 +28,16 @@ export class OutsideLane extends ModelLane {
     const { context, agent } = this;
     const { job, host } = context.bench;
     const { author: model } = this.options;
-    const bench = await benchWith(context.bench, context.sandbox, agent);
+    const bench = await benchWithAgent(context.bench, context.sandbox, agent);
     const container = this.session.createContainer(bench, 'author', {
       source: cleanSource(context),
       earlierWork: earlier.work,
     });
     const journalEdit = editJournal(job, context.name, host.tree);
-    const brief = [prompt('author'), HOW_TO_SUBMIT, await authorTask(context, contextBytes(model))];
+    const instructions = [prompt('author'), HOW_TO_SUBMIT, await authorTask(context, contextBytes(model))];
     try {
       for (let progress = earlier; ;) {
-        const task = [...brief, ...progressSections(progress)].join('\n\n');
+        const task = [...instructions, ...progressSections(progress)].join('\n\n');
         await this.session.runCommandLineAgent(container, agent, { role: 'author', model, task });
         const work = await container.read();
         await journalEdit(work.edit.tree);

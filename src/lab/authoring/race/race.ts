@@ -35,13 +35,13 @@ import {
   type SandboxChoice,
 } from '../../engine/index.ts';
 import { hostReference, readSpec, type Host } from '../../source/index.ts';
-import { deliver, folderFor } from './deliver.ts';
+import { chooseCaseFolder, deliver } from './deliver.ts';
 import { raceEntrants } from './entrants.ts';
 import { runLane, type Entrant, type RaceControl } from './run-lane.ts';
 import type { Admitted } from './tries.ts';
 
-/** These say nothing about how good a lane's author is. */
-const FAULTS: Ending[] = [
+/** Endings that are no measure of the ability of a lane's author. */
+const NO_FAULT_OF_AUTHOR: Ending[] = [
   'provider_fault',
   'agent_fault',
   'lab_fault',
@@ -58,15 +58,15 @@ export interface RaceConfig extends Pick<RaceSettings, 'tries' | 'minutes' | 'fr
   spec: Spec;
   host: Host;
   entrants: Entrant[];
-  /** The most that it can cost, in micro-dollars. */
-  most: number;
+  /** The most that the race can cost, in micro-dollars. */
+  maxMicros: number;
   /** Where the case will go. */
   dir: string;
   /** The same for a command that is given again, whatever its budget. */
   key: string;
 }
 
-/** Checks all that can be checked before anything is spent. */
+/** Validates the spec, the models and the folder before anything is spent. */
 export async function raceConfig(lab: Lab, specPath: string, settings: RaceSettings): Promise<RaceConfig> {
   const { spec, host } = await readSpec(lab, specPath);
   if (spec.standing === 'out_of_scope') throw new InputError(`${specPath} is out of scope. Design another.`);
@@ -74,7 +74,7 @@ export async function raceConfig(lab: Lab, specPath: string, settings: RaceSetti
     throw new InputError(
       `Nobody has accepted ${specPath}. Read it, its grading rule too, and run \`bugwalk design --accept\` on it.`,
     );
-  const { entrants, most } = await raceEntrants(lab, settings);
+  const { entrants, maxMicros } = await raceEntrants(lab, settings);
   const { tries, steps, minutes, laneBudgetUsd, out, fresh } = settings;
   const lanes = entrants.map(({ setup }) => setup);
   return {
@@ -82,8 +82,8 @@ export async function raceConfig(lab: Lab, specPath: string, settings: RaceSetti
     spec,
     host,
     entrants,
-    most,
-    dir: await folderFor(specPath, out),
+    maxMicros,
+    dir: await chooseCaseFolder(specPath, out),
     tries,
     minutes,
     fresh,
@@ -91,9 +91,12 @@ export async function raceConfig(lab: Lab, specPath: string, settings: RaceSetti
   };
 }
 
-export const capsOf = ({ entrants, most }: Pick<RaceConfig, 'entrants' | 'most'>): Omit<RacePlan, 'dir'> => ({
+export const capsOf = ({
+  entrants,
+  maxMicros,
+}: Pick<RaceConfig, 'entrants' | 'maxMicros'>): Omit<RacePlan, 'dir'> => ({
   lanes: entrants.map(({ name, cap }) => ({ name, capUsd: toUsd(cap) })),
-  maxUsd: toUsd(most),
+  maxUsd: toUsd(maxMicros),
   warnings: entrants
     .filter(({ cap, minCallMicros }) => minCallMicros > cap)
     .map(
@@ -112,7 +115,9 @@ export async function race(lab: Lab, config: RaceConfig, options: RunOptions = {
   const work: ResumableWork<Race> = { kind: 'race', subject, key, fresh, isFinished };
   return runResumableJob(lab, work, options, async (job) => {
     job.emit({ type: 'race_planned', title: config.spec.title, tries: config.tries, ...racePlan(config) });
-    job.note(`Racing ${plural(config.entrants.length, 'lane')}. This costs ${usdText(config.most)} at most.`);
+    job.note(
+      `Racing ${plural(config.entrants.length, 'lane')}. This costs ${usdText(config.maxMicros)} at most.`,
+    );
     await noteResumption(job, 'race');
     racePlan(config).warnings.forEach(job.warn);
     const { ended, won } = await runLanes(lab, job, config, { engine, trusted: true }, options.jobs).catch(
@@ -136,11 +141,11 @@ export async function race(lab: Lab, config: RaceConfig, options: RunOptions = {
       ...totalSpend(spend.filter((row) => row.lane === lane.name)),
     }));
     return {
-      outcome: delivered ? 'delivered' : outcomeOf(job, lanes),
+      outcome: delivered ? 'delivered' : undeliveredOutcome(job, lanes),
       case: delivered ?? null,
       winner: won?.lane ?? null,
       lanes,
-      maxUsd: toUsd(config.most),
+      maxUsd: toUsd(config.maxMicros),
       ...totalSpend(spend),
       job: job.id,
       ...(job.resumedJobs?.length && { resumedJobs: [...job.resumedJobs] }),
@@ -154,9 +159,9 @@ function isFinished({ outcome, lanes }: Race): boolean {
   return lanes.length > 0 && !lanes.some(({ ending }) => RESUMABLE_ENDINGS.includes(ending));
 }
 
-function outcomeOf({ signal }: RunningJob, lanes: LaneResult[]): Race['outcome'] {
+function undeliveredOutcome({ signal }: RunningJob, lanes: LaneResult[]): Race['outcome'] {
   if (signal.reason instanceof Stopped && signal.reason.code === 'cancelled') return 'cancelled';
-  return !signal.aborted && lanes.some(({ ending }) => !FAULTS.includes(ending))
+  return !signal.aborted && lanes.some(({ ending }) => !NO_FAULT_OF_AUTHOR.includes(ending))
     ? 'not_delivered'
     : 'undecided';
 }
@@ -182,13 +187,13 @@ async function runLanes(
   const clock = new SessionClock(minutes, { subject: 'The race', msUsed: await msUsedBefore(job) });
   const checkpoints = await openCheckpoints(job);
   const stop = new AbortController();
-  const first: { lane: string; admitted: Admitted }[] = [];
+  const winners: { lane: string; admitted: Admitted }[] = [];
   const control: RaceControl = {
     signal: AbortSignal.any([stop.signal, clock.signal]),
     stopAll: (why) => stop.abort(why),
     claimWin(lane, admitted) {
       stop.abort(new LaneEnded('overtaken', `${lane} won.`));
-      return first.push({ lane, admitted }) === 1;
+      return winners.push({ lane, admitted }) === 1;
     },
   };
   clock.start();
@@ -209,5 +214,5 @@ async function runLanes(
       ),
     ),
   ).finally(() => clock.stop());
-  return { ended, won: first[0] };
+  return { ended, won: winners[0] };
 }

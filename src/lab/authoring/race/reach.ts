@@ -1,4 +1,4 @@
-// Whether checks that notice nothing ran the changed lines at all.
+// Measures whether checks that did not notice the bug ran the changed lines at all.
 import { posix } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
@@ -19,10 +19,13 @@ const Range = z.object({ startOffset: z.number(), endOffset: z.number(), count: 
 const Script = z.object({ url: z.string(), functions: z.array(z.object({ ranges: z.array(Range) })) });
 type Script = z.infer<typeof Script>;
 
-const COUNTS = 'lab/coverage';
-const WAIT_MS = 1000;
+const COVERAGE_FILE = 'lab/coverage';
+const FLUSH_WAIT_MS = 1000;
 
-/** Changed places as `path:line`. One is `unknown` if Node did not load its file as it is: built, or a page's. */
+/**
+ * Changed places, as `path:line`. A place is `unknown` if Node did not load its file unchanged, as with built or
+ * browser code.
+ */
 export type ChangeCoverage = Record<'ran' | 'missed' | 'unknown', string[]>;
 
 export async function changeCoverage(
@@ -38,7 +41,7 @@ export async function changeCoverage(
           bench,
           { ...buggySource(buggy), id: copyName(context, 'coverage'), beside: runner.sandbox },
           (copy) =>
-            counted(copy, async () => {
+            collectCoverage(copy, async () => {
               const round = runner.round(orderFor(copy), bench.job.signal);
               while (!(await round.next()).done);
             }),
@@ -50,7 +53,7 @@ export async function changeCoverage(
     throw error;
   });
 
-  const reach: ChangeCoverage = { ran: [], missed: [], unknown: [] };
+  const coverage: ChangeCoverage = { ran: [], missed: [], unknown: [] };
   for (const change of fileChanges(bench.host.tree, buggy)) {
     const text = buggy.get(change.path)?.bytes.toString() ?? '';
     const ranges = scripts
@@ -58,23 +61,23 @@ export async function changeCoverage(
       .map(({ functions }) => functions.flatMap((each) => each.ranges))
       .filter(([whole]) => whole?.endOffset === text.length);
     for (const block of change.blocks) {
-      const ran = ranges.some((each) => offsetsOf(block, text).some((offset) => countAt(each, offset) > 0));
-      reach[ran ? 'ran' : ranges.length ? 'missed' : 'unknown'].push(`${change.path}:${block.newAt + 1}`);
+      const ran = ranges.some((each) => lineOffsets(block, text).some((offset) => countAt(each, offset) > 0));
+      coverage[ran ? 'ran' : ranges.length ? 'missed' : 'unknown'].push(`${change.path}:${block.newAt + 1}`);
     }
   }
-  return reach;
+  return coverage;
 }
 
-async function counted(copy: Copy, work: () => Promise<void>): Promise<Script[]> {
+async function collectCoverage(copy: Copy, work: () => Promise<void>): Promise<Script[]> {
   const { sandbox } = copy;
   await sandbox.put(treeOf({ 'lab/coverage.cjs': runnerFile('coverage.cjs') }));
   copy.env.NODE_OPTIONS = nodeOption('require', `${sandbox.root}/lab/coverage.cjs`);
-  copy.env.BUGWALK_COVERAGE = `${sandbox.root}/${COUNTS}`;
+  copy.env.BUGWALK_COVERAGE = `${sandbox.root}/${COVERAGE_FILE}`;
   await copy.start();
   await work();
-  await sandbox.put(treeOf({ [`${COUNTS}.wanted`]: '' }));
-  await sleep(WAIT_MS);
-  const lines = (await sandbox.get(COUNTS, LIMITS.reportBytes))?.toString().split('\n') ?? [];
+  await sandbox.put(treeOf({ [`${COVERAGE_FILE}.wanted`]: '' }));
+  await sleep(FLUSH_WAIT_MS);
+  const lines = (await sandbox.get(COVERAGE_FILE, LIMITS.reportBytes))?.toString().split('\n') ?? [];
   return lines.flatMap((line) => {
     try {
       return z.array(Script).parse(JSON.parse(line));
@@ -84,13 +87,13 @@ async function counted(copy: Copy, work: () => Promise<void>): Promise<Script[]>
   });
 }
 
-/** Where the block's lines begin. For lines that were only removed, where the next one does. */
-function offsetsOf({ newAt, added }: FileChange['blocks'][number], text: string): number[] {
+/** Returns the offsets of the block's lines. For a block that only removes lines, it returns that of the next line. */
+function lineOffsets({ newAt, added }: FileChange['blocks'][number], text: string): number[] {
   const starts = [...text.matchAll(/^[ \t]*/gm)].map((match) => match.index + match[0].length);
   return starts.slice(newAt, newAt + Math.max(1, added.length));
 }
 
-/** The innermost range has the count. */
+/** Returns how often the code at an offset ran. V8's ranges nest, and the innermost has the count. */
 const countAt = (ranges: z.infer<typeof Range>[], offset: number): number =>
   ranges
     .filter(({ startOffset, endOffset }) => startOffset <= offset && offset < endOffset)

@@ -60,13 +60,13 @@ export async function runLane(
       end = new LaneEnded('won', `Try ${tried.number} passed admission.`);
     else if (admitted) signal.throwIfAborted();
     else if (!left) end = new LaneEnded('out_of_tries', `The last try was refused: ${codes.join(', ')}.`);
-    return adviceOn(tried, left);
+    return adviceForTry(tried, left);
   }
 
   const submit: SubmitTry = async (work) => {
     if (end) throw end;
     await checkpoints.save(AUTHOR_FILES, work);
-    const { tried, admitted } = await tries.take(work);
+    const { tried, admitted } = await tries.run(work);
     const advice = conclude(tried, admitted);
     if (!end) emitWriting();
     return { advice, isOver: !!end };
@@ -102,7 +102,7 @@ export async function runLane(
   return { name, ending, message, tries: tries.done, ms: history.ms + Date.now() - startedAt };
 }
 
-function adviceOn(tried: Try, left: number): string {
+function adviceForTry(tried: Try, left: number): string {
   if (tried.accepted) return 'The case passed admission.';
   return adviceText(
     `Try ${tried.number} was refused at the stage "${tried.stage}". ${left ? `You have ${plural(left, 'try', 'tries')} left: mend this and submit again.` : 'It was your last.'}`,

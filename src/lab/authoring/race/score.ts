@@ -9,10 +9,10 @@ import type { ChangeCoverage } from './reach.ts';
 /** What a try has shown so far. */
 export interface TryEvidence {
   file?: CaseFile;
-  /** Absent if they did not load. */
+  /** Undefined if the checks did not load. */
   checks?: Check[];
   ran?: ObservedCopy[];
-  /** The checks' own time on clean code. */
+  /** The time that one round of the checks takes on clean code. */
   roundMs?: number;
   reach?: ChangeCoverage;
   probes?: { all: number; right: number };
@@ -20,27 +20,28 @@ export interface TryEvidence {
 
 const QUICK_MS = 5000;
 const SLOW_MS = 30_000;
-/** Admission's rounds with the bug. */
+/** The number of rounds that an admission runs with the bug. */
 const ALL_ROUNDS = 24;
 
-type Part = [share: number, note: string] | undefined;
+type PartScore = [share: number, note: string] | undefined;
 
-const copiesOf = ({ ran = [] }: TryEvidence, ...states: string[]) =>
+const copiesInStates = ({ ran = [] }: TryEvidence, ...states: string[]) =>
   ran.filter(({ spec, rounds }) => states.includes(spec.state) && rounds.length);
 const outcomes = (copies: ObservedCopy[], check: Check) =>
   new Set(resultsForCheck(copies, check).map(({ outcome }) => outcome));
 const passes = (copies: ObservedCopy[], check: Check) => [...outcomes(copies, check)].join() === 'passed';
 
-/** Whether some check that passes on clean code does not with the bug. Then it must have reached the change. */
-export const noticesBug = (shown: TryEvidence): boolean =>
-  !!shown.checks?.some(
+/** Whether a check passes on clean code and fails with the bug. If so, it must have reached the change. */
+export const noticesBug = (evidence: TryEvidence): boolean =>
+  !!evidence.checks?.some(
     (check) =>
-      passes(copiesOf(shown, 'clean'), check) && outcomes(copiesOf(shown, 'buggy'), check).has('failed'),
+      passes(copiesInStates(evidence, 'clean'), check) &&
+      outcomes(copiesInStates(evidence, 'buggy'), check).has('failed'),
   );
 
-function run(shown: TryEvidence): Part {
-  const { checks = [], file } = shown;
-  const [clean, buggy] = [copiesOf(shown, 'clean'), copiesOf(shown, 'buggy')];
+function scoreRun(evidence: TryEvidence): PartScore {
+  const { checks = [], file } = evidence;
+  const [clean, buggy] = [copiesInStates(evidence, 'clean'), copiesInStates(evidence, 'buggy')];
   if (!clean.length || !file) return undefined;
   const onClean = checks.filter((check) => passes(clean, check)).length;
   const asDeclared = checks.filter((check) =>
@@ -55,10 +56,10 @@ function run(shown: TryEvidence): Part {
   ];
 }
 
-function reach(shown: TryEvidence): Part {
-  if (noticesBug(shown)) return [1, 'a check ends differently with the bug'];
-  if (!shown.reach) return undefined;
-  const { ran, missed, unknown } = shown.reach;
+function reach(evidence: TryEvidence): PartScore {
+  if (noticesBug(evidence)) return [1, 'a check ends differently with the bug'];
+  if (!evidence.reach) return undefined;
+  const { ran, missed, unknown } = evidence.reach;
   const notes = [
     ran.length && `${someOf(ran)} ran, but no assertion noticed`,
     missed.length && `${someOf(missed)} never ran`,
@@ -70,12 +71,12 @@ function reach(shown: TryEvidence): Part {
   ];
 }
 
-function stable(shown: TryEvidence): Part {
-  const groups = [copiesOf(shown, 'clean', 'fixed'), copiesOf(shown, 'buggy')];
+function scoreStability(evidence: TryEvidence): PartScore {
+  const groups = [copiesInStates(evidence, 'clean', 'fixed'), copiesInStates(evidence, 'buggy')];
   const rounds = Math.max(...groups.map((copies) => copies.flatMap((copy) => copy.rounds).length));
   if (rounds < 2) return undefined;
   const flaky =
-    shown.checks?.filter((check) => groups.some((copies) => outcomes(copies, check).size > 1)) ?? [];
+    evidence.checks?.filter((check) => groups.some((copies) => outcomes(copies, check).size > 1)) ?? [];
   if (flaky.length)
     return [0, `${someOf(flaky.map(({ title }) => `"${title}"`))} changes from round to round`];
   return rounds < ALL_ROUNDS
@@ -83,7 +84,7 @@ function stable(shown: TryEvidence): Part {
     : [1, 'alike in every round'];
 }
 
-const quick = ({ roundMs }: TryEvidence): Part =>
+const scoreSpeed = ({ roundMs }: TryEvidence): PartScore =>
   roundMs === undefined
     ? undefined
     : [
@@ -91,12 +92,12 @@ const quick = ({ roundMs }: TryEvidence): Part =>
         `a round takes ${(roundMs / 1000).toFixed(1)} s; up to ${QUICK_MS / 1000} s earns all`,
       ];
 
-const PARTS: [name: string, points: number, measure: (shown: TryEvidence) => Part][] = [
+const PARTS: [name: string, points: number, measure: (evidence: TryEvidence) => PartScore][] = [
   ['load', 10, ({ checks }) => checks && [1, `${checks.length} checks load`]],
-  ['run', 20, run],
+  ['run', 20, scoreRun],
   ['reach the changed lines', 20, reach],
-  ['are stable', 15, stable],
-  ['are quick', 10, quick],
+  ['are stable', 15, scoreStability],
+  ['are quick', 10, scoreSpeed],
   [
     'stop wrong fixes',
     25,
@@ -105,9 +106,9 @@ const PARTS: [name: string, points: number, measure: (shown: TryEvidence) => Par
   ],
 ];
 
-export function scoreOf(shown: TryEvidence): Score {
+export function scoreChecks(evidence: TryEvidence): Score {
   const parts = PARTS.map(([name, of, measure]) => {
-    const [share, note] = measure(shown) ?? [0, 'not shown by this try'];
+    const [share, note] = measure(evidence) ?? [0, 'not shown by this try'];
     return { name, points: Math.floor(share * of + 1e-9), of, note };
   });
   return { total: parts.reduce((sum, { points }) => sum + points, 0), parts };

@@ -3,9 +3,12 @@ import { clip } from '../../core/index.ts';
 import { differingExchanges, readTraffic, type ObservedCopy } from '../../engine/index.ts';
 import type { LaneContext } from './lane.ts';
 
-const MOST_CHECKS = 4;
+const MAX_CHECKS = 4;
 
-/** Asks whether a quick qualification showed the spec's symptom. It quotes what the lab recorded, not what the author claims. */
+/**
+ * Returns the referee's question: did a quick qualification show the spec's symptom? It quotes the lab's recordings,
+ * not the author's claims.
+ */
 export async function symptomQuestion(
   { spec, bench }: LaneContext,
   checks: Check[],
@@ -24,13 +27,8 @@ export async function symptomQuestion(
     '',
     'These checks fail on the app that was handed in.',
   ];
-  for (const check of checks.filter(({ detects }) => detects).slice(0, MOST_CHECKS)) {
-    lines.push(
-      '',
-      `Check: ${check.title}`,
-      clip(firstMessage(check), 1000),
-      'Its requests:',
-    );
+  for (const check of checks.filter(({ detects }) => detects).slice(0, MAX_CHECKS)) {
+    lines.push('', `Check: ${check.title}`, clip(firstMessage(check), 1000), 'Its requests:');
     lines.push(...differingExchanges(await traffic('clean', check), await traffic('buggy', check)));
   }
   return [...lines, '', 'Is the difference between the two apps the symptom that was asked for?'].join('\n');

@@ -13,7 +13,7 @@ import { draft } from './draft.ts';
 import { buggySource, type Lane, type LaneContext } from './lane.ts';
 import { Probes } from './probes.ts';
 import { changeCoverage } from './reach.ts';
-import { noticesBug, scoreOf, type TryEvidence } from './score.ts';
+import { noticesBug, scoreChecks, type TryEvidence } from './score.ts';
 import { symptomQuestion } from './symptom.ts';
 
 /** What all lanes of a race share. */
@@ -32,9 +32,9 @@ export interface Admitted {
 
 type Reasons = Try['reasons'];
 
-/** One try under way. */
-interface Attempt extends Pick<Try, 'number' | 'stage' | 'warnings' | 'dir'> {
-  shown: TryEvidence;
+/** The state of the try that is running. */
+interface RunningTry extends Pick<Try, 'number' | 'stage' | 'warnings' | 'dir'> {
+  evidence: TryEvidence;
   admitted?: Admitted;
 }
 
@@ -60,20 +60,26 @@ export class Tries {
     return this.context.checkpoints.load(`try ${this.done.length + 1} submission`);
   }
 
-  async take(work: AgentWork): Promise<{ tried: Try; admitted?: Admitted }> {
-    const began = Date.now();
+  async run(work: AgentWork): Promise<{ tried: Try; admitted?: Admitted }> {
+    const startedAt = Date.now();
     const number = this.done.length + 1;
     await this.context.checkpoints.save(`try ${number} submission`, work);
-    const attempt: Attempt = {
+    const attempt: RunningTry = {
       number,
       stage: 'cheap tests',
       warnings: [],
       dir: join(this.dir, `try-${number}`),
-      shown: {},
+      evidence: {},
     };
-    const reasons = await this.stages(attempt, work);
-    const { shown, admitted, ...rest } = attempt;
-    const tried = { ...rest, accepted: !!admitted, reasons, score: scoreOf(shown), ms: Date.now() - began };
+    const reasons = await this.runStages(attempt, work);
+    const { evidence, admitted, ...rest } = attempt;
+    const tried = {
+      ...rest,
+      accepted: !!admitted,
+      reasons,
+      score: scoreChecks(evidence),
+      ms: Date.now() - startedAt,
+    };
     this.done.push(tried);
     this.context.bench.job.emit({ type: 'try_ended', lane: this.context.name, ...tried });
     return { tried, admitted };
@@ -84,12 +90,12 @@ export class Tries {
     this.probes = undefined;
   }
 
-  private async stages(attempt: Attempt, work: AgentWork): Promise<Reasons> {
+  private async runStages(attempt: RunningTry, work: AgentWork): Promise<Reasons> {
     const { race, context, lane } = this;
-    const { shown, dir } = attempt;
+    const { evidence, dir } = attempt;
     const buggy = work.edit.tree;
 
-    this.enter(attempt, 'cheap tests');
+    this.enterStage(attempt, 'cheap tests');
     const { kase, files, reasons, warnings } = await draft(
       work,
       context.spec,
@@ -99,19 +105,22 @@ export class Tries {
     attempt.warnings.push(...warnings);
     await writeFolder(dir, files);
     if (!kase || reasons.length) return reasons;
-    const linted = await this.lint(buggy);
-    if (linted.length) return linted;
+    const lintReasons = await this.lint(buggy);
+    if (lintReasons.length) return lintReasons;
 
     const quick = await this.qualify(attempt, kase, 'quick');
     const onClean = quick.ran?.find(({ spec }) => spec.id === 'clean')?.recordings[0]?.checks ?? [];
-    if (onClean.length) shown.roundMs = onClean.reduce((sum, { ms }) => sum + ms, 0);
+    if (onClean.length) evidence.roundMs = onClean.reduce((sum, { ms }) => sum + ms, 0);
     const ranWithBug = quick.ran?.some(({ spec, rounds }) => spec.state === 'buggy' && rounds.length);
-    if (ranWithBug && !noticesBug(shown)) shown.reach = await changeCoverage(context, buggy, kase.checks);
+    if (ranWithBug && !noticesBug(evidence))
+      evidence.reach = await changeCoverage(context, buggy, kase.checks);
     if (!quick.checks || quick.result.verdict !== 'qualified') return quick.result.reasons;
 
-    this.enter(attempt, 'symptom');
+    this.enterStage(attempt, 'symptom');
     const question = await symptomQuestion(context, quick.checks, quick.ran ?? []);
-    const { yes, reason } = await runOnce(context.checkpoints, `try ${attempt.number} symptom`, () => lane.referee(question));
+    const { yes, reason } = await runOnce(context.checkpoints, `try ${attempt.number} symptom`, () =>
+      lane.referee(question),
+    );
     if (!yes)
       return [
         {
@@ -120,7 +129,7 @@ export class Tries {
         },
       ];
 
-    // A probe that breaks only in admission is flaky. That is no fault of the author's, so new ones are written.
+    // A probe that breaks only in admission is flaky. The author is not at fault, so a second set is written.
     for (let set = 1; set <= 2; set++) {
       const found = await this.probeAndAdmit(attempt, set, kase, buggy, quick.checks);
       if (!found.some(({ code }) => code === 'probe_broken')) return found;
@@ -131,32 +140,32 @@ export class Tries {
   }
 
   private async probeAndAdmit(
-    attempt: Attempt,
+    attempt: RunningTry,
     set: number,
     kase: Case,
     buggy: Tree,
     checks: Check[],
   ): Promise<Reasons> {
-    const { shown, dir } = attempt;
-    this.enter(attempt, 'probes');
+    const { evidence, dir } = attempt;
+    this.enterStage(attempt, 'probes');
     const probed = await runOnce(this.context.checkpoints, `try ${attempt.number} probes ${set}`, async () =>
       (await this.probesFor(kase, buggy)).test(kase, checks),
     );
     attempt.warnings.push(...probed.warnings);
-    shown.probes = { all: probed.probes.length, right: probed.probes.length - probed.reasons.length };
-    const whole = new Map(kase.files);
+    evidence.probes = { all: probed.probes.length, right: probed.probes.length - probed.reasons.length };
+    const filesWithProbes = new Map(kase.files);
     for (const { id, tree } of probed.probes)
-      whole.set(`probes/${id}.patch`, treeFile(await makePatch(buggy, tree)));
-    await writeFolder(dir, whole);
+      filesWithProbes.set(`probes/${id}.patch`, treeFile(await makePatch(buggy, tree)));
+    await writeFolder(dir, filesWithProbes);
     if (probed.reasons.length) return probed.reasons;
 
-    const final = caseOf(whole, dir);
+    const final = caseOf(filesWithProbes, dir);
     const { result } = await this.qualify(attempt, final, 'admission');
     if (result.verdict === 'qualified') attempt.admitted = { kase: final, buggy, job: result.job };
     return result.reasons;
   }
 
-  private enter(attempt: Attempt, stage: TryStage, job?: string): void {
+  private enterStage(attempt: RunningTry, stage: TryStage, job?: string): void {
     attempt.stage = stage;
     this.context.bench.job.emit({
       type: 'lane_stage',
@@ -167,10 +176,10 @@ export class Tries {
     });
   }
 
-  private async qualify(attempt: Attempt, kase: Case, profile: Profile): ReturnType<typeof admit> {
-    const onStart = (job: string) => this.enter(attempt, profile, job);
+  private async qualify(attempt: RunningTry, kase: Case, profile: Profile): ReturnType<typeof admit> {
+    const onStart = (job: string) => this.enterStage(attempt, profile, job);
     const proved = await admit(this.race, this.context, { kase, dir: attempt.dir, profile, onStart });
-    Object.assign(attempt.shown, { file: kase.file, checks: proved.checks, ran: proved.ran });
+    Object.assign(attempt.evidence, { file: kase.file, checks: proved.checks, ran: proved.ran });
     return proved;
   }
 
@@ -192,7 +201,10 @@ export class Tries {
     }));
   }
 
-  /** Another bug needs other probes, and another report another stub. */
+  /**
+   * Reuses the probes while the bug and the report stay the same. The report matters because a stub fakes its
+   * example.
+   */
   private async probesFor(kase: Case, buggy: Tree): Promise<Probes> {
     const bug = {
       source: buggySource(buggy),

@@ -1,4 +1,4 @@
-import { oneCopy, runTrial } from '../../agents/index.ts';
+import { runTrial, trialCopy } from '../../agents/index.ts';
 import type { Tree } from '../../core/index.ts';
 import { CopyFailure, firstError, specFiles, type ObservedCopy } from '../../engine/index.ts';
 import { buggySource, cleanSource, type LaneContext } from './lane.ts';
@@ -8,8 +8,8 @@ export async function tryChecks(context: LaneContext, buggy: Tree, files: Tree):
   if (!specFiles(files).length) return 'There is no /workspace/case/checks/*.spec.ts.';
   const parts = { suite: false, checks: true };
   const copies = [
-    oneCopy(context, 'clean', cleanSource(context), parts),
-    oneCopy(context, 'buggy', buggySource(buggy), parts),
+    trialCopy(context, 'clean', cleanSource(context), parts),
+    trialCopy(context, 'buggy', buggySource(buggy), parts),
   ];
   try {
     const report = ({ spec, failure, rounds }: ObservedCopy) => [

@@ -17,7 +17,7 @@ import {
 import { specWords } from './brief.ts';
 import type { Lane, LaneContext, Probe, ProbeWriter, SubmitTry } from './lane.ts';
 
-const MOST_SITES = 16;
+const MAX_SITES = 16;
 const SEED = '1';
 
 const PROGRESS = 'walk';
@@ -29,10 +29,10 @@ interface WalkLaneProgress {
 }
 
 export class WalkLane implements Lane {
-  /** Only a model can tell whether a symptom is the one that the spec asks for. */
+  /** The lane borrows a referee, because only a model can tell whether a symptom is the one that the spec asks for. */
   constructor(
     private readonly context: LaneContext,
-    private readonly judge: Pick<Lane, 'referee'>,
+    private readonly refereeLane: Pick<Lane, 'referee'>,
   ) {}
 
   async author(submit: SubmitTry): Promise<void> {
@@ -40,22 +40,22 @@ export class WalkLane implements Lane {
     const { job, host } = bench;
     const shapes = await loadShapes([shapesFolder(job.store.dir)]);
     const all = await searchSites(job, host.tree, (path) => host.scope.isSource(path), shapes);
-    const near = sitesNearestTo(specWords(spec), host.tree, all).slice(0, 2 * MOST_SITES);
-    const sites = (await plantableSites(job, host, near)).slice(0, MOST_SITES);
+    const near = sitesNearestTo(specWords(spec), host.tree, all).slice(0, 2 * MAX_SITES);
+    const sites = (await plantableSites(job, host, near)).slice(0, MAX_SITES);
     if (!sites.length) throw new LaneEnded('gave_up', "No shape fits the source near the spec's words.");
 
-    const rigs = mutantCopies(bench, switched(host.tree, sites));
-    const withRig: WithMutantCopy = (id, work) => rigs(copyName(this.context, id), work);
+    const openMutantCopy = mutantCopies(bench, switched(host.tree, sites));
+    const withMutantCopy: WithMutantCopy = (id, work) => openMutantCopy(copyName(this.context, id), work);
     const candidates = new Candidates(job);
-    const explored = await survey({ bench, withMutantCopy: withRig, sites, candidates, seed: SEED, jobs: 1 });
+    const explored = await survey({ bench, withMutantCopy, sites, candidates, seed: SEED, jobs: 1 });
 
     const submitted = (await checkpoints.load<WalkLaneProgress>(PROGRESS))?.submitted ?? [];
     for (const site of candidates.at('survived', sites)) {
       if (submitted.includes(site.id)) continue;
-      const drafted = await withRig('search', async (rig) => {
-        const finding = await findWitnesses(rig, site, sites.indexOf(site), explored, SEED);
+      const drafted = await withMutantCopy('search', async (copy) => {
+        const finding = await findWitnesses(copy, site, sites.indexOf(site), explored, SEED);
         if (finding.witnesses.length < WITNESS_COUNT.min) return undefined;
-        return draftCase(rig, [finding], { bench, explored, shapes, host: spec.host });
+        return draftCase(copy, [finding], { bench, explored, shapes, host: spec.host });
       }).catch((error: unknown) => {
         if (!(error instanceof Dropped)) throw error;
         return undefined;
@@ -79,7 +79,7 @@ export class WalkLane implements Lane {
   }
 
   referee(question: string): ReturnType<Lane['referee']> {
-    return this.judge.referee(question);
+    return this.refereeLane.referee(question);
   }
 
   probeWriter(): ProbeWriter {

@@ -11,26 +11,26 @@ import { claimWork } from './claim.ts';
 
 type Work<T> = (path: string) => Promise<T>;
 
-/** The same for every spelling of a path, whether or not it exists yet. */
-async function realPathOf(path: string): Promise<string> {
+/** Returns the same path for every spelling of it, whether or not it exists yet. */
+async function canonicalPath(path: string): Promise<string> {
   const full = resolve(path);
-  return existsSync(full) ? realpath(full) : join(await realPathOf(dirname(full)), basename(full));
+  return existsSync(full) ? realpath(full) : join(await canonicalPath(dirname(full)), basename(full));
 }
 
-/** Some file systems ignore letter case and Unicode forms. */
+/** Names a path's lease. Letter case and Unicode form are dropped, because some file systems ignore them. */
 const leaseOn = async (path: string) =>
-  acrossWorkspaces(workspaceDir(), `writing ${(await realPathOf(path)).normalize().toLowerCase()}`);
+  acrossWorkspaces(workspaceDir(), `writing ${(await canonicalPath(path)).normalize().toLowerCase()}`);
 
-/** Runs `work` while no other job writes at `path`, or refuses with `whenBusy`. */
+/** Runs `work` while no other job writes at `path`. If one does, throws an `InputError` with `whenBusy`. */
 export async function withSoleUse<T>(path: string, whenBusy: string, work: () => Promise<T>): Promise<T> {
   const release = await claimWork(await leaseOn(path), whenBusy);
   return work().finally(release);
 }
 
-/** Runs `work` on the first of `nameOf(1)`, `nameOf(2)` and so on that is neither there nor held by another job. */
-export async function withFreePath<T>(nameOf: (count: number) => string, work: Work<T>): Promise<T> {
+/** Runs `work` on the first of `nameFor(1)`, `nameFor(2)` and so on that neither exists nor is held by another job. */
+export async function withFreePath<T>(nameFor: (count: number) => string, work: Work<T>): Promise<T> {
   for (let count = 1; ; count++) {
-    const path = resolve(nameOf(count));
+    const path = resolve(nameFor(count));
     const release = await tryLease(await leaseOn(path));
     try {
       if (release && !existsSync(path)) return await work(path);
@@ -40,11 +40,11 @@ export async function withFreePath<T>(nameOf: (count: number) => string, work: W
   }
 }
 
-/** `stem`, `stem-2`, `stem-3`, each with the ending. */
+/** Returns a function that gives `stem`, `stem-2`, `stem-3` and so on, each with the extension. */
 export const numberedNames =
-  (stem: string, ending = '') =>
+  (stem: string, extension = '') =>
   (count: number): string =>
-    `${stem}${count > 1 ? `-${count}` : ''}${ending}`;
+    `${stem}${count > 1 ? `-${count}` : ''}${extension}`;
 
 export const busyText = (path: string): string =>
   `Another job is about to write ${resolve(path)}. Give another path as --out.`;
@@ -53,7 +53,7 @@ export const busyText = (path: string): string =>
 export const withGivenFolder = <T>(out: string, work: Work<T>): Promise<T> =>
   withSoleUse(out, busyText(out), async () => work(await outFolder(out)));
 
-/** Runs `work` on the folder `out`, or with none on a new one that is named after `stem`. */
+/** Runs `work` on the folder `out`. Without `out`, it uses a new folder that is named after `stem`. */
 export const withOutFolder = <T>(out: string | undefined, stem: string, work: Work<T>): Promise<T> =>
   out === undefined
     ? withFreePath(numberedNames(stem), async (dir) => work(await outFolder(dir)))
@@ -71,7 +71,10 @@ export async function withFolderOrSibling<T>(wanted: string, work: Work<T>): Pro
   }
 }
 
-/** Writes a folder that this job holds, or a new sibling if someone has put files there since. Answers with which. */
+/**
+ * Fills a folder that this job holds, or a new sibling if someone has put files there since. Returns the folder
+ * used.
+ */
 export async function fillFolder(dir: string, files: Tree): Promise<string> {
   const write = (folder: string) => writeFolder(folder, files).then(() => folder);
   return (await isFree(dir)) ? write(dir) : withFreePath(numberedNames(dir), write);

@@ -15,13 +15,13 @@ export interface JobOptions {
   signal?: AbortSignal;
   onStart?: (job: string) => void;
   onEntry?: (entry: Entry) => void;
-  /** Gets a way to read what a copy's present phase has printed so far. */
+  /** Receives a function that returns what a copy's current phase has printed so far. */
   onOutput?: (copy: string, output: () => Buffer) => void;
-  /** Hears that a copy has to queue for a core. Its answer is called when that ends. */
+  /** Called when a copy starts to wait for a core. The function that it returns is called when the wait ends. */
   onQueue?: () => () => void;
 }
 
-/** How one request to a model's provider ended. `dropped` is the lab's own doing: a cap, or a stop. */
+/** How one request to a model's provider ended. `dropped` means that the lab ended it, at a cap or a stop. */
 export type CallEnd = 'answered' | 'dropped' | { fault: string; isCharged: boolean; pauseMs: number };
 
 export interface RunningJob {
@@ -34,18 +34,20 @@ export interface RunningJob {
   readonly note: (text: string) => void;
   readonly onOutput: JobOptions['onOutput'];
   readonly onQueue: JobOptions['onQueue'];
-  /** Hears that a request goes to a model's provider. Its answer is called when that ends. */
+  /**
+   * Called before each request to a model's provider. The function that it returns is called when the request ends.
+   */
   readonly onCall?: () => (end: CallEnd) => void;
   /** Journals a warning, and adds it to `warnings`. */
   readonly warn: (text: string) => void;
   readonly warnings: readonly string[];
   /**
-   * Throws `Stopped` if the job was stopped or the machine has slept, and `Breakdown` if a disk has been full.
+   * Throws `Stopped` if the job was stopped or the machine has slept, and `MachineFailure` if a disk has been full.
    * Call it just before giving a verdict.
    */
   readonly assertUnbroken: () => void;
-  /** Adds a chore for when the job has ended. Its failure changes no result. */
-  readonly afterwards: (chore: () => Promise<void>) => void;
+  /** Registers a cleanup to run when the job has ended. If the cleanup fails, the result stands. */
+  readonly afterwards: (cleanup: () => Promise<void>) => void;
 }
 
 const RETRY_MS = 1000;
@@ -58,7 +60,7 @@ export function runJob<Result>(
   work: (job: RunningJob) => Promise<Result>,
 ): Promise<Result> {
   const controller = new AbortController();
-  const done = own(lab, about, options, controller, work)
+  const done = runOwnedJob(lab, about, options, controller, work)
     .catch((error: unknown) => {
       throw explainFullDisk(error, lab.dir);
     })
@@ -67,7 +69,7 @@ export function runJob<Result>(
   return done;
 }
 
-/** As `runJob`, but a breakdown gives a result too, even one that leaves no room to store it. */
+/** As `runJob`, but a `MachineFailure` is turned into a result too, even a full disk that has no room to store it. */
 export function runJudgingJob<Result>(
   lab: Lab,
   about: { kind: JobKind; subject: string },
@@ -85,7 +87,7 @@ export function runJudgingJob<Result>(
   ).catch(judge);
 }
 
-async function own<Result>(
+async function runOwnedJob<Result>(
   store: Store,
   { kind, subject }: { kind: JobKind; subject: string },
   options: JobOptions,
@@ -104,7 +106,7 @@ async function own<Result>(
   });
 
   const warnings: string[] = [];
-  const chores: (() => Promise<void>)[] = [];
+  const cleanups: (() => Promise<void>)[] = [];
   let seq = 0;
   function emit(event: JobEvent): void {
     const entry = { ...event, seq: ++seq, at: Date.now() };
@@ -129,7 +131,7 @@ async function own<Result>(
       },
       warnings,
       assertUnbroken: machine.assertUnbroken,
-      afterwards: (chore) => void chores.push(chore),
+      afterwards: (cleanup) => void cleanups.push(cleanup),
     });
     await writer.flush();
     await endJob(store, id, 'finished', result);
@@ -142,18 +144,23 @@ async function own<Result>(
   } finally {
     machine.stop();
     options.signal?.removeEventListener('abort', cancel);
-    for (const chore of chores) await chore().catch(() => undefined);
+    for (const cleanup of cleanups) await cleanup().catch(() => undefined);
   }
 }
 
-/** Tries until the disk has room or the store is closed. While its owner lives, nobody else ends a job's row. */
+/**
+ * Retries until the disk has room or the store is closed, because no other process ends a job while its owner lives.
+ */
 const markFailed = (store: Store, job: string, error: string): Promise<void> =>
   endJob(store, job, 'failed', { error }).catch((failure: unknown) => {
     if (codeOf(failure) === 'SQLITE_MISUSE') return;
     setTimeout(() => void markFailed(store, job, error), RETRY_MS).unref();
   });
 
-/** Writes entries in order, as many in one transaction as have gathered. One failure fails all that follows. */
+/**
+ * Writes entries in order, batching the waiting ones into one transaction. After one write fails, all later ones
+ * fail.
+ */
 function journalWriter(store: Store, job: string, onError: (error: unknown) => void) {
   const waiting: Entry[] = [];
   let written = Promise.resolve();
