@@ -7,13 +7,13 @@ import { CopyFailure, openBench, RunFailure, type RunOptions } from '../copy/ben
 import { chooseSandbox } from '../sandbox/backends.ts';
 import { failedHostKey, tryHostFile, type HostTrial, type TrialContext } from './attempt.ts';
 import type { ReadyCandidates } from './find-app.ts';
-import { isGood, learn, progress } from './learn.ts';
 import { pinHost, type Pinned } from './pin.ts';
+import { isGood, learn, progress } from './repair-host-file.ts';
 import { announceRuns, takeBaseline } from './take.ts';
 import { isAboutPoorBaseline } from './warnings.ts';
 import { rewriteFile, type FileOptions } from './workspace-file.ts';
 
-/** Goes on where the rules end without a good host file. It answers with its best attempt, if it made any. */
+/** Takes over when the repair rules end without a working host file. Returns its best attempt, if it made any. */
 export type HostFileFallback = (
   context: TrialContext & { name: string },
   last: HostTrial,
@@ -43,7 +43,7 @@ export async function addHost(lab: Lab, folder: string, options: AddOptions = {}
   const sandbox = await chooseSandbox(options.sandbox, { trusted: true });
   const pinned = await pinHost(lab, folder, options);
   const { name, file, tree, problem } = pinned;
-  // A file that is the user's, or that was settled earlier, is nobody else's to rewrite.
+  // The fallback may not rewrite a file that is the user's, or one that was already seen to work.
   const takeOver = pinned.detection && options.takeOver;
   if (problem && !takeOver) throw new InputError(problem.message);
 
@@ -67,17 +67,17 @@ export async function addHost(lab: Lab, folder: string, options: AddOptions = {}
       warnings: job.warnings,
     });
     try {
-      const worked = await workOut(context, pinned, takeOver);
-      if (worked) {
-        const { attempt: last, changes, discarded } = worked;
+      const completed = await completeHostFile(context, pinned, takeOver);
+      if (completed) {
+        const { attempt: last, changes, discarded } = completed;
         if (last.stage === 'detect') throw new InputError(last.output);
         Object.assign(added, { changes, id: hostOf(tree, Buffer.from(last.text), file).id });
         last.warnings.forEach(job.warn);
         const tried = discarded.map((change) => `\nIt did not help that the host file ${change}.`).join('');
         if (last.reason) return await failed(last.reason, last.stage, tried);
       }
-      (worked?.suiteWarnings ?? pinned.suiteWarnings)?.forEach(job.warn);
-      const result = worked?.attempt.result;
+      (completed?.suiteWarnings ?? pinned.suiteWarnings)?.forEach(job.warn);
+      const result = completed?.attempt.result;
       const bench = result?.bench ?? (await openBench(job, await hostWithFile(tree, file), sandbox));
       const { passed, setAside } = await takeBaseline(bench, options.jobs, result?.run);
       return {
@@ -100,8 +100,8 @@ export async function addHost(lab: Lab, folder: string, options: AddOptions = {}
   });
 }
 
-/** Tries and completes a host file of the workspace. Nothing, if the file is to be taken as it is. */
-async function workOut(
+/** Tries and completes a host file of the workspace. Returns undefined if the file is to be used as it is. */
+async function completeHostFile(
   context: TrialContext,
   { name, file, host, problem, guesses, detection, changes: known = [] }: Pinned,
   takeOver: HostFileFallback | undefined,
@@ -121,7 +121,7 @@ async function workOut(
     warnings: [],
   };
   const learned =
-    detection && !problem ? await learn(context, detection.detect, detection.lessons) : undefined;
+    detection && !problem ? await learn(context, detection.detect, detection.repairs) : undefined;
   const byRules = learned?.attempt ?? (problem ? untried : await tryHostFile(context, before, guesses));
   await rewriteFile(file, { from: before, to: byRules.text });
   if (learned && byRules.result) await detection?.keep(learned);

@@ -19,14 +19,14 @@ export interface TrialContext {
   /** The host file's path, for messages. */
   file: string;
   jobs?: number;
-  /** Suites that passed tests in earlier attempts. One is not run again while only other suites change. */
+  /** Suites that passed tests in earlier attempts. Such a suite is not run again while only other suites change. */
   passing?: Map<string, SuiteResult & { output: string }>;
 }
 
 export interface HostTrial {
   /** The host file, with what the running app showed. */
   text: string;
-  /** Where it stopped. */
+  /** The stage at which the trial stopped. */
   stage: SetupStage;
   reason?: Reason;
   /** What the failed step or the app printed, with the messages of failed tests. */
@@ -37,13 +37,13 @@ export interface HostTrial {
   failed: number;
   /** How many suites passed a test. At the stage `suite`, the next one did not. */
   suites: number;
-  /** Held back, since they count only if this host file is taken. */
+  /** Not yet journalled, since they apply only if this host file is chosen. */
   warnings: string[];
   /** At the stage `done`: the first run of a baseline on this bench. */
   result?: { bench: Bench; run: CleanRun };
 }
 
-/** With `guesses`, it finds `ready` and the like. Throws InputError if the text is no valid host file. */
+/** With `guesses`, it also finds `ready` and the related keys. Throws InputError if the text is no valid host file. */
 export async function tryHostFile(
   context: TrialContext,
   text: string,
@@ -78,7 +78,7 @@ export async function tryHostFile(
       const error = commonestError([run]);
       tried.commonestError = error ?? tried.commonestError;
       if (!passes(run)) {
-        // What the suites before it printed would only mislead a repair.
+        // What the earlier suites printed would only mislead a repair.
         tried.output = tried.output.slice(from);
         throw new NoTestsRan(`No test passes. ${error ? `The commonest error is: ${error}` : run.silence}`);
       }

@@ -20,13 +20,13 @@ export const CleanRun = z.object({
   /** Who started the app for each suite. */
   servers: z.array(Server),
   ports: z.array(z.number()),
-  /** What a fresh start answers, by path. */
+  /** The hash of what a freshly started app answers, by path. */
   data: z.record(z.string(), z.string()),
   pace: HostTimings,
 });
 export type CleanRun = z.infer<typeof CleanRun>;
 
-/** The suite showed nothing to judge a bug by. */
+/** The suite passed no test on clean code, so it cannot show whether it catches a bug. */
 export class NoTestsRan extends RunFailure {
   readonly code = 'no_tests_ran';
 }
@@ -39,7 +39,7 @@ export interface SuiteResult {
 
 /** Follows a run of a host file that is still being worked out. It may throw to end the run. */
 export interface Observer extends SuiteOutputListener {
-  /** Answers with the result of `run`, or with that of an earlier run of the same. */
+  /** Returns the result of `run`, or that of an earlier run of the same suite. */
   onSuite(suite: Suite, run: () => Promise<SuiteResult>): Promise<SuiteResult>;
 }
 
@@ -59,7 +59,7 @@ export function cleanRun(
 
   async function runOn(copy: Copy): Promise<CleanRun> {
     const ports = new Set<number>();
-    const data = await watched(copy, ports, true, () => readData(copy), observer);
+    const data = await withPortWatch(copy, ports, true, () => readData(copy), observer);
     const results: SuiteResult[] = [];
     for (const [index, suite] of host.file.suite.entries()) {
       const run = () => suiteResult(copy, index, suite, given[index], observer);
@@ -73,7 +73,13 @@ export function cleanRun(
       copy,
       results.map(({ run }) => run),
     );
-    return { suite, servers: results.map(({ server }) => server), ports: [...ports], data, pace: copy.timings };
+    return {
+      suite,
+      servers: results.map(({ server }) => server),
+      ports: [...ports],
+      data,
+      pace: copy.timings,
+    };
   }
 
   return trackCopy(job, id, (onStart) => {
@@ -83,26 +89,26 @@ export function cleanRun(
   });
 }
 
-/** Does `work` on a copy that was just reset, and adds the ports that it named. */
-async function watched<T>(
+/** Resets the copy, runs `work`, and adds to `ports` those that the copy used by number. */
+async function withPortWatch<T>(
   copy: Copy,
   ports: Set<number>,
-  started: boolean,
+  startsApp: boolean,
   work: () => Promise<T>,
   trial?: SuiteOutputListener,
 ): Promise<T> {
   await resetWatched(copy);
   const result = await copy.withinLimits(async () => {
-    if (started) await copy.start();
+    if (startsApp) await copy.start();
     return work();
   });
   await copy.app?.kill();
-  if (started && copy.app) trial?.onOutput(copy.app.output());
+  if (startsApp && copy.app) trial?.onOutput(copy.app.output());
   for (const port of await namedPorts(copy)) ports.add(port);
   return result;
 }
 
-/** Where `given` leaves open who starts the app, it takes whichever way passes more tests. */
+/** Where `given` leaves open who starts the app, this tries both ways and takes the one that passes more tests. */
 async function suiteResult(
   copy: Copy,
   index: number,
@@ -112,13 +118,16 @@ async function suiteResult(
 ): Promise<SuiteResult> {
   const ports = new Set<number>();
   const runWith = (server: Server) =>
-    watched(copy, ports, server === 'lab', () => runSuite(copy, index, suite, trial), trial);
+    withPortWatch(copy, ports, server === 'lab', () => runSuite(copy, index, suite, trial), trial);
   const run = await runWith(given ?? 'lab');
-  const alone = !given && !isGreen(run) ? await runWith('own') : undefined;
+  const withOwnServer = !given && !isGreen(run) ? await runWith('own') : undefined;
   // One more try tells a suite that wants no server from a test that flickers.
-  const wantsNone = alone && passes(alone) > passes(run) && passes(alone) > passes(await runWith('lab'));
+  const startsOwnServer =
+    withOwnServer &&
+    passes(withOwnServer) > passes(run) &&
+    passes(withOwnServer) > passes(await runWith('lab'));
   return {
-    ...(wantsNone ? { run: alone, server: 'own' } : { run, server: given ?? 'lab' }),
+    ...(startsOwnServer ? { run: withOwnServer, server: 'own' } : { run, server: given ?? 'lab' }),
     ports: [...ports],
   };
 }

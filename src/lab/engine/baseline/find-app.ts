@@ -11,13 +11,13 @@ import { namedPorts, notedPorts, resetWatched } from './ports.ts';
 
 /** How long an app that answers on a port of its own choice gets to open PORT as well. */
 const OTHER_PORT_GRACE_MS = 5000;
-/** How long an app that answers, but not as one that is up, gets to finish starting. */
+/** How long an app that answers with an error status gets to finish starting. */
 const SETTLE_MS = 10_000;
 /** How long a server beside the app gets to listen. */
-const BESIDE_MS = 60_000;
+const SIDE_SERVER_MS = 60_000;
 /** An app that prints nothing for this long has finished starting. */
 const QUIET_MS = 1500;
-/** An app that has not listened by now, and says that a connection was refused, is retrying it for ever. */
+/** An app that has not listened after this long, and reports a refused connection, is taken to retry for ever. */
 const RETRYING_MS = 15_000;
 
 const REFUSED = /ECONNREFUSED|Connection refused|ServerSelection/;
@@ -48,7 +48,7 @@ export function findApp(
       throw error;
     });
     if (!guesses) return { found, output: '' };
-    const ports = await listeningOf(copy, guesses.ports);
+    const ports = await awaitListeningPorts(copy, guesses.ports);
     const output = await settledOutput(copy);
     const line = lateReadyLine(output);
     return {
@@ -116,9 +116,9 @@ async function startAndFind(copy: Copy, guesses?: string[]): Promise<Readiness> 
   return found;
 }
 
-async function listeningOf({ sandbox, bench }: Copy, ports: number[]): Promise<number[]> {
+async function awaitListeningPorts({ sandbox, bench }: Copy, ports: number[]): Promise<number[]> {
   const listening = new Set<number>();
-  for (const began = Date.now(); listening.size < ports.length && Date.now() - began < BESIDE_MS;) {
+  for (const began = Date.now(); listening.size < ports.length && Date.now() - began < SIDE_SERVER_MS;) {
     for (const port of ports)
       if ((await sandbox.connect(port).catch(() => undefined))?.destroy()) listening.add(port);
     bench.job.signal.throwIfAborted();

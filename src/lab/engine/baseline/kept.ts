@@ -2,7 +2,7 @@ import { Baseline, HostTimings } from '../../../contract/host.ts';
 import { keyOf } from '../../core/index.ts';
 import type { Bench } from '../copy/bench.ts';
 
-/** A baseline and a pace hold for one host on one kind of machine. */
+/** A baseline and its timings hold for one host on one kind of machine. */
 export const baselineKey = ({ host, backend }: Bench): string =>
   keyOf(host.id, backend.fingerprint, backend.hasBrowser);
 
@@ -12,7 +12,7 @@ export async function keptBaseline(bench: Bench): Promise<Baseline | undefined> 
     baselineKey(bench),
   );
   const baseline = row && Baseline.parse(JSON.parse(row.baseline));
-  // One that did not watch packages and test data is taken again.
+  // An older baseline, which did not record changes to packages and test data, is taken again.
   return baseline?.rewritten && baseline;
 }
 
@@ -32,10 +32,10 @@ export async function keptTimings(bench: Bench): Promise<HostTimings | undefined
   return row && HostTimings.parse(JSON.parse(row.pace));
 }
 
-export async function keepTimings(bench: Bench, pace: HostTimings): Promise<void> {
+export async function keepTimings(bench: Bench, timings: HostTimings): Promise<void> {
   await bench.job.store.db.query(
     'REPLACE INTO paces VALUES (?, ?)',
     baselineKey(bench),
-    JSON.stringify(pace),
+    JSON.stringify(timings),
   );
 }

@@ -4,7 +4,7 @@ import type { Copy } from '../copy/copy.ts';
 import { httpGet } from '../sandbox/http.ts';
 import { portTaken } from '../sandbox/local/ports.ts';
 
-const LOG = 'lab/ports.log';
+const PORT_LOG = 'lab/ports.log';
 
 /** What src/runner/watch-ports does for Node. Python loads a `sitecustomize` on its path by itself. */
 const WATCH_PYTHON = `import os, socket
@@ -31,7 +31,7 @@ watch("connect", "connected")
 watch("connect_ex", "connected")
 `;
 
-/** Resets the copy, and has each Node and Python process that follows note the ports that it uses. */
+/** Resets the copy, and has each Node and Python process that follows log the ports that it uses. */
 export async function resetWatched(copy: Copy): Promise<void> {
   const { root } = copy.sandbox;
   await copy.reset();
@@ -39,16 +39,16 @@ export async function resetWatched(copy: Copy): Promise<void> {
     treeOf({
       'lab/watch-ports.cjs': runnerFile('watch-ports.cjs'),
       'lab/python/sitecustomize.py': WATCH_PYTHON,
-      [LOG]: '',
+      [PORT_LOG]: '',
     }),
   );
   copy.env.PYTHONPATH = [`${root}/lab/python`, copy.bench.host.file.env?.PYTHONPATH ?? []].flat().join(':');
   copy.env.NODE_OPTIONS = nodeOption('require', `${root}/lab/watch-ports.cjs`);
-  copy.env.BUGWALK_PORT_LOG = `${root}/${LOG}`;
+  copy.env.BUGWALK_PORT_LOG = `${root}/${PORT_LOG}`;
 }
 
 export async function notedPorts(copy: Copy): Promise<Record<'asked' | 'listening' | 'connected', number[]>> {
-  const lines = String((await copy.sandbox.get(LOG, LIMITS.reportBytes)) ?? '').split('\n');
+  const lines = String((await copy.sandbox.get(PORT_LOG, LIMITS.reportBytes)) ?? '').split('\n');
   const services = portNamesOf(copy.bench.host.file.services).map((name) => copy.services.ports[name]);
   const given = [copy.port, ...services];
   const ports = (what: string) =>
@@ -59,9 +59,9 @@ export async function notedPorts(copy: Copy): Promise<Record<'asked' | 'listenin
 }
 
 /**
- * The ports that a watched copy named by number. Its processes must have ended: whatever still answers on
- * one of them, where copies share the machine's network, is someone else's. A suite's browser could test that, and
- * miss every bug.
+ * Returns the ports that a watched copy used by number. The copy's processes must have ended. Where copies share the
+ * machine's network, whatever still answers on such a port is another program. A suite's browser could test that
+ * program instead of the app, and miss every bug.
  */
 export async function namedPorts(copy: Copy): Promise<number[]> {
   const { host, job } = copy.bench;
@@ -76,11 +76,11 @@ export async function namedPorts(copy: Copy): Promise<number[]> {
         );
       continue;
     }
-    const stranger = listening.includes(port)
+    const otherProgram = listening.includes(port)
       ? undefined
       : await copy.sandbox.connect(port).catch(() => undefined);
-    stranger?.destroy();
-    if (!stranger) named.push(port);
+    otherProgram?.destroy();
+    if (!otherProgram) named.push(port);
     else if (asked.includes(port) || (await httpGet(copy.sandbox, port, '/', 2000, job.signal)))
       throw portTaken(port);
     else

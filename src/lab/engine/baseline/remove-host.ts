@@ -50,7 +50,7 @@ async function casesOn(store: Store, { name, dir, file }: HostRecord): Promise<s
     .map((heading) => heading.dir);
 }
 
-/** Deletes what the lab wrote for the host, and answers with the files that it leaves: edits and their backups. */
+/** Deletes what the lab wrote for the host, and returns the files that it leaves: edits and their backups. */
 async function removeOwnFiles(store: Store, { file }: HostRecord): Promise<string[]> {
   const folder = file && dirname(file);
   if (!folder || dirname(folder) !== join(store.dir, 'hosts') || !existsSync(folder))

@@ -19,46 +19,46 @@ export const announceRuns = ({ job }: Pick<Bench, 'job'>): void =>
   });
 
 /**
- * Runs the suite on three clean copies, and keeps what they show. `tried` is the first of the runs, where trying
- * out the host file has given it already.
+ * Runs the suite on three clean copies, and keeps the baseline and timings. `tried` is the first of the three runs,
+ * if a trial of the host file has already made it.
  */
-export async function takeBaseline(given: Bench, jobs?: number, tried?: CleanRun): Promise<Baseline> {
-  const { job, host, backend } = given;
-  if (tried) await keepRun(given, 1, tried);
-  else announceRuns(given);
-  const port = tried ? undefined : (await findApp(given)).found.port;
+export async function takeBaseline(hostBench: Bench, jobs?: number, tried?: CleanRun): Promise<Baseline> {
+  const { job, host, backend } = hostBench;
+  if (tried) await keepRun(hostBench, 1, tried);
+  else announceRuns(hostBench);
+  const port = tried ? undefined : (await findApp(hostBench)).found.port;
   if (port) job.note(`The app ignores PORT and listens on ${port}.`);
 
-  async function runAt(
+  async function runOrResume(
     bench: Bench,
     nth: number,
     servers: Parameters<typeof cleanRun>[2],
   ): Promise<CleanRun> {
-    const finished = await finishedRun(given, nth);
+    const finished = await finishedRun(hostBench, nth);
     if (finished && !(tried && nth === 1)) {
       job.note(`Run ${nth} of the baseline is taken from a try that was stopped.`);
       job.emit({ type: 'copy_ended', copy: `baseline ${nth}`, status: 'ran' });
     }
     if (finished) return finished;
-    const run = await onCore(given, jobs, () => cleanRun(bench, nth, servers));
-    await keepRun(given, nth, run);
+    const run = await onCore(hostBench, jobs, () => cleanRun(bench, nth, servers));
+    await keepRun(hostBench, nth, run);
     return run;
   }
-  const bench = withPorts({ ...given, baseline: undefined }, { port: host.file.port ?? port });
-  const first = await runAt(
+  const bench = withPorts({ ...hostBench, baseline: undefined }, { port: host.file.port ?? port });
+  const first = await runOrResume(
     bench,
     1,
     host.file.suite.map((suite) => suite.server),
   );
-  // Any port that the first run named may be fixed, so the others hold them all.
-  const holding = withPorts(bench, { ports: [...(host.file.ports ?? []), ...first.ports] });
+  // Any port that the first run used by number may be a fixed one, so the other runs reserve them all.
+  const reserving = withPorts(bench, { ports: [...(host.file.ports ?? []), ...first.ports] });
   const queue = pLimit(jobs ?? RUNS.length);
   const others = await Promise.allSettled(
-    RUNS.slice(1).map((nth) => queue(runAt, holding, nth, first.servers)),
+    RUNS.slice(1).map((nth) => queue(runOrResume, reserving, nth, first.servers)),
   );
   job.assertUnbroken();
-  await forgetRuns(given);
-  const runs = [first, ...others.map(valueOf)];
+  await forgetRuns(hostBench);
+  const runs = [first, ...others.map(valueOrThrow)];
 
   const summary = summariseRuns(runs.map((run) => run.suite));
   if (!summary.passed.length) {
@@ -77,11 +77,11 @@ export async function takeBaseline(given: Bench, jobs?: number, tried?: CleanRun
     ports,
     browser: backend.hasBrowser,
   };
-  warnAbout(given, baseline, runs);
+  warnAbout(hostBench, baseline, runs);
 
   const slowest = (phase: 'start' | 'suite') => Math.max(...runs.map(({ pace }) => pace[phase]));
-  await keepTimings(given, { start: slowest('start'), suite: slowest('suite') });
-  await keepBaseline(given, baseline);
+  await keepTimings(hostBench, { start: slowest('start'), suite: slowest('suite') });
+  await keepBaseline(hostBench, baseline);
   return baseline;
 }
 
@@ -90,7 +90,7 @@ const withPorts = (bench: Bench, ports: Pick<HostFile, 'port' | 'ports'>): Bench
   host: { ...bench.host, file: { ...bench.host.file, ...ports } },
 });
 
-function valueOf<T>(settled: PromiseSettledResult<T>): T {
+function valueOrThrow<T>(settled: PromiseSettledResult<T>): T {
   if (settled.status === 'rejected') throw settled.reason;
   return settled.value;
 }

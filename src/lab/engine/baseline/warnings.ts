@@ -8,13 +8,13 @@ import type { Bench } from '../copy/bench.ts';
 import { fails } from '../suite/judge.ts';
 import type { CleanRun } from './clean-run.ts';
 
-/** As Vitest and Mocha ask for them. */
+/** How a test asks Vitest or Mocha for retries. */
 const RETRIES = /\bretry\s*:\s*[1-9]|\.retries\(\s*[1-9]/;
 const TEST_NAME = /[._-](test|spec)\.[cm]?[jt]sx?$|(^|\/)test_[^/]*\.py$/;
 
 export const isPoor = (passed: number, others: number): boolean => others * 5 > passed + others;
 
-/** A warning that the baseline says little. It belongs before all others. */
+/** Whether a warning says that too many tests were set aside. Such a warning is listed first. */
 export const isAboutPoorBaseline = (warning: string): boolean => warning.startsWith(POOR_BASELINE);
 
 /** The first line that most failed tests share, whatever numbers it holds. */
@@ -32,7 +32,7 @@ export function commonestError(runs: SuiteRun[]): string | undefined {
   return commonest && clipped(commonest.line, 200);
 }
 
-/** Test files of which no suite reports a test. Nothing can be said where a report names no files. */
+/** Test files of which no suite reports a test. Returns none if a report names no files. */
 function unreportedFiles({ tree }: Host, { passed, setAside }: Baseline): string[] {
   const ran = [...new Set([...passed, ...setAside].map(({ file }) => file))];
   if (ran.includes('')) return [];

@@ -29,8 +29,8 @@ import {
   type Detected,
 } from '../../source/index.ts';
 import type { ReadyCandidates } from './find-app.ts';
-import type { HostRepairs } from './learn.ts';
-import { forgetLessons, hasLessons, keepLessons, keptLessons } from './lessons.ts';
+import { forgetLessons, hasLessons, keepLessons, keptLessons } from './kept-repairs.ts';
+import type { HostRepairs } from './repair-host-file.ts';
 
 export interface FileOptions {
   /** For a host file that the lab writes. */
@@ -55,15 +55,15 @@ export interface WorkspaceFile {
   /** Present while the lab may change the file. */
   detection?: {
     detect: (adjustments: Adjustments) => Detected;
-    lessons: HostRepairs;
-    keep: (lessons: HostRepairs) => Promise<void>;
+    repairs: HostRepairs;
+    keep: (repairs: HostRepairs) => Promise<void>;
   };
-  /** What earlier tries changed in it. */
+  /** The changes that earlier trials made to the file. */
   changes?: string[];
   suiteWarnings?: string[];
 }
 
-/** The host file of an app that has none of its own. It follows the app until the user edits it. */
+/** The host file of an app that has none of its own. It is detected anew as the app changes, until the user edits it. */
 export async function workspaceFile(
   store: Store,
   dir: string,
@@ -85,18 +85,18 @@ export async function workspaceFile(
   const name = options.name ?? known?.name ?? firstFree(first.draft.name as string, isTaken);
   const named = (detected: Detected) => ({ ...detected, draft: { ...detected.draft, name } });
   const detect = (adjustments: Adjustments) => named(detectHost(tree, basename(dir), adjustments));
-  // A host keeps its file when it is renamed, so the name's own place may be another host's.
-  const placeOf = (folder: string) => join(store.dir, 'hosts', folder, HOST_FILE);
-  const file = known?.file ?? placeOf(firstFree(name, (folder) => existsSync(placeOf(folder))));
+  // A host keeps its file when it is renamed, so the folder with this name may belong to another host.
+  const hostFileIn = (folder: string) => join(store.dir, 'hosts', folder, HOST_FILE);
+  const file = known?.file ?? hostFileIn(firstFree(name, (folder) => existsSync(hostFileIn(folder))));
 
   const basis = { detected: sha256(hostFileText(named(first))), tree: treeId(tree) };
   const kept = options.detect || !existsSync(file) ? undefined : await keptLessons(file, basis.detected);
   if (kept?.tree === basis.tree)
     return { file, notes: first.notes, changes: kept.changes, suiteWarnings: kept.suiteWarnings };
   // A suite that was left out may work on the new tree.
-  const lessons =
+  const repairs =
     kept && !kept.adjustments.withoutSuites ? kept : { adjustments: {}, changes: [], suiteWarnings: [] };
-  const found = lessons === kept ? detect(kept.adjustments) : named(first);
+  const found = repairs === kept ? detect(kept.adjustments) : named(first);
   const detected = await withAnswers(found, options.ask);
   const isAnswered = detected.missing.length < found.missing.length;
 
@@ -110,18 +110,18 @@ export async function workspaceFile(
   await write(file, text, { edited: isAnswered });
   const keep = ({ adjustments, changes, suiteWarnings }: HostRepairs) =>
     keepLessons(file, { ...basis, adjustments, changes, suiteWarnings });
-  const message = problemOf(detected, notes, file, text);
+  const message = describeProblem(detected, notes, file, text);
   return {
     file,
     notes,
-    changes: lessons.changes,
+    changes: repairs.changes,
     guesses: { paths: detected.readyPaths, ports: detected.besidePorts },
     ...(message && { problem: { name, message } }),
-    ...(!isAnswered && { detection: { detect, lessons, keep } }),
+    ...(!isAnswered && { detection: { detect, repairs, keep } }),
   };
 }
 
-function problemOf(
+function describeProblem(
   { missing, fatal }: Detected,
   notes: string[],
   file: string,
@@ -173,16 +173,17 @@ async function editedFile(file: string, tree: Tree, name?: string): Promise<Work
   };
 }
 
-/** Holds the hash of the host file beside it, as long as all of that is the lab's work. */
-const stampOf = (file: string) => join(dirname(file), '.detected');
+/** The file that holds the host file's hash, as long as the lab wrote all of the host file. */
+const stampFile = (file: string) => join(dirname(file), '.detected');
 
 async function write(file: string, text: string, { edited }: { edited: boolean }): Promise<void> {
   await writeAtomic(file, text);
-  await writeAtomic(stampOf(file), edited ? '' : sha256(text));
+  await writeAtomic(stampFile(file), edited ? '' : sha256(text));
 }
 
 export const isEdited = async (file: string): Promise<boolean> =>
-  existsSync(file) && sha256(await textAt(file)) !== (await readFile(stampOf(file), 'utf8').catch(() => ''));
+  existsSync(file) &&
+  sha256(await textAt(file)) !== (await readFile(stampFile(file), 'utf8').catch(() => ''));
 
 const textAt = async (file: string) => decodeText(await readLimited(file, LIMITS.yamlBytes));
 
@@ -194,12 +195,12 @@ async function withAnswers(detected: Detected, ask: FileOptions['ask']): Promise
     if (!answer) continue;
     if (key === 'start') draft.start = answer;
     if (key === 'source') draft.source = answer.split(/,?\s+|,(?![^{]*\})/).filter(Boolean);
-    if (key === 'suite') draft.suite = { runner: runnerOf(answer), command: answer };
+    if (key === 'suite') draft.suite = { runner: guessRunner(answer), command: answer };
   }
   return { ...detected, draft, missing: detected.missing.filter(({ key }) => draft[key] === undefined) };
 }
 
-const runnerOf = (command: string) => (command.includes('playwright') ? 'playwright' : 'junit');
+const guessRunner = (command: string) => (command.includes('playwright') ? 'playwright' : 'junit');
 
 function firstFree(wanted: string, isTaken: (name: string) => boolean): string {
   for (let count = 1; ; count++) {

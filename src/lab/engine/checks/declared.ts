@@ -1,3 +1,4 @@
+// Matches a failed check against what its case declares in `detects`.
 import { parse } from 'yaml';
 import type { CaseFile, Detects } from '../../../contract/case.ts';
 import type { CheckResult } from '../../../contract/observations.ts';
@@ -5,7 +6,7 @@ import { compareText } from '../../core/index.ts';
 import { isAssertion, readComparison } from './comparison.ts';
 
 /**
- * Why a failed check did not fail as its case declares, or nothing if it did.
+ * Returns why a failed check did not fail as its case declares, or undefined if it did.
  * `onClean` are the 5xx statuses that the same check gets from clean code.
  */
 export function undeclared(
@@ -18,38 +19,40 @@ export function undeclared(
     return 'it ends in an error, not in a failed assertion';
 
   const named = result.errors.filter(({ message }) =>
-    squeeze(message).includes(squeeze(declared.fails_with)),
+    collapseSpaces(message).includes(collapseSpaces(declared.fails_with)),
   );
   if (!named.length) return `its message does not hold "${declared.fails_with}"`;
 
   const { received } = declared;
-  if (received !== undefined && !named.some(({ message }) => shows(message, received))) {
+  if (received !== undefined && !named.some(({ message }) => showsReceived(message, received))) {
     return `it does not receive ${received}`;
   }
 
   // `fails_with` may well say what should not happen. `actual_output` says what does.
   const actual = signature.actual_output.replace(/\b(no|not|never|without|nor)\b[^.,;:]*/gi, '');
   const words = [declared.fails_with, received, actual].join('. ');
-  const status = result.serverErrors.find((each) => !onClean.includes(each) && !wording(each).test(words));
+  const status = result.serverErrors.find(
+    (each) => !onClean.includes(each) && !mentionPattern(each).test(words),
+  );
   if (status === undefined) return undefined;
   return status
     ? `the app answers ${status}, which neither \`received\` nor \`actual_output\` mentions`
     : 'the app drops a connection, and `actual_output` mentions no crash or lost connection';
 }
 
-/** After a status, unlike after a count, there is no word or one of these. */
+/** The words that may follow a status, as in "500 error". Any other word makes the number a count, as in "500 items". */
 const AFTER_STATUS =
   'errors?|internal|server|status|response|reply|page|bad|service|gateway|not|instead|rather|and|but|with|for|on|in|at|from|when|if|because|is|to';
 
-const wording = (status: number) =>
+const mentionPattern = (status: number) =>
   status
     ? new RegExp(`(?<![\\d.,])${status}(?![.,]?\\d)(?! +(?!(${AFTER_STATUS})\\b)[a-z])|5xx|server error`, 'i')
     : /crash|connection|ECONN|hang(s|ing)? up|(app|server|process) (dies|exits)/i;
 
-const squeeze = (text: string) => text.normalize().replace(/\s+/g, ' ');
+const collapseSpaces = (text: string) => text.normalize().replace(/\s+/g, ' ');
 
 /** Whether the value that the assertion received is, or holds, the declared one. Layout and quotes do not count. */
-function shows(message: string, received: string): boolean {
+function showsReceived(message: string, received: string): boolean {
   const { parts, hasGaps } = receivedParts(message);
   const seen = parts.map(tokens);
   const plain = received.replace(/^Received[^:\n]*:/, '');
@@ -88,10 +91,10 @@ export function tokens(text: string): string {
   return ` ${found?.join(' ') ?? ''} `;
 }
 
-/** The same for sentences, whose full stops are no part of a word or a number. */
+/** As `tokens`, for sentences, whose full stops are no part of a word or a number. */
 export const proseTokens = (text: string): string => tokens(text.replace(/\.(?!\w)/g, ' '));
 
-/** Playwright prints an object's keys in order. */
+/** Playwright prints an object's keys sorted, so a declared value is tried that way too. */
 function withSortedKeys(text: string): string {
   const sorted = (_: string, value: unknown) =>
     value && typeof value === 'object' && !Array.isArray(value)

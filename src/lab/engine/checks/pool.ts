@@ -2,7 +2,7 @@ import { allEnded, type Tree } from '../../core/index.ts';
 import type { CopyBench } from '../copy/bench.ts';
 import { ChecksRunner } from './runner.ts';
 
-/** Starting Playwright costs more than most rounds do, so a job's copies hand their runners on. Never in a cold run. */
+/** Starting Playwright costs more than most rounds do, so copies reuse each other's runners, except in a cold run. */
 export class RunnerPool {
   private readonly idle: ChecksRunner[] = [];
 
@@ -17,13 +17,13 @@ export class RunnerPool {
   async use<T>(work: (runner: ChecksRunner) => Promise<T>, { fresh = false } = {}): Promise<T> {
     const { bench } = this;
     const runner = await this.take(fresh);
-    let isSound = false;
+    let isReusable = false;
     try {
       const result = await work(runner);
-      isSound = !bench.cold;
+      isReusable = !bench.cold;
       return result;
     } finally {
-      if (isSound) this.idle.push(runner);
+      if (isReusable) this.idle.push(runner);
       else await runner.sandbox.destroy();
     }
   }

@@ -7,7 +7,7 @@ import type { RunnerMessageOf } from './runner.ts';
 
 const TRACE_PATH = /^test-results\/[^./\\][^/\\]*\/trace\.zip$/;
 
-/** Puts what a check left into the blob store. No verdict rests on any of it. */
+/** Stores a check's traffic, screenshots and trace as blobs. No verdict rests on any of them. */
 export async function keepRecordings(
   { blobs }: Pick<Store, 'blobs'>,
   sandbox: Sandbox,

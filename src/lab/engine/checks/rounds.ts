@@ -5,11 +5,11 @@ import { inPhase, type CopyBench } from '../copy/bench.ts';
 import type { Copy } from '../copy/copy.ts';
 import type { RoundRecording } from '../executor/protocol.ts';
 import { lastLines } from '../sandbox/output.ts';
-import { inflict } from './faults.ts';
+import { inflict } from './inject-fault.ts';
 import { keepRecordings } from './recordings.ts';
 import type { ChecksRunner } from './runner.ts';
 
-/** Tells a runner where this copy is. */
+/** Returns the message that tells a runner where this copy listens. */
 export const orderFor = ({ port, services }: Copy, screenshots = false): RoundOrder => ({
   appPort: port,
   mailboxUrl: services.env.MAILBOX_URL,
@@ -17,7 +17,11 @@ export const orderFor = ({ port, services }: Copy, screenshots = false): RoundOr
 });
 
 /** Runs the checks once, on a newly started app with reset data. */
-export async function runRound(copy: Copy, runner: ChecksRunner, round: number): Promise<{ results: CheckResult[]; recording: RoundRecording }> {
+export async function runRound(
+  copy: Copy,
+  runner: ChecksRunner,
+  round: number,
+): Promise<{ results: CheckResult[]; recording: RoundRecording }> {
   const { job } = copy.bench;
   runner.warmUp();
   await copy.reset();
@@ -31,7 +35,7 @@ export async function runRound(copy: Copy, runner: ChecksRunner, round: number):
   const recording: RoundRecording = { checks: [] };
   async function runChecks(log: (output: () => Buffer) => void): Promise<void> {
     log(() => copy.app?.output() ?? Buffer.alloc(0));
-    // Checks can read the order, so nothing in it may depend on which copy this is.
+    // Checks can read this message, so nothing in it may depend on which copy this is.
     const order = orderFor(copy, round === 1);
     const ran = runner.round(order, job.signal, (fault) => inflict(copy, fault, env));
     for await (const result of ran) {

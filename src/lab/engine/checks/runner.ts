@@ -24,11 +24,11 @@ const COMMAND = `mkdir -p node_modules/@playwright && ln -sfn "$BUGWALK_PLAYWRIG
 /** Room for Playwright and a browser to start, on top of a check's own time and that of its hooks. */
 const MARGIN_MS = 60_000;
 
-/** With these, Playwright would run one file's checks for every round before the next file's. */
-const REORDERS = /\bscope['"]?\s*:\s*['"`]worker|\bparallel\b/;
+/** With a worker fixture or parallel mode, Playwright would run one file's checks for every round before the next file's. */
+const REORDERS_CHECKS = /\bscope['"]?\s*:\s*['"`]worker|\bparallel\b/;
 
 /** A check that starts a trace of its own would fail under ours. */
-const TRACES = /\btracing\b/;
+const USES_TRACING = /\btracing\b/;
 
 export type RunnerMessageOf<Type> = Extract<RunnerMessage, { type: Type }>;
 
@@ -38,11 +38,11 @@ export const specFiles = (checks: Tree): string[] =>
     .filter((path) => /\.(spec|test)\.(c?[jt]s|[jt]sx)$/.test(path));
 
 /** One Playwright process. It waits before each of its rounds until it is told where the app is. */
-interface Session {
+interface PlaywrightSession {
   running: RunningProcess;
   messages: AsyncIterator<[RunnerMessage | undefined], [undefined]>;
-  /** Its request for the next round may overtake a result of this one. */
-  early: RunnerMessageOf<'round' | 'result' | 'fault'>[];
+  /** Messages not yet handled. Playwright's request for the next round may arrive before the last result of this one. */
+  pending: RunnerMessageOf<'round' | 'result' | 'fault'>[];
   listed?: RunnerMessageOf<'checks'>;
   roundsRun: number;
 }
@@ -53,24 +53,25 @@ export class ChecksRunner {
   get isWarm(): boolean {
     return !!this.session?.roundsRun;
   }
-  /** Whether it has begun a round, of which its processes and files may hold traces. */
+  /** Whether a round has begun here, so that the runner's processes and files may hold state from a check. */
   isUsed = false;
-  private session: Session | undefined;
+  private session: PlaywrightSession | undefined;
 
   private constructor(
     readonly sandbox: Sandbox,
     private readonly request: RunRequest,
   ) {}
 
-  /** `rounds` is how many one Playwright process serves. */
+  /** `rounds` is how many rounds one Playwright process serves. */
   static async open(bench: CopyBench, checks: Tree, rounds: number): Promise<ChecksRunner> {
-    const mention = (words: RegExp) => [...checks.values()].some(({ bytes }) => words.test(bytes.toString()));
+    const mentions = (words: RegExp) =>
+      [...checks.values()].some(({ bytes }) => words.test(bytes.toString()));
     const request: RunRequest = {
       files: specFiles(checks),
-      rounds: mention(REORDERS) ? 1 : rounds,
+      rounds: mentions(REORDERS_CHECKS) ? 1 : rounds,
       checkTimeoutMs: limitMs(bench, 'check'),
       warm: !bench.cold,
-      trace: !!bench.trace && !mention(TRACES),
+      trace: !!bench.trace && !mentions(USES_TRACING),
       browserFlags: QUIET_FLAGS,
       prefix: PREFIX,
     };
@@ -88,15 +89,15 @@ export class ChecksRunner {
   }
 
   /** Starts Playwright if it is not up, without waiting for it. */
-  warmUp(): Session {
+  warmUp(): PlaywrightSession {
     if (this.session) return this.session;
     const stdout = new PassThrough();
     const events = new EventEmitter();
-    const messages = on(events, 'message') as Session['messages'];
+    const messages = on(events, 'message') as PlaywrightSession['messages'];
     createInterface(stdout)
       .on(
         'line',
-        (line) => line.startsWith(PREFIX) && events.emit('message', parsed(line.slice(PREFIX.length))),
+        (line) => line.startsWith(PREFIX) && events.emit('message', parseMessage(line.slice(PREFIX.length))),
       )
       .on('close', () => events.emit('message', undefined));
     const running = this.sandbox.spawn(COMMAND, {
@@ -107,7 +108,7 @@ export class ChecksRunner {
       .then(() => running.kill())
       .catch(() => undefined)
       .finally(() => stdout.end());
-    return (this.session = { running, messages, early: [], roundsRun: 0 });
+    return (this.session = { running, messages, pending: [], roundsRun: 0 });
   }
 
   /** The checks that the files declare. Throws `test_not_run` if they do not load. */
@@ -128,12 +129,12 @@ export class ChecksRunner {
   ): AsyncGenerator<RunnerMessageOf<'result'>> {
     const session = this.warmUp();
     this.isUsed = true;
-    let isWhole = false;
+    let isComplete = false;
     try {
       const round = ++session.roundsRun;
       for (let left = (await this.list(signal)).length; left > 0;) {
-        const index = session.early.findIndex((message) => message.round === round);
-        const [message] = index < 0 ? [] : session.early.splice(index, 1);
+        const index = session.pending.findIndex((message) => message.round === round);
+        const [message] = index < 0 ? [] : session.pending.splice(index, 1);
         if (!message) await this.listen(session, signal);
         else if (message.type === 'round') session.running.write(`${JSON.stringify(order)}\n`);
         else if (message.type === 'fault') {
@@ -144,9 +145,9 @@ export class ChecksRunner {
           yield message;
         }
       }
-      isWhole = true;
+      isComplete = true;
     } finally {
-      if (!isWhole || session.roundsRun === this.request.rounds) {
+      if (!isComplete || session.roundsRun === this.request.rounds) {
         this.session = undefined;
         await session.running.kill();
       }
@@ -159,13 +160,13 @@ export class ChecksRunner {
     return session.listed;
   }
 
-  private async listen(session: Session, signal: AbortSignal): Promise<void> {
+  private async listen(session: PlaywrightSession, signal: AbortSignal): Promise<void> {
     const ms = 3 * this.request.checkTimeoutMs + MARGIN_MS;
     const next = await within(session.messages.next(), ms, signal);
     if (next === TIMED_OUT) throw outOfTime('A check', 'check', ms);
     const [message] = next.value;
     if (message?.type === 'checks') session.listed = message;
-    else if (message && message.type !== 'error') session.early.push(message);
+    else if (message && message.type !== 'error') session.pending.push(message);
     else {
       const details = lastLines(message?.message ?? session.running.output());
       throw new CopyFailure(
@@ -176,7 +177,7 @@ export class ChecksRunner {
   }
 }
 
-function parsed(line: string): RunnerMessage {
+function parseMessage(line: string): RunnerMessage {
   try {
     return JSON.parse(line) as RunnerMessage;
   } catch {

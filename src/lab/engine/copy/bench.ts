@@ -106,8 +106,8 @@ export class CopyFailure extends RunFailure {
 }
 
 /**
- * What ran on a full disk proves nothing, even if the room is back by the job's end. So this throws on one, as it
- * does on a copy that wrote more than it may.
+ * Returns the limits that a sandbox has exceeded, but throws for the two on disk. What ran on a full disk proves
+ * nothing, even if there is room again by the job's end.
  */
 export async function exceededLimitFailure(
   { backend }: CopyBench,
@@ -123,10 +123,10 @@ export async function exceededLimitFailure(
   );
 }
 
-/** Node's last words when its own heap is full, which may be long before the container is. */
+/** What Node prints as it dies of a full heap, which may be long before the container's memory is full. */
 const HEAP_FULL = 'JavaScript heap out of memory';
 
-/** Such a process just vanishes, so all that its callers see is a closed socket or an exit code. */
+/** Throws if a process ran out of memory. Its callers would otherwise see only a closed socket or an exit code. */
 export function requireMemory({ memory }: ExceededLimits, what: string, output?: Buffer): void {
   if (!memory && !output?.includes(HEAP_FULL)) return;
   const remedy = memory ? '`limits.memory_mb`' : '`--max-old-space-size` in `NODE_OPTIONS`';
@@ -195,7 +195,7 @@ export async function inPhase<T>(
   }
 }
 
-/** Another machine's baseline may count tests that need a browser. A host says so with `without_browser`. */
+/** Another machine's baseline may count tests that need a browser. A host with such tests has `without_browser`. */
 export function requireBrowser({ backend, host }: CopyBench, baseline: Baseline): void {
   if (!baseline.browser || backend.hasBrowser || !host.file.suite.some((suite) => suite.without_browser))
     return;

@@ -8,8 +8,8 @@ import { mergeVariables } from './variables.ts';
 
 const PROGRAM_FOLDERS = ['node_modules/.bin', '.venv/bin'];
 
-/** What every command of a host gets, unless its `env` says otherwise. */
-const FIXED = {
+/** The variables of every command of a host, unless its `env` overrides them. */
+const DEFAULT_VARIABLES = {
   TZ: 'UTC',
   LANG: 'C.UTF-8',
   CI: 'true',
@@ -29,8 +29,8 @@ const FIXED = {
 };
 
 /**
- * Where and with what a host's command runs. `given` holds the lab's variables, which the host's `env` may quote,
- * as it may those in `quotable`.
+ * Returns the folder, variables and PATH for a host's command. `given` holds the lab's variables. The host's `env` may
+ * quote those, and also the ones in `quotable`, which are not set.
  */
 export function commandOptions(
   { host }: CopyBench,
@@ -38,9 +38,9 @@ export function commandOptions(
   dir = host.file.dir ?? '',
   quotable?: Record<string, string>,
 ): SpawnOptions {
-  const env: Record<string, string> = { ...FIXED, ...mergeVariables(host.file, given, quotable) };
+  const env: Record<string, string> = { ...DEFAULT_VARIABLES, ...mergeVariables(host.file, given, quotable) };
   if (given.NODE_OPTIONS)
-    env.NODE_OPTIONS = `${host.file.env?.NODE_OPTIONS ?? FIXED.NODE_OPTIONS} ${given.NODE_OPTIONS}`;
+    env.NODE_OPTIONS = `${host.file.env?.NODE_OPTIONS ?? DEFAULT_VARIABLES.NODE_OPTIONS} ${given.NODE_OPTIONS}`;
   const cwd = posix.join('app', dir);
   return {
     cwd,
@@ -58,7 +58,7 @@ const STEPS = {
   seed: { phase: 'prepare', code: 'start_failed', limit: 'build' },
 } as const satisfies Record<string, { phase: Phase; code: string; limit: string }>;
 
-/** Runs one of the host's set-up commands, if it has it. */
+/** Runs one of the host's set-up commands, if the host file has that command. */
 export async function runStep(
   bench: CopyBench,
   copy: string,

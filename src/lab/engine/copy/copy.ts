@@ -21,13 +21,13 @@ import { appVariables } from './variables.ts';
 
 /** A start command may put the app in the background and exit with 0. */
 const BACKGROUND_GRACE_MS = 5000;
-/** What one start of the app may print, unless the host file says otherwise. */
-const LOG_MB = 32;
+/** How much one start of the app may print, unless the host file says otherwise. */
+const DEFAULT_LOG_MB = 32;
 
 interface StartOptions {
   round?: number;
   env?: Record<string, string>;
-  /** Replaces the look at the host's `ready` path. */
+  /** Replaces the request to the host's `ready` path. */
   isReady?: () => Promise<boolean>;
 }
 
@@ -39,7 +39,7 @@ export class Copy {
   app: RunningProcess | undefined;
   /** The slowest start and the slowest suite so far. */
   readonly timings: HostTimings = { start: 0, suite: 0 };
-  private used = false;
+  private isUsed = false;
   private maxOutputBytes: number | undefined;
 
   constructor(
@@ -54,18 +54,18 @@ export class Copy {
     this.env = { ...appVariables(port, sandbox.root), ...services.env };
   }
 
-  /** Ends its processes, and returns its files and data to what they were before any use. */
+  /** Ends the copy's processes, and restores its files and data to the checkpoint. */
   async reset(): Promise<void> {
-    if (this.used) {
+    if (this.isUsed) {
       await this.sandbox.reset();
       await this.services.reset();
     }
-    this.used = true;
+    this.isUsed = true;
   }
 
-  /** For work whose result is evidence. If the app ran away meanwhile, that is thrown in place of any result. */
+  /** Runs work whose result is evidence. If the app exceeds a limit meanwhile, a `CopyFailure` replaces the result. */
   async withinLimits<T>(work: () => Promise<T>): Promise<T> {
-    const mb = this.bench.host.file.limits?.log_mb ?? LOG_MB;
+    const mb = this.bench.host.file.limits?.log_mb ?? DEFAULT_LOG_MB;
     this.maxOutputBytes = mb * 2 ** 20;
     return work().finally(async () => {
       const exceeded = await exceededLimitFailure(this.bench, this.sandbox);
@@ -148,11 +148,11 @@ export class Copy {
 
 export interface CopyOptions extends BuildInput {
   id: string;
-  /** The sandbox of the checks that are to reach it. */
+  /** The checks' sandbox, whose loopback the copy joins. */
   beside?: Sandbox;
 }
 
-/** Gives a copy that is installed, built, migrated and seeded, but not started. The caller closes it. */
+/** Returns a copy that is installed, built, migrated and seeded, but not started. The caller closes it. */
 export async function openCopy(bench: CopyBench, options: CopyOptions): Promise<Copy> {
   const { id, tree, beside } = options;
   const { backend, baseline, host, job } = bench;

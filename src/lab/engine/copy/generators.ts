@@ -46,7 +46,7 @@ function repeatable(script: string): string {
 export interface Generators {
   /** The install command's own steps and the app's install hooks, less what `build` does anyway. */
   own?: string;
-  /** Runs the dependencies' install hooks. Absent if the install ran none, or `build` has a hook's work. */
+  /** Runs the dependencies' install hooks. Absent if the install ran none, or if `build` does the work of one of the app's hooks. */
   ofDependencies?: string;
 }
 
@@ -88,7 +88,7 @@ export function generatorsOf(
           : `export PATH="$PWD/node_modules/.bin:$PATH" && (${repeatable(script).trim()}\n)`,
       ),
     );
-  // The commonest dependency that generates code. The hooks of all would also compile each native one again.
+  // The commonest dependency that generates code. Running every dependency's hooks would also recompile the native ones.
   const generates = [install, build, ...all.map(({ script }) => script)].join().includes('prisma generate');
   const withPrisma = manifests.filter(({ dependencies }) => 'prisma' in dependencies).map(({ dir }) => dir);
   const ownerOf = (path: string) =>

@@ -14,8 +14,8 @@ const TOOL_FILE = /(^|\/)(\.|scripts\/|tools\/|patches\/)|\.config\.|install|pre
 /** Where an app names the variables that it reads itself. */
 const SETTINGS_FILE = /(^|\/|\.)env\b[^/]*$|compose[^/]*\.ya?ml$|^\.github\//;
 
-/** Changes with what an install's layer is checked for, so that no layer is used unchecked. */
-const INSTALL = 'install with its inputs';
+/** Part of each key. Change it when a layer gets a new check, so that no older layer is used unchecked. */
+const KEY_VERSION = 'install with its inputs';
 
 /** Every file that some host file could call source. */
 export const widestScope = scopeOf({ source: ['.'] });
@@ -25,7 +25,7 @@ const isAppFile = (path: string) =>
 
 /**
  * `general` holds for an install that copies and compiles nothing of the app's, whatever `source` and `tests` say.
- * Any other was judged against those, and is kept under `specific`.
+ * Any other install was checked against `source` and `tests`, and is kept under `specific`.
  */
 export function installKeys(host: Host, fingerprint: string): { general: string; specific: string } {
   const scripts = installScripts(host);
@@ -35,7 +35,7 @@ export function installKeys(host: Host, fingerprint: string): { general: string;
       host.tree,
       (path) => (!isLeftOut(path) || isRun(path)) && !/\.md$/i.test(path) && path !== HOST_FILE,
     );
-    return keyOf(INSTALL, fingerprint, host.file.install, installVariables(host), treeId(inputs));
+    return keyOf(KEY_VERSION, fingerprint, host.file.install, installVariables(host), treeId(inputs));
   };
   return {
     general: keyOf(
@@ -54,20 +54,20 @@ function installScripts({ file, tree }: Host): string[] {
   return [file.install, ...hooks].join(' ').match(/[\w.-]{1,100}\.([cm]?[jt]s|py)\b/g) ?? [];
 }
 
-/** All of `env` but what only the running app reads. A name that the app never mentions may be for a package's install. */
+/** The `env` entries that an install may read. A name that the app never mentions may be for a package's install. */
 function installVariables({ file, tree }: Host): [string, string][] {
   const variables = Object.entries(file.env ?? {});
   if (!variables.length) return [];
   const [byApp, byInstall] = [new Set<string>(), new Set(file.install?.match(/\w+/g))];
   for (const [path, { bytes }] of tree) {
-    const isApps = isAppFile(path) || widestScope.isTest(path) || SETTINGS_FILE.test(path);
+    const isAppsFile = isAppFile(path) || widestScope.isTest(path) || SETTINGS_FILE.test(path);
     const mayBeRun = /(^|\/)(package\.json|setup\.py|\.npmrc|\.yarnrc.*)$|install|prepare/.test(path);
-    const text = isApps || mayBeRun ? bytes.toString('latin1') : '';
+    const text = isAppsFile || mayBeRun ? bytes.toString('latin1') : '';
     // Of package.json, the install runs only these scripts.
     const read = path.endsWith('package.json') ? text.match(HOOK)?.join() : text;
-    for (const [name] of variables) if (read?.includes(name)) (isApps ? byApp : byInstall).add(name);
+    for (const [name] of variables) if (read?.includes(name)) (isAppsFile ? byApp : byInstall).add(name);
   }
-  const isAppsAlone = ([name, value]: [string, string]) =>
+  const isReadOnlyByApp = ([name, value]: [string, string]) =>
     !byInstall.has(name) && !TOOL_VARIABLE.test(name) && (byApp.has(name) || quotesLabVariable(file, value));
-  return variables.filter((variable) => !isAppsAlone(variable));
+  return variables.filter((variable) => !isReadOnlyByApp(variable));
 }

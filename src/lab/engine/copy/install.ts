@@ -11,11 +11,11 @@ import { noteInputs } from './regenerate.ts';
 import { unreachableServices } from './variables.ts';
 
 /** Shorter files are equal by chance: an empty `__init__.py`, a one-line `index.js`. */
-const DISTINCTIVE_BYTES = 80;
+const MIN_DISTINCTIVE_BYTES = 80;
 
 /** The layer that holds what the host's install adds, and none of the app. It is made once, across processes too. */
 export async function installedLayer(bench: CopyBench, copy: string): Promise<string> {
-  return (await installed(bench, copy)).layer;
+  return (await findOrInstall(bench, copy)).layer;
 }
 
 interface Installed {
@@ -23,38 +23,38 @@ interface Installed {
   isGeneral: boolean;
 }
 
-function installed(bench: CopyBench, copy: string): Promise<Installed> {
+function findOrInstall(bench: CopyBench, copy: string): Promise<Installed> {
   const { backend, host, job } = bench;
   const { general, specific } = installKeys(host, backend.fingerprint);
-  const as = (isGeneral: boolean) => ({ layer: isGeneral ? general : specific, isGeneral });
+  const layerOfKind = (isGeneral: boolean) => ({ layer: isGeneral ? general : specific, isGeneral });
   return withLease([inFolder(job.store.dir, `layer ${general}`)], job.signal, async () => {
     const [hasGeneral, hasSpecific] = [await backend.hasLayer(general), await backend.hasLayer(specific)];
-    if (!hasGeneral && !hasSpecific) return install(bench, copy, as);
+    if (!hasGeneral && !hasSpecific) return install(bench, copy, layerOfKind);
     if (host.file.install) job.emit({ type: 'reused', copy, phase: 'install', from: 'cache' });
-    return as(hasGeneral);
+    return layerOfKind(hasGeneral);
   });
 }
 
-/** Thrown to keep an install from being kept under its general key. */
+/** Thrown to refuse an install's layer under the general key, because it depends on the app's source. */
 class HoldsAppFiles extends Error {}
 
 async function install(
   bench: CopyBench,
   copy: string,
-  as: (isGeneral: boolean) => Installed,
+  layerOfKind: (isGeneral: boolean) => Installed,
 ): Promise<Installed> {
   const { backend, host, job } = bench;
   const lent = await lentPackages(host);
   const network = !lent && !!host.file.install;
-  const outside = network ? await backend.installer?.() : undefined;
-  if (outside) {
-    const from = await installed({ ...bench, backend: outside.backend }, copy);
-    await outside.copyIn(from.layer, as(from.isGeneral).layer);
+  const installer = network ? await backend.installer?.() : undefined;
+  if (installer) {
+    const from = await findOrInstall({ ...bench, backend: installer.backend }, copy);
+    await installer.copyIn(from.layer, layerOfKind(from.isGeneral).layer);
     job.emit({ type: 'reused', copy, phase: 'install', from: "lab's machine" });
-    return as(from.isGeneral);
+    return layerOfKind(from.isGeneral);
   }
 
-  const general = as(true);
+  const general = layerOfKind(true);
   return withApp(bench, { family: general.layer, network }, async (sandbox) => {
     if (lent) {
       await inPhase(bench, { copy, phase: 'install' }, () => sandbox.put(under('app', lent)));
@@ -67,7 +67,7 @@ async function install(
     const read = await filesReadBy(bench, sandbox, () => runStep(bench, copy, sandbox, 'install', options));
     await noteInputs(host, sandbox, read);
     const omit = [...files.keys()];
-    // An exported task installs the buggy tree, and grades with the clean one as its host: both need one key.
+    // An exported task installs the buggy tree, and grades with the clean tree as its host. Both must give the same key.
     const readsSource = [...(read ?? [])].some((path) => host.tree.has(path) && host.scope.isSource(path));
     try {
       const widest = { ...host, scope: widestScope };
@@ -82,13 +82,13 @@ async function install(
       return general;
     } catch (error) {
       if (!(error instanceof HoldsAppFiles)) throw error;
-      await sandbox.keep(as(false).layer, { omit, check: (added) => staleFiles(host, added, read) });
-      return as(false);
+      await sandbox.keep(layerOfKind(false).layer, { omit, check: (added) => staleFiles(host, added, read) });
+      return layerOfKind(false);
     }
   });
 }
 
-/** What an install made from the source, and each tree's build must make anew. Throws if no build can. */
+/** Returns the files that an install compiled from the source, which each tree's build must remake. Throws if none can. */
 function staleFiles(host: Host, added: Map<string, string>, read?: Set<string>): string[] {
   const copied = copiedSource(host, added, read);
   if (copied) {
@@ -109,23 +109,23 @@ function staleFiles(host: Host, added: Map<string, string>, read?: Set<string>):
   }
   return [
     ...compiled.map(({ path }) => path),
-    ...ownFiles(added).filter((path) => path.endsWith('.tsbuildinfo')),
+    ...filesOutsidePackages(added).filter((path) => path.endsWith('.tsbuildinfo')),
   ];
 }
 
 /** A file that the install made from one of the app's. */
-interface Derived {
+interface DerivedFile {
   original: string;
   path: string;
 }
 
 /** An install that copies the app's source would make every copy run the clean code. */
-function copiedSource(host: Host, added: Map<string, string>, read?: Set<string>): Derived | undefined {
+function copiedSource(host: Host, added: Map<string, string>, read?: Set<string>): DerivedFile | undefined {
   return copiedPackage(host, added) ?? copiedFile(host, added, read);
 }
 
 /** A package of the app's that is installed as files or as an archive, not as a link: under any name, compiled or not. */
-function copiedPackage({ tree, scope }: Host, added: Map<string, string>): Derived | undefined {
+function copiedPackage({ tree, scope }: Host, added: Map<string, string>): DerivedFile | undefined {
   const packages = manifestsOf(tree);
   const local = packages.flatMap(({ dir, dependencies }) =>
     Object.entries(dependencies).flatMap(([name, spec]) => {
@@ -156,9 +156,9 @@ function copiedPackage({ tree, scope }: Host, added: Map<string, string>): Deriv
   return undefined;
 }
 
-function copiedFile(host: Host, added: Map<string, string>, read?: Set<string>): Derived | undefined {
+function copiedFile(host: Host, added: Map<string, string>, read?: Set<string>): DerivedFile | undefined {
   const source = [...host.tree].filter(
-    ([path, file]) => host.scope.isSource(path) && file.bytes.length >= DISTINCTIVE_BYTES,
+    ([path, file]) => host.scope.isSource(path) && file.bytes.length >= MIN_DISTINCTIVE_BYTES,
   );
   const tail = (path: string) => path.split('/').slice(-2).join('/');
   const byContent = new Map(source.map(([path, file]) => [`${file.hash} ${posix.basename(path)}`, path]));
@@ -174,16 +174,16 @@ function copiedFile(host: Host, added: Map<string, string>, read?: Set<string>):
   return undefined;
 }
 
-const ownFiles = (added: Map<string, string>): string[] =>
+const filesOutsidePackages = (added: Map<string, string>): string[] =>
   [...added.keys()].filter((path) => !/\/(node_modules|site-packages|vendor|\.yarn)\//.test(path));
 
-/** So would one that compiles it, as src/app.ts to dist/app.js. */
-function compiledSource(host: Host, added: Map<string, string>): Derived[] {
+/** An install that compiles the source, as src/app.ts to dist/app.js, would also make every copy run the clean code. */
+function compiledSource(host: Host, added: Map<string, string>): DerivedFile[] {
   const stem = (path: string) => /([^/]+?)(\.d)?\.[cm]?[jt]sx?(\.map)?$/.exec(path)?.[1];
   const sources = new Map(
     [...host.tree.keys()].filter((path) => host.scope.isSource(path)).map((path) => [stem(path), path]),
   );
-  return ownFiles(added).flatMap((path) => {
+  return filesOutsidePackages(added).flatMap((path) => {
     const original = /\/(dist|build|lib|out)\//.test(path) && stem(path) && sources.get(stem(path));
     return original ? { original, path } : [];
   });

@@ -23,18 +23,17 @@ import { appVariables, buildsInPort } from './variables.ts';
 /** A tree to build. */
 export interface BuildInput {
   tree: Tree;
-  /** Keeps the build's cache, for other builds to start from. */
+  /** Saves the build's cache under this name, for other builds to start from. */
   saveCacheAs?: 'clean' | 'buggy';
   /**
-   * The build whose cache this one starts from. The checks must end the other way on that tree: then a
-   * wholly stale build cannot give the result that its copy is there to show. A partly stale one can, so
-   * the bug, its fix and a graded fix have none.
+   * The build whose cache this one starts from. Use a tree with the opposite expected result, so that a wholly stale
+   * build fails the case. A partly stale build could still pass, so the bug, its fix and a graded fix reuse no cache.
    */
   reuseCacheFrom?: BuildInput;
 }
 
 const CACHE_TAR = 'build-cache.tar';
-const CACHE_BYTES = 2 ** 31 - 1024;
+const MAX_CACHE_BYTES = 2 ** 31 - 1024;
 
 /** The layer to open a copy from, and whether it holds the tree already. Each build runs once, across processes too. */
 export async function layerFor(
@@ -62,11 +61,11 @@ export async function layerFor(
       caches && reuseCacheFrom && keyFor(reuseCacheFrom),
       saveCacheAs !== 'clean' && bench.buildCacheSalt,
     );
-  const cacheFile = (of: BuildInput) => join(job.store.dir, 'cache', 'builds', `${keyFor(of)}.tar`);
+  const cacheFile = (input: BuildInput) => join(job.store.dir, 'cache', 'builds', `${keyFor(input)}.tar`);
 
-  async function make(wanted: BuildInput, layer: string): Promise<void> {
-    const after = caches && wanted.reuseCacheFrom;
-    if (after && !(await backend.hasLayer(keyFor(after)))) await make(after, keyFor(after));
+  async function buildLayer(wanted: BuildInput, layer: string): Promise<void> {
+    const parent = caches && wanted.reuseCacheFrom;
+    if (parent && !(await backend.hasLayer(keyFor(parent)))) await buildLayer(parent, keyFor(parent));
     const ports = await backend.holdPorts({ others: [] }, job.signal);
     // Caches hold absolute paths, so builds that use them take turns in one place.
     await withApp(
@@ -75,11 +74,11 @@ export async function layerFor(
       async (sandbox) => {
         await sandbox.put(under('app', wanted.tree));
         await regenerate(bench, copy, sandbox, wanted.tree);
-        const seed = after && (await readFile(cacheFile(after)).catch(() => undefined));
-        if (seed && after.saveCacheAs) {
-          await sandbox.put([[CACHE_TAR, { bytes: seed, executable: false }]]);
+        const cache = parent && (await readFile(cacheFile(parent)).catch(() => undefined));
+        if (cache && parent.saveCacheAs) {
+          await sandbox.put([[CACHE_TAR, { bytes: cache, executable: false }]]);
           await shell(bench, sandbox, `tar -xf ${CACHE_TAR} -C app && rm ${CACHE_TAR}`);
-          job.emit({ type: 'reused', copy, phase: 'build cache', from: `${after.saveCacheAs} build` });
+          job.emit({ type: 'reused', copy, phase: 'build cache', from: `${parent.saveCacheAs} build` });
         }
         await runBuild(bench, copy, sandbox, ports);
         const kept =
@@ -98,7 +97,7 @@ export async function layerFor(
       job.signal,
       async () => {
         if (await backend.hasLayer(layer)) return false;
-        await make(source, layer);
+        await buildLayer(source, layer);
         return true;
       },
     ));
@@ -106,7 +105,7 @@ export async function layerFor(
   return { family, layer, holdsTree: true };
 }
 
-/** Takes the caches out of the sandbox: they hold other trees' code, which no copy may see. */
+/** Removes the caches from the sandbox, since they hold other trees' code. Returns them as a tar if `wanted`. */
 async function takeCaches(
   bench: CopyBench,
   sandbox: AppSandbox,
@@ -115,7 +114,7 @@ async function takeCaches(
 ): Promise<Buffer | undefined> {
   const paths = caches.map((path) => shellWord(`./${path}`)).join(' ');
   if (wanted) await shell(bench, sandbox, `cd app && mkdir -p ${paths} && tar -cf ../${CACHE_TAR} ${paths}`);
-  const tar = wanted ? await sandbox.get(CACHE_TAR, CACHE_BYTES) : undefined;
+  const tar = wanted ? await sandbox.get(CACHE_TAR, MAX_CACHE_BYTES) : undefined;
   await shell(bench, sandbox, `rm -f ${CACHE_TAR} && cd app && rm -rf ${paths}`);
   return tar;
 }

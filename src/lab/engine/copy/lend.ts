@@ -28,12 +28,12 @@ export async function lentPackages({ file, tree }: Host): Promise<Tree | undefin
   const lock = parsed(Lock, tree.get('package-lock.json'));
   if (file.install !== 'npm ci' || !manifest || !lock) return undefined;
   const { '': root, ...packages } = lock.packages;
-  const wanted = ({ dependencies, devDependencies }: z.infer<typeof Manifest> = {}) =>
+  const dependencyList = ({ dependencies, devDependencies }: z.infer<typeof Manifest> = {}) =>
     JSON.stringify(Object.entries({ ...dependencies, ...devDependencies }).sort());
   const hasScripts = Object.keys(manifest.scripts ?? {}).some((name) =>
     /^(pre|post)?(install|prepare)$/.test(name),
   );
-  if (hasScripts || wanted(root) !== wanted(manifest)) return undefined;
+  if (hasScripts || dependencyList(root) !== dependencyList(manifest)) return undefined;
 
   const found: { path: string; folder: string; bin: Record<string, string> }[] = [];
   for (const [path, { version, optional, hasInstallScript, bin = {} }] of Object.entries(packages)) {

@@ -34,7 +34,7 @@ export const manifestsOf = (tree: Tree): AppPackage[] =>
     };
   });
 
-/** A JSON file's data, if it has this form. */
+/** Returns a JSON file's data, or undefined if the file is absent or does not fit the schema. */
 export function parsed<Schema extends z.ZodType>(
   schema: Schema,
   file?: Pick<TreeFile, 'bytes'>,

@@ -6,23 +6,24 @@ import type { Sandbox } from '../sandbox/sandbox.ts';
 import { limitMs, type CopyBench } from './bench.ts';
 
 /** `sample` is read on purpose, to see whether this file system records reads. The pauses outlast a tick of its clock. */
-const START = 'mkdir -p reads && echo >reads/sample && : >reads/since && sleep 0.05 && cat reads/sample';
-const LIST = `find reads/sample app \\( -name node_modules -o -name .venv \\) -prune -o -type f -anewer reads/since -print0 >reads/list`;
-const LIST_BYTES = 2 ** 27;
+const START_WATCH_COMMAND =
+  'mkdir -p reads && echo >reads/sample && : >reads/since && sleep 0.05 && cat reads/sample';
+const LIST_READS_COMMAND = `find reads/sample app \\( -name node_modules -o -name .venv \\) -prune -o -type f -anewer reads/since -print0 >reads/list`;
+const MAX_LIST_BYTES = 2 ** 27;
 
 /**
- * The app's files that `work` read, of those put there just before. Nothing, if the file system keeps no access
- * times: then it may have read any.
+ * Returns the app's files that `work` read. They must have been put in the sandbox just before. Returns undefined if
+ * the file system keeps no access times, in which case `work` may have read any of them.
  */
 export async function filesReadBy(
   bench: CopyBench,
   sandbox: Sandbox,
   work: () => Promise<void>,
 ): Promise<Set<string> | undefined> {
-  await shell(bench, sandbox, START);
+  await shell(bench, sandbox, START_WATCH_COMMAND);
   await work();
-  await shell(bench, sandbox, LIST);
-  const paths = String(await sandbox.get('reads/list', LIST_BYTES)).split('\0');
+  await shell(bench, sandbox, LIST_READS_COMMAND);
+  const paths = String(await sandbox.get('reads/list', MAX_LIST_BYTES)).split('\0');
   await shell(bench, sandbox, 'rm -r reads');
   if (!paths.includes('reads/sample')) return undefined;
   return new Set(paths.flatMap((path) => (path.startsWith('app/') ? path.slice('app/'.length) : [])));

@@ -5,11 +5,11 @@ import type { RunningProcess, Sandbox } from '../sandbox/sandbox.ts';
 /** A fix may reword `ready_log`, so the app counts as ready this long after it answers, whatever it prints. */
 const LOG_WAIT_MS = 10_000;
 
-/** An app that sends a stranger to its login page, or refuses one, is up. */
+/** An app that redirects an anonymous request to its login page, or refuses it, is up. */
 export const isUp = ({ ready_status }: Pick<HostFile, 'ready_status'>, reply?: HttpReply): boolean =>
   !!reply && ((reply.status >= 200 && reply.status < 400) || [401, 403, ready_status].includes(reply.status));
 
-/** For an app that has answered for `answeringMs`: what else of it is still awaited, in words. */
+/** For an app that has answered for `answeringMs`, describes the sign of readiness that is still missing, if any. */
 export async function stillAwaited(
   { ready_ports = [], ready_log }: HostFile,
   sandbox: Sandbox,

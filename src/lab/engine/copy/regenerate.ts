@@ -1,4 +1,4 @@
-// One install serves every tree. What it generated from source is made anew for a tree that changes that source.
+// One install serves every tree. Files that it generated from source are regenerated for a tree that changes that source.
 import { posix } from 'node:path';
 import { z } from 'zod';
 import { someOf, treeOf, type Tree } from '../../core/index.ts';
@@ -12,8 +12,8 @@ import { parsed } from './manifests.ts';
 import { filesReadBy } from './reads.ts';
 import { unreachableServices } from './variables.ts';
 
-const INPUTS = 'install-inputs.json';
-const INPUTS_BYTES = 2 ** 27;
+const INPUTS_FILE = 'install-inputs.json';
+const MAX_INPUTS_BYTES = 2 ** 27;
 
 const Inputs = z.object({
   /** False if the file system keeps no access times, and so every file counts as read. */
@@ -22,27 +22,32 @@ const Inputs = z.object({
   files: z.record(z.string(), z.string().nullable()),
 });
 
-/** Leaves a note in an install's sandbox of what it read. */
+/** Records in an install's sandbox which files the install read. */
 export async function noteInputs({ tree }: Host, sandbox: Sandbox, read?: Set<string>): Promise<void> {
   const inputs = [...tree].filter(([path]) => read?.has(path) ?? true);
   const folders = new Set(inputs.map(([path]) => posix.dirname(path)));
-  const beside = [...tree.keys()].filter((path) => folders.has(posix.dirname(path)));
+  const siblings = [...tree.keys()].filter((path) => folders.has(posix.dirname(path)));
   if (!inputs.some(([path]) => widestScope.isSource(path))) return;
   const files = Object.fromEntries([
-    ...beside.map((path) => [path, null] as const),
+    ...siblings.map((path) => [path, null] as const),
     ...inputs.map(([path, { hash }]) => [path, hash] as const),
   ]);
-  await sandbox.put(treeOf({ [INPUTS]: JSON.stringify({ exact: !!read, files }) }));
+  await sandbox.put(treeOf({ [INPUTS_FILE]: JSON.stringify({ exact: !!read, files }) }));
 }
 
-/** For a sandbox that holds the install and has just been given this tree. */
-export async function regenerate(bench: CopyBench, copy: string, sandbox: Sandbox, tree: Tree): Promise<void> {
+/** Reruns the install's generators if `tree` changes their inputs. The sandbox holds the install, and has just got `tree`. */
+export async function regenerate(
+  bench: CopyBench,
+  copy: string,
+  sandbox: Sandbox,
+  tree: Tree,
+): Promise<void> {
   const { host } = bench;
-  const bytes = await sandbox.get(INPUTS, INPUTS_BYTES);
+  const bytes = await sandbox.get(INPUTS_FILE, MAX_INPUTS_BYTES);
   const inputs = bytes && parsed(Inputs, { bytes });
   if (!inputs) return;
-  // Its hashes would show a solver which file has the bug.
-  await sandbox.put(treeOf({ [INPUTS]: '' }));
+  // The recorded hashes would show a solver which file has the bug.
+  await sandbox.put(treeOf({ [INPUTS_FILE]: '' }));
 
   const files = new Map(Object.entries(inputs.files));
   const read = [...files.keys()].filter((path) => files.get(path) && host.scope.isSource(path));
@@ -66,7 +71,7 @@ export async function regenerate(bench: CopyBench, copy: string, sandbox: Sandbo
   }
   const { own, ofDependencies } = generatorsOf(host, (path) => !!files.get(path), changed);
   const readAgain = await filesReadBy(bench, sandbox, () => runAsBuild(own));
-  // What the app's own scripts do not read, a dependency's did.
-  const isLeft = (path: string) => tree.has(path) && !readAgain?.has(path);
-  if (inputs.exact && readAgain && edited.some(isLeft)) await runAsBuild(ofDependencies);
+  // An input that the app's own scripts did not read again was read by a dependency's script.
+  const wasNotReadAgain = (path: string) => tree.has(path) && !readAgain?.has(path);
+  if (inputs.exact && readAgain && edited.some(wasNotReadAgain)) await runAsBuild(ofDependencies);
 }

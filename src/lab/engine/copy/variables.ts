@@ -5,10 +5,10 @@ import { serviceVariables } from './services/services.ts';
 
 type Variables = Record<string, string>;
 
-const QUOTE = /\$\{(\w+)\}|\$(\w+)/g;
+const VARIABLE_REFERENCE = /\$\{(\w+)\}|\$(\w+)/g;
 
 /** An install has the machine's network, where the standard ports are the user's own. This name never resolves. */
-const NOWHERE = { host: 'bugwalk.invalid', ports: STANDARD_PORTS };
+const UNREACHABLE_ADDRESS = { host: 'bugwalk.invalid', ports: STANDARD_PORTS };
 
 export const appVariables = (port: number, root: string): Variables => ({
   PORT: String(port),
@@ -16,23 +16,24 @@ export const appVariables = (port: number, root: string): Variables => ({
   DATA_DIR: `${root}/data`,
 });
 
-/** What `env` may quote in a command that has no copy around it. */
-const inertVariables = (services?: ServiceName[]): Variables => ({
+/** Placeholder values for `env` to quote in a command that runs outside any copy. */
+const placeholderVariables = (services?: ServiceName[]): Variables => ({
   PORT: String(DEFAULT_APP_PORT),
-  BASE_URL: `http://${NOWHERE.host}:${DEFAULT_APP_PORT}`,
+  BASE_URL: `http://${UNREACHABLE_ADDRESS.host}:${DEFAULT_APP_PORT}`,
   DATA_DIR: 'unused-data',
-  ...serviceVariables(services, NOWHERE),
+  ...serviceVariables(services, UNREACHABLE_ADDRESS),
 });
 
 /** What an install gets in place of the services, so that a hook which migrates finds none of the user's. */
-export const unreachableServices = ({ services }: HostFile): Variables => serviceVariables(services, NOWHERE);
+export const unreachableServices = ({ services }: HostFile): Variables =>
+  serviceVariables(services, UNREACHABLE_ADDRESS);
 
-const quotedIn = (value: string) => [...value.matchAll(QUOTE)].map(([, a, b]) => a ?? b ?? '');
+const quotedIn = (value: string) => [...value.matchAll(VARIABLE_REFERENCE)].map(([, a, b]) => a ?? b ?? '');
 
 export const quotesLabVariable = ({ services }: HostFile, value: string): boolean =>
-  quotedIn(value).some((name) => name in inertVariables(services));
+  quotedIn(value).some((name) => name in placeholderVariables(services));
 
-/** Whether a build may write the app's address into what it makes. Every copy must then have that port. */
+/** Whether a build may write the app's address into what it makes. Every copy must then listen on the same port. */
 export const buildsInPort = ({ build, env = {} }: HostFile): boolean =>
   !!build &&
   Object.entries(env).some(
@@ -49,18 +50,21 @@ export function mergeVariables(
   given: Variables,
   quotable: Variables = {},
 ): Variables {
-  const inert = inertVariables(services);
-  const known = { ...inert, ...quotable, ...given };
-  const ofPostgres = serviceVariables(services.includes('postgres') ? ['postgres'] : [], NOWHERE);
-  const ofServices = serviceVariables([...SERVICES], NOWHERE);
+  const placeholders = placeholderVariables(services);
+  const known = { ...placeholders, ...quotable, ...given };
+  const ofPostgres = serviceVariables(services.includes('postgres') ? ['postgres'] : [], UNREACHABLE_ADDRESS);
+  const ofServices = serviceVariables([...SERVICES], UNREACHABLE_ADDRESS);
 
-  function valueOf(name: string, value: string): string {
-    const own = value.replace(QUOTE, (whole, a?: string, b?: string) => known[a ?? b ?? ''] ?? whole);
-    const quotesLab = quotedIn(value).some((each) => each in inert);
-    if (name in inert && quotesLab) return own;
+  function resolveValue(name: string, value: string): string {
+    const own = value.replace(
+      VARIABLE_REFERENCE,
+      (whole, a?: string, b?: string) => known[a ?? b ?? ''] ?? whole,
+    );
+    const quotesLab = quotedIn(value).some((each) => each in placeholders);
+    if (name in placeholders && quotesLab) return own;
     if (name in ofPostgres) return known[name] ?? own;
     return name in ofServices ? own : (given[name] ?? own);
   }
-  const own = Object.entries(env).map(([name, value]): [string, string] => [name, valueOf(name, value)]);
+  const own = Object.entries(env).map(([name, value]): [string, string] => [name, resolveValue(name, value)]);
   return { ...given, ...Object.fromEntries(own) };
 }

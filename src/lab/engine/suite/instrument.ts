@@ -11,7 +11,7 @@ export const TAKES_OPTIONS = /\bplaywright test\b[^;&|#<>()\n]*$/;
 
 /** A suite's command with the lab's reporters and browser added, and the files in which its results land. */
 export interface InstrumentedCommand {
-  /** As the host file has it. */
+  /** The command as the host file gives it. */
   given: string;
   command: string;
   env: Record<string, string>;
@@ -20,7 +20,7 @@ export interface InstrumentedCommand {
   faults: string;
 }
 
-/** Adds to the command through its environment where it can, so that it may be a script of the app's. */
+/** Instruments through environment variables where possible, so that it also works when the command is an app's script. */
 export async function instrumentCommand(
   { bench, sandbox, tree, env: own }: Copy,
   suite: Suite,

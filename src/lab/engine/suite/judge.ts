@@ -15,6 +15,7 @@ export interface SuiteJudgement {
 export const fails = ({ outcome }: Pick<TestResult, 'outcome'>): boolean =>
   outcome === 'failed' || outcome === 'timedOut';
 
+/** The fault of a run in which the copy changed one of the suite's files. */
 export const isRewritten = (path: string): string => `${path} is rewritten in the copy`;
 
 export function judgeSuite(run: SuiteRun, baseline: Baseline): SuiteJudgement {

@@ -42,9 +42,9 @@ export async function runLint(copy: Copy): Promise<LintRun[]> {
   return runs;
 }
 
-const totalIn = (lines: string[]) => Number(/^Found (\d+) error/m.exec(lines.join('\n'))?.[1] ?? 0);
+const errorTotal = (lines: string[]) => Number(/^Found (\d+) error/m.exec(lines.join('\n'))?.[1] ?? 0);
 
-/** The checks that fail with lines which clean code does not get. Numbers and layout move with any edit, so they do not count. */
+/** Returns the lint runs that fail with lines which clean code does not get. Numbers and layout change with any edit, and are ignored. */
 export function newLintErrors(clean: LintRun[], changed: LintRun[]): LintRun[] {
   const plain = (line: string) => line.replace(/[\d.]*\d|\s+/g, '');
   return changed.flatMap(({ command, passed, lines }) => {
@@ -55,9 +55,9 @@ export function newLintErrors(clean: LintRun[], changed: LintRun[]): LintRun[] {
       const at = known.indexOf(plain(line));
       return at < 0 || !known.splice(at, 1);
     });
-    // Biome prints some twenty of its findings, and not the same ones each time. Its total holds.
+    // Biome prints some twenty of its findings, and not the same ones each time. Its total is reliable.
     if (!before.passed && lines.some((line) => /^\s*Diagnostics not shown/.test(line)))
-      return totalIn(lines) > totalIn(before.lines) ? [{ command, passed, lines: added }] : [];
+      return errorTotal(lines) > errorTotal(before.lines) ? [{ command, passed, lines: added }] : [];
     // Where clean code fails too, a quoted source line that has changed is no error in itself.
     const isNew =
       before.passed ||

@@ -16,18 +16,19 @@ export interface ReportContext {
   tree: Tree;
 }
 
-/** A report as tests that are named the same in every copy. Throws if the report cannot be read. */
-export const readResults = (runner: Suite['runner'], bytes: Buffer, place: ReportContext): SuiteRun =>
+/** Parses a report into tests whose names are the same in every copy. Throws if the report cannot be read. */
+export const readResults = (runner: Suite['runner'], bytes: Buffer, context: ReportContext): SuiteRun =>
   timeLimit(
     LIMITS.reportSeconds,
     'The report takes too long to read.',
-  )(() => resultsOf(runner, bytes, place));
+  )(() => parseResults(runner, bytes, context));
 
-function resultsOf(runner: Suite['runner'], bytes: Buffer, place: ReportContext): SuiteRun {
+function parseResults(runner: Suite['runner'], bytes: Buffer, context: ReportContext): SuiteRun {
   const relative = (text: string) =>
-    text.replaceAll(`file://${place.app}/`, '').replaceAll(`${place.app}/`, '');
+    text.replaceAll(`file://${context.app}/`, '').replaceAll(`${context.app}/`, '');
   const isFile = (name: string) =>
-    (name.startsWith(`${place.app}/`) && /\.\w+$/.test(name)) || place.tree.has(posix.join(place.cwd, name));
+    (name.startsWith(`${context.app}/`) && /\.\w+$/.test(name)) ||
+    context.tree.has(posix.join(context.cwd, name));
   // pytest names a module that it cannot collect with dots.
   const isModule = (name: string) => isFile(`${name.replaceAll('.', '/')}.py`);
 
@@ -37,12 +38,12 @@ function resultsOf(runner: Suite['runner'], bytes: Buffer, place: ReportContext)
     playwright: () => readPlaywright(bytes),
   };
   const { entries, faults } = readers[runner]();
-  // A suite's name stands once in the report, and then in the name of each of its tests.
-  const named = entries.reduce(
+  // A group's name appears once in the report, but is repeated in the name of each of its tests.
+  const nameBytes = entries.reduce(
     (sum, { file, path }) => path.reduce((all, { length }) => all + length, sum + file.length),
     0,
   );
-  if (named > LIMITS.reportBytes)
+  if (nameBytes > LIMITS.reportBytes)
     throw new InputError(`The names of the report's tests come to over ${inMiB(LIMITS.reportBytes)}.`);
   const tests: TestResult[] = [];
   const seen = new Map<string, number>();
@@ -56,7 +57,7 @@ function resultsOf(runner: Suite['runner'], bytes: Buffer, place: ReportContext)
       continue;
     }
     const name = {
-      suite: place.suite,
+      suite: context.suite,
       file: relative(file),
       path: path.map(relative),
       title: relative(title),
@@ -71,12 +72,12 @@ function resultsOf(runner: Suite['runner'], bytes: Buffer, place: ReportContext)
       ...(message && { message: shortMessage(relative(message)) }),
     });
   }
-  // Numbered, so that one which clean code has does not hide a second.
+  // Equal faults are numbered, so that one which clean code has does not hide a second.
   const counts = new Map<string, number>();
   const numbered = faults.map((fault) => {
     const before = counts.get(fault) ?? 0;
     counts.set(fault, before + 1);
-    return `${place.suite && `${place.suite}: `}${fault}${before ? ` (${before + 1})` : ''}`;
+    return `${context.suite && `${context.suite}: `}${fault}${before ? ` (${before + 1})` : ''}`;
   });
   return { tests, faults: numbered };
 }

@@ -15,7 +15,10 @@ import { withBaselineNames } from './titles.ts';
 
 const CODE = /\.([cm]?[jt]sx?|py)$/;
 
-/** Follows a run that shows whether a host file works. There, a Playwright suite beside others stops if its first tests all fail. */
+/**
+ * Receives the output of a trial run, which shows whether a host file works. In a trial of several suites, a Playwright
+ * suite stops early if its first tests all fail.
+ */
 export interface SuiteOutputListener {
   onOutput(output: Buffer): void;
 }
@@ -54,7 +57,7 @@ export async function runSuite(
     const untouched = await sandbox.untouched();
     const bytes = await sandbox.get(report, LIMITS.reportBytes);
     const unreported = (await sandbox.get(faults, LIMITS.yamlBytes))?.toString().trim().split('\n') ?? [];
-    // The app runs as the suite's user, and could mend a test, its data or its runner in place of itself.
+    // The app runs as the suite's user, so a fix could rewrite a test, its data or its runner instead of mending the app.
     const touched = [...tree].flatMap(([path, { hash }]) =>
       untouched.get(`app/${path}`) === hash ? [] : path,
     );
@@ -67,7 +70,7 @@ export async function runSuite(
       ...touched.filter((path) => unnamed.includes(path)),
       ...(await sandbox.touchedPackages()).map((path) => path.replace(/^app\//, '')),
     ];
-    const silent = (why: string) => ({
+    const noResults = (why: string) => ({
       tests: [],
       faults: [],
       silence: `The suite \`${given}\` ${why}.${lastLines(output)}`,
@@ -75,7 +78,7 @@ export async function runSuite(
     if (!bytes?.length) {
       const where =
         suite.runner === 'playwright' ? '' : ` of up to ${inMiB(LIMITS.reportBytes)} to $REPORT_FILE`;
-      return silent(`wrote no report${where}`);
+      return noResults(`wrote no report${where}`);
     }
     try {
       const name = suite.name ?? (host.file.suite.length > 1 ? `suite ${index + 1}` : '');
@@ -94,9 +97,9 @@ export async function runSuite(
       };
       return results.tests.some(({ outcome }) => outcome === 'passed')
         ? results
-        : { ...silent('passed no test'), ...results };
+        : { ...noResults('passed no test'), ...results };
     } catch (error) {
-      return silent(
+      return noResults(
         `wrote a report that is not what \`runner: ${suite.runner}\` reads (${messageOf(error).slice(0, 200)})`,
       );
     }

@@ -8,19 +8,19 @@ import type { Host } from '../../source/index.ts';
 const CODE = /\.([cm]?[jt]sx?|py|vue|svelte|astro|html?|sh)$|(^|\/)bin\/[^/.]+$/;
 const COMMENT_LINE = /^[ \t]*(\/\/|\/?\*|#).*/gm;
 
-const importOf = (names: string) => `\\b(from|import|require)\\s*\\(?\\s*['"](${names})['"]`;
+const importPattern = (names: string) => `\\b(from|import|require)\\s*\\(?\\s*['"](${names})['"]`;
 const USES_RUNNER = new RegExp(
-  `${importOf('node:test|bun:test|vitest|@jest/globals|mocha|ava|tap|tape|uvu')}|^class \\w+\\([\\w.]*TestCase\\)`,
+  `${importPattern('node:test|bun:test|vitest|@jest/globals|mocha|ava|tap|tape|uvu')}|^class \\w+\\([\\w.]*TestCase\\)`,
   'm',
 );
 const DECLARES_TEST =
   /(?<![.\w$])(test|it|describe|specify)(\.\w+)*\(\s*[^,()\n]*(['"`\w]).{0,300}?,\s*(async\b|function\b|\(.{0,80}\)\s*=>|\w+\s*=>)|^[ \t]*(async )?def test\w*\([^]*\bassert/m;
 const USES_MATCHERS = new RegExp(
-  `${importOf('chai|should|expect|supertest|@playwright/test')}|(?<![.\\w$])expect\\(|^[ \\t]*import pytest`,
+  `${importPattern('chai|should|expect|supertest|@playwright/test')}|(?<![.\\w$])expect\\(|^[ \\t]*import pytest`,
   'm',
 );
 /** An app's own code may assert too. */
-const ASSERTS = new RegExp(`${importOf('(node:)?assert(/strict)?')}|^[ \\t]*assert\\b`, 'm');
+const ASSERTS = new RegExp(`${importPattern('(node:)?assert(/strict)?')}|^[ \\t]*assert\\b`, 'm');
 const HELPER_NAME =
   /(^|[/._-])(test(ing|-?utils?|-?helpers?)|mocks?|fixtures?|fakes?|stubs?|expected|assert(ion)?s?|matchers?)([/._-]|$)/i;
 const DATA = /\.(json|ya?ml|csv|tsv|txt|xml|snap)$/;
@@ -46,39 +46,40 @@ export function unnamedTests(
   const reported = reportedFiles(baseline, dirs);
   const found = new Set(source.filter((path) => reported.has(path) || has(USES_RUNNER, path)));
 
-  const commands = commandsOf(host, tree);
+  const commands = filesInCommands(host, tree);
   const referrers = referrersIn(code);
   const isTest = (path: string) => found.has(path) || scope.isTest(path);
-  const isApps = (path: string) => commands.appNames(path) || referrers(path).some((from) => !isTest(from));
+  const belongsToApp = (path: string) =>
+    commands.isNamedByApp(path) || referrers(path).some((from) => !isTest(from));
   // A folder of tests holds nothing that the app uses.
-  const liesWithTests = (path: string) =>
+  const isInTestFolder = (path: string) =>
     [...new Set([...found].map((test) => `${posix.dirname(test)}/`))].some(
       (dir) => path.startsWith(dir) && !source.some((each) => each.startsWith(dir) && isUsed(each)),
     );
   const isUsed = (path: string) =>
-    commands.appNames(path) ||
+    commands.isNamedByApp(path) ||
     referrers(path).some((from) => !isTest(from) && posix.dirname(from) !== posix.dirname(path));
   // That only tests refer to a file proves little, since a framework loads routes and views by their place.
   const isHelper = (path: string) =>
     has(USES_MATCHERS, path) ||
     HELPER_NAME.test(path) ||
-    liesWithTests(path) ||
+    isInTestFolder(path) ||
     (DATA.test(path) && referrers(path).some((from) => posix.dirname(from) === posix.dirname(path))) ||
     (has(ASSERTS, path) && referrers(path).every((from) => found.has(from)));
-  const belongs = (path: string) =>
-    !isApps(path) &&
+  const belongsToSuite = (path: string) =>
+    !belongsToApp(path) &&
     (has(DECLARES_TEST, path) ||
-      ((has(USES_MATCHERS, path) || has(ASSERTS, path)) && commands.suiteRuns(path)) ||
+      ((has(USES_MATCHERS, path) || has(ASSERTS, path)) && commands.isRunBySuite(path)) ||
       (referrers(path).length > 0 && isHelper(path)));
 
   for (let before = -1; before < found.size;) {
     before = found.size;
-    for (const path of source) if (!found.has(path) && belongs(path)) found.add(path);
+    for (const path of source) if (!found.has(path) && belongsToSuite(path)) found.add(path);
   }
   return [...found];
 }
 
-/** A runner may name a file from its own folder, and Python's name a module with dots. */
+/** A runner may name a file from its own folder, and Python's runners name a module with dots. */
 function reportedFiles(baseline: Pick<Baseline, 'passed' | 'setAside'> | undefined, dirs: string[]) {
   const tests = [...(baseline?.passed ?? []), ...(baseline?.setAside ?? [])];
   const groups = new Set(tests.flatMap(({ path }) => path.filter((name) => /^\w+(\.\w+)+$/.test(name))));
@@ -90,10 +91,10 @@ function reportedFiles(baseline: Pick<Baseline, 'passed' | 'setAside'> | undefin
   return new Set(files.flatMap((file) => dirs.map((dir) => posix.join(dir, file))));
 }
 
-const bare = (path: string) => path.replace(/\.\w+$/, '').replace(/\/(index|__init__)$/, '');
-const tailsOf = (path: string) => path.split('/').map((_, from, steps) => steps.slice(from).join('/'));
+const moduleName = (path: string) => path.replace(/\.\w+$/, '').replace(/\/(index|__init__)$/, '');
+const pathSuffixes = (path: string) => path.split('/').map((_, from, steps) => steps.slice(from).join('/'));
 
-/** Answers with the files that import a file, or name it in a string. */
+/** Returns a function that lists the files which import a given file, or name it in a string. */
 function referrersIn(code: Map<string, string>): (path: string) => string[] {
   const byName = new Map<string, Set<string>>();
   for (const [from, text] of code) {
@@ -102,15 +103,15 @@ function referrersIn(code: Map<string, string>): (path: string) => string[] {
       .filter((name) => /[./]/.test(name));
     const dotted = from.endsWith('.py') ? pythonImports(text) : [];
     for (const name of [...quoted, ...dotted]) {
-      // A relative name is one file's. Any other, less its alias, may be the end of several paths.
+      // A relative name identifies one file. Any other name, without its alias prefix, may be the end of several paths.
       const keys = name.startsWith('.')
-        ? [`/${bare(posix.join(posix.dirname(from), name))}`, `/${bare(posix.normalize(name))}`]
-        : [bare(name.replace(/^([@~#$][\w-]*)?\//, ''))];
+        ? [`/${moduleName(posix.join(posix.dirname(from), name))}`, `/${moduleName(posix.normalize(name))}`]
+        : [moduleName(name.replace(/^([@~#$][\w-]*)?\//, ''))];
       for (const key of keys) byName.set(key, (byName.get(key) ?? new Set<string>()).add(from));
     }
   }
   return (path) =>
-    [`/${bare(path)}`, ...tailsOf(bare(path))]
+    [`/${moduleName(path)}`, ...pathSuffixes(moduleName(path))]
       .flatMap((key) => [...(byName.get(key) ?? [])])
       .filter((from) => from !== path);
 }
@@ -121,27 +122,27 @@ const pythonImports = (text: string) =>
     return [base ?? [], modules].flat().map((name) => name.replace(/^\.+/, '').replaceAll('.', '/'));
   });
 
-/** What the commands of the host file and of package.json say of a file: those that test, and the others. */
-function commandsOf({ file }: Pick<Host, 'file'>, tree: Tree) {
+/** Returns two predicates on a file: whether the app's commands name it, and whether the suite's commands run it. */
+function filesInCommands({ file }: Pick<Host, 'file'>, tree: Tree) {
   const scripts = [...tree]
     .filter(([path]) => posix.basename(path) === 'package.json')
     .flatMap(([, { bytes }]) => [...String(bytes).matchAll(/"([\w:-]+)":\s*"((?:\\.|[^"\\])*)"/g)]);
-  const scriptsOf = (testing: boolean) =>
+  const scriptTexts = (testing: boolean) =>
     scripts.flatMap(([, name = '', text = '']) => (/test|e2e|spec|check/.test(name) === testing ? text : []));
-  const wordsOf = (lines: (string | undefined)[]) =>
+  const pathWords = (lines: (string | undefined)[]) =>
     (lines.join(' ').match(/[\w.*{},-]*[/.][\w.*{},/-]*/g) ?? []).map((word) => word.replace(/^\.\//, ''));
-  const own = [file.start, file.build, file.migrate, file.seed, ...scriptsOf(false)];
+  const own = [file.start, file.build, file.migrate, file.seed, ...scriptTexts(false)];
   // As in `uvicorn app.main:app` and `python -m app.main`.
   const modules = [...own.join(' ').matchAll(/([\w.]+):\w|(?:-m|--app) ([\w.]+)/g)].map(([, served, run]) =>
     (served ?? run ?? '').replaceAll('.', '/'),
   );
-  const apps = new Set([...wordsOf(own).map(bare), ...modules]);
-  const suites = wordsOf([...file.suite.map(({ command }) => command), ...scriptsOf(true)])
+  const apps = new Set([...pathWords(own).map(moduleName), ...modules]);
+  const suites = pathWords([...file.suite.map(({ command }) => command), ...scriptTexts(true)])
     .map((word) => word.replace(/\/$/, ''))
     .filter((word) => /\w/.test(word));
   const matches = picomatch(suites.flatMap((word) => [word, `${word}/**`]));
   return {
-    appNames: (path: string) => tailsOf(bare(path)).some((tail) => apps.has(tail)),
-    suiteRuns: (path: string) => tailsOf(path).some((tail) => matches(tail)),
+    isNamedByApp: (path: string) => pathSuffixes(moduleName(path)).some((tail) => apps.has(tail)),
+    isRunBySuite: (path: string) => pathSuffixes(path).some((tail) => matches(tail)),
   };
 }

@@ -11,10 +11,10 @@ const MONTH =
   'jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|(nov|dec)(ember)?';
 const WEEKDAY = '(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?';
 /** Dates, times, counts and hashes. */
-const MOVING_WORD = new RegExp(`\\d|^(${MONTH}|${WEEKDAY}|am|pm)$`, 'i');
+const VARYING_WORD = new RegExp(`\\d|^(${MONTH}|${WEEKDAY}|am|pm)$`, 'i');
 
-const partsOf = ({ path, title }: TestName) => [...path, title];
-const placeOf = ({ suite, file, path }: TestName) => JSON.stringify([suite, file, path.length]);
+const nameParts = ({ path, title }: TestName) => [...path, title];
+const locationKey = ({ suite, file, path }: TestName) => JSON.stringify([suite, file, path.length]);
 
 /** Gives a test whose name differs between these runs of one tree the same name in each. */
 export function withSteadyNames(runs: SuiteRun[]): SuiteRun[] {
@@ -24,14 +24,18 @@ export function withSteadyNames(runs: SuiteRun[]): SuiteRun[] {
   );
   const names = new Map<TestResult, TestName>();
   const occurrences = new Map<string, number>();
-  for (const place of new Set(unsteady.flat().map(placeOf))) {
+  for (const location of new Set(unsteady.flat().map(locationKey))) {
     // Within a file, runners report tests in one order.
-    const [first = [], ...others] = unsteady.map((tests) => tests.filter((test) => placeOf(test) === place));
+    const [first = [], ...others] = unsteady.map((tests) =>
+      tests.filter((test) => locationKey(test) === location),
+    );
     if (others.some(({ length }) => length !== first.length)) continue;
     for (const [index, test] of first.entries()) {
       const same = [test, ...others.flatMap((tests) => tests[index] ?? [])];
-      const parts = partsOf(test).map((_, at) => patternOf(same.map((each) => partsOf(each)[at] ?? '')));
-      // With no word in common, a name that comes twice is a test's own, and the other a failed hook's.
+      const parts = nameParts(test).map((_, at) =>
+        commonPattern(same.map((each) => nameParts(each)[at] ?? '')),
+      );
+      // If the names share no word and one repeats, that one is the test's own, and the other is a failed hook's.
       if (parts.at(-1) === VARIES && new Set(same.map(testId)).size < same.length) continue;
       if (!parts.some((part) => part.includes(VARIES))) continue;
       const name = { ...test, path: parts.slice(0, -1), title: parts.at(-1) ?? '', occurrence: 0 };
@@ -40,28 +44,28 @@ export function withSteadyNames(runs: SuiteRun[]): SuiteRun[] {
       for (const each of same) names.set(each, { ...name, occurrence });
     }
   }
-  return runs.map((run) => ({ ...run, tests: run.tests.map((test) => named(test, names.get(test))) }));
+  return runs.map((run) => ({ ...run, tests: run.tests.map((test) => withName(test, names.get(test))) }));
 }
 
-/** The words with which all of the texts begin and end. */
-function patternOf(texts: string[]): string {
+/** Returns the words with which all of the texts begin and end, with `VARIES` between them. */
+function commonPattern(texts: string[]): string {
   const all = texts.map((text) => text.split(' '));
   const [words = []] = all;
   if (new Set(texts).size === 1) return words.join(' ');
-  const most = Math.min(...all.map(({ length }) => length));
+  const shortest = Math.min(...all.map(({ length }) => length));
   const agree = (at: number) => all.every((each) => each.at(at) === words.at(at));
   let [before, after] = [0, 0];
-  while (before < most && agree(before)) before++;
-  while (before + after < most && agree(-1 - after)) after++;
+  while (before < shortest && agree(before)) before++;
+  while (before + after < shortest && agree(-1 - after)) after++;
   return [...words.slice(0, before), VARIES, ...words.slice(words.length - after)].join(' ');
 }
 
-const named = (test: TestResult, name?: TestName): TestResult =>
+const withName = (test: TestResult, name?: TestName): TestResult =>
   name ? { ...test, path: name.path, title: name.title, occurrence: name.occurrence } : test;
 
 /**
- * One suite's run on `tree`, with the baseline's names. A test that the baseline lacks takes the place of one that
- * the run lacks, one for one, if their names differ only in what changes by itself. So it must still run and pass.
+ * Returns one suite's run on `tree`, with the baseline's names. A test that the baseline lacks is paired with one that
+ * the run lacks, if their names differ only in what changes by itself. A renamed test must thus still run and pass.
  */
 export function withBaselineNames(
   run: SuiteRun,
@@ -77,22 +81,22 @@ export function withBaselineNames(
   const flickering = new Set<TestName>(baseline.setAside.filter(({ why }) => why === 'flickers'));
   const removed = [...clean.keys()].filter((path) => !tree.has(path));
   const added = [...tree.keys()].filter((path) => !clean.has(path));
-  const fileNames = anyOf([...removed, ...added].flatMap(namesOfFile));
-  const shapes = new Map<TestName, string[][]>();
-  const shapeOf = (test: TestName) => {
+  const fileNames = anyNamePattern([...removed, ...added].flatMap(namesOfFile));
+  const stableNames = new Map<TestName, string[][]>();
+  const stableName = (test: TestName) => {
     const shape =
-      shapes.get(test) ??
-      partsOf(test).map((part) =>
-        part.split(VARIES).map((text) => lastingWords(text.replace(fileNames, ' '))),
+      stableNames.get(test) ??
+      nameParts(test).map((part) =>
+        part.split(VARIES).map((text) => stableWords(text.replace(fileNames, ' '))),
       );
-    shapes.set(test, shape);
+    stableNames.set(test, shape);
     return shape;
   };
   const fits = (test: TestName, known: TestName) =>
     test.file === known.file &&
     test.path.length === known.path.length &&
-    shapeOf(known).every(([before = '', after], at) => {
-      const text = shapeOf(test)[at]?.join('') ?? '';
+    stableName(known).every(([before = '', after], at) => {
+      const text = stableName(test)[at]?.join('') ?? '';
       return after === undefined
         ? text === before
         : text.startsWith(before) && ` ${text}`.endsWith(` ${after}`);
@@ -101,34 +105,34 @@ export function withBaselineNames(
   const known = new Set([...baseline.passed, ...baseline.setAside].map(testId));
   const unknown = new Set(run.tests.filter((test) => !known.has(testId(test))));
   const names = new Map<TestResult, TestName>();
-  function pair(places: Set<TestName>, may: (test: TestResult) => boolean): void {
-    // A name that is spelt out goes first, since one that varies may fit the same test.
-    for (const place of [...places].sort((a, b) => Number(varies(a)) - Number(varies(b)))) {
+  function pair(missingTests: Set<TestName>, isEligible: (test: TestResult) => boolean): void {
+    // Exact names go first, since a name with `VARIES` may fit the same test.
+    for (const missing of [...missingTests].sort((a, b) => Number(varies(a)) - Number(varies(b)))) {
       for (const test of unknown) {
-        if (!may(test) || !fits(test, place)) continue;
-        names.set(test, place);
+        if (!isEligible(test) || !fits(test, missing)) continue;
+        names.set(test, missing);
         unknown.delete(test);
-        places.delete(place);
+        missingTests.delete(missing);
         break;
       }
     }
   }
   // Tests of one name are told apart by their order, and never by which of them passes.
   const sameName = new Map<string, TestName[]>();
-  for (const place of [...passed, ...setAside].filter(varies)) {
-    const name = testId({ ...place, occurrence: 0 });
-    sameName.set(name, [...(sameName.get(name) ?? []), place]);
+  for (const missing of [...passed, ...setAside].filter(varies)) {
+    const name = testId({ ...missing, occurrence: 0 });
+    sameName.set(name, [...(sameName.get(name) ?? []), missing]);
   }
-  for (const places of sameName.values()) {
-    const tests = [...unknown].filter((test) => fits(test, places[0] as TestName));
-    if (places.length < 2 || tests.length !== places.length) continue;
-    for (const [index, place] of places.sort((a, b) => a.occurrence - b.occurrence).entries()) {
-      pair(new Set([place]), (test) => test === tests[index]);
-      passed.delete(place);
-      setAside.delete(place);
+  for (const missingTests of sameName.values()) {
+    const tests = [...unknown].filter((test) => fits(test, missingTests[0] as TestName));
+    if (missingTests.length < 2 || tests.length !== missingTests.length) continue;
+    for (const [index, missing] of missingTests.sort((a, b) => a.occurrence - b.occurrence).entries()) {
+      pair(new Set([missing]), (test) => test === tests[index]);
+      passed.delete(missing);
+      setAside.delete(missing);
     }
   }
-  // Where it is still unclear which is which, a failure counts against the run, unless clean code always fails so.
+  // Where it is still unclear which is which, a failure counts against the run, unless that test always fails on clean code.
   const steady = new Set([...setAside].filter((test) => !flickering.has(test)));
   const flickers = new Set([...setAside].filter((test) => flickering.has(test)));
   pair(steady, ({ outcome }) => outcome !== 'passed');
@@ -140,17 +144,17 @@ export function withBaselineNames(
   const gone = [...passed].filter((test) => isOfRemovedFile(test, removed, baseline.passed, clean));
   return {
     ...run,
-    tests: run.tests.map((test) => named(test, names.get(test))),
+    tests: run.tests.map((test) => withName(test, names.get(test))),
     ...(gone.length && { gone: gone.map(testId) }),
   };
 }
 
-const varies = (test: TestName) => partsOf(test).some((part) => part.includes(VARIES));
+const varies = (test: TestName) => nameParts(test).some((part) => part.includes(VARIES));
 
-/** Each word is followed by a space. */
-const lastingWords = (text: string) =>
+/** Returns the words that do not change by themselves, each followed by a space. */
+const stableWords = (text: string) =>
   (text.match(/[\p{L}\p{N}]+/gu) ?? [])
-    .filter((word) => !MOVING_WORD.test(word))
+    .filter((word) => !VARYING_WORD.test(word))
     .map((word) => `${word} `)
     .join('');
 
@@ -161,7 +165,7 @@ function namesOfFile(path: string): string[] {
   return tails.flatMap((tail) => [tail, tail.slice(0, tail.length - posix.extname(tail).length)]);
 }
 
-function anyOf(names: string[]): RegExp {
+function anyNamePattern(names: string[]): RegExp {
   const longestFirst = names.toSorted((a, b) => b.length - a.length);
   const escaped = longestFirst.map(regexLiteral);
   return new RegExp(`(?<!\\w)(?:${escaped.join('|') || '(?!)'})(?!\\w)`, 'g');
@@ -169,14 +173,14 @@ function anyOf(names: string[]): RegExp {
 
 /** Whether the suite has such a test for each of several files, and this one's file is no longer there. */
 function isOfRemovedFile(test: TestName, removed: string[], all: TestName[], clean: Tree): boolean {
-  const textOf = (each: TestName) => [placeOf(each), ...partsOf(each)].join('\n');
-  const text = textOf(test);
-  const own = removed.flatMap(namesOfFile).filter((name) => text.search(anyOf([name])) >= 0);
+  const nameText = (each: TestName) => [locationKey(each), ...nameParts(each)].join('\n');
+  const text = nameText(test);
+  const own = removed.flatMap(namesOfFile).filter((name) => text.search(anyNamePattern([name])) >= 0);
   if (!own.length) return false;
-  const texts = new Set(all.map(textOf));
+  const texts = new Set(all.map(nameText));
   const others = [...new Set([...clean.keys()].flatMap(namesOfFile))];
   return own.some((name) => {
-    const around = text.split(anyOf([name]));
+    const around = text.split(anyNamePattern([name]));
     return others.some((other) => other !== name && texts.has(around.join(other)));
   });
 }

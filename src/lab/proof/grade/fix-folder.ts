@@ -1,4 +1,4 @@
-// Reads a fix out of the folder in which it was made. What lies outside the source is only listed, and cannot fail it.
+// Reads a fix out of the folder in which it was made. What lies outside the source is only listed, and cannot fail the fix.
 import { readdir } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import {
@@ -19,7 +19,7 @@ import { compareWithBase, sourceGlobs, type Host, type TreeEdit } from '../../so
 /** Stands for a file whose contents do not matter. */
 const UNREAD: TreeFile = { ...treeFile(''), hash: 'unread' };
 
-/** What was changed in a folder that began as `buggy`, committed or not. Throws if the source cannot be read. */
+/** Returns what was changed in a folder that began as `buggy`, committed or not. Throws if the source cannot be read. */
 export async function fixIn(folder: string, buggy: Tree, host: Host): Promise<TreeEdit> {
   const { scope } = host;
   const paths = await listFiles(folder, buggy, host);
@@ -53,8 +53,8 @@ export async function fixIn(folder: string, buggy: Tree, host: Host): Promise<Tr
   }
 
   for (;;) {
-    const onTheWay = new Set([...wanted].flatMap(parentFolders));
-    const skip = (path: string) => !wanted.has(path) && !onTheWay.has(path);
+    const ancestors = new Set([...wanted].flatMap(parentFolders));
+    const skip = (path: string) => !wanted.has(path) && !ancestors.has(path);
     const { tree, leftOut } = await readFolder(folder, { known: wanted, skip });
     const edit = compareWithBase({ tree: new Map([...others, ...tree]), leftOut }, buggy, host);
     const unread = optional.filter((path) => !wanted.has(path));
@@ -64,7 +64,7 @@ export async function fixIn(folder: string, buggy: Tree, host: Host): Promise<Tr
   }
 }
 
-/** All but folders. Of those that hold no source and none of the app, it lists only as much as a host may have. */
+/** Lists every entry that is not a folder. In folders with no source and no file of the app, it stops at a host's limit on files. */
 async function listFiles(root: string, buggy: Tree, { file }: Host): Promise<string[]> {
   const bases = sourceGlobs(file).map(({ base }) => base);
   const isBelow = (path: string, folder: string) => !folder || `${path}/`.startsWith(`${folder}/`);

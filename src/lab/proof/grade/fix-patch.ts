@@ -1,4 +1,4 @@
-// Applies a fix that comes as a patch. What it holds outside the source is set aside first, and cannot fail it.
+// Applies a fix that comes as a patch. What it holds outside the source is set aside first, and cannot fail the fix.
 import { posix } from 'node:path';
 import {
   ALWAYS_SKIPPED_NAMES,
@@ -20,23 +20,23 @@ import type { Host } from '../../source/index.ts';
 /** No tool writes such a path by accident, so it is refused wherever it leads. */
 const ESCAPES = /^\/|(?:^|\/)(?:\.\.|\.git)(?:\/|$)/i;
 
-const bytesOf = ({ header, hunks, binary = [] }: PatchChange) =>
+const changeBytes = ({ header, hunks, binary = [] }: PatchChange) =>
   [header, binary, ...hunks].flat().reduce((sum, line) => sum + line.length + 1, 0);
 
-/** Throws an `InputError` if it is past a limit. */
+/** Throws an `InputError` if the patch is past a limit. */
 export async function applyFix(buggy: Tree, patch: Buffer, { scope }: Host): Promise<Applied> {
   const { hasIgnored, leftOut, refused } = readPatchNotes(patch);
   if (refused) return { ok: false, why: 'refused', message: refused, ignored: [] };
   if (patch.length > LIMITS.handedInBytes) throw tooManyBytes(patch.length, LIMITS.handedInBytes);
   const read = readPatch(buggy, patch, LIMITS.handedInFiles);
 
-  const isTools = toolsFilesIn(read.changes);
-  const inSource = (path: string) => scope.isSource(path) && (buggy.has(path) || !isTools(path));
+  const isToolFile = toolsFilesIn(read.changes);
+  const inSource = (path: string) => scope.isSource(path) && (buggy.has(path) || !isToolFile(path));
   const isIgnored = ignoredIn(buggy);
   const isOptional = ({ to }: PatchChange) => hasIgnored && !buggy.has(to) && isIgnored(to);
   const parts = read.inTime(() =>
     read.changes.map((change) => {
-      const part = partIn(change, inSource, buggy);
+      const part = partInSource(change, inSource, buggy);
       return { change, part, isOptional: !!part && !ESCAPES.test(part.to) && isOptional(part) };
     }),
   );
@@ -48,7 +48,9 @@ export async function applyFix(buggy: Tree, patch: Buffer, { scope }: Host): Pro
     const taken = parts.filter(({ part, isOptional }) => part && (!isOptional || needed.has(part.to)));
     const changes = taken.flatMap(({ part }) => part ?? []);
     const bytes =
-      taken.length < parts.length ? changes.reduce((sum, change) => sum + bytesOf(change), 0) : patch.length;
+      taken.length < parts.length
+        ? changes.reduce((sum, change) => sum + changeBytes(change), 0)
+        : patch.length;
     if (bytes > LIMITS.patchBytes) throw tooManyBytes(bytes, LIMITS.patchBytes);
     if (changes.length > LIMITS.patchFiles) throw tooManyFiles(LIMITS.patchFiles);
 
@@ -69,8 +71,8 @@ export async function applyFix(buggy: Tree, patch: Buffer, { scope }: Host): Pro
   }
 }
 
-/** The part of a change that lies in the source. git takes any like files for a rename, also across that border. */
-function partIn(
+/** The part of a change that lies in the source. git reports any two similar files as a rename, even if only one is in the source. */
+function partInSource(
   change: PatchChange,
   inSource: (path: string) => boolean,
   buggy: Tree,
@@ -85,7 +87,7 @@ function partIn(
     : undefined;
 }
 
-/** Python's environments and caches, and the like, which are not read from a folder either. */
+/** Returns a predicate for tools' files, such as Python's environments and caches. A fix's folder is read without them too. */
 function toolsFilesIn(changes: PatchChange[]): (path: string) => boolean {
   const environments = new Set(
     changes.filter(({ to }) => posix.basename(to) === 'pyvenv.cfg').map(({ to }) => posix.dirname(to)),

@@ -34,26 +34,33 @@ export async function grade(
     ignored: submission.ignored,
     job: job.id,
   });
-  const brokenOff = ({ code, message }: MachineFailure, job: RunningJob) => gradeIn(job, [{ code, message }]);
+  const gradeForMachineFailure = ({ code, message }: MachineFailure, job: RunningJob) =>
+    gradeIn(job, [{ code, message }]);
 
-  return runJudgingJob(lab, { kind: 'grade', subject: resolve(folder) }, options, brokenOff, async (job) => {
-    const gradeOf = (reasons: Reasons) => gradeIn(job, reasons);
-    if ('reason' in submission) return gradeOf([submission.reason]);
-    try {
-      const sandbox = await chooseSandbox(options.sandbox, { trusted: opened.trusted, isFix: true });
-      const bench = await prepareBench(job, opened.host, sandbox, { baseline: opened.contents.baseline });
-      const observations = await tryFix(bench, opened, submission.tree, {
-        jobs: options.jobs,
-        onTimings: (timings) => keepTimings(bench, timings),
-      });
-      const reasons = judgeFix(observations, claimsOfTask(opened));
-      job.assertUnbroken();
-      return gradeOf(namingLeftOut(reasons, submission, buggy, guarded));
-    } catch (thrown) {
-      const error = stopOrFailure(job, thrown, MachineError);
-      return gradeOf([
-        { code: error instanceof Stopped ? error.code : 'machine_fault', message: error.message },
-      ]);
-    }
-  });
+  return runJudgingJob(
+    lab,
+    { kind: 'grade', subject: resolve(folder) },
+    options,
+    gradeForMachineFailure,
+    async (job) => {
+      const gradeWith = (reasons: Reasons) => gradeIn(job, reasons);
+      if ('reason' in submission) return gradeWith([submission.reason]);
+      try {
+        const sandbox = await chooseSandbox(options.sandbox, { trusted: opened.trusted, isFix: true });
+        const bench = await prepareBench(job, opened.host, sandbox, { baseline: opened.contents.baseline });
+        const observations = await tryFix(bench, opened, submission.tree, {
+          jobs: options.jobs,
+          onTimings: (timings) => keepTimings(bench, timings),
+        });
+        const reasons = judgeFix(observations, claimsOfTask(opened));
+        job.assertUnbroken();
+        return gradeWith(namingLeftOut(reasons, submission, buggy, guarded));
+      } catch (thrown) {
+        const error = stopOrFailure(job, thrown, MachineError);
+        return gradeWith([
+          { code: error instanceof Stopped ? error.code : 'machine_fault', message: error.message },
+        ]);
+      }
+    },
+  );
 }

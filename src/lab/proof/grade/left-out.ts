@@ -7,7 +7,7 @@ import { gradeOutcome, type Reasons } from './judge.ts';
 const NO_PACKAGE = /Cannot find (?:package|module) '[^./]|ModuleNotFoundError/;
 const MANIFEST = /(?:^|\/)(?:package\.json|requirements[^/]*\.txt|pyproject\.toml)$/;
 
-/** The reasons of a fix that ran and failed, with the left-out files that it names or that its errors point to. */
+/** Adds to the first reason of an unresolved fix the left-out files that the fix names, or that its errors point to. */
 export function namingLeftOut(
   reasons: Reasons,
   { tree, ignored }: { tree: Tree; ignored: string[] },
@@ -16,14 +16,14 @@ export function namingLeftOut(
 ): Reasons {
   const [first, ...rest] = reasons;
   if (!first || gradeOutcome(reasons).outcome !== 'unresolved') return reasons;
-  const said = reasons.map(({ message }) => message).join('\n');
+  const messages = reasons.map(({ message }) => message).join('\n');
   const named = new Set(namedByFix(buggy, tree, ignored));
   const missed = ignored.filter(
     (path) =>
       named.has(path) ||
       (MANIFEST.test(path)
-        ? NO_PACKAGE.test(said)
-        : !buggy.has(path) && said.includes(`/${posix.basename(path)}`)),
+        ? NO_PACKAGE.test(messages)
+        : !buggy.has(path) && messages.includes(`/${posix.basename(path)}`)),
   );
   if (!missed.length) return reasons;
 

@@ -19,7 +19,7 @@ import { applyFix } from './fix-patch.ts';
 /** The buggy tree with a fix's changes inside `source`, or why there is none. */
 export type Submission = { ignored: string[] } & ({ tree: Tree } | { reason: Grade['reasons'][number] });
 
-const CODES = {
+const REASON_CODES = {
   empty: 'empty_patch',
   refused: 'patch_refused',
   does_not_apply: 'patch_does_not_apply',
@@ -27,7 +27,7 @@ const CODES = {
 
 /**
  * `fix` is a patch's bytes, a patch file, or a folder in which the agent bundle's app was edited. A patch past a limit
- * is bad input, and a folder that cannot be read is undecided, unless it is a solver's attempt: that did it itself.
+ * is bad input, and a folder that cannot be read is undecided, except in a solver's attempt, where both count against the solver.
  */
 export async function readSubmission(
   fix: Buffer | string,
@@ -39,12 +39,12 @@ export async function readSubmission(
     typeof fix === 'string' && (await isFolder(fix))
       ? await fromFolder(fix, buggy, host, isAttempt)
       : await fromPatch(fix, buggy, host, isAttempt);
-  const message = 'tree' in read && (caseClash(buggy, read.tree) ?? reachesForReport(buggy, read.tree));
+  const message = 'tree' in read && (caseClash(buggy, read.tree) ?? usesGraderVariable(buggy, read.tree));
   return message ? { ignored: read.ignored, reason: { code: 'patch_refused', message } } : read;
 }
 
 /** A suite that loads the app lets it write the suite's report. This stops the plain way to do that, not every way. */
-function reachesForReport(buggy: Tree, fixed: Tree): string | undefined {
+function usesGraderVariable(buggy: Tree, fixed: Tree): string | undefined {
   const wordsIn = (file?: TreeFile): string[] =>
     file?.bytes.toString('latin1').match(/\b(REPORT_FILE|BUGWALK_[A-Z]+)\b/g) ?? [];
   for (const path of changedPaths(buggy, fixed)) {
@@ -62,8 +62,9 @@ function caseClash(buggy: Tree, fixed: Tree): string | undefined {
     [...fixed.keys()].filter((path) => buggy.has(path)).map((path) => [folded(path), path]),
   );
   for (const path of [...fixed.keys()].filter((each) => !buggy.has(each))) {
-    const twin = taken.get(folded(path));
-    if (twin) return `The fix adds ${path}, which some file systems take for ${twin}. Give it another name.`;
+    const clashing = taken.get(folded(path));
+    if (clashing)
+      return `The fix adds ${path}, which some file systems take for ${clashing}. Give it another name.`;
     taken.set(folded(path), path);
   }
   return undefined;
@@ -86,7 +87,7 @@ async function fromPatch(
     const { ignored } = applied;
     return applied.ok
       ? { ignored, tree: applied.tree }
-      : { ignored, reason: { code: CODES[applied.why], message: applied.message } };
+      : { ignored, reason: { code: REASON_CODES[applied.why], message: applied.message } };
   } catch (error) {
     const isThere = typeof fix !== 'string' || existsSync(fix);
     if (isAttempt && isThere && error instanceof InputError) return refusal(error.message);
@@ -94,8 +95,8 @@ async function fromPatch(
   }
 }
 
-/** What the folder's owner can bring about, unlike a failing disk. */
-const WRECKED = ['ENOENT', 'ENOTDIR', 'EISDIR', 'EACCES', 'ELOOP', 'ENAMETOOLONG'];
+/** The errors that the folder's owner can cause, unlike those of a failing disk. */
+const OWNER_ERROR_CODES = ['ENOENT', 'ENOTDIR', 'EISDIR', 'EACCES', 'ELOOP', 'ENAMETOOLONG'];
 
 async function fromFolder(folder: string, buggy: Tree, host: Host, isAttempt: boolean): Promise<Submission> {
   const isBundle =
@@ -112,13 +113,13 @@ async function fromFolder(folder: string, buggy: Tree, host: Host, isAttempt: bo
       : { ignored, reason: { code: 'empty_patch', message: 'Nothing in the source was changed.' } };
   } catch (error) {
     const message = `The fix could not be read. ${messageOf(error)}`;
-    if (isAttempt && (error instanceof InputError || WRECKED.includes(codeOf(error) ?? '')))
+    if (isAttempt && (error instanceof InputError || OWNER_ERROR_CODES.includes(codeOf(error) ?? '')))
       return refusal(message);
     return { ignored: [], reason: { code: 'capture_failed', message } };
   }
 }
 
-/** The folder in which a solver worked. It may have removed it. */
+/** Reads the folder in which a solver worked. The solver may have removed it. */
 export const readAttemptIn = async (folder: string, buggy: Tree, host: Host): Promise<Submission> =>
   (await isFolder(folder))
     ? readSubmission(folder, buggy, host, { isAttempt: true })

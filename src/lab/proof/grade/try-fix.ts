@@ -22,7 +22,7 @@ import { GRADE_PLAN, shortfalls, type GradeObservations } from './judge.ts';
 /** What a fix is graded against. */
 export type GradingTask = Pick<OpenExport, 'host' | 'kase' | 'contents'>;
 
-/** Whatever its name, a file of the suite's is a test, unless an older export has its bug there. */
+/** Returns the host with every file of the suite's counted as a test, whatever its name, unless an older export has its bug there. */
 export function guardingSuite({ host, contents: { baseline, clean, buggy } }: GradingTask): Host {
   const files = unnamedTests(host, clean, baseline);
   const ofBug = changedPaths(clean, buggy);
@@ -61,7 +61,12 @@ export function tryFix(
   const { baseline, checks } = claims;
   requireBrowser(bench, baseline);
   const clean: CopySpec = { ...GRADE_PLAN.clean, tree: task.contents.clean, saveCacheAs: 'clean' };
-  const buggy: CopySpec = { ...GRADE_PLAN.buggy, tree: task.contents.buggy, saveCacheAs: 'buggy', freshRunner: true };
+  const buggy: CopySpec = {
+    ...GRADE_PLAN.buggy,
+    tree: task.contents.buggy,
+    saveCacheAs: 'buggy',
+    freshRunner: true,
+  };
   // It is built from no cache: one that kept some stale code could hide the harmful half of a fix.
   const patched: CopySpec = { ...GRADE_PLAN.patched, tree, untilFailure: true, freshRunner: true };
 
@@ -70,7 +75,10 @@ export function tryFix(
     let { timings } = bench;
 
     async function run(copies: CopySpec[], scaledFrom: HostTimings | undefined): Promise<void> {
-      const observed = await runPlan({ ...bench, baseline, timings: scaledFrom }, [copies], { session, checks });
+      const observed = await runPlan({ ...bench, baseline, timings: scaledFrom }, [copies], {
+        session,
+        checks,
+      });
       for (const name of ['clean', 'buggy', 'patched'] as const)
         seen[name] = observed.find(({ spec }) => spec.id === GRADE_PLAN[name].id) ?? seen[name];
     }

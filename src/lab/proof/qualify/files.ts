@@ -12,12 +12,12 @@ export interface Trees {
   probes: { id: string; kind: ProbeKind; tree: Tree }[];
 }
 
-const NEEDED: ProbeKind[] = ['partial', 'stub', 'alternative'];
+const REQUIRED_PROBES: ProbeKind[] = ['partial', 'stub', 'alternative'];
 
 export const lackedProbes = ({ probes }: Case): ProbeKind[] =>
-  NEEDED.filter((each) => !probes.some(({ kind }) => kind === each));
+  REQUIRED_PROBES.filter((each) => !probes.some(({ kind }) => kind === each));
 
-/** Applies a case's patches. A quick qualification leaves the probes alone. The trees are whole only with no reasons. */
+/** Applies a case's patches. A quick qualification leaves the probes alone. The trees are complete only if there are no reasons. */
 export async function treesOf(
   host: Host,
   kase: Case,
@@ -57,11 +57,11 @@ export async function treesOf(
   for (const { id, kind, path } of buggy ? kase.probes : []) {
     const tree = await apply(path, trees.buggy, true);
     if (!tree) continue;
-    const twin = states.get(treeId(tree));
-    if (twin)
+    const sameTreeAs = states.get(treeId(tree));
+    if (sameTreeAs)
       reasons.push({
         code: 'probe_missing',
-        message: `${path} gives the same tree as ${twin}, so it tests nothing. Write one that differs.`,
+        message: `${path} gives the same tree as ${sameTreeAs}, so it tests nothing. Write one that differs.`,
       });
     else states.set(treeId(tree), path);
     trees.probes.push({ id, kind, tree });
@@ -73,7 +73,7 @@ export async function treesOf(
   return { trees, reasons };
 }
 
-/** The patches that change or add a file of the suite's which has no test-like name. */
+/** Returns a reason for each patch that changes or adds a file of the suite's which has no test-like name. */
 export function editedTests(host: Host, kase: Case, trees: Trees, baseline: Baseline): Reason[] {
   const { clean, buggy, fixed, probes } = trees;
   const own = unnamedTests(host, clean, baseline);
@@ -93,7 +93,7 @@ export function editedTests(host: Host, kase: Case, trees: Trees, baseline: Base
   });
 }
 
-/** `check` is a title, with or without the describe blocks and file before it. */
+/** Whether an entry of `detects` names this check. The entry gives a title, with or without the describe blocks and file before it. */
 export const declares = ({ check }: Detects, { id, title }: Pick<Check, 'id' | 'title'>): boolean => {
   const plain = (name: string) => name.trim().normalize().replaceAll(' > ', ' › ');
   const path = ` › ${plain(id)}`;

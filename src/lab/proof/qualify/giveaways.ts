@@ -11,7 +11,7 @@ export const draftOf = (host: Host, kase: Case, buggy: Tree): AgentContents => (
   caseFile: kase.file,
 });
 
-/** Signs that give the bug away, and what an export would refuse: better heard before an admission than after. */
+/** Returns warnings about what gives the bug away, and what an export would refuse, so that they come before an admission. */
 export function giveaways(host: Host, kase: Case, buggy: Tree): string[] {
   const draft = draftOf(host, kase, buggy);
   const tells = findTells(host.tree, buggy);

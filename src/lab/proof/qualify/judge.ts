@@ -61,7 +61,7 @@ const REMEDIES: Partial<Record<ReasonCode, string>> = {
   start_failed: 'Mend the patch if only its tree fails, or else the host file.',
 };
 
-/** Puts one stage's reasons in order, and gives the verdict of the first. */
+/** Sorts one stage's reasons, and returns them with the verdict of the first. */
 export function verdictOf(found: Reason[]): { verdict: Verdict; reasons: Reason[] } {
   const rank = ({ code }: Reason) => ReasonCode.options.indexOf(code);
   const reasons = found
@@ -93,15 +93,15 @@ export function judgeCase(ran: ObservedCopy[], claims: Claims, plan: PlannedCopy
 
 const MAIN_STATES = ['clean', 'buggy', 'fixed'];
 
-/** The reasons of the earliest stage that has a fault. `ran` holds whole stages. Finding none is no verdict. */
+/** The reasons of the earliest stage that has a fault. `ran` holds whole stages. Finding none does not mean qualified: only `judgeCase` says that. */
 export function faultsSoFar(ran: ObservedCopy[], claims: Claims): Reason[] {
   const copies = (state: string) => ran.filter(({ spec }) => spec.state === state);
   const probes = ran.filter(({ spec }) => !MAIN_STATES.includes(spec.state));
   const stages = [
-    () => firstOfEachCode(copies('clean').flatMap((copy) => withoutBug(copy, claims))),
-    () => (copies('buggy').length ? withBug(copies('buggy'), copies('clean'), claims) : []),
-    () => firstOfEachCode(copies('fixed').flatMap((copy) => withoutBug(copy, claims))),
-    () => probes.flatMap((copy) => probed(copy, claims)),
+    () => firstOfEachCode(copies('clean').flatMap((copy) => reasonsWithoutBug(copy, claims))),
+    () => (copies('buggy').length ? reasonsWithBug(copies('buggy'), copies('clean'), claims) : []),
+    () => firstOfEachCode(copies('fixed').flatMap((copy) => reasonsWithoutBug(copy, claims))),
+    () => probes.flatMap((copy) => probeReasons(copy, claims)),
   ];
   return stages.map((stage) => stage()).find((reasons) => reasons.length) ?? [];
 }
@@ -109,28 +109,29 @@ export function faultsSoFar(ran: ObservedCopy[], claims: Claims): Reason[] {
 const firstOfEachCode = (reasons: Reason[]) =>
   reasons.filter((reason, index) => reasons.findIndex(({ code }) => code === reason.code) === index);
 
-const on = ({ spec }: ObservedCopy, code: ReasonCode, text: string): Reason => ({
+const reasonOn = ({ spec }: ObservedCopy, code: ReasonCode, text: string): Reason => ({
   code,
   message: `On ${spec.id}: ${text}`,
 });
 
-const RUN_ALL = 'Every baseline test and every check must run; remove what skips it or ends the run early.';
-const BUSY = 'If the machine was busy, qualify again; otherwise mend what hangs.';
+const RUN_ALL_ADVICE =
+  'Every baseline test and every check must run; remove what skips it or ends the run early.';
+const TIMEOUT_ADVICE = 'If the machine was busy, qualify again; otherwise mend what hangs.';
 
 /** The reason for a failure that stopped the copy, if one did. */
 const failureReasons = (copy: ObservedCopy): Reason[] =>
-  copy.failure ? [on(copy, copy.failure.code, copy.failure.message)] : [];
+  copy.failure ? [reasonOn(copy, copy.failure.code, copy.failure.message)] : [];
 
 /** The reasons for tests that were skipped or timed out. They mean the same in every state. */
 const unfinishedReasons = (copy: ObservedCopy, faults: TestFault[]): Reason[] =>
   faults.flatMap(({ kind, message }) => {
-    if (kind === 'notRun') return on(copy, 'test_not_run', `${RUN_ALL} ${message}`);
-    return kind === 'timedOut' ? on(copy, 'timeout', `${message} ${BUSY}`) : [];
+    if (kind === 'notRun') return reasonOn(copy, 'test_not_run', `${RUN_ALL_ADVICE} ${message}`);
+    return kind === 'timedOut' ? reasonOn(copy, 'timeout', `${message} ${TIMEOUT_ADVICE}`) : [];
   });
 
 const failures = (faults: TestFault[]) => faults.filter(({ kind }) => kind === 'failed');
 
-function withoutBug(copy: ObservedCopy, { baseline, checks }: Claims): Reason[] {
+function reasonsWithoutBug(copy: ObservedCopy, { baseline, checks }: Claims): Reason[] {
   const mend = copy.spec.state === 'fixed' ? 'Mend fix.patch, or what is flaky.' : undefined;
   const mendSuite = mend ?? 'Mend that, or take the baseline again with `bugwalk host add`.';
   const mendChecks = mend ?? 'The checks must pass on clean code, so mend them.';
@@ -138,34 +139,40 @@ function withoutBug(copy: ObservedCopy, { baseline, checks }: Claims): Reason[] 
   const rounds = checkFaults(copy, checks);
   return [
     ...failureReasons(copy),
-    ...failures(suite).map(({ message }) => on(copy, 'suite_fails_without_bug', `${message} ${mendSuite}`)),
-    ...failures(rounds).map(({ message }) => on(copy, 'checks_fail_without_bug', `${mendChecks} ${message}`)),
+    ...failures(suite).map(({ message }) =>
+      reasonOn(copy, 'suite_fails_without_bug', `${message} ${mendSuite}`),
+    ),
+    ...failures(rounds).map(({ message }) =>
+      reasonOn(copy, 'checks_fail_without_bug', `${mendChecks} ${message}`),
+    ),
     ...unfinishedReasons(copy, [...suite, ...rounds]),
   ];
 }
 
-function withBug(buggy: ObservedCopy[], clean: ObservedCopy[], claims: Claims): Reason[] {
+function reasonsWithBug(buggy: ObservedCopy[], clean: ObservedCopy[], claims: Claims): Reason[] {
   const { baseline, checks } = claims;
-  const steady = alwaysFailing(buggy, clean, baseline);
+  const failingOnAll = alwaysFailing(buggy, clean, baseline);
   const caught = 'Choose a bug that the suite misses.';
   const narrow = 'The bug affects a control: list it in `detects`, or narrow the bug.';
   const controls = checks.filter((check) => !check.detects);
   const perCopy = buggy.flatMap((copy) => {
     // Where tests fail on every buggy copy, their timeouts are the bug's doing, not a busy machine's.
-    const suite = suiteFaults(copy, baseline).filter(({ kind }) => kind !== 'timedOut' || !steady.length);
+    const suite = suiteFaults(copy, baseline).filter(
+      ({ kind }) => kind !== 'timedOut' || !failingOnAll.length,
+    );
     return [
       ...failureReasons(copy),
-      ...failures(suite).map(({ message }) => on(copy, 'suite_catches_bug', `${message} ${caught}`)),
+      ...failures(suite).map(({ message }) => reasonOn(copy, 'suite_catches_bug', `${message} ${caught}`)),
       ...failures(checkFaults(copy, controls)).map(({ message }) =>
-        on(copy, 'control_fails', `${narrow} ${message}`),
+        reasonOn(copy, 'control_fails', `${narrow} ${message}`),
       ),
       ...unfinishedReasons(copy, [...suite, ...checkFaults(copy, checks)]),
     ];
   });
-  if (steady.length) {
+  if (failingOnAll.length) {
     perCopy.push({
       code: 'suite_catches_bug',
-      message: `${someOf(steady)} passed on clean code, and never does with the bug. ${caught}`,
+      message: `${someOf(failingOnAll)} passed on clean code, and never does with the bug. ${caught}`,
     });
   }
   return [
@@ -175,8 +182,8 @@ function withBug(buggy: ObservedCopy[], clean: ObservedCopy[], claims: Claims): 
 }
 
 /**
- * Tests that say little on one copy, but catch the bug by failing on all: those set aside that have passed on
- * clean code, and those that time out. One timeout alone may be a busy machine.
+ * Returns the tests that prove little on one copy, but catch the bug by failing on all: set-aside tests that passed on
+ * clean code, and tests that time out. One timeout alone may be a busy machine.
  */
 function alwaysFailing(buggy: ObservedCopy[], clean: ObservedCopy[], baseline: Baseline): string[] {
   const passedOnClean = new Set(
@@ -206,7 +213,7 @@ function alwaysFailing(buggy: ObservedCopy[], clean: ObservedCopy[], baseline: B
   ];
 }
 
-/** Whether one `detects` check fails as declared in every round. */
+/** Returns a reason unless this `detects` check fails as declared in every round. */
 export function detection(
   check: Check,
   buggy: ObservedCopy[],
@@ -221,10 +228,10 @@ export function detection(
   const whyNot = (result: CheckResult) =>
     entries.map((entry) => undeclared(result, entry, file.signature, onClean)).find(Boolean);
 
-  const odd = failed.find(whyNot);
+  const undeclaredFailure = failed.find(whyNot);
   const name = `The check "${check.title}"`;
-  if (odd) {
-    const message = `${name} fails, but not as declared: ${whyNot(odd)}. Mend the check or its entry in \`detects\`.${firstError(odd)}`;
+  if (undeclaredFailure) {
+    const message = `${name} fails, but not as declared: ${whyNot(undeclaredFailure)}. Mend the check or its entry in \`detects\`.${firstError(undeclaredFailure)}`;
     return [{ code: 'undeclared_failure', message }];
   }
   if (!passed.length) return [];
@@ -241,9 +248,9 @@ export function detection(
 }
 
 /** At most one reason: the first way in which a probe did not end as its kind must. */
-function probed(copy: ObservedCopy, { baseline, checks }: Claims): Reason[] {
+function probeReasons(copy: ObservedCopy, { baseline, checks }: Claims): Reason[] {
   const { failure, spec } = copy;
-  const reason = (code: ReasonCode, ...sentences: string[]) => [on(copy, code, sentences.join(' '))];
+  const reason = (code: ReasonCode, ...sentences: string[]) => [reasonOn(copy, code, sentences.join(' '))];
   const suite = suiteFaults(copy, baseline);
   const rounds = checkFaults(copy, checks);
   const broken =
@@ -254,7 +261,7 @@ function probed(copy: ObservedCopy, { baseline, checks }: Claims): Reason[] {
     return reason('probe_broken', rule, broken.message);
   }
   const timedOut = failure ?? findFault([...suite, ...rounds], 'timedOut');
-  if (timedOut) return reason('timeout', timedOut.message, BUSY);
+  if (timedOut) return reason('timeout', timedOut.message, TIMEOUT_ADVICE);
 
   const [failed, notRun] = [findFault(rounds, 'failed'), findFault(rounds, 'notRun')];
   if (spec.state === 'alternative') {
@@ -262,7 +269,7 @@ function probed(copy: ObservedCopy, { baseline, checks }: Claims): Reason[] {
     const advice = 'Assert only what any right fix gives, or mend the probe if it is wrong.';
     return refused ? reason('right_fix_refused', advice, refused.message) : [];
   }
-  if (notRun) return reason('test_not_run', RUN_ALL, notRun.message);
+  if (notRun) return reason('test_not_run', RUN_ALL_ADVICE, notRun.message);
 
   const detecting = checks.filter((check) => check.detects);
   const results = detecting.flatMap((check) => resultsForCheck([copy], check));

@@ -48,9 +48,9 @@ export interface MadeProbes {
   reasons: { code: string; message: string }[];
 }
 
-const ROUNDS = 30;
+const ROUNDS_PER_RUNNER = 30;
 
-/** Writes into the case's folder; for a case with `plant:`, which is to hold none of its host's code, into the workspace. */
+/** Writes the probes into the case's folder. A case with `plant:` must hold none of its host's code, so its probes go into the workspace. */
 export async function makeProbes(lab: Lab, reference: string, options: RunOptions = {}): Promise<MadeProbes> {
   const place = await findCase(lab, reference);
   const written = await readCase(place.dir);
@@ -82,7 +82,7 @@ export async function makeProbes(lab: Lab, reference: string, options: RunOption
     try {
       if (lacked.some((kind) => kind !== 'alternative')) {
         const bench = await prepareBench(job, host, sandbox, { jobs: options.jobs });
-        guards = await guardsFor(bench, kase, switched(trees.fixed, [site]), options.jobs);
+        guards = await searchGuards(bench, kase, switched(trees.fixed, [site]), options.jobs);
         if (!guards) made.reasons.push({ code: 'probe_missing', message: NO_GUARD });
       }
     } catch (thrown) {
@@ -106,7 +106,7 @@ export async function makeProbes(lab: Lab, reference: string, options: RunOption
 const NO_GUARD =
   'No value at the bug tells the checks in `detects` apart, so no fix can mend only some of them. Add checks with other inputs, or write the probes with `bugwalk capture <case> --as <kind>`.';
 
-async function guardsFor(bench: Bench, kase: Case, tree: Tree, jobs?: number) {
+async function searchGuards(bench: Bench, kase: Case, tree: Tree, jobs?: number) {
   const { job } = bench;
 
   async function search(mutant: MutantCopy, runner: ChecksRunner) {
@@ -128,7 +128,7 @@ async function guardsFor(bench: Bench, kase: Case, tree: Tree, jobs?: number) {
       return detects.map(({ id }) => results.find((result) => result.id === id)?.outcome === 'passed');
     });
   }
-  return withRunners(bench, kase.checks, ROUNDS, (runners) =>
+  return withRunners(bench, kase.checks, ROUNDS_PER_RUNNER, (runners) =>
     runners.use((runner) =>
       mutantCopies(bench, tree, jobs)('probing', (mutant) => search(mutant, runner), runner.sandbox),
     ),

@@ -3,59 +3,65 @@ import type { State } from '../../../contract/case.ts';
 import type { Baseline } from '../../../contract/host.ts';
 import type { Profile, Reason } from '../../../contract/verdict.ts';
 import { changedPaths } from '../../core/index.ts';
-import { findFault, suiteFaults, type BuildInput, type CopySpec, type ObservedCopy } from '../../engine/index.ts';
+import {
+  findFault,
+  suiteFaults,
+  type BuildInput,
+  type CopySpec,
+  type ObservedCopy,
+} from '../../engine/index.ts';
 import type { Trees } from './files.ts';
 
 /** Rounds on the first buggy and the first fixed copy of an admission, and on a graded fix. */
 export const FULL_ROUNDS = 20;
 
 /**
- * The copies of a profile, by the stage in which they are judged. The clean copy and one short buggy copy are
- * scouts: they refuse most bad cases by themselves. Only probes are built from a kept cache, which can go stale.
+ * The copies of a profile, by the stage in which they are judged. The clean copy and one short buggy copy run
+ * first, since they alone refuse most bad cases. Only probes are built from a kept cache, which can go stale.
  */
 export function planCopies(trees: Trees, profile: Profile, cold = false): CopySpec[][] {
   const clean: BuildInput = { tree: trees.clean, saveCacheAs: 'clean' };
   const buggy: BuildInput = { tree: trees.buggy, saveCacheAs: 'buggy' };
   const fixed = changedPaths(trees.clean, trees.fixed).length ? { tree: trees.fixed } : clean;
-  const one = (id: string, state: State, source: BuildInput): CopySpec => ({
+  const singleRound = (id: string, state: State, source: BuildInput): CopySpec => ({
     id,
     state,
     ...source,
     rounds: 1,
     suite: true,
   });
-  const scouts = (buggyId: string) =>
-    [one('clean', 'clean', clean), one(buggyId, 'buggy', buggy)].map((copy) => [
+  const firstStages = (buggyId: string) =>
+    [singleRound('clean', 'clean', clean), singleRound(buggyId, 'buggy', buggy)].map((copy) => [
       { ...copy, freshRunner: true },
     ]);
-  if (profile === 'quick') return [...scouts('buggy'), [one('fixed', 'fixed', fixed)]];
+  if (profile === 'quick') return [...firstStages('buggy'), [singleRound('fixed', 'fixed', fixed)]];
 
-  const several = (state: 'buggy' | 'fixed', source: BuildInput, numbers: number[]) =>
+  const repeated = (state: 'buggy' | 'fixed', source: BuildInput, numbers: number[]) =>
     numbers.map((number) => ({
-      ...one(`${state} ${number}`, state, source),
+      ...singleRound(`${state} ${number}`, state, source),
       rounds: number === 1 ? FULL_ROUNDS : 1,
       suite: cold || state === 'buggy' || number === 1,
       suiteLast: number > 1,
     }));
   return [
-    ...scouts('buggy 2'),
-    several('buggy', buggy, [1, 3, 4, 5]),
-    several('fixed', fixed, [1, 2, 3, 4, 5]),
+    ...firstStages('buggy 2'),
+    repeated('buggy', buggy, [1, 3, 4, 5]),
+    repeated('fixed', fixed, [1, 2, 3, 4, 5]),
     trees.probes.map(({ id, kind, tree }) =>
-      one(id, kind, { tree, reuseCacheFrom: kind === 'alternative' ? buggy : clean }),
+      singleRound(id, kind, { tree, reuseCacheFrom: kind === 'alternative' ? buggy : clean }),
     ),
   ];
 }
 
 /**
- * The scouts, then the long copies, which would leave cores idle at the end, then the rest: each group in an order
- * drawn by chance. A check can always count its runs, by the clock if by nothing else, but cannot know which is which.
+ * The two first-stage copies, then the long copies, which would leave cores idle at the end, then the rest. Each group
+ * is shuffled: a check can always count its runs, by the clock if by nothing else, but cannot know which copy it is on.
  */
 export function secretOrder(copies: CopySpec[]): CopySpec[] {
   const group = ({ freshRunner, rounds }: CopySpec) => (freshRunner ? 0 : rounds > 1 ? 1 : 2);
   return copies
-    .map((copy) => ({ copy, lot: randomInt(2 ** 47) }))
-    .sort((a, b) => group(a.copy) - group(b.copy) || a.lot - b.lot)
+    .map((copy) => ({ copy, randomKey: randomInt(2 ** 47) }))
+    .sort((a, b) => group(a.copy) - group(b.copy) || a.randomKey - b.randomKey)
     .map(({ copy }) => copy);
 }
 
@@ -69,9 +75,9 @@ export function isFinal(
   baseline: Baseline,
   profile: Profile,
 ): boolean {
-  const [scout, another] = ran.filter(({ spec }) => spec.state === 'buggy');
-  if (!scout || another || profile === 'quick') return reasons.length > 0;
-  const suiteFails = !!findFault(suiteFaults(scout, baseline), 'failed');
+  const [firstBuggy, another] = ran.filter(({ spec }) => spec.state === 'buggy');
+  if (!firstBuggy || another || profile === 'quick') return reasons.length > 0;
+  const suiteFails = !!findFault(suiteFaults(firstBuggy, baseline), 'failed');
   return reasons.some(({ code }) =>
     code === 'suite_catches_bug' ? suiteFails : !['bug_not_detected', 'timeout'].includes(code),
   );

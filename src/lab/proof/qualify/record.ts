@@ -27,7 +27,7 @@ export async function keepProof(store: Store, job: string, proof: Proof): Promis
 export const readProof = async ({ blobs }: Store, hash: string): Promise<Proof> =>
   JSON.parse((await blobs.get(hash)).toString()) as Proof;
 
-/** Whether it ended with no verdict on the case: it was cancelled, killed or timed out, for instance. */
+/** Whether a run ended with no verdict on the case: it was cancelled, killed or timed out, for instance. */
 export const isUndecided = ({ status, verdict }: Pick<QualificationRun, 'status' | 'verdict'>): boolean =>
   status !== 'running' && (verdict ?? 'incomplete') === 'incomplete';
 

@@ -88,10 +88,10 @@ async function backendFor(file: HostFile): Promise<Backend> {
   };
 }
 
-/** What the image's set-up script found. */
+/** The tool versions that the image's set-up script found. */
 const imageVersions = () => parseImageReport(readFileSync(`${CODE_DIR}/found`, 'utf8'));
 
-/** What an install leaves in its home is no part of the app. */
+/** The variables of an install. Its home is a temporary folder, since what it leaves there is no part of the app. */
 export const installing = async (tmp: string): Promise<Record<string, string>> => ({
   ...toolchainVariables(imageVersions()),
   ...(await installEnvironment(tmp, imageVersions())),

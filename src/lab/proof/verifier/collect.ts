@@ -27,7 +27,7 @@ export async function collect(): Promise<void> {
   await writeAtomic(COLLECTED_PATCH, await patchOf(WORK.harbor, host));
 }
 
-/** What the agent has made unfit for grading becomes a patch that every grader refuses, for the same reason. */
+/** Returns the folder's changes as a patch. A folder that grading would refuse gives a patch that is refused for the same reason. */
 export async function patchOf(folder: string, host: Host): Promise<Buffer> {
   const fix = await readAttemptIn(folder, host.tree, host);
   if ('tree' in fix) {

@@ -1,5 +1,5 @@
-// What a solver that was root has left running in the container that grades, such as its own copy of the app.
-// That would reach the verifier's services, which are on the standard ports, and spoil the data of the fix's copy.
+// Ends what a solver that was root has left running in the container that grades, such as its own copy of the app.
+// Such a process would reach the verifier's services, which are on the standard ports, and spoil the data of the fix's copy.
 import { readdirSync, readlinkSync } from 'node:fs';
 import { killChosen, procFile, type ProcessRow } from '../../core/index.ts';
 
@@ -11,8 +11,9 @@ export interface ContainerProcess extends Pick<ProcessRow, 'pid' | 'parent' | 's
 }
 
 /**
- * Those of the solver's folder, with their children. The evaluator starts its own there too: whatever started the
- * verifier, what shares its pipeline, and the command that keeps the container up. The last two hold no socket.
+ * Returns the processes of the solver's folder, with their children. The evaluator's own processes there are spared:
+ * the verifier's ancestors, the rest of its pipeline, and the command that keeps the container up. The last two are
+ * known by their group or session, and by holding no socket.
  */
 export function solversProcesses(all: ContainerProcess[], self: number): number[] {
   const byPid = new Map(all.map((each) => [each.pid, each]));
@@ -30,12 +31,12 @@ export function solversProcesses(all: ContainerProcess[], self: number): number[
 export const endLeftovers = (work: string): Promise<void> =>
   killChosen((rows) =>
     solversProcesses(
-      rows.map((row) => seen(row, work)),
+      rows.map((row) => describeProcess(row, work)),
       process.pid,
     ),
   );
 
-function seen({ pid, parent, session }: ProcessRow, work: string): ContainerProcess {
+function describeProcess({ pid, parent, session }: ProcessRow, work: string): ContainerProcess {
   const stat = procFile(pid, 'stat') ?? '';
   const places = [linkAt(`/proc/${pid}/cwd`), ...(procFile(pid, 'cmdline')?.split('\0') ?? [])];
   return {
@@ -43,19 +44,19 @@ function seen({ pid, parent, session }: ProcessRow, work: string): ContainerProc
     group: Number(stat.slice(stat.lastIndexOf(')') + 2).split(' ')[2]),
     isInWork: places.some((place) => `${place}/`.startsWith(`${work}/`)),
     // The standard streams may be the evaluator's sockets.
-    hasSocket: orNone(() => readdirSync(`/proc/${pid}/fd`), []).some(
+    hasSocket: readOr(() => readdirSync(`/proc/${pid}/fd`), []).some(
       (fd) => Number(fd) > 2 && linkAt(`/proc/${pid}/fd/${fd}`).startsWith('socket:'),
     ),
   };
 }
 
-const linkAt = (path: string) => orNone(() => readlinkSync(path), '');
+const linkAt = (path: string) => readOr(() => readlinkSync(path), '');
 
 /** A process may have ended, or be another user's. */
-function orNone<T>(read: () => T, none: T): T {
+function readOr<T>(read: () => T, fallback: T): T {
   try {
     return read();
   } catch {
-    return none;
+    return fallback;
   }
 }

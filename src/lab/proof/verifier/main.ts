@@ -1,5 +1,5 @@
-// The one program of an exported task's image. It runs as root, and exits with 0 only if it did its step:
-// a grade that is undecided is no step done, and an unresolved one is.
+// The one program of an exported task's image. It runs as root, and exits with 0 only if its step is done.
+// An unresolved grade counts as done, and an undecided one does not.
 import { existsSync } from 'node:fs';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { MachineError, messageOf, packagePath, requireContained } from '../../core/index.ts';
@@ -45,7 +45,7 @@ async function gradeForHarbor(): Promise<void> {
 
 async function gradeForSwebench(): Promise<void> {
   const task = await gradedTask();
-  // Other runners of these rows leave the fix in the folder. A patch that is the agent's own scratch file goes.
+  // Other SWE-bench runners leave the fix in the folder. Clearing the agent's files first removes a scratch patch of its own.
   await clearUser(AGENT_USER.uid);
   const fix = existsSync(PREDICTED_PATCH) ? { patch: PREDICTED_PATCH } : { folder: WORK.swebench };
   const verified = await gradeInContainer(task, fix, [SECRET, PREDICTED_PATCH, WORK.swebench]);

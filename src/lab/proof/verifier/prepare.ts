@@ -1,4 +1,4 @@
-// What runs while a task's image is built. The clean code is not there to be had.
+// What runs while a task's image is built. The image holds no clean code.
 import { chown, mkdir, symlink, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import {
@@ -51,7 +51,7 @@ export async function prepareWork(work: string): Promise<void> {
   await writeFolder(work, new Map([...host.tree, ...(lent ?? [])]));
   await giveToAgent(work);
   if (!lent) await onBench(host, (bench) => installIn(work, bench));
-  // The install may have touched some.
+  // The install may have changed some of the app's files.
   await writeFolder(work, host.tree);
   for (const path of host.tree.keys()) await utimes(join(work, path), MTIME, MTIME);
 
@@ -99,7 +99,7 @@ async function linkBrowser(work: string, { file }: Host): Promise<void> {
     ]);
 }
 
-/** The command returns once they serve, and leaves them running. */
+/** Adds the command that starts the host's services. It returns once they serve, and leaves them running. */
 async function addServiceStarter({ file: { services, databases, database_users } }: Host): Promise<void> {
   if (!services) return;
   const settings = shellWord(JSON.stringify({ services, databases, database_users }));

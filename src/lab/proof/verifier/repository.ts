@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { fastImportCommit, git, gitFault, sortedFiles, type Tree } from '../../core/index.ts';
 
-/** Makes `<dir>/repository`, whose one commit has the tree and no author, date or message. Answers with its id. */
+/** Makes `<dir>/repository`, whose one commit has the tree and no author, date or message. Returns its path and the commit's id. */
 export async function startRepository(dir: string, tree: Tree): Promise<{ path: string; commit: string }> {
   const run = async (args: string[], input?: Buffer) => {
     const result = await git(dir, ['-c', 'core.ignoreCase=false', ...args], input);

@@ -11,7 +11,7 @@ const bundle = async (folder: string, name: string) => readArchive(await readFil
 export const buggyHost = async (): Promise<Host> =>
   hostOf(subtree(await bundle(PUBLIC, AGENT), 'app'), await readFile(`${PUBLIC}/${HOST_FILE}`), HOST_FILE);
 
-/** It throws unless the grader bundle belongs to the image's app. */
+/** Throws unless the grader bundle belongs to the image's app. */
 export async function gradedTask(): Promise<GradingTask> {
   const contents = contentsFromBundles(await bundle(PUBLIC, AGENT), await bundle(SECRET, GRADER));
   const host = hostOf(contents.clean, Buffer.from(contents.hostText), HOST_FILE);

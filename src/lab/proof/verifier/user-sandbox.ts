@@ -13,14 +13,14 @@ import {
 import { STATE } from './places.ts';
 import { clearUser, must, uidOf, type UserRole } from './users.ts';
 
-/** As in the lab's containers. An install may write its own path into what it makes. */
+/** The same path as in the lab's containers, since an install may write its own path into what it makes. */
 const APP_ROOT = '/workspace';
 const LAYERS = `${STATE}/layers`;
 
 export const layerPath = (layer: string): string => `${LAYERS}/${layer}`;
 export const tmpOf = (role: UserRole): string => `${STATE}/${role}/tmp`;
 
-const foldersOf = (role: UserRole) => [`${STATE}/${role}`, ...(role === 'app' ? [APP_ROOT] : [])];
+const userFolders = (role: UserRole) => [`${STATE}/${role}`, ...(role === 'app' ? [APP_ROOT] : [])];
 const inUse = new Set<UserRole>();
 
 /** A sandbox that is one user of this container. The agent of the lab's containers runs in it, as that user. */
@@ -45,7 +45,7 @@ export class UserSandbox extends AgentConnection implements AppSandbox {
     await clear(role);
     if (layer) await must('cp', ['-a', '--reflink=auto', layerPath(layer), APP_ROOT]);
     await mkdir(STATE, { recursive: true });
-    for (const folder of foldersOf(role)) {
+    for (const folder of userFolders(role)) {
       await mkdir(folder, { recursive: true });
       await chmod(folder, 0o700);
       await chown(folder, uid, uid);
@@ -54,19 +54,19 @@ export class UserSandbox extends AgentConnection implements AppSandbox {
     const root = role === 'app' ? APP_ROOT : `${STATE}/${role}/root`;
     const box: BoxOptions = { root, tmp: tmpOf(role), id: randomId(), env };
     const args = [packagePath(SANDBOX_AGENT), JSON.stringify(box)];
-    const cell = new UserSandbox(
+    const sandbox = new UserSandbox(
       role,
       root,
       spawn(process.execPath, args, { cwd: '/', env: {}, uid, gid: uid }),
       layer,
     );
-    await cell.ready;
-    return cell;
+    await sandbox.ready;
+    return sandbox;
   }
 
   async keep(layer: string, options: KeepOptions = {}): Promise<void> {
     await this.stripForLayer(options);
-    // One of them is built from clean code.
+    // Root only: one layer holds the clean build, which the app must not read.
     await mkdir(LAYERS, { recursive: true, mode: 0o700 });
     const draft = layerPath(`.${randomId()}`);
     await must('cp', ['-a', '--reflink=auto', this.root, draft]);
@@ -77,7 +77,7 @@ export class UserSandbox extends AgentConnection implements AppSandbox {
     return this.resetWith(async (paths) => {
       const all = [];
       for (const path of paths)
-        all.push(this.layer === undefined ? undefined : await fileOf(this.layer, path));
+        all.push(this.layer === undefined ? undefined : await readLayerFile(this.layer, path));
       return all;
     });
   }
@@ -91,14 +91,14 @@ export class UserSandbox extends AgentConnection implements AppSandbox {
 }
 
 /** This reads as root, and the app's user chose the path, so it must not lead out of the layer. */
-async function fileOf(layer: string, path: string): Promise<Buffer | undefined> {
+async function readLayerFile(layer: string, path: string): Promise<Buffer | undefined> {
   const folder = await realpath(layerPath(layer));
   const real = await realpath(`${folder}/${path}`).catch(() => '');
   return real.startsWith(`${folder}/`) ? readFile(real) : undefined;
 }
 
-/** Leaves nothing of a user's: no process and no file. */
+/** Ends all of a user's processes, and removes all of its files. */
 export async function clear(role: UserRole): Promise<void> {
   await clearUser(await uidOf(role));
-  await must('rm', ['-rf', ...foldersOf(role)]);
+  await must('rm', ['-rf', ...userFolders(role)]);
 }

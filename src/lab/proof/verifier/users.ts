@@ -1,4 +1,4 @@
-// An evaluator gives its verifier one container, so users keep apart what the lab keeps in several.
+// An evaluator gives its verifier one container, so separate users isolate what the lab runs in separate containers.
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { chmod, stat } from 'node:fs/promises';
@@ -6,14 +6,14 @@ import { promisify } from 'node:util';
 import { SERVICES } from '../../../contract/services.ts';
 import { killNamed, killUser, MachineError, messageOf, SERVERS } from '../../core/index.ts';
 
-/** The users that the image's set-up script adds, less `bugwalk-`. */
+/** The users that the image's set-up script adds, without their prefix `bugwalk-`. */
 export const ROLES = ['app', 'checks', ...SERVICES] as const;
 export type UserRole = (typeof ROLES)[number];
 
 /** Where any user may write. */
-const COMMON = ['/tmp', '/var/tmp', '/dev/shm', '/dev/mqueue', '/run/lock'];
+const WORLD_WRITABLE_FOLDERS = ['/tmp', '/var/tmp', '/dev/shm', '/dev/mqueue', '/run/lock'];
 
-/** Runs one of the image's programs, and answers with what it printed. */
+/** Runs one of the image's programs, and returns what it printed. */
 export async function must(program: string, args: string[]): Promise<string> {
   try {
     return (await promisify(execFile)(program, args, { cwd: '/' })).stdout.trim();
@@ -35,14 +35,22 @@ export async function uidOf(role: UserRole): Promise<number> {
 export async function clearUser(uid: number): Promise<void> {
   await killUser(uid);
   const owned = ['-ignore_readdir_race', '-mindepth', '1', '-uid', String(uid), '-prune'];
-  await must('find', [...COMMON.filter(existsSync), ...owned, '-exec', 'rm', '-rf', '{}', '+']);
+  await must('find', [
+    ...WORLD_WRITABLE_FOLDERS.filter(existsSync),
+    ...owned,
+    '-exec',
+    'rm',
+    '-rf',
+    '{}',
+    '+',
+  ]);
 }
 
 /** Ends the servers that an agent which was root has left on the standard ports, under whatever user. */
 export const endServers = (): Promise<void> =>
   killNamed(['postgres', ...Object.values(SERVERS).flatMap(({ programs }) => programs)]);
 
-/** Shuts other users out of those paths that exist, and answers with the way to open them again. */
+/** Shuts other users out of those paths that exist, and returns a function that opens them again. */
 export async function restrictToRoot(paths: string[]): Promise<() => Promise<void>> {
   const modes = new Map<string, number>();
   for (const path of paths.filter(existsSync)) {

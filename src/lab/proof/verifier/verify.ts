@@ -23,13 +23,13 @@ import { clearUser, endServers, restrictToRoot, ROLES } from './users.ts';
 
 export interface Verified {
   grade: Omit<Grade, 'job'>;
-  /** The ids of the checks and the suite's tests that ran on the fix and never did otherwise than pass. */
+  /** The ids of the checks and the suite's tests that passed on the fix each time they ran. */
   passed: Set<string>;
 }
 
 /**
  * Grades a patch file or a folder as `bugwalk grade` does. While the app runs, it is shut out of `hidden`.
- * When this answers, no process of the app's or the agent's is left to change what the caller then writes.
+ * When this returns, no process of the app's or the agent's is left to change what the caller then writes.
  */
 export async function gradeInContainer(
   task: GradingTask,
@@ -39,9 +39,9 @@ export async function gradeInContainer(
   await clearUser(AGENT_USER.uid);
   for (const work of Object.values(WORK).filter(existsSync)) await endLeftovers(work);
   if (task.host.file.services) await endServers();
-  const unseal = await restrictToRoot(hidden);
+  const restoreAccess = await restrictToRoot(hidden);
   let ignored: string[] = [];
-  let tried: Tried;
+  let result: FixResult;
   try {
     const [{ buggy }, host] = [task.contents, guardingSuite(task)];
     const submission =
@@ -49,24 +49,27 @@ export async function gradeInContainer(
         ? await readAttemptIn(fix.folder, buggy, host)
         : await readSubmission(fix.patch, buggy, host, { isAttempt: true });
     ({ ignored } = submission);
-    if ('reason' in submission) tried = untried(submission.reason);
+    if ('reason' in submission) result = notRun(submission.reason);
     else {
-      tried = await tryTree(task, submission.tree);
-      tried.reasons = namingLeftOut(tried.reasons, submission, buggy, host);
+      result = await gradeTree(task, submission.tree);
+      result.reasons = namingLeftOut(result.reasons, submission, buggy, host);
     }
   } catch (error) {
-    tried = untried({ code: 'machine_fault', message: messageOf(error) });
+    result = notRun({ code: 'machine_fault', message: messageOf(error) });
   }
   for (const role of ROLES) await clear(role);
-  await unseal();
-  return { grade: { ...gradeOutcome(tried.reasons), reasons: tried.reasons, ignored }, passed: tried.passed };
+  await restoreAccess();
+  return {
+    grade: { ...gradeOutcome(result.reasons), reasons: result.reasons, ignored },
+    passed: result.passed,
+  };
 }
 
-type Tried = Pick<Verified, 'passed'> & { reasons: Reasons };
+type FixResult = Pick<Verified, 'passed'> & { reasons: Reasons };
 
-const untried = (reason: Reasons[number]): Tried => ({ reasons: [reason], passed: new Set() });
+const notRun = (reason: Reasons[number]): FixResult => ({ reasons: [reason], passed: new Set() });
 
-async function tryTree(task: GradingTask, tree: Tree): Promise<Tried> {
+async function gradeTree(task: GradingTask, tree: Tree): Promise<FixResult> {
   const observations = await onBench(task.host, async (bench, assertUnbroken) => {
     const seen = await tryFix(bench, task, tree);
     assertUnbroken();

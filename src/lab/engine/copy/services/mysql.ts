@@ -4,8 +4,8 @@ import { DATABASE, databasesOf, type Service, type ServiceContext } from './serv
 
 const USER = 'root';
 const SERVER = '"$(command -v mariadbd || command -v mysqld)"';
-/** Both refuse to run as root unless they are told to. */
-const PLACES = '--no-defaults --datadir="$PWD/state" $([ "$(id -u)" != 0 ] || echo --user=root)';
+/** MySQL and MariaDB refuse to run as root unless they are told to. */
+const DATA_OPTIONS = '--no-defaults --datadir="$PWD/state" $([ "$(id -u)" != 0 ] || echo --user=root)';
 
 /** Small files for a reset to copy. A commit survives a killed server, but need not survive a power cut. */
 const STORAGE = [
@@ -18,7 +18,7 @@ const MARIADB_STORAGE = `${STORAGE} --innodb-log-file-size=8M --loose-debug-no-s
 const MYSQL_STORAGE = `${STORAGE} --loose-innodb-redo-log-capacity=8M --skip-log-bin --innodb-flush-method=nosync --auto-generate-certs=OFF`;
 
 /** With no grant tables, any user and password are accepted. */
-const SERVING = [
+const SERVING_OPTIONS = [
   '--skip-grant-tables',
   '--socket="$PWD/mysql.sock"',
   '--init-file="$PWD/init.sql"',
@@ -56,17 +56,20 @@ export const mysql: Service = {
 
 async function setUpMariaDb({ ports, loopback, shell }: ServiceContext, version: string): Promise<string> {
   const installer = '"$(command -v mariadb-install-db || command -v mysql_install_db)"';
-  await shell(`${installer} ${PLACES} --skip-test-db --skip-name-resolve ${MARIADB_STORAGE}`);
-  const takesSeveral = semver.gte(semver.coerce(/Ver (\S+)/.exec(version)?.[1]) ?? '0.0.0', '10.11.0');
-  const addresses = takesSeveral ? loopback.join() : loopback[0];
-  return `${SERVER} ${PLACES} ${MARIADB_STORAGE} ${SERVING} --skip-name-resolve --bind-address=${addresses} --port=${ports.mysql}`;
+  await shell(`${installer} ${DATA_OPTIONS} --skip-test-db --skip-name-resolve ${MARIADB_STORAGE}`);
+  const takesSeveralAddresses = semver.gte(
+    semver.coerce(/Ver (\S+)/.exec(version)?.[1]) ?? '0.0.0',
+    '10.11.0',
+  );
+  const addresses = takesSeveralAddresses ? loopback.join() : loopback[0];
+  return `${SERVER} ${DATA_OPTIONS} ${MARIADB_STORAGE} ${SERVING_OPTIONS} --skip-name-resolve --bind-address=${addresses} --port=${ports.mysql}`;
 }
 
 /** MySQL opens no TCP port while it has no grant tables, so a relay leads from the port to its socket. */
 async function setUpMySql({ sandbox, ports, loopback, shell }: ServiceContext): Promise<string> {
   await sandbox.put(treeOf({ 'mysql-relay.cjs': runnerFile('mysql-relay.cjs') }));
-  await shell(`${SERVER} ${PLACES} ${MYSQL_STORAGE} --initialize-insecure`);
+  await shell(`${SERVER} ${DATA_OPTIONS} ${MYSQL_STORAGE} --initialize-insecure`);
   const relay = `"$BUGWALK_NODE" mysql-relay.cjs mysql.sock ${ports.mysql} ${loopback.join(' ')}`;
-  const server = `${SERVER} ${PLACES} ${MYSQL_STORAGE} ${SERVING} --skip-networking --loose-mysqlx=OFF --skip-performance-schema`;
+  const server = `${SERVER} ${DATA_OPTIONS} ${MYSQL_STORAGE} ${SERVING_OPTIONS} --skip-networking --loose-mysqlx=OFF --skip-performance-schema`;
   return `sh -c 'rm -f mysql.sock*; ${relay} & exec ${server}'`;
 }

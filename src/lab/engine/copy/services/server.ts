@@ -12,8 +12,8 @@ const ENV = { LC_ALL: 'C', TZ: 'UTC' };
 /** Linux lists its IPv6 addresses in this file. macOS always has ::1. */
 const PRINT_IPV6 = "if [ ! -d /proc/net ] || grep -qs '^0\\{31\\}1 ' /proc/net/if_inet6; then echo ::1; fi";
 /**
- * Sends the signal that is named on its input to its own process group, which is the command's alone. A pid that
- * was written down could be another process's by then. The shell outlasts the signal, and so ends with the server.
+ * A shell prefix that reads a signal's name from its input, and sends that signal to its own process group, which holds
+ * only this command. A recorded pid could have been reused by then. The shell traps the signal, so it ends with the server.
  */
 const RELAY_SIGNAL = 'trap : INT QUIT TERM; exec 3<&0; { read -r name <&3 && kill -s "$name" 0; } &';
 
@@ -47,7 +47,7 @@ export class Server {
     await this.untilPrinted(running, service.ready);
   }
 
-  /** Makes its present data what `reset` returns to. */
+  /** Saves the server's data as the state that `reset` restores. */
   async checkpoint(): Promise<void> {
     const { running } = this;
     if (!(await this.end(this.service.signals?.orderly ?? 'TERM', LIMIT_MS, this.owner.signal)))
@@ -60,7 +60,7 @@ export class Server {
     await this.start('rm -rf state && cp -pR checkpoint state');
   }
 
-  /** Ends it with no warning, and starts it again on the same files. */
+  /** Kills the server, and starts it again on the same files. */
   async crash(): Promise<void> {
     await this.kill();
     await this.start();
@@ -86,7 +86,7 @@ export class Server {
     this.running = undefined;
   }
 
-  /** Whether the signal ended it in time. */
+  /** Sends a signal, and returns whether the server ended in time. */
   private async end(name: string, limitMs: number, signal: AbortSignal): Promise<boolean> {
     const { running } = this;
     if (!running) return true;

@@ -14,7 +14,7 @@ const KINDS: Record<ServiceName, Service> = { postgres, mysql, mongodb, redis, s
 
 const inOrder = (names: ServiceName[] = []) => SERVICES.filter((name) => names.includes(name));
 
-/** The lab's variables for these services. Where two give one name, the earlier in `SERVICES` has it. */
+/** The lab's variables for these services. If two services set the same name, the earlier in `SERVICES` wins. */
 export const serviceVariables = (
   names: ServiceName[] | undefined,
   address: ServiceAddress,
@@ -34,7 +34,7 @@ export class CopyServices {
     readonly env: Record<string, string>,
   ) {}
 
-  /** Starts those that the host names, on the loopback of `app`. The caller stops them. */
+  /** Starts the services that the host names, on the loopback of `app`. The caller stops them. */
   static beside({ backend, host, job }: CopyBench, app: Sandbox, ports: ServicePorts): Promise<CopyServices> {
     const open = (name: ServiceName) => backend.openTool(name, app);
     return CopyServices.start({ settings: host.file, open, signal: job.signal }, ports);

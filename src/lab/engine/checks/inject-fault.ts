@@ -1,4 +1,4 @@
-// What a check may have the lab do to its copy. The proxy does the faults of the network.
+// The faults that a check may ask the lab to inject into its copy. The proxy injects the network's faults.
 import type { FaultAnswer, RunnerMessage } from '../../../runner/protocol.cts';
 import { nodeOption, runnerFile, treeOf } from '../../core/index.ts';
 import { CopyFailure } from '../copy/bench.ts';
@@ -6,18 +6,18 @@ import type { Copy } from '../copy/copy.ts';
 import { isUp } from '../copy/ready.ts';
 import { httpGet } from '../sandbox/http.ts';
 
-const PROBE = 'lab/hunted.cjs';
+const INSTRUMENTATION_FILE = 'lab/hunted.cjs';
 
-/** Answers with the variable that loads it into the app's Node processes. */
+/** Puts the hunt's instrumentation in the copy, and returns the variable that loads it into the app's Node processes. */
 export async function withProbe({ sandbox }: Copy): Promise<Record<string, string>> {
-  await sandbox.put(treeOf({ [PROBE]: runnerFile('hunted.cjs') }));
-  return { NODE_OPTIONS: nodeOption('require', `${sandbox.root}/${PROBE}`) };
+  await sandbox.put(treeOf({ [INSTRUMENTATION_FILE]: runnerFile('hunted.cjs') }));
+  return { NODE_OPTIONS: nodeOption('require', `${sandbox.root}/${INSTRUMENTATION_FILE}`) };
 }
 
 export const isAnswering = async ({ sandbox, port, bench }: Copy, limitMs: number): Promise<boolean> =>
   isUp(bench.host.file, await httpGet(sandbox, port, bench.host.file.ready, limitMs, bench.job.signal));
 
-/** `env` is what the round has started the app with. */
+/** Injects one fault. `env` holds the variables that this round started the app with. */
 export async function inflict(
   copy: Copy,
   { fault, amount }: Extract<RunnerMessage, { type: 'fault' }>,

@@ -14,7 +14,7 @@ import { outputLines } from '../sandbox/output.ts';
 import { tryHostFile, type HostTrial, type TrialContext } from './attempt.ts';
 import { isPoor } from './warnings.ts';
 
-const MOST_ATTEMPTS = 12;
+const MAX_ATTEMPTS = 12;
 const ERROR_LINE =
   /error\b|\bERR[_!]|refused|required|missing|not found|does not exist|cannot|unable|invalid/i;
 const NOISE =
@@ -54,7 +54,7 @@ export async function learn(
   const tried = new Set<string>();
   const discarded: string[] = [];
 
-  async function tryOut(lessons: HostRepairs, detected: Detected): Promise<Candidate> {
+  async function tryOut(applied: HostRepairs, detected: Detected): Promise<Candidate> {
     const text = hostFileText(detected);
     tried.add(text);
     const result = await tryHostFile(trials, text, {
@@ -64,7 +64,7 @@ export async function learn(
     const symptoms: Symptoms = {
       tree,
       detected,
-      adjustments: lessons.adjustments,
+      adjustments: applied.adjustments,
       stage: result.stage,
       output: outputLines(result.output).join('\n'),
       timedOut: result.reason?.code === 'timeout',
@@ -72,13 +72,13 @@ export async function learn(
       failed: result.failed,
       poor: isPoor(result.passed, result.failed),
     };
-    return { ...lessons, attempt: result, symptoms, repairs: repairsFor(symptoms) };
+    return { ...applied, attempt: result, symptoms, repairs: repairsFor(symptoms) };
   }
 
   let best = await tryOut(known, detect(known.adjustments));
   // A depth-first search. A repair that gets no further is undone, and the next one is tried.
   const path = [best];
-  for (let from = path.at(-1); from && tried.size < MOST_ATTEMPTS; from = path.at(-1)) {
+  for (let from = path.at(-1); from && tried.size < MAX_ATTEMPTS; from = path.at(-1)) {
     const repair = from.repairs.shift();
     if (!repair && from.attempt.stage === 'done') break;
     if (!repair) {
@@ -89,7 +89,7 @@ export async function learn(
     const detected = detect(adjustments);
     if (tried.has(hostFileText(detected)) || detected.missing.length || detected.fatal.length) continue;
 
-    const change = `${troubleOf(from, repair)} The host file now ${repair.change}.`;
+    const change = `${describeFailure(from, repair)} The host file now ${repair.change}.`;
     job.note(change);
     const changes = [...from.changes, change];
     const suiteWarnings = [...from.suiteWarnings, ...(repair.adjust.withoutSuites ? [change] : [])];
@@ -98,14 +98,14 @@ export async function learn(
       job.warn(error.message);
     });
     const gain = next ? progress(next.attempt, from.attempt) : -1;
-    const isIdle = (after: HostTrial) =>
-      (repair.guess && after.stage === 'done') || faultsIn(after) === faultsIn(from.attempt);
-    if (!next || gain < 0 || (gain === 0 && isIdle(next.attempt))) {
+    const changedNothing = (after: HostTrial) =>
+      (repair.guess && after.stage === 'done') || errorSignature(after) === errorSignature(from.attempt);
+    if (!next || gain < 0 || (gain === 0 && changedNothing(next.attempt))) {
       job.note('That did not help, and is undone.');
       discarded.push(repair.change);
       continue;
     }
-    // Once a step works, other ways to mend it lead to the same place. Another candidate may not.
+    // Once a stage works, other repairs of it would lead to the same result, so they are dropped. Another guess might not.
     if (next.attempt.stage !== from.attempt.stage && !repair.guess) path.length = 0;
     path.push(next);
     // Where a guess only fails in another way, the first error says more.
@@ -116,25 +116,25 @@ export async function learn(
   return { adjustments, changes, suiteWarnings, attempt, discarded };
 }
 
-/** Positive if the later attempt got further. */
+/** Returns a positive number if the later attempt got further. */
 export const progress = (later: HostTrial, earlier: HostTrial): number =>
   SETUP_STAGES.indexOf(later.stage) - SETUP_STAGES.indexOf(earlier.stage) || later.passed - earlier.passed;
 
 const errorLines = ({ output }: HostTrial): string[] =>
   outputLines(output).filter((line) => ERROR_LINE.test(line) && !NOISE.test(line));
 
-/** Equal for two attempts that go wrong in the same way. */
-const faultsIn = (tried: HostTrial): string =>
+/** Returns the same text for two attempts that go wrong in the same way. */
+const errorSignature = (tried: HostTrial): string =>
   [...new Set(errorLines(tried).map((line) => line.replace(/\S*[\d/]\S*/g, '')))].sort().join('\n');
 
-/** What went wrong, with the line that called for the repair. */
-function troubleOf({ attempt: tried, symptoms }: Candidate, repair: HostRepair): string {
+/** Describes what went wrong, quoting the line that triggered the repair. */
+function describeFailure({ attempt: tried, symptoms }: Candidate, repair: HostRepair): string {
   const { stage, failed } = tried;
   const lines = errorLines(tried);
-  const callsForIt = (output: string) =>
+  const triggersRepair = (output: string) =>
     repairsFor({ ...symptoms, output }).some(({ change }) => change === repair.change);
-  const cause = callsForIt('') ? undefined : [...new Set(lines)].slice(0, 500).find(callsForIt);
-  const telling =
+  const cause = triggersRepair('') ? undefined : [...new Set(lines)].slice(0, 500).find(triggersRepair);
+  const quotedLine =
     cause ??
     tried.commonestError ??
     lines.find((line) => /(Error|Exception)\b[^:]{0,40}: \S/.test(line)) ??
@@ -144,5 +144,5 @@ function troubleOf({ attempt: tried, symptoms }: Candidate, repair: HostRepair):
     done: failed ? 'Tests failed' : 'The app reported an error',
   };
   const subject = stage === 'suite' || stage === 'done' ? what[stage] : `The ${stage} command failed`;
-  return telling ? `${subject} (${clipped(telling.trim(), 140)}).` : `${subject}.`;
+  return quotedLine ? `${subject} (${clipped(quotedLine.trim(), 140)}).` : `${subject}.`;
 }
