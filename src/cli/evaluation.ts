@@ -2,7 +2,7 @@ import { Option, type Command } from 'commander';
 import { ProbeKind } from '../contract/case.ts';
 import type { EvaluationRow } from '../contract/evaluation.ts';
 import {
-  csvOf,
+  evaluationCsv,
   InputError,
   listEvaluations,
   probeFrom,
@@ -117,7 +117,7 @@ export const evaluationCommand = command('evaluation', 'list the evaluations, or
       const saved = await readAndSaveEvaluation(lab, id, out);
       const { evaluation } = saved;
       const { json, text } = evaluationResult(saved);
-      if (csv) return { json, text: csvOf(evaluation, csv).trimEnd() };
+      if (csv) return { json, text: evaluationCsv(evaluation, csv).trimEnd() };
       const next = `Read one:  bugwalk transcript ${evaluation.id} --lane attempt-<n>\nMake a probe of one:  bugwalk evaluation probe ${evaluation.id} <n>`;
       const warnings = evaluation.warnings.map((each) => `warning: ${each}\n`).join('');
       return { json, text: warnings + (attempts ? `${attemptsText(evaluation)}\n\n${next}` : text) };

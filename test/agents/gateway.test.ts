@@ -2,7 +2,7 @@
 import OpenAI from 'openai';
 import { expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
-import { transcriptOf } from '../../src/lab/agents/agent/atif.ts';
+import { readTranscript } from '../../src/lab/agents/agent/atif.ts';
 import { createAgentNamer } from '../../src/lab/agents/agent/journal.ts';
 import { Gateway } from '../../src/lab/agents/gateway/gateway.ts';
 import { CapReached } from '../../src/lab/agents/ledger/caps.ts';
@@ -50,7 +50,7 @@ async function throughGateway(script, work, jobCap = 1e6) {
     );
     return job.id;
   });
-  return { provider, ledger: await readLedger(lab), transcript: () => transcriptOf(lab, job) };
+  return { provider, ledger: await readLedger(lab), transcript: () => readTranscript(lab, job) };
 }
 
 test('meters a conversation, streamed or not, on the model that the user chose', async () => {

@@ -17,7 +17,7 @@ import {
   settleCall,
 } from '../../src/lab/agents/ledger/ledger.ts';
 import { microsFor } from '../../src/lab/agents/ledger/money.ts';
-import { readLedger, readLedgerEntries, spendOf } from '../../src/lab/agents/ledger/report.ts';
+import { readJobSpend, readLedger, readLedgerEntries } from '../../src/lab/agents/ledger/report.ts';
 import { testConnection } from '../../src/lab/agents/model/connection.ts';
 import { openLab, type OpenLab } from '../../src/lab/api/lab.ts';
 import { runJob, type Lab } from '../../src/lab/core/job/job.ts';
@@ -138,7 +138,7 @@ describe('caps', () => {
       expect(toMicros(report.settledUsd)).toBe(total(made.filter(({ state }) => state === 'settled')));
       expect(toMicros(report.reservedUsd)).toBe(total(made.filter(({ state }) => state === 'uncertain')));
       for (const { job, calls, settledUsd, reservedUsd } of report.byJob) {
-        const spend = await spendOf(labs[0], job);
+        const spend = await readJobSpend(labs[0], job);
         const sums = (['calls', 'settled', 'reserved'] as const).map((of) =>
           sum(spend.map((row) => row[of])),
         );
@@ -208,7 +208,9 @@ describe('caps', () => {
     await expect(settleCall(lab, held, { micros: 5e9 })).rejects.toThrow(
       /billed \$5000.00 .* \$0.00005 at most/,
     );
-    expect(await spendOf(lab, 'j')).toEqual([{ lane: 'a', model: 'm', calls: 1, settled: 5e9, reserved: 0 }]);
+    expect(await readJobSpend(lab, 'j')).toEqual([
+      { lane: 'a', model: 'm', calls: 1, settled: 5e9, reserved: 0 },
+    ]);
     await expect(hold(lab, 0, { lane: 'b' })).rejects.toThrow(Overrun);
     expect(await hold(lab, 50, { job: 'other' })).toEqual({ entry: 2, micros: 50 });
   });
@@ -220,7 +222,7 @@ describe('entries', () => {
     const held = await hold(lab, 50);
     await leaveUncertain(lab, held, 'lost');
     await reconcile(lab, held.entry, 20);
-    const before = [await readLedger(lab), await spendOf(lab, 'j')];
+    const before = [await readLedger(lab), await readJobSpend(lab, 'j')];
     for (const table of ['ledger_entries', 'ledger_doubts', 'ledger_settlements']) {
       const changes = [`UPDATE ${table} SET at = 0`, `DELETE FROM ${table}`];
       for (const sql of [...changes, `REPLACE INTO ${table} SELECT * FROM ${table}`])
@@ -228,7 +230,7 @@ describe('entries', () => {
     }
     await expect(settleCall(lab, held, { micros: 0 })).rejects.toThrow('append-only');
     await leaveUncertain(lab, held, 'again');
-    expect([await readLedger(lab), await spendOf(lab, 'j')]).toEqual(before);
+    expect([await readLedger(lab), await readJobSpend(lab, 'j')]).toEqual(before);
   });
 
   test('only an uncertain one can be reconciled, which gives its room back', async () => {

@@ -4,7 +4,7 @@ import { stringify } from 'yaml';
 import { CapReached } from '../../src/lab/agents/ledger/caps.ts';
 import { SessionClock } from '../../src/lab/agents/session/clock.ts';
 import { LaneEnded } from '../../src/lab/agents/session/ending.ts';
-import { difficultyOf } from '../../src/lab/assessment/evaluate/difficulty.ts';
+import { readDifficulty } from '../../src/lab/assessment/evaluate/difficulty.ts';
 import { newAttempt, saveStart } from '../../src/lab/assessment/evaluate/records.ts';
 import { findSolver, isAsPlanned } from '../../src/lab/assessment/evaluate/solvers.ts';
 import { createJob } from '../../src/lab/core/store/journal.ts';
@@ -80,7 +80,7 @@ test("difficulty is pooled by a model and its settings, and not by the model's n
   await evaluated('mine', { model: 'big' }, 'resolved');
   await evaluated('mine', { model: 'small' }, 'unresolved');
   const shorter = await evaluated('short', { model: 'big', context_tokens: 4096 }, 'unresolved');
-  expect(await difficultyOf(store, 'case')).toEqual([
+  expect(await readDifficulty(store, 'case')).toEqual([
     { solver: 'mine (big)', resolved: 2, attempts: 2 },
     { solver: 'mine (small)', resolved: 0, attempts: 1 },
     { solver: 'short', resolved: 0, attempts: 1 },

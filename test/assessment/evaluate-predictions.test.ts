@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { readImportedAttempts } from '../../src/lab/assessment/evaluate/given.ts';
+import { readImportedAttempts } from '../../src/lab/assessment/evaluate/imported-attempts.ts';
 import { readPredictions } from '../../src/lab/assessment/evaluate/predictions.ts';
 import { InputError } from '../../src/lab/core/util/errors.ts';
 import { tempDir } from '../support/cli.ts';

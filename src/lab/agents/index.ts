@@ -1,19 +1,19 @@
 export { Agent, AgentGaveUp, contextBytes } from './agent/agent.ts';
-export { buildTranscript, transcriptOf, type Trajectory } from './agent/atif.ts';
+export { buildTranscript, readTranscript, type Trajectory } from './agent/atif.ts';
 export { ContainerBroken, type AgentWork } from './agent/container.ts';
 export { WorkTooLarge, WorkUnreadable } from './agent/files.ts';
 export { editJournal, journalMessage, journalReport, journalStart } from './agent/journal.ts';
 export { tool, type Tool, type ToolResult } from './agent/tool.ts';
-export { agentAndModel, agentNames, findAgent, type OutsideAgent } from './gateway/agents.ts';
+export { agentAndModel, agentNames, findAgent, type CommandLineAgent } from './gateway/agents.ts';
 export { benchWithAgent } from './gateway/image.ts';
 export type { Account } from './ledger/caps.ts';
 export { csvLines } from './ledger/csv.ts';
 export { markOrphansUncertain, reconcile } from './ledger/ledger.ts';
 export {
+  readJobSpend,
   readLedger,
   readLedgerEntries,
-  spendOf,
-  spendOfJobs,
+  readSpendByJob,
   spendSoFar,
   spentBy,
   totalSpend,
@@ -23,8 +23,8 @@ export { testConnection, testReservation } from './model/connection.ts';
 export { worstCaseMicros } from './model/cost.ts';
 export { readKey, scrub, supplyKeys } from './model/keys.ts';
 export { findModel, HOW_TO_ADD, modelIdentity, withDefaults, type Model } from './model/model.ts';
-export { askFor, dataBudget, payerOf, prompt, UnusableAnswer, type Payer } from './model/structured.ts';
-export { MAX_QUERY_LENGTH, search, searcherOf, type Searcher } from './search/tavily.ts';
+export { askFor, createPayer, dataBudget, prompt, UnusableAnswer, type Payer } from './model/structured.ts';
+export { loadSearcher, MAX_QUERY_LENGTH, search, type Searcher } from './search/tavily.ts';
 export { SessionClock } from './session/clock.ts';
 export { msUsedBefore, noteResumption, stepsUsedBefore } from './session/earlier-use.ts';
 export { LaneEnded, nameEnding, RESUMABLE_ENDINGS, SELF_INFLICTED_ENDINGS } from './session/ending.ts';

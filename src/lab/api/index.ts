@@ -2,7 +2,7 @@ export { csvLines, HOW_TO_ADD, supplyKeys, testConnection } from '../agents/inde
 export {
   adviceOn,
   caseFrom,
-  csvOf,
+  evaluationCsv,
   fileFindings,
   hunt,
   listEvaluations,

@@ -1,4 +1,4 @@
-import { markOrphansUncertain, spendOf } from '../agents/index.ts';
+import { markOrphansUncertain, readJobSpend } from '../agents/index.ts';
 import {
   explainFullDisk,
   markOrphansInterrupted,
@@ -33,7 +33,7 @@ export async function openLab(workspace = workspaceDir()): Promise<OpenLab> {
   return {
     ...store,
     running,
-    readSpend: (job) => spendOf(store, job),
+    readSpend: (job) => readJobSpend(store, job),
     async close() {
       for (const controller of running.keys()) controller.abort(new Stopped('cancelled'));
       await Promise.allSettled(running.values());

@@ -1,10 +1,10 @@
 export {
-  csvOf,
-  difficultyOf,
   evaluate,
+  evaluationCsv,
   jobOfLane,
   listEvaluations,
   probeFrom,
+  readDifficulty,
   readEvaluation,
   regradeEvaluation,
   resumeEvaluation,

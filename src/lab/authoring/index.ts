@@ -9,6 +9,6 @@ export {
 } from './design/index.ts';
 export { harvest } from './harvest/index.ts';
 export { addHostWithModel, type AddedWithModel } from './host-agent/index.ts';
-export { capsOf, race, raceConfig, raceEntrants, racePlan } from './race/index.ts';
+export { planLaneCaps, race, raceConfig, raceEntrants, racePlan } from './race/index.ts';
 export { reproduce, resumeReproduction } from './reproduce/index.ts';
 export { UNCONFIRMED, walk, walkSeveral, type HostWalk, type WalkOptions } from './walk/index.ts';

@@ -29,7 +29,7 @@ export interface Trajectory {
 }
 
 /** Returns a lane's transcript. If no lane is named, it is that of the job's only lane, or else of the winner. */
-export async function transcriptOf(store: Store, job: string, lane?: string): Promise<Trajectory> {
+export async function readTranscript(store: Store, job: string, lane?: string): Promise<Trajectory> {
   await readJob(store, job);
   const entries = await readEntries(store, job);
   const lanes = [...new Set(entries.flatMap((entry) => (entry.type === 'agent_started' ? entry.lane : [])))];

@@ -11,7 +11,7 @@ import {
   type Store,
 } from '../../core/index.ts';
 
-export interface OutsideAgent extends AgentSettings {
+export interface CommandLineAgent extends AgentSettings {
   name: string;
   command: string;
 }
@@ -53,7 +53,7 @@ export async function agentAndModel(store: Store, given: string): Promise<{ agen
   return agent && model ? { agent, model } : { agent: 'bash', model: given };
 }
 
-export async function findAgent(store: Store, name: string): Promise<OutsideAgent> {
+export async function findAgent(store: Store, name: string): Promise<CommandLineAgent> {
   const file = settingsFile(store);
   const { agents = {} } = await readSettings(store);
   const [preset, configured] = [PRESETS, agents].map((all) =>

@@ -22,7 +22,7 @@ import {
   type Image,
   type SandboxChoice,
 } from '../../engine/index.ts';
-import { AGENT_DIR, type OutsideAgent } from './agents.ts';
+import { AGENT_DIR, type CommandLineAgent } from './agents.ts';
 
 const INSTALL_MS = 1_800_000;
 
@@ -30,7 +30,7 @@ const INSTALL_MS = 1_800_000;
 export async function benchWithAgent<Given extends Bench>(
   bench: Given,
   sandbox: SandboxChoice,
-  agent: OutsideAgent,
+  agent: CommandLineAgent,
 ): Promise<Given> {
   const { job, host } = bench;
   const { engine } = sandbox;
@@ -45,7 +45,7 @@ async function agentImage(
   job: RunningJob,
   engine: DockerEngine,
   base: Image,
-  agent: OutsideAgent,
+  agent: CommandLineAgent,
 ): Promise<string> {
   const files = agent.from ? await listTarHeaders(agent.from) : [];
   const name = imageName(keyOf('agent', base.id, agent.install, agent.env, files));

@@ -4,7 +4,7 @@ import type { Usage } from '../../../contract/model.ts';
 import { toMicros, toUsd } from '../../../contract/money.ts';
 import { compareText, type RunningJob, type Store } from '../../core/index.ts';
 
-export const spendOf = ({ db }: Store, job: string): Promise<Spend[]> =>
+export const readJobSpend = ({ db }: Store, job: string): Promise<Spend[]> =>
   db.query<Spend>(
     `SELECT nullif(lane, '') AS lane, model, sum(calls) AS calls, sum(settled) AS settled, sum(reserved) AS reserved
      FROM ledger_totals WHERE job = ? GROUP BY 1, 2 ORDER BY 1, 2`,
@@ -12,17 +12,17 @@ export const spendOf = ({ db }: Store, job: string): Promise<Spend[]> =>
   );
 
 /** Returns the spend of several jobs. Each row names its job. */
-export async function spendOfJobs(
+export async function readSpendByJob(
   store: Store,
   jobs: readonly string[],
 ): Promise<(Spend & { job: string })[]> {
-  const rows = jobs.map(async (job) => (await spendOf(store, job)).map((spend) => ({ ...spend, job })));
+  const rows = jobs.map(async (job) => (await readJobSpend(store, job)).map((spend) => ({ ...spend, job })));
   return (await Promise.all(rows)).flat();
 }
 
 /** Returns the spend of a job and of the jobs that it resumed. */
 export const spendSoFar = ({ store, id, resumedJobs = [] }: RunningJob): Promise<Spend[]> =>
-  spendOfJobs(store, [...resumedJobs, id]);
+  readSpendByJob(store, [...resumedJobs, id]);
 
 export const totalSpend = (rows: Spend[]): { settledUsd: number; reservedUsd: number } => ({
   settledUsd: toUsd(rows.reduce((sum, { settled }) => sum + settled, 0)),

@@ -1,7 +1,7 @@
 import type { Usage } from '../../../contract/model.ts';
 import { toUsd, usdText } from '../../../contract/money.ts';
 import { messageOf, runJob, type JobOptions, type Lab, type RunningJob } from '../../core/index.ts';
-import { spendOf } from '../ledger/report.ts';
+import { readJobSpend } from '../ledger/report.ts';
 import { describeCallFailure, type CallFailure } from './call-failure.ts';
 import { chat, reservationFor, type ChatReply } from './chat.ts';
 import { findModel, type Model } from './model.ts';
@@ -40,7 +40,7 @@ export async function testConnection(lab: Lab, name: string, options: JobOptions
   const model = await findModel(lab, name);
   return runJob(lab, { kind: 'connection', subject: name }, options, async (job) => {
     const { reply, reasons } = await makeTestCall(job, model);
-    const [spend] = await spendOf(lab, job.id);
+    const [spend] = await readJobSpend(lab, job.id);
     const usd = toUsd(spend ? spend.settled + spend.reserved : 0);
     return { ok: !reasons.length, model: name, job: job.id, reasons, usage: reply?.usage ?? null, usd };
   });

@@ -18,7 +18,7 @@ export interface Payer {
   cap: number;
 }
 
-export const payerOf = (job: RunningJob, { budgetUsd = 1 }: ModelBudget): Payer => ({
+export const createPayer = (job: RunningJob, { budgetUsd = 1 }: ModelBudget): Payer => ({
   job,
   cap: toMicros(budgetUsd),
 });

@@ -24,7 +24,7 @@ export interface Searcher {
   dayCap: number | undefined;
 }
 
-export async function searcherOf(store: Store): Promise<Searcher> {
+export async function loadSearcher(store: Store): Promise<Searcher> {
   const { search, usd_per_day } = await readSettings(store);
   const keyVariable = search?.api_key_env ?? SEARCH_KEY;
   return {

@@ -1,7 +1,7 @@
 // How a lane ends: a race's lane, an evaluation's attempt, or the fix pipeline.
 import type { Ending } from '../../../contract/race.ts';
 import { messageOf, Stopped } from '../../core/index.ts';
-import { AgentFault } from '../gateway/outside.ts';
+import { AgentFault } from '../gateway/run-agent.ts';
 import { describeCallFailure, type CapMessages } from '../model/call-failure.ts';
 
 /** Thrown to end a lane with a named ending. */

@@ -6,8 +6,8 @@ import { Agent, AgentGaveUp } from '../agent/agent.ts';
 import { AgentContainer, type ContainerContents } from '../agent/container.ts';
 import { createAgentNamer } from '../agent/journal.ts';
 import type { Tool } from '../agent/tool.ts';
-import type { OutsideAgent } from '../gateway/agents.ts';
-import { runOutside } from '../gateway/outside.ts';
+import type { CommandLineAgent } from '../gateway/agents.ts';
+import { runBehindGateway } from '../gateway/run-agent.ts';
 import type { Account } from '../ledger/caps.ts';
 import type { Model } from '../model/model.ts';
 import { prompt } from '../model/structured.ts';
@@ -111,10 +111,10 @@ export class AgentSession {
   /** Runs a command-line agent under the same limits, and returns its exit code. */
   runCommandLineAgent(
     container: AgentContainer,
-    agent: OutsideAgent,
+    agent: CommandLineAgent,
     { role, model, task }: Pick<AgentTask, 'role' | 'model' | 'task'>,
   ): Promise<number> {
-    return runOutside(container, agent, task, {
+    return runBehindGateway(container, agent, task, {
       job: this.job,
       model,
       role,

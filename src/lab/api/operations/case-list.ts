@@ -1,6 +1,6 @@
 // The list of cases. It must stay quick with thousands, so it reads only the case.yaml files that have changed.
 import type { CaseRow, CaseRun, CaseSummary } from '../../../contract/views.ts';
-import { difficultyOf } from '../../assessment/index.ts';
+import { readDifficulty } from '../../assessment/index.ts';
 import {
   compareText,
   InputError,
@@ -110,7 +110,7 @@ export async function summariseCases(store: Store, places: CasePlace[]): Promise
         last: shown ? toCaseRun(shown, kase, host) : null,
         undecided: last && last !== shown ? last.job : null,
         raced: await holdsModelsCode(store, place.dir, kase),
-        difficulty: await difficultyOf(store, taskId(host, kase)),
+        difficulty: await readDifficulty(store, taskId(host, kase)),
         standing,
         exportable: standing === 'qualified',
       });

@@ -3,10 +3,10 @@ import { toMicros, toUsd } from '../../../contract/money.ts';
 import {
   csvLines,
   markOrphansUncertain,
+  readJobSpend,
   readLedger,
   readLedgerEntries,
   reconcile,
-  spendOf,
 } from '../../agents/index.ts';
 import { readJob, saveFile, type Store } from '../../core/index.ts';
 
@@ -23,7 +23,7 @@ export async function spendByLane(
   store: Store,
   job: string,
 ): Promise<{ lane: string; settledUsd: number; reservedUsd: number }[]> {
-  const spend = await spendOf(store, job);
+  const spend = await readJobSpend(store, job);
   const sum = (lane: string, key: 'settled' | 'reserved') =>
     toUsd(spend.reduce((total, row) => total + (row.lane === lane ? row[key] : 0), 0));
   return [...new Set(spend.flatMap(({ lane }) => lane ?? []))].map((lane) => ({

@@ -1,14 +1,14 @@
 import { basename, join } from 'node:path';
 import { stringify } from 'yaml';
 import type { Race, RacePlan, RaceSettings } from '../../../contract/race.ts';
-import { capsOf, race, raceConfig, raceEntrants, racePlan } from '../../authoring/index.ts';
+import { planLaneCaps, race, raceConfig, raceEntrants, racePlan } from '../../authoring/index.ts';
 import { freeName, randomId, writeAtomic, type Lab } from '../../core/index.ts';
 import type { RunOptions } from '../../engine/index.ts';
 import { stemFor } from '../../source/index.ts';
 
 /** Each lane's cap, and the most that a race can cost, before there is a spec. */
 export const planRaceBudget = async (lab: Lab, settings: RaceSettings): Promise<Omit<RacePlan, 'dir'>> =>
-  capsOf(await raceEntrants(lab, settings));
+  planLaneCaps(await raceEntrants(lab, settings));
 
 /** Checks a spec file and the models, and says what the race can cost. It spends nothing. */
 export const dryRunRace = async (lab: Lab, specFile: string, settings: RaceSettings): Promise<RacePlan> =>

@@ -1,4 +1,4 @@
-import { transcriptOf, type Trajectory } from '../../agents/index.ts';
+import { readTranscript, type Trajectory } from '../../agents/index.ts';
 import { jobOfLane } from '../../assessment/index.ts';
 import { saveFile, type Store } from '../../core/index.ts';
 
@@ -8,7 +8,7 @@ export async function exportTranscript(
   job: string,
   { lane, out, replace }: { lane?: string; out?: string; replace?: boolean },
 ): Promise<Trajectory> {
-  const trajectory = await transcriptOf(store, await jobOfLane(store, job, lane), lane);
+  const trajectory = await readTranscript(store, await jobOfLane(store, job, lane), lane);
   if (out) await saveFile(out, `${JSON.stringify(trajectory, null, 2)}\n`, replace);
   return trajectory;
 }

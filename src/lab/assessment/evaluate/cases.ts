@@ -1,7 +1,7 @@
 // Builds the description of each case that an evaluation stores.
 import { basename } from 'node:path';
 import type { EvaluatedCase } from '../../../contract/evaluation.ts';
-import { spendOf } from '../../agents/index.ts';
+import { readJobSpend } from '../../agents/index.ts';
 import { changedPaths, type Store } from '../../core/index.ts';
 import { tasksOf, type Task, type TaskOptions } from '../../proof/index.ts';
 import { findSites, loadShapes, plant, shapesFolder, type Shape } from '../../source/index.ts';
@@ -13,7 +13,7 @@ export async function describeCases(
   warn: (text: string) => void,
 ): Promise<EvaluatedCase[]> {
   const shapes = await loadShapes([shapesFolder(store.dir)]);
-  const readSpend = (job: string) => spendOf(store, job);
+  const readSpend = (job: string) => readJobSpend(store, job);
   return (await tasksOf({ ...store, readSpend }, references, options)).map((task) => {
     const { id, name, kase, dir, caseDir, warnings } = task;
     for (const warning of warnings) warn(`${name}: ${warning}`);

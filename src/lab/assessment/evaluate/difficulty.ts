@@ -7,7 +7,7 @@ import { groupBy, isGraded } from './summary.ts';
 type CountedAttempt = Attempt & { setupKey: string; model?: string };
 
 /** `task` is the case's `taskId`. Attempts are pooled by their solver's setup, under its newest name. */
-export async function difficultyOf({ db }: Store, task: string): Promise<Difficulty> {
+export async function readDifficulty({ db }: Store, task: string): Promise<Difficulty> {
   const sql = `SELECT evaluation, attempt, plan -> 'solvers' AS solvers
     FROM attempts JOIN evaluations ON evaluations.id = evaluation WHERE task = ? ORDER BY evaluations.rowid`;
   const counted = new Map<string, CountedAttempt>();

@@ -6,7 +6,7 @@ import type {
   EvaluationSettings,
 } from '../../../contract/evaluation.ts';
 import { toMicros, usdText } from '../../../contract/money.ts';
-import { engineForAgents, spendOfJobs } from '../../agents/index.ts';
+import { engineForAgents, readSpendByJob } from '../../agents/index.ts';
 import {
   claimWork,
   claimWorkUnlessFresh,
@@ -21,7 +21,8 @@ import {
   type RunningJob,
 } from '../../core/index.ts';
 import { findEngine, HOW_TO_GET_AN_ENGINE } from '../../engine/index.ts';
-import { importAttempt } from './given.ts';
+import { withEditedCases } from './edited-cases.ts';
+import { importAttempt } from './imported-attempts.ts';
 import { planEvaluation, type PlannedEvaluation } from './plan.ts';
 import {
   evaluationIds,
@@ -37,7 +38,6 @@ import { readEvaluation } from './results.ts';
 import { EvaluationRun, sandboxFor, type EvaluateOptions, type SolverResources } from './run.ts';
 import { findSolver, isAsPlanned } from './solvers.ts';
 import { sum } from './statistics.ts';
-import { withEditedCases } from './swap.ts';
 
 /** If the same evaluation is unfinished, this resumes it, so that nothing is paid for twice. */
 export async function evaluate(
@@ -181,7 +181,9 @@ async function prepareSolvers(
       `In settings.yaml, ${changed.name} is no longer what this evaluation began with, and its attempts would be mixed with the old ones. Change it back, or start anew with --fresh.`,
     );
   const resumedJobs = stored.jobs.map(({ id }) => id);
-  const spent = sum((await spendOfJobs(lab, resumedJobs)).map(({ settled, reserved }) => settled + reserved));
+  const spent = sum(
+    (await readSpendByJob(lab, resumedJobs)).map(({ settled, reserved }) => settled + reserved),
+  );
   return {
     solvers,
     engine: await engineForAgents(options),

@@ -28,7 +28,7 @@ function csv(rows: Record<string, Cell>[]): string {
 
 export const TABLES = ['models', 'shapes', 'cases', 'attempts'] as const;
 
-export function csvOf(evaluation: Evaluation, table: (typeof TABLES)[number]): string {
+export function evaluationCsv(evaluation: Evaluation, table: (typeof TABLES)[number]): string {
   const cases = new Map(evaluation.cases.map((kase) => [kase.id, kase]));
   const caseCells = (id: string) => ({
     case: cases.get(id)?.name,
@@ -99,7 +99,9 @@ export async function writeEvaluation(store: Store, evaluation: Evaluation, dir:
   await mkdir(dirname(dir), { recursive: true });
   await whileWriting(store, dir, async () => {
     try {
-      await write(Object.fromEntries(TABLES.map((table) => [`${table}.csv`, csvOf(evaluation, table)])));
+      await write(
+        Object.fromEntries(TABLES.map((table) => [`${table}.csv`, evaluationCsv(evaluation, table)])),
+      );
       await write({ 'evaluation.json': json(evaluation) });
       for (const { id, patch } of evaluation.results)
         if (patch) await write({ [`patches/${id}.patch`]: await store.blobs.get(patch) });

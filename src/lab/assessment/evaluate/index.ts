@@ -1,6 +1,6 @@
-export { difficultyOf } from './difficulty.ts';
+export { readDifficulty } from './difficulty.ts';
 export { evaluate, regradeEvaluation, resumeEvaluation } from './evaluate.ts';
-export { csvOf, TABLES, writeEvaluation } from './files.ts';
+export { evaluationCsv, TABLES, writeEvaluation } from './files.ts';
 export { probeFrom } from './probe.ts';
 export { jobOfLane } from './records.ts';
 export { listEvaluations, readEvaluation } from './results.ts';

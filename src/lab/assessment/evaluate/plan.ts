@@ -3,7 +3,7 @@ import type { AttemptLimits, EvaluationPlan, EvaluationSettings } from '../../..
 import { toMicros, usdText } from '../../../contract/money.ts';
 import { InputError, keyOf, sha256, type Store } from '../../core/index.ts';
 import { describeCases } from './cases.ts';
-import { readImportedAttempts } from './given.ts';
+import { readImportedAttempts } from './imported-attempts.ts';
 import type { ImportedAttempt } from './records.ts';
 import { findSolver, type Solver } from './solvers.ts';
 

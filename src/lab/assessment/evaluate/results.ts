@@ -1,7 +1,7 @@
 // An evaluation as it is shown: its attempts with their costs from the ledger, and the tables.
 import type { Attempt, Evaluation, EvaluationRow, PricedAttempt } from '../../../contract/evaluation.ts';
 import type { Job } from '../../../contract/events.ts';
-import { spendOfJobs, totalSpend } from '../../agents/index.ts';
+import { readSpendByJob, totalSpend } from '../../agents/index.ts';
 import { InputError, type Store } from '../../core/index.ts';
 import {
   evaluationIds,
@@ -24,7 +24,7 @@ function whyStopped({ status, result }: Job): string | null {
 export async function readEvaluation(store: Store, reference: string): Promise<Evaluation> {
   const stored = await readStoredEvaluation(store, reference);
   const { id, plan, attempts, jobs } = stored;
-  const spends = await spendOfJobs(
+  const spends = await readSpendByJob(
     store,
     jobs.map((job) => job.id),
   );

@@ -4,7 +4,7 @@ import { availableParallelism } from 'node:os';
 import pLimit from 'p-limit';
 import type { Attempt, EvaluatedCase } from '../../../contract/evaluation.ts';
 import { toMicros } from '../../../contract/money.ts';
-import { spendOf } from '../../agents/index.ts';
+import { readJobSpend } from '../../agents/index.ts';
 import { InputError, MachineError, messageOf, type Lab, type RunningJob } from '../../core/index.ts';
 import type { DockerEngine, RunOptions, SandboxKind } from '../../engine/index.ts';
 import { grade, openExport } from '../../proof/index.ts';
@@ -94,7 +94,7 @@ export class EvaluationRun {
     const { lab, job, resources, halted } = this;
     const solver = resources?.solvers.find((each) => each.name === name);
     if (!resources || !solver || halted.has(name)) return undefined;
-    const left = resources.budgetLeft - sum((await spendOf(lab, job.id)).map(({ settled }) => settled));
+    const left = resources.budgetLeft - sum((await readJobSpend(lab, job.id)).map(({ settled }) => settled));
     if (!solver.minCallMicros || left >= solver.minCallMicros) return solver;
     halted.set(name, OUT_OF_MONEY);
     return undefined;

@@ -62,7 +62,7 @@ async function createSolverSession(
   return new SolverSession({
     ...{ name, steps, minutes, report: reportOf(contents) },
     runningGuide: runningGuide(buggy.file, { isCollected: true }),
-    bench: solver.outside ? await benchWithAgent(bench, sandbox, solver.outside) : bench,
+    bench: solver.commandLineAgent ? await benchWithAgent(bench, sandbox, solver.commandLineAgent) : bench,
     caps: { jobCap, laneCap: attemptBudgetUsd === undefined ? undefined : toMicros(attemptBudgetUsd) },
   });
 }

@@ -9,8 +9,8 @@ import {
   tool,
   withWork,
   worstCaseMicros,
+  type CommandLineAgent,
   type Model,
-  type OutsideAgent,
   type SolverSession,
 } from '../../agents/index.ts';
 import { keyOf, type Store, type Tree } from '../../core/index.ts';
@@ -20,7 +20,7 @@ export interface Solver extends Readonly<EvaluationPlan['solvers'][number]> {
   /** What even the solver's shortest call reserves, in micro-dollars. */
   minCallMicros: number;
   /** The command-line agent to install in the solver's container. */
-  outside?: OutsideAgent;
+  commandLineAgent?: CommandLineAgent;
   start(session: SolverSession): SolverRun;
 }
 
@@ -34,20 +34,24 @@ export interface SolverRun {
 /** `given` is `model` or `agent:model`. */
 export async function findSolver(store: Store, given: string, stages: StageModels): Promise<Solver> {
   const { agent, model: modelName } = await agentAndModel(store, given);
-  const outside = agent === 'bash' || agent === 'pipeline' ? undefined : await findAgent(store, agent);
+  const commandLineAgent =
+    agent === 'bash' || agent === 'pipeline' ? undefined : await findAgent(store, agent);
   const model = await findModel(store, modelName);
   const common = {
     name: agent === 'bash' ? model.name : `${agent}:${model.name}`,
     setup: { agent, model: model.id, ...modelSettings([model]) },
     minCallMicros: worstCaseMicros(model, 0),
   };
-  if (outside) {
-    const command = keyOf(outside.command, outside.install, outside.env).slice(0, 12);
+  if (commandLineAgent) {
+    const command = keyOf(commandLineAgent.command, commandLineAgent.install, commandLineAgent.env).slice(
+      0,
+      12,
+    );
     return {
       ...common,
       setup: { ...common.setup, command },
-      outside,
-      start: (session) => commandLineSolver(session, model, outside),
+      commandLineAgent,
+      start: (session) => commandLineSolver(session, model, commandLineAgent),
     };
   }
   if (agent === 'bash') return { ...common, start: (session) => bashSolver(session, model) };
@@ -99,7 +103,7 @@ const bashSolver = (session: SolverSession, model: Model): SolverRun => ({
   },
 });
 
-const commandLineSolver = (session: SolverSession, model: Model, agent: OutsideAgent): SolverRun => ({
+const commandLineSolver = (session: SolverSession, model: Model, agent: CommandLineAgent): SolverRun => ({
   async run() {
     const task = `${prompt('solver')}\n\n${session.taskText(model)}`;
     const code = await session.runCommandLineAgent(session.container, agent, { role: 'solver', model, task });

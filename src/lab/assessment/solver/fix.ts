@@ -41,8 +41,8 @@ import {
   readCase,
 } from '../../source/index.ts';
 import { Pipeline, pipelineModels } from './pipeline.ts';
+import { STAGE_TITLES, stageReportTexts } from './report-text.ts';
 import { chooseResultFolder, writeResultFolder } from './result-folder.ts';
-import { STAGE_TITLES, stageReportTexts } from './words.ts';
 
 export interface FixOptions extends RunOptions {
   model: string;

@@ -8,12 +8,12 @@ import {
   type Store,
   type Tree,
 } from '../../core/index.ts';
-import { MAX_FIX_TRIES, runFixStage } from './mend.ts';
+import { MAX_FIX_TRIES, runFixStage } from './fix-stage.ts';
 import { analyse, review, type RefusedFix } from './reading.ts';
+import { findingLines, STAGE_TITLES, stageReportTexts } from './report-text.ts';
+import { SolverTestRunner } from './test-runner.ts';
 import { MAX_TEST_REWRITES, runTestAudit, writeTests } from './testing.ts';
-import { SolverTestRunner } from './trials.ts';
 import { validate } from './validate.ts';
-import { findingLines, STAGE_TITLES, stageReportTexts } from './words.ts';
 
 /** How many times a review may send the work back to the analysis. */
 const MAX_REVIEW_RETURNS = 3;

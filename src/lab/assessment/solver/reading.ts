@@ -4,7 +4,7 @@ import { Analysis, Review, type PipelinePass } from '../../../contract/fix.ts';
 import type { AgentRole } from '../../../contract/model.ts';
 import { tool, type Model, type SolverSession } from '../../agents/index.ts';
 import { decodeText, makePatch, someOf, type Tree } from '../../core/index.ts';
-import { analysisText, auditText, testsText, validationText } from './words.ts';
+import { analysisText, auditText, testsText, validationText } from './report-text.ts';
 
 interface ReadingTask<Shape extends z.ZodRawShape> {
   role: AgentRole;

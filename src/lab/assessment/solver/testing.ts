@@ -6,8 +6,8 @@ import { tool, withWork, type Model, type SolverSession } from '../../agents/ind
 import { changedPaths, filterTree, someOf, type Tree } from '../../core/index.ts';
 import { auditTests } from './audit.ts';
 import { diffFromBuggy } from './reading.ts';
-import type { SolverTestRunner } from './trials.ts';
-import { analysisText, findingLines } from './words.ts';
+import { analysisText, findingLines } from './report-text.ts';
+import type { SolverTestRunner } from './test-runner.ts';
 
 export const MAX_TEST_REWRITES = 2;
 

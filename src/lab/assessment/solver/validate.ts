@@ -13,8 +13,8 @@ import type { Model, SolverSession } from '../../agents/index.ts';
 import { runOnce, someOf, type Checkpoints, type Tree } from '../../core/index.ts';
 import { rateConfidence } from './confidence.ts';
 import { diffFromBuggy, readAndReport } from './reading.ts';
-import type { SolverTestRunner, TestOutcome } from './trials.ts';
-import { analysisText } from './words.ts';
+import { analysisText } from './report-text.ts';
+import type { SolverTestRunner, TestOutcome } from './test-runner.ts';
 
 const StepMethod = z.object({
   step: z.int().describe("The step's number in the plan"),

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { ModelBudget, Reported } from '../../../contract/evidence.ts';
-import { findModel, payerOf, searcherOf, spentBy } from '../../agents/index.ts';
+import { createPayer, findModel, loadSearcher, spentBy } from '../../agents/index.ts';
 import {
   bugContributionKey,
   contribute,
@@ -55,7 +55,7 @@ export async function writeCaseReport(
   const file = join(place.dir, 'report.md');
 
   return runJob(lab, { kind: 'report', subject: place.dir }, options, async (job) => {
-    const payer = payerOf(job, options);
+    const payer = createPayer(job, options);
     let [text, faults]: [string, string[]] = [old, []];
     if (model || options.search) {
       const role = model ? 'report writer' : 'search';
@@ -81,7 +81,7 @@ export async function writeCaseReport(
       ];
     }
     const backup = text === old ? null : await replaceWithBackup(file, Buffer.from(text));
-    const searched = options.search ? await searchPhrases(payer, await searcherOf(lab), text) : undefined;
+    const searched = options.search ? await searchPhrases(payer, await loadSearcher(lab), text) : undefined;
     if (searched) await keepWording(lab, text, searched);
     const kept = await wordingOf(lab, text);
 

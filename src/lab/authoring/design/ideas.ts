@@ -4,13 +4,13 @@ import { z } from 'zod';
 import type { Design, Idea, IdeaSource, ModelBudget } from '../../../contract/evidence.ts';
 import {
   askFor,
+  createPayer,
   dataBudget,
   findModel,
   HOW_TO_ADD,
+  loadSearcher,
   MAX_QUERY_LENGTH,
-  payerOf,
   search,
-  searcherOf,
   spentBy,
   type Model,
   type Payer,
@@ -63,7 +63,7 @@ export async function design(lab: Lab, topic: string, options: DesignOptions): P
   const reference = isNamed ? options.host : await realpath(options.host).catch(() => options.host);
 
   return runJob(lab, { kind: 'design', subject: topic }, options, async (job) => {
-    const payer = payerOf(job, options);
+    const payer = createPayer(job, options);
     const found = options.search === false ? NO_SEARCH : await searchForReports(payer, topic);
     const sources = [...(options.reports ?? []), ...found.sources];
     const ideas = await ideasFrom(payer, model, { topic, host, sources });
@@ -88,7 +88,7 @@ const NO_SEARCH: SearchOutcome = { search: 'not_made', sources: [] };
 
 async function searchForReports(payer: Payer, topic: string): Promise<SearchOutcome> {
   const { job } = payer;
-  const searcher = await searcherOf(job.store);
+  const searcher = await loadSearcher(job.store);
   if (!searcher.hasKey) {
     job.note(`${searcher.keyVariable} is not set, so no public reports are looked for.`);
     return NO_SEARCH;

@@ -6,7 +6,7 @@ import { Document, parseDocument } from 'yaml';
 import { z } from 'zod';
 import type { Design, DesignedSpec, Idea, ModelBudget } from '../../../contract/evidence.ts';
 import type { Spec } from '../../../contract/race.ts';
-import { askFor, dataBudget, payerOf, spentBy, type Model, type Payer } from '../../agents/index.ts';
+import { askFor, createPayer, dataBudget, spentBy, type Model, type Payer } from '../../agents/index.ts';
 import {
   busyText,
   contribute,
@@ -76,7 +76,7 @@ export async function draftSpec(lab: Lab, from: string, options: PickOptions): P
         version: 1,
         host: isAbsolute(design.host) ? relative(dirname(file), design.host) || '.' : design.host,
         title: idea.title,
-        ...(await draftDetails(payerOf(job, options), model, host, idea)),
+        ...(await draftDetails(createPayer(job, options), model, host, idea)),
         sources: idea.sources.length
           ? idea.sources.map(({ url, title }) => (url ? { url, title } : title))
           : undefined,

@@ -3,8 +3,8 @@ import { toMicros } from '../../../contract/money.ts';
 import type { RaceSettings } from '../../../contract/race.ts';
 import { agentAndModel, findAgent, findModel, modelIdentity, worstCaseMicros } from '../../agents/index.ts';
 import { InputError, type Store } from '../../core/index.ts';
+import { CommandLineLane } from './command-line-lane.ts';
 import { ModelLane } from './model-lane.ts';
-import { OutsideLane } from './outside-lane.ts';
 import type { Entrant } from './run-lane.ts';
 import { WalkLane } from './walk-lane.ts';
 
@@ -22,21 +22,19 @@ export async function raceEntrants(
     const { agent, model } = await agentAndModel(store, given);
     if (agent === 'pipeline')
       throw new InputError('The pipeline fixes bugs, and so cannot be a lane of a race.');
-    const outside = agent === 'bash' ? undefined : await findAgent(store, agent);
+    const commandLineAgent = agent === 'bash' ? undefined : await findAgent(store, agent);
     const author = await findModel(store, model);
     const probeAndRefereeModel = probeModelOverride ?? author;
     modelSets.push({
       author,
       probeAndRefereeModel,
-      outside,
+      commandLineAgent,
       maxCallMicros: Math.max(worstCaseMicros(author), worstCaseMicros(probeAndRefereeModel)),
     });
   }
 
   const jobCap = toMicros(budgetUsd);
-  const share = Math.floor(
-    jobCap / (modelSets.filter(({ maxCallMicros }) => maxCallMicros > 0).length || 1),
-  );
+  const share = Math.floor(jobCap / (modelSets.filter(({ maxCallMicros }) => maxCallMicros > 0).length || 1));
   const laneCap = laneBudgetUsd === undefined ? share : Math.min(jobCap, toMicros(laneBudgetUsd));
   const names = new Set<string>();
   const freeName = (stem: string) => {
@@ -45,18 +43,22 @@ export async function raceEntrants(
     names.add(name);
     return name;
   };
-  const entrants = modelSets.map(({ author, probeAndRefereeModel, outside, maxCallMicros }): Entrant => {
-    const options = { author, probeAndRefereeModel, steps, caps: { jobCap, laneCap } };
-    // The step limit does not bound the cost, since a step may take several attempts.
-    return {
-      name: freeName(outside ? `${outside.name}:${author.name}` : author.name),
-      cap: maxCallMicros && laneCap,
-      minCallMicros: worstCaseMicros(author, 0),
-      setup: [modelIdentity(author), modelIdentity(probeAndRefereeModel), outside],
-      createLane: (context) =>
-        outside ? new OutsideLane(context, options, outside) : new ModelLane(context, options),
-    };
-  });
+  const entrants = modelSets.map(
+    ({ author, probeAndRefereeModel, commandLineAgent, maxCallMicros }): Entrant => {
+      const options = { author, probeAndRefereeModel, steps, caps: { jobCap, laneCap } };
+      // The step limit does not bound the cost, since a step may take several attempts.
+      return {
+        name: freeName(commandLineAgent ? `${commandLineAgent.name}:${author.name}` : author.name),
+        cap: maxCallMicros && laneCap,
+        minCallMicros: worstCaseMicros(author, 0),
+        setup: [modelIdentity(author), modelIdentity(probeAndRefereeModel), commandLineAgent],
+        createLane: (context) =>
+          commandLineAgent
+            ? new CommandLineLane(context, options, commandLineAgent)
+            : new ModelLane(context, options),
+      };
+    },
+  );
   const referee = modelSets[0]?.probeAndRefereeModel;
   if (settings.walk && referee) {
     // The walk's lane takes no share of the budget: its referee uses what the other lanes have not yet spent.

@@ -1,2 +1,2 @@
 export { raceEntrants } from './entrants.ts';
-export { capsOf, race, raceConfig, racePlan } from './race.ts';
+export { planLaneCaps, race, raceConfig, racePlan } from './race.ts';

@@ -91,7 +91,7 @@ export async function raceConfig(lab: Lab, specPath: string, settings: RaceSetti
   };
 }
 
-export const capsOf = ({
+export const planLaneCaps = ({
   entrants,
   maxMicros,
 }: Pick<RaceConfig, 'entrants' | 'maxMicros'>): Omit<RacePlan, 'dir'> => ({
@@ -105,7 +105,7 @@ export const capsOf = ({
     ),
 });
 
-export const racePlan = (config: RaceConfig): RacePlan => ({ ...capsOf(config), dir: config.dir });
+export const racePlan = (config: RaceConfig): RacePlan => ({ ...planLaneCaps(config), dir: config.dir });
 
 /** Runs the lanes side by side, and delivers the first case that passes admission. Resumes the same race if it is unfinished. */
 export async function race(lab: Lab, config: RaceConfig, options: RunOptions = {}): Promise<Race> {

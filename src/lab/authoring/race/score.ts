@@ -4,7 +4,7 @@ import type { CaseFile, Check } from '../../../contract/case.ts';
 import { someOf } from '../../core/index.ts';
 import { resultsForCheck, type ObservedCopy } from '../../engine/index.ts';
 import { detection } from '../../proof/index.ts';
-import type { ChangeCoverage } from './reach.ts';
+import type { ChangeCoverage } from './change-coverage.ts';
 
 /** What a try has shown so far. */
 export interface TryEvidence {

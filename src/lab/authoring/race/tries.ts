@@ -8,11 +8,11 @@ import { CopyFailure, lastLines, lintTree, newLintErrors, type LintRun } from '.
 import { reportOf } from '../../proof/index.ts';
 import { caseOf, type Case } from '../../source/index.ts';
 import { admit, type Admitter } from './admit.ts';
+import { changeCoverage } from './change-coverage.ts';
 import { Disputes } from './disputes.ts';
 import { draft } from './draft.ts';
 import { buggySource, type Lane, type LaneContext } from './lane.ts';
 import { Probes } from './probes.ts';
-import { changeCoverage } from './reach.ts';
 import { noticesBug, scoreChecks, type TryEvidence } from './score.ts';
 import { symptomQuestion } from './symptom.ts';
 

@@ -4,7 +4,7 @@ import { stringify } from 'yaml';
 import type { CaseFile } from '../../../contract/case.ts';
 import { SIGNATURE_QUESTIONS } from '../../../contract/evidence-words.ts';
 import type { BugSignature, ModelBudget, Reproduction } from '../../../contract/evidence.ts';
-import { findModel, payerOf, spentBy } from '../../agents/index.ts';
+import { createPayer, findModel, spentBy } from '../../agents/index.ts';
 import {
   contribute,
   fillFolder,
@@ -85,7 +85,7 @@ async function reproduceIn(
 
   return runJob(lab, { kind: 'reproduce', subject: wanted }, options, async (job) => {
     if (warning) job.warn(warning);
-    const payer = payerOf(job, options);
+    const payer = createPayer(job, options);
     if (hasUnreadCurl) job.warn('A curl command in the report cannot be read, so no check is held to it.');
     const found = {
       ...(model ? await signatureByModel(payer, model, report, byRules) : byRules),

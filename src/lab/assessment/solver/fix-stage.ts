@@ -12,8 +12,8 @@ import {
 } from '../../agents/index.ts';
 import { runOnce, someOf, type Checkpoints } from '../../core/index.ts';
 import { buildAndLint, CopyFailure, lastLines, lintCommands, newLintErrors } from '../../engine/index.ts';
-import type { SolverTestRunner } from './trials.ts';
-import { analysisText } from './words.ts';
+import { analysisText } from './report-text.ts';
+import type { SolverTestRunner } from './test-runner.ts';
 
 export const MAX_FIX_TRIES = 3;
 

@@ -4,7 +4,7 @@ import { MachineError, runnerFile, shellWord, treeOf } from '../../core/index.ts
 import { lastLines, TIMED_OUT, within, type Sandbox } from '../../engine/index.ts';
 import { ContainerBroken, type AgentContainer } from '../agent/container.ts';
 import { journalReport } from '../agent/journal.ts';
-import { AGENT_DIR, type OutsideAgent } from './agents.ts';
+import { AGENT_DIR, type CommandLineAgent } from './agents.ts';
 import { Gateway, type GatewayOptions } from './gateway.ts';
 
 const START_MS = 60_000;
@@ -23,9 +23,9 @@ const RelayLine = z.union([
 ]);
 
 /** Returns the agent's exit code. By then all of its processes have ended, and all of its calls are in the ledger. */
-export async function runOutside(
+export async function runBehindGateway(
   container: AgentContainer,
-  agent: OutsideAgent,
+  agent: CommandLineAgent,
   task: string,
   options: GatewayOptions,
 ): Promise<number> {

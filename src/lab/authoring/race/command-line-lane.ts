@@ -6,7 +6,7 @@ import {
   LaneEnded,
   prompt,
   WorkUnreadable,
-  type OutsideAgent,
+  type CommandLineAgent,
 } from '../../agents/index.ts';
 import { authorTask, progressSections } from './brief.ts';
 import { cleanSource, type AuthorProgress, type LaneContext, type SubmitTry } from './lane.ts';
@@ -15,11 +15,11 @@ import { ModelLane, type ModelLaneOptions } from './model-lane.ts';
 const HOW_TO_SUBMIT =
   'When you end, the lab takes your work as one try. If it is refused, you are started again with advice, and your files stay.';
 
-export class OutsideLane extends ModelLane {
+export class CommandLineLane extends ModelLane {
   constructor(
     context: LaneContext,
     options: ModelLaneOptions,
-    private readonly agent: OutsideAgent,
+    private readonly agent: CommandLineAgent,
   ) {
     super(context, options);
   }
