@@ -178,6 +178,8 @@ curl 'https://ada:pw@example.com/next'`);
     ['ID=7\nT=$(cat t)\ncurl "$BASE/a/$ID" -H "X-T: $T" && curl http://h:$PORT/b', ['GET /a/7', 'GET /b']],
     ['```sh\ncurl -F f=@a.png http://h/up\ncurl \\ \n  http://h/a\n```', ['GET /a']],
     ["$ curl http://h/a \\\n> -d 'x\n\ny' |\n jq .\n} it's\n$ curl http://h/b", ['POST /a x\n\ny', 'GET /b']],
+    ['curl http://h/a) fails\ncurl http://h/b |', ['GET /a', 'GET /b']],
+    ['curl http://h/a 2>&1 -d {"a":1,b:[2]}', ['POST /a {a:1,b:[2]}']],
     ['export A="1"; B=${A}2\ncurl "http://h/$A/${B}"\\\n?c=3 &', ['GET /1/12?c=3']],
   ])('%j', async (text, expected) => expect(await lines(text)).toEqual(expected));
 });
@@ -307,7 +309,7 @@ test.each<[string | object, RegExp]>([
   [posting({ $ref: 'pet.yaml#/Pet' }), /names another file/],
   [posting(ref('A'), { A: ref('Gone') }), /Gone names nothing/],
   [posting(ref('A'), { A: { $ref: 'given.txt#/paths' } }), /given.txt#\/paths names another file/],
-  ['curl http://h/a -d (x)', /:1: A shell cannot read this command/],
+  ['curl http://h/a?q=f(x) -d y', /:1: This takes text from a file or a command/],
 ])('refusal %#', async (content, message) => {
   const error: unknown = await read(content).catch((thrown: unknown) => thrown);
   expect(error).toBeInstanceOf(InputError);

@@ -14,6 +14,11 @@ const NEEDS_OTHER_TEXT = 'This takes text from a file or a command. Write the te
 
 type Variables = Map<string, string>;
 
+interface LogicalLine {
+  source: string;
+  statements: readonly Statement[];
+}
+
 export function readCurl(text: string, name: string): ServedRequest[] {
   const served: ServedRequest[] = [];
   const variables: Variables = new Map();
@@ -33,9 +38,9 @@ export function readCurl(text: string, name: string): ServedRequest[] {
       }
       if (/\^"|[\^`]\s*$/.test(line) && !line.includes("'"))
         throw new Error('This is written for cmd or PowerShell. Use "Copy as cURL (bash)".');
-      const source = logicalLine(lines, index);
+      const { source, statements } = logicalLine(lines, index);
       nextUnread = index + source.split('\n').length;
-      for (const command of commandsIn(source)) served.push(...interpret(command, variables));
+      for (const command of commandsIn(statements)) served.push(...interpret(command, variables));
     } catch (error) {
       throw new InputError(`${name}:${index + 1}: ${messageOf(error)}`);
     }
@@ -47,35 +52,35 @@ export function readCurl(text: string, name: string): ServedRequest[] {
  * The line at `first` without its prompt, and the lines that a quote, a backslash or an operator joins to it. What
  * follows may be output rather than shell, so the parser gets only a window of lines, doubled until the command ends.
  */
-function logicalLine(lines: string[], first: number): string {
+function logicalLine(lines: string[], first: number): LogicalLine {
   for (let count = 1; ; count *= 2) {
     const window = `${lines.slice(first, first + count).join('\n')}\n`.replace(PROMPT, '');
-    const source = window.slice(0, firstLineEnd(window));
-    const [error] = parse(source).errors ?? [];
-    if (!error && source !== window) return source;
-    if (first + count < lines.length) continue;
-    if (!error) return source;
-    throw new Error(
-      error.message.includes('quote')
-        ? 'A quote in this command is never closed. Close it.'
-        : `A shell cannot read this command: ${error.message}. Put quotes around the address and the data.`,
-    );
+    const whole = parse(window);
+    const source = window.slice(0, firstLineEnd(window, whole.commands));
+    const script = window.length - source.length > 1 ? parse(source) : whole;
+    const errors = (script.errors ?? []).map(({ message }) => message);
+    const isIncomplete =
+      source === window || errors.some((message) => /^(unterminated|expected command)/.test(message));
+    if (isIncomplete && first + count < lines.length) continue;
+    if (errors.some((message) => /^unterminated .*quote/.test(message)))
+      throw new Error('A quote in this command is never closed. Close it.');
+    if (errors.includes("unexpected token '('")) throw new Error(NEEDS_OTHER_TEXT);
+    // Other faults are tolerated: a command that is quoted in prose may be followed by `)` or the like.
+    return { source, statements: script.commands };
   }
 }
 
 /** The offset of the first line break that ends a statement, or else the script's length. */
-function firstLineEnd(script: string): number {
-  const { commands } = parse(script);
-  for (const [index, { end }] of commands.entries()) {
-    const offset = script.slice(end, commands[index + 1]?.pos).search(/(?<!\\)\n/);
+function firstLineEnd(script: string, statements: readonly Statement[]): number {
+  for (const [index, { end }] of statements.entries()) {
+    const offset = script.slice(end, statements[index + 1]?.pos).search(/(?<!\\)\n/);
     if (offset >= 0) return end + offset;
   }
   return script.length;
 }
 
 /** The simple commands that are listed, joined or piped on one line. Those in `$(…)` are left out. */
-function commandsIn(source: string): Command[] {
-  const statements = parse(source).commands;
+function commandsIn(statements: readonly Statement[]): Command[] {
   if (statements.slice(0, -1).some(({ background }) => background))
     throw new Error('An & ends the command here. Put quotes around the address.');
   const flatten = (node: Statement['command']): Command[] =>
@@ -110,7 +115,9 @@ function expanded(node: Word | WordPart, variables: Variables): string {
     const name = node.text.replace(/^\$\{?|\}$/g, '');
     return variables.get(name) ?? `${UNSET}${name}${UNSET}`;
   }
+  // Patterns and braces are not expanded: they are more likely to be `a[]=1` or unquoted JSON.
   if (node.type === 'ExtendedGlob' || node.type === 'Glob') return node.text;
-  if ('parts' in node && node.parts) return node.parts.map((part) => expanded(part, variables)).join('');
-  return 'value' in node ? node.value : node.text;
+  if (!('parts' in node && node.parts)) return 'value' in node ? node.value : node.text;
+  const text = node.parts.map((part) => expanded(part, variables)).join('');
+  return node.type === 'BraceExpansion' ? `{${text}}` : text;
 }

@@ -1,7 +1,15 @@
 // Reads the files that a user gives as `--traffic`. Nothing in them is run, fetched or sent to its own host.
 import { LineCounter, parseDocument } from 'yaml';
 import type { ServedRequest } from '../../../runner/protocol.cts';
-import { decodeText, inMiB, InputError, LIMITS, messageOf, readLimited } from '../../core/index.ts';
+import {
+  decodeText,
+  inMiB,
+  InputError,
+  LIMITS,
+  messageOf,
+  readLimited,
+  timeLimit,
+} from '../../core/index.ts';
 import { withoutCredentials } from './credentials.ts';
 import { CURL_LINE, readCurl } from './curl.ts';
 import { readHar } from './har.ts';
@@ -44,7 +52,10 @@ function readText(text: string, name: string, warn: Warn): ServedRequest[] | Pro
     throw new InputError(`${name} is of no kind that the walk reads. ${KINDS}`);
   if (text.length > MAX_TEXT_LENGTH)
     throw new InputError(`${name} is over ${inMiB(MAX_TEXT_LENGTH)}, the limit for all but JSON. Split it.`);
-  return isYaml ? readData(parseYamlData(text, name), name, warn) : readCurl(text, name);
+  if (isYaml) return readData(parseYamlData(text, name), name, warn);
+  // Deeply nested `$(` is slow to parse.
+  const inTime = timeLimit(LIMITS.reportSeconds, `${name} takes too long to read. Split it.`);
+  return inTime(() => readCurl(text, name));
 }
 
 function readData(data: Json, name: string, warn: Warn): ServedRequest[] | Promise<ServedRequest[]> {
