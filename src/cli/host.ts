@@ -9,7 +9,7 @@ import {
   plural,
   type AddedHost,
   type AddedWithModel,
-  type Pinned,
+  type PinnedHost,
 } from '../lab/api/index.ts';
 import { command, inLab, sandboxCommand, withModelOptions, type ModelFlags } from './command.ts';
 import { hostRemoveCommand } from './host-remove.ts';
@@ -43,7 +43,7 @@ const add = withModelOptions(
     }),
   );
 
-function dryRunResult({ name, file, host, notes, warnings, problem }: Pinned, dir: string) {
+function dryRunResult({ name, file, host, notes, warnings, problem }: PinnedHost, dir: string) {
   if (!host) throw new InputError(problem?.message);
   const remarks = [
     ...warnings,

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { treeOf } from '../../src/lab/core/tree/tree.ts';
 import { withCopy } from '../../src/lab/engine/copy/copy.ts';
-import { generatorsOf } from '../../src/lab/engine/copy/generators.ts';
+import { findGenerators } from '../../src/lab/engine/copy/generators.ts';
 import { installedLayer } from '../../src/lab/engine/copy/install.ts';
 import { hostOf } from '../../src/lab/source/host/host.ts';
 import { tempDir } from '../support/cli.ts';
@@ -87,7 +87,7 @@ test.each<[string, string?, string?, string?]>([
     'src/app.js': '',
   });
   const host = hostOf(tree, Buffer.from(hostFile({ install, build })), 'bugwalk.yaml');
-  expect(generatorsOf(host, (path) => path === 'package.json', ['src/app.js'])).toEqual({
+  expect(findGenerators(host, (path) => path === 'package.json', ['src/app.js'])).toEqual({
     own,
     ofDependencies,
   });
@@ -102,7 +102,7 @@ describe('what runs again for a changed Prisma schema', () => {
       'src/app.js': '',
     });
     const host = hostOf(tree, Buffer.from(hostFile({ install: 'npm ci' })), 'bugwalk.yaml');
-    return generatorsOf(host, () => true, [schema]).own;
+    return findGenerators(host, () => true, [schema]).own;
   }
 
   test('is the generator of the package that holds it', () => {

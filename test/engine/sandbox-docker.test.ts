@@ -6,7 +6,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ContainerLost, isLostFromWithin } from '../../src/lab/core/os/failure.ts';
 import { treeOf } from '../../src/lab/core/tree/tree.ts';
 import { sha256 } from '../../src/lab/core/util/hash.ts';
-import { exceededLimitFailure } from '../../src/lab/engine/copy/bench.ts';
+import { checkExceededLimits } from '../../src/lab/engine/copy/bench.ts';
 import { engineAddresses, findEngine } from '../../src/lab/engine/sandbox/docker/engine.ts';
 import { codes, tempDir, workspace } from '../support/cli.ts';
 import { checksFile, hostFile, SERVER, writeFiles, writeTinyCase } from '../support/fixtures.ts';
@@ -177,9 +177,9 @@ describe.skipIf(noEngine())('containers', () => {
       try {
         expect(await configs()).toMatchObject([{ NanoCpus: 0.5e9 }]);
         await sh(app, 'head -c 8M /dev/zero >a');
-        expect((await exceededLimitFailure(bench, app)).written).toBe(false);
+        expect((await checkExceededLimits(bench, app)).written).toBe(false);
         expect((await sh(app, 'head -c 9M /dev/zero >/tmp/b; sleep 100')).code).toBe(137);
-        await expect(exceededLimitFailure(bench, app)).rejects.toMatchObject({
+        await expect(checkExceededLimits(bench, app)).rejects.toMatchObject({
           code: 'over_limit',
           message: expect.stringContaining('limits.disk_mb'),
         });

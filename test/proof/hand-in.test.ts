@@ -9,7 +9,7 @@ import { changedPaths, treeOf } from '../../src/lab/core/tree/tree.ts';
 import { runningGuide } from '../../src/lab/proof/bundle/running.ts';
 import { namingLeftOut } from '../../src/lab/proof/grade/left-out.ts';
 import { readAttemptIn, readSubmission } from '../../src/lab/proof/grade/submission.ts';
-import { patchOf } from '../../src/lab/proof/verifier/collect.ts';
+import { collectPatch } from '../../src/lab/proof/verifier/collect.ts';
 import { hostOf } from '../../src/lab/source/host/host.ts';
 import { DEFAULT_TEST_GLOBS, SET_UP_GLOBS } from '../../src/lab/source/host/scope.ts';
 import { tempDir } from '../support/cli.ts';
@@ -80,7 +80,7 @@ const adding = (path: string, line = 'new', mode = '100644') =>
 test("RUNNING.md's patch, the folder and a task's collected patch all give the fix, and no clutter", async () => {
   const { app, patch } = await worked(FIX, CLUTTER);
   const expected = { ...FIX, 'src/gone.js': null };
-  for (const fix of [patch, app, await patchOf(app, host)]) expect(await read(fix)).toEqual(expected);
+  for (const fix of [patch, app, await collectPatch(app, host)]) expect(await read(fix)).toEqual(expected);
 });
 
 test.each([
@@ -142,7 +142,7 @@ test.each([
   const { app } = await worked({});
   sh(app, script);
   const refused = { code: 'patch_refused', message: expect.stringContaining(words) };
-  expect(await read(await patchOf(app, host))).toEqual(refused);
+  expect(await read(await collectPatch(app, host))).toEqual(refused);
   rmSync(app, { recursive: true });
   expect(changesOf(await readAttemptIn(app, buggy, host))).toMatchObject({ code: 'patch_refused' });
 });
@@ -159,7 +159,7 @@ test('a fix that fails is told which of its own files were left out, however it 
     'config/rates.js': '',
     'notes.md': '',
   });
-  for (const fix of [patch, app, await patchOf(app, host)]) {
+  for (const fix of [patch, app, await collectPatch(app, host)]) {
     const reasons = [{ code: 'checks_fail', message: 'Failed.' } as const];
     expect(namingLeftOut(reasons, await readSubmission(fix, buggy, host), buggy, host)[0]!.message).toBe(
       'The fix uses what grading left out: config/rates.js (it is outside the source), src/tariff-spec.js (its path counts as a test). Failed.',

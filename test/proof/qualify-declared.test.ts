@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import type { CaseFile, Detects } from '../../src/contract/case.ts';
 import type { CheckResult } from '../../src/contract/observations.ts';
 import { findBrowser } from '../../src/lab/core/toolchain/browser.ts';
-import { undeclared } from '../../src/lab/engine/checks/declared.ts';
+import { whyUndeclared } from '../../src/lab/engine/checks/declared.ts';
 import { lacking } from '../support/cli.ts';
 import { DECLARED, failingChecks, type FAILURES, type PAGE_FAILURES } from '../support/qualify-failures.ts';
 import { expectVerdict, qualifier } from '../support/qualify.ts';
@@ -33,7 +33,7 @@ const signature = (actual_output = 'a wrong value'): CaseFile['signature'] => ({
 
 function why(name: Name, declared: Partial<Detects> = {}) {
   const fails_with = name.startsWith('assert') ? 'AssertionError' : DECLARED;
-  return undeclared(results.get(name)!, { check: name, fails_with, ...declared }, signature(), []);
+  return whyUndeclared(results.get(name)!, { check: name, fails_with, ...declared }, signature(), []);
 }
 
 function pins(...[name, matches, others]: Row) {
@@ -143,6 +143,6 @@ test.each<[string, number[], boolean]>([
   ['an empty list', [500], true],
 ])('a 500 when the case says "%s" and clean code answers %j', (output, onClean, fine) => {
   const result = { ...results.get('toBe')!, serverErrors: [500] };
-  const found = undeclared(result, { check: 'toBe', fails_with: DECLARED }, signature(output), onClean);
+  const found = whyUndeclared(result, { check: 'toBe', fails_with: DECLARED }, signature(output), onClean);
   expect(found).toEqual(fine ? undefined : expect.stringContaining('answers 500'));
 });

@@ -9,9 +9,14 @@ import type { QualificationRun } from '../../src/lab/core/store/qualifications.t
 import { treeOf } from '../../src/lab/core/tree/tree.ts';
 import type { ObservedCopy } from '../../src/lab/engine/executor/observed.ts';
 import { probesMend } from '../../src/lab/proof/bundle/weak-probes.ts';
-import { GRADE_PLAN, gradeOutcome, judgeFix, type GradeObservations } from '../../src/lab/proof/grade/judge.ts';
+import {
+  GRADE_PLAN,
+  gradeOutcome,
+  judgeFix,
+  type GradeObservations,
+} from '../../src/lab/proof/grade/judge.ts';
 import { declares } from '../../src/lab/proof/qualify/files.ts';
-import { judgeCase, verdictOf, type Claims } from '../../src/lab/proof/qualify/judge.ts';
+import { judgeCase, verdictFromReasons, type Claims } from '../../src/lab/proof/qualify/judge.ts';
 import { planCopies, secretOrder } from '../../src/lab/proof/qualify/plan.ts';
 import { decidingRun } from '../../src/lab/proof/qualify/record.ts';
 import { caseFile, DETECTS } from '../support/fixtures.ts';
@@ -181,7 +186,7 @@ function withFaults(faults: { copy: number; inject: Inject; pick: number }[]): O
   for (const { copy, inject, pick } of faults) inject(ran[copy]!, pick);
   return ran;
 }
-const judged = (ran: ObservedCopy[]) => verdictOf(judgeCase(ran, claims, plan('admission')));
+const judged = (ran: ObservedCopy[]) => verdictFromReasons(judgeCase(ran, claims, plan('admission')));
 const codes = (ran: ObservedCopy[]) => judged(ran).reasons.map(({ code }) => code);
 
 test('sound observations qualify', () => {
@@ -190,7 +195,7 @@ test('sound observations qualify', () => {
 
 test('no verdict is `qualified` without every planned observation', () => {
   expect(judged([]).verdict).toBe('incomplete');
-  expect(verdictOf(judgeCase([], claims, [])).verdict).toBe('incomplete');
+  expect(verdictFromReasons(judgeCase([], claims, [])).verdict).toBe('incomplete');
   for (const [index, { spec }] of SOUND.entries()) {
     expect(judged(SOUND.toSpliced(index, 1)).reasons).toEqual([
       { code: 'machine_fault', message: expect.stringContaining(spec.id) },
@@ -202,7 +207,9 @@ test('no verdict is `qualified` without every planned observation', () => {
   const planned = main.map(({ spec }) => spec);
   expect(judgeCase(main, claims, planned)).toEqual([]);
   for (const kept of [[], checks.slice(0, 2), checks.slice(2)])
-    expect(verdictOf(judgeCase(main, { ...claims, checks: kept }, planned)).verdict).toBe('incomplete');
+    expect(verdictFromReasons(judgeCase(main, { ...claims, checks: kept }, planned)).verdict).toBe(
+      'incomplete',
+    );
 });
 
 /** What the copies of a grade show for a right fix. */
@@ -225,21 +232,19 @@ test('no fix is resolved without every planned observation', () => {
   const { patched, buggy } = soundGrade();
   expect(graded({ patched, buggy })).toEqual(['resolved']);
   const oneRound = { ...patched, spec: { ...patched.spec, rounds: 1 }, rounds: patched.rounds.slice(0, 1) };
-  expect(
-    [
-      graded({}),
-      graded({ patched }),
-      graded({ buggy }),
-      graded({ buggy, patched: oneRound }),
-      graded({ buggy, patched: { ...patched, rounds: patched.rounds.slice(1) } }),
-      graded({ buggy, patched: { ...patched, spec: { ...patched.spec, suite: false }, suite: undefined } }),
-      graded({ buggy, patched: { ...patched, spec: { ...patched.spec, id: 'fixed 1' } } }),
-      graded({ patched, buggy: { ...buggy, rounds: [] } }),
-      graded({ patched, buggy: { ...buggy, rounds: patched.rounds.slice(0, 1) } }),
-      graded({ patched, buggy }, { ...claims, checks: checks.slice(2) }),
-      graded({ patched, buggy }, { ...claims, baseline: { ...claims.baseline, passed: [] } }),
-    ],
-  ).toEqual(Array(11).fill(['undecided', 'machine_fault']));
+  expect([
+    graded({}),
+    graded({ patched }),
+    graded({ buggy }),
+    graded({ buggy, patched: oneRound }),
+    graded({ buggy, patched: { ...patched, rounds: patched.rounds.slice(1) } }),
+    graded({ buggy, patched: { ...patched, spec: { ...patched.spec, suite: false }, suite: undefined } }),
+    graded({ buggy, patched: { ...patched, spec: { ...patched.spec, id: 'fixed 1' } } }),
+    graded({ patched, buggy: { ...buggy, rounds: [] } }),
+    graded({ patched, buggy: { ...buggy, rounds: patched.rounds.slice(0, 1) } }),
+    graded({ patched, buggy }, { ...claims, checks: checks.slice(2) }),
+    graded({ patched, buggy }, { ...claims, baseline: { ...claims.baseline, passed: [] } }),
+  ]).toEqual(Array(11).fill(['undecided', 'machine_fault']));
 });
 
 test.each<[string, Inject]>([

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { openLab } from '../../src/lab/api/lab.ts';
 import { summariseCases } from '../../src/lab/api/operations/case-list.ts';
-import { treesOf } from '../../src/lab/proof/qualify/files.ts';
+import { applyCasePatches } from '../../src/lab/proof/qualify/files.ts';
 import { captureEdit, makeScratchTree } from '../../src/lab/source/case/capture.ts';
 import { caseOf, readCase } from '../../src/lab/source/case/case.ts';
 import { findCase, hostOfCase } from '../../src/lab/source/case/library.ts';
@@ -29,7 +29,7 @@ test('the files of a planted case give its bug with no shape', async () => {
   const shared = caseOf(kase.files, 'export');
   expect(shared.id).toBe(kase.id);
   expect(shared.file).toEqual({ ...kase.file, plant: undefined });
-  const { trees } = await treesOf(host, shared, 'quick');
+  const { trees } = await applyCasePatches(host, shared, 'quick');
   const clean = String(host.tree.get(FILE)?.bytes);
   expect(String(trees.buggy.get(FILE)?.bytes)).toBe(
     clean.replace('addDays(date, 1), timeZone)', 'addDays(date, 1))'),

@@ -58,7 +58,7 @@ export {
   totalBytes,
   type AddedHost,
   type Evicted,
-  type Pinned,
+  type PinnedHost,
   type RunOptions,
 } from '../engine/index.ts';
 export {

@@ -1,12 +1,12 @@
 export { addHost, type AddedHost, type AddOptions, type HostFileFallback } from './baseline/add-host.ts';
 export { tryHostFile, type HostTrial, type TrialContext } from './baseline/attempt.ts';
-export { CleanRun, NoTestsRan, passes } from './baseline/clean-run.ts';
+export { CleanRun, countPassed, NoTestsRan } from './baseline/clean-run.ts';
 export type { ReadyCandidates } from './baseline/find-app.ts';
 export { keepTimings } from './baseline/kept.ts';
-export { pinHost, type Pinned } from './baseline/pin.ts';
+export { pinHost, type PinnedHost } from './baseline/pin.ts';
 export { prepareBench, withBaseline, withKeptBaseline } from './baseline/prepare.ts';
 export { removeHost } from './baseline/remove-host.ts';
-export { isGood, progress } from './baseline/repair-host-file.ts';
+export { compareTrials, isWorkingTrial } from './baseline/repair-host-file.ts';
 export { isAboutPoorBaseline } from './baseline/warnings.ts';
 export type { Expectation, FailureRole, MadeCheck } from './check-writer/made-check.ts';
 export { requestLine, requestText, viewWords } from './check-writer/prose.ts';
@@ -24,12 +24,12 @@ export { verbatimStep, type VerbatimStep } from './check-writer/verbatim-step.ts
 export { writeChecks } from './check-writer/write-checks.ts';
 export { assertedIn, NOTHING, type Asserted } from './checks/asserted.ts';
 export { isAssertion } from './checks/comparison.ts';
-export { proseTokens, tokens, undeclared } from './checks/declared.ts';
+export { proseTokens, tokens, whyUndeclared } from './checks/declared.ts';
 export { differingExchanges } from './checks/differing-exchanges.ts';
-export { isAnswering, withProbe } from './checks/inject-fault.ts';
+export { addHuntInstrumentation, isAnswering } from './checks/inject-fault.ts';
 export { withRunners } from './checks/pool.ts';
 export { readTraffic } from './checks/recordings.ts';
-export { orderFor, runRound } from './checks/rounds.ts';
+export { roundOrderFor, runRound } from './checks/rounds.ts';
 export { ChecksRunner, specFiles } from './checks/runner.ts';
 export {
   CopyFailure,

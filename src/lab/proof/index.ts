@@ -39,13 +39,14 @@ export {
   type Task,
   type TaskOptions,
 } from './export/index.ts';
-export { grade, guardingSuite, readSubmission } from './grade/index.ts';
+export { grade, hostWithSuiteAsTests, readSubmission } from './grade/index.ts';
 export {
   admitUnattended,
+  applyCasePatches,
   decidingRun,
   declares,
-  detection,
-  draftOf,
+  detectionReasons,
+  draftAgentContents,
   faultsSoFar,
   FIXED_HOST,
   giveaways,
@@ -55,7 +56,6 @@ export {
   prove,
   qualify,
   readProof,
-  treesOf,
   withFix,
   withKeys,
   type Proved,

@@ -11,7 +11,13 @@ import {
   writeAtomic,
   type Store,
 } from '../../core/index.ts';
-import { guardingSuite, openExport, readSubmission, treesOf, type OpenExport } from '../../proof/index.ts';
+import {
+  applyCasePatches,
+  hostWithSuiteAsTests,
+  openExport,
+  readSubmission,
+  type OpenExport,
+} from '../../proof/index.ts';
 import {
   copyOfCatalogCase,
   findCase,
@@ -47,7 +53,7 @@ export async function probeFrom(
   const fix = await readSubmission(
     await store.blobs.get(attempt.patch),
     task.contents.buggy,
-    guardingSuite(task),
+    hostWithSuiteAsTests(task),
   );
   if ('reason' in fix) throw refusal(`its patch is refused (${fix.reason.code})`);
 
@@ -60,7 +66,7 @@ export async function probeFrom(
   const host = await hostOfCase(store, place);
   const written = await readCase(place.dir);
   const kase = await withBug(store, written, host, place.dir);
-  const { trees } = await treesOf(host, kase, 'admission');
+  const { trees } = await applyCasePatches(host, kase, 'admission');
   if (changedPaths(trees.buggy, task.contents.buggy).length)
     throw refusal(`${place.name} now has another bug or app than the solver was given`);
   const useless =

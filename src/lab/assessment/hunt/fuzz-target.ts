@@ -2,9 +2,9 @@
 // hang.
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
+  addHuntInstrumentation,
   isAnswering,
   Replayer,
-  withProbe,
   type Copy,
   type Explorable,
   type Send,
@@ -149,7 +149,7 @@ export class FuzzTarget implements Explorable {
   private async ensureStarted(): Promise<void> {
     if (this.replayer.isConnected) return;
     const began = Date.now();
-    await this.replayer.restart(() => withProbe(this.copy));
+    await this.replayer.restart(() => addHuntInstrumentation(this.copy));
     [this.startedAt, this.startMs, this.previous] = [Date.now(), Date.now() - began, []];
   }
 }

@@ -11,7 +11,7 @@ import {
   type Lab,
 } from '../../core/index.ts';
 import { chooseSandbox, openBench, type RunOptions } from '../../engine/index.ts';
-import { keepWording, reportText, treesOf, wordingOf } from '../../proof/index.ts';
+import { applyCasePatches, keepWording, reportText, wordingOf } from '../../proof/index.ts';
 import {
   findCase,
   holdsModelsCode,
@@ -42,7 +42,7 @@ export async function writeCaseReport(
   const place = await findCase(lab, reference);
   const host = await hostOfCase(lab, place);
   const kase = await withBug(lab, await readCase(place.dir), host, place.dir);
-  const { trees, reasons } = await treesOf(host, kase, 'quick');
+  const { trees, reasons } = await applyCasePatches(host, kase, 'quick');
   if (reasons[0]) throw new InputError(reasons[0].message);
   const model = options.model === undefined ? undefined : await findModel(lab, options.model);
   const old = reportText(kase);

@@ -3,7 +3,7 @@
 import { plural, treeFile, type Tree } from '../../core/index.ts';
 import {
   CopyFailure,
-  passes,
+  countPassed,
   runSuite,
   withCopy,
   type Bench,
@@ -31,7 +31,7 @@ export async function verifySuites(bench: Bench, clean: CleanRun): Promise<Suite
   const { suite: suites } = host.file;
   const passedOnClean = (index: number) => {
     const name = suites[index]?.name ?? (suites.length > 1 ? `suite ${index + 1}` : '');
-    return passes({ ...clean.suite, tests: clean.suite.tests.filter(({ suite }) => suite === name) });
+    return countPassed({ ...clean.suite, tests: clean.suite.tests.filter(({ suite }) => suite === name) });
   };
   const warnings: string[] = [];
 
@@ -54,7 +54,7 @@ export async function verifySuites(bench: Bench, clean: CleanRun): Promise<Suite
               throw error;
             },
           );
-          const [before, after] = [passedOnClean(index), run ? passes(run) : 0];
+          const [before, after] = [passedOnClean(index), run ? countPassed(run) : 0];
           const still = `\`${suite.command}\` still passes ${after} of ${plural(before, 'test')}`;
           if (part === 'source' && after >= before)
             return `${still} when every file in \`source\` throws, so it does not run that source.`;

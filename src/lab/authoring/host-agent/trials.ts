@@ -1,8 +1,8 @@
 // Validates and tries each host file that the agent writes, and keeps the best one whose suites are verified.
 import { clip, InputError, MachineError, plural } from '../../core/index.ts';
 import {
-  isGood,
-  progress,
+  compareTrials,
+  isWorkingTrial,
   tryHostFile,
   type HostTrial,
   type ReadyCandidates,
@@ -25,7 +25,7 @@ export class HostFileTrials {
   ) {}
 
   get works(): boolean {
-    return !!this.best && isGood(this.best);
+    return !!this.best && isWorkingTrial(this.best);
   }
 
   get isOver(): boolean {
@@ -57,7 +57,7 @@ export class HostFileTrials {
 
   private async judge(tried: HostTrial): Promise<string> {
     const outcome = trialText(tried, this.about.maxChars);
-    if (!tried.result || (this.best && progress(tried, this.best) <= 0)) return outcome;
+    if (!tried.result || (this.best && compareTrials(tried, this.best) <= 0)) return outcome;
     const { job } = this.context;
     job.note("Checking that its suites run the app's tests on the app's source");
     const { refusal, warnings } = await verifySuites(tried.result.bench, tried.result.run);
@@ -67,7 +67,9 @@ export class HostFileTrials {
     }
     const text = markedAsModels(tried.text, this.about.model);
     this.best = { ...tried, text, warnings: [...tried.warnings, ...warnings] };
-    return isGood(tried) ? 'That host file works.' : `It is kept, but too many tests fail. ${outcome}`;
+    return isWorkingTrial(tried)
+      ? 'That host file works.'
+      : `It is kept, but too many tests fail. ${outcome}`;
   }
 }
 

@@ -12,7 +12,7 @@ import {
   type FileChange,
   type Tree,
 } from '../../core/index.ts';
-import { CopyFailure, onCore, orderFor, withCopy, withRunners, type Copy } from '../../engine/index.ts';
+import { CopyFailure, onCore, roundOrderFor, withCopy, withRunners, type Copy } from '../../engine/index.ts';
 import { buggySource, type LaneContext } from './lane.ts';
 
 const Range = z.object({ startOffset: z.number(), endOffset: z.number(), count: z.number() });
@@ -42,7 +42,7 @@ export async function changeCoverage(
           { ...buggySource(buggy), id: copyName(context, 'coverage'), beside: runner.sandbox },
           (copy) =>
             collectCoverage(copy, async () => {
-              const round = runner.round(orderFor(copy), bench.job.signal);
+              const round = runner.round(roundOrderFor(copy), bench.job.signal);
               while (!(await round.next()).done);
             }),
         ),

@@ -14,7 +14,7 @@ import {
   type Tree,
 } from '../../core/index.ts';
 import { specFiles } from '../../engine/index.ts';
-import { agentTree, auditAgentBundle, AuditError, draftOf } from '../../proof/index.ts';
+import { agentTree, auditAgentBundle, AuditError, draftAgentContents } from '../../proof/index.ts';
 import { CASE_FILE, caseOf, hasModelsMark, MODELS_CODE, type Case, type Host } from '../../source/index.ts';
 
 const CONTAINER_CASE_DIR = '/workspace/case';
@@ -74,7 +74,7 @@ export async function draft(
     kase = caseOf(files, CONTAINER_CASE_DIR);
     if (!specFiles(kase.checks).length)
       refuse('test_not_run', `There are no checks. Write them in ${CONTAINER_CASE_DIR}/checks/*.spec.ts.`);
-    const contents = draftOf(host, kase, edit.tree);
+    const contents = draftAgentContents(host, kase, edit.tree);
     warnings.push(...auditAgentBundle(agentTree(contents), contents));
   } catch (error) {
     if (!(error instanceof InputError)) throw error;

@@ -3,7 +3,7 @@ import type { Score } from '../../../contract/advice.ts';
 import type { CaseFile, Check } from '../../../contract/case.ts';
 import { someOf } from '../../core/index.ts';
 import { resultsForCheck, type ObservedCopy } from '../../engine/index.ts';
-import { detection } from '../../proof/index.ts';
+import { detectionReasons } from '../../proof/index.ts';
 import type { ChangeCoverage } from './change-coverage.ts';
 
 /** What a try has shown so far. */
@@ -46,7 +46,7 @@ function scoreRun(evidence: TryEvidence): PartScore {
   const onClean = checks.filter((check) => passes(clean, check)).length;
   const asDeclared = checks.filter((check) =>
     check.detects
-      ? outcomes(buggy, check).has('failed') && !detection(check, buggy, clean, { file }).length
+      ? outcomes(buggy, check).has('failed') && !detectionReasons(check, buggy, clean, { file }).length
       : passes(buggy, check),
   ).length;
   const withBug = buggy.length ? `, and ${asDeclared} end as declared with the bug` : '';

@@ -9,7 +9,7 @@ import {
   observe,
   openBench,
   specFiles,
-  undeclared,
+  whyUndeclared,
   type Bench,
   type ObservedCheck,
   type SandboxChoice,
@@ -95,5 +95,5 @@ function declaredFailure(results: ObservedCheck[], signature: BugSignature): Det
   const line = (first.errors[0]?.message.split('\n')[0] ?? '').replace(/^\w*Error( \[\w+\])?: /, '');
   const plain = { check: first.title, fails_with: line || 'Error' };
   const pinned = { ...plain, received: assertedIn(first)?.observed };
-  return results.some((each) => undeclared(each, pinned, signature, each.serverErrors)) ? plain : pinned;
+  return results.some((each) => whyUndeclared(each, pinned, signature, each.serverErrors)) ? plain : pinned;
 }

@@ -7,8 +7,8 @@ import { CopyFailure, openBench, RunFailure, type RunOptions } from '../copy/ben
 import { chooseSandbox } from '../sandbox/backends.ts';
 import { failedHostKey, tryHostFile, type HostTrial, type TrialContext } from './attempt.ts';
 import type { ReadyCandidates } from './find-app.ts';
-import { pinHost, type Pinned } from './pin.ts';
-import { isGood, learn, progress } from './repair-host-file.ts';
+import { pinHost, type PinnedHost } from './pin.ts';
+import { compareTrials, isWorkingTrial, repairHostFile } from './repair-host-file.ts';
 import { announceRuns, takeBaseline } from './take.ts';
 import { isAboutPoorBaseline } from './warnings.ts';
 import { rewriteFile, type FileOptions } from './workspace-file.ts';
@@ -103,7 +103,7 @@ export async function addHost(lab: Lab, folder: string, options: AddOptions = {}
 /** Tries and completes a host file of the workspace. Returns undefined if the file is to be used as it is. */
 async function completeHostFile(
   context: TrialContext,
-  { name, file, host, problem, guesses, detection, changes: known = [] }: Pinned,
+  { name, file, host, problem, guesses, detection, changes: known = [] }: PinnedHost,
   takeOver: HostFileFallback | undefined,
 ): Promise<
   { attempt: HostTrial; changes: string[]; suiteWarnings?: string[]; discarded: string[] } | undefined
@@ -121,7 +121,7 @@ async function completeHostFile(
     warnings: [],
   };
   const learned =
-    detection && !problem ? await learn(context, detection.detect, detection.repairs) : undefined;
+    detection && !problem ? await repairHostFile(context, detection.detect, detection.repairs) : undefined;
   const byRules = learned?.attempt ?? (problem ? untried : await tryHostFile(context, before, guesses));
   await rewriteFile(file, { from: before, to: byRules.text });
   if (learned && byRules.result) await detection?.keep(learned);
@@ -132,8 +132,10 @@ async function completeHostFile(
     discarded: learned?.discarded ?? [],
   };
 
-  const byAgent = isGood(byRules) ? undefined : await takeOver?.({ ...context, name }, byRules, guesses);
-  if (!byAgent || progress(byAgent, byRules) <= 0) return outcome;
+  const byAgent = isWorkingTrial(byRules)
+    ? undefined
+    : await takeOver?.({ ...context, name }, byRules, guesses);
+  if (!byAgent || compareTrials(byAgent, byRules) <= 0) return outcome;
   await rewriteFile(file, { from: byRules.text, to: byAgent.text, edited: true });
   return {
     ...outcome,

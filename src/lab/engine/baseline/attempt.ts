@@ -7,7 +7,14 @@ import { CopyFailure, openBench, RunFailure, type Bench } from '../copy/bench.ts
 import { onCore } from '../copy/cores.ts';
 import type { SandboxChoice } from '../sandbox/backends.ts';
 import { fails } from '../suite/judge.ts';
-import { cleanRun, NoTestsRan, passes, type CleanRun, type Observer, type SuiteResult } from './clean-run.ts';
+import {
+  cleanRun,
+  countPassed,
+  NoTestsRan,
+  type CleanRun,
+  type CleanRunObserver,
+  type SuiteResult,
+} from './clean-run.ts';
 import { findApp, type ReadyCandidates } from './find-app.ts';
 import { commonestError } from './warnings.ts';
 
@@ -61,7 +68,7 @@ export async function tryHostFile(
   };
   const add = (output: Buffer | string) =>
     void (tried.output += `${stripVTControlCharacters(String(output))}\n`);
-  const observer: Observer = {
+  const observer: CleanRunObserver = {
     onOutput: add,
     async onSuite(suite, runIt) {
       const from = tried.output.length;
@@ -70,14 +77,14 @@ export async function tryHostFile(
       const result = known ?? (await runIt());
       const { run } = result;
       if (known) add(known.output);
-      else if (passes(run)) context.passing?.set(key, { ...result, output: tried.output.slice(from) });
+      else if (countPassed(run)) context.passing?.set(key, { ...result, output: tried.output.slice(from) });
       const failed = run.tests.filter(fails);
       add(failed.map(({ message }) => message).join('\n'));
-      tried.passed += passes(run);
+      tried.passed += countPassed(run);
       tried.failed += failed.length + run.faults.length;
       const error = commonestError([run]);
       tried.commonestError = error ?? tried.commonestError;
-      if (!passes(run)) {
+      if (!countPassed(run)) {
         // What the earlier suites printed would only mislead a repair.
         tried.output = tried.output.slice(from);
         throw new NoTestsRan(`No test passes. ${error ? `The commonest error is: ${error}` : run.silence}`);

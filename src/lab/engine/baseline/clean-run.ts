@@ -38,21 +38,21 @@ export interface SuiteResult {
 }
 
 /** Follows a run of a host file that is still being worked out. It may throw to end the run. */
-export interface Observer extends SuiteOutputListener {
+export interface CleanRunObserver extends SuiteOutputListener {
   /** Returns the result of `run`, or that of an earlier run of the same suite. */
   onSuite(suite: Suite, run: () => Promise<SuiteResult>): Promise<SuiteResult>;
 }
 
-export const passes = (run: SuiteRun): number =>
+export const countPassed = (run: SuiteRun): number =>
   run.tests.filter(({ outcome }) => outcome === 'passed').length;
-const isGreen = (run: SuiteRun) => passes(run) > 0 && !run.faults.length && !run.tests.some(fails);
+const isGreen = (run: SuiteRun) => countPassed(run) > 0 && !run.faults.length && !run.tests.some(fails);
 
 /** `given` says for each suite who starts the app, where that is known. */
 export function cleanRun(
   bench: Bench,
   nth: number,
   given: (Server | undefined)[],
-  observer?: Observer,
+  observer?: CleanRunObserver,
 ): Promise<CleanRun> {
   const { job, host } = bench;
   const id = `baseline ${nth}`;
@@ -124,8 +124,8 @@ async function suiteResult(
   // One more try tells a suite that wants no server from a test that flickers.
   const startsOwnServer =
     withOwnServer &&
-    passes(withOwnServer) > passes(run) &&
-    passes(withOwnServer) > passes(await runWith('lab'));
+    countPassed(withOwnServer) > countPassed(run) &&
+    countPassed(withOwnServer) > countPassed(await runWith('lab'));
   return {
     ...(startsOwnServer ? { run: withOwnServer, server: 'own' } : { run, server: given ?? 'lab' }),
     ports: [...ports],

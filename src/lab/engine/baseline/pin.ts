@@ -13,7 +13,7 @@ import {
 } from '../../source/index.ts';
 import { workspaceFile, type FileOptions, type WorkspaceFile } from './workspace-file.ts';
 
-export interface Pinned extends WorkspaceFile {
+export interface PinnedHost extends WorkspaceFile {
   name: string;
   tree: Tree;
   /** Absent while the host file has a `problem`. */
@@ -25,7 +25,7 @@ export interface Pinned extends WorkspaceFile {
  * Pins an app's tree, and writes its host file if it has none. It runs nothing of the app's. In a dry run, a host
  * that was added before keeps its tree, and so do its cases.
  */
-export async function pinHost(lab: Lab, folder: string, options: FileOptions): Promise<Pinned> {
+export async function pinHost(lab: Lab, folder: string, options: FileOptions): Promise<PinnedHost> {
   if (!(await isFolder(folder)))
     throw new InputError(`${folder} is not a folder. Give the folder that holds the app.`);
   const dir = await realpath(folder);

@@ -29,7 +29,7 @@ export interface HostRepairs {
   suiteWarnings: string[];
 }
 
-export interface Learned extends HostRepairs {
+export interface RepairOutcome extends HostRepairs {
   attempt: HostTrial;
   /** The changes that did not help. */
   discarded: string[];
@@ -41,14 +41,14 @@ interface Candidate extends HostRepairs {
   repairs: HostRepair[];
 }
 
-export const isGood = ({ stage, passed, failed }: HostTrial): boolean =>
+export const isWorkingTrial = ({ stage, passed, failed }: HostTrial): boolean =>
   stage === 'done' && !isPoor(passed, failed);
 
-export async function learn(
+export async function repairHostFile(
   context: TrialContext,
   detect: (adjustments: Adjustments) => Detected,
   known: HostRepairs,
-): Promise<Learned> {
+): Promise<RepairOutcome> {
   const { job, tree } = context;
   const trials: TrialContext = { ...context, passing: new Map() };
   const tried = new Set<string>();
@@ -97,7 +97,7 @@ export async function learn(
       if (!(error instanceof MachineError) || job.signal.aborted) throw error;
       job.warn(error.message);
     });
-    const gain = next ? progress(next.attempt, from.attempt) : -1;
+    const gain = next ? compareTrials(next.attempt, from.attempt) : -1;
     const changedNothing = (after: HostTrial) =>
       (repair.guess && after.stage === 'done') || errorSignature(after) === errorSignature(from.attempt);
     if (!next || gain < 0 || (gain === 0 && changedNothing(next.attempt))) {
@@ -109,7 +109,7 @@ export async function learn(
     if (next.attempt.stage !== from.attempt.stage && !repair.guess) path.length = 0;
     path.push(next);
     // Where a guess only fails in another way, the first error says more.
-    const lead = progress(next.attempt, best.attempt);
+    const lead = compareTrials(next.attempt, best.attempt);
     if (lead > 0 || (lead === 0 && from === best && !repair.guess)) best = next;
   }
   const { adjustments, changes, suiteWarnings, attempt } = best;
@@ -117,7 +117,7 @@ export async function learn(
 }
 
 /** Returns a positive number if the later attempt got further. */
-export const progress = (later: HostTrial, earlier: HostTrial): number =>
+export const compareTrials = (later: HostTrial, earlier: HostTrial): number =>
   SETUP_STAGES.indexOf(later.stage) - SETUP_STAGES.indexOf(earlier.stage) || later.passed - earlier.passed;
 
 const errorLines = ({ output }: HostTrial): string[] =>

@@ -29,7 +29,7 @@ import {
   type Detected,
 } from '../../source/index.ts';
 import type { ReadyCandidates } from './find-app.ts';
-import { forgetLessons, hasLessons, keepLessons, keptLessons } from './kept-repairs.ts';
+import { forgetRepairs, hasKeptRepairs, keepRepairs, readKeptRepairs } from './kept-repairs.ts';
 import type { HostRepairs } from './repair-host-file.ts';
 
 export interface FileOptions {
@@ -90,7 +90,7 @@ export async function workspaceFile(
   const file = known?.file ?? hostFileIn(firstFree(name, (folder) => existsSync(hostFileIn(folder))));
 
   const basis = { detected: sha256(hostFileText(named(first))), tree: treeId(tree) };
-  const kept = options.detect || !existsSync(file) ? undefined : await keptLessons(file, basis.detected);
+  const kept = options.detect || !existsSync(file) ? undefined : await readKeptRepairs(file, basis.detected);
   if (kept?.tree === basis.tree)
     return { file, notes: first.notes, changes: kept.changes, suiteWarnings: kept.suiteWarnings };
   // A suite that was left out may work on the new tree.
@@ -101,15 +101,15 @@ export async function workspaceFile(
   const isAnswered = detected.missing.length < found.missing.length;
 
   const text = hostFileText(detected);
-  if (options.dryRun && !options.detect && hasLessons(file)) {
+  if (options.dryRun && !options.detect && hasKeptRepairs(file)) {
     const note = 'The host file that was seen to work stays as it is until the next `host add`.';
     return { file, notes: [...detected.notes, note], unwritten: text };
   }
   const notes = [...detected.notes, ...((await isEdited(file)) ? [await backUp(file)] : [])];
-  await (kept ? keepLessons(file, { ...kept, tree: '' }) : forgetLessons(file));
+  await (kept ? keepRepairs(file, { ...kept, tree: '' }) : forgetRepairs(file));
   await write(file, text, { edited: isAnswered });
   const keep = ({ adjustments, changes, suiteWarnings }: HostRepairs) =>
-    keepLessons(file, { ...basis, adjustments, changes, suiteWarnings });
+    keepRepairs(file, { ...basis, adjustments, changes, suiteWarnings });
   const message = describeProblem(detected, notes, file, text);
   return {
     file,

@@ -9,7 +9,7 @@ import { isAssertion, readComparison } from './comparison.ts';
  * Returns why a failed check did not fail as its case declares, or undefined if it did.
  * `onClean` are the 5xx statuses that the same check gets from clean code.
  */
-export function undeclared(
+export function whyUndeclared(
   result: CheckResult,
   declared: Detects,
   signature: CaseFile['signature'],

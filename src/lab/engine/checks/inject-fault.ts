@@ -9,7 +9,7 @@ import { httpGet } from '../sandbox/http.ts';
 const INSTRUMENTATION_FILE = 'lab/hunted.cjs';
 
 /** Puts the hunt's instrumentation in the copy, and returns the variable that loads it into the app's Node processes. */
-export async function withProbe({ sandbox }: Copy): Promise<Record<string, string>> {
+export async function addHuntInstrumentation({ sandbox }: Copy): Promise<Record<string, string>> {
   await sandbox.put(treeOf({ [INSTRUMENTATION_FILE]: runnerFile('hunted.cjs') }));
   return { NODE_OPTIONS: nodeOption('require', `${sandbox.root}/${INSTRUMENTATION_FILE}`) };
 }
@@ -18,7 +18,7 @@ export const isAnswering = async ({ sandbox, port, bench }: Copy, limitMs: numbe
   isUp(bench.host.file, await httpGet(sandbox, port, bench.host.file.ready, limitMs, bench.job.signal));
 
 /** Injects one fault. `env` holds the variables that this round started the app with. */
-export async function inflict(
+export async function injectFault(
   copy: Copy,
   { fault, amount }: Extract<RunnerMessage, { type: 'fault' }>,
   env: Record<string, string>,
@@ -31,7 +31,7 @@ export async function inflict(
   try {
     if (fault === 'kill the app') await restart();
     else if (fault === 'cap memory')
-      await restart({ ...(await withProbe(copy)), BUGWALK_MEMORY_MB: `${amount}` });
+      await restart({ ...(await addHuntInstrumentation(copy)), BUGWALK_MEMORY_MB: `${amount}` });
     else if (fault === 'kill the database' && copy.services.hasDatabase) await copy.services.crashDatabases();
     else if (fault === 'start afresh') await startAfresh();
     else if (fault !== 'revive the app') return { refusal: `Bugwalk cannot "${fault}" on this host.` };

@@ -5,12 +5,12 @@ import { inPhase, type CopyBench } from '../copy/bench.ts';
 import type { Copy } from '../copy/copy.ts';
 import type { RoundRecording } from '../executor/protocol.ts';
 import { lastLines } from '../sandbox/output.ts';
-import { inflict } from './inject-fault.ts';
+import { injectFault } from './inject-fault.ts';
 import { keepRecordings } from './recordings.ts';
 import type { ChecksRunner } from './runner.ts';
 
 /** Returns the message that tells a runner where this copy listens. */
-export const orderFor = ({ port, services }: Copy, screenshots = false): RoundOrder => ({
+export const roundOrderFor = ({ port, services }: Copy, screenshots = false): RoundOrder => ({
   appPort: port,
   mailboxUrl: services.env.MAILBOX_URL,
   screenshots,
@@ -36,8 +36,8 @@ export async function runRound(
   async function runChecks(log: (output: () => Buffer) => void): Promise<void> {
     log(() => copy.app?.output() ?? Buffer.alloc(0));
     // Checks can read this message, so nothing in it may depend on which copy this is.
-    const order = orderFor(copy, round === 1);
-    const ran = runner.round(order, job.signal, (fault) => inflict(copy, fault, env));
+    const order = roundOrderFor(copy, round === 1);
+    const ran = runner.round(order, job.signal, (fault) => injectFault(copy, fault, env));
     for await (const result of ran) {
       const { id, outcome, errors, serverErrors, ms } = result;
       const launch = errors.find(

@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline';
 import { PassThrough } from 'node:stream';
 import type { FaultAnswer, RoundOrder, RunnerMessage, RunRequest } from '../../../runner/protocol.cts';
 import { QUIET_FLAGS, runnerFile, sortedFiles, treeOf, under, type Tree } from '../../core/index.ts';
-import { CopyFailure, limitMs, outOfTime, type CopyBench } from '../copy/bench.ts';
+import { CopyFailure, limitMs, timeoutFailure, type CopyBench } from '../copy/bench.ts';
 import { lastLines } from '../sandbox/output.ts';
 import { TIMED_OUT, within } from '../sandbox/run.ts';
 import type { RunningProcess, Sandbox } from '../sandbox/sandbox.ts';
@@ -125,7 +125,7 @@ export class ChecksRunner {
   async *round(
     order: RoundOrder,
     signal: AbortSignal,
-    inflict?: (fault: RunnerMessageOf<'fault'>) => Promise<FaultAnswer>,
+    injectFault?: (fault: RunnerMessageOf<'fault'>) => Promise<FaultAnswer>,
   ): AsyncGenerator<RunnerMessageOf<'result'>> {
     const session = this.warmUp();
     this.isUsed = true;
@@ -138,7 +138,7 @@ export class ChecksRunner {
         if (!message) await this.listen(session, signal);
         else if (message.type === 'round') session.running.write(`${JSON.stringify(order)}\n`);
         else if (message.type === 'fault') {
-          const answer = (await inflict?.(message)) ?? { refusal: 'This job inflicts no faults.' };
+          const answer = (await injectFault?.(message)) ?? { refusal: 'This job inflicts no faults.' };
           session.running.write(`${JSON.stringify({ id: message.id, ...answer })}\n`);
         } else {
           left--;
@@ -163,7 +163,7 @@ export class ChecksRunner {
   private async listen(session: PlaywrightSession, signal: AbortSignal): Promise<void> {
     const ms = 3 * this.request.checkTimeoutMs + MARGIN_MS;
     const next = await within(session.messages.next(), ms, signal);
-    if (next === TIMED_OUT) throw outOfTime('A check', 'check', ms);
+    if (next === TIMED_OUT) throw timeoutFailure('A check', 'check', ms);
     const [message] = next.value;
     if (message?.type === 'checks') session.listed = message;
     else if (message && message.type !== 'error') session.pending.push(message);

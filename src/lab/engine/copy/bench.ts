@@ -109,10 +109,7 @@ export class CopyFailure extends RunFailure {
  * Returns the limits that a sandbox has exceeded, but throws for the two on disk. What ran on a full disk proves
  * nothing, even if there is room again by the job's end.
  */
-export async function exceededLimitFailure(
-  { backend }: CopyBench,
-  sandbox: Sandbox,
-): Promise<ExceededLimits> {
+export async function checkExceededLimits({ backend }: CopyBench, sandbox: Sandbox): Promise<ExceededLimits> {
   const exceeded = await sandbox.exceededLimits();
   if (exceeded.disk)
     throw diskFull(backend.environment.sandbox === 'docker' ? 'the Docker engine' : 'a copy');
@@ -156,7 +153,7 @@ export function limitMs({ host, timings }: CopyBench, step: Step): number {
   return DEFAULT_SECONDS[step] * 1000;
 }
 
-export const outOfTime = (
+export const timeoutFailure = (
   what: string,
   step: Step,
   ms: number,

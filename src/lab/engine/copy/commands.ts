@@ -3,7 +3,14 @@ import type { Phase } from '../../../contract/events.ts';
 import { lastLines } from '../sandbox/output.ts';
 import { runCommand, TIMED_OUT } from '../sandbox/run.ts';
 import type { Sandbox, SpawnOptions } from '../sandbox/sandbox.ts';
-import { CopyFailure, exceededLimitFailure, inPhase, limitMs, outOfTime, type CopyBench } from './bench.ts';
+import {
+  checkExceededLimits,
+  CopyFailure,
+  inPhase,
+  limitMs,
+  timeoutFailure,
+  type CopyBench,
+} from './bench.ts';
 import { mergeVariables } from './variables.ts';
 
 const PROGRAM_FOLDERS = ['node_modules/.bin', '.venv/bin'];
@@ -77,9 +84,9 @@ export async function runStep(
       signal: bench.job.signal,
       watch: log,
     });
-    const { memory } = await exceededLimitFailure(bench, sandbox);
+    const { memory } = await checkExceededLimits(bench, sandbox);
     const details = { step, output: finished.output };
-    if (finished.code === TIMED_OUT) throw outOfTime(`The ${step} command`, limit, ms, details);
+    if (finished.code === TIMED_OUT) throw timeoutFailure(`The ${step} command`, limit, ms, details);
     if (finished.code !== 0) {
       throw new CopyFailure(
         code,

@@ -5,15 +5,15 @@ import { httpGet } from '../sandbox/http.ts';
 import { lastLines } from '../sandbox/output.ts';
 import type { AppSandbox, RunningProcess, Sandbox } from '../sandbox/sandbox.ts';
 import {
+  checkExceededLimits,
   CopyFailure,
-  exceededLimitFailure,
   inPhase,
   limitMs,
   requireMemory,
   type CopyBench,
 } from './bench.ts';
 import { commandOptions, runStep } from './commands.ts';
-import { fixedPortOf, layerFor, type BuildInput } from './layers.ts';
+import { layerFor, requiredPort, type BuildInput } from './layers.ts';
 import { isUp, stillAwaited } from './ready.ts';
 import { regenerate } from './regenerate.ts';
 import { CopyServices } from './services/services.ts';
@@ -68,7 +68,7 @@ export class Copy {
     const mb = this.bench.host.file.limits?.log_mb ?? DEFAULT_LOG_MB;
     this.maxOutputBytes = mb * 2 ** 20;
     return work().finally(async () => {
-      const exceeded = await exceededLimitFailure(this.bench, this.sandbox);
+      const exceeded = await checkExceededLimits(this.bench, this.sandbox);
       requireMemory(exceeded, 'The app', this.app?.output());
       const { output, processes } = exceeded;
       if (!output && !processes) return;
@@ -161,7 +161,7 @@ export async function openCopy(bench: CopyBench, options: CopyOptions): Promise<
   if (bench.cold && holdsTree) teardown.add(() => backend.dropLayer(layer.layer));
   try {
     const others = [host.file.ports, host.file.ready_ports, baseline?.ports].flatMap((each) => each ?? []);
-    const ports = await backend.holdPorts({ app: fixedPortOf(bench), others }, job.signal);
+    const ports = await backend.holdPorts({ app: requiredPort(bench), others }, job.signal);
     teardown.add(() => ports.release());
     const sandbox = await backend.openApp({ ...layer, beside, ports });
     teardown.add(() => sandbox.destroy());

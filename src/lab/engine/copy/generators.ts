@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import type { Command } from 'unbash';
 import { commandWords, shellWord, simpleCommands } from '../../core/index.ts';
 import type { Host } from '../../source/index.ts';
-import { manifestsOf } from './manifests.ts';
+import { appPackages } from './manifests.ts';
 
 /** Matches a `commandLine` that starts with these words, whatever folder its program is in. */
 const step = (words: string) => new RegExp(`^(?:\\S*/)?(?:${words})(?!\\S)`);
@@ -51,7 +51,7 @@ export interface Generators {
 }
 
 /** `wasRead` is asked of each package.json, and `changed` are the files that the install read and a tree changes. */
-export function generatorsOf(
+export function findGenerators(
   { file, tree }: Pick<Host, 'file' | 'tree'>,
   wasRead: (path: string) => boolean,
   changed: string[],
@@ -65,7 +65,7 @@ export function generatorsOf(
         .filter((line) => !/--ignore-scripts|skip-build/.test(line))
         .map((line) => NODE_INSTALL.exec(line)?.[1])
         .find(Boolean);
-  const manifests = manifestsOf(tree).filter(
+  const manifests = appPackages(tree).filter(
     ({ dir }) => manager && wasRead(posix.join(dir, 'package.json')),
   );
   const within = (dir: string, command: string) => `(cd ${shellWord(`./${dir}`)} && ${command})`;

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { filterTree, keyOf, treeId } from '../../core/index.ts';
 import { HOST_FILE, scopeOf, scriptsRunByInstall, type Host } from '../../source/index.ts';
-import { manifestsOf } from './manifests.ts';
+import { appPackages } from './manifests.ts';
 import { quotesLabVariable } from './variables.ts';
 
 /** Read by package managers, compilers, and the install scripts of well-known packages. */
@@ -50,7 +50,7 @@ const HOOK = /"(pre|post)?(install|prepare)":\s*"(\\.|[^"\\])*"/g;
 
 /** The names of the script files that the install command and the packages' install hooks run. */
 function installScripts({ file, tree }: Host): string[] {
-  const hooks = manifestsOf(tree).flatMap(({ scripts }) => scriptsRunByInstall(scripts));
+  const hooks = appPackages(tree).flatMap(({ scripts }) => scriptsRunByInstall(scripts));
   return [file.install, ...hooks].join(' ').match(/[\w.-]{1,100}\.([cm]?[jt]s|py)\b/g) ?? [];
 }
 

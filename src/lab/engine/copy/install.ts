@@ -5,9 +5,9 @@ import { CopyFailure, inPhase, withApp, type CopyBench } from './bench.ts';
 import { commandOptions, runStep } from './commands.ts';
 import { installKeys, widestScope } from './install-keys.ts';
 import { lentPackages } from './lend.ts';
-import { manifestsOf } from './manifests.ts';
+import { appPackages } from './manifests.ts';
 import { filesReadBy } from './reads.ts';
-import { noteInputs } from './regenerate.ts';
+import { recordInstallInputs } from './regenerate.ts';
 import { unreachableServices } from './variables.ts';
 
 /** Shorter files are equal by chance: an empty `__init__.py`, a one-line `index.js`. */
@@ -65,7 +65,7 @@ async function install(
     await sandbox.put(files);
     const options = commandOptions(bench, unreachableServices(host.file), '');
     const read = await filesReadBy(bench, sandbox, () => runStep(bench, copy, sandbox, 'install', options));
-    await noteInputs(host, sandbox, read);
+    await recordInstallInputs(host, sandbox, read);
     const omit = [...files.keys()];
     // An exported task installs the buggy tree, and grades with the clean tree as its host. Both must give the same key.
     const readsSource = [...(read ?? [])].some((path) => host.tree.has(path) && host.scope.isSource(path));
@@ -126,7 +126,7 @@ function copiedSource(host: Host, added: Map<string, string>, read?: Set<string>
 
 /** A package of the app's that is installed as files or as an archive, not as a link: under any name, compiled or not. */
 function copiedPackage({ tree, scope }: Host, added: Map<string, string>): DerivedFile | undefined {
-  const packages = manifestsOf(tree);
+  const packages = appPackages(tree);
   const local = packages.flatMap(({ dir, dependencies }) =>
     Object.entries(dependencies).flatMap(([name, spec]) => {
       const folder = /^(?:file:|(?=\.\.?\/))(.*)/.exec(spec)?.[1];

@@ -15,7 +15,7 @@ import { DEFAULT_APP_PORT, type AppSandbox, type Ports } from '../sandbox/sandbo
 import { withApp, type CopyBench } from './bench.ts';
 import { commandOptions, runStep } from './commands.ts';
 import { installedLayer } from './install.ts';
-import { shell } from './reads.ts';
+import { runLabCommand } from './reads.ts';
 import { regenerate } from './regenerate.ts';
 import { CopyServices } from './services/services.ts';
 import { appVariables, buildsInPort } from './variables.ts';
@@ -55,7 +55,7 @@ export async function layerFor(
       dir,
       env,
       [services, databases, database_users],
-      buildsInPort(host.file) && fixedPortOf(bench),
+      buildsInPort(host.file) && requiredPort(bench),
       build_cache,
       treeId(tree),
       caches && reuseCacheFrom && keyFor(reuseCacheFrom),
@@ -77,7 +77,7 @@ export async function layerFor(
         const cache = parent && (await readFile(cacheFile(parent)).catch(() => undefined));
         if (cache && parent.saveCacheAs) {
           await sandbox.put([[CACHE_TAR, { bytes: cache, executable: false }]]);
-          await shell(bench, sandbox, `tar -xf ${CACHE_TAR} -C app && rm ${CACHE_TAR}`);
+          await runLabCommand(bench, sandbox, `tar -xf ${CACHE_TAR} -C app && rm ${CACHE_TAR}`);
           job.emit({ type: 'reused', copy, phase: 'build cache', from: `${parent.saveCacheAs} build` });
         }
         await runBuild(bench, copy, sandbox, ports);
@@ -113,22 +113,23 @@ async function takeCaches(
   wanted: boolean,
 ): Promise<Buffer | undefined> {
   const paths = caches.map((path) => shellWord(`./${path}`)).join(' ');
-  if (wanted) await shell(bench, sandbox, `cd app && mkdir -p ${paths} && tar -cf ../${CACHE_TAR} ${paths}`);
+  if (wanted)
+    await runLabCommand(bench, sandbox, `cd app && mkdir -p ${paths} && tar -cf ../${CACHE_TAR} ${paths}`);
   const tar = wanted ? await sandbox.get(CACHE_TAR, MAX_CACHE_BYTES) : undefined;
-  await shell(bench, sandbox, `rm -f ${CACHE_TAR} && cd app && rm -rf ${paths}`);
+  await runLabCommand(bench, sandbox, `rm -f ${CACHE_TAR} && cd app && rm -rf ${paths}`);
   return tar;
 }
 
 /** The port that every copy of this host must have, if there is one. */
-export const fixedPortOf = ({ host: { file }, baseline }: CopyBench): number | undefined =>
+export const requiredPort = ({ host: { file }, baseline }: CopyBench): number | undefined =>
   file.port ?? baseline?.port ?? (buildsInPort(file) ? DEFAULT_APP_PORT : undefined);
 
 /** Some builds check or read the database, so a build has the host's services. */
 async function runBuild(bench: CopyBench, copy: string, sandbox: AppSandbox, ports: Ports): Promise<void> {
   const services = await CopyServices.beside(bench, sandbox, ports.services);
-  const quotable = appVariables(fixedPortOf(bench) ?? DEFAULT_APP_PORT, sandbox.root);
+  const quotable = appVariables(requiredPort(bench) ?? DEFAULT_APP_PORT, sandbox.root);
   const options = commandOptions(bench, services.env, undefined, quotable);
   await runStep(bench, copy, sandbox, 'build', options).finally(() => services.stop());
   // Like the services' data, what a build puts in DATA_DIR reaches no copy.
-  await shell(bench, sandbox, 'rm -rf data && mkdir data');
+  await runLabCommand(bench, sandbox, 'rm -rf data && mkdir data');
 }

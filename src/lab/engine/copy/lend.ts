@@ -3,7 +3,7 @@ import { join, relative } from 'node:path';
 import { z } from 'zod';
 import { dependencyPath, treeFile, versionAt, type Tree, type TreeFile } from '../../core/index.ts';
 import type { Host } from '../../source/index.ts';
-import { parsed } from './manifests.ts';
+import { parseJsonFile } from './manifests.ts';
 
 const versions = z.record(z.string(), z.string()).optional();
 const Manifest = z.object({ dependencies: versions, devDependencies: versions, scripts: versions });
@@ -24,8 +24,8 @@ const Lock = z.object({
  * version and no script would run. This is what lets the bundled host install with no network.
  */
 export async function lentPackages({ file, tree }: Host): Promise<Tree | undefined> {
-  const manifest = parsed(Manifest, tree.get('package.json'));
-  const lock = parsed(Lock, tree.get('package-lock.json'));
+  const manifest = parseJsonFile(Manifest, tree.get('package.json'));
+  const lock = parseJsonFile(Lock, tree.get('package-lock.json'));
   if (file.install !== 'npm ci' || !manifest || !lock) return undefined;
   const { '': root, ...packages } = lock.packages;
   const dependencyList = ({ dependencies, devDependencies }: z.infer<typeof Manifest> = {}) =>

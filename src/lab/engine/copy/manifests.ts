@@ -20,9 +20,9 @@ export interface AppPackage {
   dependencies: Record<string, string>;
 }
 
-export const manifestsOf = (tree: Tree): AppPackage[] =>
+export const appPackages = (tree: Tree): AppPackage[] =>
   [...tree].flatMap(([path, file]) => {
-    const manifest = posix.basename(path) === 'package.json' && parsed(Manifest, file);
+    const manifest = posix.basename(path) === 'package.json' && parseJsonFile(Manifest, file);
     if (!manifest) return [];
     const { name, scripts, dependencies, devDependencies, optionalDependencies } = manifest;
     return {
@@ -35,7 +35,7 @@ export const manifestsOf = (tree: Tree): AppPackage[] =>
   });
 
 /** Returns a JSON file's data, or undefined if the file is absent or does not fit the schema. */
-export function parsed<Schema extends z.ZodType>(
+export function parseJsonFile<Schema extends z.ZodType>(
   schema: Schema,
   file?: Pick<TreeFile, 'bytes'>,
 ): z.infer<Schema> | undefined {

@@ -20,17 +20,17 @@ export async function filesReadBy(
   sandbox: Sandbox,
   work: () => Promise<void>,
 ): Promise<Set<string> | undefined> {
-  await shell(bench, sandbox, START_WATCH_COMMAND);
+  await runLabCommand(bench, sandbox, START_WATCH_COMMAND);
   await work();
-  await shell(bench, sandbox, LIST_READS_COMMAND);
+  await runLabCommand(bench, sandbox, LIST_READS_COMMAND);
   const paths = String(await sandbox.get('reads/list', MAX_LIST_BYTES)).split('\0');
-  await shell(bench, sandbox, 'rm -r reads');
+  await runLabCommand(bench, sandbox, 'rm -r reads');
   if (!paths.includes('reads/sample')) return undefined;
   return new Set(paths.flatMap((path) => (path.startsWith('app/') ? path.slice('app/'.length) : [])));
 }
 
 /** Runs a command of the lab's own on a sandbox's files. */
-export async function shell(bench: CopyBench, sandbox: Sandbox, command: string): Promise<void> {
+export async function runLabCommand(bench: CopyBench, sandbox: Sandbox, command: string): Promise<void> {
   const { code, output } = await runCommand(sandbox, command, {
     limitMs: limitMs(bench, 'build'),
     signal: bench.job.signal,

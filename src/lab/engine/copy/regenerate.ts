@@ -6,9 +6,9 @@ import type { Host } from '../../source/index.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { CopyFailure, type CopyBench } from './bench.ts';
 import { commandOptions, runStep } from './commands.ts';
-import { generatorsOf } from './generators.ts';
+import { findGenerators } from './generators.ts';
 import { widestScope } from './install-keys.ts';
-import { parsed } from './manifests.ts';
+import { parseJsonFile } from './manifests.ts';
 import { filesReadBy } from './reads.ts';
 import { unreachableServices } from './variables.ts';
 
@@ -23,7 +23,11 @@ const Inputs = z.object({
 });
 
 /** Records in an install's sandbox which files the install read. */
-export async function noteInputs({ tree }: Host, sandbox: Sandbox, read?: Set<string>): Promise<void> {
+export async function recordInstallInputs(
+  { tree }: Host,
+  sandbox: Sandbox,
+  read?: Set<string>,
+): Promise<void> {
   const inputs = [...tree].filter(([path]) => read?.has(path) ?? true);
   const folders = new Set(inputs.map(([path]) => posix.dirname(path)));
   const siblings = [...tree.keys()].filter((path) => folders.has(posix.dirname(path)));
@@ -44,7 +48,7 @@ export async function regenerate(
 ): Promise<void> {
   const { host } = bench;
   const bytes = await sandbox.get(INPUTS_FILE, MAX_INPUTS_BYTES);
-  const inputs = bytes && parsed(Inputs, { bytes });
+  const inputs = bytes && parseJsonFile(Inputs, { bytes });
   if (!inputs) return;
   // The recorded hashes would show a solver which file has the bug.
   await sandbox.put(treeOf({ [INPUTS_FILE]: '' }));
@@ -69,7 +73,7 @@ export async function regenerate(
       throw new CopyFailure(error.code, `${why} ${error.message}`);
     });
   }
-  const { own, ofDependencies } = generatorsOf(host, (path) => !!files.get(path), changed);
+  const { own, ofDependencies } = findGenerators(host, (path) => !!files.get(path), changed);
   const readAgain = await filesReadBy(bench, sandbox, () => runAsBuild(own));
   // An input that the app's own scripts did not read again was read by a dependency's script.
   const wasNotReadAgain = (path: string) => tree.has(path) && !readAgain?.has(path);

@@ -16,7 +16,7 @@ export const fails = ({ outcome }: Pick<TestResult, 'outcome'>): boolean =>
   outcome === 'failed' || outcome === 'timedOut';
 
 /** The fault of a run in which the copy changed one of the suite's files. */
-export const isRewritten = (path: string): string => `${path} is rewritten in the copy`;
+export const rewrittenFault = (path: string): string => `${path} is rewritten in the copy`;
 
 export function judgeSuite(run: SuiteRun, baseline: Baseline): SuiteJudgement {
   const results = new Map(run.tests.map((test) => [testId(test), test.outcome]));
@@ -36,7 +36,7 @@ export function judgeSuite(run: SuiteRun, baseline: Baseline): SuiteJudgement {
       ...run.faults.filter((fault) => !baseline.faults.includes(fault)),
       ...(run.rewritten ?? [])
         .filter((path) => baseline.rewritten?.includes(path) === false)
-        .map(isRewritten),
+        .map(rewrittenFault),
     ],
   };
 }

@@ -2,13 +2,13 @@ import { posix } from 'node:path';
 import type { Suite } from '../../../contract/host.ts';
 import type { SuiteRun } from '../../../contract/observations.ts';
 import { inMiB, LIMITS, messageOf } from '../../core/index.ts';
-import { limitMs, outOfTime } from '../copy/bench.ts';
+import { limitMs, timeoutFailure } from '../copy/bench.ts';
 import { commandOptions } from '../copy/commands.ts';
 import type { Copy } from '../copy/copy.ts';
 import { lastLines } from '../sandbox/output.ts';
 import { runCommand, TIMED_OUT } from '../sandbox/run.ts';
 import { instrumentCommand } from './instrument.ts';
-import { fails, isRewritten, judgeSuite } from './judge.ts';
+import { fails, judgeSuite, rewrittenFault } from './judge.ts';
 import { readResults } from './results.ts';
 import { unnamedTests } from './test-files.ts';
 import { withBaselineNames } from './titles.ts';
@@ -50,7 +50,7 @@ export async function runSuite(
       watch: log,
     });
     trial?.onOutput(output);
-    if (code === TIMED_OUT) throw outOfTime(`The suite \`${given}\``, 'suite', ms);
+    if (code === TIMED_OUT) throw timeoutFailure(`The suite \`${given}\``, 'suite', ms);
 
     await copy.app?.kill();
     // This ends every process of the copy, so that none can rewrite the report while it is read.
@@ -88,7 +88,7 @@ export async function runSuite(
         cwd: posix.normalize(dir),
         tree,
       });
-      read.faults.push(...unreported, ...ofSuite.filter((path) => CODE.test(path)).map(isRewritten));
+      read.faults.push(...unreported, ...ofSuite.filter((path) => CODE.test(path)).map(rewrittenFault));
       const results = {
         ...(bench.baseline
           ? withBaselineNames(read, bench.baseline, { suite: name, clean: host.tree, tree })

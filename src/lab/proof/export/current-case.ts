@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Store, Tree } from '../../core/index.ts';
 import { hostOfCase, readCase, withBug, type Case, type CasePlace, type Host } from '../../source/index.ts';
-import { treesOf } from '../qualify/index.ts';
+import { applyCasePatches } from '../qualify/index.ts';
 
 /** A case and its host as they are now. */
 export interface CurrentCase {
@@ -22,7 +22,7 @@ export async function readCurrentCase(
   const written = await readCase(place.dir);
   const host = await readHost(place, written);
   const kase = await withBug(store, written, host, place.dir);
-  return { dir: place.dir, kase, host, buggy: (await treesOf(host, kase, 'quick')).trees.buggy };
+  return { dir: place.dir, kase, host, buggy: (await applyCasePatches(host, kase, 'quick')).trees.buggy };
 }
 
 /** Reads a host once for all the cases that name it. An imported case has a host of its own. */

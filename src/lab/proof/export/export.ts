@@ -28,7 +28,13 @@ import {
   type ExportContents,
   type QualifiedJob,
 } from '../bundle/index.ts';
-import { decidingRun, draftOf, editedTests, readProof, treesOf } from '../qualify/index.ts';
+import {
+  applyCasePatches,
+  decidingRun,
+  draftAgentContents,
+  editedTests,
+  readProof,
+} from '../qualify/index.ts';
 import { isReportApproved } from './approvals.ts';
 import { readCurrentCase, type CurrentCase } from './current-case.ts';
 import { certifiedIntent } from './intent.ts';
@@ -105,10 +111,10 @@ export async function readAdmission(
   const proof = run?.verdict === 'qualified' && run.proof ? await readProof(store, run.proof) : undefined;
   if (!run || proof?.buggy !== treeId(buggy)) return undefined;
   // An earlier release recognised tests only by file name, so a stored admission may have let a patch edit one.
-  const { trees } = await treesOf(host, kase, 'admission');
+  const { trees } = await applyCasePatches(host, kase, 'admission');
   if (editedTests(host, kase, trees, proof.baseline).length) return undefined;
   return {
-    contents: { ...draftOf(host, kase, buggy), checks: proof.checks, baseline: proof.baseline },
+    contents: { ...draftAgentContents(host, kase, buggy), checks: proof.checks, baseline: proof.baseline },
     record: {
       job: await readJob(store, run.job),
       entries: await readEntries(store, run.job),

@@ -20,7 +20,7 @@ import { compareWithBase, sourceGlobs, type Host, type TreeEdit } from '../../so
 const UNREAD: TreeFile = { ...treeFile(''), hash: 'unread' };
 
 /** Returns what was changed in a folder that began as `buggy`, committed or not. Throws if the source cannot be read. */
-export async function fixIn(folder: string, buggy: Tree, host: Host): Promise<TreeEdit> {
+export async function readFixFolder(folder: string, buggy: Tree, host: Host): Promise<TreeEdit> {
   const { scope } = host;
   const paths = await listFiles(folder, buggy, host);
   if (!paths.some((path) => buggy.has(path)))

@@ -14,7 +14,7 @@ import { openExport } from '../bundle/index.ts';
 import { gradeOutcome, judgeFix, type Reasons } from './judge.ts';
 import { namingLeftOut } from './left-out.ts';
 import { readSubmission } from './submission.ts';
-import { claimsOfTask, guardingSuite, tryFix } from './try-fix.ts';
+import { gradingClaims, hostWithSuiteAsTests, tryFix } from './try-fix.ts';
 
 /** Grades a fix against an export. It needs nothing from the workspace. */
 export async function grade(
@@ -25,7 +25,7 @@ export async function grade(
 ): Promise<Grade> {
   const opened = await openExport(lab, folder, options.key);
   const { buggy } = opened.contents;
-  const guarded = guardingSuite(opened);
+  const guarded = hostWithSuiteAsTests(opened);
   const submission = await readSubmission(fix, buggy, guarded, options);
 
   const gradeIn = (job: RunningJob, reasons: Reasons): Grade => ({
@@ -52,7 +52,7 @@ export async function grade(
           jobs: options.jobs,
           onTimings: (timings) => keepTimings(bench, timings),
         });
-        const reasons = judgeFix(observations, claimsOfTask(opened));
+        const reasons = judgeFix(observations, gradingClaims(opened));
         job.assertUnbroken();
         return gradeWith(namingLeftOut(reasons, submission, buggy, guarded));
       } catch (thrown) {

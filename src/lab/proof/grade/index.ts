@@ -2,4 +2,4 @@ export { grade } from './grade.ts';
 export { gradeOutcome, judgeFix, type Reasons } from './judge.ts';
 export { namingLeftOut } from './left-out.ts';
 export { readAttemptIn, readSubmission } from './submission.ts';
-export { claimsOfTask, guardingSuite, tryFix, type GradingTask } from './try-fix.ts';
+export { gradingClaims, hostWithSuiteAsTests, tryFix, type GradingTask } from './try-fix.ts';

@@ -11,7 +11,7 @@ import {
   type ExecutorFault,
   type ObservedCopy,
 } from '../../engine/index.ts';
-import { detection, FULL_ROUNDS, type Claims } from '../qualify/index.ts';
+import { detectionReasons, FULL_ROUNDS, type Claims } from '../qualify/index.ts';
 
 export type Reasons = Grade['reasons'];
 
@@ -43,7 +43,10 @@ export function gradeOutcome(reasons: Reasons): Pick<Grade, 'resolved' | 'outcom
  * The reasons against a fix. There are none only if the patched copy passed all that the plan asks, and the bug shows
  * without the fix. A reason blames the fix only if clean code is known to pass on the same machine.
  */
-export function judgeFix({ clean, buggy, patched, repeatedFault }: GradeObservations, claims: Claims): Reasons {
+export function judgeFix(
+  { clean, buggy, patched, repeatedFault }: GradeObservations,
+  claims: Claims,
+): Reasons {
   const ofClean = clean ? shortfalls(clean, claims) : [];
   if (ofClean.length) return machineFault('The clean code does not pass', ofClean);
 
@@ -63,7 +66,7 @@ export function judgeFix({ clean, buggy, patched, repeatedFault }: GradeObservat
   ];
   if (lacking.length) return noResult(lacking);
 
-  const notAsDeclared = detecting.flatMap((check) => detection(check, [buggy], [patched], claims));
+  const notAsDeclared = detecting.flatMap((check) => detectionReasons(check, [buggy], [patched], claims));
   const allFail = detecting.every((check) =>
     resultsForCheck([buggy], check).some(({ outcome }) => outcome === 'failed'),
   );

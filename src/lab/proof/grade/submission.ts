@@ -13,7 +13,7 @@ import {
   type TreeFile,
 } from '../../core/index.ts';
 import type { Host } from '../../source/index.ts';
-import { fixIn } from './fix-folder.ts';
+import { readFixFolder } from './fix-folder.ts';
 import { applyFix } from './fix-patch.ts';
 
 /** The buggy tree with a fix's changes inside `source`, or why there is none. */
@@ -102,7 +102,7 @@ async function fromFolder(folder: string, buggy: Tree, host: Host, isAttempt: bo
   const isBundle =
     !isAttempt && ['app', 'REPORT.md', 'RUNNING.md'].every((name) => existsSync(join(folder, name)));
   try {
-    const { tree, changed, ignored, refused } = await fixIn(
+    const { tree, changed, ignored, refused } = await readFixFolder(
       isBundle ? join(folder, 'app') : folder,
       buggy,
       host,

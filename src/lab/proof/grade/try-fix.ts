@@ -23,7 +23,7 @@ import { GRADE_PLAN, shortfalls, type GradeObservations } from './judge.ts';
 export type GradingTask = Pick<OpenExport, 'host' | 'kase' | 'contents'>;
 
 /** Returns the host with every file of the suite's counted as a test, whatever its name, unless an older export has its bug there. */
-export function guardingSuite({ host, contents: { baseline, clean, buggy } }: GradingTask): Host {
+export function hostWithSuiteAsTests({ host, contents: { baseline, clean, buggy } }: GradingTask): Host {
   const files = unnamedTests(host, clean, baseline);
   const ofBug = changedPaths(clean, buggy);
   return {
@@ -35,7 +35,7 @@ export function guardingSuite({ host, contents: { baseline, clean, buggy } }: Gr
   };
 }
 
-export const claimsOfTask = ({ kase, contents: { checks, baseline } }: GradingTask): Claims => ({
+export const gradingClaims = ({ kase, contents: { checks, baseline } }: GradingTask): Claims => ({
   file: kase.file,
   checks,
   baseline,
@@ -57,7 +57,7 @@ export function tryFix(
   tree: Tree,
   { jobs, onTimings }: TryFixOptions = {},
 ): Promise<GradeObservations> {
-  const claims = claimsOfTask(task);
+  const claims = gradingClaims(task);
   const { baseline, checks } = claims;
   requireBrowser(bench, baseline);
   const clean: CopySpec = { ...GRADE_PLAN.clean, tree: task.contents.clean, saveCacheAs: 'clean' };

@@ -18,7 +18,7 @@ export const lackedProbes = ({ probes }: Case): ProbeKind[] =>
   REQUIRED_PROBES.filter((each) => !probes.some(({ kind }) => kind === each));
 
 /** Applies a case's patches. A quick qualification leaves the probes alone. The trees are complete only if there are no reasons. */
-export async function treesOf(
+export async function applyCasePatches(
   host: Host,
   kase: Case,
   profile: Profile,

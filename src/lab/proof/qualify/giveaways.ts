@@ -2,7 +2,7 @@ import { findTells, InputError, type Tree } from '../../core/index.ts';
 import type { Case, Host } from '../../source/index.ts';
 import { agentTree, auditAgentBundle, AuditError, type AgentContents } from '../bundle/index.ts';
 
-export const draftOf = (host: Host, kase: Case, buggy: Tree): AgentContents => ({
+export const draftAgentContents = (host: Host, kase: Case, buggy: Tree): AgentContents => ({
   hostText: host.text,
   hostFile: host.file,
   clean: host.tree,
@@ -13,7 +13,7 @@ export const draftOf = (host: Host, kase: Case, buggy: Tree): AgentContents => (
 
 /** Returns warnings about what gives the bug away, and what an export would refuse, so that they come before an admission. */
 export function giveaways(host: Host, kase: Case, buggy: Tree): string[] {
-  const draft = draftOf(host, kase, buggy);
+  const draft = draftAgentContents(host, kase, buggy);
   const tells = findTells(host.tree, buggy);
   try {
     return [...tells, ...auditAgentBundle(agentTree(draft), draft)];

@@ -1,7 +1,7 @@
 export { admitUnattended } from './admit.ts';
-export { declares, editedTests, treesOf, type Trees } from './files.ts';
-export { draftOf, giveaways } from './giveaways.ts';
-export { detection, faultsSoFar, type Claims } from './judge.ts';
+export { applyCasePatches, declares, editedTests, type Trees } from './files.ts';
+export { draftAgentContents, giveaways } from './giveaways.ts';
+export { detectionReasons, faultsSoFar, type Claims } from './judge.ts';
 export { makeProbes } from './make-probes.ts';
 export { FULL_ROUNDS, planCopies } from './plan.ts';
 export { prove, type Proved } from './prove.ts';

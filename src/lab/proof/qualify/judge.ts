@@ -13,8 +13,8 @@ import {
   isAssertion,
   resultsForCheck,
   suiteFaults,
-  undeclared,
   unobservedCopies,
+  whyUndeclared,
   type ObservedCopy,
   type TestFault,
 } from '../../engine/index.ts';
@@ -62,7 +62,7 @@ const REMEDIES: Partial<Record<ReasonCode, string>> = {
 };
 
 /** Sorts one stage's reasons, and returns them with the verdict of the first. */
-export function verdictOf(found: Reason[]): { verdict: Verdict; reasons: Reason[] } {
+export function verdictFromReasons(found: Reason[]): { verdict: Verdict; reasons: Reason[] } {
   const rank = ({ code }: Reason) => ReasonCode.options.indexOf(code);
   const reasons = found
     .toSorted((a, b) => rank(a) - rank(b))
@@ -177,7 +177,9 @@ function reasonsWithBug(buggy: ObservedCopy[], clean: ObservedCopy[], claims: Cl
   }
   return [
     ...firstOfEachCode(perCopy),
-    ...checks.filter((check) => check.detects).flatMap((check) => detection(check, buggy, clean, claims)),
+    ...checks
+      .filter((check) => check.detects)
+      .flatMap((check) => detectionReasons(check, buggy, clean, claims)),
   ];
 }
 
@@ -214,7 +216,7 @@ function alwaysFailing(buggy: ObservedCopy[], clean: ObservedCopy[], baseline: B
 }
 
 /** Returns a reason unless this `detects` check fails as declared in every round. */
-export function detection(
+export function detectionReasons(
   check: Check,
   buggy: ObservedCopy[],
   clean: ObservedCopy[],
@@ -226,7 +228,7 @@ export function detection(
   const onClean = resultsForCheck(clean, check).flatMap((result) => result.serverErrors);
   const entries = file.detects.filter((entry) => declares(entry, check));
   const whyNot = (result: CheckResult) =>
-    entries.map((entry) => undeclared(result, entry, file.signature, onClean)).find(Boolean);
+    entries.map((entry) => whyUndeclared(result, entry, file.signature, onClean)).find(Boolean);
 
   const undeclaredFailure = failed.find(whyNot);
   const name = `The check "${check.title}"`;

@@ -40,7 +40,7 @@ import {
   withBug,
   type Case,
 } from '../../source/index.ts';
-import { declares, lackedProbes, treesOf } from './files.ts';
+import { applyCasePatches, declares, lackedProbes } from './files.ts';
 
 export interface MadeProbes {
   files: string[];
@@ -59,7 +59,7 @@ export async function makeProbes(lab: Lab, reference: string, options: RunOption
   const lacked = lackedProbes(kase);
   if (!lacked.length) return { files: [], reasons: [] };
 
-  const { trees, reasons } = await treesOf(host, kase, 'quick');
+  const { trees, reasons } = await applyCasePatches(host, kase, 'quick');
   if (reasons[0]) throw new InputError(reasons[0].message);
   const { plant } = written.file;
   const site = plant

@@ -17,8 +17,15 @@ import {
   type SandboxChoice,
 } from '../../engine/index.ts';
 import type { Case, Host } from '../../source/index.ts';
-import { controlReasons, declares, editedTests, missingChecks, treesOf, type Trees } from './files.ts';
-import { faultsSoFar, judgeCase, verdictOf } from './judge.ts';
+import {
+  applyCasePatches,
+  controlReasons,
+  declares,
+  editedTests,
+  missingChecks,
+  type Trees,
+} from './files.ts';
+import { faultsSoFar, judgeCase, verdictFromReasons } from './judge.ts';
 import { isFinal, planCopies, secretOrder } from './plan.ts';
 
 export interface ProveOptions extends Pick<Bench, 'cold' | 'openExecutor'> {
@@ -57,7 +64,7 @@ export const qualificationFor = (
   reasons: Reason[],
   observed: ObservedCopy[] = [],
 ): Qualification => ({
-  ...verdictOf(reasons),
+  ...verdictFromReasons(reasons),
   profile,
   copies: observed.map(({ spec, rounds }) => ({ id: spec.id, state: spec.state, rounds: rounds.length })),
   warnings: [...job.warnings],
@@ -67,7 +74,7 @@ export const qualificationFor = (
 /** Takes a case through the stages of qualification. It gathers observations, and `judgeCase` gives the verdict. */
 export async function prove(job: RunningJob, host: Host, kase: Case, options: ProveOptions): Promise<Proved> {
   const { profile, cold, trace, jobs, openExecutor } = options;
-  const { trees, reasons } = await treesOf(host, kase, profile);
+  const { trees, reasons } = await applyCasePatches(host, kase, profile);
   const stages = planCopies(trees, profile, cold);
   const plan = stages.flat();
 

@@ -26,14 +26,14 @@ import {
 } from '../../engine/index.ts';
 import type { Host } from '../../source/index.ts';
 import { CODE_DIR } from './places.ts';
-import { layerPath, tmpOf, UserSandbox } from './user-sandbox.ts';
-import { must } from './users.ts';
+import { layerPath, UserSandbox, userTempFolder } from './user-sandbox.ts';
+import { runImageProgram } from './users.ts';
 
 /**
  * Runs `work` on a bench whose copies are users of this container, one copy at a time. There is no database and no
  * journal: SQLite is native code, and a container that grades once has nothing to remember.
  */
-export function onBench<T>(
+export function withVerifierBench<T>(
   host: Host,
   work: (bench: CopyBench, assertUnbroken: () => void) => Promise<T>,
 ): Promise<T> {
@@ -80,9 +80,13 @@ async function backendFor(file: HostFile): Promise<Backend> {
     hasBrowser: !!browser,
     capacity: 1,
     hasLayer: (layer) => Promise.resolve(existsSync(layerPath(layer))),
-    dropLayer: async (layer) => void (await must('rm', ['-rf', layerPath(layer)])),
+    dropLayer: async (layer) => void (await runImageProgram('rm', ['-rf', layerPath(layer)])),
     openApp: async ({ layer, network }) =>
-      UserSandbox.open('app', { ...env, ...(network && (await installing(tmpOf('app')))) }, layer),
+      UserSandbox.open(
+        'app',
+        { ...env, ...(network && (await imageInstallEnvironment(userTempFolder('app')))) },
+        layer,
+      ),
     openTool: (tool) => UserSandbox.open(tool, env),
     holdPorts: ownPorts,
   };
@@ -92,7 +96,7 @@ async function backendFor(file: HostFile): Promise<Backend> {
 const imageVersions = () => parseImageReport(readFileSync(`${CODE_DIR}/found`, 'utf8'));
 
 /** The variables of an install. Its home is a temporary folder, since what it leaves there is no part of the app. */
-export const installing = async (tmp: string): Promise<Record<string, string>> => ({
+export const imageInstallEnvironment = async (tmp: string): Promise<Record<string, string>> => ({
   ...toolchainVariables(imageVersions()),
   ...(await installEnvironment(tmp, imageVersions())),
   HOME: tmp,

@@ -24,11 +24,11 @@ export async function collect(): Promise<void> {
   await mkdir(dirname(COLLECTED_PATCH), { recursive: true });
   await rm(COLLECTED_PATCH, { recursive: true, force: true });
   const host = await buggyHost();
-  await writeAtomic(COLLECTED_PATCH, await patchOf(WORK.harbor, host));
+  await writeAtomic(COLLECTED_PATCH, await collectPatch(WORK.harbor, host));
 }
 
 /** Returns the folder's changes as a patch. A folder that grading would refuse gives a patch that is refused for the same reason. */
-export async function patchOf(folder: string, host: Host): Promise<Buffer> {
+export async function collectPatch(folder: string, host: Host): Promise<Buffer> {
   const fix = await readAttemptIn(folder, host.tree, host);
   if ('tree' in fix) {
     const patch = await makePatch(host.tree, fix.tree);

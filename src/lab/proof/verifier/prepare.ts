@@ -22,11 +22,11 @@ import {
 } from '../../engine/index.ts';
 import type { Host } from '../../source/index.ts';
 import { EXACT_BYTES } from '../bundle/index.ts';
-import { installing, onBench } from './bench.ts';
+import { imageInstallEnvironment, withVerifierBench } from './bench.ts';
 import { AGENT_USER, BROWSER, BROWSERS, SERVICE_STARTER, SERVICES_READY, START_SERVICES } from './places.ts';
 import { startRepository } from './repository.ts';
 import { buggyHost } from './task.ts';
-import { clearUser, must } from './users.ts';
+import { clearUser, runImageProgram } from './users.ts';
 
 /** One time for every file, so that none stands out. */
 const MTIME = new Date('2000-01-01T00:00:00Z');
@@ -34,23 +34,23 @@ const { name, uid } = AGENT_USER;
 
 /** Keeps the install that the verifier's copies start from, out of every other user's reach. */
 export async function prepareInstall(): Promise<void> {
-  await onBench(await buggyHost(), (bench) => installedLayer(bench, 'install'));
+  await withVerifierBench(await buggyHost(), (bench) => installedLayer(bench, 'install'));
 }
 
 /** Makes the agent's folder: the buggy tree with one commit, and an install of its own. */
 export async function prepareWork(work: string): Promise<void> {
   const host = await buggyHost();
-  const giveToAgent = (path: string) => must('chown', ['-hR', `${uid}:${uid}`, path]);
+  const giveToAgent = (path: string) => runImageProgram('chown', ['-hR', `${uid}:${uid}`, path]);
   await writeFile('/etc/passwd', `${name}:*:${uid}:${uid}::/home/${name}:/bin/bash\n`, { flag: 'a' });
   await writeFile('/etc/group', `${name}:*:${uid}:\n`, { flag: 'a' });
   await mkdir(`/home/${name}`, { recursive: true, mode: 0o700 });
   await giveToAgent(`/home/${name}`);
 
   const lent = await lentPackages(host);
-  await must('rm', ['-rf', work]);
+  await runImageProgram('rm', ['-rf', work]);
   await writeFolder(work, new Map([...host.tree, ...(lent ?? [])]));
   await giveToAgent(work);
-  if (!lent) await onBench(host, (bench) => installIn(work, bench));
+  if (!lent) await withVerifierBench(host, (bench) => installIn(work, bench));
   // The install may have changed some of the app's files.
   await writeFolder(work, host.tree);
   for (const path of host.tree.keys()) await utimes(join(work, path), MTIME, MTIME);
@@ -65,7 +65,7 @@ async function installIn(work: string, bench: CopyBench): Promise<void> {
   const tmp = `/tmp/${randomId()}`;
   await mkdir(tmp);
   await chown(tmp, uid, uid);
-  const env = { PATH: userPath().join(':'), ...(await installing(tmp)) };
+  const env = { PATH: userPath().join(':'), ...(await imageInstallEnvironment(tmp)) };
   const box = Object.assign(new Box({ root: work, tmp, id: randomId(), env, uid }), {
     destroy: () => clearUser(uid),
   });
@@ -74,16 +74,19 @@ async function installIn(work: string, bench: CopyBench): Promise<void> {
 }
 
 async function addRepository(work: string, { tree }: Host): Promise<void> {
-  await must('rm', ['-rf', `${work}/.git`]);
-  await inTempFolder(async (dir) => must('mv', [(await startRepository(dir, tree)).path, `${work}/.git`]));
+  await runImageProgram('rm', ['-rf', `${work}/.git`]);
+  await inTempFolder(async (dir) =>
+    runImageProgram('mv', [(await startRepository(dir, tree)).path, `${work}/.git`]),
+  );
   // The commit has each file's exact bytes, whatever the app's own .gitattributes asks for.
   const info = { exclude: 'node_modules\n.venv\n__pycache__\n', attributes: `${EXACT_BYTES}\n` };
   await writeFolder(`${work}/.git/info`, treeOf(info));
   // SWE-bench's harness runs git there as root.
-  await must('git', ['config', '--system', '--add', 'safe.directory', work]);
+  await runImageProgram('git', ['config', '--system', '--add', 'safe.directory', work]);
   const settings = { 'core.bare': 'false', 'user.name': name, 'user.email': `${name}@example.invalid` };
-  for (const setting of Object.entries(settings)) await must('git', ['-C', work, 'config', ...setting]);
-  await must('git', ['-C', work, 'read-tree', 'HEAD']);
+  for (const setting of Object.entries(settings))
+    await runImageProgram('git', ['-C', work, 'config', ...setting]);
+  await runImageProgram('git', ['-C', work, 'read-tree', 'HEAD']);
 }
 
 /** Puts the browser where the app's own Playwright looks. */
@@ -93,7 +96,7 @@ async function linkBrowser(work: string, { file }: Host): Promise<void> {
   if (browser) await symlink(browser.path, BROWSER);
   const link = `node ${shellWord(packagePath('dist/runner/link-browser.cjs'))} ${QUIET_FLAGS.join(' ')}`;
   for (const { dir = file.dir ?? '' } of file.suite)
-    await must('sh', [
+    await runImageProgram('sh', [
       '-c',
       `cd ${shellWord(join(work, dir))} && PLAYWRIGHT_BROWSERS_PATH=${BROWSERS} ${link}`,
     ]);

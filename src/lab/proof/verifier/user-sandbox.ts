@@ -11,14 +11,14 @@ import {
   type KeepOptions,
 } from '../../engine/index.ts';
 import { STATE } from './places.ts';
-import { clearUser, must, uidOf, type UserRole } from './users.ts';
+import { clearUser, lookUpUid, runImageProgram, type UserRole } from './users.ts';
 
 /** The same path as in the lab's containers, since an install may write its own path into what it makes. */
 const APP_ROOT = '/workspace';
 const LAYERS = `${STATE}/layers`;
 
 export const layerPath = (layer: string): string => `${LAYERS}/${layer}`;
-export const tmpOf = (role: UserRole): string => `${STATE}/${role}/tmp`;
+export const userTempFolder = (role: UserRole): string => `${STATE}/${role}/tmp`;
 
 const userFolders = (role: UserRole) => [`${STATE}/${role}`, ...(role === 'app' ? [APP_ROOT] : [])];
 const inUse = new Set<UserRole>();
@@ -41,9 +41,9 @@ export class UserSandbox extends AgentConnection implements AppSandbox {
   static async open(role: UserRole, env: Record<string, string>, layer?: string): Promise<UserSandbox> {
     if (inUse.has(role)) throw new Error(`Two sandboxes would share the user ${role}.`);
     inUse.add(role);
-    const uid = await uidOf(role);
-    await clear(role);
-    if (layer) await must('cp', ['-a', '--reflink=auto', layerPath(layer), APP_ROOT]);
+    const uid = await lookUpUid(role);
+    await clearRole(role);
+    if (layer) await runImageProgram('cp', ['-a', '--reflink=auto', layerPath(layer), APP_ROOT]);
     await mkdir(STATE, { recursive: true });
     for (const folder of userFolders(role)) {
       await mkdir(folder, { recursive: true });
@@ -52,7 +52,7 @@ export class UserSandbox extends AgentConnection implements AppSandbox {
     }
 
     const root = role === 'app' ? APP_ROOT : `${STATE}/${role}/root`;
-    const box: BoxOptions = { root, tmp: tmpOf(role), id: randomId(), env };
+    const box: BoxOptions = { root, tmp: userTempFolder(role), id: randomId(), env };
     const args = [packagePath(SANDBOX_AGENT), JSON.stringify(box)];
     const sandbox = new UserSandbox(
       role,
@@ -69,7 +69,7 @@ export class UserSandbox extends AgentConnection implements AppSandbox {
     // Root only: one layer holds the clean build, which the app must not read.
     await mkdir(LAYERS, { recursive: true, mode: 0o700 });
     const draft = layerPath(`.${randomId()}`);
-    await must('cp', ['-a', '--reflink=auto', this.root, draft]);
+    await runImageProgram('cp', ['-a', '--reflink=auto', this.root, draft]);
     await rename(draft, layerPath(layer));
   }
 
@@ -84,7 +84,7 @@ export class UserSandbox extends AgentConnection implements AppSandbox {
 
   destroy(): Promise<void> {
     return this.destroyOnce(async () => {
-      await clear(this.role);
+      await clearRole(this.role);
       inUse.delete(this.role);
     });
   }
@@ -98,7 +98,7 @@ async function readLayerFile(layer: string, path: string): Promise<Buffer | unde
 }
 
 /** Ends all of a user's processes, and removes all of its files. */
-export async function clear(role: UserRole): Promise<void> {
-  await clearUser(await uidOf(role));
-  await must('rm', ['-rf', ...userFolders(role)]);
+export async function clearRole(role: UserRole): Promise<void> {
+  await clearUser(await lookUpUid(role));
+  await runImageProgram('rm', ['-rf', ...userFolders(role)]);
 }

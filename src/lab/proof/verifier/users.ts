@@ -14,7 +14,7 @@ export type UserRole = (typeof ROLES)[number];
 const WORLD_WRITABLE_FOLDERS = ['/tmp', '/var/tmp', '/dev/shm', '/dev/mqueue', '/run/lock'];
 
 /** Runs one of the image's programs, and returns what it printed. */
-export async function must(program: string, args: string[]): Promise<string> {
+export async function runImageProgram(program: string, args: string[]): Promise<string> {
   try {
     return (await promisify(execFile)(program, args, { cwd: '/' })).stdout.trim();
   } catch (error) {
@@ -24,8 +24,8 @@ export async function must(program: string, args: string[]): Promise<string> {
 
 const uids = new Map<UserRole, number>();
 
-export async function uidOf(role: UserRole): Promise<number> {
-  const uid = uids.get(role) ?? Number(await must('id', ['-u', `bugwalk-${role}`]));
+export async function lookUpUid(role: UserRole): Promise<number> {
+  const uid = uids.get(role) ?? Number(await runImageProgram('id', ['-u', `bugwalk-${role}`]));
   if (!(uid > 0)) throw new MachineError(`The image's user bugwalk-${role} is root.`);
   uids.set(role, uid);
   return uid;
@@ -35,7 +35,7 @@ export async function uidOf(role: UserRole): Promise<number> {
 export async function clearUser(uid: number): Promise<void> {
   await killUser(uid);
   const owned = ['-ignore_readdir_race', '-mindepth', '1', '-uid', String(uid), '-prune'];
-  await must('find', [
+  await runImageProgram('find', [
     ...WORLD_WRITABLE_FOLDERS.filter(existsSync),
     ...owned,
     '-exec',

@@ -4,9 +4,9 @@ import type { Grade } from '../../../contract/verdict.ts';
 import { messageOf, type Tree } from '../../core/index.ts';
 import type { ObservedCopy } from '../../engine/index.ts';
 import {
-  claimsOfTask,
   gradeOutcome,
-  guardingSuite,
+  gradingClaims,
+  hostWithSuiteAsTests,
   judgeFix,
   namingLeftOut,
   readAttemptIn,
@@ -15,10 +15,10 @@ import {
   type GradingTask,
   type Reasons,
 } from '../grade/index.ts';
-import { onBench } from './bench.ts';
+import { withVerifierBench } from './bench.ts';
 import { endLeftovers } from './leftovers.ts';
 import { AGENT_USER, WORK } from './places.ts';
-import { clear } from './user-sandbox.ts';
+import { clearRole } from './user-sandbox.ts';
 import { clearUser, endServers, restrictToRoot, ROLES } from './users.ts';
 
 export interface Verified {
@@ -43,7 +43,7 @@ export async function gradeInContainer(
   let ignored: string[] = [];
   let result: FixResult;
   try {
-    const [{ buggy }, host] = [task.contents, guardingSuite(task)];
+    const [{ buggy }, host] = [task.contents, hostWithSuiteAsTests(task)];
     const submission =
       'folder' in fix
         ? await readAttemptIn(fix.folder, buggy, host)
@@ -57,7 +57,7 @@ export async function gradeInContainer(
   } catch (error) {
     result = notRun({ code: 'machine_fault', message: messageOf(error) });
   }
-  for (const role of ROLES) await clear(role);
+  for (const role of ROLES) await clearRole(role);
   await restoreAccess();
   return {
     grade: { ...gradeOutcome(result.reasons), reasons: result.reasons, ignored },
@@ -70,14 +70,14 @@ type FixResult = Pick<Verified, 'passed'> & { reasons: Reasons };
 const notRun = (reason: Reasons[number]): FixResult => ({ reasons: [reason], passed: new Set() });
 
 async function gradeTree(task: GradingTask, tree: Tree): Promise<FixResult> {
-  const observations = await onBench(task.host, async (bench, assertUnbroken) => {
+  const observations = await withVerifierBench(task.host, async (bench, assertUnbroken) => {
     const seen = await tryFix(bench, task, tree);
     assertUnbroken();
     return seen;
   });
   const { patched } = observations;
   return {
-    reasons: judgeFix(observations, claimsOfTask(task)),
+    reasons: judgeFix(observations, gradingClaims(task)),
     passed: new Set(patched && passedIds(patched)),
   };
 }

@@ -30,7 +30,7 @@ import {
   CopyFailure,
   observe,
   openBench,
-  undeclared,
+  whyUndeclared,
   type Bench,
   type RunOptions,
 } from '../../../engine/index.ts';
@@ -77,7 +77,7 @@ async function signatureOn(bench: Bench, buggy: Tree, finding: Finding, checks: 
     .filter(({ title }) => title === detects.check)
     .flatMap((seen) =>
       seen.serverErrors.filter((status) =>
-        undeclared({ ...seen, serverErrors: [status] }, detects, signature, []),
+        whyUndeclared({ ...seen, serverErrors: [status] }, detects, signature, []),
       ),
     )
     .map((status) => (status ? `The app answers ${status}.` : 'A connection is lost.'));

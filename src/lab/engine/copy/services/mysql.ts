@@ -1,6 +1,6 @@
 import semver from 'semver';
 import { runnerFile, treeOf } from '../../../core/index.ts';
-import { DATABASE, databasesOf, type Service, type ServiceContext } from './service.ts';
+import { DATABASE, databaseNames, type Service, type ServiceContext } from './service.ts';
 
 const USER = 'root';
 const SERVER = '"$(command -v mariadbd || command -v mysqld)"';
@@ -44,7 +44,7 @@ export const mysql: Service = {
 
   async setUp(context) {
     const { settings, sandbox, shell } = context;
-    const statements = databasesOf(settings).map((name) => `CREATE DATABASE IF NOT EXISTS \`${name}\`;\n`);
+    const statements = databaseNames(settings).map((name) => `CREATE DATABASE IF NOT EXISTS \`${name}\`;\n`);
     await sandbox.put(treeOf({ 'init.sql': statements.join('') }));
     const version = await shell(`${SERVER} --version`);
     return /MariaDB/.test(version) ? setUpMariaDb(context, version) : setUpMySql(context);

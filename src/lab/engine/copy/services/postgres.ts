@@ -1,5 +1,5 @@
 import { shellWord } from '../../../core/index.ts';
-import { DATABASE, databasesOf, type Service } from './service.ts';
+import { DATABASE, databaseNames, type Service } from './service.ts';
 
 const USER = 'postgres';
 const BUILT_IN_DATABASES = ['postgres', 'template0', 'template1'];
@@ -26,7 +26,7 @@ export const postgres: Service = {
 
   async setUp({ settings, ports, loopback, shell }) {
     const users = [...new Set(settings.database_users)].filter((name) => name !== USER);
-    const databases = databasesOf(settings).filter((name) => !BUILT_IN_DATABASES.includes(name));
+    const databases = databaseNames(settings).filter((name) => !BUILT_IN_DATABASES.includes(name));
     const statements = [
       ...users.map((name) => `CREATE ROLE "${name}" SUPERUSER CREATEDB CREATEROLE LOGIN`),
       ...databases.map((name) => `CREATE DATABASE "${name}"`),

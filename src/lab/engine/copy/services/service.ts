@@ -45,6 +45,6 @@ export interface Service {
 /** The database that every server has. The lab's variables name it. */
 export const DATABASE = 'app';
 
-export const databasesOf = ({ databases = [] }: ServiceSettings): string[] => [
+export const databaseNames = ({ databases = [] }: ServiceSettings): string[] => [
   ...new Set([DATABASE, ...databases]),
 ];

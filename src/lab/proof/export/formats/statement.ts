@@ -3,7 +3,7 @@ import { STANDARD_PORTS } from '../../../../contract/services.ts';
 import { InputError, makePatch } from '../../../core/index.ts';
 import { serviceVariables } from '../../../engine/index.ts';
 import { block, runningSteps } from '../../bundle/index.ts';
-import { treesOf } from '../../qualify/index.ts';
+import { applyCasePatches } from '../../qualify/index.ts';
 import { START_SERVICES, WORK } from '../../verifier/index.ts';
 import type { Task } from '../tasks.ts';
 
@@ -38,7 +38,7 @@ export function workingGuide(file: HostFile, work: string): string {
 
 /** The case's own fix, as git writes it. The case may hold it in a form that only the lab applies. */
 export async function goldPatch({ host, kase, contents }: Task): Promise<Buffer> {
-  const { trees, reasons } = await treesOf(host, kase, 'quick');
+  const { trees, reasons } = await applyCasePatches(host, kase, 'quick');
   if (reasons[0]) throw new InputError(reasons[0].message);
   return makePatch(contents.buggy, trees.fixed);
 }
