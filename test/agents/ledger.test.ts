@@ -274,10 +274,10 @@ describe('real lab processes', () => {
   const built = (path: string) => JSON.stringify(pathToFileURL(join(CLI, '../../lab', path)));
   /** Three lanes that call the model until a cap stops them. It prints the caps. */
   const SPENDER = `
-    import { openLab } from ${built('lab.js')};
-    import { runJob } from ${built('job/job.js')};
-    import { chat } from ${built('model/chat.js')};
-    import { findModel } from ${built('model/model.js')};
+    import { openLab } from ${built('api/lab.js')};
+    import { runJob } from ${built('core/job/job.js')};
+    import { chat } from ${built('agents/model/chat.js')};
+    import { findModel } from ${built('agents/model/model.js')};
     const [home, name] = process.argv.slice(1);
     const lab = await openLab(home);
     const model = await findModel(lab, 'm');
