@@ -1,6 +1,7 @@
 // A race that is really stopped, and the same command given again.
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openLab } from '../../src/lab/api/lab.ts';
+import { spendByLane } from '../../src/lab/api/operations/ledger.ts';
 import { readRaceOrigin } from '../../src/lab/proof/export/origin.ts';
 import { tempDir, workspace } from '../support/cli.ts';
 import { hostFiles, writeFiles } from '../support/fixtures.ts';
@@ -115,5 +116,13 @@ describe.skipIf(noEngine())('a stopped race', () => {
     // This has room for a call, but not beside the one that was left unanswered.
     const budget = (json.reservedUsd * 1.5).toFixed(4);
     expect(await finish('--budget', budget, '--steps', '5')).toEqual(['spend_cap', 0, true]);
+
+    // The race's screen shows what the first job left uncertain beside the last job, which made no call.
+    const store = await openLab(lab.home);
+    onTestFinished(() => store.close());
+    const [last] = await store.db.query("SELECT id FROM jobs WHERE kind = 'race' ORDER BY rowid DESC");
+    expect(await spendByLane(store, last.id)).toEqual([
+      { lane: 'a', settledUsd: 0, reservedUsd: json.reservedUsd },
+    ]);
   });
 });

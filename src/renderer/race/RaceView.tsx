@@ -30,6 +30,9 @@ export function RaceView({ id, onBack }: { id: string; onBack: () => void }) {
     .filter((event) => event.type === 'note')
     .slice(1)
     .findLast(({ level, seq }) => level === 'warning' || (isRunning && seq === events.at(-1)?.seq));
+  // The lanes' spend, unlike the job's own, includes that of the jobs which this one resumed.
+  const total = (part: 'settledUsd' | 'reservedUsd') =>
+    spend?.byLane.reduce((sum, lane) => sum + lane[part], 0) ?? 0;
   const hasLanes = events.some(({ type }) => type === 'lane_started');
 
   return (
@@ -47,9 +50,9 @@ export function RaceView({ id, onBack }: { id: string; onBack: () => void }) {
       <section className="standing inline" aria-label="Outcome">
         <Badge role="status" {...lookOf(result.outcome ?? job.status)} />
         <span className="wide">
-          {money(spend?.settledUsd ?? 0)} spent of {money(plan.maxUsd)} at most
-          {!!spend?.reservedUsd &&
-            `, and ${money(spend.reservedUsd)} held for calls ${isRunning ? 'under way or ' : ''}of unknown cost`}
+          {money(total('settledUsd'))} spent of {money(plan.maxUsd)} at most
+          {total('reservedUsd') > 0 &&
+            `, and ${money(total('reservedUsd'))} held for calls ${isRunning ? 'under way or ' : ''}of unknown cost`}
         </span>
         {isRunning ? <Elapsed since={job.startedAt} /> : job.endedAt && duration(job.endedAt - job.startedAt)}
       </section>

@@ -1,14 +1,15 @@
 import type { LedgerEntry, LedgerReport } from '../../../contract/ledger.ts';
-import { toMicros, toUsd } from '../../../contract/money.ts';
+import { toMicros } from '../../../contract/money.ts';
 import {
   csvLines,
   markOrphansUncertain,
-  readJobSpend,
   readLedger,
   readLedgerEntries,
+  readSpendByJob,
   reconcile,
+  totalSpend,
 } from '../../agents/index.ts';
-import { readJob, saveFile, type Store } from '../../core/index.ts';
+import { jobsOfSameWork, readJob, saveFile, type Store } from '../../core/index.ts';
 
 /** The whole ledger, or one job's part. A call whose process has died shows as uncertain, not as open. */
 export async function readCurrentLedger(store: Store, job?: string): Promise<LedgerReport> {
@@ -19,17 +20,15 @@ export async function readCurrentLedger(store: Store, job?: string): Promise<Led
   return report;
 }
 
+/** Includes the spend of the jobs that this job resumed, which counts against the same caps. */
 export async function spendByLane(
   store: Store,
   job: string,
 ): Promise<{ lane: string; settledUsd: number; reservedUsd: number }[]> {
-  const spend = await readJobSpend(store, job);
-  const sum = (lane: string, key: 'settled' | 'reserved') =>
-    toUsd(spend.reduce((total, row) => total + (row.lane === lane ? row[key] : 0), 0));
+  const spend = await readSpendByJob(store, await jobsOfSameWork(store, job));
   return [...new Set(spend.flatMap(({ lane }) => lane ?? []))].map((lane) => ({
     lane,
-    settledUsd: sum(lane, 'settled'),
-    reservedUsd: sum(lane, 'reserved'),
+    ...totalSpend(spend.filter((row) => row.lane === lane)),
   }));
 }
 
