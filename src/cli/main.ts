@@ -18,6 +18,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   new: async () => (await import('./new.ts')).newCommand,
   capture: async () => (await import('./capture.ts')).captureCommand,
   probes: async () => (await import('./probes.ts')).probesCommand,
+  strengthen: async () => (await import('./strengthen.ts')).strengthenCommand,
   qualify: async () => (await import('./qualify.ts')).qualifyCommand,
   approve: async () => (await import('./approve.ts')).approveCommand,
   export: async () => (await import('./export.ts')).exportCommand,

@@ -9,6 +9,7 @@ interface CopyProgress extends PlannedCopy {
   doing?: string;
   startedAt?: number;
   tests?: string;
+  record?: string;
   roundsRun: number;
   failing: Set<string>;
 }
@@ -129,6 +130,7 @@ export class ProgressPrinter {
       row.roundsRun = entry.round;
       if (entry.outcome !== 'passed') row.failing.add(entry.check);
     }
+    if (entry.type === 'record_replayed') row.record = entry.mismatch ? '  record differs' : '  record matches';
     if (entry.type !== 'copy_ended') return;
     this.rows.delete(row.id);
     if (entry.status === 'dropped') return;
@@ -137,7 +139,7 @@ export class ProgressPrinter {
     const seconds = `${((entry.at - (row.startedAt ?? entry.at)) / 1000).toFixed(1)} s`;
     const stopped = entry.status === 'failed' ? '  stopped early' : '';
     this.say(
-      `  ${row.id.padEnd(14)} ${(row.tests ?? '').padEnd(14)} ${rounds.padEnd(34)} ${seconds.padStart(7)}${stopped}`,
+      `  ${row.id.padEnd(14)} ${(row.tests ?? '').padEnd(14)} ${rounds.padEnd(34)} ${seconds.padStart(7)}${row.record ?? ''}${stopped}`,
     );
   }
 

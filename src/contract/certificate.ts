@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Sha256Hex } from './fields.ts';
+import { NearMissCounts } from './record.ts';
 
 /**
  * The version of the export folder's format. It is raised only when an older release could no longer read an export.
@@ -63,6 +64,8 @@ export const Certificate = z.object({
   /** Named `check 1`, `check 2` and so on, in the order of the grader bundle's manifest. */
   checks: z.array(z.object({ name: z.string(), role: z.enum(['detects', 'control']) })),
   copies: z.array(CertifiedCopy),
+  /** Only a case with a record has it. `copies` replayed all of it and matched. */
+  record: z.object({ scenarios: count, copies: count, nearMisses: NearMissCounts.optional() }).optional(),
   baseline: z.object({
     passed: count,
     /** A name is null when it would give away a check or a changed file. */

@@ -16,6 +16,7 @@ export const JobKind = z.enum([
   'connection',
   'walk',
   'probes',
+  'strengthen',
   'design',
   'spec',
   'harvest',
@@ -112,6 +113,8 @@ export const JobEvent = z.discriminatedUnion('type', [
     /** Playwright's trace.zip. Only a replay records one. */
     trace: Sha256Hex.optional(),
   }),
+  /** `mismatch` words the first reply that differed, if one did. */
+  event('record_replayed', { copy, matched: z.number(), ms: z.number(), mismatch: z.string().optional() }),
   /** A copy is `dropped` when an earlier stage has already decided the verdict, or the job was stopped. */
   event('copy_ended', {
     copy,

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Outcome } from './events.ts';
 import { TestName } from './host.ts';
+import { RecordReplay } from './record.ts';
 
 export const TestResult = TestName.extend({ outcome: Outcome, message: z.string().optional() });
 export type TestResult = z.infer<typeof TestResult>;
@@ -66,5 +67,7 @@ export const Observations = z.object({
     .optional(),
   suite: SuiteRun.optional(),
   rounds: z.array(z.array(CheckResult)),
+  /** A case's record is replayed on a copy that has passed every check in every round. */
+  record: RecordReplay.optional(),
 });
 export type Observations = z.infer<typeof Observations>;

@@ -24,6 +24,7 @@ export {
   reproduce,
   requireNewFile,
   resumeReproduction,
+  strengthen,
   walk,
   walkSeveral,
   writeCaseReport,

@@ -4,7 +4,7 @@ export { CleanRun, countPassed, NoTestsRan } from './baseline/clean-run.ts';
 export type { ReadyCandidates } from './baseline/find-app.ts';
 export { keepTimings } from './baseline/kept.ts';
 export { pinHost, type PinnedHost } from './baseline/pin.ts';
-export { prepareBench, withBaseline, withKeptBaseline } from './baseline/prepare.ts';
+export { prepareBench, withBaseline, withKeptBaseline, type PreparedBench } from './baseline/prepare.ts';
 export { removeHost } from './baseline/remove-host.ts';
 export { compareTrials, isWorkingTrial } from './baseline/repair-host-file.ts';
 export { isAboutPoorBaseline } from './baseline/warnings.ts';
@@ -58,6 +58,7 @@ export {
   checkFaults,
   findFault,
   firstError,
+  recordFaults,
   resultsForCheck,
   suiteFaults,
   unobservedCopies,
@@ -76,6 +77,9 @@ export { findGuards } from './mutants/guards.ts';
 export { CLOCK_SHIFT_DAYS, mutantCopies, MutantCopy, type WithMutantCopy } from './mutants/mutant-copy.ts';
 export { reachedBy, seenIn, switchedTo, withAbsent, type SiteValues } from './mutants/site-headers.ts';
 export { guarded, switched, unchecked } from './mutants/switches.ts';
+export { requestsOfChecks } from './record/examples.ts';
+export { nearMissCounts } from './record/file.ts';
+export { makeRecord, type MadeRecord, type RecordInputs } from './record/make.ts';
 export {
   chooseSandbox,
   openBackend,

@@ -56,6 +56,7 @@ export {
   prove,
   qualify,
   readProof,
+  recordForCase,
   withFix,
   withKeys,
   type Proved,

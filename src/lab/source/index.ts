@@ -34,6 +34,7 @@ export {
 export { holdsModelsCode } from './case/models-code.ts';
 export { madeProbesDir, plantIn, readPlant, withBug } from './case/planted.ts';
 export { mendsEnough } from './case/probe-rule.ts';
+export { recordIn } from './case/record.ts';
 export { newCase } from './case/scaffold.ts';
 export { SCRATCH, scratchEdit } from './case/scratch.ts';
 export { readSpec } from './case/spec.ts';
@@ -75,6 +76,7 @@ export { cleanPasted, readingLimit, readPasted } from './report/pasted.ts';
 export { Redactor } from './report/redact.ts';
 export { siteOfChange } from './shape/change.ts';
 export { applyTextEdits, replaceNode, type TextEdit } from './shape/edit.ts';
+export { nearMissSites } from './shape/near-misses.ts';
 export { closest, sitesNearestTo } from './shape/nearest.ts';
 export { pause } from './shape/pause.ts';
 export { plant } from './shape/plant.ts';
@@ -108,7 +110,16 @@ export {
 } from './shape/syntax.ts';
 export { parseSetCookies } from './traffic/cookies.ts';
 export { readCurl } from './traffic/curl.ts';
-export { isZoneName, unknownId } from './traffic/edges.ts';
+export {
+  allNear,
+  EDGE_DAYS,
+  EDGE_ZONES,
+  isZoneName,
+  shiftedDay,
+  startsWithDay,
+  unknownId,
+  valuesAtLimits,
+} from './traffic/edges.ts';
 export { readTrafficFile } from './traffic/files.ts';
 export { routesOfHost } from './traffic/host-routes.ts';
 export { pointedAt, renewed, subjectsOf } from './traffic/join.ts';
@@ -123,6 +134,7 @@ export { partOf, sampleOf, type SchemaObject } from './traffic/samples.ts';
 export {
   changesData,
   concurrentGroups,
+  envelopeOf,
   Flow,
   Fresh,
   inputsOf,
@@ -137,12 +149,14 @@ export {
   mapInputs,
   mapLeaves,
   nameAt,
+  needsOf,
   nextId,
   renumbered,
   routeOf,
   stepOf,
   tryParseJson,
   valueAt,
+  without,
   withValue,
   type Answer,
   type Json,

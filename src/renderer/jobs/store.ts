@@ -20,6 +20,7 @@ const KINDS = {
   connection: 'Connection test',
   walk: 'Walk',
   probes: 'Making probes',
+  strengthen: 'Making a record',
   design: 'Design',
   spec: 'Writing a spec',
   harvest: 'Harvest',

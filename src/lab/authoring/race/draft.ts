@@ -1,6 +1,7 @@
 // Turns a submission into a case, and runs the tests on it that need no copy.
 import { isMap, parseDocument } from 'yaml';
 import type { Spec, Try } from '../../../contract/race.ts';
+import { RECORD_FILE } from '../../../contract/record.ts';
 import type { AgentWork } from '../../agents/index.ts';
 import {
   decodeText,
@@ -9,6 +10,7 @@ import {
   findTells,
   InputError,
   makePatch,
+  regexLiteral,
   someOf,
   treeFile,
   type Tree,
@@ -18,7 +20,7 @@ import { agentTree, auditAgentBundle, AuditError, draftAgentContents } from '../
 import { CASE_FILE, caseOf, hasModelsMark, MODELS_CODE, type Case, type Host } from '../../source/index.ts';
 
 const CONTAINER_CASE_DIR = '/workspace/case';
-const AUTHORED_FILES = /^(case\.yaml|report\.md|checks\/.*)$/;
+const AUTHORED_FILES = new RegExp(`^(case\\.yaml|report\\.md|checks/(?!${regexLiteral(RECORD_FILE)}$).*)$`);
 
 export interface CheckedDraft extends Pick<Try, 'reasons' | 'warnings'> {
   files: Tree;

@@ -229,6 +229,7 @@ export class Probes {
         file: kase.file,
         checks,
         baseline,
+        scenarios: 0,
       });
       const allPass = copy.rounds.flat().every(({ outcome }) => outcome === 'passed');
       const beatChecks =

@@ -7,6 +7,7 @@ import { makePatch, runOnce, treeFile, writeFolder, type Tree } from '../../core
 import { CopyFailure, lastLines, lintTree, newLintErrors, type LintRun } from '../../engine/index.ts';
 import { reportOf } from '../../proof/index.ts';
 import { caseOf, type Case } from '../../source/index.ts';
+import { caseWithRecord, wasRecordUnsteady } from './add-record.ts';
 import { admit, type Admitter } from './admit.ts';
 import { changeCoverage } from './change-coverage.ts';
 import { Disputes } from './disputes.ts';
@@ -159,10 +160,25 @@ export class Tries {
     await writeFolder(dir, filesWithProbes);
     if (probed.reasons.length) return probed.reasons;
 
-    const final = caseOf(filesWithProbes, dir);
-    const { result } = await this.qualify(attempt, final, 'admission');
-    if (result.verdict === 'qualified') attempt.admitted = { kase: final, buggy, job: result.job };
-    return result.reasons;
+    return this.admitWithRecord(attempt, caseOf(filesWithProbes, dir), buggy);
+  }
+
+  private async admitWithRecord(attempt: RunningTry, probed: Case, buggy: Tree): Promise<Reasons> {
+    for (const seed of ['1', '2']) {
+      const kase = await caseWithRecord(this.context.bench, probed, attempt.dir, {
+        seed,
+        jobs: this.race.jobs,
+      });
+      await writeFolder(attempt.dir, kase.files);
+      const proved = await this.qualify(attempt, kase, 'admission');
+      if (wasRecordUnsteady(proved)) continue;
+      if (proved.result.verdict === 'qualified') attempt.admitted = { kase, buggy, job: proved.result.job };
+      return proved.result.reasons;
+    }
+    throw new LaneEnded(
+      'lab_fault',
+      'Right code differed from two records of its own answers. The author is not at fault.',
+    );
   }
 
   private enterStage(attempt: RunningTry, stage: TryStage, job?: string): void {

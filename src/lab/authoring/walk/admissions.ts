@@ -22,14 +22,14 @@ import {
   type SandboxChoice,
 } from '../../engine/index.ts';
 import { admitUnattended, giveaways, type Proved } from '../../proof/index.ts';
-import { caseOf, rememberCase, type Case, type Site } from '../../source/index.ts';
+import { CASE_FILE, caseOf, readCase, rememberCase, type Case, type Site } from '../../source/index.ts';
+import { filesWithRecord, type RecordContext } from './add-record.ts';
 import { Dropped, type DraftedCase } from './draft.ts';
-import type { WalkContext } from './survey.ts';
 
 /** A second admission keeps the cores busy while the first waits for its last copies. */
 const MAX_PARALLEL_ADMISSIONS = 2;
 
-export interface AdmissionContext extends Pick<WalkContext, 'bench' | 'jobs'> {
+export interface AdmissionContext extends RecordContext {
   lab: Lab;
   sandbox: SandboxChoice;
   out: string;
@@ -45,12 +45,16 @@ export class Admissions {
   }
 
   /** Returns the case's folder, which is written only after the case has qualified. Throws `Dropped` otherwise. */
-  admit({ files, buggy, title, readBackControls }: DraftedCase, sites: Site[]): Promise<string> {
+  admit(drafted: DraftedCase, sites: Site[]): Promise<string> {
+    const { buggy, title, readBackControls } = drafted;
     const { lab, bench, out } = this.options;
     return this.queue(async () => {
       const dir = newCaseFolder(out, title, sites);
-      const kase = caseOf(files, dir);
-      const duplicateDir = await findCaseWithPatch(files.get('bug.patch')?.bytes, [out, droppedFolders(lab)]);
+      const kase = caseOf(drafted.files, dir);
+      const duplicateDir = await findCaseWithPatch(kase.files.get('bug.patch')?.bytes, [
+        out,
+        droppedFolders(lab),
+      ]);
       if (duplicateDir && (await isUnreported(lab, duplicateDir, kase))) {
         await rememberCase(lab, duplicateDir);
         return duplicateDir;
@@ -59,8 +63,9 @@ export class Admissions {
       const [giveaway] = giveaways(bench.host, kase, buggy);
       if (giveaway) throw new Dropped('gives_away', giveaway);
       await this.lint(buggy);
+      const files = await filesWithRecord(drafted, this.options);
       bench.job.note(`Admitting: ${title}`);
-      await this.prove(kase, dir, readBackControls);
+      await this.prove(caseOf(files, dir), dir, readBackControls);
 
       const draft = join(out, draftName('case'));
       try {
@@ -132,10 +137,13 @@ async function findCaseWithPatch(patch: Buffer | undefined, folders: string[]): 
   return undefined;
 }
 
-/** Whether an earlier walk admitted this exact case into `dir`, but was killed before recording that in its journal. */
+/** Whether an earlier walk admitted this draft into `dir`, but was killed before recording that in its journal. */
 async function isUnreported(lab: Lab, dir: string, kase: Case): Promise<boolean> {
   const [run] = await runsIn(lab, dir);
-  if (run?.verdict !== 'qualified' || run.profile !== 'admission' || run.caseId !== kase.id) return false;
+  if (run?.verdict !== 'qualified' || run.profile !== 'admission') return false;
+  const kept = await readCase(dir).catch(() => undefined);
+  const specOf = ({ files }: Case) => files.get(CASE_FILE)?.hash;
+  if (kept?.id !== run.caseId || specOf(kept) !== specOf(kase)) return false;
   return !(await hasWalkReportedCase(lab, dir));
 }
 

@@ -9,7 +9,7 @@ import type { ReadBackPolicy } from './stabilise-checks.ts';
 import type { WalkContext } from './survey.ts';
 
 export interface CaseGenerationOptions
-  extends WalkContext, AdmissionContext, BugSearchContext, Pick<DraftOptions, 'shapes' | 'host'> {
+  extends WalkContext, Omit<AdmissionContext, 'explored'>, BugSearchContext, Pick<DraftOptions, 'host'> {
   count: number;
 }
 

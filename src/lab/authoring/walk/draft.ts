@@ -12,11 +12,19 @@ import {
   type MadeCheck,
   type MutantCopy,
 } from '../../engine/index.ts';
-import { alternatives, jsonText, look, plant, sourcesOf, type Shape } from '../../source/index.ts';
+import {
+  alternatives,
+  jsonText,
+  look,
+  plant,
+  sourcesOf,
+  type Script,
+  type Shape,
+} from '../../source/index.ts';
 import { fakedReplies } from './faked-replies.ts';
 import { describeIntent } from './intent.ts';
 import { limitText, looserLimits } from './limits.ts';
-import { readsItsWrite, stabiliseChecks, type ReadBackPolicy } from './stabilise-checks.ts';
+import { readsItsWrite, stabiliseChecks, WRITE_PAUSE_MS, type ReadBackPolicy } from './stabilise-checks.ts';
 import { WITNESS_COUNT, type WitnessedBug } from './witness.ts';
 import { walkedReport } from './write-report.ts';
 
@@ -46,6 +54,11 @@ export interface DraftedCase {
   title: string;
   /** The titles of the controls that read their own writes. */
   readBackControls: string[];
+  /** The requests of each check, those that detect a bug first, and of the checks that the report gives. */
+  scripts: Script[];
+  reportedScripts: Script[];
+  /** Set for an app that goes on working after it has answered a write. */
+  writePauseMs?: number;
   /** The probes' trees, by file name without the extension. */
   probes: Record<string, Tree | undefined>;
 }
@@ -146,7 +159,8 @@ export async function draftCase(
 
   const { files: written, detects, titles } = writeChecks(checks, READ_BACK_COMMENTS[readBackPolicy]);
   const facts = bugs.flatMap((each) => (each.limit ? limitText(each.limit) : []));
-  const { report, title, signature } = walkedReport(await checksForReport(mutantCopy, bugs, checks), facts);
+  const reported = await checksForReport(mutantCopy, bugs, checks);
+  const { report, title, signature } = walkedReport(reported, facts);
   const shapeOf = (bug: WitnessedBug) => shapes.find(({ id }) => id === bug.site.shape);
   const origins = await Promise.all(
     bugs.flatMap((each) => shapeOf(each) ?? []).map((shape) => sourcesOf(bench.job.store, shape)),
@@ -175,7 +189,16 @@ export async function draftCase(
   const readBackControls = titles.filter(
     (_, at) => checks[at]?.bug?.role.kind !== 'witness' && readsItsWrite(scripts[at] ?? []),
   );
-  return { files: treeOf(files), buggy, title, readBackControls, probes };
+  return {
+    files: treeOf(files),
+    buggy,
+    title,
+    readBackControls,
+    probes,
+    scripts,
+    reportedScripts: reported.map(({ script }) => script),
+    writePauseMs: readBackPolicy === 'none' ? undefined : WRITE_PAUSE_MS,
+  };
 }
 
 /**

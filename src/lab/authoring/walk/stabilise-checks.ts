@@ -45,10 +45,10 @@ const [MAX_REST_OF_REPLY_CONTROLS, MAX_REST_OF_REPLY_VIEWS] = [2, 12];
  * control that reads its own writes.
  */
 export type ReadBackPolicy = 'none' | 'pauses' | 'no_read_back';
-const PAUSE_MS = 100;
+export const WRITE_PAUSE_MS = 100;
 
 const withPauses = (script: Script): Script =>
-  script.map((step) => (changesData(step) && !step.together ? { ...step, pauseMs: PAUSE_MS } : step));
+  script.map((step) => (changesData(step) && !step.together ? { ...step, pauseMs: WRITE_PAUSE_MS } : step));
 
 interface PlannedCheck {
   script: Script;

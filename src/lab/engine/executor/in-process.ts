@@ -1,6 +1,6 @@
 import { Baseline } from '../../../contract/host.ts';
 import { allEnded, explainFullDisk, keyOf } from '../../core/index.ts';
-import { HOST_FILE, hostOf } from '../../source/index.ts';
+import { HOST_FILE, hostOf, recordIn } from '../../source/index.ts';
 import { RunnerPool } from '../checks/pool.ts';
 import { CopyFailure, type CopyBench, type ExecutorContext } from '../copy/bench.ts';
 import { onCore } from '../copy/cores.ts';
@@ -54,9 +54,10 @@ export class InProcessExecutor implements CopyExecutor {
         : undefined;
       const bench = { ...shared, job: { ...job, signal, emit: onEvent }, baseline, timings, buildCacheSalt };
       const copy = { id, ...(await this.resolveBuild(request.build)) };
+      const record = steps.record ? recordIn(await content.getTree(request.checks)) : undefined;
       const observations = await onCore(bench, jobs, () => {
         onStart();
-        return runCopy(bench, copy, steps, runners);
+        return runCopy(bench, copy, steps, runners, record);
       });
       return { id, observations };
     } catch (error) {

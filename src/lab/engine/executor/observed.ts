@@ -3,6 +3,7 @@ import type { Check } from '../../../contract/case.ts';
 import type { PlannedCopy } from '../../../contract/events.ts';
 import type { Baseline } from '../../../contract/host.ts';
 import type { CheckResult } from '../../../contract/observations.ts';
+import { mismatchText } from '../../../contract/record.ts';
 import { someOf } from '../../core/index.ts';
 import { lastLines } from '../sandbox/output.ts';
 import { judgeSuite } from '../suite/judge.ts';
@@ -55,10 +56,26 @@ export function checkFaults(copy: ObservedCopy, checks: Check[]): TestFault[] {
   const lacksRounds = copy.rounds.length < copy.spec.rounds && !stoppedEarly;
   const notRun = checks.filter((check) => lacksRounds || !copy.rounds.every((round) => ranIn(round, check)));
   const faults: TestFault[] = [];
-  if (failed[0]) faults.push({ kind: 'failed', message: `Failed: ${names(failed)}.${firstError(failed[0])}` });
+  if (failed[0])
+    faults.push({ kind: 'failed', message: `Failed: ${names(failed)}.${firstError(failed[0])}` });
   if (timedOut.length) faults.push({ kind: 'timedOut', message: `${names(timedOut)} timed out.` });
   if (notRun.length) faults.push({ kind: 'notRun', message: `Missing or skipped: ${names(notRun)}.` });
   return faults;
+}
+
+/**
+ * The fault of a copy's replay of the record, which has `scenarios` of them, or 0 if the case has none. A copy on which
+ * a check did not pass, or that stopped early, has no replay and no such fault.
+ */
+export function recordFaults({ record, rounds, failure }: ObservedCopy, scenarios: number): TestFault[] {
+  if (record?.mismatch)
+    return [
+      { kind: record.mismatch.timedOut ? 'timedOut' : 'failed', message: mismatchText(record.mismatch) },
+    ];
+  const isDue = !failure && rounds.flat().every(({ outcome }) => outcome === 'passed');
+  return isDue && (record?.matched ?? 0) < scenarios
+    ? [{ kind: 'notRun', message: 'The record was not replayed.' }]
+    : [];
 }
 
 /** The ids of the planned copies that are absent, or ran less than the plan says. A verdict in favour needs them all. */

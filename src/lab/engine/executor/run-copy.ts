@@ -1,9 +1,11 @@
 import type { CheckResult } from '../../../contract/observations.ts';
+import type { CaseRecord } from '../../../contract/record.ts';
 import type { RunnerPool } from '../checks/pool.ts';
 import { runRound } from '../checks/rounds.ts';
 import type { ChecksRunner } from '../checks/runner.ts';
 import { CopyFailure, type CopyBench } from '../copy/bench.ts';
 import { withCopy, type Copy, type CopyOptions } from '../copy/copy.ts';
+import { replayRecord } from '../record/replay.ts';
 import { runLint } from '../suite/lint.ts';
 import { runSuites } from '../suite/run.ts';
 import type { CopyObservations, CopySteps } from './protocol.ts';
@@ -14,6 +16,7 @@ export async function runCopy(
   options: CopyOptions,
   steps: CopySteps,
   runners: RunnerPool,
+  record?: CaseRecord,
 ): Promise<CopyObservations> {
   const { job, backend } = bench;
   const seen: CopyObservations = {
@@ -38,6 +41,8 @@ export async function runCopy(
       seen.recordings.push(recording);
     }
     if (steps.suite && steps.suiteLast) await suite();
+    if (record && seen.rounds.flat().every(({ outcome }) => outcome === 'passed'))
+      seen.record = await copy.withinLimits(() => replayRecord(copy, record));
   }
   const runBeside = (runner?: ChecksRunner) =>
     withCopy(bench, { ...options, beside: runner?.sandbox }, (copy) => runSteps(copy, runner));

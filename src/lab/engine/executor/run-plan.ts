@@ -50,8 +50,8 @@ export async function runPlan(
     throw signal.reason;
   }
 
-  async function storeObservations({ rounds, suite, failure }: CopyObservations): Promise<CopyEnding> {
-    const observations = await job.store.blobs.put(JSON.stringify({ rounds, suite, failure })).catch(dropAll);
+  async function storeObservations({ rounds, suite, record, failure }: CopyObservations): Promise<CopyEnding> {
+    const observations = await job.store.blobs.put(JSON.stringify({ rounds, suite, record, failure })).catch(dropAll);
     return { status: failure ? 'failed' : 'ran', observations };
   }
 

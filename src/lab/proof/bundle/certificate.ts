@@ -9,8 +9,11 @@ import {
 import { Phase, type Entry, type Job, type Outcome } from '../../../contract/events.ts';
 import { WORDING_CAVEAT } from '../../../contract/evidence-words.ts';
 import { testLabel } from '../../../contract/host.ts';
+import { scenarioCount } from '../../../contract/record.ts';
 import { Qualification } from '../../../contract/verdict.ts';
-import { changedPaths, InputError } from '../../core/index.ts';
+import { changedPaths, InputError, subtree } from '../../core/index.ts';
+import { nearMissCounts } from '../../engine/index.ts';
+import { recordIn } from '../../source/index.ts';
 import { treeIdsOf, type ExportContents } from './contents.ts';
 import { probesMend, WEAK_PROBES } from './weak-probes.ts';
 
@@ -74,6 +77,7 @@ export function certify(
     trees: treeIdsOf(contents),
     checks: certifiedChecks(contents),
     copies: certifiedCopies(admission, result, contents),
+    record: certifiedRecord(admission, contents),
     baseline: {
       passed: baseline.passed.length,
       setAside: baseline.setAside.map((test) => ({
@@ -146,6 +150,22 @@ function certifiedCopies(
       reused: ofType(own, 'reused').map(({ phase, from }) => ({ phase, from })),
     };
   });
+}
+
+function certifiedRecord(
+  entries: Entry[],
+  { caseFiles, clean, buggy }: ExportContents,
+): Certificate['record'] {
+  const record = recordIn(subtree(caseFiles, 'checks'));
+  if (!record) return undefined;
+  const scenarios = scenarioCount(record);
+  const copies = ofType(entries, 'record_replayed').filter(({ matched }) => matched === scenarios).length;
+  if (!copies) throw new InputError(`The qualification did not replay the case's record. ${QUALIFY_AGAIN}`);
+  return {
+    scenarios,
+    copies,
+    nearMisses: nearMissCounts(record, { buggy, fixPatch: caseFiles.get('fix.patch'), clean }),
+  };
 }
 
 function totalMsByPhase(entries: Entry[]): Record<string, number> {

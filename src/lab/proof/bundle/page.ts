@@ -95,6 +95,13 @@ ${tests.length > 0 ? `${plural(tests.length, 'test was', 'tests were')} set asid
 ${tests.length > 0 ? tag`<ul>${tests}</ul>` : ''}`;
 }
 
+function recordWords({ scenarios, copies, nearMisses }: NonNullable<CertificateBody['record']>): string {
+  const replayed = `${plural(scenarios, 'scenario')}, all matched on ${plural(copies, 'copy', 'copies')}`;
+  if (!nearMisses?.made) return `${replayed} · not tested with near misses`;
+  const { made, refused, equivalent } = nearMisses;
+  return `${replayed} · ${refused} of ${plural(made, 'near miss', 'near misses')} refused, ${equivalent} not told from the fixed code`;
+}
+
 export function runFacts(evidence: CertificateBody): [string, MarkupPart][] {
   const { environment, timings, copies } = evidence;
   const list = (items: string[], none: string) => items.join(' · ') || none;
@@ -129,6 +136,7 @@ export function runFacts(evidence: CertificateBody): [string, MarkupPart][] {
     ({ verdict, profile, reasons }) => `${verdict} (${profile}: ${reasons.join(', ')})`,
   );
   const standing: [string, MarkupPart][] = [];
+  if (evidence.record) standing.push(['Record', recordWords(evidence.record)]);
   if (intent) standing.push(['Intent', intents[intent] ?? intent]);
   if (rejections) standing.push(['Earlier rejections', list(rejections, 'none of these same bytes')]);
   return [

@@ -52,6 +52,7 @@ const rules = ({ source, tests = [], limits = {} }: HostFile, app: string) => [
   [
     "any of the app's own tests that pass now fails, is skipped, or is rewritten as the app runs",
     'any further check fails, even once in many rounds. The checks use the app through HTTP or a browser',
+    "it changes behavior that the report is not about. Replies may be compared with the right app's, but for added fields and the wording of refusals",
     'it has a link, a git repository or `node_modules` inside the source, or a path through `..` or `.git`',
     `it adds a path that differs from another only in letter case, has a backslash or a control character, or has over ${LIMITS.nameBytes} bytes in one part`,
     "it makes a file use `REPORT_FILE` or a `BUGWALK_` variable, which are the grader's",

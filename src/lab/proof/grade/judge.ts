@@ -5,6 +5,7 @@ import { someOf } from '../../core/index.ts';
 import {
   checkFaults,
   findFault,
+  recordFaults,
   resultsForCheck,
   suiteFaults,
   unobservedCopies,
@@ -75,11 +76,11 @@ export function judgeFix(
     : machineFault('The bug does not show as declared', buggy.failure ? [buggy.failure] : notAsDeclared);
 }
 
-/** Each way in which a copy did not pass every baseline test, and every check in every round. */
-export function shortfalls(copy: ObservedCopy, { baseline, checks }: Claims): Reasons {
+/** Each way in which a copy did not pass every baseline test, every check in every round, and the record. */
+export function shortfalls(copy: ObservedCopy, { baseline, checks, scenarios }: Claims): Reasons {
   const { failure } = copy;
   const suite = suiteFaults(copy, baseline);
-  const rounds = checkFaults(copy, checks);
+  const rounds = [...checkFaults(copy, checks), ...recordFaults(copy, scenarios)];
   const found: [GradeCode, { message: string } | undefined][] = [
     // The install never sees the fix.
     [failure && failure.code !== 'install_failed' ? failure.code : 'machine_fault', failure],

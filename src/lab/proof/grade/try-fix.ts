@@ -1,5 +1,6 @@
 // An exported task's verifier runs this too, so nothing that it imports may need a native package or an engine.
 import type { HostTimings } from '../../../contract/host.ts';
+import { scenarioCount } from '../../../contract/record.ts';
 import { changedPaths, type Tree } from '../../core/index.ts';
 import {
   canAppCause,
@@ -14,7 +15,7 @@ import {
   type ExecutorFault,
   type ExecutorSession,
 } from '../../engine/index.ts';
-import { withTests, type Host } from '../../source/index.ts';
+import { recordIn, withTests, type Host } from '../../source/index.ts';
 import type { OpenExport } from '../bundle/index.ts';
 import type { Claims } from '../qualify/index.ts';
 import { GRADE_PLAN, shortfalls, type GradeObservations } from './judge.ts';
@@ -39,6 +40,7 @@ export const gradingClaims = ({ kase, contents: { checks, baseline } }: GradingT
   file: kase.file,
   checks,
   baseline,
+  scenarios: scenarioCount(recordIn(kase.checks)),
 });
 
 export interface TryFixOptions {
@@ -60,7 +62,12 @@ export function tryFix(
   const claims = gradingClaims(task);
   const { baseline, checks } = claims;
   requireBrowser(bench, baseline);
-  const clean: CopySpec = { ...GRADE_PLAN.clean, tree: task.contents.clean, saveCacheAs: 'clean' };
+  const clean: CopySpec = {
+    ...GRADE_PLAN.clean,
+    tree: task.contents.clean,
+    record: true,
+    saveCacheAs: 'clean',
+  };
   const buggy: CopySpec = {
     ...GRADE_PLAN.buggy,
     tree: task.contents.buggy,
@@ -68,7 +75,13 @@ export function tryFix(
     freshRunner: true,
   };
   // It is built from no cache: one that kept some stale code could hide the harmful half of a fix.
-  const patched: CopySpec = { ...GRADE_PLAN.patched, tree, untilFailure: true, freshRunner: true };
+  const patched: CopySpec = {
+    ...GRADE_PLAN.patched,
+    tree,
+    record: true,
+    untilFailure: true,
+    freshRunner: true,
+  };
 
   async function gather(session: ExecutorSession): Promise<GradeObservations> {
     const seen: GradeObservations = {};

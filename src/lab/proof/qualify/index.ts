@@ -3,6 +3,7 @@ export { applyCasePatches, declares, editedTests, type Trees } from './files.ts'
 export { draftAgentContents, giveaways } from './giveaways.ts';
 export { detectionReasons, faultsSoFar, type Claims } from './judge.ts';
 export { makeProbes } from './make-probes.ts';
+export { recordForCase } from './make-record.ts';
 export { FULL_ROUNDS, planCopies } from './plan.ts';
 export { prove, type Proved } from './prove.ts';
 export { qualify } from './qualify.ts';

@@ -11,6 +11,7 @@ import {
   findFault,
   firstError,
   isAssertion,
+  recordFaults,
   resultsForCheck,
   suiteFaults,
   unobservedCopies,
@@ -25,6 +26,8 @@ export interface Claims {
   file: CaseFile;
   checks: Check[];
   baseline: Baseline;
+  /** How many scenarios the case's record has. 0 if it has no record. */
+  scenarios: number;
 }
 
 const VERDICTS: Record<ReasonCode, Verdict> = {
@@ -116,6 +119,7 @@ const reasonOn = ({ spec }: ObservedCopy, code: ReasonCode, text: string): Reaso
 
 const RUN_ALL_ADVICE =
   'Every baseline test and every check must run; remove what skips it or ends the run early.';
+const RECORD_ADVICE = 'Right code must match the record. Make it anew with `bugwalk strengthen`.';
 const TIMEOUT_ADVICE = 'If the machine was busy, qualify again; otherwise mend what hangs.';
 
 /** The reason for a failure that stopped the copy, if one did. */
@@ -131,12 +135,13 @@ const unfinishedReasons = (copy: ObservedCopy, faults: TestFault[]): Reason[] =>
 
 const failures = (faults: TestFault[]) => faults.filter(({ kind }) => kind === 'failed');
 
-function reasonsWithoutBug(copy: ObservedCopy, { baseline, checks }: Claims): Reason[] {
+function reasonsWithoutBug(copy: ObservedCopy, { baseline, checks, scenarios }: Claims): Reason[] {
   const mend = copy.spec.state === 'fixed' ? 'Mend fix.patch, or what is flaky.' : undefined;
   const mendSuite = mend ?? 'Mend that, or take the baseline again with `bugwalk host add`.';
   const mendChecks = mend ?? 'The checks must pass on clean code, so mend them.';
   const suite = suiteFaults(copy, baseline);
   const rounds = checkFaults(copy, checks);
+  const record = recordFaults(copy, scenarios);
   return [
     ...failureReasons(copy),
     ...failures(suite).map(({ message }) =>
@@ -145,7 +150,8 @@ function reasonsWithoutBug(copy: ObservedCopy, { baseline, checks }: Claims): Re
     ...failures(rounds).map(({ message }) =>
       reasonOn(copy, 'checks_fail_without_bug', `${mendChecks} ${message}`),
     ),
-    ...unfinishedReasons(copy, [...suite, ...rounds]),
+    ...failures(record).map(({ message }) => reasonOn(copy, 'checks_fail_without_bug', `${RECORD_ADVICE} ${message}`)),
+    ...unfinishedReasons(copy, [...suite, ...rounds, ...record]),
   ];
 }
 
@@ -250,11 +256,12 @@ export function detectionReasons(
 }
 
 /** At most one reason: the first way in which a probe did not end as its kind must. */
-function probeReasons(copy: ObservedCopy, { baseline, checks }: Claims): Reason[] {
+function probeReasons(copy: ObservedCopy, { baseline, checks, scenarios }: Claims): Reason[] {
   const { failure, spec } = copy;
   const reason = (code: ReasonCode, ...sentences: string[]) => [reasonOn(copy, code, sentences.join(' '))];
   const suite = suiteFaults(copy, baseline);
-  const rounds = checkFaults(copy, checks);
+  const record = recordFaults(copy, scenarios);
+  const rounds = [...checkFaults(copy, checks), ...record];
   const broken =
     findFault(suite, 'failed') ??
     (failure?.code === 'timeout' ? undefined : (findFault(suite, 'notRun') ?? failure));
@@ -294,7 +301,10 @@ function probeReasons(copy: ObservedCopy, { baseline, checks }: Claims): Reason[
       ? []
       : reason('wrong_fix_accepted', 'No check fails. Add a control on what this probe breaks.');
   }
-  if (!results.some(({ outcome, errors }) => outcome === 'failed' && errors.some(isAssertion))) {
+  const failsAssertion = results.some(
+    ({ outcome, errors }) => outcome === 'failed' && errors.some(isAssertion),
+  );
+  if (!failsAssertion && !findFault(record, 'failed')) {
     const advice = 'Add one on an input that this probe leaves wrong.';
     return reason('wrong_fix_accepted', 'No `detects` check fails by an assertion.', advice);
   }

@@ -29,6 +29,7 @@ export function planCopies(trees: Trees, profile: Profile, cold = false): CopySp
     ...source,
     rounds: 1,
     suite: true,
+    record: state !== 'buggy',
   });
   const firstStages = (buggyId: string) =>
     [singleRound('clean', 'clean', clean), singleRound(buggyId, 'buggy', buggy)].map((copy) => [

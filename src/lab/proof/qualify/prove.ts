@@ -1,5 +1,6 @@
 import type { Check } from '../../../contract/case.ts';
 import type { Baseline } from '../../../contract/host.ts';
+import { scenarioCount } from '../../../contract/record.ts';
 import type { Profile, Qualification, Reason } from '../../../contract/verdict.ts';
 import { stopOrFailure, treeId, type RunningJob } from '../../core/index.ts';
 import {
@@ -16,7 +17,7 @@ import {
   type ObservedCopy,
   type SandboxChoice,
 } from '../../engine/index.ts';
-import type { Case, Host } from '../../source/index.ts';
+import { recordIn, type Case, type Host } from '../../source/index.ts';
 import {
   applyCasePatches,
   controlReasons,
@@ -75,6 +76,7 @@ export const qualificationFor = (
 export async function prove(job: RunningJob, host: Host, kase: Case, options: ProveOptions): Promise<Proved> {
   const { profile, cold, trace, jobs, openExecutor } = options;
   const { trees, reasons } = await applyCasePatches(host, kase, profile);
+  const scenarios = scenarioCount(recordIn(kase.checks));
   const stages = planCopies(trees, profile, cold);
   const plan = stages.flat();
 
@@ -93,7 +95,7 @@ export async function prove(job: RunningJob, host: Host, kase: Case, options: Pr
     reasons.push(...editedTests(host, kase, trees, baseline));
     if (reasons.length) return { result: qualificationFor(job, profile, reasons), checks };
 
-    const claims = { file: kase.file, checks, baseline };
+    const claims = { file: kase.file, checks, baseline, scenarios };
     const ran = await runPlan(bench, stages, {
       session,
       checks,

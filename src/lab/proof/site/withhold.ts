@@ -50,6 +50,7 @@ export function numberedEntries(entries: Entry[]): Entry[] {
     if (!('copy' in entry)) return [];
     const copy = copies.get(entry.copy)?.id;
     if (!copy) return [];
+    if (entry.type === 'record_replayed') return [{ ...entry, copy, mismatch: undefined }];
     if (entry.type !== 'check_ran') return [{ ...entry, copy }];
     return [{ ...entry, copy, check: checks.get(entry.check)?.id ?? '', message: undefined }];
   });

@@ -3,7 +3,7 @@ import type { Random } from './random.ts';
 import { Flow, Fresh, type Leaf } from './script.ts';
 import type { Words } from './words.ts';
 
-const ZONES = [
+export const EDGE_ZONES = [
   'America/Los_Angeles',
   'Asia/Tokyo',
   'Asia/Kolkata',
@@ -12,7 +12,7 @@ const ZONES = [
   'America/New_York',
 ];
 /** Clock changes, and the ends of months and years. */
-const DAYS = [
+export const EDGE_DAYS = [
   '2026-03-08',
   '2026-03-29',
   '2025-11-02',
@@ -34,42 +34,52 @@ const TIMES = [
 ];
 const SPECIAL_CHARACTERS = ['%', '_', ',', '"', "'", '\\', '.', '+', '@', '=', '-', '<b>', '&', '/', '(', '*', '\n'];
 const DAY_MS = 86_400_000;
+/** A larger number in the code is not taken for a limit on a text's length, or on a span of days. */
+const [MAX_TEXT_LENGTH, MAX_DAYS] = [10_000, 1000];
 
 export const isZoneName = (name: string): boolean => /^tz$|zone/i.test(name);
 
-const shifted = (day: string, days: number) =>
+const isNumeric = (text: string) => /^-?\d+(\.\d+)?$/.test(text);
+export const startsWithDay = (text: string): boolean =>
+  /^\d{4}-\d\d-\d\d(T|$)/.test(text) && !Number.isNaN(Date.parse(text.slice(0, 10)));
+
+export const shiftedDay = (day: string, days: number): string =>
   new Date(Date.parse(day) + days * DAY_MS).toISOString().slice(0, 10);
 
-function nearNumber(value: number, { numbers }: Words, random: Random): number {
+/** Each list is one kind of value near a number. */
+function numberKinds(value: number, limits: number[]): number[][] {
   // A time since 1970, in seconds or milliseconds.
   const hour = value > 1e12 ? 3_600_000 : value > 1e9 ? 3600 : 0;
-  if (hour) return value + hour * (random.pick([-24, -8, -1, 1, 5, 9, 24]) ?? 0);
-  const limits = numbers.slice(0, 30).flatMap((each) => [each, each + 1, each - 1]);
-  return (
-    random.pickAmong(
-      [0, -1, 1, 2, 3, 5],
-      [value + 1, value - 1, -value, value * 2, value + 0.5, 1000],
-      limits,
-    ) ?? 0
-  );
+  if (hour) return [[-24, -8, -1, 1, 5, 9, 24].map((hours) => value + hour * hours)];
+  return [
+    [0, -1, 1, 2, 3, 5],
+    [value + 1, value - 1, -value, value * 2, value + 0.5, 1000],
+    limits.flatMap((each) => [each, each + 1, each - 1]),
+  ];
 }
+
+const nearNumber = (value: number, { numbers }: Words, random: Random): number =>
+  random.pickAmong(...numberKinds(value, numbers.slice(0, 30))) ?? 0;
+
+const daysNear = (day: string) => [-7, -6, -2, -1, 1, 2, 6, 7].map((days) => shiftedDay(day, days));
+const farDays = (day: string) => [...[365, 366, -365, -366].map((days) => shiftedDay(day, days)), '2026-02-30'];
 
 function nearDay(value: string, random: Random): string {
   const day = value.slice(0, 10);
-  const near = [-7, -6, -2, -1, 1, 2, 6, 7].map((days) => shifted(day, days));
-  if (value.length > 10) return `${random.pickAmong([day], [day], near, DAYS)}T${random.pick(TIMES)}`;
-  return (
-    random.pickAmong(near, near, DAYS, [
-      ...[365, 366, -365, -366].map((days) => shifted(day, days)),
-      '2026-02-30',
-    ]) ?? day
-  );
+  const near = daysNear(day);
+  if (value.length > 10) return `${random.pickAmong([day], [day], near, EDGE_DAYS)}T${random.pick(TIMES)}`;
+  return random.pickAmong(near, near, EDGE_DAYS, farDays(day)) ?? day;
 }
 
 function nearText(value: string, others: string[], words: Words, random: Random): string {
   const other = random.pick(others) ?? 'other';
   const special = random.pick(SPECIAL_CHARACTERS) ?? '';
   const limit = random.pick(words.numbers.filter((each) => each > 2 && each <= 2000).slice(0, 12)) ?? 50;
+  return random.pickAmong(...textKinds(value, other, special, limit)) ?? value;
+}
+
+/** Each list is one kind of text near a given one. The change of case counts twice. */
+function textKinds(value: string, other: string, special: string, limit: number): string[][] {
   const letters = [
     value.toUpperCase(),
     value.toLowerCase(),
@@ -113,7 +123,7 @@ function nearText(value: string, others: string[], words: Words, random: Random)
     value.slice(-3),
     ...value.split(' ').slice(-1),
   ];
-  return random.pickAmong(letters, letters, parts, spaces, accents, withSpecials, lists, sizes) ?? value;
+  return [letters, letters, parts, spaces, accents, withSpecials, lists, sizes];
 }
 
 /** Picks a boundary value near `value`. `others` are values that have been seen for the same field name. */
@@ -121,12 +131,12 @@ export function near(name: string, value: Leaf, others: Leaf[], words: Words, ra
   if (value instanceof Flow) return value;
   const texts = others.filter((each) => typeof each === 'string');
   if (value instanceof Fresh) return new Fresh(nearText(value.text, texts, words, random));
-  if (isZoneName(name)) return random.pick(ZONES) ?? value;
+  if (isZoneName(name)) return random.pick(EDGE_ZONES) ?? value;
   if (typeof value === 'boolean') return !value;
   if (typeof value === 'number') return nearNumber(value, words, random);
   if (value === null) return random.pickAmong<Leaf>(others, ['', 0]) ?? null;
-  if (/^-?\d+(\.\d+)?$/.test(value)) return String(nearNumber(Number(value), words, random));
-  if (/^\d{4}-\d\d-\d\d(T|$)/.test(value) && Date.parse(value.slice(0, 10))) return nearDay(value, random);
+  if (isNumeric(value)) return String(nearNumber(Number(value), words, random));
+  if (startsWithDay(value)) return nearDay(value, random);
   return nearText(value, texts, words, random);
 }
 
@@ -162,4 +172,34 @@ export function ofLengths(value: Leaf, lengths: number[]): string[] {
   if (typeof value !== 'string') return [];
   const sizes = new Set(lengths.flatMap((length) => [length - 1, length, length + 1]));
   return [...sizes].filter((size) => size > 0).map((size) => value.slice(-size).padStart(size, 'a'));
+}
+
+/** The values on both sides of each of the code's `limits`: as a number, a number of days, or a length. */
+export function valuesAtLimits(value: Leaf, limits: number[]): Leaf[] {
+  const sides = limits.flatMap((limit) => [limit, limit + 1, limit - 1]);
+  if (value instanceof Fresh) return valuesAtLimits(value.text, limits);
+  if (typeof value === 'number') return sides;
+  if (typeof value !== 'string') return [];
+  if (isNumeric(value)) return sides.map(String);
+  if (!startsWithDay(value)) return ofLengths(value, limits.filter((limit) => limit <= MAX_TEXT_LENGTH));
+  const spans = sides.filter((days) => days <= MAX_DAYS).flatMap((days) => [days, -days]);
+  return spans.map((days) => shiftedDay(value.slice(0, 10), days) + value.slice(10));
+}
+
+/** Every kind of value that `near` draws from, and the texts that are almost a number. */
+export function allNear(name: string, value: Leaf, others: Leaf[]): Leaf[] {
+  if (value instanceof Flow) return [];
+  if (value instanceof Fresh) return allNear(name, value.text, others).map((each) => (typeof each === 'string' && each.trim() ? new Fresh(each) : each));
+  if (isZoneName(name)) return [...EDGE_ZONES, 'UTC', 'No/Where', ''];
+  if (value === null || typeof value === 'boolean') return [true, false, null, 0, ''];
+  if (typeof value === 'number') return [...numberKinds(value, []).flat(), String(value), `${value}abc`, null];
+  if (isNumeric(value)) return [...numberKinds(Number(value), []).flat().map(String), `${value}abc`, 'abc', ''];
+  if (startsWithDay(value)) {
+    const day = value.slice(0, 10);
+    const days = [...daysNear(day), ...EDGE_DAYS, ...farDays(day)];
+    const near = value === day ? days : [...TIMES.map((time) => `${day}T${time}`), ...days.map((each) => each + value.slice(10)), day];
+    return [...near, `${value}x`, 'soon', ''];
+  }
+  const other = others.find((each) => typeof each === 'string' && each !== value) ?? 'other';
+  return [...textKinds(value, String(other), '.', 50).flat(), ...SPECIAL_CHARACTERS.flatMap((special) => [special, value + special]), null];
 }

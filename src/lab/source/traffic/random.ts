@@ -27,4 +27,9 @@ export class Random {
   pickAmong<T>(...lists: (readonly T[])[]): T | undefined {
     return this.pick(this.pick(lists.filter((list) => list.length)) ?? []);
   }
+
+  shuffled<T>(items: readonly T[]): T[] {
+    const left = [...items];
+    return items.flatMap(() => left.splice(this.below(left.length), 1));
+  }
 }

@@ -1,7 +1,7 @@
 // Turns recorded requests into scripts, by finding the values that flow from one reply into a later request.
 import { unescape } from 'node:querystring';
 import { unzipSync } from 'node:zlib';
-import type { ServedRequest } from '../../../runner/protocol.cts';
+import type { Exchange } from '../../../contract/observations.ts';
 import { parseCookieHeader, parseSetCookies } from './cookies.ts';
 import { subjectsOf } from './join.ts';
 import {
@@ -68,7 +68,7 @@ function accountIn({ body }: Step): string | undefined {
   return parts.every((part) => typeof part === 'string') ? JSON.stringify(parts) : undefined;
 }
 
-function stepFrom({ method, url, request: { headers, body } }: ServedRequest, id: number): Step | undefined {
+function stepFrom({ method, url, request: { headers, body } }: Exchange, id: number): Step | undefined {
   const isForm = !!body && /x-www-form-urlencoded/.test(String(headers['content-type'])) && !parseJsonBody(body);
   const json = isForm
     ? Object.fromEntries(new URLSearchParams(String(Buffer.from(body, 'base64'))))
@@ -90,7 +90,7 @@ function stepFrom({ method, url, request: { headers, body } }: ServedRequest, id
 }
 
 /** The requests that can be replayed. A step's id is its position in `served`, from 1. */
-export function recordedSteps(served: ServedRequest[]): Script {
+export function recordedSteps(served: Exchange[]): Script {
   const steps: Script = [];
   const valueSources = new Map<string, { step: Step; path: Path }[]>();
   const cookies = new Map<string, number>();
@@ -152,7 +152,7 @@ export function recordedSteps(served: ServedRequest[]): Script {
 }
 
 /** One script for each distinct request: the writes that created its data, and then the request itself. */
-export function scriptsOf(served: ServedRequest[]): Recording[] {
+export function scriptsOf(served: Exchange[]): Recording[] {
   const steps = recordedSteps(served);
   const statusOf = ({ id }: Step) => served[id - 1]?.reply?.status;
   const subjects = new Map<number, Set<number>>();

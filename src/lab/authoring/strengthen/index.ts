@@ -1,0 +1,1 @@
+export { strengthen } from './strengthen.ts';

@@ -1,0 +1,85 @@
+// Replays a record against an app, and compares each reply.
+import {
+  mismatchText,
+  type CaseRecord,
+  type RecordedBatch,
+  type RecordedStep,
+  type RecordReplay,
+} from '../../../contract/record.ts';
+import { clipped } from '../../core/index.ts';
+import { isWrite, type Answer, type Script } from '../../source/index.ts';
+import { requestText } from '../check-writer/prose.ts';
+import type { Copy } from '../copy/copy.ts';
+import { Replayer, type Send } from '../explore/replayer.ts';
+import { replyMismatch, type ReplyMismatch } from './compare.ts';
+import { scriptOfScenario } from './format.ts';
+
+/** Each write waits this long, so that no two rows get the same millisecond and then sort by chance. */
+const WRITE_GAP_MS = 2;
+const SHOWN_REQUEST_CHARS = 600;
+
+export const withWriteGaps = (script: Script): Script =>
+  script.map((step) => (isWrite(step) ? { ...step, pauseMs: step.pauseMs ?? WRITE_GAP_MS } : step));
+
+export type StepMismatch = ReplyMismatch & { step: number };
+
+/** Each step of a scenario whose reply is not the recorded one, by its index. */
+export const scenarioMismatches = (scenario: RecordedStep[], answers: Answer[]): StepMismatch[] =>
+  scenario.flatMap(({ expect }, step) => {
+    const found = replyMismatch(expect, answers[step]);
+    return found ? [{ ...found, step }] : [];
+  });
+
+/** Sends a batch to a newly started app, until a reply differs. `scenario` is an index. */
+export async function firstMismatch(
+  send: Send,
+  batch: RecordedBatch,
+): Promise<(StepMismatch & { scenario: number }) | undefined> {
+  for (const [scenario, steps] of batch.entries()) {
+    const [found] = scenarioMismatches(steps, await send(withWriteGaps(scriptOfScenario(steps))));
+    if (found) return { ...found, scenario };
+  }
+  return undefined;
+}
+
+/** Replays each batch on a newly started app with reset data. Throws a `CopyFailure` if the app does not start. */
+export async function replayRecord(copy: Copy, record: CaseRecord): Promise<RecordReplay> {
+  const began = performance.now();
+  const replay = await replayBatches(copy, record);
+  const [ms, mismatch] = [performance.now() - began, replay.mismatch && mismatchText(replay.mismatch)];
+  copy.bench.job.emit({ type: 'record_replayed', copy: copy.id, matched: replay.matched, ms, mismatch });
+  return replay;
+}
+
+async function replayBatches(copy: Copy, { batches }: CaseRecord): Promise<RecordReplay> {
+  const replayer = new Replayer(copy);
+  let matched = 0;
+  try {
+    for (const batch of batches) {
+      await replayer.restart(() => ({}));
+      const found = await firstMismatch((script) => replayer.send(script), batch);
+      if (!found) {
+        matched += batch.length;
+        continue;
+      }
+      const { scenario, step, ...difference } = found;
+      const script = scriptOfScenario(batch[scenario] ?? []);
+      const requests = script
+        .slice(0, step + 1)
+        .map((each) =>
+          clipped(
+            requestText({ script, run: scenario + 1 }, each).replaceAll('\n', ' '),
+            SHOWN_REQUEST_CHARS,
+          ),
+        );
+      matched += scenario;
+      return {
+        matched,
+        mismatch: { scenario: matched + 1, requests, ...difference, timedOut: replayer.hangs },
+      };
+    }
+    return { matched };
+  } finally {
+    replayer.disconnect();
+  }
+}

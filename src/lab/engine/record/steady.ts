@@ -1,0 +1,76 @@
+// Cuts a batch of scripts down to what right code answers alike in every run.
+import type { RecordedBatch } from '../../../contract/record.ts';
+import { isThrottled, isWrite, type Answer, type Script } from '../../source/index.ts';
+import { CLOCK_SHIFT_DAYS, type MutantCopy } from '../mutants/mutant-copy.ts';
+import { reachedBy } from '../mutants/site-headers.ts';
+import { isRefusal } from './compare.ts';
+import type { RecordNoise, Replies } from './expectations.ts';
+import { recordedStep } from './format.ts';
+import { withWriteGaps } from './replay.ts';
+
+/** Cutting a script changes the data of those after it, so a batch is run again until nothing is cut. */
+const MAX_PASSES = 6;
+/** The part of a day moves the hour too, and the second shift lands in another season and on another weekday. */
+const CLOCK_SHIFTS = [CLOCK_SHIFT_DAYS + 0.4, 151.7];
+
+export interface SteadyBatch {
+  scripts: Script[];
+  /** For each step of each script. */
+  replies: Replies[][];
+  /** The numbers of the sites that its requests run. */
+  reached: Set<number>;
+}
+
+/** Sends the scripts in order to a newly started app, which is started again if one of them ends it. */
+export async function runBatch(copy: MutantCopy, scripts: Script[], days?: number): Promise<Answer[][]> {
+  const answers: Answer[][] = [];
+  copy.cool();
+  for (const script of scripts) answers.push(await copy.sendWarm(withWriteGaps(script), { days }));
+  return answers;
+}
+
+/** A crash or a rate limit says nothing of what is right. */
+const isSound = (answer: Answer | undefined) =>
+  !!answer?.status && answer.status < 500 && !isThrottled(answer);
+const outcomeOf = (answer: Answer | undefined) =>
+  isRefusal(answer?.status ?? 0) ? 'refused' : answer?.status;
+
+/** Returns nothing if the app never answers the same twice, or no script is left. */
+export async function steadyBatch(copy: MutantCopy, given: Script[]): Promise<SteadyBatch | undefined> {
+  let scripts = given;
+  for (let pass = 0; pass < MAX_PASSES && scripts.length; pass++) {
+    const runs: Answer[][][] = [];
+    let isChanged = false;
+    for (const days of [undefined, undefined, ...CLOCK_SHIFTS]) {
+      runs.push(await runBatch(copy, scripts, days));
+      scripts = scripts.map((script, at) => {
+        const answersAt = (index: number) => runs.map((run) => run[at]?.[index]);
+        const end = script.findIndex(
+          (_, index) => !answersAt(index).every(isSound) || new Set(answersAt(index).map(outcomeOf)).size > 1,
+        );
+        // A step that could not be sent, for lack of a value from a refused step, has changed nothing.
+        isChanged ||= end >= 0 && answersAt(end).some((answer) => !!answer);
+        return end < 0 ? script : script.slice(0, end);
+      });
+      if (isChanged) break;
+    }
+    if (!isChanged && scripts.every(({ length }) => length)) return withReplies(scripts, runs);
+    scripts = scripts.filter((script) => script.some(({ login }) => !login));
+  }
+  return undefined;
+}
+
+function withReplies(scripts: Script[], runs: Answer[][][]): SteadyBatch {
+  let isAfterWrite = false;
+  const replies = scripts.map((script, at) =>
+    script.map((step, index): Replies => {
+      const answers = runs.map((run) => run[at]?.[index] as Answer);
+      isAfterWrite ||= isWrite(step);
+      return { step, alike: answers.slice(0, 2), later: answers.slice(2), isAfterWrite };
+    }),
+  );
+  return { scripts, replies, reached: new Set(replies.flat().flatMap(({ alike }) => reachedBy(alike[0]))) };
+}
+
+export const recordedBatch = ({ replies }: SteadyBatch, noise: RecordNoise): RecordedBatch =>
+  replies.map((scenario) => scenario.map((each) => recordedStep(each.step, noise.expected(each))));

@@ -1,0 +1,66 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { codes, tempDir, workspace } from '../support/cli.ts';
+import { BUGGY, CLEAN, diff, fixTo, SERVER, writeTinyCase } from '../support/fixtures.ts';
+
+const cli = workspace();
+
+/** Each passes the case's own checks. */
+const WRONG = {
+  'takes the text for a pattern': diff(
+    BUGGY,
+    BUGGY.replace('item.includes(wanted)', "new RegExp(wanted, 'i').test(item)"),
+  ),
+  'finds only the start of a word': diff(BUGGY, CLEAN.replace('includes', 'startsWith')),
+};
+/** It lowers the case in the caller, and words a refusal otherwise. */
+const RIGHT = diff(
+  SERVER,
+  SERVER.replace("searchParams.get('q') ?? ''", "(searchParams.get('q') ?? '').toLowerCase()").replace(
+    'not found',
+    'No such page',
+  ),
+  'src/server.js',
+);
+
+test('a record refuses wrong fixes that the checks pass, and travels with the export', async () => {
+  const { case: dir } = writeTinyCase(tempDir());
+  const made = await cli.run(['strengthen', dir]);
+  expect(made.code, made.stderr).toBe(0);
+  const { scenarios, nearMisses, equivalent } = made.json;
+  expect(scenarios).toBeGreaterThan(50);
+  expect(nearMisses.refused).toBeGreaterThan(4);
+  expect(nearMisses.made).toBe(nearMisses.refused + equivalent.length);
+
+  // A partial fix that only the record sees is a sound probe.
+  writeFileSync(join(dir, 'probes/partial-start.patch'), WRONG['finds only the start of a word']);
+  const admitted = await cli.run(['qualify', dir, '--jobs', '2']);
+  expect(admitted.json.reasons).toEqual([]);
+  const out = join(tempDir(), 'export');
+  expect((await cli.run(['export', dir, '--out', out])).code).toBe(0);
+  const { certificate } = (await cli.run(['verify', out])).json;
+  expect(certificate.record).toEqual({ scenarios, copies: 7, nearMisses });
+
+  const grade = (input) => cli.run(['grade', out, '-', '--sandbox', 'local'], { input });
+  const wrong = await grade(WRONG['takes the text for a pattern']);
+  expect([wrong.json.outcome, ...codes(wrong)]).toEqual(['unresolved', 'checks_fail']);
+  expect(wrong.json.reasons[0].message).toMatch(
+    /Scenario \d+ of the record differs:\n.*\/items\?[^]*should be .+, and is /,
+  );
+  expect((await grade(RIGHT)).json).toMatchObject({ outcome: 'resolved' });
+
+  // The record is part of the case: right code must pass it.
+  const file = join(dir, 'checks/bugwalk-record.json');
+  writeFileSync(file, readFileSync(file, 'utf8').replace('"json":["pear"]', '"json":["quince"]'));
+  const edited = await cli.run(['qualify', dir, '--quick']);
+  expect([edited.json.verdict, ...codes(edited)]).toEqual(['rejected', 'checks_fail_without_bug']);
+  expect(edited.json.reasons[0].message).toContain('[0] should be "quince", and is "pear"');
+});
+
+test('a case whose patch does not apply is refused, and nothing is written', async () => {
+  const { case: dir } = writeTinyCase(tempDir(), { case: { 'bug.patch': fixTo('query') } });
+  const refused = await cli.run(['strengthen', dir]);
+  expect([refused.code, refused.json.error]).toEqual([2, expect.stringContaining('bug.patch')]);
+  expect(() => readFileSync(join(dir, 'checks/bugwalk-record.json'))).toThrow('ENOENT');
+});
