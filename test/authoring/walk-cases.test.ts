@@ -105,7 +105,7 @@ test('an unsteady witness gets no second admission', { tags: 'long' }, async () 
   const { json, stderr } = await walk(app, '--only', 'src/search.js');
   expect(json.cases).toEqual([]);
   expect(json.funnel.dropped.refused).toBeGreaterThan(0);
-  expect(stderr.match(/Admitting/g)).toHaveLength(json.funnel.dropped.refused);
+  expect(stderr.match(/^Admitting/gm)).toHaveLength(json.funnel.dropped.refused);
 });
 
 test(
