@@ -3,9 +3,11 @@ import { Sha256Hex } from './fields.ts';
 import { NearMissCounts } from './record.ts';
 
 /**
- * The version of the export folder's format. It is raised only when an older release could no longer read an export.
+ * The export folder's format. An export has the lowest that can grade it: 2 if its case has a record, which a reader of
+ * format 1 would pass over, and so resolve wrong fixes.
  */
-export const EXPORT_FORMAT = 1;
+export const ExportFormat = z.literal([1, 2]);
+export const NEWEST_EXPORT_FORMAT = Math.max(...ExportFormat.values);
 
 const count = z.number().int().nonnegative();
 
@@ -54,7 +56,7 @@ export const WALKED_INTENT = {
  * the format's version, so unknown fields are dropped and those names are plain strings.
  */
 export const Certificate = z.object({
-  format: z.literal(EXPORT_FORMAT),
+  format: ExportFormat,
   verdict: z.literal('qualified'),
   profile: z.literal('admission'),
   /** Null when it would give away a check or a changed file. */

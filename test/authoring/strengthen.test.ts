@@ -40,6 +40,7 @@ test('a record refuses wrong fixes that the checks pass, and travels with the ex
   const out = join(tempDir(), 'export');
   expect((await cli.run(['export', dir, '--out', out])).code).toBe(0);
   const { certificate } = (await cli.run(['verify', out])).json;
+  expect(certificate.format).toBe(2);
   expect(certificate.record).toEqual({ scenarios, copies: 7, nearMisses });
 
   const grade = (input) => cli.run(['grade', out, '-', '--sandbox', 'local'], { input });

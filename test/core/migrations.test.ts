@@ -135,11 +135,11 @@ describe('what a newer Bugwalk wrote is refused and left as it was', () => {
 
   test('an export', async () => {
     const dir = await exported();
-    await signAgain(dir, (statement) => Object.assign(statement.predicate, { format: 2 }));
+    await signAgain(dir, (statement) => Object.assign(statement.predicate, { format: 3 }));
     const before = await idOf(dir);
     const { home, run } = workspace();
     const { code, json } = await run(['import', dir]);
-    expect([code, json.error]).toEqual([2, expect.stringMatching(/format 2.* Install a newer Bugwalk/)]);
+    expect([code, json.error]).toEqual([2, expect.stringMatching(/format 3.* Install a newer Bugwalk/)]);
     expect([await idOf(dir), existsSync(join(home, 'imports'))]).toEqual([before, false]);
   });
 });

@@ -66,6 +66,11 @@ describe('a reply', () => {
     ]);
   });
 
+  test('may be a whole number that is off in its last digits, but no other whole number', () => {
+    expect(expecting([answer(3)])(answer(3.0000000000000004))).toBeUndefined();
+    expect(expecting([answer(3e12)])(answer(3e12 + 1))).toBe('the body');
+  });
+
   test('keeps the ids of seeded data', () => {
     expect(expecting([answer({ id: 1 })], { isAfterWrite: false })(answer({ id: 2 }))).toBe('id');
   });
@@ -76,6 +81,8 @@ describe('a reply', () => {
       undefined,
       'line 2, cell 2',
     ]);
+    expect(csv(text('"a","b"\n"1","2"\n', 'text/csv'))).toBeUndefined();
+    expect(expecting([text('a,"b,c"', 'text/csv')])(text('a,b,c', 'text/csv'))).toBe('line 1, cell 2');
     expect(expecting([text('<p>a</p>', 'text/html')])(text('<b>a</b>', 'text/html'))).toBeUndefined();
   });
 
@@ -195,14 +202,22 @@ describe('fairness', () => {
     expect(erasedBy(...trees('f(a.trim());\n', 'f(a);\n'), '')).toEqual({ hasLostRule: false, unstated: [] });
   });
 
-  const kept = (erased, url, expected) => {
+  test('a limit that looks like a status is a limit', () => {
+    expect(erasedBy(...trees(GUARD.replace('120', '200'), 'save(title);\n'), '').unstated).toEqual(['200']);
+  });
+
+  test('with a rule gone, a fix may refuse an odd input that both clean and buggy code accept', () => {
+    expect([kept({ hasLostRule: true }, '/a?n=', OK, []), kept({}, '/a?n=', OK, [])]).toEqual([false, true]);
+  });
+
+  const kept = (erased, url, expected, affected = [0]) => {
     const step = stepOf('GET', url);
     const fairness = new Fairness(
       { hasLostRule: false, unstated: [], ...erased },
       [[stepOf('GET', '/a?n=1.5')]],
       [[stepOf('GET', '/a?n=2')]],
     );
-    return fairness.fairPart([step], [recordedStep(step, expected)], [0]).length === 1;
+    return fairness.fairPart([step], [recordedStep(step, expected)], affected).length === 1;
   };
   const [OK, REFUSED] = [{ status: 200 }, { refused: true }];
 

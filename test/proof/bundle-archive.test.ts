@@ -149,7 +149,7 @@ test.each([
   ['lacks baseline.json', without('baseline.json')],
   ['is not JSON', adding({ 'baseline.json': '{' })],
   ['bugwalk.yaml', adding({ 'bugwalk.yaml': 'version: [' })],
-  ['Install a newer Bugwalk', adding({ 'manifest.json': '{"format": 2}' })],
+  ['Install a newer Bugwalk', adding({ 'manifest.json': '{"format": 3}' })],
 ])('a well signed grader bundle is refused: %s', async (message, change) => {
   const packed = await packArchive(change(graderTree(sampleContents())));
   expect(await problemsWith('grader.tar.gz', packed)).toContain(message);

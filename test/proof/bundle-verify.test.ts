@@ -124,7 +124,7 @@ test('added fields, the URL alphabet, a second signature, CRLF sums and extra fi
 });
 
 test.each<[string, (statement: Statement) => unknown]>([
-  ['Install a newer Bugwalk', (statement) => Object.assign(statement, { predicate: { format: 2 } })],
+  ['Install a newer Bugwalk', (statement) => Object.assign(statement, { predicate: { format: 3 } })],
   ['exactly two subjects', ({ subject }) => subject.push(...subject)],
   ['exactly two subjects', ({ subject }) => subject.pop()],
   ['predicate.verdict', ({ predicate }) => Object.assign(predicate, { verdict: 'rejected' })],

@@ -60,7 +60,12 @@ export function suiteCell(
 }
 
 /** One copy's cells, in the order of the checks. */
-export function checkCells(copy: PlannedCopy, checks: Check[], runs: CheckRan[]): MatrixCell[] {
+export function checkCells(
+  copy: PlannedCopy,
+  checks: Check[],
+  runs: CheckRan[],
+  differsFromRecord: boolean,
+): MatrixCell[] {
   const cells = checks.map((check) => {
     const checkRuns = runs.filter((run) => run.check === check.id);
     const failed = checkRuns.find((run) => run.outcome !== 'passed');
@@ -68,20 +73,23 @@ export function checkCells(copy: PlannedCopy, checks: Check[], runs: CheckRan[])
     const observed = tally((outcome) => checkRuns.filter((run) => run.outcome === outcome).length);
     return { expected: expectedOf(copy.state, check), observed, failure };
   });
-  return judged(copy, cells);
+  return judged(copy, cells, differsFromRecord);
 }
 
-/** Sets `met` on each of one copy's check cells. */
+/** Sets `met` on each of one copy's check cells. A wrong fix that the record refuses need not fail a check. */
 export function judged(
   copy: PlannedCopy,
   cells: (Omit<MatrixCell, 'met'> & { expected: Expected })[],
+  differsFromRecord: boolean,
 ): MatrixCell[] {
   // A partial fix or a stub must fail by an assertion. A timeout does not count.
   const catches = ({ observed }: Pick<MatrixCell, 'observed'>) =>
     observed?.outcome === 'failed' || (observed?.outcome === 'timedOut' && copy.state === 'overreach');
-  const noneCaughtIt = cells
-    .filter((cell) => cell.expected === 'some')
-    .every((cell) => cell.observed && cell.observed.of >= copy.rounds && !catches(cell));
+  const noneCaughtIt =
+    !differsFromRecord &&
+    cells
+      .filter((cell) => cell.expected === 'some')
+      .every((cell) => cell.observed && cell.observed.of >= copy.rounds && !catches(cell));
   // A partial fix or a stub that fails every detecting check fixes nothing.
   const fixesNothing =
     copy.state !== 'overreach' &&

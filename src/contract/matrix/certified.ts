@@ -4,7 +4,7 @@ import { expectedOf, judged, suiteCell, tally } from './cells.ts';
 import type { Matrix, MatrixRow } from './matrix.ts';
 
 /** Builds the matrix from a certificate. A copy whose state only a later release knows is left out. */
-export function certifiedMatrix(certificate: Pick<Certificate, 'checks' | 'copies'>): Matrix {
+export function certifiedMatrix(certificate: Pick<Certificate, 'checks' | 'copies' | 'record'>): Matrix {
   const checks = certificate.checks
     .map(({ name, role }) => ({ id: name, title: name, detects: role === 'detects' }))
     .sort((a, b) => Number(b.detects) - Number(a.detects));
@@ -20,7 +20,15 @@ export function certifiedMatrix(certificate: Pick<Certificate, 'checks' | 'copie
       return { expected: expectedOf(state, check), observed, failure: null };
     });
     const suite = suiteCell(copy, suiteRuns.at(-1));
-    return [{ copy, status: 'ran', phase: null, rounds, cells: [suite, ...judged(copy, cells)] }];
+    return [
+      {
+        copy,
+        status: 'ran',
+        phase: null,
+        rounds,
+        cells: [suite, ...judged(copy, cells, !!certificate.record)],
+      },
+    ];
   });
   return { checks, rows, baseline: null, notes: [] };
 }

@@ -25,30 +25,34 @@ export interface Matrix {
   notes: Extract<JobEvent, { type: 'note' }>[];
 }
 
-interface CopyRecord extends CopyProgress {
+interface CopySeen extends CopyProgress {
   suite?: SuiteRan;
   runs: CheckRan[];
+  differsFromRecord?: boolean;
 }
 
-function applyEvent(record: CopyRecord, event: Extract<JobEvent, { copy: string }>): void {
+function applyEvent(seen: CopySeen, event: Extract<JobEvent, { copy: string }>): void {
   switch (event.type) {
     case 'copy_started':
-      record.status = 'running';
+      seen.status = 'running';
       break;
     case 'phase_started':
-      record.phase = event.phase;
+      seen.phase = event.phase;
       break;
     case 'phase_ended':
-      if (event.phase === 'round') record.rounds++;
+      if (event.phase === 'round') seen.rounds++;
       break;
     case 'suite_ran':
-      record.suite = event;
+      seen.suite = event;
       break;
     case 'check_ran':
-      record.runs.push(event);
+      seen.runs.push(event);
+      break;
+    case 'record_replayed':
+      seen.differsFromRecord = !!event.mismatch;
       break;
     case 'copy_ended':
-      record.status = event.status;
+      seen.status = event.status;
       break;
     case 'reused':
   }
@@ -58,7 +62,7 @@ const isBaseline = (copy: PlannedCopy) => copy.id.startsWith('baseline');
 
 /** Builds a job's matrix from its events alone. */
 export function matrixOf(events: JobEvent[], hasEnded: boolean): Matrix {
-  const copies = new Map<string, { copy: PlannedCopy; seen: CopyRecord }>();
+  const copies = new Map<string, { copy: PlannedCopy; seen: CopySeen }>();
   const listed = new Map<string, Check>();
   const notes: Matrix['notes'] = [];
 
@@ -73,15 +77,17 @@ export function matrixOf(events: JobEvent[], hasEnded: boolean): Matrix {
     } else if ('copy' in event) {
       const planned = copies.get(event.copy);
       if (planned) applyEvent(planned.seen, event);
+      if (event.type === 'record_replayed' && event.mismatch)
+        notes.push({ type: 'note', level: 'warning', text: `On ${event.copy}: ${event.mismatch}` });
     }
   }
 
   const checks = [...listed.values()].sort((a, b) => Number(b.detects) - Number(a.detects));
   const all = [...copies.values()].map(
-    ({ copy, seen: { status, phase, rounds, suite, runs } }): MatrixRow => {
+    ({ copy, seen: { status, phase, rounds, suite, runs, differsFromRecord = false } }): MatrixRow => {
       // A job whose process died leaves copies that never ended.
       const cutOff = hasEnded && (status === 'waiting' || status === 'running');
-      const cells = [suiteCell(copy, suite), ...checkCells(copy, checks, runs)];
+      const cells = [suiteCell(copy, suite), ...checkCells(copy, checks, runs, differsFromRecord)];
       return { copy, status: cutOff ? 'dropped' : status, phase, rounds, cells };
     },
   );

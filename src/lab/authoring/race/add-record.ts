@@ -1,7 +1,7 @@
 import { RECORD_FILE } from '../../../contract/record.ts';
-import { treeFile } from '../../core/index.ts';
-import { CopyFailure, type PreparedBench } from '../../engine/index.ts';
-import { applyCasePatches, recordForCase, type Proved } from '../../proof/index.ts';
+import { treeOf } from '../../core/index.ts';
+import { CopyFailure, reportNamingRoutes, type PreparedBench } from '../../engine/index.ts';
+import { applyCasePatches, recordForCase, reportOf, type Proved } from '../../proof/index.ts';
 import { caseOf, type Case } from '../../source/index.ts';
 
 /** The case with a record, which its author never sees. A bug that was paid for is not lost for want of one. */
@@ -14,8 +14,13 @@ export async function caseWithRecord(
   const { trees } = await applyCasePatches(bench.host, kase, 'admission');
   let whyNone = 'The clean app answered no scenario the same way twice.';
   try {
-    const { text } = await recordForCase(bench, kase, trees, options);
-    if (text) return caseOf(new Map([...kase.files, [`checks/${RECORD_FILE}`, treeFile(text)]]), dir);
+    const { text, routes } = await recordForCase(bench, kase, trees, options);
+    const report = reportNamingRoutes(reportOf({ caseFiles: kase.files }), routes.length > 1 ? routes : []);
+    if (text)
+      return caseOf(
+        new Map([...kase.files, ...treeOf({ 'report.md': report, [`checks/${RECORD_FILE}`]: text })]),
+        dir,
+      );
   } catch (error) {
     if (!(error instanceof CopyFailure)) throw error;
     whyNone = error.message;

@@ -1,12 +1,12 @@
 import { RECORD_FILE } from '../../../contract/record.ts';
 import { treeFile, type Tree } from '../../core/index.ts';
-import { makeRecord, type RecordInputs } from '../../engine/index.ts';
+import { CopyFailure, makeRecord, reportNamingRoutes, type RecordInputs } from '../../engine/index.ts';
 import { routeOf, type Step } from '../../source/index.ts';
 import { Dropped, type DraftedCase } from './draft.ts';
 import type { WalkContext } from './survey.ts';
-import { withOtherRoutes } from './write-report.ts';
 
-export type RecordContext = Pick<WalkContext, 'bench' | 'seed' | 'jobs'> & Pick<RecordInputs, 'explored' | 'shapes'>;
+export type RecordContext = Pick<WalkContext, 'bench' | 'seed' | 'jobs'> &
+  Pick<RecordInputs, 'explored' | 'shapes'>;
 
 /** Returns a draft's files with a record, and with a report that names each route on which the record shows the bug. */
 export async function filesWithRecord(
@@ -19,13 +19,16 @@ export async function filesWithRecord(
   const { text, routes } = await makeRecord(bench, {
     ...{ clean, buggy, fixed: clean, alternatives, report, examples: scripts },
     ...{ explored, shapes, seed, writePauseMs, jobs },
+  }).catch((error: unknown) => {
+    throw error instanceof CopyFailure ? new Dropped('refused', `${error.code}: ${error.message}`) : error;
   });
-  if (!text) throw new Dropped('refused', 'The clean app answered no scenario of a record the same way twice.');
+  if (!text)
+    throw new Dropped('refused', 'The clean app answered no scenario of a record the same way twice.');
   const reported = reportedScripts.map((script) => routeOf(script.at(-1) as Step));
   const others = routes.filter((route) => !reported.includes(route));
   return new Map([
     ...files,
-    ['report.md', treeFile(withOtherRoutes(report, others))],
+    ['report.md', treeFile(reportNamingRoutes(report, others))],
     [`checks/${RECORD_FILE}`, treeFile(text)],
   ]);
 }

@@ -88,7 +88,3 @@ export function walkedReport(
     },
   };
 }
-
-/** A fix may mend a fault in one of its callers alone, so a fair report names the others. */
-export const withOtherRoutes = (report: string, routes: string[]): string =>
-  routes.length ? `${report}\nIt also shows in the replies to ${routes.map((route) => `\`${route}\``).join(', ')}.\n` : report;

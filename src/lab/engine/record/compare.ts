@@ -1,5 +1,6 @@
 // Compares a reply with what a record expects. It allows what a right fix may change: the order of keys, added fields,
 // the status and wording of a refusal, and whatever the record marks as noise.
+import Papa from 'papaparse';
 import { MARKER, type ExpectedReply } from '../../../contract/record.ts';
 import { clipped } from '../../core/index.ts';
 import { isRecord, jsonText, valueAt, type Answer, type Json, type Path } from '../../source/index.ts';
@@ -17,16 +18,20 @@ export const PRESENT = { [MARKER]: 'present' };
 /** A list of these items in any order. */
 export const unorderedList = (items: Json[]): Json => ({ [MARKER]: 'unordered', items });
 /** A list of this length that begins and ends with these items. */
-export const longList = (length: number, first: Json[], last: Json[]): Json => ({ [MARKER]: 'list', length, first, last });
+export const longList = (length: number, first: Json[], last: Json[]): Json => ({
+  [MARKER]: 'list',
+  length,
+  first,
+  last,
+});
 
 export const isRefusal = (status: number): boolean => status >= 400 && status < 500;
 
-/** A text as rows of cells between commas, each under its number, so that a column added at the end is an added field. */
+/** A text read as CSV. Each cell stands under its number, so that a column added at the end is an added field. */
 export const rowsOfText = (text: string): Json =>
-  text
-    .trimEnd()
-    .split(/\r?\n/)
-    .map((line) => Object.fromEntries(line.split(',').entries()));
+  Papa.parse<string[]>(text.replaceAll('\r\n', '\n').trimEnd(), { delimiter: ',', newline: '\n' }).data.map(
+    (row) => Object.fromEntries(row.entries()),
+  );
 
 /** Sums and averages depend on the order of operations in their last digits. */
 const RELATIVE_ERROR = 1e-9;
@@ -38,13 +43,21 @@ interface ValueMismatch {
   got: string;
 }
 
-const shown = (value: Json | undefined) => (value === undefined ? 'nothing' : clipped(jsonText(value), SHOWN_CHARS));
+const shown = (value: Json | undefined) =>
+  value === undefined ? 'nothing' : clipped(jsonText(value), SHOWN_CHARS);
 
 /** An expected value for a person to read, with `…` in place of each marker. */
 const shownExpected = (value: Json) =>
-  clipped(JSON.stringify(value, (_, each: Json) => (isRecord(each) && MARKER in each ? '…' : each)), SHOWN_CHARS);
+  clipped(
+    JSON.stringify(value, (_, each: Json) => (isRecord(each) && MARKER in each ? '…' : each)),
+    SHOWN_CHARS,
+  );
 
-function firstMismatch(parts: [key: Path[number], expected: Json][], got: Json, path: Path): ValueMismatch | undefined {
+function firstMismatch(
+  parts: [key: Path[number], expected: Json][],
+  got: Json,
+  path: Path,
+): ValueMismatch | undefined {
   for (const [key, expected] of parts) {
     const found = valueMismatch(expected, valueAt(got, [key]), [...path, key]);
     if (found) return found;
@@ -52,7 +65,12 @@ function firstMismatch(parts: [key: Path[number], expected: Json][], got: Json, 
   return undefined;
 }
 
-function listMismatch(length: number, items: [number, Json][], got: Json | undefined, path: Path): ValueMismatch | undefined {
+function listMismatch(
+  length: number,
+  items: [number, Json][],
+  got: Json | undefined,
+  path: Path,
+): ValueMismatch | undefined {
   if (!Array.isArray(got)) return { path, expected: 'a list', got: shown(got) };
   if (got.length !== length) return { path, expected: `a list of ${length}`, got: `a list of ${got.length}` };
   return firstMismatch(items, got, path);
@@ -76,7 +94,9 @@ function valueMismatch(expected: Json, got: Json | undefined, path: Path): Value
   if (Array.isArray(expected)) return listMismatch(expected.length, [...expected.entries()], got, path);
   if (!isRecord(expected)) {
     const isClose =
-      typeof expected === 'number' && !Number.isInteger(expected) && typeof got === 'number' &&
+      typeof expected === 'number' &&
+      typeof got === 'number' &&
+      !(Number.isInteger(expected) && Number.isInteger(got)) &&
       Math.abs(expected - got) <= RELATIVE_ERROR * Math.abs(expected);
     return expected === got || isClose ? undefined : { path, expected: shown(expected), got: shown(got) };
   }
@@ -94,7 +114,9 @@ function valueMismatch(expected: Json, got: Json | undefined, path: Path): Value
       const items = listAt(expected, 'items');
       const wrongLength = listMismatch(items.length, [], got, path);
       const lacking = wrongLength ? undefined : unpairedItem(items, got as Json[]);
-      return lacking === undefined ? wrongLength : { path, expected: `a list with ${shownExpected(lacking)}`, got: shown(got) };
+      return lacking === undefined
+        ? wrongLength
+        : { path, expected: `a list with ${shownExpected(lacking)}`, got: shown(got) };
     }
     default:
       return isRecord(got)
@@ -115,11 +137,24 @@ const rowsPart = ([line, cell]: Path): string =>
 export function replyMismatch(expected: ExpectedReply, reply: Answer | undefined): ReplyMismatch | undefined {
   const status = reply?.status ? String(reply.status) : 'no reply';
   if ('refused' in expected)
-    return isRefusal(reply?.status ?? 0) ? undefined : { part: 'the status', expected: 'a refusal (4xx)', got: status };
-  if (reply?.status !== expected.status) return { part: 'the status', expected: String(expected.status), got: status };
+    return isRefusal(reply?.status ?? 0)
+      ? undefined
+      : { part: 'the status', expected: 'a refusal (4xx)', got: status };
+  if (reply?.status !== expected.status)
+    return { part: 'the status', expected: String(expected.status), got: status };
 
   const { json, rows } = expected;
   const found =
-    json !== undefined ? valueMismatch(json, reply.json, []) : rows !== undefined ? valueMismatch(rows, rowsOfText(reply.text), []) : undefined;
-  return found && { part: (json !== undefined ? jsonPart : rowsPart)(found.path), expected: found.expected, got: found.got };
+    json !== undefined
+      ? valueMismatch(json, reply.json, [])
+      : rows !== undefined
+        ? valueMismatch(rows, rowsOfText(reply.text), [])
+        : undefined;
+  return (
+    found && {
+      part: (json !== undefined ? jsonPart : rowsPart)(found.path),
+      expected: found.expected,
+      got: found.got,
+    }
+  );
 }

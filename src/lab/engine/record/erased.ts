@@ -14,12 +14,21 @@ const NUMBER = /(?<![\w.$])\d[\d_]*(?:\.\d+)?(?![\w.])/g;
 /** A string of one word is a value. A longer one is a message, or a query whose numbers are found apart. */
 const VALUE = /(['"])([\w.+/-]+)\1/g;
 const PATTERN = /(?<=[=(,:!&|?]\s*)\/(?![/*])(?:\\.|\[.*?\]|[^/\n\\])+\//g;
-/** A fix finds these by itself: the smallest numbers, statuses, and the names of types. */
-const OBVIOUS = /^(?:0|1|[1-5]\d\d(?<=20[0-4]|40\d|4[12]\d|500)|string|number|boolean|object|undefined|function)$/;
+/** A fix finds these by itself: the smallest numbers, and the names of types. */
+const OBVIOUS = /^(?:0|1|string|number|boolean|object|undefined|function)$/;
+/** A number that is given to something which replies or fails. The same number elsewhere may be a limit. */
+const STATUS =
+  /(?:status|code|error|exception|writeHead|send|reply|json|fail|abort)\w*\s*[(:=](?:[^()<>\n]*,)?\s*[2-5]\d\d\b/gi;
 
-const matches = (text: string, pattern: RegExp) => [...text.matchAll(pattern)].map((match) => match[2] ?? match[0]);
-const literalsIn = (text: string) => [...matches(text, NUMBER).map((each) => each.replaceAll('_', '')), ...matches(text, VALUE), ...matches(text, PATTERN)];
-const hasWord = (text: string, word: string) => new RegExp(`(?<![\\w.])${regexLiteral(word)}(?!\\w|\\.\\d)`, 'i').test(text);
+const matches = (text: string, pattern: RegExp) =>
+  [...text.matchAll(pattern)].map((match) => match[2] ?? match[0]);
+const literalsIn = (text: string) => [
+  ...matches(text, NUMBER).map((each) => each.replaceAll('_', '')),
+  ...matches(text, VALUE),
+  ...matches(text, PATTERN),
+];
+const hasWord = (text: string, word: string) =>
+  new RegExp(`(?<![\\w.])${regexLiteral(word)}(?!\\w|\\.\\d)`, 'i').test(text);
 
 export function erasedBy(fixed: Tree, buggy: Tree, report: string): Erased {
   const docLines = textIn(buggy, isDoc).split('\n');
@@ -28,15 +37,26 @@ export function erasedBy(fixed: Tree, buggy: Tree, report: string): Erased {
   for (const { path, before, after, blocks } of fileChanges(fixed, buggy)) {
     const rulesIn = (text: string) => matches(readCode(path, text)?.bare ?? text, RULE).length;
     hasLostRule ||= rulesIn(before) > rulesIn(after);
-    const code = (lines: string[]) => lines.filter((line) => !/^\s*(?:\/\/|\/?\*|#|import\b)/.test(line)).join('\n');
-    const [removed, added] = [code(blocks.flatMap((block) => block.removed)), code(blocks.flatMap((block) => block.added))];
-    const names = matches(removed, /[a-z]{3,}|[A-Z]{3,}/g).filter((name) => !/^(const|let|var|return|throw|new|length|the)$/.test(name));
+    const code = (lines: string[]) =>
+      lines.filter((line) => !/^\s*(?:\/\/|\/?\*|#|import\b)/.test(line)).join('\n');
+    const [removed, added] = [
+      code(blocks.flatMap((block) => block.removed)),
+      code(blocks.flatMap((block) => block.added)),
+    ];
+    const names = matches(removed, /[a-z]{3,}|[A-Z]{3,}/g).filter(
+      (name) => !/^(const|let|var|return|throw|new|length|the)$/.test(name),
+    );
     const isDocumented = (literal: string) =>
-      docLines.some((line) => hasWord(line, literal) && names.some((name) => line.toLowerCase().includes(name.toLowerCase())));
+      docLines.some(
+        (line) =>
+          hasWord(line, literal) && names.some((name) => line.toLowerCase().includes(name.toLowerCase())),
+      );
     // A word that the file still has, such as the name of a field, can be found there. A number cannot: it may mean anything.
-    const isKept = (literal: string) => (/^[\d/]/.test(literal) ? literalsIn(added).includes(literal) : hasWord(after, literal));
-    for (const literal of literalsIn(removed))
-      if (!OBVIOUS.test(literal) && !isKept(literal) && !hasWord(report, literal) && !isDocumented(literal)) unstated.add(literal);
+    const isKept = (literal: string) =>
+      /^[\d/]/.test(literal) ? literalsIn(added).includes(literal) : hasWord(after, literal);
+    for (const literal of literalsIn(removed.replace(STATUS, '')))
+      if (!OBVIOUS.test(literal) && !isKept(literal) && !hasWord(report, literal) && !isDocumented(literal))
+        unstated.add(literal);
   }
   return { hasLostRule, unstated: [...unstated] };
 }

@@ -43,6 +43,16 @@ export class Fairness {
         : this.isOdd(step);
       return isUnknowable ? [...oddWrites, step] : oddWrites;
     });
-    return unfair.reduce((left, { id }) => without(left, id), script);
+    // A fix that writes the lost rule anew may well refuse an odd input that the old rule let through.
+    const tolerated = this.erased.hasLostRule
+      ? script.filter((step, index) => !isRefused(index) && this.isOdd(step))
+      : [];
+    return [...unfair, ...tolerated].reduce((left, { id }) => without(left, id), script);
   }
 }
+
+/** A fix may mend a fault in one of its callers alone, so a fair report names the routes on which the record shows it. */
+export const reportNamingRoutes = (report: string, routes: string[]): string =>
+  routes.length
+    ? `${report.trimEnd()}\n\nThe fault also shows in the replies to ${routes.map((route) => `\`${route}\``).join(', ')}.\n`
+    : report;

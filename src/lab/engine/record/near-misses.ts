@@ -1,6 +1,6 @@
 // Runs near misses against batches of a record. Each is a switch in one build of the fixed code.
 import type { Described } from '../../../runner/protocol.cts';
-import { clipped } from '../../core/index.ts';
+import { clipped, type Tree } from '../../core/index.ts';
 import { routeOf, type Script, type Site } from '../../source/index.ts';
 import { CopyFailure } from '../copy/bench.ts';
 import type { MutantCopy } from '../mutants/mutant-copy.ts';
@@ -25,14 +25,17 @@ export interface NearMiss {
 export interface SwitchedSites {
   /** Those in the changed functions come first. */
   sites: Site[];
+  /** How many lie in the changed functions. */
   inside: number;
   bug?: Site;
-  described: Described;
+  /** The fixed code with all of them as switches. */
+  tree: Tree;
 }
 
 /** Code in a file that the server never loads runs in a browser, where no switch reaches it. */
 export function chooseNearMisses(
-  { sites, inside, bug, described }: SwitchedSites,
+  { sites, inside, bug }: SwitchedSites,
+  described: Described,
   batches: FinishedBatch[],
 ): NearMiss[] {
   const isReached = (site: number) => batches.some(({ reached }) => reached.has(site));

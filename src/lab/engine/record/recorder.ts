@@ -23,7 +23,7 @@ export interface RecorderTrees {
 
 export interface FinishedBatch extends SteadyBatch {
   recorded: RecordedBatch;
-  /** The routes on which the bug changes a reply first in its scenario, each with the sites that those requests run. */
+  /** For each scenario that shows the bug, the route of its first wrong reply, with the sites that this request runs. */
   affected: Map<string, number[]>;
 }
 
@@ -58,7 +58,12 @@ export class Recorder {
       }
       finished.push(...batches);
     }
-    return finished.map((batch) => ({ ...batch, recorded: recordedBatch(batch, this.noise) }));
+    return this.withAllNoise(finished);
+  }
+
+  /** The batches with their expected replies worked out again, from all noise that has been seen so far. */
+  withAllNoise(batches: FinishedBatch[]): FinishedBatch[] {
+    return batches.map((batch) => ({ ...batch, recorded: recordedBatch(batch, this.noise) }));
   }
 
   private async onFixed(pending: Script[][]): Promise<FinishedBatch[]> {
@@ -75,16 +80,16 @@ export class Recorder {
     }));
   }
 
-  /** On buggy code, each script's fair part. On right code, the scripts that it answers as recorded. */
+  /** Runs a batch on another tree. Buggy code cuts the unfair steps from a script. Right code empties a script that it answers otherwise. */
   private async keptOn(copy: MutantCopy, batch: FinishedBatch, isBuggy: boolean): Promise<Script[]> {
     const answers = await runBatch(copy, batch.scripts);
     return batch.scripts.map((script, at) => {
       const recorded = batch.recorded[at] ?? [];
       const differing = scenarioMismatches(recorded, answers[at] ?? []).map(({ step }) => step);
       const [first] = differing;
-      if (first === undefined) return script;
-      if (!isBuggy) return [];
-      batch.affected.set(routeOf(script[first] as Step), reachedBy(batch.replies[at]?.[first]?.alike[0]));
+      if (!isBuggy) return first === undefined ? script : [];
+      if (first !== undefined)
+        batch.affected.set(routeOf(script[first] as Step), reachedBy(batch.replies[at]?.[first]?.alike[0]));
       return this.fairness.fairPart(script, recorded, differing);
     });
   }

@@ -9,6 +9,7 @@ import {
 import { clipped } from '../../core/index.ts';
 import { isWrite, type Answer, type Script } from '../../source/index.ts';
 import { requestText } from '../check-writer/prose.ts';
+import { limitMs, timeoutFailure } from '../copy/bench.ts';
 import type { Copy } from '../copy/copy.ts';
 import { Replayer, type Send } from '../explore/replayer.ts';
 import { replyMismatch, type ReplyMismatch } from './compare.ts';
@@ -16,6 +17,8 @@ import { scriptOfScenario } from './format.ts';
 
 /** Each write waits this long, so that no two rows get the same millisecond and then sort by chance. */
 const WRITE_GAP_MS = 2;
+/** One reply may take as long as a check may, and a whole batch this many times as long. */
+const CHECK_LIMITS_PER_BATCH = 10;
 const SHOWN_REQUEST_CHARS = 600;
 
 export const withWriteGaps = (script: Script): Script =>
@@ -42,7 +45,7 @@ export async function firstMismatch(
   return undefined;
 }
 
-/** Replays each batch on a newly started app with reset data. Throws a `CopyFailure` if the app does not start. */
+/** Replays each batch on a newly started app with reset data. Throws a `CopyFailure` if the app does not start, or is too slow. */
 export async function replayRecord(copy: Copy, record: CaseRecord): Promise<RecordReplay> {
   const began = performance.now();
   const replay = await replayBatches(copy, record);
@@ -52,12 +55,19 @@ export async function replayRecord(copy: Copy, record: CaseRecord): Promise<Reco
 }
 
 async function replayBatches(copy: Copy, { batches }: CaseRecord): Promise<RecordReplay> {
-  const replayer = new Replayer(copy);
+  const replyMs = limitMs(copy.bench, 'check');
+  const replayer = new Replayer(copy, replyMs);
   let matched = 0;
   try {
     for (const batch of batches) {
       await replayer.restart(() => ({}));
-      const found = await firstMismatch((script) => replayer.send(script), batch);
+      const batchMs = CHECK_LIMITS_PER_BATCH * replyMs;
+      const deadline = performance.now() + batchMs;
+      const found = await firstMismatch((script) => {
+        if (performance.now() > deadline)
+          throw timeoutFailure("A batch of the record's scenarios", 'check', batchMs);
+        return replayer.send(script);
+      }, batch);
       if (!found) {
         matched += batch.length;
         continue;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { CaseFile, Check } from '../../../contract/case.ts';
-import { EXPORT_FORMAT, TreeIds } from '../../../contract/certificate.ts';
+import { ExportFormat, TreeIds } from '../../../contract/certificate.ts';
 import { Baseline, HostFile, testId, type TestName } from '../../../contract/host.ts';
 import {
   changedPaths,
@@ -20,12 +20,12 @@ import {
   type Tree,
 } from '../../core/index.ts';
 import { refuseClashes } from './archive.ts';
-import { reportOf, treeIdsOf, type AgentContents, type ExportContents } from './contents.ts';
+import { exportFormat, reportOf, treeIdsOf, type AgentContents, type ExportContents } from './contents.ts';
 import { AGENT, GRADER, refuseNewerFormat } from './format.ts';
 import { runningGuide } from './running.ts';
 
 const Manifest = z.object({
-  format: z.literal(EXPORT_FORMAT),
+  format: ExportFormat,
   trees: TreeIds,
   /** Paths that the buggy tree has and the clean one lacks. */
   added: z.array(z.string()),
@@ -45,7 +45,7 @@ export const agentTree = (contents: AgentContents): Tree =>
 export function graderTree(contents: ExportContents): Tree {
   const changed = new Set(changedPaths(contents.clean, contents.buggy));
   const manifest = Manifest.parse({
-    format: EXPORT_FORMAT,
+    format: exportFormat(contents),
     trees: treeIdsOf(contents),
     added: [...changed].filter((path) => !contents.clean.has(path)),
     checks: contents.checks,

@@ -1,11 +1,6 @@
 import { win32 } from 'node:path';
 import { ProbeKind } from '../../../contract/case.ts';
-import {
-  EXPORT_FORMAT,
-  type Certificate,
-  type CertifiedCopy,
-  type Intent,
-} from '../../../contract/certificate.ts';
+import type { Certificate, CertifiedCopy, Intent } from '../../../contract/certificate.ts';
 import { Phase, type Entry, type Job, type Outcome } from '../../../contract/events.ts';
 import { WORDING_CAVEAT } from '../../../contract/evidence-words.ts';
 import { testLabel } from '../../../contract/host.ts';
@@ -14,7 +9,7 @@ import { Qualification } from '../../../contract/verdict.ts';
 import { changedPaths, InputError, subtree } from '../../core/index.ts';
 import { nearMissCounts } from '../../engine/index.ts';
 import { recordIn } from '../../source/index.ts';
-import { treeIdsOf, type ExportContents } from './contents.ts';
+import { exportFormat, treeIdsOf, type ExportContents } from './contents.ts';
 import { probesMend, WEAK_PROBES } from './weak-probes.ts';
 
 export interface QualifiedJob {
@@ -69,7 +64,7 @@ export function certify(
   const { baseline } = contents;
   const shown = secretWithholder(contents);
   return {
-    format: EXPORT_FORMAT,
+    format: exportFormat(contents),
     verdict: result.verdict,
     profile: result.profile,
     title: shown(contents.caseFile.title),

@@ -1,6 +1,7 @@
 import type { CaseFile, Check } from '../../../contract/case.ts';
-import type { TreeIds } from '../../../contract/certificate.ts';
+import type { Certificate, TreeIds } from '../../../contract/certificate.ts';
 import type { Baseline, HostFile } from '../../../contract/host.ts';
+import { RECORD_FILE } from '../../../contract/record.ts';
 import { decodeText, InputError, treeId, type Tree } from '../../core/index.ts';
 
 /** All that an export carries: enough to grade a fix and to replay the case. */
@@ -34,3 +35,6 @@ export function reportOf({ caseFiles }: Pick<ExportContents, 'caseFiles'>): stri
     'report.md is missing or empty. Write there what a user would report, then qualify the case again.',
   );
 }
+
+export const exportFormat = ({ caseFiles }: ExportContents): Certificate['format'] =>
+  caseFiles.has(`checks/${RECORD_FILE}`) ? 2 : 1;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { EXPORT_FORMAT } from '../../../contract/certificate.ts';
+import { NEWEST_EXPORT_FORMAT } from '../../../contract/certificate.ts';
 import { InputError } from '../../core/index.ts';
 
 export const AGENT = 'agent.tar.gz';
@@ -15,9 +15,9 @@ export const EXPORT_FILES = [...SUMMED, SUMS] as const;
 export type ExportFile = (typeof EXPORT_FILES)[number];
 
 export function refuseNewerFormat(data: unknown, label: string): void {
-  const format = z.object({ format: z.number() }).safeParse(data).data?.format ?? EXPORT_FORMAT;
-  if (format <= EXPORT_FORMAT) return;
+  const format = z.object({ format: z.number() }).safeParse(data).data?.format ?? NEWEST_EXPORT_FORMAT;
+  if (format <= NEWEST_EXPORT_FORMAT) return;
   throw new InputError(
-    `${label} has export format ${format}, and this Bugwalk reads format ${EXPORT_FORMAT}. Install a newer Bugwalk.`,
+    `${label} has export format ${format}, and this Bugwalk reads formats up to ${NEWEST_EXPORT_FORMAT}. Install a newer Bugwalk.`,
   );
 }

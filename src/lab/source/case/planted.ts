@@ -4,8 +4,10 @@ import { join } from 'node:path';
 import { parseDocument } from 'yaml';
 import { z } from 'zod';
 import { Plant } from '../../../contract/case.ts';
+import { RECORD_FILE } from '../../../contract/record.ts';
 import {
   decodeText,
+  filterTree,
   InputError,
   keyOf,
   LIMITS,
@@ -47,8 +49,11 @@ export async function withBug(workspace: Workspace, kase: Case, host: Host, dir:
 }
 
 /** The folder of the probes that the lab made for exactly this case, host and bug, for a case with `plant:`. */
-export const madeProbesDir = (workspace: Workspace, written: Case, host: Host, buggy: Tree): string =>
-  join(workspace.dir, 'probes', keyOf(written.id, host.id, treeId(buggy)).slice(0, 32));
+export function madeProbesDir(workspace: Workspace, written: Case, host: Host, buggy: Tree): string {
+  // A record is made after the probes, and does not outdate them.
+  const id = treeId(filterTree(written.files, (path) => path !== `checks/${RECORD_FILE}`));
+  return join(workspace.dir, 'probes', keyOf(id, host.id, treeId(buggy)).slice(0, 32));
+}
 
 /** Reads `plant:` from a case's folder. The rest of its case.yaml may still be a draft. */
 export async function readPlant(dir: string): Promise<Plant | undefined> {
