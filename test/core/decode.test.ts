@@ -20,5 +20,6 @@ test('any text comes back from UTF-8, and from each encoding that has a byte ord
 test('other bytes are Windows-1252 as text, and are kept as bytes', () => {
   const bytes = Buffer.from('\x805 caf\xe9\r\n', 'latin1');
   expect(decodeText(bytes)).toBe('€5 café\n');
+  expect(decodeText(Buffer.concat([Buffer.from('\ufeff'), bytes]))).toBe('€5 café\n');
   expect(withoutBom(Buffer.concat([Buffer.from('\ufeff'), bytes]))).toEqual(bytes);
 });

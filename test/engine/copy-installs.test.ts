@@ -77,6 +77,11 @@ test.each<[string, string?, string?, string?]>([
   ['corepack enable && pnpm install --frozen-lockfile', "(cd './' && pnpm run prepare)", 'pnpm rebuild'],
   ['(cd web && yarn --ignore-scripts) && yarn codegen', '((cd web && true) && yarn codegen\n)', undefined],
   ['python3 -m venv .venv && .venv/bin/pip install -e . && uv sync', undefined, undefined],
+  [
+    'bash -lc "cd web && npm ci --ignore-scripts && yarn gen"',
+    "(bash -lc 'cd web && true && yarn gen'\n)",
+    undefined,
+  ],
   ['uv sync; uv run protoc a.proto', '(true; uv run protoc a.proto\n)', undefined],
   ['curl -o a "http://h/?b&c" && echo "; git x" >b', '(true && echo "; git x" >b\n)', undefined],
   ['if [ -f a ]; then pip install -r a; fi', '(if [ -f a ]; then true; fi\n)', undefined],

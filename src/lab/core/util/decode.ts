@@ -13,7 +13,7 @@ globalThis.TextDecoder = class extends TextDecoder {
 };
 
 /** Decodes a text file as people save it: UTF-8, UTF-16 or Windows-1252. Every line end becomes `\n`. */
-export const decodeText = (bytes: Buffer): string => ensureString(bytes).replace(/\r\n?/g, '\n');
+export const decodeText = (bytes: Buffer): string => ensureString(withoutBom(bytes)).replace(/\r\n?/g, '\n');
 
 /**
  * Removes a byte order mark, and converts UTF-16 (what Windows PowerShell's `>` writes) to UTF-8. Unlike `decodeText`,

@@ -29,14 +29,34 @@ const commandLine = (command: Command) =>
     .map((word) => word.replace(/\s/g, '_'))
     .join(' ');
 
+const downloads = (line: string) => NODE_INSTALL.test(line) || OTHER_INSTALL.test(line);
+
+/** The script of `sh -c` or `bash -c`, and the word that holds it. */
+function nestedScript(command: Command): { script: string; pos: number; end: number } | undefined {
+  const [program = '', ...args] = commandWords(command);
+  const index = args.findIndex((arg) => /^-[a-z]*c$/.test(arg)) + 1;
+  const word = command.args[index];
+  if (!/(^|\/)(ba|da|z)?sh$/.test(program) || !index || !word) return undefined;
+  return { script: args[index] ?? '', pos: word.pos, end: word.end };
+}
+
+/** The `commandLine` of each simple command, with those of nested scripts. */
+const commandLines = (script: string): string[] =>
+  simpleCommands(script).flatMap((command) => [
+    commandLine(command),
+    ...commandLines(nestedScript(command)?.script ?? ''),
+  ]);
+
 /** A script with `true` in place of the commands that download, and with `mkdir` and `ln` made safe to run twice. */
 function repeatable(script: string): string {
   let [result, copiedTo] = ['', 0];
   for (const command of simpleCommands(script)) {
-    const line = commandLine(command);
-    if (command.pos < copiedTo || !(NODE_INSTALL.test(line) || OTHER_INSTALL.test(line))) continue;
-    result += `${script.slice(copiedTo, command.pos)}true`;
-    copiedTo = command.end;
+    const nested = nestedScript(command);
+    const replaced = nested && commandLines(nested.script).some(downloads) ? nested : undefined;
+    if (command.pos < copiedTo || !(replaced || downloads(commandLine(command)))) continue;
+    const { pos, end } = replaced ?? command;
+    result += script.slice(copiedTo, pos) + (replaced ? shellWord(repeatable(replaced.script)) : 'true');
+    copiedTo = end;
   }
   return (result + script.slice(copiedTo))
     .replace(/\bmkdir (?!-p)/g, 'mkdir -p ')
@@ -60,8 +80,7 @@ export function findGenerators(
   const ignores = /^\s*(ignore-scripts\s*=\s*true|enableScripts:\s*false)/m;
   const manager = ['.npmrc', '.yarnrc.yml'].some((name) => ignores.test(String(tree.get(name)?.bytes)))
     ? undefined
-    : simpleCommands(install)
-        .map(commandLine)
+    : commandLines(install)
         .filter((line) => !/--ignore-scripts|skip-build/.test(line))
         .map((line) => NODE_INSTALL.exec(line)?.[1])
         .find(Boolean);

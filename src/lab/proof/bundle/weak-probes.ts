@@ -7,7 +7,8 @@ export const WEAK_PROBES =
 
 /** Whether each stub and partial fix passed a check of the bug, and each overreach passed them all. */
 export function probesMend(entries: Entry[]): boolean {
-  const { copies = [], checks = [] } = entries.find((entry) => entry.type === 'plan') ?? {};
+  // A job that takes the baseline plans those copies first.
+  const { copies = [], checks = [] } = entries.findLast((entry) => entry.type === 'plan') ?? {};
   const detecting = checks.filter(({ detects }) => detects);
   const passes = new Set(
     entries.flatMap((entry) =>
