@@ -100,6 +100,7 @@ export const CallArguments = {
       model: text,
       stages: StageModels,
       budgetUsd: usd,
+      fresh: z.boolean().optional(),
     }),
   ]),
 

@@ -1,5 +1,5 @@
 // A fix that is really stopped, and the same command given again.
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { tempDir, workspace } from '../support/cli.ts';
@@ -15,7 +15,7 @@ const HANG = { fault: 'hang' };
 const ROLES = ['analyst', 'fixer', 'test-writer', 'validator', 'reviewer'];
 
 test.skipIf(noEngine())(
-  'a fix goes on after a kill and after Ctrl-C, and pays for no stage or try twice',
+  'a fix goes on after a kill, a spend cap and Ctrl-C, also in another folder, and pays for no stage, try or edit twice',
   async () => {
     const lab = workspace();
     const host = { 'bugwalk.yaml': hostFile({ lint: '! grep -n debugger src/*.js' }) };
@@ -32,9 +32,10 @@ test.skipIf(noEngine())(
       model: {
         ...stages,
         *fixer(task) {
-          if (fixerTasks.push(task) > 1) return yield* stages.fixer();
+          if (fixerTasks.push(task) > 1) return yield handIn();
           yield write({ [`app/${FILE}`]: search(RIGHT, 'debugger;\n') });
           yield handIn();
+          yield write({ [`app/${FILE}`]: search(RIGHT) });
           yield HANG;
         },
         *validator() {
@@ -44,44 +45,53 @@ test.skipIf(noEngine())(
       },
     });
     const out = join(tempDir(), 'fix');
-    const fix = () => start('fix', kase, '--model', 'model', '--budget', '1', '--out', out);
+    const fix = ({ budget = '1', dir = out } = {}) =>
+      start('fix', kase, '--model', 'model', '--budget', budget, '--out', dir);
     const calls = () => ROLES.map((role) => provider.sentTo(role).length);
     const until = (running, isDue: () => unknown) =>
       vi.waitUntil(() => isDue() || running.child.exitCode !== null, 240_000);
 
     const killed = fix();
-    await until(killed, () => provider.sentTo('fixer').length === 3);
-    const refused = await fix().done;
-    expect([refused.code, refused.json.error]).toEqual([
-      2,
-      expect.stringContaining('The same fix is running'),
-    ]);
+    await until(killed, () => provider.sentTo('fixer').length === 4);
     killed.child.kill('SIGKILL');
     await killed.done;
     provider.forget();
+
+    // This job ends before its fixer does anything, and still writes the edit that was never submitted.
+    const capped = await fix({ budget: '0.0001' }).done;
+    expect(capped.json.outcome, capped.stderr).toBe('spend_cap');
+    const patch = readFileSync(join(out, 'fix.patch'), 'utf8');
+    expect(patch).toContain(FILE);
+    expect(patch).not.toContain('debugger');
 
     const cancelled = fix();
     await until(cancelled, () => validations);
     cancelled.child.kill('SIGINT');
     expect(reached(await cancelled.done)).toEqual(['analyse fix tests audit']);
-    expect(fixerTasks[1]).toMatch(/Refused\. Tries left: 2\.[^]*debugger/);
+    expect(fixerTasks[1]).toMatch(/Refused\. Tries left: 2\.[^]*debugger[^]*# Your unsubmitted edit/);
+    expect((await cancelled.done).json.dir).toBe(capped.json.dir);
     expect(calls()).toEqual([1, 5, 2, 1, 0]);
     provider.forget();
 
-    const result = await fix().done;
-    const { outcome, passes, resumedJobs, settledUsd, dir } = result.json;
+    writeFileSync(join(out, 'notes.txt'), 'mine');
+    expect((await fix().done).json.error).toContain('Give a new folder as --out');
+    const other = join(tempDir(), 'other');
+    const result = await fix({ dir: other }).done;
+    const { outcome, passes, resumedJobs, settledUsd } = result.json;
     expect([outcome, reached(result)], result.stderr).toEqual(['approved', [ALL_STAGES]]);
     expect(calls()).toEqual([1, 5, 2, 2, 1]);
     expect(passes[0].fix.tries).toEqual([[expect.stringContaining('debugger')], []]);
-    expect(resumedJobs).toHaveLength(2);
+    expect(resumedJobs).toHaveLength(3);
     expect(result.stderr).toContain(`Going on with the fix ${resumedJobs[0]}.`);
     // Nine of the eleven calls were answered.
     expect(settledUsd).toBeCloseTo(9 * 0.00014, 6);
-    expect(dir).toBe((await cancelled.done).json.dir);
-    expect(readFileSync(join(out, 'report.md'), 'utf8')).toContain('approved:');
-    expect(readFileSync(join(out, 'tests.patch'), 'utf8')).toContain('finds APPLE');
+    expect(readdirSync(other).sort()).toEqual(['fix.patch', 'report.json', 'report.md', 'tests.patch']);
+    expect(readFileSync(join(other, 'fix.patch'), 'utf8')).toBe(patch);
+    expect(readFileSync(join(out, 'report.md'), 'utf8')).toContain('cancelled:');
+    expect(readFileSync(join(other, 'report.md'), 'utf8')).toContain('approved:');
+    expect(readFileSync(join(other, 'tests.patch'), 'utf8')).toContain('finds APPLE');
 
     // It has finished, so the command starts anew, and may not write over the result.
-    expect((await fix().done).json.error).toContain('already holds files');
+    expect((await fix({ dir: other }).done).json.error).toContain('already holds files');
   },
 );

@@ -85,7 +85,7 @@ describe.skipIf(noEngine())('a stopped race', () => {
     });
   });
 
-  test('counts its steps and spend against the same caps, and starts anew once it has finished', async () => {
+  test('counts its steps and spend against the same caps, starts anew once it has finished, and goes on with a larger budget', async () => {
     let hangAt = 3;
     const { start, race, provider } = await racing(
       lab,
@@ -124,5 +124,8 @@ describe.skipIf(noEngine())('a stopped race', () => {
     expect(await spendByLane(store, last.id)).toEqual([
       { lane: 'a', settledUsd: 0, reservedUsd: json.reservedUsd },
     ]);
+
+    const larger = ['--budget', '1', '--steps', '5', '--out', tempDir()];
+    expect(await finish(...larger)).toEqual(['step_cap', 5, true]);
   });
 });

@@ -1,5 +1,7 @@
 // How a job finds the earlier jobs of its work, and what it reads back from them.
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { SessionClock } from '../../src/lab/agents/session/clock.ts';
+import { msUsedBefore, withTimeJournal } from '../../src/lab/agents/session/earlier-use.ts';
 import { openLab } from '../../src/lab/api/lab.ts';
 import { openCheckpoints, runOnce } from '../../src/lab/core/job/checkpoints.ts';
 import { runJob } from '../../src/lab/core/job/job.ts';
@@ -16,8 +18,9 @@ async function newLab() {
 }
 
 const work = (input: string, fresh = false) => ({
-  ...{ kind: 'fix' as const, subject: 'x', key: keyOf(input), fresh },
+  ...{ kind: 'fix' as const, subject: 'x', key: keyOf(input), caps: [1], fresh },
   isFinished: ({ isDone }) => isDone,
+  isOutOfBudget: ({ isCapped }) => !!isCapped,
 });
 
 test('a job resumes only the unfinished jobs with its key, back to the last fresh start', async () => {
@@ -35,6 +38,78 @@ test('a job resumes only the unfinished jobs with its key, back to the last fres
   expect((await run('a')).resumedJobs).toEqual([]);
   const fresh = await run('a', { fresh: true });
   expect([fresh.resumedJobs, (await run('a')).resumedJobs]).toEqual([[], [fresh.id]]);
+});
+
+test('work that a cap on spend ended goes on only if a cap is now larger', async () => {
+  const lab = await newLab();
+  const run = (caps: number[], isCapped = true) =>
+    runResumableJob(lab, { ...work('a'), caps }, {}, async ({ id, resumedJobs }) => ({
+      id,
+      resumedJobs,
+      isDone: true,
+      isCapped,
+    }));
+  await run([2, 1]);
+  expect((await run([2, 1])).resumedJobs).toEqual([]);
+  const smaller = await run([1, 1]);
+  expect(smaller.resumedJobs).toEqual([]);
+  const larger = await run([2, 1]);
+  expect((await run([2, 2], false)).resumedJobs).toEqual([smaller.id, larger.id]);
+  expect((await run([9, 9])).resumedJobs).toEqual([]);
+});
+
+test('runs of the same work go side by side, and each is resumed once, first by a job with its folder', async () => {
+  const lab = await newLab();
+  const run = (out: string, meanwhile = async (): Promise<unknown> => undefined, isDone = false) =>
+    runResumableJob(lab, { ...work('a'), out }, {}, async ({ id, resumedJobs }) => ({
+      id,
+      resumedJobs,
+      isDone,
+      inner: await meanwhile(),
+    }));
+  const first = await run('one', () => run('two'));
+  expect([first.resumedJobs, first.inner.resumedJobs]).toEqual([[], []]);
+  expect((await run('one', undefined, true)).resumedJobs).toEqual([first.id]);
+
+  // Neither of these jobs ends until both have begun.
+  let begun = 0;
+  const meet = () => (begun++, vi.waitUntil(() => begun === 2, 60_000));
+  const together = await Promise.all([run('three', meet), run('three', meet)]);
+  expect(together.flatMap(({ resumedJobs }) => resumedJobs)).toEqual([first.inner.id]);
+});
+
+test("a resumed job is charged the clock's time, without failed calls, a sleep or a last hang", async () => {
+  const lab = await newLab();
+  let now = 0;
+  vi.spyOn(performance, 'now').mockImplementation(() => now);
+  onTestFinished(() => void vi.restoreAllMocks());
+  const run = (afterProgress: (progress: () => void) => void) =>
+    runResumableJob(lab, work('a'), {}, async (job) => {
+      const msUsed = await msUsedBefore(job);
+      const clock = new SessionClock(30, { msUsed });
+      const { emit } = withTimeJournal(job, () => clock.elapsedMs);
+      const progress = () => emit({ type: 'lane_stage', lane: 'a', try: 1, stage: 'fix' });
+      now += 60_000;
+      clock.start();
+      progress();
+      const endCall = clock.onCall();
+      now += 500_000;
+      endCall({ fault: 'The provider answered 500.', isCharged: false, pauseMs: 8000 });
+      now += 8000 + 5000;
+      progress();
+      now += 900_000;
+      afterProgress(progress);
+      clock.stop();
+      return { isDone: false, msUsed };
+    });
+  const hang = () => undefined;
+  function wake(progress: () => void) {
+    const date = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 900_000);
+    progress();
+    date.mockRestore();
+  }
+  const used = [await run(hang), await run(wake), await run(hang)].map(({ msUsed }) => msUsed);
+  expect(used).toEqual([0, 5000, 10_000]);
 });
 
 test('a step of a failed job is not run again, and one that ended after a stop is', async () => {

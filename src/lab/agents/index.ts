@@ -26,7 +26,7 @@ export { findModel, HOW_TO_ADD, modelIdentity, withDefaults, type Model } from '
 export { askFor, createPayer, dataBudget, prompt, UnusableAnswer, type Payer } from './model/structured.ts';
 export { loadSearcher, MAX_QUERY_LENGTH, search, type Searcher } from './search/tavily.ts';
 export { SessionClock } from './session/clock.ts';
-export { msUsedBefore, noteResumption, stepsUsedBefore } from './session/earlier-use.ts';
+export { msUsedBefore, noteResumption, stepsUsedBefore, withTimeJournal } from './session/earlier-use.ts';
 export { LaneEnded, nameEnding, RESUMABLE_ENDINGS, SELF_INFLICTED_ENDINGS } from './session/ending.ts';
 export { engineForAgents } from './session/engine.ts';
 export { howItRuns } from './session/how-it-runs.ts';

@@ -106,8 +106,13 @@ export async function fixCase([dir = '']: string[]): Promise<void> {
       model: { label: 'Model', options: models, value: models[0][0] },
       ...Object.fromEntries(stages),
       budget: { label: 'Budget, USD', type: 'number', value: '1' },
+      fresh: {
+        label: 'Start anew',
+        type: 'checkbox',
+        hint: 'Otherwise the same fix goes on, if it is unfinished.',
+      },
     },
-    async submit({ model = '', budget, ...chosen }) {
+    async submit({ model = '', budget, fresh, ...chosen }) {
       const job = await lab.startFix({
         case: dir,
         model,
@@ -115,6 +120,7 @@ export async function fixCase([dir = '']: string[]): Promise<void> {
         budgetUsd: Number(budget),
         steps: 100,
         minutes: 30,
+        fresh: !!fresh,
       });
       go({ screen: 'jobs', job });
     },

@@ -41,6 +41,8 @@ export function RaceForm() {
     return lab.planRace(asked);
   });
   const [isStarting, setStarting] = useState(false);
+  // This is not saved with the draft, so that it cannot discard a later race's work unnoticed.
+  const [fresh, setFresh] = useState('');
   if (!draft || !settings) return <Pending what="The settings" error={error} />;
 
   const field = (name: Exclude<keyof RaceDraft, 'models' | 'agents' | 'walk'>, look: FieldLook) => (
@@ -53,7 +55,9 @@ export function RaceForm() {
     runAction(async () =>
       go({
         screen: 'race',
-        job: await lab.startRace(designed ?? specOf(draft), asked).finally(() => setStarting(false)),
+        job: await lab
+          .startRace(designed ?? specOf(draft), { ...asked, fresh: !!fresh })
+          .finally(() => setStarting(false)),
       }),
     );
   }
@@ -134,6 +138,13 @@ export function RaceForm() {
               {field('tries', { label: 'Tries', type: 'number', narrow: true })}
               {field('steps', { label: 'Steps', type: 'number', narrow: true })}
               {field('minutes', { label: 'Minutes', type: 'number', narrow: true })}
+              <Field
+                type="checkbox"
+                label="Start anew"
+                hint="Otherwise the same race goes on, if it is unfinished."
+                value={fresh}
+                onChange={setFresh}
+              />
             </div>
             {plan.error && <Notice tone="bad">{plan.error}</Notice>}
             {!!plan.data?.warnings.length && <Notice tone="warn">{plan.data.warnings.join('\n')}</Notice>}

@@ -6,7 +6,8 @@ export interface FieldLook {
   placeholder?: string;
   /** Pairs of value and label. */
   options?: [string, string][];
-  type?: 'password' | 'number' | 'lines';
+  /** A checkbox's value is `on` or empty. */
+  type?: 'password' | 'number' | 'lines' | 'checkbox';
   rows?: number;
   optional?: boolean;
   /** Narrow fields share a row. */
@@ -24,6 +25,22 @@ export function Field(props: Props) {
     'aria-describedby': hint && `${id}-hint`,
     onChange: (event: { target: { value: string } }) => onChange(event.target.value),
   };
+  const hintText = hint && <small id={`${id}-hint`}>{hint}</small>;
+  if (type === 'checkbox')
+    return (
+      <div className="field">
+        <label className="inline">
+          <input
+            type="checkbox"
+            checked={!!value}
+            aria-describedby={shared['aria-describedby']}
+            onChange={({ target }) => onChange(target.checked ? 'on' : '')}
+          />
+          {label}
+        </label>
+        {hintText}
+      </div>
+    );
   const typed = { ...shared, placeholder, required: !optional, spellCheck: false };
   return (
     <div className={narrow ? 'field narrow' : 'field'}>
@@ -46,7 +63,7 @@ export function Field(props: Props) {
           {...(type === 'number' && { min: 0, step: 'any' })}
         />
       )}
-      {hint && <small id={`${id}-hint`}>{hint}</small>}
+      {hintText}
     </div>
   );
 }

@@ -29,8 +29,17 @@ export class SessionClock {
     private readonly options: { subject?: string; msUsed?: number } = {},
   ) {}
 
+  /** The time that has counted against the limit since `start`, without failed calls. It is 0 unless the clock runs. */
+  get elapsedMs(): number {
+    return Math.max(0, this.allowedMs - (this.deadline - performance.now()));
+  }
+
+  private get allowedMs(): number {
+    return this.minutes * 60_000 - (this.options.msUsed ?? 0);
+  }
+
   start(): void {
-    this.deadline = performance.now() + this.minutes * 60_000 - (this.options.msUsed ?? 0);
+    this.deadline = performance.now() + this.allowedMs;
     this.checkDeadline();
   }
 

@@ -9,18 +9,46 @@ export async function stepsUsedBefore(job: RunningJob, lane: string): Promise<nu
   return messages.filter((message) => message.lane === lane && message.call).length;
 }
 
+/** A lane's time is journalled again only once it has grown by this much, which keeps the journal short. */
+const MIN_TIME_STEP_MS = 1000;
+
 /**
- * Sums each job's time from its first stage to its last sign of progress. So neither the preparation of the host
- * counts, nor a last wait for a provider that never answered. With no `lane`, it looks at all lanes.
+ * Returns the job with an `emit` that also journals the clock's time at each sign of a lane's progress. So a last wait
+ * for a provider that never answered is not charged to a job that resumes the work.
  */
+export function withTimeJournal(job: RunningJob, elapsedMs: () => number): RunningJob {
+  const journalledMs = new Map<string, number>();
+  return {
+    ...job,
+    emit(event) {
+      job.emit(event);
+      if (event.type !== 'lane_stage' && event.type !== 'message' && event.type !== 'try_ended') return;
+      const { lane } = event;
+      const ms = Math.round(elapsedMs());
+      if (ms - (journalledMs.get(lane) ?? 0) < MIN_TIME_STEP_MS || isStopped(job)) return;
+      journalledMs.set(lane, ms);
+      job.emit({ type: 'time_used', lane, ms });
+    },
+  };
+}
+
+/** Also notices a sleep from which the machine has only just woken, and through which the clock may have run. */
+function isStopped(job: RunningJob): boolean {
+  try {
+    job.assertUnbroken();
+    return false;
+  } catch {
+    return true;
+  }
+}
+
+/** Sums the last time that each resumed job journalled. With no `lane`, it looks at all lanes. */
 export async function msUsedBefore(job: RunningJob, lane?: string): Promise<number> {
-  const progress = await readResumedEntries(job, 'lane_stage', 'message', 'try_ended');
-  return (job.resumedJobs ?? []).reduce((sum, id) => {
-    const times = progress
-      .filter((entry) => entry.job === id && entry.lane === (lane ?? entry.lane))
-      .map(({ at }) => at);
-    return sum + Math.max(0, (times.at(-1) ?? 0) - (times[0] ?? 0));
-  }, 0);
+  const entries = (await readResumedEntries(job, 'time_used')).filter(
+    (entry) => entry.lane === (lane ?? entry.lane),
+  );
+  const lastByJob = new Map(entries.map((entry) => [entry.job, entry.ms]));
+  return [...lastByJob.values()].reduce((sum, ms) => sum + ms, 0);
 }
 
 /** If the job resumes others, tells the user so, and what those have spent. `what` names the work. */

@@ -27,9 +27,9 @@ export class SolverSession extends AgentSession implements NamedBench {
   readonly bench: NamedBench['bench'];
   readonly buggy: BuildInput;
   readonly container: AgentContainer;
+  readonly clock: SessionClock;
   readonly journalEdit: (app: Tree) => Promise<void>;
   private readonly report: string;
-  private readonly clock: SessionClock;
   private isOpen = false;
 
   constructor(options: SolverSessionOptions) {
@@ -73,11 +73,15 @@ export class SolverSession extends AgentSession implements NamedBench {
     ].join('\n\n');
   }
 
-  /** The `bash` and `run_suite` tools. */
-  get editingTools(): Tool[] {
+  /** The `bash` and `run_suite` tools. `onEdit` gets the app after each command. */
+  editingTools(onEdit?: (app: Tree) => Promise<void>): Tool[] {
     const { container } = this;
     return [
-      container.bash(() => this.journalEdit(container.app)),
+      container.bash(async () => {
+        const { app } = container;
+        await onEdit?.(app);
+        await this.journalEdit(app);
+      }),
       runSuiteTool(this, container, 'patched', () => ({ tree: container.app })),
     ];
   }

@@ -38,6 +38,7 @@ function isStep(entry: Entry, isNewest: boolean): boolean {
     case 'candidates':
     case 'checkpoint':
     case 'work_started':
+    case 'time_used':
     case 'result_written':
     case 'copy_started':
     case 'plan':

@@ -96,7 +96,7 @@ const bashSolver = (session: SolverSession, model: Model): SolverRun => ({
     const submit = tool('submit', 'Hands in your edit for grading, and ends your work.', {}, () =>
       withWork(session.container, () => Promise.resolve({ text: 'Handed in.', done: true })),
     );
-    const tools = [...session.editingTools, submit];
+    const tools = [...session.editingTools(), submit];
     const work = await session.converse({ role: 'solver', model, task: session.taskText(model), tools });
     await work();
     return '';

@@ -10,12 +10,18 @@ import {
   type SolverSession,
   type ToolResult,
 } from '../../agents/index.ts';
-import { runOnce, someOf, type Checkpoints } from '../../core/index.ts';
+import { changedPaths, runOnce, someOf, type Checkpoints, type Tree } from '../../core/index.ts';
 import { buildAndLint, CopyFailure, lastLines, lintCommands, newLintErrors } from '../../engine/index.ts';
 import { analysisText } from './report-text.ts';
 import type { SolverTestRunner } from './test-runner.ts';
 
 export const MAX_FIX_TRIES = 3;
+
+/** The checkpoint that holds the app as the fixer last left it, submitted or not. */
+export const FIXER_FILES = 'files';
+
+const RESTORED_EDIT_NOTICE =
+  'You were interrupted. The changes that you had not yet submitted are in place: see `git diff`.';
 
 interface FixSubmission {
   edit: AgentWork['edit'];
@@ -57,19 +63,33 @@ export async function runFixStage(
     if (last.done) return report;
   }
 
+  // Then put back what the fixer had written since.
+  const earlierApp = await checkpoints.load<Tree>(FIXER_FILES);
+  const hasUnsubmittedEdit = !!earlierApp && changedPaths(container.app, earlierApp).length > 0;
+  if (hasUnsubmittedEdit) {
+    await container.setApp(earlierApp);
+    await session.journalEdit(earlierApp);
+  }
+
+  const saveFiles = (app: Tree) => checkpoints.save(FIXER_FILES, app);
   const description = "Hands in the fix, which must pass the app's lint and type checks. It costs a try.";
   const submit = tool('submit', description, { summary: z.string() }, ({ summary }) =>
-    withWork(container, ({ edit }) => judgeSubmission({ edit, summary })),
+    withWork(container, async ({ edit }) => {
+      const result = await judgeSubmission({ edit, summary });
+      await saveFiles(container.app);
+      return result;
+    }),
   );
   const task = session.taskText(model, {
     'The analysis': analysisText(analysis),
     'Your last try, which is in place': last?.text,
+    'Your unsubmitted edit': hasUnsubmittedEdit ? RESTORED_EDIT_NOTICE : undefined,
   });
   const work = await session.converse({
     role: 'fixer',
     model,
     task,
-    tools: [...session.editingTools, submit],
+    tools: [...session.editingTools(saveFiles), submit],
   });
   await work();
   return report;

@@ -1,5 +1,5 @@
 // The `fix` command: runs the pipeline on a case or a reproduced bug.
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { FixStage, type FixRun, type StageModels } from '../../../contract/fix.ts';
 import { toMicros } from '../../../contract/money.ts';
 import {
@@ -12,6 +12,7 @@ import {
   SolverSession,
   spentBy,
   stepsUsedBefore,
+  withTimeJournal,
 } from '../../agents/index.ts';
 import {
   filterTree,
@@ -79,13 +80,17 @@ export async function runFixPipeline(lab: Lab, reference: string, options: FixOp
   const { steps, minutes, out, stem = `${place.name}-fix`, fresh } = options;
   const identities = FixStage.options.map((stage) => modelIdentity(stageModels[stage]));
   const inputs = [place.dir, host.id, buggy.id, report, checks && treeId(checks)];
+  const jobCap = toMicros(options.budgetUsd);
   const work: ResumableWork<FixRun> = {
     kind: 'fix',
     subject: place.dir,
-    // As in an evaluation, the budget may change between the jobs.
-    key: keyOf(inputs, identities, steps, minutes, out && resolve(out)),
+    // The budget and the folder may change between the jobs.
+    key: keyOf(inputs, identities, steps, minutes),
+    out,
+    caps: [jobCap],
     fresh,
     isFinished: ({ outcome }) => !RESUMABLE_ENDINGS.some((ending) => ending === outcome),
+    isOutOfBudget: ({ outcome }) => outcome === 'spend_cap',
   };
   const wanted = await chooseResultFolder(lab, await findUnfinishedJobs(lab, work), { out, stem });
   const sandbox = { engine: await engineForAgents(options), trusted: place.origin !== 'imported' };
@@ -98,14 +103,13 @@ export async function runFixPipeline(lab: Lab, reference: string, options: FixOp
         throw new MachineError(`The host's suite does not run, so no fix can be validated. ${error.message}`);
       },
     );
-    const bench = { ...prepared, host: buggy };
-    const caps = { jobCap: toMicros(options.budgetUsd) };
-    const session = new SolverSession({
+    const bench = { ...prepared, host: buggy, job: withTimeJournal(job, () => session.clock.elapsedMs) };
+    const session: SolverSession = new SolverSession({
       name: LANE,
       bench,
       report,
       runningGuide: runningGuide(buggy.file, { isCollected: true }),
-      caps,
+      caps: { jobCap },
       steps,
       stepsUsed: await stepsUsedBefore(job, LANE),
       minutes,

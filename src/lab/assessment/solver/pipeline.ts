@@ -8,7 +8,7 @@ import {
   type Store,
   type Tree,
 } from '../../core/index.ts';
-import { MAX_FIX_TRIES, runFixStage } from './fix-stage.ts';
+import { FIXER_FILES, MAX_FIX_TRIES, runFixStage } from './fix-stage.ts';
 import { analyse, review, type RefusedFix } from './reading.ts';
 import { findingLines, STAGE_TITLES, stageReportTexts } from './report-text.ts';
 import { SolverTestRunner } from './test-runner.ts';
@@ -87,16 +87,23 @@ export class Pipeline {
     }
   }
 
+  private stageCheckpoints(name: FixStage): Checkpoints {
+    return scopedCheckpoints(
+      this.options.checkpoints ?? NO_CHECKPOINTS,
+      `pass ${this.passes.length} ${name}`,
+    );
+  }
+
   /** Runs a stage, or takes its result from an earlier job, and adds its report to the pass. */
   private async runStage<Name extends FixStage>(
     pass: PipelinePass,
     name: Name,
     work: (model: Model, checkpoints: Checkpoints) => Promise<Required<PipelinePass>[Name]>,
   ): Promise<Required<PipelinePass>[Name]> {
-    const { session, models, options } = this;
+    const { session, models } = this;
     const { job, container } = session;
     const number = this.passes.length;
-    const checkpoints = scopedCheckpoints(options.checkpoints ?? NO_CHECKPOINTS, `pass ${number} ${name}`);
+    const checkpoints = this.stageCheckpoints(name);
 
     let finished = await checkpoints.load<FinishedStage<Name>>('finished');
     if (finished) {
@@ -126,11 +133,12 @@ export class Pipeline {
 
     const analysis = await this.runStage(pass, 'analyse', (model) => analyse(session, model, refused));
     const { tries } = await this.runStage(pass, 'fix', (model, checkpoints) =>
-      // A limit may stop the first fixer before it submits. Its edit is paid for, so it is kept.
-      runFixStage(session, runner, model, analysis, checkpoints).finally(
-        () => (this.app ??= session.container.app),
-      ),
-    );
+      runFixStage(session, runner, model, analysis, checkpoints),
+    ).finally(async () => {
+      // The first fixer may be stopped before it submits, or before an earlier job's edit is back in its container.
+      // That edit is paid for, so it is kept.
+      this.app ??= (await this.stageCheckpoints('fix').load<Tree>(FIXER_FILES)) ?? session.container.app;
+    });
     const faults = tries.at(-1) ?? [];
     if (faults.length)
       return {

@@ -1,5 +1,5 @@
 import { join, resolve } from 'node:path';
-import { toUsd, usdText } from '../../../contract/money.ts';
+import { toMicros, toUsd, usdText } from '../../../contract/money.ts';
 import type { Ending, LaneResult, Race, RacePlan, RaceSettings, Spec } from '../../../contract/race.ts';
 import {
   engineForAgents,
@@ -10,6 +10,7 @@ import {
   SessionClock,
   spendSoFar,
   totalSpend,
+  withTimeJournal,
 } from '../../agents/index.ts';
 import {
   bugContributionKey,
@@ -53,7 +54,7 @@ const NO_FAULT_OF_AUTHOR: Ending[] = [
 ];
 
 /** A race that is ready to start. */
-export interface RaceConfig extends Pick<RaceSettings, 'tries' | 'minutes' | 'fresh'> {
+export interface RaceConfig extends Pick<RaceSettings, 'budgetUsd' | 'tries' | 'minutes' | 'out' | 'fresh'> {
   specPath: string;
   spec: Spec;
   host: Host;
@@ -62,7 +63,7 @@ export interface RaceConfig extends Pick<RaceSettings, 'tries' | 'minutes' | 'fr
   maxMicros: number;
   /** Where the case will go. */
   dir: string;
-  /** The same for a command that is given again, whatever its budget. */
+  /** The same for a command that is given again, whatever its budgets and its folder. */
   key: string;
 }
 
@@ -75,7 +76,7 @@ export async function raceConfig(lab: Lab, specPath: string, settings: RaceSetti
       `Nobody has accepted ${specPath}. Read it, its grading rule too, and run \`bugwalk design --accept\` on it.`,
     );
   const { entrants, maxMicros } = await raceEntrants(lab, settings);
-  const { tries, steps, minutes, laneBudgetUsd, out, fresh } = settings;
+  const { budgetUsd, tries, steps, minutes, out, fresh } = settings;
   const lanes = entrants.map(({ setup }) => setup);
   return {
     specPath: resolve(specPath),
@@ -84,10 +85,12 @@ export async function raceConfig(lab: Lab, specPath: string, settings: RaceSetti
     entrants,
     maxMicros,
     dir: await chooseCaseFolder(specPath, out),
+    budgetUsd,
     tries,
     minutes,
+    out,
     fresh,
-    key: keyOf(spec, host.id, lanes, tries, steps, minutes, laneBudgetUsd, out && resolve(out)),
+    key: keyOf(spec, host.id, lanes, tries, steps, minutes),
   };
 }
 
@@ -111,8 +114,18 @@ export const racePlan = (config: RaceConfig): RacePlan => ({ ...planLaneCaps(con
 export async function race(lab: Lab, config: RaceConfig, options: RunOptions = {}): Promise<Race> {
   const engine = await engineForAgents(options);
 
-  const { specPath: subject, key, fresh } = config;
-  const work: ResumableWork<Race> = { kind: 'race', subject, key, fresh, isFinished };
+  const { specPath: subject, key, out, fresh } = config;
+  const caps = [toMicros(config.budgetUsd), ...config.entrants.map(({ cap }) => cap)];
+  const work: ResumableWork<Race> = {
+    kind: 'race',
+    subject,
+    key,
+    out,
+    caps,
+    fresh,
+    isFinished,
+    isOutOfBudget,
+  };
   return runResumableJob(lab, work, options, async (job) => {
     job.emit({ type: 'race_planned', title: config.spec.title, tries: config.tries, ...racePlan(config) });
     job.note(
@@ -159,6 +172,9 @@ function isFinished({ outcome, lanes }: Race): boolean {
   return lanes.length > 0 && !lanes.some(({ ending }) => RESUMABLE_ENDINGS.includes(ending));
 }
 
+const isOutOfBudget = ({ outcome, lanes }: Race): boolean =>
+  outcome !== 'delivered' && lanes.some(({ ending }) => ending === 'spend_cap');
+
 function undeliveredOutcome({ signal }: RunningJob, lanes: LaneResult[]): Race['outcome'] {
   if (signal.reason instanceof Stopped && signal.reason.code === 'cancelled') return 'cancelled';
   return !signal.aborted && lanes.some(({ ending }) => !NO_FAULT_OF_AUTHOR.includes(ending))
@@ -185,6 +201,7 @@ async function runLanes(
 
   // All lanes share one clock, so no provider's fault extends it.
   const clock = new SessionClock(minutes, { subject: 'The race', msUsed: await msUsedBefore(job) });
+  const timedBench = { ...bench, job: withTimeJournal(job, () => clock.elapsedMs) };
   const checkpoints = await openCheckpoints(job);
   const stop = new AbortController();
   const winners: { lane: string; admitted: Admitted }[] = [];
@@ -203,7 +220,7 @@ async function runLanes(
         raceContext,
         {
           spec,
-          bench,
+          bench: timedBench,
           sandbox,
           tries,
           checkpoints,
