@@ -69,7 +69,7 @@ export const KILL_TARGETS: Record<string, KillTarget> = {
     needsEngine: true,
     args(dir, { app }) {
       writeFiles(dir, { 'spec.yaml': stringify({ version: 1, host: app, ...TINY_SPEC }) });
-      // A race does not resume, and wants a new folder.
+      // A race that was killed after it had delivered its case wants a new folder.
       const out = join(dir, `case-${readdirSync(dir).length}`);
       return ['race', join(dir, 'spec.yaml'), '--model', 'author', '--budget', '1', '--out', out];
     },
