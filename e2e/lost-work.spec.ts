@@ -8,7 +8,7 @@ import { screensOf } from './screens.ts';
 
 const SOURCE = 'scratch/src/search.js';
 
-/** Makes a method of the browser's throw. Answers with the way to mend it. */
+/** Makes a method of the browser's throw. Returns the way to mend it. */
 async function breakMethod(page: Page, method: string): Promise<() => Promise<unknown>> {
   await page.evaluate(`window.mended = ${method}; ${method} = () => { throw new Error('broken'); }; 0`);
   return () => page.evaluate(`${method} = mended; 0`);

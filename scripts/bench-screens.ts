@@ -9,7 +9,7 @@ import { serveScreens } from '../src/lab/api/serve/server.ts';
 import { createJob, endJob } from '../src/lab/core/store/journal.ts';
 import { findBrowser, QUIET_FLAGS } from '../src/lab/core/toolchain/browser.ts';
 import { packagePath } from '../src/lab/core/util/package.ts';
-import { bindJob } from '../src/lab/proof/qualify/record.ts';
+import { bindJob } from '../src/lab/proof/qualify/history.ts';
 import { readCase } from '../src/lab/source/case/case.ts';
 import { findCase, hostOfCase, rememberCase } from '../src/lab/source/case/library.ts';
 import { loadScreens } from '../src/web/screens.ts';

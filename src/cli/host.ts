@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import {
   addHost,
   addHostWithModel,
+  hostProblemText,
   InputError,
   isAboutPoorBaseline,
   listAddedHosts,
@@ -44,7 +45,7 @@ const add = withModelOptions(
   );
 
 function dryRunResult({ name, file, host, notes, warnings, problem }: PinnedHost, dir: string) {
-  if (!host) throw new InputError(problem?.message);
+  if (!host) throw new InputError(problem && hostProblemText(problem));
   const remarks = [
     ...warnings,
     ...notes,

@@ -8,8 +8,8 @@ export const toMicros = (usd: number): number => Math.ceil(Number((usd * 1e6).to
 
 export const toUsd = (micros: number): number => micros / 1e6;
 
-/** Formats micro-dollars with every significant digit, such as `$3.00` or `$0.0125`. */
-export const usdText = (micros: number): string =>
-  `$${toUsd(micros)
-    .toFixed(6)
-    .replace(/0{1,4}$/, '')}`;
+/** Formats dollars with every significant digit, such as `$3.00` or `$0.0125`. */
+export const dollarText = (usd: number): string => `$${usd.toFixed(6).replace(/0{1,4}$/, '')}`;
+
+/** As `dollarText`, for an amount in micro-dollars. */
+export const usdText = (micros: number): string => dollarText(toUsd(micros));

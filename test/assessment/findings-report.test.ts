@@ -59,7 +59,7 @@ test('50 bugs in one hour come to $57,400, or 574 times the cost, and each assum
 });
 
 test('a span counts each finding once, and only the fixes that have held', async () => {
-  const { folder, shelf, found } = await loop();
+  const { folder, findings, found } = await loop();
   const closedAt = (daysAgo: number) => [{ at: NOW - daysAgo * DAY, what: 'closed' as const }];
   await found('old', { status: 'closed', history: closedAt(20) });
   await found('a', { status: 'closed', history: closedAt(2) });
@@ -73,7 +73,7 @@ test('a span counts each finding once, and only the fixes that have held', async
     }),
   );
 
-  expect(await reportOn(shelf, { weeks: 2 }, NOW)).toMatchObject({
+  expect(await reportOn(findings, { weeks: 2 }, NOW)).toMatchObject({
     ...{
       hunts: 2,
       hours: 1.5,
@@ -91,10 +91,10 @@ test('a span counts each finding once, and only the fixes that have held', async
     ],
     estimate: { bugs: 3, netUsd: 3300 },
   });
-  expect(await reportOn(shelf, {})).toMatchObject({ hunt: 'b2', new: 1, fixesVerified: 0 });
-  expect(await reportOn(shelf, { hunt: 'a1' })).toMatchObject({ new: 2, fixesVerified: 1 });
-  await expect(reportOn(shelf, { hunt: 'a' })).rejects.toThrow('Several hunts');
-  expect(await reportOn(shelf, { weeks: 1 }, NOW + 100 * DAY)).toMatchObject({
+  expect(await reportOn(findings, {})).toMatchObject({ hunt: 'b2', new: 1, fixesVerified: 0 });
+  expect(await reportOn(findings, { hunt: 'a1' })).toMatchObject({ new: 2, fixesVerified: 1 });
+  await expect(reportOn(findings, { hunt: 'a' })).rejects.toThrow('Several hunts');
+  expect(await reportOn(findings, { weeks: 1 }, NOW + 100 * DAY)).toMatchObject({
     ...{ hunts: 0, newPerHour: null, uniqueShare: null, unconfirmedShare: null },
     estimate: { netUsd: 0, timesCost: null },
   });

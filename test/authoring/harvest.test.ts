@@ -14,7 +14,7 @@ import { hostFiles, search, writeFiles } from '../support/fixtures.ts';
 const MIT = 'MIT License\n\nPermission is hereby granted, free of charge, to any person obtaining a copy\n';
 const fn = (body) => `export function secretName(order, zone) {\n  ${body}\n}\n`;
 
-/** Each commit is its message and its files. Answers with the clone, and each message's commit. */
+/** Each commit is its message and its files. Returns the clone, and each message's commit. */
 function repository(commits) {
   const dir = tempDir();
   git(dir, 'init', '-q');

@@ -29,7 +29,7 @@ const fresh = await openStore(tempDir());
 const [NEWEST, SCHEMA] = [await versionOf(fresh.db), await schemaOf(fresh.db)];
 await fresh.db.close();
 
-/** Unpacks a kept workspace, points its rows at the new place, and answers with all of them. */
+/** Unpacks a kept workspace, points its rows at the new place, and returns all of them. */
 async function unpacked(version: number) {
   const root = unpack(keptWorkspace(version));
   const db = await Database.open(join(root, 'home', 'bugwalk.db'));

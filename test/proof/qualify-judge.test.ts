@@ -7,6 +7,8 @@ import type { CheckResult, TestResult } from '../../src/contract/observations.ts
 import type { Profile, ReasonCode, Verdict } from '../../src/contract/verdict.ts';
 import type { QualificationRun } from '../../src/lab/core/store/qualifications.ts';
 import { treeOf } from '../../src/lab/core/tree/tree.ts';
+import { declares } from '../../src/lab/engine/checks/declared.ts';
+import type { Claims } from '../../src/lab/engine/executor/claims.ts';
 import type { ObservedCopy } from '../../src/lab/engine/executor/observed.ts';
 import { probesMend } from '../../src/lab/proof/bundle/weak-probes.ts';
 import {
@@ -15,10 +17,9 @@ import {
   judgeFix,
   type GradeObservations,
 } from '../../src/lab/proof/grade/judge.ts';
-import { declares } from '../../src/lab/proof/qualify/files.ts';
-import { judgeCase, verdictFromReasons, type Claims } from '../../src/lab/proof/qualify/judge.ts';
+import { decidingRun } from '../../src/lab/proof/qualify/history.ts';
+import { judgeCase, verdictFromReasons } from '../../src/lab/proof/qualify/judge.ts';
 import { planCopies, secretOrder } from '../../src/lab/proof/qualify/plan.ts';
-import { decidingRun } from '../../src/lab/proof/qualify/record.ts';
 import { caseFile, DETECTS } from '../support/fixtures.ts';
 
 const name = (title: string, occurrence = 1) => ({ suite: '', file: '', path: [], title, occurrence });

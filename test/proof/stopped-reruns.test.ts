@@ -3,7 +3,7 @@ import { afterAll, expect, test } from 'vitest';
 import { labCalls } from '../../src/lab/api/calls.ts';
 import { openLab } from '../../src/lab/api/lab.ts';
 import { createJob, endJob } from '../../src/lab/core/store/journal.ts';
-import { bindJob } from '../../src/lab/proof/qualify/record.ts';
+import { bindJob } from '../../src/lab/proof/qualify/history.ts';
 import { readCase } from '../../src/lab/source/case/case.ts';
 import { findHost } from '../../src/lab/source/host/registry.ts';
 import { tempDir } from '../support/cli.ts';

@@ -12,7 +12,7 @@ import { LONGEST_REPORT } from '../../src/lab/source/report/pasted.ts';
 import { Redactor } from '../../src/lab/source/report/redact.ts';
 import { workspace } from '../support/cli.ts';
 import { mutated } from './fuzz/mutate.ts';
-import { attempt, fuzz, hurry, IS_LONG, nasty, READ, times } from './fuzz/run.ts';
+import { attempt, fuzz, hurry, IS_SCALED, nasty, READ, times } from './fuzz/run.ts';
 
 const form = (steps: string, expected: string, actual: string) =>
   `Adding a task goes wrong for me\n\n### Steps to reproduce\n\n${steps}\n\n### Expected behavior\n\n${expected}\n\n### Actual behavior\n\n${actual}\n`;
@@ -124,7 +124,7 @@ fuzz(
   'pasted reports, of one thing repeated',
   { inputs: fc.tuple(word, word, word, word), runs: 60, outcomes: ['read'] },
   async ([start, a, b, end]) => {
-    const text = start + (a + b).repeat((IS_LONG ? 10_000 : 2000) / (a + b).length) + end;
+    const text = start + (a + b).repeat((IS_SCALED ? 10_000 : 2000) / (a + b).length) + end;
     const result = await attempt(() => read(form(text, text, text)));
     if ('refusal' in result) return 'refused';
     expect(result.value.title).toBe('Adding a task goes wrong for me');

@@ -14,7 +14,7 @@ import { tempDir } from '../support/cli.ts';
 import { diff } from '../support/fixtures.ts';
 import { adding, B, BASE, edited, FIXED, GIT, named } from '../support/patches.ts';
 import { encodings, mutated, PATHS } from './fuzz/mutate.ts';
-import { attempt, expectClear, fuzz, hurry, IS_LONG, nasty, READ, times } from './fuzz/run.ts';
+import { attempt, expectClear, fuzz, hurry, nasty, READ, times } from './fuzz/run.ts';
 
 const temp = tempDir();
 vi.stubEnv('TMPDIR', temp);
@@ -220,8 +220,9 @@ nasty('a patch', [
   ],
 ]);
 
-if (IS_LONG)
-  nasty('a patch', [
+nasty(
+  'a patch',
+  [
     ['16 MiB of blank lines', READ, refusing(() => B + '\n'.repeat(2 ** 24 - 100))],
     ['a line of 16 MiB', READ, refusing(() => B.replace('+B', `+${'`'.repeat(2 ** 24 - 100)}`))],
     ['a name of 16 MiB', /name of over 4096/, refusing(() => adding('a/'.repeat(2 ** 23 - 100)))],
@@ -230,4 +231,6 @@ if (IS_LONG)
       /left out/,
       refusing(() => times(5000, (n) => named(`/${n}/${'d/'.repeat(500)}index.js`))),
     ],
-  ]);
+  ],
+  { tags: 'long' },
+);

@@ -4,7 +4,7 @@ import { expect } from 'vitest';
 import { judgeSuite } from '../../src/lab/engine/suite/judge.ts';
 import { readResults } from '../../src/lab/engine/suite/results.ts';
 import { byteChanges, dataChanges } from './fuzz/mutate.ts';
-import { attempt, fuzz, IS_LONG, nasty, READ, times } from './fuzz/run.ts';
+import { attempt, fuzz, nasty, READ, times } from './fuzz/run.ts';
 
 type Runner = 'junit' | 'jest' | 'playwright';
 const read = (runner: Runner, report: Buffer | string) =>
@@ -178,8 +178,9 @@ nasty('a report', [
   ],
 ]);
 
-if (IS_LONG)
-  nasty('a report', [
+nasty(
+  'a report',
+  [
     [
       '63 MiB of output',
       READ,
@@ -188,4 +189,6 @@ if (IS_LONG)
     ['a name of 63 MiB', READ, junit(() => `<testcase name="${'a'.repeat(63 * MiB)}"/>`)],
     ['999,000 tests', READ, junit(() => CASE.repeat(999_000))],
     ['64 MiB of line ends', /not JSON/, () => read('playwright', `{${'\n'.repeat(64 * MiB - 2)}}`)],
-  ]);
+  ],
+  { tags: 'long' },
+);

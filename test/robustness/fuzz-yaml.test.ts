@@ -15,7 +15,7 @@ import { hostOf } from '../../src/lab/source/host/host.ts';
 import { tempDir } from '../support/cli.ts';
 import { caseFile, hostFile, writeFiles } from '../support/fixtures.ts';
 import { dataChanges, encodings, mutated } from './fuzz/mutate.ts';
-import { attempt, fuzz, hurry, IS_LONG, nasty, READ, times } from './fuzz/run.ts';
+import { attempt, fuzz, hurry, nasty, READ, times } from './fuzz/run.ts';
 
 const LONG_NAME = 'a'.repeat(60);
 const app = treeOf({ 'src/a.js': '', 'web/b.js': '', [`src/${LONG_NAME}`]: '' });
@@ -137,15 +137,18 @@ nasty('YAML', [
 ]);
 
 // Each of these takes the whole limit of time.
-if (IS_LONG)
-  nasty('YAML', [
+nasty(
+  'YAML',
+  [
     [
       'merges of nothing',
       /too long to read|Excessive/,
       host(doubling('{}', (alias) => `{<<: [${alias}, ${alias}]}`)),
     ],
     ['1 MiB of keys', /too long to read/, host(`env:\n${times(90_000, (n) => ` a${n}: b\n`)}`)],
-  ]);
+  ],
+  { tags: 'long' },
+);
 
 nasty('a folder', [
   [

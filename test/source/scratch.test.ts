@@ -5,7 +5,7 @@ import { afterAll, expect, test } from 'vitest';
 import { labCalls } from '../../src/lab/api/calls.ts';
 import { openLab } from '../../src/lab/api/lab.ts';
 import { runJob } from '../../src/lab/core/job/job.ts';
-import { bindJob } from '../../src/lab/proof/qualify/record.ts';
+import { bindJob } from '../../src/lab/proof/qualify/history.ts';
 import { readCase } from '../../src/lab/source/case/case.ts';
 import { findHost } from '../../src/lab/source/host/registry.ts';
 import { tempDir } from '../support/cli.ts';

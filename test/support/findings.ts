@@ -35,12 +35,12 @@ export const findingOf = (errorSignature: string, changes: Partial<Finding> = {}
 export async function buggyHost(store: Store, dir: string, changes: Files = {}) {
   const app = writeFiles(join(dir, 'app'), hostFiles({ 'src/search.js': BUGGY, ...changes }));
   const at = { host: app, findings: writeFiles(join(app, 'findings'), { '.keep': '' }) };
-  const shelf = await openFindings(store, at);
-  const failedOn = await store.blobs.putTree(shelf.host.tree);
+  const findings = await openFindings(store, at);
+  const failedOn = await store.blobs.putTree(findings.host.tree);
   return {
-    ...{ app, at, shelf, folder: shelf.folder },
+    ...{ app, at, findings, folder: findings.folder },
     async found(name: string, more: Partial<Finding> = {}, check = CHECK): Promise<string> {
-      await shelf.folder.add(findingOf(name, { failedOn, ...more }), treeOf({ 'finding.spec.ts': check }));
+      await findings.folder.add(findingOf(name, { failedOn, ...more }), treeOf({ 'finding.spec.ts': check }));
       return findingId(name);
     },
     write: (code: string) => void writeFiles(app, { 'src/search.js': code }),

@@ -52,6 +52,7 @@ export {
 } from '../core/index.ts';
 export {
   addHost,
+  hostProblemText,
   isAboutPoorBaseline,
   lastLines,
   pinHost,

@@ -8,6 +8,7 @@ export { prepareBench, withBaseline, withKeptBaseline, type PreparedBench } from
 export { removeHost } from './baseline/remove-host.ts';
 export { compareTrials, isWorkingTrial } from './baseline/repair-host-file.ts';
 export { isAboutPoorBaseline } from './baseline/warnings.ts';
+export { hostProblemText } from './baseline/workspace-file.ts';
 export type { Expectation, FailureRole, MadeCheck } from './check-writer/made-check.ts';
 export { requestLine, requestText, viewWords } from './check-writer/prose.ts';
 export { replyNames } from './check-writer/reply-names.ts';
@@ -24,7 +25,7 @@ export { verbatimStep, type VerbatimStep } from './check-writer/verbatim-step.ts
 export { writeChecks } from './check-writer/write-checks.ts';
 export { assertedIn, NOTHING, type Asserted } from './checks/asserted.ts';
 export { isAssertion } from './checks/comparison.ts';
-export { proseTokens, tokens, whyUndeclared } from './checks/declared.ts';
+export { declares, proseTokens, tokens, whyUndeclared } from './checks/declared.ts';
 export { differingExchanges } from './checks/differing-exchanges.ts';
 export { addHuntInstrumentation, isAnswering } from './checks/inject-fault.ts';
 export { withRunners } from './checks/pool.ts';
@@ -52,6 +53,7 @@ export type { ServiceSettings } from './copy/services/service.ts';
 export { CopyServices, serviceVariables } from './copy/services/services.ts';
 export { MAIL_PACKAGES } from './copy/services/smtp.ts';
 export { buildAndLint, lintTree } from './executor/build.ts';
+export { detectionReasons, FULL_ROUNDS, type Claims } from './executor/claims.ts';
 export { canAppCause, faultFromError } from './executor/faults.ts';
 export { bodyText, isAsset, observe, type ObservedCheck } from './executor/observe.ts';
 export {
@@ -68,6 +70,7 @@ export {
 export { ExecutorFault, LintRun } from './executor/protocol.ts';
 export { runPlan, totalRounds, type CopySpec } from './executor/run-plan.ts';
 export { ExecutorSession, withExecutor } from './executor/session.ts';
+export { readStoredCheckResults } from './executor/stored.ts';
 export { explore, type Explorable, type Explored } from './explore/explore.ts';
 export { leadingTo, leadOf, sampleByRoute, type Lead } from './explore/lead.ts';
 export { Noise, type Difference } from './explore/noise.ts';

@@ -44,8 +44,6 @@ export {
   admitUnattended,
   applyCasePatches,
   decidingRun,
-  declares,
-  detectionReasons,
   draftAgentContents,
   faultsSoFar,
   FIXED_HOST,

@@ -41,7 +41,7 @@ async function askFormat(cases: number): Promise<Format | undefined> {
   return isConfirmed ? lastFormat : undefined;
 }
 
-export async function exportCases(dirs: string[]): Promise<void> {
+export async function exportChosenCases(dirs: string[]): Promise<void> {
   const all = await lab.summariseCases(dirs);
   const ready = all.filter(({ exportable }) => exportable);
   const [first] = ready;

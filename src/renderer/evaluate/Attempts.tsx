@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import { secondsText, attemptReasons } from '../../contract/evaluation-words.ts';
 import type { Evaluation, PricedAttempt } from '../../contract/evaluation.ts';
+import { dollarText } from '../../contract/money.ts';
 import { useBlob } from '../race/Transcript.tsx';
 import { go } from '../shell/place.ts';
 import { runAction } from '../shell/toasts.tsx';
@@ -8,7 +9,7 @@ import { Badge } from '../ui/Badge.tsx';
 import { Diff } from '../ui/Diff.tsx';
 import { Facts } from '../ui/Facts.tsx';
 import { List, ListRow } from '../ui/List.tsx';
-import { lookOf, money, type Look } from '../ui/words.ts';
+import { lookOf, type Look } from '../ui/words.ts';
 import { makeProbe } from './actions.ts';
 
 function attemptLook({ outcome, job }: PricedAttempt, evaluation: Evaluation): Look {
@@ -62,7 +63,7 @@ function Detail({
             From: given?.from,
             Why: attemptReasons(attempt),
             Note: attempt.message,
-            Cost: usd !== null && `${money(usd)}${heldUsd ? `, and ${money(heldUsd)} held` : ''}`,
+            Cost: usd !== null && `${dollarText(usd)}${heldUsd ? `, and ${dollarText(heldUsd)} held` : ''}`,
             Time: ms !== null && secondsText(ms / 1000),
             'Made again as': replacedBy && `Attempt ${replacedBy}`,
             'Left out': grade?.ignored.join(', '),

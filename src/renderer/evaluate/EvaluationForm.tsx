@@ -1,4 +1,5 @@
 import { useState, type FormEvent } from 'react';
+import { dollarText } from '../../contract/money.ts';
 import { lab } from '../lab/connection.ts';
 import { usePolled } from '../lab/polled.ts';
 import { ModelPicker } from '../settings/ModelPicker.tsx';
@@ -9,7 +10,7 @@ import { Field, type FieldLook } from '../ui/Field.tsx';
 import { Header } from '../ui/Header.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Pending } from '../ui/Pending.tsx';
-import { count, money } from '../ui/words.ts';
+import { count } from '../ui/words.ts';
 import {
   draftFault,
   evaluationSettings,
@@ -108,7 +109,7 @@ export function EvaluationForm() {
                   (asked.models.length ? (
                     <>
                       {count(asked.cases.length * asked.models.length * asked.attempts, 'attempt')},{' '}
-                      <b>{money(asked.budgetUsd)} at most</b>
+                      <b>{dollarText(asked.budgetUsd)} at most</b>
                     </>
                   ) : (
                     'No model is called.'

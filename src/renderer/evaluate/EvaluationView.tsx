@@ -1,4 +1,5 @@
 import { useState } from 'react';
+import { dollarText } from '../../contract/money.ts';
 import { CancelButton } from '../jobs/CancelButton.tsx';
 import { lab } from '../lab/connection.ts';
 import { usePolled } from '../lab/polled.ts';
@@ -8,7 +9,7 @@ import { Header } from '../ui/Header.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Pending } from '../ui/Pending.tsx';
 import { Tabs } from '../ui/Tabs.tsx';
-import { count, lookOf, money, timeText } from '../ui/words.ts';
+import { count, lookOf, timeText } from '../ui/words.ts';
 import { askToRegrade, askToResume, save } from './actions.ts';
 import { Attempts } from './Attempts.tsx';
 import { Rates } from './Rates.tsx';
@@ -26,9 +27,9 @@ export function EvaluationView({ id }: { id: string }) {
   const standing = [
     `${total('attempts')} of ${count(wanted, 'attempt')} graded`,
     total('errors') && count(total('errors'), 'error'),
-    evaluation.solvers.length && `${money(settledUsd)} spent of ${money(budgetUsd)}`,
+    evaluation.solvers.length && `${dollarText(settledUsd)} spent of ${dollarText(budgetUsd)}`,
     reservedUsd &&
-      `${money(reservedUsd)} held for calls ${outcome === 'running' ? 'under way or ' : ''}of unknown cost`,
+      `${dollarText(reservedUsd)} held for calls ${outcome === 'running' ? 'under way or ' : ''}of unknown cost`,
   ];
 
   return (

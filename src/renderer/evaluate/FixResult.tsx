@@ -1,4 +1,5 @@
 import type { FixRun } from '../../contract/fix.ts';
+import { dollarText } from '../../contract/money.ts';
 import { reveal } from '../cases/actions.ts';
 import { useJob } from '../lab/useJob.ts';
 import { useBlob } from '../race/Transcript.tsx';
@@ -6,7 +7,7 @@ import { Blank } from '../ui/Blank.tsx';
 import { Facts } from '../ui/Facts.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Pending } from '../ui/Pending.tsx';
-import { lookOf, money } from '../ui/words.ts';
+import { lookOf } from '../ui/words.ts';
 import { Patch } from './Attempts.tsx';
 
 const Report = ({ hash }: { hash: string }) => <pre className="output">{useBlob(hash)}</pre>;
@@ -32,7 +33,7 @@ export function FixResult({ id }: { id: string }) {
           <Notice tone={lookOf(result.outcome).tone} action={reveal(result.dir)}>
             {result.message}
           </Notice>
-          <Facts of={{ 'Patches and reports': result.dir, Cost: money(result.settledUsd ?? 0) }} />
+          <Facts of={{ 'Patches and reports': result.dir, Cost: dollarText(result.settledUsd ?? 0) }} />
         </section>
       )}
       {reports.map(({ seq, title, text }) => (

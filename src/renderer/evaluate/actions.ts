@@ -1,11 +1,12 @@
 import type { ProbeKind } from '../../contract/case.ts';
 import type { Attempt, Evaluation } from '../../contract/evaluation.ts';
+import { dollarText } from '../../contract/money.ts';
 import { reveal, showCase } from '../cases/actions.ts';
 import { lab } from '../lab/connection.ts';
 import { ask, withPath } from '../shell/ask.tsx';
 import { go } from '../shell/place.ts';
 import { runAction, showToast } from '../shell/toasts.tsx';
-import { count, money, baseName } from '../ui/words.ts';
+import { count, baseName } from '../ui/words.ts';
 import { FIX_STAGE_LABELS, chosenStageModels } from './draft.ts';
 
 export const save = ({ id }: Evaluation): Promise<void> =>
@@ -31,7 +32,7 @@ export const askToResume = ({ id, budgetUsd, settledUsd }: Evaluation): Promise<
         label: 'Budget, USD',
         type: 'number',
         value: `${budgetUsd}`,
-        hint: `For the whole evaluation, which has spent ${money(settledUsd)}.`,
+        hint: `For the whole evaluation, which has spent ${dollarText(settledUsd)}.`,
       },
     },
     submit: ({ budget }) => lab.resumeEvaluation({ id, budgetUsd: Number(budget) }),

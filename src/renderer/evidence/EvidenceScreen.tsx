@@ -8,6 +8,7 @@ import type {
   Reproduction,
   JobSpend,
 } from '../../contract/evidence.ts';
+import { dollarText } from '../../contract/money.ts';
 import { CancelButton } from '../jobs/CancelButton.tsx';
 import { JobRow } from '../jobs/JobRow.tsx';
 import { isEvidence, jobLook, jobKindText, useJobs } from '../jobs/store.ts';
@@ -19,7 +20,7 @@ import { List } from '../ui/List.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Pending } from '../ui/Pending.tsx';
 import { Tabs } from '../ui/Tabs.tsx';
-import { money, timeText } from '../ui/words.ts';
+import { timeText } from '../ui/words.ts';
 import { DesignForm, Ideas, SpecEditor } from './Design.tsx';
 import { Harvested, HarvestForm } from './Harvest.tsx';
 import { ReportResult } from './Report.tsx';
@@ -45,7 +46,7 @@ function JobView({ id }: { id: string }) {
   const about = [
     summary && jobKindText(summary),
     timeText(job.startedAt),
-    !!settledUsd && `${money(settledUsd)} spent`,
+    !!settledUsd && `${dollarText(settledUsd)} spent`,
   ];
   const isRunning = job.status === 'running';
   const last = events.findLast(({ type }) => type === 'note' || type === 'phase_started');

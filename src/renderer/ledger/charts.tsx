@@ -1,6 +1,6 @@
 import type { LedgerReport } from '../../contract/ledger.ts';
+import { dollarText } from '../../contract/money.ts';
 import { Table } from '../ui/Table.tsx';
-import { money } from '../ui/words.ts';
 
 type Sums = Pick<LedgerReport, 'calls' | 'settledUsd' | 'reservedUsd'>;
 
@@ -20,7 +20,7 @@ export function Days({ days }: { days: LedgerReport['byDay'] }) {
   });
   const max = Math.max(...all.map(totalUsd));
   const words = ({ day, settledUsd, reservedUsd }: (typeof all)[number]) =>
-    `${day}: ${money(settledUsd)} settled, ${money(reservedUsd)} reserved`;
+    `${day}: ${dollarText(settledUsd)} settled, ${dollarText(reservedUsd)} reserved`;
 
   return (
     <section>
@@ -37,7 +37,7 @@ export function Days({ days }: { days: LedgerReport['byDay'] }) {
           .map(words)
           .join('; ')}
       >
-        <span className="muted">{money(max)}</span>
+        <span className="muted">{dollarText(max)}</span>
         {all.map((day) => (
           <div key={day.day} title={words(day)}>
             <i className="reserved" style={{ height: percent(day.reservedUsd, max) }} />
@@ -69,7 +69,7 @@ export function Shares({ title, rows }: { title: string; rows: (Sums & { name: s
             <i className="settled" style={{ width: percent(settledUsd, max) }} />
             <i className="reserved" style={{ width: percent(reservedUsd, max) }} />
           </span>,
-          ...[calls, money(settledUsd), money(reservedUsd)],
+          ...[calls, dollarText(settledUsd), dollarText(reservedUsd)],
         ])}
       />
     </section>

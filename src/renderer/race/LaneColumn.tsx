@@ -1,5 +1,6 @@
 import { useState } from 'react';
 import type { Entry, Job } from '../../contract/events.ts';
+import { dollarText } from '../../contract/money.ts';
 import type { Try } from '../../contract/race.ts';
 import { lab } from '../lab/connection.ts';
 import { withPath } from '../shell/ask.tsx';
@@ -8,7 +9,7 @@ import { Badge } from '../ui/Badge.tsx';
 import { Diff } from '../ui/Diff.tsx';
 import { Table } from '../ui/Table.tsx';
 import { Tabs } from '../ui/Tabs.tsx';
-import { lookOf, money } from '../ui/words.ts';
+import { lookOf } from '../ui/words.ts';
 import { Transcript, useBlob } from './Transcript.tsx';
 
 const TABS = ['Transcript', 'Diff', 'Tries'] as const;
@@ -88,7 +89,7 @@ export function LaneColumn({
         </div>
         <div className="inline muted">
           <span className="wide">
-            {capUsd || settledUsd ? `${money(settledUsd)} of ${money(capUsd)}` : 'Costs nothing'}
+            {capUsd || settledUsd ? `${dollarText(settledUsd)} of ${dollarText(capUsd)}` : 'Costs nothing'}
           </span>
           <button className="link" onClick={() => runAction(save)}>
             Save as ATIF…

@@ -1,4 +1,5 @@
 import { useState, type FormEvent } from 'react';
+import { dollarText } from '../../contract/money.ts';
 import type { Spec } from '../../contract/race.ts';
 import { lab } from '../lab/connection.ts';
 import { usePolled } from '../lab/polled.ts';
@@ -11,7 +12,7 @@ import { Field, type FieldLook } from '../ui/Field.tsx';
 import { Header } from '../ui/Header.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Pending } from '../ui/Pending.tsx';
-import { count, money } from '../ui/words.ts';
+import { count } from '../ui/words.ts';
 import { raceSettings, specOf, useRaceDraft, type RaceDraft } from './draft.ts';
 
 const DesignedSpecFacts = ({ host, title, behavior, where, grading_rule }: Spec) => (
@@ -152,7 +153,7 @@ export function RaceForm() {
               <p className="wide" role="status">
                 {plan.data ? (
                   <>
-                    {count(plan.data.lanes.length, 'lane')}, <b>{money(plan.data.maxUsd)} at most</b>
+                    {count(plan.data.lanes.length, 'lane')}, <b>{dollarText(plan.data.maxUsd)} at most</b>
                   </>
                 ) : (
                   !asked && 'Choose at least one model.'

@@ -1,4 +1,5 @@
 import { duration } from '../../contract/matrix/words.ts';
+import { dollarText } from '../../contract/money.ts';
 import type { Race } from '../../contract/race.ts';
 import { showCase } from '../cases/actions.ts';
 import { Elapsed } from '../cases/qualification/Summary.tsx';
@@ -13,7 +14,7 @@ import { Blank } from '../ui/Blank.tsx';
 import { Header } from '../ui/Header.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Pending } from '../ui/Pending.tsx';
-import { lookOf, money, timeText } from '../ui/words.ts';
+import { lookOf, timeText } from '../ui/words.ts';
 import { LaneColumn } from './LaneColumn.tsx';
 
 export function RaceView({ id, onBack }: { id: string; onBack: () => void }) {
@@ -50,9 +51,9 @@ export function RaceView({ id, onBack }: { id: string; onBack: () => void }) {
       <section className="standing inline" aria-label="Outcome">
         <Badge role="status" {...lookOf(result.outcome ?? job.status)} />
         <span className="wide">
-          {money(total('settledUsd'))} spent of {money(plan.maxUsd)} at most
+          {dollarText(total('settledUsd'))} spent of {dollarText(plan.maxUsd)} at most
           {total('reservedUsd') > 0 &&
-            `, and ${money(total('reservedUsd'))} held for calls ${isRunning ? 'under way or ' : ''}of unknown cost`}
+            `, and ${dollarText(total('reservedUsd'))} held for calls ${isRunning ? 'under way or ' : ''}of unknown cost`}
         </span>
         {isRunning ? <Elapsed since={job.startedAt} /> : job.endedAt && duration(job.endedAt - job.startedAt)}
       </section>

@@ -1,6 +1,6 @@
+import { dollarText } from '../../contract/money.ts';
 import type { SettingsView } from '../../contract/views.ts';
 import { runAction } from '../shell/toasts.tsx';
-import { money } from '../ui/words.ts';
 import { editModel, setKey } from './actions.ts';
 
 /** The chosen models, and the agent chosen for each. The default is the lab's own bash agent. */
@@ -50,7 +50,7 @@ export function ModelPicker({ settings: { models }, agents, selection, about, on
             </button>
           ) : (
             <span className="muted">
-              {price ? `${money(price.input)} in, ${money(price.output)} out` : 'no price'}
+              {price ? `${dollarText(price.input)} in, ${dollarText(price.output)} out` : 'no price'}
             </span>
           )}
           <select

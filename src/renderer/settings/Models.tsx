@@ -1,7 +1,7 @@
+import { dollarText } from '../../contract/money.ts';
 import type { SettingsView } from '../../contract/views.ts';
 import { runAction } from '../shell/toasts.tsx';
 import { Table } from '../ui/Table.tsx';
-import { money } from '../ui/words.ts';
 import { editModel, removeModel, setKey, testModel } from './actions.ts';
 
 export function Models({ models }: Pick<SettingsView, 'models'>) {
@@ -17,7 +17,7 @@ export function Models({ models }: Pick<SettingsView, 'models'>) {
       <span title={baseUrl}>
         {settings.model} <span className="muted">at {new URL(baseUrl).host}</span>
       </span>,
-      price ? `${money(price.input)} in, ${money(price.output)} out` : 'no price',
+      price ? `${dollarText(price.input)} in, ${dollarText(price.output)} out` : 'no price',
       keyVariable ? (
         <button
           className="link"

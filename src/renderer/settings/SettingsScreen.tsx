@@ -1,3 +1,4 @@
+import { dollarText } from '../../contract/money.ts';
 import type { SettingsView } from '../../contract/views.ts';
 import { lab } from '../lab/connection.ts';
 import { usePolled } from '../lab/polled.ts';
@@ -10,7 +11,6 @@ import { Header } from '../ui/Header.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Pending } from '../ui/Pending.tsx';
 import { Table } from '../ui/Table.tsx';
-import { money } from '../ui/words.ts';
 import { setKey, askToTrustSigner } from './actions.ts';
 import { Models } from './Models.tsx';
 
@@ -37,7 +37,7 @@ function Limits({ usdPerDay, sandbox }: SettingsView) {
         <p>
           {usdPerDay === null
             ? 'There is none. Each race has its own budget.'
-            : `All jobs together may spend ${money(usdPerDay)} in a UTC day.`}{' '}
+            : `All jobs together may spend ${dollarText(usdPerDay)} in a UTC day.`}{' '}
           <button className="link" onClick={() => void changeCap()}>
             Change…
           </button>

@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'react';
 import { duration } from '../../contract/matrix/words.ts';
+import { dollarText } from '../../contract/money.ts';
 import type { Inspection } from '../../contract/views.ts';
 import { showCase } from '../cases/actions.ts';
 import { lab, failureText } from '../lab/connection.ts';
@@ -11,7 +12,7 @@ import { Badge } from '../ui/Badge.tsx';
 import { Blank } from '../ui/Blank.tsx';
 import { Facts } from '../ui/Facts.tsx';
 import { Pending } from '../ui/Pending.tsx';
-import { count, money, timeText } from '../ui/words.ts';
+import { count, timeText } from '../ui/words.ts';
 import { sandboxForUntrustedCode } from './actions.ts';
 import { Recorded, Replayed } from './Recorded.tsx';
 
@@ -33,7 +34,7 @@ function CertificateFacts({ signer, signerName, certificate }: Verified) {
         Admitted: `${timeText(Date.parse(timings.startedAt))}, in ${duration(timings.totalMs)}; ${environment.sandbox} on ${environment.platform}`,
         Models:
           models.length > 0 &&
-          `${models.map(({ id, name }) => id ?? name).join(', ')}, for ${money(spendUsd)}`,
+          `${models.map(({ id, name }) => id ?? name).join(', ')}, for ${dollarText(spendUsd)}`,
         Report: reportApproved ? 'A person approved it' : 'No person is on record as approving it',
       }}
     />

@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import { commands, type CommandName } from '../../contract/commands.ts';
 import { forgetCases, askForNewCase, openCase, qualifyCases, askToWriteSite } from '../cases/actions.ts';
-import { exportCases } from '../cases/exporting.ts';
+import { exportChosenCases } from '../cases/exporting.ts';
 import { chosenCases } from '../cases/store.ts';
 import { fixCase } from '../evaluate/actions.ts';
 import { askToScoreHarnesses } from '../harness/actions.ts';
@@ -36,7 +36,7 @@ const ACTIONS: Record<CommandName, () => unknown> = {
   quickRun: onCases((dirs) => qualifyCases(dirs, { quick: true })),
   qualify: onCases((dirs) => qualifyCases(dirs, { quick: false })),
   qualifyCold: onCases((dirs) => qualifyCases(dirs, { quick: false, cold: true })),
-  exportCase: onCases(exportCases),
+  exportCase: onCases(exportChosenCases),
   fixCase: onCases(fixCase),
   forgetCase: onCases(forgetCases),
   palette: () => usePalette.setState({ isOpen: true }),

@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { create } from 'zustand';
+import { OUTCOME_WORDS } from '../../contract/matrix/words.ts';
 import type { Outline, Track } from '../../contract/timeline.ts';
 import { arrowKeys } from '../ui/keys.ts';
 import { Notice } from '../ui/Notice.tsx';
@@ -12,7 +13,7 @@ import { SideHead } from './SideHead.tsx';
 import { copiesBeside, loadSides, type Side, twinCopy } from './sides.ts';
 import { Log, NoResult } from './Text.tsx';
 import { outcomeTone } from './tones.ts';
-import { durationText, OUTCOME_LABELS, shortCheckTitle } from './words.ts';
+import { durationText, shortCheckTitle } from './words.ts';
 
 const TABS = ['Result', 'Requests', 'Log'] as const;
 /** Global, so that the selected tab persists from one check to the next. */
@@ -111,7 +112,7 @@ function Result({ side: { name, run, expected }, others }: { side: Side; others:
         <p className="tl-none">
           {run.outcome === 'passed'
             ? `Every assertion held, in ${durationText(run.ms)}.`
-            : `It was ${OUTCOME_LABELS[run.outcome]}.`}
+            : `It was ${OUTCOME_WORDS[run.outcome]}.`}
         </p>
       )}
       {usesBrowser && !run.screenshots && (

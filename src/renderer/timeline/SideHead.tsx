@@ -1,4 +1,4 @@
-import { EXPECTED } from '../../contract/matrix/words.ts';
+import { EXPECTED, OUTCOME_WORDS } from '../../contract/matrix/words.ts';
 import type { CheckRun } from '../../contract/timeline.ts';
 import { bridge, lab } from '../lab/connection.ts';
 import { ask } from '../shell/ask.tsx';
@@ -6,7 +6,6 @@ import { runAction, showToast } from '../shell/toasts.tsx';
 import { ToneIcon } from './Glyph.tsx';
 import type { Side } from './sides.ts';
 import { outcomeTone } from './tones.ts';
-import { OUTCOME_LABELS } from './words.ts';
 
 interface Props {
   side: Side;
@@ -37,7 +36,7 @@ export function SideHead({ side: { name, selected, expected, run, twin }, twinIs
     return (
       <>
         <span className={`tl-outcome ${tone}`}>
-          <ToneIcon tone={tone} outcome={outcome} /> {OUTCOME_LABELS[outcome]}
+          <ToneIcon tone={tone} outcome={outcome} /> {OUTCOME_WORDS[outcome]}
         </span>{' '}
         <small title={aside}>{aside}</small>{' '}
         {trace && (

@@ -1,11 +1,12 @@
 import { memo, useEffect, useId } from 'react';
 import type { Entry } from '../../contract/events.ts';
+import { OUTCOME_WORDS } from '../../contract/matrix/words.ts';
 import type { Steps } from '../../contract/timeline.ts';
 import { ToneIcon } from './Glyph.tsx';
 import type { TrackRow } from './rows.ts';
 import { type Moment, momentOf } from './selection.ts';
 import { listKeys } from './Tracks.tsx';
-import { OUTCOME_LABELS, stepWords } from './words.ts';
+import { stepWords } from './words.ts';
 
 interface Props {
   list: Steps & { row: TrackRow };
@@ -51,7 +52,7 @@ export const StepList = memo(function StepList({ list: { row, steps, earlier, la
                 onClick={() => go(each)}
               >
                 {!isHeading && (
-                  <i {...(outcome && { role: 'img', 'aria-label': OUTCOME_LABELS[outcome] })}>
+                  <i {...(outcome && { role: 'img', 'aria-label': OUTCOME_WORDS[outcome] })}>
                     {tone && <ToneIcon tone={tone} outcome={outcome} />}
                   </i>
                 )}

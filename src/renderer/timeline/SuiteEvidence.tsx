@@ -1,3 +1,4 @@
+import { OUTCOME_WORDS } from '../../contract/matrix/words.ts';
 import type { SuiteRun } from '../../contract/observations.ts';
 import type { Track } from '../../contract/timeline.ts';
 import { lab } from '../lab/connection.ts';
@@ -5,7 +6,7 @@ import { ToneIcon } from './Glyph.tsx';
 import { useLoad, useRecording } from './load.ts';
 import { Log, NoResult } from './Text.tsx';
 import { suiteTone } from './tones.ts';
-import { OUTCOME_LABELS, suiteWords } from './words.ts';
+import { suiteWords } from './words.ts';
 
 const MAX_TESTS = 300;
 
@@ -66,7 +67,7 @@ function Tests({ blob, counted }: { blob: string; counted: number }) {
             <p className={`tl-test ${tone}`}>
               <ToneIcon tone={tone} />
               <span title={label}>{tone === 'good' ? test.title : label}</span>{' '}
-              {tone !== 'good' && <small>{OUTCOME_LABELS[test.outcome]}</small>}
+              {tone !== 'good' && <small>{OUTCOME_WORDS[test.outcome]}</small>}
             </p>
             {test.message && <pre className={`tl-failure ${tone}`}>{test.message}</pre>}
           </div>

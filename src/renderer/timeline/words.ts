@@ -3,13 +3,6 @@ import type { TimelineBar, EntryOf } from '../../contract/timeline.ts';
 import type { TrackRow } from './rows.ts';
 import { expectedOnTrack, outcomeTone, suiteTone, type BarTone } from './tones.ts';
 
-export const OUTCOME_LABELS: Record<Outcome, string> = {
-  passed: 'passed',
-  failed: 'failed',
-  timedOut: 'timed out',
-  skipped: 'not run',
-};
-
 export const spaced = (code: string): string => code.replaceAll('_', ' ');
 
 export function durationText(ms: number): string {

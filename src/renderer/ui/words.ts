@@ -18,9 +18,6 @@ export const timeOrDayText = (at: number): string =>
       : { month: 'short', day: 'numeric' },
   );
 
-/** Formats dollars with every significant digit, such as `$3.00` or `$0.0125`. */
-export const money = (usd: number): string => `$${usd.toFixed(6).replace(/0{1,4}$/, '')}`;
-
 export const count = (number: number, one: string, many = `${one}s`): string =>
   `${number.toLocaleString()} ${number === 1 ? one : many}`;
 

@@ -1,6 +1,6 @@
 // Changes to valid samples: to their bytes, their lines and their data.
 import fc from 'fast-check';
-import { IS_LONG } from './run.ts';
+import { IS_SCALED } from './run.ts';
 
 export const NUMBERS = [
   '0',
@@ -89,7 +89,7 @@ function edits(words: string[]): fc.Arbitrary<Edit> {
       );
     };
   const LINE = /[^\n]*\n|[^\n]+/g;
-  const repeats = fc.constantFrom(2, 30, 300, ...(IS_LONG ? [3000] : []));
+  const repeats = fc.constantFrom(2, 30, 300, ...(IS_SCALED ? [3000] : []));
   return fc.oneof(
     fc
       .tuple(place, fc.nat(7))

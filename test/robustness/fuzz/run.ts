@@ -1,4 +1,5 @@
-// Runs a reader on generated inputs. FUZZ_SCALE multiplies their number, and turns on the long form.
+// Runs a reader on generated inputs. FUZZ_SCALE multiplies their number, and also gives a new seed, larger inputs
+// and the product's own time limits.
 import { randomInt } from 'node:crypto';
 import { Worker } from 'node:worker_threads';
 import fc from 'fast-check';
@@ -6,9 +7,9 @@ import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { LIMITS } from '../../../src/lab/core/tree/limits.ts';
 import { InputError } from '../../../src/lab/core/util/errors.ts';
 
-export const IS_LONG = !!process.env.FUZZ_SCALE;
+export const IS_SCALED = !!process.env.FUZZ_SCALE;
 const SCALE = Number(process.env.FUZZ_SCALE || 1);
-const SEED = Number(process.env.FUZZ_SEED || (IS_LONG ? randomInt(2 ** 31) : 1));
+const SEED = Number(process.env.FUZZ_SEED || (IS_SCALED ? randomInt(2 ** 31) : 1));
 const HANG_MS = 240_000;
 
 // A loop that never yields also stops Vitest's own timeout, so another thread keeps the watch.
@@ -35,11 +36,11 @@ async function timed<T>(what: string, work: () => T | Promise<T>): Promise<[T, n
   }
 }
 
-const report = (line: string) => IS_LONG && process.stdout.write(`${line}\n`);
+const report = (line: string) => IS_SCALED && process.stdout.write(`${line}\n`);
 const brief = (input: unknown) =>
   input instanceof Buffer ? JSON.stringify(String(input)) : fc.stringify(input);
 
-/** `check` answers with a word for what came of an input. Each of `outcomes` must come up, or little was tried. */
+/** `check` returns a word for what came of an input. Each of `outcomes` must come up, or little was tried. */
 export function fuzz<T>(
   name: string,
   { inputs, runs, outcomes }: { inputs: fc.Arbitrary<T>; runs: number; outcomes: string[] },
@@ -66,8 +67,12 @@ export function fuzz<T>(
 }
 
 /** Inputs that were made to hurt. Each gives `read` or a refusal, which must match. */
-export function nasty(reader: string, shapes: [name: string, outcome: RegExp, read: () => unknown][]) {
-  test.each(shapes)(`${reader}: %s`, async (name, outcome, read) => {
+export function nasty(
+  reader: string,
+  shapes: [name: string, outcome: RegExp, read: () => unknown][],
+  options: { tags?: 'long' } = {},
+) {
+  test.each(shapes)(`${reader}: %s`, options, async (name, outcome, read) => {
     const [result, ms] = await timed(`${reader}: ${name}`, () => attempt(read));
     expect('refusal' in result ? result.refusal : 'read').toMatch(outcome);
     report(`${reader}: ${name}: ${ms} ms`);
@@ -92,9 +97,9 @@ export function expectClear(message: string) {
   expect(message).not.toMatch(/call stack|Cannot read prop|is not a function|is not iterable|out of range/);
 }
 
-/** The short form reaches a limit of time sooner, for this test only. */
+/** Shortens a time limit for this test only, unless FUZZ_SCALE is set. */
 export function hurry(limit: keyof typeof LIMITS & `${string}Seconds`) {
-  if (IS_LONG) return;
+  if (IS_SCALED) return;
   const usual = LIMITS[limit];
   LIMITS[limit] = 0.2;
   onTestFinished(() => void (LIMITS[limit] = usual));

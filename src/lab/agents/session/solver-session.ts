@@ -43,7 +43,7 @@ export class SolverSession extends AgentSession implements NamedBench {
     this.bench = { ...bench, job: this.job };
     this.buggy = { tree: host.tree, saveCacheAs: 'buggy' };
     const documents = treeOf({ 'REPORT.md': report, 'RUNNING.md': runningGuide });
-    this.container = this.createContainer(bench, 'desk', { source: this.buggy, documents });
+    this.container = this.createContainer(bench, 'solver', { source: this.buggy, documents });
     this.journalEdit = editJournal(job, name, host.tree);
   }
 

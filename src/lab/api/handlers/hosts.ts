@@ -1,6 +1,6 @@
 import type { LabCalls } from '../../../contract/calls.ts';
 import type { Lab } from '../../core/index.ts';
-import { addHost, pinHost, removeHost } from '../../engine/index.ts';
+import { addHost, hostProblemText, pinHost, removeHost } from '../../engine/index.ts';
 import { listHostBaselines } from '../operations/host-list.ts';
 import { startInBackground } from './start.ts';
 
@@ -11,7 +11,7 @@ export const hostCalls = (lab: Lab) =>
     async pinHost({ dir, detect }) {
       // A host that was only partly detected is still listed, so that the user can complete its host file.
       const { name, notes, warnings, problem } = await pinHost(lab, dir, { detect });
-      const advice = problem?.message.replace('run `bugwalk host add` again', 'take the baseline');
+      const advice = problem && hostProblemText(problem, 'take the baseline');
       return { name, notes: advice ? [advice] : [...warnings, ...notes] };
     },
 

@@ -1,5 +1,4 @@
 // Splits a file of JSON rows, so that a damaged or truncated row does not affect the others.
-import { isUtf8 } from 'node:buffer';
 import { decodeText, InputError, parseJson, withoutBom } from '../../core/index.ts';
 
 export interface JsonRow {
@@ -113,7 +112,7 @@ function findRowEnd(text: string, start: number, stopsAtNext: boolean): { end: n
 
 function tryParse(bytes: Buffer): unknown {
   try {
-    return parseJson(isUtf8(bytes) ? bytes : Buffer.from(decodeText(bytes)), '');
+    return parseJson(Buffer.from(decodeText(bytes)), '');
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return undefined;

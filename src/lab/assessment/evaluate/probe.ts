@@ -2,15 +2,8 @@
 import { join } from 'node:path';
 import type { ProbeKind } from '../../../contract/case.ts';
 import type { Attempt, NewProbe } from '../../../contract/evaluation.ts';
-import {
-  changedPaths,
-  InputError,
-  makePatch,
-  readEntries,
-  subtree,
-  writeAtomic,
-  type Store,
-} from '../../core/index.ts';
+import { changedPaths, InputError, makePatch, subtree, writeAtomic, type Store } from '../../core/index.ts';
+import { readStoredCheckResults } from '../../engine/index.ts';
 import {
   applyCasePatches,
   hostWithSuiteAsTests,
@@ -23,6 +16,7 @@ import {
   findCase,
   hostOfCase,
   markedPatch,
+  mendsEnough,
   readCase,
   whyNoProbe,
   withBug,
@@ -72,7 +66,7 @@ export async function probeFrom(
   const useless =
     whyNoProbe(fix.tree, trees.clean, trees.buggy, trees.probes) ??
     (changedPaths(fix.tree, trees.fixed).length ? undefined : "it is the case's own fix");
-  if (useless) throw refusal(useless.replace(/\. Write.*/, ''));
+  if (useless) throw refusal(useless);
 
   const dir = place.origin === 'catalog' ? await copyOfCatalogCase(store, place) : place.dir;
   // The lab's probes for a case with `plant:` are cached by the case's bytes, which are about to change, so copy them
@@ -95,10 +89,10 @@ async function inferProbeKind(
   const other = grade.reasons.find(({ code }) => code !== 'checks_fail');
   if (other) throw refusal(`it ended with ${other.code}, and a probe is a fix that only the checks can stop`);
   const detecting = contents.checks.filter(({ detects }) => detects).map(({ id }) => id);
-  const runs = (await readEntries(store, grade.job))
-    .filter((entry) => entry.type === 'check_ran')
-    .filter(({ copy, check }) => copy === 'patched' && detecting.includes(check));
-  const passes = runs.filter((run) => run.outcome === 'passed').length;
-  if (!passes) throw refusal('it passes no check that detects the bug, and a probe must mend something');
-  return passes < runs.length ? 'partial' : 'overreach';
+  const passed = (await readStoredCheckResults(store, grade.job, 'patched'))
+    .filter(({ id }) => detecting.includes(id))
+    .map((result) => result.outcome === 'passed');
+  if (!mendsEnough('partial', passed))
+    throw refusal('it passes no check that detects the bug, and a probe must mend something');
+  return mendsEnough('overreach', passed) ? 'overreach' : 'partial';
 }

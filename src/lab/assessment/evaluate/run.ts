@@ -5,7 +5,7 @@ import pLimit from 'p-limit';
 import type { Attempt, EvaluatedCase } from '../../../contract/evaluation.ts';
 import { toMicros } from '../../../contract/money.ts';
 import { readJobSpend } from '../../agents/index.ts';
-import { InputError, MachineError, messageOf, type Lab, type RunningJob } from '../../core/index.ts';
+import { InputError, MachineError, messageOf, Stopped, type Lab, type RunningJob } from '../../core/index.ts';
 import type { DockerEngine, RunOptions, SandboxKind } from '../../engine/index.ts';
 import { grade, openExport } from '../../proof/index.ts';
 import { exportDir, pendingInOrder, saveAttempt, type StoredEvaluation } from './records.ts';
@@ -61,7 +61,10 @@ export class EvaluationRun {
     // Wait for every attempt even if one fails, so that none is still running when the job ends.
     const settled = await Promise.allSettled(pending.map((attempt) => limit(() => this.runAttempt(attempt))));
     for (const each of settled) if (each.status === 'rejected') throw each.reason;
-    if (job.signal.aborted) return messageOf(job.signal.reason).replace(/ Start it again.*/, '');
+    if (job.signal.aborted) {
+      const reason: unknown = job.signal.reason;
+      return reason instanceof Stopped ? reason.explanation : messageOf(reason);
+    }
     const byReason = groupBy([...this.halted], ([, why]) => why);
     return (
       byReason.map(([why, some]) => `${some.map(([name]) => name).join(', ')}: ${why}`).join('\n') || null

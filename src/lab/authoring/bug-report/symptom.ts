@@ -6,6 +6,7 @@ import {
   assertedIn,
   bodyText,
   CopyFailure,
+  declares,
   differingExchanges,
   isAsset,
   observe,
@@ -13,7 +14,7 @@ import {
   type Bench,
   type ObservedCheck,
 } from '../../engine/index.ts';
-import { declares, planCopies, type Trees } from '../../proof/index.ts';
+import { planCopies, type Trees } from '../../proof/index.ts';
 import type { Case } from '../../source/index.ts';
 
 export interface Symptom extends Asserted {

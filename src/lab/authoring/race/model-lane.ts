@@ -110,7 +110,9 @@ export class ModelLane implements Lane {
     const probes = new Map(saved.map((probe) => [probe.kind, probe]));
     const save = async ({ edit }: AgentWork, kind: ProbeKind, about = '') => {
       const others = [...probes.values()].filter((probe) => probe.kind !== kind);
-      const why = edit.refused[0] ?? whyNoProbe(edit.tree, context.bench.host.tree, bug.source.tree, others);
+      const why =
+        edit.refused[0] ??
+        whyNoProbe(edit.tree, context.bench.host.tree, bug.source.tree, others, 'Write something different');
       if (why) return { text: `Not saved: ${why}.` };
       probes.set(kind, { id: kind, kind, tree: edit.tree, about });
       await container.undo([...edit.changed, ...edit.ignored]);

@@ -225,12 +225,16 @@ export class Probes {
         suiteFaults(copy, baseline)
           .map(({ message }) => message)
           .join(' ');
-      const [misjudged] = faultsSoFar([{ ...copy, spec: { ...copy.spec, id: `the ${probe.kind} probe` } }], {
-        file: kase.file,
-        checks,
-        baseline,
-        scenarios: 0,
-      });
+      const [misjudged] = faultsSoFar(
+        [{ ...copy, spec: { ...copy.spec, id: `the ${probe.kind} probe` } }],
+        {
+          file: kase.file,
+          checks,
+          baseline,
+          scenarios: 0,
+        },
+        { mayEditProbes: false },
+      );
       const allPass = copy.rounds.flat().every(({ outcome }) => outcome === 'passed');
       const beatChecks =
         misjudged?.code === 'right_fix_refused' || (misjudged?.code === 'wrong_fix_accepted' && allPass);
@@ -244,7 +248,7 @@ export class Probes {
     const explanation =
       code === 'timeout'
         ? `${message} A check must end, by an assertion, whatever the app answers.`
-        : message.replace(/, or mend the probe( if it is wrong)?/, '');
+        : message;
     return { code, message: `${explanation}\nThe probe${about && ` (${clip(about, 400)})`}:\n${patch}` };
   }
 }

@@ -2,8 +2,7 @@
 import type { Score } from '../../../contract/advice.ts';
 import type { CaseFile, Check } from '../../../contract/case.ts';
 import { someOf } from '../../core/index.ts';
-import { resultsForCheck, type ObservedCopy } from '../../engine/index.ts';
-import { detectionReasons } from '../../proof/index.ts';
+import { detectionReasons, resultsForCheck, type ObservedCopy } from '../../engine/index.ts';
 import type { ChangeCoverage } from './change-coverage.ts';
 
 /** What a try has shown so far. */

@@ -43,7 +43,8 @@ export async function signatureByModel(
       ...byRules,
       ...(Object.fromEntries(quoted) as Partial<BugSignature>),
     };
-    // A quote that is cut short must not loosen what the check is held to.
+    // The model may quote only part of the report, which would make the check easier to satisfy. So keep what the
+    // rules extracted if the quote changes the requests, or if it has no concrete output.
     const keyOf = (inputs = '') =>
       JSON.stringify(requestsIn(inputs).map(({ method, url, body }) => [method, url, body]));
     const losesRequests =

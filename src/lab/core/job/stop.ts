@@ -1,13 +1,22 @@
 // Why a job's work ended early.
 
+const STOP_WORDS = {
+  cancelled: { cause: 'The job was cancelled.', advice: 'Start it again to get a result.' },
+  interrupted: {
+    cause: 'The machine slept or stalled during the job, so its results cannot be trusted.',
+    advice: 'Start it again.',
+  },
+};
+
 /** The reason that the signal of a stopped job carries. */
 export class Stopped extends Error {
-  constructor(readonly code: 'cancelled' | 'interrupted') {
-    super(
-      code === 'cancelled'
-        ? 'The job was cancelled. Start it again to get a result.'
-        : 'The machine slept or stalled during the job, so its results cannot be trusted. Start it again.',
-    );
+  /** The message without its advice, for work that is resumed and not started again. */
+  readonly explanation: string;
+
+  constructor(readonly code: keyof typeof STOP_WORDS) {
+    const { cause, advice } = STOP_WORDS[code];
+    super(`${cause} ${advice}`);
+    this.explanation = cause;
   }
 }
 

@@ -11,7 +11,7 @@ import { pinHost, type PinnedHost } from './pin.ts';
 import { compareTrials, isWorkingTrial, repairHostFile } from './repair-host-file.ts';
 import { announceRuns, takeBaseline } from './take.ts';
 import { isAboutPoorBaseline } from './warnings.ts';
-import { rewriteFile, type FileOptions } from './workspace-file.ts';
+import { hostProblemText, rewriteFile, type FileOptions } from './workspace-file.ts';
 
 /** Takes over when the repair rules end without a working host file. Returns its best attempt, if it made any. */
 export type HostFileFallback = (
@@ -45,7 +45,7 @@ export async function addHost(lab: Lab, folder: string, options: AddOptions = {}
   const { name, file, tree, problem } = pinned;
   // The fallback may not rewrite a file that is the user's, or one that was already seen to work.
   const takeOver = pinned.detection && options.takeOver;
-  if (problem && !takeOver) throw new InputError(problem.message);
+  if (problem && !takeOver) throw new InputError(hostProblemText(problem));
 
   return runJob(lab, { kind: 'baseline', subject: name }, options, async (job) => {
     pinned.warnings.forEach(job.warn);
@@ -114,7 +114,7 @@ async function completeHostFile(
   const untried: HostTrial = {
     text: before,
     stage: 'detect',
-    output: problem?.message ?? '',
+    output: problem ? hostProblemText(problem) : '',
     passed: 0,
     failed: 0,
     suites: 0,

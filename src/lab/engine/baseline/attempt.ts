@@ -70,6 +70,7 @@ export async function tryHostFile(
     void (tried.output += `${stripVTControlCharacters(String(output))}\n`);
   const observer: CleanRunObserver = {
     onOutput: add,
+    onWarning: (warning) => void tried.warnings.push(warning),
     async onSuite(suite, runIt) {
       const from = tried.output.length;
       const key = keyOf({ ...hostWith(tried.text).file, suite });
@@ -95,15 +96,14 @@ export async function tryHostFile(
   };
   const hostWith = (yaml: string) => hostOf(tree, Buffer.from(yaml), file);
   const opened = await openBench(job, hostWith(text), sandbox);
-  const quiet = { ...opened, job: { ...job, warn: (warning: string) => void tried.warnings.push(warning) } };
   try {
-    const { found, output } = await findApp(quiet, guesses);
+    const { found, output } = await findApp(opened, guesses, observer.onWarning);
     add(output);
     tried.text = withValues(text, found);
     const host = hostWith(tried.text);
     tried.stage = 'suite';
     const servers = host.file.suite.map((suite) => suite.server);
-    const run = await onCore(opened, jobs, () => cleanRun({ ...quiet, host }, 1, servers, observer));
+    const run = await onCore(opened, jobs, () => cleanRun({ ...opened, host }, 1, servers, observer));
     Object.assign(tried, { stage: 'done', result: { bench: { ...opened, host }, run } });
   } catch (error) {
     if (!(error instanceof RunFailure)) throw error;

@@ -39,6 +39,8 @@ export interface SuiteResult {
 
 /** Follows a run of a host file that is still being worked out. It may throw to end the run. */
 export interface CleanRunObserver extends SuiteOutputListener {
+  /** Takes the run's warnings in place of the job, since this host file may yet be replaced. */
+  onWarning: (text: string) => void;
   /** Returns the result of `run`, or that of an earlier run of the same suite. */
   onSuite(suite: Suite, run: () => Promise<SuiteResult>): Promise<SuiteResult>;
 }
@@ -95,7 +97,7 @@ async function withPortWatch<T>(
   ports: Set<number>,
   startsApp: boolean,
   work: () => Promise<T>,
-  trial?: SuiteOutputListener,
+  trial?: CleanRunObserver,
 ): Promise<T> {
   await resetWatched(copy);
   const result = await copy.withinLimits(async () => {
@@ -104,7 +106,7 @@ async function withPortWatch<T>(
   });
   await copy.app?.kill();
   if (startsApp && copy.app) trial?.onOutput(copy.app.output());
-  for (const port of await namedPorts(copy)) ports.add(port);
+  for (const port of await namedPorts(copy, trial?.onWarning)) ports.add(port);
   return result;
 }
 
@@ -114,7 +116,7 @@ async function suiteResult(
   index: number,
   suite: Suite,
   given?: Server,
-  trial?: SuiteOutputListener,
+  trial?: CleanRunObserver,
 ): Promise<SuiteResult> {
   const ports = new Set<number>();
   const runWith = (server: Server) =>

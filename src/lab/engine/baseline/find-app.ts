@@ -39,12 +39,13 @@ export interface ReadyCandidates {
 export function findApp(
   bench: Bench,
   guesses?: ReadyCandidates,
+  warn = bench.job.warn,
 ): Promise<{ found: Readiness; output: string }> {
   return withCopy(bench, { id: 'baseline', tree: bench.host.tree, saveCacheAs: 'clean' }, async (copy) => {
     await resetWatched(copy);
     const found = await startAndFind(copy, guesses?.paths).catch(async (error: unknown) => {
       await copy.app?.kill();
-      await namedPorts(copy);
+      await namedPorts(copy, warn);
       throw error;
     });
     if (!guesses) return { found, output: '' };

@@ -63,7 +63,7 @@ export async function notedPorts(copy: Copy): Promise<Record<'asked' | 'listenin
  * machine's network, whatever still answers on such a port is another program. A suite's browser could test that
  * program instead of the app, and miss every bug.
  */
-export async function namedPorts(copy: Copy): Promise<number[]> {
+export async function namedPorts(copy: Copy, warn = copy.bench.job.warn): Promise<number[]> {
   const { host, job } = copy.bench;
   const { asked, listening, connected } = await notedPorts(copy);
   const named: number[] = [];
@@ -71,7 +71,7 @@ export async function namedPorts(copy: Copy): Promise<number[]> {
     const service = asked.includes(port) ? undefined : serviceAt(port);
     if (service) {
       if (!host.file.services?.includes(service))
-        job.warn(
+        warn(
           `The app or its suite looks for ${SERVICE_TITLES[service]} on port ${port}, and a copy cannot reach this machine's. Add ${service} to \`services\` in the host file.`,
         );
       continue;
@@ -83,8 +83,7 @@ export async function namedPorts(copy: Copy): Promise<number[]> {
     if (!otherProgram) named.push(port);
     else if (asked.includes(port) || (await httpGet(copy.sandbox, port, '/', 2000, job.signal)))
       throw portTaken(port);
-    else
-      job.warn(`The app or its suite was refused a connection to port ${port}, which is another program's.`);
+    else warn(`The app or its suite was refused a connection to port ${port}, which is another program's.`);
   }
   return named;
 }

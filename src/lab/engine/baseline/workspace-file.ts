@@ -49,7 +49,7 @@ export interface WorkspaceFile {
   /** What a dry run would have put in the file. */
   unwritten?: string;
   /** Why the file cannot be tried as it is. */
-  problem?: { name: string; message: string };
+  problem?: HostFileProblem & { name: string };
   /** Present while the file has yet to be tried on the running app. */
   guesses?: ReadyCandidates;
   /** Present while the lab may change the file. */
@@ -110,35 +110,46 @@ export async function workspaceFile(
   await write(file, text, { edited: isAnswered });
   const keep = ({ adjustments, changes, suiteWarnings }: HostRepairs) =>
     keepRepairs(file, { ...basis, adjustments, changes, suiteWarnings });
-  const message = describeProblem(detected, notes, file, text);
+  const problem = describeProblem(detected, notes, file, text);
   return {
     file,
     notes,
     changes: repairs.changes,
     guesses: { paths: detected.readyPaths, ports: detected.besidePorts },
-    ...(message && { problem: { name, message } }),
+    ...(problem && { problem: { name, ...problem } }),
     ...(!isAnswered && { detection: { detect, repairs, keep } }),
   };
 }
+
+interface HostFileProblem {
+  lines: string[];
+  /** The host file, if the user must fill in values that could not be worked out. */
+  fileToFillIn?: string;
+}
+
+/** Words a problem. `nextStep` is what the user should do once the file is filled in. */
+export const hostProblemText = (
+  { lines, fileToFillIn }: HostFileProblem,
+  nextStep = 'run `bugwalk host add` again',
+): string =>
+  [...lines, ...(fileToFillIn ? [`Fill that in at ${fileToFillIn}, then ${nextStep}.`] : [])].join('\n');
 
 function describeProblem(
   { missing, fatal }: Detected,
   notes: string[],
   file: string,
   text: string,
-): string | undefined {
+): HostFileProblem | undefined {
   const faults = fatal.map(({ key, message }) => `${file}:${lineOfKey(text, key) ?? 1}: ${message}.`);
   if (!missing.length)
     return faults.length
-      ? ['Nothing was installed, since this app cannot run as it is.', ...faults].join('\n')
+      ? { lines: ['Nothing was installed, since this app cannot run as it is.', ...faults] }
       : undefined;
   const questions = missing.map(({ key, question }) => `\n  ${key}: ${question}`).join('');
-  return [
-    `Some of this app could not be worked out.${questions}`,
-    ...faults,
-    ...notes,
-    `Fill that in at ${file}, then run \`bugwalk host add\` again.`,
-  ].join('\n');
+  return {
+    lines: [`Some of this app could not be worked out.${questions}`, ...faults, ...notes],
+    fileToFillIn: file,
+  };
 }
 
 /** Replaces the text that a job began with. If the user has edited the file since, theirs stays and the job ends. */

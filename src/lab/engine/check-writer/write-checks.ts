@@ -32,7 +32,7 @@ function checkLines({ script, run, statuses, expected, bug }: MadeCheck): string
     ![statuses[script.indexOf(step)], bug?.wrong].some((status) => /^30[12378]$/.test(jsonText(status)));
   const writer = new ScriptWriter(script, { run, followsRedirect });
   const assertions = expected.map(({ view, right }: Expectation) => {
-    // A column shows a member that an item lacks as null.
+    // A view that reads one field from each item of a list gives null where an item lacks that field.
     const missingIsNull = Array.isArray(right) && [right, bug?.wrong].flat().includes(null);
     const matcher = `${right && typeof right === 'object' ? 'toEqual' : 'toBe'}(${writer.value(right)})`;
     return assertionCode(readView(view, missingIsNull), viewWords(view, true), matcher);

@@ -30,6 +30,9 @@ export type PrintedComparison =
 export const readComparison = (message: string): PrintedComparison =>
   message.startsWith('AssertionError') ? readAssert(message) : readExpect(message);
 
+/** Removes the label, such as `Received string:`, that an author may have copied from a message along with the value. */
+export const withoutReceivedLabel = (text: string): string => text.replace(/^Received[^:\n]*:/, '');
+
 function readExpect(message: string): PrintedComparison {
   // The author's own words come before the matcher's line.
   const fromMatcher = message.slice(message.search(MATCHER));

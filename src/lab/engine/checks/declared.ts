@@ -1,9 +1,17 @@
 // Matches a failed check against what its case declares in `detects`.
 import { parse } from 'yaml';
-import type { CaseFile, Detects } from '../../../contract/case.ts';
+import type { CaseFile, Check, Detects } from '../../../contract/case.ts';
 import type { CheckResult } from '../../../contract/observations.ts';
 import { compareText } from '../../core/index.ts';
-import { isAssertion, readComparison } from './comparison.ts';
+import { isAssertion, readComparison, withoutReceivedLabel } from './comparison.ts';
+
+/** Whether an entry of `detects` names this check. The entry gives a title, with or without the describe blocks and file before it. */
+export const declares = ({ check }: Detects, { id, title }: Pick<Check, 'id' | 'title'>): boolean => {
+  const plain = (name: string) => name.trim().normalize().replaceAll(' > ', ' › ');
+  const path = ` › ${plain(id)}`;
+  const wanted = plain(check);
+  return plain(title) === wanted || (wanted.length > plain(title).length && path.endsWith(` › ${wanted}`));
+};
 
 /**
  * Returns why a failed check did not fail as its case declares, or undefined if it did.
@@ -55,7 +63,7 @@ const collapseSpaces = (text: string) => text.normalize().replace(/\s+/g, ' ');
 function showsReceived(message: string, received: string): boolean {
   const { parts, hasGaps } = receivedParts(message);
   const seen = parts.map(tokens);
-  const plain = received.replace(/^Received[^:\n]*:/, '');
+  const plain = withoutReceivedLabel(received);
   return [plain, withSortedKeys(plain)]
     .map(tokens)
     .some((form) => seen.some((part) => part.includes(form)) || (hasGaps && holdsInOrder(form, seen)));

@@ -7,7 +7,6 @@ import {
   decisionOn,
   InputError,
   pinContributionKey,
-  plural,
   readEntries,
   readJob,
   runsIn,
@@ -29,11 +28,11 @@ import {
   type QualifiedJob,
 } from '../bundle/index.ts';
 import {
-  applyCasePatches,
   decidingRun,
   draftAgentContents,
-  editedTests,
-  readProof,
+  findAdmission,
+  flakinessWarnings,
+  isRejection,
 } from '../qualify/index.ts';
 import { isReportApproved } from './approvals.ts';
 import { readCurrentCase, type CurrentCase } from './current-case.ts';
@@ -59,7 +58,7 @@ export async function exportCase(
   const present = await readCurrentCase(store, place);
   const { kase, host } = present;
   const runs = await runsOf(store, kase, host);
-  const admission = await readAdmission(store, present, runs);
+  const admission = await readCertificateInputs(store, present, runs);
   if (!admission) {
     const why = whyNotExportable(decidingRun(runs), runs, await runsIn(store, place.dir));
     throw new InputError(
@@ -102,17 +101,14 @@ export async function checkExportFolder(
 }
 
 /** All that a certificate is made from, if these bytes passed admission. `runs` are these bytes' qualifications. */
-export async function readAdmission(
+export async function readCertificateInputs(
   store: StoreWithSpend,
   { dir, kase, host, buggy }: CurrentCase,
   runs: QualificationRun[],
 ): Promise<{ contents: ExportContents; record: QualifiedJob } | undefined> {
-  const run = decidingRun(runs);
-  const proof = run?.verdict === 'qualified' && run.proof ? await readProof(store, run.proof) : undefined;
-  if (!run || proof?.buggy !== treeId(buggy)) return undefined;
-  // An earlier release recognised tests only by file name, so a stored admission may have let a patch edit one.
-  const { trees } = await applyCasePatches(host, kase, 'admission');
-  if (editedTests(host, kase, trees, proof.baseline).length) return undefined;
+  const admission = await findAdmission(store, { kase, host, buggy }, runs);
+  if (!admission) return undefined;
+  const { run, proof } = admission;
   return {
     contents: { ...draftAgentContents(host, kase, buggy), checks: proof.checks, baseline: proof.baseline },
     record: {
@@ -138,8 +134,6 @@ export async function readAdmission(
   };
 }
 
-const isRejection = ({ verdict }: QualificationRun) => verdict === 'rejected' || verdict === 'invalid';
-
 /** Only the reasons' codes, since their messages name checks and files. */
 const summariseRejections = (
   store: Store,
@@ -154,16 +148,6 @@ const summariseRejections = (
         return { verdict, profile, reasons: [...new Set(reasons.map(({ code }) => code))] };
       }),
   );
-
-/** A warning, if bytes that qualified have also been rejected. */
-export function flakinessWarnings(runs: QualificationRun[]): string[] {
-  const rejections = runs.filter(isRejection).length;
-  return rejections
-    ? [
-        `These same bytes were rejected ${plural(rejections, 'time')} before. Something in the case or its host is flaky.`,
-      ]
-    : [];
-}
 
 function whyNotExportable(
   deciding: QualificationRun | undefined,

@@ -1,6 +1,6 @@
 export { approveReport, isReportApproved } from './approvals.ts';
 export { cachingHostReader, readCurrentCase, type CurrentCase } from './current-case.ts';
-export { checkExportFolder, exportCase, flakinessWarnings, readAdmission, type Exported } from './export.ts';
+export { checkExportFolder, exportCase, readCertificateInputs, type Exported } from './export.ts';
 export { exportSet, holdsMany, type ExportedSet } from './formats/export.ts';
 export { readHarborJob, type HarborTrial } from './formats/harbor-results.ts';
 export { importExport } from './import.ts';

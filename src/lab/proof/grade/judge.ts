@@ -4,15 +4,17 @@ import type { Grade, GradeCode } from '../../../contract/verdict.ts';
 import { someOf } from '../../core/index.ts';
 import {
   checkFaults,
+  detectionReasons,
   findFault,
+  FULL_ROUNDS,
   recordFaults,
   resultsForCheck,
   suiteFaults,
   unobservedCopies,
+  type Claims,
   type ExecutorFault,
   type ObservedCopy,
 } from '../../engine/index.ts';
-import { detectionReasons, FULL_ROUNDS, type Claims } from '../qualify/index.ts';
 
 export type Reasons = Grade['reasons'];
 

@@ -10,6 +10,7 @@ import {
   totalRounds,
   unnamedTests,
   withExecutor,
+  type Claims,
   type CopyBench,
   type CopySpec,
   type ExecutorFault,
@@ -17,7 +18,6 @@ import {
 } from '../../engine/index.ts';
 import { recordIn, withTests, type Host } from '../../source/index.ts';
 import type { OpenExport } from '../bundle/index.ts';
-import type { Claims } from '../qualify/index.ts';
 import { GRADE_PLAN, shortfalls, type GradeObservations } from './judge.ts';
 
 /** What a fix is graded against. */

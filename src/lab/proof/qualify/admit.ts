@@ -9,8 +9,8 @@ import {
   type RunningJob,
 } from '../../core/index.ts';
 import type { Case, Host } from '../../source/index.ts';
+import { bindJob, keepProof } from './history.ts';
 import { prove, qualificationFor, type Proved, type ProveOptions } from './prove.ts';
-import { bindJob, keepProof } from './record.ts';
 
 export interface AdmissionRequest extends Omit<ProveOptions, 'trace'> {
   /** The case's folder, which need not exist yet. */

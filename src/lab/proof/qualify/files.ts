@@ -2,7 +2,7 @@ import type { Check, Detects, ProbeKind } from '../../../contract/case.ts';
 import type { Baseline } from '../../../contract/host.ts';
 import type { Profile, Reason } from '../../../contract/verdict.ts';
 import { applyPatch, changedPaths, someOf, treeId, type Tree } from '../../core/index.ts';
-import { unnamedTests } from '../../engine/index.ts';
+import { declares, unnamedTests } from '../../engine/index.ts';
 import type { Case, Host } from '../../source/index.ts';
 
 export interface Trees {
@@ -92,14 +92,6 @@ export function editedTests(host: Host, kase: Case, trees: Trees, baseline: Base
     return edited.length ? [{ code: 'out_of_scope', message }] : [];
   });
 }
-
-/** Whether an entry of `detects` names this check. The entry gives a title, with or without the describe blocks and file before it. */
-export const declares = ({ check }: Detects, { id, title }: Pick<Check, 'id' | 'title'>): boolean => {
-  const plain = (name: string) => name.trim().normalize().replaceAll(' > ', ' › ');
-  const path = ` › ${plain(id)}`;
-  const wanted = plain(check);
-  return plain(title) === wanted || (wanted.length > plain(title).length && path.endsWith(` › ${wanted}`));
-};
 
 export function controlReasons(checks: Check[]): Reason[] {
   if (checks.some((check) => !check.detects)) return [];

@@ -1,11 +1,12 @@
+export { findAdmission } from './admission.ts';
 export { admitUnattended } from './admit.ts';
-export { applyCasePatches, declares, editedTests, type Trees } from './files.ts';
+export { applyCasePatches, type Trees } from './files.ts';
 export { draftAgentContents, giveaways } from './giveaways.ts';
-export { detectionReasons, faultsSoFar, type Claims } from './judge.ts';
+export { decidingRun, flakinessWarnings, isRejection, isUndecided, readProof } from './history.ts';
+export { faultsSoFar } from './judge.ts';
 export { makeProbes } from './make-probes.ts';
 export { recordForCase } from './make-record.ts';
-export { FULL_ROUNDS, planCopies } from './plan.ts';
+export { planCopies } from './plan.ts';
 export { prove, type Proved } from './prove.ts';
 export { qualify } from './qualify.ts';
-export { decidingRun, isUndecided, readProof } from './record.ts';
 export { FIXED_HOST, withFix, withKeys } from './with-fix.ts';

@@ -1,34 +1,23 @@
 // From observations to reasons. Nothing here does any I/O.
-import type { CaseFile, Check } from '../../../contract/case.ts';
 import type { PlannedCopy } from '../../../contract/events.ts';
 import { testId, testLabel, type Baseline } from '../../../contract/host.ts';
-import type { CheckResult } from '../../../contract/observations.ts';
 import { ReasonCode, type Reason, type Verdict } from '../../../contract/verdict.ts';
 import { someOf } from '../../core/index.ts';
 import {
   checkFaults,
+  detectionReasons,
   fails,
   findFault,
-  firstError,
   isAssertion,
   recordFaults,
   resultsForCheck,
   suiteFaults,
   unobservedCopies,
-  whyUndeclared,
+  type Claims,
   type ObservedCopy,
   type TestFault,
 } from '../../engine/index.ts';
 import { mendsEnough } from '../../source/index.ts';
-import { declares } from './files.ts';
-
-export interface Claims {
-  file: CaseFile;
-  checks: Check[];
-  baseline: Baseline;
-  /** How many scenarios the case's record has. 0 if it has no record. */
-  scenarios: number;
-}
 
 const VERDICTS: Record<ReasonCode, Verdict> = {
   patch_does_not_apply: 'invalid',
@@ -96,15 +85,19 @@ export function judgeCase(ran: ObservedCopy[], claims: Claims, plan: PlannedCopy
 
 const MAIN_STATES = ['clean', 'buggy', 'fixed'];
 
-/** The reasons of the earliest stage that has a fault. `ran` holds whole stages. Finding none does not mean qualified: only `judgeCase` says that. */
-export function faultsSoFar(ran: ObservedCopy[], claims: Claims): Reason[] {
+/**
+ * The reasons of the earliest stage that has a fault. `ran` holds whole stages.
+ * Finding none does not mean qualified: only `judgeCase` says that.
+ * `mayEditProbes` is whether the reader of the reasons can change a probe, and so may be advised to.
+ */
+export function faultsSoFar(ran: ObservedCopy[], claims: Claims, { mayEditProbes = true } = {}): Reason[] {
   const copies = (state: string) => ran.filter(({ spec }) => spec.state === state);
   const probes = ran.filter(({ spec }) => !MAIN_STATES.includes(spec.state));
   const stages = [
     () => firstOfEachCode(copies('clean').flatMap((copy) => reasonsWithoutBug(copy, claims))),
     () => (copies('buggy').length ? reasonsWithBug(copies('buggy'), copies('clean'), claims) : []),
     () => firstOfEachCode(copies('fixed').flatMap((copy) => reasonsWithoutBug(copy, claims))),
-    () => probes.flatMap((copy) => probeReasons(copy, claims)),
+    () => probes.flatMap((copy) => probeReasons(copy, claims, mayEditProbes)),
   ];
   return stages.map((stage) => stage()).find((reasons) => reasons.length) ?? [];
 }
@@ -150,7 +143,9 @@ function reasonsWithoutBug(copy: ObservedCopy, { baseline, checks, scenarios }: 
     ...failures(rounds).map(({ message }) =>
       reasonOn(copy, 'checks_fail_without_bug', `${mendChecks} ${message}`),
     ),
-    ...failures(record).map(({ message }) => reasonOn(copy, 'checks_fail_without_bug', `${RECORD_ADVICE} ${message}`)),
+    ...failures(record).map(({ message }) =>
+      reasonOn(copy, 'checks_fail_without_bug', `${RECORD_ADVICE} ${message}`),
+    ),
     ...unfinishedReasons(copy, [...suite, ...rounds, ...record]),
   ];
 }
@@ -221,42 +216,12 @@ function alwaysFailing(buggy: ObservedCopy[], clean: ObservedCopy[], baseline: B
   ];
 }
 
-/** Returns a reason unless this `detects` check fails as declared in every round. */
-export function detectionReasons(
-  check: Check,
-  buggy: ObservedCopy[],
-  clean: ObservedCopy[],
-  { file }: Pick<Claims, 'file'>,
-): Reason[] {
-  const results = resultsForCheck(buggy, check);
-  const failed = results.filter(({ outcome }) => outcome === 'failed');
-  const passed = results.filter(({ outcome }) => outcome === 'passed');
-  const onClean = resultsForCheck(clean, check).flatMap((result) => result.serverErrors);
-  const entries = file.detects.filter((entry) => declares(entry, check));
-  const whyNot = (result: CheckResult) =>
-    entries.map((entry) => whyUndeclared(result, entry, file.signature, onClean)).find(Boolean);
-
-  const undeclaredFailure = failed.find(whyNot);
-  const name = `The check "${check.title}"`;
-  if (undeclaredFailure) {
-    const message = `${name} fails, but not as declared: ${whyNot(undeclaredFailure)}. Mend the check or its entry in \`detects\`.${firstError(undeclaredFailure)}`;
-    return [{ code: 'undeclared_failure', message }];
-  }
-  if (!passed.length) return [];
-  if (!failed.length) {
-    return [
-      {
-        code: 'bug_not_detected',
-        message: `${name} passes with the bug. Make it reach the bug, or take it out of \`detects\`.`,
-      },
-    ];
-  }
-  const message = `${name} fails in only ${failed.length} of ${results.length} rounds. Make it force the failure, not hope for it.`;
-  return [{ code: 'flaky_check', message }];
-}
-
 /** At most one reason: the first way in which a probe did not end as its kind must. */
-function probeReasons(copy: ObservedCopy, { baseline, checks, scenarios }: Claims): Reason[] {
+function probeReasons(
+  copy: ObservedCopy,
+  { baseline, checks, scenarios }: Claims,
+  mayEditProbes: boolean,
+): Reason[] {
   const { failure, spec } = copy;
   const reason = (code: ReasonCode, ...sentences: string[]) => [reasonOn(copy, code, sentences.join(' '))];
   const suite = suiteFaults(copy, baseline);
@@ -275,7 +240,7 @@ function probeReasons(copy: ObservedCopy, { baseline, checks, scenarios }: Claim
   const [failed, notRun] = [findFault(rounds, 'failed'), findFault(rounds, 'notRun')];
   if (spec.state === 'alternative') {
     const refused = failed ?? notRun;
-    const advice = 'Assert only what any right fix gives, or mend the probe if it is wrong.';
+    const advice = `Assert only what any right fix gives${mayEditProbes ? ', or mend the probe if it is wrong' : ''}.`;
     return refused ? reason('right_fix_refused', advice, refused.message) : [];
   }
   if (notRun) return reason('test_not_run', RUN_ALL_ADVICE, notRun.message);
@@ -310,7 +275,7 @@ function probeReasons(copy: ObservedCopy, { baseline, checks, scenarios }: Claim
   }
   if (mends) return [];
   const input = spec.state === 'stub' ? "the report's own example" : 'an input that it mends';
-  const advice = `Add one on ${input}, or mend the probe.`;
+  const advice = `Add one on ${input}${mayEditProbes ? ', or mend the probe' : ''}.`;
   return reason(
     'probe_broken',
     'It passes no `detects` check, so nothing shows that it mends anything.',

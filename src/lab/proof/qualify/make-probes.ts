@@ -13,6 +13,7 @@ import {
 } from '../../core/index.ts';
 import {
   chooseSandbox,
+  declares,
   findGuards,
   guarded,
   mutantCopies,
@@ -40,7 +41,7 @@ import {
   withBug,
   type Case,
 } from '../../source/index.ts';
-import { applyCasePatches, declares, lackedProbes } from './files.ts';
+import { applyCasePatches, lackedProbes } from './files.ts';
 
 export interface MadeProbes {
   files: string[];

@@ -1,7 +1,13 @@
 import { decodeText } from '../../core/index.ts';
-import { makeRecord, requestsOfChecks, type MadeRecord, type PreparedBench } from '../../engine/index.ts';
+import {
+  declares,
+  makeRecord,
+  requestsOfChecks,
+  type MadeRecord,
+  type PreparedBench,
+} from '../../engine/index.ts';
 import { loadShapes, shapesFolder, type Case } from '../../source/index.ts';
-import { declares, type Trees } from './files.ts';
+import type { Trees } from './files.ts';
 
 /** Makes a record from a case's own checks, report and right fixes. Throws a `CopyFailure` if one of its trees does not run. */
 export async function recordForCase(

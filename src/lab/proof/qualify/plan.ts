@@ -5,15 +5,13 @@ import type { Profile, Reason } from '../../../contract/verdict.ts';
 import { changedPaths } from '../../core/index.ts';
 import {
   findFault,
+  FULL_ROUNDS,
   suiteFaults,
   type BuildInput,
   type CopySpec,
   type ObservedCopy,
 } from '../../engine/index.ts';
 import type { Trees } from './files.ts';
-
-/** Rounds on the first buggy and the first fixed copy of an admission, and on a graded fix. */
-export const FULL_ROUNDS = 20;
 
 /**
  * The copies of a profile, by the stage in which they are judged. The clean copy and one short buggy copy run

@@ -5,6 +5,7 @@ import type { Profile, Qualification, Reason } from '../../../contract/verdict.t
 import { stopOrFailure, treeId, type RunningJob } from '../../core/index.ts';
 import {
   CopyFailure,
+  declares,
   openBench,
   RunFailure,
   runPlan,
@@ -18,14 +19,7 @@ import {
   type SandboxChoice,
 } from '../../engine/index.ts';
 import { recordIn, type Case, type Host } from '../../source/index.ts';
-import {
-  applyCasePatches,
-  controlReasons,
-  declares,
-  editedTests,
-  missingChecks,
-  type Trees,
-} from './files.ts';
+import { applyCasePatches, controlReasons, editedTests, missingChecks, type Trees } from './files.ts';
 import { faultsSoFar, judgeCase, verdictFromReasons } from './judge.ts';
 import { isFinal, planCopies, secretOrder } from './plan.ts';
 

@@ -3,8 +3,8 @@ import type { Profile, Verdict } from '../../../contract/verdict.ts';
 import { readEntries, readJob, runsIn, runsOf } from '../../core/index.ts';
 import type { CasePlace } from '../../source/index.ts';
 import { certify, type CertificateBody } from '../bundle/index.ts';
-import { flakinessWarnings, readAdmission, type CurrentCase, type StoreWithSpend } from '../export/index.ts';
-import { decidingRun } from '../qualify/index.ts';
+import { readCertificateInputs, type CurrentCase, type StoreWithSpend } from '../export/index.ts';
+import { decidingRun, flakinessWarnings } from '../qualify/index.ts';
 import { signedCertificate, type SignatureSummary } from './signed.ts';
 
 /** `qualified` is for bytes that passed admission in this workspace, and no others. */
@@ -27,7 +27,7 @@ export async function caseResults(
 ): Promise<CaseResults> {
   const runs = await runsOf(store, present.kase, present.host);
   const signed = place.origin === 'imported' ? await signedCertificate(present) : undefined;
-  const admission = await readAdmission(store, present, runs);
+  const admission = await readCertificateInputs(store, present, runs);
   if (admission) {
     const { job, entries } = admission.record;
     return {

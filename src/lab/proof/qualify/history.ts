@@ -1,5 +1,12 @@
+// The history of a case's qualifications.
 import type { Profile } from '../../../contract/verdict.ts';
-import { insertQualification, setProofHash, type QualificationRun, type Store } from '../../core/index.ts';
+import {
+  insertQualification,
+  plural,
+  setProofHash,
+  type QualificationRun,
+  type Store,
+} from '../../core/index.ts';
 import type { Case, Host } from '../../source/index.ts';
 import type { Proof } from './prove.ts';
 
@@ -37,3 +44,15 @@ export const decidingRun = (runs: QualificationRun[]): QualificationRun | undefi
     ({ verdict, profile }) =>
       verdict && verdict !== 'incomplete' && (profile === 'admission' || verdict !== 'qualified'),
   );
+
+export const isRejection = ({ verdict }: QualificationRun) => verdict === 'rejected' || verdict === 'invalid';
+
+/** A warning, if bytes that qualified have also been rejected. */
+export function flakinessWarnings(runs: QualificationRun[]): string[] {
+  const rejections = runs.filter(isRejection).length;
+  return rejections
+    ? [
+        `These same bytes were rejected ${plural(rejections, 'time')} before. Something in the case or its host is flaky.`,
+      ]
+    : [];
+}
