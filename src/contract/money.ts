@@ -9,7 +9,7 @@ export const toMicros = (usd: number): number => Math.ceil(Number((usd * 1e6).to
 export const toUsd = (micros: number): number => micros / 1e6;
 
 /** Formats dollars with every significant digit, such as `$3.00` or `$0.0125`. */
-export const dollarText = (usd: number): string => `$${usd.toFixed(6).replace(/0{1,4}$/, '')}`;
+export const formatUsd = (usd: number): string => `$${usd.toFixed(6).replace(/0{1,4}$/, '')}`;
 
-/** As `dollarText`, for an amount in micro-dollars. */
-export const usdText = (micros: number): string => dollarText(toUsd(micros));
+/** As `formatUsd`, for an amount in micro-dollars. */
+export const usdText = (micros: number): string => formatUsd(toUsd(micros));

@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { secondsText, attemptReasons } from '../../contract/evaluation-words.ts';
 import type { Evaluation, PricedAttempt } from '../../contract/evaluation.ts';
-import { dollarText } from '../../contract/money.ts';
+import { formatUsd } from '../../contract/money.ts';
 import { useBlob } from '../race/Transcript.tsx';
 import { go } from '../shell/place.ts';
 import { runAction } from '../shell/toasts.tsx';
@@ -63,7 +63,7 @@ function Detail({
             From: given?.from,
             Why: attemptReasons(attempt),
             Note: attempt.message,
-            Cost: usd !== null && `${dollarText(usd)}${heldUsd ? `, and ${dollarText(heldUsd)} held` : ''}`,
+            Cost: usd !== null && `${formatUsd(usd)}${heldUsd ? `, and ${formatUsd(heldUsd)} held` : ''}`,
             Time: ms !== null && secondsText(ms / 1000),
             'Made again as': replacedBy && `Attempt ${replacedBy}`,
             'Left out': grade?.ignored.join(', '),

@@ -1,5 +1,5 @@
 import { useState, type FormEvent } from 'react';
-import { dollarText } from '../../contract/money.ts';
+import { formatUsd } from '../../contract/money.ts';
 import { lab } from '../lab/connection.ts';
 import { usePolled } from '../lab/polled.ts';
 import { ModelPicker } from '../settings/ModelPicker.tsx';
@@ -109,7 +109,7 @@ export function EvaluationForm() {
                   (asked.models.length ? (
                     <>
                       {count(asked.cases.length * asked.models.length * asked.attempts, 'attempt')},{' '}
-                      <b>{dollarText(asked.budgetUsd)} at most</b>
+                      <b>{formatUsd(asked.budgetUsd)} at most</b>
                     </>
                   ) : (
                     'No model is called.'

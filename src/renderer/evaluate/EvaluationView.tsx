@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import { dollarText } from '../../contract/money.ts';
+import { formatUsd } from '../../contract/money.ts';
 import { CancelButton } from '../jobs/CancelButton.tsx';
 import { lab } from '../lab/connection.ts';
 import { usePolled } from '../lab/polled.ts';
@@ -27,9 +27,9 @@ export function EvaluationView({ id }: { id: string }) {
   const standing = [
     `${total('attempts')} of ${count(wanted, 'attempt')} graded`,
     total('errors') && count(total('errors'), 'error'),
-    evaluation.solvers.length && `${dollarText(settledUsd)} spent of ${dollarText(budgetUsd)}`,
+    evaluation.solvers.length && `${formatUsd(settledUsd)} spent of ${formatUsd(budgetUsd)}`,
     reservedUsd &&
-      `${dollarText(reservedUsd)} held for calls ${outcome === 'running' ? 'under way or ' : ''}of unknown cost`,
+      `${formatUsd(reservedUsd)} held for calls ${outcome === 'running' ? 'under way or ' : ''}of unknown cost`,
   ];
 
   return (

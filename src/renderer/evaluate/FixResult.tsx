@@ -1,5 +1,5 @@
 import type { FixRun } from '../../contract/fix.ts';
-import { dollarText } from '../../contract/money.ts';
+import { formatUsd } from '../../contract/money.ts';
 import { reveal } from '../cases/actions.ts';
 import { useJob } from '../lab/useJob.ts';
 import { useBlob } from '../race/Transcript.tsx';
@@ -33,7 +33,7 @@ export function FixResult({ id }: { id: string }) {
           <Notice tone={lookOf(result.outcome).tone} action={reveal(result.dir)}>
             {result.message}
           </Notice>
-          <Facts of={{ 'Patches and reports': result.dir, Cost: dollarText(result.settledUsd ?? 0) }} />
+          <Facts of={{ 'Patches and reports': result.dir, Cost: formatUsd(result.settledUsd ?? 0) }} />
         </section>
       )}
       {reports.map(({ seq, title, text }) => (

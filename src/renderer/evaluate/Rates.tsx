@@ -1,6 +1,6 @@
 import { estimateText, INTERVALS, passText, secondsText, shownK } from '../../contract/evaluation-words.ts';
 import type { Estimate, Evaluation, SolverSummary } from '../../contract/evaluation.ts';
-import { dollarText } from '../../contract/money.ts';
+import { formatUsd } from '../../contract/money.ts';
 import { Notice } from '../ui/Notice.tsx';
 import { Table } from '../ui/Table.tsx';
 
@@ -55,7 +55,7 @@ function Rows({
           <Interval of={row.solveRate} />,
           ...(k ? [passText(row, k)] : []),
           row.errors,
-          row.meanUsd === null ? '-' : dollarText(row.meanUsd),
+          row.meanUsd === null ? '-' : formatUsd(row.meanUsd),
           secondsText(row.meanSeconds),
         ])}
       />

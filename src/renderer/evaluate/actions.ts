@@ -1,6 +1,6 @@
 import type { ProbeKind } from '../../contract/case.ts';
 import type { Attempt, Evaluation } from '../../contract/evaluation.ts';
-import { dollarText } from '../../contract/money.ts';
+import { formatUsd } from '../../contract/money.ts';
 import { reveal, showCase } from '../cases/actions.ts';
 import { lab } from '../lab/connection.ts';
 import { ask, withPath } from '../shell/ask.tsx';
@@ -32,7 +32,7 @@ export const askToResume = ({ id, budgetUsd, settledUsd }: Evaluation): Promise<
         label: 'Budget, USD',
         type: 'number',
         value: `${budgetUsd}`,
-        hint: `For the whole evaluation, which has spent ${dollarText(settledUsd)}.`,
+        hint: `For the whole evaluation, which has spent ${formatUsd(settledUsd)}.`,
       },
     },
     submit: ({ budget }) => lab.resumeEvaluation({ id, budgetUsd: Number(budget) }),

@@ -8,7 +8,7 @@ import type {
   Reproduction,
   JobSpend,
 } from '../../contract/evidence.ts';
-import { dollarText } from '../../contract/money.ts';
+import { formatUsd } from '../../contract/money.ts';
 import { CancelButton } from '../jobs/CancelButton.tsx';
 import { JobRow } from '../jobs/JobRow.tsx';
 import { isEvidence, jobLook, jobKindText, useJobs } from '../jobs/store.ts';
@@ -46,7 +46,7 @@ function JobView({ id }: { id: string }) {
   const about = [
     summary && jobKindText(summary),
     timeText(job.startedAt),
-    !!settledUsd && `${dollarText(settledUsd)} spent`,
+    !!settledUsd && `${formatUsd(settledUsd)} spent`,
   ];
   const isRunning = job.status === 'running';
   const last = events.findLast(({ type }) => type === 'note' || type === 'phase_started');

@@ -1,6 +1,6 @@
 import './ledger.css';
 import type { LedgerEntry } from '../../contract/ledger.ts';
-import { dollarText } from '../../contract/money.ts';
+import { formatUsd } from '../../contract/money.ts';
 import { useJobs } from '../jobs/store.ts';
 import { lab } from '../lab/connection.ts';
 import { usePolled } from '../lab/polled.ts';
@@ -18,7 +18,7 @@ const reconcile = ({ id, model, at, usd }: LedgerEntry) =>
   ask({
     title: `Reconcile entry ${id}`,
     action: 'Settle',
-    text: `Look up the call to ${model} of ${timeText(at)} on the provider's bill. It holds ${dollarText(usd)} until then. A settled entry cannot change.`,
+    text: `Look up the call to ${model} of ${timeText(at)} on the provider's bill. It holds ${formatUsd(usd)} until then. A settled entry cannot change.`,
     fields: {
       billed: { label: 'What it cost, USD', type: 'number', hint: '0 if it was not billed.' },
       note: { label: 'Note', optional: true, placeholder: 'Where the amount came from' },
@@ -61,7 +61,7 @@ export function LedgerScreen() {
     <main className="screen">
       <Header
         title="Ledger"
-        about={`${dollarText(report.settledUsd)} settled and ${dollarText(report.reservedUsd)} reserved, in ${count(report.calls, 'call')}`}
+        about={`${formatUsd(report.settledUsd)} settled and ${formatUsd(report.reservedUsd)} reserved, in ${count(report.calls, 'call')}`}
       >
         <button onClick={() => runAction(saveCsv)}>Save as CSV…</button>
       </Header>
@@ -78,7 +78,7 @@ export function LedgerScreen() {
               label="Uncertain entries"
               columns={['Time', 'Model', 'Why', '#Reserved', '_Reconcile']}
               rows={uncertain.map((entry) => [
-                ...[timeText(entry.at), entry.model, entry.note, dollarText(entry.usd)],
+                ...[timeText(entry.at), entry.model, entry.note, formatUsd(entry.usd)],
                 <button className="small" onClick={() => void reconcile(entry)}>
                   Reconcile…
                 </button>,
@@ -106,7 +106,7 @@ export function LedgerScreen() {
               .toReversed()
               .map(({ at, model, lane, purpose, state, reconciled, usage, usd }) => [
                 ...[timeText(at), model, lane, purpose, reconciled ? 'reconciled' : state],
-                ...[usage?.input.toLocaleString(), usage?.output.toLocaleString(), dollarText(usd)],
+                ...[usage?.input.toLocaleString(), usage?.output.toLocaleString(), formatUsd(usd)],
               ])}
           />
         </section>

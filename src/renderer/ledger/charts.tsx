@@ -1,5 +1,5 @@
 import type { LedgerReport } from '../../contract/ledger.ts';
-import { dollarText } from '../../contract/money.ts';
+import { formatUsd } from '../../contract/money.ts';
 import { Table } from '../ui/Table.tsx';
 
 type Sums = Pick<LedgerReport, 'calls' | 'settledUsd' | 'reservedUsd'>;
@@ -20,7 +20,7 @@ export function Days({ days }: { days: LedgerReport['byDay'] }) {
   });
   const max = Math.max(...all.map(totalUsd));
   const words = ({ day, settledUsd, reservedUsd }: (typeof all)[number]) =>
-    `${day}: ${dollarText(settledUsd)} settled, ${dollarText(reservedUsd)} reserved`;
+    `${day}: ${formatUsd(settledUsd)} settled, ${formatUsd(reservedUsd)} reserved`;
 
   return (
     <section>
@@ -37,7 +37,7 @@ export function Days({ days }: { days: LedgerReport['byDay'] }) {
           .map(words)
           .join('; ')}
       >
-        <span className="muted">{dollarText(max)}</span>
+        <span className="muted">{formatUsd(max)}</span>
         {all.map((day) => (
           <div key={day.day} title={words(day)}>
             <i className="reserved" style={{ height: percent(day.reservedUsd, max) }} />
@@ -69,7 +69,7 @@ export function Shares({ title, rows }: { title: string; rows: (Sums & { name: s
             <i className="settled" style={{ width: percent(settledUsd, max) }} />
             <i className="reserved" style={{ width: percent(reservedUsd, max) }} />
           </span>,
-          ...[calls, dollarText(settledUsd), dollarText(reservedUsd)],
+          ...[calls, formatUsd(settledUsd), formatUsd(reservedUsd)],
         ])}
       />
     </section>

@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import type { Entry, Job } from '../../contract/events.ts';
-import { dollarText } from '../../contract/money.ts';
+import { formatUsd } from '../../contract/money.ts';
 import type { Try } from '../../contract/race.ts';
 import { lab } from '../lab/connection.ts';
 import { withPath } from '../shell/ask.tsx';
@@ -89,7 +89,7 @@ export function LaneColumn({
         </div>
         <div className="inline muted">
           <span className="wide">
-            {capUsd || settledUsd ? `${dollarText(settledUsd)} of ${dollarText(capUsd)}` : 'Costs nothing'}
+            {capUsd || settledUsd ? `${formatUsd(settledUsd)} of ${formatUsd(capUsd)}` : 'Costs nothing'}
           </span>
           <button className="link" onClick={() => runAction(save)}>
             Save as ATIF…

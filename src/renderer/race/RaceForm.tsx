@@ -1,5 +1,5 @@
 import { useState, type FormEvent } from 'react';
-import { dollarText } from '../../contract/money.ts';
+import { formatUsd } from '../../contract/money.ts';
 import type { Spec } from '../../contract/race.ts';
 import { lab } from '../lab/connection.ts';
 import { usePolled } from '../lab/polled.ts';
@@ -153,7 +153,7 @@ export function RaceForm() {
               <p className="wide" role="status">
                 {plan.data ? (
                   <>
-                    {count(plan.data.lanes.length, 'lane')}, <b>{dollarText(plan.data.maxUsd)} at most</b>
+                    {count(plan.data.lanes.length, 'lane')}, <b>{formatUsd(plan.data.maxUsd)} at most</b>
                   </>
                 ) : (
                   !asked && 'Choose at least one model.'

@@ -1,5 +1,5 @@
 import { duration } from '../../contract/matrix/words.ts';
-import { dollarText } from '../../contract/money.ts';
+import { formatUsd } from '../../contract/money.ts';
 import type { Race } from '../../contract/race.ts';
 import { showCase } from '../cases/actions.ts';
 import { Elapsed } from '../cases/qualification/Summary.tsx';
@@ -51,9 +51,9 @@ export function RaceView({ id, onBack }: { id: string; onBack: () => void }) {
       <section className="standing inline" aria-label="Outcome">
         <Badge role="status" {...lookOf(result.outcome ?? job.status)} />
         <span className="wide">
-          {dollarText(total('settledUsd'))} spent of {dollarText(plan.maxUsd)} at most
+          {formatUsd(total('settledUsd'))} spent of {formatUsd(plan.maxUsd)} at most
           {total('reservedUsd') > 0 &&
-            `, and ${dollarText(total('reservedUsd'))} held for calls ${isRunning ? 'under way or ' : ''}of unknown cost`}
+            `, and ${formatUsd(total('reservedUsd'))} held for calls ${isRunning ? 'under way or ' : ''}of unknown cost`}
         </span>
         {isRunning ? <Elapsed since={job.startedAt} /> : job.endedAt && duration(job.endedAt - job.startedAt)}
       </section>

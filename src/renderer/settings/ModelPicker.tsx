@@ -1,4 +1,4 @@
-import { dollarText } from '../../contract/money.ts';
+import { formatUsd } from '../../contract/money.ts';
 import type { SettingsView } from '../../contract/views.ts';
 import { runAction } from '../shell/toasts.tsx';
 import { editModel, setKey } from './actions.ts';
@@ -50,7 +50,7 @@ export function ModelPicker({ settings: { models }, agents, selection, about, on
             </button>
           ) : (
             <span className="muted">
-              {price ? `${dollarText(price.input)} in, ${dollarText(price.output)} out` : 'no price'}
+              {price ? `${formatUsd(price.input)} in, ${formatUsd(price.output)} out` : 'no price'}
             </span>
           )}
           <select

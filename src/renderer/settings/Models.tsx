@@ -1,4 +1,4 @@
-import { dollarText } from '../../contract/money.ts';
+import { formatUsd } from '../../contract/money.ts';
 import type { SettingsView } from '../../contract/views.ts';
 import { runAction } from '../shell/toasts.tsx';
 import { Table } from '../ui/Table.tsx';
@@ -17,7 +17,7 @@ export function Models({ models }: Pick<SettingsView, 'models'>) {
       <span title={baseUrl}>
         {settings.model} <span className="muted">at {new URL(baseUrl).host}</span>
       </span>,
-      price ? `${dollarText(price.input)} in, ${dollarText(price.output)} out` : 'no price',
+      price ? `${formatUsd(price.input)} in, ${formatUsd(price.output)} out` : 'no price',
       keyVariable ? (
         <button
           className="link"

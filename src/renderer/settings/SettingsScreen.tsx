@@ -1,4 +1,4 @@
-import { dollarText } from '../../contract/money.ts';
+import { formatUsd } from '../../contract/money.ts';
 import type { SettingsView } from '../../contract/views.ts';
 import { lab } from '../lab/connection.ts';
 import { usePolled } from '../lab/polled.ts';
@@ -37,7 +37,7 @@ function Limits({ usdPerDay, sandbox }: SettingsView) {
         <p>
           {usdPerDay === null
             ? 'There is none. Each race has its own budget.'
-            : `All jobs together may spend ${dollarText(usdPerDay)} in a UTC day.`}{' '}
+            : `All jobs together may spend ${formatUsd(usdPerDay)} in a UTC day.`}{' '}
           <button className="link" onClick={() => void changeCap()}>
             Change…
           </button>

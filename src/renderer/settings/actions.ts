@@ -1,4 +1,4 @@
-import { dollarText } from '../../contract/money.ts';
+import { formatUsd } from '../../contract/money.ts';
 import type { ModelSettings, PresetName } from '../../contract/settings.ts';
 import { bridge, lab } from '../lab/connection.ts';
 import { ask, withPath } from '../shell/ask.tsx';
@@ -95,17 +95,14 @@ export async function testModel(name: string, maxUsd: number): Promise<void> {
     !(await ask({
       title: `Call ${name} once?`,
       action: 'Call',
-      text: `This costs ${dollarText(maxUsd)} at most.`,
+      text: `This costs ${formatUsd(maxUsd)} at most.`,
     }))
   )
     return;
   showToast('plain', `Calling ${name} once…`);
   const { ok, usd, reasons } = await lab.testModel(name);
   if (ok)
-    showToast(
-      'good',
-      `${name} answers, calls tools and reports its usage. The test cost ${dollarText(usd)}.`,
-    );
+    showToast('good', `${name} answers, calls tools and reports its usage. The test cost ${formatUsd(usd)}.`);
   else showToast('bad', [`${name} is not ready.`, ...reasons.map(({ message }) => message)].join('\n'));
 }
 

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react';
 import { duration } from '../../contract/matrix/words.ts';
-import { dollarText } from '../../contract/money.ts';
+import { formatUsd } from '../../contract/money.ts';
 import type { Inspection } from '../../contract/views.ts';
 import { showCase } from '../cases/actions.ts';
 import { lab, failureText } from '../lab/connection.ts';
@@ -34,7 +34,7 @@ function CertificateFacts({ signer, signerName, certificate }: Verified) {
         Admitted: `${timeText(Date.parse(timings.startedAt))}, in ${duration(timings.totalMs)}; ${environment.sandbox} on ${environment.platform}`,
         Models:
           models.length > 0 &&
-          `${models.map(({ id, name }) => id ?? name).join(', ')}, for ${dollarText(spendUsd)}`,
+          `${models.map(({ id, name }) => id ?? name).join(', ')}, for ${formatUsd(spendUsd)}`,
         Report: reportApproved ? 'A person approved it' : 'No person is on record as approving it',
       }}
     />
