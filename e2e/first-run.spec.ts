@@ -89,7 +89,10 @@ test('first run: the catalog is there, and one click qualifies a case', async ({
   });
 });
 
-test('a machine with no browser is told so, and Cancel leaves an admission incomplete', async ({ env, openScreens }) => {
+test('a machine with no browser is told so, and Cancel leaves an admission incomplete', async ({
+  env,
+  openScreens,
+}) => {
   env.BUGWALK_BROWSER = 'none';
   const { page } = await openScreens();
   const ui = screensOf(page);

@@ -31,12 +31,16 @@ test('a project without Jazzer.js is told to install it', async ({ dir, env, ope
   });
 });
 
-test("a project's harnesses are scored under Jazzer.js", { tag: '@long' }, async ({ dir, env, openScreens }) => {
-  if (!provideJazzer()) lacking('Jazzer.js does not run on this system.');
-  Object.assign(env, toolsEnv, { NODE_PATH: '' });
-  const { page } = await openScreens();
-  await expectScores(page, withJazzer(writeTwoHarnesses(dir)), {
-    constant: /Needs.improvement: \d+ of 100.*ignores_input.*coverage growth0 of 40/,
-    noCompile: /Broken: 0 of 100.*SyntaxError/s,
-  });
-});
+test(
+  "a project's harnesses are scored under Jazzer.js",
+  { tag: '@long' },
+  async ({ dir, env, openScreens }) => {
+    if (!provideJazzer()) lacking('Jazzer.js does not run on this system.');
+    Object.assign(env, toolsEnv, { NODE_PATH: '' });
+    const { page } = await openScreens();
+    await expectScores(page, withJazzer(writeTwoHarnesses(dir)), {
+      constant: /Needs.improvement: \d+ of 100.*ignores_input.*coverage growth0 of 40/,
+      noCompile: /Broken: 0 of 100.*SyntaxError/s,
+    });
+  },
+);

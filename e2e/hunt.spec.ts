@@ -51,12 +51,10 @@ test('a finding is shown, filed after a preview, and reported on', async ({ dir,
   github.close();
 });
 
-  test('a whole hunt, from its form to a closed issue and a case', { tag: '@long' }, async ({
-    dir,
-    env,
-    bugwalk,
-    openScreens,
-  }) => {
+test(
+  'a whole hunt, from its form to a closed issue and a case',
+  { tag: '@long' },
+  async ({ dir, env, bugwalk, openScreens }) => {
     const github = await fakeGitHub();
     Object.assign(env, github.env);
     const mended = ALL_FAULTS.filter((name) => name !== 'announcement-order');
@@ -101,4 +99,5 @@ test('a finding is shown, filed after a preview, and reported on', async ({ dir,
     await ui.button('Show the case').click(JOB);
     await expect(page.getByRole('heading', { level: 1 })).toContainText('/api/announcements');
     github.close();
-  });
+  },
+);

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { DEMO_CASE, grade, qualify, runDemo, type DemoStep } from '../lab/api/index.ts';
+import { DEMO_CASE, runDemo, type DemoStep } from '../lab/api/index.ts';
 import { inLab, REPLACE_OPTION, sandboxCommand } from './command.ts';
 import { exportedText } from './export.ts';
 import { displayPath, gradeText, VERDICT_EXIT, verdictText } from './output.ts';

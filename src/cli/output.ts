@@ -6,8 +6,8 @@ import type { Grade, Qualification, Verdict } from '../contract/verdict.ts';
 import { plural, shellWord, someOf } from '../lab/api/index.ts';
 
 /** Much of what is printed comes from apps and other people's cases, and must not send escape sequences to the terminal. */
-// eslint-disable-next-line no-control-regex
 export const stripControlCharacters = (text: string): string =>
+  // eslint-disable-next-line no-control-regex
   text.replace(/[\u0000-\u0008\u000b-\u001f\u007f-\u009f]/g, '');
 
 export const print = (stream: NodeJS.WriteStream, text: string): void =>

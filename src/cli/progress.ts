@@ -130,7 +130,8 @@ export class ProgressPrinter {
       row.roundsRun = entry.round;
       if (entry.outcome !== 'passed') row.failing.add(entry.check);
     }
-    if (entry.type === 'record_replayed') row.record = entry.mismatch ? '  record differs' : '  record matches';
+    if (entry.type === 'record_replayed')
+      row.record = entry.mismatch ? '  record differs' : '  record matches';
     if (entry.type !== 'copy_ended') return;
     this.rows.delete(row.id);
     if (entry.status === 'dropped') return;

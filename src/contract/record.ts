@@ -48,7 +48,8 @@ export const CaseRecord = z.strictObject({
 });
 export type CaseRecord = z.infer<typeof CaseRecord>;
 
-export const scenarioCount = (record: Pick<CaseRecord, 'batches'> | undefined): number => record?.batches.flat().length ?? 0;
+export const scenarioCount = (record: Pick<CaseRecord, 'batches'> | undefined): number =>
+  record?.batches.flat().length ?? 0;
 
 /** What one replay of a record showed. It stops at the first reply that differs. */
 export const RecordReplay = z.object({
@@ -71,7 +72,13 @@ export const RecordReplay = z.object({
 });
 export type RecordReplay = z.infer<typeof RecordReplay>;
 
-export function mismatchText({ scenario, requests, part, expected, got }: NonNullable<RecordReplay['mismatch']>): string {
+export function mismatchText({
+  scenario,
+  requests,
+  part,
+  expected,
+  got,
+}: NonNullable<RecordReplay['mismatch']>): string {
   const lines = [...requests, `In the last reply, ${part} should be ${expected}, and is ${got}.`];
   return `Scenario ${scenario} of the record differs:${lines.map((line) => `\n    ${line}`).join('')}`;
 }

@@ -78,45 +78,49 @@ test('nothing closes unless it is proved', { tags: 'long' }, async () => {
   expect([issue.state, (await folder.get(id))?.status]).toEqual(['open', 'open']);
 });
 
-test('a run that is cut short is finished by the next, on any machine, and a person is not overruled', { tags: 'long' }, async () => {
-  const { github, found, folder, file, verify, write, at } = await loop();
-  const id = await found('a');
-  await file();
-  const issue = github.issues[0]!;
-  issue.labels = ['fixed'];
-  issue.comments = Array.from({ length: 120 }, () => 'Me too');
-  write(CLEAN);
+test(
+  'a run that is cut short is finished by the next, on any machine, and a person is not overruled',
+  { tags: 'long' },
+  async () => {
+    const { github, found, folder, file, verify, write, at } = await loop();
+    const id = await found('a');
+    await file();
+    const issue = github.issues[0]!;
+    issue.labels = ['fixed'];
+    issue.comments = Array.from({ length: 120 }, () => 'Me too');
+    write(CLEAN);
 
-  github.once(/^PATCH/, { status: 502, body: { message: 'Server Error' } });
-  expect(await verify({ repo })).toEqual([3, expect.stringContaining('Could not close #1')]);
-  github.once(/^PATCH/, 'drop');
-  expect(await verify({ repo })).toEqual([3, expect.stringContaining('Could not close #1')]);
-  expect([issue.state, (await folder.get(id))?.status]).toEqual(['closed', 'open']);
-  const elsewhere = await workspace().run([
-    'findings',
-    'verify',
-    at.host,
-    '--findings',
-    at.findings,
-    '--repo',
-    repo,
-  ]);
-  expect(elsewhere.json.findings).toMatchObject([
-    { outcome: 'closed', message: expect.stringContaining('could not be run here') },
-  ]);
-  expect([issue.comments.length, issue.labels]).toEqual([121, []]);
+    github.once(/^PATCH/, { status: 502, body: { message: 'Server Error' } });
+    expect(await verify({ repo })).toEqual([3, expect.stringContaining('Could not close #1')]);
+    github.once(/^PATCH/, 'drop');
+    expect(await verify({ repo })).toEqual([3, expect.stringContaining('Could not close #1')]);
+    expect([issue.state, (await folder.get(id))?.status]).toEqual(['closed', 'open']);
+    const elsewhere = await workspace().run([
+      'findings',
+      'verify',
+      at.host,
+      '--findings',
+      at.findings,
+      '--repo',
+      repo,
+    ]);
+    expect(elsewhere.json.findings).toMatchObject([
+      { outcome: 'closed', message: expect.stringContaining('could not be run here') },
+    ]);
+    expect([issue.comments.length, issue.labels]).toEqual([121, []]);
 
-  Object.assign(issue, { state: 'open', state_reason: 'reopened' });
-  expect([await verify({ repo }), issue.state]).toEqual([[0, 'holds'], 'open']);
-  issue.labels = ['fixed'];
-  expect([await verify({ repo }), issue.state]).toEqual([[0, 'closed'], 'closed']);
+    Object.assign(issue, { state: 'open', state_reason: 'reopened' });
+    expect([await verify({ repo }), issue.state]).toEqual([[0, 'holds'], 'open']);
+    issue.labels = ['fixed'];
+    expect([await verify({ repo }), issue.state]).toEqual([[0, 'closed'], 'closed']);
 
-  write(rightIn(2));
-  expect([await verify({ repo }), issue.state], 'one failure is no return').toEqual([
-    [3, 'unclear'],
-    'closed',
-  ]);
-});
+    write(rightIn(2));
+    expect([await verify({ repo }), issue.state], 'one failure is no return').toEqual([
+      [3, 'unclear'],
+      'closed',
+    ]);
+  },
+);
 
 test('GitHub catches up with what has happened without it', { tags: 'long' }, async () => {
   const { github, found, folder, file, verify, write } = await loop();

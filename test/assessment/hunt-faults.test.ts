@@ -30,13 +30,9 @@ test(
   },
 );
 
-test(
-  'ten minutes find nothing on the mended app',
-  { tags: 'long' },
-  async () => {
-    expect(await hunt(writeFaulty(tempDir(), ALL_FAULTS), 10)).toEqual([]);
-  },
-);
+test('ten minutes find nothing on the mended app', { tags: 'long' }, async () => {
+  expect(await hunt(writeFaulty(tempDir(), ALL_FAULTS), 10)).toEqual([]);
+});
 
 test.skipIf(lacking('PostgreSQL', await findServer('postgres'))).each([
   [
@@ -51,18 +47,14 @@ test.skipIf(lacking('PostgreSQL', await findServer('postgres'))).each([
     ],
   ],
   [true, []],
-])(
-  'on PostgreSQL, sound %s',
-  { tags: 'long' },
-  async (sound, expected) => {
-    const findings = await hunt(
-      writeFiles(tempDir(), notesApp(sound)),
-      sound ? 3 : 6,
-      '--only',
-      'fuzz',
-      'properties',
-      'chaos',
-    );
-    expect(findings.map(({ errorSignature }) => errorSignature).sort()).toEqual(expected);
-  },
-);
+])('on PostgreSQL, sound %s', { tags: 'long' }, async (sound, expected) => {
+  const findings = await hunt(
+    writeFiles(tempDir(), notesApp(sound)),
+    sound ? 3 : 6,
+    '--only',
+    'fuzz',
+    'properties',
+    'chaos',
+  );
+  expect(findings.map(({ errorSignature }) => errorSignature).sort()).toEqual(expected);
+});

@@ -31,6 +31,7 @@ const checks: Check[] = [...DETECTS.map(({ check }) => check), 'control'].map((t
 const claims: Claims = {
   file: CaseFile.parse(parse(caseFile())),
   checks,
+  scenarios: 0,
   baseline: {
     passed: [name('saves'), name('saves', 2), name('lists')],
     setAside: [
@@ -213,6 +214,110 @@ test('no verdict is `qualified` without every planned observation', () => {
     );
 });
 
+test('any one fault gives its reason, and no other', () => {
+  fc.assert(
+    fc.property(possible, (one) => void expect(codes(withFaults([one]))).toEqual([one.code])),
+    { seed: 3, numRuns: 1200 },
+  );
+});
+
+test('of several faults, those of the earliest stage give the reasons', () => {
+  fc.assert(
+    fc.property(several, (faults) => {
+      const stages = faults.map(({ copy }) => stageOf(SOUND[copy]!));
+      const earliest = faults.filter((_, index) => stages[index] === Math.min(...stages));
+      const found = codes(withFaults(faults));
+      expect(found).not.toEqual([]);
+      expect(found).toEqual(codes(withFaults(earliest)));
+    }),
+    { seed: 4, numRuns: 150 },
+  );
+});
+
+test('the order of the copies does not change the codes', () => {
+  const order = fc.shuffledSubarray([...SOUND.keys()], { minLength: SOUND.length });
+  fc.assert(
+    fc.property(several, order, (faults, indices) => {
+      const ran = withFaults(faults);
+      expect(codes(indices.map((index) => ran[index]!))).toEqual(codes(ran));
+    }),
+    { seed: 5, numRuns: 150 },
+  );
+});
+
+test('a test that flickers counts only when it fails on every buggy copy', () => {
+  fc.assert(
+    fc.property(fc.subarray([...SOUND.keys()]), fc.subarray([1, 2, 3, 4, 5]), (anywhere, buggy) => {
+      const ran = sound();
+      const failing = new Set([...anywhere, ...buggy]);
+      for (const index of failing) Object.assign(ran[index]!.suite?.tests[3] ?? {}, { outcome: 'failed' });
+      const always = ran.every(({ spec }, index) => spec.state !== 'buggy' || failing.has(index));
+      expect(codes(ran)).toEqual(always ? ['suite_catches_bug'] : []);
+    }),
+    { seed: 6 },
+  );
+});
+
+test('a test that failed throughout the baseline counts once it passes on the clean copy', () => {
+  const ran = sound();
+  ran[0]!.suite!.tests[4]!.outcome = 'passed';
+  expect(codes(ran)).toEqual(['suite_catches_bug']);
+});
+
+test('a fault that flickers on clean code counts when every buggy copy has it', () => {
+  const ran = sound();
+  ran[0]!.suite!.faults = [];
+  expect(codes(ran)).toEqual(['suite_catches_bug']);
+  ran[3]!.suite!.faults = [];
+  expect(codes(ran)).toEqual([]);
+});
+
+test('a test that times out catches the bug only by doing so on all five copies', () => {
+  const on = (...copies: number[]) =>
+    codes(withFaults(copies.map((copy) => ({ copy, inject: inSuite('timedOut'), pick: 0 }))));
+  expect(on(1, 2, 3, 4)).toEqual(['timeout']);
+  expect(on(1, 2, 3, 4, 5)).toEqual(['suite_catches_bug']);
+});
+
+test('a refused right fix alone rejects the case', () => {
+  const copy = SOUND.findIndex(({ spec }) => spec.state === 'alternative');
+  const ran = withFaults([{ copy, inject: inCheck([2], failure()), pick: 0 }]);
+  expect(judged(ran)).toMatchObject({
+    verdict: 'rejected',
+    reasons: [{ code: 'right_fix_refused' }],
+  });
+});
+
+test('no place in the order of an admission, nor a suite before the checks, says what a copy must show', () => {
+  const copies = plan('admission');
+  const orders = Array.from({ length: 400 }, () => secretOrder(copies));
+  const outward = ({ rounds, suite, suiteLast, freshRunner }: (typeof copies)[number]) =>
+    [rounds, suite && !suiteLast, !!freshRunner].join();
+  const shows = ({ state }: (typeof copies)[number]) => (state === 'alternative' ? 'fixed' : state);
+  for (const [place, copy] of orders[0]!.entries()) {
+    const alike = orders.map((order) => order[place]!).filter((other) => outward(other) === outward(copy));
+    expect(new Set(alike.map(shows)).size, `place ${place}`).toBeGreaterThan(1);
+  }
+  expect(new Set(orders.map((order) => order.map(({ state }) => state).join())).size).toBeGreaterThan(350);
+  expect(orders[0]!.map(({ id }) => id).sort()).toEqual(copies.map(({ id }) => id).sort());
+});
+
+test('a cold admission gives every copy the suite', () => {
+  expect(plan('admission', true).map(({ suite }) => suite)).toEqual(Array(15).fill(true));
+});
+
+test.each<[string, boolean]>([
+  ['sorts a > b', true],
+  ['list > sorts a > b', true],
+  ['a.spec.ts › list › sorts a > b', true],
+  ['b', false],
+  ['sorts', false],
+  ['ist > sorts a > b', false],
+])('`check: %s` names the check: %s', (check, named) => {
+  const listed = { id: 'a.spec.ts › list › sorts a > b', title: 'sorts a > b' };
+  expect(declares({ check, fails_with: 'any' }, listed)).toBe(named);
+});
+
 /** What the copies of a grade show for a right fix. */
 function soundGrade(): Required<Omit<GradeObservations, 'repeatedFault'>> {
   const copies = sound();
@@ -272,6 +377,51 @@ test('a sandbox that was wrecked twice counts against a fix, and a failed instal
   expect(graded({ buggy: seen.buggy, repeatedFault })).toEqual(['undecided', 'machine_fault']);
   stopped('install_failed')(seen.patched, 0);
   expect(graded(seen)).toEqual(['undecided', 'machine_fault']);
+});
+
+test('with a record, right code must have matched all of it, and it may be all that refuses a wrong fix', () => {
+  const recorded = { ...claims, scenarios: 9 };
+  const mismatch = { scenario: 4, requests: ['GET /a'], part: 'n', expected: '1', got: '2', timedOut: false };
+  const replayed = (copies: ObservedCopy[]) => copies.map((copy) => ({ ...copy, record: { matched: 9 } }));
+  const admitted = (state: State, change: Partial<ObservedCopy>) => {
+    const ran = replayed(sound()).map((copy) => (copy.spec.state === state ? { ...copy, ...change } : copy));
+    return judgeCase(ran, recorded, plan('admission')).map(({ code }) => code);
+  };
+  const [differs, allPass] = [{ matched: 3, mismatch }, SOUND[0]!.rounds];
+  expect([
+    admitted('fixed', {}),
+    admitted('fixed', { record: undefined }),
+    admitted('clean', { record: { matched: 8 } }),
+    admitted('fixed', { record: differs }),
+    admitted('alternative', { record: differs }),
+    admitted('partial', { rounds: allPass }),
+    admitted('partial', { rounds: allPass, record: differs }),
+    admitted('overreach', { rounds: allPass, record: differs }),
+  ]).toEqual([
+    [],
+    ['test_not_run'],
+    ['test_not_run'],
+    ['checks_fail_without_bug'],
+    ['right_fix_refused'],
+    ['wrong_fix_accepted'],
+    [],
+    [],
+  ]);
+
+  const { clean, buggy, patched } = soundGrade();
+  const withReplays = (ofFix, ofClean = { matched: 9 }) =>
+    graded({ buggy, clean: { ...clean, record: ofClean }, patched: { ...patched, record: ofFix } }, recorded);
+  expect([
+    withReplays({ matched: 9 }),
+    withReplays(undefined),
+    withReplays(differs),
+    withReplays(differs, differs),
+  ]).toEqual([
+    ['resolved'],
+    ['unresolved', 'test_not_run'],
+    ['unresolved', 'checks_fail'],
+    ['undecided', 'machine_fault'],
+  ]);
 });
 
 test('only an admission allows an export, and a later fault takes that back', () => {

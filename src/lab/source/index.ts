@@ -130,7 +130,7 @@ export { Random } from './traffic/random.ts';
 export { isIdOf, nounsOf, recordedSteps, scriptsOf, stem, type Recording } from './traffic/recorded.ts';
 export { amended, IDENTITY, refusalText } from './traffic/refusals.ts';
 export { fromFramework, hasBody, joinRoutes, labelOf, routeFor } from './traffic/routes.ts';
-export { partOf, sampleOf, type SchemaObject } from './traffic/samples.ts';
+export { jsonList, partOf, sampleOf, type SchemaObject } from './traffic/samples.ts';
 export {
   changesData,
   concurrentGroups,

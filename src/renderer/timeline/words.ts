@@ -1,4 +1,4 @@
-import type { Entry, Outcome } from '../../contract/events.ts';
+import type { Entry } from '../../contract/events.ts';
 import type { TimelineBar, EntryOf } from '../../contract/timeline.ts';
 import type { TrackRow } from './rows.ts';
 import { expectedOnTrack, outcomeTone, suiteTone, type BarTone } from './tones.ts';

@@ -2,13 +2,11 @@
 import {
   CLOCK_SHIFT_DAYS,
   seenIn,
-  type Expectation,
   type Explored,
   type FailureRole,
   type Lead,
   type MadeCheck,
   type MutantCopy,
-  type SiteValues,
 } from '../../engine/index.ts';
 import {
   changesData,
@@ -24,7 +22,6 @@ import {
   STATUS,
   subjectsOf,
   type Answer,
-  type Json,
   type Script,
   type Step,
   type View,

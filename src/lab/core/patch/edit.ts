@@ -69,7 +69,9 @@ export async function editText(context: PatchContext, bytes: Buffer, section: Se
   );
   if (typeof loose === 'string') return loose;
   const edited = loose.toString('latin1');
-  const restored = context.inTime(() => restoreLineEnds(text, addsLastNewline ? edited.replace(/\n$/, '') : edited));
+  const restored = context.inTime(() =>
+    restoreLineEnds(text, addsLastNewline ? edited.replace(/\n$/, '') : edited),
+  );
   return Buffer.from(restored, 'latin1');
 }
 

@@ -65,7 +65,10 @@ export function parseYaml<Schema extends z.ZodType>(
       `${label}:1: This is over the limit of ${MAX_YAML_BYTES / 2 ** 20} MiB. Shorten it.`,
     );
   const text = decodeText(bytes);
-  const inTime = timeLimit(MAX_SECONDS, `${label}:1: This takes too long to read. Use fewer keys and aliases.`);
+  const inTime = timeLimit(
+    MAX_SECONDS,
+    `${label}:1: This takes too long to read. Use fewer keys and aliases.`,
+  );
   const { document, lineCounter } = inTime(() => {
     refuseDeepNesting(text, label);
     const lineCounter = new LineCounter();

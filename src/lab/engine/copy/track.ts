@@ -19,6 +19,10 @@ export async function trackCopy<T>(
     ending = (await endingFor?.(result)) ?? { status: 'ran' };
     return result;
   } finally {
-    job.emit({ type: 'copy_ended', copy, ...(ending ?? { status: job.signal.aborted ? 'dropped' : 'failed' }) });
+    job.emit({
+      type: 'copy_ended',
+      copy,
+      ...(ending ?? { status: job.signal.aborted ? 'dropped' : 'failed' }),
+    });
   }
 }

@@ -22,7 +22,16 @@ export interface PlanOptions {
   isDecided?: (copies: ObservedCopy[]) => boolean;
 }
 
-const STATE_ORDER: State[] = ['clean', 'buggy', 'fixed', 'patched', 'partial', 'stub', 'alternative', 'overreach'];
+const STATE_ORDER: State[] = [
+  'clean',
+  'buggy',
+  'fixed',
+  'patched',
+  'partial',
+  'stub',
+  'alternative',
+  'overreach',
+];
 
 /** Copies are listed by state and name, whatever order they run in. */
 const byStateAndName = (a: PlannedCopy, b: PlannedCopy) =>
@@ -30,7 +39,8 @@ const byStateAndName = (a: PlannedCopy, b: PlannedCopy) =>
 
 const plannedPart = ({ id, state, rounds, suite }: CopySpec): PlannedCopy => ({ id, state, rounds, suite });
 
-export const totalRounds = (copies: PlannedCopy[]): number => copies.reduce((sum, copy) => sum + copy.rounds, 0);
+export const totalRounds = (copies: PlannedCopy[]): number =>
+  copies.reduce((sum, copy) => sum + copy.rounds, 0);
 
 /** Runs stages of copies side by side. Returns the copies of the stages that were not dropped, by state and name. */
 export async function runPlan(
@@ -50,8 +60,15 @@ export async function runPlan(
     throw signal.reason;
   }
 
-  async function storeObservations({ rounds, suite, record, failure }: CopyObservations): Promise<CopyEnding> {
-    const observations = await job.store.blobs.put(JSON.stringify({ rounds, suite, record, failure })).catch(dropAll);
+  async function storeObservations({
+    rounds,
+    suite,
+    record,
+    failure,
+  }: CopyObservations): Promise<CopyEnding> {
+    const observations = await job.store.blobs
+      .put(JSON.stringify({ rounds, suite, record, failure }))
+      .catch(dropAll);
     return { status: failure ? 'failed' : 'ran', observations };
   }
 

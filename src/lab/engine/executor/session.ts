@@ -74,7 +74,8 @@ export class ExecutorSession {
       buildCacheSalt,
     };
     const result = await this.executor.run(request, { signal: job.signal, onStart, onEvent: job.emit });
-    if (result.id !== copy.id) throw new Error(`The executor gave the result of ${result.id} for ${copy.id}.`);
+    if (result.id !== copy.id)
+      throw new Error(`The executor gave the result of ${result.id} for ${copy.id}.`);
     if ('fault' in result) throw errorFromFault(result.fault);
     return result.observations;
   }

@@ -3,7 +3,15 @@
 import Papa from 'papaparse';
 import { MARKER, type ExpectedReply } from '../../../contract/record.ts';
 import { clipped } from '../../core/index.ts';
-import { isRecord, jsonText, valueAt, type Answer, type Json, type Path } from '../../source/index.ts';
+import {
+  isRecord,
+  jsonList,
+  jsonText,
+  valueAt,
+  type Answer,
+  type Json,
+  type Path,
+} from '../../source/index.ts';
 
 export interface ReplyMismatch {
   part: string;
@@ -88,7 +96,7 @@ function unpairedItem(items: Json[], got: Json[]): Json | undefined {
   return items.find((item) => !pair(item, new Set()));
 }
 
-const listAt = (marker: Json, key: string) => [valueAt(marker, [key]) ?? []].flat() as Json[];
+const listAt = (marker: Json, key: string) => jsonList(valueAt(marker, [key]));
 
 function valueMismatch(expected: Json, got: Json | undefined, path: Path): ValueMismatch | undefined {
   if (Array.isArray(expected)) return listMismatch(expected.length, [...expected.entries()], got, path);

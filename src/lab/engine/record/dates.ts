@@ -1,6 +1,18 @@
 // Moves a whole scenario in time. A fault in time zones shows only when several inputs agree: the zone, the days that are
 // asked for, and instants close to that zone's midnight.
-import { EDGE_DAYS, EDGE_ZONES, inputsOf, isZoneName, mapInputs, nameAt, shiftedDay, startsWithDay, type Leaf, type Random, type Script } from '../../source/index.ts';
+import {
+  EDGE_DAYS,
+  EDGE_ZONES,
+  inputsOf,
+  isZoneName,
+  mapInputs,
+  nameAt,
+  shiftedDay,
+  startsWithDay,
+  type Leaf,
+  type Random,
+  type Script,
+} from '../../source/index.ts';
 
 const ZONES = [...EDGE_ZONES, 'Asia/Kathmandu', 'America/St_Johns', 'Australia/Adelaide', 'UTC'];
 /** Beside the days on which clocks change, one in each half of the year. */

@@ -1,7 +1,20 @@
 // Works out, from several runs of right code, which parts of each reply a record may demand.
 import { MARKER, type ExpectedReply } from '../../../contract/record.ts';
 import { compareText } from '../../core/index.ts';
-import { isIdName, isLeaf, isNow, isRecord, jsonText, leavesOf, nameAt, routeOf, type Answer, type Json, type Path, type Step } from '../../source/index.ts';
+import {
+  isIdName,
+  isLeaf,
+  isNow,
+  isRecord,
+  jsonText,
+  leavesOf,
+  nameAt,
+  routeOf,
+  type Answer,
+  type Json,
+  type Path,
+  type Step,
+} from '../../source/index.ts';
 import { IGNORED, isRefusal, longList, PRESENT, rowsOfText, unorderedList } from './compare.ts';
 
 /** Of a longer list, a record keeps the length and so many items at its start and its end. */
@@ -11,7 +24,8 @@ const MAX_UNORDERED = 40;
 /** Fields that hold words for a person, which a right fix may phrase in its own way. */
 const WORDING = /^(error|errors|message|messages|msg|detail|reason|warning|stack)$/i;
 /** Tokens, hashes of passwords, and addresses or paths of the machine: the same in two runs here, but not everywhere. */
-const LOCAL_TEXT = /^eyJ[\w-]+\.[\w-]+\.|^\$(2[aby]|argon2|scrypt|pbkdf2)|\/\/(localhost|127\.0\.0\.1|\[::1?\])|^[\da-f]{24}$/;
+const LOCAL_TEXT =
+  /^eyJ[\w-]+\.[\w-]+\.|^\$(2[aby]|argon2|scrypt|pbkdf2)|\/\/(localhost|127\.0\.0\.1|\[::1?\])|^[\da-f]{24}$/;
 const INSTANT = /\d{4}-\d\d-\d\d[T ]\d\d:|^\d{10,13}$/;
 const DAY_MS = 86_400_000;
 
@@ -27,7 +41,9 @@ export interface Replies {
 }
 
 const isNearToday = (leaf: Json) =>
-  typeof leaf === 'string' && /^\d{4}-\d\d-\d\d$/.test(leaf) && Math.abs(Date.parse(leaf) - Date.now()) < 2 * DAY_MS;
+  typeof leaf === 'string' &&
+  /^\d{4}-\d\d-\d\d$/.test(leaf) &&
+  Math.abs(Date.parse(leaf) - Date.now()) < 2 * DAY_MS;
 
 /** The part of a reply that is compared. Pages and assets are not, since a right fix may change their source. */
 function comparedBody({ json, text, headers }: Answer): { kind: 'json' | 'rows'; value: Json } | undefined {
@@ -38,7 +54,11 @@ function comparedBody({ json, text, headers }: Answer): { kind: 'json' | 'rows';
 
 /** Orders the items of a list by what is the same in every run. */
 const sortKey = (item: Json) =>
-  jsonText(leavesOf(item).flatMap(([path, leaf]) => (isIdName(nameAt(path)) || isNow(leaf) || INSTANT.test(jsonText(leaf as Json)) ? [] : [leaf as Json])));
+  jsonText(
+    leavesOf(item).flatMap(([path, leaf]) =>
+      isIdName(nameAt(path)) || isNow(leaf) || INSTANT.test(jsonText(leaf as Json)) ? [] : [leaf as Json],
+    ),
+  );
 const sorted = (list: Json[]) => list.toSorted((a, b) => compareText(sortKey(a), sortKey(b)));
 const allSame = (values: (Json | undefined)[]) => new Set(values.map(jsonText)).size === 1;
 
@@ -55,7 +75,10 @@ export class RecordNoise {
   learn({ step, alike }: Replies): void {
     const bodies = alike.map(comparedBody);
     if (alike.every(({ status }) => status < 400) && bodies.every((body) => !!body))
-      this.learnAt(bodies.map(({ value }) => value), routeOf(step));
+      this.learnAt(
+        bodies.map(({ value }) => value),
+        routeOf(step),
+      );
   }
 
   expected({ step, alike, later, isAfterWrite }: Replies): ExpectedReply {
@@ -64,7 +87,15 @@ export class RecordNoise {
     const bodies = [...alike, ...later].map(comparedBody);
     const kind = bodies[0]?.kind;
     if (step.capture || !kind || bodies.some((body) => body?.kind !== kind)) return { status };
-    return { status, [kind]: this.merged(bodies.map((body) => body?.value), routeOf(step), [], isAfterWrite) };
+    return {
+      status,
+      [kind]: this.merged(
+        bodies.map((body) => body?.value),
+        routeOf(step),
+        [],
+        isAfterWrite,
+      ),
+    };
   }
 
   private learnAt(values: (Json | undefined)[], place: string): void {
@@ -73,9 +104,17 @@ export class RecordNoise {
       const orderOf = (lists: Json[][]) => lists.map((list) => list.map(sortKey));
       if (!allSame(orderOf(values)) && allSame(orderOf(values.map(sorted)))) this.orders.add(place);
       const lists = this.orders.has(place) ? values.map(sorted) : values;
-      for (const index of lists[0]?.keys() ?? []) this.learnAt(lists.map((list) => list[index]), `${place}[]`);
+      for (const index of lists[0]?.keys() ?? [])
+        this.learnAt(
+          lists.map((list) => list[index]),
+          `${place}[]`,
+        );
     } else if (values.every((each) => isRecord(each))) {
-      for (const key of new Set(values.flatMap((each) => Object.keys(each)))) this.learnAt(values.map((each) => each[key]), `${place}.${key}`);
+      for (const key of new Set(values.flatMap((each) => Object.keys(each))))
+        this.learnAt(
+          values.map((each) => each[key]),
+          `${place}.${key}`,
+        );
     } else if (!values.every((each) => isLeaf(each) && isNow(each))) this.values.add(place);
   }
 
@@ -85,22 +124,45 @@ export class RecordNoise {
     const any = values.some((each) => each === undefined || each === null) ? IGNORED : PRESENT;
     if (this.values.has(place)) return any;
     const part = (parts: (Json | undefined)[], key: Path[number]) =>
-      this.merged(parts, typeof key === 'number' ? `${place}[]` : `${place}.${key}`, [...path, key], isAfterWrite);
+      this.merged(
+        parts,
+        typeof key === 'number' ? `${place}[]` : `${place}.${key}`,
+        [...path, key],
+        isAfterWrite,
+      );
 
     if (values.every((each) => Array.isArray(each))) {
       if (!allSame(values.map(({ length }) => length))) return any;
       const isUnordered = this.orders.has(place);
       const lists = isUnordered ? values.map(sorted) : values;
       const indexes = [...(lists[0] ?? []).keys()];
-      const items = (some: number[]) => some.map((index) => part(lists.map((list) => list[index]), index));
-      if (isUnordered) return indexes.length > MAX_UNORDERED ? longList(indexes.length, [], []) : unorderedList(items(indexes));
+      const items = (some: number[]) =>
+        some.map((index) =>
+          part(
+            lists.map((list) => list[index]),
+            index,
+          ),
+        );
+      if (isUnordered)
+        return indexes.length > MAX_UNORDERED
+          ? longList(indexes.length, [], [])
+          : unorderedList(items(indexes));
       return indexes.length > LIST_START + LIST_END
         ? longList(indexes.length, items(indexes.slice(0, LIST_START)), items(indexes.slice(-LIST_END)))
         : items(indexes);
     }
     if (values.every((each) => isRecord(each))) {
       const keys = Object.keys(values[0] ?? {}).filter((key) => key !== MARKER && !isNearToday(key));
-      const fields = keys.map((key) => [key, part(values.map((each) => each[key]), key)] as const);
+      const fields = keys.map(
+        (key) =>
+          [
+            key,
+            part(
+              values.map((each) => each[key]),
+              key,
+            ),
+          ] as const,
+      );
       return Object.fromEntries(fields.filter(([, expected]) => expected !== IGNORED));
     }
     if (!allSame(values)) return any;

@@ -15,8 +15,13 @@ const countsKey = ({ batches }: Pick<CaseRecord, 'batches'>, { clean, buggy, fix
 /** The record as JSON with one scenario to a line, so that line tools and diffs work on it. */
 export function recordText(recorded: CaseRecord['batches'], counts: NearMissCounts, code: CaseCode): string {
   // Parsing puts the keys in the order that they will have when the file is read.
-  const { batches } = CaseRecord.parse({ version: 1, batches: JSON.parse(JSON.stringify(recorded)) as unknown });
-  const lines = batches.map((batch) => `[\n${batch.map((scenario) => JSON.stringify(scenario)).join(',\n')}\n]`);
+  const { batches } = CaseRecord.parse({
+    version: 1,
+    batches: JSON.parse(JSON.stringify(recorded)) as unknown,
+  });
+  const lines = batches.map(
+    (batch) => `[\n${batch.map((scenario) => JSON.stringify(scenario)).join(',\n')}\n]`,
+  );
   const nearMisses = JSON.stringify({ ...counts, key: countsKey({ batches }, code) });
   return `{"version":1,"nearMisses":${nearMisses},"batches":[${lines.join(',')}]}\n`;
 }

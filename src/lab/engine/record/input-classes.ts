@@ -6,7 +6,8 @@ export function classOfInput(leaf: Leaf): string {
   if (leaf instanceof Flow) return 'reference';
   if (leaf instanceof Fresh) return classOfInput(leaf.text);
   if (leaf === null || typeof leaf === 'boolean') return leaf === null ? 'null' : 'boolean';
-  if (typeof leaf === 'number') return !Number.isInteger(leaf) ? 'fraction' : leaf > 0 ? 'positive' : leaf < 0 ? 'negative' : 'zero';
+  if (typeof leaf === 'number')
+    return !Number.isInteger(leaf) ? 'fraction' : leaf > 0 ? 'positive' : leaf < 0 ? 'negative' : 'zero';
   if (!leaf.trim()) return 'blank';
   if (/^-?\d+(\.\d+)?$/.test(leaf)) return `${classOfInput(Number(leaf))} as text`;
   const day = /^\d{4}-\d\d-\d\d(?=T|$)/.exec(leaf)?.[0];
@@ -16,10 +17,17 @@ export function classOfInput(leaf: Leaf): string {
 }
 
 const classesOf = (step: Step) =>
-  inputsOf(step).flatMap(([path, leaf]) => (path[0] === 'body' || path[0] === 'query' ? [{ name: nameAt(path), kind: classOfInput(leaf) }] : []));
+  inputsOf(step).flatMap(([path, leaf]) =>
+    path[0] === 'body' || path[0] === 'query' ? [{ name: nameAt(path), kind: classOfInput(leaf) }] : [],
+  );
 
 /** Returns a test for steps with an input of a kind that no example gives under that name. */
 export function oddInputTest(examples: Script[]): (step: Step) => boolean {
-  const seen = new Set(examples.flat().flatMap(classesOf).map(({ name, kind }) => `${kind} ${name}`));
+  const seen = new Set(
+    examples
+      .flat()
+      .flatMap(classesOf)
+      .map(({ name, kind }) => `${kind} ${name}`),
+  );
   return (step) => classesOf(step).some(({ name, kind }) => !seen.has(`${kind} ${name}`));
 }

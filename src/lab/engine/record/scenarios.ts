@@ -1,5 +1,20 @@
 // Makes the scenarios of a record from requests that are known to reach the changed code.
-import { changesData, InputMutator, isIdSegment, isWrite, keyOfScript, needsOf, nextId, pointedAt, routeOf, type AppKnowledge, type Random, type Script, type Step, type Words } from '../../source/index.ts';
+import {
+  changesData,
+  InputMutator,
+  isIdSegment,
+  isWrite,
+  keyOfScript,
+  needsOf,
+  nextId,
+  pointedAt,
+  routeOf,
+  type AppKnowledge,
+  type Random,
+  type Script,
+  type Step,
+  type Words,
+} from '../../source/index.ts';
 import type { Lead } from '../explore/lead.ts';
 import { movedInTime } from './dates.ts';
 import { variantsOfStep } from './variants.ts';
@@ -20,7 +35,8 @@ interface Queue {
 }
 
 const lastOf = (script: Script) => script.at(-1) as Step;
-const nounsIn = ({ path }: Step) => path.filter((segment) => !isIdSegment(segment) && !/^(api|v\d+)$/.test(segment as string));
+const nounsIn = ({ path }: Step) =>
+  path.filter((segment) => !isIdSegment(segment) && !/^(api|v\d+)$/.test(segment as string));
 
 export class ScenarioSource {
   /** By route and input. */
@@ -37,7 +53,9 @@ export class ScenarioSource {
     private readonly random: Random,
   ) {
     this.mutator = new InputMutator(knowledge, words, random);
-    const limits = words.numbers.filter((each) => each > 1 && !(each >= 400 && each < 430)).slice(0, MAX_LIMITS);
+    const limits = words.numbers
+      .filter((each) => each > 1 && !(each >= 400 && each < 430))
+      .slice(0, MAX_LIMITS);
     for (const lead of leads) {
       const byRoute = new Map(lead.script.filter(({ login }) => !login).map((step) => [routeOf(step), step]));
       for (const original of [...byRoute.values()].slice(-MAX_VARIED_STEPS))
@@ -48,15 +66,24 @@ export class ScenarioSource {
 
   /** The leads as they are, each with reads of what it wrote. */
   unvaried(): Script[] {
-    return this.unused(this.leads.map(({ script }) => this.withReadBacks(script, script.findLast(changesData))));
+    return this.unused(
+      this.leads.map(({ script }) => this.withReadBacks(script, script.findLast(changesData))),
+    );
   }
 
   /** Scripts that add data of the kinds that the leads are about. */
   filling(): Script[] {
     const nouns = this.leads.flatMap(({ script }) => script.flatMap(nounsIn));
-    const creations = [...this.knowledge.examples.values()].flat().filter((script) => lastOf(script).method === 'POST');
-    const related = creations.filter((script) => nounsIn(lastOf(script)).some((noun) => nouns.includes(noun)));
-    return Array.from({ length: FILLING_SCENARIOS }, () => this.random.pickAmong(related, related, creations) ?? []).filter(({ length }) => length);
+    const creations = [...this.knowledge.examples.values()]
+      .flat()
+      .filter((script) => lastOf(script).method === 'POST');
+    const related = creations.filter((script) =>
+      nounsIn(lastOf(script)).some((noun) => nouns.includes(noun)),
+    );
+    return Array.from(
+      { length: FILLING_SCENARIOS },
+      () => this.random.pickAmong(related, related, creations) ?? [],
+    ).filter(({ length }) => length);
   }
 
   /** Up to `count` new scenarios, from every input in turn. With `isWanted`, only from the leads that pass it. */
@@ -81,11 +108,17 @@ export class ScenarioSource {
   /** The first lead that has the input gives most variants, so that its list of values is gone through in order. */
   private nextVariant(queues: Queue[]): Script {
     const open = queues.filter(({ variants }) => variants.length);
-    const { lead: { script }, original, variants } = this.random.pickAmong(open.slice(0, 1), open.slice(0, 1), open) as Queue;
+    const {
+      lead: { script },
+      original,
+      variants,
+    } = this.random.pickAmong(open.slice(0, 1), open.slice(0, 1), open) as Queue;
     const index = script.indexOf(original);
     if (isWrite(original)) return this.withReadBacks(script.with(index, variants.shift() as Step), original);
     // Reads are cheap beside the steps that set up their data, so one set-up gets several.
-    const reads = variants.splice(0, Math.min(6, 1 + index)).map((read, offset) => ({ ...read, id: nextId(script) + offset }));
+    const reads = variants
+      .splice(0, Math.min(6, 1 + index))
+      .map((read, offset) => ({ ...read, id: nextId(script) + offset }));
     return [...script.slice(0, index), ...reads];
   }
 
@@ -95,13 +128,22 @@ export class ScenarioSource {
     const nouns = nounsIn(write);
     const sharedNouns = (read: Step) => nounsIn(read).filter((noun) => nouns.includes(noun)).length;
     const inScope = new Set(this.leads.map((lead) => routeOf(lastOf(lead.script))));
-    const relevance = (read: Step) => 2 * sharedNouns(read) - nounsIn(read).length + (inScope.has(routeOf(read)) ? 2 : 0);
+    const relevance = (read: Step) =>
+      2 * sharedNouns(read) - nounsIn(read).length + (inScope.has(routeOf(read)) ? 2 : 0);
     const reads = [...this.knowledge.examples]
       .filter(([route]) => route.startsWith('GET '))
       .flatMap(([, examples]) => {
-        const fitting = examples.map((example) => pointedAt(script, example)).flatMap((steps) => (steps.length === 1 ? steps : []));
+        const fitting = examples
+          .map((example) => pointedAt(script, example))
+          .flatMap((steps) => (steps.length === 1 ? steps : []));
         // A read of the script's own data says most, and one with no filter shows all of it.
-        return fitting.sort((a, b) => needsOf(b).length - needsOf(a).length || Object.keys(a.query).length - Object.keys(b.query).length).slice(0, 1);
+        return fitting
+          .sort(
+            (a, b) =>
+              needsOf(b).length - needsOf(a).length ||
+              Object.keys(a.query).length - Object.keys(b.query).length,
+          )
+          .slice(0, 1);
       })
       .filter((read) => sharedNouns(read) || inScope.has(routeOf(read)))
       .sort((a, b) => relevance(b) - relevance(a))
@@ -112,6 +154,9 @@ export class ScenarioSource {
 
   /** Of requests that are sent together, which gets what is chance, so no record holds them. */
   private unused(scripts: Script[]): Script[] {
-    return scripts.filter((script) => !script.some(({ together }) => together) && this.used.size < this.used.add(keyOfScript(script)).size);
+    return scripts.filter(
+      (script) =>
+        !script.some(({ together }) => together) && this.used.size < this.used.add(keyOfScript(script)).size,
+    );
   }
 }

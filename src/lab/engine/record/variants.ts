@@ -1,5 +1,24 @@
 // The variants of one request that differ from it in a single input, so that an invalid variant has one fault.
-import { allNear, envelopeOf, Flow, isIdSegment, isLeaf, isRecord, leavesOf, nameAt, routeOf, unknownId, valuesAtLimits, withValue, type AppKnowledge, type Leaf, type Path, type Random, type Step, type Value } from '../../source/index.ts';
+import {
+  allNear,
+  envelopeOf,
+  Flow,
+  isIdSegment,
+  isLeaf,
+  isRecord,
+  leavesOf,
+  nameAt,
+  routeOf,
+  unknownId,
+  valuesAtLimits,
+  withValue,
+  type AppKnowledge,
+  type Leaf,
+  type Path,
+  type Random,
+  type Step,
+  type Value,
+} from '../../source/index.ts';
 
 /** Of one request's inputs, and of the known values that are tried for one input. */
 const [MAX_INPUTS, MAX_KNOWN_VALUES] = [16, 4];
@@ -11,7 +30,12 @@ export interface InputVariants {
   steps: Step[];
 }
 
-export function variantsOfStep(step: Step, knowledge: AppKnowledge, limits: number[], random: Random): InputVariants[] {
+export function variantsOfStep(
+  step: Step,
+  knowledge: AppKnowledge,
+  limits: number[],
+  random: Random,
+): InputVariants[] {
   const route = routeOf(step);
   const inputs = { query: step.query, body: step.body ?? null };
   const withInput = (path: Path, value: Value | undefined): Step => {
@@ -23,33 +47,64 @@ export function variantsOfStep(step: Step, knowledge: AppKnowledge, limits: numb
     const name = nameAt(path);
     const known = knowledge.valuesOf(name).filter((each) => typeof each === typeof sample);
     const ordinary = [...(isGiven ? [] : [sample]), ...random.shuffled(known).slice(0, MAX_KNOWN_VALUES)];
-    const odd = [...random.shuffled(valuesAtLimits(sample, limits)), ...random.shuffled(allNear(name, sample, known))];
-    const sendable = (values: Leaf[]) => values.filter((each) => each !== null || path[0] === 'body').map((each) => withInput(path, each));
-    const [first = [], absent = []] = [sendable(ordinary), isGiven && typeof path.at(-1) === 'string' ? [withInput(path, undefined)] : []];
-    return { key: `${route} ${name}`, steps: [...first.slice(0, 2), ...absent, ...sendable(odd), ...first.slice(2)] };
+    const odd = [
+      ...random.shuffled(valuesAtLimits(sample, limits)),
+      ...random.shuffled(allNear(name, sample, known)),
+    ];
+    const sendable = (values: Leaf[]) =>
+      values.filter((each) => each !== null || path[0] === 'body').map((each) => withInput(path, each));
+    const [first = [], absent = []] = [
+      sendable(ordinary),
+      isGiven && typeof path.at(-1) === 'string' ? [withInput(path, undefined)] : [],
+    ];
+    return {
+      key: `${route} ${name}`,
+      steps: [...first.slice(0, 2), ...absent, ...sendable(odd), ...first.slice(2)],
+    };
   }
 
   const given = leavesOf(inputs).filter(([path, leaf]) => path.length > 1 && !(leaf instanceof Flow));
   const envelope = envelopeOf(step.body);
   const accepted = (by: AppKnowledge['fields'], place: string) =>
     [...(by.get(route) ?? [])].flatMap(([name, values]) =>
-      (values.length ? values : knowledge.valuesOf(name).slice(0, 1).concat('1')).flatMap((value) => leavesOf(value, [place, name])),
+      (values.length ? values : knowledge.valuesOf(name).slice(0, 1).concat('1')).flatMap((value) =>
+        leavesOf(value, [place, name]),
+      ),
     );
-  const known = [...accepted(knowledge.parameters, 'query'), ...(isRecord(step.body) ? accepted(knowledge.fields, 'body') : [])];
-  const byName = (entries: [Path, Leaf][]) => new Map(entries.toReversed().filter(([, leaf]) => leaf !== null).map((entry) => [nameAt(entry[0]), entry]));
+  const known = [
+    ...accepted(knowledge.parameters, 'query'),
+    ...(isRecord(step.body) ? accepted(knowledge.fields, 'body') : []),
+  ];
+  const byName = (entries: [Path, Leaf][]) =>
+    new Map(
+      entries
+        .toReversed()
+        .filter(([, leaf]) => leaf !== null)
+        .map((entry) => [nameAt(entry[0]), entry]),
+    );
   const present = byName(given);
-  const missing = [...byName(known).values()].filter(([path]) => !present.has(nameAt(path)) && path.every((key) => !key || typeof key === 'string'));
+  const missing = [...byName(known).values()].filter(
+    ([path]) => !present.has(nameAt(path)) && path.every((key) => !key || typeof key === 'string'),
+  );
   const found = [
     ...[...present.values()].reverse().map(([path, leaf]) => variants(path, leaf, true)),
     ...missing.reverse().map(([path, leaf]) => variants(path, leaf, false)),
   ].slice(0, MAX_INPUTS);
 
   // An update of one field alone finds what is kept up to date for some fields and not for others.
-  const alone = step.method === 'PATCH' || step.method === 'PUT' ? known.filter(([path]) => path[0] === 'body' && path.length === (envelope ? 3 : 2)) : [];
-  const updates = random.shuffled(alone).map(([path, leaf]) => ({ ...step, body: withValue({}, path.slice(1), leaf) }));
+  const alone =
+    step.method === 'PATCH' || step.method === 'PUT'
+      ? known.filter(([path]) => path[0] === 'body' && path.length === (envelope ? 3 : 2))
+      : [];
+  const updates = random
+    .shuffled(alone)
+    .map(([path, leaf]) => ({ ...step, body: withValue({}, path.slice(1), leaf) }));
   const idAt = step.path.findLastIndex((segment) => isIdSegment(segment));
   const id = step.path[idAt];
-  const unknown = id === undefined ? [] : [unknownId(isLeaf(id) && !(id instanceof Flow) ? id : 1, random) ?? 'unknown', 'abc', '0'];
+  const unknown =
+    id === undefined
+      ? []
+      : [unknownId(isLeaf(id) && !(id instanceof Flow) ? id : 1, random) ?? 'unknown', 'abc', '0'];
   return [
     ...found,
     { key: `${route} one field`, steps: updates },

@@ -67,7 +67,8 @@ export async function qualify(
     jobs: options.jobs,
     onBound(job) {
       for (const { message } of made?.reasons ?? []) job.warn(message);
-      if (captured) job.note(`Wrote bug.patch from the scratch tree. It changes ${someOf(captured.changed)}.`);
+      if (captured)
+        job.note(`Wrote bug.patch from the scratch tree. It changes ${someOf(captured.changed)}.`);
       if (captured && captured.ignored.length)
         job.warn(`bug.patch leaves out ${someOf(captured.ignored)}: tests, or files outside the source.`);
     },

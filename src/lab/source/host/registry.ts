@@ -127,8 +127,16 @@ export async function unknownHost(store: Store, reference: string): Promise<stri
 }
 
 /** The error for a case or spec file whose `host` is unknown. It points to that key's line. */
-export async function unknownHostInFile(store: Store, reference: string, path: string, bytes: Buffer): Promise<InputError> {
-  const line = decodeText(bytes).split('\n').findIndex((each) => each.startsWith('host')) + 1;
+export async function unknownHostInFile(
+  store: Store,
+  reference: string,
+  path: string,
+  bytes: Buffer,
+): Promise<InputError> {
+  const line =
+    decodeText(bytes)
+      .split('\n')
+      .findIndex((each) => each.startsWith('host')) + 1;
   return new InputError(`${path}:${line || 1}: ${await unknownHost(store, reference)}`);
 }
 

@@ -32,7 +32,25 @@ const TIMES = [
   '00:30:00+09:00',
   '23:30:00-08:00',
 ];
-const SPECIAL_CHARACTERS = ['%', '_', ',', '"', "'", '\\', '.', '+', '@', '=', '-', '<b>', '&', '/', '(', '*', '\n'];
+const SPECIAL_CHARACTERS = [
+  '%',
+  '_',
+  ',',
+  '"',
+  "'",
+  '\\',
+  '.',
+  '+',
+  '@',
+  '=',
+  '-',
+  '<b>',
+  '&',
+  '/',
+  '(',
+  '*',
+  '\n',
+];
 const DAY_MS = 86_400_000;
 /** A larger number in the code is not taken for a limit on a text's length, or on a span of days. */
 const [MAX_TEXT_LENGTH, MAX_DAYS] = [10_000, 1000];
@@ -62,7 +80,10 @@ const nearNumber = (value: number, { numbers }: Words, random: Random): number =
   random.pickAmong(...numberKinds(value, numbers.slice(0, 30))) ?? 0;
 
 const daysNear = (day: string) => [-7, -6, -2, -1, 1, 2, 6, 7].map((days) => shiftedDay(day, days));
-const farDays = (day: string) => [...[365, 366, -365, -366].map((days) => shiftedDay(day, days)), '2026-02-30'];
+const farDays = (day: string) => [
+  ...[365, 366, -365, -366].map((days) => shiftedDay(day, days)),
+  '2026-02-30',
+];
 
 function nearDay(value: string, random: Random): string {
   const day = value.slice(0, 10);
@@ -100,7 +121,13 @@ function textKinds(value: string, other: string, special: string, limit: number)
     `${value} crème brûlée`,
     `${value} 🙂`,
   ];
-  const withSpecials = [special + value, value + special, special, `${value}${special}a${special}b`, `-${value}`];
+  const withSpecials = [
+    special + value,
+    value + special,
+    special,
+    `${value}${special}a${special}b`,
+    `-${value}`,
+  ];
   const lists = [
     `${value},${other}`,
     `${other},${value}`,
@@ -181,7 +208,11 @@ export function valuesAtLimits(value: Leaf, limits: number[]): Leaf[] {
   if (typeof value === 'number') return sides;
   if (typeof value !== 'string') return [];
   if (isNumeric(value)) return sides.map(String);
-  if (!startsWithDay(value)) return ofLengths(value, limits.filter((limit) => limit <= MAX_TEXT_LENGTH));
+  if (!startsWithDay(value))
+    return ofLengths(
+      value,
+      limits.filter((limit) => limit <= MAX_TEXT_LENGTH),
+    );
   const spans = sides.filter((days) => days <= MAX_DAYS).flatMap((days) => [days, -days]);
   return spans.map((days) => shiftedDay(value.slice(0, 10), days) + value.slice(10));
 }
@@ -189,17 +220,29 @@ export function valuesAtLimits(value: Leaf, limits: number[]): Leaf[] {
 /** Every kind of value that `near` draws from, and the texts that are almost a number. */
 export function allNear(name: string, value: Leaf, others: Leaf[]): Leaf[] {
   if (value instanceof Flow) return [];
-  if (value instanceof Fresh) return allNear(name, value.text, others).map((each) => (typeof each === 'string' && each.trim() ? new Fresh(each) : each));
+  if (value instanceof Fresh)
+    return allNear(name, value.text, others).map((each) =>
+      typeof each === 'string' && each.trim() ? new Fresh(each) : each,
+    );
   if (isZoneName(name)) return [...EDGE_ZONES, 'UTC', 'No/Where', ''];
   if (value === null || typeof value === 'boolean') return [true, false, null, 0, ''];
-  if (typeof value === 'number') return [...numberKinds(value, []).flat(), String(value), `${value}abc`, null];
-  if (isNumeric(value)) return [...numberKinds(Number(value), []).flat().map(String), `${value}abc`, 'abc', ''];
+  if (typeof value === 'number')
+    return [...numberKinds(value, []).flat(), String(value), `${value}abc`, null];
+  if (isNumeric(value))
+    return [...numberKinds(Number(value), []).flat().map(String), `${value}abc`, 'abc', ''];
   if (startsWithDay(value)) {
     const day = value.slice(0, 10);
     const days = [...daysNear(day), ...EDGE_DAYS, ...farDays(day)];
-    const near = value === day ? days : [...TIMES.map((time) => `${day}T${time}`), ...days.map((each) => each + value.slice(10)), day];
+    const near =
+      value === day
+        ? days
+        : [...TIMES.map((time) => `${day}T${time}`), ...days.map((each) => each + value.slice(10)), day];
     return [...near, `${value}x`, 'soon', ''];
   }
-  const other = others.find((each) => typeof each === 'string' && each !== value) ?? 'other';
-  return [...textKinds(value, String(other), '.', 50).flat(), ...SPECIAL_CHARACTERS.flatMap((special) => [special, value + special]), null];
+  const other = others.filter((each) => typeof each === 'string').find((each) => each !== value) ?? 'other';
+  return [
+    ...textKinds(value, other, '.', 50).flat(),
+    ...SPECIAL_CHARACTERS.flatMap((special) => [special, value + special]),
+    null,
+  ];
 }

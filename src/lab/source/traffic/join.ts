@@ -37,7 +37,8 @@ export function pointedAt(script: Script, other: Script, choose = (steps: Step[]
 export function renewed(step: Step, script: Script): Step {
   if (step.login) return step;
   const used = script.flatMap(inputsOf).flatMap(([, leaf]) => (leaf instanceof Fresh ? leaf.text : []));
-  const unusedText = (text: string): string => (used.includes(text) ? unusedText(text.replace(/@|\s*$/, 'x$&')) : text);
+  const unusedText = (text: string): string =>
+    used.includes(text) ? unusedText(text.replace(/@|\s*$/, 'x$&')) : text;
   return mapInputs(step, (leaf, [place]) =>
     leaf instanceof Fresh && place === 'body' ? new Fresh(unusedText(leaf.text)) : leaf,
   );

@@ -55,7 +55,13 @@ export async function readOpenApi(data: Json, name: string): Promise<ServedReque
       for (const isFull of [false, true]) {
         const body = sampleBody(follow(operation.requestBody), parameters, follow, isFull);
         if (body === undefined) continue;
-        const { url, headers } = sampleUrlAndHeaders(base + template, parameters, follow, isFull, !!api.swagger);
+        const { url, headers } = sampleUrlAndHeaders(
+          base + template,
+          parameters,
+          follow,
+          isFull,
+          !!api.swagger,
+        );
         if (body) headers['content-type'] = 'application/json';
         const request = {
           at: 0,

@@ -69,7 +69,8 @@ function accountIn({ body }: Step): string | undefined {
 }
 
 function stepFrom({ method, url, request: { headers, body } }: Exchange, id: number): Step | undefined {
-  const isForm = !!body && /x-www-form-urlencoded/.test(String(headers['content-type'])) && !parseJsonBody(body);
+  const isForm =
+    !!body && /x-www-form-urlencoded/.test(String(headers['content-type'])) && !parseJsonBody(body);
   const json = isForm
     ? Object.fromEntries(new URLSearchParams(String(Buffer.from(body, 'base64'))))
     : parseJsonBody(body);

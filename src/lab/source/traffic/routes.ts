@@ -84,7 +84,8 @@ export function joinRoutes(
     routes.set(routeKey(route.step), { ...(known ?? route), inputs: route.inputs ?? known?.inputs });
   }
   const others = written.filter(
-    ({ from, step }) => from === 'docs' || (!routes.has(routeKey(step)) && (from === 'file' || !running.length)),
+    ({ from, step }) =>
+      from === 'docs' || (!routes.has(routeKey(step)) && (from === 'file' || !running.length)),
   );
   const inOrder = [...routes].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, route]) => route);
   return [...others, ...inOrder];

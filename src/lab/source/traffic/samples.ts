@@ -99,7 +99,10 @@ function simplified(root: Json, follow: Follow, isFull: boolean, rootName: strin
     }
     if (type === 'boolean') return { ...common, type };
     const isNumber = type === 'integer' || type === 'number';
-    return { ...common, default: isNumber ? ordinaryNumber(schema, type === 'integer') : ordinaryText(schema, name) };
+    return {
+      ...common,
+      default: isNumber ? ordinaryNumber(schema, type === 'integer') : ordinaryText(schema, name),
+    };
   }
 
   return simplify(root, rootName, [], 1) ?? {};

@@ -116,7 +116,8 @@ export class Sender {
 
   private async exchange(step: Step, jar: CookieJar): Promise<Answer> {
     const { capture } = step;
-    if (capture?.from === 'mail') return withCapturedToken(await this.mailTo(step.query.to ?? null), capture, jar);
+    if (capture?.from === 'mail')
+      return withCapturedToken(await this.mailTo(step.query.to ?? null), capture, jar);
     const url = ORIGIN + urlOf({ ...step, tail: '' });
     const answer = await this.send(step, jar.getCookieStringSync(url), this.ports.app);
     for (const line of [answer.headers['set-cookie'] ?? []].flat())

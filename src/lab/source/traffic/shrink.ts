@@ -24,7 +24,9 @@ function possibleReductions(script: Script): Reduction[] {
   const inputs = script
     .filter(({ login }) => !login)
     .flatMap(({ id, query, headers, body, together }): Reduction[] => [
-      ...(together ? [[`${id} together`, edit(id, () => ({ together: undefined }))] satisfies Reduction] : []),
+      ...(together
+        ? [[`${id} together`, edit(id, () => ({ together: undefined }))] satisfies Reduction]
+        : []),
       ...Object.keys(query).map((name): Reduction => [
         `${id} ?${name}`,
         edit(id, (step) => ({ query: omit(step.query, name) })),
@@ -60,7 +62,8 @@ export async function shrink(
   let best = given;
   const needed = new Set<string>();
   for (let round = 1; ; round++) {
-    const reductions = round > MAX_ROUNDS ? [] : possibleReductions(best).filter(([name]) => !needed.has(name));
+    const reductions =
+      round > MAX_ROUNDS ? [] : possibleReductions(best).filter(([name]) => !needed.has(name));
     const [holds, ...alone] = await shows([best, ...reductions.map(([, apply]) => apply(best))]);
     if (!holds) return confirmed;
     const safe = reductions.filter((_, index) => alone[index]);
