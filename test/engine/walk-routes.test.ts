@@ -277,7 +277,7 @@ ${listening('app')}`,
 
 describe('the funnel', () => {
   test('says which routes were not reached, what did not replay, and what would help', async () => {
-    const request = { at: 0, method: 'GET', url: '/notes/77', headers: {}, body: '' };
+    const empty = { headers: {}, body: '', bytes: 0 };
     const { routes, traffic, leads } = await explored(
       {
         '.env.example': 'API_RATE_LIMIT_MAX=0\nAPI_RATE_LIMIT_WINDOW_MS=1000\n',
@@ -287,7 +287,7 @@ for (const [path, status] of [['/open', 200], ['/busy', 429], ['/mine', 401], ['
 ${listening('app')}`,
       },
       {},
-      [{ ...request, reply: { status: 200, cookies: [], body: '' } }],
+      [{ method: 'GET', url: '/notes/77', request: empty, reply: { ...empty, status: 200 } }],
     );
     expect(routes).toEqual({
       'GET /open': 'reached',
