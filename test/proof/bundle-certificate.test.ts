@@ -36,7 +36,8 @@ test('the certificate says what the journal says, without the baseline copies', 
     timings: { totalMs: 90_000, phasesMs: { start: Math.round(14 * 100.25) } },
     spendUsd: 0,
     reportApproved: false,
-    caveats: [expect.stringContaining('weaker evidence')],
+    // The sample's stub and partial fix fail its only detecting check.
+    caveats: [expect.stringContaining('weaker evidence'), expect.stringContaining('mends anything')],
   });
   expect(certificate.copies).toHaveLength(14);
   expect(certificate.copies[1]).toEqual({
@@ -55,6 +56,16 @@ test('the certificate says what the journal says, without the baseline copies', 
     'partial 1',
     'stub 1',
     'alternative 1',
+  ]);
+});
+
+test('wrong fixes that each pass a detecting check get no caveat', () => {
+  const record = sampleRecord();
+  const entries = record.entries.map((entry) =>
+    entry.type === 'check_ran' ? { ...entry, outcome: 'passed' } : entry,
+  );
+  expect(certify(sampleContents(), { ...record, entries }).caveats).toEqual([
+    expect.stringContaining('weaker evidence'),
   ]);
 });
 
