@@ -1,4 +1,5 @@
-import { fstatSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
+import { Socket } from 'node:net';
 import { codeOf, messageOf } from '../lab/api/index.ts';
 import { print } from './output.ts';
 
@@ -9,7 +10,9 @@ const READER_GONE = ['EPIPE', 'ECONNRESET', 'ERR_STREAM_DESTROYED'];
 export function guardOutput(): void {
   const { stdout, stderr } = process;
   // When stdout is a file, Node writes each chunk with one system call and ignores a short write, as on a full disk.
-  if (fstatSync(stdout.fd).isFile())
+  // Pipes and terminals are sockets. Asking `fstatSync` would trip a bug in Node: after it has seen a pipe, the next
+  // import does not resolve links, and a package that pnpm installed cannot find its own dependencies.
+  if (!((stdout as object) instanceof Socket))
     stdout._write = (chunk: Buffer, _, done) => {
       try {
         writeFileSync(stdout.fd, chunk);
