@@ -41,9 +41,12 @@ test('a control reads back what the faulty write was about, and not only a thing
   expect(controls).not.toContain(beside);
 });
 
-test('a delete that has lost its condition gets a report that holds on a fresh install', async () => {
-  const files = {
-    'src/table.js': `let rows = [];
+test(
+  'a delete that has lost its condition gets a report that holds on a fresh install',
+  { tags: 'long' },
+  async () => {
+    const files = {
+      'src/table.js': `let rows = [];
 let last = 0;
 exports.insert = (text) => (rows.push({ id: ++last, text }), rows.at(-1));
 exports.get = (id) => rows.find((row) => row.id === id);
@@ -52,10 +55,10 @@ exports.select = (chosen = rows) => ({
   delete: () => ((rows = rows.filter((row) => !chosen.includes(row))), chosen.length),
 });
 `,
-    'src/remove.js': `const table = require('./table.js');
+      'src/remove.js': `const table = require('./table.js');
 exports.remove = (req, res) => res.location(req.path).sendStatus(table.select().where(+req.params.id).delete() ? 204 : 404);
 `,
-    'src/server.js': `const express = require('express');
+      'src/server.js': `const express = require('express');
 const table = require('./table.js');
 const { remove } = require('./remove.js');
 const app = express().use(express.json());
@@ -64,8 +67,9 @@ app.post('/notes', (req, res) => res.json(table.insert(req.body?.text)));
 app.get('/notes/:id', (req, res) => (table.get(+req.params.id) ? res.json(table.get(+req.params.id)) : res.sendStatus(404)));
 app.delete('/notes/:id', remove);
 ${listening('app')}`,
-  };
-  const { json, textOf } = await walked(files, {}, 'src/remove.js');
-  expect(json.cases).toMatchObject([{ shape: 'orm-lost-where' }]);
-  expect(textOf('report.md')).toMatch(/POST \/notes[^]*DELETE \/notes\//);
-});
+    };
+    const { json, textOf } = await walked(files, {}, 'src/remove.js');
+    expect(json.cases).toMatchObject([{ shape: 'orm-lost-where' }]);
+    expect(textOf('report.md')).toMatch(/POST \/notes[^]*DELETE \/notes\//);
+  },
+);
