@@ -279,3 +279,9 @@ export const other = (n) => n * OTHER;
   expect(wrong.join()).not.toContain('at most');
   expect(around.map(({ line }) => line)).toEqual([2, 2, 8]);
 });
+
+test.each(['a.ts', 'a.mts', 'a.tsx', 'a.cjs'])('near misses are made in %s', (path) => {
+  const tree = (call) => treeOf({ [path]: `export const name = (text) => text${call}.slice(0, 20);\n` });
+  const { inside } = nearMissSites(tree('.trim()'), tree(''), []);
+  expect(inside.map(({ wrong }) => wrong)).toEqual(expect.arrayContaining(['text.trimStart()', '21']));
+});

@@ -34,6 +34,9 @@ const MAX_FUNCTION_LINES = 80;
 /** `around` reaches so many characters to either side of a change. */
 const AROUND_CHARS = 3000;
 
+/** The grammar for `.ts` files has no JSX, and refuses a search that names it. */
+const SEARCHED_KINDS = EXPRESSIONS.filter((kind) => !kind.startsWith('jsx_'));
+
 const lineCount = (node: Node) => node.range().end.line - node.range().start.line + 1;
 
 /** The outermost function of ordinary size around a range, or else the top-level statement or innermost function. */
@@ -83,7 +86,7 @@ export function nearMissSites(fixed: Tree, buggy: Tree, shapes: ShapeMatcher[]):
     const distance = (at: number) =>
       Math.min(...ranges.map(({ start, end }) => Math.max(0, start - at, at - end)));
     const isWanted = (node: Node) => isInside(startOf(node)) || distance(startOf(node)) < AROUND_CHARS;
-    const own = findKinds(source.root, ...EXPRESSIONS)
+    const own = findKinds(source.root, ...SEARCHED_KINDS)
       .filter(isWanted)
       .map((node) => canonicalNode(source, node))
       .flatMap((node) =>
