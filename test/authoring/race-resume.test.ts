@@ -22,68 +22,72 @@ async function stopWhen(running, signal: NodeJS.Signals, isDue: () => boolean) {
 }
 
 describe.skipIf(noEngine())('a stopped race', () => {
-  test('keeps its tries, files, submission, verdict and probes, and pays for none of them again', async () => {
-    const tasks: string[] = [];
-    let filesAfterStop;
-    const { start, race, provider } = await racing(
-      lab,
-      {
-        a: {
-          *author(task) {
-            if (tasks.push(task) === 1) {
+  test(
+    'keeps its tries, files, submission, verdict and probes, and pays for none of them again',
+    { tags: 'long' },
+    async () => {
+      const tasks: string[] = [];
+      let filesAfterStop;
+      const { start, race, provider } = await racing(
+        lab,
+        {
+          a: {
+            *author(task) {
+              if (tasks.push(task) === 1) {
+                yield SUBMIT;
+                yield write(TINY);
+                yield HANG;
+              }
+              filesAfterStop = yield bash('git diff --name-only; ls ../case');
               yield SUBMIT;
-              yield write(TINY);
-              yield HANG;
-            }
-            filesAfterStop = yield bash('git diff --name-only; ls ../case');
-            yield SUBMIT;
+            },
+            *probes() {
+              yield* saveProbes(TINY_PROBES);
+            },
           },
-          *probes() {
-            yield* saveProbes(TINY_PROBES);
-          },
+          quitter: { *author() {} },
         },
-        quitter: { *author() {} },
-      },
-      spec,
-    );
-    const callsTo = (name) => provider.requests.filter(({ model }) => model === name).length;
+        spec,
+      );
+      const callsTo = (name) => provider.requests.filter(({ model }) => model === name).length;
 
-    const first = start('--budget', '1');
-    const cancelled = await stopWhen(
-      first,
-      'SIGINT',
-      () => callsTo('a') === 3 && first.stderr().includes('gave_up'),
-    );
-    expect(endings(cancelled)).toEqual({ a: 'cancelled', quitter: 'gave_up' });
-    provider.forget();
+      const first = start('--budget', '1');
+      const cancelled = await stopWhen(
+        first,
+        'SIGINT',
+        () => callsTo('a') === 3 && first.stderr().includes('gave_up'),
+      );
+      expect(endings(cancelled)).toEqual({ a: 'cancelled', quitter: 'gave_up' });
+      provider.forget();
 
-    const second = start('--budget', '1');
-    await stopWhen(second, 'SIGKILL', () => second.stderr().includes('try 2: admission'));
-    expect(tasks[1]).toMatch(/# Your last try\s+Try 1 was refused/);
-    expect(filesAfterStop).toMatch(/src\/search\.js\s+case\.yaml\s+checks\s+report\.md/);
-    const calls = provider.requests.length;
+      const second = start('--budget', '1');
+      await stopWhen(second, 'SIGKILL', () => second.stderr().includes('try 2: admission'));
+      expect(tasks[1]).toMatch(/# Your last try\s+Try 1 was refused/);
+      expect(filesAfterStop).toMatch(/src\/search\.js\s+case\.yaml\s+checks\s+report\.md/);
+      const calls = provider.requests.length;
 
-    const { json, stderr } = await race('--budget', '1');
-    expect(endings({ json }), stderr).toEqual({ a: 'won', quitter: 'gave_up' });
-    expect([provider.requests.length, callsTo('quitter')]).toEqual([calls, 3]);
-    expect(stderr).toContain(`Going on with the race ${cancelled.json.job}.`);
-    expect(json.resumedJobs).toEqual([cancelled.json.job, expect.any(String)]);
-    expect(json.lanes[0].tries.map(({ number, accepted }) => [number, accepted])).toEqual([
-      [1, false],
-      [2, true],
-    ]);
-    expect(json.settledUsd).toBeCloseTo((calls - 1) * REPLY_USD, 6);
-    expect(json.reservedUsd).toBe(cancelled.json.reservedUsd);
+      const { json, stderr } = await race('--budget', '1');
+      expect(endings({ json }), stderr).toEqual({ a: 'won', quitter: 'gave_up' });
+      expect([provider.requests.length, callsTo('quitter')]).toEqual([calls, 3]);
+      expect(stderr).toContain(`Going on with the race ${cancelled.json.job}.`);
+      expect(json.resumedJobs).toEqual([cancelled.json.job, expect.any(String)]);
+      expect(json.lanes[0].tries.map(({ number, accepted }) => [number, accepted])).toEqual([
+        [1, false],
+        [2, true],
+      ]);
+      expect(json.settledUsd).toBeCloseTo((calls - 1) * REPLY_USD, 6);
+      expect(json.reservedUsd).toBe(cancelled.json.reservedUsd);
 
-    const store = await openLab(lab.home);
-    onTestFinished(() => store.close());
-    const [delivered] = await store.db.query('SELECT buggy, case_id AS caseId, dir FROM origins');
-    expect(await readRaceOrigin(store, delivered)).toMatchObject({
-      spendUsd: json.settledUsd,
-      models: [{ name: 'a', roles: ['author', 'referee', 'probe writer'] }, { name: 'quitter' }],
-      race: { lanes: 2, tries: [{ stage: 'cheap tests' }, { stage: 'admission' }] },
-    });
-  });
+      const store = await openLab(lab.home);
+      onTestFinished(() => store.close());
+      const [delivered] = await store.db.query('SELECT buggy, case_id AS caseId, dir FROM origins');
+      expect(await readRaceOrigin(store, delivered)).toMatchObject({
+        spendUsd: json.settledUsd,
+        models: [{ name: 'a', roles: ['author', 'referee', 'probe writer'] }, { name: 'quitter' }],
+        race: { lanes: 2, tries: [{ stage: 'cheap tests' }, { stage: 'admission' }] },
+      });
+    },
+  );
 
   test('counts its steps and spend against the same caps, starts anew once it has finished, and goes on with a larger budget', async () => {
     let hangAt = 3;

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { codes, tempDir, workspace } from '../support/cli.ts';
 import { BUGGY, CLEAN, diff, fixTo, SERVER, writeTinyCase } from '../support/fixtures.ts';
+import { peakCopies } from '../support/journal.ts';
 
 const cli = workspace();
 
@@ -37,6 +38,7 @@ test('a record refuses wrong fixes that the checks pass, and travels with the ex
   writeFileSync(join(dir, 'probes/partial-start.patch'), WRONG['finds only the start of a word']);
   const admitted = await cli.run(['qualify', dir, '--jobs', '2']);
   expect(admitted.json.reasons).toEqual([]);
+  expect(await peakCopies(cli.home, admitted.json.job)).toBe(2);
   const out = join(tempDir(), 'export');
   expect((await cli.run(['export', dir, '--out', out])).code).toBe(0);
   const { certificate } = (await cli.run(['verify', out])).json;

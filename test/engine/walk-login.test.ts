@@ -132,22 +132,26 @@ test('a login that does not work is named, with what the app said', async () => 
   expect(traffic.advice[0]).toContain('could not log in (POST /door answers 401: Unauthorized)');
 });
 
-test("a case's checks sign up, follow the mailed link and log in by themselves", async () => {
-  const mail = `const lines = ['HELO app', 'MAIL FROM:<app@example.com>', 'RCPT TO:<' + email + '>', 'DATA',
+test(
+  "a case's checks sign up, follow the mailed link and log in by themselves",
+  { tags: 'long' },
+  async () => {
+    const mail = `const lines = ['HELO app', 'MAIL FROM:<app@example.com>', 'RCPT TO:<' + email + '>', 'DATA',
     'To: ' + email + '\\r\\n\\r\\nOpen https://front.example/welcome?key=' + user.key + '\\r\\n.', 'QUIT'];
   const smtp = require('node:net').connect(new URL(process.env.SMTP_URL).port, '127.0.0.1');
   smtp.on('data', () => lines.length && smtp.write(lines.shift() + '\\r\\n')).on('error', () => {});`;
-  const confirm = `app.post('/confirm', (req, res) => {
+    const confirm = `app.post('/confirm', (req, res) => {
   const user = users.find(({ key }) => key === req.body?.key);
   user ? res.json({ ok: (user.isConfirmed = true) }) : res.sendStatus(400);
 });`;
-  const files = notesApp(forms(mail) + confirm, {
-    'src/text.js': "exports.tidy = (text) => 'Note: ' + text.trim();\n",
-  });
-  const { json, textOf } = await walked(files, { services: ['smtp'] }, 'src/text.js');
-  expect(json.traffic.login).toBe(
-    '2 new users by POST /register, then POST /confirm, then POST /login, confirmed by mail',
-  );
-  expect(textOf('checks/api.spec.ts')).toMatch(/tokenInPage\([^]*form: [^]*tokenInMail\(/);
-  expect(textOf('report.md')).toContain('Take the token or code from this mail');
-});
+    const files = notesApp(forms(mail) + confirm, {
+      'src/text.js': "exports.tidy = (text) => 'Note: ' + text.trim();\n",
+    });
+    const { json, textOf } = await walked(files, { services: ['smtp'] }, 'src/text.js');
+    expect(json.traffic.login).toBe(
+      '2 new users by POST /register, then POST /confirm, then POST /login, confirmed by mail',
+    );
+    expect(textOf('checks/api.spec.ts')).toMatch(/tokenInPage\([^]*form: [^]*tokenInMail\(/);
+    expect(textOf('report.md')).toContain('Take the token or code from this mail');
+  },
+);

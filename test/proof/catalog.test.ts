@@ -1,4 +1,5 @@
-// Each case of the catalog is admitted, exported and graded, on each back end.
+// Each case of the catalog is admitted, exported and graded, on each back end. In `npm test`, e2e/first-run.spec.ts
+// admits one.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -10,14 +11,12 @@ import { noEngine } from '../support/sandbox.ts';
 
 const CASES = ['daily-counts-time-zone', 'overlapping-edits', 'stale-reply'];
 const pairs = ['local', 'docker'].flatMap((sandbox) => CASES.map((name) => [name, sandbox]));
-/** The one pair that `npm test` runs. e2e/first-run.spec.ts admits another case, with local copies. */
-const IN_CI = 'daily-counts-time-zone docker';
 const lab = workspace();
 
 for (const [name, sandbox] of pairs) {
   test.skipIf(sandbox === 'docker' && noEngine())(
     `${name} is admitted and delivered, ${sandbox}`,
-    { tags: `${name} ${sandbox}` === IN_CI ? [] : 'long', timeout: 1_800_000 },
+    { tags: 'long' },
     async () => {
       const out = join(tempDir(), 'export');
       const delivered = await lab.run(['catalog', name, '--out', out, '--sandbox', sandbox, '--jobs', '2']);

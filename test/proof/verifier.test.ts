@@ -7,7 +7,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { SERVICES } from '../../src/contract/services.ts';
 import { randomId } from '../../src/lab/core/util/files.ts';
 import { tempDir, workspace } from '../support/cli.ts';
-import { fixTo, hostFile, RIGHT_FIX, writeTinyCase } from '../support/fixtures.ts';
+import { BUGGY, CLEAN, diff, fixTo, hostFile, RIGHT_FIX, writeTinyCase } from '../support/fixtures.ts';
 import { expectQualified } from '../support/hosts.ts';
 import { MAIL_CHECKS, mailingApp } from '../support/mailing-app.ts';
 import { noEngine } from '../support/sandbox.ts';
@@ -25,9 +25,13 @@ const inContainer = (image: string, script: string, ...flags: string[]) =>
   docker('run', '--rm', '--init', '--network=none', ...flags, image, 'sh', '-ec', script);
 
 /** Admits the tiny case, with changes, and returns the folder of its Harbor task. */
-async function exportTask(changes?: Parameters<typeof writeTinyCase>[1]): Promise<string> {
+async function exportTask(
+  changes?: Parameters<typeof writeTinyCase>[1],
+  { withRecord = false } = {},
+): Promise<string> {
   const lab = workspace();
   const tiny = writeTinyCase(tempDir(), changes);
+  if (withRecord) expect((await lab.run(['strengthen', tiny.case])).code).toBe(0);
   expectQualified(await lab.run(['qualify', tiny.case, '--jobs', '2']));
   const out = join(tempDir(), 'tasks');
   const { json, stdout } = await lab.run(['export', tiny.case, '--format', 'harbor', '--out', out]);
@@ -35,8 +39,10 @@ async function exportTask(changes?: Parameters<typeof writeTinyCase>[1]): Promis
   return json.tasks[0].dir;
 }
 
+const FOR_ONE_WORD = fixTo("query === 'APPLE' ? 'apple' : query.trim()");
+
 /** Grades a right and a wrong fix as Harbor does, each in a new container that first runs `before`. */
-async function expectToGrade(task: string, before = '') {
+async function expectToGrade(task: string, before = '', wrongFix = FOR_ONE_WORD) {
   const verifier = await imageOf(join(task, 'tests'));
   const script = `${before}
 mkdir -p /logs/artifacts && printf %s "$PATCH" >/logs/artifacts/model.patch
@@ -44,7 +50,6 @@ grade=$(sh /tests/test.sh)
 printf '{"grade": %s, "reward": %s}' "$grade" "$(cat /logs/verifier/reward.txt)"`;
   const grade = async (patch: string) =>
     JSON.parse(await inContainer(verifier, script, `--env=PATCH=${patch}`));
-  const wrongFix = fixTo("query === 'APPLE' ? 'apple' : query.trim()");
   expect(await Promise.all([RIGHT_FIX, wrongFix].map(grade))).toMatchObject([
     { reward: 1, grade: { outcome: 'resolved' } },
     { reward: 0, grade: { outcome: 'unresolved', reasons: [{ code: 'checks_fail' }] } },
@@ -54,6 +59,15 @@ printf '{"grade": %s, "reward": %s}' "$grade" "$(cat /logs/verifier/reward.txt)"
 test.skipIf(noEngine())('the verifier rewards the right fix, and not a fix for one word', async () => {
   await expectToGrade(await exportTask());
 });
+
+test.skipIf(noEngine())(
+  'the verifier replays a record, which alone refuses a wrong fix',
+  { tags: 'long' },
+  async () => {
+    const findsOnlyTheStart = diff(BUGGY, CLEAN.replace('includes', 'startsWith'));
+    await expectToGrade(await exportTask({}, { withRecord: true }), '', findsOnlyTheStart);
+  },
+);
 
 test.skipIf(noEngine())(
   'a task gives the agent and the verifier every service',
