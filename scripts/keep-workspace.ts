@@ -37,6 +37,19 @@ async function spend() {
   return bugwalk('ledger');
 }
 
+/** Two pieces of work that each have two jobs. */
+async function resume() {
+  const row = { instance_id: 'case', model_name_or_path: 'other', model_patch: RIGHT_FIX };
+  writeFiles(KEPT_ROOT, { 'predictions.json': JSON.stringify([row]) });
+  const local = ['--sandbox', 'local'];
+  const { id } = await bugwalk('evaluate', 'case', '--predictions', 'predictions.json', ...local);
+  const walk = () => bugwalk('walk', 'app', '--count', '0', '--only', 'src/search.js', '--out', 'walked');
+  return {
+    evaluation: await bugwalk('evaluation', 'regrade', String(id), ...local),
+    walks: [await walk(), await walk()],
+  };
+}
+
 await mkdir(KEPT_ROOT);
 try {
   writeTinyCase(KEPT_ROOT);
@@ -49,6 +62,7 @@ try {
     import: await bugwalk('import', 'export'),
     grade: await bugwalk('grade', 'export', 'empty.patch'),
     ledger: await spend(),
+    ...(await resume()),
   };
   await writeFile(join(KEPT_ROOT, 'said.json'), JSON.stringify(said, null, 2));
 
@@ -56,7 +70,7 @@ try {
   const [{ user_version: version }] = await db.query<{ user_version: number }>('PRAGMA user_version');
   await db.close();
 
-  const leftOut = ['home/cache', 'home/keys', 'export', 'fix.patch', 'empty.patch'];
+  const leftOut = ['home/cache', 'home/keys', 'export', 'fix.patch', 'empty.patch', 'predictions.json'];
   const { tree } = await readFolder(KEPT_ROOT, { skip: (path) => leftOut.includes(path) });
   for (const [path, { bytes }] of tree) {
     const local = [checkout, homedir(), process.execPath].find((place) => bytes.includes(place));

@@ -121,18 +121,6 @@ export const JobEvent = z.discriminatedUnion('type', [
     status: z.enum(['ran', 'failed', 'dropped']),
     observations: Sha256Hex.optional(),
   }),
-  /** Jobs with the same `key` do the same work. */
-  event('work_started', {
-    key: Sha256Hex,
-    /** The caps on spend, in micro-dollars. */
-    caps: z.array(z.number()),
-    /** The folder that the user gave for the result. */
-    out: z.string().optional(),
-    /** The unfinished jobs that this job continues. */
-    resumedJobs: z.array(z.string()),
-    /** If this job starts anew, the earlier jobs that no later job may resume. */
-    abandonedJobs: z.array(z.string()),
-  }),
   /** The time that this job's clock had counted against the time limit when the lane made progress. */
   event('time_used', { lane, ms: z.number() }),
   /** State that a later job needs to resume the work. It replaces any earlier checkpoint with its name. */

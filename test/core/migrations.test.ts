@@ -1,12 +1,17 @@
 // What earlier releases wrote still opens, and what later ones write is left alone. See fixtures/README.md.
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { readLedger } from '../../src/lab/agents/ledger/report.ts';
 import { labCalls } from '../../src/lab/api/calls.ts';
 import { openLab } from '../../src/lab/api/lab.ts';
+import { readEvaluation } from '../../src/lab/assessment/evaluate/results.ts';
+import { walkKey } from '../../src/lab/authoring/walk/walk.ts';
 import { Database } from '../../src/lab/core/store/database.ts';
+import { findEntries } from '../../src/lab/core/store/journal.ts';
+import { salvage } from '../../src/lab/core/store/salvage.ts';
 import { openStore } from '../../src/lab/core/store/store.ts';
+import { findWorkByKey } from '../../src/lab/core/store/works.ts';
 import { readFolder } from '../../src/lab/core/tree/folder.ts';
 import { treeId } from '../../src/lab/core/tree/tree.ts';
 import { verifyExport } from '../../src/lab/proof/bundle/verify.ts';
@@ -60,7 +65,10 @@ describe('a kept workspace', () => {
       expect(await schemaOf(lab.db), 'A released migration was edited.').toEqual(SCHEMA);
       expect(await lab.db.query('PRAGMA integrity_check')).toEqual([{ integrity_check: 'ok' }]);
       expect(await lab.db.query('PRAGMA foreign_key_check')).toEqual([]);
-      for (const [table, before] of Object.entries(rows))
+      // Migration 8 moves these, which the next test follows.
+      const { evaluation_jobs: _, evaluations = [], ...unchanged } = rows;
+      unchanged.evaluations = evaluations.map(({ id, plan }) => ({ id, plan }));
+      for (const [table, before] of Object.entries(unchanged))
         expect(await lab.db.query(`SELECT * FROM ${table}`), table).toMatchObject(before);
 
       const calls = labCalls(lab);
@@ -102,6 +110,31 @@ describe('a kept workspace', () => {
       await lab.close();
     }
   });
+
+  test.each(['opened', 'salvaged'])(
+    'of version 7 keeps the jobs and the key of its work when it is %s',
+    async (how) => {
+      const { root, rows, said } = await unpacked(7);
+      const file = join(root, 'home', 'bugwalk.db');
+      if (how === 'salvaged') {
+        renameSync(file, `${file}.old`);
+        const db = await Database.open(file);
+        expect(await salvage(db, `${file}.old`)).toEqual([]);
+        await db.close();
+      }
+      const lab = await openLab(join(root, 'home'));
+      onTestFinished(() => lab.close());
+      const jobsByKey = async (kind, key) =>
+        (await findWorkByKey(lab, kind, key)).map(({ jobs }) => jobs.map(({ id }) => id));
+
+      const { id, jobs, results, outcome } = said.evaluation;
+      expect(jobs).toHaveLength(2);
+      expect(await readEvaluation(lab, jobs[1])).toMatchObject({ id, jobs, results, outcome });
+      expect(await jobsByKey('evaluate', rows.evaluations[0].key)).toEqual([jobs]);
+      const [{ host, seed, out }] = await findEntries(lab, 'walk', 'walk_planned', {});
+      expect(await jobsByKey('walk', walkKey(host, seed, out))).toEqual([said.walks.map(({ job }) => job)]);
+    },
+  );
 });
 
 test('an export of format 1 verifies, imports and grades', async () => {

@@ -3,9 +3,10 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { SessionClock } from '../../src/lab/agents/session/clock.ts';
 import { msUsedBefore, withTimeJournal } from '../../src/lab/agents/session/earlier-use.ts';
 import { openLab } from '../../src/lab/api/lab.ts';
+import { cappedWork } from '../../src/lab/core/job/capped-work.ts';
 import { openCheckpoints, runOnce } from '../../src/lab/core/job/checkpoints.ts';
 import { runJob } from '../../src/lab/core/job/job.ts';
-import { runResumableJob } from '../../src/lab/core/job/resume.ts';
+import { runResumableJob, claimWorkById } from '../../src/lab/core/job/resume.ts';
 import { stopOrFailure, Stopped } from '../../src/lab/core/job/stop.ts';
 import { treeOf } from '../../src/lab/core/tree/tree.ts';
 import { keyOf } from '../../src/lab/core/util/hash.ts';
@@ -17,10 +18,10 @@ async function newLab() {
   return lab;
 }
 
-const work = (input: string, fresh = false) => ({
-  ...{ kind: 'fix' as const, subject: 'x', key: keyOf(input), caps: [1], fresh },
-  isFinished: ({ isDone }) => isDone,
-  isOutOfBudget: ({ isCapped }) => !!isCapped,
+const ENDINGS = { isFinished: ({ isDone }) => isDone, isOutOfBudget: ({ isCapped }) => !!isCapped };
+const work = (input: string, fresh = false, terms = {}) => ({
+  ...{ kind: 'fix' as const, subject: 'x', key: keyOf(input), fresh },
+  ...cappedWork({ caps: [1], ...terms }, ENDINGS),
 });
 
 test('a job resumes only the unfinished jobs with its key, back to the last fresh start', async () => {
@@ -43,7 +44,7 @@ test('a job resumes only the unfinished jobs with its key, back to the last fres
 test('work that a cap on spend ended goes on only if a cap is now larger', async () => {
   const lab = await newLab();
   const run = (caps: number[], isCapped = true) =>
-    runResumableJob(lab, { ...work('a'), caps }, {}, async ({ id, resumedJobs }) => ({
+    runResumableJob(lab, work('a', false, { caps }), {}, async ({ id, resumedJobs }) => ({
       id,
       resumedJobs,
       isDone: true,
@@ -61,7 +62,7 @@ test('work that a cap on spend ended goes on only if a cap is now larger', async
 test('runs of the same work go side by side, and each is resumed once, first by a job with its folder', async () => {
   const lab = await newLab();
   const run = (out: string, meanwhile = async (): Promise<unknown> => undefined, isDone = false) =>
-    runResumableJob(lab, { ...work('a'), out }, {}, async ({ id, resumedJobs }) => ({
+    runResumableJob(lab, work('a', false, { out }), {}, async ({ id, resumedJobs }) => ({
       id,
       resumedJobs,
       isDone,
@@ -76,6 +77,20 @@ test('runs of the same work go side by side, and each is resumed once, first by 
   const meet = () => (begun++, vi.waitUntil(() => begun === 2, 60_000));
   const together = await Promise.all([run('three', meet), run('three', meet)]);
   expect(together.flatMap(({ resumedJobs }) => resumedJobs)).toEqual([first.inner.id]);
+});
+
+test('work that may not run twice is refused while it runs, by its key and by its id, unless it is fresh', async () => {
+  const lab = await newLab();
+  const sole = (fresh = false) => ({ ...work('a', fresh), whenRunning: (id: string) => `${id} runs` });
+  const ids = async ({ id, resumedJobs }) => ({ id, resumedJobs });
+  const byId = (id: string) => claimWorkById(lab, id, sole(), ({ start }) => start('x', {}, ids));
+  const first = await runResumableJob(lab, sole(), {}, async (job) => {
+    await expect(runResumableJob(lab, sole(), {}, ids)).rejects.toThrow(`${job.id} runs`);
+    await expect(byId(job.id)).rejects.toThrow(`${job.id} runs`);
+    expect((await runResumableJob(lab, sole(true), {}, ids)).resumedJobs).toEqual([]);
+    return ids(job);
+  });
+  expect((await byId(first.id)).resumedJobs).toEqual([first.id]);
 });
 
 test("a resumed job is charged the clock's time, without failed calls, a sleep or a last hang", async () => {

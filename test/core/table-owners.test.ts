@@ -8,7 +8,16 @@ import { listTables } from '../../src/lab/core/store/tables.ts';
 import { tempDir } from '../support/cli.ts';
 
 const TABLES_BY_FOLDER = {
-  'lab/core/store/': ['jobs', 'events', 'qualifications', 'origins', 'contributions', 'leftovers'],
+  'lab/core/store/': [
+    'jobs',
+    'events',
+    'qualifications',
+    'origins',
+    'contributions',
+    'leftovers',
+    'work_jobs',
+    'work_keys',
+  ],
   'lab/source/host/': ['hosts'],
   'lab/source/case/': ['cases', 'case_index', 'probed_cases'],
   'lab/source/shape/': ['shape_sources'],
@@ -21,7 +30,7 @@ const TABLES_BY_FOLDER = {
     'ledger_open',
     'ledger_totals',
   ],
-  'lab/assessment/evaluate/': ['evaluations', 'evaluation_jobs', 'attempts'],
+  'lab/assessment/evaluate/': ['evaluations', 'attempts'],
   'lab/api/timeline/': ['replays'],
 };
 const OWNERS = new Map(

@@ -1,3 +1,4 @@
+export { cappedWork } from './job/capped-work.ts';
 export {
   NO_CHECKPOINTS,
   openCheckpoints,
@@ -5,7 +6,6 @@ export {
   scopedCheckpoints,
   type Checkpoints,
 } from './job/checkpoints.ts';
-export { claimWork, claimWorkUnlessFresh } from './job/claim.ts';
 export {
   busyText,
   fillFolder,
@@ -25,12 +25,13 @@ export {
   type RunningJob,
 } from './job/job.ts';
 export {
-  findUnfinishedJobs,
-  jobsOfSameWork,
   readResumedEntries,
   resumingNote,
   runResumableJob,
-  type ResumableWork,
+  claimWork,
+  claimWorkById,
+  type ClaimedWork,
+  type WantedWork,
 } from './job/resume.ts';
 export { failureCause, stopOrFailure, Stopped } from './job/stop.ts';
 export { watchMachine } from './job/watch-machine.ts';
@@ -157,6 +158,7 @@ export {
 } from './store/qualifications.ts';
 export { salvage } from './store/salvage.ts';
 export { databaseFile, openStore, workspaceDir, type Store } from './store/store.ts';
+export { findWorkIds, forgetWorkKey, jobsOfSameWork, readWork, type Work } from './store/works.ts';
 export { findBrowser, getBrowser, HOW_TO_GET_A_BROWSER, QUIET_FLAGS } from './toolchain/browser.ts';
 export { fallbackManager, managerPackageSpec, requiredManagers } from './toolchain/manager.ts';
 export { provideServer } from './toolchain/provide-server.ts';

@@ -65,9 +65,12 @@ async function rebuild(dir: string): Promise<Pick<WorkspaceRepair, 'kept' | 'los
   await mkdir(draft);
   try {
     const db = await Database.open(databaseFile(draft));
-    const lost = await migrate(db, dir)
-      .then(() => (existsSync(file) ? salvage(db.query, file) : undefined))
-      .finally(() => db.close());
+    const fill = async () => {
+      const lost = existsSync(file) ? await salvage(db, file) : undefined;
+      await migrate(db, dir);
+      return lost;
+    };
+    const lost = await fill().finally(() => db.close());
     for (const part of ['-wal', '-shm']) await rm(file + part, { force: true });
     await rename(databaseFile(draft), file);
     return { kept: existsSync(kept) ? kept : null, lost: lost ?? ['all'] };

@@ -37,7 +37,6 @@ function isStep(entry: Entry, isNewest: boolean): boolean {
       return !!entry.title;
     case 'candidates':
     case 'checkpoint':
-    case 'work_started':
     case 'time_used':
     case 'result_written':
     case 'copy_started':

@@ -8,17 +8,17 @@ import type {
 import { toMicros, usdText } from '../../../contract/money.ts';
 import { engineForAgents, readSpendByJob } from '../../agents/index.ts';
 import {
-  claimWork,
-  claimWorkUnlessFresh,
-  inFolder,
+  forgetWorkKey,
   InputError,
   MachineError,
   plural,
   resumingNote,
-  runJob,
-  tryLease,
+  claimWork,
+  claimWorkById,
+  type ClaimedWork,
   type Lab,
   type RunningJob,
+  type Work,
 } from '../../core/index.ts';
 import { findEngine, HOW_TO_GET_AN_ENGINE } from '../../engine/index.ts';
 import { withEditedCases } from './edited-cases.ts';
@@ -30,7 +30,7 @@ import {
   isUnfinished,
   newAttempt,
   readStoredEvaluation,
-  saveStart,
+  saveEvaluation,
   type EvaluationJobResult,
   type StoredEvaluation,
 } from './records.ts';
@@ -39,6 +39,11 @@ import { EvaluationRun, sandboxFor, type EvaluateOptions, type SolverResources }
 import { findSolver, isAsPlanned } from './solvers.ts';
 import { sum } from './statistics.ts';
 
+const EVALUATION = {
+  kind: 'evaluate',
+  whenRunning: (id: string) => `The evaluation ${id} is running. Wait for it, or start another with --fresh.`,
+} as const;
+
 /** If the same evaluation is unfinished, this resumes it, so that nothing is paid for twice. */
 export async function evaluate(
   lab: Lab,
@@ -46,40 +51,23 @@ export async function evaluate(
   options: EvaluateOptions = {},
 ): Promise<Evaluation> {
   const planned = await planEvaluation(lab, settings);
-  // Until the evaluation is saved, the same command in another process would not find it, and would pay again.
-  let release = await claimWorkUnlessFresh(
-    inFolder(lab.dir, `start of ${planned.key}`),
-    'The same evaluation is just starting. Wait for it, or start another with --fresh.',
-    settings.fresh,
-  );
-  const releaseStartLease = () => (release = void release?.());
-  const onKept = (id: string) => {
-    releaseStartLease();
-    options.onKept?.(id);
-  };
-  return startOrResume(lab, settings, planned, { ...options, onKept }).finally(releaseStartLease);
-}
-
-async function startOrResume(
-  lab: Lab,
-  settings: EvaluationSettings,
-  planned: PlannedEvaluation,
-  options: EvaluateOptions,
-): Promise<Evaluation> {
-  const [earlier] = settings.fresh ? [] : await evaluationIds(lab, planned.key);
-  if (earlier && (await readStoredEvaluation(lab, earlier)).attempts.some(isUnfinished))
-    return resumeEvaluation(lab, earlier, settings.budgetUsd, options);
-
   const { plan, key, warnings } = planned;
-  const resources = plan.solvers.length
-    ? await prepareSolvers(lab, { plan, jobs: [] }, options)
-    : await requireGradingSandbox([], options);
-  let release: (() => void) | undefined;
-  return runEvaluationJob(lab, plan, options, resources, async (job) => {
-    release = await tryLease(evaluationLease(lab, job.id));
-    warnings.forEach(job.warn);
-    return { id: job.id, plan, key, attempts: await createAttempts(job, planned) };
-  }).finally(() => release?.());
+  async function choose([newest]: Work[]): Promise<Work | undefined> {
+    // A job that was killed as it began has saved no evaluation.
+    if (!newest || !(await evaluationIds(lab)).includes(newest.id)) return undefined;
+    return (await readStoredEvaluation(lab, newest.id)).attempts.some(isUnfinished) ? newest : undefined;
+  }
+  return claimWork(lab, { ...EVALUATION, key, fresh: settings.fresh, choose }, async (work) => {
+    if (work.earlier)
+      return resume(lab, work, await readStoredEvaluation(lab, work.earlier.id), settings.budgetUsd, options);
+    const resources = plan.solvers.length
+      ? await prepareSolvers(lab, { plan, jobs: [] }, options)
+      : await requireGradingSandbox([], options);
+    return runEvaluationJob(lab, work, plan, options, resources, async (job) => {
+      warnings.forEach(job.warn);
+      return { id: job.id, plan, attempts: await createAttempts(job, planned) };
+    });
+  });
 }
 
 /**
@@ -94,34 +82,41 @@ async function createAttempts(job: RunningJob, { plan, given }: PlannedEvaluatio
   return attempts;
 }
 
-/**
- * The budget covers the whole evaluation. An attempt that ended in an error stays on record, and a new attempt
- * replaces it.
- */
 export const resumeEvaluation = (
   lab: Lab,
   reference: string,
   budgetUsd: number | undefined,
   options: EvaluateOptions = {},
 ): Promise<Evaluation> =>
-  withEvaluationLease(lab, reference, async (stored) => {
-    const { id, attempts } = stored;
-    const open = attempts.filter(isUnfinished);
-    if (!open.length) return readEvaluation(lab, id);
-    const plan = { ...stored.plan, budgetUsd: budgetUsd ?? stored.plan.budgetUsd };
-    const resources = open.every(({ isSolved }) => isSolved)
-      ? await requireGradingSandbox(open, options)
-      : await prepareSolvers(lab, { ...stored, plan }, options);
-    for (const attempt of open.filter(({ outcome }) => outcome === 'error')) {
-      if (attempt.isSolved) attempt.outcome = 'pending';
-      else
-        attempts.push(newAttempt((attempt.replacedBy = attempts.length + 1), attempt.case, attempt.solver));
-    }
-    return runEvaluationJob(lab, plan, options, resources, (job) => {
-      job.note(resumingNote('evaluation', id));
-      return Promise.resolve({ id, plan, attempts });
-    });
+  withEvaluation(lab, reference, (work, stored) => resume(lab, work, stored, budgetUsd, options));
+
+/**
+ * The budget covers the whole evaluation. An attempt that ended in an error stays on record, and a new attempt
+ * replaces it.
+ */
+async function resume(
+  lab: Lab,
+  work: ClaimedWork,
+  stored: StoredEvaluation,
+  budgetUsd: number | undefined,
+  options: EvaluateOptions,
+): Promise<Evaluation> {
+  const { id, attempts } = stored;
+  const open = attempts.filter(isUnfinished);
+  if (!open.length) return readEvaluation(lab, id);
+  const plan = { ...stored.plan, budgetUsd: budgetUsd ?? stored.plan.budgetUsd };
+  const resources = open.every(({ isSolved }) => isSolved)
+    ? await requireGradingSandbox(open, options)
+    : await prepareSolvers(lab, { ...stored, plan }, options);
+  for (const attempt of open.filter(({ outcome }) => outcome === 'error')) {
+    if (attempt.isSolved) attempt.outcome = 'pending';
+    else attempts.push(newAttempt((attempt.replacedBy = attempts.length + 1), attempt.case, attempt.solver));
+  }
+  return runEvaluationJob(lab, work, plan, options, resources, (job) => {
+    job.note(resumingNote('evaluation', id));
+    return Promise.resolve({ id, plan, attempts });
   });
+}
 
 /**
  * Grades every stored patch again, and calls no model. `edited` are newer versions of the cases, with other checks.
@@ -132,32 +127,26 @@ export const regradeEvaluation = (
   edited: string[],
   options: EvaluateOptions = {},
 ): Promise<Evaluation> =>
-  withEvaluationLease(lab, reference, async (stored) => {
+  withEvaluation(lab, reference, async (work, stored) => {
     const { id, plan, attempts } = edited.length ? await withEditedCases(lab, stored, edited) : stored;
     const solved = attempts.filter(({ isSolved }) => isSolved);
     if (!solved.length) throw new InputError(`The evaluation ${id} has no patch to grade yet.`);
     await requireGradingSandbox(solved, options);
     for (const attempt of solved) attempt.outcome = 'pending';
-    // Clear the key: with edited cases, the original command no longer describes this evaluation.
-    const key = edited.length ? '' : undefined;
-    return runEvaluationJob(lab, plan, options, undefined, () =>
-      Promise.resolve({ id, plan, attempts, key }),
-    );
+    return runEvaluationJob(lab, work, plan, options, undefined, async () => {
+      // With edited cases, the original command no longer describes this evaluation.
+      if (edited.length) await forgetWorkKey(lab, id);
+      return { id, plan, attempts };
+    });
   });
 
-const evaluationLease = ({ dir }: Lab, id: string) => inFolder(dir, `evaluation ${id}`);
-
-async function withEvaluationLease(
+async function withEvaluation(
   lab: Lab,
   reference: string,
-  work: (stored: StoredEvaluation) => Promise<Evaluation>,
+  use: (work: ClaimedWork, stored: StoredEvaluation) => Promise<Evaluation>,
 ): Promise<Evaluation> {
   const id = await findEvaluation(lab, reference);
-  const release = await claimWork(
-    evaluationLease(lab, id),
-    `The evaluation ${id} is running. Wait for it, or start another with --fresh.`,
-  );
-  return readStoredEvaluation(lab, id).then(work).finally(release);
+  return claimWorkById(lab, id, EVALUATION, async (work) => use(work, await readStoredEvaluation(lab, id)));
 }
 
 async function requireGradingSandbox(attempts: Attempt[], options: EvaluateOptions): Promise<undefined> {
@@ -187,46 +176,41 @@ async function prepareSolvers(
   return {
     solvers,
     engine: await engineForAgents(options),
-    resumedJobs,
     budgetLeft: Math.max(0, toMicros(plan.budgetUsd) - spent),
   };
 }
 
 async function runEvaluationJob(
   lab: Lab,
+  work: ClaimedWork,
   { cases }: EvaluationPlan,
   options: EvaluateOptions,
   resources: SolverResources | undefined,
-  start: (job: RunningJob) => Promise<Omit<StoredEvaluation, 'jobs'> & { key?: string }>,
+  prepare: (job: RunningJob) => Promise<Omit<StoredEvaluation, 'jobs'>>,
 ): Promise<Evaluation> {
   const subject = cases.length === 1 && cases[0] ? cases[0].name : plural(cases.length, 'case');
-  const { evaluation } = await runJob(
-    lab,
-    { kind: 'evaluate', subject },
-    options,
-    async (job): Promise<EvaluationJobResult> => {
-      const stored = await start(job);
-      await saveStart(lab, job.id, stored, stored.key);
-      options.onKept?.(stored.id);
-      const left = stored.attempts.filter(
-        ({ outcome, isSolved }) => outcome === 'pending' && (resources || isSolved),
-      );
-      const cost = resources ? `This costs ${usdText(resources.budgetLeft)} at most.` : 'No model is called.';
-      const solved = left.filter(({ isSolved }) => isSolved).length;
-      const toMake = `${plural(left.length - solved, 'attempt')} to make${solved ? `, and ${solved} to grade` : ''}`;
-      job.note(`${resources ? toMake : `${plural(solved, 'attempt')} to grade`}. ${cost}`);
-      const stopped = await new EvaluationRun(lab, job, stored, options, resources).runAll();
-      for (const { id, outcome, given } of left)
-        if (given?.reward !== undefined && outcome === (given.reward === 1 ? 'unresolved' : 'resolved'))
-          job.warn(
-            `${given.from} has the reward ${given.reward}, but its patch is ${outcome} here (attempt ${id}).`,
-          );
-      return {
-        evaluation: stored.id,
-        outcome: stored.attempts.some(isUnfinished) ? 'incomplete' : 'complete',
-        stopped,
-      };
-    },
-  );
+  const { evaluation } = await work.start(subject, options, async (job): Promise<EvaluationJobResult> => {
+    const stored = await prepare(job);
+    await saveEvaluation(lab, stored);
+    options.onKept?.(stored.id);
+    const left = stored.attempts.filter(
+      ({ outcome, isSolved }) => outcome === 'pending' && (resources || isSolved),
+    );
+    const cost = resources ? `This costs ${usdText(resources.budgetLeft)} at most.` : 'No model is called.';
+    const solved = left.filter(({ isSolved }) => isSolved).length;
+    const toMake = `${plural(left.length - solved, 'attempt')} to make${solved ? `, and ${solved} to grade` : ''}`;
+    job.note(`${resources ? toMake : `${plural(solved, 'attempt')} to grade`}. ${cost}`);
+    const stopped = await new EvaluationRun(lab, job, stored, options, resources).runAll();
+    for (const { id, outcome, given } of left)
+      if (given?.reward !== undefined && outcome === (given.reward === 1 ? 'unresolved' : 'resolved'))
+        job.warn(
+          `${given.from} has the reward ${given.reward}, but its patch is ${outcome} here (attempt ${id}).`,
+        );
+    return {
+      evaluation: stored.id,
+      outcome: stored.attempts.some(isUnfinished) ? 'incomplete' : 'complete',
+      stopped,
+    };
+  });
   return readEvaluation(lab, evaluation);
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Attempt, EvaluationPlan, type EvaluatedCase } from '../../../contract/evaluation.ts';
 import type { Job } from '../../../contract/events.ts';
 import type { ChatMessage } from '../../../contract/model.ts';
-import { InputError, markOrphansInterrupted, readJob, type Query, type Store } from '../../core/index.ts';
+import { findWorkIds, InputError, readWork, type Query, type Store } from '../../core/index.ts';
 import { groupBy } from './summary.ts';
 
 export interface StoredEvaluation {
@@ -81,38 +81,26 @@ async function putAttempts(query: Query, evaluation: string, attempts: Attempt[]
 export const saveAttempt = ({ db }: Store, evaluation: string, attempt: Attempt): Promise<void> =>
   putAttempts(db.query, evaluation, [attempt]);
 
-/**
- * Records the job as the evaluation's newest. `key` is what finds the evaluation again; if undefined, the stored key
- * stays.
- */
-export function saveStart(
-  { db }: Store,
-  job: string,
-  stored: Omit<StoredEvaluation, 'jobs'>,
-  key?: string,
-): Promise<void> {
+export function saveEvaluation({ db }: Store, stored: Omit<StoredEvaluation, 'jobs'>): Promise<void> {
   return db.transaction(async (query) => {
-    await query(
-      `INSERT INTO evaluations VALUES (?1, coalesce(?2, ''), ?3)
-       ON CONFLICT DO UPDATE SET key = coalesce(?2, key), plan = ?3`,
-      ...[stored.id, key ?? null, JSON.stringify(stored.plan)],
-    );
-    await query('INSERT INTO evaluation_jobs VALUES (?, ?)', job, stored.id);
+    const sql = 'INSERT INTO evaluations VALUES (?1, ?2) ON CONFLICT DO UPDATE SET plan = ?2';
+    await query(sql, stored.id, JSON.stringify(stored.plan));
     await putAttempts(query, stored.id, stored.attempts);
   });
 }
 
 /** Newest first. */
-export async function evaluationIds({ db }: Store, key?: string): Promise<string[]> {
-  const sql = 'SELECT id FROM evaluations WHERE key = coalesce(?, key) ORDER BY rowid DESC';
-  return (await db.query<{ id: string }>(sql, key ?? null)).map(({ id }) => id);
+export async function evaluationIds({ db }: Store): Promise<string[]> {
+  return (await db.query<{ id: string }>('SELECT id FROM evaluations ORDER BY rowid DESC')).map(
+    ({ id }) => id,
+  );
 }
 
 /** Returns an evaluation's id, given the id of any of its jobs or a prefix of one. */
-export async function findEvaluation({ db }: Store, reference: string): Promise<string> {
-  const [found, another] = await db.query<{ id: string }>(
-    'SELECT DISTINCT evaluation AS id FROM evaluation_jobs WHERE instr(job, ?) = 1',
-    reference.toLowerCase(),
+export async function findEvaluation(store: Store, reference: string): Promise<string> {
+  const [found, another] = await store.db.query<{ id: string }>(
+    'SELECT id FROM evaluations WHERE id IN (SELECT value FROM json_each(?))',
+    JSON.stringify(await findWorkIds(store, reference.toLowerCase())),
   );
   if (found && !another && reference) return found.id;
   throw new InputError(
@@ -123,13 +111,8 @@ export async function findEvaluation({ db }: Store, reference: string): Promise<
 export async function readStoredEvaluation(store: Store, reference: string): Promise<StoredEvaluation> {
   const { db } = store;
   const id = await findEvaluation(store, reference);
-  await markOrphansInterrupted(store);
-  const jobIds = await db.query<{ job: string }>(
-    'SELECT job FROM evaluation_jobs WHERE evaluation = ? ORDER BY rowid',
-    id,
-  );
   // Read the jobs before the attempts: a job that has ended by then has saved all of its attempts.
-  const jobs = await Promise.all(jobIds.map(({ job }) => readJob(store, job)));
+  const { jobs } = await readWork(store, id);
   const [row] = await db.query<{ plan: string }>('SELECT plan FROM evaluations WHERE id = ?', id);
   const rows = await db.query<{ attempt: string }>(
     'SELECT attempt FROM attempts WHERE evaluation = ? ORDER BY id',

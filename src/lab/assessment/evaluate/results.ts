@@ -2,7 +2,7 @@
 import type { Attempt, Evaluation, EvaluationRow, PricedAttempt } from '../../../contract/evaluation.ts';
 import type { Job } from '../../../contract/events.ts';
 import { readSpendByJob, totalSpend } from '../../agents/index.ts';
-import { InputError, type Store } from '../../core/index.ts';
+import { InputError, readEntriesOfType, type Store } from '../../core/index.ts';
 import {
   evaluationIds,
   isUnfinished,
@@ -24,21 +24,15 @@ function whyStopped({ status, result }: Job): string | null {
 export async function readEvaluation(store: Store, reference: string): Promise<Evaluation> {
   const stored = await readStoredEvaluation(store, reference);
   const { id, plan, attempts, jobs } = stored;
-  const spends = await readSpendByJob(
-    store,
-    jobs.map((job) => job.id),
-  );
+  const jobIds = jobs.map((job) => job.id);
+  const spends = await readSpendByJob(store, jobIds);
   const byLane = new Map(groupBy(spends, ({ job, lane }) => `${job} ${lane}`));
   const results = attempts.map((attempt): PricedAttempt => {
     const { settledUsd, reservedUsd } = totalSpend(byLane.get(`${attempt.job} ${attempt.lane}`) ?? []);
     const usd = attempt.given ? (attempt.given.usd ?? null) : attempt.job ? settledUsd : null;
     return { ...attempt, usd, heldUsd: reservedUsd };
   });
-  const warnings = await store.db.query<{ text: string }>(
-    `SELECT DISTINCT event ->> 'text' AS text FROM evaluation_jobs JOIN events USING (job)
-     WHERE evaluation = ? AND instr(event, '"warning"') AND event ->> 'level' = 'warning'`,
-    id,
-  );
+  const notes = await readEntriesOfType(store, jobIds, 'note');
   const newest = jobs.at(-1);
   return {
     ...{ id, outcome: evaluationOutcome(stored), stopped: newest ? whyStopped(newest) : null },
@@ -46,9 +40,9 @@ export async function readEvaluation(store: Store, reference: string): Promise<E
     ...plan,
     ...summariseAttempts(plan.cases, results),
     results,
-    warnings: warnings.map(({ text }) => text),
+    warnings: [...new Set(notes.filter(({ level }) => level === 'warning').map(({ text }) => text))],
     ...totalSpend(spends),
-    jobs: jobs.map((job) => job.id),
+    jobs: jobIds,
   };
 }
 

@@ -25,9 +25,7 @@ export interface EvaluateOptions extends RunOptions {
 export interface SolverResources {
   solvers: Solver[];
   engine: DockerEngine;
-  /** The evaluation's earlier jobs. */
-  resumedJobs: string[];
-  /** What those jobs have left of the budget, in micro-dollars. */
+  /** What the evaluation's earlier jobs have left of the budget, in micro-dollars. */
   budgetLeft: number;
 }
 
@@ -111,7 +109,7 @@ export class EvaluationRun {
     job.emit({ type: 'lane_stage', lane: attempt.lane, try: 1, stage: 'solving' });
     const { isOutOfMoney, ...solved } = await solve(
       {
-        job: { ...job, resumedJobs: resources.resumedJobs },
+        job,
         engine: resources.engine,
         limits: stored.plan.limits,
         jobCap: toMicros(stored.plan.budgetUsd),

@@ -15,21 +15,28 @@ import {
   withTimeJournal,
 } from '../../agents/index.ts';
 import {
+  cappedWork,
   filterTree,
-  findUnfinishedJobs,
   InputError,
   keyOf,
   MachineError,
   makePatch,
   openCheckpoints,
-  runResumableJob,
   treeId,
   treeOf,
+  claimWork,
   type Lab,
-  type ResumableWork,
+  type RunningJob,
   type Tree,
+  type WantedWork,
 } from '../../core/index.ts';
-import { prepareBench, RunFailure, specFiles, type RunOptions } from '../../engine/index.ts';
+import {
+  prepareBench,
+  RunFailure,
+  specFiles,
+  type RunOptions,
+  type SandboxChoice,
+} from '../../engine/index.ts';
 import { reportText, runningGuide } from '../../proof/index.ts';
 import {
   findCase,
@@ -81,21 +88,21 @@ export async function runFixPipeline(lab: Lab, reference: string, options: FixOp
   const identities = FixStage.options.map((stage) => modelIdentity(stageModels[stage]));
   const inputs = [place.dir, host.id, buggy.id, report, checks && treeId(checks)];
   const jobCap = toMicros(options.budgetUsd);
-  const work: ResumableWork<FixRun> = {
+  const work: WantedWork = {
     kind: 'fix',
-    subject: place.dir,
     // The budget and the folder may change between the jobs.
     key: keyOf(inputs, identities, steps, minutes),
-    out,
-    caps: [jobCap],
     fresh,
-    isFinished: ({ outcome }) => !RESUMABLE_ENDINGS.some((ending) => ending === outcome),
-    isOutOfBudget: ({ outcome }) => outcome === 'spend_cap',
+    ...cappedWork<FixRun>(
+      { out, caps: [jobCap] },
+      {
+        isFinished: ({ outcome }) => !RESUMABLE_ENDINGS.some((ending) => ending === outcome),
+        isOutOfBudget: ({ outcome }) => outcome === 'spend_cap',
+      },
+    ),
   };
-  const wanted = await chooseResultFolder(lab, await findUnfinishedJobs(lab, work), { out, stem });
-  const sandbox = { engine: await engineForAgents(options), trusted: place.origin !== 'imported' };
 
-  return runResumableJob(lab, work, options, async (job) => {
+  async function run(job: RunningJob, sandbox: SandboxChoice, wanted: string) {
     await noteResumption(job, 'fix');
     const prepared = await prepareBench(job, host, sandbox, { jobs: options.jobs }).catch(
       (error: unknown) => {
@@ -147,6 +154,12 @@ export async function runFixPipeline(lab: Lab, reference: string, options: FixOp
     });
     const dir = await writeResultFolder(job, wanted, files);
     return { ...result, dir, files: [...files.keys()].map((name) => join(dir, name)) };
+  }
+
+  return claimWork(lab, work, async ({ earlier, start }) => {
+    const wanted = await chooseResultFolder(lab, earlier?.jobs.map(({ id }) => id) ?? [], { out, stem });
+    const sandbox = { engine: await engineForAgents(options), trusted: place.origin !== 'imported' };
+    return start(place.dir, options, (job) => run(job, sandbox, wanted));
   });
 }
 

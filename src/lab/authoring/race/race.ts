@@ -25,7 +25,7 @@ import {
   Stopped,
   treeId,
   type Lab,
-  type ResumableWork,
+  cappedWork,
   type RunningJob,
 } from '../../core/index.ts';
 import {
@@ -116,15 +116,12 @@ export async function race(lab: Lab, config: RaceConfig, options: RunOptions = {
 
   const { specPath: subject, key, out, fresh } = config;
   const caps = [toMicros(config.budgetUsd), ...config.entrants.map(({ cap }) => cap)];
-  const work: ResumableWork<Race> = {
-    kind: 'race',
+  const work = {
+    kind: 'race' as const,
     subject,
     key,
-    out,
-    caps,
     fresh,
-    isFinished,
-    isOutOfBudget,
+    ...cappedWork({ caps, out }, { isFinished, isOutOfBudget }),
   };
   return runResumableJob(lab, work, options, async (job) => {
     job.emit({ type: 'race_planned', title: config.spec.title, tries: config.tries, ...racePlan(config) });

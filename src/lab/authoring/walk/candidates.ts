@@ -1,17 +1,14 @@
 import { existsSync } from 'node:fs';
 import { funnelOf, hasReached } from '../../../contract/funnel.ts';
 import type { Candidate, Walk } from '../../../contract/walk.ts';
-import { findEntries, keyOf, readEntriesOfType, type RunningJob } from '../../core/index.ts';
+import {
+  findEntries,
+  keyOf,
+  readEntriesOfType,
+  readResumedEntries,
+  type RunningJob,
+} from '../../core/index.ts';
 import type { Site } from '../../source/index.ts';
-
-/**
- * Keys that decide which results of earlier walks can be reused. Neither key depends on the list of sites, because a
- * harvest, an edited shape or an upgrade changes that list.
- */
-export interface CandidateKeys {
-  sites: string;
-  cases: string;
-}
 
 const changeHash = ({ file, start, end, wrong }: Site) => keyOf(file, start, end, wrong).slice(0, 16);
 
@@ -44,44 +41,47 @@ export class Candidates {
     if (candidates.length) this.job.emit({ type: 'candidates', candidates });
   }
 
-  /** Loads the results of earlier walks for these sites. Returns how many of the sites they had screened. */
-  async resume(sites: Site[], keys: CandidateKeys): Promise<number> {
-    const { store, id } = this.job;
-    // Walks with the same keys come last, so that what they found wins.
-    const earlier = (await findEntries(store, 'walk', 'walk_planned', { 'keys.sites': keys.sites }))
-      .filter(({ job }) => job !== id)
-      .map((plan) => ({ job: plan.job, isSame: plan.keys.cases === keys.cases }))
-      .sort((a, b) => Number(a.isSame) - Number(b.isSame));
-    const known = new Map<string, Candidate>();
-    for (const { job, isSame } of earlier) {
-      for (const entry of await readEntriesOfType(store, [job], 'candidates')) {
-        for (const each of entry.candidates) {
-          const { id, shape, file, line, change, covered } = each;
-          if (hasReached(each, 'survived'))
-            known.set(
-              id,
-              isSame && each.dropped ? each : { id, shape, file, line, change, covered, stage: 'survived' },
-            );
-          else if (each.dropped === 'caught' || (isSame && each.dropped === 'no_witness'))
-            known.set(id, each);
-        }
-      }
-    }
-    const resumed = sites.filter((site) => known.get(site.id)?.change === this.of(site).change);
-    this.update(resumed, (site) => known.get(site.id) ?? {});
-    return resumed.length;
+  /** Takes these candidates of earlier walks for the sites whose change is still the same. Returns how many sites. */
+  private restore(sites: Site[], earlier: Candidate[]): number {
+    const known = new Map(earlier.map((each) => [each.id, each]));
+    const same = sites.filter((site) => known.get(site.id)?.change === this.of(site).change);
+    this.update(same, (site) => known.get(site.id) ?? {});
+    return same.length;
   }
 
-  /** Loads the cases that earlier walks made in this folder, even if their shapes have since changed. */
-  async resumeCases(
-    { host, seed, out, bugs }: { host: string; seed: string; out: string; bugs: number },
-    isChosen: (file: string) => boolean,
-  ): Promise<void> {
-    const { store } = this.job;
-    const earlier = await findEntries(store, 'walk', 'walk_planned', { host, seed, out });
+  /**
+   * Takes what the suite said of these sites in any walk of the same code, whatever its seed and folder. Returns how
+   * many it had screened. The key does not depend on the list of sites, which a harvest or an upgrade changes.
+   */
+  async reuseScreening(sites: Site[], sitesKey: string): Promise<number> {
+    const { store, id: ownJob } = this.job;
+    const plans = await findEntries(store, 'walk', 'walk_planned', { 'keys.sites': sitesKey });
+    const jobs = plans.map(({ job }) => job).filter((job) => job !== ownJob);
+    const screened = (await readEntriesOfType(store, jobs, 'candidates'))
+      .flatMap(({ candidates }) => candidates)
+      .flatMap((each): Candidate[] => {
+        const { id, shape, file, line, change, covered } = each;
+        if (hasReached(each, 'survived'))
+          return [{ id, shape, file, line, change, covered, stage: 'survived' }];
+        return each.dropped === 'caught' ? [each] : [];
+      });
+    return this.restore(sites, screened);
+  }
+
+  /** Drops again what the resumed walks dropped after screening, if they had the same traffic and settings. */
+  async resumeDrops(sites: Site[], casesKey: string): Promise<void> {
+    const plans = await readResumedEntries(this.job, 'walk_planned');
+    const jobs = plans.filter(({ keys }) => keys.cases === casesKey).map(({ job }) => job);
+    const dropped = (await readEntriesOfType(this.job.store, jobs, 'candidates'))
+      .flatMap(({ candidates }) => candidates)
+      .filter((each) => each.dropped === 'no_witness' || (each.dropped && hasReached(each, 'survived')));
+    this.restore(sites, dropped);
+  }
+
+  /** Loads the cases that the resumed walks made, even if their shapes have since changed. */
+  async resumeCases(bugs: number, isChosen: (file: string) => boolean): Promise<void> {
     const byFolder = new Map<string, Map<string, Candidate>>();
-    const jobs = earlier.map(({ job }) => job);
-    for (const entry of await readEntriesOfType(store, jobs, 'candidates'))
+    for (const entry of await readResumedEntries(this.job, 'candidates'))
       for (const each of entry.candidates)
         if (each.dir)
           byFolder.set(each.dir, (byFolder.get(each.dir) ?? new Map<string, Candidate>()).set(each.id, each));

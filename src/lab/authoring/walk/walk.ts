@@ -12,12 +12,13 @@ import {
   plural,
   readLimited,
   requireWritable,
-  runJob,
+  runResumableJob,
   stopOrFailure,
   Stopped,
   withSoleUse,
   type Lab,
   type RunningJob,
+  type Work,
 } from '../../core/index.ts';
 import {
   chooseSandbox,
@@ -56,6 +57,9 @@ export interface WalkOptions extends RunOptions {
   combine?: boolean;
 }
 
+/** It is no hash, so that the folder in it is rewritten when the workspace moves. */
+export const walkKey = (host: string, seed: string, out: string): string => JSON.stringify([host, seed, out]);
+
 /** Turns a host into qualified cases, with no model. */
 export async function walk(lab: Lab, reference: string, options: WalkOptions): Promise<Walk> {
   const { count, seed = '1', jobs, only } = options;
@@ -90,9 +94,10 @@ export async function walk(lab: Lab, reference: string, options: WalkOptions): P
       const sitesKey = keyOf(host.id, bench.backend.fingerprint, bench.baseline);
       const keys = { sites: sitesKey, cases: keyOf(sitesKey, seed, out, userTraffic, !!options.combine) };
       job.emit({ type: 'walk_planned', host: host.id, count, seed, out, keys });
-      const resumed = await candidates.resume(sites, keys);
-      await candidates.resumeCases({ host: host.id, seed, out, bugs: bugsPerCase }, isSource);
-      if (resumed) job.note(`An earlier walk has screened ${plural(resumed, 'site')}.`);
+      const screened = await candidates.reuseScreening(sites, keys.sites);
+      await candidates.resumeDrops(sites, keys.cases);
+      await candidates.resumeCases(bugsPerCase, isSource);
+      if (screened) job.note(`An earlier walk has screened ${plural(screened, 'site')}.`);
 
       const context = {
         bench,
@@ -140,9 +145,10 @@ export async function walk(lab: Lab, reference: string, options: WalkOptions): P
   // Walks of different hosts may share a folder. Two of one host would each make the same cases.
   const { name } = host.file;
   const busy = `Another walk of ${name} is writing to ${out}. Wait for it to end, cancel it, or give another --out.`;
-  return withSoleUse(join(out, `.walk of ${name}`), busy, () =>
-    runJob(lab, { kind: 'walk', subject: name }, options, run),
-  );
+  // A walk is never finished, since a higher count adds cases.
+  const key = walkKey(host.id, seed, out);
+  const work = { kind: 'walk' as const, subject: name, key, choose: ([newest]: Work[]) => newest };
+  return withSoleUse(join(out, `.walk of ${name}`), busy, () => runResumableJob(lab, work, options, run));
 }
 
 async function prepareOutFolder(path: string): Promise<string> {

@@ -2,12 +2,12 @@
 import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
-import { acrossWorkspaces, tryLease } from '../os/lease.ts';
+import { InputError } from '../util/errors.ts';
+import { acrossWorkspaces, lease, tryLease } from '../os/lease.ts';
 import { workspaceDir } from '../store/store.ts';
 import { writeFolder } from '../tree/folder.ts';
 import type { Tree } from '../tree/tree.ts';
 import { isFree, outFolder } from '../util/out-folder.ts';
-import { claimWork } from './claim.ts';
 
 type Work<T> = (path: string) => Promise<T>;
 
@@ -17,13 +17,19 @@ async function canonicalPath(path: string): Promise<string> {
   return existsSync(full) ? realpath(full) : join(await canonicalPath(dirname(full)), basename(full));
 }
 
+/** A job's result becomes visible a moment before its lease ends, so a job that follows it waits this long. */
+const GRACE_MS = 3000;
+
 /** Names a path's lease. Letter case and Unicode form are dropped, because some file systems ignore them. */
 const leaseOn = async (path: string) =>
   acrossWorkspaces(workspaceDir(), `writing ${(await canonicalPath(path)).normalize().toLowerCase()}`);
 
 /** Runs `work` while no other job writes at `path`. If one does, throws an `InputError` with `whenBusy`. */
 export async function withSoleUse<T>(path: string, whenBusy: string, work: () => Promise<T>): Promise<T> {
-  const release = await claimWork(await leaseOn(path), whenBusy);
+  const timeout = AbortSignal.timeout(GRACE_MS);
+  const release = await lease([await leaseOn(path)], timeout).catch((error: unknown) => {
+    throw error === timeout.reason ? new InputError(whenBusy) : error;
+  });
   return work().finally(release);
 }
 

@@ -1,112 +1,117 @@
-// Work that a later job can resume. Each job of it journals the work's key, and the earlier jobs that it continues.
-import { resolve } from 'node:path';
+// Finds work that a job can resume, and starts that job. Walks, races, fixes and evaluations all resume this way.
 import type { Entry, JobKind } from '../../../contract/events.ts';
-import { inFolder, tryLease } from '../os/lease.ts';
+import { inFolder, lease, type Release } from '../os/lease.ts';
+import { readEntriesOfType, type JobEntry } from '../store/journal.ts';
 import {
-  findEntries,
-  markOrphansInterrupted,
-  readEntriesOfType,
-  readJob,
-  type JobEntry,
-} from '../store/journal.ts';
-import type { Store } from '../store/store.ts';
+  addJobToWork,
+  findWorkByKey,
+  forgetWorkKey,
+  readWork,
+  setWorkKey,
+  type Work,
+} from '../store/works.ts';
+import { InputError } from '../util/errors.ts';
 import { runJob, type JobOptions, type Lab, type RunningJob } from './job.ts';
 
-export interface ResumableWork<Result> {
+export interface WantedWork {
   kind: JobKind;
-  subject: string;
-  /** A hash of the inputs and settings. Jobs with the same key do the same work. */
+  /** Names the inputs and settings. Jobs with the same key do the same work. */
   key: string;
-  /** The folder that the user gave for the result. It only chooses among several unfinished runs of the same work. */
-  out?: string;
-  /** The caps on spend, in micro-dollars. Jobs with the same key list the same caps in the same order. */
-  caps: number[];
-  /** Starts anew, even if the same work is unfinished. */
+  /** Stored with the job, as JSON, for a later `choose` to read. */
+  terms?: unknown;
+  /** Starts anew, even if the same work is unfinished or running. */
   fresh?: boolean;
-  /** Whether a job with this result reached an end of its own. A job that failed or was killed has no result. */
-  isFinished: (result: Result) => boolean;
-  /** Whether a cap on spend cut the work short. Such work is resumed only if one of its caps is now larger. */
-  isOutOfBudget: (result: Result) => boolean;
+  /** Picks the work to resume from that with this key which is not running, newest first. */
+  choose: (ended: Work[]) => Work | undefined | Promise<Work | undefined>;
+  /** Refuses the job with this message while the same work is running. Without it, the two run side by side. */
+  whenRunning?: (id: string) => string;
 }
 
-/** A run is a job that started anew, and the jobs that resumed it. */
-interface EndedRun {
-  lastJob: string;
-  /** Oldest first. */
-  jobs: string[];
-  isResumable: boolean;
-  hasSameOut: boolean;
+export interface ClaimedWork {
+  /** The work that the job will resume. Undefined if it starts anew. */
+  earlier?: Work;
+  /** As `runJob`. The job's `resumedJobs` are those of `earlier`. */
+  start: <Result>(
+    subject: string,
+    options: JobOptions,
+    run: (job: RunningJob) => Promise<Result>,
+  ) => Promise<Result>;
 }
 
-/** Returns the runs of this work that are neither running nor abandoned, newest first. */
-async function findEndedRuns<Result>(store: Store, work: ResumableWork<Result>): Promise<EndedRun[]> {
-  await markOrphansInterrupted(store);
-  const starts = await findEntries(store, work.kind, 'work_started', { key: work.key });
-  const superseded = new Set(starts.flatMap((start) => [...start.resumedJobs, ...start.abandonedJobs]));
-  const runs: EndedRun[] = [];
-  for (const { job, resumedJobs, caps, out } of starts.filter(({ job }) => !superseded.has(job))) {
-    const { status, result } = await readJob(store, job);
-    if (status === 'running') continue;
-    const hasLargerCap = work.caps.some((cap, at) => cap > (caps[at] ?? Infinity));
-    runs.unshift({
-      lastJob: job,
-      jobs: [...resumedJobs, job],
-      isResumable:
-        status !== 'finished' ||
-        !work.isFinished(result as Result) ||
-        (hasLargerCap && work.isOutOfBudget(result as Result)),
-      hasSameOut: out === (work.out && resolve(work.out)),
-    });
-  }
-  return runs;
-}
+type UseWork<Result> = (claimed: ClaimedWork) => Promise<Result>;
 
-/** Returns the runs that may be resumed, best first: those with the same `out`, and then the others. */
-const resumableRuns = (runs: EndedRun[], fresh = false): EndedRun[] =>
-  runs
-    .filter(({ isResumable }) => isResumable && !fresh)
-    .sort((a, b) => Number(b.hasSameOut) - Number(a.hasSameOut));
-
-/** Returns the jobs that a job of this work would now resume, oldest first. */
-export async function findUnfinishedJobs<Result>(
-  store: Store,
-  work: ResumableWork<Result>,
-): Promise<string[]> {
-  return resumableRuns(await findEndedRuns(store, work), work.fresh)[0]?.jobs ?? [];
-}
-
-/** Returns the ids of the jobs that this job resumed, and then its own. */
-export async function jobsOfSameWork(store: Store, job: string): Promise<string[]> {
-  const [start] = await readEntriesOfType(store, [job], 'work_started');
-  return [...(start?.resumedJobs ?? []), job];
-}
+const isRunning = ({ jobs }: Work) => jobs.at(-1)?.status === 'running';
 
 /**
- * As `runJob`, but the job's `resumedJobs` are those of an unfinished run of the same work. If there is none, the job
- * starts anew, and abandons the runs that have ended. A run that is still running is left alone.
+ * Calls `use` while no other job can start on the named work, or two jobs could each spend the rest of one budget.
+ * The lease may end as soon as a job is stored as running.
  */
-export async function runResumableJob<Result>(
-  lab: Lab,
-  work: ResumableWork<Result>,
-  options: JobOptions,
-  run: (job: RunningJob) => Promise<Result>,
+async function whileStarting<Result>(
+  { dir }: Lab,
+  name: string,
+  use: (release: Release) => Promise<Result>,
 ): Promise<Result> {
-  const { key, caps, out, fresh } = work;
-  const start = (resumedJobs: string[], abandonedJobs: string[]) =>
-    runJob(lab, work, options, (job) => {
-      job.emit({ type: 'work_started', key, caps, out: out && resolve(out), resumedJobs, abandonedJobs });
-      return run({ ...job, resumedJobs });
+  let held: Release | undefined = await lease(
+    [inFolder(dir, `start of ${name}`)],
+    new AbortController().signal,
+  );
+  const release = () => (held = void held?.());
+  return use(release).finally(release);
+}
+
+const starter =
+  (lab: Lab, kind: JobKind, store: (job: string) => Promise<void>, earlier?: Work): ClaimedWork['start'] =>
+  (subject, options, run) =>
+    runJob(lab, { kind, subject }, options, async (job) => {
+      await store(job.id);
+      return run({ ...job, resumedJobs: earlier?.jobs.map(({ id }) => id) ?? [] });
     });
 
-  const ended = await findEndedRuns(lab, work);
-  for (const { lastJob, jobs } of resumableRuns(ended, fresh)) {
-    // Two jobs that start together must not both resume one run, or each would spend the rest of its budget.
-    const release = await tryLease(inFolder(lab.dir, `resuming ${lastJob}`));
-    if (release) return start(jobs, []).finally(release);
-  }
-  const abandonedJobs = ended.map(({ lastJob }) => lastJob);
-  return start([], abandonedJobs);
-}
+/** Claims the work with this id, and refuses if it is running. */
+export const claimWorkById = <Result>(
+  lab: Lab,
+  id: string,
+  { kind, terms, whenRunning }: Pick<WantedWork, 'kind' | 'terms' | 'whenRunning'>,
+  use: UseWork<Result>,
+  onStored?: () => void,
+): Promise<Result> =>
+  whileStarting(lab, id, async (release) => {
+    const earlier = await readWork(lab, id);
+    if (isRunning(earlier)) throw new InputError(whenRunning?.(id) ?? `The job ${id} is running.`);
+    async function store(job: string) {
+      await addJobToWork(lab, id, job, terms);
+      release();
+      onStored?.();
+    }
+    return use({ earlier, start: starter(lab, kind, store, earlier) });
+  });
+
+/** Claims the work that `wanted` chooses. If there is none, the job starts anew, and no later job finds the ended work. */
+export const claimWork = <Result>(lab: Lab, wanted: WantedWork, use: UseWork<Result>): Promise<Result> =>
+  whileStarting(lab, `${wanted.kind} ${wanted.key}`, async (release) => {
+    const { kind, key, terms, fresh, whenRunning } = wanted;
+    const found = await findWorkByKey(lab, kind, key);
+    const running = found.find(isRunning);
+    if (running && whenRunning && !fresh) throw new InputError(whenRunning(running.id));
+    const ended = found.filter((work) => !isRunning(work));
+    const chosen = fresh ? undefined : await wanted.choose(ended);
+    if (chosen) return claimWorkById(lab, chosen.id, wanted, use, release);
+    async function store(job: string) {
+      await addJobToWork(lab, job, job, terms);
+      await setWorkKey(lab, job, key);
+      for (const { id } of ended) await forgetWorkKey(lab, id);
+      release();
+    }
+    return use({ start: starter(lab, kind, store) });
+  });
+
+/** As `runJob`, but the job resumes the work that `wanted` chooses. */
+export const runResumableJob = <Result>(
+  lab: Lab,
+  wanted: WantedWork & { subject: string },
+  options: JobOptions,
+  run: (job: RunningJob) => Promise<Result>,
+): Promise<Result> => claimWork(lab, wanted, ({ start }) => start(wanted.subject, options, run));
 
 /** Reads back the entries of these types that the jobs before this one journalled, oldest first. */
 export const readResumedEntries = <Type extends Entry['type']>(

@@ -122,12 +122,40 @@ const MIGRATIONS: string[][] = [
     // The user's own cases, once they hold a probe that a model wrote.
     'CREATE TABLE probed_cases (dir TEXT PRIMARY KEY)',
   ],
+  // Work that spans jobs, of any kind. Evaluations and walks move here.
+  [
+    `CREATE TABLE work_jobs (
+       job TEXT PRIMARY KEY REFERENCES jobs, work TEXT NOT NULL REFERENCES jobs, terms TEXT NOT NULL)`,
+    'CREATE INDEX work_jobs_by_work ON work_jobs (work)',
+    'CREATE TABLE work_keys (work TEXT PRIMARY KEY REFERENCES jobs, key TEXT NOT NULL)',
+    'CREATE INDEX work_keys_by_key ON work_keys (key)',
+    `INSERT INTO work_jobs SELECT job, evaluation, 'null' FROM evaluation_jobs ORDER BY rowid`,
+    // The same command found only the newest evaluation with its key.
+    `INSERT INTO work_keys SELECT id, key FROM evaluations
+       WHERE rowid IN (SELECT max(rowid) FROM evaluations WHERE key != '' GROUP BY key)`,
+    'DROP TABLE evaluation_jobs',
+    'ALTER TABLE evaluations DROP COLUMN key',
+    `CREATE TEMP TABLE walks AS
+       SELECT job, key, first_value(job) OVER (PARTITION BY key ORDER BY position) AS work
+       FROM (SELECT job, jobs.rowid AS position, json_array(event ->> 'host', event ->> 'seed', event ->> 'out') AS key
+             FROM jobs JOIN events ON job = jobs.id AND type = 'walk_planned' WHERE kind = 'walk')
+       ORDER BY position`,
+    `INSERT INTO work_jobs SELECT job, work, 'null' FROM walks ORDER BY rowid`,
+    'INSERT INTO work_keys SELECT DISTINCT work, key FROM walks',
+    'DROP TABLE walks',
+  ],
 ];
 
-export async function migrate(database: Database, workspace: string): Promise<void> {
+/** `upTo` stops at an earlier version, so that a repair can copy the rows of that version in before it goes on. */
+export async function migrate(
+  database: Database,
+  workspace: string,
+  upTo = MIGRATIONS.length,
+): Promise<void> {
   const versionOf = async (query: Query) =>
     (await query<{ user_version: number }>('PRAGMA user_version'))[0]?.user_version ?? 0;
-  if ((await versionOf(database.query)) === MIGRATIONS.length) return;
+  const wanted = Math.min(upTo, MIGRATIONS.length);
+  if ((await versionOf(database.query)) === wanted) return;
 
   await database.durableTransaction(async (query) => {
     const version = await versionOf(query);
@@ -137,7 +165,7 @@ export async function migrate(database: Database, workspace: string): Promise<vo
           'Upgrade Bugwalk, or set BUGWALK_HOME to another folder.',
       );
     }
-    for (const statement of MIGRATIONS.slice(version).flat()) await query(statement);
-    await query(`PRAGMA user_version = ${MIGRATIONS.length}`);
+    for (const statement of MIGRATIONS.slice(version, wanted).flat()) await query(statement);
+    await query(`PRAGMA user_version = ${wanted}`);
   });
 }

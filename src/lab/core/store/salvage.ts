@@ -1,33 +1,41 @@
 // Copies what can still be read of a damaged database into a new one.
 import { codeOf } from '../util/errors.ts';
-import { DatabaseDamaged, type Query } from './database.ts';
+import { DatabaseDamaged, type Database, type Query } from './database.ts';
+import { migrate } from './migrations.ts';
 import { listColumns, listTables } from './tables.ts';
 
 /** Triggers fill these from the ledger's other tables. */
 const DERIVED = ['ledger_open', 'ledger_totals'];
 /** If any of these lost rows, a verdict or a rate drawn from the rest could be false: the lost row may be a later rejection. */
 const EVIDENCE = ['jobs', 'events', 'qualifications', 'origins', 'contributions', 'wordings'];
-const EVALUATIONS = ['attempts', 'evaluation_jobs', 'evaluations'];
+/** If any of these lost rows, resumed work could overspend its budget, or a rate could miss attempts. */
+const WORK = ['attempts', 'evaluation_jobs', 'evaluations', 'work_jobs', 'work_keys'];
 /** Bounds the search for readable rows: a table that has lost its root page fails at every row. */
 const MAX_FAILURES_PER_TABLE = 5000;
 const MAX_ROWID = 2 ** 40;
 
-/** Returns the tables that lost rows, or undefined if the file cannot be read at all. */
-export async function salvage(query: Query, damaged: string): Promise<string[] | undefined> {
+/** Fills the empty database `db`. Returns the tables that lost rows, or undefined if the file cannot be read at all. */
+export async function salvage(db: Database, damaged: string): Promise<string[] | undefined> {
+  const { query } = db;
   // This makes SQLite read a file that is shorter than its header says.
   await query('PRAGMA writable_schema = ON');
   const readable = await unlessDamaged(() =>
     query('ATTACH ? AS old', damaged).then(() => listTables(query, 'old')),
   );
   if (!readable?.length) return undefined;
+  const [header] = await query<{ user_version: number }>('PRAGMA old.user_version');
+  await query('DETACH old');
+  await migrate(db, damaged, header?.user_version || undefined);
+  await query('ATTACH ? AS old', damaged);
 
+  const tables = await listTables(query);
   const lost: string[] = [];
-  for (const table of await listTables(query))
+  for (const table of tables)
     if (readable.includes(table) && !DERIVED.includes(table) && !(await copyTable(query, table)))
       lost.push(table);
   const dropped = [
     ...(lost.some((table) => EVIDENCE.includes(table)) ? ['qualifications'] : []),
-    ...(lost.some((table) => EVALUATIONS.includes(table)) ? EVALUATIONS : []),
+    ...(lost.some((table) => WORK.includes(table)) ? WORK.filter((table) => tables.includes(table)) : []),
   ];
   for (const table of dropped) await query(`DELETE FROM main.${table}`);
   await query('DETACH old');
