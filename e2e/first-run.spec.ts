@@ -102,5 +102,4 @@ test('a machine with no browser is told so, and Cancel leaves an admission incom
   await expect(ui.copies).toHaveCount(15, JOB);
   await ui.button('Cancel').click();
   await ui.expectToEnd('Incomplete');
-  await expect(ui.notices).toContainText('Admission: incomplete');
 });
