@@ -1,6 +1,13 @@
 import type { Walk } from '../contract/walk.ts';
 import { walk as runWalk, walkSeveral, type HostWalk, type WalkOptions } from '../lab/api/index.ts';
-import { inLab, sandboxCommand, wholeNumber, type Result } from './command.ts';
+import {
+  inLab,
+  sandboxCommand,
+  wholeNumber,
+  withModelOptions,
+  type ModelFlags,
+  type Result,
+} from './command.ts';
 import { describeFailure } from './failure.ts';
 import { walkText } from './walk-text.ts';
 
@@ -15,7 +22,10 @@ function hostResult({ host, out, ...result }: HostWalk): Required<Result> {
   return { json: { host, error: message }, text: `${host}\nerror: ${message}`, exitCode };
 }
 
-export const walkCommand = sandboxCommand('walk', 'make qualified cases from an app, with no model')
+export const walkCommand = withModelOptions(
+  sandboxCommand('walk', 'make qualified cases from an app, with no model'),
+  "to look for a case's intent in the app's docs (default: none)",
+)
   .argument('<host...>', 'folders or names')
   .option(
     '--count <n>',
@@ -30,7 +40,8 @@ export const walkCommand = sandboxCommand('walk', 'make qualified cases from an 
   .option('--stryker <file>', "more candidates: Stryker's JSON report")
   .option('--combine', 'join two bugs in different files into each case')
   .action(
-    inLab(async ({ lab, run, progress }, hosts: [string, ...string[]], options: WalkOptions) => {
+    inLab(async ({ lab, run, progress }, hosts: [string, ...string[]], flags: WalkOptions & ModelFlags) => {
+      const options = { ...flags, budgetUsd: flags.budget };
       if (hosts.length === 1) {
         const result = await runWalk(lab, hosts[0], { ...options, ...run });
         return { json: result, text: walkText(result), exitCode: walkExitCode(result) };

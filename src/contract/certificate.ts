@@ -35,7 +35,7 @@ export type CertifiedCopy = z.infer<typeof CertifiedCopy>;
 
 /** Why the clean behavior is the right one. */
 export const INTENT_WORDS = {
-  documented: "the case's author says why the clean behavior is the right one",
+  documented: "the app or the case's author says why the clean behavior is the right one",
   crash: 'the bug makes the app fail',
   data_loss: 'the bug loses data',
   history: "the bug undoes a fix from the app's history",
@@ -48,6 +48,7 @@ export type Intent = keyof typeof INTENT_WORDS;
 export const WALKED_INTENT = {
   crash: 'With the change, the app fails with',
   data_loss: 'Data is lost: with the change,',
+  history: 'The change undoes the fix in commit',
   unconfirmed: 'Intent unconfirmed',
 } as const;
 

@@ -17,6 +17,7 @@ export const JobKind = z.enum([
   'walk',
   'probes',
   'strengthen',
+  'intent',
   'design',
   'spec',
   'harvest',

@@ -48,6 +48,8 @@ export { dependenciesOf, packageAt, readProject, scriptOf } from './detect/packa
 export { SETUP_STAGES, type HostRepair, type SetupStage, type Symptoms } from './detect/repair/repair.ts';
 export { repairsFor } from './detect/repair/repairs.ts';
 export { dataPathsOf, readyPathsOf } from './detect/routes.ts';
+export { saysItFixes } from './history/fix-commits.ts';
+export { GitHistory, type Commit } from './history/git-history.ts';
 export { HOST_FILE, hostOf, type Host } from './host/host.ts';
 export { hasModelsMark, markedAsModels, markedPatch, MODELS_CODE } from './host/model-mark.ts';
 export { hostWithCurrentTree } from './host/present.ts';
@@ -77,6 +79,7 @@ export { Redactor } from './report/redact.ts';
 export { siteOfChange } from './shape/change.ts';
 export { applyTextEdits, replaceNode, type TextEdit } from './shape/edit.ts';
 export { nearMissSites } from './shape/near-misses.ts';
+export { fixInCallers } from './shape/fix-in-callers.ts';
 export { closest, sitesNearestTo } from './shape/nearest.ts';
 export { pause } from './shape/pause.ts';
 export { plant } from './shape/plant.ts';
@@ -157,6 +160,7 @@ export {
   tryParseJson,
   valueAt,
   without,
+  withSettling,
   withValue,
   type Answer,
   type Json,

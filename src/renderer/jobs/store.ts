@@ -21,6 +21,7 @@ const KINDS = {
   walk: 'Walk',
   probes: 'Making probes',
   strengthen: 'Making a record',
+  intent: "Looking for a case's intent",
   design: 'Design',
   spec: 'Writing a spec',
   harvest: 'Harvest',

@@ -27,24 +27,16 @@ import {
   shapesFolder,
   type Shape,
   type Site,
+  GitHistory,
+  saysItFixes,
+  type Commit,
 } from '../../source/index.ts';
 import { changedBlocks, roundTrip, sitesUndoingFix, type FileVersions } from './confirm.ts';
-import { GitHistory, type Commit } from './history.ts';
 import { licenceAt } from './licence.ts';
 import { proposeShape } from './propose.ts';
 
 /** In a larger commit, a change that looks like a fix is usually part of a feature. */
 const SMALL_COMMIT_LIMITS = { files: 8, lines: 80, fileBytes: 200_000 };
-
-const FIXES =
-  /\b((hot|bug|quick)?fix(es|ed|ing)?|bugs?|correct(s|ed|ly)?|repair\w*|resolve[sd]?|regression|wrong|broken|incorrect\w*|crash\w*|closes? #\d+)\b/i;
-const CHORE =
-  /^(docs?|style|test|chore|build|ci|refactor|feat)\b.{0,30}:|\bfix\w*:? (a |the |some )?(lint\w*|eslint|typos?|types?|typescript|ts|typings?|build|tests?|format\w*|imports?|merge|warnings?|spelling)\b|\b(lint\w*|types?|build|typo) (fix|error)/i;
-
-const saysItFixes = ({ message }: Commit) => {
-  const [subject = ''] = message.split('\n');
-  return (FIXES.test(subject) || /\b(fix(es|ed)?|closes?) #\d+/i.test(message)) && !CHORE.test(subject);
-};
 
 const OWN_CODE = scopeOf({ source: ['**', '!**/{dist,build,node_modules}/**', '!**/*.config.*'] });
 const isCode = (path: string) => isScript(path) && OWN_CODE.isSource(path) && !isVendored(path);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { decodeText } from '../../core/index.ts';
 import { tryParseJson } from '../../source/index.ts';
-import type { GitHistory } from './history.ts';
+import type { GitHistory } from '../../source/index.ts';
 
 const FILES = ['LICENSE', 'LICENCE', 'COPYING', 'License', 'license'].flatMap((name) =>
   ['', '.md', '.txt'].map((ending) => name + ending),

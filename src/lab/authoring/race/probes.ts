@@ -158,7 +158,7 @@ export class Probes {
     if (!tried.misjudged || this.questioned.has(kind)) return undefined;
     this.questioned.add(kind);
     return kind === 'alternative'
-      ? 'The checks refuse the alternative fix. Compare it with the original code. If it behaves differently on any input, write it again; if not, leave it: then the checks are at fault.'
+      ? 'The checks refuse the alternative fix. Compare it with the original code. If it behaves differently on any input, other than in the words of a refusal, an added field or a crash that it avoids, write it again; if not, leave it: then the checks are at fault.'
       : `The checks do not catch the ${kind} fix. Find an input on which it answers wrongly. If there is one, leave the fix as it is: you have found a hole in the checks. Write it again only if it is in fact right, or crashes or hangs.`;
   }
 

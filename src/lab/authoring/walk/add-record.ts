@@ -1,8 +1,9 @@
 import { RECORD_FILE } from '../../../contract/record.ts';
 import { treeFile, type Tree } from '../../core/index.ts';
-import { CopyFailure, makeRecord, reportNamingRoutes, type RecordInputs } from '../../engine/index.ts';
+import { makeRecord, reportNamingRoutes, type RecordInputs } from '../../engine/index.ts';
 import { routeOf, type Step } from '../../source/index.ts';
-import { Dropped, type DraftedCase } from './draft.ts';
+import type { DraftedCase } from './draft.ts';
+import { dropIfCopyFailed, Dropped } from './dropped.ts';
 import type { WalkContext } from './survey.ts';
 
 export type RecordContext = Pick<WalkContext, 'bench' | 'seed' | 'jobs'> &
@@ -10,7 +11,7 @@ export type RecordContext = Pick<WalkContext, 'bench' | 'seed' | 'jobs'> &
 
 /** Returns a draft's files with a record, and with a report that names each route on which the record shows the bug. */
 export async function filesWithRecord(
-  { files, buggy, probes, scripts, reportedScripts, writePauseMs }: DraftedCase,
+  { files, buggy, probes, scripts, reportedScripts, settleMs }: DraftedCase,
   { bench, explored, shapes, seed, jobs }: RecordContext,
 ): Promise<Tree> {
   const clean = bench.host.tree;
@@ -18,10 +19,8 @@ export async function filesWithRecord(
   const alternatives = [probes['alternative-lab']].filter((tree) => !!tree);
   const { text, routes } = await makeRecord(bench, {
     ...{ clean, buggy, fixed: clean, alternatives, report, examples: scripts },
-    ...{ explored, shapes, seed, writePauseMs, jobs },
-  }).catch((error: unknown) => {
-    throw error instanceof CopyFailure ? new Dropped('refused', `${error.code}: ${error.message}`) : error;
-  });
+    ...{ explored, shapes, seed, settleMs, jobs },
+  }).catch(dropIfCopyFailed);
   if (!text)
     throw new Dropped('refused', 'The clean app answered no scenario of a record the same way twice.');
   const reported = reportedScripts.map((script) => routeOf(script.at(-1) as Step));

@@ -14,17 +14,12 @@ import {
   type Lab,
   type Tree,
 } from '../../core/index.ts';
-import {
-  CopyFailure,
-  lintTree,
-  newLintErrors,
-  type LintRun,
-  type SandboxChoice,
-} from '../../engine/index.ts';
+import { lintTree, newLintErrors, type LintRun, type SandboxChoice } from '../../engine/index.ts';
 import { admitUnattended, giveaways, type Proved } from '../../proof/index.ts';
 import { CASE_FILE, caseOf, readCase, rememberCase, type Case, type Site } from '../../source/index.ts';
 import { filesWithRecord, type RecordContext } from './add-record.ts';
-import { Dropped, type DraftedCase } from './draft.ts';
+import type { DraftedCase } from './draft.ts';
+import { dropIfCopyFailed, Dropped } from './dropped.ts';
 
 /** A second admission keeps the cores busy while the first waits for its last copies. */
 const MAX_PARALLEL_ADMISSIONS = 2;
@@ -83,12 +78,7 @@ export class Admissions {
     const clean = { tree: bench.host.tree, saveCacheAs: 'clean' as const };
     const before = await (this.cleanLint ??= lintTree(bench, 'lint clean', clean, jobs));
     const after = await lintTree(bench, `lint ${randomId(3)}`, { tree, saveCacheAs: 'buggy' }, jobs).catch(
-      (error: unknown) => {
-        // Screening turns the type checker off, so a bug that does not compile shows only here.
-        throw error instanceof CopyFailure
-          ? new Dropped('refused', `${error.code}: ${error.message}`)
-          : error;
-      },
+      dropIfCopyFailed,
     );
     const [error] = newLintErrors(before, after);
     if (error) throw new Dropped('gives_away', `\`${error.command}\` has a new error: ${error.lines[0]}`);

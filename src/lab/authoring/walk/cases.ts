@@ -1,20 +1,26 @@
 // Runs the search for bugs, drafting and admission concurrently, until there are enough cases.
 import pLimit from 'p-limit';
-import { CopyFailure, type WithMutantCopy } from '../../engine/index.ts';
+import { type WithMutantCopy } from '../../engine/index.ts';
 import { textIn } from '../../source/index.ts';
 import { Admissions, type AdmissionContext } from './admissions.ts';
-import { draftCase, Dropped, type DraftOptions } from './draft.ts';
+import { draftCase, type DraftOptions } from './draft.ts';
+import { dropIfCopyFailed, Dropped } from './dropped.ts';
 import { BugFinder, type BugGroup, type BugSearchContext } from './finder.ts';
-import type { ReadBackPolicy } from './stabilise-checks.ts';
 import type { WalkContext } from './survey.ts';
 
 export interface CaseGenerationOptions
-  extends WalkContext, Omit<AdmissionContext, 'explored'>, BugSearchContext, Pick<DraftOptions, 'host'> {
+  extends
+    WalkContext,
+    Omit<AdmissionContext, 'explored'>,
+    BugSearchContext,
+    Pick<DraftOptions, 'host' | 'history' | 'readerFor'> {
   count: number;
 }
 
 /** Counts the cases that are being drafted or admitted, and those queued for either. */
 const MAX_CASES_IN_PROGRESS = 3;
+/** The waits after a write that are tried in turn, until the app reads back what it wrote every time. */
+const SETTLE_MS = [0, 100, 400];
 /** An app that watches files may reload its own data after each write. */
 const WATCHES_FILES = /['"]chokidar['"]|\bfs\.watch(File)?\(/;
 
@@ -27,31 +33,25 @@ export async function makeCases(options: CaseGenerationOptions): Promise<void> {
   const finder = new BugFinder(options, withMutantCopy);
   const admissions = new Admissions(options);
   const { tree, scope } = bench.host;
-  let readBackPolicy: ReadBackPolicy = WATCHES_FILES.test(textIn(tree, (path) => scope.isSource(path)))
-    ? 'pauses'
-    : 'none';
+  let settling = WATCHES_FILES.test(textIn(tree, (path) => scope.isSource(path))) ? 1 : 0;
 
   async function make({ group, otherBug }: BugGroup): Promise<void> {
     const sites = group.map(({ site }) => site);
-    const policyUsed = readBackPolicy;
+    const settlingUsed = settling;
     try {
       const draft = await withMutantCopy('draft', (mutantCopy) =>
-        draftCase(mutantCopy, group, { ...options, readBackPolicy: policyUsed, otherBug }),
-      ).catch((error: unknown) => {
-        // Two bugs together may keep the app from starting.
-        throw error instanceof CopyFailure
-          ? new Dropped('refused', `${error.code}: ${error.message}`)
-          : error;
-      });
+        draftCase(mutantCopy, group, { ...options, settleMs: SETTLE_MS[settlingUsed], otherBug }),
+      ).catch(dropIfCopyFailed);
       const dir = await admissions.admit(draft, sites);
       candidates.update(sites, () => ({ stage: 'qualified', dir }));
     } catch (error) {
       if (!(error instanceof Dropped)) throw error;
-      if (!error.isReadBackFlaky || policyUsed === 'no_read_back')
+      if (!error.isReadBackFlaky || settlingUsed === SETTLE_MS.length - 1)
         return candidates.update(sites, () => ({ dropped: error.code, detail: error.message || undefined }));
-      if (readBackPolicy === policyUsed) readBackPolicy = policyUsed === 'none' ? 'pauses' : 'no_read_back';
-      const remedy = readBackPolicy === 'pauses' ? 'pause before each write' : 'have none';
-      bench.job.warn(`A control that reads what it wrote was unsteady. Cases from here on ${remedy}.`);
+      settling = Math.max(settling, settlingUsed + 1);
+      bench.job.warn(
+        `A control that reads what it wrote was unsteady. Cases from here on wait ${SETTLE_MS[settling]} ms after each write.`,
+      );
       await make({ group, otherBug });
     }
   }

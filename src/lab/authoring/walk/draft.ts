@@ -1,52 +1,34 @@
 import { stringify } from 'yaml';
 import type { CaseFile } from '../../../contract/case.ts';
-import type { Drop } from '../../../contract/funnel.ts';
 import { makePatch, treeOf, type Tree } from '../../core/index.ts';
 import {
   findGuards,
   guarded,
   withAbsent,
   writeChecks,
-  type Bench,
-  type Explored,
   type MadeCheck,
   type MutantCopy,
 } from '../../engine/index.ts';
 import {
   alternatives,
+  fixInCallers,
   jsonText,
   look,
   plant,
   sourcesOf,
   type Script,
-  type Shape,
 } from '../../source/index.ts';
+import { describeCase, type DescribeOptions } from './describe.ts';
+import { Dropped } from './dropped.ts';
 import { fakedReplies } from './faked-replies.ts';
-import { describeIntent } from './intent.ts';
-import { limitText, looserLimits } from './limits.ts';
-import { readsItsWrite, stabiliseChecks, WRITE_PAUSE_MS, type ReadBackPolicy } from './stabilise-checks.ts';
+import { looserLimits } from './limits.ts';
+import { rewordedReplies } from './reworded-replies.ts';
+import { readsItsWrite, stabiliseChecks } from './stabilise-checks.ts';
+import type { Surveyed } from './survey.ts';
 import { WITNESS_COUNT, type WitnessedBug } from './witness.ts';
-import { walkedReport } from './write-report.ts';
 
-const READ_BACK_COMMENTS: Record<ReadBackPolicy, string> = {
-  none: '',
-  pauses:
-    '// This app goes on working after it has answered a write, so each write waits for the one before.\n',
-  no_read_back:
-    '// This app does not always read back what it wrote, so no control does. A fix that breaks an update or a delete can pass.\n',
-};
-
-/** Thrown when a bug cannot become a case. The walk records `code`, and continues with other bugs. */
-export class Dropped extends Error {
-  constructor(
-    readonly code: Drop,
-    detail = '',
-    /** Only controls that read their own writes failed, which means that the app's answers are not repeatable. */
-    readonly isReadBackFlaky = false,
-  ) {
-    super(detail);
-  }
-}
+const SETTLING_COMMENT =
+  '// This app goes on working after it has answered a write, so the next request waits.\n';
 
 export interface DraftedCase {
   files: Tree;
@@ -57,16 +39,13 @@ export interface DraftedCase {
   /** The requests of each check, those that detect a bug first, and of the checks that the report gives. */
   scripts: Script[];
   reportedScripts: Script[];
-  /** Set for an app that goes on working after it has answered a write. */
-  writePauseMs?: number;
+  settleMs?: number;
   /** The probes' trees, by file name without the extension. */
   probes: Record<string, Tree | undefined>;
 }
 
-export interface DraftOptions {
-  bench: Bench;
-  explored: Explored;
-  shapes: Shape[];
+export interface DraftOptions extends DescribeOptions {
+  explored: Surveyed;
   /** How case.yaml names the host. */
   host: string;
   /**
@@ -74,7 +53,8 @@ export interface DraftOptions {
    * controls.
    */
   otherBug?: WitnessedBug;
-  readBackPolicy?: ReadBackPolicy;
+  /** How long the app needs to settle after it has answered a write. */
+  settleMs?: number;
 }
 
 const isWitnessOf = ({ bug }: MadeCheck, site: number) =>
@@ -86,8 +66,9 @@ const isWitnessOf = ({ bug }: MadeCheck, site: number) =>
 export async function draftCase(
   mutantCopy: MutantCopy,
   bugs: [WitnessedBug, ...WitnessedBug[]],
-  { bench, explored, shapes, host, otherBug, readBackPolicy = 'none' }: DraftOptions,
+  options: DraftOptions,
 ): Promise<DraftedCase> {
+  const { bench, explored, shapes, host, otherBug, settleMs } = options;
   const { tree: clean, scope } = bench.host;
   const planted = (...chosen: WitnessedBug[]) =>
     plant(
@@ -104,10 +85,19 @@ export async function draftCase(
     bugs,
     otherBug?.witnesses.slice(0, 2) ?? [],
     explored,
-    readBackPolicy,
+    settleMs,
   );
   const witnessesOf = (each: WitnessedBug) => checks.filter((check) => isWitnessOf(check, each.number));
   if (bugs.some((each) => witnessesOf(each).length < WITNESS_COUNT.min)) throw new Dropped('few_witnesses');
+
+  const reported = await checksForReport(mutantCopy, bugs, checks);
+  const shown = bugs.map((bug, at) => ({
+    bug,
+    witnesses: witnessesOf(bug),
+    reported: reported[at] as MadeCheck,
+    isAtLoad: explored.ties.has(bug.number),
+  }));
+  const { report, title, signature, expected_because } = await describeCase(shown, buggy, options);
 
   const scripts = checks.map(({ script }) => script);
   const passes = async (switches: Parameters<MutantCopy['run']>[1], upTo = checks.length) => {
@@ -152,15 +142,20 @@ export async function draftCase(
   const probes: Record<string, Tree | undefined> = {
     'stub-lab': wrong.stub,
     'partial-lab': wrong.partial,
-    'alternative-lab': alternatives(clean, site)[0],
+    'alternative-lab':
+      (bugs.length === 1 && fixInCallers(clean, buggy, site, (path) => scope.isSource(path))) ||
+      alternatives(clean, site)[0],
+    'alternative-lab-2': rewordedReplies(
+      clean,
+      site.file,
+      bugs.flatMap(witnessesOf),
+      explored.screens.flatMap(({ watched }) => watched.served),
+    ),
     'overreach-lab': overreaches ? planted(otherBug) : undefined,
     ...Object.fromEntries(bugs.slice(1).map((each, index) => [`partial-lab-${index + 2}`, planted(each)])),
   };
 
-  const { files: written, detects, titles } = writeChecks(checks, READ_BACK_COMMENTS[readBackPolicy]);
-  const facts = bugs.flatMap((each) => (each.limit ? limitText(each.limit) : []));
-  const reported = await checksForReport(mutantCopy, bugs, checks);
-  const { report, title, signature } = walkedReport(reported, facts);
+  const { files: written, detects, titles } = writeChecks(checks, settleMs ? SETTLING_COMMENT : '');
   const shapeOf = (bug: WitnessedBug) => shapes.find(({ id }) => id === bug.site.shape);
   const origins = await Promise.all(
     bugs.flatMap((each) => shapeOf(each) ?? []).map((shape) => sourcesOf(bench.job.store, shape)),
@@ -173,9 +168,7 @@ export async function draftCase(
     host,
     signature,
     detects,
-    expected_because: bugs
-      .map((each) => describeIntent(witnessesOf(each), shapeOf(each)?.about ?? [], clean))
-      .join('\n'),
+    expected_because,
     ...(patternFrom.length > 0 && { pattern_from: patternFrom }),
   };
   const files: Record<string, Buffer | string> = {
@@ -197,7 +190,7 @@ export async function draftCase(
     probes,
     scripts,
     reportedScripts: reported.map(({ script }) => script),
-    writePauseMs: readBackPolicy === 'none' ? undefined : WRITE_PAUSE_MS,
+    settleMs,
   };
 }
 

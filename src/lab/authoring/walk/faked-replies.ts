@@ -1,35 +1,9 @@
 // Builds wrong fixes that hard-code the reply to some witnesses. They are used where no guard is possible: in code that
 // runs at load time, such as a schema, and at a site that sees no value from the request.
-import { regexLiteral, treeFile, type Tree } from '../../core/index.ts';
-import { unchecked, type Expectation, type MadeCheck } from '../../engine/index.ts';
-import {
-  Flow,
-  formOf,
-  Fresh,
-  jsonText,
-  mapInputs,
-  urlOf,
-  type Json,
-  type Path,
-  type Step,
-} from '../../source/index.ts';
-
-/** Placeholder for a value from an earlier reply. It is the same after URL, form and JSON encoding. */
-const CARRIED = 'CARRIED_VALUE';
-
-/** The request line and the body, as the app gets them. */
-function wireText(step: Step, { run }: MadeCheck): string {
-  const plain = mapInputs(step, (leaf) =>
-    leaf instanceof Flow ? CARRIED : leaf instanceof Fresh ? leaf.numbered(run) : leaf,
-  );
-  const body = plain.raw ?? (plain.isForm ? formOf(plain) : JSON.stringify(plain.body)) ?? '';
-  return `${plain.method} ${urlOf(plain)}\n${body}`;
-}
-
-function requestPattern(check: MadeCheck): RegExp {
-  const literal = regexLiteral(wireText(check.script.at(-1) as Step, check));
-  return new RegExp(`^${literal.replace(new RegExp(`"?${CARRIED}"?`, 'g'), '[^/?&,}]*')}$`);
-}
+import type { Tree } from '../../core/index.ts';
+import type { Expectation, MadeCheck } from '../../engine/index.ts';
+import { jsonText, type Json, type Path } from '../../source/index.ts';
+import { requestPattern, wireText, withReplyHook } from './reply-hook.ts';
 
 const nulls = (count = 0): null[] => Array.from({ length: count }, () => null);
 
@@ -52,24 +26,9 @@ export function bodyShowing({ view, right }: Expectation): string {
 const hardCodedEntry = (check: MadeCheck) =>
   `  { request: ${String(requestPattern(check))}, status: ${check.statuses.at(-1)}, body: ${jsonText(bodyShowing(check.expected[0] as Expectation))} },`;
 
-/**
- * Returns code that replaces the replies to these checks. The app still handles each request, so its data stays the
- * same as the buggy app's and no other check's result changes. The import has no `node:` prefix because the suite loads
- * this code too, and Jest before 27 does not support the prefix.
- */
-const fakingCode = (checks: MadeCheck[], isModule: boolean) => `
-${isModule ? "import * as httpChannels from 'diagnostics_channel';" : "const httpChannels = require('diagnostics_channel');"}
-
-const HARD_CODED_REPLIES = [
-${checks.map(hardCodedEntry).join('\n')}
-];
-
-httpChannels.subscribe('http.server.request.start', ({ request, response }) => {
-  let sent = request.method + ' ' + request.url + '\\n';
-  const hardCoded = () => HARD_CODED_REPLIES.find((reply) => reply.request.test(sent));
-  const { push } = request;
+/** The app still handles each request, so its data stays the same as the buggy app's and no other check's result changes. */
+const FAKING_CODE = `  const hardCoded = () => HARD_CODED_REPLIES.find((reply) => reply.request.test(sent));
   const { writeHead, write, end } = response;
-  request.push = (chunk) => ((sent += chunk || ''), push.call(request, chunk));
   response.writeHead = (...given) => (hardCoded() ? response : writeHead.apply(response, given));
   response.write = (...given) => !!hardCoded() || write.apply(response, given);
   response.end = (...given) => {
@@ -78,9 +37,7 @@ httpChannels.subscribe('http.server.request.start', ({ request, response }) => {
     for (const name of response.getHeaderNames()) response.removeHeader(name);
     writeHead.call(response, reply.status, { 'content-type': 'application/json' });
     return end.call(response, reply.body);
-  };
-});
-`;
+  };`;
 
 /**
  * Returns the buggy tree with the reply to the first witness faked (the stub), and with a second one faked too (the
@@ -98,12 +55,12 @@ export function fakedReplies(
   const [first, second] = witnesses.filter(hasUniqueRequest);
   if (!first || !second || first !== witnesses[0]) return undefined;
 
-  const { bytes, executable } = buggy.get(file) ?? treeFile('');
-  const text = String(bytes);
   const faking = (faked: MadeCheck[]) =>
-    new Map(buggy).set(
+    withReplyHook(
+      buggy,
       file,
-      treeFile(unchecked(file, text + fakingCode(faked, /^(import|export)\b/m.test(text))), executable),
+      `const HARD_CODED_REPLIES = [\n${faked.map(hardCodedEntry).join('\n')}\n];`,
+      FAKING_CODE,
     );
   return { stub: faking([first]), partial: faking([first, second]) };
 }

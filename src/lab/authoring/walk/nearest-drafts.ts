@@ -5,7 +5,8 @@ import type { Tree } from '../../core/index.ts';
 import { mutantCopies, switched, type Bench, type WithMutantCopy } from '../../engine/index.ts';
 import { loadShapes, searchSites, shapesFolder, sitesNearestTo } from '../../source/index.ts';
 import { Candidates } from './candidates.ts';
-import { draftCase, Dropped } from './draft.ts';
+import { draftCase } from './draft.ts';
+import { Dropped } from './dropped.ts';
 import { plantableSites, survey } from './survey.ts';
 import { findWitnesses, WITNESS_COUNT } from './witness.ts';
 

@@ -21,6 +21,7 @@ import {
   routeOf,
   STATUS,
   subjectsOf,
+  withSettling,
   type Answer,
   type Script,
   type Step,
@@ -35,17 +36,6 @@ const MAX_REACHING_CONTROLS = 3;
 const MAX_VIEWS_PER_CONTROL = 3;
 /** Limits on the controls that check the rest of a witness's reply, and on the values that each one checks. */
 const [MAX_REST_OF_REPLY_CONTROLS, MAX_REST_OF_REPLY_VIEWS] = [2, 12];
-
-/**
- * How checks cope with an app that does not always read back what it wrote. With `pauses` they wait before each write,
- * so that the previous write's background work can finish. If that is not enough, `no_read_back` leaves out every
- * control that reads its own writes.
- */
-export type ReadBackPolicy = 'none' | 'pauses' | 'no_read_back';
-export const WRITE_PAUSE_MS = 100;
-
-const withPauses = (script: Script): Script =>
-  script.map((step) => (changesData(step) && !step.together ? { ...step, pauseMs: WRITE_PAUSE_MS } : step));
 
 interface PlannedCheck {
   script: Script;
@@ -145,24 +135,21 @@ export async function stabiliseChecks(
   bugs: WitnessedBug[],
   extraControls: Witness[],
   explored: Explored,
-  readBackPolicy: ReadBackPolicy = 'none',
+  settleMs = 0,
 ): Promise<MadeCheck[]> {
   const on = bugs.map(({ number }) => number);
-  const isAllowed = ({ script }: PlannedCheck) => readBackPolicy !== 'no_read_back' || !readsItsWrite(script);
   let plan: PlannedCheck[] = [
     ...bugs.flatMap(({ number, witnesses }) =>
       witnesses.map((each): PlannedCheck => ({ ...each, role: { kind: 'witness', site: number } })),
     ),
-    ...[...bugs.flatMap(({ neighbours }) => neighbours), ...extraControls]
-      .filter(isAllowed)
-      .sort((a, b) => Number(a.script.some(isWrite)) - Number(b.script.some(isWrite))),
-    ...restOfReplyControls(bugs.flatMap(({ witnesses }) => witnesses)).filter(isAllowed),
-    ...routeControls(explored.plain.filter(isAllowed), on),
+    ...[...bugs.flatMap(({ neighbours }) => neighbours), ...extraControls].sort(
+      (a, b) => Number(a.script.some(isWrite)) - Number(b.script.some(isWrite)),
+    ),
+    ...restOfReplyControls(bugs.flatMap(({ witnesses }) => witnesses)),
+    ...routeControls(explored.plain, on),
   ];
-  if (readBackPolicy === 'pauses')
-    plan = plan.map((planned) => ({ ...planned, script: withPauses(planned.script) }));
   for (let round = 0; round < 4; round++) {
-    const scripts = plan.map(({ script }) => script);
+    const scripts = plan.map(({ script }, at) => withSettling(script, settleMs, plan[at - 1]?.script));
     const runs: Answer[][][] = [];
     for (const days of [0, CLOCK_SHIFT_DAYS])
       runs.push(
@@ -171,7 +158,7 @@ export async function stabiliseChecks(
       );
     const checks = plan.map((planned, at) =>
       stableCheck(
-        planned,
+        { ...planned, script: scripts[at] ?? [] },
         at + 1,
         runs.map((run) => run[at] ?? []),
       ),

@@ -1,8 +1,11 @@
+import { existsSync } from 'node:fs';
 import { mkdir, realpath } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import picomatch from 'picomatch';
+import type { ModelBudget } from '../../../contract/evidence.ts';
 import { DROPS, type Drop } from '../../../contract/funnel.ts';
 import type { Traffic, Walk } from '../../../contract/walk.ts';
+import { findModel } from '../../agents/index.ts';
 import {
   InputError,
   keyOf,
@@ -30,6 +33,8 @@ import {
 } from '../../engine/index.ts';
 import {
   findHost,
+  GitHistory,
+  listHosts,
   loadShapes,
   readTrafficFile,
   scriptsOf,
@@ -41,9 +46,11 @@ import {
 } from '../../source/index.ts';
 import { Candidates } from './candidates.ts';
 import { makeCases } from './cases.ts';
+import { modelReader } from './intent/model-reader.ts';
 import { survey } from './survey.ts';
 
-export interface WalkOptions extends RunOptions {
+/** A model only looks for a case's intent where the walk finds no evidence by itself. */
+export interface WalkOptions extends RunOptions, ModelBudget {
   /** With 0, the walk only lists the suite's blind spots. */
   count: number;
   out: string;
@@ -76,6 +83,7 @@ export async function walk(lab: Lab, reference: string, options: WalkOptions): P
   const leftOut: string[] = [];
   const files = (options.traffic ?? []).map((path) => readTrafficFile(path, (text) => leftOut.push(text)));
   const userTraffic = (await Promise.all(files)).flatMap(scriptsOf);
+  const model = options.model === undefined ? undefined : await findModel(lab, options.model);
   const out = await prepareOutFolder(options.out);
   const sandbox = await chooseSandbox(options.sandbox, { trusted: true });
   const bugsPerCase = options.combine ? 2 : 1;
@@ -119,6 +127,8 @@ export async function walk(lab: Lab, reference: string, options: WalkOptions): P
         explored,
         shapes,
         host: hostName,
+        history: await historyOf(lab, reference),
+        readerFor: model && modelReader(lab, bench, model, options),
         count,
         out,
         bugsPerCase,
@@ -149,6 +159,13 @@ export async function walk(lab: Lab, reference: string, options: WalkOptions): P
   const key = walkKey(host.id, seed, out);
   const work = { kind: 'walk' as const, subject: name, key, choose: ([newest]: Work[]) => newest };
   return withSoleUse(join(out, `.walk of ${name}`), busy, () => runResumableJob(lab, work, options, run));
+}
+
+/** Only a host that is the root of a clone has one. */
+async function historyOf(lab: Lab, reference: string): Promise<GitHistory | undefined> {
+  const dir = (await listHosts(lab)).find(({ name }) => name === reference)?.dir ?? reference;
+  if (!existsSync(join(dir, '.git'))) return undefined;
+  return GitHistory.open(dir).catch(() => undefined);
 }
 
 async function prepareOutFolder(path: string): Promise<string> {

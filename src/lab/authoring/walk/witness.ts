@@ -36,6 +36,7 @@ import {
 import { neighbourControls, witnessesWithOtherValues, type Witness } from './boundary-checks.ts';
 import { compareInPlace, compareMutant, setupSucceeded, type Comparison } from './compare.ts';
 import { findLimitWitnesses, findRemovedLimit, type LostLimit } from './limits.ts';
+import { oddness } from './report/trigger.ts';
 import { SiteInputs } from './site-inputs.ts';
 import type { Surveyed } from './survey.ts';
 import { pickLead, targetedScripts, targetsOfSite, wordsAround } from './targeting.ts';
@@ -302,6 +303,17 @@ class WitnessSearch {
     for (const result of results.filter(setupSucceeded)) this.add(result, true);
   }
 
+  /** The report gives the first witness. A longer one than the shrunk first may rely on others' data, so it stays behind. */
+  private leadWithMostOrdinary(): void {
+    const { witnesses } = this.bug;
+    const costs = witnesses.map(({ script }) =>
+      script.length > (witnesses[0]?.script.length ?? 0) ? Infinity : oddness(script),
+    );
+    const best = costs.indexOf(Math.min(...costs));
+    witnesses.unshift(...witnesses.splice(best, 1));
+    this.witnessResults.unshift(...this.witnessResults.splice(best, 1));
+  }
+
   /** Makes one or two changes to each witness, to find more witnesses, and controls just outside the bug's trigger. */
   private async widen(): Promise<void> {
     const { random, bug } = this;
@@ -342,6 +354,7 @@ class WitnessSearch {
       for (const result of variations)
         if (bug.witnesses.length <= WITNESS_COUNT.min) this.add(result, isLenient);
     await this.recheckOnFreshApp();
+    this.leadWithMostOrdinary();
 
     for (const { script, view } of witnessesWithOtherValues(
       variations,

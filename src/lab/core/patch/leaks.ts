@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { filterTree, type Tree } from '../tree/tree.ts';
 import { decodeText } from '../util/decode.ts';
+import { namedMechanisms } from './causes.ts';
 import { fileChanges, withoutWhitespace, type FileChange } from './changes.ts';
 import { readCode, wholeWordPattern, type ScannedBinding } from './code.ts';
 
@@ -17,6 +18,7 @@ export function findLeaks(text: string, { clean, buggy, checks }: LeakContext): 
   const leaks = fileChanges(clean, buggy).flatMap((change) => [
     ...(namesFile(text, change.path, checksText) ? [`names the changed file ${change.path}`] : []),
     ...quotedLines(text, change).map((line) => `quotes the changed line \`${line}\``),
+    ...namedMechanisms(text, change, addressesIn(checksText)).map((word) => `names the cause ("${word}")`),
     ...privateNames(change)
       .filter((name) => mentions(text, name) && !new RegExp(wholeWordPattern(name)).test(publicText))
       .map((name) => `names ${name} from the changed code`),

@@ -4,7 +4,7 @@ import type { Store } from './store.ts';
 
 export interface Contribution {
   job: string;
-  role: 'designer' | 'report writer' | 'reproducer' | 'search';
+  role: 'designer' | 'intent reader' | 'report writer' | 'reproducer' | 'search';
   /** The provider's name for the job's model. */
   modelId: string | null;
 }

@@ -2,10 +2,10 @@
 import { scenarioCount, type Strengthened } from '../../../contract/record.ts';
 import { plural, randomId, someOf, treeId, type Tree } from '../../core/index.ts';
 import {
-  isWrite,
   nearMissSites,
   Random,
   siteOfChange,
+  withSettling,
   wordsIn,
   type Script,
   type Shape,
@@ -34,8 +34,8 @@ export interface RecordInputs extends CaseCode, ScopeInputs {
   alternatives: Tree[];
   report: string;
   shapes: Shape[];
-  /** How long each write waits, for an app that goes on working after it has answered one. */
-  writePauseMs?: number;
+  /** How long the app needs to settle after it has answered a write. */
+  settleMs?: number;
   jobs?: number;
 }
 
@@ -66,18 +66,20 @@ class RecordMaker {
 
   async make(): Promise<MadeRecord> {
     const { job } = this.bench;
-    const { explored, described, leads } = await this.scope();
+    const { explored, described, leads, refused } = await this.scope();
     const recorder = this.recorder(explored);
     const random = new Random(`${this.inputs.seed} record`);
     const source = new ScenarioSource(leads, explored.knowledge, wordsIn(this.changedCode), random);
     // Scenarios that log in or pause take several times as long.
-    const size = Math.ceil(BATCH_SIZE * Math.max(0.5, explored.share) * (this.inputs.writePauseMs ? 0.4 : 1));
+    const size = Math.ceil(BATCH_SIZE * Math.max(0.5, explored.share) * (this.inputs.settleMs ? 0.4 : 1));
     const batchWith = (scripts: Script[]) =>
-      this.paused([...source.filling(), ...scripts, ...source.take(size - scripts.length)]);
+      [...source.filling(), ...scripts, ...source.take(size - scripts.length)].map((script) =>
+        withSettling(script, this.inputs.settleMs ?? 0),
+      );
 
     job.note('Recording scenarios');
     const first = Array.from({ length: FIRST_BATCHES }, (_, index) =>
-      batchWith(index ? [] : source.unvaried()),
+      batchWith(index ? [] : source.unvaried(refused)),
     );
     let batches = await recorder.record(first);
     if (batches.length < FIRST_BATCHES)
@@ -139,13 +141,6 @@ class RecordMaker {
     const right = new Map([fixed, clean, ...alternatives].map((tree) => [treeId(tree), tree]));
     const trees = { switched: this.switches.tree, buggy, right: [...right.values()] };
     return new Recorder(this.withCopyOf, trees, new Fairness(erased, examples, accepted));
-  }
-
-  private paused(scripts: Script[]): Script[] {
-    const { writePauseMs: pauseMs } = this.inputs;
-    return scripts.map((script) =>
-      script.map((step) => (pauseMs && isWrite(step) && !step.login ? { ...step, pauseMs } : step)),
-    );
   }
 
   private async survivors(nearMisses: NearMiss[], batches: FinishedBatch[]): Promise<NearMiss[]> {

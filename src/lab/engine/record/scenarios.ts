@@ -64,11 +64,10 @@ export class ScenarioSource {
     }
   }
 
-  /** The leads as they are, each with reads of what it wrote. */
-  unvaried(): Script[] {
-    return this.unused(
-      this.leads.map(({ script }) => this.withReadBacks(script, script.findLast(changesData))),
-    );
+  /** The leads and these other scripts as they are, each with reads of what it wrote. */
+  unvaried(others: Script[]): Script[] {
+    const scripts = [...this.leads.map(({ script }) => script), ...others];
+    return this.unused(scripts.map((script) => this.withReadBacks(script, script.findLast(changesData))));
   }
 
   /** Scripts that add data of the kinds that the leads are about. */

@@ -6,11 +6,12 @@ import { explore, type Explored } from '../explore/explore.ts';
 import { leadOf, sampleByRoute, type Lead } from '../explore/lead.ts';
 import { watchSuites } from '../explore/watch-suites.ts';
 import type { MutantCopy } from '../mutants/mutant-copy.ts';
+import { isRefusal } from './compare.ts';
 import { runBatch } from './steady.ts';
 
 /** Of the app's known requests: how many are sent to see what they reach, and how many are varied. */
 const [MAX_TRIED_LEADS, MAX_LEADS] = [150, 30];
-const MAX_EXAMPLES = 12;
+const [MAX_EXAMPLES, MAX_REFUSED] = [12, 12];
 /** The routes of the first few examples are in scope even if no switch shows that they run the changed code. */
 const LEADING_EXAMPLES = 3;
 
@@ -27,6 +28,8 @@ export interface RecordScope {
   described: Described;
   /** The examples come first. */
   leads: Lead[];
+  /** Requests in scope that the app refuses, such as a stranger's or a second user's. They have a fault already, so they are not varied. */
+  refused: Script[];
 }
 
 const lastRoute = (script: Script) => routeOf(script.at(-1) as Step);
@@ -68,13 +71,15 @@ export async function findScope(
   const exampleRoutes = examples.slice(0, LEADING_EXAMPLES).map(lastRoute);
   const inScope = tried
     .slice(own.length)
-    .filter(({ status }) => status && status < 400)
     .filter(
       ({ script, reach }) => [...reach.keys()].some(isChanged) || exampleRoutes.includes(lastRoute(script)),
     );
+  const accepted = inScope.filter(({ status }) => status && status < 400);
+  const refused = inScope.filter(({ status }) => isRefusal(status)).map(({ script }) => script);
   return {
+    refused: sampled(refused, MAX_REFUSED),
     explored,
     described,
-    leads: [...tried.slice(0, own.length), ...sampleByRoute(inScope, MAX_LEADS - own.length)],
+    leads: [...tried.slice(0, own.length), ...sampleByRoute(accepted, MAX_LEADS - own.length)],
   };
 }

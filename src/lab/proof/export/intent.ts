@@ -9,5 +9,6 @@ export function certifiedIntent(
   const says = (words: string) => expected_because.includes(words);
   if (!expected_because || says(WALKED_INTENT.unconfirmed)) return isKept ? 'approved' : 'unconfirmed';
   if (says(WALKED_INTENT.data_loss)) return 'data_loss';
+  if (says(WALKED_INTENT.history)) return 'history';
   return says(WALKED_INTENT.crash) ? 'crash' : 'documented';
 }

@@ -59,7 +59,7 @@ function ofBinary(node: Node): string[] {
     operatorOf(node),
   ];
   const swapped = (OPERATORS[operator] ?? []).map((other) => `(${left} ${other} ${right})`);
-  if (['&&', '||'].includes(operator)) return [left, right, ...(isCondition(node) ? [] : swapped)];
+  if (['&&', '||'].includes(operator)) return [left, right, ...(isWholeCondition(node) ? [] : swapped)];
   return ['??', '+', '-'].includes(operator) ? [left, ...swapped] : swapped;
 }
 
@@ -110,7 +110,7 @@ function ofList(node: Node): string[] {
   return items.map((gone) => `[${items.flatMap((item) => (item === gone ? [] : item.text())).join(', ')}]`);
 }
 
-function isCondition(node: Node): boolean {
+function isWholeCondition(node: Node): boolean {
   const place = is(parentOf(node), 'parenthesized_expression') ? (parentOf(node) as Node) : node;
   return is(parentOf(place), 'if_statement', 'ternary_expression') && isField(place, 'condition');
 }
@@ -127,7 +127,7 @@ const isInMessage = (node: Node): boolean =>
 export function nearMissTexts(node: Node): string[] {
   if (isInMessage(node)) return [];
   return [
-    ...(isCondition(node) && !is(node, 'parenthesized_expression') ? ['false', 'true'] : []),
+    ...(isWholeCondition(node) && !is(node, 'parenthesized_expression') ? ['false', 'true'] : []),
     ...(is(node, 'number') ? ofNumber(node) : []),
     ...(is(node, 'true', 'false') ? [String(is(node, 'false'))] : []),
     ...(is(node, 'binary_expression') ? ofBinary(node) : []),

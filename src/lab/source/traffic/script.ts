@@ -152,6 +152,16 @@ export const isWrite = ({ method }: Pick<Step, 'method'>): boolean =>
 /** A write that is not part of logging in. */
 export const changesData = (step: Step): boolean => isWrite(step) && !step.login;
 
+/**
+ * Makes each step that follows a write wait, for an app that goes on working after it has answered one. `previous` is the
+ * script that was sent before. Without it, the first step waits in any case.
+ */
+export const withSettling = (script: Script, ms: number, previous?: Script): Script =>
+  script.map((step, at) => {
+    const before = at ? script[at - 1] : previous?.at(-1);
+    return ms && !step.together && (!before || changesData(before)) ? { ...step, pauseMs: ms } : step;
+  });
+
 /** Whether the app refused the request because of load. Such a reply says nothing about the app's logic. */
 export const isThrottled = ({ status, headers }: Answer): boolean =>
   status === 429 || (status === 503 && 'retry-after' in headers);

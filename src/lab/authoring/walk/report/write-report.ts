@@ -1,22 +1,46 @@
 // Writes a case's report and signature from one witness of each bug, without looking at the bug's code.
-import type { CaseFile } from '../../../contract/case.ts';
-import { replyNames, requestText, viewWords, type Expectation, type MadeCheck } from '../../engine/index.ts';
-import { concurrentGroups, jsonText, routeOf, subjectOf, type Step } from '../../source/index.ts';
+import type { CaseFile } from '../../../../contract/case.ts';
+import {
+  replyNames,
+  requestText,
+  viewWords,
+  type Expectation,
+  type MadeCheck,
+} from '../../../engine/index.ts';
+import { concurrentGroups, jsonText, routeOf, type Step, type View } from '../../../source/index.ts';
+import type { Trigger } from './trigger.ts';
+
+/** What a report says of one bug. */
+export interface ReportedBug {
+  check: MadeCheck;
+  trigger?: Trigger;
+  /** Sentences that say what is right. */
+  rules: string[];
+}
 
 const lastStep = ({ script }: MadeCheck) => script.at(-1) as Step;
 const firstExpectation = ({ expected }: MadeCheck) => expected[0] as Expectation;
 
-function headline(check: MadeCheck): string {
+/** The name of the field that a view selects. A key that is itself data, such as a day, names nothing. */
+function fieldName(view: View): string | undefined {
+  const path = 'path' in view ? view.path : [];
+  return path.findLast(
+    (key): key is string => typeof key === 'string' && /^[a-z_]+[a-z_\d]{0,2}$/i.test(key),
+  );
+}
+
+function symptom(check: MadeCheck): string {
   const { view, right } = firstExpectation(check);
-  const route = routeOf(lastStep(check));
-  if (view.kind === 'value' && subjectOf(view) && [right, check.bug?.wrong].includes(undefined))
-    return `${route} ${right === undefined ? 'should not show' : 'leaves out'} ${subjectOf(view)}`;
-  if (view.kind !== 'status') {
-    const list =
-      view.kind === 'column' || view.kind === 'length'
-        ? subjectOf({ kind: 'length', path: view.path }) || 'items'
-        : '';
-    return `${route} gives the wrong ${(view.kind === 'line' ? 'text' : list) || subjectOf(view) || 'reply'}`;
+  const [route, name] = [routeOf(lastStep(check)), fieldName(view)];
+  if (view.kind === 'line') return `${route} gives the wrong text`;
+  if (view.kind === 'length')
+    return `${route} gives too ${Number(check.bug?.wrong) > Number(right) ? 'many' : 'few'} ${name ?? 'items'}`;
+  if (view.kind === 'column') return `${route} gives the wrong ${name ?? 'items'}`;
+  if (view.kind === 'value') {
+    const isNamed = !!name && name === view.path.at(-1);
+    if (isNamed && right === undefined) return `${route} should not show ${name}`;
+    if (isNamed && check.bug?.wrong === undefined) return `${route} leaves out ${name}`;
+    return `${route} gives the wrong ${name ?? (typeof right === 'number' ? 'figures' : 'reply')}`;
   }
   const wrong = Number(check.bug?.wrong);
   if (wrong >= 500) return `${route} fails with a server error`;
@@ -27,6 +51,9 @@ function headline(check: MadeCheck): string {
     ? `${route} refuses a valid request`
     : `${route} answers with the wrong status`;
 }
+
+const headline = ({ check, trigger }: ReportedBug) =>
+  symptom(check) + (trigger ? ` when ${trigger.name} ${trigger.trait}` : '');
 
 const valueText = (value: Expectation['right']) =>
   value === undefined ? 'nothing' : `\`${jsonText(value)}\``;
@@ -52,7 +79,7 @@ function numberedSteps(check: MadeCheck): string {
     .join('\n\n');
 }
 
-function reproduction(check: MadeCheck): string {
+export function reproduction(check: MadeCheck): string {
   const { view, right } = firstExpectation(check);
   return `Starting from a fresh install:
 
@@ -61,21 +88,21 @@ ${numberedSteps(check)}
 ${check.script.length > 1 ? 'In the last reply' : 'In the reply'}, I expected ${viewWords(view)} to be ${valueText(right)}. I got ${valueText(check.bug?.wrong)}.`;
 }
 
-/** `reported` has one check for each bug. `facts` state what a bug erased from the code that a fix needs to know. */
 export function walkedReport(
-  reported: MadeCheck[],
-  facts: string[] = [],
+  bugs: ReportedBug[],
 ): { report: string } & Pick<CaseFile, 'title' | 'signature'> {
-  const title = reported.map(headline).join(', and ');
-  const reproductions = reported.map((check) =>
-    reported.length > 1 ? `## ${headline(check)}\n\n${reproduction(check)}` : reproduction(check),
-  );
-  const each = (text: (check: MadeCheck) => string) => reported.map(text).join('; and ');
+  const title = bugs.map(headline).join(', and ');
+  const sections = bugs.flatMap((bug) => [
+    ...(bugs.length > 1 ? [`## ${headline(bug)}`] : []),
+    reproduction(bug.check),
+    ...bug.rules,
+  ]);
+  const each = (text: (check: MadeCheck) => string) => bugs.map(({ check }) => text(check)).join('; and ');
   const setUp = (check: MadeCheck) =>
     check.script.slice(0, -1).map((step) => requestText(check, step).replaceAll('\n', ' '));
   return {
     title,
-    report: `# ${title}\n\n${[...reproductions, ...facts].join('\n\n')}\n\nIt happens every time, and with other values than these too.\n`,
+    report: `# ${title}\n\n${sections.join('\n\n')}\n\nIt happens every time, and with other values than these too.\n`,
     signature: {
       inputs: each((check) => requestText(check, lastStep(check)).replaceAll('\n', ' ')),
       precondition: each((check) => setUp(check).join(', then ') || 'cold'),

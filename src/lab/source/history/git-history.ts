@@ -122,6 +122,21 @@ export class GitHistory {
     return commits;
   }
 
+  /** The newest commit that added this text to the file, or removed it. */
+  async commitThatWrote(path: string, text: string): Promise<Omit<Commit, 'changes'> | undefined> {
+    const flags = [
+      '-1',
+      '--no-merges',
+      '--no-textconv',
+      '--no-ext-diff',
+      '--encoding=UTF-8',
+      '--format=%H%n%B',
+    ];
+    const found = await this.text('log', ...flags, `-S${text}`, 'HEAD', '--', `:(literal)${path}`);
+    const [id, ...message] = found.split('\n');
+    return id ? { id, message: message.join('\n') } : undefined;
+  }
+
   /** Reads blobs, each named by its id or as `commit:path`. A blob that the clone lacks gives undefined. */
   async read(names: string[]): Promise<(Buffer | undefined)[]> {
     const { stdout } = await this.git(['cat-file', '--batch'], names.map((name) => `${name}\n`).join(''));

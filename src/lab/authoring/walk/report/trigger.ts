@@ -1,0 +1,114 @@
+// Works out what the requests that show a bug have in common, in words that a user would choose.
+import {
+  Flow,
+  Fresh,
+  inputsOf,
+  isZoneName,
+  nameAt,
+  routeOf,
+  type Leaf,
+  type Script,
+} from '../../../source/index.ts';
+
+export interface Trigger {
+  /** The input's name. */
+  name: string;
+  /** Follows the name: "is negative". */
+  trait: string;
+}
+
+interface Trait {
+  words: string;
+  /** How much less ordinary it makes a request. */
+  oddness: number;
+  has: (leaf: null | boolean | number | string, name: string) => boolean;
+}
+
+const isNumeric = (leaf: unknown) => /^-?\d+(\.\d+)?$/.test(String(leaf));
+const ofNumber = (test: (value: number) => boolean) => (leaf: unknown) =>
+  isNumeric(leaf) && test(Number(leaf));
+const ofText =
+  (pattern: RegExp) =>
+  (leaf: unknown, name: string): boolean =>
+    typeof leaf === 'string' &&
+    !isZoneName(name) &&
+    !isNumeric(leaf) &&
+    !/^\d{4}-\d\d-\d\d/.test(leaf) &&
+    pattern.test(leaf);
+
+/** The most specific come first. */
+const TRAITS: Trait[] = [
+  { words: 'is null', oddness: 3, has: (leaf) => leaf === null },
+  { words: 'is empty', oddness: 2, has: (leaf) => leaf === '' },
+  { words: 'is empty or only spaces', oddness: 1, has: ofText(/^\s*$/) },
+  { words: 'is 0', oddness: 1, has: ofNumber((value) => value === 0) },
+  { words: 'is negative', oddness: 2, has: ofNumber((value) => value < 0) },
+  { words: 'is 0 or negative', oddness: 0, has: ofNumber((value) => value <= 0) },
+  { words: 'is not a whole number', oddness: 3, has: ofNumber((value) => !Number.isInteger(value)) },
+  { words: 'is false', oddness: 0, has: (leaf) => String(leaf) === 'false' },
+  { words: 'is a zone other than UTC', oddness: 0, has: (leaf, name) => isZoneName(name) && leaf !== 'UTC' },
+  { words: 'begins or ends with a space', oddness: 1, has: ofText(/^\s|\s$/) },
+  { words: 'has several spaces in a row', oddness: 1, has: ofText(/\s\s/) },
+  { words: 'has accents or other letters outside ASCII', oddness: 1, has: ofText(/\P{ASCII}/u) },
+  { words: 'has a comma', oddness: 1, has: ofText(/,/) },
+  { words: 'has punctuation', oddness: 2, has: ofText(/[!-,/:-?[-^`{-~\n]|^[-.@_]|[-.@_]$/) },
+  { words: 'is very long', oddness: 2, has: ofText(/^.{45}/s) },
+  { words: 'has capital letters', oddness: 0, has: ofText(/\p{Lu}/u) },
+  { words: 'has several words', oddness: 0, has: ofText(/\S\s+\S/) },
+];
+const [GIVEN, LEFT_OUT] = ['is given', 'is left out'];
+
+/** The query and body inputs of a script's own steps, without those that come from replies. */
+export const givenInputs = (script: Script): { route: string; name: string; leaf: Leaf }[] =>
+  script
+    .filter(({ login }) => !login)
+    .flatMap((step) =>
+      inputsOf(step)
+        .filter(([[place], leaf]) => (place === 'query' || place === 'body') && !(leaf instanceof Flow))
+        .map(([path, leaf]) => ({
+          route: routeOf(step),
+          name: nameAt(path),
+          leaf: leaf instanceof Fresh ? leaf.text : leaf,
+        })),
+    );
+
+const traitsOf = (leaf: Leaf, name: string) => TRAITS.filter(({ has }) => has(leaf as string, name));
+
+/** Lower for a script that a user is more likely to send. */
+export const oddness = (script: Script): number =>
+  givenInputs(script)
+    .flatMap(({ name, leaf }) => traitsOf(leaf, name))
+    .reduce((sum, trait) => sum + trait.oddness, 0);
+
+/** The traits of one input in a script. Undefined if the script does not use the input's route. */
+function traitsIn(script: Script, { route, name }: { route: string; name: string }): string[] | undefined {
+  if (!script.some((step) => routeOf(step) === route)) return undefined;
+  const given = givenInputs(script).filter((each) => each.route === route && each.name === name);
+  const traits = given.flatMap(({ leaf }) => traitsOf(leaf, name).map(({ words }) => words));
+  return given.length ? [...traits, GIVEN] : [LEFT_OUT];
+}
+
+/**
+ * Finds a trait of one input that every witness has, and that none of the `unaffected` scripts on the same route has.
+ * There is none if several inputs have such a trait, since then the examples do not show which one matters.
+ */
+export function findTrigger(witnesses: Script[], unaffected: Script[]): Trigger | undefined {
+  const inputs = new Map(
+    [...witnesses, ...unaffected].flatMap(givenInputs).map((each) => [`${each.route} ${each.name}`, each]),
+  );
+  const deciding = (traits: string[]) =>
+    [...inputs.values()].flatMap((input): Trigger[] => {
+      const others = unaffected.map((script) => traitsIn(script, input)).filter((each) => !!each);
+      const trait = traits.find(
+        (each) =>
+          witnesses.every((script) => traitsIn(script, input)?.includes(each)) &&
+          !others.some((other) => other.includes(each)) &&
+          // That a value lacks a trait says something only where a value was given.
+          others.some((other) => each === GIVEN || other.includes(GIVEN)),
+      );
+      return trait ? [{ name: input.name, trait }] : [];
+    });
+  const ofValues = deciding(TRAITS.map(({ words }) => words));
+  const [only, another] = ofValues.length ? ofValues : deciding([LEFT_OUT, GIVEN]);
+  return another ? undefined : only;
+}
