@@ -9,7 +9,6 @@ import type { ReaderFor } from './intent/model-reader.ts';
 import type { Passage } from './intent/passages.ts';
 import { limitText } from './limits.ts';
 import { erasedFacts } from './report/erased-facts.ts';
-import { findTrigger } from './report/trigger.ts';
 import { reproduction, walkedReport, type ReportedBug } from './report/write-report.ts';
 import type { WitnessedBug } from './witness.ts';
 
@@ -28,8 +27,6 @@ interface ShownBug {
   isAtLoad: boolean;
 }
 
-const scriptsOf = (checks: Pick<MadeCheck, 'script'>[]) => checks.map(({ script }) => script);
-
 /** Throws `Dropped` if a fix would have to guess a value that the bugs erased. */
 export async function describeCase(
   shown: ShownBug[],
@@ -37,14 +34,14 @@ export async function describeCase(
   { bench: { host }, shapes, history, readerFor }: DescribeOptions,
 ): Promise<{ report: string } & Pick<CaseFile, 'title' | 'signature' | 'expected_because'>> {
   const clean = host.tree;
-  const bugs = shown.map(({ bug, witnesses, reported }): ReportedBug => ({
+  const bugs = shown.map(({ bug, reported }): ReportedBug => ({
     check: reported,
-    trigger: findTrigger(scriptsOf(witnesses), scriptsOf(bug.neighbours)),
+    trigger: bug.trigger,
     rules: bug.limit ? [limitText(bug.limit)] : [],
   }));
   // A value in the example does not state a rule, so the rules are worked out as if there were none.
   const unstatedIn = (text: string) => erasedBy(clean, buggy, text).unstated;
-  const witnesses = shown.flatMap((each) => scriptsOf(each.witnesses));
+  const witnesses = shown.flatMap((each) => each.witnesses.map(({ script }) => script));
   const erased = unstatedIn(bugs.flatMap(({ rules }) => rules).join(' '));
   bugs.at(-1)?.rules.push(...erasedFacts(erased, clean, buggy, witnesses));
   const unstated = unstatedIn(walkedReport(bugs).report);

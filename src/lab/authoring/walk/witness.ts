@@ -36,7 +36,7 @@ import {
 import { neighbourControls, witnessesWithOtherValues, type Witness } from './boundary-checks.ts';
 import { compareInPlace, compareMutant, setupSucceeded, type Comparison } from './compare.ts';
 import { findLimitWitnesses, findRemovedLimit, type LostLimit } from './limits.ts';
-import { oddness } from './report/trigger.ts';
+import { findTrigger, oddness, type Trigger } from './report/trigger.ts';
 import { SiteInputs } from './site-inputs.ts';
 import type { Surveyed } from './survey.ts';
 import { pickLead, targetedScripts, targetsOfSite, wordsAround } from './targeting.ts';
@@ -59,6 +59,8 @@ export interface WitnessedBug {
   /** Controls: requests similar to a witness that get the same reply from clean and buggy code. */
   neighbours: Witness[];
   inputs: SiteInputs;
+  /** What the requests that show the bug have in common. */
+  trigger?: Trigger;
   /** Set if the site runs at load time and its bug removes a limit, which the witnesses exceed. */
   limit?: LostLimit;
 }
@@ -362,6 +364,11 @@ class WitnessSearch {
       bug.inputs.incidental,
     ))
       if (view) bug.witnesses.push({ script: renumbered(script), view });
+    const affected = [...bug.witnesses, ...variations.filter(({ view }) => view)].map(({ script }) => script);
+    bug.trigger = findTrigger(
+      affected,
+      pairs.map(([, script]) => script),
+    );
     if (unaffected.length) bug.neighbours = neighbourControls(unaffected);
   }
 }

@@ -89,26 +89,31 @@ function traitsIn(script: Script, { route, name }: { route: string; name: string
 }
 
 /**
- * Finds a trait of one input that every witness has, and that none of the `unaffected` scripts on the same route has.
- * There is none if several inputs have such a trait, since then the examples do not show which one matters.
+ * Finds the trait of one input that every affected script has, and that most often is missing where the bug does not
+ * show. There is none on a tie between inputs, since then the examples do not show which one matters.
  */
-export function findTrigger(witnesses: Script[], unaffected: Script[]): Trigger | undefined {
+export function findTrigger(affected: Script[], unaffected: Script[]): Trigger | undefined {
   const inputs = new Map(
-    [...witnesses, ...unaffected].flatMap(givenInputs).map((each) => [`${each.route} ${each.name}`, each]),
+    [...affected, ...unaffected].flatMap(givenInputs).map((each) => [`${each.route} ${each.name}`, each]),
   );
   const deciding = (traits: string[]) =>
-    [...inputs.values()].flatMap((input): Trigger[] => {
-      const others = unaffected.map((script) => traitsIn(script, input)).filter((each) => !!each);
-      const trait = traits.find(
-        (each) =>
-          witnesses.every((script) => traitsIn(script, input)?.includes(each)) &&
-          !others.some((other) => other.includes(each)) &&
-          // That a value lacks a trait says something only where a value was given.
-          others.some((other) => each === GIVEN || other.includes(GIVEN)),
-      );
-      return trait ? [{ name: input.name, trait }] : [];
-    });
+    [...inputs.values()]
+      .flatMap((input) => {
+        const trait = traits.find((each) =>
+          affected.every((script) => traitsIn(script, input)?.includes(each)),
+        );
+        // That a value lacks a trait says something only where a value was given.
+        const lacking = unaffected
+          .map((script) => traitsIn(script, input))
+          .filter(
+            (other) => other && trait && !other.includes(trait) && (trait === GIVEN || other.includes(GIVEN)),
+          );
+        return trait && lacking.length
+          ? [{ trigger: { name: input.name, trait }, count: lacking.length }]
+          : [];
+      })
+      .sort((a, b) => b.count - a.count);
   const ofValues = deciding(TRAITS.map(({ words }) => words));
-  const [only, another] = ofValues.length ? ofValues : deciding([LEFT_OUT, GIVEN]);
-  return another ? undefined : only;
+  const [best, next] = ofValues.length ? ofValues : deciding([LEFT_OUT, GIVEN]);
+  return best?.count === next?.count ? undefined : best?.trigger;
 }
