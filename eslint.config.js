@@ -24,6 +24,7 @@ export default defineConfig(
       'dist',
       'out',
       '.cache',
+      'bench/trust/cases',
       'test-results',
       'playwright-report',
       '**/scratch',

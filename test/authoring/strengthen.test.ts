@@ -27,6 +27,13 @@ const RIGHT = diff(
 
 test('a record refuses wrong fixes that the checks pass, and travels with the export', async () => {
   const { case: dir } = writeTinyCase(tempDir());
+  const model_patch = WRONG['takes the text for a pattern'];
+  const predictions = join(tempDir(), 'predictions.json');
+  writeFileSync(predictions, JSON.stringify([{ instance_id: 'case', model: 'other', model_patch }]));
+  expect((await cli.run(['qualify', dir])).json.reasons).toEqual([]);
+  const before = await cli.run(['evaluate', dir, '--predictions', predictions, '--sandbox', 'local']);
+  expect(before.json.results).toMatchObject([{ outcome: 'resolved' }]);
+
   const made = await cli.run(['strengthen', dir]);
   expect(made.code, made.stderr).toBe(0);
   const { scenarios, nearMisses, equivalent } = made.json;
@@ -46,9 +53,10 @@ test('a record refuses wrong fixes that the checks pass, and travels with the ex
   expect(certificate.record).toEqual({ scenarios, copies: 7, nearMisses });
 
   const grade = (input) => cli.run(['grade', out, '-', '--sandbox', 'local'], { input });
-  const wrong = await grade(WRONG['takes the text for a pattern']);
-  expect([wrong.json.outcome, ...codes(wrong)]).toEqual(['unresolved', 'checks_fail']);
-  expect(wrong.json.reasons[0].message).toMatch(
+  const after = await cli.run(['evaluation', 'regrade', before.json.id, dir, '--sandbox', 'local']);
+  const [{ outcome, grade: wrong }] = after.json.results;
+  expect([outcome, wrong.reasons[0].code]).toEqual(['unresolved', 'checks_fail']);
+  expect(wrong.reasons[0].message).toMatch(
     /Scenario \d+ of the record differs:\n.*\/items\?[^]*should be .+, and is /,
   );
   expect((await grade(RIGHT)).json).toMatchObject({ outcome: 'resolved' });

@@ -53,6 +53,7 @@ test('a walk makes a case whose export resolves the right fix, and not a fix for
   const flags = ['--count', '1', '--only', 'src/search.js', '--out', tempDir(), '--jobs', '2'];
   const { json, stderr } = await lab.run(['walk', app, ...flags]);
   expect(json.cases, stderr).toMatchObject([{ shape: 'lost-case-folding' }]);
+  expect(textOf({ json }, 'report.md')).toMatch(/^# GET \/items .* when q has capital letters/);
 
   const exported = await lab.run(['export', json.cases[0].dir, '--out', out]);
   expect(exported.code, exported.stdout).toBe(0);
@@ -90,15 +91,22 @@ test(
 // The real Playwright gives its version, so these apps go astray only in an admission.
 const IN_ADMISSION = "request.headers['user-agent']?.startsWith('Playwright/')";
 
-test('controls that read an unsteady write are left out, with a warning', { tags: 'long' }, async () => {
-  const app = shop(
-    `if (${IN_ADMISSION} && request.method === 'GET' && pathname === '/notes') listNotes().length = 0;`,
-  );
-  const result = await walk(app, '--only', 'src/search.js');
-  expect(result.json.outcome, result.stderr).toBe('complete');
-  expect(result.stderr).toContain('was unsteady');
-  expect(textOf(result, 'checks/api.spec.ts')).toContain("request.post('/notes'");
-});
+test(
+  'controls that read their writes stay, and wait until the app has settled',
+  { tags: 'long' },
+  async () => {
+    // A write shows in the list only after 200 ms.
+    const app = shop(`if (request.method === 'POST') routes.writtenAt = Date.now();
+    const isBusy = ${IN_ADMISSION} && Date.now() - routes.writtenAt < 200;
+    if (isBusy && request.method === 'GET' && pathname === '/notes') return send(200, []);`);
+    const result = await walk(app, '--only', 'src/search.js');
+    expect(result.json.outcome, result.stderr).toBe('complete');
+    expect(result.stderr).toContain('wait 400 ms after each write');
+    expect(textOf(result, 'checks/api.spec.ts')).toMatch(
+      /request\.post\('\/notes'((?!\ntest\()[^])*setTimeout\(400\);\s+.*request\.get\('\/notes'/,
+    );
+  },
+);
 
 test('an unsteady witness gets no second admission', { tags: 'long' }, async () => {
   const app = shop(`if (${IN_ADMISSION} && searchParams.has('q')) return send(200, ['stale']);`);

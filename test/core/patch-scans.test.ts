@@ -81,6 +81,25 @@ describe('findTells', () => {
   });
 });
 
+describe('a report that names the mechanism', () => {
+  const IMPORT = 'function importAll(rows) {\n  save(rows);\n  cache.clear();\n}\n';
+  const leaks = (text: string, { code = IMPORT, check = '' } = {}) =>
+    findLeaks(text, {
+      clean: treeOf({ 'a.js': code }),
+      buggy: treeOf({ 'a.js': code.replace(/  \w+\.clear.*\n/, '') }),
+      checks: treeOf({ 'a.spec.ts': check }),
+    });
+  const CAUSE = 'Results are cached, and the cache is not emptied on import.';
+
+  test('is a leak', () => expect(leaks(CAUSE)).toEqual(['names the cause ("cached")']));
+
+  test('is none if the changed code has no such thing, the word is in a request, or users call it', () => {
+    expect(leaks(CAUSE, { code: IMPORT.replace('cache', 'queue') })).toEqual([]);
+    expect(leaks('I sent `GET /items?cache=1`, and the import was missing.')).toEqual([]);
+    expect(leaks(CAUSE, { check: "await request.get('/cache');" })).toEqual([]);
+  });
+});
+
 describe('findLeaks', () => {
   const buggy = BUGGY.replace('pageSize * ', 'pageSize + ').replace('your search', 'this search');
   const leaks = (text: string, { readme = '', check = '' } = {}) =>

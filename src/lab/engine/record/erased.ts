@@ -28,7 +28,9 @@ const literalsIn = (text: string) => [
   ...matches(text, PATTERN),
 ];
 const hasWord = (text: string, word: string) =>
-  new RegExp(`(?<![\\w.])${regexLiteral(word)}(?!\\w|\\.\\d)`, 'i').test(text);
+  word.startsWith('/')
+    ? text.includes(word)
+    : new RegExp(`(?<![\\w.])${regexLiteral(word)}(?!\\w|\\.\\d)`, 'i').test(text);
 
 export function erasedBy(fixed: Tree, buggy: Tree, report: string): Erased {
   const docLines = textIn(buggy, isDoc).split('\n');
