@@ -35,9 +35,11 @@ export class WaitTracker {
   follow(entry: Entry): void {
     const { waits } = this;
     if (entry.type === 'note' && entry.level === 'info') this.begin(entry.text);
-    // Any event of a copy ends the announced step. After an install or a build, the next step is storing its files.
+    // Any event of a copy ends the announced step, except a start, of which a search makes hundreds. After an install or
+    // a build, the next step is storing its files.
     const isStoring = entry.type === 'phase_ended' && entry.ok && ['install', 'build'].includes(entry.phase);
-    if ('copy' in entry) this.begin(isStoring ? `${STORING} ${entry.phase}` : '');
+    const isStart = 'phase' in entry && entry.phase === 'start';
+    if ('copy' in entry && !isStart) this.begin(isStoring ? `${STORING} ${entry.phase}` : '');
     if (entry.type === 'phase_started')
       waits.set(entry.copy, { what: PHASE_LABELS[entry.phase], since: entry.at });
     if (entry.type === 'phase_ended' || entry.type === 'copy_ended') waits.delete(entry.copy);
