@@ -92,12 +92,17 @@ class RecordMaker {
     let survivors = await this.survivors(nearMisses, batches);
     for (let round = 0; round < SEARCH_BATCHES && survivors.length && batches.length; round++) {
       const wanted = survivors.filter(({ isAtLoad }) => !isAtLoad).map(({ site }) => site);
-      const more = await recorder.record([
-        batchWith(source.take(size, ({ reach }) => wanted.some((site) => reach.has(site)))),
-      ]);
-      const left = await this.survivors(survivors, more);
-      if (left.length < survivors.length) batches.push(...more);
-      survivors = left;
+      const scripts = batchWith(source.take(size, ({ reach }) => wanted.some((site) => reach.has(site))));
+      // Most batches of the search refuse nothing, which a draft shows at a fraction of the cost.
+      const passingDraft = await this.withCopyOf(this.switches.tree, 'near misses', async (copy) =>
+        survivorsOf(copy, survivors, await recorder.drafts(copy, [scripts])),
+      );
+      const refusable = survivors.filter((each) => !passingDraft.includes(each));
+      if (!refusable.length) continue;
+      const more = await recorder.record([scripts]);
+      const left = await this.survivors(refusable, more);
+      if (left.length < refusable.length) batches.push(...more);
+      survivors = survivors.filter((each) => passingDraft.includes(each) || left.includes(each));
     }
 
     // Noise that first showed in the search is noise in the earlier batches too, and may be all that refused a near miss.

@@ -7,7 +7,14 @@ import { reachedBy } from '../mutants/site-headers.ts';
 import { RecordNoise } from './expectations.ts';
 import type { Fairness } from './fairness.ts';
 import { scenarioMismatches } from './replay.ts';
-import { recordedBatch, runBatch, steadyBatch, type SteadyBatch } from './steady.ts';
+import {
+  recordedBatch,
+  runBatch,
+  steadyBatch,
+  withMovedClock,
+  withoutEmpty,
+  type SteadyBatch,
+} from './steady.ts';
 
 const MAX_PASSES = 6;
 
@@ -36,42 +43,39 @@ export class Recorder {
     private readonly fairness: Fairness,
   ) {}
 
-  /** Leaves out a batch that still changes after some passes. */
+  /** Leaves out a batch that still changes after some passes. The stages that cut most often come first. */
   async record(given: Script[][]): Promise<FinishedBatch[]> {
+    const { switched, buggy, right } = this.trees;
     const finished: FinishedBatch[] = [];
     let pending = given;
     for (let pass = 0; pass < MAX_PASSES && pending.length; pass++) {
-      let batches = await this.onFixed(pending);
+      let batches = await this.withCopyOf(switched, 'recording', (copy) => this.drafts(copy, pending));
       pending = [];
-      for (const tree of [this.trees.buggy, ...this.trees.right]) {
-        if (!batches.length) break;
-        const isBuggy = tree === this.trees.buggy;
-        batches = await this.withCopyOf(tree, isBuggy ? 'buggy' : 'right', async (copy) => {
-          const unchanged: FinishedBatch[] = [];
+      const stage = async (tree: Tree, name: string, check: Stage) => {
+        if (!batches.length) return;
+        batches = await this.withCopyOf(tree, name, async (copy) => {
+          const passed: FinishedBatch[] = [];
           for (const batch of batches) {
-            const kept = await this.keptOn(copy, batch, isBuggy);
-            if (kept.flat().length === batch.scripts.flat().length) unchanged.push(batch);
-            else pending.push(kept.filter((script) => script.some(({ login }) => !login)));
+            const result = await check(copy, batch);
+            if (Array.isArray(result)) pending.push(result);
+            else passed.push(result);
           }
-          return unchanged;
+          return passed;
         });
-      }
+      };
+      await stage(buggy, 'buggy', this.onBuggy);
+      await stage(switched, 'recording', this.onMovedClock);
+      for (const tree of right) await stage(tree, 'right', onRight);
       finished.push(...batches);
     }
     return this.withAllNoise(finished);
   }
 
-  /** The batches with their expected replies worked out again, from all noise that has been seen so far. */
-  withAllNoise(batches: FinishedBatch[]): FinishedBatch[] {
-    return batches.map((batch) => ({ ...batch, recorded: recordedBatch(batch, this.noise) }));
-  }
-
-  private async onFixed(pending: Script[][]): Promise<FinishedBatch[]> {
+  /** Batches that are steady on two starts of the fixed code, and not yet known to be fair. */
+  async drafts(copy: MutantCopy, given: Script[][]): Promise<FinishedBatch[]> {
     const steady: SteadyBatch[] = [];
-    await this.withCopyOf(this.trees.switched, 'recording', async (copy) => {
-      for (const scripts of pending)
-        steady.push(...[await steadyBatch(copy, scripts)].filter((batch) => !!batch));
-    });
+    for (const scripts of given)
+      steady.push(...[await steadyBatch(copy, scripts)].filter((batch) => !!batch));
     for (const replies of steady.flatMap((batch) => batch.replies.flat())) this.noise.learn(replies);
     return steady.map((batch) => ({
       ...batch,
@@ -80,17 +84,47 @@ export class Recorder {
     }));
   }
 
-  /** Runs a batch on another tree. Buggy code cuts the unfair steps from a script. Right code empties a script that it answers otherwise. */
-  private async keptOn(copy: MutantCopy, batch: FinishedBatch, isBuggy: boolean): Promise<Script[]> {
-    const answers = await runBatch(copy, batch.scripts);
-    return batch.scripts.map((script, at) => {
-      const recorded = batch.recorded[at] ?? [];
-      const differing = scenarioMismatches(recorded, answers[at] ?? []).map(({ step }) => step);
+  /** The batches with their expected replies worked out again, from all noise that has been seen so far. */
+  withAllNoise(batches: FinishedBatch[]): FinishedBatch[] {
+    return batches.map((batch) => ({ ...batch, recorded: recordedBatch(batch, this.noise) }));
+  }
+
+  /** Cuts the unfair steps, and notes where the bug shows. */
+  private readonly onBuggy: Stage = (copy, batch) =>
+    cutBy(copy, batch, (script, at, differing) => {
       const [first] = differing;
-      if (!isBuggy) return first === undefined ? script : [];
       if (first !== undefined)
         batch.affected.set(routeOf(script[first] as Step), reachedBy(batch.replies[at]?.[first]?.alike[0]));
-      return this.fairness.fairPart(script, recorded, differing);
+      return this.fairness.fairPart(script, batch.recorded[at] ?? [], differing);
     });
-  }
+
+  private readonly onMovedClock: Stage = async (copy, batch) => {
+    const moved = await withMovedClock(copy, batch);
+    return Array.isArray(moved) ? moved : { ...batch, ...moved, recorded: recordedBatch(moved, this.noise) };
+  };
 }
+
+/** Runs a batch on another tree. Returns the batch if it stands, or else the scripts to record again. */
+type Stage = (copy: MutantCopy, batch: FinishedBatch) => Promise<FinishedBatch | Script[]>;
+
+/** `keep` gets the indexes of a script's steps whose replies are not the recorded ones. */
+async function cutBy(
+  copy: MutantCopy,
+  batch: FinishedBatch,
+  keep: (script: Script, at: number, differing: number[]) => Script,
+): ReturnType<Stage> {
+  const answers = await runBatch(copy, batch.scripts);
+  const kept = batch.scripts.map((script, at) => {
+    const mismatches = scenarioMismatches(batch.recorded[at] ?? [], answers[at] ?? []);
+    return keep(
+      script,
+      at,
+      mismatches.map(({ step }) => step),
+    );
+  });
+  return kept.flat().length === batch.scripts.flat().length ? batch : withoutEmpty(kept);
+}
+
+/** Drops each script that right code answers otherwise. */
+const onRight: Stage = (copy, batch) =>
+  cutBy(copy, batch, (script, _, differing) => (differing.length ? [] : script));

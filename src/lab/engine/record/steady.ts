@@ -35,29 +35,48 @@ const isSound = (answer: Answer | undefined) =>
 const outcomeOf = (answer: Answer | undefined) =>
   isRefusal(answer?.status ?? 0) ? 'refused' : answer?.status;
 
-/** Returns nothing if the app never answers the same twice, or no script is left. */
+/** Cuts each script before its first step that is unsound, or whose outcome differs between the runs. */
+function cutUnsteady(scripts: Script[], runs: Answer[][][]): { scripts: Script[]; isStale: boolean } {
+  let isStale = false;
+  const cut = scripts.map((script, at) => {
+    const answersAt = (index: number) => runs.map((run) => run[at]?.[index]);
+    const end = script.findIndex(
+      (_, index) => !answersAt(index).every(isSound) || new Set(answersAt(index).map(outcomeOf)).size > 1,
+    );
+    // A step that could not be sent, for lack of a value from a refused step, has changed nothing.
+    isStale ||= end === 0 || (end > 0 && answersAt(end).some((answer) => !!answer));
+    return end < 0 ? script : script.slice(0, end);
+  });
+  return { scripts: cut, isStale };
+}
+
+export const withoutEmpty = (scripts: Script[]): Script[] =>
+  scripts.filter((script) => script.some(({ login }) => !login));
+
+/** Returns the scripts that get the same outcomes on two fresh starts, or nothing if there are none. */
 export async function steadyBatch(copy: MutantCopy, given: Script[]): Promise<SteadyBatch | undefined> {
   let scripts = given;
   for (let pass = 0; pass < MAX_PASSES && scripts.length; pass++) {
     const runs: Answer[][][] = [];
-    let isChanged = false;
-    for (const days of [undefined, undefined, ...CLOCK_SHIFTS]) {
-      runs.push(await runBatch(copy, scripts, days));
-      scripts = scripts.map((script, at) => {
-        const answersAt = (index: number) => runs.map((run) => run[at]?.[index]);
-        const end = script.findIndex(
-          (_, index) => !answersAt(index).every(isSound) || new Set(answersAt(index).map(outcomeOf)).size > 1,
-        );
-        // A step that could not be sent, for lack of a value from a refused step, has changed nothing.
-        isChanged ||= end >= 0 && answersAt(end).some((answer) => !!answer);
-        return end < 0 ? script : script.slice(0, end);
-      });
-      if (isChanged) break;
+    let isStale = false;
+    while (runs.length < 2 && !isStale) {
+      runs.push(await runBatch(copy, scripts));
+      ({ scripts, isStale } = cutUnsteady(scripts, runs));
     }
-    if (!isChanged && scripts.every(({ length }) => length)) return withReplies(scripts, runs);
-    scripts = scripts.filter((script) => script.some(({ login }) => !login));
+    if (!isStale) return withReplies(scripts, runs);
+    scripts = withoutEmpty(scripts);
   }
   return undefined;
+}
+
+/** Adds the replies of runs with the app's clock moved. If those change an outcome, returns the scripts to start again with. */
+export async function withMovedClock(copy: MutantCopy, batch: SteadyBatch): Promise<SteadyBatch | Script[]> {
+  const runs = [0, 1].map((run) =>
+    batch.replies.map((steps) => steps.map(({ alike }) => alike[run] as Answer)),
+  );
+  for (const days of CLOCK_SHIFTS) runs.push(await runBatch(copy, batch.scripts, days));
+  const { scripts, isStale } = cutUnsteady(batch.scripts, runs);
+  return isStale ? withoutEmpty(scripts) : withReplies(scripts, runs);
 }
 
 function withReplies(scripts: Script[], runs: Answer[][][]): SteadyBatch {
