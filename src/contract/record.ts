@@ -8,10 +8,15 @@ export const MARKER = '$bugwalk';
 
 const count = z.int().nonnegative();
 
-/** What the reply to one request must be. A body is given only for JSON, CSV and plain text. */
+/** What the reply to one request must be. A body is given only for JSON, CSV, plain text and the text of a page. */
 export const ExpectedReply = z.union([
   z.strictObject({ refused: z.literal(true) }),
-  z.strictObject({ status: z.int(), json: z.json().optional(), rows: z.json().optional() }),
+  z.strictObject({
+    status: z.int(),
+    json: z.json().optional(),
+    rows: z.json().optional(),
+    page: z.json().optional(),
+  }),
 ]);
 export type ExpectedReply = z.infer<typeof ExpectedReply>;
 

@@ -15,6 +15,7 @@ test.each([
   [['n=-1', 'n=0'], ['n=2'], 'n is 0 or negative'],
   [['tz=Asia/Tokyo', 'tz=America/Lima'], ['tz=UTC'], 'tz is a zone other than UTC'],
   [['q=a', 'q=b'], ['q=a&n=5'], 'n is left out'],
+  [['q=+&r=a', 'q=a&r=++'], ['q=a&r=b'], 'q is empty or only spaces'],
   [['q=PEAR', 'q=PLUM'], ['q=APPLE'], undefined],
   [['q=PEAR&r=A', 'q=PLUM&r=B'], ['q=pear&r=a'], undefined],
 ])('the bug shows for %j and not for %j: %s', (affected, unaffected, words) => {

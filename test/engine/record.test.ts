@@ -75,7 +75,7 @@ describe('a reply', () => {
     expect(expecting([answer({ id: 1 })], { isAfterWrite: false })(answer({ id: 2 }))).toBe('id');
   });
 
-  test('is compared by cells if it is CSV, and not at all if it is a page', () => {
+  test('is compared by cells if it is CSV, and by what a person reads if it is a page', () => {
     const csv = expecting([text('a,b\r\n1,2\r\n', 'text/csv')]);
     expect([csv(text('a,b,c\n1,2,3', 'text/csv')), csv(text('a,b\n1,3', 'text/csv'))]).toEqual([
       undefined,
@@ -83,7 +83,12 @@ describe('a reply', () => {
     ]);
     expect(csv(text('"a","b"\n"1","2"\n', 'text/csv'))).toBeUndefined();
     expect(expecting([text('a,"b,c"', 'text/csv')])(text('a,b,c', 'text/csv'))).toBe('line 1, cell 2');
-    expect(expecting([text('<p>a</p>', 'text/html')])(text('<b>a</b>', 'text/html'))).toBeUndefined();
+    const html = (body) => text(body, 'text/html');
+    const page = expecting([html('<p>Hi, A &amp; B</p><input value="x"><script>a()</script>')]);
+    expect(
+      page(html('<div><b>Hi</b>,\n A &#38; B</div><input value=x><input type=hidden value=7>')),
+    ).toBeUndefined();
+    expect(page(html('<p>Hi, A &amp; B</p><input value="y">'))).toBe("passage 1 of the page's text");
   });
 
   test('with a long list is compared at both ends and by its length', () => {
@@ -227,6 +232,13 @@ describe('fairness', () => {
     ['an odd input that the code still has the rule to refuse', true, {}, '/a?n=3abc', REFUSED],
     ['an odd input whose rule is gone', false, { hasLostRule: true }, '/a?n=3abc', REFUSED],
     ["an input like the checks' own, whose rule is gone", true, { hasLostRule: true }, '/a?n=2.25', REFUSED],
+    [
+      'an input with the fault of a witness, on another route',
+      true,
+      { hasLostRule: true },
+      '/b?size=0.5',
+      REFUSED,
+    ],
     ['any input, if an erased number is stated nowhere', false, { unstated: ['120'] }, '/a?n=7', OK],
   ])('where the bug changes the reply to %s, the record keeps it: %s', (_, isKept, erased, url, expected) => {
     expect(kept(erased, url, expected)).toBe(isKept);

@@ -11,14 +11,14 @@ export type RecordContext = Pick<WalkContext, 'bench' | 'seed' | 'jobs'> &
 
 /** Returns a draft's files with a record, and with a report that names each route on which the record shows the bug. */
 export async function filesWithRecord(
-  { files, buggy, probes, scripts, reportedScripts, settleMs }: DraftedCase,
+  { files, buggy, probes, witnesses, controls, reportedScripts, settleMs }: DraftedCase,
   { bench, explored, shapes, seed, jobs }: RecordContext,
 ): Promise<Tree> {
   const clean = bench.host.tree;
   const report = String(files.get('report.md')?.bytes);
   const alternatives = [probes['alternative-lab']].filter((tree) => !!tree);
   const { text, routes } = await makeRecord(bench, {
-    ...{ clean, buggy, fixed: clean, alternatives, report, examples: scripts },
+    ...{ clean, buggy, fixed: clean, alternatives, report, witnesses, controls },
     ...{ explored, shapes, seed, settleMs, jobs },
   }).catch(dropIfCopyFailed);
   if (!text)

@@ -36,8 +36,9 @@ export interface DraftedCase {
   title: string;
   /** The titles of the controls that read their own writes. */
   readBackControls: string[];
-  /** The requests of each check, those that detect a bug first, and of the checks that the report gives. */
-  scripts: Script[];
+  /** The requests of the checks that detect a bug, of the controls, and of the checks that the report gives. */
+  witnesses: Script[];
+  controls: Script[];
   reportedScripts: Script[];
   settleMs?: number;
   /** The probes' trees, by file name without the extension. */
@@ -188,7 +189,8 @@ export async function draftCase(
     title,
     readBackControls,
     probes,
-    scripts,
+    witnesses: scripts.filter((_, at) => checks[at]?.bug),
+    controls: scripts.filter((_, at) => !checks[at]?.bug),
     reportedScripts: reported.map(({ script }) => script),
     settleMs,
   };

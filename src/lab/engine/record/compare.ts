@@ -12,6 +12,7 @@ import {
   type Json,
   type Path,
 } from '../../source/index.ts';
+import { textOfPage } from './page-text.ts';
 
 export interface ReplyMismatch {
   part: string;
@@ -141,6 +142,11 @@ function jsonPart(path: Path): string {
 const rowsPart = ([line, cell]: Path): string =>
   line === undefined ? 'the lines' : `line ${Number(line) + 1}, cell ${Number(cell ?? 0) + 1}`;
 
+const pagePart = ([passage]: Path): string =>
+  passage === 'words'
+    ? "the number of the page's words"
+    : `passage ${Number(passage) + 1} of the page's text`;
+
 /** Returns the first way in which a reply is not what the record expects. A missing reply is a request that could not be sent. */
 export function replyMismatch(expected: ExpectedReply, reply: Answer | undefined): ReplyMismatch | undefined {
   const status = reply?.status ? String(reply.status) : 'no reply';
@@ -151,18 +157,12 @@ export function replyMismatch(expected: ExpectedReply, reply: Answer | undefined
   if (reply?.status !== expected.status)
     return { part: 'the status', expected: String(expected.status), got: status };
 
-  const { json, rows } = expected;
-  const found =
-    json !== undefined
-      ? valueMismatch(json, reply.json, [])
-      : rows !== undefined
-        ? valueMismatch(rows, rowsOfText(reply.text), [])
-        : undefined;
-  return (
-    found && {
-      part: (json !== undefined ? jsonPart : rowsPart)(found.path),
-      expected: found.expected,
-      got: found.got,
-    }
-  );
+  const [body, got, partAt] =
+    expected.page !== undefined
+      ? [expected.page, textOfPage(reply.text), pagePart]
+      : expected.rows !== undefined
+        ? [expected.rows, rowsOfText(reply.text), rowsPart]
+        : [expected.json, reply.json, jsonPart];
+  const found = body === undefined ? undefined : valueMismatch(body, got, []);
+  return found && { part: partAt(found.path), expected: found.expected, got: found.got };
 }

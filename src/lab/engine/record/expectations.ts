@@ -16,6 +16,7 @@ import {
   type Step,
 } from '../../source/index.ts';
 import { IGNORED, isRefusal, longList, PRESENT, rowsOfText, unorderedList } from './compare.ts';
+import { textOfPage } from './page-text.ts';
 
 /** Of a longer list, a record keeps the length and so many items at its start and its end. */
 const [LIST_START, LIST_END] = [8, 4];
@@ -45,9 +46,17 @@ const isNearToday = (leaf: Json) =>
   /^\d{4}-\d\d-\d\d$/.test(leaf) &&
   Math.abs(Date.parse(leaf) - Date.now()) < 2 * DAY_MS;
 
-/** The part of a reply that is compared. Pages and assets are not, since a right fix may change their source. */
-function comparedBody({ json, text, headers }: Answer): { kind: 'json' | 'rows'; value: Json } | undefined {
+/** The part of a reply that is compared. Scripts, styles and markup are not, since a right fix may change their source. */
+function comparedBody({
+  json,
+  text,
+  status,
+  headers,
+}: Answer): { kind: 'json' | 'rows' | 'page'; value: Json } | undefined {
   const type = String(headers['content-type']);
+  // Frameworks give a redirect a page that nobody reads.
+  if (type.startsWith('text/html'))
+    return status < 300 ? { kind: 'page', value: textOfPage(text) } : undefined;
   if (json !== undefined && !/html|javascript/.test(type)) return { kind: 'json', value: json };
   return /^text\/(csv|plain)/.test(type) ? { kind: 'rows', value: rowsOfText(text) } : undefined;
 }

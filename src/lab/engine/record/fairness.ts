@@ -1,32 +1,30 @@
 // Decides which steps a record may not demand. Where the bug changes nothing, the buggy code itself says what is right.
 // Where it changes a reply, a solver has only the report and the docs.
 import type { RecordedStep } from '../../../contract/record.ts';
-import { inputsOf, isWrite, nameAt, routeOf, without, type Script, type Step } from '../../source/index.ts';
+import { isWrite, without, type Script, type Step } from '../../source/index.ts';
 import type { Erased } from './erased.ts';
-import { classOfInput, oddInputTest } from './input-classes.ts';
-
-/** The route with each input's name and class. */
-const formOfRequest = (step: Step) =>
-  [
-    routeOf(step),
-    ...inputsOf(step)
-      .filter(([[place]]) => place === 'body' || place === 'query')
-      .map(([path, leaf]) => `${nameAt(path)} ${classOfInput(leaf)}`)
-      .sort(),
-  ].join();
+import { oddClassFinder } from './input-classes.ts';
 
 export class Fairness {
   private readonly isOdd: (step: Step) => boolean;
-  private readonly exampleForms: Set<string>;
+  /** Whether a request is invalid in the way that a witness is, on whatever route and in whatever input. */
+  private readonly isLikeWitness: (step: Step) => boolean;
 
-  /** `examples` are the requests of the case's own checks, and `ordinary` those that the app is known to accept. */
+  /** `witnesses` are the requests of the checks that detect the bug, and `ordinary` those that the app is known to accept. */
   constructor(
     private readonly erased: Erased,
-    examples: Script[],
+    witnesses: Script[],
     ordinary: Script[],
+    controls: Script[] = [],
   ) {
-    this.isOdd = oddInputTest([...examples, ...ordinary]);
-    this.exampleForms = new Set(examples.flat().map(formOfRequest));
+    const [unknownClasses, oddClasses] = [
+      oddClassFinder([...witnesses, ...controls, ...ordinary]),
+      oddClassFinder(ordinary),
+    ];
+    this.isOdd = (step) => unknownClasses(step).length > 0;
+    const faultOf = (step: Step) => String(oddClasses(step)).replaceAll(' as text', '');
+    const faults = new Set(witnesses.flatMap((script) => script.slice(-1)).map((step) => faultOf(step)));
+    this.isLikeWitness = (step) => faults.has(faultOf(step));
   }
 
   /** The script without its unfair steps. `affected` holds the indexes of those whose replies the bug changes. */
@@ -39,7 +37,7 @@ export class Fairness {
         .slice(0, index)
         .filter((each, at) => isWrite(each) && !isRefused(at) && this.isOdd(each));
       const isUnknowable = isRefused(index)
-        ? this.erased.hasLostRule && !this.exampleForms.has(formOfRequest(step))
+        ? this.erased.hasLostRule && !this.isLikeWitness(step)
         : this.isOdd(step);
       return isUnknowable ? [...oddWrites, step] : oddWrites;
     });

@@ -21,13 +21,16 @@ const classesOf = (step: Step) =>
     path[0] === 'body' || path[0] === 'query' ? [{ name: nameAt(path), kind: classOfInput(leaf) }] : [],
   );
 
-/** Returns a test for steps with an input of a kind that no example gives under that name. */
-export function oddInputTest(examples: Script[]): (step: Step) => boolean {
+/** Returns a function that gives the kinds of a step's inputs which no example gives under their name. */
+export function oddClassFinder(examples: Script[]): (step: Step) => string[] {
   const seen = new Set(
     examples
       .flat()
       .flatMap(classesOf)
       .map(({ name, kind }) => `${kind} ${name}`),
   );
-  return (step) => classesOf(step).some(({ name, kind }) => !seen.has(`${kind} ${name}`));
+  return (step) =>
+    [
+      ...new Set(classesOf(step).flatMap(({ name, kind }) => (seen.has(`${kind} ${name}`) ? [] : kind))),
+    ].sort();
 }

@@ -69,7 +69,13 @@ class RecordMaker {
     const { explored, described, leads, refused } = await this.scope();
     const recorder = this.recorder(explored);
     const random = new Random(`${this.inputs.seed} record`);
-    const source = new ScenarioSource(leads, explored.knowledge, wordsIn(this.changedCode), random);
+    const source = new ScenarioSource(
+      leads,
+      explored.knowledge,
+      wordsIn(this.changedCode),
+      this.inputs.witnesses,
+      random,
+    );
     // Scenarios that log in or pause take several times as long.
     const size = Math.ceil(BATCH_SIZE * Math.max(0.5, explored.share) * (this.inputs.settleMs ? 0.4 : 1));
     const batchWith = (scripts: Script[]) =>
@@ -135,7 +141,7 @@ class RecordMaker {
   }
 
   private recorder({ plain }: RecordScope['explored']): Recorder {
-    const { clean, buggy, fixed, alternatives, report, examples } = this.inputs;
+    const { clean, buggy, fixed, alternatives, report, witnesses, controls } = this.inputs;
     const erased = erasedBy(fixed, buggy, report);
     if (erased.unstated.length) {
       this.bench.job.warn(
@@ -145,7 +151,7 @@ class RecordMaker {
     const accepted = plain.filter(({ status }) => status < 400).map(({ script }) => script.slice(-1));
     const right = new Map([fixed, clean, ...alternatives].map((tree) => [treeId(tree), tree]));
     const trees = { switched: this.switches.tree, buggy, right: [...right.values()] };
-    return new Recorder(this.withCopyOf, trees, new Fairness(erased, examples, accepted));
+    return new Recorder(this.withCopyOf, trees, new Fairness(erased, witnesses, accepted, controls));
   }
 
   private async survivors(nearMisses: NearMiss[], batches: FinishedBatch[]): Promise<NearMiss[]> {

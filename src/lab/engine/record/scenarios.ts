@@ -17,7 +17,7 @@ import {
 } from '../../source/index.ts';
 import type { Lead } from '../explore/lead.ts';
 import { movedInTime } from './dates.ts';
-import { variantsOfStep } from './variants.ts';
+import { triggeringValues, variantsOfStep } from './variants.ts';
 
 const MAX_VARIED_STEPS = 4;
 const MAX_READ_BACKS = 3;
@@ -50,16 +50,18 @@ export class ScenarioSource {
     private readonly leads: Lead[],
     private readonly knowledge: AppKnowledge,
     words: Words,
+    witnesses: Script[],
     private readonly random: Random,
   ) {
     this.mutator = new InputMutator(knowledge, words, random);
     const limits = words.numbers
       .filter((each) => each > 1 && !(each >= 400 && each < 430))
       .slice(0, MAX_LIMITS);
+    const targets = { limits, triggers: triggeringValues(witnesses, knowledge) };
     for (const lead of leads) {
       const byRoute = new Map(lead.script.filter(({ login }) => !login).map((step) => [routeOf(step), step]));
       for (const original of [...byRoute.values()].slice(-MAX_VARIED_STEPS))
-        for (const { key, steps } of variantsOfStep(original, knowledge, limits, random))
+        for (const { key, steps } of variantsOfStep(original, knowledge, targets, random))
           this.queues.set(key, [...(this.queues.get(key) ?? []), { lead, original, variants: steps }]);
     }
   }

@@ -16,8 +16,9 @@ const [MAX_EXAMPLES, MAX_REFUSED] = [12, 12];
 const LEADING_EXAMPLES = 3;
 
 export interface ScopeInputs {
-  /** The requests of the checks that detect the bug, and then of its controls. */
-  examples: Script[];
+  /** The requests of the checks that detect the bug, and those of its controls. */
+  witnesses: Script[];
+  controls: Script[];
   seed: string;
   /** What is known of the app already. Without it, the app is explored first. */
   explored?: Explored;
@@ -43,9 +44,10 @@ const sampled = (scripts: Script[], most: number) =>
 export async function findScope(
   copy: MutantCopy,
   bench: PreparedBench,
-  { examples, seed, explored: known }: ScopeInputs,
+  { witnesses, controls, seed, explored: known }: ScopeInputs,
   isChanged: (site: number) => boolean,
 ): Promise<RecordScope> {
+  const examples = [...witnesses, ...controls];
   const sequential = examples.filter((script) => !script.some(({ together }) => together));
   const described = await copy.describe();
   let explored = known;
@@ -68,7 +70,7 @@ export async function findScope(
   ).filter((script) => !ownKeys.has(keyOfScript(script)));
   const answers = await runBatch(copy, [...own, ...others]);
   const tried = [...own, ...others].map((script, at) => leadOf(script, answers[at] ?? []));
-  const exampleRoutes = examples.slice(0, LEADING_EXAMPLES).map(lastRoute);
+  const exampleRoutes = witnesses.slice(0, LEADING_EXAMPLES).map(lastRoute);
   const inScope = tried
     .slice(own.length)
     .filter(

@@ -3,9 +3,11 @@ import {
   allNear,
   envelopeOf,
   Flow,
+  Fresh,
   isIdSegment,
   isLeaf,
   isRecord,
+  leafText,
   leavesOf,
   nameAt,
   routeOf,
@@ -16,6 +18,7 @@ import {
   type Leaf,
   type Path,
   type Random,
+  type Script,
   type Step,
   type Value,
 } from '../../source/index.ts';
@@ -26,14 +29,45 @@ const [MAX_INPUTS, MAX_KNOWN_VALUES] = [16, 4];
 export interface InputVariants {
   /** The route and the input's name. */
   key: string;
-  /** Ordinary values and the input's absence, then both sides of each limit, then the other classes in a random order. */
+  /** A value that sets the bug off, ordinary values and the input's absence, then both sides of each limit, then the other classes in a random order. */
   steps: Step[];
+}
+
+/** What the variants aim at. */
+interface Targets {
+  /** The numbers in the changed code. */
+  limits: number[];
+  /** Values that set the bug off. They are tried in every input, since other routes and fields may share the faulty code. */
+  triggers: Leaf[];
+}
+
+/** The values in the witnesses that no ordinary request has under their name. */
+export function triggeringValues(witnesses: Script[], knowledge: AppKnowledge): Leaf[] {
+  const values = witnesses
+    .flat()
+    .filter(({ login }) => !login)
+    .flatMap(({ query, body }) => leavesOf({ query, body: body ?? {} }))
+    .flatMap(([path, leaf]) =>
+      leaf instanceof Flow || leaf instanceof Fresh || knowledge.valuesOf(nameAt(path)).includes(leaf)
+        ? []
+        : [leaf],
+    );
+  return [...new Set(values)];
+}
+
+/** The value in the sample's type, if it has one there. A number in a query is text, but stands for no word. */
+function inTypeOf(sample: Leaf, value: Leaf): Leaf[] {
+  const isNumeric = (leaf: Leaf) => !(leaf instanceof Fresh) && /^-?[\d.]+$/.test(leafText(leaf));
+  if (value === null) return [value];
+  if (isNumeric(sample) !== isNumeric(value)) return [];
+  if (isNumeric(value)) return [typeof sample === 'number' ? Number(value) : leafText(value)];
+  return typeof value === (sample instanceof Fresh ? 'string' : typeof sample) ? [value] : [];
 }
 
 export function variantsOfStep(
   step: Step,
   knowledge: AppKnowledge,
-  limits: number[],
+  { limits, triggers }: Targets,
   random: Random,
 ): InputVariants[] {
   const route = routeOf(step);
@@ -51,6 +85,9 @@ export function variantsOfStep(
       ...random.shuffled(valuesAtLimits(sample, limits)),
       ...random.shuffled(allNear(name, sample, known)),
     ];
+    const [trigger, ...otherTriggers] = triggers
+      .flatMap((each) => inTypeOf(sample, each))
+      .filter((each) => each !== sample);
     const sendable = (values: Leaf[]) =>
       values.filter((each) => each !== null || path[0] === 'body').map((each) => withInput(path, each));
     const [first = [], absent = []] = [
@@ -59,7 +96,13 @@ export function variantsOfStep(
     ];
     return {
       key: `${route} ${name}`,
-      steps: [...first.slice(0, 2), ...absent, ...sendable(odd), ...first.slice(2)],
+      steps: [
+        ...sendable(trigger === undefined ? [] : [trigger]),
+        ...first.slice(0, 2),
+        ...absent,
+        ...sendable([...otherTriggers.slice(0, 1), ...odd]),
+        ...first.slice(2),
+      ],
     };
   }
 

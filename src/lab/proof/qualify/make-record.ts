@@ -27,7 +27,7 @@ export async function recordForCase(
     fixPatch: kase.files.get('fix.patch'),
     alternatives: probes.flatMap(({ kind, tree }) => (kind === 'alternative' ? [tree] : [])),
     report: decodeText(kase.files.get('report.md')?.bytes ?? Buffer.alloc(0)),
-    examples,
+    ...examples,
     shapes: await loadShapes([shapesFolder(bench.job.store.dir)]),
     seed,
     jobs,

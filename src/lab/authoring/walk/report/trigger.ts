@@ -114,6 +114,19 @@ export function findTrigger(affected: Script[], unaffected: Script[]): Trigger |
       })
       .sort((a, b) => b.count - a.count);
   const ofValues = deciding(TRAITS.map(({ words }) => words));
+  const shared = ofValues.length ? undefined : oddTraitOfAnyInput(affected, unaffected);
   const [best, next] = ofValues.length ? ofValues : deciding([LEFT_OUT, GIVEN]);
-  return best?.count === next?.count ? undefined : best?.trigger;
+  return shared ?? (best?.count === next?.count ? undefined : best?.trigger);
+}
+
+/** Code that several inputs share fails for each of them. The trigger then has the name that the first script uses. */
+function oddTraitOfAnyInput(affected: Script[], unaffected: Script[]): Trigger | undefined {
+  for (const { words, has } of TRAITS.filter((trait) => trait.oddness > 0)) {
+    const inputWith = (script: Script) =>
+      givenInputs(script).find(({ name, leaf }) => has(leaf as string, name));
+    const first = affected[0] && inputWith(affected[0]);
+    if (first && affected.every(inputWith) && !unaffected.every(inputWith))
+      return { name: first.name, trait: words };
+  }
+  return undefined;
 }
