@@ -5,7 +5,7 @@ import { CapReached } from '../../src/lab/agents/ledger/caps.ts';
 import { SessionClock } from '../../src/lab/agents/session/clock.ts';
 import { LaneEnded } from '../../src/lab/agents/session/ending.ts';
 import { readDifficulty } from '../../src/lab/assessment/evaluate/difficulty.ts';
-import { newAttempt, saveStart } from '../../src/lab/assessment/evaluate/records.ts';
+import { newAttempt, saveEvaluation } from '../../src/lab/assessment/evaluate/records.ts';
 import { findSolver, isAsPlanned } from '../../src/lab/assessment/evaluate/solvers.ts';
 import { createJob } from '../../src/lab/core/store/journal.ts';
 import { openStore } from '../../src/lab/core/store/store.ts';
@@ -73,7 +73,7 @@ test("difficulty is pooled by a model and its settings, and not by the model's n
     const solver = await findSolver(store, name, {});
     const id = await createJob(store, 'evaluate', '');
     const attempts = [{ ...newAttempt(1, 'case', name), outcome, patch: '0'.repeat(64) }];
-    await saveStart(store, id, { id, plan: { solvers: [{ name, setup: solver.setup }] }, attempts });
+    await saveEvaluation(store, { id, plan: { solvers: [{ name, setup: solver.setup }] }, attempts });
     return solver;
   }
   const first = await evaluated('old name', { model: 'big' }, 'resolved');

@@ -120,6 +120,20 @@ describe('with no docs', () => {
       'decide',
     ],
     [
+      'a comment with a common word',
+      value('a'),
+      { files: {}, about: ['from', 'to'], code: `// Adds to the total.\n${CODE}` },
+      'unconfirmed',
+      'decide',
+    ],
+    [
+      'docs that only name the input',
+      value('a'),
+      { files: { 'README.md': 'Takes `limit`.' }, about: ['limit'], input: 'limit' },
+      'unconfirmed',
+      'decide',
+    ],
+    [
       'a title with no topic',
       value('a'),
       { ...trim, files: { 'test/a.test.js': "it('keeps the name', f);" } },
@@ -150,6 +164,7 @@ describe('with no docs', () => {
   test.each([
     ['Fix padded names', CODE.replace('.trim()', ''), 'history'],
     ['Tidy up', CODE.replace('.trim()', ''), 'unconfirmed'],
+    ['Fix the name', CODE.replace('text.trim()', 'text.trimEnd()'), 'unconfirmed'],
     ['Fix everything', 'export {};\n', 'unconfirmed'],
   ])('the commit "%s" gives its intent by what it replaced', async (message, before, certified) => {
     const dir = tempDir();
@@ -169,7 +184,7 @@ describe('with no docs', () => {
 
 test('a model may cite a passage or none, and its questions share one budget', async () => {
   const replies = [answer({ reason: 'It says so.', passage: 1 }), answer({ reason: 'No.', passage: 0 })];
-  const { home, provider } = await withVendors(replies);
+  const { home, provider } = await withVendors([...replies, ...replies]);
   const lab = await openLab(home);
   onTestFinished(() => lab.close());
   const warnings = [];
@@ -190,6 +205,12 @@ test('a model may cite a passage or none, and its questions share one budget', a
   expect((await readLedger(lab)).calls).toBe(2);
   expect(await contributionsTo(lab, bugContributionKey('h', treeId(buggy)))).toHaveLength(2);
 
-  expect((await ask(modelReader(lab, bench, model, { budgetUsd: 0 }))).certified).toBe('unconfirmed');
-  expect([provider.requests.length, warnings]).toEqual([2, [expect.stringContaining('stays unconfirmed')]]);
+  // This budget holds one call's reservation, and not the first call's cost beside it.
+  const [{ reserved }] = await lab.db.query('SELECT max(reserved) AS reserved FROM ledger_entries');
+  const capped = modelReader(lab, bench, model, { budgetUsd: reserved / 1e6 });
+  expect([(await ask(capped)).certified, (await ask(capped)).certified]).toEqual([
+    'documented',
+    'unconfirmed',
+  ]);
+  expect([provider.requests.length, warnings]).toEqual([3, [expect.stringContaining('stays unconfirmed')]]);
 });

@@ -60,6 +60,13 @@ describe('what a bug erased', () => {
       gets('n=100', 'n=200'),
       '`n` should be at most 99, with 100 itself on the wrong side.',
     ],
+    [
+      'if (password.length < 8) fail();',
+      '',
+      gets('email=ann@example.com&password=abc'),
+      '`password` should have at least 8 characters.',
+    ],
+    ['if (text.length < 8) fail();', '', gets('email=ann@example.com&password=abc'), 'The limit is 8.'],
     ['if (days(a, b) > 366) fail();', '', gets('a=1&b=2'), 'The limit is 366.'],
     ['f(size ?? 20);', 'f(size);', [], 'The default should be `20`.'],
     ["f(sort || 'newest');", 'f(sort);', [], 'The default should be `newest`.'],

@@ -66,7 +66,8 @@ describe('a kept workspace', () => {
       expect(await lab.db.query('PRAGMA integrity_check')).toEqual([{ integrity_check: 'ok' }]);
       expect(await lab.db.query('PRAGMA foreign_key_check')).toEqual([]);
       // Migration 8 moves these, which the next test follows.
-      const { evaluation_jobs: _, evaluations = [], ...unchanged } = rows;
+      const { evaluations = [], ...unchanged } = rows;
+      delete unchanged.evaluation_jobs;
       unchanged.evaluations = evaluations.map(({ id, plan }) => ({ id, plan }));
       for (const [table, before] of Object.entries(unchanged))
         expect(await lab.db.query(`SELECT * FROM ${table}`), table).toMatchObject(before);

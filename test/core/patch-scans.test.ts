@@ -86,12 +86,16 @@ describe('a report that names the mechanism', () => {
   const leaks = (text: string, { code = IMPORT, check = '' } = {}) =>
     findLeaks(text, {
       clean: treeOf({ 'a.js': code }),
-      buggy: treeOf({ 'a.js': code.replace(/  \w+\.clear.*\n/, '') }),
+      buggy: treeOf({ 'a.js': code.replace(/ {2}\w+\.clear.*\n/, '') }),
       checks: treeOf({ 'a.spec.ts': check }),
     });
   const CAUSE = 'Results are cached, and the cache is not emptied on import.';
 
-  test('is a leak', () => expect(leaks(CAUSE)).toEqual(['names the cause ("cached")']));
+  test('is a leak, however far from the change the file names it, and as code too', () => {
+    const code = `const reports = makeCache();${'\n'.repeat(30)}${IMPORT.replace('cache', 'reports')}`;
+    expect(leaks(CAUSE, { code })).toEqual(['names the cause ("cached")']);
+    expect(leaks('The `cache` is not emptied.')).toEqual(['names the cause ("cache")']);
+  });
 
   test('is none if the changed code has no such thing, the word is in a request, or users call it', () => {
     expect(leaks(CAUSE, { code: IMPORT.replace('cache', 'queue') })).toEqual([]);

@@ -196,7 +196,11 @@ describe('fairness', () => {
   const GUARD = "if (title.length > 120) throw new HttpError(400, 'The title is too long');\nsave(title);\n";
 
   test('a limit that the bug erases must be in the report or the docs', () => {
-    expect(erasedBy(...trees(GUARD, 'save(title);\n'), '')).toEqual({ hasLostRule: true, unstated: ['120'] });
+    expect(erasedBy(...trees(GUARD, 'save(title);\n'), '1. Send\n120. Look')).toMatchObject({
+      hasLostRule: true,
+      hasLostMessage: true,
+      unstated: ['120'],
+    });
     expect(erasedBy(...trees(GUARD, 'save(title);\n'), 'Titles may have 120 characters.').unstated).toEqual(
       [],
     );
@@ -204,7 +208,12 @@ describe('fairness', () => {
       erasedBy(...trees(GUARD, 'save(title);\n', 'A title has at most 120 characters.'), '').unstated,
     ).toEqual([]);
     expect(erasedBy(...trees(GUARD, 'save(title);\n', 'It runs on port 120.'), '').unstated).toEqual(['120']);
-    expect(erasedBy(...trees('f(a.trim());\n', 'f(a);\n'), '')).toEqual({ hasLostRule: false, unstated: [] });
+    expect(erasedBy(...trees('f(a.trim());\n', 'f(a);\n'), '')).toEqual({
+      hasLostRule: false,
+      hasLostMessage: false,
+      unstated: [],
+      names: ['trim'],
+    });
   });
 
   test('a limit that looks like a status is a limit', () => {
@@ -218,7 +227,7 @@ describe('fairness', () => {
   const kept = (erased, url, expected, affected = [0]) => {
     const step = stepOf('GET', url);
     const fairness = new Fairness(
-      { hasLostRule: false, unstated: [], ...erased },
+      { hasLostRule: false, unstated: [], names: [], ...erased },
       [[stepOf('GET', '/a?n=1.5')]],
       [[stepOf('GET', '/a?n=2')]],
     );
@@ -238,6 +247,20 @@ describe('fairness', () => {
       { hasLostRule: true },
       '/b?size=0.5',
       REFUSED,
+    ],
+    [
+      'an input that had a rule of its own',
+      false,
+      { hasLostRule: true, names: ['n', 'size'] },
+      '/a?size=0.5',
+      REFUSED,
+    ],
+    [
+      'a page, if the words of a message are gone',
+      false,
+      { hasLostMessage: true },
+      '/a?n=7',
+      { status: 200, page: {} },
     ],
     ['any input, if an erased number is stated nowhere', false, { unstated: ['120'] }, '/a?n=7', OK],
   ])('where the bug changes the reply to %s, the record keeps it: %s', (_, isKept, erased, url, expected) => {

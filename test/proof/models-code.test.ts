@@ -60,7 +60,7 @@ test('a case with no mark that the workspace knows, moved and edited', async () 
   await store.db.query(
     `INSERT INTO jobs VALUES ('3f9c2a71b0de', 'evaluate', '', 'finished', 0, '', 0, 0, 0, NULL)`,
   );
-  await store.db.query(`INSERT INTO evaluations VALUES ('3f9c2a71b0de', '', '{}')`);
+  await store.db.query(`INSERT INTO evaluations VALUES ('3f9c2a71b0de', '{}')`);
   expect([await holds(moved), await holds(probed)]).toEqual([false, true]);
   const caseId = await store.blobs.putTree((await readCase(raced)).files);
   await recordOrigin(store, 'race', { buggy: '', caseId, dir: raced });

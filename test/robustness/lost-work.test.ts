@@ -214,6 +214,21 @@ describe('a database', () => {
     expect((await contents(home)).calls).toBeGreaterThan(200);
   });
 
+  test.each([
+    ['walk', 1],
+    ['evaluate', 0],
+  ])('that has lost a job of the kind %s resumes nothing, and keeps %i evaluations', async (kind, kept) => {
+    const home = join(unpack(keptWorkspace(7)), 'home');
+    await inLab(home, async ({ db }) => {
+      await db.query('PRAGMA foreign_keys = OFF');
+      await db.query('DELETE FROM jobs WHERE rowid = (SELECT max(rowid) FROM jobs WHERE kind = ?)', kind);
+    });
+    spoilPageOf(join(home, 'bugwalk.db'), '"type":"check_ran"');
+    expect((await repairWorkspace(home)).lost).toContain('work_keys');
+    const rows = (table) => inLab(home, async ({ db }) => (await db.query(`SELECT 1 FROM ${table}`)).length);
+    expect([await rows('work_keys'), await rows('evaluations')]).toEqual([0, kept]);
+  });
+
   test('that has lost a part of a journal keeps no verdict', async () => {
     const home = join(unpack(keptWorkspace(6)), 'home');
     const verdicts = () =>

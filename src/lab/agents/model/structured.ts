@@ -68,7 +68,7 @@ export async function askFor<T>(
 
   for (let isRepair = false; ; isRepair = true) {
     job.note(`Asking ${model.name}${isRepair ? ' to repair its answer' : ` (${purpose})`}.`);
-    const account = { job: job.id, purpose, jobCap: cap };
+    const account = { job: job.id, resumedJobs: job.resumedJobs, purpose, jobCap: cap };
     const { message, cutOff } = await chat(job, model, account, { messages, tools }, job.signal).catch(
       failJobOnCallFailure,
     );

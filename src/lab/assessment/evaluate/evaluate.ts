@@ -57,17 +57,27 @@ export async function evaluate(
     if (!newest || !(await evaluationIds(lab)).includes(newest.id)) return undefined;
     return (await readStoredEvaluation(lab, newest.id)).attempts.some(isUnfinished) ? newest : undefined;
   }
-  return claimWork(lab, { ...EVALUATION, key, fresh: settings.fresh, choose }, async (work) => {
-    if (work.earlier)
-      return resume(lab, work, await readStoredEvaluation(lab, work.earlier.id), settings.budgetUsd, options);
-    const resources = plan.solvers.length
-      ? await prepareSolvers(lab, { plan, jobs: [] }, options)
-      : await requireGradingSandbox([], options);
-    return runEvaluationJob(lab, work, plan, options, resources, async (job) => {
-      warnings.forEach(job.warn);
-      return { id: job.id, plan, attempts: await createAttempts(job, planned) };
-    });
-  });
+  return claimWork(
+    lab,
+    { ...EVALUATION, key, fresh: settings.fresh, choose, signal: options.signal },
+    async (work) => {
+      if (work.earlier)
+        return resume(
+          lab,
+          work,
+          await readStoredEvaluation(lab, work.earlier.id),
+          settings.budgetUsd,
+          options,
+        );
+      const resources = plan.solvers.length
+        ? await prepareSolvers(lab, { plan, jobs: [] }, options)
+        : await requireGradingSandbox([], options);
+      return runEvaluationJob(lab, work, plan, options, resources, async (job) => {
+        warnings.forEach(job.warn);
+        return { id: job.id, plan, attempts: await createAttempts(job, planned) };
+      });
+    },
+  );
 }
 
 /**
@@ -88,7 +98,7 @@ export const resumeEvaluation = (
   budgetUsd: number | undefined,
   options: EvaluateOptions = {},
 ): Promise<Evaluation> =>
-  withEvaluation(lab, reference, (work, stored) => resume(lab, work, stored, budgetUsd, options));
+  withEvaluation(lab, reference, options, (work, stored) => resume(lab, work, stored, budgetUsd, options));
 
 /**
  * The budget covers the whole evaluation. An attempt that ended in an error stays on record, and a new attempt
@@ -127,7 +137,7 @@ export const regradeEvaluation = (
   edited: string[],
   options: EvaluateOptions = {},
 ): Promise<Evaluation> =>
-  withEvaluation(lab, reference, async (work, stored) => {
+  withEvaluation(lab, reference, options, async (work, stored) => {
     const { id, plan, attempts } = edited.length ? await withEditedCases(lab, stored, edited) : stored;
     const solved = attempts.filter(({ isSolved }) => isSolved);
     if (!solved.length) throw new InputError(`The evaluation ${id} has no patch to grade yet.`);
@@ -143,10 +153,13 @@ export const regradeEvaluation = (
 async function withEvaluation(
   lab: Lab,
   reference: string,
+  { signal }: EvaluateOptions,
   use: (work: ClaimedWork, stored: StoredEvaluation) => Promise<Evaluation>,
 ): Promise<Evaluation> {
   const id = await findEvaluation(lab, reference);
-  return claimWorkById(lab, id, EVALUATION, async (work) => use(work, await readStoredEvaluation(lab, id)));
+  return claimWorkById(lab, id, { ...EVALUATION, signal }, async (work) =>
+    use(work, await readStoredEvaluation(lab, id)),
+  );
 }
 
 async function requireGradingSandbox(attempts: Attempt[], options: EvaluateOptions): Promise<undefined> {

@@ -156,7 +156,7 @@ export async function runFixPipeline(lab: Lab, reference: string, options: FixOp
     return { ...result, dir, files: [...files.keys()].map((name) => join(dir, name)) };
   }
 
-  return claimWork(lab, work, async ({ earlier, start }) => {
+  return claimWork(lab, { ...work, signal: options.signal }, async ({ earlier, start }) => {
     const wanted = await chooseResultFolder(lab, earlier?.jobs.map(({ id }) => id) ?? [], { out, stem });
     const sandbox = { engine: await engineForAgents(options), trusted: place.origin !== 'imported' };
     return start(place.dir, options, (job) => run(job, sandbox, wanted));

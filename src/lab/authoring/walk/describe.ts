@@ -42,9 +42,11 @@ export async function describeCase(
   // A value in the example does not state a rule, so the rules are worked out as if there were none.
   const unstatedIn = (text: string) => erasedBy(clean, buggy, text).unstated;
   const witnesses = shown.flatMap((each) => each.witnesses.map(({ script }) => script));
-  const erased = unstatedIn(bugs.flatMap(({ rules }) => rules).join(' '));
-  bugs.at(-1)?.rules.push(...erasedFacts(erased, clean, buggy, witnesses));
-  const unstated = unstatedIn(walkedReport(bugs).report);
+  const notInRules = () => unstatedIn(bugs.flatMap(({ rules }) => rules).join(' '));
+  bugs.at(-1)?.rules.push(...erasedFacts(notInRules(), clean, buggy, witnesses));
+  // A solver can find an erased word in the example. A number there may mean anything.
+  const notInReport = unstatedIn(walkedReport(bugs).report);
+  const unstated = notInRules().filter((literal) => /^\d/.test(literal) || notInReport.includes(literal));
   if (unstated.length) throw new Dropped('unfair', someOf(unstated));
 
   function citing({ place, text }: Passage): string {

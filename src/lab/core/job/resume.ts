@@ -25,6 +25,8 @@ export interface WantedWork {
   choose: (ended: Work[]) => Work | undefined | Promise<Work | undefined>;
   /** Refuses the job with this message while the same work is running. Without it, the two run side by side. */
   whenRunning?: (id: string) => string;
+  /** Ends the wait for another job that is starting on the same work. */
+  signal?: AbortSignal;
 }
 
 export interface ClaimedWork {
@@ -49,12 +51,10 @@ const isRunning = ({ jobs }: Work) => jobs.at(-1)?.status === 'running';
 async function whileStarting<Result>(
   { dir }: Lab,
   name: string,
+  signal = new AbortController().signal,
   use: (release: Release) => Promise<Result>,
 ): Promise<Result> {
-  let held: Release | undefined = await lease(
-    [inFolder(dir, `start of ${name}`)],
-    new AbortController().signal,
-  );
+  let held: Release | undefined = await lease([inFolder(dir, `start of ${name}`)], signal);
   const release = () => (held = void held?.());
   return use(release).finally(release);
 }
@@ -71,11 +71,11 @@ const starter =
 export const claimWorkById = <Result>(
   lab: Lab,
   id: string,
-  { kind, terms, whenRunning }: Pick<WantedWork, 'kind' | 'terms' | 'whenRunning'>,
+  { kind, terms, whenRunning, signal }: Omit<WantedWork, 'key' | 'choose'>,
   use: UseWork<Result>,
   onStored?: () => void,
 ): Promise<Result> =>
-  whileStarting(lab, id, async (release) => {
+  whileStarting(lab, id, signal, async (release) => {
     const earlier = await readWork(lab, id);
     if (isRunning(earlier)) throw new InputError(whenRunning?.(id) ?? `The job ${id} is running.`);
     async function store(job: string) {
@@ -88,7 +88,7 @@ export const claimWorkById = <Result>(
 
 /** Claims the work that `wanted` chooses. If there is none, the job starts anew, and no later job finds the ended work. */
 export const claimWork = <Result>(lab: Lab, wanted: WantedWork, use: UseWork<Result>): Promise<Result> =>
-  whileStarting(lab, `${wanted.kind} ${wanted.key}`, async (release) => {
+  whileStarting(lab, `${wanted.kind} ${wanted.key}`, wanted.signal, async (release) => {
     const { kind, key, terms, fresh, whenRunning } = wanted;
     const found = await findWorkByKey(lab, kind, key);
     const running = found.find(isRunning);
@@ -111,7 +111,8 @@ export const runResumableJob = <Result>(
   wanted: WantedWork & { subject: string },
   options: JobOptions,
   run: (job: RunningJob) => Promise<Result>,
-): Promise<Result> => claimWork(lab, wanted, ({ start }) => start(wanted.subject, options, run));
+): Promise<Result> =>
+  claimWork(lab, { ...wanted, signal: options.signal }, ({ start }) => start(wanted.subject, options, run));
 
 /** Reads back the entries of these types that the jobs before this one journalled, oldest first. */
 export const readResumedEntries = <Type extends Entry['type']>(

@@ -11,28 +11,19 @@ const MECHANISMS: [words: RegExp, code: RegExp][] = [
   [/\boff[- ]by[- ]one\b/i, /[<>]|[-+] ?1\b/],
   [/\b(?:falsy|truthy|null check)\b/i, /\?\?|\|\||\b(?:null|undefined|None)\b/],
 ];
-/** A mechanism may be named a few lines from the change, as a cache is where it is made. */
-const NEARBY_LINES = 8;
 
 /**
- * Returns the report's words for mechanisms that the changed code has. Words in code spans are left alone, and so are
- * those in `visible`, the addresses that users call: an app may well have a `/cache`.
+ * Returns the report's words for mechanisms that the changed file has. Requests and values are left alone, and so are
+ * words in `visible`, the addresses that users call: an app may well have a `/cache`.
  */
 export function namedMechanisms(
   report: string,
-  { path, before, blocks }: FileChange,
+  { path, before, after }: FileChange,
   visible: string,
 ): string[] {
-  const prose = report.replace(/(`+)[^]*?\1/g, ' ');
-  const lines = before.split('\n');
-  const code = blocks
-    .flatMap(({ oldAt, removed, added }) => [
-      ...lines.slice(Math.max(0, oldAt - NEARBY_LINES), oldAt + removed.length + NEARBY_LINES),
-      ...added,
-    ])
-    .join('\n');
+  const prose = report.replace(/(`+)([^]*?)\1/g, (_, __, span: string) => (/^\w+$/.test(span) ? span : ' '));
   return MECHANISMS.flatMap(([words, sign]) => {
     const [word] = words.exec(prose) ?? [];
-    return word && sign.test(`${path}\n${code}`) && !words.test(visible) ? [word] : [];
+    return word && sign.test(`${path}\n${before}\n${after}`) && !words.test(visible) ? [word] : [];
   });
 }

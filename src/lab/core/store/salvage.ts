@@ -8,8 +8,8 @@ import { listColumns, listTables } from './tables.ts';
 const DERIVED = ['ledger_open', 'ledger_totals'];
 /** If any of these lost rows, a verdict or a rate drawn from the rest could be false: the lost row may be a later rejection. */
 const EVIDENCE = ['jobs', 'events', 'qualifications', 'origins', 'contributions', 'wordings'];
-/** If any of these lost rows, resumed work could overspend its budget, or a rate could miss attempts. */
-const WORK = ['attempts', 'evaluation_jobs', 'evaluations', 'work_jobs', 'work_keys'];
+/** If any of these lost rows, a rate could miss attempts. `evaluation_jobs` is a table of version 7. */
+const EVALUATIONS = ['attempts', 'evaluation_jobs', 'evaluations'];
 /** Bounds the search for readable rows: a table that has lost its root page fails at every row. */
 const MAX_FAILURES_PER_TABLE = 5000;
 const MAX_ROWID = 2 ** 40;
@@ -35,11 +35,24 @@ export async function salvage(db: Database, damaged: string): Promise<string[] |
       lost.push(table);
   const dropped = [
     ...(lost.some((table) => EVIDENCE.includes(table)) ? ['qualifications'] : []),
-    ...(lost.some((table) => WORK.includes(table)) ? WORK.filter((table) => tables.includes(table)) : []),
+    // Work that has lost a job must not resume, or it could spend that job's part of its budget again.
+    ...(lost.includes('work_jobs') ? ['work_keys'] : []),
+    ...(lost.some((table) => EVALUATIONS.includes(table)) ||
+    (lost.includes('work_jobs') && !(await hasEveryEvaluationJob(query)))
+      ? EVALUATIONS.filter((table) => tables.includes(table))
+      : []),
   ];
   for (const table of dropped) await query(`DELETE FROM main.${table}`);
   await query('DETACH old');
   return [...new Set([...lost, ...dropped])];
+}
+
+async function hasEveryEvaluationJob(query: Query): Promise<boolean> {
+  const missing = await unlessDamaged(() =>
+    query(`SELECT job FROM old.work_jobs NOT INDEXED
+           WHERE work IN (SELECT id FROM main.evaluations) AND job NOT IN (SELECT job FROM main.work_jobs)`),
+  );
+  return missing?.length === 0;
 }
 
 /** Returns whether every row was copied. */

@@ -5,14 +5,19 @@ import { isDoc, textIn } from '../../source/index.ts';
 export interface Erased {
   /** Whether a condition or a refusal is gone, so that the buggy code no longer shows which inputs are invalid. */
   hasLostRule: boolean;
+  /** Whether a text of several words is gone, which a fix cannot be expected to write again. */
+  hasLostMessage: boolean;
   /** The numbers, words and patterns that are gone, and that neither the report nor the app's docs give. */
   unstated: string[];
+  /** The names in the removed code that the changed lines no longer have. Some are those of inputs. */
+  names: string[];
 }
 
 const RULE = /\b(?:if|throw|raise|case)\b|&&|\|\||(?<!\?)\?(?![?.])/g;
 const NUMBER = /(?<![\w.$])\d[\d_]*(?:\.\d+)?(?![\w.])/g;
 /** A string of one word is a value. A longer one is a message, or a query whose numbers are found apart. */
 const VALUE = /(['"])([\w.+/-]+)\1/g;
+const STRING = /(['"`])((?:(?!\1).)*)\1/g;
 const PATTERN = /(?<=[=(,:!&|?]\s*)\/(?![/*])(?:\\.|\[.*?\]|[^/\n\\])+\//g;
 /** A fix finds these by itself: the smallest numbers, and the names of types. */
 const OBVIOUS = /^(?:0|1|string|number|boolean|object|undefined|function)$/;
@@ -34,7 +39,9 @@ const hasWord = (text: string, word: string) =>
 
 export function erasedBy(fixed: Tree, buggy: Tree, report: string): Erased {
   const docLines = textIn(buggy, isDoc).split('\n');
-  let hasLostRule = false;
+  const withoutStepNumbers = report.replace(/^\s*\d+[.)] /gm, '');
+  const lostNames = new Set<string>();
+  let [hasLostRule, hasLostMessage] = [false, false];
   const unstated = new Set<string>();
   for (const { path, before, after, blocks } of fileChanges(fixed, buggy)) {
     const rulesIn = (text: string) => matches(readCode(path, text)?.bare ?? text, RULE).length;
@@ -45,6 +52,10 @@ export function erasedBy(fixed: Tree, buggy: Tree, report: string): Erased {
       code(blocks.flatMap((block) => block.removed)),
       code(blocks.flatMap((block) => block.added)),
     ];
+    hasLostMessage ||= matches(removed, STRING).some(
+      (text) => /[a-z] [a-z]/i.test(text) && !after.includes(text) && !report.includes(text),
+    );
+    for (const name of matches(removed, /[\w$]+/g)) if (!hasWord(added, name)) lostNames.add(name);
     const names = matches(removed, /[a-z]{3,}|[A-Z]{3,}/g).filter(
       (name) => !/^(const|let|var|return|throw|new|length|the)$/.test(name),
     );
@@ -57,8 +68,13 @@ export function erasedBy(fixed: Tree, buggy: Tree, report: string): Erased {
     const isKept = (literal: string) =>
       /^[\d/]/.test(literal) ? literalsIn(added).includes(literal) : hasWord(after, literal);
     for (const literal of literalsIn(removed.replace(STATUS, '')))
-      if (!OBVIOUS.test(literal) && !isKept(literal) && !hasWord(report, literal) && !isDocumented(literal))
+      if (
+        !OBVIOUS.test(literal) &&
+        !isKept(literal) &&
+        !hasWord(withoutStepNumbers, literal) &&
+        !isDocumented(literal)
+      )
         unstated.add(literal);
   }
-  return { hasLostRule, unstated: [...unstated] };
+  return { hasLostRule, hasLostMessage, unstated: [...unstated], names: [...lostNames] };
 }

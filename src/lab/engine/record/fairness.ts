@@ -3,11 +3,14 @@
 import type { RecordedStep } from '../../../contract/record.ts';
 import { isWrite, without, type Script, type Step } from '../../source/index.ts';
 import type { Erased } from './erased.ts';
-import { oddClassFinder } from './input-classes.ts';
+import { oddInputFinder } from './input-classes.ts';
 
 export class Fairness {
   private readonly isOdd: (step: Step) => boolean;
-  /** Whether a request is invalid in the way that a witness is, on whatever route and in whatever input. */
+  /**
+   * Whether a request is invalid in the way that a witness is, on whatever route. Its input may be another one, unless
+   * the removed code named that input: then it had a rule of its own, which the report does not give.
+   */
   private readonly isLikeWitness: (step: Step) => boolean;
 
   /** `witnesses` are the requests of the checks that detect the bug, and `ordinary` those that the app is known to accept. */
@@ -17,13 +20,16 @@ export class Fairness {
     ordinary: Script[],
     controls: Script[] = [],
   ) {
-    const [unknownClasses, oddClasses] = [
-      oddClassFinder([...witnesses, ...controls, ...ordinary]),
-      oddClassFinder(ordinary),
-    ];
-    this.isOdd = (step) => unknownClasses(step).length > 0;
-    const faultOf = (step: Step) => String(oddClasses(step)).replaceAll(' as text', '');
-    const faults = new Set(witnesses.flatMap((script) => script.slice(-1)).map((step) => faultOf(step)));
+    const unknownInputs = oddInputFinder([...witnesses, ...controls, ...ordinary]);
+    const oddInputs = oddInputFinder(ordinary);
+    this.isOdd = (step) => unknownInputs(step).length > 0;
+    const faultOf = (step: Step) => {
+      const faults = oddInputs(step).map(
+        ({ name, kind }) => `${kind.replace(' as text', '')} ${erased.names.includes(name) ? name : ''}`,
+      );
+      return String([...new Set(faults)].sort());
+    };
+    const faults = new Set(witnesses.flatMap((script) => script.slice(-1)).map(faultOf));
     this.isLikeWitness = (step) => faults.has(faultOf(step));
   }
 
@@ -32,7 +38,9 @@ export class Fairness {
     const isRefused = (index: number) => 'refused' in (recorded[index]?.expect ?? {});
     const unfair = affected.flatMap((index) => {
       const step = script[index] as Step;
-      if (this.erased.unstated.length) return [step];
+      // A page may show a refusal with status 200, in words that went with the rule.
+      const isLostWording = this.erased.hasLostMessage && 'page' in (recorded[index]?.expect ?? {});
+      if (this.erased.unstated.length || isLostWording) return [step];
       const oddWrites = script
         .slice(0, index)
         .filter((each, at) => isWrite(each) && !isRefused(at) && this.isOdd(each));

@@ -21,16 +21,13 @@ const classesOf = (step: Step) =>
     path[0] === 'body' || path[0] === 'query' ? [{ name: nameAt(path), kind: classOfInput(leaf) }] : [],
   );
 
-/** Returns a function that gives the kinds of a step's inputs which no example gives under their name. */
-export function oddClassFinder(examples: Script[]): (step: Step) => string[] {
+/** Returns a function that gives a step's inputs of a kind which no example gives under their name. */
+export function oddInputFinder(examples: Script[]): (step: Step) => { name: string; kind: string }[] {
   const seen = new Set(
     examples
       .flat()
       .flatMap(classesOf)
       .map(({ name, kind }) => `${kind} ${name}`),
   );
-  return (step) =>
-    [
-      ...new Set(classesOf(step).flatMap(({ name, kind }) => (seen.has(`${kind} ${name}`) ? [] : kind))),
-    ].sort();
+  return (step) => classesOf(step).filter(({ name, kind }) => !seen.has(`${kind} ${name}`));
 }

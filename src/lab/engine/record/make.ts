@@ -1,15 +1,7 @@
 // Makes a case's record, and tests it with near misses. docs/record.md describes the method.
 import { scenarioCount, type Strengthened } from '../../../contract/record.ts';
 import { plural, randomId, someOf, treeId, type Tree } from '../../core/index.ts';
-import {
-  nearMissSites,
-  Random,
-  siteOfChange,
-  withSettling,
-  wordsIn,
-  type Script,
-  type Shape,
-} from '../../source/index.ts';
+import { nearMissSites, Random, siteOfChange, wordsIn, type Script, type Shape } from '../../source/index.ts';
 import type { PreparedBench } from '../baseline/prepare.ts';
 import { CopyFailure } from '../copy/bench.ts';
 import { mutantCopies } from '../mutants/mutant-copy.ts';
@@ -78,10 +70,11 @@ class RecordMaker {
     );
     // Scenarios that log in or pause take several times as long.
     const size = Math.ceil(BATCH_SIZE * Math.max(0.5, explored.share) * (this.inputs.settleMs ? 0.4 : 1));
-    const batchWith = (scripts: Script[]) =>
-      [...source.filling(), ...scripts, ...source.take(size - scripts.length)].map((script) =>
-        withSettling(script, this.inputs.settleMs ?? 0),
-      );
+    const batchWith = (scripts: Script[]) => [
+      ...source.filling(),
+      ...scripts,
+      ...source.take(size - scripts.length),
+    ];
 
     job.note('Recording scenarios');
     const first = Array.from({ length: FIRST_BATCHES }, (_, index) =>
@@ -151,7 +144,8 @@ class RecordMaker {
     const accepted = plain.filter(({ status }) => status < 400).map(({ script }) => script.slice(-1));
     const right = new Map([fixed, clean, ...alternatives].map((tree) => [treeId(tree), tree]));
     const trees = { switched: this.switches.tree, buggy, right: [...right.values()] };
-    return new Recorder(this.withCopyOf, trees, new Fairness(erased, witnesses, accepted, controls));
+    const fairness = new Fairness(erased, witnesses, accepted, controls);
+    return new Recorder(this.withCopyOf, trees, fairness, this.inputs.settleMs ?? 0);
   }
 
   private async survivors(nearMisses: NearMiss[], batches: FinishedBatch[]): Promise<NearMiss[]> {

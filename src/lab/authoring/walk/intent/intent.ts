@@ -20,6 +20,8 @@ export const UNCONFIRMED = WALKED_INTENT.unconfirmed;
 /** An irrelevant quote would mislead, so a passage that does not settle the matter must score above this to be quoted. */
 const MIN_QUOTE_SCORE = 0.9;
 const MAX_PASSAGES_FOR_MODEL = 20;
+/** On each side of a site. Wrong code alone is often a bare name, or nothing, which any file has. */
+const CONTEXT_CHARS = 12;
 
 export interface WalkedIntent {
   /** A line of the case's `expected_because`. */
@@ -84,11 +86,16 @@ async function undoneFix(
   subject: IntentSubject,
   { host, history }: IntentSources,
 ): Promise<string | undefined> {
-  const { file, wrong } = subject.site;
+  const { file, wrong, start, end } = subject.site;
   const commit = await history?.commitThatWrote(file, rightCode(subject, host));
   if (!commit || !saysItFixes(commit)) return undefined;
   const [before] = (await history?.read([`${commit.id}^:${file}`])) ?? [];
-  return before && withoutWhitespace(String(before)).includes(withoutWhitespace(wrong))
+  const text = String(host.tree.get(file)?.bytes);
+  const inContext =
+    withoutWhitespace(text.slice(0, start)).slice(-CONTEXT_CHARS) +
+    withoutWhitespace(wrong) +
+    withoutWhitespace(text.slice(end)).slice(0, CONTEXT_CHARS);
+  return before && withoutWhitespace(String(before)).includes(inContext)
     ? `${WALKED_INTENT.history} ${commit.id.slice(0, 10)}: "${commit.message.split('\n')[0]}"`
     : undefined;
 }

@@ -44,6 +44,10 @@ const ROUTE = /\b(GET|POST|PUT|PATCH|DELETE)`? +`?(\/[^\s`|#?]*)/g;
 const TEST_TITLE = /\b(?:it|test)(?:\.\w+)?\(\s*(['"`])(.+?)\1/;
 const COMMENT_ABOVE = /(?:\/\*(?:(?!\*\/)[^])*\*\/|(?:\/\/.*\s*)+)\s*$/;
 
+/** Topics that most prose has. It takes two of these to put a passage on a topic. */
+const COMMON_WORD =
+  /^(to|from|only|all|each|per|both|every|any|after|before|must|first|last|own|over|id|type|field|number|page|add|update|change|error|option)$/;
+
 const wordsOf = (text: string) => text.split(/[^\w$]+/);
 const quoteOf = (line: string) =>
   line
@@ -112,14 +116,24 @@ export function findPassages(host: Host, { site, witnesses, input, about }: Inte
     .slice(0, 1)
     .flatMap(({ expected }) => expected.map(({ view }) => subjectOf(view)));
   const keyNames = input ? [input] : subjects.filter(Boolean);
-  const topics = about.map((word) => new RegExp(`\\b${word.replace(/[^\w ]/g, '.')}`, 'i'));
-  const topicsIn = (text: string) => topics.filter((topic) => topic.test(text)).length;
+  const topics = about.map((word) => ({
+    pattern: new RegExp(
+      `\\b${word.replace(/[^\w ]/g, '.')}${word.length > 3 ? '(?:e?[sd]|\\w?ed|\\w?ing|ly|case)?' : ''}\\b`,
+      'i',
+    ),
+    weight: COMMON_WORD.test(word) ? 0.5 : 1,
+  }));
+  // An input may be called `limit` or `tz`, and to name it says nothing of it.
+  const topicsIn = (text: string) => {
+    const prose = keyNames.reduce((left, name) => left.replaceAll(`\`${name}\``, ' '), text);
+    return topics.reduce((sum, { pattern, weight }) => sum + (pattern.test(prose) ? weight : 0), 0);
+  };
 
   function passage(source: Passage['source'], place: string, text: string, context = text): Passage {
     // A comment is about the code under it. In docs, a plain word is a field's name only if it is written as code.
     const isNamed = (name: string) =>
       source === 'docs' ? text.includes(`\`${name}\``) : wordsOf(text).includes(name);
-    const isOnPoint = topicsIn(text) > 0 && (source === 'comment' || keyNames.some(isNamed));
+    const isOnPoint = topicsIn(text) >= 1 && (source === 'comment' || keyNames.some(isNamed));
     const score = mentions(text) + (Math.min(2, topicsIn(text)) * Math.min(1, mentions(context))) / 2.5;
     return { source, place, text: quoteOf(text), score, isOnPoint };
   }

@@ -19,20 +19,27 @@ function removedCode(clean: Tree, buggy: Tree): string {
     .replace(/(?<=\d)_(?=\d)/g, '');
 }
 
-/** `highest` is the last whole number on the lower side of the limit. The witnesses show which input and side it is. */
-function limitFact(limit: number, highest: number, witnesses: Script[]): string {
+/**
+ * `highest` is the last whole number on the lower side of the limit. The limit is an input's if all witnesses have that
+ * input on one side of it, and no other input could be meant.
+ */
+function limitFact(limit: number, highest: number, code: string, witnesses: Script[]): string {
   const inputs = witnesses.map(givenInputs);
   const size = (leaf: unknown) => (/^-?[\d.]+$/.test(String(leaf)) ? Number(leaf) : [...String(leaf)].length);
-  const past = (isPast: (size: number) => boolean) =>
-    [...new Set(inputs.flat().map(({ name }) => name))].filter((name) =>
-      inputs.every((given) => given.some((each) => each.name === name && isPast(size(each.leaf)))),
-    );
-  const [above, below] = [past((each) => each > highest), past((each) => each <= highest)];
-  const [name, bound] =
-    above.length === 1
-      ? [above[0], `at most ${highest}`]
-      : [below.length === 1 && below[0], `at least ${highest + 1}`];
-  if (!name) return `The limit is ${limit}.`;
+  const past = (bound: string, isPast: (size: number) => boolean) =>
+    [...new Set(inputs.flat().map(({ name }) => name))]
+      .filter((name) =>
+        inputs.every((given) => given.some((each) => each.name === name && isPast(size(each.leaf)))),
+      )
+      .map((name) => ({ name, bound }));
+  const candidates = [
+    ...past(`at most ${highest}`, (each) => each > highest),
+    ...past(`at least ${highest + 1}`, (each) => each <= highest),
+  ];
+  const inCode = candidates.filter(({ name }) => code.split(/[^\w$]+/).includes(name));
+  const [found, other] = inCode.length ? inCode : candidates;
+  if (!found || other) return `The limit is ${limit}.`;
+  const { name, bound } = found;
   const isText = inputs.flat().some((each) => each.name === name && size(each.leaf) !== Number(each.leaf));
   const reworded = bound.includes(String(limit)) ? '' : `, with ${limit} itself on the wrong side`;
   return `\`${name}\` should ${isText ? `have ${bound} characters` : `be ${bound}`}${reworded}.`;
@@ -57,9 +64,9 @@ function factOf(literal: string, code: string, witnesses: Script[]): string | un
   if (!/^\d+$/.test(literal)) return undefined;
   const limit = Number(literal);
   if (find(`(?:[^=]>|<=) *${value}(?! *[-+*/])|${value} *(?:<(?!=)|>=)`))
-    return limitFact(limit, limit, witnesses);
+    return limitFact(limit, limit, code, witnesses);
   if (find(`(?:>=|<) *${value}(?! *[-+*/])|${value} *(?:<=|>)`))
-    return limitFact(limit, limit - 1, witnesses);
+    return limitFact(limit, limit - 1, code, witnesses);
   const argument = (call: string) => find(`${call}\\((?:${value},|(?:[^()]|\\([^()]*\\))*, *${value}\\))`);
   if (argument('Math\\.min')) return `Anything above ${literal} should count as ${literal}.`;
   if (argument('Math\\.max')) return `Anything below ${literal} should count as ${literal}.`;
