@@ -23,6 +23,18 @@ test.each([
   expect(trigger && `${trigger.name} ${trigger.trait}`).toBe(words);
 });
 
+test('a trait of one item is not said of the whole list', () => {
+  const posts = (...lists) => lists.map((tags) => [{ ...stepOf('POST', '/a'), body: { tags } }]);
+  const trigger = findTrigger(posts(['a', ' '], ['', 'b']), posts(['a']));
+  const check = {
+    script: posts([])[0],
+    run: 1,
+    expected: [{ view: { kind: 'status' }, right: 400 }],
+    bug: { wrong: 200 },
+  };
+  expect(walkedReport([{ check, trigger, rules: [] }]).title).toContain('when an item of tags is empty');
+});
+
 test('a plain value is more ordinary than an edge, and that than a value which nobody types', () => {
   const ranks = gets('n=25&q=Big+plan', 'n=0', 'n=-1', 'n=1.5').map(oddness);
   expect(ranks).toEqual([...new Set(ranks)].sort());
@@ -32,6 +44,15 @@ test.each([
   [{ kind: 'value', path: ['2026-03-09'] }, [3, 2], 'gives the wrong figures'],
   [{ kind: 'value', path: ['counts', '2026-03-09'] }, [undefined, 2], 'gives the wrong counts'],
   [{ kind: 'value', path: ['task', 'due'] }, ['x', undefined], 'leaves out due'],
+  [
+    { kind: 'column', path: ['books'], member: ['copies'] },
+    [
+      [1, 2],
+      [1, 0],
+    ],
+    'gives the wrong copies',
+  ],
+  [{ kind: 'column', path: ['books'], member: ['title'] }, [['a'], ['b']], 'gives the wrong books'],
   [{ kind: 'length', path: ['books'] }, [3, 5], 'gives too many books'],
 ])('a title names %j as a user would', (view, [right, wrong], words) => {
   const check = { script: [stepOf('GET', '/report')], run: 1, expected: [{ view, right }], bug: { wrong } };

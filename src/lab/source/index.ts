@@ -127,6 +127,7 @@ export { readTrafficFile } from './traffic/files.ts';
 export { routesOfHost } from './traffic/host-routes.ts';
 export { pointedAt, renewed, subjectsOf } from './traffic/join.ts';
 export { AppKnowledge, isNow, withoutId } from './traffic/knowledge.ts';
+export { plainMarkup } from './traffic/markup.ts';
 export { namedRequests, type NamedRequest } from './traffic/named.ts';
 export { routesIn } from './traffic/openapi.ts';
 export { Random } from './traffic/random.ts';
@@ -179,6 +180,7 @@ export {
   isIdName,
   isPinnable,
   jsonText,
+  isLabel,
   look,
   outline,
   STATUS,

@@ -1,6 +1,7 @@
 // Writes the frame of a Playwright file: its assertions, its tests, its imports and the helper files beside it.
 import { readFileSync } from 'node:fs';
 import { packagePath } from '../../core/index.ts';
+import { plainMarkup } from '../../source/index.ts';
 import { stringLiteral } from './syntax.ts';
 
 /** A file below `resources/` that is copied beside the checks which call one of its functions. */
@@ -21,6 +22,8 @@ export const TOKEN_HELPERS: HelperFile = {
 
 /** Defined in the spec file itself, unless a helper file has a `json`. */
 const JSON_HELPER = 'const json = async (pending: Promise<APIResponse>) => (await pending).json();\n\n';
+
+const MARKUP_HELPER = `// Lines that a browser reads alike become equal, however they escape a character.\n${String(plainMarkup)}\n\n`;
 
 /** `message` leads the failure's text, so a case's `fails_with` can tell this assertion from all others. */
 export const assertionCode = (actual: string, message: string, matcher: string): string =>
@@ -52,7 +55,7 @@ export function specFile(tests: string[], { comment = '', helpers = [] as Helper
     .flatMap((helper) => [helper, ...(helper.imports ?? [])])
     .map(({ folder, name }) => [name, readFileSync(packagePath('resources', folder, name))] as const);
   return {
-    code: `${comment}${imports.join('\n')}\n\n${definesJson ? JSON_HELPER : ''}${body}`,
+    code: `${comment}${imports.join('\n')}\n\n${definesJson ? JSON_HELPER : ''}${isUsed('plainMarkup') ? MARKUP_HELPER : ''}${body}`,
     helperFiles: Object.fromEntries(files),
   };
 }

@@ -40,12 +40,15 @@ function checkLines({ script, run, statuses, expected, bug }: MadeCheck): string
   const kinds = new Set(
     expected.map(({ view }) => (view.kind === 'status' || view.kind === 'line' ? view.kind : 'body')),
   );
+  const isMarkup = expected.some(({ view }) => view.kind === 'line' && view.isMarkup);
   return [
     ...writer.statements(),
     // The status comes first, since the body of an error may not parse.
     ...(kinds.has('status') ? assertions.splice(0, 1) : []),
     ...(kinds.has('body') ? ['const body = await reply.json();'] : []),
-    ...(kinds.has('line') ? ['const lines = (await reply.text()).split(/\\r?\\n/);'] : []),
+    ...(kinds.has('line')
+      ? [`const lines = (await reply.text()).split(/\\r?\\n/)${isMarkup ? '.map(plainMarkup)' : ''};`]
+      : []),
     ...assertions,
   ];
 }

@@ -46,6 +46,7 @@ const SPECIAL_CHARACTERS = [
   '-',
   '<b>',
   '&',
+  '&amp;',
   '/',
   '(',
   '*',

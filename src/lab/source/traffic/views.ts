@@ -1,5 +1,6 @@
 // A view selects one small part of a reply, for a check to assert on.
 import { isNow } from './knowledge.ts';
+import { plainMarkup } from './markup.ts';
 import {
   isLeaf,
   isRecord,
@@ -17,21 +18,24 @@ export type View =
   | { kind: 'value' | 'length'; path: Path }
   /** One field of each item in a list, or of `WINDOW` items starting at `from`. */
   | { kind: 'column'; path: Path; member: Path; from?: number }
-  /** A line of a text reply, or one comma-separated cell of that line. */
-  | { kind: 'line'; line: number; cell?: number };
+  /** A line of a text reply, or one comma-separated cell of that line. A page's line is read as `plainMarkup`. */
+  | { kind: 'line'; line: number; cell?: number; isMarkup?: boolean };
 
 export const STATUS: View = { kind: 'status' };
 
 const MAX_ITEMS = 12;
 export const WINDOW = 3;
 const MAX_CHARS = 400;
-const LABEL = /^(title|name|label|text|slug|username|email|tag|date)$/i;
+/** Whether a field is one by which people tell the items of a list apart. */
+export const isLabel = (member: Path): boolean =>
+  /^(title|name|label|text|slug|username|email|tag|date)$/i.test(nameAt(member));
 export const isIdName = (name: string): boolean => /^_?id$|_id$|[a-z]Id$/.test(name);
 
 export function look(answer: Answer | undefined, view: View): Json | undefined {
   if (view.kind === 'status') return answer?.status;
   if (view.kind === 'line') {
-    const line = answer?.text.split(/\r?\n/)[view.line];
+    const written = answer?.text.split(/\r?\n/)[view.line];
+    const line = written && view.isMarkup ? plainMarkup(written) : written;
     return view.cell === undefined ? line : line?.split(',')[view.cell];
   }
   const value = valueAt(answer?.json, view.path);
@@ -76,7 +80,7 @@ function* viewsAt(
         }),
     );
     const labelsFirst = [...members.values()].sort(
-      (a, b) => Number(LABEL.test(nameAt(b))) - Number(LABEL.test(nameAt(a))) || a.length - b.length,
+      (a, b) => Number(isLabel(b)) - Number(isLabel(a)) || a.length - b.length,
     );
     if (isShort) for (const member of labelsFirst) yield { kind: 'column', path, member };
     yield { kind: 'length', path };
@@ -97,13 +101,14 @@ function* viewsAt(
   } else yield { kind: 'value', path };
 }
 
-function* lineViews(texts: string[]): Generator<View> {
-  const [a = [], b = []] = texts.map((text) => text.split(/\r?\n/));
+function* lineViews(clean: Answer, buggy: Answer): Generator<View> {
+  const [a = [], b = []] = [clean, buggy].map(({ text }) => text.split(/\r?\n/));
+  const isMarkup = String(clean.headers['content-type']).startsWith('text/html');
   for (let line = 0; line < Math.min(Math.max(a.length, b.length), 2000); line++) {
     if (a[line] === b[line]) continue;
-    yield { kind: 'line', line };
+    yield { kind: 'line', line, isMarkup };
     for (let cell = 0; cell < Math.min(30, a[line]?.split(',').length ?? 0); cell++)
-      yield { kind: 'line', line, cell };
+      yield { kind: 'line', line, cell, isMarkup };
   }
 }
 
@@ -119,9 +124,7 @@ export function* differences(clean: Answer, buggy: Answer): Generator<View, void
   const isJson = clean.json !== undefined && buggy.json !== undefined;
   const ids: View[] = [];
   let tried = 0;
-  for (const view of isJson
-    ? viewsAt([clean.json, buggy.json], [], false)
-    : lineViews([clean.text, buggy.text])) {
+  for (const view of isJson ? viewsAt([clean.json, buggy.json], [], false) : lineViews(clean, buggy)) {
     if (++tried > 600) break;
     const [right, wrong] = [look(clean, view), look(buggy, view)];
     if (jsonText(right) === jsonText(wrong) || !isPinnable(right) || !isPinnable(wrong)) continue;

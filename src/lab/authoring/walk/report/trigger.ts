@@ -15,6 +15,8 @@ export interface Trigger {
   name: string;
   /** Follows the name: "is negative". */
   trait: string;
+  /** The input is a list, and the trait is that of one of its items. */
+  isOfItem?: boolean;
 }
 
 interface Trait {
@@ -59,7 +61,7 @@ const TRAITS: Trait[] = [
 const [GIVEN, LEFT_OUT] = ['is given', 'is left out'];
 
 /** The query and body inputs of a script's own steps, without those that come from replies. */
-export const givenInputs = (script: Script): { route: string; name: string; leaf: Leaf }[] =>
+export const givenInputs = (script: Script): { route: string; name: string; leaf: Leaf; isItem: boolean }[] =>
   script
     .filter(({ login }) => !login)
     .flatMap((step) =>
@@ -68,6 +70,7 @@ export const givenInputs = (script: Script): { route: string; name: string; leaf
         .map(([path, leaf]) => ({
           route: routeOf(step),
           name: nameAt(path),
+          isItem: typeof path.at(-1) === 'number',
           leaf: leaf instanceof Fresh ? leaf.text : leaf,
         })),
     );
@@ -109,7 +112,16 @@ export function findTrigger(affected: Script[], unaffected: Script[]): Trigger |
             (other) => other && trait && !other.includes(trait) && (trait === GIVEN || other.includes(GIVEN)),
           );
         return trait && lacking.length
-          ? [{ trigger: { name: input.name, trait }, count: lacking.length }]
+          ? [
+              {
+                trigger: {
+                  name: input.name,
+                  trait,
+                  isOfItem: input.isItem && trait !== GIVEN && trait !== LEFT_OUT,
+                },
+                count: lacking.length,
+              },
+            ]
           : [];
       })
       .sort((a, b) => b.count - a.count);
@@ -126,7 +138,7 @@ function oddTraitOfAnyInput(affected: Script[], unaffected: Script[]): Trigger |
       givenInputs(script).find(({ name, leaf }) => has(leaf as string, name));
     const first = affected[0] && inputWith(affected[0]);
     if (first && affected.every(inputWith) && !unaffected.every(inputWith))
-      return { name: first.name, trait: words };
+      return { name: first.name, trait: words, isOfItem: first.isItem };
   }
   return undefined;
 }

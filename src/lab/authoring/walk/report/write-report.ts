@@ -7,7 +7,16 @@ import {
   type Expectation,
   type MadeCheck,
 } from '../../../engine/index.ts';
-import { concurrentGroups, jsonText, routeOf, type Step, type View } from '../../../source/index.ts';
+import {
+  concurrentGroups,
+  isLabel,
+  jsonList,
+  jsonText,
+  nameAt,
+  routeOf,
+  type Step,
+  type View,
+} from '../../../source/index.ts';
 import type { Trigger } from './trigger.ts';
 
 /** What a report says of one bug. */
@@ -35,7 +44,11 @@ function symptom(check: MadeCheck): string {
   if (view.kind === 'line') return `${route} gives the wrong text`;
   if (view.kind === 'length')
     return `${route} gives too ${Number(check.bug?.wrong) > Number(right) ? 'many' : 'few'} ${name ?? 'items'}`;
-  if (view.kind === 'column') return `${route} gives the wrong ${name ?? 'items'}`;
+  if (view.kind === 'column') {
+    const isSameLength = jsonList(right).length === jsonList(check.bug?.wrong).length;
+    const member = isSameLength && !isLabel(view.member) ? nameAt(view.member) : '';
+    return `${route} gives the wrong ${member || (name ?? 'items')}`;
+  }
   if (view.kind === 'value') {
     const isNamed = !!name && name === view.path.at(-1);
     if (isNamed && right === undefined) return `${route} should not show ${name}`;
@@ -53,7 +66,8 @@ function symptom(check: MadeCheck): string {
 }
 
 const headline = ({ check, trigger }: ReportedBug) =>
-  symptom(check) + (trigger ? ` when ${trigger.name} ${trigger.trait}` : '');
+  symptom(check) +
+  (trigger ? ` when ${trigger.isOfItem ? 'an item of ' : ''}${trigger.name} ${trigger.trait}` : '');
 
 const valueText = (value: Expectation['right']) =>
   value === undefined ? 'nothing' : `\`${jsonText(value)}\``;
@@ -102,7 +116,7 @@ export function walkedReport(
     check.script.slice(0, -1).map((step) => requestText(check, step).replaceAll('\n', ' '));
   return {
     title,
-    report: `# ${title}\n\n${sections.join('\n\n')}\n\nIt happens every time, and with other values than these too.\n`,
+    report: `# ${title}\n\n${sections.join('\n\n')}\n\nIt happens every time, and with other requests than this one too.\n`,
     signature: {
       inputs: each((check) => requestText(check, lastStep(check)).replaceAll('\n', ' ')),
       precondition: each((check) => setUp(check).join(', then ') || 'cold'),
