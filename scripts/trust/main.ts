@@ -96,7 +96,8 @@ try {
   const bank = readBank(program.processedArgs[0] as string).filter(({ name }) =>
     name.includes(options.only ?? ''),
   );
-  const results = (await pLimit(availableParallelism()).map(bank, gradeCase)).flat();
+  const limit = pLimit(availableParallelism());
+  const results = (await Promise.all(bank.map((each) => limit(gradeCase, each)))).flat();
 
   const decided = results.filter(({ outcome }) => outcome !== 'undecided' && outcome !== 'unproven');
   const [wrong = [], right = []] = ['wrong', 'right'].map((label) =>

@@ -32,6 +32,10 @@ export async function runCopy(
     seen.timings = copy.timings;
     if (runner?.isWarm) job.emit({ type: 'reused', copy: copy.id, phase: 'runner', from: 'copy before' });
     const suite = async () => void (seen.suite = await copy.withinLimits(() => runSuites(copy)));
+    async function replay(): Promise<void> {
+      if (record && !seen.record && seen.rounds.flat().every(({ outcome }) => outcome === 'passed'))
+        seen.record = await copy.withinLimits(() => replayRecord(copy, record));
+    }
     if (steps.lint) seen.lint = await runLint(copy);
     if (steps.suite && !steps.suiteLast) await suite();
     while (runner && seen.rounds.length < steps.rounds && !seen.rounds.at(-1)?.some(endsRounds)) {
@@ -39,10 +43,12 @@ export async function runCopy(
       const { results, recording } = await copy.withinLimits(() => runRound(copy, runner, round));
       seen.rounds.push(results);
       seen.recordings.push(recording);
+      // A fix that passes one round is far likelier to differ from the record than to fail a later round.
+      if (steps.untilFailure) await replay();
+      if (seen.record?.mismatch) break;
     }
     if (steps.suite && steps.suiteLast) await suite();
-    if (record && seen.rounds.flat().every(({ outcome }) => outcome === 'passed'))
-      seen.record = await copy.withinLimits(() => replayRecord(copy, record));
+    await replay();
   }
   const runBeside = (runner?: ChecksRunner) =>
     withCopy(bench, { ...options, beside: runner?.sandbox }, (copy) => runSteps(copy, runner));
