@@ -25,7 +25,8 @@ export class Fairness {
     this.isOdd = (step) => unknownInputs(step).length > 0;
     const faultOf = (step: Step) => {
       const faults = oddInputs(step).map(
-        ({ name, kind }) => `${kind.replace(' as text', '')} ${erased.names.includes(name) ? name : ''}`,
+        ({ name, kind }) =>
+          `${kind.replace(/^listed | as text/g, '')} ${erased.names.includes(name) ? name : ''}`,
       );
       return String([...new Set(faults)].sort());
     };

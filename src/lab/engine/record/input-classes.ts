@@ -1,5 +1,16 @@
 // Tells ordinary inputs from odd ones. A report cannot be expected to say what right code does with an odd input.
-import { Flow, Fresh, inputsOf, nameAt, type Leaf, type Script, type Step } from '../../source/index.ts';
+import {
+  Flow,
+  Fresh,
+  isLeaf,
+  nameAt,
+  type Leaf,
+  type Path,
+  type Script,
+  type Step,
+  type Value,
+} from '../../source/index.ts';
+import { LONG_TEXT } from './common-values.ts';
 
 /** The kind of a value, as far as code tends to treat kinds differently. */
 export function classOfInput(leaf: Leaf): string {
@@ -9,6 +20,7 @@ export function classOfInput(leaf: Leaf): string {
   if (typeof leaf === 'number')
     return !Number.isInteger(leaf) ? 'fraction' : leaf > 0 ? 'positive' : leaf < 0 ? 'negative' : 'zero';
   if (!leaf.trim()) return 'blank';
+  if (leaf.length >= LONG_TEXT) return 'long';
   if (/^-?\d+(\.\d+)?$/.test(leaf)) return `${classOfInput(Number(leaf))} as text`;
   const day = /^\d{4}-\d\d-\d\d(?=T|$)/.exec(leaf)?.[0];
   // Date rolls the 30th of February over into March.
@@ -16,10 +28,21 @@ export function classOfInput(leaf: Leaf): string {
   return 'text';
 }
 
-const classesOf = (step: Step) =>
-  inputsOf(step).flatMap(([path, leaf]) =>
-    path[0] === 'body' || path[0] === 'query' ? [{ name: nameAt(path), kind: classOfInput(leaf) }] : [],
+function classesIn(value: Value, path: Path): { name: string; kind: string }[] {
+  if (isLeaf(value))
+    return [
+      {
+        name: nameAt(path),
+        kind: `${typeof path.at(-1) === 'number' ? 'listed ' : ''}${classOfInput(value)}`,
+      },
+    ];
+  if (Array.isArray(value) && !value.length) return [{ name: nameAt(path), kind: 'empty list' }];
+  return (Array.isArray(value) ? [...value.entries()] : Object.entries(value)).flatMap(([key, each]) =>
+    classesIn(each, [...path, key]),
   );
+}
+
+const classesOf = ({ query, body = {} }: Step) => classesIn({ query, body }, []);
 
 /** Returns a function that gives a step's inputs of a kind which no example gives under their name. */
 export function oddInputFinder(examples: Script[]): (step: Step) => { name: string; kind: string }[] {

@@ -1,7 +1,7 @@
 // Makes a case's record, and tests it with near misses. docs/record.md describes the method.
 import { scenarioCount, type Strengthened } from '../../../contract/record.ts';
 import { plural, randomId, someOf, treeId, type Tree } from '../../core/index.ts';
-import { nearMissSites, Random, siteOfChange, wordsIn, type Script, type Shape } from '../../source/index.ts';
+import { nearMissSites, Random, siteOfChange, wordsIn, type Shape } from '../../source/index.ts';
 import type { PreparedBench } from '../baseline/prepare.ts';
 import { CopyFailure } from '../copy/bench.ts';
 import { mutantCopies } from '../mutants/mutant-copy.ts';
@@ -15,9 +15,9 @@ import { ScenarioSource } from './scenarios.ts';
 import { findScope, type RecordScope, type ScopeInputs } from './scope.ts';
 
 /** Lists grow with each scenario, and a page of a long list hides what was just written. So a record is several batches. */
-const [FIRST_BATCHES, BATCH_SIZE] = [3, 70];
+const [VARIED_BATCHES, BATCH_REQUESTS] = [3, 450];
 /** Batches that are aimed at the near misses which have passed so far. Each is kept only if it refuses one. */
-const SEARCH_BATCHES = 3;
+const SEARCH_BATCHES = 2;
 const MAX_SWITCHES = { inside: 60, around: 90 };
 
 export interface RecordInputs extends CaseCode, ScopeInputs {
@@ -58,32 +58,23 @@ class RecordMaker {
 
   async make(): Promise<MadeRecord> {
     const { job } = this.bench;
-    const { explored, described, leads, refused } = await this.scope();
+    const scope = await this.scope();
+    const { explored, described } = scope;
     const recorder = this.recorder(explored);
     const random = new Random(`${this.inputs.seed} record`);
-    const source = new ScenarioSource(
-      leads,
-      explored.knowledge,
-      wordsIn(this.changedCode),
-      this.inputs.witnesses,
-      random,
-    );
-    // Scenarios that log in or pause take several times as long.
-    const size = Math.ceil(BATCH_SIZE * Math.max(0.5, explored.share) * (this.inputs.settleMs ? 0.4 : 1));
-    const batchWith = (scripts: Script[]) => [
-      ...source.filling(),
-      ...scripts,
-      ...source.take(size - scripts.length),
-    ];
+    const source = new ScenarioSource(scope, wordsIn(this.changedCode), this.inputs.witnesses, random);
+    // A request that logs in or pauses takes several times as long.
+    const size = BATCH_REQUESTS * Math.max(0.7, explored.share) * (this.inputs.settleMs ? 0.3 : 1);
 
     job.note('Recording scenarios');
-    const first = Array.from({ length: FIRST_BATCHES }, (_, index) =>
-      batchWith(index ? [] : source.unvaried(refused)),
-    );
+    const first = [
+      source.unvaried(),
+      ...Array.from({ length: VARIED_BATCHES }, () => source.batch(size)),
+    ].filter(({ length }) => length);
     let batches = await recorder.record(first);
-    if (batches.length < FIRST_BATCHES)
+    if (batches.length < first.length)
       job.warn(
-        `The app's answers were steady in only ${batches.length} of ${FIRST_BATCHES} batches of scenarios, so the record is thin.`,
+        `The app's answers were steady in only ${batches.length} of ${first.length} batches of scenarios, so the record is thin.`,
       );
 
     const nearMisses = chooseNearMisses(this.switches, described, batches);
@@ -91,7 +82,9 @@ class RecordMaker {
     let survivors = await this.survivors(nearMisses, batches);
     for (let round = 0; round < SEARCH_BATCHES && survivors.length && batches.length; round++) {
       const wanted = survivors.filter(({ isAtLoad }) => !isAtLoad).map(({ site }) => site);
-      const scripts = batchWith(source.take(size, ({ reach }) => wanted.some((site) => reach.has(site))));
+      if (!round)
+        source.aimAt(wordsIn(wanted.map((site) => this.switches.sites[site]?.wrong).join('\n')).numbers);
+      const scripts = source.batch(size, ({ reach }) => wanted.some((site) => reach.has(site)));
       // Most batches of the search refuse nothing, which a draft shows at a fraction of the cost.
       const passingDraft = await this.withCopyOf(this.switches.tree, 'near misses', async (copy) =>
         survivorsOf(copy, survivors, await recorder.drafts(copy, [scripts])),

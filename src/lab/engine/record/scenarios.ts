@@ -1,156 +1,170 @@
-// Makes the scenarios of a record from requests that are known to reach the changed code.
+// Makes the scenarios of a record, batch by batch, from the requests in its scope.
 import {
   changesData,
   InputMutator,
-  isIdSegment,
+  isLabel,
   isWrite,
   keyOfScript,
-  needsOf,
+  leavesOf,
+  mapInputs,
   nextId,
-  pointedAt,
   routeOf,
-  type AppKnowledge,
-  type Random,
+  Fresh,
+  Random,
   type Script,
   type Step,
   type Words,
 } from '../../source/index.ts';
 import type { Lead } from '../explore/lead.ts';
+import { AWKWARD_TEXT } from './common-values.ts';
 import { movedInTime } from './dates.ts';
-import { triggeringValues, variantsOfStep } from './variants.ts';
+import { nounsIn, ReadBacks } from './read-backs.ts';
+import { DISTANCE, type Base, type RecordScope } from './scope.ts';
+import { triggeringValues, variantsOfStep, type InputVariants } from './variants.ts';
 
-const MAX_VARIED_STEPS = 4;
-const MAX_READ_BACKS = 3;
 const MAX_LIMITS = 6;
-/** So many scenarios at the start of each batch only add data, so that no list is empty. */
-const FILLING_SCENARIOS = 8;
+/** Reads are cheap beside the steps that set up their data, so one scenario has several. */
+const READS_PER_SCENARIO = 6;
+/** So many scenarios at the start of each batch only add data, so that no list is empty. Some add awkward text. */
+const [PLAIN_FILLING, AWKWARD_FILLING] = [5, 3];
 /** The share of scenarios that change several inputs at random, and that move a scenario in time. */
-const [RANDOM_SHARE, DATED_SHARE] = [0.2, 0.15];
+const [RANDOM_SHARE, DATED_SHARE] = [0.08, 0.15];
 
-/** Variants of one step of a lead that are yet to be used. */
-interface Queue {
-  lead: Lead;
-  original: Step;
-  variants: Step[];
+/** The variants of one input of one request. */
+interface Queue extends Base, InputVariants {
+  /** How many have been used. */
+  taken: number;
 }
 
 const lastOf = (script: Script) => script.at(-1) as Step;
-const nounsIn = ({ path }: Step) =>
-  path.filter((segment) => !isIdSegment(segment) && !/^(api|v\d+)$/.test(segment as string));
+/** Statuses are no limits, though 200 may be either. */
+const limitsAmong = (numbers: number[]) =>
+  [...new Set(numbers)]
+    .filter((each) => each > 1 && !(each >= 400 && each < 430) && ![201, 204].includes(each))
+    .slice(0, MAX_LIMITS);
+const requestsIn = (scripts: Script[]) => scripts.reduce((sum, { length }) => sum + length, 0);
 
 export class ScenarioSource {
-  /** By route and input. */
-  private readonly queues = new Map<string, Queue[]>();
+  private readonly queues: Queue[];
   private readonly used = new Set<string>();
   private readonly mutator: InputMutator;
-  private turn = 0;
+  private readonly readBacks: ReadBacks;
+  /** The leads that show the bug or run the changed code. */
+  private readonly close: Lead[];
 
-  /** `leads` are in scope, the case's own examples first. `words` come from the changed code. */
+  /** `words` come from the changed code. */
   constructor(
-    private readonly leads: Lead[],
-    private readonly knowledge: AppKnowledge,
+    private readonly scope: RecordScope,
     words: Words,
     witnesses: Script[],
     private readonly random: Random,
   ) {
+    const { knowledge } = scope.explored;
+    const close = scope.bases.filter(({ distance }) => distance < DISTANCE.nearby);
+    this.close = [...new Set(close.map(({ lead }) => lead))];
+    this.readBacks = new ReadBacks(knowledge, new Set(close.map(({ step }) => routeOf(step))), scope.replies);
     this.mutator = new InputMutator(knowledge, words, random);
-    const limits = words.numbers
-      .filter((each) => each > 1 && !(each >= 400 && each < 430))
-      .slice(0, MAX_LIMITS);
-    const targets = { limits, triggers: triggeringValues(witnesses, knowledge) };
-    for (const lead of leads) {
-      const byRoute = new Map(lead.script.filter(({ login }) => !login).map((step) => [routeOf(step), step]));
-      for (const original of [...byRoute.values()].slice(-MAX_VARIED_STEPS))
-        for (const { key, steps } of variantsOfStep(original, knowledge, targets, random))
-          this.queues.set(key, [...(this.queues.get(key) ?? []), { lead, original, variants: steps }]);
-    }
-  }
-
-  /** The leads and these other scripts as they are, each with reads of what it wrote. */
-  unvaried(others: Script[]): Script[] {
-    const scripts = [...this.leads.map(({ script }) => script), ...others];
-    return this.unused(scripts.map((script) => this.withReadBacks(script, script.findLast(changesData))));
-  }
-
-  /** Scripts that add data of the kinds that the leads are about. */
-  filling(): Script[] {
-    const nouns = this.leads.flatMap(({ script }) => script.flatMap(nounsIn));
-    const creations = [...this.knowledge.examples.values()]
-      .flat()
-      .filter((script) => lastOf(script).method === 'POST');
-    const related = creations.filter((script) =>
-      nounsIn(lastOf(script)).some((noun) => nouns.includes(noun)),
+    const limits = limitsAmong(words.numbers);
+    const triggers = triggeringValues(witnesses, knowledge);
+    const targets = { limits, triggers: [...new Set(triggers.map(({ leaf }) => leaf))] };
+    this.queues = scope.bases.flatMap((base) =>
+      variantsOfStep(base.step, knowledge, targets, random).map((variants) => {
+        const isDeciding = triggers.some(({ name }) => name === variants.name);
+        return { ...base, ...variants, distance: base.distance / (isDeciding ? 2 : 1), taken: 0 };
+      }),
     );
-    return Array.from(
-      { length: FILLING_SCENARIOS },
-      () => this.random.pickAmong(related, related, creations) ?? [],
-    ).filter(({ length }) => length);
   }
 
-  /** Up to `count` new scenarios, from every input in turn. With `isWanted`, only from the leads that pass it. */
-  take(count: number, isWanted: (lead: Lead) => boolean = () => true): Script[] {
+  /** The known requests as they are, each with reads of what it wrote. The case's own come first, on the data that they had. */
+  unvaried(): Script[] {
+    const { examples, others } = this.scope;
+    return this.unused([
+      ...examples.map(({ script, answers }) =>
+        this.readBacks.ofWrite(
+          this.readBacks.ofListedItem(script, answers.at(-1)),
+          script.findLast(changesData),
+        ),
+      ),
+      ...others.map((script) => this.readBacks.ofWrite(script, script.findLast(changesData))),
+    ]);
+  }
+
+  /** Has the next batches try both sides of these numbers first. */
+  aimAt(numbers: number[]): void {
+    const limits = limitsAmong(numbers);
+    const queues = this.scope.bases.flatMap((base) => {
+      const variants = (some: number[]) =>
+        variantsOfStep(
+          base.step,
+          this.scope.explored.knowledge,
+          { limits: some, triggers: [] },
+          new Random('aim'),
+        );
+      const usual = new Set(variants([]).flatMap(({ steps }) => steps.map((step) => keyOfScript([step]))));
+      return variants(limits).map(({ name, steps }) => ({
+        ...{ ...base, name, distance: base.distance / 20, taken: 0 },
+        steps: steps.filter((step) => !usual.has(keyOfScript([step]))),
+      }));
+    });
+    this.queues.push(...queues);
+  }
+
+  /** A batch of about so many requests. With `isWanted`, only the leads that pass it are varied. */
+  batch(requests: number, isWanted: (lead: Lead) => boolean = () => true): Script[] {
     const { random } = this;
-    const leads = this.leads.filter(isWanted);
-    const inputs = [...this.queues.values()].map((queues) => queues.filter(({ lead }) => isWanted(lead)));
+    const leads = this.close.filter(isWanted);
+    const queues = this.queues.filter(({ lead }) => isWanted(lead));
+    const filling = this.filling();
     const taken: Script[] = [];
-    for (let tries = 0; leads.length && taken.length < count && tries < 10 * count; tries++) {
-      const { script, reach } = random.pickAmong(leads.slice(0, 3), leads) as Lead;
-      const open = inputs.filter((queues) => queues.some(({ variants }) => variants.length));
+    for (let tries = 0; requestsIn(taken) < requests && tries < requests; tries++) {
+      const lead = random.pickAmong(leads.slice(0, 3), leads);
       const next =
-        (random.chance(DATED_SHARE) ? movedInTime(script, random) : undefined) ??
-        (!open.length || random.chance(RANDOM_SHARE)
-          ? this.mutator.vary(script, [...reach.values()].flat())
-          : this.nextVariant(open[this.turn++ % open.length] ?? []));
-      taken.push(...this.unused([next]));
+        (lead && random.chance(DATED_SHARE) ? movedInTime(lead.script, random) : undefined) ??
+        (random.chance(RANDOM_SHARE) ? undefined : this.nextVariant(queues)) ??
+        (lead && this.mutator.vary(lead.script, [...lead.reach.values()].flat()));
+      if (next) taken.push(...this.unused([next]));
     }
-    return taken;
+    const closing = filling[0] ?? taken[0];
+    return closing ? [...filling, ...taken, this.readBacks.ofOtherRoutes(closing)] : [];
   }
 
-  /** The first lead that has the input gives most variants, so that its list of values is gone through in order. */
-  private nextVariant(queues: Queue[]): Script {
-    const open = queues.filter(({ variants }) => variants.length);
-    const {
-      lead: { script },
-      original,
-      variants,
-    } = this.random.pickAmong(open.slice(0, 1), open.slice(0, 1), open) as Queue;
-    const index = script.indexOf(original);
-    if (isWrite(original)) return this.withReadBacks(script.with(index, variants.shift() as Step), original);
-    // Reads are cheap beside the steps that set up their data, so one set-up gets several.
-    const reads = variants
-      .splice(0, Math.min(6, 1 + index))
-      .map((read, offset) => ({ ...read, id: nextId(script) + offset }));
-    return [...script.slice(0, index), ...reads];
+  /** Scripts that add data, first of the kinds that the bug is about. */
+  private filling(): Script[] {
+    const nouns = this.close.flatMap(({ script }) => script.flatMap(nounsIn));
+    const kinds = [...this.scope.explored.knowledge.examples]
+      .filter(([route]) => route.startsWith('POST '))
+      .map(([, scripts]) => scripts);
+    const isRelated = ([script = []]: Script[]) =>
+      nounsIn(lastOf(script)).some((noun) => nouns.includes(noun));
+    const related = kinds.filter(isRelated);
+    const plain = Array.from({ length: PLAIN_FILLING }, () => this.random.pickAmong(related, related, kinds));
+    const awkward = [...new Set([...related, ...kinds])]
+      .flatMap((scripts) => withAwkwardLabel(this.random.pick(scripts) as Script))
+      .slice(0, AWKWARD_FILLING);
+    return [
+      ...plain.flatMap((scripts) => (scripts ? [this.random.pick(scripts) as Script] : [])),
+      ...awkward.map((script) => this.readBacks.ofWrite(script, lastOf(script))),
+    ];
   }
 
-  /** Adds reads of what a write is about. Those that need its reply come last, since a refused write ends the script there. */
-  private withReadBacks(script: Script, write: Step | undefined): Script {
-    if (!write) return script;
-    const nouns = nounsIn(write);
-    const sharedNouns = (read: Step) => nounsIn(read).filter((noun) => nouns.includes(noun)).length;
-    const inScope = new Set(this.leads.map((lead) => routeOf(lastOf(lead.script))));
-    const relevance = (read: Step) =>
-      2 * sharedNouns(read) - nounsIn(read).length + (inScope.has(routeOf(read)) ? 2 : 0);
-    const reads = [...this.knowledge.examples]
-      .filter(([route]) => route.startsWith('GET '))
-      .flatMap(([, examples]) => {
-        const fitting = examples
-          .map((example) => pointedAt(script, example))
-          .flatMap((steps) => (steps.length === 1 ? steps : []));
-        // A read of the script's own data says most, and one with no filter shows all of it.
-        return fitting
-          .sort(
-            (a, b) =>
-              needsOf(b).length - needsOf(a).length ||
-              Object.keys(a.query).length - Object.keys(b.query).length,
-          )
-          .slice(0, 1);
-      })
-      .filter((read) => sharedNouns(read) || inScope.has(routeOf(read)))
-      .sort((a, b) => relevance(b) - relevance(a))
-      .slice(0, MAX_READ_BACKS)
-      .sort((a, b) => Number(needsOf(a).includes(write.id)) - Number(needsOf(b).includes(write.id)));
-    return [...script, ...reads.map((read, offset) => ({ ...read, id: nextId(script) + offset }))];
+  /** Each input gets its variants in order, and gets more of them the closer it is to the bug. */
+  private nextVariant(queues: Queue[]): Script | undefined {
+    const turnOf = ({ taken, distance }: Queue) => (taken + 1) * distance;
+    const open = queues.filter(({ steps, taken }) => taken < steps.length);
+    const queue = open.reduce((a, b) => (a && turnOf(a) <= turnOf(b) ? a : b), open[0]);
+    if (!queue) return undefined;
+    const { step, steps, lead, taken, ordinary = 0, distance } = queue;
+    const index = lead.script.indexOf(step);
+    if (isWrite(step))
+      return this.readBacks.ofWrite(lead.script.with(index, steps[queue.taken++] as Step), step);
+
+    const isFollowedUp = taken < ordinary && distance <= DISTANCE.witness;
+    queue.taken += isFollowedUp ? 1 : READS_PER_SCENARIO;
+    const reads = steps
+      .slice(taken, queue.taken)
+      .map((read, at) => ({ ...read, id: nextId(lead.script) + at }));
+    const script = [...lead.script.slice(0, index), ...reads];
+    return isFollowedUp ? this.readBacks.ofOtherRoutes(script) : script;
   }
 
   /** Of requests that are sent together, which gets what is chance, so no record holds them. */
@@ -160,4 +174,17 @@ export class ScenarioSource {
         !script.some(({ together }) => together) && this.used.size < this.used.add(keyOfScript(script)).size,
     );
   }
+}
+
+/** The script with awkward text in the title or name that its last step writes. It is alone in the list, if there is one. */
+function withAwkwardLabel(script: Script): Script[] {
+  const last = lastOf(script);
+  const [label] =
+    leavesOf(last.body).find(([path]) => isLabel(path) && !/email|date/i.test(String(path))) ?? [];
+  if (!label) return [];
+  const awkward = mapInputs(last, (leaf, [place, ...path]) => {
+    if (place !== 'body' || String(path) !== String(label)) return leaf;
+    return leaf instanceof Fresh ? new Fresh(AWKWARD_TEXT) : AWKWARD_TEXT;
+  });
+  return [script.with(-1, awkward)];
 }

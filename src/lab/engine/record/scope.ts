@@ -1,19 +1,38 @@
-// Finds the requests from which a record's scenarios are varied: the checks' own, and those that run the changed code.
+// Finds the requests from which a record's scenarios are made, and how close each is to the bug.
 import type { Described } from '../../../runner/protocol.cts';
-import { keyOfScript, routeOf, scriptsOf, type Script, type Step } from '../../source/index.ts';
+import {
+  inputsOf,
+  keyOfScript,
+  nameAt,
+  routeOf,
+  scriptsOf,
+  type Answer,
+  type Script,
+  type Step,
+} from '../../source/index.ts';
 import type { PreparedBench } from '../baseline/prepare.ts';
 import { explore, type Explored } from '../explore/explore.ts';
 import { leadOf, sampleByRoute, type Lead } from '../explore/lead.ts';
 import { watchSuites } from '../explore/watch-suites.ts';
 import type { MutantCopy } from '../mutants/mutant-copy.ts';
-import { isRefusal } from './compare.ts';
+import { reachedBy } from '../mutants/site-headers.ts';
+import { nounsIn } from './read-backs.ts';
 import { runBatch } from './steady.ts';
 
-/** Of the app's known requests: how many are sent to see what they reach, and how many are varied. */
-const [MAX_TRIED_LEADS, MAX_LEADS] = [150, 30];
-const [MAX_EXAMPLES, MAX_REFUSED] = [12, 12];
-/** The routes of the first few examples are in scope even if no switch shows that they run the changed code. */
-const LEADING_EXAMPLES = 3;
+/** Of the app's known requests: how many are sent to see what they reach, and how many are recorded as they are. */
+const [MAX_TRIED, MAX_UNVARIED] = [150, 50];
+const MAX_EXAMPLES = 16;
+const BASES_PER_ROUTE = 2;
+
+/** How far a request is from the bug. One that is twice as far gets half as many variants. */
+export const DISTANCE = {
+  /** Its route shows the bug. */
+  witness: 2,
+  /** It runs the changed code, or sets up a witness's data. */
+  changed: 3,
+  /** It runs code near the change, or its route is about the same thing. A fix may well rewrite that too. */
+  nearby: 8,
+};
 
 export interface ScopeInputs {
   /** The requests of the checks that detect the bug, and those of its controls. */
@@ -24,13 +43,28 @@ export interface ScopeInputs {
   explored?: Explored;
 }
 
+/** A request that the app accepts, and whose inputs are varied. */
+export interface Base {
+  lead: Lead;
+  step: Step;
+  distance: number;
+}
+
+interface Tried extends Lead {
+  answers: Answer[];
+}
+
 export interface RecordScope {
   explored: Explored;
   described: Described;
-  /** The examples come first. */
-  leads: Lead[];
-  /** Requests in scope that the app refuses, such as a stranger's or a second user's. They have a fault already, so they are not varied. */
-  refused: Script[];
+  /** The requests of the case's checks, in the order in which they were tried. */
+  examples: Tried[];
+  /** Other known requests, on any route. Some are refused, such as a stranger's or a second user's. */
+  others: Script[];
+  /** By route, a reply of success. */
+  replies: Map<string, Answer>;
+  /** The closest come first. */
+  bases: Base[];
 }
 
 const lastRoute = (script: Script) => routeOf(script.at(-1) as Step);
@@ -64,24 +98,85 @@ export async function findScope(
 
   const own = sampled(sequential, MAX_EXAMPLES);
   const ownKeys = new Set(own.map(keyOfScript));
-  const others = sampled(
-    explored.plain.map(({ script }) => script),
-    MAX_TRIED_LEADS * explored.share,
-  ).filter((script) => !ownKeys.has(keyOfScript(script)));
-  const answers = await runBatch(copy, [...own, ...others]);
-  const tried = [...own, ...others].map((script, at) => leadOf(script, answers[at] ?? []));
-  const exampleRoutes = witnesses.slice(0, LEADING_EXAMPLES).map(lastRoute);
-  const inScope = tried
-    .slice(own.length)
-    .filter(
-      ({ script, reach }) => [...reach.keys()].some(isChanged) || exampleRoutes.includes(lastRoute(script)),
-    );
-  const accepted = inScope.filter(({ status }) => status && status < 400);
-  const refused = inScope.filter(({ status }) => isRefusal(status)).map(({ script }) => script);
+  const scripts = [
+    ...own,
+    ...sampled(
+      explored.plain.map(({ script }) => script),
+      MAX_TRIED * explored.share,
+    ).filter((script) => !ownKeys.has(keyOfScript(script))),
+  ];
+  const all = await runBatch(copy, scripts);
+  const tried = scripts.map((script, at) => ({ ...leadOf(script, all[at] ?? []), answers: all[at] ?? [] }));
+  // A route that does not exist says nothing of a fix.
+  const others = tried.slice(own.length).filter(({ status }) => status !== 405);
+  const isClose = ({ reach }: Lead) => [...reach.keys()].some(isChanged);
+  const most = MAX_UNVARIED * explored.share;
+  const close = sampleByRoute(others.filter(isClose), most / 2);
+  const far = sampleByRoute(
+    others.filter((lead) => !close.includes(lead)),
+    most - close.length,
+  );
   return {
-    refused: sampled(refused, MAX_REFUSED),
     explored,
     described,
-    leads: [...tried.slice(0, own.length), ...sampleByRoute(accepted, MAX_LEADS - own.length)],
+    examples: tried.slice(0, own.length),
+    others: [...close, ...far].map(({ script }) => script),
+    replies: new Map(
+      tried.flatMap(({ script, answers, status }) =>
+        status < 400
+          ? answers.slice(script.length - 1).map((answer) => [lastRoute(script), answer] as const)
+          : [],
+      ),
+    ),
+    bases: basesAmong(tried, witnesses, isChanged),
   };
 }
+
+function basesAmong(tried: Tried[], witnesses: Script[], isChanged: (site: number) => boolean): Base[] {
+  const routes = new Set(witnesses.map(lastRoute));
+  const nouns = new Set(witnesses.flatMap((script) => script.filter(({ login }) => !login).flatMap(nounsIn)));
+  function distanceOf(step: Step, answer: Answer | undefined, isOfWitness: boolean): number | undefined {
+    if (step.login || !answer?.status || answer.status >= 400) return undefined;
+    if (routes.has(routeOf(step))) return DISTANCE.witness;
+    if (isOfWitness || reachedBy(answer).some(isChanged)) return DISTANCE.changed;
+    return reachedBy(answer).length || nounsIn(step).some((noun) => nouns.has(noun))
+      ? DISTANCE.nearby
+      : undefined;
+  }
+
+  const candidates = tried.flatMap(({ answers, ...lead }) => {
+    const isOfWitness = witnesses.includes(lead.script);
+    return lead.script.flatMap((step, at) => {
+      const distance = distanceOf(step, answers[at], isOfWitness);
+      // A witness is kept whole, since its last step shows what a change to an earlier one does. If the app refuses that step, it shows nothing.
+      const isWhole = isOfWitness && lead.status < 400;
+      const script = isWhole ? lead.script : lead.script.slice(0, at + 1);
+      return distance ? [{ lead: { ...lead, script }, step, distance, isWhole }] : [];
+    });
+  });
+  const inputCount = ({ step }: Base) => inputsOf(step).length;
+  const byRoute = new Map<string, Base[]>();
+  for (const base of candidates.sort(
+    (a, b) =>
+      a.distance - b.distance ||
+      Number(b.isWhole) - Number(a.isWhole) ||
+      (a.isWhole ? 0 : a.lead.script.length - b.lead.script.length || inputCount(b) - inputCount(a)),
+  )) {
+    const chosen = byRoute.get(routeOf(base.step)) ?? [];
+    // A second base has other inputs beside the one that is varied. It gets fewer variants.
+    const isNew = chosen.every(({ step }) => inputNames(step) !== inputNames(base.step));
+    if (isNew && chosen.length < BASES_PER_ROUTE)
+      byRoute.set(routeOf(base.step), [
+        ...chosen,
+        { ...base, distance: base.distance * (chosen.length ? 2.5 : 1) },
+      ]);
+  }
+  return [...byRoute.values()].flat().sort((a, b) => a.distance - b.distance);
+}
+
+const inputNames = (step: Step) =>
+  String(
+    inputsOf(step)
+      .map(([path]) => nameAt(path))
+      .sort(),
+  );

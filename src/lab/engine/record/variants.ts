@@ -12,9 +12,11 @@ import {
   nameAt,
   routeOf,
   unknownId,
+  valueAt,
   valuesAtLimits,
   withValue,
   type AppKnowledge,
+  type Json,
   type Leaf,
   type Path,
   type Random,
@@ -22,15 +24,18 @@ import {
   type Step,
   type Value,
 } from '../../source/index.ts';
+import { commonLists, commonValues } from './common-values.ts';
 
 /** Of one request's inputs, and of the known values that are tried for one input. */
 const [MAX_INPUTS, MAX_KNOWN_VALUES] = [16, 4];
 
 export interface InputVariants {
-  /** The route and the input's name. */
-  key: string;
-  /** A value that sets the bug off, ordinary values and the input's absence, then both sides of each limit, then the other classes in a random order. */
+  /** The input's name. */
+  name: string;
+  /** Ordinary values, the input's absence and a value that sets the bug off, then the common classes and both sides of each limit, then the other classes in a random order. */
   steps: Step[];
+  /** How many of them have ordinary values. */
+  ordinary?: number;
 }
 
 /** What the variants aim at. */
@@ -42,18 +47,19 @@ interface Targets {
 }
 
 /** The values in the witnesses that no ordinary request has under their name. */
-export function triggeringValues(witnesses: Script[], knowledge: AppKnowledge): Leaf[] {
-  const values = witnesses
+export const triggeringValues = (
+  witnesses: Script[],
+  knowledge: AppKnowledge,
+): { name: string; leaf: Leaf }[] =>
+  witnesses
     .flat()
     .filter(({ login }) => !login)
     .flatMap(({ query, body }) => leavesOf({ query, body: body ?? {} }))
-    .flatMap(([path, leaf]) =>
-      leaf instanceof Flow || leaf instanceof Fresh || knowledge.valuesOf(nameAt(path)).includes(leaf)
-        ? []
-        : [leaf],
+    .map(([path, leaf]) => ({ name: nameAt(path), leaf }))
+    .filter(
+      ({ name, leaf }) =>
+        !(leaf instanceof Flow || leaf instanceof Fresh || knowledge.valuesOf(name).includes(leaf)),
     );
-  return [...new Set(values)];
-}
 
 /** The value in the sample's type, if it has one there. A number in a query is text, but stands for no word. */
 function inTypeOf(sample: Leaf, value: Leaf): Leaf[] {
@@ -62,6 +68,20 @@ function inTypeOf(sample: Leaf, value: Leaf): Leaf[] {
   if (isNumeric(sample) !== isNumeric(value)) return [];
   if (isNumeric(value)) return [typeof sample === 'number' ? Number(value) : leafText(value)];
   return typeof value === (sample instanceof Fresh ? 'string' : typeof sample) ? [value] : [];
+}
+
+/** The fields that the first item of a list may also have: those of a route that takes one such item as its body. */
+function fieldsOfItems(inputs: Value, knowledge: AppKnowledge): [Path, Leaf][] {
+  const items = new Map<string, { at: Path; names: string[] }>();
+  for (const [path] of leavesOf(inputs).filter(([path]) => path.at(-2) === 0)) {
+    const at = path.slice(0, -1);
+    items.set(String(at), { at, names: [...(items.get(String(at))?.names ?? []), nameAt(path)] });
+  }
+  return [...items.values()].flatMap(({ at, names }) =>
+    [...knowledge.fields.values()]
+      .filter((fields) => names.every((name) => fields.has(name)))
+      .flatMap((fields) => [...fields].flatMap(([name, [value]]) => leavesOf(value, [...at, name]))),
+  );
 }
 
 export function variantsOfStep(
@@ -77,33 +97,32 @@ export function variantsOfStep(
     return { ...step, query, body: step.body === undefined ? undefined : body };
   };
 
-  function variants(path: Path, sample: Leaf, isGiven: boolean): InputVariants {
+  function variants(path: Path, given: Leaf, isGiven: boolean): InputVariants {
     const name = nameAt(path);
-    const known = knowledge.valuesOf(name).filter((each) => typeof each === typeof sample);
-    const ordinary = [...(isGiven ? [] : [sample]), ...random.shuffled(known).slice(0, MAX_KNOWN_VALUES)];
-    const odd = [
-      ...random.shuffled(valuesAtLimits(sample, limits)),
+    const known = knowledge.valuesOf(name).filter((each) => typeof each === typeof given && each !== '');
+    // The classes are those near an ordinary value, which a witness's own need not be.
+    const sample = triggers.includes(given) ? (known[0] ?? given) : given;
+    const ordinary = [...new Set([...(isGiven ? [] : [sample]), ...random.shuffled(known)])]
+      .filter((each) => !isGiven || each !== given)
+      .slice(0, MAX_KNOWN_VALUES);
+    const [trigger, ...otherTriggers] = triggers.flatMap((each) => inTypeOf(sample, each));
+    const [common, atLimits] = [commonValues(name, sample), valuesAtLimits(sample, limits)];
+    const values = [
+      ...ordinary.slice(0, 2),
+      ...(isGiven && typeof path.at(-1) === 'string' ? [undefined] : []),
+      ...(trigger === undefined ? [] : [trigger]),
+      ...common.slice(0, 8),
+      ...atLimits.slice(0, 6),
+      ...common.slice(8),
+      ...otherTriggers,
+      ...ordinary.slice(2),
+      ...atLimits.slice(6),
       ...random.shuffled(allNear(name, sample, known)),
-    ];
-    const [trigger, ...otherTriggers] = triggers
-      .flatMap((each) => inTypeOf(sample, each))
-      .filter((each) => each !== sample);
-    const sendable = (values: Leaf[]) =>
-      values.filter((each) => each !== null || path[0] === 'body').map((each) => withInput(path, each));
-    const [first = [], absent = []] = [
-      sendable(ordinary),
-      isGiven && typeof path.at(-1) === 'string' ? [withInput(path, undefined)] : [],
-    ];
-    return {
-      key: `${route} ${name}`,
-      steps: [
-        ...sendable(trigger === undefined ? [] : [trigger]),
-        ...first.slice(0, 2),
-        ...absent,
-        ...sendable([...otherTriggers.slice(0, 1), ...odd]),
-        ...first.slice(2),
-      ],
-    };
+    ].filter((each) => (each !== null || path[0] === 'body') && !(isGiven && each === given));
+    const steps = [...new Map(values.map((each) => [JSON.stringify(each), each])).values()].map((each) =>
+      withInput(path, each),
+    );
+    return { name, steps, ordinary: Math.min(2, ordinary.length) };
   }
 
   const given = leavesOf(inputs).filter(([path, leaf]) => path.length > 1 && !(leaf instanceof Flow));
@@ -117,6 +136,7 @@ export function variantsOfStep(
   const known = [
     ...accepted(knowledge.parameters, 'query'),
     ...(isRecord(step.body) ? accepted(knowledge.fields, 'body') : []),
+    ...fieldsOfItems(inputs, knowledge),
   ];
   const byName = (entries: [Path, Leaf][]) =>
     new Map(
@@ -134,6 +154,27 @@ export function variantsOfStep(
     ...missing.reverse().map(([path, leaf]) => variants(path, leaf, false)),
   ].slice(0, MAX_INPUTS);
 
+  const lists = new Map(
+    [...known, ...given].flatMap(([path]): [string, Path][] => {
+      const list = path.slice(0, path.indexOf(0));
+      return path[0] === 'body' && path.includes(0) ? [[String(list), list]] : [];
+    }),
+  );
+  const listVariants = [...lists.values()].flatMap((path) => {
+    const whole = [
+      inputs,
+      ...[...(knowledge.fields.get(route) ?? [])].flatMap(([name, values]) =>
+        values.map((value) => ({ body: { [name]: value } })),
+      ),
+    ];
+    const item = whole.map((each) => valueAt(each as Json, [...path, 0])).find((each) => each !== undefined);
+    if (item === undefined) return [];
+    return {
+      name: nameAt(path),
+      steps: commonLists(item, triggers, limits).map((list) => withInput(path, list)),
+    };
+  });
+
   // An update of one field alone finds what is kept up to date for some fields and not for others.
   const alone =
     step.method === 'PATCH' || step.method === 'PUT'
@@ -150,7 +191,8 @@ export function variantsOfStep(
       : [unknownId(isLeaf(id) && !(id instanceof Flow) ? id : 1, random) ?? 'unknown', 'abc', '0'];
   return [
     ...found,
-    { key: `${route} one field`, steps: updates },
-    { key: `${route} id`, steps: unknown.map((other) => ({ ...step, path: step.path.with(idAt, other) })) },
+    ...listVariants,
+    { name: '', steps: updates },
+    { name: '', steps: unknown.map((other) => ({ ...step, path: step.path.with(idAt, other) })) },
   ];
 }

@@ -243,7 +243,6 @@ export function allNear(name: string, value: Leaf, others: Leaf[]): Leaf[] {
   const other = others.filter((each) => typeof each === 'string').find((each) => each !== value) ?? 'other';
   return [
     ...textKinds(value, other, '.', 50).flat(),
-    `${value}  and   more`,
     `${value}\tmore`,
     `\t${value}\n`,
     ...SPECIAL_CHARACTERS.flatMap((special) => [special, value + special]),
