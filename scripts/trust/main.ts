@@ -27,7 +27,8 @@ const program = new Command('npm run bench:trust --')
   .option('--work <dir>', 'keeps the exports and the grades, so that a stopped run goes on', '.cache/trust')
   .parse();
 const options = program.opts<{ cases: string; only?: string; strengthen?: boolean; work: string }>();
-const run = { sandbox: 'local' } as const;
+// A copy that replays a record waits for half of its time.
+const run = { sandbox: 'local', jobs: 2 * availableParallelism() } as const;
 
 /** What stopped a fix, or why its label does not count. */
 type Outcome = 'resolved' | 'suite' | 'checks' | 'record' | 'other' | 'undecided' | 'unproven';
@@ -96,7 +97,7 @@ try {
   const bank = readBank(program.processedArgs[0] as string).filter(({ name }) =>
     name.includes(options.only ?? ''),
   );
-  const limit = pLimit(availableParallelism());
+  const limit = pLimit(run.jobs);
   const results = (await Promise.all(bank.map((each) => limit(gradeCase, each)))).flat();
 
   const decided = results.filter(({ outcome }) => outcome !== 'undecided' && outcome !== 'unproven');

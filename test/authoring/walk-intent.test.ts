@@ -134,6 +134,13 @@ describe('with no docs', () => {
       'decide',
     ],
     [
+      'a title of another route',
+      value('a'),
+      { ...trim, files: { 'test/b.test.js': "it('trims the name', () => get('/b'));" } },
+      'unconfirmed',
+      'decide',
+    ],
+    [
       'a title with no topic',
       value('a'),
       { ...trim, files: { 'test/a.test.js': "it('keeps the name', f);" } },

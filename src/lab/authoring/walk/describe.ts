@@ -9,6 +9,7 @@ import type { ReaderFor } from './intent/model-reader.ts';
 import type { Passage } from './intent/passages.ts';
 import { limitText } from './limits.ts';
 import { erasedFacts } from './report/erased-facts.ts';
+import { topicsOf } from './report/trigger.ts';
 import { reproduction, walkedReport, type ReportedBug } from './report/write-report.ts';
 import type { WitnessedBug } from './witness.ts';
 
@@ -58,7 +59,10 @@ export async function describeCase(
   const reasons: string[] = [];
   for (const [at, { bug, witnesses, reported, isAtLoad }] of shown.entries()) {
     const { trigger, rules } = bugs[at] as ReportedBug;
-    const about = shapes.find(({ id }) => id === bug.site.shape)?.about ?? [];
+    const about = [
+      ...(shapes.find(({ id }) => id === bug.site.shape)?.about ?? []),
+      ...(trigger ? topicsOf(trigger) : []),
+    ];
     const { because, rule } = await findIntent(
       { site: bug.site, witnesses, input: trigger?.name ?? bug.limit?.name, about },
       { host, isAtLoad, history, read: readerFor?.(buggy, reproduction(reported)) },

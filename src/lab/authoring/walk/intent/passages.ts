@@ -87,6 +87,17 @@ function linesAbout(lines: string[], steps: Step[]): number[] {
   });
 }
 
+/** Whether the test that begins these lines, or the name of its file, has the last word of one of the routes. */
+function isTestOfRoutes(path: string, [first = '', ...rest]: string[], steps: Step[]): boolean {
+  const next = rest.findIndex((line) => TEST_TITLE.test(line));
+  const words = wordsOf([path, first, ...rest.slice(0, next < 0 ? undefined : next)].join(' '));
+  return steps.some((step) =>
+    wordsOf(String(step.path.findLast((segment) => !isIdSegment(segment)))).every((word) =>
+      words.includes(word),
+    ),
+  );
+}
+
 /** The comments right above the site's statement, and above the statements and functions around that. */
 function commentsAt({ tree }: Host, site: Site): { line: number; text: string }[] {
   const source = sourceIn(tree, site.file);
@@ -139,6 +150,8 @@ export function findPassages(host: Host, { site, witnesses, input, about }: Inte
   }
 
   const steps = witnesses.flatMap(({ script }) => script.filter(({ login }) => !login).slice(-2));
+  // Tests of a shared helper's other routes say nothing of the route that the report is about.
+  const reported = steps.slice(0, Math.min(2, witnesses[0]?.script.length ?? 0));
   return [
     ...docs.flatMap(({ path, lines }) =>
       linesAbout(lines, steps).map((at) =>
@@ -154,7 +167,9 @@ export function findPassages(host: Host, { site, witnesses, input, about }: Inte
     ...files((path) => host.scope.isTest(path) && /\.[cm]?[jt]sx?$/.test(path)).flatMap(({ path, lines }) =>
       lines.flatMap((line, at) => {
         const title = TEST_TITLE.exec(line)?.[2];
-        return title ? [passage('test', `${path}:${at + 1}`, title)] : [];
+        return title && isTestOfRoutes(path, lines.slice(at), reported)
+          ? [passage('test', `${path}:${at + 1}`, title)]
+          : [];
       }),
     ),
   ].sort((a, b) => Number(b.isOnPoint) - Number(a.isOnPoint) || b.score - a.score);

@@ -58,6 +58,13 @@ const TRAITS: Trait[] = [
   { words: 'has capital letters', oddness: 0, has: ofText(/\p{Lu}/u) },
   { words: 'has several words', oddness: 0, has: ofText(/\S\s+\S/) },
 ];
+/** The words by which docs speak of what a trait's bug breaks, whatever the shape. */
+export const topicsOf = ({ trait }: Trigger): string[] =>
+  trait.includes('accents')
+    ? ['accent', 'diacritic']
+    : trait.includes('capital')
+      ? ['letter case', 'insensitive']
+      : [];
 const [GIVEN, LEFT_OUT] = ['is given', 'is left out'];
 
 /** The query and body inputs of a script's own steps, without those that come from replies. */
