@@ -216,6 +216,12 @@ describe('fairness', () => {
     });
   });
 
+  test('a text that keeps its words is no lost message', () => {
+    expect(
+      erasedBy(...trees('f(`Results for ${g(a)}`);\n', 'f(`Results for ${a}`);\n'), '').hasLostMessage,
+    ).toBe(false);
+  });
+
   test('a limit that looks like a status is a limit', () => {
     expect(erasedBy(...trees(GUARD.replace('120', '200'), 'save(title);\n'), '').unstated).toEqual(['200']);
   });

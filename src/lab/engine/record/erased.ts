@@ -52,8 +52,8 @@ export function erasedBy(fixed: Tree, buggy: Tree, report: string): Erased {
       code(blocks.flatMap((block) => block.removed)),
       code(blocks.flatMap((block) => block.added)),
     ];
-    hasLostMessage ||= matches(removed, STRING).some(
-      (text) => /[a-z] [a-z]/i.test(text) && !after.includes(text) && !report.includes(text),
+    hasLostMessage ||= matches(matches(removed, STRING).join('\n'), /[a-z]+(?: [a-z]+)+/gi).some(
+      (words) => !after.includes(words) && !report.includes(words),
     );
     for (const name of matches(removed, /[\w$]+/g)) if (!hasWord(added, name)) lostNames.add(name);
     const names = matches(removed, /[a-z]{3,}|[A-Z]{3,}/g).filter(
