@@ -71,7 +71,9 @@ async function gradeCase({ name, fixes }: BankCase): Promise<(Result & { name: s
   const { dir, id } = await exportOf(name);
   const keyFor = ({ patch, ...fix }: BankFix) => keyOf(id, sha256(patch), 'proof' in fix && fix.proof);
   const known = (fix: BankFix) =>
-    earlier.findLast(({ key, outcome }) => key === keyFor(fix) && outcome !== 'undecided');
+    earlier.findLast(
+      ({ key, outcome }) => key === keyFor(fix) && outcome !== 'undecided' && outcome !== 'unproven',
+    );
   const open = fixes.filter((fix) => !known(fix));
   const unproven = open.some(({ label }) => label === 'wrong') ? await unprovenFixes(lab, dir, open) : [];
   const results = [];

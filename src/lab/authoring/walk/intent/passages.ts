@@ -5,6 +5,7 @@ import {
   inputsOf,
   isDoc,
   isIdSegment,
+  leafText,
   nameAt,
   nodeAround,
   selfAndAncestors,
@@ -92,7 +93,7 @@ function isTestOfRoutes(path: string, [first = '', ...rest]: string[], steps: St
   const next = rest.findIndex((line) => TEST_TITLE.test(line));
   const words = wordsOf([path, first, ...rest.slice(0, next < 0 ? undefined : next)].join(' '));
   return steps.some((step) =>
-    wordsOf(String(step.path.findLast((segment) => !isIdSegment(segment)))).every((word) =>
+    wordsOf(leafText(step.path.findLast((segment) => !isIdSegment(segment)) ?? '')).every((word) =>
       words.includes(word),
     ),
   );
