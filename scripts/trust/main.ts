@@ -12,6 +12,7 @@ import { keyOf, sha256 } from '../../src/lab/core/util/hash.ts';
 import { readArchive } from '../../src/lab/proof/bundle/archive.ts';
 import { exportCase } from '../../src/lab/proof/export/export.ts';
 import { grade } from '../../src/lab/proof/grade/grade.ts';
+import { SharedControls } from '../../src/lab/proof/grade/shared-controls.ts';
 import { qualify } from '../../src/lab/proof/qualify/qualify.ts';
 import { readCase } from '../../src/lab/source/case/case.ts';
 import { readBank, type BankCase, type BankFix } from './bank.ts';
@@ -46,6 +47,7 @@ function outcomeOf({ outcome, reasons: [reason] }: Grade): Outcome {
 }
 
 const lab = await openLab();
+const controls = new SharedControls();
 mkdirSync(options.work, { recursive: true });
 const log = join(options.work, 'grades.jsonl');
 const earlier = (existsSync(log) ? readFileSync(log, 'utf8').split('\n').filter(Boolean) : []).map(
@@ -80,7 +82,9 @@ async function gradeCase({ name, fixes }: BankCase): Promise<(Result & { name: s
   for (const fix of fixes) {
     let result = known(fix);
     if (!result) {
-      const graded = unproven.includes(fix.name) ? undefined : await grade(lab, dir, fix.patch, run);
+      const graded = unproven.includes(fix.name)
+        ? undefined
+        : await grade(lab, dir, fix.patch, { ...run, controls });
       const outcome = graded ? outcomeOf(graded) : 'unproven';
       result = { key: keyFor(fix), outcome, message: graded?.reasons[0]?.message };
       appendFileSync(log, `${JSON.stringify(result)}\n`);

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { grade as gradeFix, inMiB, InputError, LIMITS } from '../lab/api/index.ts';
-import { inLab, KEY_OPTION, sandboxCommand } from './command.ts';
+import { grade as gradeFix, gradeMany, inMiB, InputError, LIMITS, type GradedFix } from '../lab/api/index.ts';
+import { inLab, KEY_OPTION, sandboxCommand, type Context, type Result } from './command.ts';
 import { GRADE_EXIT, gradeText } from './output.ts';
 
 /** The bytes of standard input or of a pipe such as `<(git diff)`. A file or a folder stays a path. */
@@ -25,12 +25,41 @@ async function readFixArgument(argument: string, signal: AbortSignal): Promise<B
   return Buffer.concat(chunks);
 }
 
-export const gradeCommand = sandboxCommand('grade', 'grade a fix against an export')
+const BAD_INPUT_EXIT = 2;
+
+async function gradeSeveral(
+  { lab, run, progress }: Context,
+  dir: string,
+  patches: string[],
+  key: string | undefined,
+): Promise<Result> {
+  if (patches.includes('-')) throw new InputError('Standard input holds one patch. Give several as files.');
+  const textOf = (graded: GradedFix) => ('error' in graded ? graded.error : gradeText(graded));
+  const grades = await gradeMany(lab, dir, patches, {
+    ...run,
+    key,
+    // The copies of different grades have the same names, so their lines would be mixed up.
+    onEntry: undefined,
+    onGraded: (graded) => progress.say(`  ${graded.patch}: ${'error' in graded ? 'error' : graded.outcome}`),
+  });
+  return {
+    json: { grades },
+    text: grades.map((graded) => `${graded.patch}: ${textOf(graded)}`).join('\n'),
+    exitCode: Math.max(
+      ...grades.map((each) => ('error' in each ? BAD_INPUT_EXIT : GRADE_EXIT[each.outcome])),
+    ),
+  };
+}
+
+export const gradeCommand = sandboxCommand('grade', 'grade one fix or several against an export')
   .argument('<export>', 'the folder that `export` wrote')
-  .argument('<patch>', 'a patch file, - for standard input, or the folder in which the app was fixed')
+  .argument('<patch...>', 'a patch file, - for standard input, or the folder in which the app was fixed')
   .option(...KEY_OPTION)
   .action(
-    inLab(async ({ lab, run, signal }, dir: string, patch: string, { key }: { key?: string }) => {
+    inLab(async (context, dir: string, patches: string[], { key }: { key?: string }) => {
+      const [patch, ...others] = patches as [string, ...string[]];
+      if (others.length) return gradeSeveral(context, dir, patches, key);
+      const { lab, run, signal } = context;
       const result = await gradeFix(lab, dir, await readFixArgument(patch, signal), { ...run, key });
       return { json: result, text: gradeText(result), exitCode: GRADE_EXIT[result.outcome] };
     }),

@@ -15,7 +15,7 @@ export const DROPS = {
   few_witnesses: 'fewer than three stable witnesses',
   duplicate: 'too like an earlier case',
   no_probes: 'nothing tells its witnesses apart, so no wrong fix can be made',
-  unfair: 'it erases a value that the report cannot state',
+  unfair: 'its report cannot state what a fix must do',
   gives_away: 'the case would give the bug away',
   refused: 'refused at admission',
 } as const;

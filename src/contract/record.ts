@@ -102,3 +102,6 @@ export interface Strengthened {
   warnings: string[];
   job: string;
 }
+
+/** What a mismatch gives as the status of a request that the app did not answer. */
+export const NO_REPLY_TEXT = 'no reply';

@@ -15,17 +15,18 @@ test.each([
   [['n=-1', 'n=0'], ['n=2'], 'n is 0 or negative'],
   [['tz=Asia/Tokyo', 'tz=America/Lima'], ['tz=UTC'], 'tz is a zone other than UTC'],
   [['q=a', 'q=b'], ['q=a&n=5'], 'n is left out'],
+  [['q=a', 'q=b'], ['q=a&tag=x'], undefined],
   [['q=+&r=a', 'q=a&r=++'], ['q=a&r=b'], 'q is empty or only spaces'],
   [['q=PEAR', 'q=PLUM'], ['q=APPLE'], undefined],
   [['q=PEAR&r=A', 'q=PLUM&r=B'], ['q=pear&r=a'], undefined],
 ])('the bug shows for %j and not for %j: %s', (affected, unaffected, words) => {
-  const trigger = findTrigger(gets(...affected), gets(...unaffected));
+  const trigger = findTrigger(gets(...affected), gets(...unaffected), 'const { q, n } = query;');
   expect(trigger && `${trigger.name} ${trigger.trait}`).toBe(words);
 });
 
 test('a trait of one item is not said of the whole list', () => {
   const posts = (...lists) => lists.map((tags) => [{ ...stepOf('POST', '/a'), body: { tags } }]);
-  const trigger = findTrigger(posts(['a', ' '], ['', 'b']), posts(['a']));
+  const trigger = findTrigger(posts(['a', ' '], ['', 'b']), posts(['a']), '');
   const check = {
     script: posts([])[0],
     run: 1,
@@ -94,7 +95,9 @@ describe('what a bug erased', () => {
     ['f(Math.min(g(n), 1_000));', 'f(g(n));', [], 'Anything above 1000 should count as 1000.'],
     ['f(list.slice(0, 10));', 'f(list);', [], 'Only the first 10 should be kept.'],
     ["if (!['low', 'high'].includes(a)) fail();", '', [], "The values in question are `['low', 'high']`."],
-    ["f(a.replace(/\\s+/g, '-'));", 'f(a);', [], 'Text that matches `/\\s+/g` should become `"-"`.'],
+    ["f(a.replace(/\\s+/g, '-'));", 'f(a);', [], 'Each run of white space should become `"-"`.'],
+    ["f(a.replace(/\\p{M}/gu, ''));", 'f(a);', [], 'Accents should be left out.'],
+    ["f(a.replace(/#.*/, ''));", 'f(a);', [], 'Text that matches `/#.*/` should be left out.'],
     [
       'if (!/^[a-z]+$/.test(a)) fail();',
       '',

@@ -3,6 +3,8 @@ import { readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'no
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { openLab } from '../../src/lab/api/lab.ts';
+import { readEntries } from '../../src/lab/core/store/journal.ts';
 import { LIMITS } from '../../src/lab/core/tree/limits.ts';
 import { codes, tempDir, workspace } from '../support/cli.ts';
 import { checksWithSwitch, edit, git, onlyNode, unpack } from '../support/exports.ts';
@@ -257,6 +259,48 @@ if (process.env.NODE_TEST_CONTEXT) {
     rmSync(join(app, 'src/search.js'));
     symlinkSync(join(writeFiles(tempDir(), { 'clean.js': CLEAN }), 'clean.js'), join(app, 'src/search.js'));
     expect(summary(await gradeAt(app))).toEqual(unresolved('patch_refused'));
+  });
+});
+
+describe('several fixes', () => {
+  test('get the grades that each would get alone, and share controls only after wrong answers', async () => {
+    const dir = tempDir();
+    const patches = {
+      'stub.patch': caseFiles()['probes/stub.patch']!,
+      'partial.patch': caseFiles()['probes/partial.patch']!,
+      'start.patch': fixTo(RIGHT, "import './missing.js';\n"),
+      'right.patch': RIGHT_FIX,
+    };
+    writeFiles(dir, patches);
+    const names = [...Object.keys(patches), 'missing.patch'];
+    const { code, json } = await grader.run(['grade', out, ...names, '--sandbox', 'local'], { cwd: dir });
+    expect(json.grades.map(({ patch }) => patch)).toEqual(names);
+    expect(json.grades.map((each) => each.error ?? each.reasons[0]?.code ?? each.outcome)).toEqual([
+      ...['checks_fail', 'checks_fail', 'start_failed', 'resolved'],
+      expect.stringContaining('missing.patch'),
+    ]);
+    expect(code).toBe(2);
+
+    const lab = await openLab(grader.home);
+    onTestFinished(() => lab.close());
+    const copiesOf = async ({ job }) =>
+      (await readEntries(lab, job))
+        .flatMap((entry) => (entry.type === 'copy_started' ? entry.copy : []))
+        .sort();
+    expect(await Promise.all(json.grades.slice(0, 4).map(copiesOf))).toEqual([
+      ['buggy', 'clean', 'patched'],
+      ['patched'],
+      ['clean', 'patched'],
+      ['patched'],
+    ]);
+  });
+
+  test('share no control that went wrong', async () => {
+    writeFileSync(blind, '');
+    onTestFinished(() => rmSync(blind));
+    writeFileSync(fixFile, fixTo('query.trim()', '// Not a fix.\n'));
+    const { code, json } = await grader.run(['grade', out, fixFile, fixFile, '--sandbox', 'local']);
+    expect([code, ...json.grades.map(({ outcome }) => outcome)]).toEqual([3, 'undecided', 'undecided']);
   });
 });
 

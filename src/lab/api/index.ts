@@ -66,6 +66,7 @@ export {
 export {
   approveReport,
   grade,
+  gradeMany,
   importExport,
   makeProbes,
   qualify,
@@ -74,6 +75,7 @@ export {
   writeSite,
   type Exported,
   type ExportedSet,
+  type GradedFix,
 } from '../proof/index.ts';
 export { newCase, readPasted, type Captured } from '../source/index.ts';
 export { labCalls } from './calls.ts';

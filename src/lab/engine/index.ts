@@ -81,6 +81,7 @@ export { CLOCK_SHIFT_DAYS, mutantCopies, MutantCopy, type WithMutantCopy } from 
 export { reachedBy, seenIn, switchedTo, withAbsent, type SiteValues } from './mutants/site-headers.ts';
 export { guarded, switched, unchecked } from './mutants/switches.ts';
 export { requestsOfChecks } from './record/examples.ts';
+export { wordsForPattern } from './record/pattern-words.ts';
 export { erasedBy } from './record/erased.ts';
 export { reportNamingRoutes } from './record/fairness.ts';
 export { nearMissCounts } from './record/file.ts';

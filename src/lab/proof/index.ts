@@ -39,7 +39,14 @@ export {
   type Task,
   type TaskOptions,
 } from './export/index.ts';
-export { grade, hostWithSuiteAsTests, readSubmission } from './grade/index.ts';
+export {
+  grade,
+  gradeMany,
+  hostWithSuiteAsTests,
+  readSubmission,
+  SharedControls,
+  type GradedFix,
+} from './grade/index.ts';
 export {
   admitUnattended,
   applyCasePatches,

@@ -7,7 +7,7 @@ import { toMicros } from '../../../contract/money.ts';
 import { readJobSpend } from '../../agents/index.ts';
 import { InputError, MachineError, messageOf, Stopped, type Lab, type RunningJob } from '../../core/index.ts';
 import type { DockerEngine, RunOptions, SandboxKind } from '../../engine/index.ts';
-import { grade, openExport } from '../../proof/index.ts';
+import { grade, openExport, SharedControls } from '../../proof/index.ts';
 import { exportDir, pendingInOrder, saveAttempt, type StoredEvaluation } from './records.ts';
 import { OUT_OF_MONEY, solve } from './solve.ts';
 import type { Solver } from './solvers.ts';
@@ -41,6 +41,7 @@ export class EvaluationRun {
   private readonly halted = new Map<string, string>();
   /** Each solver's errors since its last graded attempt. */
   private readonly consecutiveErrors = new Map<string, number>();
+  private readonly controls = new SharedControls();
 
   constructor(
     private readonly lab: Lab,
@@ -127,7 +128,7 @@ export class EvaluationRun {
     try {
       const patch = await lab.blobs.get(attempt.patch ?? '');
       const graded = await grade(lab, exportDir(lab, kase), patch, {
-        ...{ signal: job.signal, jobs: options.jobs, isAttempt: true },
+        ...{ signal: job.signal, jobs: options.jobs, isAttempt: true, controls: this.controls },
         sandbox: sandboxFor([attempt], options),
         onStart: (id) =>
           job.emit({ type: 'lane_stage', lane: attempt.lane, try: 1, stage: 'grading', job: id }),

@@ -54,10 +54,16 @@ export async function strengthen(
       });
       try {
         const bench = await prepareBench(job, host, sandbox, options);
-        const { text, ...made } = await recordForCase(bench, kase, trees, options);
+        const { text, scenarios, nearMisses, equivalent, routes } = await recordForCase(
+          bench,
+          kase,
+          trees,
+          options,
+        );
         if (!text) return failed({ code: 'no_scenario', message: NO_SCENARIO });
         const dir = place.origin === 'catalog' ? await copyOfCatalogCase(lab, place) : place.dir;
         await writeAtomic(join(dir, 'checks', RECORD_FILE), text);
+        const made = { scenarios, nearMisses, equivalent, routes };
         return { dir, ...made, reasons: [], warnings: [...job.warnings], job: job.id };
       } catch (thrown) {
         const { code, message } = stopOrFailure(job, thrown, RunFailure);

@@ -17,12 +17,16 @@ export async function filesWithRecord(
   const clean = bench.host.tree;
   const report = String(files.get('report.md')?.bytes);
   const alternatives = [probes['alternative-lab']].filter((tree) => !!tree);
-  const { text, routes } = await makeRecord(bench, {
+  const { text, routes, showsBug } = await makeRecord(bench, {
     ...{ clean, buggy, fixed: clean, alternatives, report, witnesses, controls },
     ...{ explored, shapes, seed, settleMs, jobs },
   }).catch(dropIfCopyFailed);
   if (!text)
     throw new Dropped('refused', 'The clean app answered no scenario of a record the same way twice.');
+  // No record holds requests that are sent together, so only the checks can show a race condition.
+  const isRaceCondition = witnesses.some((script) => script.some(({ together }) => together));
+  if (!showsBug && !isRaceCondition)
+    throw new Dropped('unfair', 'No fair scenario of a record shows the bug.');
   const reported = reportedScripts.map((script) => routeOf(script.at(-1) as Step));
   const others = routes.filter((route) => !reported.includes(route));
   return new Map([

@@ -20,15 +20,22 @@ interface Targets {
   lengths: number[];
 }
 
+export const codeAround = ({ line, endLine }: Site, text: string): string =>
+  text
+    .split('\n')
+    .slice(Math.max(0, line - CONTEXT_LINES), endLine + CONTEXT_LINES)
+    .join('\n');
+
 /**
  * Collects the words in and around a site. The site's own lines count twice. The file's constants are included because
  * they are often limits.
  */
-export function wordsAround({ line, endLine }: Site, text: string): Words {
+export function wordsAround(site: Site, text: string): Words {
   const lines = text.split('\n');
-  const around = lines.slice(Math.max(0, line - CONTEXT_LINES), endLine + CONTEXT_LINES);
   const constants = lines.filter((each) => /^(export )?const [A-Z_]+ =/.test(each));
-  return wordsIn([...lines.slice(line - 1, endLine), ...around, ...constants].join('\n'));
+  return wordsIn(
+    [...lines.slice(site.line - 1, site.endLine), codeAround(site, text), ...constants].join('\n'),
+  );
 }
 
 /**

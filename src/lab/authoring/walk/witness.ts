@@ -39,7 +39,7 @@ import { findLimitWitnesses, findRemovedLimit, type LostLimit } from './limits.t
 import { findTrigger, oddness, type Trigger } from './report/trigger.ts';
 import { SiteInputs } from './site-inputs.ts';
 import type { Surveyed } from './survey.ts';
-import { pickLead, targetedScripts, targetsOfSite, wordsAround } from './targeting.ts';
+import { codeAround, pickLead, targetedScripts, targetsOfSite, wordsAround } from './targeting.ts';
 
 export const WITNESS_COUNT = { min: 3, max: 6 };
 const MAX_BATCHES = 5;
@@ -103,6 +103,8 @@ class WitnessSearch {
   private readonly mutator: InputMutator;
   /** The comparison behind each witness. */
   private readonly witnessResults: Comparison[] = [];
+  /** The clean text of the site's file. */
+  private readonly text: string;
   private readonly tried = new Set<string>();
 
   constructor(
@@ -115,8 +117,8 @@ class WitnessSearch {
   ) {
     const inputs = new SiteInputs(explored.ties.get(number));
     this.bug = { site, number, witnesses: [], neighbours: [], inputs };
-    const text = String(mutantCopy.copy.bench.host.tree.get(site.file)?.bytes);
-    const words = wordsAround(site, text);
+    this.text = String(mutantCopy.copy.bench.host.tree.get(site.file)?.bytes);
+    const words = wordsAround(site, this.text);
     // For a load-time site, the nearby names belong to the schema library, so use the tied input names instead.
     const names = explored.ties.get(number) ?? words.names;
     this.mutator = new InputMutator(explored.knowledge, { ...words, names }, random);
@@ -179,8 +181,7 @@ class WitnessSearch {
   }
 
   private targetedScripts(leads: Lead[]): Script[] {
-    const { bug, number, mutantCopy, explored } = this;
-    const text = String(mutantCopy.copy.bench.host.tree.get(bug.site.file)?.bytes);
+    const { bug, number, text, explored } = this;
     const targets = targetsOfSite(bug.site, text, explored.ties.get(number));
     return targetedScripts(this.mutator, number, targets, leads).slice(0, BATCH_SIZE);
   }
@@ -193,9 +194,7 @@ class WitnessSearch {
   private async searchAsRemovedLimit(leads: Lead[], survives: () => Promise<boolean>): Promise<boolean> {
     const { bug, explored } = this;
     const names = explored.ties.get(this.number);
-    const limit =
-      names &&
-      findRemovedLimit(bug.site, String(this.mutantCopy.copy.bench.host.tree.get(bug.site.file)?.bytes));
+    const limit = names && findRemovedLimit(bug.site, this.text);
     const found =
       limit &&
       (await findLimitWitnesses(limit, names, leads, explored.knowledge, (scripts) => this.compare(scripts)));
@@ -368,6 +367,7 @@ class WitnessSearch {
     bug.trigger = findTrigger(
       affected,
       pairs.map(([, script]) => script),
+      codeAround(bug.site, this.text),
     );
     if (unaffected.length) bug.neighbours = neighbourControls(unaffected);
   }

@@ -1,7 +1,7 @@
 // Compares a reply with what a record expects. It allows what a right fix may change: the order of keys, added fields,
 // the status and wording of a refusal, and whatever the record marks as noise.
 import Papa from 'papaparse';
-import { MARKER, type ExpectedReply } from '../../../contract/record.ts';
+import { MARKER, NO_REPLY_TEXT, type ExpectedReply } from '../../../contract/record.ts';
 import { clipped } from '../../core/index.ts';
 import {
   isRecord,
@@ -149,7 +149,7 @@ const pagePart = ([passage]: Path): string =>
 
 /** Returns the first way in which a reply is not what the record expects. A missing reply is a request that could not be sent. */
 export function replyMismatch(expected: ExpectedReply, reply: Answer | undefined): ReplyMismatch | undefined {
-  const status = reply?.status ? String(reply.status) : 'no reply';
+  const status = reply?.status ? String(reply.status) : NO_REPLY_TEXT;
   if ('refused' in expected)
     return isRefusal(reply?.status ?? 0)
       ? undefined

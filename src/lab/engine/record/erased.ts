@@ -1,6 +1,7 @@
 // Finds what a bug has erased from the code. A solver cannot restore a limit or a rule that nothing tells it of.
 import { fileChanges, readCode, regexLiteral, type Tree } from '../../core/index.ts';
 import { isDoc, textIn } from '../../source/index.ts';
+import { wordsForPattern } from './pattern-words.ts';
 
 export interface Erased {
   /** Whether a condition or a refusal is gone, so that the buggy code no longer shows which inputs are invalid. */
@@ -32,9 +33,13 @@ const literalsIn = (text: string) => [
   ...matches(text, VALUE),
   ...matches(text, PATTERN),
 ];
+function describesPattern(text: string, literal: string): boolean {
+  const words = wordsForPattern(literal);
+  return !!words && text.toLowerCase().includes(words);
+}
 const hasWord = (text: string, word: string) =>
   word.startsWith('/')
-    ? text.includes(word)
+    ? text.includes(word) || describesPattern(text, word)
     : new RegExp(`(?<![\\w.])${regexLiteral(word)}(?!\\w|\\.\\d)`, 'i').test(text);
 
 export function erasedBy(fixed: Tree, buggy: Tree, report: string): Erased {

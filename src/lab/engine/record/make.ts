@@ -34,6 +34,8 @@ export interface RecordInputs extends CaseCode, ScopeInputs {
 export interface MadeRecord extends Pick<Strengthened, 'scenarios' | 'nearMisses' | 'equivalent' | 'routes'> {
   /** The record's file. Absent if the app gave no steady answer to any scenario. */
   text?: string;
+  /** Whether the buggy code answers any of its scenarios otherwise. */
+  showsBug: boolean;
 }
 
 /** Throws a `CopyFailure` if one of the case's own trees does not run. */
@@ -163,6 +165,7 @@ class RecordMaker {
     };
     return {
       text: recorded.length ? recordText(recorded, counts, this.inputs) : undefined,
+      showsBug: affected.length > 0,
       scenarios: scenarioCount({ batches: recorded }),
       nearMisses: counts,
       equivalent: survivors.map(({ label }) => label),

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { Grade } from '../../../contract/verdict.ts';
 import {
+  keyOf,
   MachineError,
   runJudgingJob,
   stopOrFailure,
@@ -13,15 +14,22 @@ import { chooseSandbox, keepTimings, prepareBench, type RunOptions } from '../..
 import { openExport } from '../bundle/index.ts';
 import { gradeOutcome, judgeFix, type Reasons } from './judge.ts';
 import { namingLeftOut } from './left-out.ts';
+import type { SharedControls } from './shared-controls.ts';
 import { readSubmission } from './submission.ts';
 import { gradingClaims, hostWithSuiteAsTests, tryFix } from './try-fix.ts';
+
+export interface GradeOptions extends RunOptions {
+  key?: string;
+  isAttempt?: boolean;
+  controls?: SharedControls;
+}
 
 /** Grades a fix against an export. It needs nothing from the workspace. */
 export async function grade(
   lab: Lab,
   folder: string,
   fix: Buffer | string,
-  options: RunOptions & { key?: string; isAttempt?: boolean } = {},
+  options: GradeOptions = {},
 ): Promise<Grade> {
   const opened = await openExport(lab, folder, options.key);
   const { buggy } = opened.contents;
@@ -51,6 +59,10 @@ export async function grade(
         const observations = await tryFix(bench, opened, submission.tree, {
           jobs: options.jobs,
           onTimings: (timings) => keepTimings(bench, timings),
+          controls: options.controls?.of(
+            keyOf(opened.kase.id, opened.host.id, opened.contents.baseline, bench.backend.fingerprint),
+            job,
+          ),
         });
         const reasons = judgeFix(observations, gradingClaims(opened));
         job.assertUnbroken();

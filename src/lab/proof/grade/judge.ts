@@ -61,15 +61,20 @@ export function judgeFix(
   if (ofFix.length) return clean ? ofFix : noResult([GRADE_PLAN.clean.id]);
   if (!patched || !buggy) return noResult([patched ? GRADE_PLAN.buggy.id : GRADE_PLAN.patched.id]);
 
-  const detecting = claims.checks.filter((check) => check.detects);
   const lacking = [
     ...unobservedCopies([GRADE_PLAN.patched], [patched]),
-    ...(detecting.length ? [] : ['a check that detects the bug']),
+    ...(claims.checks.some((check) => check.detects) ? [] : ['a check that detects the bug']),
     ...(claims.baseline.passed.length ? [] : ['a test of the suite']),
   ];
   if (lacking.length) return noResult(lacking);
 
-  const notAsDeclared = detecting.flatMap((check) => detectionReasons(check, [buggy], [patched], claims));
+  return bugControlFaults(buggy, patched, claims);
+}
+
+/** A reason unless each `detects` check fails as declared on the buggy copy. `sound` is a copy without the bug. */
+export function bugControlFaults(buggy: ObservedCopy, sound: ObservedCopy, claims: Claims): Reasons {
+  const detecting = claims.checks.filter((check) => check.detects);
+  const notAsDeclared = detecting.flatMap((check) => detectionReasons(check, [buggy], [sound], claims));
   const allFail = detecting.every((check) =>
     resultsForCheck([buggy], check).some(({ outcome }) => outcome === 'failed'),
   );

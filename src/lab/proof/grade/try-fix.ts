@@ -18,7 +18,8 @@ import {
 } from '../../engine/index.ts';
 import { recordIn, withTests, type Host } from '../../source/index.ts';
 import type { OpenExport } from '../bundle/index.ts';
-import { GRADE_PLAN, shortfalls, type GradeObservations } from './judge.ts';
+import { bugControlFaults, GRADE_PLAN, shortfalls, type GradeObservations } from './judge.ts';
+import { hasOnlyWrongAnswers, type ExportControls } from './shared-controls.ts';
 
 /** What a fix is graded against. */
 export type GradingTask = Pick<OpenExport, 'host' | 'kase' | 'contents'>;
@@ -47,6 +48,8 @@ export interface TryFixOptions {
   jobs?: number;
   /** Called with the clean code's timings whenever it has passed. */
   onTimings?: (timings: HostTimings) => Promise<void>;
+  /** The controls of other grades of the same export. This grade's are added. */
+  controls?: ExportControls;
 }
 
 /**
@@ -57,7 +60,7 @@ export function tryFix(
   bench: CopyBench,
   task: GradingTask,
   tree: Tree,
-  { jobs, onTimings }: TryFixOptions = {},
+  { jobs, onTimings, controls }: TryFixOptions = {},
 ): Promise<GradeObservations> {
   const claims = gradingClaims(task);
   const { baseline, checks } = claims;
@@ -98,7 +101,11 @@ export function tryFix(
 
     async function doesCleanPass(): Promise<boolean> {
       await run([clean], undefined);
-      if (!seen.clean || shortfalls(seen.clean, claims).length) return false;
+      if (!seen.clean || shortfalls(seen.clean, claims).length) {
+        controls?.forget();
+        return false;
+      }
+      controls?.keep('clean', seen.clean);
       ({ timings } = seen.clean);
       await onTimings?.(timings);
       return true;
@@ -117,13 +124,22 @@ export function tryFix(
 
     const cleanRunsFirst = !timings;
     if (cleanRunsFirst && !(await doesCleanPass())) return seen;
-    if (await runForFault([patched, buggy])) {
+    seen.buggy = controls?.take('buggy');
+    const sharesBuggy = !!seen.buggy;
+    if (await runForFault(sharesBuggy ? [patched] : [patched, buggy])) {
       // The fix caused the fault if it happens again with the fix alone, on a machine where the other copies run.
       if (!(await doesCleanPass())) return seen;
       await run([buggy], timings);
       seen.repeatedFault = await runForFault([patched]);
     }
-    if (!cleanRunsFirst && seen.patched && shortfalls(seen.patched, claims).length) await doesCleanPass();
+    if (!cleanRunsFirst && seen.patched && shortfalls(seen.patched, claims).length) {
+      const canShare = !seen.repeatedFault && hasOnlyWrongAnswers(seen.patched, claims);
+      seen.clean = canShare ? controls?.take('clean') : undefined;
+      if (!seen.clean) await doesCleanPass();
+    }
+    const sound = seen.clean ?? seen.patched;
+    if (!sharesBuggy && seen.buggy && sound && !bugControlFaults(seen.buggy, sound, claims).length)
+      controls?.keep('buggy', seen.buggy);
     return seen;
   }
 

@@ -1,5 +1,6 @@
 // States what a bug has erased from the code and a fix must restore: a limit, a default, a list of values or a pattern.
 import { fileChanges, regexLiteral, type Tree } from '../../../core/index.ts';
+import { wordsForPattern } from '../../../engine/index.ts';
 import type { Script } from '../../../source/index.ts';
 import { givenInputs } from './trigger.ts';
 
@@ -51,8 +52,9 @@ function factOf(literal: string, code: string, witnesses: Script[]): string | un
   if (literal.startsWith('/')) {
     const pattern = `${regexLiteral(literal)}[a-z]*`;
     const [, whole, replacement] = find(`\\.replace(?:All)?\\((${pattern}), *['"\`](.*?)['"\`]\\)`) ?? [];
+    const words = wordsForPattern(literal)?.replace(/^./, (letter) => letter.toUpperCase());
     if (whole)
-      return `Text that matches \`${whole}\` should ${replacement ? `become \`"${replacement}"\`` : 'be left out'}.`;
+      return `${words ?? `Text that matches \`${whole}\``} should ${replacement ? `become \`"${replacement}"\`` : 'be left out'}.`;
     const [tested] =
       find(`${pattern}(?=\\.test\\()|(?<=\\.(?:match|matches|regex|pattern)\\()${pattern}`) ?? [];
     return tested && `What counts here is whether the text matches \`${tested}\`.`;

@@ -100,9 +100,14 @@ function traitsIn(script: Script, { route, name }: { route: string; name: string
 
 /**
  * Finds the trait of one input that every affected script has, and that most often is missing where the bug does not
- * show. There is none on a tie between inputs, since then the examples do not show which one matters.
+ * show. There is none on a tie between inputs, since then the examples do not show which one matters. That an
+ * input is given or left out changes which data a reply has, whatever the bug, so it counts only if `nearbyCode` names it.
  */
-export function findTrigger(affected: Script[], unaffected: Script[]): Trigger | undefined {
+export function findTrigger(
+  affected: Script[],
+  unaffected: Script[],
+  nearbyCode: string,
+): Trigger | undefined {
   const inputs = new Map(
     [...affected, ...unaffected].flatMap(givenInputs).map((each) => [`${each.route} ${each.name}`, each]),
   );
@@ -134,7 +139,11 @@ export function findTrigger(affected: Script[], unaffected: Script[]): Trigger |
       .sort((a, b) => b.count - a.count);
   const ofValues = deciding(TRAITS.map(({ words }) => words));
   const shared = ofValues.length ? undefined : oddTraitOfAnyInput(affected, unaffected);
-  const [best, next] = ofValues.length ? ofValues : deciding([LEFT_OUT, GIVEN]);
+  const [best, next] = ofValues.length
+    ? ofValues
+    : deciding([LEFT_OUT, GIVEN]).filter(({ trigger }) =>
+        nearbyCode.split(/[^\w$-]+/).includes(trigger.name),
+      );
   return shared ?? (best?.count === next?.count ? undefined : best?.trigger);
 }
 

@@ -1,0 +1,91 @@
+// Which requests a record's batches hold, given what is known of an app.
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { AWKWARD_TEXT } from '../../src/lab/engine/record/common-values.ts';
+import { ReadBacks } from '../../src/lab/engine/record/read-backs.ts';
+import { ScenarioSource } from '../../src/lab/engine/record/scenarios.ts';
+import { DISTANCE } from '../../src/lab/engine/record/scope.ts';
+import { AppKnowledge } from '../../src/lab/source/traffic/knowledge.ts';
+import { Random } from '../../src/lab/source/traffic/random.ts';
+import { Flow, keyOfScript, needsOf, routeOf, stepOf } from '../../src/lab/source/traffic/script.ts';
+
+const ok = (json) => ({ status: 200, json, text: JSON.stringify(json), headers: {} });
+const BOOK = { id: 4, title: 'Emma', copies: 2, tags: ['novel'] };
+const SEARCH = stepOf('GET', '/books?q=emma&limit=5');
+const CREATE = { ...stepOf('POST', '/books'), body: { title: 'Emma', copies: 2, tags: ['novel'] } };
+const READ_CREATED = { ...stepOf('GET', '/books', 2), path: ['books', new Flow(1, ['id'])] };
+const MEMBERS = stepOf('GET', '/members?offset=2');
+const WITNESS = stepOf('GET', '/books?q=EMMA');
+
+const knowledge = new AppKnowledge();
+knowledge.learn([SEARCH], [ok({ items: [BOOK] })]);
+knowledge.learn([CREATE, READ_CREATED], [ok(BOOK), ok(BOOK)]);
+knowledge.learn([MEMBERS], [ok([{ id: 1, name: 'Ann' }])]);
+
+function batches(seed = 'one', count = 3) {
+  const base = (step, distance) => ({
+    step,
+    distance,
+    lead: { script: [step], status: 200, reach: new Map() },
+  });
+  const bases = [
+    base(SEARCH, DISTANCE.witness),
+    base(CREATE, DISTANCE.changed),
+    base(MEMBERS, DISTANCE.nearby),
+  ];
+  const scope = { explored: { knowledge }, examples: [], others: [], replies: new Map(), bases };
+  const words = { names: [], strings: [], numbers: [50, 404] };
+  const source = new ScenarioSource(scope, words, [[WITNESS]], new Random(seed));
+  return Array.from({ length: count }, () => source.batch(150));
+}
+
+const stepsOn = (route) =>
+  batches()
+    .flat(2)
+    .filter((step) => routeOf(step) === route);
+
+test('each input gets the common classes, its absence, and both sides of a limit in the code', () => {
+  const queries = stepsOn('GET /books').map(({ query }) => query);
+  expect(queries.map(({ q }) => q)).toEqual(expect.arrayContaining(['EMMA', '', ' ', '.', '%', undefined]));
+  expect(queries.map(({ limit }) => limit)).toEqual(expect.arrayContaining(['0', '-1', '5abc', '50', '51']));
+  expect(queries.map(({ limit }) => limit)).not.toContain('404');
+  const bodies = stepsOn('POST /books').map(({ body }) => body);
+  expect(bodies.map(({ tags }) => tags)).toEqual(expect.arrayContaining([[], ['novel', null]]));
+  expect(bodies.map(({ title }) => title)).toEqual(expect.arrayContaining(['EMMA', AWKWARD_TEXT]));
+});
+
+test('a route that shows the bug gets more variants than one nearby', () => {
+  const [first] = batches('one', 1);
+  const variants = (route) =>
+    new Set(first.flat().flatMap((step) => (routeOf(step) === route ? JSON.stringify(step.query) : []))).size;
+  expect(variants('GET /members')).toBeGreaterThan(1);
+  expect(variants('GET /books')).toBeGreaterThan(3 * variants('GET /members'));
+});
+
+test('whatever the seed, a batch adds data first, takes values only from earlier steps, and is the same again', () => {
+  fc.assert(
+    fc.property(fc.string(), (seed) => {
+      const [batch] = batches(seed, 1);
+      expect(routeOf(batch[0].at(-1))).toBe('POST /books');
+      for (const script of batch)
+        for (const [at, step] of script.entries())
+          expect(script.slice(0, at).map(({ id }) => id)).toEqual(expect.arrayContaining(needsOf(step)));
+      expect(batches(seed, 1)[0].map(keyOfScript)).toEqual(batch.map(keyOfScript));
+    }),
+    { seed: 18, numRuns: 20 },
+  );
+});
+
+test('a write is read back in its list, which also shows that a refused one wrote nothing, and then by its id', () => {
+  const readBacks = new ReadBacks(knowledge, new Set(), new Map());
+  expect(readBacks.ofWrite([CREATE], CREATE).map(routeOf)).toEqual([
+    'POST /books',
+    'GET /books',
+    'GET /books/:id',
+  ]);
+  expect(readBacks.ofOtherRoutes([SEARCH]).map(routeOf)).toContain('GET /members');
+  expect(readBacks.ofListedItem([SEARCH], ok({ items: [BOOK] })).map(routeOf)).toEqual([
+    'GET /books',
+    'GET /books/:id',
+  ]);
+});
