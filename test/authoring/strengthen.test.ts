@@ -37,7 +37,9 @@ test('a record refuses wrong fixes that the checks pass, and travels with the ex
   const made = await cli.run(['strengthen', dir]);
   expect(made.code, made.stderr).toBe(0);
   const { scenarios, nearMisses, equivalent } = made.json;
+  // The app fails for good once it has stored an item with no name, which must not end a batch.
   expect(scenarios).toBeGreaterThan(50);
+  expect(equivalent.join()).not.toContain('RegExp');
   expect(nearMisses.refused).toBeGreaterThan(4);
   expect(nearMisses.made).toBe(nearMisses.refused + equivalent.length);
 

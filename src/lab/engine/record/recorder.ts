@@ -7,14 +7,8 @@ import { reachedBy } from '../mutants/site-headers.ts';
 import { RecordNoise } from './expectations.ts';
 import type { Fairness } from './fairness.ts';
 import { scenarioMismatches } from './replay.ts';
-import {
-  recordedBatch,
-  runBatch,
-  steadyBatch,
-  withMovedClock,
-  withoutEmpty,
-  type SteadyBatch,
-} from './steady.ts';
+import { runBatch } from './run-batch.ts';
+import { recordedBatch, steadyBatch, withMovedClock, withoutEmpty, type SteadyBatch } from './steady.ts';
 
 const MAX_PASSES = 6;
 

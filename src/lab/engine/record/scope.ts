@@ -17,7 +17,7 @@ import { watchSuites } from '../explore/watch-suites.ts';
 import type { MutantCopy } from '../mutants/mutant-copy.ts';
 import { reachedBy } from '../mutants/site-headers.ts';
 import { nounsIn } from './read-backs.ts';
-import { runBatch } from './steady.ts';
+import { runBatch } from './run-batch.ts';
 
 /** Of the app's known requests: how many are sent to see what they reach, and how many are recorded as they are. */
 const [MAX_TRIED, MAX_UNVARIED] = [150, 50];

@@ -3,13 +3,16 @@ import type { RecordedBatch } from '../../../contract/record.ts';
 import { isThrottled, isWrite, type Answer, type Script } from '../../source/index.ts';
 import { CLOCK_SHIFT_DAYS, type MutantCopy } from '../mutants/mutant-copy.ts';
 import { reachedBy } from '../mutants/site-headers.ts';
+import { withoutBreakingWrites } from './breaking-writes.ts';
 import { isRefusal } from './compare.ts';
 import type { RecordNoise, Replies } from './expectations.ts';
 import { recordedStep } from './format.ts';
-import { withWriteGaps } from './replay.ts';
+import { runBatch } from './run-batch.ts';
 
 /** Cutting a script changes the data of those after it, so a batch is run again until nothing is cut. */
 const MAX_PASSES = 6;
+/** If the first pass cuts a greater share of the requests, a write may have broken the app for those after it. */
+const USUAL_LOSS = 0.15;
 /** The part of a day moves the hour too, and the second shift lands in another season and on another weekday. */
 const CLOCK_SHIFTS = [CLOCK_SHIFT_DAYS + 0.4, 151.7];
 
@@ -19,14 +22,6 @@ export interface SteadyBatch {
   replies: Replies[][];
   /** The numbers of the sites that its requests run. */
   reached: Set<number>;
-}
-
-/** Sends the scripts in order to a newly started app, which is started again if one of them ends it. */
-export async function runBatch(copy: MutantCopy, scripts: Script[], days?: number): Promise<Answer[][]> {
-  const answers: Answer[][] = [];
-  copy.cool();
-  for (const script of scripts) answers.push(await copy.sendWarm(withWriteGaps(script), { days }));
-  return answers;
 }
 
 /** A crash or a rate limit says nothing of what is right. */
@@ -64,7 +59,8 @@ export async function steadyBatch(copy: MutantCopy, given: Script[]): Promise<St
       ({ scripts, isStale } = cutUnsteady(scripts, runs));
     }
     if (!isStale) return withReplies(scripts, runs);
-    scripts = withoutEmpty(scripts);
+    const hasLostMany = scripts.flat().length < (1 - USUAL_LOSS) * given.flat().length;
+    scripts = !pass && hasLostMany ? await withoutBreakingWrites(copy, given) : withoutEmpty(scripts);
   }
   return undefined;
 }
