@@ -106,6 +106,8 @@ export interface ServedRequest extends Exchange {
 export interface TestSpan {
   at: number;
   until: number;
+  /** Tests with the same number ran one after the other. */
+  worker: number;
   id: string;
   file: string;
   path: string[];

@@ -56,7 +56,7 @@ export default class SuiteReporter implements Reporter {
     return new Set(this.failedIn).size >= Math.min(GIVE_UP_AFTER.files, files.size);
   }
 
-  onTestEnd(test: TestCase, { startTime, status }: TestResult): void {
+  onTestEnd(test: TestCase, { startTime, status, parallelIndex: worker }: TestResult): void {
     if (status === 'passed') this.passed++;
     else if (status !== 'skipped') this.failedIn.push(test.location.file);
     if (process.env.BUGWALK_TRIAL && this.shouldGiveUp()) process.kill(process.pid, 'SIGINT');
@@ -64,7 +64,16 @@ export default class SuiteReporter implements Reporter {
     if (!log) return;
     const { file, path, title } = describe(test);
     const line = file === test.location.file ? test.location.line : undefined;
-    const ran: Logged = { at: startTime.getTime(), until: Date.now(), id: test.id, file, path, title, line };
+    const ran: Logged = {
+      at: startTime.getTime(),
+      until: Date.now(),
+      worker,
+      id: test.id,
+      file,
+      path,
+      title,
+      line,
+    };
     appendFileSync(log, `${JSON.stringify(ran)}\n`);
   }
 }

@@ -124,8 +124,12 @@ test(
     const withSeed = (seed) =>
       lab.run(['walk', app, '--count', '2', '--out', out, '--only', 'src/notes.js', '--seed', seed]);
     const first = await withSeed('1');
-    expect(first.json.cases, first.stderr).toHaveLength(2);
-    const { dir } = first.json.cases.find(({ shape }) => shape === 'lost-trim');
+    expect(first.json.cases, first.stderr).toMatchObject([{ shape: 'lost-trim' }]);
+    // The other bug changes only new ids, which no record compares.
+    expect(first.json.candidates).toContainEqual(
+      expect.objectContaining({ shape: 'lost-plus-one', dropped: 'unfair' }),
+    );
+    const [{ dir }] = first.json.cases;
     expect(readFileSync(join(dir, 'case.yaml'), 'utf8')).toMatch(/check: POST \/notes[^]*check: GET \/notes/);
     const { json } = await withSeed('2');
     expect(json.candidates).toContainEqual(expect.objectContaining({ dropped: 'duplicate', detail: dir }));

@@ -24,6 +24,22 @@ export interface Watched {
   files: number[];
 }
 
+/**
+ * The reporter hears of a test's end late on a busy machine, when the worker may have begun the next test. `tests` are
+ * in the order of their starts.
+ */
+function withoutOverlap(tests: TestSpan[]): TestSpan[] {
+  const nextStarts = new Map<number, number>();
+  return tests
+    .toReversed()
+    .map((test) => {
+      const until = Math.min(test.until, nextStarts.get(test.worker) ?? Infinity);
+      nextStarts.set(test.worker, test.at);
+      return { ...test, until };
+    })
+    .reverse();
+}
+
 /** Runs each suite once with every switch off, and notes its requests and the sites that it reaches. */
 export async function watchSuites(mutantCopy: MutantCopy, baseline: Baseline): Promise<Watched[]> {
   const { copy } = mutantCopy;
@@ -39,9 +55,10 @@ export async function watchSuites(mutantCopy: MutantCopy, baseline: Baseline): P
       .flatMap((line) => (tryParseJson(line) as Logged | undefined) ?? [])
       .sort((a, b) => a.at - b.at);
 
-    const tests = logged
-      .filter((each) => 'until' in each)
-      .map((test) => ({ ...test, file: test.file.replace(`${sandbox.root}/app/`, '') }));
+    const tests = withoutOverlap(logged.filter((each) => 'until' in each)).map((test) => ({
+      ...test,
+      file: test.file.replace(`${sandbox.root}/app/`, ''),
+    }));
     const reach: Watched['reach'] = new Map();
     for (const { site, at } of logged.filter((each) => 'site' in each)) {
       const known = reach.get(site) ?? [];
