@@ -24,6 +24,12 @@ test.each([
   expect(trigger && `${trigger.name} ${trigger.trait}`).toBe(words);
 });
 
+test('that an input is given is no trigger if the app merely refuses a request without it', () => {
+  const [affected, unaffected] = [gets('n=400', 'n=900'), gets('', 'n=5')];
+  expect(findTrigger(affected, unaffected, 'n', gets('n=5'))).toBeUndefined();
+  expect(findTrigger(affected, unaffected, 'n', gets(''))).toMatchObject({ name: 'n', trait: 'is given' });
+});
+
 test('a trait of one item is not said of the whole list', () => {
   const posts = (...lists) => lists.map((tags) => [{ ...stepOf('POST', '/a'), body: { tags } }]);
   const trigger = findTrigger(posts(['a', ' '], ['', 'b']), posts(['a']), '');

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { AWKWARD_TEXT } from '../../src/lab/engine/record/common-values.ts';
 import { ReadBacks } from '../../src/lab/engine/record/read-backs.ts';
 import { ScenarioSource } from '../../src/lab/engine/record/scenarios.ts';
-import { DISTANCE } from '../../src/lab/engine/record/scope.ts';
+import { basesAmong, DISTANCE } from '../../src/lab/engine/record/scope.ts';
 import { AppKnowledge } from '../../src/lab/source/traffic/knowledge.ts';
 import { Random } from '../../src/lab/source/traffic/random.ts';
 import { Flow, keyOfScript, needsOf, routeOf, stepOf } from '../../src/lab/source/traffic/script.ts';
@@ -88,4 +88,21 @@ test('a write is read back in its list, which also shows that a refused one wrot
     'GET /books',
     'GET /books/:id',
   ]);
+});
+
+test('a write that the app takes only once is varied in a room of its own', () => {
+  const book = (roomId, id) => ({ ...stepOf('POST', '/bookings', id), body: { roomId, start: '09:00' } });
+  const inSeededRoom = [book(2, 1)];
+  const inNewRoom = [stepOf('POST', '/rooms'), book(new Flow(1, ['id']), 2)];
+  const tried = (script, status) => ({
+    ...{ script, status: 200, reach: new Map() },
+    answers: script.map(() => ok({})),
+    repeated: script.map(() => ({ ...ok({}), status })),
+  });
+  const varied = (status) =>
+    basesAmong([tried(inSeededRoom, status), tried(inNewRoom, 200)], [inSeededRoom], () => false).map(
+      ({ lead }) => lead.script,
+    );
+  expect(varied(409)).toEqual([inNewRoom]);
+  expect(varied(200)).toEqual([inSeededRoom]);
 });

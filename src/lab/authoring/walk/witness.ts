@@ -342,7 +342,7 @@ class WitnessSearch {
     );
 
     const pairs = unaffected
-      .filter(({ right, origin }) => origin.view.kind === 'status' || (right.at(-1)?.status ?? 400) < 400)
+      .filter((each) => each.origin.view.kind === 'status' || isAccepted(each))
       .map(({ origin, script }): ScriptPair => [origin.script, script]);
     const swept = varyAlongInput(pairs, (name, leaf) => this.mutator.near(name, leaf)).slice(
       0,
@@ -368,10 +368,13 @@ class WitnessSearch {
       affected,
       pairs.map(([, script]) => script),
       codeAround(bug.site, this.text),
+      unaffected.filter(isAccepted).map(({ script }) => script),
     );
     if (unaffected.length) bug.neighbours = neighbourControls(unaffected);
   }
 }
+
+const isAccepted = ({ right }: Comparison) => (right.at(-1)?.status ?? 400) < 400;
 
 const showsId = (view: View) => isIdName(subjectOf(view));
 

@@ -1,6 +1,7 @@
 // Finds the requests from which a record's scenarios are made, and how close each is to the bug.
 import type { Described } from '../../../runner/protocol.cts';
 import {
+  changesData,
   inputsOf,
   keyOfScript,
   nameAt,
@@ -52,6 +53,8 @@ export interface Base {
 
 interface Tried extends Lead {
   answers: Answer[];
+  /** The answers when it is sent once more to the same app. */
+  repeated: Answer[];
 }
 
 export interface RecordScope {
@@ -105,8 +108,12 @@ export async function findScope(
       MAX_TRIED * explored.share,
     ).filter((script) => !ownKeys.has(keyOfScript(script))),
   ];
-  const all = await runBatch(copy, scripts);
-  const tried = scripts.map((script, at) => ({ ...leadOf(script, all[at] ?? []), answers: all[at] ?? [] }));
+  const sent = [...scripts, ...scripts.filter((script) => script.some(changesData))];
+  const all = await runBatch(copy, sent);
+  const tried = scripts.map((script, at) => {
+    const [answers = [], repeated = []] = [all[at], all[sent.lastIndexOf(script)]];
+    return { ...leadOf(script, answers), answers, repeated };
+  });
   // A route that does not exist says nothing of a fix.
   const others = tried.slice(own.length).filter(({ status }) => status !== 405);
   const isClose = ({ reach }: Lead) => [...reach.keys()].some(isChanged);
@@ -132,7 +139,11 @@ export async function findScope(
   };
 }
 
-function basesAmong(tried: Tried[], witnesses: Script[], isChanged: (site: number) => boolean): Base[] {
+export function basesAmong(
+  tried: Tried[],
+  witnesses: Script[],
+  isChanged: (site: number) => boolean,
+): Base[] {
   const routes = new Set(witnesses.map(lastRoute));
   const nouns = new Set(witnesses.flatMap((script) => script.filter(({ login }) => !login).flatMap(nounsIn)));
   function distanceOf(step: Step, answer: Answer | undefined, isOfWitness: boolean): number | undefined {
@@ -144,14 +155,16 @@ function basesAmong(tried: Tried[], witnesses: Script[], isChanged: (site: numbe
       : undefined;
   }
 
-  const candidates = tried.flatMap(({ answers, ...lead }) => {
+  const candidates = tried.flatMap(({ answers, repeated, ...lead }) => {
     const isOfWitness = witnesses.includes(lead.script);
     return lead.script.flatMap((step, at) => {
       const distance = distanceOf(step, answers[at], isOfWitness);
       // A witness is kept whole, since its last step shows what a change to an earlier one does. If the app refuses that step, it shows nothing.
       const isWhole = isOfWitness && lead.status < 400;
       const script = isWhole ? lead.script : lead.script.slice(0, at + 1);
-      return distance ? [{ lead: { ...lead, script }, step, distance, isWhole }] : [];
+      // A request that takes a slot or a name for good is refused from its second variant on, whatever was varied.
+      const isRepeatable = repeated[at]?.status === answers[at]?.status;
+      return distance ? [{ lead: { ...lead, script }, step, distance, isWhole, isRepeatable }] : [];
     });
   });
   const inputCount = ({ step }: Base) => inputsOf(step).length;
@@ -159,6 +172,7 @@ function basesAmong(tried: Tried[], witnesses: Script[], isChanged: (site: numbe
   for (const base of candidates.sort(
     (a, b) =>
       a.distance - b.distance ||
+      Number(b.isRepeatable) - Number(a.isRepeatable) ||
       Number(b.isWhole) - Number(a.isWhole) ||
       (a.isWhole ? 0 : a.lead.script.length - b.lead.script.length || inputCount(b) - inputCount(a)),
   )) {

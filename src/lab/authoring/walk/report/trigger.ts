@@ -102,23 +102,25 @@ function traitsIn(script: Script, { route, name }: { route: string; name: string
  * Finds the trait of one input that every affected script has, and that most often is missing where the bug does not
  * show. There is none on a tie between inputs, since then the examples do not show which one matters. That an
  * input is given or left out changes which data a reply has, whatever the bug, so it counts only if `nearbyCode` names it.
+ * It is judged by the `accepted` among the unaffected scripts, since a refusal for a missing input says nothing of the bug.
  */
 export function findTrigger(
   affected: Script[],
   unaffected: Script[],
   nearbyCode: string,
+  accepted = unaffected,
 ): Trigger | undefined {
   const inputs = new Map(
     [...affected, ...unaffected].flatMap(givenInputs).map((each) => [`${each.route} ${each.name}`, each]),
   );
-  const deciding = (traits: string[]) =>
+  const deciding = (traits: string[], others: Script[]) =>
     [...inputs.values()]
       .flatMap((input) => {
         const trait = traits.find((each) =>
           affected.every((script) => traitsIn(script, input)?.includes(each)),
         );
         // That a value lacks a trait says something only where a value was given.
-        const lacking = unaffected
+        const lacking = others
           .map((script) => traitsIn(script, input))
           .filter(
             (other) => other && trait && !other.includes(trait) && (trait === GIVEN || other.includes(GIVEN)),
@@ -137,11 +139,14 @@ export function findTrigger(
           : [];
       })
       .sort((a, b) => b.count - a.count);
-  const ofValues = deciding(TRAITS.map(({ words }) => words));
+  const ofValues = deciding(
+    TRAITS.map(({ words }) => words),
+    unaffected,
+  );
   const shared = ofValues.length ? undefined : oddTraitOfAnyInput(affected, unaffected);
   const [best, next] = ofValues.length
     ? ofValues
-    : deciding([LEFT_OUT, GIVEN]).filter(({ trigger }) =>
+    : deciding([LEFT_OUT, GIVEN], accepted).filter(({ trigger }) =>
         nearbyCode.split(/[^\w$-]+/).includes(trigger.name),
       );
   return shared ?? (best?.count === next?.count ? undefined : best?.trigger);
