@@ -96,7 +96,7 @@ test(
   { tags: 'long' },
   async () => {
     // A write shows in the list only after 200 ms.
-    const app = shop(`if (request.method === 'POST') routes.writtenAt = Date.now();
+    const app = shop(`if (request.method !== 'GET') routes.writtenAt = Date.now();
     const isBusy = ${IN_ADMISSION} && Date.now() - routes.writtenAt < 200;
     if (isBusy && request.method === 'GET' && pathname === '/notes') return send(200, []);`);
     const result = await walk(app, '--only', 'src/search.js');
