@@ -1,10 +1,12 @@
 // Which requests a record's batches hold, given what is known of an app.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { findChoices } from '../../src/lab/engine/record/choices.ts';
 import { AWKWARD_TEXT } from '../../src/lab/engine/record/common-values.ts';
 import { ReadBacks } from '../../src/lab/engine/record/read-backs.ts';
 import { ScenarioSource } from '../../src/lab/engine/record/scenarios.ts';
 import { basesAmong, DISTANCE } from '../../src/lab/engine/record/scope.ts';
+import { variantsOfStep } from '../../src/lab/engine/record/variants.ts';
 import { AppKnowledge } from '../../src/lab/source/traffic/knowledge.ts';
 import { Random } from '../../src/lab/source/traffic/random.ts';
 import { Flow, keyOfScript, needsOf, routeOf, stepOf } from '../../src/lab/source/traffic/script.ts';
@@ -105,4 +107,44 @@ test('a write that the app takes only once is varied in a room of its own', () =
     );
   expect(varied(409)).toEqual([inNewRoom]);
   expect(varied(200)).toEqual([inSeededRoom]);
+});
+
+const queriesLike = (url, targets = {}) =>
+  variantsOfStep(stepOf('GET', url), knowledge, { limits: [], triggers: [], ...targets }, new Random('one'))
+    .flatMap(({ steps }) => steps)
+    .map(({ query }) => Object.values(query).join(' '));
+
+test.each([
+  [
+    'to=2030-01-09&from=2030-01-01',
+    [20],
+    ['2030-01-20 2030-01-01', '2030-01-21 2030-01-01', '2029-01-01 2028-01-01'],
+  ],
+  ['start=09:30&end=11:00', [3], ['09:30 12:30', '09:30 12:45', '09:30 09:45', '09:30 09:30']],
+  ['minCopies=7', [], ['2']],
+])('%s is varied at the limits of its span, or of the data', (query, limits, expected) => {
+  expect(queriesLike(`/a?${query}`, { limits })).toEqual(expect.arrayContaining(expected));
+});
+
+test("another route gets a witness's inputs together", () => {
+  const witnesses = [stepOf('GET', '/b?size=71&colour=teal')];
+  expect(queriesLike('/a?colour=red&size=1', { witnesses })).toContain('teal 71');
+});
+
+test("an input's choices are those words of its refusal and of the code that the app accepts", async () => {
+  const choicesOf = (accepts) =>
+    findChoices(
+      (word) => [stepOf('GET', `/a?by=${word}`)],
+      ['week', 'utf8'],
+      ([{ query }]) =>
+        Promise.resolve([
+          accepts(query.by) ? ok([]) : { ...ok({ error: 'by must be one of: day, month' }), status: 400 },
+        ]),
+    );
+  expect(await choicesOf((word) => ['day', 'week', 'month'].includes(word))).toEqual([
+    'day',
+    'month',
+    'week',
+  ]);
+  expect(await choicesOf(() => true)).toEqual([]);
 });

@@ -1,5 +1,6 @@
 // The values that a record tries first for each input. Each stands for a class that hurried code treats wrongly.
 import { Flow, Fresh, isZoneName, startsWithDay, type Leaf, type Value } from '../../source/index.ts';
+import { isTimeOfDay, shiftedTime } from './spans.ts';
 
 /** Past the usual limits on a name or a title. */
 export const LONG_TEXT = 600;
@@ -17,8 +18,18 @@ export function commonValues(name: string, sample: Leaf): Leaf[] {
   if (/^-?\d+$/.test(sample))
     return ['0', '', '-1', `${sample}.5`, `${sample}abc`, `0${sample}`, '1', '1000001'];
   if (startsWithDay(sample)) return ['', 'soon', null, `2026-02-30${sample.slice(10)}`];
+  if (isTimeOfDay(sample))
+    return [
+      ...[15, -15, 1].flatMap((minutes) => shiftedTime(sample, minutes)),
+      '',
+      '00:00',
+      '23:45',
+      '25:00',
+      null,
+    ];
   return [
     ...['', ' ', sample.toUpperCase(), ` ${sample} `, `${sample} ${AWKWARD_TEXT}`, null, 'ÉCOLE', '.'],
+    `\t${sample}\n`,
     ...[`${sample}\nmore`, sample.padEnd(LONG_TEXT), sample.padStart(LONG_TEXT, 'a'), '%', 7],
     ...[sample.toLowerCase(), 'école', '\t', `${sample}  and   more`, '_'],
   ];
@@ -33,7 +44,7 @@ export function commonLists(item: Value, triggers: Leaf[], limits: number[]): Va
         ? new Fresh(`${at}x${item.text}`)
         : item;
   const ofLength = (length: number) => Array.from({ length }, (_, at) => numbered(at));
-  const seconds = [null, '', ...triggers.slice(0, 2), item];
+  const seconds = [...triggers.slice(0, 1), null, '', ...triggers.slice(1, 2), item];
   const lengths = limits.filter((limit) => limit < LONG_LIST).flatMap((limit) => [limit + 1, limit]);
   return [
     ...seconds.map((second) => [item, second]),

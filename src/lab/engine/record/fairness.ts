@@ -45,9 +45,8 @@ export class Fairness {
       const oddWrites = script
         .slice(0, index)
         .filter((each, at) => isWrite(each) && !isRefused(at) && this.isOdd(each));
-      const isUnknowable = isRefused(index)
-        ? this.erased.hasLostRule && !this.isLikeWitness(step)
-        : this.isOdd(step);
+      const isUnknowable =
+        !this.isLikeWitness(step) && (isRefused(index) ? this.erased.hasLostRule : this.isOdd(step));
       return isUnknowable ? [...oddWrites, step] : oddWrites;
     });
     // A fix that writes the lost rule anew may well refuse an odd input that the old rule let through.

@@ -11,6 +11,7 @@ import { Fairness } from './fairness.ts';
 import { recordText, type CaseCode } from './file.ts';
 import { chooseNearMisses, survivorsOf, type NearMiss, type SwitchedSites } from './near-misses.ts';
 import { Recorder, type FinishedBatch, type WithCopyOf } from './recorder.ts';
+import { sendInBatch } from './run-batch.ts';
 import { ScenarioSource } from './scenarios.ts';
 import { findScope, type RecordScope, type ScopeInputs } from './scope.ts';
 
@@ -60,11 +61,9 @@ class RecordMaker {
 
   async make(): Promise<MadeRecord> {
     const { job } = this.bench;
-    const scope = await this.scope();
+    const { scope, source } = await this.survey();
     const { explored, described } = scope;
     const recorder = this.recorder(explored);
-    const random = new Random(`${this.inputs.seed} record`);
-    const source = new ScenarioSource(scope, wordsIn(this.changedCode), this.inputs.witnesses, random);
     // A request that logs in or pauses takes several times as long.
     const size = BATCH_REQUESTS * Math.max(0.7, explored.share) * (this.inputs.settleMs ? 0.3 : 1);
 
@@ -113,18 +112,28 @@ class RecordMaker {
     site < this.switches.inside || this.switches.sites[site] === this.switches.bug;
 
   /** A build or a suite may reject code with switches in it, and a record without near misses is better than none. */
-  private async scope(): Promise<RecordScope> {
+  private async survey(): Promise<{ scope: RecordScope; source: ScenarioSource }> {
+    const { seed, witnesses } = this.inputs;
     try {
-      return await this.withCopyOf(this.switches.tree, 'exploring', (copy) =>
-        findScope(copy, this.bench, this.inputs, this.isChanged),
-      );
+      return await this.withCopyOf(this.switches.tree, 'exploring', async (copy) => {
+        const scope = await findScope(copy, this.bench, this.inputs, this.isChanged);
+        const source = new ScenarioSource(
+          scope,
+          wordsIn(this.changedCode),
+          witnesses,
+          new Random(`${seed} record`),
+        );
+        copy.cool();
+        await source.addChoices((script) => sendInBatch(copy, script));
+        return { scope, source };
+      });
     } catch (error) {
       if (!(error instanceof CopyFailure) || !this.switches.sites.length) throw error;
       this.bench.job.warn(
         `The app does not run with near misses as switches, so none is tried. ${error.message}`,
       );
       this.switches = { sites: [], inside: 0, tree: this.inputs.fixed };
-      return this.scope();
+      return this.survey();
     }
   }
 

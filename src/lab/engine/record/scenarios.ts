@@ -11,11 +11,13 @@ import {
   routeOf,
   Fresh,
   Random,
+  type Answer,
   type Script,
   type Step,
   type Words,
 } from '../../source/index.ts';
 import type { Lead } from '../explore/lead.ts';
+import { findChoices } from './choices.ts';
 import { AWKWARD_TEXT } from './common-values.ts';
 import { movedInTime } from './dates.ts';
 import { nounsIn, ReadBacks } from './read-backs.ts';
@@ -38,10 +40,10 @@ interface Queue extends Base, InputVariants {
 
 const lastOf = (script: Script) => script.at(-1) as Step;
 /** Statuses are no limits, though 200 may be either. */
+const withoutStatuses = (numbers: number[]) =>
+  numbers.filter((each) => !(each >= 400 && each < 430) && ![201, 204].includes(each));
 const limitsAmong = (numbers: number[]) =>
-  [...new Set(numbers)]
-    .filter((each) => each > 1 && !(each >= 400 && each < 430) && ![201, 204].includes(each))
-    .slice(0, MAX_LIMITS);
+  [...new Set(withoutStatuses(numbers))].filter((each) => each > 1).slice(0, MAX_LIMITS);
 const requestsIn = (scripts: Script[]) => scripts.reduce((sum, { length }) => sum + length, 0);
 
 export class ScenarioSource {
@@ -55,7 +57,7 @@ export class ScenarioSource {
   /** `words` come from the changed code. */
   constructor(
     private readonly scope: RecordScope,
-    words: Words,
+    private readonly words: Words,
     witnesses: Script[],
     private readonly random: Random,
   ) {
@@ -63,16 +65,36 @@ export class ScenarioSource {
     const close = scope.bases.filter(({ distance }) => distance < DISTANCE.nearby);
     this.close = [...new Set(close.map(({ lead }) => lead))];
     this.readBacks = new ReadBacks(knowledge, new Set(close.map(({ step }) => routeOf(step))), scope.replies);
-    this.mutator = new InputMutator(knowledge, words, random);
+    this.mutator = new InputMutator(knowledge, { ...words, numbers: withoutStatuses(words.numbers) }, random);
     const limits = limitsAmong(words.numbers);
     const triggers = triggeringValues(witnesses, knowledge);
-    const targets = { limits, triggers: [...new Set(triggers.map(({ leaf }) => leaf))] };
+    const targets = {
+      limits,
+      triggers: [...new Set(triggers.map(({ leaf }) => leaf))],
+      witnesses: witnesses.map(lastOf),
+    };
     this.queues = scope.bases.flatMap((base) =>
       variantsOfStep(base.step, knowledge, targets, random).map((variants) => {
         const isDeciding = triggers.some(({ name }) => name === variants.name);
-        return { ...base, ...variants, distance: base.distance / (isDeciding ? 2 : 1), taken: 0 };
+        return {
+          ...base,
+          ...variants,
+          distance: base.distance / (isDeciding || variants.isDense ? 2 : 1),
+          taken: 0,
+        };
       }),
     );
+  }
+
+  /** Has each input that takes one of a few words, and is close to the bug, try every one of them first. */
+  async addChoices(send: (script: Script) => Promise<Answer[]>): Promise<void> {
+    for (const queue of this.queues.filter(({ lead }) => this.close.includes(lead))) {
+      const { lead, step, withWord, distance } = queue;
+      if (!withWord) continue;
+      const before = lead.script.slice(0, lead.script.indexOf(step));
+      const choices = await findChoices((word) => [...before, withWord(word)], this.words.strings, send);
+      this.queues.push({ ...queue, steps: choices.map(withWord), ordinary: 0, distance: distance / 4 });
+    }
   }
 
   /** The known requests as they are, each with reads of what it wrote. The case's own come first, on the data that they had. */

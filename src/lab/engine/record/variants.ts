@@ -1,4 +1,4 @@
-// The variants of one request that differ from it in a single input, so that an invalid variant has one fault.
+// The variants of one request. Most differ from it in a single input, so that an invalid variant has one fault.
 import {
   allNear,
   envelopeOf,
@@ -24,18 +24,26 @@ import {
   type Step,
   type Value,
 } from '../../source/index.ts';
+import { isWord } from './choices.ts';
 import { commonLists, commonValues } from './common-values.ts';
+import { spanVariants } from './spans.ts';
 
 /** Of one request's inputs, and of the known values that are tried for one input. */
 const [MAX_INPUTS, MAX_KNOWN_VALUES] = [16, 4];
 
+const BOUND = /^(?:min|max)[_-]?(\w{2,})$/;
+
 export interface InputVariants {
   /** The input's name. */
   name: string;
-  /** Ordinary values, the input's absence and a value that sets the bug off, then the common classes and both sides of each limit, then the other classes in a random order. */
+  /** A value that sets the bug off, ordinary values and the input's absence, then the common classes and both sides of each limit, then the other classes in a random order. */
   steps: Step[];
-  /** How many of them have ordinary values. */
+  /** So many of the first have a value that is ordinary or sets the bug off. */
   ordinary?: number;
+  /** Each of them lies at a likely limit, so they get more turns. */
+  isDense?: boolean;
+  /** Set if the input holds a word, which may be one of a few. */
+  withWord?: (word: string) => Step;
 }
 
 /** What the variants aim at. */
@@ -44,6 +52,8 @@ interface Targets {
   limits: number[];
   /** Values that set the bug off. They are tried in every input, since other routes and fields may share the faulty code. */
   triggers: Leaf[];
+  /** The last steps of the witnesses. A bug may need several of their inputs together. */
+  witnesses?: Step[];
 }
 
 /** The values in the witnesses that no ordinary request has under their name. */
@@ -87,30 +97,41 @@ function fieldsOfItems(inputs: Value, knowledge: AppKnowledge): [Path, Leaf][] {
 export function variantsOfStep(
   step: Step,
   knowledge: AppKnowledge,
-  { limits, triggers }: Targets,
+  { limits, triggers, witnesses = [] }: Targets,
   random: Random,
 ): InputVariants[] {
   const route = routeOf(step);
   const inputs = { query: step.query, body: step.body ?? null };
-  const withInput = (path: Path, value: Value | undefined): Step => {
-    const { query, body } = withValue(inputs, path, value) as Required<Pick<Step, 'query' | 'body'>>;
+  const withInputs = (changes: [Path, Value | undefined][]): Step => {
+    const changed = changes.reduce<Value>((all, [path, value]) => withValue(all, path, value), inputs);
+    const { query, body } = changed as Required<Pick<Step, 'query' | 'body'>>;
     return { ...step, query, body: step.body === undefined ? undefined : body };
   };
+  const withInput = (path: Path, value: Value | undefined) => withInputs([[path, value]]);
 
   function variants(path: Path, given: Leaf, isGiven: boolean): InputVariants {
     const name = nameAt(path);
     const known = knowledge.valuesOf(name).filter((each) => typeof each === typeof given && each !== '');
     // The classes are those near an ordinary value, which a witness's own need not be.
     const sample = triggers.includes(given) ? (known[0] ?? given) : given;
-    const ordinary = [...new Set([...(isGiven ? [] : [sample]), ...random.shuffled(known)])]
+    // A bound such as `maxPrice` is told from its neighbours only by a value that some item has.
+    const bounded = BOUND.exec(name)?.[1]?.replace(/^./, (first) => first.toLowerCase());
+    const ofItems = bounded ? knowledge.valuesOf(bounded).flatMap((each) => inTypeOf(sample, each)) : [];
+    const ordinary = [
+      ...new Set([
+        ...random.shuffled(ofItems).slice(0, 2),
+        ...(isGiven ? [] : [sample]),
+        ...random.shuffled(known),
+      ]),
+    ]
       .filter((each) => !isGiven || each !== given)
       .slice(0, MAX_KNOWN_VALUES);
     const [trigger, ...otherTriggers] = triggers.flatMap((each) => inTypeOf(sample, each));
     const [common, atLimits] = [commonValues(name, sample), valuesAtLimits(sample, limits)];
+    const first = [...(trigger === undefined ? [] : [trigger]), ...ordinary.slice(0, 2)];
     const values = [
-      ...ordinary.slice(0, 2),
+      ...first,
       ...(isGiven && typeof path.at(-1) === 'string' ? [undefined] : []),
-      ...(trigger === undefined ? [] : [trigger]),
       ...common.slice(0, 8),
       ...atLimits.slice(0, 6),
       ...common.slice(8),
@@ -122,7 +143,8 @@ export function variantsOfStep(
     const steps = [...new Map(values.map((each) => [JSON.stringify(each), each])).values()].map((each) =>
       withInput(path, each),
     );
-    return { name, steps, ordinary: Math.min(2, ordinary.length) };
+    const withWord = isWord(sample) ? (word: string) => withInput(path, word) : undefined;
+    return { name, steps, ordinary: first.length, withWord };
   }
 
   const given = leavesOf(inputs).filter(([path, leaf]) => path.length > 1 && !(leaf instanceof Flow));
@@ -183,6 +205,18 @@ export function variantsOfStep(
   const updates = random
     .shuffled(alone)
     .map(([path, leaf]) => ({ ...step, body: withValue({}, path.slice(1), leaf) }));
+  const asWitnesses = witnesses.flatMap(({ query, body }) => {
+    const shared = leavesOf({ query, body: body ?? {} }).flatMap(([path, leaf]): [Path, Leaf][] => {
+      const [own, sample = null] = present.get(nameAt(path)) ?? [];
+      return own && !(leaf instanceof Flow) ? inTypeOf(sample, leaf).map((each) => [own, each]) : [];
+    });
+    return shared.length > 1 ? [withInputs(shared)] : [];
+  });
+  const spans = spanVariants([...given, ...missing], limits).map((changes) => ({
+    name: '',
+    steps: changes.map(withInputs),
+    isDense: true,
+  }));
   const idAt = step.path.findLastIndex((segment) => isIdSegment(segment));
   const id = step.path[idAt];
   const unknown =
@@ -192,6 +226,8 @@ export function variantsOfStep(
   return [
     ...found,
     ...listVariants,
+    ...spans,
+    { name: '', steps: asWitnesses },
     { name: '', steps: updates },
     { name: '', steps: unknown.map((other) => ({ ...step, path: step.path.with(idAt, other) })) },
   ];
