@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { findChoices } from '../../src/lab/engine/record/choices.ts';
 import { AWKWARD_TEXT } from '../../src/lab/engine/record/common-values.ts';
+import { findFeedingWrites } from '../../src/lab/engine/record/feeding-writes.ts';
 import { ReadBacks } from '../../src/lab/engine/record/read-backs.ts';
 import { ScenarioSource } from '../../src/lab/engine/record/scenarios.ts';
 import { basesAmong, DISTANCE } from '../../src/lab/engine/record/scope.ts';
@@ -35,7 +36,14 @@ function batches(seed = 'one', count = 3) {
     base(CREATE, DISTANCE.changed),
     base(MEMBERS, DISTANCE.nearby),
   ];
-  const scope = { explored: { knowledge }, examples: [], others: [], replies: new Map(), bases };
+  const scope = {
+    explored: { knowledge },
+    examples: [],
+    others: [],
+    feeding: [[CREATE]],
+    replies: new Map(),
+    bases,
+  };
   const words = { names: [], strings: [], numbers: [50, 404] };
   const source = new ScenarioSource(scope, words, [[WITNESS]], new Random(seed));
   return Array.from({ length: count }, () => source.batch(150));
@@ -147,4 +155,40 @@ test("an input's choices are those words of its refusal and of the code that the
     'week',
   ]);
   expect(await choicesOf(() => true)).toEqual([]);
+});
+
+test('known values are tried in pairs, and an end stays after its start', () => {
+  const app = new AppKnowledge();
+  const asked = ['room=a&start=08:00&end=09:00', 'room=b&start=13:00&end=15:00'];
+  for (const query of asked) app.learn([stepOf('GET', `/price?${query}`)], [ok({})]);
+  const combined = variantsOfStep(
+    stepOf('GET', `/price?${asked[0]}`),
+    app,
+    { limits: [], triggers: [] },
+    new Random('one'),
+  ).find(({ isUnread }) => isUnread);
+  const queries = combined.steps.map(({ query }) => query);
+  expect(queries).toContainEqual({ room: 'b', start: '08:00', end: '15:00' });
+  expect(queries).toContainEqual({ room: 'b', start: '09:00', end: '13:00' });
+  expect(queries.filter(({ start, end }) => start > end)).toEqual([]);
+});
+
+test('each batch ends by reading the faulty route again, with and without its inputs', () => {
+  for (const batch of batches())
+    expect(batch.at(-2).map(({ query }) => query)).toEqual(expect.arrayContaining([SEARCH.query, {}]));
+});
+
+test('a write feeds a read if the reply changes after it, and only then', async () => {
+  const leads = ['GET /total', 'GET /clock', 'POST /sales', 'POST /notes', 'DELETE /sales/1'].map((line) => ({
+    script: [stepOf(...line.split(' '))],
+    status: 200,
+  }));
+  let [sales, ticks] = [0, 0];
+  function replyTo({ path: [noun] }) {
+    if (noun === 'sales') sales++;
+    return ok(noun === 'clock' ? ticks++ : sales);
+  }
+  const send = (scripts) => Promise.resolve(scripts.map((script) => script.map(replyTo)));
+  const feeding = await findFeedingWrites(leads, new Set(['GET /total', 'GET /clock']), 1, send);
+  expect(feeding.flat().map(routeOf)).toEqual(['POST /sales']);
 });

@@ -18,9 +18,11 @@ import {
 } from '../../source/index.ts';
 import type { Lead } from '../explore/lead.ts';
 import { findChoices } from './choices.ts';
+import { withKnownValues } from './combinations.ts';
 import { AWKWARD_TEXT } from './common-values.ts';
 import { movedInTime } from './dates.ts';
 import { nounsIn, ReadBacks } from './read-backs.ts';
+import { inputsOfRequest } from './request-inputs.ts';
 import { DISTANCE, type Base, type RecordScope } from './scope.ts';
 import { triggeringValues, variantsOfStep, type InputVariants } from './variants.ts';
 
@@ -29,6 +31,9 @@ const MAX_LIMITS = 6;
 const READS_PER_SCENARIO = 6;
 /** So many scenarios at the start of each batch only add data, so that no list is empty. Some add awkward text. */
 const [PLAIN_FILLING, AWKWARD_FILLING] = [5, 3];
+/** So many more add data that a faulty read shows, with other values and on other days. */
+const FEEDING_FILLING = 8;
+const MAX_REREADS = 24;
 /** The share of scenarios that change several inputs at random, and that move a scenario in time. */
 const [RANDOM_SHARE, DATED_SHARE] = [0.08, 0.15];
 
@@ -36,6 +41,8 @@ const [RANDOM_SHARE, DATED_SHARE] = [0.08, 0.15];
 interface Queue extends Base, InputVariants {
   /** How many have been used. */
   taken: number;
+  /** Its steps have each of the few words that the input takes. */
+  isChoice?: boolean;
 }
 
 const lastOf = (script: Script) => script.at(-1) as Step;
@@ -44,6 +51,11 @@ const withoutStatuses = (numbers: number[]) =>
   numbers.filter((each) => !(each >= 400 && each < 430) && ![201, 204].includes(each));
 const limitsAmong = (numbers: number[]) =>
   [...new Set(withoutStatuses(numbers))].filter((each) => each > 1).slice(0, MAX_LIMITS);
+/** The script up to `step`, and then other steps. */
+const withInPlaceOf = (script: Script, step: Step, others: Step[]): Script => [
+  ...script.slice(0, script.indexOf(step)),
+  ...others.map((other, at) => ({ ...other, id: nextId(script) + at })),
+];
 const requestsIn = (scripts: Script[]) => scripts.reduce((sum, { length }) => sum + length, 0);
 
 export class ScenarioSource {
@@ -58,7 +70,7 @@ export class ScenarioSource {
   constructor(
     private readonly scope: RecordScope,
     private readonly words: Words,
-    witnesses: Script[],
+    private readonly witnesses: Script[],
     private readonly random: Random,
   ) {
     const { knowledge } = scope.explored;
@@ -79,7 +91,7 @@ export class ScenarioSource {
         return {
           ...base,
           ...variants,
-          distance: base.distance / (isDeciding || variants.isDense ? 2 : 1),
+          distance: base.distance / (isDeciding ? 2 : (variants.weight ?? 1)),
           taken: 0,
         };
       }),
@@ -93,7 +105,8 @@ export class ScenarioSource {
       if (!withWord) continue;
       const before = lead.script.slice(0, lead.script.indexOf(step));
       const choices = await findChoices((word) => [...before, withWord(word)], this.words.strings, send);
-      this.queues.push({ ...queue, steps: choices.map(withWord), ordinary: 0, distance: distance / 4 });
+      const steps = choices.map(withWord);
+      this.queues.push({ ...queue, steps, ordinary: 0, isChoice: true, distance: distance / 4 });
     }
   }
 
@@ -147,7 +160,22 @@ export class ScenarioSource {
       if (next) taken.push(...this.unused([next]));
     }
     const closing = filling[0] ?? taken[0];
-    return closing ? [...filling, ...taken, this.readBacks.ofOtherRoutes(closing)] : [];
+    return closing ? [...filling, ...taken, ...this.rereads(), this.readBacks.ofOtherRoutes(closing)] : [];
+  }
+
+  /** The ordinary reads of each route that shows the bug, once more. The seed's data may be in order by chance. */
+  private rereads(): Script[] {
+    const routes = new Set(this.witnesses.map((script) => routeOf(lastOf(script))));
+    return this.scope.bases
+      .filter(({ step }) => !isWrite(step) && routes.has(routeOf(step)))
+      .map(({ lead, step }) => {
+        const own = this.queues.filter((queue) => queue.step === step);
+        const variants = own.flatMap(({ steps, ordinary, isChoice }) =>
+          isChoice ? steps : this.random.shuffled(steps.slice(0, ordinary ?? 0)).slice(0, 1),
+        );
+        const bare = { ...step, query: {} };
+        return withInPlaceOf(lead.script, step, [step, bare, ...variants].slice(0, MAX_REREADS));
+      });
   }
 
   /** Scripts that add data, first of the kinds that the bug is about. */
@@ -166,6 +194,21 @@ export class ScenarioSource {
     return [
       ...plain.flatMap((scripts) => (scripts ? [this.random.pick(scripts) as Script] : [])),
       ...awkward.map((script) => this.readBacks.ofWrite(script, lastOf(script))),
+      ...Array.from({ length: FEEDING_FILLING }, (_, at) => this.feeding(at % 2 === 0)).flat(),
+    ];
+  }
+
+  /** One of the writes that feed the faulty read, either moved in time or with other known values. */
+  private feeding(isMoved: boolean): Script[] {
+    const { random, scope } = this;
+    const { knowledge } = scope.explored;
+    const script = random.pick(scope.feeding);
+    if (!script) return [];
+    return [
+      (isMoved ? movedInTime(script, random) : undefined) ??
+        script.map((step) =>
+          changesData(step) ? withKnownValues(inputsOfRequest(step, knowledge), knowledge, random) : step,
+        ),
     ];
   }
 
@@ -175,17 +218,14 @@ export class ScenarioSource {
     const open = queues.filter(({ steps, taken }) => taken < steps.length);
     const queue = open.reduce((a, b) => (a && turnOf(a) <= turnOf(b) ? a : b), open[0]);
     if (!queue) return undefined;
-    const { step, steps, lead, taken, ordinary = 0, distance } = queue;
+    const { step, steps, lead, taken, ordinary = 0, isUnread, distance } = queue;
     const index = lead.script.indexOf(step);
-    if (isWrite(step))
+    if (isWrite(step) && !isUnread)
       return this.readBacks.ofWrite(lead.script.with(index, steps[queue.taken++] as Step), step);
 
     const isFollowedUp = taken < ordinary && distance <= DISTANCE.witness;
     queue.taken += isFollowedUp ? 1 : READS_PER_SCENARIO;
-    const reads = steps
-      .slice(taken, queue.taken)
-      .map((read, at) => ({ ...read, id: nextId(lead.script) + at }));
-    const script = [...lead.script.slice(0, index), ...reads];
+    const script = withInPlaceOf(lead.script, step, steps.slice(taken, queue.taken));
     return isFollowedUp ? this.readBacks.ofOtherRoutes(script) : script;
   }
 

@@ -14,11 +14,13 @@ import {
 import type { PreparedBench } from '../baseline/prepare.ts';
 import { explore, type Explored } from '../explore/explore.ts';
 import { leadOf, sampleByRoute, type Lead } from '../explore/lead.ts';
+import { sendInOrder } from '../explore/replayer.ts';
 import { watchSuites } from '../explore/watch-suites.ts';
 import type { MutantCopy } from '../mutants/mutant-copy.ts';
 import { reachedBy } from '../mutants/site-headers.ts';
+import { findFeedingWrites } from './feeding-writes.ts';
 import { nounsIn } from './read-backs.ts';
-import { runBatch } from './run-batch.ts';
+import { runBatch, sendInBatch } from './run-batch.ts';
 
 /** Of the app's known requests: how many are sent to see what they reach, and how many are recorded as they are. */
 const [MAX_TRIED, MAX_UNVARIED] = [150, 50];
@@ -66,6 +68,8 @@ export interface RecordScope {
   others: Script[];
   /** By route, a reply of success. */
   replies: Map<string, Answer>;
+  /** The writes that change what a witness's route shows. */
+  feeding: Script[];
   /** The closest come first. */
   bases: Base[];
 }
@@ -123,6 +127,10 @@ export async function findScope(
     others.filter((lead) => !close.includes(lead)),
     most - close.length,
   );
+  copy.cool();
+  const feeding = await findFeedingWrites(tried, new Set(witnesses.map(lastRoute)), explored.share, (some) =>
+    sendInOrder((script) => sendInBatch(copy, script), some),
+  );
   return {
     explored,
     described,
@@ -135,6 +143,7 @@ export async function findScope(
           : [],
       ),
     ),
+    feeding,
     bases: basesAmong(tried, witnesses, isChanged),
   };
 }

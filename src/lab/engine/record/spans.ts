@@ -22,6 +22,12 @@ export function shiftedTime(time: string, minutes: number): string[] {
 
 type Span = [first: string, last: string];
 
+interface Pair {
+  early: { path: Path; leaf: string };
+  late: { path: Path; leaf: string };
+  spansOf: (first: string, limits: number[]) => Span[];
+}
+
 function spansOfDays(first: string, limits: number[]): Span[] {
   const from =
     (start: string) =>
@@ -44,8 +50,8 @@ function spansOfTimes(first: string, limits: number[]): Span[] {
     .flatMap((length) => shiftedTime(first, length).map((last): Span => [first, last]));
 }
 
-/** For the first two days among a request's inputs, and its first two times of day: lists of new values for both. */
-export function spanVariants(inputs: [Path, Leaf][], limits: number[]): [Path, Leaf][][][] {
+/** The first two days among a request's inputs, and its first two times of day. */
+export function pairsAmong(inputs: [Path, Leaf][]): Pair[] {
   const kinds = [
     { isOfKind: startsWithDay, spansOf: spansOfDays },
     { isOfKind: isTimeOfDay, spansOf: spansOfTimes },
@@ -55,12 +61,16 @@ export function spanVariants(inputs: [Path, Leaf][], limits: number[]): [Path, L
       .flatMap(([path, leaf]) => (typeof leaf === 'string' && isOfKind(leaf) ? { path, leaf } : []))
       .slice(0, 2)
       .sort((a, b) => a.leaf.localeCompare(b.leaf));
-    if (!early || !late) return [];
-    return [
-      spansOf(early.leaf, limits).map(([first, last]): [Path, Leaf][] => [
-        [early.path, first],
-        [late.path, last],
-      ]),
-    ];
+    return early && late ? { early, late, spansOf } : [];
   });
+}
+
+/** For each such pair, lists of new values for both inputs. */
+export function spanVariants(inputs: [Path, Leaf][], limits: number[]): [Path, Leaf][][][] {
+  return pairsAmong(inputs).map(({ early, late, spansOf }) =>
+    spansOf(early.leaf, limits).map(([first, last]): [Path, Leaf][] => [
+      [early.path, first],
+      [late.path, last],
+    ]),
+  );
 }

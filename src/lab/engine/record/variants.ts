@@ -6,8 +6,6 @@ import {
   Fresh,
   isIdSegment,
   isLeaf,
-  isRecord,
-  leafText,
   leavesOf,
   nameAt,
   routeOf,
@@ -25,11 +23,14 @@ import {
   type Value,
 } from '../../source/index.ts';
 import { isWord } from './choices.ts';
+import { withInputsOf, withKnownValues } from './combinations.ts';
 import { commonLists, commonValues } from './common-values.ts';
+import { inputsOfRequest, inTypeOf } from './request-inputs.ts';
 import { spanVariants } from './spans.ts';
 
 /** Of one request's inputs, and of the known values that are tried for one input. */
 const [MAX_INPUTS, MAX_KNOWN_VALUES] = [16, 4];
+const COMBINATIONS = 48;
 
 const BOUND = /^(?:min|max)[_-]?(\w{2,})$/;
 
@@ -40,8 +41,10 @@ export interface InputVariants {
   steps: Step[];
   /** So many of the first have a value that is ordinary or sets the bug off. */
   ordinary?: number;
-  /** Each of them lies at a likely limit, so they get more turns. */
-  isDense?: boolean;
+  /** They get so many times the turns of a single input. */
+  weight?: number;
+  /** The reply says enough, so a write is not read back. */
+  isUnread?: boolean;
   /** Set if the input holds a word, which may be one of a few. */
   withWord?: (word: string) => Step;
 }
@@ -71,29 +74,6 @@ export const triggeringValues = (
         !(leaf instanceof Flow || leaf instanceof Fresh || knowledge.valuesOf(name).includes(leaf)),
     );
 
-/** The value in the sample's type, if it has one there. A number in a query is text, but stands for no word. */
-function inTypeOf(sample: Leaf, value: Leaf): Leaf[] {
-  const isNumeric = (leaf: Leaf) => !(leaf instanceof Fresh) && /^-?[\d.]+$/.test(leafText(leaf));
-  if (value === null) return [value];
-  if (isNumeric(sample) !== isNumeric(value)) return [];
-  if (isNumeric(value)) return [typeof sample === 'number' ? Number(value) : leafText(value)];
-  return typeof value === (sample instanceof Fresh ? 'string' : typeof sample) ? [value] : [];
-}
-
-/** The fields that the first item of a list may also have: those of a route that takes one such item as its body. */
-function fieldsOfItems(inputs: Value, knowledge: AppKnowledge): [Path, Leaf][] {
-  const items = new Map<string, { at: Path; names: string[] }>();
-  for (const [path] of leavesOf(inputs).filter(([path]) => path.at(-2) === 0)) {
-    const at = path.slice(0, -1);
-    items.set(String(at), { at, names: [...(items.get(String(at))?.names ?? []), nameAt(path)] });
-  }
-  return [...items.values()].flatMap(({ at, names }) =>
-    [...knowledge.fields.values()]
-      .filter((fields) => names.every((name) => fields.has(name)))
-      .flatMap((fields) => [...fields].flatMap(([name, [value]]) => leavesOf(value, [...at, name]))),
-  );
-}
-
 export function variantsOfStep(
   step: Step,
   knowledge: AppKnowledge,
@@ -102,11 +82,8 @@ export function variantsOfStep(
 ): InputVariants[] {
   const route = routeOf(step);
   const inputs = { query: step.query, body: step.body ?? null };
-  const withInputs = (changes: [Path, Value | undefined][]): Step => {
-    const changed = changes.reduce<Value>((all, [path, value]) => withValue(all, path, value), inputs);
-    const { query, body } = changed as Required<Pick<Step, 'query' | 'body'>>;
-    return { ...step, query, body: step.body === undefined ? undefined : body };
-  };
+  const request = inputsOfRequest(step, knowledge);
+  const { given, present, known, missing, withInputs } = request;
   const withInput = (path: Path, value: Value | undefined) => withInputs([[path, value]]);
 
   function variants(path: Path, given: Leaf, isGiven: boolean): InputVariants {
@@ -147,30 +124,6 @@ export function variantsOfStep(
     return { name, steps, ordinary: first.length, withWord };
   }
 
-  const given = leavesOf(inputs).filter(([path, leaf]) => path.length > 1 && !(leaf instanceof Flow));
-  const envelope = envelopeOf(step.body);
-  const accepted = (by: AppKnowledge['fields'], place: string) =>
-    [...(by.get(route) ?? [])].flatMap(([name, values]) =>
-      (values.length ? values : knowledge.valuesOf(name).slice(0, 1).concat('1')).flatMap((value) =>
-        leavesOf(value, [place, name]),
-      ),
-    );
-  const known = [
-    ...accepted(knowledge.parameters, 'query'),
-    ...(isRecord(step.body) ? accepted(knowledge.fields, 'body') : []),
-    ...fieldsOfItems(inputs, knowledge),
-  ];
-  const byName = (entries: [Path, Leaf][]) =>
-    new Map(
-      entries
-        .toReversed()
-        .filter(([, leaf]) => leaf !== null)
-        .map((entry) => [nameAt(entry[0]), entry]),
-    );
-  const present = byName(given);
-  const missing = [...byName(known).values()].filter(
-    ([path]) => !present.has(nameAt(path)) && path.every((key) => !key || typeof key === 'string'),
-  );
   const found = [
     ...[...present.values()].reverse().map(([path, leaf]) => variants(path, leaf, true)),
     ...missing.reverse().map(([path, leaf]) => variants(path, leaf, false)),
@@ -200,22 +153,19 @@ export function variantsOfStep(
   // An update of one field alone finds what is kept up to date for some fields and not for others.
   const alone =
     step.method === 'PATCH' || step.method === 'PUT'
-      ? known.filter(([path]) => path[0] === 'body' && path.length === (envelope ? 3 : 2))
+      ? known.filter(([path]) => path[0] === 'body' && path.length === (envelopeOf(step.body) ? 3 : 2))
       : [];
   const updates = random
     .shuffled(alone)
     .map(([path, leaf]) => ({ ...step, body: withValue({}, path.slice(1), leaf) }));
-  const asWitnesses = witnesses.flatMap(({ query, body }) => {
-    const shared = leavesOf({ query, body: body ?? {} }).flatMap(([path, leaf]): [Path, Leaf][] => {
-      const [own, sample = null] = present.get(nameAt(path)) ?? [];
-      return own && !(leaf instanceof Flow) ? inTypeOf(sample, leaf).map((each) => [own, each]) : [];
-    });
-    return shared.length > 1 ? [withInputs(shared)] : [];
-  });
+  const asWitnesses = witnesses.flatMap((witness) => withInputsOf(witness, request));
+  const combined = Array.from({ length: found.length > 1 ? COMBINATIONS : 0 }, () =>
+    withKnownValues(request, knowledge, random),
+  );
   const spans = spanVariants([...given, ...missing], limits).map((changes) => ({
     name: '',
     steps: changes.map(withInputs),
-    isDense: true,
+    weight: 2,
   }));
   const idAt = step.path.findLastIndex((segment) => isIdSegment(segment));
   const id = step.path[idAt];
@@ -228,6 +178,8 @@ export function variantsOfStep(
     ...listVariants,
     ...spans,
     { name: '', steps: asWitnesses },
+    // One script has one value for a unique text, so such a request cannot be sent twice in it.
+    { name: '', steps: combined, weight: 3, isUnread: !given.some(([, leaf]) => leaf instanceof Fresh) },
     { name: '', steps: updates },
     { name: '', steps: unknown.map((other) => ({ ...step, path: step.path.with(idAt, other) })) },
   ];
