@@ -5,7 +5,7 @@ import type { Host } from '../../source/index.ts';
 import { openBench, type Bench, type RunOptions } from '../copy/bench.ts';
 import type { SandboxChoice } from '../sandbox/backends.ts';
 import { keptBaseline, keptTimings } from './kept.ts';
-import { takeBaseline } from './take.ts';
+import { keptOrNewBaseline } from './take.ts';
 
 export type PreparedBench = Bench & { baseline: Baseline };
 
@@ -27,10 +27,7 @@ export const prepareBench = async (
 
 /** The second half of `prepareBench`, for a caller that has work to do on the bench before any suite runs. */
 export async function withBaseline(bench: Bench, options: PrepareOptions = {}): Promise<PreparedBench> {
-  const baseline =
-    options.baseline ??
-    (await keptBaseline(bench)) ??
-    (await takeBaseline({ ...bench, cold: false }, options.jobs));
+  const baseline = options.baseline ?? (await keptOrNewBaseline(bench, options.jobs));
   return { ...bench, baseline, timings: await keptTimings(bench) };
 }
 

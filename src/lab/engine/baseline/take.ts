@@ -1,11 +1,12 @@
 import pLimit from 'p-limit';
 import type { Baseline, HostFile } from '../../../contract/host.ts';
+import { inFolder, withLease } from '../../core/index.ts';
 import type { Bench } from '../copy/bench.ts';
 import { onCore } from '../copy/cores.ts';
 import { cleanRun, NoTestsRan, type CleanRun } from './clean-run.ts';
 import { findApp } from './find-app.ts';
 import { finishedRun, forgetRuns, keepRun } from './finished-runs.ts';
-import { keepBaseline, keepTimings } from './kept.ts';
+import { baselineKey, keepBaseline, keepTimings, keptBaseline } from './kept.ts';
 import { summariseRuns } from './summary.ts';
 import { warnAbout } from './warnings.ts';
 
@@ -22,7 +23,19 @@ export const announceRuns = ({ job }: Pick<Bench, 'job'>): void =>
  * Runs the suite on three clean copies, and keeps the baseline and timings. `tried` is the first of the three runs,
  * if a trial of the host file has already made it.
  */
-export async function takeBaseline(hostBench: Bench, jobs?: number, tried?: CleanRun): Promise<Baseline> {
+export const takeBaseline = (bench: Bench, jobs?: number, tried?: CleanRun): Promise<Baseline> =>
+  inTurn(bench, () => takeRuns(bench, jobs, tried));
+
+/** The kept baseline, or else a new one. Of several jobs that need it at once, one takes it for all. */
+export const keptOrNewBaseline = async (bench: Bench, jobs?: number): Promise<Baseline> =>
+  (await keptBaseline(bench)) ??
+  inTurn(bench, async () => (await keptBaseline(bench)) ?? takeRuns({ ...bench, cold: false }, jobs));
+
+/** Two jobs would count each other's finished runs as their own, and delete them. */
+const inTurn = (bench: Bench, take: () => Promise<Baseline>) =>
+  withLease([inFolder(bench.job.store.dir, `baseline ${baselineKey(bench)}`)], bench.job.signal, take);
+
+async function takeRuns(hostBench: Bench, jobs?: number, tried?: CleanRun): Promise<Baseline> {
   const { job, host, backend } = hostBench;
   if (tried) await keepRun(hostBench, 1, tried);
   else announceRuns(hostBench);
