@@ -1,7 +1,7 @@
 // Turns scripts into batches of a record: steady on the fixed code, fair to a solver, and passed by every known right fix.
 import type { RecordedBatch } from '../../../contract/record.ts';
 import type { Tree } from '../../core/index.ts';
-import { routeOf, withSettling, type Script, type Step } from '../../source/index.ts';
+import { routeOf, type Script, type Step } from '../../source/index.ts';
 import type { MutantCopy } from '../mutants/mutant-copy.ts';
 import { reachedBy } from '../mutants/site-headers.ts';
 import { RecordNoise } from './expectations.ts';
@@ -69,11 +69,8 @@ export class Recorder {
   /** Batches that are steady on two starts of the fixed code, and not yet known to be fair. */
   async drafts(copy: MutantCopy, given: Script[][]): Promise<FinishedBatch[]> {
     const steady: SteadyBatch[] = [];
-    for (const scripts of given) {
-      // The pauses are set on each pass, since a step that had one may have been cut.
-      const settling = scripts.map((script) => withSettling(script, this.settleMs));
-      steady.push(...[await steadyBatch(copy, settling)].filter((batch) => !!batch));
-    }
+    for (const scripts of given)
+      steady.push(...[await steadyBatch(copy, scripts, this.settleMs)].filter((batch) => !!batch));
     for (const replies of steady.flatMap((batch) => batch.replies.flat())) this.noise.learn(replies);
     return steady.map((batch) => ({
       ...batch,

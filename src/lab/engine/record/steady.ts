@@ -1,6 +1,6 @@
 // Cuts a batch of scripts down to what right code answers alike in every run.
 import type { RecordedBatch } from '../../../contract/record.ts';
-import { isThrottled, isWrite, type Answer, type Script } from '../../source/index.ts';
+import { isThrottled, isWrite, withSettling, type Answer, type Script } from '../../source/index.ts';
 import { CLOCK_SHIFT_DAYS, type MutantCopy } from '../mutants/mutant-copy.ts';
 import { reachedBy } from '../mutants/site-headers.ts';
 import { withoutBreakingWrites } from './breaking-writes.ts';
@@ -49,18 +49,26 @@ export const withoutEmpty = (scripts: Script[]): Script[] =>
   scripts.filter((script) => script.some(({ login }) => !login));
 
 /** Returns the scripts that get the same outcomes on two fresh starts, or nothing if there are none. */
-export async function steadyBatch(copy: MutantCopy, given: Script[]): Promise<SteadyBatch | undefined> {
+export async function steadyBatch(
+  copy: MutantCopy,
+  given: Script[],
+  settleMs: number,
+): Promise<SteadyBatch | undefined> {
+  // The pauses are set anew after each cut, since a step that had one may be gone.
+  const settling = (some: Script[]) => some.map((script, at) => withSettling(script, settleMs, some[at - 1]));
   let scripts = given;
   for (let pass = 0; pass < MAX_PASSES && scripts.length; pass++) {
     const runs: Answer[][][] = [];
     let isStale = false;
     while (runs.length < 2 && !isStale) {
+      scripts = settling(scripts);
       runs.push(await runBatch(copy, scripts));
       ({ scripts, isStale } = cutUnsteady(scripts, runs));
     }
     if (!isStale) return withReplies(scripts, runs);
     const hasLostMany = scripts.flat().length < (1 - USUAL_LOSS) * given.flat().length;
-    scripts = !pass && hasLostMany ? await withoutBreakingWrites(copy, given) : withoutEmpty(scripts);
+    scripts =
+      !pass && hasLostMany ? await withoutBreakingWrites(copy, settling(given)) : withoutEmpty(scripts);
   }
   return undefined;
 }
