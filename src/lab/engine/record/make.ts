@@ -88,7 +88,7 @@ class RecordMaker {
       const scripts = source.batch(size, ({ reach }) => wanted.some((site) => reach.has(site)));
       // Most batches of the search refuse nothing, which a draft shows at a fraction of the cost.
       const passingDraft = await this.withCopyOf(this.switches.tree, 'near misses', async (copy) =>
-        survivorsOf(copy, survivors, await recorder.drafts(copy, [scripts])),
+        survivorsOf(copy, survivors, await recorder.draft(copy, scripts)),
       );
       const refusable = survivors.filter((each) => !passingDraft.includes(each));
       if (!refusable.length) continue;

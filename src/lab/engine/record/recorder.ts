@@ -44,19 +44,12 @@ export class Recorder {
     const finished: FinishedBatch[] = [];
     let pending = given;
     for (let pass = 0; pass < MAX_PASSES && pending.length; pass++) {
-      let batches = await this.withCopyOf(switched, 'recording', (copy) => this.drafts(copy, pending));
+      let batches = this.drafted(await this.onEach(pending, switched, 'recording', this.steady));
       pending = [];
       const stage = async (tree: Tree, name: string, check: Stage) => {
-        if (!batches.length) return;
-        batches = await this.withCopyOf(tree, name, async (copy) => {
-          const passed: FinishedBatch[] = [];
-          for (const batch of batches) {
-            const result = await check(copy, batch);
-            if (Array.isArray(result)) pending.push(result);
-            else passed.push(result);
-          }
-          return passed;
-        });
+        const results = await this.onEach(batches, tree, name, check);
+        pending.push(...results.filter((result) => Array.isArray(result)));
+        batches = results.flatMap((result) => (Array.isArray(result) ? [] : [result]));
       };
       await stage(buggy, 'buggy', this.onBuggy);
       await stage(switched, 'recording', this.onMovedClock);
@@ -66,11 +59,37 @@ export class Recorder {
     return this.withAllNoise(finished);
   }
 
-  /** Batches that are steady on two starts of the fixed code, and not yet known to be fair. */
-  async drafts(copy: MutantCopy, given: Script[][]): Promise<FinishedBatch[]> {
-    const steady: SteadyBatch[] = [];
-    for (const scripts of given)
-      steady.push(...[await steadyBatch(copy, scripts, this.settleMs)].filter((batch) => !!batch));
+  /** The batch, if it is steady on two starts of the fixed code. It is not yet known to be fair. */
+  async draft(copy: MutantCopy, scripts: Script[]): Promise<FinishedBatch[]> {
+    return this.drafted([await this.steady(copy, scripts)]);
+  }
+
+  private readonly steady = (copy: MutantCopy, scripts: Script[]) =>
+    steadyBatch(copy, scripts, this.settleMs);
+
+  /** One copy serves all batches. If they spend their time in pauses, each gets its own, and they run side by side. */
+  private async onEach<Batch, Result>(
+    batches: Batch[],
+    tree: Tree,
+    name: string,
+    work: (copy: MutantCopy, batch: Batch) => Promise<Result>,
+  ): Promise<Result[]> {
+    const groups = this.settleMs ? batches.map((batch) => [batch]) : [batches];
+    const running = groups
+      .filter(({ length }) => length)
+      .map((group) =>
+        this.withCopyOf(tree, name, async (copy) => {
+          const results: Result[] = [];
+          for (const batch of group) results.push(await work(copy, batch));
+          return results;
+        }),
+      );
+    await Promise.allSettled(running);
+    return (await Promise.all(running)).flat();
+  }
+
+  private drafted(found: (SteadyBatch | undefined)[]): FinishedBatch[] {
+    const steady = found.filter((batch) => !!batch);
     for (const replies of steady.flatMap((batch) => batch.replies.flat())) this.noise.learn(replies);
     return steady.map((batch) => ({
       ...batch,
