@@ -1,6 +1,5 @@
 // Varies requests until clean and buggy code answer them differently.
 import {
-  CLOCK_SHIFT_DAYS,
   CopyFailure,
   leadingTo,
   leadOf,
@@ -15,16 +14,11 @@ import {
   InputMutator,
   isIdName,
   isWrite,
-  jsonText,
   keyOfScript,
-  look,
-  nextId,
   plainness,
   Random,
-  renewed,
   renumbered,
   routeOf,
-  shrink,
   subjectOf,
   varyAlongInput,
   type Script,
@@ -34,9 +28,10 @@ import {
   type View,
 } from '../../source/index.ts';
 import { neighbourControls, witnessesWithOtherValues, type Witness } from './boundary-checks.ts';
-import { compareInPlace, compareMutant, setupSucceeded, type Comparison } from './compare.ts';
+import { setupSucceeded, type Comparison } from './compare.ts';
 import { findLimitWitnesses, findRemovedLimit, type LostLimit } from './limits.ts';
 import { findTrigger, oddness, type Trigger } from './report/trigger.ts';
+import { postsIn, SiteComparer } from './site-comparer.ts';
 import { SiteInputs } from './site-inputs.ts';
 import type { Surveyed } from './survey.ts';
 import { codeAround, pickLead, targetedScripts, targetsOfSite, wordsAround } from './targeting.ts';
@@ -45,8 +40,6 @@ export const WITNESS_COUNT = { min: 3, max: 6 };
 const MAX_BATCHES = 5;
 const BATCH_SIZE = 50;
 const MAX_HITS_TO_CONFIRM = 6;
-const MAX_SHRINK_ROUNDS = 3;
-const MAX_HITS_TO_REPEAT = 12;
 /** The number of leads that the first batch sends unchanged. */
 const MAX_UNVARIED_LEADS = 8;
 
@@ -101,6 +94,7 @@ export async function findWitnesses(
 class WitnessSearch {
   readonly bug: WitnessedBug;
   private readonly mutator: InputMutator;
+  private readonly comparer: SiteComparer;
   /** The comparison behind each witness. */
   private readonly witnessResults: Comparison[] = [];
   /** The clean text of the site's file. */
@@ -108,7 +102,7 @@ class WitnessSearch {
   private readonly tried = new Set<string>();
 
   constructor(
-    private readonly mutantCopy: MutantCopy,
+    mutantCopy: MutantCopy,
     site: Site,
     private readonly number: number,
     private readonly explored: Surveyed,
@@ -117,6 +111,7 @@ class WitnessSearch {
   ) {
     const inputs = new SiteInputs(explored.ties.get(number));
     this.bug = { site, number, witnesses: [], neighbours: [], inputs };
+    this.comparer = new SiteComparer(mutantCopy, number, explored, inputs, isShort);
     this.text = String(mutantCopy.copy.bench.host.tree.get(site.file)?.bytes);
     const words = wordsAround(site, this.text);
     // For a load-time site, the nearby names belong to the schema library, so use the tied input names instead.
@@ -145,7 +140,7 @@ class WitnessSearch {
       );
       // Many bugs show in an unchanged request, which needs the least shrinking.
       const unvaried = batch ? [] : sampleByRoute(leads, MAX_UNVARIED_LEADS).map(({ script }) => script);
-      const results = await this.compare([
+      const results = await this.comparer.compare([
         ...varied,
         ...unvaried,
         ...(batch ? [] : this.targetedScripts(leads)),
@@ -164,7 +159,7 @@ class WitnessSearch {
           status: right[index]?.status ?? 0,
         })),
       );
-      const repeatable = await this.repeatable(hits.sort((a, b) => reportCost(a) - reportCost(b)));
+      const repeatable = await this.comparer.repeatable(hits.sort((a, b) => reportCost(a) - reportCost(b)));
       if (repeatable.length && !(await survives())) return;
       let left = 2;
       for (const hit of repeatable) {
@@ -197,69 +192,19 @@ class WitnessSearch {
     const limit = names && findRemovedLimit(bug.site, this.text);
     const found =
       limit &&
-      (await findLimitWitnesses(limit, names, leads, explored.knowledge, (scripts) => this.compare(scripts)));
+      (await findLimitWitnesses(limit, names, leads, explored.knowledge, (scripts) =>
+        this.comparer.compare(scripts),
+      ));
     if (found && (await survives()))
       Object.assign(bug, { limit: found.limit, witnesses: found.witnesses, neighbours: [found.control] });
     return !!found || (!!limit && limit.value !== 1);
   }
 
-  private async compare(scripts: Script[]): Promise<Comparison[]> {
-    const results = await (this.isInPlace
-      ? compareInPlace(this.mutantCopy, this.number, this.explored.noise, scripts)
-      : this.compareAfresh(scripts));
-    this.bug.inputs.observe(results);
-    return results;
-  }
-
-  private compareAfresh(scripts: Script[]): Promise<Comparison[]> {
-    return compareMutant(this.mutantCopy, this.number, this.explored.noise, scripts);
-  }
-
-  /** Code that runs at load cannot be switched for one request. */
-  private get isInPlace(): boolean {
-    return this.isShort && !this.explored.ties.has(this.number);
-  }
-
-  /**
-   * Keeps the hits that show again. Many differences in a batch come from data that other scripts left, or from chance.
-   */
-  private async repeatable<T extends Witness>(hits: T[]): Promise<T[]> {
-    if (this.isInPlace || !hits.some(({ script }) => script.some(isWrite))) return hits;
-    const scripts = hits.slice(0, MAX_HITS_TO_REPEAT).map(({ script }) => script);
-    const [results, again] = [await this.compare(scripts), await this.mutantCopy.run(scripts)];
-    return hits.filter((_, at) => {
-      const { view, right = [] } = results[at] ?? {};
-      return view && jsonText(look(right.at(-1), view)) === jsonText(look(again[at]?.at(-1), view));
-    });
-  }
-
-  /**
-   * Shrinks a script so that it still shows the bug alone on a new app. A script that was sent in a batch may rely on
-   * other scripts' data, so each failed round requires one more POST: one of its own, or a repeat of one.
-   */
-  private async shrinkToStandalone(given: Script, status: number): Promise<Script | undefined> {
-    const shows = ({ view, right }: Comparison) => !!view && right.at(-1)?.status === status;
-    let script = given;
-    for (let minPosts = 0, round = 0; round < MAX_SHRINK_ROUNDS; round++) {
-      const small = await shrink(script, async (scripts) =>
-        (await this.compare(scripts)).map((each) => shows(each) && postsIn(each.script).length >= minPosts),
-      );
-      if (!small || !script.some(changesData)) return small;
-      if ((await this.compareAfresh([small])).every(shows)) return small;
-      const [post] = postsIn(small);
-      minPosts = postsIn(small).length + 1;
-      if (minPosts <= postsIn(script).length) continue;
-      if (!post) break;
-      script = small.toSpliced(small.indexOf(post), 0, { ...renewed(post, small), id: nextId(small) });
-    }
-    return undefined;
-  }
-
   private async confirm(script: Script, status: number): Promise<boolean> {
-    const small = await this.shrinkToStandalone(script, status);
-    const [alone, again] = small ? await this.compare([small, small]) : [];
+    const small = await this.comparer.shrinkToStandalone(script, status);
+    const [alone, again] = small ? await this.comparer.compare([small, small]) : [];
     if (!alone?.view || !again) return false;
-    if (!this.isInPlace && !(await this.independentOfClock([alone])).length) return false;
+    if (!this.comparer.isInPlace && !(await this.comparer.independentOfClock([alone])).length) return false;
 
     const second = seenIn(again.wrong);
     for (const [code, values] of seenIn(alone.wrong))
@@ -267,21 +212,6 @@ class WitnessSearch {
         this.bug.inputs.incidental.add(code);
     this.add(alone);
     return true;
-  }
-
-  /**
-   * Keeps the results whose right value is the same with the app's clock set ahead. They must come from a newly started
-   * app.
-   */
-  private async independentOfClock(results: Comparison[]): Promise<Comparison[]> {
-    const later = await this.mutantCopy.run(
-      results.map(({ script }) => script),
-      { days: CLOCK_SHIFT_DAYS },
-    );
-    return results.filter(
-      ({ view, right }, at) =>
-        view && jsonText(look(later[at]?.at(-1), view)) === jsonText(look(right.at(-1), view)),
-    );
   }
 
   private add(result: Comparison, isLenient = false): void {
@@ -297,9 +227,9 @@ class WitnessSearch {
   /** Keeps the witnesses that still hold when run in order on a fresh app, without the data that their batches left. */
   private async recheckOnFreshApp(): Promise<void> {
     const { witnesses } = this.bug;
-    if (!this.isInPlace && !witnesses.some(({ script }) => script.some(isWrite))) return;
-    const fresh = await this.compareAfresh(witnesses.map(({ script }) => script));
-    const results = this.isInPlace ? await this.independentOfClock(fresh) : fresh;
+    if (!this.comparer.isInPlace && !witnesses.some(({ script }) => script.some(isWrite))) return;
+    const fresh = await this.comparer.compareAfresh(witnesses.map(({ script }) => script));
+    const results = this.comparer.isInPlace ? await this.comparer.independentOfClock(fresh) : fresh;
     witnesses.length = this.witnessResults.length = 0;
     for (const result of results.filter(setupSucceeded)) this.add(result, true);
   }
@@ -324,7 +254,7 @@ class WitnessSearch {
       return steps.map((step) => (step === target ? this.mutator.changed(step, steps) : step));
     };
     const origins = Array.from({ length: 2 * this.batchSize }, () => random.pick(bug.witnesses) as Witness);
-    const results = await this.compare(
+    const results = await this.comparer.compare(
       origins.map(({ script }) => (random.chance(0.6) ? change(script) : change(change(script)))),
     );
 
@@ -349,7 +279,7 @@ class WitnessSearch {
       2 * this.batchSize,
     );
     if (swept.length)
-      for (const result of (await this.compare(swept)).filter(setupSucceeded)) this.add(result);
+      for (const result of (await this.comparer.compare(swept)).filter(setupSucceeded)) this.add(result);
     // Keep one more witness than is needed, in case one proves unstable.
     for (const isLenient of [false, true])
       for (const result of variations)
@@ -377,8 +307,6 @@ class WitnessSearch {
 const isAccepted = ({ right }: Comparison) => (right.at(-1)?.status ?? 400) < 400;
 
 const showsId = (view: View) => isIdName(subjectOf(view));
-
-const postsIn = (script: Script) => script.filter(({ method, login }) => method === 'POST' && !login);
 
 /** Lower is better. The best report shows a wrong answer to a short, valid request about the script's own data. */
 const reportCost = ({ script, view, status }: Witness & { status: number }) =>
