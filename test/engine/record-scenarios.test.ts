@@ -188,7 +188,7 @@ test('a write feeds a read if the reply changes after it, and only then', async 
     if (noun === 'sales') sales++;
     return ok(noun === 'clock' ? ticks++ : sales);
   }
-  const send = (scripts) => Promise.resolve(scripts.map((script) => script.map(replyTo)));
+  const send = (script) => Promise.resolve(script.map(replyTo));
   const feeding = await findFeedingWrites(leads, new Set(['GET /total', 'GET /clock']), 1, send);
   expect(feeding.flat().map(routeOf)).toEqual(['POST /sales']);
 });

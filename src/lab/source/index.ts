@@ -149,6 +149,8 @@ export {
   isWrite,
   keeping,
   keyOfScript,
+  lastOf,
+  lastRoute,
   leavesOf,
   mapInputs,
   mapLeaves,

@@ -3,6 +3,7 @@
 import { DATABASES } from '../../../contract/services.ts';
 import { memberAccess } from '../../engine/index.ts';
 import {
+  lastOf,
   nextId,
   routeOf,
   textIn,
@@ -14,7 +15,7 @@ import {
 import { withInput } from './attacks.ts';
 import type { FreeField } from './read-back.ts';
 import { itemCode, readOf, type Resource } from './resources.ts';
-import { hasSteps, lastOf, withAgain, type Suspect } from './suspect.ts';
+import { hasSteps, withAgain, type Suspect } from './suspect.ts';
 import { NO_SERVER_ERROR, type SuspectWriter } from './writer.ts';
 
 const WRITES_ARE_KEPT = 'each write that was acknowledged reads back';

@@ -3,6 +3,7 @@
 import { z } from 'zod';
 import {
   isLeaf,
+  lastOf,
   nextId,
   pointedAt,
   stepOf,
@@ -12,7 +13,7 @@ import {
 } from '../../source/index.ts';
 import type { HuntCheckRunner } from './check-runner.ts';
 import type { Resource } from './resources.ts';
-import { lastOf, type Suspect } from './suspect.ts';
+import type { Suspect } from './suspect.ts';
 import type { SuspectWriter } from './writer.ts';
 
 const MAX_SECONDS = 75;

@@ -4,6 +4,7 @@ import {
   Fresh,
   inputsOf,
   isWrite,
+  lastOf,
   mapInputs,
   nameAt,
   routeOf,
@@ -16,7 +17,7 @@ import {
 import { MARKUP, SQL_FALSE, SQL_TRUE, UNQUOTED } from './attacks.ts';
 import type { AppFailure } from './fuzz-target.ts';
 import { thrownIn, withoutValues } from './stack.ts';
-import { lastOf, type Suspect } from './suspect.ts';
+import type { Suspect } from './suspect.ts';
 import { NO_SERVER_ERROR, type SuspectWriter } from './writer.ts';
 
 /** How SQLite, PostgreSQL and MySQL say that a statement does not parse. */

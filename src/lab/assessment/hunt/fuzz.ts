@@ -5,6 +5,7 @@ import {
   InputMutator,
   inputsOf,
   isWrite,
+  lastOf,
   leavesOf,
   mapInputs,
   pointedAt,
@@ -21,7 +22,7 @@ import {
 import { attacksOn, SQL_TRUE } from './attacks.ts';
 import { plainRoute, sqlCondition, suspectIn, suspectOf, withFalseSql } from './faults.ts';
 import type { AppFailure, FuzzTarget } from './fuzz-target.ts';
-import { lastOf, withAgain, type Suspect } from './suspect.ts';
+import { withAgain, type Suspect } from './suspect.ts';
 
 const MAX_ADDED_READS = 6;
 const MAX_STEPS = 14;

@@ -1,8 +1,16 @@
 // Finds reads that leak memory, and so crash the app when its memory is capped.
 import { Expression } from '../../engine/index.ts';
-import { isWrite, nextId, type AppKnowledge, type Host, type Script, type Step } from '../../source/index.ts';
+import {
+  isWrite,
+  lastOf,
+  nextId,
+  type AppKnowledge,
+  type Host,
+  type Script,
+  type Step,
+} from '../../source/index.ts';
 import type { FuzzTarget } from './fuzz-target.ts';
-import { lastOf, type Suspect } from './suspect.ts';
+import type { Suspect } from './suspect.ts';
 
 /** How much the app may grow beyond the memory that it needs once it is warm. */
 const CAP_MB = 16;

@@ -3,6 +3,7 @@ import { Expression, memberAccess, type Send } from '../../engine/index.ts';
 import {
   Flow,
   isLeaf,
+  lastOf,
   leavesOf,
   nameAt,
   routeOf,
@@ -15,7 +16,7 @@ import {
   type Step,
 } from '../../source/index.ts';
 import { containersIn } from './resources.ts';
-import { lastOf, type Suspect } from './suspect.ts';
+import type { Suspect } from './suspect.ts';
 
 const SIZE_PARAMETERS = [
   'limit',

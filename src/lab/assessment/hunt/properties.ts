@@ -1,11 +1,11 @@
 // Looks for breaches of the properties that most apps should have.
-import { inputsOf, isWrite, pointedAt, type AppKnowledge, type Script } from '../../source/index.ts';
+import { inputsOf, isWrite, lastOf, pointedAt, type AppKnowledge, type Script } from '../../source/index.ts';
 import { withInput } from './attacks.ts';
 import type { FuzzTarget } from './fuzz-target.ts';
 import { pageSuspects } from './pages.ts';
 import { repeatSuspects } from './repeats.ts';
 import type { Resource } from './resources.ts';
-import { lastOf, withAgain, type Suspect } from './suspect.ts';
+import { withAgain, type Suspect } from './suspect.ts';
 
 /** Names for enough items to fill three pages and part of a fourth, with ties and out of order. */
 const NAMES = ['mike', 'alpha', 'zulu', 'alpha', 'alpha', 'kilo'];

@@ -5,6 +5,7 @@ import {
   Fresh,
   isLeaf,
   isRecord,
+  lastOf,
   leavesOf,
   nextId,
   routeOf,
@@ -17,7 +18,7 @@ import {
 } from '../../source/index.ts';
 import { withInput } from './attacks.ts';
 import { containersIn, itemCode, itemIn, type Resource } from './resources.ts';
-import { lastOf, type Suspect } from './suspect.ts';
+import type { Suspect } from './suspect.ts';
 
 const PLAIN_TEXT = 'plain words';
 

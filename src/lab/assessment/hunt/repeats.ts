@@ -4,6 +4,7 @@ import {
   isLeaf,
   isNow,
   isWrite,
+  lastOf,
   leavesOf,
   nameAt,
   nextId,
@@ -16,7 +17,7 @@ import {
   type Script,
   type Step,
 } from '../../source/index.ts';
-import { lastOf, type Suspect } from './suspect.ts';
+import type { Suspect } from './suspect.ts';
 
 const MAX_READS_BETWEEN = 30;
 /** The routes and the fields that are meant to change from one read to the next. */

@@ -4,6 +4,7 @@ import {
   Flow,
   inputsOf,
   isRecord,
+  lastOf,
   leavesOf,
   nameAt,
   nextId,
@@ -17,7 +18,7 @@ import {
   type Script,
   type Step,
 } from '../../source/index.ts';
-import { lastOf, withAgain } from './suspect.ts';
+import { withAgain } from './suspect.ts';
 import type { SuspectWriter } from './writer.ts';
 
 const MAX_RESOURCES = 12;

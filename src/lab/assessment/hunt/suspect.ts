@@ -26,8 +26,6 @@ export interface Suspect extends CheckSpec {
   needsRestartAfter?: boolean;
 }
 
-export const lastOf = (script: Script): Step => script.at(-1) as Step;
-
 export const hasSteps =
   (...steps: Step[]) =>
   (script: Script): boolean =>

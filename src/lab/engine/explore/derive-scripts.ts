@@ -9,6 +9,7 @@ import {
   isWrite,
   isZoneName,
   keeping,
+  lastOf,
   nextId,
   pointedAt,
   routeOf,
@@ -33,7 +34,6 @@ const MAX_READS = 60;
 /** Scripts for a request that the docs or the source name, with its parameters filled from known paths. */
 export function scriptsForNamed(named: Step, { examples, fields, things }: AppKnowledge): Script[] {
   const known = [...examples.values()].flatMap((scripts) => scripts.slice(0, 1));
-  const lastOf = (script: Script) => script.at(-1) as Step;
   const depth = named.path.findLastIndex(isParameter) + 1;
   const fits = (path: Leaf[]) =>
     path.length >= depth &&

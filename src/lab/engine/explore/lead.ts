@@ -1,4 +1,12 @@
-import { isWrite, keeping, routeOf, type Answer, type Script, type Step } from '../../source/index.ts';
+import {
+  isWrite,
+  keeping,
+  lastRoute,
+  routeOf,
+  type Answer,
+  type Script,
+  type Step,
+} from '../../source/index.ts';
 import { reachedBy } from '../mutants/site-headers.ts';
 
 /** A script that is known to work, and so a starting point for variations. Its last step is the request of interest. */
@@ -32,7 +40,7 @@ export function leadOf(script: Script, answers: Answer[]): Lead {
 export function sampleByRoute<T extends { script: Script }>(items: T[], maxCount: number): T[] {
   const counts = new Map<string, number>();
   const ranked = items.map((item, index) => {
-    const route = routeOf(item.script.at(-1) as Step);
+    const route = lastRoute(item.script);
     counts.set(route, (counts.get(route) ?? 0) + 1);
     return { item, index, rank: counts.get(route) ?? 0 };
   });

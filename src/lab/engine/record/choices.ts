@@ -1,5 +1,6 @@
 // Finds the values of an input that takes one of a few words, such as `sort` or `status`. Known requests seldom have them all.
 import type { Answer, Leaf, Script } from '../../source/index.ts';
+import type { Send } from '../explore/replayer.ts';
 
 const NO_CHOICE = 'nosuchchoice';
 const MAX_GUESSES = 30;
@@ -13,7 +14,7 @@ export const isWord = (leaf: Leaf): boolean => typeof leaf === 'string' && /^-?[
 export async function findChoices(
   scriptWith: (value: string) => Script,
   others: string[],
-  send: (script: Script) => Promise<Answer[]>,
+  send: Send,
 ): Promise<string[]> {
   async function replyTo(value: string): Promise<Answer | undefined> {
     const script = scriptWith(value);

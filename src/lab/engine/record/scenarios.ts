@@ -5,18 +5,20 @@ import {
   isLabel,
   isWrite,
   keyOfScript,
+  lastOf,
+  lastRoute,
   leavesOf,
   mapInputs,
   nextId,
   routeOf,
   Fresh,
   Random,
-  type Answer,
   type Script,
   type Step,
   type Words,
 } from '../../source/index.ts';
-import type { Lead } from '../explore/lead.ts';
+import { type Lead } from '../explore/lead.ts';
+import type { Send } from '../explore/replayer.ts';
 import { findChoices } from './choices.ts';
 import { withKnownValues } from './combinations.ts';
 import { AWKWARD_TEXT } from './common-values.ts';
@@ -45,7 +47,6 @@ interface Queue extends Base, InputVariants {
   isChoice?: boolean;
 }
 
-const lastOf = (script: Script) => script.at(-1) as Step;
 /** Statuses are no limits, though 200 may be either. */
 const withoutStatuses = (numbers: number[]) =>
   numbers.filter((each) => !(each >= 400 && each < 430) && ![201, 204].includes(each));
@@ -99,12 +100,12 @@ export class ScenarioSource {
   }
 
   /** Has each input that takes one of a few words, and is close to the bug, try every one of them first. */
-  async addChoices(send: (script: Script) => Promise<Answer[]>): Promise<void> {
+  async addChoices(send: Send): Promise<void> {
     for (const queue of this.queues.filter(({ lead }) => this.close.includes(lead))) {
       const { lead, step, withWord, distance } = queue;
       if (!withWord) continue;
-      const before = lead.script.slice(0, lead.script.indexOf(step));
-      const choices = await findChoices((word) => [...before, withWord(word)], this.words.strings, send);
+      const scriptWith = (word: string) => withInPlaceOf(lead.script, step, [withWord(word)]);
+      const choices = await findChoices(scriptWith, this.words.strings, send);
       const steps = choices.map(withWord);
       this.queues.push({ ...queue, steps, ordinary: 0, isChoice: true, distance: distance / 4 });
     }
@@ -165,7 +166,7 @@ export class ScenarioSource {
 
   /** The ordinary reads of each route that shows the bug, once more. The seed's data may be in order by chance. */
   private rereads(): Script[] {
-    const routes = new Set(this.witnesses.map((script) => routeOf(lastOf(script))));
+    const routes = new Set(this.witnesses.map(lastRoute));
     return this.scope.bases
       .filter(({ step }) => !isWrite(step) && routes.has(routeOf(step)))
       .map(({ lead, step }) => {

@@ -4,6 +4,7 @@ import {
   changesData,
   inputsOf,
   keyOfScript,
+  lastRoute,
   nameAt,
   routeOf,
   scriptsOf,
@@ -14,7 +15,6 @@ import {
 import type { PreparedBench } from '../baseline/prepare.ts';
 import { explore, type Explored } from '../explore/explore.ts';
 import { leadOf, sampleByRoute, type Lead } from '../explore/lead.ts';
-import { sendInOrder } from '../explore/replayer.ts';
 import { watchSuites } from '../explore/watch-suites.ts';
 import type { MutantCopy } from '../mutants/mutant-copy.ts';
 import { reachedBy } from '../mutants/site-headers.ts';
@@ -74,7 +74,6 @@ export interface RecordScope {
   bases: Base[];
 }
 
-const lastRoute = (script: Script) => routeOf(script.at(-1) as Step);
 const sampled = (scripts: Script[], most: number) =>
   sampleByRoute(
     scripts.map((script) => ({ script })),
@@ -128,8 +127,11 @@ export async function findScope(
     most - close.length,
   );
   copy.cool();
-  const feeding = await findFeedingWrites(tried, new Set(witnesses.map(lastRoute)), explored.share, (some) =>
-    sendInOrder((script) => sendInBatch(copy, script), some),
+  const feeding = await findFeedingWrites(
+    tried,
+    new Set(witnesses.map(lastRoute)),
+    explored.share,
+    (script) => sendInBatch(copy, script),
   );
   return {
     explored,

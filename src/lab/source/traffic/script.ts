@@ -173,6 +173,9 @@ export const isIdSegment = (segment: Leaf): boolean =>
 export const routeOf = ({ method, path }: Step): string =>
   `${method} /${path.map((segment) => (isIdSegment(segment) ? ':id' : (segment as string))).join('/')}`;
 
+export const lastOf = (script: Script): Step => script.at(-1) as Step;
+export const lastRoute = (script: Script): string => routeOf(lastOf(script));
+
 /** The ids of the steps that a step depends on. */
 export const needsOf = (step: Step): number[] => [
   ...inputsOf(step).flatMap(([, leaf]) => (leaf instanceof Flow ? leaf.step : [])),
