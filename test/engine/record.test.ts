@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { CaseRecord } from '../../src/contract/record.ts';
 import { treeOf } from '../../src/lab/core/tree/tree.ts';
 import { replyMismatch } from '../../src/lab/engine/record/compare.ts';
-import { movedInTime } from '../../src/lab/engine/record/dates.ts';
+import { movedInTime } from '../../src/lab/engine/record/scenarios/dates.ts';
 import { erasedBy } from '../../src/lab/engine/record/erased.ts';
 import { RecordNoise } from '../../src/lab/engine/record/expectations.ts';
 import { Fairness } from '../../src/lab/engine/record/fairness.ts';
@@ -230,6 +230,26 @@ describe('fairness', () => {
     expect([kept({ hasLostRule: true }, '/a?n=', OK, []), kept({}, '/a?n=', OK, [])]).toEqual([false, true]);
   });
 
+  test('with a rule gone, an input that is odd as a witness is stays where the bug shows', () => {
+    const lost = { hasLostRule: true };
+    expect([kept(lost, '/b?size=0.5', OK), kept(lost, '/b?size=0.5', OK, [])]).toEqual([true, false]);
+  });
+
+  test('once a batch has stored an odd value, it holds no read that the bug changes', () => {
+    const write = (title) => ({ ...stepOf('POST', '/a'), body: { title } });
+    const fairness = new Fairness({ unstated: [], names: [] }, [[stepOf('GET', '/a')]], [[write('Emma')]]);
+    const scripts = [
+      write('Kim'),
+      stepOf('GET', '/a'),
+      write(null),
+      stepOf('GET', '/a'),
+      stepOf('GET', '/b'),
+    ].map((step) => [step]);
+    const recorded = scripts.map(([step]) => [recordedStep(step, OK)]);
+    const fair = fairness.fairParts(scripts, recorded, [[], [0], [], [0], []]);
+    expect(fair.map(({ length }) => length)).toEqual([1, 1, 1, 0, 1]);
+  });
+
   const kept = (erased, url, expected, affected = [0]) => {
     const step = stepOf('GET', url);
     const fairness = new Fairness(
@@ -237,7 +257,7 @@ describe('fairness', () => {
       [[stepOf('GET', '/a?n=1.5')]],
       [[stepOf('GET', '/a?n=2')]],
     );
-    return fairness.fairPart([step], [recordedStep(step, expected)], affected).length === 1;
+    return fairness.fairParts([[step]], [[recordedStep(step, expected)]], [affected]).flat().length === 1;
   };
   const [OK, REFUSED] = [{ status: 200 }, { refused: true }];
 

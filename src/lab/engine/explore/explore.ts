@@ -34,7 +34,7 @@ import { sendInOrder } from './replayer.ts';
 import { RouteTracker } from './route-tracker.ts';
 import { Visitor } from './visitor.ts';
 
-const MAX_RECORDINGS = 600;
+const [MAX_RECORDINGS, MAX_RETRIED_RECORDINGS] = [600, 40];
 /** How many words of the source and the docs are tried as names of query parameters. */
 const MAX_PARAMETER_GUESSES = { perRoute: 600, total: 15_000 };
 const MAX_VARIED_BATCHES = 4;
@@ -109,14 +109,14 @@ export async function explore(app: Explorable, host: Host, options: ExploreOptio
 
     const learner = new Learner(knowledge, send);
     if (recordings.length) tell(`Replaying ${plural(recordings.length, 'recorded request')}`);
-    let failed = 0;
+    const failed: Recording[] = [];
     for (const recording of recordings) {
       const wanted = recording.statuses.at(-1);
       await learner.attempt(recording.script, (status, answers) => {
         const isSame =
           status > 0 && !answers.some(isThrottled) && (wanted ? status === wanted : isRouteFound(status));
         if (isSame) return true;
-        failed++;
+        failed.push(recording);
         reach.failedToReplay(recording, answers);
         return false;
       });
@@ -129,9 +129,11 @@ export async function explore(app: Explorable, host: Host, options: ExploreOptio
     if (logins.sessions.length) await visitor.visitAll(routes.filter(isSafe));
     const declared = await sendNamedRequests(learner, knowledge, named.filter(isSafe));
     if (!logins.sessions.length) await visitor.visitAll(routes);
+    for (const recording of sampleByRoute(failed, MAX_RETRIED_RECORDINGS))
+      await visitor.replayOnNewItems(recording);
     for (const script of await writeReadPairs(learner.send, knowledge, learner.leads))
       await learner.attempt(script);
-    return { plain: learner.leads, recorded: replayed + failed, replayed, declared, reach, logins };
+    return { plain: learner.leads, recorded: replayed + failed.length, replayed, declared, reach, logins };
   });
 
   tell('Learning which parts of replies are noise');

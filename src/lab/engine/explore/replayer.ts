@@ -1,4 +1,4 @@
-import { Sender, type Answer, type Script } from '../../source/index.ts';
+import { Sender, type Answer, type Script, type SendNext } from '../../source/index.ts';
 import type { Copy } from '../copy/copy.ts';
 
 /** Sends one script to a running app, and returns the answer to each step. */
@@ -46,8 +46,17 @@ export class Replayer {
 
   /** `beforeLast` runs just before the script's last step is sent. */
   async send(script: Script, beforeLast?: () => Promise<void>): Promise<Answer[]> {
+    return this.connected().run(script, ++this.runs, beforeLast);
+  }
+
+  /** Begins a script whose steps are chosen as the replies come. */
+  begin(): SendNext {
+    return this.connected().begin(++this.runs);
+  }
+
+  private connected(): Sender {
     if (!this.sender) throw new Error('The app must be restarted before it gets a script.');
-    return this.sender.run(script, ++this.runs, beforeLast);
+    return this.sender;
   }
 
   /** Closes the connections. The app itself runs until the next reset, or until its copy is closed. */

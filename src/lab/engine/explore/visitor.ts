@@ -8,7 +8,9 @@ import {
   isParameter,
   isWrite,
   leavesOf,
+  mapInputs,
   mapLeaves,
+  renumbered,
   nameAt,
   partOf,
   Random,
@@ -76,6 +78,25 @@ export class Visitor {
       await this.tryOtherUsersAndData(visit);
       await this.tryOtherIds(visit);
     }
+  }
+
+  /**
+   * Sends a recording with new items in place of those that its bodies name by id. Its own may be used up, as a room is
+   * that an earlier recording has booked.
+   */
+  async replayOnNewItems({ script, statuses }: Recording): Promise<void> {
+    let before: Script = [];
+    const steps = renumbered(script, this.lastId + 1).map((step) =>
+      mapInputs(step, (leaf, path) => {
+        const isLiteral = path[0] === 'body' && !(leaf instanceof Flow);
+        const reference = isLiteral ? referenceFor(nameAt(path), this.visits, undefined) : undefined;
+        if (reference) before = joinScripts(before, reference.before);
+        return reference?.flow ?? leaf;
+      }),
+    );
+    this.lastId += script.length;
+    if (before.length)
+      await this.learner.attempt([...before, ...steps], (status) => status === statuses.at(-1));
   }
 
   private async visit(route: NamedRequest, routes: NamedRequest[]): Promise<void> {

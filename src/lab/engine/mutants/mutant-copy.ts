@@ -1,6 +1,6 @@
 import type { Described, Switches } from '../../../runner/protocol.cts';
 import { nodeOption, runnerFile, treeOf, type Tree } from '../../core/index.ts';
-import { tryParseJson, type Answer, type Script } from '../../source/index.ts';
+import { SKIPPED, tryParseJson, type Answer, type Script, type SendNext } from '../../source/index.ts';
 import type { Bench } from '../copy/bench.ts';
 import { withCopy, type Copy } from '../copy/copy.ts';
 import { onCore } from '../copy/cores.ts';
@@ -64,8 +64,14 @@ export class MutantCopy {
       this.warmSwitches = JSON.stringify(switches);
     }
     const answers = await this.replayer.send(script);
-    if (answers.some(({ status }) => !status)) this.cool();
+    if (answers.some((answer) => !answer.status && answer !== SKIPPED)) this.cool();
     return answers;
+  }
+
+  /** Restarts the app on fresh data, with no switch on. Each call of the result begins a script on it. */
+  async interactive(): Promise<() => SendNext> {
+    await this.restart({});
+    return () => this.replayer.begin();
   }
 
   /** Drops the connections to the app, so that the next `sendWarm` restarts it. */

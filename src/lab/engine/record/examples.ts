@@ -2,7 +2,7 @@ import type { Tree } from '../../core/index.ts';
 import { recordedSteps, renumbered } from '../../source/index.ts';
 import type { Bench } from '../copy/bench.ts';
 import { isAsset, observe, type ObserveOptions } from '../executor/observe.ts';
-import type { ScopeInputs } from './scope.ts';
+import type { ScopeInputs } from './scenarios/scope.ts';
 
 /** Runs a case's checks on its fixed code, and returns each check's requests as a script. */
 export async function requestsOfChecks(

@@ -1,12 +1,13 @@
 // Decides which steps a record may not demand. Where the bug changes nothing, the buggy code itself says what is right.
 // Where it changes a reply, a solver has only the report and the docs.
-import type { RecordedStep } from '../../../contract/record.ts';
-import { isWrite, without, type Script, type Step } from '../../source/index.ts';
+import type { RecordedBatch } from '../../../contract/record.ts';
+import { changesData, isWrite, needsOf, without, type Script, type Step } from '../../source/index.ts';
 import type { Erased } from './erased.ts';
 import { oddInputFinder } from './input-classes.ts';
 
 export class Fairness {
-  private readonly isOdd: (step: Step) => boolean;
+  /** Whether a request has an input of a kind that no known request has under that name. */
+  readonly isOdd: (step: Step) => boolean;
   /**
    * Whether a request is invalid in the way that a witness is, on whatever route. Its input may be another one, unless
    * the removed code named that input: then it had a rule of its own, which the report does not give.
@@ -34,26 +35,32 @@ export class Fairness {
     this.isLikeWitness = (step) => faults.has(faultOf(step));
   }
 
-  /** The script without its unfair steps. `affected` holds the indexes of those whose replies the bug changes. */
-  fairPart(script: Script, recorded: RecordedStep[], affected: number[]): Script {
-    const isRefused = (index: number) => 'refused' in (recorded[index]?.expect ?? {});
-    const unfair = affected.flatMap((index) => {
-      const step = script[index] as Step;
-      // A page may show a refusal with status 200, in words that went with the rule.
-      const isLostWording = this.erased.hasLostMessage && 'page' in (recorded[index]?.expect ?? {});
-      if (this.erased.unstated.length || isLostWording) return [step];
-      const oddWrites = script
-        .slice(0, index)
-        .filter((each, at) => isWrite(each) && !isRefused(at) && this.isOdd(each));
-      const isUnknowable =
-        !this.isLikeWitness(step) && (isRefused(index) ? this.erased.hasLostRule : this.isOdd(step));
-      return isUnknowable ? [...oddWrites, step] : oddWrites;
+  /** A batch's scripts without their unfair steps. For each script, `affected` holds the indexes of the steps whose replies the bug changes. */
+  fairParts(scripts: Script[], recorded: RecordedBatch, affected: number[][]): Script[] {
+    const { hasLostRule, hasLostMessage, unstated } = this.erased;
+    /** Whether the batch has stored an odd value. What the faulty code should make of that row is unknown, too. */
+    let hasOddData = false;
+    return scripts.map((script, at) => {
+      const unfair: Step[] = [];
+      const oddWrites: Step[] = [];
+      for (const [index, step] of script.entries()) {
+        const expect = recorded[at]?.[index]?.expect ?? {};
+        const [isRefused, isAffected] = ['refused' in expect, !!affected[at]?.includes(index)];
+        const isOdd = !isRefused && this.isOdd(step);
+        const isShown = isAffected && this.isLikeWitness(step);
+        // A page may show a refusal with status 200, in words that went with the rule.
+        const isErased = unstated.length > 0 || (hasLostMessage && 'page' in expect);
+        const usesOddData =
+          oddWrites.some(({ id }) => needsOf(step).includes(id)) ||
+          (hasOddData && !isWrite(step) && !isRefused);
+        const isUnknowable = !isShown && (isRefused ? hasLostRule : isOdd);
+        // A fix that writes the lost rule anew may well refuse an odd input that the old rule let through.
+        const isTolerated = hasLostRule && isOdd && !isShown;
+        if (isTolerated || (isAffected && (isErased || isUnknowable || usesOddData))) unfair.push(step);
+        else if (isOdd && !isShown && changesData(step)) hasOddData = oddWrites.push(step) > 0;
+      }
+      return unfair.reduce((left, { id }) => without(left, id), script);
     });
-    // A fix that writes the lost rule anew may well refuse an odd input that the old rule let through.
-    const tolerated = this.erased.hasLostRule
-      ? script.filter((step, index) => !isRefused(index) && this.isOdd(step))
-      : [];
-    return [...unfair, ...tolerated].reduce((left, { id }) => without(left, id), script);
   }
 }
 

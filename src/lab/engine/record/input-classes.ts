@@ -10,7 +10,7 @@ import {
   type Step,
   type Value,
 } from '../../source/index.ts';
-import { LONG_TEXT } from './common-values.ts';
+import { LONG_TEXT } from './scenarios/common-values.ts';
 
 /** The kind of a value, as far as code tends to treat kinds differently. */
 export function classOfInput(leaf: Leaf): string {
@@ -52,5 +52,10 @@ export function oddInputFinder(examples: Script[]): (step: Step) => { name: stri
       .flatMap(classesOf)
       .map(({ name, kind }) => `${kind} ${name}`),
   );
-  return (step) => classesOf(step).filter(({ name, kind }) => !seen.has(`${kind} ${name}`));
+  // A value from an earlier reply is one that the app gave, and where an example has one, any id may stand.
+  const isOrdinary = (name: string, kind: string) =>
+    seen.has(`${kind} ${name}`) ||
+    kind.endsWith('reference') ||
+    (/^(positive|text)/.test(kind) && seen.has(`reference ${name}`));
+  return (step) => classesOf(step).filter(({ name, kind }) => !isOrdinary(name, kind));
 }

@@ -1,24 +1,21 @@
 // Makes a case's record, and tests it with near misses. docs/record.md describes the method.
 import { scenarioCount, type Strengthened } from '../../../contract/record.ts';
 import { plural, randomId, someOf, treeId, type Tree } from '../../core/index.ts';
-import { nearMissSites, Random, siteOfChange, wordsIn, type Shape } from '../../source/index.ts';
+import { nearMissSites, Random, siteOfChange, wordsIn, type Script, type Shape } from '../../source/index.ts';
 import type { PreparedBench } from '../baseline/prepare.ts';
 import { CopyFailure } from '../copy/bench.ts';
 import { mutantCopies } from '../mutants/mutant-copy.ts';
 import { switched } from '../mutants/switches.ts';
-import { erasedBy } from './erased.ts';
+import { erasedBy, type Erased } from './erased.ts';
 import { Fairness } from './fairness.ts';
 import { recordText, type CaseCode } from './file.ts';
 import { chooseNearMisses, survivorsOf, type NearMiss, type SwitchedSites } from './near-misses.ts';
 import { Recorder, type FinishedBatch, type WithCopyOf } from './recorder.ts';
-import { sendInBatch } from './run-batch.ts';
-import { ScenarioSource } from './scenarios.ts';
-import { findScope, type RecordScope, type ScopeInputs } from './scope.ts';
+import { findScope, type RecordScope, type ScopeInputs } from './scenarios/scope.ts';
+import { ScenarioSource } from './scenarios/source.ts';
 
-/** Lists grow with each scenario, and a page of a long list hides what was just written. So a record is several batches. */
-const [VARIED_BATCHES, BATCH_REQUESTS] = [3, 450];
-/** Batches that are aimed at the near misses which have passed so far. Each is kept only if it refuses one. */
-const SEARCH_BATCHES = 2;
+/** The size of a record, as a part of the usual one: for an app whose scripts log in, and for one that needs a pause after each write. */
+const [LOGIN_SCALE, SETTLING_SCALE] = [0.7, 0.08];
 const MAX_SWITCHES = { inside: 60, around: 90 };
 
 export interface RecordInputs extends CaseCode, ScopeInputs {
@@ -39,12 +36,21 @@ export interface MadeRecord extends Pick<Strengthened, 'scenarios' | 'nearMisses
   showsBug: boolean;
 }
 
+interface Survey {
+  scope: RecordScope;
+  source: ScenarioSource;
+  fairness: Fairness;
+  /** The batches as they were written. */
+  first: Script[][];
+}
+
 /** Throws a `CopyFailure` if one of the case's own trees does not run. */
 export const makeRecord = (bench: PreparedBench, inputs: RecordInputs): Promise<MadeRecord> =>
   new RecordMaker(bench, inputs).make();
 
 class RecordMaker {
   private readonly changedCode: string;
+  private readonly erased: Erased;
   private switches: SwitchedSites;
 
   constructor(
@@ -56,53 +62,56 @@ class RecordMaker {
     const bug = siteOfChange(inputs.fixed, inputs.buggy);
     const sites = [...inside, ...found.around.slice(0, MAX_SWITCHES.around), ...(bug ? [bug] : [])];
     this.changedCode = found.code;
+    this.erased = erasedBy(inputs.fixed, inputs.buggy, inputs.report);
     this.switches = { sites, inside: inside.length, bug, tree: switched(inputs.fixed, sites) };
   }
 
   async make(): Promise<MadeRecord> {
     const { job } = this.bench;
-    const { scope, source } = await this.survey();
-    const { explored, described } = scope;
-    const recorder = this.recorder(explored);
-    // A request that logs in or pauses takes several times as long.
-    const size = BATCH_REQUESTS * Math.max(0.7, explored.share) * (this.inputs.settleMs ? 0.3 : 1);
-
+    if (this.erased.unstated.length)
+      job.warn(
+        `The bug erases ${someOf(this.erased.unstated)}, which neither the report nor the app's docs give. A solver cannot know that, so the record holds only replies that the bug leaves alone.`,
+      );
     job.note('Recording scenarios');
-    const first = [
-      source.unvaried(),
-      ...Array.from({ length: VARIED_BATCHES }, () => source.batch(size)),
-    ].filter(({ length }) => length);
+    const { scope, source, fairness, first } = await this.survey();
+    const recorder = this.recorder(fairness);
     let batches = await recorder.record(first);
     if (batches.length < first.length)
       job.warn(
         `The app's answers were steady in only ${batches.length} of ${first.length} batches of scenarios, so the record is thin.`,
       );
 
-    const nearMisses = chooseNearMisses(this.switches, described, batches);
+    const nearMisses = chooseNearMisses(this.switches, scope.described, batches);
     job.note(`Trying ${plural(nearMisses.length, 'near miss', 'near misses')}`);
-    let survivors = await this.survivors(nearMisses, batches);
-    for (let round = 0; round < SEARCH_BATCHES && survivors.length && batches.length; round++) {
-      const wanted = survivors.filter(({ isAtLoad }) => !isAtLoad).map(({ site }) => site);
-      if (!round)
-        source.aimAt(wordsIn(wanted.map((site) => this.switches.sites[site]?.wrong).join('\n')).numbers);
-      const scripts = source.batch(size, ({ reach }) => wanted.some((site) => reach.has(site)));
-      // Most batches of the search refuse nothing, which a draft shows at a fraction of the cost.
-      const passingDraft = await this.withCopyOf(this.switches.tree, 'near misses', async (copy) =>
-        survivorsOf(copy, survivors, await recorder.draft(copy, scripts)),
-      );
-      const refusable = survivors.filter((each) => !passingDraft.includes(each));
-      if (!refusable.length) continue;
-      const more = await recorder.record([scripts]);
+    let survivors = await this.survivors(nearMisses, batches, { isFirst: true });
+    if (survivors.length && batches.length) {
+      const { scripts, refusable } = await this.search(source, recorder, survivors);
+      const more = refusable.length ? await recorder.record(scripts) : [];
       const left = await this.survivors(refusable, more);
       if (left.length < refusable.length) batches.push(...more);
-      survivors = survivors.filter((each) => passingDraft.includes(each) || left.includes(each));
+      survivors = survivors.filter((each) => !refusable.includes(each) || left.includes(each));
     }
 
     // Noise that first showed in the search is noise in the earlier batches too, and may be all that refused a near miss.
     const final = recorder.withAllNoise(batches);
     if (final.some(({ recorded }, at) => JSON.stringify(recorded) !== JSON.stringify(batches[at]?.recorded)))
-      survivors = await this.survivors(nearMisses, (batches = final));
+      survivors = await this.survivors(nearMisses, (batches = final), { isFirst: true });
     return this.result(batches, nearMisses, survivors);
+  }
+
+  /** Aims more scenarios at the near misses that have passed. Most refuse none, which a draft shows at a fraction of the cost. */
+  private search(source: ScenarioSource, recorder: Recorder, survivors: NearMiss[]) {
+    const wanted = survivors.filter(({ isAtLoad }) => !isAtLoad).map(({ site }) => site);
+    const { numbers } = wordsIn(survivors.map(({ site }) => this.switches.sites[site]?.wrong).join('\n'));
+    return this.withCopyOf(this.switches.tree, 'near misses', async (copy) => {
+      const scripts = await source.searchBatches(
+        () => copy.interactive(),
+        numbers,
+        ({ reach }) => wanted.some((site) => reach.has(site)),
+      );
+      const passing = await survivorsOf(copy, survivors, await recorder.draft(copy, scripts));
+      return { scripts, refusable: survivors.filter((each) => !passing.includes(each)) };
+    });
   }
 
   private readonly withCopyOf: WithCopyOf = (tree, name, work) =>
@@ -112,20 +121,20 @@ class RecordMaker {
     site < this.switches.inside || this.switches.sites[site] === this.switches.bug;
 
   /** A build or a suite may reject code with switches in it, and a record without near misses is better than none. */
-  private async survey(): Promise<{ scope: RecordScope; source: ScenarioSource }> {
-    const { seed, witnesses } = this.inputs;
+  private async survey(): Promise<Survey> {
+    const { seed, settleMs } = this.inputs;
     try {
       return await this.withCopyOf(this.switches.tree, 'exploring', async (copy) => {
         const scope = await findScope(copy, this.bench, this.inputs, this.isChanged);
-        const source = new ScenarioSource(
-          scope,
-          wordsIn(this.changedCode),
-          witnesses,
-          new Random(`${seed} record`),
-        );
-        copy.cool();
-        await source.addChoices((script) => sendInBatch(copy, script));
-        return { scope, source };
+        const scale = settleMs ? SETTLING_SCALE : scope.explored.share < 1 ? LOGIN_SCALE : 1;
+        const fairness = this.fairnessFor(scope.explored);
+        const source = new ScenarioSource(scope, {
+          words: wordsIn(this.changedCode),
+          random: new Random(`${seed} record`),
+          scale,
+          isOdd: fairness.isOdd,
+        });
+        return { scope, source, fairness, first: await source.batches(() => copy.interactive()) };
       });
     } catch (error) {
       if (!(error instanceof CopyFailure) || !this.switches.sites.length) throw error;
@@ -137,25 +146,27 @@ class RecordMaker {
     }
   }
 
-  private recorder({ plain }: RecordScope['explored']): Recorder {
-    const { clean, buggy, fixed, alternatives, report, witnesses, controls } = this.inputs;
-    const erased = erasedBy(fixed, buggy, report);
-    if (erased.unstated.length) {
-      this.bench.job.warn(
-        `The bug erases ${someOf(erased.unstated)}, which neither the report nor the app's docs give. A solver cannot know that, so the record holds only replies that the bug leaves alone.`,
-      );
-    }
+  private fairnessFor({ plain }: RecordScope['explored']): Fairness {
+    const { witnesses, controls } = this.inputs;
     const accepted = plain.filter(({ status }) => status < 400).map(({ script }) => script.slice(-1));
-    const right = new Map([fixed, clean, ...alternatives].map((tree) => [treeId(tree), tree]));
-    const trees = { switched: this.switches.tree, buggy, right: [...right.values()] };
-    const fairness = new Fairness(erased, witnesses, accepted, controls);
-    return new Recorder(this.withCopyOf, trees, fairness, this.inputs.settleMs ?? 0);
+    return new Fairness(this.erased, witnesses, accepted, controls);
   }
 
-  private async survivors(nearMisses: NearMiss[], batches: FinishedBatch[]): Promise<NearMiss[]> {
+  private recorder(fairness: Fairness): Recorder {
+    const { clean, buggy, fixed, alternatives, settleMs = 0 } = this.inputs;
+    const right = new Map([fixed, clean, ...alternatives].map((tree) => [treeId(tree), tree]));
+    const trees = { switched: this.switches.tree, buggy, right: [...right.values()] };
+    return new Recorder(this.withCopyOf, trees, fairness, settleMs);
+  }
+
+  private async survivors(
+    nearMisses: NearMiss[],
+    batches: FinishedBatch[],
+    options?: { isFirst: boolean },
+  ): Promise<NearMiss[]> {
     if (!nearMisses.length || !batches.length) return nearMisses;
     return this.withCopyOf(this.switches.tree, 'near misses', (copy) =>
-      survivorsOf(copy, nearMisses, batches),
+      survivorsOf(copy, nearMisses, batches, options),
     );
   }
 

@@ -16,6 +16,8 @@ export interface NearMiss {
   label: string;
   /** The number of its switch. */
   site: number;
+  /** Where its code lies. */
+  place: Pick<Site, 'file' | 'start' | 'end'>;
   /** Its code runs as the app loads, so it can bear on any request. */
   isAtLoad: boolean;
   /** Set for a fix that mends every caller but one: the switch is the bug itself, and is on for this route alone. */
@@ -51,6 +53,7 @@ export function chooseNearMisses(
           {
             label: `${each.file}:${each.line} as \`${clipped(each.wrong.replace(/\s+/g, ' '), 80)}\``,
             site,
+            place: each,
             isAtLoad: described.atLoad.includes(site),
           },
         ],
@@ -68,24 +71,36 @@ export function chooseNearMisses(
     ),
   ];
   const oneCaller =
-    callers.length < 2
+    !bug || callers.length < 2
       ? []
       : callers
           .slice(0, MAX_ONE_CALLER)
-          .map((route) => ({ label: `the bug left in ${route} alone`, site, isAtLoad: false, route }));
+          .map((route) => ({
+            label: `the bug left in ${route} alone`,
+            site,
+            place: bug,
+            isAtLoad: false,
+            route,
+          }));
   return [...own, ...around, ...oneCaller];
 }
 
+/** Whether the batch refuses the fixed code with all of these near misses at once. */
 async function isRefusedBy(
   copy: MutantCopy,
-  { site, route }: NearMiss,
+  group: NearMiss[],
   { recorded }: FinishedBatch,
 ): Promise<boolean> {
-  const onRouteAlone = (script: Script) =>
-    script.flatMap((step) => (routeOf(step) === route ? switchedTo(site, [step]) : step));
+  const sitesByRoute = new Map(group.map(({ route, site }) => [route, site]));
+  const onRoutesAlone = (script: Script) =>
+    script.flatMap((step) => {
+      const site = sitesByRoute.get(routeOf(step));
+      return site === undefined ? step : switchedTo(site, [step]);
+    });
+  const on = group.flatMap(({ route, site }) => (route ? [] : site));
   try {
-    return !!(await copy.started({ on: route ? [] : [site] }, (send) =>
-      firstMismatch((script) => send(onRouteAlone(script)), recorded),
+    return !!(await copy.started({ on }, (send) =>
+      firstMismatch((script) => send(onRoutesAlone(script)), recorded),
     ));
   } catch (error) {
     // Grading refuses a fix that does not start, too.
@@ -94,20 +109,48 @@ async function isRefusedBy(
   }
 }
 
-/** Returns the near misses that pass all of these batches. */
+/** Near misses that can be on together. Of two switches at one place, the outer would hide the inner. */
+function groupsOf(nearMisses: NearMiss[]): NearMiss[][] {
+  const excludes = (a: NearMiss, b: NearMiss) =>
+    a.route || b.route
+      ? !a.route || !b.route
+      : a.place.file === b.place.file && a.place.start < b.place.end && b.place.start < a.place.end;
+  const groups: NearMiss[][] = [];
+  for (const nearMiss of nearMisses) {
+    const group = groups.find((others) => !others.some((other) => excludes(nearMiss, other)));
+    if (group) group.push(nearMiss);
+    else groups.push([nearMiss]);
+  }
+  return groups;
+}
+
+/** A group that is refused is halved, so a near miss counts as refused only by a run with it alone. */
+async function passingOf(copy: MutantCopy, group: NearMiss[], batch: FinishedBatch): Promise<NearMiss[]> {
+  if (!(await isRefusedBy(copy, group, batch))) return group;
+  const passing: NearMiss[] = [];
+  const half = Math.ceil(group.length / 2);
+  for (const some of group.length > 1 ? [group.slice(0, half), group.slice(half)] : [])
+    passing.push(...(await passingOf(copy, some, batch)));
+  return passing;
+}
+
+/**
+ * Returns the near misses that pass all of these batches. A record's first batch refuses most, so with `isFirst` each is
+ * tried alone on that. Few of the rest are refused, and one run of a batch clears many of them together.
+ */
 export async function survivorsOf(
   copy: MutantCopy,
   nearMisses: NearMiss[],
   batches: FinishedBatch[],
+  { isFirst = false } = {},
 ): Promise<NearMiss[]> {
   let left = nearMisses;
-  for (const batch of batches) {
+  for (const [at, batch] of batches.entries()) {
+    const tried = left.filter(({ isAtLoad, site }) => isAtLoad || batch.reached.has(site));
     const passing: NearMiss[] = [];
-    for (const nearMiss of left) {
-      const canDiffer = nearMiss.isAtLoad || batch.reached.has(nearMiss.site);
-      if (!canDiffer || !(await isRefusedBy(copy, nearMiss, batch))) passing.push(nearMiss);
-    }
-    left = passing;
+    for (const group of isFirst && !at ? tried.map((each) => [each]) : groupsOf(tried))
+      passing.push(...(await passingOf(copy, group, batch)));
+    left = left.filter((each) => !tried.includes(each) || passing.includes(each));
   }
   return left;
 }

@@ -1,14 +1,21 @@
 // Turns scripts into batches of a record: steady on the fixed code, fair to a solver, and passed by every known right fix.
 import type { RecordedBatch } from '../../../contract/record.ts';
 import type { Tree } from '../../core/index.ts';
-import { routeOf, type Script, type Step } from '../../source/index.ts';
+import { routeOf, type Script } from '../../source/index.ts';
 import type { MutantCopy } from '../mutants/mutant-copy.ts';
 import { reachedBy } from '../mutants/site-headers.ts';
 import { RecordNoise } from './expectations.ts';
 import type { Fairness } from './fairness.ts';
 import { scenarioMismatches } from './replay.ts';
 import { runBatch } from './run-batch.ts';
-import { recordedBatch, steadyBatch, withMovedClock, withoutEmpty, type SteadyBatch } from './steady.ts';
+import {
+  recordedBatch,
+  steadyBatch,
+  withMovedClock,
+  withoutEmpty,
+  withoutIdleSteps,
+  type SteadyBatch,
+} from './steady.ts';
 
 const MAX_PASSES = 6;
 
@@ -24,7 +31,7 @@ export interface RecorderTrees {
 
 export interface FinishedBatch extends SteadyBatch {
   recorded: RecordedBatch;
-  /** For each scenario that shows the bug, the route of its first wrong reply, with the sites that this request runs. */
+  /** The route of each scenario's first reply that shows the bug, with the sites that this request runs. */
   affected: Map<string, number[]>;
 }
 
@@ -53,15 +60,17 @@ export class Recorder {
       };
       await stage(buggy, 'buggy', this.onBuggy);
       await stage(switched, 'recording', this.onMovedClock);
-      for (const tree of right) await stage(tree, 'right', onRight);
+      for (const tree of right) await stage(tree, 'right', this.onRight);
       finished.push(...batches);
     }
     return this.withAllNoise(finished);
   }
 
-  /** The batch, if it is steady on two starts of the fixed code. It is not yet known to be fair. */
-  async draft(copy: MutantCopy, scripts: Script[]): Promise<FinishedBatch[]> {
-    return this.drafted([await this.steady(copy, scripts)]);
+  /** The batches, as far as they are steady on two starts of the fixed code. They are not yet known to be fair. */
+  async draft(copy: MutantCopy, batches: Script[][]): Promise<FinishedBatch[]> {
+    const steady: (SteadyBatch | undefined)[] = [];
+    for (const scripts of batches) steady.push(await this.steady(copy, scripts));
+    return this.drafted(steady);
   }
 
   private readonly steady = (copy: MutantCopy, scripts: Script[]) =>
@@ -104,13 +113,28 @@ export class Recorder {
   }
 
   /** Cuts the unfair steps, and notes where the bug shows. */
-  private readonly onBuggy: Stage = (copy, batch) =>
-    cutBy(copy, batch, (script, at, differing) => {
-      const [first] = differing;
-      if (first !== undefined)
-        batch.affected.set(routeOf(script[first] as Step), reachedBy(batch.replies[at]?.[first]?.alike[0]));
-      return this.fairness.fairPart(script, batch.recorded[at] ?? [], differing);
-    });
+  private readonly onBuggy: Stage = async (copy, batch) => {
+    const differing = await differingSteps(copy, batch);
+    const fair = this.fairness.fairParts(batch.scripts, batch.recorded, differing);
+    for (const [at, indexes] of differing.entries()) {
+      const first = indexes
+        .map((index) => batch.replies[at]?.[index])
+        .find((each) => each && fair[at]?.includes(each.step));
+      if (first) batch.affected.set(first.step.route ?? routeOf(first.step), reachedBy(first.alike[0]));
+    }
+    return this.cutTo(batch, fair);
+  };
+
+  /** Drops each script that right code answers otherwise. */
+  private readonly onRight: Stage = async (copy, batch) => {
+    const differing = await differingSteps(copy, batch);
+    return differing.flat().length ? batch.scripts.filter((_, at) => !differing[at]?.length) : batch;
+  };
+
+  private cutTo(batch: FinishedBatch, kept: Script[]): FinishedBatch | Script[] {
+    const cut = withoutIdleSteps(batch, kept);
+    return cut ? { ...batch, ...cut, recorded: recordedBatch(cut, this.noise) } : withoutEmpty(kept);
+  }
 
   private readonly onMovedClock: Stage = async (copy, batch) => {
     const moved = await withMovedClock(copy, batch);
@@ -121,24 +145,12 @@ export class Recorder {
 /** Runs a batch on another tree. Returns the batch if it stands, or else the scripts to record again. */
 type Stage = (copy: MutantCopy, batch: FinishedBatch) => Promise<FinishedBatch | Script[]>;
 
-/** `keep` gets the indexes of a script's steps whose replies are not the recorded ones. */
-async function cutBy(
-  copy: MutantCopy,
-  batch: FinishedBatch,
-  keep: (script: Script, at: number, differing: number[]) => Script,
-): ReturnType<Stage> {
-  const answers = await runBatch(copy, batch.scripts);
-  const kept = batch.scripts.map((script, at) => {
-    const mismatches = scenarioMismatches(batch.recorded[at] ?? [], answers[at] ?? []);
-    return keep(
-      script,
-      at,
-      mismatches.map(({ step }) => step),
-    );
-  });
-  return kept.flat().length === batch.scripts.flat().length ? batch : withoutEmpty(kept);
+/** For each script, the indexes of the steps whose replies are not the recorded ones. */
+async function differingSteps(copy: MutantCopy, { scripts, recorded }: FinishedBatch): Promise<number[][]> {
+  // One step that lacks a value must not make all later steps of its script differ.
+  const skippable = scripts.map((script) => script.map((step) => ({ ...step, isSkippable: true })));
+  const answers = await runBatch(copy, skippable);
+  return recorded.map((scenario, at) =>
+    scenarioMismatches(scenario, answers[at] ?? []).map(({ step }) => step),
+  );
 }
-
-/** Drops each script that right code answers otherwise. */
-const onRight: Stage = (copy, batch) =>
-  cutBy(copy, batch, (script, _, differing) => (differing.length ? [] : script));

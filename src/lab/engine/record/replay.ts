@@ -7,7 +7,7 @@ import {
   type RecordReplay,
 } from '../../../contract/record.ts';
 import { clipped } from '../../core/index.ts';
-import { isWrite, type Answer, type Script } from '../../source/index.ts';
+import { isWrite, keeping, type Answer, type Script, type Step } from '../../source/index.ts';
 import { requestText } from '../check-writer/prose.ts';
 import { limitMs, timeoutFailure } from '../copy/bench.ts';
 import type { Copy } from '../copy/copy.ts';
@@ -15,14 +15,14 @@ import { Replayer, type Send } from '../explore/replayer.ts';
 import { replyMismatch, type ReplyMismatch } from './compare.ts';
 import { scriptOfScenario } from './format.ts';
 
-/** Each write waits this long, so that no two rows get the same millisecond and then sort by chance. */
-const WRITE_GAP_MS = 2;
 /** One reply may take as long as a check may, and a whole batch this many times as long. */
 const CHECK_LIMITS_PER_BATCH = 10;
 const SHOWN_REQUEST_CHARS = 600;
+/** Of a long scenario, a mismatch shows so many of the last requests, and those that they need. */
+const SHOWN_REQUESTS = 6;
 
 export const withWriteGaps = (script: Script): Script =>
-  script.map((step) => (isWrite(step) ? { ...step, pauseMs: step.pauseMs ?? WRITE_GAP_MS } : step));
+  script.map((step) => (isWrite(step) ? { ...step, isSpaced: true } : step));
 
 export type StepMismatch = ReplyMismatch & { step: number };
 
@@ -74,14 +74,15 @@ async function replayBatches(copy: Copy, { batches }: CaseRecord): Promise<Recor
       }
       const { scenario, step, ...difference } = found;
       const script = scriptOfScenario(batch[scenario] ?? []);
-      const requests = script
-        .slice(0, step + 1)
-        .map((each) =>
-          clipped(
-            requestText({ script, run: scenario + 1 }, each).replaceAll('\n', ' '),
-            SHOWN_REQUEST_CHARS,
-          ),
+      const sent = script.slice(0, step + 1);
+      const shown = keeping(sent, (each) => sent.slice(-SHOWN_REQUESTS).includes(each));
+      const requests = sent.flatMap((each, at) => {
+        if (!shown.includes(each)) return at && !shown.includes(sent[at - 1] as Step) ? [] : '…';
+        return clipped(
+          requestText({ script, run: scenario + 1 }, each).replaceAll('\n', ' '),
+          SHOWN_REQUEST_CHARS,
         );
+      });
       matched += scenario;
       return {
         matched,

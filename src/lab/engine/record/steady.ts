@@ -1,9 +1,8 @@
 // Cuts a batch of scripts down to what right code answers alike in every run.
 import type { RecordedBatch } from '../../../contract/record.ts';
-import { isThrottled, isWrite, withSettling, type Answer, type Script } from '../../source/index.ts';
+import { isThrottled, isWrite, without, withSettling, type Answer, type Script } from '../../source/index.ts';
 import { CLOCK_SHIFT_DAYS, type MutantCopy } from '../mutants/mutant-copy.ts';
 import { reachedBy } from '../mutants/site-headers.ts';
-import { withoutBreakingWrites } from './breaking-writes.ts';
 import { isRefusal } from './compare.ts';
 import type { RecordNoise, Replies } from './expectations.ts';
 import { recordedStep } from './format.ts';
@@ -11,8 +10,6 @@ import { runBatch } from './run-batch.ts';
 
 /** Cutting a script changes the data of those after it, so a batch is run again until nothing is cut. */
 const MAX_PASSES = 6;
-/** If the first pass cuts a greater share of the requests, a write may have broken the app for those after it. */
-const USUAL_LOSS = 0.15;
 /** The part of a day moves the hour too, and the second shift lands in another season and on another weekday. */
 const CLOCK_SHIFTS = [CLOCK_SHIFT_DAYS + 0.4, 151.7];
 
@@ -25,22 +22,23 @@ export interface SteadyBatch {
 }
 
 /** A crash or a rate limit says nothing of what is right. */
-const isSound = (answer: Answer | undefined) =>
+export const isSound = (answer: Answer | undefined): boolean =>
   !!answer?.status && answer.status < 500 && !isThrottled(answer);
 const outcomeOf = (answer: Answer | undefined) =>
   isRefusal(answer?.status ?? 0) ? 'refused' : answer?.status;
 
-/** Cuts each script before its first step that is unsound, or whose outcome differs between the runs. */
+/** Cuts each step that is unsound, or whose outcome differs between the runs. */
 function cutUnsteady(scripts: Script[], runs: Answer[][][]): { scripts: Script[]; isStale: boolean } {
   let isStale = false;
   const cut = scripts.map((script, at) => {
-    const answersAt = (index: number) => runs.map((run) => run[at]?.[index]);
-    const end = script.findIndex(
-      (_, index) => !answersAt(index).every(isSound) || new Set(answersAt(index).map(outcomeOf)).size > 1,
-    );
-    // A step that could not be sent, for lack of a value from a refused step, has changed nothing.
-    isStale ||= end === 0 || (end > 0 && answersAt(end).some((answer) => !!answer));
-    return end < 0 ? script : script.slice(0, end);
+    // A script ends at a step that lacks a value from a refused one. What was never sent has changed nothing.
+    const sent = script.slice(0, Math.max(...runs.map((run) => run[at]?.length ?? 0)));
+    const unsteady = sent.filter((_, index) => {
+      const answers = runs.map((run) => run[at]?.[index]);
+      return !answers.every(isSound) || new Set(answers.map(outcomeOf)).size > 1;
+    });
+    isStale ||= !sent.length || unsteady.length > 0;
+    return unsteady.reduce((left, { id }) => without(left, id), sent);
   });
   return { scripts: cut, isStale };
 }
@@ -66,9 +64,7 @@ export async function steadyBatch(
       ({ scripts, isStale } = cutUnsteady(scripts, runs));
     }
     if (!isStale) return withReplies(scripts, runs);
-    const hasLostMany = scripts.flat().length < (1 - USUAL_LOSS) * given.flat().length;
-    scripts =
-      !pass && hasLostMany ? await withoutBreakingWrites(copy, settling(given)) : withoutEmpty(scripts);
+    scripts = withoutEmpty(scripts);
   }
   return undefined;
 }
@@ -81,6 +77,24 @@ export async function withMovedClock(copy: MutantCopy, batch: SteadyBatch): Prom
   for (const days of CLOCK_SHIFTS) runs.push(await runBatch(copy, batch.scripts, days));
   const { scripts, isStale } = cutUnsteady(batch.scripts, runs);
   return isStale ? withoutEmpty(scripts) : withReplies(scripts, runs);
+}
+
+/**
+ * The batch with only these scripts' steps, if each that goes is a read or was refused. The other replies then stand, so
+ * nothing has to be recorded again.
+ */
+export function withoutIdleSteps(batch: SteadyBatch, kept: Script[]): SteadyBatch | undefined {
+  const steps = new Set(kept.flat());
+  const isIdle = ({ step, alike }: Replies) =>
+    !step.pauseMs && (!isWrite(step) || alike.every(({ status }) => isRefusal(status)));
+  // A script's unique texts end in its number, so each script must keep its place.
+  if (withoutEmpty(kept).length < batch.scripts.length) return undefined;
+  if (!batch.replies.flat().every((each) => steps.has(each.step) || isIdle(each))) return undefined;
+  return {
+    ...batch,
+    scripts: kept,
+    replies: batch.replies.map((all) => all.filter(({ step }) => steps.has(step))),
+  };
 }
 
 function withReplies(scripts: Script[], runs: Answer[][][]): SteadyBatch {

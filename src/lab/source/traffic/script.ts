@@ -56,6 +56,8 @@ export interface Step {
   capture?: Capture;
   /** A delay before the step is sent. */
   pauseMs?: number;
+  /** Waits until the last accepted write is a millisecond old, so that no two rows get one timestamp and then sort by chance. */
+  isSpaced?: boolean;
   /** The ids of steps that must come first, such as those that set the cookies which this step needs. */
   after?: number[];
   /** Sent at the same time as the step before. */

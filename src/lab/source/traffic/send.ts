@@ -8,6 +8,7 @@ import {
   concurrentGroups,
   Flow,
   Fresh,
+  isWrite,
   leavesOf,
   mapInputs,
   nameAt,
@@ -28,6 +29,11 @@ const [MAIL_TIMEOUT_MS, MAIL_POLL_MS] = [3000, 25];
 /** Used only by the cookie jar. It is HTTPS because Playwright sends `Secure` cookies to loopback addresses too. */
 const ORIGIN = 'https://127.0.0.1';
 const NO_REPLY: Answer = { status: 0, text: '', headers: {} };
+/** Stands for the reply to a skippable step that was not sent. */
+export const SKIPPED: Answer = { ...NO_REPLY };
+
+/** The jars that have been given a cookie. Searching an empty one costs a tenth of a request. */
+const usedJars = new WeakSet<CookieJar>();
 
 /** The URL of a step whose placeholders have been resolved. */
 export function urlOf({ path, query, tail = '' }: Step): string {
@@ -61,11 +67,16 @@ function withCapturedToken(answer: Answer, { from, pattern }: Capture, jar: Cook
   return { ...answer, json: found === undefined ? {} : { token: from === 'page' ? found : unescape(found) } };
 }
 
+/** Sends the next steps of a script at the same time. Gives nothing if one needs a value which an earlier reply lacks. */
+export type SendNext = (steps: Step[], before?: () => Promise<void>) => Promise<Answer[] | undefined>;
+
 /** Sends scripts to one started app, as Playwright's `request` would. */
 export class Sender {
   private readonly agent = new Agent({ keepAlive: true });
   /** Set once a request has timed out. No further requests are sent. */
   hangs = false;
+  /** When the app last accepted a write. */
+  private writtenAt = 0;
 
   constructor(
     connect: (port: number) => Promise<Duplex>,
@@ -86,9 +97,21 @@ export class Sender {
 
   /** Returns one answer for each step. Stops early at a step that needs a value which an earlier reply lacks. */
   async run(script: Script, run: number, beforeLast?: () => Promise<void>): Promise<Answer[]> {
+    const sendNext = this.begin(run);
+    const answers: Answer[] = [];
+    for (const group of concurrentGroups(script)) {
+      const replies = await sendNext(group, group.at(-1) === script.at(-1) ? beforeLast : undefined);
+      if (!replies) break;
+      answers.push(...replies);
+    }
+    return answers;
+  }
+
+  /** Begins a script whose steps are given one after another. They share cookies, and may use earlier replies. */
+  begin(run: number): SendNext {
     const answers = new Map<number, Answer>();
     const jar = new CookieJar(undefined, { looseMode: true });
-    for (const group of concurrentGroups(script)) {
+    return async (group, before) => {
       let isResolved = true;
       const resolveLeaf = (leaf: Leaf): Leaf => {
         if (leaf instanceof Fresh) return leaf.numbered(run);
@@ -100,14 +123,17 @@ export class Sender {
         return null;
       };
       const steps = group.map((step) => mapInputs(step, resolveLeaf));
-      if (!isResolved && !group.every(({ isSkippable }) => isSkippable)) break;
-      if (group.at(-1) === script.at(-1)) await beforeLast?.();
+      if (!isResolved && !group.every(({ isSkippable }) => isSkippable)) return undefined;
+      await before?.();
       if (group[0]?.pauseMs) await sleep(group[0].pauseMs);
-      const replies = await Promise.all((isResolved ? steps : []).map((step) => this.exchange(step, jar)));
+      while (group[0]?.isSpaced && performance.now() - this.writtenAt < 1) await sleep(1);
+      const replies = isResolved
+        ? await Promise.all(steps.map((step) => this.exchange(step, jar)))
+        : steps.map(() => SKIPPED);
       this.signal.throwIfAborted();
-      for (const [index, { id }] of steps.entries()) answers.set(id, replies[index] ?? NO_REPLY);
-    }
-    return [...answers.values()];
+      for (const [index, { id }] of steps.entries()) answers.set(id, replies[index] as Answer);
+      return replies;
+    };
   }
 
   close(): void {
@@ -118,10 +144,17 @@ export class Sender {
     const { capture } = step;
     if (capture?.from === 'mail')
       return withCapturedToken(await this.mailTo(step.query.to ?? null), capture, jar);
-    const url = ORIGIN + urlOf({ ...step, tail: '' });
-    const answer = await this.send(step, jar.getCookieStringSync(url), this.ports.app);
-    for (const line of [answer.headers['set-cookie'] ?? []].flat())
-      jar.setCookieSync(line, url, { ignoreError: true });
+    const url = () => ORIGIN + urlOf({ ...step, tail: '' });
+    const answer = await this.send(
+      step,
+      usedJars.has(jar) ? jar.getCookieStringSync(url()) : '',
+      this.ports.app,
+    );
+    if (isWrite(step) && answer.status < 400) this.writtenAt = performance.now();
+    for (const line of [answer.headers['set-cookie'] ?? []].flat()) {
+      jar.setCookieSync(line, url(), { ignoreError: true });
+      usedJars.add(jar);
+    }
     return capture ? withCapturedToken(answer, capture, jar) : answer;
   }
 

@@ -1,8 +1,12 @@
 // Finds the requests from which a record's scenarios are made, and how close each is to the bug.
-import type { Described } from '../../../runner/protocol.cts';
+import type { Described } from '../../../../runner/protocol.cts';
 import {
   changesData,
+  Fresh,
   inputsOf,
+  leavesOf,
+  mapInputs,
+  type AppKnowledge,
   keyOfScript,
   lastRoute,
   nameAt,
@@ -11,30 +15,30 @@ import {
   type Answer,
   type Script,
   type Step,
-} from '../../source/index.ts';
-import type { PreparedBench } from '../baseline/prepare.ts';
-import { explore, type Explored } from '../explore/explore.ts';
-import { leadOf, sampleByRoute, type Lead } from '../explore/lead.ts';
-import { watchSuites } from '../explore/watch-suites.ts';
-import type { MutantCopy } from '../mutants/mutant-copy.ts';
-import { reachedBy } from '../mutants/site-headers.ts';
+} from '../../../source/index.ts';
+import type { PreparedBench } from '../../baseline/prepare.ts';
+import { explore, type Explored } from '../../explore/explore.ts';
+import { leadOf, sampleByRoute, type Lead } from '../../explore/lead.ts';
+import { watchSuites } from '../../explore/watch-suites.ts';
+import type { MutantCopy } from '../../mutants/mutant-copy.ts';
+import { reachedBy } from '../../mutants/site-headers.ts';
 import { findFeedingWrites } from './feeding-writes.ts';
 import { nounsIn } from './read-backs.ts';
-import { runBatch, sendInBatch } from './run-batch.ts';
+import { runBatch, sendInBatch } from '../run-batch.ts';
 
 /** Of the app's known requests: how many are sent to see what they reach, and how many are recorded as they are. */
 const [MAX_TRIED, MAX_UNVARIED] = [150, 50];
 const MAX_EXAMPLES = 16;
 const BASES_PER_ROUTE = 2;
 
-/** How far a request is from the bug. One that is twice as far gets half as many variants. */
+/** How far a request is from the bug. */
 export const DISTANCE = {
-  /** Its route shows the bug. */
-  witness: 2,
-  /** It runs the changed code, or sets up a witness's data. */
-  changed: 3,
+  /** A witness runs the changed code on its route. */
+  witness: 1,
+  /** It runs the changed code, or its route shows the bug. */
+  changed: 2,
   /** It runs code near the change, or its route is about the same thing. A fix may well rewrite that too. */
-  nearby: 8,
+  nearby: 3,
 };
 
 export interface ScopeInputs {
@@ -51,6 +55,8 @@ export interface Base {
   lead: Lead;
   step: Step;
   distance: number;
+  /** Its route has a closer base, with other inputs. */
+  isSecond?: boolean;
 }
 
 interface Tried extends Lead {
@@ -70,6 +76,8 @@ export interface RecordScope {
   replies: Map<string, Answer>;
   /** The writes that change what a witness's route shows. */
   feeding: Script[];
+  /** The witnesses, in a form that can be sent many times. */
+  witnesses: Script[];
   /** The closest come first. */
   bases: Base[];
 }
@@ -93,7 +101,9 @@ export async function findScope(
   let explored = known;
   if (!explored) {
     const ofSuite = (await watchSuites(copy, bench.baseline)).flatMap(({ served }) => scriptsOf(served));
-    const recordings = [...sequential.map((script) => ({ script, statuses: [] })), ...ofSuite];
+    // The witnesses are left out, or what sets the bug off would count as ordinary.
+    const ofControls = sequential.filter((script) => controls.includes(script));
+    const recordings = [...ofControls.map((script) => ({ script, statuses: [] })), ...ofSuite];
     explored = await explore(copy, bench.host, {
       recordings,
       running: described.routes,
@@ -102,10 +112,16 @@ export async function findScope(
     });
   }
 
+  const { knowledge } = explored;
+  const repeatable = new Map(examples.map((script) => [script, withUniqueTexts(script, knowledge)]));
   const own = sampled(sequential, MAX_EXAMPLES);
   const ownKeys = new Set(own.map(keyOfScript));
+  const twins = own
+    .map((script) => repeatable.get(script) as Script)
+    .filter((script) => !ownKeys.has(keyOfScript(script)));
   const scripts = [
     ...own,
+    ...twins,
     ...sampled(
       explored.plain.map(({ script }) => script),
       MAX_TRIED * explored.share,
@@ -118,7 +134,7 @@ export async function findScope(
     return { ...leadOf(script, answers), answers, repeated };
   });
   // A route that does not exist says nothing of a fix.
-  const others = tried.slice(own.length).filter(({ status }) => status !== 405);
+  const others = tried.slice(own.length + twins.length).filter(({ status }) => status !== 405);
   const isClose = ({ reach }: Lead) => [...reach.keys()].some(isChanged);
   const most = MAX_UNVARIED * explored.share;
   const close = sampleByRoute(others.filter(isClose), most / 2);
@@ -126,6 +142,7 @@ export async function findScope(
     others.filter((lead) => !close.includes(lead)),
     most - close.length,
   );
+  const witnessTwins = witnesses.map((script) => repeatable.get(script) as Script);
   copy.cool();
   const feeding = await findFeedingWrites(
     tried,
@@ -146,8 +163,32 @@ export async function findScope(
       ),
     ),
     feeding,
-    bases: basesAmong(tried, witnesses, isChanged),
+    witnesses: witnessTwins,
+    bases: basesAmong(tried, [...witnesses, ...witnessTwins], isChanged).map((base) => {
+      const script = withUniqueTexts(base.lead.script, knowledge);
+      return {
+        ...base,
+        lead: { ...base.lead, script },
+        step: script[base.lead.script.indexOf(base.step)] as Step,
+      };
+    }),
   };
+}
+
+/** A request that was read from a check or a reply has its unique texts as they were in one run, and the app takes those only once. */
+function withUniqueTexts(script: Script, { fields }: AppKnowledge): Script {
+  const texts = script.flatMap((step) =>
+    leavesOf(step.body).flatMap(([path, leaf]) => {
+      const accepted = fields.get(routeOf(step))?.get(String(path[0])) ?? [];
+      const isUnique = leavesOf(accepted).some(
+        ([at, each]) => each instanceof Fresh && String(at.slice(1)) === String(path.slice(1)),
+      );
+      return isUnique && typeof leaf === 'string' && leaf.trim() ? leaf : [];
+    }),
+  );
+  return script.map((step) =>
+    mapInputs(step, (leaf) => (typeof leaf === 'string' && texts.includes(leaf) ? new Fresh(leaf) : leaf)),
+  );
 }
 
 export function basesAmong(
@@ -157,10 +198,21 @@ export function basesAmong(
 ): Base[] {
   const routes = new Set(witnesses.map(lastRoute));
   const nouns = new Set(witnesses.flatMap((script) => script.filter(({ login }) => !login).flatMap(nounsIn)));
+  const reachesChange = (answer: Answer | undefined) => reachedBy(answer).some(isChanged);
+  const faulty = new Set(
+    tried
+      .filter(({ script }) => witnesses.includes(script))
+      .flatMap(({ script, answers }) =>
+        script.filter((step, at) => !step.login && reachesChange(answers[at])),
+      )
+      .map(routeOf),
+  );
   function distanceOf(step: Step, answer: Answer | undefined, isOfWitness: boolean): number | undefined {
     if (step.login || !answer?.status || answer.status >= 400) return undefined;
-    if (routes.has(routeOf(step))) return DISTANCE.witness;
-    if (isOfWitness || reachedBy(answer).some(isChanged)) return DISTANCE.changed;
+    const route = routeOf(step);
+    // If no switch tells which requests run the changed code, as when it runs at load, any step of a witness may.
+    if ((faulty.size ? faulty : routes).has(route)) return DISTANCE.witness;
+    if (routes.has(route) || reachesChange(answer) || (isOfWitness && !faulty.size)) return DISTANCE.changed;
     return reachedBy(answer).length || nounsIn(step).some((noun) => nouns.has(noun))
       ? DISTANCE.nearby
       : undefined;
@@ -188,13 +240,9 @@ export function basesAmong(
       (a.isWhole ? 0 : a.lead.script.length - b.lead.script.length || inputCount(b) - inputCount(a)),
   )) {
     const chosen = byRoute.get(routeOf(base.step)) ?? [];
-    // A second base has other inputs beside the one that is varied. It gets fewer variants.
     const isNew = chosen.every(({ step }) => inputNames(step) !== inputNames(base.step));
     if (isNew && chosen.length < BASES_PER_ROUTE)
-      byRoute.set(routeOf(base.step), [
-        ...chosen,
-        { ...base, distance: base.distance * (chosen.length ? 2.5 : 1) },
-      ]);
+      byRoute.set(routeOf(base.step), [...chosen, { ...base, isSecond: chosen.length > 0 }]);
   }
   return [...byRoute.values()].flat().sort((a, b) => a.distance - b.distance);
 }

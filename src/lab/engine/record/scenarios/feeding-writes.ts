@@ -1,7 +1,7 @@
 // Finds the writes that change what a faulty read shows. A report's route seldom has the name of what it adds up.
-import { changesData, inputsOf, lastOf, lastRoute, type Script } from '../../source/index.ts';
-import { sampleByRoute, type Lead } from '../explore/lead.ts';
-import { sendInOrder, type Send } from '../explore/replayer.ts';
+import { changesData, inputsOf, lastOf, lastRoute, type Script } from '../../../source/index.ts';
+import { sampleByRoute, type Lead } from '../../explore/lead.ts';
+import { sendInOrder, type Send } from '../../explore/replayer.ts';
 
 const MAX_WRITES = 40;
 

@@ -11,10 +11,12 @@ import {
   routeOf,
   type Answer,
   type AppKnowledge,
+  type Leaf,
   type Path,
   type Script,
   type Step,
-} from '../../source/index.ts';
+} from '../../../source/index.ts';
+import { inFormOf } from './value-kinds.ts';
 
 const [MAX_READ_BACKS, MAX_OTHER_READS] = [2, 10];
 
@@ -34,6 +36,16 @@ const lastListedId = (answer: Answer | undefined): Path | undefined =>
     ([path]) =>
       path.length <= 3 && path.some((key) => typeof key === 'number') && /^_?ids?$/.test(nameAt(path)),
   )?.[0];
+
+/** A read that needs a day, as a schedule does, is asked for the day of the write. */
+function withValuesOf({ body }: Step, read: Step): Step {
+  const written = new Map(leavesOf(body).map(([path, leaf]) => [nameAt(path), leaf]));
+  const query = Object.entries(read.query).map(([name, leaf]): [string, Leaf] => [
+    name,
+    inFormOf(leaf, written.get(name) ?? null)[0] ?? leaf,
+  ]);
+  return { ...read, query: Object.fromEntries(query) };
+}
 
 export class ReadBacks {
   /** `inScope` holds the routes that show the bug or run the changed code. `replies` has a reply of each route. */
@@ -59,11 +71,9 @@ export class ReadBacks {
     );
   }
 
-  /** Adds a read of each other route, since a fix may disturb data that its own route does not show. */
-  ofOtherRoutes(script: Script): Script {
-    const last = script.at(-1) as Step;
-    const reads = this.readsAfter(script, last).filter((read) => routeOf(read) !== routeOf(last));
-    return followedBy(script, reads.slice(0, MAX_OTHER_READS));
+  /** A read of each route that can follow the script, since a fix may disturb data that its own route does not show. */
+  ofAllRoutes(script: Script, subject: Step): Step[] {
+    return this.readsAfter(script, subject).slice(0, MAX_OTHER_READS);
   }
 
   /** If the script ends in a list, adds a read of its last item alone: a fix may mend only the list. */
@@ -112,6 +122,7 @@ export class ReadBacks {
           )
           .slice(0, 1),
       )
+      .map((read) => withValuesOf(subject, read))
       .sort((a, b) => this.relevance(b, subject) - this.relevance(a, subject));
   }
 }

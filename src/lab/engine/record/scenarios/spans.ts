@@ -1,5 +1,5 @@
 // Varies the distance between two inputs of one request, such as `from` and `to`. A limit on it lies at no value of either alone.
-import { shiftedDay, startsWithDay, type Leaf, type Path } from '../../source/index.ts';
+import { shiftedDay, startsWithDay, type Leaf, type Path } from '../../../source/index.ts';
 
 const TIME_OF_DAY = /^([01]\d|2[0-3]):[0-5]\d$/;
 const [HOUR_MINUTES, DAY_MINUTES, QUARTER_MINUTES] = [60, 1440, 15];

@@ -12,7 +12,7 @@ import {
   type Leaf,
   type Random,
   type Script,
-} from '../../source/index.ts';
+} from '../../../source/index.ts';
 
 const ZONES = [...EDGE_ZONES, 'Asia/Kathmandu', 'America/St_Johns', 'Australia/Adelaide', 'UTC'];
 /** Beside the days on which clocks change, one in each half of the year. */
@@ -22,6 +22,11 @@ const MINUTES_FROM_MIDNIGHT = [-50, -20, -1, 0, 20, 50];
 const [MINUTE_MS, DAY_MS] = [60_000, 86_400_000];
 
 const isDated = (leaf: Leaf): leaf is string => typeof leaf === 'string' && startsWithDay(leaf);
+
+export const hasZoneOrInstant = (script: Script): boolean =>
+  script
+    .flatMap(inputsOf)
+    .some(([path, leaf]) => isZoneName(nameAt(path)) || (isDated(leaf) && leaf.endsWith('Z')));
 
 /** When a day begins in a zone. On the day of a clock change it may be an hour off. */
 function midnightIn(timeZone: string, day: string): number {

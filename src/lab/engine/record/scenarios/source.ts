@@ -1,0 +1,246 @@
+// Makes the scenarios of a record from the requests in its scope, and divides the record's size among their kinds.
+import {
+  changesData,
+  Fresh,
+  isLabel,
+  isWrite,
+  keeping,
+  lastOf,
+  routeOf,
+  leavesOf,
+  type Random,
+  type Script,
+  type Step,
+  type Words,
+} from '../../../source/index.ts';
+import type { Lead } from '../../explore/lead.ts';
+import { AWKWARD_TEXT } from './common-values.ts';
+import { hasZoneOrInstant, movedInTime } from './dates.ts';
+import { InputDrawer } from './drawn.ts';
+import { KnownValues } from './known-values.ts';
+import { pageThroughLongList } from './long-lists.ts';
+import { nounsIn, ReadBacks } from './read-backs.ts';
+import { inputsOfRequest, withInputValues } from './request-inputs.ts';
+import { DISTANCE, type Base, type RecordScope } from './scope.ts';
+import { sendToSeededRows } from './seeded-rows.ts';
+import { SequenceWriter } from './sequences.ts';
+import { sweepInputs, type ScenarioTools } from './sweep.ts';
+import { triggeringValues } from './variants.ts';
+import { BatchWriter, type StartApp } from './writer.ts';
+
+const MAX_LIMITS = 6;
+/** By distance: the requests that one input gets, and the most that all writes get together. Reads get as many again. */
+const SWEEPS = [
+  { distance: DISTANCE.witness, perInput: 60, most: 700 },
+  { distance: DISTANCE.changed, perInput: 25, most: 800 },
+  { distance: DISTANCE.nearby, perInput: 6, most: 200 },
+];
+/** A route's second base gets this part of what its first gets. */
+const SECOND_BASE_WEIGHT = 0.35;
+/** The requests for each other kind of scenario. */
+const SHARES = { filling: 70, drawn: 300, sequences: 600, seededRows: 250, zoned: 150, dated: 25 };
+/** The size of a search for near misses, as a part of a record's. */
+const SEARCH_SCALE = 0.3;
+const MAX_AWKWARD_ROWS = 4;
+
+/** Statuses are no limits, though 200 may be either. */
+const limitsAmong = (numbers: number[]) =>
+  [...new Set(numbers)]
+    .filter((each) => each > 1 && !(each >= 400 && each < 430) && ![201, 204].includes(each))
+    .slice(0, MAX_LIMITS);
+
+/** Of requests that are sent together, which gets what is chance, so no record holds them. */
+const isSequential = (script: Script) => !script.some(({ together }) => together);
+
+export interface SourceOptions {
+  /** Those of the changed code. */
+  words: Words;
+  random: Random;
+  /** Below 1 for an app whose requests are slow. */
+  scale: number;
+  isOdd: (step: Step) => boolean;
+}
+
+export class ScenarioSource {
+  private readonly values: KnownValues;
+  private readonly readBacks: ReadBacks;
+  private readonly used = new Set<string>();
+
+  constructor(
+    private readonly scope: RecordScope,
+    private readonly options: SourceOptions,
+  ) {
+    const { knowledge } = scope.explored;
+    const close = scope.bases.filter(({ distance }) => distance < DISTANCE.nearby);
+    this.values = new KnownValues(knowledge);
+    this.readBacks = new ReadBacks(knowledge, new Set(close.map(({ step }) => routeOf(step))), scope.replies);
+  }
+
+  /** The batches of a record. The first has the known requests as they are. */
+  async batches(startApp: StartApp): Promise<Script[][]> {
+    const { scope } = this;
+    const { scale } = this.options;
+    const tools = this.toolsFor(startApp, this.options.words.numbers);
+    const { writer } = tools;
+    const sequences = new SequenceWriter(scope, tools);
+    await this.values.readSeeds(writer);
+    await this.addKnownRequests(writer);
+
+    // Odd values stay in the batches that write them, so that they decide nothing in the reads of the others.
+    writer.endBatch();
+    await this.sweep(
+      scope.bases.filter(({ step }) => isWrite(step)),
+      scale,
+      tools,
+    );
+    writer.endBatch();
+    await this.addData(sequences, tools);
+    await this.sweep(
+      scope.bases.filter(({ step }) => !isWrite(step)),
+      scale,
+      tools,
+    );
+    await pageThroughLongList(scope, sequences, tools);
+    writer.endBatch();
+    await sendToSeededRows(scope.bases, this.relatedWrites(), scale * SHARES.seededRows, tools);
+    writer.endBatch();
+    await this.addSequences(scope.bases, scale, sequences, writer);
+    return writer.take();
+  }
+
+  /** More scenarios, with the variants that the record had no room for. They try these numbers, on the leads that are wanted. */
+  async searchBatches(
+    startApp: StartApp,
+    numbers: number[],
+    isWanted: (lead: Lead) => boolean,
+  ): Promise<Script[][]> {
+    const tools = this.toolsFor(startApp, numbers);
+    const sequences = new SequenceWriter(this.scope, tools);
+    const bases = this.scope.bases.filter(({ lead }) => isWanted(lead));
+    const scale = this.options.scale * SEARCH_SCALE;
+    await this.addSequences(bases, scale, sequences, tools.writer);
+    await this.sweep(
+      bases.filter(({ step }) => !isWrite(step)),
+      scale,
+      tools,
+    );
+    await this.sweep(
+      bases.filter(({ step }) => isWrite(step)),
+      scale,
+      tools,
+    );
+    return tools.writer.take();
+  }
+
+  private toolsFor(startApp: StartApp, numbers: number[]): ScenarioTools {
+    const { values, readBacks, used, scope } = this;
+    const { random, isOdd } = this.options;
+    const targets = {
+      limits: limitsAmong(numbers),
+      triggers: triggeringValues(scope.witnesses, values.knowledge),
+      witnesses: scope.witnesses.map(lastOf),
+    };
+    const [writer, drawer] = [new BatchWriter(startApp), new InputDrawer(values, random, isOdd)];
+    return { writer, values, drawer, readBacks, random, targets, strings: this.options.words.strings, used };
+  }
+
+  /** Each comes with reads of what it wrote. The case's own come first, on the data that they had. */
+  private async addKnownRequests(writer: BatchWriter): Promise<void> {
+    const { readBacks, scope } = this;
+    const scripts = [
+      ...scope.examples.map(({ script, answers }) => readBacks.ofListedItem(script, answers.at(-1))),
+      ...scope.others.filter(isSequential),
+    ];
+    for (const script of scripts) await writer.open(readBacks.ofWrite(script, script.findLast(changesData)));
+  }
+
+  /** Bases at one distance share their requests by the number of their inputs. What one leaves goes to the next. */
+  private async sweep(bases: Base[], scale: number, tools: ScenarioTools): Promise<void> {
+    const weightOf = ({ step, isSecond }: Base) => {
+      const { present, missing } = inputsOfRequest(step, this.values.knowledge);
+      return (1 + present.length + missing.length) * (isSecond ? SECOND_BASE_WEIGHT : 1);
+    };
+    for (const { distance, perInput, most } of SWEEPS) {
+      const some = bases.filter(
+        (base) => base.distance === distance && !(base.isSecond && distance === DISTANCE.nearby),
+      );
+      let weights = some.reduce((sum, base) => sum + weightOf(base), 0);
+      const end = tools.writer.cost + scale * Math.min(most, perInput * weights);
+      for (const base of some) {
+        const share = ((end - tools.writer.cost) * weightOf(base)) / weights;
+        weights -= weightOf(base);
+        if (share > 0) await sweepInputs(base, share, tools);
+      }
+    }
+  }
+
+  /** So that no list is empty. Some rows have awkward text. */
+  private async addData(sequences: SequenceWriter, { writer }: ScenarioTools): Promise<void> {
+    const creations = this.relatedWrites().filter((script) => lastOf(script).method === 'POST');
+    for (const script of creations.flatMap(withAwkwardLabel).slice(0, MAX_AWKWARD_ROWS))
+      await writer.open(script);
+    const starts = this.closeScripts(this.scope.bases);
+    await spend(writer, this.options.scale * SHARES.filling, () =>
+      sequences.add(this.options.random.pick(starts) ?? [], { isRead: false }),
+    );
+  }
+
+  private async addSequences(
+    bases: Base[],
+    scale: number,
+    sequences: SequenceWriter,
+    writer: BatchWriter,
+  ): Promise<void> {
+    const { random } = this.options;
+    const scripts = this.closeScripts(bases);
+    const draw = () => random.pickAmong(scripts.slice(0, 3), scripts) ?? [];
+    await spend(writer, scale * (scripts.some(hasZoneOrInstant) ? SHARES.zoned : SHARES.dated), () =>
+      writer.open(movedInTime(draw(), random) ?? []),
+    );
+    await spend(writer, scale * SHARES.drawn, () => sequences.opened(draw()));
+    await spend(writer, scale * SHARES.sequences, () => sequences.add(draw()));
+  }
+
+  private closeScripts(bases: Base[]): Script[] {
+    return [
+      ...new Set(bases.filter(({ distance }) => distance < DISTANCE.nearby).map(({ lead }) => lead.script)),
+    ];
+  }
+
+  /** One script for each write that is about the same things as the bug, or that changes what it shows. */
+  private relatedWrites(): Script[] {
+    const { bases, feeding, explored } = this.scope;
+    const steps = [...this.closeScripts(bases), ...feeding].flat().filter(({ login }) => !login);
+    const nouns = new Set(steps.flatMap(nounsIn));
+    return [...explored.knowledge.examples.values()]
+      .flatMap((scripts) => scripts.slice(0, 1))
+      .filter(
+        (script) => changesData(lastOf(script)) && nounsIn(lastOf(script)).some((noun) => nouns.has(noun)),
+      )
+      .map((script) => keeping(script, (step) => step === lastOf(script)));
+  }
+}
+
+/** Repeats `add` until it has cost so much, or has several times added nothing. */
+async function spend(writer: BatchWriter, share: number, add: () => Promise<unknown>): Promise<void> {
+  const end = writer.cost + share;
+  for (let idle = 0; writer.cost < end && idle < 10;) {
+    const before = writer.cost;
+    await add();
+    if (writer.cost === before) idle++;
+  }
+}
+
+/** The script with awkward text in the title or name that its last step writes. It is alone in the list, if there is one. */
+function withAwkwardLabel(script: Script): Script[] {
+  const last = lastOf(script);
+  return leavesOf(last.body, ['body'])
+    .filter(([path]) => isLabel(path) && !/email|date/i.test(String(path)))
+    .slice(0, 1)
+    .map(([path, leaf]) =>
+      script.with(
+        -1,
+        withInputValues(last, [[path, leaf instanceof Fresh ? new Fresh(AWKWARD_TEXT) : AWKWARD_TEXT]]),
+      ),
+    );
+}
