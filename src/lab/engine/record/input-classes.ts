@@ -46,16 +46,15 @@ const classesOf = ({ query, body = {} }: Step) => classesIn({ query, body }, [])
 
 /** Returns a function that gives a step's inputs of a kind which no example gives under their name. */
 export function oddInputFinder(examples: Script[]): (step: Step) => { name: string; kind: string }[] {
-  const seen = new Set(
-    examples
-      .flat()
-      .flatMap(classesOf)
-      .map(({ name, kind }) => `${kind} ${name}`),
-  );
-  // A value from an earlier reply is one that the app gave, and where an example has one, any id may stand.
-  const isOrdinary = (name: string, kind: string) =>
-    seen.has(`${kind} ${name}`) ||
-    kind.endsWith('reference') ||
-    (/^(positive|text)/.test(kind) && seen.has(`reference ${name}`));
+  const kindsByName = new Map<string, Set<string>>();
+  for (const { name, kind } of examples.flat().flatMap(classesOf))
+    kindsByName.set(name, (kindsByName.get(name) ?? new Set<string>()).add(kind));
+  function isOrdinary(name: string, kind: string): boolean {
+    const seen = kindsByName.get(name);
+    // A value from an earlier reply is one that the app gave, and where an example has one, any id may stand.
+    if (kind.endsWith('reference') || (seen?.has('reference') && /^(positive|text)/.test(kind))) return true;
+    // Exploring finds some inputs that no example has. Text may be junk there, but a page's number is not.
+    return seen ? seen.has(kind) : /^(positive|day|instant|boolean)/.test(kind);
+  }
   return (step) => classesOf(step).filter(({ name, kind }) => !isOrdinary(name, kind));
 }

@@ -73,15 +73,13 @@ export function chooseNearMisses(
   const oneCaller =
     !bug || callers.length < 2
       ? []
-      : callers
-          .slice(0, MAX_ONE_CALLER)
-          .map((route) => ({
-            label: `the bug left in ${route} alone`,
-            site,
-            place: bug,
-            isAtLoad: false,
-            route,
-          }));
+      : callers.slice(0, MAX_ONE_CALLER).map((route) => ({
+          label: `the bug left in ${route} alone`,
+          site,
+          place: bug,
+          isAtLoad: false,
+          route,
+        }));
   return [...own, ...around, ...oneCaller];
 }
 

@@ -197,8 +197,9 @@ export class ScenarioSource {
     await spend(writer, scale * (scripts.some(hasZoneOrInstant) ? SHARES.zoned : SHARES.dated), () =>
       writer.open(movedInTime(draw(), random) ?? []),
     );
-    await spend(writer, scale * SHARES.drawn, () => sequences.opened(draw()));
     await spend(writer, scale * SHARES.sequences, () => sequences.add(draw()));
+    const withSetUp = scripts.filter((script) => script.slice(0, -1).some(changesData));
+    await spend(writer, scale * SHARES.drawn, () => sequences.opened(random.pick(withSetUp) ?? []));
   }
 
   private closeScripts(bases: Base[]): Script[] {
