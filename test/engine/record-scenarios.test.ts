@@ -5,7 +5,7 @@ import { json as bodyOf } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { leadOf } from '../../src/lab/engine/explore/lead.ts';
-import { requestsAtBoundaries } from '../../src/lab/engine/record/scenarios/boundaries.ts';
+import { requestsAtBoundaries, scaleOfInput } from '../../src/lab/engine/record/scenarios/boundaries.ts';
 import { findChoices } from '../../src/lab/engine/record/scenarios/choices.ts';
 import { AWKWARD_TEXT } from '../../src/lab/engine/record/scenarios/common-values.ts';
 import { InputDrawer } from '../../src/lab/engine/record/scenarios/drawn.ts';
@@ -231,7 +231,7 @@ test('whatever the seed, a step takes values only from earlier ones, and the bat
 test('an app that limits its rate gets batches within that limit, and only a few', async () => {
   const writer = new BatchWriter(() => startApp(5));
   for (let left = 100; left > 0; left--) await writer.open([MEMBERS]);
-  expect(writer.take().map(({ length }) => length)).toEqual([5, 5, 5, 5, 5, 5, 5]);
+  expect(writer.take().map(({ length }) => length)).toEqual([5, 5, 5, 5]);
 });
 
 test('the search along an input finds both sides of each limit', async () => {
@@ -249,6 +249,30 @@ test('the search along an input finds both sides of each limit', async () => {
     ),
     { seed: 18, numRuns: 50 },
   );
+});
+
+test('the search keeps no place at which the app begins to crash, and gives up at the first crash', async () => {
+  const scale = { start: 10, ends: [100_000], at: (place) => ({ place }) };
+  let crashes = 0;
+  const outcomeOf = ({ place }) =>
+    Promise.resolve(place > 90_000 ? 'refused' : place > 500 ? void crashes++ : 'ok');
+  expect([await requestsAtBoundaries(scale, outcomeOf), crashes]).toEqual([[], 1]);
+});
+
+test.each([1e21, 1e-7, '123456789012345678'])(
+  'the number %s is searched in bounded time, or not at all',
+  async (number) => {
+    for (const scale of scaleOfInput(CREATE, [['body', 'copies'], number]))
+      expect(
+        await requestsAtBoundaries(scale, ({ body }) => Promise.resolve(String(body.copies > 5))),
+      ).toHaveLength(2);
+    expect(scaleOfInput(CREATE, [['body', 'copies'], number])).toHaveLength(number < 1 ? 1 : 0);
+  },
+);
+
+test('no request names by its number a row that the batch has made', () => {
+  const ids = sent.flatMap(({ path: [noun, id] }) => (noun === 'books' && /^[1-9]\d?$/.test(id) ? id : []));
+  expect(new Set(ids)).toEqual(new Set(['1', '2', '3']));
 });
 
 test('a write is read back in its list, which also shows that a refused one wrote nothing, and then by its id', () => {

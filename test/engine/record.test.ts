@@ -250,6 +250,23 @@ describe('fairness', () => {
     expect(fair.map(({ length }) => length)).toEqual([1, 1, 1, 0, 1]);
   });
 
+  test('with a rule gone, a fix may refuse an altered id that the app lets through', () => {
+    expect(['/a/3', '/a/03', '/a/3abc'].map((url) => kept({ hasLostRule: true }, url, OK, []))).toEqual([
+      true,
+      false,
+      false,
+    ]);
+  });
+
+  test('a write that the bug changes is left out after an odd update of its row', () => {
+    const update = (price) => ({ ...stepOf('PATCH', '/items/1'), body: { price } });
+    const order = stepOf('POST', '/orders', 2);
+    const fairness = new Fairness({ unstated: [], names: [] }, [[order]], [[update(5)]]);
+    const lengthWith = (script) =>
+      fairness.fairParts([script], [script.map((step) => recordedStep(step, OK))], [[1]]).flat().length;
+    expect([lengthWith([update(7), order]), lengthWith([update(0), order])]).toEqual([2, 1]);
+  });
+
   const kept = (erased, url, expected, affected = [0]) => {
     const step = stepOf('GET', url);
     const fairness = new Fairness(

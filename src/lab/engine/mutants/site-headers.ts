@@ -11,6 +11,9 @@ export const reachedBy = (answer?: Answer): number[] =>
     .split(',')
     .flatMap((each) => (each ? Number(each) : []));
 
+/** Whether the process that made this reply has loaded the switches, with which its clock is moved. */
+export const hasSwitches = (answer?: Answer): boolean => 'x-bugwalk-reached' in (answer?.headers ?? {});
+
 /** The values that were seen at a site, by the code that reads them. */
 export type SiteValues = Map<string, string[]>;
 

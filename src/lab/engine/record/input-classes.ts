@@ -14,7 +14,7 @@ import { LONG_TEXT } from './scenarios/common-values.ts';
 
 /** The kind of a value, as far as code tends to treat kinds differently. */
 export function classOfInput(leaf: Leaf): string {
-  if (leaf instanceof Flow) return 'reference';
+  if (leaf instanceof Flow) return leaf.prefix ? 'altered id' : 'reference';
   if (leaf instanceof Fresh) return classOfInput(leaf.text);
   if (leaf === null || typeof leaf === 'boolean') return leaf === null ? 'null' : 'boolean';
   if (typeof leaf === 'number')
@@ -42,9 +42,18 @@ function classesIn(value: Value, path: Path): { name: string; kind: string }[] {
   );
 }
 
-const classesOf = ({ query, body = {} }: Step) => classesIn({ query, body }, []);
+/** A number with a leading zero or space, or with something after it, as in `3abc`. */
+const isAlteredId = (segment: Leaf) =>
+  segment instanceof Flow
+    ? !!segment.prefix
+    : typeof segment === 'string' && /^([0 ]\d+|\d+(\.\d+|[a-z]{1,3}))$/.test(segment);
 
-/** Returns a function that gives a step's inputs of a kind which no example gives under their name. */
+const classesOf = ({ path, tail, query, body = {} }: Step) => [
+  ...classesIn({ query, body }, []),
+  ...(tail || path.some(isAlteredId) ? [{ name: 'path', kind: 'altered id' }] : []),
+];
+
+/** Returns a function that gives a step's odd inputs. Most are those of a kind which no example has under their name. */
 export function oddInputFinder(examples: Script[]): (step: Step) => { name: string; kind: string }[] {
   const kindsByName = new Map<string, Set<string>>();
   for (const { name, kind } of examples.flat().flatMap(classesOf))

@@ -64,7 +64,7 @@ export function chooseNearMisses(
     .slice(0, Math.max(0, WANTED_NEAR_MISSES - own.length));
 
   const site = bug ? sites.indexOf(bug) : -1;
-  const steps = batches.flatMap(({ replies }) => replies.flat());
+  const steps = batches.flatMap(({ replies }) => replies.flat()).filter(({ step }) => !step.route);
   const callers = [
     ...new Set(
       steps.filter(({ alike }) => reachedBy(alike[0]).includes(site)).map(({ step }) => routeOf(step)),
@@ -107,12 +107,14 @@ async function isRefusedBy(
   }
 }
 
-/** Near misses that can be on together. Of two switches at one place, the outer would hide the inner. */
+/** Near misses that can be on together. Of two switches at one place, the outer would hide the inner, and a
+ * constant that is one higher would undo a comparison that is one stricter. */
 function groupsOf(nearMisses: NearMiss[]): NearMiss[][] {
   const excludes = (a: NearMiss, b: NearMiss) =>
     a.route || b.route
       ? !a.route || !b.route
-      : a.place.file === b.place.file && a.place.start < b.place.end && b.place.start < a.place.end;
+      : a.isAtLoad !== b.isAtLoad ||
+        (a.place.file === b.place.file && a.place.start < b.place.end && b.place.start < a.place.end);
   const groups: NearMiss[][] = [];
   for (const nearMiss of nearMisses) {
     const group = groups.find((others) => !others.some((other) => excludes(nearMiss, other)));

@@ -1,7 +1,7 @@
 // Turns scripts into batches of a record: steady on the fixed code, fair to a solver, and passed by every known right fix.
 import type { RecordedBatch } from '../../../contract/record.ts';
 import type { Tree } from '../../core/index.ts';
-import { routeOf, type Script } from '../../source/index.ts';
+import { isWrite, routeOf, type Script } from '../../source/index.ts';
 import type { MutantCopy } from '../mutants/mutant-copy.ts';
 import { reachedBy } from '../mutants/site-headers.ts';
 import { RecordNoise } from './expectations.ts';
@@ -116,13 +116,22 @@ export class Recorder {
   private readonly onBuggy: Stage = async (copy, batch) => {
     const differing = await differingSteps(copy, batch);
     const fair = this.fairness.fairParts(batch.scripts, batch.recorded, differing);
+    const cut = this.cutTo(batch, fair);
+    // A write that only the buggy code accepted may be all that made later replies differ.
+    const hasCutWrite = differing.some((indexes, at) =>
+      batch.scripts[at]?.some(
+        (step, index) => indexes.includes(index) && isWrite(step) && !fair[at]?.includes(step),
+      ),
+    );
+    if (Array.isArray(cut)) return cut;
+    if (hasCutWrite) return this.onBuggy(copy, cut);
     for (const [at, indexes] of differing.entries()) {
       const first = indexes
         .map((index) => batch.replies[at]?.[index])
         .find((each) => each && fair[at]?.includes(each.step));
       if (first) batch.affected.set(first.step.route ?? routeOf(first.step), reachedBy(first.alike[0]));
     }
-    return this.cutTo(batch, fair);
+    return cut;
   };
 
   /** Drops each script that right code answers otherwise. */

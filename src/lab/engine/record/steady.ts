@@ -1,6 +1,15 @@
 // Cuts a batch of scripts down to what right code answers alike in every run.
 import type { RecordedBatch } from '../../../contract/record.ts';
-import { isThrottled, isWrite, without, withSettling, type Answer, type Script } from '../../source/index.ts';
+import {
+  isThrottled,
+  inputsOf,
+  isWrite,
+  startsWithDay,
+  without,
+  withSettling,
+  type Answer,
+  type Script,
+} from '../../source/index.ts';
 import { CLOCK_SHIFT_DAYS, type MutantCopy } from '../mutants/mutant-copy.ts';
 import { reachedBy } from '../mutants/site-headers.ts';
 import { isRefusal } from './compare.ts';
@@ -12,6 +21,8 @@ import { runBatch } from './run-batch.ts';
 const MAX_PASSES = 6;
 /** The part of a day moves the hour too, and the second shift lands in another season and on another weekday. */
 const CLOCK_SHIFTS = [CLOCK_SHIFT_DAYS + 0.4, 151.7];
+/** A day that is refused because it is one too far ahead is accepted tomorrow, and is past after either longer shift. */
+const SHORT_CLOCK_SHIFT = 2.3;
 
 export interface SteadyBatch {
   scripts: Script[];
@@ -74,7 +85,12 @@ export async function withMovedClock(copy: MutantCopy, batch: SteadyBatch): Prom
   const runs = [0, 1].map((run) =>
     batch.replies.map((steps) => steps.map(({ alike }) => alike[run] as Answer)),
   );
-  for (const days of CLOCK_SHIFTS) runs.push(await runBatch(copy, batch.scripts, days));
+  const hasDay = batch.scripts
+    .flat()
+    .flatMap(inputsOf)
+    .some(([, leaf]) => typeof leaf === 'string' && startsWithDay(leaf));
+  for (const days of [...CLOCK_SHIFTS, ...(hasDay ? [SHORT_CLOCK_SHIFT] : [])])
+    runs.push(await runBatch(copy, batch.scripts, days));
   const { scripts, isStale } = cutUnsteady(batch.scripts, runs);
   return isStale ? withoutEmpty(scripts) : withReplies(scripts, runs);
 }

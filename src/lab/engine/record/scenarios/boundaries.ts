@@ -1,7 +1,9 @@
 // Finds where an input's limits lie by asking the app. A limit may be in another file, in a library or in the data.
 import {
   Fresh,
+  isIdName,
   leafText,
+  nameAt,
   shiftedDay,
   valueAt,
   type Json,
@@ -44,16 +46,17 @@ export async function requestsAtBoundaries(scale: Scale, outcomeOf: OutcomeOf): 
   for (const end of ofStart ? scale.ends : []) {
     const ofEnd = await outcomeAt(end);
     let [near, ofNear] = [scale.start, ofStart];
-    for (let found = 0; found < MAX_BOUNDARIES && ofNear !== ofEnd; found++) {
-      let [far, ofFar] = [end, ofEnd];
+    for (let found = 0; found < MAX_BOUNDARIES && ofEnd && ofNear && ofNear !== ofEnd; found++) {
+      let [far, ofFar]: [number, string | undefined] = [end, ofEnd];
       // Limits tend to be close to ordinary values, so the steps begin small and double.
-      for (let reach = 1; Math.abs(far - near) > 1; reach *= 2) {
+      for (let reach = 1; ofFar && Math.abs(far - near) > 1; reach *= 2) {
         const next = near + Math.sign(far - near) * Math.min(reach, Math.floor(Math.abs(far - near) / 2));
         const outcome = await outcomeAt(next);
         if (outcome === ofNear) near = next;
         else [far, ofFar] = [next, outcome];
       }
-      places.push(near, far);
+      // Where the app begins to crash or hang depends on the machine.
+      if (ofFar) places.push(near, far);
       [near, ofNear] = [far, ofFar];
     }
   }
@@ -101,6 +104,8 @@ export function scaleOfInput(step: Step, [path, sample]: Input): Scale[] {
   if (kind === 'time') return [scaleOfTimes(step, [{ path, leaf: text }])];
   if (kind === 'text') return [scaleOfLength(withValue, sample as string | Fresh)];
   if (kind === 'number') {
+    // The last id that exists is no limit, and a huge number has no neighbours.
+    if (isIdName(nameAt(path)) || Math.abs(Number(text)) >= MAX_NUMBER) return [];
     const at = (number: number) => inFormOf(sample, number).map(withValue)[0];
     return [{ start: Math.round(Number(text)), ends: [MAX_NUMBER, -MAX_DAYS], at }];
   }

@@ -16,7 +16,7 @@ import {
   type Step,
 } from '../../../source/index.ts';
 import { distinctValues, inFormOf, kindOfValue } from './value-kinds.ts';
-import type { BatchWriter } from './writer.ts';
+import { isAccepted, type BatchWriter } from './writer.ts';
 
 const MAX_ROWS = 24;
 const BOUND = /^(?:min|max)[_-]?(\w{2,})$/;
@@ -25,6 +25,8 @@ export class KnownValues {
   /** What the reads of a newly started app show. */
   private readonly seeded = new AppKnowledge();
   private readonly seededReplies = new Map<string, Answer>();
+  /** By the route of a list, the ids of the seeded rows that its first page does not show. */
+  private readonly unlistedIds = new Map<string, string[]>();
   /** By route and name, values that the route accepted in place of a known request's. */
   private readonly accepted = new Map<string, Leaf[]>();
 
@@ -38,9 +40,16 @@ export class KnownValues {
       if (!script || !read) continue;
       const scenario = await writer.open(script.slice(0, -1), { isTrial: true });
       const sent = await scenario?.send({ ...read, query: {} });
-      if (!sent) continue;
+      if (!scenario || !sent) continue;
       this.seeded.learn([sent.step], [sent.answer]);
       this.seededReplies.set(route, sent.answer);
+      const listed = this.listedValues(read, (name) => isIdOf(nounsOf(read).at(-1) ?? '', name));
+      const ids: string[] = [];
+      for (let id = 1; id <= MAX_ROWS && listed.some((each) => kindOfValue(each) === 'number'); id++) {
+        const row = { ...read, path: [...read.path, String(id)], query: {} };
+        if (!listed.includes(String(id)) && isAccepted(await scenario.send(row))) ids.push(String(id));
+      }
+      this.unlistedIds.set(route, ids);
     }
   }
 
@@ -68,7 +77,7 @@ export class KnownValues {
     return distinctValues(sample instanceof Flow ? values : values.flatMap((each) => inFormOf(sample, each)));
   }
 
-  /** The step, aimed at each row that the app starts with. A list's first page may not show them all, so numbers go on past it. */
+  /** The step, aimed at each row that the app starts with. */
   onSeededRows(step: Step): Step[] {
     const at = step.path.findIndex(isIdSegment);
     if (at < 0) return [];
@@ -76,15 +85,16 @@ export class KnownValues {
     const list: Step = { ...step, method: 'GET', path: step.path.slice(0, at) };
     const isKey = (name: string) =>
       segment instanceof Flow ? name === nameAt(segment.path) : isIdOf(nounsOf(list).at(-1) ?? '', name);
-    const listed = leavesOf(this.seededReplies.get(routeOf(list))?.json)
-      .filter(([path]) => typeof path.at(-2) === 'number' && path.length <= 3 && isKey(nameAt(path)))
-      .map(([, leaf]) => leafText(leaf));
-    const isCounted = listed.length > 0 && listed.every((id) => kindOfValue(id) === 'number');
-    const counted = Array.from({ length: isCounted ? 2 * listed.length : 0 }, (_, index) =>
-      String(index + 1),
-    );
-    return [...new Set([...listed, ...counted])]
+    const unlisted = isKey('id') ? (this.unlistedIds.get(routeOf(list)) ?? []) : [];
+    return [...this.listedValues(list, isKey), ...unlisted]
       .slice(0, MAX_ROWS)
       .map((id) => ({ ...step, path: step.path.with(at, id), route: routeOf(step) }));
+  }
+
+  /** One field of each row that a list shows on a newly started app. */
+  private listedValues(list: Step, isField: (name: string) => boolean): string[] {
+    return leavesOf(this.seededReplies.get(routeOf(list))?.json)
+      .filter(([path]) => typeof path.at(-2) === 'number' && path.length <= 3 && isField(nameAt(path)))
+      .map(([, leaf]) => leafText(leaf));
   }
 }

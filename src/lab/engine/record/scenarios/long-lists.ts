@@ -13,9 +13,10 @@ const MAX_READS = 70;
 /** A size of page that leaves the last page short, and the later pages that are read with each size. */
 const [ODD_SIZE, PAGES] = [7, [2, 3]];
 
-/** Does nothing unless a list is close to the bug, and a known write adds to it. */
+/** Does nothing unless a list is close to the bug, a known write adds to it, and `share` has room for the rows. */
 export async function pageThroughLongList(
   { bases, feeding }: RecordScope,
+  share: number,
   sequences: SequenceWriter,
   tools: ScenarioTools,
 ): Promise<void> {
@@ -27,8 +28,8 @@ export async function pageThroughLongList(
     (distance <= DISTANCE.witness ? feeding.find((script) => lastOf(script).method === 'POST') : undefined);
   const list = bases.find((base) => !isWrite(base.step) && base.distance < DISTANCE.nearby && adderOf(base));
   const adder = list && adderOf(list);
-  if (!list || !adder) return;
-  const limits = targets.limits.filter((limit) => limit < MAX_ROWS);
+  if (!list || !adder || share < MIN_ROWS) return;
+  const limits = targets.limits.filter((limit) => limit < Math.min(MAX_ROWS, share));
   const rows = Math.max(MIN_ROWS, ...limits.map((limit) => limit + 3));
 
   // The list may be that of one user or of one parent, so it is filled in the scenario that reads it.

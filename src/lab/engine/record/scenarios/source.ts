@@ -24,6 +24,7 @@ import { inputsOfRequest, withInputValues } from './request-inputs.ts';
 import { DISTANCE, type Base, type RecordScope } from './scope.ts';
 import { sendToSeededRows } from './seeded-rows.ts';
 import { SequenceWriter } from './sequences.ts';
+import { updateLikeSiblings } from './siblings.ts';
 import { sweepInputs, type ScenarioTools } from './sweep.ts';
 import { triggeringValues } from './variants.ts';
 import { BatchWriter, type StartApp } from './writer.ts';
@@ -38,7 +39,16 @@ const SWEEPS = [
 /** A route's second base gets this part of what its first gets. */
 const SECOND_BASE_WEIGHT = 0.35;
 /** The requests for each other kind of scenario. */
-const SHARES = { filling: 70, drawn: 300, sequences: 600, seededRows: 250, zoned: 150, dated: 25 };
+const SHARES = {
+  filling: 70,
+  drawn: 300,
+  siblings: 160,
+  sequences: 500,
+  seededRows: 250,
+  longList: 160,
+  zoned: 150,
+  dated: 25,
+};
 /** The size of a search for near misses, as a part of a record's. */
 const SEARCH_SCALE = 0.3;
 const MAX_AWKWARD_ROWS = 4;
@@ -87,24 +97,24 @@ export class ScenarioSource {
     await this.addKnownRequests(writer);
 
     // Odd values stay in the batches that write them, so that they decide nothing in the reads of the others.
-    writer.endBatch();
+    writer.nextKind();
     await this.sweep(
       scope.bases.filter(({ step }) => isWrite(step)),
       scale,
       tools,
     );
-    writer.endBatch();
+    writer.nextKind();
     await this.addData(sequences, tools);
     await this.sweep(
       scope.bases.filter(({ step }) => !isWrite(step)),
       scale,
       tools,
     );
-    await pageThroughLongList(scope, sequences, tools);
-    writer.endBatch();
+    await pageThroughLongList(scope, scale * SHARES.longList, sequences, tools);
+    writer.nextKind();
     await sendToSeededRows(scope.bases, this.relatedWrites(), scale * SHARES.seededRows, tools);
-    writer.endBatch();
-    await this.addSequences(scope.bases, scale, sequences, writer);
+    writer.nextKind();
+    await this.addSequences(scope.bases, scale, sequences, tools);
     return writer.take();
   }
 
@@ -118,7 +128,7 @@ export class ScenarioSource {
     const sequences = new SequenceWriter(this.scope, tools);
     const bases = this.scope.bases.filter(({ lead }) => isWanted(lead));
     const scale = this.options.scale * SEARCH_SCALE;
-    await this.addSequences(bases, scale, sequences, tools.writer);
+    await this.addSequences(bases, scale, sequences, tools);
     await this.sweep(
       bases.filter(({ step }) => !isWrite(step)),
       scale,
@@ -189,14 +199,21 @@ export class ScenarioSource {
     bases: Base[],
     scale: number,
     sequences: SequenceWriter,
-    writer: BatchWriter,
+    tools: ScenarioTools,
   ): Promise<void> {
-    const { random } = this.options;
+    const { random, writer } = tools;
     const scripts = this.closeScripts(bases);
     const draw = () => random.pickAmong(scripts.slice(0, 3), scripts) ?? [];
     await spend(writer, scale * (scripts.some(hasZoneOrInstant) ? SHARES.zoned : SHARES.dated), () =>
       writer.open(movedInTime(draw(), random) ?? []),
     );
+    const end = writer.cost + scale * SHARES.siblings;
+    for (const { lead, step, distance } of [...bases, ...bases])
+      if (distance < DISTANCE.nearby && writer.cost < end)
+        await updateLikeSiblings(
+          keeping(lead.script, (each) => each === step),
+          tools,
+        );
     await spend(writer, scale * SHARES.sequences, () => sequences.add(draw()));
     const withSetUp = scripts.filter((script) => script.slice(0, -1).some(changesData));
     await spend(writer, scale * SHARES.drawn, () => sequences.opened(random.pick(withSetUp) ?? []));

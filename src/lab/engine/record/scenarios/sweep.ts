@@ -9,6 +9,7 @@ import {
   type Random,
   type Step,
 } from '../../../source/index.ts';
+import { hasSwitches } from '../../mutants/site-headers.ts';
 import { classOfInput } from '../input-classes.ts';
 import { requestsAtBoundaries, scaleOfInput, scaleOfList, scalesOfSpans } from './boundaries.ts';
 import { findChoices, isWord } from './choices.ts';
@@ -193,7 +194,10 @@ class Sweep {
     const { step } = this;
     const scales = [
       ...scalesOfSpans(step, inputs),
-      ...inputs.flatMap((input) => scaleOfInput(step, input)),
+      // A limit on days may move with the clock, which shows only where the clock can be moved.
+      ...inputs
+        .filter(([, sample]) => kindOfValue(sample) !== 'day' || hasSwitches(this.sender.reply))
+        .flatMap((input) => scaleOfInput(step, input)),
       ...listsAmong(inputs).map((path) =>
         scaleOfList(
           withInputValues(

@@ -17,6 +17,7 @@ export function kindOfValue(leaf: Leaf): Kind {
   if (leaf === null) return 'null';
   if (leaf instanceof Flow) return 'reference';
   if (leaf instanceof Fresh) return 'text';
+  if (typeof leaf === 'number') return 'number';
   const text = leafText(leaf);
   if (/^(true|false)$/.test(text)) return 'boolean';
   if (/^-?\d+(\.\d+)?$/.test(text)) return 'number';

@@ -25,8 +25,8 @@ export interface Sent {
 
 /** Lists grow with each scenario, and a page of a long list hides what was just written. */
 const MAX_BATCH_COST = 900;
-/** An app that limits its rate gets a new batch each time that it does, up to so many. */
-const MAX_THROTTLES = 6;
+/** An app that limits its rate gets a new batch each time that it does, up to so many for one kind of scenario. */
+const MAX_THROTTLES = 3;
 /** An app hashes a password on purpose slowly. */
 const PASSWORD_COST = 8;
 
@@ -46,7 +46,7 @@ export class BatchWriter {
   private begin: (() => SendNext) | undefined;
   /** The scenarios that began since the app's last start. */
   private running: Scenario[] = [];
-  /** By route, the last step that the running app accepted, with its scenario. */
+  /** By route, the last step that the app accepted, with its scenario. */
   private readonly working = new Map<string, [Scenario, Step]>();
   private lastWrite: [Scenario, Step] | undefined;
 
@@ -54,6 +54,12 @@ export class BatchWriter {
 
   get isBatchFull(): boolean {
     return this.cost - this.costBeforeBatch >= MAX_BATCH_COST;
+  }
+
+  /** Begins another kind of scenario, in a new batch. */
+  nextKind(): void {
+    this.throttles = 0;
+    this.endBatch();
   }
 
   /** The next scenario begins a batch, on a newly started app. */
@@ -121,7 +127,6 @@ export class BatchWriter {
 
   private stopApp(): void {
     for (const scenario of this.running.splice(0)) scenario.isOpen = false;
-    this.working.clear();
     [this.begin, this.lastWrite] = [undefined, undefined];
   }
 }
