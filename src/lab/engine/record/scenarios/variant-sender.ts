@@ -21,7 +21,8 @@ import { DISTANCE, type Base } from './scope.ts';
 import { tagOf, withTaggedTexts } from './value-kinds.ts';
 import { isAccepted, type BatchWriter, type Scenario, type Sent } from './writer.ts';
 
-const MAX_STEPS = 40;
+/** Reads that need no set-up and no read-back gain nothing from a long scenario, and a short one is easier to read when it fails. */
+const [MAX_STEPS, MAX_LONE_READS] = [40, 5];
 /** Where a write's reply shows what it stored, one write in so many is read back all the same. */
 const READ_BACK_EVERY = 4;
 
@@ -38,6 +39,7 @@ export class VariantSender {
   private readonly reads: Step[];
   /** False for a request that takes a slot or removes a row. Its set-up is then sent anew after each success. */
   private isRepeatable = true;
+  private readonly maxSteps: number;
   private tags = 0;
   private writes = 0;
 
@@ -49,6 +51,7 @@ export class VariantSender {
     const { lead, step } = base;
     const at = lead.script.indexOf(step);
     this.setUp = lead.script.slice(0, at);
+    this.maxSteps = at || isWrite(step) ? at + MAX_STEPS : MAX_LONE_READS;
     const readBack = isWrite(step) ? readBacks.ofWrite([...this.setUp, step], step).slice(at + 1) : [];
     const needsReply = (read: Step) => needsOf(read).includes(step.id);
     this.isInWitness = isWrite(step) && at < lead.script.length - 1;
@@ -106,7 +109,7 @@ export class VariantSender {
     if (sent && changesData(step)) await this.followUp(scenario, sent, keepsRefusal);
     const isUsedUp = !this.isRepeatable && isAccepted(sent);
     if (isUsedUp && !scenario.sent.some((each) => !isAccepted(each))) this.scenario = undefined;
-    else if (isUsedUp || scenario.sent.length >= this.setUp.length + MAX_STEPS) await this.close();
+    else if (isUsedUp || scenario.sent.length >= this.maxSteps) await this.close();
     return sent;
   }
 
