@@ -72,6 +72,8 @@ export const RecordReplay = z.object({
       got: z.string(),
       /** The app was running and gave no reply in time. */
       timedOut: z.boolean(),
+      /** The batch was sent again, and then matched. */
+      isUnsteady: z.boolean().optional(),
     })
     .optional(),
 });
@@ -83,8 +85,13 @@ export function mismatchText({
   part,
   expected,
   got,
+  isUnsteady,
 }: NonNullable<RecordReplay['mismatch']>): string {
-  const lines = [...requests, `In the last reply, ${part} should be ${expected}, and is ${got}.`];
+  const lines = [
+    ...requests,
+    `In the last reply, ${part} should be ${expected}, and is ${got}.`,
+    ...(isUnsteady ? ['It matched when it was sent again, so the app has a race condition.'] : []),
+  ];
   return `Scenario ${scenario} of the record differs:${lines.map((line) => `\n    ${line}`).join('')}`;
 }
 

@@ -135,9 +135,13 @@ function batchesFor(seed, scale = 1) {
     ...{ replies: new Map(), witnesses: [[stepOf('GET', '/books?q=KIM')]], bases },
   };
   const words = { names: [], strings: [], numbers: [MAX_PAGE, 404] };
-  return new ScenarioSource(scope, { words, random: new Random(seed), scale, isOdd: () => false }).batches(
-    () => startApp(),
-  );
+  return new ScenarioSource(scope, {
+    words,
+    random: new Random(seed),
+    scale,
+    readScale: scale,
+    isOdd: () => false,
+  }).batches(() => startApp());
 }
 
 const sent = [];

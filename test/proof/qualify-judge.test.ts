@@ -409,6 +409,7 @@ test('with a record, right code must have matched all of it, and it may be all t
   ]);
 
   const { clean, buggy, patched } = soundGrade();
+  const once = { matched: 3, mismatch: { ...mismatch, isUnsteady: true } };
   const withReplays = (ofFix, ofClean = { matched: 9 }) =>
     graded({ buggy, clean: { ...clean, record: ofClean }, patched: { ...patched, record: ofFix } }, recorded);
   expect([
@@ -416,11 +417,22 @@ test('with a record, right code must have matched all of it, and it may be all t
     withReplays(undefined),
     withReplays(differs),
     withReplays(differs, differs),
+    withReplays(once),
+    graded(
+      {
+        buggy,
+        clean: { ...clean, record: { matched: 9 } },
+        patched: { ...patched, record: once, rounds: buggy.rounds },
+      },
+      recorded,
+    ).slice(0, 2),
   ]).toEqual([
     ['resolved'],
     ['unresolved', 'test_not_run'],
     ['unresolved', 'checks_fail'],
     ['undecided', 'machine_fault'],
+    ['undecided', 'machine_fault'],
+    ['unresolved', 'checks_fail'],
   ]);
 });
 

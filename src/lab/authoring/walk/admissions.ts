@@ -23,6 +23,7 @@ import { dropIfCopyFailed, Dropped } from './dropped.ts';
 
 /** A second admission keeps the cores busy while the first waits for its last copies. */
 const MAX_PARALLEL_ADMISSIONS = 2;
+const RIGHT_STATES = ['clean', 'fixed', 'alternative'];
 
 export interface AdmissionContext extends RecordContext {
   lab: Lab;
@@ -92,14 +93,19 @@ export class Admissions {
     job.assertUnbroken();
     if (proved.result.verdict === 'qualified') return;
     const [reason] = proved.result.reasons;
-    throw new Dropped('refused', `${reason?.code}: ${reason?.message}`, onlyFailed(readBackControls, proved));
+    const isFlaky =
+      onlyFailed(readBackControls, proved) ||
+      proved.ran?.some(
+        ({ spec, record }) => RIGHT_STATES.includes(spec.state) && record?.mismatch?.isUnsteady,
+      );
+    throw new Dropped('refused', `${reason?.code}: ${reason?.message}`, isFlaky);
   }
 }
 
 /** Whether the admission failed only because of the controls with these titles. */
 export function onlyFailed(titles: string[], { result, checks = [], ran = [] }: Proved): boolean {
   const unexpectedTitles = ran
-    .filter(({ spec }) => ['clean', 'buggy', 'fixed', 'alternative'].includes(spec.state))
+    .filter(({ spec }) => [...RIGHT_STATES, 'buggy'].includes(spec.state))
     .flatMap(({ spec, rounds }) =>
       rounds.flat().flatMap(({ id, outcome }) => {
         const check = checks.find((each) => each.id === id);

@@ -1,7 +1,6 @@
 // Runs the search for bugs, drafting and admission concurrently, until there are enough cases.
 import pLimit from 'p-limit';
-import { type WithMutantCopy } from '../../engine/index.ts';
-import { textIn } from '../../source/index.ts';
+import { firstSettling, SETTLE_MS, type WithMutantCopy } from '../../engine/index.ts';
 import { Admissions, type AdmissionContext } from './admissions.ts';
 import { draftCase, type DraftOptions } from './draft.ts';
 import { dropIfCopyFailed, Dropped } from './dropped.ts';
@@ -19,10 +18,6 @@ export interface CaseGenerationOptions
 
 /** Counts the cases that are being drafted or admitted, and those queued for either. */
 const MAX_CASES_IN_PROGRESS = 3;
-/** The waits after a write that are tried in turn, until the app reads back what it wrote every time. */
-const SETTLE_MS = [0, 100, 400];
-/** An app that watches files may reload its own data after each write. */
-const WATCHES_FILES = /['"]chokidar['"]|\bfs\.watch(File)?\(/;
 
 export async function makeCases(options: CaseGenerationOptions): Promise<void> {
   const { bench, candidates } = options;
@@ -32,8 +27,7 @@ export async function makeCases(options: CaseGenerationOptions): Promise<void> {
     queue(() => options.withMutantCopy(`${name} ${++copyCount}`, work));
   const finder = new BugFinder(options, withMutantCopy);
   const admissions = new Admissions(options);
-  const { tree, scope } = bench.host;
-  let settling = WATCHES_FILES.test(textIn(tree, (path) => scope.isSource(path))) ? 1 : 0;
+  let settling = firstSettling(bench.host);
 
   async function make({ group, otherBug }: BugGroup): Promise<void> {
     const sites = group.map(({ site }) => site);
@@ -50,7 +44,7 @@ export async function makeCases(options: CaseGenerationOptions): Promise<void> {
         return candidates.update(sites, () => ({ dropped: error.code, detail: error.message || undefined }));
       settling = Math.max(settling, settlingUsed + 1);
       bench.job.warn(
-        `A control that reads what it wrote was unsteady. Cases from here on wait ${SETTLE_MS[settling]} ms after each write.`,
+        `A control or a record that reads what it wrote was unsteady. Cases from here on wait ${SETTLE_MS[settling]} ms after each write.`,
       );
       await make({ group, otherBug });
     }

@@ -45,7 +45,7 @@ export async function runCopy(
       seen.recordings.push(recording);
       // A fix that passes one round is far likelier to differ from the record than to fail a later round.
       if (steps.untilFailure) await replay();
-      if (seen.record?.mismatch) break;
+      if (seen.record?.mismatch && !seen.record.mismatch.isUnsteady) break;
     }
     if (steps.suite && steps.suiteLast) await suite();
     await replay();

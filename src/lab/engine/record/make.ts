@@ -126,12 +126,13 @@ class RecordMaker {
     try {
       return await this.withCopyOf(this.switches.tree, 'exploring', async (copy) => {
         const scope = await findScope(copy, this.bench, this.inputs, this.isChanged);
-        const scale = settleMs ? SETTLING_SCALE : scope.explored.share < 1 ? LOGIN_SCALE : 1;
+        const readScale = scope.explored.share < 1 ? LOGIN_SCALE : 1;
         const fairness = this.fairnessFor(scope.explored);
         const source = new ScenarioSource(scope, {
           words: wordsIn(this.changedCode),
           random: new Random(`${seed} record`),
-          scale,
+          scale: settleMs ? SETTLING_SCALE : readScale,
+          readScale,
           isOdd: fairness.isOdd,
         });
         return { scope, source, fairness, first: await source.batches(() => copy.interactive()) };

@@ -57,40 +57,43 @@ export async function replayRecord(copy: Copy, record: CaseRecord): Promise<Reco
 async function replayBatches(copy: Copy, { batches }: CaseRecord): Promise<RecordReplay> {
   const replyMs = limitMs(copy.bench, 'check');
   const replayer = new Replayer(copy, replyMs);
+  async function replay(batch: RecordedBatch) {
+    await replayer.restart(() => ({}));
+    const batchMs = CHECK_LIMITS_PER_BATCH * replyMs;
+    const deadline = performance.now() + batchMs;
+    return firstMismatch((script) => {
+      if (performance.now() > deadline)
+        throw timeoutFailure("A batch of the record's scenarios", 'check', batchMs);
+      return replayer.send(script);
+    }, batch);
+  }
   let matched = 0;
   try {
     for (const batch of batches) {
-      await replayer.restart(() => ({}));
-      const batchMs = CHECK_LIMITS_PER_BATCH * replyMs;
-      const deadline = performance.now() + batchMs;
-      const found = await firstMismatch((script) => {
-        if (performance.now() > deadline)
-          throw timeoutFailure("A batch of the record's scenarios", 'check', batchMs);
-        return replayer.send(script);
-      }, batch);
+      const found = await replay(batch);
       if (!found) {
         matched += batch.length;
         continue;
       }
       const { scenario, step, ...difference } = found;
-      const script = scriptOfScenario(batch[scenario] ?? []);
-      const sent = script.slice(0, step + 1);
-      const shown = keeping(sent, (each) => sent.slice(-SHOWN_REQUESTS).includes(each));
-      const requests = sent.flatMap((each, at) => {
-        if (!shown.includes(each)) return at && !shown.includes(sent[at - 1] as Step) ? [] : '…';
-        return clipped(
-          requestText({ script, run: scenario + 1 }, each).replaceAll('\n', ' '),
-          SHOWN_REQUEST_CHARS,
-        );
-      });
+      const timedOut = replayer.hangs;
+      const isUnsteady = !timedOut && !(await replay(batch.slice(0, scenario + 1)));
+      const requests = requestsUpTo(scriptOfScenario(batch[scenario] ?? []), step, scenario + 1);
       matched += scenario;
-      return {
-        matched,
-        mismatch: { scenario: matched + 1, requests, ...difference, timedOut: replayer.hangs },
-      };
+      return { matched, mismatch: { scenario: matched + 1, requests, ...difference, timedOut, isUnsteady } };
     }
     return { matched };
   } finally {
     replayer.disconnect();
   }
+}
+
+/** The requests that lead to the step at this index, as text. `…` stands for those that are left out. */
+function requestsUpTo(script: Script, index: number, run: number): string[] {
+  const sent = script.slice(0, index + 1);
+  const shown = keeping(sent, (each) => sent.slice(-SHOWN_REQUESTS).includes(each));
+  return sent.flatMap((each, at) => {
+    if (!shown.includes(each)) return at && !shown.includes(sent[at - 1] as Step) ? [] : '…';
+    return clipped(requestText({ script, run }, each).replaceAll('\n', ' '), SHOWN_REQUEST_CHARS);
+  });
 }

@@ -1,5 +1,6 @@
 // From observations to a grade. Nothing here does any I/O.
 import type { PlannedCopy } from '../../../contract/events.ts';
+import { mismatchText } from '../../../contract/record.ts';
 import type { Grade, GradeCode } from '../../../contract/verdict.ts';
 import { someOf } from '../../core/index.ts';
 import {
@@ -53,7 +54,7 @@ export function judgeFix(
   const ofClean = clean ? shortfalls(clean, claims) : [];
   if (ofClean.length) return machineFault('The clean code does not pass', ofClean);
 
-  const ofFix = patched ? shortfalls(patched, claims) : [];
+  const ofFix = patched ? shortfallsOfFix(patched, claims) : [];
   if (repeatedFault) {
     const message = `With this fix the app wrecked its own sandbox, twice. ${repeatedFault.message}`;
     ofFix.push({ code: 'over_limit', message });
@@ -97,6 +98,15 @@ export function shortfalls(copy: ObservedCopy, { baseline, checks, scenarios }: 
     ['timeout', findFault([...suite, ...rounds], 'timedOut')],
   ];
   return found.flatMap(([code, fault]) => (fault ? [{ code, message: fault.message }] : []));
+}
+
+/** One reply in thousands that differs only once may come from a race of the app's own, which the fix has not touched. */
+function shortfallsOfFix(patched: ObservedCopy, claims: Claims): Reasons {
+  const { mismatch } = patched.record ?? {};
+  if (!mismatch?.isUnsteady) return shortfalls(patched, claims);
+  const others = shortfalls({ ...patched, record: { matched: claims.scenarios } }, claims);
+  const message = `The fix passes all else, so it is unknown whether it is to blame. Grade again. ${mismatchText(mismatch)}`;
+  return others.length ? others : [{ code: 'machine_fault', message }];
 }
 
 const noResult = (lacking: string[]): Reasons => [

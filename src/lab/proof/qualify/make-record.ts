@@ -1,7 +1,9 @@
 import { decodeText } from '../../core/index.ts';
 import {
   declares,
+  firstSettling,
   makeRecord,
+  SETTLE_MS,
   requestsOfChecks,
   type MadeRecord,
   type PreparedBench,
@@ -29,6 +31,7 @@ export async function recordForCase(
     report: decodeText(kase.files.get('report.md')?.bytes ?? Buffer.alloc(0)),
     ...examples,
     shapes: await loadShapes([shapesFolder(bench.job.store.dir)]),
+    settleMs: SETTLE_MS[firstSettling(bench.host)],
     seed,
     jobs,
   });

@@ -68,6 +68,8 @@ export interface SourceOptions {
   random: Random;
   /** Below 1 for an app whose requests are slow. */
   scale: number;
+  /** The same for the variants of reads, which need no pause. */
+  readScale: number;
   isOdd: (step: Step) => boolean;
 }
 
@@ -89,7 +91,7 @@ export class ScenarioSource {
   /** The batches of a record. The first has the known requests as they are. */
   async batches(startApp: StartApp): Promise<Script[][]> {
     const { scope } = this;
-    const { scale } = this.options;
+    const { scale, readScale } = this.options;
     const tools = this.toolsFor(startApp, this.options.words.numbers);
     const { writer } = tools;
     const sequences = new SequenceWriter(scope, tools);
@@ -107,7 +109,7 @@ export class ScenarioSource {
     await this.addData(sequences, tools);
     await this.sweep(
       scope.bases.filter(({ step }) => !isWrite(step)),
-      scale,
+      readScale,
       tools,
     );
     await pageThroughLongList(scope, scale * SHARES.longList, sequences, tools);
