@@ -293,6 +293,23 @@ test('a write is read back in its list, which also shows that a refused one wrot
   ]);
 });
 
+test('a row is searched for by the text that its reply gave', () => {
+  const app = new AppKnowledge();
+  app.learn([stepOf('GET', '/books?title=Kim&limit=1')], [ok([])]);
+  const [search] = new ReadBacks(app, new Set(), new Map()).ofSearch(
+    [CREATE],
+    CREATE,
+    ok({ book: { title: 'Emma', note: 'New' } }),
+  );
+  expect(search.query).toEqual({ title: new Flow(1, ['book', 'title']) });
+});
+
+test('an update also gets the fields that create its row', () => {
+  expect(inputsOfRequest(UPDATE, knowledge).missing.map(([path]) => path[1])).toEqual(
+    expect.arrayContaining(['title', 'note']),
+  );
+});
+
 test('a write that the app takes only once is varied in a room of its own', () => {
   const book = (roomId, id) => ({ ...stepOf('POST', '/bookings', id), body: { roomId, start: '09:00' } });
   const inSeededRoom = [book(2, 1)];

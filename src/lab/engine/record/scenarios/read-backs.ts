@@ -16,7 +16,7 @@ import {
   type Script,
   type Step,
 } from '../../../source/index.ts';
-import { inFormOf } from './value-kinds.ts';
+import { inFormOf, kindOfValue } from './value-kinds.ts';
 
 const [MAX_READ_BACKS, MAX_OTHER_READS] = [2, 10];
 
@@ -74,6 +74,28 @@ export class ReadBacks {
   /** A read of each route that can follow the script, since a fix may disturb data that its own route does not show. */
   ofAllRoutes(script: Script, subject: Step): Step[] {
     return this.readsAfter(script, subject).slice(0, MAX_OTHER_READS);
+  }
+
+  /**
+   * Searches for what the write has made, by a text of its reply. An app may show a value otherwise than it stores it.
+   * It is alone in the list, if a list close to the write has a filter by that name.
+   */
+  ofSearch(script: Script, write: Step, reply: Answer | undefined): Step[] {
+    const written = leavesOf(write.body).map(([path]) => nameAt(path));
+    const texts = leavesOf(reply?.json).filter(
+      ([path, leaf]) => typeof leaf === 'string' && written.includes(nameAt(path)),
+    );
+    return this.readsAfter(script, write)
+      .filter((read) => this.relevance(read, write) > 0)
+      .flatMap((read) => {
+        const filters = texts.filter(
+          ([path, leaf]) =>
+            kindOfValue(leaf) === 'text' && this.knowledge.parameters.get(routeOf(read))?.has(nameAt(path)),
+        );
+        const query = Object.fromEntries(filters.map(([path]) => [nameAt(path), new Flow(write.id, path)]));
+        return filters.length ? { ...read, query } : [];
+      })
+      .slice(0, 1);
   }
 
   /** If the script ends in a list, adds a read of its last item alone: a fix may mend only the list. */

@@ -47,7 +47,7 @@ function fieldsOfItems(given: Input[], knowledge: AppKnowledge): Input[] {
   );
 }
 
-/** A route and those that share most of its fields, as a quote does with a booking. The route's own come last. */
+/** A route and those that share most of its fields, as a quote does with a booking. An update also takes what creates its row. The route's own come last. */
 function fieldsOfLikeRoutes(route: string, { fields }: AppKnowledge): [string, Value[]][] {
   const own = fields.get(route) ?? new Map<string, Value[]>();
   const isAlike = (other: Map<string, Value[]>) => {
@@ -55,7 +55,10 @@ function fieldsOfLikeRoutes(route: string, { fields }: AppKnowledge): [string, V
     return shared > 1 && 2 * shared > Math.min(own.size, other.size);
   };
   // A new password could lock later scenarios out of an account that they share.
-  const others = [...fields.values()].filter(isAlike).flatMap((each) => [...each]);
+  const creation = route.replace(/^(?:PATCH|PUT)( .*)\/:id$/, 'POST$1');
+  const others = [...fields].flatMap(([other, each]) =>
+    other === creation || isAlike(each) ? [...each] : [],
+  );
   return [...others.filter(([name]) => !/passw/i.test(name)), ...own];
 }
 

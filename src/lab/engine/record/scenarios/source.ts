@@ -27,7 +27,7 @@ import { SequenceWriter } from './sequences.ts';
 import { updateLikeSiblings } from './siblings.ts';
 import { sweepInputs, type ScenarioTools } from './sweep.ts';
 import { triggeringValues } from './variants.ts';
-import { BatchWriter, type StartApp } from './writer.ts';
+import { BatchWriter, costOfRequest, type StartApp } from './writer.ts';
 
 const MAX_LIMITS = 6;
 /** By distance: the requests that one input gets, and the most that all writes get together. Reads get as many again. */
@@ -170,18 +170,21 @@ export class ScenarioSource {
   private async sweep(bases: Base[], scale: number, tools: ScenarioTools): Promise<void> {
     const weightOf = ({ step, isSecond }: Base) => {
       const { present, missing } = inputsOfRequest(step, this.values.knowledge);
-      return (1 + present.length + missing.length) * (isSecond ? SECOND_BASE_WEIGHT : 1);
+      return (
+        (1 + present.length + missing.length) * costOfRequest(step) * (isSecond ? SECOND_BASE_WEIGHT : 1)
+      );
     };
     for (const { distance, perInput, most } of SWEEPS) {
       const some = bases.filter(
         (base) => base.distance === distance && !(base.isSecond && distance === DISTANCE.nearby),
       );
       let weights = some.reduce((sum, base) => sum + weightOf(base), 0);
-      const end = tools.writer.cost + scale * Math.min(most, perInput * weights);
+      const perWeight = scale * Math.min(most / weights, perInput);
+      const end = tools.writer.cost + perWeight * weights;
       for (const base of some) {
-        const share = ((end - tools.writer.cost) * weightOf(base)) / weights;
+        const share = Math.max(perWeight, (end - tools.writer.cost) / weights) * weightOf(base);
         weights -= weightOf(base);
-        if (share > 0) await sweepInputs(base, share, tools);
+        await sweepInputs(base, share, tools);
       }
     }
   }

@@ -86,6 +86,7 @@ class Sweep {
     const { sender } = this;
     const { values, targets, random } = this.tools;
     if (!(await sender.begin())) return;
+    this.before.cost = this.tools.writer.cost;
     const inputs = await this.inputs();
     if (!this.base.isSecond) await this.makeOrdinary(inputs);
     if (!this.base.isSecond && !isWrite(this.step)) await this.dropFilters();

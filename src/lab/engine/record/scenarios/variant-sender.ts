@@ -106,6 +106,9 @@ export class VariantSender {
     if (!scenario) return undefined;
     const step = this.tagged(typeof variant === 'function' ? variant() : variant);
     const sent = await scenario.send(step, ({ status }) => keepsRefusal || status < 400);
+    if (isAccepted(sent) && changesData(step) && this.base.distance === DISTANCE.witness)
+      for (const read of this.readBacks.ofSearch([...this.setUp, sent.step], sent.step, sent.answer))
+        await scenario.send(read, ({ status }) => status < 400);
     if (sent && changesData(step)) await this.followUp(scenario, sent, keepsRefusal);
     const isUsedUp = !this.isRepeatable && isAccepted(sent);
     if (isUsedUp && !scenario.sent.some((each) => !isAccepted(each))) this.scenario = undefined;

@@ -51,9 +51,13 @@ export const triggeringValues = (witnesses: Script[], knowledge: AppKnowledge): 
 
 /** A witness's own value need not be an ordinary one, and the classes are those near an ordinary value. */
 export function withOrdinaryValue([path, leaf]: Input, { triggers }: Targets, values: KnownValues): Input {
-  if (!triggers.some((each) => each.leaf === leaf) || !isOddAlike(leaf, leaf)) return [path, leaf];
+  const isSpaced = typeof leaf === 'string' && (!leaf || leaf !== leaf.trim());
+  const isTrigger = triggers.some((each) => each.leaf === leaf) && isOddAlike(leaf, leaf);
+  if (!isSpaced && !isTrigger) return [path, leaf];
   if (leaf instanceof Fresh) return [path, new Fresh(leaf.text.trim())];
-  const known = values.knowledge.valuesOf(nameAt(path)).filter((each) => !isOddAlike(each, leaf));
+  const known = values.knowledge
+    .valuesOf(nameAt(path))
+    .filter((each) => !isOddAlike(each, leaf) && /^\S(.*\S)?$/.test(leafText(each)));
   return [path, known.flatMap((each) => inFormOf(leaf, each))[0] ?? known[0] ?? leaf];
 }
 
@@ -94,6 +98,7 @@ export function commonVariants(step: Step, [path, sample]: Input, { triggers, li
     ...common.slice(0, 8),
     ...atLimits.slice(0, 6),
     ...common.slice(8),
+    ...(path[0] === 'body' ? [[sample]] : []),
     ...atLimits.slice(6),
   ];
   return withEach(step, path, values);

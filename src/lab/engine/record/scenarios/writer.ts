@@ -32,7 +32,7 @@ const PASSWORD_COST = 8;
 
 export const isAccepted = (sent: Sent | undefined): sent is Sent => !!sent && sent.answer.status < 400;
 
-const costOf = ({ body }: Step) =>
+export const costOfRequest = ({ body }: Step): number =>
   leavesOf(body).some(([path]) => /passw/i.test(nameAt(path))) ? PASSWORD_COST : 1;
 
 export class BatchWriter {
@@ -96,7 +96,7 @@ export class BatchWriter {
       return this.endBatch();
     }
     if (!isSound(answer)) return this.recover(step, answer);
-    if (isKept) this.cost += costOf(step);
+    if (isKept) this.cost += costOfRequest(step);
     if (answer.status >= 400) return;
     this.working.set(routeOf(step), [scenario, step]);
     if (changesData(step)) this.lastWrite = [scenario, step];
