@@ -179,7 +179,7 @@ function pathVariants(step: Step, random: Random): Step[] {
 
 function headerVariants(step: Step, { knowledge }: KnownValues): Step[] {
   return Object.entries(step.headers).flatMap(([name, leaf]) => {
-    const { [name]: _, ...rest } = step.headers;
+    const rest = Object.fromEntries(Object.entries(step.headers).filter(([other]) => other !== name));
     const others =
       leaf instanceof Flow
         ? [`${leaf.prefix}unknown`, leaf.prefix.trim(), new Flow(leaf.step, leaf.path, `x${leaf.prefix}`)]
