@@ -173,7 +173,7 @@ test('each input gets the common classes, its absence, and both sides of a limit
   const bodies = sentTo('POST /books').map(({ body }) => body);
   expect(bodies.map(({ tags }) => tags)).toEqual(expect.arrayContaining([[], ['novel', null]]));
   expect(bodies.map(({ note }) => note)).toEqual(
-    expect.arrayContaining([' New ', '\tNew\n', 'New  and   more']),
+    expect.arrayContaining(['  New  ', '\tNew\n', 'New  and   more']),
   );
   expect(bodies.map(({ title }) => title)).toContainEqual(new Fresh(AWKWARD_TEXT));
 });

@@ -75,7 +75,7 @@ export function commonValues(name: string, sample: Leaf): Leaf[] {
     return ['', ...near, '00:00', '23:45', '24:00', '25:00', null, ...forms];
   }
   return [
-    ...['', ` ${sample} `, sample.toUpperCase(), ' ', null, sample.toLowerCase(), `\t${sample}\n`],
+    ...['', `  ${sample}  `, sample.toUpperCase(), ' ', null, sample.toLowerCase(), `\t${sample}\n`],
     ...[
       `${sample}  and   more`,
       `${sample} ${AWKWARD_TEXT}`,

@@ -47,7 +47,9 @@ function fieldsOfItems(given: Input[], knowledge: AppKnowledge): Input[] {
   );
 }
 
-/** A route and those that share most of its fields, as a quote does with a booking. An update also takes what creates its row. The route's own come last. */
+const creationOf = (route: string) => route.replace(/^(?:PATCH|PUT)( .*)\/[^/]+$/, 'POST$1');
+
+/** A route and those that share most of its fields, as a quote does with a booking. The routes that create and update one kind of row count too. The route's own come last. */
 function fieldsOfLikeRoutes(route: string, { fields }: AppKnowledge): [string, Value[]][] {
   const own = fields.get(route) ?? new Map<string, Value[]>();
   const isAlike = (other: Map<string, Value[]>) => {
@@ -55,10 +57,8 @@ function fieldsOfLikeRoutes(route: string, { fields }: AppKnowledge): [string, V
     return shared > 1 && 2 * shared > Math.min(own.size, other.size);
   };
   // A new password could lock later scenarios out of an account that they share.
-  const creation = route.replace(/^(?:PATCH|PUT)( .*)\/:id$/, 'POST$1');
-  const others = [...fields].flatMap(([other, each]) =>
-    other === creation || isAlike(each) ? [...each] : [],
-  );
+  const isTwin = (other: string) => creationOf(other) === creationOf(route);
+  const others = [...fields].flatMap(([other, each]) => (isTwin(other) || isAlike(each) ? [...each] : []));
   return [...others.filter(([name]) => !/passw/i.test(name)), ...own];
 }
 

@@ -39,6 +39,8 @@ export const DISTANCE = {
   changed: 2,
   /** It runs code near the change, or its route is about the same thing. A fix may well rewrite that too. */
   nearby: 3,
+  /** Any other. A fix may change a helper that all routes share. */
+  far: 4,
 };
 
 export interface ScopeInputs {
@@ -215,7 +217,9 @@ export function basesAmong(
     if (routes.has(route) || reachesChange(answer) || (isOfWitness && !faulty.size)) return DISTANCE.changed;
     return reachedBy(answer).length || nounsIn(step).some((noun) => nouns.has(noun))
       ? DISTANCE.nearby
-      : undefined;
+      : inputsOf({ ...step, path: [], headers: {} }).length || step.method === 'GET'
+        ? DISTANCE.far
+        : undefined;
   }
 
   const candidates = tried.flatMap(({ answers, repeated, ...lead }) => {

@@ -37,6 +37,8 @@ export class SequenceWriter {
   private readonly reads: Routes[];
   /** For each user, a script that logs in and sends one request. */
   private readonly users: Script[];
+  /** Known scripts that succeed, with the steps that put their rows in the right state. */
+  private readonly flows: Script[];
   private tags = 0;
 
   constructor(
@@ -68,6 +70,11 @@ export class SequenceWriter {
       routes.filter(([script]) => script && isWanted(lastOf(script)));
     this.writes = [faulty, close, close, fed, related, related, all].map(only(changesData));
     this.reads = [faulty, faulty, close, related].map(only((step) => !isWrite(step)));
+    this.flows = explored.plain.flatMap(({ script, status }) =>
+      status < 400 && script.length > 1 && !script.some(({ login, together }) => login ?? together)
+        ? [script]
+        : [],
+    );
     this.users = usersAmong(explored.plain.map(({ script }) => script));
   }
 
@@ -80,6 +87,7 @@ export class SequenceWriter {
       if (example && lastOf(example).method === 'DELETE' && !(isRead && random.chance(DELETION_CHANCE)))
         continue;
       const sent = example && (await this.write(scenario, example, isRead));
+      if (example && !isAccepted(sent)) await this.sendFlow(scenario, lastRoute(example));
       if (isRead) await this.read(scenario, sent);
     }
     if (scenario?.accepted.length && isRead)
@@ -107,6 +115,13 @@ export class SequenceWriter {
   async repeat(scenario: Scenario, example: Script, times: number): Promise<void> {
     for (let [left, tries] = [times, 2 * times]; left > 0 && tries > 0; tries--)
       if (isAccepted(await this.write(scenario, example, false))) left--;
+  }
+
+  /** A checkout needs a filled cart, and a shipment a paid order. Only a whole known script brings that about. */
+  private async sendFlow(scenario: Scenario, route: string): Promise<void> {
+    const flow = this.tools.random.pick(this.flows.filter((script) => lastRoute(script) === route)) ?? [];
+    const tag = tagOf(++this.tags);
+    await scenario.append(flow.map((step) => withTaggedTexts(step, tag)));
   }
 
   /** Sends what the example needs and the scenario lacks, and returns its last step, aimed at the scenario's data. */

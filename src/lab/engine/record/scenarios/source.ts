@@ -32,9 +32,10 @@ import { BatchWriter, costOfRequest, type StartApp } from './writer.ts';
 const MAX_LIMITS = 6;
 /** By distance: the requests that one input gets, and the most that all writes get together. Reads get as many again. */
 const SWEEPS = [
-  { distance: DISTANCE.witness, perInput: 60, most: 700 },
+  { distance: DISTANCE.witness, perInput: 50, most: 550 },
   { distance: DISTANCE.changed, perInput: 25, most: 800 },
   { distance: DISTANCE.nearby, perInput: 6, most: 200 },
+  { distance: DISTANCE.far, perInput: 5, most: 250 },
 ];
 /** A route's second base gets this part of what its first gets. */
 const SECOND_BASE_WEIGHT = 0.35;
@@ -51,6 +52,7 @@ const SHARES = {
 };
 /** The size of a search for near misses, as a part of a record's. */
 const SEARCH_SCALE = 0.3;
+const DRAWN_PER_SCRIPT = 60;
 const MAX_AWKWARD_ROWS = 4;
 
 /** Statuses are no limits, though 200 may be either. */
@@ -176,7 +178,7 @@ export class ScenarioSource {
     };
     for (const { distance, perInput, most } of SWEEPS) {
       const some = bases.filter(
-        (base) => base.distance === distance && !(base.isSecond && distance === DISTANCE.nearby),
+        (base) => base.distance === distance && !(base.isSecond && distance >= DISTANCE.nearby),
       );
       let weights = some.reduce((sum, base) => sum + weightOf(base), 0);
       const perWeight = scale * Math.min(most / weights, perInput);
@@ -221,7 +223,9 @@ export class ScenarioSource {
         );
     await spend(writer, scale * SHARES.sequences, () => sequences.add(draw()));
     const withSetUp = scripts.filter((script) => script.slice(0, -1).some(changesData));
-    await spend(writer, scale * SHARES.drawn, () => sequences.opened(random.pick(withSetUp) ?? []));
+    await spend(writer, scale * Math.min(SHARES.drawn, DRAWN_PER_SCRIPT * withSetUp.length), () =>
+      sequences.opened(random.pick(withSetUp) ?? []),
+    );
   }
 
   private closeScripts(bases: Base[]): Script[] {

@@ -17,11 +17,12 @@ import type { InputDrawer } from './drawn.ts';
 import type { KnownValues } from './known-values.ts';
 import type { ReadBacks } from './read-backs.ts';
 import { inputsOfRequest, listsAmong, withInputValues, type Input } from './request-inputs.ts';
-import type { Base } from './scope.ts';
+import { DISTANCE, type Base } from './scope.ts';
 import { kindOfValue } from './value-kinds.ts';
 import { VariantSender } from './variant-sender.ts';
 import {
   commonVariants,
+  oddLikeTriggers,
   ordinaryValues,
   otherVariants,
   rareVariants,
@@ -100,7 +101,8 @@ class Sweep {
     ];
     const first = common.map((steps, at) => steps.slice(0, FIRST_CLASSES * (weights[at] ?? 1)));
 
-    await this.sendAll(inTurns(first, weights), STAGES.first);
+    await this.sendAll(inTurns(first, weights), this.base.distance === DISTANCE.far ? 1 : STAGES.first);
+    if (this.base.distance === DISTANCE.far) return sender.close();
     await this.sendOrdinary(inputs);
     await this.sendBoundaries(
       inputs.toSorted((a, b) => (weights[inputs.indexOf(b)] ?? 1) - (weights[inputs.indexOf(a)] ?? 1)),
@@ -169,7 +171,7 @@ class Sweep {
   /** Finds the ordinary values that each input accepts, which drawn requests then use, and sends them. */
   private async sendOrdinary(inputs: Input[]): Promise<void> {
     const { sender, step } = this;
-    const { values, random, strings } = this.tools;
+    const { values, random, strings, targets } = this.tools;
     const found: Step[][] = [];
     for (const [path, sample] of inputs) {
       const withValue = (value: Leaf) => withInputValues(step, [[path, value]]);
@@ -187,6 +189,11 @@ class Sweep {
           values.noteAccepted(step, nameAt(path), value);
       // A unique text that a row has already is refused, and that is worth a request.
       found.push((sample instanceof Fresh ? candidates : accepted).map(withValue));
+      // A fix may mend the trigger for one kind of value, such as a name, and not for another.
+      if (targets.triggers.some(({ name }) => name === nameAt(path)))
+        found.push(
+          accepted.flatMap((value) => oddLikeTriggers([path, value], targets).slice(0, 1)).map(withValue),
+        );
     }
     await this.sendAll(inTurns(found), STAGES.ordinary);
   }

@@ -87,12 +87,17 @@ export function ordinaryValues(
   return distinctValues([...known.slice(0, 3), ...(fields.length ? fields : words), ...known.slice(3)]);
 }
 
+/** The input's value, made odd in each way that a trigger is. */
+export const oddLikeTriggers = ([path, sample]: Input, { triggers }: Targets): Leaf[] =>
+  commonValues(nameAt(path), sample).filter((each) => triggers.some(({ leaf }) => isOddAlike(leaf, each)));
+
 /** The classes of one input: first those that are like a trigger, then the triggers, its absence and the common ones. */
-export function commonVariants(step: Step, [path, sample]: Input, { triggers, limits }: Targets): Step[] {
+export function commonVariants(step: Step, [path, sample]: Input, targets: Targets): Step[] {
+  const { triggers, limits } = targets;
   const common = commonValues(nameAt(path), sample);
   const atLimits = valuesAtLimits(sample, limits);
   const values = [
-    ...common.filter((each) => triggers.some(({ leaf }) => isOddAlike(leaf, each))).slice(0, 2),
+    ...oddLikeTriggers([path, sample], targets).slice(0, 2),
     ...distinctValues(triggers.flatMap(({ leaf }) => inFormOf(sample, leaf))).slice(0, MAX_TRIGGERS),
     ...(typeof path.at(-1) === 'string' ? [undefined] : []),
     ...common.slice(0, 8),
