@@ -23,7 +23,7 @@ import type { KnownValues } from './known-values.ts';
 import { inputsOfRequest, listsAmong, withInputValues, type Input } from './request-inputs.ts';
 import { pairsAmong, shiftedTime } from './spans.ts';
 import { inFormOf, kindOfValue } from './value-kinds.ts';
-import { isAccepted, type Sent } from './writer.ts';
+import { isAccepted, type SentStep } from './writer.ts';
 
 /** The chance that an input gets another value, that it is left out, and that a list gets one more item. */
 const [CHANGE_CHANCE, DROP_CHANCE, LONGER_CHANCE] = [0.45, 0.05, 0.4];
@@ -50,7 +50,7 @@ export class InputDrawer {
    * `earlier` holds the steps of the scenario so far. No odd value is drawn, since a record cannot fairly say what the faulty
    * code makes of a row that has one.
    */
-  draw(given: Step, earlier: Sent[]): Step {
+  draw(given: Step, earlier: SentStep[]): Step {
     for (let left = MAX_DRAWS; left > 0; left--) {
       const step = this.drawAny(given, earlier);
       if (!this.isOdd(step)) return step;
@@ -58,7 +58,7 @@ export class InputDrawer {
     return given;
   }
 
-  private drawAny(given: Step, earlier: Sent[]): Step {
+  private drawAny(given: Step, earlier: SentStep[]): Step {
     const { random } = this;
     const accepted = earlier.filter((sent) => isAccepted(sent) && !sent.step.login);
     const other = ([path, leaf]: Input): Input => [path, this.valueFor(given, nameAt(path), leaf, accepted)];
@@ -93,7 +93,7 @@ export class InputDrawer {
     return withInputValues(step, [[path, [...items, ...items.slice(0, 1)]]]);
   }
 
-  private valueFor(step: Step, name: string, leaf: Leaf, earlier: Sent[]): Leaf {
+  private valueFor(step: Step, name: string, leaf: Leaf, earlier: SentStep[]): Leaf {
     const { random } = this;
     const references = referencesFor(name, earlier);
     // A reference to a row of its own makes a unique text clash.
@@ -147,7 +147,7 @@ const inOrder = (original: Input[], drawn: Input[]): Input[] =>
   });
 
 /** What the scenario has made and an input of this name may refer to: a discount's `code` for `discountCode` or `code`. */
-function referencesFor(name: string, earlier: Sent[]): Flow[] {
+function referencesFor(name: string, earlier: SentStep[]): Flow[] {
   const plain = name.toLowerCase().replace(/[_-]/g, '');
   return earlier
     .filter(({ step }) => step.method === 'POST')
@@ -167,7 +167,7 @@ function referencesFor(name: string, earlier: Sent[]): Flow[] {
 }
 
 /** The scenario's days and times under any name, and its other values under a name that ends in the same word. */
-function recentValues(name: string, sample: Leaf, recent: Sent[]): Leaf[] {
+function recentValues(name: string, sample: Leaf, recent: SentStep[]): Leaf[] {
   const isOfTime = ['day', 'time'].includes(kindOfValue(sample));
   return recent
     .flatMap(({ step, answer }) => [

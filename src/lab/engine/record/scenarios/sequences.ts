@@ -18,7 +18,7 @@ import { nounsIn } from './read-backs.ts';
 import { DISTANCE, type RecordScope } from './scope.ts';
 import type { ScenarioTools } from './sweep.ts';
 import { tagOf, withTaggedTexts } from './value-kinds.ts';
-import { isAccepted, type Scenario, type Sent } from './writer.ts';
+import { isAccepted, type Scenario, type SentStep } from './writer.ts';
 
 const WRITES_PER_SEQUENCE = 16;
 /** A drawn write that the app refuses is drawn anew, up to so many times. */
@@ -103,7 +103,7 @@ export class SequenceWriter {
     const { writer, drawer } = this.tools;
     const scenario = await writer.open([]);
     for (const step of scenario ? script : []) {
-      let sent: Sent | undefined;
+      let sent: SentStep | undefined;
       for (let draws = 0; draws < (step.login || step.capture ? 0 : MAX_DRAWS) && !isAccepted(sent); draws++)
         sent = await scenario?.sendAsNumbered(drawer.draw(step, scenario.sent), ({ status }) => status < 400);
       if (!isAccepted(sent) && !isAccepted(await scenario?.sendAsNumbered(step))) break;
@@ -147,7 +147,7 @@ export class SequenceWriter {
     scenario: Scenario,
     example: Script,
     keepsRefusals: boolean,
-  ): Promise<Sent | undefined> {
+  ): Promise<SentStep | undefined> {
     const { random, drawer, values } = this.tools;
     const known = random.chance(NEW_PARENTS_CHANCE)
       ? scenario.accepted.filter(({ login }) => login)
@@ -161,7 +161,7 @@ export class SequenceWriter {
     if (random.chance(SEEDED_CHANCE)) step = random.pick(values.onSeededRows(step)) ?? step;
     step = await this.asAnyUser(scenario, step);
 
-    let sent: Sent | undefined;
+    let sent: SentStep | undefined;
     for (let draws = 0; draws < (step.body ? MAX_DRAWS : 1) && !isAccepted(sent); draws++) {
       const drawn = withTaggedTexts(drawer.draw(step, scenario.sent), tagOf(++this.tags));
       // A malformed request says little here. One that a rule about other rows refuses says much.
@@ -179,7 +179,7 @@ export class SequenceWriter {
   }
 
   /** Reads what was just written, reads something as before, or draws a read that is close to the bug. */
-  private async read(scenario: Scenario, written: Sent | undefined): Promise<void> {
+  private async read(scenario: Scenario, written: SentStep | undefined): Promise<void> {
     const { random, drawer, readBacks } = this.tools;
     const { accepted } = scenario;
     if (isAccepted(written) && random.chance(0.4))

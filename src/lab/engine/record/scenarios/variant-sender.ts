@@ -19,10 +19,10 @@ import { reachedBy } from '../../mutants/site-headers.ts';
 import type { ReadBacks } from './read-backs.ts';
 import { DISTANCE, type Base } from './scope.ts';
 import { tagOf, withTaggedTexts } from './value-kinds.ts';
-import { isAccepted, type BatchWriter, type Scenario, type Sent } from './writer.ts';
+import { isAccepted, type BatchWriter, type Scenario, type SentStep } from './writer.ts';
 
 /** Reads that need no set-up and no read-back gain nothing from a long scenario, and a short one is easier to read when it fails. */
-const [MAX_STEPS, MAX_LONE_READS] = [40, 5];
+const [MAX_STEPS, MAX_LONE_READS] = [40, 3];
 /** Where a write's reply shows what it stored, one write in so many is read back all the same. */
 const READ_BACK_EVERY = 4;
 
@@ -65,7 +65,7 @@ export class VariantSender {
   }
 
   /** The steps of the open scenario. */
-  get earlier(): Sent[] {
+  get earlier(): SentStep[] {
     return this.scenario?.sent ?? [];
   }
 
@@ -100,7 +100,7 @@ export class VariantSender {
   }
 
   /** Sends a variant, which may be drawn from the open scenario. A refused one stays only if `keepsRefusal`. */
-  async send(variant: Step | (() => Step), keepsRefusal = true): Promise<Sent | undefined> {
+  async send(variant: Step | (() => Step), keepsRefusal = true): Promise<SentStep | undefined> {
     if (!this.scenario?.isOpen) this.scenario = await this.writer.open(this.setUp);
     const { scenario } = this;
     if (!scenario) return undefined;
@@ -117,7 +117,7 @@ export class VariantSender {
   }
 
   /** Sends a variant that stays out of the record. */
-  async try(variant: Step): Promise<Sent | undefined> {
+  async try(variant: Step): Promise<SentStep | undefined> {
     if (!this.trial?.isOpen) this.trial = await this.writer.open(this.setUp, { isTrial: true });
     const sent = await this.trial?.send(this.tagged(variant));
     if ((!this.isRepeatable && isAccepted(sent)) || (this.trial?.sent.length ?? 0) > MAX_STEPS)
@@ -145,7 +145,7 @@ export class VariantSender {
     if (isWrite(base.step) && this.writer.isBatchFull) this.writer.endBatch();
   }
 
-  private async followUp(scenario: Scenario, sent: Sent, keepsRefusal: boolean): Promise<void> {
+  private async followUp(scenario: Scenario, sent: SentStep, keepsRefusal: boolean): Promise<void> {
     const { step, distance } = this.base;
     if (!isAccepted(sent)) {
       // The next update of this row would hide what a refused one has left in it.

@@ -18,7 +18,7 @@ import { isSound, withoutEmpty } from '../steady.ts';
 /** Restarts the app on fresh data. Each call of the result begins a script on it. */
 export type StartApp = () => Promise<() => SendNext>;
 
-export interface Sent {
+export interface SentStep {
   step: Step;
   answer: Answer;
 }
@@ -30,7 +30,8 @@ const MAX_THROTTLES = 3;
 /** An app hashes a password on purpose slowly. */
 const PASSWORD_COST = 8;
 
-export const isAccepted = (sent: Sent | undefined): sent is Sent => !!sent && sent.answer.status < 400;
+export const isAccepted = (sent: SentStep | undefined): sent is SentStep =>
+  !!sent && sent.answer.status < 400;
 
 export const costOfRequest = ({ body }: Step): number =>
   leavesOf(body).some(([path]) => /passw/i.test(nameAt(path))) ? PASSWORD_COST : 1;
@@ -134,7 +135,7 @@ export class BatchWriter {
 /** One script as it is being written. A step that crashes the app or is throttled never stays in it. */
 export class Scenario {
   /** The steps that stay, with their replies. */
-  sent: Sent[] = [];
+  sent: SentStep[] = [];
   /** False once the app has been restarted. It then sends nothing. */
   isOpen = true;
   private lastId = 0;
@@ -154,13 +155,13 @@ export class Scenario {
   }
 
   /** Sends a step under a new id. Only one that changes nothing may be left out by `isWanted`. */
-  send(step: Step, isWanted?: (answer: Answer) => boolean): Promise<Sent | undefined> {
+  send(step: Step, isWanted?: (answer: Answer) => boolean): Promise<SentStep | undefined> {
     return this.sendAsNumbered({ ...step, id: this.lastId + 1 }, isWanted);
   }
 
   /** Sends steps that may refer to each other, under new ids, until one is not accepted. */
-  async append(steps: Step[]): Promise<Sent[]> {
-    const all: Sent[] = [];
+  async append(steps: Step[]): Promise<SentStep[]> {
+    const all: SentStep[] = [];
     for (const step of renumbered(steps, this.lastId + 1)) {
       const sent = await this.sendAsNumbered(step);
       if (sent) all.push(sent);
@@ -169,7 +170,7 @@ export class Scenario {
     return all;
   }
 
-  async sendAsNumbered(step: Step, isWanted?: (answer: Answer) => boolean): Promise<Sent | undefined> {
+  async sendAsNumbered(step: Step, isWanted?: (answer: Answer) => boolean): Promise<SentStep | undefined> {
     this.lastId = Math.max(this.lastId, step.id);
     const [answer] = (this.isOpen && (await this.sendNext([step]))) || [];
     if (!answer) return undefined;
