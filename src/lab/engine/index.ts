@@ -79,7 +79,7 @@ export { watchSuites, type Watched } from './explore/watch-suites.ts';
 export { findGuards } from './mutants/guards.ts';
 export { CLOCK_SHIFT_DAYS, mutantCopies, MutantCopy, type WithMutantCopy } from './mutants/mutant-copy.ts';
 export { reachedBy, seenIn, switchedTo, withAbsent, type SiteValues } from './mutants/site-headers.ts';
-export { guarded, switched, unchecked } from './mutants/switches.ts';
+export { compatibleGroups, guarded, switched, unchecked } from './mutants/switches.ts';
 export { requestsOfChecks } from './record/examples.ts';
 export { wordsForPattern } from './record/pattern-words.ts';
 export { erasedBy } from './record/erased.ts';

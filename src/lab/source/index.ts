@@ -163,6 +163,7 @@ export {
   tryParseJson,
   valueAt,
   without,
+  withNeeds,
   withSettling,
   withValue,
   type Answer,

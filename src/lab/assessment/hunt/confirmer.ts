@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { KINDS, type Finding, type Hunt } from '../../../contract/hunt.ts';
 import { clipped, writeAtomic, type Tree } from '../../core/index.ts';
 import { CopyFailure, requestLine, requestText } from '../../engine/index.ts';
-import { isWrite, keeping, shrink, type Script } from '../../source/index.ts';
+import { isWrite, withNeeds, shrink, type Script } from '../../source/index.ts';
 import type { HuntCheckRunner } from './check-runner.ts';
 import { plainRoute } from './faults.ts';
 import { findingId, worstFirst, type FindingsFolder } from './findings/folder.ts';
@@ -102,7 +102,7 @@ export class FindingConfirmer {
     const { script } = suspect;
     const until = Math.min(suspect.isServerError ? Infinity : this.shrinksUntil, Date.now() + this.shrinkMs);
     // Most suspects need only their last request, which one trial can show.
-    const lastStepOnly = keeping(script, (step) => step === script.at(-1));
+    const lastStepOnly = withNeeds(script, script.at(-1));
     const work = async (shows: (scripts: Script[]) => Promise<boolean[]>) => {
       const isEnough = lastStepOnly.length < script.length && (await shows([lastStepOnly]))[0];
       return isEnough

@@ -6,7 +6,7 @@ import {
   Flow,
   Fresh,
   inputsOf,
-  keeping,
+  withNeeds,
   mapInputs,
   nameAt,
   renumbered,
@@ -90,7 +90,7 @@ function inputsNamed(names: string[], leads: Lead[], { parameters }: AppKnowledg
       const key = `${routeOf(step)} ${String(path)}`;
       if (!names.includes(nameAt(path)) || leaf instanceof Flow || found.has(key)) continue;
       const own = path[0] === 'query' ? { ...last, query: { ...last.query, [nameAt(path)]: leaf } } : last;
-      const script = keeping(lead.script.with(-1, own), (each) => each === own);
+      const script = withNeeds(lead.script.with(-1, own), own);
       found.set(key, { script, path: String(path), name: nameAt(path), leaf });
     }
   }

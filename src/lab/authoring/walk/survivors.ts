@@ -1,5 +1,5 @@
 import { allEnded } from '../../core/index.ts';
-import type { MutantCopy, WithMutantCopy } from '../../engine/index.ts';
+import { compatibleGroups, type MutantCopy, type WithMutantCopy } from '../../engine/index.ts';
 import { overlap, type Site } from '../../source/index.ts';
 import type { Candidates } from './candidates.ts';
 import type { CaughtSites, SuiteScreen } from './screen.ts';
@@ -65,7 +65,8 @@ export async function screenSites(
     const passed = await dropCaught(share, (screen, numbers) =>
       screen.catchWithSelectedTests(mutantCopy, numbers),
     );
-    for (const batch of nonOverlappingBatches(passed)) {
+    // An outer site's wrong code would hide an inner site.
+    for (const batch of compatibleGroups(passed, overlap)) {
       const survivors = await dropCaught(batch, (screen, numbers) =>
         screen.catchWithWholeSuite(mutantCopy, numbers),
       );
@@ -84,15 +85,4 @@ export async function screenSites(
       }),
     ),
   );
-}
-
-/** Splits sites into batches without overlaps, because an outer site's wrong code would hide an inner site. */
-function nonOverlappingBatches(sites: Site[]): Site[][] {
-  const batches: Site[][] = [];
-  for (const site of sites) {
-    const free = batches.find((batch) => !batch.some((other) => overlap(site, other)));
-    if (free) free.push(site);
-    else batches.push([site]);
-  }
-  return batches;
 }

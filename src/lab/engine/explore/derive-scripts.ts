@@ -8,7 +8,7 @@ import {
   isRecord,
   isWrite,
   isZoneName,
-  keeping,
+  withNeeds,
   lastOf,
   nextId,
   pointedAt,
@@ -65,7 +65,7 @@ export function scriptsForNamed(named: Step, { examples, fields, things }: AppKn
       ? Object.fromEntries(samples)
       : (things.get(routeOf({ ...step, method: 'GET' })) ?? {});
     const whole = isWrite(step) && step.method !== 'DELETE' ? { ...step, body } : step;
-    return keeping([...script.slice(0, -1), whole], (each) => each === whole);
+    return withNeeds([...script.slice(0, -1), whole], whole);
   });
 }
 

@@ -2,7 +2,7 @@ import {
   Fresh,
   IDENTITY,
   isThrottled,
-  keeping,
+  withNeeds,
   keyOfScript,
   leavesOf,
   mapInputs,
@@ -76,7 +76,7 @@ export class Learner {
       const texts = leavesOf(step.body).flatMap(([path, leaf]) => (typeof leaf === 'string' ? [path] : []));
       if (!hasWorked || !texts.length || this.examined.has(routeOf(step))) continue;
       this.examined.add(routeOf(step));
-      const own = keeping(script.slice(0, index + 1), (each) => each === step);
+      const own = withNeeds(script.slice(0, index + 1), step);
       const works = async (more: string[]) =>
         ((await this.sendUnchanged(this.withFresh(own, more)))[own.length - 1]?.status ?? 400) < 400;
       if (await works([])) continue;

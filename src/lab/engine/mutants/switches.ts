@@ -14,6 +14,17 @@ export function switched(tree: Tree, sites: Site[]): Tree {
   );
 }
 
+/** Puts each item in the first group that has none which it excludes. The switches of one group can be on together. */
+export function compatibleGroups<T>(items: T[], excludes: (a: T, b: T) => boolean): T[][] {
+  const groups: T[][] = [];
+  for (const item of items) {
+    const group = groups.find((others) => !others.some((other) => excludes(item, other)));
+    if (group) group.push(item);
+    else groups.push([item]);
+  }
+  return groups;
+}
+
 /** A wrong fix: the site is right for the guard's values, and wrong for all others. */
 export const guarded = (tree: Tree, site: Site, { expression, values }: SiteGuard): Tree =>
   withBranches(tree, [site], () => values.map((value) => `${expression} !== ${value}`).join(' && '));

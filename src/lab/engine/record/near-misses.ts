@@ -1,10 +1,11 @@
 // Runs near misses against batches of a record. Each is a switch in one build of the fixed code.
 import type { Described } from '../../../runner/protocol.cts';
 import { clipped, type Tree } from '../../core/index.ts';
-import { routeOf, type Script, type Site } from '../../source/index.ts';
+import { overlap, routeOf, type Script, type Site } from '../../source/index.ts';
 import { CopyFailure } from '../copy/bench.ts';
 import type { MutantCopy } from '../mutants/mutant-copy.ts';
 import { reachedBy, switchedTo } from '../mutants/site-headers.ts';
+import { compatibleGroups } from '../mutants/switches.ts';
 import type { FinishedBatch } from './recorder.ts';
 import { firstMismatch } from './replay.ts';
 
@@ -17,7 +18,7 @@ export interface NearMiss {
   /** The number of its switch. */
   site: number;
   /** Where its code lies. */
-  place: Pick<Site, 'file' | 'start' | 'end'>;
+  place: Site;
   /** Its code runs as the app loads, so it can bear on any request. */
   isAtLoad: boolean;
   /** Set for a fix that mends every caller but one: the switch is the bug itself, and is on for this route alone. */
@@ -107,22 +108,12 @@ async function isRefusedBy(
   }
 }
 
-/** Near misses that can be on together. Of two switches at one place, the outer would hide the inner, and a
- * constant that is one higher would undo a comparison that is one stricter. */
-function groupsOf(nearMisses: NearMiss[]): NearMiss[][] {
-  const excludes = (a: NearMiss, b: NearMiss) =>
-    a.route || b.route
-      ? !a.route || !b.route
-      : a.isAtLoad !== b.isAtLoad ||
-        (a.place.file === b.place.file && a.place.start < b.place.end && b.place.start < a.place.end);
-  const groups: NearMiss[][] = [];
-  for (const nearMiss of nearMisses) {
-    const group = groups.find((others) => !others.some((other) => excludes(nearMiss, other)));
-    if (group) group.push(nearMiss);
-    else groups.push([nearMiss]);
-  }
-  return groups;
-}
+/**
+ * Whether two near misses cannot be on together. Of two switches at one place, the outer would hide the inner, and a
+ * constant that is one higher would undo a comparison that is one stricter.
+ */
+const excludes = (a: NearMiss, b: NearMiss) =>
+  a.route || b.route ? !a.route || !b.route : a.isAtLoad !== b.isAtLoad || overlap(a.place, b.place);
 
 /** A group that is refused is halved, so a near miss counts as refused only by a run with it alone. */
 async function passingOf(copy: MutantCopy, group: NearMiss[], batch: FinishedBatch): Promise<NearMiss[]> {
@@ -148,7 +139,7 @@ export async function survivorsOf(
   for (const [at, batch] of batches.entries()) {
     const tried = left.filter(({ isAtLoad, site }) => isAtLoad || batch.reached.has(site));
     const passing: NearMiss[] = [];
-    for (const group of isFirst && !at ? tried.map((each) => [each]) : groupsOf(tried))
+    for (const group of isFirst && !at ? tried.map((each) => [each]) : compatibleGroups(tried, excludes))
       passing.push(...(await passingOf(copy, group, batch)));
     left = left.filter((each) => !tried.includes(each) || passing.includes(each));
   }

@@ -2,7 +2,7 @@ import {
   Flow,
   Fresh,
   inputsOf,
-  keeping,
+  withNeeds,
   mapInputs,
   nextId,
   renumbered,
@@ -30,7 +30,7 @@ export function pointedAt(script: Script, other: Script, choose = (steps: Step[]
     ),
     after: step.after?.map(equivalentId),
   }));
-  return keeping(pointed, (step) => step === pointed.at(-1)).map((step) => renewed(step, script));
+  return withNeeds(pointed, pointed.at(-1)).map((step) => renewed(step, script));
 }
 
 /** Changes a step's unique texts so that none repeats a text in `script`. */

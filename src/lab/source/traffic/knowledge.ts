@@ -4,7 +4,7 @@ import {
   isIdSegment,
   isRecord,
   isWrite,
-  keeping,
+  withNeeds,
   leavesOf,
   nameAt,
   routeOf,
@@ -55,12 +55,7 @@ export class AppKnowledge {
         leavesOf(answer.json).find(([path]) => path.length < 3 && /^_?id$/.test(nameAt(path))) ?? [];
       if (id && step.method === 'POST' && !step.path.slice(-1).some(isIdSegment)) this.ids.set(route, id);
       if (index === script.length - 1 || isWrite(step))
-        add(
-          this.examples,
-          route,
-          keeping(script.slice(0, index + 1), (each) => each === step),
-          6,
-        );
+        add(this.examples, route, withNeeds(script.slice(0, index + 1), step), 6);
     }
   }
 

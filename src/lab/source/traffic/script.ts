@@ -195,6 +195,10 @@ export function keeping(script: Script, isChosen: (step: Step) => boolean): Scri
   return regrouped(kept.reverse(), script);
 }
 
+/** One step of a script, and all the steps that it depends on. */
+export const withNeeds = (script: Script, step: Step | undefined): Script =>
+  keeping(script, (each) => each === step);
+
 /** The script without one step, and without the steps that depend on that step. */
 export function without(script: Script, id: number): Script {
   const removedIds = new Set([id]);

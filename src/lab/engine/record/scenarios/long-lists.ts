@@ -1,5 +1,5 @@
 // Fills a list past the limits in the changed code, and pages through it. A cap on a page's size shows on no shorter list.
-import { isWrite, keeping, lastOf, leavesOf, routeOf, type Answer } from '../../../source/index.ts';
+import { isWrite, withNeeds, lastOf, leavesOf, routeOf, type Answer } from '../../../source/index.ts';
 import { inputsOfRequest, withInputValues, type Input } from './request-inputs.ts';
 import { DISTANCE, type Base, type RecordScope } from './scope.ts';
 import type { SequenceWriter } from './sequences.ts';
@@ -33,7 +33,7 @@ export async function pageThroughLongList(
   const rows = Math.max(MIN_ROWS, ...limits.map((limit) => limit + 3));
 
   // The list may be that of one user or of one parent, so it is filled in the scenario that reads it.
-  const scenario = await writer.open(keeping(list.lead.script, (each) => each === list.step));
+  const scenario = await writer.open(withNeeds(list.lead.script, list.step));
   if (!scenario) return;
   await sequences.repeat(scenario, adder, rows);
 

@@ -1,5 +1,5 @@
 // Sends the requests that are close to the bug to each row that the app starts with. Its authors put their edge cases there.
-import { isWrite, keeping, lastOf, lastRoute, type Script, type Step } from '../../../source/index.ts';
+import { isWrite, withNeeds, lastOf, lastRoute, type Script, type Step } from '../../../source/index.ts';
 import { DISTANCE, type Base } from './scope.ts';
 import type { ScenarioTools } from './sweep.ts';
 import { tagOf, withTaggedTexts } from './value-kinds.ts';
@@ -19,7 +19,7 @@ export async function sendToSeededRows(
   const { writer, values, random } = tools;
   const close = bases.filter(({ distance, isSecond }) => distance < DISTANCE.nearby && !isSecond);
   const faultyReads = close.filter(({ step }) => !isWrite(step)).slice(0, MAX_READS);
-  const all = [...others, ...close.map(({ lead, step }) => keeping(lead.script, (each) => each === step))];
+  const all = [...others, ...close.map(({ lead, step }) => withNeeds(lead.script, step))];
   const scripts = [...new Map(all.map((script) => [lastRoute(script), script])).values()]
     .filter((script) => values.onSeededRows(lastOf(script)).length)
     .sort((a, b) => METHODS.indexOf(lastOf(a).method) - METHODS.indexOf(lastOf(b).method));
@@ -29,12 +29,12 @@ export async function sendToSeededRows(
     const step = lastOf(script);
     const rows = random.shuffled(values.onSeededRows(step));
     const scenario = await writer.open(
-      keeping([...script.slice(0, -1), ...rows.slice(0, 1)], (each) => each === rows[0]).slice(0, -1),
+      withNeeds([...script.slice(0, -1), ...rows.slice(0, 1)], rows[0]).slice(0, -1),
     );
     for (const row of rows) if (scenario && writer.cost < limit) await sendTo(scenario, row, tools);
     if (!isWrite(step)) continue;
     for (const { lead, step: read } of faultyReads) {
-      const reading = await writer.open(keeping(lead.script, (each) => each === read));
+      const reading = await writer.open(withNeeds(lead.script, read));
       await reading?.send({ ...read, query: {} }, ({ status }) => status < 400);
     }
   }

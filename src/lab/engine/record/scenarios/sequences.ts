@@ -5,7 +5,7 @@ import {
   Flow,
   inputsOf,
   isWrite,
-  keeping,
+  withNeeds,
   lastOf,
   lastRoute,
   pointedAt,
@@ -51,7 +51,7 @@ export class SequenceWriter {
       return [...new Set(near.map(({ step }) => routeOf(step)))].map((route) => [
         ...near
           .filter(({ step }) => routeOf(step) === route)
-          .map(({ lead, step }) => keeping(lead.script, (each) => each === step)),
+          .map(({ lead, step }) => withNeeds(lead.script, step)),
         ...(examples.get(route) ?? []),
       ]);
     };
@@ -219,10 +219,7 @@ function usersAmong(scripts: Script[]): Script[] {
       body: undefined,
       after: last.after?.filter((id) => script.some((step) => step.id === id && step.login === user)),
     };
-    byUser.set(
-      user,
-      keeping(script.with(-1, bare), (step) => step === bare),
-    );
+    byUser.set(user, withNeeds(script.with(-1, bare), bare));
   }
   return [...byUser.values()];
 }

@@ -4,7 +4,7 @@ import {
   Fresh,
   isLabel,
   isWrite,
-  keeping,
+  withNeeds,
   lastOf,
   routeOf,
   leavesOf,
@@ -217,10 +217,7 @@ export class ScenarioSource {
     const end = writer.cost + scale * SHARES.siblings;
     for (const { lead, step, distance } of [...bases, ...bases])
       if (distance < DISTANCE.nearby && writer.cost < end)
-        await updateLikeSiblings(
-          keeping(lead.script, (each) => each === step),
-          tools,
-        );
+        await updateLikeSiblings(withNeeds(lead.script, step), tools);
     await spend(writer, scale * SHARES.sequences, () => sequences.add(draw()));
     const withSetUp = scripts.filter((script) => script.slice(0, -1).some(changesData));
     await spend(writer, scale * Math.min(SHARES.drawn, DRAWN_PER_SCRIPT * withSetUp.length), () =>
@@ -244,7 +241,7 @@ export class ScenarioSource {
       .filter(
         (script) => changesData(lastOf(script)) && nounsIn(lastOf(script)).some((noun) => nouns.has(noun)),
       )
-      .map((script) => keeping(script, (step) => step === lastOf(script)));
+      .map((script) => withNeeds(script, lastOf(script)));
   }
 }
 

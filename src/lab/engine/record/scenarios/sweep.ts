@@ -92,9 +92,8 @@ class Sweep {
     if (!this.base.isSecond) await this.makeOrdinary(inputs);
     if (!this.base.isSecond && !isWrite(this.step)) await this.dropFilters();
     const { step } = this;
-    const weights = inputs.map(([path]) =>
-      targets.triggers.some(({ name }) => name === nameAt(path)) ? DECIDING_WEIGHT : 1,
-    );
+    const weightOf = ([path]: Input) => (this.isDeciding(path) ? DECIDING_WEIGHT : 1);
+    const weights = inputs.map(weightOf);
     const common = [
       ...inputs.map((input) => commonVariants(step, input, targets)),
       ...otherVariants(step, inputs, targets, values, random),
@@ -104,14 +103,16 @@ class Sweep {
     await this.sendAll(inTurns(first, weights), this.base.distance === DISTANCE.far ? 1 : STAGES.first);
     if (this.base.distance === DISTANCE.far) return sender.close();
     await this.sendOrdinary(inputs);
-    await this.sendBoundaries(
-      inputs.toSorted((a, b) => (weights[inputs.indexOf(b)] ?? 1) - (weights[inputs.indexOf(a)] ?? 1)),
-    );
+    await this.sendBoundaries(inputs.toSorted((a, b) => weightOf(b) - weightOf(a)));
     await this.sendAll(inTurns(common, weights), STAGES.common);
     if (inputs.length > 1) await this.sendDrawn();
     const rare = inputs.map((input) => rareVariants(step, input, values, random));
     await this.sendAll([...inTurns(common, weights), ...inTurns(rare, weights)], STAGES.rare);
     await sender.close({ isThorough: true });
+  }
+
+  private isDeciding(path: Input[0]): boolean {
+    return this.tools.targets.triggers.some(({ name }) => name === nameAt(path));
   }
 
   private hasRoom(stage: number): boolean {
@@ -161,9 +162,10 @@ class Sweep {
   /** A filter hides what the other inputs do, so a read keeps only the inputs that it needs. */
   private async dropFilters(): Promise<void> {
     for (const name of Object.keys(this.step.query)) {
-      const sent = await this.sender.try(withInputValues(this.step, [[['query', name], undefined]]));
+      const unfiltered = withInputValues(this.step, [[['query', name], undefined]]);
+      const sent = await this.sender.try(unfiltered);
       if (!isAccepted(sent)) continue;
-      this.step = withInputValues(this.step, [[['query', name], undefined]]);
+      this.step = unfiltered;
       this.sender.reply = sent.answer;
     }
   }
@@ -190,7 +192,7 @@ class Sweep {
       // A unique text that a row has already is refused, and that is worth a request.
       found.push((sample instanceof Fresh ? candidates : accepted).map(withValue));
       // A fix may mend the trigger for one kind of value, such as a name, and not for another.
-      if (targets.triggers.some(({ name }) => name === nameAt(path)))
+      if (this.isDeciding(path))
         found.push(
           accepted.flatMap((value) => oddLikeTriggers([path, value], targets).slice(0, 1)).map(withValue),
         );

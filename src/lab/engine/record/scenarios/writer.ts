@@ -2,7 +2,7 @@
 import {
   changesData,
   isThrottled,
-  keeping,
+  withNeeds,
   leavesOf,
   nameAt,
   renumbered,
@@ -182,7 +182,7 @@ export class Scenario {
 
   /** The step, and those that it needs. */
   leadingTo(step: Step): Script {
-    return keeping([...this.script.filter(({ id }) => id !== step.id), step], (each) => each === step);
+    return withNeeds([...this.script.filter(({ id }) => id !== step.id), step], step);
   }
 
   remove({ id }: Step): void {
