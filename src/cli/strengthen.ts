@@ -3,7 +3,14 @@ import { plural, strengthen } from '../lab/api/index.ts';
 import { inLab, sandboxCommand } from './command.ts';
 import { displayPath, reasonLines } from './output.ts';
 
-function strengthenedText({ dir, scenarios, nearMisses, equivalent, routes, reasons }: Strengthened): string {
+function strengthenedText({
+  dir,
+  scenarios,
+  nearMisses,
+  equivalent,
+  isReportChanged,
+  reasons,
+}: Strengthened): string {
   if (reasons.length) return reasonLines(reasons).join('\n');
   const { made, refused } = nearMisses;
   return [
@@ -13,7 +20,9 @@ function strengthenedText({ dir, scenarios, nearMisses, equivalent, routes, reas
       : 'No near miss was made: they need JavaScript or TypeScript that runs on the server.',
     ...(equivalent.length ? ['No scenario that was tried tells these from the fixed code:'] : []),
     ...equivalent.map((label) => `  ${label}`),
-    ...(routes.length > 1 ? [`The bug shows on ${routes.join(', ')}. A fair report names each.`] : []),
+    ...(isReportChanged
+      ? ['The end of report.md now names the routes and values that a fix must get right.']
+      : []),
     `Qualify the case again: bugwalk qualify ${displayPath(dir)}`,
   ].join('\n');
 }

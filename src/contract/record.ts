@@ -104,6 +104,8 @@ export interface Strengthened {
   equivalent: string[];
   /** The routes that run the changed code, and on which the record shows the bug. */
   routes: string[];
+  /** Whether the end of report.md was written anew, to name routes and values that the record demands. */
+  isReportChanged: boolean;
   /** Why no record was written. */
   reasons: { code: string; message: string }[];
   warnings: string[];

@@ -115,7 +115,7 @@ subscribe('http.server.request.start', (message) => {
   atLoad ??= reached;
   if (request.url?.endsWith('?bugwalk-describe')) writeDescription();
   const named = request.headers['x-bugwalk-on'];
-  on = named ? [Number(named)] : initiallyOn;
+  on = named ? String(named).split(',').map(Number) : initiallyOn;
   // What ran at load may bear on any request.
   reached = new Set(watch !== undefined && atLoad.has(watch) ? [watch] : []);
   values = new Map();

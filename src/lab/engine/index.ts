@@ -83,7 +83,6 @@ export { compatibleGroups, guarded, switched, unchecked } from './mutants/switch
 export { requestsOfChecks } from './record/examples.ts';
 export { wordsForPattern } from './record/pattern-words.ts';
 export { erasedBy } from './record/erased.ts';
-export { reportNamingRoutes } from './record/fairness.ts';
 export { nearMissCounts } from './record/file.ts';
 export { firstSettling, SETTLE_MS } from './record/settling.ts';
 export { makeRecord, type MadeRecord, type RecordInputs } from './record/make.ts';

@@ -7,7 +7,7 @@ const PHRASE_COUNT = 3;
 const PHRASE_WORDS = { min: 5, max: 9 };
 /** Text from the report templates, which every generated report contains. */
 const TEMPLATE_TEXT =
-  /Starting from a fresh install|These are the requests, in order|It happens every time, and with other (?:values than these|requests than this one) too|The fault also shows in the replies to|Send these at the same time|and call the reply/g;
+  /Starting from a fresh install|These are the requests, in order|It happens every time, and with other (?:values than these|requests than this one) too|The fault also shows in the replies to|I tried other values too|Send these at the same time|and call the reply/g;
 
 /** Returns up to three verbatim phrases from the report's prose, with as little overlap as possible. */
 export function distinctivePhrases(report: string): string[] {

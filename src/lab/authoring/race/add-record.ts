@@ -1,7 +1,7 @@
 import { RECORD_FILE } from '../../../contract/record.ts';
 import { treeOf } from '../../core/index.ts';
-import { CopyFailure, reportNamingRoutes, type PreparedBench } from '../../engine/index.ts';
-import { applyCasePatches, recordForCase, reportOf, type Proved } from '../../proof/index.ts';
+import { CopyFailure, type PreparedBench } from '../../engine/index.ts';
+import { applyCasePatches, recordForCase, type Proved } from '../../proof/index.ts';
 import { caseOf, type Case } from '../../source/index.ts';
 
 /** The case with a record, which its author never sees. A bug that was paid for is not lost for want of one. */
@@ -14,8 +14,7 @@ export async function caseWithRecord(
   const { trees } = await applyCasePatches(bench.host, kase, 'admission');
   let whyNone = 'The clean app answered no scenario the same way twice.';
   try {
-    const { text, routes } = await recordForCase(bench, kase, trees, options);
-    const report = reportNamingRoutes(reportOf({ caseFiles: kase.files }), routes.length > 1 ? routes : []);
+    const { text, report } = await recordForCase(bench, kase, trees, options);
     if (text)
       return caseOf(
         new Map([...kase.files, ...treeOf({ 'report.md': report, [`checks/${RECORD_FILE}`]: text })]),

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { RECORD_FILE, type Strengthened } from '../../../contract/record.ts';
-import { InputError, runJob, stopOrFailure, writeAtomic, type Lab } from '../../core/index.ts';
+import { decodeText, InputError, runJob, stopOrFailure, writeAtomic, type Lab } from '../../core/index.ts';
 import { chooseSandbox, prepareBench, RunFailure, type RunOptions } from '../../engine/index.ts';
 import { applyCasePatches, recordForCase } from '../../proof/index.ts';
 import {
@@ -16,7 +16,7 @@ export interface StrengthenOptions extends RunOptions {
   seed?: string;
 }
 
-/** Gives a case a record, in place of any that it has. A case of the catalog is copied into the workspace first. */
+/** Gives a case a record, in place of any that it has, and adds to its report what the record demands. A case of the catalog is copied into the workspace first. */
 export async function strengthen(
   lab: Lab,
   reference: string,
@@ -49,12 +49,13 @@ export async function strengthen(
           nearMisses: { made: 0, refused: 0, equivalent: 0 },
           equivalent: [],
           routes: [],
+          isReportChanged: false,
         },
         ...{ reasons: [reason], warnings: [...job.warnings], job: job.id },
       });
       try {
         const bench = await prepareBench(job, host, sandbox, options);
-        const { text, scenarios, nearMisses, equivalent, routes } = await recordForCase(
+        const { text, report, scenarios, nearMisses, equivalent, routes } = await recordForCase(
           bench,
           kase,
           trees,
@@ -63,7 +64,10 @@ export async function strengthen(
         if (!text) return failed({ code: 'no_scenario', message: NO_SCENARIO });
         const dir = place.origin === 'catalog' ? await copyOfCatalogCase(lab, place) : place.dir;
         await writeAtomic(join(dir, 'checks', RECORD_FILE), text);
-        const made = { scenarios, nearMisses, equivalent, routes };
+        const written = decodeText(kase.files.get('report.md')?.bytes ?? Buffer.alloc(0));
+        const isReportChanged = !!written.trim() && report.trim() !== written.replace(/\r\n/g, '\n').trim();
+        if (isReportChanged) await writeAtomic(join(dir, 'report.md'), report);
+        const made = { isReportChanged, scenarios, nearMisses, equivalent, routes };
         return { dir, ...made, reasons: [], warnings: [...job.warnings], job: job.id };
       } catch (thrown) {
         const { code, message } = stopOrFailure(job, thrown, RunFailure);

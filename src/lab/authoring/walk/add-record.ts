@@ -1,7 +1,6 @@
 import { RECORD_FILE } from '../../../contract/record.ts';
 import { treeFile, type Tree } from '../../core/index.ts';
-import { makeRecord, reportNamingRoutes, type RecordInputs } from '../../engine/index.ts';
-import { routeOf, type Step } from '../../source/index.ts';
+import { makeRecord, type RecordInputs } from '../../engine/index.ts';
 import type { DraftedCase } from './draft.ts';
 import { dropIfCopyFailed, Dropped } from './dropped.ts';
 import type { WalkContext } from './survey.ts';
@@ -9,15 +8,15 @@ import type { WalkContext } from './survey.ts';
 export type RecordContext = Pick<WalkContext, 'bench' | 'seed' | 'jobs'> &
   Pick<RecordInputs, 'explored' | 'shapes'>;
 
-/** Returns a draft's files with a record, and with a report that names each route on which the record shows the bug. */
+/** Returns a draft's files with a record, and with a report that states what the record demands. */
 export async function filesWithRecord(
-  { files, buggy, probes, witnesses, controls, reportedScripts, settleMs }: DraftedCase,
+  { files, buggy, probes, witnesses, controls, settleMs }: DraftedCase,
   { bench, explored, shapes, seed, jobs }: RecordContext,
 ): Promise<Tree> {
   const clean = bench.host.tree;
   const report = String(files.get('report.md')?.bytes);
   const alternatives = [probes['alternative-lab']].filter((tree) => !!tree);
-  const { text, routes, showsBug } = await makeRecord(bench, {
+  const { text, showsBug, ...made } = await makeRecord(bench, {
     ...{ clean, buggy, fixed: clean, alternatives, report, witnesses, controls },
     ...{ explored, shapes, seed, settleMs, jobs },
   }).catch(dropIfCopyFailed);
@@ -27,11 +26,5 @@ export async function filesWithRecord(
   const isRaceCondition = witnesses.some((script) => script.some(({ together }) => together));
   if (!showsBug && !isRaceCondition)
     throw new Dropped('unfair', 'No fair scenario of a record shows the bug.');
-  const reported = reportedScripts.map((script) => routeOf(script.at(-1) as Step));
-  const others = routes.filter((route) => !reported.includes(route));
-  return new Map([
-    ...files,
-    ['report.md', treeFile(reportNamingRoutes(report, others))],
-    [`checks/${RECORD_FILE}`, treeFile(text)],
-  ]);
+  return new Map([...files, ['report.md', treeFile(made.report)], [`checks/${RECORD_FILE}`, treeFile(text)]]);
 }

@@ -36,10 +36,9 @@ export interface DraftedCase {
   title: string;
   /** The titles of the controls that read their own writes. */
   readBackControls: string[];
-  /** The requests of the checks that detect a bug, of the controls, and of the checks that the report gives. */
+  /** The requests of the checks that detect a bug, and of the controls. */
   witnesses: Script[];
   controls: Script[];
-  reportedScripts: Script[];
   settleMs?: number;
   /** The probes' trees, by file name without the extension. */
   probes: Record<string, Tree | undefined>;
@@ -191,7 +190,6 @@ export async function draftCase(
     probes,
     witnesses: scripts.filter((_, at) => checks[at]?.bug),
     controls: scripts.filter((_, at) => !checks[at]?.bug),
-    reportedScripts: reported.map(({ script }) => script),
     settleMs,
   };
 }

@@ -13,16 +13,20 @@ import {
   type Step,
 } from '../../source/index.ts';
 import type { Erased } from './erased.ts';
-import { oddInputFinder } from './input-classes.ts';
+import { ID_IN_PATH, oddInputFinder, type ClassedInput } from './input-classes.ts';
+import { StatedValues } from './stated-values.ts';
 
 export class Fairness {
-  /** Whether a request has an input that is odd beside those of the known requests. */
-  readonly isOdd: (step: Step) => boolean;
-  /**
-   * Whether a request is invalid in the way that a witness is, on whatever route. Its input may be another one, unless
-   * the removed code named that input: then it had a rule of its own, which the report does not give.
-   */
-  private readonly isLikeWitness: (step: Step) => boolean;
+  /** The inputs of a request that are odd beside those of all known requests. */
+  private readonly unknownInputs: (step: Step) => ClassedInput[];
+  /** The same, beside the ordinary requests alone. A witness may have such an input. */
+  private readonly oddInputs: (step: Step) => ClassedInput[];
+  private readonly witnessFaults: Set<string>;
+  /** Whether a witness has an odd value, so that the bug is about values and not about the state of the data. */
+  private readonly isAboutValues: boolean;
+  /** The inputs that a lost rule may have been about. */
+  private readonly ruledNames: Set<string>;
+  private readonly stated = new StatedValues();
 
   /** `witnesses` are the requests of the checks that detect the bug, and `ordinary` those that the app is known to accept. */
   constructor(
@@ -31,43 +35,86 @@ export class Fairness {
     ordinary: Script[],
     controls: Script[] = [],
   ) {
-    const unknownInputs = oddInputFinder([...witnesses, ...controls, ...ordinary]);
-    const oddInputs = oddInputFinder(ordinary);
-    this.isOdd = (step) => unknownInputs(step).length > 0;
-    const faultOf = (step: Step) => {
-      const faults = oddInputs(step).map(
-        ({ name, kind }) =>
-          `${kind.replace(/^listed | as text/g, '')} ${erased.names.includes(name) ? name : ''}`,
-      );
-      return String([...new Set(faults)].sort());
-    };
-    const faults = new Set(witnesses.flatMap((script) => script.slice(-1)).map(faultOf));
-    this.isLikeWitness = (step) => faults.has(faultOf(step));
+    this.unknownInputs = oddInputFinder([...witnesses, ...controls, ...ordinary]);
+    this.oddInputs = oddInputFinder(ordinary);
+    const lastSteps = witnesses.flatMap((script) => script.slice(-1));
+    const ofWitnesses = witnesses.flat().flatMap(this.oddInputs);
+    this.witnessFaults = new Set(lastSteps.map((step) => this.faultOf(step)));
+    this.isAboutValues = ofWitnesses.length > 0;
+    this.ruledNames = new Set([ID_IN_PATH, ...erased.names, ...ofWitnesses.map(({ name }) => name)]);
   }
+
+  readonly isOdd = (step: Step): boolean => this.unknownInputs(step).length > 0;
 
   /** A batch's scripts without their unfair steps. For each script, `affected` holds the indexes of the steps whose replies the bug changes. */
   fairParts(scripts: Script[], recorded: RecordedBatch, affected: number[][]): Script[] {
     const { hasLostRule, hasLostMessage, unstated } = this.erased;
+    const expectedOf = (at: number, index: number) => recorded[at]?.[index]?.expect ?? {};
+    // A rule that many inputs share shows in each of them.
+    for (const [at, script] of scripts.entries())
+      for (const [index, step] of script.entries())
+        if (affected[at]?.includes(index) && 'refused' in expectedOf(at, index))
+          for (const { name } of this.oddInputs(step)) this.ruledNames.add(name);
+
     /** The batch's accepted writes of an odd value. What the faulty code should make of such a row is unknown, too. */
     const oddWrites: Step[] = [];
     return scripts.map((script, at) => {
       const unfair: Step[] = [];
       for (const [index, step] of script.entries()) {
-        const expect = recorded[at]?.[index]?.expect ?? {};
+        const expect = expectedOf(at, index);
         const [isRefused, isAffected] = ['refused' in expect, !!affected[at]?.includes(index)];
-        const isOdd = !isRefused && this.isOdd(step);
-        const isShown = isAffected && this.isLikeWitness(step);
+        const odd = isRefused ? [] : this.unknownInputs(step);
+        const isShown = isAffected && this.witnessFaults.has(this.faultOf(step));
         // A page may show a refusal with status 200, in words that went with the rule.
         const isErased = unstated.length > 0 || (hasLostMessage && 'page' in expect);
-        const usesOddData = oddWrites.some((write) => mayUse(step, isRefused, write, script));
-        const isUnknowable = !isShown && (isRefused ? hasLostRule : isOdd);
-        // A fix that writes the lost rule anew may well refuse an odd input that the old rule let through.
-        const isTolerated = hasLostRule && isOdd && !isShown;
-        if (isTolerated || (isAffected && (isErased || isUnknowable || usesOddData))) unfair.push(step);
-        else if (isOdd && !isShown && changesData(step)) oddWrites.push(step);
+        const isUnfair = isAffected
+          ? isErased ||
+            oddWrites.some((write) => mayUse(step, isRefused, write, script)) ||
+            (!isShown && (isRefused ? hasLostRule && !this.isStated(step, true) : odd.length > 0))
+          : // A fix that writes the lost rule anew may well refuse an odd input that the old rule let through.
+            hasLostRule && odd.some(({ name }) => this.ruledNames.has(name)) && !this.isStated(step, false);
+        if (isUnfair) unfair.push(step);
+        else if (odd.length && !isShown && changesData(step)) oddWrites.push(step);
       }
       return unfair.reduce((left, { id }) => without(left, id), script);
     });
+  }
+
+  /** What the report must say for these batches to be fair. */
+  statements(batches: { scripts: Script[]; recorded: RecordedBatch }[]): string[] {
+    return this.stated.sentences(
+      batches.flatMap(({ scripts, recorded }) =>
+        scripts.flatMap((script, at) =>
+          script.flatMap((step, index) =>
+            this.oddInputs(step).map((input): [Step, ClassedInput, boolean] => [
+              step,
+              input,
+              'refused' in (recorded[at]?.[index]?.expect ?? {}),
+            ]),
+          ),
+        ),
+      ),
+    );
+  }
+
+  /** Whether the report will give the request's one odd value. If the bug is not about values, that value is not why it is refused. */
+  private isStated(step: Step, isRefused: boolean): boolean {
+    const [input, another] = this.oddInputs(step);
+    if (!input || another) return false;
+    const isCause = this.isAboutValues || this.erased.names.includes(input.name);
+    return isCause && this.stated.add(step, input, isRefused);
+  }
+
+  /**
+   * The way in which a request is invalid, on whatever route. The input's name counts only if the removed code named it:
+   * then it had a rule of its own.
+   */
+  private faultOf(step: Step): string {
+    const faults = this.oddInputs(step).map(
+      ({ name, kind }) =>
+        `${kind.replace(/^listed | as text/g, '')} ${this.erased.names.includes(name) ? name : ''}`,
+    );
+    return String([...new Set(faults)].sort());
   }
 }
 
@@ -79,9 +126,3 @@ function mayUse(step: Step, isRefused: boolean, write: Step, script: Script): bo
   if (!script.includes(write)) return isUpdate && !subjectsOf(write).length;
   return isUpdate || routeOf(write) !== routeOf(step) || needsOf(step).includes(write.id);
 }
-
-/** A fix may mend a fault in one of its callers alone, so a fair report names the routes on which the record shows it. */
-export const reportNamingRoutes = (report: string, routes: string[]): string =>
-  routes.length
-    ? `${report.trimEnd()}\n\nThe fault also shows in the replies to ${routes.map((route) => `\`${route}\``).join(', ')}.\n`
-    : report;

@@ -12,6 +12,9 @@ import {
 } from '../../source/index.ts';
 import { LONG_TEXT } from './scenarios/common-values.ts';
 
+/** Stands for the name of an id in a request's path. */
+export const ID_IN_PATH = 'path';
+
 /** The kind of a value, as far as code tends to treat kinds differently. */
 export function classOfInput(leaf: Leaf): string {
   if (leaf instanceof Flow) return leaf.prefix ? 'altered id' : 'reference';
@@ -28,15 +31,23 @@ export function classOfInput(leaf: Leaf): string {
   return 'text';
 }
 
-function classesIn(value: Value, path: Path): { name: string; kind: string }[] {
+export interface ClassedInput {
+  name: string;
+  kind: string;
+  /** The value, unless it differs from run to run. */
+  json?: string;
+}
+
+function classesIn(value: Value, path: Path): ClassedInput[] {
   if (isLeaf(value))
     return [
       {
         name: nameAt(path),
         kind: `${typeof path.at(-1) === 'number' ? 'listed ' : ''}${classOfInput(value)}`,
+        json: value instanceof Flow || value instanceof Fresh ? undefined : JSON.stringify(value),
       },
     ];
-  if (Array.isArray(value) && !value.length) return [{ name: nameAt(path), kind: 'empty list' }];
+  if (Array.isArray(value) && !value.length) return [{ name: nameAt(path), kind: 'empty list', json: '[]' }];
   return (Array.isArray(value) ? [...value.entries()] : Object.entries(value)).flatMap(([key, each]) =>
     classesIn(each, [...path, key]),
   );
@@ -48,13 +59,13 @@ const isAlteredId = (segment: Leaf) =>
     ? !!segment.prefix
     : typeof segment === 'string' && /^([0 ]\d+|\d+(\.\d+|[a-z]{1,3}))$/.test(segment);
 
-const classesOf = ({ path, tail, query, body = {} }: Step) => [
+const classesOf = ({ path, tail, query, body = {} }: Step): ClassedInput[] => [
   ...classesIn({ query, body }, []),
-  ...(tail || path.some(isAlteredId) ? [{ name: 'path', kind: 'altered id' }] : []),
+  ...(tail || path.some(isAlteredId) ? [{ name: ID_IN_PATH, kind: 'altered id' }] : []),
 ];
 
 /** Returns a function that gives a step's odd inputs. Most are those of a kind which no example has under their name. */
-export function oddInputFinder(examples: Script[]): (step: Step) => { name: string; kind: string }[] {
+export function oddInputFinder(examples: Script[]): (step: Step) => ClassedInput[] {
   const kindsByName = new Map<string, Set<string>>();
   for (const { name, kind } of examples.flat().flatMap(classesOf))
     kindsByName.set(name, (kindsByName.get(name) ?? new Set<string>()).add(kind));

@@ -1,7 +1,15 @@
 // Makes a case's record, and tests it with near misses. docs/record.md describes the method.
 import { scenarioCount, type Strengthened } from '../../../contract/record.ts';
 import { plural, randomId, someOf, treeId, type Tree } from '../../core/index.ts';
-import { nearMissSites, Random, siteOfChange, wordsIn, type Script, type Shape } from '../../source/index.ts';
+import {
+  lastRoute,
+  nearMissSites,
+  Random,
+  siteOfChange,
+  wordsIn,
+  type Script,
+  type Shape,
+} from '../../source/index.ts';
 import type { PreparedBench } from '../baseline/prepare.ts';
 import { CopyFailure } from '../copy/bench.ts';
 import { mutantCopies } from '../mutants/mutant-copy.ts';
@@ -9,14 +17,16 @@ import { switched } from '../mutants/switches.ts';
 import { erasedBy, type Erased } from './erased.ts';
 import { Fairness } from './fairness.ts';
 import { recordText, type CaseCode } from './file.ts';
-import { chooseNearMisses, survivorsOf, type NearMiss, type SwitchedSites } from './near-misses.ts';
+import { survivorsOf } from './near-miss-runs.ts';
+import { chooseNearMisses, type NearMiss, type SwitchedSites } from './near-misses.ts';
 import { Recorder, type FinishedBatch, type WithCopyOf } from './recorder.ts';
+import { withAdditions, withoutAdditions } from './report-additions.ts';
 import { findScope, type RecordScope, type ScopeInputs } from './scenarios/scope.ts';
 import { ScenarioSource } from './scenarios/source.ts';
 
 /** The size of a record, as a part of the usual one: for an app whose scripts log in, and for one that needs a pause after each write. */
 const [LOGIN_SCALE, SETTLING_SCALE] = [0.7, 0.08];
-const MAX_SWITCHES = { inside: 60, around: 90 };
+const MAX_SWITCHES = { inside: 45, around: 90 };
 
 export interface RecordInputs extends CaseCode, ScopeInputs {
   fixed: Tree;
@@ -34,6 +44,8 @@ export interface MadeRecord extends Pick<Strengthened, 'scenarios' | 'nearMisses
   text?: string;
   /** Whether the buggy code answers any of its scenarios otherwise. */
   showsBug: boolean;
+  /** The case's report, with what a solver must also be told for the record to be fair. */
+  report: string;
 }
 
 interface Survey {
@@ -62,7 +74,7 @@ class RecordMaker {
     const bug = siteOfChange(inputs.fixed, inputs.buggy);
     const sites = [...inside, ...found.around.slice(0, MAX_SWITCHES.around), ...(bug ? [bug] : [])];
     this.changedCode = found.code;
-    this.erased = erasedBy(inputs.fixed, inputs.buggy, inputs.report);
+    this.erased = erasedBy(inputs.fixed, inputs.buggy, withoutAdditions(inputs.report));
     this.switches = { sites, inside: inside.length, bug, tree: switched(inputs.fixed, sites) };
   }
 
@@ -96,7 +108,7 @@ class RecordMaker {
     const final = recorder.withAllNoise(batches);
     if (final.some(({ recorded }, at) => JSON.stringify(recorded) !== JSON.stringify(batches[at]?.recorded)))
       survivors = await this.survivors(nearMisses, (batches = final), { isFirst: true });
-    return this.result(batches, nearMisses, survivors);
+    return this.result(batches, nearMisses, survivors, fairness);
   }
 
   /** Aims more scenarios at the near misses that have passed. Most refuse none, which a draft shows at a fraction of the cost. */
@@ -171,13 +183,22 @@ class RecordMaker {
     );
   }
 
-  private result(batches: FinishedBatch[], nearMisses: NearMiss[], survivors: NearMiss[]): MadeRecord {
+  private result(
+    batches: FinishedBatch[],
+    nearMisses: NearMiss[],
+    survivors: NearMiss[],
+    fairness: Fairness,
+  ): MadeRecord {
     const affected = batches.flatMap((batch) => [...batch.affected]);
     if (batches.length && !affected.length)
       this.bench.job.warn(
         'No scenario of the record shows the bug, so the record only guards what the bug leaves alone.',
       );
-    const routes = affected.filter(([, reached]) => reached.some(this.isChanged)).map(([route]) => route);
+    const ofChange = affected.filter(([, reached]) => reached.some(this.isChanged));
+    const routes = [...new Set(ofChange.map(([route]) => route))].sort();
+    const { report, witnesses } = this.inputs;
+    // To name a bug's only route would tell the solver where to look.
+    const isSpread = new Set([...routes, ...witnesses.map(lastRoute)]).size > 1;
     const recorded = batches.map((batch) => batch.recorded);
     const counts = {
       made: nearMisses.length,
@@ -190,7 +211,8 @@ class RecordMaker {
       scenarios: scenarioCount({ batches: recorded }),
       nearMisses: counts,
       equivalent: survivors.map(({ label }) => label),
-      routes: [...new Set(routes)].sort(),
+      routes,
+      report: withAdditions(withoutAdditions(report), isSpread ? routes : [], fairness.statements(batches)),
     };
   }
 }

@@ -16,7 +16,7 @@ import { kindOfValue, tagOf } from './value-kinds.ts';
 /** Past the usual limits on a name or a title. */
 export const LONG_TEXT = 600;
 /** Reads are sent on data with this text, so that searches find it and pages have to escape it. */
-export const AWKWARD_TEXT = `École <b>"a" &amp; b's</b>`;
+export const AWKWARD_TEXT = `École co-op <b>"a" &amp; b's</b>`;
 
 export function commonValues(name: string, sample: Leaf): Leaf[] {
   if (sample === null) return [];
@@ -78,6 +78,7 @@ export function commonValues(name: string, sample: Leaf): Leaf[] {
     ...['', `  ${sample}  `, sample.toUpperCase(), ' ', null, sample.toLowerCase(), `\t${sample}\n`],
     ...[
       `${sample}  and   more`,
+      `${sample} ${sample}`,
       `${sample} ${AWKWARD_TEXT}`,
       'ÉCOLE',
       '.',
@@ -101,9 +102,10 @@ const TRAITS = [
   /^-\d/,
   /^\d+\.\d/,
   /^null$/,
+  /(?<!\S)(\S+)\s(?:.*\s)?\1(?!\S)/i,
 ];
 
-/** Whether two values are odd in the same way: both blank, both padded, both in upper case, both zero… */
+/** Whether two values are odd in the same way: both blank, both padded, both in upper case, both zero, both with a word twice… */
 export function isOddAlike(a: Leaf, b: Leaf): boolean {
   const textOf = (leaf: Leaf) => (leaf instanceof Fresh ? leaf.text : leafText(leaf));
   return TRAITS.some((trait) => trait.test(textOf(a)) && trait.test(textOf(b)));

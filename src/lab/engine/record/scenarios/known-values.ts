@@ -5,6 +5,7 @@ import {
   isIdName,
   isIdOf,
   isIdSegment,
+  isRecord,
   isWrite,
   leafText,
   leavesOf,
@@ -12,6 +13,7 @@ import {
   nounsOf,
   routeOf,
   type Answer,
+  type Json,
   type Leaf,
   type Step,
 } from '../../../source/index.ts';
@@ -27,6 +29,8 @@ export class KnownValues {
   private readonly seededReplies = new Map<string, Answer>();
   /** By the route of a list, the ids of the seeded rows that its first page does not show. */
   private readonly unlistedIds = new Map<string, string[]>();
+  /** Each row that the app starts with, as a list or its own route shows it. */
+  readonly rows: Json[] = [];
   /** By route and name, values that the route accepted in place of a known request's. */
   private readonly accepted = new Map<string, Leaf[]>();
 
@@ -44,10 +48,15 @@ export class KnownValues {
       this.seeded.learn([sent.step], [sent.answer]);
       this.seededReplies.set(route, sent.answer);
       const listed = this.listedValues(read, (name) => isIdOf(nounsOf(read).at(-1) ?? '', name));
+      const lists = [sent.answer.json, ...Object.values(isRecord(sent.answer.json) ? sent.answer.json : {})];
+      this.rows.push(...lists.flatMap((list) => (Array.isArray(list) ? list.slice(0, MAX_ROWS) : [])));
       const ids: string[] = [];
       for (let id = 1; id <= MAX_ROWS && listed.some((each) => kindOfValue(each) === 'number'); id++) {
         const row = { ...read, path: [...read.path, String(id)], query: {} };
-        if (!listed.includes(String(id)) && isAccepted(await scenario.send(row))) ids.push(String(id));
+        const shown = await scenario.send(row);
+        if (!isAccepted(shown)) continue;
+        this.rows.push(shown.answer.json ?? null);
+        if (!listed.includes(String(id))) ids.push(String(id));
       }
       this.unlistedIds.set(route, ids);
     }

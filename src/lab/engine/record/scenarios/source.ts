@@ -17,6 +17,8 @@ import type { Lead } from '../../explore/lead.ts';
 import { AWKWARD_TEXT } from './common-values.ts';
 import { hasZoneOrInstant, movedInTime } from './dates.ts';
 import { InputDrawer } from './drawn.ts';
+import { varyHistories } from './histories.ts';
+import { joinSeededRows } from './joins.ts';
 import { KnownValues } from './known-values.ts';
 import { pageThroughLongList } from './long-lists.ts';
 import { nounsIn, ReadBacks } from './read-backs.ts';
@@ -34,18 +36,20 @@ const MAX_LIMITS = 6;
 const SWEEPS = [
   { distance: DISTANCE.witness, perInput: 50, most: 550 },
   { distance: DISTANCE.changed, perInput: 25, most: 800 },
-  { distance: DISTANCE.nearby, perInput: 6, most: 200 },
-  { distance: DISTANCE.far, perInput: 5, most: 250 },
+  { distance: DISTANCE.nearby, perInput: 9, most: 350 },
+  { distance: DISTANCE.far, perInput: 6, most: 450 },
 ];
 /** A route's second base gets this part of what its first gets. */
 const SECOND_BASE_WEIGHT = 0.35;
 /** The requests for each other kind of scenario. */
 const SHARES = {
   filling: 70,
-  drawn: 300,
+  drawn: 200,
+  histories: 550,
   siblings: 160,
   sequences: 500,
   seededRows: 250,
+  joins: 90,
   longList: 160,
   zoned: 150,
   dated: 25,
@@ -116,9 +120,11 @@ export class ScenarioSource {
     );
     await pageThroughLongList(scope, scale * SHARES.longList, sequences, tools);
     writer.nextKind();
+    await joinSeededRows(scope.bases, scale * SHARES.joins, tools);
     await sendToSeededRows(scope.bases, this.relatedWrites(), scale * SHARES.seededRows, tools);
     writer.nextKind();
     await this.addSequences(scope.bases, scale, sequences, tools);
+    await varyHistories(scope, scale * SHARES.histories, tools);
     return writer.take();
   }
 

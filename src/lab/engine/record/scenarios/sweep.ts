@@ -31,7 +31,7 @@ import {
 } from './variants.ts';
 import { isAccepted, type BatchWriter } from './writer.ts';
 
-const [MAX_INPUTS, MAX_ORDINARY_VALUES] = [24, 14];
+const [MAX_INPUTS, MAX_ORDINARY_VALUES] = [24, 16];
 /** Each restarts the app. After so many, the request's other variants are given up. */
 const MAX_BREAKDOWNS = 8;
 /** How much of the request's share may be used by the end of each stage. What one leaves goes to the next. */
@@ -57,7 +57,7 @@ export interface ScenarioTools {
 }
 
 /** One item of each list in turn. */
-const inTurns = <T>(lists: T[][], weights: number[] = []): T[] =>
+export const inTurns = <T>(lists: T[][], weights: number[] = []): T[] =>
   lists
     .flatMap((list, at) => list.map((item, index) => ({ item, turn: index / (weights[at] ?? 1) })))
     .sort((a, b) => a.turn - b.turn)

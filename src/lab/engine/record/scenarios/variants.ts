@@ -27,7 +27,16 @@ import { listsAmong, withInputValues, type Input } from './request-inputs.ts';
 import { spanVariants } from './spans.ts';
 import { distinctValues, inFormOf, kindOfValue } from './value-kinds.ts';
 
+const FALSY = ['', 0, false, null];
 const [MAX_TRIGGERS, MAX_SHOWN_VALUES] = [3, 8];
+
+/** What a search may or may not find: a word after a hyphen, the start of one with an accent, and the start and the middle of any. */
+const WORD_PARTS = [
+  /(?<=\p{L}-)\p{L}{2,}/u,
+  /(?<!\p{L})(?=\p{L}{0,2}[^\P{L}a-zA-Z])\p{L}{3}/u,
+  /(?<!\p{L})\p{L}{3}(?=\p{L})/u,
+  /(?<=\p{L})\p{L}{3}(?=\p{L})/u,
+];
 
 /** What the variants aim at. */
 export interface Targets {
@@ -84,7 +93,10 @@ export function ordinaryValues(
   const words = [...ofFields.values()]
     .map((each) => leafText(each).split(' ').at(-1) ?? '')
     .slice(0, MAX_SHOWN_VALUES);
-  return distinctValues([...known.slice(0, 3), ...(fields.length ? fields : words), ...known.slice(3)]);
+  const texts = shown.flatMap(([, leaf]) => inFormOf(sample, leaf)).map(leafText);
+  const parts = WORD_PARTS.flatMap((part) => texts.flatMap((text) => part.exec(text)?.[0] ?? []).slice(0, 1));
+  const others = fields.length ? fields : [...words, ...parts];
+  return distinctValues([...known.slice(0, 3), ...others, ...known.slice(3)]);
 }
 
 /** The input's value, made odd in each way that a trigger is. */
@@ -100,6 +112,8 @@ export function commonVariants(step: Step, [path, sample]: Input, targets: Targe
     ...oddLikeTriggers([path, sample], targets).slice(0, 2),
     ...distinctValues(triggers.flatMap(({ leaf }) => inFormOf(sample, leaf))).slice(0, MAX_TRIGGERS),
     ...(typeof path.at(-1) === 'string' ? [undefined] : []),
+    // A guard that is mended for one falsy value often lets the others through.
+    ...(path[0] === 'body' && triggers.some(({ name, leaf }) => name === nameAt(path) && !leaf) ? FALSY : []),
     ...common.slice(0, 8),
     ...atLimits.slice(0, 6),
     ...common.slice(8),
