@@ -19,6 +19,7 @@ import {
   routeOf,
   stepOf,
   tryParseJson,
+  valueAt,
   type Json,
   type Leaf,
   type Path,
@@ -98,6 +99,16 @@ export function recordedSteps(served: Exchange[]): Script {
   /** The first request that succeeded with each account, which may be its sign-up. */
   const accounts = new Map<string | undefined, Step>();
 
+  /** The last request that was answered with "201 Created", and the last noun of each such request's path. */
+  let lastCreation: Step | undefined;
+  /** By a collection's noun and a value, the reference that a write to it had: a cart's item may go by its product's id. */
+  const keys = new Map<string, Flow>();
+  const createdNouns = new Set<string | undefined>();
+
+  /** A checkout makes an order. So an id of a kind that no request is named for may be that of the last new row. */
+  const isMadeByAction = ({ step, path }: { step: Step; path: Path }, noun: string) =>
+    step === lastCreation && step.path.some(isIdSegment) && String(path) === 'id' && !createdNouns.has(noun);
+
   function asFlow(step: Step, leaf: Leaf, at: Path): Leaf {
     if (typeof leaf !== 'string' && typeof leaf !== 'number') return leaf;
     const [, prefix = '', text = ''] = /^(Bearer |Token )?(.*)$/is.exec(String(leaf)) ?? [];
@@ -108,13 +119,17 @@ export function recordedSteps(served: Exchange[]): Script {
     const source =
       text.length >= MIN_UNIQUE_LENGTH
         ? known[0]
-        : known.findLast(
+        : (known.findLast(
             (each) =>
               isWrite(each.step) &&
               isIdOf(nounsOf(each.step).at(-1) ?? '', nameAt(each.path)) &&
               hints.includes(nounsOf(each.step).at(-1) ?? ''),
-          );
-    return source ? new Flow(source.step.id, source.path, prefix) : leaf;
+          ) ??
+          known.find(
+            (each) => at[0] === 'path' && !nounsOf(each.step).includes(hint) && isMadeByAction(each, hint),
+          ));
+    if (source) return new Flow(source.step.id, source.path, prefix);
+    return (at[0] === 'path' && keys.get(`${hint} ${text}`)) || leaf;
   }
 
   for (const [index, exchange] of served.entries()) {
@@ -135,6 +150,10 @@ export function recordedSteps(served: Exchange[]): Script {
     steps.push(step);
 
     if (!exchange.reply || exchange.reply.status >= 400) continue;
+    if (exchange.reply.status === 201) createdNouns.add(nounsOf((lastCreation = step)).at(-1));
+    for (const [path, leaf] of step.method === 'POST' ? leavesOf(step.body) : [])
+      if (leaf instanceof Flow)
+        keys.set(`${nounsOf(step).at(-1)} ${JSON.stringify(valueAt(literal.body as Json, path))}`, leaf);
     if (account && !signUp) accounts.set(account, step);
     for (const cookie of parseSetCookies(exchange.reply.headers['set-cookie']))
       cookies.set(unescape(cookie.cookieString()), step.id);

@@ -2,18 +2,12 @@
 // comes between. That reaches an order that is not paid, a second order, a tie, or an item that was archived meanwhile.
 import {
   changesData,
-  Flow,
-  inputsOf,
-  isIdOf,
-  isIdSegment,
   isWrite,
   keyOfScript,
   lastOf,
   lastRoute,
-  leafText,
   nameAt,
   nextId,
-  nounsOf,
   pointedAt,
   renumbered,
   routeOf,
@@ -24,6 +18,7 @@ import {
   type Step,
 } from '../../../source/index.ts';
 import { isWord } from './choices.ts';
+import { withOwnRows } from './own-rows.ts';
 import { inputsOfRequest, withInputValues } from './request-inputs.ts';
 import { DISTANCE, type RecordScope } from './scope.ts';
 import { inTurns, type ScenarioTools } from './sweep.ts';
@@ -31,6 +26,8 @@ import { tagOf, withTaggedTexts } from './value-kinds.ts';
 import { isAccepted, type Scenario } from './writer.ts';
 
 const [MAX_STARTS, MAX_CHOICES, MAX_OTHER_REQUESTS, MAX_DRAWS] = [8, 6, 3, 3];
+/** The first start is a witness, if one has a write. It gets so many histories for each that another gets. */
+const WITNESS_WEIGHT = 3;
 
 /** Sends the steps that come before a start's last. False if the app refuses one. */
 type History = (scenario: Scenario) => Promise<boolean>;
@@ -49,22 +46,25 @@ class HistoryWriter {
   async run(share: number): Promise<void> {
     const { writer } = this.tools;
     const end = writer.cost + share;
-    const starts = this.starts();
-    const withStart = (start: Script) => (history: History) => ({ start, history });
-    const own = starts.map((start) =>
-      inTurns([this.omissions(start), this.repeats(start), this.insertions(start)]).map(withStart(start)),
+    const starts: Script[] = [];
+    for (const script of this.starts()) starts.push(await this.onOwnRows(script));
+    const histories = starts.map((start) =>
+      inTurns([this.omissions(start), this.repeats(start), this.insertions(start)]).map((history) => ({
+        start,
+        history,
+      })),
     );
-    // A change to a row that the app starts with outlasts its scenario, so these come last.
-    const seeded = starts.flatMap((start) => this.seededInsertions(start).map(withStart(start)));
-    const weights = starts.map((_, at) => (at < 2 ? 2 : 1));
-    for (const [all, limit] of [
-      [inTurns(own, weights), seeded.length ? end - share / 5 : end],
-      [seeded, end],
-    ] as const)
-      for (const { start, history } of all) {
-        const scenario = writer.cost < limit && (await writer.open([]));
-        if (scenario && (await history(scenario))) await this.finish(scenario, start);
-      }
+    for (const { start, history } of inTurns(histories, [WITNESS_WEIGHT])) {
+      const scenario = writer.cost < end && (await writer.open([]));
+      if (scenario && (await history(scenario))) await this.finish(scenario, start);
+    }
+  }
+
+  /** The script with rows of its own in place of seeded ones, if the app answers that as it should. */
+  private async onOwnRows(script: Script): Promise<Script> {
+    const own = withOwnRows(script, this.tools.values.knowledge);
+    const trial = own !== script && (await this.tools.writer.open(own.slice(0, -1), { isTrial: true }));
+    return trial && trial.sent.every(isAccepted) ? own : script;
   }
 
   /** Scripts that end close to the bug, one for each series of routes. A read with no set-up follows each write that it shows. */
@@ -128,20 +128,6 @@ class HistoryWriter {
     return inTurns(writes).map((write) => (scenario) => this.sendAll(scenario, [...setUp, write]));
   }
 
-  /** The same for the rows that the app starts with, and that the script names by their ids. */
-  private seededInsertions(start: Script): History[] {
-    const named = start.flatMap(inputsOf).filter(([, leaf]) => !(leaf instanceof Flow));
-    const writes = this.knownWrites().flatMap((example) => {
-      const step = lastOf(pointedAt(start.slice(0, -1), example));
-      const at = step.path.findIndex(isIdSegment);
-      const noun = nounsOf({ ...step, path: step.path.slice(0, at) }).at(-1) ?? '';
-      const [, id] = named.find(([path]) => nameAt(path) !== 'id' && isIdOf(noun, nameAt(path))) ?? [];
-      if (at < 0 || id === undefined) return [];
-      return this.stateChanges({ ...step, path: step.path.with(at, leafText(id)), route: routeOf(step) });
-    });
-    return writes.map((write) => (scenario) => this.sendAll(scenario, [...start.slice(0, -1), write]));
-  }
-
   /** One script for each route that writes. Deletions come last. */
   private knownWrites(): Script[] {
     const isDeletion = (script: Script) => Number(lastOf(script).method === 'DELETE');
@@ -165,13 +151,19 @@ class HistoryWriter {
     return [...inTurns(changes).slice(0, MAX_CHOICES), step];
   }
 
-  /** A step is sent with its own unique texts where the app allows, so that two orders are one customer's. */
+  /**
+   * A step is sent with its own unique texts where the app allows, so that two orders are one customer's. Other
+   * values are drawn if it is refused, as when the product has sold out.
+   */
   private async sendAll(scenario: Scenario, steps: Step[], isDrawn = false): Promise<boolean> {
     const tag = tagOf(++this.tags);
     for (const step of steps) {
-      const draws = isDrawn && changesData(step) && !step.capture ? MAX_DRAWS : 0;
+      const draws = changesData(step) && !step.capture ? MAX_DRAWS : 0;
       const drawn = Array.from({ length: draws }, () => this.tools.drawer.draw(step, scenario.sent));
-      const forms = [...drawn, step].flatMap((each) => [each, withTaggedTexts(each, tag)]);
+      const forms = (isDrawn ? [...drawn, step] : [step, ...drawn]).flatMap((each) => [
+        each,
+        withTaggedTexts(each, tag),
+      ]);
       let isSent = false;
       for (const form of new Map(forms.map((each) => [JSON.stringify(each), each])).values())
         isSent ||= isAccepted(await scenario.sendAsNumbered(form, ({ status }) => status < 400));
@@ -188,7 +180,10 @@ class HistoryWriter {
       .map(lastOf)
       .filter(({ query, body }) => !subjectsOf({ ...last, path: [], query, body }).length)
       .map(({ query, body }) => ({ ...last, query, body }));
-    const others = [...random.shuffled(known).slice(0, MAX_OTHER_REQUESTS), drawer.draw(last, scenario.sent)];
+    const others = [
+      ...random.shuffled(known).slice(0, MAX_OTHER_REQUESTS),
+      ...Array.from({ length: isWrite(last) ? 1 : MAX_DRAWS }, () => drawer.draw(last, scenario.sent)),
+    ];
     const distinct = new Map([last, ...others].map((step) => [keyOfScript([step]), step]));
     for (const step of distinct.values()) {
       const sent = await scenario.send(step === last ? step : withTaggedTexts(step, tagOf(++this.tags)));

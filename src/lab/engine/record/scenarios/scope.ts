@@ -4,6 +4,8 @@ import {
   changesData,
   Fresh,
   inputsOf,
+  isIdSegment,
+  isWrite,
   leavesOf,
   mapInputs,
   type AppKnowledge,
@@ -217,9 +219,7 @@ export function basesAmong(
     if (routes.has(route) || reachesChange(answer) || (isOfWitness && !faulty.size)) return DISTANCE.changed;
     return reachedBy(answer).length || nounsIn(step).some((noun) => nouns.has(noun))
       ? DISTANCE.nearby
-      : inputsOf({ ...step, path: [], headers: {} }).length || step.method === 'GET'
-        ? DISTANCE.far
-        : undefined;
+      : DISTANCE.far;
   }
 
   const candidates = tried.flatMap(({ answers, repeated, ...lead }) => {
@@ -235,10 +235,16 @@ export function basesAmong(
     });
   });
   const inputCount = ({ step }: Base) => inputsOf(step).length;
+  // Such a row may have been left by an earlier request, or be used up by the first variant. A witness's own is known to be there.
+  const isOnOthersRow = ({ step, isWhole }: (typeof candidates)[number]) =>
+    !isWhole &&
+    isWrite(step) &&
+    step.path.some((segment) => typeof segment === 'string' && isIdSegment(segment));
   const byRoute = new Map<string, Base[]>();
   for (const base of candidates.sort(
     (a, b) =>
       a.distance - b.distance ||
+      Number(isOnOthersRow(a)) - Number(isOnOthersRow(b)) ||
       Number(b.isRepeatable) - Number(a.isRepeatable) ||
       Number(b.isWhole) - Number(a.isWhole) ||
       (a.isWhole ? 0 : a.lead.script.length - b.lead.script.length || inputCount(b) - inputCount(a)),
