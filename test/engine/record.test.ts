@@ -213,6 +213,7 @@ describe('fairness', () => {
       hasLostMessage: false,
       unstated: [],
       names: ['trim'],
+      namesOnLines: ['f', 'a', 'trim'],
     });
   });
 
@@ -237,7 +238,11 @@ describe('fairness', () => {
 
   test('once a batch has stored an odd value, it holds no read that the bug changes', () => {
     const write = (title) => ({ ...stepOf('POST', '/a'), body: { title } });
-    const fairness = new Fairness({ unstated: [], names: [] }, [[stepOf('GET', '/a')]], [[write('Emma')]]);
+    const fairness = new Fairness(
+      { unstated: [], names: [], namesOnLines: [] },
+      [[stepOf('GET', '/a')]],
+      [[write('Emma')]],
+    );
     const scripts = [
       write('Kim'),
       stepOf('GET', '/a'),
@@ -246,7 +251,7 @@ describe('fairness', () => {
       stepOf('GET', '/b'),
     ].map((step) => [step]);
     const recorded = scripts.map(([step]) => [recordedStep(step, OK)]);
-    const fair = fairness.fairParts(scripts, recorded, [[], [0], [], [0], []]);
+    const fair = fairness.fairParts(scripts, recorded, [[], [0], [], [0], []], []);
     expect(fair.map(({ length }) => length)).toEqual([1, 1, 1, 0, 1]);
   });
 
@@ -261,20 +266,23 @@ describe('fairness', () => {
   test('a write that the bug changes is left out after an odd update of its row', () => {
     const update = (price) => ({ ...stepOf('PATCH', '/items/1'), body: { price } });
     const order = stepOf('POST', '/orders', 2);
-    const fairness = new Fairness({ unstated: [], names: [] }, [[order]], [[update(5)]]);
+    const fairness = new Fairness({ unstated: [], names: [], namesOnLines: [] }, [[order]], [[update(5)]]);
     const lengthWith = (script) =>
-      fairness.fairParts([script], [script.map((step) => recordedStep(step, OK))], [[1]]).flat().length;
+      fairness.fairParts([script], [script.map((step) => recordedStep(step, OK))], [[1]], []).flat().length;
     expect([lengthWith([update(7), order]), lengthWith([update(0), order])]).toEqual([2, 1]);
   });
 
+  /** Whether the record keeps the request with no word of it in the report. */
   const kept = (erased, url, expected, affected = [0]) => {
     const step = stepOf('GET', url);
     const fairness = new Fairness(
-      { hasLostRule: false, unstated: [], names: [], ...erased },
+      { hasLostRule: false, unstated: [], names: [], namesOnLines: [], ...erased },
       [[stepOf('GET', '/a?n=1.5')]],
       [[stepOf('GET', '/a?n=2')]],
     );
-    return fairness.fairParts([[step]], [[recordedStep(step, expected)]], [affected]).flat().length === 1;
+    const recorded = [[recordedStep(step, expected)]];
+    const scripts = fairness.fairParts([[step]], recorded, [affected], [[400]]);
+    return scripts.flat().length === 1 && !fairness.statements([{ scripts, recorded }]).length;
   };
   const [OK, REFUSED] = [{ status: 200 }, { refused: true }];
 

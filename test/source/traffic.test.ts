@@ -16,14 +16,14 @@ import { differences, look } from '../../src/lab/source/traffic/views.ts';
 import { wordsIn } from '../../src/lab/source/traffic/words.ts';
 
 const base64 = (json) => (json === undefined ? '' : Buffer.from(JSON.stringify(json)).toString('base64'));
-function served(line, body, reply, { headers = {}, cookies = [] } = {}) {
+function served(line, body, reply, { headers = {}, cookies = [], status = 200 } = {}) {
   const [method, url] = line.split(' ');
   return {
     at: 0,
     method,
     url,
     request: { headers, body: base64(body) },
-    reply: { status: 200, headers: { 'set-cookie': cookies }, body: base64(reply) },
+    reply: { status, headers: { 'set-cookie': cookies }, body: base64(reply) },
   };
 }
 const answer = (json, status = 200) => ({ status, json, text: JSON.stringify(json), headers: {} });
@@ -49,6 +49,24 @@ describe('recorded traffic', () => {
     expect(script[1].headers.authorization).toEqual(new Flow(1, ['token'], 'Bearer '));
     expect(script[2].body.projectId).toEqual(new Flow(2, ['id']));
     expect(script[3].query).toEqual({ project: new Flow(2, ['id']), page: '2' });
+  });
+
+  test("an action's new row flows to its own routes, and an item goes by the id that added it", () => {
+    const created = { status: 201 };
+    const scripts = scriptsOf([
+      served('POST /products', { name: 'Jug' }, { id: 13 }, created),
+      served('POST /carts', {}, { id: 1 }, created),
+      served('POST /carts/1/items', { productId: 13 }, { id: 1 }),
+      served('PATCH /carts/1/items/13', { quantity: 2 }, { id: 1 }),
+      served('POST /carts/1/checkout', {}, { id: 8 }, created),
+      served('GET /products/8'),
+      served('POST /orders/8/pay'),
+    ]).map(({ script }) => script.at(-1).path);
+    expect(scripts[3][3]).toEqual(new Flow(1, ['id']));
+    expect(scripts.slice(-2)).toEqual([
+      ['products', '8'],
+      ['orders', new Flow(5, ['id']), 'pay'],
+    ]);
   });
 
   test('a request that sends a cookie brings along the one that set it', () => {

@@ -10,6 +10,7 @@ import {
   hostOfCase,
   readCase,
   withBug,
+  type Case,
 } from '../../source/index.ts';
 
 export interface StrengthenOptions extends RunOptions {
@@ -63,9 +64,10 @@ export async function strengthen(
         );
         if (!text) return failed({ code: 'no_scenario', message: NO_SCENARIO });
         const dir = place.origin === 'catalog' ? await copyOfCatalogCase(lab, place) : place.dir;
+        if (reportIn(await readCase(dir)) !== reportIn(kase))
+          return failed({ code: 'case_changed', message: CASE_CHANGED });
         await writeAtomic(join(dir, 'checks', RECORD_FILE), text);
-        const written = decodeText(kase.files.get('report.md')?.bytes ?? Buffer.alloc(0));
-        const isReportChanged = !!written.trim() && report.trim() !== written.replace(/\r\n/g, '\n').trim();
+        const isReportChanged = !!reportIn(kase) && report.trim() !== reportIn(kase);
         if (isReportChanged) await writeAtomic(join(dir, 'report.md'), report);
         const made = { isReportChanged, scenarios, nearMisses, equivalent, routes };
         return { dir, ...made, reasons: [], warnings: [...job.warnings], job: job.id };
@@ -77,5 +79,12 @@ export async function strengthen(
   );
 }
 
+const reportIn = ({ files }: Case) =>
+  decodeText(files.get('report.md')?.bytes ?? Buffer.alloc(0))
+    .replaceAll('\r\n', '\n')
+    .trim();
+
+const CASE_CHANGED =
+  'report.md was edited meanwhile, so the record may not fit it. Nothing was written: strengthen the case again.';
 const NO_SCENARIO =
   'The fixed app answered no scenario the same way twice, or the checks send it no request. Nothing was written.';

@@ -12,6 +12,8 @@ export interface Erased {
   unstated: string[];
   /** The names in the removed code that the changed lines no longer have. Some are those of inputs. */
   names: string[];
+  /** All names on the changed lines. */
+  namesOnLines: string[];
 }
 
 const RULE = /\b(?:if|throw|raise|case)\b|&&|\|\||(?<!\?)\?(?![?.])/g;
@@ -45,7 +47,7 @@ const hasWord = (text: string, word: string) =>
 export function erasedBy(fixed: Tree, buggy: Tree, report: string): Erased {
   const docLines = textIn(buggy, isDoc).split('\n');
   const withoutStepNumbers = report.replace(/^\s*\d+[.)] /gm, '');
-  const lostNames = new Set<string>();
+  const [lostNames, namesOnLines] = [new Set<string>(), new Set<string>()];
   let [hasLostRule, hasLostMessage] = [false, false];
   const unstated = new Set<string>();
   for (const { path, before, after, blocks } of fileChanges(fixed, buggy)) {
@@ -60,6 +62,7 @@ export function erasedBy(fixed: Tree, buggy: Tree, report: string): Erased {
     hasLostMessage ||= matches(matches(removed, STRING).join('\n'), /[a-z]+(?: [a-z]+)+/gi).some(
       (words) => !after.includes(words) && !report.includes(words),
     );
+    for (const name of matches(`${removed} ${added}`, /[\w$]+/g)) namesOnLines.add(name);
     for (const name of matches(removed, /[\w$]+/g)) if (!hasWord(added, name)) lostNames.add(name);
     const names = matches(removed, /[a-z]{3,}|[A-Z]{3,}/g).filter(
       (name) => !/^(const|let|var|return|throw|new|length|the)$/.test(name),
@@ -81,5 +84,11 @@ export function erasedBy(fixed: Tree, buggy: Tree, report: string): Erased {
       )
         unstated.add(literal);
   }
-  return { hasLostRule, hasLostMessage, unstated: [...unstated], names: [...lostNames] };
+  return {
+    hasLostRule,
+    hasLostMessage,
+    unstated: [...unstated],
+    names: [...lostNames],
+    namesOnLines: [...namesOnLines],
+  };
 }

@@ -5,6 +5,8 @@ import {
   changesData,
   isIdSegment,
   isWrite,
+  leavesOf,
+  nameAt,
   needsOf,
   routeOf,
   subjectsOf,
@@ -16,6 +18,9 @@ import type { Erased } from './erased.ts';
 import { ID_IN_PATH, oddInputFinder, type ClassedInput } from './input-classes.ts';
 import { StatedValues } from './stated-values.ts';
 
+/** The statuses that blame a request's own values, and not the data that it meets. */
+const INVALID = [400, 422];
+
 export class Fairness {
   /** The inputs of a request that are odd beside those of all known requests. */
   private readonly unknownInputs: (step: Step) => ClassedInput[];
@@ -26,6 +31,8 @@ export class Fairness {
   private readonly isAboutValues: boolean;
   /** The inputs that a lost rule may have been about. */
   private readonly ruledNames: Set<string>;
+  /** Whether the changed lines name no input of a witness, so that any input may pass through them. */
+  private readonly isRuleShared: boolean;
   private readonly stated = new StatedValues();
 
   /** `witnesses` are the requests of the checks that detect the bug, and `ordinary` those that the app is known to accept. */
@@ -38,24 +45,28 @@ export class Fairness {
     this.unknownInputs = oddInputFinder([...witnesses, ...controls, ...ordinary]);
     this.oddInputs = oddInputFinder(ordinary);
     const lastSteps = witnesses.flatMap((script) => script.slice(-1));
-    const ofWitnesses = witnesses.flat().flatMap(this.oddInputs);
+    const ofWitnesses = witnesses
+      .flat()
+      .flatMap(this.oddInputs)
+      .map(({ name }) => name);
     this.witnessFaults = new Set(lastSteps.map((step) => this.faultOf(step)));
-    this.isAboutValues = ofWitnesses.length > 0;
-    this.ruledNames = new Set([ID_IN_PATH, ...erased.names, ...ofWitnesses.map(({ name }) => name)]);
+    this.isAboutValues = lastSteps.flatMap(this.oddInputs).length > 0;
+    this.ruledNames = new Set([ID_IN_PATH, ...erased.namesOnLines, ...ofWitnesses]);
+    const given = witnesses.flat().flatMap(({ query, body = {} }) => leavesOf({ query, body }));
+    this.isRuleShared = !given.some(([path]) => erased.namesOnLines.includes(nameAt(path)));
   }
 
   readonly isOdd = (step: Step): boolean => this.unknownInputs(step).length > 0;
 
-  /** A batch's scripts without their unfair steps. For each script, `affected` holds the indexes of the steps whose replies the bug changes. */
-  fairParts(scripts: Script[], recorded: RecordedBatch, affected: number[][]): Script[] {
+  /** A batch's scripts without their unfair steps. For each script, `affected` holds the indexes of the steps whose replies the bug changes, and `statuses` the fixed code's. */
+  fairParts(
+    scripts: Script[],
+    recorded: RecordedBatch,
+    affected: number[][],
+    statuses: number[][],
+  ): Script[] {
     const { hasLostRule, hasLostMessage, unstated } = this.erased;
     const expectedOf = (at: number, index: number) => recorded[at]?.[index]?.expect ?? {};
-    // A rule that many inputs share shows in each of them.
-    for (const [at, script] of scripts.entries())
-      for (const [index, step] of script.entries())
-        if (affected[at]?.includes(index) && 'refused' in expectedOf(at, index))
-          for (const { name } of this.oddInputs(step)) this.ruledNames.add(name);
-
     /** The batch's accepted writes of an odd value. What the faulty code should make of such a row is unknown, too. */
     const oddWrites: Step[] = [];
     return scripts.map((script, at) => {
@@ -70,9 +81,14 @@ export class Fairness {
         const isUnfair = isAffected
           ? isErased ||
             oddWrites.some((write) => mayUse(step, isRefused, write, script)) ||
-            (!isShown && (isRefused ? hasLostRule && !this.isStated(step, true) : odd.length > 0))
+            (!isShown &&
+              (isRefused
+                ? hasLostRule && !(INVALID.includes(statuses[at]?.[index] ?? 0) && this.isStated(step, true))
+                : odd.length > 0))
           : // A fix that writes the lost rule anew may well refuse an odd input that the old rule let through.
-            hasLostRule && odd.some(({ name }) => this.ruledNames.has(name)) && !this.isStated(step, false);
+            hasLostRule &&
+            odd.some(({ name }) => this.isRuleShared || this.ruledNames.has(name)) &&
+            !this.isStated(step, false);
         if (isUnfair) unfair.push(step);
         else if (odd.length && !isShown && changesData(step)) oddWrites.push(step);
       }
@@ -101,7 +117,9 @@ export class Fairness {
   private isStated(step: Step, isRefused: boolean): boolean {
     const [input, another] = this.oddInputs(step);
     if (!input || another) return false;
-    const isCause = this.isAboutValues || this.erased.names.includes(input.name);
+    const isCause =
+      this.erased.names.includes(input.name) ||
+      (this.isAboutValues && (isRefused || this.ruledNames.has(input.name)));
     return isCause && this.stated.add(step, input, isRefused);
   }
 

@@ -2,7 +2,8 @@
 import { scenarioCount, type Strengthened } from '../../../contract/record.ts';
 import { plural, randomId, someOf, treeId, type Tree } from '../../core/index.ts';
 import {
-  lastRoute,
+  lastOf,
+  routeOf,
   nearMissSites,
   Random,
   siteOfChange,
@@ -197,8 +198,9 @@ class RecordMaker {
     const ofChange = affected.filter(([, reached]) => reached.some(this.isChanged));
     const routes = [...new Set(ofChange.map(([route]) => route))].sort();
     const { report, witnesses } = this.inputs;
+    const checked = witnesses.map(lastOf).map((step) => step.route ?? routeOf(step));
     // To name a bug's only route would tell the solver where to look.
-    const isSpread = new Set([...routes, ...witnesses.map(lastRoute)]).size > 1;
+    const isSpread = new Set([...routes, ...checked]).size > 1;
     const recorded = batches.map((batch) => batch.recorded);
     const counts = {
       made: nearMisses.length,
@@ -212,7 +214,12 @@ class RecordMaker {
       nearMisses: counts,
       equivalent: survivors.map(({ label }) => label),
       routes,
-      report: withAdditions(withoutAdditions(report), isSpread ? routes : [], fairness.statements(batches)),
+      report: withAdditions(
+        withoutAdditions(report),
+        isSpread ? routes : [],
+        checked,
+        fairness.statements(batches),
+      ),
     };
   }
 }

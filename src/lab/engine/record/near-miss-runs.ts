@@ -125,7 +125,9 @@ async function tryOnIdleSteps(
       const { expect } = recorded[at]?.[index] ?? {};
       const differs = (answer: Answer | undefined) => !expect || !!replyMismatch(expect, answer);
       const send = async (one: Step) => (await sendNext([one]))?.[0];
-      const isAsRecorded = !differs(await send(step));
+      const own = await send(step);
+      // Any refusal matches the record, but another status shows that the request has met other data.
+      const isAsRecorded = !differs(own) && own?.status === each.alike[0]?.status;
       const live = (runBy.get(each) ?? []).filter((one) => isIdle(each) && !refused.has(one));
       if (!isAsRecorded || (hasOtherData && !isWrite(step))) {
         for (const one of live) passed.delete(one);

@@ -115,7 +115,8 @@ export class Recorder {
   /** Cuts the unfair steps, and notes where the bug shows. */
   private readonly onBuggy: Stage = async (copy, batch) => {
     const differing = await differingSteps(copy, batch);
-    const fair = this.fairness.fairParts(batch.scripts, batch.recorded, differing);
+    const statuses = batch.replies.map((steps) => steps.map(({ alike }) => alike[0]?.status ?? 0));
+    const fair = this.fairness.fairParts(batch.scripts, batch.recorded, differing, statuses);
     const cut = this.cutTo(batch, fair);
     // A write that only the buggy code accepted may be all that made later replies differ.
     const hasCutWrite = differing.some((indexes, at) =>

@@ -3,15 +3,26 @@ import { regexLiteral } from '../../core/index.ts';
 
 const ROUTES = 'The fault also shows in the replies to';
 const VALUES = 'I tried other values too:';
-const ADDITIONS = new RegExp(`(?:\\n+${ROUTES} \`.*\`\\.)?(?:\\n+${VALUES}\\n(?:\\n- \`.*\`\\.)+)?\\s*$`);
+const CODE = '`[^`\\n]+`';
+const VALUE_LINE = `- ${CODE} should (?:refuse|still accept) (?:an item of )?${CODE} as ${CODE}(?:(?:,| or) ${CODE})*\\.`;
+/** Only whole paragraphs in the lab's own words match. One that an author has edited is the author's. */
+const ADDITION = new RegExp(
+  `\\n\\n(?:${ROUTES} ${CODE}(?:, ${CODE})*\\.|${VALUES}\\n(?:\\n${VALUE_LINE})+)(?=\\n\\n|\\s*$)`,
+  'g',
+);
 
 /** The report without what an earlier record added to it. */
 export const withoutAdditions = (report: string): string =>
-  `${report.replace(/\r\n/g, '\n').replace(ADDITIONS, '')}\n`;
+  report.replaceAll('\r\n', '\n').replace(ADDITION, '');
 
-/** A fix may mend a fault in one of its callers alone, so the report names each of the `routes` on which it shows. */
-export function withAdditions(report: string, routes: string[], values: string[]): string {
-  const unnamed = routes.filter((route) => !new RegExp(`${regexLiteral(route)}(?![\\w/-])`).test(report));
+/**
+ * A fix may mend a fault in one of its callers alone, so the report names each of the `routes` on which it shows. It has
+ * done so already for a route that it mentions, and on which a check sees the bug.
+ */
+export function withAdditions(report: string, routes: string[], checked: string[], values: string[]): string {
+  const isReported = (route: string) =>
+    checked.includes(route) && new RegExp(`${regexLiteral(route)}(?![\\w/-]|\\.\\w)`).test(report);
+  const unnamed = routes.filter((route) => !isReported(route));
   const paragraphs = [
     report.trimEnd(),
     ...(unnamed.length ? [`${ROUTES} ${unnamed.map((route) => `\`${route}\``).join(', ')}.`] : []),

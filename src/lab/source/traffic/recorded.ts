@@ -26,6 +26,7 @@ import {
   type Script,
   type Step,
 } from './script.ts';
+import { leafText } from './send.ts';
 
 /** A script, and the status that each of its steps had when it was recorded. */
 export interface Recording {
@@ -107,7 +108,10 @@ export function recordedSteps(served: Exchange[]): Script {
 
   /** A checkout makes an order. So an id of a kind that no request is named for may be that of the last new row. */
   const isMadeByAction = ({ step, path }: { step: Step; path: Path }, noun: string) =>
-    step === lastCreation && step.path.some(isIdSegment) && String(path) === 'id' && !createdNouns.has(noun);
+    step === lastCreation &&
+    /\/:id\/[^/]*[^s]$/.test(routeOf(step)) &&
+    String(path) === 'id' &&
+    !createdNouns.has(noun);
 
   function asFlow(step: Step, leaf: Leaf, at: Path): Leaf {
     if (typeof leaf !== 'string' && typeof leaf !== 'number') return leaf;
@@ -151,9 +155,11 @@ export function recordedSteps(served: Exchange[]): Script {
 
     if (!exchange.reply || exchange.reply.status >= 400) continue;
     if (exchange.reply.status === 201) createdNouns.add(nounsOf((lastCreation = step)).at(-1));
-    for (const [path, leaf] of step.method === 'POST' ? leavesOf(step.body) : [])
+    const replyId = valueAt(parseJsonBody(exchange.reply.body), ['id']);
+    const hasNoNewId = replyId === undefined || literal.path.includes(leafText(replyId as Leaf));
+    for (const [path, leaf] of step.method === 'POST' && hasNoNewId ? leavesOf(step.body) : [])
       if (leaf instanceof Flow)
-        keys.set(`${nounsOf(step).at(-1)} ${JSON.stringify(valueAt(literal.body as Json, path))}`, leaf);
+        keys.set(`${nounsOf(step).at(-1)} ${leafText(valueAt(literal.body as Json, path) as Leaf)}`, leaf);
     if (account && !signUp) accounts.set(account, step);
     for (const cookie of parseSetCookies(exchange.reply.headers['set-cookie']))
       cookies.set(unescape(cookie.cookieString()), step.id);

@@ -219,7 +219,10 @@ export function basesAmong(
     if (routes.has(route) || reachesChange(answer) || (isOfWitness && !faulty.size)) return DISTANCE.changed;
     return reachedBy(answer).length || nounsIn(step).some((noun) => nouns.has(noun))
       ? DISTANCE.nearby
-      : DISTANCE.far;
+      : inputsOf({ ...step, path: step.path.filter(isIdSegment), headers: {} }).length ||
+          step.method === 'GET'
+        ? DISTANCE.far
+        : undefined;
   }
 
   const candidates = tried.flatMap(({ answers, repeated, ...lead }) => {
