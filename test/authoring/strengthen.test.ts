@@ -63,6 +63,17 @@ test('a record refuses wrong fixes that the checks pass, and travels with the ex
   );
   expect((await grade(RIGHT)).json).toMatchObject({ outcome: 'resolved' });
 
+  // This fix is wrong once, on a query that only the record sends.
+  const marker = JSON.stringify(join(tempDir(), 'failed'));
+  const once = `if (query.includes('\\t') && !fs.existsSync(${marker})) return [fs.writeFileSync(${marker}, '')];\n  `;
+  const flaky = await grade(
+    diff(BUGGY, `import fs from 'node:fs';\n${CLEAN.replace('const wanted', `${once}$&`)}`),
+  );
+  expect([flaky.json.outcome, flaky.json.reasons[0].message]).toEqual([
+    'undecided',
+    expect.stringContaining('It matched when it was sent again'),
+  ]);
+
   // The record is part of the case: right code must pass it.
   const file = join(dir, 'checks/bugwalk-record.json');
   writeFileSync(file, readFileSync(file, 'utf8').replace('"json":["pear"]', '"json":["quince"]'));

@@ -236,6 +236,7 @@ test('an app that limits its rate gets batches within that limit, and only a few
   const writer = new BatchWriter(() => startApp(5));
   for (let left = 100; left > 0; left--) await writer.open([MEMBERS]);
   expect(writer.take().map(({ length }) => length)).toEqual([5, 5, 5, 5]);
+  expect(writer.isCutShort).toBe(true);
 });
 
 test('the search along an input finds both sides of each limit', async () => {

@@ -147,6 +147,7 @@ class RecordMaker {
           scale: settleMs ? SETTLING_SCALE : readScale,
           readScale,
           isOdd: fairness.isOdd,
+          warn: this.bench.job.warn,
         });
         return { scope, source, fairness, first: await source.batches(() => copy.interactive()) };
       });

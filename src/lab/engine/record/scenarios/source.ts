@@ -77,6 +77,7 @@ export interface SourceOptions {
   /** The same for the variants of reads, which need no pause. */
   readScale: number;
   isOdd: (step: Step) => boolean;
+  warn?: (text: string) => void;
 }
 
 export class ScenarioSource {
@@ -125,6 +126,10 @@ export class ScenarioSource {
     writer.nextKind();
     await this.addSequences(scope.bases, scale, sequences, tools);
     await varyHistories(scope, scale * SHARES.histories, tools);
+    if (writer.isCutShort)
+      this.options.warn?.(
+        "The app limits its rate, so the record is thin. Raise that limit in the host file's `env`.",
+      );
     return writer.take();
   }
 

@@ -41,6 +41,8 @@ export class BatchWriter {
   cost = 0;
   /** How often a request has ended the app, or left it failing. */
   breakdowns = 0;
+  /** Whether scenarios were given up because the app limits its rate. */
+  isCutShort = false;
   private readonly batches: Scenario[][] = [];
   private costBeforeBatch = 0;
   private throttles = 0;
@@ -79,6 +81,7 @@ export class BatchWriter {
 
   /** Begins a scenario with these steps. Gives nothing if one of them gets no sound reply. A trial stays out of the record. */
   async open(script: Script, { isTrial = false } = {}): Promise<Scenario | undefined> {
+    this.isCutShort ||= this.throttles > MAX_THROTTLES;
     if (this.throttles > MAX_THROTTLES) return undefined;
     if (!this.batches.length) this.endBatch();
     this.begin ??= await this.startApp();
