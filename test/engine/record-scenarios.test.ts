@@ -216,6 +216,13 @@ test('each seeded row is updated, and a row is moved onto another that the same 
   expect(sentTo('PATCH /visits/:id').map(({ status }) => status)).toContain(409);
 });
 
+test('each kind of update that the app accepts is sent to each seeded row', () => {
+  const emptied = sentTo('PATCH /books/:id').filter(
+    ({ body, status }) => body.copies === 0 && status === 200,
+  );
+  expect(emptied.map(({ path }) => path[1])).toEqual(expect.arrayContaining(['1', '2', '3']));
+});
+
 test('whatever the seed, a step takes values only from earlier ones, and the batches are the same again', async () => {
   await fc.assert(
     fc.asyncProperty(fc.string(), async (seed) => {

@@ -133,6 +133,19 @@ describe('noise', () => {
     ]).toEqual([undefined, 'overdue']);
   });
 
+  test('in a time that follows the clock leaves that it must be the present', () => {
+    const at = (days) => answer({ at: new Date(Date.now() + days * 86_400_000).toISOString() });
+    const old = answer({ at: '2024-03-01T09:00:00Z' });
+    const present = expecting([at(0), at(0), at(400)]);
+    expect([present(at(0.01)), present(old)]).toEqual([undefined, 'at']);
+    // A time that is only near the present by chance, or one that lies ahead, may be any.
+    const fixed = at(0);
+    expect([expecting([fixed, fixed, fixed])(old), expecting([at(3), at(3), at(403)])(old)]).toEqual([
+      undefined,
+      undefined,
+    ]);
+  });
+
   test("is assumed of the present time, tokens and this machine's addresses", () => {
     const now = new Date().toISOString();
     const differs = expecting([

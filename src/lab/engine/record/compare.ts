@@ -4,6 +4,8 @@ import Papa from 'papaparse';
 import { MARKER, NO_REPLY_TEXT, type ExpectedReply } from '../../../contract/record.ts';
 import { clipped } from '../../core/index.ts';
 import {
+  isLeaf,
+  isNow,
   isRecord,
   jsonList,
   jsonText,
@@ -24,6 +26,8 @@ export interface ReplyMismatch {
 export const IGNORED = { [MARKER]: 'ignored' };
 /** Any value but null. */
 export const PRESENT = { [MARKER]: 'present' };
+/** A time near the present. A row whose `updatedAt` a fix forgets to move has an old one. */
+export const RECENT = { [MARKER]: 'recent' };
 /** A list of these items in any order. */
 export const unorderedList = (items: Json[]): Json => ({ [MARKER]: 'unordered', items });
 /** A list of this length that begins and ends with these items. */
@@ -114,6 +118,10 @@ function valueMismatch(expected: Json, got: Json | undefined, path: Path): Value
       return undefined;
     case 'present':
       return got === undefined || got === null ? { path, expected: 'a value', got: shown(got) } : undefined;
+    case 'recent':
+      return got !== undefined && isLeaf(got) && isNow(got)
+        ? undefined
+        : { path, expected: 'the present time', got: shown(got) };
     case 'list': {
       const [length, last] = [Number(expected.length), listAt(expected, 'last')];
       const ends = last.map((item, index): [number, Json] => [length - last.length + index, item]);

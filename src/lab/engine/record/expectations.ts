@@ -15,7 +15,7 @@ import {
   type Path,
   type Step,
 } from '../../source/index.ts';
-import { IGNORED, isRefusal, longList, PRESENT, rowsOfText, unorderedList } from './compare.ts';
+import { IGNORED, isRefusal, longList, PRESENT, RECENT, rowsOfText, unorderedList } from './compare.ts';
 import { textOfPage } from './page-text.ts';
 
 /** Of a longer list, a record keeps the length and so many items at its start and its end. */
@@ -45,6 +45,16 @@ const isNearToday = (leaf: Json) =>
   typeof leaf === 'string' &&
   /^\d{4}-\d\d-\d\d$/.test(leaf) &&
   Math.abs(Date.parse(leaf) - Date.now()) < 2 * DAY_MS;
+
+/** Whether these are the time of the run: within the hour in the two runs that were alike, and later wherever the clock was moved. */
+function isPresentTime(values: (Json | undefined)[]): boolean {
+  const offsets = values.map((each) =>
+    typeof each === 'string' && /^\d{4}-\d\d-\d\dT[\d:.]+Z$/.test(each) ? Date.parse(each) - Date.now() : NaN,
+  );
+  return (
+    offsets.length > 2 && offsets.every((ms, run) => (run < 2 ? ms <= 0 && ms > -DAY_MS / 24 : ms > DAY_MS))
+  );
+}
 
 /** The part of a reply that is compared. Scripts, styles and markup are not, since a right fix may change their source. */
 function comparedBody({
@@ -131,6 +141,7 @@ export class RecordNoise {
   private merged(values: (Json | undefined)[], place: string, path: Path, isAfterWrite: boolean): Json {
     const [first = null] = values;
     const any = values.some((each) => each === undefined || each === null) ? IGNORED : PRESENT;
+    if (isPresentTime(values)) return RECENT;
     if (this.values.has(place)) return any;
     const part = (parts: (Json | undefined)[], key: Path[number]) =>
       this.merged(

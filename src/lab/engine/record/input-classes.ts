@@ -15,6 +15,9 @@ import { LONG_TEXT } from './scenarios/common-values.ts';
 /** Stands for the name of an id in a request's path. */
 export const ID_IN_PATH = 'path';
 
+/** An app that accepts a value of these classes means something by it, such as "no limit". Other odd values are only tolerated. */
+export const MEANINGFUL_CLASS = /^(null|blank|zero|empty list)/;
+
 /** The kind of a value, as far as code tends to treat kinds differently. */
 export function classOfInput(leaf: Leaf): string {
   if (leaf instanceof Flow) return leaf.prefix ? 'altered id' : 'reference';

@@ -1,11 +1,9 @@
 // A report gives one example, and a solver cannot tell from it what right code does with other odd values of that input.
 // So the report lists some, and the record may then demand them.
 import { routeOf, type Step } from '../../source/index.ts';
-import type { ClassedInput } from './input-classes.ts';
+import { MEANINGFUL_CLASS, type ClassedInput } from './input-classes.ts';
 
 const [MAX_LINES, MAX_VALUES, MAX_VALUE_CHARS] = [8, 6, 30];
-/** An app that accepts one of these means something by it, such as "no limit". Other odd values are only tolerated. */
-const MEANINGFUL = /^(null|blank|zero|empty list)/;
 
 const anyOf = new Intl.ListFormat('en-GB', { type: 'disjunction' });
 
@@ -40,7 +38,7 @@ function statementOf(
   isRefused: boolean,
 ): [start: string, value: string] | undefined {
   if (!json || json.length > MAX_VALUE_CHARS || `${name}${json}`.includes('`')) return undefined;
-  if (!isRefused && !MEANINGFUL.test(kind)) return undefined;
+  if (!isRefused && !MEANINGFUL_CLASS.test(kind)) return undefined;
   const input = `${kind.startsWith('listed') ? 'an item of ' : ''}\`${name}\``;
   const verb = isRefused ? 'should refuse' : 'should still accept';
   return [`\`${step.route ?? routeOf(step)}\` ${verb} ${input} as`, json];

@@ -79,6 +79,7 @@ export function commonValues(name: string, sample: Leaf): Leaf[] {
     ...[
       `${sample}  and   more`,
       `${sample} ${sample}`,
+      `${sample.toUpperCase()} ${sample.toLowerCase()}`,
       `${sample} ${AWKWARD_TEXT}`,
       'ÉCOLE',
       '.',

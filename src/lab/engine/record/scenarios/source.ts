@@ -23,6 +23,7 @@ import { KnownValues } from './known-values.ts';
 import { pageThroughLongList } from './long-lists.ts';
 import { nounsIn, ReadBacks } from './read-backs.ts';
 import { inputsOfRequest, withInputValues } from './request-inputs.ts';
+import { RequestKinds } from './request-kinds.ts';
 import { DISTANCE, type Base, type RecordScope } from './scope.ts';
 import { sendToSeededRows } from './seeded-rows.ts';
 import { SequenceWriter } from './sequences.ts';
@@ -50,6 +51,7 @@ const SHARES = {
   sequences: 500,
   seededRows: 250,
   joins: 90,
+  kinds: 200,
   longList: 160,
   zoned: 150,
   dated: 25,
@@ -166,7 +168,17 @@ export class ScenarioSource {
       witnesses: scope.witnesses.map(lastOf),
     };
     const [writer, drawer] = [new BatchWriter(startApp), new InputDrawer(values, random, isOdd)];
-    return { writer, values, drawer, readBacks, random, targets, strings: this.options.words.strings, used };
+    return {
+      writer,
+      values,
+      drawer,
+      readBacks,
+      kinds: new RequestKinds(),
+      random,
+      targets,
+      strings: this.options.words.strings,
+      used,
+    };
   }
 
   /** Each comes with reads of what it wrote. The case's own come first, on the data that they had. */
@@ -199,6 +211,8 @@ export class ScenarioSource {
         weights -= weightOf(base);
         await sweepInputs(base, share, tools);
       }
+      // Before the far routes, which may delete or change these rows.
+      if (distance === DISTANCE.changed) await tools.kinds.sendToSeededRows(scale * SHARES.kinds, tools);
     }
   }
 

@@ -17,6 +17,7 @@ import type { InputDrawer } from './drawn.ts';
 import type { KnownValues } from './known-values.ts';
 import type { ReadBacks } from './read-backs.ts';
 import { inputsOfRequest, listsAmong, withInputValues, type Input } from './request-inputs.ts';
+import type { RequestKinds } from './request-kinds.ts';
 import { DISTANCE, type Base } from './scope.ts';
 import { kindOfValue } from './value-kinds.ts';
 import { VariantSender } from './variant-sender.ts';
@@ -31,7 +32,7 @@ import {
 } from './variants.ts';
 import { isAccepted, type BatchWriter } from './writer.ts';
 
-const [MAX_INPUTS, MAX_ORDINARY_VALUES] = [24, 16];
+const [MAX_INPUTS, MAX_ORDINARY_VALUES] = [24, 22];
 /** Each restarts the app. After so many, the request's other variants are given up. */
 const MAX_BREAKDOWNS = 8;
 /** How much of the request's share may be used by the end of each stage. What one leaves goes to the next. */
@@ -48,6 +49,7 @@ export interface ScenarioTools {
   values: KnownValues;
   drawer: InputDrawer;
   readBacks: ReadBacks;
+  kinds: RequestKinds;
   random: Random;
   targets: Targets;
   /** The strings in the changed code. */
@@ -88,6 +90,8 @@ class Sweep {
     const { values, targets, random } = this.tools;
     if (!(await sender.begin())) return;
     this.before.cost = this.tools.writer.cost;
+    if (sender.reply && this.base.distance < DISTANCE.nearby)
+      this.tools.kinds.note(this.base, { step: this.step, answer: sender.reply });
     const inputs = await this.inputs();
     if (!this.base.isSecond) await this.makeOrdinary(inputs);
     if (!this.base.isSecond && !isWrite(this.step)) await this.dropFilters();
@@ -123,10 +127,12 @@ class Sweep {
   }
 
   private async sendAll(variants: Step[], stage: number): Promise<void> {
-    const { used } = this.tools;
+    const { used, kinds } = this.tools;
     for (const variant of variants) {
       if (!this.hasRoom(stage)) return;
-      if (used.size < used.add(keyOfScript([variant])).size) await this.sender.send(variant);
+      if (used.size === used.add(keyOfScript([variant])).size) continue;
+      const sent = await this.sender.send(variant);
+      if (this.base.distance < DISTANCE.nearby) kinds.note(this.base, sent);
     }
   }
 

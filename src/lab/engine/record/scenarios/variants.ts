@@ -28,7 +28,7 @@ import { spanVariants } from './spans.ts';
 import { distinctValues, inFormOf, kindOfValue } from './value-kinds.ts';
 
 const FALSY = ['', 0, false, null];
-const [MAX_TRIGGERS, MAX_SHOWN_VALUES] = [3, 8];
+const [MAX_TRIGGERS, MAX_SHOWN_VALUES] = [3, 14];
 
 /** What a search may or may not find: a word after a hyphen, the start of one with an accent, and the start and the middle of any. */
 const WORD_PARTS = [
@@ -87,8 +87,11 @@ export function ordinaryValues(
     ? names.flatMap((name) => [name, `-${name}`])
     : [];
   // A search may look in several fields, so each gives one word.
+  // It may also look in fields that its reply does not show, such as those of comments.
   const ofFields = new Map(
-    shown.flatMap(([at, leaf]) => inFormOf(sample, leaf).map((each) => [nameAt(at), each] as const)),
+    [...shown, ...leavesOf(values.rows).filter(([, leaf]) => leafText(leaf).includes(' '))].flatMap(
+      ([at, leaf]) => inFormOf(sample, leaf).map((each) => [nameAt(at), each] as const),
+    ),
   );
   const words = [...ofFields.values()]
     .map((each) => leafText(each).split(' ').at(-1) ?? '')
