@@ -90,8 +90,8 @@ function lowerBoundMs(warm: Entry[], cold: Entry[]): number {
 
 try {
   const reference = program.args[0] ?? smallApi();
-  // The first plan with checks comes once the host is installed, built and has its baseline.
-  await timeAdmission(reference, 'Preparing the host', { quick: true }, (entries) =>
+  // The first plan with checks comes once the host is installed, built and has its baseline and test map.
+  await timeAdmission(reference, 'Preparing the host', {}, (entries) =>
     ofType(entries, 'plan').some(({ checks }) => checks.length),
   );
   const warm = await timeAdmission(reference, 'Admission', { rebuild: true });

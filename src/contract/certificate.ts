@@ -24,6 +24,8 @@ export const CertifiedCopy = z.object({
   rounds: count,
   /** Counts over the baseline's tests. Empty if the suite did not run on this copy. */
   suiteRuns: z.array(z.object({ passed: count, failed: count, notRun: count })),
+  /** A `SuiteScope`. Absent on a fixed copy that leaves the suite to another, and in earlier releases' certificates. */
+  suiteScope: z.string().optional(),
   /** For each check, how many rounds ended each way. */
   checks: z.array(
     z.object({ name: z.string(), passed: count, failed: count, timedOut: count, skipped: count }),

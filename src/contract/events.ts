@@ -31,12 +31,22 @@ export const JobKind = z.enum([
 ]);
 export type JobKind = z.infer<typeof JobKind>;
 
+/**
+ * What stands for the suite on a copy: a run of all of it, a run of the tests that reach the changed code, the map's
+ * finding that no test does, or the baseline's runs on the same tree.
+ */
+export const SuiteScope = z.enum(['whole', 'selection', 'unreached', 'baseline']);
+export type SuiteScope = z.infer<typeof SuiteScope>;
+
 export const PlannedCopy = z.object({
   /** `clean`, `buggy 2`, or a probe's file name without `.patch`. */
   id: z.string(),
   state: State,
   rounds: z.number(),
+  /** Whether any of the suite runs. */
   suite: z.boolean(),
+  /** If absent, `suite` means all of it. */
+  suiteScope: SuiteScope.optional(),
 });
 export type PlannedCopy = z.infer<typeof PlannedCopy>;
 

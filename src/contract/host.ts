@@ -153,6 +153,15 @@ export const Baseline = z.object({
 });
 export type Baseline = z.infer<typeof Baseline>;
 
+/** The part of a host's suites that runs on a copy. */
+export const SuiteSelection = z.object({
+  /** For each suite, its test files to run, or null to run it whole. */
+  files: z.array(z.array(z.string()).nullable()),
+  /** The ids of the baseline's tests that need not run. */
+  leftOut: z.array(z.string()),
+});
+export type SuiteSelection = z.infer<typeof SuiteSelection>;
+
 /** Clean code's slowest start and suite on this machine, in milliseconds. Timeouts scale from it. */
 export const HostTimings = z.object({ start: z.number(), suite: z.number() });
 export type HostTimings = z.infer<typeof HostTimings>;

@@ -71,6 +71,8 @@ export interface Switches {
   mend?: SiteGuard;
   /** A file for the sites that are reached and the requests that are served, a line of JSON each. */
   log?: string;
+  /** The numbers are those of functions, and `log` gets `MapNote`s in place of sites. */
+  mapping?: boolean;
   /** A file for a `Described`, written when a request's query is `bugwalk-describe`. */
   describe?: string;
 }
@@ -115,7 +117,12 @@ export interface TestSpan {
   line?: number;
 }
 
-export type Logged = ServedRequest | TestSpan | { at: number; site: number } | { at: number; loaded: number };
+/** What src/runner/mapping notes: a function that ran, a script that was read as data, or a process that was started. */
+export type MapNote =
+  { entered: number; inRead: boolean } | { read: string } | { spawned: 'browser' | 'unwatched' };
+
+export type Logged =
+  ServedRequest | TestSpan | ({ at: number } & ({ site: number } | { loaded: number } | MapNote));
 
 /** A command-line agent's request to its model. */
 export interface Relayed {

@@ -1,7 +1,8 @@
-// Loaded into every Node process of a copy whose sites are switches. It screens candidates; no verdict rests on it.
+// Loaded into every Node process of a copy whose sites are switches, or whose functions are marked for a test map.
 import { subscribe } from 'node:diagnostics_channel';
 import { appendFileSync } from 'node:fs';
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import type * as Mapping from './mapping.cts';
 import type { Described, Logged, Switches } from './protocol.cts';
 import { beforeEachCall, recordRequests } from './recording.cts';
 import type * as Routes from './routes.cts';
@@ -12,6 +13,7 @@ const {
   watch,
   mend,
   log,
+  mapping,
   describe,
 } = JSON.parse(process.env.BUGWALK_SWITCHES ?? '{}') as Switches;
 let on = initiallyOn;
@@ -81,7 +83,12 @@ function isOn(site: number, variables: () => Record<string, unknown>): boolean {
 function onLoaded(file: number): void {
   if (loadedFiles.size < loadedFiles.add(file).size) appendToLog({ at: now(), loaded: file });
 }
-Object.assign(process, { bugwalk: isOn, bugwalkLoaded: onLoaded });
+const onEntered =
+  mapping &&
+  (require('./mapping.cjs') as typeof Mapping).watchForMap(
+    (note) => void appendToLog({ at: now(), ...note }),
+  );
+Object.assign(process, { bugwalk: onEntered || isOn, bugwalkLoaded: onLoaded });
 
 function valuesHeader(): string {
   let room = MAX_HEADER_CHARS;

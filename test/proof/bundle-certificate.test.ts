@@ -45,6 +45,7 @@ test('the certificate says what the journal says, without the baseline copies', 
     state: 'buggy',
     rounds: 20,
     suiteRuns: [{ passed: 2, failed: 0, notRun: 0 }],
+    suiteScope: 'whole',
     checks: [
       { name: 'check 1', passed: 0, failed: 20, timedOut: 0, skipped: 0 },
       { name: 'check 2', passed: 20, failed: 0, timedOut: 0, skipped: 0 },

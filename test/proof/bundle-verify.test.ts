@@ -7,6 +7,7 @@ import { EXPORT_FILES } from '../../src/lab/proof/bundle/format.ts';
 import { fingerprint, publicPem } from '../../src/lab/proof/bundle/key.ts';
 import { verifyExport } from '../../src/lab/proof/bundle/verify.ts';
 import {
+  CLEAN_LINE,
   editEnvelope,
   exported,
   key,
@@ -132,8 +133,45 @@ test.each<[string, (statement: Statement) => unknown]>([
   ['disagree on the tree ids', ({ predicate }) => (predicate.trees.buggy = predicate.trees.clean)],
   ['disagree on the checks', ({ predicate }) => predicate.checks.pop()],
   ['disagree on the baseline', ({ predicate }) => predicate.baseline.passed++],
+  [
+    'no run of the whole suite on the buggy tree',
+    ({ predicate }) =>
+      predicate.copies
+        .filter(({ state }) => state === 'buggy')
+        .map((copy) => (copy.suiteScope = 'selection')),
+  ],
+  [
+    'gives buggy 1 the suite scope "baseline"',
+    ({ predicate }) => Object.assign(predicate.copies[1]!, { suiteScope: 'baseline', suiteRuns: [] }),
+  ],
+  [
+    'gives stub 1 the suite scope "selection"',
+    ({ predicate }) => Object.assign(predicate.copies[12]!, { suiteScope: 'selection', suiteRuns: [] }),
+  ],
 ])('a well signed statement is refused: %s', async (message, edit) => {
   const dir = await exported();
   await signAgain(dir, edit);
   expect(await problemsOf(dir)).toContain(message);
+});
+
+test("a certificate with no suite scopes, or with a later release's, verifies", async () => {
+  const dir = await exported();
+  await signAgain(dir, ({ predicate }) => (predicate.copies[2]!.suiteScope = 'sampled'));
+  expect((await verified(dir)).certificate.copies[2]?.suiteScope).toBe('sampled');
+  await signAgain(dir, ({ predicate }) => predicate.copies.map((copy) => delete copy.suiteScope));
+  expect((await verified(dir)).certificate.copies[1]).not.toHaveProperty('suiteScope');
+});
+
+test("only a fixed tree that equals the clean one may rest on the baseline's runs", async () => {
+  const contents = sampleContents();
+  const claim = async (fix: string) => {
+    const dir = await exported({ ...contents, caseFiles: plus(contents.caseFiles, { 'fix.patch': fix }) });
+    await signAgain(dir, ({ predicate }) =>
+      Object.assign(predicate.copies[6]!, { suiteScope: 'baseline', suiteRuns: [] }),
+    );
+    return dir;
+  };
+  const other = String(contents.caseFiles.get('probes/stub-only-fifty.patch')?.bytes);
+  await verified(await claim(other.replace(/^\+ .*/m, `+  ${CLEAN_LINE}`)));
+  expect(await problemsOf(await claim(other))).toContain('gives fixed 1 the suite scope "baseline"');
 });

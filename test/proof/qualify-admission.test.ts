@@ -35,7 +35,7 @@ test('a sound case qualifies as it was at the start, with a flickering test set 
   expect(withSuite.filter((copy) => !copy.startsWith('baseline')).sort()).toEqual(
     copies
       .map(({ id }) => id)
-      .filter((id) => !/^fixed [2-5]/.test(id))
+      .filter((id) => !id.startsWith('fixed'))
       .sort(),
   );
   expect(warnings.join('\n')).toMatch(/Set aside 1 test.*flickers/);

@@ -93,7 +93,7 @@ describe('export', () => {
       [1, 0, 0, 0],
     ]);
     expect(copies.flatMap((copy) => copy.suiteRuns)).toEqual(
-      Array(10).fill({ passed: 2, failed: 0, notRun: 0 }),
+      Array(8).fill({ passed: 2, failed: 0, notRun: 0 }),
     );
   });
 

@@ -1,5 +1,6 @@
 import { State } from '../case.ts';
 import type { Certificate } from '../certificate.ts';
+import { SuiteScope } from '../events.ts';
 import { expectedOf, judged, suiteCell, tally } from './cells.ts';
 import type { Matrix, MatrixRow } from './matrix.ts';
 
@@ -13,7 +14,8 @@ export function certifiedMatrix(certificate: Pick<Certificate, 'checks' | 'copie
     const { name, rounds, suiteRuns } = certified;
     const state = State.safeParse(certified.state).data;
     if (!state) return [];
-    const copy = { id: name, state, rounds, suite: suiteRuns.length > 0 };
+    const suiteScope = SuiteScope.safeParse(certified.suiteScope).data;
+    const copy = { id: name, state, rounds, suite: suiteRuns.length > 0, suiteScope };
     const cells = checks.map((check) => {
       const counts = certified.checks.find((each) => each.name === check.id);
       const observed = tally((outcome) => counts?.[outcome] ?? 0);

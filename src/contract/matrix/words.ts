@@ -1,4 +1,4 @@
-import type { Outcome, Phase } from '../events.ts';
+import { SuiteScope, type Outcome, type Phase } from '../events.ts';
 import type { MatrixCell, Expected } from './cells.ts';
 import type { MatrixRow } from './matrix.ts';
 
@@ -24,6 +24,19 @@ const PHASES: Record<Phase, string> = {
   suite: 'running suite',
   round: 'running checks',
 };
+
+const SUITE_SCOPES: Record<SuiteScope, string | undefined> = {
+  whole: undefined,
+  selection: 'tests that reach the change',
+  unreached: 'no test reaches the change',
+  baseline: 'passed in the baseline',
+};
+
+/** What stands for the suite on a copy, unless that is a run of all of it. */
+export function suiteScopeWords(scope: string | undefined): string | undefined {
+  const known = SuiteScope.safeParse(scope).data;
+  return known ? SUITE_SCOPES[known] : scope;
+}
 
 export const isPending = ({ status }: MatrixRow): boolean => status === 'waiting' || status === 'running';
 
@@ -63,6 +76,9 @@ export function progressWords({ status, phase, rounds, copy }: MatrixRow): strin
 
 /** Why a cell expects what it does. */
 export function whyExpected({ expected }: MatrixCell, { copy }: MatrixRow, isSuite: boolean): string {
+  if (isSuite && copy.suiteScope === 'baseline') return 'The baseline ran the suite on this same tree.';
+  if (isSuite && copy.suiteScope === 'unreached') return 'No test of the suite reaches the changed code.';
+  if (isSuite && copy.suiteScope === 'selection') return 'The tests that reach the changed code must pass.';
   if (expected === null) return 'The suite runs on another copy of the same tree.';
   if (isSuite) {
     return copy.state === 'buggy'

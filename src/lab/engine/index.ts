@@ -2,7 +2,7 @@ export { addHost, type AddedHost, type AddOptions, type HostFileFallback } from 
 export { tryHostFile, type HostTrial, type TrialContext } from './baseline/attempt.ts';
 export { CleanRun, countPassed, NoTestsRan } from './baseline/clean-run.ts';
 export type { ReadyCandidates } from './baseline/find-app.ts';
-export { keepTimings } from './baseline/kept.ts';
+export { keepTimings, keptBaseline } from './baseline/kept.ts';
 export { pinHost, type PinnedHost } from './baseline/pin.ts';
 export { prepareBench, withBaseline, withKeptBaseline, type PreparedBench } from './baseline/prepare.ts';
 export { removeHost } from './baseline/remove-host.ts';
@@ -123,8 +123,11 @@ export {
   type Sandbox,
   type SpawnOptions,
 } from './sandbox/sandbox.ts';
-export { instrumentCommand, TAKES_OPTIONS } from './suite/instrument.ts';
+export { fileFilter, isSelectable, suiteName, withPlaywrightOptions } from './suite/filter.ts';
+export { instrumentCommand } from './suite/instrument.ts';
 export { fails } from './suite/judge.ts';
 export { lintCommands, newLintErrors } from './suite/lint.ts';
 export { runSuite } from './suite/run.ts';
 export { unnamedTests } from './suite/test-files.ts';
+export { selectionFor } from './test-map/select.ts';
+export { TEST_MAP_COPY, TestMap } from './test-map/take.ts';

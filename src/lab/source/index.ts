@@ -80,6 +80,7 @@ export { siteOfChange } from './shape/change.ts';
 export { applyTextEdits, replaceNode, type TextEdit } from './shape/edit.ts';
 export { nearMissSites } from './shape/near-misses.ts';
 export { fixInCallers } from './shape/fix-in-callers.ts';
+export { changedFunctions, functionBodies } from './shape/functions.ts';
 export { closest, sitesNearestTo } from './shape/nearest.ts';
 export { pause } from './shape/pause.ts';
 export { plant } from './shape/plant.ts';

@@ -1,7 +1,7 @@
 // A certificate's results, and a replay's beside them.
 import type { Certificate, CertifiedCopy } from '../../contract/certificate.ts';
 import type { MatrixRow } from '../../contract/matrix/matrix.ts';
-import { progressWords } from '../../contract/matrix/words.ts';
+import { progressWords, suiteScopeWords } from '../../contract/matrix/words.ts';
 import { Summary } from '../cases/qualification/Summary.tsx';
 import { useMatrix } from '../cases/qualification/useMatrix.ts';
 import { CancelButton } from '../jobs/CancelButton.tsx';
@@ -12,10 +12,12 @@ const suiteWords = (passed: number, of: number) => `${passed} of ${of} tests pas
 const checkWords = (failing: number, of: number) =>
   failing ? `${failing} of ${of} checks fail` : `all ${of} checks pass`;
 
-function recordedWords({ suiteRuns: [suite], checks }: CertifiedCopy): [string, string] {
+function recordedWords({ suiteRuns: [suite], suiteScope, checks }: CertifiedCopy): [string, string] {
   const failing = checks.filter(({ failed, timedOut, skipped }) => failed + timedOut + skipped).length;
+  const scope = suiteScopeWords(suiteScope);
+  const ran = suite && suiteWords(suite.passed, suite.passed + suite.failed + suite.notRun);
   return [
-    suite ? suiteWords(suite.passed, suite.passed + suite.failed + suite.notRun) : 'not run',
+    ran && scope ? `${ran} (${scope})` : (ran ?? scope ?? 'not run'),
     checkWords(failing, checks.length),
   ];
 }

@@ -1,11 +1,10 @@
 // Screening: finds out whether one suite catches each site's bug, and with which test.
 import type { Baseline } from '../../../contract/host.ts';
 import type { Switches, TestSpan } from '../../../runner/protocol.cts';
-import { watchSuites, type MutantCopy, type Watched } from '../../engine/index.ts';
+import { isSelectable, watchSuites, type MutantCopy, type Watched } from '../../engine/index.ts';
 import { Forecast, type SiteForecast } from './forecast.ts';
 import {
   compileTests,
-  isSelectable,
   runSuiteWithSwitches,
   selectTests,
   type Selection,

@@ -7,11 +7,13 @@ import {
   commandOptions,
   CopyFailure,
   fails,
+  fileFilter,
   instrumentCommand,
   limitMs,
   runCommand,
   runSuite,
-  TAKES_OPTIONS,
+  suiteName,
+  withPlaywrightOptions,
   type MutantCopy,
 } from '../../engine/index.ts';
 
@@ -27,15 +29,12 @@ export interface SuiteFailure {
 /** Playwright's filters for some tests, by file. */
 export type Selection = Map<string, string[]>;
 
-export const isSelectable = ({ runner, command }: Suite): boolean =>
-  runner === 'playwright' && TAKES_OPTIONS.test(command);
-
 export function selectTests(wanted: TestSpan[], all: TestSpan[]): Selection {
   const selection: Selection = new Map();
   for (const file of [...new Set(wanted.map((test) => test.file))].sort()) {
     const inFile = (tests: TestSpan[]) => tests.filter((test) => test.file === file);
     const ms = inFile(all).reduce((sum, { at, until }) => sum + until - at, 0);
-    const pattern = `${file.replace(/[^\w/-]/g, '.')}$`;
+    const pattern = fileFilter(file);
     const lines = [...new Set(inFile(wanted).map(({ line }) => line))];
     selection.set(
       file,
@@ -54,7 +53,7 @@ export async function compileTests(mutantCopy: MutantCopy, index: number): Promi
   const suite = copy.bench.host.file.suite[index] as Suite;
   await mutantCopy.reset({});
   copy.env.PWTEST_CACHE_DIR = `${copy.sandbox.root}/lab/compiled`;
-  const { command, env } = await instrumentCommand(copy, withOptions(suite, ['--list']));
+  const { command, env } = await instrumentCommand(copy, withPlaywrightOptions(suite, ['--list']));
   const { bench, sandbox } = copy;
   await runCommand(sandbox, command, {
     ...commandOptions(bench, env, suite.dir),
@@ -62,19 +61,6 @@ export async function compileTests(mutantCopy: MutantCopy, index: number): Promi
     signal: bench.job.signal,
   });
   await sandbox.checkpoint();
-}
-
-function withOptions(suite: Suite, options: string[]): Suite {
-  const changed = (command: string) =>
-    isSelectable({ ...suite, command })
-      ? command.replace(/\bplaywright test\b/, (start) => [start, ...options].join(' '))
-      : command;
-  const { command, without_browser } = suite;
-  return {
-    ...suite,
-    command: changed(command),
-    without_browser: without_browser && changed(without_browser),
-  };
 }
 
 /**
@@ -89,9 +75,9 @@ export async function runSuiteWithSwitches(
   selection?: Selection,
 ): Promise<SuiteFailure[]> {
   const { copy } = mutantCopy;
-  const suites = copy.bench.host.file.suite;
-  const suite = suites[index] as Suite;
-  const name = suite.name ?? (suites.length > 1 ? `suite ${index + 1}` : '');
+  const { file } = copy.bench.host;
+  const suite = file.suite[index] as Suite;
+  const name = suiteName(file, index);
   const inThisSuite = <T extends { suite: string }>(tests: T[]) =>
     tests.filter((test) => test.suite === name);
   // The tests that fail on clean code too must not end the run.
@@ -104,7 +90,7 @@ export async function runSuiteWithSwitches(
   try {
     await mutantCopy.reset(switches);
     if (baseline.servers[index] !== 'own') await copy.start();
-    const { tests, faults, silence } = await runSuite(copy, index, withOptions(suite, options));
+    const { tests, faults, silence } = await runSuite(copy, index, withPlaywrightOptions(suite, options));
     // An entry that the baseline never saw counts too: Mocha reports a failed hook as one.
     const setAside = new Set(baseline.setAside.map(testId));
     const failed = tests.filter((each) => fails(each) && !setAside.has(testId(each)));

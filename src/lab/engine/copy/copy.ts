@@ -150,6 +150,8 @@ export interface CopyOptions extends BuildInput {
   id: string;
   /** The checks' sandbox, whose loopback the copy joins. */
   beside?: Sandbox;
+  /** Runs before the host's migrate and seed commands. */
+  beforePrepare?: (copy: Copy) => Promise<void>;
 }
 
 /** Returns a copy that is installed, built, migrated and seeded, but not started. The caller closes it. */
@@ -173,6 +175,7 @@ export async function openCopy(bench: CopyBench, options: CopyOptions): Promise<
     teardown.add(() => services.stop());
 
     const copy = new Copy(bench, id, tree, sandbox, ports.app, services, () => teardown.run());
+    await options.beforePrepare?.(copy);
     for (const step of ['migrate', 'seed'] as const)
       await runStep(bench, id, sandbox, step, commandOptions(bench, copy.env));
     await sandbox.checkpoint();

@@ -1,7 +1,7 @@
 // Pure questions about what copies showed. Both judges are built on these.
 import type { Check } from '../../../contract/case.ts';
 import type { PlannedCopy } from '../../../contract/events.ts';
-import type { Baseline } from '../../../contract/host.ts';
+import type { Baseline, SuiteSelection } from '../../../contract/host.ts';
 import type { CheckResult } from '../../../contract/observations.ts';
 import { mismatchText } from '../../../contract/record.ts';
 import { someOf } from '../../core/index.ts';
@@ -12,6 +12,8 @@ import type { CopyObservations } from './protocol.ts';
 /** A copy's plan, and what it showed. */
 export interface ObservedCopy extends CopyObservations {
   spec: PlannedCopy;
+  /** The plan's, and never the executor's word. */
+  selection?: SuiteSelection;
 }
 
 /** One way in which the suite or the checks fell short of passing. Verdicts follow `kind`; `message` is for people. */
@@ -24,9 +26,12 @@ export const findFault = (faults: TestFault[], kind: TestFault['kind']): TestFau
   faults.find((fault) => fault.kind === kind);
 
 /** Returns at most one fault of each kind, and none if the suite passed. */
-export function suiteFaults({ spec, suite, failure }: ObservedCopy, baseline: Baseline): TestFault[] {
+export function suiteFaults(
+  { spec, suite, selection, failure }: ObservedCopy,
+  baseline: Baseline,
+): TestFault[] {
   if (!suite) return spec.suite && !failure ? [{ kind: 'notRun', message: 'The suite did not run.' }] : [];
-  const { failed, timedOut, notRun, faults: outsideTests } = judgeSuite(suite, baseline);
+  const { failed, timedOut, notRun, faults: outsideTests } = judgeSuite(suite, baseline, selection);
   // Runners skip what follows a failed test, so those skips are no fault of their own. A file that does not
   // load is the reverse: its tests did not run, and none of them failed.
   const missing = failed.length || timedOut.length ? [] : notRun;

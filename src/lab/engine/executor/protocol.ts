@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { Check } from '../../../contract/case.ts';
 import { Environment, type JobEvent } from '../../../contract/events.ts';
 import { Sha256Hex } from '../../../contract/fields.ts';
-import { HostTimings } from '../../../contract/host.ts';
+import { HostTimings, SuiteSelection } from '../../../contract/host.ts';
 import { Observations } from '../../../contract/observations.ts';
 import type { Blobs } from '../../core/index.ts';
 
@@ -37,6 +37,8 @@ export type ChecksRequest = z.infer<typeof ChecksRequest>;
 export const CopySteps = z.object({
   rounds: z.number(),
   suite: z.boolean(),
+  /** Limits the suite to these tests. */
+  selection: SuiteSelection.optional(),
   /** Runs the host's lint and type checks. */
   lint: z.boolean().optional(),
   /** Replays the record among the check files, if there is one and every check has passed. */

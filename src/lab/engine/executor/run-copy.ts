@@ -31,7 +31,8 @@ export async function runCopy(
   async function runSteps(copy: Copy, runner?: ChecksRunner): Promise<void> {
     seen.timings = copy.timings;
     if (runner?.isWarm) job.emit({ type: 'reused', copy: copy.id, phase: 'runner', from: 'copy before' });
-    const suite = async () => void (seen.suite = await copy.withinLimits(() => runSuites(copy)));
+    const suite = async () =>
+      void (seen.suite = await copy.withinLimits(() => runSuites(copy, steps.selection)));
     async function replay(): Promise<void> {
       if (record && !seen.record && seen.rounds.flat().every(({ outcome }) => outcome === 'passed'))
         seen.record = await copy.withinLimits(() => replayRecord(copy, record));

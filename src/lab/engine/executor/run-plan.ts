@@ -37,7 +37,13 @@ const STATE_ORDER: State[] = [
 const byStateAndName = (a: PlannedCopy, b: PlannedCopy) =>
   STATE_ORDER.indexOf(a.state) - STATE_ORDER.indexOf(b.state) || compareText(a.id, b.id);
 
-const plannedPart = ({ id, state, rounds, suite }: CopySpec): PlannedCopy => ({ id, state, rounds, suite });
+const plannedPart = ({ id, state, rounds, suite, suiteScope }: CopySpec): PlannedCopy => ({
+  id,
+  state,
+  rounds,
+  suite,
+  ...(suiteScope && { suiteScope }),
+});
 
 export const totalRounds = (copies: PlannedCopy[]): number =>
   copies.reduce((sum, copy) => sum + copy.rounds, 0);
@@ -74,7 +80,8 @@ export async function runPlan(
 
   async function run(spec: CopySpec): Promise<ObservedCopy> {
     const request = (onStart: () => void) => session.run({ ...bench, job }, spec, onStart).catch(dropAll);
-    return { spec: plannedPart(spec), ...(await trackCopy(job, spec.id, request, storeObservations)) };
+    const seen = await trackCopy(job, spec.id, request, storeObservations);
+    return { ...seen, spec: plannedPart(spec), selection: spec.selection };
   }
 
   const queue = pLimit(session.concurrency);

@@ -61,7 +61,7 @@ export class ExecutorSession {
   /** Runs one copy. `bench` gives the signal, the baseline and the timings, which may be newer than the session. */
   async run(
     { job, baseline, timings, buildCacheSalt }: CopyBench,
-    copy: Omit<CopyOptions, 'beside'> & CopySteps,
+    copy: Omit<CopyOptions, 'beside' | 'beforePrepare'> & CopySteps,
     onStart: () => void = () => undefined,
   ): Promise<CopyObservations> {
     const request = {

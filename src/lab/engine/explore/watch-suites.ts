@@ -1,8 +1,10 @@
-import type { Baseline } from '../../../contract/host.ts';
-import type { Logged, ServedRequest, TestSpan } from '../../../runner/protocol.cts';
+import type { Baseline, Suite } from '../../../contract/host.ts';
+import type { SuiteRun } from '../../../contract/observations.ts';
+import type { Logged, ServedRequest, Switches, TestSpan } from '../../../runner/protocol.cts';
 import { someOf } from '../../core/index.ts';
 import { tryParseJson } from '../../source/index.ts';
 import { CopyFailure } from '../copy/bench.ts';
+import type { Copy } from '../copy/copy.ts';
 import type { MutantCopy } from '../mutants/mutant-copy.ts';
 import { judgeSuite } from '../suite/judge.ts';
 import { journalSuites, runSuite } from '../suite/run.ts';
@@ -40,6 +42,29 @@ function withoutOverlap(tests: TestSpan[]): TestSpan[] {
     .reverse();
 }
 
+/** Reads what the copy's processes logged to a file, in the order of time. */
+export async function readSwitchLog({ sandbox }: Copy, file: string): Promise<Logged[]> {
+  const lines = String((await sandbox.get(file, MAX_LOG_BYTES)) ?? '').split('\n');
+  return lines
+    .flatMap((line) => (tryParseJson(line) as Logged | undefined) ?? [])
+    .sort((a, b) => a.at - b.at);
+}
+
+/** Runs a suite on reset data with every switch off, and returns what its processes logged. */
+export async function runLogged(
+  mutantCopy: MutantCopy,
+  baseline: Baseline,
+  index: number,
+  suite: Suite,
+  { mapping }: Pick<Switches, 'mapping'> = {},
+): Promise<{ run: SuiteRun; logged: Logged[] }> {
+  const { copy } = mutantCopy;
+  await mutantCopy.reset({ log: `${copy.sandbox.root}/${LOG}`, mapping });
+  if (baseline.servers[index] !== 'own') await copy.start();
+  const run = await runSuite(copy, index, suite);
+  return { run, logged: await readSwitchLog(copy, LOG) };
+}
+
 /** Runs each suite once with every switch off, and notes its requests and the sites that it reaches. */
 export async function watchSuites(mutantCopy: MutantCopy, baseline: Baseline): Promise<Watched[]> {
   const { copy } = mutantCopy;
@@ -47,13 +72,8 @@ export async function watchSuites(mutantCopy: MutantCopy, baseline: Baseline): P
   const watched: Watched[] = [];
   const runs = [];
   for (const [index, suite] of bench.host.file.suite.entries()) {
-    await mutantCopy.reset({ log: `${sandbox.root}/${LOG}` });
-    if (baseline.servers[index] !== 'own') await copy.start();
-    runs.push(await runSuite(copy, index, suite));
-    const lines = String((await sandbox.get(LOG, MAX_LOG_BYTES)) ?? '').split('\n');
-    const logged = lines
-      .flatMap((line) => (tryParseJson(line) as Logged | undefined) ?? [])
-      .sort((a, b) => a.at - b.at);
+    const { run, logged } = await runLogged(mutantCopy, baseline, index, suite);
+    runs.push(run);
 
     const tests = withoutOverlap(logged.filter((each) => 'until' in each)).map((test) => ({
       ...test,

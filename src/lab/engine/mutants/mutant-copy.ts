@@ -16,7 +16,7 @@ import type { Sandbox } from '../sandbox/sandbox.ts';
 export const CLOCK_SHIFT_DAYS = 400;
 
 const PRELOADED_FILES = ['switches.cjs', 'trials.cjs'];
-const RUNNER_FILES = [...PRELOADED_FILES, 'recording.cjs', 'message.cjs', 'routes.cjs'];
+const RUNNER_FILES = [...PRELOADED_FILES, 'recording.cjs', 'message.cjs', 'routes.cjs', 'mapping.cjs'];
 const DESCRIPTION_FILE = 'lab/described.log';
 const DESCRIBE_MS = 60_000;
 const MAX_DESCRIPTION_BYTES = 64 * 2 ** 20;
@@ -43,6 +43,10 @@ export class MutantCopy {
   async reset(switches: Switches): Promise<void> {
     this.cool();
     await this.copy.reset();
+    this.setSwitches(switches);
+  }
+
+  setSwitches(switches: Switches): void {
     Object.assign(this.copy.env, this.environmentFor(switches));
   }
 

@@ -10,9 +10,12 @@ export function switched(tree: Tree, sites: Site[]): Tree {
     tree,
     sites,
     (site) => `globalThis.process?.bugwalk?.(${numbers.get(site)}, () => ({ ${site.names.join(', ')} }))`,
-    (path) => `\n;globalThis.process?.bugwalkLoaded?.(${sites.findIndex(({ file }) => file === path)});\n`,
+    (path) => loadedMark(sites.findIndex(({ file }) => file === path)),
   );
 }
+
+/** The code with which a file ends, to report that it has loaded. */
+export const loadedMark = (file: number): string => `\n;globalThis.process?.bugwalkLoaded?.(${file});\n`;
 
 /** Puts each item in the first group that has none which it excludes. The switches of one group can be on together. */
 export function compatibleGroups<T>(items: T[], excludes: (a: T, b: T) => boolean): T[][] {

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Suite } from '../../../contract/host.ts';
+import type { Suite, SuiteSelection } from '../../../contract/host.ts';
 import type { SuiteRun } from '../../../contract/observations.ts';
 import { inMiB, LIMITS, messageOf } from '../../core/index.ts';
 import { limitMs, timeoutFailure } from '../copy/bench.ts';
@@ -7,6 +7,7 @@ import { commandOptions } from '../copy/commands.ts';
 import type { Copy } from '../copy/copy.ts';
 import { lastLines } from '../sandbox/output.ts';
 import { runCommand, TIMED_OUT } from '../sandbox/run.ts';
+import { suiteName, withOnlyFiles } from './filter.ts';
 import { instrumentCommand } from './instrument.ts';
 import { fails, judgeSuite, rewrittenFault } from './judge.ts';
 import { readResults } from './results.ts';
@@ -81,7 +82,7 @@ export async function runSuite(
       return noResults(`wrote no report${where}`);
     }
     try {
-      const name = suite.name ?? (host.file.suite.length > 1 ? `suite ${index + 1}` : '');
+      const name = suiteName(host.file, index);
       const read = readResults(suite.runner, bytes, {
         suite: name,
         app: `${sandbox.root}/app`,
@@ -106,21 +107,25 @@ export async function runSuite(
   });
 }
 
-/** Runs all of the host's suites as the baseline says, each on a newly started app. */
-export async function runSuites(copy: Copy): Promise<SuiteRun> {
+/** Runs the host's suites, or a selection of their tests, as the baseline says, each on a newly started app. */
+export async function runSuites(copy: Copy, selection?: SuiteSelection): Promise<SuiteRun> {
+  const { file } = copy.bench.host;
   const runs: SuiteRun[] = [];
-  for (const [index, suite] of copy.bench.host.file.suite.entries()) {
+  for (const [index, suite] of file.suite.entries()) {
+    const files = selection?.files[index];
+    if (files?.length === 0) continue;
     await copy.reset();
     if (copy.bench.baseline?.servers[index] !== 'own') await copy.start();
-    runs.push(await runSuite(copy, index, suite));
+    runs.push(await runSuite(copy, index, files ? withOnlyFiles(file, suite, files) : suite));
   }
-  return journalSuites(copy, runs);
+  return journalSuites(copy, runs, selection);
 }
 
 /** Joins the runs of a copy's suites, and writes them to the journal. */
 export async function journalSuites(
   { bench: { baseline, job }, id }: Copy,
   runs: SuiteRun[],
+  selection?: SuiteSelection,
 ): Promise<SuiteRun> {
   const silence = runs.find((one) => one.silence)?.silence;
   const rewritten = [...new Set(runs.flatMap((one) => one.rewritten ?? []))];
@@ -132,7 +137,7 @@ export async function journalSuites(
     ...(gone.length && { gone }),
     ...(silence && { silence }),
   };
-  const judged = baseline && judgeSuite(all, baseline);
+  const judged = baseline && judgeSuite(all, baseline, selection);
   const passed = judged?.passed ?? all.tests.filter(({ outcome }) => outcome === 'passed').length;
   const failed = judged
     ? judged.failed.length + judged.timedOut.length + judged.faults.length

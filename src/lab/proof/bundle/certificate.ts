@@ -7,7 +7,7 @@ import { testLabel } from '../../../contract/host.ts';
 import { scenarioCount } from '../../../contract/record.ts';
 import { Qualification } from '../../../contract/verdict.ts';
 import { changedPaths, InputError, subtree } from '../../core/index.ts';
-import { nearMissCounts } from '../../engine/index.ts';
+import { nearMissCounts, TEST_MAP_COPY } from '../../engine/index.ts';
 import { recordIn } from '../../source/index.ts';
 import { exportFormat, treeIdsOf, type ExportContents } from './contents.ts';
 import { probesMend, WEAK_PROBES } from './weak-probes.ts';
@@ -60,7 +60,10 @@ export function certify(
   const environment = ofType(entries, 'environment').at(-1);
   if (!environment) throw brokenJournal();
 
-  const admission = entries.filter((entry) => !('copy' in entry && isBaseline(entry.copy)));
+  const ofCopy = (entry: Entry) => ('copy' in entry ? entry.copy : '');
+  const admission = entries.filter(
+    (entry) => !isBaseline(ofCopy(entry)) && !ofCopy(entry).startsWith(TEST_MAP_COPY),
+  );
   const { baseline } = contents;
   const shown = secretWithholder(contents);
   return {
@@ -80,7 +83,7 @@ export function certify(
         why: test.why,
       })),
       faults: baseline.faults.length,
-      reused: admission.length === entries.length,
+      reused: !entries.map(ofCopy).some(isBaseline),
     },
     browser: baseline.browser,
     environment: { sandbox: environment.sandbox, platform: environment.platform, tools: environment.tools },
@@ -118,7 +121,7 @@ function certifiedCopies(
   const counted = result.copies.filter(({ id }) => !isBaseline(id));
   if (ran.length === 0 || ran.length !== counted.length) throw brokenJournal();
 
-  return ran.map(({ id, state }, index) => {
+  return ran.map(({ id, state, suite, suiteScope = suite ? 'whole' : undefined }, index) => {
     const own = entries.filter((entry) => 'copy' in entry && entry.copy === id);
     const runs = ofType(own, 'check_ran');
     const rounds = new Set(runs.map(({ round }) => round)).size;
@@ -131,6 +134,7 @@ function certifiedCopies(
       ...(ProbeKind.safeParse(state).success && { madeByLab: /-lab\b/.test(id) }),
       rounds,
       suiteRuns: ofType(own, 'suite_ran').map(({ passed, failed, notRun }) => ({ passed, failed, notRun })),
+      ...(suiteScope && { suiteScope }),
       checks: checks.map((check, position) => {
         const count = (outcome: Outcome) =>
           runs.filter((run) => run.check === check.id && run.outcome === outcome).length;

@@ -1,5 +1,6 @@
 import { INTENT_WORDS, type CertifiedCopy } from '../../../contract/certificate.ts';
 import { WORDING_WORDS } from '../../../contract/evidence-words.ts';
+import { suiteScopeWords } from '../../../contract/matrix/words.ts';
 import { htmlPage, plural, tag, type Markup, type MarkupPart } from '../../core/index.ts';
 import type { CertificateBody } from './certificate.ts';
 import type { Digests } from './envelope.ts';
@@ -60,7 +61,7 @@ function copyTables({ copies, checks }: CertificateBody): Markup[] {
     const row = (copy: CertifiedCopy) => tag`
 <tr><th scope="row">${copy.name}${copy.madeByLab ? tag`<small>made by the lab</small>` : ''}</th>
 <td>${copy.rounds}</td>
-${first(tag`<td>${copy.suiteRuns.length > 0 ? copy.suiteRuns.map(tally) : tag`<span class="soft">not run</span>`}</td>`)}
+${first(tag`<td>${suiteResult(copy)}</td>`)}
 ${columns(copy.checks).map((check) => tag`<td>${tally(check)}</td>`)}</tr>`;
     return tag`<div class="scroll"><table>
 <thead><tr><th>Copy</th><th>Rounds</th>${first(tag`<th>Suite</th>`)}
@@ -68,6 +69,12 @@ ${columns(checks).map(({ name, role }) => tag`<th>${name}<small>${role}</small><
 <tbody>${copies.map(row)}</tbody>
 </table></div>`;
   });
+}
+
+function suiteResult({ suiteRuns, suiteScope }: CertifiedCopy): Markup {
+  const scope = suiteScopeWords(suiteScope);
+  if (!suiteRuns.length) return tag`<span class="soft">${scope ?? 'not run'}</span>`;
+  return tag`${suiteRuns.map(tally)}${scope ? tag`<small>${scope}</small>` : ''}`;
 }
 
 const ENDINGS = [

@@ -30,6 +30,7 @@ import {
   type ExportFile,
 } from './format.ts';
 import { fingerprint, parsePublicKey, publicPem } from './key.ts';
+import { impossibleSuiteClaims } from './suite-claims.ts';
 
 export type Verification =
   | { ok: true; signer: string; certificate: Certificate; contents: ExportContents }
@@ -92,6 +93,7 @@ export async function verifyExport(dir: string, trustedKeyFile?: string): Promis
         (finding) => `${AGENT} fails the audit: ${finding}`,
       ),
       ...disagreements(certificate, contents),
+      ...(await impossibleSuiteClaims(certificate, contents)).map((claim) => `${CERTIFICATE} ${claim}.`),
     ];
     if (findings.length > 0) return { ok: false, signer, problems: findings };
     return { ok: true, signer, certificate, contents };

@@ -1,6 +1,6 @@
 // From observations to reasons. Nothing here does any I/O.
 import type { PlannedCopy } from '../../../contract/events.ts';
-import { testId, testLabel, type Baseline } from '../../../contract/host.ts';
+import { testId, testLabel, type Baseline, type TestName } from '../../../contract/host.ts';
 import { ReasonCode, type Reason, type Verdict } from '../../../contract/verdict.ts';
 import { someOf } from '../../core/index.ts';
 import {
@@ -195,9 +195,15 @@ function alwaysFailing(buggy: ObservedCopy[], clean: ObservedCopy[], baseline: B
       .filter((test) => test.outcome === 'passed')
       .map(testId),
   );
-  const failing = buggy.map(
-    ({ suite }) => new Map(suite?.tests.filter(fails).map((test) => [testId(test), test.outcome])),
-  );
+  const failuresOn = ({ suite }: ObservedCopy) =>
+    new Map(suite?.tests.filter(fails).map((test) => [testId(test), test.outcome]));
+  // A copy that left a test out does not speak for it. No selection is sure to hold a set-aside test.
+  const whole = buggy.filter(({ spec }) => spec.suite && spec.suiteScope !== 'selection');
+  const failsOnAll = (copies: ObservedCopy[]) => {
+    const failing = copies.map(failuresOn);
+    return (test: TestName) => failing.every((each) => each.has(testId(test)));
+  };
+  const failing = buggy.map(failuresOn);
   const setAside = baseline.setAside.filter(
     (test) => test.why === 'flickers' || passedOnClean.has(testId(test)),
   );
@@ -207,11 +213,9 @@ function alwaysFailing(buggy: ObservedCopy[], clean: ObservedCopy[], baseline: B
       : [];
   const has = (fault: string) => (copy: ObservedCopy) => copy.suite?.faults.includes(fault);
   return [
-    ...[...setAside, ...timedOut]
-      .filter((test) => failing.every((each) => each.has(testId(test))))
-      .map(testLabel),
+    ...[...setAside.filter(failsOnAll(whole)), ...timedOut.filter(failsOnAll(buggy))].map(testLabel),
     ...baseline.faults
-      .filter((fault) => !clean.every(has(fault)) && buggy.every(has(fault)))
+      .filter((fault) => !clean.every(has(fault)) && whole.every(has(fault)))
       .map((fault) => `What gives "${fault}"`),
   ];
 }

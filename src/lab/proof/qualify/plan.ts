@@ -17,7 +17,7 @@ import type { Trees } from './files.ts';
  * The copies of a profile, by the stage in which they are judged. The clean copy and one short buggy copy run
  * first, since they alone refuse most bad cases. Only probes are built from a kept cache, which can go stale.
  */
-export function planCopies(trees: Trees, profile: Profile, cold = false): CopySpec[][] {
+export function planCopies(trees: Trees, profile: Profile, fullSuite = false): CopySpec[][] {
   const clean: BuildInput = { tree: trees.clean, saveCacheAs: 'clean' };
   const buggy: BuildInput = { tree: trees.buggy, saveCacheAs: 'buggy' };
   const fixed = changedPaths(trees.clean, trees.fixed).length ? { tree: trees.fixed } : clean;
@@ -39,7 +39,7 @@ export function planCopies(trees: Trees, profile: Profile, cold = false): CopySp
     numbers.map((number) => ({
       ...singleRound(`${state} ${number}`, state, source),
       rounds: number === 1 ? FULL_ROUNDS : 1,
-      suite: cold || state === 'buggy' || number === 1,
+      suite: fullSuite || state === 'buggy' || number === 1,
       suiteLast: number > 1,
     }));
   return [

@@ -22,10 +22,13 @@ import { recordIn, type Case, type Host } from '../../source/index.ts';
 import { applyCasePatches, controlReasons, editedTests, missingChecks, type Trees } from './files.ts';
 import { faultsSoFar, judgeCase, verdictFromReasons } from './judge.ts';
 import { isFinal, planCopies, secretOrder } from './plan.ts';
+import { cleanSuiteCopy, withFewerSuiteRuns } from './suite-runs.ts';
 
 export interface ProveOptions extends Pick<Bench, 'cold' | 'openExecutor'> {
   profile: Profile;
   sandbox: SandboxChoice;
+  /** Runs the whole suite on every copy, as `cold` does too. */
+  fullSuite?: boolean;
   /** Rebuilds the case's own trees, as a benchmark must. */
   rebuild?: boolean;
   /** For replays alone. A trace slows each action of a check, so no run that admits or refuses a case records one. */
@@ -71,8 +74,8 @@ export async function prove(job: RunningJob, host: Host, kase: Case, options: Pr
   const { profile, cold, trace, jobs, openExecutor } = options;
   const { trees, reasons } = await applyCasePatches(host, kase, profile);
   const scenarios = scenarioCount(recordIn(kase.checks));
-  const stages = planCopies(trees, profile, cold);
-  const plan = stages.flat();
+  const fullSuite = cold || options.fullSuite;
+  const planned = planCopies(trees, profile, fullSuite);
 
   async function runStages(opened: Bench, session: ExecutorSession): Promise<Proved> {
     const checks = (await session.listChecks()).map((check) => ({
@@ -90,12 +93,17 @@ export async function prove(job: RunningJob, host: Host, kase: Case, options: Pr
     if (reasons.length) return { result: qualificationFor(job, profile, reasons), checks };
 
     const claims = { file: kase.file, checks, baseline, scenarios };
+    const stages =
+      fullSuite || profile === 'quick' ? planned : await withFewerSuiteRuns(bench, planned, jobs);
+    const plan = stages.flat();
     const ran = await runPlan(bench, stages, {
       session,
       checks,
       order: secretOrder(plan),
       isDecided: (soFar) => isFinal(faultsSoFar(soFar, claims), soFar, baseline, profile),
     });
+    const cleanAgain = cleanSuiteCopy(plan, faultsSoFar(ran, claims));
+    if (cleanAgain) ran.splice(1, 0, ...(await runPlan(bench, [[cleanAgain]], { session, checks })));
     job.assertUnbroken();
     return {
       result: qualificationFor(job, profile, judgeCase(ran, claims, plan), ran),
@@ -116,7 +124,7 @@ export async function prove(job: RunningJob, host: Host, kase: Case, options: Pr
       buildCacheSalt,
       openExecutor,
     };
-    const sessionOptions = { checkFiles: kase.checks, rounds: totalRounds(plan), jobs };
+    const sessionOptions = { checkFiles: kase.checks, rounds: totalRounds(planned.flat()), jobs };
     return await withExecutor(bench, sessionOptions, (session) => runStages(bench, session));
   } catch (thrown) {
     const error = stopOrFailure(job, thrown, RunFailure);

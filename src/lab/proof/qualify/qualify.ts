@@ -22,6 +22,7 @@ import { makeProbes } from './make-probes.ts';
 export interface QualifyOptions extends RunOptions {
   quick?: boolean;
   cold?: boolean;
+  fullSuite?: boolean;
   rebuild?: boolean;
 }
 
@@ -63,6 +64,7 @@ export async function qualify(
     sandbox,
     profile: options.quick ? 'quick' : 'admission',
     cold: options.cold,
+    fullSuite: options.fullSuite,
     rebuild: options.rebuild,
     jobs: options.jobs,
     onBound(job) {

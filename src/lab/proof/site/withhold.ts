@@ -29,10 +29,10 @@ export function numberedEntries(entries: Entry[]): Entry[] {
   const checks = new Map<string, Check>();
   const counts = new Map<string, number>();
 
-  function numberCopy({ id, state, rounds, suite }: PlannedCopy): PlannedCopy {
+  function numberCopy({ id, state, rounds, suite, suiteScope }: PlannedCopy): PlannedCopy {
     const kind = id.startsWith('baseline') ? 'baseline' : state;
     const number = (counts.get(kind) ?? 0) + 1;
-    const copy = { id: `${kind} ${number}`, state, rounds, suite };
+    const copy = { id: `${kind} ${number}`, state, rounds, suite, suiteScope };
     counts.set(kind, number);
     copies.set(id, copy);
     return copy;
