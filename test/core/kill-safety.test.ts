@@ -52,6 +52,12 @@ describe('the choice of victims', () => {
     expect(victims([row(20, 1, 20, [], 60), row(21, 20, 20, [], 61)], [[20, 50]])).toEqual([]);
   });
 
+  test('reads no environment of a process that is older than the mark', () => {
+    const older = { ...row(30, 1, 30, [], 19), environment: () => expect.unreachable() };
+    const rows = [...MACHINE, older, row(20, 1, 20, MARKED, 20), row(21, 1, 21, MARKED, 25)];
+    expect(markedVictims(rows, 'abc', new Map(), 11, 20).pids).toEqual([20, 21]);
+  });
+
   test('a mark that is quoted in a variable or an argument is no mark', () => {
     expect(victims([row(30, 1, 30, ['LAST=BUGWALK_PROCESS=abc.1.', 'BUGWALK_PROCESS=xabc'])])).toEqual([]);
     const head = (pid: number) => `  ${pid}  1  ${pid} S  Sat Jan  2 12:00:00 2027`;

@@ -1,7 +1,7 @@
 // Lists this machine's processes, from /proc on Linux and from `ps` elsewhere. A failed lookup throws, so that it is
 // never mistaken for a process having ended.
 import { spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, readlinkSync, readSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { codeOf, MachineError, messageOf } from '../util/errors.ts';
 
@@ -43,10 +43,24 @@ export function rowOf(pid: number): ProcessRow | 'zombie' | undefined {
   return procRow(pid);
 }
 
+const chunk = Buffer.allocUnsafe(2 ** 16);
+
+/** A file in /proc has no size, so `readFileSync` would allocate several buffers for each of a scan's many files. */
+function readUnsized(path: string): string {
+  const file = openSync(path, 'r');
+  try {
+    let text = '';
+    for (let length; (length = readSync(file, chunk));) text += chunk.toString('latin1', 0, length);
+    return text;
+  } finally {
+    closeSync(file);
+  }
+}
+
 /** A file of `/proc/<pid>`. */
 export function procFile(pid: number | 'self', name: string): string | undefined {
   try {
-    return readFileSync(`/proc/${pid}/${name}`, 'latin1');
+    return readUnsized(`/proc/${pid}/${name}`);
   } catch (error) {
     if (NOT_VISIBLE_CODES.includes(codeOf(error) ?? '')) return undefined;
     throw unreadable(messageOf(error));

@@ -18,8 +18,12 @@ export interface SessionLeader {
 export function killMarked(mark: string, leader?: SessionLeader): Promise<void> {
   const known = new Map<number, number>();
   if (leader) known.set(leader.pid, leader.exitedAt ?? now());
+  let markedSince: number | undefined;
   return killUntilNone((rows) => {
-    const { pids, sessions } = markedVictims(rows, mark, known, process.pid);
+    // A leader's mark is new with it. Once the leader has exited, its pid may be another's, and this process dates the mark.
+    const oldest = leader && (leader.exitedAt === undefined ? leader.pid : process.pid);
+    markedSince ??= rows.find(({ pid }) => pid === oldest)?.startedAt;
+    const { pids, sessions } = markedVictims(rows, mark, known, process.pid, markedSince);
     for (const session of sessions) known.set(session, now());
     return pids;
   });

@@ -16,13 +16,20 @@ export interface Victims {
 /**
  * Selects the processes whose mark starts with `mark`, their descendants, and all members of the sessions that they
  * lead or that are `known`. It never selects `self` or its ancestors, and never selects the session of `self` as a
- * whole.
+ * whole. A process that started before `markedSince` cannot have inherited the mark, so its environment is not read.
  */
-export function markedVictims(rows: ProcessRow[], mark: string, known: Sessions, self: number): Victims {
+export function markedVictims(
+  rows: ProcessRow[],
+  mark: string,
+  known: Sessions,
+  self: number,
+  markedSince = -Infinity,
+): Victims {
   const spared = ancestry(rows, self);
   const ownSession = rows.find(({ pid }) => pid === self)?.session;
   const candidates = rows.filter(({ pid }) => !spared.has(pid));
-  const isMarked = (row: ProcessRow) => row.environment().some((each) => each.startsWith(`${MARK}=${mark}`));
+  const isMarked = (row: ProcessRow) =>
+    !(row.startedAt < markedSince) && row.environment().some((each) => each.startsWith(`${MARK}=${mark}`));
   const pids = new Set(candidates.filter(isMarked).map(({ pid }) => pid));
 
   // A session id is reused only after the session is empty, so an unrelated session with that id has only newer
