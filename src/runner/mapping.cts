@@ -1,4 +1,5 @@
 // Notes what a map of tests to code needs: which functions run, and every sign of code that runs or is read unseen.
+import { AsyncLocalStorage } from 'node:async_hooks';
 import childProcess from 'node:child_process';
 import { subscribe } from 'node:diagnostics_channel';
 import fs from 'node:fs';
@@ -67,16 +68,15 @@ export function watchForMap(log: Note): (entered: number) => void {
   watchSpawns(note);
   syncBuiltinESMExports();
 
-  const open = { reads: 0, writes: 0 };
+  const current = new AsyncLocalStorage<{ isRead: boolean; response: ServerResponse }>();
   subscribe('http.server.request.start', (message) => {
     const { request, response } = message as { request: IncomingMessage; response: ServerResponse };
-    const kind = request.method === 'GET' || request.method === 'HEAD' ? 'reads' : 'writes';
-    open[kind]++;
-    response.once('close', () => open[kind]--);
+    current.enterWith({ isRead: request.method === 'GET' || request.method === 'HEAD', response });
   });
   const seen = { inRead: new Set<number>(), elsewhere: new Set<number>() };
   return (entered) => {
-    const inRead = open.reads > 0 && open.writes === 0;
+    const serving = current.getStore();
+    const inRead = !!serving?.isRead && !serving.response.writableFinished;
     const known = inRead ? seen.inRead : seen.elsewhere;
     if (known.size < known.add(entered).size) log({ entered, inRead });
   };

@@ -50,6 +50,57 @@ test('picks the files that reach a changed function, none for one that never run
   expect(results).toEqual([[['test/items.test.js']], [[]], 'all', 'all', 'all', 'all']);
 });
 
+test('follows code through a build', async () => {
+  const built = hostFile({ build: 'cp -R src dist', start: 'node dist/server.js' });
+  expect(await picked({ 'bugwalk.yaml': built })).toEqual([[['test/items.test.js']]]);
+});
+
+const spec = (imports: string, title: string, path: string) => `${imports}
+  test('${title}', async () => expect((await fetch('http://127.0.0.1:' + process.env.PORT + '${path}')).status).toBe(200));`;
+
+test.for([
+  [
+    '@playwright/test@1',
+    'playwright',
+    'npx playwright test',
+    "import { expect, test } from '@playwright/test';",
+  ],
+  [
+    'vitest@3',
+    'junit',
+    'npx vitest run --pool=threads --reporter=junit --outputFile="$REPORT_FILE"',
+    "import { expect, test } from 'vitest';",
+  ],
+  [
+    'jest@29',
+    'jest',
+    'NODE_OPTIONS="$NODE_OPTIONS --experimental-vm-modules" npx jest --json --outputFile="$REPORT_FILE"',
+    '',
+  ],
+] as const)(
+  'picks files for %s, and sees a call in its own process',
+  { tags: 'long' },
+  async ([dependency, runner, command, imports]) => {
+    const withUnit = (value: number) => `${CLEAN}export const unit = () => ${value};\n`;
+    const results = await picked(
+      {
+        'bugwalk.yaml': hostFile({
+          install: `npm install --no-save --prefer-offline ${dependency}`,
+          suite: { runner, command },
+        }),
+        'src/search.js': withUnit(1),
+        'test/items.test.js': spec(imports, 'lists', '/items'),
+        'test/about.test.js': `import { unit } from '../src/search.js';
+          ${spec(imports, 'tells', '/about')}
+          test('is one', () => expect(unit()).toBe(1));`,
+      },
+      { 'src/search.js': withUnit(1).replace(CLEAN, BUGGY) },
+      { 'src/search.js': withUnit(2) },
+    );
+    expect(results).toEqual([[['test/items.test.js']], 'all']);
+  },
+);
+
 const CALLS_SEARCH = "import('./src/search.js').then((m) => m.matchingItems([], ''))";
 
 test.each<[string, Files]>([
@@ -83,7 +134,13 @@ test.each<[string, Files]>([
     'is tested by an unknown runner',
     { 'bugwalk.yaml': hostFile({ suite: { runner: 'junit', command: `${NODE_TEST} test/*.js; true` } }) },
   ],
-  ['is built', { 'bugwalk.yaml': hostFile({ build: 'true' }) }],
+  ['runs in the build', { 'bugwalk.yaml': hostFile({ build: `node -e "${CALLS_SEARCH}"` }) }],
+  [
+    'runs in a context of its own',
+    more(`import { Worker } from 'node:worker_threads';
+      import { once } from 'node:events';
+      test('runs apart', () => once(new Worker("${CALLS_SEARCH}", { eval: true, env: {}, execArgv: [] }), 'exit'));`),
+  ],
 ])('picks all tests if the code %s', async (_, changes) => {
   expect(await picked(changes)).toEqual(['all']);
 });

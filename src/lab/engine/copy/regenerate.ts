@@ -39,10 +39,6 @@ export async function recordInstallInputs(
   await sandbox.put(treeOf({ [INPUTS_FILE]: JSON.stringify({ exact: !!read, files }) }));
 }
 
-/** Whether the install in this sandbox read any source, as a code generator does. */
-export const installReadsSource = async (sandbox: Sandbox): Promise<boolean> =>
-  !!(await sandbox.get(INPUTS_FILE, MAX_INPUTS_BYTES));
-
 /** Reruns the install's generators if `tree` changes their inputs. The sandbox holds the install, and has just got `tree`. */
 export async function regenerate(
   bench: CopyBench,

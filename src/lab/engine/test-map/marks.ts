@@ -23,6 +23,12 @@ export interface MarkedTree {
 
 export const functionId = (path: string, bodyStart: number): string => `${path}:${bodyStart}`;
 
+/**
+ * Makes a file fail where it would run unseen: in a build, a VM context or another runtime. What a browser runs is known
+ * from what it is sent.
+ */
+const REFUSE_UNSEEN = `if (!globalThis.process?.bugwalk && !globalThis.document) throw new Error('Not watched');\n`;
+
 type Insertion = [offset: number, code: string];
 
 function insertionsFor(body: Node, number: number): Insertion[] {
@@ -56,7 +62,7 @@ export function withMarks({ tree, scope }: Host): MarkedTree {
       code += source.text.slice(from, offset) + inserted;
       from = offset;
     }
-    code += source.text.slice(from) + loadedMark(files.push(path) - 1);
+    code += source.text.slice(from) + loadedMark(files.push(path) - 1) + REFUSE_UNSEEN;
     marked.set(path, treeFile(unchecked(path, code), executable));
   }
   return { tree: marked, files, functions };

@@ -68,8 +68,10 @@ export async function selectionFor(
   map: TestMap,
   tree: Tree,
 ): Promise<SuiteSelection | undefined> {
-  // A build may run or move code unseen. A flickering test catches a bug only by failing on every buggy copy.
-  if (host.file.build || baseline.setAside.some(({ why }) => why === 'flickers')) return undefined;
+  // The map needs a build of its own, which would cost a host with a slow build more than it saves.
+  if (host.file.build_cache) return undefined;
+  // A flickering test catches a bug only by failing on every buggy copy.
+  if (baseline.setAside.some(({ why }) => why === 'flickers')) return undefined;
   const changed = changedCode(host, tree);
   if (!changed) return undefined;
 

@@ -10,7 +10,6 @@ import type { PreparedBench } from '../baseline/prepare.ts';
 import { CopyFailure } from '../copy/bench.ts';
 import { withCopy, type Copy } from '../copy/copy.ts';
 import { onCore } from '../copy/cores.ts';
-import { installReadsSource } from '../copy/regenerate.ts';
 import { trackCopy } from '../copy/track.ts';
 import { readSwitchLog, runLogged } from '../explore/watch-suites.ts';
 import { MutantCopy } from '../mutants/mutant-copy.ts';
@@ -107,7 +106,7 @@ export class TestMap {
     });
   }
 
-  /** Runs `work` on a marked copy, unless that copy fails or its install may have run source unseen. */
+  /** Runs `work` on a marked copy, unless that copy fails. */
   private async withTracer(work: (trace: Tracer) => Promise<void>): Promise<void> {
     const { bench } = this;
     if (!this.marked) bench.job.note('Mapping which tests reach which code, once for this baseline');
@@ -117,7 +116,6 @@ export class TestMap {
       (await MutantCopy.on(copy)).setSwitches({ mapping: true, log: `${copy.sandbox.root}/${SET_UP_LOG}` });
 
     async function traceOn(copy: Copy): Promise<void> {
-      if (await installReadsSource(copy.sandbox)) return;
       const mutantCopy = await MutantCopy.on(copy);
       const setUp = (await readSwitchLog(copy, SET_UP_LOG)).filter((each) => !('loaded' in each));
       await work(async (index, files) => {

@@ -7,7 +7,7 @@ import { isIdName, isNow, leavesOf, nameAt, tryParseJson } from '../../source/in
 import type { MarkedTree } from './marks.ts';
 
 export const SuiteTrace = z.object({
-  /** The functions that ran while the app was answering only GET or HEAD requests. */
+  /** The functions that ran to answer a GET or HEAD request. */
   inReads: z.array(z.string()),
   /** The functions that ran at any other time: at load, in a write, in a timer or called by a test. */
   elsewhere: z.array(z.string()),
@@ -22,15 +22,19 @@ export type SuiteTrace = z.infer<typeof SuiteTrace>;
 
 const bodyOf = (message?: HttpMessage) => Buffer.from(message?.body ?? '', 'base64');
 
-/** Leaves out what differs from run to run by itself: the URL, ids, UUIDs and the time. */
+/**
+ * Leaves out what differs from run to run by itself: the URL, ids, UUIDs and the time. An id cannot be told from other
+ * numbers in a refusal or in plain text, so those count without their numbers.
+ */
 function replyDigest({ method, reply }: ServedRequest): string {
-  const body = bodyOf(reply);
-  const json = tryParseJson(body.toString());
+  const { status = 0 } = reply ?? {};
+  const text = bodyOf(reply).toString();
+  const json = status < 400 ? tryParseJson(text) : undefined;
   const values =
     json === undefined
-      ? sha256(body)
+      ? text.replace(/\d+/g, '0')
       : leavesOf(json).map(([path, leaf]) => (isIdName(nameAt(path)) || isNow(leaf) ? [path] : [path, leaf]));
-  return keyOf(method, reply?.status, values);
+  return keyOf(method, status, values);
 }
 
 /**
@@ -65,15 +69,15 @@ export function traceOf(logged: Logged[], marked: MarkedTree, passed: string[]):
   const spawned = logged.flatMap((each) => ('spawned' in each ? each.spawned : []));
   const read = logged.flatMap((each) => ('read' in each ? each.read : []));
   const loaded = logged.flatMap((each) => ('loaded' in each && marked.files[each.loaded]) || []);
-  const sent = spawned.includes('unwatched')
-    ? undefined
-    : sentToBrowser(served, spawned.includes('browser'), marked);
+  const readPaths = read.map((full) => [...marked.tree.keys()].filter((path) => full.endsWith(`/${path}`)));
+  // A script that is not the tree's may have been built from any source file.
+  const isUnsure = spawned.includes('unwatched') || readPaths.some((paths) => !paths.length);
+  const sent = isUnsure ? undefined : sentToBrowser(served, spawned.includes('browser'), marked);
+  const unseen = sent && new Set([...sent, ...readPaths.flat()]);
   return {
     inReads: functions(true),
     elsewhere: functions(false),
-    watchedFiles: [...new Set(loaded)].filter(
-      (path) => sent && !sent.includes(path) && !read.some((each) => each.endsWith(`/${path}`)),
-    ),
+    watchedFiles: [...new Set(loaded)].filter((path) => unseen && !unseen.has(path)),
     replies: [...new Set(served.map(replyDigest))],
     passed,
   };
