@@ -144,6 +144,14 @@ for (const kind of KINDS) {
             await sandbox.reset();
             expect([await state(), await sandbox.touchedPackages()]).toEqual([before, []]);
           }
+
+          await inPackages('echo more >>changed/index.js; mkdir .cache added; touch ../stray');
+          await sandbox.reset({ skipPackages: true });
+          expect(await inPackages('ls -A . ..')).not.toMatch(/\.cache|added|stray/);
+          expect(await sandbox.touchedPackages()).toEqual(['app/node_modules/changed']);
+          await inPackages('rm -r kept');
+          await sandbox.reset({ skipPackages: true });
+          expect(await state()).toBe(before);
         } finally {
           await sandbox.destroy();
           await backend.dropLayer(layer);

@@ -43,6 +43,10 @@ export function rowOf(pid: number): ProcessRow | 'zombie' | undefined {
   return procRow(pid);
 }
 
+/** Whether one of these processes is known to be running still. Only Linux can tell without the cost of a whole scan. */
+export const isAnyLeft = (pids: number[]): boolean =>
+  isLinux && pids.some((pid) => typeof procRow(pid) === 'object');
+
 const chunk = Buffer.allocUnsafe(2 ** 16);
 
 /** A file in /proc has no size, so `readFileSync` would allocate several buffers for each of a scan's many files. */

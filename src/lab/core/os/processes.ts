@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { MachineError } from '../util/errors.ts';
 import { requireContained } from './containment.ts';
-import { now, processTable, procFile, type ProcessRow } from './process-table.ts';
+import { isAnyLeft, now, processTable, procFile, type ProcessRow } from './process-table.ts';
 import { markedVictims } from './victims.ts';
 
 /** A process that the lab spawned, which leads a session. */
@@ -87,6 +87,7 @@ async function killUntilNone(choose: (rows: ProcessRow[]) => number[]): Promise<
     // Stop them all before killing any. Otherwise a fork bomb would refill each process slot as it became free.
     for (const signal of ['SIGSTOP', 'SIGKILL']) for (const pid of victims) send(pid, signal);
     await sleep(Math.min(20, 2 + attempt));
+    for (let wait = 0; wait < 10 && isAnyLeft(victims); wait++) await sleep(2);
   }
   throw new MachineError('Some processes of a copy would not end. Check for a hung disk or mount.');
 }

@@ -3,7 +3,8 @@ import type { HostTimings } from '../../../contract/host.ts';
 import { Teardown, under, type Tree } from '../../core/index.ts';
 import { httpGet } from '../sandbox/http.ts';
 import { lastLines } from '../sandbox/output.ts';
-import type { AppSandbox, RunningProcess, Sandbox } from '../sandbox/sandbox.ts';
+import { within } from '../sandbox/run.ts';
+import type { AppSandbox, ResetOptions, RunningProcess, Sandbox } from '../sandbox/sandbox.ts';
 import {
   checkExceededLimits,
   CopyFailure,
@@ -21,6 +22,8 @@ import { appVariables } from './variables.ts';
 
 /** A start command may put the app in the background and exit with 0. */
 const BACKGROUND_GRACE_MS = 5000;
+/** An app is first asked whether it is ready after this share of its fastest start. */
+const EARLIEST_SHARE = 0.75;
 /** How much one start of the app may print, unless the host file says otherwise. */
 const DEFAULT_LOG_MB = 32;
 
@@ -39,7 +42,10 @@ export class Copy {
   app: RunningProcess | undefined;
   /** The slowest start and the slowest suite so far. */
   readonly timings: HostTimings = { start: 0, suite: 0 };
+  /** How it is reset. */
+  readonly resets: ResetOptions = {};
   private isUsed = false;
+  private fastestStartMs: number | undefined;
   private maxOutputBytes: number | undefined;
 
   constructor(
@@ -57,7 +63,7 @@ export class Copy {
   /** Ends the copy's processes, and restores its files and data to the checkpoint. */
   async reset(): Promise<void> {
     if (this.isUsed) {
-      await this.sandbox.reset();
+      await this.sandbox.reset(this.resets);
       await this.services.reset();
     }
     this.isUsed = true;
@@ -114,6 +120,8 @@ export class Copy {
         );
       };
 
+      // Each refused connection costs about a millisecond, so a restart does not ask from its first moment.
+      if (this.fastestStartMs) await within(app.exit, EARLIEST_SHARE * this.fastestStartMs, bench.job.signal);
       let upSince: number | undefined;
       for (;;) {
         const waited = performance.now() - began;
@@ -126,7 +134,10 @@ export class Copy {
           upSince === undefined
             ? undefined
             : await stillAwaited(bench.host.file, sandbox, app, waited - upSince);
-        if (upSince !== undefined && !awaited) return;
+        if (upSince !== undefined && !awaited) {
+          this.fastestStartMs = Math.min(this.fastestStartMs ?? Infinity, upSince);
+          return;
+        }
         bench.job.signal.throwIfAborted();
         if (exit && (exit.code !== 0 || performance.now() - exit.at > BACKGROUND_GRACE_MS)) {
           throw await failure(`exited with ${exit.code} before the app was ready.`);

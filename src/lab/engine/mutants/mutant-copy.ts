@@ -132,6 +132,8 @@ export const mutantCopies =
         onStart();
         const source = { tree, reuseCacheFrom: { tree: bench.host.tree, saveCacheAs: 'clean' as const } };
         return withCopy(bench, { id, beside, ...source }, async (copy) => {
+          // The baseline has shown whether the app writes in its packages.
+          copy.resets.skipPackages = bench.baseline?.rewritten?.length === 0;
           const mutant = await MutantCopy.on(copy);
           return work(mutant).finally(() => mutant.cool());
         });

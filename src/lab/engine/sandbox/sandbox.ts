@@ -63,6 +63,11 @@ export interface KeepOptions {
   check?: (files: Map<string, string>) => string[] | undefined;
 }
 
+export interface ResetOptions {
+  /** Does not look inside installed packages, which hold most of an app's files. Never for evidence. */
+  skipPackages?: boolean;
+}
+
 /** A sandbox whose files can be saved as a layer, and restored. It has the folders `app`, `data` and `home`. */
 export interface AppSandbox extends Sandbox {
   /** Saves its files as a layer, from which later sandboxes can be opened. */
@@ -70,7 +75,7 @@ export interface AppSandbox extends Sandbox {
   /** Records the current files as the state that `reset` restores. */
   checkpoint(): Promise<void>;
   /** Kills its processes, and restores its files to the checkpoint. */
-  reset(): Promise<void>;
+  reset(options?: ResetOptions): Promise<void>;
   /**
    * Kills its processes, and returns the hashes, by path, of the files untouched since the checkpoint or the last
    * reset.

@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { setImmediate as yieldToLoop } from 'node:timers/promises';
 import { draftName, sha256 } from '../../core/index.ts';
+import type { ResetOptions } from './sandbox.ts';
 
 export type LayerEntry =
   | { kind: 'dir'; mode: number }
@@ -58,7 +59,12 @@ export class Slot {
   /**
    * Makes the folder match the layer. Returns the files that it could not restore because the layer has them as unread.
    */
-  async restore(layer: Layer, objectDirs: string[]): Promise<[path: string, executable: boolean][]> {
+  async restore(
+    whole: Layer,
+    objectDirs: string[],
+    { skipPackages }: ResetOptions = {},
+  ): Promise<[path: string, executable: boolean][]> {
+    const layer = skipPackages ? outsidePackages(whole) : whole;
     fs.mkdirSync(this.root, { recursive: true });
     const present = new Set<string>();
     await this.walk('', (path, info) => {
@@ -66,13 +72,17 @@ export class Slot {
       if (wanted?.kind === 'dir' && info.isDirectory()) {
         if ((info.mode & 0o777) !== wanted.mode) fs.chmodSync(this.fullPath(path), wanted.mode);
         present.add(path);
-        return true;
+        return !(skipPackages && PACKAGE.test(path));
       }
       if (wanted && sameEntry(this.unchanged(path, info), wanted)) present.add(path);
       else fs.rmSync(this.fullPath(path), { recursive: true, force: true });
       return false;
     });
-    for (const path of this.known.keys()) if (!present.has(path)) this.known.delete(path);
+    if (!skipPackages) {
+      for (const path of this.known.keys()) if (!present.has(path)) this.known.delete(path);
+    } else if ([...layer.keys()].some((path) => !present.has(path) && PACKAGE.test(path))) {
+      return this.restore(whole, objectDirs);
+    }
 
     const missing: [string, boolean][] = [];
     for (const [path, entry] of layer) {
@@ -203,6 +213,16 @@ export class Slot {
   private fullPath(path: string): string {
     return `${this.root}/${path}`;
   }
+}
+
+const layersOutsidePackages = new WeakMap<Layer, Layer>();
+
+/** The layer with each package's own folder, and nothing that is in one. */
+function outsidePackages(layer: Layer): Layer {
+  const outside =
+    layersOutsidePackages.get(layer) ?? new Map([...layer].filter(([path]) => !PACKAGE.test(dirname(path))));
+  layersOutsidePackages.set(layer, outside);
+  return outside;
 }
 
 export const fileHashes = (layer: Layer): Map<string, string> =>

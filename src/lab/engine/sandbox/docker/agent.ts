@@ -71,7 +71,7 @@ async function handle(request: AgentRequest, body: Buffer): Promise<Buffer | str
     case 'reset':
       if (!checkpoint) throw new Error('there is no checkpoint');
       await killEverything();
-      return JSON.stringify(await slot.restore(checkpoint, [OBJECTS]));
+      return JSON.stringify(await slot.restore(checkpoint, [OBJECTS], request));
     case 'untouched':
       await killOthers();
       return JSON.stringify([...(await slot.untouched())]);

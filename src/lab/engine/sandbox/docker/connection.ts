@@ -5,6 +5,7 @@ import type {
   ExceededLimits,
   Files,
   KeepOptions,
+  ResetOptions,
   RunningProcess,
   Sandbox,
   SpawnOptions,
@@ -127,8 +128,11 @@ export class AgentConnection implements Omit<Sandbox, 'destroy'> {
    * Resets to the checkpoint. The agent keeps no backup of installed packages, so `originals` must supply any of their
    * files that were changed.
    */
-  protected async resetWith(originals: (paths: string[]) => Promise<(Buffer | undefined)[]>): Promise<void> {
-    const missing = JSON.parse(String(await this.call({ op: 'reset' }))) as [string, boolean][];
+  protected async resetWith(
+    originals: (paths: string[]) => Promise<(Buffer | undefined)[]>,
+    options?: ResetOptions,
+  ): Promise<void> {
+    const missing = JSON.parse(String(await this.call({ op: 'reset', ...options }))) as [string, boolean][];
     if (!missing.length) return;
     const all = await originals(missing.map(([path]) => path));
     await this.put(

@@ -12,7 +12,7 @@ import {
 import type { BoxOptions } from '../box.ts';
 import { lastLines, Output } from '../output.ts';
 import { TIMED_OUT, within } from '../run.ts';
-import type { AppSandbox, ExceededLimits, KeepOptions } from '../sandbox.ts';
+import type { AppSandbox, ExceededLimits, KeepOptions, ResetOptions } from '../sandbox.ts';
 import { AgentConnection } from './connection.ts';
 import { engineStatus, type DockerEngine } from './engine.ts';
 import { DEFAULT_LIMITS, dockerResources, watchDisk, type ContainerLimits } from './limits.ts';
@@ -200,13 +200,13 @@ export class Container extends AgentConnection implements AppSandbox {
     await withEngineTimeout(this.handle.commit(request), COPY_TIMEOUT_MS).catch(engineFault);
   }
 
-  reset(): Promise<void> {
+  reset(options?: ResetOptions): Promise<void> {
     return this.resetWith(async (paths) => {
       const pristine = await this.openSameImage();
       return Promise.all(paths.map((path) => pristine.get(path, Number.MAX_SAFE_INTEGER))).finally(() =>
         pristine.destroy(),
       );
-    });
+    }, options);
   }
 
   destroy(): Promise<void> {

@@ -1,5 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
-import type { SpawnOptions } from '../sandbox.ts';
+import type { ResetOptions, SpawnOptions } from '../sandbox.ts';
 
 /**
  * A message from the lab to the agent. `id` identifies the call, or for `write`, `end` and `close` the process or
@@ -8,7 +8,8 @@ import type { SpawnOptions } from '../sandbox.ts';
 export type AgentRequest = { id: number } & (
   | { op: 'put'; files: [path: string, executable: boolean, bytes: number][] }
   | { op: 'get'; path: string; limit: number }
-  | { op: 'checkpoint' | 'reset' | 'untouched' | 'packages' | 'exceededLimits' | 'halt' }
+  | ({ op: 'reset' } & ResetOptions)
+  | { op: 'checkpoint' | 'untouched' | 'packages' | 'exceededLimits' | 'halt' }
   | { op: 'strip'; omit: string[]; list: boolean }
   | { op: 'spawn'; command: string; options: Omit<SpawnOptions, 'onStdout'>; stdout: boolean }
   | { op: 'connect'; port: number }

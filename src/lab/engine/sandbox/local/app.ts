@@ -11,7 +11,7 @@ import {
   type Release,
   type Store,
 } from '../../../core/index.ts';
-import type { AppOptions, AppSandbox, KeepOptions } from '../sandbox.ts';
+import type { AppOptions, AppSandbox, KeepOptions, ResetOptions } from '../sandbox.ts';
 import { fileHashes, PLACEHOLDER, Slot, type Layer, type LayerEntry } from '../slot.ts';
 import { LocalSandbox, makeTempFolder, removeLocalLeftovers, removeScratch } from './sandbox.ts';
 
@@ -105,11 +105,11 @@ class LocalApp extends LocalSandbox implements AppSandbox {
     this.files = await this.slot.capture(this.ownObjects);
   }
 
-  async reset(): Promise<void> {
+  async reset(options?: ResetOptions): Promise<void> {
     await this.killAll();
     await this.network?.forgetListeners?.();
     await this.emptyTmp();
-    await this.slot.restore(this.files, [objectsDir(this.store), this.ownObjects]);
+    await this.slot.restore(this.files, [objectsDir(this.store), this.ownObjects], options);
   }
 
   async untouched(): Promise<Map<string, string>> {
