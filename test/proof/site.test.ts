@@ -236,14 +236,16 @@ describe.skipIf(lacking('a browser', found))('opened from a file', () => {
     expect(await page.locator('.track').count()).toBe(3 + 14);
 
     const bars = page.getByRole('group', { name: 'buggy 1' }).getByRole('img');
-    const tip = () => bars.last().evaluate((bar) => getComputedStyle(bar, '::after').content);
+    // The suite and its start of the app follow the rounds.
+    const lastRound = bars.nth(-3);
+    const tip = () => lastRound.evaluate((bar) => getComputedStyle(bar, '::after').content);
     const details = /buggy 1, round 20 · .* · 2 checks failed, 1 check passed/;
     expect(await tip()).toBe('none');
-    await bars.last().hover();
+    await lastRound.hover();
     expect(await tip()).toMatch(details);
     await page.mouse.move(0, 0);
     await bars.first().focus();
-    await page.keyboard.press('End');
+    for (const key of ['End', 'ArrowLeft', 'ArrowLeft']) await page.keyboard.press(key);
     expect(await tip()).toMatch(details);
     expect(await page.locator('.bar[tabindex="0"]').count()).toBe(1);
   });
