@@ -11,8 +11,7 @@ import { writeFolder } from '../../src/lab/core/tree/folder.ts';
 import { keyOf, sha256 } from '../../src/lab/core/util/hash.ts';
 import { readArchive } from '../../src/lab/proof/bundle/archive.ts';
 import { exportCase } from '../../src/lab/proof/export/export.ts';
-import { grade } from '../../src/lab/proof/grade/grade.ts';
-import { SharedControls } from '../../src/lab/proof/grade/shared-controls.ts';
+import { Grader } from '../../src/lab/proof/grade/grader.ts';
 import { qualify } from '../../src/lab/proof/qualify/qualify.ts';
 import { readCase } from '../../src/lab/source/case/case.ts';
 import { readBank, type BankCase, type BankFix } from './bank.ts';
@@ -47,7 +46,7 @@ function outcomeOf({ outcome, reasons: [reason] }: Grade): Outcome {
 }
 
 const lab = await openLab();
-const controls = new SharedControls();
+const grader = new Grader(lab);
 mkdirSync(options.work, { recursive: true });
 const log = join(options.work, 'grades.jsonl');
 const earlier = (existsSync(log) ? readFileSync(log, 'utf8').split('\n').filter(Boolean) : []).map(
@@ -82,9 +81,7 @@ async function gradeCase({ name, fixes }: BankCase): Promise<(Result & { name: s
   for (const fix of fixes) {
     let result = known(fix);
     if (!result) {
-      const graded = unproven.includes(fix.name)
-        ? undefined
-        : await grade(lab, dir, fix.patch, { ...run, controls });
+      const graded = unproven.includes(fix.name) ? undefined : await grader.grade(dir, fix.patch, run);
       const outcome = graded ? outcomeOf(graded) : 'unproven';
       result = { key: keyFor(fix), outcome, message: graded?.reasons[0]?.message };
       appendFileSync(log, `${JSON.stringify(result)}\n`);

@@ -57,7 +57,7 @@ test('a record refuses wrong fixes that the checks pass, and travels with the ex
   const grade = (input) => cli.run(['grade', out, '-', '--sandbox', 'local'], { input });
   const after = await cli.run(['evaluation', 'regrade', before.json.id, dir, '--sandbox', 'local']);
   const [{ outcome, grade: wrong }] = after.json.results;
-  expect([outcome, wrong.reasons[0].code]).toEqual(['unresolved', 'checks_fail']);
+  expect([outcome, ...wrong.reasons.map(({ code }) => code)]).toEqual(['unresolved', 'checks_fail']);
   expect(wrong.reasons[0].message).toMatch(
     /Scenario \d+ of the record differs:\n.*\/items\?[^]*should be .+, and is /,
   );

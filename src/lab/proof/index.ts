@@ -42,9 +42,9 @@ export {
 export {
   grade,
   gradeMany,
+  Grader,
   hostWithSuiteAsTests,
   readSubmission,
-  SharedControls,
   type GradedFix,
 } from './grade/index.ts';
 export {

@@ -7,7 +7,7 @@ import { toMicros } from '../../../contract/money.ts';
 import { readJobSpend } from '../../agents/index.ts';
 import { InputError, MachineError, messageOf, Stopped, type Lab, type RunningJob } from '../../core/index.ts';
 import type { DockerEngine, RunOptions, SandboxKind } from '../../engine/index.ts';
-import { grade, openExport, SharedControls } from '../../proof/index.ts';
+import { Grader } from '../../proof/index.ts';
 import { exportDir, pendingInOrder, saveAttempt, type StoredEvaluation } from './records.ts';
 import { OUT_OF_MONEY, solve } from './solve.ts';
 import type { Solver } from './solvers.ts';
@@ -41,7 +41,7 @@ export class EvaluationRun {
   private readonly halted = new Map<string, string>();
   /** Each solver's errors since its last graded attempt. */
   private readonly consecutiveErrors = new Map<string, number>();
-  private readonly controls = new SharedControls();
+  private readonly grader: Grader;
 
   constructor(
     private readonly lab: Lab,
@@ -49,7 +49,9 @@ export class EvaluationRun {
     private readonly stored: Omit<StoredEvaluation, 'jobs'>,
     private readonly options: EvaluateOptions,
     private readonly resources?: SolverResources,
-  ) {}
+  ) {
+    this.grader = new Grader(lab);
+  }
 
   /** Returns why the run stopped early, or null. */
   async runAll(): Promise<string | null> {
@@ -105,7 +107,7 @@ export class EvaluationRun {
   private async solve(attempt: Attempt, kase: EvaluatedCase, solver: Solver): Promise<void> {
     const { lab, job, stored, resources } = this;
     if (!resources) return;
-    const task = await openExport(lab, exportDir(lab, kase));
+    const task = await this.grader.open(exportDir(lab, kase));
     await this.save(attempt, { job: job.id });
     job.emit({ type: 'lane_stage', lane: attempt.lane, try: 1, stage: 'solving' });
     const { isOutOfMoney, ...solved } = await solve(
@@ -127,8 +129,10 @@ export class EvaluationRun {
     const { lab, job, options } = this;
     try {
       const patch = await lab.blobs.get(attempt.patch ?? '');
-      const graded = await grade(lab, exportDir(lab, kase), patch, {
-        ...{ signal: job.signal, jobs: options.jobs, isAttempt: true, controls: this.controls },
+      const graded = await this.grader.grade(exportDir(lab, kase), patch, {
+        signal: job.signal,
+        jobs: options.jobs,
+        isAttempt: true,
         sandbox: sandboxFor([attempt], options),
         onStart: (id) =>
           job.emit({ type: 'lane_stage', lane: attempt.lane, try: 1, stage: 'grading', job: id }),

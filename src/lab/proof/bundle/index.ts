@@ -4,7 +4,7 @@ export { agentTree, contentsFromBundles } from './bundles.ts';
 export { certify, type CertificateBody, type Origin, type QualifiedJob } from './certificate.ts';
 export { reportOf, type AgentContents, type ExportContents } from './contents.ts';
 export type { Digests } from './envelope.ts';
-export { AGENT, EXPORT_FILES, GRADER, type ExportFile } from './format.ts';
+export { AGENT, EXPORT_FILES, GRADER, SUMS, type ExportFile } from './format.ts';
 export { EXACT_BYTES } from './hand-in.ts';
 export { fingerprint, publicPem, signingKey } from './key.ts';
 export { isExport, markForeign, openExport, type OpenExport } from './open.ts';

@@ -2,9 +2,8 @@ import { availableParallelism } from 'node:os';
 import pLimit from 'p-limit';
 import type { Grade } from '../../../contract/verdict.ts';
 import { allEnded, InputError, type Lab } from '../../core/index.ts';
-import { openExport } from '../bundle/index.ts';
-import { grade, type GradeOptions } from './grade.ts';
-import { SharedControls } from './shared-controls.ts';
+import type { GradeOptions } from './grade.ts';
+import { Grader } from './grader.ts';
 
 /** A fix that cannot be read has an `error` in place of a grade, and spoils no other. */
 export type GradedFix = { patch: string } & (Grade | { error: string });
@@ -16,12 +15,12 @@ export async function gradeMany(
   fixes: string[],
   { onGraded, ...options }: GradeOptions & { onGraded?: (graded: GradedFix) => void },
 ): Promise<GradedFix[]> {
-  await openExport(lab, folder, options.key);
-  const controls = new SharedControls();
+  const grader = new Grader(lab);
+  await grader.open(folder, options.key);
   const queue = pLimit(options.jobs ?? availableParallelism());
 
   async function gradeOne(patch: string): Promise<GradedFix> {
-    const result = await grade(lab, folder, patch, { ...options, controls }).catch((error: unknown) => {
+    const result = await grader.grade(folder, patch, options).catch((error: unknown) => {
       if (error instanceof InputError) return { error: error.message };
       throw error;
     });

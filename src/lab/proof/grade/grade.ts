@@ -11,7 +11,7 @@ import {
   type RunningJob,
 } from '../../core/index.ts';
 import { chooseSandbox, keepTimings, prepareBench, type RunOptions } from '../../engine/index.ts';
-import { openExport } from '../bundle/index.ts';
+import { openExport, type OpenExport } from '../bundle/index.ts';
 import { gradeOutcome, judgeFix, type Reasons } from './judge.ts';
 import { namingLeftOut } from './left-out.ts';
 import type { SharedControls } from './shared-controls.ts';
@@ -21,6 +21,12 @@ import { gradingClaims, hostWithSuiteAsTests, tryFix } from './try-fix.ts';
 export interface GradeOptions extends RunOptions {
   key?: string;
   isAttempt?: boolean;
+}
+
+/** The export that a fix is graded against, and the controls of earlier grades. */
+interface GradingSetUp {
+  folder: string;
+  opened: OpenExport;
   controls?: SharedControls;
 }
 
@@ -31,7 +37,15 @@ export async function grade(
   fix: Buffer | string,
   options: GradeOptions = {},
 ): Promise<Grade> {
-  const opened = await openExport(lab, folder, options.key);
+  return gradeOpened(lab, { folder, opened: await openExport(lab, folder, options.key) }, fix, options);
+}
+
+export async function gradeOpened(
+  lab: Lab,
+  { folder, opened, controls }: GradingSetUp,
+  fix: Buffer | string,
+  options: GradeOptions,
+): Promise<Grade> {
   const { buggy } = opened.contents;
   const guarded = hostWithSuiteAsTests(opened);
   const submission = await readSubmission(fix, buggy, guarded, options);
@@ -59,7 +73,7 @@ export async function grade(
         const observations = await tryFix(bench, opened, submission.tree, {
           jobs: options.jobs,
           onTimings: (timings) => keepTimings(bench, timings),
-          controls: options.controls?.of(
+          controls: controls?.of(
             keyOf(opened.kase.id, opened.host.id, opened.contents.baseline, bench.backend.fingerprint),
             job,
           ),

@@ -87,8 +87,11 @@ export function bugControlFaults(buggy: ObservedCopy, sound: ObservedCopy, claim
 /** Each way in which a copy did not pass every baseline test, every check in every round, and the record. */
 export function shortfalls(copy: ObservedCopy, { baseline, checks, scenarios }: Claims): Reasons {
   const { failure } = copy;
-  const suite = suiteFaults(copy, baseline);
-  const rounds = [...checkFaults(copy, checks), ...recordFaults(copy, scenarios)];
+  // A reply that differs from the record ends the copy, so the steps after it are not missing.
+  const isCutShort = !!copy.record?.mismatch && !copy.record.mismatch.isUnsteady;
+  const due = isCutShort ? { ...copy, spec: { ...copy.spec, rounds: copy.rounds.length } } : copy;
+  const suite = suiteFaults(due, baseline);
+  const rounds = [...checkFaults(due, checks), ...recordFaults(copy, scenarios)];
   const found: [GradeCode, { message: string } | undefined][] = [
     // The install never sees the fix.
     [failure && failure.code !== 'install_failed' ? failure.code : 'machine_fault', failure],
