@@ -27,17 +27,22 @@ async function readFixArgument(argument: string, signal: AbortSignal): Promise<B
 
 const BAD_INPUT_EXIT = 2;
 
+interface GradeFlags {
+  key?: string;
+  recordFirst?: boolean;
+}
+
 async function gradeSeveral(
   { lab, run, progress }: Context,
   dir: string,
   patches: string[],
-  key: string | undefined,
+  flags: GradeFlags,
 ): Promise<Result> {
   if (patches.includes('-')) throw new InputError('Standard input holds one patch. Give several as files.');
   const textOf = (graded: GradedFix) => ('error' in graded ? graded.error : gradeText(graded));
   const grades = await gradeMany(lab, dir, patches, {
     ...run,
-    key,
+    ...flags,
     // The copies of different grades have the same names, so their lines would be mixed up.
     onEntry: undefined,
     onGraded: (graded) => progress.say(`  ${graded.patch}: ${'error' in graded ? 'error' : graded.outcome}`),
@@ -55,12 +60,17 @@ export const gradeCommand = sandboxCommand('grade', 'grade one fix or several ag
   .argument('<export>', 'the folder that `export` wrote')
   .argument('<patch...>', 'a patch file, - for standard input, or the folder in which the app was fixed')
   .option(...KEY_OPTION)
+  .option(
+    '--record-first',
+    'run no suite or checks on a fix that the record refuses: quicker, with fewer reasons',
+  )
   .action(
-    inLab(async (context, dir: string, patches: string[], { key }: { key?: string }) => {
+    inLab(async (context, dir: string, patches: string[], { key, recordFirst }: GradeFlags) => {
+      const flags = { key, recordFirst };
       const [patch, ...others] = patches as [string, ...string[]];
-      if (others.length) return gradeSeveral(context, dir, patches, key);
+      if (others.length) return gradeSeveral(context, dir, patches, flags);
       const { lab, run, signal } = context;
-      const result = await gradeFix(lab, dir, await readFixArgument(patch, signal), { ...run, key });
+      const result = await gradeFix(lab, dir, await readFixArgument(patch, signal), { ...run, ...flags });
       return { json: result, text: gradeText(result), exitCode: GRADE_EXIT[result.outcome] };
     }),
   );

@@ -79,6 +79,10 @@ export const RecordReplay = z.object({
 });
 export type RecordReplay = z.infer<typeof RecordReplay>;
 
+/** Whether a reply differed, and did not match when it was sent again. */
+export const differsSteadily = (replay: RecordReplay | undefined): boolean =>
+  !!replay?.mismatch && !replay.mismatch.isUnsteady;
+
 export function mismatchText({
   scenario,
   requests,

@@ -1,8 +1,10 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { openLab } from '../../src/lab/api/lab.ts';
+import { readEntries } from '../../src/lab/core/store/journal.ts';
 import { codes, tempDir, workspace } from '../support/cli.ts';
-import { BUGGY, CLEAN, diff, fixTo, SERVER, writeTinyCase } from '../support/fixtures.ts';
+import { BUGGY, CLEAN, diff, fixTo, SERVER, writeFiles, writeTinyCase } from '../support/fixtures.ts';
 import { peakCopies } from '../support/journal.ts';
 
 const cli = workspace();
@@ -24,6 +26,17 @@ const RIGHT = diff(
   ),
   'src/server.js',
 );
+
+/** The replays, suites and rounds that a job ran, in order. */
+async function stepsOf(job: string): Promise<string[]> {
+  const lab = await openLab(cli.home);
+  const entries = await readEntries(lab, job).finally(() => lab.close());
+  return entries.flatMap((entry) => {
+    if (entry.type === 'record_replayed') return `${entry.copy} record`;
+    const isStep = entry.type === 'phase_ended' && ['suite', 'round'].includes(entry.phase);
+    return isStep ? `${entry.copy} ${entry.phase}` : [];
+  });
+}
 
 test('a record refuses wrong fixes that the checks pass, and travels with the export', async () => {
   const { case: dir } = writeTinyCase(tempDir());
@@ -62,6 +75,18 @@ test('a record refuses wrong fixes that the checks pass, and travels with the ex
     /Scenario \d+ of the record differs:\n.*\/items\?[^]*should be .+, and is /,
   );
   expect((await grade(RIGHT)).json).toMatchObject({ outcome: 'resolved' });
+
+  // Once the controls have run, a fix that the record refuses first needs nothing else.
+  const fixes = tempDir();
+  writeFiles(fixes, { 'wrong.patch': model_patch, 'right.patch': RIGHT });
+  const several = ['wrong.patch', 'wrong.patch', 'right.patch', '--record-first', '--sandbox', 'local'];
+  const { grades } = (await cli.run(['grade', out, ...several], { cwd: fixes })).json;
+  expect(grades.map(({ reasons }) => reasons)).toEqual([wrong.reasons, wrong.reasons, []]);
+  expect(await stepsOf(grades[1].job)).toEqual(['patched record']);
+  expect(await stepsOf(grades[2].job)).toEqual([
+    ...['patched record', 'patched suite'],
+    ...Array(20).fill('patched round'),
+  ]);
 
   // The record is part of the case: right code must pass it.
   const file = join(dir, 'checks/bugwalk-record.json');

@@ -1,11 +1,12 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { openLab } from '../../src/lab/api/lab.ts';
 import { readEntries } from '../../src/lab/core/store/journal.ts';
 import { LIMITS } from '../../src/lab/core/tree/limits.ts';
+import { Grader } from '../../src/lab/proof/grade/grader.ts';
 import { codes, tempDir, workspace } from '../support/cli.ts';
 import { checksWithSwitch, edit, git, onlyNode, unpack } from '../support/exports.ts';
 import {
@@ -293,6 +294,19 @@ describe('several fixes', () => {
       ['clean', 'patched'],
       ['patched'],
     ]);
+  });
+
+  test('a grader verifies an export once, and again when the folder holds another', async () => {
+    const lab = await openLab(grader.home);
+    onTestFinished(() => lab.close());
+    const [series, dir] = [new Grader(lab), tempDir()];
+    await expect(series.open(dir)).rejects.toThrow('does not verify');
+    cpSync(out, dir, { recursive: true });
+    const opened = await series.open(dir);
+    expect(await series.open(dir)).toBe(opened);
+    await expect(series.grade(dir, Buffer.from(RIGHT_FIX), { key: fixFile })).rejects.toThrow(fixFile);
+    edit(join(dir, 'SHA256SUMS'), (text) => text.replace(/^\w+/, '0'.repeat(64)));
+    await expect(series.grade(dir, Buffer.from(RIGHT_FIX))).rejects.toThrow('does not verify');
   });
 
   test('share no control that went wrong', async () => {

@@ -379,6 +379,23 @@ test('a sandbox that was wrecked twice counts against a fix, and a failed instal
   expect(graded(seen)).toEqual(['undecided', 'machine_fault']);
 });
 
+test('a copy that the record has cut short has that one reason, and is never resolved', () => {
+  const { clean, buggy, patched } = soundGrade();
+  const mismatch = { scenario: 4, requests: ['GET /a'], part: 'n', expected: '1', got: '2', timedOut: false };
+  const gradeOf = (ran: Partial<ObservedCopy>, record: ObservedCopy['record']) =>
+    graded(
+      { clean: { ...clean, record: { matched: 9 } }, buggy, patched: { ...patched, ...ran, record } },
+      { ...claims, scenarios: 9 },
+    );
+  for (const ran of [{ rounds: patched.rounds.slice(0, 1) }, { rounds: [], suite: undefined }]) {
+    expect(gradeOf(ran, { matched: 3, mismatch })).toEqual(['unresolved', 'checks_fail']);
+    expect(gradeOf(ran, { matched: 3, mismatch: { ...mismatch, isUnsteady: true } })).toContain(
+      'test_not_run',
+    );
+    expect(gradeOf(ran, { matched: 9 })).toEqual(['unresolved', 'test_not_run']);
+  }
+});
+
 test('with a record, right code must have matched all of it, and it may be all that refuses a wrong fix', () => {
   const recorded = { ...claims, scenarios: 9 };
   const mismatch = { scenario: 4, requests: ['GET /a'], part: 'n', expected: '1', got: '2', timedOut: false };

@@ -7,7 +7,7 @@ import { Grade, Qualification } from '../../../contract/verdict.ts';
 import { scoreHarnesses } from '../../assessment/index.ts';
 import { InputError, VERSION, type Lab } from '../../core/index.ts';
 import type { RunOptions } from '../../engine/index.ts';
-import { grade, qualify } from '../../proof/index.ts';
+import { Grader, qualify } from '../../proof/index.ts';
 import { runToolCall } from './call.ts';
 
 /** Set by the user when the server starts. No tool call can change them. */
@@ -16,6 +16,7 @@ export type McpOptions = Pick<RunOptions, 'sandbox' | 'jobs'> & { key?: string }
 const path = z.string().min(1);
 
 function createMcpServer(lab: Lab, { key, ...sandboxOptions }: McpOptions): McpServer {
+  const grader = new Grader(lab);
   const server = new McpServer(
     { name: 'bugwalk', version: VERSION },
     {
@@ -68,7 +69,7 @@ function createMcpServer(lab: Lab, { key, ...sandboxOptions }: McpOptions): McpS
           input.path ?? [],
         ].flat();
         if (fix === undefined || another) throw new InputError('Give the fix as either `patch` or `path`.');
-        return grade(lab, input.export, fix, { ...options, ...sandboxOptions, key });
+        return grader.grade(input.export, fix, { ...options, ...sandboxOptions, key });
       }),
   );
   return server;

@@ -5,8 +5,7 @@ import type { RunOptions } from '../../engine/index.ts';
 import {
   checkExportFolder,
   exportCase,
-  grade,
-  openExport,
+  Grader,
   qualify,
   verifyExport,
   type Exported,
@@ -61,10 +60,11 @@ export async function runDemo(lab: OpenLab, options: DemoOptions): Promise<Demo>
   if (!verification.ok) throw new InputError(['does not verify', ...verification.problems].join('\n  '));
   onStep({ step: 'verify', verification });
 
-  const wrongFix = await grade(lab, out, join(dir, 'probes', 'stub.patch'), run);
+  const grader = new Grader(lab);
+  const wrongFix = await grader.grade(out, join(dir, 'probes', 'stub.patch'), run);
   onStep({ step: 'wrongFix', grade: wrongFix });
-  const { buggy, clean } = (await openExport(lab, out)).contents;
-  const rightFix = await grade(lab, out, await makePatch(buggy, clean), run);
+  const { buggy, clean } = (await grader.open(out)).contents;
+  const rightFix = await grader.grade(out, await makePatch(buggy, clean), run);
   onStep({ step: 'rightFix', grade: rightFix });
 
   const ok = wrongFix.outcome === 'unresolved' && rightFix.resolved;

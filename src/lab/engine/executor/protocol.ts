@@ -41,6 +41,8 @@ export const CopySteps = z.object({
   lint: z.boolean().optional(),
   /** Replays the record among the check files, if there is one and every check has passed. */
   record: z.boolean().optional(),
+  /** Replays the record before all else, and runs nothing more if a reply differs twice. */
+  recordFirst: z.boolean().optional(),
   /** Stops after the first round in which a check does not pass. Any copy stops after a timeout. */
   untilFailure: z.boolean().optional(),
   /** Uses a runner in which no check has run. A check that only counts rounds gives the same result on two such copies. */

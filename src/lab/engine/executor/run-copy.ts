@@ -1,5 +1,5 @@
 import type { CheckResult } from '../../../contract/observations.ts';
-import type { CaseRecord } from '../../../contract/record.ts';
+import { differsSteadily, type CaseRecord } from '../../../contract/record.ts';
 import type { RunnerPool } from '../checks/pool.ts';
 import { runRound } from '../checks/rounds.ts';
 import type { ChecksRunner } from '../checks/runner.ts';
@@ -36,6 +36,8 @@ export async function runCopy(
       if (record && !seen.record && seen.rounds.flat().every(({ outcome }) => outcome === 'passed'))
         seen.record = await copy.withinLimits(() => replayRecord(copy, record));
     }
+    if (steps.recordFirst) await replay();
+    if (differsSteadily(seen.record)) return;
     if (steps.lint) seen.lint = await runLint(copy);
     if (steps.suite && !steps.suiteLast) await suite();
     while (runner && seen.rounds.length < steps.rounds && !seen.rounds.at(-1)?.some(endsRounds)) {
@@ -45,7 +47,7 @@ export async function runCopy(
       seen.recordings.push(recording);
       // A fix that passes one round is far likelier to differ from the record than to fail a later round.
       if (steps.untilFailure) await replay();
-      if (seen.record?.mismatch && !seen.record.mismatch.isUnsteady) break;
+      if (differsSteadily(seen.record)) break;
     }
     if (steps.suite && steps.suiteLast) await suite();
     await replay();

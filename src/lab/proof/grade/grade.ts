@@ -16,9 +16,9 @@ import { gradeOutcome, judgeFix, type Reasons } from './judge.ts';
 import { namingLeftOut } from './left-out.ts';
 import type { SharedControls } from './shared-controls.ts';
 import { readSubmission } from './submission.ts';
-import { gradingClaims, hostWithSuiteAsTests, tryFix } from './try-fix.ts';
+import { gradingClaims, hostWithSuiteAsTests, tryFix, type TryFixOptions } from './try-fix.ts';
 
-export interface GradeOptions extends RunOptions {
+export interface GradeOptions extends RunOptions, Pick<TryFixOptions, 'recordFirst'> {
   key?: string;
   isAttempt?: boolean;
 }
@@ -72,6 +72,7 @@ export async function gradeOpened(
         const bench = await prepareBench(job, opened.host, sandbox, { baseline: opened.contents.baseline });
         const observations = await tryFix(bench, opened, submission.tree, {
           jobs: options.jobs,
+          recordFirst: options.recordFirst,
           onTimings: (timings) => keepTimings(bench, timings),
           controls: controls?.of(
             keyOf(opened.kase.id, opened.host.id, opened.contents.baseline, bench.backend.fingerprint),

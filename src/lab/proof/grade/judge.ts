@@ -1,6 +1,6 @@
 // From observations to a grade. Nothing here does any I/O.
 import type { PlannedCopy } from '../../../contract/events.ts';
-import { mismatchText } from '../../../contract/record.ts';
+import { differsSteadily, mismatchText } from '../../../contract/record.ts';
 import type { Grade, GradeCode } from '../../../contract/verdict.ts';
 import { someOf } from '../../core/index.ts';
 import {
@@ -88,8 +88,8 @@ export function bugControlFaults(buggy: ObservedCopy, sound: ObservedCopy, claim
 export function shortfalls(copy: ObservedCopy, { baseline, checks, scenarios }: Claims): Reasons {
   const { failure } = copy;
   // A reply that differs from the record ends the copy, so the steps after it are not missing.
-  const isCutShort = !!copy.record?.mismatch && !copy.record.mismatch.isUnsteady;
-  const due = isCutShort ? { ...copy, spec: { ...copy.spec, rounds: copy.rounds.length } } : copy;
+  const ran = { rounds: copy.rounds.length, suite: !!copy.suite };
+  const due = differsSteadily(copy.record) ? { ...copy, spec: { ...copy.spec, ...ran } } : copy;
   const suite = suiteFaults(due, baseline);
   const rounds = [...checkFaults(due, checks), ...recordFaults(copy, scenarios)];
   const found: [GradeCode, { message: string } | undefined][] = [

@@ -46,6 +46,8 @@ export const gradingClaims = ({ kase, contents: { checks, baseline } }: GradingT
 
 export interface TryFixOptions {
   jobs?: number;
+  /** A fix that the record refuses then runs neither the suite nor the checks. The outcome is the same. */
+  recordFirst?: boolean;
   /** Called with the clean code's timings whenever it has passed. */
   onTimings?: (timings: HostTimings) => Promise<void>;
   /** The controls of other grades of the same export. This grade's are added. */
@@ -60,7 +62,7 @@ export function tryFix(
   bench: CopyBench,
   task: GradingTask,
   tree: Tree,
-  { jobs, onTimings, controls }: TryFixOptions = {},
+  { jobs, recordFirst, onTimings, controls }: TryFixOptions = {},
 ): Promise<GradeObservations> {
   const claims = gradingClaims(task);
   const { baseline, checks } = claims;
@@ -82,6 +84,7 @@ export function tryFix(
     ...GRADE_PLAN.patched,
     tree,
     record: true,
+    recordFirst,
     untilFailure: true,
     freshRunner: true,
   };
