@@ -6,15 +6,11 @@ import { chromium, type Page } from '@playwright/test';
 import { labCalls } from '../src/lab/api/calls.ts';
 import { openLab } from '../src/lab/api/lab.ts';
 import { serveScreens } from '../src/lab/api/serve/server.ts';
-import { createJob, endJob } from '../src/lab/core/store/journal.ts';
 import { findBrowser, QUIET_FLAGS } from '../src/lab/core/toolchain/browser.ts';
 import { packagePath } from '../src/lab/core/util/package.ts';
-import { bindJob } from '../src/lab/proof/qualify/history.ts';
-import { readCase } from '../src/lab/source/case/case.ts';
-import { findCase, hostOfCase, rememberCase } from '../src/lab/source/case/library.ts';
 import { loadScreens } from '../src/web/screens.ts';
-import { caseFile, caseFiles, writeFiles } from '../test/support/fixtures.ts';
 import { seedLongJob } from './bench-timeline.ts';
+import { seedCases } from './bench-workspace.ts';
 
 const SIZES = [
   { cases: 100, events: 10_000 },
@@ -28,23 +24,7 @@ const browser = await chromium.launch({ executablePath: (await findBrowser())?.p
 /** Each case has a finished job, and the newest job is the long one. */
 async function serve({ cases, events }: (typeof SIZES)[number]) {
   const lab = await openLab(join(scratch, `${cases}`));
-  let host;
-  for (let number = 1; number <= cases; number++) {
-    const files = caseFiles({ 'case.yaml': caseFile({ title: `Case ${number}`, host: 'task-report' }) });
-    const dir = writeFiles(join(lab.dir, 'cases', `case-${number}`), files);
-    await rememberCase(lab, dir);
-    host ??= await hostOfCase(lab, await findCase(lab, dir));
-    const job = await createJob(lab, 'qualify', dir);
-    await bindJob(lab, job, await readCase(dir), host, 'quick');
-    await endJob(lab, job, 'finished', {
-      verdict: 'rejected',
-      profile: 'quick',
-      reasons: [],
-      copies: [],
-      warnings: [],
-      job,
-    });
-  }
+  await seedCases(lab, cases);
   await seedLongJob(lab.dir, events);
   return {
     lab,

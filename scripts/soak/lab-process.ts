@@ -1,6 +1,6 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readlinkSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createBirpc } from 'birpc';
 import type { LabCalls } from '../../src/contract/calls.ts';
@@ -84,6 +84,11 @@ export class LabProcess {
       descriptors: open.length,
       sockets: open.filter((target) => target.startsWith('socket:')).length,
     };
+  }
+
+  /** The largest resident size so far. */
+  peakBytes(): number {
+    return 1024 * Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${this.child.pid}/status`, 'utf8'))?.[1]);
   }
 
   async close(): Promise<void> {

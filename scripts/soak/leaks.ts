@@ -1,11 +1,13 @@
 import { writeTinyCase } from '../../test/support/fixtures.ts';
 import { AdmissionSeries } from './admission-series.ts';
+import { generatedSource } from './generated-source.ts';
 import { checkInvariants } from './invariants.ts';
 import type { ResourceUsage } from './lab-process.ts';
 import { tally, type Soak } from './soak.ts';
 import { verdictAndCodes } from './workspace.ts';
 
 const MiB = 2 ** 20;
+const MAX_PEAK_BYTES = 600e6;
 /** Only one admission in this many runs in Docker, where it costs as much as several local ones. */
 const DOCKER_EVERY = 12;
 
@@ -34,12 +36,15 @@ export function growthViolations(series: ResourceUsage[]): string[] {
 export async function leaks(soak: Soak): Promise<void> {
   const series = await AdmissionSeries.of(soak);
   const { labProcess, admissions } = series;
-  const { case: dir } = writeTinyCase(labProcess.workspace.newFolder());
+  const { case: dir } = writeTinyCase(labProcess.workspace.newFolder(), {
+    host: generatedSource(soak.options.leakFiles),
+  });
   const hasEngine = !soak.lacksEngine('admissions in Docker');
   for (let added = 0; admissions.length < soak.options.admissions; added++) {
     const json = await series.admit(dir, { inDocker: hasEngine && added % DOCKER_EVERY === 0 });
     soak.report(`admission ${admissions.length}`, [json.verdict !== 'qualified' && verdictAndCodes(json)]);
   }
+  const peak = labProcess.peakBytes();
   await labProcess.close();
 
   soak.figure(
@@ -53,9 +58,11 @@ export async function leaks(soak: Soak): Promise<void> {
     soak.figure(`${name}: first, middle, last`, points.map(of).join(', '));
   show('heap, MiB', ({ heap }) => (heap / MiB).toFixed(1));
   show('resident, MiB', ({ rss }) => (rss / MiB).toFixed(0));
+  soak.figure('peak resident, MiB', (peak / MiB).toFixed(0));
   show('descriptors', ({ descriptors }) => descriptors);
   show('sockets', ({ sockets }) => sockets);
   soak.report('at the end', [
+    peak > MAX_PEAK_BYTES && `the resident size reached ${peak}`,
     ...growthViolations(admissions),
     ...(await checkInvariants(labProcess.workspace, soak.engine)),
   ]);

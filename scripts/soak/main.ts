@@ -29,6 +29,7 @@ const program = new Command('npm run soak --')
   .option('--load <n>', 'admissions under load of the sound case, and of the unsound ones', count, 20)
   .option('--admissions <n>', "admissions in one process, with the load part's", wholeNumber(3, 10_000), 100)
   .option('--files <n>', 'source files of the smaller host', count, 500)
+  .option('--leak-files <n>', "more source files in the leaks part's host", wholeNumber(0, 10_000), 0)
   .parse();
 if (process.platform !== 'linux') program.error('The soak reads /proc, so it needs Linux.');
 

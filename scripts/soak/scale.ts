@@ -1,28 +1,17 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeTinyCase } from '../../test/support/fixtures.ts';
+import { generatedSource } from './generated-source.ts';
 import { REPORT_MEMORY } from './lab-process.ts';
 import { seconds, type Soak } from './soak.ts';
 
 const GROWTH = 10;
 
-/** About 2 KiB of code that no other file has. */
-const generatedModule = (n: number) =>
-  Array.from(
-    { length: 20 },
-    (_, line) =>
-      `export const total${n}x${line} = (items) => items.reduce((sum, item) => sum + item.price * ${line}, ${n});\n`,
-  ).join('');
-
 /** An admission and an export in a new workspace: their time, and the lab's peak memory. */
 async function costOf(soak: Soak, files: number): Promise<{ ms: number; bytes: number }> {
   const workspace = soak.newWorkspace();
   const dir = workspace.newFolder();
-  const more = Array.from({ length: files }, (_, n) => [
-    `src/part-${n % 50}/module-${n}.js`,
-    generatedModule(n),
-  ]);
-  const tiny = writeTinyCase(dir, { host: Object.fromEntries(more) });
+  const tiny = writeTinyCase(dir, { host: generatedSource(files) });
   const peak = join(dir, 'peak');
   const cost = { ms: 0, bytes: 0 };
   for (const args of [

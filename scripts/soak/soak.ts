@@ -13,6 +13,7 @@ export interface Options {
   load: number;
   admissions: number;
   files: number;
+  leakFiles: number;
 }
 
 /** The tiny case, admitted and exported in a workspace. */

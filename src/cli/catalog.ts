@@ -71,6 +71,7 @@ async function deliverCase(
 function catalogText(cases: CaseSummary[]): string {
   if (!cases.length) return 'No case matches.';
   const width = (pick: (each: CaseSummary) => string) => Math.max(...cases.map((each) => pick(each).length));
+  const [kindWidth, nameWidth] = [width(kindLabel), width(({ name }) => name)];
   const lines = cases.flatMap((each, index) => {
     const notes = [
       each.origin !== 'catalog' && each.origin,
@@ -78,7 +79,7 @@ function catalogText(cases: CaseSummary[]): string {
       each.exportable && 'qualified',
       (each.exportable || each.difficulty.length) && difficultyText(each.difficulty),
     ].filter(Boolean);
-    const line = `  ${kindLabel(each).padEnd(width(kindLabel))}  ${each.name.padEnd(width(({ name }) => name))}  ${each.title}`;
+    const line = `  ${kindLabel(each).padEnd(kindWidth)}  ${each.name.padEnd(nameWidth)}  ${each.title}`;
     return [
       ...(each.host === cases[index - 1]?.host ? [] : [each.host || 'unknown host']),
       notes.length ? `${line} (${notes.join(', ')})` : line,

@@ -49,7 +49,9 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
 };
 // Load only the command that was named: loading them all would slow every start.
 const named = Object.entries(COMMANDS).find(([name]) => name === process.argv[2]);
-for (const load of named ? [named[1]] : Object.values(COMMANDS)) program.addCommand(await load());
+const isVersion = ['--version', '-V'].includes(process.argv[2] ?? '');
+for (const load of named ? [named[1]] : isVersion ? [] : Object.values(COMMANDS))
+  program.addCommand(await load());
 
 function throwOnExit(command: Command): void {
   command.exitOverride().showHelpAfterError('(add --help for usage)').commands.forEach(throwOnExit);

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { openLab } from '../../src/lab/api/lab.ts';
-import { summariseCases } from '../../src/lab/api/operations/case-list.ts';
+import { summariseCases } from '../../src/lab/api/operations/case-summaries.ts';
 import { applyCasePatches } from '../../src/lab/proof/qualify/files.ts';
 import { captureEdit, makeScratchTree } from '../../src/lab/source/case/capture.ts';
 import { caseOf, readCase } from '../../src/lab/source/case/case.ts';

@@ -82,7 +82,7 @@ export { labCalls } from './calls.ts';
 export { openLab, type OpenLab } from './lab.ts';
 export { serveMcp } from './mcp/server.ts';
 export { captureCaseEdit } from './operations/case-files.ts';
-export { readCatalog } from './operations/case-list.ts';
+export { readCatalog } from './operations/case-summaries.ts';
 export { cleanWorkspace } from './operations/clean.ts';
 export { qualifyAndExport } from './operations/delivery.ts';
 export { DEMO_CASE, runDemo, type DemoStep } from './operations/demo.ts';

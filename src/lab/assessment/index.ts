@@ -4,6 +4,7 @@ export {
   jobOfLane,
   listEvaluations,
   probeFrom,
+  attemptedTasks,
   readDifficulty,
   readEvaluation,
   regradeEvaluation,

@@ -136,19 +136,14 @@ export {
 } from './store/journal.ts';
 export { forgetLeftover, orphanedLeftovers, recordLeftover, type Leftover } from './store/leftovers.ts';
 export { migrate } from './store/migrations.ts';
-export {
-  deliveredCaseIds,
-  findDeliveringRace,
-  recordOrigin,
-  wasDeliveredByRace,
-  type DeliveredCase,
-} from './store/origins.ts';
+export { deliveredCases, findDeliveringRace, recordOrigin, type DeliveredCase } from './store/origins.ts';
 export { orphansAmong, thisProcess, type Owner } from './store/owners.ts';
 export {
   hostTreesUsedBy,
   insertQualification,
   newestRunPerFolder,
   readStoredSnapshot,
+  newestRunsIn,
   runsIn,
   runsOf,
   runsOfCases,

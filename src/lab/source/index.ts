@@ -31,7 +31,7 @@ export {
   rememberCase,
   type CasePlace,
 } from './case/library.ts';
-export { holdsModelsCode } from './case/models-code.ts';
+export { holdsModelsCode, modelsCodeDetector, ModelSigns, modelSignsOf } from './case/models-code.ts';
 export { madeProbesDir, plantIn, readPlant, withBug } from './case/planted.ts';
 export { mendsEnough } from './case/probe-rule.ts';
 export { recordIn } from './case/record.ts';

@@ -3,7 +3,8 @@ import { approveReport, qualify } from '../../proof/index.ts';
 import { forgetCase } from '../../source/index.ts';
 import type { OpenLab } from '../lab.ts';
 import { readCaseDetail } from '../operations/case-detail.ts';
-import { addCaseToList, listCases, summariseCaseFolders } from '../operations/case-list.ts';
+import { addCaseToList, listCases } from '../operations/case-list.ts';
+import { summariseCaseFolders } from '../operations/case-summaries.ts';
 import { startInBackground } from './start.ts';
 
 export const caseCalls = (lab: OpenLab) =>

@@ -1,6 +1,5 @@
 import { once } from 'node:events';
-import { McpServer } from '@modelcontextprotocol/server';
-import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import type { McpServer } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import { HarnessEvaluation, HarnessSettings } from '../../../contract/harness.ts';
 import { Grade, Qualification } from '../../../contract/verdict.ts';
@@ -15,9 +14,13 @@ export type McpOptions = Pick<RunOptions, 'sandbox' | 'jobs'> & { key?: string }
 
 const path = z.string().min(1);
 
-function createMcpServer(lab: Lab, { key, ...sandboxOptions }: McpOptions): McpServer {
+function createMcpServer(
+  Server: typeof McpServer,
+  lab: Lab,
+  { key, ...sandboxOptions }: McpOptions,
+): McpServer {
   const grader = new Grader(lab);
-  const server = new McpServer(
+  const server = new Server(
     { name: 'bugwalk', version: VERSION },
     {
       instructions:
@@ -77,7 +80,10 @@ function createMcpServer(lab: Lab, { key, ...sandboxOptions }: McpOptions): McpS
 
 /** Serves on standard input and output, until the client closes its end or the signal aborts. */
 export async function serveMcp(lab: Lab, options: McpOptions, signal: AbortSignal): Promise<void> {
-  const connection = serveStdio(() => createMcpServer(lab, options), {
+  // Loaded here, because `bugwalk --help` loads every command.
+  const { McpServer } = await import('@modelcontextprotocol/server');
+  const { serveStdio } = await import('@modelcontextprotocol/server/stdio');
+  const connection = serveStdio(() => createMcpServer(McpServer, lab, options), {
     onerror: (error) => void process.stderr.write(`error: ${error.message}\n`),
   });
   await once(process.stdin, 'end', { signal }).catch(() => undefined);

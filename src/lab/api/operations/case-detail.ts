@@ -2,7 +2,7 @@ import type { CaseDetail } from '../../../contract/views.ts';
 import { decodeText, makePatch, readJob, runsIn, sha256, sortedFiles, type Store } from '../../core/index.ts';
 import { isReportApproved, readCurrentCase, wordingOf } from '../../proof/index.ts';
 import { findCase, importedExport } from '../../source/index.ts';
-import { toCaseRun } from './case-list.ts';
+import { toCaseRun } from './case-summaries.ts';
 
 const MAX_RUNS = 200;
 

@@ -2,7 +2,6 @@ import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { WebSocketServer } from 'ws';
 import { CALLS_PATH } from '../../../contract/bridge.ts';
 import type { LabCalls } from '../../../contract/calls.ts';
 import { HEADERS, type Screens } from '../../../web/screens.ts';
@@ -61,6 +60,7 @@ export async function serveScreens(calls: LabCalls, screens: Screens, port: numb
     return file ? reply(response, 200, file.body, file.type) : reply(response, 404, 'Not found.\n');
   });
 
+  const { WebSocketServer } = await import('ws');
   const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_CALL_BYTES });
   server.on('upgrade', (request, socket, head) => {
     socket.on('error', () => socket.destroy());

@@ -6,6 +6,10 @@ import { groupBy, isGraded } from './summary.ts';
 /** `setupKey` identifies the solver by its setup, whatever its name was. */
 type CountedAttempt = Attempt & { setupKey: string; model?: string };
 
+/** The `taskId` of each case that has an attempt. */
+export const attemptedTasks = async ({ db }: Store): Promise<Set<string>> =>
+  new Set((await db.query<{ task: string }>('SELECT DISTINCT task FROM attempts')).map(({ task }) => task));
+
 /** `task` is the case's `taskId`. Attempts are pooled by their solver's setup, under its newest name. */
 export async function readDifficulty({ db }: Store, task: string): Promise<Difficulty> {
   const sql = `SELECT evaluation, attempt, plan -> 'solvers' AS solvers

@@ -1,4 +1,4 @@
-export { readDifficulty } from './difficulty.ts';
+export { attemptedTasks, readDifficulty } from './difficulty.ts';
 export { evaluate, regradeEvaluation, resumeEvaluation } from './evaluate.ts';
 export { evaluationCsv, TABLES, writeEvaluation } from './files.ts';
 export { probeFrom } from './probe.ts';

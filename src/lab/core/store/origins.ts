@@ -28,9 +28,5 @@ export async function findDeliveringRace(
   return found;
 }
 
-/** Whether a race delivered a case into this folder, or a case with these bytes. */
-export const wasDeliveredByRace = async ({ db }: Store, dir: string, caseId: string): Promise<boolean> =>
-  (await db.query('SELECT 1 FROM origins WHERE dir = ? OR case_id = ?', dir, caseId)).length > 0;
-
-export const deliveredCaseIds = async ({ db }: Store): Promise<string[]> =>
-  (await db.query<{ id: string }>('SELECT DISTINCT case_id AS id FROM origins')).map(({ id }) => id);
+export const deliveredCases = ({ db }: Store): Promise<Omit<DeliveredCase, 'buggy'>[]> =>
+  db.query('SELECT DISTINCT case_id AS caseId, dir FROM origins');

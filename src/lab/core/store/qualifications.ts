@@ -22,9 +22,8 @@ export interface SnapshotHashes {
   hostFile: string;
 }
 
-const RUNS = `
-  SELECT job, status, case_id AS caseId, host_id AS hostId, profile, result ->> 'verdict' AS verdict, proof
-  FROM qualifications JOIN jobs ON jobs.id = job`;
+const RUN_COLUMNS = `job, status, case_id AS caseId, host_id AS hostId, profile, result ->> 'verdict' AS verdict, proof`;
+const RUNS = `SELECT ${RUN_COLUMNS} FROM qualifications JOIN jobs ON jobs.id = job`;
 const NEWEST_FIRST = 'ORDER BY jobs.rowid DESC';
 
 export async function insertQualification(
@@ -43,6 +42,16 @@ export async function setProofHash({ db }: Store, job: string, hash: string): Pr
 /** The qualifications of whatever was in this folder, newest first. */
 export const runsIn = ({ db }: Store, dir: string): Promise<QualificationRun[]> =>
   db.query<QualificationRun>(`${RUNS} WHERE subject = ? ${NEWEST_FIRST}`, dir);
+
+/** The newest qualification of each of these folders that has one. SQLite takes the other columns from the row that `max()` picks. */
+export async function newestRunsIn({ db }: Store, dirs: string[]): Promise<Map<string, QualificationRun>> {
+  const rows = await db.query<QualificationRun & { dir: string }>(
+    `SELECT subject AS dir, max(jobs.rowid), ${RUN_COLUMNS} FROM qualifications JOIN jobs ON jobs.id = job
+     WHERE subject IN (SELECT value FROM json_each(?)) GROUP BY subject`,
+    JSON.stringify(dirs),
+  );
+  return new Map(rows.map((run) => [run.dir, run]));
+}
 
 /** The qualifications of exactly these bytes, in any folder, newest first. */
 export const runsOf = (

@@ -1,10 +1,16 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { readFile } from 'node:fs/promises';
-import { join, posix } from 'node:path';
+import { dirname, join, posix } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-const root = fileURLToPath(new URL('../../../..', import.meta.url));
+/** This module lies at another depth in the CLI's bundle than in the source. */
+function packageAbove(path: string): string {
+  const folder = dirname(path);
+  return folder === path || existsSync(join(folder, 'package.json')) ? folder : packageAbove(folder);
+}
+
+const root = packageAbove(fileURLToPath(import.meta.url));
 
 /** A path inside the installed package. */
 export const packagePath = (...parts: string[]): string => join(root, ...parts);

@@ -12,7 +12,7 @@ export interface CurrentCase {
   buggy: Tree;
 }
 
-type HostReader = (place: CasePlace, kase: Case) => Promise<Host>;
+type HostReader = (place: CasePlace, kase: { file: { host: string } }) => Promise<Host>;
 
 export async function readCurrentCase(
   store: Store,

@@ -6,5 +6,5 @@ export { readHarborJob, type HarborTrial } from './formats/harbor-results.ts';
 export { importExport } from './import.ts';
 export type { StoreWithSpend } from './origin.ts';
 export { replay } from './replay.ts';
-export { taskId, tasksOf, type Task, type TaskOptions } from './tasks.ts';
+export { gradedFilesId, taskId, taskIdFrom, tasksOf, type Task, type TaskOptions } from './tasks.ts';
 export { keepWording, reportText, wordingOf } from './wording.ts';

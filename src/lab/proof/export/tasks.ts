@@ -44,10 +44,14 @@ export interface TaskOptions {
 }
 
 /** An id that hashes all that a solver sees or is graded by, and does not reveal the bug. A new probe does not change it. */
-export function taskId(host: Host, { files }: Case): string {
+export const taskId = (host: Host, { files }: Case): string => taskIdFrom(host, gradedFilesId(files));
+
+export const gradedFilesId = (files: Case['files']): string =>
+  treeId(filterTree(files, (path) => /^(bug\.patch|report\.md|checks\/.*)$/.test(path)));
+
+export function taskIdFrom(host: Host, gradedId: string): string {
   const app = host.file.name.toLowerCase().match(/[a-z0-9]+/g) ?? ['app'];
-  const graded = filterTree(files, (path) => /^(bug\.patch|report\.md|checks\/.*)$/.test(path));
-  return `${app.join('-').slice(0, 40).replace(/-$/, '')}-${keyOf(host.id, treeId(graded)).slice(0, 12)}`;
+  return `${app.join('-').slice(0, 40).replace(/-$/, '')}-${keyOf(host.id, gradedId).slice(0, 12)}`;
 }
 
 /** Each reference is a qualified case, an export, or a folder of either. One that is given twice counts once. */
