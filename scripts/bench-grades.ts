@@ -62,6 +62,7 @@ try {
     const began = performance.now();
     const { grades } = z.object({ grades: z.array(Grade) }).parse(gradeAll(grade));
     const seconds = (performance.now() - began) / 1000;
+    console.error(`  ${seconds.toFixed(1)} s`);
     return { label, seconds, outcomes: grades.map(({ outcome }) => outcome) };
   }
   const lone = time('lone commands', (grade) => ({ grades: fixes.map((fix) => grade(fix)) }));
