@@ -29,7 +29,9 @@ export {
   readHarborJob,
   replay,
   reportText,
+  gradedFilesId,
   taskId,
+  taskIdFrom,
   tasksOf,
   wordingOf,
   type Exported,
@@ -42,9 +44,9 @@ export {
 export {
   grade,
   gradeMany,
+  Grader,
   hostWithSuiteAsTests,
   readSubmission,
-  SharedControls,
   type GradedFix,
 } from './grade/index.ts';
 export {

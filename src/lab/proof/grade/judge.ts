@@ -1,6 +1,6 @@
 // From observations to a grade. Nothing here does any I/O.
 import type { PlannedCopy } from '../../../contract/events.ts';
-import { mismatchText } from '../../../contract/record.ts';
+import { differsSteadily, mismatchText } from '../../../contract/record.ts';
 import type { Grade, GradeCode } from '../../../contract/verdict.ts';
 import { someOf } from '../../core/index.ts';
 import {
@@ -87,8 +87,11 @@ export function bugControlFaults(buggy: ObservedCopy, sound: ObservedCopy, claim
 /** Each way in which a copy did not pass every baseline test, every check in every round, and the record. */
 export function shortfalls(copy: ObservedCopy, { baseline, checks, scenarios }: Claims): Reasons {
   const { failure } = copy;
-  const suite = suiteFaults(copy, baseline);
-  const rounds = [...checkFaults(copy, checks), ...recordFaults(copy, scenarios)];
+  // A reply that differs from the record ends the copy, so the steps after it are not missing.
+  const ran = { rounds: copy.rounds.length, suite: !!copy.suite };
+  const due = differsSteadily(copy.record) ? { ...copy, spec: { ...copy.spec, ...ran } } : copy;
+  const suite = suiteFaults(due, baseline);
+  const rounds = [...checkFaults(due, checks), ...recordFaults(copy, scenarios)];
   const found: [GradeCode, { message: string } | undefined][] = [
     // The install never sees the fix.
     [failure && failure.code !== 'install_failed' ? failure.code : 'machine_fault', failure],
