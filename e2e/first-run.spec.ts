@@ -48,9 +48,9 @@ test('first run: the catalog is there, and one click qualifies a case', async ({
     await expect(page.getByText('There is no browser here')).toHaveCount(0);
     await ui.button('Qualify this case').click();
     await expect(ui.copies).toHaveCount(15, JOB);
-    await expect(ui.cellsOf('buggy 2').last()).toHaveText('passed must pass', JOB);
-    await expect(ui.cellsOf('buggy 2').first()).toHaveText(/^passed (\d\d+)\/\1 must pass/);
     await expect(ui.cellsOf('stub').first()).toHaveText('waiting must pass');
+    await expect(ui.cellsOf('buggy 2').last()).toHaveText('passed must pass', JOB);
+    await expect(ui.cellsOf('buggy 2').first()).toHaveText(/^passed (\d\d+)\/\1 must pass/, JOB);
     await ui.expectToEnd('Qualified');
     await expect(ui.notices).toContainText('Admission: qualified');
     await ui.dismissNotices();

@@ -151,7 +151,7 @@ test('ends a job when the lab or the window goes', async ({ dir, bugwalk, openWi
     const ui = screensOf(page);
     await ui.button('Qualify').click();
     await expect(ui.verdict).toHaveText('Running');
-    await expect(ui.cellsOf('clean').first()).toContainText('passed');
+    await expect(ui.cellsOf('clean').nth(1)).toContainText('passed');
     return labPid(app);
   }
   async function expectIncomplete(code: string) {

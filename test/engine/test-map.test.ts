@@ -134,6 +134,7 @@ test.each<[string, Files]>([
     'is tested by an unknown runner',
     { 'bugwalk.yaml': hostFile({ suite: { runner: 'junit', command: `${NODE_TEST} test/*.js; true` } }) },
   ],
+  ['is checked for types as it is tested', { 'jest.config.json': '{ "preset": "ts-jest" }' }],
   ['runs in the build', { 'bugwalk.yaml': hostFile({ build: `node -e "${CALLS_SEARCH}"` }) }],
   [
     'runs in a context of its own',

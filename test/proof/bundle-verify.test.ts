@@ -144,6 +144,7 @@ test.each<[string, (statement: Statement) => unknown]>([
     'gives buggy 1 the suite scope "baseline"',
     ({ predicate }) => Object.assign(predicate.copies[1]!, { suiteScope: 'baseline', suiteRuns: [] }),
   ],
+  ['gives stub 1 the suite scope "none"', ({ predicate }) => delete predicate.copies[12]!.suiteScope],
   [
     'gives stub 1 the suite scope "selection"',
     ({ predicate }) => Object.assign(predicate.copies[12]!, { suiteScope: 'selection', suiteRuns: [] }),

@@ -41,9 +41,11 @@ export async function admit(
 /** In a race the fixed code is the clean code, and the author has no say in how it installs, starts or passes its suite. */
 function hostFault({ result, ran = [] }: Proved): string | undefined {
   const ownCopies = ran.filter(({ spec }) => spec.state === 'clean' || spec.state === 'fixed');
-  const failure = ownCopies.find(
-    ({ failure, suite, spec }) => failure && (failure.code.endsWith('_failed') || (spec.suite && !suite)),
-  )?.failure;
+  const failure = ownCopies.find(({ failure, suite, spec, rounds }) => {
+    // The suite runs after the rounds, in which the author's checks may have caused the failure.
+    const isSuitesTurn = spec.suite && !suite && rounds.length >= spec.rounds;
+    return failure && (failure.code.endsWith('_failed') || isSuitesTurn);
+  })?.failure;
   const ofSuite = result.reasons.find(({ code }) =>
     ['install_failed', 'no_tests_ran', 'suite_fails_without_bug'].includes(code),
   );

@@ -2,12 +2,17 @@
 import { isDeepStrictEqual } from 'node:util';
 import { testId, type SuiteSelection } from '../../../contract/host.ts';
 import { changedPaths, type Tree } from '../../core/index.ts';
-import { changedFunctions, sourceIn, type Host } from '../../source/index.ts';
+import { changedFunctions, sourceIn, textIn, type Host } from '../../source/index.ts';
 import type { PreparedBench } from '../baseline/prepare.ts';
 import { suiteName } from '../suite/filter.ts';
 import { functionId } from './marks.ts';
 import type { SuitePart, TestMap } from './take.ts';
 import type { SuiteTrace } from './trace.ts';
+
+/** A type checker or a linter that runs among the tests judges code that no test reaches. */
+const STATIC_CHECKS =
+  /\bts-jest\b|--typecheck\b|\btypecheck: *\{|(?:from |require\()['"](?:eslint|typescript|tsd|prettier)['"]/;
+const MAY_SET_UP_TESTS = /(?:^|\/)package\.json$|test|spec|vite|jest/i;
 
 interface ChangedCode {
   paths: string[];
@@ -72,6 +77,7 @@ export async function selectionFor(
   if (host.file.build_cache) return undefined;
   // A flickering test catches a bug only by failing on every buggy copy.
   if (baseline.setAside.some(({ why }) => why === 'flickers')) return undefined;
+  if (STATIC_CHECKS.test(textIn(host.tree, (path) => MAY_SET_UP_TESTS.test(path)))) return undefined;
   const changed = changedCode(host, tree);
   if (!changed) return undefined;
 

@@ -23,10 +23,10 @@ export type SuiteTrace = z.infer<typeof SuiteTrace>;
 const bodyOf = (message?: HttpMessage) => Buffer.from(message?.body ?? '', 'base64');
 
 /**
- * Leaves out what differs from run to run by itself: the URL, ids, UUIDs and the time. An id cannot be told from other
+ * Leaves out what differs from run to run by itself: numbers in the URL, ids, UUIDs and the time. An id cannot be told from other
  * numbers in a refusal or in plain text, so those count without their numbers.
  */
-function replyDigest({ method, reply }: ServedRequest): string {
+function replyDigest({ method, url, reply }: ServedRequest): string {
   const { status = 0 } = reply ?? {};
   const text = bodyOf(reply).toString();
   const json = status < 400 ? tryParseJson(text) : undefined;
@@ -34,7 +34,7 @@ function replyDigest({ method, reply }: ServedRequest): string {
     json === undefined
       ? text.replace(/\d+/g, '0')
       : leavesOf(json).map(([path, leaf]) => (isIdName(nameAt(path)) || isNow(leaf) ? [path] : [path, leaf]));
-  return keyOf(method, status, values);
+  return keyOf(method, url.replace(/[\da-f-]{16,}|\d+/gi, '0'), status, values);
 }
 
 /**

@@ -24,7 +24,9 @@ export async function impossibleSuiteClaims(
   if (!copies.some(({ suiteScope }) => suiteScope)) return [];
   const cleanStates = ['clean', ...((await isFixedClean(contents)) ? ['fixed'] : [])];
   function isPossible({ state, suiteScope, suiteRuns }: CertifiedCopy): boolean {
-    const passes = suiteRuns.length > 0 && suiteRuns.every(({ failed, notRun }) => failed + notRun === 0);
+    const passes =
+      suiteRuns.some(({ passed }) => passed > 0) &&
+      suiteRuns.every(({ failed, notRun }) => failed + notRun === 0);
     const isMapped = state !== 'clean' && state !== 'fixed';
     switch (SuiteScope.safeParse(suiteScope).data) {
       case 'whole':
@@ -32,11 +34,14 @@ export async function impossibleSuiteClaims(
       case 'selection':
         return isMapped && passes;
       case 'unreached':
-        return isMapped && !suiteRuns.length;
+        return state === 'buggy' && !suiteRuns.length;
       case 'baseline':
         return cleanStates.includes(state) && !suiteRuns.length;
       case undefined:
-        return true;
+        return (
+          !!suiteScope ||
+          (state === 'fixed' && copies.some((each) => each.state === state && each.suiteScope))
+        );
     }
   }
   const ranWhole = copies.some(({ state, suiteScope }) => state === 'buggy' && suiteScope === 'whole');
@@ -44,6 +49,9 @@ export async function impossibleSuiteClaims(
     ...(ranWhole ? [] : ['shows no run of the whole suite on the buggy tree']),
     ...copies
       .filter((copy) => !isPossible(copy))
-      .map(({ name, suiteScope }) => `gives ${name} the suite scope "${suiteScope}", which does not fit it`),
+      .map(
+        ({ name, suiteScope }) =>
+          `gives ${name} the suite scope "${suiteScope ?? 'none'}", which does not fit it`,
+      ),
   ];
 }

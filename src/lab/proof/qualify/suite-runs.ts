@@ -36,9 +36,10 @@ export async function withFewerSuiteRuns(
       return { ...copy, suite: false, suiteScope: 'baseline' };
     const selection = selections.get(copy.tree);
     if (!selection) return copy;
-    return selection.files.every((files) => files?.length === 0)
-      ? { ...copy, suite: false, suiteScope: 'unreached' }
-      : { ...copy, selection, suiteScope: 'selection' };
+    if (selection.files.some((files) => files?.length !== 0))
+      return { ...copy, selection, suiteScope: 'selection' };
+    // A suite's command may do more than run tests. It has run on the buggy tree, but on no probe's.
+    return copy.state === 'buggy' ? { ...copy, suite: false, suiteScope: 'unreached' } : copy;
   }
   return stages.map((copies) => copies.map((copy) => ({ ...narrowed(copy), suiteLast: true })));
 }
