@@ -216,6 +216,11 @@ test('each seeded row is updated, and a row is moved onto another that the same 
   expect(sentTo('PATCH /visits/:id').map(({ status }) => status)).toContain(409);
 });
 
+test('a unique text is sent again in other capitals, padded, and with an accent', () => {
+  const titles = sentTo('POST /books').map(({ body }) => body.title?.text);
+  expect(titles).toEqual(expect.arrayContaining(['EMMA', ' Emma ', 'Émma']));
+});
+
 test('each kind of update that the app accepts is sent to each seeded row', () => {
   const emptied = sentTo('PATCH /books/:id').filter(
     ({ body, status }) => body.copies === 0 && status === 200,

@@ -1,5 +1,13 @@
 // Sends the requests that are close to the bug to each row that the app starts with. Its authors put their edge cases there.
-import { isWrite, withNeeds, lastOf, lastRoute, type Script, type Step } from '../../../source/index.ts';
+import {
+  isWrite,
+  withNeeds,
+  lastOf,
+  lastRoute,
+  pointedAt,
+  type Script,
+  type Step,
+} from '../../../source/index.ts';
 import { DISTANCE, type Base } from './scope.ts';
 import type { ScenarioTools } from './sweep.ts';
 import { tagOf, withTaggedTexts } from './value-kinds.ts';
@@ -31,20 +39,35 @@ export async function sendToSeededRows(
     const scenario = await writer.open(
       withNeeds([...script.slice(0, -1), ...rows.slice(0, 1)], rows[0]).slice(0, -1),
     );
-    for (const row of rows) if (scenario && writer.cost < limit) await sendTo(scenario, row, tools);
-    if (!isWrite(step)) continue;
-    for (const { lead, step: read } of faultyReads) {
-      const reading = await writer.open(withNeeds(lead.script, read));
-      await reading?.send({ ...read, query: {} }, ({ status }) => status < 400);
+    // One update for all rows moves them into one group, one by one, so that a total or a share takes many values.
+    const { body } = step.method === 'PATCH' ? tools.drawer.draw(step, []) : step;
+    for (const row of rows) {
+      if (!scenario || writer.cost >= limit) break;
+      if ((await sendTo(scenario, { ...row, body }, tools)) && isWrite(step))
+        await readAll(scenario, faultyReads.slice(0, 1));
     }
+    if (scenario && isWrite(step)) await readAll(scenario, faultyReads.slice(1));
   }
 }
 
-async function sendTo(scenario: Scenario, row: Step, { drawer }: ScenarioTools): Promise<void> {
+/** A read shows most with no filter, if the app takes it so. */
+async function readAll(scenario: Scenario, reads: Base[]): Promise<void> {
+  for (const { lead, step } of reads) {
+    const read = (await scenario.append(pointedAt(scenario.accepted, withNeeds(lead.script, step)))).at(
+      -1,
+    )?.step;
+    if (read && !isWrite(read) && Object.keys(read.query).length)
+      await scenario.send({ ...read, query: {} }, ({ status }) => status < 400);
+  }
+}
+
+/** Returns whether the app has accepted the request, as it is or with drawn values. */
+async function sendTo(scenario: Scenario, row: Step, { drawer }: ScenarioTools): Promise<boolean> {
   for (let draws = 0; draws < MAX_DRAWS; draws++) {
-    const drawn = draws || row.method === 'PATCH' ? drawer.draw(row, scenario.sent) : row;
+    const drawn = draws ? drawer.draw(row, scenario.sent) : row;
     const tagged = withTaggedTexts(drawn, tagOf(scenario.sent.length));
     const sent = await scenario.send(tagged, ({ status }) => status < 400 || (!draws && status !== 404));
-    if (sent?.answer.status === 404 || isAccepted(sent) || !row.body) return;
+    if (sent?.answer.status === 404 || isAccepted(sent) || !row.body) return isAccepted(sent);
   }
+  return false;
 }

@@ -49,7 +49,7 @@ const SHARES = {
   histories: 550,
   siblings: 160,
   sequences: 500,
-  seededRows: 250,
+  seededRows: 320,
   joins: 90,
   kinds: 200,
   longList: 160,

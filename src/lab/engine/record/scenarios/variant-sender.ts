@@ -17,6 +17,7 @@ import {
 } from '../../../source/index.ts';
 import { reachedBy } from '../../mutants/site-headers.ts';
 import type { ReadBacks } from './read-backs.ts';
+import { withInputValues } from './request-inputs.ts';
 import { DISTANCE, type Base } from './scope.ts';
 import { tagOf, withTaggedTexts } from './value-kinds.ts';
 import { isAccepted, type BatchWriter, type Scenario, type SentStep } from './writer.ts';
@@ -86,6 +87,8 @@ export class VariantSender {
     if (!isWrite(step)) return true;
     this.isRepeatable = isAccepted(await scenario.send(this.tagged(step)));
     await scenario.send(step);
+    for (const repeat of this.base.distance < DISTANCE.far ? nearRepeats(step) : [])
+      await scenario.send(repeat);
     const [id] =
       leavesOf(first.answer.json).find(([path]) => path.length === 1 && /^_?id$/.test(nameAt(path))) ?? [];
     if (id && step.body && !Array.isArray(step.body))
@@ -168,5 +171,24 @@ export class VariantSender {
     return withTaggedTexts(step, tagOf(this.tags), inSetUp);
   }
 }
+
+/** Ways in which two texts may or may not count as the same: letter case, padding, an accent. */
+const RESPELLINGS = [
+  (text: string) => (text === text.toUpperCase() ? text.toLowerCase() : text.toUpperCase()),
+  (text: string) => ` ${text} `,
+  (text: string) => text.replace(/[aeiou]/i, '$&\u0301').normalize(),
+];
+
+/** The write with one of its unique texts spelled otherwise. Its other unique texts are new, so that they do not clash. */
+const nearRepeats = (step: Step): Step[] =>
+  leavesOf(step.body, ['body']).flatMap(([path, leaf], at) =>
+    leaf instanceof Fresh
+      ? RESPELLINGS.map((respell, way) =>
+          withInputValues(withTaggedTexts(step, `x${tagOf(at * RESPELLINGS.length + way)}`), [
+            [path, new Fresh(respell(leaf.text))],
+          ]),
+        )
+      : [],
+  );
 
 const isSameText = (a: string, b: string) => a.trim().toLowerCase() === b.trim().toLowerCase();
