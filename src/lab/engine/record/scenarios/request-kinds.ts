@@ -3,10 +3,10 @@
 import { isIdSegment, leavesOf, nameAt, routeOf, withNeeds, type Step } from '../../../source/index.ts';
 import { reachedBy } from '../../mutants/site-headers.ts';
 import { classOfInput, MEANINGFUL_CLASS } from '../input-classes.ts';
+import type { KnownValues } from './known-values.ts';
 import type { Base } from './scope.ts';
-import type { ScenarioTools } from './sweep.ts';
 import { tagOf, withTaggedTexts } from './value-kinds.ts';
-import { isAccepted, type SentStep } from './writer.ts';
+import { isAccepted, type BatchWriter, type SentStep } from './writer.ts';
 
 const MAX_KINDS = 6;
 /** A path's second id is tried with these. Few apps list such rows apart from their parents. */
@@ -26,7 +26,7 @@ export class RequestKinds {
   }
 
   /** Sends the kinds that have been noted since the last call. The closest routes get most of the share. */
-  async sendToSeededRows(share: number, { writer, values }: ScenarioTools): Promise<void> {
+  async sendToSeededRows(share: number, writer: BatchWriter, values: KnownValues): Promise<void> {
     const end = writer.cost + share;
     for (const [{ lead, step }, kinds] of this.byBase) {
       const paths = values.onSeededRows(step).map(({ path }) => path);

@@ -212,7 +212,8 @@ export class ScenarioSource {
         await sweepInputs(base, share, tools);
       }
       // Before the far routes, which may delete or change these rows.
-      if (distance === DISTANCE.changed) await tools.kinds.sendToSeededRows(scale * SHARES.kinds, tools);
+      if (distance === DISTANCE.changed)
+        await tools.kinds.sendToSeededRows(scale * SHARES.kinds, tools.writer, this.values);
     }
   }
 
