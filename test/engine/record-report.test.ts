@@ -55,6 +55,13 @@ test('an input that the lost rule was not about must stay as it is, and needs no
   expect(judged([[{ note: '' }, OK, false]])).toEqual({ kept: [1], said: [] });
 });
 
+test('an input that is odd in a witness by chance gets no word', () => {
+  expect(judged([[{ note: null }, OK, false]], update({ uses: 0, note: '' }))).toEqual({
+    kept: [0],
+    said: [],
+  });
+});
+
 test('if the bug is about the state of the data, no value is blamed for a refusal', () => {
   expect(judged([[{ note: '' }, REFUSED, true]], update())).toEqual({ kept: [0], said: [] });
 });

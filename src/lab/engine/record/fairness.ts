@@ -117,9 +117,10 @@ export class Fairness {
   private isStated(step: Step, isRefused: boolean): boolean {
     const [input, another] = this.oddInputs(step);
     if (!input || another) return false;
-    const isCause =
-      this.erased.names.includes(input.name) ||
-      (this.isAboutValues && (isRefused || this.ruledNames.has(input.name)));
+    const { names, namesOnLines } = this.erased;
+    // A witness may have an odd value that is beside the point, and the report should not dwell on that input.
+    const isRuled = this.isRuleShared ? this.ruledNames.has(input.name) : namesOnLines.includes(input.name);
+    const isCause = names.includes(input.name) || (this.isAboutValues && (isRefused || isRuled));
     return isCause && this.stated.add(step, input, isRefused);
   }
 
