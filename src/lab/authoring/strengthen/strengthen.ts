@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { RECORD_FILE, type Strengthened } from '../../../contract/record.ts';
-import { decodeText, InputError, runJob, stopOrFailure, writeAtomic, type Lab } from '../../core/index.ts';
+import { InputError, runJob, stopOrFailure, writeAtomic, type Lab } from '../../core/index.ts';
 import { chooseSandbox, prepareBench, RunFailure, type RunOptions } from '../../engine/index.ts';
-import { applyCasePatches, recordForCase } from '../../proof/index.ts';
+import { applyCasePatches, recordForCase, reportText } from '../../proof/index.ts';
 import {
   copyOfCatalogCase,
   findCase,
@@ -79,10 +79,7 @@ export async function strengthen(
   );
 }
 
-const reportIn = ({ files }: Case) =>
-  decodeText(files.get('report.md')?.bytes ?? Buffer.alloc(0))
-    .replaceAll('\r\n', '\n')
-    .trim();
+const reportIn = (kase: Case) => reportText(kase).replaceAll('\r\n', '\n').trim();
 
 const CASE_CHANGED =
   'report.md was edited meanwhile, so the record may not fit it. Nothing was written: strengthen the case again.';

@@ -66,29 +66,28 @@ export class Fairness {
     statuses: number[][],
   ): Script[] {
     const { hasLostRule, hasLostMessage, unstated } = this.erased;
-    const expectedOf = (at: number, index: number) => recorded[at]?.[index]?.expect ?? {};
     /** The batch's accepted writes of an odd value. What the faulty code should make of such a row is unknown, too. */
     const oddWrites: Step[] = [];
     return scripts.map((script, at) => {
       const unfair: Step[] = [];
       for (const [index, step] of script.entries()) {
-        const expect = expectedOf(at, index);
+        const expect = recorded[at]?.[index]?.expect ?? {};
         const [isRefused, isAffected] = ['refused' in expect, !!affected[at]?.includes(index)];
         const odd = isRefused ? [] : this.unknownInputs(step);
         const isShown = isAffected && this.witnessFaults.has(this.faultOf(step));
         // A page may show a refusal with status 200, in words that went with the rule.
         const isErased = unstated.length > 0 || (hasLostMessage && 'page' in expect);
+        const usesOddData = () => oddWrites.some((write) => mayUse(step, isRefused, write, script));
+        const isRefusalStated = () =>
+          INVALID.includes(statuses[at]?.[index] ?? 0) && this.isStated(step, true);
+        const isUnknowable = () =>
+          !isShown && (isRefused ? hasLostRule && !isRefusalStated() : odd.length > 0);
+        // A fix that writes the lost rule anew may well refuse an odd input that the old rule let through.
+        const isTolerated =
+          hasLostRule && odd.some(({ name }) => this.isRuleShared || this.ruledNames.has(name));
         const isUnfair = isAffected
-          ? isErased ||
-            oddWrites.some((write) => mayUse(step, isRefused, write, script)) ||
-            (!isShown &&
-              (isRefused
-                ? hasLostRule && !(INVALID.includes(statuses[at]?.[index] ?? 0) && this.isStated(step, true))
-                : odd.length > 0))
-          : // A fix that writes the lost rule anew may well refuse an odd input that the old rule let through.
-            hasLostRule &&
-            odd.some(({ name }) => this.isRuleShared || this.ruledNames.has(name)) &&
-            !this.isStated(step, false);
+          ? isErased || usesOddData() || isUnknowable()
+          : isTolerated && !this.isStated(step, false);
         if (isUnfair) unfair.push(step);
         else if (odd.length && !isShown && changesData(step)) oddWrites.push(step);
       }

@@ -27,9 +27,13 @@ export const treeIdsOf = ({ clean, buggy, caseFiles }: ExportContents): TreeIds 
   case: treeId(caseFiles),
 });
 
+/** The text of a case's report.md, which is empty if there is none. */
+export const reportText = ({ files }: { files: Tree }): string =>
+  decodeText(files.get('report.md')?.bytes ?? Buffer.alloc(0));
+
 /** The report as the agent gets it: UTF-8 with plain line ends, however it was saved. */
 export function reportOf({ caseFiles }: Pick<ExportContents, 'caseFiles'>): string {
-  const report = decodeText(caseFiles.get('report.md')?.bytes ?? Buffer.alloc(0));
+  const report = reportText({ files: caseFiles });
   if (report.trim()) return report;
   throw new InputError(
     'report.md is missing or empty. Write there what a user would report, then qualify the case again.',

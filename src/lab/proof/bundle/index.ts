@@ -2,7 +2,7 @@ export { packArchive, readArchive } from './archive.ts';
 export { auditAgentBundle, AuditError } from './audit.ts';
 export { agentTree, contentsFromBundles } from './bundles.ts';
 export { certify, type CertificateBody, type Origin, type QualifiedJob } from './certificate.ts';
-export { reportOf, type AgentContents, type ExportContents } from './contents.ts';
+export { reportOf, reportText, type AgentContents, type ExportContents } from './contents.ts';
 export type { Digests } from './envelope.ts';
 export { AGENT, EXPORT_FILES, GRADER, SUMS, type ExportFile } from './format.ts';
 export { EXACT_BYTES } from './hand-in.ts';

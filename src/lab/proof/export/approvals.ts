@@ -2,7 +2,7 @@
 import { InputError, sha256, type Store } from '../../core/index.ts';
 import { findCase, readCase } from '../../source/index.ts';
 import { reportOf } from '../bundle/index.ts';
-import { reportText } from './wording.ts';
+import { reportText } from '../bundle/index.ts';
 
 export const isReportApproved = async ({ db }: Store, report: string): Promise<boolean> =>
   (await db.query('SELECT 1 FROM approvals WHERE report_hash = ?', sha256(report))).length > 0;

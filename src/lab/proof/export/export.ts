@@ -19,6 +19,7 @@ import {
 } from '../../core/index.ts';
 import { casePlace, findCase } from '../../source/index.ts';
 import {
+  reportText,
   checkFolder,
   markForeign,
   signingKey,
@@ -38,7 +39,7 @@ import { isReportApproved } from './approvals.ts';
 import { readCurrentCase, type CurrentCase } from './current-case.ts';
 import { certifiedIntent } from './intent.ts';
 import { addContributions, readRaceOrigin, type StoreWithSpend } from './origin.ts';
-import { reportText, wordingOf } from './wording.ts';
+import { wordingOf } from './wording.ts';
 
 export interface Exported {
   dir: string;

@@ -7,4 +7,4 @@ export { importExport } from './import.ts';
 export type { StoreWithSpend } from './origin.ts';
 export { replay } from './replay.ts';
 export { gradedFilesId, taskId, taskIdFrom, tasksOf, type Task, type TaskOptions } from './tasks.ts';
-export { keepWording, reportText, wordingOf } from './wording.ts';
+export { keepWording, wordingOf } from './wording.ts';

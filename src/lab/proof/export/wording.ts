@@ -1,13 +1,8 @@
 // Whether web searches found a report's wording, stored by the hash of the report's exact text.
 import { Wording } from '../../../contract/evidence.ts';
-import { decodeText, sha256, type Store } from '../../core/index.ts';
-import type { Case } from '../../source/index.ts';
+import { sha256, type Store } from '../../core/index.ts';
 
 const WEIGHT: Record<Wording['outcome'], number> = { not_checked: 0, clear: 1, match: 2 };
-
-/** The report's text, which may be empty. */
-export const reportText = ({ files }: Case): string =>
-  decodeText(files.get('report.md')?.bytes ?? Buffer.alloc(0));
 
 export async function wordingOf({ db }: Store, report: string): Promise<Wording | undefined> {
   const sql = 'SELECT wording FROM wordings WHERE report_hash = ?';

@@ -1,4 +1,3 @@
-import { decodeText } from '../../core/index.ts';
 import {
   declares,
   firstSettling,
@@ -9,6 +8,7 @@ import {
   type PreparedBench,
 } from '../../engine/index.ts';
 import { loadShapes, shapesFolder, type Case } from '../../source/index.ts';
+import { reportText } from '../bundle/index.ts';
 import type { Trees } from './files.ts';
 
 /** Makes a record from a case's own checks, report and right fixes. Throws a `CopyFailure` if one of its trees does not run. */
@@ -28,7 +28,7 @@ export async function recordForCase(
     fixed,
     fixPatch: kase.files.get('fix.patch'),
     alternatives: probes.flatMap(({ kind, tree }) => (kind === 'alternative' ? [tree] : [])),
-    report: decodeText(kase.files.get('report.md')?.bytes ?? Buffer.alloc(0)),
+    report: reportText(kase),
     ...examples,
     shapes: await loadShapes([shapesFolder(bench.job.store.dir)]),
     settleMs: SETTLE_MS[firstSettling(bench.host)],

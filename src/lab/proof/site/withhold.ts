@@ -3,7 +3,8 @@ import { dirname, resolve } from 'node:path';
 import type { Check } from '../../../contract/case.ts';
 import type { Entry, PlannedCopy } from '../../../contract/events.ts';
 import { changedPaths, findLeaks, packagePath, type Store } from '../../core/index.ts';
-import { reportText, type CurrentCase } from '../export/index.ts';
+import { reportText } from '../bundle/index.ts';
+import type { CurrentCase } from '../export/index.ts';
 
 /** A case's title and report. Each is null where an export would withhold or refuse it. */
 export function publicTexts(

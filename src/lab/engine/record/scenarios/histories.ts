@@ -20,9 +20,9 @@ import {
 import { isWord } from './choices.ts';
 import { withOwnRows } from './own-rows.ts';
 import { inputsOfRequest, withInputValues } from './request-inputs.ts';
-import { DISTANCE, type RecordScope } from './scope.ts';
+import { DISTANCE, isSequential, type RecordScope } from './scope.ts';
 import { inTurns, type ScenarioTools } from './sweep.ts';
-import { tagOf, withTaggedTexts } from './value-kinds.ts';
+import { distinctValues, tagOf, withTaggedTexts } from './value-kinds.ts';
 import { isAccepted, type Scenario } from './writer.ts';
 
 const [MAX_STARTS, MAX_CHOICES, MAX_OTHER_REQUESTS, MAX_DRAWS] = [8, 6, 3, 3];
@@ -81,7 +81,7 @@ class HistoryWriter {
       .toSorted((a, b) => b.length - a.length)
       .flatMap((script) => (read ? [[...script, ...pointedAt(script, read)]] : []));
     const scripts = [...witnesses, ...inTurns([fed, known.map(({ script }) => script)])].filter(
-      (script) => !script.some(({ together }) => together) && script.some(changesData),
+      (script) => isSequential(script) && script.some(changesData),
     );
     const key = (script: Script) => String(script.map(routeOf));
     return scripts
@@ -118,23 +118,16 @@ class HistoryWriter {
     );
   }
 
-  /** Each known write that can be aimed at a row of the script. */
+  /** Each known write that can be aimed at a row of the script. Deletions come last. */
   private insertions(start: Script): History[] {
     const setUp = start.slice(0, -1);
-    const writes = this.knownWrites().flatMap((example) => {
+    const isDeletion = (script: Script) => Number(lastOf(script).method === 'DELETE');
+    const known = this.tools.values.writes.sort((a, b) => isDeletion(a) - isDeletion(b));
+    const writes = known.flatMap((example) => {
       const [step, more] = pointedAt(setUp, example);
       return step && !more && subjectsOf(step).length ? [this.stateChanges(step)] : [];
     });
     return inTurns(writes).map((write) => (scenario) => this.sendAll(scenario, [...setUp, write]));
-  }
-
-  /** One script for each route that writes. Deletions come last. */
-  private knownWrites(): Script[] {
-    const isDeletion = (script: Script) => Number(lastOf(script).method === 'DELETE');
-    return [...this.scope.explored.knowledge.examples.values()]
-      .flatMap((scripts) => scripts.slice(0, 1))
-      .filter((script) => changesData(lastOf(script)))
-      .sort((a, b) => isDeletion(a) - isDeletion(b));
   }
 
   /** The write with each value of its flags and of its fields that take one of a few words, and then as it is. */
@@ -165,7 +158,7 @@ class HistoryWriter {
         withTaggedTexts(each, tag),
       ]);
       let isSent = false;
-      for (const form of new Map(forms.map((each) => [JSON.stringify(each), each])).values())
+      for (const form of distinctValues(forms))
         isSent ||= isAccepted(await scenario.sendAsNumbered(form, ({ status }) => status < 400));
       if (!isSent) return false;
     }

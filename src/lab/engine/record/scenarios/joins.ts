@@ -8,13 +8,13 @@ import {
   leafText,
   leavesOf,
   nameAt,
-  nounsOf,
   routeOf,
   withNeeds,
   type Json,
   type Leaf,
   type Step,
 } from '../../../source/index.ts';
+import { nounBefore } from './own-rows.ts';
 import { inputsOfRequest, withInputValues } from './request-inputs.ts';
 import { DISTANCE, type Base } from './scope.ts';
 import { inTurns, type ScenarioTools } from './sweep.ts';
@@ -47,7 +47,7 @@ export async function joinSeededRows(bases: Base[], share: number, tools: Scenar
 
 function slotsOf(step: Step, { values }: ScenarioTools): Slot[] {
   const inPath = step.path.flatMap((segment, at): Slot[] => {
-    const noun = nounsOf({ ...step, path: step.path.slice(0, at) }).at(-1) ?? '';
+    const noun = nounBefore(step, at) ?? '';
     const set = (one: Step, id: Leaf) => ({
       ...one,
       path: one.path.with(at, leafText(id)),

@@ -1,12 +1,14 @@
 // The ordinary values of an app's inputs: those that it has accepted or shown, and the rows that it starts with.
 import {
   AppKnowledge,
+  changesData,
   Flow,
   isIdName,
   isIdOf,
   isIdSegment,
   isRecord,
   isWrite,
+  lastOf,
   leafText,
   leavesOf,
   nameAt,
@@ -15,6 +17,7 @@ import {
   type Answer,
   type Json,
   type Leaf,
+  type Script,
   type Step,
 } from '../../../source/index.ts';
 import { distinctValues, inFormOf, kindOfValue } from './value-kinds.ts';
@@ -35,6 +38,13 @@ export class KnownValues {
   private readonly accepted = new Map<string, Leaf[]>();
 
   constructor(readonly knowledge: AppKnowledge) {}
+
+  /** One known script for each route that writes. */
+  get writes(): Script[] {
+    return [...this.knowledge.examples.values()]
+      .flatMap((scripts) => scripts.slice(0, 1))
+      .filter((script) => changesData(lastOf(script)));
+  }
 
   /** Reads each route that needs no write first, with no filter. The app must be newly started. */
   async readSeeds(writer: BatchWriter): Promise<void> {

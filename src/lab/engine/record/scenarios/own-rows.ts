@@ -19,13 +19,15 @@ import {
   type Step,
 } from '../../../source/index.ts';
 
+/** The kind of row that the id at this place in the path names. */
+export const nounBefore = (step: Step, at: number): string | undefined =>
+  nounsOf({ ...step, path: step.path.slice(0, at) }).at(-1);
+
 /** The kind of row that an input names by a plain id, as in `productId: 4` or `/products/4`. */
 function nounOfId(step: Step, leaf: Leaf, path: Path): string | undefined {
   if (leaf === null || typeof leaf === 'object') return undefined;
   if (path[0] !== 'path') return /.id$/i.test(nameAt(path)) ? stem(nameAt(path)) : undefined;
-  return isIdSegment(leaf)
-    ? nounsOf({ ...step, path: step.path.slice(0, Number(path[1])) }).at(-1)
-    : undefined;
+  return isIdSegment(leaf) ? nounBefore(step, Number(path[1])) : undefined;
 }
 
 /** Each row that a write names by a plain id is first made, if a known request makes such rows. Without any, returns the script itself. */

@@ -86,6 +86,9 @@ export interface RecordScope {
   bases: Base[];
 }
 
+/** Of requests that are sent together, which gets what is chance, so no record holds them. */
+export const isSequential = (script: Script): boolean => !script.some(({ together }) => together);
+
 const sampled = (scripts: Script[], most: number) =>
   sampleByRoute(
     scripts.map((script) => ({ script })),
@@ -100,7 +103,7 @@ export async function findScope(
   isChanged: (site: number) => boolean,
 ): Promise<RecordScope> {
   const examples = [...witnesses, ...controls];
-  const sequential = examples.filter((script) => !script.some(({ together }) => together));
+  const sequential = examples.filter(isSequential);
   const described = await copy.describe();
   let explored = known;
   if (!explored) {

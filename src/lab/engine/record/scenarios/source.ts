@@ -24,7 +24,7 @@ import { pageThroughLongList } from './long-lists.ts';
 import { nounsIn, ReadBacks } from './read-backs.ts';
 import { inputsOfRequest, withInputValues } from './request-inputs.ts';
 import { RequestKinds } from './request-kinds.ts';
-import { DISTANCE, type Base, type RecordScope } from './scope.ts';
+import { DISTANCE, isSequential, type Base, type RecordScope } from './scope.ts';
 import { sendToSeededRows } from './seeded-rows.ts';
 import { SequenceWriter } from './sequences.ts';
 import { updateLikeSiblings } from './siblings.ts';
@@ -66,9 +66,6 @@ const limitsAmong = (numbers: number[]) =>
   [...new Set(numbers)]
     .filter((each) => each > 1 && !(each >= 400 && each < 430) && ![201, 204].includes(each))
     .slice(0, MAX_LIMITS);
-
-/** Of requests that are sent together, which gets what is chance, so no record holds them. */
-const isSequential = (script: Script) => !script.some(({ together }) => together);
 
 export interface SourceOptions {
   /** Those of the changed code. */
@@ -259,14 +256,11 @@ export class ScenarioSource {
 
   /** One script for each write that is about the same things as the bug, or that changes what it shows. */
   private relatedWrites(): Script[] {
-    const { bases, feeding, explored } = this.scope;
+    const { bases, feeding } = this.scope;
     const steps = [...this.closeScripts(bases), ...feeding].flat().filter(({ login }) => !login);
     const nouns = new Set(steps.flatMap(nounsIn));
-    return [...explored.knowledge.examples.values()]
-      .flatMap((scripts) => scripts.slice(0, 1))
-      .filter(
-        (script) => changesData(lastOf(script)) && nounsIn(lastOf(script)).some((noun) => nouns.has(noun)),
-      )
+    return this.values.writes
+      .filter((script) => nounsIn(lastOf(script)).some((noun) => nouns.has(noun)))
       .map((script) => withNeeds(script, lastOf(script)));
   }
 }
