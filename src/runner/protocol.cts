@@ -62,8 +62,8 @@ export interface SiteGuard {
 export interface Switches {
   /** The sites that run their wrong code. */
   on?: number[];
-  /** In place of `on`: a site for each of some Playwright tests, by the test's id. */
-  trials?: Record<string, number>;
+  /** In place of `on`: the test files give each test its own site. `log` is a file for `BodyNote`s, one a line. */
+  trials?: { log?: string };
   /** Sets the app's clock ahead. */
   days?: number;
   /** The site whose values each reply reports, and to which `mend` applies. */
@@ -76,6 +76,9 @@ export interface Switches {
   /** A file for a `Described`, written when a request's query is `bugwalk-describe`. */
   describe?: string;
 }
+
+/** What src/runner/trials notes: the sites that a test's body reached, or a site that ran at any other time. */
+export type BodyNote = { call: number; sites: number[]; ms: number } | { outside: number };
 
 export interface RunningRoute {
   method: string;
@@ -110,7 +113,6 @@ export interface TestSpan {
   until: number;
   /** Tests with the same number ran one after the other. */
   worker: number;
-  id: string;
   file: string;
   path: string[];
   title: string;

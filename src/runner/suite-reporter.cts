@@ -18,7 +18,7 @@ function describe(test: TestCase) {
   while (file.parent?.parent?.parent) file = file.parent;
   const first = test.results[0];
   const status = !first || first.status === 'interrupted' ? 'skipped' : first.status;
-  const expected = trials && test.id in trials ? 'passed' : test.expectedStatus;
+  const expected = trials ? 'passed' : test.expectedStatus;
   const asExpected = status === expected ? 'passed' : 'failed';
   return {
     file: (file.location ?? test.location).file,
@@ -68,7 +68,6 @@ export default class SuiteReporter implements Reporter {
       at: startTime.getTime(),
       until: Date.now(),
       worker,
-      id: test.id,
       file,
       path,
       title,

@@ -75,7 +75,7 @@ export { explore, type Explorable, type Explored } from './explore/explore.ts';
 export { leadingTo, leadOf, sampleByRoute, type Lead } from './explore/lead.ts';
 export { Noise, type Difference } from './explore/noise.ts';
 export { Replayer, type Send } from './explore/replayer.ts';
-export { watchSuites, type Watched } from './explore/watch-suites.ts';
+export { readLog, watchSuites, type Watched } from './explore/watch-suites.ts';
 export { findGuards } from './mutants/guards.ts';
 export { CLOCK_SHIFT_DAYS, mutantCopies, MutantCopy, type WithMutantCopy } from './mutants/mutant-copy.ts';
 export { reachedBy, seenIn, switchedTo, withAbsent, type SiteValues } from './mutants/site-headers.ts';
@@ -122,7 +122,14 @@ export {
   type Sandbox,
   type SpawnOptions,
 } from './sandbox/sandbox.ts';
-export { fileFilter, isSelectable, suiteName, withPlaywrightOptions } from './suite/filter.ts';
+export {
+  fileFilter,
+  isSelectable,
+  selectableFiles,
+  suiteName,
+  withOnlyFiles,
+  withPlaywrightOptions,
+} from './suite/filter.ts';
 export { instrumentCommand } from './suite/instrument.ts';
 export { fails } from './suite/judge.ts';
 export { lintCommands, newLintErrors } from './suite/lint.ts';

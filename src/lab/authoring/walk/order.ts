@@ -5,10 +5,16 @@ import type { Candidates } from './candidates.ts';
 import type { WitnessedBug } from './witness.ts';
 
 /** The same on every machine, whatever its number of cores, so that a seed gives the same cases everywhere. */
-const WAVE_SIZE = 4;
+export const WAVE_SIZE = 4;
 
-/** Picks the survivors whose shapes and files have been tried least. Postponed sites come after all others. */
-export function nextWave(candidates: Candidates, sites: Site[], seed: string, postponed: Set<Site>): Site[] {
+/** Picks the sites whose shapes and files have been tried least. Postponed sites come after all others. */
+export function leastTried(
+  candidates: Candidates,
+  left: Site[],
+  seed: string,
+  size: number,
+  postponed = new Set<Site>(),
+): Site[] {
   const usage = new Map<string, number>();
   const count = ({ shape, file }: { shape: string; file: string }, weight: number) => {
     usage.set(shape, (usage.get(shape) ?? 0) + 2 * weight);
@@ -19,8 +25,6 @@ export function nextWave(candidates: Candidates, sites: Site[], seed: string, po
     else if (each.dropped && !['untidy', 'never_run', 'caught', 'unreached', 'untied'].includes(each.dropped))
       count(each, 1);
   }
-  // A site is still at `built` if its screening is deferred until a request shows its bug.
-  const left = [...candidates.at('survived', sites), ...candidates.at('built', sites)];
   const fresh = left.filter((site) => !postponed.has(site));
   for (const site of left) if (postponed.has(site)) count(site, 1);
   const order = new Map((fresh.length ? fresh : left).map((site) => [site, sha256(`${seed} ${site.id}`)]));
@@ -28,7 +32,7 @@ export function nextWave(candidates: Candidates, sites: Site[], seed: string, po
   const wave: Site[] = [];
   for (
     let next;
-    wave.length < WAVE_SIZE &&
+    wave.length < size &&
     ([next] = [...order].sort(([a, x], [b, y]) => cost(a) - cost(b) || compareText(x, y))) &&
     next;
   ) {

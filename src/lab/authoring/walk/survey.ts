@@ -5,8 +5,9 @@ import { explore, type Bench, type Explored, type WithMutantCopy } from '../../e
 import { pause, plant, scriptsOf, type Host, type Recording, type Site } from '../../source/index.ts';
 import type { Candidates } from './candidates.ts';
 import { tieToRequests } from './load-time-sites.ts';
-import { createSuiteScreens, type SuiteScreen } from './screen.ts';
-import { screenSites } from './survivors.ts';
+import type { SuiteScreen } from './screening/screen.ts';
+import { createSuiteScreens } from './screening/screens.ts';
+import { screenSites } from './screening/survivors.ts';
 
 export interface WalkContext {
   bench: Bench & { baseline: Baseline };
@@ -32,6 +33,8 @@ export interface Surveyed extends Explored {
   /** For each site that runs only as the app loads, the names of the inputs that tie it to requests. */
   ties: Map<number, string[]>;
   screens: SuiteScreen[];
+  /** Whether screening was left for later, so that no site at `built` has met a test yet. */
+  isDeferred: boolean;
 }
 
 export interface SurveyOptions {
@@ -41,10 +44,7 @@ export interface SurveyOptions {
   mayDefer?: boolean;
 }
 
-/**
- * When each site costs a run of the whole suite and there are more sites than this, a site is screened only after a
- * request has shown its bug.
- */
+/** If tests reach more sites than this, a walk for cases screens them only as it needs more. */
 const MAX_SITES_SCREENED_UP_FRONT = 20;
 
 export async function survey(
@@ -87,11 +87,8 @@ export async function survey(
   }));
 
   const built = candidates.at('built', sites);
-  const isDeferring =
-    mayDefer &&
-    !screens.every(({ isSelective }) => isSelective) &&
-    built.filter(isCovered).length > MAX_SITES_SCREENED_UP_FRONT;
-  const toScreenNow = isDeferring ? [] : built;
+  const isDeferred = !!mayDefer && built.filter(isCovered).length > MAX_SITES_SCREENED_UP_FRONT;
+  const toScreenNow = isDeferred ? [] : built;
   if (toScreenNow.length) job.note(`Running the suite on ${plural(toScreenNow.length, 'site')}`);
   await screenSites(toScreenNow, { ...context, screens }, context.jobs ?? bench.backend.capacity);
 
@@ -109,5 +106,5 @@ export async function survey(
     remaining.filter((site) => !tidy.has(site)),
     () => ({ dropped: 'untidy' }),
   );
-  return { ...explored, ties, screens };
+  return { ...explored, ties, screens, isDeferred };
 }

@@ -42,13 +42,15 @@ function withoutOverlap(tests: TestSpan[]): TestSpan[] {
     .reverse();
 }
 
-/** Reads what the copy's processes logged to a file, in the order of time. */
-export async function readSwitchLog({ sandbox }: Copy, file: string): Promise<Logged[]> {
+/** Reads what the copy's processes logged to a file, a line of JSON each. */
+export async function readLog<Line>({ sandbox }: Copy, file: string): Promise<Line[]> {
   const lines = String((await sandbox.get(file, MAX_LOG_BYTES)) ?? '').split('\n');
-  return lines
-    .flatMap((line) => (tryParseJson(line) as Logged | undefined) ?? [])
-    .sort((a, b) => a.at - b.at);
+  return lines.flatMap((line) => (tryParseJson(line) as Line | undefined) ?? []);
 }
+
+/** The switches' log, in the order of time. */
+export const readSwitchLog = async (copy: Copy, file: string): Promise<Logged[]> =>
+  (await readLog<Logged>(copy, file)).sort((a, b) => a.at - b.at);
 
 /** Runs a suite on reset data with every switch off, and returns what its processes logged. */
 export async function runLogged(

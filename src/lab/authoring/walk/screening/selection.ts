@@ -1,8 +1,8 @@
 // Runs a suite, or some of its tests, with some sites' bugs switched on.
-import { testId, testLabel, type Baseline, type Suite } from '../../../contract/host.ts';
-import type { TestResult } from '../../../contract/observations.ts';
-import type { Switches, TestSpan } from '../../../runner/protocol.cts';
-import { shellWord } from '../../core/index.ts';
+import { testId, testLabel, type Baseline, type Suite } from '../../../../contract/host.ts';
+import type { TestResult } from '../../../../contract/observations.ts';
+import type { Switches, TestSpan } from '../../../../runner/protocol.cts';
+import { shellWord } from '../../../core/index.ts';
 import {
   commandOptions,
   CopyFailure,
@@ -15,7 +15,7 @@ import {
   suiteName,
   withPlaywrightOptions,
   type MutantCopy,
-} from '../../engine/index.ts';
+} from '../../../engine/index.ts';
 
 /** A faster file is run whole, because verifying a selection of its tests on clean code would take longer. */
 const QUICK_FILE_MS = 2500;
@@ -51,6 +51,7 @@ export function selectTests(wanted: TestSpan[], all: TestSpan[]): Selection {
 export async function compileTests(mutantCopy: MutantCopy, index: number): Promise<void> {
   const { copy } = mutantCopy;
   const suite = copy.bench.host.file.suite[index] as Suite;
+  if (copy.env.PWTEST_CACHE_DIR) return;
   await mutantCopy.reset({});
   copy.env.PWTEST_CACHE_DIR = `${copy.sandbox.root}/lab/compiled`;
   const { command, env } = await instrumentCommand(copy, withPlaywrightOptions(suite, ['--list']));
@@ -63,10 +64,7 @@ export async function compileTests(mutantCopy: MutantCopy, index: number): Promi
   await sandbox.checkpoint();
 }
 
-/**
- * Returns the failures that the baseline has not set aside. The run stops at the first one, unless each test has its
- * own site (`switches.trials`).
- */
+/** Returns the failures that the baseline has not set aside. A Playwright run stops at the first one. */
 export async function runSuiteWithSwitches(
   mutantCopy: MutantCopy,
   baseline: Baseline,
@@ -82,10 +80,7 @@ export async function runSuiteWithSwitches(
     tests.filter((test) => test.suite === name);
   // The tests that fail on clean code too must not end the run.
   const allowed = 1 + inThisSuite(baseline.setAside).filter(({ why }) => why !== 'skipped').length;
-  const options = [
-    ...[...(selection?.values() ?? [])].flat().map(shellWord),
-    ...(switches.trials ? ['--workers=1', '--max-failures=0'] : [`--max-failures=${allowed}`]),
-  ];
+  const options = [...[...(selection?.values() ?? [])].flat().map(shellWord), `--max-failures=${allowed}`];
 
   try {
     await mutantCopy.reset(switches);

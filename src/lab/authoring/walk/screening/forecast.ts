@@ -1,6 +1,6 @@
 // Replays a suite's recorded requests to predict which tests may fail with a site's bug on. That is much faster than
 // running the tests. A forecast only selects tests: a site counts as caught only when a test has really failed.
-import type { ServedRequest, TestSpan } from '../../../runner/protocol.cts';
+import type { ServedRequest, TestSpan } from '../../../../runner/protocol.cts';
 import {
   CopyFailure,
   reachedBy,
@@ -8,11 +8,9 @@ import {
   type MutantCopy,
   type Send,
   type Watched,
-} from '../../engine/index.ts';
-import { keeping, leavesOf, recordedSteps, type Answer, type Script } from '../../source/index.ts';
+} from '../../../engine/index.ts';
+import { keeping, leavesOf, recordedSteps, type Answer, type Script } from '../../../source/index.ts';
 
-/** Once this many tests get different replies, one of them nearly always fails, so no more are replayed. */
-const ENOUGH_CHANGED_TESTS = 4;
 /** If at least this share of the tests can be replayed, the others are left to the final run of the whole suite. */
 const MIN_REPLAYABLE_SHARE = 0.9;
 const IGNORED_HEADERS = /^(date|content-length|connection|keep-alive|x-bugwalk-.*)$/;
@@ -22,8 +20,11 @@ export interface SiteForecast {
   mayFail: TestSpan[];
   /** The tests in `mayFail` that got different replies when replayed. */
   changed: TestSpan[];
-  /** The tests in `changed` that can run in one batch with the tests of other sites. */
-  shareable: TestSpan[];
+  /** The site runs outside any test, as when the app starts, so it needs a start of its own. */
+  needsStart: boolean;
+  isStartable: boolean;
+  /** A bug that leaves the app crashed or a cache corrupted would fail the tests of the sites after it. */
+  leavesAppIntact: boolean;
 }
 
 /** Every leaf value of every reply, by its path. */
@@ -40,7 +41,7 @@ interface Replay {
 
 export class Forecast {
   private constructor(
-    private readonly tests: TestSpan[],
+    private readonly watched: Watched,
     private readonly replays: Map<TestSpan, Replay>,
     /** The tests clean up after themselves, so one started app can serve site after site. */
     private readonly isRepeatable: boolean,
@@ -50,7 +51,8 @@ export class Forecast {
    * Replays the tests on clean code. The second run is in reverse order, so that ids and other values that depend on
    * earlier tests count as noise.
    */
-  static async learn(mutantCopy: MutantCopy, { served, tests }: Watched): Promise<Forecast> {
+  static async learn(mutantCopy: MutantCopy, watched: Watched): Promise<Forecast> {
+    const { served, tests } = watched;
     const steps = recordedSteps(served).map((step) => {
       const [before, own] = [served[step.id - 2], served[step.id - 1] as ServedRequest];
       // A test that fails halfway still cleans up after itself.
@@ -84,66 +86,91 @@ export class Forecast {
     // A test that changes the app's initial data cannot be replayed twice. If there are few such tests, leave them out.
     const isRepeatable = replays.size - changed.length >= MIN_REPLAYABLE_SHARE * tests.length;
     if (isRepeatable) for (const test of changed) replays.delete(test);
-    return new Forecast(tests, replays, isRepeatable);
+    return new Forecast(watched, replays, isRepeatable);
   }
 
-  /**
-   * Forecasts each site in `reach`, which lists the tests that run the site's code. A site gets no forecast if the app
-   * does not start with its bug on.
-   */
-  async forSites(mutantCopy: MutantCopy, reach: Watched['reach']): Promise<Map<number, SiteForecast>> {
-    const forecasts = new Map<number, SiteForecast>();
-    // Code that runs outside any test, as when the app starts, needs a start of its own.
-    const needsStart = (site?: number) => site === undefined || reach.get(site) === 'all';
-    const waiting = [...reach.keys()].sort((a, b) => Number(needsStart(a)) - Number(needsStart(b)));
-    for (let first; this.replays.size && (first = waiting.shift()) !== undefined;) {
-      let site = first;
-      const forecastUntilRestartNeeded = async (send: Send) => {
+  /** Until they are refined, the forecasts say that any test which reaches a site may fail. */
+  begin(sites: number[]): Map<number, SiteForecast> {
+    const { reach, tests } = this.watched;
+    return new Map(
+      sites
+        .toSorted((a, b) => a - b)
+        .map((site) => {
+          const reaching = reach.get(site) ?? [];
+          const needsStart = reaching === 'all';
+          const mayFail = needsStart ? tests : reaching;
+          return [site, { mayFail, changed: [], needsStart, isStartable: true, leavesAppIntact: true }];
+        }),
+    );
+  }
+
+  /** Replays more tests for each site, until so many have changed or none is left. */
+  async refine(mutantCopy: MutantCopy, forecasts: Map<number, SiteForecast>, enough: number): Promise<void> {
+    const waiting = [...forecasts]
+      .filter(
+        ([, each]) =>
+          each.isStartable && !each.changed.length && each.mayFail.some((test) => this.replays.has(test)),
+      )
+      .sort(([, a], [, b]) => Number(a.needsStart) - Number(b.needsStart));
+    // Sites that are near each other are often caught by one test, so the tests that changed last go first.
+    const recent: TestSpan[] = [];
+    for (let first; (first = waiting.shift());) {
+      let [site, forecast] = first;
+      const refineUntilRestartNeeded = async (send: Send) => {
         for (;;) {
-          const { leavesAppIntact, ...forecast } = await this.forSite(send, site, reach.get(site) ?? []);
-          forecasts.set(site, forecast);
-          if (!leavesAppIntact || !this.isRepeatable || needsStart(site) || needsStart(waiting[0])) return;
-          site = waiting.shift() as number;
+          await this.refineSite(send, site, forecast, enough, recent);
+          recent.unshift(...forecast.changed);
+          const [next] = waiting;
+          if (!forecast.leavesAppIntact || !this.isRepeatable || !next || next[1].needsStart) return;
+          [site, forecast] = next;
+          waiting.shift();
         }
       };
       await mutantCopy
-        .started({ on: needsStart(site) ? [site] : [] }, forecastUntilRestartNeeded)
+        .started({ on: forecast.needsStart ? [site] : [] }, refineUntilRestartNeeded)
         .catch((error: unknown) => {
           if (!(error instanceof CopyFailure)) throw error;
+          forecast.isStartable = false;
         });
     }
-    return forecasts;
   }
 
-  private async forSite(send: Send, site: number, reaching: TestSpan[] | 'all') {
-    const tests = reaching === 'all' ? this.tests : reaching;
-    const unaffected = new Set<TestSpan>();
-    const changed = new Map<TestSpan, Replay>();
-    // Each site starts at a different test, so that fewer sites compete for the same test in a batch.
-    const start = (site * 37) % tests.length;
-    for (const test of [...tests.slice(start), ...tests.slice(0, start)]) {
-      const replay = this.replays.get(test);
-      if (changed.size >= ENOUGH_CHANGED_TESTS) break;
-      if (!replay) {
-        if (this.replays.size >= MIN_REPLAYABLE_SHARE * this.tests.length) unaffected.add(test);
-        continue;
-      }
-      const answers = await send(switchedTo(site, replay.script));
-      if (differs(replay, answers)) changed.set(test, replay);
-      else if (reaching === 'all' || answers.some((answer) => reachedBy(answer).includes(site)))
-        unaffected.add(test);
-    }
+  isDirect(test: TestSpan): boolean {
+    return !!this.replays.get(test)?.isDirect;
+  }
 
-    // A bug that leaves the app crashed or a cache corrupted would fail the tests of the sites after it.
-    let leavesAppIntact = true;
-    for (const replay of changed.values())
-      leavesAppIntact &&= !differs(replay, await send(switchedTo('none', replay.script)));
-    return {
-      leavesAppIntact,
-      mayFail: tests.filter((test) => !unaffected.has(test)),
-      changed: [...changed.keys()],
-      shareable: [...changed].flatMap(([test, { isDirect }]) => (leavesAppIntact && isDirect ? test : [])),
-    };
+  /** The changed tests that can be tried in one run with those of other sites. */
+  shareable({ changed, leavesAppIntact }: SiteForecast): TestSpan[] {
+    return leavesAppIntact ? changed.filter((test) => this.isDirect(test)) : [];
+  }
+
+  private async refineSite(
+    send: Send,
+    site: number,
+    forecast: SiteForecast,
+    enough: number,
+    recent: TestSpan[],
+  ): Promise<void> {
+    const left = new Set(forecast.mayFail);
+    if (this.replays.size >= MIN_REPLAYABLE_SHARE * this.watched.tests.length)
+      for (const test of left) if (!this.replays.has(test)) left.delete(test);
+    // A browser test fails only once it has waited in vain, so those come last.
+    const tests = [...new Set([...recent, ...left])]
+      .filter((test) => left.has(test))
+      .sort((a, b) => Number(this.isDirect(b)) - Number(this.isDirect(a)));
+    for (const test of tests) {
+      const replay = this.replays.get(test);
+      if (forecast.changed.length >= enough) break;
+      if (!replay) continue;
+      const answers = await send(switchedTo(site, replay.script));
+      if (differs(replay, answers)) {
+        forecast.changed.push(test);
+        forecast.leavesAppIntact = !differs(replay, await send(switchedTo('none', replay.script)));
+        if (!forecast.leavesAppIntact) break;
+      } else if (forecast.needsStart || answers.some((answer) => reachedBy(answer).includes(site)))
+        left.delete(test);
+    }
+    forecast.mayFail = [...left];
   }
 }
 
