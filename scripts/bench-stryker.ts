@@ -1,19 +1,17 @@
-// `npm run bench:stryker -- [file...] [--keep run.json]`: times StrykerJS and the walk's screening on the same
-// mutants of task-report. `--keep` saves Stryker's run, or uses the saved one. docs/walk.md has the method.
+// `npm run bench:stryker`: times StrykerJS and the walk's screening on the same mutants. docs/speed.md has the method.
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { parseArgs } from 'node:util';
+import { Command } from 'commander';
 import { hasReached } from '../src/contract/funnel.ts';
 import { openLab } from '../src/lab/api/lab.ts';
 import { Candidates } from '../src/lab/authoring/walk/candidates.ts';
 import { createSuiteScreens } from '../src/lab/authoring/walk/screening/screens.ts';
 import { screenSites } from '../src/lab/authoring/walk/screening/survivors.ts';
 import { runJob } from '../src/lab/core/job/job.ts';
-import { keptTimings } from '../src/lab/engine/baseline/kept.ts';
-import { takeBaseline } from '../src/lab/engine/baseline/take.ts';
-import { openBench, type Bench } from '../src/lab/engine/copy/bench.ts';
+import { prepareBench } from '../src/lab/engine/baseline/prepare.ts';
+import type { Bench } from '../src/lab/engine/copy/bench.ts';
 import { commandOptions } from '../src/lab/engine/copy/commands.ts';
 import { withCopy } from '../src/lab/engine/copy/copy.ts';
 import { mutantCopies } from '../src/lab/engine/mutants/mutant-copy.ts';
@@ -22,14 +20,21 @@ import { chooseSandbox } from '../src/lab/engine/sandbox/backends.ts';
 import { runCommand } from '../src/lab/engine/sandbox/run.ts';
 import { instrumentCommand } from '../src/lab/engine/suite/instrument.ts';
 import { findHost } from '../src/lab/source/host/registry.ts';
+import { isScript } from '../src/lab/source/shape/syntax.ts';
 import { strykerSites } from '../src/lab/source/shape/stryker.ts';
 
-const STRYKER = '@stryker-mutator/core@9';
-const FILES = ['cache', 'calendar', 'csv', 'paging', 'task', 'task-query', 'text'].map(
-  (name) => `src/${name}.js`,
-);
-const { values, positionals } = parseArgs({ options: { keep: { type: 'string' } }, allowPositionals: true });
-const files = positionals.length ? positionals : FILES;
+const STRYKER = ['@stryker-mutator/core@9', '@stryker-mutator/vitest-runner@9'];
+const FILES = ['cache', 'calendar', 'csv', 'paging', 'text'].map((name) => `src/${name}.js`);
+const program = new Command('npm run bench:stryker --')
+  .argument(
+    '[file...]',
+    'the files to mutate; by default five of task-report, or all the scripts of another host',
+  )
+  .option('--vitest <host>', 'a host whose one suite is Vitest, in place of task-report')
+  .option('--workspace <dir>', 'a workspace that has the host, in place of a new one')
+  .option('--keep <file>', "save Stryker's run in this file, or use the saved one")
+  .parse();
+const { vitest, workspace, keep } = program.opts<{ vitest?: string; workspace?: string; keep?: string }>();
 const scratch = mkdtempSync(join(tmpdir(), 'bugwalk-bench-'));
 
 /** Stryker has no runner for Playwright. Each run gets an app on a free port, and stops at the first failure. */
@@ -44,17 +49,16 @@ interface Run {
   ms: number;
 }
 
-async function stryker(bench: Bench): Promise<Run> {
-  execFileSync('npm', ['install', '--silent', '--prefix', scratch, STRYKER], { stdio: 'inherit' });
+async function stryker(bench: Bench, files: string[]): Promise<Run> {
+  const install = ['install', '--silent', '--legacy-peer-deps', '--prefix', scratch, ...STRYKER];
+  execFileSync('npm', install, { stdio: 'inherit' });
   const [config, report] = [join(scratch, 'stryker.json'), join(scratch, 'report.json')];
-  // With its usual limit, a survivor that shares the cores runs out of time and counts as detected.
-  const limit = { timeoutMS: 20_000 };
-  const options = {
-    mutate: files,
-    concurrency: bench.backend.capacity,
-    commandRunner: { command: COMMAND },
-    ...limit,
-  };
+  const plugin = join(scratch, 'node_modules/@stryker-mutator/vitest-runner/dist/src/index.js');
+  const runner = vitest
+    ? { testRunner: 'vitest', coverageAnalysis: 'perTest', plugins: [plugin], inPlace: true }
+    : // With its usual limit, a survivor that shares the cores runs out of time and counts as detected.
+      { commandRunner: { command: COMMAND }, timeoutMS: 20_000 };
+  const options = { mutate: files, concurrency: bench.backend.capacity, ...runner };
   writeFileSync(
     config,
     JSON.stringify({ ...options, reporters: ['json'], jsonReporter: { fileName: report } }),
@@ -65,9 +69,12 @@ async function stryker(bench: Bench): Promise<Run> {
       runner: 'junit',
       command: `"${scratch}/node_modules/.bin/stryker" run "${config}"`,
     });
+    // Stryker's runner imports the app's own Vitest.
+    if (vitest)
+      symlinkSync(`${copy.sandbox.root}/app/node_modules/vitest`, join(scratch, 'node_modules/vitest'));
     const began = Date.now();
     const { code, output } = await runCommand(copy.sandbox, command, {
-      ...commandOptions(bench, env),
+      ...commandOptions(bench, { ...env, ...bench.host.file.suite[0]?.env }),
       limitMs: 86_400_000,
       signal: bench.job.signal,
     });
@@ -78,16 +85,18 @@ async function stryker(bench: Bench): Promise<Run> {
 
 const interrupted = new AbortController();
 process.on('SIGINT', () => interrupted.abort());
-const lab = await openLab(join(scratch, 'home'));
+const lab = await openLab(workspace ?? join(scratch, 'home'));
 try {
-  const host = await findHost(lab, 'task-report');
-  if (!host) throw new Error('The bundled host is missing.');
+  const host = await findHost(lab, vitest ?? 'task-report');
+  if (!host) throw new Error(`There is no host ${vitest}.`);
+  const scripts = [...host.tree.keys()].filter((path) => host.scope.isSource(path) && isScript(path));
+  const files = program.args.length ? program.args : vitest ? scripts : FILES;
   await runJob(lab, { kind: 'walk', subject: 'bench' }, { signal: interrupted.signal }, async (job) => {
-    const opened = await openBench(job, host, await chooseSandbox('local', { trusted: true }));
-    const bench = { ...opened, baseline: await takeBaseline(opened), timings: await keptTimings(opened) };
-    const { keep } = values;
+    const bench = await prepareBench(job, host, await chooseSandbox('local', { trusted: true }), {});
     const theirs =
-      keep && existsSync(keep) ? (JSON.parse(readFileSync(keep, 'utf8')) as Run) : await stryker(bench);
+      keep && existsSync(keep)
+        ? (JSON.parse(readFileSync(keep, 'utf8')) as Run)
+        : await stryker(bench, files);
     if (keep) writeFileSync(keep, JSON.stringify(theirs));
 
     const sitesIn = (report: string) =>
@@ -107,7 +116,7 @@ try {
     const missed = new Set(sitesIn(theirs.report).map(change));
     const survivors = sites.filter((site) => hasReached(candidates.of(site), 'survived'));
     const disputed = sites.filter((site) => survivors.includes(site) !== missed.has(change(site)));
-    console.log(`${files.join(', ')}
+    console.log(`${host.file.name}, ${files.length} files
 Stryker    ${mutants} mutants in ${(theirs.ms / 1000).toFixed(0)} s
 walk       ${sites.length} of them in ${(ms / 1000).toFixed(0)} s
 survivors  ${missed.size} by Stryker, ${survivors.length} by the walk; they differ on ${disputed.map(({ id }) => id).join(', ') || 'none'}

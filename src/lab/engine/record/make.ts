@@ -13,6 +13,7 @@ import {
 } from '../../source/index.ts';
 import type { PreparedBench } from '../baseline/prepare.ts';
 import { CopyFailure } from '../copy/bench.ts';
+import { countFreeCores } from '../copy/cores.ts';
 import { mutantCopies } from '../mutants/mutant-copy.ts';
 import { switched } from '../mutants/switches.ts';
 import { erasedBy, type Erased } from './erased.ts';
@@ -168,10 +169,12 @@ class RecordMaker {
   }
 
   private recorder(fairness: Fairness): Recorder {
-    const { clean, buggy, fixed, alternatives, settleMs = 0 } = this.inputs;
+    const { clean, buggy, fixed, alternatives, settleMs = 0, jobs } = this.inputs;
     const right = new Map([fixed, clean, ...alternatives].map((tree) => [treeId(tree), tree]));
+    // The recording itself runs the fixed code, so one tree with no switches is enough to show what they change.
+    if (right.size > 1) right.delete(treeId(fixed));
     const trees = { switched: this.switches.tree, buggy, right: [...right.values()] };
-    return new Recorder(this.withCopyOf, trees, fairness, settleMs);
+    return new Recorder(this.withCopyOf, trees, fairness, settleMs, () => countFreeCores(this.bench, jobs));
   }
 
   private async survivors(

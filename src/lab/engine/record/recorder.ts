@@ -1,6 +1,6 @@
 // Turns scripts into batches of a record: steady on the fixed code, fair to a solver, and passed by every known right fix.
 import type { RecordedBatch } from '../../../contract/record.ts';
-import type { Tree } from '../../core/index.ts';
+import { allEnded, type Tree } from '../../core/index.ts';
 import { isWrite, routeOf, type Script } from '../../source/index.ts';
 import type { MutantCopy } from '../mutants/mutant-copy.ts';
 import { reachedBy } from '../mutants/site-headers.ts';
@@ -43,6 +43,7 @@ export class Recorder {
     private readonly trees: RecorderTrees,
     private readonly fairness: Fairness,
     private readonly settleMs: number,
+    private readonly countFreeCores: () => Promise<number>,
   ) {}
 
   /** Leaves out a batch that still changes after some passes. The stages that cut most often come first. */
@@ -76,25 +77,24 @@ export class Recorder {
   private readonly steady = (copy: MutantCopy, scripts: Script[]) =>
     steadyBatch(copy, scripts, this.settleMs);
 
-  /** One copy serves all batches. If they spend their time in pauses, each gets its own, and they run side by side. */
+  /** The batches share out the cores that are idle. If they spend their time in pauses, each gets a copy of its own. */
   private async onEach<Batch, Result>(
     batches: Batch[],
     tree: Tree,
     name: string,
     work: (copy: MutantCopy, batch: Batch) => Promise<Result>,
   ): Promise<Result[]> {
-    const groups = this.settleMs ? batches.map((batch) => [batch]) : [batches];
-    const running = groups
-      .filter(({ length }) => length)
-      .map((group) =>
+    const waiting = [...batches.entries()];
+    const results: Result[] = [];
+    const copies = Math.min(batches.length, this.settleMs ? Infinity : (await this.countFreeCores()) || 1);
+    await allEnded(
+      Array.from({ length: copies }, () =>
         this.withCopyOf(tree, name, async (copy) => {
-          const results: Result[] = [];
-          for (const batch of group) results.push(await work(copy, batch));
-          return results;
+          for (let next; (next = waiting.shift());) results[next[0]] = await work(copy, next[1]);
         }),
-      );
-    await Promise.allSettled(running);
-    return (await Promise.all(running)).flat();
+      ),
+    );
+    return results;
   }
 
   private drafted(found: (SteadyBatch | undefined)[]): FinishedBatch[] {
