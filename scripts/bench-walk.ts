@@ -1,5 +1,4 @@
-// `npm run bench:walk -- [host] [--count 20] [--out dir]`: times a whole walk in a new workspace.
-// docs/walk.md has the method.
+// `npm run bench:walk`: times a whole walk. docs/speed.md has the method.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -11,20 +10,21 @@ import { walk } from '../src/lab/authoring/walk/walk.ts';
 
 const program = new Command('npm run bench:walk --')
   .argument('[host]', 'a folder, or a bundled host', 'task-report')
-  .option('--count <n>', 'how many cases to make', Number, 20)
+  .option('--count <n>', 'how many cases to make', Number, 30)
   .option('--out <dir>', 'keep the cases in this folder')
+  .option('--workspace <dir>', 'keep the workspace, and so the journal, in this folder')
   .parse();
-const { count, out } = program.opts<{ count: number; out?: string }>();
+const { count, out, workspace } = program.opts<{ count: number; out?: string; workspace?: string }>();
 const [host] = program.processedArgs as [string];
 
 const interrupted = new AbortController();
 process.on('SIGINT', () => interrupted.abort());
 const scratch = mkdtempSync(join(tmpdir(), 'bugwalk-bench-'));
-const lab = await openLab(join(scratch, 'home'));
+const lab = await openLab(workspace ?? join(scratch, 'home'));
 const progress = new ProgressPrinter(process.stderr);
 
 try {
-  const marks: { began?: number; screened?: number } = {};
+  const marks: { began?: number; first?: number } = {};
   const { cases, funnel, outcome } = await walk(lab, host, {
     count,
     out: out ?? join(scratch, 'cases'),
@@ -34,7 +34,7 @@ try {
       progress.show(entry);
       // The host is installed and has its baseline by then.
       if (entry.type === 'walk_planned') marks.began = entry.at;
-      if (entry.type === 'copy_ended' && entry.copy.startsWith('screening')) marks.screened = entry.at;
+      if (entry.type === 'candidates' && entry.candidates.some(({ dir }) => dir)) marks.first ??= entry.at;
     },
   });
   const minutes = (at = NaN) => (at - (marks.began ?? NaN)) / 60_000;
@@ -43,7 +43,7 @@ try {
 machine    ${availableParallelism()} cores (${cpus()[0]?.model}), Node ${process.versions.node}
 funnel     ${WALK_STAGES.map((stage) => `${funnel[stage]} ${stage}`).join(', ')}
 dropped    ${JSON.stringify(funnel.dropped)}
-survivors  found in ${minutes(marks.screened).toFixed(1)} min
+first      after ${minutes(marks.first).toFixed(1)} min
 cases      ${cases.length} from ${new Set(cases.map(({ shape }) => shape)).size} shapes in ${whole.toFixed(1)} min
 rate       ${((60 * cases.length) / whole).toFixed(1)} an hour`);
 } finally {

@@ -7,37 +7,67 @@ import type { BodyNote, Switches } from './protocol.cts';
 
 type Callable = (this: unknown, ...args: unknown[]) => unknown;
 
+/** A body hangs once it has taken this long, and so many times what it takes on clean code. */
+const [HANG_MS, HANG_FACTOR] = [1500, 20];
+
 const { trials = {} } = JSON.parse(process.env.BUGWALK_SWITCHES ?? '{}') as Switches;
 /** Kept from the start, since a suite may fake the clock. */
-const now = Date.now;
+const [now, { setTimeout, clearTimeout }] = [Date.now, globalThis];
 const note = (line: BodyNote) => trials.log && appendFileSync(trials.log, `${JSON.stringify(line)}\n`);
 
 /** The test bodies that have begun and not ended. */
 const open = new Set<{ site: number | null; reached: Set<number> }>();
 const outside = new Set<number>();
 
+/** The sites with which a body has failed. Their later tries could add nothing. */
+const failed = new Set<number | null>();
+/** For each call, how long its body has taken at most on clean code. */
+const cleanMs = new Map<number, number>();
+
+/** A runner would wait many seconds for a reply that a bug has dropped. */
+function unlessHung(result: PromiseLike<unknown>, call: number): Promise<unknown> {
+  let timer: NodeJS.Timeout | undefined;
+  const limit = HANG_MS + HANG_FACTOR * (cleanMs.get(call) ?? 0);
+  const hung = new Promise((_, reject) => (timer = setTimeout(reject, limit, new Error('It hangs.'))));
+  return Promise.race([result, hung]).finally(() => clearTimeout(timer));
+}
+
 function repeated(call: number, site: number | null, body: Callable): Callable {
   function run(this: unknown, ...args: unknown[]): unknown {
+    const last = args.at(-1);
+    // Vitest's context is a function too.
+    const mayCallBack = typeof last === 'function' && body.length >= args.length && !('task' in last);
+    if (site !== null && failed.has(site) && !mayCallBack) return undefined;
+
     const own = { site, reached: new Set<number>() };
     const began = now();
     // A body that timed out has never ended.
     if (!trials.log) open.clear();
     open.add(own);
-    const end = () => open.delete(own) && note({ call, sites: [...own.reached], ms: now() - began });
-    const last = args.at(-1);
-    const mayCallBack = typeof last === 'function' && body.length >= args.length && !('task' in last);
+    function end(): void {
+      if (!open.delete(own)) return;
+      const ms = now() - began;
+      if (site === null) cleanMs.set(call, Math.max(ms, cleanMs.get(call) ?? 0));
+      note({ call, sites: [...own.reached], ms });
+    }
+    function fail(error: unknown): never {
+      failed.add(site);
+      end();
+      throw error;
+    }
+
     if (mayCallBack)
       args[args.length - 1] = new Proxy(last, {
         apply: (done, self, given) => (end(), Reflect.apply(done, self, given) as unknown),
       });
     try {
       const result = body.apply(this, args) as PromiseLike<unknown> | undefined;
-      if (typeof result?.then === 'function') return Promise.resolve(result).finally(end);
+      if (typeof result?.then === 'function')
+        return (site === null ? result : unlessHung(result, call)).then(end, fail);
       if (!mayCallBack) end();
       return result;
     } catch (error) {
-      end();
-      throw error;
+      return fail(error);
     }
   }
   // Runners read a body's parameters, to learn its fixtures and whether it takes a callback.

@@ -23,11 +23,7 @@ test(
       stderr,
     ).toEqual(['nullish-to-or 12', 'nullish-to-or 14', 'boundary-included 23']);
     const caught = json.candidates.filter(({ dropped }) => dropped === 'caught');
-    // Without its `- 1`, the first page starts after a page's worth of tasks, so the browser's search shows none.
-    for (const { shape, detail } of caught)
-      expect(detail).toContain(
-        shape === 'lost-plus-one' ? 'tests/browser/page.spec.js' : 'tests/api/listing.spec.js',
-      );
+    for (const { detail } of caught) expect(detail).toMatch(/^tests\/api\/listing.spec.js › (?!.*bugwalk)/);
 
     const entries = await journalOf(lab.home, json.job);
     const runs = entries.filter(

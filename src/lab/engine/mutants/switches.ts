@@ -1,16 +1,32 @@
 // Rewrites source so that a condition chooses between each site's right code and its wrong code.
+import { isUtf8 } from 'node:buffer';
 import type { SiteGuard } from '../../../runner/protocol.cts';
 import { treeFile, type Tree } from '../../core/index.ts';
 import type { Site } from '../../source/index.ts';
+
+const TYPESCRIPT = /\.[cm]?tsx?$/;
 
 /** Puts all sites in one tree, each switched by its index in the list, so that one build serves to screen them all. */
 export function switched(tree: Tree, sites: Site[]): Tree {
   const numbers = new Map(sites.map((site, number) => [site, number]));
   return withBranches(
-    tree,
+    sites.some(({ file }) => TYPESCRIPT.test(file)) ? withoutTypeChecks(tree, sites) : tree,
     sites,
     (site) => `globalThis.process?.bugwalk?.(${numbers.get(site)}, () => ({ ${site.names.join(', ')} }))`,
     (path) => loadedMark(sites.findIndex(({ file }) => file === path)),
+  );
+}
+
+/** A site's wrong code may widen a type that other files rely on. The sites' own files are left to `withBranches`. */
+function withoutTypeChecks(tree: Tree, sites: Site[]): Tree {
+  const own = new Set(sites.map(({ file }) => file));
+  return new Map(
+    [...tree].map(([path, file]) => [
+      path,
+      own.has(path) || !TYPESCRIPT.test(path) || !isUtf8(file.bytes)
+        ? file
+        : treeFile(unchecked(path, file.bytes.toString()), file.executable),
+    ]),
   );
 }
 
@@ -77,4 +93,4 @@ function branch({ kind, start, wrong }: Site, condition: string, right: string, 
 
 /** Turns off type checking for a file. Generated code has no types, and an added branch undoes TypeScript's narrowing. */
 export const unchecked = (path: string, code: string): string =>
-  /\.[cm]?tsx?$/.test(path) ? code.replace(/^\uFEFF?(#!.*\r?\n)?/, '$&// @ts-nocheck\n') : code;
+  TYPESCRIPT.test(path) ? code.replace(/^\uFEFF?(#!.*\r?\n)?/, '$&// @ts-nocheck\n') : code;

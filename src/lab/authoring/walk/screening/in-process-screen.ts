@@ -1,15 +1,17 @@
 // Screens with a suite that calls the app's code in its own processes, as those of Vitest, Jest, Mocha and node:test do.
 import { limitMs, type MutantCopy } from '../../../engine/index.ts';
 import { halves, SuiteScreen, type CaughtSites } from './screen.ts';
+import type { Selection } from './selection.ts';
 import type { TestCall } from './test-calls.ts';
 import { planOf, type TestReach } from './trials.ts';
 
 /** How many more of its tests a site gets in each run. Most bugs that the suite catches fail one of the first. */
-const TESTS_PER_RUN = [3, 12, 48];
+const TESTS_PER_RUN = [2, 12, 48];
 /** With fewer sites, trials would take as many runs as the sites do by themselves. */
 const MIN_SITES_FOR_TRIALS = 4;
 /** The bodies of one run may take this share of a suite's time limit, which leaves room for hooks and clean tries. */
 const TIME_SHARE = 0.2;
+const FIRST_GROUP_SIZE = 4;
 
 export class InProcessScreen extends SuiteScreen {
   readonly isSelective = false;
@@ -46,37 +48,66 @@ export class InProcessScreen extends SuiteScreen {
     }
   }
 
-  /** Sites that no trial has tested go in groups that grow while the suite passes, and shrink when it fails. */
+  /** The sites that no trial has tested are the likelier to fail, so they are kept apart. */
   async *catchWithWholeSuite(mutantCopy: MutantCopy, sites: number[]): CaughtSites {
-    const untested = sites.filter((site) => this.covers(site) && !this.likelySurvivors.has(site));
-    yield* this.bisect(
+    const isUntested = (site: number) => this.covers(site) && !this.likelySurvivors.has(site);
+    yield* this.untilSuitePasses(
       mutantCopy,
-      sites.filter((site) => !untested.includes(site)),
+      sites.filter((site) => !isUntested(site)),
     );
-    for (let size = 1; untested.length;) {
-      let hasCaught = false;
-      for await (const caught of this.bisect(mutantCopy, untested.splice(0, size))) {
-        hasCaught = true;
+    yield* this.untilSuitePasses(mutantCopy, sites.filter(isUntested));
+  }
+
+  /** Turns all the bugs on at once. If a test fails, the culprits are looked for with its file alone, where that can be run. */
+  private async *untilSuitePasses(mutantCopy: MutantCopy, sites: number[]): CaughtSites {
+    const [failure] = sites.length ? await this.run(mutantCopy, { on: sites }) : [];
+    if (!failure) return;
+    if (sites.length === 1) return yield [sites[0] as number, failure.why];
+
+    const file = this.trials.fileOf(failure.test);
+    const selection: Selection = new Map(file ? [[file, [file]]] : []);
+    const isNarrowed = !!file && (await this.passesAlone(mutantCopy, selection));
+    const left = new Set(sites);
+    for await (const caught of this.inGroups(mutantCopy, sites, isNarrowed ? selection : undefined)) {
+      left.delete(caught[0]);
+      yield caught;
+    }
+    if (!isNarrowed) return;
+    for (const part of left.size < sites.length ? [[...left]] : halves(sites))
+      yield* this.untilSuitePasses(mutantCopy, part);
+  }
+
+  /** The groups grow while the tests pass, and shrink when they fail. */
+  private async *inGroups(mutantCopy: MutantCopy, sites: number[], selection?: Selection): CaughtSites {
+    const waiting = [...sites];
+    for (let size = Math.min(FIRST_GROUP_SIZE, sites.length >> 1); waiting.length;) {
+      let count = 0;
+      for await (const caught of this.bisect(mutantCopy, waiting.splice(0, size), selection)) {
+        count++;
         yield caught;
       }
-      size = hasCaught ? Math.ceil(size / 4) : 2 * size;
+      size = count ? Math.ceil(size / (count + 1)) : 2 * size;
     }
   }
 
-  /** With `isFailing`, the suite is known to fail with all of these sites on. */
-  private async *bisect(mutantCopy: MutantCopy, sites: number[], isFailing = false): CaughtSites {
-    if (!sites.length) return;
+  /** With `isFailing`, the tests are known to fail with all of these sites on. */
+  private async *bisect(
+    mutantCopy: MutantCopy,
+    sites: number[],
+    selection?: Selection,
+    isFailing = false,
+  ): CaughtSites {
     if (!isFailing || sites.length === 1) {
-      const [failure] = await this.run(mutantCopy, { on: sites });
+      const [failure] = await this.run(mutantCopy, { on: sites }, selection);
       if (!failure) return;
       if (sites.length === 1) return yield [sites[0] as number, failure.why];
     }
     const [some, others] = halves(sites);
     let hasCaught = false;
-    for await (const caught of this.bisect(mutantCopy, some)) {
+    for await (const caught of this.bisect(mutantCopy, some, selection)) {
       hasCaught = true;
       yield caught;
     }
-    yield* this.bisect(mutantCopy, others, !hasCaught);
+    yield* this.bisect(mutantCopy, others, selection, !hasCaught);
   }
 }

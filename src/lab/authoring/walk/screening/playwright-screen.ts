@@ -15,8 +15,6 @@ const MIN_SITES_FOR_TRIALS = 2;
 
 export class PlaywrightScreen extends SuiteScreen {
   readonly isSelective = true;
-  /** Whether a selection of one file's tests passes alone on clean code, by the selection's filters. */
-  private readonly passesAloneCache = new Map<string, Promise<boolean>>();
 
   constructor(
     host: Host,
@@ -146,11 +144,7 @@ export class PlaywrightScreen extends SuiteScreen {
     const own = selection.has(test?.file ?? '')
       ? new Map([...selection].filter(([file]) => file === test?.file))
       : selection;
-    const key = [...own.values()].join('\n');
-    const passes =
-      this.passesAloneCache.get(key) ?? this.run(mutantCopy, {}, own).then((failures) => !failures.length);
-    this.passesAloneCache.set(key, passes);
-    return passes;
+    return this.passesAlone(mutantCopy, own);
   }
 
   private spanOf({ test }: SuiteFailure): TestSpan | undefined {

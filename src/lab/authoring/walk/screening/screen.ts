@@ -13,6 +13,8 @@ export abstract class SuiteScreen {
   /** Whether `catchWithSelectedTests` runs every test that may fail, so that few caught sites are left after it. */
   abstract readonly isSelective: boolean;
   protected readonly trials: Trials;
+  /** By a selection's filters. */
+  private readonly passingAlone = new Map<string, Promise<boolean>>();
 
   constructor(
     host: Host,
@@ -32,6 +34,15 @@ export abstract class SuiteScreen {
 
   /** Yields sites until the whole suite has passed with each of the others on. No two of the sites may overlap. */
   abstract catchWithWholeSuite(mutantCopy: MutantCopy, sites: number[]): CaughtSites;
+
+  /** Whether these tests pass on clean code without the others, on whose data they may rely. */
+  protected passesAlone(mutantCopy: MutantCopy, selection: Selection): Promise<boolean> {
+    const key = [...selection.values()].join('\n');
+    const passes =
+      this.passingAlone.get(key) ?? this.run(mutantCopy, {}, selection).then((failures) => !failures.length);
+    this.passingAlone.set(key, passes);
+    return passes;
+  }
 
   protected run(mutantCopy: MutantCopy, switches: Switches, selection?: Selection): Promise<SuiteFailure[]> {
     return runSuiteWithSwitches(mutantCopy, this.baseline, this.index, switches, selection);

@@ -7,7 +7,9 @@ import type { SuiteScreen } from './screen.ts';
 
 /** Runs each of the host's suites on clean code, recording its requests and the sites that its tests reach. */
 export async function createSuiteScreens(mutantCopy: MutantCopy, baseline: Baseline): Promise<SuiteScreen[]> {
-  const { host } = mutantCopy.copy.bench;
+  const { bench, tree } = mutantCopy.copy;
+  // Tests are told by their lines, which may differ in the switched tree.
+  const host = { ...bench.host, tree };
   const screens: SuiteScreen[] = [];
   for (const [index, watched] of (await watchSuites(mutantCopy, baseline)).entries()) {
     const suite = host.file.suite[index];

@@ -9,10 +9,12 @@ import {
   fails,
   fileFilter,
   instrumentCommand,
+  isSelectable,
   limitMs,
   runCommand,
   runSuite,
   suiteName,
+  withOnlyFiles,
   withPlaywrightOptions,
   type MutantCopy,
 } from '../../../engine/index.ts';
@@ -26,7 +28,7 @@ export interface SuiteFailure {
   test?: TestResult;
 }
 
-/** Playwright's filters for some tests, by file. */
+/** Some tests, by file. Playwright gets their filters, and any other runner the whole files. */
 export type Selection = Map<string, string[]>;
 
 export function selectTests(wanted: TestSpan[], all: TestSpan[]): Selection {
@@ -82,10 +84,15 @@ export async function runSuiteWithSwitches(
   const allowed = 1 + inThisSuite(baseline.setAside).filter(({ why }) => why !== 'skipped').length;
   const options = [...[...(selection?.values() ?? [])].flat().map(shellWord), `--max-failures=${allowed}`];
 
+  const limited =
+    selection && !isSelectable(suite)
+      ? withOnlyFiles(file, suite, [...selection.keys()])
+      : withPlaywrightOptions(suite, options);
+
   try {
     await mutantCopy.reset(switches);
     if (baseline.servers[index] !== 'own') await copy.start();
-    const { tests, faults, silence } = await runSuite(copy, index, withPlaywrightOptions(suite, options));
+    const { tests, faults, silence } = await runSuite(copy, index, limited);
     // An entry that the baseline never saw counts too: Mocha reports a failed hook as one.
     const setAside = new Set(baseline.setAside.map(testId));
     const failed = tests.filter((each) => fails(each) && !setAside.has(testId(each)));

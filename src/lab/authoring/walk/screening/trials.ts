@@ -54,6 +54,11 @@ export class Trials {
     return this.calls.find((call) => call.file === file && call.line === line);
   }
 
+  /** The file of a test, if the suite can be limited to it. */
+  fileOf(test?: TestResult): string | undefined {
+    return this.selectable.find((path) => !!test && `/${path}`.endsWith(`/${test.file}`));
+  }
+
   /**
    * Runs the suite on clean code. A site can be on only while a body runs, so one that also runs at load, in a hook or in
    * another process gets no tests.
