@@ -78,7 +78,7 @@ export interface Switches {
 }
 
 /** What src/runner/trials notes: the sites that a test's body reached, or a site that ran at any other time. */
-export type BodyNote = { call: number; sites: number[]; ms: number } | { outside: number };
+export type BodyNote = { call: number; sites: number[] } | { outside: number };
 
 export interface RunningRoute {
   method: string;

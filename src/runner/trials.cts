@@ -20,7 +20,9 @@ const open = new Set<{ site: number | null; reached: Set<number> }>();
 const outside = new Set<number>();
 
 /** The sites with which a body has failed. Their later tries could add nothing. */
-const failed = new Set<number | null>();
+const failed = new Set<number>();
+/** The calls whose body has failed on clean code, so that its other failures say nothing. */
+const unrepeatable = new Set<number>();
 /** For each call, how long its body has taken at most on clean code. */
 const cleanMs = new Map<number, number>();
 
@@ -46,12 +48,12 @@ function repeated(call: number, site: number | null, body: Callable): Callable {
     open.add(own);
     function end(): void {
       if (!open.delete(own)) return;
-      const ms = now() - began;
-      if (site === null) cleanMs.set(call, Math.max(ms, cleanMs.get(call) ?? 0));
-      note({ call, sites: [...own.reached], ms });
+      if (site === null) cleanMs.set(call, Math.max(now() - began, cleanMs.get(call) ?? 0));
+      note({ call, sites: [...own.reached] });
     }
     function fail(error: unknown): never {
-      failed.add(site);
+      if (site === null) unrepeatable.add(call);
+      else if (!unrepeatable.has(call)) failed.add(site);
       end();
       throw error;
     }

@@ -1,7 +1,10 @@
 import { spawnSync } from 'node:child_process';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { separatingGroups } from '../../src/lab/authoring/walk/screening/groups.ts';
 import { testCallsIn, withRepeatedTests } from '../../src/lab/authoring/walk/screening/test-calls.ts';
 import { treeOf } from '../../src/lab/core/tree/tree.ts';
+import { unchecked } from '../../src/lab/engine/mutants/switches.ts';
 import { loadShapes } from '../../src/lab/source/shape/shapes.ts';
 import { findSites } from '../../src/lab/source/shape/sites.ts';
 import { tempDir, workspace } from '../support/cli.ts';
@@ -9,12 +12,14 @@ import { hostFile, hostFiles, writeFiles } from '../support/fixtures.ts';
 import { ROOT } from '../support/installed.ts';
 import { journalOf } from '../support/journal.ts';
 
-const NAMES = ['a', 'b', 'c', 'd', 'e', 'f'];
+const NAMES = [...'abcdefghijkl'];
 const CODE = `${NAMES.map((name) => `export const ${name} = (text) => text.trim().toLowerCase();`).join('\n')}
 export const keyOf = (text) => text.toLowerCase();
 export const tidy = (text) => text.trim();
 export const label = (text) => text.trim();
 export const later = (text) => text.trim();
+export const stored = (name) => name.toLowerCase();
+export const wanted = (name) => name.toLowerCase();
 `;
 
 const suite = (runner) => `import assert from 'node:assert/strict';
@@ -29,6 +34,13 @@ describe('keys', () => {
   // With the bug on in the test alone, and not in this hook, the test would fail.
   beforeEach(() => void (store = new Set([text.keyOf('Ann')])));
   it('finds what was stored', () => assert.ok(store.has(text.keyOf('Ann'))));
+});
+
+describe('names', () => {
+  let names;
+  // Either bug fails the test, and both together pass it.
+  beforeEach(() => void (names = [text.stored('Ann'), text.wanted('Ann')]));
+  it('finds a name', () => assert.equal(names[0], names[1]));
 });
 
 const seen = new Set();
@@ -86,10 +98,10 @@ async function screened(files) {
   const runs = (await journalOf(lab.home, json.job)).filter(
     ({ type, phase, copy }) => type === 'phase_ended' && phase === 'suite' && copy.startsWith('screening'),
   );
-  expect(runs.length).toBeLessThan(caught.length / 2);
+  expect(runs.length).toBeLessThan(sites.length);
 }
 
-test('a node:test suite is screened in far fewer runs than it catches sites, with the same result as one by one', async () => {
+test('a node:test suite is screened in fewer runs than it has sites, with the same result as one by one', async () => {
   await screened({ 'test/text.test.js': suite('node:test') });
 });
 
@@ -116,4 +128,22 @@ test('only whole tests that run one at a time are repeated, and their lines stay
   );
   expect(repeated.split('\n')).toHaveLength(code.split('\n').length);
   expect(repeated).toContain("it(bugwalkMark + 'slow', { timeout: 9 }, bugwalkWrap(function () {}), 5)");
+});
+
+test('of any two sites, each is in some group without the other', () => {
+  fc.assert(
+    fc.property(fc.uniqueArray(fc.nat(), { minLength: 2, maxLength: 70, size: 'max' }), (all) => {
+      const groups = separatingGroups(all);
+      const isSeparated = (a, b) =>
+        a === b || groups.some((group) => group.includes(a) && !group.includes(b));
+      return groups.length <= 8 && all.every((a) => all.every((b) => isSeparated(a, b)));
+    }),
+    { seed: 19, numRuns: 40 },
+  );
+});
+
+test("turning type checks off leaves Jest's settings at the top of a file", () => {
+  expect(unchecked('a.test.ts', '/** @jest-environment jsdom */\nlet a; /* b */')).toBe(
+    '/** @jest-environment jsdom */// @ts-nocheck\n\nlet a; /* b */',
+  );
 });

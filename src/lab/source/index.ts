@@ -175,7 +175,17 @@ export {
   type Step,
   type Value,
 } from './traffic/script.ts';
-export { formOf, isStream, leafText, Sender, SKIPPED, urlOf, type SendNext } from './traffic/send.ts';
+export {
+  formOf,
+  isStream,
+  leafText,
+  REPLY_TIMEOUT_MS,
+  Sender,
+  SKIPPED,
+  urlOf,
+  type ReplyLimit,
+  type SendNext,
+} from './traffic/send.ts';
 export { shrink } from './traffic/shrink.ts';
 export { plainness, varyAlongInput, type ScriptPair } from './traffic/sweep.ts';
 export { InputMutator } from './traffic/vary.ts';

@@ -1,4 +1,4 @@
-import { Sender, type Answer, type Script, type SendNext } from '../../source/index.ts';
+import { Sender, type Answer, type ReplyLimit, type Script, type SendNext } from '../../source/index.ts';
 import type { Copy } from '../copy/copy.ts';
 
 /** Sends one script to a running app, and returns the answer to each step. */
@@ -20,7 +20,7 @@ export class Replayer {
   constructor(
     private readonly copy: Copy,
     /** A request with no reply in this time counts as a hang. */
-    private readonly replyMs?: number,
+    private readonly limit?: number | ReplyLimit,
   ) {}
 
   get isConnected(): boolean {
@@ -40,7 +40,7 @@ export class Replayer {
     await copy.start({ env: await prepare() });
     const { bench, sandbox, port, services } = copy;
     const ports = { app: port, mailbox: services.env.MAILBOX_URL ? services.ports.mailbox : undefined };
-    this.sender = new Sender((to) => sandbox.connect(to), ports, bench.job.signal, this.replyMs);
+    this.sender = new Sender((to) => sandbox.connect(to), ports, bench.job.signal, this.limit);
     this.runs = 0;
   }
 

@@ -8,6 +8,7 @@ import { trackCopy } from '../copy/track.ts';
 import { Replayer, sendInOrder, type Send } from '../explore/replayer.ts';
 import { httpGet } from '../sandbox/http.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
+import { HangLimit } from './hang-limit.ts';
 
 /**
  * How far to set the app's clock ahead: enough to cross any boundary of a day, week, month or year that a reply may
@@ -23,12 +24,13 @@ const MAX_DESCRIPTION_BYTES = 64 * 2 ** 20;
 
 /** A copy in which each site's bug can be switched on. Its results only pick candidates: an admission must prove them. */
 export class MutantCopy {
+  private readonly hangLimit = new HangLimit();
   private readonly replayer: Replayer;
   /** The switches, as JSON, of the app that `sendWarm` keeps running. */
   private warmSwitches: string | undefined;
 
   private constructor(readonly copy: Copy) {
-    this.replayer = new Replayer(copy);
+    this.replayer = new Replayer(copy, this.hangLimit);
   }
 
   static async on(copy: Copy): Promise<MutantCopy> {
@@ -106,6 +108,7 @@ export class MutantCopy {
 
   private restart(switches: Switches): Promise<void> {
     this.cool();
+    this.hangLimit.hasStartedWithBug = !!switches.on?.length;
     return this.replayer.restart(() => Object.assign(this.copy.env, this.environmentFor(switches)));
   }
 

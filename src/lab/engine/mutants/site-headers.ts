@@ -1,9 +1,12 @@
 // The headers with which a request turns a site on, and a reply tells what the sites did. src/runner/switches.cts is the app's side.
-import { tryParseJson, type Answer, type Script } from '../../source/index.ts';
+import { tryParseJson, type Answer, type Script, type Step } from '../../source/index.ts';
 
 /** Makes the script's requests turn on these sites, or none. Other requests are not affected. */
 export const switchedTo = (sites: number | number[] | 'none', script: Script): Script =>
   script.map((step) => ({ ...step, headers: { ...step.headers, 'x-bugwalk-on': String(sites) } }));
+
+/** What `switchedTo` has given a step, if anything. */
+export const sitesHeaderOf = (step: Step): unknown => step.headers['x-bugwalk-on'];
 
 /** The sites that ran while the app made this reply. */
 export const reachedBy = (answer?: Answer): number[] =>

@@ -5,6 +5,8 @@ import { treeFile, type Tree } from '../../core/index.ts';
 import type { Site } from '../../source/index.ts';
 
 const TYPESCRIPT = /\.[cm]?tsx?$/;
+/** What must stay first in a file. Jest reads a test file's settings from the comment that opens it. */
+const FILE_OPENING = /^\uFEFF?(#!.*\r?\n)?(\s*\/\*[^]*?\*\/)?/;
 
 /** Puts all sites in one tree, each switched by its index in the list, so that one build serves to screen them all. */
 export function switched(tree: Tree, sites: Site[]): Tree {
@@ -93,4 +95,4 @@ function branch({ kind, start, wrong }: Site, condition: string, right: string, 
 
 /** Turns off type checking for a file. Generated code has no types, and an added branch undoes TypeScript's narrowing. */
 export const unchecked = (path: string, code: string): string =>
-  TYPESCRIPT.test(path) ? code.replace(/^\uFEFF?(#!.*\r?\n)?/, '$&// @ts-nocheck\n') : code;
+  TYPESCRIPT.test(path) ? code.replace(FILE_OPENING, '$&// @ts-nocheck\n') : code;

@@ -77,7 +77,7 @@ export class Recorder {
   private readonly steady = (copy: MutantCopy, scripts: Script[]) =>
     steadyBatch(copy, scripts, this.settleMs);
 
-  /** The batches share out the cores that are idle. If they spend their time in pauses, each gets a copy of its own. */
+  /** The batches share out the cores that are idle. */
   private async onEach<Batch, Result>(
     batches: Batch[],
     tree: Tree,
@@ -86,7 +86,7 @@ export class Recorder {
   ): Promise<Result[]> {
     const waiting = [...batches.entries()];
     const results: Result[] = [];
-    const copies = Math.min(batches.length, this.settleMs ? Infinity : (await this.countFreeCores()) || 1);
+    const copies = Math.min(batches.length, (await this.countFreeCores()) || 1);
     await allEnded(
       Array.from({ length: copies }, () =>
         this.withCopyOf(tree, name, async (copy) => {

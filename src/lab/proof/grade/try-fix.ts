@@ -56,7 +56,7 @@ export interface TryFixOptions {
 
 /**
  * Runs the copies that `judgeFix` needs, and gives no verdict. Clean code runs first if the bench has no timings to
- * scale the time limits from, and otherwise only before the fix is blamed for something.
+ * scale the time limits from, and before the fix is blamed for something that a busy machine can cause.
  */
 export function tryFix(
   bench: CopyBench,
@@ -125,8 +125,7 @@ export function tryFix(
         },
       );
 
-    const cleanRunsFirst = !timings;
-    if (cleanRunsFirst && !(await doesCleanPass())) return seen;
+    if (!timings && !(await doesCleanPass())) return seen;
     seen.buggy = controls?.take('buggy');
     const sharesBuggy = !!seen.buggy;
     if (await runForFault(sharesBuggy ? [patched] : [patched, buggy])) {
@@ -135,9 +134,9 @@ export function tryFix(
       await run([buggy], timings);
       seen.repeatedFault = await runForFault([patched]);
     }
-    if (!cleanRunsFirst && seen.patched && shortfalls(seen.patched, claims).length) {
+    if (seen.patched && shortfalls(seen.patched, claims).length) {
       const canShare = !seen.repeatedFault && hasOnlyWrongAnswers(seen.patched, claims);
-      seen.clean = canShare ? controls?.take('clean') : undefined;
+      seen.clean = canShare ? (seen.clean ?? controls?.take('clean')) : undefined;
       if (!seen.clean) await doesCleanPass();
     }
     const sound = seen.clean ?? seen.patched;

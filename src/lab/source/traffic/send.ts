@@ -22,7 +22,7 @@ import {
   type Step,
 } from './script.ts';
 
-const REPLY_TIMEOUT_MS = 10_000;
+export const REPLY_TIMEOUT_MS = 10_000;
 const MAX_BODY_BYTES = 1024 * 1024;
 /** How long to wait for mail, which an app may send after its reply. */
 const [MAIL_TIMEOUT_MS, MAIL_POLL_MS] = [3000, 25];
@@ -70,6 +70,13 @@ function withCapturedToken(answer: Answer, { from, pattern }: Capture, jar: Cook
 /** Sends the next steps of a script at the same time. Gives nothing if one needs a value which an earlier reply lacks. */
 export type SendNext = (steps: Step[], before?: () => Promise<void>) => Promise<Answer[] | undefined>;
 
+/** How long a step may wait for its reply, where that depends on earlier replies. */
+export interface ReplyLimit {
+  msFor(step: Step): number;
+  /** Gets the time that each reply took. */
+  note(step: Step, ms: number): void;
+}
+
 /** Sends scripts to one started app, as Playwright's `request` would. */
 export class Sender {
   private readonly agent = new Agent({ keepAlive: true });
@@ -82,7 +89,7 @@ export class Sender {
     connect: (port: number) => Promise<Duplex>,
     private readonly ports: { app: number; mailbox?: number },
     private readonly signal: AbortSignal,
-    private readonly replyMs = REPLY_TIMEOUT_MS,
+    private readonly limit: number | ReplyLimit = REPLY_TIMEOUT_MS,
   ) {
     const noop = () => undefined;
     this.agent.createConnection = ({ port }, done) => {
@@ -128,7 +135,7 @@ export class Sender {
       if (group[0]?.pauseMs) await sleep(group[0].pauseMs);
       while (group[0]?.isSpaced && performance.now() - this.writtenAt < 1) await sleep(1);
       const replies = isResolved
-        ? await Promise.all(steps.map((step) => this.exchange(step, jar)))
+        ? await Promise.all(steps.map((step, at) => this.timedExchange(group[at] as Step, step, jar)))
         : steps.map(() => SKIPPED);
       this.signal.throwIfAborted();
       for (const [index, { id }] of steps.entries()) answers.set(id, replies[index] as Answer);
@@ -140,7 +147,17 @@ export class Sender {
     this.agent.destroy();
   }
 
-  private async exchange(step: Step, jar: CookieJar): Promise<Answer> {
+  /** The limit goes by the step as it was written, whose route has no values from replies in it. */
+  private async timedExchange(written: Step, step: Step, jar: CookieJar): Promise<Answer> {
+    const { limit } = this;
+    if (typeof limit === 'number') return this.exchange(step, jar, limit);
+    const began = performance.now();
+    const answer = await this.exchange(step, jar, limit.msFor(written));
+    if (answer.status) limit.note(written, performance.now() - began);
+    return answer;
+  }
+
+  private async exchange(step: Step, jar: CookieJar, replyMs: number): Promise<Answer> {
     const { capture } = step;
     if (capture?.from === 'mail')
       return withCapturedToken(await this.mailTo(step.query.to ?? null), capture, jar);
@@ -149,6 +166,7 @@ export class Sender {
       step,
       usedJars.has(jar) ? jar.getCookieStringSync(url()) : '',
       this.ports.app,
+      replyMs,
     );
     if (isWrite(step) && answer.status < 400) this.writtenAt = performance.now();
     for (const line of [answer.headers['set-cookie'] ?? []].flat()) {
@@ -162,7 +180,7 @@ export class Sender {
   private async mailTo(address: Leaf): Promise<Answer> {
     const { mailbox } = this.ports;
     for (let waited = 0; mailbox && waited < MAIL_TIMEOUT_MS; waited += MAIL_POLL_MS) {
-      const { json } = await this.send(stepOf('GET', '/messages'), '', mailbox);
+      const { json } = await this.send(stepOf('GET', '/messages'), '', mailbox, REPLY_TIMEOUT_MS);
       const mail = jsonList(json)
         .map(partOf)
         .findLast(({ to }) => jsonList(to).includes(leafText(address)));
@@ -173,7 +191,7 @@ export class Sender {
     return { status: 404, text: '', headers: {} };
   }
 
-  private async send(step: Step, cookie: string, port: number): Promise<Answer> {
+  private async send(step: Step, cookie: string, port: number, replyMs: number): Promise<Answer> {
     if (this.hangs) return NO_REPLY;
     const sent = step.raw ?? (step.isForm ? formOf(step) : JSON.stringify(step.body));
     const type = step.isForm ? 'application/x-www-form-urlencoded' : 'application/json';
@@ -198,7 +216,7 @@ export class Sender {
       timer = setTimeout(() => {
         this.hangs = true;
         outgoing.destroy(new Error('no reply'));
-      }, this.replyMs);
+      }, replyMs);
       const reply = await new Promise<IncomingMessage>((resolve, reject) =>
         outgoing.on('response', resolve).on('error', reject).end(body),
       );

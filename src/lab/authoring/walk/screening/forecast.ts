@@ -35,14 +35,14 @@ interface Replay {
   clean: ReplyValues;
   /** The paths whose values differ between runs of clean code. */
   noise: Set<string>;
-  /** The test sends all its requests through Playwright's `request`, and none from a browser or with `fetch`. */
-  isDirect: boolean;
 }
 
 export class Forecast {
   private constructor(
     private readonly watched: Watched,
     private readonly replays: Map<TestSpan, Replay>,
+    /** The tests that send all their requests through Playwright's `request`, and none from a browser or with `fetch`. */
+    private readonly direct: Set<TestSpan>,
     /** The tests clean up after themselves, so one started app can serve site after site. */
     private readonly isRepeatable: boolean,
   ) {}
@@ -62,12 +62,14 @@ export class Forecast {
       keeping(steps, ({ id }) => at <= (served[id - 1]?.at ?? 0) && (served[id - 1]?.at ?? 0) <= until),
     );
     const replays = new Map<TestSpan, Replay>();
+    const direct = new Set<TestSpan>();
 
     const first = await mutantCopy.run([...scripts, ...scripts]);
     const second = (await mutantCopy.run(scripts.toReversed())).reverse();
     for (const [index, test] of tests.entries()) {
       const [script = [], answers = []] = [scripts[index], first[index]];
       const recorded = script.map(({ id }) => served[id - 1] as ServedRequest);
+      if (recorded.every(({ request }) => !request.headers['sec-fetch-mode'])) direct.add(test);
       const statuses = (all: ({ status: number } | undefined)[]) =>
         String(all.map((each) => each?.status).sort());
       if (!script.length || statuses(answers) !== statuses(recorded.map(({ reply }) => reply))) continue;
@@ -76,7 +78,6 @@ export class Forecast {
         script,
         clean,
         noise: new Set(differing(clean, replyValues(second[index] ?? []))),
-        isDirect: recorded.every(({ request }) => !request.headers['sec-fetch-mode']),
       });
     }
     const changed = tests.filter((test, index) => {
@@ -86,7 +87,7 @@ export class Forecast {
     // A test that changes the app's initial data cannot be replayed twice. If there are few such tests, leave them out.
     const isRepeatable = replays.size - changed.length >= MIN_REPLAYABLE_SHARE * tests.length;
     if (isRepeatable) for (const test of changed) replays.delete(test);
-    return new Forecast(watched, replays, isRepeatable);
+    return new Forecast(watched, replays, direct, isRepeatable);
   }
 
   /** Until they are refined, the forecasts say that any test which reaches a site may fail. */
@@ -136,7 +137,7 @@ export class Forecast {
   }
 
   isDirect(test: TestSpan): boolean {
-    return !!this.replays.get(test)?.isDirect;
+    return this.direct.has(test);
   }
 
   /** The changed tests that can be tried in one run with those of other sites. */

@@ -1,6 +1,7 @@
 // Screens with a suite that calls the app's code in its own processes, as those of Vitest, Jest, Mocha and node:test do.
-import { limitMs, type MutantCopy } from '../../../engine/index.ts';
-import { halves, SuiteScreen, type CaughtSites } from './screen.ts';
+import type { MutantCopy } from '../../../engine/index.ts';
+import { SuiteScreen, type CaughtSites } from './screen.ts';
+import { halves, separatingGroups } from './groups.ts';
 import type { Selection } from './selection.ts';
 import type { TestCall } from './test-calls.ts';
 import { planOf, type TestReach } from './trials.ts';
@@ -9,8 +10,8 @@ import { planOf, type TestReach } from './trials.ts';
 const TESTS_PER_RUN = [2, 12, 48];
 /** With fewer sites, trials would take as many runs as the sites do by themselves. */
 const MIN_SITES_FOR_TRIALS = 4;
-/** The bodies of one run may take this share of a suite's time limit, which leaves room for hooks and clean tries. */
-const TIME_SHARE = 0.2;
+/** A run has this many tries more than the suite has tests, so that it ends within the suite's time limit. */
+const EXTRA_TRIES = 200;
 const FIRST_GROUP_SIZE = 4;
 
 export class InProcessScreen extends SuiteScreen {
@@ -22,14 +23,14 @@ export class InProcessScreen extends SuiteScreen {
   async *catchWithSelectedTests(mutantCopy: MutantCopy, sites: number[]): CaughtSites {
     if (sites.filter((site) => this.covers(site)).length < MIN_SITES_FOR_TRIALS) return;
     const reach = await (this.reach ??= this.trials.learnReach(mutantCopy));
-    const untried = new Map(sites.map((site) => [site, reach.tests.get(site) ?? []]));
+    const untried = new Map(sites.map((site) => [site, reach.get(site) ?? []]));
     for (const count of TESTS_PER_RUN) {
-      let msLeft = TIME_SHARE * limitMs(mutantCopy.copy.bench, 'suite');
+      let triesLeft = this.trials.calls.length + EXTRA_TRIES;
       const chosen = new Map<number, TestCall[]>([...untried.keys()].map((site) => [site, []]));
       for (let nth = 0; nth < count; nth++) {
         for (const [site, tests] of untried) {
           const test = tests[nth];
-          if (test && (msLeft -= reach.ms.get(test) ?? 0) > 0) chosen.get(site)?.push(test);
+          if (test && triesLeft-- > 0) chosen.get(site)?.push(test);
         }
       }
       if ([...chosen.values()].filter(({ length }) => length).length < MIN_SITES_FOR_TRIALS) return;
@@ -55,7 +56,19 @@ export class InProcessScreen extends SuiteScreen {
       mutantCopy,
       sites.filter((site) => !isUntested(site)),
     );
-    yield* this.untilSuitePasses(mutantCopy, sites.filter(isUntested));
+    const left = new Set(sites.filter(isUntested));
+    // Two bugs may undo each other, as when a name loses its `toLowerCase` both where it is stored and where it is looked up.
+    for (const groupsOf of [(all: number[]) => [all], separatingGroups]) {
+      for (const group of groupsOf([...left])) {
+        for await (const caught of this.untilSuitePasses(
+          mutantCopy,
+          group.filter((site) => left.has(site)),
+        )) {
+          left.delete(caught[0]);
+          yield caught;
+        }
+      }
+    }
   }
 
   /** Turns all the bugs on at once. If a test fails, the culprits are looked for with its file alone, where that can be run. */

@@ -4,7 +4,8 @@ import type { TestSpan } from '../../../../runner/protocol.cts';
 import type { MutantCopy, Watched } from '../../../engine/index.ts';
 import type { Host } from '../../../source/index.ts';
 import type { Forecast, SiteForecast } from './forecast.ts';
-import { halves, SuiteScreen, type CaughtSites } from './screen.ts';
+import { halves } from './groups.ts';
+import { SuiteScreen, type CaughtSites } from './screen.ts';
 import { compileTests, selectTests, type Selection, type SuiteFailure } from './selection.ts';
 import { planOf } from './trials.ts';
 
@@ -118,7 +119,10 @@ export class PlaywrightScreen extends SuiteScreen {
       return reaching === 'all' || reaching?.includes(test);
     });
     const call = this.trials.callAt(test.file, test.line);
-    const tried = call && (await this.trials.run(mutantCopy, new Map([[call, suspects]])));
+    // A trial switches a site for the test's own requests alone.
+    const inTests = suspects.filter((site) => this.watched.reach.get(site) !== 'all');
+    const canTry = call && inTests.length && this.forecast.isDirect(test);
+    const tried = canTry ? await this.trials.run(mutantCopy, new Map([[call, inTests]])) : undefined;
     if (tried?.caught.size) return [...tried.caught];
 
     const selection = selectTests([test], this.watched.tests);

@@ -48,8 +48,3 @@ export abstract class SuiteScreen {
     return runSuiteWithSwitches(mutantCopy, this.baseline, this.index, switches, selection);
   }
 }
-
-export const halves = (sites: number[]): [number[], number[]] => [
-  sites.slice(0, sites.length >> 1),
-  sites.slice(sites.length >> 1),
-];

@@ -88,10 +88,7 @@ export async function screenSites(
 
   // An outer site's wrong code would hide an inner site.
   const groups = compatibleGroups(candidates.at('built', built), overlap);
-  const isSelective = screens.every((screen) => screen.isSelective);
-  const batches = isSelective
-    ? groups
-    : groups.flatMap((group) => inShares(group, group.length > 2 * workers ? workers : 1));
+  const batches = groups.flatMap((group) => inShares(group, 1));
   await onWorkers('screening with the whole suite', batches, async (mutantCopy, batch) => {
     const survivors = await dropCaught(batch, (screen, numbers) =>
       screen.catchWithWholeSuite(mutantCopy, numbers),

@@ -22,19 +22,15 @@ const REACH_LOG = 'lab/bodies.log';
 export interface TrialResults {
   /** The failure that caught each site. */
   caught: Map<number, string>;
-  /** The sites with which each test passed. */
+  /** The sites with which each test passed. A test that cannot be repeated has no entry. */
   passed: Map<TestCall, number[]>;
 }
 
-export interface TestReach {
-  /** For each site that runs only within tests' own bodies, those tests. The one that reaches the fewest sites is first. */
-  tests: Map<number, TestCall[]>;
-  /** How long each test's body takes. */
-  ms: Map<TestCall, number>;
-}
+/** For each site that runs only within tests' own bodies, those tests. The one that reaches the fewest sites is first. */
+export type TestReach = Map<number, TestCall[]>;
 
 export class Trials {
-  private readonly calls: TestCall[];
+  readonly calls: TestCall[];
   private readonly selectable: string[];
 
   constructor(
@@ -66,31 +62,30 @@ export class Trials {
   async learnReach(mutantCopy: MutantCopy): Promise<TestReach> {
     const { copy } = mutantCopy;
     const once = new Map(this.calls.map((call): [TestCall, Try[]] => [call, [null]]));
-    const reach: TestReach = { tests: new Map(), ms: new Map() };
+    const reach: TestReach = new Map();
     if (!once.size) return reach;
     await this.runRepeated(mutantCopy, once, { log: `${copy.sandbox.root}/${REACH_LOG}` });
     const notes = await readLog<BodyNote>(copy, REACH_LOG);
     const outside = new Set(notes.flatMap((each) => ('outside' in each ? each.outside : [])));
     const bodies = notes.filter((each) => 'call' in each);
-    for (const { call, sites, ms } of bodies.sort(
-      (a, b) => a.sites.length - b.sites.length || a.call - b.call,
-    )) {
+    for (const { call, sites } of bodies.sort((a, b) => a.sites.length - b.sites.length || a.call - b.call)) {
       const test = this.calls[call] as TestCall;
-      reach.ms.set(test, (reach.ms.get(test) ?? 0) + ms);
       for (const site of sites.filter((each) => !outside.has(each))) {
-        const tests = reach.tests.get(site) ?? [];
-        if (!tests.includes(test)) reach.tests.set(site, [...tests, test]);
+        const tests = reach.get(site) ?? [];
+        if (!tests.includes(test)) reach.set(site, [...tests, test]);
       }
     }
     return reach;
   }
 
   /**
-   * Runs each test with each of its sites. A test may fail only because it has run before, so it counts only if it passes on
-   * clean code twice before these tries and once after.
+   * Runs each test with each of its sites. A test may fail only because of what an earlier try left behind, so a try counts
+   * only if the test passes on clean code twice at the start, just before it, and just after it.
    */
   async run(mutantCopy: MutantCopy, plan: Map<TestCall, number[]>): Promise<TrialResults> {
-    const tries = new Map([...plan].map(([call, sites]) => [call, [null, null, ...sites, null]]));
+    const tries = new Map(
+      [...plan].map(([call, sites]) => [call, [null, null, ...sites.flatMap((site) => [site, null])]]),
+    );
     const reported = new Map<string, TestResult[]>();
     for (const test of await this.runRepeated(mutantCopy, tries, {})) {
       const named = tryNamedIn(test.title);
@@ -99,23 +94,31 @@ export class Trials {
     }
 
     const results: TrialResults = { caught: new Map(), passed: new Map() };
+    const failedSites = new Set<Try>();
     for (const [call, sites] of tries) {
       // A call in a loop declares several tests.
-      const ran = sites.map((site, nth) => ({ site, tests: reported.get(`${call.number} ${nth}`) ?? [] }));
-      const passed = ran.filter(
-        ({ tests }) => tests.length && tests.every(({ outcome }) => outcome === 'passed'),
-      );
-      if (ran.some((each) => each.site === null && !passed.includes(each))) continue;
+      const testsOf = (nth: number) => reported.get(`${call.number} ${nth}`) ?? [];
+      const passes = (nth: number) =>
+        testsOf(nth).length > 0 && testsOf(nth).every(({ outcome }) => outcome === 'passed');
+      if (!passes(0) || !passes(1)) continue;
       results.passed.set(
         call,
-        passed.flatMap(({ site }) => site ?? []),
+        sites.flatMap((site, nth) => (site !== null && passes(nth) ? site : [])),
       );
-      for (const { site, tests } of ran) {
-        const failed = tests.find(fails);
-        if (site !== null && failed && !results.caught.has(site))
+      for (const [nth, site] of sites.entries()) {
+        const failed = testsOf(nth).find(fails);
+        if (site === null || !failed) continue;
+        failedSites.add(site);
+        if (passes(nth - 1) && passes(nth + 1) && !results.caught.has(site))
           results.caught.set(site, testLabel({ ...failed, occurrence: 1 }));
       }
     }
+    // After a failure, a site's tries are skipped, and are reported as passes.
+    for (const [call, sites] of results.passed)
+      results.passed.set(
+        call,
+        sites.filter((site) => !failedSites.has(site)),
+      );
     return results;
   }
 
