@@ -142,8 +142,8 @@ test('of any two sites, each is in some group without the other', () => {
   );
 });
 
-test("turning type checks off leaves Jest's settings at the top of a file", () => {
-  expect(unchecked('a.test.ts', '/** @jest-environment jsdom */\nlet a; /* b */')).toBe(
-    '/** @jest-environment jsdom */// @ts-nocheck\n\nlet a; /* b */',
+test("turning type checks off leaves the comment with a runner's settings at the top of a file", () => {
+  expect(unchecked('a.test.ts', '/** @jsx h */\nlet a; /* b */')).toBe(
+    '/** @jsx h */// @ts-nocheck\n\nlet a; /* b */',
   );
 });

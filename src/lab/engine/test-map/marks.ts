@@ -6,6 +6,7 @@ import {
   functionBodies,
   is,
   partsOf,
+  pause,
   sourceIn,
   startOf,
   type Host,
@@ -47,11 +48,12 @@ function insertionsFor(body: Node, number: number): Insertion[] {
   return [[offset, `;${mark};`]];
 }
 
-export function withMarks({ tree, scope }: Host): MarkedTree {
+export async function withMarks({ tree, scope }: Host, signal: AbortSignal): Promise<MarkedTree> {
   const marked = new Map(tree);
   const files: string[] = [];
   const functions: string[] = [];
   for (const [path, { executable }] of tree) {
+    await pause(signal);
     const source = scope.isSource(path) && sourceIn(tree, path);
     if (!source || countSyntaxErrors(source)) continue;
     const insertions = functionBodies(source)

@@ -33,7 +33,7 @@ type Tracer = (index: number, files?: string[]) => Promise<SuiteTrace | null>;
 
 /** Which tests of a host reach which of its functions. Each piece is taken when it is first needed, and then kept. */
 export class TestMap {
-  private marked: MarkedTree | undefined;
+  private marked: Promise<MarkedTree> | undefined;
   private copies = 0;
 
   constructor(
@@ -110,7 +110,7 @@ export class TestMap {
   private async withTracer(work: (trace: Tracer) => Promise<void>): Promise<void> {
     const { bench } = this;
     if (!this.marked) bench.job.note('Mapping which tests reach which code, once for this baseline');
-    const marked = (this.marked ??= withMarks(bench.host));
+    const marked = await (this.marked ??= withMarks(bench.host, bench.job.signal));
     const id = `${TEST_MAP_COPY} ${++this.copies}`;
     const beforePrepare = async (copy: Copy) =>
       (await MutantCopy.on(copy)).setSwitches({ mapping: true, log: `${copy.sandbox.root}/${SET_UP_LOG}` });
