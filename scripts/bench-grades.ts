@@ -1,16 +1,14 @@
 // `npm run bench:grades -- [export] [fixes...]`: times one `grade` command of many fixes against as many lone commands.
 // With no export, it makes one from a bank of bench/trust. docs/speed.md has the method.
 import { spawnSync } from 'node:child_process';
-import { cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Command, Option } from 'commander';
 import { z } from 'zod';
 import { wholeNumber } from '../src/cli/command.ts';
 import { Grade } from '../src/contract/verdict.ts';
-import { writeFolder } from '../src/lab/core/tree/folder.ts';
-import { readArchive } from '../src/lab/proof/bundle/archive.ts';
-import { readBank } from './trust/bank.ts';
+import { readBank, unpackCases } from './trust/bank.ts';
 
 const CLI = join(import.meta.dirname, '../dist/cli/main.js');
 const TRUST = join(import.meta.dirname, '../bench/trust');
@@ -38,11 +36,11 @@ function bugwalk(workspace: string, ...args: string[]): unknown {
 
 /** Returns an export of the bank's first case, and then its fixes. */
 async function exportFromBank(): Promise<string[]> {
-  const [archive, bank, out] = [join(TRUST, 'cases.tar.gz'), join(TRUST, 'second'), join(scratch, 'export')];
+  const [bank, out] = [join(TRUST, 'second'), join(scratch, 'export')];
   const [first] = readBank(bank);
   if (!first) throw new Error(`${bank} holds no fixes.`);
   console.error(`Qualifying ${first.name} …`);
-  await writeFolder(join(scratch, 'cases'), await readArchive(readFileSync(archive), archive));
+  await unpackCases(join(scratch, 'cases'));
   cpSync(join(TRUST, 'hosts'), join(scratch, 'hosts'), { recursive: true });
   const kase = join(scratch, 'cases', first.name);
   bugwalk('author', 'qualify', kase, '--sandbox', sandbox);

@@ -2,6 +2,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { writeFolder } from '../../src/lab/core/tree/folder.ts';
+import { readArchive } from '../../src/lab/proof/bundle/archive.ts';
 
 const Request = z.object({
   method: z.string(),
@@ -25,6 +27,12 @@ export interface BankCase {
   /** `<host>/<case>`, in the bank and among the cases alike. */
   name: string;
   fixes: BankFix[];
+}
+
+/** Writes the kept cases into a folder. */
+export async function unpackCases(dir: string): Promise<void> {
+  const archive = join(import.meta.dirname, '../../bench/trust/cases.tar.gz');
+  await writeFolder(dir, await readArchive(readFileSync(archive), archive));
 }
 
 export function readBank(dir: string): BankCase[] {

@@ -7,14 +7,12 @@ import pLimit from 'p-limit';
 import type { Grade } from '../../src/contract/verdict.ts';
 import { openLab } from '../../src/lab/api/lab.ts';
 import { strengthen } from '../../src/lab/authoring/strengthen/strengthen.ts';
-import { writeFolder } from '../../src/lab/core/tree/folder.ts';
 import { keyOf, sha256 } from '../../src/lab/core/util/hash.ts';
-import { readArchive } from '../../src/lab/proof/bundle/archive.ts';
 import { exportCase } from '../../src/lab/proof/export/export.ts';
 import { Grader } from '../../src/lab/proof/grade/grader.ts';
 import { qualify } from '../../src/lab/proof/qualify/qualify.ts';
 import { readCase } from '../../src/lab/source/case/case.ts';
-import { readBank, type BankCase, type BankFix } from './bank.ts';
+import { readBank, unpackCases, type BankCase, type BankFix } from './bank.ts';
 import { unprovenFixes } from './proofs.ts';
 
 const KEPT = join(import.meta.dirname, '../../bench/trust');
@@ -93,10 +91,7 @@ async function gradeCase({ name, fixes }: BankCase): Promise<(Result & { name: s
 }
 
 try {
-  if (!existsSync(options.cases)) {
-    const archive = join(KEPT, 'cases.tar.gz');
-    await writeFolder(options.cases, await readArchive(readFileSync(archive), archive));
-  }
+  if (!existsSync(options.cases)) await unpackCases(options.cases);
   const bank = readBank(program.processedArgs[0] as string).filter(({ name }) =>
     name.includes(options.only ?? ''),
   );

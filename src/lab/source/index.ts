@@ -143,6 +143,7 @@ export {
   Flow,
   Fresh,
   inputsOf,
+  intendedRouteOf,
   isIdSegment,
   isLeaf,
   isRecord,

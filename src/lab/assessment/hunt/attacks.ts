@@ -6,6 +6,7 @@ import {
   isIdSegment,
   isRecord,
   isWrite,
+  intendedRouteOf,
   routeOf,
   urlOf,
   withValue,
@@ -115,5 +116,5 @@ export function attacksOn(step: Step, knowledge: AppKnowledge, mark: () => numbe
   // Playwright would read what follows two slashes as the name of a host.
   return all
     .filter((each) => !urlOf(each).startsWith('//'))
-    .map((each) => ({ ...each, route: step.route ?? routeOf(step) }));
+    .map((each) => ({ ...each, route: intendedRouteOf(step) }));
 }

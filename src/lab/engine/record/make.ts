@@ -3,7 +3,7 @@ import { scenarioCount, type Strengthened } from '../../../contract/record.ts';
 import { plural, randomId, someOf, treeId, type Tree } from '../../core/index.ts';
 import {
   lastOf,
-  routeOf,
+  intendedRouteOf,
   nearMissSites,
   Random,
   siteOfChange,
@@ -202,7 +202,7 @@ class RecordMaker {
     const ofChange = affected.filter(([, reached]) => reached.some(this.isChanged));
     const routes = [...new Set(ofChange.map(([route]) => route))].sort();
     const { report, witnesses } = this.inputs;
-    const checked = witnesses.map(lastOf).map((step) => step.route ?? routeOf(step));
+    const checked = witnesses.map(lastOf).map(intendedRouteOf);
     // To name a bug's only route would tell the solver where to look.
     const isSpread = new Set([...routes, ...checked]).size > 1;
     const recorded = batches.map((batch) => batch.recorded);

@@ -1,7 +1,7 @@
 // Turns scripts into batches of a record: steady on the fixed code, fair to a solver, and passed by every known right fix.
 import type { RecordedBatch } from '../../../contract/record.ts';
 import { allEnded, type Tree } from '../../core/index.ts';
-import { isWrite, routeOf, type Script } from '../../source/index.ts';
+import { isWrite, intendedRouteOf, type Script } from '../../source/index.ts';
 import type { MutantCopy } from '../mutants/mutant-copy.ts';
 import { reachedBy } from '../mutants/site-headers.ts';
 import { RecordNoise } from './expectations.ts';
@@ -130,7 +130,7 @@ export class Recorder {
       const first = indexes
         .map((index) => batch.replies[at]?.[index])
         .find((each) => each && fair[at]?.includes(each.step));
-      if (first) batch.affected.set(first.step.route ?? routeOf(first.step), reachedBy(first.alike[0]));
+      if (first) batch.affected.set(intendedRouteOf(first.step), reachedBy(first.alike[0]));
     }
     return cut;
   };

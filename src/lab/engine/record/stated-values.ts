@@ -1,6 +1,6 @@
 // A report gives one example, and a solver cannot tell from it what right code does with other odd values of that input.
 // So the report lists some, and the record may then demand them.
-import { routeOf, type Step } from '../../source/index.ts';
+import { intendedRouteOf, type Step } from '../../source/index.ts';
 import { MEANINGFUL_CLASS, type ClassedInput } from './input-classes.ts';
 
 const [MAX_LINES, MAX_VALUES, MAX_VALUE_CHARS] = [8, 6, 30];
@@ -41,5 +41,5 @@ function statementOf(
   if (!isRefused && !MEANINGFUL_CLASS.test(kind)) return undefined;
   const input = `${kind.startsWith('listed') ? 'an item of ' : ''}\`${name}\``;
   const verb = isRefused ? 'should refuse' : 'should still accept';
-  return [`\`${step.route ?? routeOf(step)}\` ${verb} ${input} as`, json];
+  return [`\`${intendedRouteOf(step)}\` ${verb} ${input} as`, json];
 }

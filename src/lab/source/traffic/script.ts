@@ -175,6 +175,9 @@ export const isIdSegment = (segment: Leaf): boolean =>
 export const routeOf = ({ method, path }: Step): string =>
   `${method} /${path.map((segment) => (isIdSegment(segment) ? ':id' : (segment as string))).join('/')}`;
 
+/** A step's route before any unusual value was put in its path. */
+export const intendedRouteOf = (step: Step): string => step.route ?? routeOf(step);
+
 export const lastOf = (script: Script): Step => script.at(-1) as Step;
 export const lastRoute = (script: Script): string => routeOf(lastOf(script));
 

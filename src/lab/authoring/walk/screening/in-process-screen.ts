@@ -77,7 +77,7 @@ export class InProcessScreen extends SuiteScreen {
     if (!failure) return;
     if (sites.length === 1) return yield [sites[0] as number, failure.why];
 
-    const file = this.trials.fileOf(failure.test);
+    const file = this.trials.fileOf(failure);
     const selection: Selection = new Map(file ? [[file, [file]]] : []);
     const isNarrowed = !!file && (await this.passesAlone(mutantCopy, selection));
     const left = new Set(sites);

@@ -15,6 +15,7 @@ import {
   type MutantCopy,
 } from '../../../engine/index.ts';
 import type { Host } from '../../../source/index.ts';
+import type { SuiteFailure } from './selection.ts';
 import { testCallsIn, tryNamedIn, withRepeatedTests, type TestCall, type Try } from './test-calls.ts';
 
 const REACH_LOG = 'lab/bodies.log';
@@ -50,9 +51,10 @@ export class Trials {
     return this.calls.find((call) => call.file === file && call.line === line);
   }
 
-  /** The file of a test, if the suite can be limited to it. */
-  fileOf(test?: TestResult): string | undefined {
-    return this.selectable.find((path) => !!test && `/${path}`.endsWith(`/${test.file}`));
+  /** The file in which a failure lies, if the suite can be limited to it. A file that does not load fails with no test. */
+  fileOf({ test, why }: SuiteFailure): string | undefined {
+    const named = test?.file ?? why.replace(/ fails as a whole$/, '');
+    return this.selectable.find((path) => `/${path}`.endsWith(`/${named}`));
   }
 
   /**
