@@ -122,6 +122,13 @@ describe('noise', () => {
     ]);
   });
 
+  test('that leaves a field out of one reply lets every reply of its route lack that field', () => {
+    const noise = new RecordNoise();
+    expecting([answer({ code: 'a1', note: 'x' }), answer({ code: 'b2' })], { noise });
+    const other = expecting([answer({ code: 'c3', note: 'y' })], { noise });
+    expect([other(answer({ code: 'zz' })), other(answer({ note: 'y' }))]).toEqual([undefined, 'code']);
+  });
+
   test('from the clock is ignored only where it showed', () => {
     const noise = new RecordNoise();
     const moved = expecting([answer({ overdue: 1 }), answer({ overdue: 1 }), answer({ overdue: 5 })], {

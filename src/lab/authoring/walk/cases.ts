@@ -54,14 +54,19 @@ export async function makeCases(options: CaseGenerationOptions): Promise<void> {
   const ready: BugGroup[] = [];
   const running = new Set<Promise<void>>();
   const errors: unknown[] = [];
+  // The first case has the machine to itself, so that it comes early.
+  let room = 1;
   try {
     for (let hasSites = true; missing() > 0 && !errors.length;) {
-      const hasRoom = running.size < Math.min(missing(), MAX_CASES_IN_PROGRESS, options.jobs ?? Infinity);
+      const hasRoom = running.size < Math.min(missing(), room, options.jobs ?? Infinity);
       const next = hasRoom && ready.shift();
       if (next) {
         const work: Promise<void> = make(next)
           .catch((error: unknown) => void errors.push(error))
-          .finally(() => running.delete(work));
+          .finally(() => {
+            running.delete(work);
+            room = MAX_CASES_IN_PROGRESS;
+          });
         running.add(work);
       } else if (hasRoom && hasSites) {
         const found = await finder.searchNextWave();

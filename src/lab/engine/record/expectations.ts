@@ -79,6 +79,7 @@ const sortKey = (item: Json) =>
     ),
   );
 const sorted = (list: Json[]) => list.toSorted((a, b) => compareText(sortKey(a), sortKey(b)));
+const isAbsent = (value: Json | undefined) => value === undefined || value === null;
 const allSame = (values: (Json | undefined)[]) => new Set(values.map(jsonText)).size === 1;
 
 /**
@@ -89,6 +90,8 @@ export class RecordNoise {
   /** Each holds routes with places in their replies. The items of a list share one place. */
   private readonly values = new Set<string>();
   private readonly orders = new Set<string>();
+  /** The places that chance may leave empty. */
+  private readonly optional = new Set<string>();
 
   /** Notes what differs between runs that were alike. */
   learn({ step, alike }: Replies): void {
@@ -119,6 +122,7 @@ export class RecordNoise {
 
   private learnAt(values: (Json | undefined)[], place: string): void {
     if (allSame(values)) return;
+    if (values.some(isAbsent)) this.optional.add(place);
     if (values.every((each) => Array.isArray(each)) && allSame(values.map(({ length }) => length))) {
       const orderOf = (lists: Json[][]) => lists.map((list) => list.map(sortKey));
       if (!allSame(orderOf(values)) && allSame(orderOf(values.map(sorted)))) this.orders.add(place);
@@ -140,7 +144,7 @@ export class RecordNoise {
   /** The expected value that all of `values` fit. */
   private merged(values: (Json | undefined)[], place: string, path: Path, isAfterWrite: boolean): Json {
     const [first = null] = values;
-    const any = values.some((each) => each === undefined || each === null) ? IGNORED : PRESENT;
+    const any = values.some(isAbsent) || this.optional.has(place) ? IGNORED : PRESENT;
     if (isPresentTime(values)) return RECENT;
     if (this.values.has(place)) return any;
     const part = (parts: (Json | undefined)[], key: Path[number]) =>
