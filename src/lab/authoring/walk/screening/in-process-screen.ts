@@ -75,7 +75,10 @@ export class InProcessScreen extends SuiteScreen {
   private async *untilSuitePasses(mutantCopy: MutantCopy, sites: number[]): CaughtSites {
     const [failure] = sites.length ? await this.run(mutantCopy, { on: sites }) : [];
     if (!failure) return;
-    if (sites.length === 1) return yield [sites[0] as number, failure.why];
+    if (sites.length === 1) {
+      yield [sites[0] as number, failure.why];
+      return;
+    }
 
     const file = this.trials.fileOf(failure);
     const selection: Selection = new Map(file ? [[file, [file]]] : []);
@@ -113,7 +116,10 @@ export class InProcessScreen extends SuiteScreen {
     if (!isFailing || sites.length === 1) {
       const [failure] = await this.run(mutantCopy, { on: sites }, selection);
       if (!failure) return;
-      if (sites.length === 1) return yield [sites[0] as number, failure.why];
+      if (sites.length === 1) {
+        yield [sites[0] as number, failure.why];
+        return;
+      }
     }
     const [some, others] = halves(sites);
     let hasCaught = false;
