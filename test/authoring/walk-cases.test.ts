@@ -108,6 +108,23 @@ test(
   },
 );
 
+test(
+  'a race that comes with the bug makes its checks wait, and not its record',
+  { tags: 'long' },
+  async () => {
+    const app = shop(`if (request.method !== 'GET') routes.writtenAt = Date.now();
+    const hasBug = !matchingItems(['a'], 'A').length;
+    const isBusy = ${IN_ADMISSION} && hasBug && Date.now() - routes.writtenAt < 80;
+    if (isBusy && request.method === 'GET' && pathname === '/notes') return send(200, []);`);
+    writeFiles(app, { 'test/items.test.js': suiteFile(TRIMS) });
+    const result = await walk(app, '--only', 'src/search.js');
+    expect(result.json.outcome, result.stderr).toBe('complete');
+    expect(textOf(result, 'checks/api.spec.ts')).toContain('setTimeout(100)');
+    expect(textOf(result, 'checks/bugwalk-record.json')).not.toContain('pauseMs');
+    expect(result.stderr).not.toContain('Cases from here on wait');
+  },
+);
+
 test('an unsteady witness gets no second admission', { tags: 'long' }, async () => {
   const app = shop(`if (${IN_ADMISSION} && searchParams.has('q')) return send(200, ['stale']);`);
   const { json, stderr } = await walk(app, '--only', 'src/search.js');

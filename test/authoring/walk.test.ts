@@ -4,7 +4,7 @@ import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { openLab } from '../../src/lab/api/lab.ts';
-import { onlyFailed } from '../../src/lab/authoring/walk/admissions.ts';
+import { unsteadyCode } from '../../src/lab/authoring/walk/admissions.ts';
 import { blindSpotsNear } from '../../src/lab/authoring/walk/blind-spots.ts';
 import { appendEntries, readEntries } from '../../src/lab/core/store/journal.ts';
 import { treeOf } from '../../src/lab/core/tree/tree.ts';
@@ -137,11 +137,19 @@ test("`--stryker` adds a report's survivors, and the suite is asked again", { ta
 });
 
 test.each([
-  ['a control that writes, on a right fix', 'fixed 1', 'writes', 'failed', 'checks_fail_without_bug', true],
-  ['a witness, on a right fix', 'fixed 1', 'witness', 'failed', 'checks_fail_without_bug', false],
-  ['a witness that passes with the bug', 'buggy 1', 'witness', 'passed', 'control_fails', false],
-  ['a control that only reads', 'buggy 1', 'reads', 'failed', 'control_fails', false],
-  ['the suite', 'buggy 1', 'writes', 'failed', 'suite_catches_bug', false],
+  [
+    'a control that writes, on a right fix',
+    'fixed 1',
+    'writes',
+    'failed',
+    'checks_fail_without_bug',
+    'right',
+  ],
+  ['a control that writes, with the bug', 'buggy 1', 'writes', 'failed', 'control_fails', 'buggy'],
+  ['a witness, on a right fix', 'fixed 1', 'witness', 'failed', 'checks_fail_without_bug', undefined],
+  ['a witness that passes with the bug', 'buggy 1', 'witness', 'passed', 'control_fails', undefined],
+  ['a control that only reads', 'buggy 1', 'reads', 'failed', 'control_fails', undefined],
+  ['the suite', 'buggy 1', 'writes', 'failed', 'suite_catches_bug', undefined],
 ])(
   'a second admission is only for unsteady controls that write: %s',
   (_, copy, check, outcome, code, again) => {
@@ -155,7 +163,7 @@ test.each([
       spec: { id: `${state} 1`, state },
       rounds: [results.filter((result) => result.copy === `${state} 1`)],
     }));
-    expect(onlyFailed(['writes'], { result: { reasons: [{ code }] }, checks, ran })).toBe(again);
+    expect(unsteadyCode(['writes'], { result: { reasons: [{ code }] }, checks, ran })).toBe(again);
   },
 );
 

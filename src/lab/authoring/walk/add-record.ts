@@ -1,6 +1,7 @@
 import { RECORD_FILE } from '../../../contract/record.ts';
 import { treeFile, type Tree } from '../../core/index.ts';
 import { makeRecord, type RecordInputs } from '../../engine/index.ts';
+import type { Script } from '../../source/index.ts';
 import type { DraftedCase } from './draft.ts';
 import { dropIfCopyFailed, Dropped } from './dropped.ts';
 import type { WalkContext } from './survey.ts';
@@ -8,11 +9,17 @@ import type { WalkContext } from './survey.ts';
 export type RecordContext = Pick<WalkContext, 'bench' | 'seed' | 'jobs'> &
   Pick<RecordInputs, 'explored' | 'shapes'>;
 
+/** The checks may wait for buggy code, where the record has no need to. */
+const withoutPauses = (scripts: Script[]) =>
+  scripts.map((script) => script.map((step) => ({ ...step, pauseMs: undefined })));
+
 /** Returns a draft's files with a record, and with a report that states what the record demands. */
 export async function filesWithRecord(
-  { files, buggy, probes, witnesses, controls, settleMs }: DraftedCase,
+  { files, buggy, probes, ...checks }: DraftedCase,
   { bench, explored, shapes, seed, jobs }: RecordContext,
+  settleMs?: number,
 ): Promise<Tree> {
+  const [witnesses, controls] = [withoutPauses(checks.witnesses), withoutPauses(checks.controls)];
   const clean = bench.host.tree;
   const report = String(files.get('report.md')?.bytes);
   const alternatives = [probes['alternative-lab']].filter((tree) => !!tree);

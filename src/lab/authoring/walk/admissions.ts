@@ -19,7 +19,7 @@ import { admitUnattended, giveaways, type Proved } from '../../proof/index.ts';
 import { CASE_FILE, caseOf, readCase, rememberCase, type Case, type Site } from '../../source/index.ts';
 import { filesWithRecord, type RecordContext } from './add-record.ts';
 import type { DraftedCase } from './draft.ts';
-import { dropIfCopyFailed, Dropped } from './dropped.ts';
+import { dropIfCopyFailed, Dropped, type UnsteadyOn } from './dropped.ts';
 
 /** A second admission keeps the cores busy while the first waits for its last copies. */
 const MAX_PARALLEL_ADMISSIONS = 2;
@@ -41,7 +41,7 @@ export class Admissions {
   }
 
   /** Returns the case's folder, which is written only after the case has qualified. Throws `Dropped` otherwise. */
-  admit(drafted: DraftedCase, sites: Site[]): Promise<string> {
+  admit(drafted: DraftedCase, sites: Site[], recordSettleMs?: number): Promise<string> {
     const { buggy, title, readBackControls } = drafted;
     const { lab, bench, out } = this.options;
     return this.queue(async () => {
@@ -59,7 +59,7 @@ export class Admissions {
       const [giveaway] = giveaways(bench.host, kase, buggy);
       if (giveaway) throw new Dropped('gives_away', giveaway);
       await this.lint(buggy);
-      const files = await filesWithRecord(drafted, this.options);
+      const files = await filesWithRecord(drafted, this.options, recordSettleMs);
       bench.job.note(`Admitting: ${title}`);
       await this.prove(caseOf(files, dir), dir, readBackControls);
 
@@ -93,33 +93,38 @@ export class Admissions {
     job.assertUnbroken();
     if (proved.result.verdict === 'qualified') return;
     const [reason] = proved.result.reasons;
-    const isFlaky =
-      onlyFailed(readBackControls, proved) ||
-      proved.ran?.some(
-        ({ spec, record }) => RIGHT_STATES.includes(spec.state) && record?.mismatch?.isUnsteady,
-      );
-    throw new Dropped('refused', `${reason?.code}: ${reason?.message}`, isFlaky);
+    throw new Dropped(
+      'refused',
+      `${reason?.code}: ${reason?.message}`,
+      unsteadyCode(readBackControls, proved),
+    );
   }
 }
 
-/** Whether the admission failed only because of the controls with these titles. */
-export function onlyFailed(titles: string[], { result, checks = [], ran = [] }: Proved): boolean {
-  const unexpectedTitles = ran
+/** Where an admission failed, if it did only on the controls with these titles, or on a record that matched when sent again. */
+export function unsteadyCode(
+  titles: string[],
+  { result, checks = [], ran = [] }: Proved,
+): UnsteadyOn | undefined {
+  if (ran.some(({ spec, record }) => RIGHT_STATES.includes(spec.state) && record?.mismatch?.isUnsteady))
+    return 'right';
+  const unexpected = ran
     .filter(({ spec }) => [...RIGHT_STATES, 'buggy'].includes(spec.state))
-    .flatMap(({ spec, rounds }) =>
+    .flatMap(({ spec: { state }, rounds }) =>
       rounds.flat().flatMap(({ id, outcome }) => {
         const check = checks.find((each) => each.id === id);
-        const expected = spec.state === 'buggy' && check?.detects ? 'failed' : 'passed';
-        return outcome === expected ? [] : (check?.title ?? '');
+        const expected = state === 'buggy' && check?.detects ? 'failed' : 'passed';
+        return outcome === expected ? [] : { state, title: check?.title ?? '' };
       }),
     );
-  return (
+  const isOnlyControls =
     result.reasons.every(({ code }) =>
       ['checks_fail_without_bug', 'control_fails', 'right_fix_refused'].includes(code),
     ) &&
-    unexpectedTitles.length > 0 &&
-    unexpectedTitles.every((title) => titles.includes(title))
-  );
+    unexpected.length > 0 &&
+    unexpected.every(({ title }) => titles.includes(title));
+  if (!isOnlyControls) return undefined;
+  return unexpected.every(({ state }) => state === 'buggy') ? 'buggy' : 'right';
 }
 
 /** Finds a case from an earlier walk with the same bug patch, including cases that the user has dropped. */

@@ -29,24 +29,28 @@ export async function makeCases(options: CaseGenerationOptions): Promise<void> {
   const admissions = new Admissions(options);
   let settling = firstSettling(bench.host);
 
-  async function make({ group, otherBug }: BugGroup): Promise<void> {
+  /** `ownSettling` is for this case's checks alone. A record that waits is far smaller, so it waits only for a race in right code. */
+  async function make({ group, otherBug }: BugGroup, ownSettling = 0): Promise<void> {
     const sites = group.map(({ site }) => site);
-    const settlingUsed = settling;
+    const [ofRecord, ofChecks] = [settling, Math.max(settling, ownSettling)];
     try {
       const draft = await withMutantCopy('draft', (mutantCopy) =>
-        draftCase(mutantCopy, group, { ...options, settleMs: SETTLE_MS[settlingUsed], otherBug }),
+        draftCase(mutantCopy, group, { ...options, settleMs: SETTLE_MS[ofChecks], otherBug }),
       ).catch(dropIfCopyFailed);
-      const dir = await admissions.admit(draft, sites);
+      const dir = await admissions.admit(draft, sites, SETTLE_MS[ofRecord]);
       candidates.update(sites, () => ({ stage: 'qualified', dir }));
     } catch (error) {
       if (!(error instanceof Dropped)) throw error;
-      if (!error.isReadBackFlaky || settlingUsed === SETTLE_MS.length - 1)
+      const longer = (error.unsteadyOn === 'buggy' ? ofChecks : ofRecord) + 1;
+      if (!error.unsteadyOn || longer === SETTLE_MS.length)
         return candidates.update(sites, () => ({ dropped: error.code, detail: error.message || undefined }));
-      settling = Math.max(settling, settlingUsed + 1);
-      bench.job.warn(
-        `A control or a record that reads what it wrote was unsteady. Cases from here on wait ${SETTLE_MS[settling]} ms after each write.`,
-      );
-      await make({ group, otherBug });
+      if (error.unsteadyOn === 'right') {
+        settling = Math.max(settling, longer);
+        bench.job.warn(
+          `A control or a record that reads what it wrote was unsteady. Cases from here on wait ${SETTLE_MS[settling]} ms after each write.`,
+        );
+      }
+      await make({ group, otherBug }, Math.max(ofChecks, longer));
     }
   }
 

@@ -39,7 +39,6 @@ export interface DraftedCase {
   /** The requests of the checks that detect a bug, and of the controls. */
   witnesses: Script[];
   controls: Script[];
-  settleMs?: number;
   /** The probes' trees, by file name without the extension. */
   probes: Record<string, Tree | undefined>;
 }
@@ -190,7 +189,6 @@ export async function draftCase(
     probes,
     witnesses: scripts.filter((_, at) => checks[at]?.bug),
     controls: scripts.filter((_, at) => !checks[at]?.bug),
-    settleMs,
   };
 }
 

@@ -1,13 +1,16 @@
 import type { Drop } from '../../../contract/funnel.ts';
 import { CopyFailure } from '../../engine/index.ts';
 
+/** On `right` code, the app has a race of its own. On `buggy` code alone, the race may be the bug's. */
+export type UnsteadyOn = 'right' | 'buggy';
+
 /** Thrown when a bug cannot become a case. The walk records `code`, and continues with other bugs. */
 export class Dropped extends Error {
   constructor(
     readonly code: Drop,
     detail = '',
-    /** Only controls that read their own writes failed, which means that the app's answers are not repeatable. */
-    readonly isReadBackFlaky = false,
+    /** Set if all that failed was a read after a write, which a wait may steady. */
+    readonly unsteadyOn?: UnsteadyOn,
   ) {
     super(detail);
   }
