@@ -8,7 +8,9 @@ const [HANG_MS, HANG_FACTOR] = [1500, 10];
 export class HangLimit implements ReplyLimit {
   /** Whether the running app was started with a bug on. */
   hasStartedWithBug = false;
-  private readonly slowestMs = new Map<string, number>();
+
+  /** `slowestMs` is by route. Copies of one tree may share it. */
+  constructor(private readonly slowestMs = new Map<string, number>()) {}
 
   msFor(step: Step): number {
     const slowest = this.hasBugOn(step) ? this.slowestMs.get(routeOf(step)) : undefined;

@@ -24,21 +24,23 @@ const MAX_DESCRIPTION_BYTES = 64 * 2 ** 20;
 
 /** A copy in which each site's bug can be switched on. Its results only pick candidates: an admission must prove them. */
 export class MutantCopy {
-  private readonly hangLimit = new HangLimit();
   private readonly replayer: Replayer;
   /** The switches, as JSON, of the app that `sendWarm` keeps running. */
   private warmSwitches: string | undefined;
 
-  private constructor(readonly copy: Copy) {
-    this.replayer = new Replayer(copy, this.hangLimit);
+  private constructor(
+    readonly copy: Copy,
+    private readonly hangLimit: HangLimit,
+  ) {
+    this.replayer = new Replayer(copy, hangLimit);
   }
 
-  static async on(copy: Copy): Promise<MutantCopy> {
+  static async on(copy: Copy, hangLimit = new HangLimit()): Promise<MutantCopy> {
     await copy.sandbox.put(
       treeOf(Object.fromEntries(RUNNER_FILES.map((name) => [`lab/${name}`, runnerFile(name)]))),
     );
     await copy.sandbox.checkpoint();
-    return new MutantCopy(copy);
+    return new MutantCopy(copy, hangLimit);
   }
 
   /** Resets the data, and sets these switches for every process that follows, such as a suite's. */
@@ -127,9 +129,9 @@ export type WithMutantCopy = <T>(
 ) => Promise<T>;
 
 /** Each mutant copy takes one of the machine's cores, and a track of the timeline. */
-export const mutantCopies =
-  (bench: Bench, tree: Tree, jobs?: number): WithMutantCopy =>
-  (id, work, beside) =>
+export function mutantCopies(bench: Bench, tree: Tree, jobs?: number): WithMutantCopy {
+  const slowestMs = new Map<string, number>();
+  return (id, work, beside) =>
     onCore(bench, jobs, () =>
       trackCopy(bench.job, id, (onStart) => {
         onStart();
@@ -137,8 +139,9 @@ export const mutantCopies =
         return withCopy(bench, { id, beside, ...source }, async (copy) => {
           // The baseline has shown whether the app writes in its packages.
           copy.resets.skipPackages = bench.baseline?.rewritten?.length === 0;
-          const mutant = await MutantCopy.on(copy);
+          const mutant = await MutantCopy.on(copy, new HangLimit(slowestMs));
           return work(mutant).finally(() => mutant.cool());
         });
       }),
     );
+}

@@ -13,18 +13,18 @@ import {
 } from '../../source/index.ts';
 import type { PreparedBench } from '../baseline/prepare.ts';
 import { CopyFailure } from '../copy/bench.ts';
-import { countFreeCores } from '../copy/cores.ts';
-import { mutantCopies } from '../mutants/mutant-copy.ts';
+import { mutantCopies, type MutantCopy } from '../mutants/mutant-copy.ts';
 import { switched } from '../mutants/switches.ts';
 import { erasedBy, type Erased } from './erased.ts';
 import { Fairness } from './fairness.ts';
 import { recordText, type CaseCode } from './file.ts';
 import { survivorsOf } from './near-miss-runs.ts';
 import { chooseNearMisses, type NearMiss, type SwitchedSites } from './near-misses.ts';
-import { Recorder, type FinishedBatch, type WithCopyOf } from './recorder.ts';
+import { Recorder, type FinishedBatch } from './recorder.ts';
 import { withAdditions, withoutAdditions } from './report-additions.ts';
 import { findScope, type RecordScope, type ScopeInputs } from './scenarios/scope.ts';
 import { ScenarioSource } from './scenarios/source.ts';
+import { onCopiesOf } from './shared-work.ts';
 
 /** The size of a record, as a part of the usual one: for an app whose scripts log in, and for one that needs a pause after each write. */
 const [LOGIN_SCALE, SETTLING_SCALE] = [0.7, 0.08];
@@ -114,22 +114,26 @@ class RecordMaker {
   }
 
   /** Aims more scenarios at the near misses that have passed. Most refuse none, which a draft shows at a fraction of the cost. */
-  private search(source: ScenarioSource, recorder: Recorder, survivors: NearMiss[]) {
+  private async search(source: ScenarioSource, recorder: Recorder, survivors: NearMiss[]) {
     const wanted = survivors.filter(({ isAtLoad }) => !isAtLoad).map(({ site }) => site);
     const { numbers } = wordsIn(survivors.map(({ site }) => this.switches.sites[site]?.wrong).join('\n'));
-    return this.withCopyOf(this.switches.tree, 'near misses', async (copy) => {
-      const scripts = await source.searchBatches(
+    const scripts = await this.withSwitchedCopy('near misses', (copy) =>
+      source.searchBatches(
         () => copy.interactive(),
         numbers,
         ({ reach }) => wanted.some((site) => reach.has(site)),
-      );
-      const passing = await survivorsOf(copy, survivors, await recorder.draft(copy, scripts));
-      return { scripts, refusable: survivors.filter((each) => !passing.includes(each)) };
-    });
+      ),
+    );
+    const passing = await this.survivors(survivors, await recorder.draft(scripts));
+    return { scripts, refusable: survivors.filter((each) => !passing.includes(each)) };
   }
 
-  private readonly withCopyOf: WithCopyOf = (tree, name, work) =>
-    mutantCopies(this.bench, tree, this.inputs.jobs)(`${name} ${randomId(3)}`, work);
+  private withSwitchedCopy<T>(name: string, work: (copy: MutantCopy) => Promise<T>): Promise<T> {
+    return mutantCopies(this.bench, this.switches.tree, this.inputs.jobs)(`${name} ${randomId(3)}`, work);
+  }
+
+  private readonly onCopiesOf = (tree: Tree, name: string) =>
+    onCopiesOf(this.bench, tree, name, this.inputs.jobs);
 
   private readonly isChanged = (site: number) =>
     site < this.switches.inside || this.switches.sites[site] === this.switches.bug;
@@ -138,7 +142,7 @@ class RecordMaker {
   private async survey(): Promise<Survey> {
     const { seed, settleMs } = this.inputs;
     try {
-      return await this.withCopyOf(this.switches.tree, 'exploring', async (copy) => {
+      return await this.withSwitchedCopy('exploring', async (copy) => {
         const scope = await findScope(copy, this.bench, this.inputs, this.isChanged);
         const readScale = scope.explored.share < 1 ? LOGIN_SCALE : 1;
         const fairness = this.fairnessFor(scope.explored);
@@ -169,12 +173,12 @@ class RecordMaker {
   }
 
   private recorder(fairness: Fairness): Recorder {
-    const { clean, buggy, fixed, alternatives, settleMs = 0, jobs } = this.inputs;
+    const { clean, buggy, fixed, alternatives, settleMs = 0 } = this.inputs;
     const right = new Map([fixed, clean, ...alternatives].map((tree) => [treeId(tree), tree]));
     // The recording itself runs the fixed code, so one tree with no switches is enough to show what they change.
     if (right.size > 1) right.delete(treeId(fixed));
     const trees = { switched: this.switches.tree, buggy, right: [...right.values()] };
-    return new Recorder(this.withCopyOf, trees, fairness, settleMs, () => countFreeCores(this.bench, jobs));
+    return new Recorder(this.onCopiesOf, trees, fairness, settleMs);
   }
 
   private async survivors(
@@ -183,9 +187,7 @@ class RecordMaker {
     options?: { isFirst: boolean },
   ): Promise<NearMiss[]> {
     if (!nearMisses.length || !batches.length) return nearMisses;
-    return this.withCopyOf(this.switches.tree, 'near misses', (copy) =>
-      survivorsOf(copy, nearMisses, batches, options),
-    );
+    return survivorsOf(this.onCopiesOf(this.switches.tree, 'near misses'), nearMisses, batches, options);
   }
 
   private result(

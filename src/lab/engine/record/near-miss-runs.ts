@@ -9,13 +9,14 @@ import type { Replies } from './expectations.ts';
 import type { NearMiss } from './near-misses.ts';
 import type { FinishedBatch } from './recorder.ts';
 import { firstMismatch, withWriteGaps } from './replay.ts';
+import type { OnEach } from './shared-work.ts';
 
 /**
  * Returns the near misses that pass all of these batches. A record's first batch refuses most, so with `isFirst` each is
  * tried alone on that. Few of the rest are refused, and one run of a batch clears many of them together.
  */
 export async function survivorsOf(
-  copy: MutantCopy,
+  onEach: OnEach,
   nearMisses: NearMiss[],
   batches: FinishedBatch[],
   { isFirst = false } = {},
@@ -23,22 +24,23 @@ export async function survivorsOf(
   const left = new Set(nearMisses);
   const reachedIn = (batch: FinishedBatch) =>
     [...left].filter(({ isAtLoad, site }) => isAtLoad || batch.reached.has(site));
-  const undecided = new Map<FinishedBatch, NearMiss[]>();
-  for (const batch of batches) {
+  const undecided = await onEach(batches, async (copy, batch) => {
     const tried = reachedIn(batch);
     const { refused, passed } = await tryOnIdleSteps(copy, tried, batch);
     for (const each of refused) left.delete(each);
-    undecided.set(
-      batch,
-      tried.filter((each) => !passed.has(each)),
-    );
+    return { batch, some: tried.filter((each) => !passed.has(each)) };
+  });
+  function* tries() {
+    for (const { batch, some } of undecided) {
+      const tried = some.filter((each) => left.has(each));
+      const isAlone = isFirst && batch === batches[0];
+      for (const group of isAlone ? tried.map((each) => [each]) : compatibleGroups(tried, excludes))
+        yield { batch, group };
+    }
   }
-  for (const [batch, some] of undecided) {
-    const tried = some.filter((each) => left.has(each));
-    const isAlone = isFirst && batch === batches[0];
-    for (const group of isAlone ? tried.map((each) => [each]) : compatibleGroups(tried, excludes))
-      for (const each of await refusedAmong(group, (on) => isRefusedBy(copy, on, batch))) left.delete(each);
-  }
+  await onEach(tries(), async (copy, { batch, group }) => {
+    for (const each of await refusedAmong(group, (on) => isRefusedBy(copy, on, batch))) left.delete(each);
+  });
   return [...left];
 }
 

@@ -1,6 +1,6 @@
 // Turns scripts into batches of a record: steady on the fixed code, fair to a solver, and passed by every known right fix.
 import type { RecordedBatch } from '../../../contract/record.ts';
-import { allEnded, type Tree } from '../../core/index.ts';
+import type { Tree } from '../../core/index.ts';
 import { isWrite, intendedRouteOf, type Script } from '../../source/index.ts';
 import type { MutantCopy } from '../mutants/mutant-copy.ts';
 import { reachedBy } from '../mutants/site-headers.ts';
@@ -8,6 +8,7 @@ import { RecordNoise } from './expectations.ts';
 import type { Fairness } from './fairness.ts';
 import { scenarioMismatches } from './replay.ts';
 import { runBatch } from './run-batch.ts';
+import type { OnEach } from './shared-work.ts';
 import {
   recordedBatch,
   steadyBatch,
@@ -18,8 +19,6 @@ import {
 } from './steady.ts';
 
 const MAX_PASSES = 6;
-
-export type WithCopyOf = <T>(tree: Tree, name: string, work: (copy: MutantCopy) => Promise<T>) => Promise<T>;
 
 export interface RecorderTrees {
   /** The fixed code with its near misses as switches. */
@@ -39,11 +38,10 @@ export class Recorder {
   private readonly noise = new RecordNoise();
 
   constructor(
-    private readonly withCopyOf: WithCopyOf,
+    private readonly onCopiesOf: (tree: Tree, name: string) => OnEach,
     private readonly trees: RecorderTrees,
     private readonly fairness: Fairness,
     private readonly settleMs: number,
-    private readonly countFreeCores: () => Promise<number>,
   ) {}
 
   /** Leaves out a batch that still changes after some passes. The stages that cut most often come first. */
@@ -52,10 +50,10 @@ export class Recorder {
     const finished: FinishedBatch[] = [];
     let pending = given;
     for (let pass = 0; pass < MAX_PASSES && pending.length; pass++) {
-      let batches = this.drafted(await this.onEach(pending, switched, 'recording', this.steady));
+      let batches = await this.draft(pending);
       pending = [];
       const stage = async (tree: Tree, name: string, check: Stage) => {
-        const results = await this.onEach(batches, tree, name, check);
+        const results = await this.onCopiesOf(tree, name)(batches, check);
         pending.push(...results.filter((result) => Array.isArray(result)));
         batches = results.flatMap((result) => (Array.isArray(result) ? [] : [result]));
       };
@@ -68,36 +66,9 @@ export class Recorder {
   }
 
   /** The batches, as far as they are steady on two starts of the fixed code. They are not yet known to be fair. */
-  async draft(copy: MutantCopy, batches: Script[][]): Promise<FinishedBatch[]> {
-    const steady: (SteadyBatch | undefined)[] = [];
-    for (const scripts of batches) steady.push(await this.steady(copy, scripts));
-    return this.drafted(steady);
-  }
-
-  private readonly steady = (copy: MutantCopy, scripts: Script[]) =>
-    steadyBatch(copy, scripts, this.settleMs);
-
-  /** The batches share out the cores that are idle. */
-  private async onEach<Batch, Result>(
-    batches: Batch[],
-    tree: Tree,
-    name: string,
-    work: (copy: MutantCopy, batch: Batch) => Promise<Result>,
-  ): Promise<Result[]> {
-    const waiting = [...batches.entries()];
-    const results: Result[] = [];
-    const copies = Math.min(batches.length, (await this.countFreeCores()) || 1);
-    await allEnded(
-      Array.from({ length: copies }, () =>
-        this.withCopyOf(tree, name, async (copy) => {
-          for (let next; (next = waiting.shift());) results[next[0]] = await work(copy, next[1]);
-        }),
-      ),
-    );
-    return results;
-  }
-
-  private drafted(found: (SteadyBatch | undefined)[]): FinishedBatch[] {
+  async draft(batches: Script[][]): Promise<FinishedBatch[]> {
+    const onEach = this.onCopiesOf(this.trees.switched, 'recording');
+    const found = await onEach(batches, (copy, scripts) => steadyBatch(copy, scripts, this.settleMs));
     const steady = found.filter((batch) => !!batch);
     for (const replies of steady.flatMap((batch) => batch.replies.flat())) this.noise.learn(replies);
     return steady.map((batch) => ({
