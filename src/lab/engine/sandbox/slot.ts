@@ -1,8 +1,9 @@
 import * as fs from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { setImmediate as yieldToLoop } from 'node:timers/promises';
-import { draftName, sha256 } from '../../core/index.ts';
+import { basename, dirname } from 'node:path';
+import { sha256 } from '../../core/index.ts';
+import type { Objects } from './objects.ts';
 import type { ResetOptions } from './sandbox.ts';
+import { yieldOccasionally } from './yield.ts';
 
 export type LayerEntry =
   | { kind: 'dir'; mode: number }
@@ -39,7 +40,6 @@ export class Slot {
   /** False in a container, where every copy has the same path. */
   private readonly hasOwnPath: boolean;
   private known = new Map<string, { entry: LayerEntry; stamp: string }>();
-  private lastYield = 0;
 
   constructor(readonly root: string) {
     this.name = basename(root);
@@ -61,7 +61,7 @@ export class Slot {
    */
   async restore(
     whole: Layer,
-    objectDirs: string[],
+    objects: Objects,
     { skipPackages }: ResetOptions = {},
   ): Promise<[path: string, executable: boolean][]> {
     const layer = skipPackages ? outsidePackages(whole) : whole;
@@ -81,24 +81,24 @@ export class Slot {
     if (!skipPackages) {
       for (const path of this.known.keys()) if (!present.has(path)) this.known.delete(path);
     } else if ([...layer.keys()].some((path) => !present.has(path) && PACKAGE.test(path))) {
-      return this.restore(whole, objectDirs);
+      return this.restore(whole, objects);
     }
 
     const missing: [string, boolean][] = [];
     for (const [path, entry] of layer) {
       if (present.has(path)) continue;
       if (entry.kind === 'file' && entry.hash === UNREAD) missing.push([path, !!(entry.mode & 0o100)]);
-      else this.create(path, entry, objectDirs);
-      await this.yieldOccasionally();
+      else this.create(path, entry, objects);
+      await yieldOccasionally();
     }
     return missing;
   }
 
   /**
-   * Returns its files as a layer, storing new contents in `objectDir`. Package files last changed before the time
+   * Returns its files as a layer, storing new contents in `objects`. Package files last changed before the time
    * `unreadBefore` are listed but not read: a container has them in its image, and copying them all would be slow.
    */
-  async capture(objectDir?: string, unreadBefore = 0): Promise<Layer> {
+  async capture(objects?: Objects, unreadBefore = 0): Promise<Layer> {
     const layer: Layer = new Map();
     await this.walk('', (path, info) => {
       const known = this.unchanged(path, info);
@@ -107,7 +107,7 @@ export class Slot {
           ? known
           : info.isFile() && info.ctimeMs < unreadBefore && PACKAGE.test(path)
             ? { kind: 'file', hash: UNREAD, mode: info.mode & 0o777, mtime: info.mtimeMs }
-            : this.describe(path, info, objectDir);
+            : this.describe(path, info, objects);
       if (entry) layer.set(path, entry);
       if (entry && entry.kind !== 'dir') this.known.set(path, { entry, stamp: changeStamp(info) });
       return info.isDirectory();
@@ -143,7 +143,7 @@ export class Slot {
     return [...new Set(names)];
   }
 
-  private describe(path: string, info: fs.Stats, objectDir?: string): LayerEntry | undefined {
+  private describe(path: string, info: fs.Stats, objects?: Objects): LayerEntry | undefined {
     if (info.isDirectory()) return { kind: 'dir', mode: (info.mode & 0o777) | 0o700 };
     if (info.isSymbolicLink()) {
       const target = fs.readlinkSync(this.fullPath(path));
@@ -153,13 +153,7 @@ export class Slot {
     const bytes = fs.readFileSync(this.fullPath(path));
     const relocate = this.hasOwnPath && overwrite(bytes, this.name, PLACEHOLDER);
     const hash = sha256(bytes);
-    const object = objectDir && objectPath(objectDir, hash);
-    if (object && !fs.existsSync(object)) {
-      const draft = join(objectDir, draftName('object'));
-      fs.mkdirSync(dirname(object), { recursive: true });
-      fs.writeFileSync(draft, bytes);
-      fs.renameSync(draft, object);
-    }
+    objects?.save(hash, bytes);
     return {
       kind: 'file',
       hash,
@@ -169,20 +163,18 @@ export class Slot {
     };
   }
 
-  private create(path: string, entry: LayerEntry, objectDirs: string[]): void {
+  private create(path: string, entry: LayerEntry, objects: Objects): void {
     const full = this.fullPath(path);
     if (entry.kind === 'dir') return void fs.mkdirSync(full, { mode: entry.mode });
     if (entry.kind === 'link') {
       fs.symlinkSync(entry.target.replaceAll(PLACEHOLDER, this.name), full);
     } else {
-      const objects = objectDirs.map((dir) => objectPath(dir, entry.hash));
-      const object = objects.find((candidate) => fs.existsSync(candidate)) ?? objects[0] ?? '';
       if (entry.relocate) {
-        const bytes = fs.readFileSync(object);
+        const bytes = objects.read(entry.hash);
         overwrite(bytes, PLACEHOLDER, this.name);
         fs.writeFileSync(full, bytes);
       } else {
-        fs.copyFileSync(object, full, fs.constants.COPYFILE_FICLONE);
+        objects.copy(entry.hash, full);
       }
       fs.chmodSync(full, entry.mode);
       fs.utimesSync(full, entry.mtime / 1000, entry.mtime / 1000);
@@ -195,19 +187,13 @@ export class Slot {
     return known?.stamp === changeStamp(info) ? known.entry : undefined;
   }
 
-  /** Descends into a folder when `visit` returns true. Synchronous calls are several times faster here. */
+  /** Descends into a folder when `visit` returns true. */
   private async walk(prefix: string, visit: (path: string, info: fs.Stats) => boolean): Promise<void> {
     for (const name of fs.readdirSync(this.fullPath(prefix))) {
       const path = prefix + name;
       if (visit(path, fs.lstatSync(this.fullPath(path)))) await this.walk(`${path}/`, visit);
-      else await this.yieldOccasionally();
+      else await yieldOccasionally();
     }
-  }
-
-  private async yieldOccasionally(): Promise<void> {
-    if (performance.now() - this.lastYield < 20) return;
-    await yieldToLoop();
-    this.lastYield = performance.now();
   }
 
   private fullPath(path: string): string {
@@ -227,8 +213,6 @@ function outsidePackages(layer: Layer): Layer {
 
 export const fileHashes = (layer: Layer): Map<string, string> =>
   new Map([...layer].flatMap(([path, entry]) => (entry.kind === 'file' ? [[path, entry.hash]] : [])));
-
-export const objectPath = (dir: string, hash: string): string => join(dir, hash.slice(0, 2), hash);
 
 const changeStamp = (info: fs.Stats) => `${info.ino}:${info.size}:${info.mtimeMs}:${info.ctimeMs}`;
 

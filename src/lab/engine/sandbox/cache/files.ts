@@ -4,7 +4,8 @@ import { readdir, rename, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { draftName, inFolder, listFolder, tryLease } from '../../../core/index.ts';
 import { dropLocalLayer, objectsDir, readLayer, slotsDir } from '../local/app.ts';
-import { fileHashes, objectPath, type Layer } from '../slot.ts';
+import { objectPath } from '../objects.ts';
+import { fileHashes, type Layer } from '../slot.ts';
 import type { CacheItem } from './kept.ts';
 import { cacheDir, layerName, type Uses, type WorkspaceDir } from './uses.ts';
 

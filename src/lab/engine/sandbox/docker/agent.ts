@@ -6,13 +6,14 @@ import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { claimContainer, messageOf } from '../../../core/index.ts';
 import { Box, type BoxOptions } from '../box.ts';
+import { Objects } from '../objects.ts';
 import type { RunningProcess } from '../sandbox.ts';
 import { fileHashes, Slot, type Layer } from '../slot.ts';
 import { readFrames, writeFrame, type AgentReply, type AgentRequest } from './frames.ts';
 
 /** A process's output beyond this size is not forwarded. */
 const OUTPUT_BYTES = 16 * 1024 * 1024;
-const OBJECTS = '/tmp/objects';
+const objects = new Objects('/tmp/objects');
 /** Where cgroup v2 and v1 count the forks that they refused. */
 const FORK_EVENTS = ['/sys/fs/cgroup/pids.events', '/sys/fs/cgroup/pids/pids.events'];
 /** Where they count the processes killed for lack of memory. */
@@ -66,12 +67,12 @@ async function handle(request: AgentRequest, body: Buffer): Promise<Buffer | str
       return (await box.get(request.path, request.limit)) ?? null;
     case 'checkpoint':
       await killEverything();
-      checkpoint = await slot.capture(OBJECTS, performance.timeOrigin);
+      checkpoint = await slot.capture(objects, performance.timeOrigin);
       return '';
     case 'reset':
       if (!checkpoint) throw new Error('there is no checkpoint');
       await killEverything();
-      return JSON.stringify(await slot.restore(checkpoint, [OBJECTS], request));
+      return JSON.stringify(await slot.restore(checkpoint, objects, request));
     case 'untouched':
       await killOthers();
       return JSON.stringify([...(await slot.untouched())]);

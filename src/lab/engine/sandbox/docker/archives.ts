@@ -12,7 +12,8 @@ import {
   type Store,
 } from '../../../core/index.ts';
 import { objectsDir, readLayer, slotsDir } from '../local/app.ts';
-import { objectPath, PLACEHOLDER } from '../slot.ts';
+import { objectPath } from '../objects.ts';
+import { PLACEHOLDER } from '../slot.ts';
 import { LAB, ROOT, SANDBOX_AGENT, USERS } from './container.ts';
 
 type Entry = [Partial<Header> & { name: string }, Buffer?];

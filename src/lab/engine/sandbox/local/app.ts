@@ -11,7 +11,8 @@ import {
   type Release,
   type Store,
 } from '../../../core/index.ts';
-import type { AppOptions, AppSandbox, KeepOptions, ResetOptions } from '../sandbox.ts';
+import { Objects } from '../objects.ts';
+import type { AppOptions, AppSandbox, Files, KeepOptions, ResetOptions } from '../sandbox.ts';
 import { fileHashes, PLACEHOLDER, Slot, type Layer, type LayerEntry } from '../slot.ts';
 import { LocalSandbox, makeTempFolder, removeLocalLeftovers, removeScratch } from './sandbox.ts';
 
@@ -52,7 +53,7 @@ export async function openLocalApp(
     sandbox = new LocalApp(store, scratch, env, slot, release, files, signal);
     // A killed lab releases its slot at once, but its app may still be running there and could write into this copy.
     await removeLocalLeftovers(store);
-    await slot.restore(files, [objectsDir(store)]);
+    await slot.restore(files, new Objects(objectsDir(store)));
     return sandbox;
   } catch (error) {
     await (sandbox?.destroy() ?? removeScratch(store, scratch));
@@ -74,7 +75,7 @@ async function freeSlot(store: Store, family: string): Promise<{ slot: Slot; rel
 }
 
 class LocalApp extends LocalSandbox implements AppSandbox {
-  private readonly ownObjects: string;
+  private readonly ownObjects: Objects;
 
   constructor(
     store: Store,
@@ -86,13 +87,19 @@ class LocalApp extends LocalSandbox implements AppSandbox {
     private readonly signal: AbortSignal,
   ) {
     super(store, scratch, { root: slot.root, env });
-    this.ownObjects = join(scratch.place, 'objects');
+    this.ownObjects = new Objects(join(scratch.place, 'objects'), objectsDir(store));
+  }
+
+  override put(files: Files): Promise<void> {
+    const all = [...files];
+    for (const [, { bytes }] of all) this.ownObjects.hold(bytes);
+    return super.put(all);
   }
 
   async keep(layer: string, { omit = [], check }: KeepOptions = {}): Promise<void> {
     await this.killAll();
     await withObjects(this.store, this.signal, async () => {
-      const files = await this.slot.capture(objectsDir(this.store));
+      const files = await this.slot.capture(new Objects(objectsDir(this.store)));
       for (const path of omit) files.delete(path);
       for (const path of check?.(fileHashes(files)) ?? []) files.delete(path);
       await writeAtomic(layerFile(this.store, layer), JSON.stringify([...files]));
@@ -109,7 +116,7 @@ class LocalApp extends LocalSandbox implements AppSandbox {
     await this.killAll();
     await this.network?.forgetListeners?.();
     await this.emptyTmp();
-    await this.slot.restore(this.files, [objectsDir(this.store), this.ownObjects], options);
+    await this.slot.restore(this.files, this.ownObjects, options);
   }
 
   async untouched(): Promise<Map<string, string>> {
