@@ -20,7 +20,7 @@ export interface TestCall {
 }
 
 /** One declaration of a test: with a site's bug on, or on clean code. */
-export type Try = number | null;
+export type TriedSite = number | null;
 
 const spanOf = (node: Node): Span => [startOf(node), endOf(node)];
 
@@ -51,7 +51,7 @@ export function testCallsIn(tree: Tree, files: Iterable<string>): TestCall[] {
 }
 
 /** The files of these calls, in which each declares its test once for each of its tries. */
-export function withRepeatedTests(tree: Tree, tries: Map<TestCall, Try[]>): Tree {
+export function withRepeatedTests(tree: Tree, tries: Map<TestCall, TriedSite[]>): Tree {
   const texts = new Map<string, string>();
   const lastFirst = [...tries].sort(([a], [b]) => b.number - a.number);
   for (const [{ number, file, whole, title, body }, sites] of lastFirst) {

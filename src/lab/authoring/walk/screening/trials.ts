@@ -16,7 +16,7 @@ import {
 } from '../../../engine/index.ts';
 import type { Host } from '../../../source/index.ts';
 import type { SuiteFailure } from './selection.ts';
-import { testCallsIn, tryNamedIn, withRepeatedTests, type TestCall, type Try } from './test-calls.ts';
+import { testCallsIn, tryNamedIn, withRepeatedTests, type TestCall, type TriedSite } from './test-calls.ts';
 
 const REACH_LOG = 'lab/bodies.log';
 
@@ -63,7 +63,7 @@ export class Trials {
    */
   async learnReach(mutantCopy: MutantCopy): Promise<TestReach> {
     const { copy } = mutantCopy;
-    const once = new Map(this.calls.map((call): [TestCall, Try[]] => [call, [null]]));
+    const once = new Map(this.calls.map((call): [TestCall, TriedSite[]] => [call, [null]]));
     const reach: TestReach = new Map();
     if (!once.size) return reach;
     await this.runRepeated(mutantCopy, once, { log: `${copy.sandbox.root}/${REACH_LOG}` });
@@ -96,7 +96,7 @@ export class Trials {
     }
 
     const results: TrialResults = { caught: new Map(), passed: new Map() };
-    const failedSites = new Set<Try>();
+    const failedSites = new Set<TriedSite>();
     for (const [call, sites] of tries) {
       // A call in a loop declares several tests.
       const testsOf = (nth: number) => reported.get(`${call.number} ${nth}`) ?? [];
@@ -127,7 +127,7 @@ export class Trials {
   /** Returns no results if the run hangs, or the app does not start. */
   private async runRepeated(
     mutantCopy: MutantCopy,
-    tries: Map<TestCall, Try[]>,
+    tries: Map<TestCall, TriedSite[]>,
     trials: Switches['trials'],
   ): Promise<TestResult[]> {
     const { copy } = mutantCopy;
