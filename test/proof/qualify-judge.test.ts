@@ -405,6 +405,7 @@ test('with a record, right code must have matched all of it, and it may be all t
     return judgeCase(ran, recorded, plan('admission')).map(({ code }) => code);
   };
   const [differs, allPass] = [{ matched: 3, mismatch }, SOUND[0]!.rounds];
+  const once = { matched: 3, mismatch: { ...mismatch, isUnsteady: true } };
   expect([
     admitted('fixed', {}),
     admitted('fixed', { record: undefined }),
@@ -414,6 +415,10 @@ test('with a record, right code must have matched all of it, and it may be all t
     admitted('partial', { rounds: allPass }),
     admitted('partial', { rounds: allPass, record: differs }),
     admitted('overreach', { rounds: allPass, record: differs }),
+    admitted('partial', { rounds: allPass, record: once }),
+    admitted('overreach', { rounds: allPass, record: once }),
+    admitted('partial', { record: once }),
+    admitted('alternative', { record: once }),
   ]).toEqual([
     [],
     ['test_not_run'],
@@ -423,10 +428,13 @@ test('with a record, right code must have matched all of it, and it may be all t
     ['wrong_fix_accepted'],
     [],
     [],
+    ['wrong_fix_accepted'],
+    ['wrong_fix_accepted'],
+    [],
+    ['right_fix_refused'],
   ]);
 
   const { clean, buggy, patched } = soundGrade();
-  const once = { matched: 3, mismatch: { ...mismatch, isUnsteady: true } };
   const withReplays = (ofFix, ofClean = { matched: 9 }) =>
     graded({ buggy, clean: { ...clean, record: ofClean }, patched: { ...patched, record: ofFix } }, recorded);
   expect([

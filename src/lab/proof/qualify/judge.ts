@@ -229,7 +229,9 @@ function probeReasons(
   const { failure, spec } = copy;
   const reason = (code: ReasonCode, ...sentences: string[]) => [reasonOn(copy, code, sentences.join(' '))];
   const suite = suiteFaults(copy, baseline);
-  const record = recordFaults(copy, scenarios);
+  // A wrong fix that matches the record when it is sent again could be graded `resolved`.
+  const isRefusedByChance = spec.state !== 'alternative' && copy.record?.mismatch?.isUnsteady;
+  const record = isRefusedByChance ? [] : recordFaults(copy, scenarios);
   const rounds = [...checkFaults(copy, checks), ...record];
   const broken =
     findFault(suite, 'failed') ??
