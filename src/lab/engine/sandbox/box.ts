@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { lstat, mkdir, readFile, rm } from 'node:fs/promises';
+import { lstat, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { connect } from 'node:net';
 import { delimiter, dirname, join } from 'node:path';
 import type { Duplex } from 'node:stream';
@@ -8,7 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isFull, killMarked, MARK, now, type SessionLeader } from '../../core/index.ts';
 import { Output } from './output.ts';
 import type { ExceededLimits, Files, RunningProcess, Sandbox, SpawnOptions } from './sandbox.ts';
-import { yieldOccasionally } from './yield.ts';
+import { MAX_SYNC_BYTES, yieldOccasionally } from './yield.ts';
 
 export interface BoxOptions {
   root: string;
@@ -48,7 +48,8 @@ export class Box implements Omit<Sandbox, 'destroy'> {
       const full = join(this.root, path);
       if (!folders.has(dirname(full))) mkdirSync(dirname(full), { recursive: true });
       folders.add(dirname(full));
-      writeFileSync(full, bytes, { mode: executable ? 0o755 : 0o644 });
+      const write = bytes.length > MAX_SYNC_BYTES ? writeFile : writeFileSync;
+      await write(full, bytes, { mode: executable ? 0o755 : 0o644 });
       await yieldOccasionally();
     }
   }

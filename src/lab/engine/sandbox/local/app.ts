@@ -14,6 +14,7 @@ import {
 import { Objects } from '../objects.ts';
 import type { AppOptions, AppSandbox, Files, KeepOptions, ResetOptions } from '../sandbox.ts';
 import { fileHashes, PLACEHOLDER, Slot, type Layer, type LayerEntry } from '../slot.ts';
+import { MAX_SYNC_BYTES, yieldOccasionally } from '../yield.ts';
 import { LocalSandbox, makeTempFolder, removeLocalLeftovers, removeScratch } from './sandbox.ts';
 
 type Home = Pick<Store, 'dir'>;
@@ -90,9 +91,12 @@ class LocalApp extends LocalSandbox implements AppSandbox {
     this.ownObjects = new Objects(join(scratch.place, 'objects'), objectsDir(store));
   }
 
-  override put(files: Files): Promise<void> {
+  override async put(files: Files): Promise<void> {
     const all = [...files];
-    for (const [, { bytes }] of all) this.ownObjects.hold(bytes);
+    for (const [, { bytes }] of all) {
+      if (bytes.length <= MAX_SYNC_BYTES) this.ownObjects.hold(bytes);
+      await yieldOccasionally();
+    }
     return super.put(all);
   }
 
