@@ -19,7 +19,8 @@ export async function filesWithRecord(
   { bench, explored, shapes, seed, jobs }: RecordContext,
   settleMs?: number,
 ): Promise<Tree> {
-  const [witnesses, controls] = [withoutPauses(checks.witnesses), withoutPauses(checks.controls)];
+  const forRecord = (scripts: Script[]) => (settleMs ? scripts : withoutPauses(scripts));
+  const [witnesses, controls] = [forRecord(checks.witnesses), forRecord(checks.controls)];
   const clean = bench.host.tree;
   const report = String(files.get('report.md')?.bytes);
   const alternatives = [probes['alternative-lab']].filter((tree) => !!tree);

@@ -24,7 +24,7 @@ import { Recorder, type FinishedBatch } from './recorder.ts';
 import { withAdditions, withoutAdditions } from './report-additions.ts';
 import { findScope, type RecordScope, type ScopeInputs } from './scenarios/scope.ts';
 import { ScenarioSource } from './scenarios/source.ts';
-import { onCopiesOf } from './shared-work.ts';
+import { onCopiesOf, onThisCopy } from './shared-work.ts';
 
 /** The size of a record, as a part of the usual one: for an app whose scripts log in, and for one that needs a pause after each write. */
 const [LOGIN_SCALE, SETTLING_SCALE] = [0.7, 0.08];
@@ -114,18 +114,20 @@ class RecordMaker {
   }
 
   /** Aims more scenarios at the near misses that have passed. Most refuse none, which a draft shows at a fraction of the cost. */
-  private async search(source: ScenarioSource, recorder: Recorder, survivors: NearMiss[]) {
+  private search(source: ScenarioSource, recorder: Recorder, survivors: NearMiss[]) {
     const wanted = survivors.filter(({ isAtLoad }) => !isAtLoad).map(({ site }) => site);
     const { numbers } = wordsIn(survivors.map(({ site }) => this.switches.sites[site]?.wrong).join('\n'));
-    const scripts = await this.withSwitchedCopy('near misses', (copy) =>
-      source.searchBatches(
+    return this.withSwitchedCopy('near misses', async (copy) => {
+      const scripts = await source.searchBatches(
         () => copy.interactive(),
         numbers,
         ({ reach }) => wanted.some((site) => reach.has(site)),
-      ),
-    );
-    const passing = await this.survivors(survivors, await recorder.draft(scripts));
-    return { scripts, refusable: survivors.filter((each) => !passing.includes(each)) };
+      );
+      // A draft takes what the seed drew at random for steady, so it holds only on the copy that made it.
+      const onEach = onThisCopy(copy);
+      const passing = await survivorsOf(onEach, survivors, await recorder.draft(onEach, scripts));
+      return { scripts, refusable: survivors.filter((each) => !passing.includes(each)) };
+    });
   }
 
   private withSwitchedCopy<T>(name: string, work: (copy: MutantCopy) => Promise<T>): Promise<T> {

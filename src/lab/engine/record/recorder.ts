@@ -50,7 +50,7 @@ export class Recorder {
     const finished: FinishedBatch[] = [];
     let pending = given;
     for (let pass = 0; pass < MAX_PASSES && pending.length; pass++) {
-      let batches = await this.draft(pending);
+      let batches = await this.draft(this.onCopiesOf(switched, 'recording'), pending);
       pending = [];
       const stage = async (tree: Tree, name: string, check: Stage) => {
         const results = await this.onCopiesOf(tree, name)(batches, check);
@@ -66,8 +66,7 @@ export class Recorder {
   }
 
   /** The batches, as far as they are steady on two starts of the fixed code. They are not yet known to be fair. */
-  async draft(batches: Script[][]): Promise<FinishedBatch[]> {
-    const onEach = this.onCopiesOf(this.trees.switched, 'recording');
+  async draft(onEach: OnEach, batches: Script[][]): Promise<FinishedBatch[]> {
     const found = await onEach(batches, (copy, scripts) => steadyBatch(copy, scripts, this.settleMs));
     const steady = found.filter((batch) => !!batch);
     for (const replies of steady.flatMap((batch) => batch.replies.flat())) this.noise.learn(replies);

@@ -18,6 +18,14 @@ function* numbered<Item>(items: Iterable<Item>): Generator<{ at: number; item: I
   for (const item of items) yield { at: at++, item };
 }
 
+export const onThisCopy =
+  (copy: MutantCopy): OnEach =>
+  async (items, work) => {
+    const results = [];
+    for (const item of items) results.push(await work(copy, item));
+    return results;
+  };
+
 export function onCopiesOf(bench: PreparedBench, tree: Tree, name: string, jobs?: number): OnEach {
   const withCopy = mutantCopies(bench, tree, jobs);
   return async <Item, Result>(
