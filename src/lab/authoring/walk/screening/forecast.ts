@@ -13,6 +13,7 @@ import { keeping, leavesOf, recordedSteps, type Answer, type Script } from '../.
 
 /** If at least this share of the tests can be replayed, the others are left to the final run of the whole suite. */
 const MIN_REPLAYABLE_SHARE = 0.9;
+const NOISE_REPLAYS = 4;
 const IGNORED_HEADERS = /^(date|content-length|connection|keep-alive|x-bugwalk-.*)$/;
 
 export interface SiteForecast {
@@ -115,6 +116,7 @@ export class Forecast {
       .sort(([, a], [, b]) => Number(a.needsStart) - Number(b.needsStart));
     // Sites that are near each other are often caught by one test, so the tests that changed last go first.
     const recent: TestSpan[] = [];
+    const retried = new Set<number>();
     for (let first; (first = waiting.shift());) {
       let [site, forecast] = first;
       const refineUntilRestartNeeded = async (send: Send) => {
@@ -133,6 +135,11 @@ export class Forecast {
           if (!(error instanceof CopyFailure)) throw error;
           forecast.isStartable = false;
         });
+      const damaged = !forecast.leavesAppIntact && this.isRepeatable && forecast.changed.at(-1);
+      if (damaged && !retried.has(site) && (await this.learnMoreNoise(mutantCopy, damaged))) {
+        retried.add(site);
+        waiting.unshift([site, Object.assign(forecast, { changed: [], leavesAppIntact: true })]);
+      }
     }
   }
 
@@ -143,6 +150,18 @@ export class Forecast {
   /** The changed tests that can be tried in one run with those of other sites. */
   shareable({ changed, leavesAppIntact }: SiteForecast): TestSpan[] {
     return leavesAppIntact ? changed.filter((test) => this.isDirect(test)) : [];
+  }
+
+  /**
+   * Replays a test on a new start of clean code, and returns whether it shows noise that was not known. A value that was the same
+   * by chance in the first runs would otherwise make every site seem to damage the app, and cost each its own run of the suite.
+   */
+  private async learnMoreNoise(mutantCopy: MutantCopy, test: TestSpan): Promise<boolean> {
+    const { script, clean, noise } = this.replays.get(test) as Replay;
+    const known = noise.size;
+    for (const answers of await mutantCopy.run(Array<Script>(NOISE_REPLAYS).fill(script)))
+      for (const path of differing(clean, replyValues(answers))) noise.add(path);
+    return noise.size > known;
   }
 
   private async refineSite(
