@@ -1,31 +1,16 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { tempDir, workspace } from '../support/cli.ts';
+import { tempDir } from '../support/cli.ts';
 import { hostFile, hostFiles, writeFiles } from '../support/fixtures.ts';
 import { ROOT } from '../support/installed.ts';
-import { journalOf } from '../support/journal.ts';
-
-const screeningRuns = async (lab, job) =>
-  (await journalOf(lab.home, job)).filter(
-    ({ type, phase, copy }) => type === 'phase_ended' && phase === 'suite' && copy.startsWith('screening'),
-  );
+import { screenFile } from '../support/screening.ts';
 
 test(
   'a Playwright suite is screened in fewer runs than it catches sites, with the same result as one by one',
   { tags: 'long' },
   async () => {
-    const lab = workspace();
-    const { json, stderr } = await lab.run([
-      'walk',
-      'task-report',
-      '--count',
-      '0',
-      '--only',
-      'src/paging.js',
-      '--jobs',
-      '1',
-    ]);
+    const { json, stderr, runs } = await screenFile('task-report', 'src/paging.js');
     // As found by running, for each site by itself, all tests that reach it.
     expect(
       json.blindSpots.map(({ shape, line }) => `${shape} ${line}`),
@@ -33,13 +18,13 @@ test(
     ).toEqual(['nullish-to-or 12', 'nullish-to-or 14', 'boundary-included 23']);
     const caught = json.candidates.filter(({ dropped }) => dropped === 'caught');
     for (const { detail } of caught) expect(detail).toMatch(/^tests\/api\/listing.spec.js › (?!.*bugwalk)/);
-    expect((await screeningRuns(lab, json.job)).length).toBeLessThan(caught.length);
+    expect(runs.length).toBeLessThan(caught.length);
   },
 );
 
 test('a value that begins to vary only during the screening does not cost each site its own run', async () => {
   const names = [...'abcdef'];
-  const [lab, marker] = [workspace(), join(tempDir(), 'screening')];
+  const marker = join(tempDir(), 'screening');
   const app = writeFiles(
     tempDir(),
     hostFiles({
@@ -64,17 +49,8 @@ test('cleans', async ({ request }) => {
 });`,
     }),
   );
-  const { json, stderr } = await lab.run([
-    'walk',
-    app,
-    '--count',
-    '0',
-    '--only',
-    'src/text.js',
-    '--jobs',
-    '1',
-  ]);
+  const { json, stderr, runs } = await screenFile(app, 'src/text.js');
   expect(json.funnel?.dropped, stderr).toEqual({ caught: names.length });
   expect(existsSync(marker)).toBe(true);
-  expect(await screeningRuns(lab, json.job)).toHaveLength(1);
+  expect(runs).toHaveLength(1);
 });

@@ -7,10 +7,10 @@ import { treeOf } from '../../src/lab/core/tree/tree.ts';
 import { unchecked } from '../../src/lab/engine/mutants/switches.ts';
 import { loadShapes } from '../../src/lab/source/shape/shapes.ts';
 import { findSites } from '../../src/lab/source/shape/sites.ts';
-import { tempDir, workspace } from '../support/cli.ts';
+import { tempDir } from '../support/cli.ts';
 import { hostFile, hostFiles, writeFiles } from '../support/fixtures.ts';
 import { ROOT } from '../support/installed.ts';
-import { journalOf } from '../support/journal.ts';
+import { screenFile } from '../support/screening.ts';
 
 const NAMES = [...'abcdefghijkl'];
 const CODE = `${NAMES.map((name) => `export const ${name} = (text) => text.trim().toLowerCase();`).join('\n')}
@@ -74,30 +74,17 @@ function missedOneByOne() {
 }
 
 async function screened(files) {
-  const lab = workspace();
   const app = writeFiles(
     tempDir(),
     hostFiles({ 'src/text.js': CODE, 'test/items.test.js': undefined, ...files }),
   );
-  const { json, stderr } = await lab.run([
-    'walk',
-    app,
-    '--count',
-    '0',
-    '--only',
-    'src/text.js',
-    '--jobs',
-    '1',
-  ]);
+  const { json, stderr, runs } = await screenFile(app, 'src/text.js');
   const missed = missedOneByOne();
   expect(missed).toHaveLength(4);
   expect(json.blindSpots?.map(({ line, shape }) => `${line} ${shape}`).sort(), stderr).toEqual(missed);
 
   const caught = json.candidates.filter(({ dropped }) => dropped === 'caught');
   expect(caught.find(({ line }) => line === 2).detail).toMatch(/› b cleans$|^b cleans$/);
-  const runs = (await journalOf(lab.home, json.job)).filter(
-    ({ type, phase, copy }) => type === 'phase_ended' && phase === 'suite' && copy.startsWith('screening'),
-  );
   expect(runs.length).toBeLessThan(sites.length);
 }
 
